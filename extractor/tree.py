@@ -1,0 +1,55 @@
+"""A source tree that is ready to be measured."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from extractor.facts import Language
+
+Role = Literal["production", "test", "generated", "vendored"]
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: str  # relative to the tree's root, with "/"
+    language: Language
+    role: Role
+    module: str
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options that shape a measurement, from the caller and from faultrank.toml."""
+
+    all: bool = False
+    exclude: tuple[str, ...] = ()
+    modules: str = ""  # "dir", "build", a depth or a map file; "" leaves it to faultrank.toml
+    compile_commands: Path | None = None
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+    # Further library names: language -> list name in grammars/ -> names.
+    libraries: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Tree:
+    path: Path  # the folder that the user named; it may be a bare repository
+    root: Path  # where the files can be read: `path`, or a temporary copy of `commit`
+    commit: str | None  # None for the working tree
+    files: list[SourceFile]  # those to measure, sorted by path
+    left_out: list[SourceFile]  # the other source files, which the measured ones may still include
+    settings: Settings
+    notes: list[str]  # for the summary
+
+
+def nearest(path: str, candidates: Iterable[str]) -> str:
+    """Of several files that declare one name, the one that `path` means: itself, or the closest in the folders."""
+    parts = path.split("/")
+
+    def distance(candidate: str) -> tuple[int, int, str]:
+        other = candidate.split("/")
+        shared = next((i for i, (a, b) in enumerate(zip(parts, other, strict=False)) if a != b), len(parts))
+        return -shared, len(other), candidate
+
+    return min(candidates, key=distance)

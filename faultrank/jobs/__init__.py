@@ -1,0 +1,1 @@
+"""The jobs behind both the commands and the Python API. They return tables and print nothing."""

@@ -1,0 +1,1 @@
+"""Tables in; validation, comparison, models and rankings out. Knows nothing of parsers or git."""
