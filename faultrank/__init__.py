@@ -1,0 +1,27 @@
+"""Code metrics and fault-proneness rankings for Java and C++. Each command is a function that returns a DataFrame."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from faultrank.errors import InputError
+
+if TYPE_CHECKING:
+    from faultrank.jobs.explain import explain
+    from faultrank.jobs.metrics import metrics
+
+__all__ = [
+    "InputError",
+    "explain",
+    "metrics",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Import a job when it is first used, as pandas and its kin take seconds to load."""
+    if name not in __all__:
+        raise AttributeError(f"module 'faultrank' has no attribute {name!r}")
+    return getattr(import_module(f"faultrank.jobs.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

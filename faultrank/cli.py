@@ -1,0 +1,51 @@
+"""The `faultrank` command: its subcommands and its exit codes."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from faultrank.commands.explain import explain
+from faultrank.commands.metrics import metrics
+from faultrank.errors import InputError
+from faultrank.output.terminal import say
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(metrics)
+app.command()(explain)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Find the fault-prone parts of a Java or C++ tree. No build is needed.
+
+    \b
+    Examples:
+      faultrank rank .                     the riskiest modules and files, and why
+      faultrank backtest .                 how far to trust that ranking here
+      faultrank metrics . -o metrics.csv   every metric of every class
+    """
+    if version:
+        from importlib.metadata import version as installed
+
+        typer.echo(f"faultrank {installed('faultrank')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def main() -> None:
+    try:
+        sys.exit(app(standalone_mode=False))
+    except InputError as error:
+        say(f"faultrank: {error}")
+        sys.exit(2)
+    except typer.TyperException as error:
+        say(f"faultrank: {error.format_message()} See --help.")
+        sys.exit(2)
+    except OSError as error:
+        say(f"faultrank: {error}")
+        sys.exit(1)

@@ -1,0 +1,52 @@
+"""`faultrank explain`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from faultrank.commands.options import Output, reads_a_tree
+from faultrank.output.files import check_destination, write_table
+from faultrank.output.terminal import print_notes, print_table, printable, progress_bar
+
+
+@reads_a_tree
+def explain(
+    metric: Annotated[str | None, Argument(metavar="[METRIC]", help="Leave it out to list all metrics.")] = None,
+    path: Annotated[Path | None, Argument(metavar="[PATH]", help="The tree that holds the class.")] = None,
+    class_name: Annotated[
+        str | None, Option("--class", metavar="NAME", help="List what makes up this class's value.")
+    ] = None,
+    output: Output = None,
+    **options: Any,
+) -> None:
+    """Define a metric, or list the lines that make up a class's value.
+
+    \b
+    Examples:
+      faultrank explain
+      faultrank explain CBO
+      faultrank explain CBO . --class Leader
+    """
+    import textwrap
+
+    from faultrank.jobs.explain import explain as job
+
+    check_destination(output)
+    with progress_bar() as progress:
+        table = job(metric, path, class_name=class_name, progress=progress, **options)
+    if output:
+        write_table(table, output)
+    elif metric is None:
+        for family, rows in table.groupby("family", sort=False):
+            print_table(rows[["metric", "label"]], title=str(family))
+            print()
+    elif class_name is None:
+        for name, text in table.iloc[0].items():
+            print(textwrap.fill(text, 80, initial_indent=f"{name:12}", subsequent_indent=" " * 12))
+    else:
+        print(printable(table.attrs["title"]))
+        # A line each, as compilers print them, so that editors and terminals make links of them.
+        for file, line, what in table.itertuples(index=False):
+            print(printable(f"{file}:{line}: {what}"))
+    print_notes(table)

@@ -1,0 +1,92 @@
+"""Writing a table to a file, in the format that its extension names, whole or not at all."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from faultrank.errors import InputError
+from faultrank.output.terminal import cell_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STANDARD_OUTPUT = Path("-")
+# Text that starts with apostrophes before such a character gets one more, so that a reader can undo the guard.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#@:!$]")
+
+
+def as_csv(table: "pd.DataFrame") -> str:
+    """CSV in which no text can become a formula in a spreadsheet."""
+    guarded = table.rename(columns=_guard)
+    for name in guarded.select_dtypes(exclude=["number", "bool"]).columns:
+        guarded[name] = guarded[name].map(_guard)
+    return guarded.to_csv(index=False, lineterminator="\n", float_format="%.10g")
+
+
+def _guard(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def as_json(table: "pd.DataFrame") -> str:
+    return table.to_json(orient="records", indent=1, date_format="iso") + "\n"
+
+
+def as_markdown(table: "pd.DataFrame") -> str:
+    numeric = set(table.select_dtypes("number").columns)
+    header, *rows = (
+        [_MARKDOWN.sub(r"\\\g<0>", cell_text(value)) for value in row]
+        for row in [table.columns, *table.itertuples(index=False)]
+    )
+    rule = ["--:" if name in numeric else "---" for name in table.columns]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
+
+
+FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": as_json, ".md": as_markdown}
+
+
+def check_destination(path: Path | None, suffixes: Collection[str] = FORMATS) -> None:
+    """Refuse before the work starts what would fail after it."""
+    if path is None or (path == STANDARD_OUTPUT and ".csv" in suffixes):
+        return
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"cannot tell the format of {path}: end its name in {' or '.join(suffixes)}")
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder; name a file")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: create the folder {path.parent} first")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: no permission to write in {path.parent}")
+
+
+def write_table(table: "pd.DataFrame", path: Path) -> None:
+    if path == STANDARD_OUTPUT:
+        sys.stdout.buffer.write(_encoded(as_csv(table)))
+        sys.stdout.buffer.flush()
+    else:
+        write_text(FORMATS[path.suffix.lower()](table), path)
+
+
+def write_text(text: str, path: Path) -> None:
+    """Replace `path` only once all of `text` is on the disk."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(_encoded(text))
+            stream.flush()
+            os.fsync(stream.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
