@@ -12,14 +12,15 @@ class RefusedFileError(Exception):
     """A file that cannot be measured. The message is the reason, for its `failed` row."""
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, at_most: int = MAX_FILE_BYTES) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for ever
             raise RefusedFileError("not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise RefusedFileError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            return stream.read(min(at_most, status.st_size))
     except OSError as error:
         raise RefusedFileError(f"cannot be read: {error.strerror}") from error
 

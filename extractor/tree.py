@@ -30,11 +30,12 @@ class Settings:
     defines: tuple[str, ...] = ()
     # Further library names: language -> list name in grammars/ -> names.
     libraries: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
+    roles: Mapping[Role, list[str]] = field(default_factory=dict)  # globs that overrule the usual signs
 
 
 @dataclass(frozen=True)
 class Tree:
-    path: Path  # the folder that the user named; it may be a bare repository
+    path: Path  # the real folder that the user named, or that holds the file named; it may be a bare repository
     root: Path  # where the files can be read: `path`, or a temporary copy of `commit`
     commit: str | None  # None for the working tree
     files: list[SourceFile]  # those to measure, sorted by path

@@ -1,0 +1,138 @@
+"""The files of a working tree that are not ignored."""
+
+import os
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+from posixpath import dirname
+
+from pathspec import GitIgnoreSpec
+
+from extractor.discovery.patterns import git_globs, word_list
+from extractor.discovery.reading import read_optional
+from extractor.discovery.roles import language_of
+from extractor.git import GitError, git
+
+SUBMODULE_MODE = "160000"
+
+IgnoreFiles = tuple[tuple[str, GitIgnoreSpec], ...]  # each one's folder and patterns, the innermost first
+
+
+@dataclass
+class Listing:
+    """Paths relative to the root, with "/". A folder's ends in "/"."""
+
+    files: set[str] = field(default_factory=set)  # of any kind, and links to anything
+    links: set[str] = field(default_factory=set)
+    submodules: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)  # folders
+    absent: list[str] = field(default_factory=list)  # files and submodules of a commit that the repository lacks
+
+
+def list_folder(root: Path) -> Listing:
+    listing = Listing()
+    if not _ask_git(root, "", listing) or not any(map(language_of, listing.files)):
+        # There is no repository, or one around this folder ignores it: the user named it, so its own rules apply.
+        listing = Listing()
+        _walk(root, "", listing)
+    return listing
+
+
+def _ask_git(root: Path, folder: str, listing: Listing) -> bool:
+    """Add the tracked and the uncommitted files below `folder`, if git can list them."""
+    try:
+        staged = _lines(git(root / folder, "ls-files", "-z", "--stage"))
+        no_personal_rules = f"core.excludesFile={os.devnull}"
+        others = _lines(git(root / folder, "-c", no_personal_rules, "ls-files", "-z", "--others", "--exclude-standard"))
+    except GitError:
+        return False
+    modes = {folder + line.partition("\t")[2]: line[:6] for line in staged}
+    modes |= {folder + name.rstrip("/"): "" for name in others}
+    real = {parent for parent in set(map(dirname, modes)) if os.path.realpath(root / parent) == str(root / parent)}
+    for path, mode in modes.items():
+        if dirname(path) not in real:  # a tracked folder has since been replaced by a link
+            continue
+        try:
+            kind = os.lstat(f"{root}/{path}").st_mode
+        except (FileNotFoundError, NotADirectoryError):  # deleted, or outside a sparse checkout
+            continue
+        except OSError:
+            kind = stat.S_IFREG  # to get a row that says why it cannot be read
+        if not stat.S_ISDIR(kind):
+            _add(listing, path, stat.S_ISLNK(kind))
+        elif mode in (SUBMODULE_MODE, ""):  # git does not look into another repository
+            if mode:
+                listing.submodules.append(f"{path}/")
+            if not _ask_own_git(root, f"{path}/", listing):
+                _walk(root, f"{path}/", listing)
+    return True
+
+
+def _ask_own_git(root: Path, folder: str, listing: Listing) -> bool:
+    return os.path.lexists(root / folder / ".git") and _is_top(root / folder) and _ask_git(root, folder, listing)
+
+
+def _is_top(folder: Path) -> bool:
+    try:
+        return git(folder, "rev-parse", "--is-inside-work-tree", "--show-prefix").split() == [b"true"]
+    except GitError:
+        return False
+
+
+def _walk(root: Path, start: str, listing: Listing) -> None:
+    pending: list[tuple[str, IgnoreFiles]] = [(start, ())]
+    while pending:
+        folder, ignores = pending.pop()
+        try:
+            entries = {entry.name: entry for entry in os.scandir(root / folder)}
+        except OSError:
+            listing.unreadable.append(folder or "./")
+            continue
+        if ".git" in entries and folder != start and _ask_own_git(root, folder, listing):
+            continue
+        if ".gitignore" in entries:
+            ignores = ((folder, git_globs(read_optional(root / folder / ".gitignore").split("\n"))), *ignores)
+        for name, entry in entries.items():
+            if not entry.is_dir(follow_symlinks=False):
+                if not _is_ignored(folder + name, ignores):
+                    _add(listing, folder + name, entry.is_symlink())
+            elif not word_list("layout", "skipped").match(name) and not _is_ignored(f"{folder}{name}/", ignores):
+                pending.append((f"{folder}{name}/", ignores))
+
+
+def _is_ignored(path: str, ignores: IgnoreFiles) -> bool:
+    for folder, patterns in ignores:
+        verdict = patterns.check_file(path.removeprefix(folder)).include
+        if verdict is not None:
+            return verdict
+    return False
+
+
+def _add(listing: Listing, path: str, is_link: bool) -> None:
+    listing.files.add(path)
+    if is_link:
+        listing.links.add(path)
+
+
+def _lines(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def sources_in(root: Path, listing: Listing) -> tuple[list[str], list[str]]:
+    """Each source file once, and the links that were not followed as they lead to a source or folder elsewhere."""
+    sources = {path for path in listing.files - listing.links if language_of(path)}
+    targets, outward = set(), []
+    for link in sorted(listing.links):
+        target = Path(os.path.realpath(root / link))
+        is_source = language_of(link) is not None
+        if not os.path.lexists(target) or target.is_symlink():  # broken, or a loop: its row will say so
+            if is_source:
+                sources.add(link)
+        elif not target.is_relative_to(root):
+            if is_source or target.is_dir():
+                outward.append(link)
+        elif is_source and not target.is_dir():
+            if target.relative_to(root).as_posix() not in sources and target not in targets:
+                sources.add(link)
+            targets.add(target)
+    return sorted(sources), outward

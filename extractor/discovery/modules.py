@@ -1,0 +1,103 @@
+"""The module that a file belongs to."""
+
+import csv
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from posixpath import basename, dirname
+
+from extractor.discovery.patterns import user_globs, word_list
+from extractor.discovery.reading import read_optional
+from extractor.errors import SourceError
+from extractor.text import RefusedFileError, decode, read_bytes
+
+ROOT_MODULE = "."
+UNMAPPED_MODULE = "(unmapped)"
+
+_CMAKE_PROJECT = re.compile(r"^[ \t]*(?:project|\w*add_\w*(?:library|executable))[ \t]*\(", re.I | re.M)
+_SOURCE_SET = re.compile(r"(?:^|/)src/[^/]+/java/")
+_GLOB_HEADINGS = {"glob", "globs", "pattern", "path", "paths", "file", "files", "folder", "directory"}
+_MODULE_HEADINGS = {"module", "component", "name"}
+
+
+def names_map_file(scheme: str) -> bool:
+    return scheme not in ("", "dir", "build") and not re.fullmatch(r"-?\d{1,9}", scheme)
+
+
+def module_namer(scheme: str, root: Path, files: Collection[str]) -> Callable[[str], str]:
+    """The function from a file's path to its module, for a value of --modules."""
+    if names_map_file(scheme):
+        return _by_map(Path(scheme))
+    if scheme == "build":
+        return _by_build(root, files)
+    depth = None if scheme in ("", "dir") else int(scheme)
+    if depth is not None and depth < 1:
+        raise SourceError(f"the depth of modules must be 1 or more, not {depth}")
+    return lambda path: "/".join(path.split("/")[:-1][:depth]) or ROOT_MODULE
+
+
+def _by_build(root: Path, files: Collection[str]) -> Callable[[str], str]:
+    projects = set()
+    for path in files:
+        name = basename(path)
+        if word_list("layout", "projects").match(name) or (
+            name == "CMakeLists.txt" and _CMAKE_PROJECT.search(read_optional(root / path))
+        ):
+            projects.add(dirname(path))
+        elif source_set := _SOURCE_SET.search(path):  # a Gradle project needs no build file of its own
+            projects.add(path[: source_set.start()])
+
+    def module(path: str) -> str:
+        while (path := dirname(path)) and path not in projects:
+            pass
+        return path or ROOT_MODULE
+
+    return module
+
+
+def _by_map(file: Path) -> Callable[[str], str]:
+    # Of equally specific globs the later wins, as in .gitignore.
+    rules = sorted(_read_map(file), key=lambda rule: _specificity(rule[0]))[::-1]
+    matchers = [(user_globs([glob]), module) for glob, module in rules]
+    return lambda path: next((module for glob, module in matchers if glob.match_file(path)), UNMAPPED_MODULE)
+
+
+def _specificity(glob: str) -> tuple[int, int]:
+    """The names that a glob spells out in full, then its other plain characters."""
+    parts = [part for part in re.split(r"[/\\]", glob) if part not in ("", ".")]
+    plain = [re.sub(r"[*?]|\[.*?\]", "", part) for part in parts]
+    return sum(part == text for part, text in zip(parts, plain, strict=True)), sum(map(len, plain))
+
+
+def _read_map(file: Path) -> list[tuple[str, str]]:
+    """Lines of a glob and a module, apart by a comma, semicolon, tab or spaces. A heading may swap the two."""
+    try:
+        lines = decode(read_bytes(file)).split("\n")
+    except RefusedFileError as error:
+        raise SourceError(f"modules must be dir, build, a depth or a map file; {file}: {error}") from error
+    rules: list[tuple[str, str]] = []
+    order = 1
+    for number, line in enumerate(lines, 1):
+        cells = _cells(line.strip())
+        if not cells or cells[0].startswith(("#", "sep=")):
+            continue
+        if len(cells) != 2:
+            raise SourceError(f"{file}, line {number}: expected a glob and a module, as in `src/net/**,network`")
+        first, second = (cell.lower() for cell in cells)
+        if first in _MODULE_HEADINGS and second in _GLOB_HEADINGS:
+            order = -1
+        elif not (first in _GLOB_HEADINGS and second in _MODULE_HEADINGS):
+            glob, module = cells[::order]
+            rules.append((glob, module))
+    if not rules:
+        raise SourceError(f"{file} maps nothing; give it lines of a glob and a module, as in `src/net/**,network`")
+    return rules
+
+
+def _cells(line: str) -> list[str]:
+    separator = re.search(r"[,;\t]", line)
+    try:
+        row = next(csv.reader([line], delimiter=separator[0] if separator else " ", skipinitialspace=True), [])
+    except csv.Error:
+        row = [line]
+    return [cell.strip() for cell in row if cell.strip()]

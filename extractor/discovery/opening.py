@@ -1,0 +1,140 @@
+"""From a path and options to the tree to measure."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+from extractor.discovery.config import configured
+from extractor.discovery.listing import Listing, list_folder, sources_in
+from extractor.discovery.modules import UNMAPPED_MODULE, module_namer
+from extractor.discovery.overrides import Overrides
+from extractor.discovery.patterns import user_globs
+from extractor.discovery.reading import read_head
+from extractor.discovery.roles import language_of, role_of
+from extractor.discovery.snapshot import Snapshot, commit_named, is_bare
+from extractor.errors import SourceError
+from extractor.tree import Settings, SourceFile, Tree
+
+_NAMES_IN_A_NOTE = 3
+_REASONS = {"test": "test or example"}
+
+
+@contextmanager
+def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]:
+    """The source at `path`, a folder or one file. With `rev` it is read from a copy that lasts for the block."""
+    folder, single = _locate(path)
+    if rev is None and is_bare(folder):
+        rev = "HEAD"
+    with ExitStack() as stack:
+        if rev is None:
+            commit, root, settings = None, folder, configured(folder, settings)
+            listing = _beside(folder) if single else list_folder(folder)
+        else:
+            commit = commit_named(folder, rev)
+            try:
+                copy = Path(stack.enter_context(TemporaryDirectory(prefix="faultrank-"))).resolve()
+                root, listing, settings = _copy_commit(folder, commit, copy, settings)
+            except OSError as error:
+                raise SourceError(
+                    f"cannot copy {rev} to {gettempdir()}: {error.strerror}; free some space or set TMPDIR"
+                ) from error
+        tree = Tree(folder, root, commit, [], [], settings, [])
+        yield _select(tree, listing, single, f"{path} at {rev}" if rev else str(path))
+
+
+def _locate(path: Path) -> tuple[Path, str | None]:
+    """The real folder, and the file's name if `path` is a single file."""
+    try:
+        real = Path(os.path.realpath(path, strict=True))
+        if real.is_dir():
+            os.scandir(real).close()
+            return real, None
+    except FileNotFoundError as error:
+        raise SourceError(f"{path} does not exist; name a folder of Java or C++ source") from error
+    except OSError as error:
+        raise SourceError(f"{path} cannot be read: {error.strerror}") from error
+    if not language_of(real.name):
+        raise SourceError(f"{path} is not a Java, C++ or C source file; name one, or a folder")
+    return real.parent, real.name
+
+
+def _beside(folder: Path) -> Listing:
+    """A single file needs only its neighbours, however much lies below its folder."""
+    return Listing({file.name for file in folder.iterdir() if not file.is_symlink() and not file.is_dir()})
+
+
+def _copy_commit(folder: Path, commit: str, copy: Path, given: Settings) -> tuple[Path, Listing, Settings]:
+    snapshot = Snapshot(folder, commit, copy)
+    listing, root = snapshot.copy_source(), snapshot.root
+    settings = configured(root, replace(given, include_dirs=tuple(map(snapshot.then, given.include_dirs))))
+    for file in (Path(settings.modules), settings.compile_commands):
+        if file and file.is_relative_to(root):
+            snapshot.copy_file(file.relative_to(root).as_posix())
+    commands = settings.compile_commands
+    if commands and commands.is_relative_to(root) and not commands.exists():  # a build's output is in no commit
+        settings = replace(settings, compile_commands=None)
+    return root, listing, settings
+
+
+def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tree:
+    settings = tree.settings
+    paths, outward = sources_in(tree.root, listing)
+    overrides = Overrides(tree.root, listing, settings.roles)
+    module_of = module_namer(settings.modules, tree.root, listing.files)
+    excluded = user_globs(settings.exclude)
+    files, left_out = [], []
+    reasons: Counter[str] = Counter()
+    for path in paths:
+        role = overrides.role(path, role_of(path, read_head(tree.root / path)))
+        file = SourceFile(path, language_of(path) or "cpp", role, module_of(path))
+        if single:
+            (files if path == single else left_out).append(file)
+        elif (is_excluded := excluded.match_file(path)) or not (settings.all or role == "production"):
+            left_out.append(file)
+            reasons["excluded" if is_excluded else _REASONS.get(role, role)] += 1
+        else:
+            files.append(file)
+
+    notes = [] if single else _gaps(listing, outward)
+    if not files:
+        raise SourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
+    if reasons:
+        remedy = "" if set(reasons) == {"excluded"} else " Pass --all to measure every role."
+        notes.insert(0, f"Left out {len(left_out):,} of {len(paths):,} source files: {_tally(reasons)}.{remedy}")
+    idle = [glob for glob in settings.exclude if not any(user_globs([glob.lstrip("!")]).match_files(paths))]
+    notes += _naming("No source file matches the exclusion", [] if single else idle)
+    notes += _naming("No glob of the module map matches", [f.path for f in files if f.module == UNMAPPED_MODULE])
+    return replace(tree, files=files, left_out=left_out, notes=notes)
+
+
+def _gaps(listing: Listing, outward: list[str]) -> list[str]:
+    """What may hold source, but could not be looked at."""
+    submodules = [path for path in listing.absent if path.endswith("/")]
+    return [
+        *_naming("Links that lead out of the tree were not followed", outward),
+        *_naming("Folders that cannot be read", sorted(listing.unreadable)),
+        *_naming("Submodules that are not checked out with this commit", submodules),
+        *_naming("Files that this partial clone lacks", [path for path in listing.absent if language_of(path)]),
+    ]
+
+
+def _nothing_to_measure(label: str, reasons: Counter[str]) -> str:
+    if not reasons:
+        return f"{label} holds no Java, C++ or C source files, ignored ones aside; name a folder that does"
+    remedy = "exclude less" if set(reasons) == {"excluded"} else "pass --all to measure every role"
+    return f"{label} holds no production source to measure, only {_tally(reasons)}; {remedy}"
+
+
+def _tally(reasons: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+
+
+def _naming(subject: str, names: Sequence[str]) -> list[str]:
+    """A note that names the first few, or none if there is nothing to name."""
+    shown = ", ".join(name if name.isprintable() else repr(name) for name in names[:_NAMES_IN_A_NOTE])
+    more = f" and {len(names) - _NAMES_IN_A_NOTE:,} more" if len(names) > _NAMES_IN_A_NOTE else ""
+    return [f"{subject}: {shown}{more}."] if names else []

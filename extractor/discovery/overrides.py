@@ -1,0 +1,61 @@
+"""Roles that a tree declares for itself: in faultrank.toml, in .gitattributes, or by holding a submodule or a build."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from posixpath import basename
+
+from pathspec import GitIgnoreSpec
+
+from extractor.discovery.listing import Listing
+from extractor.discovery.patterns import git_globs, user_globs, word_list
+from extractor.discovery.reading import read_optional
+from extractor.tree import Role
+
+_ATTRIBUTES: dict[str, Role] = {"linguist-vendored": "vendored", "linguist-generated": "generated"}
+_LINE = re.compile(r'\s*(?:"([^"]*)"|([^\s#!]\S*))\s(.*)')
+
+
+class Overrides:
+    def __init__(self, root: Path, listing: Listing, declared: Mapping[Role, Sequence[str]]) -> None:
+        self._declared = {role: user_globs(globs) for role, globs in declared.items()}
+        self._submodules = tuple(listing.submodules)
+        self._attributes: list[tuple[str, GitIgnoreSpec, Role, bool | None]] = []
+        builds = []
+        for path in sorted(listing.files, key=len):  # a deeper .gitattributes overrides those above it
+            name = basename(path)
+            folder = path.removesuffix(name)
+            if name == ".gitattributes":
+                self._attributes += [(folder, *rule) for rule in _rules(read_optional(root / path))]
+            elif folder and word_list("layout", "build_output").match(name):
+                builds.append(folder)
+        # A build in the source's own folder leaves that source as it was.
+        self._builds = tuple(folder for folder in builds if f"{folder}CMakeLists.txt" not in listing.files)
+
+    def role(self, path: str, guess: Role) -> Role:
+        for role, globs in self._declared.items():
+            if globs.match_file(path):
+                return role
+        said: dict[Role, bool | None] = {}
+        for folder, glob, role, value in self._attributes:
+            if path.startswith(folder) and glob.match_file(path.removeprefix(folder)):
+                said[role] = value
+        for role in _ATTRIBUTES.values():
+            if said.get(role):
+                return role
+        if path.startswith(self._submodules) and said.get("vendored") is not False:
+            return "vendored"
+        if path.startswith(self._builds) and guess == "production":
+            guess = "generated"
+        return "production" if said.get(guess) is False else guess
+
+
+def _rules(text: str) -> Iterator[tuple[GitIgnoreSpec, Role, bool | None]]:
+    """What each line says of a role: set, unset, or (`!name`) back to unspecified."""
+    for line in text.split("\n"):
+        if match := _LINE.match(line):
+            for attribute in match[3].split():
+                name, _, value = attribute.lstrip("-!").partition("=")
+                if name in _ATTRIBUTES:
+                    state = None if attribute[0] == "!" else attribute[0] != "-" and value != "false"
+                    yield git_globs([match[1] or match[2] or ""]), _ATTRIBUTES[name], state

@@ -1,0 +1,41 @@
+"""Matching names against word lists, and paths against globs."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from pathspec import GitIgnoreSpec
+
+import grammars
+from extractor.errors import SourceError
+
+
+@cache
+def word_list(section: str, name: str, ignore_case: bool = False) -> re.Pattern[str]:
+    """A list of shell patterns in grammars/files.toml, as one expression."""
+    patterns = grammars.load("files")[section][name]
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE if ignore_case else 0)
+
+
+def user_globs(globs: Iterable[str]) -> GitIgnoreSpec:
+    """Globs that a user wrote. They mean what they do in .gitignore, and may start with `./` or use backslashes."""
+    patterns = []
+    for glob in globs:
+        line = re.sub(r"^(!?)\./", r"\1/", glob.replace("\\", "/"))
+        try:
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+        except (ValueError, re.error) as error:
+            raise SourceError(f"{glob!r} is not a valid glob; write it as a line of .gitignore") from error
+    return GitIgnoreSpec(patterns)
+
+
+def git_globs(lines: Iterable[str]) -> GitIgnoreSpec:
+    """Lines of one of git's own files. As in git, one that is invalid matches nothing."""
+    patterns = []
+    for line in lines:
+        try:
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+        except (ValueError, re.error):
+            continue
+    return GitIgnoreSpec(patterns)

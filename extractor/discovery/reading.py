@@ -1,0 +1,25 @@
+"""Reading the few bytes that discovery needs, from a tree that is not trusted."""
+
+import re
+from pathlib import Path
+
+from extractor.text import RefusedFileError, decode, read_bytes
+
+HEAD_BYTES = 8192
+
+
+def read_optional(path: Path) -> str:
+    """The text of a file that only gives hints, or "" if it cannot be had. As in git, a link is not followed."""
+    try:
+        return "" if path.is_symlink() else decode(read_bytes(path))
+    except (RefusedFileError, OSError):
+        return ""
+
+
+def read_head(path: Path) -> str:
+    """The start of a source file, exact in its ASCII characters, which are all that the rules for roles read."""
+    try:
+        data = read_bytes(path, HEAD_BYTES)
+    except RefusedFileError:
+        return ""
+    return re.sub(r"\r\n?", "\n", data.replace(b"\0", b"").decode("ascii", "ignore"))

@@ -1,0 +1,108 @@
+"""A file's language, and its role as far as its path and its first lines tell."""
+
+import re
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import grammars
+from extractor.discovery.patterns import word_list
+from extractor.facts import Language
+from extractor.tree import Role
+
+_MARKED_ROLES: tuple[Role, ...] = ("vendored", "generated", "test")  # a library's own tests are vendored
+_PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
+_COMMENT_OR_BRACE = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|^@(?:[\w.]+\.)?Generated\b|"[^"\n]*"|\{', re.S | re.M)
+_IMPORT = re.compile(r'^[ \t]*(?:import\s+(?:static\s+)?|#\s*include\s*["<])([^\s;">]+)', re.MULTILINE)
+
+
+def language_of(path: str) -> Language | None:
+    """None if this is not a source file."""
+    stem, dot, suffix = path.rpartition("/")[2].rpartition(".")
+    if not stem or stem.startswith("._"):  # macOS leaves a binary ._Name.java beside each file that it copies
+        return None
+    return _languages().get(dot + suffix.lower())
+
+
+def role_of(path: str, head: str = "") -> Role:
+    """The role of a source file, from its path below the tree's root and, if it is at hand, the start of its text."""
+    *parts, name = path.split("/")
+    stem = name.rpartition(".")[0]
+    is_java = language_of(path) == "java"
+    split = _package_start(parts, head) if is_java else _namespace_start(parts)
+    folders, package = tuple(parts[:split]), parts[split:]
+
+    found = set(_folder_roles(folders))
+    if not is_java:
+        found |= {role for role in _MARKED_ROLES if word_list(role, "cpp_files").match(stem)}
+        found |= _folder_roles(tuple(parts)) & {"vendored", "generated"}
+    if _says_generated(head):
+        found.add("generated")
+    if word_list("test", "likely_files").match(stem) and not _has_main(folders):
+        frameworks = tuple(grammars.load("files")["test"]["frameworks"])
+        if {"test", "tests"} & set(package) or any(name.startswith(frameworks) for name in _IMPORT.findall(head)):
+            found.add("test")
+    return next((role for role in _MARKED_ROLES if role in found), "production")
+
+
+@cache
+def _languages() -> dict[str, Language]:
+    suffixes = grammars.load("files")["suffixes"]
+    return {suffix: language for language in suffixes for suffix in suffixes[language]}
+
+
+def _package_start(folders: list[str], head: str) -> int:
+    """How many of a Java file's folders are not its package. A package may have any name, so it tells no role."""
+    if declared := _PACKAGE.search(head):
+        package = declared[1].split(".")
+        # A project that has tests in a package of their own, such as `test` or `tests.io`, means what it says.
+        if folders[-len(package) :] == package and package[0] not in ("test", "tests"):
+            return len(folders) - len(package)
+    roots = grammars.load("files")["layout"]["package_roots"]
+    for index, folder in enumerate(folders):
+        if folder in roots and index + 1 < len(folders) and "src" not in folders[index:]:
+            return index
+        if folder == "java" and index and not {"src", "test", "tests"} & set(folders[index + 1 : index + 2]):
+            return index + 1
+    return len(folders)
+
+
+def _namespace_start(folders: list[str]) -> int:
+    """The folders below include/ name a library's parts, as a package does: include/boost/test is production."""
+    return folders.index("include") if "include" in folders else len(folders)
+
+
+def _has_main(folders: tuple[str, ...]) -> bool:
+    return ("src", "main") in pairwise(folders)
+
+
+@lru_cache(maxsize=4096)
+def _folder_roles(folders: tuple[str, ...]) -> frozenset[Role]:
+    found: set[Role] = set()
+    for index, folder in enumerate(folders):
+        if folders[index : index + 3] == ("src", "main", "java"):
+            break
+        lists = ["folders"]
+        if not _has_main(folders[index:]):
+            lists += ["plain_folders"] if index else ["plain_folders", "top_folders"]
+        found |= {role for role in _MARKED_ROLES for name in lists if word_list(role, name, True).match(folder)}
+        is_source_set = index and folders[index - 1] == "src" and folders[index + 1 : index + 2] == ("java",)
+        if is_source_set and word_list("test", "source_sets", True).match(folder):
+            found.add("test")
+    return frozenset(found)
+
+
+def _says_generated(head: str) -> bool:
+    """Only comments before the first brace count, as a generator's own source holds the same words in strings."""
+    for match in _COMMENT_OR_BRACE.finditer(head):
+        text = match[0]
+        if text == "{":
+            break
+        if text[0] == "@" or (text[0] == "/" and _generator_mark().search(text)):
+            return True
+    return False
+
+
+@cache
+def _generator_mark() -> re.Pattern[str]:
+    marks = "|".join(grammars.load("files")["headers"]["generated"])
+    return re.compile(rf"^[ \t/*!#=-]*+(?:{marks})", re.IGNORECASE | re.MULTILINE)
