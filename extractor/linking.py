@@ -1,0 +1,88 @@
+"""Joining the facts of separate files: methods to their classes, classes to their bases and to what they use."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from extractor.facts import FileFacts, FunctionFacts
+from extractor.system import Class, File, Function, Piece, System
+from extractor.tree import SourceFile
+
+
+def link(measured: Iterable[tuple[SourceFile, FileFacts]]) -> System:
+    files = sorted((File(source, facts) for source, facts in measured), key=lambda file: file.source.path)
+    classes: dict[str, Class] = {}
+    for file in files:
+        file.pieces.append(Piece(file.facts.code, file, None))
+        for facts in file.facts.classes:
+            classes[facts.key] = defined = Class(facts, file)
+            file.classes.append(defined)
+            _place(Piece(facts.code, file, defined))
+    _place_functions(files, classes)
+    _link_inheritance(classes)
+    _link_uses(classes)
+    return System(files, classes)
+
+
+def _place(piece: Piece) -> None:
+    piece.file.pieces.append(piece)
+    if piece.owner:
+        piece.owner.pieces.append(piece)
+
+
+def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
+    """A method that is declared in one place and defined in another is one method, where its body is."""
+
+    def identity(facts: FunctionFacts) -> tuple[str, str]:
+        return facts.owner, facts.member
+
+    defined = {identity(facts) for file in files for facts in file.facts.functions if facts.has_body}
+    for file in files:
+        for facts in file.facts.functions:
+            owner = classes.get(facts.owner)
+            if not facts.has_body and identity(facts) in defined:
+                _place(Piece(replace(facts.code, uses=[]), file, owner))
+                continue
+            function = Function(facts.code, file, owner, facts)
+            _place(function)
+            file.functions.append(function)
+            if owner:
+                owner.methods.append(function)
+
+
+def _link_inheritance(classes: dict[str, Class]) -> None:
+    for each in classes.values():
+        keys = dict.fromkeys(base.key for base in each.facts.bases)
+        each.parents = [classes[key] for key in keys if key in classes]
+        if outer := classes.get(each.facts.outer):
+            outer.nested.append(each)
+    # A template may derive from itself, and broken code may hold any cycle. No edge of a cycle counts.
+    reachable = {each: _ancestors(each) for each in classes.values()}
+    for each in classes.values():
+        each.parents = [parent for parent in each.parents if each not in reachable[parent]]
+        for parent in each.parents:
+            parent.children.append(each)
+    for each in classes.values():
+        each.ancestors = _ancestors(each)
+    for each in sorted(classes.values(), key=lambda each: len(each.ancestors)):  # which puts parents first
+        depths = {parent.facts.key: parent.depth for parent in each.parents}
+        each.depth = max((1 + depths.get(b.key, b.depth) for b in each.facts.bases if b.adds_depth), default=0)
+
+
+def _ancestors(start: Class) -> set[Class]:
+    found: set[Class] = set()
+    pending = list(start.parents)
+    while pending:
+        each = pending.pop()
+        if each not in found:
+            found.add(each)
+            pending += each.parents
+    return found
+
+
+def _link_uses(classes: dict[str, Class]) -> None:
+    for key, client in classes.items():
+        owners = {use.owner for piece in client.pieces for use in piece.code.uses}
+        client.uses = {classes[owner] for owner in owners if owner in classes and owner != key}
+        for server in client.uses:
+            server.used_by.add(client)

@@ -1,0 +1,29 @@
+"""From a tree to its linked system."""
+
+from importlib import import_module
+
+from extractor.facts import Extraction, FileFacts
+from extractor.linking import link
+from extractor.memory import collector_paused
+from extractor.run import Run
+from extractor.summary import summarise
+from extractor.system import System
+from extractor.tree import SourceFile, Tree
+
+
+@collector_paused()
+def measure(tree: Tree, run: Run) -> System:
+    measured: list[tuple[SourceFile, FileFacts]] = []
+    notes: list[str] = []
+    for language in sorted({file.language for file in tree.files}):
+        files = [file for file in tree.files if file.language == language]
+        # Imported by name, so that a Java tree does not wait for libclang to load.
+        extraction: Extraction = import_module(f"extractor.{language}").extract(tree, files, run)
+        measured += zip(files, extraction.files, strict=True)
+        notes += extraction.notes
+    for _, facts in measured:
+        if facts.parse == "ok" and not any(facts.lines or b""):
+            facts.parse, facts.problem = "failed", "the file is empty"
+    system = link(measured)
+    system.notes = [*summarise(system), *notes, *tree.notes]
+    return system

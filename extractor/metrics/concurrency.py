@@ -1,0 +1,179 @@
+"""Carrozza et al.'s 17 metrics of concurrency, I/O and exceptions, and five more for code written since."""
+
+from extractor.facts import Api, Mark, UseKind
+from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, RollUp, at_function
+from extractor.metrics.scope import Scope, shared
+from extractor.metrics.uses import Site, Sites, count, every_line, first_lines, first_of_each_target
+
+FAMILY = Family(
+    "Concurrency, I/O and exceptions", "Carrozza, Cotroneo, Natella, Pietrantuono and Russo (2013), Table II"
+)
+_OURS = "faultrank's addition to Carrozza et al. (2013), Table II"
+
+
+@shared
+def _marks(scope: Scope) -> list[Mark]:
+    return [mark for piece in scope.pieces for mark, _ in piece.code.marks]
+
+
+@shared
+def _library_uses(scope: Scope) -> list[Site]:
+    return [(piece, use) for piece in scope.pieces for use in piece.code.uses if use.api]
+
+
+def _on_list(api: int) -> Sites:
+    return lambda scope: [site for site in _library_uses(scope) if site[1].api & api]
+
+
+def _constructs(name: str, label: str, definition: str, mark: Mark, flag: str = "", source: str = "") -> None:
+    def evidence(scope: Scope) -> list[Evidence]:
+        what = mark.name.lower().replace("_", " ")
+        marked = ((piece, line) for piece in scope.pieces for each, line in piece.code.marks if each is mark)
+        return [Evidence(piece.file.source.path, line, what) for piece, line in marked]
+
+    FAMILY.metric(name, label, definition, evidence=evidence, source=source)(lambda scope: _marks(scope).count(mark))
+    if flag:
+        declare = FAMILY.metric(
+            flag, f"has {label}", f"1 if `{name}` is not 0.", roll_up=RollUp.FLAG, evidence=evidence
+        )
+        declare(lambda scope: mark in _marks(scope))
+
+
+def _library_calls(name: str, label: str, definition: str, api: int, source: str = "") -> None:
+    sites = _on_list(api)
+    declare = FAMILY.metric(name, label, definition, needs_links=True, evidence=every_line(sites), source=source)
+    declare(lambda scope: count(sites(scope)))
+
+
+def _library_calls_three_ways(name: str, label: str, definition: str, api: int) -> None:
+    sites = _on_list(api)
+    _library_calls(name, label, definition, api)
+    FAMILY.metric(
+        f"AtLeastOne{name.removesuffix('s')}",
+        f"has {label}",
+        f"1 if `{name}` is not 0.",
+        roll_up=RollUp.FLAG,
+        needs_links=True,
+        evidence=every_line(sites),
+    )(lambda scope: bool(sites(scope)))
+    FAMILY.metric(
+        f"Unique{name}",
+        f"kinds of {label}",
+        f"The distinct targets of `{name}`.",
+        needs_links=True,
+        evidence=first_lines(sites),
+    )(lambda scope: len(first_of_each_target(sites(scope))))
+
+
+def _imports(name: str, label: str, kind: str, package: str) -> None:
+    def evidence(scope: Scope) -> list[Evidence]:
+        imports = scope.file.facts.imports
+        return [Evidence(scope.file.source.path, each.line, each.name) for each in imports if each.kind == kind]
+
+    definition = f"1 if the file imports from `{package}` or below, or in C++ itself includes a header of that kind."
+    FAMILY.metric(
+        name,
+        label,
+        f"{definition} A class has its file's value.",
+        levels=ABOVE_METHODS,
+        roll_up=RollUp.FILE,
+        evidence=evidence,
+    )(lambda scope: bool(evidence(scope)))
+
+
+_constructs(
+    "CountTryBlocks",
+    "try blocks",
+    "`try` statements, with try-with-resources and function-try-blocks.",
+    Mark.TRY,
+    flag="AtLeastOneTryBlock",
+)
+_constructs("CountCatchBlocks", "catch blocks", "`catch` clauses.", Mark.CATCH)
+_library_calls_three_ways(
+    "StaticLibraryMethodCalls",
+    "system calls",
+    """Calls to methods of `System` and instance methods of `Runtime`. In C++, process, environment, signal and clock
+    calls, such as `getenv`, `exit`, `fork` and a clock's `now`.""",
+    Api.SYSTEM,
+)
+_library_calls_three_ways(
+    "LibraryMethodCalls",
+    "file and network calls",
+    """Calls to methods, not constructors, declared in `java.io`, `java.net` and below, `System.out.println` among
+    them. In C++, stdio, file and console streams, `std::filesystem`, and POSIX, Win32, Asio and Qt files and sockets.""",
+    Api.IO,
+)
+
+
+def _thread_uses(scope: Scope) -> list[Site]:
+    heads = (ancestor.pieces[0] for ancestor in scope.subject.ancestors)
+    inherited = [(head, use) for head in heads for use in head.code.uses if use.api and use.kind is UseKind.BASE]
+    return [site for site in _library_uses(scope) + inherited if site[1].api & Api.THREAD]
+
+
+@FAMILY.metric("ClassThread", "is a thread", roll_up=RollUp.CLASS, needs_links=True, evidence=every_line(_thread_uses))
+def is_thread(scope: Scope) -> bool:
+    """1 if the class descends from `Thread` or `Runnable`; in C++, if it holds, starts or derives from a thread."""
+    return bool(_thread_uses(scope))
+
+
+def _each_synchronized(scope: Scope) -> list[Evidence]:
+    return [at_function(each, "synchronized") for each in scope.functions if each.facts.is_synchronized]
+
+
+@FAMILY.metric("CountSynchronizedMethods", "synchronized methods", evidence=_each_synchronized)
+def synchronized_methods(scope: Scope) -> int:
+    """`synchronized` methods. In C++, those whose first statement takes a scoped lock."""
+    return len(_each_synchronized(scope))
+
+
+_constructs(
+    "CountSynchronizedBlocks",
+    "synchronized blocks",
+    """`synchronized` blocks. In C++, scoped locks: the standard's, Boost's, Qt's, and any class of the project that
+    locks when it is built and unlocks when it is destroyed.""",
+    Mark.SYNCHRONIZED_BLOCK,
+)
+_library_calls(
+    "CountLockCalls",
+    "lock calls",
+    """Calls to methods declared in `Lock`, `Semaphore` or a subtype. In C++, explicit lock, unlock, try and semaphore
+    calls. The target decides, not the spelling: an unrelated `lock()` is no lock call.""",
+    Api.LOCK,
+)
+_library_calls(
+    "CountWaitNotify",
+    "waits and notifications",
+    """Calls to the JDK's `wait`, `notify`, `notifyAll`, `await`, `signal` and `signalAll`. In C++, waits and
+    notifications on condition variables.""",
+    Api.WAIT,
+)
+_imports("ImportIO", "imports I/O", "io", "java.io")
+_imports("ImportNet", "imports networking", "net", "java.net")
+_imports("ImportConcurrent", "imports concurrency", "concurrent", "java.util.concurrent")
+_library_calls(
+    "CountNioCalls",
+    "channel and file-system calls",
+    """Calls to methods declared in `java.nio.file`, `java.nio.channels` and below. In C++, to the names on the
+    `nio` list.""",
+    Api.NIO,
+    _OURS,
+)
+_library_calls(
+    "CountAsyncCalls", "asynchronous calls", "Calls on executors and futures, and `std::async`.", Api.ASYNC, _OURS
+)
+_library_calls(
+    "CountAtomicUses",
+    "uses of atomics",
+    "Calls on atomics, and reads and writes of volatile fields.",
+    Api.ATOMIC,
+    _OURS,
+)
+_library_calls("CountSleepCalls", "sleeps", "Calls that put the thread to sleep.", Api.SLEEP, _OURS)
+_constructs(
+    "CountEmptyCatchBlocks",
+    "empty catch blocks",
+    "`catch` clauses with no statement. A comment does not fill one.",
+    Mark.EMPTY_CATCH,
+    source=_OURS,
+)

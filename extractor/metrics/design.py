@@ -1,0 +1,63 @@
+"""Understand's metrics of a class's place in the design."""
+
+from extractor.metrics import ck
+from extractor.metrics.metric import UNDERSTAND, Evidence, Family, RollUp, at_class
+from extractor.metrics.scope import Scope
+from extractor.metrics.uses import first_use, own_fields_by_method
+
+FAMILY = Family("Design", UNDERSTAND)
+
+
+def _each_base(scope: Scope) -> list[Evidence]:
+    names = {parent.facts.key: parent.facts.name for parent in scope.subject.parents}
+    return [at_class(scope.subject, f"derives from {names.get(b.key, b.key)}") for b in scope.subject.facts.bases]
+
+
+@FAMILY.metric("CountClassBase", "direct bases", roll_up=RollUp.CLASS, needs_links=True, evidence=_each_base)
+def bases(scope: Scope) -> int:
+    """Direct bases. In Java: the superclass, `Object` too, and the interfaces."""
+    return len(scope.subject.facts.bases)
+
+
+FAMILY.metric(
+    "CountClassDerived",
+    "direct subclasses",
+    "The same as `NOC`.",
+    roll_up=RollUp.CLASS,
+    needs_links=True,
+    evidence=ck.each_child,
+)(ck.children)
+FAMILY.metric(
+    "MaxInheritanceTree",
+    "levels of inheritance",
+    "The same as `DIT`.",
+    roll_up=RollUp.CLASS,
+    needs_links=True,
+    evidence=ck.longest_path,
+)(ck.depth)
+
+
+def _each_used(scope: Scope) -> list[Evidence]:
+    return [first_use(scope, scope.subject, server) for server in scope.subject.uses - scope.subject.ancestors]
+
+
+@FAMILY.metric("CountClassCoupled", "classes that it uses", roll_up=RollUp.CLASS, needs_links=True, evidence=_each_used)
+def coupled(scope: Scope) -> int:
+    """The measured classes that this one uses, as for `CBO`, with its ancestors left out."""
+    return len(scope.subject.uses - scope.subject.ancestors)
+
+
+@FAMILY.metric(
+    "PercentLackOfCohesion",
+    "percent lack of cohesion",
+    roll_up=RollUp.CLASS,
+    needs_links=True,
+    evidence=ck.each_methods_fields,
+)
+def percent_lack_of_cohesion(scope: Scope) -> float:
+    """100, less the mean percentage of the methods with a body that use each instance field. It is 0 with no such
+    field or no such method.
+    """
+    methods = own_fields_by_method(scope)
+    possible = len(methods) * sum([not each.is_static for each in scope.subject.facts.fields])
+    return 100 * (possible - sum(map(len, methods))) / possible if possible else 0

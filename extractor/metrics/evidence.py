@@ -1,0 +1,13 @@
+"""What a class's value is made of."""
+
+from extractor.metrics.metric import Evidence, Metric, at_class, at_function
+from extractor.metrics.scope import Scope, of_function
+
+
+def evidence_for(metric: Metric, scope: Scope) -> list[Evidence]:
+    if metric.evidence:
+        return sorted(metric.evidence(scope))
+    each_method = [
+        at_function(method, f"{metric.compute(of_function(scope.system, method)):.10g}") for method in scope.functions
+    ]
+    return [at_class(scope.subject, f"the whole class: {metric.compute(scope):.10g}"), *sorted(each_method)]

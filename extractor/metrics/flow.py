@@ -1,0 +1,142 @@
+"""Measures of control flow, as `extractor.facts.Step` spells it. Most functions share a few flows, hence the caches."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from extractor.facts import Step
+
+MAX_PATHS = 999_999_999
+
+_remembered = lru_cache(maxsize=2**16)
+_LOOPS = frozenset([Step.LOOP, Step.DO_LOOP])
+_CONTROL = _LOOPS | {Step.IF, Step.SWITCH, Step.TRY}
+_OPENERS = _CONTROL | {Step.TERNARY, Step.LAMBDA, Step.BLOCK}
+_ARMS = frozenset([Step.ELSE_IF, Step.ELSE, Step.CASE, Step.DEFAULT, Step.CATCH, Step.FINALLY])
+_JUMPS = frozenset([Step.RETURN, Step.THROW, Step.BREAK, Step.CONTINUE, Step.GOTO, Step.LABELLED])
+_CASES = frozenset([Step.CASE, Step.ALSO_CASE])
+_DECISIONS = _LOOPS | _CASES | {Step.IF, Step.ELSE_IF, Step.CATCH, Step.TERNARY, Step.GUARD}
+
+
+@_remembered
+def cyclomatic(flow: str) -> int:
+    return 1 + sum(map(flow.count, _DECISIONS))
+
+
+@_remembered
+def cyclomatic_modified(flow: str) -> int:
+    return cyclomatic(flow) - sum(map(flow.count, _CASES)) + flow.count(Step.SWITCH)
+
+
+@_remembered
+def cyclomatic_strict(flow: str) -> int:
+    return cyclomatic(flow) + flow.count(Step.AND) + flow.count(Step.OR)
+
+
+class Nesting(NamedTuple):
+    deepest: int
+    cognitive: int
+
+
+_COSTS_ITS_DEPTH = _LOOPS | {Step.IF, Step.SWITCH, Step.TERNARY}
+_COSTS_ONE = frozenset([Step.ELSE_IF, Step.ELSE, Step.RUN, Step.GOTO, Step.LABELLED, Step.GUARD])
+
+
+@_remembered
+def nesting(flow: str) -> Nesting:
+    deepest = cognitive = depth = felt_depth = 0
+    outside: list[tuple[int, int]] = []
+    for step in flow:
+        if step in _OPENERS:
+            outside.append((depth, felt_depth))
+            depth += step in _CONTROL
+            deepest = max(deepest, depth)
+            if step in _COSTS_ITS_DEPTH:
+                felt_depth += 1
+                cognitive += felt_depth
+            elif step == Step.LAMBDA:
+                felt_depth += 1
+        elif step in _COSTS_ONE:
+            cognitive += 1
+        elif step == Step.END:
+            depth, felt_depth = outside.pop()
+        elif step == Step.CATCH:  # a `try` does not nest, but its handlers do
+            felt_depth = outside[-1][1] + 1
+            cognitive += felt_depth
+        elif step == Step.FINALLY:
+            felt_depth = outside[-1][1]
+    return Nesting(deepest, cognitive)
+
+
+@dataclass(slots=True)
+class _Construct:
+    """A construct that is still open. The function's body is the outermost, as a LAMBDA."""
+
+    kind: str
+    # For `paths`: the routes that entered it, and those that have reached its end.
+    entered: int = 1
+    finished: int = 0
+    is_exhaustive: bool = False
+    # For `essential`: its own decisions, those that cannot be collapsed inside it, and where its jumps go.
+    decisions: int = 0
+    kept: int = 0
+    targets: set[int] = field(default_factory=set)
+
+
+def _target(step: str, outward: int, stack: list[_Construct]) -> int:
+    """The position on the stack of the construct that a jump leaves or repeats."""
+    if step == Step.LABELLED:
+        return max(0, len(stack) - 1 - outward)
+    kinds = _LOOPS if step == Step.CONTINUE else _LOOPS | {Step.SWITCH} if step == Step.BREAK else frozenset()
+    return next(i for i in reversed(range(len(stack))) if stack[i].kind in kinds or stack[i].kind == Step.LAMBDA)
+
+
+@_remembered
+def paths(flow: str) -> int:
+    stack = [_Construct(Step.LAMBDA)]
+    live, outward = 1, 0
+    for step in flow:
+        top = stack[-1]
+        if step in _OPENERS:
+            stack.append(_Construct(step, live))
+            live = 0 if step == Step.SWITCH else live
+        elif step == Step.OUTWARD:
+            outward += 1
+        elif step in _JUMPS:
+            stack[_target(step, outward, stack)].finished += live
+            live = outward = 0
+        elif step in (Step.CASE, Step.DEFAULT):  # the arm before may fall through
+            live += top.entered
+            top.is_exhaustive |= step == Step.DEFAULT
+        elif step in (Step.ELSE_IF, Step.ELSE, Step.CATCH):
+            top.finished += live
+            live = top.entered
+            top.is_exhaustive |= step == Step.ELSE
+        elif step == Step.END:
+            stack.pop()
+            can_be_skipped = top.kind not in (Step.TRY, Step.LAMBDA, Step.BLOCK) and not top.is_exhaustive
+            live = min(live + top.finished + top.entered * can_be_skipped, MAX_PATHS)
+    return min(live + stack[0].finished, MAX_PATHS)
+
+
+@_remembered
+def essential(flow: str) -> int:
+    stack = [_Construct(Step.LAMBDA)]
+    outward = 0
+    for step in flow:
+        if step in _OPENERS:
+            stack.append(_Construct(step))
+        top = stack[-1]
+        if step in _DECISIONS:
+            top.decisions += 1
+        elif step == Step.OUTWARD:
+            outward += 1
+        elif step in _JUMPS and step != Step.THROW:
+            top.targets.add(_target(step, outward, stack))
+            outward = 0
+        elif step == Step.END:
+            stack.pop()
+            leaving = {target for target in top.targets if target < len(stack)}
+            stack[-1].targets |= leaving
+            stack[-1].kept += top.kept + top.decisions if leaving or top.kept else 0
+    return 1 if stack[0].kept < 2 else 1 + stack[0].kept

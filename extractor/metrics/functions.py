@@ -1,0 +1,148 @@
+"""Metrics of one function, and their sums, means and maxima over a class or a file."""
+
+from collections.abc import Callable, Sequence
+
+from extractor.facts import UseKind
+from extractor.metrics import flow
+from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Evidence, Family, Level, at_function
+from extractor.metrics.scope import Scope, shared
+from extractor.system import Function, System
+
+FAMILY = Family("Per function", UNDERSTAND)
+
+Measure = Callable[[System, Function], int]
+Combine = Callable[[Sequence[int]], float]
+
+
+def _mean(values: Sequence[int]) -> float:
+    return sum(values) / len(values) if values else 0
+
+
+def _maximum(values: Sequence[int]) -> int:
+    return max(values, default=0)
+
+
+def _declare(
+    name: str,
+    label: str,
+    definition: str,
+    measure: Measure,
+    combine: Combine | None = None,
+    *,
+    needs_links: bool = False,
+    source: str = "",
+) -> None:
+    """With `combine`, classes and files have the metric under its own name; else they have its Sum, Avg and Max."""
+
+    @shared
+    def values(scope: Scope) -> list[int]:
+        return [measure(scope.system, each) for each in scope.functions if each.facts.is_linked or not needs_links]
+
+    def evidence(scope: Scope) -> list[Evidence]:
+        return [at_function(each, f"{name} {measure(scope.system, each)}") for each in scope.functions]
+
+    def column(name: str, label: str, definition: str, how: Combine, levels: tuple[Level, ...]) -> None:
+        declare = FAMILY.metric(
+            name, label, definition, levels=levels, needs_links=needs_links, evidence=evidence, source=source
+        )
+        declare(lambda scope: how(values(scope)))
+
+    if combine:
+        column(name, label, definition, combine, ALL_LEVELS)
+        return
+    column(name, label, definition, sum, ("method",))
+    column(f"Sum{name}", f"{label} in all", f"The sum of `{name}` over the functions.", sum, ABOVE_METHODS)
+    column(f"Avg{name}", f"{label} per method", f"The mean of `{name}`, not rounded.", _mean, ABOVE_METHODS)
+    column(f"Max{name}", f"{label} in its worst method", f"The maximum of `{name}`.", _maximum, ABOVE_METHODS)
+
+
+def _of_flow(measure: Callable[[str], int]) -> Measure:
+    return lambda _, function: measure(function.facts.flow)
+
+
+def _cognitive(system: System, function: Function) -> int:
+    facts = function.facts
+    calls_itself = any([use.member == facts.member and use.owner == facts.owner for use in function.code.uses])
+    return flow.nesting(facts.flow).cognitive + calls_itself
+
+
+def _inputs(system: System, function: Function) -> int:
+    facts = function.facts
+    reads = [use.kind for use in function.code.uses].count(UseKind.READ)
+    return len(system.callers.get((facts.owner, facts.member), ())) + facts.parameters_read + reads
+
+
+def _outputs(system: System, function: Function) -> int:
+    kinds = [use.kind for use in function.code.uses]
+    facts = function.facts
+    return kinds.count(UseKind.CALL) + kinds.count(UseKind.WRITE) + facts.out_parameters + facts.returns_value
+
+
+_declare(
+    "Cyclomatic",
+    "cyclomatic complexity",
+    """McCabe's complexity: 1, plus one for each `if`, loop, `catch`, `?:`, case constant or pattern, and guard. A
+    lambda belongs to the function around it. A function with no body has 1.""",
+    _of_flow(flow.cyclomatic),
+)
+_declare(
+    "CyclomaticModified",
+    "modified complexity",
+    "`Cyclomatic`, with the cases of a whole `switch` as one.",
+    _of_flow(flow.cyclomatic_modified),
+)
+_declare(
+    "CyclomaticStrict",
+    "strict complexity",
+    "`Cyclomatic`, plus one for each logical and, and each logical or.",
+    _of_flow(flow.cyclomatic_strict),
+)
+_declare(
+    "Essential",
+    "essential complexity",
+    """1, plus the decisions that are left once every construct with a single way out is collapsed; a result of 2
+    becomes 1. `throw` is no way out. One guard return gives 1, two give 3; a loop with a conditional `break` gives 3.""",
+    _of_flow(flow.essential),
+)
+_declare(
+    "Cognitive",
+    "cognitive complexity",
+    """One for each `if`, `else`, `?:`, `switch`, loop, `catch`, labelled jump and run of like logical operators, and
+    one if the function calls itself. All but `else`, jumps and operators cost one more for each level of nesting.""",
+    _cognitive,
+    source="Campbell, Cognitive Complexity (SonarSource, 2018)",
+)
+_declare(
+    "MaxNesting",
+    "levels of nesting",
+    """The deepest nesting of `if`, `switch`, `try` and loops; an else-if chain is one level. Classes and files have
+    the maximum over their functions.""",
+    _of_flow(lambda steps: flow.nesting(steps).deepest),
+    _maximum,
+)
+_declare(
+    "CountPath",
+    "paths per method",
+    """Routes through the body: sequences multiply, branches add, a loop is its body plus 1, and a jump ends a route.
+    It is capped at 999,999,999. Classes and files have the mean over their functions.""",
+    _of_flow(flow.paths),
+    _mean,
+)
+_declare(
+    "CountInput",
+    "inputs per method",
+    """Distinct calling functions, parameters read, and fields or globals read. Classes and files have the mean over
+    their functions.""",
+    _inputs,
+    _mean,
+    needs_links=True,
+)
+_declare(
+    "CountOutput",
+    "outputs per method",
+    """Distinct functions called, fields or globals written and C++ out-parameters, plus 1 if it returns a value.
+    Classes and files have the mean over their functions.""",
+    _outputs,
+    _mean,
+    needs_links=True,
+)

@@ -1,0 +1,73 @@
+"""Counts of lines."""
+
+from extractor.facts import Line
+from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, at_function
+from extractor.metrics.scope import Scope, function_lines, shared
+
+FAMILY = Family("Lines", UNDERSTAND)
+
+_ANY, _BLANK = -1, 0
+_MATCHES = {
+    bit: bytes(bit == _ANY or bool(flags & bit) or flags == bit for flags in range(256))
+    for bit in (_ANY, _BLANK, Line.CODE, Line.COMMENT, Line.DECLARATIVE, Line.EXECUTABLE)
+}
+
+
+def count_lines(lines: bytes, bit: int) -> int:
+    return lines.translate(_MATCHES[bit]).count(1)
+
+
+def _count(name: str, label: str, definition: str, bit: int) -> None:
+    FAMILY.metric(name, label, definition)(lambda scope: count_lines(scope.lines, bit))
+
+
+def _average(name: str, label: str, bit: int) -> None:
+    def evidence(scope: Scope) -> list[Evidence]:
+        return [at_function(each, f"{count_lines(function_lines(each), bit)} {label}") for each in scope.functions]
+
+    definition = f"The mean of `{name.replace('Avg', 'Count')}` over the functions, not rounded; 0 with none."
+
+    @FAMILY.metric(name, f"{label} per method", definition, levels=ABOVE_METHODS, evidence=evidence)
+    def average(scope: Scope) -> float:
+        return count_lines(_all_function_lines(scope), bit) / (len(scope.functions) or 1)
+
+
+@shared
+def _all_function_lines(scope: Scope) -> bytes:
+    return b"".join(map(function_lines, scope.functions))
+
+
+_count("CountLine", "lines", "All lines. A Java class or method starts at its Javadoc.", _ANY)
+_count("CountLineBlank", "blank lines", "Lines with nothing but white space, also inside a block comment.", _BLANK)
+_count(
+    "CountLineCode",
+    "lines of code",
+    "Lines that hold code. Lines under `#if 0` are not code; those for another platform are.",
+    Line.CODE,
+)
+_count("CountLineComment", "comment lines", "Lines that hold a comment. A line can be code as well.", Line.COMMENT)
+
+
+@FAMILY.metric("RatioCommentToCode", "comment lines per line of code")
+def comment_ratio(scope: Scope) -> float:
+    """`CountLineComment` divided by `CountLineCode`; 0 with no code."""
+    code = count_lines(scope.lines, Line.CODE)
+    return count_lines(scope.lines, Line.COMMENT) / code if code else 0
+
+
+_count(
+    "CountLineCodeDecl",
+    "declarative lines",
+    "Lines of the package, imports, annotations, heads of types and methods, fields and local variables.",
+    Line.DECLARATIVE,
+)
+_count(
+    "CountLineCodeExe",
+    "executable lines",
+    "Lines of executable statements and initialisers. A lone closing brace is neither executable nor declarative.",
+    Line.EXECUTABLE,
+)
+_average("AvgLine", "lines", _ANY)
+_average("AvgLineBlank", "blank lines", _BLANK)
+_average("AvgLineCode", "lines of code", Line.CODE)
+_average("AvgLineComment", "comment lines", Line.COMMENT)

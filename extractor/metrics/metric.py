@@ -1,0 +1,128 @@
+"""What a metric is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from inspect import cleandoc
+from typing import Literal, NamedTuple, TypeVar
+
+from extractor.facts import Use
+from extractor.metrics.scope import Scope
+from extractor.system import Class, Function, Piece
+
+Level = Literal["class", "method", "file", "module"]
+Aggregate = Literal["mean", "sum", "max"]
+
+UNDERSTAND = "Carrozza et al. (2013), Table I, which uses the names of SciTools Understand"
+
+ALL_LEVELS: tuple[Level, ...] = ("method", "class", "file", "module")
+ABOVE_METHODS: tuple[Level, ...] = ("class", "file", "module")
+
+
+class RollUp(Enum):
+    """How a file and a module get their values."""
+
+    WRITTEN = "A file counts what is written in it. A module takes the mean over its classes."
+    CLASS = "A file takes the maximum over the classes that it defines or implements, a module their mean."
+    FLAG = "A file has it if a class that it defines or implements has, or a free function. A module takes the mean."
+    FILE = "A file counts what is written in it. A module takes the mean over its files."
+    TOTAL = "A file counts what is written in it. A module has the total."
+
+
+class Evidence(NamedTuple):
+    """One thing that a value is made of."""
+
+    file: str
+    line: int
+    what: str
+
+
+Compute = Callable[[Scope], float]
+Evidenced = Callable[[Scope], Iterable[Evidence]]
+C = TypeVar("C", bound=Compute)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str  # plain words that can follow a number: "12 try blocks"
+    definition: str
+    family: str
+    source: str
+    compute: Compute
+    levels: tuple[Level, ...] = ALL_LEVELS
+    roll_up: RollUp = RollUp.WRITTEN
+    needs_links: bool = False  # empty for code that is known from syntax alone
+    evidence: Evidenced | None = None  # by default, each method's own value
+
+
+@dataclass
+class Family:
+    """Metrics of one kind and one source, in the order of their columns."""
+
+    name: str
+    source: str
+    metrics: list[Metric] = field(default_factory=list)
+
+    def metric(
+        self,
+        name: str,
+        label: str,
+        definition: str = "",
+        *,
+        levels: tuple[Level, ...] = ALL_LEVELS,
+        roll_up: RollUp = RollUp.WRITTEN,
+        needs_links: bool = False,
+        evidence: Evidenced | None = None,
+        source: str = "",
+    ) -> Callable[[C], C]:
+        """Declare the decorated function a metric. Its docstring is the definition, unless one is given."""
+
+        def declare(compute: C) -> C:
+            text = " ".join(cleandoc(definition or compute.__doc__ or "").splitlines())
+            shown_at = ABOVE_METHODS if roll_up in (RollUp.CLASS, RollUp.FLAG) else levels
+            self.metrics.append(
+                Metric(
+                    name,
+                    label,
+                    text,
+                    self.name,
+                    source or self.source,
+                    compute,
+                    shown_at,
+                    roll_up,
+                    needs_links,
+                    evidence,
+                )
+            )
+            return compute
+
+        return declare
+
+
+def at_class(subject: Class, what: str) -> Evidence:
+    return Evidence(subject.file.source.path, subject.facts.line, what)
+
+
+def at_function(function: Function, what: str) -> Evidence:
+    return Evidence(function.file.source.path, function.facts.line, f"{function.facts.name}: {what}")
+
+
+_VERBS = (
+    "derives from",
+    "has a field of type",
+    "has a parameter of type",
+    "names the type",
+    "calls",
+    "reads",
+    "writes",
+)
+
+
+def at_use(scope: Scope, piece: Piece, use: Use) -> list[Evidence]:
+    """A row for each of the use's lines."""
+    target = scope.system.classes.get(use.owner)
+    name = ".".join(filter(None, [target.facts.name if target else use.owner, use.member]))
+    client = f"{piece.owner.facts.name} " if piece.owner and piece.owner not in scope.classes else ""
+    what = f"{client}{_VERBS[use.kind]} {name}{'' if use.bound else ' (unbound)'}"
+    return [Evidence(piece.file.source.path, line, what) for line in use.lines]

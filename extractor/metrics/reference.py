@@ -1,0 +1,20 @@
+"""The catalogue as text."""
+
+import pandas as pd
+
+from extractor.metrics.catalogue import CATALOGUE
+
+
+def reference_table() -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "metric": metric.name,
+            "label": metric.label,
+            "definition": metric.definition,
+            "levels": ", ".join(metric.levels),
+            "roll-up": metric.roll_up.value if "file" in metric.levels else "See its Sum, Avg and Max.",
+            "family": metric.family,
+            "source": metric.source,
+        }
+        for metric in CATALOGUE.values()
+    )

@@ -1,0 +1,93 @@
+"""The code that one row of a table stands for."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
+
+from extractor.system import Class, File, Function, Piece, System
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class Scope:
+    system: System
+    file: File
+    pieces: Sequence[Piece]
+    functions: Sequence[Function]
+    classes: Sequence[Class]  # those whose definitions it holds
+    lines: bytes
+    is_linked: bool
+    memo: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def subject(self) -> Class:
+        """The class, for a metric of whole classes."""
+        return self.classes[0]
+
+
+def shared(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
+    """Work that several metrics need is done once for each scope."""
+
+    @wraps(compute)
+    def remembered(scope: Scope) -> T:
+        if compute not in scope.memo:
+            scope.memo[compute] = compute(scope)
+        value: T = scope.memo[compute]
+        return value
+
+    return remembered
+
+
+def function_lines(function: Function) -> bytes:
+    return (function.file.facts.lines or b"")[function.facts.first_line - 1 : function.facts.last_line]
+
+
+def of_function(system: System, function: Function) -> Scope:
+    return Scope(system, function.file, [function], [function], [], function_lines(function), function.facts.is_linked)
+
+
+def of_class(system: System, subject: Class) -> Scope:
+    """Its own text without the classes inside it, and the bodies of its methods wherever they are."""
+    facts = subject.facts
+    own = set(range(facts.first_line, facts.last_line + 1))
+    outside = [
+        method
+        for method in subject.methods
+        if method.file is not subject.file or not (method.facts.first_line in own and method.facts.last_line in own)
+    ]
+    for inner in subject.nested:
+        if inner.file is subject.file:
+            shared_ends = int(inner.facts.is_anonymous)
+            first = max(inner.facts.first_line + shared_ends, facts.line + 1)
+            own.difference_update(range(first, min(inner.facts.last_line + 1 - shared_ends, facts.last_line)))
+    lines = _pick(subject.file, own) + _lines_of(outside)
+    return Scope(system, subject.file, subject.pieces, subject.methods, [subject], lines, facts.is_linked)
+
+
+def of_file(system: System, file: File) -> Scope:
+    parts = [each.facts.is_linked for each in file.classes] + [each.facts.is_linked for each in file.functions]
+    is_linked = any(parts) or not parts
+    return Scope(system, file, file.pieces, file.functions, file.classes, file.facts.lines or b"", is_linked)
+
+
+def of_free_functions(system: System, file: File) -> Scope | None:
+    """A file's functions that belong to no measured class, which count as one more class."""
+    free = [function for function in file.functions if function.owner is None]
+    if not free:
+        return None
+    return Scope(system, file, free, free, [], _lines_of(free), any(each.facts.is_linked for each in free))
+
+
+def _lines_of(functions: Iterable[Function]) -> bytes:
+    """Each line once, though it may hold several functions."""
+    numbers: dict[File, set[int]] = {}
+    for each in functions:
+        numbers.setdefault(each.file, set()).update(range(each.facts.first_line, each.facts.last_line + 1))
+    return b"".join(_pick(file, picked) for file, picked in numbers.items())
+
+
+def _pick(file: File, numbers: Iterable[int]) -> bytes:
+    lines = b"\0" + (file.facts.lines or b"") + b"\0"  # lines count from 1, and broken code may end after the last
+    return bytes(map(lines.__getitem__, numbers))

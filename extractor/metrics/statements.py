@@ -1,0 +1,34 @@
+"""Counts of statements."""
+
+from extractor.metrics.metric import UNDERSTAND, Family
+from extractor.metrics.scope import Scope
+
+FAMILY = Family("Statements", UNDERSTAND)
+
+
+@FAMILY.metric("CountSemicolon", "semicolons")
+def semicolons(scope: Scope) -> int:
+    """Semicolon tokens, both of those in a `for` head too."""
+    return sum([piece.code.semicolons for piece in scope.pieces])
+
+
+@FAMILY.metric("CountStmtDecl", "declarations")
+def declarations(scope: Scope) -> int:
+    """One for the package, and for each import, named type, method, field or local declaration (`int a, b;` is one)
+    and declaring `for` initialiser.
+    """
+    return sum([piece.code.declarations for piece in scope.pieces])
+
+
+@FAMILY.metric("CountStmtExe", "executable statements")
+def executable(scope: Scope) -> int:
+    """One for each expression statement, `if`, loop, `switch`, `try`, `synchronized`, `return`, `throw`, `break`,
+    `continue`, `yield` and `assert`, and one each for a `for`'s update part and non-declaring initialiser.
+    """
+    return sum([piece.code.statements for piece in scope.pieces])
+
+
+@FAMILY.metric("CountStmt", "statements")
+def statements(scope: Scope) -> int:
+    """`CountStmtDecl` plus `CountStmtExe`."""
+    return declarations(scope) + executable(scope)

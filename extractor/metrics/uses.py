@@ -1,0 +1,58 @@
+"""A scope's references, sorted in the ways that several families of metrics need."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from extractor.facts import Use, UseKind
+from extractor.metrics.metric import Evidence, Evidenced, at_use
+from extractor.metrics.scope import Scope, shared
+from extractor.system import Class, Piece
+
+Site = tuple[Piece, Use]
+Sites = Callable[[Scope], Iterable[Site]]
+
+
+@shared
+def calls(scope: Scope) -> list[Site]:
+    call = UseKind.CALL
+    return [(piece, use) for piece in scope.pieces for use in piece.code.uses if use.kind is call]
+
+
+def count(sites: Iterable[Site]) -> int:
+    return sum([len(use.lines) for _, use in sites])
+
+
+def first_of_each_target(sites: Iterable[Site]) -> dict[tuple[str, str], Site]:
+    found: dict[tuple[str, str], Site] = {}
+    for site in sites:
+        found.setdefault((site[1].owner, site[1].member), site)
+    return found
+
+
+def every_line(sites: Sites) -> Evidenced:
+    return lambda scope: [row for piece, use in sites(scope) for row in at_use(scope, piece, use)]
+
+
+def first_lines(sites: Sites) -> Evidenced:
+    return lambda scope: [at_use(scope, *site)[0] for site in first_of_each_target(sites(scope)).values()]
+
+
+def first_use(scope: Scope, client: Class, server: Class) -> Evidence:
+    """Where `client` first uses `server`."""
+    sites = (site for site in all_sites(client) if site[1].owner == server.facts.key)
+    return min(at_use(scope, piece, use)[0] for piece, use in sites)
+
+
+def all_sites(client: Class) -> Iterator[Site]:
+    return ((piece, use) for piece in client.pieces for use in piece.code.uses)
+
+
+@shared
+def own_fields_by_method(scope: Scope) -> list[frozenset[str]]:
+    """For each method with a body, the instance fields of its own class that it reads or writes."""
+    facts = scope.subject.facts
+    fields = {each.member for each in facts.fields if not each.is_static}
+    return [
+        frozenset([u.member for u in method.code.uses if u.member in fields and u.owner == facts.key])
+        for method in scope.functions
+        if method.facts.has_body
+    ]
