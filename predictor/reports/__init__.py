@@ -1,0 +1,1 @@
+"""Tracker exports and commit messages in; faults with their types out. Plain text and tables only: no git."""

@@ -1,0 +1,82 @@
+"""Finding, in a report or a commit message, the words that speak for a fault type."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from grammars import load
+
+# Past this, a description is a pasted log, whose words are not the reporter's.
+_LONGEST_DESCRIPTION = 5000
+_NOT_PROSE = re.compile(
+    r"<!--.*?-->"  # the prompts of an issue template
+    r"|\bhttps?://\S+"
+    r"|\bat [\w.$/<>]+\([^)\n]{0,100}\)"  # a stack frame
+    r"|^[a-z-]+-(?:by|id):[^\n]*",  # a commit's trailers
+    re.DOTALL | re.MULTILINE,
+)
+
+
+@dataclass(frozen=True)
+class Cue:
+    type: str  # what it speaks for: NAM, ARB or BOH
+    sign: str  # of what: timing, ordering, environment, aging, ...
+    weight: float
+    words: str
+
+
+def prose(text: str) -> str:
+    """Lower-case text on one line, without what a machine or a template wrote."""
+    return " ".join(_NOT_PROSE.sub(" ", text[: 4 * _LONGEST_DESCRIPTION].lower()).split())[:_LONGEST_DESCRIPTION]
+
+
+def find_cues(summary: str, description: str) -> list[Cue]:
+    """Each cue of the grammar once, at double weight if the summary has it. Both texts are `prose`."""
+    grammar = load("fault_types")["cue"]
+    anything, harmless, patterns = _cue_patterns()
+    found: dict[int, Cue] = {}
+    for text, factor in (summary, 2), (description, 1):
+        # One scan finds the places, and only there is each cue tried: many times quicker than a scan for each.
+        for match in anything.finditer(text):
+            if harmless.match(text, match.start()):
+                continue
+            number = next(number for number, pattern in enumerate(patterns) if pattern.match(text, match.start()))
+            cue = grammar[number]
+            if text is summary or not cue.get("summary_only"):
+                found.setdefault(number, Cue(cue["type"], cue["sign"], cue["weight"] * factor, match[0]))
+    return list(found.values())
+
+
+def find_phrase(section: str, summary: str) -> str | None:
+    """The first heading of a section of the grammar whose patterns match, with the words that did."""
+    for heading, pattern in _phrase_patterns(section).items():
+        if match := pattern.search(summary):
+            return f"{heading} ({match[0].strip('[( ')})"
+    return None
+
+
+def says_too_little(text: str) -> bool:
+    rule = load("fault_types")["too_little"]
+    without_keys = re.sub(r"\w+-\d+", " ", text)
+    words = set(re.findall(r"[^\W\d_]{2,}", without_keys)) - set(rule["filler"].split())
+    return len(words) < int(rule["fewest_words"])
+
+
+@cache
+def _cue_patterns() -> tuple[re.Pattern[str], re.Pattern[str], list[re.Pattern[str]]]:
+    grammar = load("fault_types")
+    groups = [cue["patterns"] for cue in grammar["cue"]]
+    everything = [pattern for group in [grammar["harmless"], *groups] for pattern in group]
+    return _any_of(everything), _any_of(grammar["harmless"]), [_any_of(group) for group in groups]
+
+
+@cache
+def _phrase_patterns(section: str) -> dict[str, re.Pattern[str]]:
+    return {heading: _any_of(patterns) for heading, patterns in load("fault_types")[section].items()}
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    # After a wildcard word a gap is needed, or the pattern would try every way of cutting a long word in pieces.
+    either = re.sub(r"(\\w[+*])? ", lambda gap: f"{gap[1]}[ -]" if gap[1] else "[ _-]?", "|".join(patterns))
+    return re.compile(rf"(?<!\w)(?:{either})(?!\w)")

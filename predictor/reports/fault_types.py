@@ -1,0 +1,34 @@
+"""The fault types of Carrozza et al., and a type together with its grounds."""
+
+import re
+from dataclasses import dataclass
+
+# Each code, and what else people write for it. These are stored in users' files: add to them, and never take away.
+_NAMES = {
+    "NOC": ["not a bug", "non bug", "no bug", "not a fault", "not classifiable", "invalid"],
+    "BOH": ["bohrbug", "bohr"],
+    "NAM": ["non aging mandelbug", "non aging related mandelbug"],
+    "ARB": ["aging", "ageing", "aging bug", "aging related", "aging related bug", "aging related mandelbug"],
+    "MAN": ["mandelbug", "mandel", "heisenbug"],
+    "UNK": ["unknown"],
+}
+_CODES = {name: code for code, names in _NAMES.items() for name in [code.lower(), *names]}
+
+TYPES = tuple(_NAMES)
+MANDELBUGS = frozenset({"NAM", "ARB", "MAN"})
+
+
+def read_type(text: str) -> str | None:
+    """The code that `text` spells, whatever its case and punctuation."""
+    return _CODES.get(" ".join(re.findall(r"[^\W_]+", text.lower())))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    type: str
+    reason: str
+    entered: bool = False  # by a person; otherwise it is a suggestion
+
+    @property
+    def evidence(self) -> str:
+        return self.reason if self.entered else f"suggested {self.type}: {self.reason}"

@@ -1,0 +1,32 @@
+"""A problem report, whichever tracker it came from."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from predictor.reports.fault_types import Verdict
+
+
+@dataclass(frozen=True)
+class Report:
+    id: str
+    summary: str
+    description: str = ""
+    # What the tracker's fields say, by the meanings in grammars/trackers.toml: {"rejected": "Resolution is Invalid"}.
+    marks: dict[str, str] = field(default_factory=dict)
+    reproducibility: str = ""
+    components: tuple[str, ...] = ()
+    duplicate_of: str = ""
+    created: date | None = None
+    resolved: date | None = None  # or last changed, in an export that has no better date
+    verdict: Verdict | None = None  # the type that the file already gives it
+
+
+def id_key(report_id: str) -> str:
+    """One spelling for an id, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""
+    return re.sub(r"^#?0*(\d+)(?:[.,]0+)?$", r"\1", report_id.strip().upper())
+
+
+def squashed(name: str) -> str:
+    """The letters and digits of a column's name or a field's value, by which trackers' words are compared."""
+    return re.sub(r"[\W_]+", "", name.lower())

@@ -1,0 +1,79 @@
+"""Suggesting a fault's type by the steps in section IV.B of Carrozza et al."""
+
+from collections.abc import Sequence
+
+from grammars import load
+from predictor.reports.cues import Cue, find_cues, find_phrase, prose, says_too_little
+from predictor.reports.fault_types import Verdict
+from predictor.reports.report import Report, squashed
+
+_CUES_SHOWN = 5
+_LEAST_AGING = 2  # more than a passing mention of memory
+
+
+def verdict_on(report: Report, more_cues: Sequence[Cue] = ()) -> Verdict:
+    """The type that the report already has, or else a suggestion. `more_cues` come from the diff of its fix."""
+    if report.verdict:
+        return report.verdict
+    if reason := _set_aside_by_tracker(report):
+        return Verdict("NOC", reason)
+
+    summary, description = prose(report.summary), prose(report.description)
+    cues = [*find_cues(summary, description), *_field_cues(report), *more_cues]
+    aging, other, simple = (sum(cue.weight for cue in cues if cue.type == kind) for kind in ("ARB", "NAM", "BOH"))
+    # Weak signs of aging and of timing back each other only in part: they tell different stories.
+    if max(aging, other) + min(aging, other) / 2 - simple >= load("fault_types")["threshold"]:
+        kind = _kind_of_mandelbug(cues)
+        return Verdict(kind, _described([cue for cue in cues if cue.type != "BOH"], first=kind))
+
+    if reason := _set_aside_by_summary(report, summary):
+        return Verdict("NOC", reason)
+    if doubt := report.marks.get("not_reproduced") or report.marks.get("incomplete"):
+        return Verdict("UNK", doubt)
+    if simple:
+        return Verdict("BOH", _described([cue for cue in cues if cue.type == "BOH"], first="BOH"))
+    if says_too_little(f"{summary} {description}"):
+        return Verdict("UNK", "too few words to tell")
+    if cues:
+        return Verdict("BOH", f"only weak signs of {_described(cues, first='NAM')}")
+    return Verdict("BOH", "no sign of timing, ordering, environment or aging")
+
+
+def _kind_of_mandelbug(cues: Sequence[Cue]) -> str:
+    """The weightiest cue decides, and then the sum. Aging bugs come and go too, so that sign counts for neither."""
+    aging = [cue.weight for cue in cues if cue.type == "ARB"] or [0]
+    other = [cue.weight for cue in cues if cue.type == "NAM" and cue.sign != "not repeatable"] or [0]
+    return "ARB" if sum(aging) >= _LEAST_AGING and (max(aging), sum(aging)) >= (max(other), sum(other)) else "NAM"
+
+
+def _set_aside_by_tracker(report: Report) -> str | None:
+    marks = report.marks
+    if "duplicate" in marks:
+        return f"duplicate of {report.duplicate_of}" if report.duplicate_of else marks["duplicate"]
+    if "not_a_bug" in marks:
+        return marks["not_a_bug"]
+    # GitHub closes what nobody could reproduce as "not planned", and that may well be a bug.
+    return None if "not_reproduced" in marks else marks.get("rejected")
+
+
+def _set_aside_by_summary(report: Report, summary: str) -> str | None:
+    reason = find_phrase("not_a_bug", summary)
+    return reason if reason or "bug" in report.marks else find_phrase("not_a_bug_unless_filed_as_one", summary)
+
+
+def _field_cues(report: Report) -> list[Cue]:
+    if known := load("trackers")["reproducibility"].get(squashed(report.reproducibility)):
+        kind, weight = known
+        sign = "repeatable" if kind == "BOH" else "not repeatable"
+        return [Cue(kind, sign, weight, f"Reproducibility is {report.reproducibility}")]
+    if "not_reproduced" in report.marks:
+        return [Cue("NAM", "not repeatable", 1, report.marks["not_reproduced"])]
+    return []
+
+
+def _described(cues: Sequence[Cue], first: str) -> str:
+    """The weightiest cues under their signs: `timing (deadlock, hangs); ordering (during shutdown)`."""
+    words: dict[str, list[str]] = {}
+    for cue in sorted(cues, key=lambda cue: (cue.type != first, -cue.weight))[:_CUES_SHOWN]:
+        words.setdefault(cue.sign, []).append(cue.words)
+    return "; ".join(f"{sign} ({', '.join(found)})" for sign, found in words.items())
