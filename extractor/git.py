@@ -2,7 +2,11 @@
 
 import os
 import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from extractor.errors import SourceError
 
@@ -12,11 +16,20 @@ _ENVIRONMENT = {
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": os.devnull,
     "GIT_ALLOW_PROTOCOL": "",  # a partial clone must not fetch what it lacks
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
 }
-_SETTINGS = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}", "log.showSignature=false")
+_SETTINGS = (
+    "core.fsmonitor=false",
+    f"core.hooksPath={os.devnull}",
+    # These two have a default in the user's home, which git reads even with no global configuration.
+    f"core.attributesFile={os.devnull}",
+    f"core.excludesFile={os.devnull}",
+    "log.showSignature=false",
+)
+_DISTRUST = b"dubious ownership"
 
 
 class GitError(SourceError):
@@ -24,14 +37,91 @@ class GitError(SourceError):
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | _ENVIRONMENT
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-    command = ["git", "--no-pager", "-C", str(folder), *settings, *arguments]
+    """Run a command in the user's repository. Its configuration applies, so anything that diffs belongs in `Objects`."""
+    done = _run(folder, arguments, stdin)
+    if done.returncode and _DISTRUST in done.stderr:
+        done = _run(folder, arguments, stdin, settings=[f"safe.directory={path}" for path in _trusted_folders()])
+        if done.returncode and _DISTRUST in done.stderr:
+            raise GitError(
+                "the repository belongs to another user; if you trust it, run `git config --global --add "
+                "safe.directory FOLDER` with its top folder"
+            )
+    return _output(done, arguments)
+
+
+@dataclass(frozen=True)
+class Objects:
+    """A repository's objects, seen from an empty repository of our own.
+
+    Dozens of settings and attributes change what `log` and `diff` print, and some start programs. None of them is here.
+    """
+
+    scratch: Path
+    store: Path
+
+    def read(self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = ()) -> bytes:
+        variables = {
+            "GIT_DIR": ".",
+            "GIT_OBJECT_DIRECTORY": str(self.store),
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": "objects",
+            "GIT_LITERAL_PATHSPECS": "0",
+        }
+        return _output(_run(self.scratch, arguments, stdin, settings, variables), arguments)
+
+    def write(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Add objects of our own. The user's are out of sight, since git touches a file whose object it writes again."""
+        return _output(_run(self.scratch, arguments, stdin, variables={"GIT_DIR": "."}), arguments)
+
+    def present(self, names: Sequence[str]) -> set[str]:
+        """Those of these objects that can be read. A partial clone lacks some."""
+        asked = "".join(f"{name}\n" for name in names).encode()
+        answers = self.read("cat-file", "--batch-check=%(objectname)", stdin=asked).decode().splitlines()
+        return {name for name, answer in zip(names, answers, strict=True) if not answer.endswith(" missing")}
+
+
+@contextmanager
+def objects_of(folder: Path) -> Iterator[Objects]:
+    def locate(name: str) -> Path:
+        return (folder / os.fsdecode(git(folder, "rev-parse", "--git-path", name)).removesuffix("\n")).absolute()
+
+    store, shallow = locate("objects"), locate("shallow")
+    hashes = git(folder, "rev-parse", "--show-object-format").decode().strip()
+    with TemporaryDirectory(prefix="faultrank-") as name:
+        scratch = Path(name)
+        git(scratch, "init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
+        if shallow.is_file():
+            (scratch / "shallow").write_bytes(shallow.read_bytes())
+        yield Objects(scratch, store)
+
+
+def _run(
+    folder: Path,
+    arguments: Sequence[str],
+    stdin: bytes,
+    settings: Sequence[str] = (),
+    variables: Mapping[str, str] | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
+    command = ["git", "--no-pager", "-C", str(folder), *options, *arguments]
+    environment = inherited | _ENVIRONMENT | dict(variables or {})
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
+        return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
     except FileNotFoundError as error:
         raise GitError("git is not installed") from error
+
+
+def _output(done: subprocess.CompletedProcess[bytes], arguments: Sequence[str]) -> bytes:
     if done.returncode:
-        complaint = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
-        raise GitError(f"git {arguments[0]} failed: {complaint[-1]}")
+        lines = done.stderr.decode(errors="replace").strip().splitlines() or [f"exit code {done.returncode}"]
+        complaint = next((line for line in lines if line.startswith("fatal:")), lines[-1])
+        raise GitError(f"git {arguments[0]} failed: {complaint}")
     return done.stdout
+
+
+def _trusted_folders() -> list[str]:
+    """The one setting of the user's that we keep: which of other users' repositories they trust."""
+    outside = os.environ | {"GIT_DIR": os.devnull}  # so that no repository can vouch for itself
+    command = ["git", "config", "--null", "--get-all", "safe.directory"]
+    listed = subprocess.run(command, capture_output=True, env=outside, check=False).stdout
+    return os.fsdecode(listed).split("\0")[:-1]

@@ -1,0 +1,121 @@
+"""Commits and faults, as the rest of the product sees them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+DAY = 86400
+
+# A commit that changes more source files is a reformatting, a migration or an import, and says little about any of them.
+MAX_FILES = 30
+
+
+class Change(Struct, array_like=True, gc=False):
+    """What one commit did to one source file."""
+
+    path: str  # after the commit, from the top of the repository
+    old_path: str  # "" for a new file
+    blob: str  # "" for a deleted file
+    old_blob: str
+    # Lines, without edits to comments or spacing alone. None where a partial clone lacks the text.
+    added: int | None = None
+    deleted: int | None = None
+    file: int = -1  # stays the same when the file is renamed
+
+    @property
+    def changes_code(self) -> bool:
+        return self.blob != self.old_blob and (self.added, self.deleted) != (0, 0)
+
+
+class Commit(Struct, array_like=True, gc=False):
+    id: str
+    time: int  # when it was committed, in seconds since 1970
+    author: str  # through .mailmap
+    message: str
+    changes: list[Change]
+    # False for a sweeping commit, one in .git-blame-ignore-revs, a second copy of a commit, and a shallow clone's first.
+    counts: bool = True
+
+    @property
+    def date(self) -> date:
+        return day_of(self.time)
+
+    @property
+    def subject(self) -> str:
+        return self.message.strip().partition("\n")[0].strip()
+
+    @property
+    def edits(self) -> list[Change]:
+        """Its changes to code that was there before: the only place where a fault can have been."""
+        return [change for change in self.changes if change.old_path and change.blob and change.changes_code]
+
+
+class Revision(NamedTuple):
+    """A commit on the main line, which follows first parents."""
+
+    id: str
+    time: int
+    commits: int  # how many of `History.commits` it contains
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A fix commit, a tracker's report with its commits, or the rows of one id in a reviewed list."""
+
+    id: str
+    commits: tuple[Commit, ...]  # oldest first, each with only those changes that mended the fault
+    evidence: str
+    summary: str
+    type: str = "UNK"
+
+
+@dataclass(frozen=True)
+class History:
+    """The ancestors of one commit. Nothing later is in it."""
+
+    folder: Path  # the one that the user named
+    prefix: str  # the path from the top of the repository to that folder: "" or "a/b/"
+    commits: list[
+        Commit
+    ]  # those that change source files, without merges, in the order that they reached the main line
+    revisions: list[Revision]  # oldest first
+    is_shallow: bool = False
+
+    @property
+    def head(self) -> Revision:
+        return self.revisions[-1]
+
+    @cached_property
+    def files(self) -> dict[str, int]:
+        """`Change.file` for each path below the folder, at the head or where the file last was."""
+        found = {change.path: change.file for commit in self.commits for change in commit.changes}
+        return {path.removeprefix(self.prefix): file for path, file in found.items() if path.startswith(self.prefix)}
+
+    def paths(self, among: Iterable[str]) -> dict[int, str]:
+        """Those of a tree's paths that were ever committed, by `Change.file`."""
+        return {self.files[path]: path for path in among if path in self.files}
+
+    @cached_property
+    def now(self) -> int:
+        """The time of the last change to the code. Ages count from it, as a tag or today may be much later."""
+        ours = set(self.files.values())
+        times = (c.time for c in self.commits if any(change.file in ours for change in c.changes))
+        return min(max(times, default=self.head.time), self.head.time)
+
+    def at(self, revision: Revision) -> "History":
+        """This history as it was."""
+        revisions = self.revisions[: self.revisions.index(revision) + 1]
+        return replace(self, commits=self.commits[: revision.commits], revisions=revisions)
+
+    def last_before(self, time: float) -> Revision | None:
+        """Where the main line stood at that time."""
+        return next((revision for revision in reversed(self.revisions) if revision.time <= time), None)
+
+
+def day_of(time: float) -> date:
+    return datetime.fromtimestamp(time, UTC).date()
