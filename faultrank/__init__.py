@@ -8,11 +8,13 @@ from faultrank.errors import InputError
 if TYPE_CHECKING:
     from faultrank.jobs.explain import explain
     from faultrank.jobs.metrics import metrics
+    from faultrank.jobs.rank import rank
 
 __all__ = [
     "InputError",
     "explain",
     "metrics",
+    "rank",
 ]
 
 

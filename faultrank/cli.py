@@ -7,10 +7,13 @@ import typer
 
 from faultrank.commands.explain import explain
 from faultrank.commands.metrics import metrics
+from faultrank.commands.rank import rank
 from faultrank.errors import InputError
+from faultrank.interrupts import exit_on_signals
 from faultrank.output.terminal import say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(rank)
 app.command()(metrics)
 app.command()(explain)
 
@@ -38,6 +41,7 @@ def start(
 
 
 def main() -> None:
+    exit_on_signals()
     try:
         sys.exit(app(standalone_mode=False))
     except InputError as error:

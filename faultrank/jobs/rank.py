@@ -1,0 +1,60 @@
+"""Ranking a source tree, or a table of metrics, from the riskiest row down."""
+
+from pathlib import Path
+from typing import Unpack, get_args
+
+import pandas as pd
+
+from faultrank.errors import InputError, input_errors
+from faultrank.jobs.rank_table import rank_table
+from faultrank.jobs.rank_tree import rank_tree
+from faultrank.jobs.trees import TreeOptions
+from predictor.faults import Target, read_faults
+from predictor.models import ModelSource, load_model
+from predictor.ranking import Order, Ranking, RankLevel
+from predictor.tables import SOURCE_SUFFIX, TableSource
+
+
+@input_errors()
+def ranking(
+    source: TableSource,
+    *,
+    level: RankLevel | None = None,
+    model: ModelSource | None = None,
+    faults: TableSource | None = None,
+    target: Target = "any",
+    order: Order = "risk",
+    **options: Unpack[TreeOptions],
+) -> Ranking:
+    """What `rank` returns, with the model and the rankings at the other levels."""
+    for given, choices in ((level or "file", get_args(RankLevel)), (order, get_args(Order))):
+        if given not in choices:
+            raise InputError(f"{given!r} is not one of {', '.join(choices)}")
+    chosen = None if model is None else load_model(model)
+    known = None if faults is None else read_faults(faults, target)
+    if isinstance(source, pd.DataFrame) or _is_table(Path(source)):
+        if unusable := options.keys() - {"progress", "jobs", "cache"}:
+            raise InputError(f"--{min(unusable).replace('_', '-')} applies to a source tree, not to a table")
+        return rank_table(source, level, chosen, known, target, order)
+    return rank_tree(source, level or "file", chosen, known, order, options)
+
+
+def rank(
+    source: TableSource,
+    *,
+    level: RankLevel | None = None,
+    model: ModelSource | None = None,
+    faults: TableSource | None = None,
+    target: Target = "any",
+    order: Order = "risk",
+    **options: Unpack[TreeOptions],
+) -> pd.DataFrame:
+    """Rank a tree's files, or a table's own rows, with a `score` and `reasons` for each.
+
+    `model` is a bundled model's name or a file from `train`. With `faults` and no model, one is fitted to those faults.
+    """
+    return ranking(source, level=level, model=model, faults=faults, target=target, order=order, **options).frame()
+
+
+def _is_table(path: Path) -> bool:
+    return path.exists() and not path.is_dir() and not SOURCE_SUFFIX.search(path.name)

@@ -1,0 +1,39 @@
+"""What the jobs that read a table share, and what the predictor needs to know of the catalogue."""
+
+from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
+from predictor.datasets import Dataset, labelled
+from predictor.faults import Target, read_faults
+from predictor.models import Model
+from predictor.tables import Table, TableSource, read_table
+
+LABELS = {name: metric.label for name, metric in CATALOGUE.items()}
+
+
+def labels_for(table: Table) -> dict[str, str]:
+    """Plain words for the table's metrics, in whatever case it spells them."""
+    return LABELS | {column: label for name, label in LABELS.items() if (column := table.column(name))}
+
+
+def dataset(
+    table: TableSource, faults: TableSource | None, label: str | None, size: str | None, target: Target
+) -> Dataset:
+    known = None if faults is None else read_faults(faults, target)
+    return labelled(read_table(table), known, label=label, size=size, target=target)
+
+
+def definitions_of(table: Table) -> int | None:
+    """The version of the metrics' definitions, for a table that `faultrank metrics` wrote."""
+    return DEFINITIONS_VERSION if {"role", "parse"} <= set(table.identity.columns) else None
+
+
+def model_notes(model: Model) -> list[str]:
+    """What a reader should know before trusting this model's scores."""
+    meaning = (
+        "On that project its scores are probabilities of a fault, and higher levels add them up."
+        if model.probability
+        else "Scores order the rows; they are not probabilities."
+    )
+    notes = [f"Model: {model.description or model.algorithm}. {meaning}"]
+    if model.definitions_version not in (None, DEFINITIONS_VERSION):
+        notes.append("The model was fitted when some metrics had other definitions: measure and train again.")
+    return notes

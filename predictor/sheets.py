@@ -1,0 +1,220 @@
+"""A table as someone saved it (CSV, xlsx, ARFF or JSON records), read as a header and rows of text."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from statistics import median_high
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from predictor.errors import DataError
+
+_DELIMITERS = "\t;,|"
+_SAMPLE_ROWS = 200
+_LONGEST_CELL = 2**31 - 1  # a tracker's descriptions pass the csv module's default limit
+_FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+_EXCEL_DELIMITER_HINT = re.compile(r'\A"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int  # where it starts in the file, from 1
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every row of a file, titles and remarks too."""
+
+    rows: list[Row]
+    delimiter: str | None = None  # None unless it is CSV
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str  # what to call it in a message
+    header: list[str]  # as written: a name may be empty or repeated
+    rows: list[Row]  # each as wide as the header, with its cells stripped; blank rows are gone
+    header_line: int = 1
+    decimal_point: bool = True  # False where the format leaves open whether 1.234 is above a thousand
+    notes: list[str] = field(default_factory=list)
+
+    def positions(self, *names: str) -> list[int]:
+        """The columns with any of these names, whatever their case and punctuation, in the order of `names`."""
+        return [at for name in names for at, written in enumerate(self.header) if fold(written) == fold(name)]
+
+    def column(self, position: int) -> list[str]:
+        return [row.cells[position] for row in self.rows]
+
+
+def fold(name: str) -> str:
+    """A column's name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def read_sheet(path: Path, known: Collection[str] = (), header_optional: bool = False) -> Sheet:
+    """Read a table. `known` names columns that help to tell its header from a title above it.
+
+    With `header_optional`, a table whose first row ends in a number is all data, and its names are empty.
+    """
+    grid = read_grid(path)
+    rows = [row for row in grid.rows if any(row.cells)]
+    if not rows:
+        raise DataError(f"{path} is empty: expected a header and a row for each item")
+    start = _header_position(rows[:_SAMPLE_ROWS], {fold(name) for name in known})
+    header, body = _squared(str(path), rows[start:], header_optional)
+    return Sheet(str(path), header, body, rows[start].line, grid.delimiter in (",", None), grid.notes)
+
+
+def read_grid(path: Path) -> Grid:
+    data = read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        return _workbook(path, data)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DataError(f"{path} is an old or encrypted Excel workbook: save it as .xlsx or CSV")
+    text = decode(data, path)
+    if re.search(r"(?im)^[ \t]*@attribute\s", text) and re.search(r"(?im)^[ \t]*@data\s*$", text):
+        return Grid(_arff_rows(path, text))
+    return Grid(_json_rows(path, text)) if path.suffix.lower() == ".json" else _delimited(path, text)
+
+
+def sheet_of(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
+    """A table that is already in memory."""
+    names, *rows = _numbered([header, *records])
+    return Sheet(source, names.cells, rows)
+
+
+def read_bytes(path: Path) -> bytes:
+    if path.is_dir():
+        raise DataError(f"{path} is a folder: name a file")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DataError(f"cannot read {path}: {error.strerror}") from error
+
+
+def decode(data: bytes, path: Path) -> str:
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=100).best()
+    if match is None or "\0" in str(match):
+        raise DataError(f"{path} is not a text file: save it as UTF-8")
+    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _delimited(path: Path, text: str) -> Grid:
+    csv.field_size_limit(_LONGEST_CELL)
+    if hint := _EXCEL_DELIMITER_HINT.match(text):
+        text, delimiter = text[hint.end() :], hint[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda each: _regularity(text, each))
+    rows = list(_parse(text, delimiter))
+    # An unclosed quote swallows the rest of the file into one cell, and with it any row added after the end.
+    if rows and len(list(_parse(f"{text}\nend", delimiter))) == len(rows):
+        raise DataError(f'{path}, line {rows[-1].line}: a quote (") is never closed; close or remove it')
+    return Grid(rows, delimiter)
+
+
+def _parse(text: str, delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        yield Row(line, [(_FORMULA_GUARD.sub("", cell) if cell[:1] == "'" else cell).strip() for cell in cells])
+        line = reader.line_num + 1
+
+
+def _regularity(text: str, delimiter: str) -> int:
+    """How many of the first rows this delimiter cuts into the same number of cells."""
+    widths = Counter(len(row.cells) for row in islice(_parse(text, delimiter), _SAMPLE_ROWS))
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def _workbook(path: Path, data: bytes) -> Grid:
+    from openpyxl import load_workbook
+
+    try:
+        sheets = {}
+        for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # some writers record a wrong size
+            if sheet.sheet_state == "visible":
+                sheets[sheet.title] = [row for row in _numbered(sheet.values) if any(row.cells)]
+        fullest = max(sheets, key=lambda title: sum(bool(cell) for row in sheets[title] for cell in row.cells))
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise DataError(f"{path} is not a readable .xlsx workbook: save it again, or as CSV") from error
+    several = sum(map(bool, sheets.values())) > 1
+    return Grid(sheets[fullest], notes=[f"Read the largest sheet of {path}, {fullest!r}."] if several else [])
+
+
+def _arff_rows(path: Path, text: str) -> list[Row]:
+    import arff
+
+    try:
+        document = arff.loads(text)
+    except (arff.ArffException, ValueError) as error:
+        raise DataError(f"{path} is not valid ARFF: {error}") from error
+    header, *rows = _numbered([[name for name, _ in document["attributes"]], *document["data"]])
+    written = [number for number, line in enumerate(text.split("\n"), 1) if line.strip()[:1] not in ("", "%", "@")]
+    return [header, *(Row(line, row.cells) for line, row in zip(written, rows, strict=False))]
+
+
+def _json_rows(path: Path, text: str) -> list[Row]:
+    try:
+        records = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise DataError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from error
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        raise DataError(f"{path} is not a table: expected a JSON list with an object for each row")
+    names = list(dict.fromkeys(name for record in records for name in record))
+    return _numbered([names, *([record.get(name) for name in names] for record in records)])
+
+
+def _numbered(records: Iterable[Iterable[object]]) -> list[Row]:
+    return [Row(line, [_text(value) for value in record]) for line, record in enumerate(records, 1)]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else _FORMULA_GUARD.sub("", str(value)).strip()
+
+
+def _squared(source: str, rows: list[Row], header_optional: bool) -> tuple[list[str], list[Row]]:
+    """The header, and the rows below it made as wide as it is."""
+    header, body = rows[0].cells, rows[1:]
+    if header_optional and re.fullmatch(r"[\d.,]+", next(cell for cell in reversed(header) if cell)):
+        header, body = [""] * len(header), rows
+    elif body and all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
+        header = ["", *header]  # R writes no name over its column of row names
+    width = len(header)
+    for line, cells in body:
+        if any(cells[width:]):
+            raise DataError(
+                f"{source}, line {line}: {len(cells)} cells under a header of {width}; quote cells that hold the "
+                "delimiter, or name the extra column"
+            )
+    padded = [Row(line, cells[:width] + [""] * (width - len(cells))) for line, cells in body if cells != header]
+    used = [at for at, name in enumerate(header) if name or any(row.cells[at] for row in padded)]
+    if len(used) == width:
+        return header, padded
+    return [header[at] for at in used], [Row(line, [cells[at] for at in used]) for line, cells in padded]
+
+
+def _header_position(rows: Sequence[Row], known: set[str]) -> int:
+    filled = [sum(map(bool, row.cells)) for row in rows]
+    usual = median_high(filled)
+    # A header is as full as the rows under it, but for an unnamed column of row numbers.
+    wide = [at for at, count in enumerate(filled) if count >= (usual if usual <= 2 else usual - 1)]
+    named = [sum(fold(cell) in known for cell in row.cells) for row in rows]
+    best = max(wide, key=lambda at: named[at])
+    if named[best]:
+        return best
+    # Of several rows of words above the first number, the last is the header.
+    worded = 0
+    while worded < len(wide) and not any(re.fullmatch(r"-?[\d.,]+", cell) for cell in rows[wide[worded]].cells):
+        worded += 1
+    return wide[worded - 1] if 0 < worded < min(len(wide), 5) else wide[0]
