@@ -1,11 +1,19 @@
 """Reading a source file as text."""
 
+import re
 import stat
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 MAX_FILE_BYTES = 16 * 2**20
+
+_NARROW = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be"]
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_SAMPLE_CHARACTERS = 8192
+_MAX_CONTROL_SHARE = 0.03  # random bytes have 0.1; source has at most a stray one in a literal or a comment
 
 
 class RefusedFileError(Exception):
@@ -27,7 +35,22 @@ def read_bytes(path: Path, at_most: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(data: bytes) -> str:
     """The text of a file, with LF line ends and no BOM."""
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=100).best()
-    if match is None:
+    # Code is no guide to a natural language, so the first encoding that fits wins. Only the byte order of UTF-16,
+    # whose source is about half zero bytes, needs a look at some text.
+    is_wide = data.count(0, 0, _SAMPLE_CHARACTERS) * 8 > min(len(data), _SAMPLE_CHARACTERS)
+    match = from_bytes(
+        data.removeprefix(BOM_UTF8),
+        cp_isolation=_WIDE if is_wide else _NARROW,
+        chunk_size=64 if is_wide else 1,
+        steps=1,
+        threshold=100,
+        preemptive_behaviour=False,
+    ).best()
+    text = str(match)
+    if match is None or _is_binary(text[:_SAMPLE_CHARACTERS]):
         raise RefusedFileError("not a text file")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_binary(sample: str) -> bool:
+    return len(_CONTROL.findall(sample)) > max(2, len(sample) * _MAX_CONTROL_SHARE)

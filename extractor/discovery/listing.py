@@ -42,13 +42,12 @@ def _ask_git(root: Path, folder: str, listing: Listing) -> bool:
     """Add the tracked and the uncommitted files below `folder`, if git can list them."""
     try:
         staged = _lines(git(root / folder, "ls-files", "-z", "--stage"))
-        no_personal_rules = f"core.excludesFile={os.devnull}"
-        others = _lines(git(root / folder, "-c", no_personal_rules, "ls-files", "-z", "--others", "--exclude-standard"))
+        others = _lines(git(root / folder, "ls-files", "-z", "--others", "--exclude-standard"))
     except GitError:
         return False
     modes = {folder + line.partition("\t")[2]: line[:6] for line in staged}
     modes |= {folder + name.rstrip("/"): "" for name in others}
-    real = {parent for parent in set(map(dirname, modes)) if os.path.realpath(root / parent) == str(root / parent)}
+    real = {parent for parent in set(map(dirname, modes)) if _is_real(root, parent)}
     for path, mode in modes.items():
         if dirname(path) not in real:  # a tracked folder has since been replaced by a link
             continue
@@ -66,6 +65,10 @@ def _ask_git(root: Path, folder: str, listing: Listing) -> bool:
             if not _ask_own_git(root, f"{path}/", listing):
                 _walk(root, f"{path}/", listing)
     return True
+
+
+def _is_real(root: Path, folder: str) -> bool:
+    return Path(os.path.realpath(root / folder)) == root / folder and not folder.startswith("/")
 
 
 def _ask_own_git(root: Path, folder: str, listing: Listing) -> bool:

@@ -37,7 +37,7 @@ def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]
             commit = commit_named(folder, rev)
             try:
                 copy = Path(stack.enter_context(TemporaryDirectory(prefix="faultrank-"))).resolve()
-                root, listing, settings = _copy_commit(folder, commit, copy, settings)
+                root, listing, settings = _fill(Snapshot(folder, commit, copy, stack), settings)
             except OSError as error:
                 raise SourceError(
                     f"cannot copy {rev} to {gettempdir()}: {error.strerror}; free some space or set TMPDIR"
@@ -67,8 +67,7 @@ def _beside(folder: Path) -> Listing:
     return Listing({file.name for file in folder.iterdir() if not file.is_symlink() and not file.is_dir()})
 
 
-def _copy_commit(folder: Path, commit: str, copy: Path, given: Settings) -> tuple[Path, Listing, Settings]:
-    snapshot = Snapshot(folder, commit, copy)
+def _fill(snapshot: Snapshot, given: Settings) -> tuple[Path, Listing, Settings]:
     listing, root = snapshot.copy_source(), snapshot.root
     settings = configured(root, replace(given, include_dirs=tuple(map(snapshot.then, given.include_dirs))))
     for file in (Path(settings.modules), settings.compile_commands):
@@ -86,7 +85,8 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     overrides = Overrides(tree.root, listing, settings.roles)
     module_of = module_namer(settings.modules, tree.root, listing.files)
     excluded = user_globs(settings.exclude)
-    files, left_out = [], []
+    files: list[SourceFile] = []
+    left_out: list[SourceFile] = []
     reasons: Counter[str] = Counter()
     for path in paths:
         role = overrides.role(path, role_of(path, read_head(tree.root / path)))

@@ -7,8 +7,9 @@ from posixpath import basename
 
 from pathspec import GitIgnoreSpec
 
+import grammars
 from extractor.discovery.listing import Listing
-from extractor.discovery.patterns import git_globs, user_globs, word_list
+from extractor.discovery.patterns import git_globs, user_globs
 from extractor.discovery.reading import read_optional
 from extractor.tree import Role
 
@@ -21,16 +22,20 @@ class Overrides:
         self._declared = {role: user_globs(globs) for role, globs in declared.items()}
         self._submodules = tuple(listing.submodules)
         self._attributes: list[tuple[str, GitIgnoreSpec, Role, bool | None]] = []
+        layout = grammars.load("files")["layout"]
         builds = []
         for path in sorted(listing.files, key=len):  # a deeper .gitattributes overrides those above it
             name = basename(path)
             folder = path.removesuffix(name)
             if name == ".gitattributes":
                 self._attributes += [(folder, *rule) for rule in _rules(read_optional(root / path))]
-            elif folder and word_list("layout", "build_output").match(name):
+            elif folder and name in layout["build_output"]:
                 builds.append(folder)
-        # A build in the source's own folder leaves that source as it was.
-        self._builds = tuple(folder for folder in builds if f"{folder}CMakeLists.txt" not in listing.files)
+            elif name in layout["projects"]:
+                builds += [f"{folder}{output}/" for output in layout["project_output"]]
+        # A folder with a build file is source, whatever its name and even if it was built in place.
+        build_files = ["CMakeLists.txt", *layout["projects"]]
+        self._builds = tuple(path for path in builds if listing.files.isdisjoint(path + name for name in build_files))
 
     def role(self, path: str, guess: Role) -> Role:
         for role, globs in self._declared.items():
@@ -45,7 +50,7 @@ class Overrides:
                 return role
         if path.startswith(self._submodules) and said.get("vendored") is not False:
             return "vendored"
-        if path.startswith(self._builds) and guess == "production":
+        if path.startswith(self._builds) and guess == "production" and "/src/main/" not in path:
             guess = "generated"
         return "production" if said.get(guess) is False else guess
 

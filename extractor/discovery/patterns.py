@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 import grammars
 from extractor.errors import SourceError
@@ -20,11 +21,11 @@ def word_list(section: str, name: str, ignore_case: bool = False) -> re.Pattern[
 
 def user_globs(globs: Iterable[str]) -> GitIgnoreSpec:
     """Globs that a user wrote. They mean what they do in .gitignore, and may start with `./` or use backslashes."""
-    patterns = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for glob in globs:
         line = re.sub(r"^(!?)\./", r"\1/", glob.replace("\\", "/"))
         try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
+            patterns.append(GitIgnoreSpecPattern(line))
         except (ValueError, re.error) as error:
             raise SourceError(f"{glob!r} is not a valid glob; write it as a line of .gitignore") from error
     return GitIgnoreSpec(patterns)
@@ -32,10 +33,10 @@ def user_globs(globs: Iterable[str]) -> GitIgnoreSpec:
 
 def git_globs(lines: Iterable[str]) -> GitIgnoreSpec:
     """Lines of one of git's own files. As in git, one that is invalid matches nothing."""
-    patterns = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for line in lines:
         try:
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
+            patterns.append(GitIgnoreSpecPattern(line))
         except (ValueError, re.error):
             continue
     return GitIgnoreSpec(patterns)

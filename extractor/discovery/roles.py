@@ -10,8 +10,10 @@ from extractor.facts import Language
 from extractor.tree import Role
 
 _MARKED_ROLES: tuple[Role, ...] = ("vendored", "generated", "test")  # a library's own tests are vendored
-_PACKAGE = re.compile(r"^[ \t]*package\s+([\w.]+)\s*;", re.MULTILINE)
-_COMMENT_OR_BRACE = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|^@(?:[\w.]+\.)?Generated\b|"[^"\n]*"|\{', re.S | re.M)
+_PACKAGE = re.compile(r"package\s+([\w.]+)\s*;")
+_COMMENT_OR_BRACE = re.compile(
+    r'(?://|^#line)[^\n]*|/\*.*?(?:\*/|\Z)|^@(?:[\w.]+\.)?Generated\b|"[^"\n]*"|\{', re.S | re.M
+)
 _IMPORT = re.compile(r'^[ \t]*(?:import\s+(?:static\s+)?|#\s*include\s*["<])([^\s;">]+)', re.MULTILINE)
 
 
@@ -37,10 +39,11 @@ def role_of(path: str, head: str = "") -> Role:
         found |= _folder_roles(tuple(parts)) & {"vendored", "generated"}
     if _says_generated(head):
         found.add("generated")
-    if word_list("test", "likely_files").match(stem) and not _has_main(folders):
-        frameworks = tuple(grammars.load("files")["test"]["frameworks"])
-        if {"test", "tests"} & set(package) or any(name.startswith(frameworks) for name in _IMPORT.findall(head)):
-            found.add("test")
+    is_likely = word_list("test", "likely_files").match(stem) and not _has_main(folders)
+    if _imports(head, "harnesses") or (
+        is_likely and ({"test", "tests"} & set(package) or _imports(head, "frameworks"))
+    ):
+        found.add("test")
     return next((role for role in _MARKED_ROLES if role in found), "production")
 
 
@@ -59,9 +62,11 @@ def _package_start(folders: list[str], head: str) -> int:
             return len(folders) - len(package)
     roots = grammars.load("files")["layout"]["package_roots"]
     for index, folder in enumerate(folders):
-        if folder in roots and index + 1 < len(folders) and "src" not in folders[index:]:
+        if "src" in folders[index:-1] or index + 1 == len(folders):
+            continue
+        if folder in roots:
             return index
-        if folder == "java" and index and not {"src", "test", "tests"} & set(folders[index + 1 : index + 2]):
+        if folder == "java" and index and folders[index + 1] not in ("test", "tests"):
             return index + 1
     return len(folders)
 
@@ -69,6 +74,11 @@ def _package_start(folders: list[str], head: str) -> int:
 def _namespace_start(folders: list[str]) -> int:
     """The folders below include/ name a library's parts, as a package does: include/boost/test is production."""
     return folders.index("include") if "include" in folders else len(folders)
+
+
+def _imports(head: str, list_name: str) -> bool:
+    names = tuple(name for name in grammars.load("files")["test"][list_name] if name in head)
+    return bool(names) and any(imported.startswith(names) for imported in _IMPORT.findall(head))
 
 
 def _has_main(folders: tuple[str, ...]) -> bool:
@@ -86,23 +96,31 @@ def _folder_roles(folders: tuple[str, ...]) -> frozenset[Role]:
             lists += ["plain_folders"] if index else ["plain_folders", "top_folders"]
         found |= {role for role in _MARKED_ROLES for name in lists if word_list(role, name, True).match(folder)}
         is_source_set = index and folders[index - 1] == "src" and folders[index + 1 : index + 2] == ("java",)
-        if is_source_set and word_list("test", "source_sets", True).match(folder):
+        if is_source_set and word_list("test", "source_sets").match(folder):
             found.add("test")
     return frozenset(found)
 
 
 def _says_generated(head: str) -> bool:
     """Only comments before the first brace count, as a generator's own source holds the same words in strings."""
+    if not _hints_at_generator(head):
+        return False
     for match in _COMMENT_OR_BRACE.finditer(head):
         text = match[0]
         if text == "{":
             break
-        if text[0] == "@" or (text[0] == "/" and _generator_mark().search(text)):
+        if text[0] == "@":
+            return True
+        if text[0] != '"' and any(map(_generator_mark().match, filter(_hints_at_generator, text.split("\n")))):
             return True
     return False
+
+
+def _hints_at_generator(text: str) -> bool:
+    return any(map(text.lower().__contains__, grammars.load("files")["headers"]["hints"]))
 
 
 @cache
 def _generator_mark() -> re.Pattern[str]:
     marks = "|".join(grammars.load("files")["headers"]["generated"])
-    return re.compile(rf"^[ \t/*!#=-]*+(?:{marks})", re.IGNORECASE | re.MULTILINE)
+    return re.compile(rf"[ \t/*!#=|-]*+(?:{marks})", re.IGNORECASE)

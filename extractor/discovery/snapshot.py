@@ -4,8 +4,10 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from errno import EDQUOT, ENOSPC
+from io import BytesIO
+from itertools import accumulate, groupby
 from pathlib import Path
 from posixpath import basename
 from typing import NamedTuple
@@ -14,7 +16,7 @@ from extractor.discovery.listing import SUBMODULE_MODE, Listing
 from extractor.discovery.patterns import word_list
 from extractor.discovery.roles import language_of
 from extractor.errors import SourceError
-from extractor.git import GitError, git
+from extractor.git import GitError, Objects, git, objects_of
 from extractor.text import MAX_FILE_BYTES
 
 _LINK_MODE = "120000"
@@ -23,7 +25,7 @@ _INCLUDE = re.compile(rb'#[ \t]*(?:include|include_next|import|embed|define[ \t]
 
 
 class _Entry(NamedTuple):
-    repository: Path  # a submodule's files are in its own
+    objects: Objects  # a submodule's files are in its own
     mode: str
     blob: str
 
@@ -48,7 +50,8 @@ def commit_named(folder: Path, rev: str) -> str:
 class Snapshot:
     """The files below `folder` at `commit`, and those elsewhere in the commit that they include."""
 
-    def __init__(self, folder: Path, commit: str, destination: Path) -> None:
+    def __init__(self, folder: Path, commit: str, destination: Path, stack: ExitStack) -> None:
+        self._stack = stack
         self._prefix = os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
         self._top = folder.parents[self._prefix.count("/") - 1] if self._prefix else folder
         self._destination = destination
@@ -94,14 +97,14 @@ class Snapshot:
         return sorted(path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix))
 
     def _read_tree(self, folder: str, commit: str) -> None:
-        repository = self._top / folder
-        for line in os.fsdecode(git(repository, "ls-tree", "-r", "-z", "--full-tree", commit)).split("\0")[:-1]:
+        objects = self._stack.enter_context(objects_of(self._top / folder))
+        for line in os.fsdecode(objects.read("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
             details, _, name = line.partition("\t")
             mode, _, blob = details.split()
             if {"", ".", "..", ".git"} & set(re.split(r"[/\\]", name.lower())) or Path(name).anchor:
                 continue  # git would not check this out either
             if mode != SUBMODULE_MODE:
-                self._entries[folder + name] = _Entry(repository, mode, blob)
+                self._entries[folder + name] = _Entry(objects, mode, blob)
                 continue
             self._submodules.append(submodule := f"{folder}{name}/")
             self._absent.add(submodule)
@@ -109,10 +112,6 @@ class Snapshot:
                 with suppress(GitError):
                     self._read_tree(submodule, blob)
                     self._absent.remove(submodule)
-        # Asking a partial clone for a blob that it lacks would end the whole command.
-        objects = git(repository, "rev-list", "--objects", "--no-object-names", "--missing=print", f"{commit}^{{tree}}")
-        missing = {line[1:] for line in objects.decode().split() if line.startswith("?")}
-        self._absent |= {path for path, entry in self._entries.items() if entry.blob in missing}
 
     def _copy(self, paths: set[str]) -> set[str]:
         """Write these files, and return the names that their #include lines end in."""
@@ -141,32 +140,31 @@ class Snapshot:
                 (self._destination / path).symlink_to(target)
 
     def _contents(self, paths: set[str]) -> Iterator[tuple[str, bytes]]:
-        by_repository = defaultdict(list)
-        for path in sorted(paths - self._absent):
-            by_repository[self._entries[path].repository].append(path)
-        for repository, group in by_repository.items():
-            yield from zip(group, _blobs(repository, [self._entries[path].blob for path in group]), strict=True)
+        groups = defaultdict(list)
+        for path in sorted(paths):
+            groups[self._entries[path].objects].append(path)
+        for objects, group in groups.items():
+            for path, data in zip(group, _blobs(objects, [self._entries[path].blob for path in group]), strict=True):
+                if data is None:
+                    self._absent.add(path)
+                else:
+                    yield path, data
 
 
-def _blobs(repository: Path, blobs: list[str]) -> Iterator[bytes]:
-    """The bytes of each blob, a batch in memory at a time. One past the size limit is zeros, just past the limit."""
-    sizes = git(repository, "cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs).encode()).split()
-    batches: list[list[tuple[str, int]]] = [[]]
-    total = 0
-    for blob, size in zip(blobs, map(int, sizes), strict=True):
-        if total > _BATCH_BYTES:
-            batches.append([])
-            total = 0
-        batches[-1].append((blob, size))
-        total += size
-    for batch in batches:
-        request = "".join(f"{blob}\n" for blob, size in batch if size <= MAX_FILE_BYTES)
-        output = git(repository, "cat-file", "--batch", stdin=request.encode())
-        end = -1
-        for _, size in batch:
-            if size > MAX_FILE_BYTES:
+def _blobs(objects: Objects, blobs: list[str]) -> Iterator[bytes | None]:
+    """The bytes of each blob, or None if it is missing. One past the size limit is zeros, just past the limit."""
+    answers = objects.read("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs).encode()).splitlines()
+    sizes = {blob: int(size) for blob, size in zip(blobs, answers, strict=True) if size.isdigit()}
+    totals = accumulate(sizes.get(blob, 0) for blob in blobs)
+    for _, pairs in groupby(zip(blobs, totals, strict=True), key=lambda pair: pair[1] // _BATCH_BYTES):
+        batch = [blob for blob, _ in pairs]
+        request = "".join(f"{blob}\n" for blob in batch if blob in sizes and sizes[blob] <= MAX_FILE_BYTES)
+        output = BytesIO(objects.read("cat-file", "--batch", stdin=request.encode()))
+        for blob in batch:
+            if blob not in sizes:
+                yield None
+            elif sizes[blob] > MAX_FILE_BYTES:
                 yield bytes(MAX_FILE_BYTES + 1)
             else:
-                start = output.index(b"\n", end + 1) + 1
-                end = start + size
-                yield output[start:end]
+                output.readline()
+                yield output.read(sizes[blob] + 1)[:-1]

@@ -1,0 +1,19 @@
+"""Ending cleanly when asked to."""
+
+import signal
+from types import FrameType
+
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def exit_on_signals() -> None:
+    """Turn a request to stop into SystemExit, which removes workers, temporary trees and drafts on its way out."""
+    for number in _SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _exit)
+
+
+def _exit(number: int, frame: FrameType | None) -> None:
+    for other in _SIGNALS:  # a second Ctrl-C must not cut the cleaning short
+        signal.signal(other, signal.SIG_IGN)
+    raise SystemExit(128 + number)
