@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 from faultrank.errors import InputError
 
 if TYPE_CHECKING:
+    from faultrank.jobs.classify import classify
     from faultrank.jobs.explain import explain
     from faultrank.jobs.metrics import metrics
     from faultrank.jobs.rank import rank
 
 __all__ = [
     "InputError",
+    "classify",
     "explain",
     "metrics",
     "rank",

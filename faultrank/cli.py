@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from faultrank.commands.classify import classify
 from faultrank.commands.explain import explain
 from faultrank.commands.metrics import metrics
 from faultrank.commands.rank import rank
@@ -15,6 +16,7 @@ from faultrank.output.terminal import say
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(rank)
 app.command()(metrics)
+app.command()(classify)
 app.command()(explain)
 
 

@@ -72,11 +72,15 @@ def write_table(table: "pd.DataFrame", path: Path) -> None:
 
 
 def write_text(text: str, path: Path) -> None:
-    """Replace `path` only once all of `text` is on the disk."""
+    write_bytes(_encoded(text), path)
+
+
+def write_bytes(data: bytes, path: Path) -> None:
+    """Replace `path` only once all of `data` is on the disk."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
         with draft.open("xb") as stream:
-            stream.write(_encoded(text))
+            stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
         if path.exists():

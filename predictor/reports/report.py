@@ -17,6 +17,7 @@ class Report:
     reproducibility: str = ""
     components: tuple[str, ...] = ()
     duplicate_of: str = ""
+    pull_requests: tuple[str, ...] = ()  # the numbers of those that closed it
     created: date | None = None
     resolved: date | None = None  # or last changed, in an export that has no better date
     verdict: Verdict | None = None  # the type that the file already gives it
@@ -25,8 +26,3 @@ class Report:
 def id_key(report_id: str) -> str:
     """One spelling for an id, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""
     return re.sub(r"^#?0*(\d+)(?:[.,]0+)?$", r"\1", report_id.strip().upper())
-
-
-def squashed(name: str) -> str:
-    """The letters and digits of a column's name or a field's value, by which trackers' words are compared."""
-    return re.sub(r"[\W_]+", "", name.lower())

@@ -5,37 +5,62 @@ from collections.abc import Sequence
 from grammars import load
 from predictor.reports.cues import Cue, find_cues, find_phrase, prose, says_too_little
 from predictor.reports.fault_types import Verdict
-from predictor.reports.report import Report, squashed
+from predictor.reports.report import Report
+from predictor.sheets import fold
 
 _CUES_SHOWN = 5
 _LEAST_AGING = 2  # more than a passing mention of memory
 
 
-def verdict_on(report: Report, more_cues: Sequence[Cue] = ()) -> Verdict:
-    """The type that the report already has, or else a suggestion. `more_cues` come from the diff of its fix."""
+def verdict_on(report: Report) -> Verdict:
+    """The type that the report already has, or else a suggestion."""
     if report.verdict:
         return report.verdict
     if reason := _set_aside_by_tracker(report):
         return Verdict("NOC", reason)
-
     summary, description = prose(report.summary), prose(report.description)
-    cues = [*find_cues(summary, description), *_field_cues(report), *more_cues]
-    aging, other, simple = (sum(cue.weight for cue in cues if cue.type == kind) for kind in ("ARB", "NAM", "BOH"))
-    # Weak signs of aging and of timing back each other only in part: they tell different stories.
-    if max(aging, other) + min(aging, other) / 2 - simple >= load("fault_types")["threshold"]:
-        kind = _kind_of_mandelbug(cues)
-        return Verdict(kind, _described([cue for cue in cues if cue.type != "BOH"], first=kind))
-
+    cues = [*find_cues(summary, description), *_field_cues(report)]
+    if mandelbug := _mandelbug(cues):
+        return mandelbug
     if reason := _set_aside_by_summary(report, summary):
         return Verdict("NOC", reason)
     if doubt := report.marks.get("not_reproduced") or report.marks.get("incomplete"):
         return Verdict("UNK", doubt)
-    if simple:
-        return Verdict("BOH", _described([cue for cue in cues if cue.type == "BOH"], first="BOH"))
-    if says_too_little(f"{summary} {description}"):
+    return _bohrbug_or_unknown(cues, f"{summary} {description}")
+
+
+def verdict_on_fix(message: str, diff_cues: Sequence[Cue] = ()) -> Verdict:
+    """A suggestion for a commit that is already known to mend a fault."""
+    subject, _, body = message.strip().partition("\n")
+    subject, body = prose(subject), prose(body)
+    cues = [*find_cues(subject, body), *diff_cues]
+    return _mandelbug(cues) or _bohrbug_or_unknown(cues, f"{subject} {body}")
+
+
+def may_be_a_bug(report: Report) -> bool:
+    """False if a person or the tracker has said that it is not one. Its text is not read."""
+    return report.verdict.type != "NOC" if report.verdict else not _set_aside_by_tracker(report)
+
+
+def _mandelbug(cues: Sequence[Cue]) -> Verdict | None:
+    aging, other, simple = (sum(cue.weight for cue in cues if cue.type == kind) for kind in ("ARB", "NAM", "BOH"))
+    # Weak signs of aging and of timing back each other only in part: they tell different stories.
+    support = max(aging, other) + min(aging, other) / 2
+    threshold = load("fault_types")["threshold"]
+    # A plain sign stands against any other: a deadlock that a tester can repeat at will is still a Mandelbug.
+    if support - simple < threshold and all(cue.weight < threshold for cue in cues if cue.type != "BOH"):
+        return None
+    kind = _kind_of_mandelbug(cues)
+    return Verdict(kind, _described([cue for cue in cues if cue.type != "BOH"], first=kind))
+
+
+def _bohrbug_or_unknown(cues: Sequence[Cue], text: str) -> Verdict:
+    if simple := [cue for cue in cues if cue.type == "BOH"]:
+        return Verdict("BOH", _described(simple, first="BOH"))
+    if says_too_little(text):
         return Verdict("UNK", "too few words to tell")
     if cues:
-        return Verdict("BOH", f"only weak signs of {_described(cues, first='NAM')}")
+        return Verdict("BOH", f"weak signs only: {_described(cues, first='NAM')}")
     return Verdict("BOH", "no sign of timing, ordering, environment or aging")
 
 
@@ -62,7 +87,7 @@ def _set_aside_by_summary(report: Report, summary: str) -> str | None:
 
 
 def _field_cues(report: Report) -> list[Cue]:
-    if known := load("trackers")["reproducibility"].get(squashed(report.reproducibility)):
+    if known := load("trackers")["reproducibility"].get(fold(report.reproducibility)):
         kind, weight = known
         sign = "repeatable" if kind == "BOH" else "not repeatable"
         return [Cue(kind, sign, weight, f"Reproducibility is {report.reproducibility}")]

@@ -1,0 +1,53 @@
+"""`faultrank classify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from faultrank.commands.options import Output
+from faultrank.output.files import check_destination
+from faultrank.output.terminal import print_notes, print_table
+
+_ROWS_SHOWN = 40
+
+
+def classify(
+    export: Annotated[
+        list[Path],
+        Argument(metavar="EXPORT...", help="From Jira, MantisBT, Bugzilla or gh. Several files are read as one."),
+    ],
+    output: Output = None,
+) -> None:
+    """Suggest a fault type for each report in a tracker's export.
+
+    \b
+      NOC  not a bug
+      BOH  Bohrbug: the same input always fails
+      NAM  Mandelbug: depends on timing, ordering or the environment
+      ARB  aging-related Mandelbug, such as a leak
+      UNK  too little to tell
+
+    Correct the types in the -o file. A rerun keeps your edits, and --issues reads them.
+
+    \b
+    Examples:
+      faultrank classify jira.csv -o types.csv
+      faultrank faults . --issues jira.csv --issues types.csv
+    """
+    from faultrank.jobs.classify import classify as job
+    from faultrank.output.corrections import write_around_corrections
+    from predictor.reports.seals import without_seal
+
+    check_destination(output)
+    table = job(export)
+    if output:
+        write_around_corrections(table, output, inputs=export)
+    else:
+        shown = table.head(_ROWS_SHOWN)
+        print_table(
+            shown.assign(evidence=shown["evidence"].map(without_seal)),
+            title=f"The first {len(shown)} of {len(table):,} reports" if len(shown) < len(table) else "",
+            caption="-o types.csv writes every row, for you to correct.",
+        )
+    print_notes(table)

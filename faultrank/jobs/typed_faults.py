@@ -1,0 +1,141 @@
+"""A history's faults with their types: a tracker's reports joined to their commits, or else the fix commits alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from msgspec import structs
+
+from extractor.history.commits import Commit, Fault, History, day_of
+from extractor.history.diffs import Touch, constructs_touched
+from extractor.history.fixes import fix_faults
+from extractor.history.messages import all_messages, merges
+from predictor.columns import listed
+from predictor.reports.citations import Citations
+from predictor.reports.components import modules_named
+from predictor.reports.cues import Cue
+from predictor.reports.exports import Export
+from predictor.reports.report import Report
+from predictor.reports.suggest import may_be_a_bug, verdict_on, verdict_on_fix
+
+# In a diff with fewer than this many of a construct to a changed line, the construct is incidental and counts for less.
+_TELLING_SHARE = 1 / 20
+
+
+@dataclass(frozen=True)
+class TypedFaults:
+    faults: list[Fault]  # those of type NOC too, by their first commit
+    notes: list[str]
+    # With an export: the first and last day for which it has labels. No window of labels may pass them.
+    covers: tuple[date, date] | None = None
+    uncited: Sequence[Report] = ()  # bugs that no commit names, which only a component can place
+
+
+@dataclass(frozen=True)
+class ModuleFault:
+    """A report in a module that its component names. A report with several components is one for each module."""
+
+    id: str
+    module: str
+    date: date | None
+    type: str
+    evidence: str
+    summary: str
+
+
+def typed_faults(history: History, export: Export | None = None) -> TypedFaults:
+    return (
+        _from_reports(history, export) if export else TypedFaults(typed_fixes(history, fix_faults(history.commits)), [])
+    )
+
+
+def typed_fixes(history: History, fixes: Sequence[Fault]) -> list[Fault]:
+    """Type fix commits from their messages and diffs."""
+    typed = []
+    for fix, touches in zip(fixes, constructs_touched(history, fixes), strict=True):
+        if fix.type == "NOC":
+            typed.append(replace(fix, evidence=f"suggested NOC: {fix.evidence}"))
+        else:
+            verdict = verdict_on_fix(fix.commits[0].message, [_cue(touch) for touch in touches])
+            typed.append(replace(fix, type=verdict.type, evidence=f"{verdict.evidence}; {fix.evidence}"))
+    return typed
+
+
+def _cue(touch: Touch) -> Cue:
+    weight = touch.weight * min(1, touch.share / _TELLING_SHARE)
+    return Cue(touch.type, f"diff changes {touch.sign}", weight, touch.example)
+
+
+def _from_reports(history: History, export: Export) -> TypedFaults:
+    citations = Citations(export.reports)
+    cited = {name: citations.fixed_by(message) for name, message in all_messages(history).items()}
+    merge_of = merges(history)
+    fixes: dict[str, list[Commit]] = defaultdict(list)
+    days = []
+    for commit in history.commits:
+        reports = cited[commit.id]
+        if commit.id in merge_of and not citations.names_any(commit.message):
+            reports = cited[merge_of[commit.id]]
+        for report in reports if commit.counts and commit.edits else ():
+            fixes[report.id].append(structs.replace(commit, changes=commit.edits))
+            days.append(commit.date)
+
+    by_id = {report.id: report for report in export.reports}
+    faults = []
+    for name, commits in fixes.items():
+        verdict = verdict_on(by_id[name])
+        faults.append(Fault(name, tuple(commits), verdict.evidence, by_id[name].summary, verdict.type))
+    named = {report.id for reports in cited.values() for report in reports}
+    bugs = [report for report in export.reports if may_be_a_bug(report)]
+    covers = export.covers or ((min(days), max(days)) if days else None)
+    notes = [*export.notes, _join_note(export, bugs, named, fixes.keys()), *_date_notes(export, covers, history)]
+    return TypedFaults(faults, notes, covers, [report for report in bugs if report.id not in named])
+
+
+def _join_note(export: Export, bugs: list[Report], named: Collection[str], in_code: Collection[str]) -> str:
+    fixed = [report for report in bugs if "fixed" in report.marks]
+    reports, what = (fixed, "fixed bugs") if fixed else (bugs, "bugs")
+    joined = sum(report.id in named for report in reports)
+    if not joined:
+        return f"No commit message names any of the {len(reports):,} {what} in {export.source}."
+    return (
+        f"Joined {joined:,} of the {len(reports):,} {what} in {export.source} to a commit "
+        f"({joined / len(reports):.1%}); {sum(report.id in in_code for report in reports):,} of them changed "
+        "existing Java or C++ code."
+    )
+
+
+def _date_notes(export: Export, covers: tuple[date, date] | None, history: History) -> list[str]:
+    notes = [f"The export's dates were not used: {export.date_problem}."] if export.date_problem else []
+    if covers:
+        basis = "The reports run" if export.covers else "Going by their commits, the reports run"
+        later = "; fixes of later reports are not listed" if day_of(history.now) > covers[1] else ""
+        notes.append(f"{basis} from {covers[0]} to {covers[1]}{later}.")
+    return notes
+
+
+def by_component(reports: Iterable[Report], modules: Collection[str]) -> tuple[list[ModuleFault], list[str]]:
+    """Place reports in the modules that their components name, with a note of what could not be placed."""
+    reports = list(reports)
+    uses = Counter(component for report in reports for component in report.components)
+    meant = {component: modules_named(component, modules) for component in uses}
+    faults = []
+    for report in reports:
+        if places := {meant[name][0]: name for name in report.components if len(meant[name]) == 1}:
+            verdict, day = verdict_on(report), report.resolved or report.created
+            faults += [
+                ModuleFault(
+                    report.id, module, day, verdict.type, f"{verdict.evidence}; component {name}", report.summary
+                )
+                for module, name in places.items()
+            ]
+    if not uses:
+        return [], []
+    parts = [f"Joined {len({fault.id for fault in faults}):,} of {len(reports):,} reports to a module by component"]
+    if missing := [name for name, _ in uses.most_common() if not meant[name]]:
+        parts.append(f"no module is called {listed(missing, most=3)}")
+    if unclear := [name for name, _ in uses.most_common() if len(meant[name]) > 1]:
+        parts.append(f"several could be {listed(unclear, most=3)}")
+    advice = " (name them in a --modules map)" if missing or unclear else ""
+    return faults, [f"{'; '.join(parts)}{advice}."]

@@ -1,0 +1,51 @@
+"""Days, as trackers and spreadsheets write them. Times and zones are dropped: windows of labels are months long."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, timedelta
+
+from predictor.errors import DataError
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_TIME = re.compile(r"T?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|[+-]\d\d:?\d\d))?", re.IGNORECASE)
+_SERIAL = re.compile(r"([2-6]\d{4})(?:[.,]\d+)?")  # a spreadsheet's count of days
+_SERIAL_ZERO = date(1899, 12, 30)
+
+
+def read_days(cells: Iterable[str]) -> dict[str, date]:
+    """The day of each cell that is not empty. The other cells decide whether 01/02/2026 is in January."""
+    spelled = {cell: readings(cell) for cell in cells if cell}
+    if unreadable := [cell for cell, days in spelled.items() if not days]:
+        raise DataError(f"{unreadable[0]!r} is not a known form of date")
+    orders = set.intersection({"dmy", "mdy"}, *(set(days) for days in spelled.values()))
+    for cell, days in spelled.items():
+        if len({days[order] for order in orders or days}) > 1:
+            raise DataError(f"{cell!r} may have its day or its month first")
+    return {cell: days[min(orders or days)] for cell, days in spelled.items()}
+
+
+def readings(cell: str) -> dict[str, date]:
+    """The day that `cell` means where days come first ("dmy") and where months do ("mdy"), if it means one."""
+    if serial := _SERIAL.fullmatch(cell):
+        return dict.fromkeys(("dmy", "mdy"), _SERIAL_ZERO + timedelta(int(serial[1])))
+    text = _TIME.sub(" ", cell).lower()
+    numbers = [int(digits) for digits in re.findall(r"\d{1,4}", text)]
+    named = [_MONTHS.index(word[:3]) + 1 for word in re.findall(r"[a-z]+", text) if word[:3] in _MONTHS]
+    if named and len(numbers) == 2:
+        day, year = numbers if numbers[0] <= 31 else reversed(numbers)
+        candidates = dict.fromkeys(("dmy", "mdy"), (year, named[0], day))
+    elif len(numbers) != 3:
+        return {}
+    elif numbers[0] > 31:
+        candidates = dict.fromkeys(("dmy", "mdy"), (numbers[0], numbers[1], numbers[2]))
+    else:
+        first, second, year = numbers
+        candidates = {"dmy": (year, second, first)}
+        if "." not in text:  # no country writes dots with the month first
+            candidates["mdy"] = (year, first, second)
+    days = {}
+    for order, (year, month, day) in candidates.items():
+        with suppress(ValueError):
+            days[order] = date(year if year > 99 else year + (2000 if year < 70 else 1900), month, day)
+    return days

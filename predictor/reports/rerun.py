@@ -1,0 +1,80 @@
+"""Bringing a saved list of typed reports or faults up to date, around whatever a person has done to it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from predictor.reports.report import id_key
+from predictor.reports.seals import has_entered_type, is_intact, seal_of
+
+Cells = Mapping[str, str]
+
+# The ways to find which new row a saved one is, surest first. The later ones find a row whose id or file was edited.
+_IDENTITIES: tuple[Callable[[Cells], object], ...] = (
+    lambda row: (id_key(row.get("id", "")), row.get("file", "").strip().replace("\\", "/")),
+    seal_of,
+    lambda row: row.get("commit") and (row["commit"].strip(), row.get("file", "").strip()),
+)
+
+
+@dataclass(frozen=True)
+class SavedRow:
+    cells: Cells  # under the columns that the product writes
+    annotated: bool  # something stands in a column of the person's own
+
+    @property
+    def is_edited(self) -> bool:
+        return self.annotated or not is_intact(self.cells)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A row of the updated list."""
+
+    saved: int | None  # the saved row that it starts from; None for a new one
+    fresh: int | None  # the fresh row whose cells it takes; None for a row that stays as it is
+
+
+def update(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> list[Step]:
+    """A person's rows stay as they are. The others are brought up to date, or go if the result no longer has them."""
+    partners = _partners(saved, fresh)
+    steps = []
+    for at, row in enumerate(saved):
+        new = fresh[partners[at]] if at in partners else None
+        # A type that was entered in the export outranks a suggestion, and an earlier entry there, but no edit here.
+        if new and is_intact(row.cells) and has_entered_type(new):
+            steps.append(Step(at, partners[at]))
+        elif row.is_edited or has_entered_type(row.cells):
+            steps.append(Step(at, None))
+        elif new:
+            steps.append(Step(at, partners[at]))
+    taken = set(partners.values())
+    added = {place: Step(None, place) for place in range(len(fresh)) if place not in taken}
+    places = [partners[step.saved] for step in steps if step.saved in partners]
+    if places != sorted(places):  # the person has sorted the list
+        return [*steps, *added.values()]
+    merged: list[Step] = []
+    waiting = sorted(added, reverse=True)
+    for step in steps:
+        while waiting and step.saved in partners and waiting[-1] < partners[step.saved]:
+            merged.append(added[waiting.pop()])
+        merged.append(step)
+    return [*merged, *(added[place] for place in reversed(waiting))]
+
+
+def _partners(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> dict[int, int]:
+    """For each saved row that has one, its place among the fresh rows."""
+    partners: dict[int, int] = {}
+    # Where a person has copied a row and corrected the copy, the copy is the one that stands.
+    order = sorted(range(len(saved)), key=lambda at: not saved[at].is_edited)
+    for identity in _IDENTITIES:
+        taken = set(partners.values())
+        free = defaultdict(list)
+        for place, row in enumerate(fresh):
+            if place not in taken:
+                free[identity(row)].append(place)
+        for at in order:
+            key = identity(saved[at].cells)
+            if at not in partners and key and free[key]:
+                partners[at] = free[key].pop(0)
+    return partners
