@@ -37,7 +37,7 @@ def decode(data: bytes) -> str:
     """The text of a file, with LF line ends and no BOM."""
     # Code is no guide to a natural language, so the first encoding that fits wins. Only the byte order of UTF-16,
     # whose source is about half zero bytes, needs a look at some text.
-    is_wide = data.count(0, 0, _SAMPLE_CHARACTERS) * 8 > min(len(data), _SAMPLE_CHARACTERS)
+    is_wide = data.count(0, 0, _SAMPLE_CHARACTERS) > 1 + min(len(data), _SAMPLE_CHARACTERS) / 8
     match = from_bytes(
         data.removeprefix(BOM_UTF8),
         cp_isolation=_WIDE if is_wide else _NARROW,

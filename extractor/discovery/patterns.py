@@ -20,10 +20,11 @@ def word_list(section: str, name: str, ignore_case: bool = False) -> re.Pattern[
 
 
 def user_globs(globs: Iterable[str]) -> GitIgnoreSpec:
-    """Globs that a user wrote. They mean what they do in .gitignore, and may start with `./` or use backslashes."""
+    """Globs that a user wrote. They are lines of .gitignore, but may start with `./` or use backslashes."""
     patterns: list[GitIgnoreSpecPattern] = []
     for glob in globs:
         line = re.sub(r"^(!?)\./", r"\1/", glob.replace("\\", "/"))
+        line = re.sub(r"^(!?)\*(?=/)|(?<=/)\*$", r"\1**", line)  # `*/old/*` is meant for any depth, as in `find`
         try:
             patterns.append(GitIgnoreSpecPattern(line))
         except (ValueError, re.error) as error:

@@ -41,8 +41,9 @@ def commit_named(folder: Path, rev: str) -> str:
     except GitError as error:
         raise SourceError(f"--rev needs a git repository, and {folder} cannot be read as one: {error}") from error
     try:
-        named = git(folder, "rev-parse", "--verify", "--end-of-options", rev).decode().strip()
-        return git(folder, "rev-parse", "--verify", f"{named.lstrip('^')}^{{commit}}").decode().strip()
+        # In two steps, as a suffix would be part of the text in `:/text`. A leading ^ makes `^^`, which git refuses.
+        named = git(folder, "rev-parse", "--verify", "--end-of-options", rev).decode().strip().replace("^", "^^")
+        return git(folder, "rev-parse", "--verify", f"{named}^{{commit}}").decode().strip()
     except GitError as error:
         raise SourceError(f"{folder} has no commit {rev!r}; name a branch, tag or commit, or fetch it") from error
 

@@ -1,0 +1,170 @@
+"""Time faultrank beside lizard and g++ on the same files: `python -m benchmarks.speed TREE...`."""
+
+import argparse
+import platform
+import random
+import re
+import shutil
+import statistics
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+from benchmarks.cost import Cost, cost_of
+from extractor.discovery import open_tree
+from extractor.errors import SourceError
+from extractor.run import available_cores
+from extractor.tree import Settings
+
+PROGRAMS = Path(sys.executable).parent
+COMPILED_SUFFIXES = {".c", ".cc", ".cpp", ".cxx"}
+# A `return` that follows a whole statement, so that another statement may go between the two.
+RETURN = re.compile(rb"^[ \t]+\w[^\n/]*;\r?\n(?=[ \t]+return\b)", re.MULTILINE)
+NEW_DECISION = b"if (1 > 2) { }\n"  # the same in Java, C++ and C
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    lines: int
+    cold: Cost
+
+
+def main() -> None:
+    options = _arguments()
+    print(f"{platform.platform()}, {available_cores()} cores, Python {platform.python_version()}")
+    print(f"faultrank {version('faultrank')}, lizard {version('lizard')}, {options.jobs} jobs")
+    starts = [_succeed([PROGRAMS / "faultrank", "--help"]).wall for _ in range(5)]
+    _figure("faultrank --help, seconds (median of 5)", statistics.median(starts), 0.4)
+    results = []
+    for tree in options.trees:
+        with TemporaryDirectory(prefix="faultrank-benchmark-") as scratch:
+            results.append(_benchmark(tree, Path(scratch), options))
+    first, *others = results
+    for other in others:
+        print(f"\n{other.name} / {first.name}, per line")
+        scale = first.lines / other.lines
+        _figure("wall time", scale * other.cold.wall / first.cold.wall, 1.3)
+        _figure("CPU time", scale * other.cold.cpu / first.cold.cpu, 1.3)
+        _figure("peak memory", scale * other.cold.memory / first.cold.memory, 1.3)
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("trees", nargs="+", type=Path, metavar="TREE", help="later ones are compared with the first")
+    parser.add_argument("--jobs", type=int, default=available_cores(), help="for faultrank and lizard")
+    parser.add_argument("--production", action="store_true", help="leave out test, generated and vendored files")
+    parser.add_argument("--sample", type=int, default=0, metavar="N", help="give g++ N random files, not all")
+    parser.add_argument("--gxx", action="append", default=[], metavar="FLAG", help="for g++, as in --gxx=-std=c++20")
+    return parser.parse_args()
+
+
+def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result:
+    copy = scratch / "tree"
+    try:
+        with open_tree(tree, None, Settings(all=not options.production)) as found:
+            shutil.copytree(found.root, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        with open_tree(copy, None, Settings(all=not options.production)) as found:
+            files = [copy / file.path for file in found.files]
+    except SourceError as error:
+        sys.exit(str(error))
+    sizes = {file: len(file.read_bytes().splitlines()) for file in files}
+    lines = sum(sizes.values())
+    compiled = [file for file in files if file.suffix in COMPILED_SUFFIXES]
+    print(f"\n{tree}: {len(files):,} files, {lines:,} lines")
+    print(f"  {'':28}{'wall s':>9}{'CPU s':>9}{'peak MB':>9}{'CPU ms/kloc':>13}{'MB/kloc':>9}")
+
+    def faultrank(label: str, cache: str) -> tuple[Cost, bytes]:
+        output = scratch / "metrics.csv"
+        command = ["metrics", str(copy), "-o", str(output), f"--jobs={options.jobs}"]
+        cost = _succeed([PROGRAMS / "faultrank", *command, *([] if options.production else ["--all"])], cache)
+        _row(f"faultrank, {label}", cost, lines)
+        return cost, output.read_bytes()
+
+    (scratch / "files.txt").write_text("".join(f"{file}\n" for file in files))
+    # With a negative -i, lizard does not fail for having warnings.
+    lizard = _succeed([PROGRAMS / "lizard", "-t", str(options.jobs), "-i", "-1", "-f", scratch / "files.txt"])
+    _row("lizard", lizard, lines)
+    cache = mkdtemp(dir=scratch)
+    cold, original = faultrank("cold", cache)
+    edited = _edit_one_method(compiled or files, sizes)
+    warm, incremental = faultrank("after one edit", cache)
+    _, fresh = faultrank("cold after the edit", mkdtemp(dir=scratch))
+
+    effect = "does not show in" if fresh == original else "changed"
+    print(f"  The edit, in {edited.relative_to(copy)}, {effect} the class table.")
+    if incremental != fresh:
+        sys.exit("The output after the edit differs from a cold run's.")
+    print("  The output after the edit is identical to a cold run's.")
+    _figure("cold / lizard, wall time", cold.wall / lizard.wall, None if compiled else 1.25)
+    _figure("after one edit / cold, wall time", warm.wall / cold.wall, 0.3 if compiled else 0.4)
+    _figure("peak memory, GB", cold.memory / 1e9, None)
+    if compiled:
+        _beside_gxx(cold, copy, compiled, sizes, options)
+    return Result(str(tree), lines, cold)
+
+
+def _edit_one_method(files: Sequence[Path], sizes: dict[Path, int]) -> Path:
+    """Add a decision to a method in the file of median size, or the nearest one that has a place for it."""
+    by_size = sorted(files, key=sizes.__getitem__)
+    middle = len(files) // 2
+    for file in by_size[middle:] + by_size[:middle][::-1]:
+        source = file.read_bytes()
+        if place := RETURN.search(source):
+            file.write_bytes(source[: place.end()] + NEW_DECISION + source[place.end() :])
+            return file
+    sys.exit("No method in this tree has a statement and then a `return`, so there is none to edit.")
+
+
+def _beside_gxx(
+    cold: Cost, root: Path, compiled: list[Path], sizes: dict[Path, int], options: argparse.Namespace
+) -> None:
+    if not shutil.which("g++"):
+        print("  g++ is not installed.")
+        return
+    sample = random.Random(0).sample(compiled, min(options.sample or len(compiled), len(compiled)))
+    includes = [f"-I{root / folder}" for folder in (".", "include", "src")]
+    costs = {}
+    for file in sample:
+        language = "-xc" if file.suffix == ".c" else "-xc++"
+        costs[file] = cost_of(["g++", "-fsyntax-only", "-w", language, *includes, *options.gxx, file])
+    # A file that fails, as for a missing header, stops early and would make g++ look quick.
+    passed = [file for file in sample if not costs[file].exit_code]
+    print(
+        f"  g++ -fsyntax-only accepted {len(passed)} of the {len(sample)} files tried, of {len(compiled)} to compile."
+    )
+    if failed := [file for file in sample if file not in passed]:
+        complaint = next((line for line in costs[failed[0]].errors.splitlines() if "error" in line), "")
+        print(f"  The others are not counted; --gxx may help: {complaint.removeprefix(f'{root}/')}")
+    if passed:
+        cpu, lines = sum(costs[file].cpu for file in passed), sum(sizes[file] for file in passed)
+        wall, memory = sum(costs[file].wall for file in passed), max(costs[file].memory for file in passed)
+        _row("g++, one file at a time", Cost(wall, cpu, memory, 0, ""), lines)
+        _figure("cold / g++, CPU time per line", cold.cpu / sum(sizes.values()) / (cpu / lines), 0.15)
+        # Here faultrank's cost is not spread over the headers' lines, which g++ reads too but is not credited with.
+        whole = cpu / lines * sum(sizes[file] for file in compiled)
+        estimated = "" if len(passed) == len(compiled) else " (estimate)"
+        _figure(f"cold / g++, CPU time for the tree{estimated}", cold.cpu / whole, 0.25)
+
+
+def _succeed(command: Sequence[str | Path], cache: str = "") -> Cost:
+    cost = cost_of(command, {"FAULTRANK_CACHE": cache})
+    if cost.exit_code:
+        sys.exit(f"{command[0]} failed with exit code {cost.exit_code}:\n{cost.errors}")
+    return cost
+
+
+def _row(label: str, cost: Cost, lines: int) -> None:
+    totals = f"{cost.wall:9.2f}{cost.cpu:9.2f}{cost.memory / 1e6:9.0f}"
+    print(f"  {label:28}{totals}{cost.cpu * 1e6 / lines:13.1f}{cost.memory / 1e3 / lines:9.2f}", flush=True)
+
+
+def _figure(label: str, value: float, target: float | None) -> None:
+    print(f"  {label:46}{value:7.2f}" + (f"   target: at most {target}" if target else ""), flush=True)
+
+
+if __name__ == "__main__":
+    main()
