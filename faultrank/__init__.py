@@ -7,16 +7,22 @@ from faultrank.errors import InputError
 
 if TYPE_CHECKING:
     from faultrank.jobs.classify import classify
+    from faultrank.jobs.compare import compare
     from faultrank.jobs.explain import explain
     from faultrank.jobs.metrics import metrics
     from faultrank.jobs.rank import rank
+    from faultrank.jobs.train import train
+    from faultrank.jobs.validate import validate
 
 __all__ = [
     "InputError",
     "classify",
+    "compare",
     "explain",
     "metrics",
     "rank",
+    "train",
+    "validate",
 ]
 
 

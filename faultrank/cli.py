@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from faultrank.commands.classify import classify
+from faultrank.commands.compare import compare
 from faultrank.commands.explain import explain
 from faultrank.commands.metrics import metrics
 from faultrank.commands.rank import rank
+from faultrank.commands.train import train
+from faultrank.commands.validate import validate
 from faultrank.errors import InputError
 from faultrank.interrupts import exit_on_signals
 from faultrank.output.terminal import say
@@ -17,6 +20,9 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command()(rank)
 app.command()(metrics)
 app.command()(classify)
+app.command()(validate)
+app.command()(compare)
+app.command()(train)
 app.command()(explain)
 
 

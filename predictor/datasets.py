@@ -1,7 +1,7 @@
 """Rows with known faults, and the metrics that a model may learn from."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ _ROWS_TO_SPOT_A_COPY = 20  # in fewer, an honest metric can agree with the label
 class Dataset:
     source: str
     names: "pd.Series[str]"  # what to call each row
-    metrics: pd.DataFrame  # with the size; NaN where a value is missing
+    metrics: pd.DataFrame  # with the size and any constant ones; NaN where a value is missing
     faults: "pd.Series[float]"  # a count, or 1 and 0
     label: str  # where the faults came from
     size: str | None
@@ -34,6 +34,23 @@ class Dataset:
     @property
     def unit(self) -> str:
         return PLURAL[self.level]
+
+    @property
+    def rarer_kind(self) -> int:
+        """How many rows are faulty, or clean if those are fewer. That, not the total, limits what can be learned."""
+        return int(min(self.faulty.sum(), (~self.faulty).sum()))
+
+    @property
+    def varying(self) -> list[str]:
+        return list(self.metrics.columns[self.metrics.nunique() > 1])
+
+    def required_size(self) -> str:
+        if self.size is None:
+            raise DataError(
+                f"{self.source} has no column of size, such as SLOC, that varies: name one with --size, from "
+                f"{columns.listed(self.varying)}"
+            )
+        return self.size
 
 
 def labelled(
@@ -70,17 +87,51 @@ def labelled(
     if size_column is not None and size_column == column:
         raise DataError(f"{column} cannot be both the label and the size")
     unusable = _unusable(numbers, counts, column, keep=[size_column])
-    left_out = {"identifiers and text": list(table.identity.columns), **unusable}
-    notes.append(f"{len(counts):,} {PLURAL[table.level]}, {(counts > 0).sum():,} of them faulty by {origin}.")
-    notes += [f"Left out {why}: {columns.listed(names, most=20)}." for why, names in left_out.items() if names]
     metrics = numbers.drop(
         columns=[name for names in unusable.values() for name in names] + ([column] if column else [])
     )
-    if metrics.columns.empty:
+    constant = list(metrics.columns[metrics.nunique() < 2])
+    left_out = {"identifiers and text": list(table.identity.columns), **unusable, "as constant or empty": constant}
+    notes.append(f"{len(counts):,} {PLURAL[table.level]}, {(counts > 0).sum():,} of them faulty by {origin}.")
+    notes += [f"Left out {why}: {columns.listed(names, most=20)}." for why, names in left_out.items() if names]
+    if len(constant) == len(metrics.columns):
         raise DataError(f"{table.source} has no metric that varies between its rows, other than its faults")
-    size_column = size_column if size_column in metrics else None
+    size_column = size_column if size_column in metrics and size_column not in constant else None
     return Dataset(
         table.source, row_names(table)[known], metrics, counts, origin, size_column, table.level, target, notes
+    )
+
+
+def pooled(datasets: Sequence[Dataset]) -> Dataset:
+    """Several tables as one, with the metrics that all of them have."""
+    first, *others = datasets
+    if not others:
+        return first
+    levels = {each.level: each for each in datasets if each.level}
+    if len(levels) > 1:
+        kinds = columns.listed(f"{each.source} has {each.unit}" for each in levels.values())
+        raise DataError(f"{kinds}: train on tables of one level")
+    spellings = {
+        name: [columns.find([name], each.metrics.columns) for each in datasets] for name in first.metrics.columns
+    }
+    shared = [name for name, found in spellings.items() if all(found)]
+    if not shared:
+        raise DataError(f"{columns.listed(each.source for each in datasets)} have no metric in common")
+    everywhere = set(map(fold, shared))
+    partial = sorted({name for each in datasets for name in each.metrics.columns if fold(name) not in everywhere})
+    parts = [
+        each.metrics[[spellings[name][at] for name in shared]].set_axis(shared, axis="columns")
+        for at, each in enumerate(datasets)
+    ]
+    return replace(
+        first,
+        source=columns.listed(each.source for each in datasets),
+        names=pd.concat([each.names for each in datasets], ignore_index=True),
+        metrics=pd.concat(parts, ignore_index=True),
+        faults=pd.concat([each.faults for each in datasets], ignore_index=True),
+        size=first.size if first.size in shared else None,
+        level=next(iter(levels), None),
+        notes=[f"Left out metrics that some tables lack: {columns.listed(partial)}."] if partial else [],
     )
 
 
@@ -151,8 +202,6 @@ def _unusable(
         values = numbers[name]
         if name not in keep and (_is_outcome(name) or (label and columns.is_akin(name, label))):
             why = "other columns of the outcome"
-        elif values.nunique() < 2:
-            why = "constant or empty columns"
         elif len(values) >= _ROWS_TO_SPOT_A_COPY and np.array_equal(values != 0, counts > 0):
             why = "copies of the outcome, which are non-zero on just the faulty rows (complete separation)"
         else:

@@ -1,12 +1,30 @@
 """What the jobs that read a table share, and what the predictor needs to know of the catalogue."""
 
+from collections.abc import Mapping
+from typing import TypedDict, get_type_hints
+
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
 from predictor.datasets import Dataset, labelled
 from predictor.faults import Target, read_faults
 from predictor.models import Model
-from predictor.tables import Table, TableSource, read_table
+from predictor.tables import Table, TableSource
 
 LABELS = {name: metric.label for name, metric in CATALOGUE.items()}
+
+
+class LabelOptions(TypedDict, total=False):
+    """Where a table's faults and its size are."""
+
+    faults: TableSource | None
+    label: str | None
+    size: str | None
+    target: Target
+
+
+def check_options(given: Mapping[str, object], declared: type) -> None:
+    """Python does not check `**options` against their TypedDict, and a misspelt one must not pass for its default."""
+    if unknown := given.keys() - get_type_hints(declared).keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
 def labels_for(table: Table) -> dict[str, str]:
@@ -14,11 +32,10 @@ def labels_for(table: Table) -> dict[str, str]:
     return LABELS | {column: label for name, label in LABELS.items() if (column := table.column(name))}
 
 
-def dataset(
-    table: TableSource, faults: TableSource | None, label: str | None, size: str | None, target: Target
-) -> Dataset:
-    known = None if faults is None else read_faults(faults, target)
-    return labelled(read_table(table), known, label=label, size=size, target=target)
+def dataset(table: Table, options: LabelOptions) -> Dataset:
+    source, target = options.get("faults"), options.get("target", "any")
+    faults = None if source is None else read_faults(source, target)
+    return labelled(table, faults, label=options.get("label"), size=options.get("size"), target=target)
 
 
 def definitions_of(table: Table) -> int | None:

@@ -1,0 +1,78 @@
+"""`faultrank compare`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from faultrank.commands.conclusions import print_conclusion
+from faultrank.commands.options import Output
+from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
+from faultrank.output.files import check_destination, write_table
+from faultrank.output.terminal import print_notes, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from predictor.comparison import Comparison
+
+_MEASURES_SHOWN = ["F", "pearson", "top20", "top20_normalized", "AUC", "precision", "recall"]
+_KEY = """test: best by {measure}, tied with it, or >size, by Nadeau and Bengio's corrected test.
+Wilcoxon, as in the paper: * among the best of its setting, ** of all. It finds winners in noise too."""
+
+
+def compare(
+    table: TableArgument,
+    task: Annotated[
+        Literal["binary", "three-class", "regression"],
+        Option(help="Predict whether a row has faults; none, one or more; or how many."),
+    ] = "binary",
+    faults: Faults = None,
+    label: Label = None,
+    size: Size = None,
+    target: TargetOption = "any",
+    repeats: Annotated[int, Option(min=1, metavar="N", help="Repeats of three-fold cross-validation.")] = 15,
+    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Worker processes: by default, one per core.")] = None,
+    output: Output = None,
+) -> None:
+    """Cross-validate algorithms and sets of metrics, and say whether any beats size.
+
+    \b
+    Examples:
+      faultrank compare metrics.csv --faults faults.csv
+      faultrank compare modules.csv --faults faults.csv --target mandelbug --task regression
+    """
+    from faultrank.jobs.compare import comparison
+
+    check_destination(output)
+    with progress_bar() as progress:
+        result = comparison(
+            table,
+            task=task,
+            faults=faults,
+            label=label,
+            size=size,
+            target=target,
+            repeats=repeats,
+            jobs=jobs,
+            progress=progress,
+        )
+    if output:
+        write_table(result.frame(), output)
+        print_notes(result.frame())
+    else:
+        _print_grid(result)
+        print_conclusion(result.notes, result.conclusion)
+
+
+def _print_grid(result: "Comparison") -> None:
+    rows = result.results
+    words = {"best": "best", "tied_with_best": "tied", "beats_size": ">size"}
+    shown = rows[["algorithm", *(name for name in _MEASURES_SHOWN if name in rows)]].assign(
+        test=[" ".join(word for name, word in words.items() if row[name]) for _, row in rows.iterrows()],
+        Wilcoxon=[
+            "*" * count for count in rows[["wilcoxon_best_setting", "wilcoxon_best_overall"]].sum(axis="columns")
+        ],
+    )
+    for (metric_set, selection), setting in shown.groupby([rows["metric_set"], rows["selection"]], sort=False):
+        title = f"{metric_set} metrics{', selected stepwise' if selection == 'stepwise' else ''}"
+        print_table(setting, title="Size alone" if metric_set == "size" else title.capitalize())
+        print()
+    print(_KEY.format(measure=result.measure))

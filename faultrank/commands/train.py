@@ -1,0 +1,42 @@
+"""`faultrank train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from faultrank.commands.table_options import Faults, Label, Size, TargetOption
+from faultrank.output.terminal import print_notes, print_table
+
+_METRICS_SHOWN = 10
+
+
+def train(
+    tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Metrics, such as a table for each release.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model file to write: NAME.json.")],
+    algorithm: Annotated[str, Option(metavar="NAME", help="One of those above.")] = "logistic",
+    faults: Faults = None,
+    label: Label = None,
+    size: Size = None,
+    target: TargetOption = "any",
+) -> None:
+    """Fit a model to known faults, for `rank --model`.
+
+    \b
+    Algorithms:
+      logistic (the default), random-forest, decision-tree, svm, bayes-net, naive-bayes
+      linear-regression, regression-tree, svr, regression-forest: for counts of faults
+      validated: the model that `validate` arrives at
+      size: size alone
+
+    \b
+    Examples:
+      faultrank train metrics.csv --faults faults.csv -o model.json
+      faultrank train v1.csv v2.csv --algorithm random-forest -o model.json
+    """
+    from faultrank.jobs.train import train as job
+
+    table = job(*tables, output=output, algorithm=algorithm, faults=faults, label=label, size=size, target=target)
+    shown = table.head(_METRICS_SHOWN)
+    print_table(shown, title=f"The {len(shown)} weightiest of {len(table):,} metrics")
+    print_notes(table)

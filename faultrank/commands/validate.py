@@ -1,0 +1,96 @@
+"""`faultrank validate`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from faultrank.commands.conclusions import print_conclusion
+from faultrank.commands.options import Output
+from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
+from faultrank.output.files import check_destination, write_table
+from faultrank.output.terminal import print_notes, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from predictor.validation import Validation
+
+# Short headings, so that the paper's tables fit a terminal.
+_HEADINGS = {"condition_number": "cond", "coefficient": "coef", "std_error": "s.e.", "p_one_sided": "p"}
+_CORRELATIONS_SHOWN = 10
+
+
+def validate(
+    table: TableArgument,
+    faults: Faults = None,
+    label: Label = None,
+    size: Size = None,
+    target: TargetOption = "any",
+    prevalence: Annotated[
+        float | None, Option(min=0, max=1, metavar="SHARE", help="State accuracy for this share of faulty rows.")
+    ] = None,
+    output: Output = None,
+) -> None:
+    """Find which metrics predict faults beyond size, and the model that they make.
+
+    \b
+    Examples:
+      faultrank validate metrics.csv --faults faults.csv
+      faultrank validate ant-1.7.csv --label bug --size loc -o validation.csv
+    """
+    from faultrank.jobs.validate import validation
+
+    check_destination(output)
+    with progress_bar() as progress:
+        result = validation(
+            table, faults=faults, label=label, size=size, target=target, prevalence=prevalence, progress=progress
+        )
+    if output:
+        write_table(result.frame(), output)
+        print_notes(result.frame())
+    else:
+        _print_metrics(result)
+        _print_model(result)
+        print_conclusion(result.notes, result.conclusion)
+
+
+def _print_metrics(result: "Validation") -> None:
+    rows = result.metrics
+    print_table(rows[["metric", "mean", "median", "std", "IQR", "nonzero"]], title="The metrics")
+    tested = rows.dropna(subset="G").sort_values(["validated", "delta_psi"], ascending=False, kind="stable")
+    shown = tested[["metric", "G", "R2", "condition_number", "coefficient", "p_one_sided", "delta_psi"]]
+    print()
+    print_table(
+        shown.rename(columns=_HEADINGS).assign(valid=tested["validated"].map({True: "yes", False: ""})),
+        title=f"Each metric beside {result.nested[0].name}",
+        caption="delta_psi: the change in odds per standard deviation. -o writes every column.",
+    )
+
+
+def _print_model(result: "Validation") -> None:
+    import pandas as pd
+
+    pairs = result.correlations
+    if len(pairs):
+        strongest = pairs.sort_values("rho", key=abs, ascending=False, kind="stable").head(_CORRELATIONS_SHOWN)
+        print()
+        print_table(strongest, title=f"Spearman correlations: the {len(strongest)} strongest of {len(pairs):,}")
+    if result.deviance:
+        steps = pd.DataFrame(result.deviance).drop(columns="added_to")
+        print()
+        print_table(
+            steps.replace({"kept": {True: "yes", False: ""}}), title="Analysis of deviance, adding each in turn"
+        )
+    fit, best = result.fit, result.best
+    print()
+    print_table(
+        result.coefficients.dropna(axis="columns", how="all").rename(
+            columns=_HEADINGS | {"coefficient_without_influential": "coef without influential"}
+        ),
+        title="The model",
+        caption=f"G {fit.g:.2f} (p {fit.g_p:.2g}), corrected R² {fit.r2:.3f}, condition {fit.condition_number:.1f}.",
+    )
+    print()
+    print_table(
+        result.accuracy_table().assign(model=[best.metrics[0], *(f"+ {name}" for name in best.metrics[1:])]),
+        title=f"Prediction, {best.method}",
+        caption=f"Accuracy is for a prevalence of {best.prevalence:.0%}.",
+    )
