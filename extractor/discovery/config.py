@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 import msgspec
 
+import grammars
 from extractor.discovery.modules import names_map_file
 from extractor.errors import SourceError
 from extractor.facts import Language
@@ -83,6 +84,8 @@ def _read(file: Path) -> dict[str, Any]:
             raise SourceError(f"{NAME}: `{key}` holds a NUL character; remove it")
     _check_known(values.get("roles", ()), get_args(Role), "roles.")
     _check_known(values.get("libraries", ()), get_args(Language), "libraries.")
+    for language, lists in values.get("libraries", {}).items():
+        _check_known(lists, grammars.load(language).get("libraries", ()), f"libraries.{language}.")
     for define in values.get("defines", ()):
         if not _DEFINE.fullmatch(define):
             raise SourceError(f"{NAME}: {define!r} in `defines` must be NAME or NAME=VALUE")

@@ -36,7 +36,9 @@ def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]
         else:
             commit = commit_named(folder, rev)
             try:
-                copy = Path(stack.enter_context(TemporaryDirectory(prefix="faultrank-"))).resolve()
+                temporary = TemporaryDirectory(prefix="faultrank-")
+                stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
+                copy = Path(stack.enter_context(temporary)).resolve()
                 root, listing, settings = _fill(Snapshot(folder, commit, copy, stack), settings)
             except OSError as error:
                 raise SourceError(

@@ -1,11 +1,11 @@
 """A copy of one commit's files, made from the stored bytes so that no attribute, filter or hook has a say."""
 
+import errno
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
-from errno import EDQUOT, ENOSPC
 from io import BytesIO
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -20,6 +20,7 @@ from extractor.git import GitError, Objects, git, objects_of
 from extractor.text import MAX_FILE_BYTES
 
 _LINK_MODE = "120000"
+_BAD_NAME = {errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR}
 _BATCH_BYTES = 64 * 2**20
 _INCLUDE = re.compile(rb'#[ \t]*(?:include|include_next|import|embed|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)')
 
@@ -127,7 +128,7 @@ class Snapshot:
                 with file.open("xb") as stream:
                     stream.write(data)
             except OSError as error:  # a name that this system does not allow costs only that file
-                if error.errno in (ENOSPC, EDQUOT):
+                if error.errno not in _BAD_NAME:
                     raise
         return {basename(os.fsdecode(name).replace("\\", "/")) for name in included}
 

@@ -10,6 +10,9 @@ compile-commands = "conf/commands.json"
 include_dirs = ["inc"]
 defines = ["A=1"]
 
+[libraries.java]
+io = ["org.acme.Disk.*"]
+
 [roles]
 production = ["tests/engine/"]
 generated = ["table.c"]
@@ -27,6 +30,7 @@ def test_every_setting(project, rev, encoding):
             ("tests/check.c", "test", "All"),
             ("tests/engine/run.c", "production", "All"),
         ]
+        assert tree.settings.libraries == {"java": {"io": ["org.acme.Disk.*"]}}
         assert tree.settings.compile_commands.read_text() == "class A {}\n"
         assert (tree.settings.include_dirs, tree.settings.defines) == ((tree.root / "inc",), ("A=1",))
 
@@ -49,6 +53,8 @@ def test_options_add_to_lists_and_replace_values(project):
         ("modules = true", "`modules` must be"),
         ("[roles]\ntests = []", "unknown key 'roles.tests'; did you mean test"),
         ("[libraries.rust]", "unknown key 'libraries.rust'"),
+        ("[libraries.java]\nlocks = []", "unknown key 'libraries.java.locks'; did you mean lock"),
+        ("[libraries.java]\nlock = [1]", "`libraries` must be tables of lists"),
         ("all = true\nexclude = [,]", "line 2"),
         ("exclude = " + "[" * 5000, "correct or remove"),
         ('modules = "../other/map"', "leads out of the tree"),
