@@ -70,28 +70,31 @@ def _specificity(glob: str) -> tuple[int, int]:
 
 
 def _read_map(file: Path) -> list[tuple[str, str]]:
-    """Lines of a glob and a module, apart by a comma, semicolon, tab or spaces. A heading may swap the two."""
+    """Lines of a glob and a module, apart by a comma, semicolon, tab or spaces. A heading may place them otherwise."""
     try:
         lines = decode(read_bytes(file)).split("\n")
     except RefusedFileError as error:
         raise SourceError(f"modules must be dir, build, a depth or a map file; {file}: {error}") from error
-    rules: list[tuple[str, str]] = []
-    order = 1
-    for number, line in enumerate(lines, 1):
-        cells = _cells(line.strip())
-        if not cells or cells[0].startswith(("#", "sep=")):
+    rows = {number: _cells(line.strip(" ")) for number, line in enumerate(lines, 1)}
+    heading, columns = next(((number, found) for number in rows if (found := _columns(rows[number]))), (0, []))
+    rules = []
+    for number, row in rows.items():
+        if number <= heading or not any(row) or row[0].startswith(("#", "sep=")):
             continue
+        cells = [cell for cell in ([row[at] for at in columns if at < len(row)] if columns else row) if cell]
         if len(cells) != 2:
             raise SourceError(f"{file}, line {number}: expected a glob and a module, as in `src/net/**,network`")
-        first, second = (cell.lower() for cell in cells)
-        if first in _MODULE_HEADINGS and second in _GLOB_HEADINGS:
-            order = -1
-        elif not (first in _GLOB_HEADINGS and second in _MODULE_HEADINGS):
-            glob, module = cells[::order]
-            rules.append((glob, module))
+        rules.append((cells[0], cells[1]))
     if not rules:
         raise SourceError(f"{file} maps nothing; give it lines of a glob and a module, as in `src/net/**,network`")
     return rules
+
+
+def _columns(row: list[str]) -> list[int]:
+    """Where the glob and the module are, if this row is a heading."""
+    names = [cell.lower() for cell in row]
+    found = [[at for at, name in enumerate(names) if name in known] for known in (_GLOB_HEADINGS, _MODULE_HEADINGS)]
+    return [places[0] for places in found] if all(found) and not names[0].startswith("#") else []
 
 
 def _cells(line: str) -> list[str]:
@@ -100,4 +103,4 @@ def _cells(line: str) -> list[str]:
         row = next(csv.reader([line], delimiter=separator[0] if separator else " ", skipinitialspace=True), [])
     except csv.Error:
         row = [line]
-    return [cell.strip() for cell in row if cell.strip()]
+    return [cell.strip() for cell in row]

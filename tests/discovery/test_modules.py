@@ -31,6 +31,7 @@ def test_build_projects(project, rev):
         b"net/http/**,HTTP\nnet/**,Network\n*.c,Rest\n",
         b"# Ours\n*.c Rest\n\nnet/   Network\nnet/http HTTP\n",
         b'\xef\xbb\xbfModule;Glob\r\nNetwork;net\\*\r\n"HTTP";net\\http\\*\r\nRest;*.c\r\n;\r\n',
+        b"Our modules, 2nd draft\n\nOwner,Path,Component\n,net,Network\nweb,net/http,HTTP\n,*,Rest\n",
         "glob\tmodule\n./net\tNetwork\n./net/http\tHTTP\n**\tRest\n".encode("utf-16"),
     ],
 )
