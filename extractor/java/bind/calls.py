@@ -1,0 +1,127 @@
+"""Binding calls of methods and constructors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from extractor.java import operations as op
+from extractor.java.bind.inference import invoke
+from extractor.java.bind.members import Overloads, overloads
+from extractor.java.bind.overloading import choose, is_applicable
+from extractor.java.bind.symbols import ClassSymbol, Method
+from extractor.java.bind.types import ArrayType, ClassType, Type, Wildcard, classes_of, erase, member_bindings
+from extractor.java.bind.universe import Universe
+from extractor.java.bind.values import Argument, completed
+from extractor.java.declarations import CONSTRUCTOR, Flag
+
+if TYPE_CHECKING:
+    from extractor.java.bind.binder import Binder
+
+_NONE = Overloads([])
+
+
+def find_methods(receiver: Type, name: str, universe: Universe) -> tuple[ClassType | None, Overloads]:
+    """The class in which a receiver's methods of this name are found, and those methods."""
+    sites = [universe.object] if type(receiver) is ArrayType else classes_of(receiver)
+    for site in sites:
+        if (found := overloads(site.symbol, name)).candidates:
+            return site, found
+    if not sites:  # whatever the receiver is, it cannot override the final methods of Object
+        found = overloads(universe.object.symbol, name)
+        if found.candidates and found.candidates[0].method.flags & Flag.FINAL:
+            return universe.object, found
+    return (sites[0] if sites else None), _NONE
+
+
+def result_of(
+    method: Method, site: ClassType | None, arguments: Sequence[Argument], type_arguments: Sequence[Type] = ()
+) -> Argument:
+    if method.name == CONSTRUCTOR and site and not site.arguments:  # with `<>`, or raw
+        return invoke(method, {}, arguments, site.symbol.this, site.symbol.variables + method.variables)
+    bindings, free = member_bindings(site, method.owner), method.variables
+    if type_arguments and len(type_arguments) == len(free):
+        bindings, free = bindings | dict(zip(free, type_arguments, strict=True)), []
+    return invoke(method, bindings, arguments, site if method.name == CONSTRUCTOR else method.returns, free)
+
+
+def bind_call(binder: Binder, call: op.Call) -> Argument:
+    name, arguments = call.name, binder.arguments(call.arguments)
+    receiver: Type = None
+    if name in ("this", "super"):
+        current = binder.current
+        receiver, name = current.this if name == "this" or not current.bases else current.bases[0], CONSTRUCTOR
+        site, found = find_methods(receiver, name, binder.universe)
+    elif call.receiver == op.NO_RECEIVER:
+        site, found = _find_unqualified(binder.current, name)
+    else:
+        receiver = binder.qualifier_at(call.receiver)
+        if name == "clone" and type(receiver) is ArrayType:
+            binder.record_array_call(name, call.line)
+            return receiver
+        site, found = find_methods(receiver, name, binder.universe)
+    method = _select(found, site, arguments, binder.current)
+    if method is None:
+        binder.record_unbound(site, name, len(arguments), call.line)
+        return _complete_blindly(arguments)
+    binder.record_call(method, call.line)
+    result = result_of(method, site, arguments, [binder.scope.resolve(each) for each in call.type_arguments])
+    if name == "getClass" and type(result) is ClassType and not arguments:  # the language's one special case
+        return ClassType(result.symbol, (Wildcard(erase(receiver or site), True),))
+    return binder.settled(result, call.expected)
+
+
+def bind_new(binder: Binder, new: op.New) -> Argument:
+    arguments = binder.arguments(new.arguments)
+    made = binder.scope.resolve(new.type)
+    if type(made) is not ClassType:
+        return _complete_blindly(arguments)
+    for outer in classes_of(binder.type_at(new.outer)) if new.outer != op.NO_RECEIVER else ():
+        inner = outer.symbol.find_class(made.symbol.declared.simple_name)
+        made = ClassType(inner, made.arguments) if inner else made
+    method = choose(overloads(made.symbol, CONSTRUCTOR), arguments, binder.current)
+    result = result_of(method, made, arguments) if method else _complete_blindly(arguments) or made
+    if made.symbol.variables and not made.arguments and not new.type.endswith(">"):
+        result = completed(result, None) and made  # a raw type stays raw
+    if new.anonymous:
+        base = completed(result, binder.type_at(new.expected))
+        symbol = binder.declare_class(new.anonymous)
+        symbol.extend([base if type(base) is ClassType else made], has_superclass=not made.symbol.is_interface)
+        if new.is_call:
+            binder.record_construction(symbol, new.line)
+        return symbol.raw
+    if new.is_call and method:
+        binder.record_call(method, new.line)
+    elif new.is_call:
+        binder.record_unbound(made, CONSTRUCTOR, len(arguments), new.line)
+    return binder.settled(result, new.expected)
+
+
+def _select(found: Overloads, site: ClassType | None, arguments: list[Argument], caller: ClassSymbol) -> Method | None:
+    method = choose(found, arguments, caller)
+    # A class with a missing base may have overloads that cannot be seen, so the one that can be must really fit.
+    if method and site and site.symbol.missing_ancestor and not is_applicable(method, arguments, caller):
+        return None
+    return method
+
+
+def _complete_blindly(arguments: list[Argument]) -> Type:
+    """The calls inside the arguments of an unbound call are still bound."""
+    for argument in arguments:
+        completed(argument, None)
+    return None
+
+
+def _find_unqualified(current: ClassSymbol, name: str) -> tuple[ClassType | None, Overloads]:
+    """In the innermost class that has a method of the name, and then among the static imports."""
+    for enclosing in current.outwards:
+        if (found := overloads(enclosing, name)).candidates:
+            return enclosing.this, found
+    by_name, on_demand = current.file.static_sources(name)
+    for sources in (by_name, on_demand):
+        imported = [each for source in sources for each in overloads(source, name).candidates]
+        if imported := [each for each in imported if each.method.flags & Flag.STATIC]:
+            return None, Overloads(imported)
+        if by_name:
+            return by_name[0].raw, _NONE
+    return next((each.this for each in current.outwards if each.missing_ancestor), None), _NONE

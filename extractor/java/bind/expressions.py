@@ -1,0 +1,145 @@
+"""Binding the operations other than calls."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from extractor.facts import UseKind
+from extractor.java import operations as op
+from extractor.java.bind import functions
+from extractor.java.bind.symbols import ClassSymbol, Field
+from extractor.java.bind.types import (
+    ArrayType,
+    ClassType,
+    Type,
+    as_super,
+    bindings_of,
+    classes_of,
+    member_bindings,
+    promote,
+    substitute,
+)
+from extractor.java.bind.values import Deferred, PackageName, TypeName, Value
+from extractor.java.declarations import Flag
+from extractor.java.operations import Access
+
+if TYPE_CHECKING:
+    from extractor.java.bind.binder import Binder
+
+
+def bind_written(binder: Binder, written: op.Written) -> Value:
+    found = binder.scope.resolve(written.type)
+    if written.kind is not None:
+        binder.record_type(found, written.kind, written.line)
+    return found
+
+
+def _field_type(field: Field, site: Type) -> Type:
+    return substitute(field.type, member_bindings(site, field.owner))
+
+
+@cache
+def _visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] | None:
+    """The field that a simple name means, its type, and how many classes out it was found."""
+    for distance, enclosing in enumerate(current.outwards):
+        if field := enclosing.find_field(name):
+            return field, _field_type(field, enclosing.this), distance
+    by_name, on_demand = current.file.static_sources(name)
+    for source in by_name + on_demand:
+        if (field := source.find_field(name)) and field.declared.flags & Flag.STATIC:
+            return field, field.type, len(current.outwards)
+    return None
+
+
+def bind_name(binder: Binder, name: op.Name) -> Value:
+    found = _visible_field(binder.current, name.name)
+    if name.depth and (found is None or found[2] >= name.depth):
+        return binder.values[name.captured]
+    if found:
+        binder.record_access(found[0], name.access, name.line)
+        return found[1]
+    if name.access != Access.QUALIFIER:
+        return None
+    named = binder.scope.find(name.name)
+    return TypeName(named) if named else PackageName(name.name)
+
+
+def bind_select(binder: Binder, select: op.Select) -> Value:
+    receiver, is_qualifier = binder.values[select.receiver], select.access == Access.QUALIFIER
+    if type(receiver) is PackageName:
+        named = binder.universe.top_level(receiver.name, select.name, binder.scope.file.path)
+        found = TypeName(named.raw) if named else PackageName(f"{receiver.name}.{select.name}")
+        return found if is_qualifier else None
+    site = binder.qualifier_at(select.receiver)
+    if type(site) is ArrayType:
+        return "int"  # its length
+    for each in classes_of(site):
+        if field := each.symbol.find_field(select.name):
+            binder.record_access(field, select.access, select.line)
+            return _field_type(field, each)
+        if is_qualifier and type(receiver) is TypeName:
+            return TypeName(binder.universe.inner_class(each.symbol, [select.name]).raw)
+    return None
+
+
+def bind_self(binder: Binder, operation: op.Self) -> Value:
+    named = binder.scope.resolve(operation.qualifier) if operation.qualifier else binder.current.raw
+    if type(named) is not ClassType:
+        return None
+    if not operation.is_super:
+        return named.symbol.this
+    if named.symbol not in binder.current.outwards:  # `Interface.super`
+        return as_super(binder.current.this, named.symbol)
+    return next(iter(named.symbol.bases), None)
+
+
+def bind_lambda(binder: Binder, slot: int, operation: op.Lambda) -> Value:
+    return binder.settled(functions.Lambda(binder, slot, operation), operation.expected)
+
+
+def bind_method_reference(binder: Binder, operation: op.MethodReference) -> Value:
+    on_type = operation.on_type or type(binder.values[operation.receiver]) is TypeName
+    reference = functions.MethodReference(binder, operation, binder.qualifier_at(operation.receiver), on_type)
+    return binder.settled(reference, operation.expected)
+
+
+def bind_choice(binder: Binder, choice: op.Choice) -> Value:
+    arms = binder.arguments(choice.arms)
+    either = functions.Choice(arms, binder.universe)
+    return either if any(isinstance(arm, Deferred) for arm in arms) else either.complete(None)
+
+
+def bind_arithmetic(binder: Binder, operation: op.Arithmetic) -> Value:
+    left, right = binder.type_at(operation.left), binder.type_at(operation.right)
+    for side in (left, right) if operation.is_plus else ():
+        if any(each.symbol.name == "java.lang.String" for each in classes_of(side)):
+            return side
+    return promote(left, right)
+
+
+def bind_element(binder: Binder, operation: op.Element) -> Value:
+    container = binder.type_at(operation.container)
+    if type(container) is ArrayType:
+        return container.element
+    iterable = as_super(container, binder.universe.java_lang("Iterable").symbol)
+    return next(iter(bindings_of(iterable).values()), None) if iterable else None
+
+
+def bind_component(binder: Binder, operation: op.Component) -> Value:
+    for record in classes_of(binder.type_at(operation.record)):
+        for field in list(record.symbol.fields.values())[operation.position :]:
+            return _field_type(field, record)
+    return None
+
+
+def bind_case_label(binder: Binder, label: op.CaseLabel) -> Value:
+    """A constant of the selector's enum, else any constant in scope, else the type of an unnamed pattern."""
+    for selector in classes_of(binder.type_at(label.selector)):
+        if selector.symbol.declared.superclass.startswith("java.lang.Enum") and label.name in selector.symbol.fields:
+            binder.record_access(selector.symbol.fields[label.name], Access.READ, label.line)
+            return None
+    named = bind_name(binder, op.Name(label.name, label.line, Access.QUALIFIER))
+    if type(named) is TypeName:
+        binder.record_type(named.type, UseKind.TYPE, label.line)
+    return None

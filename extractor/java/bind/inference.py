@@ -1,0 +1,136 @@
+"""The type of a call: its method's result, with type variables inferred from the arguments and the target.
+
+This is a single pass where the language has a constraint solver. It keeps the strongest fact about each variable,
+which is enough to tell the class of a result or of a lambda's parameter.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+from extractor.java.bind.members import function_type
+from extractor.java.bind.overloading import fits, spread
+from extractor.java.bind.symbols import Method
+from extractor.java.bind.types import (
+    ArrayType,
+    Bindings,
+    ClassType,
+    Type,
+    TypeVariable,
+    Wildcard,
+    as_super,
+    common_type,
+    erase,
+    substitute,
+)
+from extractor.java.bind.values import Argument, Deferred, Functional
+from extractor.java.declarations import Flag
+
+
+class Strength(IntEnum):
+    NONE = 0
+    AT_MOST = 1  # from the target, or from `? super T`
+    AT_LEAST = 2  # from an argument
+    EXACT = 3  # from a type argument
+
+
+def invoke(
+    method: Method, bindings: Bindings, arguments: Sequence[Argument], returns: Type, free: list[TypeVariable]
+) -> Argument:
+    """`bindings` are the variables that are known, and `free` those to infer."""
+    returns = substitute(returns, bindings)
+    if not free and not any(isinstance(each, Deferred) for each in arguments):
+        return returns
+    invocation = Invocation(method, bindings, arguments, returns, free)
+    return invocation if invocation.needs_target() else invocation.complete(None)
+
+
+class Invocation(Deferred):
+    def __init__(
+        self, method: Method, bindings: Bindings, arguments: Sequence[Argument], returns: Type, free: list[TypeVariable]
+    ) -> None:
+        self._universe, self._returns = method.owner.file.universe, returns
+        self._known: dict[TypeVariable, Type] = dict.fromkeys(free)
+        self._strengths = dict.fromkeys(free, Strength.NONE)
+        self._waiting: list[tuple[Type, Deferred]] = []
+        parameters = [substitute(each, bindings) for each in method.parameters]
+        if method.flags & Flag.VARARGS and not self._passes_array(parameters, arguments):
+            parameters = spread(parameters, len(arguments))
+        for parameter, argument in zip(parameters, arguments, strict=True):
+            if isinstance(argument, Deferred):
+                self._waiting.append((parameter, argument))
+            elif free:
+                self._unify(parameter, argument, Strength.AT_LEAST)
+        self._waiting.sort(key=lambda pair: isinstance(pair[1], Functional))  # lambdas need what the others tell
+
+    def _passes_array(self, parameters: list[Type], arguments: Sequence[Argument]) -> bool:
+        return len(arguments) == len(parameters) and fits(arguments[-1], erase(parameters[-1]), False, self._universe)
+
+    def needs_target(self) -> bool:
+        return bool(self._known) and (bool(self._waiting) or None in self._known.values())
+
+    def fits(self, target: Type, may_box: bool) -> bool:
+        so_far = substitute(self._returns, self._known)
+        if so_far is None and type(target) is str:
+            return may_box
+        return fits(so_far, target, may_box, self._universe)
+
+    def complete(self, target: Type) -> Type:
+        self._unify(self._returns, target, Strength.AT_MOST)
+        for parameter, argument in self._waiting:
+            if isinstance(argument, Functional):
+                self._apply(parameter, argument)
+            else:
+                self._unify(parameter, argument.complete(substitute(parameter, self._known)), Strength.AT_LEAST)
+        return substitute(self._returns, self._known)
+
+    def _apply(self, parameter: Type, function: Functional) -> None:
+        shape = function_type(self._known.get(parameter, parameter) if type(parameter) is TypeVariable else parameter)
+        if shape is None:
+            function.apply(None, None)
+            return
+        parameters, result = shape
+        if self._known:
+            for formal, given in zip(parameters, function.parameter_types(len(parameters)), strict=False):
+                self._unify(formal, given, Strength.AT_MOST)
+        known = [substitute(each, self._known) for each in parameters]
+        self._unify(result, function.apply(known, substitute(result, self._known)), Strength.AT_LEAST)
+
+    def _unify(self, formal: Type, actual: Type, strength: Strength) -> None:
+        if actual is None or not self._known:
+            return
+        if type(actual) is Wildcard:
+            self._unify_wildcard(formal, actual, strength)
+        elif type(formal) is TypeVariable:
+            if formal in self._known and actual not in ("null", "void"):
+                self._learn(formal, self._universe.box(actual), strength)
+        elif type(formal) is Wildcard:
+            self._unify(formal.bound, actual, min(strength, Strength.AT_LEAST if formal.is_upper else Strength.AT_MOST))
+        elif type(formal) is ArrayType and type(actual) is ArrayType:
+            self._unify(formal.element, actual.element, strength)
+        elif type(formal) is ClassType and formal.arguments:
+            self._unify_classes(formal, actual, strength)
+
+    def _unify_wildcard(self, formal: Type, actual: Wildcard, strength: Strength) -> None:
+        if actual.bound is None and not actual.is_upper and strength > Strength.AT_MOST:
+            self._unify(formal, self._universe.object, Strength.AT_MOST)
+        else:
+            self._unify(formal, actual.bound, strength)
+
+    def _unify_classes(self, formal: ClassType, actual: Type, strength: Strength) -> None:
+        ours: ClassType | None = formal
+        theirs = as_super(actual, formal.symbol)
+        if theirs is None and type(actual) is ClassType:  # the actual type is the wider one, as a target may be
+            ours, theirs = as_super(formal, actual.symbol), actual
+        if ours and theirs:
+            inner = strength if strength is Strength.AT_MOST else Strength.EXACT
+            for pair in zip(ours.arguments, theirs.arguments, strict=False):
+                self._unify(*pair, inner)
+
+    def _learn(self, variable: TypeVariable, value: Type, strength: Strength) -> None:
+        before = self._strengths[variable]
+        if strength > before:
+            self._known[variable], self._strengths[variable] = value, strength
+            for bound in variable.declared_bounds:  # `C extends Collection<T>` tells of T
+                self._unify(bound, value, min(strength, Strength.AT_LEAST))
+        elif strength is before is Strength.AT_LEAST:
+            self._known[variable] = common_type(self._known[variable], value)

@@ -1,0 +1,48 @@
+"""Which of the lists of library names a method or a class is on. grammars/java.toml gives their syntax."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from fnmatch import translate
+from typing import TYPE_CHECKING
+
+import grammars
+from extractor.facts import Api
+
+if TYPE_CHECKING:
+    from extractor.java.bind.symbols import ClassSymbol
+
+
+class _NameList:
+    def __init__(self, entries: list[str]) -> None:
+        def pattern(globs: list[str]) -> re.Pattern[str]:
+            return re.compile("|".join(map(translate, globs)) or "(?!)")
+
+        self.plain = pattern([entry for entry in entries if not entry.startswith(("+", "!"))])
+        self.inherited = pattern([entry[1:] for entry in entries if entry.startswith("+")])
+        self.excepted = pattern([entry[1:] for entry in entries if entry.startswith("!")])
+
+    def holds(self, name: str, inherited_names: list[str]) -> bool:
+        return bool(
+            self.plain.match(name) or any(map(self.inherited.match, inherited_names))
+        ) and not self.excepted.match(name)
+
+
+class Libraries:
+    def __init__(self, further: Mapping[str, list[str]]) -> None:
+        lists = {
+            name: [*entries, *further.get(name, [])] for name, entries in grammars.load("java")["libraries"].items()
+        }
+        self._threads = _NameList([f"+{entry.removeprefix('+')}" for entry in lists.pop("thread")])
+        self._methods = {getattr(Api, name.upper()): _NameList(entries) for name, entries in lists.items()}
+        self._any = _NameList([entry for entries in lists.values() for entry in entries if not entry.startswith("!")])
+
+    def of_method(self, owner: ClassSymbol, name: str) -> int:
+        names = [f"{each.name}.{name}" for each in owner.supertypes]
+        if not self._any.holds(names[0], names):
+            return 0
+        return sum(api for api, listed in self._methods.items() if listed.holds(names[0], names))
+
+    def of_base(self, base: ClassSymbol) -> int:
+        return Api.THREAD * self._threads.holds(base.name, [each.name for each in base.supertypes])

@@ -1,0 +1,89 @@
+"""The methods that a class has, with those that it inherits and without those that it overrides."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from extractor.java.bind.symbols import ClassSymbol, Method
+from extractor.java.bind.types import (
+    ClassType,
+    Type,
+    Wildcard,
+    bindings_of,
+    erase,
+    is_subtype,
+    member_bindings,
+    substitute,
+)
+from extractor.java.declarations import CONSTRUCTOR, Flag
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    method: Method
+    parameters: list[Type]  # erased, as the class that has the method sees them
+
+
+@dataclass(slots=True)
+class Overloads:
+    candidates: list[Candidate]
+    chosen: dict[tuple[object, ...], Method | None] = field(default_factory=dict)  # by the types of the arguments
+
+
+@cache
+def overloads(symbol: ClassSymbol, name: str) -> Overloads:
+    return Overloads(_candidates(symbol, name))
+
+
+def _candidates(symbol: ClassSymbol, name: str) -> list[Candidate]:
+    found: dict[tuple[Type, ...], Candidate] = {}
+    for ancestor, seen_as in symbol.supertypes.items():
+        for method in ancestor.methods_by_name.get(name, ()):
+            is_interface_static = ancestor.is_interface and method.flags & Flag.STATIC
+            if ancestor is not symbol and (is_interface_static or not symbol.inherits(method.flags, ancestor)):
+                continue
+            bindings = bindings_of(seen_as) if ancestor is not symbol else {}
+            parameters = [erase(substitute(each, bindings)) for each in method.parameters]
+            # A method may also override one that is generic by taking the erasure of its parameters.
+            earlier = found.get(tuple(parameters)) or (bindings and found.get(tuple(map(erase, method.parameters))))
+            if not earlier:
+                found[tuple(parameters)] = Candidate(method, parameters)
+            elif _takes_over(method, earlier.method, symbol):
+                earlier.method = method
+        if name == CONSTRUCTOR:
+            break
+    return list(found.values())
+
+
+def _takes_over(later: Method, earlier: Method, symbol: ClassSymbol) -> bool:
+    """Interfaces come in no particular order, so one that comes later may be the one that overrides."""
+    if later.owner is earlier.owner or earlier.owner is symbol:
+        return False
+    if earlier.owner in later.owner.supertypes:
+        return earlier.owner.is_interface or symbol.is_interface
+    returns, earlier_returns = erase(later.returns), erase(earlier.returns)
+    is_narrower = returns != earlier_returns and is_subtype(returns, earlier_returns)
+    return bool(earlier.flags & later.flags & Flag.ABSTRACT) and is_narrower
+
+
+@cache
+def functional_method(symbol: ClassSymbol) -> Method | None:
+    """The one abstract method of a functional interface."""
+    if not symbol.is_interface:
+        return None
+    names = {method.name for each in symbol.supertypes if each.is_interface for method in each.methods}
+    methods = [each.method for name in names for each in overloads(symbol, name).candidates]
+    abstract = [each for each in methods if each.flags & Flag.ABSTRACT and not _is_of_object(each)]
+    return abstract[0] if len({each.name for each in abstract}) == 1 else None
+
+
+def function_type(target: Type) -> tuple[list[Type], Type] | None:
+    """The parameters and the result of a functional interface. Here a wildcard stands for its bound, upper or lower."""
+    if type(target) is not ClassType or not (method := functional_method(target.symbol)):
+        return None
+    plain = [each.bound if type(each) is Wildcard and each.bound else each for each in target.arguments]
+    bindings = member_bindings(ClassType(target.symbol, tuple(plain)), method.owner)
+    return [substitute(each, bindings) for each in method.parameters], substitute(method.returns, bindings)
+
+
+def _is_of_object(method: Method) -> bool:
+    return (method.name, len(method.declared.parameters)) in (("equals", 1), ("hashCode", 0), ("toString", 0))

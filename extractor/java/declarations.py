@@ -1,0 +1,63 @@
+"""What other files can see of a Java file, or of the JDK. Types are text, as written: `Map<K, ? extends V>[]`.
+
+Nothing here holds a line number, so editing a method's body leaves its file's header as it was.
+"""
+
+from typing import Final
+
+from msgspec import Struct
+
+CONSTRUCTOR: Final = "<init>"
+
+
+class Flag:
+    PUBLIC: Final = 1
+    PROTECTED: Final = 2
+    PRIVATE: Final = 4
+    STATIC: Final = 8
+    ABSTRACT: Final = 16
+    FINAL: Final = 32
+    VOLATILE: Final = 64
+    SYNCHRONIZED: Final = 128
+    VARARGS: Final = 256
+    INTERFACE: Final = 512
+
+
+class TypeParameter(Struct, array_like=True, gc=False):
+    name: str
+    bounds: list[str]
+
+
+class FieldDecl(Struct, array_like=True, gc=False):
+    name: str
+    flags: int
+    type: str
+
+
+class MethodDecl(Struct, array_like=True, gc=False):
+    name: str
+    flags: int
+    type_parameters: list[TypeParameter]
+    parameters: list[str]
+    returns: str
+    member: str = ""  # its name in the facts; empty for a method that is not written in the source
+
+
+class ClassDecl(Struct, array_like=True, gc=False):
+    simple_name: str
+    key: str  # its full name, made unique within its file
+    flags: int
+    type_parameters: list[TypeParameter] = []
+    superclass: str = ""
+    interfaces: list[str] = []
+    fields: list[FieldDecl] = []
+    methods: list[MethodDecl] = []
+    classes: list["ClassDecl"] = []  # members, not local or anonymous ones
+
+
+class Header(Struct, array_like=True, gc=False):
+    package: str = ""
+    imports: list[str] = []  # `a.B` or `a.*`
+    static_imports: list[str] = []
+    imports_modules: bool = False
+    classes: list[ClassDecl] = []

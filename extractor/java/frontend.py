@@ -1,0 +1,154 @@
+"""Lowering and then binding all Java files, on all cores, with the cache before each stage.
+
+A file's lowering depends on its content alone. Its binding depends also on every file's header, but on no other
+file's method bodies, so after an edit inside a method only that file is done again.
+"""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from msgspec import json, msgpack
+
+import grammars
+from extractor.cache import code_version, digest
+from extractor.facts import Extraction, FileFacts
+from extractor.java.bind.binder import bind
+from extractor.java.bind.libraries import Libraries
+from extractor.java.bind.universe import JDK_TABLE, Universe
+from extractor.java.declarations import Header
+from extractor.java.lower import lower
+from extractor.java.operations import Body
+from extractor.run import Run
+from extractor.text import RefusedFileError, decode, read_bytes
+from extractor.tree import SourceFile, Tree
+from extractor.workers import Failure, run_tasks
+
+_PACKAGES_NAMED = 5
+_PACKAGE = re.compile(r"[a-z]\w*(\.[a-z]\w*){1,2}(?=\.)")  # its first parts, which name the library
+
+_universe: Universe  # in a worker that binds
+
+
+def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
+    measured = [file.path for file in files]
+    # Generated and vendored code is not measured, but calls into it are bound, as into any library.
+    libraries = [
+        file.path for file in tree.left_out if file.language == "java" and file.role in ("generated", "vendored")
+    ]
+    stages = _Stages(tree, run)
+    stages.find_headers(measured + libraries)
+    bound = stages.bind_all(measured)
+    decoder = msgpack.Decoder(FileFacts)
+    facts = [
+        FileFacts(path=path, parse="failed", problem=stages.failures[path])
+        if path in stages.failures
+        else decoder.decode(bound.pop(path))
+        for path in measured
+    ]
+    return Extraction(facts, _missing_libraries(facts))
+
+
+class _Stages:
+    """Results stay encoded until the end: they are smaller so, and ready for the cache and for a worker."""
+
+    def __init__(self, tree: Tree, run: Run) -> None:
+        self._tree, self._run = tree, run
+        self.failures: dict[str, str] = {}
+        self._keys: dict[str, bytes] = {}
+        self._headers: dict[str, bytes] = {}
+        self._bodies: dict[str, bytes] = {}
+
+    def _cached(self, keys: dict[str, bytes]) -> dict[str, bytes]:
+        found = self._run.cache.get(keys.values())
+        return {path: found[key] for path, key in keys.items() if key in found}
+
+    def find_headers(self, paths: list[str]) -> None:
+        for path in paths:
+            with suppress(RefusedFileError):  # its worker will give the reason
+                self._keys[path] = _content_key(path, read_bytes(self._tree.root / path))
+        self._headers = self._cached({path: key + b"header" for path, key in self._keys.items()})
+        self._lower([path for path in paths if path not in self._headers])
+
+    def _lower(self, paths: list[str]) -> None:
+        fresh: dict[bytes, bytes] = {}
+        results = run_tasks(_lower_file, [self._tree.root / path for path in paths], self._run, "Parsing Java")
+        for path, result in zip(paths, results, strict=True):
+            if isinstance(result, Failure):
+                self.failures[path] = result.reason
+                self._headers.pop(path, None)
+            else:
+                self._keys[path], self._headers[path], self._bodies[path] = key, header, body = result
+                fresh |= {key + b"header": header, key + b"body": body}
+        self._run.cache.put(fresh)
+
+    def bind_all(self, paths: list[str]) -> dict[str, bytes]:
+        measured, further = set(paths), dict(self._tree.settings.libraries.get("java", {}))
+        world = digest(
+            json.encode(further), *(digest(p, h, str(p in measured)) for p, h in sorted(self._headers.items()))
+        )
+        bound = self._cached({path: digest(world, path, self._keys[path]) for path in paths if path in self._headers})
+        wanted = [path for path in paths if path in self._headers and path not in bound]
+        self._bodies |= self._cached({path: self._keys[path] + b"body" for path in wanted if path not in self._bodies})
+        if evicted := [path for path in wanted if path not in self._bodies]:
+            self._lower(evicted)
+            return self.bind_all(paths)
+        headers = [(path, header, path in measured) for path, header in sorted(self._headers.items())]
+        tasks = [(path, self._bodies.pop(path)) for path in wanted]
+        results = run_tasks(
+            _bind_file, tasks, self._run, "Binding Java", setup=_start_binding, setup_args=(headers, further)
+        )
+        fresh = {}
+        for path, result in zip(wanted, results, strict=True):
+            if isinstance(result, Failure):
+                self.failures[path] = result.reason
+            else:
+                bound[path] = fresh[digest(world, path, self._keys[path])] = result
+        self._run.cache.put(fresh)
+        return bound
+
+
+@cache
+def _version() -> bytes:
+    here = Path(__file__).parent
+    sources = [*here.rglob("*.py"), here.parent / "tree.py", grammars.FOLDER / "java.toml", JDK_TABLE]
+    return code_version(sources, ["tree-sitter", "tree-sitter-java"])
+
+
+def _content_key(path: str, content: bytes) -> bytes:
+    return digest(_version(), PurePosixPath(path).stem, content)
+
+
+def _lower_file(path: Path) -> tuple[bytes, bytes, bytes]:
+    """With the key of what was read here, which an editor may have changed since the cache was asked."""
+    content = read_bytes(path)
+    header, body = lower(decode(content), path.stem.encode(errors="replace").decode())
+    return _content_key(path.name, content), msgpack.encode(header), msgpack.encode(body)
+
+
+def _start_binding(headers: list[tuple[str, bytes, bool]], further: dict[str, list[str]]) -> None:
+    global _universe
+    decoder = msgpack.Decoder(Header)
+    _universe = Universe(
+        ((path, decoder.decode(header), measured) for path, header, measured in headers), Libraries(further)
+    )
+
+
+def _bind_file(task: tuple[str, bytes]) -> bytes:
+    path, body = task
+    return msgpack.encode(bind(_universe, path, msgpack.decode(body, type=Body)))
+
+
+def _missing_libraries(files: list[FileFacts]) -> list[str]:
+    packages: Counter[str] = Counter()
+    for file in files:
+        for code in [each.code for each in file.classes] + [each.code for each in file.functions]:
+            for use in code.uses:
+                if not use.bound and (package := _PACKAGE.match(use.owner)):
+                    packages[package[0]] += len(use.lines)
+    if not packages:
+        return []
+    names = ", ".join(name for name, _ in packages.most_common(_PACKAGES_NAMED))
+    return [f"Java libraries that are not in the tree, most called first: {names}."]

@@ -1,0 +1,145 @@
+"""Lowering classes of every kind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Node
+
+from extractor.facts import ClassFacts
+from extractor.java.declarations import ClassDecl, FieldDecl, Flag
+from extractor.java.lower import implicit
+from extractor.java.lower.members import (
+    FIELD_KINDS,
+    METHOD_KINDS,
+    add_field,
+    first_line,
+    lower_field,
+    lower_method,
+    modifiers_of,
+    parameters_of,
+    type_parameters_of,
+)
+from extractor.java.lower.state import STATEMENT, Lowering, OpenClass, handles, line_of, mark, unique, unmark_inside
+from extractor.java.operations import DEFERRED, UNKNOWN, Declare, EnterClass, Leave, New
+from extractor.text import RefusedFileError
+
+MAX_CLASS_NESTING = 100
+
+_SUPERCLASSES = {"enum_declaration": "java.lang.Enum<{}>", "record_declaration": "java.lang.Record"}
+_INTERFACE_KINDS = ("interface_declaration", "annotation_type_declaration")
+CLASS_KINDS = ("class_declaration", *_SUPERCLASSES, *_INTERFACE_KINDS)
+
+
+@handles(*CLASS_KINDS)
+def _local_class(state: Lowering, node: Node, expected: int) -> int:
+    declaration = Declare(ClassDecl("", "", 0))
+    state.emit(declaration)  # before its body, which may name it
+    declaration.declared = lower_class(state, node)
+    return UNKNOWN
+
+
+def lower_class(state: Lowering, node: Node) -> ClassDecl:
+    name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
+    flags = modifiers_of(node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
+    if state.classes and state.classes[-1].declared.flags & Flag.INTERFACE:
+        flags |= Flag.PUBLIC
+    declared = ClassDecl(state.text(name), "", flags, type_parameters_of(state, node))
+    declared.superclass = _SUPERCLASSES.get(node.type, "").format(declared.simple_name)
+    if node.type == "annotation_type_declaration":
+        declared.interfaces.append("java.lang.annotation.Annotation")
+    for clause in node.named_children:
+        if clause.type == "superclass" and clause.named_children:
+            declared.superclass = state.type_text(clause.named_children[-1])
+        elif clause.type in ("super_interfaces", "extends_interfaces") and clause.named_children:
+            declared.interfaces += [state.type_text(each) for each in clause.named_children[-1].named_children]
+    facts = _facts(state, declared.simple_name, line_of(name), first_line(state, node), node)
+    with _inside(state, declared, facts, node.start_byte, node.end_byte) as opened:
+        state.code.declarations += 1
+        mark(state.declarative, node, (body and body.prev_sibling) or name)
+        opened.components = parameters_of(state, node.child_by_field_name("parameters"))
+        for each in opened.components:
+            add_field(state, FieldDecl(each.name, Flag.PRIVATE | each.flags, each.type), each.node)
+        _lower_members(state, body.named_children if body else [])
+        implicit.add_members(declared, node.type, len(opened.components))
+    return declared
+
+
+def lower_implicit_class(state: Lowering, name: str, members: list[Node]) -> ClassDecl:
+    declared = ClassDecl(name, "", Flag.FINAL)
+    facts = _facts(state, name, line_of(members[0]), first_line(state, members[0]), members[-1])
+    with _inside(state, declared, facts, members[0].start_byte, members[-1].end_byte):
+        _lower_members(state, members)
+    return declared
+
+
+def lower_creation(state: Lowering, creation: New, body: Node | None) -> int:
+    """Emit `creation`, and then the anonymous class that it makes if it has a body."""
+    slot = state.emit(creation)
+    if body:
+        outer = state.classes[-1]
+        outer.anonymous_classes += 1
+        facts = _facts(state, "", creation.line, creation.line, body)
+        facts.name, facts.is_anonymous = f"{outer.facts.name}${outer.anonymous_classes}", True
+        creation.anonymous = ClassDecl("", "", 0)
+        if creation.expected == DEFERRED:  # its body comes next, and cannot wait
+            creation.expected = UNKNOWN
+        unmark_inside(state, body)
+        with _inside(
+            state,
+            creation.anonymous,
+            facts,
+            body.start_byte,
+            body.end_byte,
+            not "".join(creation.type.split()).endswith("<>"),
+        ):
+            _lower_members(state, body.named_children)
+    return slot
+
+
+def _facts(state: Lowering, simple_name: str, line: int, first: int, last: Node) -> ClassFacts:
+    prefix = state.classes[-1].facts.name if state.classes else state.package
+    name = f"{prefix}.{simple_name}" if prefix else simple_name
+    return ClassFacts(key="", name=name, line=line, first_line=first, last_line=state.last_line(last))
+
+
+@contextmanager
+def _inside(
+    state: Lowering, declared: ClassDecl, facts: ClassFacts, start: int, end: int, writes_base_arguments: bool = True
+) -> Iterator[OpenClass]:
+    if len(state.classes) >= MAX_CLASS_NESTING:
+        raise RefusedFileError(f"classes nested more deeply than the limit of {MAX_CLASS_NESTING} levels")
+    declared.key = facts.key = unique(facts.name, state.keys)
+    facts.outer = state.classes[-1].facts.key if state.classes else ""
+    state.emit(EnterClass(len(state.facts.classes), writes_base_arguments))
+    state.facts.classes.append(facts)
+    state.classes.append(OpenClass(declared, facts))
+    with state.piece(facts.code, start, end):
+        yield state.classes[-1]
+    state.classes.pop()
+    state.emit(Leave())
+
+
+def _lower_members(state: Lowering, members: list[Node]) -> None:
+    for member in members:
+        kind = member.type
+        if kind in METHOD_KINDS:
+            lower_method(state, member)
+        elif kind in FIELD_KINDS:
+            lower_field(state, member)
+        elif kind in CLASS_KINDS:
+            state.classes[-1].declared.classes.append(lower_class(state, member))
+        elif kind == "enum_constant":
+            _lower_enum_constant(state, member)
+        elif kind in ("enum_body_declarations", "ERROR"):
+            _lower_members(state, member.named_children)
+        elif kind in ("block", "static_initializer") or kind.endswith("_statement"):
+            state.visit(member, STATEMENT)
+
+
+def _lower_enum_constant(state: Lowering, node: Node) -> None:
+    enum, name = state.classes[-1].declared, node.child_by_field_name("name")
+    arguments = node.child_by_field_name("arguments")
+    enum.fields.append(FieldDecl(state.text(name), Flag.PUBLIC | Flag.STATIC, enum.simple_name))
+    mark(state.declarative, node, arguments or name)
+    creation = New(enum.simple_name, state.arguments(arguments), line_of(node), UNKNOWN, is_call=False)
+    lower_creation(state, creation, node.child_by_field_name("body"))

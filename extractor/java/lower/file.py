@@ -1,0 +1,107 @@
+"""Lowering a whole file: its package, its imports and its top-level classes."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Node
+
+import grammars
+from extractor.facts import FileFacts, Import, Line
+from extractor.java.declarations import Header
+from extractor.java.lower.classes import CLASS_KINDS, lower_class, lower_implicit_class
+from extractor.java.lower.parsing import errors, parse
+from extractor.java.lower.source import Source, strip
+from extractor.java.lower.state import ANNOTATIONS, Lowering, line_of, mark
+from extractor.java.lower.tokens import tally
+from extractor.java.operations import Body
+from extractor.text import RefusedFileError
+
+MAX_NESTING = 20_000
+_FRAMES_PER_LEVEL = 5
+
+
+def lower(text: str, stem: str) -> tuple[Header, Body]:
+    """`stem` is the file's name without `.java`, which names the class of methods that stand in none."""
+    source = strip(text)
+    root = parse(source.code)
+    state = Lowering(source)
+    with _deep_recursion():
+        header = _lower_top_level(state, root, stem)
+    facts = state.facts
+    if problem := _problem(root, source):
+        if not facts.classes:
+            return Header(), Body(FileFacts(path="", parse="failed", problem=problem, lines=source.lines))
+        facts.parse, facts.problem = "partial", problem
+    tally(source.code, state.spans, state.shifts)
+    facts.lines = bytes(
+        [
+            line | declarative * Line.DECLARATIVE | executable * Line.EXECUTABLE if line & Line.CODE else line
+            for line, declarative, executable in zip(source.lines, state.declarative, state.executable, strict=False)
+        ]
+    )
+    return header, Body(facts, state.operations)
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """Calls between Python functions use no C stack, so the limit can be what real code needs."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(MAX_NESTING * _FRAMES_PER_LEVEL)
+    try:
+        yield
+    except RecursionError:
+        raise RefusedFileError(f"nested more deeply than the limit of {MAX_NESTING:,} levels") from None
+    finally:
+        sys.setrecursionlimit(before)
+
+
+def _problem(root: Node, source: Source) -> str:
+    if error := next(errors(root), None):
+        return f"syntax error at line {min(line_of(error), len(source.lines))}"
+    if source.unclosed_comment is not None:
+        return f"the comment at line {source.unclosed_comment + 1} is never closed"
+    if root.end_byte > len(source.code):
+        return "a closing brace is missing"
+    stray = next((node for node in root.named_children if node.type.endswith("_statement")), None)
+    return f"a statement outside any class at line {line_of(stray)}" if stray else ""
+
+
+def _lower_top_level(state: Lowering, root: Node, stem: str) -> Header:
+    header = Header()
+    members = []
+    pending = list(reversed(root.named_children))
+    while pending:
+        node = pending.pop()
+        if node.is_error:
+            pending += reversed(node.named_children)
+        elif node.type in ("package_declaration", "import_declaration", "module_declaration"):
+            _lower_directive(state, node, header)
+        else:
+            members.append(node)
+    has_loose_methods = any(node.type in ("method_declaration", "constructor_declaration") for node in members)
+    # A compact source file's classes are members of its implicit class. In a broken file they stand beside it.
+    if not has_loose_methods or root.has_error:
+        header.classes += [lower_class(state, node) for node in members if node.type in CLASS_KINDS]
+        members = [node for node in members if node.type not in CLASS_KINDS]
+    if has_loose_methods:
+        header.classes.append(lower_implicit_class(state, stem, members))
+    return header
+
+
+def _lower_directive(state: Lowering, node: Node, header: Header) -> None:
+    state.code.declarations += 1
+    mark(state.declarative, node)
+    words = " ".join(state.text(child) for child in node.named_children if child.type not in ANNOTATIONS)
+    name = "".join(words.split()).replace("*", ".*")
+    if node.type == "package_declaration":
+        state.package = header.package = name
+    elif node.type == "import_declaration":
+        if words.split()[:1] == ["module"]:
+            header.imports_modules = True
+            return
+        is_static = any(child.type == "static" for child in node.children)
+        (header.static_imports if is_static else header.imports).append(name)
+        for kind, package in grammars.load("java")["imports"].items():
+            if name.startswith(f"{package}."):
+                state.facts.imports.append(Import(kind, name, line_of(node)))

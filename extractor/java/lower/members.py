@@ -1,0 +1,138 @@
+"""Lowering methods and fields."""
+
+from tree_sitter import Node
+
+from extractor.facts import FieldFacts, FunctionFacts, Line, UseKind, Visibility
+from extractor.java.declarations import CONSTRUCTOR, FieldDecl, Flag, MethodDecl, TypeParameter
+from extractor.java.lower.state import STATEMENT, Lowering, Parameter, line_of, mark, unique
+from extractor.java.operations import EnterMethod, Leave
+from extractor.java.signatures import member_name
+
+METHOD_KINDS = (
+    "method_declaration",
+    "constructor_declaration",
+    "compact_constructor_declaration",
+    "annotation_type_element_declaration",
+)
+FIELD_KINDS = ("field_declaration", "constant_declaration", "local_variable_declaration")
+
+_MODIFIERS = {
+    "public": Flag.PUBLIC,
+    "protected": Flag.PROTECTED,
+    "private": Flag.PRIVATE,
+    "static": Flag.STATIC,
+    "abstract": Flag.ABSTRACT,
+    "final": Flag.FINAL,
+    "volatile": Flag.VOLATILE,
+    "synchronized": Flag.SYNCHRONIZED,
+}
+_VISIBILITIES: dict[int, Visibility] = {Flag.PUBLIC: "public", Flag.PROTECTED: "protected", Flag.PRIVATE: "private"}
+
+
+def modifiers_of(node: Node) -> int:
+    first = node.child(0)
+    flags = 0
+    for modifier in first.children if first and first.type == "modifiers" else ():
+        flags |= _MODIFIERS.get(modifier.type, 0)
+    return flags
+
+
+def type_parameters_of(state: Lowering, node: Node) -> list[TypeParameter]:
+    found = []
+    listed = node.child_by_field_name("type_parameters")
+    for parameter in listed.named_children if listed else ():
+        parts = {part.type: part for part in parameter.named_children}
+        bounds = parts["type_bound"].named_children if "type_bound" in parts else []
+        found.append(TypeParameter(state.text(parts.get("type_identifier")), [state.type_text(b) for b in bounds]))
+    return found
+
+
+def parameters_of(state: Lowering, node: Node | None) -> list[Parameter]:
+    found = []
+    for each in node.named_children if node else ():
+        if each.type == "formal_parameter":
+            written = state.type_text(each.child_by_field_name("type"), each.child_by_field_name("dimensions"))
+            found.append(Parameter(state.text(each.child_by_field_name("name")), written, 0, each))
+        elif each.type == "spread_parameter":
+            parts = [part for part in each.named_children if part.type != "modifiers"]
+            found.append(Parameter(state.text(parts[-1]), f"{state.type_text(parts[0])}[]", Flag.VARARGS, each))
+    return found
+
+
+def first_line(state: Lowering, node: Node) -> int:
+    """Of a declaration, with the Javadoc above it."""
+    row = above = node.start_point[0]
+    lines, javadocs = state.source.lines, state.source.javadocs
+    while above and above not in javadocs and not lines[above - 1] & Line.CODE:
+        above -= 1
+    return javadocs.get(above, row) + 1
+
+
+def lower_method(state: Lowering, node: Node) -> None:
+    owner = state.classes[-1]
+    name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
+    returns = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
+    is_compact = node.type == "compact_constructor_declaration"
+    parameters = owner.components if is_compact else parameters_of(state, node.child_by_field_name("parameters"))
+    flags = written_flags = modifiers_of(node)
+    if owner.declared.flags & Flag.INTERFACE and not flags & Flag.PRIVATE:
+        flags |= Flag.PUBLIC if body else Flag.PUBLIC | Flag.ABSTRACT
+    types = [each.type for each in parameters]
+    facts = FunctionFacts(
+        name=state.text(name),
+        owner=owner.facts.key,
+        member=unique(member_name(state.text(name), types), owner.members),
+        line=line_of(name),
+        first_line=first_line(state, node),
+        last_line=state.last_line(node),
+        visibility=_VISIBILITIES.get(written_flags & (Flag.PUBLIC | Flag.PROTECTED | Flag.PRIVATE), "default"),
+        has_body=body is not None,
+        is_static=bool(flags & Flag.STATIC),
+        is_constructor=not returns,
+        is_synchronized=bool(flags & Flag.SYNCHRONIZED),
+        returns_value=returns not in ("", "void"),
+    )
+    state.emit(EnterMethod(len(state.facts.functions), len(owner.declared.methods)))
+    state.facts.functions.append(facts)
+    owner.declared.methods.append(
+        MethodDecl(
+            facts.name if returns else CONSTRUCTOR,
+            flags | (parameters[-1].flags if parameters else 0),
+            type_parameters_of(state, node),
+            types,
+            returns or "void",
+            facts.member,
+        )
+    )
+    with state.piece(facts.code, node.start_byte, node.end_byte):
+        facts.code.declarations += 1
+        mark(state.declarative, node, body.prev_sibling if body else node)
+        state.returns.expected = state.written(returns or "void", name)
+        variables = [state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE)) for p in parameters]
+        state.visit(body, STATEMENT)
+        facts.flow = "".join(state.flow)
+        facts.parameters_read = sum([variable.is_read for variable in variables])
+    state.emit(Leave())
+
+
+def lower_field(state: Lowering, node: Node) -> None:
+    flags = modifiers_of(node)
+    if state.classes[-1].declared.flags & Flag.INTERFACE:
+        flags |= Flag.PUBLIC | Flag.STATIC
+    state.code.declarations += 1
+    mark(state.declarative, node)
+    for declarator in node.children_by_field_name("declarator"):
+        written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
+        slot = add_field(
+            state, FieldDecl(state.text(declarator.child_by_field_name("name")), flags, written), declarator
+        )
+        if value := declarator.child_by_field_name("value"):
+            mark(state.executable, value)
+            state.visit(value, slot)
+
+
+def add_field(state: Lowering, declared: FieldDecl, node: Node) -> int:
+    owner = state.classes[-1]
+    owner.declared.fields.append(declared)
+    owner.facts.fields.append(FieldFacts(declared.name, line_of(node), bool(declared.flags & Flag.STATIC)))
+    return state.written(declared.type, node, UseKind.FIELD_TYPE)

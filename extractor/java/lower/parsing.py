@@ -1,0 +1,91 @@
+"""Parsing, with help for the few forms of Java that the grammar lacks.
+
+A repair respells such a form as one that the grammar knows, byte for byte in the same place. Names are still read from
+the real code, so `super(x)` parsed as `$uper(x)` is a call whose name is "super".
+"""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+JAVA = Language(tree_sitter_java.language())
+
+_NAME = rb"[\w$\x80-\xff]+"
+_ASSERT_AS_NAME = re.compile(rb"(?:\.\s*|\b(?:void|boolean|int)\s+)assert\b")
+_ENUM_AS_NAME = re.compile(rb"\benum\b(?!\s+" + _NAME + rb"\s*(?:\{|implements\b))")
+_CONSTRUCTOR_CALL = re.compile(rb"(?<![\w$>])(?:super|this)(?=\s*\()")
+_MODULE_IMPORT = re.compile(rb"\bimport\s+module\s(?=\s*\w)")
+_ANNOTATION = rb"@[\w.]+\s*(?:\([^()]*\)\s*)?"
+_VARARGS_ANNOTATIONS = re.compile(rb"(?:" + _ANNOTATION + rb")+(?=\.\.\.)")
+_PATTERN_MODIFIERS = re.compile(rb"\bfinal\b|" + _ANNOTATION)
+_CASE_LABEL = re.compile(rb"(?<=\bcase\b)(?:(?!->|\bwhen\b)[^:;{}])*")
+_RECORD_TEST = re.compile(rb"\binstanceof\s+(?:final\s+)?[\w$.]+\s*(?:<[^(){};]*>\s*)?\(")
+_UNNAMED = re.compile(rb"\b_\b")
+_BRACKETS = re.compile(rb"\([^()]*\)|<[^<>()]*>")
+
+
+def parse(code: bytes) -> Node:
+    """The tree with the fewest errors that the repairs can make."""
+    if b"assert" in code and _ASSERT_AS_NAME.search(code):  # before Java 1.4, `assert(x);` is a call
+        code = re.sub(rb"\bassert\b", b"$ssert", code)
+    parser = Parser(JAVA)
+    root = parser.parse(code).root_node
+    if not root.has_error:
+        return root
+    repaired = _repair(code)
+    unclosed = repaired.count(b"{") - repaired.count(b"}")
+    attempts = [root, parser.parse(repaired).root_node]
+    if unclosed > 0:
+        attempts.append(parser.parse(repaired + b"}" * unclosed).root_node)
+    return min(attempts, key=lambda tree: sum(1 + node.end_byte - node.start_byte for node in errors(tree)))
+
+
+def errors(root: Node) -> Iterator[Node]:
+    """The outermost nodes that are wrong or missing, in source order."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            yield node
+        elif node.has_error:
+            pending += reversed(node.children)
+
+
+def _blank(match: re.Match[bytes]) -> bytes:
+    return re.sub(rb"[^\n]", b" ", match[0])
+
+
+def _as_name(match: re.Match[bytes]) -> bytes:
+    return b"$" + match[0][1:]
+
+
+def _repair(code: bytes) -> bytes:
+    code = _ENUM_AS_NAME.sub(_as_name, code)
+    code = _CONSTRUCTOR_CALL.sub(_as_name, code)  # it may follow other statements, or an outer instance
+    code = _MODULE_IMPORT.sub(lambda match: match[0][:-1] + b".", code)
+    code = _VARARGS_ANNOTATIONS.sub(_blank, code)
+    code = _CASE_LABEL.sub(lambda match: _repair_label(match[0]), code)
+    respelled = bytearray(code)
+    for test in _RECORD_TEST.finditer(code):
+        end, depth = test.end(), 1
+        while depth and end < len(code):
+            depth += (code[end] == ord("(")) - (code[end] == ord(")"))
+            end += 1
+        respelled[test.start() : end] = _repair_pattern(code[test.start() : end])
+    return bytes(respelled)
+
+
+def _repair_pattern(pattern: bytes) -> bytes:
+    """The grammar wants a record's name to be one word, and has no modifiers inside a pattern."""
+    return _PATTERN_MODIFIERS.sub(_blank, pattern).replace(b".", b"$")
+
+
+def _repair_label(label: bytes) -> bytes:
+    flat, count = label, 1
+    while count:
+        flat, count = _BRACKETS.subn(_blank, flat)
+    if b"," in flat and (_UNNAMED.search(label) or b"()" in label):
+        return _UNNAMED.sub(b" ", flat)  # `case A _, B(_)` becomes `case A, B`
+    return _repair_pattern(label) if re.search(rb"\bfinal\b|@|[\w>]\s*\(", label) else label

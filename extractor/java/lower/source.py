@@ -1,0 +1,77 @@
+"""Taking comments and the text of literals out of a file. Every token stays on its line.
+
+The parser then has half as much to read, no node has a comment among its children, and a pattern can be matched
+against the code with no fear of a comment or a string.
+"""
+
+import re
+from dataclasses import dataclass
+
+from extractor.facts import Line
+
+_COMMENT, _TEXT_BLOCK = "\x01", "\x02"
+_COMMENT_OR_LITERAL = re.compile(
+    r'''
+      //[^\n]*
+    | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
+    | """(?:[^"\\]++|\\.|"(?!""))*+"""
+    | "(?:[^"\\\n]++|\\[^\n])*+"
+    | '(?:[^'\\\n]++|\\[^\n])*+'
+    ''',
+    re.VERBOSE | re.DOTALL,
+)
+_UNICODE_ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})")
+
+
+@dataclass
+class Source:
+    code: bytes  # each literal is a number in its quotes; equal literals have equal numbers
+    lines: bytes  # the CODE and COMMENT bits of each line
+    javadocs: dict[int, int]  # the row of each one's first line, by that of its last
+    unclosed_comment: int | None  # its row
+
+
+def strip(text: str) -> Source:
+    source = _strip(text.removesuffix("\x1a"))  # the language allows DOS's end-of-file mark
+    if b"\\u" in source.code:
+        return _strip(_UNICODE_ESCAPE.sub(_unescape, text))
+    return source
+
+
+def _unescape(match: re.Match[str]) -> str:
+    character = chr(int(match[1], 16)) if match[1] else ""
+    return character if character and character.isprintable() else match[0]
+
+
+def _strip(text: str) -> Source:
+    literals: dict[str, str] = {}
+    javadocs: dict[int, int] = {}
+    unclosed = None
+    row = counted = 0
+
+    def stand_in(match: re.Match[str]) -> str:
+        nonlocal row, counted, unclosed
+        found = match[0]
+        if found[0] != "/":
+            number = literals.get(found) or literals.setdefault(found, f"{found[0]}{len(literals)}{found[0]}")
+            return number + f"\n{_TEXT_BLOCK}" * found.count("\n")
+        if found[1] == "/":
+            return _COMMENT
+        row += text.count("\n", counted, match.start())
+        counted, height = match.start(), found.count("\n")
+        if found.startswith("/**"):
+            javadocs[row + height] = row
+        if not found.endswith("*/", 2):
+            unclosed = row
+        return _COMMENT + "\n" * height + _COMMENT
+
+    marked = _COMMENT_OR_LITERAL.sub(stand_in, text)
+    rows = text.removesuffix("\n").split("\n") if text else []
+    lines = bytes([_describe(*pair) for pair in zip(rows, marked.split("\n"), strict=False)])
+    return Source(marked.replace(_COMMENT, " ").replace(_TEXT_BLOCK, " ").encode(), lines, javadocs, unclosed)
+
+
+def _describe(original: str, marked: str) -> int:
+    if marked.strip(" \t\f\x01") and not original.isspace() and original:
+        return Line.CODE | Line.COMMENT if _COMMENT in marked else Line.CODE
+    return Line.COMMENT if original and not original.isspace() else 0

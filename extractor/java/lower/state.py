@@ -1,0 +1,184 @@
+"""What the handlers of syntax nodes share while they lower one file."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from extractor.facts import ClassFacts, Code, FileFacts, Step, UseKind
+from extractor.java.declarations import ClassDecl
+from extractor.java.lower.parsing import JAVA
+from extractor.java.lower.source import Source
+from extractor.java.lower.tokens import Span
+from extractor.java.operations import DEFERRED, FIRST_SLOT, FIXED_TYPES, UNKNOWN, VOID, Choice, Operation, Written
+
+# As an `expected` type: the node stands where a statement does.
+STATEMENT = -2
+
+# A handler takes a node and the slot of the type that is expected of it, and returns the slot of its value.
+Handler = Callable[["Lowering", Node, int], int]
+
+_HANDLERS: dict[int, Handler] = {}
+_PRIMITIVES = {name: slot for slot, name in enumerate(FIXED_TYPES) if slot <= VOID}
+ANNOTATIONS = ("annotation", "marker_annotation")
+
+
+def handles(*kinds: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        for kind in range(JAVA.node_kind_count):
+            if JAVA.node_kind_is_named(kind) and JAVA.node_kind_for_id(kind) in kinds:
+                _HANDLERS[kind] = handler
+        return handler
+
+    return register
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+@dataclass(slots=True)
+class Variable:
+    slot: int
+    class_depth: int
+    is_read: bool = False
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: str
+    flags: int
+    node: Node
+
+
+@dataclass(slots=True)
+class OpenClass:
+    declared: ClassDecl
+    facts: ClassFacts
+    anonymous_classes: int = 0
+    components: list[Parameter] = field(default_factory=list)  # of a record
+    members: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class Exits:
+    """Where the values of `return` or `yield` go."""
+
+    expected: int = UNKNOWN
+    values: list[int] = field(default_factory=list)
+
+
+class Lowering:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text_bytes = source.code
+        self.facts = FileFacts(path="")
+        self.operations: list[Operation] = []
+        self.package = ""
+        self.keys: set[str] = set()
+        self.spans: list[Span] = [(0, len(source.code), self.facts.code)]
+        self.shifts: list[tuple[int, int]] = []
+        self.declarative = bytearray(len(source.lines) + 1)
+        self.executable = bytearray(len(source.lines) + 1)
+        # Where we are.
+        self.classes: list[OpenClass] = []
+        self.code: Code = self.facts.code
+        self.flow: list[str] = []
+        self.labels: list[str] = []  # of the open constructs, "" for those with none
+        self.returns = Exits()
+        self.yields = Exits()
+        self.variables: dict[str, Variable | None] = {}
+        self.hidden: list[tuple[str, Variable | None]] = []  # what to put back as scopes end
+
+    def visit(self, node: Node | None, expected: int = UNKNOWN) -> int:
+        if node is None:
+            return UNKNOWN
+        return _HANDLERS.get(node.kind_id, _visit_children)(self, node, expected)
+
+    def emit(self, operation: Operation) -> int:
+        self.operations.append(operation)
+        return FIRST_SLOT + len(self.operations) - 1
+
+    def text(self, node: Node | None) -> str:
+        return self.text_bytes[node.start_byte : node.end_byte].decode() if node else ""
+
+    def type_text(self, node: Node | None, dimensions: Node | None = None) -> str:
+        """A type without its annotations, and with the brackets that may follow a variable's name."""
+        text = self.text(node)
+        if node and "@" in text:
+            text = " ".join([self.type_text(child) for child in node.children if child.type not in ANNOTATIONS])
+        return text + "[]" * self.text(dimensions).count("[") if dimensions else text
+
+    def written(self, type_text: str, node: Node, kind: UseKind | None = UseKind.TYPE) -> int:
+        return _PRIMITIVES.get(type_text) or self.emit(Written(type_text, node.start_point[0] + 1, kind))
+
+    def arguments(self, node: Node | None) -> list[int]:
+        return [self.visit(argument, DEFERRED) for argument in node.named_children] if node else []
+
+    def either(self, slots: list[int]) -> int:
+        """The slot of a value that is any one of several."""
+        return slots[0] if len(set(slots)) == 1 else self.emit(Choice(slots))
+
+    def count_statement(self, node: Node, last_of_head: Node | None = None) -> None:
+        self.code.statements += 1
+        mark(self.executable, node, last_of_head)
+
+    def last_line(self, node: Node) -> int:
+        return min(node.end_point[0] + 1, len(self.source.lines))
+
+    @contextmanager
+    def piece(self, code: Code, start: int, end: int) -> Iterator[None]:
+        """Inside a class or a method, which has its own counts and flow."""
+        outside, scope = (self.code, self.flow, self.labels, self.returns, self.yields), len(self.hidden)
+        self.code, self.flow, self.labels, self.returns, self.yields = code, [], [], Exits(), Exits()
+        self.spans.append((start, end, code))
+        yield
+        self.code, self.flow, self.labels, self.returns, self.yields = outside
+        self.end_scope(scope)
+
+    def declare(self, name: str, slot: int) -> Variable:
+        self.hidden.append((name, self.variables.get(name)))
+        variable = self.variables[name] = Variable(slot, len(self.classes))
+        return variable
+
+    def end_scope(self, start: int) -> None:
+        """Forget the variables declared since `hidden` had the length `start`."""
+        while len(self.hidden) > start:
+            name, variable = self.hidden.pop()
+            self.variables[name] = variable
+
+    def open(self, step: Step, label: str = "") -> None:
+        self.flow.append(step)
+        self.labels.append(label)
+
+    def close(self) -> None:
+        self.flow.append(Step.END)
+        self.labels.pop()
+
+
+def unique(name: str, taken: set[str]) -> str:
+    """`name`, numbered if it is taken: two methods may each have a local class of one name."""
+    key = name if name not in taken else f"{name}#{len(taken)}"
+    taken.add(key)
+    return key
+
+
+def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
+    """Mark the lines from the start of `first` to the end of `last`."""
+    start, end = first.start_point[0], (last or first).end_point[0]
+    lines[start : end + 1] = b"\1" * (end + 1 - start)
+
+
+def unmark_inside(state: Lowering, block: Node) -> None:
+    """A class body or a block inside an expression has lines of its own, which are not its statement's."""
+    start, end = block.start_point[0] + 1, block.end_point[0] + 1
+    state.declarative[start:end] = state.executable[start:end] = bytes(max(0, end - start))
+
+
+def _visit_children(state: Lowering, node: Node, expected: int) -> int:
+    """For nodes that mean nothing by themselves, and for whatever the parser made of broken code."""
+    for child in node.named_children:
+        state.visit(child)
+    return UNKNOWN

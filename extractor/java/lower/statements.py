@@ -1,0 +1,216 @@
+"""Lowering statements: their flow, their counts and the variables that they declare."""
+
+import re
+
+from tree_sitter import Node
+
+from extractor.facts import Mark, Step
+from extractor.java.lower.state import STATEMENT, Lowering, handles, line_of, mark
+from extractor.java.operations import UNKNOWN, Element
+
+_NEGATION = re.compile(r"!\s*\(")
+
+
+@handles("block", "constructor_body", "static_initializer")
+def _block(state: Lowering, node: Node, expected: int) -> int:
+    scope = len(state.hidden)
+    for child in node.named_children:
+        state.visit(child, STATEMENT)
+    state.end_scope(scope)
+    return UNKNOWN
+
+
+@handles("expression_statement", "assert_statement", "throw_statement")
+def _simple(state: Lowering, node: Node, expected: int) -> int:
+    state.count_statement(node)
+    for child in node.named_children:
+        state.visit(child)
+    if node.type == "throw_statement":
+        state.flow.append(Step.THROW)
+    return UNKNOWN
+
+
+@handles("return_statement", "yield_statement")
+def _leave_with_value(state: Lowering, node: Node, expected: int) -> int:
+    state.count_statement(node)
+    exits, step = (state.returns, Step.RETURN) if node.type == "return_statement" else (state.yields, Step.BREAK)
+    for child in node.named_children:
+        exits.values.append(state.visit(child, exits.expected))
+    state.flow.append(step)
+    return UNKNOWN
+
+
+@handles("break_statement", "continue_statement")
+def _jump(state: Lowering, node: Node, expected: int) -> int:
+    state.count_statement(node)
+    label = state.text(node.named_children[0]) if node.named_child_count else ""
+    if label and label in state.labels:
+        state.flow.append(Step.OUTWARD * state.labels[::-1].index(label) + Step.LABELLED)
+    else:
+        state.flow.append(Step.BREAK if node.type == "break_statement" else Step.CONTINUE)
+    return UNKNOWN
+
+
+@handles("labeled_statement")
+def _labelled(state: Lowering, node: Node, expected: int) -> int:
+    label, *rest = node.named_children
+    state.open(Step.BLOCK, state.text(label))
+    for child in rest:
+        state.visit(child, STATEMENT)
+    state.close()
+    return UNKNOWN
+
+
+@handles("local_variable_declaration")
+def _locals(state: Lowering, node: Node, expected: int) -> int:
+    state.code.declarations += 1
+    mark(state.declarative, node)
+    for declarator in node.children_by_field_name("declarator"):
+        _variable(state, node.child_by_field_name("type"), declarator)
+    return UNKNOWN
+
+
+def _variable(state: Lowering, type_node: Node | None, declarator: Node) -> None:
+    written = state.type_text(type_node, declarator.child_by_field_name("dimensions"))
+    slot = UNKNOWN if written == "var" else state.written(written, declarator)
+    variable = state.declare(state.text(declarator.child_by_field_name("name")), slot)
+    if value := declarator.child_by_field_name("value"):
+        mark(state.executable, value)
+        inferred = state.visit(value, slot)
+        if written == "var":
+            variable.slot = inferred
+
+
+@handles("if_statement")
+def _if(state: Lowering, node: Node, expected: int) -> int:
+    arm: Node | None = node
+    while arm and arm.type == "if_statement":  # a loop, as a chain of else-ifs can be thousands long
+        condition, scope = arm.child_by_field_name("condition"), len(state.hidden)
+        state.count_statement(arm, condition)
+        if arm is not node:
+            state.flow.append(Step.ELSE_IF)
+        state.visit(condition)
+        if arm is node:
+            state.open(Step.IF)
+        state.visit(arm.child_by_field_name("consequence"), STATEMENT)
+        # A pattern's variables end here, unless the test is negated: `if (!(o instanceof T t)) return;`
+        if len(state.hidden) > scope and not _NEGATION.search(state.text(condition)):
+            state.end_scope(scope)
+        arm = arm.child_by_field_name("alternative")
+    if arm:
+        state.flow.append(Step.ELSE)
+        state.visit(arm, STATEMENT)
+    state.close()
+    return UNKNOWN
+
+
+def _loop_body(state: Lowering, node: Node, step: Step) -> None:
+    state.open(step)
+    state.visit(node.child_by_field_name("body"), STATEMENT)
+    state.close()
+
+
+@handles("while_statement")
+def _while(state: Lowering, node: Node, expected: int) -> int:
+    condition = node.child_by_field_name("condition")
+    state.count_statement(node, condition)
+    state.visit(condition)
+    _loop_body(state, node, Step.LOOP)
+    return UNKNOWN
+
+
+@handles("do_statement")
+def _do(state: Lowering, node: Node, expected: int) -> int:
+    condition = node.child_by_field_name("condition")
+    state.count_statement(node, node.child(0))
+    _loop_body(state, node, Step.DO_LOOP)
+    mark(state.executable, condition or node)
+    state.visit(condition)
+    return UNKNOWN
+
+
+def _before_body(node: Node) -> Node | None:
+    body = node.child_by_field_name("body")
+    return body.prev_sibling if body else None
+
+
+@handles("for_statement")
+def _for(state: Lowering, node: Node, expected: int) -> int:
+    scope = len(state.hidden)
+    state.count_statement(node, _before_body(node))
+    starts, updates = node.children_by_field_name("init"), node.children_by_field_name("update")
+    state.code.statements += bool(updates) + any(start.type != "local_variable_declaration" for start in starts)
+    for part in (*starts, node.child_by_field_name("condition"), *updates):
+        state.visit(part)
+    _loop_body(state, node, Step.LOOP)
+    state.end_scope(scope)
+    return UNKNOWN
+
+
+@handles("enhanced_for_statement")
+def _for_each(state: Lowering, node: Node, expected: int) -> int:
+    scope = len(state.hidden)
+    state.count_statement(node, _before_body(node))
+    container = state.visit(node.child_by_field_name("value"))
+    written = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
+    slot = state.emit(Element(container)) if written == "var" else state.written(written, node)
+    state.declare(state.text(node.child_by_field_name("name")), slot)
+    _loop_body(state, node, Step.LOOP)
+    state.end_scope(scope)
+    return UNKNOWN
+
+
+@handles("synchronized_statement")
+def _synchronized(state: Lowering, node: Node, expected: int) -> int:
+    state.count_statement(node, _before_body(node))
+    state.code.marks.append((Mark.SYNCHRONIZED_BLOCK, line_of(node)))
+    for child in node.named_children:
+        state.visit(child)
+    return UNKNOWN
+
+
+@handles("try_statement", "try_with_resources_statement")
+def _try(state: Lowering, node: Node, expected: int) -> int:
+    scope = len(state.hidden)
+    state.count_statement(node, _before_body(node))
+    state.code.marks.append((Mark.TRY, line_of(node)))
+    state.open(Step.TRY)
+    for part in node.named_children:
+        if part.type in ("catch_clause", "finally_clause"):
+            state.end_scope(scope)
+            state.flow.append(Step.CATCH if part.type == "catch_clause" else Step.FINALLY)
+        state.visit(part)
+    state.close()
+    state.end_scope(scope)
+    return UNKNOWN
+
+
+@handles("resource")
+def _resource(state: Lowering, node: Node, expected: int) -> int:
+    if type_node := node.child_by_field_name("type"):
+        state.code.declarations += 1
+        mark(state.declarative, node)
+        _variable(state, type_node, node)
+    else:
+        state.visit(node.child(0))
+    return UNKNOWN
+
+
+@handles("catch_clause")
+def _catch(state: Lowering, node: Node, expected: int) -> int:
+    body = node.child_by_field_name("body")
+    mark(state.executable, node, _before_body(node))
+    state.code.marks.append((Mark.CATCH, line_of(node)))
+    if body and not body.named_child_count:
+        state.code.marks.append((Mark.EMPTY_CATCH, line_of(node)))
+    for child in node.named_children:
+        state.visit(child)
+    return UNKNOWN
+
+
+@handles("catch_formal_parameter")
+def _caught(state: Lowering, node: Node, expected: int) -> int:
+    types = [each for part in node.named_children if part.type == "catch_type" for each in part.named_children]
+    slots = [state.written(state.type_text(each), each) for each in types]
+    state.declare(state.text(node.child_by_field_name("name")), state.either(slots))
+    return UNKNOWN

@@ -1,0 +1,55 @@
+"""Tallies of tokens, for each piece of code."""
+
+import re
+from collections import defaultdict
+from itertools import filterfalse
+
+import grammars
+from extractor.facts import Code
+
+Span = tuple[int, int, Code]
+
+_VOCABULARY = grammars.load("java")["tokens"]
+# `>>` is two brackets unless the parser says that it is a shift, which is then respelled with `#`.
+_SYMBOLS = {symbol.replace(">", "#") if symbol in (">>", ">>>") else symbol for symbol in _VOCABULARY["symbols"]}
+_OPERATORS = frozenset(_SYMBOLS).union(_VOCABULARY["keywords"])
+_TOKEN = re.compile(
+    r"""[\s)\]}]*+((?:[^\W\d]|\$)[\w$]*|[({;,\[]|0[xX](?:[pP][-+]|[\w.])*|\.?\d(?:[eE][-+]|[\w.])*|["']\d+["']|"""
+    + "|".join(map(re.escape, sorted(_SYMBOLS, key=lambda symbol: (-len(symbol), symbol))))
+    + r"|.|$)"
+)
+
+
+def tally(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) -> None:
+    """Fill in the `Code` of each span from the text that no span inside it holds. The first span is the whole file."""
+    text = bytearray(code)
+    for start, end in shifts:
+        text[start:end] = b"#" * (end - start)
+    parts: defaultdict[int, list[bytearray]] = defaultdict(list)
+    opened, done = [0], 0
+
+    def take_until(offset: int) -> None:
+        nonlocal done
+        parts[opened[-1]].append(text[done:offset])
+        done = max(done, offset)
+
+    for index in sorted(range(1, len(spans)), key=lambda index: spans[index][0]):
+        while len(opened) > 1 and spans[opened[-1]][1] <= spans[index][0]:
+            take_until(spans[opened[-1]][1])
+            opened.pop()
+        take_until(spans[index][0])
+        opened.append(index)
+    while opened:
+        take_until(spans[opened[-1]][1])
+        opened.pop()
+    for index, pieces in parts.items():
+        _fill(spans[index][2], list(filter(None, _TOKEN.findall(b" ".join(pieces).decode(errors="replace")))))
+
+
+def _fill(code: Code, tokens: list[str]) -> None:
+    distinct = dict.fromkeys(tokens)
+    code.operator_count = sum(map(_OPERATORS.__contains__, tokens))
+    code.operand_count = len(tokens) - code.operator_count
+    code.operators = "\0".join(filter(_OPERATORS.__contains__, distinct))
+    code.operands = "\0".join(filterfalse(_OPERATORS.__contains__, distinct))
+    code.semicolons = tokens.count(";")

@@ -1,0 +1,55 @@
+"""Types as they are written, in source files and in the JDK's table alike."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORD = re.compile(r"[^\s.<>,?\[\]]+|[<>,?\[]")
+_NOT_IN_A_MEMBER_NAME = re.compile(r"<.*>|[\w$]+\s*\.|\s", re.DOTALL)
+_MAX_DEPTH = 32  # type arguments below this are dropped, which bounds every recursion over types
+
+
+class WrittenType(NamedTuple):
+    names: tuple[str, ...]  # the parts between dots; a wildcard is ("?",), ("?", "extends") or ("?", "super")
+    arguments: tuple["WrittenType", ...]  # a wildcard's one argument is its bound
+    dimensions: int
+
+
+def member_name(name: str, parameters: list[str]) -> str:
+    """What tells a method from its overloads: `put(String, List)`."""
+    return (
+        f"{name}({', '.join([each if each.isalnum() else _NOT_IN_A_MEMBER_NAME.sub('', each) for each in parameters])})"
+    )
+
+
+@lru_cache(maxsize=2**16)
+def parse_type(text: str) -> WrittenType:
+    return _take_type(_WORD.findall(text)[::-1], 0)
+
+
+def _take_type(words: list[str], depth: int) -> WrittenType:
+    """Read one type from the end of `words`."""
+    if depth > _MAX_DEPTH:
+        words.clear()
+    if words and words[-1] == "?":
+        words.pop()
+        if words and words[-1] in ("extends", "super"):
+            return WrittenType(("?", words.pop()), (_take_type(words, depth + 1),), 0)
+        return WrittenType(("?",), (), 0)
+    names: list[str] = []
+    arguments: list[WrittenType] = []
+    dimensions = 0
+    while words and words[-1] not in (">", ","):
+        word = words.pop()
+        if word == "<":
+            while words and words[-1] != ">":
+                arguments.append(_take_type(words, depth + 1))
+                if words and words[-1] == ",":
+                    words.pop()
+            del words[-1:]
+        elif word == "[":
+            dimensions += 1
+        else:
+            names.append(word)
+            arguments = []  # those of `Outer<T>` are not those of its `.Inner`
+    return WrittenType(tuple(names) or ("",), tuple(arguments), min(dimensions, _MAX_DEPTH))
