@@ -33,7 +33,10 @@ def _guard(value: object) -> object:
 
 
 def as_json(table: "pd.DataFrame") -> str:
-    return table.to_json(orient="records", indent=1, date_format="iso") + "\n"
+    encodable = table.copy()
+    for name in table.select_dtypes(exclude=["number", "bool"]).columns:
+        encodable[name] = table[name].map(lambda value: _encoded(value).decode() if isinstance(value, str) else value)
+    return encodable.to_json(orient="records", indent=1, date_format="iso") + "\n"
 
 
 def as_markdown(table: "pd.DataFrame") -> str:
