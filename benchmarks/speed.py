@@ -85,6 +85,9 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
         return cost, output.read_bytes()
 
     (scratch / "files.txt").write_text("".join(f"{file}\n" for file in files))
+    # An installed program has its bytecode compiled, which a checkout gets only by running.
+    _succeed([PROGRAMS / "faultrank", "metrics", min(compiled or files, key=sizes.__getitem__), "--no-cache"])
+    _succeed([PROGRAMS / "lizard", "--version"])
     # With a negative -i, lizard does not fail for having warnings.
     lizard = _succeed([PROGRAMS / "lizard", "-t", str(options.jobs), "-i", "-1", "-f", scratch / "files.txt"])
     _row("lizard", lizard, lines)
@@ -151,7 +154,7 @@ def _beside_gxx(
 
 
 def _succeed(command: Sequence[str | Path], cache: str = "") -> Cost:
-    cost = cost_of(command, {"FAULTRANK_CACHE": cache})
+    cost = cost_of(command, {"FAULTRANK_CACHE": cache, "PYTHONDONTWRITEBYTECODE": ""})
     if cost.exit_code:
         sys.exit(f"{command[0]} failed with exit code {cost.exit_code}:\n{cost.errors}")
     return cost
