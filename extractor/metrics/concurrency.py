@@ -100,7 +100,8 @@ _library_calls_three_ways(
     "LibraryMethodCalls",
     "file and network calls",
     """Calls to methods, not constructors, declared in `java.io`, `java.net` and below, `System.out.println` among
-    them. In C++, stdio, file and console streams, `std::filesystem`, and POSIX, Win32, Asio and Qt files and sockets.""",
+    them. In C++, stdio, file and console streams, `std::filesystem`, and the files and sockets of POSIX, Win32,
+    Asio and Qt.""",
     Api.IO,
 )
 

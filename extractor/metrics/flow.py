@@ -114,7 +114,7 @@ def paths(flow: str) -> int:
             top.is_exhaustive |= step == Step.ELSE
         elif step == Step.END:
             stack.pop()
-            can_be_skipped = top.kind not in (Step.TRY, Step.LAMBDA, Step.BLOCK) and not top.is_exhaustive
+            can_be_skipped = top.kind not in (Step.TRY, Step.TERNARY, Step.LAMBDA, Step.BLOCK) and not top.is_exhaustive
             live = min(live + top.finished + top.entered * can_be_skipped, MAX_PATHS)
     return min(live + stack[0].finished, MAX_PATHS)
 

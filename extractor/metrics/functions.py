@@ -62,7 +62,7 @@ def _of_flow(measure: Callable[[str], int]) -> Measure:
 
 def _cognitive(system: System, function: Function) -> int:
     facts = function.facts
-    calls_itself = any([use.member == facts.member and use.owner == facts.owner for use in function.code.uses])
+    calls_itself = facts.owner in [use.owner for use in function.code.uses if use.member == facts.member]
     return flow.nesting(facts.flow).cognitive + calls_itself
 
 
@@ -75,7 +75,8 @@ def _inputs(system: System, function: Function) -> int:
 def _outputs(system: System, function: Function) -> int:
     kinds = [use.kind for use in function.code.uses]
     facts = function.facts
-    return kinds.count(UseKind.CALL) + kinds.count(UseKind.WRITE) + facts.out_parameters + facts.returns_value
+    yields = facts.returns_value or facts.is_constructor
+    return kinds.count(UseKind.CALL) + kinds.count(UseKind.WRITE) + facts.out_parameters + yields
 
 
 _declare(
@@ -101,7 +102,8 @@ _declare(
     "Essential",
     "essential complexity",
     """1, plus the decisions that are left once every construct with a single way out is collapsed; a result of 2
-    becomes 1. `throw` is no way out. One guard return gives 1, two give 3; a loop with a conditional `break` gives 3.""",
+    becomes 1. `throw` is no way out. One guard return gives 1, two give 3; a loop with a conditional `break` gives
+    3.""",
     _of_flow(flow.essential),
 )
 _declare(
@@ -124,7 +126,7 @@ _declare(
     "CountPath",
     "paths per method",
     """Routes through the body: sequences multiply, branches add, a loop is its body plus 1, and a jump ends a route.
-    It is capped at 999,999,999. Classes and files have the mean over their functions.""",
+    A `?:` is no branch. It is capped at 999,999,999. Classes and files have the mean over their functions.""",
     _of_flow(flow.paths),
     _mean,
 )
@@ -140,7 +142,7 @@ _declare(
 _declare(
     "CountOutput",
     "outputs per method",
-    """Distinct functions called, fields or globals written and C++ out-parameters, plus 1 if it returns a value.
+    """Distinct functions called, fields or globals written and C++ out-parameters, plus 1 unless it returns void.
     Classes and files have the mean over their functions.""",
     _outputs,
     _mean,

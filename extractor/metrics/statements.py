@@ -15,7 +15,7 @@ def semicolons(scope: Scope) -> int:
 @FAMILY.metric("CountStmtDecl", "declarations")
 def declarations(scope: Scope) -> int:
     """One for the package, and for each import, named type, method, field or local declaration (`int a, b;` is one)
-    and declaring `for` initialiser.
+    and `for` head or resource that declares a variable.
     """
     return sum([piece.code.declarations for piece in scope.pieces])
 

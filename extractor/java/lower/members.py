@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from extractor.facts import FieldFacts, FunctionFacts, Line, UseKind, Visibility
 from extractor.java.declarations import CONSTRUCTOR, FieldDecl, Flag, MethodDecl, TypeParameter
-from extractor.java.lower.state import STATEMENT, Lowering, Parameter, line_of, mark, unique
+from extractor.java.lower.state import STATEMENT, Lowering, Parameter, line_of, mark, mark_variable, unique
 from extractor.java.operations import EnterMethod, Leave
 from extractor.java.signatures import member_name
 
@@ -120,15 +120,12 @@ def lower_field(state: Lowering, node: Node) -> None:
     if state.classes[-1].declared.flags & Flag.INTERFACE:
         flags |= Flag.PUBLIC | Flag.STATIC
     state.code.declarations += 1
-    mark(state.declarative, node)
     for declarator in node.children_by_field_name("declarator"):
         written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
         slot = add_field(
             state, FieldDecl(state.text(declarator.child_by_field_name("name")), flags, written), declarator
         )
-        if value := declarator.child_by_field_name("value"):
-            mark(state.executable, value)
-            state.visit(value, slot)
+        state.visit(mark_variable(state, node, declarator), slot)
 
 
 def add_field(state: Lowering, declared: FieldDecl, node: Node) -> int:

@@ -171,9 +171,26 @@ def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
     lines[start : end + 1] = b"\1" * (end + 1 - start)
 
 
+def mark_variable(state: Lowering, start: Node, declarator: Node) -> Node | None:
+    """The lines up to a variable's name are declarative, and those of its initialiser, which is returned, executable."""
+    mark(state.declarative, start, declarator.child_by_field_name("name"))
+    value = declarator.child_by_field_name("value")
+    elements = (
+        value if value and value.type != "array_creation_expression" else value and value.child_by_field_name("value")
+    )
+    if elements and elements.type == "array_initializer":  # its braces are neither
+        if value is not elements:
+            mark(state.executable, value.child(0) or value)
+        if elements.named_child_count:
+            mark(state.executable, elements.named_children[0], elements.named_children[-1])
+    elif value:
+        mark(state.executable, value)
+    return value
+
+
 def unmark_inside(state: Lowering, block: Node) -> None:
     """A class body or a block inside an expression has lines of its own, which are not its statement's."""
-    start, end = block.start_point[0] + 1, block.end_point[0] + 1
+    start, end = block.start_point[0] + 1, block.end_point[0]
     state.declarative[start:end] = state.executable[start:end] = bytes(max(0, end - start))
 
 

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from extractor.facts import Mark, Step
-from extractor.java.lower.state import STATEMENT, Lowering, handles, line_of, mark
+from extractor.java.lower.state import STATEMENT, Lowering, handles, line_of, mark, mark_variable
 from extractor.java.operations import UNKNOWN, Element
 
 _NEGATION = re.compile(r"!\s*\(")
@@ -64,21 +64,19 @@ def _labelled(state: Lowering, node: Node, expected: int) -> int:
 @handles("local_variable_declaration")
 def _locals(state: Lowering, node: Node, expected: int) -> int:
     state.code.declarations += 1
-    mark(state.declarative, node)
     for declarator in node.children_by_field_name("declarator"):
-        _variable(state, node.child_by_field_name("type"), declarator)
+        _variable(state, node, declarator, is_own_line=expected == STATEMENT)
     return UNKNOWN
 
 
-def _variable(state: Lowering, type_node: Node | None, declarator: Node) -> None:
-    written = state.type_text(type_node, declarator.child_by_field_name("dimensions"))
+def _variable(state: Lowering, node: Node, declarator: Node, is_own_line: bool = True) -> None:
+    written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
     slot = UNKNOWN if written == "var" else state.written(written, declarator)
     variable = state.declare(state.text(declarator.child_by_field_name("name")), slot)
-    if value := declarator.child_by_field_name("value"):
-        mark(state.executable, value)
-        inferred = state.visit(value, slot)
-        if written == "var":
-            variable.slot = inferred
+    value = mark_variable(state, node, declarator) if is_own_line else declarator.child_by_field_name("value")
+    inferred = state.visit(value, slot)
+    if written == "var":
+        variable.slot = inferred
 
 
 @handles("if_statement")
@@ -96,7 +94,10 @@ def _if(state: Lowering, node: Node, expected: int) -> int:
         # A pattern's variables end here, unless the test is negated: `if (!(o instanceof T t)) return;`
         if len(state.hidden) > scope and not _NEGATION.search(state.text(condition)):
             state.end_scope(scope)
-        arm = arm.child_by_field_name("alternative")
+        alternative = arm.child_by_field_name("alternative")
+        if alternative:
+            mark(state.executable, arm.children[-2])  # the word `else`
+        arm = alternative
     if arm:
         state.flow.append(Step.ELSE)
         state.visit(arm, STATEMENT)
@@ -151,6 +152,7 @@ def _for(state: Lowering, node: Node, expected: int) -> int:
 def _for_each(state: Lowering, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     state.count_statement(node, _before_body(node))
+    state.code.declarations += 1
     container = state.visit(node.child_by_field_name("value"))
     written = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
     slot = state.emit(Element(container)) if written == "var" else state.written(written, node)
@@ -178,6 +180,7 @@ def _try(state: Lowering, node: Node, expected: int) -> int:
     for part in node.named_children:
         if part.type in ("catch_clause", "finally_clause"):
             state.end_scope(scope)
+            mark(state.executable, part.children[0], part.children[-2])
             state.flow.append(Step.CATCH if part.type == "catch_clause" else Step.FINALLY)
         state.visit(part)
     state.close()
@@ -187,10 +190,9 @@ def _try(state: Lowering, node: Node, expected: int) -> int:
 
 @handles("resource")
 def _resource(state: Lowering, node: Node, expected: int) -> int:
-    if type_node := node.child_by_field_name("type"):
+    if node.child_by_field_name("type"):
         state.code.declarations += 1
-        mark(state.declarative, node)
-        _variable(state, type_node, node)
+        _variable(state, node, node)
     else:
         state.visit(node.child(0))
     return UNKNOWN
@@ -199,7 +201,6 @@ def _resource(state: Lowering, node: Node, expected: int) -> int:
 @handles("catch_clause")
 def _catch(state: Lowering, node: Node, expected: int) -> int:
     body = node.child_by_field_name("body")
-    mark(state.executable, node, _before_body(node))
     state.code.marks.append((Mark.CATCH, line_of(node)))
     if body and not body.named_child_count:
         state.code.marks.append((Mark.EMPTY_CATCH, line_of(node)))
