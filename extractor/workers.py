@@ -22,6 +22,9 @@ from typing import Any, Literal, TypeVar
 from extractor.run import Run
 from extractor.text import RefusedFileError
 
+if sys.platform != "win32":
+    import resource
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -197,8 +200,6 @@ def _settle_in() -> None:
     gc.freeze()  # a collection would touch, and so copy, all the memory that is shared with the run
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the run's to handle
     if sys.platform != "win32":
-        import resource
-
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, signal.SIG_DFL)

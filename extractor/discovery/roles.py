@@ -14,6 +14,7 @@ _PACKAGE = re.compile(r"package\s+([\w.]+)\s*;")
 _COMMENT_OR_BRACE = re.compile(
     r'(?://|^#line)[^\n]*|/\*.*?(?:\*/|\Z)|^@(?:[\w.]+\.)?Generated\b|"[^"\n]*"|\{', re.S | re.M
 )
+_GUARD = re.compile(r"#\s*(?:if|pragma\s+once)")
 _IMPORT = re.compile(r'^[ \t]*(?:import\s+(?:static\s+)?|#\s*include\s*["<])([^\s;">]+)', re.MULTILINE)
 
 
@@ -78,7 +79,8 @@ def _namespace_start(folders: list[str]) -> int:
 
 def _imports(head: str, list_name: str) -> bool:
     names = tuple(name for name in grammars.load("files")["test"][list_name] if name in head)
-    return bool(names) and any(imported.startswith(names) for imported in _IMPORT.findall(head))
+    # Production code includes a test framework too: under an #if, or in a header that befriends its tests.
+    return bool(names) and any(name.startswith(names) for name in _IMPORT.findall(_GUARD.split(head)[0]))
 
 
 def _has_main(folders: tuple[str, ...]) -> bool:
@@ -122,5 +124,5 @@ def _hints_at_generator(text: str) -> bool:
 
 @cache
 def _generator_mark() -> re.Pattern[str]:
-    marks = "|".join(grammars.load("files")["headers"]["generated"])
-    return re.compile(rf"[ \t/*!#=|-]*+(?:{marks})", re.IGNORECASE)
+    marks, scaffolds = ("|".join(grammars.load("files")["headers"][name]) for name in ("generated", "scaffolds"))
+    return re.compile(rf"(?!.*(?:{scaffolds}))[ \t/*!#=|-]*+(?:{marks})", re.IGNORECASE)
