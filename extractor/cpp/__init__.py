@@ -1,0 +1,49 @@
+"""The front end for C++ and C.
+
+Each file is read twice. `syntax` finds its classes, functions and decisions from its text, which needs no library.
+`compiler` asks libclang what the names in it refer to. `joining` then binds by name whatever the compiler could not.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Final
+
+from extractor.cpp.compiler.mirror import Mirror
+from extractor.cpp.compiler.parsing import failed
+from extractor.cpp.compiler.schedule import Scheduler
+from extractor.cpp.joining.facts import Joiner
+from extractor.cpp.joining.libraries import Libraries
+from extractor.cpp.outline import FileOutline
+from extractor.cpp.project import sources
+from extractor.cpp.summary import summarise
+from extractor.facts import Extraction, Import
+from extractor.run import Run
+from extractor.tree import SourceFile, Tree
+
+_IMPORT_KINDS: Final = ("io", "net", "concurrent")
+
+
+def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
+    libraries = Libraries(tree.settings.libraries.get("cpp", {}))
+    paths = sorted(file.path for file in files)
+    project = sources.load(tree, paths)
+    with TemporaryDirectory(prefix="faultrank-") as folder:
+        found = Scheduler(Mirror(project, Path(folder).resolve()), run).outlines()
+    for path in set(paths) - found.keys():
+        found[path] = failed(path, project.refused.get(path, "libclang did not read it"), None)
+    outlines = [found[path] for path in paths]
+    joiner = Joiner(outlines, libraries)
+    joiner.complete()
+    for outline in outlines:
+        outline.facts.imports = list(_imports(project, outline, libraries))
+    return Extraction([found[file.path].facts for file in files], list(summarise(project, outlines, joiner.calls)))
+
+
+def _imports(project: sources.Project, outline: FileOutline, libraries: Libraries) -> Iterator[Import]:
+    for include in project.files[outline.facts.path].includes if outline.includes else ():
+        if include.line in outline.includes and include.path not in project.flags:
+            lists = libraries.lists_of(include.name)
+            yield from (
+                Import(kind, include.name, include.line) for kind in _IMPORT_KINDS if f"{kind}_headers" in lists
+            )

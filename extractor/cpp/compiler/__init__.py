@@ -1,0 +1,1 @@
+"""Asking libclang what the names in a file refer to."""

@@ -1,0 +1,63 @@
+"""The copy of the tree that libclang reads, in a temporary folder.
+
+The copies are UTF-8, whatever the originals were, and each `#include` in them names the file that it was resolved to.
+So the compiler opens only regular files, and exactly those that the cache's keys cover.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from extractor.cache import digest
+from extractor.cpp.project.scan import SourceText
+from extractor.cpp.project.sources import Project
+
+# Each copy starts with a line that says whether it is a system header, whose function bodies are skipped.
+HEADING_LINES = 1
+_SKIMMED, _MEASURED = "\n", '# 1 "measured"\n'
+
+
+class Mirror:
+    def __init__(self, project: Project, folder: Path) -> None:
+        self.project, self.folder = project, folder
+        self._paths = {name_of(path): path for path in project.files}
+        self._written: set[str] = set()
+
+    def path_of(self, name: str) -> str:
+        """The file of the tree that the compiler's `name` is a copy of, or ""."""
+        return self._paths.get(name.replace("\\", "/").rpartition("/")[2], "")
+
+    def write(self, paths: Iterable[str]) -> None:
+        for path in set(paths) - self._written:
+            (self.folder / name_of(path)).write_bytes(_copy(self.project.files[path], _SKIMMED))
+            self._written.add(path)
+
+    @contextmanager
+    def unit(self, text: str, measured: Iterable[str]) -> Iterator[Path]:
+        """A main file. Beside it, and so first on the search path, are the copies whose bodies are to be parsed."""
+        with TemporaryDirectory(dir=self.folder) as name:
+            for path in measured:
+                Path(name, name_of(path)).write_bytes(_copy(self.project.files[path], _MEASURED))
+            main = Path(name, "main")
+            main.write_bytes(os.fsencode(text))
+            yield main
+
+
+def name_of(path: str) -> str:
+    return digest(path).hex() + ".h"
+
+
+def _copy(file: SourceText, heading: str) -> bytes:
+    changes = [(start, end, "") for start, end in file.unwanted]
+    for include in file.includes:
+        if include.path or include.outside:
+            changes.append((*include.span, f"<{name_of(include.path) if include.path else include.outside}>"))
+        else:
+            changes.append((*include.directive, "") if include.directive else (*include.span, "<not found>"))
+    parts, position = [heading], 0
+    for start, end, replacement in sorted(changes):
+        parts += file.text[position:start], replacement, "\n" * file.text.count("\n", start, end)
+        position = end
+    return "".join([*parts, file.text[position:], "\n"]).encode(errors="replace")

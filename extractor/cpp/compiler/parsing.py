@@ -1,0 +1,190 @@
+"""What a worker does: precompile headers, or parse a unit and outline its files."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from extractor.cpp.compiler.definitions import Macros, macros_by_file, stand_ins
+from extractor.cpp.compiler.libclang import TranslationUnit
+from extractor.cpp.compiler.mirror import HEADING_LINES, Mirror, name_of
+from extractor.cpp.compiler.walk import Walk
+from extractor.cpp.outline import Bindings, FileOutline
+from extractor.cpp.outlining import outline_file
+from extractor.cpp.project.flags import BUILT_IN_HEADERS, CPP_LIBRARY, Flags
+from extractor.cpp.project.units import Unit
+from extractor.cpp.syntax.tokens import Source
+from extractor.facts import FileFacts
+from extractor.text import RefusedFileError
+
+_ATTEMPTS = 3  # at finding headers that compile together
+_RECURSION_LIMIT = 10_000
+_SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
+
+_mirror: Mirror
+
+
+@dataclass(frozen=True)
+class Precompilation:
+    name: str  # of the file to make
+    flags: Flags
+    libraries: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()  # of the tree
+    base: str = ""  # a precompiled header that this one continues
+
+
+class Precompiled(Struct, array_like=True):
+    outside: list[str]  # the files outside the tree that it read
+    headers: list[str] = []  # those asked for that compile
+    skipped: dict[str, list[tuple[int, int]]] = {}  # for every file of the tree that it holds
+
+
+@dataclass(frozen=True)
+class Parse:
+    unit: Unit
+    libraries: str = ""  # precompiled headers
+    shared: str = ""
+
+
+class Outlined(Struct, array_like=True):
+    outside: list[str]
+    files: bytes  # an encoded list of outlines, of the measured files that the unit did include
+
+
+def start_worker(mirror: Mirror) -> None:
+    global _mirror
+    _mirror = mirror
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    for name in _SEARCH_VARIABLES:
+        os.environ.pop(name, None)
+    os.environ["LIBCLANG_DISABLE_CRASH_RECOVERY"] = "1"  # it would print a report and leave the worker unsound
+
+
+def _arguments(flags: Flags, precompiled: str, kind: str = "") -> list[str]:
+    language = ("-xc++" if flags.is_cpp else "-xc") + kind
+    loading = ["-include-pch", str(_mirror.folder / precompiled)] if precompiled else []
+    return [language, f"-isystem{_mirror.folder}", *flags.arguments(), *loading]
+
+
+def _including(names: Iterable[object]) -> str:
+    return "".join(f"#include <{name}>\n" for name in names)
+
+
+def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[str]]:
+    """The handles of the tree's files that were read, and the names of the others that the wheel does not bring."""
+    names = unit.files()
+    handles = {path: handle for handle, name in names.items() if (path := _mirror.path_of(name))}
+    ours = str(_mirror.folder), str(CPP_LIBRARY), str(BUILT_IN_HEADERS)
+    return handles, sorted(name for name in names.values() if not name.startswith(ours))
+
+
+def _skipped(unit: TranslationUnit, handle: int) -> list[tuple[int, int]]:
+    return [(first - HEADING_LINES, last - HEADING_LINES) for first, last in unit.skipped(handle)]
+
+
+def precompile(task: Precompilation) -> Precompiled:
+    """Headers of the tree are left out if they have errors, as those might come from being read together."""
+    main, headers = _mirror.folder / f"{task.name}.hpp", list(task.headers)
+    for _ in range(_ATTEMPTS):
+        names = [*task.flags.forced * (not task.base), *task.libraries, *map(name_of, headers)]
+        main.write_text(_including(names), encoding="utf-8")
+        with TranslationUnit(_arguments(task.flags, task.base, "-header"), main, is_header=True) as unit:
+            handles, outside = _files(unit)
+            faulty = {error.file for error in unit.errors()} if headers else set()
+            if not faulty:
+                if not unit.save(_mirror.folder / task.name):
+                    raise RefusedFileError("a precompiled header could not be written")
+                result = Precompiled(outside, headers, {path: _skipped(unit, each) for path, each in handles.items()})
+                _contents_file(task.name).write_bytes(msgspec.msgpack.encode(result))
+                return result
+        paths = {path for path, handle in handles.items() if handle in faulty}
+        headers = [each for each in headers if paths and paths.isdisjoint(_mirror.project.reached([each]))]
+    return Precompiled([])
+
+
+def _contents_file(name: str) -> Path:
+    return _mirror.folder / f"{name}.contents"
+
+
+@cache
+def _contents(name: str) -> tuple[dict[str, list[tuple[int, int]]], frozenset[str]]:
+    """The files of the tree in a precompiled header, and all their words."""
+    skipped = msgspec.msgpack.decode(_contents_file(name).read_bytes(), type=Precompiled).skipped if name else {}
+    return skipped, frozenset().union(*(_mirror.project.files[path].words for path in skipped))
+
+
+def _can_share(task: Parse, reached: Sequence[str]) -> bool:
+    """Whether the unit's macros would mean the same after the precompiled headers, which it may not all include."""
+    files = _mirror.project.files
+    held, held_words = _contents(task.shared)
+    if held.keys().isdisjoint(reached) or not held.keys().isdisjoint(task.unit.measured):
+        return False
+    extra_macros = frozenset().union(*(files[path].macro_names for path in held.keys() - set(reached)))
+    if not all(extra_macros.isdisjoint(files[path].words) for path in reached):
+        return False
+    return all(files[path].macro_names.isdisjoint(held_words) for path in reached if path not in held)
+
+
+def outline_unit(task: Parse) -> Outlined:
+    project = _mirror.project
+    reached = project.reached(task.unit.roots)
+    definitions = stand_ins(project, reached)
+    result = None
+    if not definitions and _can_share(task, reached):
+        result = _bind(task, reached, [], task.shared)
+    result = result or _bind(task, reached, definitions, "")
+    assert result
+    outside, files = result
+    outlines = [_outline(path, bindings, macros) for path, (bindings, macros) in sorted(files.items())]
+    return Outlined(outside, msgspec.msgpack.encode(outlines))
+
+
+def _bind(
+    task: Parse, reached: Sequence[str], definitions: list[str], shared: str
+) -> tuple[list[str], dict[str, tuple[Bindings, Macros]]] | None:
+    """None if the `shared` headers may have changed the result."""
+    unit, precompiled = task.unit, shared or task.libraries
+    text = "".join(f"#define {each}\n" for each in definitions)
+    text += _including([*unit.flags.forced * (not precompiled), *map(name_of, unit.roots)])
+    with (
+        _mirror.unit(text, unit.measured) as main,
+        TranslationUnit([f"-I{main.parent}", *_arguments(unit.flags, precompiled)], main, is_header=False) as parse,
+    ):
+        errors = parse.errors()
+        if shared and errors:
+            return None
+        handles, outside = _files(parse)
+        held = _contents(shared)[0]
+        skipped = cache(lambda path: held[path] if path in held else _skipped(parse, handles.get(path, 0)))
+        measured = {handles[path]: Bindings(skipped=skipped(path)) for path in unit.measured if path in handles}
+        walk = Walk(_mirror, measured, set(reached))
+        walk.collect(parse)
+        if walk.targets.has_strayed:
+            return None
+        macros = macros_by_file(_mirror.project, unit, skipped)
+    # One unknown name can look like bad syntax, so that is only believed of a unit with no other sort of error.
+    if all(error.is_syntax for error in errors):
+        for error in reversed(errors):
+            if error.file in measured:
+                measured[error.file].syntax_error = f"line {error.line - HEADING_LINES}: {error.text}"
+    return outside, {path: (measured[handles[path]], macros[path]) for path in macros if path in handles}
+
+
+def _outline(path: str, bindings: Bindings, macros: Macros) -> FileOutline:
+    text = _mirror.project.files[path].text
+    try:
+        return outline_file(path, text, bindings, macros.get)
+    except RefusedFileError as error:
+        return failed(path, str(error), text)
+    except RecursionError:
+        return failed(path, "has statements nested too deeply", text)
+
+
+def failed(path: str, reason: str, text: str | None) -> FileOutline:
+    lines = None if text is None else bytes(Source(text).lines)
+    return FileOutline(FileFacts(path=path, parse="failed", problem=reason, lines=lines))

@@ -1,0 +1,198 @@
+"""Getting every file's outline with the least parsing: from the cache, or after headers that units share.
+
+Most of a compiler's time goes on headers. So each group of units with the same flags gets two precompiled headers: one
+of its libraries, and one of the tree's popular headers. Those are measured together, in a unit of their own.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+import grammars
+from extractor.cache import code_version, digest
+from extractor.cpp.compiler import parsing
+from extractor.cpp.compiler.mirror import Mirror
+from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Precompiled
+from extractor.cpp.outline import FileOutline
+from extractor.cpp.project import units
+from extractor.cpp.project.flags import Flags
+from extractor.cpp.project.units import Unit
+from extractor.run import Run
+from extractor.text import RefusedFileError, read_bytes
+from extractor.workers import SECONDS_PER_FILE, Failure, run_tasks
+
+Task = TypeVar("Task")
+Result = TypeVar("Result", Outlined, Precompiled)
+
+_MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
+_DIGEST_SIZE = len(digest())
+_decode_outlines = msgspec.msgpack.Decoder(list[FileOutline]).decode
+
+
+@dataclass
+class _Group:
+    """What the units with the same flags share."""
+
+    key: bytes = b""  # of all that they get from outside the tree
+    libraries: Precompilation | None = None
+    headers: Precompilation | None = None
+    held: list[str] = field(default_factory=list)  # every file of the tree that `headers` brings in
+
+
+class Scheduler:
+    def __init__(self, mirror: Mirror, run: Run) -> None:
+        self._mirror, self._project, self._run = mirror, mirror.project, run
+        sources = [*Path(__file__).parents[1].rglob("*.py"), grammars.FOLDER / "cpp.toml"]
+        self._version = code_version(sources, ["libclang-ng", "msgspec"])
+        self._groups: defaultdict[Flags, _Group] = defaultdict(_Group)
+        self._built: dict[str, bool] = {}
+        self._file_digest = cache(_file_digest)
+        self._outlines: dict[str, FileOutline] = {}
+
+    def outlines(self) -> dict[str, FileOutline]:
+        project = self._project
+        roots = units.choose_roots(project, project.flags)
+        self._form_groups(roots)
+        shared = self._shared_units()
+        rest = project.flags.keys() - {path for unit in shared for path in unit.measured}
+        failed = self._measure([*shared, *units.plan(project, roots, rest)])
+        # A condition may have kept a header out of its unit.
+        rest = project.flags.keys() - self._outlines.keys() - failed
+        self._measure(units.plan(project, units.choose_roots(project, rest), rest))
+        # Alone, a file fails only for its own fault: the bodies in the headers that it includes are skipped.
+        rest = project.flags.keys() - self._outlines.keys()
+        self._measure([Unit(project.flags[path], (*project.forced[path], path), (path,)) for path in sorted(rest)])
+        return self._outlines
+
+    def _form_groups(self, roots: Sequence[str]) -> None:
+        members: defaultdict[Flags, list[str]] = defaultdict(list)
+        for root in roots:
+            members[self._project.flags[root]].append(root)
+        sharers = {flags: own for flags, own in members.items() if flags.is_cpp and len(own) >= units.MIN_SHARERS}
+        tasks = [
+            Precompilation(f"libraries{number}", flags, tuple(units.library_headers(self._project, own)))
+            for number, (flags, own) in enumerate(sharers.items())
+        ]
+        for task, result in self._precompile(tasks):
+            key = digest(*task.libraries, self._outside_digest(result.outside))
+            self._groups[task.flags] = _Group(key, task)
+        tasks = [
+            Precompilation(f"after-{group.libraries.name}", flags, (), tuple(headers), group.libraries.name)
+            for flags, group in self._groups.items()
+            if group.libraries and len(sharers[flags]) >= _MIN_UNITS_FOR_HEADERS
+            if (headers := units.popular_headers(self._project, sharers[flags]))
+        ]
+        for task, result in self._precompile(tasks):
+            if result.headers:
+                group = self._groups[task.flags]
+                group.key = digest(group.key, self._outside_digest(result.outside))
+                group.headers = Precompilation(task.name, task.flags, (), tuple(result.headers), task.base)
+                group.held = list(result.skipped)
+
+    def _shared_units(self) -> list[Unit]:
+        unclaimed = set(self._project.flags)
+        found = []
+        for flags, group in self._groups.items():
+            if group.headers and (measured := sorted(unclaimed.intersection(group.held))):
+                found.append(Unit(flags, group.headers.headers, tuple(measured)))
+                unclaimed.difference_update(measured)
+        return found
+
+    def _precompile(self, tasks: list[Precompilation]) -> list[tuple[Precompilation, Precompiled]]:
+        """What each would hold. It is only built if the cache cannot say."""
+        keys = [self._key(each.flags, each.headers, *each.libraries) for each in tasks]
+        results = self._remembered(Precompiled, tasks, keys, self._build)
+        return [(task, each) for task, each in zip(tasks, results, strict=True) if not isinstance(each, Failure)]
+
+    def _build(self, tasks: Sequence[Precompilation]) -> list[Precompiled | Failure]:
+        self._build_missing([self._groups[task.flags].libraries for task in tasks if task.base])
+        self._mirror.write(self._project.reached(path for task in tasks for path in task.headers))
+        results = self._work(parsing.precompile, tasks, "Precompiling C++ headers")
+        self._built |= {task.name: not isinstance(each, Failure) for task, each in zip(tasks, results, strict=True)}
+        return results
+
+    def _build_missing(self, tasks: Sequence[Precompilation | None]) -> None:
+        if missing := [task for task in dict.fromkeys(tasks) if task and task.name not in self._built]:
+            self._build(missing)
+
+    def _measure(self, planned: Sequence[Unit]) -> set[str]:
+        """Add the outlines that `planned` yield, and return the files of those that failed."""
+        files = self._project.files
+        planned = sorted(planned, key=lambda unit: -sum(len(files[path].text) for path in unit.measured))
+        keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
+        failed: set[str] = set()
+        for unit, result in zip(planned, self._remembered(Outlined, planned, keys, self._parse), strict=True):
+            if not isinstance(result, Failure):
+                self._outlines |= {each.facts.path: each for each in _decode_outlines(result.files)}
+                continue
+            failed.update(unit.measured)
+            if unit.measured == unit.roots[-1:]:
+                path = unit.measured[0]
+                self._outlines[path] = parsing.failed(path, result.reason, files[path].text)
+        return failed
+
+    def _parse(self, planned: Sequence[Unit]) -> list[Outlined | Failure]:
+        groups = [self._groups[unit.flags] for unit in planned]
+        self._build_missing([group.libraries for group in groups])
+        self._build_missing([group.headers for group in groups])
+        self._mirror.write(self._project.reached(root for unit in planned for root in unit.roots))
+
+        def built(task: Precompilation | None) -> str:
+            return task.name if task and self._built[task.name] else ""
+
+        tasks = [Parse(unit, built(g.libraries), built(g.headers)) for unit, g in zip(planned, groups, strict=True)]
+        return self._work(parsing.outline_unit, tasks, "Parsing C++")
+
+    def _work(self, work: Callable[[Task], Result], tasks: Sequence[Task], stage: str) -> list[Result | Failure]:
+        setup = parsing.start_worker
+        return run_tasks(
+            work, tasks, self._run, stage, setup=setup, setup_args=(self._mirror,), seconds=SECONDS_PER_FILE
+        )
+
+    def _key(self, flags: Flags, roots: Sequence[str], *names: str) -> bytes:
+        reached = self._project.reached(roots)
+        is_measured = bytes(path in self._project.flags for path in reached)
+        shared = self._groups[flags].key if flags in self._groups else b""
+        setting = "\0".join([*flags.arguments(), *map(str, flags.forced)])
+        return digest(self._version, setting, shared, self._project.digest(reached), is_measured, *roots, "", *names)
+
+    def _remembered(
+        self,
+        kind: type[Result],
+        tasks: Sequence[Task],
+        keys: Sequence[bytes],
+        compute: Callable[[Sequence[Task]], list[Result | Failure]],
+    ) -> list[Result | Failure]:
+        """A key covers the tree's files. Those outside it are only known afterwards, so the value has their digest."""
+        results: dict[bytes, Result | Failure] = {}
+        for key, value in self._run.cache.get(keys).items():
+            with suppress(msgspec.DecodeError):
+                outside, result = value[:_DIGEST_SIZE], msgspec.msgpack.decode(value[_DIGEST_SIZE:], type=kind)
+                if outside == self._outside_digest(result.outside):
+                    results[key] = result
+        missing = {key: task for key, task in zip(keys, tasks, strict=True) if key not in results}
+        computed = dict(zip(missing, compute(list(missing.values())), strict=True)) if missing else {}
+        self._run.cache.put(
+            {
+                key: self._outside_digest(result.outside) + msgspec.msgpack.encode(result)
+                for key, result in computed.items()
+                if not isinstance(result, Failure)
+            }
+        )
+        return [results[key] if key in results else computed[key] for key in keys]
+
+    def _outside_digest(self, names: Sequence[str]) -> bytes:
+        return digest(b"".join(map(self._file_digest, names)))
+
+
+def _file_digest(name: str) -> bytes:
+    try:
+        return digest(name, read_bytes(Path(name)))
+    except RefusedFileError:
+        return b""

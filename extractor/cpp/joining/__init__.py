@@ -1,0 +1,1 @@
+"""Joining the outlines of separate files, so that every use names the class or function that it means."""

@@ -1,0 +1,99 @@
+"""Completing each file's facts from the outlines of all."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from extractor.cpp.joining.index import Class, Function, Index
+from extractor.cpp.joining.libraries import Libraries
+from extractor.cpp.joining.locks import ScopedLocks
+from extractor.cpp.joining.names import Context
+from extractor.cpp.joining.uses import Link, Linker
+from extractor.cpp.outline import FileOutline, Reference, References, Role
+from extractor.facts import Base, FieldFacts, Mark, Use, UseKind
+
+Linked = list[tuple[Reference, Link, list[int]]]
+
+
+class Joiner:
+    def __init__(self, files: Sequence[FileOutline], libraries: Libraries) -> None:
+        self._files = {file.facts.path: file for file in files}
+        self._index = Index(files)
+        self._linker = Linker(self._index, libraries)
+        self._linked: dict[Class | Function, Linked] = {}
+        self._locks = ScopedLocks(lambda each: [link for _, link, _ in self._linked[each]])
+        self.calls: Counter[str] = Counter()  # by how they were bound: "compiler", "name" or "unbound"
+
+    def complete(self) -> None:
+        """Fill in the facts that the outlines hold."""
+        for each in self._index.classes:
+            self._complete_class(each)
+        for function in self._index.functions:
+            references = function.outline.references if _is_linked(function) else []
+            context = Context(function.path, function.name, function.owner)
+            self._linked[function] = list(self._link(references, context))
+        declarations = {each.definition: each for each in self._index.functions if each.definition}
+        for function in self._index.functions:
+            self._complete_function(function, declarations.get(function))
+        for path, file in self._files.items():
+            file.facts.functions.sort(key=lambda facts: facts.line)
+            parts = (self._link(references, Context(path, scope, None)) for scope, references in file.references)
+            file.facts.code.uses = _uses(each for part in parts for each in part)
+
+    def _link(self, references: References, context: Context) -> Iterator[tuple[Reference, Link, list[int]]]:
+        for reference, lines in references:
+            for link in self._linker.links(reference, context):
+                if link.kind is UseKind.CALL:
+                    self.calls["compiler" if reference.target else "name" if link.bound else "unbound"] += len(lines)
+                yield reference, link, lines
+
+    def _complete_class(self, each: Class) -> None:
+        outline, facts, index = each.outline, each.outline.facts, self._index
+        linked = list(self._link(outline.references, Context(each.path, each.name, each)))
+        for base, (reference, depth) in zip(each.bases, outline.bases, strict=True):
+            facts.bases.append(Base(base.key if isinstance(base, Class) else index.library_key(base), depth))
+            if facts.is_linked:
+                links = self._linker.class_link(UseKind.BASE, base, is_bound=bool(reference.target))
+                linked += [(reference, link, [facts.line]) for link in links]
+        friends = (index.class_named(friend, each.name, each.path) for friend in outline.friends)
+        facts.friends = [friend.key for friend in friends if isinstance(friend, Class)]
+        facts.fields = [FieldFacts(field.name, field.line, field.is_static) for field in outline.fields]
+        facts.key, facts.outer = each.key, facts.outer and index.by_local_key[each.path, facts.outer].key
+        facts.code.uses = _uses(linked)
+        self._linked[each] = linked
+        self._files[each.path].facts.classes.append(facts)
+
+    def _complete_function(self, function: Function, declaration: Function | None) -> None:
+        facts = function.outline.facts
+        if declaration and not facts.has_body:
+            return  # `Cache::~Cache() = default;` adds nothing to its declaration
+        if declaration:
+            facts.visibility, facts.is_static = (
+                declaration.outline.facts.visibility,
+                declaration.outline.facts.is_static,
+            )
+        facts.owner, facts.member = function.owner.key if function.owner else "", function.member
+        facts.name = facts.name if function.owner else function.name
+        facts.is_linked = _is_linked(function)
+        facts.code.uses = _uses(self._linked[function])
+        for reference, link, lines in self._linked[function]:
+            is_local = reference.role in (Role.LOCAL, Role.FIRST_STATEMENT)
+            is_construction = link.kind is UseKind.CALL or bool(reference.target)
+            if is_local and is_construction and self._locks.is_taken_by(link):
+                facts.code.marks += [(Mark.SYNCHRONIZED_BLOCK, line) for line in lines]
+                facts.is_synchronized |= reference.role is Role.FIRST_STATEMENT
+        self._files[function.path].facts.functions.append(facts)
+
+
+def _is_linked(function: Function) -> bool:
+    return function.outline.facts.is_linked and (not function.owner or function.owner.outline.facts.is_linked)
+
+
+def _uses(linked: Iterable[tuple[Reference, Link, list[int]]]) -> list[Use]:
+    uses: dict[tuple[UseKind, str, str], Use] = {}
+    for _, link, lines in linked:
+        if use := uses.get(link[:3]):
+            use.lines = sorted(use.lines + lines)
+            use.api |= link.api
+        else:
+            uses[link[:3]] = Use(link.kind, link.owner, link.member, lines, link.api, link.bound)
+    return list(uses.values())

@@ -1,0 +1,285 @@
+"""The tree's classes, functions and variables, by where they are and by name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Protocol, TypeVar
+
+from extractor.cpp.outline import (
+    ELSEWHERE,
+    ClassOutline,
+    FileOutline,
+    FunctionOutline,
+    Reference,
+    Target,
+    Variable,
+    Written,
+    short_name,
+)
+from extractor.cpp.syntax.declarations import within
+from extractor.tree import nearest
+
+_MAX_ALIASES = 8  # one through another
+
+
+@dataclass(eq=False)
+class Class:
+    outline: ClassOutline
+    path: str
+    name: str
+    key: str = ""
+    bases: list["Class | str"] = field(default_factory=list)  # a library's by name
+    has_unknown_base: bool = False
+    methods: dict[str, list["Function"]] = field(default_factory=dict)
+    fields: dict[str, "Field"] = field(default_factory=dict)
+
+    def lineage(self) -> list["Class"]:
+        """Itself and its ancestors in the tree, nearest first."""
+        found = [self]
+        for each in found:
+            found += (base for base in each.bases if isinstance(base, Class) and base not in found)
+        return found
+
+
+@dataclass(eq=False)
+class Function:
+    outline: FunctionOutline
+    path: str
+    name: str  # qualified
+    owner: Class | None
+    member: str = ""
+    definition: "Function | None" = None  # of a method that is declared in its class, and defined outside it
+
+
+@dataclass(eq=False)
+class Field:
+    """A class's, or a global variable."""
+
+    variable: Variable
+    path: str
+    name: str  # qualified
+    owner: Class | None
+    member: str = ""
+
+
+@dataclass(eq=False)
+class Alias:
+    type: Written
+    path: str
+    name: str
+
+
+class _Named(Protocol):
+    path: str
+    name: str
+
+
+Named = TypeVar("Named", bound=_Named)
+
+
+def last_part(name: str) -> str:
+    return name.rpartition("::")[2]
+
+
+def parent_scope(name: str) -> str:
+    return name.rpartition("::")[0]
+
+
+def in_scope(candidates: Iterable[Named], name: str, scope: str) -> list[Named]:
+    """Those that `name` means in `scope`. Any namespace may be in use, so one is searched if nothing else fits."""
+    plain = name.removeprefix("::")
+    fitting = [each for each in candidates if each.name == plain or each.name.endswith(f"::{plain}")]
+    scope = "" if name.startswith("::") else scope
+    while fitting:
+        if exact := [each for each in fitting if each.name == within(scope, plain)]:
+            return exact
+        if not scope:
+            break
+        scope = parent_scope(scope)
+    return [] if name.startswith("::") else fitting
+
+
+def closest(candidates: Sequence[Named], path: str) -> Named:
+    best = nearest(path, [each.path for each in candidates]) if len(candidates) > 1 else candidates[0].path
+    return next(each for each in candidates if each.path == best)
+
+
+def best_overload(candidates: Sequence[Function], arity: int, path: str) -> Function:
+    fitting = [each for each in candidates if each.outline.arity[0] <= arity <= each.outline.arity[1]] or candidates
+    return closest([each for each in fitting if each.outline.facts.is_linked] or fitting, path)
+
+
+class Index:
+    def __init__(self, files: Sequence[FileOutline]) -> None:
+        self.paths = {file.facts.path for file in files}
+        self.classes = [Class(each, file.facts.path, each.facts.name) for file in files for each in file.classes]
+        self.by_local_key = {(each.path, each.outline.facts.key): each for each in self.classes}
+        self.functions: list[Function] = []
+        self.free_functions: defaultdict[str, list[Function]] = defaultdict(list)  # these by their last part
+        self.globals: defaultdict[str, list[Field]] = defaultdict(list)
+        self._types: defaultdict[str, list[Class | Alias]] = defaultdict(list)
+        self._by_name: defaultdict[str, list[Class]] = defaultdict(list)
+        self._class_places = {(c.path, *place): c for c in reversed(self.classes) for place in c.outline.places}
+        self._method_places: defaultdict[tuple[str, int, str], list[Function]] = defaultdict(list)
+        self._by_symbol: defaultdict[str, list[Function]] = defaultdict(list)
+        self.find_type = cache(self._find_type)
+        self._add_types(files)
+        self._add_variables(files)
+        self._add_functions(files)
+
+    def _add_types(self, files: Sequence[FileOutline]) -> None:
+        for each in self.classes:
+            self._types[last_part(each.name)].append(each)
+            self._by_name[each.name].append(each)
+        for each in self.classes:
+            is_unique = len(self._by_name[each.name]) == 1 and not each.outline.is_specialization
+            each.key = each.name if is_unique else f"{each.outline.facts.key} ({each.path})"
+        for file in files:
+            for name, written in file.aliases:
+                self._types[last_part(name)].append(Alias(written, file.facts.path, name))
+        for each in self.classes:
+            each.bases = [self.class_named(base, parent_scope(each.name), each.path) for base, _ in each.outline.bases]
+            pairs = zip(each.bases, each.outline.bases, strict=True)
+            each.has_unknown_base = any(isinstance(base, str) and not written.target for base, (written, _) in pairs)
+        self.find_type.cache_clear()  # inherited names can be found now
+
+    def _add_variables(self, files: Sequence[FileOutline]) -> None:
+        for owner in self.classes:
+            for each in owner.outline.fields:
+                owner.fields.setdefault(
+                    each.name, Field(each, owner.path, within(owner.name, each.name), owner, each.name)
+                )
+        for file in files:
+            for each in file.variables:
+                member = f"{each.name} ({file.facts.path})" if each.is_static else each.name
+                self.globals[last_part(each.name)].append(Field(each, file.facts.path, each.name, None, member))
+
+    def _add_functions(self, files: Sequence[FileOutline]) -> None:
+        outlines = [(file.facts.path, each) for file in files for each in file.functions]
+        # Members come before their definitions, and this platform's code before another's.
+        outlines.sort(key=lambda pair: (not pair[1].facts.owner, not pair[1].facts.is_linked))
+        taken: set[tuple[Class | None, str]] = set()
+        for path, outline in outlines:
+            facts = outline.facts
+            owner = self.by_local_key[path, facts.owner] if facts.owner else self._owner_outside(outline, path)
+            scope = owner.name if owner else within(outline.scope, outline.qualifier)
+            function = Function(outline, path, within(scope, facts.name), owner)
+            self.functions.append(function)
+            if owner and not facts.owner and (declared := self._declaration_of(function, owner)):
+                function.member, declared.definition = declared.member, function
+                continue
+            members = _numbered(facts.member if owner else within(scope, facts.member))
+            function.member = next(each for each in members if (owner, each) not in taken)
+            taken.add((owner, function.member))
+            if owner:
+                owner.methods.setdefault(facts.name, []).append(function)
+                self._method_places[path, facts.line, short_name(facts.name)].append(function)
+            else:
+                self.free_functions[facts.name].append(function)
+                self._by_symbol[outline.declaration.symbol if outline.declaration else ""].append(function)
+
+    def _owner_outside(self, outline: FunctionOutline, path: str) -> Class | None:
+        if not outline.qualifier:
+            return None
+        declaration = outline.declaration
+        if declaration and declaration.owner and (owner := self.class_of(declaration.owner, path)):
+            return owner
+        found = self.resolve(outline.qualifier, outline.scope, path)[0]
+        if not isinstance(found, Class):
+            return None
+        # Each platform may have a class of this name. Code for another platform belongs with another's.
+        alike = [each for each in self._by_name[found.name] if each.outline.facts.is_linked == outline.facts.is_linked]
+        return found if found in alike or not alike else closest(alike, path)
+
+    def _declaration_of(self, definition: Function, owner: Class) -> Function | None:
+        outline = definition.outline
+        named = owner.methods.get(outline.facts.name, ())
+        free = [each for each in named if not each.outline.facts.has_body and not each.definition]
+        exact = self._methods_at(outline.declaration) if outline.declaration else []
+        choices = (
+            [each for each in exact if each.owner is owner and not each.definition and not each.outline.facts.has_body],
+            [each for each in free if _loosely(each.outline.facts.member) == _loosely(outline.facts.member)],
+            [each for each in free if each.outline.arity[1] == outline.arity[1]],
+        )
+        return next((each[0] for each in choices if each), None)
+
+    def _methods_at(self, target: Target) -> list[Function]:
+        found = self._method_places.get((target.path, target.line, short_name(target.name)), [])
+        if len(found) > 1:  # on one line, or from one macro
+            declared = [(each, each.outline.declaration) for each in found]
+            return [each for each, its in declared if its and its.signature == target.signature] or found
+        return found
+
+    def library_key(self, name: str) -> str:
+        """A library's class may share its name with one of the tree's."""
+        return f"{name} (library)" if name in self._by_name else name
+
+    def class_of(self, target: Target, path: str) -> Class | None:
+        """The class that the compiler means, for code in `path`."""
+        if found := self._class_places.get((target.path, target.line, target.name)):
+            return found
+        candidates = self._by_name.get(target.qualified, []) if target.path else []
+        candidates = [each for each in candidates if target.path in (ELSEWHERE, each.path)]
+        return _best_class(candidates, path) if candidates else None
+
+    def function_of(self, target: Target, path: str) -> Function | None:
+        if not target.owner:
+            candidates = self._by_symbol.get(target.symbol, []) if target.symbol else []
+            if not candidates and target.path:  # its definition may not have compiled
+                named = self.free_functions.get(target.name, ())
+                candidates = [each for each in named if each.name == target.qualified and each.outline.facts.is_linked]
+            return best_overload(candidates, target.arity, path) if candidates else None
+        return next(iter(self._methods_at(target)), None)
+
+    def class_named(self, reference: Reference, scope: str, path: str) -> Class | str:
+        """The class that a base or a friend is, or its name if it is not the tree's."""
+        if reference.target:
+            return self.class_of(reference.target, path) or reference.target.qualified or reference.target.name
+        assert reference.written
+        return self.resolve(reference.written.types[0], scope, path)[0]
+
+    def resolve(self, name: str, scope: str, path: str, allowance: int = _MAX_ALIASES) -> list[Class | str]:
+        """The classes that a type's name stands for, the outermost first. One from a library is given by name."""
+        found = self.find_type(name, scope, path)
+        if isinstance(found, Alias) and allowance and found.type.types != (name,):
+            inner = parent_scope(found.name)
+            return [each for part in found.type.types[:8] for each in self.resolve(part, inner, path, allowance // 2)]
+        return [found if isinstance(found, Class) else name.removeprefix("::")]
+
+    def _find_type(self, name: str, scope: str, path: str) -> Class | Alias | None:
+        candidates = self._types.get(last_part(name))
+        if not candidates:
+            return None
+        found = in_scope(candidates, name, scope)
+        # A nested class is visible without its qualifier only in its outer class, and in those that derive from it.
+        visible = {each.name for outer in self.enclosing(scope, path) for each in outer.lineage()} | {scope}
+        hiding = {each: each.name.removesuffix(name.removeprefix("::")).removesuffix("::") for each in found}
+        found = [each for each, outer in hiding.items() if outer in visible or outer not in self._by_name]
+        classes = [each for each in found if isinstance(each, Class)]
+        return _best_class(classes, path) if classes else closest(found, path) if found else None
+
+    def enclosing(self, scope: str, path: str) -> Iterator[Class]:
+        while scope:
+            if scope in self._by_name:
+                yield _best_class(self._by_name[scope], path)
+            scope = parent_scope(scope)
+
+
+def _best_class(candidates: Sequence[Class], path: str) -> Class:
+    def merit(each: Class) -> tuple[bool, bool]:
+        return each.outline.facts.is_linked, not each.outline.is_specialization
+
+    best = max(map(merit, candidates))
+    return closest([each for each in candidates if merit(each) == best], path)
+
+
+def _numbered(member: str) -> Iterator[str]:
+    yield member
+    yield from (f"{member} #{number}" for number in range(2, 2**31))
+
+
+def _loosely(member: str) -> str:
+    """A signature without what its declaration and its definition may spell differently."""
+    return re.sub(r"\w+::|(?<!\) )const|struct|class|\s", "", member)

@@ -1,0 +1,48 @@
+"""The lists of library names in grammars/, with what faultrank.toml adds."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+import grammars
+from extractor.errors import SourceError
+from extractor.facts import Api
+
+_BITS = {
+    "system": Api.SYSTEM,
+    "io": Api.IO,
+    "nio": Api.NIO,
+    "lock": Api.LOCK,
+    "unlock": Api.LOCK,
+    "wait": Api.WAIT,
+    "async": Api.ASYNC,
+    "atomic": Api.ATOMIC,
+    "sleep": Api.SLEEP,
+    "thread": Api.THREAD,
+}
+_SIGNS = {"**": ".*", "*": "[^:]*", "{": "(?:", "}": ")", ",": "|"}
+
+
+class Libraries:
+    def __init__(self, additions: Mapping[str, list[str]]) -> None:
+        lists = grammars.load("cpp_libraries")
+        if unknown := sorted(additions.keys() - lists.keys()):
+            raise SourceError(f"faultrank.toml: libraries.cpp has no list `{unknown[0]}`; use {', '.join(lists)}")
+        self._patterns = {name: _compile([*names, *additions.get(name, ())]) for name, names in lists.items()}
+        self.lists_of = cache(self._lists_of)
+
+    def _lists_of(self, name: str) -> frozenset[str]:
+        return frozenset(each for each, pattern in self._patterns.items() if pattern.fullmatch(name))
+
+
+@cache
+def api_bits(lists: frozenset[str]) -> int:
+    return sum({_BITS.get(name, 0) for name in lists})
+
+
+def _compile(names: list[str]) -> re.Pattern[str]:
+    for name in names:
+        if re.sub(r"[^{}]", "", name).replace("{}", "").replace("{}", ""):
+            raise SourceError(f"faultrank.toml: the braces of `{name}` in libraries.cpp do not pair")
+    parts = (re.sub(r"\*\*|\W", lambda sign: _SIGNS.get(sign[0], re.escape(sign[0])), name) for name in names)
+    return re.compile("|".join(parts))

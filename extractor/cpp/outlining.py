@@ -1,0 +1,244 @@
+"""Making a file's outline from its text and the compiler's bindings."""
+
+from collections import Counter, defaultdict
+
+from extractor.cpp.outline import (
+    Bindings,
+    ClassOutline,
+    FileOutline,
+    FunctionOutline,
+    Reference,
+    References,
+    Target,
+    Variable,
+    short_name,
+)
+from extractor.cpp.references import Bound, ReferenceReader
+from extractor.cpp.syntax import words
+from extractor.cpp.syntax.branches import preprocess
+from extractor.cpp.syntax.declarations import parse, within
+from extractor.cpp.syntax.heads import Head
+from extractor.cpp.syntax.macros import Lookup
+from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
+from extractor.cpp.syntax.stream import Stream, spell
+from extractor.cpp.syntax.tokens import Source
+from extractor.cpp.syntax.written import written_type
+from extractor.cpp.tallies import tally
+from extractor.facts import ClassFacts, FileFacts, FunctionFacts, Line, UseKind
+
+ANY_NUMBER = 999  # of arguments
+
+_QUALIFIERS = ("const", "volatile", "&", "&&")
+
+
+def outline_file(path: str, text: str, bindings: Bindings, macros: Lookup) -> FileOutline:
+    source = Source(text)
+    preprocessed = preprocess(source, bindings.skipped, macros)
+    parsed = parse(source, preprocessed.main)
+    pieces = _without_twins(parsed.pieces)
+    tally(source, pieces, preprocessed.dead)
+    file = pieces[0]
+    outline = FileOutline(FileFacts(path=path, code=file.code))
+    for directive, is_compiled in preprocessed.includes:
+        file.code.declarations += 1
+        source.mark_code(directive.start, directive.start, Line.DECLARATIVE)
+        outline.includes[directive.line] = is_compiled
+    outline.facts.lines = bytes(source.lines)
+    if unpaired := file.stream.unpaired:
+        bracket, line = file.stream.text[unpaired[0]], source.line(file.stream.at[unpaired[0]])
+        outline.facts.parse, outline.facts.problem = "partial", f"the {bracket} on line {line} has no partner"
+    elif bindings.syntax_error:
+        outline.facts.parse, outline.facts.problem = "partial", bindings.syntax_error
+    _Outliner(parsed, bindings, outline).add(pieces)
+    return outline
+
+
+def _without_twins(pieces: list[Piece]) -> list[Piece]:
+    """Leave out another platform's version of a class or function that the file already has."""
+
+    def identity(piece: Piece) -> tuple[str, str, int]:
+        size = len(piece.parameters) + piece.has_body * ANY_NUMBER if isinstance(piece, FunctionPiece) else -1
+        return piece.scope, piece.stream.qualified(piece.name), size
+
+    first: dict[tuple[str, str, int], Stream] = {}
+    for piece in sorted(pieces, key=lambda piece: not piece.stream.branch.is_compiled):
+        first.setdefault(identity(piece), piece.stream)
+    dropped: set[Piece | None] = set()
+    for piece in pieces:
+        if piece.outer in dropped or (piece.name and first[identity(piece)] is not piece.stream):
+            dropped.add(piece)
+    return [piece for piece in pieces if piece not in dropped]
+
+
+class _Outliner:
+    def __init__(self, parsed: Parsed, bindings: Bindings, outline: FileOutline) -> None:
+        self.parsed, self.source, self.bindings, self.outline = parsed, parsed.source, bindings, outline
+        self.bound = Bound(parsed.source, bindings)
+        self.classes: dict[Piece, ClassOutline] = {}
+        self.names_used: Counter[str] = Counter()
+        self.tokens: defaultdict[Piece, list[int]] = defaultdict(list)
+        for index, reader in enumerate(parsed.readers[parsed.pieces[0].stream]):
+            if reader:
+                self.tokens[reader].append(index)
+
+    def add(self, pieces: list[Piece]) -> None:
+        for piece in pieces:
+            if isinstance(piece, ClassPiece):
+                self._class(piece)
+            elif isinstance(piece, FunctionPiece):
+                self._function(piece)
+            elif piece.stream.branch.is_compiled:
+                self.outline.variables += self._variables(piece, piece.scope)
+                self.outline.references.append((piece.scope, self._references(piece)[0]))
+        for stream, scope, name, written in self.parsed.aliases:
+            self.outline.aliases.append((within(scope, stream.text[name]), written_type(stream, written)))
+
+    def _line(self, piece: Piece, index: int) -> int:
+        return self.source.line(piece.stream.at[index])
+
+    def _lines(self, piece: Piece, name: int) -> tuple[int, int, int]:
+        """The lines of its name, its start and its end. A macro's arguments may put them in any order."""
+        lines = [self._line(piece, index) for index in (name, piece.span[0], piece.span[-1])]
+        return lines[0], min(lines), max(lines)
+
+    def _references(self, piece: Piece) -> tuple[References, set[int | None]]:
+        if not piece.stream.branch.is_compiled:
+            return [], set()
+        reader = ReferenceReader(self.source, self.bound, piece)
+        return reader.read(self.tokens[piece]), reader.parameters_read
+
+    def _variables(self, piece: Piece, scope: str) -> list[Variable]:
+        stream = piece.stream
+        return [
+            Variable(
+                within(scope, stream.text[each.name]),
+                self._line(piece, each.name),
+                written_type(stream, each.type, each.signs),
+                each.is_static,
+            )
+            for each in piece.declared
+            if each.name is not None and stream.text[each.name - 1] != "::"
+        ]
+
+    def _enclosing_class(self, piece: Piece) -> ClassOutline | None:
+        outer = piece.outer
+        while outer and outer not in self.classes:
+            outer = outer.outer
+        return self.classes[outer] if outer else None
+
+    def _class(self, piece: ClassPiece) -> None:
+        stream, text = piece.stream, piece.stream.text
+        name = piece.scope
+        if not piece.name:
+            self.names_used[piece.scope + "$"] += 1
+            name = f"{piece.scope}${self.names_used[piece.scope + '$']}"
+        self.names_used[name] += 1
+        outer = self._enclosing_class(piece)
+        line, first_line, last_line = self._lines(piece, piece.name[-1] if piece.name else piece.keyword)
+        facts = ClassFacts(
+            key=name if self.names_used[name] == 1 else f"{name}#{self.names_used[name]}",
+            name=name,
+            line=line,
+            first_line=first_line,
+            last_line=last_line,
+            outer=outer.facts.key if outer else "",
+            is_linked=stream.branch.is_compiled,
+            code=piece.code,
+        )
+        word = text[piece.name[-1]] if piece.name else ""
+        places = [(line, word), (self._line(piece, piece.keyword), word)]
+        bases = [base for span in piece.bases if (base := self._base(piece, span))]
+        friends = [self.bound.class_named(UseKind.TYPE, stream, each[-1]) for each in piece.friends if each]
+        is_specialization = bool(piece.name) and text[piece.name[-1] + 1] == "<"
+        fields, references = self._variables(piece, ""), self._references(piece)[0]
+        self.classes[piece] = ClassOutline(facts, is_specialization, places, bases, friends, fields, references)
+        self.outline.classes.append(self.classes[piece])
+
+    def _base(self, piece: ClassPiece, span: range) -> tuple[Reference, int] | None:
+        stream = piece.stream
+        start = next((index for index in span if words.is_name(stream.text[index])), None)
+        if start is None or stream.text[span.start] in words.TYPE_OPERATORS:
+            return None
+        last = stream.name(start)[0][-1]
+        piece.declared += [
+            Declared(UseKind.TYPE, range(start, last)),
+            Declared(UseKind.TYPE, range(last + 1, span.stop)),
+        ]
+        reference = self.bound.class_named(UseKind.BASE, stream, last)
+        return reference, self.bindings.depths.get(reference.target.qualified, 0) if reference.target else 0
+
+    def _function(self, piece: FunctionPiece) -> None:
+        stream, text, head = piece.stream, piece.stream.text, piece.head
+        name = stream.word(piece.name[-1])
+        qualifier = stream.qualified(piece.name[:-1])
+        class_name = (qualifier or piece.scope * bool(piece.owner)).rpartition("::")[2]
+        is_constructor = name.removeprefix("~") == class_name and not head.has_type
+        result = [token for token in text[piece.result.start : piece.result.stop] if token not in words.SPECIFIERS]
+        if not (head.has_type or qualifier or piece.owner) and words.looks_like_macro(name):
+            name = stream.spell(piece.name[-1], head.end)  # `TEST(Cache, Evicts) {`, whose arguments are its name
+        references, parameters_read = self._references(piece)
+        line, first_line, last_line = self._lines(piece, piece.name[-1])
+        facts = FunctionFacts(
+            name=name,
+            owner=self.classes[piece.owner].facts.key if piece.owner else "",
+            member=name if name.endswith(")") and name != "operator()" else name + _signature(piece),
+            line=line,
+            first_line=first_line,
+            last_line=last_line,
+            visibility=piece.visibility,
+            has_body=piece.has_body,
+            is_static=bool(piece.owner) and "static" in text[head.start : head.type.stop],
+            is_constructor=is_constructor,
+            returns_value=not is_constructor and _returns_value(piece, result),
+            parameters_read=sum(bool(each.name) and each.name[-1] in parameters_read for each in piece.parameters),
+            out_parameters=sum(_is_out(stream, each) for each in piece.parameters),
+            is_linked=stream.branch.is_compiled,
+            flow=piece.flow,
+            code=piece.code,
+        )
+        declaration = self._declaration(line, name, len(piece.parameters))
+        returned = written_type(stream, piece.result)
+        function = FunctionOutline(facts, piece.scope, qualifier, declaration, _arity(piece), returned, references)
+        self.outline.functions.append(function)
+
+    def _declaration(self, line: int, name: str, arity: int) -> Target | None:
+        candidates = self.bindings.functions.get((line, short_name(name)), [])
+        index = next((index for index, each in enumerate(candidates) if each.arity == arity), 0)
+        return candidates.pop(index) if candidates else None
+
+
+def _signature(piece: FunctionPiece) -> str:
+    stream, text = piece.stream, piece.stream.text
+    types = (
+        spell([text[index] for index in range(each.start, each.end) if index not in each.name[-1:]])
+        for each in piece.parameters
+    )
+    end = piece.head.end
+    while text[end] in _QUALIFIERS:
+        end += 1
+    return f"({', '.join(types)}) {stream.spell(piece.head.end, end)}".rstrip()
+
+
+def _arity(piece: FunctionPiece) -> tuple[int, int]:
+    text = piece.stream.text
+    packs = sum("..." in text[each.start : each.end] for each in piece.parameters)
+    optional = sum(text[each.end] == "=" for each in piece.parameters)
+    return len(piece.parameters) - packs - optional, ANY_NUMBER if packs else len(piece.parameters)
+
+
+def _returns_value(piece: FunctionPiece, result: list[str]) -> bool:
+    if result == ["auto"] and piece.has_body:
+        text = piece.stream.text
+        return any(text[index] == "return" and text[index + 1] != ";" for index in piece.span)
+    return "void" not in result[-2:] or result[-1] == "*"
+
+
+def _is_out(stream: Stream, parameter: Head) -> bool:
+    """Whether it is a pointer or a reference to something that the function may change."""
+    tokens = []
+    index = parameter.type.start
+    while index < parameter.type.stop:
+        tokens.append(stream.text[index])
+        index = stream.after_angles(index + 1)
+    signs = [index for index, token in enumerate(tokens) if token in ("*", "&")]
+    return bool(signs) and "const" not in tokens[signs[-2] if len(signs) > 1 else 0 : signs[-1]]

@@ -1,0 +1,69 @@
+"""The flags that a file is parsed with."""
+
+import os
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+from clang.cindex import Config
+
+# The wheel's own libc++ is used on every machine, so that no result depends on which compiler is installed.
+CPP_LIBRARY = Path(Config.libcxx_dir)
+BUILT_IN_HEADERS = Path(Config.resource_dir) / "include"
+
+_ALWAYS = (
+    "-nostdinc",
+    "-Wno-everything",
+    "-ferror-limit=0",
+    "-fno-spell-checking",
+    "-fdeclspec",
+    "-fno-builtin",
+    *(() if sys.platform == "win32" else ("-fPIC",)),  # Qt refuses to be compiled without it
+)
+_FOR_CPP = (
+    "-fno-access-control",
+    "-fno-delayed-template-parsing",
+    "-D_LIBCPP_DISABLE_AVAILABILITY",
+    *(
+        f"-D_LIBCPP_ENABLE_CXX{feature}"
+        for feature in (
+            "17_REMOVED_AUTO_PTR",
+            "17_REMOVED_BINDERS",
+            "17_REMOVED_RANDOM_SHUFFLE",
+            "17_REMOVED_UNARY_BINARY_FUNCTION",
+            "17_REMOVED_UNEXPECTED_FUNCTIONS",
+        )
+    ),
+)
+
+
+@dataclass(frozen=True, order=True)
+class Flags:
+    standard: str  # such as "gnu++17" or "gnu11"
+    macros: tuple[str, ...] = ()  # "-DNAME=VALUE" and "-UNAME"
+    folders: tuple[Path, ...] = ()  # to search for headers, in order
+    forced: tuple[Path, ...] = ()  # headers that come before the file's first line
+
+    @property
+    def is_cpp(self) -> bool:
+        return "++" in self.standard
+
+    def system_folders(self) -> list[Path]:
+        return [*[CPP_LIBRARY] * self.is_cpp, BUILT_IN_HEADERS, *c_library_folders()]
+
+    def arguments(self) -> list[str]:
+        folders = [f"-isystem{folder}" for folder in (*self.folders, *self.system_folders())]
+        return [f"-std={self.standard}", *_ALWAYS, *_FOR_CPP * self.is_cpp, *self.macros, *folders]
+
+
+def c_library_folders() -> list[Path]:
+    """Where this machine keeps the headers of the C library, and of installed packages."""
+    if sys.platform == "win32":
+        names = os.environ.get("INCLUDE", "").split(os.pathsep)
+    elif sys.platform == "darwin":
+        kit = os.environ.get("SDKROOT", "/Library/Developer/CommandLineTools/SDKs/MacOSX.sdk")
+        names = ["/usr/local/include", "/opt/homebrew/include", f"{kit}/usr/include"]
+    else:
+        names = ["/usr/local/include", f"/usr/include/{sysconfig.get_config_var('MULTIARCH')}", "/usr/include"]
+    return [Path(name) for name in names if name and Path(name).is_dir()]

@@ -1,0 +1,66 @@
+"""Guessing what a build would have passed: the standard, and the macros that select this platform."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import grammars
+from extractor.cpp.project.scan import SourceText
+from extractor.cpp.syntax.branches import OPENERS
+from extractor.cpp.syntax.tokens import Directive, split
+from extractor.text import RefusedFileError, decode, read_bytes
+
+C_STANDARD = "gnu17"
+
+_OLDEST_CPP = 17  # it accepts nearly all older code, where C++20 takes words such as `concept` for itself
+_BUILD_FILES = ("CMakeLists.txt", "Makefile", "meson.build", "configure.ac", ".bazelrc", "*.pro", "*/CMakeLists.txt")
+_STATED = re.compile(r"(?:CXX_STANDARD[ \t\"]+|cxx_std_|std[=:](?:gnu|c)\+\+|CONFIG\s*\+=.*c\+\+)(2[03ab])\b")
+_CPP20_TEXT = re.compile(r"\n[ \t]*(?:concept[ \t]+\w+[ \t]*=|co_return\b|co_await\b|export module\b|consteval\b)")
+_PLATFORMS = {"win32": "WIN|WIN32|WINDOWS", "darwin": "POSIX|UNIX|MACOSX?|DARWIN"}.get(sys.platform, "POSIX|UNIX|LINUX")
+_PLATFORM_MACRO = re.compile(rf"\b(?:[A-Z][A-Z0-9]*_)+(?:{_PLATFORMS})\b")
+_NEGATION = re.compile(r"(?:^|_)(?:NO|NON|NOT|WITHOUT|DISABLED?)_")
+
+
+def cpp_standard(root: Path, files: Iterable[SourceText]) -> str:
+    years = {_OLDEST_CPP}
+    for file in (file for pattern in _BUILD_FILES for file in root.glob(pattern)):
+        with suppress(RefusedFileError):
+            years |= {20 if year in ("20", "2a") else 23 for year in _STATED.findall(decode(read_bytes(file)))[:1]}
+    signs = {name: int(year) for year, names in grammars.load("cpp")["standard"].items() for name in names}
+    for source in files:
+        years |= {signs.get(each.name, 0) for each in source.includes if not each.is_conditional}
+        if max(years) < 20 and len(source.conditions) <= 2 and _CPP20_TEXT.search(source.text):
+            years.add(20)
+    return f"gnu++{max(years)}"
+
+
+def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given: Iterable[str]) -> list[str]:
+    """Macros that the tree tests and leaves to its build to define."""
+    defined = {name for file in files.values() for name in file.macro_names} | set(given)
+    conditions = [files[path].conditions for path in measured]
+    tested = {name for each in conditions for directive in each for name in _PLATFORM_MACRO.findall(directive.rest)}
+    chosen = {name for name in tested - defined if not _NEGATION.search(name)}
+    for options in (options for each in conditions for options in _compulsory_choices(each)):
+        if all(name not in defined and name not in chosen and not name.startswith("_") for name in options):
+            chosen.add(options[0])
+    return sorted(chosen)
+
+
+def _compulsory_choices(conditions: list[Directive]) -> Iterator[list[str]]:
+    """The macros of each `#if defined A`, `#elif defined B`, `#else`, `#error`."""
+    chains: list[list[str]] = []
+    for directive, following in pairwise(conditions):
+        if directive.name in OPENERS:
+            chains.append([])
+        if not chains or directive.name == "error":
+            continue
+        if directive.name == "endif":
+            chains.pop()
+        elif directive.name != "else":
+            words = [token for token in split(directive.rest) if token not in ("(", ")", "defined")]
+            chains[-1].append(words[0] if len(words) == 1 and directive.name != "ifndef" else "_")
+        elif following.name == "error" and len(chains[-1]) > 1 and all(map(str.isidentifier, chains[-1])):
+            yield chains[-1]

@@ -1,0 +1,93 @@
+"""A quick look at a file's directives, before any is obeyed."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from extractor.cpp.syntax.branches import INCLUDES, OPENERS
+from extractor.cpp.syntax.tokens import Directive, directives
+
+_HEADER = re.compile(r'\s*(<([^<>\n]+)>|"([^"\n]+)")')
+# Headers that other directives name: `#define CONFIG <lib/config.h>` and `#if __has_include("config.h")`.
+_DEFINED_HEADER = re.compile(r'\s*\w+\s+(<([\w/.+-]+\.\w+)>|"([\w/.+-]+\.(?:h|hh|hpp|hxx|inc|ipp|inl))")')
+_TESTED_HEADER = re.compile(r'__has_include\s*\(\s*(<([^<>\n]+)>|"([^"\n]+)")')
+_WORD = re.compile(r"[A-Za-z_]\w*")
+_NEGATED = re.compile(r"\s*!\s*defined\s*\(?\s*(\w+)\s*\)?\s*(?:$|/)")
+# A pragma could crash the compiler on purpose, or make it skip the file's function bodies.
+_UNWANTED_PRAGMA = re.compile(r"\s*(?:GCC|clang)\s+(?:system_header|__debug|poison|error|dependency|module)")
+
+
+@dataclass(slots=True)
+class Include:
+    name: str
+    is_quoted: bool
+    line: int
+    span: tuple[int, int]  # of the name, with its quotes
+    directive: tuple[int, int] | None  # the span of the whole `#include`; None for a header that is only mentioned
+    is_conditional: bool
+    path: str = ""  # the file of the tree that it means
+    outside: str = ""  # or else the name by which the compiler finds it
+
+    @property
+    def is_missing(self) -> bool:
+        return not (self.path or self.outside)
+
+
+@dataclass
+class SourceText:
+    text: str
+    includes: list[Include] = field(default_factory=list)
+    macros: list[tuple[str, int, str | None]] = field(default_factory=list)  # name, line, definition; None undefines
+    conditions: list[Directive] = field(default_factory=list)
+    unwanted: list[tuple[int, int]] = field(default_factory=list)  # spans that the compiler is not shown
+    is_guarded: bool = False
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(_WORD.findall(self.text))
+
+    @cached_property
+    def macro_names(self) -> frozenset[str]:
+        return frozenset(name for name, _, _ in self.macros)
+
+
+def scan(text: str) -> SourceText:
+    file = SourceText(text)
+    found = list(directives(text))
+    guard = _guard(found)
+    file.is_guarded = guard is not None
+    depth = 0
+    for each in found:
+        if each.name in INCLUDES and (match := _HEADER.match(each.rest)):
+            file.includes.append(_include(each, match, (each.start, each.end), depth > 0))
+        elif each.name in ("define", "undef") and (match := _WORD.search(each.rest)):
+            file.macros.append((match[0], each.line, each.rest if each.name == "define" else None))
+            if match := _DEFINED_HEADER.match(each.rest):
+                file.includes.append(_include(each, match, None, True))
+        elif each.name == "pragma" and each.rest.split()[:1] == ["once"]:
+            file.is_guarded = True
+        elif each.name in ("error", "embed") or (each.name == "pragma" and _UNWANTED_PRAGMA.match(each.rest)):
+            file.unwanted.append((each.start, each.end))
+        if each.name in OPENERS or each.name.startswith("el") or each.name in ("endif", "error"):
+            file.conditions.append(each)
+            file.includes += (_include(each, match, None, True) for match in _TESTED_HEADER.finditer(each.rest))
+            depth += each.name in OPENERS and each is not guard
+            depth -= each.name == "endif" and depth > 0
+    return file
+
+
+def _include(directive: Directive, match: re.Match[str], whole: tuple[int, int] | None, conditional: bool) -> Include:
+    start = directive.end - len(directive.rest)
+    name = (match[2] or match[3]).strip().replace("\\", "/")
+    span = start + match.start(1), start + match.end(1)
+    return Include(name, bool(match[3]), directive.line, span, whole, conditional)
+
+
+def _guard(found: list[Directive]) -> Directive | None:
+    """The `#ifndef` of an include guard."""
+    found = [each for each in found if each.name != "pragma"]
+    if len(found) < 3 or found[1].name != "define" or not any(each.name == "endif" for each in found[-2:]):
+        return None
+    negated = _NEGATED.match(found[0].rest) if found[0].name == "if" else None
+    tested = [negated[1]] if negated else _WORD.findall(found[0].rest)[:1] if found[0].name == "ifndef" else None
+    return found[0] if tested == _WORD.findall(found[1].rest)[:1] else None

@@ -1,0 +1,128 @@
+"""The files that the measured ones reach through their includes, and the flags of each."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from extractor.cache import digest
+from extractor.cpp.project import database, inference
+from extractor.cpp.project.flags import Flags
+from extractor.cpp.project.headers import HeaderSearch
+from extractor.cpp.project.scan import SourceText, scan
+from extractor.errors import SourceError
+from extractor.text import RefusedFileError, decode, read_bytes
+from extractor.tree import Tree, nearest
+
+
+@dataclass
+class Project:
+    files: dict[str, SourceText] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)  # with the reason
+    # The measured files. Their flags hold only what is outside the tree: includes within it are already resolved.
+    flags: dict[str, Flags] = field(default_factory=dict)
+    forced: dict[str, tuple[str, ...]] = field(default_factory=dict)  # files of the tree that come before a file
+    digests: dict[str, bytes] = field(default_factory=dict)  # of each file's text, and of what it includes
+    notes: list[str] = field(default_factory=list)
+
+    def reached(self, starts: Iterable[str], surely: bool = False) -> list[str]:
+        """`starts` and what they include, in the compiler's order. If `surely`, whatever the conditions are."""
+        found: dict[str, None] = {}
+        pending = list(starts)[::-1]
+        while pending:
+            path = pending.pop()
+            if path not in found:
+                found[path] = None
+                includes = reversed(self.files[path].includes)
+                pending += [each.path for each in includes if each.path and not (surely and each.is_conditional)]
+        return list(found)
+
+    def digest(self, paths: Iterable[str]) -> bytes:
+        return digest(b"".join(map(self.digests.__getitem__, paths)))
+
+
+def load(tree: Tree, measured: Sequence[str]) -> Project:
+    project = Project()
+    for path in measured:
+        _read(project, tree.root, path)
+    paths = sorted(project.files)
+    standards = {True: inference.cpp_standard(tree.root, project.files.values()), False: inference.C_STANDARD}
+    commands = _commands(project, tree, standards)
+    search = HeaderSearch(tree)
+    given = tuple(f"-D{each}" for each in tree.settings.defines)
+    folders = tuple(map(Path.absolute, tree.settings.include_dirs))
+    for path in paths:
+        is_cpp = not path.endswith(".c")
+        flags = commands.get(path) or _borrowed(path, commands, is_cpp) or Flags(standards[is_cpp])
+        project.flags[path] = replace(flags, macros=flags.macros + given, folders=folders + flags.folders)
+    _follow_includes(project, tree.root, search)
+    guessed = [] if commands else inference.build_macros(project.files, paths, map(_macro_name, given))
+    for path, flags in project.flags.items():
+        project.flags[path] = Flags(
+            flags.standard,
+            (*(f"-D{name}" for name in guessed), *flags.macros),
+            tuple(each for each in flags.folders if search.place(each) is None and each.is_dir()),
+            tuple(each for each in flags.forced if search.place(each) is None and each.is_file()),
+        )
+    if not commands:
+        options = " ".join(
+            [f"-std={standards[not all(path.endswith('.c') for path in paths)]}", *(f"-D{n}" for n in guessed)]
+        )
+        project.notes.append(f"C++: with no {database.NAME}, includes were found by name, and read with {options}.")
+    return project
+
+
+def _macro_name(option: str) -> str:
+    return re.split("[=(]", option[2:])[0]
+
+
+def _read(project: Project, root: Path, path: str) -> bool:
+    if path not in project.files and path not in project.refused:
+        try:
+            project.files[path] = scan(decode(read_bytes(root / path)))
+        except RefusedFileError as error:
+            project.refused[path] = str(error)
+    return path in project.files
+
+
+def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> dict[str, Flags]:
+    named = tree.settings.compile_commands
+    file = named / database.NAME if named and named.is_dir() else named or database.find(tree.path)
+    if file is None:
+        return {}
+    # A temporary copy's path means nothing to the user.
+    shown = next((file.relative_to(each) for each in (tree.root, tree.path) if file.is_relative_to(each)), file)
+    try:
+        commands = database.read(file, tree.path, project.files, standards)
+    except SourceError as error:
+        if named:
+            raise
+        project.notes.append(f"C++: not used: {error}.")
+        return {}
+    project.notes.append(f"C++: {shown} has the flags of {len(commands):,} of the measured files.")
+    return commands
+
+
+def _borrowed(path: str, commands: dict[str, Flags], is_cpp: bool) -> Flags | None:
+    """A header, or a file that the build leaves out, takes the flags of its nearest neighbour."""
+    candidates = [other for other, flags in commands.items() if flags.is_cpp == is_cpp]
+    return commands[nearest(path, candidates)] if candidates else None
+
+
+def _follow_includes(project: Project, root: Path, search: HeaderSearch) -> None:
+    pending = list(project.flags.items())
+    for path, flags in project.flags.items():
+        places = (search.place(each) for each in flags.forced)
+        project.forced[path] = tuple(place for place in places if place and _read(project, root, place))
+        pending += [(each, flags) for each in project.forced[path]]
+    system = Flags("gnu++").system_folders()
+    for path, flags in pending:  # which grows
+        if path in project.digests:
+            continue
+        file = project.files[path]
+        for include in file.includes:
+            search.resolve(include, path, flags, system)
+            if include.path and not _read(project, root, include.path):
+                include.path = ""
+            pending += [(include.path, flags)] if include.path else []
+        project.digests[path] = digest(path, file.text, *(f"{each.path}|{each.outside}" for each in file.includes))

@@ -1,0 +1,81 @@
+"""Planning translation units, so that each file is measured in exactly one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from extractor.cpp.project.flags import CPP_LIBRARY, Flags
+from extractor.cpp.project.sources import Project
+from extractor.tree import nearest
+
+_COMPILED = frozenset([".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx"])
+MIN_SHARERS = 3  # a header is worth precompiling if this many units include it
+
+
+@dataclass(frozen=True)
+class Unit:
+    flags: Flags
+    roots: tuple[str, ...]  # the files that it includes itself
+    measured: tuple[str, ...]
+
+
+def choose_roots(project: Project, paths: Collection[str]) -> list[str]:
+    """Files from which all of `paths` are reached: source files, and then the headers that nothing else includes."""
+    included = {each.path for path in paths for each in project.files[path].includes}
+    roots = [path for path in sorted(paths) if _is_compiled(path) and path not in included]
+    covered = set(project.reached(roots))
+    rest = {path: project.reached([path]) for path in paths if path not in covered}
+    for path in sorted(rest, key=lambda path: (-len(rest[path]), path)):
+        if path not in covered:
+            roots.append(path)
+            covered.update(rest[path])
+    return roots
+
+
+def _is_compiled(path: str) -> bool:
+    return PurePosixPath(path).suffix.lower() in _COMPILED
+
+
+def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list[Unit]:
+    """A unit for each root. A header is measured in one that includes it, as it may not stand alone."""
+    candidates: defaultdict[str, list[tuple[tuple[bool, ...], str]]] = defaultdict(list)
+    for root in roots:
+        surely, stem = set(project.reached([root], surely=True)), PurePosixPath(root).stem
+        for path in project.reached([root]):
+            is_namesake = path.rpartition("/")[2].rpartition(".")[0] == stem
+            candidates[path].append(((path == root, path in surely, is_namesake, project.flags[root].is_cpp), root))
+    measured: defaultdict[str, list[str]] = defaultdict(list)
+    for path in sorted(paths):
+        best = max(merit for merit, _ in candidates[path])
+        measured[nearest(path, (root for merit, root in candidates[path] if merit == best))].append(path)
+    return [Unit(project.flags[root], (*project.forced[root], root), tuple(own)) for root, own in measured.items()]
+
+
+def library_headers(project: Project, roots: Sequence[str]) -> list[str]:
+    """The C++ libraries' headers that several of `roots` include. C's are cheap, and their names may clash."""
+    users: Counter[tuple[str, bool]] = Counter()
+    for root in roots:
+        includes = (each for path in project.reached([root]) for each in project.files[path].includes)
+        users.update({(each.outside, each.is_conditional) for each in includes if each.outside and each.directive})
+    return sorted(
+        {name for (name, is_conditional), count in users.items() if count > 1 and _is_safe(name, is_conditional)}
+    )
+
+
+def _is_safe(name: str, is_conditional: bool) -> bool:
+    if is_conditional:
+        return "." not in name and (CPP_LIBRARY / name).is_file()
+    return "." not in name or name.endswith(".hpp") or name.startswith("Qt")
+
+
+def popular_headers(project: Project, roots: Sequence[str]) -> list[str]:
+    """The tree's headers that many of `roots` include, in an order in which they are included."""
+    users = Counter(path for root in roots for path in project.reached([root], surely=True)[1:])
+    popular = [path for path, count in users.items() if count >= MIN_SHARERS and project.files[path].is_guarded]
+    broken = {
+        path
+        for path in project.reached(popular)
+        if any(each.is_missing and not each.is_conditional for each in project.files[path].includes)
+    }
+    return [path for path in popular if broken.isdisjoint(project.reached([path], surely=True))]

@@ -1,0 +1,211 @@
+"""Finding what each piece of code refers to: every written name, with the compiler's binding where there is one.
+
+The text decides what counts, so calls that the compiler adds, and those inside a library's macros, never do.
+"""
+
+from collections import defaultdict
+
+from extractor.cpp.outline import Bindings, Reference, References, Role, Sort, Target, Written
+from extractor.cpp.syntax import words
+from extractor.cpp.syntax.pieces import Declared, FunctionPiece, Piece
+from extractor.cpp.syntax.stream import Stream
+from extractor.cpp.syntax.tokens import Source
+from extractor.cpp.syntax.words import is_name
+from extractor.cpp.syntax.written import Expressions, name_start, type_names, written_type
+from extractor.facts import UseKind
+
+_ASSIGNMENTS = frozenset(["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", "++", "--"])
+_SHIFTS = ("<<", ">>")
+_IN_POSTFIX_EXPRESSION = frozenset([".", "->", "::", "this"])
+_BEFORE_STREAM = frozenset([";", "{", "}", "(", ",", "=", "?", ":", "&&", "||", "return", "else", ""])
+_TYPE_SORTS = (Sort.CLASS, Sort.ALIAS)
+
+
+class Bound:
+    """A file's bindings, by offsets in its text."""
+
+    def __init__(self, source: Source, bindings: Bindings) -> None:
+        offset = source.offset
+        self.names = {(offset(line, column), name): each for (line, column, name), each in bindings.names.items()}
+        self.constructors = {offset(*place): each for place, each in bindings.constructors.items()}
+        self.operators = {offset(*place): each for place, each in bindings.operators.items()}
+
+    def target(self, stream: Stream, index: int) -> Target | None:
+        return self.names.get((stream.at[index], stream.text[index]))
+
+    def class_named(self, kind: UseKind, stream: Stream, last: int) -> Reference:
+        """A reference to the one class that the name ending at `last` stands for."""
+        target = self.target(stream, last)
+        if target is None:
+            return Reference(kind, None, Written((name_start(stream, last)[1],)))
+        return Reference(kind, target.classes[0] if target.classes else target)
+
+
+class ReferenceReader:
+    """Collects the references of one piece."""
+
+    def __init__(self, source: Source, bound: Bound, piece: Piece) -> None:
+        self.source, self.bound, self.stream, self.text = source, bound, piece.stream, piece.stream.text
+        self.piece = piece
+        self.parameters_read: set[int | None] = set()
+        self._lines: defaultdict[Reference, list[int]] = defaultdict(list)
+        self._seen: set[tuple[int, Reference]] = set()
+        self._locals: dict[str, Declared] = {}
+        self._expressions = Expressions(piece.stream, self._locals)
+        self._streams: dict[int, Written] = {}
+        self._roles: dict[int, Role] = {}
+
+    def read(self, indices: list[int]) -> References:
+        """Read the piece's declarations, and its expressions' tokens, which are at `indices`."""
+        text, at, operators = self.text, self.stream.at, self.bound.operators
+        pending = sorted(self.piece.declared, key=lambda each: each.name or 0, reverse=True)
+        for index in indices:
+            while pending and (pending[-1].name or 0) < index:
+                self._declaration(pending.pop())
+            if is_name(text[index]):
+                self._name(index)
+            elif at[index] in operators:
+                self._operator(index, operators[at[index]])
+        for declared in reversed(pending):
+            self._declaration(declared)
+        return list(self._lines.items())
+
+    def _add(self, index: int, reference: Reference) -> None:
+        offset = self.stream.at[index]
+        if (offset, reference) not in self._seen:  # a macro may repeat its argument
+            self._seen.add((offset, reference))
+            self._lines[reference].append(self.source.line(offset))
+
+    def _types(self, kind: UseKind, index: int) -> list[Reference]:
+        target = self.bound.target(self.stream, index)
+        if target is None:
+            return [Reference(kind, None, Written((name_start(self.stream, index)[1],)))]
+        named = target.classes if target.sort is Sort.ALIAS and target.path else [target]
+        # A library's class matters only where holding it makes a class a thread or a lock.
+        wanted = (each for each in named if each.sort in _TYPE_SORTS and (each.path or kind is UseKind.FIELD_TYPE))
+        return [Reference(kind, each) for each in wanted]
+
+    def _declaration(self, declared: Declared) -> None:
+        names = type_names(self.stream, declared.type)
+        line = self.source.line(self.stream.at[declared.type.start if declared.name is None else declared.name])
+        for reference in dict.fromkeys(each for index in names for each in self._types(declared.kind, index)):
+            self._lines[reference].append(line)
+        if declared.name is None:
+            return
+        is_local = isinstance(self.piece, FunctionPiece)
+        if is_local:
+            self._locals[self.text[declared.name]] = declared
+        follower = self.text[declared.name + 1]
+        role = Role.FIRST_STATEMENT if declared.is_first_statement else Role.LOCAL if is_local else Role.PLAIN
+        if declared.signs:
+            return
+        if follower == "=":
+            self._roles[declared.name + 2] = role
+        elif names and (follower in ("(", "{") or (follower in (";", ",") and declared.kind is UseKind.TYPE)):
+            self._variable_construction(declared, declared.name, names[0], role)
+
+    def _variable_construction(self, declared: Declared, name: int, type_name: int, role: Role) -> None:
+        named = self.bound.target(self.stream, type_name)
+        written = written_type(self.stream, declared.type) if named is None or named.sort is Sort.CLASS else None
+        self._construction(name, name + 1, written, role)
+
+    def _construction(self, start: int, opener: int, written: Written | None, role: Role) -> None:
+        arity = self._arity(opener)
+        if target := self.bound.constructors.get(self.stream.at[start]):
+            self._add(start, Reference(UseKind.CALL, target, None, arity, role))
+        elif written:
+            self._add(start, Reference(UseKind.CALL, None, written, arity, role))
+
+    def _arity(self, opener: int) -> int:
+        if self.text[opener] not in ("(", "{"):
+            return -1
+        inside = self.stream.inside(opener)
+        return len(self.stream.items(inside.start, inside.stop, in_expression=True))
+
+    def _name(self, index: int) -> None:
+        text = self.text
+        target = self.bound.target(self.stream, index)
+        if target is None:
+            if text[index] in self._locals and text[index - 1] not in _IN_POSTFIX_EXPRESSION:
+                if text[index + 1] != "=":
+                    self.parameters_read.add(self._locals[text[index]].name)
+            elif text[index - 1] not in ("~", "goto", "operator"):
+                self._unbound(index)
+        elif target.sort is Sort.FUNCTION:
+            is_on_stream = target.scope.endswith("stream") and text[index - 1] in words.MEMBER_ACCESS
+            self._add(index, Reference(UseKind.CALL, target, self._receiver(index - 1) if is_on_stream else None))
+        elif target.sort is Sort.VARIABLE and self._is_initializer(index):
+            self._add(index, Reference(UseKind.WRITE, target))
+            self._construction(index, index + 1, None, Role.PLAIN)
+        elif target.sort is Sort.VARIABLE:
+            self._accesses(index, target, None)
+        elif target.sort in _TYPE_SORTS:
+            self._type_in_expression(index, target)
+
+    def _is_initializer(self, index: int) -> bool:
+        piece = self.piece
+        if not isinstance(piece, FunctionPiece) or index not in piece.initializers:
+            return False
+        return index in self.stream.top_level(piece.initializers.start, index + 1)
+
+    def _type_in_expression(self, index: int, target: Target) -> None:
+        stream, text = self.stream, self.text
+        after = stream.after_angles(index + 1)
+        start, name = name_start(stream, index)
+        if text[after] == "::" or text[index - 1] == "~" or text[start - 2] in ("sizeof", "alignof", "typeid"):
+            return
+        if text[after] in ("(", "{") or (text[start - 1] == "new" and text[after] not in ("[", "*")):
+            written = Written((name,)) if target.sort is Sort.CLASS else None
+            self._construction(start, after, written, self._roles.get(start, Role.PLAIN))
+        for reference in self._types(UseKind.TYPE, index):
+            self._add(index, reference)
+
+    def _unbound(self, index: int) -> None:
+        stream, text = self.stream, self.text
+        after = stream.after_angles(index + 1, in_expression=True)
+        if text[after] == "::":
+            return
+        written = self._expressions.ending_at(index)
+        start = name_start(stream, index)[0]
+        if self._is_initializer(index):
+            self._add(index, Reference(UseKind.CALL, None, written, self._arity(after), Role.INITIALIZER))
+        elif text[after] in ("(", "{") or (text[start - 1] == "new" and text[after] not in ("[", "*")):
+            role = self._roles.get(start, Role.PLAIN)
+            self._add(index, Reference(UseKind.CALL, None, written, max(self._arity(after), 0), role))
+        elif text[start - 1] == "&" and start < index:  # perhaps `&Panel::show`
+            self._add(index, Reference(UseKind.READ, None, written, arity=0))
+        else:
+            self._accesses(index, None, written)
+
+    def _accesses(self, index: int, target: Target | None, written: Written | None) -> None:
+        text = self.text
+        after = index + 1
+        while text[after] == "[":
+            after = self.stream.after[after]
+        start = index
+        while text[start - 1] in _IN_POSTFIX_EXPRESSION or (text[start] != "this" and is_name(text[start - 1])):
+            start -= 1
+        is_changed = text[after] in _ASSIGNMENTS
+        is_changed |= text[start - 1] in ("++", "--") and text[after] not in words.MEMBER_ACCESS
+        is_changed &= not (text[start - 1] == "*" and text[after] not in ("++", "--"))  # `*p = 0` only reads p
+        if is_changed:
+            self._add(index, Reference(UseKind.WRITE, target, written))
+        if not is_changed or text[after] != "=":
+            self._add(index, Reference(UseKind.READ, target, written))
+
+    def _operator(self, index: int, target: Target) -> None:
+        token = self.text[index]
+        if token == "operator" or target.name.removeprefix("operator").startswith(token):
+            stream = self._stream_of(index) if token in _SHIFTS and not target.path else None
+            self._add(index, Reference(UseKind.CALL, target, stream))
+
+    def _receiver(self, sign: int) -> Written:
+        return self._expressions.ending_at(sign - 1)
+
+    def _stream_of(self, shift: int) -> Written:
+        """What stands left of the first `<<` in a row of them."""
+        index = shift - 1
+        while index not in self._streams and self.text[index] not in _BEFORE_STREAM:
+            index = self.stream.opener.get(index, index) - 1
+        self._streams[shift] = self._streams.get(index) or self._receiver(shift)
+        return self._streams[shift]

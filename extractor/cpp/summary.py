@@ -1,0 +1,36 @@
+"""What the summary says of headers that are missing, and of what that cost."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from extractor.cpp.outline import FileOutline
+from extractor.cpp.project.sources import Project
+
+_HEADERS_NAMED = 8
+
+
+def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> Iterator[str]:
+    yield from project.notes
+    missing = Counter(
+        include.name
+        for file in files
+        if file.includes
+        for include in project.files[file.facts.path].includes
+        if include.is_missing and include.directive and file.includes.get(include.line)
+    )
+    if missing:
+        names = sorted(missing, key=lambda name: (-missing[name], name))
+        more = f" and {len(names) - _HEADERS_NAMED:,} more" if len(names) > _HEADERS_NAMED else ""
+        yield f"C++: headers not found: {', '.join(names[:_HEADERS_NAMED])}{more}."
+        total = calls.total() or 1
+        yield (
+            f"C++: sizes and decisions do not need them, but {calls['name'] / total:.1%} of calls were bound by name "
+            f"alone and {calls['unbound'] / total:.1%} are unbound. To bind more, pass each library's folder with -I, "
+            "or a build's --compile-commands."
+        )
+    functions = sum(each.facts.has_body and not each.facts.is_linked for file in files for each in file.functions)
+    if functions:
+        yield (
+            f"C++: {functions:,} of the functions are for another platform or configuration, so their couplings are "
+            "empty. Select them with -D."
+        )

@@ -1,0 +1,107 @@
+"""Following a file's directives: which text is compiled, which is for other platforms, and which is switched off."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from extractor.cpp.syntax.macros import Expander, Lookup, Macro, read_macro
+from extractor.cpp.syntax.tokens import Directive, Source, directives, split
+from extractor.facts import Line
+
+OPENERS = frozenset(["if", "ifdef", "ifndef"])
+ALTERNATIVES = frozenset(["elif", "elifdef", "elifndef", "else"])
+INCLUDES = frozenset(["include", "include_next", "import"])
+
+Skipped = Sequence[tuple[int, int]]  # the lines of the directives between which the compiler skipped text
+
+
+@dataclass
+class Branch:
+    """Tokens after preprocessing."""
+
+    is_compiled: bool
+    tokens: list[str] = field(default_factory=list)
+    offsets: list[int] = field(default_factory=list)
+    # The branches that were not taken, by the index of the token before which they stand.
+    others: dict[int, list["Branch"]] = field(default_factory=dict)
+    macros: dict[str, Macro | None] = field(default_factory=dict)  # those that the file has defined or undefined
+
+
+@dataclass
+class _Conditional:
+    outside: Branch | None  # None stands for text that no platform compiles
+    has_taken: bool = False
+    is_settled: bool = False  # by an `#if 1`
+
+
+@dataclass
+class Preprocessed:
+    main: Branch
+    includes: list[tuple[Directive, bool]]  # with whether each is compiled
+    dead: list[range]  # indices of the source's tokens under `#if 0`
+
+
+def preprocess(source: Source, skipped: Skipped, included: Lookup) -> Preprocessed:
+    result = Preprocessed(Branch(is_compiled=True), [], [])
+    current: Branch | None = result.main
+    stack: list[_Conditional] = []
+    position = 0
+    for directive in [*directives(source.text), Directive("", "", len(source.text), len(source.text), 0)]:
+        is_conditional = directive.name in OPENERS or directive.name in ALTERNATIVES or directive.name == "endif"
+        if current:
+            _append(current, source, position, directive.start, included)
+        else:
+            is_border = bool(is_conditional and directive.name not in OPENERS and stack and stack[-1].outside)
+            result.dead.append(_switch_off(source, position, directive.start if is_border else directive.end))
+        position = directive.end
+        if directive.name in OPENERS:
+            stack.append(_Conditional(current))
+        if not is_conditional:
+            _obey(directive, current, result)
+        elif stack:
+            current = stack.pop().outside if directive.name == "endif" else _enter(stack[-1], directive, skipped)
+    return result
+
+
+def _append(branch: Branch, source: Source, start: int, end: int, included: Lookup) -> None:
+    span = slice(source.token_at(start), source.token_at(end))
+    if span.start < span.stop:
+        own = branch.macros
+        expander = Expander(lambda name: own[name] if name in own else included(name))
+        tokens, offsets = expander.expand(source.tokens[span], source.offsets[span])
+        branch.tokens += tokens
+        branch.offsets += offsets
+
+
+def _switch_off(source: Source, start: int, end: int) -> range:
+    tokens = range(source.token_at(start), source.token_at(end))
+    last = source.line(end) - (source.text[end : end + 1] == "#")
+    for row in range(source.line(start), min(last, len(source.lines))):
+        source.lines[row] = Line.INACTIVE if source.lines[row] else 0
+    return tokens
+
+
+def _obey(directive: Directive, branch: Branch | None, result: Preprocessed) -> None:
+    if branch is None:
+        return
+    if directive.name in INCLUDES:
+        result.includes.append((directive, branch.is_compiled))
+    elif directive.name in ("define", "undef") and (macro := read_macro(directive.rest)):
+        branch.macros[macro.name] = macro if directive.name == "define" else None
+
+
+def _enter(conditional: _Conditional, directive: Directive, skipped: Skipped) -> Branch | None:
+    """The branch that the text after `directive` belongs to."""
+    outside = conditional.outside
+    condition = [token for token in split(directive.rest) if token not in "()"] if directive.name != "else" else []
+    if outside is None or conditional.is_settled or condition == ["false"] or condition[:2] in (["0"], ["0", "&&"]):
+        return None
+    conditional.is_settled = condition in (["1"], ["true"])
+    # The compiler did not choose among the branches of text that it skipped, so there the first stands for all.
+    last_line = directive.line + directive.rest.count("\n")
+    is_skipped = outside.is_compiled and any(first <= last_line < last for first, last in skipped)
+    if not is_skipped and not conditional.has_taken:
+        conditional.has_taken = True
+        return outside
+    other = Branch(is_compiled=False, macros=dict(outside.macros))
+    outside.others.setdefault(len(outside.tokens), []).append(other)
+    return other

@@ -1,0 +1,280 @@
+"""Reading declarations: namespaces, classes, functions and variables."""
+
+from dataclasses import dataclass, replace
+from typing import cast
+
+from extractor.cpp.syntax import words
+from extractor.cpp.syntax.branches import Branch
+from extractor.cpp.syntax.heads import Head, TagHead, read_head, read_tag_head
+from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
+from extractor.cpp.syntax.statements import BodyReader
+from extractor.cpp.syntax.stream import Stream
+from extractor.cpp.syntax.tokens import Source
+from extractor.facts import Line, UseKind, Visibility
+
+_AFTER_FUNCTION_HEAD = words.ACCESS | {"{", "}", ";", "=", ":", ",", "try", "template", "namespace", "class", ""}
+_BEFORE_MEMBERS = words.ACCESS | {"signals", "slots", "Q_SIGNALS", "Q_SLOTS"}
+
+
+@dataclass
+class _Place:
+    """Where a declaration stands."""
+
+    piece: Piece
+    scope: str
+    visibility: Visibility = "default"
+
+
+def parse(source: Source, main: Branch) -> Parsed:
+    parsed = Parsed(source)
+    stream = Stream(main)
+    file = Piece(stream=stream, span=range(0))
+    parsed.pieces.append(file)
+    _Reader(parsed, stream).declarations(_Place(file, ""), 0, stream.size)
+    return parsed
+
+
+def within(scope: str, name: str) -> str:
+    return f"{scope}::{name}" if scope and name else scope or name
+
+
+class _Reader:
+    """Each method takes the indices that bound what it reads, and returns the one it reached."""
+
+    def __init__(self, parsed: Parsed, stream: Stream) -> None:
+        self.parsed, self.stream, self.text = parsed, stream, stream.text
+        parsed.readers[stream] = [None] * len(stream.text)
+
+    def declarations(self, place: _Place, index: int, end: int) -> None:
+        while True:
+            for other in self.stream.branch.others.pop(index, ()):
+                stream = Stream(other)
+                _Reader(self.parsed, stream).declarations(replace(place), 0, stream.size)
+            if index >= end:
+                return
+            index = max(self._declaration(place, index, end), index + 1)
+
+    def _declaration(self, place: _Place, start: int, end: int) -> int:
+        text, stream = self.text, self.stream
+        token, follower = text[start], text[start + 1]
+        if token in _BEFORE_MEMBERS and (follower == ":" or token in words.ACCESS):
+            place.visibility = cast(Visibility, token) if token in words.ACCESS else place.visibility
+            return start + 2
+        if token == "namespace":
+            return self._namespace(place, start, end)
+        if token == "{":  # of `extern "C"`, `export`, or an unknown macro
+            self.declarations(place, start + 1, stream.after[start] - 1)
+            return stream.after[start]
+        index = self._after_template_heads(start)
+        if text[index] in ("using", "concept") or (text[index] == "template" and text[index + 1] != "<"):
+            return self._using(place, index, end)
+        is_member = isinstance(place.piece, ClassPiece)
+        head = read_head(stream, index, end, place.scope.rpartition("::")[2] if is_member else "")
+        first = start if index > start else head.start
+        if text[head.end] in words.TAGS and not head.parameters and (tag := read_tag_head(stream, head.end)):
+            return self._tag(place, first, head, tag, end)
+        specifiers = text[head.start : head.type.stop]
+        if head.parameters and "typedef" not in specifiers and not self._has_arguments(head):
+            return self._function(place, first, head, end)
+        if head.name or "friend" in specifiers:
+            return self._variables(place, head, end, head.type)
+        return stream.after[head.end] if text[head.end] == "{" and text[head.end - 1] == "=" else head.end
+
+    def _after_template_heads(self, index: int) -> int:
+        text, stream = self.text, self.stream
+        while text[index] == "template" and (after := stream.after_angles(index + 1)) > index + 1:
+            index = after
+            while text[index] in ("requires", "&&", "||", "and", "or"):
+                index += 1 + (text[index + 1] == "!")
+                if text[index] == "requires":
+                    index = stream.find(("{",), index, stream.size)
+                index = stream.after[index] if text[index] in ("(", "{") else stream.name(index)[1]
+        return min(index, stream.size)
+
+    def _has_arguments(self, head: Head) -> bool:
+        """Whether it is a variable such as `Colour red(255, 0, 0);`, which only its arguments tell from a function."""
+        first = self.text[head.parameters + 1]
+        is_value = (words.is_operand(first) and not words.is_name(first)) or first in ("&", "-", "new", "(", "{")
+        return is_value and head.has_type and self.text[head.end] in (";", ",")
+
+    def _counts(self, place: _Place, start: int, end: int) -> None:
+        place.piece.code.declarations += 1
+        self.parsed.mark_lines(self.stream, start, end, Line.DECLARATIVE)
+
+    def _namespace(self, place: _Place, start: int, end: int) -> int:
+        stream, text = self.stream, self.text
+        body = stream.find(("{", ";"), start, end)
+        self._counts(place, start, body)
+        if text[body] != "{":
+            self.parsed.set_reader(stream, start, body, None)
+            return body + 1
+        scope = place.scope
+        for index in stream.top_level(start + 1, body):
+            before = text[index - 2] if text[index - 1] == "namespace" else text[index - 1]
+            if words.is_name(text[index]) and text[index - 1] in ("namespace", "::", "]") and before != "inline":
+                scope = within(scope, text[index])
+        self.declarations(_Place(place.piece, scope), body + 1, stream.after[body] - 1)
+        return stream.after[body]
+
+    def _using(self, place: _Place, start: int, end: int) -> int:
+        stop = self.stream.find((";",), start, end)
+        self._counts(place, start, stop)
+        self.parsed.set_reader(self.stream, start, stop, None)
+        if self.text[start] == "using" and self.text[start + 2] == "=":
+            self._alias(place, start + 1, range(start + 3, stop))
+        return stop + 1
+
+    def _alias(self, place: _Place, name: int, written: range) -> None:
+        if self.stream.branch.is_compiled:
+            self.parsed.aliases.append((self.stream, place.scope, name, written))
+
+    def _variables(self, place: _Place, head: Head, end: int, written: range) -> int:
+        stream, piece = self.stream, place.piece
+        stop = stream.find((";", *words.ACCESS), head.end, end)
+        specifiers = self.text[head.start : head.type.stop]
+        if "typedef" in specifiers or "friend" in specifiers:
+            self._counts(place, head.start, stop)
+            self.parsed.set_reader(stream, head.start, stop, None)
+            if "typedef" in specifiers and head.name:
+                self._alias(place, head.name[-1], head.type)
+            elif isinstance(piece, ClassPiece) and piece.stream is stream:
+                name = head.start + specifiers.index("friend") + 1
+                piece.friends.append(stream.name(name + (self.text[name] in words.TAGS))[0])
+        else:
+            kind = UseKind.FIELD_TYPE if isinstance(piece, ClassPiece) else UseKind.TYPE
+            self._body_reader(self._holder(place)).variables(head, stop, kind, written)
+        return stop + (self.text[stop] == ";")
+
+    def _holder(self, place: _Place) -> Piece:
+        """The piece that takes the variables of `place`: a file's are kept apart by namespace and by branch."""
+        piece = place.piece
+        if piece.stream is self.stream and (piece.scope == place.scope or isinstance(piece, FunctionPiece)):
+            return piece
+        part = Piece(stream=self.stream, span=range(0), scope=place.scope, outer=piece, code=piece.code)
+        self.parsed.pieces.append(part)
+        return part
+
+    def _body_reader(self, piece: Piece) -> BodyReader:
+        place = _Place(piece, within(piece.scope, self.stream.qualified(piece.name)))
+        place = place if isinstance(piece, FunctionPiece) else _Place(piece, piece.scope)
+        return BodyReader(self.parsed, piece, lambda start, end: max(self._declaration(place, start, end), start + 1))
+
+    def _tag(self, place: _Place, first: int, head: Head, tag: TagHead, end: int) -> int:
+        """Read a class or an enum, and the declarators after it."""
+        stream, text, keyword = self.stream, self.text, head.end
+        after = min(stream.after[tag.body], stream.size)
+        self.parsed.set_reader(stream, first, after, None)
+        declarator = read_head(stream, after, end, has_type=True)
+        has_declarator = bool(declarator.name) and text[declarator.end] in (";", ",", "=", "{")
+        has_declarator &= text[after] not in words.TYPES and not declarator.parameters
+        is_typedef = "typedef" in text[head.start : keyword]
+        name = tag.name or (declarator.name if is_typedef and has_declarator else [])
+        if text[keyword] == "enum":
+            self._counts(place, first, after - 1)
+        elif stream.branch.is_compiled or after - 1 in stream.opener:
+            self._class(place, range(first, after + (text[after] == ";")), keyword, name, tag)
+        if not has_declarator:
+            return after + (text[after] == ";")
+        stop = stream.find((";",), after, end)
+        written = range(tag.name[0], tag.name[-1] + 1) if tag.name else range(0)
+        if not is_typedef:
+            self._variables(place, declarator, end, written)
+        elif tag.name:
+            self._alias(place, declarator.name[-1], written)
+        return stop + 1
+
+    def _class(self, place: _Place, span: range, keyword: int, name: list[int], tag: TagHead) -> None:
+        stream = self.stream
+        scope = within(place.scope, stream.qualified(name)) if name else place.scope
+        piece = ClassPiece(stream=stream, span=span, scope=scope, name=name, outer=place.piece, keyword=keyword)
+        piece.bases = [base for base in stream.items(tag.bases.start, tag.bases.stop) if base]
+        self.parsed.pieces.append(piece)
+        inside = _Place(piece, scope, "private" if self.text[keyword] == "class" else "public")
+        self._counts(inside, span.start, tag.body)
+        self.declarations(inside, tag.body + 1, stream.after[tag.body] - 1)
+
+    def _function(self, place: _Place, first: int, head: Head, end: int) -> int:
+        stream, text = self.stream, self.text
+        tail, result = self._function_tail(head, end)
+        initializers = tail + (text[tail] == "try")
+        body = self._after_initializers(initializers, end) if text[initializers] == ":" else initializers
+        has_body = text[body] == "{"
+        stop = stream.after[body] if has_body else stream.find((";",), tail, end) + 1 if text[tail] in "=;," else tail
+        stop = min(stop, stream.size)
+        is_friend = "friend" in text[head.start : head.type.stop]
+        owner = place.piece if isinstance(place.piece, ClassPiece) and not is_friend else None
+        if not (has_body or owner):
+            self._counts(place, first, tail)
+            return stop
+        if has_body and stop - 1 not in stream.opener and not stream.branch.is_compiled:
+            return stop  # another head for a body that follows the `#endif`
+        scope = place.scope.rpartition("::")[0] if is_friend else place.scope
+        piece = FunctionPiece(
+            stream=stream,
+            span=range(first, stop),
+            scope=scope,
+            name=head.name,
+            outer=place.piece,
+            head=head,
+            owner=owner,
+            visibility=place.visibility if owner else "default",
+            has_body=has_body,
+            result=result,
+            initializers=range(initializers, body),
+        )
+        self.parsed.pieces.append(piece)
+        self._counts(_Place(piece, scope), first, tail)
+        reader = self._body_reader(piece)
+        piece.declared.append(Declared(UseKind.TYPE, result))
+        piece.parameters = reader.parameters(head.parameters, UseKind.PARAMETER_TYPE)
+        if has_body:
+            self._function_body(piece, reader, tail, end)
+        return piece.span.stop
+
+    def _function_body(self, piece: FunctionPiece, reader: BodyReader, tail: int, end: int) -> None:
+        stream, body, stop = self.stream, piece.initializers.stop, piece.span.stop
+        while self.text[tail] == "try" and self.text[stop] == "catch":
+            stop = min(stream.after[stream.after[stop + 1]], stream.size)
+        piece.span = range(piece.span.start, stop)
+        self.parsed.set_reader(stream, tail, stop, piece)
+        self.parsed.mark_lines(stream, tail, body, Line.EXECUTABLE)
+        reader.first_statement = body + 1
+        if self.text[tail] == "try":
+            reader.open_try(tail)
+        reader.expression(piece.initializers.start, body)
+        after = reader.block(body)
+        if self.text[tail] == "try":
+            reader.handlers(after, end)
+        piece.flow = "".join(reader.flow)
+
+    def _function_tail(self, head: Head, end: int) -> tuple[int, range]:
+        """Where the qualifiers after the parameters end, and the type that the function returns."""
+        stream, text = self.stream, self.text
+        index, arrow = head.end, 0
+        while index < end and text[index] not in _AFTER_FUNCTION_HEAD:
+            arrow = arrow or (index + 1) * (text[index] == "->")
+            if text[index] == "requires" and text[index - 1] in ("requires", "&&", "||"):
+                index = stream.find(("{",), index, end)
+            index = max(stream.after[index], stream.after_angles(index))
+        index = min(index, end)
+        if text[index] in (";", ",") and index > head.end and (body := self._old_style_body(head, end)):
+            index = body
+        if not arrow:
+            return index, head.type
+        return index, range(arrow, stream.find(("override", "final", "requires"), arrow, index))
+
+    def _old_style_body(self, head: Head, end: int) -> int:
+        """The brace of C's `int add(a, b) int a; int b; {`, or 0."""
+        text, inside = self.text, self.stream.inside(head.parameters)
+        if not inside or not all(words.is_name(text[each]) for each in inside[::2]) or len(inside) % 2 == 0:
+            return 0
+        body = self.stream.find(("{",), head.end, min(end, head.end + 16 * len(inside)))
+        return body if text[body - 1 : body + 1] == [";", "{"] else 0
+
+    def _after_initializers(self, index: int, end: int) -> int:
+        stream, text = self.stream, self.text
+        while (index := stream.find(("{", ";"), index, end)) < end and text[index] == "{":
+            if text[index - 1] in (")", "}", "...") or text[stream.after[index]] not in (",", "{", "..."):
+                break
+            index = stream.after[index]
+        return index

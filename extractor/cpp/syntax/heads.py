@@ -1,0 +1,175 @@
+"""Reading the head of a declaration, up to its name, without knowing which names are types or unknown macros."""
+
+from dataclasses import dataclass, field
+
+from extractor.cpp.syntax import words
+from extractor.cpp.syntax.stream import Stream
+from extractor.cpp.syntax.words import is_name, looks_like_macro
+
+_ENDS = frozenset([";", ",", "=", "{", "}", ":", ")", ""])
+# These start a declaration, so what stands before them is a macro that needs no semicolon.
+_STARTS = words.ACCESS | {"namespace", "using", "template"}
+_AFTER_PARAMETERS = frozenset(["{", "try", "const", "noexcept", "override", "throw", "->"])
+_IN_TYPES = words.TYPES | words.SPECIFIERS | words.TAGS
+_FINAL = ("final", "sealed", "abstract")
+
+
+@dataclass(slots=True)
+class Head:
+    start: int
+    end: int = 0  # of the declarator; a function's parameters lie before it
+    name: list[int] = field(default_factory=list)  # the indices of its parts
+    parameters: int = 0  # the index of their parenthesis, for a function
+    has_type: bool = False
+
+    @property
+    def type(self) -> range:
+        return range(self.start, self.name[0] if self.name else self.end)
+
+
+@dataclass(slots=True)
+class TagHead:
+    """The head of a class or an enum that is being defined."""
+
+    name: list[int]
+    bases: range
+    body: int
+
+
+def read_head(stream: Stream, start: int, end: int, class_name: str = "", has_type: bool = False) -> Head:
+    """Read as far as the first declarator, or a class that is being defined."""
+    text = stream.text
+    head = Head(start, has_type=has_type)
+    names: list[list[int]] = []
+    index = start
+    while index < end and (token := text[index]) not in _ENDS and token not in _STARTS:
+        if token in words.TAGS and read_tag_head(stream, index):
+            break
+        if token == "(" and (inner := _name_in_parentheses(stream, index)):
+            head.name, head.has_type, head.end = [inner], True, stream.after[index]
+            head.parameters = inner + 1 if text[inner + 1] == "(" else head.end * (inner == index + 1)
+            head.end = stream.after[head.end]
+            return head
+        if is_name(token) or token in ("::", "~", "operator"):
+            name, index = stream.name(index)
+            if not name or text[index] != "(" or _name_in_parentheses(stream, index):
+                names += [name] if name else []
+            elif _is_macro_call(stream, name, index, head.has_type + len(names), class_name):
+                index = stream.after[index]
+                head.start = index if head.start == name[0] else head.start
+            else:
+                head.name, head.parameters, head.end = name, index, stream.after[index]
+                head.has_type |= bool(names)
+                return head
+        else:
+            head.has_type |= token in words.TYPES or token in words.TYPE_OPERATORS
+            index = _after_word(stream, index)
+    head.end = min(index, end)
+    _choose_name(text, head, names)
+    return head
+
+
+def _after_word(stream: Stream, index: int) -> int:
+    token = stream.text[index]
+    if stream.text[index + 1] == "(" and (token in words.ATTRIBUTES or token in words.TYPE_OPERATORS):
+        index += 1
+    return stream.after[index]
+
+
+def _choose_name(text: list[str], head: Head, names: list[list[int]]) -> None:
+    """Of the names in a variable's head, one may be its type, one its own, and the others are macros."""
+    while head.has_type + len(names) > 2 and looks_like_macro(text[names[0][-1]]):
+        del names[0]
+    while head.has_type + len(names) > 2 and looks_like_macro(text[names[-1][-1]]):
+        del names[-1]
+    if head.has_type + len(names) > 1:
+        head.name = names[-1]
+    head.has_type |= bool(names)
+
+
+def _name_in_parentheses(stream: Stream, opener: int) -> int:
+    """The index of the name in `(*name)(int)`, `(&name)[2]`, `(T::*name)()` or `(name)(int)`, or 0."""
+    text, inside = stream.text, stream.inside(opener)
+    if text[stream.after[opener]] not in ("(", "["):
+        return 0
+    if len(inside) == 1:
+        return inside[0] if is_name(text[inside[0]]) and text[stream.after[opener]] == "(" else 0
+    index = stream.find(("*", "&", "&&", "^", ","), inside.start, inside.stop)
+    if index > inside.start and text[index - 1] != "::" and not looks_like_macro(text[index - 1]):
+        return 0
+    return next((each for each in range(index, inside.stop) if is_name(text[each])), 0)
+
+
+def _is_macro_call(stream: Stream, name: list[int], opener: int, names_before: int, class_name: str) -> bool:
+    word, follower = stream.word(name[-1]), stream.text[stream.after[opener]]
+    if len(name) > 1 or word == class_name or not is_name(word) or follower in ("{", "try"):
+        return False
+    if not names_before:
+        return True
+    if not looks_like_macro(word) or follower in _AFTER_PARAMETERS:
+        return False
+    return follower not in (";", "=", ",") or names_before > 1
+
+
+def read_tag_head(stream: Stream, keyword: int) -> TagHead | None:
+    """Read what follows `class`, `struct`, `union` or `enum`, if it is a definition."""
+    text = stream.text
+    names: list[list[int]] = []
+    index = keyword + 1 + (text[keyword + 1] in ("class", "struct"))
+    while text[index] not in ("{", ":"):
+        token = text[index]
+        if text[index + 1] == "(" and (token in words.ATTRIBUTES or (looks_like_macro(token) and not names)):
+            index = stream.after[index + 1]
+        elif token == "[" and text[index + 1] == "[":
+            index = stream.after[index]
+        elif is_name(token) or token == "::":
+            name, index = stream.name(index)
+            names += [name] if name and not (names and token in _FINAL) else []
+        else:
+            return None
+    body = _body_after_bases(stream, index)
+    plain = [name for name in names if not looks_like_macro(text[name[-1]])] or names
+    if text[body] != "{" or (len(plain) > 1 and body == index and not _has_members(stream, body)):
+        return None  # as in `struct stat status {};`
+    return TagHead(plain[-1] if plain else [], range(index + 1, body), body)
+
+
+def _body_after_bases(stream: Stream, index: int) -> int:
+    while stream.text[index] not in ("{", ";", ")", "}", "=", ""):
+        index = max(stream.after[index], stream.after_angles(index))
+    return index
+
+
+def _has_members(stream: Stream, body: int) -> bool:
+    inside = stream.inside(body)
+    return stream.find((";", "("), inside.start, inside.stop) < inside.stop
+
+
+def read_local_head(stream: Stream, start: int, followers: frozenset[str]) -> Head | None:
+    """Read a statement's start if it declares a variable, whose name one of `followers` must follow."""
+    text = stream.text
+    index, has_type, is_certain = start, False, False
+    while True:
+        token = text[index]
+        if token in _IN_TYPES or token in words.TYPE_OPERATORS or token.startswith("__attribute"):
+            has_type |= token in words.TYPES or token in words.TYPE_OPERATORS
+            is_certain = True
+            index = _after_word(stream, index)
+        elif not has_type and (token == "::" or is_name(token)):
+            has_type, index = True, stream.name(index, in_expression=not is_certain)[1]
+        elif has_type and token in words.INDIRECTIONS:
+            index += 1
+        else:
+            break
+    if not has_type:
+        return None
+    if token == "[" and "auto" in text[start:index]:  # a structured binding
+        return Head(start, stream.after[index], [index + 1], has_type=True)
+    if token == "(" and text[index + 1] in ("*", "&") and is_certain and (name := _name_in_parentheses(stream, index)):
+        return Head(start, stream.after[stream.after[index]], [name], has_type=True)
+    follower = text[index + 1]
+    if not is_name(token) or follower not in followers:
+        return None
+    if not is_certain and text[index - 1] in ("&&", "&") and follower not in ("=", ":", "{"):
+        return None  # as in `ready && start();`
+    return Head(start, index + 1, [index], has_type=True)

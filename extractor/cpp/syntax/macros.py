@@ -1,0 +1,159 @@
+"""Expanding macros. What a macro's body yields stands where the macro is named; its arguments stay where they are."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from extractor.cpp.syntax.tokens import split
+
+MAX_EXPANSION = 200_000  # tokens from one use of a macro; a larger one is left as it is written
+MAX_DEPTH = 200
+
+_HEAD = re.compile(r"\s*([\w$]+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
+_NOTHING: frozenset[str] = frozenset()
+
+
+class Macro(NamedTuple):
+    name: str
+    parameters: tuple[str, ...] | None
+    is_variadic: bool
+    body: tuple[str, ...]
+
+
+Lookup = Callable[[str], Macro | None]
+Token = tuple[str, int, frozenset[str]]  # its text, its offset, and the macros that it came from
+
+
+@lru_cache(maxsize=2**14)
+def read_macro(definition: str) -> Macro | None:
+    """Read what follows `#define`."""
+    head = _HEAD.match(definition)
+    if not head:
+        return None
+    name, written, body = head.groups()
+    if written is None:
+        return Macro(name, None, False, tuple(split(body)))
+    names = (each.removesuffix("...") or "__VA_ARGS__" for each in "".join(split(written)).split(",") if each)
+    return Macro(name, tuple(names), "..." in written, tuple(split(body)))
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class Expander:
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._allowance = 0
+
+    def expand(self, tokens: list[str], offsets: list[int]) -> tuple[list[str], list[int]]:
+        lookup = self._lookup
+        macros = {token for token in set(tokens) if lookup(token)}
+        if not macros:
+            return tokens, offsets
+        texts: list[str] = []
+        places: list[int] = []
+        index = 0
+        while index < len(tokens):
+            if tokens[index] in macros:
+                made, index = self._expand_at(tokens, offsets, index)
+                texts += [token[0] for token in made]
+                places += [token[1] for token in made]
+            else:
+                texts.append(tokens[index])
+                places.append(offsets[index])
+                index += 1
+        return texts, places
+
+    def _expand_at(self, tokens: list[str], offsets: list[int], start: int) -> tuple[list[Token], int]:
+        """What the macro at `start` yields, and the index of the first token that it leaves."""
+        indices = iter(range(start + 1, len(tokens)))
+        following = ((tokens[index], offsets[index], _NOTHING) for index in indices)
+        first = tokens[start], offsets[start], _NOTHING
+        self._allowance = MAX_EXPANSION
+        try:
+            return self._rescan([first], following, 0), next(indices, len(tokens))
+        except _TooLargeError:
+            return [first], start + 1
+
+    def _rescan(self, pending: list[Token], following: Iterator[Token], depth: int) -> list[Token]:
+        """Expand the stack `pending`. A macro at its bottom may take its arguments from `following`."""
+        done: list[Token] = []
+        while pending:
+            text, offset, hidden = token = pending.pop()
+            macro = None if text in hidden else self._lookup(text)
+            arguments = _take_arguments(macro, pending, following) if macro else None
+            if macro is None or arguments is None:
+                done.append(token)
+                continue
+            made = self._substitute(macro, arguments, offset, hidden | {text}, depth)
+            self._allowance -= len(made) + 1
+            if self._allowance < 0 or max(depth, len(hidden)) > MAX_DEPTH:
+                raise _TooLargeError
+            pending += reversed(made)
+        return done
+
+    def _substitute(
+        self, macro: Macro, arguments: dict[str, list[Token]], offset: int, hidden: frozenset[str], depth: int
+    ) -> list[Token]:
+        body = _with_options(macro.body, bool(arguments.get("__VA_ARGS__")))
+        made: list[Token] = []
+        left_is_empty = False
+        for before, text, after in zip(("", *body), body, (*body[1:], ""), strict=False):
+            if text == "##" or (text == "#" and after in arguments):
+                continue
+            if text not in arguments:
+                part = [(text, offset, hidden)]
+            elif before == "#":
+                part = [('""', offset, hidden)]
+            elif "##" in (before, after):
+                part = arguments[text]
+            else:
+                expanded = self._rescan(arguments[text][::-1], iter(()), depth + 1)
+                part = [(each, place, origin | hidden) for each, place, origin in expanded]
+            if before == "##" and made and made[-1][0] == ",":  # GCC drops the comma before empty `...`
+                made[-1:] = [made[-1], *part] if part else []
+            elif before == "##" and made and part and not left_is_empty:
+                made[-1:] = [(made[-1][0] + part[0][0], offset, hidden), *part[1:]]
+            else:
+                made += part
+            left_is_empty = not part and (left_is_empty or before != "##")
+        return made
+
+
+def _take_arguments(macro: Macro, pending: list[Token], following: Iterator[Token]) -> dict[str, list[Token]] | None:
+    if macro.parameters is None:
+        return {}
+    if not pending:
+        pending += islice(following, 1)
+    if not pending or pending[-1][0] != "(":
+        return None
+    taken = [pending.pop()]
+    values: list[list[Token]] = [[]]
+    depth = 1
+    while token := pending.pop() if pending else next(following, None):
+        taken.append(token)
+        depth += (token[0] == "(") - (token[0] == ")")
+        if not depth:
+            values += [[] for _ in macro.parameters[len(values) :]]
+            return dict(zip(macro.parameters, values, strict=False))
+        if token[0] == "," and depth == 1 and not (macro.is_variadic and len(values) == len(macro.parameters)):
+            values.append([])
+        else:
+            values[-1].append(token)
+    pending += reversed(taken)
+    return None
+
+
+def _with_options(body: tuple[str, ...], keep: bool) -> tuple[str, ...]:
+    """The body with each `__VA_OPT__(text)` replaced by its text, or by nothing."""
+    while "__VA_OPT__" in body:
+        start = body.index("__VA_OPT__")
+        end, depth = start + 2, 1
+        while depth and end < len(body):
+            depth += (body[end] == "(") - (body[end] == ")")
+            end += 1
+        body = body[:start] + (body[start + 2 : end - 1] if keep else ()) + body[end:]
+    return body

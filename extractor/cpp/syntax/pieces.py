@@ -1,0 +1,72 @@
+"""What the parser finds in a branch. Positions are indices into its stream."""
+
+from dataclasses import dataclass, field
+
+from extractor.cpp.syntax.heads import Head
+from extractor.cpp.syntax.stream import Stream
+from extractor.cpp.syntax.tokens import Source
+from extractor.facts import Code, Mark, UseKind, Visibility
+
+
+@dataclass(slots=True)
+class Declared:
+    """A written type, with the variable that has it, if there is one."""
+
+    kind: UseKind
+    type: range
+    name: int | None = None
+    signs: str = ""  # the `*` and `&` of its declarator
+    is_static: bool = False
+    is_first_statement: bool = False
+
+
+@dataclass(eq=False, kw_only=True)
+class Piece:
+    """A file's own text, a class or a function."""
+
+    stream: Stream
+    span: range
+    scope: str = ""  # the qualified name of the namespace or class that it is or is in
+    name: list[int] = field(default_factory=list)
+    outer: "Piece | None" = None
+    code: Code = field(default_factory=Code)
+    declared: list[Declared] = field(default_factory=list)
+
+
+@dataclass(eq=False, kw_only=True)
+class ClassPiece(Piece):
+    keyword: int
+    bases: list[range] = field(default_factory=list)
+    friends: list[list[int]] = field(default_factory=list)
+
+
+@dataclass(eq=False, kw_only=True)
+class FunctionPiece(Piece):
+    head: Head
+    owner: ClassPiece | None  # the class whose text declares it as a member
+    visibility: Visibility
+    has_body: bool = False
+    result: range = range(0)
+    parameters: list[Head] = field(default_factory=list)
+    initializers: range = range(0)  # of a constructor
+    flow: str = ""
+
+
+@dataclass
+class Parsed:
+    source: Source
+    # The file's piece of each branch, and all classes and functions, each before those inside it.
+    pieces: list[Piece] = field(default_factory=list)
+    aliases: list[tuple[Stream, str, int, range]] = field(default_factory=list)  # with scope, name and type
+    # For each stream, the piece whose expressions hold each token; None for a token that refers to nothing.
+    readers: dict[Stream, list[Piece | None]] = field(default_factory=dict)
+
+    def set_reader(self, stream: Stream, start: int, end: int, reader: Piece | None) -> None:
+        self.readers[stream][start:end] = [reader] * (end - start)
+
+    def mark_lines(self, stream: Stream, start: int, end: int, bit: int) -> None:
+        if start < end:
+            self.source.mark_code(stream.at[start], stream.at[end - 1], bit)
+
+    def add_mark(self, piece: Piece, mark: Mark, index: int) -> None:
+        piece.code.marks.append((mark, self.source.line(piece.stream.at[index])))

@@ -1,0 +1,328 @@
+"""Reading statements and expressions: control flow, counts and local variables."""
+
+from collections.abc import Callable
+
+from extractor.cpp.syntax import words
+from extractor.cpp.syntax.heads import Head, read_head, read_local_head, read_tag_head
+from extractor.cpp.syntax.pieces import Declared, Parsed, Piece
+from extractor.facts import Line, Mark, Step, UseKind
+
+_JUMPS = {
+    "return": Step.RETURN,
+    "co_return": Step.RETURN,
+    "break": Step.BREAK,
+    "continue": Step.CONTINUE,
+    "goto": Step.GOTO,
+}
+_LOGICAL = {"&&": Step.AND, "and": Step.AND, "||": Step.OR, "or": Step.OR}
+_NOTABLE = frozenset([*_LOGICAL, *words.STATEMENTS, "?", ":", ",", "=", "(", "[", "{", "throw"])
+_AFTER_LOCAL = frozenset(["=", ";", "(", "{", ",", "[", ":", "__attribute__"])
+_AFTER_CONDITION_VARIABLE = frozenset(["=", "{"])
+_AFTER_REFERENCE_SIGN = frozenset([">", ">>", ")", ",", "..."])
+_DECLARATION_STARTS = frozenset(["typedef", "using", "namespace", "static_assert"])
+_IN_LAMBDA_HEAD = words.SPECIFIERS | words.TYPES | {"->", "::", "*", "&", "&&", "(", "[", "noexcept", "decltype"}
+
+
+class BodyReader:
+    """Reads the code of one piece. Each method takes the indices that bound it, and returns the one it reached."""
+
+    def __init__(self, parsed: Parsed, piece: Piece, read_declaration: Callable[[int, int], int]) -> None:
+        self.parsed, self.piece, self.stream, self.text = parsed, piece, piece.stream, piece.stream.text
+        self.flow: list[str] = []
+        self.first_statement = -1
+        self._read_declaration = read_declaration
+        self._in_switch: list[int] = []  # for each open switch, where its latest label ended
+
+    def block(self, opener: int) -> int:
+        index, end = opener + 1, self.stream.after[opener] - 1
+        while index < end:
+            index = self.statement(index, end)
+        return end + 1
+
+    def statement(self, start: int, end: int) -> int:
+        text = self.text
+        while text[start] == "[" == text[start + 1]:
+            start = self.stream.after[start]
+        token = text[start]
+        if start >= end or token == ";":
+            return start + 1
+        if token == "{":
+            return self.block(start)
+        if token in _READERS:
+            return _READERS[token](self, start, end)
+        if text[start + 1] == ":" and words.is_name(token):
+            self.parsed.set_reader(self.stream, start, start + 1, None)
+            return start + 2
+        if self._declares_type(start):
+            return self._read_declaration(start, end)
+        stop = self._end_of_simple(start, end)
+        if not self._local(start, stop, _AFTER_LOCAL):
+            self._executes(start, stop)
+            self.expression(start + (token in _JUMPS), stop)
+            self.flow += _JUMPS.get(token, "")
+        return stop + (text[stop] == ";")
+
+    def _declares_type(self, index: int) -> bool:
+        if self.text[index] in _DECLARATION_STARTS:
+            return self.text[index + 1] not in ("=", "->", ".")
+        while self.text[index] in words.SPECIFIERS:
+            index += 1
+        return self.text[index] in words.TAGS and read_tag_head(self.stream, index) is not None
+
+    def _end_of_simple(self, start: int, end: int) -> int:
+        """The statement's semicolon; an unknown macro may stand without one, or before a block."""
+        text, after = self.text, self.stream.after
+        if text[start + 1] == "(" and words.is_name(text[start]):
+            follower = text[after[start + 1]]
+            if follower == "{" or follower.isidentifier():
+                return min(after[start + 1], end)
+        index = after[start]
+        while index < end and (token := text[index]) != ";" and token not in words.STATEMENTS and token != "else":
+            index = after[index]
+        return min(index, end)
+
+    def _executes(self, start: int, end: int) -> None:
+        self.piece.code.statements += 1
+        self.parsed.mark_lines(self.stream, start, end, Line.EXECUTABLE)
+
+    def _local(self, start: int, end: int, followers: frozenset[str]) -> bool:
+        head = read_local_head(self.stream, start, followers)
+        if head is None or head.end > end:
+            return False
+        self.variables(head, end, UseKind.TYPE, head.type)
+        return True
+
+    def variables(self, head: Head, end: int, kind: UseKind, written: range) -> None:
+        """Record each declarator of a declaration that ends at `end`, and read its initializer."""
+        stream, text, parsed = self.stream, self.text, self.parsed
+        self.piece.code.declarations += 1
+        for number, item in enumerate(stream.items(head.name[0], end, in_expression=True)):
+            each = head if not number else read_head(stream, item.start, item.stop, has_type=True)
+            if not each.name:
+                continue
+            value = each.parameters or each.end
+            self.declare(kind, each, written)
+            parsed.set_reader(stream, each.start, value, None)
+            parsed.set_reader(stream, value, item.stop, self.piece)
+            parsed.mark_lines(stream, each.start, value, Line.DECLARATIVE)
+            if text[value] in ("=", "(", "{"):
+                parsed.mark_lines(stream, value, item.stop, Line.EXECUTABLE)
+            self.expression(value, item.stop)
+
+    def declare(self, kind: UseKind, head: Head, written: range) -> None:
+        text = self.text
+        index = head.type.stop
+        while text[index - 1] in words.INDIRECTIONS or text[index - 1] in words.SPECIFIERS or text[index - 1] == "...":
+            index -= 1
+        signs = "".join(token for token in text[index : head.type.stop] if token in words.INDIRECTIONS)
+        is_static = "static" in text[written.start : written.stop]
+        name = head.name[-1] if head.name else None
+        self.piece.declared.append(Declared(kind, written, name, signs, is_static, head.start == self.first_statement))
+
+    def parameters(self, opener: int, kind: UseKind) -> list[Head]:
+        stream, inside = self.stream, self.stream.inside(opener)
+        self.parsed.set_reader(stream, inside.start, inside.stop, None)
+        if self.text[inside.start : inside.stop] == ["void"]:
+            return []
+        heads = [read_head(stream, item.start, item.stop) for item in stream.items(inside.start, inside.stop)]
+        for head in heads:
+            self.declare(kind, head, head.type)
+        return heads
+
+    def expression(self, index: int, end: int) -> None:
+        text, flow = self.text, self.flow
+        run = ""
+        ternaries: list[bool] = []  # whether each open one has reached its colon
+        while index < end:
+            token = text[index]
+            if token not in _NOTABLE:
+                index += 1
+            elif token in _LOGICAL:
+                if not self._is_reference_sign(index):
+                    flow += (Step.RUN, _LOGICAL[token]) if run != _LOGICAL[token] else _LOGICAL[token]
+                    run = _LOGICAL[token]
+                index += 1
+            elif token in ("?", ":", ",", "="):
+                self._punctuate(token, ternaries)
+                run = ""
+                index += 1
+            elif token == "throw":
+                stop = self.stream.find((":",), index, end) if ternaries else end
+                self.expression(index + 1, stop)
+                flow.append(Step.THROW)
+                index = stop
+            else:
+                index = self.statement(index, end) if token in words.STATEMENTS else self._group(index)
+        flow += Step.END * len(ternaries)
+
+    def _is_reference_sign(self, index: int) -> bool:
+        before = self.text[index - 1]
+        return self.text[index + 1] in _AFTER_REFERENCE_SIGN or before in ("auto", "operator", "=")
+
+    def _punctuate(self, token: str, ternaries: list[bool]) -> None:
+        while token in (":", ",") and ternaries and ternaries[-1]:
+            ternaries.pop()
+            self.flow.append(Step.END)
+        if token == "?":
+            ternaries.append(False)
+            self.flow.append(Step.TERNARY)
+        elif token == ":" and ternaries:
+            ternaries[-1] = True
+            self.flow.append(Step.ELSE)
+
+    def _group(self, opener: int) -> int:
+        inside, token = self.stream.inside(opener), self.text[opener]
+        if token == "[" and (body := self._lambda_body(opener)):
+            return self._lambda(opener, body)
+        if token == "{" and self.stream.find((";",), inside.start, inside.stop) < inside.stop:
+            return self.block(opener)
+        self.expression(inside.start, inside.stop)
+        return self.stream.after[opener]
+
+    def _lambda_body(self, opener: int) -> int:
+        text, stream = self.text, self.stream
+        if words.is_operand(before := text[opener - 1]) or before in ("]", ">", "*") or before in words.TYPES:
+            return 0
+        index = stream.after_angles(stream.after[opener])
+        while text[index] in _IN_LAMBDA_HEAD or text[index].isidentifier():
+            index = stream.after_angles(stream.after[index])
+        return index if text[index] == "{" else 0
+
+    def _lambda(self, opener: int, body: int) -> int:
+        self.expression(opener + 1, self.stream.after[opener] - 1)
+        parameters = self.stream.after_angles(self.stream.after[opener])
+        if self.text[parameters] == "(":
+            self.parameters(parameters, UseKind.TYPE)
+        self.flow.append(Step.LAMBDA)
+        end = self.block(body)
+        self.flow.append(Step.END)
+        return end
+
+    def _condition(self, keyword: int) -> int:
+        """Read the parenthesis after a keyword."""
+        stream, text = self.stream, self.text
+        opener = keyword + 1
+        while text[opener] in ("constexpr", "consteval", "!") or words.is_name(text[opener]):
+            opener += 1
+        if text[opener] != "(":
+            self._executes(keyword, opener)
+            return opener
+        self._executes(keyword, stream.after[opener])
+        start, end = opener + 1, stream.after[opener] - 1
+        semicolon = stream.find((";",), start, end)
+        if semicolon < end:
+            start = self.statement(start, end)
+        if not self._local(start, end, _AFTER_CONDITION_VARIABLE):
+            self.expression(start, end)
+        return stream.after[opener]
+
+    def _if(self, index: int, end: int) -> int:
+        index = self._condition(index)
+        self.flow.append(Step.IF)
+        index = self.statement(index, end)
+        while index < end and self.text[index] == "else":
+            if self.text[index + 1] != "if":
+                self.flow.append(Step.ELSE)
+                index = self.statement(index + 1, end)
+                break
+            self.flow.append(Step.ELSE_IF)
+            index = self.statement(self._condition(index + 1), end)
+        self.flow.append(Step.END)
+        return index
+
+    def _stray_else(self, index: int, end: int) -> int:
+        return index + 1  # its `if` is in an unknown macro
+
+    def _construct(self, step: Step, index: int, end: int) -> int:
+        self.flow.append(step)
+        index = self.statement(index, end)
+        self.flow.append(Step.END)
+        return index
+
+    def _while(self, index: int, end: int) -> int:
+        return self._construct(Step.LOOP, self._condition(index), end)
+
+    def _for(self, index: int, end: int) -> int:
+        stream = self.stream
+        opener = stream.find(("(",), index, min(index + 3, end))
+        self._executes(index, stream.after[opener])
+        start, stop = opener + 1, stream.after[opener] - 1
+        part = 0
+        while start < stop:
+            semicolon = stream.find((";",), start, stop)
+            if not self._local(start, semicolon, _AFTER_LOCAL if not part else frozenset(["=", ":"])):
+                self.piece.code.statements += part != 1 and start < semicolon
+                self.expression(start, semicolon)
+            start, part = semicolon + 1, part + 1
+        return self._construct(Step.LOOP, stream.after[opener], end)
+
+    def _do(self, index: int, end: int) -> int:
+        self._executes(index, index + 1)
+        self.flow.append(Step.DO_LOOP)
+        index = self.statement(index + 1, end)
+        if index < end and self.text[index] == "while":
+            index = self._condition(index)
+            self.piece.code.statements -= 1
+        self.flow.append(Step.END)
+        return index + (self.text[index] == ";")
+
+    def _switch(self, index: int, end: int) -> int:
+        index = self._condition(index)
+        self._in_switch.append(-1)
+        index = self._construct(Step.SWITCH, index, end)
+        self._in_switch.pop()
+        return index
+
+    def _label(self, index: int, end: int) -> int:
+        colon = self.stream.find((":",), index, end)
+        self.parsed.mark_lines(self.stream, index, colon, Line.EXECUTABLE)
+        is_case = self.text[index] == "case"
+        if self._in_switch:
+            follows_label = self._in_switch[-1] == index
+            self.flow.append(Step.DEFAULT if not is_case else Step.ALSO_CASE if follows_label else Step.CASE)
+            self._in_switch[-1] = colon + 1
+        return colon + 1
+
+    def _try(self, index: int, end: int) -> int:
+        self.open_try(index)
+        return self.handlers(self.statement(index + 1, end), end)
+
+    def open_try(self, index: int) -> None:
+        self._executes(index, index + 1)
+        self.parsed.add_mark(self.piece, Mark.TRY, index)
+        self.flow.append(Step.TRY)
+
+    def handlers(self, index: int, end: int) -> int:
+        text = self.text
+        while index < end and text[index] in ("catch", "__except", "__finally"):
+            body = self.stream.after[index + 1] if text[index + 1] == "(" else index + 1
+            self.flow.append(Step.FINALLY if text[index] == "__finally" else Step.CATCH)
+            self.parsed.mark_lines(self.stream, index, body, Line.EXECUTABLE)
+            if text[index] != "__finally":
+                self.parsed.add_mark(self.piece, Mark.CATCH, index)
+                if all(text[each] == ";" for each in self.stream.inside(body)):
+                    self.parsed.add_mark(self.piece, Mark.EMPTY_CATCH, index)
+            if text[index : index + 2] == ["catch", "("]:
+                self.parameters(index + 1, UseKind.TYPE)
+            index = self.statement(body, end)
+        self.flow.append(Step.END)
+        return index
+
+    def _stray_handler(self, index: int, end: int) -> int:
+        self.flow.append(Step.TRY)  # its `try` is in an unknown macro
+        return self.handlers(index, end)
+
+
+_READERS: dict[str, Callable[[BodyReader, int, int], int]] = {
+    "if": BodyReader._if,
+    "else": BodyReader._stray_else,
+    "while": BodyReader._while,
+    "for": BodyReader._for,
+    "do": BodyReader._do,
+    "switch": BodyReader._switch,
+    "case": BodyReader._label,
+    "default": BodyReader._label,
+    "try": BodyReader._try,
+    "__try": BodyReader._try,
+    "catch": BodyReader._stray_handler,
+}

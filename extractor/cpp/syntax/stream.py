@@ -1,0 +1,143 @@
+"""Preprocessed tokens with their brackets paired, and ways to step over names and groups."""
+
+from collections.abc import Iterator
+
+from extractor.cpp.syntax.branches import Branch
+from extractor.cpp.syntax.words import is_name, is_operand
+from extractor.text import RefusedFileError
+
+MAX_NESTING = 256  # of brackets: the least that the C++ standard recommends
+_MAX_TEMPLATE_TOKENS = 2000
+_PAIRS = {")": "(", "]": "[", "}": "{"}
+_NOT_IN_TEMPLATE_ARGUMENTS = frozenset([";", ")", "]", "}", ""])
+_PADDING = 8
+
+
+class Stream:
+    def __init__(self, branch: Branch) -> None:
+        self.branch = branch
+        self.size = len(branch.tokens)
+        # Padded, so that a look a little ahead of the end, or behind the start, finds "".
+        self.text = branch.tokens + [""] * _PADDING
+        self.at = branch.offsets + (branch.offsets[-1:] or [0]) * _PADDING
+        self.after = list(range(1, len(self.text) + 1))  # what follows each token, or the group that it opens
+        self.opener: dict[int, int] = {}
+        self.unpaired: list[int] = []
+        self._pair_brackets()
+
+    def _pair_brackets(self) -> None:
+        text = self.text
+        stack: list[int] = []
+        for index, token in enumerate(text):
+            if token in ("(", "[", "{"):
+                stack.append(index)
+                if len(stack) > MAX_NESTING:
+                    raise RefusedFileError(f"has brackets nested deeper than the limit of {MAX_NESTING}")
+            elif token in _PAIRS:
+                while token == "}" and stack and text[stack[-1]] != "{":
+                    self.unpaired.append(stack.pop())
+                if stack and text[stack[-1]] == _PAIRS[token]:
+                    self.opener[index] = stack.pop()
+                    self.after[self.opener[index]] = index + 1
+                else:
+                    self.unpaired.append(index)
+        self.unpaired += stack
+        for index in stack:
+            if text[index] == "{":
+                self.after[index] = self.size + 1
+
+    def inside(self, opener: int) -> range:
+        return range(opener + 1, self.after[opener] - 1)
+
+    def top_level(self, start: int, end: int) -> Iterator[int]:
+        """The indices that are not within brackets."""
+        while start < end:
+            yield start
+            start = self.after[start]
+
+    def find(self, tokens: tuple[str, ...], start: int, end: int) -> int:
+        """The first of `tokens` that is not within brackets, or `end`."""
+        text, after = self.text, self.after
+        while start < end and text[start] not in tokens:
+            start = after[start]
+        return min(start, end)
+
+    def after_angles(self, start: int, in_expression: bool = False) -> int:
+        """What follows the template arguments that open at `start`, or `start` if there are none."""
+        text = self.text
+        if text[start] != "<":
+            return start
+        depth, index = 1, start + 1
+        while depth > 0:
+            token = text[index]
+            if token in _NOT_IN_TEMPLATE_ARGUMENTS or index - start > _MAX_TEMPLATE_TOKENS:
+                return start
+            if in_expression and token in ("&&", "||", "?", "and", "or", "=") and text[index + 1] not in (">", ","):
+                return start
+            if token == "<":
+                depth += is_name(text[index - 1]) or text[index - 1] == "template" or text[index - 1].endswith("_cast")
+            elif token in (">", ">>"):
+                depth -= len(token)
+            index = self.after[index]
+        return index
+
+    def name(self, start: int, in_expression: bool = False) -> tuple[list[int], int]:
+        """The indices of the parts of a name such as `a::b<c>::~d`, and what follows it."""
+        text = self.text
+        parts: list[int] = []
+        index = start + (text[start] == "::")
+        while True:
+            index += text[index] == "template"
+            index += text[index] == "~"
+            if text[index] == "operator":
+                return [*parts, index], self._after_operator(index)
+            if not is_name(text[index]):
+                return parts, max(index, start + 1)
+            parts.append(index)
+            index = self.after_angles(index + 1, in_expression)
+            if text[index] != "::":
+                return parts, index
+            index += 1
+
+    def _after_operator(self, start: int) -> int:
+        index = start + 2
+        if self.text[start + 1] == "(":
+            return index + 1
+        while self.text[index] not in ("(", ";", ")", ",", "{", "}", ""):
+            index = max(self.after_angles(index), index + 1)
+        return index
+
+    def word(self, part: int) -> str:
+        """One part of a name, with its `~` or its operator's sign."""
+        if self.text[part] == "operator":
+            return self.spell(part, self._after_operator(part))
+        return "~" + self.text[part] if self.text[part - 1] == "~" else self.text[part]
+
+    def qualified(self, parts: list[int]) -> str:
+        return "::".join(map(self.word, parts))
+
+    def items(self, start: int, end: int, in_expression: bool = False) -> list[range]:
+        """The parts between the commas of a list."""
+        found: list[range] = []
+        index = start
+        while index < end:
+            if self.text[index] == ",":
+                found.append(range(start, index))
+                start = index + 1
+            is_template = self.text[index] == "<" and not self.text[index - 1][:1].isdigit()
+            index = max(self.after[index], self.after_angles(index, in_expression) if is_template else 0)
+        return [*found, range(start, end)] if found or start < end else []
+
+    def spell(self, start: int, end: int) -> str:
+        return spell(self.text[start:end])
+
+
+def spell(tokens: list[str]) -> str:
+    """Tokens as one text, with the same spaces however they were written."""
+    text = ""
+    for before, token in zip(["", *tokens], tokens, strict=False):
+        is_word = is_operand(token) or token.isidentifier()
+        follows_word = before[-1:].isalnum() or before[-1:] in ("_", ">")
+        needs_space = before == "," or (follows_word and (is_word or (token in "&&*" and before != "operator")))
+        text += " " * needs_space + token
+    return text

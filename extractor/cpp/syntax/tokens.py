@@ -1,0 +1,103 @@
+"""Splitting a file's text into tokens, comments and preprocessor directives."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+from extractor.facts import Line
+
+_COMMENT = r"//(?:[^\n\\]++|\\\n?)*+|/\*(?s:.*?)(?:\*/|\Z)"
+_RAW_STRING = r'R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
+_STRING = r'"(?:[^"\\\n]++|\\(?s:.))*+"'
+_CHARACTER = r"'(?:[^'\\\n]++|\\(?s:.))*+'"
+_TOKEN = re.compile(
+    rf"""(?:\s++|\\\n)*+(?:
+        (?P<word>(?:[^\W\d]|\$)[\w$]*+(?!["'])|[(){{}}\[\],;?~])
+      | (?P<comment>{_COMMENT})
+      | (?P<text>(?:u8|[uUL])?(?:{_RAW_STRING}|{_STRING}|{_CHARACTER})(?:_\w+|sv?\b)?)
+      | (?P<other>\.?\d(?:[eEpP][-+]|'\w|[\w.])*+|[\w$]++|::|->\*?|\+\+|--|&&|\|\||<=>|<<=?|>>=?|\.\.\.|\.\*|\#\#
+            |[-+*/%&|^!=<>]=?|\S)
+      | \Z)""",
+    re.VERBOSE,
+)
+_DIRECTIVE = re.compile(
+    rf"""\n(?:[ \t\f]|/\*[^*\n]*+\*/)*+(?P<hash>\#)[ \t]*+(?P<name>\w*+)
+        (?P<rest>(?:[^\n\\/"']++|{_COMMENT}|{_STRING}|{_CHARACTER}|\\\n|[^\n])*+)
+      | {_COMMENT} | {_RAW_STRING} | {_STRING} | '(?<![\da-fA-F]')(?:[^'\\\n]++|\\.)*+'""",
+    re.VERBOSE,
+)
+
+
+class Directive(NamedTuple):
+    name: str
+    rest: str
+    start: int  # offsets in the text
+    end: int
+    line: int
+
+
+def directives(text: str) -> Iterator[Directive]:
+    line, counted = 1, 0
+    for match in _DIRECTIVE.finditer("\n" + text):
+        if match["hash"]:
+            start = match.start("hash") - 1
+            line += text.count("\n", counted, start)
+            counted = start
+            yield Directive(match["name"], match["rest"], start, match.end() - 1, line)
+
+
+def split(text: str) -> list[str]:
+    """The tokens of a short text."""
+    return [match[kind] for match in _TOKEN.finditer(text) if (kind := match.lastgroup) and kind != "comment"]
+
+
+class Source:
+    """A file as it is written."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.rows = text.removesuffix("\n").split("\n") if text else []
+        self.line_starts = [0, *accumulate(len(row) + 1 for row in self.rows)]
+        self.lines = bytearray(len(self.rows))
+        self.tokens: list[str] = []
+        self.offsets: list[int] = []
+        for match in _TOKEN.finditer(text):
+            kind = match.lastgroup
+            if kind == "comment":
+                self._mark_text(*match.span(kind), Line.COMMENT)
+            elif kind:
+                self.tokens.append(match[kind])
+                self.offsets.append(match.start(kind))
+                if kind == "text" and "\n" in match[kind]:
+                    self._mark_text(*match.span(kind), Line.CODE)
+        for row in range(len(self.rows)):
+            if self.token_at(self.line_starts[row]) != self.token_at(self.line_starts[row + 1]):
+                self.lines[row] |= Line.CODE
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    def offset(self, line: int, byte_column: int) -> int:
+        """Where a compiler's position is, which counts from 1 and in bytes of UTF-8."""
+        if not 0 < line <= len(self.rows):
+            return -1
+        row, column = self.rows[line - 1], byte_column - 1
+        if not row.isascii():
+            column = len(row.encode()[:column].decode(errors="ignore"))
+        return self.line_starts[line - 1] + column
+
+    def token_at(self, offset: int) -> int:
+        """The index of the first token that starts at `offset` or later."""
+        return bisect_left(self.offsets, offset)
+
+    def mark_code(self, start: int, end: int, bit: int) -> None:
+        for row in range(self.line(start) - 1, self.line(end)):
+            if self.lines[row] & Line.CODE:
+                self.lines[row] |= bit
+
+    def _mark_text(self, start: int, end: int, bit: int) -> None:
+        for row, part in enumerate(self.text[start:end].split("\n"), self.line(start) - 1):
+            if part.strip():
+                self.lines[row] |= bit

@@ -1,0 +1,38 @@
+"""Sorts of tokens."""
+
+import re
+from functools import lru_cache
+
+import grammars
+
+_WORDS = grammars.load("cpp")["words"]
+
+TYPES = frozenset(_WORDS["types"])
+SPECIFIERS = frozenset(_WORDS["specifiers"])
+TAGS = frozenset(_WORDS["tags"])
+TYPE_OPERATORS = frozenset(_WORDS["type_operators"])
+ATTRIBUTES = frozenset(_WORDS["attributes"])
+STATEMENTS = frozenset(_WORDS["statements"])
+CASTS = frozenset(_WORDS["casts"])
+KEYWORDS = frozenset(word for words in _WORDS.values() for word in words)
+ACCESS = frozenset(["public", "protected", "private"])
+INDIRECTIONS = frozenset(["*", "&", "&&"])
+MEMBER_ACCESS = frozenset([".", "->"])
+
+_MACRO = re.compile(r"_*[A-Z][A-Z0-9_]+|__\w+|_[A-Z]\w*_")
+_LITERAL = re.compile(r"""\.?\d|\w*["']|(?:true|false|nullptr)$""")
+
+
+@lru_cache(maxsize=2**16)
+def is_name(token: str) -> bool:
+    return token not in KEYWORDS and token.replace("$", "_").isidentifier()
+
+
+@lru_cache(maxsize=2**16)
+def is_operand(token: str) -> bool:
+    return is_name(token) or bool(_LITERAL.match(token))
+
+
+def looks_like_macro(token: str) -> bool:
+    """Whether a name is spelt as macros are: `API_EXPORT`, `__printf`, `_In_`."""
+    return bool(_MACRO.fullmatch(token))

@@ -1,0 +1,111 @@
+"""Describing types and expressions by the names in them."""
+
+from extractor.cpp.outline import Written
+from extractor.cpp.syntax import words
+from extractor.cpp.syntax.pieces import Declared
+from extractor.cpp.syntax.stream import Stream
+from extractor.cpp.syntax.words import is_name
+
+ELEMENT = ".[]"
+UNKNOWN = Written(("",))
+
+_MAX_STEPS = 10
+_MAX_TEMPLATE_TOKENS = 200
+
+
+def type_names(stream: Stream, span: range) -> list[int]:
+    """The indices of the names in a type that are not qualifiers."""
+    text = stream.text
+    found = []
+    index = span.start
+    while index < span.stop:
+        token = text[index]
+        if text[index + 1] == "(" and (token in words.ATTRIBUTES or token in words.TYPE_OPERATORS):
+            index = stream.after[index + 1]
+        elif token == "[":
+            index = stream.after[index]
+        else:
+            if is_name(token) and text[stream.after_angles(index + 1)] != "::":
+                found.append(index)
+            index += 1
+    return found
+
+
+def name_start(stream: Stream, last: int) -> tuple[int, str]:
+    """Where the qualified name that ends at `last` starts, and that name without template arguments."""
+    text = stream.text
+    name = text[last]
+    while text[last - 1] == "::" and is_name(text[before := _before_angles(stream, last - 2)]):
+        last, name = before, f"{text[before]}::{name}"
+    return (last - 1, f"::{name}") if text[last - 1] == "::" else (last, name)
+
+
+def _before_angles(stream: Stream, last: int) -> int:
+    text = stream.text
+    depth = 0
+    for index in range(last, max(last - _MAX_TEMPLATE_TOKENS, 0), -1):
+        depth += len(text[index]) if text[index] in (">", ">>") else -(text[index] == "<")
+        if depth <= 0:
+            return index - (index < last)
+    return last
+
+
+def written_type(stream: Stream, span: range, signs: str = "") -> Written:
+    """The outermost name comes first. For `map<K, V>::iterator` that is the container's."""
+    text = stream.text
+    names = type_names(stream, span)
+    while len(names) > 1 and words.looks_like_macro(text[names[0]]) and text[names[0] + 1] != "<":
+        del names[0]
+    names.sort(key=lambda index: name_start(stream, index)[0])
+    types = tuple(name_start(stream, index)[1] for index in names)
+    return Written(types or ("",), "*" in signs or text[span.stop - 1] == "*")
+
+
+class Expressions:
+    """Describes the expressions of one piece of code, given its local variables."""
+
+    def __init__(self, stream: Stream, local_variables: dict[str, Declared]) -> None:
+        self.stream, self.locals = stream, local_variables
+
+    def ending_at(self, last: int, steps: int = _MAX_STEPS) -> Written:
+        stream, text = self.stream, self.stream.text
+        token = text[last]
+        if not steps:
+            return UNKNOWN
+        if token == "]" and last in stream.opener:
+            return _extended(self.ending_at(stream.opener[last] - 1, steps - 1), ELEMENT)
+        if token == ")" and last in stream.opener:
+            return self._parenthesis(stream.opener[last], last, steps - 1)
+        if not is_name(token):
+            return Written(path=("this",)) if token == "this" else UNKNOWN
+        sign = last - 1 - (text[last - 1] == "template")
+        if text[sign] in words.MEMBER_ACCESS:
+            return _extended(self.ending_at(sign - 1, steps - 1), text[sign] + token)
+        if token in self.locals and text[last - 1] != "::":
+            return self._local(self.locals[token], steps - 1)
+        return Written(path=(name_start(stream, last)[1],))
+
+    def _parenthesis(self, opener: int, closer: int, steps: int) -> Written:
+        stream, text = self.stream, self.stream.text
+        callee = _before_angles(stream, opener - 1)
+        if callee < opener - 1:  # a cast, or a template whose arguments are the best guess at what it returns
+            return written_type(stream, range(callee, opener - 1))
+        if is_name(text[callee]):
+            return self.ending_at(callee, steps)
+        if text[opener + 1] == "(" and text[stream.after[opener + 1] - 2] == "*":  # `((Panel*)widget)`
+            return written_type(stream, stream.inside(opener + 1))
+        inner = self.ending_at(closer - 1, steps)
+        return _extended(inner, ELEMENT) if text[opener + 1] == "*" else inner
+
+    def _local(self, variable: Declared, steps: int) -> Written:
+        stream, text = self.stream, self.stream.text
+        if variable.name is None or "auto" not in text[variable.type.start : variable.type.stop]:
+            return written_type(stream, variable.type, variable.signs)
+        value = self.ending_at(stream.find((";", ",", ")", ""), variable.name, stream.size) - 1, steps)
+        if text[variable.name + 2] == "new" and value is UNKNOWN:
+            return written_type(stream, range(variable.name + 3, stream.name(variable.name + 3)[1]), "*")
+        return _extended(value, ELEMENT) if text[variable.name + 1] == ":" else value
+
+
+def _extended(written: Written, step: str) -> Written:
+    return Written(written.types, written.is_pointer, (*written.path, step))

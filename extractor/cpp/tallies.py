@@ -1,0 +1,38 @@
+"""Counting each piece's tokens, as they are written."""
+
+from collections import Counter, defaultdict
+
+from extractor.cpp.syntax.pieces import Piece
+from extractor.cpp.syntax.tokens import Source
+from extractor.cpp.syntax.words import is_operand
+from extractor.facts import Code
+
+_CLOSERS = (")", "]", "}")
+
+
+def tally(source: Source, pieces: list[Piece], dead: list[range]) -> None:
+    """Give each token to the innermost piece that holds it. The first piece is the file."""
+    owners = [0] * len(source.tokens)
+    for number, piece in enumerate(pieces):
+        if piece.span:
+            at = piece.stream.at
+            start, end = source.token_at(at[piece.span[0]]), source.token_at(at[piece.span[-1]] + 1)
+            owners[start:end] = [number] * (end - start)
+    for span in dead:
+        owners[span.start : span.stop] = [-1] * len(span)
+    counts: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for (number, token), count in Counter(zip(owners, source.tokens, strict=True)).items():
+        counts[number][token] = count
+    counts.pop(-1, None)
+    for number, tokens in counts.items():
+        _record(pieces[number].code, tokens)
+
+
+def _record(code: Code, counts: dict[str, int]) -> None:
+    operands = [token for token in counts if is_operand(token)]
+    operators = [token for token in counts if not is_operand(token) and token not in _CLOSERS]
+    code.operand_count = sum(map(counts.__getitem__, operands))
+    code.operator_count = sum(map(counts.__getitem__, operators))
+    code.operands = "\0".join(token.replace("\0", "\\0") for token in operands)
+    code.operators = "\0".join(operators)
+    code.semicolons = counts.get(";", 0)
