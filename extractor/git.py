@@ -37,7 +37,7 @@ class GitError(SourceError):
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    """Run a command in the user's repository. Its configuration applies, so anything that diffs belongs in `Objects`."""
+    """Run a command in the user's repository. Its configuration applies, so logs and diffs belong in `Objects`."""
     done = _run(folder, arguments, stdin)
     if done.returncode and _DISTRUST in done.stderr:
         done = _run(folder, arguments, stdin, settings=[f"safe.directory={path}" for path in _trusted_folders()])
@@ -58,6 +58,7 @@ class Objects:
 
     scratch: Path
     store: Path
+    cut_off: frozenset[str]  # the commits whose parents a shallow clone lacks
 
     def read(self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = ()) -> bytes:
         variables = {
@@ -69,14 +70,14 @@ class Objects:
         return _output(_run(self.scratch, arguments, stdin, settings, variables), arguments)
 
     def write(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        """Add objects of our own. The user's are out of sight, since git touches a file whose object it writes again."""
+        """Add objects of our own. The user's are out of sight, as git touches a file whose object it writes again."""
         return _output(_run(self.scratch, arguments, stdin, variables={"GIT_DIR": "."}), arguments)
 
     def present(self, names: Sequence[str]) -> set[str]:
         """Those of these objects that can be read. A partial clone lacks some."""
-        asked = "".join(f"{name}\n" for name in names).encode()
-        answers = self.read("cat-file", "--batch-check=%(objectname)", stdin=asked).decode().splitlines()
-        return {name for name, answer in zip(names, answers, strict=True) if not answer.endswith(" missing")}
+        asked = os.fsencode("".join(f"{name}\n" for name in names))
+        answers = self.read("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()
+        return {name for name, answer in zip(names, answers, strict=False) if not answer.endswith(b" missing")}
 
 
 @contextmanager
@@ -89,9 +90,9 @@ def objects_of(folder: Path) -> Iterator[Objects]:
     with TemporaryDirectory(prefix="faultrank-") as name:
         scratch = Path(name)
         git(scratch, "init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
-        if shallow.is_file():
-            (scratch / "shallow").write_bytes(shallow.read_bytes())
-        yield Objects(scratch, store)
+        cut_off = shallow.read_text(encoding="latin-1") if shallow.is_file() else ""
+        (scratch / "shallow").write_text(cut_off, encoding="latin-1", newline="")
+        yield Objects(scratch, store, frozenset(cut_off.split()))
 
 
 def _run(
@@ -108,7 +109,7 @@ def _run(
     try:
         return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
     except FileNotFoundError as error:
-        raise GitError("git is not installed") from error
+        raise GitError("git is not installed; install it") from error
 
 
 def _output(done: subprocess.CompletedProcess[bytes], arguments: Sequence[str]) -> bytes:

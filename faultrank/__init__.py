@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from faultrank.errors import InputError
 
 if TYPE_CHECKING:
+    from faultrank.jobs.backtest import backtest
     from faultrank.jobs.classify import classify
     from faultrank.jobs.compare import compare
     from faultrank.jobs.explain import explain
+    from faultrank.jobs.faults import faults
     from faultrank.jobs.metrics import metrics
     from faultrank.jobs.rank import rank
     from faultrank.jobs.train import train
@@ -16,9 +18,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "InputError",
+    "backtest",
     "classify",
     "compare",
     "explain",
+    "faults",
     "metrics",
     "rank",
     "train",

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from faultrank.commands.backtest import backtest
 from faultrank.commands.classify import classify
 from faultrank.commands.compare import compare
 from faultrank.commands.explain import explain
+from faultrank.commands.faults import faults
 from faultrank.commands.metrics import metrics
 from faultrank.commands.rank import rank
 from faultrank.commands.train import train
@@ -18,7 +20,9 @@ from faultrank.output.terminal import say
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(rank)
+app.command()(backtest)
 app.command()(metrics)
+app.command()(faults)
 app.command()(classify)
 app.command()(validate)
 app.command()(compare)

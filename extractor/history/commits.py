@@ -10,8 +10,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 DAY = 86400
+YEAR = 365 * DAY
 
-# A commit that changes more source files is a reformatting, a migration or an import, and says little about any of them.
+# A commit that changes more source files is a reformatting, a migration or an import, and says little about each.
 MAX_FILES = 30
 
 
@@ -22,7 +23,7 @@ class Change(Struct, array_like=True, gc=False):
     old_path: str  # "" for a new file
     blob: str  # "" for a deleted file
     old_blob: str
-    # Lines, without edits to comments or spacing alone. None where a partial clone lacks the text.
+    # Lines, without edits to comments or spacing alone. None if they were not counted.
     added: int | None = None
     deleted: int | None = None
     file: int = -1  # stays the same when the file is renamed
@@ -38,7 +39,7 @@ class Commit(Struct, array_like=True, gc=False):
     author: str  # through .mailmap
     message: str
     changes: list[Change]
-    # False for a sweeping commit, one in .git-blame-ignore-revs, a second copy of a commit, and a shallow clone's first.
+    # False for a sweeping commit, one in .git-blame-ignore-revs, a second copy of one, and a shallow clone's first.
     counts: bool = True
 
     @property
@@ -61,6 +62,10 @@ class Revision(NamedTuple):
     id: str
     time: int
     commits: int  # how many of `History.commits` it contains
+
+    @property
+    def date(self) -> date:
+        return day_of(self.time)
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,7 @@ class History:
     ]  # those that change source files, without merges, in the order that they reached the main line
     revisions: list[Revision]  # oldest first
     is_shallow: bool = False
+    commits_without_text: int = 0  # in a partial clone
 
     @property
     def head(self) -> Revision:
@@ -103,9 +109,33 @@ class History:
     @cached_property
     def now(self) -> int:
         """The time of the last change to the code. Ages count from it, as a tag or today may be much later."""
+        return min(max(self._times, default=self.head.time), self.head.time)
+
+    @property
+    def began(self) -> int:
+        return self._times[0] if self._times else self.now
+
+    @cached_property
+    def _times(self) -> list[int]:
+        """Of the commits that concern the folder."""
         ours = set(self.files.values())
-        times = (c.time for c in self.commits if any(change.file in ours for change in c.changes))
-        return min(max(times, default=self.head.time), self.head.time)
+        return [commit.time for commit in self.commits if any(change.file in ours for change in commit.changes)]
+
+    @property
+    def notes(self) -> list[str]:
+        """What this clone lacks."""
+        notes = []
+        if self.is_shallow:
+            notes.append(
+                f"This clone is shallow, with history from {self.revisions[0].date} only: "
+                "run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI."
+            )
+        if self.commits_without_text:
+            notes.append(
+                f"This partial clone lacks the text of {self.commits_without_text:,} commits, so their changed lines "
+                "are unknown: clone without --filter."
+            )
+        return notes
 
     def at(self, revision: Revision) -> "History":
         """This history as it was."""

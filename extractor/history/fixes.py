@@ -22,7 +22,7 @@ _LONGEST_BODY = 3000  # characters; what follows is a log, a stack trace or a li
 
 
 def fix_faults(commits: Iterable[Commit]) -> list[Fault]:
-    """A fault for each fix. One that claims a fix but changes only comments or spacing is NOC, for a person to judge."""
+    """A fault for each fix. One that changes only comments or spacing is NOC, for a person to judge."""
     faults = []
     for commit in commits:
         if commit.counts and (words := fix_evidence(commit.message)):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractor.git import Objects, objects_of
+from extractor.history.changes import CODE_ONLY
 from extractor.history.commits import Change, History
-from extractor.history.log import CODE_ONLY
 
 _BATCH = 2000  # pairs
 _HEAD = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")

@@ -26,7 +26,7 @@ def follow_renames(commits: list[Commit]) -> None:
 
 
 def _with_moves_joined(changes: list[Change]) -> list[Change]:
-    """One name that leaves a folder and appears in another is a move, though git found the texts too unlike to say so."""
+    """A name that leaves one folder and appears in another has moved, though git found the texts too unlike."""
     by_name = defaultdict(list)
     for change in changes:
         if not (change.blob and change.old_blob):
@@ -35,6 +35,6 @@ def _with_moves_joined(changes: list[Change]) -> list[Change]:
     for pair in by_name.values():
         if len(pair) == 2 and bool(pair[0].blob) != bool(pair[1].blob):
             old, new = sorted(pair, key=lambda change: change.blob)
-            new.old_path, new.old_blob, new.deleted = old.path, old.old_blob, old.deleted
+            new.old_path, new.old_blob = old.path, old.old_blob
             gone.add(old.path)
     return [change for change in changes if change.path not in gone]

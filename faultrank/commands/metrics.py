@@ -24,6 +24,7 @@ def metrics(
     path: Annotated[Path, Argument(metavar="PATH", help="A source tree.")] = Path(),
     level: Annotated[Literal["class", "method", "file", "module"], Option(help="What gets a row.")] = "class",
     aggregate: Annotated[Literal["mean", "sum", "max"], Option(help="How a module's values are made.")] = "mean",
+    history: Annotated[bool, Option("--history", help="Add commits, churn, authors and fixes, from git.")] = False,
     output: Output = None,
     **options: Any,
 ) -> None:
@@ -38,11 +39,11 @@ def metrics(
 
     check_destination(output)
     with progress_bar() as progress:
-        table = job(path, level=level, aggregate=aggregate, progress=progress, **options)
+        table = job(path, level=level, aggregate=aggregate, history=history, progress=progress, **options)
     if output:
         write_table(table, output)
     else:
-        shown = table[_SHOWN[level]]
+        shown = table[[*_SHOWN[level][:3], "Commits", "Authors", "Fixes"] if history else _SHOWN[level]]
         order = shown.select_dtypes("number").columns[0]
         largest = shown.sort_values(order, ascending=False, kind="stable").head(_ROWS_SHOWN)
         print_table(

@@ -23,7 +23,9 @@ def rank(
     level: Annotated[
         Literal["file", "class", "module"] | None, Option(help="What to rank: by default files, or a table's own rows.")
     ] = None,
-    model: Annotated[str | None, Option(metavar="NAME|FILE", help="el-emam, or a file from `faultrank train`.")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="history, code, el-emam, or a file from `faultrank train`.")
+    ] = None,
     faults: Faults = None,
     target: TargetOption = "any",
     order: Annotated[

@@ -26,17 +26,17 @@ def ranking(
     order: Order = "risk",
     **options: Unpack[TreeOptions],
 ) -> Ranking:
-    """What `rank` returns, with the model and the rankings at the other levels."""
+    """What `rank` returns, with the model and the rankings at the other levels. For a tree it is a `TreeRanking`."""
     for given, choices in ((level or "file", get_args(RankLevel)), (order, get_args(Order))):
         if given not in choices:
             raise InputError(f"{given!r} is not one of {', '.join(choices)}")
     chosen = None if model is None else load_model(model)
-    known = None if faults is None else read_faults(faults, target)
     if isinstance(source, pd.DataFrame) or _is_table(Path(source)):
         if unusable := options.keys() - {"progress", "jobs", "cache"}:
             raise InputError(f"--{min(unusable).replace('_', '-')} applies to a source tree, not to a table")
+        known = None if faults is None else read_faults(faults, target)
         return rank_table(source, level, chosen, known, target, order)
-    return rank_tree(source, level or "file", chosen, known, order, options)
+    return rank_tree(source, level or "file", chosen, faults, target, order, options)
 
 
 def rank(
@@ -51,7 +51,8 @@ def rank(
 ) -> pd.DataFrame:
     """Rank a tree's files, or a table's own rows, with a `score` and `reasons` for each.
 
-    `model` is a bundled model's name or a file from `train`. With `faults` and no model, one is fitted to those faults.
+    By default a tree is ranked by a bundled model, adapted to its git history where that has enough fixes. `model` is a
+    bundled model's name or a file from `train`. With `faults` and no model, one is fitted to those faults.
     """
     return ranking(source, level=level, model=model, faults=faults, target=target, order=order, **options).frame()
 

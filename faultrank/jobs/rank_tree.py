@@ -1,49 +1,146 @@
 """Ranking a source tree: the model scores rows of its own level, and the levels above add those up."""
 
-import pandas as pd
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
+import pandas as pd
+from msgspec.structs import replace
+
+from extractor.history.log import NoHistoryError, read_history
+from extractor.history.past import HORIZON_YEARS, Fix
 from extractor.measure import measure
-from extractor.metrics import CATALOGUE, free_function_table, table
+from extractor.metrics import CATALOGUE, table
+from extractor.metrics.history import HISTORY_CATALOGUE
 from extractor.system import System
+from extractor.tree import Tree
 from faultrank.errors import InputError
+from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY, bundled, default_model, model_line
 from faultrank.jobs.rank_table import fitted_to
+from faultrank.jobs.records import Record, Survey, Unit, uncommitted_notes, with_history
+from faultrank.jobs.reviewed import reviewed_record
+from faultrank.jobs.samples import WINDOW_YEARS, Sampler, code_rows
 from faultrank.jobs.tables import LABELS, model_notes
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
 from predictor.columns import find
-from predictor.faults import Faults, level_of
+from predictor.faults import Faults, Target, level_of, read_faults
 from predictor.models import Model, load_model
 from predictor.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
-from predictor.tables import LEVELS, PLURAL, Level, Table, measured_table
+from predictor.tables import LEVELS, PLURAL, Level, Table, TableSource, measured_table
 
-DEFAULT_MODEL = "el-emam"
-FREE_FUNCTIONS = "(free functions)"
+
+@dataclass(frozen=True)
+class TreeRanking(Ranking):
+    """A ranking with what it was made from."""
+
+    tree: Tree  # closed: a copy of a commit is gone
+    system: System
+    measured: Table  # the rows that the model scored, with its features
+    record: Record | None  # None if there is no history
+    fixes: Mapping[str, list[Fix]]  # each file's earlier faults, oldest first
+
+
+class _Choice(NamedTuple):
+    model: Model
+    measured: Table
+    notes: list[str]
 
 
 def rank_tree(
-    path: AnyPath, level: RankLevel, model: Model | None, faults: Faults | None, order: Order, options: TreeOptions
-) -> Ranking:
+    path: AnyPath,
+    level: RankLevel,
+    model: Model | None,
+    faults: TableSource | None,
+    target: Target,
+    order: Order,
+    options: TreeOptions,
+) -> TreeRanking:
+    if model and model.scaling == "relative" and level == "class":
+        model = replace(model, level="class")  # it compares rows with each other, so their kind matters little
     if model and LEVELS.index(model.level or "file") > LEVELS.index(level):
         raise InputError(f"the model scores {PLURAL[model.level or 'file']}: use --level {model.level or 'file'}")
+    known = None if faults is None else read_faults(faults, target)
     with tree_at(path, options) as tree:
+        record, lacking = _record(tree, model, options)
         system = measure(tree, run_for(options))
-    source, notes = str(path), list(system.notes)
-    if model is None and faults:
-        named = level_of(
-            faults, {each: _measured(system, each, ["SLOC"], source) for each in ("file", "class", "module")}
-        )
-        measured = _measured(system, min(named, level, key=LEVELS.index), None, source)
-        model, learned = fitted_to(measured, faults, faults.target)
-        notes += learned
-        faults = None
+        reviewed = reviewed_record(faults, record.history, target) if record and faults is not None else None
+        if model:
+            choice = _named(model, tree, system, record, lacking)
+        elif known and not reviewed:
+            choice = _fitted(known, level, tree, system)
+        else:
+            record, joining = reviewed or (record, [])
+            choice = _default("class" if level == "class" else "file", tree, system, record, lacking, options)
+            choice.notes.extend(joining)
+    tables = all_levels(system, scored_rows(choice.model, choice.measured, LABELS), choice.measured.level or "file")
+    notes = [*system.notes, *choice.notes]
+    if model and known:
+        notes += track_record(tables[level], measured_table(tables[level], str(path)), known)
+    ordered = {name: in_order(rows, order) for name, rows in tables.items()}
+    fixes = Survey(tree, system, record.history, "file").fixes(record.of_type("any")) if record else {}
+    by_file = {place.file: own for place, own in fixes.items()}
+    return TreeRanking(
+        str(path), level, ordered, choice.model, order, notes, tree, system, choice.measured, record, by_file
+    )
+
+
+def _record(tree: Tree, model: Model | None, options: TreeOptions) -> tuple[Record | None, str]:
+    """The tree's history with its fixes, or else why there is none."""
+    needs_all = model and any(not HISTORY_CATALOGUE[name].is_recent for name in _history_features(model))
+    years = math.inf if needs_all else HORIZON_YEARS + max(WINDOW_YEARS)
+    try:
+        history = read_history(tree.path, tree.commit, run_for(options), years)
+    except NoHistoryError as error:
+        return None, str(error)
+    if not history.paths(file.path for file in tree.files):
+        return None, "no history: none of these files is committed; commit them"
+    return Record.of_fixes(history), ""
+
+
+def _default(
+    unit: Unit, tree: Tree, system: System, record: Record | None, lacking: str, options: TreeOptions
+) -> _Choice:
+    if record is None:
+        model = bundled(WITHOUT_HISTORY, unit, f"there is {lacking}")
     else:
-        model = model or load_model(DEFAULT_MODEL)
-        needed = [find([name], CATALOGUE) or name for name in model.feature_names]
-        measured = _measured(system, model.level or "file", ["SLOC", *needed], source)
-    tables = all_levels(system, scored_rows(model, measured, LABELS), measured.level or "file")
-    notes += model_notes(model)
-    if faults:
-        notes += track_record(tables[level], measured_table(tables[level], source), faults)
-    return Ranking(source, level, {name: in_order(rows, order) for name, rows in tables.items()}, model, order, notes)
+        sampler = Sampler(tree, options, record, unit, load_model(WITH_HISTORY).feature_names)
+        model = default_model(sampler, record.history.head, [file.path for file in tree.files])
+    gaps = [*record.history.notes, *uncommitted_notes(tree, record.history)] if record else []
+    return _Choice(model, _measured(model, tree, system, record), [*gaps, model_line(model)])
+
+
+def _named(model: Model, tree: Tree, system: System, record: Record | None, lacking: str) -> _Choice:
+    notes = model_notes(model)
+    if _history_features(model):
+        if record is None:
+            raise InputError(f"the model needs the git log, and there is {lacking}, or use --model {WITHOUT_HISTORY}")
+        notes = [*record.history.notes, *uncommitted_notes(tree, record.history), *notes]
+    return _Choice(model, _measured(model, tree, system, record), notes)
+
+
+def _fitted(faults: Faults, level: RankLevel, tree: Tree, system: System) -> _Choice:
+    """Faults with no commits have no dates. The log may already show their fixes, so only the code is learned from."""
+
+    def rows(of: Level, metrics: list[str] | None) -> Table:
+        return measured_table(code_rows(system, of, metrics), str(tree.path))
+
+    named = level_of(faults, {each: rows(each, ["SLOC"]) for each in ("file", "class", "module")})
+    measured = rows(min(named, level, key=LEVELS.index), None)
+    model, notes = fitted_to(measured, faults, faults.target)
+    return _Choice(model, measured, notes + model_notes(model))
+
+
+def _history_features(model: Model) -> list[str]:
+    return [found for name in model.feature_names if (found := find([name], HISTORY_CATALOGUE))]
+
+
+def _measured(model: Model, tree: Tree, system: System, record: Record | None) -> Table:
+    level = model.level or "file"
+    rows = code_rows(system, level, ["SLOC", *(find([name], CATALOGUE) or name for name in model.feature_names)])
+    if record and (wanted := _history_features(model)):
+        rows = with_history(rows, level, tree, system, record, wanted)
+    return measured_table(rows, str(tree.path))
 
 
 def all_levels(system: System, rows: pd.DataFrame, level: Level) -> dict[Level | None, pd.DataFrame]:
@@ -56,13 +153,6 @@ def all_levels(system: System, rows: pd.DataFrame, level: Level) -> dict[Level |
         totals = added_up(rows, "file", rows["module"], rows["file"])
         tables["module"] = _with_totals(table(system, "module", only=["SLOC"]), "module", totals)
     return tables
-
-
-def _measured(system: System, level: Level, metrics: list[str] | None, source: str) -> Table:
-    rows = table(system, level, only=metrics)
-    if level == "class":
-        rows = pd.concat([rows, free_function_table(system, metrics).assign(**{"class": FREE_FUNCTIONS})])
-    return measured_table(rows, source)
 
 
 def _with_totals(rows: pd.DataFrame, key: str, totals: pd.DataFrame) -> pd.DataFrame:

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import TypedDict, get_type_hints
 
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
+from extractor.metrics.history import HISTORY_CATALOGUE
 from predictor.datasets import Dataset, labelled
 from predictor.faults import Target, read_faults
 from predictor.models import Model
 from predictor.tables import Table, TableSource
 
-LABELS = {name: metric.label for name, metric in CATALOGUE.items()}
+LABELS = {name: metric.label for metrics in (CATALOGUE, HISTORY_CATALOGUE) for name, metric in metrics.items()}
 
 
 class LabelOptions(TypedDict, total=False):

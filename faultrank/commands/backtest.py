@@ -1,0 +1,77 @@
+"""`faultrank backtest`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from faultrank.commands.options import Output, reads_a_tree
+from faultrank.output.files import check_destination, write_table
+from faultrank.output.terminal import print_notes, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from predictor.backtest import Backtest
+
+
+@reads_a_tree
+def backtest(
+    path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
+    level: Annotated[Literal["file", "class"], Option(help="What to rank.")] = "file",
+    faults: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A reviewed list from `faultrank faults`, in place of the fixes found."),
+    ] = None,
+    dates: Annotated[int, Option(min=1, metavar="N", help="How many earlier dates to go back to.")] = 4,
+    output: Output = None,
+    **options: Any,
+) -> None:
+    """Test the ranking on this repository's own past, beside size, hotspots and earlier fixes.
+
+    At each earlier date it ranks with what was known then, and scores that against the fixes that followed.
+
+    \b
+    Examples:
+      faultrank backtest .
+      faultrank backtest . --dates 8 -o backtest.csv
+    """
+    from faultrank.jobs.backtest import backtesting
+
+    check_destination(output)
+    with progress_bar() as progress:
+        result = backtesting(path, level=level, faults=faults, dates=dates, progress=progress, **options)
+    table = result.frame()
+    if output:
+        write_table(table, output)
+    else:
+        _print_dates(result)
+        print()
+        _print_means(result)
+    print_notes(table)
+
+
+def _print_dates(result: "Backtest") -> None:
+    from predictor.backtest import ALL_DATES, OURS, SIZE
+
+    dated = result.table[result.table["date"] != ALL_DATES].iloc[::-1]
+    ours, size = (dated[dated["ranking"] == name].reset_index(drop=True) for name in (OURS, SIZE))
+    shown = ours[["date", "until", "rows", "faulty", "model"]].astype({"rows": int, "faulty": int})
+    shown = shown.assign(**{OURS: ours["AUC"].map("{:.3f}".format), SIZE: size["AUC"].map("{:.3f}".format)})
+    print_table(shown.rename(columns={"rows": result.rows_are}), title="ROC area at each date")
+
+
+def _print_means(result: "Backtest") -> None:
+    from predictor.backtest import ALL_DATES, FIRST
+
+    means = result.table[result.table["date"] == ALL_DATES]
+    columns = {
+        "ROC area (95%)": means.apply(lambda row: "{AUC:.3f} ({AUC_low:.2f}-{AUC_high:.2f})".format(**row), axis=1),
+        f"first {FIRST}": means["first_20"].map("{:.1f}".format),
+        f"20% of {result.rows_are}": means["fifth_of_rows"].map("{:.0%}".format),
+        "20% of code": means["fifth_of_code"].map("{:.0%}".format),
+    }
+    print_table(
+        means[["ranking"]].assign(**columns),
+        title="Means over those dates",
+        caption=f"ROC area: 0.5 is chance and 1 is perfect. First {FIRST}: how many of those {result.rows_are} were "
+        "faulty. 20%: the share of faults found by reading that far down the ranking.",
+    )

@@ -1,0 +1,54 @@
+"""`faultrank faults`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from faultrank.commands.options import Issues, Output, reads_a_tree
+from faultrank.output.files import check_destination
+from faultrank.output.terminal import print_notes, print_table, progress_bar
+
+_ROWS_SHOWN = 25
+
+
+@reads_a_tree
+def faults(
+    path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
+    issues: Issues = None,
+    since: Annotated[
+        str | None, Option(metavar="REV|DATE", help="Only fixes after this revision, or from this day (YYYY-MM-DD).")
+    ] = None,
+    until: Annotated[str | None, Option(metavar="REV|DATE", help="Only fixes up to this revision or day.")] = None,
+    level: Annotated[
+        Literal["file", "class"], Option(help="class adds the classes whose lines each fix changed.")
+    ] = "file",
+    output: Output = None,
+    **options: Any,
+) -> None:
+    """List the commits that fixed faults, and the files that they changed.
+
+    Types are suggestions. Correct the list by hand and pass it back as --faults; a rerun keeps your edits.
+
+    \b
+    Examples:
+      faultrank faults . -o faults.csv
+      faultrank faults . --issues jira.csv -o faults.csv
+      faultrank faults . --since v2.0 --until v2.1 -o faults.csv
+    """
+    from faultrank.jobs.faults import faults as job
+    from faultrank.output.corrections import write_around_corrections
+
+    check_destination(output)
+    with progress_bar() as progress:
+        table = job(path, issues=issues, since=since, until=until, level=level, progress=progress, **options)
+    if output:
+        write_around_corrections(table, output, inputs=issues or ())
+    elif len(table):
+        shown = table.head(_ROWS_SHOWN)
+        print_table(
+            shown[["id", "date", "type", level, "summary"]],
+            title=f"The latest {len(shown)} of {len(table):,} rows",
+            caption="-o faults.csv writes every row, with its evidence, for you to correct.",
+        )
+    print_notes(table)

@@ -1,0 +1,65 @@
+"""The model that ranks a tree when none is named: a bundled one, adapted to the repository if it has enough fixes."""
+
+from msgspec.structs import replace
+
+from extractor.errors import SourceError
+from extractor.history.commits import Revision
+from faultrank.jobs.records import Unit
+from faultrank.jobs.samples import Sampler
+from predictor.adapting import adapted
+from predictor.models import Model, TrainingSet, load_model
+from predictor.tables import PLURAL, measured_table
+
+WITH_HISTORY = "history"
+WITHOUT_HISTORY = "code"
+
+_FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, to learn from
+_FEWEST_EDITED = 20  # files, or a tenth of a small tree, for history to say more than which commit came last
+
+
+def bundled(name: str, unit: Unit, why: str) -> Model:
+    """Its features are standardised over the rows being ranked, so it serves classes as it does files."""
+    model = load_model(name)
+    return replace(model, level=unit, description=f"{model.description}, since {why}")
+
+
+def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
+    """The best model that could be had at a revision, for a tree of these files. Its description says why."""
+    unit, noun, history = sampler.unit, sampler.record.noun, sampler.record.history.at(at)
+    changes = (change for commit in history.commits if commit.counts for change in commit.changes)
+    edited = {change.file for change in changes if change.old_blob not in ("", change.blob)}
+    if len(edited & history.paths(paths).keys()) < min(_FEWEST_EDITED, len(paths) / 10):
+        return bundled(WITHOUT_HISTORY, unit, "the history shows too few changes to these files")
+    if len(paths) < 2 * _FEWEST_OF_A_KIND and unit == "file":
+        return bundled(WITH_HISTORY, unit, "there are too few files to learn from")
+    window = sampler.window_before(at)
+    if window is None:
+        return bundled(WITH_HISTORY, unit, f"this history is too short or has too few recent {noun} to learn from")
+    try:
+        rows = sampler.sample(window)
+    except SourceError as error:
+        return bundled(WITH_HISTORY, unit, f"the tree of {window.start.date} cannot be measured ({error})")
+    faulty = int((rows["faults"] > 0).sum())
+    tally = f"{faulty:,} of {len(rows):,} {PLURAL[unit]} had {noun} from {window.start.date} to {window.end.date}"
+    if min(faulty, len(rows) - faulty) < _FEWEST_OF_A_KIND:
+        return bundled(WITH_HISTORY, unit, f"there is too little to learn from here: {tally}")
+    model = adapted(load_model(WITH_HISTORY), measured_table(rows, "the earlier tree"), rows["faults"].to_numpy() > 0)
+    return replace(
+        model,
+        level=unit,
+        description=f"fitted to this repository, where {tally}",
+        training=[
+            *model.training,
+            TrainingSet(window.start.id, len(rows), faulty, f"{noun} within {window.months} months"),
+        ],
+    )
+
+
+def model_line(model: Model) -> str:
+    """One line that says which model was chosen and why, and what its scores mean."""
+    meaning = (
+        f"A {model.level}'s score is the probability of {model.training[-1].label}, if they come as often."
+        if model.probability
+        else "Scores order the rows; they are not probabilities."
+    )
+    return f"Model: {model.description}. {meaning}"

@@ -1,0 +1,70 @@
+"""A list from `faultrank faults` that a person has reviewed, joined again to the commits that it names."""
+
+from bisect import bisect_left
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from extractor.history.commits import Change, Commit, Fault, History
+from faultrank.jobs.records import Record
+from predictor.columns import listed
+from predictor.faults import Target
+from predictor.matching import NameIndex, path_parts
+from predictor.reports.fault_types import read_type
+from predictor.tables import TableSource, open_sheet
+
+_SHORTEST_HASH = 7
+
+
+def reviewed_record(source: TableSource, history: History, target: Target) -> tuple[Record, list[str]] | None:
+    """None unless most rows name a commit of this history. The list is one that `read_faults` has accepted."""
+    sheet = open_sheet(source, ("id", "commit", "file", "type"))
+
+    def column(*names: str) -> list[str]:
+        return next((sheet.column(at) for at in sheet.positions(*names)), [""] * len(sheet.rows))
+
+    commits = sorted(history.commits, key=lambda commit: commit.id)
+    named = [_commit(commits, name.lower()) for name in column("commit")]
+    if 2 * sum(commit is not None for commit in named) <= len(named):
+        return None
+
+    files = NameIndex(history.files, path_parts)
+    # A person may give one fault's rows different types.
+    groups: dict[tuple[str, str], dict[str, Commit]] = defaultdict(dict)
+    texts, missed = {}, []
+    cells = zip(
+        column("id"), column("file", "path"), column("type"), column("evidence"), column("summary"), strict=True
+    )
+    for row, commit, (name, file, kind, evidence, summary) in zip(sheet.rows, named, cells, strict=True):
+        changes = _changes(commit, {history.files[path] for path in files.matches(file)} if file else None)
+        if commit and changes:
+            key = name or commit.id, read_type(kind) or "UNK"
+            groups[key].setdefault(commit.id, replace(commit, changes=[])).changes.extend(changes)
+            texts[key] = evidence, summary
+        elif read_type(kind) != "NOC":
+            missed.append(str(row.line))
+    faults = [
+        Fault(name, tuple(sorted(own.values(), key=lambda commit: commit.time)), *texts[name, kind], kind)
+        for (name, kind), own in groups.items()
+    ]
+    times = [commit.time for commit in named if commit]
+    notes = [
+        *sheet.notes,
+        f"Joined {len(named) - len(missed):,} of the {len(named):,} rows of {sheet.source} to commits.",
+    ]
+    if missed:
+        notes.append(f"Lines that name no commit here, or a file that it did not change: {listed(missed, most=5)}.")
+    return Record(history, faults, target, (min(times), max(times)), noun="listed faults"), notes
+
+
+def _commit(commits: list[Commit], name: str) -> Commit | None:
+    index = bisect_left(commits, name, key=lambda commit: commit.id)
+    matches = [commit for commit in commits[index : index + 2] if commit.id.startswith(name)]
+    return matches[0] if len(matches) == 1 and len(name) >= _SHORTEST_HASH else None
+
+
+def _changes(commit: Commit | None, files: set[int] | None) -> list[Change]:
+    """A row with no file stands for all that its commit edited."""
+    if commit is None:
+        return []
+    return commit.edits if files is None else [change for change in commit.changes if change.file in files]

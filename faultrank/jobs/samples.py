@@ -1,0 +1,105 @@
+"""Going back in time: a tree as it was, with the faults that were fixed in it afterwards."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pandas as pd
+
+from extractor.discovery import role_of
+from extractor.history.commits import YEAR, Revision
+from extractor.measure import measure
+from extractor.metrics import free_function_table, table
+from extractor.run import Run
+from extractor.system import System
+from extractor.tree import Tree
+from faultrank.jobs.records import FREE_FUNCTIONS, Record, Survey, Unit, places_of
+from faultrank.jobs.trees import TreeOptions, run_for, tree_at
+from predictor.tables import Level
+
+WINDOW_YEARS = (0.5, 1, 2)
+FEWEST_FAULTY = 5  # files in a window
+_AMPLE_FAULTY = 25
+_SHORTEST_WINDOW = YEAR / 12
+
+
+class Window(NamedTuple):
+    """The faults fixed after `start`, and up to `end`, label the tree at `start`."""
+
+    start: Revision
+    end: Revision
+    seconds: float
+
+    @property
+    def months(self) -> int:
+        return round(12 * self.seconds / YEAR)
+
+
+def code_rows(system: System, level: Level, metrics: Sequence[str] | None) -> pd.DataFrame:
+    """The rows that a model scores. A file's free functions are one more class."""
+    rows = table(system, level, only=metrics)
+    if level == "class":
+        free = free_function_table(system, metrics).assign(**{"class": FREE_FUNCTIONS})
+        rows = pd.concat([rows, free], ignore_index=True)
+    return rows
+
+
+@dataclass
+class Sampler:
+    """Measures earlier revisions of a tree as the tree itself was measured, each one once."""
+
+    tree: Tree
+    options: TreeOptions
+    record: Record
+    unit: Unit
+    metrics: Sequence[str]
+    _samples: dict[Window, pd.DataFrame] = field(default_factory=dict)
+
+    def sample(self, window: Window) -> pd.DataFrame:
+        """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
+        if window not in self._samples:
+            settings, known = self.tree.settings, self.record.at(window.start)
+            then: TreeOptions = {"rev": window.start.id, "all": settings.all, "exclude": settings.exclude}
+            with tree_at(self.tree.path, self.options | then) as tree:
+                survey = Survey(tree, measure(tree, self._run(window)), known.history, self.unit)
+                rows = survey.with_history(
+                    code_rows(survey.system, self.unit, self.metrics), known.of_type("any"), self.metrics
+                )
+                fixes = survey.fixes(self.record.labels(window.start, window.end))
+            self._samples[window] = rows.assign(faults=[len(fixes.get(place, ())) for place in places_of(rows)])
+        return self._samples[window]
+
+    def window_before(self, end: Revision) -> Window | None:
+        """The shortest window that has plenty of faulty files, or else the longest, if it has enough.
+
+        It ends at `end`, or earlier if the record does, and depends on nothing after that.
+        """
+        chosen = None
+        for window in self._windows(end):
+            faulty = self.faulty_files(window)
+            if faulty >= _AMPLE_FAULTY:
+                return window
+            if faulty >= FEWEST_FAULTY:
+                chosen = window
+        return chosen
+
+    def _windows(self, end: Revision) -> Iterator[Window]:
+        history, (first, last) = self.record.history.at(end), self.record.covers
+        closes = min(history.now, last)
+        final = end if closes == history.now else history.last_before(closes)
+        # The start needs a past of its own, so a young project is cut in half.
+        longest = min((closes - history.began) / 2, closes - first)
+        for seconds in sorted({min(years * YEAR, longest) for years in WINDOW_YEARS}):
+            if final and seconds >= _SHORTEST_WINDOW and (start := history.last_before(closes - seconds)):
+                yield Window(start, final, seconds)
+
+    def faulty_files(self, window: Window) -> int:
+        """Judged from paths alone, to spare measuring a revision that would be of no use."""
+        files = self.record.history.at(window.start).files
+        wanted = {file for path, file in files.items() if self.tree.settings.all or role_of(path) == "production"}
+        faults = self.record.labels(window.start, window.end)
+        return len(wanted & {change.file for fault in faults for commit in fault.commits for change in commit.changes})
+
+    def _run(self, window: Window) -> Run:
+        run = run_for(self.options)
+        return Run(run.jobs, run.cache, lambda stage, *steps: run.progress(f"{stage} at {window.start.date}", *steps))

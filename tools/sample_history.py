@@ -1,0 +1,102 @@
+"""Measure repositories at earlier dates, and label each file with the fixes that followed: the bundled models' data.
+
+    python -m tools.sample_history TABLES NAME=REPOSITORY...
+    python -m tools.sample_history TABLES NAME=REPOSITORY --release COMMIT=RELEASE.csv ...
+
+It writes TABLES/NAME/*.csv. Beside each table, *.earlier.csv is what `rank` would have learned from at that date.
+A release takes its labels from a table of Yatish et al. (2019), with the columns File and RealBugCount.
+"""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from extractor.history.commits import YEAR, History
+from extractor.history.log import read_history
+from extractor.measure import measure
+from extractor.metrics import CATALOGUE
+from extractor.metrics.history import HISTORY_CATALOGUE
+from extractor.system import System
+from faultrank.jobs.records import Record
+from faultrank.jobs.samples import Sampler, Window
+from faultrank.jobs.trees import TreeOptions, run_for, tree_at
+
+DATES = 5
+FEWEST_FAULTY = 8
+GRAPH_METRICS = ["FanIn", "FanOut", "PageRank", "CycleSize", "UsedWeeks", "UserWeeks"]
+
+
+def graph_metrics(system: System, weeks: "pd.Series[float]") -> pd.DataFrame:
+    """Candidates that are not in the catalogue: a file's place in the graph of uses, and its neighbours' activity."""
+    graph = nx.DiGraph()
+    graph.add_nodes_from(file.source.path for file in system.files)
+    for file in system.files:
+        used = {system.classes.get(use.owner) for piece in file.pieces for use in piece.code.uses}
+        graph.add_edges_from((file.source.path, c.file.source.path) for c in used if c and c.file is not file)
+    rank = nx.pagerank(graph)
+    cycle = {path: len(part) - 1 for part in nx.strongly_connected_components(graph) for path in part}
+    activity = weeks.fillna(0).to_dict()
+
+    def row(path: str) -> list[float]:
+        sides = list(graph.successors(path)), list(graph.predecessors(path))
+        nearby = [sum(activity[other] for other in side) / max(len(side), 1) for side in sides]
+        return [len(sides[1]), len(sides[0]), rank[path] * len(graph), cycle[path], *nearby]
+
+    return pd.DataFrame(map(row, graph), index=list(graph), columns=GRAPH_METRICS)
+
+
+def windows(history: History) -> Iterator[Window]:
+    """A year from each of several dates, spread over the project's life."""
+    for share in np.linspace(0.15, 1, DATES):
+        time = history.began + share * (history.now - YEAR - history.began)
+        start, end = history.last_before(time), history.last_before(time + YEAR)
+        if start and end:
+            yield Window(start, end, YEAR)
+
+
+def write(sampler: Sampler, window: Window, file: Path, labels: "pd.Series[float] | None" = None) -> None:
+    if file.exists() or (labels is None and sampler.faulty_files(window) < FEWEST_FAULTY):
+        return
+    rows = sampler.sample(window)
+    with tree_at(sampler.tree.path, sampler.options | {"rev": window.start.id}) as tree:
+        system = measure(tree, run_for(sampler.options))
+    rows = rows.join(graph_metrics(system, rows.set_index("file")["RecentWeeks"]), on="file")
+    if earlier := sampler.window_before(window.start):
+        sampler.sample(earlier).to_csv(file.with_suffix(".earlier.csv"), index=False)
+    rows.assign(faults=rows["faults"] if labels is None else rows["file"].map(labels)).to_csv(file, index=False)
+    print(file, flush=True)
+
+
+def sample(repository: str, folder: Path, release: str | None) -> None:
+    commit, _, labels = (release or "").partition("=")
+    options: TreeOptions = {"rev": commit, "all": True} if release else {}
+    folder.mkdir(parents=True, exist_ok=True)
+    with tree_at(repository, options) as tree:
+        history = read_history(tree.path, tree.commit, run_for(options))
+        sampler = Sampler(tree, options, Record.of_fixes(history), "file", [*CATALOGUE, *HISTORY_CATALOGUE])
+        if release:
+            faults = pd.read_csv(labels, index_col="File")["RealBugCount"]
+            write(sampler, Window(history.head, history.head, 0), folder / f"release-{Path(labels).name}", faults)
+        else:
+            for window in windows(history):
+                write(sampler, window, folder / f"{window.start.date}.csv")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("tables", type=Path)
+    parser.add_argument("projects", nargs="+", metavar="NAME=REPOSITORY")
+    parser.add_argument("--release", action="append", metavar="COMMIT=RELEASE.csv")
+    arguments = parser.parse_args()
+    for project in arguments.projects:
+        name, _, repository = project.partition("=")
+        for release in arguments.release or [None]:
+            sample(repository, arguments.tables / name, release)
+
+
+if __name__ == "__main__":
+    main()
