@@ -1,18 +1,16 @@
 """Time `validate` and `compare` on a generated table of 2,000 rows by 65 metrics, against their limits.
 
-Usage: python benchmarks/predictor_speed.py [TABLE]
+Usage: python -m benchmarks.predictor_speed [TABLE]
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.cost import cost_of
 from extractor.metrics import concurrency
 
 ROWS, METRICS = 2000, 65
@@ -41,20 +39,12 @@ def main() -> None:
         if len(sys.argv) == 1:
             generated_table().to_csv(table, index=False)
         for command, limit in LIMITS.items():
-            cpu_before, start = _cpu_seconds(), time.perf_counter()
-            program = Path(sys.executable).with_name("faultrank")
-            subprocess.run([program, *command.split(), table], check=True, stdout=subprocess.DEVNULL)
-            seconds = time.perf_counter() - start
-            print(
-                f"{command}: {seconds:.1f} s, {_cpu_seconds() - cpu_before:.1f} s of CPU (limit {limit} s)", flush=True
-            )
-            too_slow |= seconds > limit
+            cost = cost_of([Path(sys.executable).with_name("faultrank"), *command.split(), table])
+            if cost.exit_code:
+                sys.exit(cost.errors)
+            print(f"{command}: {cost.wall:.1f} s, {cost.cpu:.1f} s of CPU (limit {limit} s)", flush=True)
+            too_slow |= cost.wall > limit
     sys.exit(too_slow)
-
-
-def _cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":

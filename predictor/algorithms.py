@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from predictor.estimators import BayesNetwork, Estimator, Forest, Linear, NaiveBayes, NetworkNode, Tree
+from predictor.estimators import BayesNetwork, Estimator, Forest, Linear, Link, NaiveBayes, NetworkNode, Tree
 from predictor.network import TreeAugmentedNaiveBayes
 from predictor.scoring import signed_log
 
@@ -45,13 +45,17 @@ def _forest_settings(rows: int) -> dict[str, object]:
     return {"n_estimators": 100, "min_samples_leaf": _leaf(rows), "max_features": "sqrt", "random_state": SEED}
 
 
-def _margin(fitted: Learner) -> Linear:
-    return Linear(float(np.ravel(fitted.intercept_)[0]), np.ravel(fitted.coef_).tolist())
+def _margin(fitted: Learner, link: Link = "logistic") -> Linear:
+    return Linear(float(np.ravel(fitted.intercept_)[0]), np.ravel(fitted.coef_).tolist(), link)
 
 
 def _count(fitted: Learner) -> Linear:
-    margin = _margin(fitted)
-    return Linear(margin.intercept, margin.weights, link="count")
+    return _margin(fitted, "count")
+
+
+def _poisson(rows: int, width: int) -> Learner:
+    """Code metrics say much the same as each other, so the penalty grows with their number."""
+    return PoissonRegressor(alpha=4 * width / rows, max_iter=1000)
 
 
 def _trees(fitted: Learner) -> Forest:
@@ -95,6 +99,7 @@ CLASSIFIERS = {
     "random-forest": Algorithm(lambda rows, _: RandomForestClassifier(**_forest_settings(rows)), _trees),
 }
 REGRESSORS = {
+    "poisson": Algorithm(_poisson, lambda fitted: _margin(fitted, "log")),
     "linear-regression": Algorithm(lambda *_: LinearRegression(), _count),
     "regression-tree": Algorithm(
         lambda rows, _: DecisionTreeRegressor(min_samples_leaf=2 * _leaf(rows), random_state=SEED), _trees

@@ -4,18 +4,19 @@ import math
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from predictor.errors import DataError
-from predictor.sheets import Sheet
+from predictor.sheets import Sheet, fold
 
 Floats = NDArray[np.float64]
 
 _MISSING = re.compile(r"|[-–—?.]|n/?a|<na>|nan|null|none|[+-]?inf(inity)?|#[a-z/0]+[!?]?", re.IGNORECASE)  # noqa: RUF001
-_YES = "true t yes y x buggy bug defective faulty fault-prone wahr vrai verdadero ja oui"
-_NO = "false f no n clean non-buggy nonbuggy non-defective not-defective non-faulty ok falsch faux falso nein non"
+_YES = "true t yes y x buggy bug defective faulty faultprone wahr vrai verdadero ja oui"
+_NO = "false f no n clean nonbuggy notbuggy nondefective notdefective nonfaulty notfaulty ok falsch faux falso nein non"
 _FLAGS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")  # noqa: RUF001
 _NUMBER = {
@@ -34,7 +35,7 @@ class CellReader:
         """A column's values, with NaN for missing ones and 1 or 0 for yes or no. None for a column of text."""
         cells = self.sheet.column(position)
         spellings = {cell: _tidy(cell) for cell in set(cells) if not _MISSING.fullmatch(cell)}
-        values = {cell: _FLAGS[word] for cell in spellings if (word := _word(cell)) in _FLAGS}
+        values = {cell: _FLAGS[word] for cell in spellings if (word := fold(cell)) in _FLAGS}
         readings = {cell: _readings(text) for cell, text in spellings.items() if cell not in values}
         words = {cell for cell, reading in readings.items() if not reading}
         if words:
@@ -61,14 +62,15 @@ class CellReader:
         return _decimal_mark(_readings(_tidy(cell)) for cell in cells) or ("." if self.sheet.decimal_point else None)
 
 
-def _word(cell: str) -> str:
-    return re.sub(r"[ _]", "-", cell.casefold())
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number, or a word for yes or no."""
+    return fold(cell) in _FLAGS or bool(_readings(_tidy(cell)))
 
 
 def _tidy(cell: str) -> str:
     """Without what keeps a number as text in a spreadsheet, a typographic minus, or spaces between thousands."""
     bare = cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
-    return _GROUPING_SPACE.sub("", bare.replace("\N{MINUS SIGN}", "-"))
+    return _GROUPING_SPACE.sub("", normalize("NFKC", bare).replace("\N{MINUS SIGN}", "-"))
 
 
 def _readings(text: str) -> dict[str, float]:

@@ -11,6 +11,9 @@ from msgspec import Struct
 
 from predictor.cells import Floats
 
+Link = Literal["logistic", "log", "count"]
+
+_LARGEST_EXPONENT = 500  # so that sums of scores stay finite
 _COUNT_SHARPNESS = 10  # bends a predicted count only within about 0.3 of zero
 
 
@@ -26,12 +29,14 @@ def _odds_score(log_odds: Floats, features: int) -> Floats:
 class Linear(Struct, tag="linear", tag_field="kind"):
     intercept: float
     weights: list[float]
-    link: Literal["logistic", "count"] = "logistic"
+    link: Link = "logistic"
 
     def scores(self, x: Floats) -> Floats:
         margin = self.intercept + self.parts(x).sum(axis=1)
         if self.link == "logistic":
             return logistic(margin)
+        if self.link == "log":
+            return np.exp(np.minimum(margin, _LARGEST_EXPONENT))
         # A count is never negative, and clipping it would tie all the rows below zero.
         return np.asarray(np.logaddexp(0, _COUNT_SHARPNESS * margin) / _COUNT_SHARPNESS)
 

@@ -1,28 +1,31 @@
 """Lists of faults, and joining one to a table's rows by file, class or module."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from predictor import columns
-from predictor.cells import CellReader
+from predictor.cells import CellReader, is_value
 from predictor.errors import DataError
-from predictor.matching import NameIndex, path_parts, qualified_parts
+from predictor.matching import NameIndex, namesakes, path_parts, qualified_parts
 from predictor.reports.fault_types import MANDELBUGS, TYPES, read_type
-from predictor.sheets import Sheet, fold
+from predictor.sheets import Row, Sheet, fold
 from predictor.tables import PLURAL, SOURCE_SUFFIX, Level, Table, TableSource, is_summary_row, open_sheet
 
 Target = Literal["any", "mandelbug"]
+Found = dict[str, list[str]]  # for each name in a list of faults, the rows' names that it may mean
 
 COUNTED_TYPES = {"any": frozenset(TYPES) - {"NOC"}, "mandelbug": MANDELBUGS}
 _NAME_COLUMNS = (*columns.LEVEL_NAMES["class"], *columns.LEVEL_NAMES["file"], *columns.LEVEL_NAMES["module"], "name")
 _ID_COLUMNS = ("id", "faultid", "bugid", "issueid", "issuekey", "issue", "key", "ticket", "commit")
 _COUNT_COLUMNS = (*columns.LABEL_NAMES, "count")
+_TYPE_COLUMNS = ("type", "faulttype", "bugtype")
+_KNOWN_COLUMNS = (*_NAME_COLUMNS, *_COUNT_COLUMNS, "id", "type")
 
 
 class Fault(NamedTuple):
@@ -38,11 +41,11 @@ class Faults:
     entries: list[Fault]  # with a number of 0 for a row that is not of the target
     notes: list[str]
 
-    @property
+    @cached_property
     def places(self) -> set[str]:
         return {entry.place for entry in self.entries if entry.place}
 
-    @property
+    @cached_property
     def names_files(self) -> bool:
         return 2 * sum(bool(SOURCE_SUFFIX.search(place)) for place in self.places) > len(self.places)
 
@@ -57,7 +60,7 @@ def read_faults(source: TableSource, target: Target = "any") -> Faults:
     """Read names with their counts, or a row for each fault and file with its `id` and `type`."""
     if target not in COUNTED_TYPES:
         raise DataError(f"unknown target {target!r}: choose any or mandelbug")
-    sheet = open_sheet(source, (*_NAME_COLUMNS, *_COUNT_COLUMNS, "id", "type"), header_optional=True)
+    sheet = _with_first_row(open_sheet(source, _KNOWN_COLUMNS))
     if sheet.rows and is_summary_row(sheet.rows[-1].cells):
         sheet = replace(sheet, rows=sheet.rows[:-1])
     if not sheet.rows:
@@ -81,11 +84,19 @@ def read_faults(source: TableSource, target: Target = "any") -> Faults:
     return Faults(sheet.source, target, entries, notes)
 
 
+def _with_first_row(sheet: Sheet) -> Sheet:
+    """Names with their counts need no header, and then the first row is one of them."""
+    is_data = any(is_value(cell) or SOURCE_SUFFIX.search(cell) for cell in sheet.header)
+    if not is_data or sheet.positions(*_KNOWN_COLUMNS):
+        return sheet
+    return replace(sheet, header=[""] * len(sheet.header), rows=[Row(sheet.header_line, sheet.header), *sheet.rows])
+
+
 def _places(sheet: Sheet) -> int:
     """The column that says where each fault is."""
     named = [at for at in sheet.positions(*_NAME_COLUMNS) if any(sheet.column(at))]
-    if not named and len(sheet.header) == 2:
-        named = [at for at in (0, 1) if any(re.search(r"[^\d.,\s]", cell) for cell in sheet.column(at))]
+    if not named and (len(sheet.header) == 2 or sheet.header == [""]):
+        named = [at for at in range(len(sheet.header)) if any(cell and not is_value(cell) for cell in sheet.column(at))]
     if not named:
         raise DataError(
             f"cannot tell where the faults of {sheet.source} are: it needs a header with a column named file, class "
@@ -95,7 +106,7 @@ def _places(sheet: Sheet) -> int:
 
 
 def _types(sheet: Sheet) -> list[str]:
-    positions = sheet.positions("type", "faulttype", "bugtype")
+    positions = sheet.positions(*_TYPE_COLUMNS)
     if not positions:
         return []
     written = sheet.column(positions[0])
@@ -109,7 +120,7 @@ def _counts(sheet: Sheet, places: int, target: Target, is_listing: bool) -> list
     outcomes = [at for at, name in enumerate(sheet.header) if columns.is_outcome(name) and not is_listing]
     others = [at for at in range(len(sheet.header)) if at != places and len(sheet.header) == 2 and not is_listing]
     named = sheet.positions("count", "faults", "bugs") if is_listing else sheet.positions(*_COUNT_COLUMNS)
-    if target == "mandelbug" and not mandelbugs and not sheet.positions("type", "faulttype", "bugtype"):
+    if target == "mandelbug" and not mandelbugs and not sheet.positions(*_TYPE_COLUMNS):
         raise DataError(f"{sheet.source} does not say which faults are Mandelbugs: add a column `type` or `mandelbugs`")
     position = next(iter([*mandelbugs, *named, *outcomes, *others]), None)
     if position is None:
@@ -127,11 +138,12 @@ def _counts(sheet: Sheet, places: int, target: Target, is_listing: bool) -> list
 
 def join(faults: Faults, table: Table) -> Joined:
     """Count each fault once for each row that it touches. A row that the list does not name has none."""
-    places, by_file = faults.places, faults.names_files
-    attempts = [(names, _resolve(places, names, table, by_file)) for names in _name_columns(table, by_file)]
+    by_file = faults.names_files
+    attempts = [(names, _resolve(faults, names, table)) for names in _name_columns(table, by_file)]
     if not attempts:
         raise DataError(f"{table.source} has no column that names its rows, so {faults.source} cannot be joined to it")
-    names, found = max(attempts, key=lambda attempt: sum(len(rows) == 1 for rows in attempt[1].values()))
+    names, found = max(attempts, key=lambda attempt: _clear(attempt[1]))
+    _refuse_modules(faults, table, _clear(found))
     touched: dict[str, dict[Hashable, float]] = defaultdict(dict)
     for place, key, number in faults.entries:
         if number and len(found.get(place, ())) == 1:
@@ -174,23 +186,49 @@ def _name_columns(table: Table, by_file: bool) -> list["pd.Series[str]"]:
     return [own] if own is not None else [table.identity[name].astype(str) for name in table.identity]
 
 
-def _resolve(places: Iterable[str], names: "pd.Series[str]", table: Table, by_file: bool) -> dict[str, list[str]]:
-    """The rows' names that each place may mean."""
-    distinct = list(names.unique())
-    has_files = table.names("file") is not None
-    paths, qualified = NameIndex(distinct, path_parts), NameIndex(distinct, qualified_parts)
+def _resolve(faults: Faults, names: "pd.Series[str]", table: Table) -> Found:
+    """The rows' names that each place may mean. Other roots are allowed for only if the table's own does not do."""
+    strict = _resolve_under(faults, names, table, any_root=False)
+    if 2 * _clear(strict) > len(strict):
+        return strict
+    lenient = _resolve_under(faults, names, table, any_root=True)
+    return lenient if _clear(lenient) > 2 * _clear(strict) else strict
 
-    def resolve(place: str) -> list[str]:
-        if by_file and table.level == "module":
-            return paths.containers(place) or qualified.containers(place)
-        if found := paths.matches(place):
-            return found
-        if by_file and has_files:  # a C++ class has its row in the header, and most of its faults in the .cc file
-            implements = table.level == "class" and not place.lower().endswith(".java")
-            return qualified.matches(place) or qualified.matches(path_parts(place)[-1]) if implements else []
-        return qualified.matches(place) or (qualified.containers(place) if table.level != "class" else [])
 
-    return {place: resolve(place) for place in places}
+def _resolve_under(faults: Faults, names: "pd.Series[str]", table: Table, any_root: bool) -> Found:
+    paths, qualified = (NameIndex(names.unique(), split, any_root) for split in (path_parts, qualified_parts))
+    level, by_file = table.level, faults.names_files
+    if by_file and level == "module":
+        return {place: paths.containers(place) or qualified.containers(place) for place in faults.places}
+    found = {place: paths.matches(place) for place in faults.places}
+    if by_file and table.names("file") is not None:
+        # A C++ class has its row in the header, and most of its faults in the source file of the same name.
+        sources = [place for place, rows in found.items() if not rows and not place.lower().endswith(".java")]
+        found |= {place: [] for place in namesakes(found)}
+        if level == "class":
+            found |= {each: qualified.matches(each) or qualified.matches(path_parts(each)[-1]) for each in sources}
+        return found
+    for place in [place for place, rows in found.items() if not rows]:
+        is_nested = any(part[0].isupper() for part in qualified_parts(place)[:-1])
+        is_inside = level == "module" or (level == "file" and is_nested)
+        found[place] = qualified.matches(place) or (qualified.containers(place) if is_inside else [])
+    return found
+
+
+def _clear(found: Found) -> int:
+    return sum(len(rows) == 1 for rows in found.values())
+
+
+def _refuse_modules(faults: Faults, table: Table, joined: int) -> None:
+    """A module's faults say too little of each of its files, and `core` must not pass for `Core.java`."""
+    modules = table.names("module")
+    if modules is not None and table.level != "module" and not faults.names_files:
+        index = NameIndex(modules.unique(), qualified_parts)
+        if sum(bool(index.matches(place)) for place in faults.places) > joined:
+            raise DataError(
+                f"{faults.source} counts faults by module, but {table.source} has {PLURAL[table.level]}: "
+                "measure with --level module"
+            )
 
 
 def _nested(table: Table) -> "pd.Series[bool]":
@@ -202,7 +240,7 @@ def _nested(table: Table) -> "pd.Series[bool]":
     return pd.Series(inside, index=classes.index)
 
 
-def _summary(faults: Faults, found: dict[str, list[str]]) -> str:
+def _summary(faults: Faults, found: Found) -> str:
     faulty = sorted({entry.place for entry in faults.entries if entry.number})
     missed = [place or "(no name)" for place in faulty if not found.get(place)]
     unclear = [place for place in faulty if len(found.get(place, ())) > 1]

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from sklearn.metrics import confusion_matrix, r2_score
+from sklearn import config_context
+from sklearn.metrics import r2_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from predictor import accuracy
@@ -68,7 +69,11 @@ def _fold(study: Study, train: Positions, test: Positions) -> FoldResult:
     lines = None if study.size is None else np.nan_to_num(study.x[test, study.size]).clip(min=0)
 
     def trial(algorithm: str, columns: list[int]) -> dict[str, float]:
-        with warnings.catch_warnings(action="ignore"):  # a tiny or constant fold is a poor result, not an error
+        # A tiny or constant fold is a poor result, not a thing to warn of. Its input needs no second check.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            config_context(assume_finite=True, skip_parameter_validation=True),
+        ):
             learner = algorithms[algorithm].make(len(train), len(columns)).fit(seen[:, columns], y)
             assess = _regression_measures if study.task == "regression" else _class_measures
             measures, scores = assess(study, learner, unseen[:, columns], study.outcome[test])
@@ -96,7 +101,8 @@ def _class_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tup
         margins = learner.decision_function(x)
         support = margins if margins.ndim == 2 else np.column_stack([-margins, margins])
     names = CLASS_NAMES[study.task]
-    counts = confusion_matrix(y, support.argmax(axis=1), labels=range(len(names)))
+    counts = np.zeros((len(names), len(names)))
+    np.add.at(counts, (y.astype(int), support.argmax(axis=1)), 1)
     hits, actual, predicted = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
     by_class = {
         "F": 2 * hits / (actual + predicted),

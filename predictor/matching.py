@@ -1,13 +1,16 @@
 """Finding the row that a file, class or module name means, however it is spelled."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from itertools import takewhile
+from unicodedata import normalize
 
 from predictor.tables import SOURCE_SUFFIX
 
 Parts = tuple[str, ...]
+
+_USUAL_SHARE = 0.8
 
 
 def path_parts(name: str) -> Parts:
@@ -20,17 +23,17 @@ def qualified_parts(name: str) -> Parts:
 
 
 class NameIndex:
-    """Two names match when one is the other with more leading folders or packages. Case matters only to break a tie."""
+    """Two names match when one is the other with more leading folders or packages. Case only breaks a tie."""
 
-    def __init__(self, names: Iterable[str], split: Callable[[str], Parts]) -> None:
+    def __init__(self, names: Iterable[str], split: Callable[[str], Parts], any_root: bool = False) -> None:
+        """With `any_root`, the folders that all the names start with may differ too, as between two checkouts."""
         self._split = split
         self._parts = {name: split(name) for name in names if name}
         folded = {name: _folded(parts) for name, parts in self._parts.items()}
         self._whole: dict[Parts, list[str]] = defaultdict(list)
         self._endings: dict[Parts, list[str]] = defaultdict(list)
-        # The folders above every row are where the tree was checked out, which differs between machines.
-        depths = zip(*(parts[:-2] for parts in folded.values()), strict=False)
-        root = len(list(takewhile(lambda folders: len(set(folders)) == 1, depths)))
+        depths = zip(*(parts[:-1] for parts in folded.values()), strict=False)
+        root = len(list(takewhile(lambda folders: len(set(folders)) == 1, depths))) if any_root else 0
         for name, parts in folded.items():
             for start in range(max(len(parts), 1)):
                 self._endings[parts[start:]].append(name)
@@ -42,7 +45,7 @@ class NameIndex:
         return self._best(self._split(name))
 
     def containers(self, name: str) -> list[str]:
-        """The innermost folder or package that holds `name`."""
+        """The innermost folder, package or class that holds `name`."""
         parts = self._split(name)
         for end in range(len(parts) - 1, 0, -1):
             if len(found := self._best(parts[:end])) == 1:
@@ -58,5 +61,18 @@ class NameIndex:
         return exact or [name for name in found if _folded(self._parts[name]) == key] or found
 
 
+def namesakes(found: Mapping[str, list[str]]) -> list[str]:
+    """The paths that only look like a row's: `test/a/Util.java` for `a/Util.java`, when the rest start with `src`."""
+    leads = {
+        path: _folded(path_parts(path)[: -len(path_parts(rows[0]))]) for path, rows in found.items() if len(rows) == 1
+    }
+    if not leads:
+        return []
+    usual, count = Counter(leads.values()).most_common(1)[0]
+    if count < _USUAL_SHARE * len(leads):
+        return []
+    return [path for path, lead in leads.items() if not all(map(str.__eq__, lead[::-1], usual[::-1]))]
+
+
 def _folded(parts: Parts) -> Parts:
-    return tuple(part.casefold() for part in parts)
+    return tuple(normalize("NFKC", part).casefold() for part in parts)  # macOS stores accents apart

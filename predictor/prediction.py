@@ -89,7 +89,7 @@ def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
     folds = int(min(_FOLDS, y.sum(), len(y) - y.sum()))
     splitter = LeaveOneOut() if singly else StratifiedKFold(folds, shuffle=True, random_state=SEED)
     penalty = max(logistic.fit(x, y).estimates.penalty, _LEAST_PENALTY)
-    learner = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-8, warm_start=True)
+    learner = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-8)
     predicted = np.empty(len(y))
     for train, test in splitter.split(x, y):
         predicted[test] = learner.fit(x[train], y[train]).predict_proba(x[test])[:, 1]

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median_high
 from typing import NamedTuple
+from unicodedata import normalize
 
 from charset_normalizer import from_bytes
 
@@ -19,6 +20,7 @@ from predictor.errors import DataError
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 200
 _LONGEST_CELL = 2**31 - 1  # a tracker's descriptions pass the csv module's default limit
+_NUMBER = r"-?[\d.,]+"
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 _EXCEL_DELIMITER_HINT = re.compile(r'\A"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
 
@@ -56,20 +58,17 @@ class Sheet:
 
 def fold(name: str) -> str:
     """A column's name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
 
 
-def read_sheet(path: Path, known: Collection[str] = (), header_optional: bool = False) -> Sheet:
-    """Read a table. `known` names columns that help to tell its header from a title above it.
-
-    With `header_optional`, a table whose first row ends in a number is all data, and its names are empty.
-    """
+def read_sheet(path: Path, known: Collection[str] = ()) -> Sheet:
+    """Read a table. `known` names columns that help to tell its header from a title above it."""
     grid = read_grid(path)
     rows = [row for row in grid.rows if any(row.cells)]
     if not rows:
         raise DataError(f"{path} is empty: expected a header and a row for each item")
     start = _header_position(rows[:_SAMPLE_ROWS], {fold(name) for name in known})
-    header, body = _squared(str(path), rows[start:], header_optional)
+    header, body = _squared(str(path), rows[start:])
     return Sheet(str(path), header, body, rows[start].line, grid.delimiter in (",", None), grid.notes)
 
 
@@ -102,9 +101,9 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes, path: Path) -> str:
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=100).best()
-    if match is None or "\0" in str(match):
+    if match is None or "\0" in str(match).partition("\n")[0]:
         raise DataError(f"{path} is not a text file: save it as UTF-8")
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return str(match).lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _delimited(path: Path, text: str) -> Grid:
@@ -183,12 +182,10 @@ def _text(value: object) -> str:
     return "" if value is None else _FORMULA_GUARD.sub("", str(value)).strip()
 
 
-def _squared(source: str, rows: list[Row], header_optional: bool) -> tuple[list[str], list[Row]]:
+def _squared(source: str, rows: list[Row]) -> tuple[list[str], list[Row]]:
     """The header, and the rows below it made as wide as it is."""
     header, body = rows[0].cells, rows[1:]
-    if header_optional and re.fullmatch(r"[\d.,]+", next(cell for cell in reversed(header) if cell)):
-        header, body = [""] * len(header), rows
-    elif body and all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
+    if body and all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
         header = ["", *header]  # R writes no name over its column of row names
     width = len(header)
     for line, cells in body:
@@ -197,7 +194,11 @@ def _squared(source: str, rows: list[Row], header_optional: bool) -> tuple[list[
                 f"{source}, line {line}: {len(cells)} cells under a header of {width}; quote cells that hold the "
                 "delimiter, or name the extra column"
             )
-    padded = [Row(line, cells[:width] + [""] * (width - len(cells))) for line, cells in body if cells != header]
+    padded = [Row(line, cells[:width] + [""] * (width - len(cells))) for line, cells in body]
+    if width > 1 and not any(
+        re.fullmatch(_NUMBER, cell) for cell in header
+    ):  # files that were joined repeat their header
+        padded = [row for row in padded if row.cells != header]
     used = [at for at, name in enumerate(header) if name or any(row.cells[at] for row in padded)]
     if len(used) == width:
         return header, padded
@@ -215,6 +216,6 @@ def _header_position(rows: Sequence[Row], known: set[str]) -> int:
         return best
     # Of several rows of words above the first number, the last is the header.
     worded = 0
-    while worded < len(wide) and not any(re.fullmatch(r"-?[\d.,]+", cell) for cell in rows[wide[worded]].cells):
+    while worded < len(wide) and not any(re.fullmatch(_NUMBER, cell) for cell in rows[wide[worded]].cells):
         worded += 1
     return wide[worded - 1] if 0 < worded < min(len(wide), 5) else wide[0]

@@ -94,9 +94,9 @@ def measured_table(frame: pd.DataFrame, source: str) -> Table:
     return Table(source, frame.drop(columns=metrics), frame[metrics].astype(float))
 
 
-def open_sheet(source: TableSource, known: Collection[str], header_optional: bool = False) -> Sheet:
+def open_sheet(source: TableSource, known: Collection[str]) -> Sheet:
     if not isinstance(source, pd.DataFrame):
-        return read_sheet(Path(source), known, header_optional)
+        return read_sheet(Path(source), known)
     frame = source.reset_index() if any(source.index.names) else source
     return sheet_of("the DataFrame", frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy())
 

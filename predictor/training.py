@@ -13,7 +13,7 @@ from predictor.errors import DataError
 from predictor.models import Feature, Model, TrainingSet
 from predictor.scoring import filled, signed_log, standardised
 
-DEFAULT_ALGORITHM = "logistic"
+DEFAULT_ALGORITHM = "poisson"  # the best from one release to the next, by tools/next_release.py
 NAMES = (*ALGORITHMS, "size", "validated")
 
 

@@ -104,9 +104,10 @@ def _proposed_metrics_verdict(values: Values, measure: str) -> str:
         return ""
     extended, traditional = (values[_leader(values, members)] for members in sets)
     p = corrected_p(extended - traditional, FOLDS)
+    verb = "add" if p < _ONE_SIDED_ALPHA else "are not shown to add"
     return (
-        f" The metrics of concurrency, I/O and exceptions {'add' if p < _ONE_SIDED_ALPHA else 'are not shown to add'} "
-        f"to the others: {_WORDS[measure]} {extended.mean():.3f} against {traditional.mean():.3f} (corrected p {p:.2g})."
+        f" The metrics of concurrency, I/O and exceptions {verb} to the others: {_WORDS[measure]} "
+        f"{extended.mean():.3f} against {traditional.mean():.3f} (corrected p {p:.2g})."
     )
 
 

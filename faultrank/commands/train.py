@@ -14,7 +14,7 @@ _METRICS_SHOWN = 10
 def train(
     tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Metrics, such as a table for each release.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model file to write: NAME.json.")],
-    algorithm: Annotated[str, Option(metavar="NAME", help="One of those above.")] = "logistic",
+    algorithm: Annotated[str, Option(metavar="NAME", help="One of those above.")] = "poisson",
     faults: Faults = None,
     label: Label = None,
     size: Size = None,
@@ -24,8 +24,8 @@ def train(
 
     \b
     Algorithms:
-      logistic (the default), random-forest, decision-tree, svm, bayes-net, naive-bayes
-      linear-regression, regression-tree, svr, regression-forest: for counts of faults
+      how many faults: poisson, linear-regression, regression-tree, svr, regression-forest
+      faulty or not: logistic, decision-tree, svm, bayes-net, naive-bayes, random-forest
       validated: the model that `validate` arrives at
       size: size alone
 

@@ -1,0 +1,83 @@
+"""Carrozza et al.'s study, on noise and on a planted signal."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import faultrank
+from faultrank.cli import app
+from faultrank.jobs.compare import comparison
+
+
+def noise(rows=19, metrics=77, seed=0):
+    """The paper's shape: 19 modules, 60 traditional metrics and 17 more, with faults in about half."""
+    random = np.random.default_rng(seed)
+    names = ["SLOC", "CountWaitNotify", *(f"Metric{number}" for number in range(metrics - 2))]
+    table = pd.DataFrame(random.lognormal(3, 1, (rows, metrics)), columns=names)
+    return table.assign(faults=random.permutation(np.resize([0, 1, 0, 3], rows)))
+
+
+def planted(table):
+    return table.assign(CountWaitNotify=(1 + table["CountWaitNotify"] / 1000) * 4.0 ** table["faults"].clip(upper=2))
+
+
+def test_noise_stays_at_chance_and_has_no_winner():
+    result = comparison(noise(), repeats=3, jobs=1)
+    assert len(result.results) == 4 * 6 + 1
+    assert result.results["F"].mean() < 0.6
+    assert result.results.query("selection == 'stepwise'")["F"].mean() < 0.6
+    assert not result.results["beats_size"].any()
+    assert result.conclusion.startswith("No winner") and "too few rows to tell" in result.conclusion
+    assert result.selections[0].r2 > 0.5  # selecting on all the rows would have looked like a finding
+
+
+def test_a_signal_planted_in_the_same_noise_is_found():
+    result = comparison(planted(noise()), repeats=3, jobs=1)
+    best = result.results.query("best").iloc[0]
+    assert best["F"] > 0.9 and best["metric_set"] == "extended"
+    assert best["beats_size"] and best["wilcoxon_best_overall"]
+    assert not result.results.query("metric_set == 'traditional'")["beats_size"].any()
+    assert result.selections[1].share_of_folds["CountWaitNotify"] == 1
+    assert "beats size alone" in result.conclusion and "exceptions add to the others" in result.conclusion
+
+
+def test_it_says_when_nothing_beats_size():
+    table = noise(rows=300, metrics=5).drop(columns="CountWaitNotify")
+    table["faults"] = np.random.default_rng(1).poisson(table["SLOC"] / 30)
+    result = faultrank.compare(table, repeats=2, jobs=1)
+    assert set(result["metric_set"]) == {"traditional", "size"}
+    assert "nothing beats size alone" in result.attrs["notes"][-1] and "rank by SLOC" in result.attrs["notes"][-1]
+
+
+def test_three_classes_are_weighted_by_their_rows():
+    table = planted(noise(rows=48, metrics=4))
+    table.loc[:3, "Metric0"] = np.nan
+    rows = faultrank.compare(table, task="three-class", repeats=1, jobs=1)
+    assert list(rows["F"]) == pytest.approx(list((2 * rows["F_0"] + rows["F_1"] + rows["F_more"]) / 4))
+    assert rows["F"].max() == 1
+
+
+def test_the_command_compares_regressors(tmp_path):
+    planted(noise(rows=60, metrics=4)).to_csv(tmp_path / "table.csv", index=False)
+    arguments = ["compare", str(tmp_path / "table.csv"), "--task", "regression", "--repeats", "1", "--jobs", "1"]
+    CliRunner().invoke(app, [*arguments, "-o", str(tmp_path / "out.csv")], catch_exceptions=False)
+    rows = pd.read_csv(tmp_path / "out.csv").set_index(["metric_set", "selection", "algorithm"])
+    tree = rows.loc["extended", "none", "regression-tree"]
+    # A test fold has 20 rows with about 20 faults, and its 4 worst rows have 3 each.
+    assert (tree["pearson"], tree["top20_normalized"], tree["R2"]) == pytest.approx((1, 1, 1))
+    assert tree["top20"] == pytest.approx(12 / 20, abs=0.08)
+    assert "Size alone" in CliRunner().invoke(app, arguments).stdout
+
+
+@pytest.mark.parametrize(
+    ("faults", "task", "message"),
+    [
+        ([1, 1] + [0] * 17, "binary", "too few rows to tell"),
+        ([1, 0] * 9 + [0], "regression", "needs counts of faults"),
+        ([2, 0] * 9 + [0], "three-class", "0 in class '1'"),
+    ],
+)
+def test_messages_name_the_cause(faults, task, message):
+    with pytest.raises(faultrank.InputError, match=message):
+        faultrank.compare(noise().assign(faults=faults), task=task)

@@ -1,0 +1,117 @@
+"""El Emam et al.'s method, on tables whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+from typer.testing import CliRunner
+
+import faultrank
+from faultrank.cli import app
+from faultrank.jobs.validate import validation
+
+
+def classes(rows, seed=0):
+    """Risk rises with log size and with CBO, and with nothing else."""
+    random = np.random.default_rng(seed)
+    size, coupling = np.ceil(random.lognormal(4.5, 1.2, rows)), random.poisson(4, rows)
+    return pd.DataFrame(
+        {
+            "class": [f"shop.C{number}" for number in range(rows)],
+            "SLOC": size,
+            "CBO": coupling,
+            "FollowsSize": random.poisson(size / 5),
+            "FollowsRoot": random.poisson(np.sqrt(size)),
+            "Noise": random.poisson(3, rows),
+            "faults": (random.random(rows) < expit(1.2 * np.log(size) + 0.5 * coupling - 8.5)).astype(int),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def large():
+    table = classes(1500)
+    return validation(table.assign(Echo=table["CBO"] + table["Noise"]))
+
+
+def test_only_a_metric_that_adds_to_size_is_validated(large):
+    rows = large.metrics.set_index("metric")
+    assert large.validated == ["CBO", "Echo"]
+    assert rows.loc["FollowsSize", "p_without_size"] < 0.001
+    assert rows.loc["FollowsRoot", "p_one_sided"] < 0.05  # the paper's own test is fooled
+    assert rows.loc["CBO", "coefficient"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_a_redundant_metric_stays_out_of_the_model(large):
+    assert [(step.metric, step.kept) for step in large.deviance] == [("CBO", True), ("Echo", False)]
+    assert large.correlations.loc[0, "rho"] == pytest.approx((4 / 7) ** 0.5, abs=0.05)
+    size, best = large.nested
+    assert (best.name, best.method) == ("SLOC + CBO", "stratified 10-fold")
+    assert best.roc_area > size.roc_area + 0.03
+    assert large.conclusion.startswith("CBO and Echo predict faults here beyond size; the model is logit = -")
+
+
+def test_small_tables_are_tested_leaving_one_out():
+    table = classes(85, seed=2)[["SLOC", "CBO", "faults"]]
+    best = validation(table, prevalence=0.1).best
+    x, y = sm.add_constant(table[["SLOC", "CBO"]]), table["faults"]
+    left_out = np.array([sm.Logit(y.drop(n), x.drop(n)).fit(disp=False).predict(x.loc[[n]])[n] for n in x.index])
+    youden = [np.mean(left_out[y == 1] >= c) + np.mean(left_out[y == 0] < c) - 1 for c in left_out]
+    assert (best.name, best.method) == ("SLOC + CBO", "leave-one-out")
+    assert best.roc_area == pytest.approx(roc_auc_score(y, left_out))
+    assert (best.j, best.cutoff) == pytest.approx((max(youden), left_out[np.argmax(youden)]), abs=1e-4)
+    assert best.accuracy == pytest.approx(0.1 * best.sensitivity + 0.9 * best.specificity)
+
+
+def test_awkward_metrics_are_named_and_get_no_coefficient():
+    table = classes(320)
+    table = table.assign(
+        Zero=0,
+        Rare=table.index < 5,
+        Constant=7,
+        Bytes=table["SLOC"] * 40,
+        Telltale=table["faults"] * 10 + table["Noise"] % 3 + 1,
+        CBO=table["CBO"].mask(table.index < 20),
+    )
+    result = faultrank.validate(table)
+    rows = result.set_index("metric")
+    awkward = rows.loc[["Zero", "Rare", "Constant", "Bytes", "Telltale"]]
+    assert awkward["coefficient"].isna().all() and not awkward["validated"].any()
+    assert list(awkward["nonzero"][:2]) == [0, 5]
+    assert "separation" in rows.loc["Telltale", "verdict"] and "Telltale" in result.attrs["notes"][-1]
+    assert (rows.loc["CBO", "rows"], rows.loc["CBO", "validated"]) == (300, True)
+
+
+def test_an_influential_class_is_named_and_the_fit_repeated_without_it():
+    table = classes(320)[["class", "SLOC", "CBO", "faults"]]
+    table.loc[0, ["CBO", "faults"]] = 60, 0
+    row = faultrank.validate(table).set_index("metric").loc["CBO"]
+    rest = faultrank.validate(table[1:]).set_index("metric").loc["CBO"]
+    assert row["influential"] == "shop.C0"
+    assert row["coefficient_without_influential"] == pytest.approx(rest["coefficient"])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (classes(50).drop(columns="SLOC"), "no column of size"),
+        (pd.DataFrame({"loc": range(10), "bugs": [0] * 5 + [1] * 5}), "separation"),
+        (pd.DataFrame({"loc": range(10), "bugs": [0, 1] + [0] * 8}), "too few rows to tell"),
+    ],
+)
+def test_messages_name_the_cause(table, message):
+    with pytest.raises(faultrank.InputError, match=message):
+        faultrank.validate(table)
+
+
+def test_the_command_joins_mandelbugs_and_ends_in_its_conclusion(tmp_path):
+    table = classes(320)
+    table.drop(columns="faults").to_csv(tmp_path / "metrics.csv", index=False)
+    listing = table[["class"]].assign(id=table.index, type=np.where(table["faults"], "NAM", "BOH"))
+    listing.to_csv(tmp_path / "faults.csv", index=False)
+    arguments = [str(tmp_path / "metrics.csv"), "--faults", str(tmp_path / "faults.csv"), "--target", "mandelbug"]
+    result = CliRunner().invoke(app, ["validate", *arguments])
+    assert result.stdout.splitlines()[-1] == validation(table).conclusion
+    assert f"320 classes, {table['faults'].sum()} of them faulty" in result.stderr
