@@ -19,7 +19,6 @@ class Touch(NamedTuple):
 
     type: str  # the fault type that it speaks for
     sign: str
-    weight: float
     example: str
     share: float  # how many were added or taken away, for each changed line
 
@@ -38,7 +37,7 @@ def _touches(hunks: Sequence[Hunk]) -> Iterator[Touch]:
         new, old = (Counter(re.findall(construct["pattern"], "\n".join(lines))) for lines in (added, removed))
         if changed := (new - old) + (old - new):
             share = changed.total() / (len(added) + len(removed))
-            yield Touch(construct["type"], construct["sign"], construct["weight"], changed.most_common(1)[0][0], share)
+            yield Touch(construct["type"], construct["sign"], changed.most_common(1)[0][0], share)
 
 
 def _code(lines: Iterable[str]) -> list[str]:

@@ -12,6 +12,10 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write every row to a .csv, .json or .md file; - prints CSV."),
 ]
+Issues = Annotated[
+    list[Path] | None,
+    Option(metavar="EXPORT", help="A tracker's export, or a corrected file from classify. Repeatable."),
+]
 
 
 def _tree_options(

@@ -46,8 +46,8 @@ def faults(
     Files are those of the tree, under their names there. With a revision as `since`, those that it had go by their
     names in it, so that the list labels a table that was measured there.
 
-    With `issues`, a tracker's export or several, the faults are its reports. One that no commit names has a row for
-    each module that its components name, with the module under `file`.
+    With `issues`, a tracker's export or several, the faults are its reports. Where few commits name them, the others
+    have a row for each module that their components name, with the module under `file`.
     """
     if level not in get_args(Unit):
         raise InputError(f"{level!r} is not one of {', '.join(get_args(Unit))}")
@@ -72,7 +72,7 @@ def faults(
     first, last = _days(since, until, commits)
     last = min(last, history.head.date) if options.get("rev") else last
     placed, notes = _module_rows(typed.uncited if level == "file" else [], tree, first, last)
-    return _table([*rows, *placed], level, [_summary(rows, commits), *history.notes, *typed.notes, *notes])
+    return _table([*rows, *placed], level, [_summary([*rows, *placed], commits), *history.notes, *typed.notes, *notes])
 
 
 def _table(rows: list[Row], level: Unit, notes: list[str]) -> pd.DataFrame:
@@ -161,7 +161,8 @@ def _earlier_names(history: History, tree: Tree, rev: str) -> dict[str, str]:
 
 def _summary(rows: Sequence[Row], commits: Sequence[Commit]) -> str:
     ids, files = ({row[name] for row in rows if row["type"] != "NOC"} for name in ("id", "file"))
+    places = "files" if all("commit" in row for row in rows) else "files or modules"
     skipped = sum(not commit.counts for commit in commits)
-    return f"Found {len(ids):,} faults in {len(files):,} files, from {len(commits):,} commits" + (
+    return f"Found {len(ids):,} faults in {len(files):,} {places}, from {len(commits):,} commits" + (
         f"; {skipped:,} sweeping, ignored or repeated commits were passed over." if skipped else "."
     )

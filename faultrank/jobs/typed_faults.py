@@ -8,19 +8,16 @@ from datetime import date
 from msgspec import structs
 
 from extractor.history.commits import Commit, Fault, History, day_of
-from extractor.history.diffs import Touch, constructs_touched
+from extractor.history.diffs import constructs_touched
 from extractor.history.fixes import fix_faults
 from extractor.history.messages import all_messages, merges
 from predictor.columns import listed
 from predictor.reports.citations import Citations
 from predictor.reports.components import modules_named
-from predictor.reports.cues import Cue
+from predictor.reports.cues import diff_cue
 from predictor.reports.exports import Export
 from predictor.reports.report import Report
 from predictor.reports.suggest import may_be_a_bug, verdict_on, verdict_on_fix
-
-# In a diff with fewer than this many of a construct to a changed line, the construct is incidental and counts for less.
-_TELLING_SHARE = 1 / 20
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class TypedFaults:
     notes: list[str]
     # With an export: the first and last day for which it has labels. No window of labels may pass them.
     covers: tuple[date, date] | None = None
-    uncited: Sequence[Report] = ()  # bugs that no commit names, which only a component can place
+    uncited: Sequence[Report] = ()  # the bugs that are left to `by_component`
 
 
 @dataclass(frozen=True)
@@ -45,26 +42,21 @@ class ModuleFault:
 
 
 def typed_faults(history: History, export: Export | None = None) -> TypedFaults:
-    return (
-        _from_reports(history, export) if export else TypedFaults(typed_fixes(history, fix_faults(history.commits)), [])
-    )
+    if export:
+        return _from_reports(history, export)
+    return TypedFaults(_typed_fixes(history, fix_faults(history.commits)), notes=[])
 
 
-def typed_fixes(history: History, fixes: Sequence[Fault]) -> list[Fault]:
+def _typed_fixes(history: History, fixes: Sequence[Fault]) -> list[Fault]:
     """Type fix commits from their messages and diffs."""
     typed = []
     for fix, touches in zip(fixes, constructs_touched(history, fixes), strict=True):
         if fix.type == "NOC":
             typed.append(replace(fix, evidence=f"suggested NOC: {fix.evidence}"))
         else:
-            verdict = verdict_on_fix(fix.commits[0].message, [_cue(touch) for touch in touches])
+            verdict = verdict_on_fix(fix.commits[0].message, [diff_cue(*touch) for touch in touches])
             typed.append(replace(fix, type=verdict.type, evidence=f"{verdict.evidence}; {fix.evidence}"))
     return typed
-
-
-def _cue(touch: Touch) -> Cue:
-    weight = touch.weight * min(1, touch.share / _TELLING_SHARE)
-    return Cue(touch.type, f"diff changes {touch.sign}", weight, touch.example)
 
 
 def _from_reports(history: History, export: Export) -> TypedFaults:
@@ -88,22 +80,20 @@ def _from_reports(history: History, export: Export) -> TypedFaults:
         faults.append(Fault(name, tuple(commits), verdict.evidence, by_id[name].summary, verdict.type))
     named = {report.id for reports in cited.values() for report in reports}
     bugs = [report for report in export.reports if may_be_a_bug(report)]
-    covers = export.covers or ((min(days), max(days)) if days else None)
-    notes = [*export.notes, _join_note(export, bugs, named, fixes.keys()), *_date_notes(export, covers, history)]
-    return TypedFaults(faults, notes, covers, [report for report in bugs if report.id not in named])
-
-
-def _join_note(export: Export, bugs: list[Report], named: Collection[str], in_code: Collection[str]) -> str:
     fixed = [report for report in bugs if "fixed" in report.marks]
-    reports, what = (fixed, "fixed bugs") if fixed else (bugs, "bugs")
-    joined = sum(report.id in named for report in reports)
-    if not joined:
-        return f"No commit message names any of the {len(reports):,} {what} in {export.source}."
-    return (
-        f"Joined {joined:,} of the {len(reports):,} {what} in {export.source} to a commit "
-        f"({joined / len(reports):.1%}); {sum(report.id in in_code for report in reports):,} of them changed "
-        "existing Java or C++ code."
+    expected = fixed or bugs  # those that should have a commit
+    uncited = [report for report in expected if report.id not in named]
+    joined, what = len(expected) - len(uncited), f"{len(expected):,} {'fixed bugs' if fixed else 'bugs'}"
+    note = (
+        f"Joined {joined:,} of the {what} in {export.source} to a commit ({joined / len(expected):.1%}); "
+        f"{sum(report.id in fixes for report in expected):,} of them changed existing Java or C++ code."
+        if joined
+        else f"No commit message names any of the {what} in {export.source}."
     )
+    covers = export.covers or ((min(days), max(days)) if days else None)
+    notes = [*export.notes, note, *_date_notes(export, covers, history)]
+    # Where commits usually name their reports, a report that none names was fixed on another branch or not in code.
+    return TypedFaults(faults, notes, covers, [] if joined > len(uncited) else uncited if named else bugs)
 
 
 def _date_notes(export: Export, covers: tuple[date, date] | None, history: History) -> list[str]:
@@ -123,16 +113,13 @@ def by_component(reports: Iterable[Report], modules: Collection[str]) -> tuple[l
     faults = []
     for report in reports:
         if places := {meant[name][0]: name for name in report.components if len(meant[name]) == 1}:
-            verdict, day = verdict_on(report), report.resolved or report.created
-            faults += [
-                ModuleFault(
-                    report.id, module, day, verdict.type, f"{verdict.evidence}; component {name}", report.summary
-                )
-                for module, name in places.items()
-            ]
+            verdict = verdict_on(report)
+            for module, name in places.items():
+                evidence = f"{verdict.evidence}; component {name}"
+                faults.append(ModuleFault(report.id, module, report.day, verdict.type, evidence, report.summary))
     if not uses:
         return [], []
-    parts = [f"Joined {len({fault.id for fault in faults}):,} of {len(reports):,} reports to a module by component"]
+    parts = [f"Joined {len({fault.id for fault in faults}):,} of {len(reports):,} bugs to a module by component"]
     if missing := [name for name, _ in uses.most_common() if not meant[name]]:
         parts.append(f"no module is called {listed(missing, most=3)}")
     if unclear := [name for name, _ in uses.most_common() if len(meant[name]) > 1]:

@@ -45,7 +45,7 @@ def write_around_corrections(table: pd.DataFrame, path: Path, inputs: Sequence[P
     text = str(found)
     saved_as, written_as = _layouts(path, text)
     rows = saved_as.split(text)
-    needed = {"id", "type", "file"} & set(table.columns)
+    needed = {"id", "type", "file", "class"} & set(table.columns)
     start = next((at for at, row in enumerate(rows) if needed <= {fold(str(cell)) for cell in row}), None)
     if any(path.samefile(each) for each in inputs) and (start is None or "evidence" not in map(fold, rows[start])):
         raise InputError(f"{path} is the export itself: give -o another name")

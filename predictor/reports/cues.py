@@ -1,6 +1,7 @@
 """Finding, in a report or a commit message, the words that speak for a fault type."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,7 @@ from grammars import load
 
 # Past this, a description is a pasted log, whose words are not the reporter's.
 _LONGEST_DESCRIPTION = 5000
+_OFTEN = 3
 _NOT_PROSE = re.compile(
     r"<!--.*?-->"  # the prompts of an issue template
     r"|\bhttps?://\S+"
@@ -32,20 +34,28 @@ def prose(text: str) -> str:
 
 
 def find_cues(summary: str, description: str) -> list[Cue]:
-    """Each cue of the grammar once, at double weight if the summary has it. Both texts are `prose`."""
+    """Each cue of the grammar once, weighed by where and how often it stands. Both texts are `prose`."""
     grammar = load("fault_types")["cue"]
     anything, harmless, patterns = _cue_patterns()
     found: dict[int, Cue] = {}
-    for text, factor in (summary, 2), (description, 1):
+    for text in summary, description:
+        words = defaultdict(list)
         # One scan finds the places, and only there is each cue tried: many times quicker than a scan for each.
         for match in anything.finditer(text):
-            if harmless.match(text, match.start()):
-                continue
-            number = next(number for number, pattern in enumerate(patterns) if pattern.match(text, match.start()))
+            if not harmless.match(text, at := match.start()):
+                words[next(number for number, each in enumerate(patterns) if each.match(text, at))].append(match[0])
+        for number, uses in words.items():
             cue = grammar[number]
+            factor = 2 if text is summary else 1.5 if len(uses) >= _OFTEN else 1
             if text is summary or not cue.get("summary_only"):
-                found.setdefault(number, Cue(cue["type"], cue["sign"], cue["weight"] * factor, match[0]))
+                found.setdefault(number, Cue(cue["type"], cue["sign"], cue["weight"] * factor, uses[0]))
     return list(found.values())
+
+
+def diff_cue(kind: str, sign: str, example: str, share: float) -> Cue:
+    """`share` is how many of the construct a fix added or took away, for each line that it changed."""
+    grammar = load("fault_types")
+    return Cue(kind, f"diff changes {sign}", grammar["threshold"] * min(1, share * grammar["telling_lines"]), example)
 
 
 def find_phrase(section: str, summary: str) -> str | None:

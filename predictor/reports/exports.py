@@ -10,6 +10,7 @@ from pathlib import Path
 from grammars import load
 from predictor.errors import DataError
 from predictor.reports.dates import read_days
+from predictor.reports.fault_types import read_type
 from predictor.reports.fields import Fields
 from predictor.reports.report import Report, id_key
 from predictor.sheets import Sheet, decode, read_bytes, read_sheet, sheet_of
@@ -64,19 +65,21 @@ def _read_export(path: Path) -> Export:
             "needs an id (Issue key, Id, bug_id or number) and a summary (Summary, short_desc or title), under "
             "their English names"
         )
-    if not sheet.rows:
+    rows = [row for row in sheet.rows if fields.is_report(row)]
+    others = [row for row in sheet.rows if not fields.is_report(row)]
+    if typed := [row for row in others if any(read_type(row.cells[at]) for at in fields.type_columns)]:
+        raise DataError(f"{path}, line {typed[0].line}: a type stands beside no id; add the id, or remove the row")
+    if not rows:
         raise DataError(f"{path} holds no reports: export again with a wider filter")
     date_problem = ""
     try:
-        days = read_days(fields.first(part, row) for row in sheet.rows for part in ("created", "resolved"))
+        days = read_days(fields.first(part, row) for row in rows for part in ("created", "resolved"))
     except DataError as error:  # types need no dates, and the commits can stand in for them
         days, date_problem = {}, f"in {path}, {error}; write dates as 2026-01-31"
-    reports = [fields.report(row, days) for row in sheet.rows if fields.first("id", row)]
+    reports = [fields.report(row, days) for row in rows]
     notes = list(sheet.notes)
-    if nameless := [row for row in sheet.rows if not fields.first("id", row)]:
-        if typed := [row for row in nameless if fields.verdict(row)] or (nameless if not reports else []):
-            raise DataError(f"{path}, line {typed[0].line}: the report has no id; give it one, or remove the row")
-        notes.append(f"Rows of {path} left out for having no id: {len(nameless):,}, from line {nameless[0].line}.")
+    if others:
+        notes.append(f"Rows of {path} left out for having no id: {len(others):,}, from line {others[0].line}.")
     return Export(str(path), reports, notes, date_problem)
 
 

@@ -11,6 +11,7 @@ from predictor.reports.fault_types import TYPES, Verdict, read_type
 from predictor.reports.report import Report
 from predictor.reports.seals import stored_verdict
 from predictor.sheets import Row, Sheet, fold
+from predictor.tables import is_summary_row
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")
 _NAMES_ORIGINAL = re.compile(r"(?i)(?:dup(?:licate|e)?(?:s| of)|same as)\W+(?:bug |issue )?#?((?:\w+-)?\d+)\b")
@@ -38,6 +39,12 @@ class Fields:
     def items(self, part: str, row: Row) -> tuple[str, ...]:
         """The values of a field that has several, in repeated columns or in one cell."""
         return tuple(item for cell in self.cells(part, row) for item in _LIST_SEPARATOR.split(cell) if item)
+
+    def is_report(self, row: Row) -> bool:
+        """Not a total or a remark, which have no id, or else words in its place and no summary."""
+        name = self.first("id", row)
+        is_total = row is self.sheet.rows[-1] and is_summary_row(row.cells)
+        return bool(name and (re.fullmatch(r"\S*\d", name) or self.first("summary", row))) and not is_total
 
     def report(self, row: Row, days: dict[str, date]) -> Report:
         description = "\n".join(self.cells("description", row))

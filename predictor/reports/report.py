@@ -22,6 +22,11 @@ class Report:
     resolved: date | None = None  # or last changed, in an export that has no better date
     verdict: Verdict | None = None  # the type that the file already gives it
 
+    @property
+    def day(self) -> date | None:
+        """When it counts as a fault, for want of a commit."""
+        return self.resolved or self.created
+
 
 def id_key(report_id: str) -> str:
     """One spelling for an id, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""

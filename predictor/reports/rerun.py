@@ -9,11 +9,13 @@ from predictor.reports.seals import has_entered_type, is_intact, seal_of
 
 Cells = Mapping[str, str]
 
-# The ways to find which new row a saved one is, surest first. The later ones find a row whose id or file was edited.
+# The ways to find which fresh row a saved one is, surest first. All but the first are for edited rows only.
 _IDENTITIES: tuple[Callable[[Cells], object], ...] = (
-    lambda row: (id_key(row.get("id", "")), row.get("file", "").strip().replace("\\", "/")),
-    seal_of,
-    lambda row: row.get("commit") and (row["commit"].strip(), row.get("file", "").strip()),
+    lambda row: (id_key(row.get("id", "")), _place(row)),
+    seal_of,  # its id or file was edited
+    lambda row: row.get("commit") and (row["commit"], _place(row)),  # an export now gives the fault another id
+    lambda row: row.get("commit") and (row["commit"], _place(row)[0].rpartition("/")[2]),  # the file has moved
+    lambda row: seal_of(row) and row.get("commit"),  # the file was renamed
 )
 
 
@@ -49,24 +51,34 @@ def update(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> list[Step]:
         elif new:
             steps.append(Step(at, partners[at]))
     taken = set(partners.values())
-    added = {place: Step(None, place) for place in range(len(fresh)) if place not in taken}
-    places = [partners[step.saved] for step in steps if step.saved in partners]
-    if places != sorted(places):  # the person has sorted the list
-        return [*steps, *added.values()]
-    merged: list[Step] = []
-    waiting = sorted(added, reverse=True)
+    added = [Step(None, place) for place in range(len(fresh)) if place not in taken]
+    return _in_order(steps, added, partners)
+
+
+def _in_order(steps: list[Step], added: list[Step], partners: dict[int, int]) -> list[Step]:
+    """The result's order, with a person's own rows where they were put. A list that they edited and sorted stays so."""
+    known = [partners[step.saved] for step in steps if step.saved in partners]
+    if known != sorted(known) and any(step.fresh is None for step in steps):
+        return [*steps, *added]
+    places, place = [], -1
     for step in steps:
-        while waiting and step.saved in partners and waiting[-1] < partners[step.saved]:
-            merged.append(added[waiting.pop()])
-        merged.append(step)
-    return [*merged, *(added[place] for place in reversed(waiting))]
+        if step.saved is not None:
+            place = partners.get(step.saved, place)
+        places.append((place, step))
+    places += [(step.fresh, step) for step in added if step.fresh is not None]
+    return [step for _, step in sorted(places, key=lambda pair: pair[0])]
+
+
+def _place(row: Cells) -> tuple[str, str]:
+    return row.get("file", "").strip().replace("\\", "/"), row.get("class", "").strip()
 
 
 def _partners(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> dict[int, int]:
     """For each saved row that has one, its place among the fresh rows."""
     partners: dict[int, int] = {}
     # Where a person has copied a row and corrected the copy, the copy is the one that stands.
-    order = sorted(range(len(saved)), key=lambda at: not saved[at].is_edited)
+    edited = {at for at, row in enumerate(saved) if row.is_edited}
+    order = sorted(range(len(saved)), key=lambda at: at not in edited)
     for identity in _IDENTITIES:
         taken = set(partners.values())
         free = defaultdict(list)
@@ -75,6 +87,6 @@ def _partners(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> dict[int, in
                 free[identity(row)].append(place)
         for at in order:
             key = identity(saved[at].cells)
-            if at not in partners and key and free[key]:
+            if at not in partners and key and free[key] and (identity is _IDENTITIES[0] or at in edited):
                 partners[at] = free[key].pop(0)
     return partners

@@ -13,7 +13,7 @@ from predictor.reports.dates import readings
 from predictor.reports.fault_types import Verdict, read_type
 from predictor.reports.report import id_key
 
-SEALED = ("id", "commit", "date", "file", "type", "evidence", "summary")
+SEALED = ("id", "commit", "date", "file", "class", "type", "evidence", "summary")
 ENTERED = "entered by a person"
 
 _SEAL = re.compile(r"\s*\[v(\d+):([0-9a-f]+)\]")

@@ -19,11 +19,11 @@ def verdict_on(report: Report) -> Verdict:
     if reason := _set_aside_by_tracker(report):
         return Verdict("NOC", reason)
     summary, description = prose(report.summary), prose(report.description)
+    if reason := _set_aside_by_summary(report, summary):
+        return Verdict("NOC", reason)
     cues = [*find_cues(summary, description), *_field_cues(report)]
     if mandelbug := _mandelbug(cues):
         return mandelbug
-    if reason := _set_aside_by_summary(report, summary):
-        return Verdict("NOC", reason)
     if doubt := report.marks.get("not_reproduced") or report.marks.get("incomplete"):
         return Verdict("UNK", doubt)
     return _bohrbug_or_unknown(cues, f"{summary} {description}")
@@ -83,7 +83,11 @@ def _set_aside_by_tracker(report: Report) -> str | None:
 
 def _set_aside_by_summary(report: Report, summary: str) -> str | None:
     reason = find_phrase("not_a_bug", summary)
-    return reason if reason or "bug" in report.marks else find_phrase("not_a_bug_unless_filed_as_one", summary)
+    if not reason and "bug" not in report.marks:
+        reason = find_phrase("not_a_bug_unless_filed_as_one", summary)
+    # "Deadlock in the example from the docs" is a bug.
+    plain = 2 * load("fault_types")["threshold"]
+    return None if reason and any(cue.weight >= plain for cue in find_cues(summary, "")) else reason
 
 
 def _field_cues(report: Report) -> list[Cue]:
