@@ -36,7 +36,7 @@ class Linear(Struct, tag="linear", tag_field="kind"):
         if self.link == "logistic":
             return logistic(margin)
         if self.link == "log":
-            return np.exp(np.minimum(margin, _LARGEST_EXPONENT))
+            return np.asarray(np.exp(np.minimum(margin, _LARGEST_EXPONENT)))
         # A count is never negative, and clipping it would tie all the rows below zero.
         return np.asarray(np.logaddexp(0, _COUNT_SHARPNESS * margin) / _COUNT_SHARPNESS)
 

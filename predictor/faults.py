@@ -189,7 +189,7 @@ def _name_columns(table: Table, by_file: bool) -> list["pd.Series[str]"]:
 def _resolve(faults: Faults, names: "pd.Series[str]", table: Table) -> Found:
     """The rows' names that each place may mean. Other roots are allowed for only if the table's own does not do."""
     strict = _resolve_under(faults, names, table, any_root=False)
-    if 2 * _clear(strict) > len(strict):
+    if 2 * _clear(strict) >= len(strict):
         return strict
     lenient = _resolve_under(faults, names, table, any_root=True)
     return lenient if _clear(lenient) > 2 * _clear(strict) else strict
@@ -204,7 +204,7 @@ def _resolve_under(faults: Faults, names: "pd.Series[str]", table: Table, any_ro
     if by_file and table.names("file") is not None:
         # A C++ class has its row in the header, and most of its faults in the source file of the same name.
         sources = [place for place, rows in found.items() if not rows and not place.lower().endswith(".java")]
-        found |= {place: [] for place in namesakes(found)}
+        found |= {place: [] for place in ([] if any_root else namesakes(found))}
         if level == "class":
             found |= {each: qualified.matches(each) or qualified.matches(path_parts(each)[-1]) for each in sources}
         return found

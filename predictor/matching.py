@@ -26,8 +26,8 @@ class NameIndex:
     """Two names match when one is the other with more leading folders or packages. Case only breaks a tie."""
 
     def __init__(self, names: Iterable[str], split: Callable[[str], Parts], any_root: bool = False) -> None:
-        """With `any_root`, the folders that all the names start with may differ too, as between two checkouts."""
-        self._split = split
+        """With `any_root`, both may have leading folders of their own, as between two checkouts or after a move."""
+        self._split, self._any_root = split, any_root
         self._parts = {name: split(name) for name in names if name}
         folded = {name: _folded(parts) for name, parts in self._parts.items()}
         self._whole: dict[Parts, list[str]] = defaultdict(list)
@@ -48,15 +48,18 @@ class NameIndex:
         """The innermost folder, package or class that holds `name`."""
         parts = self._split(name)
         for end in range(len(parts) - 1, 0, -1):
-            if len(found := self._best(parts[:end])) == 1:
+            # Further out, `src` would pass for any folder whose name ends in it.
+            if len(found := self._best(parts[:end], may_be_shorter=end == len(parts) - 1)) == 1:
                 return found
         return self._whole.get((), []) if len(parts) == 1 else []
 
-    def _best(self, parts: Parts) -> list[str]:
+    def _best(self, parts: Parts, may_be_shorter: bool = True) -> list[str]:
         key = _folded(parts)
-        found = self._endings.get(key) or next(
-            (self._whole[key[start:]] for start in range(1, len(key)) if key[start:] in self._whole), []
-        )
+        found: list[str] = []
+        for start in range(len(key)):
+            ending_will_do = may_be_shorter and (start == 0 or (self._any_root and start < len(key) - 1))
+            if found := (self._endings if ending_will_do else self._whole).get(key[start:], []):
+                break
         exact = [name for name in found if self._parts[name] == parts]
         return exact or [name for name in found if _folded(self._parts[name]) == key] or found
 

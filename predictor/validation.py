@@ -49,7 +49,8 @@ class Validation:
 
     @property
     def conclusion(self) -> str:
-        separated = listed(self._with_verdict(screening.SEPARATED), most=3)
+        means = self.data.metrics[self._with_verdict(screening.SEPARATED)].groupby(self.data.faulty).mean()
+        separated = listed(means.columns[means.iloc[1] > means.iloc[0]], most=3)
         aside = f"; look also at {separated}, whose effect is too sharp to estimate (separation)" if separated else ""
         return f"{self._finding()}{aside}."
 

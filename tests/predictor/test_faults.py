@@ -64,6 +64,11 @@ def test_two_checkouts_join(joined):
     assert list(joined("D:\\ci\\src\\core\\Pool.java,2\nD:\\ci\\src\\net\\Util.java,1\n", rows).counts) == [2, 0, 0, 1]
 
 
+def test_a_list_from_before_the_folders_moved_joins(joined):
+    rows = table(file=["server/main/org/Pool.java", "server/main/org/Id.java", "client/main/org/net/Util.java"])
+    assert list(joined("src/java/org/Pool.java,2\nsrc/java/org/net/Util.java,1\n", rows).counts) == [2, 0, 1]
+
+
 def test_a_test_file_does_not_pass_for_its_namesake(joined):
     assert list(joined("src/core/Pool.java,1\ntest/net/Util.java,1\n").counts) == [1, 0, 0, 0]
     below_src = table(file=[f"net/{name}.java" for name in "ABCDE"])
@@ -80,6 +85,8 @@ def test_the_summary_counts_what_did_not_join(joined):
 def test_a_file_belongs_to_its_innermost_module(joined):
     rows = table(module=[".", "net", "net/tls"])
     assert list(joined("Main.java,1\nnet/x/A.java,2\nnet/tls/B.java,4\nui/C.java,8\n", rows).counts) == [1, 2, 4]
+    rows = table(module=["c/src", "java/net"])
+    assert list(joined("java/net/A.java,1\nsrc/old/B.java,2\n", rows).counts) == [0, 1]
 
 
 def test_a_files_faults_go_to_its_outermost_classes(joined):
