@@ -60,9 +60,9 @@ def _takes_over(later: Method, earlier: Method, symbol: ClassSymbol) -> bool:
         return False
     if earlier.owner in later.owner.supertypes:
         return earlier.owner.is_interface or symbol.is_interface
-    returns, earlier_returns = erase(later.returns), erase(earlier.returns)
-    is_narrower = returns != earlier_returns and is_subtype(returns, earlier_returns)
-    return bool(earlier.flags & later.flags & Flag.ABSTRACT) and is_narrower
+    # Of two unrelated abstract methods, the compiler takes the later unless its result is wider.
+    both_abstract = earlier.flags & later.flags & Flag.ABSTRACT and later.owner not in earlier.owner.supertypes
+    return bool(both_abstract) and is_subtype(erase(later.returns), erase(earlier.returns))
 
 
 @cache

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from extractor.java.bind.types import BOXES, ArrayType, ClassType, Type, TypeVariable, Wildcard
-from extractor.java.declarations import Header, TypeParameter
+from extractor.java.declarations import Flag, Header, TypeParameter
 from extractor.java.signatures import WrittenType, parse_type
 
 if TYPE_CHECKING:
@@ -93,7 +93,9 @@ class FileScope(Scope):
         found = self._member_class(self._static_imports.get(name, []), name)
         found = found or universe.top_level(self.package, name, self.path)
         for imported in [*self._imports.get("*", ()), ("java", "lang")]:
-            found = found or universe.top_level(".".join(imported), name, self.path)
+            candidate = None if found else universe.top_level(".".join(imported), name, self.path)
+            if candidate and candidate.declared.flags & Flag.PUBLIC:
+                found = candidate
         found = found or self._member_class(self._imports.get("*", []) + self._static_imports.get("*", []), name)
         if not found and self.header.imports_modules:
             found = universe.from_any_module(name)

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from extractor.java.bind.scopes import ClassScope, Scope
 from extractor.java.bind.types import ClassType, Type, TypeVariable, bindings_of, substitute
 from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, MethodDecl
 from extractor.java.signatures import member_name
+
+Member = TypeVar("Member", "ClassSymbol", "Field")
 
 
 class ClassSymbol:
@@ -95,10 +98,16 @@ class ClassSymbol:
     def find_class(self, name: str) -> ClassSymbol | None:
         if name in self.classes:  # before its bases are asked for, as they may be named through it
             return self.classes[name]
-        for each in self.lineage():
-            found = each.symbol.classes.get(name)
-            if found and self.inherits(found.declared.flags, each.symbol):
-                return found
+        return self._inherited([(each.symbol, each.symbol.classes.get(name)) for each in self.lineage()])
+
+    def _inherited(self, declared: list[tuple[ClassSymbol, Member | None]]) -> Member | None:
+        """The nearest member. One that is not inherited itself still hides those of its own ancestors."""
+        hidden: set[ClassSymbol] = set()
+        for owner, member in declared:
+            if member and owner not in hidden:
+                if self.inherits(member.declared.flags, owner):
+                    return member
+                hidden.update(each.symbol for each in owner.lineage())
         return None
 
     @cached_property
@@ -106,11 +115,7 @@ class ClassSymbol:
         return {each.name: Field(each, self) for each in self.declared.fields}
 
     def find_field(self, name: str) -> Field | None:
-        for ancestor in self.supertypes:
-            found = ancestor.fields.get(name)
-            if found and self.inherits(found.declared.flags, ancestor):
-                return found
-        return None
+        return self.fields.get(name) or self._inherited([(each, each.fields.get(name)) for each in self.supertypes])
 
     @cached_property
     def methods(self) -> list[Method]:
