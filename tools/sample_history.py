@@ -17,15 +17,14 @@ import pandas as pd
 
 from extractor.history.commits import YEAR, History
 from extractor.history.log import read_history
-from extractor.measure import measure
 from extractor.metrics import CATALOGUE
 from extractor.metrics.history import HISTORY_CATALOGUE
 from extractor.system import System
-from faultrank.jobs.records import Record
+from faultrank.jobs.records import Record, Survey
 from faultrank.jobs.samples import Sampler, Window
 from faultrank.jobs.trees import TreeOptions, run_for, tree_at
 
-DATES = 5
+DATES = 4
 FEWEST_FAULTY = 8
 GRAPH_METRICS = ["FanIn", "FanOut", "PageRank", "CycleSize", "UsedWeeks", "UserWeeks"]
 
@@ -49,6 +48,12 @@ def graph_metrics(system: System, weeks: "pd.Series[float]") -> pd.DataFrame:
     return pd.DataFrame(map(row, graph), index=list(graph), columns=GRAPH_METRICS)
 
 
+class GraphSampler(Sampler):
+    def measured(self, survey: Survey, known: Record) -> pd.DataFrame:
+        rows = super().measured(survey, known)
+        return rows.join(graph_metrics(survey.system, rows.set_index("file")["RecentWeeks"]), on="file")
+
+
 def windows(history: History) -> Iterator[Window]:
     """A year from each of several dates, spread over the project's life."""
     for share in np.linspace(0.15, 1, DATES):
@@ -62,9 +67,6 @@ def write(sampler: Sampler, window: Window, file: Path, labels: "pd.Series[float
     if file.exists() or (labels is None and sampler.faulty_files(window) < FEWEST_FAULTY):
         return
     rows = sampler.sample(window)
-    with tree_at(sampler.tree.path, sampler.options | {"rev": window.start.id}) as tree:
-        system = measure(tree, run_for(sampler.options))
-    rows = rows.join(graph_metrics(system, rows.set_index("file")["RecentWeeks"]), on="file")
     if earlier := sampler.window_before(window.start):
         sampler.sample(earlier).to_csv(file.with_suffix(".earlier.csv"), index=False)
     rows.assign(faults=rows["faults"] if labels is None else rows["file"].map(labels)).to_csv(file, index=False)
@@ -77,7 +79,7 @@ def sample(repository: str, folder: Path, release: str | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with tree_at(repository, options) as tree:
         history = read_history(tree.path, tree.commit, run_for(options))
-        sampler = Sampler(tree, options, Record.of_fixes(history), "file", [*CATALOGUE, *HISTORY_CATALOGUE])
+        sampler = GraphSampler(tree, options, Record.of_fixes(history), "file", [*CATALOGUE, *HISTORY_CATALOGUE])
         if release:
             faults = pd.read_csv(labels, index_col="File")["RealBugCount"]
             write(sampler, Window(history.head, history.head, 0), folder / f"release-{Path(labels).name}", faults)

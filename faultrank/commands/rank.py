@@ -8,7 +8,8 @@ from typer import Argument, Option
 from faultrank.commands.options import Output, reads_a_tree
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.files import check_destination, write_table
-from faultrank.output.terminal import print_notes, print_table, progress_bar
+from faultrank.output.ranked import print_ranked
+from faultrank.output.terminal import print_notes, progress_bar
 
 if TYPE_CHECKING:
     from predictor.ranking import Ranking
@@ -68,7 +69,5 @@ def _print_top(result: "Ranking", level: "Level | None", top: int) -> None:
     rows = result.tables[level]
     first = rows.head(top)
     names = row_names(measured_table(rows.drop(columns=["rank", "reasons"]), result.source)).head(top)
-    shown = first[["rank", "score", "SLOC", "reasons"]].dropna(axis="columns", how="all")
-    shown.insert(1, level or "row", names)
     basis = " per line" if result.order == "density" else ""
-    print_table(shown, title=f"The {len(first)} riskiest{basis} of {len(rows):,} {PLURAL[level]}")
+    print_ranked(first, names, level or "row", f"The {len(first)} riskiest{basis} of {len(rows):,} {PLURAL[level]}")

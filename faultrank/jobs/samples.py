@@ -62,12 +62,14 @@ class Sampler:
             then: TreeOptions = {"rev": window.start.id, "all": settings.all, "exclude": settings.exclude}
             with tree_at(self.tree.path, self.options | then) as tree:
                 survey = Survey(tree, measure(tree, self._run(window)), known.history, self.unit)
-                rows = survey.with_history(
-                    code_rows(survey.system, self.unit, self.metrics), known.of_type("any"), self.metrics
-                )
+                rows = self.measured(survey, known)
                 fixes = survey.fixes(self.record.labels(window.start, window.end))
             self._samples[window] = rows.assign(faults=[len(fixes.get(place, ())) for place in places_of(rows)])
         return self._samples[window]
+
+    def measured(self, survey: Survey, known: Record) -> pd.DataFrame:
+        rows = code_rows(survey.system, self.unit, self.metrics)
+        return survey.with_history(rows, known.of_type("any"), self.metrics)
 
     def window_before(self, end: Revision) -> Window | None:
         """The shortest window that has plenty of faulty files, or else the longest, if it has enough.
