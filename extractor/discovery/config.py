@@ -85,7 +85,8 @@ def _read(file: Path) -> dict[str, Any]:
     _check_known(values.get("roles", ()), get_args(Role), "roles.")
     _check_known(values.get("libraries", ()), get_args(Language), "libraries.")
     for language, lists in values.get("libraries", {}).items():
-        _check_known(lists, grammars.load(language).get("libraries", ()), f"libraries.{language}.")
+        known = grammars.load("java")["libraries"] if language == "java" else grammars.load("cpp_libraries")
+        _check_known(lists, known, f"libraries.{language}.")
     for define in values.get("defines", ()):
         if not _DEFINE.fullmatch(define):
             raise SourceError(f"{NAME}: {define!r} in `defines` must be NAME or NAME=VALUE")

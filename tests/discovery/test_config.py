@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from extractor.errors import SourceError
@@ -33,6 +36,12 @@ def test_every_setting(project, rev, encoding):
         assert tree.settings.libraries == {"java": {"io": ["org.acme.Disk.*"]}}
         assert tree.settings.compile_commands.read_text() == "class A {}\n"
         assert (tree.settings.include_dirs, tree.settings.defines) == ((tree.root / "inc",), ("A=1",))
+
+
+def test_the_manuals_example(project):
+    manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text(encoding="utf-8")
+    project.write("a.c").write("faultrank.toml", text=re.search(r"```toml(.*?)```", manual, re.DOTALL)[1])
+    assert project.tree().settings.libraries["cpp"] == {"lock": ["absl::Mutex::Lock"]}
 
 
 def test_options_add_to_lists_and_replace_values(project):
