@@ -21,6 +21,10 @@ class Flag:
     SYNCHRONIZED: Final = 128
     VARARGS: Final = 256
     INTERFACE: Final = 512
+    # What Lombok's annotations ask for.
+    GETTER: Final = 1024
+    SETTER: Final = 2048
+    BUILDER: Final = 4096
 
 
 class TypeParameter(Struct, array_like=True, gc=False):

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from msgspec import json, msgpack
+from msgspec.structs import replace
 
 import grammars
 from extractor.cache import code_version, digest
@@ -45,7 +46,7 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     facts = [
         FileFacts(path=path, parse="failed", problem=stages.failures[path])
         if path in stages.failures
-        else decoder.decode(bound.pop(path))
+        else replace(decoder.decode(bound.pop(path)), path=path)  # a name that is not UTF-8 cannot be encoded
         for path in measured
     ]
     return Extraction(facts, _missing_libraries(facts))

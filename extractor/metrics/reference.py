@@ -13,7 +13,9 @@ def reference_table() -> pd.DataFrame:
             "label": metric.label,
             "definition": metric.definition,
             "levels": ", ".join(metric.levels),
-            "roll-up": metric.roll_up.value if "file" in metric.levels else "See its Sum, Avg and Max.",
+            "roll-up": metric.roll_up.value
+            if "file" in metric.levels
+            else "A metric of methods alone has Sum, Avg and Max columns at the other levels.",
             "family": metric.family,
             "source": metric.source,
         }

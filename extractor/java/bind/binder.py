@@ -21,7 +21,6 @@ _Uses = dict[tuple[UseKind, str, str], Use]
 def bind(universe: Universe, path: str, body: op.Body) -> FileFacts:
     Binder(universe, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
     facts, suffix = body.facts, universe.files[path].key_suffix
-    facts.path = path
     for each in facts.classes:
         each.key += suffix
         each.outer += suffix if each.outer else ""

@@ -16,7 +16,6 @@ from extractor.java.declarations import ClassDecl, Header
 from extractor.tree import nearest
 
 JDK_TABLE = grammars.FOLDER / "jdk.json.gz"
-# What `import module java.base` brings in, and so what a compact source file sees without an import.
 _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
 
 
@@ -37,7 +36,7 @@ class Universe:
                 self._declared[declared.key][file.path] = declared
         for paths in self._declared.values():
             for path in paths if len(paths) > 1 else ():
-                self.files[path].key_suffix = f"@{path}"
+                self.files[path].key_suffix = f"@{path.encode(errors='backslashreplace').decode()}"
         self._outside = FileScope(self, "", Header(package="java"), is_measured=False)
         self._symbols: dict[tuple[str, str], ClassSymbol] = {}
         self._missing: dict[str, ClassSymbol] = {}

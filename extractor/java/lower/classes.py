@@ -40,7 +40,7 @@ def _local_class(state: Lowering, node: Node, expected: int) -> int:
 
 def lower_class(state: Lowering, node: Node) -> ClassDecl:
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
-    flags = modifiers_of(node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
+    flags = modifiers_of(state, node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
     if state.classes and state.classes[-1].declared.flags & Flag.INTERFACE:
         flags |= Flag.PUBLIC
     declared = ClassDecl(state.text(name), "", flags, type_parameters_of(state, node))

@@ -85,6 +85,7 @@ def _lower_top_level(state: Lowering, root: Node, stem: str) -> Header:
         header.classes += [lower_class(state, node) for node in members if node.type in CLASS_KINDS]
         members = [node for node in members if node.type not in CLASS_KINDS]
     if has_loose_methods:
+        header.imports_modules = True  # such a file imports java.base unasked
         header.classes.append(lower_implicit_class(state, stem, members))
     return header
 

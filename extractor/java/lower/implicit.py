@@ -1,5 +1,7 @@
 """Members that nobody wrote, but that can be called."""
 
+import re
+
 from extractor.java.declarations import CONSTRUCTOR, ClassDecl, Flag, MethodDecl
 
 
@@ -19,6 +21,31 @@ def add_members(declared: ClassDecl, kind: str, component_count: int) -> None:
         _add(declared, "equals", ["java.lang.Object"], "boolean")
     elif not any(method.name == CONSTRUCTOR for method in declared.methods):
         _add(declared, CONSTRUCTOR, [], "void")
+    _add_lombok_members(declared)
+
+
+def _add_lombok_members(declared: ClassDecl) -> None:
+    """Without these, a Lombok project would lose most calls on its own data classes, and whatever is chained to them."""
+    instance_fields = [field for field in declared.fields if not field.flags & Flag.STATIC]
+    for field in declared.fields:
+        asked = field.flags if field.flags & Flag.STATIC else field.flags | declared.flags
+        if asked & (Flag.GETTER | Flag.SETTER):
+            is_flag = field.type == "boolean"
+            name = re.sub("^is(?=[A-Z])", "", field.name) if is_flag else field.name
+            name = name[:1].upper() + name[1:]
+            if asked & Flag.GETTER:
+                _add(declared, f"{'is' if is_flag else 'get'}{name}", [], field.type, field.flags & Flag.STATIC)
+            if asked & Flag.SETTER:
+                _add(declared, f"set{name}", [field.type], "void", field.flags & Flag.STATIC)
+    name = f"{declared.simple_name}Builder"
+    if declared.flags & Flag.BUILDER and all(each.simple_name != name for each in declared.classes):
+        builder = ClassDecl(name, f"{declared.key}.{name}", Flag.PUBLIC)
+        declared.classes.append(builder)
+        _add(declared, "builder", [], name, Flag.STATIC)
+        _add(declared, "toBuilder", [], name)
+        _add(builder, "build", [], declared.simple_name)
+        for field in instance_fields:
+            _add(builder, field.name, [field.type], name)
 
 
 def _add(declared: ClassDecl, name: str, parameters: list[str], returns: str, flags: int = 0) -> None:

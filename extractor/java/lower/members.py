@@ -26,14 +26,24 @@ _MODIFIERS = {
     "volatile": Flag.VOLATILE,
     "synchronized": Flag.SYNCHRONIZED,
 }
+_LOMBOK = {
+    "Getter": Flag.GETTER,
+    "Value": Flag.GETTER,
+    "Setter": Flag.SETTER,
+    "Data": Flag.GETTER | Flag.SETTER,
+    "Builder": Flag.BUILDER,
+    "SuperBuilder": Flag.BUILDER,
+}
 _VISIBILITIES: dict[int, Visibility] = {Flag.PUBLIC: "public", Flag.PROTECTED: "protected", Flag.PRIVATE: "private"}
 
 
-def modifiers_of(node: Node) -> int:
+def modifiers_of(state: Lowering, node: Node) -> int:
     first = node.child(0)
     flags = 0
     for modifier in first.children if first and first.type == "modifiers" else ():
         flags |= _MODIFIERS.get(modifier.type, 0)
+        if state.uses_lombok and modifier.is_named:
+            flags |= _LOMBOK.get(state.text(modifier.child_by_field_name("name")).rpartition(".")[2], 0)
     return flags
 
 
@@ -74,7 +84,7 @@ def lower_method(state: Lowering, node: Node) -> None:
     returns = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
     is_compact = node.type == "compact_constructor_declaration"
     parameters = owner.components if is_compact else parameters_of(state, node.child_by_field_name("parameters"))
-    flags = written_flags = modifiers_of(node)
+    flags = written_flags = modifiers_of(state, node)
     if owner.declared.flags & Flag.INTERFACE and not flags & Flag.PRIVATE:
         flags |= Flag.PUBLIC if body else Flag.PUBLIC | Flag.ABSTRACT
     types = [each.type for each in parameters]
@@ -116,7 +126,7 @@ def lower_method(state: Lowering, node: Node) -> None:
 
 
 def lower_field(state: Lowering, node: Node) -> None:
-    flags = modifiers_of(node)
+    flags = modifiers_of(state, node)
     if state.classes[-1].declared.flags & Flag.INTERFACE:
         flags |= Flag.PUBLIC | Flag.STATIC
     state.code.declarations += 1

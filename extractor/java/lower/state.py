@@ -77,6 +77,7 @@ class Lowering:
         self.facts = FileFacts(path="")
         self.operations: list[Operation] = []
         self.package = ""
+        self.uses_lombok = b"lombok." in source.code
         self.keys: set[str] = set()
         self.spans: list[Span] = [(0, len(source.code), self.facts.code)]
         self.shifts: list[tuple[int, int]] = []

@@ -1,0 +1,119 @@
+"""Java 1.2 to 25 parses cleanly, and broken code loses as little as it can."""
+
+import pytest
+
+from extractor.text import RefusedFileError
+from tests.support import java_rows
+
+HELPER = "class B { int g() { return 1; } record R(B b, int n) { } }"
+# Each class A has this complexity, and calls B this many times.
+FORMS = {
+    "enum as a name": ("class A { int f(B enum) { if (enum != null) return enum.g(); return 0; } }", 2, 1),
+    "assert as a name": (
+        "class A { void assert(int n, int m) { } void f(B b) { assert(b.g(), 1); this.assert(1, 2); } }",
+        2,
+        1,
+    ),
+    "contextual keywords": (
+        "class A { int f(B record, B var, B sealed) { return record.g() + var.g() + sealed.g(); } }",
+        1,
+        3,
+    ),
+    "unicode escapes": (r"class A { int f(B caf\u00e9) { return café.\u0067() + '\u0000'; } }", 1, 1),
+    "annotated varargs": ("class A { int f(B @Deprecated ... all) { return all[0].g(); } }", 1, 1),
+    "qualified record pattern": (
+        "class A { int f(Object o) { return o instanceof B.R(var b, int n) ? b.g() : 0; } }",
+        2,
+        1,
+    ),
+    "record pattern in a case": (
+        "class A { int f(Object o) { return switch (o) { case B.R(final B b, _) when b.g() > 0 -> b.g(); default -> 0; }; } }",
+        3,
+        2,
+    ),
+    "several unnamed patterns": (
+        "class A { int f(Object o, B b) { return switch (o) { case B _, B.R(_, _), String _ -> b.g(); default -> 0; }; } }",
+        4,
+        1,
+    ),
+    "unnamed variables": (
+        "class A { void f(B[] all) { for (var _ : all) try { all[0].g(); } catch (Error _) { } } }",
+        3,
+        1,
+    ),
+    "module import": ("import module java.base; class A { int f(List<B> all) { return all.getFirst().g(); } }", 1, 1),
+    "statements before super": ("class A { A(B b) { if (b == null) throw new Error(); b.g(); super(); } }", 2, 1),
+    "qualified super call": (
+        "class A extends O.I { A(O o, B b) { o.super(b.g()); } } class O { class I { I(int n) { } } }",
+        1,
+        1,
+    ),
+    "compact source file": ("B b = null; void main() { if (List.of(b).getFirst().g() > 0) IO.println(1); }", 2, 1),
+    "text block": ('class A { String f(B b) { return """\n  if (x) { \\""" /* \n  """ + b.g(); } }', 1, 1),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_form(form):
+    source, complexity, calls = FORMS[form]
+    row = java_rows({"A.java": source, "B.java": HELPER})["A"]
+    assert (row["parse"], row["WMC"], row["OMMIC"]) == ("ok", complexity, calls)
+
+
+def test_names_of_nested_local_and_anonymous_classes():
+    rows = java_rows("""package p;
+        class A {
+            Object first = new Object() { Object inner = new Object() { }; };
+            enum E { ONE { }, TWO }
+            void f() { class Local { } new Thread() { }; }
+        }
+    """)
+    assert set(rows) == {"p.A", "p.A$1", "p.A$1$1", "p.A.E", "p.A.E$1", "p.A.Local", "p.A$2"}
+
+
+def test_a_class_has_none_of_the_lines_of_those_inside_it():
+    rows = java_rows("class A {\n  class B {\n    int n;\n  }\n  Object o = new Object() {\n    int m;\n  };\n}\n")
+    assert [rows[name]["SLOC"] for name in ("A", "A.B", "A$1")] == [4, 3, 3]
+
+
+def test_a_shift_is_one_operator_and_two_closing_angle_brackets_are_two():
+    shift = java_rows("class A { int f() { return a >> b; } }", "method")["f"]
+    nested = java_rows("class A { L<L<T>> f(); }", "method")["f"]
+    assert shift["HalsteadOperators"] == len(["int", "(", "{", "return", ">>", ";"])
+    assert nested["HalsteadOperators"] == len(["<", "<", ">", ">", "(", ";"])
+
+
+@pytest.mark.parametrize(
+    ("source", "problem"),
+    [
+        ("class A { void f() { if (a) g(); }\n void h() { int = ; } }", "syntax error at line 2"),
+        ("class A { void f() { if (a) g(); }\n void h() { g();\n", "a closing brace is missing"),
+        ("class A { void f() { if (a) g(); } void h() { } }\n/* to be", "the comment at line 2 is never closed"),
+    ],
+)
+def test_a_broken_file_keeps_its_methods(source, problem):
+    row = java_rows(source)["A"]
+    assert (row["parse"], row["problem"], row["WMC"]) == ("partial", problem, 3)
+
+
+def test_text_that_is_no_java_fails_but_has_a_size():
+    row = java_rows("Dear reader,\nthis is not a program.\n", "file")["A.java"]
+    assert (row["parse"], row["SLOC"]) == ("failed", 2)
+    assert row["WMC"] != row["WMC"]  # empty, not 0
+
+
+@pytest.mark.parametrize("source", ["package a.b;", "module a.b { requires c; }", "// Only a comment.\n"])
+def test_a_file_need_not_hold_a_class(source):
+    row = java_rows(source, "file")["A.java"]
+    assert (row["parse"], row["CountDeclClass"]) == ("ok", 0)
+
+
+def test_nesting_is_measured_up_to_its_limit_and_refused_far_beyond():
+    def nested(depth):
+        return "class A { void f() {" + "if (a) {" * depth + "}" * depth + "} }"
+
+    assert java_rows(nested(5_000))["A"]["MaxNesting"] == 5_000
+    with pytest.raises(RefusedFileError, match="nested more deeply"):
+        java_rows(nested(50_000))
+    with pytest.raises(RefusedFileError, match="classes nested more deeply"):
+        java_rows("class A {" * 200 + "}" * 200)
