@@ -20,6 +20,7 @@ from predictor.scoring import signed_log
 
 Learner = Any  # a scikit-learn estimator, which has no type annotations
 SEED = 0
+TREES = 100
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def _leaf(rows: int) -> int:
 
 
 def _forest_settings(rows: int) -> dict[str, object]:
-    return {"n_estimators": 100, "min_samples_leaf": _leaf(rows), "max_features": "sqrt", "random_state": SEED}
+    return {"n_estimators": TREES, "min_samples_leaf": _leaf(rows), "max_features": "sqrt", "random_state": SEED}
 
 
 def _margin(fitted: Learner, link: Link = "logistic") -> Linear:

@@ -96,14 +96,27 @@ def _record_effect(finding: Finding, fit: logistic.Fit) -> None:
     with suppress(logistic.NoEstimateError):
         alone = logistic.fit(fit.x[:, :1], fit.y).maximum_likelihood
         finding.coefficient_without_size, finding.p_without_size = alone.coefficients[1], alone.p_positive[1]
-    # Risk seldom rises in a straight line with size, so any curve of size passes the paper's test. This second test
-    # takes no ridge, which would lend the metric part of size's effect.
-    with suppress(logistic.NoEstimateError):
-        curved = logistic.fit(np.column_stack([fit.x, signed_log(fit.x[:, 1])]), fit.y)
-        finding.p_with_log_size = curved.maximum_likelihood.p_positive[1]
+    finding.p_with_log_size = _p_with_log_size(fit)
     passes = finding.G_p < ALPHA and finding.p_one_sided < ALPHA
     finding.validated = bool(passes and finding.p_with_log_size < ALPHA)
     finding.verdict = VALIDATED if finding.validated else CURVED_SIZE if passes else NO_EFFECT
+
+
+def _p_with_log_size(fit: logistic.Fit) -> float:
+    """Risk seldom rises in a straight line with size, so any curve of size passes the paper's test, but not this one.
+
+    It takes no ridge, which would lend the metric part of size's effect.
+    """
+    x = np.column_stack([fit.x, signed_log(fit.x[:, 1])])
+    plain = float(fit.maximum_likelihood.p_positive[1])
+    try:
+        logistic.fit(x[:, 1:], fit.y)
+    except logistic.NoEstimateError as error:  # size has two values and so no curve, or its curve explains everything
+        return plain if isinstance(error, logistic.RedundancyError) else math.nan
+    try:
+        return float(logistic.fit(x, fit.y).maximum_likelihood.p_positive[1])
+    except logistic.NoEstimateError as error:  # the metric completes a perfect fit, or is log size itself
+        return plain if isinstance(error, logistic.SeparationError) else math.nan
 
 
 def _record_influence(finding: Finding, fit: logistic.Fit, names: "pd.Series[str]") -> None:

@@ -65,11 +65,13 @@ class Validation:
             if size.roc_area <= 0.5 or self.fit.g_p >= screening.ALPHA:
                 return f"{opening}, nor is size itself"
             return f"{opening}, so go by {size.name} alone, {self.formula} (ROC area {size.roc_area:.3f}): {advice}"
+        # Leaving rows out pushes the ROC area of a useless model far below one half, which is no figure to quote.
+        rival = f"against {size.roc_area:.3f} for size alone" if size.roc_area > 0.5 else "where size predicts nothing"
         is_firm = (self._validated_rows["p_adjusted"] < screening.ALPHA).any()
         return (
             f"{listed(self.validated, most=5)} predict{'s' * (len(self.validated) == 1)} faults here beyond size"
             f"{'' if is_firm else ', though among so many metrics that may be chance'}; the model is {self.formula} "
-            f"(ROC area {best.roc_area:.3f}, against {size.roc_area:.3f} for size alone): {advice}"
+            f"(ROC area {best.roc_area:.3f}, {rival}): {advice}"
         )
 
     @property

@@ -15,9 +15,11 @@ Folds = Mapping[str, Values]
 
 # The paper's measure, and ROC area: where few rows are faulty, F barely moves however much better the ranking is.
 JUDGED_BY = {"binary": ("F", "AUC"), "three-class": ("F", "AUC"), "regression": ("pearson", "AUC")}
+_LEAD_COLUMNS = ["p_vs_size", "p_vs_size_AUC"]
 _WORDS = {"F": "F", "AUC": "ROC area", "pearson": "Pearson's r"}
 _TWO_SIDED_ALPHA = 0.10  # the paper's 90% confidence
 _ONE_SIDED_ALPHA = _TWO_SIDED_ALPHA / 2
+_STRICT_ALPHA = 0.01
 _ENOUGH_OF_A_KIND = 15  # five in a test fold
 
 
@@ -32,9 +34,9 @@ def judge(folds: Folds, task: Task) -> pd.DataFrame:
     )
     tests["tied_with_best"] = tests["p_vs_best"] >= _ONE_SIDED_ALPHA
 
-    ahead = benjamini_hochberg(np.array([[_lead_p(folds, by, each) for by in JUDGED_BY[task]] for each in candidates]))
-    tests["p_vs_size"], tests["p_vs_size_AUC"] = ahead.T
-    tests["beats_size"] = tests[["p_vs_size", "p_vs_size_AUC"]].min(axis="columns") < _ONE_SIDED_ALPHA
+    for measure, column in zip(JUDGED_BY[task], _LEAD_COLUMNS, strict=True):
+        tests[column] = benjamini_hochberg(np.array([_lead_p(folds, measure, each) for each in candidates]))
+    tests["beats_size"] = tests[_LEAD_COLUMNS].min(axis="columns") < _ONE_SIDED_ALPHA
 
     settings = {each[:2]: [other for other in candidates if other[:2] == each[:2]] for each in candidates}
     settings.pop(SIZE_ALONE[:2], None)
@@ -49,7 +51,7 @@ def judge(folds: Folds, task: Task) -> pd.DataFrame:
 def conclusion(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -> str:
     rival = "size alone" if data.size else "chance"
     candidates = list(folds["AUC"])
-    for measure, column in zip(JUDGED_BY[task], ("p_vs_size", "p_vs_size_AUC"), strict=True):
+    for measure, column in zip(JUDGED_BY[task], _LEAD_COLUMNS, strict=True):
         p_values = dict(zip(candidates, results[column], strict=True))
         if winners := [each for each, p in p_values.items() if p < _ONE_SIDED_ALPHA]:
             values = folds[measure]
@@ -66,15 +68,23 @@ def conclusion(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -
     if data.rarer_kind < _ENOUGH_OF_A_KIND:
         return (
             f"No winner: nothing beats {rival}, and {len(data.faults):,} {data.unit} with {data.faulty.sum():,} faulty "
-            "are too few rows to tell; add releases, or compare at a finer level."
+            f"are too few rows to tell; add releases, or compare at a finer level.{_promise(folds['AUC'])}"
         )
     advice = ""
     if data.size:
         areas = folds["AUC"][SIZE_ALONE]
         useful = corrected_p(areas - 0.5, FOLDS) < _ONE_SIDED_ALPHA
-        advice = f", so rank by {data.size}" if useful else ", which is itself no better than chance"
+        advice = f", so rank by {data.size}" if useful else ", and size itself is no better than chance"
         advice += f" (ROC area {areas.mean():.3f})"
     return f"No winner: nothing beats {rival} by more than the folds vary{advice}."
+
+
+def _promise(areas: Values) -> str:
+    """A few rows can show that a model works, and still not that it works better than size."""
+    best = _leader(areas, [each for each in areas if each != SIZE_ALONE])
+    if corrected_p(areas[best] - 0.5, FOLDS) * len(areas) >= _STRICT_ALPHA:
+        return ""
+    return f" Still, {_describe(best)} does far better than chance (ROC area {areas[best].mean():.3f})."
 
 
 def _leader(values: Values, among: Iterable[Candidate]) -> Candidate:

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from faultrank.commands.conclusions import print_conclusion
-from faultrank.commands.options import Output
+from faultrank.commands.options import Output, Report
 from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
-from faultrank.output.files import check_destination, write_table
-from faultrank.output.terminal import print_notes, print_table, progress_bar
+from faultrank.output.columns import print_table
+from faultrank.output.files import check_destination, check_report, write_table, write_text
+from faultrank.output.terminal import print_notes, progress_bar
 
 if TYPE_CHECKING:
     from predictor.comparison import Comparison
@@ -31,17 +32,20 @@ def compare(
     repeats: Annotated[int, Option(min=1, metavar="N", help="Repeats of three-fold cross-validation.")] = 15,
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="Worker processes: by default, one per core.")] = None,
     output: Output = None,
+    report: Report = None,
 ) -> None:
     """Cross-validate algorithms and sets of metrics, and say whether any beats size.
 
     \b
     Examples:
       faultrank compare metrics.csv --faults faults.csv
+      faultrank compare metrics.csv --faults faults.csv --report grid.html
       faultrank compare modules.csv --faults faults.csv --target mandelbug --task regression
     """
     from faultrank.jobs.compare import comparison
 
     check_destination(output)
+    check_report(report)
     with progress_bar() as progress:
         result = comparison(
             table,
@@ -54,6 +58,10 @@ def compare(
             jobs=jobs,
             progress=progress,
         )
+    if report:
+        from faultrank.report.compare import compare_page
+
+        write_text(compare_page(result), report)
     if output:
         write_table(result.frame(), output)
         print_notes(result.frame())

@@ -2,13 +2,12 @@
 
 import sys
 
-from faultrank.output.terminal import printable, say
+from faultrank.output.terminal import print_sentence, show
 
 
 def print_conclusion(notes: list[str], conclusion: str) -> None:
     """The notes go with the summary. The conclusion is the result, so it goes to standard output, last of all."""
-    print(flush=True)
+    show()
     for note in notes:
-        say(note)
-    sys.stderr.flush()
-    print(printable(conclusion))
+        print_sentence(note, sys.stderr)
+    print_sentence(conclusion, sys.stdout)

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from faultrank.commands.table_options import Faults, Label, Size, TargetOption
-from faultrank.output.terminal import print_notes, print_table
+from faultrank.output.columns import print_table
+from faultrank.output.terminal import print_notes
 
 _METRICS_SHOWN = 10
 

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from faultrank.commands.conclusions import print_conclusion
-from faultrank.commands.options import Output
+from faultrank.commands.options import Output, Report
 from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
-from faultrank.output.files import check_destination, write_table
-from faultrank.output.terminal import print_notes, print_table, progress_bar
+from faultrank.output.columns import print_table
+from faultrank.output.files import check_destination, check_report, write_table, write_text
+from faultrank.output.terminal import print_notes, progress_bar
 
 if TYPE_CHECKING:
     from predictor.validation import Validation
@@ -28,21 +29,28 @@ def validate(
         float | None, Option(min=0, max=1, metavar="SHARE", help="State accuracy for this share of faulty rows.")
     ] = None,
     output: Output = None,
+    report: Report = None,
 ) -> None:
     """Find which metrics predict faults beyond size, and the model that they make.
 
     \b
     Examples:
       faultrank validate metrics.csv --faults faults.csv
+      faultrank validate metrics.csv --faults faults.csv --report tests.html
       faultrank validate ant-1.7.csv --label bug --size loc -o validation.csv
     """
     from faultrank.jobs.validate import validation
 
     check_destination(output)
+    check_report(report)
     with progress_bar() as progress:
         result = validation(
             table, faults=faults, label=label, size=size, target=target, prevalence=prevalence, progress=progress
         )
+    if report:
+        from faultrank.report.validate import validate_page
+
+        write_text(validate_page(result), report)
     if output:
         write_table(result.frame(), output)
         print_notes(result.frame())

@@ -84,6 +84,12 @@ def test_awkward_metrics_are_named_and_get_no_coefficient():
     assert (rows.loc["CBO", "rows"], rows.loc["CBO", "validated"]) == (300, True)
 
 
+def test_log_size_is_rejected_and_a_size_of_two_values_rejects_nothing():
+    table = classes(320)[["SLOC", "CBO", "faults"]]
+    assert validation(table.assign(LogSize=np.log1p(table["SLOC"]))).validated == ["CBO"]
+    assert validation(table.assign(SLOC=np.where(table["SLOC"] > 90, 200, 50))).validated == ["CBO"]
+
+
 def test_an_influential_class_is_named_and_the_fit_repeated_without_it():
     table = classes(320)[["class", "SLOC", "CBO", "faults"]]
     table.loc[0, ["CBO", "faults"]] = 60, 0
