@@ -12,6 +12,7 @@ from predictor.tables import Table
 
 # How far a project's true weights lie from the bundled ones, as a standard deviation.
 SPREAD = 0.15
+FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, for their share to mean something
 _STEPS = 2000
 _CLOSE_ENOUGH = 1e-9
 
@@ -19,6 +20,10 @@ _CLOSE_ENOUGH = 1e-9
 def relative_values(table: Table, names: list[str]) -> Floats:
     """What a model with relative scaling sees of a measured table."""
     return standardised(signed_log(filled(table.numbers[names], table.numbers["SLOC"]).to_numpy()))
+
+
+def can_adapt(faulty: NDArray[np.bool_]) -> bool:
+    return FEWEST_OF_A_KIND <= int(faulty.sum()) <= len(faulty) - FEWEST_OF_A_KIND
 
 
 def adapted(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float = SPREAD) -> Model:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 import predictor
@@ -49,11 +50,11 @@ class Sample:
         return self.name.startswith("release-")
 
     @property
-    def labelled(self) -> Floats:
+    def labelled(self) -> NDArray[np.bool_]:
         return np.asarray(~np.isnan(self.faults))
 
     @property
-    def faulty(self) -> Floats:
+    def faulty(self) -> NDArray[np.bool_]:
         """Of the labelled rows."""
         return np.asarray(self.faults[self.labelled] > 0)
 
@@ -93,7 +94,7 @@ def fit(samples: Sequence[Sample], features: list[str], description: str = "") -
 
 def _training_set(samples: list[Sample]) -> TrainingSet:
     faulty = np.concatenate([sample.faulty for sample in samples])
-    label = "fixes within a year"
+    label = "fixes in the next 6 to 24 months"
     if any(sample.is_release for sample in samples):
         label += ", and the faults of releases by Yatish et al. (2019)"
     return TrainingSet(f"{samples[0].project}, {len(samples)} revisions", len(faulty), int(faulty.sum()), label)

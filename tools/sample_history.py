@@ -8,14 +8,12 @@ A release takes its labels from a table of Yatish et al. (2019), with the column
 """
 
 import argparse
-from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
-from extractor.history.commits import YEAR, History
 from extractor.history.log import read_history
 from extractor.metrics import CATALOGUE
 from extractor.metrics.history import HISTORY_CATALOGUE
@@ -24,8 +22,6 @@ from faultrank.jobs.records import Record, Survey
 from faultrank.jobs.samples import Sampler, Window
 from faultrank.jobs.trees import TreeOptions, run_for, tree_at
 
-DATES = 4
-FEWEST_FAULTY = 8
 GRAPH_METRICS = ["FanIn", "FanOut", "PageRank", "CycleSize", "UsedWeeks", "UserWeeks"]
 
 
@@ -54,17 +50,8 @@ class GraphSampler(Sampler):
         return rows.join(graph_metrics(survey.system, rows.set_index("file")["RecentWeeks"]), on="file")
 
 
-def windows(history: History) -> Iterator[Window]:
-    """A year from each of several dates, spread over the project's life."""
-    for share in np.linspace(0.15, 1, DATES):
-        time = history.began + share * (history.now - YEAR - history.began)
-        start, end = history.last_before(time), history.last_before(time + YEAR)
-        if start and end:
-            yield Window(start, end, YEAR)
-
-
 def write(sampler: Sampler, window: Window, file: Path, labels: "pd.Series[float] | None" = None) -> None:
-    if file.exists() or (labels is None and sampler.faulty_files(window) < FEWEST_FAULTY):
+    if file.exists():
         return
     rows = sampler.sample(window)
     if earlier := sampler.window_before(window.start):
@@ -73,7 +60,7 @@ def write(sampler: Sampler, window: Window, file: Path, labels: "pd.Series[float
     print(file, flush=True)
 
 
-def sample(repository: str, folder: Path, release: str | None) -> None:
+def sample(repository: str, folder: Path, release: str | None, dates: int) -> None:
     commit, _, labels = (release or "").partition("=")
     options: TreeOptions = {"rev": commit, "all": True} if release else {}
     folder.mkdir(parents=True, exist_ok=True)
@@ -84,7 +71,7 @@ def sample(repository: str, folder: Path, release: str | None) -> None:
             faults = pd.read_csv(labels, index_col="File")["RealBugCount"]
             write(sampler, Window(history.head, history.head, 0), folder / f"release-{Path(labels).name}", faults)
         else:
-            for window in windows(history):
+            for window in islice(sampler.windows(), dates):
                 write(sampler, window, folder / f"{window.start.date}.csv")
 
 
@@ -93,11 +80,12 @@ def main() -> None:
     parser.add_argument("tables", type=Path)
     parser.add_argument("projects", nargs="+", metavar="NAME=REPOSITORY")
     parser.add_argument("--release", action="append", metavar="COMMIT=RELEASE.csv")
+    parser.add_argument("--dates", type=int, default=8, help="how many to go back to, as in a backtest")
     arguments = parser.parse_args()
     for project in arguments.projects:
         name, _, repository = project.partition("=")
         for release in arguments.release or [None]:
-            sample(repository, arguments.tables / name, release)
+            sample(repository, arguments.tables / name, release, arguments.dates)
 
 
 if __name__ == "__main__":

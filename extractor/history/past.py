@@ -1,7 +1,7 @@
 """The past of each file or class: what the history metrics are computed from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -45,7 +45,7 @@ class Past:
 
 
 def pasts(
-    history: History, places: Sequence[Place], touches: Sequence[Touch], faults: Iterable[Fault]
+    history: History, places: Sequence[Place], touches: Iterable[Touch], fixes: Mapping[Place, list[Fix]]
 ) -> list[Past | None]:
     """The past of each place, or None where its file was never committed to this repository."""
     born: dict[int, int] = {}
@@ -54,10 +54,8 @@ def pasts(
             born.setdefault(change.file, commit.time)
     by_place: dict[Place, dict[str, Touch]] = defaultdict(dict)
     for touch in touches:
-        if touch.commit.counts:
-            other = by_place[touch.place].get(touch.commit.id)  # a C++ class lies in several files
-            by_place[touch.place][touch.commit.id] = _joined(other, touch) if other else touch
-    fixes = fixes_by_place(faults, touches)
+        other = by_place[touch.place].get(touch.commit.id)  # a C++ class lies in several files
+        by_place[touch.place][touch.commit.id] = _joined(other, touch) if other else touch
     return [
         Past(history.now, born[history.files[place.file]], fixes.get(place, []), list(by_place[place].values()))
         if place.file in history.files

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import count
 
-from extractor.history.commits import Change, Commit
+from extractor.history.commits import Change, Commit, History
 
 
 def follow_renames(commits: list[Commit]) -> None:
@@ -23,6 +23,23 @@ def follow_renames(commits: list[Commit]) -> None:
             files[change.path] = change.file
             if change.path != change.old_path:
                 vacated.discard(change.path)
+
+
+def names_in(other: History, ours: History) -> dict[int, str]:
+    """What our files are called at the head of another history, which may be on a branch that ours never merged."""
+    numbers = {(commit.id, change.path): change.file for commit in ours.commits for change in commit.changes}
+    as_ours, names = {}, {}
+    for commit in other.commits:
+        for change in commit.changes:
+            if (commit.id, change.path) in numbers:
+                as_ours[change.file] = numbers[commit.id, change.path]
+            if change.path != change.old_path:  # a branch may still edit a file under the name that it has left
+                names[change.file] = change.path
+    return {
+        as_ours[file]: name.removeprefix(other.prefix)
+        for file, name in names.items()
+        if file in as_ours and name.startswith(other.prefix)
+    }
 
 
 def _with_moves_joined(changes: list[Change]) -> list[Change]:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from extractor.errors import SourceError
-from extractor.history.commits import YEAR, Revision
 from extractor.history.log import read_history
 from faultrank.errors import InputError, input_errors
 from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY, default_model
@@ -76,7 +75,7 @@ def backtest(
 
 
 def _periods(sampler: Sampler, notes: list[str]) -> Iterator[Period]:
-    for window in _windows(sampler):
+    for window in sampler.windows():
         try:
             rows = sampler.sample(window)
         except SourceError as error:
@@ -84,16 +83,6 @@ def _periods(sampler: Sampler, notes: list[str]) -> Iterator[Period]:
             return
         if 0 < (rows["faults"] > 0).sum() < len(rows):
             yield _period(sampler, window, rows)
-
-
-def _windows(sampler: Sampler) -> Iterator[Window]:
-    """From the latest back. Each is also the one that the ranking at its end learns from, so it is measured once."""
-    history = sampler.record.history
-    end: Revision | None = history.head
-    while end and end.commits:
-        if window := sampler.window_before(end):
-            yield window
-        end = window.start if window else history.at(end).last_before(end.time - YEAR / 2)
 
 
 def _period(sampler: Sampler, window: Window, rows: pd.DataFrame) -> Period:

@@ -6,14 +6,13 @@ from extractor.errors import SourceError
 from extractor.history.commits import Revision
 from faultrank.jobs.records import Unit
 from faultrank.jobs.samples import Sampler
-from predictor.adapting import adapted
+from predictor.adapting import FEWEST_OF_A_KIND, adapted, can_adapt
 from predictor.models import Model, TrainingSet, load_model
 from predictor.tables import PLURAL, measured_table
 
 WITH_HISTORY = "history"
 WITHOUT_HISTORY = "code"
 
-_FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, to learn from
 _FEWEST_EDITED = 20  # files, or a tenth of a small tree, for history to say more than which commit came last
 
 
@@ -30,7 +29,7 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
     edited = {change.file for change in changes if change.old_blob not in ("", change.blob)}
     if len(edited & history.paths(paths).keys()) < min(_FEWEST_EDITED, len(paths) / 10):
         return bundled(WITHOUT_HISTORY, unit, "the history shows too few changes to these files")
-    if len(paths) < 2 * _FEWEST_OF_A_KIND and unit == "file":
+    if len(paths) < 2 * FEWEST_OF_A_KIND and unit == "file":
         return bundled(WITH_HISTORY, unit, "there are too few files to learn from")
     window = sampler.window_before(at)
     if window is None:
@@ -39,11 +38,12 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
         rows = sampler.sample(window)
     except SourceError as error:
         return bundled(WITH_HISTORY, unit, f"the tree of {window.start.date} cannot be measured ({error})")
-    faulty = int((rows["faults"] > 0).sum())
+    is_faulty = rows["faults"].to_numpy() > 0
+    faulty = int(is_faulty.sum())
     tally = f"{faulty:,} of {len(rows):,} {PLURAL[unit]} had {noun} from {window.start.date} to {window.end.date}"
-    if min(faulty, len(rows) - faulty) < _FEWEST_OF_A_KIND:
+    if not can_adapt(is_faulty):
         return bundled(WITH_HISTORY, unit, f"there is too little to learn from here: {tally}")
-    model = adapted(load_model(WITH_HISTORY), measured_table(rows, "the earlier tree"), rows["faults"].to_numpy() > 0)
+    model = adapted(load_model(WITH_HISTORY), measured_table(rows, "the earlier tree"), is_faulty)
     return replace(
         model,
         level=unit,

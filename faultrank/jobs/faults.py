@@ -13,6 +13,7 @@ from extractor.errors import SourceError
 from extractor.git import git
 from extractor.history.commits import Commit, Fault, History
 from extractor.history.log import NoHistoryError, read_history
+from extractor.history.renames import names_in
 from extractor.measure import measure
 from extractor.system import System
 from extractor.tree import Tree
@@ -67,8 +68,8 @@ def faults(
         system = measure(tree, run) if level == "class" else System([], {})
         rows = list(_rows(Survey(tree, system, history, level), within(typed.faults, commits)))
     if level == "file" and isinstance(since, str) and not _day(since):
-        earlier = _earlier_names(history, tree, since)
-        rows = [row | {"file": earlier.get(row["file"], row["file"])} for row in rows]
+        then = names_in(read_history(tree.path, _commit(history, since), run, years=0), history)
+        rows = [row | {"file": then.get(history.files[row["file"]], row["file"])} for row in rows]
     first, last = _days(since, until, commits)
     last = min(last, history.head.date) if options.get("rev") else last
     placed, notes = _module_rows(typed.uncited if level == "file" else [], tree, first, last)
@@ -137,26 +138,15 @@ def _day(moment: Moment) -> date | None:
         raise InputError(f"{moment} is not a date ({error}); write it as YYYY-MM-DD") from error
 
 
-def _ancestors(history: History, rev: str) -> set[str]:
+def _commit(history: History, rev: str) -> str:
     try:
-        commit = commit_named(history.folder, rev)
+        return commit_named(history.folder, rev)
     except SourceError as error:
         raise InputError(f"{rev!r} is neither a commit here nor a date; name a tag or write YYYY-MM-DD") from error
-    return set(git(history.folder, "rev-list", commit, "--").decode().split())
 
 
-def _earlier_names(history: History, tree: Tree, rev: str) -> dict[str, str]:
-    before = _ancestors(history, rev)
-    then: dict[int, str] = {}
-    for commit in history.commits:
-        for change in commit.changes if commit.id in before else ():
-            if change.path != change.old_path:  # a branch may still edit a file under the name that it has left
-                then[change.file] = change.path
-    now = history.paths(file.path for file in tree.files)
-    prefix = history.prefix
-    return {
-        now[file]: path.removeprefix(prefix) for file, path in then.items() if file in now and path.startswith(prefix)
-    }
+def _ancestors(history: History, rev: str) -> set[str]:
+    return set(git(history.folder, "rev-list", _commit(history, rev), "--").decode().split())
 
 
 def _summary(rows: Sequence[Row], commits: Sequence[Commit]) -> str:

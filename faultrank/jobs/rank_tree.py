@@ -62,17 +62,19 @@ def rank_tree(
         raise InputError(f"the model scores {PLURAL[model.level or 'file']}: use --level {model.level or 'file'}")
     known = None if faults is None else read_faults(faults, target)
     with tree_at(path, options) as tree:
-        record, lacking = _record(tree, model, options)
+        is_recent = not known and all(HISTORY_CATALOGUE[name].is_recent for name in _history_features(model))
+        record, lacking = _record(tree, HORIZON_YEARS + max(WINDOW_YEARS) if is_recent else math.inf, options)
         system = measure(tree, run_for(options))
         reviewed = reviewed_record(faults, record.history, target) if record and faults is not None else None
+        unit: Unit = "class" if level == "class" else "file"
         if model:
             choice = _named(model, tree, system, record, lacking)
-        elif known and not reviewed:
-            choice = _fitted(known, level, tree, system)
+        elif not known:
+            choice = _default(unit, tree, system, record, lacking, options)
+        elif reviewed and (dated := _default(unit, tree, system, reviewed.record, lacking, options)).model.probability:
+            record, choice = reviewed.record, dated._replace(notes=[*reviewed.notes, *dated.notes])
         else:
-            record, joining = reviewed or (record, [])
-            choice = _default("class" if level == "class" else "file", tree, system, record, lacking, options)
-            choice.notes.extend(joining)
+            choice = _fitted(known, level, tree, system)
     tables = all_levels(system, scored_rows(choice.model, choice.measured, LABELS), choice.measured.level or "file")
     notes = [*system.notes, *choice.notes]
     if model and known:
@@ -85,10 +87,8 @@ def rank_tree(
     )
 
 
-def _record(tree: Tree, model: Model | None, options: TreeOptions) -> tuple[Record | None, str]:
+def _record(tree: Tree, years: float, options: TreeOptions) -> tuple[Record | None, str]:
     """The tree's history with its fixes, or else why there is none."""
-    needs_all = model and any(not HISTORY_CATALOGUE[name].is_recent for name in _history_features(model))
-    years = math.inf if needs_all else HORIZON_YEARS + max(WINDOW_YEARS)
     try:
         history = read_history(tree.path, tree.commit, run_for(options), years)
     except NoHistoryError as error:
@@ -120,7 +120,7 @@ def _named(model: Model, tree: Tree, system: System, record: Record | None, lack
 
 
 def _fitted(faults: Faults, level: RankLevel, tree: Tree, system: System) -> _Choice:
-    """Faults with no commits have no dates. The log may already show their fixes, so only the code is learned from."""
+    """For faults with no commits, or too few to go back in time. The log may show their fixes, so it is not used."""
 
     def rows(of: Level, metrics: list[str] | None) -> Table:
         return measured_table(code_rows(system, of, metrics), str(tree.path))
@@ -131,8 +131,9 @@ def _fitted(faults: Faults, level: RankLevel, tree: Tree, system: System) -> _Ch
     return _Choice(model, measured, notes + model_notes(model))
 
 
-def _history_features(model: Model) -> list[str]:
-    return [found for name in model.feature_names if (found := find([name], HISTORY_CATALOGUE))]
+def _history_features(model: Model | None) -> list[str]:
+    names = model.feature_names if model else []
+    return [found for name in names if (found := find([name], HISTORY_CATALOGUE))]
 
 
 def _measured(model: Model, tree: Tree, system: System, record: Record | None) -> Table:

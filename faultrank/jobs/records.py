@@ -73,8 +73,10 @@ class Survey:
         # Tracing a commit to classes is slow, and most models look only at recent ones.
         is_recent = all(HISTORY_CATALOGUE[name].is_recent for name in only if name in HISTORY_CATALOGUE)
         since = self.history.now - HORIZON_YEARS * YEAR if is_recent else -math.inf
-        touches = self._touches([commit for commit in self.history.commits if commit.time >= since])
-        added = history_table(list(rows["file"]), pasts(self.history, places_of(rows), touches, faults), only)
+        commits = [commit for commit in self.history.commits if commit.time >= since]
+        touches = self._touches([commit for commit in commits if commit.counts])
+        fixes = self.fixes(within(faults, commits))
+        added = history_table(list(rows["file"]), pasts(self.history, places_of(rows), touches, fixes), only)
         return pd.concat([rows.drop(columns="problem"), added.set_axis(rows.index), rows["problem"]], axis=1)
 
     def fixes(self, faults: Sequence[Fault]) -> dict[Place, list[Fix]]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,7 +17,12 @@ from predictor.tables import TableSource, open_sheet
 _SHORTEST_HASH = 7
 
 
-def reviewed_record(source: TableSource, history: History, target: Target) -> tuple[Record, list[str]] | None:
+class Reviewed(NamedTuple):
+    record: Record
+    notes: list[str]
+
+
+def reviewed_record(source: TableSource, history: History, target: Target) -> Reviewed | None:
     """None unless most rows name a commit of this history. The list is one that `read_faults` has accepted."""
     sheet = open_sheet(source, ("id", "commit", "file", "type"))
 
@@ -36,7 +42,7 @@ def reviewed_record(source: TableSource, history: History, target: Target) -> tu
         column("id"), column("file", "path"), column("type"), column("evidence"), column("summary"), strict=True
     )
     for row, commit, (name, file, kind, evidence, summary) in zip(sheet.rows, named, cells, strict=True):
-        changes = _changes(commit, {history.files[path] for path in files.matches(file)} if file else None)
+        changes = _changes(commit, {history.files[path]: path for path in files.matches(file)} if file else None)
         if commit and changes:
             key = name or commit.id, read_type(kind) or "UNK"
             groups[key].setdefault(commit.id, replace(commit, changes=[])).changes.extend(changes)
@@ -53,8 +59,8 @@ def reviewed_record(source: TableSource, history: History, target: Target) -> tu
         f"Joined {len(named) - len(missed):,} of the {len(named):,} rows of {sheet.source} to commits.",
     ]
     if missed:
-        notes.append(f"Lines that name no commit here, or a file that it did not change: {listed(missed, most=5)}.")
-    return Record(history, faults, target, (min(times), max(times)), noun="listed faults"), notes
+        notes.append(f"Lines that name no commit here, or no one file: {listed(missed, most=5)}.")
+    return Reviewed(Record(history, faults, target, (min(times), max(times)), noun="listed faults"), notes)
 
 
 def _commit(commits: list[Commit], name: str) -> Commit | None:
@@ -63,8 +69,14 @@ def _commit(commits: list[Commit], name: str) -> Commit | None:
     return matches[0] if len(matches) == 1 and len(name) >= _SHORTEST_HASH else None
 
 
-def _changes(commit: Commit | None, files: set[int] | None) -> list[Change]:
+def _changes(commit: Commit | None, files: dict[int, str] | None) -> list[Change]:
     """A row with no file stands for all that its commit edited."""
     if commit is None:
         return []
-    return commit.edits if files is None else [change for change in commit.changes if change.file in files]
+    if files is None:
+        return commit.edits
+    changed = [change for change in commit.changes if change.file in files]
+    if changed or len(files) != 1:
+        return changed
+    # The reviewer has moved the fault to a file that the fix did not change, so it has no lines there.
+    return [Change(path, path, blob="unknown", old_blob="", file=file) for file, path in files.items()]

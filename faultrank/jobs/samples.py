@@ -71,21 +71,30 @@ class Sampler:
         rows = code_rows(survey.system, self.unit, self.metrics)
         return survey.with_history(rows, known.of_type("any"), self.metrics)
 
+    def windows(self) -> Iterator[Window]:
+        """From the latest back. A ranking at the end of each learns from it, so one measurement serves both."""
+        history = self.record.history
+        end: Revision | None = history.head
+        while end and end.commits:
+            if window := self.window_before(end):
+                yield window
+            end = window.start if window else history.at(end).last_before(end.time - YEAR / 2)
+
     def window_before(self, end: Revision) -> Window | None:
         """The shortest window that has plenty of faulty files, or else the longest, if it has enough.
 
         It ends at `end`, or earlier if the record does, and depends on nothing after that.
         """
         chosen = None
-        for window in self._windows(end):
-            faulty = self.faulty_files(window)
+        for window in self._candidates(end):
+            faulty = self._faulty_files(window)
             if faulty >= _AMPLE_FAULTY:
                 return window
             if faulty >= FEWEST_FAULTY:
                 chosen = window
         return chosen
 
-    def _windows(self, end: Revision) -> Iterator[Window]:
+    def _candidates(self, end: Revision) -> Iterator[Window]:
         history, (first, last) = self.record.history.at(end), self.record.covers
         closes = min(history.now, last)
         final = end if closes == history.now else history.last_before(closes)
@@ -95,7 +104,7 @@ class Sampler:
             if final and seconds >= _SHORTEST_WINDOW and (start := history.last_before(closes - seconds)):
                 yield Window(start, final, seconds)
 
-    def faulty_files(self, window: Window) -> int:
+    def _faulty_files(self, window: Window) -> int:
         """Judged from paths alone, to spare measuring a revision that would be of no use."""
         files = self.record.history.at(window.start).files
         wanted = {file for path, file in files.items() if self.tree.settings.all or role_of(path) == "production"}

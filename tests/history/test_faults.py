@@ -46,6 +46,16 @@ def test_since_a_revision_names_files_as_it_did(project):
     assert sorted(listed(project.path, "file", since="v1", until="v2")) == [["A.java"], ["B.java"]]
 
 
+def test_since_a_release_branch_names_files_as_that_branch_did(repo):
+    repo.commit("Start", {"a/A.java": java("A", range(9))})
+    repo.git("switch", "-qc", "release")
+    repo.commit("Move", {"a/A.java": None, "b/A.java": java("A", range(9))})
+    repo.git("switch", "-q", "main")
+    repo.commit("Move elsewhere", {"a/A.java": None, "c/A.java": java("A", range(9))})
+    repo.commit("Fix it", {"c/A.java": java("A", range(10))})
+    assert listed(repo.path, "file", since="release") == [["b/A.java"]]
+
+
 @pytest.mark.parametrize("day", ["2020-01-04", "2020/1/4", date(2020, 1, 4)])
 def test_days_are_included(project, day):
     assert listed(project.path, "file", since=day, until=day) == [["B.java"], ["C.java"]]

@@ -81,10 +81,16 @@ def test_a_reviewed_list_replaces_the_fixes_found(troubled, tmp_path):
     listed = faultrank.faults(troubled.path)
     listed.loc[listed["file"] == "core/Core0.java", "type"] = "not a bug"
     listed = listed[listed["file"] != "core/Core1.java"].assign(commit=lambda rows: rows["commit"].str[:9])
+    listed.loc[listed["file"] == "core/Core2.java", "file"] = "ui\\Ui0.java"
     listed.to_csv(tmp_path / "faults.csv", sep=";", index=False)
     result = ranking(troubled.path, faults=tmp_path / "faults.csv", jobs=1)
     assert "10 of 40 files had listed faults" in model_line(result.frame())
-    assert set(result.fixes) == {f"core/Core{i}.java" for i in range(2, 12)}
+    assert set(result.fixes) == {"ui/Ui0.java", *(f"core/Core{i}.java" for i in range(3, 12))}
+
+
+def test_a_list_too_short_to_go_back_in_time_is_still_learned_from(troubled):
+    listed = faultrank.faults(troubled.path, since="HEAD~4")
+    assert ranking(troubled.path, faults=listed, jobs=1).model.training[0].faulty == listed["file"].nunique()
 
 
 def test_adapting_moves_from_the_prior_to_plain_logistic_regression():
