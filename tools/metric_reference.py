@@ -19,10 +19,10 @@ lines that make up a class's value. [java.md](java.md) and [cpp.md](cpp.md) give
 
 | `--level` | A row for each |
 |---|---|
-| `class` | Class, interface, enum, record, annotation type, struct and union. Nested, local and anonymous classes have \
-rows of their own, and their members are not the outer class's. |
-| `method` | Written method, constructor, destructor and operator, and free function with a body. A lambda belongs to \
-the method around it. |
+| `class` | Class, interface, enum, record, annotation type, struct and union. Nested, local and anonymous classes \
+have rows of their own, and their members are not the outer class's. |
+| `method` | Written method, constructor, destructor and operator, and free function with a body. A lambda belongs \
+to the method around it. |
 | `file` | Source file, also one with no class. |
 | `module` | Directory, or what [`--modules`](configuration.md) says. `Files`, `Classes` and `SLOC` are totals. \
 `--aggregate sum` or `max` replaces the other columns' means. A file's free functions count as one more class. |
@@ -48,9 +48,8 @@ def reference_page() -> str:
     for family, rows in reference_table().groupby("family", sort=False):
         usual = rows["source"].iloc[0]
         own_roll_ups = "".join(f" {text}" for text in rows["roll-up"].unique() if text not in short)
-        parts.append(
-            f"\n## {family}\n\nSource: {usual}.{own_roll_ups}\n\n| Column | Definition | Levels | Roll-up |\n|---|---|---|---|\n"
-        )
+        parts.append(f"\n## {family}\n\nSource: {usual}.{own_roll_ups}\n\n")
+        parts.append("| Column | Definition | Levels | Roll-up |\n|---|---|---|---|\n")
         for row in rows.to_dict("records"):
             definition = row["definition"] + ("" if row["source"] == usual else f" Source: {row['source']}.")
             levels = "all" if row["levels"].count(",") == 3 else row["levels"]

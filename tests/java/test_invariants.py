@@ -29,7 +29,9 @@ def random_system(seed):
         a, b, c = (rng.randrange(count) for _ in range(3))
         sources[f"C{n}.java"] = f"""class C{n} {base} {{
             java.util.List<C{a}> held;
-            void m{n}(C{b} given, C{c}[] more) {{ held.get(0).m{a}(null, null); given.m{b}(null, null); new C{c}() {{ }}; }}
+            void m{n}(C{b} given, C{c}[] more) {{
+                held.get(0).m{a}(null, null); given.m{b}(null, null); new C{c}() {{ }};
+            }}
         }}"""
     return sources
 

@@ -27,12 +27,14 @@ FORMS = {
         1,
     ),
     "record pattern in a case": (
-        "class A { int f(Object o) { return switch (o) { case B.R(final B b, _) when b.g() > 0 -> b.g(); default -> 0; }; } }",
+        "class A { int f(Object o) {"
+        "return switch (o) { case B.R(final B b, _) when b.g() > 0 -> b.g(); default -> 0; }; } }",
         3,
         2,
     ),
     "several unnamed patterns": (
-        "class A { int f(Object o, B b) { return switch (o) { case B _, B.R(_, _), String _ -> b.g(); default -> 0; }; } }",
+        "class A { int f(Object o, B b) {"
+        "return switch (o) { case B _, B.R(_, _), String _ -> b.g(); default -> 0; }; } }",
         4,
         1,
     ),

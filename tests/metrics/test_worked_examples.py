@@ -1,4 +1,4 @@
-"""Small trees whose values were worked out from the definitions. A line of expect.txt is: level, name, METRIC=VALUE..."""
+"""Small trees with values worked out from the definitions. A line of expect.txt is: level, name, METRIC=VALUE..."""
 
 import pytest
 

@@ -25,7 +25,7 @@ def add_members(declared: ClassDecl, kind: str, component_count: int) -> None:
 
 
 def _add_lombok_members(declared: ClassDecl) -> None:
-    """Without these, a Lombok project would lose most calls on its own data classes, and whatever is chained to them."""
+    """Without these, a Lombok project would lose the calls on its data classes, and whatever is chained to them."""
     instance_fields = [field for field in declared.fields if not field.flags & Flag.STATIC]
     for field in declared.fields:
         asked = field.flags if field.flags & Flag.STATIC else field.flags | declared.flags

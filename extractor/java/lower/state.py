@@ -173,19 +173,19 @@ def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
 
 
 def mark_variable(state: Lowering, start: Node, declarator: Node) -> Node | None:
-    """The lines up to a variable's name are declarative, and those of its initialiser, which is returned, executable."""
+    """Lines up to a variable's name are declarative, and its initialiser's executable. Returns the initialiser."""
     mark(state.declarative, start, declarator.child_by_field_name("name"))
     value = declarator.child_by_field_name("value")
-    elements = (
-        value if value and value.type != "array_creation_expression" else value and value.child_by_field_name("value")
-    )
-    if elements and elements.type == "array_initializer":  # its braces are neither
-        if value is not elements:
-            mark(state.executable, value.child(0) or value)
-        if elements.named_child_count:
-            mark(state.executable, elements.named_children[0], elements.named_children[-1])
-    elif value:
+    if value is None:
+        return None
+    braces = value.child_by_field_name("value") if value.type == "array_creation_expression" else value
+    if braces is None or braces.type != "array_initializer":
         mark(state.executable, value)
+        return value
+    if braces is not value:
+        mark(state.executable, value.children[0])
+    if elements := braces.named_children:  # the braces themselves are neither
+        mark(state.executable, elements[0], elements[-1])
     return value
 
 
