@@ -1,6 +1,6 @@
 """How often `compare` names a winner on tables of the paper's shape, of pure noise and with a planted signal.
 
-Usage: python -m benchmarks.predictor_noise [TABLES]
+Usage: python -m benchmarks.predictor_noise TABLES REPEATS
 """
 
 import sys
@@ -29,9 +29,11 @@ def planted(seed: int) -> pd.DataFrame:
 
 
 def main() -> None:
-    tables = int(sys.argv[1]) if len(sys.argv) > 1 else 10
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    tables, repeats = map(int, sys.argv[1:])
     for make in (noise, planted):
-        results = [faultrank.compare(make(seed)) for seed in range(tables)]
+        results = [faultrank.compare(make(seed), repeats=repeats, jobs=1) for seed in range(tables)]
         winners = sum(bool(result["beats_size"].any()) for result in results)
         mean, best = (np.mean([result["F"].agg(how) for result in results]) for how in ("mean", "max"))
         print(f"{make.__name__}: a winner in {winners} of {tables}; mean F {mean:.2f}, best F {best:.2f}", flush=True)

@@ -18,7 +18,7 @@ from predictor.tables import PLURAL, Level, Table
 RankLevel = Literal["file", "class", "module"]
 Order = Literal["risk", "density"]
 
-FAILED = "could not be parsed, so its score rests on its size"
+FAILED = "could not be parsed, so its missing metrics are estimated"
 _LEADERS_NAMED = 3
 _REPLACED_COLUMNS = ("rank", "score", "sloc", "reasons", "problem")
 
@@ -75,7 +75,7 @@ def _group_reasons(level: Level, count: int, total: float, leaders: list[tuple[s
         shares = ", ".join(f"{PurePosixPath(file).name} ({part / (total or 1):.0%})" for file, part, _ in leaders)
         return f"{count:,} files, led by {shares}" if count > 1 else f"only {PurePosixPath(name).name}: {reasons}"
     short = name.replace("::", ".").rpartition(".")[2]
-    return f"{count:,} {PLURAL[level]}, led by {short} with {reasons}" if count > 1 else reasons
+    return f"{count:,} {PLURAL[level]}, led by {short}: {reasons}" if count > 1 else reasons
 
 
 def in_order(rows: pd.DataFrame, order: Order) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 import pandas as pd
+from msgspec.structs import replace
 
 from faultrank.errors import InputError
 from faultrank.jobs.tables import definitions_of, labels_for, model_notes
@@ -12,6 +13,8 @@ from predictor.models import Model, load_model
 from predictor.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
 from predictor.scoring import missing_features
 from predictor.tables import PLURAL, Level, Table, TableSource, read_table
+
+_BUNDLED = ("history", "el-emam", "code")
 
 
 def rank_table(
@@ -49,13 +52,16 @@ def fitted_to(table: Table, faults: Faults | None, target: Target) -> tuple[Mode
 
 
 def _default_model(table: Table) -> Model:
-    model = load_model("el-emam")
-    if table.level not in (model.level, None) or missing_features(model, table):
-        raise InputError(
-            f"no bundled model fits the columns of {table.source}: give --model with a file from `faultrank train`, "
-            "give --faults, or rank the source tree"
-        )
-    return model
+    """The best bundled model whose metrics the table has."""
+    for model in map(load_model, _BUNDLED):
+        if model.scaling == "relative":  # it goes by standing within the table, which any level has
+            model = replace(model, level=table.level)
+        if table.level in (model.level, None) and not missing_features(model, table):
+            return model
+    raise InputError(
+        f"no bundled model fits the columns of {table.source}: give --model with a file from `faultrank train`, "
+        "give --faults, or rank the source tree"
+    )
 
 
 def _higher_levels(rows: pd.DataFrame, table: Table) -> dict[Level | None, pd.DataFrame]:

@@ -80,6 +80,7 @@ def test_stored_parameters_predict_what_the_learner_does(algorithm):
     ("kind", "expected"),
     [
         ("linear", expit(-1 + 0.5 * (math.log(100) - 4) / 2 + 0.25 * math.log(4))),
+        ("counts", math.exp(-1 + 0.5 * (math.log(100) - 4) / 2 + 0.25 * math.log(4))),
         ("forest", (0.75 + 0.125) / 2),
         ("naive-bayes", expit((-1 + (99**2 - 1) / 2e4 + (3**2 - 1) / 2) / 2)),
         ("bayes-network", expit((-1 + 0.5 + 2) / 2)),
@@ -129,7 +130,7 @@ def test_scores_add_up_from_classes_to_files_to_modules():
     assert files.set_index("file")["score"].to_dict() == pytest.approx(classes.groupby("file")["score"].sum().to_dict())
     by_module = files.groupby("module")["score"].sum().to_dict()
     assert modules.set_index("module")["score"].to_dict() == pytest.approx(by_module)
-    assert files["reasons"][0].startswith("2 classes, led by Pool with 30 classes coupled to it (top 25%)")
+    assert files["reasons"][0].startswith("2 classes, led by Pool: 30 classes coupled to it (top 25%)")
 
 
 def test_a_failed_file_is_scored_from_its_size_and_marked():
@@ -139,6 +140,13 @@ def test_a_failed_file_is_scored_from_its_size_and_marked():
     ranking = faultrank.rank(pd.concat([parsed.assign(parse="ok"), failed])).set_index("class")
     assert ranking.loc["Large", "rank"] < 20 and ranking.loc["Small", "rank"] > 80
     assert ranking.loc["Large", "reasons"].startswith("could not be parsed")
+
+
+def test_a_table_with_only_size_gets_the_bundled_code_model():
+    ranking = faultrank.rank(pd.DataFrame({"module": ["a", "b", "c"], "LOC": [20, 900, 50]}))
+    assert list(ranking["module"]) == ["b", "c", "a"]
+    with pytest.raises(faultrank.InputError, match="no bundled model fits"):
+        faultrank.rank(pd.DataFrame({"module": ["a", "b"], "Age": [1, 2]}))
 
 
 def test_density_is_risk_per_line():
