@@ -1,6 +1,7 @@
 """Making a file's outline from its text and the compiler's bindings."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from extractor.cpp.outline import (
     Bindings,
@@ -31,9 +32,9 @@ ANY_NUMBER = 999  # of arguments
 _QUALIFIERS = ("const", "volatile", "&", "&&")
 
 
-def outline_file(path: str, text: str, bindings: Bindings, macros: Lookup) -> FileOutline:
+def outline_file(path: str, text: str, bindings: Bindings, macros_before: Callable[[int], Lookup]) -> FileOutline:
     source = Source(text)
-    preprocessed = preprocess(source, bindings.skipped, macros)
+    preprocessed = preprocess(source, bindings.skipped, macros_before)
     parsed = parse(source, preprocessed.main)
     pieces = _without_twins(parsed.pieces)
     tally(source, pieces, preprocessed.dead)
@@ -56,13 +57,18 @@ def outline_file(path: str, text: str, bindings: Bindings, macros: Lookup) -> Fi
 def _without_twins(pieces: list[Piece]) -> list[Piece]:
     """Leave out another platform's version of a class or function that the file already has."""
 
-    def identity(piece: Piece) -> tuple[str, str, int]:
-        size = len(piece.parameters) + piece.has_body * ANY_NUMBER if isinstance(piece, FunctionPiece) else -1
-        return piece.scope, piece.stream.qualified(piece.name), size
+    def identity(piece: Piece) -> tuple[str, str, bool]:
+        if isinstance(piece, FunctionPiece):
+            return piece.scope, piece.stream.qualified(piece.name) + _signature(piece), piece.has_body
+        arguments = piece.name[-1] + 1 if piece.name else 0
+        return piece.scope, piece.stream.spell(arguments, piece.stream.after_angles(arguments)), False
 
-    first: dict[tuple[str, str, int], Stream] = {}
+    if all(piece.stream is pieces[0].stream for piece in pieces):
+        return pieces
+    first: dict[tuple[str, str, bool], Stream] = {}
     for piece in sorted(pieces, key=lambda piece: not piece.stream.branch.is_compiled):
-        first.setdefault(identity(piece), piece.stream)
+        if piece.name:
+            first.setdefault(identity(piece), piece.stream)
     dropped: set[Piece | None] = set()
     for piece in pieces:
         if piece.outer in dropped or (piece.name and first[identity(piece)] is not piece.stream):

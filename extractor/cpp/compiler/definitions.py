@@ -1,21 +1,22 @@
 """Which of the tree's macros are defined in each file of a translation unit."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+import sys
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
 
 import grammars
-from extractor.cpp.project.scan import Include
+from extractor.cpp.project.scan import Include, SourceText
 from extractor.cpp.project.sources import Project
 from extractor.cpp.project.units import Unit
 from extractor.cpp.syntax.branches import Skipped
-from extractor.cpp.syntax.macros import Macro, read_macro
+from extractor.cpp.syntax.macros import Lookup, Macro, read_macro
 
 _GRAMMAR = grammars.load("cpp")
-_EXPORT = re.compile(_GRAMMAR["macros"]["export"])
+_EXPORT = re.compile(rf"^[ \t]*(?:extern |friend |static )?({_GRAMMAR['macros']['export']})\s+\w", re.MULTILINE)
 _BEFORE_CLASS_NAME = re.compile(r"(?:class|struct)\s+([A-Z][A-Z0-9_]+)\s+(?!final)\w+\s*(?:final\s*)?(?::[^:]|\{)")
 
-Macros = dict[str, Macro]
 _Event = tuple[str, int, str | None] | Include
 
 
@@ -29,64 +30,85 @@ def _dialect_macros(includes: Iterable[Include]) -> list[str]:
     return [definition for name in names for definition in _GRAMMAR["dialects"][name]["macros"]]
 
 
-def stand_ins(project: Project, reached: Collection[str]) -> list[str]:
+def stand_ins(project: Project, unit: Unit) -> list[str]:
     """Definitions for the compiler, of macros that the unit's missing headers would have defined."""
-    files = [project.files[path] for path in reached]
-    missing = [each for file in files for each in file.includes if each.is_missing and not each.is_conditional]
+    files = [project.files[path] for path in project.reached(unit.roots)]
+    includes = (each for path in project.reached(unit.roots, surely=True) for each in project.files[path].includes)
+    missing = [each for each in includes if each.is_missing and not each.is_conditional]
     if not missing:
         return []
-    exports = {name for file in files for name in _export_macros(file.text, file.words)}
-    return [*_dialect_macros(missing), *sorted(exports.difference(*(file.macro_names for file in files)))]
+    exports = {name for file in files for name in _export_macros(file.text)}
+    exports = exports.difference(*(file.macro_names for file in files))
+    conditions = " ".join(each.rest for file in files for each in file.conditions) if exports else ""
+    return [*_dialect_macros(missing), *sorted(name for name in exports if name not in conditions)]
 
 
 @cache
-def _export_macros(text: str, words: frozenset[str]) -> list[str]:
-    return [*filter(_EXPORT.fullmatch, words), *_BEFORE_CLASS_NAME.findall(text)]
+def _export_macros(text: str) -> list[str]:
+    return [*_EXPORT.findall(text), *_BEFORE_CLASS_NAME.findall(text)]
 
 
-def macros_by_file(project: Project, unit: Unit, skipped: Callable[[str], Skipped]) -> dict[str, Macros]:
-    """For each measured file that the unit really includes, the macros that come from other files."""
-    includes = (each for path in project.reached(unit.roots) for each in project.files[path].includes)
-    given = (each[2:].replace("=", " ", 1) + " 1" * ("=" not in each) for each in unit.flags.macros if each[1] == "D")
-    macros = {macro.name: macro for each in (*_dialect_macros(includes), *given) if (macro := read_macro(each))}
-    found: dict[str, Macros] = {}
-    entered: set[str] = set()
-    stack: list[tuple[str, Iterator[_Event], Macros]] = []
+class Definitions:
+    """The history of a unit's macros, found by following its directives as the compiler did."""
 
-    def enter(path: str) -> None:
-        if path and path not in entered:
-            entered.add(path)
-            before = {name: macros[name] for name in project.files[path].macro_names if name in macros}
-            stack.append((path, _events(project, path, skipped(path)), before))
+    def __init__(self, project: Project, unit: Unit, skipped: Mapping[str, Skipped]) -> None:
+        self._project = project
+        self._time = 0  # how many definitions have been made
+        self._history: dict[str, list[tuple[int, Macro | None]]] = {}
+        # For each file that the unit really includes, the time at each directive's line and at its end.
+        self.times: dict[str, list[tuple[int, int]]] = {}
+        includes = (each for path in project.reached(unit.roots) for each in project.files[path].includes)
+        given = (each[2:] if "=" in each else f"{each[2:]}=1" for each in unit.flags.macros if each.startswith("-D"))
+        for definition in (*_dialect_macros(includes), *(each.replace("=", " ", 1) for each in given)):
+            if macro := read_macro(definition):
+                self._define(macro.name, macro)
+        for root in unit.roots:
+            self._follow(root, skipped)
 
-    for root in unit.roots:
-        enter(root)
-        while stack:
-            path, events, before = stack[-1]
-            event = next(events, None)
+    def _follow(self, path: str, skipped: Mapping[str, Skipped]) -> None:
+        if path not in skipped or path in self.times:
+            return
+        self.times[path] = times = []
+        for line, event in _events(self._project.files[path], skipped[path]):
+            times.append((line, self._time))
             if isinstance(event, Include):
-                enter(event.path)
-            elif event:
-                _define(macros, event[0], event[2], is_measured=path in project.flags)
-            elif stack.pop() and path in unit.measured:  # its own macros take effect at their lines
-                own = project.files[path].macro_names
-                found[path] = {name: macro for name, macro in macros.items() if name not in own} | before
-    return found
+                self._follow(event.path, skipped)
+            else:
+                self._define(event[0], self._read(path, event[2]))
+        times.append((sys.maxsize, self._time))
+
+    def _read(self, path: str, definition: str | None) -> Macro | None:
+        macro = read_macro(definition) if definition else None
+        # A library's macros add no code to the tree's, but may name its namespace.
+        return macro if macro and (path in self._project.flags or macro.parameters is None) else None
+
+    def _define(self, name: str, macro: Macro | None) -> None:
+        self._time += 1
+        self._history.setdefault(name, []).append((self._time, macro))
+
+    def of_file(self, path: str, as_compiled: Mapping[str, tuple[str, int]]) -> Callable[[int], Lookup]:
+        """Gives the macros of the text that ends at a line. `as_compiled` has the places of those that it uses."""
+        times, history, files = self.times[path], self._history, self._project.files
+        # The history follows each file once, so for a header that is meant to be read again the compiler is asked.
+        repeated = {
+            name: self._read(source, definition)
+            for name, (source, line) in as_compiled.items()
+            if source and source != path and not files[source].is_guarded
+            for _, each, definition in files[source].macros
+            if each == line
+        }
+
+        def lookup(time: int, name: str) -> Macro | None:
+            if name not in history or name in repeated:
+                return repeated.get(name)
+            return next((macro for defined, macro in reversed(history[name]) if defined <= time), None)
+
+        return lambda line: partial(lookup, times[bisect_left(times, (line, 0))][1])
 
 
-def _events(project: Project, path: str, skipped: Skipped) -> Iterator[_Event]:
-    file = project.files[path]
+def _events(file: SourceText, skipped: Skipped) -> Iterator[tuple[int, _Event]]:
     events: list[tuple[int, _Event]] = [(each.line, each) for each in file.includes]
     events += [(each[1], each) for each in file.macros]
     for line, event in sorted(events, key=lambda each: each[0]):
         if not any(first < line < last for first, last in skipped):
-            yield event
-
-
-def _define(macros: Macros, name: str, definition: str | None, is_measured: bool) -> None:
-    macro = read_macro(definition) if definition else None
-    # A library's macros add no code to the tree's, but may name its namespace.
-    if macro and (is_measured or macro.parameters is None):
-        macros[name] = macro
-    else:
-        macros.pop(name, None)
+            yield line, event

@@ -47,6 +47,7 @@ class Kind:
     TYPE_REF, BASE, TEMPLATE_REF, NAMESPACE_REF, MEMBER_REF, LABEL_REF, OVERLOADS_REF, VARIABLE_REF = range(43, 51)
     UNEXPOSED, ALIAS, NAME_EXPRESSION, MEMBER_EXPRESSION, CALL, ALIAS_TEMPLATE = 1, 36, 101, 102, 103, 601
     PREPROCESSING: Final = range(500, 504)
+    MACRO_USE = 502
 
 
 STOP, CONTINUE, RECURSE = range(3)  # what a visitor answers
@@ -166,7 +167,7 @@ def children(cursor: Cursor) -> list[Cursor]:
     return found
 
 
-class Error(NamedTuple):
+class Diagnostic(NamedTuple):
     file: int
     line: int
     is_syntax: bool
@@ -220,10 +221,10 @@ class TranslationUnit:
         _dispose_ranges(found)
         return lines
 
-    def errors(self) -> list[Error]:
+    def errors(self) -> list[Diagnostic]:
         diagnostics = (_diagnostic(self._unit, index) for index in range(_diagnostic_count(self._unit)))
         return [
-            Error(
+            Diagnostic(
                 *position(_diagnostic_location(each))[:2],
                 _diagnostic_category(each) == "Parse Issue",
                 _diagnostic_text(each),

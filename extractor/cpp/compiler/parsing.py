@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,9 +10,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from extractor.cpp.compiler.definitions import Macros, macros_by_file, stand_ins
+from extractor.cpp.compiler.definitions import Definitions, stand_ins
 from extractor.cpp.compiler.libclang import TranslationUnit
 from extractor.cpp.compiler.mirror import HEADING_LINES, Mirror, name_of
+from extractor.cpp.compiler.sharing import SharedHeaders
 from extractor.cpp.compiler.walk import Walk
 from extractor.cpp.outline import Bindings, FileOutline
 from extractor.cpp.outlining import outline_file
@@ -112,43 +113,28 @@ def _contents_file(name: str) -> Path:
 
 
 @cache
-def _contents(name: str) -> tuple[dict[str, list[tuple[int, int]]], frozenset[str]]:
-    """The files of the tree in a precompiled header, and all their words."""
+def _shared_headers(name: str) -> SharedHeaders:
     skipped = msgspec.msgpack.decode(_contents_file(name).read_bytes(), type=Precompiled).skipped if name else {}
-    return skipped, frozenset().union(*(_mirror.project.files[path].words for path in skipped))
-
-
-def _can_share(task: Parse, reached: Sequence[str]) -> bool:
-    """Whether the unit's macros would mean the same after the precompiled headers, which it may not all include."""
-    files = _mirror.project.files
-    held, held_words = _contents(task.shared)
-    if held.keys().isdisjoint(reached) or not held.keys().isdisjoint(task.unit.measured):
-        return False
-    extra_macros = frozenset().union(*(files[path].macro_names for path in held.keys() - set(reached)))
-    if not all(extra_macros.isdisjoint(files[path].words) for path in reached):
-        return False
-    return all(files[path].macro_names.isdisjoint(held_words) for path in reached if path not in held)
+    return SharedHeaders(_mirror.project, skipped)
 
 
 def outline_unit(task: Parse) -> Outlined:
-    project = _mirror.project
-    reached = project.reached(task.unit.roots)
-    definitions = stand_ins(project, reached)
+    definitions = stand_ins(_mirror.project, task.unit)
     result = None
-    if not definitions and _can_share(task, reached):
-        result = _bind(task, reached, [], task.shared)
-    result = result or _bind(task, reached, definitions, "")
+    if not definitions and _shared_headers(task.shared).would_help(task.unit):
+        result = _bind(task, [], task.shared)
+    result = result or _bind(task, definitions, "")
     assert result
-    outside, files = result
-    outlines = [_outline(path, bindings, macros) for path, (bindings, macros) in sorted(files.items())]
+    outside, files, macros = result
+    outlines = [_outline(path, bindings, macros) for path, bindings in sorted(files.items())]
     return Outlined(outside, msgspec.msgpack.encode(outlines))
 
 
 def _bind(
-    task: Parse, reached: Sequence[str], definitions: list[str], shared: str
-) -> tuple[list[str], dict[str, tuple[Bindings, Macros]]] | None:
+    task: Parse, definitions: list[str], shared: str
+) -> tuple[list[str], dict[str, Bindings], Definitions] | None:
     """None if the `shared` headers may have changed the result."""
-    unit, precompiled = task.unit, shared or task.libraries
+    unit, precompiled, held = task.unit, shared or task.libraries, _shared_headers(shared)
     text = "".join(f"#define {each}\n" for each in definitions)
     text += _including([*unit.flags.forced * (not precompiled), *map(name_of, unit.roots)])
     with (
@@ -156,29 +142,32 @@ def _bind(
         TranslationUnit([f"-I{main.parent}", *_arguments(unit.flags, precompiled)], main, is_header=False) as parse,
     ):
         errors = parse.errors()
-        if shared and errors:
-            return None
         handles, outside = _files(parse)
-        held = _contents(shared)[0]
-        skipped = cache(lambda path: held[path] if path in held else _skipped(parse, handles.get(path, 0)))
-        measured = {handles[path]: Bindings(skipped=skipped(path)) for path in unit.measured if path in handles}
-        walk = Walk(_mirror, measured, set(reached))
-        walk.collect(parse)
-        if walk.targets.has_strayed:
+        skipped = {path: _skipped(parse, handle) for path, handle in handles.items() if path not in held.skipped}
+        macros = Definitions(_mirror.project, unit, skipped | held.skipped)
+        if shared and held.may_clash(macros.times.keys(), skipped, errors):
             return None
-        macros = macros_by_file(_mirror.project, unit, skipped)
+        measured = {handles[path]: Bindings(skipped=skipped[path]) for path in unit.measured if path in handles}
+        walk = Walk(_mirror, measured, macros.times.keys() | skipped.keys())
+        walk.collect(parse)
+        if shared and walk.targets.has_strayed:
+            return None
     # One unknown name can look like bad syntax, so that is only believed of a unit with no other sort of error.
     if all(error.is_syntax for error in errors):
         for error in reversed(errors):
             if error.file in measured:
                 measured[error.file].syntax_error = f"line {error.line - HEADING_LINES}: {error.text}"
-    return outside, {path: (measured[handles[path]], macros[path]) for path in macros if path in handles}
+    return (
+        outside,
+        {path: measured[handles[path]] for path in unit.measured if path in handles and path in macros.times},
+        macros,
+    )
 
 
-def _outline(path: str, bindings: Bindings, macros: Macros) -> FileOutline:
+def _outline(path: str, bindings: Bindings, macros: Definitions) -> FileOutline:
     text = _mirror.project.files[path].text
     try:
-        return outline_file(path, text, bindings, macros.get)
+        return outline_file(path, text, bindings, macros.of_file(path, bindings.macros))
     except RefusedFileError as error:
         return failed(path, str(error), text)
     except RecursionError:

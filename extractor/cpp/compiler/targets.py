@@ -89,10 +89,8 @@ class Targets:
     def _function(self, cursor: Cursor) -> Target:
         is_constructor = Kind.CONSTRUCTOR in (cursor.kind, clang.templated_kind(cursor))
         owner = self._owner(cursor)
-        while (template := clang.template_of(cursor)).kind in FUNCTIONS and template.node != cursor.node:
-            if self._place(template) != self._place(cursor) and self._is_specialized(cursor, template):
-                break
-            cursor = template
+        while self.is_instance(cursor):
+            cursor = clang.template_of(cursor)
         cursor = clang.first_declaration(cursor)
         path, line = self._declared_at(cursor)
         return Target(
@@ -107,11 +105,14 @@ class Targets:
             arity=clang.parameter_count(clang.type_of(cursor)),
         )
 
-    def _is_specialized(self, cursor: Cursor, template: Cursor) -> bool:
-        """Whether a function is written apart from its template, and is no instance of it."""
-        place = self._place(cursor)
-        others = clang.first_declaration(template), clang.definition(template)
-        return bool(place[0]) and all(place != self._place(each) for each in others)
+    def is_instance(self, function: Cursor) -> bool:
+        """Whether it was made from a template. A specialization in the tree is written in a place of its own."""
+        template = clang.template_of(function)
+        if template.kind not in FUNCTIONS or template.node == function.node:
+            return False
+        place = self._place(function)
+        declarations = template, clang.first_declaration(template), clang.definition(template)
+        return not place[0] or any(place == self._place(each) for each in declarations)
 
     def _variable(self, cursor: Cursor) -> Target | None:
         parent = clang.parent(cursor)

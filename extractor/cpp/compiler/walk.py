@@ -37,7 +37,13 @@ class Walk:
         kind = cursor.kind
         if kind in _CONTAINERS:  # a header may be included inside one
             return RECURSE
-        if kind not in Kind.PREPROCESSING and clang.position(clang.location(cursor))[0] in self._measured:
+        if kind in Kind.PREPROCESSING and kind != Kind.MACRO_USE:
+            return CONTINUE
+        bindings = self._measured.get(clang.position(clang.location(cursor))[0])
+        if bindings and kind == Kind.MACRO_USE:
+            if (name := clang.spelling(cursor)) not in bindings.macros:
+                bindings.macros[name] = self._place(clang.referenced(cursor))
+        elif bindings and not (kind in FUNCTIONS and self.targets.is_instance(cursor)):
             self._visit(cursor)
             clang.visit(cursor, self._visit)
         return CONTINUE

@@ -15,7 +15,9 @@ from extractor.cpp.joining.index import (
     parent_scope,
 )
 from extractor.cpp.outline import Written
-from extractor.cpp.syntax.written import ELEMENT
+from extractor.cpp.syntax.written import ELEMENT, RESULT
+
+_TRANSPARENT = frozenset([ELEMENT, RESULT, ".first", "->first", ".second", "->second"])
 
 
 class Context(NamedTuple):
@@ -80,7 +82,7 @@ class NameBinder:
                 value = self._value_of(found)
             elif isinstance(value.types[0], str) and len(value.types) > 1:
                 value = _contents(value)
-            elif step != ELEMENT and found not in (Unknown("first", ()), Unknown("second", ())):
+            elif step not in _TRANSPARENT:
                 value = _Value([""])
         return value
 

@@ -65,7 +65,7 @@ class Linker:
         if function := index.function_of(target, context.path):
             return _call(function)
         if owner:
-            return self._undeclared_member(reference, target, owner)
+            return self._undeclared_member(reference, target, owner, context)
         if target.owner and target.path in index.paths:
             return []  # a lambda, which belongs to the function around it
         return [self._library_call(reference, target, context)]
@@ -83,8 +83,11 @@ class Linker:
             lists |= {"io"}
         return Link(UseKind.CALL, self._index.library_key(owner), member, api_bits(lists), lists=lists)
 
-    def _undeclared_member(self, reference: Reference, target: Target, owner: Class) -> list[Link]:
+    def _undeclared_member(self, reference: Reference, target: Target, owner: Class, context: Context) -> list[Link]:
         """One that the compiler made, or a library's macro."""
+        is_default = target.sort is Sort.CONSTRUCTOR and not target.arity
+        if is_default and last_part(owner.name) in owner.methods:  # the compiler gave up on those that are written
+            return self._construction(owner, reference, context)
         if target.sort is Sort.CONSTRUCTOR and reference.arity < 0 and reference.role is not Role.PLAIN:
             return [Link(UseKind.TYPE, owner.key, "", built=owner)]
         return [Link(UseKind.CALL, owner.key, target.signature, built=owner)]

@@ -24,6 +24,7 @@ _ALWAYS = (
 _FOR_CPP = (
     "-fno-access-control",
     "-fno-delayed-template-parsing",
+    '-Dexport=extern "C++"',  # a module is read as plain code: libclang does not show what it exports
     "-D_LIBCPP_DISABLE_AVAILABILITY",
     *(
         f"-D_LIBCPP_ENABLE_CXX{feature}"

@@ -3,9 +3,10 @@
 import os
 import posixpath
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import grammars
@@ -14,6 +15,7 @@ from extractor.cpp.project.scan import Include
 from extractor.tree import Tree, nearest
 
 _PLATFORM_HEADER = re.compile(grammars.load("cpp")["headers"]["platform"], re.VERBOSE | re.IGNORECASE)
+_OTHER_PLATFORM = re.compile(grammars.load("cpp")["headers"]["other_platforms"].get(sys.platform, "$^"), re.VERBOSE)
 
 
 class HeaderSearch:
@@ -59,6 +61,8 @@ class HeaderSearch:
             include.path = next((path for path in self._guesses(name, includer) if path not in ("", includer)), "")
         if not include.path and any(self._is_file(f"{each}/{name}") for each in system):
             include.outside = name
+        elif not include.path and name == includer:
+            include.path = includer
 
     def _find_in_tree(self, folder: str, name: str) -> str:
         path = posixpath.normpath(posixpath.join(folder, name))
@@ -81,7 +85,25 @@ class HeaderSearch:
             path
             for path in self._by_name.get(posixpath.basename(tail).lower(), ())
             if (self._prefix + path.lower()).endswith(tail.lower()) and path != includer
+            if not self._is_for_another_build(path, tail, includer)
         ]
         # Code from Windows is careless of case.
         if candidates := [path for path in alike if f"/{path}".endswith(tail)] or alike:
             yield nearest(includer, candidates)
+
+    def _is_for_another_build(self, path: str, tail: str, includer: str) -> bool:
+        """Trees keep ready-made copies of a generated header, and a version of some header for each platform."""
+        platforms = set(_OTHER_PLATFORM.findall(path[: -len(tail) + 1].lower()))
+        if not platforms <= set(_OTHER_PLATFORM.findall(includer.lower())):
+            return True
+        folders = self._templates.get(posixpath.basename(path))
+        return folders is not None and Path(self._root, path).parent not in folders
+
+    @cached_property
+    def _templates(self) -> dict[str, list[Path]]:
+        """The headers that the build generates, as `config.h` from `config.h.in`, and where their templates are."""
+        found: dict[str, list[Path]] = {}
+        for file in (file for depth in range(3) for file in Path(self._root).glob("*/" * depth + "*.h*.*")):
+            if file.suffix in (".in", ".cmake"):
+                found.setdefault(file.stem.removesuffix(".cmake"), []).append(file.parent)
+        return found

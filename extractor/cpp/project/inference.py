@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import pairwise
@@ -39,28 +40,45 @@ def cpp_standard(root: Path, files: Iterable[SourceText]) -> str:
 
 def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given: Iterable[str]) -> list[str]:
     """Macros that the tree tests and leaves to its build to define."""
-    defined = {name for file in files.values() for name in file.macro_names} | set(given)
-    conditions = [files[path].conditions for path in measured]
-    tested = {name for each in conditions for directive in each for name in _PLATFORM_MACRO.findall(directive.rest)}
-    chosen = {name for name in tested - defined if not _NEGATION.search(name)}
-    for options in (options for each in conditions for options in _compulsory_choices(each)):
-        if all(name not in defined and name not in chosen and not name.startswith("_") for name in options):
-            chosen.add(options[0])
+    included = {each.path for file in files.values() for each in file.includes}
+    defined = Counter([*(name for path in included if path for name in files[path].macro_names), *given])
+    own = [files[path] for path in measured]
+    tested = {name for file in own for each in file.conditions for name in _PLATFORM_MACRO.findall(each.rest)}
+    chosen = {name for name in tested - defined.keys() if not _NEGATION.search(name)}
+    for file, line, options in ((file, *choice) for file in own for choice in _compulsory_choices(file)):
+        later = file.macro_names - {name for name, each, _ in file.macros if each < line}
+        if not any(defined[name] > (name in later) or name in chosen or name.startswith("_") for name in options):
+            chosen.update([name for name in options if not _needs_missing_header(name, own)][:1])
     return sorted(chosen)
 
 
-def _compulsory_choices(conditions: list[Directive]) -> Iterator[list[str]]:
-    """The macros of each `#if defined A`, `#elif defined B`, `#else`, `#error`."""
-    chains: list[list[str]] = []
-    for directive, following in pairwise(conditions):
+def _compulsory_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
+    """The line and the macros of each `#if defined A`, `#elif defined B`, `#else`, `#error`."""
+    chains: list[tuple[int, list[str]]] = []
+    for directive, following in pairwise(file.conditions):
         if directive.name in OPENERS:
-            chains.append([])
+            chains.append((directive.line, []))
         if not chains or directive.name == "error":
             continue
         if directive.name == "endif":
             chains.pop()
         elif directive.name != "else":
-            words = [token for token in split(directive.rest) if token not in ("(", ")", "defined")]
-            chains[-1].append(words[0] if len(words) == 1 and directive.name != "ifndef" else "_")
-        elif following.name == "error" and len(chains[-1]) > 1 and all(map(str.isidentifier, chains[-1])):
+            chains[-1][1].append(_tested(directive) or "_")
+        elif following.name == "error" and len(chains[-1][1]) > 1:
             yield chains[-1]
+
+
+def _tested(directive: Directive) -> str:
+    """The macro of a condition that tests no more than whether one is set."""
+    words = [token for token in split(directive.rest) if token not in ("(", ")", "defined")]
+    return words[0] if len(words) == 1 and words[0].isidentifier() and not directive.name.endswith("ndef") else ""
+
+
+def _needs_missing_header(macro: str, files: Iterable[SourceText]) -> bool:
+    return any(
+        include.is_missing and directive.line < include.line < following.line
+        for file in files
+        for directive, following in pairwise(file.conditions)
+        if macro in directive.rest and _tested(directive) == macro
+        for include in file.includes
+    )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 
 from extractor.cpp.syntax.branches import INCLUDES, OPENERS
 from extractor.cpp.syntax.tokens import Directive, directives
@@ -15,6 +16,7 @@ _WORD = re.compile(r"[A-Za-z_]\w*")
 _NEGATED = re.compile(r"\s*!\s*defined\s*\(?\s*(\w+)\s*\)?\s*(?:$|/)")
 # A pragma could crash the compiler on purpose, or make it skip the file's function bodies.
 _UNWANTED_PRAGMA = re.compile(r"\s*(?:GCC|clang)\s+(?:system_header|__debug|poison|error|dependency|module)")
+_MODULE_LINE = re.compile(r"^(?:export[ \t]+)?(?:module|import)\b[ \t]*[\w.:<>\"/ ]*;", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -43,10 +45,6 @@ class SourceText:
     is_guarded: bool = False
 
     @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(self.text))
-
-    @cached_property
     def macro_names(self) -> frozenset[str]:
         return frozenset(name for name, _, _ in self.macros)
 
@@ -56,6 +54,8 @@ def scan(text: str) -> SourceText:
     found = list(directives(text))
     guard = _guard(found)
     file.is_guarded = guard is not None
+    if "module" in text or "import" in text:
+        file.unwanted += (match.span() for match in _MODULE_LINE.finditer(text))
     depth = 0
     for each in found:
         if each.name in INCLUDES and (match := _HEADER.match(each.rest)):
@@ -86,7 +86,8 @@ def _include(directive: Directive, match: re.Match[str], whole: tuple[int, int] 
 def _guard(found: list[Directive]) -> Directive | None:
     """The `#ifndef` of an include guard."""
     found = [each for each in found if each.name != "pragma"]
-    if len(found) < 3 or found[1].name != "define" or not any(each.name == "endif" for each in found[-2:]):
+    depths = accumulate((each.name in OPENERS) - (each.name == "endif") for each in found[:-1])
+    if len(found) < 3 or found[1].name != "define" or not all(depths):
         return None
     negated = _NEGATED.match(found[0].rest) if found[0].name == "if" else None
     tested = [negated[1]] if negated else _WORD.findall(found[0].rest)[:1] if found[0].name == "ifndef" else None

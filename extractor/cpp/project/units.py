@@ -73,9 +73,10 @@ def popular_headers(project: Project, roots: Sequence[str]) -> list[str]:
     """The tree's headers that many of `roots` include, in an order in which they are included."""
     users = Counter(path for root in roots for path in project.reached([root], surely=True)[1:])
     popular = [path for path, count in users.items() if count >= MIN_SHARERS and project.files[path].is_guarded]
+    # A missing library means errors. A missing header in quotes is often just a list of options.
     broken = {
         path
         for path in project.reached(popular)
-        if any(each.is_missing and not each.is_conditional for each in project.files[path].includes)
+        if any(each.is_missing and not (each.is_conditional or each.is_quoted) for each in project.files[path].includes)
     }
     return [path for path in popular if broken.isdisjoint(project.reached([path], surely=True))]

@@ -1,6 +1,6 @@
 """Following a file's directives: which text is compiled, which is for other platforms, and which is switched off."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from extractor.cpp.syntax.macros import Expander, Lookup, Macro, read_macro
@@ -23,7 +23,7 @@ class Branch:
     offsets: list[int] = field(default_factory=list)
     # The branches that were not taken, by the index of the token before which they stand.
     others: dict[int, list["Branch"]] = field(default_factory=dict)
-    macros: dict[str, Macro | None] = field(default_factory=dict)  # those that the file has defined or undefined
+    macros: dict[str, Macro | None] = field(default_factory=dict)  # its own, if the compiler never saw them
 
 
 @dataclass
@@ -40,15 +40,18 @@ class Preprocessed:
     dead: list[range]  # indices of the source's tokens under `#if 0`
 
 
-def preprocess(source: Source, skipped: Skipped, included: Lookup) -> Preprocessed:
+def preprocess(source: Source, skipped: Skipped, macros_before: Callable[[int], Lookup]) -> Preprocessed:
     result = Preprocessed(Branch(is_compiled=True), [], [])
     current: Branch | None = result.main
     stack: list[_Conditional] = []
     position = 0
-    for directive in [*directives(source.text), Directive("", "", len(source.text), len(source.text), 0)]:
+    for directive in [
+        *directives(source.text),
+        Directive("", "", len(source.text), len(source.text), len(source.lines) + 1),
+    ]:
         is_conditional = directive.name in OPENERS or directive.name in ALTERNATIVES or directive.name == "endif"
         if current:
-            _append(current, source, position, directive.start, included)
+            _append(current, source, position, directive.start, macros_before(directive.line))
         else:
             is_border = bool(is_conditional and directive.name not in OPENERS and stack and stack[-1].outside)
             result.dead.append(_switch_off(source, position, directive.start if is_border else directive.end))
@@ -62,11 +65,11 @@ def preprocess(source: Source, skipped: Skipped, included: Lookup) -> Preprocess
     return result
 
 
-def _append(branch: Branch, source: Source, start: int, end: int, included: Lookup) -> None:
+def _append(branch: Branch, source: Source, start: int, end: int, defined: Lookup) -> None:
     span = slice(source.token_at(start), source.token_at(end))
     if span.start < span.stop:
         own = branch.macros
-        expander = Expander(lambda name: own[name] if name in own else included(name))
+        expander = Expander((lambda name: own[name] if name in own else defined(name)) if own else defined)
         tokens, offsets = expander.expand(source.tokens[span], source.offsets[span])
         branch.tokens += tokens
         branch.offsets += offsets
@@ -85,7 +88,7 @@ def _obey(directive: Directive, branch: Branch | None, result: Preprocessed) -> 
         return
     if directive.name in INCLUDES:
         result.includes.append((directive, branch.is_compiled))
-    elif directive.name in ("define", "undef") and (macro := read_macro(directive.rest)):
+    elif not branch.is_compiled and directive.name in ("define", "undef") and (macro := read_macro(directive.rest)):
         branch.macros[macro.name] = macro if directive.name == "define" else None
 
 

@@ -6,7 +6,7 @@ from extractor.cpp.syntax.pieces import Declared
 from extractor.cpp.syntax.stream import Stream
 from extractor.cpp.syntax.words import is_name
 
-ELEMENT = ".[]"
+ELEMENT, RESULT = ".[]", ".()"  # steps of a path
 UNKNOWN = Written(("",))
 
 _MAX_STEPS = 10
@@ -89,7 +89,7 @@ class Expressions:
         stream, text = self.stream, self.stream.text
         callee = _before_angles(stream, opener - 1)
         if callee < opener - 1:  # a cast, or a template whose arguments are the best guess at what it returns
-            return written_type(stream, range(callee, opener - 1))
+            return Written(written_type(stream, range(callee, opener)).types, path=(RESULT,))
         if is_name(text[callee]):
             return self.ending_at(callee, steps)
         if text[opener + 1] == "(" and text[stream.after[opener + 1] - 2] == "*":  # `((Panel*)widget)`

@@ -1,0 +1,60 @@
+"""Checking that a unit means the same after the tree's precompiled headers, which it does not all include.
+
+One that might not is parsed again without them.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Set
+from functools import cache
+from typing import NamedTuple
+
+from extractor.cpp.compiler.libclang import Diagnostic
+from extractor.cpp.project.sources import Project
+from extractor.cpp.project.units import Unit
+
+# The errors that more declarations can cause.
+_CLASH = re.compile(
+    r"redefin|redeclar|ambiguous|conflict|differ|previous|already|after instantiation|cannot be overloaded|follows"
+)
+_WORD = re.compile(r'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|([A-Za-z_]\w*)')
+
+Skips = Mapping[str, list[tuple[int, int]]]
+
+
+class _Vocabulary(NamedTuple):
+    words: frozenset[str]
+    macros: frozenset[str]  # that it defines
+
+
+class SharedHeaders:
+    def __init__(self, project: Project, skipped: Skips) -> None:
+        self._project = project
+        self.skipped = dict(skipped)
+        self._vocabulary = cache(self._read)
+
+    def would_help(self, unit: Unit) -> bool:
+        """They have no function bodies, so they cannot be measured themselves."""
+        held = self.skipped.keys()
+        return held.isdisjoint(unit.measured) and not held.isdisjoint(self._project.reached(unit.roots))
+
+    def may_clash(self, included: Set[str], own: Skips, errors: Iterable[Diagnostic]) -> bool:
+        """`included` are the files that the unit includes, and `own` those of them that were not precompiled."""
+        if any(_CLASH.search(error.text) for error in errors):
+            return True
+        read = {path: self._vocabulary(path, tuple(lines)) for path, lines in (self.skipped | dict(own)).items()}
+        # A macro from a header that it does not include must not reach it, and its own must not have been awaited.
+        foreign = {name for path in self.skipped.keys() - included for name in read[path].macros}
+        foreign -= {name for path in included for name in read[path].macros}
+        late = {name for path in own for name in read[path].macros}
+        read_once = [path for path in included - own.keys() if self._project.files[path].is_guarded]
+        return any(foreign & read[path].words for path in included) or any(late & read[p].words for p in read_once)
+
+    def _read(self, path: str, skipped: tuple[tuple[int, int], ...]) -> _Vocabulary:
+        """Of the text that is compiled."""
+        file = self._project.files[path]
+        rows = file.text.split("\n")
+        for first, last in skipped:
+            rows[first : last - 1] = [row if row.lstrip().startswith("#") else "" for row in rows[first : last - 1]]
+        made = ((name, line) for name, line, definition in file.macros if definition)
+        macros = frozenset(name for name, line in made if not any(first < line < last for first, last in skipped))
+        return _Vocabulary(frozenset(_WORD.findall("\n".join(rows))), macros)
