@@ -153,6 +153,7 @@ class FieldFacts(Struct, array_like=True, gc=False):
     member: str
     line: int
     is_static: bool = False
+    is_implicitly_static: bool = False  # without the modifier: an enum's or an interface's constant
 
 
 class Base(Struct, array_like=True, gc=False):

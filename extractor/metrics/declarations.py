@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import get_args
 
-from extractor.facts import FunctionFacts, Visibility
+from extractor.facts import FieldFacts, FunctionFacts, Visibility
 from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, RollUp, at_class, at_function
 from extractor.metrics.scope import Scope
 from extractor.system import Class, Function
@@ -27,14 +27,15 @@ def _methods_that_are(visibility: Visibility) -> None:
     _methods(f"CountDeclMethod{visibility.title()}", label, definition, lambda facts: facts.visibility == visibility)
 
 
-def _fields(name: str, label: str, definition: str, is_static: bool) -> None:
-    def evidence(scope: Scope) -> list[Evidence]:
-        fields = (field for each in scope.classes for field in each.facts.fields if field.is_static == is_static)
-        return [Evidence(scope.file.source.path, field.line, field.member) for field in fields]
+def _fields(name: str, label: str, definition: str, says_static: bool) -> None:
+    def fields(scope: Scope) -> list[FieldFacts]:
+        declared = (field for each in scope.classes for field in each.facts.fields)
+        return [field for field in declared if (field.is_static and not field.is_implicitly_static) == says_static]
 
-    @FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence)
-    def count(scope: Scope) -> int:
-        return sum([field.is_static == is_static for each in scope.classes for field in each.facts.fields])
+    def evidence(scope: Scope) -> list[Evidence]:
+        return [Evidence(scope.file.source.path, field.line, field.member) for field in fields(scope)]
+
+    FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence)(lambda scope: len(fields(scope)))
 
 
 def _each_class(scope: Scope) -> list[Evidence]:
@@ -93,13 +94,18 @@ def all_methods(scope: Scope) -> int:
 
 
 _methods("CountDeclClassMethod", "static methods", "Static methods.", lambda facts: facts.is_static)
-_fields("CountDeclClassVariable", "static fields", "Static fields, an interface's constants among them.", True)
+_fields("CountDeclClassVariable", "static fields", "Fields that are declared `static`.", True)
 _methods(
     "CountDeclInstanceMethod",
     "instance methods",
     "Methods that are not static, constructors among them.",
     lambda facts: not facts.is_static,
 )
-_fields("CountDeclInstanceVariable", "instance fields", "Fields that are not static, and record components.", False)
+_fields(
+    "CountDeclInstanceVariable",
+    "instance fields",
+    "The other fields, and record components. As in Understand, that takes in the constants of enums and interfaces.",
+    False,
+)
 for _visibility in get_args(Visibility):
     _methods_that_are(_visibility)

@@ -62,6 +62,25 @@ def test_form(form):
     assert (row["parse"], row["WMC"], row["OMMIC"]) == ("ok", complexity, calls)
 
 
+@pytest.mark.parametrize(
+    "word", ["when", "record", "sealed", "permits", "module", "open", "with", "to", "var", "yield"]
+)
+def test_a_contextual_keyword_can_be_any_variable(word):
+    source = """class A { B WORD; int f(B[] all, int n) {
+        for (B WORD : all) WORD.g();
+        { B WORD = all[0]; WORD = (B) WORD; }
+        run(WORD -> 1);
+        return switch (all[0]) { case B b when n > WORD.g() -> this.WORD.g(); default -> 0; };
+    } void h(B WORD) { } }"""
+    row = java_rows({"A.java": source.replace("WORD", word), "B.java": HELPER})["A"]
+    assert (row["parse"], row["WMC"], row["OMMIC"]) == ("ok", 5, 3)
+
+
+def test_fields_are_static_by_the_modifier_as_written_but_constants_are_never_state():
+    row = java_rows("enum A { X, Y; static int n; A f() { return X; } A g() { return Y; } }")["A"]
+    assert (row["CountDeclClassVariable"], row["CountDeclInstanceVariable"], row["LCOM"]) == (1, 2, 0)
+
+
 def test_names_of_nested_local_and_anonymous_classes():
     rows = java_rows("""package p;
         class A {

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from extractor.facts import ClassFacts
+from extractor.facts import ClassFacts, UseKind
 from extractor.java.declarations import ClassDecl, FieldDecl, Flag
 from extractor.java.lower import implicit
 from extractor.java.lower.members import (
@@ -59,6 +59,7 @@ def lower_class(state: Lowering, node: Node) -> ClassDecl:
         opened.components = parameters_of(state, node.child_by_field_name("parameters"))
         for each in opened.components:
             add_field(state, FieldDecl(each.name, Flag.PRIVATE | each.flags, each.type), each.node)
+            state.written(each.type, each.node, UseKind.FIELD_TYPE)
         _lower_members(state, body.named_children if body else [])
         implicit.add_members(declared, node.type, len(opened.components))
     return declared
@@ -139,7 +140,7 @@ def _lower_members(state: Lowering, members: list[Node]) -> None:
 def _lower_enum_constant(state: Lowering, node: Node) -> None:
     enum, name = state.classes[-1].declared, node.child_by_field_name("name")
     arguments = node.child_by_field_name("arguments")
-    enum.fields.append(FieldDecl(state.text(name), Flag.PUBLIC | Flag.STATIC, enum.simple_name))
+    add_field(state, FieldDecl(state.text(name), 0, enum.simple_name), node, is_constant=True)
     mark(state.declarative, node, arguments or name)
     creation = New(enum.simple_name, state.arguments(arguments), line_of(node), UNKNOWN, is_call=False)
     lower_creation(state, creation, node.child_by_field_name("body"))

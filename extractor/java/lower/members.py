@@ -127,19 +127,21 @@ def lower_method(state: Lowering, node: Node) -> None:
 
 def lower_field(state: Lowering, node: Node) -> None:
     flags = modifiers_of(state, node)
-    if state.classes[-1].declared.flags & Flag.INTERFACE:
-        flags |= Flag.PUBLIC | Flag.STATIC
+    is_constant = bool(state.classes[-1].declared.flags & Flag.INTERFACE)
     state.code.declarations += 1
     for declarator in node.children_by_field_name("declarator"):
         written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
-        slot = add_field(
-            state, FieldDecl(state.text(declarator.child_by_field_name("name")), flags, written), declarator
-        )
+        name = state.text(declarator.child_by_field_name("name"))
+        add_field(state, FieldDecl(name, flags, written), declarator, is_constant)
+        slot = state.written(written, declarator, UseKind.FIELD_TYPE)
         state.visit(mark_variable(state, node, declarator), slot)
 
 
-def add_field(state: Lowering, declared: FieldDecl, node: Node) -> int:
-    owner = state.classes[-1]
+def add_field(state: Lowering, declared: FieldDecl, node: Node, is_constant: bool = False) -> None:
+    """A constant of an enum or an interface is public and static, whether or not it says so."""
+    owner, says_static = state.classes[-1], bool(declared.flags & Flag.STATIC)
+    declared.flags |= Flag.PUBLIC | Flag.STATIC if is_constant else 0
     owner.declared.fields.append(declared)
-    owner.facts.fields.append(FieldFacts(declared.name, line_of(node), bool(declared.flags & Flag.STATIC)))
-    return state.written(declared.type, node, UseKind.FIELD_TYPE)
+    owner.facts.fields.append(
+        FieldFacts(declared.name, line_of(node), says_static or is_constant, is_constant and not says_static)
+    )

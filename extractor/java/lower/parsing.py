@@ -15,6 +15,7 @@ JAVA = Language(tree_sitter_java.language())
 _NAME = rb"[\w$\x80-\xff]+"
 _ASSERT_AS_NAME = re.compile(rb"(?:\.\s*|\b(?:void|boolean|int)\s+)assert\b")
 _ENUM_AS_NAME = re.compile(rb"\benum\b(?!\s+" + _NAME + rb"\s*(?:\{|implements\b))")
+_WHEN = re.compile(rb"\bwhen\b")
 _CONSTRUCTOR_CALL = re.compile(rb"(?<![\w$>])(?:super|this)(?=\s*\()")
 _MODULE_IMPORT = re.compile(rb"\bimport\s+module\s(?=\s*\w)")
 _ANNOTATION = rb"@[\w.]+\s*(?:\([^()]*\)\s*)?"
@@ -66,6 +67,8 @@ def _repair(code: bytes) -> bytes:
     code = _CONSTRUCTOR_CALL.sub(_as_name, code)  # it may follow other statements, or an outer instance
     code = _MODULE_IMPORT.sub(lambda match: match[0][:-1] + b".", code)
     code = _VARARGS_ANNOTATIONS.sub(_blank, code)
+    guards = {label.end() for label in _CASE_LABEL.finditer(code)}
+    code = _WHEN.sub(lambda match: match[0] if match.start() in guards else _as_name(match), code)
     code = _CASE_LABEL.sub(lambda match: _repair_label(match[0]), code)
     respelled = bytearray(code)
     for test in _RECORD_TEST.finditer(code):
