@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from extractor.errors import SourceError
-from extractor.history.commits import Revision
+from extractor.history.commits import History, Revision
 from faultrank.jobs.records import Unit
 from faultrank.jobs.samples import Sampler
 from predictor.adapting import FEWEST_OF_A_KIND, adapted, can_adapt
@@ -12,6 +12,8 @@ from predictor.tables import PLURAL, measured_table
 
 WITH_HISTORY = "history"
 WITHOUT_HISTORY = "code"
+# For each target, the models with history and without.
+BUNDLED = {"any": (WITH_HISTORY, WITHOUT_HISTORY), "mandelbug": ("mandelbug", "mandelbug-code")}
 
 _FEWEST_EDITED = 20  # files, or a tenth of a small tree, for history to say more than which commit came last
 
@@ -22,28 +24,33 @@ def bundled(name: str, unit: Unit, why: str) -> Model:
     return replace(model, level=unit, description=f"{model.description}, since {why}")
 
 
+def is_telling(history: History, paths: list[str]) -> bool:
+    changes = (change for commit in history.commits if commit.counts for change in commit.changes)
+    edited = {change.file for change in changes if change.old_blob not in ("", change.blob)}
+    return len(edited & history.paths(paths).keys()) >= min(_FEWEST_EDITED, len(paths) / 10)
+
+
 def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
     """The best model that could be had at a revision, for a tree of these files. Its description says why."""
     unit, noun, history = sampler.unit, sampler.record.noun, sampler.record.history.at(at)
-    changes = (change for commit in history.commits if commit.counts for change in commit.changes)
-    edited = {change.file for change in changes if change.old_blob not in ("", change.blob)}
-    if len(edited & history.paths(paths).keys()) < min(_FEWEST_EDITED, len(paths) / 10):
-        return bundled(WITHOUT_HISTORY, unit, "the history shows too few changes to these files")
+    with_history, without_history = BUNDLED[sampler.record.target]
+    if not is_telling(history, paths):
+        return bundled(without_history, unit, "the history shows too few changes to these files")
     if len(paths) < 2 * FEWEST_OF_A_KIND and unit == "file":
-        return bundled(WITH_HISTORY, unit, "there are too few files to learn from")
+        return bundled(with_history, unit, "there are too few files to learn from")
     window = sampler.window_before(at)
     if window is None:
-        return bundled(WITH_HISTORY, unit, f"this history is too short or has too few recent {noun} to learn from")
+        return bundled(with_history, unit, f"this history is too short or has too few recent {noun} to learn from")
     try:
         rows = sampler.sample(window)
     except SourceError as error:
-        return bundled(WITH_HISTORY, unit, f"the tree of {window.start.date} cannot be measured ({error})")
+        return bundled(with_history, unit, f"the tree of {window.start.date} cannot be measured ({error})")
     is_faulty = rows["faults"].to_numpy() > 0
     faulty = int(is_faulty.sum())
     tally = f"{faulty:,} of {len(rows):,} {PLURAL[unit]} had {noun} from {window.start.date} to {window.end.date}"
     if not can_adapt(is_faulty):
-        return bundled(WITH_HISTORY, unit, f"there is too little to learn from here: {tally}")
-    model = adapted(load_model(WITH_HISTORY), measured_table(rows, "the earlier tree"), is_faulty)
+        return bundled(with_history, unit, f"there is too little to learn from here: {tally}")
+    model = adapted(load_model(with_history), measured_table(rows, "the earlier tree"), is_faulty)
     return replace(
         model,
         level=unit,

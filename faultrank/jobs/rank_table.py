@@ -14,7 +14,7 @@ from predictor.ranking import Order, Ranking, RankLevel, added_up, in_order, sco
 from predictor.scoring import missing_features
 from predictor.tables import PLURAL, Level, Table, TableSource, read_table
 
-_BUNDLED = ("history", "el-emam", "code")
+_BUNDLED = {"any": ("history", "el-emam", "code"), "mandelbug": ("mandelbug", "mandelbug-code")}
 
 
 def rank_table(
@@ -27,10 +27,10 @@ def rank_table(
 ) -> Ranking:
     table = read_table(source)
     notes = list(table.notes)
-    if model is None and (faults or has_label(table) or target != "any"):
+    if model is None and (faults or has_label(table)):
         model, notes = fitted_to(table, faults, target)
         faults = None
-    model = model or _default_model(table)
+    model = model or _default_model(table, target)
     rows = scored_rows(model, table, labels_for(table))
     notes += model_notes(model) + (track_record(rows, table, faults) if faults else [])
     tables = {table.level: rows} | _higher_levels(rows, table)
@@ -51,9 +51,9 @@ def fitted_to(table: Table, faults: Faults | None, target: Target) -> tuple[Mode
     return fit([data], definitions_version=definitions_of(table)), [*data.notes, caveat]
 
 
-def _default_model(table: Table) -> Model:
+def _default_model(table: Table, target: Target) -> Model:
     """The best bundled model whose metrics the table has."""
-    for model in map(load_model, _BUNDLED):
+    for model in map(load_model, _BUNDLED[target]):
         if model.scaling == "relative":  # it goes by standing within the table, which any level has
             model = replace(model, level=table.level)
         if table.level in (model.level, None) and not missing_features(model, table):

@@ -16,17 +16,21 @@ from extractor.metrics.history import HISTORY_CATALOGUE
 from extractor.system import System
 from extractor.tree import Tree
 from faultrank.errors import InputError
-from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY, bundled, default_model, model_line
+from faultrank.jobs.components import weighed_rows
+from faultrank.jobs.default_model import BUNDLED, bundled, default_model, model_line
+from faultrank.jobs.mandelbugs import with_constructs
 from faultrank.jobs.rank_table import fitted_to
 from faultrank.jobs.records import Record, Survey, Unit, uncommitted_notes, with_history
 from faultrank.jobs.reviewed import reviewed_record
 from faultrank.jobs.samples import WINDOW_YEARS, Sampler, code_rows
 from faultrank.jobs.tables import LABELS, model_notes
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
+from faultrank.jobs.typed_record import typed_record
 from predictor.columns import find
 from predictor.faults import Faults, Target, level_of, read_faults
 from predictor.models import Model, load_model
 from predictor.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
+from predictor.reports.exports import Export
 from predictor.tables import LEVELS, PLURAL, Level, Table, TableSource, measured_table
 
 
@@ -55,6 +59,7 @@ def rank_tree(
     target: Target,
     order: Order,
     options: TreeOptions,
+    export: Export | None = None,
 ) -> TreeRanking:
     if model and model.scaling == "relative" and level == "class":
         model = replace(model, level="class")  # it compares rows with each other, so their kind matters little
@@ -62,21 +67,34 @@ def rank_tree(
         raise InputError(f"the model scores {PLURAL[model.level or 'file']}: use --level {model.level or 'file'}")
     known = None if faults is None else read_faults(faults, target)
     with tree_at(path, options) as tree:
-        is_recent = not known and all(HISTORY_CATALOGUE[name].is_recent for name in _history_features(model))
+        is_recent = not (known or export) and all(
+            HISTORY_CATALOGUE[name].is_recent for name in _history_features(model)
+        )
         record, lacking = _record(tree, HORIZON_YEARS + max(WINDOW_YEARS) if is_recent else math.inf, options)
-        system = measure(tree, run_for(options))
+        # A list of faults has its own types, and a named model learns from none.
+        typed = typed_record(record, export, "any" if known or model else target, {file.module for file in tree.files})
+        record, system = typed.record, measure(tree, run_for(options))
         reviewed = reviewed_record(faults, record.history, target) if record and faults is not None else None
         unit: Unit = "class" if level == "class" else "file"
         if model:
             choice = _named(model, tree, system, record, lacking)
         elif not known:
-            choice = _default(unit, tree, system, record, lacking, options)
-        elif reviewed and (dated := _default(unit, tree, system, reviewed.record, lacking, options)).model.probability:
+            choice = _default(unit, target, tree, system, record, lacking, options)
+        elif (
+            reviewed
+            and (dated := _default(unit, target, tree, system, reviewed.record, lacking, options)).model.probability
+        ):
             record, choice = reviewed.record, dated._replace(notes=[*reviewed.notes, *dated.notes])
         else:
             choice = _fitted(known, level, tree, system)
-    tables = all_levels(system, scored_rows(choice.model, choice.measured, LABELS), choice.measured.level or "file")
-    notes = [*system.notes, *choice.notes]
+    rows = scored_rows(choice.model, choice.measured, LABELS)
+    until = record.history.head.date if record and options.get("rev") else None
+    weighed = weighed_rows(rows, typed.reports, target, until)
+    tables = all_levels(system, weighed.rows, choice.measured.level or "file")
+    if choice.model.target == "mandelbug":
+        tables = with_constructs(tables, choice.model, choice.measured, system)
+    tables = {name: weighed.told(each) for name, each in tables.items()}
+    notes = [*system.notes, *typed.notes, *choice.notes, *weighed.notes]
     if model and known:
         notes += track_record(tables[level], measured_table(tables[level], str(path)), known)
     ordered = {name: in_order(rows, order) for name, rows in tables.items()}
@@ -99,24 +117,26 @@ def _record(tree: Tree, years: float, options: TreeOptions) -> tuple[Record | No
 
 
 def _default(
-    unit: Unit, tree: Tree, system: System, record: Record | None, lacking: str, options: TreeOptions
+    unit: Unit, target: Target, tree: Tree, system: System, record: Record | None, lacking: str, options: TreeOptions
 ) -> _Choice:
+    recent, code_alone = BUNDLED[target]
     if record is None:
-        model = bundled(WITHOUT_HISTORY, unit, f"there is {lacking}")
+        model = bundled(code_alone, unit, f"there is {lacking}")
     else:
-        sampler = Sampler(tree, options, record, unit, load_model(WITH_HISTORY).feature_names)
+        sampler = Sampler(tree, options, record, unit, load_model(recent).feature_names)
         model = default_model(sampler, record.history.head, [file.path for file in tree.files])
     gaps = [*record.history.notes, *uncommitted_notes(tree, record.history)] if record else []
-    return _Choice(model, _measured(model, tree, system, record), [*gaps, model_line(model)])
+    return _Choice(model, measured_for(model, tree, system, record), [*gaps, model_line(model)])
 
 
 def _named(model: Model, tree: Tree, system: System, record: Record | None, lacking: str) -> _Choice:
     notes = model_notes(model)
     if _history_features(model):
         if record is None:
-            raise InputError(f"the model needs the git log, and there is {lacking}, or use --model {WITHOUT_HISTORY}")
+            _, code_alone = BUNDLED[model.target]
+            raise InputError(f"the model needs the git log, and there is {lacking}, or use --model {code_alone}")
         notes = [*record.history.notes, *uncommitted_notes(tree, record.history), *notes]
-    return _Choice(model, _measured(model, tree, system, record), notes)
+    return _Choice(model, measured_for(model, tree, system, record), notes)
 
 
 def _fitted(faults: Faults, level: RankLevel, tree: Tree, system: System) -> _Choice:
@@ -136,7 +156,7 @@ def _history_features(model: Model | None) -> list[str]:
     return [found for name in names if (found := find([name], HISTORY_CATALOGUE))]
 
 
-def _measured(model: Model, tree: Tree, system: System, record: Record | None) -> Table:
+def measured_for(model: Model, tree: Tree, system: System, record: Record | None) -> Table:
     level = model.level or "file"
     rows = code_rows(system, level, ["SLOC", *(find([name], CATALOGUE) or name for name in model.feature_names)])
     if record and (wanted := _history_features(model)):

@@ -60,7 +60,8 @@ def reviewed_record(source: TableSource, history: History, target: Target) -> Re
     ]
     if missed:
         notes.append(f"Lines that name no commit here, or no one file: {listed(missed, most=5)}.")
-    return Reviewed(Record(history, faults, target, (min(times), max(times)), noun="listed faults"), notes)
+    noun = "listed faults" if target == "any" else "listed Mandelbugs"
+    return Reviewed(Record(history, faults, target, (min(times), max(times)), noun), notes)
 
 
 def _commit(commits: list[Commit], name: str) -> Commit | None:
