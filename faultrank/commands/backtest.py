@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.options import Output, reads_a_tree
-from faultrank.output.files import check_destination, write_table
-from faultrank.output.terminal import print_notes, print_table, progress_bar
+from faultrank.commands.options import Issues, Output, Report, reads_a_tree
+from faultrank.commands.table_options import TargetOption
+from faultrank.output.columns import print_table
+from faultrank.output.files import check_destination, check_report, write_table, write_text
+from faultrank.output.terminal import print_notes, progress_bar, show
 
 if TYPE_CHECKING:
     from predictor.backtest import Backtest
@@ -16,13 +18,16 @@ if TYPE_CHECKING:
 @reads_a_tree
 def backtest(
     path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
-    level: Annotated[Literal["file", "class"], Option(help="What to rank.")] = "file",
+    level: Annotated[Literal["file", "class", "module"], Option(help="What to rank.")] = "file",
     faults: Annotated[
         Path | None,
         Option(metavar="FILE", help="A reviewed list from `faultrank faults`, in place of the fixes found."),
     ] = None,
+    issues: Issues = None,
+    target: TargetOption = "any",
     dates: Annotated[int, Option(min=1, metavar="N", help="How many earlier dates to go back to.")] = 4,
     output: Output = None,
+    report: Report = None,
     **options: Any,
 ) -> None:
     """Test the ranking on this repository's own past, beside size, hotspots and earlier fixes.
@@ -32,19 +37,28 @@ def backtest(
     \b
     Examples:
       faultrank backtest .
+      faultrank backtest . --report backtest.html
+      faultrank backtest . --target mandelbug --issues jira.csv
       faultrank backtest . --dates 8 -o backtest.csv
     """
     from faultrank.jobs.backtest import backtesting
 
     check_destination(output)
+    check_report(report)
     with progress_bar() as progress:
-        result = backtesting(path, level=level, faults=faults, dates=dates, progress=progress, **options)
+        result = backtesting(
+            path, level=level, faults=faults, issues=issues, target=target, dates=dates, progress=progress, **options
+        )
     table = result.frame()
+    if report:
+        from faultrank.report.backtest import backtest_page
+
+        write_text(backtest_page(result), report)
     if output:
         write_table(table, output)
     else:
         _print_dates(result)
-        print()
+        show()
         _print_means(result)
     print_notes(table)
 

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument
 
 from faultrank.commands.options import Output
+from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination
-from faultrank.output.terminal import print_notes, print_table
+from faultrank.output.terminal import print_notes
 
 _ROWS_SHOWN = 40
 

@@ -9,7 +9,7 @@ from faultrank.commands.options import Output, Report
 from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, check_report, write_table, write_text
-from faultrank.output.terminal import print_notes, progress_bar
+from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
 
 if TYPE_CHECKING:
     from predictor.comparison import Comparison
@@ -82,5 +82,6 @@ def _print_grid(result: "Comparison") -> None:
     for (metric_set, selection), setting in shown.groupby([rows["metric_set"], rows["selection"]], sort=False):
         title = f"{metric_set} metrics{', selected stepwise' if selection == 'stepwise' else ''}"
         print_table(setting, title="Size alone" if metric_set == "size" else title.capitalize())
-        print()
-    print(_KEY.format(measure=result.measure))
+        show()
+    for line in wrapped(_KEY.format(measure=result.measure)):
+        show(line)

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from faultrank.commands.options import Output, reads_a_tree
+from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, write_table
-from faultrank.output.terminal import print_notes, print_table, printable, progress_bar
+from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
 
 
 @reads_a_tree
@@ -28,8 +29,6 @@ def explain(
       faultrank explain CBO
       faultrank explain CBO . --class Leader
     """
-    import textwrap
-
     from faultrank.jobs.explain import explain as job
 
     check_destination(output)
@@ -40,13 +39,14 @@ def explain(
     elif metric is None:
         for family, rows in table.groupby("family", sort=False):
             print_table(rows[["metric", "label"]], title=str(family))
-            print()
+            show()
     elif class_name is None:
         for name, text in table.iloc[0].items():
-            print(textwrap.fill(text, 80, initial_indent=f"{name:12}", subsequent_indent=" " * 12))
+            for part in wrapped(text, " " * 12, f"{name:12}"):
+                show(part)
     else:
-        print(printable(table.attrs["title"]))
+        show(table.attrs["title"], "bold")
         # A line each, as compilers print them, so that editors and terminals make links of them.
         for file, line, what in table.itertuples(index=False):
-            print(printable(f"{file}:{line}: {what}"))
+            show(f"{file}:{line}: {what}")
     print_notes(table)

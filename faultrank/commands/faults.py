@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from faultrank.commands.options import Issues, Output, reads_a_tree
+from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination
-from faultrank.output.terminal import print_notes, print_table, progress_bar
+from faultrank.output.terminal import print_notes, progress_bar
 
 _ROWS_SHOWN = 25
 

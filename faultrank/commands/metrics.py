@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 
 from faultrank.commands.options import Output, reads_a_tree
+from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, write_table
-from faultrank.output.terminal import print_notes, print_table, progress_bar
+from faultrank.output.terminal import print_notes, progress_bar
 
 # What fits a terminal: the level's name column, then its best-known metrics. The first of them orders the rows.
 _SHOWN = {

@@ -12,6 +12,7 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write every row to a .csv, .json or .md file; - prints CSV."),
 ]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report: one page, which works offline.")]
 Issues = Annotated[
     list[Path] | None,
     Option(metavar="EXPORT", help="A tracker's export, or a corrected file from classify. Repeatable."),

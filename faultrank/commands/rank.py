@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.options import Output, reads_a_tree
+from faultrank.commands.options import Issues, Report, reads_a_tree
 from faultrank.commands.table_options import Faults, TargetOption
-from faultrank.output.files import check_destination, write_table
-from faultrank.output.ranked import print_ranked
-from faultrank.output.terminal import print_notes, progress_bar
+from faultrank.output.columns import print_table
+from faultrank.output.files import FORMATS, check_destination, check_report, write_table, write_text
+from faultrank.output.terminal import print_notes, progress_bar, show
 
 if TYPE_CHECKING:
+    from faultrank.output.listing import Listing
     from predictor.ranking import Ranking
-    from predictor.tables import Level
 
-_MOST_MODULES_SHOWN = 10
+_MOST_MODULES_SHOWN = 5
 
 
 @reads_a_tree
@@ -25,15 +25,29 @@ def rank(
         Literal["file", "class", "module"] | None, Option(help="What to rank: by default files, or a table's own rows.")
     ] = None,
     model: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="history, code, el-emam, or a file from `faultrank train`.")
+        str | None,
+        Option(
+            metavar="NAME|FILE",
+            help="history, code, mandelbug, mandelbug-code, el-emam, or a file from `faultrank train`.",
+        ),
     ] = None,
     faults: Faults = None,
+    issues: Issues = None,
     target: TargetOption = "any",
     order: Annotated[
         Literal["risk", "density"], Option(help="density ranks by risk per line, for a fixed review budget.")
     ] = "risk",
-    top: Annotated[int, Option(min=1, metavar="N", help="How many rows the terminal shows.")] = 20,
-    output: Output = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many rows to show, or to flag in SARIF.")] = 20,
+    changed_since: Annotated[
+        str | None, Option(metavar="REV", help="List only what has changed since this branch left REV.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or .md for a pull request; - prints CSV."
+        ),
+    ] = None,
+    report: Report = None,
     **options: Any,
 ) -> None:
     """List the most fault-prone modules and files, with the reasons.
@@ -41,33 +55,67 @@ def rank(
     \b
     Examples:
       faultrank rank .
+      faultrank rank . --report risk.html
+      faultrank rank . --target mandelbug --issues jira.csv
+      faultrank rank . --changed-since origin/main -o comment.md
       faultrank rank src --level class --order density -o ranking.csv
       faultrank rank metrics.csv --model model.json
     """
     from faultrank.jobs.rank import ranking
 
-    check_destination(output)
+    check_destination(output, [*FORMATS, ".sarif"])
+    check_report(report)
     with progress_bar() as progress:
         result = ranking(
-            source, level=level, model=model, faults=faults, target=target, order=order, progress=progress, **options
+            source,
+            level=level,
+            model=model,
+            faults=faults,
+            issues=issues,
+            target=target,
+            order=order,
+            changed_since=changed_since,
+            progress=progress,
+            **options,
         )
-    table = result.frame()
     if output:
-        write_table(table, output)
+        _write(result, output, top)
     else:
-        if result.level != "module" and len(result.tables.get("module", ())) > 1:
-            _print_top(result, "module", min(top, _MOST_MODULES_SHOWN))
-            print()
-        _print_top(result, result.level, top)
-    print_notes(table)
+        _print(result, top)
+    if report:
+        from faultrank.report.rank import rank_page
+
+        write_text(rank_page(result), report)
+    print_notes(result.frame())
 
 
-def _print_top(result: "Ranking", level: "Level | None", top: int) -> None:
-    from predictor.datasets import row_names
-    from predictor.tables import PLURAL, measured_table
+def _write(result: "Ranking", path: Path, top: int) -> None:
+    from faultrank.output.comment import as_comment
+    from faultrank.output.listing import Listing
+    from faultrank.output.sarif import as_sarif
 
-    rows = result.tables[level]
-    first = rows.head(top)
-    names = row_names(measured_table(rows.drop(columns=["rank", "reasons"]), result.source)).head(top)
-    basis = " per line" if result.order == "density" else ""
-    print_ranked(first, names, level or "row", f"The {len(first)} riskiest{basis} of {len(rows):,} {PLURAL[level]}")
+    if form := {".md": as_comment, ".sarif": as_sarif}.get(path.suffix.lower()):
+        write_text(form(Listing.of(result, result.level), top), path)
+    else:
+        write_table(result.frame(), path)
+
+
+def _print(result: "Ranking", top: int) -> None:
+    from faultrank.output.listing import Listing
+
+    listing = Listing.of(result, result.level)
+    if listing.rows.empty:
+        show(f"{listing.title(0)}.")
+        return
+    if result.level != "module" and len(result.tables.get("module", ())) > 1 and listing.rows is listing.whole:
+        _print_first(Listing.of(result, "module"), min(top, _MOST_MODULES_SHOWN))
+    _print_first(listing, top)
+
+
+def _print_first(listing: "Listing", count: int) -> None:
+    from faultrank.output.listing import score_texts
+
+    rows = listing.rows.head(count).dropna(axis="columns", how="all")
+    shown = rows.assign(score=score_texts(listing.whole["score"]))
+    print_table(shown.rename(columns={"name": listing.kind}), title=listing.title(len(rows)), below=["reasons"])
+    show()

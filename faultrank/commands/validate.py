@@ -9,7 +9,7 @@ from faultrank.commands.options import Output, Report
 from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, check_report, write_table, write_text
-from faultrank.output.terminal import print_notes, progress_bar
+from faultrank.output.terminal import print_notes, progress_bar, show
 
 if TYPE_CHECKING:
     from predictor.validation import Validation
@@ -65,7 +65,7 @@ def _print_metrics(result: "Validation") -> None:
     print_table(rows[["metric", "mean", "median", "std", "IQR", "nonzero"]], title="The metrics")
     tested = rows.dropna(subset="G").sort_values(["validated", "delta_psi"], ascending=False, kind="stable")
     shown = tested[["metric", "G", "R2", "condition_number", "coefficient", "p_one_sided", "delta_psi"]]
-    print()
+    show()
     print_table(
         shown.rename(columns=_HEADINGS).assign(valid=tested["validated"].map({True: "yes", False: ""})),
         title=f"Each metric beside {result.nested[0].name}",
@@ -79,16 +79,16 @@ def _print_model(result: "Validation") -> None:
     pairs = result.correlations
     if len(pairs):
         strongest = pairs.sort_values("rho", key=abs, ascending=False, kind="stable").head(_CORRELATIONS_SHOWN)
-        print()
+        show()
         print_table(strongest, title=f"Spearman correlations: the {len(strongest)} strongest of {len(pairs):,}")
     if result.deviance:
         steps = pd.DataFrame(result.deviance).drop(columns="added_to")
-        print()
+        show()
         print_table(
             steps.replace({"kept": {True: "yes", False: ""}}), title="Analysis of deviance, adding each in turn"
         )
     fit, best = result.fit, result.best
-    print()
+    show()
     print_table(
         result.coefficients.dropna(axis="columns", how="all").rename(
             columns=_HEADINGS | {"coefficient_without_influential": "coef without influential"}
@@ -96,7 +96,7 @@ def _print_model(result: "Validation") -> None:
         title="The model",
         caption=f"G {fit.g:.2f} (p {fit.g_p:.2g}), corrected R² {fit.r2:.3f}, condition {fit.condition_number:.1f}.",
     )
-    print()
+    show()
     print_table(
         result.accuracy_table().assign(model=[best.metrics[0], *(f"+ {name}" for name in best.metrics[1:])]),
         title=f"Prediction, {best.method}",

@@ -15,6 +15,7 @@ from charset_normalizer import from_bytes
 
 from faultrank.errors import InputError, input_errors
 from faultrank.output.files import FORMATS, STANDARD_OUTPUT, write_bytes, write_table
+from faultrank.output.markdown import plain
 from predictor.reports.fault_types import TYPES, read_type
 from predictor.reports.rerun import SavedRow, update
 from predictor.reports.seals import seal_of
@@ -102,7 +103,7 @@ def _updated(rows: Rows, layout: _Layout, table: pd.DataFrame, spelled: Rows) ->
 def _layouts(path: Path, text: str) -> tuple[_Layout, _Layout]:
     """How the file is saved now, and how `FORMATS` writes one of its kind."""
     if path.suffix.lower() == ".md":
-        markdown = _Layout(_markdown_rows, _markdown_text, lambda cell: re.sub(r"\\(\W|_)", r"\1", cell))
+        markdown = _Layout(_markdown_rows, _markdown_text, plain)
         return markdown, markdown
     delimiter = read_grid(path).delimiter  # refuses a file that is damaged, and says where
     if delimiter is None:
@@ -135,7 +136,7 @@ def _json_text(rows: Rows) -> str:
 def _markdown_rows(text: str) -> Rows:
     """A line outside the table is a row of one cell."""
     return [
-        [cell.strip() for cell in re.findall(r"\|((?:\\.|[^|\\])*)", re.sub(r"(?<!\\)\|$", "", line.strip()))]
+        [cell.strip() for cell in re.findall(r"\|((?:\\\||[^|])*)", re.sub(r"(?<!\\)\|$", "", line.strip()))]
         if line.lstrip().startswith("|") and line.count("|") > 2
         else [line]
         for line in text.splitlines()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faultrank.errors import InputError
-from faultrank.output.terminal import cell_text
+from faultrank.output.markdown import as_markdown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 STANDARD_OUTPUT = Path("-")
 # Text that starts with apostrophes before such a character gets one more, so that a reader can undo the guard.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~#@:!$]")
 
 
 def as_csv(table: "pd.DataFrame") -> str:
@@ -39,16 +38,6 @@ def as_json(table: "pd.DataFrame") -> str:
     return encodable.to_json(orient="records", indent=1, date_format="iso") + "\n"
 
 
-def as_markdown(table: "pd.DataFrame") -> str:
-    numeric = set(table.select_dtypes("number").columns)
-    header, *rows = (
-        [_MARKDOWN.sub(r"\\\g<0>", cell_text(value)) for value in row]
-        for row in [table.columns, *table.itertuples(index=False)]
-    )
-    rule = ["--:" if name in numeric else "---" for name in table.columns]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
-
-
 FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": as_json, ".md": as_markdown}
 
 
@@ -64,6 +53,10 @@ def check_destination(path: Path | None, suffixes: Collection[str] = FORMATS) ->
         raise InputError(f"cannot write {path}: create the folder {path.parent} first")
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"cannot write {path}: no permission to write in {path.parent}")
+
+
+def check_report(path: Path | None) -> None:
+    check_destination(path, (".html", ".htm"))
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:

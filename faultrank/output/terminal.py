@@ -1,18 +1,24 @@
-"""What the terminal shows. Tables go to standard output; progress and the summary go to standard error."""
+"""What the terminal shows. Results go to standard output; progress and the summary go to standard error."""
 
 import math
+import os
 import re
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TextIO
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Style = Literal["", "bold", "dim"]
+
 # Control characters, those that reorder text, and the stand-ins for bytes of a file name that is not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLE_CODES = {"bold": 1, "dim": 2}
 _SECONDS_BETWEEN_REDRAWS = 0.1
 
 
@@ -21,42 +27,57 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def cell_text(value: object) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+    return "" if value is None or str(value) == "<NA>" else printable(str(value))
+
+
+def screen_width() -> int:
+    """COLUMNS, or the terminal's width, or 80 in a pipe."""
+    return shutil.get_terminal_size().columns
+
+
+def wrapped(text: str, indent: str = "", first_indent: str | None = None) -> list[str]:
+    """Lines that fit the screen. They break only at spaces, so a name can be copied and searched for."""
+    return textwrap.wrap(
+        text,
+        screen_width(),
+        initial_indent=indent if first_indent is None else first_indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def show(line: str = "", style: Style = "") -> None:
+    """Print a line of the result."""
+    line = printable(line)
+    if style and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+        line = f"\x1b[{_STYLE_CODES[style]}m{line}\x1b[0m"
+    _write(line, sys.stdout)
+
+
 def say(line: str) -> None:
-    print(printable(line), file=sys.stderr)
+    """Print a line of the summary, or an error."""
+    _write(printable(line), sys.stderr)
+
+
+def print_sentence(text: str, stream: TextIO) -> None:
+    """Wrapped for a person, and on one line for a program."""
+    for line in wrapped(printable(text), "  ", "") if stream.isatty() else [printable(text)]:
+        _write(line, stream)
 
 
 def print_notes(table: "pd.DataFrame") -> None:
     for note in table.attrs.get("notes", []):
-        say(note)
+        print_sentence(note, sys.stderr)
 
 
-def cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return "" if value is None or str(value) == "<NA>" else printable(str(value))
-
-
-def print_table(table: "pd.DataFrame", title: str = "", caption: str = "") -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    numeric = set(table.select_dtypes("number").columns)
-    view = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in table.columns:
-        is_number = name in numeric
-        view.add_column(
-            Text(cell_text(name)), justify="right" if is_number else "left", no_wrap=is_number, overflow="fold"
-        )
-    for row in table.itertuples(index=False):
-        view.add_row(*(Text(cell_text(value)) for value in row))
-    console = Console(highlight=False)
-    if title:
-        console.print(Text(printable(title), style="bold"))
-    console.print(view)
-    if caption:
-        console.print(Text(printable(caption)))
+def _write(line: str, stream: TextIO) -> None:
+    """Flushed, so that the two streams keep their order in one log."""
+    encoding = stream.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
 @contextmanager

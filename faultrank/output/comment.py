@@ -1,0 +1,46 @@
+"""A ranking as a pull-request comment: the first rows in sight, the rest folded away, and all within GitHub's limit."""
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from faultrank.output.listing import Listing, score_texts
+from faultrank.output.markdown import code, inert, table_row
+from faultrank.output.terminal import cell_text, printable
+
+LIMIT = 65_536  # characters, and bytes are never fewer
+_RESERVE = 1_500  # for the frame around the rows, and for a marker that a bot adds
+_NOTES_LIMIT = 8_000
+
+
+def as_comment(listing: Listing, top: int) -> str:
+    title = f"### faultrank: {inert(printable(listing.title(min(top, len(listing.rows)))))}\n\n"
+    header = (
+        table_row(["Rank", "Score", "SLOC", listing.kind.capitalize(), "Why"]) + "| --: | --: | --: | --- | --- |\n"
+    )
+    scores = score_texts(listing.whole["score"])
+    cells = (map(cell_text, row) for row in listing.rows.assign(score=scores).itertuples(index=False))
+    rows = [table_row([*numbers, code(name), inert(reasons)]) for *numbers, name, reasons in cells]
+    # The model comes first, as it says what the scores mean.
+    ordered = sorted(listing.ranking.notes, key=lambda note: not note.startswith("Model:"))
+    remarks = "".join(_fitting([f"- {inert(printable(note))}\n" for note in ordered], _NOTES_LIMIT))
+    kept = _fitting(rows, LIMIT - _RESERVE - _size(title + remarks))
+
+    parts = [title, header + "".join(kept[:top]) + "\n" if kept else ""]
+    if kept[top:]:
+        parts.append(_folded(f"The next {len(kept) - top:,}", header + "".join(kept[top:])))
+    if len(kept) < len(rows):
+        parts.append(f"{len(rows) - len(kept):,} more do not fit in a comment: `-o ranking.csv` writes them all.\n\n")
+    parts.append("A high rank says where to look. It is not a fault found.\n\n")
+    return "".join([*parts, _folded("The model, and what was measured", remarks)]).rstrip() + "\n"
+
+
+def _folded(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n</details>\n\n"
+
+
+def _fitting(lines: list[str], room: int) -> list[str]:
+    return lines[: bisect_right(list(accumulate(map(_size, lines))), room)]
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

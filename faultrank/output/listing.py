@@ -1,0 +1,55 @@
+"""One level of a ranking as people read it, with a single name for each row."""
+
+import math
+from dataclasses import dataclass
+
+import pandas as pd
+
+from faultrank.jobs.changes import ChangedRanking
+from predictor.datasets import row_names
+from predictor.ranking import Ranking
+from predictor.tables import PLURAL, Level, measured_table
+
+
+@dataclass(frozen=True)
+class Listing:
+    ranking: Ranking
+    level: Level | None
+    whole: pd.DataFrame  # every row, with `rank`, `score`, `SLOC`, `name` and `reasons`
+    rows: pd.DataFrame  # those to list: all of them, or the changed ones
+
+    @staticmethod
+    def of(ranking: Ranking, level: Level | None) -> "Listing":
+        table = ranking.tables[level]
+        names = row_names(measured_table(table.drop(columns=["rank", "reasons"]), ranking.source))
+        if level == "class" and "file" in table:  # free functions, and a file that was not parsed, have no class
+            names = names.mask(names == "", table["file"])
+        whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=table["reasons"])
+        rows = whole[ranking.is_changed(level)] if isinstance(ranking, ChangedRanking) else whole
+        return Listing(ranking, level, whole, rows)
+
+    @property
+    def kind(self) -> str:
+        return self.level or "row"
+
+    def title(self, shown: int) -> str:
+        plural, basis = PLURAL[self.level], " per line" if self.ranking.order == "density" else ""
+        everything = f"{len(self.whole):,} {plural if len(self.whole) != 1 else self.kind}"
+        if not isinstance(self.ranking, ChangedRanking):
+            return f"The {shown:,} riskiest{basis} of {everything}" if shown > 1 else f"The riskiest of {everything}"
+        if self.rows.empty:
+            return f"None of the {everything} has changed since {self.ranking.since}"
+        count = len(self.rows)
+        first = f"The first {shown:,} of " if shown < count else ""
+        changed = f"{count:,} {plural if count > 1 else self.kind} changed since {self.ranking.since}"
+        return f"{first}{changed}, ranked{basis} among {len(self.whole):,}"
+
+
+def decimals_for(scores: "pd.Series[float]") -> int:
+    """Enough for three digits of the highest score. The others get as many, so that their points line up."""
+    highest = scores.max()
+    return max(0, 2 - math.floor(math.log10(highest))) if highest > 0 else 0
+
+
+def score_texts(scores: "pd.Series[float]") -> "pd.Series[str]":
+    return scores.map(f"{{:.{decimals_for(scores)}f}}".format)

@@ -1,0 +1,44 @@
+"""Markdown in which users' text stays text.
+
+GitHub finds mentions, issue numbers, addresses and emoji after it has undone backslashes, but never inside code. So a
+word that could be any of those, or markup, goes in a code span.
+"""
+
+import re
+from typing import TYPE_CHECKING
+
+from faultrank.output.terminal import cell_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_ACTIVE = re.compile(r"[\\`*_\[\]<>|&~#@$]|:\S|www\.|\bgh-\d", re.IGNORECASE)
+_WORD = re.compile(r"[^ ]*[^ .,;]")  # without the punctuation after it
+_SPAN = re.compile(r"(`+)(?!`) ?(.+?) ?(?<!`)\1(?!`)")
+
+
+def as_markdown(table: "pd.DataFrame") -> str:
+    cells = [[inert(cell_text(value)) for value in row] for row in table.itertuples(index=False)]
+    numeric = set(table.select_dtypes("number").columns)
+    rule = ["--:" if name in numeric else "---" for name in table.columns]
+    return "".join(map(table_row, [[inert(cell_text(name)) for name in table.columns], rule, *cells]))
+
+
+def table_row(cells: list[str]) -> str:
+    """A bar ends a cell even inside code."""
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
+
+
+def inert(text: str) -> str:
+    return _WORD.sub(lambda word: code(word[0]) if _ACTIVE.search(word[0]) else word[0], text)
+
+
+def code(text: str) -> str:
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    space = " " if "`" in text else ""
+    return f"{fence}{space}{text}{space}{fence}" if text else ""
+
+
+def plain(cell: str) -> str:
+    """The text of a cell that `as_markdown` wrote."""
+    return _SPAN.sub(r"\2", cell.replace(r"\|", "|"))

@@ -1,0 +1,129 @@
+"""A ranking as SARIF 2.1.0, for code scanning. The first rows are notes; every file is an artifact with its rank."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path, PureWindowsPath
+from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
+
+from extractor.git import GitError, git
+from faultrank.jobs.rank_tree import TreeRanking
+from faultrank.output.listing import Listing
+from faultrank.output.terminal import printable
+from predictor.ranking import Ranking
+from predictor.tables import PLURAL, measured_table
+
+Json = dict[str, Any]
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_ROOT = "%SRCROOT%"
+_LOGICAL_KINDS = {"method": "function", "class": "type", "module": "module"}
+_RULE = {
+    "id": "fault-prone",
+    "name": "FaultProneCode",
+    "shortDescription": {"text": "Fault-prone code"},
+    "fullDescription": {"text": "This code ranks high, within its own project, on what has gone with faults before."},
+    "help": {
+        "text": "No fault has been found here. The rank says where review and tests are most likely to find one. "
+        "Run faultrank backtest to see how well the ranking has done on this repository."
+    },
+    "defaultConfiguration": {"level": "note"},
+    "properties": {"tags": ["maintainability"]},
+}
+
+
+def as_sarif(listing: Listing, top: int) -> str:
+    ranking = listing.ranking
+    prefix = _prefix(ranking.tree.path) if isinstance(ranking, TreeRanking) else ""
+    places = _places(listing)
+    files = Listing.of(ranking, "file").rows if "file" in ranking.tables else listing.rows[:0]
+    run = {
+        "tool": {"driver": {"name": "faultrank", "version": version("faultrank"), "rules": [_RULE]}},
+        "originalUriBaseIds": {_ROOT: {"description": {"text": "The top of the repository."}}},
+        "invocations": [
+            {
+                "executionSuccessful": True,
+                "toolExecutionNotifications": [{"level": "note", "message": _message(note)} for note in ranking.notes],
+            }
+        ],
+        "results": [
+            _result(listing, row, place, prefix)
+            for row, place in zip(_records(listing.rows[:top]), _records(places[:top]), strict=True)
+        ],
+        "artifacts": [
+            {"location": _location(prefix, row["name"]), "properties": _figures(row)}
+            for row in _records(files.drop_duplicates("name"))
+        ],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1, allow_nan=False) + "\n"
+
+
+def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
+    location: Json = {}
+    if place["file"]:
+        line = int(place["line"]) if isinstance(place["line"], int | float) else 1
+        region = {"startLine": max(line, 1)}
+        location["physicalLocation"] = {"artifactLocation": _location(prefix, place["file"]), "region": region}
+    if listing.level != "file":
+        kind = {"kind": _LOGICAL_KINDS[listing.level]} if listing.level else {}
+        location["logicalLocations"] = [{"fullyQualifiedName": printable(row["name"]), **kind}]
+    basis = " per line" if listing.ranking.order == "density" else ""
+    standing = f"{row['rank']:,} of {len(listing.whole):,} {PLURAL[listing.level]} by risk{basis}"
+    return {
+        "ruleId": _RULE["id"],
+        "ruleIndex": 0,
+        "level": "note",
+        "message": _message(f"{row['name']} ranks {standing}: {row['reasons']}."),
+        "locations": [location],
+        "properties": _figures(row),
+    }
+
+
+def _places(listing: Listing) -> pd.DataFrame:
+    """The `file` and `line` of each listed row. An alert needs a file, so a module's is on its riskiest."""
+    table = listing.ranking.tables[listing.level]
+    files = measured_table(table, listing.ranking.source).names("file")
+    if listing.level == "module":
+        files = listing.rows["name"].map(_riskiest_files(listing.ranking))
+    return pd.DataFrame({"file": files, "line": table.get("line")}, index=listing.rows.index)
+
+
+def _riskiest_files(ranking: Ranking) -> dict[str, str]:
+    if "file" not in ranking.tables or "module" not in ranking.tables["file"]:
+        return {}
+    files = Listing.of(ranking, "file").rows["name"][::-1]
+    return dict(zip(ranking.tables["file"]["module"][files.index], files, strict=True))
+
+
+def _records(rows: pd.DataFrame) -> list[Any]:
+    return rows.astype(object).where(rows.notna(), None).to_dict("records")
+
+
+def _figures(row: Json) -> Json:
+    return {"rank": row["rank"], "score": row["score"], "SLOC": row["SLOC"], "reasons": printable(row["reasons"])}
+
+
+def _prefix(folder: Path) -> str:
+    """The way to the folder from the top of its repository, or with no repository from the current folder."""
+    with suppress(GitError):
+        return os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
+    here = Path.cwd()
+    return "".join(f"{part}/" for part in folder.relative_to(here).parts) if folder.is_relative_to(here) else ""
+
+
+def _location(prefix: str, file: str) -> Json:
+    """Another tool's table may have absolute paths."""
+    if PureWindowsPath(file).is_absolute() and not prefix:
+        return {"uri": PureWindowsPath(file).as_uri()}
+    uri = quote(os.fsencode(prefix + file))
+    return {"uri": f"file://{uri}"} if uri.startswith("/") else {"uri": uri, "uriBaseId": _ROOT}
+
+
+def _message(text: str) -> Json:
+    """Brackets would make a link, and braces a placeholder."""
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text)))}

@@ -1,0 +1,82 @@
+"""The geometry of the charts that templates/parts.html draws as SVG."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from predictor.backtest import Interval
+
+_MOST_TICKS = 6
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float = 0
+    high: float = 1
+    form: str = "{:g}"
+
+    @staticmethod
+    def around(label: str, values: Iterable[float], form: str = "{:g}") -> "Axis":
+        """The smallest axis with round ends that holds these values."""
+        finite = [value for value in values if math.isfinite(value)]
+        low, high = min(finite, default=0), max(finite, default=1)
+        step = _step(high - low or 1)
+        first = math.floor(low / step)
+        return Axis(label, first * step, max(math.ceil(high / step), first + 1) * step, form)
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value lies. One beyond an end is put at that end."""
+        return min(max((value - self.low) / (self.high - self.low), 0), 1)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        step = _step(self.high - self.low)
+        counts = range(math.ceil(round(self.low / step, 6)), math.floor(round(self.high / step, 6)) + 1)
+        return [(self.share(count * step), self.form.format(round(count * step, 10))) for count in counts]
+
+
+def _step(span: float) -> float:
+    unit = 10.0 ** math.floor(math.log10(span / _MOST_TICKS))
+    return next(unit * factor for factor in (1, 2, 5, 10) if round(span / (unit * factor), 6) <= _MOST_TICKS)
+
+
+class Series(NamedTuple):
+    name: str
+    x: Iterable[float]
+    y: Iterable[float]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Lines, or dots, with one straight line to judge them by."""
+
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    guide: Series
+    dots: bool = False
+
+    width = 460
+    height = 280
+
+    def points(self, series: Series) -> list[str]:
+        """In pixels, each once: a long table has many rows to a pixel."""
+        pairs = ((x, y) for x, y in zip(series.x, series.y, strict=True) if not math.isnan(x + y))
+        pixels = (f"{self.x.share(x) * self.width:.1f},{(1 - self.y.share(y)) * self.height:.1f}" for x, y in pairs)
+        return list(dict.fromkeys(pixels))
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Named values with their ranges, one below the other, beside one value to judge them by."""
+
+    label: str
+    rows: Sequence[tuple[str, Interval]]
+    guide: float
+    form: str = "{:.3f}"
+
+    @property
+    def axis(self) -> Axis:
+        return Axis.around(self.label, [self.guide, *(end for _, interval in self.rows for end in interval)])

@@ -1,0 +1,30 @@
+// Unpacks the data, whose shapes are declared in rows.py, and starts each part of the page.
+
+async function unpacked(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+/** Gives each row its `level`, the row `above` it, and its `members`. */
+function link(levels) {
+  for (const [at, level] of levels.entries()) {
+    for (const row of level.rows) {
+      row.level = level;
+      row.above = levels[at + 1]?.rows[row.parent];
+      if (row.above) (row.above.members ??= []).push(row);
+    }
+  }
+}
+
+const { levels, main, subject } = await unpacked(byId("data").textContent);
+const levelOf = (kind) => levels.find((level) => level.kind === kind);
+link(levels);
+
+const openRow = startDrawer();
+document.addEventListener("click", ({ target: { dataset } }) => {
+  if (dataset.rank) openRow(levelOf(dataset.kind).rows[dataset.rank - 1]);
+});
+startMap(levelOf("file") ?? levelOf(main), subject, openRow);
+startTable(levels, levelOf(main));
+if (byId("budget")) startBudget(levelOf(main));

@@ -1,0 +1,65 @@
+"""The report of `validate`: El Emam et al.'s tables and figures for the user's own data."""
+
+from pathlib import PurePath
+
+import pandas as pd
+
+from faultrank.report.charts import Axis, Chart, Series
+from faultrank.report.page import render
+from predictor.prediction import Accuracy
+from predictor.screening import INFLUENTIAL
+from predictor.validation import Validation
+
+_MOST_CURVES = 5
+
+
+def validate_page(result: Validation) -> str:
+    first, *added = result.best.metrics
+    names = [f"{first} alone", *(f"+ {name}" for name in added)]
+    models = list(zip(names, result.nested, strict=True))
+    drawn = [("the whole model", result.best), *models[:-1][: _MOST_CURVES - 1]] if added else models
+    tested = result.metrics.dropna(subset="G")
+    return render(
+        "validate",
+        ["charts"],
+        subject=PurePath(result.data.source).name,
+        result=result,
+        tested=tested.sort_values(["validated", "delta_psi"], ascending=False, kind="stable"),
+        deviance=pd.DataFrame(result.deviance),
+        accuracy=result.accuracy_table().assign(model=names),
+        roc=_roc(drawn),
+        youden=_youden(drawn),
+        influence=_influence(result),
+    )
+
+
+def _roc(models: list[tuple[str, Accuracy]]) -> Chart:
+    return Chart(
+        Axis("Clean rows flagged (1 - specificity)", form="{:.0%}"),
+        Axis("Faulty rows found (sensitivity)", form="{:.0%}"),
+        [Series(name, 1 - model.curve["specificity"], model.curve["sensitivity"]) for name, model in models],
+        guide=Series("chance", [0, 1], [0, 1]),
+    )
+
+
+def _youden(models: list[tuple[str, Accuracy]]) -> Chart:
+    cutoff = models[0][1].cutoff
+    y = Axis.around("J (sensitivity + specificity - 1)", (j for _, model in models for j in model.curve["J"]))
+    return Chart(
+        Axis("Cutoff: the probability from which a row is flagged"),
+        y,
+        [Series(name, model.curve["cutoff"], model.curve["J"]) for name, model in models],
+        guide=Series(f"best cutoff, {cutoff:.2g}", [cutoff, cutoff], [y.low, y.high]),
+    )
+
+
+def _influence(result: Validation) -> Chart:
+    rows = result.influence
+    kinds = {"faulty": rows[rows["faulty"]], "clean": rows[~rows["faulty"]]}
+    return Chart(
+        Axis("Fitted probability"),
+        Axis.around("Delta-beta", [0, 1.1 * INFLUENTIAL, *rows["delta_beta"]]),
+        [Series(kind, own["fitted"], own["delta_beta"]) for kind, own in kinds.items()],
+        guide=Series("influential above this", [0, 1], [INFLUENTIAL, INFLUENTIAL]),
+        dots=True,
+    )
