@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Final
 
+from msgspec.structs import replace
+
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.parsing import failed
 from extractor.cpp.compiler.schedule import Scheduler
@@ -16,7 +18,9 @@ from extractor.cpp.joining.facts import Joiner
 from extractor.cpp.joining.libraries import Libraries
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import sources
+from extractor.cpp.project.headers import portable
 from extractor.cpp.summary import summarise
+from extractor.errors import SourceError
 from extractor.facts import Extraction, Import
 from extractor.run import Run
 from extractor.tree import SourceFile, Tree
@@ -26,10 +30,13 @@ _IMPORT_KINDS: Final = ("io", "net", "concurrent")
 
 def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     libraries = Libraries(tree.settings.libraries.get("cpp", {}))
-    paths = sorted(file.path for file in files)
+    paths = sorted(portable(file.path) for file in files)
     project = sources.load(tree, paths)
-    with TemporaryDirectory(prefix="faultrank-") as folder:
-        found = Scheduler(Mirror(project, Path(folder).resolve()), run).outlines()
+    try:
+        with TemporaryDirectory(prefix="faultrank-") as folder:
+            found = Scheduler(Mirror(project, Path(folder).resolve()), run).outlines()
+    except OSError as error:
+        raise SourceError(f"cannot write temporary files: {error.strerror}; free some space or set TMPDIR") from error
     for path in set(paths) - found.keys():
         found[path] = failed(path, project.refused.get(path, "libclang did not read it"), None)
     outlines = [found[path] for path in paths]
@@ -37,7 +44,8 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     joiner.complete()
     for outline in outlines:
         outline.facts.imports = list(_imports(project, outline, libraries))
-    return Extraction([found[file.path].facts for file in files], list(summarise(project, outlines, joiner.calls)))
+    notes = list(summarise(project, outlines, joiner.calls))
+    return Extraction([replace(found[portable(file.path)].facts, path=file.path) for file in files], notes)
 
 
 def _imports(project: sources.Project, outline: FileOutline, libraries: Libraries) -> Iterator[Import]:

@@ -32,9 +32,13 @@ ANY_NUMBER = 999  # of arguments
 _QUALIFIERS = ("const", "volatile", "&", "&&")
 
 
-def outline_file(path: str, text: str, bindings: Bindings, macros_before: Callable[[int], Lookup]) -> FileOutline:
+def outline_file(
+    path: str, text: str, bindings: Bindings, macros_before: Callable[[int], Lookup], is_cpp: bool
+) -> FileOutline:
     source = Source(text)
     preprocessed = preprocess(source, bindings.skipped, macros_before)
+    if not is_cpp:
+        preprocessed.main.tokens = [words.C_NAMES.get(token, token) for token in preprocessed.main.tokens]
     parsed = parse(source, preprocessed.main)
     pieces = _without_twins(parsed.pieces)
     tally(source, pieces, preprocessed.dead)
@@ -45,13 +49,20 @@ def outline_file(path: str, text: str, bindings: Bindings, macros_before: Callab
         source.mark_code(directive.start, directive.start, Line.DECLARATIVE)
         outline.includes[directive.line] = is_compiled
     outline.facts.lines = bytes(source.lines)
-    if unpaired := file.stream.unpaired:
-        bracket, line = file.stream.text[unpaired[0]], source.line(file.stream.at[unpaired[0]])
-        outline.facts.parse, outline.facts.problem = "partial", f"the {bracket} on line {line} has no partner"
-    elif bindings.syntax_error:
-        outline.facts.parse, outline.facts.problem = "partial", bindings.syntax_error
+    if problem := _syntax_problem(parsed) or bindings.syntax_error:
+        outline.facts.parse, outline.facts.problem = "partial", problem
     _Outliner(parsed, bindings, outline).add(pieces)
     return outline
+
+
+def _syntax_problem(parsed: Parsed) -> str:
+    stream = parsed.pieces[0].stream
+    if stream.unpaired:
+        return f"the {stream.text[stream.unpaired[0]]} on line {parsed.source.line(stream.at[stream.unpaired[0]])} has no partner"
+    for token, offset, reader in zip(stream.text, stream.at, parsed.readers[stream], strict=True):
+        if not reader and token in words.STATEMENTS:
+            return f"the `{token}` on line {parsed.source.line(offset)} is in no function that could be recognised"
+    return ""
 
 
 def _without_twins(pieces: list[Piece]) -> list[Piece]:
@@ -215,14 +226,28 @@ class _Outliner:
 
 def _signature(piece: FunctionPiece) -> str:
     stream, text = piece.stream, piece.stream.text
-    types = (
-        spell([text[index] for index in range(each.start, each.end) if index not in each.name[-1:]])
-        for each in piece.parameters
-    )
+    types = (_plain_type(stream, each) for each in piece.parameters)
     end = piece.head.end
     while text[end] in _QUALIFIERS:
         end += 1
     return f"({', '.join(types)}) {stream.spell(piece.head.end, end)}".rstrip()
+
+
+def _plain_type(stream: Stream, parameter: Head) -> str:
+    """A parameter's type without the qualifiers, tags and attributes by which an override's may differ."""
+    text = stream.text
+    tokens = []
+    index = parameter.start
+    while index < parameter.end:
+        if text[index] == "[" == text[index + 1]:
+            index = stream.after[index]
+            continue
+        is_qualifier = text[index] == "::" or (text[index + 1] == "::" and words.is_name(text[index]))
+        if not is_qualifier and text[index] not in words.TAGS and index not in parameter.name[-1:]:
+            tokens.append(text[index])
+        index += 1
+    is_by_value = words.INDIRECTIONS.isdisjoint(tokens) and "[" not in tokens
+    return spell(tokens[1:] if is_by_value and tokens[:1] == ["const"] else tokens)
 
 
 def _arity(piece: FunctionPiece) -> tuple[int, int]:

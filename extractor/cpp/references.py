@@ -111,7 +111,10 @@ class ReferenceReader:
 
     def _construction(self, start: int, opener: int, written: Written | None, role: Role) -> None:
         arity = self._arity(opener)
-        if target := self.bound.constructors.get(self.stream.at[start]):
+        at, constructors = self.stream.at, self.bound.constructors
+        if target := constructors.get(at[start]) or (
+            constructors.get(at[opener]) if self.text[opener] == "{" else None
+        ):
             self._add(start, Reference(UseKind.CALL, target, None, arity, role))
         elif written:
             self._add(start, Reference(UseKind.CALL, None, written, arity, role))

@@ -31,6 +31,6 @@ def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str
     functions = sum(each.facts.has_body and not each.facts.is_linked for file in files for each in file.functions)
     if functions:
         yield (
-            f"C++: {functions:,} of the functions are for another platform or configuration, so their couplings are "
-            "empty. Select them with -D."
+            f"C++: functions for another platform or configuration, whose couplings are empty: {functions:,}. "
+            "Select them with -D."
         )

@@ -163,7 +163,13 @@ def visit(cursor: Cursor, visitor: Callable[[Cursor], int]) -> None:
 
 def children(cursor: Cursor) -> list[Cursor]:
     found: list[Cursor] = []
-    visit(cursor, lambda child: found.append(child) or CONTINUE)  # type: ignore[func-returns-value]
+
+    def keep(child: Cursor) -> int:
+        found.append(child)
+        return CONTINUE
+
+    if cursor.node:  # libclang crashes on the null cursor
+        visit(cursor, keep)
     return found
 
 

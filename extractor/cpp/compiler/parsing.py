@@ -2,7 +2,9 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,6 +27,7 @@ from extractor.text import RefusedFileError
 
 _ATTEMPTS = 3  # at finding headers that compile together
 _RECURSION_LIMIT = 10_000
+_STACK_BYTES = 250 * 2**20  # Windows allows less than 256 MiB
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 _mirror: Mirror
@@ -61,6 +64,8 @@ def start_worker(mirror: Mirror) -> None:
     global _mirror
     _mirror = mirror
     sys.setrecursionlimit(_RECURSION_LIMIT)
+    threading.stack_size(_STACK_BYTES)
+    os.environ["LIBCLANG_NOTHREADS"] = "1"
     for name in _SEARCH_VARIABLES:
         os.environ.pop(name, None)
     os.environ["LIBCLANG_DISABLE_CRASH_RECOVERY"] = "1"  # it would print a report and leave the worker unsound
@@ -119,6 +124,12 @@ def _shared_headers(name: str) -> SharedHeaders:
 
 
 def outline_unit(task: Parse) -> Outlined:
+    # In a thread, for its large stack: libclang recurses for each `else if` and each term of a sum.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(_outline_unit, task).result()
+
+
+def _outline_unit(task: Parse) -> Outlined:
     definitions = stand_ins(_mirror.project, task.unit)
     result = None
     if not definitions and _shared_headers(task.shared).would_help(task.unit):
@@ -126,7 +137,7 @@ def outline_unit(task: Parse) -> Outlined:
     result = result or _bind(task, definitions, "")
     assert result
     outside, files, macros = result
-    outlines = [_outline(path, bindings, macros) for path, bindings in sorted(files.items())]
+    outlines = [_outline(path, bindings, macros, task.unit.flags) for path, bindings in sorted(files.items())]
     return Outlined(outside, msgspec.msgpack.encode(outlines))
 
 
@@ -164,10 +175,10 @@ def _bind(
     )
 
 
-def _outline(path: str, bindings: Bindings, macros: Definitions) -> FileOutline:
+def _outline(path: str, bindings: Bindings, macros: Definitions, flags: Flags) -> FileOutline:
     text = _mirror.project.files[path].text
     try:
-        return outline_file(path, text, bindings, macros.of_file(path, bindings.macros))
+        return outline_file(path, text, bindings, macros.of_file(path, bindings.macros), flags.is_cpp)
     except RefusedFileError as error:
         return failed(path, str(error), text)
     except RecursionError:

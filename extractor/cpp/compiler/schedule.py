@@ -1,7 +1,7 @@
 """Getting every file's outline with the least parsing: from the cache, or after headers that units share.
 
 Most of a compiler's time goes on headers. So each group of units with the same flags gets two precompiled headers: one
-of its libraries, and one of the tree's popular headers. Those are measured together, in a unit of their own.
+of its libraries, and one of the tree's popular headers. Those are measured together, in units of their own.
 """
 
 from collections import defaultdict
@@ -31,6 +31,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result", Outlined, Precompiled)
 
 _MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
+_TEXT_PER_UNIT = 1_500_000  # of shared headers: well within the time limit, and work for more than one core
 _DIGEST_SIZE = len(digest())
 _decode_outlines = msgspec.msgpack.Decoder(list[FileOutline]).decode
 
@@ -99,9 +100,13 @@ class Scheduler:
         unclaimed = set(self._project.flags)
         found = []
         for flags, group in self._groups.items():
-            if group.headers and (measured := sorted(unclaimed.intersection(group.held))):
-                found.append(Unit(flags, group.headers.headers, tuple(measured)))
-                unclaimed.difference_update(measured)
+            parts: defaultdict[int, list[str]] = defaultdict(list)
+            size = 0
+            for path in sorted(unclaimed.intersection(group.held)):
+                size += len(self._project.files[path].text)
+                parts[size // _TEXT_PER_UNIT].append(path)
+            found += (Unit(flags, group.headers.headers, tuple(part)) for part in parts.values() if group.headers)
+            unclaimed.difference_update(group.held)
         return found
 
     def _precompile(self, tasks: list[Precompilation]) -> list[tuple[Precompilation, Precompiled]]:

@@ -13,9 +13,7 @@ from extractor.cpp.project.sources import Project
 from extractor.cpp.project.units import Unit
 
 # The errors that more declarations can cause.
-_CLASH = re.compile(
-    r"redefin|redeclar|ambiguous|conflict|differ|previous|already|after instantiation|cannot be overloaded|follows"
-)
+_CLASH = re.compile(r"redefin|redeclar|ambiguous|conflict|differ|previous|already|after instant|be overloaded|follows")
 _WORD = re.compile(r'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|([A-Za-z_]\w*)')
 
 Skips = Mapping[str, list[tuple[int, int]]]

@@ -1,6 +1,5 @@
 """The tree's classes, functions and variables, by where they are and by name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -200,7 +199,7 @@ class Index:
         exact = self._methods_at(outline.declaration) if outline.declaration else []
         choices = (
             [each for each in exact if each.owner is owner and not each.definition and not each.outline.facts.has_body],
-            [each for each in free if _loosely(each.outline.facts.member) == _loosely(outline.facts.member)],
+            [each for each in free if each.outline.facts.member == outline.facts.member],
             [each for each in free if each.outline.arity[1] == outline.arity[1]],
         )
         return next((each[0] for each in choices if each), None)
@@ -278,8 +277,3 @@ def _best_class(candidates: Sequence[Class], path: str) -> Class:
 def _numbered(member: str) -> Iterator[str]:
     yield member
     yield from (f"{member} #{number}" for number in range(2, 2**31))
-
-
-def _loosely(member: str) -> str:
-    """A signature without what its declaration and its definition may spell differently."""
-    return re.sub(r"\w+::|(?<!\) )const|struct|class|\s", "", member)

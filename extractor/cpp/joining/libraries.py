@@ -26,8 +26,6 @@ _SIGNS = {"**": ".*", "*": "[^:]*", "{": "(?:", "}": ")", ",": "|"}
 class Libraries:
     def __init__(self, additions: Mapping[str, list[str]]) -> None:
         lists = grammars.load("cpp_libraries")
-        if unknown := sorted(additions.keys() - lists.keys()):
-            raise SourceError(f"faultrank.toml: libraries.cpp has no list `{unknown[0]}`; use {', '.join(lists)}")
         self._patterns = {name: _compile([*names, *additions.get(name, ())]) for name, names in lists.items()}
         self.lists_of = cache(self._lists_of)
 

@@ -18,6 +18,11 @@ _PLATFORM_HEADER = re.compile(grammars.load("cpp")["headers"]["platform"], re.VE
 _OTHER_PLATFORM = re.compile(grammars.load("cpp")["headers"]["other_platforms"].get(sys.platform, "$^"), re.VERBOSE)
 
 
+def portable(path: str) -> str:
+    """A path that can be stored, though the file's name be no UTF-8."""
+    return path.encode(errors="backslashreplace").decode()
+
+
 class HeaderSearch:
     def __init__(self, tree: Tree) -> None:
         self._root = os.path.realpath(tree.root)
@@ -25,7 +30,7 @@ class HeaderSearch:
         # A library's headers are included by the name of its folder, which may be the one being measured.
         self._prefix = "".join(f"/{name}" for name in tree.path.parts[-2:]).lower() + "/"
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
-        self._listed = {file.path for file in (*tree.files, *tree.left_out)}
+        self._listed = {portable(file.path) for file in (*tree.files, *tree.left_out)}
         for path in sorted(self._listed):
             self._by_name[posixpath.basename(path).lower()].append(path)
         self._is_file = cache(os.path.isfile)
@@ -71,7 +76,7 @@ class HeaderSearch:
         file = Path(self._root, path)
         if "\0" in name or not self._is_file(file) or not (real := file.resolve()).is_relative_to(self._root):
             return ""
-        return real.relative_to(self._root).as_posix()
+        return portable(real.relative_to(self._root).as_posix())
 
     def _guesses(self, name: str, includer: str) -> Iterator[str]:
         """Without a search path: from each folder above the includer, then wherever a path ends in the name."""

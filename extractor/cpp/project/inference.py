@@ -45,15 +45,16 @@ def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given
     own = [files[path] for path in measured]
     tested = {name for file in own for each in file.conditions for name in _PLATFORM_MACRO.findall(each.rest)}
     chosen = {name for name in tested - defined.keys() if not _NEGATION.search(name)}
-    for file, line, options in ((file, *choice) for file in own for choice in _compulsory_choices(file)):
-        later = file.macro_names - {name for name, each, _ in file.macros if each < line}
-        if not any(defined[name] > (name in later) or name in chosen or name.startswith("_") for name in options):
-            chosen.update([name for name in options if not _needs_missing_header(name, own)][:1])
+    for file in own:
+        for line, options in _compulsory_choices(file):
+            later = file.macro_names - {name for name, each, _ in file.macros if each < line}
+            if not any(defined[name] > (name in later) or name in chosen or name.startswith("_") for name in options):
+                chosen.update([name for name in options if not _needs_missing_header(name, own)][:1])
     return sorted(chosen)
 
 
 def _compulsory_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
-    """The line and the macros of each `#if defined A`, `#elif defined B`, `#else`, `#error`."""
+    """The line and the macros of each `#if defined A`, `#elif defined B`, `#else`, `#error` under no other condition."""
     chains: list[tuple[int, list[str]]] = []
     for directive, following in pairwise(file.conditions):
         if directive.name in OPENERS:
@@ -64,7 +65,7 @@ def _compulsory_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
             chains.pop()
         elif directive.name != "else":
             chains[-1][1].append(_tested(directive) or "_")
-        elif following.name == "error" and len(chains[-1][1]) > 1:
+        elif following.name == "error" and len(chains[-1][1]) > 1 and len(chains) <= 1 + file.is_guarded:
             yield chains[-1]
 
 

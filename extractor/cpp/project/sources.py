@@ -1,14 +1,16 @@
 """The files that the measured ones reach through their includes, and the flags of each."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from extractor.cache import digest
 from extractor.cpp.project import database, inference
 from extractor.cpp.project.flags import Flags
-from extractor.cpp.project.headers import HeaderSearch
+from extractor.cpp.project.headers import HeaderSearch, portable
 from extractor.cpp.project.scan import SourceText, scan
 from extractor.errors import SourceError
 from extractor.text import RefusedFileError, decode, read_bytes
@@ -24,6 +26,14 @@ class Project:
     forced: dict[str, tuple[str, ...]] = field(default_factory=dict)  # files of the tree that come before a file
     digests: dict[str, bytes] = field(default_factory=dict)  # of each file's text, and of what it includes
     notes: list[str] = field(default_factory=list)
+
+    def read(self, path: str, location: Path) -> bool:
+        if path not in self.files and path not in self.refused:
+            try:
+                self.files[path] = scan(decode(read_bytes(location)))
+            except RefusedFileError as error:
+                self.refused[path] = str(error)
+        return path in self.files
 
     def reached(self, starts: Iterable[str], surely: bool = False) -> list[str]:
         """`starts` and what they include, in the compiler's order. If `surely`, whatever the conditions are."""
@@ -43,19 +53,30 @@ class Project:
 
 def load(tree: Tree, measured: Sequence[str]) -> Project:
     project = Project()
+    locations = {portable(file.path): tree.root / file.path for file in (*tree.files, *tree.left_out)}
+
+    def read(path: str) -> bool:
+        return project.read(path, locations.get(path) or tree.root / path)
+
     for path in measured:
-        _read(project, tree.root, path)
+        read(path)
     paths = sorted(project.files)
     standards = {True: inference.cpp_standard(tree.root, project.files.values()), False: inference.C_STANDARD}
     commands = _commands(project, tree, standards)
     search = HeaderSearch(tree)
     given = tuple(f"-D{each}" for each in tree.settings.defines)
     folders = tuple(map(Path.absolute, tree.settings.include_dirs))
+
+    @cache
+    def borrowed(folder: str, is_cpp: bool) -> Flags:
+        """A header, or a file that the build leaves out, takes the flags of its nearest neighbour."""
+        candidates = [other for other, flags in commands.items() if flags.is_cpp == is_cpp]
+        return commands[nearest(posixpath.join(folder, ""), candidates)] if candidates else Flags(standards[is_cpp])
+
     for path in paths:
-        is_cpp = not path.endswith(".c")
-        flags = commands.get(path) or _borrowed(path, commands, is_cpp) or Flags(standards[is_cpp])
+        flags = commands.get(path) or borrowed(posixpath.dirname(path), not path.endswith(".c"))
         project.flags[path] = replace(flags, macros=flags.macros + given, folders=folders + flags.folders)
-    _follow_includes(project, tree.root, search)
+    _follow_includes(project, search, read)
     guessed = [] if commands else inference.build_macros(project.files, paths, map(_macro_name, given))
     for path, flags in project.flags.items():
         project.flags[path] = Flags(
@@ -65,24 +86,13 @@ def load(tree: Tree, measured: Sequence[str]) -> Project:
             tuple(each for each in flags.forced if search.place(each) is None and each.is_file()),
         )
     if not commands:
-        options = " ".join(
-            [f"-std={standards[not all(path.endswith('.c') for path in paths)]}", *(f"-D{n}" for n in guessed)]
-        )
-        project.notes.append(f"C++: with no {database.NAME}, includes were found by name, and read with {options}.")
+        options = " ".join([f"-std={standards[True]}", *(f"-D{name}" for name in guessed)])
+        project.notes.append(f"C++: no {database.NAME}, so headers were found by name, with the flags {options}.")
     return project
 
 
 def _macro_name(option: str) -> str:
     return re.split("[=(]", option[2:])[0]
-
-
-def _read(project: Project, root: Path, path: str) -> bool:
-    if path not in project.files and path not in project.refused:
-        try:
-            project.files[path] = scan(decode(read_bytes(root / path)))
-        except RefusedFileError as error:
-            project.refused[path] = str(error)
-    return path in project.files
 
 
 def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> dict[str, Flags]:
@@ -103,17 +113,11 @@ def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> dict[
     return commands
 
 
-def _borrowed(path: str, commands: dict[str, Flags], is_cpp: bool) -> Flags | None:
-    """A header, or a file that the build leaves out, takes the flags of its nearest neighbour."""
-    candidates = [other for other, flags in commands.items() if flags.is_cpp == is_cpp]
-    return commands[nearest(path, candidates)] if candidates else None
-
-
-def _follow_includes(project: Project, root: Path, search: HeaderSearch) -> None:
+def _follow_includes(project: Project, search: HeaderSearch, read: Callable[[str], bool]) -> None:
     pending = list(project.flags.items())
     for path, flags in project.flags.items():
         places = (search.place(each) for each in flags.forced)
-        project.forced[path] = tuple(place for place in places if place and _read(project, root, place))
+        project.forced[path] = tuple(place for place in places if place and read(place))
         pending += [(each, flags) for each in project.forced[path]]
     system = Flags("gnu++").system_folders()
     for path, flags in pending:  # which grows
@@ -122,7 +126,7 @@ def _follow_includes(project: Project, root: Path, search: HeaderSearch) -> None
         file = project.files[path]
         for include in file.includes:
             search.resolve(include, path, flags, system)
-            if include.path and not _read(project, root, include.path):
+            if include.path and not read(include.path):
                 include.path = ""
             pending += [(include.path, flags)] if include.path else []
         project.digests[path] = digest(path, file.text, *(f"{each.path}|{each.outside}" for each in file.includes))

@@ -22,8 +22,14 @@ class Unit:
 
 def choose_roots(project: Project, paths: Collection[str]) -> list[str]:
     """Files from which all of `paths` are reached: source files, and then the headers that nothing else includes."""
-    included = {each.path for path in paths for each in project.files[path].includes}
-    roots = [path for path in sorted(paths) if _is_compiled(path) and path not in included]
+    # A source file that a header includes, or that includes nothing, is a part of another and cannot stand alone.
+    parts = {
+        each.path
+        for path in paths
+        for each in project.files[path].includes
+        if each.path and not (_is_compiled(path) and project.files[each.path].includes)
+    }
+    roots = [path for path in sorted(paths) if _is_compiled(path) and path not in parts]
     covered = set(project.reached(roots))
     rest = {path: project.reached([path]) for path in paths if path not in covered}
     for path in sorted(rest, key=lambda path: (-len(rest[path]), path)):

@@ -203,7 +203,8 @@ class _Reader:
         stop = min(stop, stream.size)
         is_friend = "friend" in text[head.start : head.type.stop]
         owner = place.piece if isinstance(place.piece, ClassPiece) and not is_friend else None
-        if not (has_body or owner):
+        is_list = has_body and not head.has_type and not head.name[1:] and self._is_list(body)
+        if is_list or not (has_body or owner):
             self._counts(place, first, tail)
             return stop
         if has_body and stop - 1 not in stream.opener and not stream.branch.is_compiled:
@@ -230,6 +231,11 @@ class _Reader:
         if has_body:
             self._function_body(piece, reader, tail, end)
         return piece.span.stop
+
+    def _is_list(self, brace: int) -> bool:
+        """As in `ENUM(Colour) { red, green }`."""
+        inside = self.stream.inside(brace)
+        return self.stream.find((";", "(", "{"), inside.start, inside.stop) == inside.stop > inside.start + 1
 
     def _function_body(self, piece: FunctionPiece, reader: BodyReader, tail: int, end: int) -> None:
         stream, body, stop = self.stream, piece.initializers.stop, piece.span.stop

@@ -18,6 +18,7 @@ KEYWORDS = frozenset(word for words in _WORDS.values() for word in words)
 ACCESS = frozenset(["public", "protected", "private"])
 INDIRECTIONS = frozenset(["*", "&", "&&"])
 MEMBER_ACCESS = frozenset([".", "->"])
+C_NAMES = {word: f"{word}_" for word in grammars.load("cpp")["c"]["names"]}
 
 _MACRO = re.compile(r"_*[A-Z][A-Z0-9_]+|__\w+|_[A-Z]\w*_")
 _LITERAL = re.compile(r"""\.?\d|\w*["']|(?:true|false|nullptr)$""")
