@@ -79,6 +79,12 @@ def test_an_import_on_demand_brings_only_public_classes():
     assert (rows["a.T"]["OCAEC"], rows["b.T"]["OCAEC"]) == (0, 1)
 
 
+def test_an_import_on_demand_leaves_out_inherited_classes():
+    declared = "package p; interface I { class T { } } class A implements I { } class B { static class T { } }"
+    rows = java_rows({"p/A.java": declared, "p/U.java": "package p; import p.A.*; import p.B.*; class U { T t; }"})
+    assert (rows["p.I.T"]["OCAEC"], rows["p.B.T"]["OCAEC"]) == (0, 1)
+
+
 def test_cyclic_inheritance_costs_only_its_edges():
     rows = java_rows("class A extends B { void f() { g(); } } class B extends A { void g() { } } class C extends A { }")
     assert [rows[name]["NOC"] for name in "ABC"] == [1, 0, 0]

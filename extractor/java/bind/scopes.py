@@ -96,7 +96,9 @@ class FileScope(Scope):
             candidate = None if found else universe.top_level(".".join(imported), name, self.path)
             if candidate and candidate.declared.flags & Flag.PUBLIC:
                 found = candidate
-        found = found or self._member_class(self._imports.get("*", []) + self._static_imports.get("*", []), name)
+        for imported in self._imports.get("*", ()):  # unlike a static import, it leaves out inherited classes
+            found = found or universe.qualified_class(imported, self.path).classes.get(name)
+        found = found or self._member_class(self._static_imports.get("*", []), name)
         if not found and self.header.imports_modules:
             found = universe.from_any_module(name)
         return found.raw if found else None
