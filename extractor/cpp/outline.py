@@ -116,7 +116,7 @@ class Bindings(Struct):
     operators: dict[tuple[int, int], Target] = {}
     functions: dict[tuple[int, str], list[Target]] = {}  # by line and `short_name`
     depths: dict[str, int] = {}  # of bases from libraries
-    macros: dict[str, tuple[str, int]] = {}  # the path and line of the definition that each first had
+    macros: list[tuple[int, str, int]] = []  # the line of each use of a macro, and where it is defined
     skipped: list[tuple[int, int]] = []
     syntax_error: str = ""
 

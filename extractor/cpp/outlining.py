@@ -58,7 +58,8 @@ def outline_file(
 def _syntax_problem(parsed: Parsed) -> str:
     stream = parsed.pieces[0].stream
     if stream.unpaired:
-        return f"the {stream.text[stream.unpaired[0]]} on line {parsed.source.line(stream.at[stream.unpaired[0]])} has no partner"
+        bracket = stream.unpaired[0]
+        return f"the {stream.text[bracket]} on line {parsed.source.line(stream.at[bracket])} has no partner"
     for token, offset, reader in zip(stream.text, stream.at, parsed.readers[stream], strict=True):
         if not reader and token in words.STATEMENTS:
             return f"the `{token}` on line {parsed.source.line(offset)} is in no function that could be recognised"

@@ -112,9 +112,8 @@ class ReferenceReader:
     def _construction(self, start: int, opener: int, written: Written | None, role: Role) -> None:
         arity = self._arity(opener)
         at, constructors = self.stream.at, self.bound.constructors
-        if target := constructors.get(at[start]) or (
-            constructors.get(at[opener]) if self.text[opener] == "{" else None
-        ):
+        places = (start, opener) if self.text[opener] == "{" else (start,)  # a field's is at its brace
+        if target := next((constructors[at[index]] for index in places if at[index] in constructors), None):
             self._add(start, Reference(UseKind.CALL, target, None, arity, role))
         elif written:
             self._add(start, Reference(UseKind.CALL, None, written, arity, role))

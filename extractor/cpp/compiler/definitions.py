@@ -86,24 +86,29 @@ class Definitions:
         self._time += 1
         self._history.setdefault(name, []).append((self._time, macro))
 
-    def of_file(self, path: str, as_compiled: Mapping[str, tuple[str, int]]) -> Callable[[int], Lookup]:
-        """Gives the macros of the text that ends at a line. `as_compiled` has the places of those that it uses."""
+    def of_file(self, path: str, uses: Iterable[tuple[int, str, int]]) -> Callable[[int], Lookup]:
+        """Gives the macros of the text that ends at a line. `uses` are those that the compiler expanded."""
         times, history, files = self.times[path], self._history, self._project.files
+
+        def time_at(line: int) -> int:
+            return times[bisect_left(times, (line, 0))][1]
+
         # The history follows each file once, so for a header that is meant to be read again the compiler is asked.
+        places = {(time_at(use), source, line) for use, source, line in uses if source and not files[source].is_guarded}
         repeated = {
-            name: self._read(source, definition)
-            for name, (source, line) in as_compiled.items()
-            if source and source != path and not files[source].is_guarded
-            for _, each, definition in files[source].macros
+            (time, name): self._read(source, definition)
+            for time, source, line in sorted(places)
+            if source != path
+            for name, each, definition in files[source].macros
             if each == line
         }
 
         def lookup(time: int, name: str) -> Macro | None:
-            if name not in history or name in repeated:
-                return repeated.get(name)
+            if name not in history or (time, name) in repeated:
+                return repeated.get((time, name))
             return next((macro for defined, macro in reversed(history[name]) if defined <= time), None)
 
-        return lambda line: partial(lookup, times[bisect_left(times, (line, 0))][1])
+        return lambda line: partial(lookup, time_at(line))
 
 
 def _events(file: SourceText, skipped: Skipped) -> Iterator[tuple[int, _Event]]:

@@ -98,7 +98,7 @@ class Scheduler:
 
     def _shared_units(self) -> list[Unit]:
         unclaimed = set(self._project.flags)
-        found = []
+        found: list[Unit] = []
         for flags, group in self._groups.items():
             parts: defaultdict[int, list[str]] = defaultdict(list)
             size = 0

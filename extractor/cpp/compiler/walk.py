@@ -39,10 +39,10 @@ class Walk:
             return RECURSE
         if kind in Kind.PREPROCESSING and kind != Kind.MACRO_USE:
             return CONTINUE
-        bindings = self._measured.get(clang.position(clang.location(cursor))[0])
+        file, line, _ = clang.position(clang.location(cursor))
+        bindings = self._measured.get(file)
         if bindings and kind == Kind.MACRO_USE:
-            if (name := clang.spelling(cursor)) not in bindings.macros:
-                bindings.macros[name] = self._place(clang.referenced(cursor))
+            bindings.macros.append((line - HEADING_LINES, *self._place(clang.referenced(cursor))))
         elif bindings and not (kind in FUNCTIONS and self.targets.is_instance(cursor)):
             self._visit(cursor)
             clang.visit(cursor, self._visit)

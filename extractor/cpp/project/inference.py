@@ -54,7 +54,7 @@ def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given
 
 
 def _compulsory_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
-    """The line and the macros of each `#if defined A`, `#elif defined B`, `#else`, `#error` under no other condition."""
+    """The line and macros of each `#if defined A`, `#elif defined B`, `#else`, `#error` under no other condition."""
     chains: list[tuple[int, list[str]]] = []
     for directive, following in pairwise(file.conditions):
         if directive.name in OPENERS:

@@ -14,6 +14,7 @@ from extractor.facts import Line, UseKind, Visibility
 
 _AFTER_FUNCTION_HEAD = words.ACCESS | {"{", "}", ";", "=", ":", ",", "try", "template", "namespace", "class", ""}
 _BEFORE_MEMBERS = words.ACCESS | {"signals", "slots", "Q_SIGNALS", "Q_SLOTS"}
+_TYPE_PARAMETER = [[before, after] for before in ("class", "typename", "...") for after in (",", ">", "=")]
 
 
 @dataclass
@@ -66,6 +67,15 @@ class _Reader:
             self.declarations(place, start + 1, stream.after[start] - 1)
             return stream.after[start]
         index = self._after_template_heads(start)
+        stop = self._entity(place, start, index, end)
+        if names := {text[each + 1] for each in range(start, index) if text[each : each + 3 : 2] in _TYPE_PARAMETER}:
+            uses = (each for each in range(index, stop) if text[each] in names and text[each - 1] != "::")
+            stream.template_parameters.update(uses)
+        return stop
+
+    def _entity(self, place: _Place, start: int, index: int, end: int) -> int:
+        """Read the declaration at `index`, whose template heads, if any, begin at `start`."""
+        text, stream = self.text, self.stream
         if text[index] in ("using", "concept") or (text[index] == "template" and text[index + 1] != "<"):
             return self._using(place, index, end)
         is_member = isinstance(place.piece, ClassPiece)

@@ -104,8 +104,8 @@ def _is_macro_call(stream: Stream, name: list[int], opener: int, names_before: i
     word, follower = stream.word(name[-1]), stream.text[stream.after[opener]]
     if len(name) > 1 or word == class_name or not is_name(word) or follower in ("{", "try"):
         return False
-    if not names_before:
-        return True
+    if not names_before:  # unless its type is a macro's argument, as in `API(int) open(`
+        return looks_like_macro(word) or stream.text[name[0] - 1] != ")"
     if not looks_like_macro(word) or follower in _AFTER_PARAMETERS:
         return False
     return follower not in (";", "=", ",") or names_before > 1
@@ -118,7 +118,7 @@ def read_tag_head(stream: Stream, keyword: int) -> TagHead | None:
     index = keyword + 1 + (text[keyword + 1] in ("class", "struct"))
     while text[index] not in ("{", ":"):
         token = text[index]
-        if text[index + 1] == "(" and (token in words.ATTRIBUTES or (looks_like_macro(token) and not names)):
+        if text[index + 1] == "(" and (token in words.ATTRIBUTES or _is_macro_before_name(stream, index)):
             index = stream.after[index + 1]
         elif token == "[" and text[index + 1] == "[":
             index = stream.after[index]
@@ -132,6 +132,10 @@ def read_tag_head(stream: Stream, keyword: int) -> TagHead | None:
     if text[body] != "{" or (len(plain) > 1 and body == index and not _has_members(stream, body)):
         return None  # as in `struct stat status {};`
     return TagHead(plain[-1] if plain else [], range(index + 1, body), body)
+
+
+def _is_macro_before_name(stream: Stream, index: int) -> bool:
+    return looks_like_macro(stream.text[index]) and is_name(stream.text[stream.after[index + 1]])
 
 
 def _body_after_bases(stream: Stream, index: int) -> int:

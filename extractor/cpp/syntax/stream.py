@@ -23,6 +23,7 @@ class Stream:
         self.after = list(range(1, len(self.text) + 1))  # what follows each token, or the group that it opens
         self.opener: dict[int, int] = {}
         self.unpaired: list[int] = []
+        self.template_parameters: set[int] = set()  # where they are used, as the parser finds out
         self._pair_brackets()
 
     def _pair_brackets(self) -> None:

@@ -37,6 +37,8 @@ def name_start(stream: Stream, last: int) -> tuple[int, str]:
     name = text[last]
     while text[last - 1] == "::" and is_name(text[before := _before_angles(stream, last - 2)]):
         last, name = before, f"{text[before]}::{name}"
+    if last in stream.template_parameters:  # which is no class of the tree, whatever its name
+        return last, name.replace(text[last], f"<{text[last]}>", 1)
     return (last - 1, f"::{name}") if text[last - 1] == "::" else (last, name)
 
 
