@@ -69,8 +69,13 @@ def read_samples(folder: Path) -> list[Sample]:
     return [read(file) for file in sorted(folder.glob("*/*.csv")) if not file.stem.endswith(".earlier")]
 
 
-def fit(samples: Sequence[Sample], features: list[str], description: str = "") -> Model:
-    """Each project weighs the same. Each table has an intercept of its own, as their shares of faulty files differ."""
+def fit(samples: Sequence[Sample], features: list[str], description: str = "", tied: Sequence[str] = ()) -> Model:
+    """Each project weighs the same. Each table has an intercept of its own, as their shares of faulty files differ.
+
+    The features in `tied` share one weight.
+    """
+    groups = pd.get_dummies(["" if name in tied else name for name in features]).to_numpy(dtype=float)
+    groups = groups / np.sqrt(groups.sum(axis=0))  # so that the ridge is the same on each feature's weight
     tables = Counter(sample.project for sample in samples)
     sizes = [len(sample.faulty) for sample in samples]
     x = np.vstack([relative_values(sample.table, features)[sample.labelled] for sample in samples])
@@ -78,8 +83,8 @@ def fit(samples: Sequence[Sample], features: list[str], description: str = "") -
     shares = np.array([1 / len(tables) / tables[sample.project] for sample in samples])
     learner = LogisticRegression(C=1 / _RIDGE, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
     faulty = np.concatenate([sample.faulty for sample in samples])
-    learner.fit(np.hstack([x, _FREE * indicators]), faulty, sample_weight=np.repeat(shares / sizes, sizes))
-    weights, intercepts = np.split(learner.coef_[0], [len(features)])
+    learner.fit(np.hstack([x @ groups, _FREE * indicators]), faulty, sample_weight=np.repeat(shares / sizes, sizes))
+    weights, intercepts = np.split(learner.coef_[0], [groups.shape[1]])
     return Model(
         algorithm="logistic",
         description=description,
@@ -88,7 +93,7 @@ def fit(samples: Sequence[Sample], features: list[str], description: str = "") -
         training=[_training_set([each for each in samples if each.project == project]) for project in tables],
         scaling="relative",
         features=[Feature(name) for name in features],
-        estimator=Linear(round(float(_FREE * intercepts @ shares), 4), weights.round(4).tolist()),
+        estimator=Linear(round(float(_FREE * intercepts @ shares), 4), (groups @ weights).round(4).tolist()),
     )
 
 

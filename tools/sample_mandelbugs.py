@@ -21,14 +21,7 @@ from faultrank.jobs.trees import run_for, tree_at
 from faultrank.jobs.typed_record import typed_record
 from predictor.reports.suggest import verdict_on_fix
 
-METRICS = [
-    "SLOC",
-    "CBO",
-    "RFC",
-    "SumCyclomatic",
-    *(each.name for each in concurrency.FAMILY.metrics),
-    *HISTORY_CATALOGUE,
-]
+METRICS = ["SLOC", *(each.name for each in concurrency.FAMILY.metrics), *HISTORY_CATALOGUE]
 
 
 def mandelbug_record(plain: Record, export: str) -> Record:

@@ -59,7 +59,8 @@ def backtesting(
     with tree_at(path, options) as tree:
         history = read_history(tree.path, tree.commit, run_for(options))
         plain, modules = Record.of_fixes(history), {file.module for file in tree.files}
-        typed = typed_record(plain, export, target if faults is None else "any", modules)
+        until = history.head.date if options.get("rev") else None
+        typed = typed_record(plain, export, target if faults is None else "any", modules, until)
         record, notes = typed.record or plain, typed.notes or ["Faults are the commits whose messages speak of a fix."]
         if faults is not None:
             if not (reviewed := reviewed_record(faults, history, target)):

@@ -71,8 +71,11 @@ def rank_tree(
             HISTORY_CATALOGUE[name].is_recent for name in _history_features(model)
         )
         record, lacking = _record(tree, HORIZON_YEARS + max(WINDOW_YEARS) if is_recent else math.inf, options)
+        until = record.history.head.date if record and options.get("rev") else None
         # A list of faults has its own types, and a named model learns from none.
-        typed = typed_record(record, export, "any" if known or model else target, {file.module for file in tree.files})
+        typed = typed_record(
+            record, export, "any" if known or model else target, {file.module for file in tree.files}, until
+        )
         record, system = typed.record, measure(tree, run_for(options))
         reviewed = reviewed_record(faults, record.history, target) if record and faults is not None else None
         unit: Unit = "class" if level == "class" else "file"
@@ -88,7 +91,6 @@ def rank_tree(
         else:
             choice = _fitted(known, level, tree, system)
     rows = scored_rows(choice.model, choice.measured, LABELS)
-    until = record.history.head.date if record and options.get("rev") else None
     weighed = weighed_rows(rows, typed.reports, target, until)
     tables = all_levels(system, weighed.rows, choice.measured.level or "file")
     if choice.model.target == "mandelbug":

@@ -38,10 +38,16 @@ def export_for(issues: Exports | None, faults: TableSource | None) -> Export | N
     return open_exports(issues) if issues else None
 
 
-def typed_record(plain: Record | None, export: Export | None, target: Target, modules: Collection[str]) -> Typed:
-    """`plain` has the fixes that commit messages show."""
+def typed_record(
+    plain: Record | None, export: Export | None, target: Target, modules: Collection[str], until: date | None = None
+) -> Typed:
+    """`plain` has the fixes that commit messages show. Reports filed after `until` are not read."""
     if export is None:
         return Typed(_of_commits(plain, target), [_FROM_DIFFS] if plain and target == "mandelbug" else [])
+    days, filed = export.covers, [each for each in export.reports if (each.created or date.min) <= (until or date.max)]
+    if not filed:
+        raise InputError(f"every report in {export.source} was filed after {until}: choose a later --rev")
+    export = replace(export, reports=filed)
     typed = typed_faults(plain.history, export) if plain else TypedFaults([], export.notes)
     cited = sum(fault.type != "NOC" for fault in typed.faults)
     bugs = [report for report in export.reports if may_be_a_bug(report)]
@@ -54,7 +60,7 @@ def typed_record(plain: Record | None, export: Export | None, target: Target, mo
         components = " ".join(placing) or "They have no components to join by."
         raise InputError(f"no bug of {export.source} can be placed in this tree: {commits}. {components}")
 
-    first, last = covers = labelled_times(*typed.covers)
+    first, last = covers = labelled_times(*(days or typed.covers))
     # Without these, a file would seem to have had no fixes since the export was saved. They are never labels.
     joined = {commit.id for fault in typed.faults for commit in fault.commits}
     outside = [f for f in plain.faults if not first <= f.commits[0].time <= last and f.commits[0].id not in joined]
