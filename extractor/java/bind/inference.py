@@ -81,6 +81,9 @@ class Invocation(Deferred):
                 self._apply(parameter, argument)
             else:
                 self._unify(parameter, argument.complete(substitute(parameter, self._known)), Strength.AT_LEAST)
+        for variable, value in self._known.items():
+            if value is None and variable.bounds[0] is not self._universe.object:  # nothing tells more than its bound
+                self._known[variable] = erase(variable)
         return substitute(self._returns, self._known)
 
     def _apply(self, parameter: Type, function: Functional) -> None:
