@@ -30,9 +30,10 @@ def backtest(
     report: Report = None,
     **options: Any,
 ) -> None:
-    """Test the ranking on this repository's own past, beside size, hotspots and earlier fixes.
+    """Test the ranking on this repository's own past.
 
-    At each earlier date it ranks with what was known then, and scores that against the fixes that followed.
+    At each earlier date it ranks with what was known then, and scores that against the fixes that followed, beside
+    ranking by size, hotspots and earlier fixes.
 
     \b
     Examples:

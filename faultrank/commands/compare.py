@@ -34,13 +34,13 @@ def compare(
     output: Output = None,
     report: Report = None,
 ) -> None:
-    """Cross-validate algorithms and sets of metrics, and say whether any beats size.
+    """Cross-validate predictors, and say whether any beats size.
 
     \b
     Examples:
       faultrank compare metrics.csv --faults faults.csv
       faultrank compare metrics.csv --faults faults.csv --report grid.html
-      faultrank compare modules.csv --faults faults.csv --target mandelbug --task regression
+      faultrank compare modules.csv --target mandelbug --task regression
     """
     from faultrank.jobs.compare import comparison
 

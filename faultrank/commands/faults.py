@@ -27,7 +27,7 @@ def faults(
     output: Output = None,
     **options: Any,
 ) -> None:
-    """List the commits that fixed faults, and the files that they changed.
+    """List the commits that fixed faults, with their files.
 
     Types are suggestions. Correct the list by hand and pass it back as --faults; a rerun keeps your edits.
 

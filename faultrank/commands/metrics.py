@@ -29,7 +29,7 @@ def metrics(
     output: Output = None,
     **options: Any,
 ) -> None:
-    """Measure a tree: a row of metrics for each class, method, file or module.
+    """Measure each class, method, file or module of a tree.
 
     \b
     Examples:

@@ -78,15 +78,15 @@ def rank(
             progress=progress,
             **options,
         )
+    print_notes(result.frame())  # first, so that the ranking is what stays on the screen
     if output:
         _write(result, output, top)
-    else:
-        _print(result, top)
     if report:
         from faultrank.report.rank import rank_page
 
         write_text(rank_page(result), report)
-    print_notes(result.frame())
+    if not output:
+        _print(result, top)
 
 
 def _write(result: "Ranking", path: Path, top: int) -> None:
@@ -117,5 +117,5 @@ def _print_first(listing: "Listing", count: int) -> None:
 
     rows = listing.rows.head(count).dropna(axis="columns", how="all")
     shown = rows.assign(score=score_texts(listing.whole["score"]))
-    print_table(shown.rename(columns={"name": listing.kind}), title=listing.title(len(rows)), below=["reasons"])
     show()
+    print_table(shown.rename(columns={"name": listing.kind}), title=listing.title(len(rows)), below=["reasons"])

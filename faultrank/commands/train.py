@@ -25,8 +25,10 @@ def train(
 
     \b
     Algorithms:
-      how many faults: poisson, linear-regression, regression-tree, svr, regression-forest
-      faulty or not: logistic, decision-tree, svm, bayes-net, naive-bayes, random-forest
+      how many faults: poisson, linear-regression, regression-tree, svr,
+        regression-forest
+      faulty or not: logistic, decision-tree, svm, bayes-net, naive-bayes,
+        random-forest
       validated: the model that `validate` arrives at
       size: size alone
 

@@ -31,7 +31,7 @@ def validate(
     output: Output = None,
     report: Report = None,
 ) -> None:
-    """Find which metrics predict faults beyond size, and the model that they make.
+    """Find which metrics predict faults beyond size.
 
     \b
     Examples:

@@ -45,7 +45,7 @@ def print_table(table: "pd.DataFrame", title: str = "", caption: str = "", below
         show(title, "bold")
     heading, *lines = _aligned(beside)
     show(heading)
-    show("-" * min(max(_total(beside), len(title)), screen_width()), "dim")
+    show("-" * min(_total(beside), screen_width()), "dim")
     indent = " " * min(beside[0].width + len(_GAP), _DEEPEST_INDENT)
     for row, line in enumerate(lines):
         show(line)

@@ -28,7 +28,11 @@ def as_csv(table: "pd.DataFrame") -> str:
 
 
 def _guard(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if not isinstance(value, str):
+        return value
+    # Before Python 3.13, `csv` may leave a lone CR unquoted, and what follows it would start a row.
+    text = re.sub("\r\n?", "\n", value)
+    return f"'{text}" if _FORMULA.match(value) else text
 
 
 def as_json(table: "pd.DataFrame") -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from faultrank.jobs.changes import ChangedRanking
+from faultrank.jobs.records import FREE_FUNCTIONS
 from predictor.datasets import row_names
 from predictor.ranking import Ranking
 from predictor.tables import PLURAL, Level, measured_table
@@ -23,7 +24,9 @@ class Listing:
         table = ranking.tables[level]
         names = row_names(measured_table(table.drop(columns=["rank", "reasons"]), ranking.source))
         if level == "class" and "file" in table:  # free functions, and a file that was not parsed, have no class
-            names = names.mask(names == "", table["file"])
+            names = names.mask(names.isin(["", FREE_FUNCTIONS]), (table["file"] + " " + names).str.rstrip())
+        elif level == "method" and "class" in table:
+            names = (table["class"].fillna("") + "." + names).str.strip(".")
         whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=table["reasons"])
         rows = whole[ranking.is_changed(level)] if isinstance(ranking, ChangedRanking) else whole
         return Listing(ranking, level, whole, rows)
@@ -36,7 +39,10 @@ class Listing:
         plural, basis = PLURAL[self.level], " per line" if self.ranking.order == "density" else ""
         everything = f"{len(self.whole):,} {plural if len(self.whole) != 1 else self.kind}"
         if not isinstance(self.ranking, ChangedRanking):
-            return f"The {shown:,} riskiest{basis} of {everything}" if shown > 1 else f"The riskiest of {everything}"
+            if shown == len(self.whole):
+                return f"{everything}, the riskiest{basis} first"
+            opening = f"The {shown:,}" if shown > 1 else "The"
+            return f"{opening} riskiest{basis} of {everything}"
         if self.rows.empty:
             return f"None of the {everything} has changed since {self.ranking.since}"
         count = len(self.rows)

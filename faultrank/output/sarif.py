@@ -66,8 +66,7 @@ def as_sarif(listing: Listing, top: int) -> str:
 def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
     location: Json = {}
     if place["file"]:
-        line = int(place["line"]) if isinstance(place["line"], int | float) else 1
-        region = {"startLine": max(line, 1)}
+        region = {"startLine": max(int(place["line"] or 1), 1)}
         location["physicalLocation"] = {"artifactLocation": _location(prefix, place["file"]), "region": region}
     if listing.level != "file":
         kind = {"kind": _LOGICAL_KINDS[listing.level]} if listing.level else {}
@@ -90,7 +89,8 @@ def _places(listing: Listing) -> pd.DataFrame:
     files = measured_table(table, listing.ranking.source).names("file")
     if listing.level == "module":
         files = listing.rows["name"].map(_riskiest_files(listing.ranking))
-    return pd.DataFrame({"file": files, "line": table.get("line")}, index=listing.rows.index)
+    lines = pd.to_numeric(table["line"], errors="coerce") if "line" in table else None
+    return pd.DataFrame({"file": files, "line": lines}, index=listing.rows.index)
 
 
 def _riskiest_files(ranking: Ranking) -> dict[str, str]:

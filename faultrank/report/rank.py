@@ -6,11 +6,12 @@ from pathlib import Path
 
 from extractor.metrics.history import HISTORY_CATALOGUE
 from faultrank.jobs.changes import ChangedRanking
+from faultrank.jobs.mandelbug_view import mandelbug_view
 from faultrank.jobs.rank_tree import TreeRanking
 from faultrank.jobs.tables import LABELS
 from faultrank.output.terminal import printable
 from faultrank.report.page import packed, render
-from faultrank.report.rows import Rows, levels_of
+from faultrank.report.rows import Rows, add_mandelbugs, levels_of
 from predictor.estimators import Linear
 from predictor.models import Model
 from predictor.ranking import Ranking
@@ -25,6 +26,9 @@ def rank_page(ranking: Ranking) -> str:
     # People read files or classes, so a ranking of modules is planned in their files.
     main = levels["file" if ranking.level == "module" and "file" in levels else ranking.level]
     tree = ranking if isinstance(ranking, TreeRanking) else None
+    mandelbugs = mandelbug_view(tree) if tree else None
+    if mandelbugs:
+        add_mandelbugs(levels, ranking, mandelbugs)
     model_notes = [note for note in ranking.notes if note.startswith("Model: ")]
     return render(
         "rank",
@@ -37,6 +41,7 @@ def rank_page(ranking: Ranking) -> str:
         main=main,
         whole=levels.get("file", main),
         modules=levels.get("module") if main.kind != "module" else None,
+        mandelbugs=mandelbugs,
         model_notes=[note.removeprefix("Model: ") for note in model_notes],
         notes=[note for note in ranking.notes if note not in model_notes],
         weights=_weights(ranking.model),

@@ -8,6 +8,7 @@ from posixpath import basename, dirname
 import pandas as pd
 from msgspec import Struct
 
+from faultrank.jobs.mandelbug_view import MandelbugView
 from faultrank.jobs.rank_tree import TreeRanking
 from faultrank.jobs.tables import LABELS
 from faultrank.output.columns import shortened
@@ -21,6 +22,12 @@ from predictor.tables import LEVELS, PLURAL, Level
 _MOST_REASONS = 8
 _ROOM_FOR_A_PATH = 56
 _PACKAGE = re.compile(r"^([a-z_]\w*(\.|::))+(?=[A-Z])")
+
+
+class Mandelbug(Struct, gc=False):
+    rank: int
+    constructs: str
+    checking: str
 
 
 class Row(Struct, omit_defaults=True, gc=False):
@@ -37,6 +44,7 @@ class Row(Struct, omit_defaults=True, gc=False):
     values: list[float] = []  # of the model's features, if the model scored this row itself
     raised_by: list[int] = []  # positions in `values`, the strongest first
     details: Details | None = None
+    mandelbug: Mandelbug | None = None
 
 
 class Feature(Struct):
@@ -69,6 +77,15 @@ def levels_of(ranking: Ranking) -> dict[Level | None, Rows]:
     return levels
 
 
+def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, view: MandelbugView) -> None:
+    tables: dict[Level, pd.DataFrame] = {"file": view.files, "module": view.modules}
+    for level, table in tables.items():
+        if level in levels:
+            ordered = table.set_index(level).loc[ranking.tables[level][level], ["rank", "constructs", "checking"]]
+            for row, values in zip(levels[level].rows, ordered.itertuples(index=False), strict=True):
+                row.mandelbug = Mandelbug(*values)
+
+
 def _rows(listing: Listing) -> Rows:
     whole, table = listing.whole.fillna({"SLOC": 0}), listing.ranking.tables[listing.level]
     risks = whole["score"] * whole["SLOC"] if listing.ranking.order == "density" else whole["score"]
@@ -78,12 +95,12 @@ def _rows(listing: Listing) -> Rows:
     for (rank, own_score, lines, name, reasons), risk, file, listed in columns:
         short, where = _short_and_where(printable(name), listing.level, printable(str(file)))
         names = printable(name), short, shortened(where, _ROOM_FOR_A_PATH)
-        rows.append(Row(rank, *names, own_score, risk, int(lines), printable(reasons), bool(listed)))
+        rows.append(Row(rank, *names, own_score, float(risk), int(lines), printable(reasons), bool(listed)))
     return Rows(listing.kind, PLURAL[listing.level], decimals_for(whole["score"]), rows)
 
 
 def _short_and_where(name: str, level: Level | None, file: str) -> tuple[str, str]:
-    if level == "file":
+    if level == "file" or (file and name.startswith(file)):
         return basename(name), dirname(name)
     if level == "module":
         short = "/".join(name.split("/")[-2:])

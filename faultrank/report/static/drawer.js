@@ -57,6 +57,11 @@ function members({ members: rows }) {
   return part(title, smallTable(columns, rows.slice(0, MOST_MEMBERS_SHOWN)));
 }
 
+function mandelbugs({ level, mandelbug: { rank, constructs, checking } }) {
+  const advice = `${capitalised(constructs)}.${checking && ` Check by ${checking}.`}`;
+  return part(`Mandelbugs: rank ${grouped(rank)} of ${grouped(level.rows.length)}`, element("p", {}, advice));
+}
+
 function methods({ details }) {
   const columns = [
     { heading: "Method", cell: ([name]) => name },
@@ -103,6 +108,7 @@ function about(row) {
     element("p", {}, swatch(bandOf(row)), place, ...(row.above ? [" · in ", opener(row.above)] : [])),
     Boolean(row.details?.problem) && element("p", { className: "caveat" }, `Not fully measured: ${row.details.problem}.`),
     why(row),
+    Boolean(row.mandelbug?.constructs) && mandelbugs(row),
     row.members && members(row),
     ...(row.details ? aboutFile(row) : []),
   ];

@@ -4,6 +4,7 @@ const FOLDER_HEADING = 19;
 const FOLDER_BORDER = 3;
 const SMALLEST_OPEN_FOLDER = { width: 70, height: 52 };
 const SMALLEST_LABELLED = { width: 38, height: 18 };
+const ROOMY_WIDTH = 260;
 const LINE_HEIGHT = 15;
 const SMALLEST_AREA = 110;
 
@@ -74,9 +75,9 @@ function describeNode({ name, row, rows }) {
 }
 
 /** Without what tells no tile from its neighbours, and able to break between the words of a name. */
-function label({ name, row }, parent) {
+function label({ name, row }, parent, box) {
   if (row) return name.replace(/\.java$/, "").split(/(?<=[a-z])(?=[A-Z.])|(?<=_)/).flatMap((word) => [word, element("wbr")]);
-  const own = name.startsWith(`${parent.name}-`) ? `…${name.slice(parent.name.length + 1)}` : name;
+  const own = box.width < ROOMY_WIDTH && name.startsWith(`${parent.name}-`) ? `…\u2060${name.slice(parent.name.length + 1)}` : name;
   return own.replace(/\/.+\//, "/…/");
 }
 
@@ -110,7 +111,7 @@ function startMap(level, subject, openRow) {
         onfocus: point,
         onpointerenter: point,
       },
-      holds(box, SMALLEST_LABELLED) && element("span", {}, label(node, own.at(-2))),
+      holds(box, SMALLEST_LABELLED) && element("span", {}, label(node, own.at(-2), box)),
     );
     button.style.cssText = `left:${box.x}px; top:${box.y}px; width:${box.width}px; height:${box.height}px; --lines:${Math.floor(box.height / LINE_HEIGHT)}`;
     return button;

@@ -1,0 +1,105 @@
+"""Weigh the report of a 20,000-file tree, and time it in Chromium, against the limits of 15 MB and 3 s.
+
+Usage: python -m benchmarks.report_size [TREE | REPORT.html]
+"""
+
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from string import ascii_lowercase
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.cost import cost_of
+
+FILES, PACKAGES, METHODS, FIXES, FILES_PER_FIX = 20_000, 1_500, 7, 10_000, 4
+MOST_BYTES, MOST_SECONDS = 15e6, 3
+
+
+def generated_history() -> Iterator[str]:
+    """For `git fast-import`. Names are made of random words, so the page compresses no better than a real one."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices(ascii_lowercase, k=chance.randint(5, 9))) for _ in range(5_000)]
+
+    def name(count: int) -> str:
+        return "".join(word.capitalize() for word in chance.sample(words, count))
+
+    packages = [f"org.example.{words[at % 40]}.{name(1).lower()}x.{name(1).lower()}x" for at in range(PACKAGES)]
+    classes = [f"{chance.choice(packages)}.{name(3)}" for _ in range(FILES)]
+
+    def method() -> str:
+        tests = "".join(f"        if (n > {at}) n--;\n" for at in range(int(chance.expovariate(0.7))))
+        head = f"    synchronized Object get{name(2)}(int n) {{\n"
+        return f"{head}{tests}        return new {chance.choice(classes)}();\n    }}\n"
+
+    bodies = {each: "".join(method() for _ in range(METHODS)) for each in classes}
+
+    def commit(number: int, message: str, changed: list[str]) -> str:
+        text = f"commit refs/heads/main\ncommitter a <a@example.com> {1_700_000_000 + number} +0000\n"
+        text += f"data {len(message)}\n{message}\n"
+        for each in changed:
+            package, _, own = each.rpartition(".")
+            source = f"package {package};\npublic class {own} {{\n    int version = {number};\n{bodies[each]}}}\n"
+            path = f"{package.split('.')[2]}/src/main/java/{each.replace('.', '/')}.java"
+            text += f"M 100644 inline {path}\ndata {len(source)}\n{source}\n"
+        return text
+
+    yield commit(0, "Import", classes)
+    for number in range(1, FIXES + 1):
+        yield commit(number, f"Fix {' '.join(chance.sample(words, 8))}", chance.sample(classes, FILES_PER_FIX))
+
+
+def generated_tree(folder: Path) -> Path:
+    subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", folder], check=True)
+    subprocess.run(
+        ["git", "-C", folder, "fast-import", "--quiet"], input="".join(generated_history()).encode(), check=True
+    )
+    return folder
+
+
+def seconds_in_browser(report: Path) -> dict[str, float]:
+    """Each step lasts until its result has been painted."""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+        def load() -> None:
+            page.goto(report.resolve().as_uri())
+            page.wait_for_selector("#budget-answer:not(:empty)")
+
+        def timed(step: Callable[[], object]) -> float:
+            started = time.perf_counter()
+            step()
+            page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+            return time.perf_counter() - started
+
+        return {
+            "load": timed(load),
+            "zoom in": timed(lambda: page.dispatch_event(".tile.folder", "click")),
+            "sort by name": timed(lambda: page.dispatch_event("#rows th:nth-child(2) button", "click")),
+            "search": timed(lambda: page.fill("#search", "ab")),
+            "open a file": timed(lambda: page.dispatch_event("#rows button.name", "click")),
+        }
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        report = source = Path(sys.argv[1]) if len(sys.argv) > 1 else generated_tree(Path(folder, "tree"))
+        if source.suffix != ".html":
+            report = Path(folder, "report.html")
+            command = [Path(sys.executable).with_name("faultrank"), "rank", source, "--report", report]
+            cost = cost_of(list(map(str, command)), {"FAULTRANK_CACHE": str(Path(folder, "cache"))})
+            if cost.exit_code:
+                sys.exit(cost.errors)
+            print(f"{cost.errors}rank: {cost.wall:.0f} s, {cost.cpu:.0f} s of CPU")
+        size, seconds = report.stat().st_size, seconds_in_browser(report)
+    print(f"size: {size / 1e6:.1f} MB", *(f"{step}: {each:.2f} s" for step, each in seconds.items()), sep="\n")
+    sys.exit(size > MOST_BYTES or max(seconds.values()) > MOST_SECONDS)
+
+
+if __name__ == "__main__":
+    main()
