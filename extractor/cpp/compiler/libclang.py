@@ -4,18 +4,16 @@
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from ctypes import CDLL, CFUNCTYPE, POINTER, Structure, byref, c_char_p, c_int, c_uint, c_void_p
 from pathlib import Path
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, cast
 
 from clang.cindex import conf
 
-from extractor.text import RefusedFileError
-
 
 class Cursor(Structure):
-    _fields_ = (("kind", c_int), ("extra", c_int), ("node", c_void_p), ("_b", c_void_p), ("_c", c_void_p))
+    _fields_ = (("kind", c_int), ("extra", c_int), ("node", c_void_p), ("_b", c_void_p), ("unit", c_void_p))
 
 
 class Type(Structure):
@@ -52,9 +50,6 @@ class Kind:
 
 STOP, CONTINUE, RECURSE = range(3)  # what a visitor answers
 
-_RECORD_PREPROCESSING, _INCOMPLETE, _FOR_SAVING, _SKIP_BODIES, _KEEP_GOING = 0x1, 0x2, 0x10, 0x40, 0x200
-_OPTIONS = _RECORD_PREPROCESSING | _INCOMPLETE | _KEEP_GOING
-_SKIP_BODIES_IN_SYSTEM_HEADERS = 0x10  # CXIndexOpt_SkipParsedBodiesInSession, in a session of one parse
 _ERROR = 3
 
 _Visitor = CFUNCTYPE(c_int, Cursor, Cursor, c_void_p)
@@ -62,21 +57,21 @@ _InclusionVisitor = CFUNCTYPE(None, c_void_p, c_void_p, c_uint, c_void_p)
 _library = CDLL(conf.get_filename())
 
 
-def _function(name: str, result: type | None, *parameters: type) -> Callable[..., Any]:
-    function = getattr(_library, f"clang_{name}")
-    function.restype, function.argtypes = result, parameters
-    return function  # type: ignore[no-any-return]
+def function(name: str, result: type | None, *parameters: type) -> Callable[..., Any]:
+    found: Any = getattr(_library, f"clang_{name}")
+    found.restype, found.argtypes = result, parameters
+    return cast(Callable[..., Any], found)
 
 
-_get_text = _function("getCString", c_char_p, _String)
-_dispose_text = _function("disposeString", None, _String)
+_get_text = function("getCString", c_char_p, _String)
+_dispose_text = function("disposeString", None, _String)
 
 
 def _text_function(name: str, parameter: type) -> Callable[[Any], str]:
-    function = _function(name, _String, parameter)
+    call = function(name, _String, parameter)
 
     def text(argument: object) -> str:
-        string = function(argument)
+        string = call(argument)
         value: bytes = _get_text(string) or b""
         _dispose_text(string)
         return value.decode(errors="replace")
@@ -88,52 +83,44 @@ spelling = _text_function("getCursorSpelling", Cursor)
 display_name = _text_function("getCursorDisplayName", Cursor)
 symbol = _text_function("getCursorUSR", Cursor)
 file_name = _text_function("getFileName", c_void_p)
-referenced = _function("getCursorReferenced", Cursor, Cursor)
-first_declaration = _function("getCanonicalCursor", Cursor, Cursor)
-definition = _function("getCursorDefinition", Cursor, Cursor)
-parent = _function("getCursorSemanticParent", Cursor, Cursor)
-template_of = _function("getSpecializedCursorTemplate", Cursor, Cursor)
-templated_kind = _function("getTemplateCursorKind", c_int, Cursor)
-overload = _function("getOverloadedDecl", Cursor, Cursor, c_uint)
-is_declaration = _function("isDeclaration", c_uint, c_int)
-is_invalid = _function("isInvalidDeclaration", c_uint, Cursor)
-is_inline_namespace = _function("Cursor_isInlineNamespace", c_uint, Cursor)
-location = _function("getCursorLocation", Location, Cursor)
-type_of = _function("getCursorType", Type, Cursor)
-canonical_type = _function("getCanonicalType", Type, Type)
-pointee = _function("getPointeeType", Type, Type)
-element = _function("getArrayElementType", Type, Type)
-result_type = _function("getResultType", Type, Type)
-parameter_count = _function("getNumArgTypes", c_int, Type)
-parameter_type = _function("getArgType", Type, Type, c_uint)
-argument_count = _function("Type_getNumTemplateArguments", c_int, Type)
-argument_type = _function("Type_getTemplateArgumentAsType", Type, Type, c_uint)
-type_declaration = _function("getTypeDeclaration", Cursor, Type)
-is_volatile = _function("isVolatileQualifiedType", c_uint, Type)
+referenced = function("getCursorReferenced", Cursor, Cursor)
+first_declaration = function("getCanonicalCursor", Cursor, Cursor)
+definition = function("getCursorDefinition", Cursor, Cursor)
+parent = function("getCursorSemanticParent", Cursor, Cursor)
+template_of = function("getSpecializedCursorTemplate", Cursor, Cursor)
+templated_kind = function("getTemplateCursorKind", c_int, Cursor)
+overload = function("getOverloadedDecl", Cursor, Cursor, c_uint)
+is_declaration = function("isDeclaration", c_uint, c_int)
+is_invalid = function("isInvalidDeclaration", c_uint, Cursor)
+is_inline_namespace = function("Cursor_isInlineNamespace", c_uint, Cursor)
+location = function("getCursorLocation", Location, Cursor)
+type_of = function("getCursorType", Type, Cursor)
+canonical_type = function("getCanonicalType", Type, Type)
+pointee = function("getPointeeType", Type, Type)
+element = function("getArrayElementType", Type, Type)
+result_type = function("getResultType", Type, Type)
+parameter_count = function("getNumArgTypes", c_int, Type)
+parameter_type = function("getArgType", Type, Type, c_uint)
+argument_count = function("Type_getNumTemplateArguments", c_int, Type)
+argument_type = function("Type_getTemplateArgumentAsType", Type, Type, c_uint)
+type_declaration = function("getTypeDeclaration", Cursor, Type)
+is_volatile = function("isVolatileQualifiedType", c_uint, Type)
 
-_file_location = _function("getFileLocation", None, Location, *[c_void_p] * 4)
-_visit_children = _function("visitChildren", c_uint, Cursor, _Visitor, c_void_p)
-_create_index = _function("createIndex", c_void_p, c_int, c_int)
-_create_action = _function("IndexAction_create", c_void_p, c_void_p)
-_PARSE_PARAMETERS = c_char_p, c_void_p, c_int, c_void_p, c_uint
-_parse = _function("parseTranslationUnit", c_void_p, c_void_p, *_PARSE_PARAMETERS, c_uint)
-_index = _function("indexSourceFile", c_int, *[c_void_p] * 3, c_uint, c_uint, *_PARSE_PARAMETERS, c_void_p, c_uint)
-_save = _function("saveTranslationUnit", c_int, c_void_p, c_char_p, c_uint)
-_root = _function("getTranslationUnitCursor", Cursor, c_void_p)
-_inclusions = _function("getInclusions", None, c_void_p, _InclusionVisitor, c_void_p)
-_skipped = _function("getSkippedRanges", POINTER(_Ranges), c_void_p, c_void_p)
-_range_start = _function("getRangeStart", Location, _Range)
-_range_end = _function("getRangeEnd", Location, _Range)
-_diagnostic_count = _function("getNumDiagnostics", c_uint, c_void_p)
-_diagnostic = _function("getDiagnostic", c_void_p, c_void_p, c_uint)
-_severity = _function("getDiagnosticSeverity", c_int, c_void_p)
-_diagnostic_location = _function("getDiagnosticLocation", Location, c_void_p)
+_file_location = function("getFileLocation", None, Location, *[c_void_p] * 4)
+_visit_children = function("visitChildren", c_uint, Cursor, _Visitor, c_void_p)
+_save = function("saveTranslationUnit", c_int, c_void_p, c_char_p, c_uint)
+_root = function("getTranslationUnitCursor", Cursor, c_void_p)
+_inclusions = function("getInclusions", None, c_void_p, _InclusionVisitor, c_void_p)
+_skipped = function("getSkippedRanges", POINTER(_Ranges), c_void_p, c_void_p)
+_range_start = function("getRangeStart", Location, _Range)
+_range_end = function("getRangeEnd", Location, _Range)
+_diagnostic_count = function("getNumDiagnostics", c_uint, c_void_p)
+_diagnostic = function("getDiagnostic", c_void_p, c_void_p, c_uint)
+_severity = function("getDiagnosticSeverity", c_int, c_void_p)
+_diagnostic_location = function("getDiagnosticLocation", Location, c_void_p)
 _diagnostic_category = _text_function("getDiagnosticCategoryText", c_void_p)
 _diagnostic_text = _text_function("getDiagnosticSpelling", c_void_p)
-_dispose_ranges = _function("disposeSourceRangeList", None, POINTER(_Ranges))
-_dispose_unit = _function("disposeTranslationUnit", None, c_void_p)
-_dispose_action = _function("IndexAction_dispose", None, c_void_p)
-_dispose_index = _function("disposeIndex", None, c_void_p)
+_dispose_ranges = function("disposeSourceRangeList", None, POINTER(_Ranges))
 
 _file, _line, _column = c_void_p(), c_uint(), c_uint()
 _POSITION = byref(_file), byref(_line), byref(_column), None
@@ -181,29 +168,8 @@ class Diagnostic(NamedTuple):
 
 
 class TranslationUnit:
-    """A parse, for a `with` statement. Function bodies in system headers are skipped, and in a header all are."""
-
-    def __init__(self, arguments: Sequence[str], main: Path, *, is_header: bool) -> None:
-        self._index = _create_index(True, False)
-        words = (c_char_p * len(arguments))(*(map(os.fsencode, arguments)))
-        # No unsaved files: libclang's indexer frees them while the parse still needs them.
-        source = os.fsencode(main), words, len(words), None, 0
-        if is_header:
-            self._unit = _parse(self._index, *source, _OPTIONS | _FOR_SAVING | _SKIP_BODIES)
-        else:
-            action, unit, no_callbacks = _create_action(self._index), c_void_p(), (c_void_p * 1)()
-            _index(action, None, no_callbacks, 8, _SKIP_BODIES_IN_SYSTEM_HEADERS, *source, byref(unit), _OPTIONS)
-            _dispose_action(action)
-            self._unit = unit.value
-        if not self._unit:
-            raise RefusedFileError("libclang could not parse it")
-
-    def __enter__(self) -> "TranslationUnit":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        _dispose_unit(self._unit)
-        _dispose_index(self._index)
+    def __init__(self, handle: int) -> None:
+        self._unit = handle
 
     @property
     def root(self) -> Cursor:

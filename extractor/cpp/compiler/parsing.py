@@ -6,13 +6,15 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from extractor.cpp.compiler.definitions import Definitions, stand_ins
+from extractor.cpp.compiler.invocation import parse_header, parse_source
 from extractor.cpp.compiler.libclang import TranslationUnit
 from extractor.cpp.compiler.mirror import HEADING_LINES, Mirror, name_of
 from extractor.cpp.compiler.sharing import SharedHeaders
@@ -60,6 +62,12 @@ class Outlined(Struct, array_like=True):
     files: bytes  # an encoded list of outlines, of the measured files that the unit did include
 
 
+class _Bound(NamedTuple):
+    outside: list[str]
+    files: dict[str, Bindings]
+    macros: Definitions
+
+
 def start_worker(mirror: Mirror) -> None:
     global _mirror
     _mirror = mirror
@@ -96,20 +104,24 @@ def _skipped(unit: TranslationUnit, handle: int) -> list[tuple[int, int]]:
 def precompile(task: Precompilation) -> Precompiled:
     """Headers of the tree are left out if they have errors, as those might come from being read together."""
     main, headers = _mirror.folder / f"{task.name}.hpp", list(task.headers)
+
+    def save(unit: TranslationUnit) -> Precompiled | set[str]:
+        """What was saved, or else the files with errors."""
+        handles, outside = _files(unit)
+        if headers and (faulty := {error.file for error in unit.errors()}):
+            return {path for path, handle in handles.items() if handle in faulty}
+        if not unit.save(_mirror.folder / task.name):
+            raise RefusedFileError("a precompiled header could not be written")
+        return Precompiled(outside, headers, {path: _skipped(unit, handle) for path, handle in handles.items()})
+
     for _ in range(_ATTEMPTS):
         names = [*task.flags.forced * (not task.base), *task.libraries, *map(name_of, headers)]
         main.write_text(_including(names), encoding="utf-8")
-        with TranslationUnit(_arguments(task.flags, task.base, "-header"), main, is_header=True) as unit:
-            handles, outside = _files(unit)
-            faulty = {error.file for error in unit.errors()} if headers else set()
-            if not faulty:
-                if not unit.save(_mirror.folder / task.name):
-                    raise RefusedFileError("a precompiled header could not be written")
-                result = Precompiled(outside, headers, {path: _skipped(unit, each) for path, each in handles.items()})
-                _contents_file(task.name).write_bytes(msgspec.msgpack.encode(result))
-                return result
-        paths = {path for path, handle in handles.items() if handle in faulty}
-        headers = [each for each in headers if paths and paths.isdisjoint(_mirror.project.reached([each]))]
+        result = parse_header(main, _arguments(task.flags, task.base, "-header"), save)
+        if isinstance(result, Precompiled):
+            _contents_file(task.name).write_bytes(msgspec.msgpack.encode(result))
+            return result
+        headers = [each for each in headers if result and result.isdisjoint(_mirror.project.reached([each]))]
     return Precompiled([])
 
 
@@ -131,48 +143,42 @@ def outline_unit(task: Parse) -> Outlined:
 
 def _outline_unit(task: Parse) -> Outlined:
     definitions = stand_ins(_mirror.project, task.unit)
-    result = None
+    bound = None
     if not definitions and _shared_headers(task.shared).would_help(task.unit):
-        result = _bind(task, [], task.shared)
-    result = result or _bind(task, definitions, "")
-    assert result
-    outside, files, macros = result
-    outlines = [_outline(path, bindings, macros, task.unit.flags) for path, bindings in sorted(files.items())]
-    return Outlined(outside, msgspec.msgpack.encode(outlines))
+        bound = _bind(task, [], task.shared)
+    bound = bound or _bind(task, definitions, "")
+    assert bound
+    outlines = [_outline(path, bindings, bound.macros, task.unit.flags) for path, bindings in bound.files.items()]
+    return Outlined(bound.outside, msgspec.msgpack.encode(outlines))
 
 
-def _bind(
-    task: Parse, definitions: list[str], shared: str
-) -> tuple[list[str], dict[str, Bindings], Definitions] | None:
+def _bind(task: Parse, definitions: list[str], shared: str) -> _Bound | None:
     """None if the `shared` headers may have changed the result."""
-    unit, precompiled, held = task.unit, shared or task.libraries, _shared_headers(shared)
-    text = "".join(f"#define {each}\n" for each in definitions)
+    unit, precompiled = task.unit, shared or task.libraries
+    text = "extern int faultrank_unit;\n" + "".join(f"#define {each}\n" for each in definitions)
     text += _including([*unit.flags.forced * (not precompiled), *map(name_of, unit.roots)])
-    with (
-        _mirror.unit(text, unit.measured) as main,
-        TranslationUnit([f"-I{main.parent}", *_arguments(unit.flags, precompiled)], main, is_header=False) as parse,
-    ):
-        errors = parse.errors()
-        handles, outside = _files(parse)
-        skipped = {path: _skipped(parse, handle) for path, handle in handles.items() if path not in held.skipped}
-        macros = Definitions(_mirror.project, unit, skipped | held.skipped)
-        if shared and held.may_clash(macros.times.keys(), skipped, errors):
-            return None
-        measured = {handles[path]: Bindings(skipped=skipped[path]) for path in unit.measured if path in handles}
-        walk = Walk(_mirror, measured, macros.times.keys() | skipped.keys())
-        walk.collect(parse)
-        if shared and walk.targets.has_strayed:
-            return None
+    with _mirror.unit(text, unit.measured) as main:
+        arguments = [f"-I{main.parent}", *_arguments(unit.flags, precompiled)]
+        return parse_source(main, arguments, partial(_read, unit, _shared_headers(shared)))
+
+
+def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound | None:
+    errors = parse.errors()
+    handles, outside = _files(parse)
+    skipped = {path: _skipped(parse, handle) for path, handle in handles.items() if path not in shared.skipped}
+    macros = Definitions(_mirror.project, unit, skipped | shared.skipped)
+    if shared.skipped and shared.may_clash(macros.times.keys(), skipped, errors):
+        return None
+    files = {path: Bindings(skipped=skipped[path]) for path in unit.measured if path in macros.times}
+    measured = {handles[path]: bindings for path, bindings in files.items()}
+    walk = Walk(_mirror, measured, macros.times.keys() | skipped.keys())
+    walk.collect(parse)
     # One unknown name can look like bad syntax, so that is only believed of a unit with no other sort of error.
     if all(error.is_syntax for error in errors):
         for error in reversed(errors):
             if error.file in measured:
                 measured[error.file].syntax_error = f"line {error.line - HEADING_LINES}: {error.text}"
-    return (
-        outside,
-        {path: measured[handles[path]] for path in unit.measured if path in handles and path in macros.times},
-        macros,
-    )
+    return None if shared.skipped and walk.targets.has_strayed else _Bound(outside, files, macros)
 
 
 def _outline(path: str, bindings: Bindings, macros: Definitions, flags: Flags) -> FileOutline:
