@@ -50,7 +50,8 @@ def main() -> None:
     parser.add_argument("--dates", type=int, default=6, help="how many to go back to, as in a backtest")
     arguments = parser.parse_args()
     for project in arguments.projects:
-        name, repository, export, *_ = [*project.split("=", 2), ""]
+        name, _, rest = project.partition("=")
+        repository, _, export = rest.partition("=")
         sample(repository, export, arguments.tables / name, arguments.dates)
 
 

@@ -83,8 +83,8 @@ def weighed_rows(rows: pd.DataFrame, reports: Sequence[Report], target: Target, 
             [f"No {one} has a module{f' and a date up to {until}' if until else ''}, so the export changes no score."],
         )
     note = (
-        f"Those scores were then scaled, so they are no probabilities: up in a module with more {several} reported "
-        "than they expect, and down in one with fewer."
+        f"Scores were then raised in modules with more {several} reported than the model expects, and lowered in "
+        "those with fewer, so they only order the rows."
     )
     told = {module: f"{count:,} {one if count == 1 else several} reported" for module, count in counts.items()}
     return Weighed(rows.assign(score=placed.weighed(rows["score"], rows["module"], until)), told, [note])

@@ -65,7 +65,7 @@ def describe(counts: Mapping[str, float], language: str) -> tuple[str, str]:
     numbered_first = sorted((each for each, _ in named), key=lambda each: len(each.names) == 1)
     return (
         ", ".join(_phrase(each, int(counts[each.metric]), language) for each in numbered_first),
-        " and ".join(advice for advice in first if checks[advice] >= _LEAST_SHARE * checks[first[0]]),
+        ", then ".join(advice for advice in first if checks[advice] >= _LEAST_SHARE * checks[first[0]]),
     )
 
 

@@ -42,7 +42,8 @@ def by_report(period: Period, rows: pd.DataFrame, reports: Sequence[Report], tar
     placed = Placed.of(reports, set(modules), target)
     for name in scores.keys() & {OURS, ALL_FAULTS}:
         known = placed if name == OURS else Placed.of(reports, set(modules), "any")
-        scores[name] = known.weighed(pd.Series(scores[name], index=modules.index), modules, period.start).to_numpy()
+        weighed = known.weighed(pd.Series(scores[name], index=modules.index), modules, period.start)
+        scores[name] = np.asarray(weighed, dtype=np.float64)
     result = _added_up(period, scores, modules, placed.counts(period.start, period.end))
     earlier = placed.counts(until=period.start)
     baseline = np.array([earlier[name] for name in result.names], dtype=float)

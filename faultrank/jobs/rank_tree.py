@@ -67,15 +67,12 @@ def rank_tree(
         raise InputError(f"the model scores {PLURAL[model.level or 'file']}: use --level {model.level or 'file'}")
     known = None if faults is None else read_faults(faults, target)
     with tree_at(path, options) as tree:
-        is_recent = not (known or export) and all(
-            HISTORY_CATALOGUE[name].is_recent for name in _history_features(model)
-        )
-        record, lacking = _record(tree, HORIZON_YEARS + max(WINDOW_YEARS) if is_recent else math.inf, options)
+        is_recent = not known and all(HISTORY_CATALOGUE[name].is_recent for name in _history_features(model))
+        years = HORIZON_YEARS + max(WINDOW_YEARS) if is_recent and not export else math.inf
+        record, lacking = _record(tree, years, options)
         until = record.history.head.date if record and options.get("rev") else None
-        # A list of faults has its own types, and a named model learns from none.
-        typed = typed_record(
-            record, export, "any" if known or model else target, {file.module for file in tree.files}, until
-        )
+        to_type = "any" if known or model else target  # a list has its own types, and a named model learns from none
+        typed = typed_record(record, export, to_type, {file.module for file in tree.files}, until)
         record, system = typed.record, measure(tree, run_for(options))
         reviewed = reviewed_record(faults, record.history, target) if record and faults is not None else None
         unit: Unit = "class" if level == "class" else "file"
@@ -90,13 +87,15 @@ def rank_tree(
             record, choice = reviewed.record, dated._replace(notes=[*reviewed.notes, *dated.notes])
         else:
             choice = _fitted(known, level, tree, system)
-    rows = scored_rows(choice.model, choice.measured, LABELS)
-    weighed = weighed_rows(rows, typed.reports, target, until)
+    target = "mandelbug" if choice.model.target == "mandelbug" else target
+    weighed = weighed_rows(scored_rows(choice.model, choice.measured, LABELS), typed.reports, target, until)
     tables = all_levels(system, weighed.rows, choice.measured.level or "file")
-    if choice.model.target == "mandelbug":
+    if target == "mandelbug":
         tables = with_constructs(tables, choice.model, choice.measured, system)
     tables = {name: weighed.told(each) for name, each in tables.items()}
     notes = [*system.notes, *typed.notes, *choice.notes, *weighed.notes]
+    if choice.model.target != target:
+        notes.append("The model was not fitted for --target mandelbug: drop --model to use one that was.")
     if model and known:
         notes += track_record(tables[level], measured_table(tables[level], str(path)), known)
     ordered = {name: in_order(rows, order) for name, rows in tables.items()}
