@@ -11,7 +11,7 @@ from predictor.scoring import filled, signed_log, standardised
 from predictor.tables import Table
 
 # How far a project's true weights lie from the bundled ones, as a standard deviation.
-SPREAD = 0.15
+SPREAD = 0.12
 FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, for their share to mean something
 _STEPS = 2000
 _CLOSE_ENOUGH = 1e-9

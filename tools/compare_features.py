@@ -22,15 +22,19 @@ from predictor.scoring import score
 from tools.fit_models import FEATURES, Sample, fit, read_samples
 from tools.sample_history import GRAPH_METRICS
 
+SIZE_AND_HISTORY = ["SLOC", "RecentWeeks", "RecentChurn", "RecentFixes"]
 GROUPS = {
     "Chidamber and Kemerer": [metric.name for metric in ck.FAMILY.metrics],
     "Briand's couplings": [metric.name for metric in briand.FAMILY.metrics],
     "Concurrency, I/O and exceptions": [metric.name for metric in concurrency.FAMILY.metrics],
     "Complexity": ["SumCyclomatic", "MaxCyclomatic", "SumCognitive", "SumEssential", "MaxNesting"],
+    "Halstead's vocabulary": ["HalsteadVocabulary"],
     "Dependency graph": GRAPH_METRICS[:4],
 }
 HISTORY_GROUPS = {
-    "Activity of the files that it uses and is used by": GRAPH_METRICS[4:],
+    "Activity in its folder": ["FolderWeeks", "FolderFixes"],
+    "Activity of the files that it uses": ["UsedWeeks"],
+    "Activity of the files that use it": GRAPH_METRICS[4:],
     "Authors and ownership": ["Authors", "Ownership", "MinorAuthors"],
     "Co-change": ["CoChangedFiles", "RecentCoChanges"],
     "Age, and totals with no decay": ["Age", "Commits", "LinesAdded", "LinesDeleted", "Fixes"],
@@ -81,8 +85,7 @@ def main() -> None:
             rows.loc["mean"] = rows.mean()
             print(f"{measure}, against {labels}\n{as_markdown(rows.map('{:.3f}'.format).reset_index())}")
     print(f"Added to size\n{as_markdown(additions(samples, ['SLOC'], GROUPS))}")
-    history = ["SLOC", *(name for name in FEATURES[WITH_HISTORY] if name not in FEATURES[WITHOUT_HISTORY])]
-    print(f"Added to size and history\n{as_markdown(additions(samples, history, GROUPS | HISTORY_GROUPS))}")
+    print(f"Added to size and history\n{as_markdown(additions(samples, SIZE_AND_HISTORY, GROUPS | HISTORY_GROUPS))}")
 
 
 if __name__ == "__main__":

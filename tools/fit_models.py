@@ -25,15 +25,16 @@ from predictor.models import Feature, Model, TrainingSet, to_json
 from predictor.tables import Table, measured_table
 
 # Chosen with tools.compare_features.
+_CODE = ["SLOC", "HalsteadVocabulary", "SumCognitive"]
 FEATURES = {
-    WITH_HISTORY: ["SLOC", "RecentWeeks", "RecentChurn", "RecentFixes", "FolderWeeks"],
-    WITHOUT_HISTORY: ["SLOC"],
+    WITH_HISTORY: [*_CODE, "RecentWeeks", "RecentChurn", "RecentFixes", "FolderWeeks", "UsedWeeks"],
+    WITHOUT_HISTORY: [*_CODE, "CBO"],
 }
 DESCRIPTIONS = {
     WITH_HISTORY: "the bundled one of code and history",
     WITHOUT_HISTORY: "the bundled one of code alone",
 }
-_RIDGE = 0.002  # on a mean log-likelihood
+_RIDGE = 0.01  # on a mean log-likelihood
 _FREE = 100  # scales a table's indicator up, so that the ridge does not hold its intercept back
 
 
@@ -70,7 +71,7 @@ def read_samples(folder: Path) -> list[Sample]:
 
 
 def fit(samples: Sequence[Sample], features: list[str], description: str = "", tied: Sequence[str] = ()) -> Model:
-    """Each project weighs the same. Each table has an intercept of its own, as their shares of faulty files differ.
+    """A project weighs as much as one of its tables. Each table has its own intercept, as their fault rates differ.
 
     The features in `tied` share one weight.
     """
@@ -80,7 +81,8 @@ def fit(samples: Sequence[Sample], features: list[str], description: str = "", t
     sizes = [len(sample.faulty) for sample in samples]
     x = np.vstack([relative_values(sample.table, features)[sample.labelled] for sample in samples])
     indicators = np.repeat(np.eye(len(samples)), sizes, axis=0)
-    shares = np.array([1 / len(tables) / tables[sample.project] for sample in samples])
+    shares = np.array([size / tables[sample.project] for size, sample in zip(sizes, samples, strict=True)])
+    shares /= shares.sum()
     learner = LogisticRegression(C=1 / _RIDGE, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
     faulty = np.concatenate([sample.faulty for sample in samples])
     learner.fit(np.hstack([x @ groups, _FREE * indicators]), faulty, sample_weight=np.repeat(shares / sizes, sizes))

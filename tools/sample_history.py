@@ -10,11 +10,13 @@ A release takes its labels from a table of Yatish et al. (2019), with the column
 import argparse
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 import networkx as nx
 import pandas as pd
 
 from extractor.history.log import read_history
+from extractor.history.neighbours import used_places
 from extractor.metrics import CATALOGUE
 from extractor.metrics.history import HISTORY_CATALOGUE
 from extractor.system import System
@@ -22,24 +24,22 @@ from faultrank.jobs.records import Record, Survey
 from faultrank.jobs.samples import Sampler, Window
 from faultrank.jobs.trees import TreeOptions, run_for, tree_at
 
-GRAPH_METRICS = ["FanIn", "FanOut", "PageRank", "CycleSize", "UsedWeeks", "UserWeeks"]
+GRAPH_METRICS = ["FanIn", "FanOut", "PageRank", "CycleSize", "UserWeeks"]
 
 
 def graph_metrics(system: System, weeks: "pd.Series[float]") -> pd.DataFrame:
-    """Candidates that are not in the catalogue: a file's place in the graph of uses, and its neighbours' activity."""
+    """Candidates that are not in the catalogue: a file's place in the graph of uses, and its clients' activity."""
     graph = nx.DiGraph()
     graph.add_nodes_from(file.source.path for file in system.files)
-    for file in system.files:
-        used = {system.classes.get(use.owner) for piece in file.pieces for use in piece.code.uses}
-        graph.add_edges_from((file.source.path, c.file.source.path) for c in used if c and c.file is not file)
+    for client, servers in used_places(system, by_class=False).items():
+        graph.add_edges_from((client.file, server.file) for server in servers)
     rank = nx.pagerank(graph)
     cycle = {path: len(part) - 1 for part in nx.strongly_connected_components(graph) for path in part}
     activity = weeks.fillna(0).to_dict()
 
     def row(path: str) -> list[float]:
-        sides = list(graph.successors(path)), list(graph.predecessors(path))
-        nearby = [sum(activity[other] for other in side) / max(len(side), 1) for side in sides]
-        return [len(sides[1]), len(sides[0]), rank[path] * len(graph), cycle[path], *nearby]
+        clients = [activity[client] for client in graph.predecessors(path)]
+        return [len(clients), graph.out_degree(path), rank[path] * len(graph), cycle[path], fmean(clients or [0])]
 
     return pd.DataFrame(map(row, graph), index=list(graph), columns=GRAPH_METRICS)
 

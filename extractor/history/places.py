@@ -34,6 +34,11 @@ class Touch(NamedTuple):
 Nest = tuple[Place, ...]  # the classes around a line, the outermost first
 
 
+def class_place(owner: Class | None, file: File) -> Place:
+    """Where code that is written in `file` counts."""
+    return Place(owner.file.source.path, owner.facts.name, owner.facts.line) if owner else Place(file.source.path)
+
+
 def in_files(history: History, paths: Iterable[str], commits: Iterable[Commit]) -> Iterator[Touch]:
     """`paths` are those at the head of `history`. The commits may be earlier or later."""
     for path, commit, change in _changes(history, paths, commits):
@@ -84,12 +89,8 @@ def _whole(place: Place, commit: Commit, change: Change) -> Touch:
 
 def _nests(file: File) -> list[Nest]:
     """For each line of the file. A C++ method's body belongs to its class, wherever that is defined."""
-
-    def place_of(owner: Class | None) -> Place:
-        return Place(owner.file.source.path, owner.facts.name, owner.facts.line) if owner else Place(file.source.path)
-
-    extents = [(each.facts.first_line, each.facts.last_line, place_of(each)) for each in file.classes]
-    extents += [(each.facts.first_line, each.facts.last_line, place_of(each.owner)) for each in file.functions]
+    extents = [(each.facts.first_line, each.facts.last_line, class_place(each, file)) for each in file.classes]
+    extents += [(each.facts.first_line, each.facts.last_line, class_place(each.owner, file)) for each in file.functions]
     nests: list[Nest] = [()] * len(file.facts.lines or b"")
     for first, last, place in sorted(extents, key=lambda extent: (extent[0], -extent[1])):
         nests[first - 1 : last] = [nest if place in nest else (*nest, place) for nest in nests[first - 1 : last]]

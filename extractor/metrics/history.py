@@ -1,20 +1,23 @@
-"""Metrics of a file's or a class's past. They need no parser, so they stand beside the catalogue of code metrics."""
+"""Metrics of a file's or a class's past. They need the git log, so they stand beside the catalogue of code."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from inspect import cleandoc
 from posixpath import dirname
+from statistics import fmean
+from typing import Literal
 
 import pandas as pd
 
 from extractor.history.past import Past
-from extractor.history.places import Touch
+from extractor.history.places import Place, Touch
 
 _MINOR_SHARE = 0.05
 _HABIT = 3  # commits that two files must share to count as changing together
 _WEIGHTED = "A change that is y years old counts as 1/(1+y)², and as nothing after five years."
 
+Around = Literal["folder", "used"]
 Compute = Callable[[Past], float | None]
 
 
@@ -25,7 +28,7 @@ class HistoryMetric:
     definition: str
     compute: Compute
     is_recent: bool  # whether it looks no further back than the horizon
-    of_folder: bool = False  # whether a row has the mean of this over its folder
+    mean_over: Around | None = None  # the rows whose mean a row has, in place of its own value
 
 
 HISTORY_CATALOGUE: dict[str, HistoryMetric] = {}
@@ -41,17 +44,22 @@ def _metric(name: str, label: str, is_recent: bool = False) -> Callable[[Compute
 
 
 def history_table(
-    files: Sequence[str], pasts: Sequence[Past | None], only: Iterable[str] | None = None
+    places: Sequence[Place], pasts: Sequence[Past | None], used: Mapping[Place, set[Place]], only: Collection[str]
 ) -> pd.DataFrame:
-    """A row for each past, in their order. `files` says which file each is in."""
-    wanted = set(HISTORY_CATALOGUE if only is None else only)
+    """A row for each place, in their order."""
     columns = {}
     for metric in HISTORY_CATALOGUE.values():
-        if metric.name in wanted:
+        if metric.name in only:
             values = pd.Series([past and metric.compute(past) for past in pasts], dtype=float)
-            folders = pd.Series([dirname(file) for file in files], dtype=str)
-            columns[metric.name] = values.groupby(folders).transform("mean") if metric.of_folder else values
-    return pd.DataFrame(columns, index=range(len(files)))
+            if metric.mean_over == "folder":
+                values = values.groupby(pd.Series([dirname(place.file) for place in places])).transform("mean")
+            elif metric.mean_over == "used":
+                own = dict(zip(places, values.fillna(0), strict=True))
+                values = pd.Series(
+                    [fmean([own.get(other, 0) for other in used.get(place, ())] or [0]) for place in places]
+                )
+            columns[metric.name] = values
+    return pd.DataFrame(columns, index=range(len(places)), dtype=float)
 
 
 @_metric("Commits", "commits")
@@ -153,14 +161,20 @@ def recent_co_changes(past: Past) -> float:
     return sum(weight * len(_companions(touch)) for touch, weight in past.recent)
 
 
-for _name, _label, _own in (
-    ("FolderWeeks", "weeks of recent change per file nearby", "RecentWeeks"),
-    ("FolderFixes", "recent fixes per file nearby", "RecentFixes"),
-):
-    _definition = f"The mean of `{_own}` over the files, or the classes, in its folder."
-    HISTORY_CATALOGUE[_name] = HistoryMetric(
-        _name, _label, _definition, HISTORY_CATALOGUE[_own].compute, is_recent=True, of_folder=True
+def _mean_of(own: str, over: Around, name: str, label: str) -> None:
+    others = {
+        "folder": "the files, or the classes, in its folder",
+        "used": "the other files whose classes it uses, or the classes that it uses; 0 if there are none",
+    }
+    definition = f"The mean of `{own}` over {others[over]}."
+    HISTORY_CATALOGUE[name] = replace(
+        HISTORY_CATALOGUE[own], name=name, label=label, definition=definition, mean_over=over
     )
+
+
+_mean_of("RecentWeeks", "folder", "FolderWeeks", "weeks of recent change across its folder")
+_mean_of("RecentFixes", "folder", "FolderFixes", "recent fixes across its folder")
+_mean_of("RecentWeeks", "used", "UsedWeeks", "weeks of recent change in what it uses")
 
 
 def _commits_by_author(past: Past) -> Counter[str]:

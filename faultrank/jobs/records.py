@@ -9,6 +9,7 @@ import pandas as pd
 
 from extractor.history.commits import YEAR, Commit, Fault, History, Revision
 from extractor.history.fixes import fix_faults
+from extractor.history.neighbours import used_places
 from extractor.history.past import HORIZON_YEARS, Fix, fixes_by_place, pasts
 from extractor.history.places import Place, Touch, in_classes, in_files
 from extractor.metrics import Aggregate, Level, table
@@ -76,7 +77,8 @@ class Survey:
         commits = [commit for commit in self.history.commits if commit.time >= since]
         touches = self._touches([commit for commit in commits if commit.counts])
         fixes = self.fixes(within(faults, commits))
-        added = history_table(list(rows["file"]), pasts(self.history, places_of(rows), touches, fixes), only)
+        places, used = places_of(rows), used_places(self.system, by_class=self.unit == "class")
+        added = history_table(places, pasts(self.history, places, touches, fixes), used, only)
         return pd.concat([rows.drop(columns="problem"), added.set_axis(rows.index), rows["problem"]], axis=1)
 
     def fixes(self, faults: Sequence[Fault]) -> dict[Place, list[Fix]]:

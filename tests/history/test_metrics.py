@@ -30,6 +30,7 @@ WORKED = {
     "RecentCoChanges": 1 / 9 + 1 / 4 + 1 / 4,
     "FolderWeeks": ((1 / 9 + 1 / 4 + 1) + (1 / 9 + 1 / 4)) / 2,
     "FolderFixes": (1 / 4 + 1 / 4) / 2,
+    "UsedWeeks": 1 / 9 + 1 / 4,
 }
 
 
@@ -39,8 +40,8 @@ def worked(tmp_path_factory):
     repo.commit("Start", {"p/A.java": java("A", [0, 0]), "p/B.java": java("B", [0])}, day=0)
     repo.commit("Fix a crash", {"p/A.java": java("A", [1, 0]), "p/B.java": java("B", [1])}, day=365, author="two")
     repo.commit("Tune", {"p/A.java": java("A", [2, 0]), "p/B.java": java("B", [2])}, day=365)
-    repo.commit("Extend", {"p/A.java": java("A", [2, 0, 0])}, day=730)
-    repo.commit("Explain", {"p/A.java": "/**\n * An A.\n */\n" + java("A", [2, 0, 0])}, day=730)
+    repo.commit("Extend", {"p/A.java": java("A", [2, 0, "new B().b0()"])}, day=730)
+    repo.commit("Explain", {"p/A.java": "/**\n * An A.\n */\n" + java("A", [2, 0, "new B().b0()"])}, day=730)
     repo.commit("Release", {"NEWS": "Much later.\n"}, day=1500)
     return repo
 
