@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from extractor import workers
 from extractor.cache import Cache
 from extractor.cpp import extract
 from extractor.cpp.compiler import parsing, schedule
@@ -109,3 +110,9 @@ def test_a_crash_costs_the_one_file(tmp_path, monkeypatch):
     }
     assert "crashed" in found.files["bad.h"].problem
     assert found.values("bad.h", "SLOC", level="file") == (1,)
+
+
+def test_workers_that_are_spawned_give_the_same(tmp_path, monkeypatch):
+    forked = Measured(tmp_path, {name: SOURCES[name] for name in ("store.h", "early.cpp")})
+    monkeypatch.setattr(workers, "START_METHOD", "spawn")
+    assert Measured(tmp_path).extraction == forked.extraction

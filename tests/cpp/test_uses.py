@@ -2,6 +2,7 @@
 
 import pytest
 
+from extractor.cpp.project import flags
 from extractor.facts import UseKind
 from tests.cpp.helpers import Measured
 
@@ -213,3 +214,16 @@ def test_library_calls(library_rows, body):
 def test_library_classes(library_rows):
     assert library_rows["Failure"]["DIT"] == 2  # runtime_error, then exception
     assert library_rows["Pool"]["ClassThread"] == 1
+
+
+def test_the_standard_library_is_bound_with_no_compiler_installed(tmp_path, monkeypatch):
+    monkeypatch.setattr(flags, "c_library_folders", list)
+    source = """
+        #include <atomic>
+        #include <iostream>
+        #include <unistd.h>
+        struct Log { std::atomic<int> count; void add() { std::cout << ++count << "\\n"; ::fsync(1); } };
+        """
+    found = Measured(tmp_path, source)
+    assert found.values("Log", "LibraryMethodCalls", "CountAtomicUses") == (3, 1)
+    assert "headers not found: unistd.h." in found.notes

@@ -155,8 +155,7 @@ def children(cursor: Cursor) -> list[Cursor]:
         found.append(child)
         return CONTINUE
 
-    if cursor.node:  # libclang crashes on the null cursor
-        visit(cursor, keep)
+    visit(cursor, keep)
     return found
 
 

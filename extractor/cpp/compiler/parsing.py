@@ -97,8 +97,9 @@ def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[str]]:
     return handles, sorted(name for name in names.values() if not name.startswith(ours))
 
 
-def _skipped(unit: TranslationUnit, handle: int) -> list[tuple[int, int]]:
-    return [(first - HEADING_LINES, last - HEADING_LINES) for first, last in unit.skipped(handle)]
+def _skipped(unit: TranslationUnit, path: str, handle: int) -> list[tuple[int, int]]:
+    ranges = unit.skipped(handle) if _mirror.project.files[path].has_choices else []
+    return [(first - HEADING_LINES, last - HEADING_LINES) for first, last in ranges]
 
 
 def precompile(task: Precompilation) -> Precompiled:
@@ -112,7 +113,7 @@ def precompile(task: Precompilation) -> Precompiled:
             return {path for path, handle in handles.items() if handle in faulty}
         if not unit.save(_mirror.folder / task.name):
             raise RefusedFileError("a precompiled header could not be written")
-        return Precompiled(outside, headers, {path: _skipped(unit, handle) for path, handle in handles.items()})
+        return Precompiled(outside, headers, {path: _skipped(unit, path, each) for path, each in handles.items()})
 
     for _ in range(_ATTEMPTS):
         names = [*task.flags.forced * (not task.base), *task.libraries, *map(name_of, headers)]
@@ -165,7 +166,7 @@ def _bind(task: Parse, definitions: list[str], shared: str) -> _Bound | None:
 def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound | None:
     errors = parse.errors()
     handles, outside = _files(parse)
-    skipped = {path: _skipped(parse, handle) for path, handle in handles.items() if path not in shared.skipped}
+    skipped = {path: _skipped(parse, path, each) for path, each in handles.items() if path not in shared.skipped}
     macros = Definitions(_mirror.project, unit, skipped | shared.skipped)
     if shared.skipped and shared.may_clash(macros.times.keys(), skipped, errors):
         return None

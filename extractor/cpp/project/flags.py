@@ -8,9 +8,12 @@ from pathlib import Path
 
 from clang.cindex import Config
 
+import grammars
+
 # The wheel's own libc++ is used on every machine, so that no result depends on which compiler is installed.
 CPP_LIBRARY = Path(Config.libcxx_dir)
 BUILT_IN_HEADERS = Path(Config.resource_dir) / "include"
+C_STAND_INS = grammars.FOLDER / "c_library"
 
 _ALWAYS = (
     "-nostdinc",
@@ -51,7 +54,9 @@ class Flags:
         return "++" in self.standard
 
     def system_folders(self) -> list[Path]:
-        return [*[CPP_LIBRARY] * self.is_cpp, BUILT_IN_HEADERS, *c_library_folders()]
+        folders = c_library_folders()
+        lacks_c_library = not any((folder / "stdio.h").is_file() for folder in folders)
+        return [*[CPP_LIBRARY] * self.is_cpp, BUILT_IN_HEADERS, *folders, *[C_STAND_INS] * lacks_c_library]
 
     def arguments(self) -> list[str]:
         folders = [f"-isystem{folder}" for folder in (*self.folders, *self.system_folders())]

@@ -43,6 +43,7 @@ class SourceText:
     conditions: list[Directive] = field(default_factory=list)
     unwanted: list[tuple[int, int]] = field(default_factory=list)  # spans that the compiler is not shown
     is_guarded: bool = False
+    has_choices: bool = False  # conditions other than its guard
 
     @cached_property
     def macro_names(self) -> frozenset[str]:
@@ -72,6 +73,7 @@ def scan(text: str) -> SourceText:
             file.conditions.append(each)
             file.includes += (_include(each, match, None, True) for match in _TESTED_HEADER.finditer(each.rest))
             depth += each.name in OPENERS and each is not guard
+            file.has_choices |= depth > 0
             depth -= each.name == "endif" and depth > 0
     return file
 
