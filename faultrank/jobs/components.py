@@ -12,7 +12,7 @@ from predictor.faults import COUNTED_TYPES, Target
 from predictor.reports.report import Report
 
 # The shape of the gamma prior on a module's rate. Where the model expects this many reports, they count as much as it.
-_PRIOR_REPORTS = 2
+_PRIOR_REPORTS = 1
 _REPORTED = {"any": ("bug", "bugs"), "mandelbug": ("Mandelbug", "Mandelbugs")}
 
 

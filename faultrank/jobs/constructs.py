@@ -19,6 +19,7 @@ from predictor.tables import Level
 
 _MOST_CONSTRUCTS = 3
 _MOST_CHECKS = 2
+_LEAST_WEIGHT = 1  # for a check to be advised at all: one lock, or a few catch blocks
 _LEAST_SHARE = 0.5  # of the first check's weight, for a second to be worth naming
 _IO_METRICS = ["LibraryMethodCalls", "CountNioCalls"]
 
@@ -65,7 +66,9 @@ def describe(counts: Mapping[str, float], language: str) -> tuple[str, str]:
     numbered_first = sorted((each for each, _ in named), key=lambda each: len(each.names) == 1)
     return (
         ", ".join(_phrase(each, int(counts[each.metric]), language) for each in numbered_first),
-        ", then ".join(advice for advice in first if checks[advice] >= _LEAST_SHARE * checks[first[0]]),
+        ", then ".join(
+            advice for advice in first if checks[advice] >= max(_LEAST_WEIGHT, _LEAST_SHARE * checks[first[0]])
+        ),
     )
 
 

@@ -93,7 +93,8 @@ def rank_tree(
     if target == "mandelbug":
         tables = with_constructs(tables, choice.model, choice.measured, system)
     tables = {name: weighed.told(each) for name, each in tables.items()}
-    notes = [*system.notes, *typed.notes, *choice.notes, *weighed.notes]
+    on_labels = typed.notes if export or choice.model.probability else []  # a bundled model used none
+    notes = [*system.notes, *on_labels, *choice.notes, *weighed.notes]
     if choice.model.target != target:
         notes.append("The model was not fitted for --target mandelbug: drop --model to use one that was.")
     if model and known:

@@ -67,7 +67,8 @@ def test_of_two_files_of_one_size_the_one_that_locks_comes_first(tmp_path):
     ("counts", "words"),
     [
         ({}, ("", "")),
-        ({"CountCatchBlocks": 1}, ("1 catch block", "a review of error paths")),
+        ({"CountCatchBlocks": 1}, ("1 catch block", "")),
+        ({"CountCatchBlocks": 8}, ("8 catch blocks", "a review of error paths")),
         (
             {"CountSynchronizedBlocks": 14, "CountWaitNotify": 6, "SocketCalls": 3, "CountCatchBlocks": 2},
             (

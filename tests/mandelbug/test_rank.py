@@ -69,7 +69,7 @@ def test_components_weigh_modules_with_no_history(plain_tree, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("share", "factors"), [(1, [10 / 4, 2 / 8]), (0.5, [12 / 6, 8 / 14])])
+@pytest.mark.parametrize(("share", "factors"), [(1, [9 / 3, 1 / 7]), (0.5, [11 / 5, 7 / 13])])
 def test_the_weight_of_a_module_is_its_gamma_poisson_posterior(share, factors):
     placed = Placed([ModuleFault(str(n), "a", None, "BOH", "", "") for n in range(8)], share)
     assert placed.counts() == Counter(a=8)
