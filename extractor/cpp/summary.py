@@ -22,11 +22,10 @@ def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str
         names = sorted(missing, key=lambda name: (-missing[name], name))
         more = f" and {len(names) - _HEADERS_NAMED:,} more" if len(names) > _HEADERS_NAMED else ""
         yield f"C++: headers not found: {', '.join(names[:_HEADERS_NAMED])}{more}."
-        total = calls.total() or 1
         yield (
-            f"C++: sizes and decisions do not need them, but {calls['name'] / total:.1%} of calls were bound by name "
-            f"alone and {calls['unbound'] / total:.1%} are unbound. To bind more, pass each library's folder with -I, "
-            "or a build's --compile-commands."
+            f"C++: decisions are counted without them, but {calls['name'] / (calls.total() or 1):.1%} "
+            "of calls were bound by name alone. To bind more, pass each library's folder with -I, or a build's "
+            "--compile-commands."
         )
     functions = sum(each.facts.has_body and not each.facts.is_linked for file in files for each in file.functions)
     if functions:

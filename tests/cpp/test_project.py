@@ -136,7 +136,7 @@ def test_a_database_can_write_and_run_nothing(tmp_path):
     assert list(out.iterdir()) == []
 
 
-@pytest.mark.parametrize("text", ["", "{not json", '{"a": 1}', '[{"file": "a.cpp"}]'])
+@pytest.mark.parametrize("text", ["", "{not json", '{"a": 1}', '[{"directory": ".", "file": "a.cpp"}]'])
 def test_a_bad_database_is_an_error_only_if_it_was_named(tmp_path, text):
     found = Measured(tmp_path, {"a.cpp": SWITCHED, "compile_commands.json": text})
     assert "is not a compilation database" in found.notes

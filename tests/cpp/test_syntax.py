@@ -108,6 +108,9 @@ def test_unknown_macros_hide_nothing(tmp_path):
         """
         #include <absent/library.h>
         LIB_BEGIN_NAMESPACE
+        #ifdef SOME_OTHER_SYSTEM
+        void other() {}
+        #endif
         class LIB_EXPORT LIB_DEPRECATED("old") Account : public lib::Object {
             DECLARE_DYNAMIC(Account)
             int balance GUARDED_BY(mutex) = 0;
@@ -122,7 +125,7 @@ def test_unknown_macros_hide_nothing(tmp_path):
         """,
     )
     assert [field.member for field in found.files["a.cpp"].classes[0].fields] == ["balance", "MAX"]
-    assert [each.name for each in found.functions] == ["close", "Account", "TEST(Account, Closes)"]
+    assert [each.name for each in found.functions] == ["other", "close", "Account", "TEST(Account, Closes)"]
     assert found.values("Account", "WMC", "DIT") == (3, 1)
 
 

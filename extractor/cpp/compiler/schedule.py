@@ -31,6 +31,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result", Outlined, Precompiled)
 
 _MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
+_MAX_GROUPS = 24  # each keeps about 50 MB in the temporary folder
 _TEXT_PER_UNIT = 1_500_000  # of shared headers: well within the time limit, and work for more than one core
 _DIGEST_SIZE = len(digest())
 _decode_outlines = msgspec.msgpack.Decoder(list[FileOutline]).decode
@@ -75,7 +76,8 @@ class Scheduler:
         members: defaultdict[Flags, list[str]] = defaultdict(list)
         for root in roots:
             members[self._project.flags[root]].append(root)
-        sharers = {flags: own for flags, own in members.items() if flags.is_cpp and len(own) >= units.MIN_SHARERS}
+        largest = sorted(members.items(), key=lambda each: -len(each[1]))[:_MAX_GROUPS]
+        sharers = {flags: own for flags, own in largest if flags.is_cpp and len(own) >= units.MIN_SHARERS}
         tasks = [
             Precompilation(f"libraries{number}", flags, tuple(units.library_headers(self._project, own)))
             for number, (flags, own) in enumerate(sharers.items())

@@ -1,12 +1,12 @@
 """Reading a compile_commands.json. Nothing that it names is run, and only the flags listed here are taken from it."""
 
-import json
 import os
 import re
 import shlex
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any
+
+import msgspec
 
 from extractor.cpp.project.flags import Flags
 from extractor.errors import SourceError
@@ -34,6 +34,13 @@ _MACRO = re.compile(r"[A-Za-z_]\w*(?:\([\w, .]*\))?(?:=[^\n\0]*)?")
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
+class _Entry(msgspec.Struct):
+    directory: str
+    file: str
+    arguments: list[str] = []
+    command: str = ""
+
+
 def find(folder: Path) -> Path | None:
     return next((file for place in _PLACES for file in sorted(folder.glob(place)) if file.is_file()), None)
 
@@ -41,8 +48,8 @@ def find(folder: Path) -> Path | None:
 def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str]) -> dict[str, Flags]:
     """The flags of each of `paths` that the database has. `default` is the standard of C++ (True) and of C."""
     try:
-        entries = json.loads(decode(file.read_bytes()))
-        commands = [(_path(each["directory"], each["file"]), each) for each in entries]
+        entries = msgspec.json.decode(decode(file.read_bytes()), type=list[_Entry])
+        commands = [(_path(each.directory, each.file), each) for each in entries]
         old_root = _root_when_built([source for source, _ in commands], root, paths)
         found = {}
         for source, entry in sorted(commands, key=lambda command: (command[0], str(command[1])), reverse=True):
@@ -51,9 +58,8 @@ def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str
         return found
     except OSError as error:
         raise SourceError(f"{file} cannot be read: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError, AttributeError, RefusedFileError) as error:
-        reason = f"an entry has no {error}" if isinstance(error, KeyError) else error
-        raise SourceError(f"{file} is not a compilation database ({reason}); generate it again") from error
+    except (ValueError, RefusedFileError) as error:
+        raise SourceError(f"{file} is not a compilation database ({error}); generate it again") from error
 
 
 def _path(folder: str, name: str) -> Path:
@@ -70,9 +76,9 @@ def _root_when_built(sources: list[Path], root: Path, paths: Collection[str]) ->
     return max(sorted(set(roots)), key=roots.count, default=root)
 
 
-def _flags(entry: dict[str, Any], standard: str, old_root: Path, root: Path) -> Flags:
+def _flags(entry: _Entry, standard: str, old_root: Path, root: Path) -> Flags:
     def here(name: str) -> Path:
-        path = _path(entry["directory"], name)
+        path = _path(entry.directory, name)
         return root / path.relative_to(old_root) if path.is_relative_to(old_root) else path
 
     macros, folders, forced = [], [], []
@@ -100,13 +106,15 @@ def _standard(match: re.Match[str]) -> str:
     return f"gnu{match[2]}" if match[2] in ("89", "90", "99", "11", "17", "23") else ""
 
 
-def _arguments(entry: dict[str, Any]) -> Iterator[str]:
+def _arguments(entry: _Entry) -> Iterator[str]:
     """With response files read, and MSVC's `/D` written as `-D`."""
-    is_windows = bool(_WINDOWS_PATH.match(entry["directory"]))
-    words = entry.get("arguments") or _split(entry["command"], is_windows)
+    is_windows = bool(_WINDOWS_PATH.match(entry.directory))
+    words = entry.arguments or _split(entry.command, is_windows)
+    if not words:
+        raise ValueError(f"{entry.file} has no command")
     is_msvc = any(PurePosixPath(word.replace("\\", "/")).stem.lower() in ("cl", "clang-cl") for word in words[:2])
     for word in words:
-        for each in _response(entry["directory"], word[1:], is_windows) if word.startswith("@") else [word]:
+        for each in _response(entry.directory, word[1:], is_windows) if word.startswith("@") else [word]:
             yield "-" + each[1:] if is_msvc and re.match("/(?:[IDU]|FI|std:|external:I)", each) else each
 
 

@@ -48,12 +48,20 @@ class _Reader:
 
     def declarations(self, place: _Place, index: int, end: int) -> None:
         while True:
-            for other in self.stream.branch.others.pop(index, ()):
-                stream = Stream(other)
-                _Reader(self.parsed, stream).declarations(replace(place), 0, stream.size)
+            self._other_branches(place, index)
             if index >= end:
                 return
             index = max(self._declaration(place, index, end), index + 1)
+
+    def _other_branches(self, place: _Place, index: int) -> None:
+        """Read those at the start of a declaration, or after the unknown macros that precede it."""
+        while self.stream.branch.others:
+            for other in self.stream.branch.others.pop(index, ()):
+                stream = Stream(other)
+                _Reader(self.parsed, stream).declarations(replace(place), 0, stream.size)
+            if not words.looks_like_macro(self.text[index]):
+                return
+            index = self.stream.after[index + 1] if self.text[index + 1] == "(" else index + 1
 
     def _declaration(self, place: _Place, start: int, end: int) -> int:
         text, stream = self.text, self.stream
