@@ -27,7 +27,7 @@ from predictor.tables import Table, measured_table
 # Chosen with tools.compare_features.
 _CODE = ["SLOC", "HalsteadVocabulary", "SumCognitive"]
 FEATURES = {
-    WITH_HISTORY: [*_CODE, "RecentWeeks", "RecentChurn", "RecentFixes", "FolderWeeks", "UsedWeeks"],
+    WITH_HISTORY: [*_CODE, "RecentWeeks", "RecentChurn", "RecentFixes", "UsedWeeks"],
     WITHOUT_HISTORY: [*_CODE, "CBO"],
 }
 DESCRIPTIONS = {
