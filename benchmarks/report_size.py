@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from string import ascii_lowercase
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.cost import cost_of
@@ -62,27 +63,30 @@ def generated_tree(folder: Path) -> Path:
     return folder
 
 
-def seconds_in_browser(report: Path) -> dict[str, float]:
-    """Each step lasts until its result has been painted."""
+def browser_cpu() -> float:
+    own = (each for each in psutil.Process().children(recursive=True) if "chrom" in each.name())
+    return sum(sum(each.cpu_times()[:2]) for each in own)
+
+
+def seconds_in_browser(report: Path) -> dict[str, tuple[float, float]]:
+    """By the clock, and of CPU in all the browser's processes. Each step lasts until its result has been painted."""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.wait_for_timeout(5000)  # for the browser's own start
 
-        def load() -> None:
-            page.goto(report.resolve().as_uri())
-            page.wait_for_selector("#budget-answer:not(:empty)")
-
-        def timed(step: Callable[[], object]) -> float:
-            started = time.perf_counter()
+        def timed(step: Callable[[], object], until: str = "body") -> tuple[float, float]:
+            cpu, started = browser_cpu(), time.perf_counter()
             step()
+            page.wait_for_selector(until)
             page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-            return time.perf_counter() - started
+            return time.perf_counter() - started, browser_cpu() - cpu
 
         return {
-            "load": timed(load),
+            "load": timed(lambda: page.goto(report.resolve().as_uri()), "#budget-answer:not(:empty)"),
             "zoom in": timed(lambda: page.dispatch_event(".tile.folder", "click")),
             "sort by name": timed(lambda: page.dispatch_event("#rows th:nth-child(2) button", "click")),
             "search": timed(lambda: page.fill("#search", "ab")),
-            "open a file": timed(lambda: page.dispatch_event("#rows button.name", "click")),
+            "open a file": timed(lambda: page.dispatch_event("#rows button.name", "click"), "#drawer h2"),
         }
 
 
@@ -97,8 +101,10 @@ def main() -> None:
                 sys.exit(cost.errors)
             print(f"{cost.errors}rank: {cost.wall:.0f} s, {cost.cpu:.0f} s of CPU")
         size, seconds = report.stat().st_size, seconds_in_browser(report)
-    print(f"size: {size / 1e6:.1f} MB", *(f"{step}: {each:.2f} s" for step, each in seconds.items()), sep="\n")
-    sys.exit(size > MOST_BYTES or max(seconds.values()) > MOST_SECONDS)
+    print(f"size: {size / 1e6:.1f} MB")
+    for step, (wall, cpu) in seconds.items():
+        print(f"{step}: {wall:.2f} s, {cpu:.2f} s of CPU")
+    sys.exit(size > MOST_BYTES or max(seconds.values())[0] > MOST_SECONDS)
 
 
 if __name__ == "__main__":

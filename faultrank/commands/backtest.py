@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from faultrank.commands.conclusions import print_conclusion
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.columns import print_table
@@ -57,11 +58,12 @@ def backtest(
         write_text(backtest_page(result), report)
     if output:
         write_table(table, output)
+        print_notes(table)
     else:
         _print_dates(result)
         show()
         _print_means(result)
-    print_notes(table)
+        print_conclusion(result.notes, result.verdict)
 
 
 def _print_dates(result: "Backtest") -> None:

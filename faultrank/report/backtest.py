@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from faultrank.jobs.module_periods import ALL_FAULTS
 from faultrank.report.charts import Axis, Chart, Intervals, Series
 from faultrank.report.page import render
 from predictor.backtest import ALL_DATES, FIRST, OURS, SIZE, Backtest
@@ -24,6 +25,7 @@ def backtest_page(result: Backtest) -> str:
         by_code=_effort(curves[curves["of"] == "code"], "Share of the lines read"),
         leads=Intervals(f"ROC area of {OURS}, less that of", list(result.leads.items()), guide=0, form="{:+.3f}"),
         rankings={name: name for name in areas},
+        is_for_mandelbugs=ALL_FAULTS in areas,
         ours=OURS,
         size=SIZE,
         first=FIRST,

@@ -46,4 +46,4 @@ def _joined(names: Sequence[str], suffix: str) -> Markup:
 
 
 def _percent(share: float) -> str:
-    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+    return f"{share:.1%}" if 0 < share < 0.0095 else f"{share:.0%}"

@@ -4,14 +4,16 @@ from collections import Counter
 from heapq import nlargest
 from pathlib import Path
 
+from extractor.memory import collector_paused
 from extractor.metrics.history import HISTORY_CATALOGUE
 from faultrank.jobs.changes import ChangedRanking
 from faultrank.jobs.mandelbug_view import mandelbug_view
 from faultrank.jobs.rank_tree import TreeRanking
 from faultrank.jobs.tables import LABELS
 from faultrank.output.terminal import printable
+from faultrank.report.details import details_of
 from faultrank.report.page import packed, render
-from faultrank.report.rows import Rows, add_mandelbugs, levels_of
+from faultrank.report.rows import Rows, add_counts, add_mandelbugs, levels_of
 from predictor.estimators import Linear
 from predictor.models import Model
 from predictor.ranking import Ranking
@@ -19,13 +21,18 @@ from predictor.ranking import Ranking
 _SCRIPTS = ["elements", "squarify", "map", "budget", "table", "drawer", "start"]
 _COMPARED_WITH_SIZE = 20
 _WEIGHTS_SHOWN = 12
+_PARCEL = 250  # files whose details are packed together
 
 
+@collector_paused()
 def rank_page(ranking: Ranking) -> str:
     levels = levels_of(ranking)
     # People read files or classes, so a ranking of modules is planned in their files.
     main = levels["file" if ranking.level == "module" and "file" in levels else ranking.level]
     tree = ranking if isinstance(ranking, TreeRanking) else None
+    details = list(details_of(tree)) if tree and "file" in levels else []
+    if details:
+        add_counts(levels["file"], details)
     mandelbugs = mandelbug_view(tree) if tree else None
     if mandelbugs:
         add_mandelbugs(levels, ranking, mandelbugs)
@@ -49,6 +56,8 @@ def rank_page(ranking: Ranking) -> str:
         troubled=[file.facts for file in tree.system.files if file.facts.parse != "ok"] if tree else [],
         left_out=Counter((file.module, file.role) for file in tree.tree.left_out).most_common() if tree else [],
         fades=any(HISTORY_CATALOGUE[name].is_recent for name in HISTORY_CATALOGUE.keys() & ranking.model.feature_names),
+        parcels=[packed(details[at : at + _PARCEL]) for at in range(0, len(details), _PARCEL)],
+        parcel_size=_PARCEL,
         data=packed({"levels": list(levels.values()), "main": main.kind, "subject": printable(_subject(ranking))}),
     )
 

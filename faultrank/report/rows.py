@@ -14,7 +14,7 @@ from faultrank.jobs.tables import LABELS
 from faultrank.output.columns import shortened
 from faultrank.output.listing import Listing, decimals_for
 from faultrank.output.terminal import printable
-from faultrank.report.details import Details, details_of
+from faultrank.report.details import Details
 from predictor.ranking import Ranking
 from predictor.scoring import score
 from predictor.tables import LEVELS, PLURAL, Level
@@ -43,7 +43,8 @@ class Row(Struct, omit_defaults=True, gc=False):
     parent: int | None = None  # its position in the next level up
     values: list[float] = []  # of the model's features, if the model scored this row itself
     raised_by: list[int] = []  # positions in `values`, the strongest first
-    details: Details | None = None
+    complexity: int | None = None  # of a tree's file: the highest cyclomatic complexity of its methods
+    fixes: int | None = None  # of a file with a history
     mandelbug: Mandelbug | None = None
 
 
@@ -71,10 +72,13 @@ def levels_of(ranking: Ranking) -> dict[Level | None, Rows]:
                 row.parent = positions.get(parent)
     if isinstance(ranking, TreeRanking):
         _add_values(levels[ranking.measured.level], ranking)
-        if "file" in levels:
-            for row, details in zip(levels["file"].rows, details_of(ranking), strict=True):
-                row.details = details
     return levels
+
+
+def add_counts(files: Rows, details: list[Details]) -> None:
+    """What the table sorts by. The page unpacks the other details only when a file is opened."""
+    for row, own in zip(files.rows, details, strict=True):
+        row.complexity, row.fixes = own.methods[0].cyclomatic if own.methods else 0, own.fix_count
 
 
 def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, view: MandelbugView) -> None:
@@ -113,7 +117,7 @@ def _add_values(level: Rows, ranking: TreeRanking) -> None:
     scored = score(ranking.model, ranking.measured)
     names = ranking.model.feature_names
     level.features = [Feature(printable(name), printable(LABELS.get(name, name))) for name in names]
-    values, reasons = scored.values.round(6).to_numpy(dtype=float).tolist(), scored.reasons(_MOST_REASONS)
+    values, reasons = scored.values.round(4).to_numpy(dtype=float).tolist(), scored.reasons(_MOST_REASONS)
     positions = {key: at for at, key in enumerate(_keys(ranking.measured.identity))}
     for row, key in zip(level.rows, _keys(ranking.tables[ranking.measured.level]), strict=True):
         row.values = values[positions[key]]

@@ -18,7 +18,9 @@ def ranked(source, folder, *options):
 
 @pytest.fixture(scope="module")
 def made(project, tmp_path_factory):
-    return ranked(project.path, tmp_path_factory.mktemp("made"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("faultrank.report.rank._PARCEL", 4)  # so that a small project has several
+        return ranked(project.path, tmp_path_factory.mktemp("made"))
 
 
 @pytest.fixture
@@ -37,6 +39,7 @@ def names_in(page, place):
 
 def cells_under(page, heading):
     rows = page.locator("#drawer section", has=page.get_by_role("heading", name=heading)).locator("tbody tr")
+    rows.first.wait_for()
     return [row.locator("td").all_inner_texts() for row in rows.all()]
 
 
@@ -61,12 +64,15 @@ def test_the_map_drills_down_to_a_file(page, ranking):
     for a, b in itertools.combinations(boxes.values(), 2):
         axes = ("x", "width"), ("y", "height")
         assert any(min(a[at] + a[size], b[at] + b[size]) - max(a[at], b[at]) < 1 for at, size in axes)
+    for rank, file in ranking.loc[ranking["module"] == "core", ["rank", "file"]].to_numpy():
+        band = sum(rank > last for last in (1, 3, 5, 11))  # 2%, 5%, 10% and 25% of 42, rounded up
+        expect(page.locator(f'.tile[title="{file}"]')).to_contain_class(f"band-{band}")
 
     page.locator('.tile[title="core/Core3.java"]').click()
     expect(page.locator("#drawer h2")).to_have_text("Core3.java")
     page.get_by_role("button", name="Close").click()
     page.locator("#crumbs button").first.click()
-    expect(page.locator(f'.tile[title="{ranking["file"][0]}"]')).to_contain_class("band-0")
+    expect(page.locator('.tile[title="ui"]')).to_be_visible()
 
 
 def test_the_map_works_by_keyboard(page):

@@ -115,13 +115,14 @@ function about(row) {
 }
 
 /** Returns the function that opens a row. */
-function startDrawer() {
+function startDrawer(detailsOf) {
   const drawer = byId("drawer");
-
   let visited = [];
-  function show(trail) {
+
+  async function show(trail) {
     visited = trail;
     const row = trail.at(-1);
+    row.details ??= await detailsOf(row);
     const title = element("h2", { id: "drawer-title", tabIndex: -1 }, row.short);
     const back = trail.length > 1 && element("button", { type: "button", onclick: () => show(trail.slice(0, -1)) }, "Back");
     const close = element("button", { type: "button", onclick: () => drawer.close() }, "Close");

@@ -4,7 +4,7 @@ const byId = (id) => document.getElementById(id);
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const grouped = (value) => numbers.format(value);
 const total = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
-const percent = (share) => (share > 0 && share < 0.005 ? "under 1%" : `${Math.round(100 * share)}%`);
+const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.0095 ? 1 : 0)}%`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const counted = (count, level) => `${grouped(count)} ${count === 1 ? level.kind : level.plural}`;
 const scoreText = (row) => row.score.toFixed(row.level.decimals);

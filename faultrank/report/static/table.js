@@ -10,15 +10,13 @@ function columnsOf(level) {
     { heading, cell, isNumber: true, direction: "descending", compare: (a, b) => value(b) - value(a) }
   );
   const name = (row) => [opener(row), element("span", { className: "where" }, row.where)];
-  const complexity = (row) => row.details.methods[0]?.[2] ?? 0;
-  const [{ details }] = level.rows;
   return [
     { ...RANKED, direction: "ascending", compare: (a, b) => a.rank - b.rank },
     { heading: capitalised(level.kind), cell: name, direction: "ascending", compare: (a, b) => collator.compare(a.short, b.short) },
     largestFirst("Score", (row) => row.score, scoreText),
     level.rows.some((row) => row.lines) && largestFirst("Lines", (row) => row.lines),
-    details && largestFirst("Max cyclomatic", complexity),
-    details?.fix_count != null && largestFirst("Past fixes", (row) => row.details.fix_count),
+    "complexity" in level.rows[0] && largestFirst("Max cyclomatic", (row) => row.complexity),
+    "fixes" in level.rows[0] && largestFirst("Past fixes", (row) => row.fixes),
     { heading: "Why", cell: (row) => row.reasons },
   ].filter(Boolean);
 }
@@ -39,7 +37,7 @@ function startTable(levels, first) {
   function draw() {
     const words = search.value.toLowerCase().split(/\s+/);
     const text = (row) => (row.text ??= `${row.name} ${row.where} ${row.reasons}`.toLowerCase());
-    found = level.rows.filter((row) => (row.listed || !changedOnly?.checked) && words.every((word) => text(row).includes(word)));
+    found = level.rows.filter((row) => (row.listed || !changedOnly?.checked) && words.every((word) => !word || text(row).includes(word)));
     found.sort(isReversed ? (a, b) => sortedBy.compare(b, a) : sortedBy.compare);
     const ascends = (sortedBy.direction === "ascending") !== isReversed;
     for (const [at, cell] of [...table.tHead.rows[0].cells].entries()) {
