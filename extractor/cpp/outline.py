@@ -59,6 +59,10 @@ class Role(IntEnum):
     LOCAL = 2  # it builds a local variable, which may be a scoped lock
     FIRST_STATEMENT = 3
 
+    @property
+    def is_local(self) -> bool:
+        return self >= Role.LOCAL
+
 
 class Reference(Struct, array_like=True, frozen=True, gc=False):
     kind: UseKind

@@ -120,10 +120,11 @@ class _Outliner:
         return lines[0], min(lines), max(lines)
 
     def _references(self, piece: Piece) -> tuple[References, set[int | None]]:
-        if not piece.stream.branch.is_compiled:
-            return [], set()
         reader = ReferenceReader(self.source, self.bound, piece)
-        return reader.read(self.tokens[piece]), reader.parameters_read
+        references = reader.read(self.tokens[piece])
+        if not piece.stream.branch.is_compiled:  # it has no couplings, but its scoped locks can be told by name
+            references = [each for each in references if each[0].role.is_local]
+        return references, reader.parameters_read
 
     def _variables(self, piece: Piece, scope: str) -> list[Variable]:
         stream = piece.stream

@@ -145,7 +145,7 @@ def test_code_for_another_platform_has_size_and_decisions_but_no_couplings(tmp_p
         tmp_path,
         """struct Clock { void tick(); };
         #ifdef SOME_OTHER_SYSTEM
-        class Timer { Clock clock; int wait(int n) {
+        class Timer { Clock clock; int wait(int n) { std::lock_guard<std::mutex> hold(mutex);
         #ifdef FINE
             if (n) clock.tick();
         #else
@@ -161,7 +161,7 @@ def test_code_for_another_platform_has_size_and_decisions_but_no_couplings(tmp_p
         #endif
         """.rstrip(" "),
     )
-    assert found.values("Timer", "WMC", "SLOC") == (2, 7)
+    assert found.values("Timer", "WMC", "SLOC", "CountSynchronizedMethods") == (2, 7, 1)
     assert math.isnan(found.values("Timer", "CBO")[0])
     assert found.values("Clock", "CBO") == (0,)
     assert found.function("both").line == 12

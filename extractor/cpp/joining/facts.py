@@ -29,8 +29,7 @@ class Joiner:
             self._complete_class(each)
         for function in self._index.functions:
             references = function.outline.references if _is_linked(function) else []
-            context = Context(function.path, function.name, function.owner)
-            self._linked[function] = list(self._link(references, context))
+            self._linked[function] = list(self._link(references, _context(function)))
         declarations = {each.definition: each for each in self._index.functions if each.definition}
         for function in self._index.functions:
             self._complete_function(function, declarations.get(function))
@@ -75,13 +74,16 @@ class Joiner:
         facts.name = facts.name if function.owner else function.name
         facts.is_linked = _is_linked(function)
         facts.code.uses = _uses(self._linked[function])
-        for reference, link, lines in self._linked[function]:
-            is_local = reference.role in (Role.LOCAL, Role.FIRST_STATEMENT)
-            is_construction = link.kind is UseKind.CALL or bool(reference.target)
-            if is_local and is_construction and self._locks.is_taken_by(link):
+        for reference, lines in function.outline.references:
+            links = self._linker.links(reference, _context(function)) if reference.role.is_local else []
+            if any(self._locks.is_taken_by(link) for link in links):
                 facts.code.marks += [(Mark.SYNCHRONIZED_BLOCK, line) for line in lines]
                 facts.is_synchronized |= reference.role is Role.FIRST_STATEMENT
         self._files[function.path].facts.functions.append(facts)
+
+
+def _context(function: Function) -> Context:
+    return Context(function.path, function.name, function.owner)
 
 
 def _is_linked(function: Function) -> bool:
