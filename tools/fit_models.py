@@ -25,10 +25,10 @@ from predictor.models import Feature, Model, TrainingSet, to_json
 from predictor.tables import Table, measured_table
 
 # Chosen with tools.compare_features.
-_CODE = ["SLOC", "HalsteadVocabulary", "SumCognitive"]
+_SIZE = ["SLOC", "HalsteadVocabulary"]
 FEATURES = {
-    WITH_HISTORY: [*_CODE, "RecentWeeks", "RecentChurn", "RecentFixes", "UsedWeeks"],
-    WITHOUT_HISTORY: [*_CODE, "CBO"],
+    WITH_HISTORY: [*_SIZE, "SumCognitive", "RecentWeeks", "RecentChurn", "RecentFixes", "UsedWeeks"],
+    WITHOUT_HISTORY: [*_SIZE, "OCAIC"],
 }
 DESCRIPTIONS = {
     WITH_HISTORY: "the bundled one of code and history",
