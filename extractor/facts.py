@@ -1,8 +1,8 @@
 """What a front end says about one file: typed, language-neutral and serialisable. No metric is computed here.
 
 Every token of a file lies in exactly one piece of `Code`: its function's, else its innermost class's, else the file's.
-A class is known by a `key` that its front end chooses and that is unique in the tree; a method or field by the key of
-its class and a `member` that is unique in that class. A free function or a global has the owner "".
+A class is known by a `key` that its front end chooses and that is unique in its language; a method or field by the
+key of its class and a `member` that is unique in that class. A free function or a global has the owner "".
 """
 
 from enum import IntEnum, StrEnum

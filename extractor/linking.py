@@ -1,5 +1,6 @@
 """Joining the facts of separate files: methods to their classes, classes to their bases and to what they use."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -10,8 +11,16 @@ from extractor.tree import SourceFile
 
 
 def link(measured: Iterable[tuple[SourceFile, FileFacts]]) -> System:
-    files = sorted((File(source, facts) for source, facts in measured), key=lambda file: file.source.path)
-    classes: dict[str, Class] = {}
+    """Each language is linked by itself, as a Java class and a C++ class may have the same key."""
+    known: defaultdict[str, dict[str, Class]] = defaultdict(dict)
+    files = [File(source, facts, known[source.language]) for source, facts in measured]
+    files.sort(key=lambda file: file.source.path)
+    for language, classes in known.items():
+        _link_language([file for file in files if file.source.language == language], classes)
+    return System(files, [each for file in files for each in file.classes])
+
+
+def _link_language(files: Sequence[File], classes: dict[str, Class]) -> None:
     for file in files:
         file.pieces.append(Piece(file.facts.code, file, None))
         for facts in file.facts.classes:
@@ -21,7 +30,6 @@ def link(measured: Iterable[tuple[SourceFile, FileFacts]]) -> System:
     _place_functions(files, classes)
     _link_inheritance(classes)
     _link_uses(classes)
-    return System(files, classes)
 
 
 def _place(piece: Piece) -> None:

@@ -36,11 +36,12 @@ def _calls_by_target(system: System) -> Counter[str]:
     free = {each.facts.member for file in system.files for each in file.functions if not each.facts.owner}
     inside = outside = unbound = 0
     call = UseKind.CALL
-    for use in (u for file in system.files for piece in file.pieces for u in piece.code.uses if u.kind is call):
-        if not use.bound:
-            unbound += len(use.lines)
-        elif use.owner in system.classes or (not use.owner and use.member in free):
-            inside += len(use.lines)
-        else:
-            outside += len(use.lines)
+    for file in system.files:
+        for use in (use for piece in file.pieces for use in piece.code.uses if use.kind is call):
+            if not use.bound:
+                unbound += len(use.lines)
+            elif use.owner in file.known or (not use.owner and use.member in free):
+                inside += len(use.lines)
+            else:
+                outside += len(use.lines)
     return Counter(system=inside, library=outside, unbound=unbound)

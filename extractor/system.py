@@ -16,6 +16,7 @@ from extractor.tree import SourceFile
 class File:
     source: SourceFile
     facts: FileFacts
+    known: dict[str, Class]  # by key, the classes that its code can mean: all those of its language
     classes: list[Class] = field(default_factory=list)  # those that it defines
     functions: list[Function] = field(default_factory=list)  # those whose bodies it holds, or that have none
     pieces: list[Piece] = field(default_factory=list)
@@ -53,17 +54,17 @@ class Function(Piece):
 @dataclass(eq=False, repr=False)
 class System:
     files: list[File]
-    classes: dict[str, Class]  # by key
+    classes: list[Class]
     notes: list[str] = field(default_factory=list)
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
     @cached_property
-    def callers(self) -> dict[tuple[str, str], list[Function]]:
-        """The functions that call each target, by its owner and member."""
+    def callers(self) -> dict[tuple[str, str, str], list[Function]]:
+        """The functions that call each target, by its language, owner and member."""
         callers = defaultdict(list)
         for file in self.files:
             for function in file.functions:
                 for use in function.code.uses:
                     if use.kind is UseKind.CALL:
-                        callers[use.owner, use.member].append(function)
+                        callers[file.source.language, use.owner, use.member].append(function)
         return dict(callers)

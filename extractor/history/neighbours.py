@@ -12,6 +12,6 @@ def used_places(system: System, by_class: bool) -> dict[Place, set[Place]]:
     for file in system.files:
         for piece in file.pieces:
             client = class_place(piece.owner, file) if by_class else Place(file.source.path)
-            for server in filter(None, {system.classes.get(use.owner) for use in piece.code.uses}):
+            for server in filter(None, {file.known.get(use.owner) for use in piece.code.uses}):
                 used[client].add(class_place(server, file) if by_class else Place(server.file.source.path))
     return {client: servers - {client} for client, servers in used.items()}

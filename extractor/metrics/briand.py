@@ -8,7 +8,7 @@ from extractor.facts import UseKind
 from extractor.metrics.metric import ABOVE_METHODS, Family, RollUp
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, count, every_line
-from extractor.system import Class, Piece, System
+from extractor.system import Class, Piece
 
 FAMILY = Family("Briand, Devanbu and Melo", "El Emam, Benlarbi, Goel and Rai (1999), section 2.2")
 
@@ -60,12 +60,12 @@ def _relationships(client: Class, server: Class) -> list[Relationship]:
     return [_OTHER]
 
 
-def _interactions(system: System, pieces: Iterable[Piece]) -> Iterator[tuple[Site, Class, Relationship]]:
+def _interactions(pieces: Iterable[Piece]) -> Iterator[tuple[Site, Class, Relationship]]:
     for piece in pieces:
         if client := piece.owner:
-            own = client.facts.key
+            own, known = client.facts.key, piece.file.known
             for use in piece.code.uses:
-                if use.owner != own and use.kind in _INTERACTIONS and (server := system.classes.get(use.owner)):
+                if use.owner != own and use.kind in _INTERACTIONS and (server := known.get(use.owner)):
                     for relationship in _relationships(client, server):
                         yield (piece, use), server, relationship
 
@@ -73,7 +73,7 @@ def _interactions(system: System, pieces: Iterable[Piece]) -> Iterator[tuple[Sit
 @shared
 def _imports(scope: Scope) -> Tally:
     tally = defaultdict(list)
-    for site, _, relationship in _interactions(scope.system, scope.pieces):
+    for site, _, relationship in _interactions(scope.pieces):
         tally[relationship.import_prefix, site[1].kind].append(site)
     return tally
 
@@ -83,7 +83,7 @@ def _exports(scope: Scope) -> Tally:
     if _exports not in system.memo:  # one pass over the system serves every class
         tallies: defaultdict[Class, Tally] = defaultdict(lambda: defaultdict(list))
         pieces = (piece for file in system.files for piece in file.pieces)
-        for site, server, relationship in _interactions(system, pieces):
+        for site, server, relationship in _interactions(pieces):
             tallies[server][relationship.export_prefix, site[1].kind].append(site)
         system.memo[_exports] = tallies
     tally: Tally = system.memo[_exports][scope.subject]

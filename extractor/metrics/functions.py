@@ -51,7 +51,7 @@ def _declare(
         column(name, label, definition, combine, ALL_LEVELS)
         return
     column(name, label, definition, sum, ("method",))
-    column(f"Sum{name}", f"{label} in all", f"The sum of `{name}` over the functions.", sum, ABOVE_METHODS)
+    column(f"Sum{name}", f"total {label}", f"The sum of `{name}` over the functions.", sum, ABOVE_METHODS)
     column(f"Avg{name}", f"{label} per method", f"The mean of `{name}`, not rounded.", _mean, ABOVE_METHODS)
     column(f"Max{name}", f"{label} in its worst method", f"The maximum of `{name}`.", _maximum, ABOVE_METHODS)
 
@@ -69,7 +69,11 @@ def _cognitive(system: System, function: Function) -> int:
 def _inputs(system: System, function: Function) -> int:
     facts = function.facts
     reads = [use.kind for use in function.code.uses].count(UseKind.READ)
-    return len(system.callers.get((facts.owner, facts.member), ())) + facts.parameters_read + reads
+    return (
+        len(system.callers.get((function.file.source.language, facts.owner, facts.member), ()))
+        + facts.parameters_read
+        + reads
+    )
 
 
 def _outputs(system: System, function: Function) -> int:

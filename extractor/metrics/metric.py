@@ -45,7 +45,7 @@ C = TypeVar("C", bound=Compute)
 @dataclass(frozen=True)
 class Metric:
     name: str
-    label: str  # plain words that can follow a number: "12 try blocks"
+    label: str  # plain words: a plural that can follow a number, as in "12 try blocks", or a quantity's name
     definition: str
     family: str
     source: str
@@ -121,7 +121,7 @@ _VERBS = (
 
 def at_use(scope: Scope, piece: Piece, use: Use) -> list[Evidence]:
     """A row for each of the use's lines."""
-    target = scope.system.classes.get(use.owner)
+    target = piece.file.known.get(use.owner)
     name = ".".join(filter(None, [target.facts.name if target else use.owner, use.member]))
     client = f"{piece.owner.facts.name} " if piece.owner and piece.owner not in scope.classes else ""
     what = f"{client}{_VERBS[use.kind]} {name}{'' if use.bound else ' (unbound)'}"

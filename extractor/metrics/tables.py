@@ -109,7 +109,7 @@ def _file_rows(system: System, metrics: list[Metric]) -> Iterator[Row]:
     written = [metric for metric in metrics if metric not in of_classes]
     names = [metric.name for metric in written + of_classes]
     order = [names.index(metric.name) for metric in metrics]
-    by_class = {each: _values(of_class(system, each), of_classes) for each in system.classes.values()}
+    by_class = {each: _values(of_class(system, each), of_classes) for each in system.classes}
     for file in system.files:
         if file.facts.parse == "failed":
             yield file, [], _unparsed(system, file, metrics)

@@ -62,7 +62,7 @@ def _find_class(system: System, name: str) -> Class:
     def placed(each: Class) -> str:
         return f"{each.file.source.path}:{each.facts.name}"
 
-    classes = system.classes.values()
+    classes = system.classes
     found = [each for each in classes if name in (each.facts.name, placed(each))]
     found = found or [each for each in classes if each.facts.name.endswith((f".{name}", f"::{name}"))]
     if len(found) == 1:

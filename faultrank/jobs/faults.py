@@ -65,7 +65,7 @@ def faults(
             return _table(rows, level, [*export.notes, f"No commits were read: {error}.", *notes])
         commits = _between(history, since, until)
         typed = typed_faults(history, export)
-        system = measure(tree, run) if level == "class" else System([], {})
+        system = measure(tree, run) if level == "class" else System([], [])
         rows = list(_rows(Survey(tree, system, history, level), within(typed.faults, commits)))
     if level == "file" and isinstance(since, str) and not _day(since):
         then = names_in(read_history(tree.path, _commit(history, since), run, years=0), history)

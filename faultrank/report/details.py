@@ -91,16 +91,17 @@ def _references(system: System) -> tuple[Tallies, Tallies]:
     """Both ways. A call leads to the file with the body, which in C++ is seldom the one with the class."""
     bodies = defaultdict(list)
     for function in (function for file in system.files for function in file.functions if function.facts.has_body):
-        bodies[function.facts.owner, function.facts.member].append(function.file.source.path)
+        source = function.file.source
+        bodies[source.language, function.facts.owner, function.facts.member].append(source.path)
     uses: Tallies = defaultdict(Counter)
     used_by: Tallies = defaultdict(Counter)
     for file in system.files:
         path = file.source.path
         for use in (use for piece in file.pieces for use in piece.code.uses if use.bound):
-            if places := bodies.get((use.owner, use.member)):
+            if places := bodies.get((file.source.language, use.owner, use.member)):
                 target = places[0] if len(places) == 1 else nearest(path, places)
             else:
-                target = system.classes[use.owner].file.source.path if use.owner in system.classes else path
+                target = file.known[use.owner].file.source.path if use.owner in file.known else path
             if target != path:
                 uses[path][target] += len(use.lines)
                 used_by[target][path] += len(use.lines)

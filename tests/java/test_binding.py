@@ -54,7 +54,7 @@ def test_classes_of_one_name_stay_apart_and_the_nearest_is_meant():
             }.items()
         }
     )
-    parents = {each.file.source.path: [p.file.source.path for p in each.parents] for each in system.classes.values()}
+    parents = {each.file.source.path: [p.file.source.path for p in each.parents] for each in system.classes}
     assert parents["old/p/Sub.java"] == ["old/p/Base.java"]
     assert parents["new/p/Sub.java"] == ["new/p/Base.java"]
 

@@ -21,7 +21,7 @@ ONE_ROW_EACH = [
 
 def test_each_count_has_one_row_of_evidence_for_each_unit():
     system = java_system(java_sources(FIXTURES / "demo") | java_sources(FIXTURES / "worked") | java_sources(HUB))
-    for subject in system.classes.values():
+    for subject in system.classes:
         scope = of_class(system, subject)
         for name, metric in CATALOGUE.items():
             rows = evidence_for(metric, scope)
