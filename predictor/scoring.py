@@ -1,6 +1,7 @@
 """Applying a model to a table: a score for each row, and the metrics that raised it."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from predictor.tables import PLURAL, Table
 _REASONS_SHOWN = 3
 _LEAST_SHARE = 0.1  # of a row's strongest reason, for another to be worth naming
 _NEIGHBOURS = 15
-_FLAG_VERBS = ("has ", "is ", "imports ")  # other labels follow a number
+_FLAG_VERBS = ("has ", "is ", "imports ")
 
 
 class Reason(NamedTuple):
@@ -62,14 +63,21 @@ class Scored:
 
 
 def phrase(reason: Reason, labels: Mapping[str, str]) -> str:
-    value = f"{reason.value:,.0f}" if abs(reason.value) >= 100 else f"{reason.value:.3g}"
+    value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
     standing = f"{'top' if reason.is_high else 'lowest'} {math.ceil(round(100 * reason.share, 6))}%"
     label = labels.get(reason.metric)
     if label is None:
         return f"{reason.metric} {value} ({standing})"
     if label.startswith(_FLAG_VERBS):
         return label if reason.value == 1 else f"{label}: {value} ({standing})"
-    return f"{value} {label} ({standing})"
+    is_count = _is_plural(label) and value != "1" and "." not in value
+    return f"{value} {label} ({standing})" if is_count else f"{label}: {value} ({standing})"
+
+
+def _is_plural(label: str) -> bool:
+    """As "lines of code" is, and "complexity in its methods" is not."""
+    head = re.split(" (?:in|of|per) ", label)[0]
+    return any(word.endswith("s") for word in head.split())
 
 
 def signed_log(values: Floats) -> Floats:

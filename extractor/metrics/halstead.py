@@ -61,7 +61,7 @@ def length(scope: Scope) -> int:
     return operators(scope) + operands(scope)
 
 
-@FAMILY.metric("HalsteadVocabulary", "distinct tokens")
+@FAMILY.metric("HalsteadVocabulary", "distinct names and operators")
 def vocabulary(scope: Scope) -> int:
     """n1 + n2."""
     return distinct_operators(scope) + distinct_operands(scope)

@@ -131,7 +131,7 @@ def recent_commits(past: Past) -> float:
     return sum(weight for _, weight in past.recent)
 
 
-@_metric("RecentWeeks", "weeks of recent change", is_recent=True)
+@_metric("RecentWeeks", "recent activity", is_recent=True)
 def recent_weeks(past: Past) -> float:
     """Weeks in which its code changed, by their recency, so that it matters little how finely a team cuts its
     commits. A week counts as its last commit does.
@@ -172,9 +172,9 @@ def _mean_of(own: str, over: Around, name: str, label: str) -> None:
     )
 
 
-_mean_of("RecentWeeks", "folder", "FolderWeeks", "weeks of recent change across its folder")
-_mean_of("RecentFixes", "folder", "FolderFixes", "recent fixes across its folder")
-_mean_of("RecentWeeks", "used", "UsedWeeks", "weeks of recent change in what it uses")
+_mean_of("RecentWeeks", "folder", "FolderWeeks", "recent activity in its folder")
+_mean_of("RecentFixes", "folder", "FolderFixes", "recent fixes in its folder")
+_mean_of("RecentWeeks", "used", "UsedWeeks", "recent activity in what it uses")
 
 
 def _commits_by_author(past: Past) -> Counter[str]:

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from faultrank.errors import InputError
 from faultrank.jobs.tables import definitions_of, labels_for, model_notes
 from predictor.datasets import has_label, labelled
+from predictor.estimators import Linear
 from predictor.faults import Faults, Target
-from predictor.models import Model, load_model
+from predictor.models import Feature, Model, load_model
 from predictor.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
 from predictor.scoring import missing_features
 from predictor.tables import PLURAL, Level, Table, TableSource, read_table
@@ -52,15 +53,29 @@ def fitted_to(table: Table, faults: Faults | None, target: Target) -> tuple[Mode
 
 
 def _default_model(table: Table, target: Target) -> Model:
-    """The best bundled model whose metrics the table has."""
+    """The best bundled model whose metrics the table has, or else size."""
     for model in map(load_model, _BUNDLED[target]):
         if model.scaling == "relative":  # it goes by standing within the table, which any level has
             model = replace(model, level=table.level)
         if table.level in (model.level, None) and not missing_features(model, table):
             return model
+    if target == "any" and (size := table.size_column()):
+        return _by_size(size, table.level)
     raise InputError(
         f"no bundled model fits the columns of {table.source}: give --model with a file from `faultrank train`, "
         "give --faults, or rank the source tree"
+    )
+
+
+def _by_size(size: str, level: Level | None) -> Model:
+    return Model(
+        algorithm="size",
+        description="size alone, since the table lacks the metrics of every bundled model",
+        level=level,
+        training=[],
+        scaling="relative",
+        features=[Feature(size)],
+        estimator=Linear(0, [1]),
     )
 
 

@@ -18,7 +18,7 @@ from predictor.accuracy import roc_area
 from predictor.algorithms import ALGORITHMS, REGRESSORS, preparation
 from predictor.datasets import labelled
 from predictor.models import load_model
-from predictor.scoring import score
+from predictor.scoring import Reason, phrase, score
 from predictor.tables import read_table
 from predictor.training import NAMES, fit
 
@@ -142,9 +142,10 @@ def test_a_failed_file_is_scored_from_its_size_and_marked():
     assert ranking.loc["Large", "reasons"].startswith("could not be parsed")
 
 
-def test_a_table_with_only_size_gets_the_bundled_code_model():
+def test_a_table_with_only_size_is_ranked_by_size():
     ranking = faultrank.rank(pd.DataFrame({"module": ["a", "b", "c"], "LOC": [20, 900, 50]}))
     assert list(ranking["module"]) == ["b", "c", "a"]
+    assert any(note.startswith("Model: size alone") for note in ranking.attrs["notes"])
     with pytest.raises(faultrank.InputError, match="no bundled model fits"):
         faultrank.rank(pd.DataFrame({"module": ["a", "b"], "Age": [1, 2]}))
 
@@ -170,3 +171,16 @@ def test_messages_name_the_cause(tmp_path, change, message):
     (tmp_path / "model.json").write_text(change((STORED / "model-1-forest.json").read_text()))
     with pytest.raises(faultrank.InputError, match=message):
         faultrank.rank(CLASSES, model=tmp_path / "model.json")
+
+
+@pytest.mark.parametrize(
+    ("label", "value", "words"),
+    [
+        ("lines of code", 1323, "1,323 lines of code"),
+        ("direct subclasses", 1, "direct subclasses: 1"),
+        ("recent fixes", 1.92, "recent fixes: 1.9"),
+        ("complexity in its methods", 40, "complexity in its methods: 40"),
+    ],
+)
+def test_only_a_count_of_several_things_stands_before_its_label(label, value, words):
+    assert phrase(Reason("M", value, True, 0.05), {"M": label}) == f"{words} (top 5%)"
