@@ -61,7 +61,7 @@ class System:
     @cached_property
     def callers(self) -> dict[tuple[str, str, str], list[Function]]:
         """The functions that call each target, by its language, owner and member."""
-        callers = defaultdict(list)
+        callers: defaultdict[tuple[str, str, str], list[Function]] = defaultdict(list)
         for file in self.files:
             for function in file.functions:
                 for use in function.code.uses:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from extractor.metrics import briand, ck, concurrency
 from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY
-from faultrank.output.files import as_markdown
+from faultrank.output.markdown import as_markdown
 from predictor.accuracy import roc_area, share_found
 from predictor.adapting import adapted, can_adapt
 from predictor.backtest import FIRST

@@ -75,7 +75,7 @@ def fit(samples: Sequence[Sample], features: list[str], description: str = "", t
 
     The features in `tied` share one weight.
     """
-    groups = pd.get_dummies(["" if name in tied else name for name in features]).to_numpy(dtype=float)
+    groups = pd.get_dummies(pd.Index(["" if name in tied else name for name in features])).to_numpy(dtype=float)
     groups = groups / np.sqrt(groups.sum(axis=0))  # so that the ridge is the same on each feature's weight
     tables = Counter(sample.project for sample in samples)
     sizes = [len(sample.faulty) for sample in samples]

@@ -69,11 +69,8 @@ def _cognitive(system: System, function: Function) -> int:
 def _inputs(system: System, function: Function) -> int:
     facts = function.facts
     reads = [use.kind for use in function.code.uses].count(UseKind.READ)
-    return (
-        len(system.callers.get((function.file.source.language, facts.owner, facts.member), ()))
-        + facts.parameters_read
-        + reads
-    )
+    callers = system.callers.get((function.file.source.language, facts.owner, facts.member), ())
+    return len(callers) + facts.parameters_read + reads
 
 
 def _outputs(system: System, function: Function) -> int:
