@@ -14,4 +14,7 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if not gc.get_freeze_count():  # else the caller has frozen objects, which must stay so
+                gc.freeze()
+                gc.unfreeze()  # into the oldest generation, without the two scans that it takes to get there
             gc.enable()

@@ -1,5 +1,6 @@
 """The `faultrank` command: its subcommands and its exit codes."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -65,3 +66,5 @@ def main() -> None:
     except OSError as error:
         say(f"faultrank: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or Python would spend a tenth of the run freeing a large system, object by object
