@@ -28,6 +28,7 @@ _SETTINGS = (
     f"core.attributesFile={os.devnull}",
     f"core.excludesFile={os.devnull}",
     "log.showSignature=false",
+    "core.useReplaceRefs=false",  # before git 2.42, a repository's `true` overrules GIT_NO_REPLACE_OBJECTS
 )
 _DISTRUST = b"dubious ownership"
 
@@ -60,6 +61,11 @@ class Objects:
     store: Path
     cut_off: frozenset[str]  # the commits whose parents a shallow clone lacks
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether it was cloned with --filter, and so lacks whatever its owner has not needed yet."""
+        return any(self.store.glob("pack/*.promisor"))
+
     def read(self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = ()) -> bytes:
         variables = {
             "GIT_DIR": ".",
@@ -67,7 +73,10 @@ class Objects:
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": "objects",
             "GIT_LITERAL_PATHSPECS": "0",
         }
-        return _output(_run(self.scratch, arguments, stdin, settings, variables), arguments)
+        done = _run(self.scratch, arguments, stdin, settings, variables)
+        if done.returncode and self.is_partial:
+            raise GitError(f"this partial clone lacks what git {arguments[0]} needs; clone without --filter")
+        return _output(done, arguments)
 
     def write(self, *arguments: str, stdin: bytes = b"") -> bytes:
         """Add objects of our own. The user's are out of sight, as git touches a file whose object it writes again."""

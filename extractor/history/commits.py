@@ -90,6 +90,7 @@ class History:
     ]  # those that change source files, without merges, in the order that they reached the main line
     revisions: list[Revision]  # oldest first
     is_shallow: bool = False
+    is_partial: bool = False
     commits_without_text: int = 0  # in a partial clone
 
     @property

@@ -73,7 +73,11 @@ def backtesting(
         if export and typed.reports:
             level, windows = "module", report_windows(sampler, export, typed.reports)
             notes.append("The reports are joined by component, so it is modules that are tested.")
-        dated = list(islice(_periods(sampler, windows, level, typed.reports, notes), dates))
+        stops: list[str] = []
+        dated = list(islice(_periods(sampler, windows, level, typed.reports, stops), dates))
+    if stops and not dated:
+        raise InputError(stops[0])
+    notes += [f"The backtest stops early, as {stop}." for stop in stops]
     if not dated:
         too_little = (
             f"too little history for a backtest, which needs two months of commits, and at least {FEWEST_FAULTY} "
@@ -105,7 +109,7 @@ def backtest(
 
 
 def _periods(
-    sampler: Sampler, windows: Iterable[Window], level: RankLevel, reports: Sequence[Report], notes: list[str]
+    sampler: Sampler, windows: Iterable[Window], level: RankLevel, reports: Sequence[Report], stops: list[str]
 ) -> Iterator[_Dated]:
     record = sampler.record
     of_any = Sampler(sampler.tree, sampler.options, replace(record, target="any"), sampler.unit, sampler.metrics)
@@ -113,7 +117,7 @@ def _periods(
         try:
             rows = sampler.sample(window)
         except SourceError as error:
-            notes.append(f"The backtest stops at {window.start.date}: {error}.")
+            stops.append(f"the tree of {window.start.date} cannot be measured: {error}")
             return
         period = _period(sampler, window, rows)
         if record.target != "any":

@@ -1,13 +1,15 @@
 """Going back in time: a tree as it was, with the faults that were fixed in it afterwards."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import pandas as pd
 
 from extractor.discovery import role_of
-from extractor.history.commits import YEAR, Revision
+from extractor.errors import SourceError
+from extractor.history.commits import YEAR, History, Revision
 from extractor.measure import measure
 from extractor.metrics import free_function_table, table
 from extractor.run import Run
@@ -44,6 +46,18 @@ def code_rows(system: System, level: Level, metrics: Sequence[str] | None) -> pd
     return rows
 
 
+def earlier_tree(tree: Tree, commit: str, options: TreeOptions) -> AbstractContextManager[Tree]:
+    """The same folder at another commit, with the same kinds of file."""
+    then: TreeOptions = {"rev": commit, "all": tree.settings.all, "exclude": tree.settings.exclude}
+    return tree_at(tree.path, options | then)
+
+
+def require_text(tree: Tree, history: History) -> None:
+    """A partial clone lacks just the files that have changed since, so having no metrics would give the faulty away."""
+    if history.is_partial and (lacking := sum(not (tree.root / file.path).exists() for file in tree.files)):
+        raise SourceError(f"this partial clone lacks the text of {lacking:,} of its files; clone without --filter")
+
+
 @dataclass
 class Sampler:
     """Measures earlier revisions of a tree as the tree itself was measured, each one once."""
@@ -58,9 +72,9 @@ class Sampler:
     def sample(self, window: Window) -> pd.DataFrame:
         """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
         if window not in self._samples:
-            settings, known = self.tree.settings, self.record.at(window.start)
-            then: TreeOptions = {"rev": window.start.id, "all": settings.all, "exclude": settings.exclude}
-            with tree_at(self.tree.path, self.options | then) as tree:
+            known = self.record.at(window.start)
+            with earlier_tree(self.tree, window.start.id, self.options) as tree:
+                require_text(tree, known.history)
                 survey = Survey(tree, measure(tree, self._run(window)), known.history, self.unit)
                 rows = self.measured(survey, known)
                 fixes = survey.fixes(self.record.labels(window.start, window.end))

@@ -74,7 +74,7 @@ def test_no_setting_changes_a_result_or_runs_and_nothing_is_written(filled, tmp_
     (filled.path / ".git/info/grafts").write_text(f"{head}\n")
     (filled.path / ".git/info/attributes").write_text("B.java -diff\nMoved.java diff=mine filter=mine\n")
     settings = f"""
-[core]\nfsmonitor = {program}\npager = {program}\nbigFileThreshold = 1\nabbrev = 5
+[core]\nfsmonitor = {program}\npager = {program}\nbigFileThreshold = 1\nabbrev = 5\nuseReplaceRefs = true
 [diff]\nrenames = false\nrenameLimit = 1\nexternal = {program}\nnoprefix = true\norderFile = missing
 [diff "mine"]\ntextconv = {program}\ncommand = {program}
 [filter "mine"]\nclean = {program}\nsmudge = {program}
@@ -148,6 +148,16 @@ def test_a_partial_clone_keeps_its_commits_and_fetches_nothing(filled, tmp_path)
     assert (row["Commits"], row["Fixes"], pd.isna(row["LinesAdded"])) == (2, 1, True)
     assert "clone without --filter" in notes_of(tmp_path / "partial")
     assert snapshot(tmp_path / "partial") == before
+
+
+@pytest.mark.parametrize("left_out", ["blob:none", "tree:0"])
+def test_nothing_is_learned_from_an_earlier_tree_that_a_partial_clone_lacks(troubled_copy, tmp_path, left_out):
+    troubled_copy.git("config", "uploadpack.allowFilter", "true")
+    troubled_copy.git("clone", "-q", f"--filter={left_out}", troubled_copy.path.as_uri(), tmp_path / "partial")
+    (model,) = (line for line in notes_of(tmp_path / "partial").splitlines() if line.startswith("Model:"))
+    assert "the bundled one" in model and "clone without --filter" in model
+    with pytest.raises(faultrank.InputError, match="clone without --filter"):
+        faultrank.backtest(tmp_path / "partial", jobs=1)
 
 
 @pytest.mark.parametrize("lost", ["HEAD~2", "HEAD~2^{tree}"])
