@@ -25,20 +25,14 @@ def follow_renames(commits: list[Commit]) -> None:
                 vacated.discard(change.path)
 
 
-def names_in(other: History, ours: History) -> dict[int, str]:
-    """What our files are called at the head of another history, which may be on a branch that ours never merged."""
+def numbers_in(other: History, ours: History) -> dict[int, int]:
+    """Our `Change.file` as another history's, which may end on a branch that ours never merged."""
     numbers = {(commit.id, change.path): change.file for commit in ours.commits for change in commit.changes}
-    as_ours, names = {}, {}
-    for commit in other.commits:
-        for change in commit.changes:
-            if (commit.id, change.path) in numbers:
-                as_ours[change.file] = numbers[commit.id, change.path]
-            if change.path != change.old_path:  # a branch may still edit a file under the name that it has left
-                names[change.file] = change.path
     return {
-        as_ours[file]: name.removeprefix(other.prefix)
-        for file, name in names.items()
-        if file in as_ours and name.startswith(other.prefix)
+        numbers[commit.id, change.path]: change.file
+        for commit in other.commits
+        for change in commit.changes
+        if (commit.id, change.path) in numbers
     }
 
 

@@ -11,15 +11,13 @@ import pandas as pd
 from extractor.discovery.snapshot import commit_named
 from extractor.errors import SourceError
 from extractor.git import git
-from extractor.history.commits import Commit, Fault, History
+from extractor.history.commits import Commit, History
 from extractor.history.log import NoHistoryError, read_history
-from extractor.history.renames import names_in
-from extractor.measure import measure
-from extractor.system import System
 from extractor.tree import Tree
 from faultrank.errors import InputError, input_errors
 from faultrank.jobs.classify import Exports, open_exports, tally
-from faultrank.jobs.records import FREE_FUNCTIONS, Survey, Unit, within
+from faultrank.jobs.fixed_places import Fixes, fixes_in, fixes_since
+from faultrank.jobs.records import FREE_FUNCTIONS, Unit, within
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
 from faultrank.jobs.typed_faults import by_component, typed_faults
 from predictor.reports.report import Report
@@ -44,19 +42,18 @@ def faults(
 ) -> pd.DataFrame:
     """A row for each fault and each file, or class, that its fix changed. The latest come first.
 
-    Files are those of the tree, under their names there. With a revision as `since`, those that it had go by their
-    names in it, so that the list labels a table that was measured there.
+    Files are those of the tree, under their names there. With a revision as `since`, the files and classes that it had
+    go by their names in it, even if they were deleted later, so that the list labels a table that was measured there.
 
     With `issues`, a tracker's export or several, the faults are its reports. Where few commits name them, the others
     have a row for each module that their components name, with the module under `file`.
     """
     if level not in get_args(Unit):
         raise InputError(f"{level!r} is not one of {', '.join(get_args(Unit))}")
-    run = run_for(options)
     export = open_exports(issues) if issues else None
     with tree_at(path, options) as tree:
         try:
-            history = read_history(tree.path, tree.commit, run)
+            history = read_history(tree.path, tree.commit, run_for(options))
         except NoHistoryError as error:
             if not export or level == "class" or not any(report.components for report in export.reports):
                 raise
@@ -65,15 +62,17 @@ def faults(
             return _table(rows, level, [*export.notes, f"No commits were read: {error}.", *notes])
         commits = _between(history, since, until)
         typed = typed_faults(history, export)
-        system = measure(tree, run) if level == "class" else System([], [])
-        rows = list(_rows(Survey(tree, system, history, level), within(typed.faults, commits)))
-    if level == "file" and isinstance(since, str) and not _day(since):
-        then = names_in(read_history(tree.path, _commit(history, since), run, years=0), history)
-        rows = [row | {"file": then.get(history.files[row["file"]], row["file"])} for row in rows]
+        found = within(typed.faults, commits)
+        if isinstance(since, str) and not _day(since):
+            fixes, gaps = fixes_since(_commit(history, since), tree, history, found, level, options)
+        else:
+            fixes, gaps = fixes_in(tree, history, found, level, options), []
+    rows = list(_rows(history, fixes))
     first, last = _days(since, until, commits)
     last = min(last, history.head.date) if options.get("rev") else last
     placed, notes = _module_rows(typed.uncited if level == "file" else [], tree, first, last)
-    return _table([*rows, *placed], level, [_summary([*rows, *placed], commits), *history.notes, *typed.notes, *notes])
+    rows += placed
+    return _table(rows, level, [_summary(rows, commits), *history.notes, *gaps, *typed.notes, *notes])
 
 
 def _table(rows: list[Row], level: Unit, notes: list[str]) -> pd.DataFrame:
@@ -101,9 +100,8 @@ def _days(since: Moment | None, until: Moment | None, commits: Sequence[Commit])
     return (_day(since) or min(days) if since else date.min), (_day(until) or max(days) if until else date.max)
 
 
-def _rows(survey: Survey, found: Sequence[Fault]) -> Iterator[Row]:
-    order = {commit.id: index for index, commit in enumerate(survey.history.commits)}
-    fixes = [(fix, place) for place, fixes in survey.fixes(found).items() for fix in fixes]
+def _rows(history: History, fixes: Fixes) -> Iterator[Row]:
+    order = {commit.id: index for index, commit in enumerate(history.commits)}
     for (fault, commit), place in sorted(fixes, key=lambda pair: (-order[pair[0].commit.id], pair[1])):
         where = [place.file, place.name or FREE_FUNCTIONS]
         cells = [fault.id, commit.id, commit.date.isoformat(), *where, fault.type, fault.evidence, fault.summary]

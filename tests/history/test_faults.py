@@ -56,6 +56,29 @@ def test_since_a_release_branch_names_files_as_that_branch_did(repo):
     assert listed(repo.path, "file", since="release") == [["b/A.java"]]
 
 
+@pytest.mark.parametrize(("level", "names"), [("file", ["Gone.java", "New.java"]), ("class", ["Gone", "New"])])
+def test_since_a_revision_lists_what_was_fixed_and_later_deleted(repo, level, names):
+    start = repo.commit("Start", {"Gone.java": java("Gone", [0]), "Kept.java": java("Kept", [0])})
+    repo.commit("Add one", {"New.java": java("New", [0])})
+    repo.commit("Fix both", {"Gone.java": java("Gone", [1]), "New.java": java("New", [1])})
+    repo.commit("Drop one", {"Gone.java": None})
+    assert listed(repo.path, level, level=level, since=start) == [[name] for name in names]
+
+
+def test_since_a_revision_names_classes_as_it_did(repo):
+    start = repo.commit("Start", {"a/A.java": "package a;\n" + java("A", range(9))})
+    repo.commit("Move", {"a/A.java": None, "b/A.java": "package b;\n" + java("A", range(9))})
+    repo.commit("Fix it", {"b/A.java": "package b;\n" + java("A", range(10))})
+    assert listed(repo.path, "file", "class", level="class", since=start) == [["a/A.java", "a.A"]]
+
+
+def test_since_a_revision_that_had_no_source(repo):
+    start = repo.commit("Start", {"README": ""})
+    repo.commit("Add one", {"A.java": java("A", [0])})
+    repo.commit("Fix it", {"A.java": java("A", [1])})
+    assert listed(repo.path, "file", since=start) == [["A.java"]]
+
+
 @pytest.mark.parametrize("day", ["2020-01-04", "2020/1/4", date(2020, 1, 4)])
 def test_days_are_included(project, day):
     assert listed(project.path, "file", since=day, until=day) == [["B.java"], ["C.java"]]
