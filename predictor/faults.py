@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,7 @@ class Fault(NamedTuple):
     place: str  # a file, class or module, as written
     key: Hashable  # rows with one key are one fault
     number: float
+    file: str = ""  # of a class, where the list gives both
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,9 @@ def read_faults(source: TableSource, target: Target = "any") -> Faults:
         wanted = "Mandelbugs: no row has the type NAM, ARB or MAN" if types and target == "mandelbug" else "faults"
         raise DataError(f"{sheet.source} lists no {wanted}")
     keys = [next((cells[at].casefold() for at in ids if cells[at]), line) for line, cells in sheet.rows]
-    entries = [Fault(*entry) for entry in zip(sheet.column(places), keys, numbers, strict=True)]
+    beside = places in sheet.positions(*columns.LEVEL_NAMES["class"]) and sheet.positions(*columns.LEVEL_NAMES["file"])
+    files = sheet.column(beside[0]) if beside else [""] * len(keys)
+    entries = [Fault(*entry) for entry in zip(sheet.column(places), keys, numbers, files, strict=True)]
     return Faults(sheet.source, target, entries, notes)
 
 
@@ -138,23 +141,27 @@ def _counts(sheet: Sheet, places: int, target: Target, is_listing: bool) -> list
 
 def join(faults: Faults, table: Table) -> Joined:
     """Count each fault once for each row that it touches. A row that the list does not name has none."""
+    if table.level in ("file", "module"):
+        faults = replace(faults, entries=[each._replace(place=each.file or each.place) for each in faults.entries])
     by_file = faults.names_files
     attempts = [(names, _resolve(faults, names, table)) for names in _name_columns(table, by_file)]
     if not attempts:
         raise DataError(f"{table.source} has no column that names its rows, so {faults.source} cannot be joined to it")
     names, found = max(attempts, key=lambda attempt: _clear(attempt[1]))
     _refuse_modules(faults, table, _clear(found))
-    touched: dict[str, dict[Hashable, float]] = defaultdict(dict)
-    for place, key, number in faults.entries:
+    touched: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
+    rows_named, files = names.groupby(names).groups, table.names("file")
+    for place, key, number, file in faults.entries:
         if number and len(found.get(place, ())) == 1:
-            touched[found[place][0]][key] = number
+            for row in _in_file(list(rows_named[found[place][0]]), file, files):
+                touched[row][key] = number
     if not touched:
         example = next(entry.place for entry in faults.entries if entry.number)
         raise DataError(
             f"no fault in {faults.source} matches any of the {PLURAL[table.level]} of {table.source}: it has names "
             f"like {example!r}, not like {names.iloc[0]!r}; use a table of the same tree and level"
         )
-    counts = names.map({name: sum(each.values()) for name, each in touched.items()}).fillna(0).astype(float)
+    counts = pd.Series([sum(touched[row].values()) for row in names.index], index=names.index, dtype=float)
     notes = [*faults.notes, _summary(faults, found)]
     if by_file and table.level == "class" and (nested := _nested(table)).any():
         counts[nested] = np.nan
@@ -162,6 +169,14 @@ def join(faults: Faults, table: Table) -> Joined:
             f"Faults are known by file, so they go to outermost classes; {nested.sum():,} others have no label."
         )
     return Joined(counts, notes)
+
+
+def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list[Any]:
+    """Of several rows with one class's name, those of the file that the list gives."""
+    if len(rows) == 1 or not file or files is None:
+        return rows
+    meant = NameIndex(files[rows].unique(), path_parts, any_root=True).matches(file)
+    return [row for row in rows if files[row] in meant]
 
 
 def level_of(faults: Faults, tables: Mapping[Level, Table]) -> Level:

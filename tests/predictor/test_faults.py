@@ -59,6 +59,19 @@ def test_a_reviewed_list_counts_each_id_once_by_its_type(target, by_file, by_mod
     assert list(join(faults, table(module=["src/core", "src/net"])).counts) == by_module
 
 
+BY_CLASS = "id,file,class\n1,a/Util.cc,Impl\n1,a/Util.cc,(free functions)\n2,a/Util.cc,(free functions)\n3,b/Io.cc,Io\n"
+
+
+def test_a_list_of_classes_joins_files_and_modules_by_its_files(joined):
+    assert list(joined(BY_CLASS, table(file=["a/Util.cc", "b/Io.cc", "b/Impl.cc"])).counts) == [2, 1, 0]
+    assert list(joined(BY_CLASS, table(module=["a", "b", "c"])).counts) == [2, 1, 0]
+
+
+def test_a_file_tells_classes_of_one_name_apart(joined):
+    rows = table(file=["a/Util.cc", "b/Io.cc"] * 2, **{"class": ["Impl", "Impl", *["(free functions)"] * 2]})
+    assert list(joined(BY_CLASS, rows).counts) == [1, 0, 2, 0]
+
+
 def test_two_checkouts_join(joined):
     rows = table(file=[f"/home/ann/shop/{file}" for file in FILES])
     assert list(joined("D:\\ci\\src\\core\\Pool.java,2\nD:\\ci\\src\\net\\Util.java,1\n", rows).counts) == [2, 0, 0, 1]
