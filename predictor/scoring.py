@@ -55,7 +55,8 @@ class Scored:
         """Each row's reasons as one line. `labels` gives the metrics' names in plain words."""
         lines = []
         for reasons, gaps in zip(self.reasons(), self.values.isna().to_numpy(), strict=True):
-            phrases = [phrase(reason, labels) for reason in reasons] or ["no metric stands out"]
+            # Two papers may have their own names for one measure, as with NOC and CountClassDerived.
+            phrases = list(dict.fromkeys(phrase(reason, labels) for reason in reasons)) or ["no metric stands out"]
             if gaps.any():
                 phrases.append(f"estimated: {listed(self.values.columns[gaps], most=2)}")
             lines.append("; ".join(phrases))

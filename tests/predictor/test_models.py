@@ -18,7 +18,7 @@ from predictor.accuracy import roc_area
 from predictor.algorithms import ALGORITHMS, REGRESSORS, preparation
 from predictor.datasets import labelled
 from predictor.models import load_model
-from predictor.scoring import Reason, phrase, score
+from predictor.scoring import Reason, Scored, phrase, score
 from predictor.tables import read_table
 from predictor.training import NAMES, fit
 
@@ -81,6 +81,7 @@ def test_stored_parameters_predict_what_the_learner_does(algorithm):
     [
         ("linear", expit(-1 + 0.5 * (math.log(100) - 4) / 2 + 0.25 * math.log(4))),
         ("counts", math.exp(-1 + 0.5 * (math.log(100) - 4) / 2 + 0.25 * math.log(4))),
+        ("raw-counts", math.log1p(math.exp(10 * (-1 + 0.002 * 99 + 0.25 * 3))) / 10),
         ("forest", (0.75 + 0.125) / 2),
         ("naive-bayes", expit((-1 + (99**2 - 1) / 2e4 + (3**2 - 1) / 2) / 2)),
         ("bayes-network", expit((-1 + 0.5 + 2) / 2)),
@@ -184,3 +185,9 @@ def test_messages_name_the_cause(tmp_path, change, message):
 )
 def test_only_a_count_of_several_things_stands_before_its_label(label, value, words):
     assert phrase(Reason("M", value, True, 0.05), {"M": label}) == f"{words} (top 5%)"
+
+
+def test_two_names_for_one_measure_give_one_reason():
+    values = pd.DataFrame({"NOC": [0.0, 0, 0, 7], "CountClassDerived": [0.0, 0, 0, 7]})
+    words = Scored(values["NOC"], values, values).in_words(dict.fromkeys(values, "direct subclasses"))
+    assert words[3] == "7 direct subclasses (top 25%)"
