@@ -81,6 +81,8 @@ def read_grid(path: Path) -> Grid:
     text = decode(data, path)
     if re.search(r"(?im)^[ \t]*@attribute\s", text) and re.search(r"(?im)^[ \t]*@data\s*$", text):
         return Grid(_arff_rows(path, text))
+    if path.suffix.lower() == ".md":
+        raise DataError(f"{path} is Markdown, which faultrank writes but does not read: use a .csv or .json file")
     return Grid(_json_rows(path, text)) if path.suffix.lower() == ".json" else _delimited(path, text)
 
 

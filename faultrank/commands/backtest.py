@@ -1,5 +1,6 @@
 """`faultrank backtest`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -7,6 +8,7 @@ from typer import Argument, Option
 
 from faultrank.commands.conclusions import print_conclusion
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
+from faultrank.commands.paths import check_not_input, without_folders
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, check_report, write_table, write_text
@@ -47,6 +49,8 @@ def backtest(
 
     check_destination(output)
     check_report(report)
+    inputs = [path, faults, *(issues or ()), options.get("compile_commands")]
+    check_not_input(output, *inputs, options.get("modules"))
     with progress_bar() as progress:
         result = backtesting(
             path, level=level, faults=faults, issues=issues, target=target, dates=dates, progress=progress, **options
@@ -55,7 +59,7 @@ def backtest(
     if report:
         from faultrank.report.backtest import backtest_page
 
-        write_text(backtest_page(result), report)
+        write_text(backtest_page(replace(result, notes=without_folders(result.notes, *inputs))), report)
     if output:
         write_table(table, output)
         print_notes(table)

@@ -1,11 +1,13 @@
 """`faultrank compare`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from faultrank.commands.conclusions import print_conclusion
 from faultrank.commands.options import Output, Report
+from faultrank.commands.paths import check_not_input, without_folders
 from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, check_report, write_table, write_text
@@ -46,6 +48,7 @@ def compare(
 
     check_destination(output)
     check_report(report)
+    check_not_input(output, table, faults)
     with progress_bar() as progress:
         result = comparison(
             table,
@@ -61,7 +64,7 @@ def compare(
     if report:
         from faultrank.report.compare import compare_page
 
-        write_text(compare_page(result), report)
+        write_text(compare_page(replace(result, notes=without_folders(result.notes, table, faults))), report)
     if output:
         write_table(result.frame(), output)
         print_notes(result.frame())

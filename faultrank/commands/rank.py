@@ -1,11 +1,13 @@
 """`faultrank rank`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from faultrank.commands.options import Issues, Report, reads_a_tree
+from faultrank.commands.paths import check_not_input, without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import FORMATS, check_destination, check_report, write_table, write_text
@@ -65,6 +67,8 @@ def rank(
 
     check_destination(output, [*FORMATS, ".sarif"])
     check_report(report)
+    inputs = [source, model, faults, *(issues or ()), options.get("compile_commands")]
+    check_not_input(output, *inputs, options.get("modules"))
     with progress_bar() as progress:
         result = ranking(
             source,
@@ -79,12 +83,13 @@ def rank(
             **options,
         )
     print_notes(result.frame())  # first, so that the ranking is what stays on the screen
+    shared = replace(result, notes=without_folders(result.notes, *inputs))
     if output:
-        _write(result, output, top)
+        _write(shared, output, top)
     if report:
         from faultrank.report.rank import rank_page
 
-        write_text(rank_page(result), report)
+        write_text(rank_page(shared), report)
     if not output:
         _print(result, top)
 

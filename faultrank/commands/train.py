@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from faultrank.commands.paths import check_not_input
 from faultrank.commands.table_options import Faults, Label, Size, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.terminal import print_notes
@@ -39,6 +40,7 @@ def train(
     """
     from faultrank.jobs.train import train as job
 
+    check_not_input(output, *tables, faults)
     table = job(*tables, output=output, algorithm=algorithm, faults=faults, label=label, size=size, target=target)
     shown = table.head(_METRICS_SHOWN)
     print_table(shown, title=f"The {len(shown)} weightiest of {len(table):,} metrics")

@@ -1,11 +1,13 @@
 """`faultrank validate`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from faultrank.commands.conclusions import print_conclusion
 from faultrank.commands.options import Output, Report
+from faultrank.commands.paths import check_not_input, without_folders
 from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, check_report, write_table, write_text
@@ -43,6 +45,7 @@ def validate(
 
     check_destination(output)
     check_report(report)
+    check_not_input(output, table, faults)
     with progress_bar() as progress:
         result = validation(
             table, faults=faults, label=label, size=size, target=target, prevalence=prevalence, progress=progress
@@ -50,7 +53,8 @@ def validate(
     if report:
         from faultrank.report.validate import validate_page
 
-        write_text(validate_page(result), report)
+        data = replace(result.data, notes=without_folders(result.data.notes, table, faults))
+        write_text(validate_page(replace(result, data=data)), report)
     if output:
         write_table(result.frame(), output)
         print_notes(result.frame())
