@@ -28,7 +28,7 @@ class Target(Struct, array_like=True, frozen=True, cache_hash=True, gc=False):
     path: str = ""  # "" outside the tree
     line: int = 0
     owner: "Target | None" = None  # a member's class
-    signature: str = ""  # a function's name with its parameters
+    signature: str = ""  # a function's name with its parameters and qualifiers
     symbol: str = ""  # the same for all declarations of a free function of the tree
     arity: int = 0
     is_volatile: bool = False
@@ -110,6 +110,7 @@ class FileOutline(Struct, array_like=True, gc=False):
     aliases: list[tuple[str, Written]] = []
     references: list[tuple[str, References]] = []  # by namespace
     includes: dict[int, bool] = {}  # the line of each that is not under `#if 0`, and whether it is compiled
+    branching_fields: list[int] = []  # the lines of those that hold a lambda with decisions, which are in no method
 
 
 class Bindings(Struct):

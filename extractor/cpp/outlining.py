@@ -136,7 +136,7 @@ class _Outliner:
                 each.is_static,
             )
             for each in piece.declared
-            if each.name is not None and stream.text[each.name - 1] != "::"
+            if each.name is not None and stream.text[each.name - 1] != "::" and not piece.is_local(each)
         ]
 
     def _enclosing_class(self, piece: Piece) -> ClassOutline | None:
@@ -172,6 +172,7 @@ class _Outliner:
         fields, references = self._variables(piece, ""), self._references(piece)[0]
         self.classes[piece] = ClassOutline(facts, is_specialization, places, bases, friends, fields, references)
         self.outline.classes.append(self.classes[piece])
+        self.outline.branching_fields += map(self.source.line, piece.branching_fields)
 
     def _base(self, piece: ClassPiece, span: range) -> tuple[Reference, int] | None:
         stream = piece.stream
@@ -190,13 +191,15 @@ class _Outliner:
         stream, text, head = piece.stream, piece.stream.text, piece.head
         name = stream.word(piece.name[-1])
         qualifier = stream.qualified(piece.name[:-1])
+        if piece.is_lambda:
+            name, qualifier = within(stream.qualified(piece.name), "<lambda>"), ""
         class_name = (qualifier or piece.scope * bool(piece.owner)).rpartition("::")[2]
         is_constructor = name.removeprefix("~") == class_name and not head.has_type
         result = [token for token in text[piece.result.start : piece.result.stop] if token not in words.SPECIFIERS]
         if not (head.has_type or qualifier or piece.owner) and words.looks_like_macro(name):
             name = stream.spell(piece.name[-1], head.end)  # `TEST(Cache, Evicts) {`, whose arguments are its name
         references, parameters_read = self._references(piece)
-        line, first_line, last_line = self._lines(piece, piece.name[-1])
+        line, first_line, last_line = self._lines(piece, piece.span[0] if piece.is_lambda else piece.name[-1])
         facts = FunctionFacts(
             name=name,
             owner=self.classes[piece.owner].facts.key if piece.owner else "",
@@ -260,7 +263,7 @@ def _arity(piece: FunctionPiece) -> tuple[int, int]:
 
 
 def _returns_value(piece: FunctionPiece, result: list[str]) -> bool:
-    if result == ["auto"] and piece.has_body:
+    if piece.is_lambda or (result == ["auto"] and piece.has_body):
         text = piece.stream.text
         return any(text[index] == "return" and text[index + 1] != ";" for index in piece.span)
     return "void" not in result[-2:] or result[-1] == "*"

@@ -92,7 +92,7 @@ class ReferenceReader:
             self._lines[reference].append(line)
         if declared.name is None:
             return
-        is_local = isinstance(self.piece, FunctionPiece)
+        is_local = self.piece.is_local(declared)
         if is_local:
             self._locals[self.text[declared.name]] = declared
         follower = self.text[declared.name + 1]

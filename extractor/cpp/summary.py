@@ -7,6 +7,11 @@ from extractor.cpp.outline import FileOutline
 from extractor.cpp.project.sources import Project
 
 _HEADERS_NAMED = 8
+_FIELDS_NAMED = 3
+
+
+def _some(names: Sequence[str], at_most: int) -> str:
+    return ", ".join(names[:at_most]) + (f" and {len(names) - at_most:,} more" if len(names) > at_most else "")
 
 
 def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> Iterator[str]:
@@ -20,13 +25,14 @@ def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str
     )
     if missing:
         names = sorted(missing, key=lambda name: (-missing[name], name))
-        more = f" and {len(names) - _HEADERS_NAMED:,} more" if len(names) > _HEADERS_NAMED else ""
-        yield f"C++: headers not found: {', '.join(names[:_HEADERS_NAMED])}{more}."
+        yield f"C++: headers not found: {_some(names, _HEADERS_NAMED)}."
         yield (
             f"C++: decisions are counted without them, but {calls['name'] / (calls.total() or 1):.1%} "
             "of calls were bound by name alone. To bind more, pass each library's folder with -I, or a build's "
             "--compile-commands."
         )
+    if fields := [f"{file.facts.path}:{line}" for file in files for line in file.branching_fields]:
+        yield f"C++: decisions in a field's lambda add to no method's complexity: {_some(fields, _FIELDS_NAMED)}."
     functions = sum(each.facts.has_body and not each.facts.is_linked for file in files for each in file.functions)
     if functions:
         yield (

@@ -139,7 +139,8 @@ def test_a_database_can_write_and_run_nothing(tmp_path):
 @pytest.mark.parametrize("text", ["", "{not json", '{"a": 1}', '[{"directory": ".", "file": "a.cpp"}]'])
 def test_a_bad_database_is_an_error_only_if_it_was_named(tmp_path, text):
     found = Measured(tmp_path, {"a.cpp": SWITCHED, "compile_commands.json": text})
-    assert "is not a compilation database" in found.notes
+    assert "C++: compile_commands.json is not a compilation database" in found.notes
+    assert "no compile_commands.json" not in found.notes
     with pytest.raises(SourceError, match="is not a compilation database"):
         Measured(tmp_path, compile_commands=tmp_path / "compile_commands.json")
 
@@ -154,3 +155,11 @@ def test_odd_files_cost_only_themselves(tmp_path, monkeypatch):
     found = Measured(tree, {name: f'#include "pipe.inc"\n#include "{tree}/pipe.inc"\n#include "self.h"\n{SWITCHED}'})
     assert (found.files[name].parse, len(found.functions)) == ("ok", 1)
     assert list(temporary.iterdir()) == []
+
+
+def test_a_database_of_other_files_is_not_called_missing(tmp_path):
+    found = Measured(tmp_path, {"a.cpp": SWITCHED, "compile_commands.json": database(tmp_path, file="other.cpp")})
+    assert found.notes == (
+        "C++: compile_commands.json has the flags of none of the measured files, so headers were found by name, "
+        "with the flags -std=gnu++17."
+    )

@@ -89,6 +89,28 @@ def test_the_cache_is_keyed_by_content_flags_and_headers(tmp_path):
     assert parsed_after(tree, {}, defines=("TRACING",)) == (12, True)
 
 
+@pytest.mark.parametrize("folder", ["sdk", os.fsdecode(b"caf\xe9") if sys.platform == "linux" else "café"])
+def test_the_cache_sees_headers_come_and_go(tmp_path, folder):
+    source = '#include <sdk.h>\n#include "own.h"\nvoid run() {\nSTEP\n}\n'
+    source = source.replace("STEP", "\n".join(f"#ifdef {name}\nif (1) {{}}\n#endif" for name in "ABCD"))
+    tree = write_tree(tmp_path / "tree", {"a.cpp": source})
+    front = write_tree(tmp_path / "front", {"unused.h": ""})
+    sdk = write_tree(tmp_path / folder, {"sdk.h": "#if __has_include(<sub/more.h>)\n#include <sub/more.h>\n#endif\n"})
+
+    def decisions_after(place, edits):
+        write_tree(place, edits)
+        return stages(tree, tmp_path / "cache", include_dirs=(front, sdk))[0].function("run").flow.count("I")
+
+    assert decisions_after(tree, {}) == 0
+    assert decisions_after(sdk, {"sub/more.h": "#define A\n"}) == 1
+    assert decisions_after(sdk, {"sub/more.h": "#define A\n#define B\n"}) == 2
+    assert decisions_after(front, {"sdk.h": "#define A\n#define B\n#define C\n"}) == 3
+    assert decisions_after(tree, {"own.h": "#define D\n"}) == 4
+    (tree / "own.h").unlink()
+    (front / "sdk.h").unlink()
+    assert decisions_after(tree, {}) == 2
+
+
 @needs_fork
 def test_a_crash_costs_the_one_file(tmp_path, monkeypatch):
     outline_file = parsing.outline_file

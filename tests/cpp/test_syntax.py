@@ -6,7 +6,7 @@ import pytest
 
 from extractor.cpp.syntax.macros import Expander, read_macro
 from extractor.cpp.syntax.tokens import split
-from extractor.facts import Step
+from extractor.facts import Step, UseKind
 from tests.cpp.helpers import Measured
 
 FLOWS = {
@@ -267,3 +267,66 @@ def test_broken_and_extreme_files_say_so(tmp_path):
     }
     assert found.values("open.cpp", "SumCyclomatic", level="file") == (4,)
     assert found.values("long.cpp", "SumCyclomatic", level="file") == (3001,)
+
+
+def test_a_lambda_outside_any_function_is_a_function(tmp_path):
+    found = Measured(
+        tmp_path,
+        """struct Hook { template <class F> Hook(int, F); static Hook first; };
+        int id;
+        auto sign = [](int n) { if (n < 0) return -1; return [n] { return n ? 1 : 0; }(); };
+        Hook Hook::first{1, [] { int local = 1; while (local) {} }};
+        static Hook second(id, [] { for (;;) {} });
+        """,
+    )
+    rows = found.rows("method")
+    names = "sign::<lambda>", "Hook::first::<lambda>", "second::<lambda>"
+    assert [(rows[name]["line"], rows[name]["Cyclomatic"]) for name in names] == [(3, 3), (4, 2), (5, 2)]
+    assert found.uses("Hook::first::<lambda>", UseKind.READ) == {}
+    assert (found.values("Hook", "WMC"), found.files["a.cpp"].parse) == ((1,), "ok")
+
+
+def test_a_fields_lambda_is_no_method_and_its_variables_are_no_fields(tmp_path):
+    found = Measured(
+        tmp_path,
+        """#include <mutex>
+        struct Log { static void add(int); };
+        struct Button { std::mutex mutex;
+            void (*plain)() = [] {};
+            int clicks = [this](int n) { std::lock_guard<std::mutex> hold(mutex); if (n) Log::add(n); return n; }(1);
+        };
+        """,
+    )
+    assert found.values("Button", "WMC", "CountDeclInstanceVariable", "OMMIC", "CountSynchronizedBlocks") == (
+        0,
+        3,
+        1,
+        1,
+    )
+    assert "add to no method's complexity: a.cpp:5." in found.notes
+
+
+def test_a_value_parameter_may_be_compared_in_template_arguments(tmp_path):
+    found = Measured(
+        tmp_path,
+        """#include <type_traits>
+        struct Tuple {
+            template <int N, std::enable_if_t<N < 4>* = nullptr> void small(int n) { if (n) {} }
+            template <std::size_t I> typename std::enable_if<I < 4, int>::type at(int n) { return n ? 1 : 0; }
+            bool operator>>(int) { return true; }
+        };
+        """,
+    )
+    assert {name: row["Cyclomatic"] for name, row in found.rows("method").items()} == {
+        "small": 2,
+        "at": 2,
+        "operator>>": 1,
+    }
+
+
+def test_c_keeps_names_that_are_keywords_of_cpp(tmp_path):
+    source = "struct class { int a; };\nint xor(int not) { return not ? 0 : _Generic(not, int: 1); }\n"
+    found = Measured(tmp_path, {"a.c": source})
+    assert (found.values("xor", "Cyclomatic", level="method"), found.uses("xor")) == ((2,), {})
+    assert "class" in found.rows()
+    assert "with the flags -std=gnu17." in found.notes

@@ -227,3 +227,33 @@ def test_the_standard_library_is_bound_with_no_compiler_installed(tmp_path, monk
     found = Measured(tmp_path, source)
     assert found.values("Log", "LibraryMethodCalls", "CountAtomicUses") == (3, 1)
     assert "headers not found: unistd.h." in found.notes
+
+
+def test_overloads_by_const_are_distinct(tmp_path):
+    found = Measured(
+        tmp_path,
+        """#include <vector>
+        struct Box { int get() const; int get(); };
+        int Box::get() { return 1; }
+        void open(Box& box) { box.get(); }
+        struct List { std::vector<int> items; void change() { items.front(); } void look() const { items.front(); } };
+        """,
+    )
+    assert (found.function("get").member, found.uses("open")) == ("get()", {"Box::get()": 1})
+    assert found.values("List", "RFC") == (4,)
+
+
+def test_a_method_that_each_platforms_file_defines_is_one_method(tmp_path):
+    body = '#include "pipe.h"\nvoid Pipe::open(int) {}\n'
+    found = Measured(
+        tmp_path,
+        {
+            "pipe.h": "class Pipe { public: static void open(int); void open(char); };\n",
+            "pipe-posix.cpp": body,
+            "pipe-win32.cpp": body,
+            "shared.cpp": '#include "pipe.h"\nvoid Pipe::open(char) { open(1); }\n',
+        },
+    )
+    (other,) = found.files["pipe-win32.cpp"].functions
+    assert (other.member, other.visibility, other.is_static) == ("open(int)", "public", True)
+    assert found.values("Pipe", "RFC") == (2,)

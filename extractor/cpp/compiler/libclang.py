@@ -67,14 +67,14 @@ _get_text = function("getCString", c_char_p, _String)
 _dispose_text = function("disposeString", None, _String)
 
 
-def _text_function(name: str, parameter: type) -> Callable[[Any], str]:
+def _text_function(name: str, parameter: type, errors: str = "replace") -> Callable[[Any], str]:
     call = function(name, _String, parameter)
 
     def text(argument: object) -> str:
         string = call(argument)
         value: bytes = _get_text(string) or b""
         _dispose_text(string)
-        return value.decode(errors="replace")
+        return value.decode(errors=errors)
 
     return text
 
@@ -82,7 +82,7 @@ def _text_function(name: str, parameter: type) -> Callable[[Any], str]:
 spelling = _text_function("getCursorSpelling", Cursor)
 display_name = _text_function("getCursorDisplayName", Cursor)
 symbol = _text_function("getCursorUSR", Cursor)
-file_name = _text_function("getFileName", c_void_p)
+file_name = _text_function("getFileName", c_void_p, "surrogateescape")
 referenced = function("getCursorReferenced", Cursor, Cursor)
 first_declaration = function("getCanonicalCursor", Cursor, Cursor)
 definition = function("getCursorDefinition", Cursor, Cursor)
@@ -93,6 +93,7 @@ overload = function("getOverloadedDecl", Cursor, Cursor, c_uint)
 is_declaration = function("isDeclaration", c_uint, c_int)
 is_invalid = function("isInvalidDeclaration", c_uint, Cursor)
 is_inline_namespace = function("Cursor_isInlineNamespace", c_uint, Cursor)
+is_const_method = function("CXXMethod_isConst", c_uint, Cursor)
 location = function("getCursorLocation", Location, Cursor)
 type_of = function("getCursorType", Type, Cursor)
 canonical_type = function("getCanonicalType", Type, Type)
@@ -104,6 +105,7 @@ parameter_type = function("getArgType", Type, Type, c_uint)
 argument_count = function("Type_getNumTemplateArguments", c_int, Type)
 argument_type = function("Type_getTemplateArgumentAsType", Type, Type, c_uint)
 type_declaration = function("getTypeDeclaration", Cursor, Type)
+reference_qualifier = function("Type_getCXXRefQualifier", c_int, Type)
 is_volatile = function("isVolatileQualifiedType", c_uint, Type)
 
 _file_location = function("getFileLocation", None, Location, *[c_void_p] * 4)

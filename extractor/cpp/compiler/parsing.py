@@ -45,7 +45,7 @@ class Precompilation:
 
 
 class Precompiled(Struct, array_like=True):
-    outside: list[str]  # the files outside the tree that it read
+    outside: list[bytes]  # the files outside the tree that it read
     headers: list[str] = []  # those asked for that compile
     skipped: dict[str, list[tuple[int, int]]] = {}  # for every file of the tree that it holds
 
@@ -58,12 +58,12 @@ class Parse:
 
 
 class Outlined(Struct, array_like=True):
-    outside: list[str]
+    outside: list[bytes]
     files: bytes  # an encoded list of outlines, of the measured files that the unit did include
 
 
 class _Bound(NamedTuple):
-    outside: list[str]
+    outside: list[bytes]
     files: dict[str, Bindings]
     macros: Definitions
 
@@ -89,12 +89,12 @@ def _including(names: Iterable[object]) -> str:
     return "".join(f"#include <{name}>\n" for name in names)
 
 
-def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[str]]:
+def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[bytes]]:
     """The handles of the tree's files that were read, and the names of the others that the wheel does not bring."""
     names = unit.files()
     handles = {path: handle for handle, name in names.items() if (path := _mirror.path_of(name))}
     ours = str(_mirror.folder), str(CPP_LIBRARY), str(BUILT_IN_HEADERS)
-    return handles, sorted(name for name in names.values() if not name.startswith(ours))
+    return handles, sorted(os.fsencode(name) for name in names.values() if not name.startswith(ours))
 
 
 def _skipped(unit: TranslationUnit, path: str, handle: int) -> list[tuple[int, int]]:
@@ -117,7 +117,7 @@ def precompile(task: Precompilation) -> Precompiled:
 
     for _ in range(_ATTEMPTS):
         names = [*task.flags.forced * (not task.base), *task.libraries, *map(name_of, headers)]
-        main.write_text(_including(names), encoding="utf-8")
+        main.write_bytes(os.fsencode(_including(names)))
         result = parse_header(main, _arguments(task.flags, task.base, "-header"), save)
         if isinstance(result, Precompiled):
             _contents_file(task.name).write_bytes(msgspec.msgpack.encode(result))

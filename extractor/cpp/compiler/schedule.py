@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,16 +17,17 @@ import grammars
 from extractor.cache import code_version, digest
 from extractor.cpp.compiler import parsing
 from extractor.cpp.compiler.mirror import Mirror
+from extractor.cpp.compiler.outside import OutsideHeaders
 from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Precompiled
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit
 from extractor.run import Run
-from extractor.text import RefusedFileError, read_bytes
 from extractor.workers import SECONDS_PER_FILE, Failure, run_tasks
 
 Task = TypeVar("Task")
+Flagged = TypeVar("Flagged", Unit, Precompilation)
 Result = TypeVar("Result", Outlined, Precompiled)
 
 _MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
@@ -54,7 +54,7 @@ class Scheduler:
         self._version = code_version(sources, ["libclang-ng", "msgspec"])
         self._groups: defaultdict[Flags, _Group] = defaultdict(_Group)
         self._built: dict[str, bool] = {}
-        self._file_digest = cache(_file_digest)
+        self._outside = OutsideHeaders()
         self._outlines: dict[str, FileOutline] = {}
 
     def outlines(self) -> dict[str, FileOutline]:
@@ -83,7 +83,7 @@ class Scheduler:
             for number, (flags, own) in enumerate(sharers.items())
         ]
         for task, result in self._precompile(tasks):
-            key = digest(*task.libraries, self._outside_digest(result.outside))
+            key = digest(*task.libraries, self._outside.digest(task.flags, result.outside))
             self._groups[task.flags] = _Group(key, task)
         tasks = [
             Precompilation(f"after-{group.libraries.name}", flags, (), tuple(headers), group.libraries.name)
@@ -94,7 +94,7 @@ class Scheduler:
         for task, result in self._precompile(tasks):
             if result.headers:
                 group = self._groups[task.flags]
-                group.key = digest(group.key, self._outside_digest(result.outside))
+                group.key = digest(group.key, self._outside.digest(task.flags, result.outside))
                 group.headers = Precompilation(task.name, task.flags, (), tuple(result.headers), task.base)
                 group.held = list(result.skipped)
 
@@ -172,34 +172,25 @@ class Scheduler:
     def _remembered(
         self,
         kind: type[Result],
-        tasks: Sequence[Task],
+        tasks: Sequence[Flagged],
         keys: Sequence[bytes],
-        compute: Callable[[Sequence[Task]], list[Result | Failure]],
+        compute: Callable[[Sequence[Flagged]], list[Result | Failure]],
     ) -> list[Result | Failure]:
         """A key covers the tree's files. Those outside it are only known afterwards, so the value has their digest."""
         results: dict[bytes, Result | Failure] = {}
+        flags = {key: task.flags for key, task in zip(keys, tasks, strict=True)}
         for key, value in self._run.cache.get(keys).items():
             with suppress(msgspec.DecodeError):
                 outside, result = value[:_DIGEST_SIZE], msgspec.msgpack.decode(value[_DIGEST_SIZE:], type=kind)
-                if outside == self._outside_digest(result.outside):
+                if outside == self._outside.digest(flags[key], result.outside):
                     results[key] = result
         missing = {key: task for key, task in zip(keys, tasks, strict=True) if key not in results}
         computed = dict(zip(missing, compute(list(missing.values())), strict=True)) if missing else {}
         self._run.cache.put(
             {
-                key: self._outside_digest(result.outside) + msgspec.msgpack.encode(result)
+                key: self._outside.digest(flags[key], result.outside) + msgspec.msgpack.encode(result)
                 for key, result in computed.items()
                 if not isinstance(result, Failure)
             }
         )
         return [results[key] if key in results else computed[key] for key in keys]
-
-    def _outside_digest(self, names: Sequence[str]) -> bytes:
-        return digest(b"".join(map(self._file_digest, names)))
-
-
-def _file_digest(name: str) -> bytes:
-    try:
-        return digest(name, read_bytes(Path(name)))
-    except RefusedFileError:
-        return b""

@@ -12,6 +12,7 @@ FUNCTIONS = frozenset(
     [Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR, Kind.DESTRUCTOR, Kind.CONVERSION, Kind.FUNCTION_TEMPLATE]
 )
 _ALIASES = frozenset([Kind.TYPEDEF, Kind.ALIAS, Kind.ALIAS_TEMPLATE])
+_REFERENCES = ("", " &", " &&")
 _OTHER = Target(Sort.OTHER, "")
 _UNNAMED = re.compile(r"\((?:unnamed|anonymous|lambda)[^()]*\)")  # which would hold the temporary folder's path
 _MAX_TYPES = 200  # in one alias
@@ -93,6 +94,8 @@ class Targets:
             cursor = clang.template_of(cursor)
         cursor = clang.first_declaration(cursor)
         path, line = self._declared_at(cursor)
+        its_type = clang.type_of(cursor)
+        qualifiers = " const" * bool(clang.is_const_method(cursor)) + _REFERENCES[clang.reference_qualifier(its_type)]
         return Target(
             Sort.CONSTRUCTOR if is_constructor else Sort.FUNCTION,
             _name(cursor),
@@ -100,9 +103,9 @@ class Targets:
             path,
             line,
             owner,
-            signature=_UNNAMED.sub("", clang.display_name(cursor)),
+            signature=_UNNAMED.sub("", clang.display_name(cursor)) + qualifiers,
             symbol=clang.symbol(cursor) if path and not owner else "",
-            arity=clang.parameter_count(clang.type_of(cursor)),
+            arity=clang.parameter_count(its_type),
         )
 
     def is_instance(self, function: Cursor) -> bool:

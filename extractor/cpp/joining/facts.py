@@ -9,7 +9,8 @@ from extractor.cpp.joining.locks import ScopedLocks
 from extractor.cpp.joining.names import Context
 from extractor.cpp.joining.uses import Link, Linker
 from extractor.cpp.outline import FileOutline, Reference, References, Role
-from extractor.facts import Base, FieldFacts, Mark, Use, UseKind
+from extractor.cpp.syntax.words import as_written
+from extractor.facts import Base, Code, FieldFacts, Mark, Use, UseKind
 
 Linked = list[tuple[Reference, Link, list[int]]]
 
@@ -30,9 +31,10 @@ class Joiner:
         for function in self._index.functions:
             references = function.outline.references if _is_linked(function) else []
             self._linked[function] = list(self._link(references, _context(function)))
-        declarations = {each.definition: each for each in self._index.functions if each.definition}
         for function in self._index.functions:
-            self._complete_function(function, declarations.get(function))
+            self._complete_function(function)
+        for each in self._index.classes:  # a lambda in a field's initialiser may take a lock
+            self._mark_locks(each.outline.references, Context(each.path, each.name, each), each.outline.facts.code)
         for path, file in self._files.items():
             file.facts.functions.sort(key=lambda facts: facts.line)
             parts = (self._link(references, Context(path, scope, None)) for scope, references in file.references)
@@ -57,12 +59,12 @@ class Joiner:
         facts.friends = [friend.key for friend in friends if isinstance(friend, Class)]
         facts.fields = [FieldFacts(field.name, field.line, field.is_static) for field in outline.fields]
         facts.key, facts.outer = each.key, facts.outer and index.by_local_key[each.path, facts.outer].key
-        facts.code.uses = _uses(linked)
+        facts.name, facts.code.uses = as_written(facts.name), _uses(linked)
         self._linked[each] = linked
         self._files[each.path].facts.classes.append(facts)
 
-    def _complete_function(self, function: Function, declaration: Function | None) -> None:
-        facts = function.outline.facts
+    def _complete_function(self, function: Function) -> None:
+        facts, declaration = function.outline.facts, function.declaration
         if declaration and not facts.has_body:
             return  # `Cache::~Cache() = default;` adds nothing to its declaration
         if declaration:
@@ -71,15 +73,21 @@ class Joiner:
                 declaration.outline.facts.is_static,
             )
         facts.owner, facts.member = function.owner.key if function.owner else "", function.member
-        facts.name = facts.name if function.owner else function.name
+        facts.name = as_written(facts.name if function.owner else function.name)
         facts.is_linked = _is_linked(function)
         facts.code.uses = _uses(self._linked[function])
-        for reference, lines in function.outline.references:
-            links = self._linker.links(reference, _context(function)) if reference.role.is_local else []
-            if any(self._locks.is_taken_by(link) for link in links):
-                facts.code.marks += [(Mark.SYNCHRONIZED_BLOCK, line) for line in lines]
-                facts.is_synchronized |= reference.role is Role.FIRST_STATEMENT
+        facts.is_synchronized = self._mark_locks(function.outline.references, _context(function), facts.code)
         self._files[function.path].facts.functions.append(facts)
+
+    def _mark_locks(self, references: References, context: Context, code: Code) -> bool:
+        """Mark the scoped locks, and say whether one is the first statement."""
+        is_first = False
+        for reference, lines in references:
+            links = self._linker.links(reference, context) if reference.role.is_local else []
+            if any(self._locks.is_taken_by(link) for link in links):
+                code.marks += [(Mark.SYNCHRONIZED_BLOCK, line) for line in lines]
+                is_first |= reference.role is Role.FIRST_STATEMENT
+        return is_first
 
 
 def _context(function: Function) -> Context:

@@ -50,6 +50,7 @@ class Function:
     owner: Class | None
     member: str = ""
     definition: "Function | None" = None  # of a method that is declared in its class, and defined outside it
+    declaration: "Function | None" = None  # the reverse; each platform's file may have a definition
 
 
 @dataclass(eq=False)
@@ -167,7 +168,8 @@ class Index:
             function = Function(outline, path, within(scope, facts.name), owner)
             self.functions.append(function)
             if owner and not facts.owner and (declared := self._declaration_of(function, owner)):
-                function.member, declared.definition = declared.member, function
+                function.member, function.declaration = declared.member, declared
+                declared.definition = declared.definition or function
                 continue
             members = _numbered(facts.member if owner else within(scope, facts.member))
             function.member = next(each for each in members if (owner, each) not in taken)
@@ -196,10 +198,12 @@ class Index:
         outline = definition.outline
         named = owner.methods.get(outline.facts.name, ())
         free = [each for each in named if not each.outline.facts.has_body and not each.definition]
+        alike = [each for each in named if each.outline.facts.member == outline.facts.member]
         exact = self._methods_at(outline.declaration) if outline.declaration else []
         choices = (
             [each for each in exact if each.owner is owner and not each.definition and not each.outline.facts.has_body],
-            [each for each in free if each.outline.facts.member == outline.facts.member],
+            [each for each in alike if each in free],
+            [each for each in (*exact, *alike) if each.definition and each.definition.path != definition.path],
             [each for each in free if each.outline.arity[1] == outline.arity[1]],
         )
         return next((each[0] for each in choices if each), None)

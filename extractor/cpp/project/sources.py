@@ -62,7 +62,7 @@ def load(tree: Tree, measured: Sequence[str]) -> Project:
         read(path)
     paths = sorted(project.files)
     standards = {True: inference.cpp_standard(tree.root, project.files.values()), False: inference.C_STANDARD}
-    commands = _commands(project, tree, standards)
+    commands, verdict = _commands(project, tree, standards)
     search = HeaderSearch(tree)
     given = tuple(f"-D{each}" for each in tree.settings.defines)
     folders = tuple(map(Path.absolute, tree.settings.include_dirs))
@@ -86,8 +86,10 @@ def load(tree: Tree, measured: Sequence[str]) -> Project:
             tuple(each for each in flags.forced if search.place(each) is None and each.is_file()),
         )
     if not commands:
-        options = " ".join([f"-std={standards[True]}", *(f"-D{name}" for name in guessed)])
-        project.notes.append(f"C++: no {database.NAME}, so headers were found by name, with the flags {options}.")
+        is_c = {posixpath.splitext(path)[1] for path in paths} - {".h"} == {".c"}
+        options = " ".join([f"-std={standards[not is_c]}", *(f"-D{name}" for name in guessed)])
+        verdict += f", so headers were found by name, with the flags {options}"
+    project.notes.append(f"C++: {verdict}.")
     return project
 
 
@@ -95,11 +97,12 @@ def _macro_name(option: str) -> str:
     return re.split("[=(]", option[2:])[0]
 
 
-def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> dict[str, Flags]:
+def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> tuple[dict[str, Flags], str]:
+    """The flags that a database has, and what the summary says of it."""
     named = tree.settings.compile_commands
     file = named / database.NAME if named and named.is_dir() else named or database.find(tree.path)
     if file is None:
-        return {}
+        return {}, f"no {database.NAME}"
     # A temporary copy's path means nothing to the user.
     shown = next((file.relative_to(each) for each in (tree.root, tree.path) if file.is_relative_to(each)), file)
     try:
@@ -107,10 +110,10 @@ def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> dict[
     except SourceError as error:
         if named:
             raise
-        project.notes.append(f"C++: not used: {error}.")
-        return {}
-    project.notes.append(f"C++: {shown} has the flags of {len(commands):,} of the measured files.")
-    return commands
+        project.notes.append(f"C++: {str(error).replace(str(file), str(shown))}.")
+        return {}, f"{shown} was not used"
+    count = f"{len(commands):,}" if commands else "none"
+    return commands, f"{shown} has the flags of {count} of the measured files"
 
 
 def _follow_includes(project: Project, search: HeaderSearch, read: Callable[[str], bool]) -> None:

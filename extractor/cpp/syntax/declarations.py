@@ -10,10 +10,11 @@ from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Par
 from extractor.cpp.syntax.statements import BodyReader
 from extractor.cpp.syntax.stream import Stream
 from extractor.cpp.syntax.tokens import Source
-from extractor.facts import Line, UseKind, Visibility
+from extractor.facts import Line, Step, UseKind, Visibility
 
 _AFTER_FUNCTION_HEAD = words.ACCESS | {"{", "}", ";", "=", ":", ",", "try", "template", "namespace", "class", ""}
 _BEFORE_MEMBERS = words.ACCESS | {"signals", "slots", "Q_SIGNALS", "Q_SLOTS"}
+_BRANCHES = frozenset([Step.IF, Step.LOOP, Step.DO_LOOP, Step.CASE, Step.CATCH, Step.TERNARY])
 _TYPE_PARAMETER = [[before, after] for before in ("class", "typename", "...") for after in (",", ">", "=")]
 
 
@@ -92,7 +93,7 @@ class _Reader:
         if text[head.end] in words.TAGS and not head.parameters and (tag := read_tag_head(stream, head.end)):
             return self._tag(place, first, head, tag, end)
         specifiers = text[head.start : head.type.stop]
-        if head.parameters and "typedef" not in specifiers and not self._has_arguments(head):
+        if head.parameters and "typedef" not in specifiers and not self._has_arguments(head, is_member):
             return self._function(place, first, head, end)
         if head.name or "friend" in specifiers:
             return self._variables(place, head, end, head.type)
@@ -109,10 +110,12 @@ class _Reader:
                 index = stream.after[index] if text[index] in ("(", "{") else stream.name(index)[1]
         return min(index, stream.size)
 
-    def _has_arguments(self, head: Head) -> bool:
+    def _has_arguments(self, head: Head, is_member: bool) -> bool:
         """Whether it is a variable such as `Colour red(255, 0, 0);`, which only its arguments tell from a function."""
         first = self.text[head.parameters + 1]
         is_value = (words.is_operand(first) and not words.is_name(first)) or first in ("&", "-", "new", "(", "{")
+        if not is_member and "{" in self.text[head.parameters : head.end]:  # a lambda, unless it is a default
+            is_value |= self.stream.find(("=",), head.parameters + 1, head.end) == head.end
         return is_value and head.has_type and self.text[head.end] in (";", ",")
 
     def _counts(self, place: _Place, start: int, end: int) -> None:
@@ -160,7 +163,10 @@ class _Reader:
                 piece.friends.append(stream.name(name + (self.text[name] in words.TAGS))[0])
         else:
             kind = UseKind.FIELD_TYPE if isinstance(piece, ClassPiece) else UseKind.TYPE
-            self._body_reader(self._holder(place)).variables(head, stop, kind, written)
+            reader = BodyReader(self.parsed, self._holder(place), self)
+            reader.variables(head, stop, kind, written)
+            if isinstance(piece, ClassPiece) and Step.LAMBDA in reader.flow and _BRANCHES.intersection(reader.flow):
+                piece.branching_fields.append(stream.at[head.name[-1]])
         return stop + (self.text[stop] == ";")
 
     def _holder(self, place: _Place) -> Piece:
@@ -172,10 +178,32 @@ class _Reader:
         self.parsed.pieces.append(part)
         return part
 
-    def _body_reader(self, piece: Piece) -> BodyReader:
-        place = _Place(piece, within(piece.scope, self.stream.qualified(piece.name)))
-        place = place if isinstance(piece, FunctionPiece) else _Place(piece, piece.scope)
-        return BodyReader(self.parsed, piece, lambda start, end: max(self._declaration(place, start, end), start + 1))
+    def local_declaration(self, piece: Piece, start: int, end: int) -> int:
+        name = self.stream.qualified(piece.name) if isinstance(piece, FunctionPiece) else ""
+        return max(self._declaration(_Place(piece, within(piece.scope, name)), start, end), start + 1)
+
+    def global_lambda(self, outer: Piece, variable: list[int], opener: int, body: int) -> int:
+        """With no function around it, a lambda is a function itself."""
+        stream = self.stream
+        piece = FunctionPiece(
+            stream=stream,
+            span=range(opener, min(stream.after[body], stream.size)),
+            scope=outer.scope,
+            name=variable,
+            outer=outer,
+            head=Head(opener, body, has_type=True),
+            owner=None,
+            visibility="default",
+            has_body=True,
+            is_lambda=True,
+        )
+        self.parsed.pieces.append(piece)
+        self.parsed.set_reader(stream, opener, piece.span.stop, piece)
+        reader = BodyReader(self.parsed, piece, self)
+        piece.parameters, reader.first_statement = reader.lambda_head(opener), body + 1
+        end = reader.block(body)
+        piece.flow = "".join(reader.flow)
+        return end
 
     def _tag(self, place: _Place, first: int, head: Head, tag: TagHead, end: int) -> int:
         """Read a class or an enum, and the declarators after it."""
@@ -243,7 +271,7 @@ class _Reader:
         )
         self.parsed.pieces.append(piece)
         self._counts(_Place(piece, scope), first, tail)
-        reader = self._body_reader(piece)
+        reader = BodyReader(self.parsed, piece, self)
         piece.declared.append(Declared(UseKind.TYPE, result))
         piece.parameters = reader.parameters(head.parameters, UseKind.PARAMETER_TYPE)
         if has_body:

@@ -32,12 +32,19 @@ class Piece:
     code: Code = field(default_factory=Code)
     declared: list[Declared] = field(default_factory=list)
 
+    def is_local(self, variable: Declared) -> bool:
+        return False
+
 
 @dataclass(eq=False, kw_only=True)
 class ClassPiece(Piece):
     keyword: int
     bases: list[range] = field(default_factory=list)
     friends: list[list[int]] = field(default_factory=list)
+    branching_fields: list[int] = field(default_factory=list)  # offsets of those that hold a lambda with decisions
+
+    def is_local(self, variable: Declared) -> bool:
+        return variable.kind is not UseKind.FIELD_TYPE  # it is a lambda's
 
 
 @dataclass(eq=False, kw_only=True)
@@ -49,7 +56,11 @@ class FunctionPiece(Piece):
     result: range = range(0)
     parameters: list[Head] = field(default_factory=list)
     initializers: range = range(0)  # of a constructor
+    is_lambda: bool = False  # in the initialiser of a global, whose name it has
     flow: str = ""
+
+    def is_local(self, variable: Declared) -> bool:
+        return True
 
 
 @dataclass

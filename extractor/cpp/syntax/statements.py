@@ -1,10 +1,11 @@
 """Reading statements and expressions: control flow, counts and local variables."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 from extractor.cpp.syntax import words
 from extractor.cpp.syntax.heads import Head, read_head, read_local_head, read_tag_head
-from extractor.cpp.syntax.pieces import Declared, Parsed, Piece
+from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
 from extractor.facts import Line, Mark, Step, UseKind
 
 _JUMPS = {
@@ -23,14 +24,23 @@ _DECLARATION_STARTS = frozenset(["typedef", "using", "namespace", "static_assert
 _IN_LAMBDA_HEAD = words.SPECIFIERS | words.TYPES | {"->", "::", "*", "&", "&&", "(", "[", "noexcept", "decltype"}
 
 
+class Outside(Protocol):
+    """Reads what a piece's code holds, but is no part of it."""
+
+    def local_declaration(self, piece: Piece, start: int, end: int) -> int: ...
+
+    def global_lambda(self, outer: Piece, variable: list[int], opener: int, body: int) -> int: ...
+
+
 class BodyReader:
     """Reads the code of one piece. Each method takes the indices that bound it, and returns the one it reached."""
 
-    def __init__(self, parsed: Parsed, piece: Piece, read_declaration: Callable[[int, int], int]) -> None:
+    def __init__(self, parsed: Parsed, piece: Piece, outside: Outside) -> None:
         self.parsed, self.piece, self.stream, self.text = parsed, piece, piece.stream, piece.stream.text
         self.flow: list[str] = []
         self.first_statement = -1
-        self._read_declaration = read_declaration
+        self._outside = outside
+        self._variable: list[int] = []  # the name of the one whose initialiser is being read
         self._in_switch: list[int] = []  # for each open switch, where its latest label ended
 
     def block(self, opener: int) -> int:
@@ -54,7 +64,7 @@ class BodyReader:
             self.parsed.set_reader(self.stream, start, start + 1, None)
             return start + 2
         if self._declares_type(start):
-            return self._read_declaration(start, end)
+            return self._outside.local_declaration(self.piece, start, end)
         stop = self._end_of_simple(start, end)
         if not self._local(start, stop, _AFTER_LOCAL):
             self._executes(start, stop)
@@ -107,6 +117,7 @@ class BodyReader:
             parsed.mark_lines(stream, each.start, value, Line.DECLARATIVE)
             if text[value] in ("=", "(", "{"):
                 parsed.mark_lines(stream, value, item.stop, Line.EXECUTABLE)
+            self._variable = each.name
             self.expression(value, item.stop)
 
     def declare(self, kind: UseKind, head: Head, written: range) -> None:
@@ -188,11 +199,16 @@ class BodyReader:
             index = stream.after_angles(stream.after[index])
         return index if text[index] == "{" else 0
 
-    def _lambda(self, opener: int, body: int) -> int:
+    def lambda_head(self, opener: int) -> list[Head]:
+        """Read the captures and the parameters."""
         self.expression(opener + 1, self.stream.after[opener] - 1)
         parameters = self.stream.after_angles(self.stream.after[opener])
-        if self.text[parameters] == "(":
-            self.parameters(parameters, UseKind.TYPE)
+        return self.parameters(parameters, UseKind.TYPE) if self.text[parameters] == "(" else []
+
+    def _lambda(self, opener: int, body: int) -> int:
+        if not isinstance(self.piece, ClassPiece | FunctionPiece):
+            return self._outside.global_lambda(self.piece, self._variable, opener, body)
+        self.lambda_head(opener)
         self.flow.append(Step.LAMBDA)
         end = self.block(body)
         self.flow.append(Step.END)

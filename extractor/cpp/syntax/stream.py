@@ -1,15 +1,17 @@
 """Preprocessed tokens with their brackets paired, and ways to step over names and groups."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from extractor.cpp.syntax.branches import Branch
-from extractor.cpp.syntax.words import is_name, is_operand
+from extractor.cpp.syntax.words import TYPES, is_name, is_operand
 from extractor.text import RefusedFileError
 
 MAX_NESTING = 256  # of brackets: the least that the C++ standard recommends
 _MAX_TEMPLATE_TOKENS = 2000
 _PAIRS = {")": "(", "]": "[", "}": "{"}
 _NOT_IN_TEMPLATE_ARGUMENTS = frozenset([";", ")", "]", "}", ""])
+_AFTER_TEMPLATE_HEAD = frozenset(["(", "{", ";", "template", ""])
 _PADDING = 8
 
 
@@ -76,11 +78,28 @@ class Stream:
             if in_expression and token in ("&&", "||", "?", "and", "or", "=") and text[index + 1] not in (">", ","):
                 return start
             if token == "<":
-                depth += is_name(text[index - 1]) or text[index - 1] == "template" or text[index - 1].endswith("_cast")
+                depth += self._may_be_template(text[index - 1])
             elif token in (">", ">>"):
                 depth -= len(token)
             index = self.after[index]
         return index
+
+    def _may_be_template(self, token: str) -> bool:
+        if not is_name(token):
+            return token == "template" or token.endswith("_cast")
+        return not (token[0].isupper() and token in self._value_parameters)
+
+    @cached_property
+    def _value_parameters(self) -> set[str]:
+        """The `N` of `template <int N>`, after which a `<` compares."""
+        text, found, index = self.text, set(), 0
+        for _ in range(text.count("template")):
+            index = text.index("template", index) + 1
+            while text[index] not in _AFTER_TEMPLATE_HEAD:
+                if (text[index] in TYPES or text[index].endswith("_t")) and text[index + 2] in (",", ">", "="):
+                    found.add(text[index + 1])
+                index += 1
+        return found
 
     def name(self, start: int, in_expression: bool = False) -> tuple[list[int], int]:
         """The indices of the parts of a name such as `a::b<c>::~d`, and what follows it."""

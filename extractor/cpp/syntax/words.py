@@ -18,7 +18,7 @@ KEYWORDS = frozenset(word for words in _WORDS.values() for word in words)
 ACCESS = frozenset(["public", "protected", "private"])
 INDIRECTIONS = frozenset(["*", "&", "&&"])
 MEMBER_ACCESS = frozenset([".", "->"])
-C_NAMES = {word: f"{word}_" for word in grammars.load("cpp")["c"]["names"]}
+C_NAMES = {word: f"{word}$" for word in grammars.load("cpp")["c"]["names"]}
 
 _MACRO = re.compile(r"_*[A-Z][A-Z0-9_]+|__\w+|_[A-Z]\w*_")
 _LITERAL = re.compile(r"""\.?\d|\w*["']|(?:true|false|nullptr)$""")
@@ -32,6 +32,11 @@ def is_name(token: str) -> bool:
 @lru_cache(maxsize=2**16)
 def is_operand(token: str) -> bool:
     return is_name(token) or bool(_LITERAL.match(token))
+
+
+def as_written(name: str) -> str:
+    """Undoes `C_NAMES`, which hides from the parser the keywords of C++ that C code has as names."""
+    return name[:-1] if name.endswith("$") and name[:-1] in C_NAMES else name
 
 
 def looks_like_macro(token: str) -> bool:

@@ -1,0 +1,47 @@
+"""What the cache must know of the headers outside the tree, which the compiler finds by itself."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+from extractor.cache import digest
+from extractor.cpp.project.flags import Flags
+from extractor.text import RefusedFileError, read_bytes
+
+# Also in `__has_include` and `#define`. A name too many only costs a look.
+_HEADER_NAME = re.compile(rb'(?:include|include_next|define[ \t]+\w+)[ \t(]*[<"]([\w/.+-]+)[>"]')
+
+
+class OutsideHeaders:
+    def __init__(self) -> None:
+        self._read = cache(_read)
+        self._exists = cache(os.path.isfile)
+        self._digester = cache(self._make_digester)
+
+    def digest(self, flags: Flags, files: Sequence[bytes]) -> bytes:
+        """It changes if one of `files` does, or if a header appears that they lacked or that would hide one."""
+        return digest(b"".join(map(self._digester(flags.folders, flags.is_cpp), files)))
+
+    def _make_digester(self, given: tuple[Path, ...], is_cpp: bool) -> Callable[[bytes], bytes]:
+        system = Flags("gnu++" if is_cpp else "gnu").system_folders()
+        folders = [os.fsencode(each) + b"/" for each in (*given, *system)]
+        holders = cache(lambda name: bytes(self._exists(folder + name) for folder in folders))
+        return cache(partial(self._of_file, folders, holders))
+
+    def _of_file(self, folders: list[bytes], holders: Callable[[bytes], bytes], file: bytes) -> bytes:
+        content, names = self._read(file)
+        own_names = [file.removeprefix(folder) for folder in folders if file.startswith(folder)]
+        beside = file[: file.replace(b"\\", b"/").rfind(b"/") + 1]
+        siblings = bytes(self._exists(beside + name) for name in names)
+        return digest(file, content, siblings, b"".join(map(holders, (*own_names, *names))))
+
+
+def _read(file: bytes) -> tuple[bytes, list[bytes]]:
+    """The digest of a header's text, and the headers that it names."""
+    with suppress(RefusedFileError):
+        data = read_bytes(Path(os.fsdecode(file)))
+        return digest(data), _HEADER_NAME.findall(data)
+    return b"", []
