@@ -14,6 +14,12 @@ FORMS = {
         2,
         1,
     ),
+    "assert as an inherited method": ('class A extends T { void f(B b) { assert("why", b.g() > 0); } }', 1, 1),
+    "underscore as a method": ("class A { int _(B b) { return b.g(); } int f() { return _(null); } }", 2, 1),
+    "currency signs in names": ("class A { int f(B €b, B £) { return €b.g() + £.g(); } }", 1, 2),
+    "rare numbers": ("class A { float f(B b) { return 0_644 + 1__000 + 0x1__0 + 007f + b.g(); } }", 1, 1),
+    "escaped quotes": (r"""class A { String f(B b) { return "\u005c"" + b.g() + '\u005c'' + ""; } }""", 1, 1),
+    "conflict markers in a text block": ('class A { String s = """\n<<<<<<< a\n=======\n>>>>>>> b\n"""; }', 0, 0),
     "contextual keywords": (
         "class A { int f(B record, B var, B sealed) { return record.g() + var.g() + sealed.g(); } }",
         1,
@@ -97,6 +103,11 @@ def test_a_class_has_none_of_the_lines_of_those_inside_it():
     assert [rows[name]["SLOC"] for name in ("A", "A.B", "A$1")] == [4, 3, 3]
 
 
+@pytest.mark.parametrize("name", ["size", "größe", "gro\u0308ße", "कुल", "a$b", "€"])
+def test_a_name_is_one_operand_in_any_script(name):
+    assert java_rows(f"class A {{ void f(int {name}); }}", "method")["f"]["HalsteadOperands"] == len(["f", name])
+
+
 def test_a_shift_is_one_operator_and_two_closing_angle_brackets_are_two():
     shift = java_rows("class A { int f() { return a >> b; } }", "method")["f"]
     nested = java_rows("class A { L<L<T>> f(); }", "method")["f"]
@@ -110,6 +121,16 @@ def test_a_shift_is_one_operator_and_two_closing_angle_brackets_are_two():
         ("class A { void f() { if (a) g(); }\n void h() { int = ; } }", "syntax error at line 2"),
         ("class A { void f() { if (a) g(); }\n void h() { g();\n", "a closing brace is missing"),
         ("class A { void f() { if (a) g(); } void h() { } }\n/* to be", "the comment at line 2 is never closed"),
+        ('class A { void f() { if (a) g(x");\n}\n void h() { g("y"); } }', "syntax error at line 1"),
+        ("class A { void f() { if (a) g(); }\n void h() { g(() -> { g(); int n = g(1 +", "a closing brace is missing"),
+        *(
+            (
+                f"class A {{ void f() {{\n<<<<<<< HEAD\nif (a) {{\n{base}=======\nif (b) if (c) {{\n>>>>>>> x\n}} }}"
+                "void h() { } }",
+                "a merge conflict at line 2, of which the first side is read",
+            )
+            for base in ("", "||||||| base\nwhile (a) {\n")
+        ),
     ],
 )
 def test_a_broken_file_keeps_its_methods(source, problem):

@@ -1,5 +1,6 @@
 """Lowering a whole file: its package, its imports and its top-level classes."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,17 +20,24 @@ from extractor.text import RefusedFileError
 
 MAX_NESTING = 20_000
 _FRAMES_PER_LEVEL = 5
+# A merge conflict's first marker, or all from the end of its first side. Git may add the common ancestor after `|`.
+_CONFLICT = re.compile(r"^<{7} .*|^(?:\|{7} .*|={7})\n(?:(?![<>]{7} |={7}$).*\n)*+(?:>{7} .*)?", re.MULTILINE)
 
 
 def lower(text: str, stem: str) -> tuple[Header, Body]:
     """`stem` is the file's name without `.java`, which names the class of methods that stand in none."""
     source = strip(text)
-    root = parse(source.code)
+    root, problem = parse(source.code), ""
+    if root.has_error and (conflict := re.search("^<{7} ", text, re.MULTILINE)):
+        line = text.count("\n", 0, conflict.start()) + 1
+        problem = f"a merge conflict at line {line}, of which the first side is read"
+        source = strip(_CONFLICT.sub(lambda match: "\n" * match[0].count("\n"), text))
+        root = parse(source.code)
     state = Lowering(source)
     with _deep_recursion():
         header = _lower_top_level(state, root, stem)
     facts = state.facts
-    if problem := _problem(root, source):
+    if problem := problem or _problem(root, source):
         if not facts.classes:
             return Header(), Body(FileFacts(path="", parse="failed", problem=problem, lines=source.lines))
         facts.parse, facts.problem = "partial", problem

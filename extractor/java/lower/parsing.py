@@ -5,6 +5,7 @@ the real code, so `super(x)` parsed as `$uper(x)` is a call whose name is "super
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 import tree_sitter_java
@@ -24,23 +25,51 @@ _PATTERN_MODIFIERS = re.compile(rb"\bfinal\b|" + _ANNOTATION)
 _CASE_LABEL = re.compile(rb"(?<=\bcase\b)(?:(?!->|\bwhen\b)[^:;{}])*")
 _RECORD_TEST = re.compile(rb"\binstanceof\s+(?:final\s+)?[\w$.]+\s*(?:<[^(){};]*>\s*)?\(")
 _UNNAMED = re.compile(rb"\b_\b")
+_UNDERSCORE_METHOD = re.compile(rb"\b_(?=\s*\()")
+_NUMBER = re.compile(rb"\b\d\w*")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
+_STRAY_QUOTE = re.compile(rb"""("\d+"|'\d+')|["']""")
 _BRACKETS = re.compile(rb"\([^()]*\)|<[^<>()]*>")
 
 
 def parse(code: bytes) -> Node:
     """The tree with the fewest errors that the repairs can make."""
     if b"assert" in code and _ASSERT_AS_NAME.search(code):  # before Java 1.4, `assert(x);` is a call
-        code = re.sub(rb"\bassert\b", b"$ssert", code)
-    parser = Parser(JAVA)
-    root = parser.parse(code).root_node
-    if not root.has_error:
-        return root
-    repaired = _repair(code)
-    unclosed = repaired.count(b"{") - repaired.count(b"}")
-    attempts = [root, parser.parse(repaired).root_node]
-    if unclosed > 0:
-        attempts.append(parser.parse(repaired + b"}" * unclosed).root_node)
+        code = _without_assertions(code)
+    parser, attempts = Parser(JAVA), []
+    for spelling in _spellings(code):
+        root = parser.parse(spelling).root_node
+        if not root.has_error:
+            return root
+        attempts.append(root)
     return min(attempts, key=lambda tree: sum(1 + node.end_byte - node.start_byte for node in errors(tree)))
+
+
+def _spellings(code: bytes) -> Iterator[bytes]:
+    yield code
+    yield (code := _repair(code))
+    if b"assert" in code:  # an inherited method, as JUnit 3 had: `assert("why", x);`
+        yield _without_assertions(code)
+    if (unclosed := code.count(b"{") - code.count(b"}")) > 0:
+        yield code + b"}" * unclosed
+        yield _completed(code)
+
+
+def _without_assertions(code: bytes) -> bytes:
+    return re.sub(rb"\bassert\b", b"$ssert", code)
+
+
+def _completed(code: bytes) -> bytes:
+    """A file that was cut short, without its unfinished statement and with what is still open closed."""
+    end = 1 + max(map(code.rfind, b";{}"))
+    closers: list[bytes] = []
+    for bracket in re.findall(rb"[(){}]", code[:end]):
+        if bracket in b"({":
+            closers.append(b"}" if bracket == b"{" else b")")
+        elif closers:
+            closers.pop()
+    ending = b"".join(reversed(closers)).replace(b")}", b");}")
+    return code[:end] + re.sub(rb"[^\n]", b" ", code[end:]) + (ending or b"}")
 
 
 def errors(root: Node) -> Iterator[Node]:
@@ -62,7 +91,24 @@ def _as_name(match: re.Match[bytes]) -> bytes:
     return b"$" + match[0][1:]
 
 
+def _plain_number(match: re.Match[bytes]) -> bytes:
+    """The grammar lacks `0_7`, `1__0` and `07f`."""
+    return re.sub(rb"^0(?=\d)", b"1", match[0].replace(b"_", b"0"))
+
+
+def _plain_letters(match: re.Match[bytes]) -> bytes:
+    """A name may hold currency signs and invisible characters."""
+    letters = match[0].decode()
+    return "".join(
+        "$" * len(each.encode()) if unicodedata.category(each) in ("Sc", "Cf") else each for each in letters
+    ).encode()
+
+
 def _repair(code: bytes) -> bytes:
+    code = _STRAY_QUOTE.sub(lambda match: match[1] or b"#", code)  # still an error, but it swallows no lines
+    code = _NUMBER.sub(_plain_number, code)
+    code = _NOT_ASCII.sub(_plain_letters, code)
+    code = _UNDERSCORE_METHOD.sub(b"$", code)  # gettext's name, until Java 9
     code = _ENUM_AS_NAME.sub(_as_name, code)
     code = _CONSTRUCTOR_CALL.sub(_as_name, code)  # it may follow other statements, or an outer instance
     code = _MODULE_IMPORT.sub(lambda match: match[0][:-1] + b".", code)

@@ -21,6 +21,7 @@ _COMMENT_OR_LITERAL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _UNICODE_ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})")
+_ESCAPED_DELIMITER = re.compile(r"\\u+00(?:5[cC]|2[27])")  # it moves the end of a literal: JavaCC writes "\u005c""
 
 
 @dataclass
@@ -32,8 +33,9 @@ class Source:
 
 
 def strip(text: str) -> Source:
-    source = _strip(text.removesuffix("\x1a"))  # the language allows DOS's end-of-file mark
-    if b"\\u" in source.code:
+    text = text.removesuffix("\x1a")  # the language allows DOS's end-of-file mark
+    source = _strip(text)
+    if b"\\u" in source.code or _ESCAPED_DELIMITER.search(text):
         return _strip(_UNICODE_ESCAPE.sub(_unescape, text))
     return source
 

@@ -13,8 +13,11 @@ _VOCABULARY = grammars.load("java")["tokens"]
 # `>>` is two brackets unless the parser says that it is a shift, which is then respelled with `#`.
 _SYMBOLS = {symbol.replace(">", "#") if symbol in (">>", ">>>") else symbol for symbol in _VOCABULARY["symbols"]}
 _OPERATORS = frozenset(_SYMBOLS).union(_VOCABULARY["keywords"])
+# Outside literals and comments, all that is not ASCII is part of a name: `\w` would stop at a combining accent.
+_SEPARATORS = r"\x00-#%-/:-@\[-^`{-\x7f"
 _TOKEN = re.compile(
-    r"""[\s)\]}]*+((?:[^\W\d]|\$)[\w$]*|[({;,\[]|0[xX](?:[pP][-+]|[\w.])*|\.?\d(?:[eE][-+]|[\w.])*|["']\d+["']|"""
+    rf"[\s)\]}}]*+([^{_SEPARATORS}0-9][^{_SEPARATORS}]*|"
+    r"""[({;,\[]|0[xX](?:[pP][-+]|[\w.])*|\.?\d(?:[eE][-+]|[\w.])*|["']\d+["']|"""
     + "|".join(map(re.escape, sorted(_SYMBOLS, key=lambda symbol: (-len(symbol), symbol))))
     + r"|.|$)"
 )
