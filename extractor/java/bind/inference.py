@@ -60,13 +60,16 @@ class Invocation(Deferred):
                 self._waiting.append((parameter, argument))
             elif free:
                 self._unify(parameter, argument, Strength.AT_LEAST)
-        self._waiting.sort(key=lambda pair: isinstance(pair[1], Functional))  # lambdas need what the others tell
+        self._waiting.sort(key=lambda pair: _needs_the_others(*pair))
 
     def _passes_array(self, parameters: list[Type], arguments: Sequence[Argument]) -> bool:
         return len(arguments) == len(parameters) and fits(arguments[-1], erase(parameters[-1]), False, self._universe)
 
     def needs_target(self) -> bool:
         return bool(self._known) and (bool(self._waiting) or None in self._known.values())
+
+    def knows_nothing(self) -> bool:
+        return not self._waiting and not any(self._known.values())
 
     def fits(self, target: Type, may_box: bool) -> bool:
         so_far = substitute(self._returns, self._known)
@@ -96,7 +99,10 @@ class Invocation(Deferred):
             for formal, given in zip(parameters, function.parameter_types(len(parameters)), strict=False):
                 self._unify(formal, given, Strength.AT_MOST)
         known = [substitute(each, self._known) for each in parameters]
-        self._unify(result, function.apply(known, substitute(result, self._known)), Strength.AT_LEAST)
+        expected = substitute(result, self._known)
+        if expected is None and type(result) is TypeVariable and result.declared_bounds:
+            expected = substitute(result.declared_bounds[0], self._known)  # `TreeMap::new` for `M extends Map<K, V>`
+        self._unify(result, function.apply(known, expected), Strength.AT_LEAST)
 
     def _unify(self, formal: Type, actual: Type, strength: Strength) -> None:
         if actual is None or not self._known:
@@ -137,3 +143,10 @@ class Invocation(Deferred):
                 self._unify(bound, value, min(strength, Strength.AT_LEAST))
         elif strength is before is Strength.AT_LEAST:
             self._known[variable] = common_type(self._known[variable], value)
+
+
+def _needs_the_others(parameter: Type, argument: Deferred) -> bool:
+    """A lambda needs what the other arguments tell, and so does `toList()` in `mapping(lambda, toList())`."""
+    if isinstance(argument, Invocation):
+        return type(parameter) is ClassType and argument.knows_nothing()
+    return isinstance(argument, Functional)

@@ -254,9 +254,12 @@ def _creation(state: Lowering, node: Node, expected: int) -> int:
 def _method_reference(state: Lowering, node: Node, expected: int) -> int:
     first, last = node.children[0], node.children[-1]
     on_type = first.type in _WRITTEN_TYPES
-    receiver = (
-        state.written(state.type_text(first), first, None) if on_type else _accessed(state, first, Access.QUALIFIER)
-    )
+    if first.type == "scoped_type_identifier" and state.text(first.children[-1]) == "super":  # `Outer.super::name`
+        receiver, on_type = state.emit(op.Self(True, state.text(first.children[0]))), False
+    elif on_type:
+        receiver = state.written(state.type_text(first), first, None)
+    else:
+        receiver = _accessed(state, first, Access.QUALIFIER)
     return state.emit(op.MethodReference(receiver, state.text(last), line_of(last), expected, on_type))
 
 
