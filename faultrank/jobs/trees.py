@@ -12,6 +12,7 @@ from extractor.cache import Cache
 from extractor.discovery import open_tree
 from extractor.run import Progress, Run, available_cores, no_progress
 from extractor.tree import Settings, Tree
+from faultrank.errors import InputError
 
 AnyPath = str | os.PathLike[str]
 
@@ -30,16 +31,25 @@ class TreeOptions(TypedDict, total=False):
 
 
 def tree_at(path: AnyPath, options: TreeOptions) -> AbstractContextManager[Tree]:
-    commands = options.get("compile_commands")
+    known = TreeOptions.__annotations__
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(f"there is no option {unknown[0]}: those for reading a tree are {', '.join(known)}")
+    commands, modules = options.get("compile_commands"), options.get("modules")
     settings = Settings(
         all=options.get("all", False),
-        exclude=tuple(options.get("exclude", ())),
-        modules=str(options.get("modules") or ""),
+        exclude=_several(options.get("exclude")),
+        modules="" if modules is None else str(modules),
         compile_commands=Path(commands).absolute() if commands else None,
-        include_dirs=tuple(Path(folder).absolute() for folder in options.get("include_dirs", ())),
-        defines=tuple(options.get("defines", ())),
+        include_dirs=tuple(Path(folder).absolute() for folder in _several(options.get("include_dirs"))),
+        defines=_several(options.get("defines")),
     )
     return open_tree(Path(path), options.get("rev"), settings)
+
+
+def _several(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:
+    """A lone string is one item, not a list of its letters."""
+    items = [given] if isinstance(given, str | os.PathLike) else given or []
+    return tuple(os.fspath(each) for each in items)
 
 
 def run_for(options: TreeOptions) -> Run:
