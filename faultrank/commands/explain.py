@@ -13,7 +13,9 @@ from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
 
 @reads_a_tree
 def explain(
-    metric: Annotated[str | None, Argument(metavar="[METRIC]", help="Leave it out to list all metrics.")] = None,
+    metric: Annotated[
+        str | None, Argument(metavar="[METRIC]", help="Its name, or its words in a reason. Leave it out to list all.")
+    ] = None,
     path: Annotated[Path | None, Argument(metavar="[PATH]", help="The tree that holds the class.")] = None,
     class_name: Annotated[
         str | None, Option("--class", metavar="NAME", help="List what makes up this class's value.")
@@ -27,6 +29,7 @@ def explain(
     Examples:
       faultrank explain
       faultrank explain CBO
+      faultrank explain "recent activity"
       faultrank explain CBO . --class Leader
     """
     from faultrank.jobs.explain import explain as job

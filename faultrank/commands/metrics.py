@@ -1,7 +1,7 @@
 """`faultrank metrics`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -10,13 +10,19 @@ from faultrank.output.columns import print_table
 from faultrank.output.files import check_destination, write_table
 from faultrank.output.terminal import print_notes, progress_bar
 
-# What fits a terminal: the level's name column, then its best-known metrics. The first of them orders the rows.
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from predictor.tables import Level
+
+# What fits a terminal: the level's name column, then its best-known metrics.
 _SHOWN = {
     "class": ["class", "SLOC", "WMC", "DIT", "NOC", "CBO", "RFC", "LCOM"],
     "method": ["class", "method", "Cyclomatic", "Cognitive", "SLOC"],
     "file": ["file", "SLOC", "WMC", "MaxCyclomatic", "CBO"],
     "module": ["module", "SLOC", "Files", "Classes", "WMC", "CBO"],
 }
+_TOTALS = ("SLOC", "Files", "Classes")
 _ROWS_SHOWN = 25
 
 
@@ -44,12 +50,22 @@ def metrics(
     if output:
         write_table(table, output)
     else:
-        shown = table[[*_SHOWN[level][:3], "Commits", "Authors", "Fixes"] if history else _SHOWN[level]]
-        order = shown.select_dtypes("number").columns[0]
-        largest = shown.sort_values(order, ascending=False, kind="stable").head(_ROWS_SHOWN)
-        print_table(
-            largest,
-            title=f"The first {len(largest)} of {len(table):,} rows by {order}",
-            caption=f"-o metrics.csv writes every row, with all {len(table.columns)} columns.",
-        )
+        _print_first(table, level, aggregate, history)
     print_notes(table)
+
+
+def _print_first(table: "pd.DataFrame", level: "Level", aggregate: str, history: bool) -> None:
+    from predictor.tables import PLURAL
+
+    columns = [*_SHOWN[level][:3], "Commits", "Authors", "Fixes"] if history else _SHOWN[level]
+    named = table.loc[table[level].fillna("") != "", columns]  # a file that was not measured is in the summary
+    order, most = ("Cyclomatic", "most complex") if level == "method" else ("SLOC", "largest")
+    first = named.sort_values(order, ascending=False, kind="stable").head(_ROWS_SHOWN)
+    count = f"{len(named):,} {level if len(named) == 1 else PLURAL[level]}"
+    title = f"The {len(first)} {most} of {count}" if len(first) < len(named) else count
+    caption = f"-o metrics.csv writes every row, with all {len(table.columns)} columns."
+    if level == "module":
+        *others, last = (name for name in columns[1:] if name not in _TOTALS)
+        over = "files" if history else "classes"
+        caption = f"{', '.join(others)} and {last} are the {aggregate} over a module's {over}. {caption}"
+    print_table(first, title=title, caption=caption)

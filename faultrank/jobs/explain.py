@@ -34,7 +34,7 @@ def explain(
         if class_name:
             raise InputError("name the metric too, as in: faultrank explain CBO PATH --class NAME")
         return reference
-    name = _spelled(metric, list(reference["metric"]))
+    name = _spelled(metric, reference)
     if class_name is None:
         if path is not None:
             raise InputError("name the class with --class, or leave out PATH to read the definition")
@@ -47,29 +47,34 @@ def explain(
     return _itemised(system, _find_class(system, class_name), CATALOGUE[name])
 
 
-def _spelled(metric: str, names: list[str]) -> str:
-    known = {name.lower(): name for name in names}
+def _spelled(metric: str, reference: pd.DataFrame) -> str:
+    """By its name, or by the label that a ranking's reasons give it."""
+    known: dict[str, str] = {}
+    for column in ("metric", "label"):
+        for words, name in zip(reference[column], reference["metric"], strict=True):
+            known.setdefault(words.lower(), name)
     if metric.lower() in known:
         return known[metric.lower()]
-    close = [known[name] for name in get_close_matches(metric.lower(), known)]
+    similar = [words for words in known if metric.lower() in words.split()] or get_close_matches(metric.lower(), known)
+    close = list(dict.fromkeys(known[words] for words in similar[:3]))
     hint = f"did you mean {' or '.join(close)}?" if close else "`faultrank explain` lists them"
     raise InputError(f"there is no metric {metric}: {hint}")
 
 
 def _find_class(system: System, name: str) -> Class:
-    """By its full name, by the end of it, or as FILE:NAME where two classes share a name."""
+    """By its full name, by the end of it, or as FILE:NAME or FILE:LINE where two classes share a name."""
 
-    def placed(each: Class) -> str:
-        return f"{each.file.source.path}:{each.facts.name}"
+    def spellings(each: Class) -> tuple[str, ...]:
+        path = each.file.source.path
+        return each.facts.name, f"{path}:{each.facts.name}", f"{path}:{each.facts.line}"
 
     classes = system.classes
-    found = [each for each in classes if name in (each.facts.name, placed(each))]
+    found = [each for each in classes if name in spellings(each)]
     found = found or [each for each in classes if each.facts.name.endswith((f".{name}", f"::{name}"))]
     if len(found) == 1:
         return found[0]
     if found:
-        names = [each.facts.name for each in found]
-        choices = names if len(set(names)) == len(names) else [placed(each) for each in found]
+        choices = max(zip(*map(spellings, found), strict=True), key=lambda names: len(set(names)))
         raise InputError(f"{len(found)} classes are called {name}: pass one of {', '.join(choices[:5])}")
     last_parts = {each.facts.name.replace("::", ".").rpartition(".")[2] for each in classes}
     close = get_close_matches(name, last_parts)

@@ -24,7 +24,8 @@ def as_csv(table: "pd.DataFrame") -> str:
     guarded = table.rename(columns=_guard)
     for name in guarded.select_dtypes(exclude=["number", "bool"]).columns:
         guarded[name] = guarded[name].map(_guard)
-    for name, column in guarded.select_dtypes("float").items():
+    for name in guarded.select_dtypes("float").columns:
+        column = guarded[name]
         if ((column % 1 == 0) & (column.abs() < 1e10) | column.isna()).all():
             guarded[name] = column.astype("Int64")  # the same text, several times sooner
     return guarded.to_csv(index=False, lineterminator="\n", float_format="%.10g")

@@ -24,7 +24,9 @@ class Listing:
         table = ranking.tables[level]
         names = row_names(measured_table(table.drop(columns=["rank", "reasons"]), ranking.source))
         if level == "class" and "file" in table:  # free functions, and a file that was not parsed, have no class
-            names = names.mask(names.isin(["", FREE_FUNCTIONS]), (table["file"] + " " + names).str.rstrip())
+            is_shared = table["file"].groupby(names).transform("nunique") > 1  # as by two build modules
+            needs_file = names.isin(["", FREE_FUNCTIONS]) | is_shared
+            names = names.mask(needs_file, (table["file"] + " " + names).str.rstrip())
         elif level == "method" and "class" in table:
             names = (table["class"].fillna("") + "." + names).str.strip(".")
         whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=table["reasons"])

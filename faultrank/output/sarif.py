@@ -70,7 +70,8 @@ def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
         location["physicalLocation"] = {"artifactLocation": _location(prefix, place["file"]), "region": region}
     if listing.level != "file":
         kind = {"kind": _LOGICAL_KINDS[listing.level]} if listing.level else {}
-        location["logicalLocations"] = [{"fullyQualifiedName": printable(row["name"]), **kind}]
+        name = row["name"].removeprefix(f"{place['file']} ")
+        location["logicalLocations"] = [{"fullyQualifiedName": printable(name), **kind}]
     basis = " per line" if listing.ranking.order == "density" else ""
     standing = f"{row['rank']:,} of {len(listing.whole):,} {PLURAL[listing.level]} by risk{basis}"
     return {

@@ -42,6 +42,7 @@ def test_evidence_names_file_and_line():
     ("arguments", "message"),
     [
         ({"metric": "CB0"}, "did you mean CBO"),
+        ({"metric": "complexity"}, "did you mean WMC or Cyclomatic"),
         ({"metric": "CBO", "path": HUB, "class_name": "Hubb"}, "did you mean Hub"),
         ({"metric": "CBO", "path": HUB}, "--class"),
         ({"metric": "Cyclomatic", "path": HUB, "class_name": "Hub"}, "try SumCyclomatic"),
@@ -57,6 +58,18 @@ def test_classes_of_one_name_are_told_apart_by_file(tmp_path):
     with pytest.raises(faultrank.InputError, match=r"a/T\.java:T, b/T\.java:T"):
         faultrank.explain("WMC", tmp_path, class_name="T")
     assert faultrank.explain("WMC", tmp_path, class_name="b/T.java:T").attrs["value"] == 1
+
+
+def test_local_classes_of_one_name_are_told_apart_by_line(tmp_path):
+    write_tree(tmp_path, {"T.java": "class T {\n void f() { class L { } }\n void g() { class L { L() { } } } }"})
+    with pytest.raises(faultrank.InputError, match=r"T\.java:2, T\.java:3"):
+        faultrank.explain("WMC", tmp_path, class_name="L")
+    assert faultrank.explain("WMC", tmp_path, class_name="T.java:3").attrs["value"] == 1
+
+
+def test_a_metric_is_found_by_the_words_of_a_reason():
+    for label in faultrank.explain()["label"]:
+        assert list(faultrank.explain(label)["label"]) == [label]
 
 
 def test_every_metric_is_defined_and_the_reference_page_is_current():

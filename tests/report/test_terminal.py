@@ -8,6 +8,7 @@ from faultrank.cli import app
 from faultrank.output.columns import print_table, shortened
 from faultrank.output.terminal import printable
 from tests.report.running import ODD_NAMES, odd_tree, run
+from tests.support import write_tree
 
 LONG = "shop-server/src/main/java/org/example/shop/server/checkout/payments/CardTerminalGateway.java"
 ROWS = pd.DataFrame({"file": [LONG, "A.java"], "SLOC": [1200, 5], "why": ["a good many words " * 9, "few"]})
@@ -65,3 +66,17 @@ def test_help_has_examples_and_fits(command):
 
 def test_version():
     assert re.fullmatch(r"faultrank \d+\.\d+\S*\n", run("--version").stdout)
+
+
+def test_classes_of_one_name_are_ranked_with_their_files(tmp_path):
+    write_tree(tmp_path, {"a/T.java": "class T { }", "b/T.java": "class T { } class U { }"})
+    names = re.findall(r"^ +\d +[\d.]+ +1  (.*[TU])$", run("rank", tmp_path, "--level", "class").stdout, re.MULTILINE)
+    assert sorted(names) == ["U", "a/T.java T", "b/T.java T"]
+
+
+def test_metrics_says_what_its_rows_and_values_are(tmp_path):
+    write_tree(tmp_path, {"T.java": "class T { void f() { } } class U { }", "Empty.java": ""})
+    title, _, _, *rows, _ = run("metrics", tmp_path).stdout.splitlines()
+    assert (title, [row.split()[0] for row in rows]) == ("2 classes", ["T", "U"])
+    assert run("metrics", tmp_path, "--level", "method").stdout.startswith("1 method\n")
+    assert "WMC and CBO are the mean over" in run("metrics", tmp_path, "--level", "module").stdout
