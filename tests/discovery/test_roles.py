@@ -30,6 +30,7 @@ BY_PATH = {
         "javatests/com/acme/Helper.java",
         "integration-tests/src/main/java/acme/Helper.java",
         "examples/chat/src/main/java/acme/Chat.java",
+        "starter/src/main/resources/archetype-resources/src/main/java/App.java",
         "src/org/acme/test/ParserTest.java",
         "client/src/main/c/tests/Util.cc",
         "db/db_test.cc",
