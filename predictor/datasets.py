@@ -8,7 +8,7 @@ import pandas as pd
 
 from predictor import columns
 from predictor.errors import DataError
-from predictor.faults import Faults, Target, join
+from predictor.faults import Faults, Target, check_target, join
 from predictor.sheets import fold
 from predictor.tables import PLURAL, Level, Table
 
@@ -62,6 +62,7 @@ def labelled(
     target: Target = "any",
 ) -> Dataset:
     """Take the faults from a list of them or from a column, and leave out every column that would give them away."""
+    check_target(target)
     if faults and label:
         raise DataError("give --faults or --label, not both")
     notes = list(table.notes)

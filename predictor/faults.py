@@ -57,10 +57,14 @@ class Joined:
     notes: list[str]
 
 
-def read_faults(source: TableSource, target: Target = "any") -> Faults:
-    """Read names with their counts, or a row for each fault and file with its `id` and `type`."""
+def check_target(target: Target) -> None:
     if target not in COUNTED_TYPES:
         raise DataError(f"unknown target {target!r}: choose any or mandelbug")
+
+
+def read_faults(source: TableSource, target: Target = "any") -> Faults:
+    """Read names with their counts, or a row for each fault and file with its `id` and `type`."""
+    check_target(target)
     sheet = _with_first_row(open_sheet(source, _KNOWN_COLUMNS))
     if sheet.rows and is_summary_row(sheet.rows[-1].cells):
         sheet = replace(sheet, rows=sheet.rows[:-1])
@@ -98,6 +102,8 @@ def _with_first_row(sheet: Sheet) -> Sheet:
 def _places(sheet: Sheet) -> int:
     """The column that says where each fault is."""
     named = [at for at in sheet.positions(*_NAME_COLUMNS) if any(sheet.column(at))]
+    if not named and sheet.positions("commit"):  # an empty file stands for all that its commit edited
+        named = sheet.positions(*columns.LEVEL_NAMES["file"])
     if not named and (len(sheet.header) == 2 or sheet.header == [""]):
         named = [at for at in range(len(sheet.header)) if any(cell and not is_value(cell) for cell in sheet.column(at))]
     if not named:

@@ -27,6 +27,7 @@ class Change(Struct, array_like=True, gc=False):
     added: int | None = None
     deleted: int | None = None
     file: int = -1  # stays the same when the file is renamed
+    owner: str | None = None  # the class that a reviewed list puts the fault in; "" for the file's free functions
 
     @property
     def changes_code(self) -> bool:

@@ -52,10 +52,12 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
     shared = {path for path, lines in nests.items() if len({nest for nest in lines if nest}) > 1}
     traced = []
     for path, commit, change in _changes(history, nests, commits):
-        if path in shared:
-            traced.append((path, commit, change))
-        else:
+        if change.owner is not None and (named := _named(change.owner, path, nests[path])):
+            yield from (_whole(place, commit, change) for place in named)
+        elif path not in shared:
             yield from (_whole(place, commit, change) for place in outermost[path] or [Place(path)])
+        elif change.owner is None or change.old_blob:  # else the list's class is not here, and has no lines to trace
+            traced.append((path, commit, change))
     if not traced:
         return
 
@@ -81,6 +83,20 @@ def _changes(history: History, paths: Iterable[str], commits: Iterable[Commit]) 
         for change in commit.changes:
             if change.file in known and change.blob not in ("", change.old_blob):
                 yield known[change.file], commit, change
+
+
+def _named(name: str, path: str, nests: list[Nest]) -> list[Place]:
+    """The file's classes of that name, or else of its last part, as a package or namespace may have changed."""
+    if not name:
+        return [Place(path)]
+    places = sorted({place for nest in nests for place in nest})
+    return [each for each in places if each.name == name] or [
+        each for each in places if _last(each.name) == _last(name)
+    ]
+
+
+def _last(name: str) -> str:
+    return name.replace("::", ".").rpartition(".")[2]
 
 
 def _whole(place: Place, commit: Commit, change: Change) -> Touch:

@@ -65,7 +65,7 @@ def backtesting(
         if faults is not None:
             if not (reviewed := reviewed_record(faults, history, target)):
                 raise InputError("a backtest needs faults with commits of this history: see `faultrank faults`")
-            record, notes = reviewed
+            record, notes = reviewed.record, reviewed.notes
         features = [name for model in {*BUNDLED["any"], *BUNDLED[target]} for name in load_model(model).feature_names]
         unit: Unit = "class" if level == "class" else "file"
         sampler = Sampler(tree, options, record, unit, [*BASELINE_METRICS, *features])

@@ -75,6 +75,7 @@ def rank_tree(
         typed = typed_record(record, export, to_type, {file.module for file in tree.files}, until)
         record, system = typed.record, measure(tree, run_for(options))
         reviewed = reviewed_record(faults, record.history, target) if record and faults is not None else None
+        known = reviewed.completed(known) if reviewed and known else known
         unit: Unit = "class" if level == "class" else "file"
         if model:
             choice = _named(model, tree, system, record, lacking)
@@ -89,6 +90,7 @@ def rank_tree(
             choice = _fitted(known, level, tree, system)
     target = "mandelbug" if choice.model.target == "mandelbug" else target
     weighed = weighed_rows(scored_rows(choice.model, choice.measured, LABELS), typed.reports, target, until)
+    choice = _as_an_order(choice) if weighed.counts else choice
     tables = all_levels(system, weighed.rows, choice.measured.level or "file")
     if target == "mandelbug":
         tables = with_constructs(tables, choice.model, choice.measured, system)
@@ -151,6 +153,13 @@ def _fitted(faults: Faults, level: RankLevel, tree: Tree, system: System) -> _Ch
     measured = rows(min(named, level, key=LEVELS.index), None)
     model, notes = fitted_to(measured, faults, faults.target)
     return _Choice(model, measured, notes + model_notes(model))
+
+
+def _as_an_order(choice: _Choice) -> _Choice:
+    """Scores that reports have raised or lowered are no longer probabilities."""
+    model = replace(choice.model, probability=False)
+    notes = [model_line(model) if note.startswith("Model: ") else note for note in choice.notes]
+    return _Choice(model, choice.measured, notes)
 
 
 def _history_features(model: Model | None) -> list[str]:

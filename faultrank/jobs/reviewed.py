@@ -2,14 +2,16 @@
 
 from bisect import bisect_left
 from collections import defaultdict
+from dataclasses import replace as copy_with
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from extractor.history.commits import Change, Commit, Fault, History
-from faultrank.jobs.records import Record
+from faultrank.jobs.records import FREE_FUNCTIONS, Record
 from predictor.columns import listed
-from predictor.faults import Target
+from predictor.faults import COUNTED_TYPES, Faults, Target
+from predictor.faults import Fault as Entry
 from predictor.matching import NameIndex, path_parts
 from predictor.reports.fault_types import read_type
 from predictor.tables import TableSource, open_sheet
@@ -20,6 +22,12 @@ _SHORTEST_HASH = 7
 class Reviewed(NamedTuple):
     record: Record
     notes: list[str]
+    implied: list[Entry]  # the files of the rows that name only a commit
+
+    def completed(self, faults: Faults) -> Faults:
+        """The list as names alone, with those files in the place of their rows."""
+        named = [entry for entry in faults.entries if entry.place]
+        return copy_with(faults, entries=[*named, *self.implied]) if self.implied else faults
 
 
 def reviewed_record(source: TableSource, history: History, target: Target) -> Reviewed | None:
@@ -37,14 +45,17 @@ def reviewed_record(source: TableSource, history: History, target: Target) -> Re
     files = NameIndex(history.files, path_parts)
     # A person may give one fault's rows different types.
     groups: dict[tuple[str, str], dict[str, Commit]] = defaultdict(dict)
-    texts, missed = {}, []
-    cells = zip(
-        column("id"), column("file", "path"), column("type"), column("evidence"), column("summary"), strict=True
-    )
-    for row, commit, (name, file, kind, evidence, summary) in zip(sheet.rows, named, cells, strict=True):
+    texts, missed, implied = {}, [], []
+    latest = _latest_paths(history)
+    cells = zip(column("file", "path"), *map(column, ("class", "id", "type", "evidence", "summary")), strict=True)
+    for row, commit, (file, owner, name, kind, evidence, summary) in zip(sheet.rows, named, cells, strict=True):
         changes = _changes(commit, {history.files[path]: path for path in files.matches(file)} if file else None)
+        if owner:
+            changes = [replace(change, owner="" if owner == FREE_FUNCTIONS else owner) for change in changes]
         if commit and changes:
             key = name or commit.id, read_type(kind) or "UNK"
+            if not (file or owner) and key[1] in COUNTED_TYPES[target]:
+                implied += [Entry(latest[each.file], key[0].casefold(), 1) for each in changes if each.file in latest]
             groups[key].setdefault(commit.id, replace(commit, changes=[])).changes.extend(changes)
             texts[key] = evidence, summary
         elif read_type(kind) != "NOC":
@@ -61,7 +72,13 @@ def reviewed_record(source: TableSource, history: History, target: Target) -> Re
     if missed:
         notes.append(f"Lines that name no commit here, or no one file: {listed(missed, most=5)}.")
     noun = "listed faults" if target == "any" else "listed Mandelbugs"
-    return Reviewed(Record(history, faults, target, (min(times), max(times)), noun), notes)
+    return Reviewed(Record(history, faults, target, (min(times), max(times)), noun), notes, implied)
+
+
+def _latest_paths(history: History) -> dict[int, str]:
+    """By `Change.file`, for the files below the folder."""
+    paths = {change.file: change.path for commit in history.commits for change in commit.changes}
+    return {file: path.removeprefix(history.prefix) for file, path in paths.items() if path.startswith(history.prefix)}
 
 
 def _commit(commits: list[Commit], name: str) -> Commit | None:

@@ -83,6 +83,11 @@ def test_reports_after_the_revision_are_not_heard(project, tmp_path):
     assert table["reasons"][0].startswith("10 Mandelbugs reported")
 
 
+def test_scores_that_components_weighed_are_not_called_probabilities(project, tmp_path):
+    told = notes(faultrank.rank(project.repo.path, issues=project.export(tmp_path / "j.csv", prefix="OTHER"), jobs=1))
+    assert "fitted to this repository" in told and "is the probability" not in told
+
+
 def test_an_export_that_joins_nothing_is_refused(project, tmp_path):
     export = project.export(tmp_path / "jira.csv", prefix="OTHER", component="Payments")
     with pytest.raises(faultrank.InputError, match=r"can be placed.*no module is called Payments"):

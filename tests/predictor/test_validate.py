@@ -112,6 +112,11 @@ def test_messages_name_the_cause(table, message):
         faultrank.validate(table)
 
 
+def test_a_misspelt_target_does_not_pass_for_any():
+    with pytest.raises(faultrank.InputError, match="unknown target"):
+        faultrank.validate(classes(50), target="mandelbugs")
+
+
 def test_the_command_joins_mandelbugs_and_ends_in_its_conclusion(tmp_path):
     table = classes(320)
     table.drop(columns="faults").to_csv(tmp_path / "metrics.csv", index=False)
