@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,15 @@ _SAMPLE_ROWS = 200
 _LONGEST_CELL = 2**31 - 1  # a tracker's descriptions pass the csv module's default limit
 _NUMBER = r"-?[\d.,]+"
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+_ARFF_DATA = r"(?im)^[ \t]*@data[ \t]*(%.*)?$"
+# What Weka reads, respelled for liac-arff, which refuses dates and tabs, and cuts the decimals off an `integer`.
+_ARFF_SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
+    _ARFF_DATA: "@data",
+    r"(?im)^[ \t]*(@\w+)\t": r"\1 ",
+    r"(?im)^([ \t]*@attribute .*\s)integer[ \t]*$": r"\1numeric",
+    r"""(?im)^([ \t]*@attribute +('.*?'|".*?"|\S+)[ \t]+)date\b.*$""": r"\1string",
+    r"""(?m)^[^@%,'"{\n]+$""": lambda row: ",".join(row[0].split()),
+}
 _EXCEL_DELIMITER_HINT = re.compile(r'\A"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
 
 
@@ -79,7 +88,7 @@ def read_grid(path: Path) -> Grid:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError(f"{path} is an old or encrypted Excel workbook: save it as .xlsx or CSV")
     text = decode(data, path)
-    if re.search(r"(?im)^[ \t]*@attribute\s", text) and re.search(r"(?im)^[ \t]*@data\s*$", text):
+    if re.search(r"(?im)^[ \t]*@attribute\s", text) and re.search(_ARFF_DATA, text):
         return Grid(_arff_rows(path, text))
     if path.suffix.lower() == ".md":
         raise DataError(f"{path} is Markdown, which faultrank writes but does not read: use a .csv or .json file")
@@ -154,6 +163,8 @@ def _workbook(path: Path, data: bytes) -> Grid:
 def _arff_rows(path: Path, text: str) -> list[Row]:
     import arff
 
+    for pattern, spelling in _ARFF_SPELLINGS.items():
+        text = re.sub(pattern, spelling, text)
     try:
         document = arff.loads(text)
     except (arff.ArffException, ValueError) as error:

@@ -173,3 +173,12 @@ def test_kin_and_copies_of_a_label_with_an_unusual_name_are_left_out():
 def test_unusable_labels(columns, options, message):
     with pytest.raises(DataError, match=message):
         labelled(read_table(pd.DataFrame({"loc": [1, 2]} | columns)), **options)
+
+
+def test_arff_with_tabs_a_date_and_decimals_in_an_integer(tmp_path):
+    (tmp_path / "t.arff").write_text(
+        "@RELATION\tshop\n@ATTRIBUTE\t'due date'\tDATE \"yyyy-MM-dd\"\n@attribute loc integer\n"
+        "@attribute depth INTEGER\n\n@data % two rows\n2026-01-31\t10\t1.5\n2026-02-01,20,?\n"
+    )
+    numbers = read_table(tmp_path / "t.arff").numbers
+    assert numbers.fillna(-1).to_dict("list") == {"loc": [10, 20], "depth": [1.5, -1]}
