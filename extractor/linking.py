@@ -28,6 +28,8 @@ def _link_language(files: Sequence[File], classes: dict[str, Class]) -> None:
             file.classes.append(defined)
             _place(Piece(facts.code, file, defined))
     _place_functions(files, classes)
+    for each in classes.values():
+        each.methods = _one_platforms(each.methods)
     _link_inheritance(classes)
     _link_uses(classes)
 
@@ -56,6 +58,15 @@ def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
             file.functions.append(function)
             if owner:
                 owner.methods.append(function)
+
+
+def _one_platforms(methods: list[Function]) -> list[Function]:
+    """A method that several files define, one for each platform, has the body that compiles, or else the longest."""
+    if len({method.file for method in methods}) < 2:
+        return methods
+    best_last = sorted(methods, key=lambda each: (each.facts.is_linked, each.code.operator_count))
+    chosen = {method.facts.member: method.file for method in best_last}
+    return [method for method in methods if method.file is chosen[method.facts.member]]
 
 
 def _link_inheritance(classes: dict[str, Class]) -> None:

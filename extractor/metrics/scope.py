@@ -54,8 +54,9 @@ def of_class(system: System, subject: Class) -> Scope:
     own = set(range(facts.first_line, facts.last_line + 1))
     outside = [
         method
-        for method in subject.methods
-        if method.file is not subject.file or not (method.facts.first_line in own and method.facts.last_line in own)
+        for method in subject.pieces  # which have the bodies for other platforms too
+        if isinstance(method, Function)
+        and (method.file is not subject.file or not (method.facts.first_line in own and method.facts.last_line in own))
     ]
     for inner in subject.nested:
         if inner.file is subject.file:

@@ -256,4 +256,4 @@ def test_a_method_that_each_platforms_file_defines_is_one_method(tmp_path):
     )
     (other,) = found.files["pipe-win32.cpp"].functions
     assert (other.member, other.visibility, other.is_static) == ("open(int)", "public", True)
-    assert found.values("Pipe", "RFC") == (2,)
+    assert found.values("Pipe", "RFC", "WMC", "CountDeclMethod", "SLOC") == (2, 2, 2, 4)
