@@ -12,8 +12,9 @@ _FILES_NAMED = 10
 
 def summarise(system: System) -> Iterator[str]:
     lines = sum(count_lines(file.facts.lines or b"", Line.CODE) for file in system.files)
-    sizes = _counted(len(system.files), "file"), _counted(len(system.classes), "class"), _counted(lines, "line")
-    yield "Measured {}, {} and {} of code.".format(*sizes)
+    failed = sum(file.facts.parse == "failed" for file in system.files)
+    files = (f"{len(system.files) - failed:,} of " if failed else "") + _counted(len(system.files), "file")
+    yield f"Measured {files}, {_counted(len(system.classes), 'class')} and {_counted(lines, 'line')} of code."
     calls = _calls_by_target(system)
     if total := calls.total():
         shares = (calls[target] / total for target in ("system", "library", "unbound"))

@@ -61,7 +61,7 @@ def main() -> None:
         say(f"faultrank: {error}")
         sys.exit(2)
     except typer.TyperException as error:
-        say(f"faultrank: {error.format_message()} See --help.")
+        say(f"faultrank: {error.format_message().replace('Value error, ', '')} See --help.")
         sys.exit(2)
     except OSError as error:
         say(f"faultrank: {error}")

@@ -18,7 +18,7 @@ from predictor.tables import PLURAL, Level, Table
 RankLevel = Literal["file", "class", "module"]
 Order = Literal["risk", "density"]
 
-FAILED = "could not be parsed, so its missing metrics are estimated"
+_EMPTY = "has no code"
 _LEADERS_NAMED = 3
 _REPLACED_COLUMNS = ("rank", "score", "sloc", "reasons", "problem")
 
@@ -44,14 +44,25 @@ def scored_rows(model: Model, table: Table, labels: Mapping[str, str]) -> pd.Dat
     """The table's identity columns with `score`, `SLOC` and `reasons`, in the table's order."""
     scored = score(model, table)
     size = table.size_column()
-    reasons = scored.in_words(labels)
-    if "parse" in table.identity:
-        measured = reasons.str.replace(r"(no metric stands out)?(; )?(estimated: [^;]*)?$", "", regex=True)
-        reasons = reasons.mask(table.identity["parse"] == "failed", (FAILED + "; " + measured).str.removesuffix("; "))
+    reasons, failures = scored.in_words(labels), failure_reasons(table)
+    measured = reasons.str.replace(r"(no metric stands out)?(; )?(estimated: [^;]*)?$", "", regex=True)
+    reasons = reasons.mask(failures != "", (failures + "; " + measured).str.removesuffix("; "))
+    is_empty = failures == _EMPTY
+    scores, reasons = scored.scores.mask(is_empty, 0.0), reasons.mask(is_empty, _EMPTY)
     replaced = [name for name in table.identity.columns if name.casefold() in _REPLACED_COLUMNS]
     return table.identity.drop(columns=replaced).assign(
-        score=scored.scores, SLOC=table.numbers[size] if size else np.nan, reasons=reasons
+        score=scores, SLOC=table.numbers[size] if size else np.nan, reasons=reasons
     )
+
+
+def failure_reasons(table: Table) -> "pd.Series[str]":
+    """For each row whose file failed to parse, what became of it; "" for the others."""
+    rows, size = table.identity.reindex(columns=["parse", "problem"]).astype("str").fillna(""), table.size_column()
+    causes = (" (" + rows["problem"] + ")").replace(" ()", "")
+    reasons = "could not be parsed" + causes + ", so its missing metrics are estimated"
+    if size:
+        reasons = reasons.mask(table.numbers[size] == 0, _EMPTY)
+    return reasons.where(rows["parse"] == "failed", "")
 
 
 def added_up(rows: pd.DataFrame, level: Level, groups: "pd.Series[str]", names: "pd.Series[str]") -> pd.DataFrame:

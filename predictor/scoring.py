@@ -41,6 +41,7 @@ class Scored:
         is_high = (self.values > self.values.median()).to_numpy()
         from_top, from_bottom = (self.values.rank(method="max", ascending=up, pct=True) for up in (False, True))
         shares = np.where(is_high, from_top, from_bottom)
+        parts[shares > 0.5] = 0  # what most rows have does not stand out
         strongest = np.argsort(-parts, axis=1, kind="stable")[:, :most]
         return [
             [

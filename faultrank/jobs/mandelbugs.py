@@ -10,7 +10,7 @@ from extractor.system import System
 from faultrank.jobs.constructs import construct_table
 from faultrank.jobs.tables import LABELS
 from predictor.models import Model
-from predictor.ranking import FAILED
+from predictor.ranking import failure_reasons
 from predictor.scoring import phrase, score
 from predictor.tables import Level, Table
 
@@ -26,7 +26,7 @@ def with_constructs(
     for level, rows in tables.items():
         if level and level != "method":
             words = constructs_of(rows, system, level)
-            others = _other_reasons(model, measured, rows) if level == measured.level else _leaders(rows["reasons"])
+            others = _other_reasons(model, measured) if level == measured.level else _leaders(rows["reasons"])
             lines = zip(words["constructs"], others, words["checking"], strict=True)
             result[level] = rows.assign(reasons=[_line(*parts) for parts in lines])
     return result
@@ -40,14 +40,14 @@ def constructs_of(rows: pd.DataFrame, system: System, level: Level) -> pd.DataFr
     return joined[["constructs", "checking"]].fillna("").set_axis(rows.index)
 
 
-def _other_reasons(model: Model, measured: Table, rows: pd.DataFrame) -> list[str]:
+def _other_reasons(model: Model, measured: Table) -> list[str]:
     """Such as size and recent change."""
     scored = score(model, measured)
     values, parts = (each.drop(columns=_CONSTRUCT_METRICS, errors="ignore") for each in (scored.values, scored.parts))
     reasons = replace(scored, values=values, parts=parts).reasons(_OTHER_REASONS)
     return [
-        "; ".join([*([FAILED] if parse == "failed" else []), *(phrase(reason, LABELS) for reason in own)])
-        for own, parse in zip(reasons, rows["parse"], strict=True)
+        "; ".join(filter(None, [failure, *(phrase(reason, LABELS) for reason in own)]))
+        for own, failure in zip(reasons, failure_reasons(measured), strict=True)
     ]
 
 

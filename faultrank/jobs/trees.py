@@ -53,6 +53,8 @@ def _several(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:
 
 
 def run_for(options: TreeOptions) -> Run:
+    if (options.get("jobs") or 0) < 0:
+        raise InputError("jobs cannot be negative: leave it out to use all cores")
     folder = Path(os.environ.get("FAULTRANK_CACHE") or user_cache_path("faultrank"))
     return Run(
         jobs=options.get("jobs") or available_cores(),

@@ -21,6 +21,7 @@ from predictor.models import load_model
 from predictor.scoring import Reason, Scored, phrase, score
 from predictor.tables import read_table
 from predictor.training import NAMES, fit
+from tests.support import write_tree
 
 STORED = Path(__file__).parents[2] / "fixtures/stored"
 CLASSES = pd.DataFrame(
@@ -191,3 +192,12 @@ def test_two_names_for_one_measure_give_one_reason():
     values = pd.DataFrame({"NOC": [0.0, 0, 0, 7], "CountClassDerived": [0.0, 0, 0, 7]})
     words = Scored(values["NOC"], values, values).in_words(dict.fromkeys(values, "direct subclasses"))
     assert words[3] == "7 direct subclasses (top 25%)"
+
+
+def test_an_empty_file_scores_nothing_and_an_unread_one_says_why(tmp_path):
+    files = {"Empty.java": "", "Binary.java": bytes(range(32)) * 9, "A.java": "class A {\n}", "B.java": "class B {}"}
+    ranking = faultrank.rank(write_tree(tmp_path, files))
+    rows = ranking.set_index("file")
+    assert tuple(rows.loc["Empty.java", ["rank", "score", "reasons"]]) == (4, 0, "has no code")
+    assert rows.loc["Binary.java", "reasons"].startswith("could not be parsed (not a text file)")
+    assert ranking.attrs["notes"][0].startswith("Measured 2 of 4 files")
