@@ -107,7 +107,7 @@ def _transact(file: Path, action: Callable[[sqlite3.Connection], None]) -> None:
     file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with closing(sqlite3.connect(file, timeout=_SECONDS_TO_WAIT)) as database, database:
         database.execute("PRAGMA synchronous = OFF")  # a power cut may damage it, and that only costs time
-        if not database.execute("PRAGMA page_count").fetchone()[0]:
+        if not database.execute("SELECT COUNT(*) FROM sqlite_master").fetchone()[0]:  # a new file has pages first
             database.executescript(_SCHEMA)
         action(database)
 

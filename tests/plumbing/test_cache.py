@@ -94,6 +94,13 @@ def test_a_busy_cache_is_read_and_left_whole(tmp_path, monkeypatch):
         assert Cache(tmp_path).get(old | new) == old
 
 
+def test_a_cache_that_another_run_is_creating_is_not_taken_for_damaged(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as other:
+        other.execute("PRAGMA auto_vacuum = FULL")
+        Cache(tmp_path).put(entries("a", 3))
+        assert other.execute("SELECT COUNT(*) FROM entry").fetchone() == (3,)
+
+
 def test_runs_that_share_a_new_cache_lose_nothing(tmp_path):
     together = Barrier(4)
 
