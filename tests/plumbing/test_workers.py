@@ -28,7 +28,7 @@ def act(task):
         raise RefusedFileError("not a text file")
     elif task == "hoard":
         return bytes(2 * workers.BYTES_PER_WORKER)
-    return 10 // task
+    return 10 / task
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
@@ -40,7 +40,7 @@ def test_each_mishap_costs_only_its_task(jobs):
         5,
         Failure("took longer than the limit of 1 seconds"),
         Failure("not a text file"),
-        Failure("a fault in faultrank: ZeroDivisionError: integer division or modulo by zero"),
+        Failure("a fault in faultrank: ZeroDivisionError: division by zero"),
         Failure("the parser crashed or was killed (exit code 3)"),
         Failure("needed more memory than there is, or than the limit of 8 GiB"),
         2,
