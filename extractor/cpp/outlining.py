@@ -12,6 +12,7 @@ from extractor.cpp.outline import (
     References,
     Target,
     Variable,
+    Written,
     short_name,
 )
 from extractor.cpp.references import Bound, ReferenceReader
@@ -177,7 +178,9 @@ class _Outliner:
     def _base(self, piece: ClassPiece, span: range) -> tuple[Reference, int] | None:
         stream = piece.stream
         start = next((index for index in span if words.is_name(stream.text[index])), None)
-        if start is None or stream.text[span.start] in words.TYPE_OPERATORS:
+        if not words.TYPE_OPERATORS.isdisjoint(stream.text[span.start : start or span.stop]):
+            return Reference(UseKind.BASE, written=Written(types=("decltype(...)",))), 0  # as a base that is not found
+        if start is None:
             return None
         last = stream.name(start)[0][-1]
         piece.declared += [
