@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project.sources import Project
+from extractor.names import first_few
 
 _HEADERS_NAMED = 8
 _FIELDS_NAMED = 3
-
-
-def _some(names: Sequence[str], at_most: int) -> str:
-    return ", ".join(names[:at_most]) + (f" and {len(names) - at_most:,} more" if len(names) > at_most else "")
 
 
 def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> Iterator[str]:
@@ -25,14 +22,14 @@ def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str
     )
     if missing:
         names = sorted(missing, key=lambda name: (-missing[name], name))
-        yield f"C++: headers not found: {_some(names, _HEADERS_NAMED)}."
+        yield f"C++: headers not found: {first_few(names, _HEADERS_NAMED)}."
         yield (
             f"C++: decisions are counted without them, but {calls['name'] / (calls.total() or 1):.1%} "
             "of calls were bound by name alone. To bind more, pass each library's folder with -I, or a build's "
             "--compile-commands."
         )
     if fields := [f"{file.facts.path}:{line}" for file in files for line in file.branching_fields]:
-        yield f"C++: decisions in a field's lambda add to no method's complexity: {_some(fields, _FIELDS_NAMED)}."
+        yield f"C++: decisions in a field's lambda add to no method's complexity: {first_few(fields, _FIELDS_NAMED)}."
     functions = sum(each.facts.has_body and not each.facts.is_linked for file in files for each in file.functions)
     if functions:
         yield (

@@ -17,6 +17,7 @@ from extractor.discovery.reading import read_head
 from extractor.discovery.roles import language_of, role_of
 from extractor.discovery.snapshot import Snapshot, commit_named, is_bare
 from extractor.errors import SourceError
+from extractor.names import first_few
 from extractor.tree import Settings, SourceFile, Tree
 
 _NAMES_IN_A_NOTE = 3
@@ -137,6 +138,5 @@ def _tally(reasons: Counter[str]) -> str:
 
 def _naming(subject: str, names: Sequence[str]) -> list[str]:
     """A note that names the first few, or none if there is nothing to name."""
-    shown = ", ".join(name if name.isprintable() else repr(name) for name in names[:_NAMES_IN_A_NOTE])
-    more = f" and {len(names) - _NAMES_IN_A_NOTE:,} more" if len(names) > _NAMES_IN_A_NOTE else ""
-    return [f"{subject}: {shown}{more}."] if names else []
+    shown = [name if name.isprintable() else repr(name) for name in names]
+    return [f"{subject}: {first_few(shown, _NAMES_IN_A_NOTE)}."] if names else []

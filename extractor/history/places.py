@@ -9,6 +9,7 @@ from extractor.git import objects_of
 from extractor.history.changes import CODE_ONLY
 from extractor.history.commits import Change, Commit, History
 from extractor.history.hunks import Hunk, compare_blobs, store_files
+from extractor.names import simple_name
 from extractor.system import Class, File, System
 
 
@@ -91,12 +92,8 @@ def _named(name: str, path: str, nests: list[Nest]) -> list[Place]:
         return [Place(path)]
     places = sorted({place for nest in nests for place in nest})
     return [each for each in places if each.name == name] or [
-        each for each in places if _last(each.name) == _last(name)
+        each for each in places if simple_name(each.name) == simple_name(name)
     ]
-
-
-def _last(name: str) -> str:
-    return name.replace("::", ".").rpartition(".")[2]
 
 
 def _whole(place: Place, commit: Commit, change: Change) -> Touch:

@@ -24,7 +24,7 @@ Compute = Callable[[Past], float | None]
 @dataclass(frozen=True)
 class HistoryMetric:
     name: str
-    label: str  # plain words that can follow a number
+    label: str  # plain words, as for `Metric.label`
     definition: str
     compute: Compute
     is_recent: bool  # whether it looks no further back than the horizon

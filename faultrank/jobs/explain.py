@@ -11,6 +11,7 @@ from extractor.metrics.evidence import evidence_for
 from extractor.metrics.metric import Evidence
 from extractor.metrics.reference import reference_table
 from extractor.metrics.scope import of_class
+from extractor.names import simple_name
 from extractor.system import Class, System
 from faultrank.errors import InputError, input_errors
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
@@ -76,7 +77,7 @@ def _find_class(system: System, name: str) -> Class:
     if found:
         choices = max(zip(*map(spellings, found), strict=True), key=lambda names: len(set(names)))
         raise InputError(f"{len(found)} classes are called {name}: pass one of {', '.join(choices[:5])}")
-    last_parts = {each.facts.name.replace("::", ".").rpartition(".")[2] for each in classes}
+    last_parts = {simple_name(each.facts.name) for each in classes}
     close = get_close_matches(name, last_parts)
     hint = f"did you mean {' or '.join(close)}?" if close else "if it is test or generated code, add --all"
     raise InputError(f"no measured class is called {name}: {hint}")
