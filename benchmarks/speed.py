@@ -14,10 +14,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from benchmarks.cost import Cost, cost_of
-from extractor.discovery import open_tree
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings
 from extractor.errors import SourceError
-from extractor.run import available_cores
-from extractor.tree import Settings
+from extractor.running.run import available_cores
 
 PROGRAMS = Path(sys.executable).parent
 COMPILED_SUFFIXES = {".c", ".cc", ".cpp", ".cxx"}

@@ -2,13 +2,13 @@
 
 from importlib import import_module
 
+from extractor.discovery.tree import SourceFile, Tree
 from extractor.facts import Extraction, FileFacts
-from extractor.linking import link
-from extractor.memory import collector_paused
-from extractor.run import Run
-from extractor.summary import summarise
-from extractor.system import System
-from extractor.tree import SourceFile, Tree
+from extractor.linking.linker import link
+from extractor.linking.system import System
+from extractor.metrics.summary import summarise
+from extractor.running.memory import collector_paused
+from extractor.running.run import Run
 
 
 @collector_paused()

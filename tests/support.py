@@ -4,14 +4,14 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import msgpack
 
+from extractor.discovery.tree import SourceFile
 from extractor.java.bind.binder import bind
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.universe import Universe
 from extractor.java.lower import lower
 from extractor.java.operations import Body
-from extractor.linking import link
+from extractor.linking.linker import link
 from extractor.metrics import table
-from extractor.tree import SourceFile
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

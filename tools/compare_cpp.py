@@ -11,11 +11,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from extractor.cpp import extract
-from extractor.discovery import open_tree
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings
 from extractor.facts import FileFacts, UseKind
 from extractor.metrics.flow import cyclomatic
-from extractor.run import Run
-from extractor.tree import Settings
+from extractor.running.run import Run
 
 Found = dict[str, Counter[tuple[object, ...]]]
 

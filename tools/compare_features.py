@@ -15,10 +15,10 @@ import pandas as pd
 from extractor.metrics import briand, ck, concurrency
 from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY
 from faultrank.output.markdown import as_markdown
-from predictor.accuracy import roc_area, share_found
-from predictor.adapting import adapted, can_adapt
-from predictor.backtest import FIRST
-from predictor.scoring import score
+from predictor.evaluation.accuracy import roc_area, share_found
+from predictor.evaluation.backtest import FIRST
+from predictor.models.adapting import adapted, can_adapt
+from predictor.models.scoring import score
 from tools.fit_models import FEATURES, Sample, fit, read_samples
 from tools.sample_history import GRAPH_METRICS
 

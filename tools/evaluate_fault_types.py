@@ -17,11 +17,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from predictor.reports.cues import prose
-from predictor.reports.fault_types import MANDELBUGS
-from predictor.reports.report import Report
-from predictor.reports.suggest import verdict_on, verdict_on_fix
-from predictor.sheets import read_sheet
+from predictor.fault_types import MANDELBUGS
+from predictor.tables.sheets import read_sheet
+from predictor.trackers.cues import prose
+from predictor.trackers.report import Report
+from predictor.trackers.suggest import verdict_on, verdict_on_fix
 
 _BUGS = {"BOH", *MANDELBUGS}
 

@@ -17,9 +17,9 @@ from msgspec.structs import replace
 import predictor
 from faultrank.jobs.default_model import BUNDLED
 from faultrank.output.markdown import as_markdown
-from predictor.accuracy import roc_area
-from predictor.models import Model, to_json
-from predictor.scoring import score
+from predictor.evaluation.accuracy import roc_area
+from predictor.models.model import Model, to_json
+from predictor.models.scoring import score
 from tools.fit_models import Sample, fit, read_samples
 
 # They share one weight: a few hundred Mandelbugs are too few to tell them apart, and free weights did worse.

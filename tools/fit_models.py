@@ -18,11 +18,11 @@ from sklearn.linear_model import LogisticRegression
 import predictor
 from extractor.metrics import DEFINITIONS_VERSION
 from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY
-from predictor.adapting import relative_values
-from predictor.cells import Floats
-from predictor.estimators import Linear
-from predictor.models import Feature, Model, TrainingSet, to_json
-from predictor.tables import Table, measured_table
+from predictor.models.adapting import relative_values
+from predictor.models.estimators import Linear
+from predictor.models.model import Feature, Model, TrainingSet, to_json
+from predictor.tables.cells import Floats
+from predictor.tables.table import Table, measured_table
 
 # Chosen with tools.compare_features.
 _SIZE = ["SLOC", "HalsteadVocabulary"]

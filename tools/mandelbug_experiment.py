@@ -15,9 +15,9 @@ import faultrank
 from extractor.metrics import Level, concurrency
 from faultrank.jobs.compare import comparison
 from faultrank.output.markdown import as_markdown
-from predictor.comparison import REPEATS, Comparison
-from predictor.folds import FOLDS, SIZE_ALONE, Task
-from predictor.significance import corrected_p
+from predictor.comparison.folds import FOLDS, SIZE_ALONE, Task
+from predictor.comparison.study import REPEATS, Comparison
+from predictor.evaluation.significance import corrected_p
 
 ADDITIONS = [metric.name for metric in concurrency.FAMILY.metrics if metric.source.startswith("faultrank")]
 MEASURES: dict[Task, list[str]] = {"binary": ["F", "AUC"], "regression": ["pearson", "top20"]}

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from predictor.accuracy import roc_area
-from predictor.datasets import labelled
-from predictor.scoring import score
-from predictor.tables import read_table
-from predictor.training import NAMES, fit
+from predictor.evaluation.accuracy import roc_area
+from predictor.models.scoring import score
+from predictor.models.training import NAMES, fit
+from predictor.tables.datasets import labelled
+from predictor.tables.table import read_table
 
 
 def release_order(path: Path) -> tuple[str, list[int]]:

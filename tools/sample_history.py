@@ -17,9 +17,9 @@ import pandas as pd
 
 from extractor.history.log import read_history
 from extractor.history.neighbours import used_places
+from extractor.linking.system import System
 from extractor.metrics import CATALOGUE
 from extractor.metrics.history import HISTORY_CATALOGUE
-from extractor.system import System
 from faultrank.jobs.records import Record, Survey
 from faultrank.jobs.samples import Sampler, Window
 from faultrank.jobs.trees import TreeOptions, run_for, tree_at

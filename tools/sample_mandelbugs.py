@@ -19,7 +19,7 @@ from faultrank.jobs.records import Record
 from faultrank.jobs.samples import Sampler
 from faultrank.jobs.trees import run_for, tree_at
 from faultrank.jobs.typed_record import typed_record
-from predictor.reports.suggest import verdict_on_fix
+from predictor.trackers.suggest import verdict_on_fix
 
 METRICS = ["SLOC", *(each.name for each in concurrency.FAMILY.metrics), *HISTORY_CATALOGUE]
 

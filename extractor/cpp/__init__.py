@@ -20,10 +20,10 @@ from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import sources
 from extractor.cpp.project.headers import portable
 from extractor.cpp.summary import summarise
+from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
 from extractor.facts import Extraction, Import
-from extractor.run import Run
-from extractor.tree import SourceFile, Tree
+from extractor.running.run import Run
 
 _IMPORT_KINDS: Final = ("io", "net", "concurrent")
 

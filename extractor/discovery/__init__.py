@@ -1,6 +1,1 @@
-"""Which files of a tree to measure, and the role and module of each."""
-
-from extractor.discovery.opening import open_tree
-from extractor.discovery.roles import language_of, role_of
-
-__all__ = ["language_of", "open_tree", "role_of"]
+"""Which files of a tree to measure, the role and module of each, and reading them from disk or from git."""

@@ -13,10 +13,10 @@ import msgspec
 
 import grammars
 from extractor.discovery.modules import names_map_file
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.tree import Role, Settings
 from extractor.errors import SourceError
 from extractor.facts import Language
-from extractor.text import RefusedFileError, decode, read_bytes
-from extractor.tree import Role, Settings
 
 NAME = "faultrank.toml"
 

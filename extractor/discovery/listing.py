@@ -8,10 +8,10 @@ from posixpath import dirname
 
 from pathspec import GitIgnoreSpec
 
+from extractor.discovery.git import GitError, git
 from extractor.discovery.patterns import git_globs, word_list
 from extractor.discovery.reading import read_optional
 from extractor.discovery.roles import language_of
-from extractor.git import GitError, git
 
 SUBMODULE_MODE = "160000"
 

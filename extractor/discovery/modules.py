@@ -8,8 +8,8 @@ from posixpath import basename, dirname
 
 from extractor.discovery.patterns import user_globs, word_list
 from extractor.discovery.reading import read_optional
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.errors import SourceError
-from extractor.text import RefusedFileError, decode, read_bytes
 
 ROOT_MODULE = "."
 UNMAPPED_MODULE = "(unmapped)"

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
+from extractor.discovery.commit_copy import CommitCopy, commit_named, is_bare
 from extractor.discovery.config import configured
 from extractor.discovery.listing import Listing, list_folder, sources_in
 from extractor.discovery.modules import UNMAPPED_MODULE, module_namer
@@ -15,10 +16,9 @@ from extractor.discovery.overrides import Overrides
 from extractor.discovery.patterns import user_globs
 from extractor.discovery.reading import read_head
 from extractor.discovery.roles import language_of, role_of
-from extractor.discovery.snapshot import Snapshot, commit_named, is_bare
+from extractor.discovery.tree import Settings, SourceFile, Tree
 from extractor.errors import SourceError
 from extractor.names import first_few
-from extractor.tree import Settings, SourceFile, Tree
 
 _NAMES_IN_A_NOTE = 3
 _REASONS = {"test": "test or example"}
@@ -40,7 +40,7 @@ def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]
                 temporary = TemporaryDirectory(prefix="faultrank-")
                 stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
                 copy = Path(stack.enter_context(temporary)).resolve()
-                root, listing, settings = _fill(Snapshot(folder, commit, copy, stack), settings)
+                root, listing, settings = _fill(CommitCopy(folder, commit, copy, stack), settings)
             except OSError as error:
                 raise SourceError(
                     f"cannot copy {rev} to {gettempdir()}: {error.strerror}; free some space or set TMPDIR"
@@ -70,12 +70,12 @@ def _beside(folder: Path) -> Listing:
     return Listing({file.name for file in folder.iterdir() if not file.is_symlink() and not file.is_dir()})
 
 
-def _fill(snapshot: Snapshot, given: Settings) -> tuple[Path, Listing, Settings]:
-    listing, root = snapshot.copy_source(), snapshot.root
-    settings = configured(root, replace(given, include_dirs=tuple(map(snapshot.then, given.include_dirs))))
+def _fill(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
+    listing, root = copy.copy_source(), copy.root
+    settings = configured(root, replace(given, include_dirs=tuple(map(copy.then, given.include_dirs))))
     for file in (Path(settings.modules), settings.compile_commands):
         if file and file.is_relative_to(root):
-            snapshot.copy_file(file.relative_to(root).as_posix())
+            copy.copy_file(file.relative_to(root).as_posix())
     commands = settings.compile_commands
     if commands and commands.is_relative_to(root) and not commands.exists():  # a build's output is in no commit
         settings = replace(settings, compile_commands=None)

@@ -11,7 +11,7 @@ import grammars
 from extractor.discovery.listing import Listing
 from extractor.discovery.patterns import git_globs, user_globs
 from extractor.discovery.reading import read_optional
-from extractor.tree import Role
+from extractor.discovery.tree import Role
 
 _ATTRIBUTES: dict[str, Role] = {"linguist-vendored": "vendored", "linguist-generated": "generated"}
 _LINE = re.compile(r'\s*(?:"([^"]*)"|([^\s#!]\S*))\s(.*)')

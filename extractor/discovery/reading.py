@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from extractor.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
 
 HEAD_BYTES = 8192
 

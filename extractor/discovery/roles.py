@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import grammars
 from extractor.discovery.patterns import word_list
+from extractor.discovery.tree import Role
 from extractor.facts import Language
-from extractor.tree import Role
 
 _MARKED_ROLES: tuple[Role, ...] = ("vendored", "generated", "test")  # a library's own tests are vendored
 _PACKAGE = re.compile(r"package\s+([\w.]+)\s*;")

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 import grammars
-from extractor.cache import digest
-from extractor.git import GitError, Objects
+from extractor.discovery.git import GitError, Objects
 from extractor.history.commits import Change, Commit
-from extractor.run import Run
+from extractor.running.cache import digest
+from extractor.running.run import Run
 
 # A line with no code. It ends in a line feed, since git's `$` would also match the empty text after one.
 _COMMENT = r"^[[:blank:]]*(//.*|/\*([^*]|\*+[^*/])*\**/?|\*+([[:blank:]].*|/)?)?[[:space:]]*" + "\n"

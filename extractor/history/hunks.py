@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from extractor.git import Objects, objects_of
+from extractor.discovery.git import Objects, objects_of
 from extractor.history.changes import CODE_ONLY
 from extractor.history.commits import Change, History
 

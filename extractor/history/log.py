@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from extractor.discovery.snapshot import commit_named
+from extractor.discovery.commit_copy import commit_named
+from extractor.discovery.git import GitError, Objects, git, objects_of
 from extractor.errors import SourceError
-from extractor.git import GitError, Objects, git, objects_of
 from extractor.history.changes import changed_files, count_lines
 from extractor.history.commits import MAX_FILES, YEAR, Commit, History, Revision
 from extractor.history.renames import follow_renames
-from extractor.run import Run
+from extractor.running.run import Run
 
 _LAST_TIME = 2**33  # a clock that was set later than this was broken
 

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from extractor.git import objects_of
+from extractor.discovery.git import objects_of
 from extractor.history.commits import History
 
 # A longer branch is a release or a fork, and what its merge says is not true of each of its commits.

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from extractor.history.places import Place, class_place
-from extractor.system import System
+from extractor.linking.system import System
 
 
 def used_places(system: System, by_class: bool) -> dict[Place, set[Place]]:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from extractor.git import objects_of
+from extractor.discovery.git import objects_of
 from extractor.history.changes import CODE_ONLY
 from extractor.history.commits import Change, Commit, History
 from extractor.history.hunks import Hunk, compare_blobs, store_files
+from extractor.linking.system import Class, File, System
 from extractor.names import simple_name
-from extractor.system import Class, File, System
 
 
 class Place(NamedTuple):

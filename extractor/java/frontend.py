@@ -14,7 +14,8 @@ from msgspec import json, msgpack
 from msgspec.structs import replace
 
 import grammars
-from extractor.cache import code_version, digest
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.tree import SourceFile, Tree
 from extractor.facts import Extraction, FileFacts
 from extractor.java.bind.binder import bind
 from extractor.java.bind.libraries import Libraries
@@ -22,10 +23,9 @@ from extractor.java.bind.universe import JDK_TABLE, Universe
 from extractor.java.declarations import Header
 from extractor.java.lower import lower
 from extractor.java.operations import Body
-from extractor.run import Run
-from extractor.text import RefusedFileError, decode, read_bytes
-from extractor.tree import SourceFile, Tree
-from extractor.workers import Failure, run_tasks
+from extractor.running.cache import code_version, digest
+from extractor.running.run import Run
+from extractor.running.workers import Failure, run_tasks
 
 _PACKAGES_NAMED = 5
 _PACKAGE = re.compile(r"[a-z]\w*(\.[a-z]\w*){1,2}(?=\.)")  # its first parts, which name the library
@@ -114,7 +114,7 @@ class _Stages:
 @cache
 def _version() -> bytes:
     here = Path(__file__).parent
-    sources = [*here.rglob("*.py"), here.parent / "tree.py", grammars.FOLDER / "java.toml", JDK_TABLE]
+    sources = [*here.rglob("*.py"), here.parent / "discovery" / "tree.py", grammars.FOLDER / "java.toml", JDK_TABLE]
     return code_version(sources, ["tree-sitter", "tree-sitter-java"])
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from extractor.facts import UseKind
+from extractor.linking.system import Class, Piece
 from extractor.metrics.metric import ABOVE_METHODS, Family, RollUp
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, count, every_line
-from extractor.system import Class, Piece
 
 FAMILY = Family("Briand, Devanbu and Melo", "El Emam, Benlarbi, Goel and Rai (1999), section 2.2")
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import get_args
 
 from extractor.facts import FieldFacts, FunctionFacts, Visibility
+from extractor.linking.system import Class, Function
 from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, RollUp, at_class, at_function
 from extractor.metrics.scope import Scope
-from extractor.system import Class, Function
 
 FAMILY = Family("Declarations", UNDERSTAND)
 

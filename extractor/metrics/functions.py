@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from extractor.facts import UseKind
+from extractor.linking.system import Function, System
 from extractor.metrics import flow
 from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Evidence, Family, Level, at_function
 from extractor.metrics.scope import Scope, shared
-from extractor.system import Function, System
 
 FAMILY = Family("Per function", UNDERSTAND)
 

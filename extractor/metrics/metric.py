@@ -7,8 +7,8 @@ from inspect import cleandoc
 from typing import Literal, NamedTuple, TypeVar
 
 from extractor.facts import Use
+from extractor.linking.system import Class, Function, Piece
 from extractor.metrics.scope import Scope
-from extractor.system import Class, Function, Piece
 
 Level = Literal["class", "method", "file", "module"]
 Aggregate = Literal["mean", "sum", "max"]

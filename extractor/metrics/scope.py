@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
 
-from extractor.system import Class, File, Function, Piece, System
+from extractor.linking.system import Class, File, Function, Piece, System
 
 T = TypeVar("T")
 

@@ -6,13 +6,13 @@ from typing import get_args
 
 import pandas as pd
 
+from extractor.discovery.tree import Role
 from extractor.errors import SourceError
-from extractor.memory import collector_paused
+from extractor.linking.system import Class, File, System
 from extractor.metrics.catalogue import CATALOGUE
 from extractor.metrics.metric import Aggregate, Level, Metric, RollUp
 from extractor.metrics.scope import Scope, of_class, of_file, of_free_functions, of_function
-from extractor.system import Class, File, System
-from extractor.tree import Role
+from extractor.running.memory import collector_paused
 
 Values = list[float | None]
 

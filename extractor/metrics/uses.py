@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from extractor.facts import Use, UseKind
+from extractor.linking.system import Class, Piece
 from extractor.metrics.metric import Evidence, Evidenced, at_use
 from extractor.metrics.scope import Scope, shared
-from extractor.system import Class, Piece
 
 Site = tuple[Piece, Use]
 Sites = Callable[[Scope], Iterable[Site]]

@@ -15,7 +15,7 @@ from faultrank.output.files import check_destination, check_report, write_table,
 from faultrank.output.terminal import print_notes, progress_bar, show
 
 if TYPE_CHECKING:
-    from predictor.backtest import Backtest
+    from predictor.evaluation.backtest import Backtest
 
 
 @reads_a_tree
@@ -71,7 +71,7 @@ def backtest(
 
 
 def _print_dates(result: "Backtest") -> None:
-    from predictor.backtest import ALL_DATES, OURS, SIZE
+    from predictor.evaluation.backtest import ALL_DATES, OURS, SIZE
 
     dated = result.table[result.table["date"] != ALL_DATES].iloc[::-1]
     ours, size = (dated[dated["ranking"] == name].reset_index(drop=True) for name in (OURS, SIZE))
@@ -81,7 +81,7 @@ def _print_dates(result: "Backtest") -> None:
 
 
 def _print_means(result: "Backtest") -> None:
-    from predictor.backtest import ALL_DATES, FIRST
+    from predictor.evaluation.backtest import ALL_DATES, FIRST
 
     means = result.table[result.table["date"] == ALL_DATES]
     columns = {

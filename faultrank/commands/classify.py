@@ -38,7 +38,7 @@ def classify(
     """
     from faultrank.jobs.classify import classify as job
     from faultrank.output.corrections import write_around_corrections
-    from predictor.reports.seals import without_seal
+    from predictor.trackers.seals import without_seal
 
     check_destination(output)
     table = job(export)

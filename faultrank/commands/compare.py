@@ -14,7 +14,7 @@ from faultrank.output.files import check_destination, check_report, write_table,
 from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
 
 if TYPE_CHECKING:
-    from predictor.comparison import Comparison
+    from predictor.comparison.study import Comparison
 
 _MEASURES_SHOWN = ["F", "pearson", "top20", "top20_normalized", "AUC", "precision", "recall"]
 _KEY = """test: best by {measure}, tied with it, or >size, by Nadeau and Bengio's corrected test.

@@ -13,7 +13,7 @@ from faultrank.output.terminal import print_notes, progress_bar
 if TYPE_CHECKING:
     import pandas as pd
 
-    from predictor.tables import Level
+    from predictor.tables.table import Level
 
 # What fits a terminal: the level's name column, then its best-known metrics.
 _SHOWN = {
@@ -55,7 +55,7 @@ def metrics(
 
 
 def _print_first(table: "pd.DataFrame", level: "Level", aggregate: str, history: bool) -> None:
-    from predictor.tables import PLURAL
+    from predictor.tables.table import PLURAL
 
     columns = [*_SHOWN[level][:3], "Commits", "Authors", "Fixes"] if history else _SHOWN[level]
     named = table.loc[table[level].fillna("") != "", columns]  # a file that was not measured is in the summary

@@ -15,7 +15,7 @@ from faultrank.output.terminal import print_notes, progress_bar, show
 
 if TYPE_CHECKING:
     from faultrank.output.listing import Listing
-    from predictor.ranking import Ranking
+    from predictor.ranking.ranking import Ranking
 
 _MOST_MODULES_SHOWN = 5
 

@@ -14,7 +14,7 @@ from faultrank.output.files import check_destination, check_report, write_table,
 from faultrank.output.terminal import print_notes, progress_bar, show
 
 if TYPE_CHECKING:
-    from predictor.validation import Validation
+    from predictor.validation.study import Validation
 
 # Short headings, so that the paper's tables fit a terminal.
 _HEADINGS = {"condition_number": "cond", "coefficient": "coef", "std_error": "s.e.", "p_one_sided": "p"}

@@ -19,14 +19,14 @@ from faultrank.jobs.reviewed import reviewed_record
 from faultrank.jobs.samples import FEWEST_FAULTY, Sampler, Window
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
 from faultrank.jobs.typed_record import export_for, typed_record
-from predictor.backtest import BASELINE_METRICS, Backtest, Period, beside_baselines, evaluate
-from predictor.cells import Floats
-from predictor.faults import Target, read_faults
-from predictor.models import Model, load_model
-from predictor.ranking import RankLevel
-from predictor.reports.report import Report
-from predictor.scoring import score
-from predictor.tables import PLURAL, TableSource, measured_table
+from predictor.evaluation.backtest import BASELINE_METRICS, Backtest, Period, beside_baselines, evaluate
+from predictor.models.model import Model, load_model
+from predictor.models.scoring import score
+from predictor.ranking.ranking import RankLevel
+from predictor.tables.cells import Floats
+from predictor.tables.fault_lists import Target, read_faults
+from predictor.tables.table import PLURAL, TableSource, measured_table
+from predictor.trackers.report import Report
 
 DATES = 4
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from extractor.discovery.snapshot import Snapshot, commit_named
-from extractor.git import GitError, git
-from extractor.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.commit_copy import CommitCopy, commit_named
+from extractor.discovery.git import GitError, git
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from faultrank.errors import InputError
 from faultrank.jobs.rank_tree import TreeRanking
-from predictor.tables import Level
+from predictor.tables.table import Level
 
 
 class Base(NamedTuple):
@@ -77,7 +77,7 @@ def _files_at(folder: Path, commit: str | None) -> Iterator[Path]:
         yield folder
         return
     with TemporaryDirectory(prefix="faultrank-") as copy, ExitStack() as stack:
-        snapshot = Snapshot(folder, commit, Path(copy).resolve(), stack)
+        snapshot = CommitCopy(folder, commit, Path(copy).resolve(), stack)
         snapshot.copy_source()
         yield snapshot.root
 

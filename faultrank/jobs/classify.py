@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from faultrank.errors import InputError, input_errors
-from predictor.reports.exports import Export, read_exports
-from predictor.reports.fault_types import TYPES
-from predictor.reports.seals import sealed
-from predictor.reports.suggest import verdict_on
+from predictor.fault_types import TYPES
+from predictor.trackers.exports import Export, read_exports
+from predictor.trackers.seals import sealed
+from predictor.trackers.suggest import verdict_on
 
 Exports = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 

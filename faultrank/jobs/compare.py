@@ -4,15 +4,15 @@ from typing import Unpack
 
 import pandas as pd
 
-import predictor.comparison
+import predictor.comparison.study
 from extractor.metrics import concurrency
-from extractor.run import available_cores
+from extractor.running.run import available_cores
 from faultrank.errors import input_errors
 from faultrank.jobs.tables import LabelOptions, check_options, dataset
-from predictor.comparison import REPEATS
-from predictor.folds import Task
+from predictor.comparison.folds import Task
+from predictor.comparison.study import REPEATS
 from predictor.progress import Progress, no_progress
-from predictor.tables import TableSource, read_table
+from predictor.tables.table import TableSource, read_table
 
 
 class CompareOptions(LabelOptions, total=False):
@@ -24,10 +24,10 @@ class CompareOptions(LabelOptions, total=False):
 @input_errors()
 def comparison(
     table: TableSource, *, task: Task = "binary", **options: Unpack[CompareOptions]
-) -> predictor.comparison.Comparison:
+) -> predictor.comparison.study.Comparison:
     """What `compare` returns, with each fold's measures and the selected metrics."""
     check_options(options, CompareOptions)
-    return predictor.comparison.compare(
+    return predictor.comparison.study.compare(
         dataset(read_table(table), options),
         task,
         [metric.name for metric in concurrency.FAMILY.metrics],

@@ -8,8 +8,8 @@ from datetime import date
 import pandas as pd
 
 from faultrank.jobs.typed_faults import ModuleFault, by_component
-from predictor.faults import COUNTED_TYPES, Target
-from predictor.reports.report import Report
+from predictor.tables.fault_lists import COUNTED_TYPES, Target
+from predictor.trackers.report import Report
 
 # The shape of the gamma prior on a module's rate. Where the model expects this many reports, they count as much as it.
 _PRIOR_REPORTS = 1

@@ -11,11 +11,11 @@ import pandas as pd
 import grammars
 from extractor.facts import Api
 from extractor.history.places import Place
+from extractor.linking.system import Piece, System
 from extractor.metrics import CATALOGUE
-from extractor.system import Piece, System
 from faultrank.jobs.records import Unit, places_of
 from faultrank.jobs.samples import code_rows
-from predictor.tables import Level
+from predictor.tables.table import Level
 
 _MOST_CONSTRUCTS = 3
 _MOST_CHECKS = 2

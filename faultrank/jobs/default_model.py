@@ -6,9 +6,9 @@ from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
 from faultrank.jobs.records import Unit
 from faultrank.jobs.samples import Sampler
-from predictor.adapting import FEWEST_OF_A_KIND, adapted, can_adapt
-from predictor.models import Model, TrainingSet, load_model
-from predictor.tables import PLURAL, measured_table
+from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, can_adapt
+from predictor.models.model import Model, TrainingSet, load_model
+from predictor.tables.table import PLURAL, measured_table
 
 WITH_HISTORY = "history"
 WITHOUT_HISTORY = "code"

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
+from extractor.linking.system import Class, System
 from extractor.measure import measure
 from extractor.metrics import CATALOGUE, Metric
 from extractor.metrics.evidence import evidence_for
@@ -12,7 +13,6 @@ from extractor.metrics.metric import Evidence
 from extractor.metrics.reference import reference_table
 from extractor.metrics.scope import of_class
 from extractor.names import simple_name
-from extractor.system import Class, System
 from faultrank.errors import InputError, input_errors
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
 

@@ -8,21 +8,21 @@ from typing import Unpack, get_args
 
 import pandas as pd
 
-from extractor.discovery.snapshot import commit_named
+from extractor.discovery.commit_copy import commit_named
+from extractor.discovery.git import git
+from extractor.discovery.tree import Tree
 from extractor.errors import SourceError
-from extractor.git import git
 from extractor.history.commits import Commit, History
 from extractor.history.log import NoHistoryError, read_history
-from extractor.tree import Tree
 from faultrank.errors import InputError, input_errors
 from faultrank.jobs.classify import Exports, open_exports, tally
 from faultrank.jobs.fixed_places import Fixes, fixes_in, fixes_since
 from faultrank.jobs.records import FREE_FUNCTIONS, Unit, within
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
 from faultrank.jobs.typed_faults import by_component, typed_faults
-from predictor.reports.report import Report
-from predictor.reports.seals import sealed
-from predictor.reports.suggest import may_be_a_bug
+from predictor.trackers.report import Report
+from predictor.trackers.seals import sealed
+from predictor.trackers.suggest import may_be_a_bug
 
 _COLUMNS = ["id", "commit", "date", "file", "class", "type", "evidence", "summary"]
 

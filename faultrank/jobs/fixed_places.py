@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from msgspec import structs
 
+from extractor.discovery.tree import Tree
 from extractor.errors import SourceError
 from extractor.history.commits import Commit, Fault, History
 from extractor.history.log import read_history
 from extractor.history.past import Fix
 from extractor.history.places import Place
 from extractor.history.renames import numbers_in
+from extractor.linking.system import System
 from extractor.measure import measure
-from extractor.system import System
-from extractor.tree import Tree
 from faultrank.jobs.records import Survey, Unit
 from faultrank.jobs.samples import earlier_tree, require_text
 from faultrank.jobs.trees import TreeOptions, run_for

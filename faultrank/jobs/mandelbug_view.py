@@ -8,9 +8,9 @@ from faultrank.jobs.default_model import BUNDLED, is_telling, model_line
 from faultrank.jobs.mandelbugs import constructs_of
 from faultrank.jobs.rank_tree import TreeRanking, all_levels, measured_for
 from faultrank.jobs.tables import LABELS
-from predictor.models import load_model
-from predictor.ranking import in_order, scored_rows
-from predictor.tables import Level
+from predictor.models.model import load_model
+from predictor.ranking.ranking import in_order, scored_rows
+from predictor.tables.table import Level
 
 _TRUST = (
     "Mandelbug labels are machine-suggested, so take this as a guide to where to look. "

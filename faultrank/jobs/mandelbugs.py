@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pandas as pd
 
+from extractor.linking.system import System
 from extractor.metrics import concurrency
-from extractor.system import System
 from faultrank.jobs.constructs import construct_table
 from faultrank.jobs.tables import LABELS
-from predictor.models import Model
-from predictor.ranking import failure_reasons
-from predictor.scoring import phrase, score
-from predictor.tables import Level, Table
+from predictor.models.model import Model
+from predictor.models.scoring import phrase, score
+from predictor.ranking.ranking import failure_reasons
+from predictor.tables.table import Level, Table
 
 _CONSTRUCT_METRICS = [metric.name for metric in concurrency.FAMILY.metrics]
 _OTHER_REASONS = 2

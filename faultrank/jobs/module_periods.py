@@ -13,12 +13,12 @@ from faultrank.jobs.components import Placed
 from faultrank.jobs.records import Record
 from faultrank.jobs.samples import Sampler, Window
 from faultrank.jobs.typed_record import labelled_times
-from predictor.accuracy import top_fifth
-from predictor.backtest import OURS, SIZE, Period
-from predictor.cells import Floats
-from predictor.faults import Target
-from predictor.reports.exports import Export
-from predictor.reports.report import Report
+from predictor.evaluation.accuracy import top_fifth
+from predictor.evaluation.backtest import OURS, SIZE, Period
+from predictor.tables.cells import Floats
+from predictor.tables.fault_lists import Target
+from predictor.trackers.exports import Export
+from predictor.trackers.report import Report
 
 ALL_FAULTS = "all faults"  # the ranking for --target any, beside that for Mandelbugs
 _BY_DENSITY = f"{OURS} by density"

@@ -12,10 +12,10 @@ from faultrank.jobs.rank_table import rank_table
 from faultrank.jobs.rank_tree import rank_tree
 from faultrank.jobs.trees import TreeOptions
 from faultrank.jobs.typed_record import export_for
-from predictor.faults import Target, read_faults
-from predictor.models import ModelSource, load_model
-from predictor.ranking import Order, Ranking, RankLevel
-from predictor.tables import SOURCE_SUFFIX, TableSource
+from predictor.models.model import ModelSource, load_model
+from predictor.ranking.ranking import Order, Ranking, RankLevel
+from predictor.tables.fault_lists import Target, read_faults
+from predictor.tables.table import SOURCE_SUFFIX, TableSource
 
 
 @input_errors()

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from faultrank.errors import InputError
 from faultrank.jobs.tables import definitions_of, labels_for, model_notes
-from predictor.datasets import has_label, labelled
-from predictor.estimators import Linear
-from predictor.faults import Faults, Target
-from predictor.models import Feature, Model, load_model
-from predictor.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
-from predictor.scoring import missing_features
-from predictor.tables import PLURAL, Level, Table, TableSource, read_table
+from predictor.models.estimators import Linear
+from predictor.models.model import Feature, Model, load_model
+from predictor.models.scoring import missing_features
+from predictor.ranking.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
+from predictor.tables.datasets import has_label, labelled
+from predictor.tables.fault_lists import Faults, Target
+from predictor.tables.table import PLURAL, Level, Table, TableSource, read_table
 
 _BUNDLED = {"any": ("history", "el-emam", "code"), "mandelbug": ("mandelbug", "mandelbug-code")}
 
@@ -45,7 +45,7 @@ def rank_table(
 
 def fitted_to(table: Table, faults: Faults | None, target: Target) -> tuple[Model, list[str]]:
     """A model of the table's own faults, and the notes on what it learned from."""
-    from predictor.training import fit  # scikit-learn takes a second to import, which a plain ranking is spared
+    from predictor.models.training import fit  # scikit-learn takes a second to import, which a plain ranking is spared
 
     data = labelled(table, faults, target=target)
     caveat = "The model saw these rows' faults, so this ranking is no test of it: `faultrank compare` is."

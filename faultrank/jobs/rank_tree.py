@@ -8,13 +8,13 @@ from typing import NamedTuple
 import pandas as pd
 from msgspec.structs import replace
 
+from extractor.discovery.tree import Tree
 from extractor.history.log import NoHistoryError, read_history
 from extractor.history.past import HORIZON_YEARS, Fix
+from extractor.linking.system import System
 from extractor.measure import measure
 from extractor.metrics import CATALOGUE, table
 from extractor.metrics.history import HISTORY_CATALOGUE
-from extractor.system import System
-from extractor.tree import Tree
 from faultrank.errors import InputError
 from faultrank.jobs.components import weighed_rows
 from faultrank.jobs.default_model import BUNDLED, bundled, default_model, model_line
@@ -26,12 +26,12 @@ from faultrank.jobs.samples import WINDOW_YEARS, Sampler, code_rows
 from faultrank.jobs.tables import LABELS, model_notes
 from faultrank.jobs.trees import AnyPath, TreeOptions, run_for, tree_at
 from faultrank.jobs.typed_record import typed_record
-from predictor.columns import find
-from predictor.faults import Faults, Target, level_of, read_faults
-from predictor.models import Model, load_model
-from predictor.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
-from predictor.reports.exports import Export
-from predictor.tables import LEVELS, PLURAL, Level, Table, TableSource, measured_table
+from predictor.models.model import Model, load_model
+from predictor.ranking.ranking import Order, Ranking, RankLevel, added_up, in_order, scored_rows, track_record
+from predictor.tables.columns import find
+from predictor.tables.fault_lists import Faults, Target, level_of, read_faults
+from predictor.tables.table import LEVELS, PLURAL, Level, Table, TableSource, measured_table
+from predictor.trackers.exports import Export
 
 
 @dataclass(frozen=True)

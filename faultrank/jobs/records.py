@@ -7,17 +7,17 @@ from typing import Literal
 
 import pandas as pd
 
+from extractor.discovery.tree import Tree
 from extractor.history.commits import YEAR, Commit, Fault, History, Revision
 from extractor.history.fixes import fix_faults
 from extractor.history.neighbours import used_places
 from extractor.history.past import HORIZON_YEARS, Fix, fixes_by_place, pasts
 from extractor.history.places import Place, Touch, in_classes, in_files
+from extractor.linking.system import System
 from extractor.metrics import Aggregate, Level, table
 from extractor.metrics.history import HISTORY_CATALOGUE, history_table
-from extractor.system import System
-from extractor.tree import Tree
 from faultrank.errors import InputError
-from predictor.faults import COUNTED_TYPES, Target
+from predictor.tables.fault_lists import COUNTED_TYPES, Target
 
 FREE_FUNCTIONS = "(free functions)"
 

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from extractor.history.commits import Change, Commit, Fault, History
 from faultrank.jobs.records import FREE_FUNCTIONS, Record
-from predictor.columns import listed
-from predictor.faults import COUNTED_TYPES, Faults, Target
-from predictor.faults import Fault as Entry
-from predictor.matching import NameIndex, path_parts
-from predictor.reports.fault_types import read_type
-from predictor.tables import TableSource, open_sheet
+from predictor.fault_types import read_type
+from predictor.tables.columns import listed
+from predictor.tables.fault_lists import COUNTED_TYPES, Faults, Target
+from predictor.tables.fault_lists import Fault as Entry
+from predictor.tables.matching import NameIndex, path_parts
+from predictor.tables.table import TableSource, open_sheet
 
 _SHORTEST_HASH = 7
 

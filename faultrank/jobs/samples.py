@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from extractor.discovery import role_of
+from extractor.discovery.roles import role_of
+from extractor.discovery.tree import Tree
 from extractor.errors import SourceError
 from extractor.history.commits import YEAR, History, Revision
+from extractor.linking.system import System
 from extractor.measure import measure
 from extractor.metrics import free_function_table, table
-from extractor.run import Run
-from extractor.system import System
-from extractor.tree import Tree
+from extractor.running.run import Run
 from faultrank.jobs.records import FREE_FUNCTIONS, Record, Survey, Unit, places_of
 from faultrank.jobs.trees import TreeOptions, run_for, tree_at
-from predictor.tables import Level
+from predictor.tables.table import Level
 
 WINDOW_YEARS = (0.5, 1, 2)
 FEWEST_FAULTY = 5  # files in a window

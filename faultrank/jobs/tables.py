@@ -5,10 +5,10 @@ from typing import TypedDict, get_type_hints
 
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
 from extractor.metrics.history import HISTORY_CATALOGUE
-from predictor.datasets import Dataset, labelled
-from predictor.faults import Target, read_faults
-from predictor.models import Model
-from predictor.tables import Table, TableSource
+from predictor.models.model import Model
+from predictor.tables.datasets import Dataset, labelled
+from predictor.tables.fault_lists import Target, read_faults
+from predictor.tables.table import Table, TableSource
 
 LABELS = {name: metric.label for metrics in (CATALOGUE, HISTORY_CATALOGUE) for name, metric in metrics.items()}
 

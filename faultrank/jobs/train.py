@@ -10,11 +10,11 @@ from faultrank.errors import InputError, input_errors
 from faultrank.jobs.tables import LabelOptions, check_options, dataset, definitions_of, model_notes
 from faultrank.jobs.trees import AnyPath
 from faultrank.output.files import check_destination, write_text
-from predictor.datasets import Dataset, pooled
-from predictor.models import Model, to_json
-from predictor.scoring import score
-from predictor.tables import Table, TableSource, read_table
-from predictor.training import DEFAULT_ALGORITHM, fit
+from predictor.models.model import Model, to_json
+from predictor.models.scoring import score
+from predictor.models.training import DEFAULT_ALGORITHM, fit
+from predictor.tables.datasets import Dataset, pooled
+from predictor.tables.table import Table, TableSource, read_table
 
 
 @input_errors()

@@ -8,10 +8,10 @@ from typing import TypedDict
 
 from platformdirs import user_cache_path
 
-from extractor.cache import Cache
-from extractor.discovery import open_tree
-from extractor.run import Progress, Run, available_cores, no_progress
-from extractor.tree import Settings, Tree
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings, Tree
+from extractor.running.cache import Cache
+from extractor.running.run import Progress, Run, available_cores, no_progress
 from faultrank.errors import InputError
 
 AnyPath = str | os.PathLike[str]

@@ -11,13 +11,13 @@ from extractor.history.commits import Commit, Fault, History, day_of
 from extractor.history.diffs import constructs_touched
 from extractor.history.fixes import fix_faults
 from extractor.history.messages import all_messages, merges
-from predictor.columns import listed
-from predictor.reports.citations import Citations
-from predictor.reports.components import modules_named
-from predictor.reports.cues import diff_cue
-from predictor.reports.exports import Export
-from predictor.reports.report import Report
-from predictor.reports.suggest import may_be_a_bug, verdict_on, verdict_on_fix
+from predictor.tables.columns import listed
+from predictor.trackers.citations import Citations
+from predictor.trackers.components import modules_named
+from predictor.trackers.cues import diff_cue
+from predictor.trackers.exports import Export
+from predictor.trackers.report import Report
+from predictor.trackers.suggest import may_be_a_bug, verdict_on, verdict_on_fix
 
 
 @dataclass(frozen=True)

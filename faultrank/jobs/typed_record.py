@@ -10,11 +10,11 @@ from faultrank.errors import InputError
 from faultrank.jobs.classify import Exports, open_exports
 from faultrank.jobs.records import Record
 from faultrank.jobs.typed_faults import TypedFaults, by_component, typed_faults
-from predictor.faults import Target
-from predictor.reports.exports import Export
-from predictor.reports.report import Report
-from predictor.reports.suggest import may_be_a_bug
-from predictor.tables import TableSource
+from predictor.tables.fault_lists import Target
+from predictor.tables.table import TableSource
+from predictor.trackers.exports import Export
+from predictor.trackers.report import Report
+from predictor.trackers.suggest import may_be_a_bug
 
 NOUNS = {"any": "fixes", "mandelbug": "Mandelbug fixes"}
 

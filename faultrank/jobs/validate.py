@@ -4,11 +4,11 @@ from typing import Unpack
 
 import pandas as pd
 
-import predictor.validation
+import predictor.validation.study
 from faultrank.errors import input_errors
 from faultrank.jobs.tables import LabelOptions, check_options, dataset
 from predictor.progress import Progress, no_progress
-from predictor.tables import TableSource, read_table
+from predictor.tables.table import TableSource, read_table
 
 
 class ValidateOptions(LabelOptions, total=False):
@@ -17,11 +17,11 @@ class ValidateOptions(LabelOptions, total=False):
 
 
 @input_errors()
-def validation(table: TableSource, **options: Unpack[ValidateOptions]) -> predictor.validation.Validation:
+def validation(table: TableSource, **options: Unpack[ValidateOptions]) -> predictor.validation.study.Validation:
     """What `validate` returns, with the correlations, the nested models, their curves and the influential rows."""
     check_options(options, ValidateOptions)
     data = dataset(read_table(table), options)
-    return predictor.validation.validate(data, options.get("prevalence"), options.get("progress", no_progress))
+    return predictor.validation.study.validate(data, options.get("prevalence"), options.get("progress", no_progress))
 
 
 def validate(table: TableSource, **options: Unpack[ValidateOptions]) -> pd.DataFrame:

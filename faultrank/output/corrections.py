@@ -16,10 +16,10 @@ from charset_normalizer import from_bytes
 from faultrank.errors import InputError, input_errors
 from faultrank.output.files import FORMATS, STANDARD_OUTPUT, write_bytes, write_table
 from faultrank.output.markdown import plain
-from predictor.reports.fault_types import TYPES, read_type
-from predictor.reports.rerun import SavedRow, update
-from predictor.reports.seals import seal_of
-from predictor.sheets import fold, read_grid
+from predictor.fault_types import TYPES, read_type
+from predictor.tables.sheets import fold, read_grid
+from predictor.trackers.rerun import SavedRow, update
+from predictor.trackers.seals import seal_of
 
 Rows = list[list[Any]]  # cells exactly as the file has them, which in JSON need not be text
 

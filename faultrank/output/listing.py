@@ -7,9 +7,9 @@ import pandas as pd
 
 from faultrank.jobs.changes import ChangedRanking
 from faultrank.jobs.records import FREE_FUNCTIONS
-from predictor.datasets import row_names
-from predictor.ranking import Ranking
-from predictor.tables import PLURAL, Level, measured_table
+from predictor.ranking.ranking import Ranking
+from predictor.tables.datasets import row_names
+from predictor.tables.table import PLURAL, Level, measured_table
 
 
 @dataclass(frozen=True)

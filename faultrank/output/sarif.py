@@ -11,12 +11,12 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from extractor.git import GitError, git
+from extractor.discovery.git import GitError, git
 from faultrank.jobs.rank_tree import TreeRanking
 from faultrank.output.listing import Listing
 from faultrank.output.terminal import printable
-from predictor.ranking import Ranking
-from predictor.tables import PLURAL, measured_table
+from predictor.ranking.ranking import Ranking
+from predictor.tables.table import PLURAL, measured_table
 
 Json = dict[str, Any]
 

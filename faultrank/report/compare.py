@@ -6,9 +6,9 @@ import numpy as np
 
 from faultrank.report.charts import Intervals
 from faultrank.report.page import render
-from predictor.backtest import Interval
-from predictor.comparison import Comparison
-from predictor.folds import SIZE_ALONE, Candidate
+from predictor.comparison.folds import SIZE_ALONE, Candidate
+from predictor.comparison.study import Comparison
+from predictor.evaluation.backtest import Interval
 
 _MEASURES = {
     "F": "F",

@@ -7,11 +7,11 @@ from itertools import permutations
 
 from msgspec import Struct
 
+from extractor.discovery.tree import nearest
 from extractor.history.commits import History
 from extractor.history.past import Fix
+from extractor.linking.system import File, Function, System
 from extractor.metrics import flow
-from extractor.system import File, Function, System
-from extractor.tree import nearest
 from faultrank.jobs.rank_tree import TreeRanking
 from faultrank.output.terminal import printable
 

@@ -4,8 +4,8 @@ from collections import Counter
 from heapq import nlargest
 from pathlib import Path
 
-from extractor.memory import collector_paused
 from extractor.metrics.history import HISTORY_CATALOGUE
+from extractor.running.memory import collector_paused
 from faultrank.jobs.changes import ChangedRanking
 from faultrank.jobs.mandelbug_view import mandelbug_view
 from faultrank.jobs.rank_tree import TreeRanking
@@ -14,9 +14,9 @@ from faultrank.output.terminal import printable
 from faultrank.report.details import details_of
 from faultrank.report.page import packed, render
 from faultrank.report.rows import Rows, add_counts, add_mandelbugs, levels_of
-from predictor.estimators import Linear
-from predictor.models import Model
-from predictor.ranking import Ranking
+from predictor.models.estimators import Linear
+from predictor.models.model import Model
+from predictor.ranking.ranking import Ranking
 
 _SCRIPTS = ["elements", "squarify", "map", "budget", "table", "drawer", "start"]
 _COMPARED_WITH_SIZE = 20

@@ -15,9 +15,9 @@ from faultrank.output.columns import shortened
 from faultrank.output.listing import Listing, decimals_for
 from faultrank.output.terminal import printable
 from faultrank.report.details import Details
-from predictor.ranking import Ranking
-from predictor.scoring import score
-from predictor.tables import LEVELS, PLURAL, Level
+from predictor.models.scoring import score
+from predictor.ranking.ranking import Ranking
+from predictor.tables.table import LEVELS, PLURAL, Level
 
 _MOST_REASONS = 8
 _ROOM_FOR_A_PATH = 56

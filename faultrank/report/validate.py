@@ -6,9 +6,9 @@ import pandas as pd
 
 from faultrank.report.charts import Axis, Chart, Series
 from faultrank.report.page import render
-from predictor.prediction import Accuracy
-from predictor.screening import INFLUENTIAL
-from predictor.validation import Validation
+from predictor.validation.prediction import Accuracy
+from predictor.validation.screening import INFLUENTIAL
+from predictor.validation.study import Validation
 
 _MOST_CURVES = 5
 

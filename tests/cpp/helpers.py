@@ -1,12 +1,12 @@
 """Measuring small C++ trees."""
 
 from extractor.cpp import extract
-from extractor.discovery import open_tree
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings
 from extractor.facts import UseKind
-from extractor.linking import link
+from extractor.linking.linker import link
 from extractor.metrics import table
-from extractor.run import Run
-from extractor.tree import Settings
+from extractor.running.run import Run
 from tests.support import write_tree
 
 

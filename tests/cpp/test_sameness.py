@@ -7,13 +7,13 @@ import sys
 
 import pytest
 
-from extractor import workers
-from extractor.cache import Cache
 from extractor.cpp import extract
 from extractor.cpp.compiler import parsing, schedule
-from extractor.discovery import open_tree
-from extractor.run import Run
-from extractor.tree import Settings
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings
+from extractor.running import workers
+from extractor.running.cache import Cache
+from extractor.running.run import Run
 from tests.cpp.helpers import Measured
 from tests.support import write_tree
 

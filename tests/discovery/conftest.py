@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from extractor.discovery import open_tree
-from extractor.tree import Settings
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings
 
 
 class Project:

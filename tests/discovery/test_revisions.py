@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from extractor.discovery.text import MAX_FILE_BYTES, RefusedFileError, read_bytes
 from extractor.errors import SourceError
-from extractor.text import MAX_FILE_BYTES, RefusedFileError, read_bytes
 
 
 @pytest.fixture(autouse=True)

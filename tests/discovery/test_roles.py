@@ -1,6 +1,6 @@
 import pytest
 
-from extractor.discovery import role_of
+from extractor.discovery.roles import role_of
 
 BY_PATH = {
     "production": [

@@ -6,7 +6,7 @@ import subprocess
 
 from extractor.history.commits import DAY
 from extractor.history.log import read_history
-from extractor.run import Run
+from extractor.running.run import Run
 
 START = 1_577_880_000  # noon on 2020-01-01
 

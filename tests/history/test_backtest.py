@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 import faultrank
 from faultrank.cli import app
 from faultrank.jobs.backtest import backtesting
-from predictor.backtest import Period, evaluate
+from predictor.evaluation.backtest import Period, evaluate
 from tests.history.repos import java
 
 

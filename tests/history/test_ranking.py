@@ -4,10 +4,10 @@ import pytest
 
 import faultrank
 from faultrank.jobs.rank import ranking
-from predictor.adapting import adapted, relative_values
-from predictor.estimators import Linear
-from predictor.models import Feature, Model, load_model
-from predictor.tables import measured_table
+from predictor.models.adapting import adapted, relative_values
+from predictor.models.estimators import Linear
+from predictor.models.model import Feature, Model, load_model
+from predictor.tables.table import measured_table
 from tests.history.repos import java
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import faultrank
-from extractor.git import GitError, git
+from extractor.discovery.git import GitError, git
 from extractor.history.log import NoHistoryError, read_history
-from extractor.run import Run
+from extractor.running.run import Run
 from tests.history.repos import Repo, java
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import faultrank
 from extractor.measure import measure
-from extractor.run import Run
+from extractor.running.run import Run
 from faultrank.jobs.records import Survey
 from faultrank.jobs.reviewed import reviewed_record
 from faultrank.jobs.trees import tree_at

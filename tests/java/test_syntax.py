@@ -2,7 +2,7 @@
 
 import pytest
 
-from extractor.text import RefusedFileError
+from extractor.discovery.text import RefusedFileError
 from tests.support import java_rows
 
 HELPER = "class B { int g() { return 1; } record R(B b, int n) { } }"

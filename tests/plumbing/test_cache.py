@@ -6,8 +6,8 @@ from threading import Barrier
 
 import pytest
 
-from extractor import cache as cache_module
-from extractor.cache import Cache, digest
+from extractor.running import cache as cache_module
+from extractor.running.cache import Cache, digest
 from faultrank.jobs.trees import run_for
 
 

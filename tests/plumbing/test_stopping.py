@@ -18,7 +18,7 @@ DEMO = Path(__file__).parents[2] / "fixtures/demo"
 ENDLESS = """
 import os, time
 import extractor.measure
-from extractor.workers import run_tasks
+from extractor.running.workers import run_tasks
 
 def work(task):
     os.write(1, b"working\\n")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from extractor.text import MAX_FILE_BYTES, RefusedFileError, decode, read_bytes
+from extractor.discovery.text import MAX_FILE_BYTES, RefusedFileError, decode, read_bytes
 
 DEMO = Path(__file__).parents[2] / "fixtures/demo/src/main/java/com/example/relay/Main.java"
 COMMENTS = ["", "// Größe – “5 €”\n", "// encoding: latin-1, café\n", "/" + "*" * 99 + "©*/\n", "//\x0c\x00 é\n"]  # noqa: RUF001

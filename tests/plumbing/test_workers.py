@@ -7,11 +7,11 @@ import time
 
 import pytest
 
-from extractor import run as run_module
-from extractor import workers
-from extractor.run import Run, available_cores
-from extractor.text import RefusedFileError
-from extractor.workers import Failure, run_tasks
+from extractor.discovery.text import RefusedFileError
+from extractor.running import run as run_module
+from extractor.running import workers
+from extractor.running.run import Run, available_cores
+from extractor.running.workers import Failure, run_tasks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker can call this file's functions")
 
@@ -86,8 +86,8 @@ def test_an_interrupt_leaves_no_worker():
 
 SPAWNING = """
 import os, sys
-from extractor import workers
-from extractor.run import Run
+from extractor.running import workers
+from extractor.running.run import Run
 workers.START_METHOD = "spawn"
 sys.path.insert(0, "")
 [path] = workers.run_tasks(eval, ["__import__('sys').path"], Run(1), "")

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 import faultrank
-import predictor.algorithms
+import predictor.models.algorithms
 from faultrank.cli import app
 from faultrank.jobs.compare import comparison
 
@@ -14,7 +14,7 @@ from faultrank.jobs.compare import comparison
 @pytest.fixture(autouse=True)
 def small_forests(monkeypatch):
     """Growing trees would take most of these tests' time."""
-    monkeypatch.setattr(predictor.algorithms, "TREES", 10)
+    monkeypatch.setattr(predictor.models.algorithms, "TREES", 10)
 
 
 def noise(rows=19, metrics=77, seed=0):

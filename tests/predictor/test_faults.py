@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from predictor.errors import DataError
-from predictor.faults import join, read_faults
-from predictor.tables import read_table
+from predictor.tables.fault_lists import join, read_faults
+from predictor.tables.table import read_table
 
 REVIEWED = Path(__file__).parents[2] / "fixtures/stored/reviewed-faults.csv"
 FILES = ["src/core/Pool.java", "src/core/Util.java", "src/net/Server.java", "src/net/Util.java"]

@@ -14,13 +14,13 @@ from typer.testing import CliRunner
 
 import faultrank
 from faultrank.cli import app
-from predictor.accuracy import roc_area
-from predictor.algorithms import ALGORITHMS, REGRESSORS, preparation
-from predictor.datasets import labelled
-from predictor.models import load_model
-from predictor.scoring import Reason, Scored, phrase, score
-from predictor.tables import read_table
-from predictor.training import NAMES, fit
+from predictor.evaluation.accuracy import roc_area
+from predictor.models.algorithms import ALGORITHMS, REGRESSORS, preparation
+from predictor.models.model import load_model
+from predictor.models.scoring import Reason, Scored, phrase, score
+from predictor.models.training import NAMES, fit
+from predictor.tables.datasets import labelled
+from predictor.tables.table import read_table
 from tests.support import write_tree
 
 STORED = Path(__file__).parents[2] / "fixtures/stored"

@@ -9,13 +9,14 @@ import statsmodels.api as sm
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from predictor import accuracy, logistic
-from predictor.models import load_model
-from predictor.network import TreeAugmentedNaiveBayes
-from predictor.scoring import score
-from predictor.significance import benjamini_hochberg, corrected_p, wilcoxon_p
-from predictor.stepwise import stepwise
-from predictor.tables import read_table
+from predictor.comparison.stepwise import stepwise
+from predictor.evaluation import accuracy
+from predictor.evaluation.significance import benjamini_hochberg, corrected_p, wilcoxon_p
+from predictor.models.model import load_model
+from predictor.models.network import TreeAugmentedNaiveBayes
+from predictor.models.scoring import score
+from predictor.tables.table import read_table
+from predictor.validation import logistic
 
 
 def test_known_values_of_el_emam_et_al():

@@ -7,10 +7,10 @@ import pytest
 from openpyxl import Workbook
 
 from faultrank.output.files import as_csv, as_json
-from predictor.datasets import labelled
 from predictor.errors import DataError
-from predictor.sheets import read_sheet
-from predictor.tables import read_table
+from predictor.tables.datasets import labelled
+from predictor.tables.sheets import read_sheet
+from predictor.tables.table import read_table
 
 CLEAN = "file,SLOC,Ratio,faults\na/Café.java,1250,0.25,3\na/B.java,80,1.125,0\nb/C.java,310,2.5,1\n"
 GERMAN = "file;SLOC;Ratio;faults\na/Café.java;1.250;0,25;3\na/B.java;80;1,125;0\nb/C.java;310;2,5;1\n"

@@ -13,7 +13,7 @@ import faultrank
 from faultrank.output.files import as_csv
 from faultrank.output.markdown import as_markdown, plain
 from faultrank.output.terminal import printable
-from predictor.tables import read_table
+from predictor.tables.table import read_table
 from tests.history.repos import Repo, java
 from tests.report.running import ODD_NAMES, faulty_table, odd_tree, run
 from tests.support import FIXTURES, write_tree

@@ -11,7 +11,7 @@ import faultrank
 from faultrank import InputError
 from faultrank.cli import app
 from faultrank.output.corrections import write_around_corrections
-from predictor.reports.seals import is_intact, sealed
+from predictor.trackers.seals import is_intact, sealed
 
 STORED = Path(__file__).parents[2] / "fixtures" / "stored"
 FIRST = (

@@ -10,8 +10,8 @@ from openpyxl import Workbook
 import faultrank
 from faultrank import InputError
 from predictor.errors import DataError
-from predictor.reports.dates import read_days
-from predictor.reports.exports import read_exports
+from predictor.trackers.dates import read_days
+from predictor.trackers.exports import read_exports
 
 EXPORTS = Path(__file__).parents[2] / "fixtures" / "exports"
 EXPECTED = {

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import faultrank
-from predictor.reports.citations import Citations
-from predictor.reports.components import modules_named
-from predictor.reports.report import Report
+from predictor.trackers.citations import Citations
+from predictor.trackers.components import modules_named
+from predictor.trackers.report import Report
 
 EXPORTS = Path(__file__).parents[2] / "fixtures" / "exports"
 POOL, BILL = "pool/Pool.java", "billing/Bill.java"

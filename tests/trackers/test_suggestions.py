@@ -1,7 +1,7 @@
 import pytest
 
-from predictor.reports.report import Report
-from predictor.reports.suggest import verdict_on, verdict_on_fix
+from predictor.trackers.report import Report
+from predictor.trackers.suggest import verdict_on, verdict_on_fix
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from extractor.cpp.compiler.libclang import Cursor, TranslationUnit, function
-from extractor.text import RefusedFileError
+from extractor.discovery.text import RefusedFileError
 
 Result = TypeVar("Result")
 

@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from extractor.cache import digest
 from extractor.cpp.project.scan import SourceText
 from extractor.cpp.project.sources import Project
+from extractor.running.cache import digest
 
 # Each copy starts with a line that says whether it is a system header, whose function bodies are skipped.
 HEADING_LINES = 1

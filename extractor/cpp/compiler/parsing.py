@@ -24,8 +24,8 @@ from extractor.cpp.outlining import outline_file
 from extractor.cpp.project.flags import BUILT_IN_HEADERS, CPP_LIBRARY, Flags
 from extractor.cpp.project.units import Unit
 from extractor.cpp.syntax.tokens import Source
+from extractor.discovery.text import RefusedFileError
 from extractor.facts import FileFacts
-from extractor.text import RefusedFileError
 
 _ATTEMPTS = 3  # at finding headers that compile together
 _RECURSION_LIMIT = 10_000

@@ -14,7 +14,6 @@ from typing import TypeVar
 import msgspec
 
 import grammars
-from extractor.cache import code_version, digest
 from extractor.cpp.compiler import parsing
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.outside import OutsideHeaders
@@ -23,8 +22,9 @@ from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit
-from extractor.run import Run
-from extractor.workers import SECONDS_PER_FILE, Failure, run_tasks
+from extractor.running.cache import code_version, digest
+from extractor.running.run import Run
+from extractor.running.workers import SECONDS_PER_FILE, Failure, run_tasks
 
 Task = TypeVar("Task")
 Flagged = TypeVar("Flagged", Unit, Precompilation)

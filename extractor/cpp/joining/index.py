@@ -18,7 +18,7 @@ from extractor.cpp.outline import (
     short_name,
 )
 from extractor.cpp.syntax.declarations import within
-from extractor.tree import nearest
+from extractor.discovery.tree import nearest
 
 _MAX_ALIASES = 8  # one through another
 

@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from extractor.cpp.project.flags import Flags
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.errors import SourceError
-from extractor.text import RefusedFileError, decode, read_bytes
 
 NAME = "compile_commands.json"
 

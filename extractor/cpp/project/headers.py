@@ -12,7 +12,7 @@ from pathlib import Path
 import grammars
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.scan import Include
-from extractor.tree import Tree, nearest
+from extractor.discovery.tree import Tree, nearest
 
 _PLATFORM_HEADER = re.compile(grammars.load("cpp")["headers"]["platform"], re.VERBOSE | re.IGNORECASE)
 _OTHER_PLATFORM = re.compile(grammars.load("cpp")["headers"]["other_platforms"].get(sys.platform, "$^"), re.VERBOSE)

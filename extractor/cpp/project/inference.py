@@ -12,7 +12,7 @@ import grammars
 from extractor.cpp.project.scan import SourceText
 from extractor.cpp.syntax.branches import OPENERS
 from extractor.cpp.syntax.tokens import Directive, split
-from extractor.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
 
 C_STANDARD = "gnu17"
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from extractor.cache import digest
 from extractor.cpp.project import database, inference
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.headers import HeaderSearch, portable
 from extractor.cpp.project.scan import SourceText, scan
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.tree import Tree, nearest
 from extractor.errors import SourceError
-from extractor.text import RefusedFileError, decode, read_bytes
-from extractor.tree import Tree, nearest
+from extractor.running.cache import digest
 
 
 @dataclass

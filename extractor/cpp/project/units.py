@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from extractor.cpp.project.flags import CPP_LIBRARY, Flags
 from extractor.cpp.project.sources import Project
-from extractor.tree import nearest
+from extractor.discovery.tree import nearest
 
 _COMPILED = frozenset([".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx"])
 MIN_SHARERS = 3  # a header is worth precompiling if this many units include it

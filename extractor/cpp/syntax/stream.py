@@ -5,7 +5,7 @@ from functools import cached_property
 
 from extractor.cpp.syntax.branches import Branch
 from extractor.cpp.syntax.words import TYPES, is_name, is_operand
-from extractor.text import RefusedFileError
+from extractor.discovery.text import RefusedFileError
 
 MAX_NESTING = 256  # of brackets: the least that the C++ standard recommends
 _MAX_TEMPLATE_TOKENS = 2000

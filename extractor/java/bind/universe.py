@@ -8,12 +8,12 @@ from functools import cache
 import msgspec
 
 import grammars
+from extractor.discovery.tree import nearest
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.scopes import FileScope
 from extractor.java.bind.symbols import ClassSymbol
 from extractor.java.bind.types import BOXES, ClassType, Type
 from extractor.java.declarations import ClassDecl, Header
-from extractor.tree import nearest
 
 JDK_TABLE = grammars.FOLDER / "jdk.json.gz"
 _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
+from extractor.discovery.text import RefusedFileError
 from extractor.facts import ClassFacts, UseKind
 from extractor.java.declarations import ClassDecl, FieldDecl, Flag
 from extractor.java.lower import implicit
@@ -21,7 +22,6 @@ from extractor.java.lower.members import (
 )
 from extractor.java.lower.state import STATEMENT, Lowering, OpenClass, handles, line_of, mark, unique, unmark_inside
 from extractor.java.operations import DEFERRED, UNKNOWN, Declare, EnterClass, Leave, New
-from extractor.text import RefusedFileError
 
 MAX_CLASS_NESTING = 100
 

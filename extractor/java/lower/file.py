@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 import grammars
+from extractor.discovery.text import RefusedFileError
 from extractor.facts import FileFacts, Import, Line
 from extractor.java.declarations import Header
 from extractor.java.lower.classes import CLASS_KINDS, lower_class, lower_implicit_class
@@ -16,7 +17,6 @@ from extractor.java.lower.source import Source, strip
 from extractor.java.lower.state import ANNOTATIONS, Lowering, line_of, mark
 from extractor.java.lower.tokens import tally
 from extractor.java.operations import Body
-from extractor.text import RefusedFileError
 
 MAX_NESTING = 20_000
 _FRAMES_PER_LEVEL = 5

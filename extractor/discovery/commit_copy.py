@@ -1,0 +1,172 @@
+"""A copy of one commit's files, made from the stored bytes so that no attribute, filter or hook has a say."""
+
+import errno
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from io import BytesIO
+from itertools import accumulate, groupby
+from pathlib import Path
+from posixpath import basename
+from typing import NamedTuple
+
+from extractor.discovery.git import GitError, Objects, git, objects_of
+from extractor.discovery.listing import SUBMODULE_MODE, Listing
+from extractor.discovery.patterns import word_list
+from extractor.discovery.roles import language_of
+from extractor.discovery.text import MAX_FILE_BYTES
+from extractor.errors import SourceError
+
+_LINK_MODE = "120000"
+_BAD_NAME = {errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR}
+_BATCH_BYTES = 64 * 2**20
+_INCLUDE = re.compile(rb'#[ \t]*(?:include|include_next|import|embed|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)')
+
+
+class _Entry(NamedTuple):
+    objects: Objects  # a submodule's files are in its own
+    mode: str
+    blob: str
+
+
+def is_bare(folder: Path) -> bool:
+    """Whether this is a repository's own folder, which has no files to read but those of its commits."""
+    return (folder / "HEAD").is_file() and (folder / "objects").is_dir() and (folder / "refs").is_dir()
+
+
+def commit_named(folder: Path, rev: str) -> str:
+    try:
+        git(folder, "rev-parse", "--git-dir")
+    except GitError as error:
+        raise SourceError(f"--rev needs a git repository, and {folder} cannot be read as one: {error}") from error
+    try:
+        # In two steps, as a suffix would be part of the text in `:/text`. A leading ^ makes `^^`, which git refuses.
+        named = git(folder, "rev-parse", "--verify", "--end-of-options", rev).decode().strip().replace("^", "^^")
+        return git(folder, "rev-parse", "--verify", f"{named}^{{commit}}").decode().strip()
+    except GitError as error:
+        raise SourceError(f"{folder} has no commit {rev!r}; name a branch, tag or commit, or fetch it") from error
+
+
+class CommitCopy:
+    """The files below `folder` at `commit`, and those elsewhere in the commit that they include."""
+
+    def __init__(self, folder: Path, commit: str, destination: Path, stack: ExitStack) -> None:
+        self._stack = stack
+        self._prefix = os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
+        self._top = folder.parents[self._prefix.count("/") - 1] if self._prefix else folder
+        self._destination = destination
+        self._entries: dict[str, _Entry] = {}
+        self._submodules: list[str] = []
+        self._absent: set[str] = set()
+        self._copied: set[str] = set()
+        self.root = destination / self._prefix
+        self.root.mkdir(parents=True, exist_ok=True)
+        self._read_tree("", commit)
+
+    def copy_source(self) -> Listing:
+        below = self._below(self._entries)
+        companion = word_list("layout", "companions")
+        wanted = {self._prefix + path for path in below if language_of(path) or companion.match(basename(path))}
+        links = {path for path, entry in self._entries.items() if entry.mode == _LINK_MODE}
+        targets = {path: os.fsdecode(data) for path, data in self._contents(links)}
+        by_name = defaultdict(set)
+        for path in self._entries:
+            by_name[basename(path)].add(path)
+        wanted |= {path for target in targets.values() for path in by_name[basename(target)]}
+        while wanted := wanted - self._copied - links:
+            wanted = {path for name in self._copy(wanted) for path in by_name[name]}
+        self._link(targets)
+        absent = self._below(self._absent)
+        return Listing(set(below), set(self._below(links)), self._below(self._submodules), absent=absent)
+
+    def copy_file(self, path: str) -> None:
+        """Add a file that the settings name."""
+        wanted = {self._prefix + path} & self._entries.keys()
+        self._copy({path for path in wanted - self._copied if not os.path.lexists(self._destination / path)})
+
+    def then(self, folder: Path) -> Path:
+        """A folder of the working tree as it was at the commit. Any other folder is itself."""
+        real = Path(os.path.realpath(folder))
+        if real.is_relative_to(self._top):
+            prefix = "".join(f"{part}/" for part in real.relative_to(self._top).parts)
+            if any(path.startswith(prefix) for path in self._entries):
+                return self._destination / prefix
+        return folder
+
+    def _below(self, paths: Iterable[str]) -> list[str]:
+        return sorted(path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix))
+
+    def _read_tree(self, folder: str, commit: str) -> None:
+        objects = self._stack.enter_context(objects_of(self._top / folder))
+        for line in os.fsdecode(objects.read("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
+            details, _, name = line.partition("\t")
+            mode, _, blob = details.split()
+            if {"", ".", "..", ".git"} & set(re.split(r"[/\\]", name.lower())) or Path(name).anchor:
+                continue  # git would not check this out either
+            if mode != SUBMODULE_MODE:
+                self._entries[folder + name] = _Entry(objects, mode, blob)
+                continue
+            self._submodules.append(submodule := f"{folder}{name}/")
+            self._absent.add(submodule)
+            if os.path.lexists(self._top / submodule / ".git"):
+                with suppress(GitError):
+                    self._read_tree(submodule, blob)
+                    self._absent.remove(submodule)
+
+    def _copy(self, paths: set[str]) -> set[str]:
+        """Write these files, and return the names that their #include lines end in."""
+        self._copied |= paths
+        included: set[bytes] = set()
+        for path, data in self._contents(paths):
+            if language_of(path) != "java":
+                included.update(_INCLUDE.findall(data.replace(b"\0", b"")))
+            file = self._destination / path
+            try:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with file.open("xb") as stream:
+                    stream.write(data)
+            except OSError as error:  # a name that this system does not allow costs only that file
+                if error.errno not in _BAD_NAME:
+                    raise
+        return {basename(os.fsdecode(name).replace("\\", "/")) for name in included}
+
+    def _link(self, targets: dict[str, str]) -> None:
+        """Links come last, and after all of their folders, so that nothing is ever written through one."""
+        for path in targets:
+            with suppress(OSError):
+                (self._destination / path).parent.mkdir(parents=True, exist_ok=True)
+        for path, target in targets.items():
+            with suppress(OSError, ValueError):
+                (self._destination / path).symlink_to(target)
+
+    def _contents(self, paths: set[str]) -> Iterator[tuple[str, bytes]]:
+        groups = defaultdict(list)
+        for path in sorted(paths):
+            groups[self._entries[path].objects].append(path)
+        for objects, group in groups.items():
+            for path, data in zip(group, _blobs(objects, [self._entries[path].blob for path in group]), strict=True):
+                if data is None:
+                    self._absent.add(path)
+                else:
+                    yield path, data
+
+
+def _blobs(objects: Objects, blobs: list[str]) -> Iterator[bytes | None]:
+    """The bytes of each blob, or None if it is missing. One past the size limit is zeros, just past the limit."""
+    answers = objects.read("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs).encode()).splitlines()
+    sizes = {blob: int(size) for blob, size in zip(blobs, answers, strict=True) if size.isdigit()}
+    totals = accumulate(sizes.get(blob, 0) for blob in blobs)
+    for _, pairs in groupby(zip(blobs, totals, strict=True), key=lambda pair: pair[1] // _BATCH_BYTES):
+        batch = [blob for blob, _ in pairs]
+        request = "".join(f"{blob}\n" for blob in batch if blob in sizes and sizes[blob] <= MAX_FILE_BYTES)
+        output = BytesIO(objects.read("cat-file", "--batch", stdin=request.encode()))
+        for blob in batch:
+            if blob not in sizes:
+                yield None
+            elif sizes[blob] > MAX_FILE_BYTES:
+                yield bytes(MAX_FILE_BYTES + 1)
+            else:
+                output.readline()
+                yield output.read(sizes[blob] + 1)[:-1]

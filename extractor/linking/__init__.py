@@ -1,0 +1,1 @@
+"""From the facts of separate files to one system."""

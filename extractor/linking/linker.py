@@ -1,0 +1,107 @@
+"""Joining the facts of separate files: methods to their classes, classes to their bases and to what they use."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from extractor.discovery.tree import SourceFile
+from extractor.facts import FileFacts, FunctionFacts
+from extractor.linking.system import Class, File, Function, Piece, System
+
+
+def link(measured: Iterable[tuple[SourceFile, FileFacts]]) -> System:
+    """Each language is linked by itself, as a Java class and a C++ class may have the same key."""
+    known: defaultdict[str, dict[str, Class]] = defaultdict(dict)
+    files = [File(source, facts, known[source.language]) for source, facts in measured]
+    files.sort(key=lambda file: file.source.path)
+    for language, classes in known.items():
+        _link_language([file for file in files if file.source.language == language], classes)
+    return System(files, [each for file in files for each in file.classes])
+
+
+def _link_language(files: Sequence[File], classes: dict[str, Class]) -> None:
+    for file in files:
+        file.pieces.append(Piece(file.facts.code, file, None))
+        for facts in file.facts.classes:
+            classes[facts.key] = defined = Class(facts, file)
+            file.classes.append(defined)
+            _place(Piece(facts.code, file, defined))
+    _place_functions(files, classes)
+    for each in classes.values():
+        each.methods = _one_platforms(each.methods)
+    _link_inheritance(classes)
+    _link_uses(classes)
+
+
+def _place(piece: Piece) -> None:
+    piece.file.pieces.append(piece)
+    if piece.owner:
+        piece.owner.pieces.append(piece)
+
+
+def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
+    """A method that is declared in one place and defined in another is one method, where its body is."""
+
+    def identity(facts: FunctionFacts) -> tuple[str, str]:
+        return facts.owner, facts.member
+
+    defined = {identity(facts) for file in files for facts in file.facts.functions if facts.has_body}
+    for file in files:
+        for facts in file.facts.functions:
+            owner = classes.get(facts.owner)
+            if not facts.has_body and identity(facts) in defined:
+                _place(Piece(replace(facts.code, uses=[]), file, owner))
+                continue
+            function = Function(facts.code, file, owner, facts)
+            _place(function)
+            file.functions.append(function)
+            if owner:
+                owner.methods.append(function)
+
+
+def _one_platforms(methods: list[Function]) -> list[Function]:
+    """A method that several files define, one for each platform, has the body that compiles, or else the longest."""
+    if len({method.file for method in methods}) < 2:
+        return methods
+    best_last = sorted(methods, key=lambda each: (each.facts.is_linked, each.code.operator_count))
+    chosen = {method.facts.member: method.file for method in best_last}
+    return [method for method in methods if method.file is chosen[method.facts.member]]
+
+
+def _link_inheritance(classes: dict[str, Class]) -> None:
+    for each in classes.values():
+        keys = dict.fromkeys(base.key for base in each.facts.bases)
+        each.parents = [classes[key] for key in keys if key in classes]
+        if outer := classes.get(each.facts.outer):
+            outer.nested.append(each)
+    # A template may derive from itself, and broken code may hold any cycle. No edge of a cycle counts.
+    reachable = {each: _ancestors(each) for each in classes.values()}
+    for each in classes.values():
+        each.parents = [parent for parent in each.parents if each not in reachable[parent]]
+        for parent in each.parents:
+            parent.children.append(each)
+    for each in classes.values():
+        each.ancestors = _ancestors(each)
+    for each in sorted(classes.values(), key=lambda each: len(each.ancestors)):  # which puts parents first
+        depths = {parent.facts.key: parent.depth for parent in each.parents}
+        each.depth = max((1 + depths.get(b.key, b.depth) for b in each.facts.bases if b.adds_depth), default=0)
+
+
+def _ancestors(start: Class) -> set[Class]:
+    found: set[Class] = set()
+    pending = list(start.parents)
+    while pending:
+        each = pending.pop()
+        if each not in found:
+            found.add(each)
+            pending += each.parents
+    return found
+
+
+def _link_uses(classes: dict[str, Class]) -> None:
+    for key, client in classes.items():
+        owners = {use.owner for piece in client.pieces for use in piece.code.uses}
+        client.uses = {classes[owner] for owner in owners if owner in classes and owner != key}
+        for server in client.uses:
+            server.used_by.add(client)

@@ -1,0 +1,70 @@
+"""The linked system: the facts of all measured files, joined to each other."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from extractor.discovery.tree import SourceFile
+from extractor.facts import ClassFacts, Code, FileFacts, FunctionFacts, UseKind
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class File:
+    source: SourceFile
+    facts: FileFacts
+    known: dict[str, Class]  # by key, the classes that its code can mean: all those of its language
+    classes: list[Class] = field(default_factory=list)  # those that it defines
+    functions: list[Function] = field(default_factory=list)  # those whose bodies it holds, or that have none
+    pieces: list[Piece] = field(default_factory=list)
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Class:
+    facts: ClassFacts
+    file: File
+    methods: list[Function] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)  # its own text, then its methods', in whichever file
+    nested: list[Class] = field(default_factory=list)
+    parents: list[Class] = field(default_factory=list)
+    children: list[Class] = field(default_factory=list)
+    ancestors: set[Class] = field(default_factory=set)
+    depth: int = 0
+    uses: set[Class] = field(default_factory=set)
+    used_by: set[Class] = field(default_factory=set)
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Piece:
+    """A piece of code, with the file and the class that it counts for."""
+
+    code: Code
+    file: File
+    owner: Class | None
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Function(Piece):
+    facts: FunctionFacts
+
+
+@dataclass(eq=False, repr=False)
+class System:
+    files: list[File]
+    classes: list[Class]
+    notes: list[str] = field(default_factory=list)
+    memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
+
+    @cached_property
+    def callers(self) -> dict[tuple[str, str, str], list[Function]]:
+        """The functions that call each target, by its language, owner and member."""
+        callers: defaultdict[tuple[str, str, str], list[Function]] = defaultdict(list)
+        for file in self.files:
+            for function in file.functions:
+                for use in function.code.uses:
+                    if use.kind is UseKind.CALL:
+                        callers[file.source.language, use.owner, use.member].append(function)
+        return dict(callers)

@@ -1,0 +1,1 @@
+"""How work is carried out: workers, the cache and memory. Nothing here changes a result."""

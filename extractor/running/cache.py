@@ -1,0 +1,126 @@
+"""A store of bytes, keyed by content. It is disposable: when it cannot be used, that only costs time."""
+
+import hashlib
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+MAX_BYTES = 2**30
+
+_BYTES_PER_ROW = 100
+_SECONDS_TO_WAIT = 5
+_MILLISECONDS_TO_NOTE_USE = 200
+_PASSING_ERRORS = {
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_LOCKED,
+    sqlite3.SQLITE_READONLY,
+}
+# Usage is apart from the values, so that noting a hit does not rewrite them.
+_SCHEMA = """
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS entry (key BLOB PRIMARY KEY, checksum INTEGER, value BLOB);
+CREATE TABLE IF NOT EXISTS usage (key BLOB PRIMARY KEY, used REAL, size INTEGER) WITHOUT ROWID;
+COMMIT;
+"""
+
+
+def digest(*parts: bytes | str) -> bytes:
+    """A key that changes with any of its parts."""
+    hasher = hashlib.blake2b(digest_size=16)
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        hasher.update(len(data).to_bytes(8))
+        hasher.update(data)
+    return hasher.digest()
+
+
+def code_version(paths: Iterable[Path], packages: Iterable[str]) -> bytes:
+    """A digest of the code, data and libraries that make a cached value, so that no upgrade reads a stale one."""
+    top = Path(__file__).parents[1]
+    files = sorted([*paths, top / "facts.py", top / "discovery" / "text.py"])
+    return digest(*(file.read_bytes() for file in files), *map(version, [*packages, "charset-normalizer"]))
+
+
+class Cache:
+    def __init__(self, folder: Path | None, max_bytes: int = MAX_BYTES) -> None:
+        """With no folder, nothing is kept."""
+        self._file = folder / "cache.sqlite" if folder else None
+        self._max_bytes = max_bytes
+
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        """The values of those keys that are there and undamaged."""
+        found: dict[bytes, bytes] = {}
+
+        def read(database: sqlite3.Connection) -> None:
+            database.execute("BEGIN")
+            for key in keys:
+                row = database.execute("SELECT checksum, value FROM entry WHERE key = ?", [key]).fetchone()
+                if row and isinstance(row[1], bytes) and row[0] == _checksum(key, row[1]):
+                    found[key] = row[1]
+            database.commit()  # SQLite will not wait for another writer while this run holds a read lock
+            database.execute(f"PRAGMA busy_timeout = {_MILLISECONDS_TO_NOTE_USE}")
+            now = time.time()
+            database.executemany("UPDATE usage SET used = ? WHERE key = ?", [(now, key) for key in found])
+
+        self._use(read)
+        return found
+
+    def put(self, values: Mapping[bytes, bytes]) -> None:
+        def write(database: sqlite3.Connection) -> None:
+            room, now = self._max_bytes // 2, time.time()
+            for key, value in values.items():
+                if len(value) <= room:
+                    room -= len(value)
+                    database.execute("REPLACE INTO entry VALUES (?, ?, ?)", [key, _checksum(key, value), value])
+                    database.execute("REPLACE INTO usage VALUES (?, ?, ?)", [key, now, len(value)])
+            _evict(database, self._max_bytes)
+
+        if values:
+            self._use(write)
+
+    def _use(self, action: Callable[[sqlite3.Connection], None]) -> None:
+        """Give up on a database that is busy, read-only or on a full disk. Start a damaged one afresh."""
+        if self._file is None:
+            return
+        with suppress(sqlite3.Error, OSError):
+            try:
+                _transact(self._file, action)
+            except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _PASSING_ERRORS:
+                    self._file.unlink(missing_ok=True)
+                    _transact(self._file, action)
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key))
+
+
+def _transact(file: Path, action: Callable[[sqlite3.Connection], None]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with closing(sqlite3.connect(file, timeout=_SECONDS_TO_WAIT)) as database, database:
+        database.execute("PRAGMA synchronous = OFF")  # a power cut may damage it, and that only costs time
+        if not database.execute("SELECT COUNT(*) FROM sqlite_master").fetchone()[0]:  # a new file has pages first
+            database.executescript(_SCHEMA)
+        action(database)
+
+
+def _evict(database: sqlite3.Connection, max_bytes: int) -> None:
+    """Drop the least recently used entries until the file itself fits."""
+    pages = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+    used = f"SELECT (page_count - freelist_count) * page_size FROM {pages}"
+    cost = f"(size + {_BYTES_PER_ROW})"
+    older = f"SELECT key, SUM({cost}) OVER (ORDER BY used, key) - {cost} AS ahead FROM usage"
+    while (excess := database.execute(used).fetchone()[0] - max_bytes) > 0:
+        stale = database.execute(f"SELECT key FROM ({older}) WHERE ahead < ?", [excess + max_bytes // 20]).fetchall()
+        if not stale:
+            raise sqlite3.DatabaseError("the cache holds more than its entries")
+        database.executemany("DELETE FROM entry WHERE key = ?", stale)
+        database.executemany("DELETE FROM usage WHERE key = ?", stale)

@@ -1,0 +1,35 @@
+"""How work is carried out. Nothing here changes a result."""
+
+import math
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from extractor.running.cache import Cache
+
+Progress = Callable[[str, int, int], None]  # the stage's name, steps done, steps in all
+
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """Report nothing."""
+
+
+def available_cores() -> int:
+    """A container often sees all of its host's cores, and may use only a few."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # no control group, or a quota of "max"
+        quota, period = map(int, CPU_QUOTA.read_text().split())
+        cores = min(cores, math.ceil(quota / period))
+    return min(cores, 60) if sys.platform == "win32" else cores  # Windows waits for at most 63 pipes
+
+
+@dataclass(frozen=True)
+class Run:
+    jobs: int = field(default_factory=available_cores)
+    cache: Cache = field(default_factory=lambda: Cache(None))
+    progress: Progress = no_progress

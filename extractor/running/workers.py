@@ -1,0 +1,228 @@
+"""Running tasks on all cores, so that a crash or a hang costs one task.
+
+Each worker has a pipe of its own. In the usual pools they share one, with a lock that a killed worker takes with it.
+"""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal, TypeVar
+
+from extractor.discovery.text import RefusedFileError
+from extractor.running.run import Run
+
+if sys.platform != "win32":
+    import resource
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+SECONDS_PER_FILE = 120
+BYTES_PER_WORKER = 8 * 2**30
+START_METHOD: Literal["fork", "spawn"] = "fork" if sys.platform == "linux" else "spawn"
+
+_TICK_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a task has no result. The cause may pass, so this is never cached."""
+
+    reason: str
+
+
+@dataclass
+class _Worker:
+    process: multiprocessing.process.BaseProcess
+    pipe: Connection
+    task: int  # the index of the task that it has, or will get once it is ready
+    ready: bool = False
+    seconds: float = 0
+
+
+def run_tasks(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    run: Run,
+    stage: str,
+    *,
+    setup: Callable[..., None] | None = None,
+    setup_args: tuple[Any, ...] = (),
+    seconds: float = SECONDS_PER_FILE,
+) -> list[Result | Failure]:
+    """The result of `work` for each task, in their order. Each worker calls `setup(*setup_args)` first."""
+    results: dict[int, Result | Failure] = {}
+    waiting = deque(range(len(tasks)))
+    workers: list[_Worker] = []
+    ticks = _ticks()
+    try:
+        while waiting or workers:
+            while waiting and len(workers) < max(run.jobs, 1):
+                with _interrupts_held():
+                    workers.append(_start(waiting.popleft(), work, setup, setup_args))
+            for worker, answer, is_lost in _answers(workers, ticks, seconds):
+                if worker.ready or is_lost:
+                    results[worker.task] = answer
+                    run.progress(stage, len(results), len(tasks))
+                    if is_lost or not waiting:
+                        _stop(worker)
+                        workers.remove(worker)
+                        continue
+                    worker.task = waiting.popleft()
+                worker.ready, worker.seconds = True, 0
+                with suppress(ConnectionError):  # it has just died, which the next round reports
+                    worker.pipe.send(tasks[worker.task])
+    finally:
+        with _interrupts_held():
+            for worker in workers:
+                _stop(worker)
+    return [results[index] for index in range(len(tasks))]
+
+
+def _ticks() -> Iterator[float]:
+    """The seconds from each call to the next, capped so that a suspended run does not wake to overdue tasks."""
+    now = time.monotonic()
+    while True:
+        before, now = now, time.monotonic()
+        yield min(now - before, 2 * _TICK_SECONDS)
+
+
+def _answers(workers: list[_Worker], ticks: Iterator[float], limit: float) -> list[tuple[_Worker, Any, bool]]:
+    """Wait a moment. Return each worker that has something to say, what it is, and whether the worker is lost."""
+    readable = wait([worker.pipe for worker in workers], _TICK_SECONDS)
+    waited = next(ticks)
+    answers: list[tuple[_Worker, Any, bool]] = []
+    for worker in workers:
+        worker.seconds += waited
+        if worker.pipe in readable:
+            try:
+                answer = worker.pipe.recv()
+                answers.append((worker, answer, isinstance(answer, Failure) and not worker.ready))
+            except (EOFError, OSError):
+                worker.process.join(1)
+                answers.append((worker, Failure(f"the parser crashed or was killed ({_ending(worker)})"), True))
+        elif worker.seconds > (limit if worker.ready else max(limit, SECONDS_PER_FILE)):
+            answers.append((worker, Failure(f"took longer than the limit of {limit:g} seconds"), True))
+    return answers
+
+
+def _ending(worker: _Worker) -> str:
+    code = worker.process.exitcode or 0
+    return {-number.value: number.name for number in signal.Signals}.get(code, f"exit code {code}")
+
+
+def _start(task: int, *job: object) -> _Worker:
+    ours, theirs = multiprocessing.Pipe()
+    with theirs, ExitStack() as stack:
+        process: multiprocessing.process.BaseProcess
+        if sys.platform != "win32" and START_METHOD == "fork":
+            process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs, *job), daemon=True)
+        else:
+            stack.enter_context(_safe_imports())
+            process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, *job), daemon=True)
+        process.start()
+    return _Worker(process, ours, task)
+
+
+def _stop(worker: _Worker) -> None:
+    worker.process.kill()
+    worker.process.join()
+    worker.pipe.close()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Put off Ctrl-C and the like, so that no worker is half started or half stopped when they come."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _safe_imports() -> Iterator[None]:
+    """Keep a new interpreter from running the caller's script, or any module in the current folder.
+
+    That folder is often the tree being measured, and `python -c`, which starts the worker, would import from it first.
+    """
+    path, main, before = sys.path, sys.modules["__main__"], os.environ.get("PYTHONSAFEPATH")
+    unsafe = {os.path.realpath(os.curdir)} - {str(Path(__file__).resolve().parents[2])}  # unless this code is there
+    sys.path = [folder for folder in path if os.path.realpath(folder) not in unsafe]
+    sys.modules["__main__"] = ModuleType("__main__")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        sys.path, sys.modules["__main__"] = path, main
+        if before is None:
+            del os.environ["PYTHONSAFEPATH"]
+        else:
+            os.environ["PYTHONSAFEPATH"] = before
+
+
+def _serve(
+    pipe: Connection, work: Callable[[Any], object], setup: Callable[..., None] | None, setup_args: tuple[Any, ...]
+) -> None:
+    """A worker's life: say that it is ready, then answer each task until it is killed."""
+    _settle_in()
+    with suppress(EOFError, OSError):  # the run is gone
+        try:
+            if setup:
+                setup(*setup_args)
+        except Exception as error:
+            pipe.send(Failure(_reason(error)))
+            return
+        pipe.send(None)
+        while True:
+            task = pipe.recv()
+            try:
+                pipe.send(work(task))
+            except Exception as error:
+                pipe.send(Failure(_reason(error)))
+
+
+def _settle_in() -> None:
+    gc.freeze()  # a collection would touch, and so copy, all the memory that is shared with the run
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the run's to handle
+    if sys.platform != "win32":
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash must not drop a core file into the tree
+        with suppress(OSError, ValueError):  # there is no /proc, or a lower limit is in force
+            inherited = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_DATA, (inherited + BYTES_PER_WORKER,) * 2)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A run that is killed outright cannot stop its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, RefusedFileError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"needed more memory than there is, or than the limit of {BYTES_PER_WORKER >> 30} GiB"
+    if isinstance(error, RecursionError):
+        return "is nested too deeply"
+    return f"a fault in faultrank: {type(error).__name__}: {error}"

@@ -1,0 +1,1 @@
+"""Carrozza et al.'s study: which algorithm and metrics predict best."""

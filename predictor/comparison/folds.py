@@ -1,0 +1,127 @@
+"""Repeated cross-validation of every algorithm in every setting. All that is learned is learned inside a fold."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from sklearn import config_context
+from sklearn.metrics import r2_score
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+from predictor.comparison.stepwise import StepwiseSelector
+from predictor.evaluation import accuracy
+from predictor.models.algorithms import CLASSIFIERS, REGRESSORS, SEED, Learner, preparation
+from predictor.tables.cells import Floats
+
+Task = Literal["binary", "three-class", "regression"]
+Positions = NDArray[np.intp]
+
+FOLDS = 3
+CLASS_NAMES = {"binary": ("clean", "faulty"), "three-class": ("0", "1", "more")}
+
+
+class Candidate(NamedTuple):
+    metric_set: str
+    selection: str
+    algorithm: str
+
+
+SIZE_ALONE = Candidate("size", "none", "size")
+
+
+@dataclass(frozen=True)
+class Study:
+    task: Task
+    x: Floats
+    faults: Floats
+    metric_sets: Mapping[str, list[int]]  # columns of `x`
+    size: int | None
+
+    @property
+    def outcome(self) -> Floats:
+        """What is predicted: a class, numbered by its faults, or the count itself."""
+        if self.task == "regression":
+            return self.faults
+        return np.minimum(np.ceil(self.faults), len(CLASS_NAMES[self.task]) - 1)
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    measures: dict[Candidate, dict[str, float]]
+    selected: dict[str, list[int]]  # for each metric set, the columns that stepwise regression chose
+
+
+def cross_validate(study: Study, repeats: int, jobs: int) -> Iterator[FoldResult]:
+    # Regression is stratified too, as its measures mean nothing on a fold with no faults.
+    strata = study.faults > 0 if study.task == "regression" else study.outcome
+    splits = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=SEED).split(study.x, strata)
+    yield from Parallel(jobs, return_as="generator")(delayed(_fold)(study, train, test) for train, test in splits)
+
+
+def _fold(study: Study, train: Positions, test: Positions) -> FoldResult:
+    prepared = preparation().fit(study.x[train])
+    seen, unseen, y = prepared.transform(study.x[train]), prepared.transform(study.x[test]), study.outcome[train]
+    algorithms = REGRESSORS if study.task == "regression" else CLASSIFIERS
+    lines = None if study.size is None else np.nan_to_num(study.x[test, study.size]).clip(min=0)
+
+    def trial(algorithm: str, columns: list[int]) -> dict[str, float]:
+        # A tiny or constant fold is a poor result, not a thing to warn of. Its input needs no second check.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            config_context(assume_finite=True, skip_parameter_validation=True),
+        ):
+            learner = algorithms[algorithm].make(len(train), len(columns)).fit(seen[:, columns], y)
+            assess = _regression_measures if study.task == "regression" else _class_measures
+            measures, scores = assess(study, learner, unseen[:, columns], study.outcome[test])
+        if lines is not None:
+            measures["recall_20_code"] = accuracy.recall_at_fifth_of_code(study.faults[test], scores, lines)
+        return measures
+
+    result = FoldResult({}, {})
+    for name, columns in study.metric_sets.items():
+        result.selected[name] = [columns[at] for at in StepwiseSelector().fit(seen[:, columns], y).chosen_]
+        for selection, used in (("none", columns), ("stepwise", result.selected[name])):
+            result.measures.update({Candidate(name, selection, each): trial(each, used) for each in algorithms})
+    if study.size is not None:
+        result.measures[SIZE_ALONE] = trial(
+            "linear-regression" if study.task == "regression" else "logistic", [study.size]
+        )
+    return result
+
+
+def _class_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tuple[dict[str, float], Floats]:
+    """The measures, and each row's risk of any fault."""
+    if hasattr(learner, "predict_proba"):
+        support = np.nan_to_num(learner.predict_proba(x))
+    else:
+        margins = learner.decision_function(x)
+        support = margins if margins.ndim == 2 else np.column_stack([-margins, margins])
+    names = CLASS_NAMES[study.task]
+    counts = np.zeros((len(names), len(names)))
+    np.add.at(counts, (y.astype(int), support.argmax(axis=1)), 1)
+    hits, actual, predicted = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
+    by_class = {
+        "F": 2 * hits / (actual + predicted),
+        "precision": hits / np.maximum(predicted, 1),
+        "recall": hits / actual,
+    }
+    # Risk is read from the faulty classes' side: one less the chance of "clean" would round small risks to zero.
+    risk = support[:, 1:].sum(axis=1) if hasattr(learner, "predict_proba") else -support[:, 0]
+    weighted = {measure: float(np.average(values, weights=actual)) for measure, values in by_class.items()}
+    each = {f"{measure}_{name}": values[at] for at, name in enumerate(names) for measure, values in by_class.items()}
+    return {"F": weighted["F"], "AUC": accuracy.roc_area(y, risk)} | weighted | each, risk
+
+
+def _regression_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tuple[dict[str, float], Floats]:
+    predicted = learner.predict(x)
+    return {
+        "pearson": float(np.corrcoef(y, predicted)[0, 1]) if np.ptp(predicted) > 1e-12 else 0.0,
+        "top20": accuracy.top_fifth(y, predicted),
+        "top20_normalized": accuracy.normalised_top_fifth(y, predicted),
+        "R2": float(r2_score(y, predicted)),
+        "AUC": accuracy.roc_area(y, predicted),
+    }, predicted

@@ -1,0 +1,134 @@
+"""Carrozza et al.'s comparison of predictors, with size alone as the one to beat."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from predictor.comparison.folds import CLASS_NAMES, FOLDS, Candidate, FoldResult, Study, Task, cross_validate
+from predictor.comparison.stepwise import stepwise
+from predictor.comparison.verdicts import JUDGED_BY, Folds, conclusion, judge
+from predictor.errors import DataError
+from predictor.models.algorithms import preparation
+from predictor.progress import Progress, no_progress
+from predictor.tables.columns import listed
+from predictor.tables.datasets import Dataset
+from predictor.tables.sheets import fold
+
+REPEATS = 15
+
+
+@dataclass(frozen=True)
+class SelectedMetrics:
+    """Stepwise regression on all the rows, as in the paper's Tables III and V. No prediction is made with it."""
+
+    metric_set: str
+    metrics: list[str]
+    r2: float
+    adjusted_r2: float
+    share_of_folds: dict[str, float]  # how often each metric was chosen inside the folds, the most often first
+
+
+@dataclass(frozen=True)
+class Comparison:
+    data: Dataset
+    task: Task
+    results: pd.DataFrame  # a row for each candidate: the means of its measures, then the tests of `verdicts.judge`
+    folds: Folds  # each measure's values: a row for each fold and a column for each candidate
+    selections: list[SelectedMetrics]
+    conclusion: str
+    notes: list[str]
+
+    @property
+    def measure(self) -> str:
+        """The column by which `best`, `tied_with_best` and the Wilcoxon tests go."""
+        return JUDGED_BY[self.task][0]
+
+    def frame(self) -> pd.DataFrame:
+        result = self.results.copy()
+        result.attrs["notes"] = [*self.notes, self.conclusion]
+        return result
+
+
+def compare(
+    data: Dataset,
+    task: Task = "binary",
+    proposed: Collection[str] = (),
+    *,
+    repeats: int = REPEATS,
+    jobs: int = 1,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """`proposed` names the metrics of concurrency, I/O and exceptions. All the others count as traditional."""
+    if task not in get_args(Task):
+        raise DataError(f"unknown task {task!r}: choose {', '.join(get_args(Task))}")
+    if repeats < 1:
+        raise DataError("cross-validation takes at least one repeat")
+    names = data.varying
+    folded = {fold(name) for name in proposed}
+    traditional = [at for at, name in enumerate(names) if fold(name) not in folded]
+    metric_sets = {"traditional": traditional} if traditional else {}
+    if len(traditional) < len(names):
+        metric_sets["extended"] = list(range(len(names)))
+    size = names.index(data.size) if data.size else None
+    study = Study(task, data.metrics[names].to_numpy(), np.array(data.faults, float), metric_sets, size)
+    _require_enough(data, study)
+
+    outcomes: list[FoldResult] = []
+    progress("Cross-validating", 0, FOLDS * repeats)
+    for outcome in cross_validate(study, repeats, jobs):
+        outcomes.append(outcome)
+        progress("Cross-validating", len(outcomes), FOLDS * repeats)
+    candidates = list(outcomes[0].measures)
+    folds = {
+        measure: {each: np.array([outcome.measures[each][measure] for outcome in outcomes]) for each in candidates}
+        for measure in outcomes[0].measures[candidates[0]]
+    }
+    means = {measure: [values.mean() for values in each.values()] for measure, each in folds.items()}
+    results = pd.DataFrame(candidates, columns=list(Candidate._fields)).assign(**means).join(judge(folds, task))
+    selections = [_selected(study, name, names, outcomes) for name in metric_sets]
+    notes = [*data.notes, *_notes(data, study, repeats), *map(_selection_note, selections)]
+    return Comparison(data, task, results, folds, selections, conclusion(results, folds, task, data), notes)
+
+
+def _require_enough(data: Dataset, study: Study) -> None:
+    if study.task != "binary" and data.faults.max() <= 1:
+        raise DataError(
+            f"--task {study.task} needs counts of faults, but {data.label} has none above 1: use --task binary"
+        )
+    kinds = CLASS_NAMES["three-class" if study.task == "three-class" else "binary"]
+    counts = np.bincount(np.minimum(np.ceil(study.faults), len(kinds) - 1).astype(int), minlength=len(kinds))
+    if counts.min() < FOLDS:
+        found = listed(f"{count:,} in class {kind!r}" for kind, count in zip(kinds, counts, strict=True))
+        raise DataError(f"too few rows to tell: {data.source} has {found}, and {FOLDS} folds take {FOLDS} of each")
+
+
+def _selected(study: Study, metric_set: str, names: list[str], outcomes: list[FoldResult]) -> SelectedMetrics:
+    columns = study.metric_sets[metric_set]
+    selection = stepwise(preparation().fit_transform(study.x[:, columns]), study.outcome)
+    tally = Counter(names[at] for outcome in outcomes for at in outcome.selected[metric_set])
+    shares = {name: count / len(outcomes) for name, count in tally.most_common()}
+    chosen = [names[columns[at]] for at in selection.chosen]
+    return SelectedMetrics(metric_set, chosen, selection.r2, selection.adjusted_r2, shares)
+
+
+def _selection_note(selection: SelectedMetrics) -> str:
+    chosen = [f"{name} ({selection.share_of_folds.get(name, 0):.0%})" for name in selection.metrics]
+    return (
+        f"Stepwise regression on all rows, {selection.metric_set} metrics (R² {selection.r2:.3f}, adjusted "
+        f"{selection.adjusted_r2:.3f}), with the share of folds that chose each: {listed(chosen, most=30) or 'none'}."
+    )
+
+
+def _notes(data: Dataset, study: Study, repeats: int) -> list[str]:
+    notes = [f"{FOLDS} folds, {repeats} repeats; metrics are filled in, scaled and selected inside each training fold."]
+    if "extended" not in study.metric_sets:
+        notes.append("The table has no metrics of concurrency, I/O or exceptions, so two of the four settings apply.")
+    if study.size is None:
+        notes.append("The table has no column of size, so chance is the one to beat: name one with --size.")
+    if study.x.shape[1] >= len(study.x):
+        notes.append(f"There are more metrics ({study.x.shape[1]}) than {data.unit}, so a high R² is no evidence.")
+    return notes

@@ -1,0 +1,1 @@
+"""How well scores order rows, against the faults that followed."""

@@ -1,0 +1,165 @@
+"""Scoring earlier rankings against the faults that followed them, beside simpler ways to rank."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from predictor.evaluation.accuracy import recall_at_fifth_of_code, roc_area, share_found, top_fifth
+from predictor.tables.cells import Floats
+
+OURS = "faultrank"
+SIZE = "size"
+ALL_DATES = "all"
+FIRST = 20  # rows
+BASELINE_METRICS = ("SLOC", "Commits", "RecentFixes")
+
+_RESAMPLES = 1000
+_EFFORTS = np.linspace(0, 1, 101)
+
+
+@dataclass(frozen=True)
+class Period:
+    """One earlier ranking. It has faulty rows and clean ones."""
+
+    start: date
+    end: date
+    commit: str
+    model: str  # which one ranked it
+    names: Sequence[str]  # the same for one row in every period, whatever it was called
+    size: Floats
+    faults: Floats  # fixed in each row after `start`, up to `end`
+    scores: Mapping[str, Floats]  # by the way of ranking, OURS and SIZE among them
+
+
+class Interval(NamedTuple):
+    """A value with its 95% confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Backtest:
+    source: str
+    rows_are: str  # "files", "classes" or "modules"
+    periods: Sequence[Period]  # oldest first
+    table: pd.DataFrame  # a row for each ranking and date; the date ALL_DATES has the means
+    leads: Mapping[str, Interval]  # our mean ROC area less that of each other ranking
+    verdict: str
+    notes: list[str]
+
+    def frame(self) -> pd.DataFrame:
+        result = self.table.copy()
+        result.attrs["notes"] = [*self.notes, self.verdict]
+        return result
+
+    def curves(self) -> pd.DataFrame:
+        """The mean share of faults `found` when a `ranking` is read for a share `effort`, `of` "rows" or of "code"."""
+        return pd.DataFrame(
+            [ranking, of, effort, np.mean([_found(each, ranking, of, effort) for each in self.periods])]
+            for ranking in self.periods[0].scores
+            for of in ("rows", "code")
+            for effort in _EFFORTS
+        ).set_axis(["ranking", "of", "effort", "found"], axis="columns")
+
+
+def beside_baselines(scores: Floats, metrics: pd.DataFrame) -> dict[str, Floats]:
+    """A model's scores with those of the rankings that it has to beat. `metrics` has BASELINE_METRICS."""
+    size, commits, fixes = (metrics[name].fillna(0).to_numpy() for name in BASELINE_METRICS)
+    return {
+        OURS: scores,
+        SIZE: size,
+        "hotspots": commits * size,
+        "earlier fixes": fixes,
+        f"{OURS} by density": np.divide(scores, size, out=np.zeros(len(size)), where=size > 0),
+    }
+
+
+def evaluate(source: str, rows_are: str, periods: Sequence[Period], notes: list[str]) -> Backtest:
+    resampled = _resampled_areas(periods)
+    rows: list[dict[Any, Any]] = []
+    for ranking, areas in resampled.items():
+        own = [_row(period, ranking, areas[index]) for index, period in enumerate(periods)]
+        means = pd.DataFrame(own).select_dtypes("number").mean().to_dict()
+        low, high = _bounds(areas.mean(axis=0))
+        rows += [{"ranking": ranking, "date": ALL_DATES} | means | {"AUC_low": low, "AUC_high": high}, *own]
+    table = pd.DataFrame(rows, columns=list(rows[-1]))
+    table = table.sort_values("date", ascending=False, kind="stable", ignore_index=True)
+    area = table[table["date"] == ALL_DATES].set_index("ranking")["AUC"]
+    leads = {
+        other: Interval(area[OURS] - area[other], *_bounds((resampled[OURS] - areas).mean(axis=0)))
+        for other, areas in resampled.items()
+        if other != OURS
+    }
+    return Backtest(source, rows_are, periods, table, leads, _verdict(area[OURS], leads[SIZE]), notes)
+
+
+def _row(period: Period, ranking: str, resampled: Floats) -> dict[str, str | float]:
+    scores, faulty = period.scores[ranking], (period.faults > 0).astype(float)
+    low, high = _bounds(resampled)
+    return {
+        "ranking": ranking,
+        "date": period.start.isoformat(),
+        "until": period.end.isoformat(),
+        "commit": period.commit,
+        "rows": len(faulty),
+        "faulty": faulty.sum(),
+        "AUC": roc_area(faulty, scores),
+        "AUC_low": low,
+        "AUC_high": high,
+        "first_20": faulty.sum() * share_found(faulty, scores, np.ones(len(faulty)), FIRST),
+        "fifth_of_rows": top_fifth(period.faults, scores),
+        "fifth_of_code": recall_at_fifth_of_code(period.faults, scores, period.size),
+        "model": period.model if ranking.startswith(OURS) else "",
+    }
+
+
+def _found(period: Period, ranking: str, of: str, effort: float) -> float:
+    cost = period.size if of == "code" else np.ones(len(period.size))
+    return share_found(period.faults, period.scores[ranking], cost, effort * cost.sum())
+
+
+def _resampled_areas(periods: Sequence[Period]) -> dict[str, Floats]:
+    """Each ranking's ROC area by period and resample, from Rubin's Bayesian bootstrap, which never loses a class.
+
+    A row has one weight for all dates and rankings: a file seen at four dates is not four pieces of evidence.
+    """
+    names = pd.Index(sorted({name for period in periods for name in period.names}))
+    weights = np.random.default_rng(0).standard_exponential((len(names), _RESAMPLES))
+    own = [weights[names.get_indexer(pd.Index(period.names))] for period in periods]
+    return {
+        ranking: np.array([_areas(p.faults, p.scores[ranking], w) for p, w in zip(periods, own, strict=True)])
+        for ranking in periods[0].scores
+    }
+
+
+def _areas(faults: Floats, scores: Floats, weights: Floats) -> Floats:
+    """The ROC area under each column of weights."""
+    faulty, clean = np.flatnonzero(faults), np.flatnonzero(faults == 0)
+    clean = clean[np.argsort(scores[clean])]
+    below = np.vstack([np.zeros(weights.shape[1]), weights[clean].cumsum(axis=0)])
+    under, up_to = (np.searchsorted(scores[clean], scores[faulty], side) for side in ("left", "right"))
+    beaten = (below[under] + below[up_to]) / 2
+    return np.asarray((beaten * weights[faulty]).sum(axis=0) / (below[-1] * weights[faulty].sum(axis=0)))
+
+
+def _bounds(resampled: Floats) -> tuple[float, float]:
+    low, high = np.clip(np.percentile(resampled, [2.5, 97.5]), -1, 1)
+    return float(low), float(high)
+
+
+def _verdict(area: float, lead: Interval) -> str:
+    figures = (
+        f"ROC area {area:.3f} against {area - lead.value:.3f}, "
+        f"a difference of {lead.value:+.3f} (95% interval {lead.low:+.3f} to {lead.high:+.3f})"
+    )
+    if lead.low > 0:
+        return f"The ranking beat size here: {figures}."
+    if lead.high < 0:
+        return f"Size did better than the ranking here: {figures}."
+    return f"Size did as well as the ranking here, within chance: {figures}."

@@ -1,0 +1,1 @@
+"""Models: their files, their fitting, and the scores that they give."""

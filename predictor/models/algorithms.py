@@ -1,0 +1,111 @@
+"""The learning algorithms, each declared once for both `compare` and `train`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import LinearSVC, LinearSVR
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from predictor.models.estimators import BayesNetwork, Estimator, Forest, Linear, Link, NaiveBayes, NetworkNode, Tree
+from predictor.models.network import TreeAugmentedNaiveBayes
+from predictor.models.scoring import signed_log
+
+Learner = Any  # a scikit-learn estimator, which has no type annotations
+SEED = 0
+TREES = 100
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    make: Callable[[int, int], Learner]  # from the numbers of rows and of features
+    export: Callable[[Learner], Estimator]  # once fitted to two classes, or to counts
+    probability: bool = False
+
+
+def preparation() -> Pipeline:
+    """What every learner's input goes through. It is fitted on training rows only."""
+    return make_pipeline(
+        SimpleImputer(strategy="median", keep_empty_features=True), FunctionTransformer(signed_log), StandardScaler()
+    )
+
+
+def _leaf(rows: int) -> int:
+    """The fewest rows in a leaf: never one, as a model holds no row of its training data."""
+    return max(2, round(rows**0.5 / 4))
+
+
+def _forest_settings(rows: int) -> dict[str, object]:
+    return {"n_estimators": TREES, "min_samples_leaf": _leaf(rows), "max_features": "sqrt", "random_state": SEED}
+
+
+def _margin(fitted: Learner, link: Link = "logistic") -> Linear:
+    return Linear(float(np.ravel(fitted.intercept_)[0]), np.ravel(fitted.coef_).tolist(), link)
+
+
+def _count(fitted: Learner) -> Linear:
+    return _margin(fitted, "count")
+
+
+def _poisson(rows: int, width: int) -> Learner:
+    """Code metrics say much the same as each other, so the penalty grows with their number."""
+    return PoissonRegressor(alpha=4 * width / rows, max_iter=1000)
+
+
+def _trees(fitted: Learner) -> Forest:
+    return Forest([_tree(each.tree_) for each in getattr(fitted, "estimators_", [fitted])])
+
+
+def _tree(nodes: Learner) -> Tree:
+    is_leaf = nodes.children_left < 0
+    return Tree(
+        feature=np.where(is_leaf, -1, nodes.feature).tolist(),
+        threshold=np.where(is_leaf, 0, nodes.threshold).tolist(),
+        left=nodes.children_left.tolist(),
+        right=nodes.children_right.tolist(),
+        value=nodes.value[:, 0, -1].round(6).tolist(),
+    )
+
+
+def _naive_bayes(fitted: Learner) -> NaiveBayes:
+    clean, faulty = np.log(fitted.class_prior_)
+    return NaiveBayes(float(faulty - clean), tuple(fitted.theta_.tolist()), tuple(fitted.var_.tolist()))
+
+
+def _network(fitted: TreeAugmentedNaiveBayes) -> BayesNetwork:
+    nodes = [
+        NetworkNode(cuts.tolist(), parent, (table[1] - table[0]).tolist())
+        for cuts, parent, table in zip(fitted.cuts_, fitted.parents_, fitted.log_tables_, strict=True)
+    ]
+    return BayesNetwork(float(fitted.log_prior_[1] - fitted.log_prior_[0]), nodes)
+
+
+# Support vector machines are linear: any other kernel would store training rows in the model.
+CLASSIFIERS = {
+    "decision-tree": Algorithm(
+        lambda rows, _: DecisionTreeClassifier(criterion="entropy", min_samples_leaf=_leaf(rows), random_state=SEED),
+        _trees,
+    ),
+    "svm": Algorithm(lambda *_: LinearSVC(C=0.1, dual=False, tol=1e-3), _margin),
+    "bayes-net": Algorithm(lambda *_: TreeAugmentedNaiveBayes(), _network),
+    "naive-bayes": Algorithm(lambda *_: GaussianNB(var_smoothing=0.01), _naive_bayes),
+    "logistic": Algorithm(lambda _, width: LogisticRegression(C=1 / width, max_iter=1000), _margin, probability=True),
+    "random-forest": Algorithm(lambda rows, _: RandomForestClassifier(**_forest_settings(rows)), _trees),
+}
+REGRESSORS = {
+    "poisson": Algorithm(_poisson, lambda fitted: _margin(fitted, "log")),
+    "linear-regression": Algorithm(lambda *_: LinearRegression(), _count),
+    "regression-tree": Algorithm(
+        lambda rows, _: DecisionTreeRegressor(min_samples_leaf=2 * _leaf(rows), random_state=SEED), _trees
+    ),
+    "svr": Algorithm(lambda *_: LinearSVR(C=0.1, epsilon=0.1, loss="squared_epsilon_insensitive", dual=False), _count),
+    "regression-forest": Algorithm(lambda rows, _: RandomForestRegressor(**_forest_settings(rows)), _trees),
+}
+ALGORITHMS = CLASSIFIERS | REGRESSORS

@@ -1,0 +1,135 @@
+"""Applying a model to a table: a score for each row, and the metrics that raised it."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from predictor.errors import DataError
+from predictor.models.model import Model
+from predictor.tables.cells import Floats
+from predictor.tables.columns import listed
+from predictor.tables.table import PLURAL, Table
+
+_REASONS_SHOWN = 3
+_LEAST_SHARE = 0.1  # of a row's strongest reason, for another to be worth naming
+_NEIGHBOURS = 15
+_FLAG_VERBS = ("has ", "is ", "imports ")
+
+
+class Reason(NamedTuple):
+    metric: str
+    value: float
+    is_high: bool  # False if it is a low value that raises the score
+    share: float  # of the rows whose value is as extreme
+
+
+@dataclass(frozen=True)
+class Scored:
+    scores: "pd.Series[float]"
+    values: pd.DataFrame  # the model's features, with NaN where the table had none
+    parts: pd.DataFrame  # how much each feature adds to a row's score, beside that feature's median
+
+    def reasons(self, most: int = _REASONS_SHOWN) -> list[list[Reason]]:
+        """For each row, the measured values that raise its score most."""
+        names, values = list(self.values.columns), self.values.to_numpy()
+        parts = np.where(np.isnan(values), 0, self.parts.to_numpy())
+        is_high = (self.values > self.values.median()).to_numpy()
+        from_top, from_bottom = (self.values.rank(method="max", ascending=up, pct=True) for up in (False, True))
+        shares = np.where(is_high, from_top, from_bottom)
+        parts[shares > 0.5] = 0  # what most rows have does not stand out
+        strongest = np.argsort(-parts, axis=1, kind="stable")[:, :most]
+        return [
+            [
+                Reason(names[at], values[row, at], is_high[row, at], shares[row, at])
+                for at in order
+                if parts[row, at] > max(1e-9, _LEAST_SHARE * parts[row, order[0]])
+            ]
+            for row, order in enumerate(strongest)
+        ]
+
+    def in_words(self, labels: Mapping[str, str]) -> "pd.Series[str]":
+        """Each row's reasons as one line. `labels` gives the metrics' names in plain words."""
+        lines = []
+        for reasons, gaps in zip(self.reasons(), self.values.isna().to_numpy(), strict=True):
+            # Two papers may have their own names for one measure, as with NOC and CountClassDerived.
+            phrases = list(dict.fromkeys(phrase(reason, labels) for reason in reasons)) or ["no metric stands out"]
+            if gaps.any():
+                phrases.append(f"estimated: {listed(self.values.columns[gaps], most=2)}")
+            lines.append("; ".join(phrases))
+        return pd.Series(lines, index=self.scores.index, dtype=str)
+
+
+def phrase(reason: Reason, labels: Mapping[str, str]) -> str:
+    value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
+    standing = f"{'top' if reason.is_high else 'lowest'} {math.ceil(round(100 * reason.share, 6))}%"
+    label = labels.get(reason.metric)
+    if label is None:
+        return f"{reason.metric} {value} ({standing})"
+    if label.startswith(_FLAG_VERBS):
+        return label if reason.value == 1 else f"{label}: {value} ({standing})"
+    is_count = _is_plural(label) and value != "1" and "." not in value
+    return f"{value} {label} ({standing})" if is_count else f"{label}: {value} ({standing})"
+
+
+def _is_plural(label: str) -> bool:
+    """As "lines of code" is, and "complexity in its methods" is not."""
+    head = re.split(" (?:in|of|per) ", label)[0]
+    return any(word.endswith("s") for word in head.split())
+
+
+def signed_log(values: Floats) -> Floats:
+    """log(1 + x), mirrored below zero. It tames the long tails that code metrics have."""
+    return np.asarray(np.sign(values) * np.log1p(np.abs(values)))
+
+
+def standardised(values: Floats) -> Floats:
+    spread = values.std(axis=0)
+    return np.asarray((values - values.mean(axis=0)) / np.where(spread > 1e-12, spread, np.inf))
+
+
+def missing_features(model: Model, table: Table) -> list[str]:
+    return [name for name in model.feature_names if table.column(name) is None]
+
+
+def score(model: Model, table: Table) -> Scored:
+    if model.level and table.level and model.level != table.level:
+        raise DataError(
+            f"the model scores {PLURAL[model.level]}, but {table.source} has {PLURAL[table.level]}: "
+            f"measure with --level {model.level}, or train a model on {PLURAL[table.level]}"
+        )
+    if missing := missing_features(model, table):
+        raise DataError(
+            f"the model needs {listed(missing)}, which {table.source} lacks: "
+            "choose another --model, or train one on a table with the same columns"
+        )
+    values = pd.DataFrame({name: table.numbers[table.column(name)] for name in model.feature_names})
+    size = table.size_column()
+    x = filled(values, table.numbers[size] if size else None).to_numpy()
+    if model.scaling == "relative":
+        x = standardised(signed_log(x))
+    elif model.scaling == "log":
+        x = (signed_log(x) - [each.center for each in model.features]) / [each.scale for each in model.features]
+    parts = model.estimator.parts(x) - model.estimator.parts(np.median(x, axis=0, keepdims=True))
+    return Scored(
+        pd.Series(model.estimator.scores(x), index=values.index),
+        values,
+        pd.DataFrame(parts, index=values.index, columns=values.columns),
+    )
+
+
+def filled(values: pd.DataFrame, size: "pd.Series[float] | None") -> pd.DataFrame:
+    """Give a missing value the median of the rows nearest in size, so that a large unparsed file ranks high."""
+    result = values.copy()
+    for name in values.columns[values.isna().any()]:
+        column = values[name]
+        if size is not None and (known := column.notna() & size.notna()).any():
+            order = size[known].sort_values(kind="stable")
+            usual = column[order.index].rolling(_NEIGHBOURS, center=True, min_periods=1).median()
+            column = column.fillna(pd.Series(np.interp(size, order, usual), index=values.index).where(size.notna()))
+        result[name] = column.fillna(column.median() if column.notna().any() else 0.0)
+    return result

@@ -1,0 +1,65 @@
+"""Fitting a model to one or more labelled tables."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+from msgspec.structs import replace
+
+from predictor.errors import DataError
+from predictor.models.algorithms import ALGORITHMS, REGRESSORS
+from predictor.models.model import Feature, Model, TrainingSet
+from predictor.models.scoring import filled, signed_log, standardised
+from predictor.tables import columns
+from predictor.tables.datasets import Dataset, pooled
+
+DEFAULT_ALGORITHM = "poisson"  # the best from one release to the next, by tools/next_release.py
+NAMES = (*ALGORITHMS, "size", "validated")
+
+
+def fit(
+    datasets: Sequence[Dataset],
+    algorithm: str = DEFAULT_ALGORITHM,
+    *,
+    features: Sequence[str] | None = None,
+    relative: bool = False,
+    definitions_version: int | None = None,
+) -> Model:
+    """Fit to all the rows. `relative` standardises each table on its own, and later the table being ranked."""
+    if algorithm not in NAMES:
+        raise DataError(f"unknown algorithm {algorithm!r}: choose {', '.join(NAMES)}")
+    data = pooled(datasets)
+    training = [training_set(each) for each in datasets]
+    if algorithm == "validated":
+        from predictor.validation.study import validate  # statsmodels takes a second to import
+
+        return replace(validate(data).model(), training=training, definitions_version=definitions_version)
+    if algorithm == "size":
+        features = [data.required_size()]
+    names = list(features or data.varying)
+    x = signed_log(filled(data.metrics[names], data.metrics[data.size] if data.size else None).to_numpy())
+    if relative:
+        ends = np.cumsum([len(each.faults) for each in datasets])
+        x, scaled = np.vstack([standardised(part) for part in np.split(x, ends[:-1])]), list(map(Feature, names))
+    else:
+        center, scale = x.mean(axis=0), np.where(x.std(axis=0) > 1e-12, x.std(axis=0), 1.0)
+        x, scaled = (x - center) / scale, list(map(Feature, names, center.tolist(), scale.tolist()))
+    chosen = ALGORITHMS["logistic" if algorithm == "size" else algorithm]
+    learner = chosen.make(*x.shape).fit(x, data.faults if algorithm in REGRESSORS else data.faulty)
+    return Model(
+        algorithm=algorithm,
+        description=f"{algorithm}, fitted to {len(x):,} {data.unit} of {columns.listed(t.name for t in training)}",
+        level=data.level,
+        target=data.target,
+        definitions_version=definitions_version,
+        training=training,
+        probability=chosen.probability and not relative,
+        scaling="relative" if relative else "log",
+        features=scaled,
+        estimator=chosen.export(learner),
+    )
+
+
+def training_set(data: Dataset) -> TrainingSet:
+    """Without the folders, as a model file is passed around."""
+    return TrainingSet(PurePath(data.source).name, len(data.faults), int(data.faulty.sum()), PurePath(data.label).name)

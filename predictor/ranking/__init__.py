@@ -1,0 +1,1 @@
+"""From scored rows to rankings: their reasons, their sums and their order."""

@@ -1,0 +1,89 @@
+"""Numbers and fault labels, as people and spreadsheets spell them."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from predictor.errors import DataError
+from predictor.tables.sheets import Sheet, fold
+
+Floats = NDArray[np.float64]
+
+_MISSING = re.compile(r"|[-–—?.]|n/?a|<na>|nan|null|none|[+-]?inf(inity)?|#[a-z/0]+[!?]?", re.IGNORECASE)  # noqa: RUF001
+_YES = "true t yes y x buggy bug defective faulty faultprone wahr vrai verdadero ja oui"
+_NO = "false f no n clean nonbuggy notbuggy nondefective notdefective nonfaulty notfaulty ok falsch faux falso nein non"
+_FLAGS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")  # noqa: RUF001
+_NUMBER = {
+    point: re.compile(rf"[+-]?(?=[.,]?\d)(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{point}]\d*)?([eE][+-]?\d+)?\s?%?")
+    for point, group in (".,", ",.")
+}
+
+
+class CellReader:
+    """Reads a sheet's columns as numbers. Whether 1,234 is above a thousand is decided by the cells around it."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+
+    def numbers(self, position: int) -> Floats | None:
+        """A column's values, with NaN for missing ones and 1 or 0 for yes or no. None for a column of text."""
+        cells = self.sheet.column(position)
+        spellings = {cell: _tidy(cell) for cell in set(cells) if not _MISSING.fullmatch(cell)}
+        values = {cell: _FLAGS[word] for cell in spellings if (word := fold(cell)) in _FLAGS}
+        readings = {cell: _readings(text) for cell, text in spellings.items() if cell not in values}
+        words = {cell for cell, reading in readings.items() if not reading}
+        if words:
+            if 2 * sum(cell in words for cell in cells) >= sum(cell in spellings for cell in cells):
+                return None
+            raise self.error(position, words, "is not a number; correct it, or leave the cell empty")
+        unclear = {cell for cell, reading in readings.items() if len(set(reading.values())) > 1}
+        point = (_decimal_mark(readings.values()) or self._usual_decimal_mark) if unclear else None
+        if unclear and point is None:
+            raise self.error(position, unclear, "may or may not be thousands; save numbers without digit grouping")
+        for cell, reading in readings.items():
+            values[cell] = reading[point] if point in reading else next(iter(reading.values()))
+        column = np.array([values.get(cell, math.nan) for cell in cells], dtype=float)
+        return np.where(np.isfinite(column), column, math.nan)
+
+    def error(self, position: int, culprits: set[str], problem: str) -> DataError:
+        line, cells = next(row for row in self.sheet.rows if row.cells[position] in culprits)
+        column = self.sheet.header[position] or f"column {position + 1}"
+        return DataError(f"{self.sheet.source}, line {line}: {cells[position]!r} under {column} {problem}")
+
+    @cached_property
+    def _usual_decimal_mark(self) -> str | None:
+        cells = {cell for row in self.sheet.rows for cell in row.cells}
+        return _decimal_mark(_readings(_tidy(cell)) for cell in cells) or ("." if self.sheet.decimal_point else None)
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number, or a word for yes or no."""
+    return fold(cell) in _FLAGS or bool(_readings(_tidy(cell)))
+
+
+def _tidy(cell: str) -> str:
+    """Without what keeps a number as text in a spreadsheet, a typographic minus, or spaces between thousands."""
+    bare = cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
+    return _GROUPING_SPACE.sub("", normalize("NFKC", bare).replace("\N{MINUS SIGN}", "-"))
+
+
+def _readings(text: str) -> dict[str, float]:
+    """The number that `text` spells, for each decimal mark under which it spells one."""
+    readings = {}
+    for point, group in (".,", ",."):
+        if _NUMBER[point].fullmatch(text):
+            value = float(text.replace(group, "").replace(point, ".").removesuffix("%"))
+            readings[point] = value / 100 if text.endswith("%") else value
+    return readings
+
+
+def _decimal_mark(readings: Iterable[dict[str, float]]) -> str | None:
+    """The decimal mark of the cells that can be read in one way only, if they agree."""
+    marks = {mark for reading in readings if len(reading) == 1 for mark in reading}
+    return marks.pop() if len(marks) == 1 else None

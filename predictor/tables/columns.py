@@ -1,0 +1,63 @@
+"""What a column's name says about it: an identifier, an outcome, the size or a metric."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from predictor.tables.sheets import fold
+
+# Folded names, the most telling first.
+LEVEL_NAMES = {
+    "method": ("method", "methodname", "function", "functionname"),
+    "class": ("class", "classname"),
+    "file": ("file", "filename", "filepath", "path", "sourcefile"),
+    "module": ("module", "modulename", "component", "package", "directory", "folder"),
+}
+CODE_LINE_NAMES = ("sloc", "countlinecode", "loc", "loctotal", "nloc", "ncloc", "linesofcode", "numberoflinesofcode")
+SIZE_NAMES = (*CODE_LINE_NAMES, "codelines", "tloc", "locexecutable", "kloc", "size", "countline", "lines")
+LABEL_NAMES = (
+    *("realbugcount", "realbug", "faults", "faultcount", "bugs", "bugcount", "bug", "defects", "defectcount"),
+    *("numberofbugs", "fault", "faulty", "defect", "defective", "isdefective", "buggy", "isbuggy", "label", "post"),
+)
+# Names that mean the outcome when they head a column of yes and no.
+FLAG_LABEL_NAMES = ("class", "target", "outcome", "y", "problems")
+
+_IDENTIFIER = re.compile(
+    r"|id|index|row|no|nr|key|name|version|release|revision|project|language|role|parse|problem|rank|score|year|date|timestamp"
+    r"|(start|end|first|last)?line(number|no)?|(file|class|module|method|row|commit)(id|no|number)|unnamed\d+"
+)
+_OUTCOME = re.compile(r"(?<!de)bug|defect|(?<!de)fault|failure|postrelease|^(label|post|errorcount|errordensity)$")
+# Halstead's estimate of bugs and counts of earlier faults are known beforehand, so they are metrics.
+_KNOWN_BEFOREHAND = re.compile(r"halstead|until|prior(?!it)|previous|^prev|^past|earlier|before|prerelease")
+
+
+def is_identifier(name: str) -> bool:
+    folded = fold(name.partition(" (column ")[0])
+    return bool(_IDENTIFIER.fullmatch(folded)) or any(folded in names for names in LEVEL_NAMES.values())
+
+
+def is_outcome(name: str) -> bool:
+    return bool(_OUTCOME.search(fold(name))) and not _KNOWN_BEFOREHAND.search(fold(name))
+
+
+def is_akin(name: str, label: str) -> bool:
+    """Whether a column looks like another count of the same outcome, as `major_incidents` does beside `incidents`."""
+    stem = re.sub(r"^(has|is|num(berof)?)|(s|count)$", "", fold(label))
+    return len(stem) > 3 and stem in fold(name) and not _KNOWN_BEFOREHAND.search(fold(name))
+
+
+def find(wanted: Iterable[str], columns: Collection[str]) -> str | None:
+    """The first of the wanted columns that is there, in its own spelling or else in any case and punctuation."""
+    for name in wanted:
+        if name in columns:
+            return name
+        if match := next((column for column in columns if fold(column) == fold(name)), None):
+            return match
+    return None
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """Names for a one-line message."""
+    everything = list(names)
+    if len(everything) > most + 1:
+        return f"{', '.join(everything[:most])} and {len(everything) - most:,} more"
+    return " and ".join(filter(None, [", ".join(everything[:-1]), *everything[-1:]]))

@@ -1,0 +1,211 @@
+"""Rows with known faults, and the metrics that a model may learn from."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from predictor.errors import DataError
+from predictor.tables import columns
+from predictor.tables.fault_lists import Faults, Target, check_target, join
+from predictor.tables.sheets import fold
+from predictor.tables.table import PLURAL, Level, Table
+
+_ROWS_TO_SPOT_A_COPY = 20  # in fewer, an honest metric can agree with the label by chance
+
+
+@dataclass(frozen=True)
+class Dataset:
+    source: str
+    names: "pd.Series[str]"  # what to call each row
+    metrics: pd.DataFrame  # with the size and any constant ones; NaN where a value is missing
+    faults: "pd.Series[float]"  # a count, or 1 and 0
+    label: str  # where the faults came from
+    size: str | None
+    level: Level | None
+    target: Target = "any"
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def faulty(self) -> "pd.Series[bool]":
+        return self.faults > 0
+
+    @property
+    def unit(self) -> str:
+        return PLURAL[self.level]
+
+    @property
+    def rarer_kind(self) -> int:
+        """How many rows are faulty, or clean if those are fewer. That, not the total, limits what can be learned."""
+        return int(min(self.faulty.sum(), (~self.faulty).sum()))
+
+    @property
+    def varying(self) -> list[str]:
+        return list(self.metrics.columns[self.metrics.nunique() > 1])
+
+    def required_size(self) -> str:
+        if self.size is None:
+            raise DataError(
+                f"{self.source} has no column of size, such as SLOC, that varies: name one with --size, from "
+                f"{columns.listed(self.varying)}"
+            )
+        return self.size
+
+
+def labelled(
+    table: Table,
+    faults: Faults | None = None,
+    *,
+    label: str | None = None,
+    size: str | None = None,
+    target: Target = "any",
+) -> Dataset:
+    """Take the faults from a list of them or from a column, and leave out every column that would give them away."""
+    check_target(target)
+    if faults and label:
+        raise DataError("give --faults or --label, not both")
+    notes = list(table.notes)
+    column = None
+    if faults:
+        joined = join(faults, table)
+        counts, target = joined.counts, faults.target
+        notes += joined.notes
+    else:
+        column = _label_column(table, label, target)
+        counts = table.numbers[column]
+        if (counts < 0).any() and not counts.dropna().isin([-1, 1]).all():
+            raise DataError(f"{column} in {table.source} has negative values: name a count of faults with --label")
+        counts = counts.clip(lower=0)
+        if counts.isna().any():
+            notes.append(f"Left out rows with no value for {column}: {counts.isna().sum():,}.")
+    origin = faults.source if faults else str(column)
+    known = counts.notna() & table.numbers.drop(columns=[column] if column else []).notna().any(axis="columns")
+    counts, numbers = counts[known], table.numbers[known]
+    _require_both_kinds(counts, table, origin)
+
+    size_column = table.size_column(size)
+    if size_column is not None and size_column == column:
+        raise DataError(f"{column} cannot be both the label and the size")
+    unusable = _unusable(numbers, counts, column, keep=[size_column])
+    metrics = numbers.drop(
+        columns=[name for names in unusable.values() for name in names] + ([column] if column else [])
+    )
+    constant = list(metrics.columns[metrics.nunique() < 2])
+    left_out = {"identifiers and text": list(table.identity.columns), **unusable, "as constant or empty": constant}
+    notes.append(f"{len(counts):,} {PLURAL[table.level]}, {(counts > 0).sum():,} of them faulty by {origin}.")
+    notes += [f"Left out {why}: {columns.listed(names, most=20)}." for why, names in left_out.items() if names]
+    if len(constant) == len(metrics.columns):
+        raise DataError(f"{table.source} has no metric that varies between its rows, other than its faults")
+    size_column = size_column if size_column in metrics and size_column not in constant else None
+    return Dataset(
+        table.source, row_names(table)[known], metrics, counts, origin, size_column, table.level, target, notes
+    )
+
+
+def pooled(datasets: Sequence[Dataset]) -> Dataset:
+    """Several tables as one, with the metrics that all of them have."""
+    first, *others = datasets
+    if not others:
+        return first
+    levels = {each.level: each for each in datasets if each.level}
+    if len(levels) > 1:
+        kinds = columns.listed(f"{each.source} has {each.unit}" for each in levels.values())
+        raise DataError(f"{kinds}: train on tables of one level")
+    spellings = {
+        name: [columns.find([name], each.metrics.columns) for each in datasets] for name in first.metrics.columns
+    }
+    shared = [name for name, found in spellings.items() if all(found)]
+    if not shared:
+        raise DataError(f"{columns.listed(each.source for each in datasets)} have no metric in common")
+    everywhere = set(map(fold, shared))
+    partial = sorted({name for each in datasets for name in each.metrics.columns if fold(name) not in everywhere})
+    parts = [
+        each.metrics[[spellings[name][at] for name in shared]].set_axis(shared, axis="columns")
+        for at, each in enumerate(datasets)
+    ]
+    return replace(
+        first,
+        source=columns.listed(each.source for each in datasets),
+        names=pd.concat([each.names for each in datasets], ignore_index=True),
+        metrics=pd.concat(parts, ignore_index=True),
+        faults=pd.concat([each.faults for each in datasets], ignore_index=True),
+        size=first.size if first.size in shared else None,
+        level=next(iter(levels), None),
+        notes=[f"Left out metrics that some tables lack: {columns.listed(partial)}."] if partial else [],
+    )
+
+
+def has_label(table: Table) -> bool:
+    return bool(_outcomes(table))
+
+
+def row_names(table: Table) -> "pd.Series[str]":
+    names = table.names(table.level) if table.level else None
+    if names is not None:
+        return names
+    if distinct := [name for name in table.identity if table.identity[name].is_unique]:
+        return table.identity[distinct[-1]].astype(str)
+    return pd.Series([f"row {number}" for number in range(1, len(table.numbers) + 1)], index=table.numbers.index)
+
+
+def _outcomes(table: Table) -> list[str]:
+    return [name for name in table.numbers if isinstance(name, str) and _is_outcome(name)]
+
+
+def _is_outcome(name: str) -> bool:
+    return columns.is_outcome(name) or fold(name) in columns.FLAG_LABEL_NAMES
+
+
+def _label_column(table: Table, label: str | None, target: Target) -> str:
+    outcomes = _outcomes(table)
+    if label:
+        found = columns.find([label], table.numbers.columns)
+    elif target == "mandelbug":
+        found = next((name for name in outcomes if "mandel" in fold(name)), None)
+    else:
+        found = outcomes[0] if len(outcomes) == 1 else columns.find(columns.LABEL_NAMES, outcomes)
+    if found:
+        return found
+    if text := columns.find([label] if label else columns.LABEL_NAMES, table.identity.columns):
+        values = columns.listed(map(repr, table.identity[text].unique()), most=3)
+        raise DataError(f"{text} in {table.source} holds {values}: use counts, true/false, Y/N or buggy/clean")
+    if label:
+        raise DataError(
+            f"{table.source} has no column named {label}: it has {columns.listed(outcomes) or table.listing()}"
+        )
+    if target == "mandelbug":
+        raise DataError(
+            f"{table.source} has no column of Mandelbugs: name one with --label, or give --faults with types"
+        )
+    if outcomes:
+        raise DataError(
+            f"{table.source} has several columns of faults, {columns.listed(outcomes)}: choose with --label"
+        )
+    raise DataError(f"{table.source} has no column of faults: name one with --label, or give --faults")
+
+
+def _require_both_kinds(counts: "pd.Series[float]", table: Table, origin: str) -> None:
+    faulty = int((counts > 0).sum())
+    if faulty in (0, len(counts)):
+        raise DataError(
+            f"{'all' if faulty else 'none'} of the {len(counts):,} {PLURAL[table.level]} of {table.source} are faulty "
+            f"by {origin}, so there is only one class: use data with both faulty and clean rows"
+        )
+
+
+def _unusable(
+    numbers: pd.DataFrame, counts: "pd.Series[float]", label: str | None, keep: Collection[str | None]
+) -> dict[str, list[str]]:
+    """The columns that cannot be features, by the reason."""
+    reasons: dict[str, list[str]] = {}
+    for name in numbers.columns.drop([label] if label else []):
+        values = numbers[name]
+        if name not in keep and (_is_outcome(name) or (label and columns.is_akin(name, label))):
+            why = "other columns of the outcome"
+        elif len(values) >= _ROWS_TO_SPOT_A_COPY and np.array_equal(values != 0, counts > 0):
+            why = "copies of the outcome, which are non-zero on just the faulty rows (complete separation)"
+        else:
+            continue
+        reasons.setdefault(why, []).append(name)
+    return reasons

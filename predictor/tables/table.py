@@ -1,0 +1,132 @@
+"""A table of metrics, ours or another tool's: what names each row, and its numbers."""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from predictor.errors import DataError
+from predictor.tables import columns
+from predictor.tables.cells import CellReader, Floats
+from predictor.tables.sheets import Sheet, fold, read_sheet, sheet_of
+
+Level = Literal["method", "class", "file", "module"]
+LEVELS: tuple[Level, ...] = ("method", "class", "file", "module")
+PLURAL = {"method": "methods", "class": "classes", "file": "files", "module": "modules", None: "rows"}
+TableSource = str | os.PathLike[str] | pd.DataFrame
+
+SOURCE_SUFFIX = re.compile(r"\.(java|c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|cs|kt|scala|groovy|py)$", re.I)
+_SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str  # what to call it in a message
+    identity: pd.DataFrame  # identifiers and other text
+    numbers: pd.DataFrame  # metrics and outcomes, as floats; NaN where one is missing
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def level(self) -> Level | None:
+        """What a row is, where the table tells."""
+        return next((level for level in LEVELS if self.names(level) is not None), None)
+
+    def names(self, level: Level) -> "pd.Series[str] | None":
+        """Each row's method, class, file or module."""
+        text = self.identity.select_dtypes(exclude="number")
+        if column := columns.find(columns.LEVEL_NAMES[level], text.columns):
+            return text[column].fillna("").astype(str)
+        # Other tools head the column "name", and its values show what they name.
+        for column in reversed(text.columns):
+            values = text[column].fillna("").astype(str)
+            if fold(column).startswith("name") and _level_shown_by(values) == level:
+                return values
+        return None
+
+    def column(self, name: str) -> str | None:
+        """This table's spelling of a metric. Any column of lines of code stands in for another."""
+        is_size = fold(name) in columns.CODE_LINE_NAMES
+        return columns.find([name, *(columns.CODE_LINE_NAMES if is_size else ())], self.numbers.columns)
+
+    def size_column(self, name: str | None = None) -> str | None:
+        found = columns.find([name] if name else columns.SIZE_NAMES, self.numbers.columns)
+        if name and not found:
+            raise DataError(f"{self.source} has no column of numbers named {name}: it has {self.listing()}")
+        return found
+
+    def listing(self) -> str:
+        return columns.listed(self.numbers.columns, most=12)
+
+
+def read_table(source: TableSource) -> Table:
+    sheet = _without_footer(open_sheet(source, (*columns.SIZE_NAMES, *columns.LABEL_NAMES)))
+    if not sheet.rows:
+        raise DataError(f"{sheet.source} has a header and no rows")
+    reader = CellReader(sheet)
+    identity: dict[str, object] = {}
+    numbers: dict[str, Floats] = {}
+    for position, name in enumerate(_distinct(sheet.header)):
+        cells = sheet.column(position)
+        may_be_label = fold(name) in columns.FLAG_LABEL_NAMES and len({cell.casefold() for cell in cells}) <= 3
+        values = reader.numbers(position) if may_be_label or not columns.is_identifier(name) else None
+        if values is None:
+            identity[name] = cells
+        elif fold(sheet.header[position]) != fold(name) and sheet.header[position] in numbers:
+            if not np.array_equal(values, numbers[sheet.header[position]], equal_nan=True):
+                raise DataError(f"{sheet.source} has two columns named {sheet.header[position]}: rename one")
+        else:
+            numbers[name] = values
+    if not numbers:
+        raise DataError(f"{sheet.source} has no column of numbers: expected a table with a column for each metric")
+    index = pd.RangeIndex(len(sheet.rows))
+    return Table(sheet.source, pd.DataFrame(identity, index=index), pd.DataFrame(numbers), sheet.notes)
+
+
+def measured_table(frame: pd.DataFrame, source: str) -> Table:
+    """A table that was just measured, so that its columns have their types already."""
+    frame = frame.reset_index(drop=True)
+    metrics = [name for name in frame.select_dtypes(["number", "bool"]).columns if not columns.is_identifier(name)]
+    return Table(source, frame.drop(columns=metrics), frame[metrics].astype(float))
+
+
+def open_sheet(source: TableSource, known: Collection[str]) -> Sheet:
+    if not isinstance(source, pd.DataFrame):
+        return read_sheet(Path(source), known)
+    frame = source.reset_index() if any(source.index.names) else source
+    return sheet_of("the DataFrame", frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy())
+
+
+def is_summary_row(cells: Iterable[str]) -> bool:
+    return bool(_SUMMARY_ROW.fullmatch(next((cell for cell in cells if cell), "")))
+
+
+def _without_footer(sheet: Sheet) -> Sheet:
+    """Without the totals and remarks that people add under a table."""
+    rows = list(sheet.rows)
+    while rows and (is_summary_row(rows[-1].cells) or sum(map(bool, rows[-1].cells)) == 1 < len(sheet.header) - 1):
+        rows.pop()
+    if len(rows) == len(sheet.rows):
+        return sheet
+    note = f"Left out the totals or remarks from line {sheet.rows[len(rows)].line} of {sheet.source}."
+    return replace(sheet, rows=rows, notes=[*sheet.notes, note])
+
+
+def _distinct(header: list[str]) -> list[str]:
+    return [
+        f"{name or 'row'} (column {position + 1})" if not name or name in header[:position] else name
+        for position, name in enumerate(header)
+    ]
+
+
+def _level_shown_by(names: "pd.Series[str]") -> Level | None:
+    sample = names.head(100).tolist()
+    if 2 * sum(bool(SOURCE_SUFFIX.search(name)) for name in sample) > len(sample):
+        return "file"
+    if 2 * sum(bool(re.fullmatch(r"([\w$]+(\.|::))+[A-Z][\w$]*", name)) for name in sample) > len(sample):
+        return "class"
+    return None

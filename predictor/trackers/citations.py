@@ -1,0 +1,71 @@
+"""Which reports a commit message says that it fixes."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from predictor.trackers.report import Report, id_key
+
+_NUMBERS = re.compile(
+    r"(?:(?<![\w&/])(?<!pull request )#"  # not owner/project#12, which is another tracker's
+    r"|\b(?:bugs?|bugzilla|bz|bug ?id|issues?|tickets?|mantis|gh|pr(?=:)|fix(?:e[sd])?(?=:)|closes|resolves)[ :#=-]*"
+    r"|/issues/|\b(?:show_bug\.cgi|view\.php)\?id="
+    r"|\b(?=0\d{6}\b))"  # MantisBT pads its numbers to seven digits
+    r"(\d+(?:(?:, ?| and | & )\d+(?![ -]?[a-z]))*)(?!\w|\.\d| +0x)",
+    re.IGNORECASE,
+)
+_ONLY_MENTIONS = re.compile(
+    r"\b(?:(?:caused|introduced|broken|added|exposed) (?:by|in|with)|regression (?:from|of|in|by)|related to|similar to"
+    r"|after|since|see|see also|cf)\W*$",
+    re.IGNORECASE,
+)
+_CLAIMS = re.compile(r"(?i)(?:^|\b(?:fix(?:e[sd])?(?: for)?|close[sd]?|resolve[sd]?|jira|and))\W*(?:https?://\S*)?$")
+_REVERT = re.compile(r'Revert "(?!Revert)')
+_CONTEXT = 120  # characters before a citation that can say what it is
+
+
+class Citations:
+    """Finds an export's reports in messages: by key where its ids have one (SHOP-12), and else by number."""
+
+    def __init__(self, reports: Sequence[Report]) -> None:
+        by_id = {id_key(report.id): report for report in reports}
+        self._reports = {number: report for report in reports for number in report.pull_requests}
+        for key, report in by_id.items():
+            self._reports[key] = _original(report, by_id)
+        projects = "|".join(sorted({re.escape(key.rpartition("-")[0]) for key in by_id if re.search(r".-\d+$", key)}))
+        # In lower case a key needs its hyphen, and a version (shop-1.2, shop-1_2) is never one.
+        any_key = rf"(?<![^\W_])(?:((?i:{projects}))-|({projects})[ _]?)(\d+)(?![^\W_]|[._]\d)"
+        self._keys = re.compile(any_key) if projects else None
+        self._by_number = any(key.isdigit() for key in by_id)
+
+    def fixed_by(self, message: str) -> list[Report]:
+        """A duplicate gives way to its original. Beside the report that a commit is about, others are mere mentions."""
+        if _REVERT.match(message):
+            return []
+        subject_end = len(message.partition("\n")[0])
+        cited = [(at, key, message[max(0, at - _CONTEXT) : at].rpartition("\n")[2]) for at, key in self._find(message)]
+        meant = [(at, key, before) for at, key, before in cited if not _ONLY_MENTIONS.search(before)] or cited
+        # A squashed pull request ends its subject in its own number, and names its report below.
+        if any(at < subject_end and not before.endswith("(") for at, _, before in meant):
+            meant = [(at, key, before) for at, key, before in meant if at < subject_end or _CLAIMS.search(before)]
+        found = {self._reports[key].id: self._reports[key] for _, key, _ in meant if key in self._reports}
+        return list(found.values())
+
+    def names_any(self, message: str) -> bool:
+        """Whether it has a key or number of this tracker, in the export or not."""
+        return any(self._find(message))
+
+    def _find(self, message: str) -> Iterator[tuple[int, str]]:
+        for match in self._keys.finditer(message) if self._keys else ():
+            yield match.start(), f"{(match[1] or match[2]).upper()}-{match[3]}"
+        for match in _NUMBERS.finditer(message) if self._by_number else ():
+            yield from ((match.start(), id_key(number)) for number in re.findall(r"\d+", match[1]))
+
+
+def _original(report: Report, by_id: dict[str, Report]) -> Report:
+    seen = {report.id}
+    while not (report.verdict and report.verdict.entered):
+        original = by_id.get(id_key(report.duplicate_of))
+        if original is None or original.id in seen:
+            break
+        seen.add((report := original).id)
+    return report

@@ -1,0 +1,33 @@
+"""A problem report, whichever tracker it came from."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from predictor.fault_types import Verdict
+
+
+@dataclass(frozen=True)
+class Report:
+    id: str
+    summary: str
+    description: str = ""
+    # What the tracker's fields say, by the meanings in grammars/trackers.toml: {"rejected": "Resolution is Invalid"}.
+    marks: dict[str, str] = field(default_factory=dict)
+    reproducibility: str = ""
+    components: tuple[str, ...] = ()
+    duplicate_of: str = ""
+    pull_requests: tuple[str, ...] = ()  # the numbers of those that closed it
+    created: date | None = None
+    resolved: date | None = None  # or last changed, in an export that has no better date
+    verdict: Verdict | None = None  # the type that the file already gives it
+
+    @property
+    def day(self) -> date | None:
+        """When it counts as a fault, for want of a commit."""
+        return self.resolved or self.created
+
+
+def id_key(report_id: str) -> str:
+    """One spelling for an id, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""
+    return re.sub(r"^#?0*(\d+)(?:[.,]0+)?$", r"\1", report_id.strip().upper())

@@ -1,0 +1,66 @@
+"""Telling a person's edit from an old suggestion. This is a stored format: every release must read every version.
+
+A row's evidence ends in a seal, `[v1:3fa29c]`, a digest of the row as it was written. A row that no longer fits its
+seal, or has none, is a person's. Version 1 is the first six hex digits of the SHA-256 of the cells of `SEALED` in
+UTF-8, joined by line feeds, each in the form that `_plain` gives it.
+"""
+
+import hashlib
+import re
+from collections.abc import Mapping
+
+from predictor.fault_types import Verdict, read_type
+from predictor.trackers.dates import readings
+from predictor.trackers.report import id_key
+
+SEALED = ("id", "commit", "date", "file", "class", "type", "evidence", "summary")
+ENTERED = "entered by a person"
+
+_SEAL = re.compile(r"\s*\[v(\d+):([0-9a-f]+)\]")
+_SUGGESTION = re.compile(r"suggested ([A-Z]{3}): (.*)", re.DOTALL)
+
+
+def sealed(row: Mapping[str, str]) -> dict[str, str]:
+    return {**row, "evidence": f"{row['evidence']} [v1:{_digest(row)}]"}
+
+
+def without_seal(evidence: str) -> str:
+    return _SEAL.sub("", evidence)
+
+
+def seal_of(row: Mapping[str, str]) -> str:
+    match = _SEAL.search(row.get("evidence", ""))
+    return match[0].strip() if match else ""
+
+
+def is_intact(row: Mapping[str, str]) -> bool:
+    return seal_of(row) == f"[v1:{_digest(row)}]"
+
+
+def stored_verdict(kind: str, evidence: str) -> Verdict:
+    """A row's type is a suggestion for as long as its evidence names that same type as the suggested one."""
+    suggestion = _SUGGESTION.match(without_seal(evidence).strip())
+    if suggestion and suggestion[1] == kind:
+        return Verdict(kind, suggestion[2])
+    return Verdict(kind, ENTERED, entered=True)
+
+
+def has_entered_type(row: Mapping[str, str]) -> bool:
+    kind = read_type(row.get("type", ""))
+    return kind is not None and stored_verdict(kind, row.get("evidence", "")).entered
+
+
+def _digest(row: Mapping[str, str]) -> str:
+    cells = "\n".join(_plain(name, row.get(name, "")) for name in SEALED)
+    return hashlib.sha256(cells.encode(errors="backslashreplace")).hexdigest()[:6]
+
+
+def _plain(name: str, cell: str) -> str:
+    """A cell without what a spreadsheet changes unasked: spacing, a leading apostrophe or zeros, a date's form."""
+    text = " ".join((without_seal(cell) if name == "evidence" else cell).split()).lstrip("' ")
+    if name == "id":
+        return id_key(text)
+    if name == "date" and (days := readings(text)):
+        day = min(days.values())
+        return f"{day.year} {min(day.month, day.day)} {max(day.month, day.day)}"
+    return text

@@ -1,0 +1,1 @@
+"""El Emam et al.'s method: which metrics predict faults beyond size."""
