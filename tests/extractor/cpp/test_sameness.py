@@ -1,0 +1,140 @@
+"""Results do not depend on precompiled headers, the cache, the order of files, the workers or another file's crash."""
+
+import os
+import shutil
+import signal
+import sys
+
+import pytest
+
+from extractor.cpp import extract
+from extractor.cpp.compiler import parsing, schedule
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings
+from extractor.running import workers
+from extractor.running.cache import Cache
+from extractor.running.run import Run
+from tests.support import write_tree
+from tests.support.cpp import Measured
+
+needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="workers must inherit a patch")
+
+SOURCES = {
+    "store.h": """#pragma once
+        struct Store { void put(long); void flush() { put(0); }
+        #ifdef TRACING
+            void trace(int); void trace(char);
+        #endif
+        };
+        void report(long);
+        """,
+    "extra.h": "#pragma once\n#define VERBOSE\nstruct Helper { int a; };\nvoid report(int);\nstruct Lazy {};\n",
+    **{
+        f"user{n}.cpp": f'#include "store.h"\n#include "extra.h"\nvoid user{n}(Store s) {{ s.put(1); }}\n'
+        for n in range(5)
+    },
+    # Each of these would mean something else after extra.h, or after a store.h that was read without its macro.
+    "macro.cpp": '#include "store.h"\nvoid macro(int n) {\n#ifdef VERBOSE\nif (n) {}\n#endif\n}\n',
+    "overload.cpp": '#include "store.h"\nvoid overload() { report(1); }\n',
+    "clash.cpp": "#include \"store.h\"\nstruct Helper { void b(int); void b(char); void clash() { b('b'); } };\n",
+    "early.cpp": "#define TRACING\n#include \"store.h\"\nvoid early(Store s) { s.trace('a'); }\n",
+    "declared.cpp": '#include "store.h"\nstruct Lazy;\nstruct Holder { Lazy* lazy; };\n',
+}
+
+
+def stages(folder, cache=None, **settings):
+    """The measurement, and how many tasks each stage had."""
+    tasks = {}
+
+    def count(stage, done, total):
+        tasks[stage] = tasks.get(stage, 0) + 1
+
+    return Measured(folder, run=Run(jobs=1, cache=Cache(cache), progress=count), **settings), tasks
+
+
+def test_precompiled_headers_change_nothing(tmp_path, monkeypatch):
+    shared, tasks = stages(write_tree(tmp_path, SOURCES))
+    monkeypatch.setattr(schedule, "_MIN_UNITS_FOR_HEADERS", 99)
+    plain, fewer = stages(tmp_path)
+    assert tasks["Precompiling C++ headers"] == fewer["Precompiling C++ headers"] + 1
+    assert shared.extraction == plain.extraction
+    assert shared.function("macro").flow == ""
+    assert shared.uses("overload") == {"report(long)": 1}
+
+
+def test_order_and_workers_change_nothing(tmp_path):
+    with open_tree(write_tree(tmp_path, SOURCES), None, Settings()) as tree:
+        forward = extract(tree, tree.files, Run(jobs=1))
+        backward = extract(tree, tree.files[::-1], Run(jobs=3))
+    assert (forward.files, forward.notes) == (backward.files[::-1], backward.notes)
+
+
+def test_the_cache_is_keyed_by_content_flags_and_headers(tmp_path):
+    cache, sdk = tmp_path / "cache", write_tree(tmp_path / "sdk", {"sdk.h": "#include <inner.h>\n", "inner.h": "\n"})
+    sources = SOURCES | {"outside.cpp": "#include <sdk.h>\nvoid outside() {\n#ifdef LOOP\nfor (;;);\n#endif\n}\n"}
+    first, _ = stages(write_tree(tmp_path / "first", sources), cache, include_dirs=(sdk,))
+    tree = shutil.copytree(tmp_path / "first", tmp_path / "moved")
+
+    def parsed_after(folder, edits, **settings):
+        write_tree(folder, edits)
+        cached, tasks = stages(tree, cache, include_dirs=(sdk,), **settings)
+        assert cached.extraction == stages(tree, include_dirs=(sdk,), **settings)[0].extraction
+        return tasks.get("Parsing C++", 0), cached.extraction != first.extraction
+
+    assert parsed_after(tree, {}) == (0, False)
+    assert parsed_after(sdk, {"inner.h": "#define LOOP\n"}) == (1, True)
+    assert parsed_after(tree, {"user0.cpp": SOURCES["user0.cpp"] + "void more() {}\n"}) == (1, True)
+    # Its five users, and the unit in which the shared headers are measured.
+    assert parsed_after(tree, {"extra.h": SOURCES["extra.h"] + "struct More {};\n"}) == (6, True)
+    assert parsed_after(tree, {}, defines=("TRACING",)) == (12, True)
+
+
+@pytest.mark.parametrize("folder", ["sdk", os.fsdecode(b"caf\xe9") if sys.platform == "linux" else "café"])
+def test_the_cache_sees_headers_come_and_go(tmp_path, folder):
+    source = '#include <sdk.h>\n#include "own.h"\nvoid run() {\nSTEP\n}\n'
+    source = source.replace("STEP", "\n".join(f"#ifdef {name}\nif (1) {{}}\n#endif" for name in "ABCD"))
+    tree = write_tree(tmp_path / "tree", {"a.cpp": source})
+    front = write_tree(tmp_path / "front", {"unused.h": ""})
+    sdk = write_tree(tmp_path / folder, {"sdk.h": "#if __has_include(<sub/more.h>)\n#include <sub/more.h>\n#endif\n"})
+
+    def decisions_after(place, edits):
+        write_tree(place, edits)
+        return stages(tree, tmp_path / "cache", include_dirs=(front, sdk))[0].function("run").flow.count("I")
+
+    assert decisions_after(tree, {}) == 0
+    assert decisions_after(sdk, {"sub/more.h": "#define A\n"}) == 1
+    assert decisions_after(sdk, {"sub/more.h": "#define A\n#define B\n"}) == 2
+    assert decisions_after(front, {"sdk.h": "#define A\n#define B\n#define C\n"}) == 3
+    assert decisions_after(tree, {"own.h": "#define D\n"}) == 4
+    (tree / "own.h").unlink()
+    (front / "sdk.h").unlink()
+    assert decisions_after(tree, {}) == 2
+
+
+@needs_fork
+def test_a_crash_costs_the_one_file(tmp_path, monkeypatch):
+    outline_file = parsing.outline_file
+
+    def crash_on_bad_header(path, *rest):
+        return os.kill(os.getpid(), signal.SIGKILL) if path == "bad.h" else outline_file(path, *rest)
+
+    monkeypatch.setattr(parsing, "outline_file", crash_on_bad_header)
+    sources = {
+        "bad.h": "struct Bad {};\n",
+        "good.h": "struct Good {};\n",
+        "a.cpp": '#include "bad.h"\n#include "good.h"\nvoid run(Good) {}\n',
+    }
+    found = Measured(tmp_path, sources)
+    assert {path: file.parse for path, file in found.files.items()} == {
+        "a.cpp": "ok",
+        "bad.h": "failed",
+        "good.h": "ok",
+    }
+    assert "crashed" in found.files["bad.h"].problem
+    assert found.values("bad.h", "SLOC", level="file") == (1,)
+
+
+def test_workers_that_are_spawned_give_the_same(tmp_path, monkeypatch):
+    forked = Measured(tmp_path, {name: SOURCES[name] for name in ("store.h", "early.cpp")})
+    monkeypatch.setattr(workers, "START_METHOD", "spawn")
+    assert Measured(tmp_path).extraction == forked.extraction

@@ -1,0 +1,76 @@
+"""What a command does with the paths that it is given."""
+
+import pytest
+from typer.testing import CliRunner
+
+from faultrank import InputError
+from faultrank.cli import app
+from faultrank.commands.paths import without_folders
+from tests.support.commands import faulty_table, run
+from tests.support.mandelbugs import broker
+
+PRIVATE = "Ann Smith"
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paths") / PRIVATE
+    broker(folder / "repo").export(folder / "jira.csv")
+    run("faults", folder / "repo", "-o", folder / "faults.csv")
+    faulty_table(folder / "table.csv")
+    (folder / "counts.csv").write_text("".join(f"p{at % 4}.C{at},1\n" for at in range(0, 400, 5)))
+    run("train", folder / "table.csv", "-o", folder / "model.json")
+    return folder
+
+
+def words(home, command):
+    return [str(home / word) if (home / word).exists() else word for word in command.split()]
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("rank repo --faults faults.csv --jobs 1", "out.md"),
+        ("rank repo --issues jira.csv --jobs 1", "out.sarif"),
+        ("rank table.csv --faults counts.csv", "out.md"),
+        ("backtest repo --issues jira.csv --dates 1 --jobs 1", "out.md"),
+        ("validate table.csv --faults counts.csv", "out.md"),
+        ("compare table.csv --faults counts.csv --repeats 1 --jobs 1", "out.md"),
+    ],
+)
+def test_what_is_shared_names_inputs_without_their_folders(home, tmp_path, command, output):
+    run(*words(home, command), "-o", tmp_path / output, "--report", tmp_path / "out.html")
+    page, written = (tmp_path / "out.html").read_text(), (tmp_path / output).read_text()
+    assert command.split()[3] in page
+    assert PRIVATE not in page + written
+
+
+def test_only_whole_paths_lose_their_folders():
+    notes = ["/src/build/c.json is damaged; see lib/src/A.java and ../ann/f.csv."]
+    assert without_folders(notes, "/src", "../ann/f.csv", "lib/src", "/", None) == [
+        "src/build/c.json is damaged; see lib/src/A.java and f.csv."
+    ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rank repo --faults faults.csv -o faults.csv",
+        "rank repo --issues jira.csv -o jira.csv",
+        "rank table.csv --model model.json -o model.json",
+        "rank table.csv -o table.csv",
+        "backtest repo --faults faults.csv -o faults.csv",
+        "validate table.csv -o table.csv",
+        "compare table.csv --faults counts.csv -o counts.csv",
+        "train model.json -o model.json",
+    ],
+)
+def test_an_input_is_not_overwritten(home, command):
+    with pytest.raises(InputError, match="is an input of this command"):
+        CliRunner().invoke(app, words(home, command), catch_exceptions=False)
+
+
+def test_markdown_is_refused_as_an_input(home, tmp_path):
+    run("classify", home / "jira.csv", "-o", tmp_path / "types.md")
+    with pytest.raises(InputError, match="is Markdown"):
+        CliRunner().invoke(app, ["classify", str(tmp_path / "types.md")], catch_exceptions=False)

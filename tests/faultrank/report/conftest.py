@@ -1,0 +1,39 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report. The test fails if a page logs anything, raises an error, or asks for anything but itself."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720}, offline=True)
+    surprises = []
+
+    def opened(report):
+        page = context.new_page()
+        page.on("console", lambda message: surprises.append(message.text))
+        page.on("pageerror", surprises.append)
+        page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
+        page.on(
+            "request", lambda request: request.url.startswith(("blob:", report.as_uri())) or surprises.append(request)
+        )
+        page.goto(report.as_uri())
+        if page.locator("#rows").count():
+            page.wait_for_selector("#found:not(:empty)")
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        return page
+
+    yield opened
+    context.close()
+    assert surprises == []

@@ -1,0 +1,65 @@
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from faultrank.report.charts import Axis, Chart, Series
+from tests.support.commands import faulty_table, run
+
+METRIC = "<img src=x>"
+
+
+def written(folder, *arguments):
+    run(*arguments, "-o", folder / "result.csv", "--report", folder / "report.html")
+    return pd.read_csv(folder / "result.csv"), folder / "report.html"
+
+
+def area_under(page, figure, series):
+    """Of a curve as it is drawn, as a share of its chart."""
+    path = page.locator("figure", has_text=figure).locator(f".chart .series-{series}").get_attribute("d")
+    points = pd.DataFrame([pair.split(",") for pair in path.removeprefix("M").split()], dtype=float)
+    return (points[0].diff() / Chart.width * (1 - points[1].rolling(2).mean() / Chart.height)).sum()
+
+
+def test_validate_draws_the_curves_of_its_tables(tmp_path, visit):
+    _, report = written(tmp_path, "validate", faulty_table(tmp_path / "table.csv", METRIC))
+    page = visit(report)
+    expect(page.locator("h1")).to_have_text("1 of 1 metrics predicts faults beyond size")
+    expect(page.locator("#metrics .marked td").first).to_have_text(METRIC)
+    expect(page.locator("figcaption")).to_have_text(["ROC curves", "J against the cutoff", "Delta-beta of each row"])
+    size, whole = map(float, page.locator("#prediction td:nth-child(2)").all_inner_texts())
+    assert [area_under(page, "ROC curves", series) for series in (1, 2)] == pytest.approx([whole, size], abs=0.002)
+
+
+def test_validate_with_nothing_to_test(tmp_path, visit):
+    table = faulty_table(tmp_path / "table.csv")
+    pd.read_csv(table).assign(coupling=0).to_csv(table, index=False)
+    page = visit(written(tmp_path, "validate", table)[1])
+    expect(page.locator("h1")).to_have_text("No metric is shown to predict faults beyond size")
+
+
+@pytest.mark.parametrize(("task", "measure"), [("binary", "F"), ("regression", "pearson")])
+def test_compare_marks_the_best_and_those_tied(tmp_path, visit, task, measure):
+    table = faulty_table(tmp_path / "table.csv")
+    results, report = written(tmp_path, "compare", table, "--task", task, "--repeats", 1, "--jobs", 1)
+    page = visit(report)
+    expect(page.locator(".grid td")).to_have_count(len(results))
+    expect(page.locator(".grid .best")).to_contain_text(f"{results[measure].max():.3f}")
+    expect(page.locator(".grid td", has_text="tied")).to_have_count(int(results["tied_with_best"].sum()))
+    expect(page.locator(".grid td", has_text="beats size")).to_have_count(int(results["beats_size"].sum()))
+
+
+def test_backtest_draws_the_ranking_beside_its_baselines(project, tmp_path, visit):
+    _, report = written(tmp_path, "backtest", project.path, "--dates", 1)
+    page = visit(report)
+    expect(page.locator("h1")).to_have_text("The ranking beat size here")
+    expect(page.locator(".legend").first.locator("li")).to_contain_text(["faultrank", "size", "hotspots"])
+    # The small files of core/ get the fixes.
+    assert area_under(page, "If all files", 1) > 0.5 > area_under(page, "If all files", 2)
+
+
+def test_an_axis_has_round_ends_and_ticks():
+    axis = Axis.around("", [-0.03, 0.42, float("nan")])
+    assert [text for _, text in axis.ticks] == ["-0.1", "0", "0.1", "0.2", "0.3", "0.4", "0.5"]
+    assert Axis.around("", [0, 0]).high > 0
+    line = Series("", [0, 0.5, 1], [0.2, float("nan"), float("inf")])
+    assert Chart(Axis(""), axis, [line], line).points(line) == ["0.0,140.0", "460.0,0.0"]

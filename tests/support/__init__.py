@@ -1,0 +1,47 @@
+"""Helpers that several test files share."""
+
+from pathlib import Path, PurePosixPath
+
+from msgspec import msgpack
+
+from extractor.discovery.tree import SourceFile
+from extractor.java.bind.binder import bind
+from extractor.java.bind.libraries import Libraries
+from extractor.java.bind.universe import Universe
+from extractor.java.lower import lower
+from extractor.java.operations import Body
+from extractor.linking.linker import link
+from extractor.metrics import table
+
+ROOT = Path(__file__).parents[2]
+FIXTURES = ROOT / "fixtures"
+
+
+def java_system(sources):
+    """Link Java sources, given as one text or by path, in this process: quicker than through workers."""
+    sources = {"A.java": sources} if isinstance(sources, str) else sources
+    lowered = {path: lower(text, PurePosixPath(path).stem) for path, text in sources.items()}
+    universe = Universe([(path, header, True) for path, (header, _) in lowered.items()], Libraries({}))
+    measured = []
+    for path, (_, body) in lowered.items():
+        facts = bind(universe, path, msgpack.decode(msgpack.encode(body), type=Body))
+        facts.path = path
+        measured.append((SourceFile(path, "java", "production", str(PurePosixPath(path).parent)), facts))
+    return link(measured)
+
+
+def java_rows(sources, level="class"):
+    """Each row as a dict, by the name of its class, method, file or module."""
+    return {row[level]: row for row in table(java_system(sources), level).to_dict("records")}
+
+
+def java_sources(folder):
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in sorted(folder.rglob("*.java"))}
+
+
+def write_tree(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
