@@ -2,7 +2,7 @@
 
     python -m tools.compare_features TABLES
 
-It prints the tables of docs/accuracy.md, from those of tools.sample_history.
+It prints the default ranking's tables in docs/evidence/accuracy.md, from those of tools.sample_history.
 """
 
 import argparse

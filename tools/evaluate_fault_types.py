@@ -2,8 +2,8 @@
 
     python -m tools.evaluate_fault_types FOLDER [--tuning]
 
-FOLDER holds the three labelled sets that docs/fault-types.md describes. Half of each, chosen by a hash of the id, is
-held out: change grammars/fault_types.toml only by what --tuning shows.
+FOLDER holds the three labelled sets that docs/evidence/accuracy.md describes. Half of each, chosen by a hash of the
+id, is held out: change grammars/fault_types.toml only by what --tuning shows.
 """
 
 import argparse

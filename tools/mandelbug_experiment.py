@@ -3,7 +3,7 @@
     python -m tools.mandelbug_experiment FOLDER REPOSITORY EXPORT --rev COMMIT --until YYYY-MM-DD
 
 It measures the tree at COMMIT and labels it with the export's Mandelbugs that were fixed from then until that day.
-The tables and each comparison's rows are kept in FOLDER, and a summary for docs/mandelbug-results.md is printed.
+The tables and each comparison's rows are kept in FOLDER, and a summary for docs/evidence/mandelbugs.md is printed.
 """
 
 import argparse

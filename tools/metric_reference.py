@@ -1,11 +1,11 @@
-"""Write docs/metrics.md from the catalogue. Usage: python -m tools.metric_reference"""
+"""Write docs/reference/metrics.md from the catalogue. Usage: python -m tools.metric_reference"""
 
 from pathlib import Path
 
 from extractor.metrics.metric import RollUp
 from extractor.metrics.reference import reference_table
 
-PAGE = Path(__file__).parents[1] / "docs" / "metrics.md"
+PAGE = Path(__file__).parents[1] / "docs" / "reference" / "metrics.md"
 
 _INTRODUCTION = """\
 # Metrics
@@ -13,7 +13,8 @@ _INTRODUCTION = """\
 <!-- Written by `python -m tools.metric_reference` from extractor/metrics/. Edit those, not this page. -->
 
 `faultrank explain METRIC` prints one of these definitions. `faultrank explain METRIC PATH --class NAME` lists the
-lines that make up a class's value. [java.md](java.md) and [cpp.md](cpp.md) give each language's rules and accuracy.
+lines that make up a class's value. [Languages](languages.md) gives each language's rules, and
+[Agreement](../evidence/agreement.md) compares the values with other tools'.
 
 ## Rows
 
@@ -24,8 +25,9 @@ have rows of their own, and their members are not the outer class's. |
 | `method` | Written method, constructor, destructor and operator, and free function with a body. A lambda belongs \
 to the method around it. |
 | `file` | Source file, also one with no class. |
-| `module` | Directory, or what [`--modules`](configuration.md) says. `Files`, `Classes` and `SLOC` are totals. \
-`--aggregate sum` or `max` replaces the other columns' means. A file's free functions count as one more class. |
+| `module` | Directory, or what [`--modules`](configuration.md#modules) says. `Files`, `Classes` and `SLOC` are \
+totals. `--aggregate sum` or `max` replaces the other columns' means. A file's free functions count as one more \
+class. |
 
 A table starts with `language`, `module`, `file`, `class`, `method` and `line`, as far as its level has them. Then come
 `role`, and `parse`, which is `ok`, `partial` or `failed`; the last column, `problem`, says why. A failed file has a row

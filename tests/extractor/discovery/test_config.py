@@ -39,7 +39,7 @@ def test_every_setting(project, rev, encoding):
 
 
 def test_the_manuals_example(project):
-    manual = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/configuration.md").read_text(encoding="utf-8")
     project.write("a.c").write("faultrank.toml", text=re.search(r"```toml(.*?)```", manual, re.DOTALL)[1])
     assert project.tree().settings.libraries["cpp"] == {"lock": ["absl::Mutex::Lock"]}
 
