@@ -14,9 +14,9 @@ import pandas as pd
 
 from predictor.evaluation.accuracy import roc_area
 from predictor.models.scoring import score
-from predictor.models.training import NAMES, fit
 from predictor.tables.datasets import labelled
 from predictor.tables.table import read_table
+from predictor.training import NAMES, fit
 
 
 def release_order(path: Path) -> tuple[str, list[int]]:

@@ -17,7 +17,7 @@ import grammars
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.facts import Extraction, FileFacts
-from extractor.java.bind.binder import bind
+from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.universe import JDK_TABLE, Universe
 from extractor.java.declarations import Header

@@ -45,7 +45,7 @@ def rank_table(
 
 def fitted_to(table: Table, faults: Faults | None, target: Target) -> tuple[Model, list[str]]:
     """A model of the table's own faults, and the notes on what it learned from."""
-    from predictor.models.training import fit  # scikit-learn takes a second to import, which a plain ranking is spared
+    from predictor.training import fit  # scikit-learn takes a second to import, which a plain ranking is spared
 
     data = labelled(table, faults, target=target)
     caveat = "The model saw these rows' faults, so this ranking is no test of it: `faultrank compare` is."

@@ -12,9 +12,9 @@ from faultrank.jobs.trees import AnyPath
 from faultrank.output.files import check_destination, write_text
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
-from predictor.models.training import DEFAULT_ALGORITHM, fit
 from predictor.tables.datasets import Dataset, pooled
 from predictor.tables.table import Table, TableSource, read_table
+from predictor.training import DEFAULT_ALGORITHM, fit
 
 
 @input_errors()

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import msgpack
 
 from extractor.discovery.tree import SourceFile
-from extractor.java.bind.binder import bind
+from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.universe import Universe
 from extractor.java.lower import lower

@@ -1,22 +1,17 @@
 """Binding calls of methods and constructors."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from extractor.java import operations as op
+from extractor.java.bind.binder import Binder
 from extractor.java.bind.inference import invoke
 from extractor.java.bind.members import Overloads, overloads
 from extractor.java.bind.overloading import choose, is_applicable
-from extractor.java.bind.symbols import ClassSymbol, Method
-from extractor.java.bind.types import ArrayType, ClassType, Type, Wildcard, classes_of, erase, member_bindings
+from extractor.java.bind.symbols import ArrayType, ClassSymbol, ClassType, Method, Type, Wildcard, erase
+from extractor.java.bind.types import classes_of, member_bindings
 from extractor.java.bind.universe import Universe
 from extractor.java.bind.values import Argument, completed
 from extractor.java.declarations import CONSTRUCTOR, Flag
-
-if TYPE_CHECKING:
-    from extractor.java.bind.binder import Binder
 
 _NONE = Overloads([])
 

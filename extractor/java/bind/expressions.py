@@ -1,31 +1,16 @@
 """Binding the operations other than calls."""
 
-from __future__ import annotations
-
 from functools import cache
-from typing import TYPE_CHECKING
 
 from extractor.facts import UseKind
 from extractor.java import operations as op
 from extractor.java.bind import functions
-from extractor.java.bind.symbols import ClassSymbol, Field
-from extractor.java.bind.types import (
-    ArrayType,
-    ClassType,
-    Type,
-    as_super,
-    bindings_of,
-    classes_of,
-    member_bindings,
-    promote,
-    substitute,
-)
+from extractor.java.bind.binder import Binder
+from extractor.java.bind.symbols import ArrayType, ClassSymbol, ClassType, Field, Type, bindings_of, substitute
+from extractor.java.bind.types import as_super, classes_of, member_bindings, promote
 from extractor.java.bind.values import Deferred, PackageName, TypeName, Value
 from extractor.java.declarations import Flag
 from extractor.java.operations import Access
-
-if TYPE_CHECKING:
-    from extractor.java.bind.binder import Binder
 
 
 def bind_written(binder: Binder, written: op.Written) -> Value:

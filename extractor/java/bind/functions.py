@@ -1,32 +1,17 @@
 """Lambdas, method references and conditionals: expressions that wait to hear what is expected of them."""
 
-from __future__ import annotations
-
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from extractor.java import operations as op
+from extractor.java.bind.binder import Binder
 from extractor.java.bind.calls import find_methods, result_of
 from extractor.java.bind.members import Overloads, functional_method
 from extractor.java.bind.overloading import choose, fits, is_applicable, takes
-from extractor.java.bind.symbols import Method
-from extractor.java.bind.types import (
-    NUMERIC,
-    ArrayType,
-    ClassType,
-    Type,
-    as_super,
-    common_type,
-    erase,
-    promote,
-    unbox,
-)
+from extractor.java.bind.symbols import ArrayType, ClassType, Method, Type, erase
+from extractor.java.bind.types import NUMERIC, as_super, common_type, promote, unbox
 from extractor.java.bind.universe import Universe
 from extractor.java.bind.values import Argument, Deferred, Functional, completed
 from extractor.java.declarations import CONSTRUCTOR, Flag
-
-if TYPE_CHECKING:
-    from extractor.java.bind.binder import Binder
 
 
 def join(types: list[Type], universe: Universe) -> Type:

@@ -9,19 +9,18 @@ from enum import IntEnum
 
 from extractor.java.bind.members import function_type
 from extractor.java.bind.overloading import fits, spread
-from extractor.java.bind.symbols import Method
-from extractor.java.bind.types import (
+from extractor.java.bind.symbols import (
     ArrayType,
     Bindings,
     ClassType,
+    Method,
     Type,
     TypeVariable,
     Wildcard,
-    as_super,
-    common_type,
     erase,
     substitute,
 )
+from extractor.java.bind.types import as_super, common_type
 from extractor.java.bind.values import Argument, Deferred, Functional
 from extractor.java.declarations import Flag
 

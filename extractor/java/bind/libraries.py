@@ -1,17 +1,11 @@
 """Which of the lists of library names a method or a class is on. grammars/java.toml gives their syntax."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from fnmatch import translate
-from typing import TYPE_CHECKING
 
 import grammars
 from extractor.facts import Api
-
-if TYPE_CHECKING:
-    from extractor.java.bind.symbols import ClassSymbol
 
 
 class _NameList:
@@ -38,11 +32,12 @@ class Libraries:
         self._methods = {getattr(Api, name.upper()): _NameList(entries) for name, entries in lists.items()}
         self._any = _NameList([entry for entries in lists.values() for entry in entries if not entry.startswith("!")])
 
-    def of_method(self, owner: ClassSymbol, name: str) -> int:
-        names = [f"{each.name}.{name}" for each in owner.supertypes]
+    def of_method(self, lineage: list[str], name: str) -> int:
+        """`lineage` names the method's class, and then that class's supertypes."""
+        names = [f"{each}.{name}" for each in lineage]
         if not self._any.holds(names[0], names):
             return 0
         return sum(api for api, listed in self._methods.items() if listed.holds(names[0], names))
 
-    def of_base(self, base: ClassSymbol) -> int:
-        return Api.THREAD * self._threads.holds(base.name, [each.name for each in base.supertypes])
+    def of_base(self, lineage: list[str]) -> int:
+        return Api.THREAD * self._threads.holds(lineage[0], lineage)

@@ -3,17 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cache
 
-from extractor.java.bind.symbols import ClassSymbol, Method
-from extractor.java.bind.types import (
-    ClassType,
-    Type,
-    Wildcard,
-    bindings_of,
-    erase,
-    is_subtype,
-    member_bindings,
-    substitute,
-)
+from extractor.java.bind.symbols import ClassSymbol, ClassType, Method, Type, Wildcard, bindings_of, erase, substitute
+from extractor.java.bind.types import is_subtype, member_bindings
 from extractor.java.declarations import CONSTRUCTOR, Flag
 
 

@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 
 from extractor.java.bind.members import Candidate, Overloads, functional_method
-from extractor.java.bind.symbols import ClassSymbol, Method
-from extractor.java.bind.types import BOXES, ArrayType, ClassType, Type, TypeVariable, erase, is_subtype, unbox
-from extractor.java.bind.universe import Universe
+from extractor.java.bind.symbols import (
+    BOXES,
+    ArrayType,
+    ClassFinder,
+    ClassSymbol,
+    ClassType,
+    Method,
+    Type,
+    TypeVariable,
+    erase,
+)
+from extractor.java.bind.types import is_subtype, unbox
 from extractor.java.bind.values import Argument, Deferred, Functional
 from extractor.java.declarations import Flag
 
@@ -43,7 +52,7 @@ def spread(parameters: Sequence[Type], count: int) -> list[Type]:
     return [*parameters[:-1], *[last] * (count - len(parameters) + 1)]
 
 
-def fits(argument: Argument, target: Type, may_box: bool, universe: Universe) -> bool:
+def fits(argument: Argument, target: Type, may_box: bool, universe: ClassFinder) -> bool:
     if isinstance(argument, Deferred):
         return argument.fits(target, may_box)
     if is_subtype(argument, target):

@@ -1,16 +1,108 @@
-"""Classes and their members. Each resolves its written types when they are first needed."""
+"""Types, classes with their members, and scopes. Each resolves its written types when they are first needed.
+
+They share a module because Java defines each by the others: a type names a class, a class has a scope, and a scope
+turns names into types. A primitive type is its name, as are "void" and "null"; None is an unknown type.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
-from extractor.java.bind.scopes import ClassScope, Scope
-from extractor.java.bind.types import ClassType, Type, TypeVariable, bindings_of, substitute
-from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, MethodDecl
-from extractor.java.signatures import member_name
+from extractor.java.bind.libraries import Libraries
+from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, MethodDecl, TypeParameter
+from extractor.java.signatures import WrittenType, member_name, parse_type
+
+BOXES = {"boolean": "Boolean", "char": "Character", "int": "Integer"} | {
+    name: name.title() for name in ("byte", "short", "long", "float", "double", "void")
+}
+
+# Types.
+
+
+@dataclass(slots=True, eq=False)
+class ClassType:
+    symbol: ClassSymbol
+    arguments: tuple[Type, ...] = ()  # none for a raw type
+
+
+@dataclass(slots=True, frozen=True)
+class ArrayType:
+    element: Type
+
+
+@dataclass(slots=True, eq=False)
+class Wildcard:
+    bound: Type
+    is_upper: bool  # `? extends`; a bare `?` is taken as `? super` an unknown type
+
+
+class TypeVariable:
+    def __init__(self, written_bounds: list[str], scope: Scope) -> None:
+        self._written_bounds, self._scope = written_bounds, scope
+
+    @cached_property
+    def declared_bounds(self) -> list[Type]:
+        return [self._scope.resolve(each) for each in self._written_bounds]
+
+    @cached_property
+    def bounds(self) -> list[ClassType]:
+        """The classes that bound it, through other variables; there is at least one."""
+        variable, seen = self, {self}
+        while variable.declared_bounds and isinstance(first := variable.declared_bounds[0], TypeVariable):
+            if first in seen:
+                break
+            seen.add(variable := first)
+        classes = [each for each in variable.declared_bounds if isinstance(each, ClassType)]
+        return classes or [self._scope.file.universe.object]
+
+
+Type: TypeAlias = ClassType | ArrayType | Wildcard | TypeVariable | str | None
+Bindings: TypeAlias = Mapping[TypeVariable, Type]
+
+
+def substitute(subject: Type, bindings: Bindings) -> Type:
+    if not bindings:
+        return subject
+    if type(subject) is ClassType:
+        if not subject.arguments:
+            return subject
+        return ClassType(subject.symbol, tuple([substitute(each, bindings) for each in subject.arguments]))
+    if type(subject) is TypeVariable:
+        return bindings.get(subject, subject)
+    if type(subject) is ArrayType:
+        return ArrayType(substitute(subject.element, bindings))
+    if type(subject) is Wildcard:
+        return Wildcard(substitute(subject.bound, bindings), subject.is_upper)
+    return subject
+
+
+def erase(subject: Type) -> Type:
+    """Each class has one raw type, so erased types can be compared and hashed."""
+    if type(subject) is ClassType:
+        return subject.symbol.raw
+    if type(subject) is TypeVariable:
+        return subject.bounds[0].symbol.raw
+    if type(subject) is ArrayType:
+        return ArrayType(erase(subject.element))
+    return erase(subject.bound) if type(subject) is Wildcard else subject
+
+
+def bindings_of(site: ClassType) -> dict[TypeVariable, Type]:
+    """What its class's variables stand for when a member is read: a wildcard yields its upper bound."""
+    variables = site.symbol.variables
+    if len(site.arguments) != len(variables):
+        return {variable: erase(variable) for variable in variables}
+    return {
+        variable: (each.bound if each.is_upper else erase(variable)) if type(each) is Wildcard else each
+        for variable, each in zip(variables, site.arguments, strict=True)
+    }
+
+
+# Classes and their members.
 
 Member = TypeVar("Member", "ClassSymbol", "Field")
 
@@ -71,6 +163,14 @@ class ClassSymbol:
     def may_extend(self, other: ClassSymbol) -> bool:
         """A missing library can derive from any class that is open to it, but not from the tree that uses it."""
         return bool(self.missing_ancestor) and not other.file.is_measured and not other.declared.flags & Flag.FINAL
+
+    def method_api(self, name: str) -> int:
+        """The `Api` flags of its methods of this name."""
+        return self.file.universe.libraries.of_method([each.name for each in self.supertypes], name)
+
+    def base_api(self) -> int:
+        """The `Api` flags of deriving from it."""
+        return self.file.universe.libraries.of_base([each.name for each in self.supertypes])
 
     def inherits(self, flags: int, owner: ClassSymbol) -> bool:
         """Whether a member that `owner` declares is one of this class's members."""
@@ -160,4 +260,97 @@ class Method:
 
     @cached_property
     def api(self) -> int:
-        return 0 if self.name == CONSTRUCTOR else self.owner.file.universe.libraries.of_method(self.owner, self.name)
+        return 0 if self.name == CONSTRUCTOR else self.owner.method_api(self.name)
+
+
+# Scopes, searched from the inside out: method, classes, file.
+
+
+class Scope:
+    """Some type variables or a local class, inside another scope."""
+
+    def __init__(self, parent: Scope) -> None:
+        self.parent = parent
+        self.file: CompilationUnit = parent.file
+        self.names: dict[str, ClassType | TypeVariable] = {}
+        self.variables: list[TypeVariable] = []
+        self._resolved: dict[str, Type] = {}
+        self._found: dict[str, ClassType | TypeVariable | None] = {}
+
+    def with_variables(self, parameters: list[TypeParameter]) -> Scope:
+        if not parameters:
+            return self
+        inner = Scope(self)
+        for parameter in parameters:
+            inner.names[parameter.name] = variable = TypeVariable(parameter.bounds, inner)
+            inner.variables.append(variable)
+        return inner
+
+    def find(self, name: str) -> ClassType | TypeVariable | None:
+        if name not in self._found:
+            self._found[name] = self._search(name)
+        return self._found[name]
+
+    def _search(self, name: str) -> ClassType | TypeVariable | None:
+        return self.names.get(name) or self.parent.find(name)
+
+    def resolve(self, written: str) -> Type:
+        if written not in self._resolved:
+            self._resolved[written] = self._resolve(parse_type(written))
+        return self._resolved[written]
+
+    def _resolve(self, written: WrittenType) -> Type:
+        names = written.names
+        arguments = tuple([self._resolve(each) for each in written.arguments])
+        if names[0] == "?":
+            return Wildcard(arguments[0] if arguments else None, names[-1] == "extends")
+        found: Type = names[0] if names[0] in BOXES else self._qualified(names)
+        if arguments and type(found) is ClassType:
+            found = ClassType(found.symbol, arguments)
+        for _ in range(written.dimensions):
+            found = ArrayType(found)
+        return found
+
+    def _qualified(self, names: tuple[str, ...]) -> Type:
+        first = self.find(names[0])
+        if type(first) is ClassType:
+            return self.file.universe.inner_class(first.symbol, names[1:]).raw
+        return first or self.file.universe.qualified_class(names, self.file.path).raw
+
+
+class ClassScope(Scope):
+    def __init__(self, parent: Scope, symbol: ClassSymbol) -> None:
+        super().__init__(parent)
+        self._symbol = symbol
+
+    def _search(self, name: str) -> ClassType | TypeVariable | None:
+        own_variable = self.parent.names.get(name) if self._symbol.variables else None
+        member = None if own_variable else self._symbol.find_class(name)
+        return member.raw if member else self.parent.find(name)
+
+
+class CompilationUnit(Protocol):
+    """What a class knows of its file."""
+
+    path: str
+    package: str
+    key_suffix: str
+    is_measured: bool
+
+    @property
+    def universe(self) -> ClassFinder: ...
+
+    def static_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]: ...
+
+
+class ClassFinder(Protocol):
+    """What a class may ask about the classes of other files."""
+
+    object: ClassType
+    libraries: Libraries
+
+    def qualified_class(self, names: Sequence[str], seen_from: str) -> ClassSymbol: ...
+
+    def inner_class(self, symbol: ClassSymbol, names: Sequence[str]) -> ClassSymbol: ...
+
+    def box(self, subject: Type) -> Type: ...

@@ -1,100 +1,19 @@
-"""Resolved types and their algebra. A primitive type is its name, as are "void" and "null"; None is an unknown type."""
+"""Relations between types: subtyping, boxing and promotion."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
-
-if TYPE_CHECKING:
-    from extractor.java.bind.scopes import Scope
-    from extractor.java.bind.symbols import ClassSymbol
-
-
-@dataclass(slots=True, eq=False)
-class ClassType:
-    symbol: ClassSymbol
-    arguments: tuple[Type, ...] = ()  # none for a raw type
-
-
-@dataclass(slots=True, frozen=True)
-class ArrayType:
-    element: Type
-
-
-@dataclass(slots=True, eq=False)
-class Wildcard:
-    bound: Type
-    is_upper: bool  # `? extends`; a bare `?` is taken as `? super` an unknown type
-
-
-class TypeVariable:
-    def __init__(self, written_bounds: list[str], scope: Scope) -> None:
-        self._written_bounds, self._scope = written_bounds, scope
-
-    @cached_property
-    def declared_bounds(self) -> list[Type]:
-        return [self._scope.resolve(each) for each in self._written_bounds]
-
-    @cached_property
-    def bounds(self) -> list[ClassType]:
-        """The classes that bound it, through other variables; there is at least one."""
-        variable, seen = self, {self}
-        while variable.declared_bounds and isinstance(first := variable.declared_bounds[0], TypeVariable):
-            if first in seen:
-                break
-            seen.add(variable := first)
-        classes = [each for each in variable.declared_bounds if isinstance(each, ClassType)]
-        return classes or [self._scope.file.universe.object]
-
-
-Type: TypeAlias = ClassType | ArrayType | Wildcard | TypeVariable | str | None
-Bindings: TypeAlias = Mapping[TypeVariable, Type]
+from extractor.java.bind.symbols import (
+    BOXES,
+    ArrayType,
+    ClassSymbol,
+    ClassType,
+    Type,
+    TypeVariable,
+    bindings_of,
+    erase,
+    substitute,
+)
 
 NUMERIC = ("byte", "short", "char", "int", "long", "float", "double")
-BOXES = {"boolean": "Boolean", "char": "Character", "int": "Integer"} | {
-    name: name.title() for name in ("byte", "short", "long", "float", "double", "void")
-}
 _UNBOXED = {f"java.lang.{box}": name for name, box in BOXES.items() if name != "void"}
-
-
-def substitute(subject: Type, bindings: Bindings) -> Type:
-    if not bindings:
-        return subject
-    if type(subject) is ClassType:
-        if not subject.arguments:
-            return subject
-        return ClassType(subject.symbol, tuple([substitute(each, bindings) for each in subject.arguments]))
-    if type(subject) is TypeVariable:
-        return bindings.get(subject, subject)
-    if type(subject) is ArrayType:
-        return ArrayType(substitute(subject.element, bindings))
-    if type(subject) is Wildcard:
-        return Wildcard(substitute(subject.bound, bindings), subject.is_upper)
-    return subject
-
-
-def erase(subject: Type) -> Type:
-    """Each class has one raw type, so erased types can be compared and hashed."""
-    if type(subject) is ClassType:
-        return subject.symbol.raw
-    if type(subject) is TypeVariable:
-        return subject.bounds[0].symbol.raw
-    if type(subject) is ArrayType:
-        return ArrayType(erase(subject.element))
-    return erase(subject.bound) if type(subject) is Wildcard else subject
-
-
-def bindings_of(site: ClassType) -> dict[TypeVariable, Type]:
-    """What its class's variables stand for when a member is read: a wildcard yields its upper bound."""
-    variables = site.symbol.variables
-    if len(site.arguments) != len(variables):
-        return {variable: erase(variable) for variable in variables}
-    return {
-        variable: (each.bound if each.is_upper else erase(variable)) if type(each) is Wildcard else each
-        for variable, each in zip(variables, site.arguments, strict=True)
-    }
 
 
 def classes_of(subject: Type) -> list[ClassType]:

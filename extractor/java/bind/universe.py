@@ -1,5 +1,7 @@
 """Every class that a name can lead to: the tree's, the JDK's, and stand-ins for those that are missing."""
 
+from __future__ import annotations
+
 import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,10 +12,8 @@ import msgspec
 import grammars
 from extractor.discovery.tree import nearest
 from extractor.java.bind.libraries import Libraries
-from extractor.java.bind.scopes import FileScope
-from extractor.java.bind.symbols import ClassSymbol
-from extractor.java.bind.types import BOXES, ClassType, Type
-from extractor.java.declarations import ClassDecl, Header
+from extractor.java.bind.symbols import BOXES, ClassSymbol, ClassType, Scope, Type
+from extractor.java.declarations import ClassDecl, Flag, Header
 
 JDK_TABLE = grammars.FOLDER / "jdk.json.gz"
 _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
@@ -23,6 +23,55 @@ _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
 def _jdk() -> dict[str, msgspec.Raw]:
     """Each class stays undecoded until something names it."""
     return msgspec.json.decode(gzip.decompress(JDK_TABLE.read_bytes()), type=dict[str, msgspec.Raw])
+
+
+class FileScope(Scope):
+    """The outermost scope: a file's imports and its package."""
+
+    def __init__(self, universe: Universe, path: str, header: Header, is_measured: bool) -> None:
+        self.file = self
+        super().__init__(self)
+        self.universe, self.path, self.header, self.is_measured = universe, path, header, is_measured
+        self.package = header.package
+        self.key_suffix = ""  # set where another file declares a class of the same name
+        self._imports, self._static_imports = _by_last_name(header.imports), _by_last_name(header.static_imports)
+
+    def _search(self, name: str) -> ClassType | None:
+        universe = self.universe
+        for imported in self._imports.get(name, ()):
+            return universe.qualified_class((*imported, name), self.path).raw
+        found = self._member_class(self._static_imports.get(name, []), name)
+        found = found or universe.top_level(self.package, name, self.path)
+        for imported in [*self._imports.get("*", ()), ("java", "lang")]:
+            candidate = None if found else universe.top_level(".".join(imported), name, self.path)
+            if candidate and candidate.declared.flags & Flag.PUBLIC:
+                found = candidate
+        for imported in self._imports.get("*", ()):  # unlike a static import, it leaves out inherited classes
+            found = found or universe.qualified_class(imported, self.path).classes.get(name)
+        found = found or self._member_class(self._static_imports.get("*", []), name)
+        if not found and self.header.imports_modules:
+            found = universe.from_any_module(name)
+        return found.raw if found else None
+
+    def _member_class(self, owners: list[tuple[str, ...]], name: str) -> ClassSymbol | None:
+        members = (self.universe.qualified_class(owner, self.path).find_class(name) for owner in owners)
+        return next(filter(None, members), None)
+
+    def static_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]:
+        """The classes from which a member of this name is imported, and those whose every member is."""
+        by_name, on_demand = (
+            [self.universe.qualified_class(owner, self.path) for owner in self._static_imports.get(last, ())]
+            for last in (name, "*")
+        )
+        return by_name, on_demand
+
+
+def _by_last_name(imports: list[str]) -> dict[str, list[tuple[str, ...]]]:
+    found = defaultdict(list)
+    for each in imports:
+        *qualifier, last = each.split(".")
+        found[last].append(tuple(qualifier))
+    return found
 
 
 class Universe:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from extractor.java.bind.members import function_type
-from extractor.java.bind.types import Type
+from extractor.java.bind.symbols import Type
 
 
 @dataclass(slots=True)

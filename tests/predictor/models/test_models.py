@@ -17,9 +17,9 @@ from predictor.evaluation.accuracy import roc_area
 from predictor.models.algorithms import ALGORITHMS, REGRESSORS, preparation
 from predictor.models.model import load_model
 from predictor.models.scoring import Reason, Scored, phrase, score
-from predictor.models.training import NAMES, fit
 from predictor.tables.datasets import labelled
 from predictor.tables.table import read_table
+from predictor.training import NAMES, fit
 from tests.support import FIXTURES, write_tree
 
 STORED = FIXTURES / "stored"
