@@ -13,8 +13,6 @@ from predictor.tables.table import Table
 # How far a project's true weights lie from the bundled ones, as a standard deviation.
 SPREAD = 0.12
 FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, for their share to mean something
-_STEPS = 2000
-_CLOSE_ENOUGH = 1e-9
 
 
 def relative_values(table: Table, names: list[str]) -> Floats:
@@ -33,14 +31,25 @@ def adapted(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float
     """
     assert isinstance(prior.estimator, Linear) and prior.scaling == "relative"
     x = np.column_stack([np.ones(len(faulty)), relative_values(table, prior.feature_names)])
-    expected = np.array([0, *prior.estimator.weights])
-    pull = np.diag([0, *[spread**-2] * len(prior.features)])  # the share of faulty rows is this project's own
-    # Böhning's bound on the curvature makes every step an improvement, where Newton's method can overshoot.
-    step = np.linalg.inv(x.T @ x / 4 + pull)
-    weights = expected.astype(float)
-    for _ in range(_STEPS):
-        change = step @ (x.T @ (faulty - logistic(x @ weights)) - pull @ (weights - expected))
-        weights += change
-        if np.abs(change).max() < _CLOSE_ENOUGH:
-            break
-    return replace(prior, probability=True, estimator=Linear(float(weights[0]), weights[1:].tolist()))
+    expected = np.array([0.0, *prior.estimator.weights])
+    precision = np.array([0.0, *[spread**-2] * len(prior.features)])  # the share of faulty rows is this project's own
+    intercept, *weights = _posterior_mode(x, faulty, expected, precision).tolist()
+    return replace(prior, probability=True, estimator=Linear(intercept, weights))
+
+
+def _posterior_mode(x: Floats, faulty: NDArray[np.bool_], expected: Floats, precision: Floats) -> Floats:
+    """The likeliest weights of a logistic regression, under a normal prior on each."""
+    from scipy.optimize import minimize  # slow to import, and many runs adapt no model
+
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        logits, shift = x @ weights, weights - expected
+        loss = np.logaddexp(0, np.where(faulty, -logits, logits)).sum() + precision @ shift**2 / 2
+        return float(loss), x.T @ (logistic(logits) - faulty) + precision * shift
+
+    def hessian(weights: Floats) -> Floats:
+        chance = logistic(x @ weights)
+        return (x.T * (chance * (1 - chance))) @ x + np.diag(precision)
+
+    # A trust region, as plain Newton steps can overshoot. The default tolerance would show in the scores' digits.
+    result = minimize(loss_and_gradient, expected, jac=True, hess=hessian, method="trust-exact", options={"gtol": 1e-9})
+    return np.asarray(result.x)
