@@ -1,4 +1,4 @@
-"""Repeated cross-validation of every algorithm in every setting. All that is learned is learned inside a fold."""
+"""Repeated cross-validation of every algorithm in every setting. Nothing is fitted outside a training fold."""
 
 import warnings
 from collections.abc import Iterator, Mapping

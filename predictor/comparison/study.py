@@ -10,7 +10,7 @@ import pandas as pd
 
 from predictor.comparison.folds import CLASS_NAMES, FOLDS, Candidate, FoldResult, Study, Task, cross_validate
 from predictor.comparison.stepwise import stepwise
-from predictor.comparison.verdicts import JUDGED_BY, Folds, conclusion, judge
+from predictor.comparison.verdicts import JUDGED_BY, Folds, conclusion, significance_tests
 from predictor.errors import DataError
 from predictor.models.algorithms import preparation
 from predictor.progress import Progress, no_progress
@@ -36,7 +36,7 @@ class SelectedMetrics:
 class Comparison:
     data: Dataset
     task: Task
-    results: pd.DataFrame  # a row for each candidate: the means of its measures, then the tests of `verdicts.judge`
+    results: pd.DataFrame  # a row for each candidate: the means of its measures, then `verdicts.significance_tests`
     folds: Folds  # each measure's values: a row for each fold and a column for each candidate
     selections: list[SelectedMetrics]
     conclusion: str
@@ -75,7 +75,7 @@ def compare(
         metric_sets["extended"] = list(range(len(names)))
     size = names.index(data.size) if data.size else None
     study = Study(task, data.metrics[names].to_numpy(), np.array(data.faults, float), metric_sets, size)
-    _require_enough(data, study)
+    _require_enough_rows(data, study)
 
     outcomes: list[FoldResult] = []
     progress("Cross-validating", 0, FOLDS * repeats)
@@ -88,13 +88,15 @@ def compare(
         for measure in outcomes[0].measures[candidates[0]]
     }
     means = {measure: [values.mean() for values in each.values()] for measure, each in folds.items()}
-    results = pd.DataFrame(candidates, columns=list(Candidate._fields)).assign(**means).join(judge(folds, task))
+    results = (
+        pd.DataFrame(candidates, columns=list(Candidate._fields)).assign(**means).join(significance_tests(folds, task))
+    )
     selections = [_selected(study, name, names, outcomes) for name in metric_sets]
     notes = [*data.notes, *_notes(data, study, repeats), *map(_selection_note, selections)]
     return Comparison(data, task, results, folds, selections, conclusion(results, folds, task, data), notes)
 
 
-def _require_enough(data: Dataset, study: Study) -> None:
+def _require_enough_rows(data: Dataset, study: Study) -> None:
     if study.task != "binary" and data.faults.max() <= 1:
         raise DataError(
             f"--task {study.task} needs counts of faults, but {data.label} has none above 1: use --task binary"

@@ -61,7 +61,7 @@ class Backtest:
     def curves(self) -> pd.DataFrame:
         """The mean share of faults `found` when a `ranking` is read for a share `effort`, `of` "rows" or of "code"."""
         return pd.DataFrame(
-            [ranking, of, effort, np.mean([_found(each, ranking, of, effort) for each in self.periods])]
+            [ranking, of, effort, np.mean([_share_found_at(each, ranking, of, effort) for each in self.periods])]
             for ranking in self.periods[0].scores
             for of in ("rows", "code")
             for effort in _EFFORTS
@@ -84,24 +84,24 @@ def evaluate(source: str, rows_are: str, periods: Sequence[Period], notes: list[
     resampled = _resampled_areas(periods)
     rows: list[dict[Any, Any]] = []
     for ranking, areas in resampled.items():
-        own = [_row(period, ranking, areas[index]) for index, period in enumerate(periods)]
+        own = [_result_row(period, ranking, areas[index]) for index, period in enumerate(periods)]
         means = pd.DataFrame(own).select_dtypes("number").mean().to_dict()
-        low, high = _bounds(areas.mean(axis=0))
+        low, high = _confidence_interval(areas.mean(axis=0))
         rows += [{"ranking": ranking, "date": ALL_DATES} | means | {"AUC_low": low, "AUC_high": high}, *own]
     table = pd.DataFrame(rows, columns=list(rows[-1]))
     table = table.sort_values("date", ascending=False, kind="stable", ignore_index=True)
     area = table[table["date"] == ALL_DATES].set_index("ranking")["AUC"]
     leads = {
-        other: Interval(area[OURS] - area[other], *_bounds((resampled[OURS] - areas).mean(axis=0)))
+        other: Interval(area[OURS] - area[other], *_confidence_interval((resampled[OURS] - areas).mean(axis=0)))
         for other, areas in resampled.items()
         if other != OURS
     }
     return Backtest(source, rows_are, periods, table, leads, _verdict(area[OURS], leads[SIZE]), notes)
 
 
-def _row(period: Period, ranking: str, resampled: Floats) -> dict[str, str | float]:
+def _result_row(period: Period, ranking: str, resampled: Floats) -> dict[str, str | float]:
     scores, faulty = period.scores[ranking], (period.faults > 0).astype(float)
-    low, high = _bounds(resampled)
+    low, high = _confidence_interval(resampled)
     return {
         "ranking": ranking,
         "date": period.start.isoformat(),
@@ -119,7 +119,7 @@ def _row(period: Period, ranking: str, resampled: Floats) -> dict[str, str | flo
     }
 
 
-def _found(period: Period, ranking: str, of: str, effort: float) -> float:
+def _share_found_at(period: Period, ranking: str, of: str, effort: float) -> float:
     cost = period.size if of == "code" else np.ones(len(period.size))
     return share_found(period.faults, period.scores[ranking], cost, effort * cost.sum())
 
@@ -133,12 +133,14 @@ def _resampled_areas(periods: Sequence[Period]) -> dict[str, Floats]:
     weights = np.random.default_rng(0).standard_exponential((len(names), _RESAMPLES))
     own = [weights[names.get_indexer(pd.Index(period.names))] for period in periods]
     return {
-        ranking: np.array([_areas(p.faults, p.scores[ranking], w) for p, w in zip(periods, own, strict=True)])
+        ranking: np.array(
+            [_weighted_roc_areas(p.faults, p.scores[ranking], w) for p, w in zip(periods, own, strict=True)]
+        )
         for ranking in periods[0].scores
     }
 
 
-def _areas(faults: Floats, scores: Floats, weights: Floats) -> Floats:
+def _weighted_roc_areas(faults: Floats, scores: Floats, weights: Floats) -> Floats:
     """The ROC area under each column of weights."""
     faulty, clean = np.flatnonzero(faults), np.flatnonzero(faults == 0)
     clean = clean[np.argsort(scores[clean])]
@@ -148,7 +150,7 @@ def _areas(faults: Floats, scores: Floats, weights: Floats) -> Floats:
     return np.asarray((beaten * weights[faulty]).sum(axis=0) / (below[-1] * weights[faulty].sum(axis=0)))
 
 
-def _bounds(resampled: Floats) -> tuple[float, float]:
+def _confidence_interval(resampled: Floats) -> tuple[float, float]:
     low, high = np.clip(np.percentile(resampled, [2.5, 97.5]), -1, 1)
     return float(low), float(high)
 

@@ -34,56 +34,58 @@ class CellReader:
     def numbers(self, position: int) -> Floats | None:
         """A column's values, with NaN for missing ones and 1 or 0 for yes or no. None for a column of text."""
         cells = self.sheet.column(position)
-        spellings = {cell: _tidy(cell) for cell in set(cells) if not _MISSING.fullmatch(cell)}
+        spellings = {cell: _normalised(cell) for cell in set(cells) if not _MISSING.fullmatch(cell)}
         values = {cell: _FLAGS[word] for cell in spellings if (word := fold(cell)) in _FLAGS}
-        readings = {cell: _readings(text) for cell, text in spellings.items() if cell not in values}
-        words = {cell for cell, reading in readings.items() if not reading}
+        possible = {cell: _possible_values(text) for cell, text in spellings.items() if cell not in values}
+        words = {cell for cell, by_mark in possible.items() if not by_mark}
         if words:
             if 2 * sum(cell in words for cell in cells) >= sum(cell in spellings for cell in cells):
                 return None
             raise self.error(position, words, "is not a number; correct it, or leave the cell empty")
-        unclear = {cell for cell, reading in readings.items() if len(set(reading.values())) > 1}
-        point = (_decimal_mark(readings.values()) or self._usual_decimal_mark) if unclear else None
-        if unclear and point is None:
-            raise self.error(position, unclear, "may or may not be thousands; save numbers without digit grouping")
-        for cell, reading in readings.items():
-            values[cell] = reading[point] if point in reading else next(iter(reading.values()))
+        ambiguous = {cell for cell, by_mark in possible.items() if len(set(by_mark.values())) > 1}
+        point = (_decimal_mark(possible.values()) or self._usual_decimal_mark) if ambiguous else None
+        if ambiguous and point is None:
+            raise self.error(position, ambiguous, "may or may not be thousands; save numbers without digit grouping")
+        for cell, by_mark in possible.items():
+            values[cell] = by_mark[point] if point in by_mark else next(iter(by_mark.values()))
         column = np.array([values.get(cell, math.nan) for cell in cells], dtype=float)
         return np.where(np.isfinite(column), column, math.nan)
 
-    def error(self, position: int, culprits: set[str], problem: str) -> DataError:
-        line, cells = next(row for row in self.sheet.rows if row.cells[position] in culprits)
+    def error(self, position: int, bad_cells: set[str], problem: str) -> DataError:
+        line, cells = next(row for row in self.sheet.rows if row.cells[position] in bad_cells)
         column = self.sheet.header[position] or f"column {position + 1}"
         return DataError(f"{self.sheet.source}, line {line}: {cells[position]!r} under {column} {problem}")
 
     @cached_property
     def _usual_decimal_mark(self) -> str | None:
         cells = {cell for row in self.sheet.rows for cell in row.cells}
-        return _decimal_mark(_readings(_tidy(cell)) for cell in cells) or ("." if self.sheet.decimal_point else None)
+        return _decimal_mark(_possible_values(_normalised(cell)) for cell in cells) or (
+            "." if self.sheet.decimal_point else None
+        )
 
 
 def is_value(cell: str) -> bool:
     """Whether a cell holds a number, or a word for yes or no."""
-    return fold(cell) in _FLAGS or bool(_readings(_tidy(cell)))
+    return fold(cell) in _FLAGS or bool(_possible_values(_normalised(cell)))
 
 
-def _tidy(cell: str) -> str:
+def _normalised(cell: str) -> str:
     """Without what keeps a number as text in a spreadsheet, a typographic minus, or spaces between thousands."""
     bare = cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
     return _GROUPING_SPACE.sub("", normalize("NFKC", bare).replace("\N{MINUS SIGN}", "-"))
 
 
-def _readings(text: str) -> dict[str, float]:
-    """The number that `text` spells, for each decimal mark under which it spells one."""
-    readings = {}
+def _possible_values(text: str) -> dict[str, float]:
+    """The value of `text` for each decimal mark with which it is a valid number."""
+    possible = {}
     for point, group in (".,", ",."):
         if _NUMBER[point].fullmatch(text):
             value = float(text.replace(group, "").replace(point, ".").removesuffix("%"))
-            readings[point] = value / 100 if text.endswith("%") else value
-    return readings
+            possible[point] = value / 100 if text.endswith("%") else value
+    return possible
 
 
-def _decimal_mark(readings: Iterable[dict[str, float]]) -> str | None:
+def _decimal_mark(possible: Iterable[dict[str, float]]) -> str | None:
     """The decimal mark of the cells that can be read in one way only, if they agree."""
-    marks = {mark for reading in readings if len(reading) == 1 for mark in reading}
+    marks = {mark for by_mark in possible if len(by_mark) == 1 for mark in by_mark}
     return marks.pop() if len(marks) == 1 else None

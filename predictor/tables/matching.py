@@ -30,15 +30,15 @@ class NameIndex:
         self._split, self._any_root = split, any_root
         self._parts = {name: split(name) for name in names if name}
         folded = {name: _folded(parts) for name, parts in self._parts.items()}
-        self._whole: dict[Parts, list[str]] = defaultdict(list)
-        self._endings: dict[Parts, list[str]] = defaultdict(list)
+        self._by_full_name: dict[Parts, list[str]] = defaultdict(list)
+        self._by_suffix: dict[Parts, list[str]] = defaultdict(list)
         depths = zip(*(parts[:-1] for parts in folded.values()), strict=False)
         root = len(list(takewhile(lambda folders: len(set(folders)) == 1, depths))) if any_root else 0
         for name, parts in folded.items():
             for start in range(max(len(parts), 1)):
-                self._endings[parts[start:]].append(name)
+                self._by_suffix[parts[start:]].append(name)
                 if start <= root:
-                    self._whole[parts[start:]].append(name)
+                    self._by_full_name[parts[start:]].append(name)
 
     def matches(self, name: str) -> list[str]:
         """The names that `name` may mean: one if it is clear."""
@@ -51,30 +51,30 @@ class NameIndex:
             # Further out, `src` would pass for any folder whose name ends in it.
             if len(found := self._best(parts[:end], may_be_shorter=end == len(parts) - 1)) == 1:
                 return found
-        return self._whole.get((), []) if len(parts) == 1 else []
+        return self._by_full_name.get((), []) if len(parts) == 1 else []
 
     def _best(self, parts: Parts, may_be_shorter: bool = True) -> list[str]:
         key = _folded(parts)
         found: list[str] = []
         for start in range(len(key)):
-            ending_will_do = may_be_shorter and (start == 0 or (self._any_root and start < len(key) - 1))
-            if found := (self._endings if ending_will_do else self._whole).get(key[start:], []):
+            match_suffix = may_be_shorter and (start == 0 or (self._any_root and start < len(key) - 1))
+            if found := (self._by_suffix if match_suffix else self._by_full_name).get(key[start:], []):
                 break
         exact = [name for name in found if self._parts[name] == parts]
         return exact or [name for name in found if _folded(self._parts[name]) == key] or found
 
 
 def namesakes(found: Mapping[str, list[str]]) -> list[str]:
-    """The paths that only look like a row's: `test/a/Util.java` for `a/Util.java`, when the rest start with `src`."""
-    leads = {
+    """False matches, by their odd prefix: `test/a/Util.java` for `a/Util.java`, when the rest start with `src`."""
+    prefixes = {
         path: _folded(path_parts(path)[: -len(path_parts(rows[0]))]) for path, rows in found.items() if len(rows) == 1
     }
-    if not leads:
+    if not prefixes:
         return []
-    usual, count = Counter(leads.values()).most_common(1)[0]
-    if count < _USUAL_SHARE * len(leads):
+    usual, count = Counter(prefixes.values()).most_common(1)[0]
+    if count < _USUAL_SHARE * len(prefixes):
         return []
-    return [path for path, lead in leads.items() if not all(map(str.__eq__, lead[::-1], usual[::-1]))]
+    return [path for path, prefix in prefixes.items() if not all(map(str.__eq__, prefix[::-1], usual[::-1]))]
 
 
 def _folded(parts: Parts) -> Parts:

@@ -77,14 +77,14 @@ def read_sheet(path: Path, known: Collection[str] = ()) -> Sheet:
     if not rows:
         raise DataError(f"{path} is empty: expected a header and a row for each item")
     start = _header_position(rows[:_SAMPLE_ROWS], {fold(name) for name in known})
-    header, body = _squared(str(path), rows[start:])
+    header, body = _header_and_body(str(path), rows[start:])
     return Sheet(str(path), header, body, rows[start].line, grid.delimiter in (",", None), grid.notes)
 
 
 def read_grid(path: Path) -> Grid:
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
-        return _workbook(path, data)
+        return _xlsx_grid(path, data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise DataError(f"{path} is an old or encrypted Excel workbook: save it as .xlsx or CSV")
     text = decode(data, path)
@@ -92,7 +92,7 @@ def read_grid(path: Path) -> Grid:
         return Grid(_arff_rows(path, text))
     if path.suffix.lower() == ".md":
         raise DataError(f"{path} is Markdown, which faultrank writes but does not read: use a .csv or .json file")
-    return Grid(_json_rows(path, text)) if path.suffix.lower() == ".json" else _delimited(path, text)
+    return Grid(_json_rows(path, text)) if path.suffix.lower() == ".json" else _csv_grid(path, text)
 
 
 def sheet_of(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
@@ -117,12 +117,12 @@ def decode(data: bytes, path: Path) -> str:
     return str(match).lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _delimited(path: Path, text: str) -> Grid:
+def _csv_grid(path: Path, text: str) -> Grid:
     csv.field_size_limit(_LONGEST_CELL)
     if hint := _EXCEL_DELIMITER_HINT.match(text):
         text, delimiter = text[hint.end() :], hint[1]
     else:
-        delimiter = max(_DELIMITERS, key=lambda each: _regularity(text, each))
+        delimiter = max(_DELIMITERS, key=lambda each: _rows_of_equal_width(text, each))
     rows = list(_parse(text, delimiter))
     # An unclosed quote swallows the rest of the file into one cell, and with it any row added after the end.
     if rows and len(list(_parse(f"{text}\nend", delimiter))) == len(rows):
@@ -138,13 +138,13 @@ def _parse(text: str, delimiter: str) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _regularity(text: str, delimiter: str) -> int:
+def _rows_of_equal_width(text: str, delimiter: str) -> int:
     """How many of the first rows this delimiter cuts into the same number of cells."""
     widths = Counter(len(row.cells) for row in islice(_parse(text, delimiter), _SAMPLE_ROWS))
     return max((count for width, count in widths.items() if width > 1), default=0)
 
 
-def _workbook(path: Path, data: bytes) -> Grid:
+def _xlsx_grid(path: Path, data: bytes) -> Grid:
     from openpyxl import load_workbook
 
     try:
@@ -195,7 +195,7 @@ def _text(value: object) -> str:
     return "" if value is None else _FORMULA_GUARD.sub("", str(value)).strip()
 
 
-def _squared(source: str, rows: list[Row]) -> tuple[list[str], list[Row]]:
+def _header_and_body(source: str, rows: list[Row]) -> tuple[list[str], list[Row]]:
     """The header, and the rows below it made as wide as it is."""
     header, body = rows[0].cells, rows[1:]
     if body and all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
@@ -208,9 +208,8 @@ def _squared(source: str, rows: list[Row]) -> tuple[list[str], list[Row]]:
                 "delimiter, or name the extra column"
             )
     padded = [Row(line, cells[:width] + [""] * (width - len(cells))) for line, cells in body]
-    if width > 1 and not any(
-        re.fullmatch(_NUMBER, cell) for cell in header
-    ):  # files that were joined repeat their header
+    # Files that were joined repeat their header.
+    if width > 1 and not any(re.fullmatch(_NUMBER, cell) for cell in header):
         padded = [row for row in padded if row.cells != header]
     used = [at for at, name in enumerate(header) if name or any(row.cells[at] for row in padded)]
     if len(used) == width:

@@ -18,9 +18,11 @@ _ONLY_MENTIONS = re.compile(
     r"|after|since|see|see also|cf)\W*$",
     re.IGNORECASE,
 )
-_CLAIMS = re.compile(r"(?i)(?:^|\b(?:fix(?:e[sd])?(?: for)?|close[sd]?|resolve[sd]?|jira|and))\W*(?:https?://\S*)?$")
+_FIX_KEYWORD = re.compile(
+    r"(?i)(?:^|\b(?:fix(?:e[sd])?(?: for)?|close[sd]?|resolve[sd]?|jira|and))\W*(?:https?://\S*)?$"
+)
 _REVERT = re.compile(r'Revert "(?!Revert)')
-_CONTEXT = 120  # characters before a citation that can say what it is
+_CONTEXT_LENGTH = 120  # characters before a citation that can say what it is
 
 
 class Citations:
@@ -38,20 +40,24 @@ class Citations:
         self._by_number = any(key.isdigit() for key in by_id)
 
     def fixed_by(self, message: str) -> list[Report]:
-        """A duplicate gives way to its original. Beside the report that a commit is about, others are mere mentions."""
+        """The reports that a message fixes, without those that it only mentions. A duplicate counts as its original."""
         if _REVERT.match(message):
             return []
         subject_end = len(message.partition("\n")[0])
-        cited = [(at, key, message[max(0, at - _CONTEXT) : at].rpartition("\n")[2]) for at, key in self._find(message)]
-        meant = [(at, key, before) for at, key, before in cited if not _ONLY_MENTIONS.search(before)] or cited
+        cited = [
+            (at, key, message[max(0, at - _CONTEXT_LENGTH) : at].rpartition("\n")[2]) for at, key in self._find(message)
+        ]
+        claimed = [(at, key, before) for at, key, before in cited if not _ONLY_MENTIONS.search(before)] or cited
         # A squashed pull request ends its subject in its own number, and names its report below.
-        if any(at < subject_end and not before.endswith("(") for at, _, before in meant):
-            meant = [(at, key, before) for at, key, before in meant if at < subject_end or _CLAIMS.search(before)]
-        found = {self._reports[key].id: self._reports[key] for _, key, _ in meant if key in self._reports}
+        if any(at < subject_end and not before.endswith("(") for at, _, before in claimed):
+            claimed = [
+                (at, key, before) for at, key, before in claimed if at < subject_end or _FIX_KEYWORD.search(before)
+            ]
+        found = {self._reports[key].id: self._reports[key] for _, key, _ in claimed if key in self._reports}
         return list(found.values())
 
     def names_any(self, message: str) -> bool:
-        """Whether it has a key or number of this tracker, in the export or not."""
+        """Whether the message cites a key or number of this tracker, even one that the export lacks."""
         return any(self._find(message))
 
     def _find(self, message: str) -> Iterator[tuple[int, str]]:

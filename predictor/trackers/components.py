@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from predictor.tables.sheets import fold
 
-# Where a module's name may be cut for its end to be compared, from the surest way to the least.
-_CUTS = (r"^", r"/", r"[\W_]")
+# A component must equal the end of a module's name. Where that end may start, the strictest first.
+_BOUNDARIES = (r"^", r"/", r"[\W_]")
 
 
 def modules_named(component: str, modules: Collection[str]) -> list[str]:
@@ -15,8 +15,10 @@ def modules_named(component: str, modules: Collection[str]) -> list[str]:
     More than one means that the component could be any of them.
     """
     wanted = fold(component)
-    for cut in _CUTS:
-        found = [name for name in modules if any(fold(name[at.end() :]) == wanted for at in re.finditer(cut, name))]
+    for boundary in _BOUNDARIES:
+        found = [
+            name for name in modules if any(fold(name[at.end() :]) == wanted for at in re.finditer(boundary, name))
+        ]
         if found and wanted:
             return sorted(found)
     return []

@@ -1,4 +1,4 @@
-"""Finding, in a report or a commit message, the words that speak for a fault type."""
+"""Finding, in a report or a commit message, the keywords (cues) that suggest a fault type."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from grammars import load
 
 # Past this, a description is a pasted log, whose words are not the reporter's.
 _LONGEST_DESCRIPTION = 5000
-_OFTEN = 3
+_FREQUENT_USES = 3
 _NOT_PROSE = re.compile(
     r"<!--.*?-->"  # the prompts of an issue template
     r"|\bhttps?://\S+"
@@ -22,8 +22,8 @@ _NOT_PROSE = re.compile(
 
 @dataclass(frozen=True)
 class Cue:
-    type: str  # what it speaks for: NAM, ARB or BOH
-    sign: str  # of what: timing, ordering, environment, aging, ...
+    type: str  # the fault type that it suggests: NAM, ARB or BOH
+    sign: str  # its category: timing, ordering, environment, aging, ...
     weight: float
     words: str
 
@@ -34,19 +34,19 @@ def prose(text: str) -> str:
 
 
 def find_cues(summary: str, description: str) -> list[Cue]:
-    """Each cue of the grammar once, weighed by where and how often it stands. Both texts are `prose`."""
+    """Each cue of the grammar once, weighted by where and how often it occurs. Both texts are `prose`."""
     grammar = load("fault_types")["cue"]
-    anything, harmless, patterns = _cue_patterns()
+    any_cue, harmless, patterns = _cue_patterns()
     found: dict[int, Cue] = {}
     for text in summary, description:
         words = defaultdict(list)
         # One scan finds the places, and only there is each cue tried: many times quicker than a scan for each.
-        for match in anything.finditer(text):
+        for match in any_cue.finditer(text):
             if not harmless.match(text, at := match.start()):
                 words[next(number for number, each in enumerate(patterns) if each.match(text, at))].append(match[0])
         for number, uses in words.items():
             cue = grammar[number]
-            factor = 2 if text is summary else 1.5 if len(uses) >= _OFTEN else 1
+            factor = 2 if text is summary else 1.5 if len(uses) >= _FREQUENT_USES else 1
             if text is summary or not cue.get("summary_only"):
                 found.setdefault(number, Cue(cue["type"], cue["sign"], cue["weight"] * factor, uses[0]))
     return list(found.values())
@@ -66,7 +66,7 @@ def find_phrase(section: str, summary: str) -> str | None:
     return None
 
 
-def says_too_little(text: str) -> bool:
+def has_too_few_words(text: str) -> bool:
     rule = load("fault_types")["too_little"]
     without_keys = re.sub(r"\w+-\d+", " ", text)
     words = set(re.findall(r"[^\W\d_]{2,}", without_keys)) - set(rule["filler"].split())

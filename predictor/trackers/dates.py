@@ -15,17 +15,17 @@ _SERIAL_ZERO = date(1899, 12, 30)
 
 def read_days(cells: Iterable[str]) -> dict[str, date]:
     """The day of each cell that is not empty. The other cells decide whether 01/02/2026 is in January."""
-    spelled = {cell: readings(cell) for cell in cells if cell}
-    if unreadable := [cell for cell, days in spelled.items() if not days]:
+    possible = {cell: possible_days(cell) for cell in cells if cell}
+    if unreadable := [cell for cell, days in possible.items() if not days]:
         raise DataError(f"{unreadable[0]!r} is not a known form of date")
-    orders = set.intersection({"dmy", "mdy"}, *(set(days) for days in spelled.values()))
-    for cell, days in spelled.items():
+    orders = set.intersection({"dmy", "mdy"}, *(set(days) for days in possible.values()))
+    for cell, days in possible.items():
         if len({days[order] for order in orders or days}) > 1:
             raise DataError(f"{cell!r} may have its day or its month first")
-    return {cell: days[min(orders or days)] for cell, days in spelled.items()}
+    return {cell: days[min(orders or days)] for cell, days in possible.items()}
 
 
-def readings(cell: str) -> dict[str, date]:
+def possible_days(cell: str) -> dict[str, date]:
     """The day that `cell` means where days come first ("dmy") and where months do ("mdy"), if it means one."""
     if serial := _SERIAL.fullmatch(cell):
         return dict.fromkeys(("dmy", "mdy"), _SERIAL_ZERO + timedelta(int(serial[1])))

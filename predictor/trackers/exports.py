@@ -49,7 +49,7 @@ def read_exports(paths: Sequence[Path]) -> Export:
 
 
 def _merged(first: Report, second: Report) -> Report:
-    """The fuller of two rows for one report. A person's type wins; an old suggestion yields to the report itself."""
+    """The fuller of two rows for one report. A type that a person entered is kept from either."""
     fuller = max(first, second, key=lambda each: (bool(each.marks or each.created), len(each.description)))
     entered = [each.verdict for each in (first, second) if each.verdict and each.verdict.entered]
     return replace(fuller, verdict=entered[-1]) if entered else fuller
@@ -95,11 +95,11 @@ def _json_sheet(path: Path) -> Sheet | None:
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise DataError(f"{path} is not a list of reports: make it with `{_GH_COMMAND}`")
     names = list(dict.fromkeys(name for record in records for name in record)) or ["number", "title"]
-    return sheet_of(str(path), names, ([_flat(record.get(name)) for name in names] for record in records))
+    return sheet_of(str(path), names, ([_cell_value(record.get(name)) for name in names] for record in records))
 
 
-def _flat(value: object) -> object:
+def _cell_value(value: object) -> object:
     """Labels, issue types and pull requests are objects, of which the name or number is all that matters."""
     if isinstance(value, list):
-        return "\n".join(str(_flat(item)) for item in value)
+        return "\n".join(str(_cell_value(item)) for item in value)
     return value.get("name") or value.get("number") or "" if isinstance(value, dict) else value

@@ -1,4 +1,4 @@
-"""Making a report of a row, whatever its tracker calls the columns and their values."""
+"""Turning a row of an export into a `Report`, whatever its tracker calls the columns and their values."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ _TYPE_LABEL = re.compile(rf"^(?:{'|'.join(TYPES)})$|(?i:(?:bohr|mandel|heisen)bu
 
 
 class Fields:
-    """Where a sheet keeps each part of a report."""
+    """Which columns of a sheet hold each field of a report."""
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
@@ -41,7 +41,7 @@ class Fields:
         return tuple(item for cell in self.cells(part, row) for item in _LIST_SEPARATOR.split(cell) if item)
 
     def is_report(self, row: Row) -> bool:
-        """Not a total or a remark, which have no id, or else words in its place and no summary."""
+        """False for a total or a remark: a row with no id, or with words for an id and no summary."""
         name = self.first("id", row)
         is_total = row is self.sheet.rows[-1] and is_summary_row(row.cells)
         return bool(name and (re.fullmatch(r"\S*\d", name) or self.first("summary", row))) and not is_total
@@ -73,7 +73,7 @@ class Fields:
         for at in self.type_columns:
             cell = row.cells[at]
             if kind := read_type(cell):
-                found.append(stored_verdict(kind, self.first("evidence", row) if self._is_ours(at) else ""))
+                found.append(stored_verdict(kind, self.first("evidence", row) if self._is_classify_column(at) else ""))
             elif cell and not _is_issue_type(cell):
                 raise DataError(
                     f"{self.sheet.source}, line {row.line}: {cell!r} under {self.sheet.header[at]} is not a fault "
@@ -84,7 +84,7 @@ class Fields:
                 found.append(stored_verdict(kind, ""))
         return max(found, key=lambda verdict: verdict.entered, default=None)
 
-    def _is_ours(self, position: int) -> bool:
+    def _is_classify_column(self, position: int) -> bool:
         """Whether this is the `type` column of an output of `classify`."""
         return fold(self.sheet.header[position]) == "type" and bool(self.positions["evidence"])
 
@@ -95,8 +95,8 @@ class Fields:
             return False
         cells = [cell for cell in self.sheet.column(position) if cell and not _is_issue_type(cell)]
         # A field for a team's own categories may have "Unknown" among them.
-        telling = [cell for cell in cells if read_type(cell) and fold(cell) not in ("unknown", "invalid")]
-        return self._is_ours(position) or bool(telling)
+        typed = [cell for cell in cells if read_type(cell) and fold(cell) not in ("unknown", "invalid")]
+        return self._is_classify_column(position) or bool(typed)
 
     def _marks(self, row: Row) -> Iterator[tuple[str, str]]:
         values = _meanings("values")

@@ -24,10 +24,10 @@ class Report:
 
     @property
     def day(self) -> date | None:
-        """When it counts as a fault, for want of a commit."""
+        """The date of its fault, where no fix commit is known."""
         return self.resolved or self.created
 
 
 def id_key(report_id: str) -> str:
-    """One spelling for an id, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""
+    """An id in normal form, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""
     return re.sub(r"^#?0*(\d+)(?:[.,]0+)?$", r"\1", report_id.strip().upper())

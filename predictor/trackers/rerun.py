@@ -1,4 +1,4 @@
-"""Bringing a saved list of typed reports or faults up to date, around whatever a person has done to it."""
+"""Merging a new result into a saved list of reports or faults, keeping a person's edits."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -9,12 +9,12 @@ from predictor.trackers.seals import has_entered_type, is_intact, seal_of
 
 Cells = Mapping[str, str]
 
-# The ways to find which fresh row a saved one is, surest first. All but the first are for edited rows only.
-_IDENTITIES: tuple[Callable[[Cells], object], ...] = (
-    lambda row: (id_key(row.get("id", "")), _place(row)),
+# Keys that match a saved row to a fresh one, the most reliable first. All but the first are for edited rows only.
+_MATCH_KEYS: tuple[Callable[[Cells], object], ...] = (
+    lambda row: (id_key(row.get("id", "")), _file_and_class(row)),
     seal_of,  # its id or file was edited
-    lambda row: row.get("commit") and (row["commit"], _place(row)),  # an export now gives the fault another id
-    lambda row: row.get("commit") and (row["commit"], _place(row)[0].rpartition("/")[2]),  # the file has moved
+    lambda row: row.get("commit") and (row["commit"], _file_and_class(row)),  # an export now gives the fault another id
+    lambda row: row.get("commit") and (row["commit"], _file_and_class(row)[0].rpartition("/")[2]),  # the file has moved
     lambda row: seal_of(row) and row.get("commit"),  # the file was renamed
 )
 
@@ -22,7 +22,7 @@ _IDENTITIES: tuple[Callable[[Cells], object], ...] = (
 @dataclass(frozen=True)
 class SavedRow:
     cells: Cells  # under the columns that the product writes
-    annotated: bool  # something stands in a column of the person's own
+    annotated: bool  # it has text in a column that a person added
 
     @property
     def is_edited(self) -> bool:
@@ -38,55 +38,55 @@ class Step:
 
 
 def update(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> list[Step]:
-    """A person's rows stay as they are. The others are brought up to date, or go if the result no longer has them."""
-    partners = _partners(saved, fresh)
+    """Edited rows stay as they are. The others are updated, or dropped if the result no longer has them."""
+    matches = _match_rows(saved, fresh)
     steps = []
     for at, row in enumerate(saved):
-        new = fresh[partners[at]] if at in partners else None
+        new = fresh[matches[at]] if at in matches else None
         # A type that was entered in the export outranks a suggestion, and an earlier entry there, but no edit here.
         if new and is_intact(row.cells) and has_entered_type(new):
-            steps.append(Step(at, partners[at]))
+            steps.append(Step(at, matches[at]))
         elif row.is_edited or has_entered_type(row.cells):
             steps.append(Step(at, None))
         elif new:
-            steps.append(Step(at, partners[at]))
-    taken = set(partners.values())
+            steps.append(Step(at, matches[at]))
+    taken = set(matches.values())
     added = [Step(None, place) for place in range(len(fresh)) if place not in taken]
-    return _in_order(steps, added, partners)
+    return _in_order(steps, added, matches)
 
 
-def _in_order(steps: list[Step], added: list[Step], partners: dict[int, int]) -> list[Step]:
+def _in_order(steps: list[Step], added: list[Step], matches: dict[int, int]) -> list[Step]:
     """The result's order, with a person's own rows where they were put. A list that they edited and sorted stays so."""
-    known = [partners[step.saved] for step in steps if step.saved in partners]
+    known = [matches[step.saved] for step in steps if step.saved in matches]
     if known != sorted(known) and any(step.fresh is None for step in steps):
         return [*steps, *added]
     places, place = [], -1
     for step in steps:
         if step.saved is not None:
-            place = partners.get(step.saved, place)
+            place = matches.get(step.saved, place)
         places.append((place, step))
     places += [(step.fresh, step) for step in added if step.fresh is not None]
     return [step for _, step in sorted(places, key=lambda pair: pair[0])]
 
 
-def _place(row: Cells) -> tuple[str, str]:
+def _file_and_class(row: Cells) -> tuple[str, str]:
     return row.get("file", "").strip().replace("\\", "/"), row.get("class", "").strip()
 
 
-def _partners(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> dict[int, int]:
-    """For each saved row that has one, its place among the fresh rows."""
-    partners: dict[int, int] = {}
-    # Where a person has copied a row and corrected the copy, the copy is the one that stands.
+def _match_rows(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> dict[int, int]:
+    """The index of the fresh row that each saved row matches, if any."""
+    matches: dict[int, int] = {}
+    # Where a person has copied a row and corrected the copy, the copy gets the match.
     edited = {at for at, row in enumerate(saved) if row.is_edited}
     order = sorted(range(len(saved)), key=lambda at: at not in edited)
-    for identity in _IDENTITIES:
-        taken = set(partners.values())
+    for key_of in _MATCH_KEYS:
+        taken = set(matches.values())
         free = defaultdict(list)
         for place, row in enumerate(fresh):
             if place not in taken:
-                free[identity(row)].append(place)
+                free[key_of(row)].append(place)
         for at in order:
-            key = identity(saved[at].cells)
-            if at not in partners and key and free[key] and (identity is _IDENTITIES[0] or at in edited):
-                partners[at] = free[key].pop(0)
-    return partners
+            key = key_of(saved[at].cells)
+            if at not in matches and key and free[key] and (key_of is _MATCH_KEYS[0] or at in edited):
+                matches[at] = free[key].pop(0)
+    return matches

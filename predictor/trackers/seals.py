@@ -1,8 +1,8 @@
-"""Telling a person's edit from an old suggestion. This is a stored format: every release must read every version.
+"""Checksums that show which rows a person has edited. A stored format: every release must read every version.
 
 A row's evidence ends in a seal, `[v1:3fa29c]`, a digest of the row as it was written. A row that no longer fits its
-seal, or has none, is a person's. Version 1 is the first six hex digits of the SHA-256 of the cells of `SEALED` in
-UTF-8, joined by line feeds, each in the form that `_plain` gives it.
+seal, or has none, was edited. Version 1 is the first six hex digits of the SHA-256 of the cells of `SEALED` in
+UTF-8, joined by line feeds, each in the form that `_normalised` gives it.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 
 from predictor.fault_types import Verdict, read_type
-from predictor.trackers.dates import readings
+from predictor.trackers.dates import possible_days
 from predictor.trackers.report import id_key
 
 SEALED = ("id", "commit", "date", "file", "class", "type", "evidence", "summary")
@@ -51,16 +51,16 @@ def has_entered_type(row: Mapping[str, str]) -> bool:
 
 
 def _digest(row: Mapping[str, str]) -> str:
-    cells = "\n".join(_plain(name, row.get(name, "")) for name in SEALED)
+    cells = "\n".join(_normalised(name, row.get(name, "")) for name in SEALED)
     return hashlib.sha256(cells.encode(errors="backslashreplace")).hexdigest()[:6]
 
 
-def _plain(name: str, cell: str) -> str:
-    """A cell without what a spreadsheet changes unasked: spacing, a leading apostrophe or zeros, a date's form."""
+def _normalised(name: str, cell: str) -> str:
+    """A cell without what a spreadsheet changes on saving: spacing, a leading apostrophe or zeros, a date's form."""
     text = " ".join((without_seal(cell) if name == "evidence" else cell).split()).lstrip("' ")
     if name == "id":
         return id_key(text)
-    if name == "date" and (days := readings(text)):
+    if name == "date" and (days := possible_days(text)):
         day = min(days.values())
         return f"{day.year} {min(day.month, day.day)} {max(day.month, day.day)}"
     return text

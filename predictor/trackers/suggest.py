@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from grammars import load
 from predictor.fault_types import Verdict
 from predictor.tables.sheets import fold
-from predictor.trackers.cues import Cue, find_cues, find_phrase, prose, says_too_little
+from predictor.trackers.cues import Cue, find_cues, find_phrase, has_too_few_words, prose
 from predictor.trackers.report import Report
 
 _CUES_SHOWN = 5
-_LEAST_AGING = 2  # more than a passing mention of memory
+_MIN_AGING_WEIGHT = 2  # more than a passing mention of memory
 
 
 def verdict_on(report: Report) -> Verdict:
     """The type that the report already has, or else a suggestion."""
     if report.verdict:
         return report.verdict
-    if reason := _set_aside_by_tracker(report):
+    if reason := _not_a_bug_by_fields(report):
         return Verdict("NOC", reason)
     summary, description = prose(report.summary), prose(report.description)
-    if reason := _set_aside_by_summary(report, summary):
+    if reason := _not_a_bug_by_summary(report, summary):
         return Verdict("NOC", reason)
     cues = [*find_cues(summary, description), *_field_cues(report)]
     if mandelbug := _mandelbug(cues):
@@ -30,7 +30,7 @@ def verdict_on(report: Report) -> Verdict:
 
 
 def verdict_on_fix(message: str, diff_cues: Sequence[Cue] = ()) -> Verdict:
-    """A suggestion for a commit that is already known to mend a fault."""
+    """A suggestion for a commit that is already known to be a fix."""
     subject, _, body = message.strip().partition("\n")
     subject, body = prose(subject), prose(body)
     cues = [*find_cues(subject, body), *diff_cues]
@@ -39,39 +39,39 @@ def verdict_on_fix(message: str, diff_cues: Sequence[Cue] = ()) -> Verdict:
 
 def may_be_a_bug(report: Report) -> bool:
     """False if a person or the tracker has said that it is not one. Its text is not read."""
-    return report.verdict.type != "NOC" if report.verdict else not _set_aside_by_tracker(report)
+    return report.verdict.type != "NOC" if report.verdict else not _not_a_bug_by_fields(report)
 
 
 def _mandelbug(cues: Sequence[Cue]) -> Verdict | None:
     aging, other, simple = (sum(cue.weight for cue in cues if cue.type == kind) for kind in ("ARB", "NAM", "BOH"))
-    # Weak signs of aging and of timing back each other only in part: they tell different stories.
+    # Weak signs of aging and of timing add up only in part, as they point to different causes.
     support = max(aging, other) + min(aging, other) / 2
     threshold = load("fault_types")["threshold"]
-    # A plain sign stands against any other: a deadlock that a tester can repeat at will is still a Mandelbug.
+    # One strong cue outweighs all Bohrbug cues: a deadlock that a tester can repeat at will is still a Mandelbug.
     if support - simple < threshold and all(cue.weight < threshold for cue in cues if cue.type != "BOH"):
         return None
     kind = _kind_of_mandelbug(cues)
-    return Verdict(kind, _described([cue for cue in cues if cue.type != "BOH"], first=kind))
+    return Verdict(kind, _describe_cues([cue for cue in cues if cue.type != "BOH"], first=kind))
 
 
 def _bohrbug_or_unknown(cues: Sequence[Cue], text: str) -> Verdict:
     if simple := [cue for cue in cues if cue.type == "BOH"]:
-        return Verdict("BOH", _described(simple, first="BOH"))
-    if says_too_little(text):
+        return Verdict("BOH", _describe_cues(simple, first="BOH"))
+    if has_too_few_words(text):
         return Verdict("UNK", "too few words to tell")
     if cues:
-        return Verdict("BOH", f"weak signs only: {_described(cues, first='NAM')}")
+        return Verdict("BOH", f"weak signs only: {_describe_cues(cues, first='NAM')}")
     return Verdict("BOH", "no sign of timing, ordering, environment or aging")
 
 
 def _kind_of_mandelbug(cues: Sequence[Cue]) -> str:
-    """The weightiest cue decides, and then the sum. Aging bugs come and go too, so that sign counts for neither."""
+    """ARB or NAM, by the strongest cue and then by the sum. "Not repeatable" fits both, so it counts for neither."""
     aging = [cue.weight for cue in cues if cue.type == "ARB"] or [0]
     other = [cue.weight for cue in cues if cue.type == "NAM" and cue.sign != "not repeatable"] or [0]
-    return "ARB" if sum(aging) >= _LEAST_AGING and (max(aging), sum(aging)) >= (max(other), sum(other)) else "NAM"
+    return "ARB" if sum(aging) >= _MIN_AGING_WEIGHT and (max(aging), sum(aging)) >= (max(other), sum(other)) else "NAM"
 
 
-def _set_aside_by_tracker(report: Report) -> str | None:
+def _not_a_bug_by_fields(report: Report) -> str | None:
     marks = report.marks
     if "duplicate" in marks:
         return f"duplicate of {report.duplicate_of}" if report.duplicate_of else marks["duplicate"]
@@ -81,13 +81,13 @@ def _set_aside_by_tracker(report: Report) -> str | None:
     return None if "not_reproduced" in marks else marks.get("rejected")
 
 
-def _set_aside_by_summary(report: Report, summary: str) -> str | None:
+def _not_a_bug_by_summary(report: Report, summary: str) -> str | None:
     reason = find_phrase("not_a_bug", summary)
     if not reason and "bug" not in report.marks:
         reason = find_phrase("not_a_bug_unless_filed_as_one", summary)
     # "Deadlock in the example from the docs" is a bug.
-    plain = 2 * load("fault_types")["threshold"]
-    return None if reason and any(cue.weight >= plain for cue in find_cues(summary, "")) else reason
+    strong = 2 * load("fault_types")["threshold"]
+    return None if reason and any(cue.weight >= strong for cue in find_cues(summary, "")) else reason
 
 
 def _field_cues(report: Report) -> list[Cue]:
@@ -100,8 +100,8 @@ def _field_cues(report: Report) -> list[Cue]:
     return []
 
 
-def _described(cues: Sequence[Cue], first: str) -> str:
-    """The weightiest cues under their signs: `timing (deadlock, hangs); ordering (during shutdown)`."""
+def _describe_cues(cues: Sequence[Cue], first: str) -> str:
+    """The strongest cues by category: `timing (deadlock, hangs); ordering (during shutdown)`."""
     words: dict[str, list[str]] = {}
     for cue in sorted(cues, key=lambda cue: (cue.type != first, -cue.weight))[:_CUES_SHOWN]:
         words.setdefault(cue.sign, []).append(cue.words)

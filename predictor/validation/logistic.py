@@ -73,12 +73,12 @@ class Fit:
         return likelihood_r2(self.g, grouped_log_likelihood(self.y.sum(), len(self.y)), saturated)
 
     def patterns(self) -> NDArray[np.intp]:
-        """A number for each row, the same for rows with the same predictors."""
+        """Each row's covariate pattern: a number shared by rows with the same predictors."""
         return np.unique(self.x, axis=0, return_inverse=True)[1].ravel()
 
     def delta_beta(self, grouped: bool = True) -> Floats:
         """Pregibon's measure, r²h/(1-h)², of how far the coefficients move without a row's covariate pattern."""
-        design = _design(self.x)
+        design = _design_matrix(self.x)
         variance = self.fitted * (1 - self.fitted)
         distance = ((design @ np.linalg.pinv(design.T * variance @ design)) * design).sum(axis=1)
         pattern = self.patterns() if grouped else np.arange(len(self.y))
@@ -110,7 +110,7 @@ def change_in_odds(coefficient: float, deviation: float) -> float:
 
 def fit(x: Floats, y: Floats) -> Fit:
     """Fit an intercept and a coefficient for each column of `x`."""
-    if len(y) <= x.shape[1] or not np.ptp(x, axis=0).all() or np.linalg.cond(design := _design(x)) > 1e6:
+    if len(y) <= x.shape[1] or not np.ptp(x, axis=0).all() or np.linalg.cond(design := _design_matrix(x)) > 1e6:
         raise RedundancyError
     model = Logit(y, design, check_rank=False)
     with warnings.catch_warnings(action="ignore"):  # of separation, which is tested exactly below
@@ -131,18 +131,18 @@ def fit(x: Floats, y: Floats) -> Fit:
         y,
         fitted,
         log_likelihood=-float(np.logaddexp(0, (1 - 2 * y) * (design @ beta)).sum()),
-        maximum_likelihood=_in_units(x, beta, np.linalg.pinv(information, rcond=0)),
-        ridge=_in_units(x, shrunk @ information @ beta, shrunk @ information @ shrunk, penalty),
+        maximum_likelihood=_unstandardised(x, beta, np.linalg.pinv(information, rcond=0)),
+        ridge=_unstandardised(x, shrunk @ information @ beta, shrunk @ information @ shrunk, penalty),
         condition_number=float(np.linalg.cond(weighted / np.linalg.norm(weighted, axis=0))),
     )
 
 
-def _design(x: Floats) -> Floats:
+def _design_matrix(x: Floats) -> Floats:
     """Standardised, as metrics differ in scale by many powers of ten."""
     return np.column_stack([np.ones(len(x)), (x - x.mean(axis=0)) / x.std(axis=0)])
 
 
-def _in_units(x: Floats, beta: Floats, covariance: Floats, penalty: float = 0.0) -> Estimates:
+def _unstandardised(x: Floats, beta: Floats, covariance: Floats, penalty: float = 0.0) -> Estimates:
     """From standardised predictors back to the metrics' own units."""
     change = np.diag([1, *1 / x.std(axis=0)])
     change[0, 1:] = -x.mean(axis=0) / x.std(axis=0)

@@ -63,13 +63,13 @@ def screen(data: Dataset, size: str, progress: Progress) -> pd.DataFrame:
     """A `Finding` for each metric, in the table's order."""
     findings = []
     for done, metric in enumerate(data.metrics.columns, 1):
-        findings.append(asdict(_examine(data, metric, size)))
+        findings.append(asdict(_screen_metric(data, metric, size)))
         progress("Testing metrics", done, len(data.metrics.columns))
     table = pd.DataFrame(findings)
     return table.assign(p_adjusted=benjamini_hochberg(table["p_one_sided"].to_numpy()))
 
 
-def _examine(data: Dataset, metric: str, size: str) -> Finding:
+def _screen_metric(data: Dataset, metric: str, size: str) -> Finding:
     known = data.metrics[metric].notna() & data.metrics[size].notna()
     values = data.metrics[metric][known]
     spread = float(values.quantile(0.75) - values.quantile(0.25))

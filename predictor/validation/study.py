@@ -15,8 +15,8 @@ from predictor.tables.datasets import Dataset
 from predictor.validation import logistic, prediction, screening
 from predictor.validation.prediction import Accuracy, DevianceStep
 
-_FEWEST_OF_A_KIND = 3  # with fewer faulty or clean rows, leaving one out leaves nothing to fit
-_ENOUGH_OF_A_KIND = 10
+_MIN_PER_CLASS = 3  # with fewer faulty or clean rows, leaving one out leaves nothing to fit
+_ENOUGH_PER_CLASS = 10
 
 
 @dataclass(frozen=True)
@@ -66,12 +66,14 @@ class Validation:
                 return f"{opening}, nor is size itself"
             return f"{opening}, so go by {size.name} alone, {self.formula} (ROC area {size.roc_area:.3f}): {advice}"
         # Leaving rows out pushes the ROC area of a useless model far below one half, which is no figure to quote.
-        rival = f"against {size.roc_area:.3f} for size alone" if size.roc_area > 0.5 else "where size predicts nothing"
+        against_size = (
+            f"against {size.roc_area:.3f} for size alone" if size.roc_area > 0.5 else "where size predicts nothing"
+        )
         is_firm = (self._validated_rows["p_adjusted"] < screening.ALPHA).any()
         return (
             f"{listed(self.validated, most=5)} predict{'s' * (len(self.validated) == 1)} faults here beyond size"
             f"{'' if is_firm else ', though among so many metrics that may be chance'}; the model is {self.formula} "
-            f"(ROC area {best.roc_area:.3f}, {rival}): {advice}"
+            f"(ROC area {best.roc_area:.3f}, {against_size}): {advice}"
         )
 
     @property
@@ -94,9 +96,9 @@ class Validation:
             "Influential in the final model": list(self.influence["name"][self.influence["influential"]]),
         }
         notes = [*self.data.notes, *(f"{why}: {listed(names)}." for why, names in named.items() if names)]
-        if self.data.rarer_kind < _ENOUGH_OF_A_KIND:
+        if self.data.rarer_kind < _ENOUGH_PER_CLASS:
             notes.append(
-                f"With under {_ENOUGH_OF_A_KIND} faulty or clean rows, there are too few to trust any verdict."
+                f"With under {_ENOUGH_PER_CLASS} faulty or clean rows, there are too few to trust any verdict."
             )
         return notes
 
@@ -166,10 +168,10 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
 
 def _require_size_model(data: Dataset, size: str) -> None:
     values, y = prediction.complete_rows(data, [size])
-    if min(y.sum(), len(y) - y.sum()) < _FEWEST_OF_A_KIND:
+    if min(y.sum(), len(y) - y.sum()) < _MIN_PER_CLASS:
         raise DataError(
             f"too few rows to tell: {y.sum():.0f} of the {len(y):,} {data.unit} of {data.source} are faulty, and "
-            f"it takes at least {_FEWEST_OF_A_KIND} faulty and {_FEWEST_OF_A_KIND} clean"
+            f"it takes at least {_MIN_PER_CLASS} faulty and {_MIN_PER_CLASS} clean"
         )
     try:
         logistic.fit(values.to_numpy(), y)
