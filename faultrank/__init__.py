@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from faultrank.errors import InputError
 
 if TYPE_CHECKING:
-    from faultrank.jobs.backtest import backtest
-    from faultrank.jobs.classify import classify
-    from faultrank.jobs.compare import compare
-    from faultrank.jobs.explain import explain
-    from faultrank.jobs.faults import faults
-    from faultrank.jobs.metrics import metrics
-    from faultrank.jobs.rank import rank
-    from faultrank.jobs.train import train
-    from faultrank.jobs.validate import validate
+    from faultrank.api.backtest import backtest
+    from faultrank.api.classify import classify
+    from faultrank.api.compare import compare
+    from faultrank.api.explain import explain
+    from faultrank.api.faults import faults
+    from faultrank.api.metrics import metrics
+    from faultrank.api.rank import rank
+    from faultrank.api.train import train
+    from faultrank.api.validate import validate
 
 __all__ = [
     "InputError",
@@ -34,7 +34,7 @@ def __getattr__(name: str) -> object:
     """Import a job when it is first used, as pandas and its kin take seconds to load."""
     if name not in __all__:
         raise AttributeError(f"module 'faultrank' has no attribute {name!r}")
-    return getattr(import_module(f"faultrank.jobs.{name}"), name)
+    return getattr(import_module(f"faultrank.api.{name}"), name)
 
 
 def __dir__() -> list[str]:

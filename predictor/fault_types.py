@@ -1,6 +1,8 @@
 """The fault types of Carrozza et al., and a type together with its grounds."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 # Each code, and what else people write for it. These are stored in users' files: add to them, and never take away.
@@ -21,6 +23,11 @@ MANDELBUGS = frozenset({"NAM", "ARB", "MAN"})
 def read_type(text: str) -> str | None:
     """The code that `text` spells, whatever its case and punctuation."""
     return _CODES.get(" ".join(re.findall(r"[^\W_]+", text.lower())))
+
+
+def tally(types: Iterable[str]) -> str:
+    counts = Counter(types)
+    return ", ".join(f"{counts[kind]:,} {kind}" for kind in TYPES if counts[kind])
 
 
 @dataclass(frozen=True)

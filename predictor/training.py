@@ -50,7 +50,7 @@ def fit(
         algorithm=algorithm,
         description=f"{algorithm}, fitted to {len(x):,} {data.unit} of {columns.listed(t.name for t in training)}",
         level=data.level,
-        target=data.target,
+        target=data.target.name,
         definitions_version=definitions_version,
         training=training,
         probability=chosen.probability and not relative,

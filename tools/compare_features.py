@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from extractor.metrics import briand, ck, concurrency
-from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY
 from faultrank.output.markdown import as_markdown
 from predictor.evaluation.accuracy import roc_area, share_found
 from predictor.evaluation.backtest import FIRST
 from predictor.models.adapting import adapted, can_adapt
 from predictor.models.scoring import score
+from predictor.targets import ANY
 from tools.fit_models import FEATURES, Sample, fit, read_samples
 from tools.sample_history import GRAPH_METRICS
 
@@ -74,9 +74,9 @@ def main() -> None:
     samples = read_samples(parser.parse_args().tables)
     models = {
         "size": left_out(samples, ["SLOC"]),
-        WITHOUT_HISTORY: left_out(samples, FEATURES[WITHOUT_HISTORY]),
-        WITH_HISTORY: left_out(samples, FEATURES[WITH_HISTORY]),
-        "adapted": left_out(samples, FEATURES[WITH_HISTORY], adapt=True),
+        ANY.without_history: left_out(samples, FEATURES[ANY.without_history]),
+        ANY.with_history: left_out(samples, FEATURES[ANY.with_history]),
+        "adapted": left_out(samples, FEATURES[ANY.with_history], adapt=True),
     }
     for measure in ("ROC area", "first"):
         table = pd.DataFrame({name: results[measure] for name, results in models.items()})

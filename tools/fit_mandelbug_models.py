@@ -15,11 +15,11 @@ import pandas as pd
 from msgspec.structs import replace
 
 import predictor
-from faultrank.jobs.default_model import BUNDLED
 from faultrank.output.markdown import as_markdown
 from predictor.evaluation.accuracy import roc_area
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
+from predictor.targets import MANDELBUG
 from tools.fit_models import Sample, fit, read_samples
 
 # They share one weight: a few hundred Mandelbugs are too few to tell them apart, and free weights did worse.
@@ -28,10 +28,9 @@ CONSTRUCTS = [
     *("ClassThread", "ImportConcurrent", "ImportNet", "LibraryMethodCalls", "CountCatchBlocks"),
 ]
 HISTORY = ["Commits", "RecentWeeks", "FolderWeeks"]
-_WITH_HISTORY, _WITHOUT_HISTORY = BUNDLED["mandelbug"]
 MODELS = {
-    _WITHOUT_HISTORY: (["SLOC", *CONSTRUCTS], "the bundled one for Mandelbugs, of code alone"),
-    _WITH_HISTORY: (["SLOC", *HISTORY, *CONSTRUCTS], "the bundled one for Mandelbugs, of code and history"),
+    MANDELBUG.without_history: (["SLOC", *CONSTRUCTS], "the bundled one for Mandelbugs, of code alone"),
+    MANDELBUG.with_history: (["SLOC", *HISTORY, *CONSTRUCTS], "the bundled one for Mandelbugs, of code and history"),
 }
 _LABEL = "machine-suggested Mandelbug fixes in the next 6 to 24 months"
 
@@ -44,9 +43,9 @@ def fit_mandelbugs(samples: Sequence[Sample], features: list[str], description: 
 def left_out(samples: Sequence[Sample]) -> pd.DataFrame:
     candidates = {
         "size": ["SLOC"],
-        _WITHOUT_HISTORY: MODELS[_WITHOUT_HISTORY][0],
+        MANDELBUG.without_history: MODELS[MANDELBUG.without_history][0],
         "size and history": ["SLOC", *HISTORY],
-        _WITH_HISTORY: MODELS[_WITH_HISTORY][0],
+        MANDELBUG.with_history: MODELS[MANDELBUG.with_history][0],
     }
     rows = []
     for project in sorted({sample.project for sample in samples}):

@@ -17,22 +17,22 @@ from sklearn.linear_model import LogisticRegression
 
 import predictor
 from extractor.metrics import DEFINITIONS_VERSION
-from faultrank.jobs.default_model import WITH_HISTORY, WITHOUT_HISTORY
 from predictor.models.adapting import relative_values
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, TrainingSet, to_json
 from predictor.tables.cells import Floats
 from predictor.tables.table import Table, measured_table
+from predictor.targets import ANY
 
 # Chosen with tools.compare_features.
 _SIZE = ["SLOC", "HalsteadVocabulary"]
 FEATURES = {
-    WITH_HISTORY: [*_SIZE, "SumCognitive", "RecentWeeks", "RecentChurn", "RecentFixes", "UsedWeeks"],
-    WITHOUT_HISTORY: [*_SIZE, "OCAIC"],
+    ANY.with_history: [*_SIZE, "SumCognitive", "RecentWeeks", "RecentChurn", "RecentFixes", "UsedWeeks"],
+    ANY.without_history: [*_SIZE, "OCAIC"],
 }
 DESCRIPTIONS = {
-    WITH_HISTORY: "the bundled one of code and history",
-    WITHOUT_HISTORY: "the bundled one of code alone",
+    ANY.with_history: "the bundled one of code and history",
+    ANY.without_history: "the bundled one of code alone",
 }
 _RIDGE = 0.01  # on a mean log-likelihood
 _FREE = 100  # scales a table's indicator up, so that the ridge does not hold its intercept back

@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 import faultrank
-from extractor.metrics import Level, concurrency
-from faultrank.jobs.compare import comparison
+from extractor.entities import Level, concurrency
+from faultrank.api.compare import comparison
 from faultrank.output.markdown import as_markdown
 from predictor.comparison.folds import FOLDS, SIZE_ALONE, Task
 from predictor.comparison.study import REPEATS, Comparison

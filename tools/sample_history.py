@@ -15,24 +15,21 @@ from statistics import fmean
 import networkx as nx
 import pandas as pd
 
-from extractor.history.log import read_history
-from extractor.history.neighbours import used_places
+from extractor.linking.graph import file_graph
 from extractor.linking.system import System
 from extractor.metrics import CATALOGUE
-from extractor.metrics.history import HISTORY_CATALOGUE
-from faultrank.jobs.records import Record, Survey
-from faultrank.jobs.samples import Sampler, Window
-from faultrank.jobs.trees import TreeOptions, run_for, tree_at
+from extractor.snapshot import Snapshot
+from faultrank.api.options import TreeOptions, snapshot_of
+from faultrank.labels.sources import fault_log
+from faultrank.learning.samples import Sampler
+from faultrank.learning.windows import Window
 
 GRAPH_METRICS = ["FanIn", "FanOut", "PageRank", "CycleSize", "UserWeeks"]
 
 
 def graph_metrics(system: System, weeks: "pd.Series[float]") -> pd.DataFrame:
     """Candidates that are not in the catalogue: a file's place in the graph of uses, and its clients' activity."""
-    graph = nx.DiGraph()
-    graph.add_nodes_from(file.source.path for file in system.files)
-    for client, servers in used_places(system, by_class=False).items():
-        graph.add_edges_from((client.file, server.file) for server in servers)
+    graph = file_graph(system)
     rank = nx.pagerank(graph)
     cycle = {path: len(part) - 1 for part in nx.strongly_connected_components(graph) for path in part}
     activity = weeks.fillna(0).to_dict()
@@ -45,16 +42,16 @@ def graph_metrics(system: System, weeks: "pd.Series[float]") -> pd.DataFrame:
 
 
 class GraphSampler(Sampler):
-    def measured(self, survey: Survey, known: Record) -> pd.DataFrame:
-        rows = super().measured(survey, known)
-        return rows.join(graph_metrics(survey.system, rows.set_index("file")["RecentWeeks"]), on="file")
+    def measured(self, then: Snapshot) -> pd.DataFrame:
+        rows = super().measured(then)
+        return rows.join(graph_metrics(then.system, rows.set_index("file")["RecentWeeks"]), on="file")
 
 
 def write(sampler: Sampler, window: Window, file: Path, labels: "pd.Series[float] | None" = None) -> None:
     if file.exists():
         return
     rows = sampler.sample(window)
-    if earlier := sampler.window_before(window.start):
+    if earlier := sampler.windows.before(window.start):
         sampler.sample(earlier).to_csv(file.with_suffix(".earlier.csv"), index=False)
     rows.assign(faults=rows["faults"] if labels is None else rows["file"].map(labels)).to_csv(file, index=False)
     print(file, flush=True)
@@ -64,14 +61,17 @@ def sample(repository: str, folder: Path, release: str | None, dates: int) -> No
     commit, _, labels = (release or "").partition("=")
     options: TreeOptions = {"rev": commit, "all": True} if release else {}
     folder.mkdir(parents=True, exist_ok=True)
-    with tree_at(repository, options) as tree:
-        history = read_history(tree.path, tree.commit, run_for(options))
-        sampler = GraphSampler(tree, options, Record.of_fixes(history), "file", [*CATALOGUE, *HISTORY_CATALOGUE])
+    with snapshot_of(repository, options) as snapshot:
+        snapshot = snapshot.with_history()
+        head, sampler = (
+            snapshot.required_history.head,
+            GraphSampler(snapshot, fault_log(snapshot), "file", list(CATALOGUE)),
+        )
         if release:
             faults = pd.read_csv(labels, index_col="File")["RealBugCount"]
-            write(sampler, Window(history.head, history.head, 0), folder / f"release-{Path(labels).name}", faults)
+            write(sampler, Window(head, head, 0), folder / f"release-{Path(labels).name}", faults)
         else:
-            for window in islice(sampler.windows(), dates):
+            for window in islice(sampler.windows, dates):
                 write(sampler, window, folder / f"{window.start.date}.csv")
 
 

@@ -11,33 +11,31 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from extractor.history.log import read_history
-from extractor.metrics import concurrency
-from extractor.metrics.history import HISTORY_CATALOGUE
-from faultrank.jobs.classify import open_exports
-from faultrank.jobs.records import Record
-from faultrank.jobs.samples import Sampler
-from faultrank.jobs.trees import run_for, tree_at
-from faultrank.jobs.typed_record import typed_record
+from extractor.metrics import concurrency, history_metrics
+from extractor.snapshot import Snapshot
+from faultrank.api.options import snapshot_of
+from faultrank.labels.log import FaultLog
+from faultrank.labels.sources import fault_log, open_exports
+from faultrank.learning.samples import Sampler
+from predictor.targets import MANDELBUG
 from predictor.trackers.suggest import verdict_on_fix
 
-METRICS = ["SLOC", *(each.name for each in concurrency.FAMILY.metrics), *HISTORY_CATALOGUE]
+METRICS = ["SLOC", *(each.name for each in (*concurrency.FAMILY.metrics, *history_metrics()))]
 
 
-def mandelbug_record(plain: Record, export: str) -> Record:
+def mandelbug_log(snapshot: Snapshot, export: str) -> FaultLog:
     if export:
-        return typed_record(plain, open_exports(export), "mandelbug", modules=()).record or plain
-    fixes = plain.of_type("any")
-    typed = [replace(fix, type=verdict_on_fix(fix.commits[0].message).type) for fix in fixes]
-    return replace(plain, faults=typed, target="mandelbug")
+        return fault_log(snapshot, open_exports(export), MANDELBUG)
+    typed = [replace(fix, type=verdict_on_fix(fix.commits[0].message).type) for fix in fault_log(snapshot).of()]
+    return FaultLog("commits", typed, MANDELBUG)
 
 
 def sample(repository: str, export: str, folder: Path, dates: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with tree_at(repository, {}) as tree:
-        plain = Record.of_fixes(read_history(tree.path, tree.commit, run_for({})))
-        sampler = Sampler(tree, {}, mandelbug_record(plain, export), "file", METRICS)
-        for window in islice(sampler.windows(), dates):
+    with snapshot_of(repository, {}) as snapshot:
+        snapshot = snapshot.with_history()
+        sampler = Sampler(snapshot, mandelbug_log(snapshot, export), "file", METRICS)
+        for window in islice(sampler.windows, dates):
             if not (file := folder / f"{window.start.date}.csv").exists():
                 sampler.sample(window).to_csv(file, index=False)
                 print(file, flush=True)

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -14,6 +15,12 @@ YEAR = 365 * DAY
 
 # A commit that changes more source files is a reformatting, a migration or an import, and says little about each.
 MAX_FILES = 30
+# A longer branch is a release or a fork, and what its merge says is not true of each of its commits.
+_LONGEST_BRANCH = 10
+
+# Why a commit counts for no metric and is no fix: it changes over MAX_FILES, is in .git-blame-ignore-revs, is a second
+# copy of another, or is where a shallow clone ends.
+Exclusion = Literal["sweeping", "ignored", "copy", "cut off"]
 
 
 class Change(Struct, array_like=True, gc=False):
@@ -36,12 +43,12 @@ class Change(Struct, array_like=True, gc=False):
 
 class Commit(Struct, array_like=True, gc=False):
     id: str
+    parents: list[str]
     time: int  # when it was committed, in seconds since 1970
     author: str  # through .mailmap
     message: str
-    changes: list[Change]
-    # False for a sweeping commit, one in .git-blame-ignore-revs, a second copy of one, and a shallow clone's first.
-    counts: bool = True
+    changes: list[Change]  # to source files; none for a merge
+    excluded_because: Exclusion | None = None
 
     @property
     def date(self) -> date:
@@ -63,6 +70,7 @@ class Revision(NamedTuple):
     id: str
     time: int
     commits: int  # how many of `History.commits` it contains
+    log_length: int  # and how many of `History.log`
 
     @property
     def date(self) -> date:
@@ -78,6 +86,16 @@ class Fault:
     evidence: str
     summary: str
     type: str = "UNK"
+    # For a report that no commit names: the module that its component names, and the day on which it counts.
+    module: str = ""
+    day: date | None = None
+
+
+def within(faults: Iterable[Fault], commits: Iterable[Commit]) -> list[Fault]:
+    """The faults as far as these commits mended them."""
+    ids = {commit.id for commit in commits}
+    parts = ((fault, tuple(commit for commit in fault.commits if commit.id in ids)) for fault in faults)
+    return [replace(fault, commits=own) for fault, own in parts if own]
 
 
 @dataclass(frozen=True)
@@ -86,9 +104,7 @@ class History:
 
     folder: Path  # the one that the user named
     prefix: str  # the path from the top of the repository to that folder: "" or "a/b/"
-    commits: list[
-        Commit
-    ]  # those that change source files, without merges, in the order that they reached the main line
+    log: list[Commit]  # all of them, merges too, in the order that they reached the main line
     revisions: list[Revision]  # oldest first
     is_shallow: bool = False
     is_partial: bool = False
@@ -97,6 +113,26 @@ class History:
     @property
     def head(self) -> Revision:
         return self.revisions[-1]
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """Those that change source files."""
+        return [commit for commit in self.log if commit.changes]
+
+    @property
+    def counted(self) -> list[Commit]:
+        return [commit for commit in self.commits if not commit.excluded_because]
+
+    @cached_property
+    def merges(self) -> dict[str, Commit]:
+        """By the id of each commit of a short branch, the merge that brought it to the main line."""
+        return {
+            commit.id: self.log[after.log_length - 1]
+            for before, after in pairwise(self.revisions)
+            if after.commits - before.commits <= _LONGEST_BRANCH
+            for commit in self.commits[before.commits : after.commits]
+            if commit.id != after.id
+        }
 
     @cached_property
     def files(self) -> dict[str, int]:
@@ -142,7 +178,7 @@ class History:
     def at(self, revision: Revision) -> "History":
         """This history as it was."""
         revisions = self.revisions[: self.revisions.index(revision) + 1]
-        return replace(self, commits=self.commits[: revision.commits], revisions=revisions)
+        return replace(self, log=self.log[: revision.log_length], revisions=revisions)
 
     def last_before(self, time: float) -> Revision | None:
         """Where the main line stood at that time."""

@@ -25,7 +25,7 @@ def fix_faults(commits: Iterable[Commit]) -> list[Fault]:
     """A fault for each fix. One that changes only comments or spacing is NOC, for a person to judge."""
     faults = []
     for commit in commits:
-        if commit.counts and (words := fix_evidence(commit.message)):
+        if not commit.excluded_because and (words := fix_evidence(commit.message)):
             changes, evidence, kind = commit.edits, f'message says "{words}"', "UNK"
             if not any(change.changes_code for change in commit.changes):
                 changes = [change for change in commit.changes if change.old_path and change.blob != change.old_blob]

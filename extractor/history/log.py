@@ -12,7 +12,7 @@ from extractor.discovery.commit_copy import commit_named
 from extractor.discovery.git import GitError, Objects, git, objects_of
 from extractor.errors import SourceError
 from extractor.history.changes import changed_files, count_lines
-from extractor.history.commits import MAX_FILES, YEAR, Commit, History, Revision
+from extractor.history.commits import MAX_FILES, YEAR, Commit, Exclusion, History, Revision
 from extractor.history.renames import follow_renames
 from extractor.running.run import Run
 
@@ -51,8 +51,7 @@ def read_history(folder: Path, commit: str | None, run: Run, years: float = math
     try:
         with objects_of(folder) as objects:
             history = History(folder, prefix, *_commits(objects, head, prefix, run))
-            counted = [each for each in history.commits if each.counts]
-            lacking = count_lines(objects, counted, history.now - years * YEAR, run)
+            lacking = count_lines(objects, history.counted, history.now - years * YEAR, run)
     except GitError as error:
         raise NoHistoryError(f"the log cannot be read to its end ({error}); make a full clone") from error
     is_shallow = any(revision.id in objects.cut_off for revision in history.revisions)
@@ -63,29 +62,35 @@ def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[C
     entries = _entries(objects, head)
     order = list(_in_landing_order(entries, head))
     changes = changed_files(objects, [name for name in order if len(entries[name].parents) < 2], run)
-    ignored = _ignored_commits(objects, head, prefix) | objects.cut_off
+    ignored = _ignored_commits(objects, head, prefix)
 
     main_line = {head}
     for name in reversed(order):
         if name in main_line:
             main_line.update(entries[name].parents[:1])
 
-    commits: list[Commit] = []
+    log: list[Commit] = []
     revisions = []
     seen = set()
+    changing = 0
     for name in order:
-        entry = entries[name]
-        if own := changes.get(name):
-            # A cherry-picked copy keeps all of these, and a merge may bring it in beside its original.
-            original = (entry.author, entry.author_time, entry.message.partition("\n")[0], *(c.path for c in own))
-            is_copy = original in seen and name not in main_line
-            seen.add(original)
-            counts = len(own) <= MAX_FILES and name not in ignored and not is_copy
-            commits.append(Commit(name, entry.time, entry.author, entry.message, own, counts))
+        entry, own = entries[name], changes.get(name, [])
+        # A cherry-picked copy keeps all of these, and a merge may bring it in beside its original.
+        original = (entry.author, entry.author_time, entry.message.partition("\n")[0], *(c.path for c in own))
+        exclusions: dict[Exclusion, bool] = {
+            "cut off": name in objects.cut_off,
+            "ignored": name in ignored,
+            "sweeping": len(own) > MAX_FILES,
+            "copy": original in seen and name not in main_line,
+        }
+        seen.add(original)
+        excluded_because = next((why for why, holds in exclusions.items() if holds), None)
+        log.append(Commit(name, entry.parents, entry.time, entry.author, entry.message, own, excluded_because))
+        changing += bool(own)
         if name in main_line:
-            revisions.append(Revision(name, entry.time, len(commits)))
-    follow_renames(commits)
-    return commits, revisions
+            revisions.append(Revision(name, entry.time, changing, len(log)))
+    follow_renames(log)
+    return log, revisions
 
 
 def _entries(objects: Objects, head: str) -> dict[str, _Entry]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from extractor.facts import UseKind
 from extractor.linking.system import Class, Piece
-from extractor.metrics.metric import ABOVE_METHODS, Family, RollUp
+from extractor.metrics.metric import ABOVE_METHODS, Family, Needs, RollUp
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, count, every_line
 
@@ -107,7 +107,7 @@ def _declare(relationship: Relationship, kind: UseKind, is_import: bool) -> None
         f"{'Import' if is_import else 'Export'} coupling: {label}. {_RULES[interaction.letters]} {_WHO[relationship]}",
         levels=ABOVE_METHODS,
         roll_up=RollUp.WRITTEN if is_import else RollUp.CLASS,
-        needs_links=True,
+        needs=Needs.LINKS,
         evidence=every_line(sites),
     )(lambda scope: count(sites(scope)))
 

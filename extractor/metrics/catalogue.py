@@ -1,10 +1,29 @@
 """The one list of metrics. It drives the columns, `explain`, the reference page and the worked examples."""
 
-from extractor.metrics import briand, ck, concurrency, declarations, design, functions, halstead, lines, statements
+from collections.abc import Collection
+
+from extractor.metrics import (
+    briand,
+    ck,
+    concurrency,
+    declarations,
+    design,
+    functions,
+    halstead,
+    history,
+    lines,
+    statements,
+)
+from extractor.metrics.metric import Metric
 
 # Model files record it. Raise it when a change gives some metric other values for the same code.
 DEFINITIONS_VERSION = 1
 
-_FAMILIES = (ck, briand, concurrency, lines, statements, functions, halstead, declarations, design)
+_FAMILIES = (ck, briand, concurrency, lines, statements, functions, halstead, declarations, design, history)
 
 CATALOGUE = {metric.name: metric for family in _FAMILIES for metric in family.FAMILY.metrics}
+
+
+def history_metrics(among: Collection[str] = CATALOGUE) -> list[Metric]:
+    """Those of these names that need the git log, in the order of their columns."""
+    return [metric for metric in CATALOGUE.values() if metric.needs_history and metric.name in among]

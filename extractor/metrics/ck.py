@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from extractor.facts import Line
 from extractor.metrics.flow import cyclomatic
 from extractor.metrics.lines import count_lines
-from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, RollUp, at_class, at_function, at_use
+from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_class, at_function, at_use
 from extractor.metrics.scope import Scope
 from extractor.metrics.uses import calls, first_of_each_target, first_use, own_fields_by_method
 
@@ -45,7 +45,7 @@ def longest_path(scope: Scope) -> Iterator[Evidence]:
         current = parents[base.key]
 
 
-@FAMILY.metric("DIT", "levels of inheritance", roll_up=RollUp.CLASS, needs_links=True, evidence=longest_path)
+@FAMILY.metric("DIT", "levels of inheritance", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=longest_path)
 def depth(scope: Scope) -> int:
     """Depth of inheritance: the longest path to a root along `extends` or base classes. `Object`, a root interface
     and a C++ class with no base are 0. JDK classes have their true depth; a base that cannot be found adds one level.
@@ -57,7 +57,7 @@ def each_child(scope: Scope) -> list[Evidence]:
     return [at_class(child, f"{child.facts.name} derives from it") for child in scope.subject.children]
 
 
-@FAMILY.metric("NOC", "direct subclasses", roll_up=RollUp.CLASS, needs_links=True, evidence=each_child)
+@FAMILY.metric("NOC", "direct subclasses", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=each_child)
 def children(scope: Scope) -> int:
     """Number of children: the classes that derive directly from this one, or implement it."""
     return len(scope.subject.children)
@@ -69,7 +69,7 @@ def _each_coupling(scope: Scope) -> list[Evidence]:
     return outgoing + [first_use(scope, client, subject) for client in subject.used_by - subject.uses]
 
 
-@FAMILY.metric("CBO", "classes coupled to it", roll_up=RollUp.CLASS, needs_links=True, evidence=_each_coupling)
+@FAMILY.metric("CBO", "classes coupled to it", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=_each_coupling)
 def coupling(scope: Scope) -> int:
     """Coupling between objects: the other measured classes that this one uses or is used by. A class uses another
     if it derives directly from it, calls a method or constructor declared in it, touches a field declared in it, or
@@ -85,7 +85,7 @@ def _each_response(scope: Scope) -> list[Evidence]:
     return list((called | own).values())
 
 
-@FAMILY.metric("RFC", "methods owned or called", levels=ABOVE_METHODS, needs_links=True, evidence=_each_response)
+@FAMILY.metric("RFC", "methods owned or called", levels=ABOVE_METHODS, needs=Needs.LINKS, evidence=_each_response)
 def response(scope: Scope) -> int:
     """Response for a class: the distinct methods among its own and those that it calls directly, libraries'
     included. Overloads are distinct. Calls that could not be bound are told apart by what the source says of them.
@@ -100,7 +100,7 @@ def each_methods_fields(scope: Scope) -> Iterator[Evidence]:
         yield at_function(method, f"uses {', '.join(sorted(fields)) or 'no field'}")
 
 
-@FAMILY.metric("LCOM", "lack of cohesion", roll_up=RollUp.CLASS, needs_links=True, evidence=each_methods_fields)
+@FAMILY.metric("LCOM", "lack of cohesion", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=each_methods_fields)
 def lack_of_cohesion(scope: Scope) -> int:
     """Lack of cohesion in methods. Over methods with a body: the pairs that share none of the class's own instance
     fields, less the pairs that share one. It is at least 0, and 0 if no method uses a field.

@@ -1,7 +1,7 @@
 """Carrozza et al.'s 17 metrics of concurrency, I/O and exceptions, and five more for code written since."""
 
 from extractor.facts import Api, Mark, UseKind
-from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, RollUp, at_function
+from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_function
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, Sites, count, every_line, first_lines, first_of_each_target
 
@@ -41,7 +41,7 @@ def _constructs(name: str, label: str, definition: str, mark: Mark, flag: str = 
 
 def _library_calls(name: str, label: str, definition: str, api: int, source: str = "") -> None:
     sites = _on_list(api)
-    declare = FAMILY.metric(name, label, definition, needs_links=True, evidence=every_line(sites), source=source)
+    declare = FAMILY.metric(name, label, definition, needs=Needs.LINKS, evidence=every_line(sites), source=source)
     declare(lambda scope: count(sites(scope)))
 
 
@@ -53,14 +53,14 @@ def _library_calls_three_ways(name: str, label: str, definition: str, api: int) 
         f"has {label}",
         f"1 if `{name}` is not 0.",
         roll_up=RollUp.FLAG,
-        needs_links=True,
+        needs=Needs.LINKS,
         evidence=every_line(sites),
     )(lambda scope: bool(sites(scope)))
     FAMILY.metric(
         f"Unique{name}",
         f"kinds of {label}",
         f"The distinct targets of `{name}`.",
-        needs_links=True,
+        needs=Needs.LINKS,
         evidence=first_lines(sites),
     )(lambda scope: len(first_of_each_target(sites(scope))))
 
@@ -112,7 +112,7 @@ def _thread_uses(scope: Scope) -> list[Site]:
     return [site for site in _library_uses(scope) + inherited if site[1].api & Api.THREAD]
 
 
-@FAMILY.metric("ClassThread", "is a thread", roll_up=RollUp.CLASS, needs_links=True, evidence=every_line(_thread_uses))
+@FAMILY.metric("ClassThread", "is a thread", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=every_line(_thread_uses))
 def is_thread(scope: Scope) -> bool:
     """1 if the class descends from `Thread` or `Runnable`; in C++, if it holds, starts or derives from a thread."""
     return bool(_thread_uses(scope))

@@ -5,7 +5,7 @@ from typing import get_args
 
 from extractor.facts import FieldFacts, FunctionFacts, Visibility
 from extractor.linking.system import Class, Function
-from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, RollUp, at_class, at_function
+from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, Needs, RollUp, at_class, at_function
 from extractor.metrics.scope import Scope
 
 FAMILY = Family("Declarations", UNDERSTAND)
@@ -83,7 +83,7 @@ def _each_with_inherited(scope: Scope) -> list[Evidence]:
     "CountDeclMethodAll",
     "methods, with inherited ones",
     roll_up=RollUp.CLASS,
-    needs_links=True,
+    needs=Needs.LINKS,
     evidence=_each_with_inherited,
 )
 def all_methods(scope: Scope) -> int:

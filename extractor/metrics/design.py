@@ -1,7 +1,7 @@
 """Understand's metrics of a class's place in the design."""
 
 from extractor.metrics import ck
-from extractor.metrics.metric import UNDERSTAND, Evidence, Family, RollUp, at_class
+from extractor.metrics.metric import UNDERSTAND, Evidence, Family, Needs, RollUp, at_class
 from extractor.metrics.scope import Scope
 from extractor.metrics.uses import first_use, own_fields_by_method
 
@@ -13,7 +13,7 @@ def _each_base(scope: Scope) -> list[Evidence]:
     return [at_class(scope.subject, f"derives from {names.get(b.key, b.key)}") for b in scope.subject.facts.bases]
 
 
-@FAMILY.metric("CountClassBase", "direct bases", roll_up=RollUp.CLASS, needs_links=True, evidence=_each_base)
+@FAMILY.metric("CountClassBase", "direct bases", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=_each_base)
 def bases(scope: Scope) -> int:
     """Direct bases. In Java: the superclass, `Object` too, and the interfaces."""
     return len(scope.subject.facts.bases)
@@ -24,7 +24,7 @@ FAMILY.metric(
     "direct subclasses",
     "The same as `NOC`.",
     roll_up=RollUp.CLASS,
-    needs_links=True,
+    needs=Needs.LINKS,
     evidence=ck.each_child,
 )(ck.children)
 FAMILY.metric(
@@ -32,7 +32,7 @@ FAMILY.metric(
     "levels of inheritance",
     "The same as `DIT`.",
     roll_up=RollUp.CLASS,
-    needs_links=True,
+    needs=Needs.LINKS,
     evidence=ck.longest_path,
 )(ck.depth)
 
@@ -41,7 +41,9 @@ def _each_used(scope: Scope) -> list[Evidence]:
     return [first_use(scope, scope.subject, server) for server in scope.subject.uses - scope.subject.ancestors]
 
 
-@FAMILY.metric("CountClassCoupled", "classes that it uses", roll_up=RollUp.CLASS, needs_links=True, evidence=_each_used)
+@FAMILY.metric(
+    "CountClassCoupled", "classes that it uses", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=_each_used
+)
 def coupled(scope: Scope) -> int:
     """The measured classes that this one uses, as for `CBO`, with its ancestors left out."""
     return len(scope.subject.uses - scope.subject.ancestors)
@@ -51,7 +53,7 @@ def coupled(scope: Scope) -> int:
     "PercentLackOfCohesion",
     "percent lack of cohesion",
     roll_up=RollUp.CLASS,
-    needs_links=True,
+    needs=Needs.LINKS,
     evidence=ck.each_methods_fields,
 )
 def percent_lack_of_cohesion(scope: Scope) -> float:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from extractor.entities import Level
 from extractor.facts import UseKind
 from extractor.linking.system import Function, System
 from extractor.metrics import flow
-from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Evidence, Family, Level, at_function
+from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Evidence, Family, Needs, at_function
 from extractor.metrics.scope import Scope, shared
 
 FAMILY = Family("Per function", UNDERSTAND)
@@ -29,22 +30,22 @@ def _declare(
     measure: Measure,
     combine: Combine | None = None,
     *,
-    needs_links: bool = False,
+    needs: Needs = Needs.SYNTAX,
     source: str = "",
 ) -> None:
     """With `combine`, classes and files have the metric under its own name; else they have its Sum, Avg and Max."""
 
     @shared
     def values(scope: Scope) -> list[int]:
-        return [measure(scope.system, each) for each in scope.functions if each.facts.is_linked or not needs_links]
+        return [
+            measure(scope.system, each) for each in scope.functions if each.facts.is_linked or needs is Needs.SYNTAX
+        ]
 
     def evidence(scope: Scope) -> list[Evidence]:
         return [at_function(each, f"{name} {measure(scope.system, each)}") for each in scope.functions]
 
     def column(name: str, label: str, definition: str, how: Combine, levels: tuple[Level, ...]) -> None:
-        declare = FAMILY.metric(
-            name, label, definition, levels=levels, needs_links=needs_links, evidence=evidence, source=source
-        )
+        declare = FAMILY.metric(name, label, definition, levels=levels, needs=needs, evidence=evidence, source=source)
         declare(lambda scope: how(values(scope)))
 
     if combine:
@@ -138,7 +139,7 @@ _declare(
     their functions.""",
     _inputs,
     _mean,
-    needs_links=True,
+    needs=Needs.LINKS,
 )
 _declare(
     "CountOutput",
@@ -147,5 +148,5 @@ _declare(
     Classes and files have the mean over their functions.""",
     _outputs,
     _mean,
-    needs_links=True,
+    needs=Needs.LINKS,
 )

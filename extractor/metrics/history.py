@@ -1,8 +1,8 @@
-"""Metrics of a file's or a class's past. They need the git log, so they stand beside the catalogue of code."""
+"""Metrics of a file's or a class's history, from the git log."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from inspect import cleandoc
 from posixpath import dirname
 from statistics import fmean
@@ -10,166 +10,157 @@ from typing import Literal
 
 import pandas as pd
 
-from extractor.history.past import Past
-from extractor.history.places import Place, Touch
+from extractor.entities import Entity
+from extractor.history.co_change import FEWEST_SHARED_COMMITS
+from extractor.history.entity_history import EntityHistory
+from extractor.history.tracing import EntityChange
+from extractor.metrics.metric import ABOVE_METHODS, Family, Metric, Needs, RollUp
+
+FAMILY = Family("History", "faultrank, from the git log with --history")
 
 _MINOR_SHARE = 0.05
-_HABIT = 3  # commits that two files must share to count as changing together
 _WEIGHTED = "A change that is y years old counts as 1/(1+y)², and as nothing after five years."
 
-Around = Literal["folder", "used"]
-Compute = Callable[[Past], float | None]
-
-
-@dataclass(frozen=True)
-class HistoryMetric:
-    name: str
-    label: str  # plain words, as for `Metric.label`
-    definition: str
-    compute: Compute
-    is_recent: bool  # whether it looks no further back than the horizon
-    mean_over: Around | None = None  # the rows whose mean a row has, in place of its own value
-
-
-HISTORY_CATALOGUE: dict[str, HistoryMetric] = {}
+Compute = Callable[[EntityHistory], float | None]
 
 
 def _metric(name: str, label: str, is_recent: bool = False) -> Callable[[Compute], Compute]:
     def declare(compute: Compute) -> Compute:
-        definition = " ".join([*cleandoc(compute.__doc__ or "").splitlines(), _WEIGHTED if is_recent else ""]).strip()
-        HISTORY_CATALOGUE[name] = HistoryMetric(name, label, definition, compute, is_recent)
-        return compute
+        definition = f"{cleandoc(compute.__doc__ or '')} {_WEIGHTED if is_recent else ''}".strip()
+        needs = Needs.RECENT_HISTORY if is_recent else Needs.HISTORY
+        return FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, roll_up=RollUp.HISTORY, needs=needs)(
+            compute
+        )
 
     return declare
 
 
 def history_table(
-    places: Sequence[Place], pasts: Sequence[Past | None], used: Mapping[Place, set[Place]], only: Collection[str]
+    metrics: Iterable[Metric],
+    entities: Sequence[Entity],
+    histories: Sequence[EntityHistory | None],
+    used: Mapping[Entity, set[Entity]],
 ) -> pd.DataFrame:
-    """A row for each place, in their order."""
+    """A row for each entity, in their order."""
     columns = {}
-    for metric in HISTORY_CATALOGUE.values():
-        if metric.name in only:
-            values = pd.Series([past and metric.compute(past) for past in pasts], dtype=float)
-            if metric.mean_over == "folder":
-                values = values.groupby(pd.Series([dirname(place.file) for place in places])).transform("mean")
-            elif metric.mean_over == "used":
-                own = dict(zip(places, values.fillna(0), strict=True))
-                values = pd.Series(
-                    [fmean([own.get(other, 0) for other in used.get(place, ())] or [0]) for place in places]
-                )
-            columns[metric.name] = values
-    return pd.DataFrame(columns, index=range(len(places)), dtype=float)
+    for metric in metrics:
+        values = pd.Series([history and metric.compute(history) for history in histories], dtype=float)
+        if metric.mean_over == "folder":
+            values = values.groupby(pd.Series([dirname(each.file) for each in entities])).transform("mean")
+        elif metric.mean_over == "used":
+            own = dict(zip(entities, values.fillna(0), strict=True))
+            values = pd.Series([fmean([own.get(other, 0) for other in used.get(each, ())] or [0]) for each in entities])
+        columns[metric.name] = values
+    return pd.DataFrame(columns, index=range(len(entities)), dtype=float)
 
 
 @_metric("Commits", "commits")
-def commits(past: Past) -> int:
+def commits(history: EntityHistory) -> int:
     """Commits that changed it, under any earlier name too. Merges, commits of more than 30 source files and those in
     `.git-blame-ignore-revs` count for no history metric but `Age`.
     """
-    return len(past.touches)
+    return len(history.changes)
 
 
 @_metric("LinesAdded", "lines added")
-def lines_added(past: Past) -> float | None:
+def lines_added(history: EntityHistory) -> float | None:
     """Lines that its commits added. Edits to comments or spacing alone are left out."""
-    return _total((touch.added, 1) for touch in past.edits)
+    return _total((edit.added, 1) for edit in history.edits)
 
 
 @_metric("LinesDeleted", "lines deleted")
-def lines_deleted(past: Past) -> float | None:
+def lines_deleted(history: EntityHistory) -> float | None:
     """Lines that its commits deleted. Edits to comments or spacing alone are left out."""
-    return _total((touch.deleted, 1) for touch in past.edits)
+    return _total((edit.deleted, 1) for edit in history.edits)
 
 
 @_metric("Authors", "authors")
-def authors(past: Past) -> int:
+def authors(history: EntityHistory) -> int:
     """The authors of its commits, by their names after `.mailmap`."""
-    return len(_commits_by_author(past))
+    return len(_commits_by_author(history))
 
 
 @_metric("Ownership", "percent of commits by one author")
-def ownership(past: Past) -> float | None:
+def ownership(history: EntityHistory) -> float | None:
     """The percentage of its commits that its most frequent author made. Empty with no commit."""
-    return 100 * max(_commits_by_author(past).values()) / len(past.touches) if past.touches else None
+    return 100 * max(_commits_by_author(history).values()) / len(history.changes) if history.changes else None
 
 
 @_metric("MinorAuthors", "occasional authors")
-def minor_authors(past: Past) -> int:
+def minor_authors(history: EntityHistory) -> int:
     """Authors of less than 5% of its commits."""
-    return sum(count < _MINOR_SHARE * len(past.touches) for count in _commits_by_author(past).values())
+    return sum(count < _MINOR_SHARE * len(history.changes) for count in _commits_by_author(history).values())
 
 
 @_metric("Age", "days old")
-def age(past: Past) -> float:
+def age(history: EntityHistory) -> float:
     """Days from the first commit of its file to the last commit of any source file in the tree."""
-    return past.days_since(past.born)
+    return history.days_since(history.created)
 
 
 @_metric("IdleDays", "days since its last change")
-def idle_days(past: Past) -> float:
+def idle_days(history: EntityHistory) -> float:
     """Days from the last change to its code to the last commit of any source file in the tree."""
-    return past.days_since(max((touch.commit.time for touch in past.edits), default=past.born))
+    return history.days_since(max((edit.commit.time for edit in history.edits), default=history.created))
 
 
 @_metric("Fixes", "earlier fixes")
-def fixes(past: Past) -> int:
+def fixes(history: EntityHistory) -> int:
     """Faults that were fixed in it, as `faultrank faults` lists them."""
-    return len(past.fixes)
+    return len(history.fixes)
 
 
 @_metric("CoChangedFiles", "files that change with it")
-def co_changed_files(past: Past) -> int:
+def co_changed_files(history: EntityHistory) -> int:
     """Other source files whose code changed together with its own in three or more commits."""
-    shared = Counter(file for touch in past.edits for file in _companions(touch))
-    return sum(count >= _HABIT for count in shared.values())
+    shared = Counter(file for edit in history.edits for file in _companions(edit))
+    return sum(count >= FEWEST_SHARED_COMMITS for count in shared.values())
 
 
 @_metric("RecentCommits", "recent commits", is_recent=True)
-def recent_commits(past: Past) -> float:
+def recent_commits(history: EntityHistory) -> float:
     """Commits that changed its code, by their recency."""
-    return sum(weight for _, weight in past.recent)
+    return sum(weight for _, weight in history.recent)
 
 
 @_metric("RecentWeeks", "recent activity", is_recent=True)
-def recent_weeks(past: Past) -> float:
+def recent_weeks(history: EntityHistory) -> float:
     """Weeks in which its code changed, by their recency, so that it matters little how finely a team cuts its
     commits. A week counts as its last commit does.
     """
     weeks: dict[float, float] = {}
-    for touch, weight in past.recent:
-        week = past.days_since(touch.commit.time) // 7
+    for edit, weight in history.recent:
+        week = history.days_since(edit.commit.time) // 7
         weeks[week] = max(weight, weeks.get(week, 0))
     return sum(weeks.values())
 
 
 @_metric("RecentChurn", "lines recently changed", is_recent=True)
-def recent_churn(past: Past) -> float | None:
+def recent_churn(history: EntityHistory) -> float | None:
     """Lines added and deleted, by their recency."""
-    return _total((lines, weight) for touch, weight in past.recent for lines in (touch.added, touch.deleted))
+    return _total((lines, weight) for edit, weight in history.recent for lines in (edit.added, edit.deleted))
 
 
 @_metric("RecentFixes", "recent fixes", is_recent=True)
-def recent_fixes(past: Past) -> float:
+def recent_fixes(history: EntityHistory) -> float:
     """Faults that were fixed in it, by their recency."""
-    return sum(past.weight(fix.commit) for fix in past.fixes)
+    return sum(history.weight(fix.commit) for fix in history.fixes)
 
 
 @_metric("RecentCoChanges", "recent changes to other files with it", is_recent=True)
-def recent_co_changes(past: Past) -> float:
+def recent_co_changes(history: EntityHistory) -> float:
     """Changes that its commits made to the code of other source files, by their recency."""
-    return sum(weight * len(_companions(touch)) for touch, weight in past.recent)
+    return sum(weight * len(_companions(edit)) for edit, weight in history.recent)
 
 
-def _mean_of(own: str, over: Around, name: str, label: str) -> None:
+def _mean_of(own: str, over: Literal["folder", "used"], name: str, label: str) -> None:
     others = {
         "folder": "the files, or the classes, in its folder",
         "used": "the other files whose classes it uses, or the classes that it uses; 0 if there are none",
     }
     definition = f"The mean of `{own}` over {others[over]}."
-    HISTORY_CATALOGUE[name] = replace(
-        HISTORY_CATALOGUE[own], name=name, label=label, definition=definition, mean_over=over
-    )
+    averaged = next(metric for metric in FAMILY.metrics if metric.name == own)
+    FAMILY.metrics.append(replace(averaged, name=name, label=label, definition=definition, mean_over=over))
 
 
 _mean_of("RecentWeeks", "folder", "FolderWeeks", "recent activity in its folder")
@@ -177,12 +168,12 @@ _mean_of("RecentFixes", "folder", "FolderFixes", "recent fixes in its folder")
 _mean_of("RecentWeeks", "used", "UsedWeeks", "recent activity in what it uses")
 
 
-def _commits_by_author(past: Past) -> Counter[str]:
-    return Counter(touch.commit.author.casefold() for touch in past.touches)
+def _commits_by_author(history: EntityHistory) -> Counter[str]:
+    return Counter(change.commit.author.casefold() for change in history.changes)
 
 
-def _companions(touch: Touch) -> list[int]:
-    return [change.file for change in touch.commit.changes if change.file != touch.file and change.changes_code]
+def _companions(edit: EntityChange) -> list[int]:
+    return [change.file for change in edit.commit.changes if change.file != edit.file and change.changes_code]
 
 
 def _total(weighted_lines: Iterable[tuple[int | None, float]]) -> float | None:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, auto
 from inspect import cleandoc
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from extractor.entities import Level
 from extractor.facts import Use
 from extractor.linking.system import Class, Function, Piece
 from extractor.metrics.scope import Scope
 
-Level = Literal["class", "method", "file", "module"]
 Aggregate = Literal["mean", "sum", "max"]
 
 UNDERSTAND = "Carrozza et al. (2013), Table I, which uses the names of SciTools Understand"
@@ -27,6 +27,16 @@ class RollUp(Enum):
     FLAG = "A file has it if a class that it defines or implements has, or a free function. A module takes the mean."
     FILE = "A file counts what is written in it. A module takes the mean over its files."
     TOTAL = "A file counts what is written in it. A module has the total."
+    HISTORY = "A class counts the commits that changed its lines. A module takes the mean over its files."
+
+
+class Needs(Enum):
+    """What a metric is computed from."""
+
+    SYNTAX = auto()
+    LINKS = auto()  # so it is empty for code that is known from syntax alone
+    RECENT_HISTORY = auto()  # the git log, no further back than the horizon
+    HISTORY = auto()
 
 
 class Evidence(NamedTuple):
@@ -39,7 +49,7 @@ class Evidence(NamedTuple):
 
 Compute = Callable[[Scope], float]
 Evidenced = Callable[[Scope], Iterable[Evidence]]
-C = TypeVar("C", bound=Compute)
+C = TypeVar("C", bound=Callable[[Any], float | None])
 
 
 @dataclass(frozen=True)
@@ -49,11 +59,16 @@ class Metric:
     definition: str
     family: str
     source: str
-    compute: Compute
+    compute: Callable[[Any], Any]  # a number from a Scope, or from an EntityHistory if it needs history
     levels: tuple[Level, ...] = ALL_LEVELS
     roll_up: RollUp = RollUp.WRITTEN
-    needs_links: bool = False  # empty for code that is known from syntax alone
+    needs: Needs = Needs.SYNTAX
     evidence: Evidenced | None = None  # by default, each method's own value
+    mean_over: Literal["folder", "used"] | None = None  # the rows whose mean a row has, in place of its own value
+
+    @property
+    def needs_history(self) -> bool:
+        return self.needs in (Needs.RECENT_HISTORY, Needs.HISTORY)
 
 
 @dataclass
@@ -72,7 +87,7 @@ class Family:
         *,
         levels: tuple[Level, ...] = ALL_LEVELS,
         roll_up: RollUp = RollUp.WRITTEN,
-        needs_links: bool = False,
+        needs: Needs = Needs.SYNTAX,
         evidence: Evidenced | None = None,
         source: str = "",
     ) -> Callable[[C], C]:
@@ -91,7 +106,7 @@ class Family:
                     compute,
                     shown_at,
                     roll_up,
-                    needs_links,
+                    needs,
                     evidence,
                 )
             )

@@ -3,11 +3,10 @@
 import pandas as pd
 
 from extractor.metrics.catalogue import CATALOGUE
-from extractor.metrics.history import HISTORY_CATALOGUE
 
 
 def reference_table() -> pd.DataFrame:
-    of_code = [
+    return pd.DataFrame(
         {
             "metric": metric.name,
             "label": metric.label,
@@ -20,17 +19,4 @@ def reference_table() -> pd.DataFrame:
             "source": metric.source,
         }
         for metric in CATALOGUE.values()
-    ]
-    of_history = [
-        {
-            "metric": metric.name,
-            "label": metric.label,
-            "definition": metric.definition,
-            "levels": "class, file, module",
-            "roll-up": "A class counts the commits that changed its lines. A module takes the mean over its files.",
-            "family": "History",
-            "source": "faultrank, from the git log with --history",
-        }
-        for metric in HISTORY_CATALOGUE.values()
-    ]
-    return pd.DataFrame(of_code + of_history)
+    )

@@ -1,4 +1,4 @@
-"""A table of the catalogue's metrics, at any level."""
+"""A table of the metrics of code, at any level."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,10 +7,11 @@ from typing import get_args
 import pandas as pd
 
 from extractor.discovery.tree import Role
+from extractor.entities import Level, files_with_free_functions, members
 from extractor.errors import SourceError
-from extractor.linking.system import Class, File, System
+from extractor.linking.system import Class, File, Function, System
 from extractor.metrics.catalogue import CATALOGUE
-from extractor.metrics.metric import Aggregate, Level, Metric, RollUp
+from extractor.metrics.metric import Aggregate, Metric, Needs, RollUp
 from extractor.metrics.scope import Scope, of_class, of_file, of_free_functions, of_function
 from extractor.running.memory import collector_paused
 
@@ -31,8 +32,7 @@ def table(
     for given, choices in ((level, get_args(Level)), (aggregate, get_args(Aggregate))):
         if given not in choices:
             raise SourceError(f"{given!r} is not one of {', '.join(choices)}")
-    wanted = set(CATALOGUE if only is None else only)
-    metrics = [metric for metric in CATALOGUE.values() if level in metric.levels and metric.name in wanted]
+    metrics = _code_metrics(level, only)
     if level == "module":
         return _modules(system, metrics, aggregate)
     rows_of = {"method": _method_rows, "class": _class_rows, "file": _file_rows}[level]
@@ -41,10 +41,19 @@ def table(
 
 def free_function_table(system: System, only: Iterable[str] | None = None) -> pd.DataFrame:
     """A class-level row, with no name, for the free functions of each file that has some."""
-    wanted = set(CATALOGUE if only is None else only)
-    metrics = [metric for metric in CATALOGUE.values() if "class" in metric.levels and metric.name in wanted]
-    scopes = filter(None, (of_free_functions(system, file) for file in system.files))
+    metrics = _code_metrics("class", only)
+    scopes = filter(None, (of_free_functions(system, file) for file in files_with_free_functions(system)))
     return _frame("class", metrics, ((each.file, [None, None], _values(each, metrics)) for each in scopes))
+
+
+def by_module(rows: pd.DataFrame, metrics: list[str], aggregate: Aggregate) -> pd.DataFrame:
+    groups = rows.groupby("module")[metrics]
+    return groups.sum(min_count=1) if aggregate == "sum" else groups.agg(aggregate)
+
+
+def _code_metrics(level: Level, only: Iterable[str] | None) -> list[Metric]:
+    wanted = set(CATALOGUE if only is None else only)
+    return [m for m in CATALOGUE.values() if level in m.levels and m.name in wanted and not m.needs_history]
 
 
 Row = tuple[File, list[str | int | None], Values]
@@ -68,7 +77,7 @@ def _values(scope: Scope, metrics: list[Metric]) -> Values:
     """A scope that is no class has 0 for what only classes have."""
     return [
         None
-        if metric.needs_links and not scope.is_linked
+        if not scope.is_linked and metric.needs is Needs.LINKS
         else 0
         if metric.roll_up is RollUp.CLASS and not scope.classes
         else metric.compute(scope)
@@ -84,23 +93,19 @@ def _unparsed(system: System, file: File, metrics: list[Metric]) -> Values:
 
 
 def _method_rows(system: System, metrics: list[Metric]) -> Iterator[Row]:
-    for file in system.files:
-        for function in sorted(file.functions, key=lambda function: function.facts.line):
-            owner = function.owner.facts.name if function.owner else None
-            yield (
-                file,
-                [owner, function.facts.name, function.facts.line],
-                _values(of_function(system, function), metrics),
-            )
-        if file.facts.parse != "ok" and not file.functions:
+    for entity, file, code in members(system, "method"):
+        if isinstance(code, Function):
+            owner = code.owner.facts.name if code.owner else None
+            yield file, [owner, entity.name, entity.line], _values(of_function(system, code), metrics)
+        else:
             yield file, [None, None, None], _unparsed(system, file, metrics)
 
 
 def _class_rows(system: System, metrics: list[Metric]) -> Iterator[Row]:
-    for file in system.files:
-        for each in sorted(file.classes, key=lambda each: each.facts.line):
-            yield file, [each.facts.name, each.facts.line], _values(of_class(system, each), metrics)
-        if file.facts.parse != "ok" and not file.classes and not file.functions:
+    for entity, file, code in members(system, "class"):
+        if isinstance(code, Class):
+            yield file, [entity.name, entity.line], _values(of_class(system, code), metrics)
+        else:
             yield file, [None, None], _unparsed(system, file, metrics)
 
 
@@ -129,27 +134,23 @@ def _modules(system: System, metrics: list[Metric], aggregate: Aggregate) -> pd.
     def named(*roll_ups: RollUp) -> list[str]:
         return [metric.name for metric in metrics if metric.roll_up in roll_ups]
 
-    def rolled(rows: pd.DataFrame, names: list[str], how: str) -> pd.DataFrame:
-        groups = rows.groupby("module")[names]
-        return groups.sum(min_count=1) if how == "sum" else groups.agg(how)
-
     files = table(system, "file", only=named(RollUp.FILE, RollUp.TOTAL))
     per_class = named(RollUp.WRITTEN, RollUp.CLASS, RollUp.FLAG)
     classes = table(system, "class", only=per_class).dropna(subset="class")
     units = pd.concat([classes, free_function_table(system, per_class)])
     values = pd.concat(
         [
-            rolled(files, named(RollUp.TOTAL), "sum"),
-            rolled(files, named(RollUp.FILE), aggregate),
-            rolled(units, named(RollUp.WRITTEN, RollUp.FLAG), aggregate),
-            rolled(classes, named(RollUp.CLASS), aggregate),
+            by_module(files, named(RollUp.TOTAL), "sum"),
+            by_module(files, named(RollUp.FILE), aggregate),
+            by_module(units, named(RollUp.WRITTEN, RollUp.FLAG), aggregate),
+            by_module(classes, named(RollUp.CLASS), aggregate),
         ],
         axis=1,
     )
-    members = defaultdict(list)
+    files_of = defaultdict(list)
     for file in system.files:
-        members[file.source.module].append(file)
-    identity = pd.DataFrame([_describe(module, members[module]) for module in sorted(members)])
+        files_of[file.source.module].append(file)
+    identity = pd.DataFrame([_describe(module, files_of[module]) for module in sorted(files_of)])
     return identity.join(values[[metric.name for metric in metrics]], on="module")
 
 

@@ -45,7 +45,7 @@ def backtest(
       faultrank backtest . --target mandelbug --issues jira.csv
       faultrank backtest . --dates 8 -o backtest.csv
     """
-    from faultrank.jobs.backtest import backtesting
+    from faultrank.api.backtest import backtesting
 
     check_destination(output)
     check_report(report)

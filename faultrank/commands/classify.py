@@ -36,7 +36,7 @@ def classify(
       faultrank classify jira.csv -o types.csv
       faultrank faults . --issues jira.csv --issues types.csv
     """
-    from faultrank.jobs.classify import classify as job
+    from faultrank.api.classify import classify as job
     from faultrank.output.corrections import write_around_corrections
     from predictor.trackers.seals import without_seal
 

@@ -44,7 +44,7 @@ def compare(
       faultrank compare metrics.csv --faults faults.csv --report grid.html
       faultrank compare modules.csv --target mandelbug --task regression
     """
-    from faultrank.jobs.compare import comparison
+    from faultrank.api.compare import comparison
 
     check_destination(output)
     check_report(report)

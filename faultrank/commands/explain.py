@@ -32,7 +32,7 @@ def explain(
       faultrank explain "recent activity"
       faultrank explain CBO . --class Leader
     """
-    from faultrank.jobs.explain import explain as job
+    from faultrank.api.explain import explain as job
 
     check_destination(output)
     with progress_bar() as progress:

@@ -37,7 +37,7 @@ def faults(
       faultrank faults . --issues jira.csv -o faults.csv
       faultrank faults . --since v2.0 --until v2.1 -o faults.csv
     """
-    from faultrank.jobs.faults import faults as job
+    from faultrank.api.faults import faults as job
     from faultrank.output.corrections import write_around_corrections
 
     check_destination(output)

@@ -42,7 +42,7 @@ def metrics(
       faultrank metrics . -o metrics.csv
       faultrank metrics src --level file --rev v2.1 -o -
     """
-    from faultrank.jobs.metrics import metrics as job
+    from faultrank.api.metrics import metrics as job
 
     check_destination(output)
     with progress_bar() as progress:

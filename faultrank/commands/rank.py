@@ -11,11 +11,11 @@ from faultrank.commands.paths import check_not_input, without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import FORMATS, check_destination, check_report, write_table, write_text
-from faultrank.output.terminal import print_notes, progress_bar, show
+from faultrank.output.terminal import print_summary, progress_bar, show
 
 if TYPE_CHECKING:
     from faultrank.output.listing import Listing
-    from predictor.ranking.ranking import Ranking
+    from faultrank.ranking.ranking import Ranking
 
 _MOST_MODULES_SHOWN = 5
 
@@ -63,7 +63,9 @@ def rank(
       faultrank rank src --level class --order density -o ranking.csv
       faultrank rank metrics.csv --model model.json
     """
-    from faultrank.jobs.rank import ranking
+    from faultrank.api.rank import ranking
+    from faultrank.output.wording import summary
+    from faultrank.ranking.ranking import Notes
 
     check_destination(output, [*FORMATS, ".sarif"])
     check_report(report)
@@ -82,27 +84,28 @@ def rank(
             progress=progress,
             **options,
         )
-    print_notes(result.frame())  # first, so that the ranking is what stays on the screen
-    shared = replace(result, notes=without_folders(result.notes, *inputs))
+    print_summary(summary(result))  # first, so that the ranking is what stays on the screen
+    shared = replace(result, notes=Notes(*(without_folders(each, *inputs) for each in result.notes)))
     if output:
         _write(shared, output, top)
     if report:
+        from faultrank.ranking.details import details_of
         from faultrank.report.rank import rank_page
 
-        write_text(rank_page(shared), report)
+        write_text(rank_page(shared, details_of(shared)), report)
     if not output:
         _print(result, top)
 
 
 def _write(result: "Ranking", path: Path, top: int) -> None:
     from faultrank.output.comment import as_comment
-    from faultrank.output.listing import Listing
+    from faultrank.output.listing import Listing, ranking_frame
     from faultrank.output.sarif import as_sarif
 
     if form := {".md": as_comment, ".sarif": as_sarif}.get(path.suffix.lower()):
         write_text(form(Listing.of(result, result.level), top), path)
     else:
-        write_table(result.frame(), path)
+        write_table(ranking_frame(result), path)
 
 
 def _print(result: "Ranking", top: int) -> None:
@@ -112,7 +115,7 @@ def _print(result: "Ranking", top: int) -> None:
     if listing.rows.empty:
         show(f"{listing.title(0)}.")
         return
-    if result.level != "module" and len(result.tables.get("module", ())) > 1 and listing.rows is listing.whole:
+    if result.level != "module" and len(result.tables.get("module", ())) > 1 and not result.changed:
         _print_first(Listing.of(result, "module"), min(top, _MOST_MODULES_SHOWN))
     _print_first(listing, top)
 

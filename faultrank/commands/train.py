@@ -38,7 +38,7 @@ def train(
       faultrank train metrics.csv --faults faults.csv -o model.json
       faultrank train v1.csv v2.csv --algorithm random-forest -o model.json
     """
-    from faultrank.jobs.train import train as job
+    from faultrank.api.train import train as job
 
     check_not_input(output, *tables, faults)
     table = job(*tables, output=output, algorithm=algorithm, faults=faults, label=label, size=size, target=target)

@@ -41,7 +41,7 @@ def validate(
       faultrank validate metrics.csv --faults faults.csv --report tests.html
       faultrank validate ant-1.7.csv --label bug --size loc -o validation.csv
     """
-    from faultrank.jobs.validate import validation
+    from faultrank.api.validate import validation
 
     check_destination(output)
     check_report(report)

@@ -6,6 +6,7 @@ from itertools import accumulate
 from faultrank.output.listing import Listing, score_texts
 from faultrank.output.markdown import code, inert, table_row
 from faultrank.output.terminal import cell_text, printable
+from faultrank.output.wording import model_line, summary
 
 LIMIT = 65_536  # characters, and bytes are never fewer
 _RESERVE = 1_500  # for the frame around the rows, and for a marker that a bot adds
@@ -21,7 +22,7 @@ def as_comment(listing: Listing, top: int) -> str:
     cells = (map(cell_text, row) for row in listing.rows.assign(score=scores).itertuples(index=False))
     rows = [table_row([*numbers, code(name), inert(reasons)]) for *numbers, name, reasons in cells]
     # The model comes first, as it says what the scores mean.
-    ordered = sorted(listing.ranking.notes, key=lambda note: not note.startswith("Model:"))
+    ordered = [model_line(listing.ranking), *summary(listing.ranking, with_model=False)]
     remarks = "".join(_fitting([f"- {inert(printable(note))}\n" for note in ordered], _NOTES_LIMIT))
     kept = _fitting(rows, LIMIT - _RESERVE - _size(title + remarks))
 
@@ -34,8 +35,8 @@ def as_comment(listing: Listing, top: int) -> str:
     return "".join([*parts, _folded("The model, and what was measured", remarks)]).rstrip() + "\n"
 
 
-def _folded(summary: str, body: str) -> str:
-    return f"<details><summary>{summary}</summary>\n\n{body}\n</details>\n\n"
+def _folded(heading: str, body: str) -> str:
+    return f"<details><summary>{heading}</summary>\n\n{body}\n</details>\n\n"
 
 
 def _fitting(lines: list[str], room: int) -> list[str]:

@@ -5,11 +5,19 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from faultrank.jobs.changes import ChangedRanking
-from faultrank.jobs.records import FREE_FUNCTIONS
-from predictor.ranking.ranking import Ranking
+from extractor.entities import FREE_FUNCTIONS
+from faultrank.output.wording import reasons, summary
+from faultrank.ranking.ranking import Ranking
 from predictor.tables.datasets import row_names
 from predictor.tables.table import PLURAL, Level, measured_table
+
+
+def ranking_frame(ranking: Ranking) -> pd.DataFrame:
+    """The rows that were asked for, as the API returns them and `-o` writes them."""
+    rows = ranking.tables[ranking.level].assign(reasons=reasons(ranking, ranking.level))
+    result = rows[ranking.is_listed(ranking.level)].reset_index(drop=True)
+    result.attrs["notes"] = summary(ranking)
+    return result
 
 
 @dataclass(frozen=True)
@@ -18,20 +26,21 @@ class Listing:
     level: Level | None
     whole: pd.DataFrame  # every row, with `rank`, `score`, `SLOC`, `name` and `reasons`
     rows: pd.DataFrame  # those to list: all of them, or the changed ones
+    own_names: "pd.Series[str]"  # without the file that `name` has where it takes one to tell classes apart
 
     @staticmethod
     def of(ranking: Ranking, level: Level | None) -> "Listing":
         table = ranking.tables[level]
-        names = row_names(measured_table(table.drop(columns=["rank", "reasons"]), ranking.source))
+        names = own = row_names(measured_table(table.drop(columns=["rank", "reasons"]), ranking.source))
         if level == "class" and "file" in table:  # free functions, and a file that was not parsed, have no class
             is_shared = table["file"].groupby(names).transform("nunique") > 1  # as by two build modules
             needs_file = names.isin(["", FREE_FUNCTIONS]) | is_shared
             names = names.mask(needs_file, (table["file"] + " " + names).str.rstrip())
+            own = own.mask(own == "", names)
         elif level == "method" and "class" in table:
-            names = (table["class"].fillna("") + "." + names).str.strip(".")
-        whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=table["reasons"])
-        rows = whole[ranking.is_changed(level)] if isinstance(ranking, ChangedRanking) else whole
-        return Listing(ranking, level, whole, rows)
+            names = own = (table["class"].fillna("") + "." + names).str.strip(".")
+        whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=reasons(ranking, level))
+        return Listing(ranking, level, whole, whole[ranking.is_listed(level)], own)
 
     @property
     def kind(self) -> str:
@@ -40,16 +49,16 @@ class Listing:
     def title(self, shown: int) -> str:
         plural, basis = PLURAL[self.level], " per line" if self.ranking.order == "density" else ""
         everything = f"{len(self.whole):,} {plural if len(self.whole) != 1 else self.kind}"
-        if not isinstance(self.ranking, ChangedRanking):
+        if not self.ranking.changed:
             if shown == len(self.whole):
                 return f"{everything}, the riskiest{basis} first"
             opening = f"The {shown:,}" if shown > 1 else "The"
             return f"{opening} riskiest{basis} of {everything}"
         if self.rows.empty:
-            return f"None of the {everything} has changed since {self.ranking.since}"
+            return f"None of the {everything} has changed since {self.ranking.changed.since}"
         count = len(self.rows)
         first = f"The first {shown:,} of " if shown < count else ""
-        changed = f"{count:,} {plural if count > 1 else self.kind} changed since {self.ranking.since}"
+        changed = f"{count:,} {plural if count > 1 else self.kind} changed since {self.ranking.changed.since}"
         return f"{first}{changed}, ranked{basis} among {len(self.whole):,}"
 
 

@@ -12,10 +12,10 @@ from urllib.parse import quote
 import pandas as pd
 
 from extractor.discovery.git import GitError, git
-from faultrank.jobs.rank_tree import TreeRanking
 from faultrank.output.listing import Listing
 from faultrank.output.terminal import printable
-from predictor.ranking.ranking import Ranking
+from faultrank.output.wording import summary
+from faultrank.ranking.ranking import Ranking
 from predictor.tables.table import PLURAL, measured_table
 
 Json = dict[str, Any]
@@ -39,7 +39,7 @@ _RULE = {
 
 def as_sarif(listing: Listing, top: int) -> str:
     ranking = listing.ranking
-    prefix = _prefix(ranking.tree.path) if isinstance(ranking, TreeRanking) else ""
+    prefix = _prefix(ranking.snapshot.tree.path) if ranking.snapshot else ""
     places = _places(listing)
     files = Listing.of(ranking, "file").rows if "file" in ranking.tables else listing.rows[:0]
     run = {
@@ -48,7 +48,9 @@ def as_sarif(listing: Listing, top: int) -> str:
         "invocations": [
             {
                 "executionSuccessful": True,
-                "toolExecutionNotifications": [{"level": "note", "message": _message(note)} for note in ranking.notes],
+                "toolExecutionNotifications": [
+                    {"level": "note", "message": _message(note)} for note in summary(ranking)
+                ],
             }
         ],
         "results": [
@@ -70,8 +72,7 @@ def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
         location["physicalLocation"] = {"artifactLocation": _location(prefix, place["file"]), "region": region}
     if listing.level != "file":
         kind = {"kind": _LOGICAL_KINDS[listing.level]} if listing.level else {}
-        name = row["name"].removeprefix(f"{place['file']} ")
-        location["logicalLocations"] = [{"fullyQualifiedName": printable(name), **kind}]
+        location["logicalLocations"] = [{"fullyQualifiedName": printable(place["name"]), **kind}]
     basis = " per line" if listing.ranking.order == "density" else ""
     standing = f"{row['rank']:,} of {len(listing.whole):,} {PLURAL[listing.level]} by risk{basis}"
     return {
@@ -85,13 +86,13 @@ def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
 
 
 def _places(listing: Listing) -> pd.DataFrame:
-    """The `file` and `line` of each listed row. An alert needs a file, so a module's is on its riskiest."""
+    """The `file`, `line` and `name` of each listed row. An alert needs a file, so a module's is on its riskiest."""
     table = listing.ranking.tables[listing.level]
     files = measured_table(table, listing.ranking.source).names("file")
     if listing.level == "module":
         files = listing.rows["name"].map(_riskiest_files(listing.ranking))
     lines = pd.to_numeric(table["line"], errors="coerce") if "line" in table else None
-    return pd.DataFrame({"file": files, "line": lines}, index=listing.rows.index)
+    return pd.DataFrame({"file": files, "line": lines, "name": listing.own_names}, index=listing.rows.index)
 
 
 def _riskiest_files(ranking: Ranking) -> dict[str, str]:

@@ -70,7 +70,11 @@ def print_sentence(text: str, stream: TextIO) -> None:
 
 
 def print_notes(table: "pd.DataFrame") -> None:
-    for note in table.attrs.get("notes", []):
+    print_summary(table.attrs.get("notes", []))
+
+
+def print_summary(notes: list[str]) -> None:
+    for note in notes:
         print_sentence(note, sys.stderr)
 
 

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from faultrank.jobs.module_periods import ALL_FAULTS
 from faultrank.report.charts import Axis, Chart, Intervals, Series
 from faultrank.report.page import render
-from predictor.evaluation.backtest import ALL_DATES, FIRST, OURS, SIZE, Backtest
+from predictor.evaluation.backtest import ALL_DATES, ALL_FAULTS, FIRST, OURS, SIZE, Backtest
 
 
 def backtest_page(result: Backtest) -> str:

@@ -4,59 +4,59 @@ from collections import Counter
 from heapq import nlargest
 from pathlib import Path
 
-from extractor.metrics.history import HISTORY_CATALOGUE
+from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
-from faultrank.jobs.changes import ChangedRanking
-from faultrank.jobs.mandelbug_view import mandelbug_view
-from faultrank.jobs.rank_tree import TreeRanking
-from faultrank.jobs.tables import LABELS
+from faultrank.learning.choice import history_features
 from faultrank.output.terminal import printable
-from faultrank.report.details import details_of
+from faultrank.output.wording import labels_of, model_line, model_words, summary
+from faultrank.ranking.details import Details
+from faultrank.ranking.ranking import Ranking
+from faultrank.report.details import panels
 from faultrank.report.page import packed, render
 from faultrank.report.rows import Rows, add_counts, add_mandelbugs, levels_of
 from predictor.models.estimators import Linear
-from predictor.models.model import Model
-from predictor.ranking.ranking import Ranking
 
 _SCRIPTS = ["elements", "squarify", "map", "budget", "table", "drawer", "start"]
 _COMPARED_WITH_SIZE = 20
 _WEIGHTS_SHOWN = 12
+_MANDELBUG_CAVEAT = (
+    "Mandelbug labels are machine-suggested, so take this as a guide to where to look. "
+    "`faultrank backtest --target mandelbug` tests the ranking on this repository."
+)
 _PARCEL = 250  # files whose details are packed together
 
 
 @collector_paused()
-def rank_page(ranking: Ranking) -> str:
+def rank_page(ranking: Ranking, details: Details | None) -> str:
     levels = levels_of(ranking)
     # People read files or classes, so a ranking of modules is planned in their files.
     main = levels["file" if ranking.level == "module" and "file" in levels else ranking.level]
-    tree = ranking if isinstance(ranking, TreeRanking) else None
-    details = list(details_of(tree)) if tree and "file" in levels else []
+    snapshot = ranking.snapshot
+    files = list(panels(list(ranking.tables["file"]["file"]), details.files)) if details and "file" in levels else []
+    if files:
+        add_counts(levels["file"], files)
     if details:
-        add_counts(levels["file"], details)
-    mandelbugs = mandelbug_view(tree) if tree else None
-    if mandelbugs:
-        add_mandelbugs(levels, ranking, mandelbugs)
-    model_notes = [note for note in ranking.notes if note.startswith("Model: ")]
+        add_mandelbugs(levels, ranking, details.mandelbugs)
     return render(
         "rank",
         ["rank", "map", "drawer"],
         _SCRIPTS,
         subject=_subject(ranking),
         ranking=ranking,
-        tree=tree,
-        since=ranking.since if isinstance(ranking, ChangedRanking) else None,
+        snapshot=snapshot,
+        since=ranking.changed.since if ranking.changed else None,
         main=main,
         whole=levels.get("file", main),
         modules=levels.get("module") if main.kind != "module" else None,
-        mandelbugs=mandelbugs,
-        model_notes=[note.removeprefix("Model: ") for note in model_notes],
-        notes=[note for note in ranking.notes if note not in model_notes],
-        weights=_weights(ranking.model),
+        mandelbug_notes=[model_line(details.mandelbugs), _MANDELBUG_CAVEAT] if details else [],
+        model_notes=[model_words(ranking.model, ranking.choice.is_adapted)],
+        notes=summary(ranking, with_model=False),
+        weights=_weights(ranking),
         overlap=_overlap_with_size(main),
-        troubled=[file.facts for file in tree.system.files if file.facts.parse != "ok"] if tree else [],
-        left_out=Counter((file.module, file.role) for file in tree.tree.left_out).most_common() if tree else [],
-        fades=any(HISTORY_CATALOGUE[name].is_recent for name in HISTORY_CATALOGUE.keys() & ranking.model.feature_names),
-        parcels=[packed(details[at : at + _PARCEL]) for at in range(0, len(details), _PARCEL)],
+        troubled=[file.facts for file in snapshot.system.files if file.facts.parse != "ok"] if snapshot else [],
+        left_out=Counter((file.module, file.role) for file in snapshot.tree.left_out).most_common() if snapshot else [],
+        fades=any(metric.needs is Needs.RECENT_HISTORY for metric in history_features(ranking.model)),
+        parcels=[packed(files[at : at + _PARCEL]) for at in range(0, len(files), _PARCEL)],
         parcel_size=_PARCEL,
         data=packed({"levels": list(levels.values()), "main": main.kind, "subject": printable(_subject(ranking))}),
     )
@@ -64,19 +64,20 @@ def rank_page(ranking: Ranking) -> str:
 
 def _subject(ranking: Ranking) -> str:
     """Without the folders above it, which are no reader's business."""
-    if not isinstance(ranking, TreeRanking):
+    if not ranking.snapshot:
         return Path(ranking.source).name
-    inner = ranking.record.history.prefix.count("/") if ranking.record else 0
-    return "/".join(ranking.tree.path.parts[-1 - inner :])
+    inner = ranking.snapshot.history.prefix.count("/") if ranking.snapshot.history else 0
+    return "/".join(ranking.snapshot.tree.path.parts[-1 - inner :])
 
 
-def _weights(model: Model) -> list[tuple[str, str, float]]:
+def _weights(ranking: Ranking) -> list[tuple[str, str, float]]:
     """Name, label and weight. Only standardised features have weights that can be compared."""
+    model, labels = ranking.model, labels_of(ranking)
     if not isinstance(model.estimator, Linear) or model.scaling == "raw":
         return []
     weighted = zip(model.feature_names, model.estimator.weights, strict=True)
     heaviest = nlargest(_WEIGHTS_SHOWN, weighted, key=lambda pair: abs(pair[1]))
-    return [(name, LABELS.get(name, name), weight) for name, weight in heaviest]
+    return [(name, labels.get(name, name), weight) for name, weight in heaviest]
 
 
 def _overlap_with_size(level: Rows) -> tuple[int, int] | None:

@@ -1,22 +1,17 @@
 """A ranking's rows at each of its levels, as the page's scripts read them."""
 
 import re
-from collections.abc import Hashable
 from itertools import pairwise
 from posixpath import basename, dirname
 
-import pandas as pd
 from msgspec import Struct
 
-from faultrank.jobs.mandelbug_view import MandelbugView
-from faultrank.jobs.rank_tree import TreeRanking
-from faultrank.jobs.tables import LABELS
 from faultrank.output.columns import shortened
 from faultrank.output.listing import Listing, decimals_for
 from faultrank.output.terminal import printable
-from faultrank.report.details import Details
-from predictor.models.scoring import score
-from predictor.ranking.ranking import Ranking
+from faultrank.output.wording import construct_words, labels_of
+from faultrank.ranking.ranking import Ranking
+from faultrank.report.details import Panel
 from predictor.tables.table import LEVELS, PLURAL, Level
 
 _MOST_REASONS = 8
@@ -70,24 +65,23 @@ def levels_of(ranking: Ranking) -> dict[Level | None, Rows]:
             positions = {name: at for at, name in enumerate(ranking.tables[above][above])}
             for row, parent in zip(levels[level].rows, ranking.tables[level][above], strict=True):
                 row.parent = positions.get(parent)
-    if isinstance(ranking, TreeRanking):
-        _add_values(levels[ranking.measured.level], ranking)
+    if ranking.snapshot:
+        _add_values(levels[ranking.choice.measured.level], ranking)
     return levels
 
 
-def add_counts(files: Rows, details: list[Details]) -> None:
+def add_counts(files: Rows, details: list[Panel]) -> None:
     """What the table sorts by. The page unpacks the other details only when a file is opened."""
     for row, own in zip(files.rows, details, strict=True):
         row.complexity, row.fixes = own.methods[0].cyclomatic if own.methods else 0, own.fix_count
 
 
-def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, view: MandelbugView) -> None:
-    tables: dict[Level, pd.DataFrame] = {"file": view.files, "module": view.modules}
-    for level, table in tables.items():
-        if level in levels:
-            ordered = table.set_index(level).loc[ranking.tables[level][level], ["rank", "constructs", "checking"]]
-            for row, values in zip(levels[level].rows, ordered.itertuples(index=False), strict=True):
-                row.mandelbug = Mandelbug(*values)
+def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, mandelbugs: Ranking) -> None:
+    shown: tuple[Level, ...] = ("file", "module")
+    for level in filter(levels.__contains__, shown):
+        ordered = mandelbugs.tables[level].set_index(level).loc[ranking.tables[level][level]]
+        for row, rank, why in zip(levels[level].rows, ordered["rank"], ordered["reasons"], strict=True):
+            row.mandelbug = Mandelbug(rank, *construct_words(why.constructs))
 
 
 def _rows(listing: Listing) -> Rows:
@@ -113,17 +107,10 @@ def _short_and_where(name: str, level: Level | None, file: str) -> tuple[str, st
     return short, file or ("" if short == name else name)
 
 
-def _add_values(level: Rows, ranking: TreeRanking) -> None:
-    scored = score(ranking.model, ranking.measured)
-    names = ranking.model.feature_names
-    level.features = [Feature(printable(name), printable(LABELS.get(name, name))) for name in names]
-    values, reasons = scored.values.round(4).to_numpy(dtype=float).tolist(), scored.reasons(_MOST_REASONS)
-    positions = {key: at for at, key in enumerate(_keys(ranking.measured.identity))}
-    for row, key in zip(level.rows, _keys(ranking.tables[ranking.measured.level]), strict=True):
-        row.values = values[positions[key]]
-        row.raised_by = [names.index(reason.metric) for reason in reasons[positions[key]]]
-
-
-def _keys(table: pd.DataFrame) -> list[Hashable]:
-    identity = table[[name for name in (*LEVELS, "line") if name in table]]
-    return [tuple(map(str, row)) for row in identity.itertuples(index=False)]
+def _add_values(level: Rows, ranking: Ranking) -> None:
+    scored, names, labels = ranking.scored, ranking.model.feature_names, labels_of(ranking)
+    level.features = [Feature(printable(name), printable(labels.get(name, name))) for name in names]
+    values, raised = scored.values.round(4).to_numpy(dtype=float).tolist(), scored.contributions(_MOST_REASONS)
+    for row, why in zip(level.rows, ranking.tables[ranking.choice.measured.level]["reasons"], strict=True):
+        row.values = values[why.position]
+        row.raised_by = [names.index(each.metric) for each in raised[why.position]]

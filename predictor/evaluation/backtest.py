@@ -1,7 +1,7 @@
 """Scoring earlier rankings against the faults that followed them, beside simpler ways to rank."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -13,10 +13,12 @@ from predictor.tables.cells import Floats
 
 OURS = "faultrank"
 SIZE = "size"
+ALL_FAULTS = "all faults"  # the ranking for any fault, beside that for Mandelbugs
 ALL_DATES = "all"
 FIRST = 20  # rows
 BASELINE_METRICS = ("SLOC", "Commits", "RecentFixes")
 
+_BY_DENSITY = f"{OURS} by density"
 _RESAMPLES = 1000
 _EFFORTS = np.linspace(0, 1, 101)
 
@@ -33,6 +35,18 @@ class Period:
     size: Floats
     faults: Floats  # fixed in each row after `start`, up to `end`
     scores: Mapping[str, Floats]  # by the way of ranking, OURS and SIZE among them
+
+    def grouped(self, groups: "pd.Series[str]", faults: Mapping[str, int]) -> "Period":
+        """With the scores of each group's rows added up. `faults` counts those of each group."""
+        totals = pd.DataFrame(dict(self.scores)).groupby(groups.to_numpy()).sum()
+        totals[_BY_DENSITY] = (totals[OURS] / totals[SIZE]).where(totals[SIZE] > 0, 0.0)
+        return replace(
+            self,
+            names=list(totals.index),
+            size=totals[SIZE].to_numpy(),
+            faults=np.array([faults.get(name, 0) for name in totals.index], dtype=float),
+            scores={name: totals[name].to_numpy() for name in self.scores},
+        )
 
 
 class Interval(NamedTuple):
@@ -76,7 +90,7 @@ def beside_baselines(scores: Floats, metrics: pd.DataFrame) -> dict[str, Floats]
         SIZE: size,
         "hotspots": commits * size,
         "earlier fixes": fixes,
-        f"{OURS} by density": np.divide(scores, size, out=np.zeros(len(size)), where=size > 0),
+        _BY_DENSITY: np.divide(scores, size, out=np.zeros(len(size)), where=size > 0),
     }
 
 
@@ -97,6 +111,18 @@ def evaluate(source: str, rows_are: str, periods: Sequence[Period], notes: list[
         if other != OURS
     }
     return Backtest(source, rows_are, periods, table, leads, _verdict(area[OURS], leads[SIZE]), notes)
+
+
+def first_fifth_note(periods: Sequence[Period]) -> str:
+    """Carrozza et al.'s headline measure, for periods of modules."""
+    shares = {
+        name: np.mean([top_fifth(each.faults, each.scores[name]) for each in periods])
+        for name in (OURS, SIZE, ALL_FAULTS)
+    }
+    return (
+        f"The first 20% of modules held {shares[OURS]:.0%} of the Mandelbugs, against {shares[SIZE]:.0%} by size and "
+        f"{shares[ALL_FAULTS]:.0%} by the ranking for all faults. --level module gives the other measures."
+    )
 
 
 def _result_row(period: Period, ranking: str, resampled: Floats) -> dict[str, str | float]:

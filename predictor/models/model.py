@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 
 from predictor.errors import DataError
 from predictor.models.estimators import Estimator
-from predictor.tables.fault_lists import Target
 from predictor.tables.sheets import decode, read_bytes
 from predictor.tables.table import Level
+from predictor.targets import TargetName
 
 FORMAT = "faultrank-model"
 FORMAT_VERSION = 1
@@ -41,7 +41,7 @@ class Model(Struct, kw_only=True):
     algorithm: str
     description: str = ""  # for the summary
     level: Level | None  # None if the training table did not say what its rows were
-    target: Target = "any"
+    target: TargetName = "any"
     definitions_version: int | None = None  # None if another tool measured the training table
     training: list[TrainingSet]
     probability: bool = False  # whether a score may be called the probability of a fault

@@ -1,8 +1,6 @@
 """Applying a model to a table: a score for each row, and the metrics that raised it."""
 
-import math
-import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,13 +13,13 @@ from predictor.tables.cells import Floats
 from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Table
 
-_REASONS_SHOWN = 3
-_LEAST_SHARE = 0.1  # of a row's strongest reason, for another to be worth naming
+_LEAST_SHARE = 0.1  # of a row's strongest contribution, for another to be worth naming
 _NEIGHBOURS = 15
-_FLAG_VERBS = ("has ", "is ", "imports ")
 
 
-class Reason(NamedTuple):
+class Contribution(NamedTuple):
+    """A measured value that raised a row's score."""
+
     metric: str
     value: float
     is_high: bool  # False if it is a low value that raises the score
@@ -34,10 +32,10 @@ class Scored:
     values: pd.DataFrame  # the model's features, with NaN where the table had none
     parts: pd.DataFrame  # how much each feature adds to a row's score, beside that feature's median
 
-    def reasons(self, most: int = _REASONS_SHOWN) -> list[list[Reason]]:
-        """For each row, the measured values that raise its score most."""
+    def contributions(self, most: int, without: Collection[str] = ()) -> list[list[Contribution]]:
+        """For each row, the measured values that raise its score most, among the metrics that are not in `without`."""
         names, values = list(self.values.columns), self.values.to_numpy()
-        parts = np.where(np.isnan(values), 0, self.parts.to_numpy())
+        parts = np.where(np.isnan(values) | self.values.columns.isin(list(without)), 0, self.parts.to_numpy())
         is_high = (self.values > self.values.median()).to_numpy()
         from_top, from_bottom = (self.values.rank(method="max", ascending=up, pct=True) for up in (False, True))
         shares = np.where(is_high, from_top, from_bottom)
@@ -45,41 +43,12 @@ class Scored:
         strongest = np.argsort(-parts, axis=1, kind="stable")[:, :most]
         return [
             [
-                Reason(names[at], values[row, at], is_high[row, at], shares[row, at])
+                Contribution(names[at], values[row, at], is_high[row, at], shares[row, at])
                 for at in order
                 if parts[row, at] > max(1e-9, _LEAST_SHARE * parts[row, order[0]])
             ]
             for row, order in enumerate(strongest)
         ]
-
-    def in_words(self, labels: Mapping[str, str]) -> "pd.Series[str]":
-        """Each row's reasons as one line. `labels` gives the metrics' names in plain words."""
-        lines = []
-        for reasons, gaps in zip(self.reasons(), self.values.isna().to_numpy(), strict=True):
-            # Two papers may have their own names for one measure, as with NOC and CountClassDerived.
-            phrases = list(dict.fromkeys(phrase(reason, labels) for reason in reasons)) or ["no metric stands out"]
-            if gaps.any():
-                phrases.append(f"estimated: {listed(self.values.columns[gaps], most=2)}")
-            lines.append("; ".join(phrases))
-        return pd.Series(lines, index=self.scores.index, dtype=str)
-
-
-def phrase(reason: Reason, labels: Mapping[str, str]) -> str:
-    value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
-    standing = f"{'top' if reason.is_high else 'lowest'} {math.ceil(round(100 * reason.share, 6))}%"
-    label = labels.get(reason.metric)
-    if label is None:
-        return f"{reason.metric} {value} ({standing})"
-    if label.startswith(_FLAG_VERBS):
-        return label if reason.value == 1 else f"{label}: {value} ({standing})"
-    is_count = _is_plural(label) and value != "1" and "." not in value
-    return f"{value} {label} ({standing})" if is_count else f"{label}: {value} ({standing})"
-
-
-def _is_plural(label: str) -> bool:
-    """As "lines of code" is, and "complexity in its methods" is not."""
-    head = re.split(" (?:in|of|per) ", label)[0]
-    return any(word.endswith("s") for word in head.split())
 
 
 def signed_log(values: Floats) -> Floats:

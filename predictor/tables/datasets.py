@@ -8,9 +8,11 @@ import pandas as pd
 
 from predictor.errors import DataError
 from predictor.tables import columns
-from predictor.tables.fault_lists import Faults, Target, check_target, join
+from predictor.tables.fault_lists import FaultList
+from predictor.tables.joining import join
 from predictor.tables.sheets import fold
 from predictor.tables.table import PLURAL, Level, Table
+from predictor.targets import ANY, Target
 
 _ROWS_TO_SPOT_A_COPY = 20  # in fewer, an honest metric can agree with the label by chance
 
@@ -24,7 +26,7 @@ class Dataset:
     label: str  # where the faults came from
     size: str | None
     level: Level | None
-    target: Target = "any"
+    target: Target = ANY
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -55,14 +57,13 @@ class Dataset:
 
 def labelled(
     table: Table,
-    faults: Faults | None = None,
+    faults: FaultList | None = None,
     *,
     label: str | None = None,
     size: str | None = None,
-    target: Target = "any",
+    target: Target = ANY,
 ) -> Dataset:
     """Take the faults from a list of them or from a column, and leave out every column that would give them away."""
-    check_target(target)
     if faults and label:
         raise DataError("give --faults or --label, not both")
     notes = list(table.notes)
@@ -161,7 +162,7 @@ def _label_column(table: Table, label: str | None, target: Target) -> str:
     outcomes = _outcomes(table)
     if label:
         found = columns.find([label], table.numbers.columns)
-    elif target == "mandelbug":
+    elif target.needs_types:
         found = next((name for name in outcomes if "mandel" in fold(name)), None)
     else:
         found = outcomes[0] if len(outcomes) == 1 else columns.find(columns.LABEL_NAMES, outcomes)
@@ -174,7 +175,7 @@ def _label_column(table: Table, label: str | None, target: Target) -> str:
         raise DataError(
             f"{table.source} has no column named {label}: it has {columns.listed(outcomes) or table.listing()}"
         )
-    if target == "mandelbug":
+    if target.needs_types:
         raise DataError(
             f"{table.source} has no column of Mandelbugs: name one with --label, or give --faults with types"
         )

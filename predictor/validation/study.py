@@ -118,7 +118,7 @@ class Validation:
             algorithm="validated",
             description=f"{self.formula}, fitted to {len(self.fit.y):,} {self.data.unit}",
             level=self.data.level,
-            target=self.data.target,
+            target=self.data.target.name,
             training=[],
             probability=True,
             cutoff=self.best.cutoff,

@@ -3,7 +3,7 @@ import math
 import pytest
 
 import faultrank
-from extractor.metrics.history import HISTORY_CATALOGUE
+from extractor.metrics import history_metrics
 from tests.support.repos import Repo, java
 
 
@@ -47,7 +47,7 @@ def worked(tmp_path_factory):
 
 
 def test_every_metric_has_its_worked_value(worked):
-    assert set(WORKED) == set(HISTORY_CATALOGUE)
+    assert set(WORKED) == {metric.name for metric in history_metrics()}
     assert measured(worked.path).loc["p/A.java", list(WORKED)].to_dict() == pytest.approx(WORKED)
 
 

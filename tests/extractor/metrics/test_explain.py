@@ -10,6 +10,7 @@ from tests.support import FIXTURES, java_sources, java_system, write_tree
 from tools.metric_reference import PAGE, reference_page
 
 HUB = FIXTURES / "cases" / "java-calls-through-types"
+OF_CODE = {name: metric for name, metric in CATALOGUE.items() if not metric.needs_history}
 ONE_ROW_EACH = [
     name
     for name, metric in CATALOGUE.items()
@@ -23,7 +24,7 @@ def test_each_count_has_one_row_of_evidence_for_each_unit():
     system = java_system(java_sources(FIXTURES / "demo") | java_sources(FIXTURES / "worked") | java_sources(HUB))
     for subject in system.classes:
         scope = of_class(system, subject)
-        for name, metric in CATALOGUE.items():
+        for name, metric in OF_CODE.items():
             rows = evidence_for(metric, scope)
             assert name not in ONE_ROW_EACH or len(rows) == metric.compute(scope), (subject.facts.name, name)
 

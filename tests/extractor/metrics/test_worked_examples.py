@@ -25,4 +25,4 @@ def test_case(case):
 
 def test_every_metric_has_a_worked_example_that_is_not_zero():
     shown = {metric for case in CASES for (_, _, metric), value in expectations(case) if value}
-    assert set(CATALOGUE) - shown == set()
+    assert {name for name, metric in CATALOGUE.items() if not metric.needs_history} - shown == set()

@@ -8,7 +8,7 @@ import pytest
 
 from extractor.running import cache as cache_module
 from extractor.running.cache import Cache, digest
-from faultrank.jobs.trees import run_for
+from faultrank.api.options import run_for
 
 
 def entries(name, count, size=1000):

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 import faultrank
 import predictor.models.algorithms
+from faultrank.api.compare import comparison
 from faultrank.cli import app
-from faultrank.jobs.compare import comparison
 
 
 @pytest.fixture(autouse=True)

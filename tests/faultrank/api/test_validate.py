@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 import faultrank
+from faultrank.api.validate import validation
 from faultrank.cli import app
-from faultrank.jobs.validate import validation
 
 
 def classes(rows, seed=0):
@@ -113,7 +113,7 @@ def test_messages_name_the_cause(table, message):
 
 
 def test_a_misspelt_target_does_not_pass_for_any():
-    with pytest.raises(faultrank.InputError, match="unknown target"):
+    with pytest.raises(faultrank.InputError, match="not one of any, mandelbug"):
         faultrank.validate(classes(50), target="mandelbugs")
 
 

@@ -5,8 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 import faultrank
+from faultrank.api.backtest import backtesting
 from faultrank.cli import app
-from faultrank.jobs.backtest import backtesting
 from predictor.evaluation.backtest import Period, evaluate
 from tests.support.repos import java
 

@@ -1,7 +1,8 @@
 import pytest
 
 import faultrank
-from faultrank.jobs.constructs import describe
+from faultrank.output.wording import construct_words
+from faultrank.ranking.constructs import weightiest
 
 JAVA = {
     "Link.java": """import java.net.*;
@@ -80,4 +81,4 @@ def test_of_two_files_of_one_size_the_one_that_locks_comes_first(tmp_path):
     ],
 )
 def test_the_weightiest_constructs_choose_the_checking(counts, words):
-    assert describe(counts, "java") == words
+    assert construct_words(weightiest(counts, "java")) == words

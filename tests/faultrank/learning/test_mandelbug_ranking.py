@@ -6,11 +6,12 @@ import pytest
 from typer.testing import CliRunner
 
 import faultrank
+from extractor.history.commits import Fault
+from faultrank.api.rank import ranking
 from faultrank.cli import app
-from faultrank.jobs.components import Placed
-from faultrank.jobs.mandelbug_view import mandelbug_view
-from faultrank.jobs.rank import ranking
-from faultrank.jobs.typed_faults import ModuleFault
+from faultrank.labels.components import ModuleReports
+from faultrank.output.wording import construct_words
+from faultrank.ranking.details import details_of
 from tests.support.repos import java
 
 
@@ -52,8 +53,8 @@ def test_with_an_export_only_its_reports_are_faults(project, tmp_path):
 def test_an_old_export_ends_the_labels_but_not_a_files_record_of_fixes(project, tmp_path):
     export = project.export(tmp_path / "jira.csv", until=date(2021, 6, 30))
     result = ranking(project.repo.path, issues=export, jobs=1)
-    assert "Labels end on 2021-05-31" in "\n".join(result.notes)
-    assert sum(map(len, result.fixes.values())) == 3 * len(project.bugs)
+    assert "Labels end on 2021-05-31" in "\n".join(result.notes.labels)
+    assert sum(len(file.fixes) for file in details_of(result).files.values()) == 3 * len(project.bugs)
 
 
 def test_components_weigh_modules_with_no_history(plain_tree, tmp_path):
@@ -71,9 +72,9 @@ def test_components_weigh_modules_with_no_history(plain_tree, tmp_path):
 
 @pytest.mark.parametrize(("share", "factors"), [(1, [9 / 3, 1 / 7]), (0.5, [11 / 5, 7 / 13])])
 def test_the_weight_of_a_module_is_its_gamma_poisson_posterior(share, factors):
-    placed = Placed([ModuleFault(str(n), "a", None, "BOH", "", "") for n in range(8)], share)
+    placed = ModuleReports([Fault(str(n), (), "", "", "BOH", module="a") for n in range(8)], share)
     assert placed.counts() == Counter(a=8)
-    weighed = placed.weighed(pd.Series([1.0, 3.0]), pd.Series(["a", "b"]), until=None)
+    weighed = placed.reweighted(pd.Series([1.0, 3.0]), pd.Series(["a", "b"]), until=None)
     assert (weighed / [1, 3]).tolist() == pytest.approx(factors)
 
 
@@ -110,10 +111,13 @@ def test_a_table_with_no_labels_is_ranked_as_its_tree(project):
 
 @pytest.mark.parametrize("level", ["class", "file", "module"])
 def test_the_view_of_any_ranking_is_the_bundled_models(project, level):
-    view = mandelbug_view(ranking(project.repo.path, level=level, jobs=1))
+    view = details_of(ranking(project.repo.path, level=level, jobs=1)).mandelbugs.tables
     expected = faultrank.rank(project.repo.path, model="mandelbug", jobs=1)
-    assert view.files["score"].tolist() == pytest.approx(expected["score"].tolist())
-    assert view.modules.set_index("module").loc["net", "constructs"] == "72 synchronized methods"  # 12 * (5 + 1)
+    assert view["file"]["score"].tolist() == pytest.approx(expected["score"].tolist())
+    assert (
+        construct_words(view["module"].set_index("module").loc["net", "reasons"].constructs)[0]
+        == "72 synchronized methods"
+    )  # 12 * (5 + 1)
 
 
 def test_the_command_takes_an_export(project, tmp_path):

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 import faultrank
-from faultrank.jobs.rank import ranking
+from faultrank.api.rank import ranking
+from faultrank.output.listing import ranking_frame
+from faultrank.ranking.details import details_of
 from predictor.models.adapting import adapted, relative_values
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
@@ -18,14 +20,14 @@ def model_line(table):
 
 def test_with_enough_history_it_learns_that_small_files_are_the_faulty_ones(troubled):
     result = ranking(troubled.path, jobs=1)
-    files = result.frame()
+    files = ranking_frame(result)
     assert files["file"].head(12).str.startswith("core/").all()
     assert "fitted to this repository, where 12 of 40 files had fixes" in model_line(files)
     assert "probability of fixes within" in model_line(files)
     assert files["score"].sum() == pytest.approx(12, abs=1.5)
     modules = result.tables["module"].set_index("module")["score"]
     assert modules.to_dict() == pytest.approx(files.groupby("module")["score"].sum().to_dict())
-    assert len(result.fixes["core/Core0.java"]) == 9
+    assert len(details_of(result).files["core/Core0.java"].fixes) == 9
 
 
 def test_classes_are_ranked_too(troubled):
@@ -84,8 +86,11 @@ def test_a_reviewed_list_replaces_the_fixes_found(troubled, tmp_path):
     listed.loc[listed["file"] == "core/Core2.java", "file"] = "ui\\Ui0.java"
     listed.to_csv(tmp_path / "faults.csv", sep=";", index=False)
     result = ranking(troubled.path, faults=tmp_path / "faults.csv", jobs=1)
-    assert "10 of 40 files had listed faults" in model_line(result.frame())
-    assert set(result.fixes) == {"ui/Ui0.java", *(f"core/Core{i}.java" for i in range(3, 12))}
+    assert "10 of 40 files had listed faults" in model_line(ranking_frame(result))
+    assert {path for path, file in details_of(result).files.items() if file.fixes} == {
+        "ui/Ui0.java",
+        *(f"core/Core{i}.java" for i in range(3, 12)),
+    }
 
 
 def test_a_list_too_short_to_go_back_in_time_is_still_learned_from(troubled):

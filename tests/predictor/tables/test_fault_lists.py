@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 
 from predictor.errors import DataError
-from predictor.tables.fault_lists import join, read_faults
+from predictor.tables.fault_lists import read_fault_list
+from predictor.tables.joining import join
 from predictor.tables.table import read_table
+from predictor.targets import target_named
 from tests.support import FIXTURES
 
 REVIEWED = FIXTURES / "stored/reviewed-faults.csv"
@@ -22,7 +24,7 @@ def joined(tmp_path):
     def run(content, rows=None, target="any"):
         path = tmp_path / "faults.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return join(read_faults(path, target), rows or table(module=MODULES, file=FILES))
+        return join(read_fault_list(path, target_named(target)), rows or table(module=MODULES, file=FILES))
 
     return run
 
@@ -53,7 +55,7 @@ def test_a_first_row_of_yes_or_no_is_no_header(joined):
     ("target", "by_file", "by_module"), [("any", [2, 1, 2, 0], [2, 2]), ("mandelbug", [1, 1, 1, 0], [1, 1])]
 )
 def test_a_reviewed_list_counts_each_id_once_by_its_type(target, by_file, by_module):
-    faults = read_faults(REVIEWED, target)
+    faults = read_fault_list(REVIEWED, target_named(target))
     assert list(join(faults, table(file=FILES)).counts) == by_file
     assert list(join(faults, table(module=["src/core", "src/net"])).counts) == by_module
 

@@ -11,6 +11,7 @@ from predictor.errors import DataError
 from predictor.tables.datasets import labelled
 from predictor.tables.sheets import read_sheet
 from predictor.tables.table import read_table
+from predictor.targets import MANDELBUG
 
 CLEAN = "file,SLOC,Ratio,faults\na/Café.java,1250,0.25,3\na/B.java,80,1.125,0\nb/C.java,310,2.5,1\n"
 GERMAN = "file;SLOC;Ratio;faults\na/Café.java;1.250;0,25;3\na/B.java;80;1,125;0\nb/C.java;310;2,5;1\n"
@@ -166,7 +167,7 @@ def test_kin_and_copies_of_a_label_with_an_unusual_name_are_left_out():
         ({"bugs": ["many", "few"]}, {}, "holds 'many' and 'few'"),
         ({"bugs": [0, 1]}, {"label": "post"}, "no column named post"),
         ({"bugs": [0, 1]}, {"size": "bytes"}, "named bytes"),
-        ({"bugs": [0, 1]}, {"target": "mandelbug"}, "no column of Mandelbugs"),
+        ({"bugs": [0, 1]}, {"target": MANDELBUG}, "no column of Mandelbugs"),
         ({"bugs": [0, 1], "loc": [5, 5]}, {}, "no metric that varies"),
     ],
 )

@@ -1,0 +1,75 @@
+"""What a row of a table stands for: a module, a file, a class or a method. One type serves all four."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from extractor.discovery.tree import SourceFile
+from extractor.linking.system import Class, File, Function, System
+
+Level = Literal["class", "method", "file", "module"]
+
+FREE_FUNCTIONS = "(free functions)"  # in place of a class's name
+
+
+class Entity(Struct, frozen=True, order=True, cache_hash=True):
+    """A class or method with no name stands for the code of its file that is in none."""
+
+    level: Level
+    file: str  # "" for a module
+    name: str = ""  # "" for a file
+    line: int = 0  # of its name
+    span: tuple[int, int] = (0, 0)  # its first and last line, for a class or method
+    parent: "Entity | None" = None
+
+
+class Member(NamedTuple):
+    """An entity with the code that it stands for."""
+
+    entity: Entity
+    file: File
+    code: Class | Function | None  # None for a file, or for the row that a file has because it failed to parse
+
+
+def file_entity(source: SourceFile) -> Entity:
+    return Entity("file", source.path, parent=Entity("module", "", source.module))
+
+
+def class_entity(owner: Class | None, file: File) -> Entity:
+    """The class that code written in `file` counts for. A file's free functions are one more class."""
+    if owner is None:
+        return Entity("class", file.source.path, parent=file_entity(file.source))
+    source, facts = owner.file.source, owner.facts
+    return Entity(
+        "class", source.path, facts.name, facts.line, (facts.first_line, facts.last_line), file_entity(source)
+    )
+
+
+def method_entity(function: Function) -> Entity:
+    facts, owner = function.facts, class_entity(function.owner, function.file)
+    return Entity(
+        "method", function.file.source.path, facts.name, facts.line, (facts.first_line, facts.last_line), owner
+    )
+
+
+def members(system: System, level: Level) -> Iterator[Member]:
+    """The files, classes or methods, in the order of a table's rows. A file that did not parse always has a row."""
+    for file in system.files:
+        is_unparsed = file.facts.parse != "ok" and not file.functions
+        if level == "file":
+            yield Member(file_entity(file.source), file, None)
+        elif level == "class":
+            for each in sorted(file.classes, key=lambda each: each.facts.line):
+                yield Member(class_entity(each, file), file, each)
+            if is_unparsed and not file.classes:
+                yield Member(class_entity(None, file), file, None)
+        else:
+            for function in sorted(file.functions, key=lambda function: function.facts.line):
+                yield Member(method_entity(function), file, function)
+            if is_unparsed:
+                yield Member(Entity("method", file.source.path, parent=class_entity(None, file)), file, None)
+
+
+def files_with_free_functions(system: System) -> list[File]:
+    return [file for file in system.files if any(function.owner is None for function in file.functions)]

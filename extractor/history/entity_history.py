@@ -1,0 +1,90 @@
+"""The history of each file or class: what the history metrics are computed from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from extractor.entities import Entity
+from extractor.history.commits import DAY, YEAR, Commit, Fault, History
+from extractor.history.tracing import EntityChange
+
+# Older changes would weigh under 3%, and leaving them out spares a ranking most of a long log.
+HORIZON_YEARS = 5
+
+
+class Fix(NamedTuple):
+    fault: Fault
+    commit: Commit  # the last of the fault's commits in one entity
+
+
+@dataclass
+class EntityHistory:
+    now: int
+    created: int  # the time of its file's first commit
+    fixes: list[Fix]  # oldest first
+    changes: list[EntityChange]  # one for each commit that is not excluded
+
+    @cached_property
+    def edits(self) -> list[EntityChange]:
+        """The changes to more than comments and spacing."""
+        return [change for change in self.changes if change.changes_code]
+
+    @cached_property
+    def recent(self) -> list[tuple[EntityChange, float]]:
+        """The edits that still have weight, with that weight."""
+        return [(edit, weight) for edit in self.edits if (weight := self.weight(edit.commit))]
+
+    def days_since(self, time: int) -> float:
+        return max(self.now - time, 0) / DAY
+
+    def weight(self, commit: Commit) -> float:
+        """1 now, a half after five months and a quarter after a year."""
+        years = max(self.now - commit.time, 0) / YEAR
+        return (1 + years) ** -2 if years < HORIZON_YEARS else 0
+
+
+def entity_histories(
+    history: History, entities: Sequence[Entity], changes: Iterable[EntityChange], fixes: Mapping[Entity, list[Fix]]
+) -> list[EntityHistory | None]:
+    """The history of each entity, or None where its file was never committed to this repository."""
+    created: dict[int, int] = {}
+    for commit in history.commits:
+        for changed in commit.changes:
+            created.setdefault(changed.file, commit.time)
+    own: dict[Entity, dict[str, EntityChange]] = defaultdict(dict)
+    for change in changes:
+        other = own[change.entity].get(change.commit.id)  # a C++ class lies in several files
+        own[change.entity][change.commit.id] = _joined(other, change) if other else change
+    return [
+        EntityHistory(history.now, created[history.files[each.file]], fixes.get(each, []), list(own[each].values()))
+        if each.file in history.files
+        else None
+        for each in entities
+    ]
+
+
+def fixes_by_entity(faults: Iterable[Fault], changes: Iterable[EntityChange]) -> dict[Entity, list[Fix]]:
+    """Each fault once for each entity in which one of these changes mended it."""
+    mended = defaultdict(list)
+    for fault in faults:
+        for commit in fault.commits:
+            for changed in commit.changes:
+                mended[commit.id, changed.file].append(fault)
+    found: dict[Entity, dict[str, Fix]] = defaultdict(dict)
+    for change in changes:
+        for fault in mended.get((change.commit.id, change.file), ()):
+            found[change.entity][fault.id] = Fix(fault, change.commit)
+    return {entity: sorted(fixes.values(), key=lambda fix: fix.commit.time) for entity, fixes in found.items()}
+
+
+def _joined(first: EntityChange, second: EntityChange) -> EntityChange:
+    def total(a: int | None, b: int | None) -> int | None:
+        return None if a is None or b is None else a + b
+
+    return first._replace(
+        added=total(first.added, second.added),
+        deleted=total(first.deleted, second.deleted),
+        changes_code=first.changes_code or second.changes_code,
+    )

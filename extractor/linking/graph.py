@@ -1,0 +1,43 @@
+"""Which files and classes use which."""
+
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+from extractor.discovery.tree import nearest
+from extractor.linking.system import Class, File, System
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def used_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
+    """The measured classes that each file's code uses, by the class that the code counts for."""
+    used: defaultdict[tuple[File, Class | None], set[Class]] = defaultdict(set)
+    for file in system.files:
+        for piece in file.pieces:
+            used[file, piece.owner].update(filter(None, {file.known.get(use.owner) for use in piece.code.uses}))
+    return used
+
+
+def file_graph(system: System) -> "nx.DiGraph":
+    """Paths, and edges weighted by references. A call leads to the body's file, which in C++ is seldom the class's."""
+    import networkx as nx  # a run that draws no graph is spared its import
+
+    bodies = defaultdict(list)
+    for function in (function for file in system.files for function in file.functions if function.facts.has_body):
+        source = function.file.source
+        bodies[source.language, function.facts.owner, function.facts.member].append(source.path)
+    references: Counter[tuple[str, str]] = Counter()
+    for file in system.files:
+        path = file.source.path
+        for use in (use for piece in file.pieces for use in piece.code.uses if use.bound):
+            if places := bodies.get((file.source.language, use.owner, use.member)):
+                target = places[0] if len(places) == 1 else nearest(path, places)
+            else:
+                target = file.known[use.owner].file.source.path if use.owner in file.known else path
+            if target != path:
+                references[path, target] += len(use.lines)
+    graph = nx.DiGraph()
+    graph.add_nodes_from(file.source.path for file in system.files)
+    graph.add_weighted_edges_from((*pair, count) for pair, count in references.items())
+    return graph

@@ -1,0 +1,179 @@
+"""One revision of a tree, with its measurements and its history."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from extractor.discovery.opening import open_tree
+from extractor.discovery.tree import Settings, Tree
+from extractor.entities import (
+    FREE_FUNCTIONS,
+    Entity,
+    Level,
+    class_entity,
+    file_entity,
+    files_with_free_functions,
+    members,
+)
+from extractor.errors import SourceError
+from extractor.history.commits import YEAR, Commit, Fault, History, Revision, within
+from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
+from extractor.history.log import NoHistoryError, read_history
+from extractor.history.tracing import EntityChange, in_classes, in_files
+from extractor.linking.graph import used_classes
+from extractor.linking.system import System
+from extractor.measure import measure
+from extractor.metrics import Aggregate, Needs, free_function_table, history_metrics, table
+from extractor.metrics.history import history_table
+from extractor.metrics.tables import by_module
+from extractor.running.run import Run
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The code is measured when it is first needed. That, and tracing commits to classes, needs the tree open."""
+
+    tree: Tree
+    given: Settings  # the caller's; another revision may have another faultrank.toml
+    run: Run
+    history: History | None = None  # it ends at this revision
+    no_history_because: str = ""
+    is_earlier: bool = False  # than the revision that the user asked for
+
+    @cached_property
+    def system(self) -> System:
+        # A partial clone lacks just the files that have changed since, so having no metrics would give the faulty away.
+        if self.is_earlier and self.required_history.is_partial:
+            lacking = sum(not (self.tree.root / file.path).exists() for file in self.tree.files)
+            if lacking:
+                raise SourceError(
+                    f"this partial clone lacks the text of {lacking:,} of its files; clone without --filter"
+                )
+        return measure(self.tree, self.run)
+
+    @property
+    def required_history(self) -> History:
+        if self.history is None:
+            raise SourceError(self.no_history_because)
+        return self.history
+
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.tree.files]
+
+    @property
+    def modules(self) -> set[str]:
+        return {file.module for file in self.tree.files}
+
+    @property
+    def history_notes(self) -> list[str]:
+        """What the history lacks."""
+        if self.history is None:
+            return []
+        count = sum(path not in self.history.files for path in self.paths)
+        uncommitted = [f"Files with no history here, being uncommitted or in a submodule: {count:,}."] if count else []
+        return [*self.history.notes, *uncommitted]
+
+    def with_history(self, years: float = math.inf) -> "Snapshot":
+        """With the git log, or with the reason why there is none. Changed lines are counted for the last `years`."""
+        try:
+            return replace(self, history=read_history(self.tree.path, self.tree.commit, self.run, years))
+        except NoHistoryError as error:
+            return replace(self, no_history_because=str(error))
+
+    def if_committed(self) -> "Snapshot":
+        """Without a history that has none of the tree's files."""
+        if self.history and not self.history.paths(self.paths):
+            return replace(
+                self, history=None, no_history_because="no history: none of these files is committed; commit them"
+            )
+        return self
+
+    @contextmanager
+    def at(self, revision: Revision | str) -> Iterator["Snapshot"]:
+        """The same folder and kinds of file at a revision of the main line, or at any commit by its id."""
+        run, folder = self.run, self.tree.path
+        if isinstance(revision, Revision):
+            commit, history, day = revision.id, self.required_history.at(revision), revision.date
+            run = replace(run, progress=lambda stage, *steps: self.run.progress(f"{stage} at {day}", *steps))
+        else:
+            commit, history = revision, read_history(folder, revision, run, years=0)
+        given = replace(self.given, all=self.tree.settings.all, exclude=self.tree.settings.exclude)
+        with open_tree(folder, commit, given) as tree:
+            yield Snapshot(tree, given, run, history, is_earlier=True)
+
+    def table(
+        self,
+        level: Level,
+        metrics: Collection[str] | None = None,
+        faults: Sequence[Fault] = (),
+        aggregate: Aggregate = "mean",
+        *,
+        free_functions: bool = False,
+    ) -> pd.DataFrame:
+        """A row for each entity, with the metrics named or else those of code. Metrics of fixes count `faults`.
+
+        With `free_functions`, each file's are one more class, so that a table of classes covers all the code.
+        """
+        rows = table(self.system, level, aggregate, only=metrics)
+        if free_functions and level == "class":
+            free = free_function_table(self.system, metrics).assign(**{"class": FREE_FUNCTIONS})
+            rows = pd.concat([rows, free], ignore_index=True)
+        wanted = history_metrics(metrics or ())
+        if not wanted:
+            return rows
+        names = [metric.name for metric in wanted]
+        if level == "module":
+            return rows.join(by_module(self.table("file", names, faults), names, aggregate), on="module")
+        entities = self.entities(level, free_functions=free_functions)
+        # Tracing a commit to classes is slow, and most models look only at recent ones.
+        is_recent = all(metric.needs is Needs.RECENT_HISTORY for metric in wanted)
+        histories = self.histories(entities, level, faults, HORIZON_YEARS if is_recent else math.inf)
+        added = history_table(wanted, entities, histories, self._used(level))
+        return pd.concat([rows.drop(columns="problem"), added, rows["problem"]], axis=1)
+
+    def entities(self, level: Level, *, free_functions: bool = False) -> list[Entity]:
+        """The files, classes or methods, in the order of the rows of `table`."""
+        free = files_with_free_functions(self.system) if free_functions and level == "class" else []
+        return [member.entity for member in members(self.system, level)] + [class_entity(None, file) for file in free]
+
+    def histories(
+        self, entities: Sequence[Entity], level: Level, faults: Sequence[Fault], years: float = math.inf
+    ) -> list[EntityHistory | None]:
+        history = self.required_history
+        commits = [commit for commit in history.commits if commit.time >= history.now - years * YEAR]
+        changes = self._trace(level, [commit for commit in commits if not commit.excluded_because])
+        return entity_histories(history, entities, changes, self.fixes(level, within(faults, commits)))
+
+    def fixes(self, level: Level, faults: Sequence[Fault]) -> dict[Entity, list[Fix]]:
+        """Where these faults lie in the tree, whether they were fixed before this revision or after it."""
+        return fixes_by_entity(faults, self._trace(level, [commit for fault in faults for commit in fault.commits]))
+
+    def _trace(self, level: Level, commits: list[Commit]) -> list[EntityChange]:
+        if level == "method":
+            raise SourceError("history is kept for classes, files and modules: choose one of them with --level")
+        if level == "class":
+            return list(in_classes(self.required_history, self.system, self.tree.root, commits))
+        return list(in_files(self.required_history, self.tree.files, commits))
+
+    def _used(self, level: Level) -> dict[Entity, set[Entity]]:
+        """For each class, the other classes that it uses; or the same for each file."""
+        used: defaultdict[Entity, set[Entity]] = defaultdict(set)
+        for (file, owner), classes in used_classes(self.system).items():
+            if level == "file":
+                used[file_entity(file.source)].update(file_entity(each.file.source) for each in classes)
+            else:
+                used[class_entity(owner, file)].update(class_entity(each, file) for each in classes)
+        return {client: servers - {client} for client, servers in used.items()}
+
+
+@contextmanager
+def open_snapshot(path: Path, rev: str | None, settings: Settings, run: Run) -> Iterator[Snapshot]:
+    with open_tree(path, rev, settings) as tree:
+        yield Snapshot(tree, settings, run)

@@ -1,0 +1,1 @@
+"""The Python API: one short function for each job."""

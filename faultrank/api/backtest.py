@@ -1,0 +1,55 @@
+"""How far to trust the default ranking: make it at earlier dates, and score it against the fixes that followed."""
+
+from typing import Unpack
+
+from faultrank.api.frames import as_frame
+from faultrank.api.options import AnyPath, RankLevel, TreeOptions, check_choice, last_day, snapshot_of
+from faultrank.errors import InputError, input_errors
+from faultrank.labels.sources import Exports, fault_log, open_source
+from faultrank.learning.backtest import earlier_rankings
+from predictor.evaluation.backtest import Backtest, evaluate, first_fifth_note
+from predictor.tables.table import PLURAL, TableSource
+from predictor.targets import TargetName, target_named
+
+DATES = 4
+
+
+@input_errors()
+def backtesting(
+    path: AnyPath,
+    *,
+    level: RankLevel = "file",
+    faults: TableSource | None = None,
+    issues: Exports | None = None,
+    target: TargetName = "any",
+    dates: int = DATES,
+    **options: Unpack[TreeOptions],
+) -> Backtest:
+    """A row for each way of ranking and each of up to `dates` earlier dates. Those with the date "all" are the means.
+
+    `faults` is a reviewed list from `faults`, to use in place of the fixes that commit messages show, and
+    `issues` is a tracker's export. With `target="mandelbug"`, the ranking for all faults is one more to compare with.
+    """
+    check_choice(level, RankLevel)
+    wanted = target_named(target)
+    if dates < 1:
+        raise InputError("a backtest needs at least one date")
+    origin = open_source(issues, faults, wanted)
+    with snapshot_of(path, options) as snapshot:
+        snapshot = snapshot.with_history()
+        history = snapshot.required_history
+        log = fault_log(snapshot, origin, wanted, until=last_day(snapshot, options))
+        if log.by_name and not log.faults:
+            raise InputError("a backtest needs faults with commits of this history: see `faultrank faults`")
+        periods = earlier_rankings(snapshot, log, level, dates)
+    notes = [*history.notes, *(log.notes or ["Faults are the commits whose messages speak of a fix."])]
+    if log.by_component:
+        notes.append("The reports are joined by component, so it is modules that are tested.")
+    if periods.stopped_because:
+        notes.append(f"The backtest stops early, as {periods.stopped_because}.")
+    if wanted.needs_types and periods.level != "module" and len(periods.modules[0].names) > 1:
+        notes.append(first_fifth_note(periods.modules))
+    return evaluate(str(path), PLURAL[periods.level], periods.rows[::-1], notes)
+
+
+backtest = as_frame("backtest", backtesting, Backtest.frame)

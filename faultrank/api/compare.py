@@ -1,0 +1,37 @@
+"""Which algorithm and metrics predict faults best, and whether any beats size."""
+
+from typing import Unpack
+
+from extractor.metrics import concurrency
+from extractor.running.run import available_cores
+from faultrank.api.frames import as_frame
+from faultrank.api.table_options import LabelOptions, check_options, dataset
+from faultrank.errors import input_errors
+from predictor.comparison import study
+from predictor.comparison.folds import Task
+from predictor.comparison.study import REPEATS
+from predictor.progress import Progress, no_progress
+from predictor.tables.table import TableSource, read_table
+
+
+class CompareOptions(LabelOptions, total=False):
+    repeats: int
+    jobs: int | None
+    progress: Progress
+
+
+@input_errors()
+def comparison(table: TableSource, *, task: Task = "binary", **options: Unpack[CompareOptions]) -> study.Comparison:
+    """Cross-validate each algorithm in each setting on a table. The last note is the verdict."""
+    check_options(options, CompareOptions)
+    return study.compare(
+        dataset(read_table(table), options),
+        task,
+        [metric.name for metric in concurrency.FAMILY.metrics],
+        repeats=options.get("repeats", REPEATS),
+        jobs=options.get("jobs") or available_cores(),
+        progress=options.get("progress", no_progress),
+    )
+
+
+compare = as_frame("compare", comparison, study.Comparison.frame)

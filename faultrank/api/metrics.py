@@ -1,0 +1,33 @@
+"""A tree's table of metrics."""
+
+from typing import Unpack
+
+import pandas as pd
+
+from extractor.entities import Level
+from extractor.metrics import CATALOGUE, Aggregate
+from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
+from faultrank.errors import input_errors
+
+
+@input_errors()
+def metrics(
+    path: AnyPath,
+    *,
+    level: Level = "class",
+    aggregate: Aggregate = "mean",
+    history: bool = False,
+    **options: Unpack[TreeOptions],
+) -> pd.DataFrame:
+    """A row of metrics for each class, method, file or module of the tree at `path`. `history` adds those of git."""
+    with snapshot_of(path, options) as snapshot:
+        if history:
+            from faultrank.labels.sources import fault_log  # a table of code alone is spared these imports
+
+            snapshot = snapshot.with_history()
+            faults = fault_log(snapshot).of() if snapshot.required_history else []
+            result = snapshot.table(level, CATALOGUE, faults, aggregate)
+        else:
+            result = snapshot.table(level, aggregate=aggregate)
+    result.attrs["notes"] = [*snapshot.system.notes, *snapshot.history_notes]
+    return result

@@ -1,0 +1,60 @@
+"""Fitting a model to known faults, for `rank` to use."""
+
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from faultrank.api.options import AnyPath
+from faultrank.api.table_options import LabelOptions, check_options, dataset
+from faultrank.errors import InputError, input_errors
+from faultrank.learning.choice import definitions_of
+from faultrank.output.files import check_destination, write_text
+from faultrank.output.wording import model_words
+from predictor.models.model import Model, to_json
+from predictor.models.scoring import score
+from predictor.tables.datasets import Dataset, pooled
+from predictor.tables.table import Table, TableSource, read_table
+from predictor.training import DEFAULT_ALGORITHM, fit
+
+
+@input_errors()
+def train(
+    *tables: TableSource, output: AnyPath, algorithm: str = DEFAULT_ALGORITHM, **options: Unpack[LabelOptions]
+) -> pd.DataFrame:
+    """Fit a model to one table or several, and write it to `output`. The result says what the model goes by."""
+    check_options(options, LabelOptions)
+    check_destination(Path(output), [".json"])
+    if not tables:
+        raise InputError("name a table to train on")
+    read = [read_table(table) for table in tables]
+    datasets = [dataset(table, options) for table in read]
+    versions = {definitions_of(table) for table in read}
+    model = fit(datasets, algorithm, definitions_version=versions.pop() if len(versions) == 1 else None)
+    write_text(to_json(model), Path(output))
+
+    data = pooled(datasets)
+    result = _importance(model, data)
+    notes = dict.fromkeys(note for each in (*datasets, data) for note in each.notes)
+    result.attrs["notes"] = [
+        *notes,
+        f"Model: {model_words(model)}",
+        f"Wrote {output}: use it with `faultrank rank --model`.",
+    ]
+    return result
+
+
+def _importance(model: Model, data: Dataset) -> pd.DataFrame:
+    """Each metric's share of the differences between the training rows' scores, and which way it pushes them."""
+    scored = score(model, Table(data.source, data.names.to_frame("row"), data.metrics))
+    spread = scored.parts.abs().mean()
+    slope = (scored.parts * (scored.values.rank() - scored.values.rank().mean())).sum()
+    table = pd.DataFrame(
+        {
+            "metric": spread.index,
+            "importance": spread / (spread.sum() or 1),
+            "higher_values": np.select([spread < 1e-12, slope > 0], ["change nothing", "raise risk"], "lower risk"),
+        }
+    )
+    return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)

@@ -1,1 +1,0 @@
-"""The jobs behind both the commands and the Python API. They return tables and print nothing."""

@@ -1,0 +1,76 @@
+"""Reports that no commit names: their components say which modules are troubled, though not which files."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from extractor.history.commits import Fault
+from predictor.tables.columns import listed
+from predictor.targets import Target
+from predictor.trackers.components import modules_named
+from predictor.trackers.report import Report
+from predictor.trackers.suggest import verdict_on
+
+# The shape of the gamma prior on a module's rate. Where the model expects this many reports, they count as much as it.
+_PRIOR_REPORTS = 1
+
+
+def place_by_component(reports: Iterable[Report], modules: Collection[str]) -> tuple[list[Fault], list[str]]:
+    """A fault for each report and each module that its components name, with a note of what could not be placed."""
+    reports = list(reports)
+    uses = Counter(component for report in reports for component in report.components)
+    meant = {component: modules_named(component, modules) for component in uses}
+    faults = []
+    for report in reports:
+        if places := {meant[name][0]: name for name in report.components if len(meant[name]) == 1}:
+            verdict = verdict_on(report)
+            for module, name in places.items():
+                evidence = f"{verdict.evidence}; component {name}"
+                faults.append(Fault(report.id, (), evidence, report.summary, verdict.type, module, report.day))
+    if not uses:
+        return [], []
+    parts = [f"Joined {len({fault.id for fault in faults}):,} of {len(reports):,} bugs to a module by component"]
+    if missing := [name for name, _ in uses.most_common() if not meant[name]]:
+        parts.append(f"no module is called {listed(missing, most=3)}")
+    if unclear := [name for name, _ in uses.most_common() if len(meant[name]) > 1]:
+        parts.append(f"several could be {listed(unclear, most=3)}")
+    advice = " (name them in a --modules map)" if missing or unclear else ""
+    return faults, [f"{'; '.join(parts)}{advice}."]
+
+
+@dataclass(frozen=True)
+class ModuleReports:
+    """Reports in the modules that their components name."""
+
+    faults: Sequence[Fault]  # those of the target
+    share: float  # of the bugs of every type, how many have a module
+
+    @staticmethod
+    def of(reports: Sequence[Report], modules: Collection[str], target: Target) -> "ModuleReports":
+        faults, _ = place_by_component(reports, modules)
+        share = len({fault.id for fault in faults}) / max(len(reports), 1)
+        return ModuleReports([fault for fault in faults if fault.type in target.types], share)
+
+    def counts(self, after: date | None = None, until: date | None = None) -> Counter[str]:
+        """By module. A report with no date counts only if no limit is set."""
+        if not after and not until:
+            return Counter(fault.module for fault in self.faults)
+        first, last = after or date.min, until or date.max
+        return Counter(fault.module for fault in self.faults if fault.day and first < fault.day <= last)
+
+    def reweighted(
+        self, scores: "pd.Series[float]", modules: "pd.Series[str]", until: date | None
+    ) -> "pd.Series[float]":
+        """Each score times its module's ratio of reports to those that the scores expect, drawn toward 1.
+
+        Reports with no module are spread as the scores expect, or a module that no component names would seem clean.
+        """
+        counts = self.counts(until=until)
+        if not counts or not scores.sum():
+            return scores
+        expected = scores.groupby(modules).transform("sum") / scores.sum() * counts.total() / self.share
+        seen = modules.map(counts).astype(float) + (1 - self.share) * expected
+        return scores * (_PRIOR_REPORTS + seen) / (_PRIOR_REPORTS + expected)

@@ -1,0 +1,113 @@
+"""Faults from a tracker's export: its reports, joined to the commits that name them."""
+
+from collections import defaultdict
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+
+from msgspec import structs
+
+from extractor.history.commits import Commit, Fault, History, day_of
+from extractor.snapshot import Snapshot
+from faultrank.errors import InputError
+from faultrank.labels.components import place_by_component
+from faultrank.labels.from_commits import from_commits
+from faultrank.labels.log import FaultLog
+from predictor.targets import ANY, Target
+from predictor.trackers.citations import Citations
+from predictor.trackers.exports import Export
+from predictor.trackers.report import Report
+from predictor.trackers.suggest import may_be_a_bug, verdict_on
+
+_SUGGESTED = "Mandelbugs are suggested from each report's words and fields, unless a person entered its type."
+
+
+def from_export(history: History | None, export: Export) -> FaultLog:
+    bugs = _bugs(export)
+    if history is None:
+        return FaultLog("tracker", [], notes=export.notes, export=export, by_component=bugs)
+    fixes, named = _fix_commits(history, export)
+    by_id = {report.id: report for report in export.reports}
+    faults = []
+    for name, commits in fixes.items():
+        verdict = verdict_on(by_id[name])
+        faults.append(Fault(name, tuple(commits), verdict.evidence, by_id[name].summary, verdict.type))
+    fixed = [report for report in bugs if "fixed" in report.marks]
+    expected = fixed or bugs  # those that should have a commit
+    uncited = [report for report in expected if report.id not in named]
+    joined, what = len(expected) - len(uncited), f"{len(expected):,} {'fixed bugs' if fixed else 'bugs'}"
+    note = (
+        f"Joined {joined:,} of the {what} in {export.source} to a commit ({joined / len(expected):.1%}); "
+        f"{sum(report.id in fixes for report in expected):,} of them changed existing Java or C++ code."
+        if joined
+        else f"No commit message names any of the {what} in {export.source}."
+    )
+    notes = [*export.notes, note, *_date_notes(export, _days_covered(export, faults), history)]
+    # Where commits usually name their reports, a report that none names was fixed on another branch or not in code.
+    left = [] if joined > len(uncited) else uncited if named else bugs
+    return FaultLog("tracker", faults, notes=notes, export=export, by_component=left)
+
+
+def as_labels(snapshot: Snapshot, whole: Export, target: Target, until: date | None) -> FaultLog:
+    """The reports by their commits; or by their components, beside the fix commits, if those place more of them."""
+    filed = [each for each in whole.reports if (each.created or date.min) <= (until or date.max)]
+    if not filed:
+        raise InputError(f"every report in {whole.source} was filed after {until}: choose a later --rev")
+    history, export = snapshot.history, replace(whole, reports=filed)
+    joined, bugs = from_export(history, export), _bugs(export)
+    cited = len(joined.of(ANY))
+    placed, placing = place_by_component(bugs, snapshot.modules) if joined.by_component or not cited else ([], [])
+    notes = [*joined.notes, *placing, *([_SUGGESTED] if target.needs_types else [])]
+    if len({fault.id for fault in placed}) > cited:
+        return replace(from_commits(history, target, target.needs_types), notes=notes, export=whole, by_component=bugs)
+    days = _days_covered(whole, list(joined.faults))
+    if not (history and cited and days):
+        commits = "no fix commit names one" if history else "there is no history to find their commits in"
+        components = " ".join(placing) or "They have no components to join by."
+        raise InputError(f"no bug of {export.source} can be placed in this tree: {commits}. {components}")
+
+    first, last = covers = labelled_times(*days)
+    # Without these, a file would seem to have had no fixes since the export was saved. They are never labels.
+    known = {commit.id for fault in joined.faults for commit in fault.commits}
+    fixes = from_commits(history, ANY, typed=False).faults
+    outside = [fix for fix in fixes if not first <= fix.commits[0].time <= last and fix.commits[0].id not in known]
+    if last < history.now:
+        notes.append(f"Labels end on {day_of(last)}. After that, commit messages tell which files had fixes.")
+    return FaultLog("tracker", [*joined.faults, *outside], target, covers, notes, whole)
+
+
+def labelled_times(first: date, last: date) -> tuple[float, float]:
+    """An export's days as seconds, less the month in which it was saved: most of those reports await triage."""
+    whole = (last + timedelta(days=1)).replace(day=1) - timedelta(days=1)
+    closes = whole if whole > first else last
+    return datetime.combine(first, time.min, UTC).timestamp(), datetime.combine(closes, time.max, UTC).timestamp()
+
+
+def _bugs(export: Export) -> list[Report]:
+    return [report for report in export.reports if may_be_a_bug(report)]
+
+
+def _fix_commits(history: History, export: Export) -> tuple[dict[str, list[Commit]], set[str]]:
+    """By a report's id, the commits that edited code for it; and the ids that any commit or merge names."""
+    citations = Citations(export.reports)
+    cited = {commit.id: citations.fixed_by(commit.message) for commit in history.log}
+    fixes = defaultdict(list)
+    for commit in history.counted:
+        merge = history.merges.get(commit.id)
+        speaker = merge if merge and not citations.names_any(commit.message) else commit
+        for report in cited[speaker.id] if commit.edits else ():
+            fixes[report.id].append(structs.replace(commit, changes=commit.edits))
+    return fixes, {report.id for reports in cited.values() for report in reports}
+
+
+def _days_covered(export: Export, faults: list[Fault]) -> tuple[date, date] | None:
+    days = [commit.date for fault in faults for commit in fault.commits]
+    return export.covers or ((min(days), max(days)) if days else None)
+
+
+def _date_notes(export: Export, covers: tuple[date, date] | None, history: History) -> list[str]:
+    notes = [f"The export's dates were not used: {export.date_problem}."] if export.date_problem else []
+    if covers:
+        basis = "The reports run" if export.covers else "Going by their commits, the reports run"
+        later = "; fixes of later reports are not listed" if day_of(history.now) > covers[1] else ""
+        notes.append(f"{basis} from {covers[0]} to {covers[1]}{later}.")
+    return notes

@@ -1,0 +1,82 @@
+"""A list from `faultrank faults` that a person has reviewed, joined again to the commits that it names."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import replace as copy_with
+
+from msgspec.structs import replace
+
+from extractor.entities import FREE_FUNCTIONS
+from extractor.history.commits import Change, Commit, Fault, History
+from faultrank.labels.log import FaultLog
+from predictor.tables.columns import listed
+from predictor.tables.fault_lists import FaultList, ListRow
+from predictor.tables.matching import NameIndex, path_parts
+
+_SHORTEST_HASH = 7
+
+
+def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
+    """Unless most rows name a commit of this history, the log has only the list's names."""
+    commits = sorted(history.commits if history else [], key=lambda commit: commit.id)
+    named = [_commit(commits, row.commit.lower()) for row in reviewed.rows]
+    if history is None or 2 * sum(commit is not None for commit in named) <= len(named):
+        return FaultLog("list", [], reviewed.target, by_name=reviewed)
+
+    files, latest = NameIndex(history.files, path_parts), _latest_paths(history)
+    # A person may give one fault's rows different types.
+    groups: dict[tuple[str, str], dict[str, Commit]] = defaultdict(dict)
+    texts, missed, implied = {}, [], []
+    for row, commit in zip(reviewed.rows, named, strict=True):
+        changes = _changes(
+            commit, {history.files[path]: path for path in files.matches(row.file)} if row.file else None
+        )
+        if owner := row.class_name:
+            changes = [replace(change, owner="" if owner == FREE_FUNCTIONS else owner) for change in changes]
+        if commit and changes:
+            key = row.id or commit.id, row.type
+            if not (row.file or owner) and row.type in reviewed.target.types:
+                implied += [ListRow(latest[each.file], key[0].casefold(), 1) for each in changes if each.file in latest]
+            groups[key].setdefault(commit.id, replace(commit, changes=[])).changes.extend(changes)
+            texts[key] = row.evidence, row.summary
+        elif row.type != "NOC":
+            missed.append(str(row.line))
+    faults = [
+        Fault(name, tuple(sorted(own.values(), key=lambda commit: commit.time)), *texts[name, kind], kind)
+        for (name, kind), own in groups.items()
+    ]
+    times = [commit.time for commit in named if commit]
+    joined = f"Joined {len(named) - len(missed):,} of the {len(named):,} rows of {reviewed.source} to commits."
+    notes = [*reviewed.notes, joined]
+    if missed:
+        notes.append(f"Lines that name no commit here, or no one file: {listed(missed, most=5)}.")
+    # By name, a row that has only a commit stands for that commit's files.
+    by_name = (
+        copy_with(reviewed, rows=[*(row for row in reviewed.rows if row.place), *implied]) if implied else reviewed
+    )
+    return FaultLog("list", faults, reviewed.target, (min(times), max(times)), notes, by_name=by_name)
+
+
+def _latest_paths(history: History) -> dict[int, str]:
+    """By `Change.file`, for the files below the folder."""
+    paths = {change.file: change.path for commit in history.commits for change in commit.changes}
+    return {file: path.removeprefix(history.prefix) for file, path in paths.items() if path.startswith(history.prefix)}
+
+
+def _commit(commits: list[Commit], name: str) -> Commit | None:
+    index = bisect_left(commits, name, key=lambda commit: commit.id)
+    matches = [commit for commit in commits[index : index + 2] if commit.id.startswith(name)]
+    return matches[0] if len(matches) == 1 and len(name) >= _SHORTEST_HASH else None
+
+
+def _changes(commit: Commit | None, files: dict[int, str] | None) -> list[Change]:
+    """A row with no file stands for all that its commit edited."""
+    if commit is None:
+        return []
+    if files is None:
+        return commit.edits
+    changed = [change for change in commit.changes if change.file in files]
+    if changed or len(files) != 1:
+        return changed
+    # The reviewer has moved the fault to a file that the fix did not change, so it has no lines there.
+    return [Change(path, path, blob="unknown", old_blob="", file=file) for file, path in files.items()]

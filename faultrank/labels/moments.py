@@ -1,0 +1,65 @@
+"""The commits and days between --since and --until, each of which is a revision or a day."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, datetime
+
+from extractor.discovery.commit_copy import commit_named
+from extractor.discovery.git import git
+from extractor.errors import SourceError
+from extractor.history.commits import Commit, History
+from faultrank.errors import InputError
+
+Moment = str | date  # a revision, or a day
+
+
+def revision_of(history: History, moment: Moment | None) -> str | None:
+    """The commit's id, if the moment is a revision."""
+    return _commit(history, moment) if isinstance(moment, str) and not _day(moment) else None
+
+
+def days_between(since: Moment | None, until: Moment | None, commits: Sequence[Commit]) -> tuple[date, date]:
+    """The first and last day between two moments, given the commits between them."""
+    days = [commit.date for commit in commits]
+    if not days and any(moment and not _day(moment) for moment in (since, until)):
+        raise InputError("there is no history to find a revision in: give --since and --until as YYYY-MM-DD")
+    return (_day(since) or min(days) if since else date.min), (_day(until) or max(days) if until else date.max)
+
+
+def commits_between(history: History, since: Moment | None, until: Moment | None) -> list[Commit]:
+    """A day is included at either end. Of revisions, `until` is included and `since` is not, as in git's ranges."""
+    commits = history.commits
+    if since:
+        start = _day(since)
+        before = set() if start else _ancestors(history, str(since))
+        commits = [c for c in commits if (c.date >= start if start else c.id not in before)]
+    if until:
+        end = _day(until)
+        reached = set() if end else _ancestors(history, str(until))
+        commits = [c for c in commits if (c.date <= end if end else c.id in reached)]
+    if (since or until) and not commits:
+        span = f"from {history.commits[0].date} to {history.commits[-1].date}" if history.commits else "nowhere"
+        raise InputError(f"no commit of source lies between --since and --until; the history runs {span}")
+    return commits
+
+
+def _day(moment: Moment) -> date | None:
+    """None for a revision."""
+    if isinstance(moment, date):
+        return moment.date() if isinstance(moment, datetime) else moment
+    written = re.fullmatch(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ]\d.*)?", moment.strip())
+    try:
+        return date(*map(int, written.groups())) if written else None
+    except ValueError as error:
+        raise InputError(f"{moment} is not a date ({error}); write it as YYYY-MM-DD") from error
+
+
+def _commit(history: History, rev: str) -> str:
+    try:
+        return commit_named(history.folder, rev)
+    except SourceError as error:
+        raise InputError(f"{rev!r} is neither a commit here nor a date; name a tag or write YYYY-MM-DD") from error
+
+
+def _ancestors(history: History, rev: str) -> set[str]:
+    return set(git(history.folder, "rev-list", _commit(history, rev), "--").decode().split())

@@ -1,0 +1,80 @@
+"""A FaultLog as the rows of a list to review: one for each fault and each file or class that its fix changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+
+from msgspec import structs
+
+from extractor.entities import FREE_FUNCTIONS, Entity, Level
+from extractor.errors import SourceError
+from extractor.history.commits import Commit, Fault, within
+from extractor.history.entity_history import Fix
+from extractor.history.renames import numbers_in
+from extractor.snapshot import Snapshot
+from faultrank.labels.components import place_by_component
+from faultrank.labels.log import FaultLog
+
+Row = dict[str, str]
+Fixes = list[tuple[Fix, Entity]]
+
+
+def commit_rows(
+    snapshot: Snapshot, log: FaultLog, level: Level, commits: Sequence[Commit], named_at: str | None
+) -> tuple[list[Row], list[str]]:
+    """The faults that these commits fixed, the latest first, with any notes.
+
+    With a commit as `named_at`, the files and classes that it had go by their names there.
+    """
+    faults, notes = within(log.faults, commits), []
+    try:
+        fixes = _fixes_since(named_at, snapshot, faults, level) if named_at else None
+    except SourceError as error:
+        fixes, notes = None, [f"Names are those of today's tree, as that of --since cannot be read: {error}."]
+    fixes = _fixes(snapshot, faults, level) if fixes is None else fixes
+    order = {commit.id: index for index, commit in enumerate(commits)}
+    fixes.sort(key=lambda pair: (-order[pair[0].commit.id], pair[1]))
+    rows = [
+        _row(fault, commit.date, entity.file) | {"commit": commit.id, "class": entity.name or FREE_FUNCTIONS}
+        for (fault, commit), entity in fixes
+    ]
+    return rows, notes
+
+
+def module_rows(snapshot: Snapshot, log: FaultLog, first: date, last: date) -> tuple[list[Row], list[str]]:
+    """The reports of those days that have only a component, with the module under `file`."""
+    reports = log.by_component
+    if (first, last) != (date.min, date.max):
+        reports = [report for report in reports if report.day and first <= report.day <= last]
+    faults, notes = place_by_component(reports, snapshot.modules)
+    return [_row(fault, fault.day, fault.module) for fault in faults], notes
+
+
+def _row(fault: Fault, day: date | None, file: str) -> Row:
+    about = {"type": fault.type, "evidence": fault.evidence, "summary": fault.summary}
+    return {"id": fault.id, "date": str(day or ""), "file": file, **about}
+
+
+def _fixes(snapshot: Snapshot, faults: Sequence[Fault], level: Level) -> Fixes:
+    return [(fix, entity) for entity, own in snapshot.fixes(level, faults).items() for fix in own]
+
+
+def _fixes_since(commit: str, snapshot: Snapshot, faults: Sequence[Fault], level: Level) -> Fixes:
+    """In the tree of `commit` for the files that it had, and in today's for the newer ones."""
+    history = snapshot.required_history
+    with snapshot.at(commit) as then:
+        had = then.required_history.paths(then.paths)
+        old = {ours: theirs for ours, theirs in numbers_in(then.required_history, history).items() if theirs in had}
+        fixes = _fixes(then, _renumbered(faults, old), level)
+    new = {file: file for file in history.files.values() if file not in old}
+    return fixes + _fixes(snapshot, _renumbered(faults, new), level)
+
+
+def _renumbered(faults: Sequence[Fault], numbers: Mapping[int, int]) -> list[Fault]:
+    """With only their changes to these files."""
+
+    def part(commit: Commit) -> Commit:
+        changes = [structs.replace(each, file=numbers[each.file]) for each in commit.changes if each.file in numbers]
+        return structs.replace(commit, changes=changes)
+
+    return [replace(fault, commits=tuple(map(part, fault.commits))) for fault in faults]

@@ -1,0 +1,56 @@
+"""The one place that chooses where faults come from."""
+
+import os
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+from extractor.snapshot import Snapshot
+from faultrank.errors import InputError
+from faultrank.labels.from_commits import from_commits
+from faultrank.labels.from_export import as_labels, from_export
+from faultrank.labels.from_list import from_list
+from faultrank.labels.log import FaultLog
+from predictor.tables.fault_lists import FaultList, read_fault_list
+from predictor.tables.table import TableSource
+from predictor.targets import ANY, Target
+from predictor.trackers.exports import Export, read_exports
+
+Exports = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+FaultSource = Export | FaultList | None  # None stands for the commits' own messages
+
+
+def open_exports(exports: Exports) -> Export:
+    paths = [exports] if isinstance(exports, str | os.PathLike) else exports
+    if not paths:
+        raise InputError("no export was named: give the file that the tracker saved")
+    return read_exports([Path(path) for path in paths])
+
+
+def open_source(issues: Exports | None, faults: TableSource | None, target: Target = ANY) -> FaultSource:
+    """Read --issues or --faults, before any time is spent on the tree."""
+    if issues and faults is not None:
+        raise InputError("give --issues or --faults, not both: a list from `faultrank faults --issues` has the reports")
+    if faults is not None:
+        return read_fault_list(faults, target)
+    return open_exports(issues) if issues else None
+
+
+def fault_log(
+    snapshot: Snapshot,
+    source: FaultSource = None,
+    target: Target = ANY,
+    *,
+    until: date | None = None,
+    for_review: bool = False,
+) -> FaultLog:
+    """The faults to learn from, without the reports that were filed after `until`.
+
+    `for_review` gives just what the source says, with a type for each fault, for a person to correct.
+    """
+    history = snapshot.history
+    if isinstance(source, FaultList):
+        return from_list(history, source)
+    if isinstance(source, Export):
+        return from_export(history, source) if for_review else as_labels(snapshot, source, target, until)
+    return from_commits(history, target, typed=for_review or target.needs_types)

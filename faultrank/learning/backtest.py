@@ -1,0 +1,138 @@
+"""Making the default ranking at earlier dates, each beside the faults that followed it."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from extractor.entities import Level
+from extractor.errors import SourceError
+from extractor.snapshot import Snapshot
+from faultrank.errors import InputError
+from faultrank.labels.components import ModuleReports
+from faultrank.labels.from_export import labelled_times
+from faultrank.labels.log import FaultLog
+from faultrank.learning.default_model import default_model
+from faultrank.learning.samples import Sampler
+from faultrank.learning.windows import FEWEST_FAULTY, Window, Windows
+from predictor.evaluation.backtest import ALL_FAULTS, BASELINE_METRICS, OURS, Period, beside_baselines
+from predictor.models.model import Model, load_model
+from predictor.models.scoring import score
+from predictor.tables.cells import Floats
+from predictor.tables.table import PLURAL, measured_table
+from predictor.targets import ANY
+
+
+class Periods(NamedTuple):
+    """The latest first."""
+
+    level: Level
+    rows: list[Period]  # at the level that is tested
+    modules: list[Period]
+    stopped_because: str
+
+
+def earlier_rankings(snapshot: Snapshot, log: FaultLog, level: Level, dates: int) -> Periods:
+    """Reports that are joined by component can test only modules."""
+    models = {name for target in (ANY, log.target) for name in (target.with_history, target.without_history)}
+    metrics = [*BASELINE_METRICS, *(name for model in models for name in load_model(model).feature_names)]
+    sampler = Sampler(snapshot, log, "class" if level == "class" else "file", metrics)
+    found = Periods("module" if log.by_component else level, [], [], "")
+    of_any = replace(sampler, log=replace(log, target=ANY))
+    for window in _report_windows(snapshot, log) if log.by_component else sampler.windows:
+        try:
+            rows = sampler.sample(window)
+        except SourceError as error:
+            found = found._replace(stopped_because=f"the tree of {window.start.date} cannot be measured: {error}")
+            break
+        period = _period(sampler, of_any, window, rows)
+        modules = (
+            _modules_by_report(period, rows, log)
+            if log.by_component
+            else _modules_by_commit(period, rows, sampler, window)
+        )
+        tested = modules if found.level == "module" else period
+        if 0 < (tested.faults > 0).sum() < len(tested.faults):
+            found.rows.append(tested)
+            found.modules.append(modules)
+        if len(found.rows) == dates:
+            break
+    if not found.rows:
+        raise InputError(found.stopped_because or _too_little(snapshot, log, found.level))
+    return found
+
+
+def _too_little(snapshot: Snapshot, log: FaultLog, level: Level) -> str:
+    cause = (
+        f"too little history for a backtest, which needs two months of commits, and at least {FEWEST_FAULTY} "
+        f"{'reports' if log.by_component else f'files with {log.noun}'} in a span that leaves some {PLURAL[level]} "
+        "clean; `faultrank faults` lists the fixes found."
+    )
+    return " ".join([cause, *snapshot.required_history.notes])
+
+
+def _report_windows(snapshot: Snapshot, log: FaultLog) -> Windows:
+    """Sized by the reports in them."""
+    export = log.export
+    assert export
+    if not export.covers:
+        why = export.date_problem or "export the column of their creation too"
+        raise InputError(f"a backtest by component needs the dates of the reports in {export.source}: {why}")
+    reports = ModuleReports.of(log.by_component, snapshot.modules, log.target)
+    return Windows(
+        snapshot.required_history,
+        labelled_times(*export.covers),
+        lambda window: reports.counts(window.start.date, window.end.date).total(),
+    )
+
+
+def _scores(sampler: Sampler, window: Window, rows: pd.DataFrame) -> tuple[Model, Floats]:
+    model = default_model(sampler, window.start, list(rows["file"].unique()))
+    return model, np.asarray(score(model, measured_table(rows, "the earlier tree")).scores, dtype=np.float64)
+
+
+def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFrame) -> Period:
+    model, scores = _scores(sampler, window, rows)
+    others = {} if sampler.log.target is ANY else {ALL_FAULTS: _scores(of_any, window, rows)[1]}
+    files = sampler.snapshot.required_history.at(window.start).files
+    classes = rows["class"].where(rows["line"].notna(), "") if "class" in rows else [""] * len(rows)
+    return Period(
+        start=window.start.date,
+        end=window.end.date,
+        commit=window.start.id,
+        model="fitted here" if model.probability else "bundled",
+        names=[f"{files.get(file, file)} {name}" for file, name in zip(rows["file"], classes, strict=True)],
+        size=rows["SLOC"].fillna(0).to_numpy(),
+        faults=rows["faults"].to_numpy(dtype=float),
+        scores=beside_baselines(scores, rows) | others,
+    )
+
+
+def _modules_by_commit(period: Period, rows: pd.DataFrame, sampler: Sampler, window: Window) -> Period:
+    """A fault counts once for each module that its fix changed."""
+    history = sampler.snapshot.required_history
+    files = history.at(window.start).files
+    module_of = {
+        files[path]: module for path, module in zip(rows["file"], rows["module"], strict=True) if path in files
+    }
+    counts: Counter[str] = Counter()
+    for fault in sampler.log.labels(window.commits(history)):
+        changes = (each for commit in fault.commits for each in commit.changes if each.blob not in ("", each.old_blob))
+        counts.update({module_of[change.file] for change in changes if change.file in module_of})
+    return period.grouped(rows["module"], counts)
+
+
+def _modules_by_report(period: Period, rows: pd.DataFrame, log: FaultLog) -> Period:
+    """The reports up to the period's start weigh the scores, as in `rank`, and those that followed are the faults."""
+    modules, scores = rows["module"], dict(period.scores)
+    reports = ModuleReports.of(log.by_component, set(modules), log.target)
+    for name in scores.keys() & {OURS, ALL_FAULTS}:
+        known = reports if name == OURS else ModuleReports.of(log.by_component, set(modules), ANY)
+        weighed = known.reweighted(pd.Series(scores[name], index=modules.index), modules, period.start)
+        scores[name] = np.asarray(weighed, dtype=np.float64)
+    result = replace(period, scores=scores).grouped(modules, reports.counts(period.start, period.end))
+    earlier = reports.counts(until=period.start)
+    baseline = np.array([earlier[name] for name in result.names], dtype=float)
+    return replace(result, scores={**result.scores, "earlier reports": baseline})

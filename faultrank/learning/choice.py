@@ -1,0 +1,137 @@
+"""Choosing the model that ranks a tree or a table, and measuring what it needs."""
+
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION, Metric, history_metrics
+from extractor.snapshot import Snapshot
+from faultrank.errors import InputError
+from faultrank.labels.log import FaultLog
+from faultrank.labels.sources import fault_log
+from faultrank.learning.default_model import bundled, default_model
+from faultrank.learning.samples import Sampler
+from predictor.models.estimators import Linear
+from predictor.models.model import Feature, Model, load_model
+from predictor.models.scoring import missing_features
+from predictor.tables.columns import find
+from predictor.tables.datasets import has_label, labelled
+from predictor.tables.fault_lists import FaultList
+from predictor.tables.joining import level_of
+from predictor.tables.table import LEVELS, Level, Table, measured_table
+from predictor.targets import Target, target_named
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    model: Model
+    measured: Table  # the rows to score, with the model's features
+    notes: list[str] = field(default_factory=list)  # on what it learned from, and what the history lacks
+    log: FaultLog | None = None  # the faults that a tree's metrics of fixes count
+    is_adapted: bool = False  # to this repository, so that a score is the probability of a fix there
+    unseen: FaultList | None = None  # known faults that the model was not fitted to, and can be tested on
+
+
+def model_for_tree(snapshot: Snapshot, log: FaultLog, level: Level, named: Model | None) -> ModelChoice:
+    """The model named; or the default; or, for a list with too few commits to go back in time, one fitted to it."""
+    if named:
+        return _named(snapshot, log, named)
+    if not log.by_name:
+        return _default(snapshot, log, level)
+    if log.faults and (choice := _default(snapshot, log, level)).is_adapted:
+        return choice
+    return _fitted_to_names(snapshot, log.by_name, level)
+
+
+def model_for_table(table: Table, faults: FaultList | None, target: Target, named: Model | None) -> ModelChoice:
+    if named is None and (faults or has_label(table)):
+        return ModelChoice(*_fitted(table, faults, target))
+    return ModelChoice(named or _bundled_for(table, target), table, table.notes, unseen=faults)
+
+
+def history_features(model: Model) -> list[Metric]:
+    return history_metrics(_features(model))
+
+
+def features_table(model: Model, snapshot: Snapshot, log: FaultLog) -> Table:
+    rows = snapshot.table(model.level or "file", ["SLOC", *_features(model)], log.of(), free_functions=True)
+    return measured_table(rows, str(snapshot.tree.path))
+
+
+def definitions_of(table: Table) -> int | None:
+    """The version of the metrics' definitions, for a table that `faultrank metrics` wrote."""
+    return DEFINITIONS_VERSION if {"role", "parse"} <= set(table.identity.columns) else None
+
+
+def _features(model: Model) -> list[str]:
+    """As the catalogue spells them."""
+    return [find([name], CATALOGUE) or name for name in model.feature_names]
+
+
+def _default(snapshot: Snapshot, log: FaultLog, level: Level) -> ModelChoice:
+    scored: Level = "class" if level == "class" else "file"
+    if snapshot.history is None:
+        model = bundled(log.target.without_history, scored, f"there is {snapshot.no_history_because}")
+    else:
+        sampler = Sampler(snapshot, log, scored, load_model(log.target.with_history).feature_names)
+        model = default_model(sampler, snapshot.history.head, snapshot.paths)
+    notes = [*(log.notes if log.export or model.probability else []), *snapshot.history_notes]
+    return ModelChoice(model, features_table(model, snapshot, log), notes, log, is_adapted=model.probability)
+
+
+def _named(snapshot: Snapshot, given: FaultLog, model: Model) -> ModelChoice:
+    """A list is what the model is tested on, so the metrics of fixes then go by the commits' messages."""
+    log = fault_log(snapshot) if given.by_name else given
+    if history_features(model) and snapshot.history is None:
+        other = target_named(model.target).without_history
+        raise InputError(
+            f"the model needs the git log, and there is {snapshot.no_history_because}, or use --model {other}"
+        )
+    notes = [*log.notes, *(snapshot.history_notes if history_features(model) else [])]
+    return ModelChoice(model, features_table(model, snapshot, log), notes, log, unseen=given.by_name)
+
+
+def _fitted_to_names(snapshot: Snapshot, faults: FaultList, level: Level) -> ModelChoice:
+    """The git log may show these very faults' fixes, so its metrics are not used."""
+
+    def rows(of: Level, metrics: list[str] | None) -> Table:
+        return measured_table(snapshot.table(of, metrics, free_functions=True), str(snapshot.tree.path))
+
+    named = level_of(faults, {each: rows(each, ["SLOC"]) for each in ("file", "class", "module")})
+    table = rows(min(named, level, key=LEVELS.index), None)
+    return ModelChoice(*_fitted(table, faults, faults.target), fault_log(snapshot))
+
+
+def _fitted(table: Table, faults: FaultList | None, target: Target) -> tuple[Model, Table, list[str]]:
+    from predictor.training import fit  # scikit-learn takes a second to import, which a plain ranking is spared
+
+    data = labelled(table, faults, target=target)
+    caveat = "The model saw these rows' faults, so this ranking is no test of it: `faultrank compare` is."
+    return fit([data], definitions_version=definitions_of(table)), table, [*data.notes, caveat]
+
+
+def _bundled_for(table: Table, target: Target) -> Model:
+    """The best bundled model whose metrics the table has, or else size."""
+    for model in map(load_model, target.table_models):
+        if model.scaling == "relative":  # it goes by standing within the table, which any level has
+            model = replace(model, level=table.level)
+        if table.level in (model.level, None) and not missing_features(model, table):
+            return model
+    if not target.needs_types and (size := table.size_column()):
+        return _by_size(size, table.level)
+    raise InputError(
+        f"no bundled model fits the columns of {table.source}: give --model with a file from `faultrank train`, "
+        "give --faults, or rank the source tree"
+    )
+
+
+def _by_size(size: str, level: Level | None) -> Model:
+    return Model(
+        algorithm="size",
+        description="size alone, since the table lacks the metrics of every bundled model",
+        level=level,
+        training=[],
+        scaling="relative",
+        features=[Feature(size)],
+        estimator=Linear(0, [1]),
+    )

@@ -1,0 +1,41 @@
+"""Going back in time: a tree as it was, with the faults that were fixed in it afterwards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from extractor.entities import Level
+from extractor.history.commits import within
+from extractor.snapshot import Snapshot
+from faultrank.labels.log import FaultLog
+from faultrank.learning.windows import Window, Windows
+
+
+@dataclass
+class Sampler:
+    """Measures earlier revisions of a tree as the tree itself was measured, each one once."""
+
+    snapshot: Snapshot
+    log: FaultLog
+    level: Level
+    metrics: Sequence[str]
+    _samples: dict[Window, pd.DataFrame] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows.of(self.snapshot, self.log)
+
+    def sample(self, window: Window) -> pd.DataFrame:
+        """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
+        if window not in self._samples:
+            with self.snapshot.at(window.start) as then:
+                rows, entities = self.measured(then), then.entities(self.level, free_functions=True)
+                fixes = then.fixes(self.level, self.log.labels(window.commits(self.snapshot.required_history)))
+            self._samples[window] = rows.assign(faults=[len(fixes.get(each, ())) for each in entities])
+        return self._samples[window]
+
+    def measured(self, then: Snapshot) -> pd.DataFrame:
+        known = within(self.log.of(), then.required_history.commits)
+        return then.table(self.level, self.metrics, known, free_functions=True)

@@ -1,0 +1,1 @@
+"""From a model's scores to a Ranking, and what a reader needs beside it."""

@@ -1,0 +1,110 @@
+"""From a chosen model to a Ranking: it scores rows of its own level, and the levels above add those up."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+
+import pandas as pd
+from msgspec import structs
+
+from extractor.snapshot import Snapshot
+from faultrank.errors import InputError
+from faultrank.labels.components import ModuleReports
+from faultrank.learning.choice import ModelChoice
+from faultrank.ranking.constructs import CONSTRUCT_METRICS, constructs_of
+from faultrank.ranking.ranking import Notes, Ranking
+from predictor.evaluation.track_record import track_record
+from predictor.models.scoring import Scored, score
+from predictor.ranking.explanations import scored_rows
+from predictor.ranking.order import Order, in_order
+from predictor.ranking.roll_up import Tables, roll_up
+from predictor.tables.table import LEVELS, PLURAL, Level, measured_table
+from predictor.targets import MANDELBUG, Target, target_named
+
+_REASONS = 3
+_REASONS_BESIDE_CONSTRUCTS = 2
+
+
+def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: Order) -> Ranking:
+    table = choice.measured
+    scored = score(choice.model, table)
+    rows = scored_rows(scored, table, _REASONS)
+    notes = Notes([], choice.notes, track_record(rows, table, choice.unseen) if choice.unseen else [])
+    tables = roll_up(rows, table)
+    if level and level not in tables:
+        raise InputError(
+            f"{table.source} has {PLURAL[table.level]}, which do not add up to {PLURAL[level]}: drop --level"
+        )
+    return Ranking(table.source, level or table.level, _ordered(tables, order), order, target, choice, scored, notes)
+
+
+def rank_tree(
+    source: str,
+    snapshot: Snapshot,
+    choice: ModelChoice,
+    level: Level,
+    asked: Target,
+    order: Order = "risk",
+    until: date | None = None,
+) -> Ranking:
+    """A tracker's reports up to `until` move the scores, if they are joined by component."""
+    fitted_for = target_named(choice.model.target)
+    target = fitted_for if fitted_for.needs_types else asked
+    scored = score(choice.model, choice.measured)
+    rows = _explained(scored, choice, target)
+    rows, reported, notes = _reweighted(rows, choice, target, until)
+    tables = roll_up(rows, choice.measured, _levels_above(snapshot, choice.measured.level or "file"))
+    for name, each in tables.items():
+        if target is MANDELBUG and name and name != "method":
+            _annotate(each, "constructs", constructs_of(each, snapshot, name))
+        if reported:
+            _annotate(each, "reports", [reported[module] for module in each["module"]])
+    if reported:  # the scores are no longer probabilities
+        choice = replace(choice, model=structs.replace(choice.model, probability=False))
+    if fitted_for is not target:
+        notes.append(f"The model was not fitted for --target {target.name}: drop --model to use one that was.")
+    if choice.unseen:
+        notes += track_record(tables[level], measured_table(tables[level], source), choice.unseen)
+    summary = Notes(snapshot.system.notes, choice.notes, notes)
+    return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot)
+
+
+def _explained(scored: Scored, choice: ModelChoice, target: Target) -> pd.DataFrame:
+    if target is MANDELBUG and choice.measured.level != "method":
+        return scored_rows(scored, choice.measured, _REASONS_BESIDE_CONSTRUCTS, without=CONSTRUCT_METRICS)
+    return scored_rows(scored, choice.measured, _REASONS)
+
+
+def _reweighted(
+    rows: pd.DataFrame, choice: ModelChoice, target: Target, until: date | None
+) -> tuple[pd.DataFrame, Counter[str], list[str]]:
+    """With the count of reports for each module, and a note on what they did."""
+    if not (choice.log and choice.log.by_component):
+        return rows, Counter(), []
+    reports = ModuleReports.of(choice.log.by_component, set(rows["module"]), target)
+    counts = reports.counts(until=until)
+    note = (
+        f"Scores were then raised in modules with more {target.report}s reported than the model expects, and lowered "
+        "in those with fewer, so they only order the rows."
+        if counts
+        else f"No {target.report} has a module{f' and a date up to {until}' if until else ''}, so the export changes "
+        "no score."
+    )
+    return rows.assign(score=reports.reweighted(rows["score"], rows["module"], until)), counts, [note]
+
+
+def _levels_above(snapshot: Snapshot, level: Level) -> dict[Level, pd.DataFrame]:
+    above = LEVELS[LEVELS.index(level) + 1 :]
+    return {each: snapshot.table(each, ["SLOC"]) for each in above if each != "class"}
+
+
+def _annotate(rows: pd.DataFrame, field: str, values: Collection[object]) -> None:
+    pairs = zip(rows["reasons"], values, strict=True)
+    rows["reasons"] = pd.Series(
+        [structs.replace(own, **{field: value}) for own, value in pairs], rows.index, dtype=object
+    )
+
+
+def _ordered(tables: Tables, order: Order) -> Tables:
+    return {level: in_order(rows, order) for level, rows in tables.items()}

@@ -1,0 +1,154 @@
+"""Joining a list of faults to a table's rows, by file, class or module."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from predictor.errors import DataError
+from predictor.fault_types import TYPES
+from predictor.tables import columns
+from predictor.tables.fault_lists import FaultList
+from predictor.tables.matching import NameIndex, namesakes, path_parts, qualified_parts
+from predictor.tables.table import PLURAL, Level, Table
+
+Found = dict[str, list[str]]  # for each name in a list of faults, the rows' names that it may mean
+
+
+@dataclass(frozen=True)
+class Joined:
+    counts: "pd.Series[float]"  # for each row of the table; NaN where the list cannot tell
+    notes: list[str]
+
+
+def join(faults: FaultList, table: Table) -> Joined:
+    """Count each fault once for each row that it touches. A row that the list does not name has none."""
+    if table.level in ("file", "module"):
+        faults = replace(faults, rows=[each._replace(place=each.file or each.place) for each in faults.rows])
+    by_file = faults.names_files
+    attempts = [(names, _resolve(faults, names, table)) for names in _name_columns(table, by_file)]
+    if not attempts:
+        raise DataError(f"{table.source} has no column that names its rows, so {faults.source} cannot be joined to it")
+    names, found = max(attempts, key=lambda attempt: _clear(attempt[1]))
+    _refuse_modules(faults, table, _clear(found))
+    touched: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
+    rows_named, files = names.groupby(names).groups, table.names("file")
+    for entry in faults.rows:
+        if entry.number and len(meant := found.get(entry.place, [])) == 1:
+            for row in _in_file(list(rows_named[meant[0]]), entry.file if entry.class_name else "", files):
+                touched[row][entry.key] = entry.number
+    if not touched:
+        example = next(entry.place for entry in faults.rows if entry.number)
+        raise DataError(
+            f"no fault in {faults.source} matches any of the {PLURAL[table.level]} of {table.source}: it has names "
+            f"like {example!r}, not like {names.iloc[0]!r}; use a table of the same tree and level"
+        )
+    counts = pd.Series([sum(touched[row].values()) for row in names.index], index=names.index, dtype=float)
+    skipped = columns.listed(f"{faults.uncounted[kind]:,} {kind}" for kind in TYPES if faults.uncounted[kind])
+    notes = [*faults.notes, *([f"Rows of {faults.source} that do not count here: {skipped}."] if skipped else [])]
+    notes.append(_summary(faults, found))
+    if by_file and table.level == "class" and (nested := _nested(table)).any():
+        counts[nested] = np.nan
+        notes.append(
+            f"Faults are known by file, so they go to outermost classes; {nested.sum():,} others have no label."
+        )
+    return Joined(counts, notes)
+
+
+def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list[Any]:
+    """Of several rows with one class's name, those of the file that the list gives."""
+    if len(rows) == 1 or not file or files is None:
+        return rows
+    meant = NameIndex(files[rows].unique(), path_parts, any_root=True).matches(file)
+    return [row for row in rows if files[row] in meant]
+
+
+def level_of(faults: FaultList, tables: Mapping[Level, Table]) -> Level:
+    """Whether a list names files, classes or modules, from a tree's tables of each."""
+
+    def named(level: Level) -> int:
+        names = tables[level].names(level)
+        index = NameIndex(() if names is None else names, qualified_parts)
+        return sum(bool(index.matches(place)) for place in faults.places)
+
+    return "file" if faults.names_files else max(("class", "file", "module"), key=named)
+
+
+def _name_columns(table: Table, by_file: bool) -> list["pd.Series[str]"]:
+    """The columns that a list of faults may refer to."""
+    files = table.names("file")
+    if table.level == "method":
+        raise DataError(f"faults join by file, class or module, but {table.source} has methods: use another --level")
+    if by_file and files is not None:
+        return [files]
+    own = table.names(table.level) if table.level else None
+    return [own] if own is not None else [table.identity[name].astype(str) for name in table.identity]
+
+
+def _resolve(faults: FaultList, names: "pd.Series[str]", table: Table) -> Found:
+    """The rows' names that each place may mean. Other roots are allowed for only if the table's own does not do."""
+    strict = _resolve_under(faults, names, table, any_root=False)
+    if 2 * _clear(strict) >= len(strict):
+        return strict
+    lenient = _resolve_under(faults, names, table, any_root=True)
+    return lenient if _clear(lenient) > 2 * _clear(strict) else strict
+
+
+def _resolve_under(faults: FaultList, names: "pd.Series[str]", table: Table, any_root: bool) -> Found:
+    paths, qualified = (NameIndex(names.unique(), split, any_root) for split in (path_parts, qualified_parts))
+    level, by_file = table.level, faults.names_files
+    if by_file and level == "module":
+        return {place: paths.containers(place) or qualified.containers(place) for place in faults.places}
+    found = {place: paths.matches(place) for place in faults.places}
+    if by_file and table.names("file") is not None:
+        # A C++ class has its row in the header, and most of its faults in the source file of the same name.
+        sources = [place for place, rows in found.items() if not rows and not place.lower().endswith(".java")]
+        found |= {place: [] for place in ([] if any_root else namesakes(found))}
+        if level == "class":
+            found |= {each: qualified.matches(each) or qualified.matches(path_parts(each)[-1]) for each in sources}
+        return found
+    for place in [place for place, rows in found.items() if not rows]:
+        is_nested = any(part[0].isupper() for part in qualified_parts(place)[:-1])
+        is_inside = level == "module" or (level == "file" and is_nested)
+        found[place] = qualified.matches(place) or (qualified.containers(place) if is_inside else [])
+    return found
+
+
+def _clear(found: Found) -> int:
+    return sum(len(rows) == 1 for rows in found.values())
+
+
+def _refuse_modules(faults: FaultList, table: Table, joined: int) -> None:
+    """A module's faults say too little of each of its files, and `core` must not pass for `Core.java`."""
+    modules = table.names("module")
+    if modules is not None and table.level != "module" and not faults.names_files:
+        index = NameIndex(modules.unique(), qualified_parts)
+        if sum(bool(index.matches(place)) for place in faults.places) > joined:
+            raise DataError(
+                f"{faults.source} counts faults by module, but {table.source} has {PLURAL[table.level]}: "
+                "measure with --level module"
+            )
+
+
+def _nested(table: Table) -> "pd.Series[bool]":
+    classes, files = table.names("class"), table.names("file")
+    assert classes is not None
+    rows = list(zip([""] * len(classes) if files is None else files, map(qualified_parts, classes), strict=True))
+    known = set(rows)
+    inside = [any((file, parts[:end]) in known for end in range(1, len(parts))) for file, parts in rows]
+    return pd.Series(inside, index=classes.index)
+
+
+def _summary(faults: FaultList, found: Found) -> str:
+    faulty = sorted({entry.place for entry in faults.rows if entry.number})
+    missed = [place or "(no name)" for place in faulty if not found.get(place)]
+    unclear = [place for place in faulty if len(found.get(place, ())) > 1]
+    parts = [f"Joined {len(faulty) - len(missed) - len(unclear):,} of {len(faulty):,} faulty names in {faults.source}"]
+    if missed:
+        parts.append(f"{len(missed):,} matched nothing ({columns.listed(missed, most=2)})")
+    if unclear:
+        parts.append(f"{len(unclear):,} could mean several rows and were left out ({columns.listed(unclear, most=2)})")
+    return "; ".join(parts) + "."

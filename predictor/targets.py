@@ -1,0 +1,55 @@
+"""What is to be predicted: any fault, or Mandelbugs alone."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from predictor.errors import DataError
+from predictor.fault_types import MANDELBUGS, TYPES
+
+TargetName = Literal["any", "mandelbug"]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: TargetName
+    types: frozenset[str]  # of the faults that count
+    needs_types: bool  # whether a fault of unknown type is left out
+    # The bundled models: for a tree with history and without, and those that a table may fit, the best first.
+    with_history: str
+    without_history: str
+    table_models: tuple[str, ...]
+    # What to call the faults that count.
+    fixes: str
+    faults: str
+    report: str
+
+
+ANY = Target(
+    "any",
+    frozenset(TYPES) - {"NOC"},
+    needs_types=False,
+    with_history="history",
+    without_history="code",
+    table_models=("history", "el-emam", "code"),
+    fixes="fixes",
+    faults="faults",
+    report="bug",
+)
+MANDELBUG = Target(
+    "mandelbug",
+    MANDELBUGS,
+    needs_types=True,
+    with_history="mandelbug",
+    without_history="mandelbug-code",
+    table_models=("mandelbug", "mandelbug-code"),
+    fixes="Mandelbug fixes",
+    faults="Mandelbugs",
+    report="Mandelbug",
+)
+
+
+def target_named(name: str) -> Target:
+    for target in (ANY, MANDELBUG):
+        if target.name == name:
+            return target
+    raise DataError(f"{name!r} is not one of any, mandelbug")
