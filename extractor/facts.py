@@ -146,6 +146,8 @@ class FunctionFacts(Struct, array_like=True, gc=False, kw_only=True):
     out_parameters: int = 0
     is_linked: bool = True  # False if it is known from syntax alone, so that its uses are unknown
     flow: str = ""
+    deepest_line: int = 0  # where the first of its most deeply nested constructs opens; 0 if it has none
+    locked: list[tuple[int, int]] = []  # the first and last line of each stretch of its body that holds a lock
     code: Code = field(default_factory=Code)
 
 
