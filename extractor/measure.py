@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from extractor.discovery.tree import SourceFile, Tree
+from extractor.errors import SourceError
 from extractor.facts import Extraction, FileFacts
 from extractor.linking.linker import link
 from extractor.linking.system import System
@@ -24,6 +25,11 @@ def measure(tree: Tree, run: Run) -> System:
     for _, facts in measured:
         if facts.parse == "ok" and not any(facts.lines or b""):
             facts.parse, facts.problem = "failed", "the file is empty"
+    if all(facts.parse == "failed" for _, facts in measured):
+        first, others = measured[0][1], f", and {len(measured) - 1:,} more files failed" if measured[1:] else ""
+        raise SourceError(
+            f"nothing could be measured: {first.path}: {first.problem}{others}; name a tree of source text"
+        )
     system = link(measured)
     system.notes = [*summarise(system), *notes, *tree.notes]
     return system

@@ -106,7 +106,7 @@ def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFram
         names=[f"{files.get(file, file)} {name}" for file, name in zip(rows["file"], classes, strict=True)],
         size=rows["SLOC"].fillna(0).to_numpy(),
         faults=rows["faults"].to_numpy(dtype=float),
-        scores=beside_baselines(scores, rows) | others,
+        scores=beside_baselines(scores, rows, sampler.level) | others,
     )
 
 

@@ -14,7 +14,7 @@ from predictor.tables.table import PLURAL, Level, measured_table
 
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:
     """The rows that were asked for, as the API returns them and `-o` writes them."""
-    rows = ranking.tables[ranking.level].assign(reasons=reasons(ranking, ranking.level))
+    rows = ranking.tables[ranking.level].drop(columns="risk").assign(reasons=reasons(ranking, ranking.level))
     result = rows[ranking.is_listed(ranking.level)].reset_index(drop=True)
     result.attrs["notes"] = summary(ranking)
     return result

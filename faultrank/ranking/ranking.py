@@ -30,7 +30,10 @@ class Changed(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
-    """Each table has `rank`, the identity columns, `score`, `SLOC` and an Explanation as `reasons`, in order."""
+    """Each table has `rank`, the identity columns, `score`, `SLOC`, an Explanation as `reasons`, and `risk`.
+
+    The rows are in order. `risk` is the score of the whole row, also where `score` is per line.
+    """
 
     source: str
     level: Level | None  # the one that was asked for; None for a table that does not say what its rows are

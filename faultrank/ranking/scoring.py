@@ -107,4 +107,4 @@ def _annotate(rows: pd.DataFrame, field: str, values: Collection[object]) -> Non
 
 
 def _ordered(tables: Tables, order: Order) -> Tables:
-    return {level: in_order(rows, order) for level, rows in tables.items()}
+    return {level: in_order(rows, order, level) for level, rows in tables.items()}

@@ -86,9 +86,10 @@ def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, mandelbug
 
 def _rows(listing: Listing) -> Rows:
     whole, table = listing.whole.fillna({"SLOC": 0}), listing.ranking.tables[listing.level]
-    risks = whole["score"] * whole["SLOC"] if listing.ranking.order == "density" else whole["score"]
     files = table["file"].fillna("") if "file" in table else [""] * len(table)
-    columns = zip(whole.itertuples(index=False), risks, files, whole.index.isin(listing.rows.index), strict=True)
+    columns = zip(
+        whole.itertuples(index=False), table["risk"], files, whole.index.isin(listing.rows.index), strict=True
+    )
     rows = []
     for (rank, own_score, lines, name, reasons), risk, file, listed in columns:
         short, where = _short_and_where(printable(name), listing.level, printable(str(file)))

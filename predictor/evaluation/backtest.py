@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from predictor.evaluation.accuracy import recall_at_fifth_of_code, roc_area, share_found, top_fifth
+from predictor.ranking.density import worth
 from predictor.tables.cells import Floats
+from predictor.tables.table import Level
 
 OURS = "faultrank"
 SIZE = "size"
@@ -39,7 +41,7 @@ class Period:
     def grouped(self, groups: "pd.Series[str]", faults: Mapping[str, int]) -> "Period":
         """With the scores of each group's rows added up. `faults` counts those of each group."""
         totals = pd.DataFrame(dict(self.scores)).groupby(groups.to_numpy()).sum()
-        totals[_BY_DENSITY] = (totals[OURS] / totals[SIZE]).where(totals[SIZE] > 0, 0.0)
+        totals[_BY_DENSITY] = worth(totals[OURS], totals[SIZE], "module")
         return replace(
             self,
             names=list(totals.index),
@@ -82,7 +84,7 @@ class Backtest:
         ).set_axis(["ranking", "of", "effort", "found"], axis="columns")
 
 
-def beside_baselines(scores: Floats, metrics: pd.DataFrame) -> dict[str, Floats]:
+def beside_baselines(scores: Floats, metrics: pd.DataFrame, level: Level) -> dict[str, Floats]:
     """A model's scores with those of the rankings that it has to beat. `metrics` has BASELINE_METRICS."""
     size, commits, fixes = (metrics[name].fillna(0).to_numpy() for name in BASELINE_METRICS)
     return {
@@ -90,7 +92,7 @@ def beside_baselines(scores: Floats, metrics: pd.DataFrame) -> dict[str, Floats]
         SIZE: size,
         "hotspots": commits * size,
         "earlier fixes": fixes,
-        _BY_DENSITY: np.divide(scores, size, out=np.zeros(len(size)), where=size > 0),
+        _BY_DENSITY: worth(scores, size, level),
     }
 
 

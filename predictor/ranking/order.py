@@ -6,17 +6,20 @@ import numpy as np
 import pandas as pd
 
 from predictor.errors import DataError
+from predictor.ranking.density import worth
+from predictor.tables.table import Level
 
 Order = Literal["risk", "density"]
 
 
-def in_order(rows: pd.DataFrame, order: Order) -> pd.DataFrame:
-    """Number scored rows from the riskiest. By `density`, a score becomes the risk per line of code."""
+def in_order(rows: pd.DataFrame, order: Order, level: Level | None) -> pd.DataFrame:
+    """Number scored rows from the riskiest. By `density`, a score becomes risk per line; `risk` keeps the whole."""
+    rows = rows.assign(risk=rows["score"])
     if order == "density":
         if rows["SLOC"].isna().all():
             raise DataError("--order density needs a column of lines of code, such as SLOC or LOC")
         lines = rows["SLOC"].fillna(rows["SLOC"].median())
-        rows = rows.assign(score=(rows["score"] / lines).where(lines > 0, 0.0))
+        rows = rows.assign(score=worth(rows["score"], lines, level))
     ordered = rows.sort_values(["score", "SLOC"], ascending=False, kind="stable", ignore_index=True)
     if (ordered["SLOC"].dropna() % 1 == 0).all():
         ordered["SLOC"] = ordered["SLOC"].astype("Int64")

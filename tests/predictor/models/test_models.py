@@ -155,8 +155,10 @@ def test_a_table_with_only_size_is_ranked_by_size():
 
 def test_density_is_risk_per_line():
     risk, density = (faultrank.rank(CLASSES[:4], order=order).set_index("class") for order in ("risk", "density"))
-    assert density["score"].to_dict() == pytest.approx((risk["score"] / risk["SLOC"]).to_dict())
-    assert (risk.index[0], density.index[0]) == ("Pool", "Id")
+    assert density["score"].to_dict() == pytest.approx(
+        (risk["score"] / (risk["SLOC"] + risk["SLOC"].median())).to_dict()
+    )
+    assert risk.index[0] == "Pool" != density.index[0]
 
 
 @pytest.mark.parametrize(
