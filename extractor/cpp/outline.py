@@ -100,6 +100,8 @@ class FunctionOutline(Struct, array_like=True, gc=False):
     arity: tuple[int, int]  # the fewest and the most arguments that it takes
     result: Written
     references: References
+    lifetimes: dict[int, int]  # the line where a local object is built, and the last of its block
+    exits: list[tuple[int, int]]  # the lines of the blocks that end in a jump, the inner before the outer
 
 
 class FileOutline(Struct, array_like=True, gc=False):

@@ -120,12 +120,12 @@ class _Outliner:
         lines = [self._line(piece, index) for index in (name, piece.span[0], piece.span[-1])]
         return lines[0], min(lines), max(lines)
 
-    def _references(self, piece: Piece) -> tuple[References, set[int | None]]:
+    def _references(self, piece: Piece) -> tuple[References, ReferenceReader]:
         reader = ReferenceReader(self.source, self.bound, piece)
         references = reader.read(self.tokens[piece])
         if not piece.stream.branch.is_compiled:  # it has no couplings, but its scoped locks can be told by name
             references = [each for each in references if each[0].role.is_local]
-        return references, reader.parameters_read
+        return references, reader
 
     def _variables(self, piece: Piece, scope: str) -> list[Variable]:
         stream = piece.stream
@@ -201,7 +201,7 @@ class _Outliner:
         result = [token for token in text[piece.result.start : piece.result.stop] if token not in words.SPECIFIERS]
         if not (head.has_type or qualifier or piece.owner) and words.looks_like_macro(name):
             name = stream.spell(piece.name[-1], head.end)  # `TEST(Cache, Evicts) {`, whose arguments are its name
-        references, parameters_read = self._references(piece)
+        references, reader = self._references(piece)
         line, first_line, last_line = self._lines(piece, piece.span[0] if piece.is_lambda else piece.name[-1])
         facts = FunctionFacts(
             name=name,
@@ -215,15 +215,21 @@ class _Outliner:
             is_static=bool(piece.owner) and "static" in text[head.start : head.type.stop],
             is_constructor=is_constructor,
             returns_value=not is_constructor and _returns_value(piece, result),
-            parameters_read=sum(bool(each.name) and each.name[-1] in parameters_read for each in piece.parameters),
+            parameters_read=sum(
+                bool(each.name) and each.name[-1] in reader.parameters_read for each in piece.parameters
+            ),
             out_parameters=sum(_is_out(stream, each) for each in piece.parameters),
             is_linked=stream.branch.is_compiled,
             flow=piece.flow,
+            deepest_line=0 if piece.deepest is None else self._line(piece, piece.deepest),
             code=piece.code,
         )
         declaration = self._declaration(line, name, len(piece.parameters))
         returned = written_type(stream, piece.result)
-        function = FunctionOutline(facts, piece.scope, qualifier, declaration, _arity(piece), returned, references)
+        exits = [(self._line(piece, each[0]), self._line(piece, each[-1])) for each in piece.exits]
+        function = FunctionOutline(
+            facts, piece.scope, qualifier, declaration, _arity(piece), returned, references, reader.lifetimes, exits
+        )
         self.outline.functions.append(function)
 
     def _declaration(self, line: int, name: str, arity: int) -> Target | None:

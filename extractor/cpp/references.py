@@ -48,12 +48,14 @@ class ReferenceReader:
         self.source, self.bound, self.stream, self.text = source, bound, piece.stream, piece.stream.text
         self.piece = piece
         self.parameters_read: set[int | None] = set()
+        self.lifetimes: dict[int, int] = {}
         self._lines: defaultdict[Reference, list[int]] = defaultdict(list)
         self._seen: set[tuple[int, Reference]] = set()
         self._locals: dict[str, Declared] = {}
         self._expressions = Expressions(piece.stream, self._locals)
         self._streams: dict[int, Written] = {}
         self._roles: dict[int, Role] = {}
+        self._scope_end = 0  # of the latest local variable
 
     def read(self, indices: list[int]) -> References:
         """Read the piece's declarations, and its expressions' tokens, which are at `indices`."""
@@ -75,6 +77,8 @@ class ReferenceReader:
         if (offset, reference) not in self._seen:  # a macro may repeat its argument
             self._seen.add((offset, reference))
             self._lines[reference].append(self.source.line(offset))
+            if reference.role.is_local:
+                self.lifetimes.setdefault(self.source.line(offset), self.source.line(self.stream.at[self._scope_end]))
 
     def _types(self, kind: UseKind, index: int) -> list[Reference]:
         target = self.bound.target(self.stream, index)
@@ -95,6 +99,7 @@ class ReferenceReader:
         is_local = self.piece.is_local(declared)
         if is_local:
             self._locals[self.text[declared.name]] = declared
+            self._scope_end = declared.scope_end
         follower = self.text[declared.name + 1]
         role = Role.FIRST_STATEMENT if declared.is_first_statement else Role.LOCAL if is_local else Role.PLAIN
         if declared.signs:

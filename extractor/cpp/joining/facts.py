@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from extractor.cpp.joining.held import Action, Event, stretches
 from extractor.cpp.joining.index import Class, Function, Index
 from extractor.cpp.joining.libraries import Libraries
 from extractor.cpp.joining.locks import ScopedLocks
@@ -77,7 +78,18 @@ class Joiner:
         facts.is_linked = _is_linked(function)
         facts.code.uses = _uses(self._linked[function])
         facts.is_synchronized = self._mark_locks(function.outline.references, _context(function), facts.code)
+        facts.locked = stretches(self._lock_events(function), function.outline.exits)
         self._files[function.path].facts.functions.append(facts)
+
+    def _lock_events(self, function: Function) -> Iterator[Event]:
+        outline, linked = function.outline, self._linked[function]
+        deferred = {line for reference, lines in outline.references if _defers(reference) for line in lines}
+        for mark, line in outline.facts.code.marks:
+            if mark is Mark.SYNCHRONIZED_BLOCK:
+                yield Event(line, Action.DEFER if line in deferred else Action.GUARD, outline.lifetimes[line])
+        for _, link, lines in linked:
+            if effect := self._locks.effect_of(link):
+                yield from (Event(line, Action[effect.upper()]) for line in lines)
 
     def _mark_locks(self, references: References, context: Context, code: Code) -> bool:
         """Mark the scoped locks, and say whether one is the first statement."""
@@ -92,6 +104,12 @@ class Joiner:
 
 def _context(function: Function) -> Context:
     return Context(function.path, function.name, function.owner)
+
+
+def _defers(reference: Reference) -> bool:
+    if reference.target:
+        return reference.target.name == "defer_lock"
+    return bool(reference.written and "".join(reference.written.path).endswith("defer_lock"))
 
 
 def _is_linked(function: Function) -> bool:

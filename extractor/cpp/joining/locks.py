@@ -25,6 +25,11 @@ class ScopedLocks:
         built = construction.built
         return "scoped_lock" in construction.lists or (built is not None and self._is_lock(built, _MAX_CALLS))
 
+    def effect_of(self, call: Link) -> str:
+        """Whether a call does nothing to locks but "lock" or "unlock", itself or through the tree's functions."""
+        effects = self._effects_of_link(call, _MAX_CALLS) if not call.built else frozenset()
+        return next(iter(effects)) if len(effects) == 1 else ""
+
     def _find_is_lock(self, candidate: Class, allowance: int) -> bool:
         name = last_part(candidate.name)
         constructors, destructors = candidate.methods.get(name, ()), candidate.methods.get(f"~{name}", ())
@@ -50,13 +55,15 @@ class ScopedLocks:
         # Only where the library's call cannot be seen does a name decide: behind a virtual call, or in a spin lock.
         if not (facts.has_body and facts.is_linked) or any("atomic" in link.lists for link in links):
             return _by_spelling(facts.name)
-        effects: set[str] = set()
-        for link in links:
-            if link.callee and allowance:
-                effects |= self._effects(link.callee, allowance - 1)
-            elif link.kind is UseKind.CALL:
-                effects |= link.lists & _SPELLINGS.keys() if link.bound or link.lists else _by_spelling(link.member)
-        return frozenset(effects)
+        return frozenset().union(*(self._effects_of_link(link, allowance) for link in links))
+
+    def _effects_of_link(self, link: Link, allowance: int) -> frozenset[str]:
+        if link.callee and allowance:  # what is built is also destroyed
+            destructors = link.built.methods.get(f"~{last_part(link.built.name)}", []) if link.built else []
+            return frozenset().union(*(self._effects(each, allowance - 1) for each in [link.callee, *destructors]))
+        if link.kind is not UseKind.CALL:
+            return frozenset()
+        return link.lists.intersection(_SPELLINGS) if link.bound or link.lists else _by_spelling(link.member)
 
 
 def _by_spelling(name: str) -> frozenset[str]:

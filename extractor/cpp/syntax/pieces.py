@@ -18,6 +18,7 @@ class Declared:
     signs: str = ""  # the `*` and `&` of its declarator
     is_static: bool = False
     is_first_statement: bool = False
+    scope_end: int = 0  # the last token in whose scope a local variable is
 
 
 @dataclass(eq=False, kw_only=True)
@@ -58,6 +59,8 @@ class FunctionPiece(Piece):
     initializers: range = range(0)  # of a constructor
     is_lambda: bool = False  # in the initialiser of a global, whose name it has
     flow: str = ""
+    deepest: int | None = None  # the keyword of the first of its most deeply nested constructs
+    exits: list[range] = field(default_factory=list)  # the blocks that end in a jump, the inner before the outer
 
     def is_local(self, variable: Declared) -> bool:
         return True

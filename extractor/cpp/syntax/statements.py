@@ -42,12 +42,31 @@ class BodyReader:
         self._outside = outside
         self._variable: list[int] = []  # the name of the one whose initialiser is being read
         self._in_switch: list[int] = []  # for each open switch, where its latest label ended
+        self._depth = self._deepest = 0  # of control constructs
 
     def block(self, opener: int) -> int:
         index, end = opener + 1, self.stream.after[opener] - 1
+        last, first_local = opener, len(self.piece.declared)
         while index < end:
-            index = self.statement(index, end)
+            last, index = index, self.statement(index, end)
+        self._end_scope(first_local, end)
+        if isinstance(self.piece, FunctionPiece) and (self.text[last] in _JUMPS or self.text[last] == "throw"):
+            self.piece.exits.append(range(opener, end + 1))
         return end + 1
+
+    def _end_scope(self, first_local: int, last: int) -> None:
+        for each in self.piece.declared[first_local:]:
+            each.scope_end = each.scope_end or last
+
+    def _open(self, step: Step, keyword: int) -> None:
+        self.flow.append(step)
+        self._depth += 1
+        if self._depth > self._deepest and isinstance(self.piece, FunctionPiece):
+            self._deepest, self.piece.deepest = self._depth, keyword
+
+    def _close(self) -> None:
+        self.flow.append(Step.END)
+        self._depth -= 1
 
     def statement(self, start: int, end: int) -> int:
         text = self.text
@@ -59,7 +78,10 @@ class BodyReader:
         if token == "{":
             return self.block(start)
         if token in _READERS:
-            return _READERS[token](self, start, end)
+            first_local = len(self.piece.declared)
+            stop = _READERS[token](self, start, end)
+            self._end_scope(first_local, stop - 1)
+            return stop
         if text[start + 1] == ":" and words.is_name(token):
             self.parsed.set_reader(self.stream, start, start + 1, None)
             return start + 2
@@ -232,9 +254,9 @@ class BodyReader:
             self.expression(start, end)
         return stream.after[opener]
 
-    def _if(self, index: int, end: int) -> int:
-        index = self._condition(index)
-        self.flow.append(Step.IF)
+    def _if(self, keyword: int, end: int) -> int:
+        index = self._condition(keyword)
+        self._open(Step.IF, keyword)
         index = self.statement(index, end)
         while index < end and self.text[index] == "else":
             if self.text[index + 1] != "if":
@@ -243,20 +265,20 @@ class BodyReader:
                 break
             self.flow.append(Step.ELSE_IF)
             index = self.statement(self._condition(index + 1), end)
-        self.flow.append(Step.END)
+        self._close()
         return index
 
     def _stray_else(self, index: int, end: int) -> int:
         return index + 1  # its `if` is in an unknown macro
 
-    def _construct(self, step: Step, index: int, end: int) -> int:
-        self.flow.append(step)
-        index = self.statement(index, end)
-        self.flow.append(Step.END)
+    def _construct(self, step: Step, keyword: int, body: int, end: int) -> int:
+        self._open(step, keyword)
+        index = self.statement(body, end)
+        self._close()
         return index
 
     def _while(self, index: int, end: int) -> int:
-        return self._construct(Step.LOOP, self._condition(index), end)
+        return self._construct(Step.LOOP, index, self._condition(index), end)
 
     def _for(self, index: int, end: int) -> int:
         stream = self.stream
@@ -270,22 +292,22 @@ class BodyReader:
                 self.piece.code.statements += part != 1 and start < semicolon
                 self.expression(start, semicolon)
             start, part = semicolon + 1, part + 1
-        return self._construct(Step.LOOP, stream.after[opener], end)
+        return self._construct(Step.LOOP, index, stream.after[opener], end)
 
     def _do(self, index: int, end: int) -> int:
         self._executes(index, index + 1)
-        self.flow.append(Step.DO_LOOP)
+        self._open(Step.DO_LOOP, index)
         index = self.statement(index + 1, end)
         if index < end and self.text[index] == "while":
             index = self._condition(index)
             self.piece.code.statements -= 1
-        self.flow.append(Step.END)
+        self._close()
         return index + (self.text[index] == ";")
 
     def _switch(self, index: int, end: int) -> int:
-        index = self._condition(index)
+        body = self._condition(index)
         self._in_switch.append(-1)
-        index = self._construct(Step.SWITCH, index, end)
+        index = self._construct(Step.SWITCH, index, body, end)
         self._in_switch.pop()
         return index
 
@@ -306,7 +328,7 @@ class BodyReader:
     def open_try(self, index: int) -> None:
         self._executes(index, index + 1)
         self.parsed.add_mark(self.piece, Mark.TRY, index)
-        self.flow.append(Step.TRY)
+        self._open(Step.TRY, index)
 
     def handlers(self, index: int, end: int) -> int:
         text = self.text
@@ -321,11 +343,11 @@ class BodyReader:
             if text[index : index + 2] == ["catch", "("]:
                 self.parameters(index + 1, UseKind.TYPE)
             index = self.statement(body, end)
-        self.flow.append(Step.END)
+        self._close()
         return index
 
     def _stray_handler(self, index: int, end: int) -> int:
-        self.flow.append(Step.TRY)  # its `try` is in an unknown macro
+        self._open(Step.TRY, index)  # its `try` is in an unknown macro
         return self.handlers(index, end)
 
 
