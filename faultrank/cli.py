@@ -11,6 +11,7 @@ from faultrank.commands.classify import classify
 from faultrank.commands.compare import compare
 from faultrank.commands.explain import explain
 from faultrank.commands.faults import faults
+from faultrank.commands.guard import GuardedApp
 from faultrank.commands.metrics import metrics
 from faultrank.commands.rank import rank
 from faultrank.commands.train import train
@@ -19,7 +20,7 @@ from faultrank.errors import InputError
 from faultrank.interrupts import exit_on_signals
 from faultrank.output.terminal import say
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = GuardedApp(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(rank)
 app.command()(backtest)
 app.command()(metrics)

@@ -10,7 +10,8 @@ from faultrank.api.options import AnyPath
 from faultrank.api.table_options import LabelOptions, check_options, dataset
 from faultrank.errors import InputError, input_errors
 from faultrank.learning.choice import definitions_of
-from faultrank.output.files import check_destination, write_text
+from faultrank.output.destinations import check_destination
+from faultrank.output.files import write_text
 from faultrank.output.wording import model_words
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
@@ -25,7 +26,7 @@ def train(
 ) -> pd.DataFrame:
     """Fit a model to one table or several, and write it to `output`. The result says what the model goes by."""
     check_options(options, LabelOptions)
-    check_destination(Path(output), [".json"])
+    check_destination(Path(output), [".json"], [*tables, *options.values()])
     if not tables:
         raise InputError("name a table to train on")
     read = [read_table(table) for table in tables]

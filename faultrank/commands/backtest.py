@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from faultrank.commands.conclusions import print_conclusion
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
-from faultrank.commands.paths import check_not_input, without_folders
+from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.columns import print_table
-from faultrank.output.files import check_destination, check_report, write_table, write_text
+from faultrank.output.files import write_table, write_text
 from faultrank.output.terminal import print_notes, progress_bar, show
 
 if TYPE_CHECKING:
@@ -47,10 +47,7 @@ def backtest(
     """
     from faultrank.api.backtest import backtesting
 
-    check_destination(output)
-    check_report(report)
     inputs = [path, faults, *(issues or ()), options.get("compile_commands")]
-    check_not_input(output, *inputs, options.get("modules"))
     with progress_bar() as progress:
         result = backtesting(
             path, level=level, faults=faults, issues=issues, target=target, dates=dates, progress=progress, **options

@@ -5,14 +5,15 @@ from typing import Annotated
 
 from typer import Argument
 
+from faultrank.commands.guard import Writes
 from faultrank.commands.options import Output
 from faultrank.output.columns import print_table
-from faultrank.output.files import check_destination
 from faultrank.output.terminal import print_notes
 
 _ROWS_SHOWN = 40
 
 
+@Writes(merges=True)
 def classify(
     export: Annotated[
         list[Path],
@@ -40,10 +41,9 @@ def classify(
     from faultrank.output.corrections import write_around_corrections
     from predictor.trackers.seals import without_seal
 
-    check_destination(output)
     table = job(export)
     if output:
-        write_around_corrections(table, output, inputs=export)
+        write_around_corrections(table, output)
     else:
         shown = table.head(_ROWS_SHOWN)
         print_table(

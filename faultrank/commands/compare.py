@@ -7,10 +7,10 @@ from typer import Option
 
 from faultrank.commands.conclusions import print_conclusion
 from faultrank.commands.options import Output, Report
-from faultrank.commands.paths import check_not_input, without_folders
+from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
 from faultrank.output.columns import print_table
-from faultrank.output.files import check_destination, check_report, write_table, write_text
+from faultrank.output.files import write_table, write_text
 from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
 
 if TYPE_CHECKING:
@@ -46,9 +46,6 @@ def compare(
     """
     from faultrank.api.compare import comparison
 
-    check_destination(output)
-    check_report(report)
-    check_not_input(output, table, faults)
     with progress_bar() as progress:
         result = comparison(
             table,

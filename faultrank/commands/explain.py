@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from faultrank.commands.options import Output, reads_a_tree
 from faultrank.output.columns import print_table
-from faultrank.output.files import check_destination, write_table
+from faultrank.output.files import write_table
 from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
 
 
@@ -34,7 +34,6 @@ def explain(
     """
     from faultrank.api.explain import explain as job
 
-    check_destination(output)
     with progress_bar() as progress:
         table = job(metric, path, class_name=class_name, progress=progress, **options)
     if output:

@@ -5,14 +5,15 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, Output, reads_a_tree
 from faultrank.output.columns import print_table
-from faultrank.output.files import check_destination
 from faultrank.output.terminal import print_notes, progress_bar
 
 _ROWS_SHOWN = 25
 
 
+@Writes(merges=True)
 @reads_a_tree
 def faults(
     path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
@@ -40,11 +41,10 @@ def faults(
     from faultrank.api.faults import faults as job
     from faultrank.output.corrections import write_around_corrections
 
-    check_destination(output)
     with progress_bar() as progress:
         table = job(path, issues=issues, since=since, until=until, level=level, progress=progress, **options)
     if output:
-        write_around_corrections(table, output, inputs=issues or ())
+        write_around_corrections(table, output)
     elif len(table):
         shown = table.head(_ROWS_SHOWN)
         print_table(

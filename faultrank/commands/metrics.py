@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from faultrank.commands.options import Output, reads_a_tree
 from faultrank.output.columns import print_table
-from faultrank.output.files import check_destination, write_table
+from faultrank.output.files import write_table
 from faultrank.output.terminal import print_notes, progress_bar
 
 if TYPE_CHECKING:
@@ -44,7 +44,6 @@ def metrics(
     """
     from faultrank.api.metrics import metrics as job
 
-    check_destination(output)
     with progress_bar() as progress:
         table = job(path, level=level, aggregate=aggregate, history=history, progress=progress, **options)
     if output:

@@ -1,18 +1,11 @@
-"""Care for the paths that a command is given: its inputs are not overwritten, and their folders are not published."""
+"""Keeping the folders of a command's inputs out of what it publishes."""
 
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from faultrank.errors import InputError
-
 Given = str | Path | None
-
-
-def check_not_input(output: Path | None, *inputs: Given) -> None:
-    if output and output.is_file() and any(each and Path(each).is_file() and output.samefile(each) for each in inputs):
-        raise InputError(f"{output} is an input of this command, and would be lost: give -o another name")
 
 
 def without_folders(notes: Iterable[str], *inputs: Given) -> list[str]:

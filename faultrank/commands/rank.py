@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, Report, reads_a_tree
-from faultrank.commands.paths import check_not_input, without_folders
+from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.columns import print_table
-from faultrank.output.files import FORMATS, check_destination, check_report, write_table, write_text
+from faultrank.output.files import FORMATS, write_table, write_text
 from faultrank.output.terminal import print_summary, progress_bar, show
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _MOST_MODULES_SHOWN = 5
 
 
+@Writes([*FORMATS, ".sarif"])
 @reads_a_tree
 def rank(
     source: Annotated[Path, Argument(metavar="PATH|TABLE", help="A source tree, or a table of metrics.")] = Path(),
@@ -67,10 +69,7 @@ def rank(
     from faultrank.output.wording import summary
     from faultrank.ranking.ranking import Notes
 
-    check_destination(output, [*FORMATS, ".sarif"])
-    check_report(report)
     inputs = [source, model, faults, *(issues or ()), options.get("compile_commands")]
-    check_not_input(output, *inputs, options.get("modules"))
     with progress_bar() as progress:
         result = ranking(
             source,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from faultrank.commands.paths import check_not_input
+from faultrank.commands.guard import Writes
 from faultrank.commands.table_options import Faults, Label, Size, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.terminal import print_notes
@@ -13,6 +13,7 @@ from faultrank.output.terminal import print_notes
 _METRICS_SHOWN = 10
 
 
+@Writes([".json"])
 def train(
     tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Metrics, such as a table for each release.")],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model file to write: NAME.json.")],
@@ -40,7 +41,6 @@ def train(
     """
     from faultrank.api.train import train as job
 
-    check_not_input(output, *tables, faults)
     table = job(*tables, output=output, algorithm=algorithm, faults=faults, label=label, size=size, target=target)
     shown = table.head(_METRICS_SHOWN)
     print_table(shown, title=f"The {len(shown)} weightiest of {len(table):,} metrics")

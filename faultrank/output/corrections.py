@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -16,14 +16,13 @@ from charset_normalizer import from_bytes
 from faultrank.errors import InputError, input_errors
 from faultrank.output.files import FORMATS, STANDARD_OUTPUT, write_bytes, write_table
 from faultrank.output.markdown import plain
-from predictor.fault_types import TYPES, read_type
+from predictor.fault_types import read_type
 from predictor.tables.sheets import fold, read_grid
+from predictor.trackers.recognition import is_fault_list
 from predictor.trackers.rerun import SavedRow, update
 from predictor.trackers.seals import seal_of
 
 Rows = list[list[Any]]  # cells exactly as the file has them, which in JSON need not be text
-
-_HOLDS_TYPES = re.compile(rf"\b(?:{'|'.join(TYPES)})\b")
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class _Layout:
 
 
 @input_errors()
-def write_around_corrections(table: pd.DataFrame, path: Path, inputs: Sequence[Path] = ()) -> None:
+def write_around_corrections(table: pd.DataFrame, path: Path) -> None:
     """Write `table`, keeping every row, column and edit that a person has made in `path`. Adds to the table's notes."""
     if path == STANDARD_OUTPUT or not path.is_file() or not path.stat().st_size:
         return write_table(table, path)
@@ -48,10 +47,8 @@ def write_around_corrections(table: pd.DataFrame, path: Path, inputs: Sequence[P
     rows = saved_as.split(text)
     needed = {"id", "type", "file", "class"} & set(table.columns)
     start = next((at for at, row in enumerate(rows) if needed <= {fold(str(cell)) for cell in row}), None)
-    if any(path.samefile(each) for each in inputs) and (start is None or "evidence" not in map(fold, rows[start])):
-        raise InputError(f"{path} is the export itself: give -o another name")
     if start is None:
-        if _HOLDS_TYPES.search(text):
+        if is_fault_list(path):
             raise InputError(
                 f"{path} may hold corrections, but has no header with {', '.join(sorted(needed))}: restore those "
                 "names, or give -o another file"

@@ -4,11 +4,10 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from faultrank.errors import InputError
 from faultrank.output.markdown import as_markdown
 
 if TYPE_CHECKING:
@@ -49,24 +48,6 @@ def as_json(table: "pd.DataFrame") -> str:
 FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": as_json, ".md": as_markdown}
 
 
-def check_destination(path: Path | None, suffixes: Collection[str] = FORMATS) -> None:
-    """Refuse before the work starts what would fail after it."""
-    if path is None or (path == STANDARD_OUTPUT and ".csv" in suffixes):
-        return
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"cannot tell the format of {path}: end its name in {' or '.join(suffixes)}")
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder; name a file")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: create the folder {path.parent} first")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: no permission to write in {path.parent}")
-
-
-def check_report(path: Path | None) -> None:
-    check_destination(path, (".html", ".htm"))
-
-
 def write_table(table: "pd.DataFrame", path: Path) -> None:
     if path == STANDARD_OUTPUT:
         sys.stdout.buffer.write(_encoded(as_csv(table)))
@@ -80,16 +61,20 @@ def write_text(text: str, path: Path) -> None:
 
 
 def write_bytes(data: bytes, path: Path) -> None:
-    """Replace `path` only once all of `data` is on the disk."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    """Replace `path`, or the file that it links to, only once all of `data` is on the disk."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
         with draft.open("xb") as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+        if target.exists() and (target.stat().st_nlink > 1 or not target.is_file()):
+            target.write_bytes(data)  # a rename would part it from its hard links, or replace a pipe
+            return
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror}") from error
     finally:

@@ -140,7 +140,7 @@ def test_a_file_that_cannot_be_merged_is_left_alone(rerun, damage, complaint):
 
 
 def test_the_export_is_never_overwritten(rerun):
-    with pytest.raises(InputError, match="the export itself"):
+    with pytest.raises(InputError, match="is an input"):
         rerun(FIRST, "export.csv")
 
 

@@ -3,6 +3,7 @@
 import pytest
 from typer.testing import CliRunner
 
+import faultrank
 from faultrank import InputError
 from faultrank.cli import app
 from faultrank.commands.paths import without_folders
@@ -63,11 +64,53 @@ def test_only_whole_paths_lose_their_folders():
         "validate table.csv -o table.csv",
         "compare table.csv --faults counts.csv -o counts.csv",
         "train model.json -o model.json",
+        "metrics repo --modules counts.csv -o counts.csv",
+        "faults repo --modules counts.csv -o counts.csv",
     ],
 )
 def test_an_input_is_not_overwritten(home, command):
     with pytest.raises(InputError, match="is an input of this command"):
         CliRunner().invoke(app, words(home, command), catch_exceptions=False)
+
+
+def test_training_in_python_spares_its_inputs(home):
+    with pytest.raises(InputError, match="is an input"):
+        faultrank.train(home / "table.csv", faults=home / "model.json", output=home / "model.json")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("f.csv", "Fehler;Art;Beleg;SLOC\n1;;suggested BOH: words [v1:3fa29c];20\n"),
+        ("f.csv", "id,file,type\nA-1,A.java,NOC\n"),
+        ("f.csv", "id,file\nA-1,A.java\n"),
+        ("f.csv", "file,count\nA.java,3\n"),
+        ("f.csv", "core;3\nnet;1\n"),
+        ("f.json", '[{"id": 1, "type": "ARB"}]'),
+        ("f.md", "| id | type |\n| --- | --- |\n| 1 | NAM |\n"),
+    ],
+)
+def test_no_result_replaces_a_fault_list(tmp_path, name, text, encoding):
+    (tmp_path / name).write_text(text, encoding=encoding)
+    with pytest.raises(InputError, match="is a fault list"):
+        run("explain", "-o", tmp_path / name)
+    assert (tmp_path / name).read_text(encoding=encoding) == text
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.json", "out.md"])
+@pytest.mark.parametrize("command", ["explain", "metrics repo --jobs 1", "rank table.csv --model model.json"])
+def test_a_result_may_be_replaced(home, tmp_path, command, name):
+    run(*words(home, command), "-o", tmp_path / name)
+    run("explain", "CBO", "-o", tmp_path / name)
+
+
+@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+def test_a_link_is_written_through(tmp_path, link):
+    (tmp_path / "shared.csv").touch()
+    getattr(tmp_path / "link.csv", link)(tmp_path / "shared.csv")
+    run("explain", "CBO", "-o", tmp_path / "link.csv")
+    assert "CBO" in (tmp_path / "shared.csv").read_text()
 
 
 def test_markdown_is_refused_as_an_input(home, tmp_path):

@@ -1,0 +1,33 @@
+"""Refusing, before the work starts, a file that could not be written or whose loss would cost a person their work."""
+
+import os
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from faultrank.errors import InputError
+from faultrank.output.files import STANDARD_OUTPUT
+
+
+def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[object], merges: bool = False) -> None:
+    """`inputs` may hold anything: only paths count. A writer that `merges` may be given a fault list, to update."""
+    if path == STANDARD_OUTPUT and ".csv" in suffixes:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"cannot tell the format of {path}: end its name in {' or '.join(suffixes)}")
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder; name a file")
+    folder = Path(os.path.realpath(path)).parent if path.is_symlink() else path.parent
+    if not folder.is_dir():
+        raise InputError(f"cannot write {path}: create the folder {folder} first")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write {path}: no permission to write in {folder}")
+    if not path.is_file():
+        return
+    from predictor.trackers.recognition import is_fault_list, is_sealed
+
+    paths = [each for each in inputs if isinstance(each, str | os.PathLike)]
+    is_input = any(os.path.isfile(each) and path.samefile(each) for each in paths)  # noqa: PTH113 (any text may come)
+    if is_input and not (merges and is_sealed(path)):
+        raise InputError(f"{path} is an input of this command, and would be lost: write to another name")
+    if not merges and is_fault_list(path):
+        raise InputError(f"{path} is a fault list, and would be lost: write to another name, or delete it first")

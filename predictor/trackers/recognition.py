@@ -1,0 +1,43 @@
+"""Telling a list of faults, which may hold a person's work, from a result that a run can make again."""
+
+import re
+from pathlib import Path
+
+from predictor.errors import DataError
+from predictor.fault_types import TYPES
+from predictor.tables.fault_lists import read_fault_list
+from predictor.tables.sheets import decode, read_bytes
+from predictor.trackers.seals import seal_of
+
+_TYPE_CELL = re.compile(rf"""(?m)(?:^|[,;|\t]|": )[ "]*(?:{"|".join(TYPES)})[ "]*(?:$|[,;|\t}}])""")
+# Results have one of these columns. NOC is also a metric, and a labelled table also counts faults.
+_RESULT_COLUMN = re.compile(r'(?m)(?:^|[,;|\t{])[ "]*(?:SLOC|score|metric|algorithm)[ "]*[,;:|\t\n]')
+_OPENING = 4096  # characters, enough for a header
+
+
+def is_sealed(path: Path) -> bool:
+    """Whether `faultrank faults` or `classify` wrote any row of the file."""
+    return bool(seal_of({"evidence": _text(path)}))
+
+
+def is_fault_list(path: Path) -> bool:
+    """Whether a file has typed reports, or anything that `--faults` takes. It may be damaged, or have no header."""
+    text = _text(path)
+    if seal_of({"evidence": text}):
+        return True
+    if path.suffix.lower() in (".html", ".htm", ".sarif") or _RESULT_COLUMN.search(text, 0, _OPENING):
+        return False
+    if _TYPE_CELL.search(text):
+        return True
+    try:
+        faults = read_fault_list(path)
+    except DataError:
+        return False
+    return faults.names_files or len(faults.rows) > 1 or bool(faults.rows[0].class_name)
+
+
+def _text(path: Path) -> str:
+    try:
+        return decode(read_bytes(path), path)
+    except DataError:
+        return ""
