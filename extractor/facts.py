@@ -90,6 +90,7 @@ class Api:
     ATOMIC: Final = 64  # a call on an atomic, or an access to a volatile field
     SLEEP: Final = 128
     THREAD: Final = 256  # the class derives from, holds or starts a thread by this use
+    REMOTE: Final = 512  # it waits for a database, a web service or a broker
 
 
 class Use(Struct, array_like=True, gc=False):

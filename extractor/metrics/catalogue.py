@@ -17,7 +17,7 @@ from extractor.metrics import (
 from extractor.metrics.metric import Metric
 
 # Model files record it. Raise it when a change gives some metric other values for the same code.
-DEFINITIONS_VERSION = 1
+DEFINITIONS_VERSION = 2
 
 _FAMILIES = (ck, briand, concurrency, lines, statements, functions, halstead, declarations, design, history)
 

@@ -1,4 +1,4 @@
-"""Carrozza et al.'s 17 metrics of concurrency, I/O and exceptions, and five more for code written since."""
+"""Carrozza et al.'s 17 metrics of concurrency, I/O and exceptions, and more for code written since."""
 
 from extractor.facts import Api, Mark, UseKind
 from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_function
@@ -161,7 +161,21 @@ _library_calls(
     _OURS,
 )
 _library_calls(
-    "CountAsyncCalls", "asynchronous calls", "Calls on executors and futures, and `std::async`.", Api.ASYNC, _OURS
+    "CountAsyncCalls",
+    "asynchronous calls",
+    """Calls on executors, futures and event loops: the JDK's, Netty's, Reactor's schedulers, `std::async`, Asio's
+    `post`, and Qt's `singleShot`, `processEvents`, `QEventLoop::exec` and queued connections. Also each method that an
+    annotation hands to another thread: `@Async`, `@Scheduled`, and the listeners of Kafka, RabbitMQ and JMS.""",
+    Api.ASYNC,
+    _OURS,
+)
+_library_calls(
+    "CountRemoteCalls",
+    "remote calls",
+    """Calls that wait for a database, a web service or a broker: JDBC's statements, JPA, Spring's templates and
+    clients, `java.net.http`, gRPC, libcurl, and Qt's SQL and network access.""",
+    Api.REMOTE,
+    _OURS,
 )
 _library_calls(
     "CountAtomicUses",

@@ -16,6 +16,7 @@ _BITS = {
     "unlock": Api.LOCK,
     "wait": Api.WAIT,
     "async": Api.ASYNC,
+    "remote": Api.REMOTE,
     "atomic": Api.ATOMIC,
     "sleep": Api.SLEEP,
     "thread": Api.THREAD,

@@ -8,6 +8,7 @@ from extractor.java import operations as op
 from extractor.java.bind import expressions
 from extractor.java.bind.binder import Binder, Uses
 from extractor.java.bind.calls import bind_call, bind_new
+from extractor.java.bind.locks import stretches_under_lock
 from extractor.java.bind.symbols import ClassSymbol, Scope
 from extractor.java.bind.universe import Universe
 from extractor.java.bind.values import Value
@@ -21,6 +22,8 @@ def bind(universe: Universe, path: str, body: op.Body) -> FileFacts:
         each.outer += suffix if each.outer else ""
     for function in facts.functions:
         function.owner += suffix
+        if explicit := stretches_under_lock(function):
+            function.locked = sorted(function.locked + explicit)
     return facts
 
 

@@ -121,6 +121,9 @@ def lower_method(state: Lowering, node: Node) -> None:
         variables = [state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE)) for p in parameters]
         state.visit(body, STATEMENT)
         facts.flow = "".join(state.flow)
+        facts.deepest_line, facts.locked = state.landmarks.deepest_line, state.landmarks.locked
+        if facts.is_synchronized and body:
+            facts.locked.insert(0, (facts.line, facts.last_line))
         facts.parameters_read = sum([variable.is_read for variable in variables])
     state.emit(Leave())
 

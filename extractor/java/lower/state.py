@@ -70,6 +70,16 @@ class Exits:
     values: list[int] = field(default_factory=list)
 
 
+@dataclass(slots=True)
+class Landmarks:
+    """Places in a function's body that a reader can be sent to."""
+
+    depth: int = 0  # of the control constructs that are open
+    deepest: int = 0
+    deepest_line: int = 0
+    locked: list[tuple[int, int]] = field(default_factory=list)
+
+
 class Lowering:
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -90,6 +100,7 @@ class Lowering:
         self.labels: list[str] = []  # of the open constructs, "" for those with none
         self.returns = Exits()
         self.yields = Exits()
+        self.landmarks = Landmarks()
         self.variables: dict[str, Variable | None] = {}
         self.hidden: list[tuple[str, Variable | None]] = []  # what to put back as scopes end
 
@@ -134,8 +145,10 @@ class Lowering:
         """Inside a class or a method, which has its own counts and flow."""
         outside, scope = (self.code, self.flow, self.labels, self.returns, self.yields), len(self.hidden)
         self.code, self.flow, self.labels, self.returns, self.yields = code, [], [], Exits(), Exits()
+        outer_landmarks, self.landmarks = self.landmarks, Landmarks()
         self.spans.append((start, end, code))
         yield
+        self.landmarks = outer_landmarks
         self.code, self.flow, self.labels, self.returns, self.yields = outside
         self.end_scope(scope)
 
@@ -157,6 +170,18 @@ class Lowering:
     def close(self) -> None:
         self.flow.append(Step.END)
         self.labels.pop()
+
+    def open_control(self, step: Step, node: Node) -> None:
+        """Open a construct that adds a level of nesting: an `if`, a loop, a `switch` or a `try`."""
+        self.open(step)
+        landmarks = self.landmarks
+        landmarks.depth += 1
+        if landmarks.depth > landmarks.deepest:
+            landmarks.deepest, landmarks.deepest_line = landmarks.depth, line_of(node)
+
+    def close_control(self) -> None:
+        self.close()
+        self.landmarks.depth -= 1
 
 
 def unique(name: str, taken: set[str]) -> str:

@@ -89,7 +89,7 @@ def _if(state: Lowering, node: Node, expected: int) -> int:
             state.flow.append(Step.ELSE_IF)
         state.visit(condition)
         if arm is node:
-            state.open(Step.IF)
+            state.open_control(Step.IF, node)
         state.visit(arm.child_by_field_name("consequence"), STATEMENT)
         # A pattern's variables end here, unless the test is negated: `if (!(o instanceof T t)) return;`
         if len(state.hidden) > scope and not _NEGATION.search(state.text(condition)):
@@ -101,14 +101,14 @@ def _if(state: Lowering, node: Node, expected: int) -> int:
     if arm:
         state.flow.append(Step.ELSE)
         state.visit(arm, STATEMENT)
-    state.close()
+    state.close_control()
     return UNKNOWN
 
 
 def _loop_body(state: Lowering, node: Node, step: Step) -> None:
-    state.open(step)
+    state.open_control(step, node)
     state.visit(node.child_by_field_name("body"), STATEMENT)
-    state.close()
+    state.close_control()
 
 
 @handles("while_statement")
@@ -166,6 +166,7 @@ def _for_each(state: Lowering, node: Node, expected: int) -> int:
 def _synchronized(state: Lowering, node: Node, expected: int) -> int:
     state.count_statement(node, _before_body(node))
     state.code.marks.append((Mark.SYNCHRONIZED_BLOCK, line_of(node)))
+    state.landmarks.locked.append((line_of(node), state.last_line(node)))
     for child in node.named_children:
         state.visit(child)
     return UNKNOWN
@@ -176,14 +177,14 @@ def _try(state: Lowering, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     state.count_statement(node, _before_body(node))
     state.code.marks.append((Mark.TRY, line_of(node)))
-    state.open(Step.TRY)
+    state.open_control(Step.TRY, node)
     for part in node.named_children:
         if part.type in ("catch_clause", "finally_clause"):
             state.end_scope(scope)
             mark(state.executable, part.children[0], part.children[-2])
             state.flow.append(Step.CATCH if part.type == "catch_clause" else Step.FINALLY)
         state.visit(part)
-    state.close()
+    state.close_control()
     state.end_scope(scope)
     return UNKNOWN
 

@@ -17,7 +17,7 @@ def _switch(state: Lowering, node: Node, expected: int) -> int:
         state.count_statement(node, condition)
     else:
         state.yields = Exits(expected)
-    state.open(Step.SWITCH)
+    state.open_control(Step.SWITCH, node)
     labels: list[str] = []  # those of one arm: the grammar makes a group of each `case 1:`
     for group in body.named_children if body else ():
         for part in group.named_children:
@@ -34,7 +34,7 @@ def _switch(state: Lowering, node: Node, expected: int) -> int:
             state.flow.append(Step.BREAK)
             state.end_scope(scope)
     _start_arm(state, labels)
-    state.close()
+    state.close_control()
     state.end_scope(scope)
     yields, state.yields = state.yields, outer_yields
     return UNKNOWN if is_statement else state.either(yields.values)

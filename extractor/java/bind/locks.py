@@ -1,0 +1,28 @@
+"""Where a method holds an explicit lock. Only binding can tell which of its calls are on a lock."""
+
+from extractor.facts import Api, FunctionFacts
+
+_TAKING = ("lock", "tryLock")  # prefixes; a semaphore's permit is no lock
+
+
+def stretches_under_lock(function: FunctionFacts) -> list[tuple[int, int]]:
+    """From each `lock()` to its `unlock()`, in source order. A lock that is never released is held to the end."""
+    calls = [
+        (line, use.member.startswith("unlock"))
+        for use in function.code.uses
+        if use.api & Api.LOCK and use.member.startswith((*_TAKING, "unlock"))
+        for line in use.lines
+    ]
+    stretches: list[tuple[int, int]] = []
+    held: list[int] = []
+    for line, releases in sorted(calls):
+        if not releases:
+            held.append(line)
+        elif held:
+            stretches.append((held.pop(), line))
+        elif stretches:  # the release before this one was on an early way out
+            stretches[-1] = (stretches[-1][0], line)
+    if held:  # `if (!a.tryLock()) a.lock();` takes one lock by two calls, so any later release ends it
+        is_released = stretches and stretches[-1][1] >= held[-1]
+        stretches.append((held[0], stretches[-1][1] if is_released else function.last_line))
+    return stretches
