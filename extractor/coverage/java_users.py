@@ -1,0 +1,57 @@
+"""The test files that name a Java class, by the language's rules for simple names."""
+
+import re
+from collections import defaultdict
+
+from extractor.coverage.scanning import JavaScan, Scan
+from extractor.discovery.tree import Tree, nearest
+from extractor.linking.system import Class, System
+from extractor.names import simple_name
+
+_DECLARATION = re.compile(r"(?:class|interface|enum|record)\s+([\w$]+)")
+
+
+class JavaUsers:
+    def __init__(self, tree: Tree, system: System, tests: list[str]) -> None:
+        self._root = tree.root
+        self._copies = defaultdict(list)  # modules may each have a class of the same full name
+        for each in system.classes:
+            self._copies[each.facts.name].append(each.file.source.path)
+        known = set(map(simple_name, self._copies))
+        self._naming: defaultdict[str, dict[str, JavaScan]] = defaultdict(dict)
+        self._declared: dict[str, set[str]] = {}
+        for path in tests:
+            scan = JavaScan(tree.root / path)
+            scan.words &= known
+            self._declared[path] = set(_DECLARATION.findall(scan.code))
+            for word in scan.words:
+                self._naming[word][path] = scan
+
+    def of_class(self, target: Class) -> set[str]:
+        name, home = target.facts.name, target.file.source.path
+        outer = target.file.known.get(target.facts.outer)
+        # A nested class is also in scope wherever its outer class is written before it, or extended.
+        through_outer = self.of_class(outer) if outer else set()
+        return {
+            path
+            for path, scan in self._naming.get(simple_name(name), {}).items()
+            if self._means(path, scan, name, path in through_outer) and nearest(path, self._copies[name]) == home
+        }
+
+    def is_private(self, nested: Class, outer: Class) -> bool:
+        name = re.escape(simple_name(nested.facts.name))
+        code = Scan(self._root / nested.file.source.path).code
+        return bool(re.search(rf"private\s[\w\s@-]*?(?:class|interface|enum|record)\s+{name}\b", code))
+
+    def _means(self, path: str, scan: JavaScan, name: str, uses_outer: bool) -> bool:
+        scope, _, simple = name.rpartition(".")
+        written = f"{simple_name(scope)}.{simple}" if uses_outer else name
+        if scope and written in scan.code and re.search(rf"{re.escape(written)}\b", scan.code):
+            return True
+        if simple in self._declared[path]:
+            return False
+        if simple in scan.imported:
+            return scan.imported[simple] == name
+        if uses_outer or scope == scan.package:
+            return True
+        return f"{scope}.*" in scan.imports and f"{scan.package}.{simple}" not in self._copies

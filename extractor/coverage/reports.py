@@ -1,0 +1,147 @@
+"""Reading coverage reports: JaCoCo XML, lcov tracefiles and Cobertura XML."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from io import TextIOWrapper
+from pathlib import Path
+from typing import BinaryIO
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from extractor.errors import SourceError
+
+_FORMATS = "JaCoCo XML, an lcov tracefile or Cobertura XML"
+_HEAD_BYTES = 4096
+_LCOV_START = re.compile(rb"^(?:TN|SF):", re.MULTILINE)
+_LCOV_FUNCTION = re.compile(r"(\d+),(?:\d+,)?(.*)")
+
+
+@dataclass
+class ReportedFile:
+    path: str  # as the report has it
+    group: str = ""  # the module, in an aggregate JaCoCo report
+    lines: dict[int, bool] = field(default_factory=dict)  # for each line that can be covered, whether it was
+    functions: list[tuple[str, int]] = field(default_factory=list)  # the tool's name for each, and a line in it
+
+    def add(self, line: int, is_covered: bool) -> None:
+        if line > 0:  # compilers put code of their own on line 0
+            self.lines[line] = is_covered or self.lines.get(line, False)
+
+
+@dataclass
+class Report:
+    path: Path
+    roots: list[str] = field(default_factory=list)  # Cobertura's <sources>
+    files: dict[tuple[str, str], ReportedFile] = field(default_factory=dict)
+
+    def file(self, path: str, group: str = "") -> ReportedFile:
+        """A file has a record for each of its classes, or for each test."""
+        return self.files.setdefault((path, group), ReportedFile(path, group))
+
+
+def read_coverage(files: Sequence[str | Path]) -> list[Report]:
+    """Each file's format is told from its content."""
+    return [_read(path) for path in dict.fromkeys(map(Path, files))]
+
+
+def _read(path: Path) -> Report:
+    report = Report(path)
+    try:
+        with path.open("rb") as stream:
+            head = stream.peek(_HEAD_BYTES)
+            ascii_head = head.replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+            if ascii_head.startswith("<"):
+                _read_xml(report, stream)
+            elif _LCOV_START.search(ascii_head.encode()):
+                encoding = "utf-16" if b"\0" in head else "utf-8-sig"
+                _read_lcov(report, TextIOWrapper(stream, encoding, "replace"))
+            else:
+                raise SourceError(_not_a_report(path, head))
+    except OSError as error:
+        raise SourceError(f"the coverage report {path} cannot be read: {error.strerror}; name {_FORMATS}") from error
+    except DefusedXmlException as error:
+        raise SourceError(
+            f"{path} declares XML entities, which no coverage tool does; name the report as the tool wrote it"
+        ) from error
+    except (ParseError, ValueError, LookupError) as error:
+        raise SourceError(f"the coverage report {path} is damaged or cut short ({error}); make it again") from error
+    return report
+
+
+def _not_a_report(path: Path, head: bytes) -> str:
+    if not head.strip():
+        return f"the coverage report {path} is empty; run the tests with coverage and make it again"
+    if head.startswith(b"\x01\xc0\xc0"):
+        return f"{path} is JaCoCo's execution data, which has no lines; name the XML report that JaCoCo makes from it"
+    if head.startswith((b"\x1f\x8b", b"PK\x03\x04")):
+        return f"{path} is compressed; unpack it and name the report inside"
+    return f"{path} is not a coverage report that can be read; name {_FORMATS}"
+
+
+def _read_lcov(report: Report, lines: Iterable[str]) -> None:
+    file = None
+    for line in lines:
+        kind, _, value = line.strip().partition(":")
+        if kind == "SF":
+            file = report.file(value)
+        elif kind == "end_of_record":
+            file = None
+        elif file and kind == "DA":
+            number, hits = value.split(",")[:2]
+            file.add(int(number), float(hits) > 0)
+        elif file and kind == "FN" and (match := _LCOV_FUNCTION.match(value)):
+            file.functions.append((match[2], int(match[1])))
+    if file:
+        raise ValueError("its last record has no end_of_record")
+
+
+def _read_xml(report: Report, stream: BinaryIO) -> None:
+    events: Iterator[tuple[str, Element]] = iterparse(stream, ("start", "end"))
+    _, root = next(events)
+    if root.tag == "report":
+        _read_jacoco(report, events)
+    elif root.tag == "coverage" and ("line-rate" in root.attrib or not root.attrib):
+        _read_cobertura(report, events)
+    else:
+        raise SourceError(f"{report.path} is another kind of XML or HTML (<{root.tag[:40]}>); name {_FORMATS}")
+
+
+def _read_jacoco(report: Report, events: Iterator[tuple[str, Element]]) -> None:
+    group = package = ""
+    for event, element in events:
+        if event == "start":
+            if element.tag == "group":
+                group = element.attrib["name"]
+            elif element.tag == "package":
+                package = element.attrib["name"]
+        elif element.tag == "class":
+            if name := element.get("sourcefilename"):
+                file = report.file(posixpath.join(package, name), group)
+                methods = element.iterfind("method[@line]")
+                file.functions += ((each.attrib["name"], int(each.attrib["line"])) for each in methods)
+            element.clear()
+        elif element.tag == "sourcefile":
+            file = report.file(posixpath.join(package, element.attrib["name"]), group)
+            for line in element.iterfind("line"):
+                file.add(int(line.attrib["nr"]), int(line.get("ci", 0)) > 0)
+            element.clear()
+
+
+def _read_cobertura(report: Report, events: Iterator[tuple[str, Element]]) -> None:
+    for event, element in events:
+        if event == "start":
+            continue
+        if element.tag == "source" and element.text:
+            report.roots.append(element.text.strip())
+        elif element.tag == "class":
+            file = report.file(element.attrib["filename"])
+            for line in element.iterfind("lines/line"):
+                file.add(int(line.attrib["number"]), float(line.attrib["hits"]) > 0)
+            for method in element.iterfind("methods/method"):
+                name = method.get("name", "")
+                file.functions += ((name, int(line.attrib["number"])) for line in method.findall("lines/line")[:1])
+            element.clear()

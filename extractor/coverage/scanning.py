@@ -1,0 +1,65 @@
+"""The names in a source file, read with no parser. Comments and strings name nothing."""
+
+import re
+import string
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+from extractor.discovery.reading import read_optional
+
+# Each choice starts with a plain character, which lets the search skip to the next one quickly.
+_NOT_CODE = re.compile(
+    r"""//[^\n]*|/\*.*?(?:\*/|\Z)"""
+    r'''|"""(?:[^"\\]++|\\.|"(?!""))*+"""'''
+    r"""|"(?<=R")([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)"""
+    r"""|"(?:[^"\\\n]++|\\.)*+"?"""
+    r"""|'(?<!\d')(?:[^'\\\n]|\\.){1,8}'"""
+    r"""|\#[ \t]*(?:include|import)[ \t]*["<]([^">\n]+)[">]""",
+    re.DOTALL,
+)
+_JAVA_HEADING = re.compile(r"(package|import)\s+(static\s+)?([\w$.*\s]+);")
+_MEMBER = re.compile(r"(?:\.|->)\s*\w+")
+_PUNCTUATION = string.punctuation.replace("_", "").replace("$", "")
+_TO_WORDS = str.maketrans(dict.fromkeys(_PUNCTUATION, " "))
+
+
+class Scan:
+    def __init__(self, path: Path) -> None:
+        pieces = _NOT_CODE.split(read_optional(path.resolve()))
+        self.code = " ".join(pieces[::3])
+        self.includes = [name.replace("\\", "/") for name in pieces[2::3] if name]
+
+
+class JavaScan(Scan):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.package = ""
+        self.imports: set[str] = set()
+        self.static_imports: set[str] = set()
+        end = 0
+        for match in _JAVA_HEADING.finditer(self.code.partition("{")[0]):
+            name, end = "".join(match[3].split()), match.end()
+            if match[1] == "package":
+                self.package = name
+            else:
+                (self.static_imports if match[2] else self.imports).add(name)
+        # A plain import may be there for a comment's sake, so only the names after the imports count.
+        self.code = " ".join([*self.static_imports, self.code[end:]])
+        self.words = set(self.code.translate(_TO_WORDS).split())
+
+    @cached_property
+    def imported(self) -> dict[str, str]:
+        return {name.rpartition(".")[2]: name for name in self.imports}
+
+
+class CppScan(Scan):
+    @cached_property
+    def names(self) -> dict[str, set[str]]:
+        """Each name that is not an object's member, with those written before it and `::`. A bare name has ""."""
+        names = defaultdict(set)
+        for chain in set(_MEMBER.sub(" ", self.code).replace("::", "\0").translate(_TO_WORDS).split()):
+            parts = chain.split("\0")
+            for qualifier, name in zip(["", *parts], parts, strict=False):
+                names[name].add(qualifier)
+        return dict(names)
