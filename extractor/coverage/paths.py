@@ -4,11 +4,10 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 from extractor.coverage.reports import Report, ReportedFile
-from extractor.discovery.tree import Tree
+from extractor.discovery.tree import Tree, shared_start
 
 Parts = tuple[str, ...]
 
@@ -42,7 +41,7 @@ def match_paths(report: Report, tree: Tree) -> Iterator[tuple[ReportedFile, list
         signs = {
             match.path: (
                 file.group in match.ours,
-                0 if file.group else len(commonprefix([home, match.ours])),
+                0 if file.group else shared_start(home, match.ours),
                 votes[file.group, match.ours],
             )
             for match in matches
@@ -79,11 +78,11 @@ def _portable(path: str) -> str:
 def _shared_end(theirs: Parts, ours: Parts, ignore_case: bool) -> int:
     if ignore_case:
         theirs, ours = tuple(map(str.lower, theirs)), tuple(map(str.lower, ours))
-    return len(commonprefix([theirs[::-1], ours[::-1]]))
+    return shared_start(theirs[::-1], ours[::-1])
 
 
 def _checkouts(votes: Counter[Parts]) -> set[Parts]:
-    """The folders that held the tree, more than one in a merged report. A library's namesakes are few, or lie inside."""
+    """The folders that held the tree, several in a merged report. A library's namesakes are few, or lie inside."""
     most = max(votes.values(), default=0)
     likely = {folder for folder, count in votes.items() if 2 * count >= most}
     return {

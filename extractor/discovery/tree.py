@@ -1,6 +1,6 @@
 """A source tree that is ready to be measured."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -50,7 +50,11 @@ def nearest(path: str, candidates: Iterable[str]) -> str:
 
     def distance(candidate: str) -> tuple[int, int, str]:
         other = candidate.split("/")
-        shared = next((i for i, (a, b) in enumerate(zip(parts, other, strict=False)) if a != b), len(parts))
-        return -shared, len(other), candidate
+        return -shared_start(parts, other), len(other), candidate
 
     return min(candidates, key=distance)
+
+
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many names two paths have in common before they part."""
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
