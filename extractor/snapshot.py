@@ -96,14 +96,14 @@ class Snapshot:
         return self
 
     @contextmanager
-    def at(self, revision: Revision | str) -> Iterator["Snapshot"]:
+    def at(self, revision: Revision | str, *, count_lines: bool = False) -> Iterator["Snapshot"]:
         """The same folder and kinds of file at a revision of the main line, or at any commit by its id."""
         run, folder = self.run, self.tree.path
         if isinstance(revision, Revision):
             commit, history, day = revision.id, self.required_history.at(revision), revision.date
             run = replace(run, progress=lambda stage, *steps: self.run.progress(f"{stage} at {day}", *steps))
         else:
-            commit, history = revision, read_history(folder, revision, run, years=0)
+            commit, history = revision, read_history(folder, revision, run, years=math.inf if count_lines else 0)
         given = replace(self.given, all=self.tree.settings.all, exclude=self.tree.settings.exclude)
         with open_tree(folder, commit, given) as tree:
             yield Snapshot(tree, given, run, history, is_earlier=True)

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from faultrank.api.backtest import backtest
     from faultrank.api.classify import classify
     from faultrank.api.compare import compare
+    from faultrank.api.dataset import dataset
     from faultrank.api.explain import explain
     from faultrank.api.faults import faults
     from faultrank.api.metrics import metrics
@@ -21,6 +22,7 @@ __all__ = [
     "backtest",
     "classify",
     "compare",
+    "dataset",
     "explain",
     "faults",
     "metrics",

@@ -9,6 +9,7 @@ import typer
 from faultrank.commands.backtest import backtest
 from faultrank.commands.classify import classify
 from faultrank.commands.compare import compare
+from faultrank.commands.dataset import dataset
 from faultrank.commands.explain import explain
 from faultrank.commands.faults import faults
 from faultrank.commands.guard import GuardedApp
@@ -26,6 +27,7 @@ app.command()(backtest)
 app.command()(metrics)
 app.command()(faults)
 app.command()(classify)
+app.command()(dataset)
 app.command()(validate)
 app.command()(compare)
 app.command()(train)

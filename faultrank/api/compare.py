@@ -5,27 +5,29 @@ from typing import Unpack
 from extractor.metrics import concurrency
 from extractor.running.run import available_cores
 from faultrank.api.frames import as_frame
-from faultrank.api.table_options import LabelOptions, check_options, dataset
+from faultrank.api.table_options import LabelOptions, check_options, read_sources
 from faultrank.errors import input_errors
 from predictor.comparison import study
 from predictor.comparison.folds import Task
 from predictor.comparison.study import REPEATS
-from predictor.progress import Progress, no_progress
-from predictor.tables.table import TableSource, read_table
+from predictor.progress import no_progress
+from predictor.tables.table import TableSource
 
 
 class CompareOptions(LabelOptions, total=False):
     repeats: int
-    jobs: int | None
-    progress: Progress
 
 
 @input_errors()
 def comparison(table: TableSource, *, task: Task = "binary", **options: Unpack[CompareOptions]) -> study.Comparison:
-    """Cross-validate each algorithm in each setting on a table. The last note is the verdict."""
+    """Cross-validate each algorithm in each setting on a table, or on a repository's dataset.
+
+    The last note is the verdict, and the other `attrs` hold it as data.
+    """
     check_options(options, CompareOptions)
+    (source,) = read_sources([table], options)
     return study.compare(
-        dataset(read_table(table), options),
+        source.data,
         task,
         [metric.name for metric in concurrency.FAMILY.metrics],
         repeats=options.get("repeats", REPEATS),

@@ -1,21 +1,43 @@
-"""The options of every job that reads a table with known faults."""
+"""What `validate`, `compare` and `train` learn from: a table with known faults, or a repository's dataset."""
 
-from collections.abc import Mapping
-from typing import TypedDict, get_type_hints
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, get_type_hints
 
+import pandas as pd
+
+from extractor.entities import Level
+from faultrank.api.dataset import dataset
+from faultrank.api.options import TreeOptions
+from faultrank.errors import InputError
+from faultrank.labels.moments import Moment
+from faultrank.labels.sources import Exports
 from predictor.tables.datasets import Dataset, labelled
 from predictor.tables.fault_lists import read_fault_list
-from predictor.tables.table import Table, TableSource
+from predictor.tables.table import Table, TableSource, measured_table, read_table
 from predictor.targets import TargetName, target_named
 
 
-class LabelOptions(TypedDict, total=False):
-    """Where a table's faults and its size are."""
+class RepositoryOptions(TreeOptions, total=False):
+    until: Moment | None
+    level: Level | None
+    issues: Exports | None
+
+
+class LabelOptions(RepositoryOptions, total=False):
+    """Where the faults and the size are."""
 
     faults: TableSource | None
     label: str | None
     size: str | None
     target: TargetName
+
+
+@dataclass(frozen=True)
+class Source:
+    table: Table
+    data: Dataset
 
 
 def check_options(given: Mapping[str, object], declared: type) -> None:
@@ -24,7 +46,33 @@ def check_options(given: Mapping[str, object], declared: type) -> None:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
-def dataset(table: Table, options: LabelOptions) -> Dataset:
+def read_sources(sources: Sequence[TableSource], options: LabelOptions) -> list[Source]:
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    for_repository = {name: given[name] for name in given.keys() & get_type_hints(RepositoryOptions).keys()}
+    folders = [None if isinstance(each, pd.DataFrame) or not Path(each).is_dir() else Path(each) for each in sources]
+    if not any(folders) and (unusable := for_repository.keys() - {"progress", "jobs", "cache"}):
+        raise InputError(f"--{min(unusable).replace('_', '-')} applies to a repository, not to a table")
+    return [
+        _of_repository(folder, options, for_repository) if folder else _of_table(read_table(source), options)
+        for source, folder in zip(sources, folders, strict=True)
+    ]
+
+
+def _of_table(table: Table, options: LabelOptions) -> Source:
     source, target = options.get("faults"), target_named(options.get("target", "any"))
     faults = None if source is None else read_fault_list(source, target)
-    return labelled(table, faults, label=options.get("label"), size=options.get("size"), target=target)
+    return Source(table, labelled(table, faults, label=options.get("label"), size=options.get("size"), target=target))
+
+
+def _of_repository(folder: Path, options: LabelOptions, for_repository: dict[str, Any]) -> Source:
+    if options.get("label"):
+        raise InputError("--label names a column of a table: a repository's faults are its fixes, --issues or --faults")
+    target = options.get("target", "any")
+    rows = dataset(folder, faults=options.get("faults"), target=target, **for_repository)
+    table = measured_table(rows, f"{folder.resolve().name} at {rows.attrs['rev'][:10]}")
+    notes = rows.attrs["notes"]
+    if (rows["faults"] > 0).nunique() < 2:
+        raise InputError(f"it takes both faulty and clean rows: choose another --rev or --level. {notes[-1]}")
+    data = labelled(table, label="faults", size=options.get("size"), target=target_named(target))
+    # What `labelled` tells of a stranger's columns is no news of our own.
+    return Source(table, replace(data, notes=notes, rev=rows.attrs["rev"]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from faultrank.api.options import AnyPath
-from faultrank.api.table_options import LabelOptions, check_options, dataset
+from faultrank.api.table_options import LabelOptions, check_options, read_sources
 from faultrank.errors import InputError, input_errors
 from faultrank.learning.choice import definitions_of
 from faultrank.output.destinations import check_destination
@@ -16,7 +16,7 @@ from faultrank.output.wording import model_words
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
 from predictor.tables.datasets import Dataset, pooled
-from predictor.tables.table import Table, TableSource, read_table
+from predictor.tables.table import Table, TableSource
 from predictor.training import DEFAULT_ALGORITHM, fit
 
 
@@ -24,14 +24,14 @@ from predictor.training import DEFAULT_ALGORITHM, fit
 def train(
     *tables: TableSource, output: AnyPath, algorithm: str = DEFAULT_ALGORITHM, **options: Unpack[LabelOptions]
 ) -> pd.DataFrame:
-    """Fit a model to one table or several, and write it to `output`. The result says what the model goes by."""
+    """Fit a model to tables or repositories, and write it to `output`. The result says what the model goes by."""
     check_options(options, LabelOptions)
     check_destination(Path(output), [".json"], [*tables, *options.values()])
     if not tables:
-        raise InputError("name a table to train on")
-    read = [read_table(table) for table in tables]
-    datasets = [dataset(table, options) for table in read]
-    versions = {definitions_of(table) for table in read}
+        raise InputError("name a table or a repository to train on")
+    sources = read_sources(tables, options)
+    datasets = [source.data for source in sources]
+    versions = {definitions_of(source.table) for source in sources}
     model = fit(datasets, algorithm, definitions_version=versions.pop() if len(versions) == 1 else None)
     write_text(to_json(model), Path(output))
 
@@ -43,6 +43,7 @@ def train(
         f"Model: {model_words(model)}",
         f"Wrote {output}: use it with `faultrank rank --model`.",
     ]
+    result.attrs.update(data.attrs, algorithm=model.algorithm)
     return result
 
 

@@ -1,14 +1,23 @@
 """`faultrank compare`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from faultrank.commands.conclusions import print_conclusion
-from faultrank.commands.options import Output, Report
+from faultrank.commands.options import Issues, Output, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
-from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
+from faultrank.commands.table_options import (
+    DatasetLevel,
+    Faults,
+    Label,
+    LabelledRev,
+    Size,
+    TableArgument,
+    TargetOption,
+    Until,
+)
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
 from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
@@ -21,25 +30,31 @@ _KEY = """test: best by {measure}, tied with it, or >size, by Nadeau and Bengio'
 Wilcoxon, as in the paper: * among the best of its setting, ** of all. It finds winners in noise too."""
 
 
+@reads_a_tree
 def compare(
     table: TableArgument,
     task: Annotated[
         Literal["binary", "three-class", "regression"],
         Option(help="Predict whether a row has faults; none, one or more; or how many."),
     ] = "binary",
+    rev: LabelledRev = None,
+    until: Until = None,
+    level: DatasetLevel = None,
     faults: Faults = None,
+    issues: Issues = None,
     label: Label = None,
     size: Size = None,
     target: TargetOption = "any",
     repeats: Annotated[int, Option(min=1, metavar="N", help="Repeats of three-fold cross-validation.")] = 15,
-    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Worker processes: by default, one per core.")] = None,
     output: Output = None,
     report: Report = None,
+    **options: Any,
 ) -> None:
     """Cross-validate predictors, and say whether any beats size.
 
     \b
     Examples:
+      faultrank compare .
       faultrank compare metrics.csv --faults faults.csv
       faultrank compare metrics.csv --faults faults.csv --report grid.html
       faultrank compare modules.csv --target mandelbug --task regression
@@ -50,18 +65,24 @@ def compare(
         result = comparison(
             table,
             task=task,
+            rev=rev,
+            until=until,
+            level=level,
             faults=faults,
+            issues=issues,
             label=label,
             size=size,
             target=target,
             repeats=repeats,
-            jobs=jobs,
             progress=progress,
+            **options,
         )
     if report:
         from faultrank.report.compare import compare_page
 
-        write_text(compare_page(replace(result, notes=without_folders(result.notes, table, faults))), report)
+        write_text(
+            compare_page(replace(result, notes=without_folders(result.notes, table, faults, *issues or ()))), report
+        )
     if output:
         write_table(result.frame(), output)
         print_notes(result.frame())

@@ -44,9 +44,14 @@ def _tree_options(
 
 
 def reads_a_tree(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options for reading a tree. It receives those that were set as `**options: TreeOptions`."""
-    shared = inspect.signature(_tree_options).parameters
+    """Give a command the options for reading a tree. It receives those that were set as `**options: TreeOptions`.
+
+    One that the command declares itself, to give it other help, takes the place of the shared one.
+    """
     own = [each for each in inspect.signature(command).parameters.values() if each.kind is not each.VAR_KEYWORD]
+    shared = dict(inspect.signature(_tree_options).parameters)
+    for each in own:
+        shared.pop(each.name, None)
 
     @wraps(command)
     def with_options(**arguments: Any) -> None:

@@ -6,7 +6,17 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 TableArgument = Annotated[
-    Path, Argument(metavar="TABLE", help="Metrics, from faultrank or another tool: CSV, xlsx or ARFF.")
+    Path,
+    Argument(metavar="PATH", help="A git repository, or any tool's table of metrics: CSV, xlsx or ARFF."),
+]
+LabelledRev = Annotated[
+    str | None,
+    Option("--rev", metavar="REV", help="Measure this commit: by default, the one that `rank` learns from."),
+]
+Until = Annotated[str | None, Option(metavar="REV|DATE", help="Count the fixes up to this commit or day.")]
+DatasetLevel = Annotated[
+    Literal["file", "class", "method", "module"] | None,
+    Option(help="What gets a row of a repository's dataset: by default, a file."),
 ]
 Faults = Annotated[
     Path | None,

@@ -1,27 +1,37 @@
 """`faultrank train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from faultrank.commands.guard import Writes
-from faultrank.commands.table_options import Faults, Label, Size, TargetOption
+from faultrank.commands.options import Issues, reads_a_tree
+from faultrank.commands.table_options import DatasetLevel, Faults, Label, LabelledRev, Size, TargetOption, Until
 from faultrank.output.columns import print_table
-from faultrank.output.terminal import print_notes
+from faultrank.output.terminal import print_notes, progress_bar
 
 _METRICS_SHOWN = 10
 
 
 @Writes([".json"])
+@reads_a_tree
 def train(
-    tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Metrics, such as a table for each release.")],
+    tables: Annotated[
+        list[Path],
+        Argument(metavar="PATH...", help="Git repositories, or tables of metrics, such as one for each release."),
+    ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model file to write: NAME.json.")],
     algorithm: Annotated[str, Option(metavar="NAME", help="One of those above.")] = "poisson",
+    rev: LabelledRev = None,
+    until: Until = None,
+    level: DatasetLevel = None,
     faults: Faults = None,
+    issues: Issues = None,
     label: Label = None,
     size: Size = None,
     target: TargetOption = "any",
+    **options: Any,
 ) -> None:
     """Fit a model to known faults, for `rank --model`.
 
@@ -36,12 +46,28 @@ def train(
 
     \b
     Examples:
+      faultrank train . -o model.json
       faultrank train metrics.csv --faults faults.csv -o model.json
       faultrank train v1.csv v2.csv --algorithm random-forest -o model.json
     """
     from faultrank.api.train import train as job
 
-    table = job(*tables, output=output, algorithm=algorithm, faults=faults, label=label, size=size, target=target)
+    with progress_bar() as progress:
+        table = job(
+            *tables,
+            output=output,
+            algorithm=algorithm,
+            rev=rev,
+            until=until,
+            level=level,
+            faults=faults,
+            issues=issues,
+            label=label,
+            size=size,
+            target=target,
+            progress=progress,
+            **options,
+        )
     shown = table.head(_METRICS_SHOWN)
     print_table(shown, title=f"The {len(shown)} weightiest of {len(table):,} metrics")
     print_notes(table)

@@ -1,14 +1,23 @@
 """`faultrank validate`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from faultrank.commands.conclusions import print_conclusion
-from faultrank.commands.options import Output, Report
+from faultrank.commands.options import Issues, Output, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
-from faultrank.commands.table_options import Faults, Label, Size, TableArgument, TargetOption
+from faultrank.commands.table_options import (
+    DatasetLevel,
+    Faults,
+    Label,
+    LabelledRev,
+    Size,
+    TableArgument,
+    TargetOption,
+    Until,
+)
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
 from faultrank.output.terminal import print_notes, progress_bar, show
@@ -21,9 +30,14 @@ _HEADINGS = {"condition_number": "cond", "coefficient": "coef", "std_error": "s.
 _CORRELATIONS_SHOWN = 10
 
 
+@reads_a_tree
 def validate(
     table: TableArgument,
+    rev: LabelledRev = None,
+    until: Until = None,
+    level: DatasetLevel = None,
     faults: Faults = None,
+    issues: Issues = None,
     label: Label = None,
     size: Size = None,
     target: TargetOption = "any",
@@ -32,11 +46,13 @@ def validate(
     ] = None,
     output: Output = None,
     report: Report = None,
+    **options: Any,
 ) -> None:
     """Find which metrics predict faults beyond size.
 
     \b
     Examples:
+      faultrank validate .
       faultrank validate metrics.csv --faults faults.csv
       faultrank validate metrics.csv --faults faults.csv --report tests.html
       faultrank validate ant-1.7.csv --label bug --size loc -o validation.csv
@@ -45,12 +61,23 @@ def validate(
 
     with progress_bar() as progress:
         result = validation(
-            table, faults=faults, label=label, size=size, target=target, prevalence=prevalence, progress=progress
+            table,
+            rev=rev,
+            until=until,
+            level=level,
+            faults=faults,
+            issues=issues,
+            label=label,
+            size=size,
+            target=target,
+            prevalence=prevalence,
+            progress=progress,
+            **options,
         )
     if report:
         from faultrank.report.validate import validate_page
 
-        data = replace(result.data, notes=without_folders(result.data.notes, table, faults))
+        data = replace(result.data, notes=without_folders(result.data.notes, table, faults, *issues or ()))
         write_text(validate_page(replace(result, data=data)), report)
     if output:
         write_table(result.frame(), output)

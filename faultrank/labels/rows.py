@@ -1,18 +1,15 @@
 """A FaultLog as the rows of a list to review: one for each fault and each file or class that its fix changed."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import date
-
-from msgspec import structs
 
 from extractor.entities import FREE_FUNCTIONS, Entity, Level
 from extractor.errors import SourceError
 from extractor.history.commits import Commit, Fault, within
 from extractor.history.entity_history import Fix
-from extractor.history.renames import numbers_in
 from extractor.snapshot import Snapshot
 from faultrank.labels.components import place_by_component
+from faultrank.labels.later import files_kept, renumbered
 from faultrank.labels.log import FaultLog
 
 Row = dict[str, str]
@@ -63,18 +60,7 @@ def _fixes_since(commit: str, snapshot: Snapshot, faults: Sequence[Fault], level
     """In the tree of `commit` for the files that it had, and in today's for the newer ones."""
     history = snapshot.required_history
     with snapshot.at(commit) as then:
-        had = then.required_history.paths(then.paths)
-        old = {ours: theirs for ours, theirs in numbers_in(then.required_history, history).items() if theirs in had}
-        fixes = _fixes(then, _renumbered(faults, old), level)
+        old = files_kept(then, history)
+        fixes = _fixes(then, renumbered(faults, old), level)
     new = {file: file for file in history.files.values() if file not in old}
-    return fixes + _fixes(snapshot, _renumbered(faults, new), level)
-
-
-def _renumbered(faults: Sequence[Fault], numbers: Mapping[int, int]) -> list[Fault]:
-    """With only their changes to these files."""
-
-    def part(commit: Commit) -> Commit:
-        changes = [structs.replace(each, file=numbers[each.file]) for each in commit.changes if each.file in numbers]
-        return structs.replace(commit, changes=changes)
-
-    return [replace(fault, commits=tuple(map(part, fault.commits))) for fault in faults]
+    return fixes + _fixes(snapshot, renumbered(faults, new), level)

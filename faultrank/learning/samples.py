@@ -9,6 +9,7 @@ import pandas as pd
 from extractor.entities import Level
 from extractor.history.commits import within
 from extractor.snapshot import Snapshot
+from faultrank.labels.later import fault_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
 
@@ -31,9 +32,9 @@ class Sampler:
         """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
         if window not in self._samples:
             with self.snapshot.at(window.start) as then:
-                rows, entities = self.measured(then), then.entities(self.level, free_functions=True)
-                fixes = then.fixes(self.level, self.log.labels(window.commits(self.snapshot.required_history)))
-            self._samples[window] = rows.assign(faults=[len(fixes.get(each, ())) for each in entities])
+                faults = self.log.labels(window.commits(self.snapshot.required_history))
+                counts = fault_counts(then, self.level, faults, free_functions=True)
+                self._samples[window] = self.measured(then).assign(faults=counts)
         return self._samples[window]
 
     def measured(self, then: Snapshot) -> pd.DataFrame:

@@ -28,6 +28,12 @@ class Dataset:
     level: Level | None
     target: Target = ANY
     notes: list[str] = field(default_factory=list)
+    rev: str | None = None  # the commit that was measured, if the rows are a repository's
+
+    @property
+    def attrs(self) -> dict[str, object]:
+        """What a study's result says of its data."""
+        return {"level": self.level, "rows": len(self.faults), "faulty": int(self.faulty.sum()), "rev": self.rev}
 
     @property
     def faulty(self) -> "pd.Series[bool]":
@@ -133,6 +139,7 @@ def pooled(datasets: Sequence[Dataset]) -> Dataset:
         faults=pd.concat([each.faults for each in datasets], ignore_index=True),
         size=first.size if first.size in shared else None,
         level=next(iter(levels), None),
+        rev=None,
         notes=[f"Left out metrics that some tables lack: {columns.listed(partial)}."] if partial else [],
     )
 
@@ -200,11 +207,13 @@ def _unusable(
 ) -> dict[str, list[str]]:
     """The columns that cannot be features, by the reason."""
     reasons: dict[str, list[str]] = {}
+    # In a dataset of ours, `Fixes` came before the revision and `faults` after it, even if both are in the same rows.
+    is_ours = label == "faults" and "Fixes" in numbers and not np.array_equal(numbers["Fixes"], counts)
     for name in numbers.columns.drop([label] if label else []):
         values = numbers[name]
         if name not in keep and (_is_outcome(name) or (label and columns.is_akin(name, label))):
             why = "other columns of the outcome"
-        elif len(values) >= _ROWS_TO_SPOT_A_COPY and np.array_equal(values != 0, counts > 0):
+        elif not is_ours and len(values) >= _ROWS_TO_SPOT_A_COPY and np.array_equal(values != 0, counts > 0):
             why = "copies of the outcome, which are non-zero on just the faulty rows (complete separation)"
         else:
             continue

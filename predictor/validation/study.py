@@ -105,6 +105,7 @@ class Validation:
     def frame(self) -> pd.DataFrame:
         result = self.metrics.copy()
         result.attrs["notes"] = [*self.notes, self.conclusion]
+        result.attrs.update(self.data.attrs)
         return result
 
     def accuracy_table(self) -> pd.DataFrame:

@@ -1,0 +1,136 @@
+"""A repository's dataset: the metrics at one revision, and the faults that were fixed after it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from extractor.entities import Level
+from extractor.history.commits import Commit, Fault, History, Revision, day_of, within
+from extractor.metrics import CATALOGUE
+from extractor.snapshot import Snapshot
+from faultrank.errors import InputError
+from faultrank.labels.components import ModuleReports
+from faultrank.labels.from_export import labelled_times
+from faultrank.labels.later import fault_counts, files_kept, module_counts, renumbered
+from faultrank.labels.log import FaultLog
+from faultrank.labels.moments import Moment, commits_between
+from faultrank.labels.sources import fault_log
+from faultrank.learning.windows import FEWEST_FAULTY, Windows
+from predictor.tables.joining import join
+from predictor.tables.table import PLURAL, measured_table
+
+
+@dataclass(frozen=True)
+class LabelledRevision:
+    rows: pd.DataFrame  # the metrics, and `faults`
+    revision: Revision
+    days: tuple[date, date] | None  # the first and last on which a fix counts; unknown for a list of names
+    notes: list[str]
+
+
+def labelled_revision(
+    snapshot: Snapshot, log: FaultLog, level: Level, rev: str | None, until: Moment | None
+) -> LabelledRevision:
+    """`snapshot` has the history in which the fixes lie. `rev` is a commit's id, or None to choose as `rank` does."""
+    history = snapshot.required_history
+    if log.by_name and not log.faults:
+        return _by_name(snapshot, log, level, rev, until)
+    start, later = (
+        (_start(history, rev), commits_between(history, rev, until)) if rev else _chosen(snapshot, log, until)
+    )
+    by_component = bool(log.by_component) and level == "module"
+    first, last = _report_times(log) if by_component else log.covers
+    covered = [commit for commit in later if first <= commit.time <= last]
+    if not covered:
+        span = f"from {day_of(first)} to {day_of(last)}"
+        raise InputError(f"the faults on record run {span}, outside the time after --rev: choose another revision")
+
+    with snapshot.at(start, count_lines=True) as then:
+        revision, files = then.required_history.head, files_kept(then, history)
+        rows = then.table(level, CATALOGUE, _known_at(then, history, log, files))
+        faults = renumbered(log.labels(covered), files)
+        # Of a branch that is merged later, or the main line beside a release branch, a commit may be older than `rev`.
+        days = day_of(max(first, min(revision.time, *(each.time for each in covered)))), max(c.date for c in covered)
+        if by_component:
+            counts = ModuleReports.of(log.by_component, then.modules, log.target).counts(revision.date, days[1])
+            rows["faults"] = [counts[module] for module in rows["module"]]
+        elif level == "module":
+            rows["faults"] = rows["module"].map(module_counts(then, faults)).fillna(0).astype(int)
+        else:
+            rows["faults"] = fault_counts(then, level, faults)
+    noun = f"reports of {log.target.faults}" if by_component else log.noun
+    notes = [*then.system.notes, *then.history_notes, *log.notes]
+    if len(covered) < len(later):
+        notes.append(f"Left out {len(later) - len(covered):,} later commits: no faults are on record for their time.")
+    notes.append(f"{_tally(rows, level, revision)} had {noun} from {days[0]} to {days[1]}.")
+    return LabelledRevision(rows, revision, days, notes)
+
+
+def _start(history: History, rev: str) -> Revision | str:
+    """On the main line, its history need not be read again."""
+    return next((revision for revision in history.revisions if revision.id == rev), rev)
+
+
+def _chosen(snapshot: Snapshot, log: FaultLog, until: Moment | None) -> tuple[Revision, list[Commit]]:
+    """The window that `rank` learns from, or would have at `until`."""
+    history = snapshot.required_history
+    reached = {commit.id for commit in commits_between(history, None, until)}
+    ends = (
+        each for each in reversed(history.revisions) if each.commits and history.commits[each.commits - 1].id in reached
+    )
+    end = next(ends, None)
+    if window := end and Windows.of(snapshot, log).before(end):
+        return window.start, [commit for commit in window.commits(history) if commit.id in reached]
+    cause = (
+        f"too little history to choose a revision, which takes two months of commits and {FEWEST_FAULTY} files with "
+        f"recent {log.noun}: name one with --rev; `faultrank faults` lists the fixes found."
+    )
+    raise InputError(" ".join([cause, *history.notes]))
+
+
+def _report_times(log: FaultLog) -> tuple[float, float]:
+    assert log.export
+    if not log.export.covers:
+        why = log.export.date_problem or "export the column of their creation too"
+        raise InputError(f"a dataset by component needs the dates of the reports in {log.export.source}: {why}")
+    return labelled_times(*log.export.covers)
+
+
+def _known_at(then: Snapshot, history: History, log: FaultLog, files: dict[int, int]) -> Sequence[Fault]:
+    """What the metrics of fixes count. Messages tell of what the log does not cover, such as a release branch."""
+    by_message = fault_log(then).of()
+    if log.origin == "commits":
+        return by_message
+    commits, (first, last) = then.required_history.commits, log.covers
+    recorded = renumbered(within(log.of(), commits), files)
+    covered = {commit.id for commit in history.commits if first <= commit.time <= last}
+    covered |= {commit.id for fault in log.faults for commit in fault.commits}
+    return [*recorded, *within(by_message, (commit for commit in commits if commit.id not in covered))]
+
+
+def _by_name(
+    snapshot: Snapshot, log: FaultLog, level: Level, rev: str | None, until: Moment | None
+) -> LabelledRevision:
+    """Only its author knows when the faults of a list with no commits were fixed."""
+    assert log.by_name
+    if until or not rev:
+        advice = "leave out --until" if rev else "give as --rev a revision from before them"
+        raise InputError(f"{log.by_name.source} names few or no commits here, so its faults have no dates: {advice}")
+    with snapshot.at(_start(snapshot.required_history, rev), count_lines=True) as then:
+        revision, rows = then.required_history.head, then.table(level, CATALOGUE, fault_log(then).of())
+    joined = join(log.by_name, measured_table(rows, f"the tree of {revision.date}"))
+    rows["faults"] = joined.counts.convert_dtypes()
+    notes = [
+        *then.system.notes,
+        *then.history_notes,
+        *joined.notes,
+        f"{_tally(rows, level, revision)} have {log.noun}.",
+    ]
+    return LabelledRevision(rows, revision, None, notes)
+
+
+def _tally(rows: pd.DataFrame, level: Level, revision: Revision) -> str:
+    faulty = (rows["faults"] > 0).sum()
+    return f"Of the {len(rows):,} {PLURAL[level]} at {revision.id[:10]} ({revision.date}), {faulty:,}"
