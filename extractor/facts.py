@@ -91,6 +91,7 @@ class Api:
     SLEEP: Final = 128
     THREAD: Final = 256  # the class derives from, holds or starts a thread by this use
     REMOTE: Final = 512  # it waits for a database, a web service or a broker
+    STUB: Final = 4096  # beside REMOTE: a framework implements the target, as it does a repository's methods
 
 
 class Use(Struct, array_like=True, gc=False):

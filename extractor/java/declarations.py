@@ -3,11 +3,14 @@
 Nothing here holds a line number, so editing a method's body leaves its file's header as it was.
 """
 
-from typing import Final
+from typing import Final, TypeAlias
 
 from msgspec import Struct
 
 CONSTRUCTOR: Final = "<init>"
+
+# By its full name, each annotation's elements: the texts of a value, or of an array's values.
+Annotations: TypeAlias = dict[str, dict[str, list[str]]]
 
 
 class Flag:
@@ -21,10 +24,7 @@ class Flag:
     SYNCHRONIZED: Final = 128
     VARARGS: Final = 256
     INTERFACE: Final = 512
-    # What Lombok's annotations ask for.
-    GETTER: Final = 1024
-    SETTER: Final = 2048
-    BUILDER: Final = 4096
+    STUB: Final = 1024  # an interface whose methods a framework implements by remote calls
 
 
 class TypeParameter(Struct, array_like=True, gc=False):

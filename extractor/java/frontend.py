@@ -114,7 +114,12 @@ class _Stages:
 @cache
 def _version() -> bytes:
     here = Path(__file__).parent
-    sources = [*here.rglob("*.py"), here.parent / "discovery" / "tree.py", grammars.FOLDER / "java.toml", JDK_TABLE]
+    sources = [
+        *here.rglob("*.py"),
+        here.parent / "discovery" / "tree.py",
+        *grammars.FOLDER.glob("java*.toml"),
+        JDK_TABLE,
+    ]
     return code_version(sources, ["tree-sitter", "tree-sitter-java"])
 
 

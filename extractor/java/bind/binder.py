@@ -74,7 +74,7 @@ class Binder(ABC):
     def record_unbound(self, site: ClassType | None, name: str, count: int, line: int) -> None:
         if site and name == CONSTRUCTOR:  # whichever constructor it is, its class declares it
             self._record(UseKind.CALL, site.symbol.key, f"new/{count}", line, bound=not site.symbol.is_missing)
-        elif site and (missing := site.symbol.missing_ancestor):
+        elif site and (missing := site.symbol.framework_ancestor or site.symbol.missing_ancestor):
             api = missing.method_api(name)
             self._record(UseKind.CALL, missing.key, f"{name}/{count}", line, api, bound=False)
         else:

@@ -12,6 +12,7 @@ from extractor.java.bind.types import classes_of, member_bindings
 from extractor.java.bind.universe import Universe
 from extractor.java.bind.values import Argument, completed
 from extractor.java.declarations import CONSTRUCTOR, Flag
+from extractor.java.frameworks import class_returned
 
 _NONE = Overloads([])
 
@@ -58,7 +59,10 @@ def bind_call(binder: Binder, call: op.Call) -> Argument:
     method = _select(found, site, arguments, binder.current)
     if method is None:
         binder.record_unbound(site, name, len(arguments), call.line)
-        return _complete_blindly(arguments)
+        _complete_blindly(arguments)
+        known = site.symbol.framework_ancestor if site else None
+        returned = class_returned(known.name, name) if known else None
+        return binder.universe.missing(returned).raw if returned else None
     binder.record_call(method, call.line)
     result = result_of(method, site, arguments, [binder.scope.resolve(each) for each in call.type_arguments])
     if name == "getClass" and type(result) is ClassType and not arguments:  # the language's one special case

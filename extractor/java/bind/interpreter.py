@@ -70,7 +70,7 @@ class _Interpreter(Binder):
     def _leave(self, operation: op.Leave) -> None:
         uses = list(self._uses.values())
         code, self.current, self.scope, self._uses = self._outside.pop()
-        code.uses = uses
+        code.uses += uses
 
 
 _HANDLERS: dict[type, Callable[[_Interpreter, Any], Value]] = {

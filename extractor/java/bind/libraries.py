@@ -6,6 +6,7 @@ from fnmatch import translate
 
 import grammars
 from extractor.facts import Api
+from extractor.java import frameworks
 
 
 class _NameList:
@@ -35,9 +36,11 @@ class Libraries:
     def of_method(self, lineage: list[str], name: str) -> int:
         """`lineage` names the method's class, and then that class's supertypes."""
         names = [f"{each}.{name}" for each in lineage]
+        known = next(filter(frameworks.families().__contains__, lineage), None)
+        api = frameworks.api_of(known, name) if known else 0
         if not self._any.holds(names[0], names):
-            return 0
-        return sum(api for api, listed in self._methods.items() if listed.holds(names[0], names))
+            return api
+        return api | sum(bit for bit, listed in self._methods.items() if listed.holds(names[0], names))
 
     def of_base(self, lineage: list[str]) -> int:
         return Api.THREAD * self._threads.holds(lineage[0], lineage)

@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, TypeAlias, TypeVar
 
+from extractor.facts import Api
 from extractor.java.bind.libraries import Libraries
 from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, MethodDecl, TypeParameter
+from extractor.java.frameworks import families
 from extractor.java.signatures import WrittenType, member_name, parse_type
 
 BOXES = {"boolean": "Boolean", "char": "Character", "int": "Integer"} | {
@@ -122,6 +124,7 @@ class ClassSymbol:
         self.raw = ClassType(self)
         self.this = ClassType(self, tuple(self.variables))
         self._bases: list[ClassType] | None = None
+        self._apis: dict[str, int] = {}
 
     @property
     def bases(self) -> list[ClassType]:
@@ -160,13 +163,20 @@ class ClassSymbol:
     def missing_ancestor(self) -> ClassSymbol | None:
         return next((each for each in self.supertypes if each.is_missing), None)
 
+    @cached_property
+    def framework_ancestor(self) -> ClassSymbol | None:
+        """The nearest missing one of which grammars/java_frameworks.toml knows something."""
+        return next((each for each in self.supertypes if each.is_missing and each.name in families()), None)
+
     def may_extend(self, other: ClassSymbol) -> bool:
         """A missing library can derive from any class that is open to it, but not from the tree that uses it."""
         return bool(self.missing_ancestor) and not other.file.is_measured and not other.declared.flags & Flag.FINAL
 
     def method_api(self, name: str) -> int:
         """The `Api` flags of its methods of this name."""
-        return self.file.universe.libraries.of_method([each.name for each in self.supertypes], name)
+        if name not in self._apis:
+            self._apis[name] = self.file.universe.libraries.of_method([each.name for each in self.supertypes], name)
+        return self._apis[name]
 
     def base_api(self) -> int:
         """The `Api` flags of deriving from it."""
@@ -260,7 +270,11 @@ class Method:
 
     @cached_property
     def api(self) -> int:
-        return 0 if self.name == CONSTRUCTOR else self.owner.method_api(self.name)
+        if self.owner.declared.flags & Flag.STUB and self.flags & Flag.ABSTRACT:
+            return Api.REMOTE | Api.STUB
+        api = 0 if self.name == CONSTRUCTOR else self.owner.method_api(self.name)
+        is_projects_own = self.owner.file.is_measured and not self.flags & Flag.ABSTRACT
+        return 0 if api & Api.STUB and is_projects_own else api
 
 
 # Scopes, searched from the inside out: method, classes, file.

@@ -14,6 +14,7 @@ from extractor.discovery.tree import nearest
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.symbols import BOXES, ClassSymbol, ClassType, Scope, Type
 from extractor.java.declarations import ClassDecl, Flag, Header
+from extractor.java.frameworks import families
 
 JDK_TABLE = grammars.FOLDER / "jdk.json.gz"
 _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
@@ -51,6 +52,9 @@ class FileScope(Scope):
         found = found or self._member_class(self._static_imports.get("*", []), name)
         if not found and self.header.imports_modules:
             found = universe.from_any_module(name)
+        for imported in self._imports.get("*", ()):
+            if not found and (full_name := ".".join((*imported, name))) in families():
+                found = universe.missing(full_name)
         return found.raw if found else None
 
     def _member_class(self, owners: list[tuple[str, ...]], name: str) -> ClassSymbol | None:

@@ -8,7 +8,8 @@ from tree_sitter import Node
 from extractor.discovery.text import RefusedFileError
 from extractor.facts import ClassFacts, UseKind
 from extractor.java.declarations import ClassDecl, FieldDecl, Flag
-from extractor.java.lower import implicit
+from extractor.java.lower import implicit, lombok
+from extractor.java.lower.annotations import annotations_of, is_stub
 from extractor.java.lower.members import (
     FIELD_KINDS,
     METHOD_KINDS,
@@ -40,9 +41,11 @@ def _local_class(state: Lowering, node: Node, expected: int) -> int:
 
 def lower_class(state: Lowering, node: Node) -> ClassDecl:
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
-    flags = modifiers_of(state, node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
+    flags = modifiers_of(node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
     if state.classes and state.classes[-1].declared.flags & Flag.INTERFACE:
         flags |= Flag.PUBLIC
+    if node.type == "interface_declaration" and is_stub(state, node):
+        flags |= Flag.STUB
     declared = ClassDecl(state.text(name), "", flags, type_parameters_of(state, node))
     declared.superclass = _SUPERCLASSES.get(node.type, "").format(declared.simple_name)
     if node.type == "annotation_type_declaration":
@@ -56,11 +59,14 @@ def lower_class(state: Lowering, node: Node) -> ClassDecl:
     with _inside(state, declared, facts, node.start_byte, node.end_byte) as opened:
         state.code.declarations += 1
         mark(state.declarative, node, (body and body.prev_sibling) or name)
+        opened.annotations = annotations_of(state, node)
         opened.components = parameters_of(state, node.child_by_field_name("parameters"))
         for each in opened.components:
             add_field(state, FieldDecl(each.name, Flag.PRIVATE | each.flags, each.type), each.node)
             state.written(each.type, each.node, UseKind.FIELD_TYPE)
         _lower_members(state, body.named_children if body else [])
+        if state.names_frameworks:
+            lombok.add_members(state.classes)
         implicit.add_members(declared, node.type, len(opened.components))
     return declared
 

@@ -11,6 +11,7 @@ import grammars
 from extractor.discovery.text import RefusedFileError
 from extractor.facts import FileFacts, Import, Line
 from extractor.java.declarations import Header
+from extractor.java.lower.annotations import note_import
 from extractor.java.lower.classes import CLASS_KINDS, lower_class, lower_implicit_class
 from extractor.java.lower.parsing import errors, parse
 from extractor.java.lower.source import Source, strip
@@ -111,6 +112,7 @@ def _lower_directive(state: Lowering, node: Node, header: Header) -> None:
             return
         is_static = any(child.type == "static" for child in node.children)
         (header.static_imports if is_static else header.imports).append(name)
+        note_import(state, name)
         for kind, package in grammars.load("java")["imports"].items():
             if name.startswith(f"{package}."):
                 state.facts.imports.append(Import(kind, name, line_of(node)))

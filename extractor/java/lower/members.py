@@ -4,7 +4,9 @@ from tree_sitter import Node
 
 from extractor.facts import FieldFacts, FunctionFacts, Line, UseKind, Visibility
 from extractor.java.declarations import CONSTRUCTOR, FieldDecl, Flag, MethodDecl, TypeParameter
-from extractor.java.lower.state import STATEMENT, Lowering, Parameter, line_of, mark, mark_variable, unique
+from extractor.java.lower import lombok
+from extractor.java.lower.annotations import annotations_of, note_other_thread
+from extractor.java.lower.state import STATEMENT, Lowering, Parameter, Property, line_of, mark, mark_variable, unique
 from extractor.java.operations import EnterMethod, Leave
 from extractor.java.signatures import member_name
 
@@ -26,24 +28,14 @@ _MODIFIERS = {
     "volatile": Flag.VOLATILE,
     "synchronized": Flag.SYNCHRONIZED,
 }
-_LOMBOK = {
-    "Getter": Flag.GETTER,
-    "Value": Flag.GETTER,
-    "Setter": Flag.SETTER,
-    "Data": Flag.GETTER | Flag.SETTER,
-    "Builder": Flag.BUILDER,
-    "SuperBuilder": Flag.BUILDER,
-}
 _VISIBILITIES: dict[int, Visibility] = {Flag.PUBLIC: "public", Flag.PROTECTED: "protected", Flag.PRIVATE: "private"}
 
 
-def modifiers_of(state: Lowering, node: Node) -> int:
+def modifiers_of(node: Node) -> int:
     first = node.child(0)
     flags = 0
     for modifier in first.children if first and first.type == "modifiers" else ():
         flags |= _MODIFIERS.get(modifier.type, 0)
-        if state.uses_lombok and modifier.is_named:
-            flags |= _LOMBOK.get(state.text(modifier.child_by_field_name("name")).rpartition(".")[2], 0)
     return flags
 
 
@@ -84,7 +76,7 @@ def lower_method(state: Lowering, node: Node) -> None:
     returns = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
     is_compact = node.type == "compact_constructor_declaration"
     parameters = owner.components if is_compact else parameters_of(state, node.child_by_field_name("parameters"))
-    flags = written_flags = modifiers_of(state, node)
+    flags = written_flags = modifiers_of(node)
     if owner.declared.flags & Flag.INTERFACE and not flags & Flag.PRIVATE:
         flags |= Flag.PUBLIC if body else Flag.PUBLIC | Flag.ABSTRACT
     types = [each.type for each in parameters]
@@ -102,6 +94,8 @@ def lower_method(state: Lowering, node: Node) -> None:
         is_synchronized=bool(flags & Flag.SYNCHRONIZED),
         returns_value=returns not in ("", "void"),
     )
+    if state.names_frameworks:
+        _read_annotations(state, node, facts, parameters, returns)
     state.emit(EnterMethod(len(state.facts.functions), len(owner.declared.methods)))
     state.facts.functions.append(facts)
     owner.declared.methods.append(
@@ -128,14 +122,29 @@ def lower_method(state: Lowering, node: Node) -> None:
     state.emit(Leave())
 
 
+def _read_annotations(
+    state: Lowering, node: Node, facts: FunctionFacts, parameters: list[Parameter], returns: str
+) -> None:
+    owner, own = state.classes[-1], annotations_of(state, node)
+    note_other_thread(facts, own, owner.annotations)
+    facts.is_synchronized |= lombok.SYNCHRONIZED in own
+    if lombok.BUILDER in own:
+        collected = [Property(each.name, each.type, annotations_of(state, each.node)) for each in parameters]
+        owner.builders.append((own, collected, returns or facts.name, facts.is_static or facts.is_constructor))
+
+
 def lower_field(state: Lowering, node: Node) -> None:
-    flags = modifiers_of(state, node)
+    flags = modifiers_of(node)
     is_constant = bool(state.classes[-1].declared.flags & Flag.INTERFACE)
     state.code.declarations += 1
     for declarator in node.children_by_field_name("declarator"):
         written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
         name = state.text(declarator.child_by_field_name("name"))
         add_field(state, FieldDecl(name, flags, written), declarator, is_constant)
+        if state.names_frameworks:
+            state.classes[-1].field_annotations[name] = annotations_of(state, node)
+            if declarator.child_by_field_name("value"):
+                state.classes[-1].initialised.add(name)
         slot = state.written(written, declarator, UseKind.FIELD_TYPE)
         state.visit(mark_variable(state, node, declarator), slot)
 

@@ -16,6 +16,7 @@ JAVA = Language(tree_sitter_java.language())
 _NAME = rb"[\w$\x80-\xff]+"
 _ASSERT_AS_NAME = re.compile(rb"(?:\.\s*|\b(?:void|boolean|int)\s+)assert\b")
 _ENUM_AS_NAME = re.compile(rb"\benum\b(?!\s+" + _NAME + rb"\s*(?:\{|implements\b))")
+_LATER_KEYWORD = re.compile(rb"\b(?:record|sealed|permits|yield|module|open)\b")
 _WHEN = re.compile(rb"\bwhen\b")
 _CONSTRUCTOR_CALL = re.compile(rb"(?<![\w$>])(?:super|this)(?=\s*\()")
 _MODULE_IMPORT = re.compile(rb"\bimport\s+module\s(?=\s*\w)")
@@ -50,6 +51,8 @@ def _spellings(code: bytes) -> Iterator[bytes]:
     yield (code := _repair(code))
     if b"assert" in code:  # an inherited method, as JUnit 3 had: `assert("why", x);`
         yield _without_assertions(code)
+    if _LATER_KEYWORD.search(code):  # a file in which one of them names a class is older than them all
+        yield _LATER_KEYWORD.sub(_as_name, code)
     if (unclosed := code.count(b"{") - code.count(b"}")) > 0:
         yield code + b"}" * unclosed
         yield _completed(code)

@@ -30,6 +30,13 @@ class Source:
     lines: bytes  # the CODE and COMMENT bits of each line
     javadocs: dict[int, int]  # the row of each one's first line, by that of its last
     unclosed_comment: int | None  # its row
+    literals: list[str]  # as written, by their numbers
+
+    def literal(self, token: str) -> str:
+        """The text inside a string of `code`. Any other token is itself."""
+        number = token[1:-1]
+        is_string = token.startswith('"') and number.isdecimal() and int(number) < len(self.literals)
+        return self.literals[int(number)].strip('"') if is_string else token
 
 
 def strip(text: str) -> Source:
@@ -70,7 +77,8 @@ def _strip(text: str) -> Source:
     marked = _COMMENT_OR_LITERAL.sub(stand_in, text)
     rows = text.removesuffix("\n").split("\n") if text else []
     lines = bytes([_describe(*pair) for pair in zip(rows, marked.split("\n"), strict=False)])
-    return Source(marked.replace(_COMMENT, " ").replace(_TEXT_BLOCK, " ").encode(), lines, javadocs, unclosed)
+    code = marked.replace(_COMMENT, " ").replace(_TEXT_BLOCK, " ").encode()
+    return Source(code, lines, javadocs, unclosed, list(literals))
 
 
 def _describe(original: str, marked: str) -> int:

@@ -1,5 +1,6 @@
 """What the handlers of syntax nodes share while they lower one file."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from extractor.facts import ClassFacts, Code, FileFacts, Step, UseKind
-from extractor.java.declarations import ClassDecl
+from extractor.java.declarations import Annotations, ClassDecl
 from extractor.java.lower.parsing import JAVA
 from extractor.java.lower.source import Source
 from extractor.java.lower.tokens import Span
@@ -22,6 +23,7 @@ Handler = Callable[["Lowering", Node, int], int]
 
 _HANDLERS: dict[int, Handler] = {}
 _PRIMITIVES = {name: slot for slot, name in enumerate(FIXED_TYPES) if slot <= VOID}
+_QUALIFIED_ANNOTATION = re.compile(rb"@[a-z]+\.")
 ANNOTATIONS = ("annotation", "marker_annotation")
 
 
@@ -53,6 +55,14 @@ class Parameter(NamedTuple):
     node: Node
 
 
+class Property(NamedTuple):
+    """A field, or a parameter that a builder collects."""
+
+    name: str
+    type: str
+    annotations: Annotations
+
+
 @dataclass(slots=True)
 class OpenClass:
     declared: ClassDecl
@@ -60,6 +70,11 @@ class OpenClass:
     anonymous_classes: int = 0
     components: list[Parameter] = field(default_factory=list)  # of a record
     members: set[str] = field(default_factory=set)
+    # What Lombok works from. A builder on a method has its annotations, parameters, result, and whether it is static.
+    annotations: Annotations = field(default_factory=dict)
+    field_annotations: dict[str, Annotations] = field(default_factory=dict)
+    initialised: set[str] = field(default_factory=set)
+    builders: list[tuple[Annotations, list[Property], str, bool]] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -87,7 +102,9 @@ class Lowering:
         self.facts = FileFacts(path="")
         self.operations: list[Operation] = []
         self.package = ""
-        self.uses_lombok = b"lombok." in source.code
+        self.imported: dict[str, str] = {}  # full names, by simple ones
+        # Whether an annotation may be a known one. In most files none can, and so none is read.
+        self.names_frameworks = bool(_QUALIFIED_ANNOTATION.search(source.code)) or b"lombok." in source.code
         self.keys: set[str] = set()
         self.spans: list[Span] = [(0, len(source.code), self.facts.code)]
         self.shifts: list[tuple[int, int]] = []

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from extractor.facts import Mark, Step
+from extractor.java.lower.lombok import is_inferred
 from extractor.java.lower.state import STATEMENT, Lowering, handles, line_of, mark, mark_variable
 from extractor.java.operations import UNKNOWN, Element
 
@@ -71,11 +72,12 @@ def _locals(state: Lowering, node: Node, expected: int) -> int:
 
 def _variable(state: Lowering, node: Node, declarator: Node, is_own_line: bool = True) -> None:
     written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
-    slot = UNKNOWN if written == "var" else state.written(written, declarator)
+    takes_type_of_value = is_inferred(state, written)
+    slot = UNKNOWN if takes_type_of_value else state.written(written, declarator)
     variable = state.declare(state.text(declarator.child_by_field_name("name")), slot)
     value = mark_variable(state, node, declarator) if is_own_line else declarator.child_by_field_name("value")
     inferred = state.visit(value, slot)
-    if written == "var":
+    if takes_type_of_value:
         variable.slot = inferred
 
 
@@ -155,7 +157,7 @@ def _for_each(state: Lowering, node: Node, expected: int) -> int:
     state.code.declarations += 1
     container = state.visit(node.child_by_field_name("value"))
     written = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
-    slot = state.emit(Element(container)) if written == "var" else state.written(written, node)
+    slot = state.emit(Element(container)) if is_inferred(state, written) else state.written(written, node)
     state.declare(state.text(node.child_by_field_name("name")), slot)
     _loop_body(state, node, Step.LOOP)
     state.end_scope(scope)

@@ -159,3 +159,10 @@ def test_nesting_is_measured_up_to_its_limit_and_refused_far_beyond():
         java_rows(nested(50_000))
     with pytest.raises(RefusedFileError, match="classes nested more deeply"):
         java_rows("class A {" * 200 + "}" * 200)
+
+
+@pytest.mark.parametrize("name", ["record", "sealed", "permits", "yield", "module", "open", "when"])
+def test_a_class_may_have_the_name_of_a_later_keyword(name):
+    source = "class N { N next; N() { } N copy(N o) { N[] all; N made = new N(); return (N) made.copy(o); } }"
+    rows = java_rows(f"{source} class A {{ N f(N n) {{ return n.copy(n); }} }}".replace("N", name))
+    assert (rows[name]["parse"], rows[name]["CountDeclMethod"], rows["A"]["OMMIC"]) == ("ok", 2, 1)

@@ -1,0 +1,65 @@
+"""The annotations of frameworks. One is known by what the file imports, never by its spelling alone."""
+
+import re
+
+from tree_sitter import Node
+
+from extractor.facts import Api, FunctionFacts, Use, UseKind
+from extractor.java import frameworks
+from extractor.java.declarations import Annotations
+from extractor.java.lower.state import Lowering
+
+_WRITTEN = re.compile(r"@([\w.]+)")
+
+
+def note_import(state: Lowering, name: str) -> None:
+    """A single import hides an annotation of its name that a whole package would bring."""
+    known = frameworks.annotations_by_import().get(name, {})
+    if name.endswith("*"):
+        state.imported = known | state.imported
+    else:
+        state.imported[name.rpartition(".")[2]] = name
+    state.names_frameworks |= bool(known)
+
+
+def known_name(state: Lowering, written: str) -> str:
+    """The full name of a known annotation, or ""."""
+    name = state.imported.get(written, written)
+    return name if name in frameworks.annotations_by_import() else ""
+
+
+def annotations_of(state: Lowering, node: Node) -> Annotations:
+    """The known ones on a declaration."""
+    found: Annotations = {}
+    first = node.child(0) if state.names_frameworks else None
+    for each in first.named_children if first and first.type == "modifiers" else ():
+        if name := known_name(state, state.text(each.child_by_field_name("name"))):
+            found[name] = _elements(state, each.child_by_field_name("arguments"))
+    return found
+
+
+def _elements(state: Lowering, arguments: Node | None) -> dict[str, list[str]]:
+    found = {}
+    for each in arguments.named_children if arguments else ():
+        value = each.child_by_field_name("value") or each
+        values = value.named_children if value.type == "element_value_array_initializer" else [value]
+        key = state.text(each.child_by_field_name("key")) or "value"
+        found[key] = [state.source.literal(state.text(part)) for part in values]
+    return found
+
+
+def is_stub(state: Lowering, interface: Node) -> bool:
+    """Whether a framework implements its methods by remote calls."""
+    written = _WRITTEN.findall(state.text(interface)) if state.names_frameworks else []
+    return any(known_name(state, each) in frameworks.annotations("stub") for each in written)
+
+
+def note_other_thread(facts: FunctionFacts, own: Annotations, of_class: Annotations) -> None:
+    """Record the annotation that hands this method to another thread, if there is one."""
+    names = own.keys() & frameworks.annotations("async")
+    if facts.visibility == "public" and not (facts.is_static or facts.is_constructor):
+        names |= of_class.keys() & frameworks.annotations("async_classes")
+    if facts.name == "onMessage":
+        names |= of_class.keys() & frameworks.annotations("listener_classes")
+    if names:  # with its `@` it is no class's key, and so it couples to nothing
+        facts.code.uses.append(Use(UseKind.TYPE, f"@{min(names)}", "", [facts.line], Api.ASYNC))
