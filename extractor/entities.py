@@ -53,8 +53,11 @@ def method_entity(function: Function) -> Entity:
     )
 
 
-def members(system: System, level: Level) -> Iterator[Member]:
-    """The files, classes or methods, in the order of a table's rows. A file that did not parse always has a row."""
+def members(system: System, level: Level, *, ranked: bool = False) -> Iterator[Member]:
+    """The files, classes or methods, in the order of a table's rows. A file that did not parse always has a row.
+
+    Only methods with bodies are `ranked`.
+    """
     for file in system.files:
         is_unparsed = file.facts.parse != "ok" and not file.functions
         if level == "file":
@@ -66,7 +69,8 @@ def members(system: System, level: Level) -> Iterator[Member]:
                 yield Member(class_entity(None, file), file, None)
         else:
             for function in sorted(file.functions, key=lambda function: function.facts.line):
-                yield Member(method_entity(function), file, function)
+                if function.facts.has_body or not ranked:
+                    yield Member(method_entity(function), file, function)
             if is_unparsed:
                 yield Member(Entity("method", file.source.path, parent=class_entity(None, file)), file, None)
 

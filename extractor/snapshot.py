@@ -25,11 +25,12 @@ from extractor.errors import SourceError
 from extractor.history.commits import YEAR, Commit, Fault, History, Revision, within
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
 from extractor.history.log import NoHistoryError, read_history
+from extractor.history.method_tracing import in_methods
 from extractor.history.tracing import EntityChange, in_classes, in_files
 from extractor.linking.graph import used_classes
 from extractor.linking.system import System
 from extractor.measure import measure
-from extractor.metrics import Aggregate, Needs, free_function_table, history_metrics, table
+from extractor.metrics import Aggregate, Metric, Needs, free_function_table, history_metrics, table
 from extractor.metrics.history import history_table
 from extractor.metrics.tables import by_module
 from extractor.running.run import Run
@@ -37,7 +38,7 @@ from extractor.running.run import Run
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The code is measured when it is first needed. That, and tracing commits to classes, needs the tree open."""
+    """The code is measured when it is first needed. That, and tracing commits to its parts, needs the tree open."""
 
     tree: Tree
     given: Settings  # the caller's; another revision may have another faultrank.toml
@@ -119,29 +120,43 @@ class Snapshot:
     ) -> pd.DataFrame:
         """A row for each entity, with the metrics named or else those of code. Metrics of fixes count `faults`.
 
-        With `free_functions`, each file's are one more class, so that a table of classes covers all the code.
+        With `free_functions`, each file's are one more class, so that a table of classes covers all the code, and
+        methods without bodies are left out. Those are the rows to rank.
         """
-        rows = table(self.system, level, aggregate, only=metrics)
+        rows = table(self.system, level, aggregate, only=metrics, ranked=free_functions)
         if free_functions and level == "class":
             free = free_function_table(self.system, metrics).assign(**{"class": FREE_FUNCTIONS})
             rows = pd.concat([rows, free], ignore_index=True)
-        wanted = history_metrics(metrics or ())
+        wanted = [metric for metric in history_metrics(metrics or ()) if level in metric.levels]
         if not wanted:
             return rows
         names = [metric.name for metric in wanted]
         if level == "module":
             return rows.join(by_module(self.table("file", names, faults), names, aggregate), on="module")
         entities = self.entities(level, free_functions=free_functions)
-        # Tracing a commit to classes is slow, and most models look only at recent ones.
-        is_recent = all(metric.needs is Needs.RECENT_HISTORY for metric in wanted)
-        histories = self.histories(entities, level, faults, HORIZON_YEARS if is_recent else math.inf)
-        added = history_table(wanted, entities, histories, self._used(level))
-        return pd.concat([rows.drop(columns="problem"), added, rows["problem"]], axis=1)
+        borrowed = {each.name: each.of_file for each in wanted if each.of_file and level == "method"}
+        added = self._history_table(level, entities, [each for each in wanted if each.name not in borrowed], faults)
+        if borrowed:
+            files = self.entities("file")
+            theirs = self._history_table("file", files, history_metrics(list(borrowed.values())), faults)
+            theirs = theirs.set_axis([each.file for each in files]).loc[rows["file"]]
+            added = added.assign(**{name: theirs[of_file].to_numpy() for name, of_file in borrowed.items()})
+        return pd.concat([rows.drop(columns="problem"), added[names], rows["problem"]], axis=1)
+
+    def _history_table(
+        self, level: Level, entities: Sequence[Entity], metrics: Sequence[Metric], faults: Sequence[Fault]
+    ) -> pd.DataFrame:
+        # Tracing a commit to classes or methods is slow, and most models look only at recent ones.
+        is_recent = all(metric.needs is Needs.RECENT_HISTORY for metric in metrics)
+        histories = self.histories(entities, level, faults, HORIZON_YEARS if is_recent else math.inf) if metrics else []
+        used = self._used(level) if any(metric.mean_over == "used" for metric in metrics) else {}
+        return history_table(metrics, entities, histories, used)
 
     def entities(self, level: Level, *, free_functions: bool = False) -> list[Entity]:
         """The files, classes or methods, in the order of the rows of `table`."""
         free = files_with_free_functions(self.system) if free_functions and level == "class" else []
-        return [member.entity for member in members(self.system, level)] + [class_entity(None, file) for file in free]
+        rows = members(self.system, level, ranked=free_functions)
+        return [member.entity for member in rows] + [class_entity(None, file) for file in free]
 
     def histories(
         self, entities: Sequence[Entity], level: Level, faults: Sequence[Fault], years: float = math.inf
@@ -149,7 +164,11 @@ class Snapshot:
         history = self.required_history
         commits = [commit for commit in history.commits if commit.time >= history.now - years * YEAR]
         changes = self._trace(level, [commit for commit in commits if not commit.excluded_because])
-        return entity_histories(history, entities, changes, self.fixes(level, within(faults, commits)))
+        known = within(faults, commits)
+        # Methods are traced through every commit in turn, so once must do, unless a list has placed the faults itself.
+        is_traced = level == "method" and not any(c.method for f in known for each in f.commits for c in each.changes)
+        fixes = fixes_by_entity(known, changes) if is_traced else self.fixes(level, known)
+        return entity_histories(history, entities, changes, fixes)
 
     def fixes(self, level: Level, faults: Sequence[Fault]) -> dict[Entity, list[Fix]]:
         """Where these faults lie in the tree, whether they were fixed before this revision or after it."""
@@ -157,7 +176,7 @@ class Snapshot:
 
     def _trace(self, level: Level, commits: list[Commit]) -> list[EntityChange]:
         if level == "method":
-            raise SourceError("history is kept for classes, files and modules: choose one of them with --level")
+            return in_methods(self.required_history, self.system, self.tree.root, commits, self.run.cache)
         if level == "class":
             return list(in_classes(self.required_history, self.system, self.tree.root, commits))
         return list(in_files(self.required_history, self.tree.files, commits))

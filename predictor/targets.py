@@ -18,10 +18,18 @@ class Target:
     with_history: str
     without_history: str
     table_models: tuple[str, ...]
+    methods_with_history: str
+    methods_without_history: str
     # What to call the faults that count.
     fixes: str
     faults: str
     report: str
+
+    def model_for(self, level: str | None, has_history: bool) -> str:
+        """The bundled model that scores a tree's rows of that level."""
+        if level == "method":
+            return self.methods_with_history if has_history else self.methods_without_history
+        return self.with_history if has_history else self.without_history
 
 
 ANY = Target(
@@ -31,6 +39,8 @@ ANY = Target(
     with_history="history",
     without_history="code",
     table_models=("history", "el-emam", "code"),
+    methods_with_history="method",
+    methods_without_history="method-code",
     fixes="fixes",
     faults="faults",
     report="bug",
@@ -42,6 +52,8 @@ MANDELBUG = Target(
     with_history="mandelbug",
     without_history="mandelbug-code",
     table_models=("mandelbug", "mandelbug-code"),
+    methods_with_history="method",
+    methods_without_history="method-code",
     fixes="Mandelbug fixes",
     faults="Mandelbugs",
     report="Mandelbug",

@@ -35,6 +35,7 @@ class Change(Struct, array_like=True, gc=False):
     deleted: int | None = None
     file: int = -1  # stays the same when the file is renamed
     owner: str | None = None  # the class that a reviewed list puts the fault in; "" for the file's free functions
+    method: str = ""  # and the method
 
     @property
     def changes_code(self) -> bool:

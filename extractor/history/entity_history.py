@@ -1,6 +1,6 @@
-"""The history of each file or class: what the history metrics are computed from."""
+"""The history of each file, class or method: what the history metrics are computed from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ class Fix(NamedTuple):
 @dataclass
 class EntityHistory:
     now: int
-    created: int  # the time of its file's first commit
+    created: int  # the time of its file's first commit, or of the one that wrote a method
     fixes: list[Fix]  # oldest first
     changes: list[EntityChange]  # one for each commit that is not excluded
 
@@ -57,16 +57,17 @@ def entity_histories(
     for change in changes:
         other = own[change.entity].get(change.commit.id)  # a C++ class lies in several files
         own[change.entity][change.commit.id] = _joined(other, change) if other else change
-    return [
-        EntityHistory(history.now, created[history.files[each.file]], fixes.get(each, []), list(own[each].values()))
-        if each.file in history.files
-        else None
-        for each in entities
-    ]
+
+    def history_of(entity: Entity) -> EntityHistory:
+        changes = list(own[entity].values())
+        began = min((each.commit.time for each in changes if each.creates), default=created[history.files[entity.file]])
+        return EntityHistory(history.now, began, fixes.get(entity, []), changes)
+
+    return [history_of(each) if each.file in history.files else None for each in entities]
 
 
 def fixes_by_entity(faults: Iterable[Fault], changes: Iterable[EntityChange]) -> dict[Entity, list[Fix]]:
-    """Each fault once for each entity in which one of these changes mended it."""
+    """Each fault once for each entity in which one of these changes mended it. New methods held no fault."""
     mended = defaultdict(list)
     for fault in faults:
         for commit in fault.commits:
@@ -74,9 +75,16 @@ def fixes_by_entity(faults: Iterable[Fault], changes: Iterable[EntityChange]) ->
                 mended[commit.id, changed.file].append(fault)
     found: dict[Entity, dict[str, Fix]] = defaultdict(dict)
     for change in changes:
-        for fault in mended.get((change.commit.id, change.file), ()):
+        is_mending = change.entity.level != "method" or (change.changes_code and not change.creates)
+        for fault in mended.get((change.commit.id, change.file), ()) if is_mending else ():
             found[change.entity][fault.id] = Fix(fault, change.commit)
     return {entity: sorted(fixes.values(), key=lambda fix: fix.commit.time) for entity, fixes in found.items()}
+
+
+def fault_shares(fixes: Mapping[Entity, list[Fix]]) -> dict[Entity, float]:
+    """Each fault counts once in all, split evenly among the entities that its fix changed."""
+    spread = Counter(fix.fault.id for own in fixes.values() for fix in own)
+    return {entity: sum(1 / spread[fix.fault.id] for fix in own) for entity, own in fixes.items()}
 
 
 def _joined(first: EntityChange, second: EntityChange) -> EntityChange:

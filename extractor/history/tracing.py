@@ -24,6 +24,8 @@ class EntityChange(NamedTuple):
     added: int | None
     deleted: int | None
     changes_code: bool
+    measured_lines: int = 0  # of a method: those that it wrote and that still stand
+    creates: bool = False  # whether it first wrote a method
 
 
 Nest = tuple[Entity, ...]  # the classes around a line, the outermost first
@@ -32,8 +34,8 @@ Nest = tuple[Entity, ...]  # the classes around a line, the outermost first
 def in_files(history: History, files: Iterable[SourceFile], commits: Iterable[Commit]) -> Iterator[EntityChange]:
     """`files` are those at the head of `history`. The commits may be earlier or later."""
     entities = {file.path: file_entity(file) for file in files}
-    for path, commit, change in _changes(history, entities, commits):
-        yield _whole(entities[path], commit, change)
+    for path, commit, change in changes_to(history, entities, commits):
+        yield whole_change(entities[path], commit, change)
 
 
 def in_classes(history: History, system: System, root: Path, commits: Iterable[Commit]) -> Iterator[EntityChange]:
@@ -43,11 +45,11 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
     outermost = {path: sorted({nest[0] for nest in lines if nest}) for path, lines in nests.items()}
     shared = {path for path, lines in nests.items() if len({nest for nest in lines if nest}) > 1}
     traced = []
-    for path, commit, change in _changes(history, nests, commits):
+    for path, commit, change in changes_to(history, nests, commits):
         if change.owner is not None and (named := _named(change.owner, free[path], nests[path])):
-            yield from (_whole(entity, commit, change) for entity in named)
+            yield from (whole_change(entity, commit, change) for entity in named)
         elif path not in shared:
-            yield from (_whole(entity, commit, change) for entity in outermost[path] or [free[path]])
+            yield from (whole_change(entity, commit, change) for entity in outermost[path] or [free[path]])
         elif change.owner is None or change.old_blob:  # else the list's class is not here, and has no lines to trace
             traced.append((path, commit, change))
     if not traced:
@@ -62,7 +64,7 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
         diffs = compare_blobs(objects, pairs, CODE_ONLY), compare_blobs(objects, bridges, ["--ignore-all-space"])
         for (path, commit, change), hunks, bridge in zip(traced, *diffs, strict=True):
             if hunks is None or bridge is None:
-                yield from (_whole(entity, commit, change) for entity in outermost[path])
+                yield from (whole_change(entity, commit, change) for entity in outermost[path])
                 continue
             near, far = _tally(hunks, _carried(nests[path], bridge))
             added, deleted = (near, far) if commit.id in earlier else (far, near)
@@ -71,7 +73,9 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
             )
 
 
-def _changes(history: History, paths: Iterable[str], commits: Iterable[Commit]) -> Iterator[tuple[str, Commit, Change]]:
+def changes_to(
+    history: History, paths: Iterable[str], commits: Iterable[Commit]
+) -> Iterator[tuple[str, Commit, Change]]:
     known = history.paths(paths)
     for commit in commits:
         for change in commit.changes:
@@ -89,7 +93,7 @@ def _named(name: str, free: Entity, nests: list[Nest]) -> list[Entity]:
     ]
 
 
-def _whole(entity: Entity, commit: Commit, change: Change) -> EntityChange:
+def whole_change(entity: Entity, commit: Commit, change: Change) -> EntityChange:
     return EntityChange(entity, commit, change.file, change.added, change.deleted, change.changes_code)
 
 

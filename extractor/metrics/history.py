@@ -1,4 +1,4 @@
-"""Metrics of a file's or a class's history, from the git log."""
+"""Metrics of the history of a file, a class or a method, from the git log."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,11 +10,11 @@ from typing import Literal
 
 import pandas as pd
 
-from extractor.entities import Entity
+from extractor.entities import Entity, Level
 from extractor.history.co_change import FEWEST_SHARED_COMMITS
 from extractor.history.entity_history import EntityHistory
 from extractor.history.tracing import EntityChange
-from extractor.metrics.metric import ABOVE_METHODS, Family, Metric, Needs, RollUp
+from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
 
 FAMILY = Family("History", "faultrank, from the git log with --history")
 
@@ -24,13 +24,13 @@ _WEIGHTED = "A change that is y years old counts as 1/(1+y)², and as nothing af
 Compute = Callable[[EntityHistory], float | None]
 
 
-def _metric(name: str, label: str, is_recent: bool = False) -> Callable[[Compute], Compute]:
+def _metric(
+    name: str, label: str, is_recent: bool = False, levels: tuple[Level, ...] = ALL_LEVELS
+) -> Callable[[Compute], Compute]:
     def declare(compute: Compute) -> Compute:
         definition = f"{cleandoc(compute.__doc__ or '')} {_WEIGHTED if is_recent else ''}".strip()
         needs = Needs.RECENT_HISTORY if is_recent else Needs.HISTORY
-        return FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, roll_up=RollUp.HISTORY, needs=needs)(
-            compute
-        )
+        return FAMILY.metric(name, label, definition, levels=levels, roll_up=RollUp.HISTORY, needs=needs)(compute)
 
     return declare
 
@@ -94,7 +94,9 @@ def minor_authors(history: EntityHistory) -> int:
 
 @_metric("Age", "days old")
 def age(history: EntityHistory) -> float:
-    """Days from the first commit of its file to the last commit of any source file in the tree."""
+    """Days from the first commit of its file, or the one that wrote a method, to the last commit of any source file in
+    the tree.
+    """
     return history.days_since(history.created)
 
 
@@ -153,16 +155,34 @@ def recent_co_changes(history: EntityHistory) -> float:
     return sum(weight * len(_companions(edit)) for edit, weight in history.recent)
 
 
+@_metric("RecentLines", "recently written lines", is_recent=True, levels=("method",))
+def recent_lines(history: EntityHistory) -> float:
+    """Its lines of code, each by the recency of the commit that wrote it."""
+    return sum(weight * edit.measured_lines for edit, weight in history.recent)
+
+
 def _mean_of(own: str, over: Literal["folder", "used"], name: str, label: str) -> None:
     others = {
         "folder": "the files, or the classes, in its folder",
         "used": "the other files whose classes it uses, or the classes that it uses; 0 if there are none",
     }
-    definition = f"The mean of `{own}` over {others[over]}."
+    definition = f"The mean of `{own}` over {others[over]}. A method has the value of its file."
     averaged = next(metric for metric in FAMILY.metrics if metric.name == own)
-    FAMILY.metrics.append(replace(averaged, name=name, label=label, definition=definition, mean_over=over))
+    FAMILY.metrics.append(
+        replace(averaged, name=name, label=label, definition=definition, mean_over=over, of_file=name)
+    )
 
 
+def _of_file(own: str, name: str, label: str) -> None:
+    metric = next(metric for metric in FAMILY.metrics if metric.name == own)
+    definition = f"The `{own}` of the file that holds the method."
+    FAMILY.metrics.append(
+        replace(metric, name=name, label=label, definition=definition, levels=("method",), of_file=own)
+    )
+
+
+_of_file("RecentCommits", "FileCommits", "recent commits to its file")
+_of_file("RecentFixes", "FileFixes", "recent fixes in its file")
 _mean_of("RecentWeeks", "folder", "FolderWeeks", "recent activity in its folder")
 _mean_of("RecentFixes", "folder", "FolderFixes", "recent fixes in its folder")
 _mean_of("RecentWeeks", "used", "UsedWeeks", "recent activity in what it uses")

@@ -48,6 +48,15 @@ _count(
 _count("CountLineComment", "comment lines", "Lines that hold a comment. A line can be code as well.", Line.COMMENT)
 
 
+@FAMILY.metric("FileSLOC", "lines of code in its file", levels=("method",), source="faultrank")
+def file_lines(scope: Scope) -> int:
+    """The `SLOC` of the file that holds the method."""
+    key = file_lines, scope.file
+    if key not in scope.system.memo:
+        scope.system.memo[key] = count_lines(scope.file.facts.lines or b"", Line.CODE)
+    return int(scope.system.memo[key])
+
+
 @FAMILY.metric("RatioCommentToCode", "comment lines per line of code")
 def comment_ratio(scope: Scope) -> float:
     """`CountLineComment` divided by `CountLineCode`; 0 with no code."""

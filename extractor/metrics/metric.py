@@ -27,7 +27,7 @@ class RollUp(Enum):
     FLAG = "A file has it if a class that it defines or implements has, or a free function. A module takes the mean."
     FILE = "A file counts what is written in it. A module takes the mean over its files."
     TOTAL = "A file counts what is written in it. A module has the total."
-    HISTORY = "A class counts the commits that changed its lines. A module takes the mean over its files."
+    HISTORY = "A class or method counts the commits that changed its lines. A module takes the mean over its files."
 
 
 class Needs(Enum):
@@ -65,6 +65,7 @@ class Metric:
     needs: Needs = Needs.SYNTAX
     evidence: Evidenced | None = None  # by default, each method's own value
     mean_over: Literal["folder", "used"] | None = None  # the rows whose mean a row has, in place of its own value
+    of_file: str = ""  # the metric of its file whose value a method has
 
     @property
     def needs_history(self) -> bool:

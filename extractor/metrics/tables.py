@@ -18,7 +18,7 @@ from extractor.running.memory import collector_paused
 Values = list[float | None]
 
 _IDENTITY = {
-    "method": ["language", "module", "file", "class", "method", "line"],
+    "method": ["language", "module", "file", "class", "method", "line", "end_line"],
     "class": ["language", "module", "file", "class", "line"],
     "file": ["language", "module", "file"],
 }
@@ -26,16 +26,26 @@ _IDENTITY = {
 
 @collector_paused()
 def table(
-    system: System, level: Level = "class", aggregate: Aggregate = "mean", only: Iterable[str] | None = None
+    system: System,
+    level: Level = "class",
+    aggregate: Aggregate = "mean",
+    only: Iterable[str] | None = None,
+    *,
+    ranked: bool = False,
 ) -> pd.DataFrame:
-    """A row for each class, method, file or module. `only` saves the time of the metrics that it does not name."""
+    """A row for each class, method, file or module. `only` saves the time of the metrics that it does not name.
+
+    `ranked` leaves out the methods that have no body.
+    """
     for given, choices in ((level, get_args(Level)), (aggregate, get_args(Aggregate))):
         if given not in choices:
             raise SourceError(f"{given!r} is not one of {', '.join(choices)}")
     metrics = _code_metrics(level, only)
     if level == "module":
         return _modules(system, metrics, aggregate)
-    rows_of = {"method": _method_rows, "class": _class_rows, "file": _file_rows}[level]
+    if level == "method":
+        return _frame(level, metrics, _method_rows(system, metrics, ranked))
+    rows_of = _class_rows if level == "class" else _file_rows
     return _frame(level, metrics, rows_of(system, metrics))
 
 
@@ -67,8 +77,7 @@ def _frame(level: Level, metrics: list[Metric], rows: Iterable[Row]) -> pd.DataF
         values.append(measured)
         problems.append(file.facts.problem)
     identity = pd.DataFrame(identities, columns=[*_IDENTITY[level], "role", "parse"])
-    if "line" in identity:
-        identity["line"] = identity["line"].astype("Int64")
+    identity = identity.astype({name: "Int64" for name in ("line", "end_line") if name in identity})
     numbers = pd.DataFrame(values, columns=[metric.name for metric in metrics], dtype=float)
     return pd.concat([identity, numbers, pd.Series(problems, name="problem", dtype=str)], axis=1)
 
@@ -88,17 +97,17 @@ def _values(scope: Scope, metrics: list[Metric]) -> Values:
 def _unparsed(system: System, file: File, metrics: list[Metric]) -> Values:
     """A failed file has no values but its counts of lines, and those only if it could be read."""
     scope = of_file(system, file)
-    counted = ("SLOC", "CountLine", "CountLineBlank", "CountLineCode", "CountLineComment")
+    counted = ("SLOC", "CountLine", "CountLineBlank", "CountLineCode", "CountLineComment", "FileSLOC")
     return [m.compute(scope) if m.name in counted and file.facts.lines is not None else None for m in metrics]
 
 
-def _method_rows(system: System, metrics: list[Metric]) -> Iterator[Row]:
-    for entity, file, code in members(system, "method"):
+def _method_rows(system: System, metrics: list[Metric], ranked: bool) -> Iterator[Row]:
+    for entity, file, code in members(system, "method", ranked=ranked):
         if isinstance(code, Function):
             owner = code.owner.facts.name if code.owner else None
-            yield file, [owner, entity.name, entity.line], _values(of_function(system, code), metrics)
+            yield file, [owner, entity.name, entity.line, entity.span[1]], _values(of_function(system, code), metrics)
         else:
-            yield file, [None, None, None], _unparsed(system, file, metrics)
+            yield file, [None, None, None, None], _unparsed(system, file, metrics)
 
 
 def _class_rows(system: System, metrics: list[Metric]) -> Iterator[Row]:

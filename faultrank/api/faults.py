@@ -14,9 +14,10 @@ from faultrank.labels.sources import Exports, fault_log, open_source
 from predictor.fault_types import tally
 from predictor.trackers.seals import sealed
 
-FaultLevel = Literal["file", "class"]
+FaultLevel = Literal["file", "class", "method"]
 
-_COLUMNS = ["id", "commit", "date", "file", "class", "type", "evidence", "summary"]
+_COLUMNS = ["id", "commit", "date", "file", "class", "method", "line", "end_line", "type", "evidence", "summary"]
+_LEFT_OUT = {"file": ("class", "method", "line", "end_line"), "class": ("method", "line", "end_line"), "method": ()}
 
 
 @input_errors()
@@ -29,7 +30,7 @@ def faults(
     level: FaultLevel = "file",
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
-    """A row for each fault and each file, or class, that its fix changed. The latest come first.
+    """A row for each fault and each file, class or method that its fix changed. The latest come first.
 
     Files are those of the tree, under their names there. With a revision as `since`, the files and classes that it had
     go by their names in it, even if they were deleted later, so that the list labels a table that was measured there.
@@ -56,7 +57,7 @@ def faults(
 
 
 def _table(rows: list[Row], level: FaultLevel, notes: list[str]) -> pd.DataFrame:
-    columns = [name for name in _COLUMNS if name != "class" or level == "class"]
+    columns = [name for name in _COLUMNS if name not in _LEFT_OUT[level]]
     cells = [sealed({name: row.get(name, "") for name in columns}) for row in rows]
     result = pd.DataFrame(cells, columns=columns, dtype=str)
     result = result.sort_values("date", ascending=False, kind="stable", ignore_index=True)

@@ -16,7 +16,7 @@ from extractor.snapshot import Snapshot, open_snapshot
 from faultrank.errors import InputError
 
 AnyPath = str | os.PathLike[str]
-RankLevel = Literal["file", "class", "module"]
+RankLevel = Literal["file", "class", "method", "module"]
 
 
 class TreeOptions(TypedDict, total=False):

@@ -81,10 +81,12 @@ def _refuse_tree_options(options: TreeOptions, changed_since: str | None, issues
 
 
 def _at_level(model: Model, level: RankLevel) -> Model:
-    if model.scaling == "relative" and level == "class":
+    if model.scaling == "relative" and level == "class" and model.level != "method":
         return replace(model, level="class")  # it compares rows with each other, so their kind matters little
     if LEVELS.index(model.level or "file") > LEVELS.index(level):
         raise InputError(f"the model scores {PLURAL[model.level or 'file']}: use --level {model.level or 'file'}")
+    if model.level == "method" and level == "class":
+        raise InputError("the model scores methods, which add up to files and modules: use --level method")
     return model
 
 

@@ -23,7 +23,7 @@ def faults(
     ] = None,
     until: Annotated[str | None, Option(metavar="REV|DATE", help="Only fixes up to this revision or day.")] = None,
     level: Annotated[
-        Literal["file", "class"], Option(help="class adds the classes whose lines each fix changed.")
+        Literal["file", "class", "method"], Option(help="class or method adds those whose lines each fix changed.")
     ] = "file",
     output: Output = None,
     **options: Any,

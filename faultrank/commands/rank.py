@@ -26,7 +26,8 @@ _MOST_MODULES_SHOWN = 5
 def rank(
     source: Annotated[Path, Argument(metavar="PATH|TABLE", help="A source tree, or a table of metrics.")] = Path(),
     level: Annotated[
-        Literal["file", "class", "module"] | None, Option(help="What to rank: by default files, or a table's own rows.")
+        Literal["file", "class", "method", "module"] | None,
+        Option(help="What to rank: by default files, or a table's own rows."),
     ] = None,
     model: Annotated[
         str | None,

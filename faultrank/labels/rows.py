@@ -1,4 +1,4 @@
-"""A FaultLog as the rows of a list to review: one for each fault and each file or class that its fix changed."""
+"""A FaultLog as the rows of a list to review: one for each fault and each file, class or method mended."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -32,7 +32,7 @@ def commit_rows(
     order = {commit.id: index for index, commit in enumerate(commits)}
     fixes.sort(key=lambda pair: (-order[pair[0].commit.id], pair[1]))
     rows = [
-        _row(fault, commit.date, entity.file) | {"commit": commit.id, "class": entity.name or FREE_FUNCTIONS}
+        _row(fault, commit.date, entity.file) | {"commit": commit.id} | _names(entity)
         for (fault, commit), entity in fixes
     ]
     return rows, notes
@@ -50,6 +50,14 @@ def module_rows(snapshot: Snapshot, log: FaultLog, first: date, last: date) -> t
 def _row(fault: Fault, day: date | None, file: str) -> Row:
     about = {"type": fault.type, "evidence": fault.evidence, "summary": fault.summary}
     return {"id": fault.id, "date": str(day or ""), "file": file, **about}
+
+
+def _names(entity: Entity) -> Row:
+    if entity.level != "method" or entity.parent is None:
+        return {"class": entity.name or FREE_FUNCTIONS}
+    if not entity.name:  # a file that failed to parse
+        return {}
+    return _names(entity.parent) | {"method": entity.name, "line": str(entity.line), "end_line": str(entity.span[1])}
 
 
 def _fixes(snapshot: Snapshot, faults: Sequence[Fault], level: Level) -> Fixes:

@@ -1,6 +1,7 @@
 """Choosing the model that ranks a tree or a table, and measuring what it needs."""
 
 from dataclasses import dataclass, field
+from dataclasses import replace as copy_with
 
 from msgspec.structs import replace
 
@@ -28,7 +29,7 @@ class ModelChoice:
     measured: Table  # the rows to score, with the model's features
     notes: list[str] = field(default_factory=list)  # on what it learned from, and what the history lacks
     log: FaultLog | None = None  # the faults that a tree's metrics of fixes count
-    is_adapted: bool = False  # to this repository, so that a score is the probability of a fix there
+    is_adapted: bool = False  # to this repository, so that a score is the chance or the number of fixes there
     unseen: FaultList | None = None  # known faults that the model was not fitted to, and can be tested on
 
 
@@ -38,6 +39,8 @@ def model_for_tree(snapshot: Snapshot, log: FaultLog, level: Level, named: Model
         return _named(snapshot, log, named)
     if not log.by_name:
         return _default(snapshot, log, level)
+    if level == "method":
+        return _default(snapshot, log, level) if log.faults else _beside_names(snapshot, log)
     if log.faults and (choice := _default(snapshot, log, level)).is_adapted:
         return choice
     return _fitted_to_names(snapshot, log.by_name, level)
@@ -69,26 +72,38 @@ def _features(model: Model) -> list[str]:
 
 
 def _default(snapshot: Snapshot, log: FaultLog, level: Level) -> ModelChoice:
-    scored: Level = "class" if level == "class" else "file"
+    scored: Level = "file" if level == "module" else level
     if snapshot.history is None:
-        model = bundled(log.target.without_history, scored, f"there is {snapshot.no_history_because}")
+        model = bundled(
+            log.target.model_for(scored, has_history=False), scored, f"there is {snapshot.no_history_because}"
+        )
     else:
-        sampler = Sampler(snapshot, log, scored, load_model(log.target.with_history).feature_names)
+        sampler = Sampler(
+            snapshot, log, scored, load_model(log.target.model_for(scored, has_history=True)).feature_names
+        )
         model = default_model(sampler, snapshot.history.head, snapshot.paths)
-    notes = [*(log.notes if log.export or model.probability else []), *snapshot.history_notes]
-    return ModelChoice(model, features_table(model, snapshot, log), notes, log, is_adapted=model.probability)
+    is_adapted = model.probability or model.expected_within is not None
+    notes = [*(log.notes if log.export or is_adapted else []), *snapshot.history_notes]
+    return ModelChoice(model, features_table(model, snapshot, log), notes, log, is_adapted=is_adapted)
 
 
 def _named(snapshot: Snapshot, given: FaultLog, model: Model) -> ModelChoice:
     """A list is what the model is tested on, so the metrics of fixes then go by the commits' messages."""
     log = fault_log(snapshot) if given.by_name else given
     if history_features(model) and snapshot.history is None:
-        other = target_named(model.target).without_history
+        other = target_named(model.target).model_for(model.level, has_history=False)
         raise InputError(
             f"the model needs the git log, and there is {snapshot.no_history_because}, or use --model {other}"
         )
     notes = [*log.notes, *(snapshot.history_notes if history_features(model) else [])]
     return ModelChoice(model, features_table(model, snapshot, log), notes, log, unseen=given.by_name)
+
+
+def _beside_names(snapshot: Snapshot, log: FaultLog) -> ModelChoice:
+    """Names of files or classes do not say which methods were at fault, so the log's own fixes are learned from."""
+    choice = _default(snapshot, fault_log(snapshot, None, log.target), "method")
+    note = "The list of faults names no commits, so it cannot be traced to methods: use one from `faultrank faults`."
+    return copy_with(choice, notes=[*choice.notes, note])
 
 
 def _fitted_to_names(snapshot: Snapshot, faults: FaultList, level: Level) -> ModelChoice:
@@ -112,7 +127,8 @@ def _fitted(table: Table, faults: FaultList | None, target: Target) -> tuple[Mod
 
 def _bundled_for(table: Table, target: Target) -> Model:
     """The best bundled model whose metrics the table has, or else size."""
-    for model in map(load_model, target.table_models):
+    of_methods = target.methods_with_history, target.methods_without_history
+    for model in map(load_model, [*(of_methods if table.level == "method" else ()), *target.table_models]):
         if model.scaling == "relative":  # it goes by standing within the table, which any level has
             model = replace(model, level=table.level)
         if table.level in (model.level, None) and not missing_features(model, table):

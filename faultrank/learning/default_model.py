@@ -6,7 +6,7 @@ from extractor.entities import Level
 from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
 from faultrank.learning.samples import Sampler
-from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, can_adapt
+from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, adapted_to_counts, can_adapt
 from predictor.models.model import Model, TrainingSet, load_model
 from predictor.tables.table import PLURAL, measured_table
 
@@ -28,7 +28,7 @@ def has_enough_history(history: History, paths: list[str]) -> bool:
 def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
     """The best model that could be had at a revision, for a tree of these files. Its description says why."""
     level, noun, history = sampler.level, sampler.log.noun, sampler.snapshot.required_history.at(at)
-    with_history, without_history = sampler.log.target.with_history, sampler.log.target.without_history
+    with_history, without_history = (sampler.log.target.model_for(level, each) for each in (True, False))
     if not has_enough_history(history, paths):
         return bundled(without_history, level, "the history shows too few changes to these files")
     if len(paths) < 2 * FEWEST_OF_A_KIND and level == "file":
@@ -45,7 +45,11 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
     tally = f"{faulty:,} of {len(rows):,} {PLURAL[level]} had {noun} from {window.start.date} to {window.end.date}"
     if not can_adapt(is_faulty):
         return bundled(with_history, level, f"there is too little to learn from here: {tally}")
-    model = adapted(load_model(with_history), measured_table(rows, "the earlier tree"), is_faulty)
+    prior, table = load_model(with_history), measured_table(rows, "the earlier tree")
+    if level == "method":
+        model = replace(adapted_to_counts(prior, table, sampler.shares(window)), expected_within=window.months)
+    else:
+        model = adapted(prior, table, is_faulty)
     return replace(
         model,
         level=level,

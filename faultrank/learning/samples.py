@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from extractor.entities import Level
 from extractor.history.commits import within
+from extractor.history.entity_history import fault_shares
 from extractor.snapshot import Snapshot
 from faultrank.labels.later import fault_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
+from predictor.tables.cells import Floats
 
 
 @dataclass
@@ -23,6 +26,7 @@ class Sampler:
     level: Level
     metrics: Sequence[str]
     _samples: dict[Window, pd.DataFrame] = field(default_factory=dict, init=False)
+    _shares: dict[Window, Floats] = field(default_factory=dict, init=False)
 
     @cached_property
     def windows(self) -> Windows:
@@ -35,7 +39,18 @@ class Sampler:
                 faults = self.log.labels(window.commits(self.snapshot.required_history))
                 counts = fault_counts(then, self.level, faults, free_functions=True)
                 self._samples[window] = self.measured(then).assign(faults=counts)
+                if self.level == "method":
+                    shares, entities = (
+                        fault_shares(then.fixes("method", faults)),
+                        then.entities("method", free_functions=True),
+                    )
+                    self._shares[window] = np.array([shares.get(each, 0.0) for each in entities])
         return self._samples[window]
+
+    def shares(self, window: Window) -> Floats:
+        """For each method of the sample, its share of the faults, each of which counts once in all."""
+        self.sample(window)
+        return self._shares[window]
 
     def measured(self, then: Snapshot) -> pd.DataFrame:
         known = within(self.log.of(), then.required_history.commits)

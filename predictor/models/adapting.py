@@ -29,27 +29,38 @@ def adapted(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float
 
     With few faults it keeps what other projects taught, and with many it follows this one.
     """
+    return replace(prior, probability=True, estimator=_drawn_toward(prior, table, faulty.astype(float), spread))
+
+
+def adapted_to_counts(prior: Model, table: Table, faults: Floats, spread: float = SPREAD) -> Model:
+    """The same for a Poisson regression, whose scores are expected numbers of faults."""
+    return replace(prior, estimator=_drawn_toward(prior, table, faults, spread))
+
+
+def _drawn_toward(prior: Model, table: Table, outcomes: Floats, spread: float) -> Linear:
     assert isinstance(prior.estimator, Linear) and prior.scaling == "relative"
-    x = np.column_stack([np.ones(len(faulty)), relative_values(table, prior.feature_names)])
-    expected = np.array([0.0, *prior.estimator.weights])
-    precision = np.array([0.0, *[spread**-2] * len(prior.features)])  # the share of faulty rows is this project's own
-    intercept, *weights = _posterior_mode(x, faulty, expected, precision).tolist()
-    return replace(prior, probability=True, estimator=Linear(intercept, weights))
+    return posterior_mode(relative_values(table, prior.feature_names), outcomes, prior.estimator, spread)
 
 
-def _posterior_mode(x: Floats, faulty: NDArray[np.bool_], expected: Floats, precision: Floats) -> Floats:
-    """The likeliest weights of a logistic regression, under a normal prior on each."""
+def posterior_mode(values: Floats, outcomes: Floats, prior: Linear, spread: float) -> Linear:
+    """The likeliest logistic or Poisson regression, under a normal prior on each weight but the intercept."""
     from scipy.optimize import minimize  # slow to import, and many runs adapt no model
 
+    x, is_count = np.column_stack([np.ones(len(outcomes)), values]), prior.link == "log"
+    expected = np.array([prior.intercept if is_count else 0.0, *prior.weights])
+    precision = np.array([0.0, *[spread**-2] * len(prior.weights)])  # how common faults are is this project's own
+
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        logits, shift = x @ weights, weights - expected
-        loss = np.logaddexp(0, np.where(faulty, -logits, logits)).sum() + precision @ shift**2 / 2
-        return float(loss), x.T @ (logistic(logits) - faulty) + precision * shift
+        margins, shift = x @ weights, weights - expected
+        means = np.exp(margins) if is_count else logistic(margins)
+        losses = (means if is_count else np.logaddexp(0, margins)) - outcomes * margins
+        return float(losses.sum() + precision @ shift**2 / 2), x.T @ (means - outcomes) + precision * shift
 
     def hessian(weights: Floats) -> Floats:
-        chance = logistic(x @ weights)
-        return (x.T * (chance * (1 - chance))) @ x + np.diag(precision)
+        variances = np.exp(x @ weights) if is_count else logistic(x @ weights) * logistic(-x @ weights)
+        return np.asarray((x.T * variances) @ x + np.diag(precision))
 
     # A trust region, as plain Newton steps can overshoot. The default tolerance would show in the scores' digits.
     result = minimize(loss_and_gradient, expected, jac=True, hess=hessian, method="trust-exact", options={"gtol": 1e-9})
-    return np.asarray(result.x)
+    intercept, *weights = result.x.tolist()
+    return Linear(intercept, weights, prior.link)

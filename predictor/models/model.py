@@ -45,6 +45,7 @@ class Model(Struct, kw_only=True):
     definitions_version: int | None = None  # None if another tool measured the training table
     training: list[TrainingSet]
     probability: bool = False  # whether a score may be called the probability of a fault
+    expected_within: int | None = None  # months, if a score is the number of fixes to expect in this repository
     cutoff: float | None = None  # the score from which a row is best called fault-prone
     scaling: Scaling
     features: Annotated[list[Feature], Meta(min_length=1)]

@@ -37,6 +37,7 @@ class ListRow(NamedTuple):
     type: str = ""
     evidence: str = ""
     summary: str = ""
+    method: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
     keys = [next((cells[at].casefold() for at in ids if cells[at]), line) for line, cells in sheet.rows]
     where = (column(*columns.LEVEL_NAMES[level]) for level in ("file", "class"))
     about = column("id"), column("commit"), types or ["UNK"] * len(keys), column("evidence"), column("summary")
-    rows = map(ListRow, sheet.column(places), keys, numbers, (row.line for row in sheet.rows), *where, *about)
+    methods = column(*columns.LEVEL_NAMES["method"])
+    rows = map(ListRow, sheet.column(places), keys, numbers, (row.line for row in sheet.rows), *where, *about, methods)
     uncounted = Counter(kind for kind in types if kind not in target.types)
     return FaultList(sheet.source, target, list(rows), sheet.notes, uncounted)
 

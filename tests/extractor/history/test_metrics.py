@@ -32,6 +32,17 @@ WORKED = {
     "FolderFixes": (1 / 4 + 1 / 4) / 2,
     "UsedWeeks": 1 / 9 + 1 / 4,
 }
+# Of its method a0, whose one line was last written on day 365.
+WORKED_FOR_METHOD = {
+    "Commits": 3,
+    "Fixes": 1,
+    "IdleDays": 365,
+    "RecentCommits": 1 / 9 + 1 / 4 + 1 / 4,
+    "RecentLines": 1 / 4,
+    "FileCommits": WORKED["RecentCommits"],
+    "FileFixes": WORKED["RecentFixes"],
+    "FolderWeeks": WORKED["FolderWeeks"],
+}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +58,7 @@ def worked(tmp_path_factory):
 
 
 def test_every_metric_has_its_worked_value(worked):
-    assert set(WORKED) == {metric.name for metric in history_metrics()}
+    assert {*WORKED, *WORKED_FOR_METHOD} == {metric.name for metric in history_metrics()}
     assert measured(worked.path).loc["p/A.java", list(WORKED)].to_dict() == pytest.approx(WORKED)
 
 
@@ -56,9 +67,10 @@ def test_modules_aggregate_their_files(worked, aggregate, commits):
     assert measured(worked.path, "module", aggregate=aggregate).loc["p", "Commits"] == commits
 
 
-def test_methods_have_no_history(worked):
-    with pytest.raises(faultrank.InputError, match="classes, files and modules"):
-        measured(worked.path, "method")
+def test_a_method_has_its_own_history_and_that_of_its_file(worked):
+    rows = measured(worked.path, "method")
+    assert rows.loc["a0", list(WORKED_FOR_METHOD)].to_dict() == pytest.approx(WORKED_FOR_METHOD)
+    assert rows.loc[["a1", "a2"], ["Commits", "Fixes", "Age"]].to_numpy().tolist() == [[1, 0, 730], [1, 0, 0]]
 
 
 def test_an_author_of_under_a_twentieth_is_minor(repo):

@@ -26,7 +26,7 @@ def command(*arguments):
     ("level", "identity"),
     [
         ("class", "language module file class line role parse SLOC"),
-        ("method", "language module file class method line role parse SLOC"),
+        ("method", "language module file class method line end_line role parse SLOC"),
         ("file", "language module file role parse SLOC"),
         ("module", "language module role parse Files Classes SLOC"),
     ],
