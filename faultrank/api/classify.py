@@ -13,7 +13,7 @@ from predictor.trackers.suggest import verdict_on
 def classify(export: Exports) -> pd.DataFrame:
     """A row for each report, in the export's order: `id`, `type`, `evidence` and `summary`.
 
-    `export` is a file from Jira, MantisBT, Bugzilla or `gh issue list --json`, or a list of files to read as one.
+    `export` is a tracker's export, as a file or a DataFrame, or a list of them to read as one.
     A type is a suggestion, and its evidence says so, unless a person entered it.
     """
     opened = open_exports(export)

@@ -12,7 +12,7 @@ from extractor.metrics import Needs
 from faultrank.api.frames import as_frame
 from faultrank.api.options import RankLevel, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
-from faultrank.labels.sources import Exports, FaultSource, fault_log, open_source
+from faultrank.labels.sources import Exports, FaultSource, fault_log, is_given, open_source
 from faultrank.learning.choice import history_features, model_for_table, model_for_tree
 from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.output.listing import ranking_frame
@@ -76,7 +76,7 @@ def _is_table(path: Path) -> bool:
 def _refuse_tree_options(options: TreeOptions, changed_since: str | None, issues: Exports | None) -> None:
     if unusable := options.keys() - {"progress", "jobs", "cache"} or (changed_since and {"changed_since"}):
         raise InputError(f"--{min(unusable).replace('_', '-')} applies to a source tree, not to a table")
-    if issues:
+    if is_given(issues):
         raise InputError("--issues needs a source tree: join it with `faultrank faults`, and give that as --faults")
 
 

@@ -17,7 +17,7 @@ _ROWS_SHOWN = 40
 def classify(
     export: Annotated[
         list[Path],
-        Argument(metavar="EXPORT...", help="From Jira, MantisBT, Bugzilla or gh. Several files are read as one."),
+        Argument(metavar="EXPORT...", help="A tracker's CSV, xlsx or JSON. Several files are read as one."),
     ],
     output: Output = None,
 ) -> None:

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
+from typing import TypeGuard
+
+import pandas as pd
 
 from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
@@ -16,24 +18,28 @@ from predictor.tables.table import TableSource
 from predictor.targets import ANY, Target
 from predictor.trackers.exports import Export, read_exports
 
-Exports = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+Exports = TableSource | Sequence[TableSource]
 FaultSource = Export | FaultList | None  # None stands for the commits' own messages
 
 
 def open_exports(exports: Exports) -> Export:
-    paths = [exports] if isinstance(exports, str | os.PathLike) else exports
-    if not paths:
+    sources = [exports] if isinstance(exports, str | os.PathLike | pd.DataFrame) else exports
+    if not sources:
         raise InputError("no export was named: give the file that the tracker saved")
-    return read_exports([Path(path) for path in paths])
+    return read_exports(sources)
+
+
+def is_given(issues: Exports | None) -> TypeGuard[Exports]:
+    return isinstance(issues, pd.DataFrame) or bool(issues)
 
 
 def open_source(issues: Exports | None, faults: TableSource | None, target: Target = ANY) -> FaultSource:
     """Read --issues or --faults, before any time is spent on the tree."""
-    if issues and faults is not None:
+    if is_given(issues) and faults is not None:
         raise InputError("give --issues or --faults, not both: a list from `faultrank faults --issues` has the reports")
     if faults is not None:
         return read_fault_list(faults, target)
-    return open_exports(issues) if issues else None
+    return open_exports(issues) if is_given(issues) else None
 
 
 def fault_log(

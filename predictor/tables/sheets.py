@@ -72,13 +72,16 @@ def fold(name: str) -> str:
 
 def read_sheet(path: Path, known: Collection[str] = ()) -> Sheet:
     """Read a table. `known` names columns that help to tell its header from a title above it."""
-    grid = read_grid(path)
+    return sheet_in(read_grid(path), str(path), known)
+
+
+def sheet_in(grid: Grid, source: str, known: Collection[str]) -> Sheet:
     rows = [row for row in grid.rows if any(row.cells)]
     if not rows:
-        raise DataError(f"{path} is empty: expected a header and a row for each item")
+        raise DataError(f"{source} is empty: expected a header and a row for each item")
     start = _header_position(rows[:_SAMPLE_ROWS], {fold(name) for name in known})
-    header, body = _header_and_body(str(path), rows[start:])
-    return Sheet(str(path), header, body, rows[start].line, grid.delimiter in (",", None), grid.notes)
+    header, body = _header_and_body(source, rows[start:])
+    return Sheet(source, header, body, rows[start].line, grid.delimiter in (",", None), grid.notes)
 
 
 def read_grid(path: Path) -> Grid:

@@ -7,12 +7,15 @@ from predictor.trackers.report import Report, id_key
 
 _NUMBERS = re.compile(
     r"(?:(?<![\w&/])(?<!pull request )#"  # not owner/project#12, which is another tracker's
-    r"|\b(?:bugs?|bugzilla|bz|bug ?id|issues?|tickets?|mantis|gh|pr(?=:)|fix(?:e[sd])?(?=:)|closes|resolves)[ :#=-]*"
-    r"|/issues/|\b(?:show_bug\.cgi|view\.php)\?id="
+    r"|\b(?:bugs?|bugzilla|bz|bug ?id|issues?|tickets?|work ?items?|mantis|gh"
+    r"|pr(?=:)|fix(?:e[sd])?(?=:)|closes|resolves)[ :#=-]*"
+    r"|/issues/|/work_items/|\b(?:show_bug\.cgi|view\.php)\?id="
     r"|\b(?=0\d{6}\b))"  # MantisBT pads its numbers to seven digits
     r"(\d+(?:(?:, ?| and | & )\d+(?![ -]?[a-z]))*)(?!\w|\.\d| +0x)",
     re.IGNORECASE,
 )
+_WORK_ITEM = re.compile(r"(?i)(?:\bAB ?#|/_workitems/edit/)(\d+)\b")
+_PULL_REQUEST = re.compile(r"(?m) \(#\d+\)$")
 _ONLY_MENTIONS = re.compile(
     r"\b(?:(?:caused|introduced|broken|added|exposed) (?:by|in|with)|regression (?:from|of|in|by)|related to|similar to"
     r"|after|since|see|see also|cf)\W*$",
@@ -38,6 +41,9 @@ class Citations:
         any_key = rf"(?<![^\W_])(?:((?i:{projects}))-|({projects})[ _]?)(\d+)(?![^\W_]|[._]\d)"
         self._keys = re.compile(any_key) if projects else None
         self._by_number = any(key.isdigit() for key in by_id)
+        self._of_work_items = any(report.is_work_item for report in reports)
+        # A list from `classify` does not say which tracker it came from.
+        self._may_be_work_items = self._of_work_items or all(report.verdict for report in reports)
 
     def fixed_by(self, message: str) -> list[Report]:
         """The reports that a message fixes, without those that it only mentions. A duplicate counts as its original."""
@@ -63,6 +69,11 @@ class Citations:
     def _find(self, message: str) -> Iterator[tuple[int, str]]:
         for match in self._keys.finditer(message) if self._keys else ():
             yield match.start(), f"{(match[1] or match[2]).upper()}-{match[3]}"
+        if self._by_number and self._may_be_work_items and (items := list(_WORK_ITEM.finditer(message))):
+            yield from ((match.start(), id_key(match[1])) for match in items)
+            return  # the code is on GitHub, so a plain number is one of GitHub's
+        if self._of_work_items:
+            message = _PULL_REQUEST.sub(lambda match: " " * len(match[0]), message)
         for match in _NUMBERS.finditer(message) if self._by_number else ():
             yield from ((match.start(), id_key(number)) for number in re.findall(r"\d+", match[1]))
 

@@ -6,8 +6,9 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from predictor.errors import DataError
+from predictor.trackers.vocabulary import month_starts
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NUMBERED_MONTH = re.compile(r"(\d{1,2}) ?[月월]")
 _TIME = re.compile(r"T?\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?(?: ?(?:Z|[+-]\d\d:?\d\d))?", re.IGNORECASE)
 _SERIAL = re.compile(r"([2-6]\d{4})(?:[.,]\d+)?")  # a spreadsheet's count of days
 _SERIAL_ZERO = date(1899, 12, 30)
@@ -30,10 +31,13 @@ def possible_days(cell: str) -> dict[str, date]:
     if serial := _SERIAL.fullmatch(cell):
         return dict.fromkeys(("dmy", "mdy"), _SERIAL_ZERO + timedelta(int(serial[1])))
     text = _TIME.sub(" ", cell).lower()
-    numbers = [int(digits) for digits in re.findall(r"\d{1,4}", text)]
-    named = [_MONTHS.index(word[:3]) + 1 for word in re.findall(r"[a-z]+", text) if word[:3] in _MONTHS]
+    words = re.findall(r"[^\W\d_]+", text)
+    # From the last, as a weekday comes first, and "mar" is Tuesday in several languages.
+    named = [month for word in words[::-1] for size in (4, 3, 2) if (month := month_starts().get(word[:size]))]
+    named += map(int, _NUMBERED_MONTH.findall(text))
+    numbers = [int(digits) for digits in re.findall(r"\d{1,4}", _NUMBERED_MONTH.sub(" ", text))]
     if named and len(numbers) == 2:
-        day, year = numbers if numbers[0] <= 31 else reversed(numbers)
+        day, year = numbers if numbers[0] <= 31 and not re.search("[年년]", text) else reversed(numbers)
         candidates = dict.fromkeys(("dmy", "mdy"), (year, named[0], day))
     elif len(numbers) != 3:
         return {}

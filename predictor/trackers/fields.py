@@ -1,9 +1,9 @@
 """Turning a row of an export into a `Report`, whatever its tracker calls the columns and their values."""
 
+import html
 import re
 from collections.abc import Iterator
 from datetime import date
-from functools import cache
 
 from grammars import load
 from predictor.errors import DataError
@@ -12,9 +12,13 @@ from predictor.tables.sheets import Row, Sheet, fold
 from predictor.tables.table import is_summary_row
 from predictor.trackers.report import Report
 from predictor.trackers.seals import stored_verdict
+from predictor.trackers.vocabulary import column_names, label_meanings, value_meanings
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")
 _NAMES_ORIGINAL = re.compile(r"(?i)(?:dup(?:licate|e)?(?:s| of)|same as)\W+(?:bug |issue )?#?((?:\w+-)?\d+)\b")
+_RELATED_ORIGINAL = re.compile(r"(?i)(?:is duplicate of|duplicates) #\d+")  # Redmine's words
+_HTML_TAG = re.compile(r"</?[a-z][^<>]*>")
+_KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 # A label "man", "invalid" or "aging" is more likely about something else.
 _TYPE_LABEL = re.compile(rf"^(?:{'|'.join(TYPES)})$|(?i:(?:bohr|mandel|heisen)bug|related)")
 
@@ -24,10 +28,13 @@ class Fields:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        self.positions = {part: sheet.positions(*names) for part, names in load("trackers")["columns"].items()}
+        self.positions = {part: sheet.positions(*names) for part, names in column_names().items()}
+        self.positions["id"] = self.positions["id"] or self._unnamed_ids()
+        self.positions["resolved"] += self.positions["updated"]
         # Taking "Updated" for the reports that have no "Resolved" would date them as if they had been.
         for part in "id", "summary", "created", "resolved":
             del self.positions[part][1:]
+        self.positions["summary"] += self.positions["nested_summary"]
         self.type_columns = [at for at in range(len(sheet.header)) if self._holds_types(at)]
 
     def cells(self, part: str, row: Row) -> list[str]:
@@ -48,11 +55,17 @@ class Fields:
 
     def report(self, row: Row, days: dict[str, date]) -> Report:
         description = "\n".join(self.cells("description", row))
+        if is_work_item := bool(self.positions["work_item"]):
+            description = html.unescape(_HTML_TAG.sub(" ", description))
         marks = dict(self._marks(row))
+        if related := _RELATED_ORIGINAL.search(self.first("relations", row)):
+            marks["duplicate"] = related[0]
         verdict = self.verdict(row)
         original = ""
         if "duplicate" in marks or (verdict and verdict.reason.startswith("duplicate of ")):
-            named = _NAMES_ORIGINAL.search(f"{verdict.reason if verdict else ''} {description}")
+            named = _NAMES_ORIGINAL.search(
+                f"{verdict.reason if verdict else ''} {marks.get('duplicate')} {description}"
+            )
             original = self.first("duplicate_of", row) or (named[1] if named else "")
         return Report(
             id=self.first("id", row),
@@ -60,12 +73,13 @@ class Fields:
             description=description,
             marks=marks,
             reproducibility=self.first("reproducibility", row),
-            components=self.items("components", row),
+            components=tuple(each.rpartition("\\")[2] for each in self.items("components", row)),
             duplicate_of=original,
             pull_requests=self.items("pull_requests", row),
             created=days.get(self.first("created", row)),
             resolved=days.get(self.first("resolved", row)),
             verdict=verdict,
+            is_work_item=is_work_item,
         )
 
     def verdict(self, row: Row) -> Verdict | None:
@@ -84,6 +98,20 @@ class Fields:
                 found.append(stored_verdict(kind, ""))
         return max(found, key=lambda verdict: verdict.entered, default=None)
 
+    def unknown_kind(self, row: Row) -> str:
+        """Its kind, if that is neither a bug nor anything else that is known. A severity is no kind."""
+        at = next(iter(self.positions["kind"]), None)
+        if at is None or "severity" in fold(self.sheet.header[at]):
+            return ""
+        cell = row.cells[at]
+        return "" if _is_issue_type(cell) or read_type(cell) or fold(cell) == "issue" else cell
+
+    def _unnamed_ids(self) -> list[int]:
+        """Redmine's `#`, or Jira's keys under a name that is not known."""
+        header, rows = self.sheet.header, self.sheet.rows
+        keys = [at for at in range(len(header)) if rows and all(_KEY.fullmatch(row.cells[at]) for row in rows)]
+        return [*keys, *(at for at, name in enumerate(header) if name == "#")]
+
     def _is_classify_column(self, position: int) -> bool:
         """Whether this is the `type` column of an output of `classify`."""
         return fold(self.sheet.header[position]) == "type" and bool(self.positions["evidence"])
@@ -99,7 +127,7 @@ class Fields:
         return self._is_classify_column(position) or bool(typed)
 
     def _marks(self, row: Row) -> Iterator[tuple[str, str]]:
-        values = _meanings("values")
+        values = value_meanings()
         # Last to first, so that a resolution's words replace a status's.
         for at in reversed([*self.positions["kind"], *self.positions["resolution"]]):
             meaning = values.get(fold(row.cells[at]))
@@ -109,7 +137,7 @@ class Fields:
         is_bug = any(values.get(word) == "bug" for word in [*labels.values(), *map(fold, self.cells("kind", row))])
         is_fixed = any(values.get(fold(cell)) == "fixed" for cell in self.cells("resolution", row))
         for label, word in labels.items():
-            meaning = _meanings("labels").get(word) if values.get(word) == "not_a_bug" else values.get(word)
+            meaning = label_meanings().get(word) if values.get(word) == "not_a_bug" else values.get(word)
             if meaning and not (meaning == "not_a_bug" and is_bug) and not (meaning == "incomplete" and is_fixed):
                 yield meaning, f"labelled {label}"
 
@@ -120,9 +148,4 @@ def _without_prefix(label: str) -> str:
 
 
 def _is_issue_type(cell: str) -> bool:
-    return _meanings("values").get(fold(cell)) in ("bug", "not_a_bug")
-
-
-@cache
-def _meanings(section: str) -> dict[str, str]:
-    return {fold(value): meaning for meaning, values in load("trackers")[section].items() for value in values}
+    return value_meanings().get(fold(cell)) in ("bug", "not_a_bug")

@@ -21,6 +21,7 @@ class Report:
     created: date | None = None
     resolved: date | None = None  # or last changed, in an export that has no better date
     verdict: Verdict | None = None  # the type that the file already gives it
+    is_work_item: bool = False  # of Azure DevOps, which commits name as AB#12
 
     @property
     def day(self) -> date | None:

@@ -137,7 +137,7 @@ def test_repeated_columns_are_all_read(export):
         ("Issue key,Status\nA-1,Done\n", "no summary column"),
         ("Issue key,Summary\n", "holds no reports"),
         ("[]", "holds no reports"),
-        ('{"issues": []}', "gh issue list"),
+        ('{"issues": []}', "holds no reports"),
         ('[{"number": 1,', "not valid JSON"),
         ("Id,Summary,Fault type\n1,Wrong total,BOH\n2,Wrong tax,NMA\n", "line 3: 'NMA' under Fault type"),
         ("Id,Summary,Fault type\n1,Wrong total,BOH\n,Wrong tax,NAM\n", "line 3: a type stands beside no id"),
