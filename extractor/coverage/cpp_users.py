@@ -5,21 +5,24 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from extractor.coverage.scanning import CppScan
-from extractor.discovery.reading import read_optional
+from extractor.coverage.scanning import CppScan, read_source
 from extractor.discovery.tree import Tree, nearest
+from extractor.facts import UseKind
 from extractor.linking.system import Class, Function, System
 
 _ARGUMENTS = re.compile(r"<[^<>]*>|\(anonymous[^()]*\)::")
+_OPERATOR = re.compile(r"\boperator\b")
+_PROTOTYPE = re.compile(r"\b(?!return|else|do\b|new|throw)\w+[\s*&]+(\w+)\s*\([^{};=]*\)\s*;")
 _ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
 
 
 class CppUsers:
     def __init__(self, tree: Tree, system: System, tests: list[str]) -> None:
-        self._root = tree.root
+        self._lines = cache(lambda path: read_source(tree.root / path).split("\n"))
         self._scan = cache(lambda path: CppScan(tree.root / path))
         self._included = cache(self._find_included)
         self._reached = cache(self._find_reached)
+        self._prototypes = cache(lambda path: set(_PROTOTYPE.findall(self._scan(path).code)))
         self._by_name = defaultdict(list)
         for file in (*tree.files, *tree.left_out):
             self._by_name[posixpath.basename(file.path)].append(file.path)
@@ -37,22 +40,32 @@ class CppUsers:
         return users & self.of_class(outer) if outer else users
 
     def of_function(self, target: Function) -> set[str]:
-        home, name = target.file.source.path, _parts(target.facts.name)[-1]
-        tests = self._writing(target.facts.name)
-        declaring = {home}
-        if tests and not target.facts.is_static:
-            declaring |= {path for path in self._reached(home) if name in self._scan(path).names}
-        return {path for path in tests if not declaring.isdisjoint(self._reached(path))}
+        facts, file = target.facts, target.file
+        if _OPERATOR.search(facts.name):  # it is used without its name, on the classes that it takes
+            taken = [use.owner for use in facts.code.uses if use.kind is UseKind.PARAMETER_TYPE]
+            return set().union(*(self.of_class(file.known[key]) for key in taken if key in file.known))
+        home, name = file.source.path, _parts(facts.name)[-1]
+        tests = self._writing(facts.name)
+        if not tests or self._is_static(target):
+            return {path for path in tests if home in self._reached(path)}
+        declaring = {path for path in self._reached(home) if name in self._scan(path).names}
+        return {
+            path for path in tests if not declaring.isdisjoint(self._reached(path)) or name in self._prototypes(path)
+        }
 
     def is_private(self, nested: Class, outer: Class) -> bool:
-        if nested.file is not outer.file or not outer.facts.first_line <= nested.facts.line <= outer.facts.last_line:
-            return True  # defined apart, to hide it
-        lines = read_optional(self._root / outer.file.source.path).split("\n")
+        if not nested.facts.outer:  # defined outside of its class, as a rule to hide it
+            return not self.of_class(nested)
+        lines = self._lines(outer.file.source.path)
         siblings = {line for each in outer.nested for line in range(each.facts.line + 1, each.facts.last_line + 1)}
         before = range(outer.facts.line, min(nested.facts.line, len(lines)) + 1)
         text = "\n".join(lines[line - 1].partition("//")[0] for line in before if line not in siblings)
         labels = _ACCESS.findall(text)
         return labels[-1] != "public" if labels else "class" in text.partition("{")[0].split()
+
+    def _is_static(self, function: Function) -> bool:
+        heading = self._lines(function.file.source.path)[function.facts.first_line - 1 : function.facts.line]
+        return any(line.split()[:1] == ["static"] or line.split()[:2] == ["inline", "static"] for line in heading)
 
     def _writing(self, full_name: str) -> list[str]:
         """The tests that write this name, and not as another scope's. An unknown scope may be an alias or a macro."""

@@ -2,28 +2,29 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 
-from extractor.coverage.scanning import JavaScan, Scan
+from extractor.coverage.scanning import JavaScan, read_source
 from extractor.discovery.tree import Tree, nearest
 from extractor.linking.system import Class, System
 from extractor.names import simple_name
 
 _DECLARATION = re.compile(r"(?:class|interface|enum|record)\s+([\w$]+)")
+_PRIVATE = re.compile(r"\bprivate\s[\w\s@-]*?" + _DECLARATION.pattern)
 
 
 class JavaUsers:
     def __init__(self, tree: Tree, system: System, tests: list[str]) -> None:
-        self._root = tree.root
+        self._lines = cache(lambda path: read_source(tree.root / path).split("\n"))
         self._copies = defaultdict(list)  # modules may each have a class of the same full name
         for each in system.classes:
             self._copies[each.facts.name].append(each.file.source.path)
+        self._declared = cache(lambda scan: set(_DECLARATION.findall(scan.code)))
         known = set(map(simple_name, self._copies))
         self._naming: defaultdict[str, dict[str, JavaScan]] = defaultdict(dict)
-        self._declared: dict[str, set[str]] = {}
         for path in tests:
             scan = JavaScan(tree.root / path)
             scan.words &= known
-            self._declared[path] = set(_DECLARATION.findall(scan.code))
             for word in scan.words:
                 self._naming[word][path] = scan
 
@@ -35,20 +36,20 @@ class JavaUsers:
         return {
             path
             for path, scan in self._naming.get(simple_name(name), {}).items()
-            if self._means(path, scan, name, path in through_outer) and nearest(path, self._copies[name]) == home
+            if self._means(scan, name, path in through_outer) and nearest(path, self._copies[name]) == home
         }
 
     def is_private(self, nested: Class, outer: Class) -> bool:
-        name = re.escape(simple_name(nested.facts.name))
-        code = Scan(self._root / nested.file.source.path).code
-        return bool(re.search(rf"private\s[\w\s@-]*?(?:class|interface|enum|record)\s+{name}\b", code))
+        line = nested.facts.line
+        heading = " ".join(self._lines(nested.file.source.path)[max(line - 2, 0) : line])
+        return simple_name(nested.facts.name) in _PRIVATE.findall(heading)
 
-    def _means(self, path: str, scan: JavaScan, name: str, uses_outer: bool) -> bool:
+    def _means(self, scan: JavaScan, name: str, uses_outer: bool) -> bool:
         scope, _, simple = name.rpartition(".")
         written = f"{simple_name(scope)}.{simple}" if uses_outer else name
         if scope and written in scan.code and re.search(rf"{re.escape(written)}\b", scan.code):
             return True
-        if simple in self._declared[path]:
+        if simple in self._declared(scan):
             return False
         if simple in scan.imported:
             return scan.imported[simple] == name

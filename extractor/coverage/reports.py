@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from io import TextIOWrapper
 from pathlib import Path
-from typing import BinaryIO
+from typing import TextIO
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -16,7 +16,7 @@ from extractor.errors import SourceError
 
 _FORMATS = "JaCoCo XML, an lcov tracefile or Cobertura XML"
 _HEAD_BYTES = 4096
-_LCOV_START = re.compile(rb"^(?:TN|SF):", re.MULTILINE)
+_LCOV_START = re.compile(r"^(?:TN|SF):", re.MULTILINE)
 _LCOV_FUNCTION = re.compile(r"(\d+),(?:\d+,)?(.*)")
 
 
@@ -54,11 +54,12 @@ def _read(path: Path) -> Report:
         with path.open("rb") as stream:
             head = stream.peek(_HEAD_BYTES)
             ascii_head = head.replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+            # PowerShell's `>` writes UTF-16, whatever the XML declares.
+            text = TextIOWrapper(stream, "utf-16" if b"\0" in head else "utf-8-sig", "replace")
             if ascii_head.startswith("<"):
-                _read_xml(report, stream)
-            elif _LCOV_START.search(ascii_head.encode()):
-                encoding = "utf-16" if b"\0" in head else "utf-8-sig"
-                _read_lcov(report, TextIOWrapper(stream, encoding, "replace"))
+                _read_xml(report, text)
+            elif _LCOV_START.search(ascii_head):
+                _read_lcov(report, text)
             else:
                 raise SourceError(_not_a_report(path, head))
     except OSError as error:
@@ -99,7 +100,7 @@ def _read_lcov(report: Report, lines: Iterable[str]) -> None:
         raise ValueError("its last record has no end_of_record")
 
 
-def _read_xml(report: Report, stream: BinaryIO) -> None:
+def _read_xml(report: Report, stream: TextIO) -> None:
     events: Iterator[tuple[str, Element]] = iterparse(stream, ("start", "end"))
     _, root = next(events)
     if root.tag == "report":

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from extractor.discovery.reading import read_optional
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
 
 # Each choice starts with a plain character, which lets the search skip to the next one quickly.
 _NOT_CODE = re.compile(
@@ -24,9 +24,16 @@ _PUNCTUATION = string.punctuation.replace("_", "").replace("$", "")
 _TO_WORDS = str.maketrans(dict.fromkeys(_PUNCTUATION, " "))
 
 
+def read_source(path: Path) -> str:
+    try:
+        return decode(read_bytes(path))
+    except RefusedFileError:
+        return ""
+
+
 class Scan:
     def __init__(self, path: Path) -> None:
-        pieces = _NOT_CODE.split(read_optional(path.resolve()))
+        pieces = _NOT_CODE.split(read_source(path))
         self.code = " ".join(pieces[::3])
         self.includes = [name.replace("\\", "/") for name in pieces[2::3] if name]
 

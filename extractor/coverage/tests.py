@@ -1,5 +1,6 @@
 """How many test files use a piece of code, with no build and no report."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
@@ -8,13 +9,17 @@ from extractor.coverage.java_users import JavaUsers
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, method_entity
 from extractor.facts import Language
-from extractor.linking.system import Class, File
+from extractor.linking.system import Class, File, Function
 from extractor.snapshot import Snapshot
+
+_NOT_A_TEST = re.compile(r"bench|example|sample|demo|\b(?:jmh|perf|docs?)\b", re.IGNORECASE)
+_A_TEST = re.compile(r"test|Test|\bit\b|IT\.")
 
 
 def find_tests(tree: Tree) -> list[SourceFile]:
-    """The tree's test files. Where there are none, a count of 0 says nothing about the code."""
-    return [file for file in (*tree.files, *tree.left_out) if file.role == "test"]
+    """The tree's test files. Benchmarks and examples share their role, but check nothing."""
+    files = [file for file in (*tree.files, *tree.left_out) if file.role == "test"]
+    return [file for file in files if _A_TEST.search(file.path) or not _NOT_A_TEST.search(file.path)]
 
 
 def count_tests(snapshot: Snapshot, methods: Sequence[Entity]) -> list[int]:
@@ -33,6 +38,7 @@ class _Users:
         self._tree, self._system = snapshot.tree, snapshot.system
         self._files = {file.source.path: file for file in self._system.files}
         self._classes = {class_entity(each, each.file): each for each in self._system.classes}
+        self._named = {each.facts.name: each for each in self._system.classes}
         self._of_class = cache(self._find_for_class)
         self._functions = cache(lambda file: {method_entity(each): each for each in file.functions})
 
@@ -48,22 +54,27 @@ class _Users:
             return set()
         if entity.level == "method" and entity.name:
             function = self._functions(file).get(entity)
-            return self._cpp.of_function(function) if function and file.source.language == "cpp" else set()
+            return self._of_function(function) if function else set()
         return self._of_file(file)
 
     def _of_file(self, file: File) -> set[str]:
-        classes = {*file.classes, *(each.owner for each in file.functions if each.owner)}
-        free = [each for each in file.functions if not each.owner and file.source.language == "cpp"]
-        return set().union(*map(self._of_class, classes), *(self._cpp.of_function(each) for each in free))
+        return set().union(*map(self._of_class, file.classes), *map(self._of_function, file.functions))
+
+    def _of_function(self, function: Function) -> set[str]:
+        if function.owner:
+            return self._of_class(function.owner)
+        return self._cpp.of_function(function) if function.file.source.language == "cpp" else set()
 
     def _find_for_class(self, target: Class) -> set[str]:
-        users = self._java if target.file.source.language == "java" else self._cpp
-        outer, facts = target.file.known.get(target.facts.outer), target.facts
-        if outer:
-            bodies = [each.facts for each in outer.methods if each.file is target.file]
-            is_local = any(each.line < facts.line < each.last_line for each in bodies)
-            if facts.is_anonymous or is_local or users.is_private(target, outer):
-                return self._of_class(outer)  # no test can name it
+        """A class that no test can name is used by the tests of the code around it."""
+        facts, file = target.facts, target.file
+        for function in file.functions:
+            if function.facts.line < facts.line and facts.last_line < function.facts.last_line:
+                return self._of_function(function)
+        users = self._java if file.source.language == "java" else self._cpp
+        outer = file.known.get(facts.outer) or self._named.get(facts.name.rpartition("::")[0] or "::")
+        if outer and (facts.is_anonymous or users.is_private(target, outer)):
+            return self._of_class(outer)
         return users.of_class(target)
 
     @cached_property
