@@ -91,6 +91,7 @@ class Api:
     SLEEP: Final = 128
     THREAD: Final = 256  # the class derives from, holds or starts a thread by this use
     REMOTE: Final = 512  # it waits for a database, a web service or a broker
+    TASK: Final = 2048  # by this base or annotation, a framework runs the class's code on another thread
     STUB: Final = 4096  # beside REMOTE: a framework implements the target, as it does a repository's methods
 
 

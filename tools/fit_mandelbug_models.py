@@ -26,6 +26,7 @@ from tools.fit_models import Sample, fit, read_samples
 CONSTRUCTS = [
     *("CountSynchronizedBlocks", "CountSynchronizedMethods", "CountLockCalls", "CountWaitNotify", "CountAtomicUses"),
     *("ClassThread", "ImportConcurrent", "ImportNet", "LibraryMethodCalls", "CountCatchBlocks"),
+    *("CountAsyncCalls", "CountRemoteCalls", "CountWrappedCalls", "ClassTask"),
 ]
 HISTORY = ["Commits", "RecentWeeks", "FolderWeeks"]
 MODELS = {

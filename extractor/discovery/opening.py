@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
+from extractor.discovery import mybatis
 from extractor.discovery.commit_copy import CommitCopy, commit_named, is_bare
 from extractor.discovery.config import configured
 from extractor.discovery.listing import Listing, list_folder, sources_in
@@ -91,8 +92,10 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     files: list[SourceFile] = []
     left_out: list[SourceFile] = []
     reasons: Counter[str] = Counter()
+    guesses = {path: role_of(path, read_head(tree.root / path)) for path in paths}
+    records = mybatis.records_beside(path for path in paths if guesses[path] == "generated")
     for path in paths:
-        role = overrides.role(path, role_of(path, read_head(tree.root / path)))
+        role = overrides.role(path, "generated" if path in records else guesses[path])
         file = SourceFile(path, language_of(path) or "cpp", role, module_of(path))
         if single:
             (files if path == single else left_out).append(file)

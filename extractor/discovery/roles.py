@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 import grammars
+from extractor.discovery import mybatis
 from extractor.discovery.patterns import word_list
 from extractor.discovery.tree import Role
 from extractor.facts import Language
@@ -12,7 +13,9 @@ from extractor.facts import Language
 _MARKED_ROLES: tuple[Role, ...] = ("vendored", "generated", "test")  # a library's own tests are vendored
 _PACKAGE = re.compile(r"package\s+([\w.]+)\s*;")
 _COMMENT_OR_BRACE = re.compile(
-    r'(?://|^#line)[^\n]*|/\*.*?(?:\*/|\Z)|^@(?:[\w.]+\.)?Generated\b|"[^"\n]*"|\{', re.S | re.M
+    r'(?://|^#line)[^\n]*|/\*.*?(?:\*/|\Z)|^@(?:[\w.]+\.)?(?:Grpc)?Generated\b|"[^"\n]*"'
+    r"|(?:\(|[(,]\s*\w+\s*=)\s*\{|\{",  # an annotation's array is no body
+    re.S | re.M,
 )
 _GUARD = re.compile(r"#\s*(?:if|pragma\s+once)")
 _IMPORT = re.compile(r'^[ \t]*(?:import\s+(?:static\s+)?|#\s*include\s*["<])([^\s;">]+)', re.MULTILINE)
@@ -38,7 +41,7 @@ def role_of(path: str, head: str = "") -> Role:
     if not is_java:
         found |= {role for role in _MARKED_ROLES if word_list(role, "cpp_files").match(stem)}
         found |= _folder_roles(tuple(parts)) & {"vendored", "generated"}
-    if _says_generated(head):
+    if _says_generated(head) or (is_java and mybatis.is_generated(head)):
         found.add("generated")
     is_likely = word_list("test", "likely_files").match(stem) and not _has_main(folders)
     if _imports(head, "harnesses") or (
@@ -104,7 +107,7 @@ def _folder_roles(folders: tuple[str, ...]) -> frozenset[Role]:
 
 
 def _says_generated(head: str) -> bool:
-    """Only comments before the first brace count, as a generator's own source holds the same words in strings."""
+    """Only comments before the first body count, as a generator's own source holds the same words in strings."""
     if not _hints_at_generator(head):
         return False
     for match in _COMMENT_OR_BRACE.finditer(head):
@@ -113,7 +116,7 @@ def _says_generated(head: str) -> bool:
             break
         if text[0] == "@":
             return True
-        if text[0] != '"' and any(map(_generator_mark().match, filter(_hints_at_generator, text.split("\n")))):
+        if text[0] in "/#" and any(map(_generator_mark().match, filter(_hints_at_generator, text.split("\n")))):
             return True
     return False
 

@@ -27,6 +27,11 @@ def annotations(kind: str) -> frozenset[str]:
     return frozenset(_spelled_out(grammars.load("java_frameworks")["annotations"][kind]))
 
 
+@cache
+def tasks() -> frozenset[str]:
+    return frozenset(_spelled_out(grammars.load("java_frameworks")["tasks"]))
+
+
 def loggers() -> dict[str, str]:
     """The type of the field `log` that each of these annotations adds."""
     types: dict[str, str] = grammars.load("java_frameworks")["loggers"]
@@ -48,6 +53,11 @@ def families() -> dict[str, dict[str, Any]]:
     """The family of each known class, by the class's full name."""
     listed = grammars.load("java_frameworks")["families"].values()
     return {name: family for family in listed for name in _spelled_out(family["classes"])}
+
+
+def is_known(name: str) -> bool:
+    """Whether this is the full name of a framework's class."""
+    return name in families() or name in tasks()
 
 
 def _holds(globs: list[str], method: str) -> bool:

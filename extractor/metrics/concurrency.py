@@ -1,9 +1,11 @@
 """Carrozza et al.'s 17 metrics of concurrency, I/O and exceptions, and more for code written since."""
 
-from extractor.facts import Api, Mark, UseKind
-from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_function
+from extractor.facts import Api, Mark, Use, UseKind
+from extractor.linking.system import Piece
+from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_function, at_use
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, Sites, count, every_line, first_lines, first_of_each_target
+from extractor.metrics.wrappers import Wrapper, wrapped_calls
 
 FAMILY = Family(
     "Concurrency, I/O and exceptions", "Carrozza, Cotroneo, Natella, Pietrantuono and Russo (2013), Table II"
@@ -155,8 +157,8 @@ _imports("ImportConcurrent", "imports concurrency", "concurrent", "java.util.con
 _library_calls(
     "CountNioCalls",
     "channel and file-system calls",
-    """Calls to methods declared in `java.nio.file`, `java.nio.channels` and below. In C++, to the names on the
-    `nio` list.""",
+    """Calls to methods declared in `java.nio.file`, `java.nio.channels` and below, and those that connect, read,
+    write or close a channel of Netty. In C++, calls to the names on the `nio` list.""",
     Api.NIO,
     _OURS,
 )
@@ -177,9 +179,58 @@ _library_calls(
     Api.REMOTE,
     _OURS,
 )
+
+
+def _task_uses(scope: Scope) -> list[Site]:
+    return [site for site in _library_uses(scope) if site[1].api & Api.TASK]
+
+
+@FAMILY.metric(
+    "ClassTask",
+    "is a listener or task",
+    roll_up=RollUp.CLASS,
+    needs=Needs.LINKS,
+    evidence=every_line(_task_uses),
+    source=_OURS,
+)
+def is_task(scope: Scope) -> bool:
+    """The counterpart of `ClassThread` for Java's frameworks. 1 if an annotation hands one of the class's methods to
+    another thread, or if it descends from a message listener, a Quartz job or a handler of Netty."""
+    return bool(_task_uses(scope))
+
+
+def _through_wrappers(scope: Scope) -> list[tuple[Piece, Use, Wrapper]]:
+    found = [(piece, *call) for piece in scope.pieces for call in wrapped_calls(scope.system, piece)]
+    own = set(scope.pieces) if found else set()
+    return [each for each in found if each[2].function not in own]
+
+
+def _what_wrappers_reach(scope: Scope) -> list[Evidence]:
+    return [
+        row._replace(what=f"{row.what}, which reaches {'.'.join(filter(None, [reached.owner, reached.member]))}")
+        for piece, use, (_, reached) in _through_wrappers(scope)
+        for row in at_use(scope, piece, use)
+    ]
+
+
+@FAMILY.metric(
+    "CountWrappedCalls",
+    "calls to wrappers of threads or I/O",
+    needs=Needs.LINKS,
+    evidence=_what_wrappers_reach,
+    source=_OURS,
+)
+def wrapped(scope: Scope) -> int:
+    """Calls to the project's thin wrappers outside the row's own code. A wrapper has at most five statements, and
+    calls a thread, executor, lock, file, socket or remote client, or one such wrapper. So is
+    a method that an annotation hands to another thread, and an abstract one if at least half of its implementations
+    are. Console output, streams in memory and calls on a repository or other stub make no wrapper."""
+    return sum([len(use.lines) for _, use, _ in _through_wrappers(scope)])
+
+
 _library_calls(
     "CountAtomicUses",
-    "uses of atomics",
+    "uses of atomics and volatile fields",
     "Calls on atomics, and reads and writes of volatile fields.",
     Api.ATOMIC,
     _OURS,

@@ -1,17 +1,20 @@
 """The constructs that Mandelbugs hide in, and the checking that suits them. Both are in grammars/checking.toml."""
 
+import math
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 import pandas as pd
 
 import grammars
-from extractor.entities import Entity, Level, class_entity, file_entity
-from extractor.facts import Api
-from extractor.metrics import concurrency
+from extractor.entities import Entity, Level, class_entity, file_entity, method_entity
+from extractor.facts import Api, Use, UseKind
+from extractor.linking.system import Function, Piece, System
+from extractor.metrics import CATALOGUE, concurrency
+from extractor.metrics.wrappers import is_inert, reaches_threads, wrapped_calls
 from extractor.snapshot import Snapshot
 from predictor.ranking.explanations import Constructs
 
@@ -19,9 +22,14 @@ CONSTRUCT_METRICS = [metric.name for metric in concurrency.FAMILY.metrics]
 
 _MOST_CONSTRUCTS = 3
 _MOST_CHECKS = 2
-_LEAST_WEIGHT = 1  # for a check to be advised at all: one lock, or a few catch blocks
+_LEAST_WEIGHT = 1  # for a second check to be advised: one lock, or a few catch blocks
 _LEAST_SHARE = 0.5  # of the first check's weight, for a second to be worth naming
-_IO_METRICS = ["LibraryMethodCalls", "CountNioCalls"]
+_KEYS = {
+    "module": ["module"],
+    "file": ["file"],
+    "class": ["file", "class", "line"],
+    "method": ["file", "method", "line"],
+}
 
 
 class Construct(NamedTuple):
@@ -41,45 +49,79 @@ def _constructs() -> list[Construct]:
 
 
 def constructs_of(rows: pd.DataFrame, snapshot: Snapshot, level: Level) -> list[Constructs]:
-    """For each of these classes, files or modules."""
-    counts = _counts(snapshot, "class" if level == "class" else "file")
-    metrics = [each.metric for each in _constructs()]
+    """For each of these methods, classes, files or modules."""
+    counts = _counts(snapshot, "file" if level == "module" else level)
+    metrics = [each.metric for each in _constructs() if each.metric in counts]
     if level == "module":
         languages = counts.groupby("module")["language"].agg(lambda each: "+".join(sorted(set(each))))
-        counts = counts.groupby("module")[metrics].sum().assign(language=languages).reset_index()
-    keys = [name for name in ("module", "file", "class", "line") if name in counts]
+        counts = counts.groupby("module")[metrics].sum(min_count=1).assign(language=languages).reset_index()
+    keys = _KEYS[level]
     counts = rows[keys].merge(counts.drop_duplicates(keys), on=keys, how="left")
     return [
         weightiest(dict(zip(metrics, values, strict=True)), language)
-        for values, language in zip(counts[metrics].fillna(0).to_numpy(), counts["language"], strict=True)
+        for values, language in zip(counts[metrics].astype(float).to_numpy(), counts["language"], strict=True)
     ]
 
 
 def weightiest(counts: Mapping[str, float], language: str) -> Constructs:
-    """The weightiest constructs, and the checks that suit them."""
-    weighed = [(each, each.weight * counts[each.metric]) for each in _constructs() if counts.get(each.metric)]
+    """The weightiest constructs, and the checks that suit them. A count that could not be measured is NaN."""
+    weighed = [(each, each.weight * counts[each.metric]) for each in _constructs() if counts.get(each.metric, 0) > 0]
+    if not weighed:
+        instead = grammars.load("checking")["unmeasured" if any(map(math.isnan, counts.values())) else "plain"]
+        return Constructs([(0, [instead["name"]])], [instead["advice"]])
     named = sorted(weighed, key=lambda pair: -pair[1])[:_MOST_CONSTRUCTS]
     checks: dict[str, float] = {}
     for each, weight in named:
         checks[each.advice] = checks.get(each.advice, 0) + weight
-    first = sorted(checks, key=lambda advice: -checks[advice])[:_MOST_CHECKS]
+    first, *others = sorted(checks, key=lambda advice: -checks[advice])[:_MOST_CHECKS]
     numbered_first = sorted((each for each, _ in named), key=lambda each: len(each.names) == 1)
     own_names = grammars.load("checking").get(language, {})
     return Constructs(
         [(int(counts[each.metric]), own_names.get(each.metric, each.names)) for each in numbered_first],
-        [advice for advice in first if checks[advice] >= max(_LEAST_WEIGHT, _LEAST_SHARE * checks[first[0]])],
+        [first, *(advice for advice in others if checks[advice] >= max(_LEAST_WEIGHT, _LEAST_SHARE * checks[first]))],
     )
 
 
 def _counts(snapshot: Snapshot, level: Level) -> pd.DataFrame:
-    rows = snapshot.table(level, [*(each.metric for each in _constructs()), *_IO_METRICS], free_functions=True)
-    is_socket = cache(re.compile(grammars.load("checking")["sockets"]).search)
-    found: Counter[Entity] = Counter()
-    for file in snapshot.system.files:
-        for piece, use in ((each, use) for each in file.pieces for use in each.code.uses):
-            if use.api & (Api.IO | Api.NIO) and is_socket(f"{use.owner}::{use.member}"):
-                found[class_entity(piece.owner, file) if level == "class" else file_entity(file.source)] += len(
-                    use.lines
-                )
-    sockets = pd.Series([found[each] for each in snapshot.entities(level, free_functions=True)], index=rows.index)
-    return rows.assign(SocketCalls=sockets, OtherIoCalls=(rows[_IO_METRICS].sum(axis=1) - sockets).clip(lower=0))
+    """A column for each construct: the catalogue's metrics, and finer kinds of use than it tells apart."""
+    names = [each.metric for each in _constructs()]
+    rows = snapshot.table(level, [name for name in names if name in CATALOGUE], free_functions=True)
+    found: defaultdict[Entity | None, Counter[str]] = defaultdict(Counter)
+    for piece in (piece for file in snapshot.system.files for piece in file.pieces):
+        for kind, use in _kinds_of_use(snapshot.system, piece, level):
+            found[_entity(piece, level)][kind] += len(use.lines)
+    tallies = [found[each] for each in snapshot.entities(level, free_functions=True)]
+    return rows.assign(**{name: [each[name] for each in tallies] for name in names if name not in CATALOGUE})
+
+
+def _entity(piece: Piece, level: Level) -> Entity | None:
+    if level == "method":
+        return method_entity(piece) if isinstance(piece, Function) else None
+    return class_entity(piece.owner, piece.file) if level == "class" else file_entity(piece.file.source)
+
+
+def _kinds_of_use(system: System, piece: Piece, level: Level) -> Iterator[tuple[str, Use]]:
+    for use in piece.code.uses:
+        if use.api & Api.ATOMIC:
+            yield "AtomicCalls" if use.kind is UseKind.CALL else "VolatileUses", use
+        if use.api & (Api.ASYNC | Api.TASK):
+            yield "Tasks" if use.api & Api.TASK else "AsyncCalls", use
+        if use.api & (Api.IO | Api.NIO) and not is_inert(use):
+            yield "SocketCalls" if _is_socket(use) else "OtherIoCalls", use
+    for use, wrapper in wrapped_calls(system, piece):
+        if _entity(wrapper.function, level) != _entity(piece, level):
+            yield _wrapped_kind(wrapper.reaches), use
+
+
+def _wrapped_kind(reached: Use) -> str:
+    if reaches_threads(reached):
+        return "WrappedThreads"
+    if reached.api & Api.LOCK:
+        return "WrappedLocks"
+    if reached.api & Api.REMOTE:
+        return "WrappedRemote"
+    return "WrappedSockets" if _is_socket(reached) else "WrappedIo"
+
+
+def _is_socket(use: Use) -> bool:
+    return bool(re.search(grammars.load("checking")["sockets"], f"{use.owner}::{use.member}"))

@@ -56,7 +56,7 @@ def rank_tree(
     rows, reported, notes = _reweighted(rows, choice, target, until)
     tables = roll_up(rows, choice.measured, _levels_above(snapshot, choice.measured.level or "file"))
     for name, each in tables.items():
-        if target is MANDELBUG and name and name != "method":
+        if target is MANDELBUG and name:
             _annotate(each, "constructs", constructs_of(each, snapshot, name))
         if reported:
             _annotate(each, "reports", [reported[module] for module in each["module"]])
@@ -71,7 +71,7 @@ def rank_tree(
 
 
 def _explained(scored: Scored, choice: ModelChoice, target: Target) -> pd.DataFrame:
-    if target is MANDELBUG and choice.measured.level != "method":
+    if target is MANDELBUG:
         return scored_rows(scored, choice.measured, _REASONS_BESIDE_CONSTRUCTS, without=CONSTRUCT_METRICS)
     return scored_rows(scored, choice.measured, _REASONS)
 

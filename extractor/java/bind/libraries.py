@@ -43,4 +43,5 @@ class Libraries:
         return api | sum(bit for bit, listed in self._methods.items() if listed.holds(names[0], names))
 
     def of_base(self, lineage: list[str]) -> int:
-        return Api.THREAD * self._threads.holds(lineage[0], lineage)
+        is_task = not frameworks.tasks().isdisjoint(lineage)
+        return Api.THREAD * self._threads.holds(lineage[0], lineage) | Api.TASK * is_task

@@ -14,7 +14,7 @@ from extractor.discovery.tree import nearest
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.symbols import BOXES, ClassSymbol, ClassType, Scope, Type
 from extractor.java.declarations import ClassDecl, Flag, Header
-from extractor.java.frameworks import families
+from extractor.java.frameworks import is_known
 
 JDK_TABLE = grammars.FOLDER / "jdk.json.gz"
 _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
@@ -53,7 +53,7 @@ class FileScope(Scope):
         if not found and self.header.imports_modules:
             found = universe.from_any_module(name)
         for imported in self._imports.get("*", ()):
-            if not found and (full_name := ".".join((*imported, name))) in families():
+            if not found and is_known(full_name := ".".join((*imported, name))):
                 found = universe.missing(full_name)
         return found.raw if found else None
 

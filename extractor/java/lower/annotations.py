@@ -62,4 +62,4 @@ def note_other_thread(facts: FunctionFacts, own: Annotations, of_class: Annotati
     if facts.name == "onMessage":
         names |= of_class.keys() & frameworks.annotations("listener_classes")
     if names:  # with its `@` it is no class's key, and so it couples to nothing
-        facts.code.uses.append(Use(UseKind.TYPE, f"@{min(names)}", "", [facts.line], Api.ASYNC))
+        facts.code.uses.append(Use(UseKind.TYPE, f"@{min(names)}", "", [facts.line], Api.ASYNC | Api.TASK))

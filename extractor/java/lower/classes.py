@@ -140,6 +140,8 @@ def _lower_members(state: Lowering, members: list[Node]) -> None:
         elif kind in ("enum_body_declarations", "ERROR"):
             _lower_members(state, member.named_children)
         elif kind in ("block", "static_initializer") or kind.endswith("_statement"):
+            if kind == "static_initializer":
+                mark(state.declarative, member.children[0])
             state.visit(member, STATEMENT)
 
 

@@ -110,7 +110,7 @@ def lower_method(state: Lowering, node: Node) -> None:
     )
     with state.piece(facts.code, node.start_byte, node.end_byte):
         facts.code.declarations += 1
-        mark(state.declarative, node, body.prev_sibling if body else node)
+        mark(state.member_heads, node, body.prev_sibling if body else node)
         state.returns.expected = state.written(returns or "void", name)
         variables = [state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE)) for p in parameters]
         state.visit(body, STATEMENT)
@@ -146,7 +146,7 @@ def lower_field(state: Lowering, node: Node) -> None:
             if declarator.child_by_field_name("value"):
                 state.classes[-1].initialised.add(name)
         slot = state.written(written, declarator, UseKind.FIELD_TYPE)
-        state.visit(mark_variable(state, node, declarator), slot)
+        state.visit(mark_variable(state, state.member_heads, node, declarator), slot)
 
 
 def add_field(state: Lowering, declared: FieldDecl, node: Node, is_constant: bool = False) -> None:

@@ -154,6 +154,11 @@ class Lowering:
         self.code.statements += 1
         mark(self.executable, node, last_of_head)
 
+    @property
+    def member_heads(self) -> bytearray:
+        """How the heads of members are marked. To Understand, an anonymous class is part of the code that makes it."""
+        return self.executable if self.classes[-1].facts.is_anonymous else self.declarative
+
     def last_line(self, node: Node) -> int:
         return min(node.end_point[0] + 1, len(self.source.lines))
 
@@ -214,12 +219,16 @@ def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
     lines[start : end + 1] = b"\1" * (end + 1 - start)
 
 
-def mark_variable(state: Lowering, start: Node, declarator: Node) -> Node | None:
-    """Lines up to a variable's name are declarative, and its initialiser's executable. Returns the initialiser."""
-    mark(state.declarative, start, declarator.child_by_field_name("name"))
+def mark_variable(state: Lowering, head: bytearray, start: Node, declarator: Node) -> Node | None:
+    """Returns the initialiser, whose lines are executable.
+
+    As Understand has it, the `head` is the lines up to the name, the last line, and all those of a bare `{...}`.
+    """
+    mark(head, start, declarator.child_by_field_name("name"))
     value = declarator.child_by_field_name("value")
     if value is None:
         return None
+    mark(head, value if value.type == "array_initializer" else declarator.next_sibling or value)
     braces = value.child_by_field_name("value") if value.type == "array_creation_expression" else value
     if braces is None or braces.type != "array_initializer":
         mark(state.executable, value)

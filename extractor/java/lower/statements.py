@@ -75,7 +75,9 @@ def _variable(state: Lowering, node: Node, declarator: Node, is_own_line: bool =
     takes_type_of_value = is_inferred(state, written)
     slot = UNKNOWN if takes_type_of_value else state.written(written, declarator)
     variable = state.declare(state.text(declarator.child_by_field_name("name")), slot)
-    value = mark_variable(state, node, declarator) if is_own_line else declarator.child_by_field_name("value")
+    value = declarator.child_by_field_name("value")
+    if is_own_line:
+        mark_variable(state, state.declarative, node, declarator)
     inferred = state.visit(value, slot)
     if takes_type_of_value:
         variable.slot = inferred

@@ -66,3 +66,11 @@ def test_each_method_that_an_annotation_hands_to_another_thread_counts_once(sour
 def test_every_family_that_a_method_returns_is_defined():
     families = grammars.load("java_frameworks")["families"]
     assert {name for family in families.values() for name in family.get("returns", {})} <= set(families)
+
+
+def test_a_listener_is_a_task_but_not_the_papers_thread():
+    rows = java_rows("""import jakarta.jms.*;
+        abstract class Base implements MessageListener { } class Child extends Base { } class Plain { }
+        class Timed { @jakarta.ejb.Schedule void f() { } }""")
+    assert [name for name, row in rows.items() if row["ClassTask"]] == ["Base", "Child", "Timed"]
+    assert not any(row["ClassThread"] for row in rows.values())

@@ -1,8 +1,11 @@
 import pytest
 
 import faultrank
+from extractor.discovery.tree import Settings
+from extractor.running.run import Run
+from extractor.snapshot import open_snapshot
 from faultrank.output.wording import construct_words
-from faultrank.ranking.constructs import weightiest
+from faultrank.ranking.constructs import constructs_of, weightiest
 
 JAVA = {
     "Link.java": """import java.net.*;
@@ -67,8 +70,12 @@ def test_of_two_files_of_one_size_the_one_that_locks_comes_first(tmp_path):
 @pytest.mark.parametrize(
     ("counts", "words"),
     [
-        ({}, ("", "")),
-        ({"CountCatchBlocks": 1}, ("1 catch block", "")),
+        ({}, ("no locks, threads, or file or network calls", "a review of the state that it shares")),
+        (
+            {"CountLockCalls": float("nan")},
+            ("its calls could not be measured", "a review of its locks, threads and I/O"),
+        ),
+        ({"CountCatchBlocks": 1}, ("1 catch block", "a review of error paths")),
         ({"CountCatchBlocks": 8}, ("8 catch blocks", "a review of error paths")),
         (
             {"CountSynchronizedBlocks": 14, "CountWaitNotify": 6, "SocketCalls": 3, "CountCatchBlocks": 2},
@@ -82,3 +89,28 @@ def test_of_two_files_of_one_size_the_one_that_locks_comes_first(tmp_path):
 )
 def test_the_weightiest_constructs_choose_the_checking(counts, words):
     assert construct_words(weightiest(counts, "java")) == words
+
+
+def test_each_method_gets_the_advice_that_fits_it(tmp_path):
+    (tmp_path / "A.java").write_text("""import java.sql.*; import java.util.concurrent.*;
+class A {
+    volatile int seen;
+    void flag() { seen = 1; }
+    void later(Executor pool) { pool.execute(null); }
+    void caller() { later(null); }
+    void store(Statement statement) throws Exception { statement.execute(""); }
+    @javax.ejb.Schedule void sweep() { }
+    void say() { System.out.println(); }
+}
+""")
+    with open_snapshot(tmp_path, None, Settings(), Run(jobs=1)) as snapshot:
+        rows = snapshot.table("method", ["SLOC"])
+        words = dict(zip(rows["method"], map(construct_words, constructs_of(rows, snapshot, "method")), strict=True))
+    assert words == {
+        "flag": ("1 use of a volatile field", "race and deadlock analysis"),
+        "later": ("1 asynchronous call", "stress tests"),
+        "caller": ("1 call to a wrapper of threads", "stress tests"),
+        "store": ("1 remote call", "tests with a slow or failing database or service"),
+        "sweep": ("1 listener or background task", "tests of repeated, late and overlapping runs"),
+        "say": ("no locks, threads, or file or network calls", "a review of the state that it shares"),
+    }

@@ -1,0 +1,114 @@
+"""The project's own thin wrappers of threads and I/O, by the rules in grammars/wrappers.toml."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+import grammars
+from extractor.facts import Api, Use, UseKind
+from extractor.linking.system import Function, Piece, System
+
+_RULES = grammars.load("wrappers")
+_STARTS_THREAD, _INERT = (re.compile(_RULES[name]) for name in ("threads", "inert"))
+_THREADS = Api.ASYNC | Api.THREAD | Api.WAIT | Api.SLEEP
+_IO = Api.IO | Api.NIO
+
+Key = tuple[str, str, str]  # a function's language, owner and member
+
+
+class Wrapper(NamedTuple):
+    function: Function
+    reaches: Use  # the library's call at the end of the chain
+
+
+def is_inert(use: Use) -> bool:
+    """Whether a call on a list of I/O touches no file or socket."""
+    return _is_inert(use.owner, use.member)
+
+
+@cache
+def _is_inert(owner: str, member: str) -> bool:
+    return bool(_INERT.search(f"{owner}::{member}"))
+
+
+def _is_annotation(use: Use) -> bool:
+    """Whether it stands for an annotation that hands its method to another thread."""
+    return use.owner.startswith("@")
+
+
+def reaches_threads(use: Use) -> bool:
+    return bool(
+        use.api & _THREADS or (use.member.startswith("s") and _STARTS_THREAD.match(f"{use.owner}::{use.member}"))
+    )
+
+
+def wrapped_calls(system: System, piece: Piece) -> list[tuple[Use, Wrapper]]:
+    """The piece's calls to wrappers. One that is on a library's list itself is counted there."""
+    if _find not in system.memo:
+        system.memo[_find] = _find(system)
+    return _calls_to(system.memo[_find], piece)
+
+
+def _calls_to(wrappers: dict[Key, Wrapper], piece: Piece) -> list[tuple[Use, Wrapper]]:
+    language = piece.file.source.language
+    return [
+        (use, wrappers[key])
+        for use in piece.code.uses
+        if (key := (language, use.owner, use.member)) in wrappers and use.kind is UseKind.CALL and not use.api
+    ]
+
+
+def _key(function: Function) -> Key:
+    return function.file.source.language, function.facts.owner, function.facts.member
+
+
+def _find(system: System) -> dict[Key, Wrapper]:
+    functions = [function for file in system.files for function in file.functions]
+    # A method that runs on another thread takes its caller there, however long it is.
+    found = {_key(f): Wrapper(f, use) for f in functions for use in f.code.uses[:1] if _is_annotation(use)}
+    thin = [each for each in functions if each.code.uses and each.code.statements <= _RULES["most_statements"]]
+    abstract = _implementations(functions)
+    layer = {_key(each): Wrapper(each, use) for each in thin if (use := _weightiest(each.code.uses))}
+    for _ in range(_RULES["most_layers"]):
+        found = layer | found
+        for function, bodies in abstract.items():
+            wrapping = [found[key] for key in bodies if key in found]
+            if 2 * len(wrapping) >= len(bodies):
+                found.setdefault(_key(function), Wrapper(function, wrapping[0].reaches))
+        callers = dict.fromkeys(caller for key in found for caller in system.callers.get(key, ()))
+        layer = {
+            _key(each): Wrapper(each, use)
+            for each in callers
+            if each.code.statements <= _RULES["most_statements"]
+            and (use := _weightiest(wrapper.reaches for _, wrapper in _calls_to(found, each)))
+        }
+    return found
+
+
+def _weightiest(uses: Iterable[Use]) -> Use | None:
+    """The first that reaches threads, or else the first that reaches a lock or I/O."""
+    other = None
+    for use in uses:
+        if use.kind is UseKind.CALL or _is_annotation(use):
+            if reaches_threads(use):
+                return use
+            # A repository is the project's wrapper already, and the layers above it are most of an application.
+            is_remote = use.api & Api.REMOTE and not use.api & Api.STUB
+            if not other and (is_remote or use.api & Api.LOCK or (use.api & _IO and not is_inert(use))):
+                other = use
+    return other
+
+
+def _implementations(functions: list[Function]) -> dict[Function, list[Key]]:
+    """For each method with no body, the bodies that override it."""
+    abstract = {(each.owner, each.facts.member): each for each in functions if not each.facts.has_body}
+    members = {member for _, member in abstract}
+    found: defaultdict[Function, list[Key]] = defaultdict(list)
+    for each in functions:
+        if each.owner and each.facts.has_body and each.facts.member in members:
+            for ancestor in each.owner.ancestors:
+                if declared := abstract.get((ancestor, each.facts.member)):
+                    found[declared].append(_key(each))
+    return {each: found[each] for each in abstract.values() if each in found}
