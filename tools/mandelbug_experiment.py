@@ -12,7 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 import faultrank
-from extractor.entities import Level, concurrency
+from extractor.entities import Level
+from extractor.metrics import concurrency
 from faultrank.api.compare import comparison
 from faultrank.output.markdown import as_markdown
 from predictor.comparison.folds import FOLDS, SIZE_ALONE, Task

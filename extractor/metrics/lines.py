@@ -67,7 +67,9 @@ def comment_ratio(scope: Scope) -> float:
 _count(
     "CountLineCodeDecl",
     "declarative lines",
-    "Lines of the package, imports, annotations, heads of types and methods, fields and local variables.",
+    """Lines of the package, imports, annotations, heads of types and methods, fields and local variables. In Java, as
+    in Understand, so are `static {`, an initialiser's last line and all lines of an array's bare `{...}`, but the
+    heads of an anonymous class's members are executable.""",
     Line.DECLARATIVE,
 )
 _count(
