@@ -1,5 +1,7 @@
 """What history and self-training add: a cold `rank` may cost three times a cold `metrics`.
 
+A cold `dataset` may cost no more CPU than that `rank`.
+
 python -m benchmarks.history_speed ZOOKEEPER_CLONE
 """
 
@@ -30,14 +32,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("repository", type=Path, help="a full clone")
     repository = parser.parse_args().repository
-    metrics, rank = cold_cost("metrics", repository), cold_cost("rank", repository)
+    metrics, rank, dataset = (cold_cost(command, repository) for command in ("metrics", "rank", "dataset"))
     if "fitted to this repository" not in rank.errors:
         sys.exit(f"rank did not train on this repository:\n{rank.errors}")
-    for name, cost in (("metrics", metrics), ("rank", rank)):
+    for name, cost in (("metrics", metrics), ("rank", rank), ("dataset", dataset)):
         print(f"{name:8}{cost.wall:6.1f} s{cost.cpu:6.1f} CPU s{cost.memory / 2**20:6.0f} MiB")
     ratios = rank.wall / metrics.wall, rank.cpu / metrics.cpu
     print("rank takes {:.2f} times as long, and {:.2f} times the CPU".format(*ratios))
-    sys.exit(max(ratios) > MOST_TIMES_METRICS)
+    print(f"dataset takes {dataset.cpu / rank.cpu:.2f} times the CPU of rank")
+    sys.exit(max(ratios) > MOST_TIMES_METRICS or dataset.cpu > rank.cpu)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """`faultrank compare`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from faultrank.commands.conclusions import print_conclusion
+from faultrank.commands.conclusions import print_headline
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import (
@@ -20,14 +21,35 @@ from faultrank.commands.table_options import (
 )
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
-from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
+from faultrank.output.terminal import print_notes, print_summary, progress_bar, show, wrapped
 
 if TYPE_CHECKING:
     from predictor.comparison.study import Comparison
 
-_MEASURES_SHOWN = ["F", "pearson", "top20", "top20_normalized", "AUC", "precision", "recall"]
-_KEY = """test: best by {measure}, tied with it, or >size, by Nadeau and Bengio's corrected test.
-Wilcoxon, as in the paper: * among the best of its setting, ** of all. It finds winners in noise too."""
+_HEADINGS = {
+    "AUC": "ROC area",
+    "recall_faulty": "found",
+    "precision_faulty": "right",
+    "F_faulty": "faulty F",
+    "F": "weighted F",
+    "pearson": "r",
+    "top20": "top 20%",
+    "top20_normalized": "of ideal",
+}
+_SHARES = ("recall_faulty", "precision_faulty", "top20", "top20_normalized")
+_CLASS_KEY = (
+    "found: the share of the faulty rows that it flags. right: the share of those flagged that are faulty. faulty F: "
+    "their harmonic mean. weighted F: the paper's measure, over clean rows too."
+)
+_REGRESSION_KEY = (
+    "r: Pearson's, with the number of faults. top 20%: the share of the faults in the first fifth of the rows. "
+    "of ideal: that, over what a perfect ranking finds."
+)
+_TEST_KEY = (
+    "By Nadeau and Bengio's corrected test, > beats {rival} in ROC area or {measure}, and = is tied with the best "
+    "{measure}. By the paper's Wilcoxon test, which finds winners in noise too, * is among the best of its setting and "
+    "** of all."
+)
 
 
 @reads_a_tree
@@ -87,22 +109,34 @@ def compare(
         write_table(result.frame(), output)
         print_notes(result.frame())
     else:
+        print_headline(result.conclusion)
         _print_grid(result)
-        print_conclusion(result.notes, result.conclusion)
+        show()
+        print_summary(result.notes)
 
 
 def _print_grid(result: "Comparison") -> None:
-    rows = result.results
-    words = {"best": "best", "tied_with_best": "tied", "beats_size": ">size"}
-    shown = rows[["algorithm", *(name for name in _MEASURES_SHOWN if name in rows)]].assign(
-        test=[" ".join(word for name, word in words.items() if row[name]) for _, row in rows.iterrows()],
-        Wilcoxon=[
-            "*" * count for count in rows[["wilcoxon_best_setting", "wilcoxon_best_overall"]].sum(axis="columns")
-        ],
-    )
-    for (metric_set, selection), setting in shown.groupby([rows["metric_set"], rows["selection"]], sort=False):
-        title = f"{metric_set} metrics{', selected stepwise' if selection == 'stepwise' else ''}"
-        print_table(setting, title="Size alone" if metric_set == "size" else title.capitalize())
-        show()
-    for line in wrapped(_KEY.format(measure=result.measure)):
+    import pandas as pd
+
+    def cells(row: Mapping[Any, Any]) -> dict[str, str]:
+        measures = (name for name in _HEADINGS if name in row)
+        return {_HEADINGS[name]: format(row[name], ".0%" if name in _SHARES else ".3f") for name in measures}
+
+    tables: dict[str, list[dict[str, str]]] = {"Baselines": []}
+    (baselines,) = tables.values()
+    for row in result.results.to_dict("records"):
+        stars = "*" * (row["wilcoxon_best_setting"] + row["wilcoxon_best_overall"])
+        marks = ">" * row["beats_size"], "best" if row["best"] else "=" * row["tied_with_best"], stars
+        title = f"{row['metric_set'].capitalize()} metrics{', selected stepwise' * (row['selection'] == 'stepwise')}"
+        own = baselines if row["metric_set"] == "size" else tables.setdefault(title, [])
+        name = "size alone" if own is baselines else row["algorithm"]
+        own.append({"predictor": name, **cells(row), "tests": " ".join(filter(None, marks))})
+    if result.flag_nothing:
+        baselines.append({"predictor": "flag nothing", **cells(result.flag_nothing), "right": "", "tests": ""})
+    for title, rows in tables.items():
+        if rows:
+            print_table(pd.DataFrame(rows), title=title)
+            show()
+    tests = _TEST_KEY.format(rival="size" if result.data.size else "chance", measure=_HEADINGS[result.measure])
+    for line in wrapped(f"{_CLASS_KEY if result.flag_nothing else _REGRESSION_KEY} {tests}"):
         show(line)

@@ -11,3 +11,9 @@ def print_conclusion(notes: list[str], conclusion: str) -> None:
     for note in notes:
         print_sentence(note, sys.stderr)
     print_sentence(conclusion, sys.stdout)
+
+
+def print_headline(conclusion: str) -> None:
+    """Before the tables that bear it out."""
+    print_sentence(conclusion, sys.stdout)
+    show()

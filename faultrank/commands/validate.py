@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from faultrank.commands.conclusions import print_conclusion
+from faultrank.commands.conclusions import print_headline
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import (
@@ -20,14 +20,12 @@ from faultrank.commands.table_options import (
 )
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
-from faultrank.output.terminal import print_notes, progress_bar, show
+from faultrank.output.terminal import print_notes, print_summary, progress_bar, show
 
 if TYPE_CHECKING:
     from predictor.validation.study import Validation
 
-# Short headings, so that the paper's tables fit a terminal.
-_HEADINGS = {"condition_number": "cond", "coefficient": "coef", "std_error": "s.e.", "p_one_sided": "p"}
-_CORRELATIONS_SHOWN = 10
+_METRICS_SHOWN = 15
 
 
 @reads_a_tree
@@ -83,50 +81,62 @@ def validate(
         write_table(result.frame(), output)
         print_notes(result.frame())
     else:
-        _print_metrics(result)
+        print_headline(result.conclusion)
         _print_model(result)
-        print_conclusion(result.notes, result.conclusion)
-
-
-def _print_metrics(result: "Validation") -> None:
-    rows = result.metrics
-    print_table(rows[["metric", "mean", "median", "std", "IQR", "nonzero"]], title="The metrics")
-    tested = rows.dropna(subset="G").sort_values(["validated", "delta_psi"], ascending=False, kind="stable")
-    shown = tested[["metric", "G", "R2", "condition_number", "coefficient", "p_one_sided", "delta_psi"]]
-    show()
-    print_table(
-        shown.rename(columns=_HEADINGS).assign(valid=tested["validated"].map({True: "yes", False: ""})),
-        title=f"Each metric beside {result.nested[0].name}",
-        caption="delta_psi: the change in odds per standard deviation. -o writes every column.",
-    )
+        _print_metrics(result)
+        show()
+        print_summary(result.notes)
 
 
 def _print_model(result: "Validation") -> None:
-    import pandas as pd
+    from predictor.evaluation.significance import p_text
 
-    pairs = result.correlations
-    if len(pairs):
-        strongest = pairs.sort_values("rho", key=abs, ascending=False, kind="stable").head(_CORRELATIONS_SHOWN)
-        show()
-        print_table(strongest, title=f"Spearman correlations: the {len(strongest)} strongest of {len(pairs):,}")
-    if result.deviance:
-        steps = pd.DataFrame(result.deviance).drop(columns="added_to")
-        show()
-        print_table(
-            steps.replace({"kept": {True: "yes", False: ""}}), title="Analysis of deviance, adding each in turn"
-        )
-    fit, best = result.fit, result.best
-    show()
+    trials, fit, best = result.accuracy_table(), result.fit, result.best
+    shown = trials[["model"]].assign(
+        **{"ROC area": trials["AUC"].map("{:.3f}".format), "cutoff": trials["cutoff"].map("{:.2g}".format)},
+        found=trials["sensitivity"].map("{:.0%}".format),
+        passed=trials["specificity"].map("{:.0%}".format),
+        accuracy=trials["accuracy"].map("{:.0%}".format),
+        kept=trials["kept"].map({True: "yes", False: "no"}),
+    )
     print_table(
-        result.coefficients.dropna(axis="columns", how="all").rename(
-            columns=_HEADINGS | {"coefficient_without_influential": "coef without influential"}
-        ),
+        shown,
+        title=f"Each model's predictions ({best.method})",
+        caption="A metric is kept if it adds ROC area, where chance is 0.5. found: the faulty rows at or above the "
+        "cutoff (sensitivity). passed: the clean rows below it (specificity). "
+        f"accuracy: if {best.prevalence:.0%} of rows are faulty.",
+    )
+    show()
+    terms = result.coefficients
+    refitted = " refitted: without the influential rows." * bool(terms["coefficient_without_influential"].any())
+    shown = terms[["term", "coefficient"]].assign(
+        **{"std error": terms["std_error"], "p": terms["p_one_sided"].map(p_text), "odds": terms["delta_psi"]},
+        refitted=terms["coefficient_without_influential"],
+    )
+    print_table(
+        shown.dropna(axis="columns", how="all"),
         title="The model",
-        caption=f"G {fit.g:.2f} (p {fit.g_p:.2g}), corrected R² {fit.r2:.3f}, condition {fit.condition_number:.1f}.",
+        caption=f"G {fit.g:.2f} (p {p_text(fit.g_p)}), corrected R² {fit.r2:.3f}, condition number "
+        f"{fit.condition_number:.1f}. odds: the factor by which those of a fault grow with one standard deviation. "
+        f"p: for a rise in risk.{refitted}",
+    )
+
+
+def _print_metrics(result: "Validation") -> None:
+    from predictor.evaluation.significance import p_text
+
+    tested = result.tested
+    first = tested.head(_METRICS_SHOWN)
+    shown = first[["metric"]].assign(
+        odds=first["delta_psi"].map("{:.2f}".format),
+        p=first["p_one_sided"].map(p_text),
+        **{"adjusted p": first["p_adjusted"].map(p_text)},
+        validated=first["validated"].map({True: "yes", False: "no"}),
     )
     show()
     print_table(
-        result.accuracy_table().assign(model=[best.metrics[0], *(f"+ {name}" for name in best.metrics[1:])]),
-        title=f"Prediction, {best.method}",
-        caption=f"Accuracy is for a prevalence of {best.prevalence:.0%}.",
+        shown,
+        title=f"With {result.data.size} held constant, {len(result.validated)} of {len(tested)} metrics are validated",
+        caption=f"{f'These are the first {len(first)}. ' if len(first) < len(tested) else ''}The adjusted p allows for "
+        "the number of metrics. -o writes them all, and --report adds their correlations and deviance.",
     )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _GAP = "  "
 _NAMES = ("module", "file", "class", "method")
-_NUMBER = re.compile(r"[-+\d.,e%]*|inf")
+_NUMBER = re.compile(r"(< )?[-+\d.,e%]*|inf")
 _LONGEST_PHRASE = 30  # longer text with spaces in it is prose
 _DEEPEST_INDENT = 8
 

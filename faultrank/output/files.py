@@ -42,7 +42,7 @@ def as_json(table: "pd.DataFrame") -> str:
     encodable = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool"]).columns:
         encodable[name] = table[name].map(lambda value: _encoded(value).decode() if isinstance(value, str) else value)
-    return encodable.to_json(orient="records", indent=1, date_format="iso") + "\n"
+    return encodable.to_json(orient="records", indent=1, date_format="iso", double_precision=15) + "\n"
 
 
 FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": as_json, ".md": as_markdown}

@@ -3,26 +3,31 @@
 from pathlib import PurePath
 
 import numpy as np
+import pandas as pd
 
 from faultrank.report.charts import Intervals
 from faultrank.report.page import render
 from predictor.comparison.folds import SIZE_ALONE, Candidate
 from predictor.comparison.study import Comparison
+from predictor.comparison.wording import MEASURE_NAMES
 from predictor.evaluation.backtest import Interval
+from predictor.evaluation.significance import p_text
 
 _MEASURES = {
-    "F": "F",
-    "pearson": "Pearson's r",
     "AUC": "ROC area",
-    "precision": "Precision",
-    "recall": "Recall",
+    "recall_faulty": "Faulty rows found (recall)",
+    "precision_faulty": "Flagged rows that are faulty (precision)",
+    "F_faulty": "F of the faulty rows",
+    "pearson": "Pearson's r with the faults",
     "R2": "R²",
-    "top20": "Faults in the top 20%",
-    "top20_normalized": "The same, normalised",
+    "top20": "Faults in the top 20% of rows",
+    "top20_normalized": "The same, of a perfect ranking's",
     "recall_20_code": "Faults in 20% of the code",
-    "p_vs_best": "p against the best",
-    "p_vs_size": "p against size",
+    "F": "Class-weighted F",
+    "precision": "Class-weighted precision",
+    "recall": "Class-weighted recall",
 }
+_SHARES = ("recall_faulty", "precision_faulty", "top20", "top20_normalized", "recall_20_code")
 _LEADERS_DRAWN = 8
 
 
@@ -30,21 +35,40 @@ def compare_page(result: Comparison) -> str:
     cells = {Candidate(*(row[key] for key in Candidate._fields)): row for row in result.results.to_dict("records")}
     size = cells.pop(SIZE_ALONE, None)
     measures = {name: words for name, words in _MEASURES.items() if name in result.results}
+    by = MEASURE_NAMES[result.measure]
+    tests = {"p_vs_size_AUC": "p of a lead in ROC area", "p_vs_size": f"p of a lead in {by}"}
     return render(
         "compare",
         ["charts"],
         subject=PurePath(result.data.source).name,
         result=result,
-        measure=_MEASURES[result.measure],
+        measure=by,
         cells=cells,
         size=size,
         winners=result.results["beats_size"].sum(),
-        columns={"algorithm": "Algorithm", "metric_set": "Metrics", "selection": "Selection"} | measures,
-        forms=dict.fromkeys(measures, "{:.3f}"),
+        leader=result.means(result.verdict.winner or SIZE_ALONE) if result.verdict.winner or size else None,
+        rows=_rows(result),
+        columns={"name": "Predictor", "beats_size": f"Beats {'size' if size else 'chance'}"} | measures | tests,
+        forms={name: "{:.0%}" if name in _SHARES else "{:.3f}" for name in measures} | dict.fromkeys(tests, p_text),
         settings={each[:2]: _setting(each) for each in cells},
         algorithms=list(dict.fromkeys(each.algorithm for each in cells)),
-        spreads=[_spread(result, measure) for measure in (result.measure, "AUC")],
+        spreads=[_spread(result, measure) for measure in ("AUC", "F_faulty" if result.flag_nothing else "pearson")],
     )
+
+
+def _rows(result: Comparison) -> pd.DataFrame:
+    """The baselines, then the predictors by the verdict's measure."""
+    rows = result.results.assign(name=list(map(_name, result.folds["AUC"])))
+    rows["is_baseline"] = rows["metric_set"] == SIZE_ALONE.metric_set
+    rows = rows.sort_values(["is_baseline", result.verdict.measure], ascending=False)
+    if not result.flag_nothing:
+        return rows
+    floor = pd.DataFrame([result.flag_nothing]).drop(columns="precision_faulty")
+    return pd.concat([floor.assign(name="flag nothing", is_baseline=True, beats_size=False), rows])
+
+
+def _name(candidate: Candidate) -> str:
+    return "size alone" if candidate == SIZE_ALONE else f"{candidate.algorithm} ({_setting(candidate)})"
 
 
 def _setting(candidate: Candidate) -> str:
@@ -57,7 +81,7 @@ def _spread(result: Comparison, measure: str) -> Intervals:
     leaders = sorted(folds, key=lambda each: -folds[each].mean())[:_LEADERS_DRAWN]
     rows = [
         (
-            "size alone" if each == SIZE_ALONE else f"{each.algorithm} ({_setting(each)})",
+            _name(each),
             Interval(folds[each].mean(), *np.percentile(folds[each], [5, 95])),
         )
         for each in folds

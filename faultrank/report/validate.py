@@ -6,11 +6,13 @@ import pandas as pd
 
 from faultrank.report.charts import Axis, Chart, Series
 from faultrank.report.page import render
+from predictor.evaluation.significance import p_text
 from predictor.validation.prediction import Accuracy
 from predictor.validation.screening import INFLUENTIAL
 from predictor.validation.study import Validation
 
 _MOST_CURVES = 5
+_MOST_CORRELATIONS = 20
 
 
 def validate_page(result: Validation) -> str:
@@ -18,15 +20,17 @@ def validate_page(result: Validation) -> str:
     names = [f"{first} alone", *(f"+ {name}" for name in added)]
     models = list(zip(names, result.nested, strict=True))
     drawn = [("the whole model", result.best), *models[:-1][: _MOST_CURVES - 1]] if added else models
-    tested = result.metrics.dropna(subset="G")
+    strongest = result.correlations.sort_values("rho", key=abs, ascending=False, kind="stable")
     return render(
         "validate",
         ["charts"],
         subject=PurePath(result.data.source).name,
         result=result,
-        tested=tested.sort_values(["validated", "delta_psi"], ascending=False, kind="stable"),
+        tested=result.tested,
+        correlations=strongest.head(_MOST_CORRELATIONS),
+        p=p_text,
         deviance=pd.DataFrame(result.deviance),
-        accuracy=result.accuracy_table().assign(model=names),
+        accuracy=result.accuracy_table(),
         roc=_roc(drawn),
         youden=_youden(drawn),
         influence=_influence(result),

@@ -1,7 +1,7 @@
 """Repeated cross-validation of every algorithm in every setting. Nothing is fitted outside a training fold."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -103,17 +103,33 @@ def _class_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tup
     names = CLASS_NAMES[study.task]
     counts = np.zeros((len(names), len(names)))
     np.add.at(counts, (y.astype(int), support.argmax(axis=1)), 1)
-    hits, actual, predicted = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
-    by_class = {
-        "F": 2 * hits / (actual + predicted),
-        "precision": hits / np.maximum(predicted, 1),
-        "recall": hits / actual,
-    }
     # Risk is read from the faulty classes' side: one less the chance of "clean" would round small risks to zero.
     risk = support[:, 1:].sum(axis=1) if hasattr(learner, "predict_proba") else -support[:, 0]
-    weighted = {measure: float(np.average(values, weights=actual)) for measure, values in by_class.items()}
-    each = {f"{measure}_{name}": values[at] for at, name in enumerate(names) for measure, values in by_class.items()}
-    return {"F": weighted["F"], "AUC": accuracy.roc_area(y, risk)} | weighted | each, risk
+    return {"AUC": accuracy.roc_area(y, risk)} | _confusion_measures(counts, names), risk
+
+
+def flagging_nothing(study: Study) -> dict[str, float]:
+    """What a classifier gets by calling every row clean. Where few are faulty, its weighted measures are high."""
+    names = CLASS_NAMES[study.task]
+    counts = np.zeros((len(names), len(names)))
+    counts[:, 0] = np.bincount(study.outcome.astype(int))
+    return {"AUC": 0.5} | _confusion_measures(counts, names)
+
+
+def _confusion_measures(counts: Floats, names: Sequence[str]) -> dict[str, float]:
+    """From the rows by actual and predicted class: for having any fault, then weighted by class, then for each."""
+    any_fault = np.add.reduceat(np.add.reduceat(counts, [0, 1], axis=0), [0, 1], axis=1)
+    by_class = _by_class(counts)
+    return {
+        **{f"{measure}_faulty": float(values[1]) for measure, values in _by_class(any_fault).items()},
+        **{measure: float(np.average(values, weights=counts.sum(axis=1))) for measure, values in by_class.items()},
+        **{f"{measure}_{name}": float(by_class[measure][at]) for at, name in enumerate(names) for measure in by_class},
+    }
+
+
+def _by_class(counts: Floats) -> dict[str, Floats]:
+    hits, actual, predicted = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
+    return {"F": 2 * hits / (actual + predicted), "precision": hits / np.maximum(predicted, 1), "recall": hits / actual}
 
 
 def _regression_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tuple[dict[str, float], Floats]:

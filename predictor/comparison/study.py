@@ -8,9 +8,20 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from predictor.comparison.folds import CLASS_NAMES, FOLDS, Candidate, FoldResult, Study, Task, cross_validate
+from predictor.comparison.folds import (
+    CLASS_NAMES,
+    FOLDS,
+    SIZE_ALONE,
+    Candidate,
+    FoldResult,
+    Study,
+    Task,
+    cross_validate,
+    flagging_nothing,
+)
 from predictor.comparison.stepwise import stepwise
-from predictor.comparison.verdicts import JUDGED_BY, Folds, conclusion, significance_tests
+from predictor.comparison.verdicts import JUDGED_BY, Folds, Verdict, significance_tests, verdict
+from predictor.comparison.wording import conclusion
 from predictor.errors import DataError
 from predictor.models.algorithms import preparation
 from predictor.progress import Progress, no_progress
@@ -39,8 +50,16 @@ class Comparison:
     results: pd.DataFrame  # a row for each candidate: the means of its measures, then `verdicts.significance_tests`
     folds: Folds  # each measure's values: a row for each fold and a column for each candidate
     selections: list[SelectedMetrics]
-    conclusion: str
+    flag_nothing: dict[str, float]  # the measures of calling every row clean; none for a regression
+    verdict: Verdict
     notes: list[str]
+
+    @property
+    def conclusion(self) -> str:
+        return conclusion(self.verdict, self.folds, self.data, self.flag_nothing)
+
+    def means(self, candidate: Candidate) -> dict[str, float]:
+        return {measure: float(values[candidate].mean()) for measure, values in self.folds.items()}
 
     @property
     def measure(self) -> str:
@@ -49,7 +68,20 @@ class Comparison:
 
     def frame(self) -> pd.DataFrame:
         result = self.results.copy()
+        if self.flag_nothing:
+            result.insert(list(result).index("F") + 1, "F_flag_nothing", self.flag_nothing["F"])
+        winner = self.verdict.winner
         result.attrs["notes"] = [*self.notes, self.conclusion]
+        result.attrs.update(
+            self.data.attrs,
+            verdict=self.verdict.outcome,
+            beats_size=winner is not None,
+            winner=winner._asdict() | self.means(winner) if winner else None,
+            measure=self.verdict.measure,
+            p_vs_size=self.verdict.p,
+            size=self.means(SIZE_ALONE) if self.data.size else None,
+            flag_nothing=self.flag_nothing or None,
+        )
         return result
 
 
@@ -93,7 +125,13 @@ def compare(
     )
     selections = [_selected(study, name, names, outcomes) for name in metric_sets]
     notes = [*data.notes, *_notes(data, study, repeats), *map(_selection_note, selections)]
-    return Comparison(data, task, results, folds, selections, conclusion(results, folds, task, data), notes)
+    floor = {} if task == "regression" else flagging_nothing(study)
+    if floor:
+        notes.append(
+            f"F, precision and recall are weighted by class, so flagging nothing gets an F of {floor['F']:.3f}. "
+            f"F_faulty, precision_faulty and recall_faulty are of the faulty {data.unit} alone."
+        )
+    return Comparison(data, task, results, folds, selections, floor, verdict(results, folds, task, data), notes)
 
 
 def _require_enough_rows(data: Dataset, study: Study) -> None:

@@ -1,6 +1,8 @@
 """Which of the compared predictors are best, and whether any beats size."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -16,9 +18,8 @@ Folds = Mapping[str, Values]
 # The paper's measure, and ROC area: where few rows are faulty, F barely moves however much better the ranking is.
 JUDGED_BY = {"binary": ("F", "AUC"), "three-class": ("F", "AUC"), "regression": ("pearson", "AUC")}
 _VS_SIZE_COLUMNS = ["p_vs_size", "p_vs_size_AUC"]
-_MEASURE_NAMES = {"F": "F", "AUC": "ROC area", "pearson": "Pearson's r"}
 _TWO_SIDED_ALPHA = 0.10  # the paper's 90% confidence
-_ONE_SIDED_ALPHA = _TWO_SIDED_ALPHA / 2
+ONE_SIDED_ALPHA = _TWO_SIDED_ALPHA / 2
 _STRICT_ALPHA = 0.01
 _ENOUGH_PER_CLASS = 15  # five in a test fold
 
@@ -32,11 +33,11 @@ def significance_tests(folds: Folds, task: Task) -> pd.DataFrame:
     tests = pd.DataFrame(
         {"best": [each == best for each in candidates], "p_vs_best": benjamini_hochberg(np.array(behind))}
     )
-    tests["tied_with_best"] = tests["p_vs_best"] >= _ONE_SIDED_ALPHA
+    tests["tied_with_best"] = tests["p_vs_best"] >= ONE_SIDED_ALPHA
 
     for measure, column in zip(JUDGED_BY[task], _VS_SIZE_COLUMNS, strict=True):
         tests[column] = benjamini_hochberg(np.array([_p_beats_size(folds, measure, each) for each in candidates]))
-    tests["beats_size"] = tests[_VS_SIZE_COLUMNS].min(axis="columns") < _ONE_SIDED_ALPHA
+    tests["beats_size"] = tests[_VS_SIZE_COLUMNS].min(axis="columns") < ONE_SIDED_ALPHA
 
     settings = {each[:2]: [other for other in candidates if other[:2] == each[:2]] for each in candidates}
     settings.pop(SIZE_ALONE[:2], None)
@@ -48,43 +49,35 @@ def significance_tests(folds: Folds, task: Task) -> pd.DataFrame:
     return tests
 
 
-def conclusion(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -> str:
-    rival = "size alone" if data.size else "chance"
-    candidates = list(folds["AUC"])
-    for measure, column in zip(JUDGED_BY[task], _VS_SIZE_COLUMNS, strict=True):
-        p_values = dict(zip(candidates, results[column], strict=True))
-        if winners := [each for each, p in p_values.items() if p < _ONE_SIDED_ALPHA]:
-            values = folds[measure]
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Literal["winner", "no winner", "too few rows"]
+    measure: str  # by which the winner beats size; without one, AUC
+    winner: Candidate | None = None
+    p: float | None = None  # of its lead over size
+    peers: int = 0  # how many more cannot be told from it
+    size_predicts: bool = False
+    beats_chance: Candidate | None = None  # by far; a few rows can show that, and still not that it beats size
+    # The best values with the metrics of concurrency, I/O and exceptions and without them, and the p of that gain.
+    proposed: tuple[float, float, float] | None = None
+
+
+def verdict(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -> Verdict:
+    """A classifier that wins by ROC area goes first, as the paper's weighted F is mostly of the clean rows."""
+    areas = folds["AUC"]
+    tests = list(zip(JUDGED_BY[task], _VS_SIZE_COLUMNS, strict=True))
+    for measure, column in tests if task == "regression" else reversed(tests):
+        p_values, values = dict(zip(areas, results[column], strict=True)), folds[measure]
+        if winners := [each for each, p in p_values.items() if p < ONE_SIDED_ALPHA]:
             winner = _best_by_mean(values, winners)
-            against = f" against {values[SIZE_ALONE].mean():.3f}" if data.size else ""
-            peers = (
-                sum(corrected_p(values[winner] - values[each], FOLDS) >= _ONE_SIDED_ALPHA for each in candidates) - 1
-            )
-            return (
-                f"{_describe(winner)} beats {rival}: {_MEASURE_NAMES[measure]} {values[winner].mean():.3f}{against} "
-                f"(corrected p {p_values[winner]:.2g}){f'; {peers} more cannot be told from it' if peers else ''}."
-                f"{_proposed_metrics_verdict(values, measure)}"
-            )
+            peers = sum(corrected_p(values[winner] - values[each], FOLDS) >= ONE_SIDED_ALPHA for each in values) - 1
+            return Verdict("winner", measure, winner, p_values[winner], peers, proposed=_proposed_gain(values))
     if data.rarer_kind < _ENOUGH_PER_CLASS:
-        return (
-            f"No winner: nothing beats {rival}, and {len(data.faults):,} {data.unit} with {data.faulty.sum():,} faulty "
-            f"are too few rows to tell; add releases, or compare at a finer level.{_beats_chance_note(folds['AUC'])}"
-        )
-    advice = ""
-    if data.size:
-        areas = folds["AUC"][SIZE_ALONE]
-        useful = corrected_p(areas - 0.5, FOLDS) < _ONE_SIDED_ALPHA
-        advice = f", so rank by {data.size}" if useful else ", and size itself is no better than chance"
-        advice += f" (ROC area {areas.mean():.3f})"
-    return f"No winner: nothing beats {rival} by more than the folds vary{advice}."
-
-
-def _beats_chance_note(areas: Values) -> str:
-    """A few rows can show that a model works, and still not that it works better than size."""
-    best = _best_by_mean(areas, [each for each in areas if each != SIZE_ALONE])
-    if corrected_p(areas[best] - 0.5, FOLDS) * len(areas) >= _STRICT_ALPHA:
-        return ""
-    return f" Still, {_describe(best)} does far better than chance (ROC area {areas[best].mean():.3f})."
+        best = _best_by_mean(areas, [each for each in areas if each != SIZE_ALONE])
+        is_far = corrected_p(areas[best] - 0.5, FOLDS) * len(areas) < _STRICT_ALPHA
+        return Verdict("too few rows", "AUC", beats_chance=best if is_far else None)
+    size_predicts = SIZE_ALONE in areas and corrected_p(areas[SIZE_ALONE] - 0.5, FOLDS) < ONE_SIDED_ALPHA
+    return Verdict("no winner", "AUC", size_predicts=size_predicts)
 
 
 def _best_by_mean(values: Values, among: Iterable[Candidate]) -> Candidate:
@@ -108,19 +101,9 @@ def _wilcoxon_against_best(values: Values, members: list[Candidate]) -> dict[Can
     return dict(zip(members, benjamini_hochberg(np.array(raw)), strict=True))
 
 
-def _proposed_metrics_verdict(values: Values, measure: str) -> str:
+def _proposed_gain(values: Values) -> tuple[float, float, float] | None:
     sets = [[each for each in values if each.metric_set == name] for name in ("extended", "traditional")]
     if not all(sets):
-        return ""
+        return None
     extended, traditional = (values[_best_by_mean(values, members)] for members in sets)
-    p = corrected_p(extended - traditional, FOLDS)
-    verb = "add" if p < _ONE_SIDED_ALPHA else "are not shown to add"
-    return (
-        f" The metrics of concurrency, I/O and exceptions {verb} to the others: {_MEASURE_NAMES[measure]} "
-        f"{extended.mean():.3f} against {traditional.mean():.3f} (corrected p {p:.2g})."
-    )
-
-
-def _describe(candidate: Candidate) -> str:
-    selected = "a stepwise selection of" if candidate.selection == "stepwise" else "all"
-    return f"{candidate.algorithm} on {selected} the {candidate.metric_set} metrics"
+    return extended.mean(), traditional.mean(), corrected_p(extended - traditional, FOLDS)

@@ -42,7 +42,8 @@ def is_outcome(name: str) -> bool:
 def is_akin(name: str, label: str) -> bool:
     """Whether a column looks like another count of the same outcome, as `major_incidents` does beside `incidents`."""
     stem = re.sub(r"^(has|is|num(berof)?)|(s|count)$", "", fold(label))
-    return len(stem) > 3 and stem in fold(name) and not _KNOWN_BEFOREHAND.search(fold(name))
+    is_named = re.search(f"(?<!de){re.escape(stem)}", fold(name))  # a default is no fault
+    return len(stem) > 3 and bool(is_named) and not _KNOWN_BEFOREHAND.search(fold(name))
 
 
 def find(wanted: Iterable[str], columns: Collection[str]) -> str | None:

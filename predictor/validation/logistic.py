@@ -10,6 +10,7 @@ from scipy.optimize import linprog
 from scipy.special import chdtrc, expit, ndtr, xlogy
 from statsmodels.discrete.discrete_model import Logit
 
+from predictor.evaluation.significance import above_zero
 from predictor.tables.cells import Floats
 
 CONDITION_LIMIT = 30  # Belsley's threshold for collinearity
@@ -39,7 +40,7 @@ class Estimates:
     @property
     def p_positive(self) -> Floats:
         """Wald's one-sided test that each coefficient is above zero."""
-        return np.asarray(ndtr(-self.coefficients / self.errors))
+        return above_zero(ndtr(-self.coefficients / self.errors))
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def likelihood_r2(g: float, null: float, saturated: float = 0.0) -> float:
 
 
 def deviance_p(deviance: float, freedom: int) -> float:
-    return float(chdtrc(freedom, max(deviance, 0.0)))
+    return float(above_zero(chdtrc(freedom, max(deviance, 0.0))))
 
 
 def change_in_odds(coefficient: float, deviation: float) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from sklearn.model_selection import LeaveOneOut, StratifiedKFold
 from predictor.evaluation.accuracy import accuracy_at, roc_area
 from predictor.models.algorithms import SEED
 from predictor.models.scoring import standardised
+from predictor.progress import Progress
 from predictor.tables.cells import Floats
 from predictor.tables.datasets import Dataset
 from predictor.validation import logistic
@@ -21,6 +23,7 @@ from predictor.validation.screening import ALPHA, INFLUENTIAL
 
 MOST_ROWS_LEFT_OUT_SINGLY = 300
 _FOLDS = 10
+_PLACES = 3  # to which a ROC area is given, and so compared
 _LEAST_PENALTY = 1e-6  # keeps a fit finite where leaving out a row separates the rest
 
 
@@ -41,6 +44,7 @@ class Accuracy:
 
     metrics: list[str]  # size first
     method: str
+    predicted: Floats
     roc_area: float
     curve: pd.DataFrame  # cutoff, sensitivity, specificity and J, from the highest cutoff down
     cutoff: float  # the one with the highest J
@@ -59,6 +63,13 @@ class Accuracy:
     @property
     def accuracy(self) -> float:
         return accuracy_at(self.prevalence, self.sensitivity, self.specificity)
+
+
+class Trial(NamedTuple):
+    """A row of the paper's Table 6."""
+
+    model: Accuracy
+    kept: bool  # its last metric
 
 
 def complete_rows(data: Dataset, metrics: Sequence[str]) -> tuple[pd.DataFrame, Floats]:
@@ -83,6 +94,19 @@ def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str]) ->
     return steps
 
 
+def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: Progress) -> list[Trial]:
+    """Size alone, then each further column in turn. As in the paper's section 4.3, it stays if it adds ROC area."""
+    size, *metrics = values.columns
+    best = accuracy_of(values[[size]], y, prevalence)
+    trials = [Trial(best, kept=True)]
+    for done, metric in enumerate(metrics, 1):
+        model = accuracy_of(values[[*best.metrics, metric]], y, prevalence)
+        trials.append(Trial(model, kept=round(model.roc_area, _PLACES) > round(best.roc_area, _PLACES)))
+        best = model if trials[-1].kept else best
+        progress("Testing models", done, len(metrics))
+    return trials
+
+
 def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
     x = standardised(values.to_numpy())
     singly = len(y) <= MOST_ROWS_LEFT_OUT_SINGLY
@@ -99,7 +123,7 @@ def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
     cutoff, sensitivity, specificity, _ = curve.to_numpy()[curve["J"].argmax()].tolist()
     method = "leave-one-out" if singly else f"stratified {folds}-fold"
     area = roc_area(y, predicted)
-    return Accuracy(list(values.columns), method, area, curve, cutoff, sensitivity, specificity, prevalence)
+    return Accuracy(list(values.columns), method, predicted, area, curve, cutoff, sensitivity, specificity, prevalence)
 
 
 def coefficient_table(fit: logistic.Fit, values: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The statistics, against the papers' figures, closed forms and other libraries."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from predictor.comparison.stepwise import stepwise
 from predictor.evaluation import accuracy
-from predictor.evaluation.significance import benjamini_hochberg, corrected_p, wilcoxon_p
+from predictor.evaluation.significance import benjamini_hochberg, corrected_p, delong_p, wilcoxon_p
 from predictor.models.model import load_model
 from predictor.models.network import TreeAugmentedNaiveBayes
 from predictor.models.scoring import score
@@ -122,3 +123,14 @@ def test_tests_of_significance():
     assert corrected_p(np.zeros(6), folds=3) == wilcoxon_p(np.zeros(6)) == 1
     adjusted = benjamini_hochberg(np.array([0.01, np.nan, 0.04, 0.03]))
     assert adjusted == pytest.approx([0.03, np.nan, 0.04, 0.04], nan_ok=True)
+
+
+def test_delongs_test_follows_its_definition_over_pairs():
+    random = np.random.default_rng(0)
+    faulty = np.resize([1.0, 0, 0], 60)
+    better, worse = (np.round(gap * faulty + random.normal(size=60), 1) for gap in (1.5, 0.5))
+    wins = [(np.sign(each[faulty > 0, None] - each[faulty == 0]) + 1) / 2 for each in (better, worse)]
+    lead = wins[0] - wins[1]
+    error = (lead.mean(axis=1).var(ddof=1) / 20 + lead.mean(axis=0).var(ddof=1) / 40) ** 0.5
+    assert delong_p(faulty, better, worse) == pytest.approx(1 - NormalDist().cdf(lead.mean() / error))
+    assert delong_p(faulty, better, better) == 0.5

@@ -55,6 +55,8 @@ def test_a_planted_signal_wins_where_size_does_not_predict():
     assert not result.results.query("metric_set == 'traditional'")["beats_size"].any()
     assert result.selections[1].share_of_folds["CountWaitNotify"] == 1
     assert "beats size alone" in result.conclusion and "exceptions add to the others" in result.conclusion
+    winner = result.frame().attrs["winner"]
+    assert winner["metric_set"] == "extended" and f"{winner['algorithm']} on" in result.conclusion
 
 
 def test_it_says_when_nothing_beats_size():
@@ -63,6 +65,20 @@ def test_it_says_when_nothing_beats_size():
     result = faultrank.compare(table, repeats=2, jobs=1)
     assert set(result["metric_set"]) == {"traditional", "size"}
     assert "nothing beats size alone" in result.attrs["notes"][-1] and "rank by SLOC" in result.attrs["notes"][-1]
+
+
+def test_a_model_that_finds_no_faulty_row_is_seen_to(tmp_path):
+    noise(rows=90, metrics=3).assign(faults=([1] + [0] * 9) * 9).to_csv(tmp_path / "table.csv", index=False)
+    result = faultrank.compare(tmp_path / "table.csv", repeats=1, jobs=1)
+    size, floor = result.attrs["size"], 0.9 * 2 * 0.9 / 1.9  # the clean rows' F, weighted by their share
+    assert (size["recall_faulty"], size["recall"], size["F"]) == pytest.approx((0, 0.9, floor))
+    assert list(result["F_flag_nothing"]) == pytest.approx([floor] * len(result))
+    assert list(result).index("F_faulty") < list(result).index("F")
+    assert (result.attrs["verdict"], result.attrs["winner"]) == ("too few rows", None)
+    arguments = ["compare", str(tmp_path / "table.csv"), "--repeats", "1", "--jobs", "1"]
+    lines = CliRunner().invoke(app, arguments).stdout.splitlines()
+    assert lines[0] == result.attrs["notes"][-1]
+    assert "flag nothing 0.500 0% 0.000 0.853" in [" ".join(line.split()) for line in lines]
 
 
 def test_three_classes_are_weighted_by_their_rows():
@@ -82,7 +98,7 @@ def test_the_command_compares_regressors(tmp_path):
     # A test fold has 20 rows with about 20 faults, and its 4 worst rows have 3 each.
     assert (tree["pearson"], tree["top20_normalized"], tree["R2"]) == pytest.approx((1, 1, 1))
     assert tree["top20"] == pytest.approx(12 / 20, abs=0.08)
-    assert "Size alone" in CliRunner().invoke(app, arguments).stdout
+    assert "size alone" in CliRunner().invoke(app, arguments).stdout
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,12 @@ def test_a_fault_counts_once_for_each_row_that_its_fix_changed(released, level, 
     assert faults_of(released, level, rev="v1.0") == expected
 
 
+@pytest.mark.parametrize("rev", ["v1.0", "v1.1"])
+def test_a_method_has_the_faults_of_its_own_lines(released, rev):
+    found = faults_of(released, "method", rev=rev)
+    assert {name: count for name, count in found.items() if count} == {"a0": 2, "inner1": 1}
+
+
 @pytest.mark.parametrize("until", ["2020-02-10", date(2020, 3, 1), "main~2"])
 def test_fixes_count_until_a_day_or_a_revision(released, until):
     assert faults_of(released, rev="v1.0", until=until) == {"a/A.java": 1, "a/B.java": 1, "c/C.java": 0}
@@ -111,7 +117,9 @@ def test_with_no_revision_it_takes_the_one_that_rank_learns_from(project, tmp_pa
     models = []
     for source in (project.path, tmp_path / "dataset.csv"):
         weights = faultrank.train(source, output=tmp_path / "model.json")
-        assert {"Fixes", "RecentFixes"} <= set(weights["metric"]) and "faults" not in set(weights["metric"])
+        assert {"Fixes", "RecentFixes", "CountDeclMethodDefault"} <= set(weights["metric"]) and "faults" not in set(
+            weights["metric"]
+        )
         assert (weights.attrs["rows"], weights.attrs["faulty"]) == (40, 12)
         models.append(json.loads((tmp_path / "model.json").read_text())["estimator"]["weights"])
     assert models[0] == pytest.approx(models[1], abs=1e-6)

@@ -50,7 +50,43 @@ def test_a_redundant_metric_stays_out_of_the_model(large):
     size, best = large.nested
     assert (best.name, best.method) == ("SLOC + CBO", "stratified 10-fold")
     assert best.roc_area > size.roc_area + 0.03
-    assert large.conclusion.startswith("CBO and Echo predict faults here beyond size; the model is logit = -")
+    assert large.conclusion.startswith("CBO improves on size alone here.")
+    assert "CBO and Echo go with faults" in large.conclusion
+
+
+def test_the_conclusion_is_data_too(large):
+    attrs = large.frame().attrs
+    assert attrs["validated"] == ["CBO", "Echo"] and list(attrs["model"]) == ["intercept", "SLOC", "CBO"]
+    assert attrs["beats_size"] is True and attrs["roc_area"] > attrs["size_roc_area"] and attrs["rows"] == 1500
+
+
+def test_a_metric_that_lowers_the_deviance_and_adds_no_roc_area_is_dropped():
+    """It marks only rows that size has put on top already."""
+    table = classes(1500)[["SLOC", "faults"]].astype(float)
+    table["SLOC"] = np.log(table["SLOC"])
+    top = table.nlargest(40, "SLOC").index
+    table.loc[top, "faults"] = [1] * 39 + [0]
+    result = validation(table.assign(Top=table.index.isin(top) * 1))
+    assert [(step.metric, step.kept) for step in result.deviance] == [("Top", True)]
+    assert [trial.kept for trial in result.trials] == [True, False]
+    assert result.model().feature_names == ["SLOC"] and result.headline.startswith("No metric")
+
+
+def test_a_gain_within_chance_is_not_announced():
+    table = classes(320)
+    weak = table["CBO"] + np.random.default_rng(1).normal(10, 4, len(table))
+    result = validation(table[["SLOC", "faults"]].assign(Weak=weak))
+    assert result.best.name == "SLOC + Weak" and 0 < result.best.roc_area - result.nested[0].roc_area < 0.03
+    assert not result.beats_size
+    assert result.conclusion.startswith("No metric is shown to improve") and "within chance" in result.conclusion
+
+
+def test_no_p_is_written_as_zero(tmp_path):
+    classes(6000)[["SLOC", "CBO", "faults"]].to_csv(tmp_path / "table.csv", index=False)
+    CliRunner().invoke(app, ["validate", str(tmp_path / "table.csv"), "-o", str(tmp_path / "out.csv")])
+    assert pd.read_csv(tmp_path / "out.csv").set_index("metric").loc["CBO", "G_p"] > 0
+    printed = CliRunner().invoke(app, ["validate", str(tmp_path / "table.csv")]).stdout
+    assert "(p < 0.0001)" in printed and "(p 0)" not in printed
 
 
 def test_small_tables_are_tested_leaving_one_out():
@@ -117,12 +153,12 @@ def test_a_misspelt_target_does_not_pass_for_any():
         faultrank.validate(classes(50), target="mandelbugs")
 
 
-def test_the_command_joins_mandelbugs_and_ends_in_its_conclusion(tmp_path):
+def test_the_command_joins_mandelbugs_and_opens_with_its_conclusion(tmp_path):
     table = classes(320)
     table.drop(columns="faults").to_csv(tmp_path / "metrics.csv", index=False)
     listing = table[["class"]].assign(id=table.index, type=np.where(table["faults"], "NAM", "BOH"))
     listing.to_csv(tmp_path / "faults.csv", index=False)
     arguments = [str(tmp_path / "metrics.csv"), "--faults", str(tmp_path / "faults.csv"), "--target", "mandelbug"]
     result = CliRunner().invoke(app, ["validate", *arguments])
-    assert result.stdout.splitlines()[-1] == validation(table).conclusion
+    assert result.stdout.splitlines()[0] == validation(table).conclusion
     assert f"320 classes, {table['faults'].sum()} of them faulty" in result.stderr

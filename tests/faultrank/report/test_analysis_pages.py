@@ -23,10 +23,10 @@ def area_under(page, figure, series):
 def test_validate_draws_the_curves_of_its_tables(tmp_path, visit):
     _, report = written(tmp_path, "validate", faulty_table(tmp_path / "table.csv", METRIC))
     page = visit(report)
-    expect(page.locator("h1")).to_have_text("1 of 1 metrics predicts faults beyond size")
+    expect(page.locator("h1")).to_have_text(f"{METRIC} improves on size alone here")
     expect(page.locator("#metrics .marked td").first).to_have_text(METRIC)
     expect(page.locator("figcaption")).to_have_text(["ROC curves", "J against the cutoff", "Delta-beta of each row"])
-    size, whole = map(float, page.locator("#prediction td:nth-child(2)").all_inner_texts())
+    size, whole = map(float, page.locator("#prediction td:nth-child(3)").all_inner_texts())
     assert [area_under(page, "ROC curves", series) for series in (1, 2)] == pytest.approx([whole, size], abs=0.002)
 
 
@@ -34,7 +34,7 @@ def test_validate_with_nothing_to_test(tmp_path, visit):
     table = faulty_table(tmp_path / "table.csv")
     pd.read_csv(table).assign(coupling=0).to_csv(table, index=False)
     page = visit(written(tmp_path, "validate", table)[1])
-    expect(page.locator("h1")).to_have_text("No metric is shown to predict faults beyond size")
+    expect(page.locator("h1")).to_have_text("No metric is shown to improve on size alone here")
 
 
 @pytest.mark.parametrize(("task", "measure"), [("binary", "F"), ("regression", "pearson")])
@@ -42,10 +42,16 @@ def test_compare_marks_the_best_and_those_tied(tmp_path, visit, task, measure):
     table = faulty_table(tmp_path / "table.csv")
     results, report = written(tmp_path, "compare", table, "--task", task, "--repeats", 1, "--jobs", 1)
     page = visit(report)
-    expect(page.locator(".grid td")).to_have_count(len(results))
+    expect(page.locator(".grid td")).to_have_count(len(results) + (task == "binary"))
     expect(page.locator(".grid .best")).to_contain_text(f"{results[measure].max():.3f}")
     expect(page.locator(".grid td", has_text="tied")).to_have_count(int(results["tied_with_best"].sum()))
     expect(page.locator(".grid td", has_text="beats size")).to_have_count(int(results["beats_size"].sum()))
+    expect(page.locator("h1")).to_contain_text(f"{results['beats_size'].sum()} of {len(results) - 1} predictors")
+    baselines = page.locator("#measures .marked td:first-child")
+    expect(baselines).to_have_text(["flag nothing", "size alone"] if task == "binary" else ["size alone"])
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 718, "height": 1000})  # A4, within its margins
+    assert page.evaluate("[...document.querySelectorAll('.scroll')].every(box => box.scrollWidth <= box.clientWidth)")
 
 
 def test_backtest_draws_the_ranking_beside_its_baselines(project, tmp_path, visit):

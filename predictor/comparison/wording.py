@@ -1,0 +1,63 @@
+"""A comparison's verdict in words."""
+
+from collections.abc import Mapping
+
+from predictor.comparison.folds import SIZE_ALONE, Candidate
+from predictor.comparison.verdicts import ONE_SIDED_ALPHA, Folds, Verdict
+from predictor.evaluation.significance import p_text
+from predictor.tables.datasets import Dataset
+
+MEASURE_NAMES = {"F": "class-weighted F", "AUC": "ROC area", "pearson": "Pearson's r"}
+
+
+def conclusion(verdict: Verdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float]) -> str:
+    rival, areas = "size alone" if data.size else "chance", folds["AUC"]
+    if verdict.winner:
+        return _of_winner(verdict, folds, data, flag_nothing)
+    if verdict.outcome == "too few rows":
+        still = ""
+        if best := verdict.beats_chance:
+            still = f" Still, {describe(best)} does far better than chance (ROC area {areas[best].mean():.3f})."
+        return (
+            f"No winner: nothing beats {rival}, and {len(data.faults):,} {data.unit} with {data.faulty.sum():,} faulty "
+            f"are too few rows to tell; add releases, or compare at a finer level.{still}"
+        )
+    advice = ""
+    if data.size:
+        advice = f", so rank by {data.size}" if verdict.size_predicts else ", and size itself is no better than chance"
+        advice += f" (ROC area {areas[SIZE_ALONE].mean():.3f})"
+    leader = max(areas, key=lambda each: areas[each].mean())
+    doubt = f" The lead of {describe(leader)}, at {areas[leader].mean():.3f}, may be chance." * (leader != SIZE_ALONE)
+    return f"No winner: nothing beats {rival} by more than the folds vary{advice}.{doubt}"
+
+
+def describe(candidate: Candidate) -> str:
+    selected = "a stepwise selection of" if candidate.selection == "stepwise" else "all"
+    return f"{candidate.algorithm} on {selected} the {candidate.metric_set} metrics"
+
+
+def _of_winner(verdict: Verdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float]) -> str:
+    winner, values, measure = verdict.winner, folds[verdict.measure], MEASURE_NAMES[verdict.measure]
+    assert winner and verdict.p is not None
+    against = f" against {values[SIZE_ALONE].mean():.3f}" if data.size else ""
+    floor = f", where flagging nothing gets {flag_nothing['F']:.3f}" if verdict.measure == "F" else ""
+    peers = f"; {verdict.peers} more cannot be told from it" if verdict.peers else ""
+    sentences = [
+        f"{describe(winner)} beats {'size alone' if data.size else 'chance'}: {measure} {values[winner].mean():.3f}"
+        f"{against} (corrected p {p_text(verdict.p)}){floor}{peers}."
+    ]
+    if flag_nothing:
+        found, right = (folds[name][winner].mean() for name in ("recall_faulty", "precision_faulty"))
+        sentences.append(
+            f"It flags {found:.0%} of the faulty {data.unit}, and {right:.0%} of those that it flags are faulty."
+            if found
+            else f"It flags none of the faulty {data.unit}, so use it only to rank them."
+        )
+    if verdict.proposed:
+        extended, traditional, p = verdict.proposed
+        verb = "add" if p < ONE_SIDED_ALPHA else "are not shown to add"
+        sentences.append(
+            f"The metrics of concurrency, I/O and exceptions {verb} "
+            f"to the others: at best, {measure} {extended:.3f} against {traditional:.3f} (corrected p {p_text(p)})."
+        )
+    return " ".join(sentences)
