@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,6 +61,10 @@ class Objects:
     scratch: Path
     store: Path
     cut_off: frozenset[str]  # the commits whose parents a shallow clone lacks
+
+    @cached_property
+    def git_version(self) -> str:
+        return self.read("version").decode()
 
     @property
     def is_partial(self) -> bool:

@@ -26,6 +26,7 @@ class Listing:
     links: set[str] = field(default_factory=set)
     submodules: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)  # folders
+    sparse: list[str] = field(default_factory=list)  # tracked files that a sparse checkout leaves out
     absent: list[str] = field(default_factory=list)  # files and submodules of a commit that the repository lacks
 
 
@@ -33,7 +34,7 @@ def list_folder(root: Path) -> Listing:
     listing = Listing()
     if not _ask_git(root, "", listing) or not any(map(language_of, listing.files)):
         # There is no repository, or one around this folder ignores it: the user named it, so its own rules apply.
-        listing = Listing()
+        listing = Listing(sparse=listing.sparse)
         _walk(root, "", listing)
     return listing
 
@@ -41,11 +42,13 @@ def list_folder(root: Path) -> Listing:
 def _ask_git(root: Path, folder: str, listing: Listing) -> bool:
     """Add the tracked and the uncommitted files below `folder`, if git can list them."""
     try:
-        staged = _lines(git(root / folder, "ls-files", "-z", "--stage"))
+        staged = _lines(git(root / folder, "ls-files", "-z", "--stage", "-t"))
         others = _lines(git(root / folder, "ls-files", "-z", "--others", "--exclude-standard"))
     except GitError:
         return False
-    modes = {folder + line.partition("\t")[2]: line[:6] for line in staged}
+    modes = {folder + line.partition("\t")[2]: line[2:8] for line in staged}
+    skipped = [folder + line.partition("\t")[2] for line in staged if line.startswith("S")]
+    listing.sparse += [path for path in skipped if language_of(path) and not os.path.lexists(root / path)]
     modes |= {folder + name.rstrip("/"): "" for name in others}
     real = {parent for parent in set(map(dirname, modes)) if _is_real(root, parent)}
     for path, mode in modes.items():

@@ -123,6 +123,7 @@ def _gaps(listing: Listing, outward: list[str]) -> list[str]:
     return [
         *_naming("Links that lead out of the tree were not followed", outward),
         *_naming("Folders that cannot be read", sorted(listing.unreadable)),
+        *_naming("Source files that this sparse checkout lacks (pass --rev HEAD to include them)", listing.sparse),
         *_naming("Submodules that are not checked out with this commit", submodules),
         *_naming("Files that this partial clone lacks", [path for path in listing.absent if language_of(path)]),
     ]

@@ -1,7 +1,7 @@
 """Commits and faults, as the rest of the product sees them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from itertools import pairwise
@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+
+from extractor.running.run import Run
 
 DAY = 86400
 YEAR = 365 * DAY
@@ -45,11 +47,13 @@ class Change(Struct, array_like=True, gc=False):
 class Commit(Struct, array_like=True, gc=False):
     id: str
     parents: list[str]
-    time: int  # when it was committed, in seconds since 1970
+    time: int  # when it was written, in seconds since 1970: see dates.py
     author: str  # through .mailmap
     message: str
     changes: list[Change]  # to source files; none for a merge
     excluded_because: Exclusion | None = None
+    written: int = 0  # the author's date as it stands, right or wrong
+    moves: list[Change] = []  # the files that a merge put where none of its parents had them
 
     @property
     def date(self) -> date:
@@ -69,7 +73,7 @@ class Revision(NamedTuple):
     """A commit on the main line, which follows first parents."""
 
     id: str
-    time: int
+    time: int  # the latest of the commits that it contains
     commits: int  # how many of `History.commits` it contains
     log_length: int  # and how many of `History.log`
 
@@ -110,6 +114,7 @@ class History:
     is_shallow: bool = False
     is_partial: bool = False
     commits_without_text: int = 0  # in a partial clone
+    run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
 
     @property
     def head(self) -> Revision:
@@ -138,7 +143,11 @@ class History:
     @cached_property
     def files(self) -> dict[str, int]:
         """`Change.file` for each path below the folder, at the head or where the file last was."""
-        found = {change.path: change.file for commit in self.commits for change in commit.changes}
+        changes = [change for commit in self.log for change in commit.changes or commit.moves]
+        found = {change.path: change.file for change in changes}
+        # A path that several files have had belongs to the one that is still there.
+        placed = {each.file: each for each in changes if each.path != each.old_path or not each.blob}
+        found |= {each.path: each.file for each in changes if each.blob and placed.get(each.file) is each}
         return {path.removeprefix(self.prefix): file for path, file in found.items() if path.startswith(self.prefix)}
 
     def paths(self, among: Iterable[str]) -> dict[int, str]:
@@ -152,7 +161,7 @@ class History:
 
     @property
     def began(self) -> int:
-        return self._times[0] if self._times else self.now
+        return min(self._times, default=self.now)
 
     @cached_property
     def _times(self) -> list[int]:

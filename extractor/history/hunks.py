@@ -6,12 +6,23 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from extractor.discovery.git import Objects, objects_of
-from extractor.history.changes import CODE_ONLY
+from extractor.discovery.roles import language_of
+from extractor.facts import Language
+from extractor.history.batches import batches_of, cache_key
+from extractor.history.blobs import sizes_of, texts_of
+from extractor.history.code_edits import Span, code_edits
 from extractor.history.commits import Change, History
+from extractor.history.tokens import has_code
+from extractor.running.cache import Cache
 
 _BATCH = 2000  # pairs
 _HEAD = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_HEADS = re.compile(rf"\n(?:diff --git (\d+)|(Binary) files |{_HEAD.pattern})")
+
+_Pair = tuple[str, str, Language]  # two blobs
 
 
 class Hunk(NamedTuple):
@@ -22,11 +33,50 @@ class Hunk(NamedTuple):
     new_start: int
     added: list[str]
 
+    def undone(self) -> "Hunk":
+        return Hunk(self.new_start, self.added, self.old_start, self.removed)
+
+
+_decode = msgpack.Decoder(list[Hunk]).decode
+
 
 def changed_lines(history: History, changes: Sequence[Change]) -> list[list[Hunk] | None]:
     """Each change's hunks, without those that only touch comments or spacing. None where the text is not at hand."""
     with objects_of(history.folder) as objects:
-        return list(compare_blobs(objects, [(change.old_blob, change.blob) for change in changes], CODE_ONLY))
+        return list(code_hunks(objects, changes, history.run.cache))
+
+
+def code_hunks(objects: Objects, changes: Sequence[Change], cache: Cache) -> Iterator[list[Hunk] | None]:
+    """As `changed_lines`. The cache has the hunks of every edit whose lines were counted."""
+    for batch in batches_of(changes, _BATCH):
+        pairs: list[_Pair] = [(each.old_blob, each.blob, language_of(each.path) or "cpp") for each in batch]
+        keys = {pair: cache_key(objects, "hunks", *pair) for pair in pairs if all(pair)}
+        cached = cache.get(keys.values())
+        known = {pair: _decode(cached[key]) for pair, key in keys.items() if key in cached}
+        # Git unpacks the versions of one file fastest if they come together, the latest first.
+        in_order = sorted(zip(reversed(batch), reversed(pairs), strict=True), key=lambda both: both[0].file)
+        fresh = dict(_compare_code(objects, list(dict.fromkeys(pair for _, pair in in_order if pair not in known))))
+        cache.put({keys[pair]: msgpack.encode(hunks) for pair, hunks in fresh.items() if pair in keys})
+        yield from map((known | fresh).get, pairs)
+
+
+def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair, list[Hunk]]]:
+    """Leaves out the pairs that are binary, or that the clone lacks."""
+    sizes = sizes_of(objects, (blob for pair in pairs for blob in pair[:2]))
+    pairs = [pair for pair in pairs if pair[0] in sizes and pair[1] in sizes]
+    edits = {index: pair[:2] for index, pair in enumerate(pairs) if all(pair)}
+    spans = _spans(_patch(objects, edits, ["--ignore-all-space"])) if edits else {}
+    texts = texts_of(objects, [pair[:2] for pair in pairs], sizes)
+    for index, (pair, (before, after)) in enumerate(zip(pairs, texts, strict=True)):
+        old, new, language = _lines(before), _lines(after), pair[2]
+        if index in edits:
+            own = spans.get(index, [])
+            found = None if own is None else code_edits(old, new, own, language)
+        else:
+            whole = [Span(0, len(old), 0, len(new))] if has_code(before or after, language) else []
+            found = None if "\0" in (before or after) else whole
+        if found is not None:
+            yield pair, [Hunk(a + 1, old[a:b], c + 1, new[c:d]) for a, b, c, d in found]
 
 
 def compare_blobs(
@@ -34,13 +84,10 @@ def compare_blobs(
 ) -> Iterator[list[Hunk] | None]:
     """The hunks from the first of each pair to the second. "" stands for an empty file."""
     empty = objects.write("hash-object", "-w", "--stdin").decode().strip()
-    for start in range(0, len(pairs), _BATCH):
-        batch = [(old or empty, new or empty) for old, new in pairs[start : start + _BATCH]]
+    for batch in batches_of([(old or empty, new or empty) for old, new in pairs], _BATCH):
         present = objects.present(list(set(chain.from_iterable(batch))))
         whole = {index: pair for index, pair in enumerate(batch) if present.issuperset(pair)}
-        # Git compares two blobs in a process, or two trees: so make trees whose files are the pairs.
-        trees = [_tree(objects, {index: pair[side] for index, pair in whole.items()}) for side in (0, 1)]
-        found = _parse(objects.read("diff-tree", "--patch", "--unified=0", "--no-prefix", *options, *trees))
+        found = _parse(_patch(objects, whole, options))
         yield from (found.get(index, []) if index in whole else None for index in range(len(batch)))
 
 
@@ -51,16 +98,44 @@ def store_files(objects: Objects, files: Sequence[Path]) -> list[str]:
     return objects.write("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=b"".join(quoted)).decode().split()
 
 
+def _patch(objects: Objects, pairs: dict[int, tuple[str, str]], options: Sequence[str]) -> str:
+    # Git compares two blobs in a process, or two trees: so make trees whose files are the pairs.
+    trees = [_tree(objects, {index: pair[side] for index, pair in pairs.items()}) for side in (0, 1)]
+    return objects.read("diff-tree", "--patch", "--unified=0", "--no-prefix", *options, *trees).decode(errors="replace")
+
+
 def _tree(objects: Objects, blobs: dict[int, str]) -> str:
-    listing = "".join(f"100644 blob {blob}\t{index}\n" for index, blob in blobs.items())
+    listing = "".join(f"100644 blob {blob}\t{index:04}\n" for index, blob in blobs.items())
     return objects.write("mktree", "--missing", stdin=listing.encode()).decode().strip()
 
 
-def _parse(patch: bytes) -> dict[int, list[Hunk] | None]:
+def _lines(text: str) -> list[str]:
+    lines = (text.replace("\r\n", "\n") if "\r" in text else text).split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def _spans(patch: str) -> dict[int, list[Span] | None]:
+    """Only where the hunks lie, which is quicker to read than their lines."""
+    files: dict[int, list[Span] | None] = {}
+    spans: list[Span] = []
+    index = 0
+    for name, is_binary, old_start, old_count, new_start, new_count in _HEADS.findall("\n" + patch):
+        if name:
+            index = int(name)
+            spans = files[index] = []
+        elif is_binary:
+            files[index] = None
+        else:
+            old, new = int(old_start) - (old_count != "0"), int(new_start) - (new_count != "0")
+            spans.append(Span(old, old + int(old_count or 1), new, new + int(new_count or 1)))
+    return files
+
+
+def _parse(patch: str) -> dict[int, list[Hunk] | None]:
     files: dict[int, list[Hunk] | None] = {}
     hunks: list[Hunk] = []
     index = 0
-    for line in patch.decode(errors="replace").split("\n"):
+    for line in patch.split("\n"):
         if hunks and line.startswith(("-", "+")):
             (hunks[-1].added if line[0] == "+" else hunks[-1].removed).append(line[1:].removesuffix("\r"))
         elif head := _HEAD.match(line):

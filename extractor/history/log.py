@@ -11,12 +11,14 @@ from typing import NamedTuple
 from extractor.discovery.commit_copy import commit_named
 from extractor.discovery.git import GitError, Objects, git, objects_of
 from extractor.errors import SourceError
-from extractor.history.changes import changed_files, count_lines
+from extractor.history.changes import changed_files
+from extractor.history.churn import count_lines
 from extractor.history.commits import MAX_FILES, YEAR, Commit, Exclusion, History, Revision
+from extractor.history.copies import mark_copies
+from extractor.history.dates import Stamps, commit_times
+from extractor.history.merges import origins, place_merged_files
 from extractor.history.renames import follow_renames
 from extractor.running.run import Run
-
-_LAST_TIME = 2**33  # a clock that was set later than this was broken
 
 
 class NoHistoryError(SourceError):
@@ -27,9 +29,7 @@ class NoHistoryError(SourceError):
 
 
 class _Entry(NamedTuple):
-    parents: list[str]
-    time: int
-    author_time: str
+    stamps: Stamps
     author: str
     message: str
 
@@ -50,7 +50,7 @@ def read_history(folder: Path, commit: str | None, run: Run, years: float = math
         raise NoHistoryError("the repository has no commits yet; commit the source") from error
     try:
         with objects_of(folder) as objects:
-            history = History(folder, prefix, *_commits(objects, head, prefix, run))
+            history = History(folder, prefix, *_commits(objects, head, prefix, run), run=run)
             lacking = count_lines(objects, history.counted, history.now - years * YEAR, run)
     except GitError as error:
         raise NoHistoryError(f"the log cannot be read to its end ({error}); make a full clone") from error
@@ -60,36 +60,35 @@ def read_history(folder: Path, commit: str | None, run: Run, years: float = math
 
 def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[Commit], list[Revision]]:
     entries = _entries(objects, head)
-    order = list(_in_landing_order(entries, head))
-    changes = changed_files(objects, [name for name in order if len(entries[name].parents) < 2], run)
+    stamps = {name: entries[name].stamps for name in _in_landing_order(entries, head)}
+    plain = [name for name in stamps if len(stamps[name].parents) < 2]
+    changes = dict(zip(plain, changed_files(objects, plain, run), strict=True))
     ignored = _ignored_commits(objects, head, prefix)
 
     main_line = {head}
-    for name in reversed(order):
+    for name in reversed(stamps):
         if name in main_line:
-            main_line.update(entries[name].parents[:1])
+            main_line.update(stamps[name].parents[:1])
+    times = commit_times(stamps, [name for name in stamps if name in main_line])
 
     log: list[Commit] = []
     revisions = []
-    seen = set()
-    changing = 0
-    for name in order:
+    changing = latest = 0
+    for name, (parents, written, _) in stamps.items():
         entry, own = entries[name], changes.get(name, [])
-        # A cherry-picked copy keeps all of these, and a merge may bring it in beside its original.
-        original = (entry.author, entry.author_time, entry.message.partition("\n")[0], *(c.path for c in own))
         exclusions: dict[Exclusion, bool] = {
             "cut off": name in objects.cut_off,
             "ignored": name in ignored,
             "sweeping": len(own) > MAX_FILES,
-            "copy": original in seen and name not in main_line,
         }
-        seen.add(original)
         excluded_because = next((why for why, holds in exclusions.items() if holds), None)
-        log.append(Commit(name, entry.parents, entry.time, entry.author, entry.message, own, excluded_because))
-        changing += bool(own)
+        log.append(Commit(name, parents, times[name], entry.author, entry.message, own, excluded_because, written))
+        changing, latest = changing + bool(own), max(latest, times[name])
         if name in main_line:
-            revisions.append(Revision(name, entry.time, changing, len(log)))
-    follow_renames(log)
+            revisions.append(Revision(name, latest, changing, len(log)))
+    place_merged_files(objects, log, run)
+    follow_renames(log, origins(log, objects.cut_off))
+    mark_copies(log, main_line)
     return log, revisions
 
 
@@ -98,9 +97,9 @@ def _entries(objects: Objects, head: str) -> dict[str, _Entry]:
     log = objects.read("log", "-z", layout, head, "--", settings=[f"mailmap.blob={head}:.mailmap"])
     entries = {}
     for record in log.decode(errors="replace").split("\0")[:-1]:
-        name, parents, time, author_time, author, message = record.split("\n", 5)
-        seconds = min(int(time), _LAST_TIME) if time.isdigit() else 0
-        entries[name] = _Entry(parents.split(), seconds, author_time, author, message.strip())
+        name, parents, committed, written, author, message = record.split("\n", 5)
+        seconds = [int(time) if time.isdigit() else 0 for time in (written, committed)]
+        entries[name] = _Entry(Stamps(parents.split(), *seconds), author, message.strip())
     return entries
 
 
@@ -109,7 +108,7 @@ def _in_landing_order(entries: dict[str, _Entry], head: str) -> Iterator[str]:
     seen = {head}
     stack = [head]
     while stack:
-        parent = next((name for name in entries[stack[-1]].parents if name not in seen), None)
+        parent = next((name for name in entries[stack[-1]].stamps.parents if name not in seen), None)
         if parent is None:
             yield stack.pop()
         else:

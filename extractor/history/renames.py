@@ -1,51 +1,72 @@
 """Following each file through its renames."""
 
-from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import count
 
 from extractor.history.commits import Change, Commit, History
 
 
-def follow_renames(commits: list[Commit]) -> None:
-    """Set every `Change.file`, from earlier commits alone."""
-    numbers = count()
+@dataclass
+class _Project:
+    """The files of the commits that lead to one root. Until two projects are merged, a path in both is two files."""
+
     # A path keeps its file after a rename, since a branch that began earlier may still change it under that name.
-    files: dict[str, int] = {}
-    vacated: set[str] = set()
-    for commit in commits:
-        commit.changes = _with_moves_joined(commit.changes)
-        for change in commit.changes:
-            is_new = not change.old_path and change.path in vacated
-            known = None if is_new else files.get(change.old_path or change.path)
+    files: dict[str, int] = field(default_factory=dict)
+    vacated: set[str] = field(default_factory=set)
+    changes: list[Change] = field(default_factory=list)
+
+    def standing(self) -> set[str]:
+        blobs = {change.path: change.blob for change in self.changes}
+        return {path for path, blob in blobs.items() if blob} - self.vacated
+
+    def take_in(self, other: "_Project") -> None:
+        """A path that both still have is one file."""
+        theirs = other.standing()
+        same = {other.files[path]: self.files[path] for path in theirs & self.standing()}
+        for change in other.changes:
+            change.file = same.get(change.file, change.file)
+        for path, file in other.files.items():
+            if path in theirs:
+                self.files[path] = same.get(file, file)
+                self.vacated.discard(path)
+            elif path not in self.files:
+                self.files[path] = same.get(file, file)
+                self.vacated.add(path)
+        self.changes += other.changes
+
+
+def follow_renames(log: list[Commit], roots: Mapping[str, str]) -> None:
+    """Set every `Change.file`, from the commits that reached the main line no later."""
+    numbers = count()
+    projects = {root: _Project() for root in roots.values()}
+    for commit in log:
+        for parent in commit.parents[1:]:
+            ours, theirs = projects[roots[commit.id]], projects[roots[parent]]
+            if ours is not theirs:
+                if theirs is projects[log[0].id]:  # the main line's numbers never change
+                    ours, theirs = theirs, ours
+                ours.take_in(theirs)
+                projects |= {root: ours for root, project in projects.items() if project is theirs}
+        project, changes = projects[roots[commit.id]], commit.changes or commit.moves
+        project.vacated.update(change.old_path for change in changes if change.old_path not in ("", change.path))
+        for change in changes:
+            is_new = not change.old_path and change.path in project.vacated
+            known = None if is_new else project.files.get(change.old_path or change.path)
             change.file = next(numbers) if known is None else known
-        vacated.update(change.old_path for change in commit.changes if change.old_path not in ("", change.path))
-        for change in commit.changes:
-            files[change.path] = change.file
+        for change in changes:
+            project.files[change.path] = change.file
             if change.path != change.old_path:
-                vacated.discard(change.path)
+                project.vacated.discard(change.path)
+        project.changes += changes
 
 
 def numbers_in(other: History, ours: History) -> dict[int, int]:
     """Our `Change.file` as another history's, which may end on a branch that ours never merged."""
-    numbers = {(commit.id, change.path): change.file for commit in ours.commits for change in commit.changes}
+    # Paths may differ, as a subtree's commits lie below its folder in one history only. Their order is the same.
+    own = {commit.id: commit.changes for commit in ours.commits}
     return {
-        numbers[commit.id, change.path]: change.file
+        mine.file: theirs.file
         for commit in other.commits
-        for change in commit.changes
-        if (commit.id, change.path) in numbers
+        for mine, theirs in zip(own.get(commit.id, ()), commit.changes, strict=False)
     }
-
-
-def _with_moves_joined(changes: list[Change]) -> list[Change]:
-    """A name that leaves one folder and appears in another has moved, though git found the texts too unlike."""
-    by_name = defaultdict(list)
-    for change in changes:
-        if not (change.blob and change.old_blob):
-            by_name[change.path.rpartition("/")[2]].append(change)
-    gone = set()
-    for pair in by_name.values():
-        if len(pair) == 2 and bool(pair[0].blob) != bool(pair[1].blob):
-            old, new = sorted(pair, key=lambda change: change.blob)
-            new.old_path, new.old_blob = old.path, old.old_blob
-            gone.add(old.path)
-    return [change for change in changes if change.path not in gone]

@@ -12,29 +12,27 @@ _QUOTED = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
 _TEXT_BLOCK = r'"""[ \t]*\n(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'
 _RAW_STRING = r'"(?<=R")(?<![^\WuUL8]R")(?P<end>[^\s()\\"]{0,16})\(.*?(?:\)(?P=end)"|\Z)'
 _DIGIT_SEPARATOR = r"'(?<=[0-9a-fA-F]')(?<!\bu8')(?<!\bcase')(?=[0-9a-fA-F])"
+_COMMENT = {"java": rf"//[^\r\n]*|{_BLOCK_COMMENT}", "cpp": rf"//(?:[^\r\n\\]++|\\.?)*+|{_BLOCK_COMMENT}"}
 _COMMENT_OR_LITERAL = {
-    "java": re.compile(rf"//[^\n]*|{_BLOCK_COMMENT}|{_TEXT_BLOCK}|{_QUOTED}", re.DOTALL),
-    "cpp": re.compile(
-        rf"//(?:[^\n\\]++|\\.?)*+|{_BLOCK_COMMENT}|{_RAW_STRING}|{_DIGIT_SEPARATOR}|{_QUOTED}", re.DOTALL
-    ),
+    "java": re.compile("|".join([_COMMENT["java"], _TEXT_BLOCK, _QUOTED]), re.DOTALL),
+    "cpp": re.compile("|".join([_COMMENT["cpp"], _RAW_STRING, _DIGIT_SEPARATOR, _QUOTED]), re.DOTALL),
 }
-# The two sides of a space without which two tokens would be one.
-_WORD = re.compile(r"[\w$]{2}|\+\+|--|&&")
-_IDLE_SPACE = re.compile(r" (?!(?<=[\w$] )[\w$]|(?<=\+ )\+|(?<=- )-|(?<=& )&)")
-_BLANKS = re.compile(r"[^\S\n]+")
-_DIRECTIVE = re.compile(r"^ ?#(?:[^\n\\]++|\\ ?\n?)*+", re.MULTILINE)
-_OBJECT_MACRO = re.compile(r"^( ?# ?define \w+) (?=\(|\\ ?\n ?\()")
-_CONTINUATION = re.compile(r"\\ ?$", re.MULTILINE)
+# A gap, unless two tokens would be one without it.
+_IDLE = r"{0}(?!(?<=[\w$]{0})[\w$]|(?<=\+{0})\+|(?<=-{0})-|(?<=&{0})&)"
+_IDLE_SPACE, _IDLE_BREAK = re.compile(_IDLE.format(" ")), re.compile(_IDLE.format(r"\n"))
+_DIRECTIVE = re.compile(r"^#(?:[^\n\\]++|\\\n?)*+", re.MULTILINE)
+_OBJECT_MACRO = re.compile(r"^(# ?define \w+) (?=\(|\\\n\()")
+_CONTINUATION = re.compile(r"\\$", re.MULTILINE)
 
 _LITERAL, _KEPT_SPACE = "\0", "\1"  # stand-ins while the spacing is removed
-_LINE_END = r"\n"
+_LINE_END = "\N{PILCROW SIGN}"
 
 
 def code_lines(text: str, language: Language) -> list[str]:
-    r"""Each line's code, with no comment and only the spaces that matter: "" for a line with none.
+    """Each line's code, with no comment and only the spaces that matter: "" for a line with none.
 
     Lines end at line feeds, as in git. Where the end of a line has meaning, in a literal or after a directive, it is
-    written as `\n`.
+    written as a pilcrow.
     """
     literals = []
 
@@ -46,7 +44,8 @@ def code_lines(text: str, language: Language) -> list[str]:
         return _LITERAL
 
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace(_LITERAL, "")
-    code = _BLANKS.sub(" ", _COMMENT_OR_LITERAL[language].sub(set_aside, text))
+    uncommented = _COMMENT_OR_LITERAL[language].sub(set_aside, text)
+    code = "\n".join([" ".join(line.split()) for line in uncommented.split("\n")])
     if language == "cpp":
         code = _DIRECTIVE.sub(_directive, code)
         code = _CONTINUATION.sub("", code)
@@ -55,12 +54,13 @@ def code_lines(text: str, language: Language) -> list[str]:
     return lines[: -1 if text.endswith("\n") or not text else None]
 
 
+def has_code(text: str, language: Language) -> bool:
+    return not re.fullmatch(rf"(?:[\s\ufeff]++|{_COMMENT[language]})*+", text, re.DOTALL)
+
+
 def unwrapped(lines: Iterable[str]) -> str:
     """Some of `code_lines` as one line. Two wrappings of the same code give the same."""
-    parts = [""]
-    for line in filter(None, lines):
-        parts.append(" " + line if _WORD.match(parts[-1][-1:] + line[0]) else line)
-    return "".join(parts)
+    return _IDLE_BREAK.sub("", "\n".join(filter(None, lines))).replace("\n", " ")
 
 
 def _spelled(literal: str) -> str:

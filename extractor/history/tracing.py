@@ -8,9 +8,8 @@ from typing import NamedTuple
 from extractor.discovery.git import objects_of
 from extractor.discovery.tree import SourceFile
 from extractor.entities import Entity, class_entity, file_entity
-from extractor.history.changes import CODE_ONLY
 from extractor.history.commits import Change, Commit, History
-from extractor.history.hunks import Hunk, compare_blobs, store_files
+from extractor.history.hunks import Hunk, code_hunks, compare_blobs, store_files
 from extractor.linking.system import File, System
 from extractor.names import simple_name
 
@@ -57,16 +56,17 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
 
     # Of the two sides of a change, the one nearer in time is more like the measured text.
     earlier = {commit.id for commit in history.commits}
-    pairs = [(c.old_blob, c.blob) if commit.id in earlier else (c.blob, c.old_blob) for _, commit, c in traced]
     with objects_of(history.folder) as objects:
         measured = dict(zip(shared, store_files(objects, [root / path for path in shared]), strict=True))
-        bridges = [(measured[path], near) for (path, _, _), (_, near) in zip(traced, pairs, strict=True)]
-        diffs = compare_blobs(objects, pairs, CODE_ONLY), compare_blobs(objects, bridges, ["--ignore-all-space"])
+        bridges = [(measured[path], c.blob if commit.id in earlier else c.old_blob) for path, commit, c in traced]
+        edits = code_hunks(objects, [change for _, _, change in traced], history.run.cache)
+        diffs = edits, compare_blobs(objects, bridges, ["--ignore-all-space"])
         for (path, commit, change), hunks, bridge in zip(traced, *diffs, strict=True):
             if hunks is None or bridge is None:
                 yield from (whole_change(entity, commit, change) for entity in outermost[path])
                 continue
-            near, far = _tally(hunks, _carried(nests[path], bridge))
+            towards = hunks if commit.id in earlier else [hunk.undone() for hunk in hunks]
+            near, far = _tally(towards, _carried(nests[path], bridge))
             added, deleted = (near, far) if commit.id in earlier else (far, near)
             yield from (
                 EntityChange(entity, commit, change.file, added[entity], deleted[entity], True) for entity in near + far

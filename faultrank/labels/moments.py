@@ -7,6 +7,7 @@ from datetime import date, datetime
 from extractor.discovery.commit_copy import commit_named
 from extractor.discovery.git import git
 from extractor.errors import SourceError
+from extractor.history.backports import commits_after
 from extractor.history.commits import Commit, History
 from faultrank.errors import InputError
 
@@ -27,12 +28,12 @@ def days_between(since: Moment | None, until: Moment | None, commits: Sequence[C
 
 
 def commits_between(history: History, since: Moment | None, until: Moment | None) -> list[Commit]:
-    """A day is included at either end. Of revisions, `until` is included and `since` is not, as in git's ranges."""
+    """A day is included at either end. Of revisions, `until` is included, and nothing that `since` has a copy of."""
     commits = history.commits
-    if since:
-        start = _day(since)
-        before = set() if start else _ancestors(history, str(since))
-        commits = [c for c in commits if (c.date >= start if start else c.id not in before)]
+    if since and (start := _day(since)):
+        commits = [c for c in commits if c.date >= start]
+    elif since:
+        commits = commits_after(history, _commit(history, str(since)))
     if until:
         end = _day(until)
         reached = set() if end else _ancestors(history, str(until))

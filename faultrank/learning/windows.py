@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from extractor.discovery.roles import role_of
+from extractor.history.backports import commits_after
 from extractor.history.commits import YEAR, Commit, History, Revision
 from extractor.snapshot import Snapshot
 from faultrank.labels.log import FaultLog
@@ -27,7 +28,7 @@ class Window(NamedTuple):
         return round(12 * self.seconds / YEAR)
 
     def commits(self, history: History) -> list[Commit]:
-        return history.commits[self.start.commits : self.end.commits]
+        return commits_after(history.at(self.end), self.start.id)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,52 @@
+"""Work on a long log, a batch at a time, on all cores and behind the cache."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from extractor.discovery.git import Objects
+from extractor.running.cache import code_version, digest
+from extractor.running.run import Run
+
+T = TypeVar("T")
+
+_COMMITS = 250
+
+
+def batches_of(items: Sequence[T], size: int = _COMMITS) -> list[Sequence[T]]:
+    """They start where they did when the log was shorter, so that the cache still has them."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def cache_key(objects: Objects, *parts: str) -> bytes:
+    return digest(_code_version(), objects.git_version, *parts)
+
+
+def answers(
+    batches: Sequence[T], keys: Sequence[bytes], work: Callable[[T], tuple[bytes, bool]], run: Run, stage: str
+) -> Iterator[bytes]:
+    """`work` gives a batch's answer, and whether to keep it: a partial clone may have more to go by next time."""
+    cached = run.cache.get(keys)
+    fresh = {}
+
+    def answer(key: bytes, batch: T) -> bytes:
+        if key in cached:
+            return cached[key]
+        value, is_whole = work(batch)
+        if is_whole:
+            fresh[key] = value
+        return value
+
+    with ThreadPoolExecutor(run.jobs) as pool:
+        for done, value in enumerate(pool.map(answer, keys, batches), 1):
+            run.progress(stage, done, len(batches))
+            yield value
+    run.cache.put(fresh)
+
+
+@cache
+def _code_version() -> bytes:
+    names = ("changes", "churn", "code_edits", "extractions", "hunks", "merges", "tokens")
+    return code_version([Path(__file__).with_name(f"{name}.py") for name in names], [])

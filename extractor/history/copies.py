@@ -1,0 +1,83 @@
+"""Commits that make the same change on two lines of history: cherry-picks, backports and forward ports."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from extractor.history.commits import Commit
+
+_SHORTEST_ID = 7
+_SOURCE = re.compile(
+    r"\b(?:cherry[- ]?pick|(?:back|forward)[- ]?port|upstream)\w*\W+(?:(?:from|of|commit)\W+)*([0-9a-f]{7,64})\b"
+    r"|^commit ([0-9a-f]{7,64}) upstream",
+    re.IGNORECASE | re.MULTILINE,
+)
+_VERSION = r"(?:(?:release|branch|stable)[-/ ]?)?v?\d+(?:\.(?:\d+|x))+"
+_PORT = r"(?:(?:back|forward)[- ]?port|cherry[- ]?pick)(?:ed|s)?"
+# What is added to a subject when it is ported: "[3.8] ", "Backport: ", " (#12)", " to 1.x".
+_TAG = rf"[\[(][^])]*(?:{_VERSION}|{_PORT}|release|stable)[^])]*[])]"
+_ADDED = re.compile(
+    rf"^(?:\W*?(?>{_TAG}|{_VERSION}:|{_PORT}(?: of| to {_VERSION})?\b))+"
+    rf"|\((?:[#!]\d+|[^()]*{_PORT}[^()]*|{_VERSION})\)|\[[^][]*{_PORT}[^][]*\]|\b(?:to|for|on) {_VERSION}\W*$"
+)
+_MOST_ALIKE = 10  # to compare with, the latest first: a message may be used a thousand times
+_FEWEST_WORDS = 3  # "Fix crash" is said of many faults
+
+
+class Ancestry:
+    """Which commits of a log descend from which."""
+
+    def __init__(self, log: Sequence[Commit], main_line: Iterable[str]) -> None:
+        self._log = log
+        self.position = {commit.id: index for index, commit in enumerate(log)}
+        # A commit of the main line descends from all that are before it in the log.
+        self.base = {name: self.position[name] for name in main_line}
+        for commit in log:
+            self.base.setdefault(commit.id, max((self.base[parent] for parent in commit.parents), default=-1))
+
+    def descends(self, commit: Commit, earlier: Commit) -> bool:
+        position = self.position.get(earlier.id)
+        if position is None or position <= self.base[commit.id]:
+            return position is not None
+        seen, stack = set[str](), [commit.id]
+        while stack and earlier.id not in seen:
+            parents = set(self._log[self.position[stack.pop()]].parents) - seen
+            seen |= parents
+            stack += [parent for parent in parents if self.position[parent] > position]
+        return earlier.id in seen
+
+
+def mark_copies(log: Sequence[Commit], main_line: set[str]) -> None:
+    """Exclude each commit that a merge brought in beside its original."""
+    if len(main_line) == len(log):
+        return
+    ancestry = Ancestry(log, main_line)
+    originals: dict[Hashable, list[Commit]] = defaultdict(list)
+    for commit in log:
+        if commit.changes:
+            files = files_of(commit)
+            texts = frozenset((change.file, change.old_blob, change.blob) for change in commit.changes)
+            marks = [*identity(commit), *((title, files) for title in [title_of(commit.subject)] if title), texts]
+            if commit.id not in main_line and not commit.excluded_because:
+                alike = (other for mark in marks for other in originals[mark][-_MOST_ALIKE:])
+                if any(files & files_of(other) and not ancestry.descends(commit, other) for other in alike):
+                    commit.excluded_because = "copy"
+            for mark in marks:
+                originals[mark].append(commit)
+
+
+def identity(commit: Commit) -> Iterator[Hashable]:
+    """What a commit shares with its cherry-picks, whatever became of the patch."""
+    yield commit.author, commit.written, commit.subject
+    yield commit.id[:_SHORTEST_ID]
+    yield from ("".join(names)[:_SHORTEST_ID].lower() for names in _SOURCE.findall(commit.message))
+
+
+def title_of(line: str) -> str:
+    """The words of a subject that a port keeps, or "" if they are too few to know it by."""
+    words = re.findall(r"[\u3040-\u9fff]{1,2}|\w+", _ADDED.sub("", line[:300].lower()))
+    return " ".join(words) if len(words) >= _FEWEST_WORDS else ""
+
+
+def files_of(commit: Commit) -> frozenset[int]:
+    return frozenset(change.file for change in commit.changes)
