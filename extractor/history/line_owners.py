@@ -63,6 +63,17 @@ def owners_of(lines: int, spans: Sequence[tuple[int, int, int]]) -> Owners:
     return owners
 
 
+def slid(edit: Edit) -> Edit:
+    """Git may start an added or removed method at the closing braces of the one before. Move it down past them."""
+    lines = edit.near or edit.far
+    closing = next((count for count, text in enumerate(lines) if text != "}"), 0)
+    code = "".join(lines)
+    if not closing or (edit.near and edit.far) or code.count("{") != code.count("}") or code.endswith("{"):
+        return edit
+    lines = lines[closing:] + lines[:closing]
+    return Edit(edit.near_start + closing, edit.near and lines, edit.far_start + closing, edit.far and lines)
+
+
 def carry(versions: Sequence[Version], outer: Sequence[int]) -> tuple[list[Owners], dict[int, MethodEdit]]:
     """The far owners of the files of one commit, and what it changed in each method.
 
@@ -78,6 +89,7 @@ class _Step:
     def __init__(self, versions: Sequence[Version], outer: Sequence[int]) -> None:
         self.versions, self.outer = versions, outer
         self.near = [[_part(each.owners, edit.near_start, len(edit.near)) for edit in each.edits] for each in versions]
+        self.kept = [each.owners[:] for each in versions]  # the owners of the lines that do not differ
         self.claimed: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)  # far lines' owners, by their edit
         self.moved: set[_Place] = set()  # near lines that are on the far side too
         self.moved_to: set[_Place] = set()
@@ -103,9 +115,11 @@ class _Step:
                 pairs = self._best_match(places, far)
             if pairs:
                 self._claim(method, pairs, places)
+            if not self._stays(places, list(pairs.values())):
+                self._disown(method, places)
 
     def far_owners(self, version: int) -> Owners:
-        owners, edits = self.versions[version]
+        owners, edits = self.kept[version], self.versions[version].edits
         result, done = array("i"), 0
         for number, edit in enumerate(edits):
             near, claimed = self.near[version][number], self.claimed.get((version, number), {})
@@ -120,7 +134,7 @@ class _Step:
             for offset, (owner, text) in enumerate(zip(far, edit.far, strict=True)):
                 if owner > 1 and text and not (claimed and (version, number, offset) in self.moved_to):
                     self._changed(owner >> 1, version).far.append(text)
-            result += _part(owners, done, edit.near_start - done)
+            result += _part(owners, done, max(edit.near_start - done, 0))
             result.extend(far)
             done = edit.near_start + len(edit.near)
         return result + owners[done:]
@@ -217,16 +231,35 @@ class _Step:
                     self.moved_to.add(there)
                 self.claimed[there[:2]][offset] = owner
 
+    def _stays(self, places: list[_Place], matches: list[_Place]) -> bool:
+        """Whether a method is where it was: by its lines, or by its name if it was rewritten, or by what git kept."""
+        version, edits = places[0].version, self.versions[places[0].version].edits
+        if matches:
+            return matches[0].version == version and places[0].edit <= matches[0].edit <= places[-1].edit
+        heads = (edits[each.edit].near[each.offset].partition("(") for each in places)
+        name = next((head + bracket for head, bracket, _ in heads if bracket and not head.startswith("@")), "\n")
+        first, last = (edits[each.edit].near_start + each.offset for each in (places[0], places[-1]))
+        return any(text.startswith(name) for text in edits[places[0].edit].far) or last - first > 1.5 * len(places)
+
+    def _disown(self, method: int, places: list[_Place]) -> None:
+        """Git pairs the braces and blank lines of a method that has gone with those of whatever took its place."""
+        owners, edits = self.kept[places[0].version], self.versions[places[0].version].edits
+        line = edits[places[0].edit].near_start + places[0].offset
+        while self._is_in(self.versions[places[0].version].owners, line, method):
+            if owners[line] >> 1 == method:
+                owners[line] = 2 * self.outer[method]
+            line += 1
+
     def _replacing(self, owners: Owners, edit: Edit, near: Owners) -> list[int]:
         """The owners of an edit's far lines. Methods that reach into it keep as many lines as they had there."""
         end = edit.near_start + len(near)
         before, after = (owners[line] >> 1 if 0 <= line < len(owners) else 0 for line in (edit.near_start - 1, end))
         both = next((method for method in self._around(before) if method in self._around(after)), 0)
         far = [2 * both] * len(edit.far)
-        if after != both and after not in self.found:
+        if after != both:
             count = min(sum(owner >> 1 == after for owner in near), len(far))
             far[len(far) - count :] = [2 * after] * count
-        if before != both and before not in self.found:
+        if before != both:
             count = min(sum(owner >> 1 == before for owner in near), len(far))
             far[:count] = [2 * before] * count
         return far

@@ -15,7 +15,7 @@ from extractor.entities import Entity, members
 from extractor.facts import Line
 from extractor.history.commits import Change, Commit, History
 from extractor.history.hunks import compare_blobs, store_files
-from extractor.history.line_owners import Edit, Owners, Version, carry, owners_of
+from extractor.history.line_owners import Edit, Owners, Version, carry, owners_of, slid
 from extractor.history.tracing import EntityChange, changes_to, whole_change
 from extractor.linking.system import Function, System
 from extractor.names import simple_name
@@ -224,7 +224,7 @@ def _edits(objects: Objects, pairs: list[Pair], store: Cache) -> dict[Pair, byte
     for pair, hunks in zip(missing, compare_blobs(objects, missing, ["--ignore-all-space"]), strict=True):
         if hunks is not None:
             edits = [Edit(h.old_start - 1, _code(h.removed), h.new_start - 1, _code(h.added)) for h in hunks]
-            fresh[keys[pair]] = msgpack.encode(edits)
+            fresh[keys[pair]] = msgpack.encode([*map(slid, edits)])
     store.put(fresh)
     kept |= fresh
     return {pair: kept[key] for pair, key in keys.items() if key in kept}
