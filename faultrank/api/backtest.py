@@ -39,7 +39,7 @@ def backtesting(
         snapshot = snapshot.with_history()
         history = snapshot.required_history
         log = fault_log(snapshot, origin, wanted, until=last_day(snapshot, options))
-        if log.by_name and not log.faults:
+        if log.replaces_list or (log.by_name and not log.faults):
             raise InputError("a backtest needs faults with commits of this history: see `faultrank faults`")
         periods = earlier_rankings(snapshot, log, level, dates)
     notes = [*history.notes, *(log.notes or ["Faults are the commits whose messages speak of a fix."])]

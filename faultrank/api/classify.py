@@ -4,8 +4,9 @@ import pandas as pd
 
 from faultrank.errors import input_errors
 from faultrank.labels.sources import Exports, open_exports
+from faultrank.output.terminal import harmless
 from predictor.fault_types import tally
-from predictor.trackers.seals import sealed
+from predictor.trackers.seals import sealed_list
 from predictor.trackers.suggest import verdict_on
 
 
@@ -18,10 +19,11 @@ def classify(export: Exports) -> pd.DataFrame:
     """
     opened = open_exports(export)
     verdicts = [verdict_on(report) for report in opened.reports]
-    table = pd.DataFrame(
-        sealed({"id": report.id, "type": verdict.type, "evidence": verdict.evidence, "summary": report.summary})
+    rows = [
+        {"id": report.id, "type": verdict.type, "evidence": verdict.evidence, "summary": harmless(report.summary)}
         for report, verdict in zip(opened.reports, verdicts, strict=True)
-    )
+    ]
+    table = pd.DataFrame(sealed_list(rows))
     entered = sum(verdict.entered for verdict in verdicts)
     table.attrs["notes"] = [
         *opened.notes,

@@ -11,8 +11,9 @@ from faultrank.errors import input_errors
 from faultrank.labels.moments import Moment, commits_between, days_between, revision_of
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
+from faultrank.output.terminal import harmless
 from predictor.fault_types import tally
-from predictor.trackers.seals import sealed
+from predictor.trackers.seals import sealed_list
 
 FaultLevel = Literal["file", "class", "method"]
 
@@ -58,9 +59,11 @@ def faults(
 
 def _table(rows: list[Row], level: FaultLevel, notes: list[str]) -> pd.DataFrame:
     columns = [name for name in _COLUMNS if name not in _LEFT_OUT[level]]
-    cells = [sealed({name: row.get(name, "") for name in columns}) for row in rows]
-    result = pd.DataFrame(cells, columns=columns, dtype=str)
-    result = result.sort_values("date", ascending=False, kind="stable", ignore_index=True)
+    latest_first = sorted(rows, key=lambda row: row["date"], reverse=True)
+    cells = [
+        {name: row.get(name, "") for name in columns} | {"summary": harmless(row["summary"])} for row in latest_first
+    ]
+    result = pd.DataFrame(sealed_list(cells), columns=columns, dtype=str)
     types = tally({row["id"]: row["type"] for row in rows}.values())
     result.attrs["notes"] = [*notes, f"Types, suggested unless a person entered them: {types}."] if rows else notes
     return result

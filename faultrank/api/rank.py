@@ -60,7 +60,9 @@ def ranking(
     with snapshot_of(source, options) as snapshot:
         snapshot = snapshot.with_history(_years_needed(named, origin)).if_committed()
         until = last_day(snapshot, options)
-        log = fault_log(snapshot, origin, ANY if named else wanted, until=until)  # a named model learns from none
+        # A named model learns from no faults, so a list's later ones are a fair test of it.
+        known_until = None if named and faults is not None else until
+        log = fault_log(snapshot, origin, ANY if named else wanted, until=known_until)
         choice = model_for_tree(snapshot, log, level, named)
         result = rank_tree(str(source), snapshot, choice, level, wanted, order, until)
         return with_changes(result, snapshot, base) if base else result

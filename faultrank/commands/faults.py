@@ -1,5 +1,6 @@
 """`faultrank faults`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,6 +8,7 @@ from typer import Argument, Option
 
 from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, Output, reads_a_tree
+from faultrank.errors import InputError
 from faultrank.output.columns import print_table
 from faultrank.output.terminal import print_notes, progress_bar
 
@@ -39,12 +41,20 @@ def faults(
       faultrank faults . --since v2.0 --until v2.1 -o faults.csv
     """
     from faultrank.api.faults import faults as job
-    from faultrank.output.corrections import write_around_corrections
+    from faultrank.output.corrections import reviewed_beyond, write_around_corrections
 
     with progress_bar() as progress:
-        table = job(path, issues=issues, since=since, until=until, level=level, progress=progress, **options)
+        find = partial(job, path, issues=issues, level=level, progress=progress, **options)
+        table = find(since=since, until=until)
+        if output and (since or until or "rev" in options):
+            first, last = reviewed_beyond(table, output, path)
+            if last and "rev" in options:
+                raise InputError(f"{output} has reviewed rows from after --rev: drop it, or give -o another name")
+            if (since and first) or (until and last):
+                table = find(since=since and (first or since), until=until and (last or until))
+                table.attrs["notes"].append(f"{output} has reviewed rows outside this range, so it keeps its own.")
     if output:
-        write_around_corrections(table, output)
+        write_around_corrections(table, output, path)
     elif len(table):
         shown = table.head(_ROWS_SHOWN)
         print_table(

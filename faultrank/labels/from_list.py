@@ -3,23 +3,38 @@
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import replace as copy_with
+from datetime import date
 
 from msgspec.structs import replace
 
 from extractor.entities import FREE_FUNCTIONS
 from extractor.history.commits import Change, Commit, Fault, History
 from faultrank.labels.log import FaultLog
+from faultrank.labels.rewritten import Mention, successors
 from predictor.tables.columns import listed
 from predictor.tables.fault_lists import FaultList, ListRow
 from predictor.tables.matching import NameIndex, path_parts
+from predictor.trackers.dates import possible_days
 
 _SHORTEST_HASH = 7
 
 
+def known_by(history: History, reviewed: FaultList, last_day: date) -> FaultList:
+    """Without the rows of later commits, and those of later days that name none."""
+    rows = [
+        row
+        for row, commit in zip(reviewed.rows, _commits(history, reviewed.rows, last_day), strict=True)
+        if commit or not (row.commit or _is_after(row, last_day))
+    ]
+    if len(rows) == len(reviewed.rows):
+        return reviewed
+    note = f"Rows of {reviewed.source} left out as later than --rev: {len(reviewed.rows) - len(rows):,}."
+    return copy_with(reviewed, rows=rows, notes=[*reviewed.notes, note])
+
+
 def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
     """Unless most rows name a commit of this history, the log has only the list's names."""
-    commits = sorted(history.commits if history else [], key=lambda commit: commit.id)
-    named = [_commit(commits, row.commit.lower()) for row in reviewed.rows]
+    named = _commits(history, reviewed.rows) if history else []
     if history is None or 2 * sum(commit is not None for commit in named) <= len(named):
         return FaultLog("list", [], reviewed.target, by_name=reviewed)
 
@@ -62,6 +77,29 @@ def _latest_paths(history: History) -> dict[int, str]:
     """By `Change.file`, for the files below the folder."""
     paths = {change.file: change.path for commit in history.commits for change in commit.changes}
     return {file: path.removeprefix(history.prefix) for file, path in paths.items() if path.startswith(history.prefix)}
+
+
+def _commits(history: History, rows: list[ListRow], last_day: date = date.max) -> list[Commit | None]:
+    """Each row's commit, or the one that an amend or a rebase has made of it."""
+    commits = sorted(history.commits, key=lambda commit: commit.id)
+    named = [_commit(commits, row.commit.lower()) for row in rows]
+    missing = [
+        Mention(row.commit.lower(), row.file, row.summary, row.id)
+        for row, commit in zip(rows[::-1], named[::-1], strict=True)
+        if row.commit and not commit and not _is_after(row, last_day)
+    ]
+    if not missing:
+        return named
+    listed_ids = {commit.id for commit in named if commit}
+    others = [commit for commit in history.commits if commit.id not in listed_ids]
+    unlisted = [Mention(each.id, change.path, each.subject, each.message) for each in others for change in each.edits]
+    found = successors(history.folder, missing, unlisted)
+    return [each or _commit(commits, found.get(row.commit.lower(), "")) for row, each in zip(rows, named, strict=True)]
+
+
+def _is_after(row: ListRow, last_day: date) -> bool:
+    """A date that may have its day or its month first is later if either reading is."""
+    return any(day > last_day for day in possible_days(row.date).values())
 
 
 def _commit(commits: list[Commit], name: str) -> Commit | None:

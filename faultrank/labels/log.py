@@ -22,6 +22,7 @@ class FaultLog:
     export: Export | None = None
     by_component: Sequence[Report] = ()  # the export's bugs that are to be placed by component, for want of commits
     by_name: FaultList | None = None  # the list's files, classes or modules, for use without their commits
+    replaces_list: bool = False  # the list that was given has only later faults
 
     @property
     def noun(self) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import TypeGuard
 
@@ -11,7 +12,7 @@ from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.from_commits import from_commits
 from faultrank.labels.from_export import as_labels, from_export
-from faultrank.labels.from_list import from_list
+from faultrank.labels.from_list import from_list, known_by
 from faultrank.labels.log import FaultLog
 from predictor.tables.fault_lists import FaultList, read_fault_list
 from predictor.tables.table import TableSource
@@ -50,13 +51,18 @@ def fault_log(
     until: date | None = None,
     for_review: bool = False,
 ) -> FaultLog:
-    """The faults to learn from, without the reports that were filed after `until`.
+    """The faults to learn from, without the reports that were filed, or the listed faults fixed, after `until`.
 
     `for_review` gives just what the source says, with a type for each fault, for a person to correct.
     """
     history = snapshot.history
     if isinstance(source, FaultList):
-        return from_list(history, source)
+        known = known_by(history, source, until) if history and until else source
+        if any(row.number for row in known.rows):
+            return from_list(history, known)
+        note = f"Every fault of {source.source} is later than --rev, so commit messages tell the earlier ones."
+        log = fault_log(snapshot, None, target)
+        return replace(log, notes=[note, *log.notes], replaces_list=True)
     if isinstance(source, Export):
         return from_export(history, source) if for_review else as_labels(snapshot, source, target, until)
     return from_commits(history, target, typed=for_review or target.needs_types)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from faultrank.errors import InputError
+from faultrank.errors import InputError, input_errors
 from faultrank.output.files import STANDARD_OUTPUT
 
 
@@ -26,8 +26,19 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
     from predictor.trackers.recognition import is_fault_list, is_sealed
 
     paths = [each for each in inputs if isinstance(each, str | os.PathLike)]
+    paths += [file for each in paths if os.path.isdir(each) for file in _read_with(Path(each), path)]  # noqa: PTH112
     is_input = any(os.path.isfile(each) and path.samefile(each) for each in paths)  # noqa: PTH113 (any text may come)
     if is_input and not (merges and is_sealed(path)):
         raise InputError(f"{path} is an input of this command, and would be lost: write to another name")
     if not merges and is_fault_list(path):
         raise InputError(f"{path} is a fault list, and would be lost: write to another name, or delete it first")
+
+
+def _read_with(tree: Path, output: Path) -> list[str | Path]:
+    """What a run over a tree reads without being told to."""
+    from extractor.discovery.config import configured
+    from extractor.discovery.tree import Settings
+
+    with input_errors():
+        settings = configured(tree.resolve(), Settings())
+    return [settings.modules, settings.compile_commands or "", output.with_name("compile_commands.json")]

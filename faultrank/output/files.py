@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from faultrank.output.markdown import as_markdown
+from faultrank.output.terminal import harmless
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +51,7 @@ FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:
     if path == STANDARD_OUTPUT:
-        sys.stdout.buffer.write(_encoded(as_csv(table)))
+        sys.stdout.buffer.write(_encoded(harmless(as_csv(table))))
         sys.stdout.buffer.flush()
     else:
         write_text(FORMATS[path.suffix.lower()](table), path)

@@ -18,6 +18,7 @@ Style = Literal["", "bold", "dim"]
 
 # Control characters, those that reorder text, and the stand-ins for bytes of a file name that is not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STYLE_CODES = {"bold": 1, "dim": 2}
 _SECONDS_BETWEEN_REDRAWS = 0.1
 
@@ -25,6 +26,11 @@ _SECONDS_BETWEEN_REDRAWS = 0.1
 def printable(text: str) -> str:
     """Users' text, unable to move the cursor or start an escape sequence."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def harmless(text: str) -> str:
+    """With only its control characters escaped, other than tabs and line feeds, which data may need."""
+    return _CONTROL.sub(lambda match: printable(match[0]), text)
 
 
 def cell_text(value: object) -> str:

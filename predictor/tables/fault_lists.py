@@ -38,6 +38,7 @@ class ListRow(NamedTuple):
     evidence: str = ""
     summary: str = ""
     method: str = ""
+    date: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,8 @@ def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
     keys = [next((cells[at].casefold() for at in ids if cells[at]), line) for line, cells in sheet.rows]
     where = (column(*columns.LEVEL_NAMES[level]) for level in ("file", "class"))
     about = column("id"), column("commit"), types or ["UNK"] * len(keys), column("evidence"), column("summary")
-    methods = column(*columns.LEVEL_NAMES["method"])
-    rows = map(ListRow, sheet.column(places), keys, numbers, (row.line for row in sheet.rows), *where, *about, methods)
+    more = column(*columns.LEVEL_NAMES["method"]), column("date")
+    rows = map(ListRow, sheet.column(places), keys, numbers, (row.line for row in sheet.rows), *where, *about, *more)
     uncounted = Counter(kind for kind in types if kind not in target.types)
     return FaultList(sheet.source, target, list(rows), sheet.notes, uncounted)
 

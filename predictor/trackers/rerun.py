@@ -3,19 +3,25 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from predictor.trackers.neighbours import mark_of, once_listed
 from predictor.trackers.report import id_key
 from predictor.trackers.seals import has_entered_type, is_intact, seal_of
 
 Cells = Mapping[str, str]
 
-# Keys that match a saved row to a fresh one, the most reliable first. All but the first are for edited rows only.
-_MATCH_KEYS: tuple[Callable[[Cells], object], ...] = (
-    lambda row: (id_key(row.get("id", "")), _file_and_class(row)),
+# Keys that match a saved row to a fresh one, the most reliable first.
+_KEYS: tuple[Callable[[Cells], object], ...] = (
+    lambda row: (id_key(row.get("id", "")), row.get("commit"), _place(row)),
+    lambda row: (id_key(row.get("id", "")), _place(row)),
+)
+_KEYS_IF_EDITED: tuple[Callable[[Cells], object], ...] = (
     seal_of,  # its id or file was edited
-    lambda row: row.get("commit") and (row["commit"], _file_and_class(row)),  # an export now gives the fault another id
-    lambda row: row.get("commit") and (row["commit"], _file_and_class(row)[0].rpartition("/")[2]),  # the file has moved
-    lambda row: seal_of(row) and row.get("commit"),  # the file was renamed
+    lambda row: row.get("commit") and (row["commit"], _place(row)),  # an export now gives the fault another id
+    lambda row: row.get("commit") and (row["commit"], _place(row)[0].rpartition("/")[2], _place(row)[1:]),  # a move
+    lambda row: seal_of(row) and row.get("commit") and (row["commit"], _place(row)[2]),  # a file was renamed
+    lambda row: seal_of(row) and row.get("commit"),  # or a method
 )
 
 
@@ -23,10 +29,24 @@ _MATCH_KEYS: tuple[Callable[[Cells], object], ...] = (
 class SavedRow:
     cells: Cells  # under the columns that the product writes
     annotated: bool  # it has text in a column that a person added
+    successor: str = ""  # the commit that an amend or a rebase has put in the place of its own
 
-    @property
+    @cached_property
     def is_edited(self) -> bool:
         return self.annotated or not is_intact(self.cells)
+
+    @property
+    def is_kept(self) -> bool:
+        return self.is_edited or has_entered_type(self.cells)
+
+    @cached_property
+    def now(self) -> Cells:
+        """Its cells, under its commit's present name."""
+        if not self.successor:
+            return self.cells
+        name = self.cells.get("id", "")
+        name = self.successor[: len(name)] if self.cells["commit"].startswith(name) else name
+        return {**self.cells, "commit": self.successor, "id": name}
 
 
 @dataclass(frozen=True)
@@ -37,8 +57,11 @@ class Step:
     fresh: int | None  # the fresh row whose cells it takes; None for a row that stays as it is
 
 
-def update(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> list[Step]:
-    """Edited rows stay as they are. The others are updated, or dropped if the result no longer has them."""
+def update(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> tuple[list[Step], int]:
+    """Edited rows stay as they are. The others are updated, or dropped if the result no longer has them.
+
+    Also counts the fresh rows that stay out because a person deleted them.
+    """
     matches = _match_rows(saved, fresh)
     steps = []
     for at, row in enumerate(saved):
@@ -46,13 +69,16 @@ def update(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> list[Step]:
         # A type that was entered in the export outranks a suggestion, and an earlier entry there, but no edit here.
         if new and is_intact(row.cells) and has_entered_type(new):
             steps.append(Step(at, matches[at]))
-        elif row.is_edited or has_entered_type(row.cells):
+        elif row.is_kept:
             steps.append(Step(at, None))
         elif new:
             steps.append(Step(at, matches[at]))
-    taken = set(matches.values())
-    added = [Step(None, place) for place in range(len(fresh)) if place not in taken]
-    return _in_order(steps, added, matches)
+    marks = {at: mark for at, row in enumerate(saved) if (mark := mark_of(row.cells))}
+    survivors = {matches[at]: mark for at, mark in marks.items() if at in matches}
+    listed = once_listed(fresh, survivors, [mark for at, mark in marks.items() if not saved[at].is_kept])
+    absent = set(range(len(fresh))) - set(matches.values())
+    added = [Step(None, place) for place in sorted(absent - listed)]
+    return _in_order(steps, added, matches), len(absent & listed)
 
 
 def _in_order(steps: list[Step], added: list[Step], matches: dict[int, int]) -> list[Step]:
@@ -69,8 +95,9 @@ def _in_order(steps: list[Step], added: list[Step], matches: dict[int, int]) -> 
     return [step for _, step in sorted(places, key=lambda pair: pair[0])]
 
 
-def _file_and_class(row: Cells) -> tuple[str, str]:
-    return row.get("file", "").strip().replace("\\", "/"), row.get("class", "").strip()
+def _place(row: Cells) -> tuple[str, str, str]:
+    """Without a method's lines, which shift."""
+    return row.get("file", "").strip().replace("\\", "/"), row.get("class", "").strip(), row.get("method", "").strip()
 
 
 def _match_rows(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> dict[int, int]:
@@ -79,14 +106,14 @@ def _match_rows(saved: Sequence[SavedRow], fresh: Sequence[Cells]) -> dict[int, 
     # Where a person has copied a row and corrected the copy, the copy gets the match.
     edited = {at for at, row in enumerate(saved) if row.is_edited}
     order = sorted(range(len(saved)), key=lambda at: at not in edited)
-    for key_of in _MATCH_KEYS:
+    for key_of in (*_KEYS, *_KEYS_IF_EDITED):
         taken = set(matches.values())
         free = defaultdict(list)
         for place, row in enumerate(fresh):
             if place not in taken:
                 free[key_of(row)].append(place)
         for at in order:
-            key = key_of(saved[at].cells)
-            if at not in matches and key and free[key] and (key_of is _MATCH_KEYS[0] or at in edited):
+            key = key_of(saved[at].now)
+            if at not in matches and key and free[key] and (key_of in _KEYS or at in edited):
                 matches[at] = free[key].pop(0)
     return matches

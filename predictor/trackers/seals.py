@@ -2,15 +2,17 @@
 
 A row's evidence ends in a seal, `[v1:3fa29c]`, a digest of the row as it was written. A row that no longer fits its
 seal, or has none, was edited. Version 1 is the first six hex digits of the SHA-256 of the cells of `SEALED` in
-UTF-8, joined by line feeds, each in the form that `_normalised` gives it.
+UTF-8, joined by line feeds, each in the form that `_normalised` gives it. Version 2, for a row that names a method,
+has that cell after the others.
 """
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from predictor.fault_types import Verdict, read_type
 from predictor.trackers.dates import possible_days
+from predictor.trackers.neighbours import MARK, marked
 from predictor.trackers.report import id_key
 
 SEALED = ("id", "commit", "date", "file", "class", "type", "evidence", "summary")
@@ -21,11 +23,16 @@ _SUGGESTION = re.compile(r"suggested ([A-Z]{3}): (.*)", re.DOTALL)
 
 
 def sealed(row: Mapping[str, str]) -> dict[str, str]:
-    return {**row, "evidence": f"{row['evidence']} [v1:{_digest(row)}]"}
+    return {**row, "evidence": f"{row['evidence']} {_seal(row)}"}
+
+
+def sealed_list(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """A whole list in its final order, such that both an edit and a deletion will show."""
+    return [sealed(row) for row in marked(rows)]
 
 
 def without_seal(evidence: str) -> str:
-    return _SEAL.sub("", evidence)
+    return MARK.sub("", _SEAL.sub("", evidence))
 
 
 def seal_of(row: Mapping[str, str]) -> str:
@@ -34,7 +41,7 @@ def seal_of(row: Mapping[str, str]) -> str:
 
 
 def is_intact(row: Mapping[str, str]) -> bool:
-    return seal_of(row) == f"[v1:{_digest(row)}]"
+    return seal_of(row) == _seal(row)
 
 
 def stored_verdict(kind: str, evidence: str) -> Verdict:
@@ -50,14 +57,15 @@ def has_entered_type(row: Mapping[str, str]) -> bool:
     return kind is not None and stored_verdict(kind, row.get("evidence", "")).entered
 
 
-def _digest(row: Mapping[str, str]) -> str:
-    cells = "\n".join(_normalised(name, row.get(name, "")) for name in SEALED)
-    return hashlib.sha256(cells.encode(errors="backslashreplace")).hexdigest()[:6]
+def _seal(row: Mapping[str, str]) -> str:
+    version, names = (2, (*SEALED, "method")) if row.get("method", "").strip() else (1, SEALED)
+    cells = "\n".join(_normalised(name, row.get(name, "")) for name in names)
+    return f"[v{version}:{hashlib.sha256(cells.encode(errors='backslashreplace')).hexdigest()[:6]}]"
 
 
 def _normalised(name: str, cell: str) -> str:
     """A cell without what a spreadsheet changes on saving: spacing, a leading apostrophe or zeros, a date's form."""
-    text = " ".join((without_seal(cell) if name == "evidence" else cell).split()).lstrip("' ")
+    text = " ".join((_SEAL.sub("", cell) if name == "evidence" else cell).split()).lstrip("' ")
     if name == "id":
         return id_key(text)
     if name == "date" and (days := possible_days(text)):

@@ -7,6 +7,7 @@ import faultrank
 from faultrank import InputError
 from faultrank.cli import app
 from faultrank.commands.paths import without_folders
+from tests.support import write_tree
 from tests.support.commands import faulty_table, run
 from tests.support.mandelbugs import broker
 
@@ -71,6 +72,13 @@ def test_only_whole_paths_lose_their_folders():
 def test_an_input_is_not_overwritten(home, command):
     with pytest.raises(InputError, match="is an input of this command"):
         CliRunner().invoke(app, words(home, command), catch_exceptions=False)
+
+
+@pytest.mark.parametrize("name", ["map.csv", "compile_commands.json"])
+def test_what_a_tree_names_for_itself_is_an_input(tmp_path, name):
+    write_tree(tmp_path, {"faultrank.toml": 'modules = "map.csv"', name: "[]"})
+    with pytest.raises(InputError, match="is an input"):
+        run("metrics", tmp_path, "-o", tmp_path / name)
 
 
 def test_training_in_python_spares_its_inputs(home):

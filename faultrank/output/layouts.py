@@ -1,0 +1,69 @@
+"""Cutting a saved CSV, JSON or Markdown file into cells, and joining them again in the form that it had."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from faultrank.output.markdown import plain
+from predictor.tables.sheets import read_grid
+
+Rows = list[list[Any]]  # cells exactly as the file has them, which in JSON need not be text
+
+
+@dataclass(frozen=True)
+class Layout:
+    split: Callable[[str], Rows]
+    join: Callable[[Rows], str]
+    text: Callable[[Any], str] = lambda cell: "" if cell is None else str(cell)
+
+
+def layouts(path: Path, text: str) -> tuple[Layout, Layout]:
+    """How the file is saved now, and how `FORMATS` writes one of its kind."""
+    if path.suffix.lower() == ".md":
+        markdown = Layout(_markdown_rows, _markdown_text, plain)
+        return markdown, markdown
+    delimiter = read_grid(path).delimiter  # refuses a file that is damaged, and says where
+    if delimiter is None:
+        return Layout(_json_rows, _json_text), Layout(_json_rows, _json_text)
+    return _csv(delimiter, "\r\n" if "\r\n" in text else "\n"), _csv(",", "\n")
+
+
+def _csv(delimiter: str, line_end: str) -> Layout:
+    def split(text: str) -> Rows:
+        return list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True))
+
+    def join(rows: Rows) -> str:
+        text = io.StringIO()
+        csv.writer(text, delimiter=delimiter, lineterminator=line_end).writerows(rows)
+        return text.getvalue()
+
+    return Layout(split, join)
+
+
+def _json_rows(text: str) -> Rows:
+    records = json.loads(text)
+    names = list(dict.fromkeys(name for record in records for name in record))
+    return [names, *([record.get(name, "") for name in names] for record in records)]
+
+
+def _json_text(rows: Rows) -> str:
+    return json.dumps([dict(zip(rows[0], row, strict=True)) for row in rows[1:]], indent=1) + "\n"
+
+
+def _markdown_rows(text: str) -> Rows:
+    """A line outside the table is a row of one cell."""
+    return [
+        [cell.strip() for cell in re.findall(r"\|((?:\\\||[^|])*)", re.sub(r"(?<!\\)\|$", "", line.strip()))]
+        if line.lstrip().startswith("|") and line.count("|") > 2
+        else [line]
+        for line in text.splitlines()
+    ]
+
+
+def _markdown_text(rows: Rows) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" if len(row) > 1 else f"{row[0]}\n" for row in rows)
