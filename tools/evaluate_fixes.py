@@ -2,7 +2,7 @@
 
     python -m tools.evaluate_fixes MESSAGES.csv
 
-The table has the columns commit, message and is_fix. The rules were written from the rows whose commit id ends in an
+The table has the columns commit, message and is_fix. The rules and the model saw the rows whose commit id ends in an
 even digit, so the others are the test.
 """
 
@@ -16,11 +16,15 @@ from extractor.history.fixes import fix_evidence
 KEYWORDS = r"(?i)\b(?:fix\w*|bugs?|defects?|errors?|fail\w*|crash\w*|npe|leak)\b"
 
 
+def is_unseen(commit: str) -> bool:
+    return int(commit[-1], 16) % 2 == 1
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("messages")
     table = pd.read_csv(parser.parse_args().messages)
-    halves = table["commit"].map(lambda commit: "unseen" if int(commit[-1], 16) % 2 else "tuned on")
+    halves = table["commit"].map(lambda commit: "unseen" if is_unseen(commit) else "tuned on")
     for half, rows in table.groupby(halves):
         found = {
             "faultrank": rows["message"].map(fix_evidence).notna(),

@@ -1,5 +1,6 @@
 """A tree's table of metrics."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
 import pandas as pd
@@ -20,14 +21,16 @@ def metrics(
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
     """A row of metrics for each class, method, file or module of the tree at `path`. `history` adds those of git."""
+    doubts: Sequence[str] = ()
     with snapshot_of(path, options) as snapshot:
         if history:
             from faultrank.labels.sources import fault_log  # a table of code alone is spared these imports
 
             snapshot = snapshot.with_history()
-            faults = fault_log(snapshot).of() if snapshot.required_history else []
-            result = snapshot.table(level, CATALOGUE, faults, aggregate)
+            log = fault_log(snapshot)
+            result = snapshot.table(level, CATALOGUE, log.of() if snapshot.required_history else [], aggregate)
+            doubts = log.doubts
         else:
             result = snapshot.table(level, aggregate=aggregate)
-    result.attrs["notes"] = [*snapshot.system.notes, *snapshot.history_notes]
+    result.attrs["notes"] = [*snapshot.system.notes, *snapshot.history_notes, *doubts]
     return result

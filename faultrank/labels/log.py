@@ -23,6 +23,7 @@ class FaultLog:
     by_component: Sequence[Report] = ()  # the export's bugs that are to be placed by component, for want of commits
     by_name: FaultList | None = None  # the list's files, classes or modules, for use without their commits
     replaces_list: bool = False  # the list that was given has only later faults
+    doubts: Sequence[str] = ()  # those of the notes that every use of these faults must show
 
     @property
     def noun(self) -> str:

@@ -70,7 +70,7 @@ def _too_little(snapshot: Snapshot, log: FaultLog, level: Level) -> str:
         f"{'reports' if log.by_component else f'files with {log.noun}'} in a span that leaves some {PLURAL[level]} "
         "clean; `faultrank faults` lists the fixes found."
     )
-    return " ".join([cause, *snapshot.required_history.notes])
+    return " ".join([cause, *snapshot.required_history.notes, *log.doubts])
 
 
 def _report_windows(snapshot: Snapshot, log: FaultLog) -> Windows:

@@ -83,7 +83,7 @@ def _default(snapshot: Snapshot, log: FaultLog, level: Level) -> ModelChoice:
         )
         model = default_model(sampler, snapshot.history.head, snapshot.paths)
     is_adapted = model.probability or model.expected_within is not None
-    notes = [*(log.notes if log.export or log.replaces_list or is_adapted else []), *snapshot.history_notes]
+    notes = [*(log.notes if log.export or log.replaces_list or is_adapted else log.doubts), *snapshot.history_notes]
     return ModelChoice(model, features_table(model, snapshot, log), notes, log, is_adapted=is_adapted)
 
 

@@ -87,7 +87,7 @@ def _chosen(snapshot: Snapshot, log: FaultLog, until: Moment | None) -> tuple[Re
         f"too little history to choose a revision, which takes two months of commits and {FEWEST_FAULTY} files with "
         f"recent {log.noun}: name one with --rev; `faultrank faults` lists the fixes found."
     )
-    raise InputError(" ".join([cause, *history.notes]))
+    raise InputError(" ".join([cause, *history.notes, *log.doubts]))
 
 
 def _report_times(log: FaultLog) -> tuple[float, float]:

@@ -1,6 +1,14 @@
+import re
+
 import pytest
 
-from extractor.history.fixes import fix_evidence
+from extractor.history.commits import Change
+from extractor.history.fix_model import bundled_model
+from extractor.history.fixes import fix_evidence, fix_faults
+from tests.support.repos import java
+
+ONE_FILE = [Change("Pool.java", "Pool.java", "new", "old")]
+A_NEW_PACKAGE = [*ONE_FILE, *(Change(f"Part{number}.java", "", "new", "") for number in range(9))]
 
 
 @pytest.mark.parametrize(
@@ -8,31 +16,46 @@ from extractor.history.fixes import fix_evidence
     [
         ("Fix the reconnect timer", "Fix"),
         ("fix(pool): return the lease", "fix"),
+        ("[fix][pool] Add a lock to the lease count", "[fix]"),
+        ("fix: add a lock to the lease count", "fix"),
         ("POOL-12: NPE when the pool is closed", "NPE"),
         ("POOL-13. Lease is not returned after a timeout", "is not"),
         ("Problem: close hangs\n\nSolution: wake the reaper", "hangs"),
         ("Wake the reaper on close\n\nFixes #12", "Fixes"),
         ("Fix a typo, and fix the lease count", "fix"),
-        ("Fix crash in the comment parser", "crash"),
+        ("Add a counter and fix the timer", "fix"),
+        ("Fix crash in the comment parser", "Fix"),
         ("Fix the lexer when a comment ends the file", "Fix"),
         ("Fix build() returning null", "Fix"),
         ("Remove a race between close and borrow", "race"),
+        ("Add a lock to fix the count", "to fix"),
+        ("Upgrade leaks memory", "Upgrade leaks memory"),
         ("Add a missing unlock", "missing"),
     ],
 )
 def test_fixes(message, words):
-    assert fix_evidence(message) == words
+    assert fix_evidence(message, ONE_FILE) == f'message says "{words}"'
 
 
 @pytest.mark.parametrize(
     "message",
     [
         "",
+        "wip",
+        "Update Pool.java",
+        "Rework the pool",
+        "POOL-12",
         "Fix typo",
+        "fix: typo",
         "POOL-14: Fix Javadoc of Pool",
         "Fixed checkstyle violations",
         "Fix formatting",
+        "Fix some more formatting issues",
+        "Fix a misleading comment",
+        "Fix license headers",
+        "Fix a link in the docs",
         "Fix the build on Windows",
+        "Fix the Windows build",
         "Fix compilation errors",
         "Fix unused variable warnings",
         "docs: explain the bug tracker",
@@ -41,9 +64,167 @@ def test_fixes(message, words):
         "Add a prefix to the debug output",
         "Add deadlock detection",
         "Add a test fixture\n\nTest Plan: checked that it does not crash",
+        "Add a reaper\n\nFixes #12",
         "Update the pool\n\nSee https://bugs.example.com/fix",
-        'Revert "Fix the reconnect timer"',
     ],
 )
 def test_other_commits(message):
-    assert fix_evidence(message) is None
+    assert fix_evidence(message, ONE_FILE) is None
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Fix SQL injection in comment form",
+        "Fix comment count on the front page",
+        "Fix license expiry off by a day",
+        "Fix query builder dropping build id",
+        "Fix wrong total in invoice formatting",
+        "Fix date formatting",
+        "Fix low stock warning",
+        "Fixed rate limiter",
+        "Fix warning dialog closing at once",
+        "Fix documentation search returning nothing",
+        "Fix import of empty sheets",
+        "Fix the spelling checker skipping words",
+        "Fix unused coupons expiring early",
+        "Fix the bug report dialog",
+    ],
+)
+def test_a_word_of_the_product_does_not_hide_a_fix(message):
+    assert fix_evidence(message, ONE_FILE)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Add bug report dialog",
+        "Add a bug counter",
+        "Add FIX 4.4 gateway support",
+        "Update the FIX gateway",
+        "Translate the crash reporter",
+        "Redesign the bug report dialog",
+        "Show defect list by owner",
+        "Use a fixed seed",
+        "Display failed payments",
+        "Plot a linear regression",
+        "Dark mode for settings (#13)\n\n* first cut\n* fix tests\n* address review",
+        "Export as PDF (#14)\n\n- first cut\n- fix tests\n- fix review comments",
+    ],
+)
+def test_a_word_of_the_product_or_of_a_squashed_commit_makes_no_fix(message):
+    assert fix_evidence(message, ONE_FILE) is None
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        'Revert "Fix the timer"',
+        "revert: fix: restart the timer",
+        "revert(timer): fix the pause",
+        "Revert 'fix crash'",
+        "POOL-3: Reverted the fix for the timer",
+        "⏪️ Fix the timer",
+    ],
+)
+def test_a_revert_is_no_fix(subject):
+    assert fix_evidence(subject, ONE_FILE) is None
+
+
+@pytest.mark.parametrize(
+    ("subject", "is_fix"),
+    [
+        ("🐛 Keep the cart", True),
+        ("🚑️ Let customers sign in again", True),
+        (":bug: Add the tax to the total", True),
+        ("SHOP-4 :ambulance: Restore the menu", True),
+        ("🩹 (cart): keep the currency", True),
+        ("✨ Show a report of failed payments", False),
+        (":sparkles: Count crashes", False),
+        ("♻️ Split the menu in two", False),
+        ("🚨 Fix what the analyser found", False),
+        ("🐛 Fix a typo", False),
+    ],
+)
+def test_gitmoji_gives_the_kind(subject, is_fix):
+    assert bool(fix_evidence(subject, ONE_FILE)) == is_fix
+
+
+@pytest.mark.parametrize(
+    ("fix", "other"),
+    [
+        ("修复订单金额计算错误", "添加商品搜索接口"),
+        ("修正分页越界问题", "升级依赖版本"),
+        ("解决登录时的NPE", "修复错别字"),
+        ("订单bug修改", "新增bug反馈页面"),
+        ("修复文档上传失败", "修正注释"),
+        ("修復登入問題", "新增缺陷统计"),
+        ("ログインの不具合を修正", "誤字を修正"),
+        ("로그인 오류 수정", "오타 수정"),
+        ("Исправлена ошибка в расчёте суммы", "Исправлена опечатка"),
+        ("Corrige el cálculo del total", "Añade la búsqueda"),
+        ("Correção do cálculo do frete", "Adiciona a busca"),
+        ("Correction du calcul de la TVA", "Ajout de la recherche"),
+        ("Fehler beim Speichern behoben", "Tippfehler korrigiert"),
+        ("Corretto il calcolo del totale", "Aggiunta la ricerca"),
+    ],
+)
+def test_other_languages(fix, other):
+    assert fix_evidence(fix, ONE_FILE)
+    assert fix_evidence(other, ONE_FILE) is None
+
+
+def test_the_model_weighs_wording_and_shape_and_says_why():
+    message = "POOL-7: Close the lease"
+    assert re.fullmatch(r"worded like a fix \(.*close.*\), and a small change.*", fix_evidence(message, ONE_FILE))
+    assert fix_evidence(message, A_NEW_PACKAGE) is None
+
+
+def test_the_model_holds_single_words_only():
+    names = [name for name in bundled_model().weights if not name.startswith(("sign:", "shape:"))]
+    assert names
+    assert all(re.fullmatch(r"(first|subject|body):[a-z']+", name) for name in names)
+
+
+def merged(repo, subjects, merge):
+    repo.commit("Import", {"A.java": java("A", [0])})
+    repo.git("checkout", "-qb", "topic")
+    commits = [repo.commit(each, {"A.java": java("A", [number])}) for number, each in enumerate(subjects, 1)]
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "topic", "-m", merge)
+    return commits, fix_faults(repo.history())
+
+
+@pytest.mark.parametrize(
+    "merge",
+    [
+        "Merge pull request #7 from dev/topic\n\nFix the pool",
+        "Merge branch 'topic' into 'main'\n\nFix the pool\n\nSee merge request shop/pool!7",
+        "Merged in topic (pull request #7)\n\nFix the pool",
+        "Merged PR 7: Fix the pool",
+        "Merge pull request 'Fix the pool' (#7) from topic into main",
+        "Fix the pool (#7)",
+        "Merge branch 'hotfix/pool'",
+    ],
+)
+def test_a_pull_request_titled_as_a_fix_is_one_fault(repo, merge):
+    commits, [fault] = merged(repo, ["Start at one", "style: wrap lines", "Start at three"], merge)
+    assert [commit.id for commit in fault.commits] == [commits[0], commits[2]]
+    assert fault.evidence.startswith("title of its merge says")
+
+
+def test_a_fix_that_its_own_message_names_is_not_counted_again(repo):
+    commits, [fault] = merged(repo, ["Prepare", "Fix the pool"], "Merge pull request #7 from dev/a\n\nFix the pool")
+    assert [commit.id for commit in fault.commits] == commits[1:]
+
+
+@pytest.mark.parametrize(
+    "merge",
+    [
+        "Merge pull request #7 from dev/fix-it\n\nAdd a reaper",
+        "Merge branch 'main' of example.org:bug/pool",
+        "Merge branch 'topic' into bugfix/pool\n\nConflicts:\n\tBug.java",
+    ],
+)
+def test_other_merges_name_no_fix(repo, merge):
+    assert merged(repo, ["Start at one"], merge)[1] == []

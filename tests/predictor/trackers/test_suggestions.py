@@ -64,3 +64,25 @@ def test_a_request_that_is_filed_as_a_bug_is_a_bug():
 def test_a_fix_is_never_set_aside_for_its_words():
     assert verdict_on_fix("Fix the tax rate and update the docs").type == "BOH"
     assert verdict_on_fix("Fix SHOP-12\n\nSigned-off-by: Race Team <team@example.org>").type == "UNK"
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "Fix locking the database when the lid is closed",
+        "Fix the tray icon after locking",
+        "Fix account locking after three wrong passwords",
+        "Fix synchronization of contacts with the phone",
+        "Fix freeze panes in exported sheets",
+        "Fix the order of race results",
+        "Fix pay for overtime in the accumulated total",
+        "Fix the water leak alarm",
+    ],
+)
+def test_a_word_of_the_domain_is_no_mandelbug(subject):
+    assert verdict_on_fix(subject).type == "BOH"
+
+
+@pytest.mark.parametrize("subject", ["Add missing synchronization to the pool", "Fix locking between two threads"])
+def test_the_same_words_count_in_their_technical_sense(subject):
+    assert verdict_on_fix(subject).type == "NAM"
