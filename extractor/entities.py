@@ -1,5 +1,6 @@
 """What a row of a table stands for: a module, a file, a class or a method. One type serves all four."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -22,6 +23,10 @@ class Entity(Struct, frozen=True, order=True, cache_hash=True):
     line: int = 0  # of its name
     span: tuple[int, int] = (0, 0)  # its first and last line, for a class or method
     parent: "Entity | None" = None
+
+    @property
+    def module(self) -> str:
+        return self.parent.module if self.parent else self.name
 
 
 class Member(NamedTuple):
@@ -73,6 +78,23 @@ def members(system: System, level: Level, *, ranked: bool = False) -> Iterator[M
                     yield Member(method_entity(function), file, function)
             if is_unparsed:
                 yield Member(Entity("method", file.source.path, parent=class_entity(None, file)), file, None)
+
+
+def functions_by_entity(system: System, level: Level) -> dict[Entity, list[Function]]:
+    """The functions with bodies in each file or class, or that each method is."""
+    found = defaultdict(list)
+    for file in system.files:
+        whole = file_entity(file.source)
+        for each in (function for function in file.functions if function.facts.has_body):
+            inner = (
+                method_entity(each)
+                if level == "method"
+                else class_entity(each.owner, file)
+                if level == "class"
+                else None
+            )
+            found[inner or whole].append(each)
+    return found
 
 
 def files_with_free_functions(system: System) -> list[File]:

@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -35,6 +35,8 @@ from extractor.metrics.history import history_table
 from extractor.metrics.tables import by_module
 from extractor.running.run import Run
 
+Histories = dict[Entity, EntityHistory | None]
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -46,6 +48,7 @@ class Snapshot:
     history: History | None = None  # it ends at this revision
     no_history_because: str = ""
     is_earlier: bool = False  # than the revision that the user asked for
+    _histories: dict[Hashable, Histories] = field(default_factory=dict, init=False)
 
     @cached_property
     def system(self) -> System:
@@ -146,10 +149,9 @@ class Snapshot:
     def _history_table(
         self, level: Level, entities: Sequence[Entity], metrics: Sequence[Metric], faults: Sequence[Fault]
     ) -> pd.DataFrame:
-        # Tracing a commit to classes or methods is slow, and most models look only at recent ones.
-        is_recent = all(metric.needs is Needs.RECENT_HISTORY for metric in metrics)
-        histories = self.histories(entities, level, faults, HORIZON_YEARS if is_recent else math.inf) if metrics else []
-        used = self._used(level) if any(metric.mean_over == "used" for metric in metrics) else {}
+        known = self.histories_for(level, metrics, faults) if metrics else {}
+        histories = [known.get(each) for each in entities]
+        used = self.used(level) if any(metric.mean_over == "used" for metric in metrics) else {}
         return history_table(metrics, entities, histories, used)
 
     def entities(self, level: Level, *, free_functions: bool = False) -> list[Entity]:
@@ -157,6 +159,16 @@ class Snapshot:
         free = files_with_free_functions(self.system) if free_functions and level == "class" else []
         rows = members(self.system, level, ranked=free_functions)
         return [member.entity for member in rows] + [class_entity(None, file) for file in free]
+
+    def histories_for(self, level: Level, metrics: Sequence[Metric], faults: Sequence[Fault]) -> Histories:
+        """Of every entity of the level, as far back as these metrics look. They are kept, as reasons need them too."""
+        # Tracing a commit to classes or methods is slow, and most models look only at recent ones.
+        years = HORIZON_YEARS if all(metric.needs is Needs.RECENT_HISTORY for metric in metrics) else math.inf
+        key = level, years, tuple(fault.id for fault in faults)
+        if key not in self._histories:
+            entities = list(dict.fromkeys(self.entities(level) + self.entities(level, free_functions=True)))
+            self._histories[key] = dict(zip(entities, self.histories(entities, level, faults, years), strict=True))
+        return self._histories[key]
 
     def histories(
         self, entities: Sequence[Entity], level: Level, faults: Sequence[Fault], years: float = math.inf
@@ -181,7 +193,7 @@ class Snapshot:
             return list(in_classes(self.required_history, self.system, self.tree.root, commits))
         return list(in_files(self.required_history, self.tree.files, commits))
 
-    def _used(self, level: Level) -> dict[Entity, set[Entity]]:
+    def used(self, level: Level) -> dict[Entity, set[Entity]]:
         """For each class, the other classes that it uses; or the same for each file."""
         used: defaultdict[Entity, set[Entity]] = defaultdict(set)
         for (file, owner), classes in used_classes(self.system).items():

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from faultrank.api.explain import explain
     from faultrank.api.faults import faults
     from faultrank.api.metrics import metrics
+    from faultrank.api.plan import plan
     from faultrank.api.rank import rank
     from faultrank.api.train import train
     from faultrank.api.validate import validate
@@ -26,6 +27,7 @@ __all__ = [
     "explain",
     "faults",
     "metrics",
+    "plan",
     "rank",
     "train",
     "validate",

@@ -14,6 +14,7 @@ from faultrank.commands.explain import explain
 from faultrank.commands.faults import faults
 from faultrank.commands.guard import GuardedApp
 from faultrank.commands.metrics import metrics
+from faultrank.commands.plan import plan
 from faultrank.commands.rank import rank
 from faultrank.commands.train import train
 from faultrank.commands.validate import validate
@@ -23,6 +24,7 @@ from faultrank.output.terminal import say
 
 app = GuardedApp(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(rank)
+app.command()(plan)
 app.command()(backtest)
 app.command()(metrics)
 app.command()(faults)
@@ -44,6 +46,7 @@ def start(
     \b
     Examples:
       faultrank rank .                     the riskiest modules and files, and why
+      faultrank plan .                     the methods to read in two days
       faultrank backtest .                 how far to trust that ranking here
       faultrank metrics . -o metrics.csv   every metric of every class
     """

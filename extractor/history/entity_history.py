@@ -40,9 +40,13 @@ class EntityHistory:
         return max(self.now - time, 0) / DAY
 
     def weight(self, commit: Commit) -> float:
-        """1 now, a half after five months and a quarter after a year."""
-        years = max(self.now - commit.time, 0) / YEAR
-        return (1 + years) ** -2 if years < HORIZON_YEARS else 0
+        return recency_weight(self.now, commit.time)
+
+
+def recency_weight(now: int, time: int) -> float:
+    """1 now, a half after five months and a quarter after a year."""
+    years = max(now - time, 0) / YEAR
+    return (1 + years) ** -2 if years < HORIZON_YEARS else 0
 
 
 def entity_histories(

@@ -13,6 +13,7 @@ import pandas as pd
 from extractor.entities import Entity, Level
 from extractor.history.co_change import FEWEST_SHARED_COMMITS
 from extractor.history.entity_history import EntityHistory
+from extractor.history.events import EventKind
 from extractor.history.tracing import EntityChange
 from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
 
@@ -25,12 +26,18 @@ Compute = Callable[[EntityHistory], float | None]
 
 
 def _metric(
-    name: str, label: str, is_recent: bool = False, levels: tuple[Level, ...] = ALL_LEVELS
+    name: str,
+    label: str,
+    is_recent: bool = False,
+    levels: tuple[Level, ...] = ALL_LEVELS,
+    events: EventKind | None = None,
 ) -> Callable[[Compute], Compute]:
     def declare(compute: Compute) -> Compute:
         definition = f"{cleandoc(compute.__doc__ or '')} {_WEIGHTED if is_recent else ''}".strip()
         needs = Needs.RECENT_HISTORY if is_recent else Needs.HISTORY
-        return FAMILY.metric(name, label, definition, levels=levels, roll_up=RollUp.HISTORY, needs=needs)(compute)
+        FAMILY.metric(name, label, definition, levels=levels, roll_up=RollUp.HISTORY, needs=needs)(compute)
+        FAMILY.metrics[-1] = replace(FAMILY.metrics[-1], events=events)
+        return compute
 
     return declare
 
@@ -54,7 +61,7 @@ def history_table(
     return pd.DataFrame(columns, index=range(len(entities)), dtype=float)
 
 
-@_metric("Commits", "commits")
+@_metric("Commits", "commits", events="commits")
 def commits(history: EntityHistory) -> int:
     """Commits that changed it, under any earlier name too. Merges, commits of more than 30 source files and those in
     `.git-blame-ignore-revs` count for no history metric but `Age`.
@@ -106,7 +113,7 @@ def idle_days(history: EntityHistory) -> float:
     return history.days_since(max((edit.commit.time for edit in history.edits), default=history.created))
 
 
-@_metric("Fixes", "earlier fixes")
+@_metric("Fixes", "earlier fixes", events="fixes")
 def fixes(history: EntityHistory) -> int:
     """Faults that were fixed in it, as `faultrank faults` lists them."""
     return len(history.fixes)
@@ -119,13 +126,13 @@ def co_changed_files(history: EntityHistory) -> int:
     return sum(count >= FEWEST_SHARED_COMMITS for count in shared.values())
 
 
-@_metric("RecentCommits", "recent commits", is_recent=True)
+@_metric("RecentCommits", "recent commits", is_recent=True, events="edits")
 def recent_commits(history: EntityHistory) -> float:
     """Commits that changed its code, by their recency."""
     return sum(weight for _, weight in history.recent)
 
 
-@_metric("RecentWeeks", "recent activity", is_recent=True)
+@_metric("RecentWeeks", "recent activity", is_recent=True, events="edits")
 def recent_weeks(history: EntityHistory) -> float:
     """Weeks in which its code changed, by their recency, so that it matters little how finely a team cuts its
     commits. A week counts as its last commit does.
@@ -137,13 +144,13 @@ def recent_weeks(history: EntityHistory) -> float:
     return sum(weeks.values())
 
 
-@_metric("RecentChurn", "lines recently changed", is_recent=True)
+@_metric("RecentChurn", "lines recently changed", is_recent=True, events="changed lines")
 def recent_churn(history: EntityHistory) -> float | None:
     """Lines added and deleted, by their recency."""
     return _total((lines, weight) for edit, weight in history.recent for lines in (edit.added, edit.deleted))
 
 
-@_metric("RecentFixes", "recent fixes", is_recent=True)
+@_metric("RecentFixes", "recent fixes", is_recent=True, events="fixes")
 def recent_fixes(history: EntityHistory) -> float:
     """Faults that were fixed in it, by their recency."""
     return sum(history.weight(fix.commit) for fix in history.fixes)
@@ -155,7 +162,7 @@ def recent_co_changes(history: EntityHistory) -> float:
     return sum(weight * len(_companions(edit)) for edit, weight in history.recent)
 
 
-@_metric("RecentLines", "recently written lines", is_recent=True, levels=("method",))
+@_metric("RecentLines", "recently written lines", is_recent=True, levels=("method",), events="new lines")
 def recent_lines(history: EntityHistory) -> float:
     """Its lines of code, each by the recency of the commit that wrote it."""
     return sum(weight * edit.measured_lines for edit, weight in history.recent)

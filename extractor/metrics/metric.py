@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from extractor.entities import Level
 from extractor.facts import Use
+from extractor.history.events import EventKind
 from extractor.linking.system import Class, Function, Piece
 from extractor.metrics.scope import Scope
 
@@ -65,6 +66,7 @@ class Metric:
     needs: Needs = Needs.SYNTAX
     evidence: Evidenced | None = None  # by default, each method's own value
     mean_over: Literal["folder", "used"] | None = None  # the rows whose mean a row has, in place of its own value
+    events: EventKind | None = None  # the commits that a metric of history counts
     of_file: str = ""  # the metric of its file whose value a method has
 
     @property

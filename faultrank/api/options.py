@@ -50,16 +50,16 @@ def snapshot_of(path: AnyPath, options: TreeOptions) -> AbstractContextManager[S
     commands, modules = options.get("compile_commands"), options.get("modules")
     settings = Settings(
         all=options.get("all", False),
-        exclude=_several(options.get("exclude")),
+        exclude=several(options.get("exclude")),
         modules="" if modules is None else str(modules),
         compile_commands=Path(commands).absolute() if commands else None,
-        include_dirs=tuple(Path(folder).absolute() for folder in _several(options.get("include_dirs"))),
-        defines=_several(options.get("defines")),
+        include_dirs=tuple(Path(folder).absolute() for folder in several(options.get("include_dirs"))),
+        defines=several(options.get("defines")),
     )
     return open_snapshot(Path(path), options.get("rev"), settings, run_for(options))
 
 
-def _several(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:
+def several(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:
     """A lone string is one item, not a list of its letters."""
     items = [given] if isinstance(given, str | os.PathLike) else given or []
     return tuple(os.fspath(each) for each in items)

@@ -1,29 +1,26 @@
 """Ranking a source tree, or a table of metrics, from the riskiest row down."""
 
-import math
 from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
 from msgspec.structs import replace
 
-from extractor.history.entity_history import HORIZON_YEARS
-from extractor.metrics import Needs
 from faultrank.api.frames import as_frame
-from faultrank.api.options import RankLevel, TreeOptions, check_choice, last_day, snapshot_of
+from faultrank.api.options import RankLevel, TreeOptions, check_choice
+from faultrank.api.trees import tree_to_rank
 from faultrank.errors import InputError, input_errors
-from faultrank.labels.sources import Exports, FaultSource, fault_log, is_given, open_source
-from faultrank.learning.choice import history_features, model_for_table, model_for_tree
-from faultrank.learning.windows import WINDOW_YEARS
+from faultrank.labels.sources import Exports, is_given, open_source
+from faultrank.learning.choice import model_for_table
 from faultrank.output.listing import ranking_frame
 from faultrank.ranking.changes import branching_point, with_changes
 from faultrank.ranking.ranking import Ranking
-from faultrank.ranking.scoring import rank_table, rank_tree
+from faultrank.ranking.scoring import rank_table
 from predictor.models.model import Model, ModelSource, load_model
 from predictor.ranking.order import Order
 from predictor.tables.fault_lists import read_fault_list
 from predictor.tables.table import LEVELS, PLURAL, SOURCE_SUFFIX, TableSource, read_table
-from predictor.targets import ANY, TargetName, target_named
+from predictor.targets import TargetName, target_named
 
 
 @input_errors()
@@ -57,15 +54,9 @@ def ranking(
     level = level or "file"
     base = None if changed_since is None else branching_point(Path(source), changed_since, options.get("rev"))
     origin, named = open_source(issues, faults, wanted), named and _at_level(named, level)
-    with snapshot_of(source, options) as snapshot:
-        snapshot = snapshot.with_history(_years_needed(named, origin)).if_committed()
-        until = last_day(snapshot, options)
-        # A named model learns from no faults, so a list's later ones are a fair test of it.
-        known_until = None if named and faults is not None else until
-        log = fault_log(snapshot, origin, ANY if named else wanted, until=known_until)
-        choice = model_for_tree(snapshot, log, level, named)
-        result = rank_tree(str(source), snapshot, choice, level, wanted, order, until)
-        return with_changes(result, snapshot, base) if base else result
+    with tree_to_rank(source, options, origin, wanted, named) as tree:
+        result = tree.ranked(level, order)
+        return with_changes(result, tree.snapshot, base) if base else result
 
 
 rank = as_frame("rank", ranking, ranking_frame)
@@ -90,9 +81,3 @@ def _at_level(model: Model, level: RankLevel) -> Model:
     if model.level == "method" and level == "class":
         raise InputError("the model scores methods, which add up to files and modules: use --level method")
     return model
-
-
-def _years_needed(model: Model | None, origin: FaultSource) -> float:
-    """How far back changed lines must be counted."""
-    is_recent = not model or all(metric.needs is Needs.RECENT_HISTORY for metric in history_features(model))
-    return HORIZON_YEARS + max(WINDOW_YEARS) if is_recent and origin is None else math.inf

@@ -13,6 +13,9 @@ Output = Annotated[
     Option("--output", "-o", metavar="FILE", help="Write every row to a .csv, .json or .md file; - prints CSV."),
 ]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report: one page, which works offline.")]
+CoverageReports = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="A report of JaCoCo, lcov or Cobertura. Repeatable.")
+]
 Issues = Annotated[
     list[Path] | None,
     Option(metavar="EXPORT", help="A tracker's export, or a corrected file from classify. Repeatable."),

@@ -1,6 +1,5 @@
 """`faultrank rank`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -68,7 +67,6 @@ def rank(
     """
     from faultrank.api.rank import ranking
     from faultrank.output.wording import summary
-    from faultrank.ranking.ranking import Notes
 
     inputs = [source, model, faults, *(issues or ()), options.get("compile_commands")]
     with progress_bar() as progress:
@@ -85,7 +83,7 @@ def rank(
             **options,
         )
     print_summary(summary(result))  # first, so that the ranking is what stays on the screen
-    shared = replace(result, notes=Notes(*(without_folders(each, *inputs) for each in result.notes)))
+    shared = result.with_notes(lambda notes: without_folders(notes, *inputs))
     if output:
         _write(shared, output, top)
     if report:
@@ -111,19 +109,21 @@ def _write(result: "Ranking", path: Path, top: int) -> None:
 def _print(result: "Ranking", top: int) -> None:
     from faultrank.output.listing import Listing
 
-    listing = Listing.of(result, result.level)
+    listing = Listing.of(result, result.level, top)
     if listing.rows.empty:
         show(f"{listing.title(0)}.")
         return
     if result.level != "module" and len(result.tables.get("module", ())) > 1 and not result.changed:
-        _print_first(Listing.of(result, "module"), min(top, _MOST_MODULES_SHOWN))
+        _print_first(Listing.of(result, "module", _MOST_MODULES_SHOWN), min(top, _MOST_MODULES_SHOWN))
     _print_first(listing, top)
 
 
 def _print_first(listing: "Listing", count: int) -> None:
     from faultrank.output.listing import score_texts
+    from faultrank.output.wording import score_words
 
     rows = listing.rows.head(count).dropna(axis="columns", how="all")
     shown = rows.assign(score=score_texts(listing.whole["score"]))
     show()
-    print_table(shown.rename(columns={"name": listing.kind}), title=listing.title(len(rows)), below=["reasons"])
+    caption = score_words(listing.ranking, listing.level)
+    print_table(shown.rename(columns={"name": listing.kind}), listing.title(len(rows)), caption, below=["reasons"])

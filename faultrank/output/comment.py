@@ -6,7 +6,7 @@ from itertools import accumulate
 from faultrank.output.listing import Listing, score_texts
 from faultrank.output.markdown import code, inert, table_row
 from faultrank.output.terminal import cell_text, printable
-from faultrank.output.wording import model_line, summary
+from faultrank.output.wording import model_line, score_words, summary
 
 LIMIT = 65_536  # characters, and bytes are never fewer
 _RESERVE = 1_500  # for the frame around the rows, and for a marker that a bot adds
@@ -31,7 +31,8 @@ def as_comment(listing: Listing, top: int) -> str:
         parts.append(_folded(f"The next {len(kept) - top:,}", header + "".join(kept[top:])))
     if len(kept) < len(rows):
         parts.append(f"{len(rows) - len(kept):,} more do not fit in a comment: `-o ranking.csv` writes them all.\n\n")
-    parts.append("A high rank says where to look. It is not a fault found.\n\n")
+    meaning = inert(score_words(listing.ranking, listing.level))
+    parts.append(f"{meaning} A high rank says where to look. It is not a fault found.\n\n")
     return "".join([*parts, _folded("The model, and what was measured", remarks)]).rstrip() + "\n"
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
-from faultrank.output.wording import reasons, summary
+from faultrank.output.reasons import reasons_for
+from faultrank.output.wording import summary
 from faultrank.ranking.ranking import Ranking
 from predictor.tables.datasets import row_names
 from predictor.tables.table import PLURAL, Level, measured_table
@@ -14,8 +15,8 @@ from predictor.tables.table import PLURAL, Level, measured_table
 
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:
     """The rows that were asked for, as the API returns them and `-o` writes them."""
-    rows = ranking.tables[ranking.level].drop(columns="risk").assign(reasons=reasons(ranking, ranking.level))
-    result = rows[ranking.is_listed(ranking.level)].reset_index(drop=True)
+    rows = ranking.tables[ranking.level][ranking.is_listed(ranking.level)].drop(columns="risk").reset_index(drop=True)
+    result = rows.assign(reasons=pd.Series(reasons_for(ranking, ranking.level, rows["reasons"]), dtype=str))
     result.attrs["notes"] = summary(ranking)
     return result
 
@@ -29,7 +30,8 @@ class Listing:
     own_names: "pd.Series[str]"  # without the file that `name` has where it takes one to tell classes apart
 
     @staticmethod
-    def of(ranking: Ranking, level: Level | None) -> "Listing":
+    def of(ranking: Ranking, level: Level | None, worded: int | None = None) -> "Listing":
+        """`worded` spares putting the reasons in words, but for the first of the listed rows."""
         table = ranking.tables[level]
         names = own = row_names(measured_table(table.drop(columns=["rank", "reasons"]), ranking.source))
         if level == "class" and "file" in table:  # free functions, and a file that was not parsed, have no class
@@ -39,7 +41,9 @@ class Listing:
             own = own.mask(own == "", names)
         elif level == "method" and "class" in table:
             names = own = (table["class"].fillna("") + "." + names).str.strip(".")
-        whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=reasons(ranking, level))
+        explained = table["reasons"] if worded is None else table["reasons"][ranking.is_listed(level)].head(worded)
+        reasons = pd.Series(reasons_for(ranking, level, explained), explained.index, dtype=str)
+        whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=reasons)
         return Listing(ranking, level, whole, whole[ranking.is_listed(level)], own)
 
     @property

@@ -1,13 +1,14 @@
 """The one result of ranking a tree or a table."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from extractor.snapshot import Snapshot
 from faultrank.learning.choice import ModelChoice
+from faultrank.ranking.grounds import Grounds
 from predictor.models.model import Model
 from predictor.models.scoring import Scored
 from predictor.ranking.order import Order
@@ -44,11 +45,15 @@ class Ranking:
     scored: Scored  # the rows of `choice.measured`
     notes: Notes
     snapshot: Snapshot | None = None  # of a tree; closed, so a copy of a commit is gone
+    grounds: Mapping[Level | None, Grounds] = field(default_factory=dict)  # of a tree: its scored rows, and modules
     changed: Changed | None = None  # with --changed-since
 
     @property
     def model(self) -> Model:
         return self.choice.model
+
+    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Ranking":
+        return replace(self, notes=Notes(*map(edited, self.notes)))
 
     def is_listed(self, level: Level | None) -> "pd.Series[bool]":
         """Which rows to show: all of them, or those that changed."""

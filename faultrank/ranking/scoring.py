@@ -13,6 +13,7 @@ from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.learning.choice import ModelChoice
 from faultrank.ranking.constructs import CONSTRUCT_METRICS, constructs_of
+from faultrank.ranking.grounds import Grounds, grounds_of, is_additive
 from faultrank.ranking.ranking import Notes, Ranking
 from predictor.evaluation.track_record import track_record
 from predictor.models.scoring import Scored, score
@@ -22,14 +23,11 @@ from predictor.ranking.roll_up import Tables, roll_up
 from predictor.tables.table import LEVELS, PLURAL, Level, measured_table
 from predictor.targets import MANDELBUG, Target, target_named
 
-_REASONS = 3
-_REASONS_BESIDE_CONSTRUCTS = 2
-
 
 def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: Order) -> Ranking:
     table = choice.measured
     scored = score(choice.model, table)
-    rows = scored_rows(scored, table, _REASONS)
+    rows = scored_rows(scored, table)
     notes = Notes([], choice.notes, track_record(rows, table, choice.unseen) if choice.unseen else [])
     tables = roll_up(rows, table)
     if level and level not in tables:
@@ -52,28 +50,39 @@ def rank_tree(
     fitted_for = target_named(choice.model.target)
     target = fitted_for if fitted_for.needs_types else asked
     scored = score(choice.model, choice.measured)
-    rows = _explained(scored, choice, target)
+    rows = scored_rows(scored, choice.measured, without=CONSTRUCT_METRICS if target is MANDELBUG else ())
     rows, reported, notes = _reweighted(rows, choice, target, until)
     tables = roll_up(rows, choice.measured, _levels_above(snapshot, choice.measured.level or "file"))
+    grounds = grounds_of(snapshot, choice, scored)
+    if "module" in grounds and choice.measured.level != "module":
+        _explain_modules(tables["module"], grounds["module"], scored, rows)
     for name, each in tables.items():
         if target is MANDELBUG and name:
             _annotate(each, "constructs", constructs_of(each, snapshot, name))
         if reported:
             _annotate(each, "reports", [reported[module] for module in each["module"]])
     if reported:  # the scores are no longer probabilities
-        choice = replace(choice, model=structs.replace(choice.model, probability=False))
+        choice = replace(choice, model=structs.replace(choice.model, probability=False, expected_within=None))
     if fitted_for is not target:
         notes.append(f"The model was not fitted for --target {target.name}: drop --model to use one that was.")
     if choice.unseen:
         notes += track_record(tables[level], measured_table(tables[level], source), choice.unseen)
     summary = Notes(snapshot.system.notes, choice.notes, notes)
-    return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot)
+    return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot, grounds)
 
 
-def _explained(scored: Scored, choice: ModelChoice, target: Target) -> pd.DataFrame:
-    if target is MANDELBUG:
-        return scored_rows(scored, choice.measured, _REASONS_BESIDE_CONSTRUCTS, without=CONSTRUCT_METRICS)
-    return scored_rows(scored, choice.measured, _REASONS)
+def _explain_modules(modules: pd.DataFrame, grounds: Grounds, scored: Scored, rows: pd.DataFrame) -> None:
+    """A metric raised a module's score as far as it raised those of its rows, each by its weight in the sum."""
+    metrics = [name for name in scored.values if is_additive(str(name))]
+    if not metrics:
+        return
+    groups, weights = rows["module"].to_numpy(), rows["score"].to_numpy()
+    totals = pd.Series(weights).groupby(groups).sum()
+    parts = scored.parts[metrics].mul(weights, axis=0).groupby(groups).sum().div(totals.where(totals > 0, 1), axis=0)
+    raised = Scored(totals, scored.values[metrics].groupby(groups).sum(), parts).contributions()
+    positions = [grounds.position_of_module(name) for name in modules["module"]]
+    _annotate(modules, "position", positions)
+    _annotate(modules, "contributions", [() if at is None else raised[at] for at in positions])
 
 
 def _reweighted(

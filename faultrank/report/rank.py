@@ -8,7 +8,7 @@ from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
 from faultrank.learning.choice import history_features
 from faultrank.output.terminal import printable
-from faultrank.output.wording import labels_of, model_line, model_words, summary
+from faultrank.output.wording import labels_of, model_line, model_sentences, summary
 from faultrank.ranking.details import Details
 from faultrank.ranking.ranking import Ranking
 from faultrank.report.details import panels
@@ -49,7 +49,7 @@ def rank_page(ranking: Ranking, details: Details | None) -> str:
         whole=levels.get("file", main),
         modules=levels.get("module") if main.kind != "module" else None,
         mandelbug_notes=[model_line(details.mandelbugs), _MANDELBUG_CAVEAT] if details else [],
-        model_notes=[model_words(ranking.model, ranking.choice.is_adapted)],
+        model_notes=[model_sentences(ranking)],
         notes=summary(ranking, with_model=False),
         weights=_weights(ranking),
         overlap=_overlap_with_size(main),

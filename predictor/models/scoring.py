@@ -15,6 +15,7 @@ from predictor.tables.table import PLURAL, Table
 
 _LEAST_SHARE = 0.1  # of a row's strongest contribution, for another to be worth naming
 _NEIGHBOURS = 15
+_MOST_CONTRIBUTIONS = 8
 
 
 class Contribution(NamedTuple):
@@ -32,22 +33,26 @@ class Scored:
     values: pd.DataFrame  # the model's features, with NaN where the table had none
     parts: pd.DataFrame  # how much each feature adds to a row's score, beside that feature's median
 
-    def contributions(self, most: int, without: Collection[str] = ()) -> list[list[Contribution]]:
-        """For each row, the measured values that raise its score most, among the metrics that are not in `without`."""
+    def contributions(self, most: int = _MOST_CONTRIBUTIONS, without: Collection[str] = ()) -> list[list[Contribution]]:
+        """For each row, the measured values that raise its score most, among the metrics that are not in `without`.
+
+        What the rows ranked around it have too counts for half, so that what sets it apart comes first.
+        """
         names, values = list(self.values.columns), self.values.to_numpy()
         parts = np.where(np.isnan(values) | self.values.columns.isin(list(without)), 0, self.parts.to_numpy())
         is_high = (self.values > self.values.median()).to_numpy()
         from_top, from_bottom = (self.values.rank(method="max", ascending=up, pct=True) for up in (False, True))
         shares = np.where(is_high, from_top, from_bottom)
         parts[shares > 0.5] = 0  # what most rows have does not stand out
-        strongest = np.argsort(-parts, axis=1, kind="stable")[:, :most]
+        by_score = np.argsort(-self.scores.to_numpy(), kind="stable")
+        around = pd.DataFrame(parts[by_score]).rolling(_NEIGHBOURS, center=True, min_periods=1).median().to_numpy()
+        is_raising = parts > np.maximum(1e-9, _LEAST_SHARE * parts.max(axis=1, keepdims=True, initial=0))
+        telling = np.where(is_raising, parts - around[np.argsort(by_score)].clip(min=0) / 2, -np.inf)
+        strongest = np.argsort(-telling, axis=1, kind="stable")[:, :most]
+        columns = (np.take_along_axis(each, strongest, axis=1).tolist() for each in (values, is_high, shares))
         return [
-            [
-                Contribution(names[at], values[row, at], is_high[row, at], shares[row, at])
-                for at in order
-                if parts[row, at] > max(1e-9, _LEAST_SHARE * parts[row, order[0]])
-            ]
-            for row, order in enumerate(strongest)
+            list(map(Contribution, map(names.__getitem__, order[:count]), *own))
+            for count, order, *own in zip(is_raising.sum(axis=1).tolist(), strongest.tolist(), *columns, strict=True)
         ]
 
 

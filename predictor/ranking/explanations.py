@@ -34,8 +34,8 @@ class Constructs(Struct, frozen=True):
 
 
 class Explanation(Struct, frozen=True):
-    position: int | None = None  # of the row among those that the model scored; None for a sum
-    contributions: Sequence[Contribution] = ()  # the strongest first
+    position: int | None = None  # of the row among those that the model scored; or of a module among the modules
+    contributions: Sequence[Contribution] = ()  # the most telling first
     estimated: Sequence[str] = ()  # the model's features that were not measured
     parse_problem: str | None = None  # for a file that failed to parse; "" if the cause is unknown
     is_empty: bool = False
@@ -44,7 +44,7 @@ class Explanation(Struct, frozen=True):
     reports: int = 0  # against its module, where they moved the score
 
 
-def scored_rows(scored: Scored, table: Table, most_reasons: int, without: Collection[str] = ()) -> pd.DataFrame:
+def scored_rows(scored: Scored, table: Table, without: Collection[str] = ()) -> pd.DataFrame:
     """The table's identity columns with `score`, `SLOC` and an Explanation as `reasons`, in the table's order."""
     size = table.size_column()
     lines = table.numbers[size] if size else pd.Series(np.nan, index=table.numbers.index)
@@ -52,7 +52,7 @@ def scored_rows(scored: Scored, table: Table, most_reasons: int, without: Collec
     has_failed = states["parse"] == "failed"
     is_empty = has_failed & (lines == 0)
     features, gaps = scored.values.columns.to_numpy(), scored.values.isna().to_numpy()
-    rows = zip(scored.contributions(most_reasons, without), states["problem"], has_failed, is_empty, strict=True)
+    rows = zip(scored.contributions(without=without), states["problem"], has_failed, is_empty, strict=True)
     reasons = [
         Explanation(at, own, features[gaps[at]].tolist(), problem if failed else None, empty)
         for at, (own, problem, failed, empty) in enumerate(rows)

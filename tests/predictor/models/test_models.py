@@ -13,12 +13,12 @@ from typer.testing import CliRunner
 
 import faultrank
 from faultrank.cli import app
-from faultrank.output.wording import phrases
+from faultrank.output.reasons import phrase
+from faultrank.ranking.grounds import Reason, one_of_each_theme
 from predictor.evaluation.accuracy import roc_area
 from predictor.models.algorithms import ALGORITHMS, REGRESSORS, preparation
 from predictor.models.model import load_model
 from predictor.models.scoring import Contribution, score
-from predictor.ranking.explanations import Explanation
 from predictor.tables.datasets import labelled
 from predictor.tables.table import read_table
 from predictor.training import NAMES, fit
@@ -188,13 +188,12 @@ def test_messages_name_the_cause(tmp_path, change, message):
     ],
 )
 def test_only_a_count_of_several_things_stands_before_its_label(label, value, words):
-    assert phrases(Explanation(0, [Contribution("M", value, True, 0.05)]), {"M": label}) == [f"{words} (top 5%)"]
+    assert phrase(Reason("M", value, True, 0.05), {"M": label}) == f"{words} (top 5%)"
 
 
 def test_two_names_for_one_measure_give_one_reason():
-    labels = dict.fromkeys(["NOC", "CountClassDerived"], "direct subclasses")
-    why = Explanation(0, [Contribution(name, 7, True, 0.25) for name in labels])
-    assert phrases(why, labels) == ["7 direct subclasses (top 25%)"]
+    raised = [Contribution(name, 7, True, 0.25) for name in ("NOC", "CountClassDerived")]
+    assert one_of_each_theme(raised) == raised[:1]
 
 
 def test_an_empty_file_scores_nothing_and_an_unread_one_says_why(tmp_path):

@@ -1,0 +1,30 @@
+"""The commits behind a metric of history, one by one: what `explain` lists, and what a reason counts."""
+
+from typing import Literal, NamedTuple
+
+from extractor.history.commits import Commit
+from extractor.history.entity_history import EntityHistory
+
+# Every commit; those that changed code; the same by the lines that they changed, or wrote and that still stand; fixes.
+EventKind = Literal["commits", "edits", "changed lines", "new lines", "fixes"]
+
+
+class Event(NamedTuple):
+    key: str  # the same wherever it is seen: a fault's id, or a commit's
+    commit: Commit
+    amount: int = 1
+    summary: str = ""  # of a fault
+    creates: bool = False  # whether it first wrote the method
+
+
+def events(history: EntityHistory | None, kind: EventKind) -> list[Event]:
+    if history is None:
+        return []
+    if kind == "fixes":
+        return [Event(fault.id, commit, 1, fault.summary) for fault, commit in history.fixes]
+    found = []
+    for change in history.changes if kind == "commits" else history.edits:
+        lines = {"changed lines": (change.added or 0) + (change.deleted or 0), "new lines": change.measured_lines}
+        if amount := lines.get(kind, 1):
+            found.append(Event(change.commit.id, change.commit, amount, creates=change.creates))
+    return found

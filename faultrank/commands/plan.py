@@ -1,0 +1,86 @@
+"""`faultrank plan`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from faultrank.commands.options import CoverageReports, Issues, reads_a_tree
+from faultrank.commands.paths import without_folders
+from faultrank.commands.table_options import Faults, TargetOption
+from faultrank.output.files import write_table, write_text
+from faultrank.output.terminal import print_summary, progress_bar, show, wrapped
+
+if TYPE_CHECKING:
+    from faultrank.ranking.plan import Plan
+
+
+@reads_a_tree
+def plan(
+    path: Annotated[Path, Argument(metavar="PATH", help="A source tree.")] = Path(),
+    budget: Annotated[
+        str, Option(metavar="2d|6000|20%", help="Days of 2,000 lines, lines of code, or a share of the code.")
+    ] = "2d",
+    target: TargetOption = "any",
+    coverage: CoverageReports = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="A model of methods: bundled, or from `faultrank train`.")
+    ] = None,
+    faults: Faults = None,
+    issues: Issues = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write .csv, .json, or .md to tick off; - prints CSV."),
+    ] = None,
+    **options: Any,
+) -> None:
+    """List the methods to read in the time that you have, with why and what to check.
+
+    \b
+    Examples:
+      faultrank plan .
+      faultrank plan . --budget 5d -o plan.md
+      faultrank plan . --budget 5% --coverage jacoco.xml
+      faultrank plan . --target mandelbug
+    """
+    from faultrank.api.plan import planning
+    from faultrank.output.plan import as_checklist, headline, plan_frame, plan_notes
+
+    with progress_bar() as progress:
+        result = planning(
+            path,
+            budget=budget,
+            target=target,
+            coverage=coverage,
+            model=model,
+            faults=faults,
+            issues=issues,
+            progress=progress,
+            **options,
+        )
+    print_summary([*plan_notes(result), *([headline(result)] if output else [])])
+    if not output:
+        _print(result, path)
+    elif output.suffix.lower() == ".md":
+        inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
+        write_text(as_checklist(result.with_notes(lambda notes: without_folders(notes, *inputs))), output)
+    else:
+        write_table(plan_frame(result), output)
+
+
+def _print(plan: "Plan", path: Path) -> None:
+    """A line starts as a compiler's does, with a path from the current folder, so that editors make a link of it."""
+    from faultrank.output.plan import headline, steps_by_file
+
+    folder = path if path.is_dir() else path.parent
+    for file, totals, steps in steps_by_file(plan):
+        show()
+        show(f"{Path(file).name}: {totals}", "bold")
+        for step in steps:
+            show(f"{folder / file}:{step.line}: {step.name} ({step.facts})")
+            for label, words in (("why:", step.reasons), ("check:", step.check)):
+                for line in wrapped(words, " " * 11, f"    {label:7}"):
+                    show(line, "dim")
+    show()
+    for line in wrapped(headline(plan)):
+        show(line, "bold")

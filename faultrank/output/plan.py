@@ -1,0 +1,142 @@
+"""A reading plan as a table, and grouped by file for a person to work through."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from extractor.names import simple_name
+from faultrank.output.markdown import code, inert
+from faultrank.output.reasons import reasons_for
+from faultrank.output.terminal import printable
+from faultrank.output.wording import construct_words, counted, short_id, summary
+from faultrank.ranking.budget import LINES_PER_DAY
+from faultrank.ranking.checks import Check, CheckKind
+from faultrank.ranking.plan import Plan
+from predictor.ranking.explanations import Explanation
+
+_CHECKS: dict[CheckKind, str] = {
+    "blocking under lock": "line {line} can block while it holds a lock: see which threads would stall behind it",
+    "wait under lock": "line {line} waits or signals while it holds a lock: see that no signal can be missed",
+    "second lock": "line {line} takes a second lock: see that all code takes the two in that order",
+    "earlier fix": "read fix {commit}, and look for the same mistake on the other paths",
+    "empty catch": "line {line} swallows an exception: see that it is safe to go on",
+    "sleep": "line {line} sleeps: see what happens if the wait is too short, or is interrupted",
+    "thread": "line {line} hands work to another thread: see what they share, and who learns of a failure",
+    "deep nesting": "work out which inputs reach line {line}, {amount} levels deep",
+    "lock": "see that all it touches of shared state is under the lock of line {line}",
+    "remote call": "see what a timeout or a retry of the remote call at line {line} leaves behind",
+    "I/O": "see what a failure of the I/O at line {line} leaves open or half done",
+    "recent change": "read the change {commit}, which wrote {amount} of its lines",
+    "catch": "see what state the catch at line {line} leaves",
+    "many paths": "see that tests take each of its {amount} paths",
+    "loop": "try its loop with no items, one, and the last",
+    "inputs": "try it with null, empty and extreme inputs, and with each call failing",
+    "unparsed": "read the whole file: it could not be parsed, so its methods are unknown",
+}
+
+
+class Step(NamedTuple):
+    """One method of a plan, in words."""
+
+    file: str
+    line: int
+    name: str
+    facts: str  # its rank, size and tests
+    reasons: str
+    check: str
+
+
+def plan_frame(plan: Plan) -> pd.DataFrame:
+    """As the API returns it and `-o` writes it. A score is the method's expected faults, whatever its size."""
+    rows = plan.rows
+    result = rows.drop(columns="risk").assign(
+        score=rows["risk"],
+        reasons=reasons_for(plan.ranking, "method", rows["reasons"], with_checking=False),
+        check=list(map(check_words, rows["check"], rows["reasons"])),
+    )
+    result = result.reset_index(drop=True).astype({"reasons": str, "check": str, "tests": int})
+    result.attrs = {"notes": [*plan_notes(plan), headline(plan)], "share_of_faults": plan.share_of_faults}
+    return result
+
+
+def plan_notes(plan: Plan) -> list[str]:
+    return [*summary(plan.ranking), *plan.notes]
+
+
+def check_words(checks: list[Check], why: Explanation) -> str:
+    particular = [_CHECKS[each.kind].format_map(each._asdict() | {"commit": short_id(each.commit)}) for each in checks]
+    suited = construct_words(why.constructs)[1] if why.constructs else ""
+    return "; ".join([*particular, *([f"check by {suited}"] if suited else [])])
+
+
+def headline(plan: Plan) -> str:
+    rows, budget = plan.rows, plan.budget
+    room = budget.lines(plan.tree_lines)
+    if rows.empty:
+        return f"No method fits in {counted(int(room), 'line')}: give a larger --budget."
+    days = f"{budget.amount:g} day{'s' * (budget.amount != 1)} at {LINES_PER_DAY:,} lines a day: "
+    is_whole = len(rows) == len(plan.ranking.tables["method"])
+    what = f"{counted(len(rows), 'method')} in {counted(rows['file'].nunique(), 'file')}, {counted(plan.lines, 'line')}"
+    if is_whole:
+        return f"The budget covers the whole tree: {what}, the best worth reading first."
+    return (
+        f"{days if budget.unit == 'days' else ''}{what}. That is {percent(plan.lines / plan.tree_lines)} of the code, "
+        f"with {percent(plan.share_of_faults)} of the {plan.ranking.target.faults} that the model expects."
+    )
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if share < 0.095 else f"{share:.0%}"
+
+
+def steps_by_file(plan: Plan) -> Iterator[tuple[str, str, list[Step]]]:
+    """Each file with its totals and its methods from the top down. The file with the best method comes first."""
+    for file, rows in plan_frame(plan).groupby("file", sort=False):
+        records = rows.sort_values("line").astype(object).where(rows.notna(), None).to_dict("records")
+        steps = [
+            Step(
+                str(file),
+                row["line"] or 1,
+                _name(row["class"], row["method"]),
+                _facts(plan, row),
+                row["reasons"],
+                row["check"],
+            )
+            for row in records
+        ]
+        yield str(file), f"{counted(len(rows), 'method')}, {counted(int(rows['SLOC'].sum()), 'line')}", steps
+
+
+def as_checklist(plan: Plan) -> str:
+    def text(words: str) -> str:
+        return inert(printable(words))
+
+    lines = ["# Reading plan", "", text(headline(plan))]
+    for file, totals, steps in steps_by_file(plan):
+        lines += ["", f"## {code(printable(file))}", "", f"{totals}.", ""]
+        for step in steps:
+            place = code(printable(f"{step.file}:{step.line}"))
+            lines.append(f"- [ ] {place} {code(printable(step.name))} ({step.facts})")
+            lines += [f"  - Why: {text(step.reasons)}", f"  - Check: {text(step.check)}"]
+    lines += ["", "## The model, and what was measured", "", *(f"- {text(note)}" for note in plan_notes(plan))]
+    return "\n".join(lines) + "\n"
+
+
+def _name(owner: str | None, method: str | None) -> str:
+    return ".".join(filter(None, [owner and simple_name(owner), method])) or "(not parsed)"
+
+
+def _facts(plan: Plan, row: Mapping[Any, Any]) -> str:
+    size = [counted(row["SLOC"], "line")] if row["SLOC"] is not None else []
+    return ", ".join([f"rank {row['rank']:,}", *size, *tested_words(row["tests"], row["coverage"], plan.has_tests)])
+
+
+def tested_words(tests: int, coverage: float | None, has_tests: bool) -> list[str]:
+    """Coverage is the better evidence. Where a tree has no tests at all, that is said once and not of each row."""
+    if coverage is not None and not math.isnan(coverage):
+        return [f"{percent(coverage)} covered" if coverage else "UNTESTED: no line covered"]
+    if tests:
+        return [counted(tests, "test file")]
+    return ["NO TEST uses it"] if has_tests else []

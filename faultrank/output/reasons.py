@@ -1,0 +1,194 @@
+"""The reasons for a score, in words."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from extractor.names import simple_name
+from faultrank.output.wording import construct_words, counted, labels_of, short_id
+from faultrank.ranking.activity import Activity
+from faultrank.ranking.grounds import Reason, Spot, one_of_each_theme, theme_of
+from faultrank.ranking.ranking import Ranking
+from predictor.ranking.explanations import Explanation, Members
+from predictor.tables.columns import listed
+from predictor.tables.table import PLURAL, Level
+
+_NOTHING = "no metric stands out"
+_MOST_REASONS = 3
+_MOST_BESIDE_CONSTRUCTS = 2
+_STANDS_OUT = 0.1  # the share of rows with as much, up to which a count's standing is said
+_FLAG_VERBS = ("has ", "is ", "imports ")
+_SPANS = {3: "the last 3 months", 12: "the last year"}
+_SUBJECTS = {"own": "", "file": "its file was ", "folder": "its folder was ", "used": "code that it uses was "}
+# For the metrics whose label is a term of art.
+_SENTENCES = {
+    "MaxNesting": "nested {} deep",
+    "CountOutput": "calls or changes {} different things",
+    "CountInput": "has {} callers and inputs",
+    "HalsteadVocabulary": "uses {} different names and operators",
+    "HalsteadDistinctOperands": "uses {} different names and values",
+    "Cyclomatic": "has {} paths to test",
+    "Cognitive": "cognitive complexity {}",
+    "SumCognitive": "cognitive complexity {}",
+}
+
+
+def reasons_for(
+    ranking: Ranking, level: Level | None, explanations: Iterable[Explanation], with_checking: bool = True
+) -> list[str]:
+    """A line for each of these rows of that level."""
+    return list(map(_Wording(ranking, level, labels_of(ranking), with_checking).line, explanations))
+
+
+@dataclass(frozen=True)
+class _Wording:
+    ranking: Ranking
+    level: Level | None
+    labels: Mapping[str, str]
+    with_checking: bool
+
+    def line(self, why: Explanation) -> str:
+        where = "" if self.level == "module" else " in its module"
+        reported = [f"{counted(why.reports, self.ranking.target.report)} reported{where}"] if why.reports else []
+        return "; ".join([*reported, *self._phrases(why)]) or _NOTHING
+
+    def _phrases(self, why: Explanation) -> list[str]:
+        if why.is_empty:
+            return ["has no code"]
+        own = self._measured(why)
+        if why.parse_problem is not None:
+            cause = f" ({why.parse_problem})" if why.parse_problem else ""
+            own.insert(0, f"could not be parsed{cause}, so its missing metrics are estimated")
+        elif why.estimated and not why.constructs:
+            own = [*(own or [_NOTHING]), f"estimated: {listed(why.estimated, most=2)}"]
+        if why.members:
+            own = self._of_sum(why.members, own, is_explained=bool(own or why.constructs))
+        if not why.constructs:
+            return own
+        found, checking = construct_words(why.constructs)
+        return list(filter(None, [found, *own, f"check by {checking}" if checking and self.with_checking else ""]))
+
+    def _measured(self, why: Explanation) -> list[str]:
+        raised = one_of_each_theme(why.contributions)
+        # A high value says more to a reader than a low one, and by density a row's size is also its cost.
+        is_cost = self.ranking.order == "density"
+        raised.sort(key=lambda each: (not each.is_high, is_cost and theme_of(each.metric) == "size"))
+        level = "module" if why.members else self.ranking.choice.measured.level
+        grounds = self.ranking.grounds.get(level)
+        found = (
+            grounds.reasons(why.position, raised)
+            if grounds and why.position is not None
+            else (Reason(*each) for each in raised)
+        )
+        phrases: list[str] = []
+        leads = False
+        for reason in found:
+            if reason.is_high or not phrases:
+                # Once is enough to say that a row leads its siblings.
+                phrases.append(
+                    phrase(reason._replace(is_most_of_siblings=False) if leads else reason, self.labels, level)
+                )
+                leads |= reason.is_most_of_siblings
+            if len(phrases) == (_MOST_BESIDE_CONSTRUCTS if why.constructs else _MOST_REASONS):
+                break
+        return list(dict.fromkeys(phrases))
+
+    def _of_sum(self, members: Members, own: list[str], is_explained: bool) -> list[str]:
+        """A sum with no reasons of its own has those of its leader."""
+        if not members.count:
+            return ["declares no class or function"]
+        leaders = _leaders(members)
+        if is_explained:
+            return [*own, leaders] if leaders else own
+        theirs = self._phrases(members.leaders[0].explanation)
+        if members.level == "file" and members.count > 1:
+            return [leaders, *([f"the first: {'; '.join(theirs)}"] if theirs else [])]
+        return [f"{leaders}: {'; '.join(theirs) or _NOTHING}"] if leaders else theirs
+
+
+def phrase(reason: Reason, labels: Mapping[str, str], level: Level | None = None) -> str:
+    fact, label = reason.fact, labels.get(reason.metric)
+    value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
+    if isinstance(fact, Activity):
+        return _activity(fact) + _standing(reason, level, _STANDS_OUT)
+    standing = _standing(reason, level, _STANDS_OUT if fact or reason.metric in _SENTENCES else 1)
+    if label is None:
+        return f"{reason.metric} {value}{standing}"
+    if label.startswith(_FLAG_VERBS) and reason.value == 1:
+        return label
+    if reason.metric in _SENTENCES and reason.is_high and reason.value > 1:
+        words = _SENTENCES[reason.metric].format(value)
+    else:
+        words = f"{value} {label}" if _is_plural(label) and value != "1" and "." not in value else f"{label}: {value}"
+    return (
+        f"{words} at line {fact.line}{standing}"
+        if fact and reason.metric == "MaxNesting"
+        else words + standing + (_spot(fact, reason) if fact else "")
+    )
+
+
+def _activity(done: Activity) -> str:
+    months = done.months
+    span = "in all" if months is None else f"in {_SPANS.get(months) or f'the last {months // 12} years'}"
+    subject, commit = _SUBJECTS[done.whose], short_id(done.latest.id)
+    if done.kind == "changed lines":
+        whose = "" if done.whose == "own" else f" of its {done.whose}"
+        return f"{counted(done.amount, 'line')}{whose} changed {span}"
+    if done.kind == "new lines":
+        return f"{done.amount:,} of its lines {'was' if done.amount == 1 else 'were'} written {span}, last by {commit}"
+    verb = "fixed" if done.kind == "fixes" else "written" if done.is_creation else "changed"
+    if done.amount == 1:
+        return f"{subject}{verb} {_ago(done.age)} by {commit}"
+    times = (
+        f"by {done.amount:,} commits"
+        if done.kind != "fixes"
+        else "twice"
+        if done.amount == 2
+        else f"{done.amount:,} times"
+    )
+    is_worth_reading = done.whose == "own" and done.kind == "fixes"
+    return f"{subject}{verb} {times} {span}{f', last by {commit}' if is_worth_reading else ''}"
+
+
+def _ago(years: float) -> str:
+    months = round(12 * years)
+    return (
+        "in the last month"
+        if months < 1
+        else f"{counted(months, 'month') if months < 24 else f'{years:.0f} years'} ago"
+    )
+
+
+def _spot(spot: Spot, reason: Reason) -> str:
+    if spot.method:
+        part = f"{spot.value:,} of it " if spot.value < reason.value else ""
+        return f", {part}in {spot.method} at line {spot.line}"
+    return f"{'' if reason.value == 1 else ', the first'} at line {spot.line}"
+
+
+def _standing(reason: Reason, level: Level | None, widest: float) -> str:
+    """What sets the row apart: from its siblings, or else from all the rows."""
+    if reason.is_most_of_siblings:
+        among = {"method": "in its file", "module": "of any module"}.get(level or "", "in its module")
+        return f" (the most {among})"
+    if reason.share is None or reason.share > widest:
+        return ""
+    return f" ({'top' if reason.is_high else 'lowest'} {math.ceil(round(100 * reason.share, 6))}%)"
+
+
+def _leaders(members: Members) -> str:
+    if members.level != "file":
+        many = f"{members.count:,} {PLURAL[members.level]}"
+        return f"{many}, led by {simple_name(members.leaders[0].name)}" if members.count > 1 else ""
+    if members.count == 1:
+        return f"only {PurePosixPath(members.leaders[0].name).name}"
+    shares = (f"{PurePosixPath(each.name).name} ({each.share:.0%})" for each in members.leaders)
+    return f"{members.count:,} files, led by {', '.join(shares)}"
+
+
+def _is_plural(label: str) -> bool:
+    """As "lines of code" is, and "complexity in its methods" is not."""
+    head = re.split(" (?:in|of|per) ", label)[0]
+    return any(word.endswith("s") for word in head.split())

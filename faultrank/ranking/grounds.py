@@ -1,0 +1,183 @@
+"""From the metrics that raised a row's score to reasons that a reviewer can check: counts, commits and lines."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from extractor.entities import Entity, functions_by_entity
+from extractor.history.entity_history import EntityHistory
+from extractor.linking.system import Function
+from extractor.metrics import CATALOGUE, Metric, concurrency, flow
+from extractor.metrics.scope import of_function
+from extractor.snapshot import Histories, Snapshot
+from faultrank.learning.choice import ModelChoice, history_features
+from faultrank.ranking.activity import Activities, Activity
+from predictor.models.scoring import Contribution, Scored
+from predictor.tables.cells import Floats
+from predictor.tables.table import Level
+
+_FEWEST_SIBLINGS = 4  # for the most among them to be worth saying
+_SIZE_FAMILIES = ("Lines", "Statements", "Halstead")
+
+
+class Spot(NamedTuple):
+    """Where to look for what a metric counts."""
+
+    line: int
+    method: str = ""  # if the row is more than that method
+    value: int = 0  # that method's part
+
+
+class Reason(NamedTuple):
+    metric: str
+    value: float
+    is_high: bool  # False if it is a low value that raised the score
+    share: float | None  # of the rows whose value is as extreme, if that is worth saying
+    is_most_of_siblings: bool = False  # of a method's file, or of a file's or class's module
+    fact: Activity | Spot | None = None
+
+
+def theme_of(name: str) -> str:
+    """Metrics of one theme tell a reader one thing, so only one of them is named."""
+    metric = CATALOGUE.get(name)
+    if metric is None:
+        return name
+    if metric.events:
+        subject = "fixes" if metric.events == "fixes" else "change"
+        return f"{subject} {'around' if metric.mean_over else 'in its file' if metric.of_file else 'of its own'}"
+    if name == "SLOC" or (metric.family.startswith(_SIZE_FAMILIES) and not name.startswith("File")):
+        return "size"
+    return "complexity" if "Cyclomatic" in name or "Cognitive" in name else metric.label
+
+
+def one_of_each_theme(raised: Iterable[Contribution]) -> list[Contribution]:
+    """Lines of code speak for size where they raised the score too, as anyone can check them."""
+    themes: dict[str, Contribution] = {}
+    for each in raised:
+        if theme_of(each.metric) not in themes or each.metric == "SLOC":
+            themes[theme_of(each.metric)] = each
+    return list(themes.values())
+
+
+def is_additive(name: str) -> bool:
+    """Whether a sum of its values over a module's rows is that metric of the module."""
+    metric = CATALOGUE.get(name)
+    if metric and metric.events:
+        return not (metric.mean_over or metric.of_file)
+    return name == "SLOC" or (metric is not None and name.startswith("Sum"))
+
+
+@dataclass
+class Grounds:
+    """Of a tree's rows at one level, by their positions."""
+
+    snapshot: Snapshot
+    rows: Sequence[Sequence[Entity]]  # what each stands for: itself, or the files of a module
+    activities: Activities | None
+    values: dict[str, Floats]  # of the model's features
+    is_sum: bool = False
+
+    def reasons(self, row: int, raised: Sequence[Contribution]) -> Iterator[Reason]:
+        for name, value, is_high, share in raised:
+            metric = CATALOGUE.get(name)
+            if metric and metric.events and self.activities:
+                # That little happened to a row is nothing to check.
+                if is_high and (activity := self.activities.of(row, metric)):
+                    yield self._of_activity(row, name, activity)
+            else:
+                spot = self._spot(row, metric) if metric and is_high and not self.is_sum else None
+                yield Reason(name, value, is_high, share, is_high and self._is_most(row, self.values[name]), spot)
+
+    def function(self, row: int) -> Function | None:
+        """Of a method's row."""
+        return next(iter(self._functions.get(self.rows[row][0], ())), None)
+
+    def history(self, row: int) -> EntityHistory | None:
+        return self.activities.histories[self.activities.level].get(self.rows[row][0]) if self.activities else None
+
+    def position_of_module(self, name: str) -> int | None:
+        at = bisect_left(self.rows, name, key=lambda members: members[0].module)
+        return at if at < len(self.rows) and self.rows[at][0].module == name else None
+
+    def _of_activity(self, row: int, name: str, activity: Activity) -> Reason:
+        """It stands where the count that is shown does, which need not be where the weighted sum stood."""
+        if activity.whose != "own" or not self.activities or activity.amount == 1:
+            return Reason(name, activity.amount, True, None, fact=activity)
+        amounts = self.activities.amounts(activity.kind, activity.months)
+        share = float(np.mean(amounts >= activity.amount))
+        return Reason(name, activity.amount, True, share, self._is_most(row, amounts), activity)
+
+    def _is_most(self, row: int, values: Floats) -> bool:
+        siblings = self._siblings[self._parent(row)]
+        return len(siblings) >= _FEWEST_SIBLINGS and int((values[siblings] >= values[row]).sum()) == 1
+
+    def _parent(self, row: int) -> str:
+        entity = self.rows[row][0]
+        return "" if self.is_sum else entity.file if entity.level == "method" else entity.module
+
+    @cached_property
+    def _siblings(self) -> dict[str, NDArray[np.int_]]:
+        groups = defaultdict(list)
+        for row in range(len(self.rows)):
+            groups[self._parent(row)].append(row)
+        return {parent: np.array(rows) for parent, rows in groups.items()}
+
+    @cached_property
+    def _functions(self) -> dict[Entity, list[Function]]:
+        return functions_by_entity(self.snapshot.system, self.rows[0][0].level)
+
+    def _spot(self, row: int, metric: Metric) -> Spot | None:
+        entity = self.rows[row][0]
+        functions = [each for each in self._functions.get(entity, ()) if each.file.source.path == entity.file]
+        if not functions:
+            return None
+        is_method = entity.level == "method"
+        if metric.name == "MaxNesting":
+            deepest = max(functions, key=lambda each: flow.nesting(each.facts.flow).deepest).facts
+            is_its_value = flow.nesting(deepest.flow).deepest == self.values[metric.name][row]
+            return Spot(deepest.deepest_line) if is_its_value and deepest.deepest_line else None
+        if is_method and metric.evidence and metric in concurrency.FAMILY.metrics:
+            lines = [each.line for each in metric.evidence(of_function(self.snapshot.system, functions[0]))]
+            return Spot(min(lines)) if lines else None
+        if metric.name.startswith(("Sum", "Max")) and not is_method and len(functions) > 1:
+            parts = [metric.compute(of_function(self.snapshot.system, each)) for each in functions]
+            worst = functions[int(np.argmax(parts))].facts
+            is_its_value = metric.name.startswith("Sum") or max(parts) == self.values[metric.name][row]
+            return Spot(worst.line, worst.name, int(max(parts))) if is_its_value else None
+        return None
+
+
+def grounds_of(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> dict[Level | None, Grounds]:
+    """Of the scored rows, and of the modules in the order of their names. The snapshot must still be open."""
+    level = choice.measured.level or "file"
+    if level == "module":
+        return {}
+    entities = snapshot.entities(level, free_functions=True)
+    histories: dict[Level, Histories] = {}
+    if (metrics := history_features(choice.model)) and choice.log:
+        own = [each for each in metrics if not (each.of_file and level == "method")]
+        histories[level] = snapshot.histories_for(level, own, choice.log.of())
+        if len(own) < len(metrics):
+            histories["file"] = snapshot.histories_for(
+                "file", [each for each in metrics if each.of_file], choice.log.of()
+            )
+    modules = defaultdict(list)
+    for entity in entities:
+        modules[entity.module].append(entity)
+    totals = scored.values.groupby(np.array([entity.module for entity in entities], dtype=object)).sum()
+
+    def grounds(rows: list[list[Entity]], values: pd.DataFrame, is_sum: bool) -> Grounds:
+        activities = Activities(snapshot, level, rows, histories) if histories else None
+        return Grounds(snapshot, rows, activities, {str(name): own.to_numpy() for name, own in values.items()}, is_sum)
+
+    return {
+        level: grounds([[entity] for entity in entities], scored.values, is_sum=False),
+        "module": grounds([modules[name] for name in totals.index], totals, is_sum=True),
+    }
