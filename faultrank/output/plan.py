@@ -139,4 +139,4 @@ def tested_words(tests: int, coverage: float | None, has_tests: bool) -> list[st
         return [f"{percent(coverage)} covered" if coverage else "UNTESTED: no line covered"]
     if tests:
         return [counted(tests, "test file")]
-    return ["NO TEST uses it"] if has_tests else []
+    return ["NO TEST names it"] if has_tests else []

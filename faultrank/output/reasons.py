@@ -11,6 +11,7 @@ from faultrank.output.wording import construct_words, counted, labels_of, short_
 from faultrank.ranking.activity import Activity
 from faultrank.ranking.grounds import Reason, Spot, one_of_each_theme, theme_of
 from faultrank.ranking.ranking import Ranking
+from predictor.models.scoring import Contribution
 from predictor.ranking.explanations import Explanation, Members
 from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Level
@@ -18,6 +19,7 @@ from predictor.tables.table import PLURAL, Level
 _NOTHING = "no metric stands out"
 _MOST_REASONS = 3
 _MOST_BESIDE_CONSTRUCTS = 2
+_DEEP = 3
 _STANDS_OUT = 0.1  # the share of rows with as much, up to which a count's standing is said
 _FLAG_VERBS = ("has ", "is ", "imports ")
 _SPANS = {3: "the last 3 months", 12: "the last year"}
@@ -72,9 +74,7 @@ class _Wording:
 
     def _measured(self, why: Explanation) -> list[str]:
         raised = one_of_each_theme(why.contributions)
-        # A high value says more to a reader than a low one, and by density a row's size is also its cost.
-        is_cost = self.ranking.order == "density"
-        raised.sort(key=lambda each: (not each.is_high, is_cost and theme_of(each.metric) == "size"))
+        raised.sort(key=self._says_little)
         level = "module" if why.members else self.ranking.choice.measured.level
         grounds = self.ranking.grounds.get(level)
         found = (
@@ -85,7 +85,7 @@ class _Wording:
         phrases: list[str] = []
         leads = False
         for reason in found:
-            if reason.is_high or not phrases:
+            if not phrases or (reason.is_high and not (reason.metric == "MaxNesting" and reason.value < _DEEP)):
                 # Once is enough to say that a row leads its siblings.
                 phrases.append(
                     phrase(reason._replace(is_most_of_siblings=False) if leads else reason, self.labels, level)
@@ -94,6 +94,11 @@ class _Wording:
             if len(phrases) == (_MOST_BESIDE_CONSTRUCTS if why.constructs else _MOST_REASONS):
                 break
         return list(dict.fromkeys(phrases))
+
+    def _says_little(self, raised: Contribution) -> tuple[bool, bool]:
+        """A low value, shallow nesting, and by density a row's size, which is also its cost."""
+        is_shallow = raised.metric == "MaxNesting" and raised.value < _DEEP
+        return not raised.is_high, is_shallow or (self.ranking.order == "density" and theme_of(raised.metric) == "size")
 
     def _of_sum(self, members: Members, own: list[str], is_explained: bool) -> list[str]:
         """A sum with no reasons of its own has those of its leader."""

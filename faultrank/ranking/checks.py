@@ -33,7 +33,8 @@ _MOST_CHECKS = 2
 _DEEP = 4
 _MANY_PATHS = 6
 _FIX_YEARS = 2
-_CHANGE_YEARS = 0.5
+_CHANGE_YEARS = 1
+_FEWEST_LINES = 3  # for a change to be worth reading by itself
 # Mandelbugs depend on timing, ordering and the environment, and not on which branch an input takes.
 _OF_INPUTS: tuple[CheckKind, ...] = ("deep nesting", "recent change", "many paths", "loop", "inputs")
 
@@ -85,11 +86,14 @@ def _candidates(facts: FunctionFacts, history: EntityHistory | None) -> Iterator
     if not hazards:
         starts = sorted(start for start, _ in facts.locked)
         yield from first(("lock", starts), ("remote call", calls(Api.REMOTE)), ("I/O", calls(Api.IO | Api.NIO)))
-    edits = [each for each in history.edits if each.measured_lines] if history else []
-    latest = max(edits, key=lambda each: each.commit.time, default=None)
-    fixes = {fix.commit.id for fix in history.fixes} if history else ()
-    if history and latest and history.now - latest.commit.time < _CHANGE_YEARS * YEAR and latest.commit.id not in fixes:
-        yield Check("recent change", amount=latest.measured_lines, commit=latest.commit.id)
+    if history:
+        fixes = {fix.commit.id for fix in history.fixes}
+        recent = (each for each in history.edits if history.now - each.commit.time < _CHANGE_YEARS * YEAR)
+        largest = max(
+            (each for each in recent if each.commit.id not in fixes), key=lambda each: each.measured_lines, default=None
+        )
+        if largest and largest.measured_lines >= _FEWEST_LINES:
+            yield Check("recent change", amount=largest.measured_lines, commit=largest.commit.id)
     if not marks(Mark.EMPTY_CATCH):
         yield from first(("catch", marks(Mark.CATCH)))
     if (paths := flow.cyclomatic(facts.flow)) >= _MANY_PATHS:

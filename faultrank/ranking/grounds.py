@@ -51,7 +51,7 @@ def theme_of(name: str) -> str:
         return name
     if metric.events:
         subject = "fixes" if metric.events == "fixes" else "change"
-        return f"{subject} {'around' if metric.mean_over else 'in its file' if metric.of_file else 'of its own'}"
+        return f"{subject} {'around it' if metric.mean_over or metric.of_file else 'of its own'}"
     if name == "SLOC" or (metric.family.startswith(_SIZE_FAMILIES) and not name.startswith("File")):
         return "size"
     return "complexity" if "Cyclomatic" in name or "Cognitive" in name else metric.label
