@@ -74,8 +74,8 @@ def test_a_metric_that_lowers_the_deviance_and_adds_no_roc_area_is_dropped():
 
 def test_a_gain_within_chance_is_not_announced():
     table = classes(320)
-    weak = table["CBO"] + np.random.default_rng(1).normal(10, 4, len(table))
-    result = validation(table[["SLOC", "faults"]].assign(Weak=weak))
+    weak = table["CBO"] + np.random.default_rng(1).normal(10, 3, len(table))
+    result = validation(table[["faults"]].assign(SLOC=np.log(table["SLOC"]), Weak=weak))
     assert result.best.name == "SLOC + Weak" and 0 < result.best.roc_area - result.nested[0].roc_area < 0.03
     assert not result.beats_size
     assert result.conclusion.startswith("No metric is shown to improve") and "within chance" in result.conclusion
