@@ -37,7 +37,12 @@ class Hunk(NamedTuple):
         return Hunk(self.new_start, self.added, self.old_start, self.removed)
 
 
-_decode = msgpack.Decoder(list[Hunk]).decode
+class Diff(NamedTuple):
+    hunks: list[Hunk]  # those that change code
+    others: list[Span]  # where only comments or spacing differ, which shifts the lines below
+
+
+_decode = msgpack.Decoder(Diff).decode
 
 
 def changed_lines(history: History, changes: Sequence[Change]) -> list[list[Hunk] | None]:
@@ -48,6 +53,10 @@ def changed_lines(history: History, changes: Sequence[Change]) -> list[list[Hunk
 
 def code_hunks(objects: Objects, changes: Sequence[Change], cache: Cache) -> Iterator[list[Hunk] | None]:
     """As `changed_lines`. The cache has the hunks of every edit whose lines were counted."""
+    return (diff.hunks if diff else None for diff in diffs_of(objects, changes, cache))
+
+
+def diffs_of(objects: Objects, changes: Sequence[Change], cache: Cache) -> Iterator[Diff | None]:
     for batch in batches_of(changes, _BATCH):
         pairs: list[_Pair] = [(each.old_blob, each.blob, language_of(each.path) or "cpp") for each in batch]
         keys = {pair: cache_key(objects, "hunks", *pair) for pair in pairs if all(pair)}
@@ -56,11 +65,11 @@ def code_hunks(objects: Objects, changes: Sequence[Change], cache: Cache) -> Ite
         # Git unpacks the versions of one file fastest if they come together, the latest first.
         in_order = sorted(zip(reversed(batch), reversed(pairs), strict=True), key=lambda both: both[0].file)
         fresh = dict(_compare_code(objects, list(dict.fromkeys(pair for _, pair in in_order if pair not in known))))
-        cache.put({keys[pair]: msgpack.encode(hunks) for pair, hunks in fresh.items() if pair in keys})
+        cache.put({keys[pair]: msgpack.encode(diff) for pair, diff in fresh.items() if pair in keys})
         yield from map((known | fresh).get, pairs)
 
 
-def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair, list[Hunk]]]:
+def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair, Diff]]:
     """Leaves out the pairs that are binary, or that the clone lacks."""
     sizes = sizes_of(objects, (blob for pair in pairs for blob in pair[:2]))
     pairs = [pair for pair in pairs if pair[0] in sizes and pair[1] in sizes]
@@ -73,10 +82,12 @@ def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair,
             own = spans.get(index, [])
             found = None if own is None else code_edits(old, new, own, language)
         else:
+            own = []
             whole = [Span(0, len(old), 0, len(new))] if has_code(before or after, language) else []
             found = None if "\0" in (before or after) else whole
         if found is not None:
-            yield pair, [Hunk(a + 1, old[a:b], c + 1, new[c:d]) for a, b, c, d in found]
+            hunks = [Hunk(a + 1, old[a:b], c + 1, new[c:d]) for a, b, c, d in found]
+            yield pair, Diff(hunks, sorted({*(own or ())} - {*found}))
 
 
 def compare_blobs(

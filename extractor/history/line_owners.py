@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from extractor.history.tokens import unwrapped
+
 # For each line, twice its method's number, plus 1 while it is the very line that was measured. Method 0 is no method.
 Owners: TypeAlias = "array[int]"
 
@@ -42,7 +44,7 @@ class MethodEdit:
 
     @property
     def changes_code(self) -> bool:
-        near, far = "".join(self.near), "".join(self.far)
+        near, far = unwrapped(self.near), unwrapped(self.far)
         if near.strip("{};") or far.strip("{};"):
             return near != far
         # Git may pair a brace with that of a neighbour, so braces alone count only if they moved inside the method.
@@ -154,7 +156,7 @@ class _Step:
         for version, (owners, edits) in enumerate(self.versions):
             places = defaultdict(list)
             for number, near in enumerate(self.near[version]):
-                for offset, owner in enumerate(near):
+                for offset, owner in enumerate(near if any(edits[number].near) else ()):
                     if owner > 1:
                         places[owner >> 1].append(_Place(version, number, offset))
             for method, own in places.items():
@@ -252,6 +254,9 @@ class _Step:
 
     def _replacing(self, owners: Owners, edit: Edit, near: Owners) -> list[int]:
         """The owners of an edit's far lines. Methods that reach into it keep as many lines as they had there."""
+        if near and not any(edit.near) and not any(edit.far):  # the same code, laid out anew
+            count = len(edit.far)
+            return [near[index * len(near) // count] & (-2 if count > len(near) else -1) for index in range(count)]
         end = edit.near_start + len(near)
         before, after = (owners[line] >> 1 if 0 <= line < len(owners) else 0 for line in (edit.near_start - 1, end))
         both = next((method for method in self._around(before) if method in self._around(after)), 0)

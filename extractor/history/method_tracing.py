@@ -1,6 +1,5 @@
 """Which of a measured tree's methods each commit changed, by following their lines from version to version."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -9,29 +8,25 @@ from typing import NamedTuple
 
 from msgspec import msgpack, structs
 
-from extractor.discovery.git import Objects, objects_of
-from extractor.discovery.roles import role_of
+from extractor.discovery.git import objects_of
+from extractor.discovery.roles import language_of, role_of
 from extractor.entities import Entity, members
 from extractor.facts import Line
 from extractor.history.commits import Change, Commit, History
-from extractor.history.hunks import compare_blobs, store_files
+from extractor.history.hunks import Diff, diffs_of, store_files
 from extractor.history.line_owners import Edit, Owners, Version, carry, owners_of, slid
+from extractor.history.tokens import code_lines
 from extractor.history.tracing import EntityChange, changes_to, whole_change
 from extractor.linking.system import Function, System
 from extractor.names import simple_name
 from extractor.running.cache import Cache, code_version, digest
-
-_NOT_CODE = re.compile(
-    r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|^\s*\*+(?:\s.*|/)?$|//.*|/\*.*?(?:\*/|$)|\s+""",
-)
-
-Pair = tuple[str, str]  # of blobs, the older first
 
 
 class _Move(NamedTuple):
     """From one version of a file to another."""
 
     file: int
+    path: str
     near: str
     far: str
 
@@ -131,7 +126,8 @@ def _moves(commits: Iterable[Commit], files: set[int], is_backward: bool) -> lis
     for commit in commits:
         changes = {c.file: c for c in commit.changes if c.file in files and c.blob not in (c.old_blob, "unknown")}
         moves = [
-            _Move(c.file, *((c.blob, c.old_blob) if is_backward else (c.old_blob, c.blob))) for c in changes.values()
+            _Move(c.file, c.path, *((c.blob, c.old_blob) if is_backward else (c.old_blob, c.blob)))
+            for c in changes.values()
         ]
         if moves:
             steps.append(_Step(commit.id, moves))
@@ -151,13 +147,18 @@ def _cached_walk(
         return msgpack.decode(kept, type=list[_Found])
     with objects_of(history.folder) as objects:
         blobs = dict(zip(paths, store_files(objects, [root / path for path in paths.values()]), strict=True))
+        owners = {
+            (file, blobs[file]): owners_of(methods.lengths[path], methods.spans[path]) for file, path in paths.items()
+        }
         steps = _joined_up(steps, blobs)
-        pairs = [(far, near) if is_backward else (near, far) for step in steps for _, near, far in step.moves]
-        diffs = _edits(objects, pairs, store)
-    owners = {
-        (file, blobs[file]): owners_of(methods.lengths[path], methods.spans[path]) for file, path in paths.items()
-    }
-    found = list(_walk(steps, owners, diffs, methods.outer(), is_backward))
+        changes = [
+            Change(path, path, *((near, far) if is_backward else (far, near)), file=file)
+            for step in steps
+            for file, path, near, far in step.moves
+        ]
+        diffs = zip(changes, diffs_of(objects, changes, store), strict=True)
+        edits = (_edits(diff, change.path, is_backward) if diff else None for change, diff in diffs)
+        found = list(_walk(steps, owners, edits, methods.outer(), is_backward))
     if not history.is_partial:  # which may get the texts that it lacks
         store.put({key: msgpack.encode(found)})
     return found
@@ -169,12 +170,12 @@ def _joined_up(steps: list[_Step], measured: dict[int, str]) -> list[_Step]:
     joined = []
     for step in steps:
         gaps = [
-            _Move(file, latest[file], near)
-            for file, near, _ in step.moves
+            _Move(file, path, latest[file], near)
+            for file, path, near, _ in step.moves
             if near and file in latest and (file, near) not in reached
         ]
         joined += [_Step("", gaps), step] if gaps else [step]
-        for file, near, far in step.moves:
+        for file, _, near, far in step.moves:
             reached.update([(file, near), (file, far)])
             latest[file] = far or near
     return joined
@@ -183,26 +184,22 @@ def _joined_up(steps: list[_Step], measured: dict[int, str]) -> list[_Step]:
 def _walk(
     steps: list[_Step],
     owners: dict[tuple[int, str], Owners],
-    diffs: dict[Pair, bytes],
+    edits: Iterator[list[Edit] | None],
     outer: list[int],
     is_backward: bool,
 ) -> Iterator[_Found]:
-    decoder = msgpack.Decoder(list[Edit])
-    uses = Counter((file, near) for step in steps for file, near, _ in step.moves)
+    uses = Counter((file, near) for step in steps for file, _, near, _ in step.moves)
     unowned = owners_of(0, [])
     for commit, moves in steps:
         versions = []
-        for file, near, far in moves:
+        for file, _, near, _ in moves:
             uses[file, near] -= 1
             own = owners.get((file, near), unowned) if uses[file, near] else owners.pop((file, near), unowned)
-            diff = diffs.get((far, near) if is_backward else (near, far))
-            if diff is None:  # the text is not at hand, so the trail ends here
-                own, edits = unowned, []
-            else:
-                edits = decoder.decode(diff)
-            versions.append(Version(own, [Edit(*e[2:], *e[:2]) for e in edits] if is_backward else edits))
+            own_edits = next(edits)
+            # Where the text is not at hand, the trail ends.
+            versions.append(Version(unowned, []) if own_edits is None else Version(own, own_edits))
         carried, changed = carry(versions, outer)
-        for (file, _, far), own in zip(moves, carried, strict=True):
+        for (file, _, _, far), own in zip(moves, carried, strict=True):
             if uses[file, far]:
                 owners[file, far] = own
         for method, edit in changed.items() if commit else ():
@@ -215,32 +212,19 @@ def _walk(
                     yield _Found(*change, *lines[::-1], edit.changes_code, 0, False)
 
 
-def _edits(objects: Objects, pairs: list[Pair], store: Cache) -> dict[Pair, bytes]:
-    """Encoded, with the older version as the near one. A pair whose text is not at hand is left out."""
-    keys = {pair: digest(_version(), *pair) for pair in pairs}
-    kept = store.get(keys.values())
-    missing = [pair for pair, key in keys.items() if key not in kept]
-    fresh = {}
-    for pair, hunks in zip(missing, compare_blobs(objects, missing, ["--ignore-all-space"]), strict=True):
-        if hunks is not None:
-            edits = [Edit(h.old_start - 1, _code(h.removed), h.new_start - 1, _code(h.added)) for h in hunks]
-            fresh[keys[pair]] = msgpack.encode([*map(slid, edits)])
-    store.put(fresh)
-    kept |= fresh
-    return {pair: kept[key] for pair, key in keys.items() if key in kept}
+def _edits(diff: Diff, path: str, is_backward: bool) -> list[Edit]:
+    def code(lines: list[str]) -> list[str]:
+        return code_lines("\n".join([*lines, ""]), language_of(path) or "cpp") if lines else []
 
-
-def _code(lines: list[str]) -> list[str]:
-    return [
-        _NOT_CODE.sub(r"\1", line) if "/" in line or "*" in line or '"' in line else "".join(line.split())
-        for line in lines
-    ]
+    edits = [slid(Edit(h.old_start - 1, code(h.removed), h.new_start - 1, code(h.added))) for h in diff.hunks]
+    edits += [Edit(a, [""] * (b - a), c, [""] * (d - c)) for a, b, c, d in diff.others]
+    return sorted(Edit(*each[2:], *each[:2]) if is_backward else each for each in edits)
 
 
 @cache
 def _version() -> bytes:
-    here = Path(__file__)
-    return code_version([here, here.with_name("line_owners.py"), here.with_name("hunks.py")], [])
+    names = ("method_tracing", "line_owners", "hunks", "code_edits", "tokens")
+    return code_version([Path(__file__).with_name(f"{name}.py") for name in names], [])
 
 
 def _as_listed(

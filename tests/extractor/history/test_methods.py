@@ -134,6 +134,13 @@ def test_a_new_method_in_place_of_another_does_not_inherit_its_history(repo):
     assert histories(repo, "Commits", "Fixes", "Age") == {"close": [1, 0, 0]}
 
 
+def test_a_new_layout_changes_nothing(repo):
+    repo.commit("Start", {"A.java": java("A", "void open() { first(); }\n")})
+    repo.commit("Fix a crash", {"A.java": java("A", "void open() { second(); }\n")})
+    repo.commit("Fix a mess", {"A.java": java("A", "void open()\n{\n second();\n}\n")})
+    assert histories(repo, "Commits", "Fixes", "Age") == {"open": [2, 1, 2]}
+
+
 def test_a_fix_counts_where_it_changed_code_that_was_there(repo):
     repo.commit("Start", {"A.java": java("A", method("open", *OPEN), method("close", *CLOSE))})
     reordered, remarked = method("open", *OPEN[::-1]), method("close", CLOSE[0] + " // all", "/* now */", *CLOSE[1:])
