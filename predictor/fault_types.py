@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from unicodedata import normalize
 
 # Each code, and what else people write for it. These are stored in users' files: add to them, and never take away.
 _NAMES = {
@@ -22,7 +23,7 @@ MANDELBUGS = frozenset({"NAM", "ARB", "MAN"})
 
 def read_type(text: str) -> str | None:
     """The code that `text` spells, whatever its case and punctuation."""
-    return _CODES.get(" ".join(re.findall(r"[^\W_]+", text.lower())))
+    return _CODES.get(" ".join(re.findall(r"[^\W_]+", normalize("NFKC", text).lower())))
 
 
 def tally(types: Iterable[str]) -> str:

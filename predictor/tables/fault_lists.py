@@ -63,6 +63,9 @@ def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
     sheet = _with_first_row(open_sheet(source, _KNOWN_COLUMNS))
     if sheet.rows and is_summary_row(sheet.rows[-1].cells):
         sheet = replace(sheet, rows=sheet.rows[:-1])
+    if located := sheet.positions(*_NAME_COLUMNS, "commit"):  # a lone cell anywhere else is a remark
+        kept = [row for row in sheet.rows if any(row.cells[at] for at in located) or sum(map(bool, row.cells)) > 1]
+        sheet = replace(sheet, rows=kept)
     if not sheet.rows:
         raise DataError(f"{sheet.source} lists no faults")
     places, types, ids = _places(sheet), _types(sheet), sheet.positions(*_ID_COLUMNS)

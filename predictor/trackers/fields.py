@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from datetime import date
+from unicodedata import normalize
 
 from grammars import load
 from predictor.errors import DataError
@@ -68,7 +69,7 @@ class Fields:
             )
             original = self.first("duplicate_of", row) or (named[1] if named else "")
         return Report(
-            id=self.first("id", row),
+            id=_plain_id(self.first("id", row)),
             summary=" ".join(self.first("summary", row).split()),
             description=description,
             marks=marks,
@@ -109,8 +110,9 @@ class Fields:
     def _unnamed_ids(self) -> list[int]:
         """Redmine's `#`, or Jira's keys under a name that is not known."""
         header, rows = self.sheet.header, self.sheet.rows
+        numbers = [at for at, name in enumerate(header) if name == "#"]
         keys = [at for at in range(len(header)) if rows and all(_KEY.fullmatch(row.cells[at]) for row in rows)]
-        return [*keys, *(at for at, name in enumerate(header) if name == "#")]
+        return [*numbers, *keys]
 
     def _is_classify_column(self, position: int) -> bool:
         """Whether this is the `type` column of an output of `classify`."""
@@ -140,6 +142,12 @@ class Fields:
             meaning = label_meanings().get(word) if values.get(word) == "not_a_bug" else values.get(word)
             if meaning and not (meaning == "not_a_bug" and is_bug) and not (meaning == "incomplete" and is_fixed):
                 yield meaning, f"labelled {label}"
+
+
+def _plain_id(cell: str) -> str:
+    """Without the wide digits of an East Asian keyboard, or a spreadsheet's 1.2E+01."""
+    text = normalize("NFKC", cell)
+    return str(round(float(text))) if re.fullmatch(r"\d\.\d+E\+\d\d", text) else text
 
 
 def _without_prefix(label: str) -> str:

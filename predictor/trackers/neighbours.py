@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from predictor.trackers.report import id_key
+from predictor.trackers.report import abbreviates, id_key
 
 Cells = Mapping[str, str]
 
@@ -95,6 +95,6 @@ def _oldest_first(rows: Sequence[Cells]) -> list[int]:
 
 def _fingerprint(row: Cells) -> str:
     """Of what outlasts a rebase, a move to another folder and a shift of lines."""
-    name = row["summary"] if row.get("commit", "").startswith(row["id"]) else id_key(row["id"])
+    name = row["summary"] if abbreviates(row["id"], row.get("commit", "")) else id_key(row["id"])
     parts = name, row.get("file", "").rpartition("/")[2], row.get("class", ""), row.get("method", "")
     return hashlib.sha256("\n".join(parts).encode(errors="backslashreplace")).hexdigest()[:4]

@@ -18,6 +18,7 @@ from predictor.trackers.advice import advice_on_json, refuse_unread_format
 from predictor.trackers.vocabulary import column_names
 
 _STARTS_AS_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*(\[[\s\0]*[][{]|\{)")
+_ID = re.compile(r"#?(?:\w+-)?\d+")  # which tells a report of the kind Bug, about the Summary, from a header
 _BETWEEN_PAGES = re.compile(r"[\s\ufeff]*")
 # Where the answers of Jira, Redmine, MantisBT, Bugzilla and Azure DevOps keep their reports.
 _LISTS = ("issues", "bugs", "value")
@@ -48,7 +49,7 @@ def _table_pages(path: Path) -> list[Sheet]:
             rows.append(parts[0])
             starts.append(len(rows))
             row = parts[1]
-        elif words & summaries and (words & ids or "#" in row.cells):
+        elif words & summaries and (words & ids or "#" in row.cells) and not any(map(_ID.fullmatch, row.cells)):
             starts.append(len(rows))
         rows.append(row)
     known = [name for each in names.values() for name in each]

@@ -6,6 +6,8 @@ from datetime import date
 
 from predictor.fault_types import Verdict
 
+_LONGEST_NUMBER = 6
+
 
 @dataclass(frozen=True)
 class Report:
@@ -32,3 +34,8 @@ class Report:
 def id_key(report_id: str) -> str:
     """An id in normal form, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""
     return re.sub(r"^#?0*(\d+)(?:[.,]0+)?$", r"\1", report_id.strip().upper())
+
+
+def abbreviates(name: str, commit: str) -> bool:
+    """Whether a row's id is just the start of its commit's. A report's number may be so by chance, but is shorter."""
+    return len(name) > _LONGEST_NUMBER and commit.startswith(name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from predictor.trackers.neighbours import mark_of, once_listed
-from predictor.trackers.report import id_key
+from predictor.trackers.report import abbreviates, id_key
 from predictor.trackers.seals import has_entered_type, is_intact, seal_of
 
 Cells = Mapping[str, str]
@@ -45,7 +45,7 @@ class SavedRow:
         if not self.successor:
             return self.cells
         name = self.cells.get("id", "")
-        name = self.successor[: len(name)] if self.cells["commit"].startswith(name) else name
+        name = self.successor[: len(name)] if abbreviates(name, self.cells["commit"]) else name
         return {**self.cells, "commit": self.successor, "id": name}
 
 

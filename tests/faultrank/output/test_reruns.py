@@ -142,6 +142,15 @@ def test_a_method_is_part_of_a_row_and_its_lines_are_not():
     assert [(step.saved, step.fresh) for step in steps] == [(None, 0), (0, None)]
 
 
+def test_a_report_s_number_is_not_taken_for_the_start_of_its_commit():
+    assert SavedRow({"id": "12", "commit": "12ab567"}, False, "fe98765").now == {"id": "12", "commit": "fe98765"}
+
+
+def test_a_remark_under_a_list_is_no_fault(tmp_path):
+    (tmp_path / "f.csv").write_text("id,file,type\nA-1,A.java,BOH\nChecked up to here\n")
+    assert [row.id for row in open_source(None, tmp_path / "f.csv").rows] == ["A-1"]
+
+
 def test_standard_output_has_no_escape_codes(repo):
     for message, value in (("Start", 0), ("Fix crash \x1b[2J", 1)):
         repo.commit(message, {"A\x1b.java": java("A", [value])})

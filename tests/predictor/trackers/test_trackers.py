@@ -82,6 +82,14 @@ def test_pages_of_jira_each_have_their_own_columns(read, joint):
     assert bugs(export) == ["AB-1", "AB-3"]
 
 
+def test_a_report_in_a_header_s_words_is_no_header(read):
+    assert bugs(read("Key,Summary,Type\nAB-1,Title,Bug\nAB-2,x,Bug\n")) == ["AB-1", "AB-2"]
+
+
+def test_ids_as_a_spreadsheet_or_a_keyboard_spells_them(read):
+    assert bugs(read("#,Subject\n1.2E+01,x\n\uff11\uff15,y\n")) == ["12", "15"]
+
+
 def test_pages_of_jira_s_json(read):
     def page(key, kind):
         text = {"type": "doc", "content": [{"type": "paragraph", "content": [{"type": "text", "text": "It hangs"}]}]}
