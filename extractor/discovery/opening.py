@@ -105,7 +105,8 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
         else:
             files.append(file)
 
-    notes = [] if single else _gaps(listing, outward)
+    gaps = () if single else tuple(_gaps(listing, outward))
+    notes = list(gaps)
     if not files:
         raise SourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
     if reasons:
@@ -114,7 +115,7 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     idle = [glob for glob in settings.exclude if not any(user_globs([glob.lstrip("!")]).match_files(paths))]
     notes += _naming("No source file matches the exclusion", [] if single else idle)
     notes += _naming("No glob of the module map matches", [f.path for f in files if f.module == UNMAPPED_MODULE])
-    return replace(tree, files=files, left_out=left_out, notes=notes)
+    return replace(tree, files=files, left_out=left_out, notes=notes, gaps=gaps)
 
 
 def _gaps(listing: Listing, outward: list[str]) -> list[str]:

@@ -42,6 +42,7 @@ class Tree:
     left_out: list[SourceFile]  # the other source files, which the measured ones may still include
     settings: Settings
     notes: list[str]  # for the summary
+    gaps: tuple[str, ...] = ()  # those of the notes that say what source could not be looked at
 
 
 def nearest(path: str, candidates: Iterable[str]) -> str:

@@ -55,12 +55,12 @@ def _ancestors(history: History, revision: str, ancestry: Ancestry) -> list[Comm
 
 
 def _standing(log: Sequence[Commit]) -> list[Commit]:
-    """Those that change source and were not reverted."""
+    """Those that change source, without each revert and what it took back."""
     reverted = set[str]()
     for commit in reversed(log):
         if commit.id not in reverted:
             reverted.update(_REVERT.findall(commit.message))
-    return [commit for commit in log if commit.changes and commit.id not in reverted]
+    return [each for each in log if each.changes and each.id not in reverted and not _REVERT.search(each.message)]
 
 
 def _titles(commit: Commit) -> list[str]:
@@ -107,10 +107,12 @@ class _Ports:
         index, merges = self._index(marks), self._history.merges
         paired = {copy.id for copy in self.found.values()}
         for copy in self._had:
-            for mark in marks(copy) if squashed or copy.id not in paired else ():
-                alike = [commit for commit in index[mark] if self._may_copy(copy, commit)]
-                is_spent = copy.id in paired and len(list(marks(copy))) == 1
-                if is_spent or any(self.found.get(commit.id) is copy for commit in alike):
+            own = list(marks(copy))
+            if copy.id in paired and not (squashed and len(own) > 1):
+                continue
+            # The rarest words first: a pull request's number says more than the key of its report.
+            for alike in sorted(([each for each in index[m] if self._may_copy(copy, each)] for m in own), key=len):
+                if any(self.found.get(commit.id) is copy for commit in alike):
                     continue
                 if free := [commit for commit in alike if commit.id not in self.found]:
                     nearest = min(free, key=lambda commit: abs(commit.time - copy.time))

@@ -21,7 +21,7 @@ def batches_of(items: Sequence[T], size: int = _COMMITS) -> list[Sequence[T]]:
 
 
 def cache_key(objects: Objects, *parts: str) -> bytes:
-    return digest(_code_version(), objects.git_version, *parts)
+    return digest(_code_version(), objects.git_version, "\0".join(parts))
 
 
 def answers(

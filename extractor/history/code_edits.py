@@ -70,10 +70,10 @@ def _code_near_edits(old: list[str], new: list[str], gaps: list[Span], language:
         if not same or same != new[gap.new_start : gap.new_end]:
             continue
         before = "\n".join(old[old_start : gap.old_start]), "\n".join(new[new_start : gap.new_start])
-        text = "\n".join(same)
+        text = "" if gap is gaps[-1] else "\n".join(same)  # nothing follows the last
         if any(map(_LONG_LITERAL[language].search, (*before, text))):
             break
-        first = max(_lines_to_close(each, same) for each in before)
+        first = max(_lines_to_close(before[0], same), _lines_to_close(before[1], same))
         last = len(same) - _open_lines(text)
         if first < last:
             old_start, new_start = gap.old_start + last, gap.new_start + last
@@ -92,13 +92,13 @@ def _may_be_open(text: str, end: int) -> bool:
 
 def _lines_to_close(before: str, lines: list[str]) -> int:
     """How many of the lines may belong to a token that began before them."""
+    if not _may_be_open(before, len(before)):
+        return 0
     in_comment = "/*" in before and "*/" not in before.rpartition("/*")[2]
-    is_open = _may_be_open(before, len(before))
-    for count, line in enumerate(lines):
-        if not is_open:
-            return count
+    for count, line in enumerate(lines, 1):
         in_comment = "*/" not in line.rpartition("/*")[2] if "/*" in line else in_comment and "*/" not in line
-        is_open = in_comment or _may_be_open(line, len(line))
+        if not (in_comment or _may_be_open(line, len(line))):
+            return count
     return len(lines)
 
 

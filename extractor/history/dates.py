@@ -4,6 +4,7 @@ import math
 import time
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from extractor.history.commits import DAY, YEAR
@@ -77,12 +78,14 @@ def _longest_rise(dated: list[tuple[str, int]]) -> set[str]:
             length = bisect_right(ends, seconds)
             previous[name] = names[length - 1] if length else None
             ends[length : length + 1], names[length : length + 1] = [seconds], [name]
-    run = set()
-    link = names[-1] if names else None
-    while link:
-        run.add(link)
-        link = previous[link]
-    return run
+    run = names[-1:]
+    while run and (link := previous[run[-1]]):
+        run.append(link)
+    if len(run) > 1:  # any earlier date could start the run: believe the nearest
+        dates = dict(dated)
+        earlier = takewhile(run[-2].__ne__, dates)
+        run[-1] = max((name for name in earlier if dates[name] <= dates[run[-2]]), key=dates.__getitem__)
+    return set(run)
 
 
 def _latest_after(log: dict[str, Stamps]) -> dict[str, int]:

@@ -73,9 +73,16 @@ def _lost_much(before: str, after: str) -> bool:
 
 def _share_moved(path: str, before: str, after: str, other: str) -> float:
     """The share of the old lines of code that are now in the other file alone."""
+    lost = _bare_lines(before) - _bare_lines(after)
+    if len(lost & _bare_lines(other)) < len(lost) / 4:  # a quick test again
+        return 0
     old, kept, new = (_telling_lines(text, path) for text in (before, after, other))
     moved = ((old - kept) & new).total()
     return moved / old.total() if moved >= _FEWEST_LINES else 0
+
+
+def _bare_lines(text: str) -> set[str]:
+    return set(text.replace(" ", "").split())
 
 
 def _telling_lines(text: str, path: str) -> Counter[str]:

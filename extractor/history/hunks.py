@@ -76,8 +76,10 @@ def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair,
     edits = {index: pair[:2] for index, pair in enumerate(pairs) if all(pair)}
     spans = _spans(_patch(objects, edits, ["--ignore-all-space"])) if edits else {}
     texts = texts_of(objects, [pair[:2] for pair in pairs], sizes)
+    last, old = "", list[str]()
     for index, (pair, (before, after)) in enumerate(zip(pairs, texts, strict=True)):
-        old, new, language = _lines(before), _lines(after), pair[2]
+        new = old if after is last else _lines(after)  # one pair's old version is the next one's new
+        last, old, language = before, _lines(before), pair[2]
         if index in edits:
             own = spans.get(index, [])
             found = None if own is None else code_edits(old, new, own, language)

@@ -54,7 +54,9 @@ def faults(
     last = min(last, last_day(snapshot, options) or last)
     placed, notes = module_rows(snapshot, log, first, last) if level == "file" else ([], [])
     rows += placed
-    return _table(rows, level, [_summary(rows, commits), *history.notes, *gaps, *log.notes, *notes])
+    return _table(
+        rows, level, [_summary(rows, commits), *snapshot.tree.gaps, *history.notes, *gaps, *log.notes, *notes]
+    )
 
 
 def _table(rows: list[Row], level: FaultLevel, notes: list[str]) -> pd.DataFrame:
