@@ -30,7 +30,10 @@ def module_counts(then: Snapshot, faults: Sequence[Fault]) -> dict[str, int]:
 def files_kept(then: Snapshot, history: History) -> dict[int, int]:
     """For the files of `then`, their `Change.file` there by that in `history`. Either may have commits of its own."""
     had = then.required_history.paths(then.paths)
-    return {ours: theirs for ours, theirs in numbers_in(then.required_history, history).items() if theirs in had}
+    kept = {ours: theirs for ours, theirs in numbers_in(then.required_history, history).items() if theirs in had}
+    # A file that a backport added shares no commit with its original, only the path.
+    unmatched = had.keys() - kept.values()
+    return {history.files[had[theirs]]: theirs for theirs in unmatched if had[theirs] in history.files} | kept
 
 
 def renumbered(faults: Sequence[Fault], numbers: Mapping[int, int]) -> list[Fault]:

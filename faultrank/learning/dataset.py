@@ -35,6 +35,8 @@ def labelled_revision(
 ) -> LabelledRevision:
     """`snapshot` has the history in which the fixes lie. `rev` is a commit's id, or None to choose as `rank` does."""
     history = snapshot.required_history
+    if log.replaces_list:
+        raise InputError(f"the list has no {log.target.faults} to count: leave out --faults to go by commit messages")
     if log.by_name and not log.faults:
         return _by_name(snapshot, log, level, rev, until)
     start, later = (

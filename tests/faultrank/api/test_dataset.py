@@ -73,6 +73,19 @@ def test_both_ends_may_be_on_a_release_branch(released):
     assert found == {"a/A.java": 0, "a/B.java": 0, "c/C.java": 0, "c/Only.java": 1}
 
 
+def test_a_fix_that_was_backported_is_no_fault_of_the_release(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit("Import", {"A.java": java("A", [0]), "B.java": java("B", [0])})
+    repo.git("branch", "release")
+    fix = repo.commit("Fix crash in A", {"A.java": java("A", [1]), "New.java": java("New", [0])})
+    repo.commit("Fix crash in B", {"B.java": java("B", [1]), "New.java": java("New", [1])})
+    repo.git("checkout", "-q", "release")
+    repo.git("cherry-pick", fix)
+    repo.git("checkout", "-q", "main")
+    table = faultrank.dataset(tmp_path, rev="release", jobs=1)
+    assert (list(table["Fixes"]), list(table["faults"])) == ([1, 0, 0], [0, 1, 1])
+
+
 def test_labels_end_where_an_export_does(released, tmp_path):
     export = tmp_path / "jira.csv"
     export.write_text(
