@@ -32,6 +32,7 @@ class Target(Struct, array_like=True, frozen=True, cache_hash=True, gc=False):
     symbol: str = ""  # the same for all declarations of a free function of the tree
     arity: int = 0
     is_volatile: bool = False
+    is_implicit: bool = False  # a member that the compiler declared
     classes: "tuple[Target, ...]" = ()  # those that an alias names, the outermost first
 
     @property
@@ -70,6 +71,12 @@ class Reference(Struct, array_like=True, frozen=True, gc=False):
     written: Written | None = None  # with a target, the stream that a call works on
     arity: int = -1  # -1 with no parentheses
     role: Role = Role.PLAIN
+    has_braces: bool = False  # which fill a class with no constructor, and call nothing
+
+    @property
+    def is_plain_variable(self) -> bool:
+        """Whether it is the construction in `Point corner;`."""
+        return self.arity < 0 and self.role is not Role.PLAIN
 
 
 References = list[tuple[Reference, list[int]]]  # each with its lines
@@ -115,6 +122,15 @@ class FileOutline(Struct, array_like=True, gc=False):
     branching_fields: list[int] = []  # the lines of those that hold a lambda with decisions, which are in no method
 
 
+class MacroClass(Struct):
+    """A class whose definition starts in a library's macro."""
+
+    keyword: str
+    name: str
+    bases: list[str]  # those that the macro's use gives
+    places: list[tuple[int, int]]  # the start and the end of that use, the class's name, and the class's end
+
+
 class Bindings(Struct):
     """What the compiler made of one file. Positions are lines and byte columns."""
 
@@ -122,8 +138,11 @@ class Bindings(Struct):
     constructors: dict[tuple[int, int], Target] = {}
     operators: dict[tuple[int, int], Target] = {}
     functions: dict[tuple[int, str], list[Target]] = {}  # by line and `short_name`
+    bases: dict[tuple[int, int], Target] = {}  # by where each one's type starts
     depths: dict[str, int] = {}  # of bases from libraries
     macros: list[tuple[int, str, int]] = []  # the line of each use of a macro, and where it is defined
+    library_macros: set[str] = set()  # those that it uses and that take arguments
+    macro_classes: list[MacroClass] = []
     skipped: list[tuple[int, int]] = []
     syntax_error: str = ""
 

@@ -10,6 +10,7 @@ from extractor.cpp.outline import (
     FunctionOutline,
     Reference,
     References,
+    Sort,
     Target,
     Variable,
     Written,
@@ -19,9 +20,10 @@ from extractor.cpp.references import Bound, ReferenceReader
 from extractor.cpp.syntax import words
 from extractor.cpp.syntax.branches import preprocess
 from extractor.cpp.syntax.declarations import parse, within
-from extractor.cpp.syntax.heads import Head
+from extractor.cpp.syntax.heads import Head, lambda_body
 from extractor.cpp.syntax.macros import Lookup
 from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
+from extractor.cpp.syntax.respelling import respellings
 from extractor.cpp.syntax.stream import Stream, spell
 from extractor.cpp.syntax.tokens import Source
 from extractor.cpp.syntax.written import written_type
@@ -37,7 +39,7 @@ def outline_file(
     path: str, text: str, bindings: Bindings, macros_before: Callable[[int], Lookup], is_cpp: bool
 ) -> FileOutline:
     source = Source(text)
-    preprocessed = preprocess(source, bindings.skipped, macros_before)
+    preprocessed = preprocess(source, bindings.skipped, macros_before, respellings(source, bindings.macro_classes))
     if not is_cpp:
         preprocessed.main.tokens = [words.C_NAMES.get(token, token) for token in preprocessed.main.tokens]
     parsed = parse(source, preprocessed.main)
@@ -49,6 +51,7 @@ def outline_file(
         file.code.declarations += 1
         source.mark_code(directive.start, directive.start, Line.DECLARATIVE)
         outline.includes[directive.line] = is_compiled
+    outline.includes |= {source.line(stream.at[index]): stream.branch.is_compiled for stream, index in parsed.imports}
     outline.facts.lines = bytes(source.lines)
     if problem := _syntax_problem(parsed) or bindings.syntax_error:
         outline.facts.parse, outline.facts.problem = "partial", problem
@@ -61,9 +64,15 @@ def _syntax_problem(parsed: Parsed) -> str:
     if stream.unpaired:
         bracket = stream.unpaired[0]
         return f"the {stream.text[bracket]} on line {parsed.source.line(stream.at[bracket])} has no partner"
-    for token, offset, reader in zip(stream.text, stream.at, parsed.readers[stream], strict=True):
-        if not reader and token in words.STATEMENTS:
-            return f"the `{token}` on line {parsed.source.line(offset)} is in no function that could be recognised"
+    lambda_end = 0  # of one in a declaration, such as a default argument
+    for index, (token, reader) in enumerate(zip(stream.text, parsed.readers[stream], strict=True)):
+        if reader or index < lambda_end:
+            continue
+        if token == "[" and (body := lambda_body(stream, index)):
+            lambda_end = stream.after[body]
+        elif token in words.STATEMENTS:
+            line = parsed.source.line(stream.at[index])
+            return f"the `{token}` on line {line} is in no function that could be recognised"
     return ""
 
 
@@ -179,15 +188,20 @@ class _Outliner:
         stream = piece.stream
         start = next((index for index in span if words.is_name(stream.text[index])), None)
         if not words.TYPE_OPERATORS.isdisjoint(stream.text[span.start : start or span.stop]):
-            return Reference(UseKind.BASE, written=Written(types=("decltype(...)",))), 0  # as a base that is not found
-        if start is None:
+            reference = Reference(UseKind.BASE, written=Written(types=("decltype(...)",)))
+        elif start is None:
             return None
-        last = stream.name(start)[0][-1]
-        piece.declared += [
-            Declared(UseKind.TYPE, range(start, last)),
-            Declared(UseKind.TYPE, range(last + 1, span.stop)),
-        ]
-        reference = self.bound.class_named(UseKind.BASE, stream, last)
+        else:
+            last = stream.name(start)[0][-1]
+            piece.declared += [
+                Declared(UseKind.TYPE, range(start, last)),
+                Declared(UseKind.TYPE, range(last + 1, span.stop)),
+            ]
+            reference = self.bound.class_named(UseKind.BASE, stream, last)
+        # Only the compiler can tell which class `decltype(make())` or `std::conditional_t<...>` is.
+        actual = next(filter(None, (self.bound.bases.get(stream.at[index]) for index in span)), None)
+        if actual and (not reference.target or (actual.path and reference.target.sort is Sort.ALIAS)):
+            reference = Reference(UseKind.BASE, actual)
         return reference, self.bindings.depths.get(reference.target.qualified, 0) if reference.target else 0
 
     def _function(self, piece: FunctionPiece) -> None:

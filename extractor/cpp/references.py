@@ -29,6 +29,8 @@ class Bound:
         self.names = {(offset(line, column), name): each for (line, column, name), each in bindings.names.items()}
         self.constructors = {offset(*place): each for place, each in bindings.constructors.items()}
         self.operators = {offset(*place): each for place, each in bindings.operators.items()}
+        self.bases = {offset(*place): each for place, each in bindings.bases.items()}
+        self.library_macros = bindings.library_macros
 
     def target(self, stream: Stream, index: int) -> Target | None:
         return self.names.get((stream.at[index], stream.text[index]))
@@ -90,7 +92,7 @@ class ReferenceReader:
         return [Reference(kind, each) for each in wanted]
 
     def _declaration(self, declared: Declared) -> None:
-        names = type_names(self.stream, declared.type)
+        names = type_names(self.stream, declared.type) + type_names(self.stream, declared.suffix)
         line = self.source.line(self.stream.at[declared.type.start if declared.name is None else declared.name])
         for reference in dict.fromkeys(each for index in names for each in self._types(declared.kind, index)):
             self._lines[reference].append(line)
@@ -114,14 +116,16 @@ class ReferenceReader:
         written = written_type(self.stream, declared.type) if named is None or named.sort is Sort.CLASS else None
         self._construction(name, name + 1, written, role)
 
-    def _construction(self, start: int, opener: int, written: Written | None, role: Role) -> None:
+    def _construction(self, start: int, opener: int, written: Written | None, role: Role, name: str = "") -> None:
+        """`name` is that of the class, where a conversion of the new object would start at the same place."""
         arity = self._arity(opener)
         at, constructors = self.stream.at, self.bound.constructors
         places = (start, opener) if self.text[opener] == "{" else (start,)  # a field's is at its brace
-        if target := next((constructors[at[index]] for index in places if at[index] in constructors), None):
+        found = (constructors[at[index]] for index in places if at[index] in constructors)
+        if target := next((each for each in found if not name or each.scope.endswith(name)), None):
             self._add(start, Reference(UseKind.CALL, target, None, arity, role))
         elif written:
-            self._add(start, Reference(UseKind.CALL, None, written, arity, role))
+            self._add(start, Reference(UseKind.CALL, None, written, arity, role, self.text[opener] == "{"))
 
     def _arity(self, opener: int) -> int:
         if self.text[opener] not in ("(", "{"):
@@ -136,8 +140,10 @@ class ReferenceReader:
             if text[index] in self._locals and text[index - 1] not in _IN_POSTFIX_EXPRESSION:
                 if text[index + 1] != "=":
                     self.parameters_read.add(self._locals[text[index]].name)
-            elif text[index - 1] not in ("~", "goto", "operator"):
+            elif text[index - 1] not in ("~", "goto", "operator") and text[index] not in self.bound.library_macros:
                 self._unbound(index)
+        elif target.is_implicit:
+            return
         elif target.sort is Sort.FUNCTION:
             is_on_stream = target.scope.endswith("stream") and text[index - 1] in words.MEMBER_ACCESS
             self._add(index, Reference(UseKind.CALL, target, self._receiver(index - 1) if is_on_stream else None))
@@ -161,11 +167,17 @@ class ReferenceReader:
         start, name = name_start(stream, index)
         if text[after] == "::" or text[index - 1] == "~" or text[start - 2] in ("sizeof", "alignof", "typeid"):
             return
-        if text[after] in ("(", "{") or (text[start - 1] == "new" and text[after] not in ("[", "*")):
+        if self._is_called(start, after):
             written = Written((name,)) if target.sort is Sort.CLASS else None
-            self._construction(start, after, written, self._roles.get(start, Role.PLAIN))
+            self._construction(start, after, written, self._roles.get(start, Role.PLAIN), target.name * bool(written))
         for reference in self._types(UseKind.TYPE, index):
             self._add(index, reference)
+
+    def _is_called(self, start: int, after: int) -> bool:
+        """Whether arguments follow the name between the two, or `new` builds one or an array of what it names."""
+        text = self.text
+        before = self.stream.opener.get(start - 1, start) - 1  # `new (place) Slot`
+        return text[after] in ("(", "{") or (text[before] == "new" and text[after] != "*")
 
     def _unbound(self, index: int) -> None:
         stream, text = self.stream, self.text
@@ -176,7 +188,7 @@ class ReferenceReader:
         start = name_start(stream, index)[0]
         if self._is_initializer(index):
             self._add(index, Reference(UseKind.CALL, None, written, self._arity(after), Role.INITIALIZER))
-        elif text[after] in ("(", "{") or (text[start - 1] == "new" and text[after] not in ("[", "*")):
+        elif self._is_called(start, after):
             role = self._roles.get(start, Role.PLAIN)
             self._add(index, Reference(UseKind.CALL, None, written, max(self._arity(after), 0), role))
         elif text[start - 1] == "&" and start < index:  # perhaps `&Panel::show`
@@ -202,7 +214,7 @@ class ReferenceReader:
 
     def _operator(self, index: int, target: Target) -> None:
         token = self.text[index]
-        if token == "operator" or target.name.removeprefix("operator").startswith(token):
+        if not target.is_implicit and (token == "operator" or target.name.removeprefix("operator").startswith(token)):
             stream = self._stream_of(index) if token in _SHIFTS and not target.path else None
             self._add(index, Reference(UseKind.CALL, target, stream))
 

@@ -14,6 +14,8 @@ from extractor.cpp.syntax.branches import Skipped
 from extractor.cpp.syntax.macros import Lookup, Macro, read_macro
 
 _GRAMMAR = grammars.load("cpp")
+_DIALECTS = _GRAMMAR["dialects"]
+_ANNOTATION = re.compile(_GRAMMAR["macros"]["annotation"], re.VERBOSE)
 _EXPORT = re.compile(rf"^[ \t]*(?:extern |friend |static )?({_GRAMMAR['macros']['export']})\s+\w", re.MULTILINE)
 _BEFORE_CLASS_NAME = re.compile(r"(?:class|struct)\s+([A-Z][A-Z0-9_]+)\s+(?!final)\w+\s*(?:final\s*)?(?::[^:]|\{)")
 
@@ -22,25 +24,44 @@ _Event = tuple[str, int, str | None] | Include
 
 @cache
 def _dialects_of(header: str) -> tuple[str, ...]:
-    return tuple(name for name, dialect in _GRAMMAR["dialects"].items() if re.match(dialect["headers"], header))
+    return tuple(name for name, dialect in _DIALECTS.items() if re.match(dialect.get("headers", "$^"), header))
 
 
-def _dialect_macros(includes: Iterable[Include]) -> list[str]:
-    names = sorted({name for each in includes if not each.path for name in _dialects_of(each.name)})
-    return [definition for name in names for definition in _GRAMMAR["dialects"][name]["macros"]]
+def _dialect_macros(project: Project, paths: list[str], includes: Iterable[Include]) -> list[str]:
+    """For the files at `paths`: those of the libraries that `includes` name, of their suffixes, and of SAL."""
+    names = {name for each in includes if not each.path for name in _dialects_of(each.name)}
+    for name, dialect in _DIALECTS.items():
+        if (suffixes := tuple(dialect.get("suffixes", ()))) and any(path.endswith(suffixes) for path in paths):
+            names.add(name)
+    annotations = {name: each for path in paths for name, each in _annotations(project.files[path].text).items()}
+    own = (project.files[path].macro_names for path in paths) if annotations else ()
+    wanted = sorted(set(annotations).difference(*own))
+    return [
+        *(each for name in sorted(names) for each in _DIALECTS[name]["macros"]),
+        *map(annotations.__getitem__, wanted),
+    ]
+
+
+@cache
+def _annotations(text: str) -> dict[str, str]:
+    """Their definitions, by name. Only a parenthesis that touches one is taken for its arguments."""
+    found = (each for each in _ANNOTATION.finditer(text) if not text[each.start() - 1 : each.start()].isalnum())
+    return {each[0]: each[0] + "(...)" * text.startswith("(", each.end()) for each in found}
 
 
 def stand_ins(project: Project, unit: Unit) -> list[str]:
     """Definitions for the compiler, of macros that the unit's missing headers would have defined."""
-    files = [project.files[path] for path in project.reached(unit.roots)]
+    paths = project.reached(unit.roots)
+    files = [project.files[path] for path in paths]
     includes = (each for path in project.reached(unit.roots, surely=True) for each in project.files[path].includes)
     missing = [each for each in includes if each.is_missing and not each.is_conditional]
+    dialects = _dialect_macros(project, paths, missing)
     if not missing:
-        return []
+        return dialects
     exports = {name for file in files for name in _export_macros(file.text)}
     exports = exports.difference(*(file.macro_names for file in files))
     conditions = " ".join(each.rest for file in files for each in file.conditions) if exports else ""
-    return [*_dialect_macros(missing), *sorted(name for name in exports if name not in conditions)]
+    return [*dialects, *sorted(name for name in exports if name not in conditions)]
 
 
 @cache
@@ -57,9 +78,10 @@ class Definitions:
         self._history: dict[str, list[tuple[int, Macro | None]]] = {}
         # For each file that the unit really includes, the time at each directive's line and at its end.
         self.times: dict[str, list[tuple[int, int]]] = {}
-        includes = (each for path in project.reached(unit.roots) for each in project.files[path].includes)
+        paths = project.reached(unit.roots)
+        includes = (each for path in paths for each in project.files[path].includes)
         given = (each[2:] if "=" in each else f"{each[2:]}=1" for each in unit.flags.macros if each.startswith("-D"))
-        for definition in (*_dialect_macros(includes), *(each.replace("=", " ", 1) for each in given)):
+        for definition in (*_dialect_macros(project, paths, includes), *(each.replace("=", " ", 1) for each in given)):
             if macro := read_macro(definition):
                 self._define(macro.name, macro)
         for root in unit.roots:

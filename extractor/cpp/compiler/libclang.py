@@ -94,6 +94,9 @@ is_declaration = function("isDeclaration", c_uint, c_int)
 is_invalid = function("isInvalidDeclaration", c_uint, Cursor)
 is_inline_namespace = function("Cursor_isInlineNamespace", c_uint, Cursor)
 is_const_method = function("CXXMethod_isConst", c_uint, Cursor)
+is_defaulted = function("CXXMethod_isDefaulted", c_uint, Cursor)
+is_definition = function("isCursorDefinition", c_uint, Cursor)
+takes_arguments = function("Cursor_isMacroFunctionLike", c_uint, Cursor)
 location = function("getCursorLocation", Location, Cursor)
 type_of = function("getCursorType", Type, Cursor)
 canonical_type = function("getCanonicalType", Type, Type)
@@ -114,6 +117,7 @@ _save = function("saveTranslationUnit", c_int, c_void_p, c_char_p, c_uint)
 _root = function("getTranslationUnitCursor", Cursor, c_void_p)
 _inclusions = function("getInclusions", None, c_void_p, _InclusionVisitor, c_void_p)
 _skipped = function("getSkippedRanges", POINTER(_Ranges), c_void_p, c_void_p)
+_extent = function("getCursorExtent", _Range, Cursor)
 _range_start = function("getRangeStart", Location, _Range)
 _range_end = function("getRangeEnd", Location, _Range)
 _diagnostic_count = function("getNumDiagnostics", c_uint, c_void_p)
@@ -132,6 +136,12 @@ def position(place: Location) -> tuple[int, int, int]:
     """The file, line and column where a token is written, or where the macro that made it is named."""
     _file_location(place, *_POSITION)
     return _file.value or 0, _line.value, _column.value
+
+
+def extent(cursor: Cursor) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
+    """The positions of its start, and of what follows it."""
+    span = _extent(cursor)
+    return position(_range_start(span)), position(_range_end(span))
 
 
 def visit(cursor: Cursor, visitor: Callable[[Cursor], int]) -> None:

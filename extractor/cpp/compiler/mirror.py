@@ -50,14 +50,21 @@ def name_of(path: str) -> str:
 
 
 def _copy(file: SourceText, heading: str) -> bytes:
-    changes = [(start, end, "") for start, end in file.unwanted]
+    changes = [(start, end, _blank(file.text[start:end])) for start, end in file.unwanted]
     for include in file.includes:
         if include.path or include.outside:
-            changes.append((*include.span, f"<{name_of(include.path) if include.path else include.outside}>"))
+            name = name_of(include.path) if include.path else include.outside
+            changes.append((*include.span, f"{'#include ' * include.is_import}<{name}>"))
         else:
             changes.append((*include.directive, "") if include.directive else (*include.span, "<not found>"))
     parts, position = [heading], 0
     for start, end, replacement in sorted(changes):
-        parts += file.text[position:start], replacement, "\n" * file.text.count("\n", start, end)
+        parts += file.text[position:start], "\n" * file.text.count("\n", start, end), replacement
         position = end
-    return "".join([*parts, file.text[position:], "\n"]).encode(errors="replace")
+    ending = "\n#pragma once\n" if file.module else "\n"
+    return "".join([*parts, file.text[position:], ending]).encode(errors="replace")
+
+
+def _blank(text: str) -> str:
+    """Spaces that keep what follows `text` in its column."""
+    return " " * len(text.rpartition("\n")[2].encode(errors="replace"))

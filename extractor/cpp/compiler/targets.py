@@ -89,7 +89,7 @@ class Targets:
 
     def _function(self, cursor: Cursor) -> Target:
         is_constructor = Kind.CONSTRUCTOR in (cursor.kind, clang.templated_kind(cursor))
-        owner = self._owner(cursor)
+        owner, is_implicit = self._owner(cursor), _is_implicit(cursor)
         while self.is_instance(cursor):
             cursor = clang.template_of(cursor)
         cursor = clang.first_declaration(cursor)
@@ -106,6 +106,7 @@ class Targets:
             signature=_UNNAMED.sub("", clang.display_name(cursor)) + qualifiers,
             symbol=clang.symbol(cursor) if path and not owner else "",
             arity=clang.parameter_count(its_type),
+            is_implicit=is_implicit,
         )
 
     def is_instance(self, function: Cursor) -> bool:
@@ -140,6 +141,12 @@ class Targets:
             parts = self._scope(clang.parent(cursor)), "" if is_hidden else _name(cursor)
             self._scopes[cursor.node] = "::".join(filter(None, parts))
         return self._scopes[cursor.node]
+
+
+def _is_implicit(method: Cursor) -> bool:
+    """The compiler puts the members that it declares where their class's name is."""
+    places = (clang.position(clang.location(each)) for each in (method, clang.parent(method)))
+    return bool(clang.is_defaulted(method)) and len(set(places)) == 1
 
 
 def _name(cursor: Cursor) -> str:

@@ -62,12 +62,14 @@ class Linker:
         owner = index.class_of(target.owner, context.path) if target.owner else None
         if target.sort is Sort.VARIABLE:
             return self._access(kind, target, owner, context)
-        if function := index.function_of(target, context.path):
+        if not target.is_implicit and (function := index.function_of(target, context.path)):
             return _call(function)
         if owner:
             return self._undeclared_member(reference, target, owner, context)
         if target.owner and target.path in index.paths:
             return []  # a lambda, which belongs to the function around it
+        if target.is_implicit and reference.is_plain_variable:
+            return []
         return [self._library_call(reference, target, context)]
 
     def _library_call(self, reference: Reference, target: Target, context: Context) -> Link:
@@ -88,7 +90,7 @@ class Linker:
         is_default = target.sort is Sort.CONSTRUCTOR and not target.arity
         if is_default and last_part(owner.name) in owner.methods:  # the compiler gave up on those that are written
             return self._construction(owner, reference, context)
-        if target.sort is Sort.CONSTRUCTOR and reference.arity < 0 and reference.role is not Role.PLAIN:
+        if target.sort is Sort.CONSTRUCTOR and reference.is_plain_variable:
             return [Link(UseKind.TYPE, owner.key, "", built=owner)]
         return [Link(UseKind.CALL, owner.key, target.signature, built=owner)]
 
@@ -130,7 +132,7 @@ class Linker:
         arity = max(reference.arity, 0)
         if fitting := [each for each in named if each.outline.arity[0] <= arity <= each.outline.arity[1]]:
             return _call(best_overload(fitting, arity, context.path))
-        if reference.arity == 0 and built.outline.facts.is_linked:
+        if reference.arity == 0 and built.outline.facts.is_linked and not reference.has_braces:
             return [Link(UseKind.CALL, built.key, f"{last_part(built.name)}()", built=built)]
         return []
 

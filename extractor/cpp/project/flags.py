@@ -13,6 +13,7 @@ import grammars
 # The wheel's own libc++ is used on every machine, so that no result depends on which compiler is installed.
 CPP_LIBRARY = Path(Config.libcxx_dir)
 BUILT_IN_HEADERS = Path(Config.resource_dir) / "include"
+STANDARD_MODULE = grammars.FOLDER / "cpp_library" / "std_module"
 C_STAND_INS = grammars.FOLDER / "c_library"
 
 _ALWAYS = (
@@ -56,7 +57,12 @@ class Flags:
     def system_folders(self) -> list[Path]:
         folders = c_library_folders()
         lacks_c_library = not any((folder / "stdio.h").is_file() for folder in folders)
-        return [*[CPP_LIBRARY] * self.is_cpp, BUILT_IN_HEADERS, *folders, *[C_STAND_INS] * lacks_c_library]
+        return [
+            *[CPP_LIBRARY, STANDARD_MODULE.parent] * self.is_cpp,
+            BUILT_IN_HEADERS,
+            *folders,
+            *[C_STAND_INS] * lacks_c_library,
+        ]
 
     def arguments(self) -> list[str]:
         folders = [f"-isystem{folder}" for folder in (*self.folders, *self.system_folders())]

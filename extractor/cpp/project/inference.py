@@ -33,7 +33,8 @@ def cpp_standard(root: Path, files: Iterable[SourceText]) -> str:
     signs = {name: int(year) for year, names in grammars.load("cpp")["standard"].items() for name in names}
     for source in files:
         years |= {signs.get(each.name, 0) for each in source.includes if not each.is_conditional}
-        if max(years) < 20 and len(source.conditions) <= 2 and _CPP20_TEXT.search(source.text):
+        is_modular = source.module or any(each.is_import and each.name.startswith("std") for each in source.includes)
+        if is_modular or (max(years) < 20 and len(source.conditions) <= 2 and _CPP20_TEXT.search(source.text)):
             years.add(20)
     return f"gnu++{max(years)}"
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from extractor.cpp.syntax.branches import INCLUDES, OPENERS
+from extractor.cpp.syntax.respelling import launches
 from extractor.cpp.syntax.tokens import Directive, directives
 
 _HEADER = re.compile(r'\s*(<([^<>\n]+)>|"([^"\n]+)")')
@@ -16,7 +17,11 @@ _WORD = re.compile(r"[A-Za-z_]\w*")
 _NEGATED = re.compile(r"\s*!\s*defined\s*\(?\s*(\w+)\s*\)?\s*(?:$|/)")
 # A pragma could crash the compiler on purpose, or make it skip the file's function bodies.
 _UNWANTED_PRAGMA = re.compile(r"\s*(?:GCC|clang)\s+(?:system_header|__debug|poison|error|dependency|module)")
-_MODULE_LINE = re.compile(r"^(?:export[ \t]+)?(?:module|import)\b[ \t]*[\w.:<>\"/ ]*;", re.MULTILINE)
+_MODULE_LINE = re.compile(
+    r"""^[ \t]*(?P<export>export[ \t]+)?(?P<keyword>module|import)\b[ \t]*
+    (?:<(?P<header>[^<>\n]+)>|"(?P<quoted>[^"\n]+)"|(?P<name>[\w.]*(?:[ \t]*:[ \t]*[\w.]+)?))[ \t]*;""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 @dataclass(slots=True)
@@ -29,6 +34,8 @@ class Include:
     is_conditional: bool
     path: str = ""  # the file of the tree that it means
     outside: str = ""  # or else the name by which the compiler finds it
+    is_import: bool = False  # then `span` is that of the whole declaration
+    is_module: bool = False  # and not a header
 
     @property
     def is_missing(self) -> bool:
@@ -42,6 +49,7 @@ class SourceText:
     macros: list[tuple[str, int, str | None]] = field(default_factory=list)  # name, line, definition; None undefines
     conditions: list[Directive] = field(default_factory=list)
     unwanted: list[tuple[int, int]] = field(default_factory=list)  # spans that the compiler is not shown
+    module: str = ""  # the name by which others import it
     is_guarded: bool = False
     has_choices: bool = False  # conditions other than its guard
 
@@ -56,7 +64,8 @@ def scan(text: str) -> SourceText:
     guard = _guard(found)
     file.is_guarded = guard is not None
     if "module" in text or "import" in text:
-        file.unwanted += (match.span() for match in _MODULE_LINE.finditer(text))
+        _scan_modules(file)
+    file.unwanted += launches(text)
     depth = 0
     for each in found:
         if each.name in INCLUDES and (match := _HEADER.match(each.rest)):
@@ -75,7 +84,26 @@ def scan(text: str) -> SourceText:
             depth += each.name in OPENERS and each is not guard
             file.has_choices |= depth > 0
             depth -= each.name == "endif" and depth > 0
+    file.includes.sort(key=lambda each: each.line)
     return file
+
+
+def _scan_modules(file: SourceText) -> None:
+    """A module is read as a header, and an import as an `#include` of it."""
+    own, line, counted = "", 1, 0
+    for match in _MODULE_LINE.finditer(file.text):
+        line, counted = line + file.text.count("\n", counted, match.start()), match.start()
+        name, span = "".join((match["name"] or "").split()), match.span()
+        if match["keyword"] == "module":
+            own = name.partition(":")[0] or own
+            if name != own or match["export"]:  # any other is an implementation, which imports its interface
+                file.module = name if own and not name.startswith(":") else file.module
+                file.unwanted.append(span)
+                continue
+        name = match["header"] or match["quoted"] or own * name.startswith(":") + name
+        is_module = match["name"] is not None
+        file.includes.append(Include(name, bool(match["quoted"]), line, span, span, False, "", "", True, is_module))
+    file.is_guarded |= bool(file.module)
 
 
 def _include(directive: Directive, match: re.Match[str], whole: tuple[int, int] | None, conditional: bool) -> Include:

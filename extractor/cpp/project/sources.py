@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from extractor.cpp.project import database, inference
-from extractor.cpp.project.flags import Flags
+from extractor.cpp.project.flags import STANDARD_MODULE, Flags
 from extractor.cpp.project.headers import HeaderSearch, portable
 from extractor.cpp.project.scan import SourceText, scan
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
@@ -122,13 +122,22 @@ def _follow_includes(project: Project, search: HeaderSearch, read: Callable[[str
         places = (search.place(each) for each in flags.forced)
         project.forced[path] = tuple(place for place in places if place and read(place))
         pending += [(each, flags) for each in project.forced[path]]
+    modules: dict[str, list[str]] = {}
+    for path, file in project.files.items():
+        if file.module:
+            modules.setdefault(file.module, []).append(path)
     system = Flags("gnu++").system_folders()
     for path, flags in pending:  # which grows
         if path in project.digests:
             continue
         file = project.files[path]
         for include in file.includes:
-            search.resolve(include, path, flags, system)
+            if not include.is_module:
+                search.resolve(include, path, flags, system)
+            elif include.name in modules:
+                include.path = nearest(path, modules[include.name])
+            elif include.name in ("std", "std.compat", "std.core"):
+                include.outside = STANDARD_MODULE.name
             if include.path and not read(include.path):
                 include.path = ""
             pending += [(include.path, flags)] if include.path else []

@@ -9,7 +9,7 @@ from extractor.cpp.project.flags import CPP_LIBRARY, Flags
 from extractor.cpp.project.sources import Project
 from extractor.discovery.tree import nearest
 
-_COMPILED = frozenset([".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx"])
+_COMPILED = frozenset([".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx", ".cu", ".hip"])
 MIN_SHARERS = 3  # a header is worth precompiling if this many units include it
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from extractor.cpp.syntax.macros import Expander, Lookup, Macro, read_macro
+from extractor.cpp.syntax.respelling import Respelling, respell
 from extractor.cpp.syntax.tokens import Directive, Source, directives, split
 from extractor.facts import Line
 
@@ -40,7 +41,9 @@ class Preprocessed:
     dead: list[range]  # indices of the source's tokens under `#if 0`
 
 
-def preprocess(source: Source, skipped: Skipped, macros_before: Callable[[int], Lookup]) -> Preprocessed:
+def preprocess(
+    source: Source, skipped: Skipped, macros_before: Callable[[int], Lookup], changes: list[Respelling]
+) -> Preprocessed:
     result = Preprocessed(Branch(is_compiled=True), [], [])
     current: Branch | None = result.main
     stack: list[_Conditional] = []
@@ -51,7 +54,7 @@ def preprocess(source: Source, skipped: Skipped, macros_before: Callable[[int], 
     ]:
         is_conditional = directive.name in OPENERS or directive.name in ALTERNATIVES or directive.name == "endif"
         if current:
-            _append(current, source, position, directive.start, macros_before(directive.line))
+            _append(current, *respell(source, position, directive.start, changes), macros_before(directive.line))
         else:
             is_border = bool(is_conditional and directive.name not in OPENERS and stack and stack[-1].outside)
             result.dead.append(_switch_off(source, position, directive.start if is_border else directive.end))
@@ -65,12 +68,11 @@ def preprocess(source: Source, skipped: Skipped, macros_before: Callable[[int], 
     return result
 
 
-def _append(branch: Branch, source: Source, start: int, end: int, defined: Lookup) -> None:
-    span = slice(source.token_at(start), source.token_at(end))
-    if span.start < span.stop:
+def _append(branch: Branch, tokens: list[str], offsets: list[int], defined: Lookup) -> None:
+    if tokens:
         own = branch.macros
         expander = Expander((lambda name: own[name] if name in own else defined(name)) if own else defined)
-        tokens, offsets = expander.expand(source.tokens[span], source.offsets[span])
+        tokens, offsets = expander.expand(tokens, offsets)
         branch.tokens += tokens
         branch.offsets += offsets
 

@@ -5,7 +5,7 @@ from typing import cast
 
 from extractor.cpp.syntax import words
 from extractor.cpp.syntax.branches import Branch
-from extractor.cpp.syntax.heads import Head, TagHead, read_head, read_tag_head
+from extractor.cpp.syntax.heads import Head, TagHead, old_style_body, read_head, read_tag_head
 from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
 from extractor.cpp.syntax.statements import BodyReader
 from extractor.cpp.syntax.stream import Stream
@@ -72,6 +72,9 @@ class _Reader:
             return start + 2
         if token == "namespace":
             return self._namespace(place, start, end)
+        if self._is_module_line(keyword := start + (token == "export")):
+            self.parsed.imports += [(stream, keyword)] * (text[keyword] == "import")
+            return self._using(place, start, end)
         if token == "{":  # of `extern "C"`, `export`, or an unknown macro
             self.declarations(place, start + 1, stream.after[start] - 1)
             return stream.after[start]
@@ -81,6 +84,13 @@ class _Reader:
             uses = (each for each in range(index, stop) if text[each] in names and text[each - 1] != "::")
             stream.template_parameters.update(uses)
         return stop
+
+    def _is_module_line(self, keyword: int) -> bool:
+        """Older code may have a type of either name, but then has more than a name before the semicolon."""
+        if self.text[keyword] not in ("import", "module"):
+            return False
+        rest = self.text[keyword + 1 : self.stream.find((";",), keyword, self.stream.size)]
+        return {"(", "{", "=", "*", "&", "::", ",", "["}.isdisjoint(rest)
 
     def _entity(self, place: _Place, start: int, index: int, end: int) -> int:
         """Read the declaration at `index`, whose template heads, if any, begin at `start`."""
@@ -273,7 +283,10 @@ class _Reader:
         self._counts(_Place(piece, scope), first, tail)
         reader = BodyReader(self.parsed, piece, self)
         piece.declared.append(Declared(UseKind.TYPE, result))
-        piece.parameters = reader.parameters(head.parameters, UseKind.PARAMETER_TYPE)
+        if has_body and text[body - 1] == ";":
+            piece.parameters = reader.old_style_parameters(head.parameters, body)
+        else:
+            piece.parameters = reader.parameters(head.parameters, UseKind.PARAMETER_TYPE)
         if has_body:
             self._function_body(piece, reader, tail, end)
         return piece.span.stop
@@ -309,19 +322,11 @@ class _Reader:
                 index = stream.find(("{",), index, end)
             index = max(stream.after[index], stream.after_angles(index))
         index = min(index, end)
-        if text[index] in (";", ",") and index > head.end and (body := self._old_style_body(head, end)):
+        if text[index] in (";", ",") and index > head.end and (body := old_style_body(stream, head.parameters)):
             index = body
         if not arrow:
             return index, head.type
         return index, range(arrow, stream.find(("override", "final", "requires"), arrow, index))
-
-    def _old_style_body(self, head: Head, end: int) -> int:
-        """The brace of C's `int add(a, b) int a; int b; {`, or 0."""
-        text, inside = self.text, self.stream.inside(head.parameters)
-        if not inside or not all(words.is_name(text[each]) for each in inside[::2]) or len(inside) % 2 == 0:
-            return 0
-        body = self.stream.find(("{",), head.end, min(end, head.end + 16 * len(inside)))
-        return body if text[body - 1 : body + 1] == [";", "{"] else 0
 
     def _after_initializers(self, index: int, end: int) -> int:
         stream, text = self.stream, self.text

@@ -11,6 +11,7 @@ _ENDS = frozenset([";", ",", "=", "{", "}", ":", ")", ""])
 _STARTS = words.ACCESS | {"namespace", "using", "template"}
 _AFTER_PARAMETERS = frozenset(["{", "try", "const", "noexcept", "override", "throw", "->"])
 _IN_TYPES = words.TYPES | words.SPECIFIERS | words.TAGS
+_IN_LAMBDA_HEAD = words.SPECIFIERS | words.TYPES | {"->", "::", "*", "&", "&&", "(", "[", "noexcept", "decltype"}
 _FINAL = ("final", "sealed", "abstract")
 
 
@@ -21,6 +22,7 @@ class Head:
     name: list[int] = field(default_factory=list)  # the indices of its parts
     parameters: int = 0  # the index of their parenthesis, for a function
     has_type: bool = False
+    suffix: range = range(0)  # the rest of its type, after the name: the `)(Key&)` of `void (*visit)(Key&)`
 
     @property
     def type(self) -> range:
@@ -49,6 +51,7 @@ def read_head(stream: Stream, start: int, end: int, class_name: str = "", has_ty
             head.name, head.has_type, head.end = [inner], True, stream.after[index]
             head.parameters = inner + 1 if text[inner + 1] == "(" else head.end * (inner == index + 1)
             head.end = stream.after[head.end]
+            head.suffix = range(inner + 1, head.end)
             return head
         if is_name(token) or token in ("::", "~", "operator"):
             name, index = stream.name(index)
@@ -59,6 +62,7 @@ def read_head(stream: Stream, start: int, end: int, class_name: str = "", has_ty
                 head.start = index if head.start == name[0] else head.start
             else:
                 head.name, head.parameters, head.end = name, index, stream.after[index]
+                head.suffix = range(index, head.end)
                 head.has_type |= bool(names)
                 return head
         else:
@@ -105,10 +109,36 @@ def _is_macro_call(stream: Stream, name: list[int], opener: int, names_before: i
     if len(name) > 1 or word == class_name or not is_name(word) or follower in ("{", "try"):
         return False
     if not names_before:  # unless its type is a macro's argument, as in `API(int) open(`
-        return looks_like_macro(word) or stream.text[name[0] - 1] != ")"
+        return looks_like_macro(word) or not (stream.text[name[0] - 1] == ")" or old_style_body(stream, opener))
     if not looks_like_macro(word) or follower in _AFTER_PARAMETERS:
         return False
     return follower not in (";", "=", ",") or names_before > 1
+
+
+def old_style_body(stream: Stream, opener: int) -> int:
+    """The brace of C's `int add(a, b) int a; int b; {`, or 0."""
+    text, inside = stream.text, stream.inside(opener)
+    names = set(text[inside.start : inside.stop : 2])
+    if not all(map(is_name, names)) or set(text[inside.start + 1 : inside.stop : 2]) - {","}:
+        return 0
+    start = index = stream.after[opener]
+    for _ in names:
+        end = stream.find((";", "{", "=", ""), index, stream.size)
+        if text[end] != ";" or names.isdisjoint(text[index:end]):
+            break
+        index = end + 1
+    return index if index > start and text[index] == "{" else 0
+
+
+def lambda_body(stream: Stream, opener: int) -> int:
+    """The brace of the lambda whose captures open at `opener`, or 0 if that is some other bracket."""
+    text = stream.text
+    if words.is_operand(before := text[opener - 1]) or before in ("]", ">", "*") or before in words.TYPES:
+        return 0
+    index = stream.after_angles(stream.after[opener])
+    while text[index] in _IN_LAMBDA_HEAD or text[index].isidentifier():
+        index = stream.after_angles(stream.after[index])
+    return index if text[index] == "{" else 0
 
 
 def read_tag_head(stream: Stream, keyword: int) -> TagHead | None:
@@ -169,8 +199,10 @@ def read_local_head(stream: Stream, start: int, followers: frozenset[str]) -> He
         return None
     if token == "[" and "auto" in text[start:index]:  # a structured binding
         return Head(start, stream.after[index], [index + 1], has_type=True)
-    if token == "(" and text[index + 1] in ("*", "&") and is_certain and (name := _name_in_parentheses(stream, index)):
-        return Head(start, stream.after[stream.after[index]], [name], has_type=True)
+    if token == "(" and text[index + 1] in ("*", "&") and (name := _name_in_parentheses(stream, index)):
+        end = stream.after[stream.after[index]]
+        if is_certain or (text[end] == "=" and text[end - 1] == ")"):  # and not `choose(*key)(value);`
+            return Head(start, end, [name], has_type=True, suffix=range(name + 1, end))
     follower = text[index + 1]
     if not is_name(token) or follower not in followers:
         return None

@@ -18,6 +18,7 @@ class Declared:
     signs: str = ""  # the `*` and `&` of its declarator
     is_static: bool = False
     is_first_statement: bool = False
+    suffix: range = range(0)  # the part of a function's or an array's type that follows the name
     scope_end: int = 0  # the last token in whose scope a local variable is
 
 
@@ -72,6 +73,7 @@ class Parsed:
     # The file's piece of each branch, and all classes and functions, each before those inside it.
     pieces: list[Piece] = field(default_factory=list)
     aliases: list[tuple[Stream, str, int, range]] = field(default_factory=list)  # with scope, name and type
+    imports: list[tuple[Stream, int]] = field(default_factory=list)  # of modules
     # For each stream, the piece whose expressions hold each token; None for a token that refers to nothing.
     readers: dict[Stream, list[Piece | None]] = field(default_factory=dict)
 

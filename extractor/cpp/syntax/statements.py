@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from extractor.cpp.syntax import words
-from extractor.cpp.syntax.heads import Head, read_head, read_local_head, read_tag_head
+from extractor.cpp.syntax.heads import Head, lambda_body, read_head, read_local_head, read_tag_head
 from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
 from extractor.facts import Line, Mark, Step, UseKind
 
@@ -21,7 +21,6 @@ _AFTER_LOCAL = frozenset(["=", ";", "(", "{", ",", "[", ":", "__attribute__"])
 _AFTER_CONDITION_VARIABLE = frozenset(["=", "{"])
 _AFTER_REFERENCE_SIGN = frozenset([">", ">>", ")", ",", "..."])
 _DECLARATION_STARTS = frozenset(["typedef", "using", "namespace", "static_assert"])
-_IN_LAMBDA_HEAD = words.SPECIFIERS | words.TYPES | {"->", "::", "*", "&", "&&", "(", "[", "noexcept", "decltype"}
 
 
 class Outside(Protocol):
@@ -150,17 +149,40 @@ class BodyReader:
         signs = "".join(token for token in text[index : head.type.stop] if token in words.INDIRECTIONS)
         is_static = "static" in text[written.start : written.stop]
         name = head.name[-1] if head.name else None
-        self.piece.declared.append(Declared(kind, written, name, signs, is_static, head.start == self.first_statement))
+        is_first = head.start == self.first_statement
+        suffix = head.suffix if kind is UseKind.PARAMETER_TYPE or not head.parameters else range(0)
+        self.piece.declared.append(Declared(kind, written, name, signs, is_static, is_first, suffix))
 
     def parameters(self, opener: int, kind: UseKind) -> list[Head]:
         stream, inside = self.stream, self.stream.inside(opener)
         self.parsed.set_reader(stream, inside.start, inside.stop, None)
         if self.text[inside.start : inside.stop] == ["void"]:
             return []
-        heads = [read_head(stream, item.start, item.stop) for item in stream.items(inside.start, inside.stop)]
-        for head in heads:
+        heads = []
+        for item in stream.items(inside.start, inside.stop):
+            heads.append(head := read_head(stream, item.start, item.stop))
+            if self.text[head.end] == "=":
+                self.parsed.set_reader(stream, head.end, item.stop, self.piece)
+                self.expression(head.end, item.stop)
             self.declare(kind, head, head.type)
         return heads
+
+    def old_style_parameters(self, opener: int, body: int) -> list[Head]:
+        """Of `add(a, b) char *b; {`, where one that is not declared is an `int`."""
+        stream, text = self.stream, self.text
+        declared: dict[str, tuple[Head, range]] = {}
+        start = stream.after[opener]
+        while (end := stream.find((";",), start, body)) < body:
+            first = read_head(stream, start, end)
+            for item in stream.items(start, end):
+                head = read_head(stream, item.start, item.stop, has_type=item.start > start or not first.name)
+                declared |= {text[name]: (head, first.type) for name in head.name[-1:]}
+            start = end + 1
+        names = stream.inside(opener)[::2]
+        found = [declared.get(text[name], (Head(name, name + 1, [name]), range(0))) for name in names]
+        for head, written in found:
+            self.declare(UseKind.PARAMETER_TYPE, head, written)
+        return [head for head, _ in found]
 
     def expression(self, index: int, end: int) -> None:
         text, flow = self.text, self.flow
@@ -205,21 +227,12 @@ class BodyReader:
 
     def _group(self, opener: int) -> int:
         inside, token = self.stream.inside(opener), self.text[opener]
-        if token == "[" and (body := self._lambda_body(opener)):
+        if token == "[" and (body := lambda_body(self.stream, opener)):
             return self._lambda(opener, body)
         if token == "{" and self.stream.find((";",), inside.start, inside.stop) < inside.stop:
             return self.block(opener)
         self.expression(inside.start, inside.stop)
         return self.stream.after[opener]
-
-    def _lambda_body(self, opener: int) -> int:
-        text, stream = self.text, self.stream
-        if words.is_operand(before := text[opener - 1]) or before in ("]", ">", "*") or before in words.TYPES:
-            return 0
-        index = stream.after_angles(stream.after[opener])
-        while text[index] in _IN_LAMBDA_HEAD or text[index].isidentifier():
-            index = stream.after_angles(stream.after[index])
-        return index if text[index] == "{" else 0
 
     def lambda_head(self, opener: int) -> list[Head]:
         """Read the captures and the parameters."""

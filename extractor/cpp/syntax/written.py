@@ -25,7 +25,8 @@ def type_names(stream: Stream, span: range) -> list[int]:
         elif token == "[":
             index = stream.after[index]
         else:
-            if is_name(token) and text[stream.after_angles(index + 1)] != "::":
+            is_parameter = text[index - 1] in words.INDIRECTIONS and text[index + 1] in (",", ")")  # of a function type
+            if is_name(token) and not is_parameter and text[stream.after_angles(index + 1)] != "::":
                 found.append(index)
             index += 1
     return found

@@ -1,0 +1,61 @@
+"""Text that the parser is to read as other tokens: a library's macro that declares a class, and a kernel's launch."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from extractor.cpp.outline import MacroClass
+from extractor.cpp.syntax.tokens import Source, split
+
+# The configuration in CUDA's `blur<<<blocks, threads>>>(image)`.
+_LAUNCH = re.compile(r"<<<(?<!operator<<<)(?<!operator <<<)(?<=[\w>)\s]<<<)(?!<)[^;\"#]{1,1000}?>>>(?=\s*\()")
+
+
+class Respelling(NamedTuple):
+    start: int  # offsets in the text; with none between them, the tokens are inserted
+    end: int
+    tokens: list[str]
+
+
+def launches(text: str) -> list[tuple[int, int]]:
+    return [match.span() for match in _LAUNCH.finditer(text)] if "<<<" in text else []
+
+
+def respellings(source: Source, classes: Iterable[MacroClass]) -> list[Respelling]:
+    found = [each for declared in classes for each in _class(source, declared)]
+    for start, end in launches(source.text):
+        found += Respelling(start, start + 3, ["("]), Respelling(end - 3, end, [")"])
+    return sorted(found)
+
+
+def _class(source: Source, declared: MacroClass) -> Iterator[Respelling]:
+    start, after, name, end = (source.offset(*place) for place in declared.places)
+    bases = ", ".join(declared.bases)
+    head = split(f"{declared.keyword} {declared.name} {':' * bool(bases)} {bases}")
+    arguments = source.tokens[source.token_at(start) : source.token_at(after)]
+    following = "".join(source.tokens[source.token_at(after) : source.token_at(after) + 1])
+    if end <= after:  # the macro holds all of it; one that it also names, as gtest's TEST does, is the library's own
+        if declared.name in arguments:
+            yield Respelling(start, start, [*head, "{", "}", ";"])
+        return
+    if name >= after:
+        yield Respelling(start, after, [declared.keyword])
+    else:
+        yield Respelling(start, after, head if following in ("{", ":", ",", "final") else [*head, "{"])
+    last = source.token_at(end) - 1
+    if source.tokens[last] == ")":  # a macro's, which closes the class
+        last = max(index for index in range(last) if source.tokens[index] == "(") - 1
+    if source.tokens[last] != "}":
+        yield Respelling(source.offsets[last], end, ["}", ";"])
+
+
+def respell(source: Source, start: int, end: int, changes: list[Respelling]) -> tuple[list[str], list[int]]:
+    """The tokens between two offsets, and their own offsets."""
+    tokens: list[str] = []
+    offsets: list[int] = []
+    for change in [*(each for each in changes if start <= each.start < end), Respelling(end, end, [])]:
+        kept = slice(source.token_at(start), source.token_at(change.start))
+        tokens += source.tokens[kept] + change.tokens
+        offsets += source.offsets[kept] + [change.start] * len(change.tokens)
+        start = change.end
+    return tokens, offsets
