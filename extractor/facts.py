@@ -204,6 +204,8 @@ class FileFacts(Struct, array_like=True, gc=False, kw_only=True):
     imports: list[Import] = []
     classes: list[ClassFacts] = []
     functions: list[FunctionFacts] = []
+    # By a class's key, its uses in the definitions of static fields and in declarations of methods defined elsewhere.
+    initializers: list[tuple[str, Code]] = []
     code: Code = field(default_factory=Code)
 
 

@@ -16,7 +16,8 @@ class Sort(IntEnum):
     FUNCTION = 2
     CONSTRUCTOR = 3
     VARIABLE = 4
-    OTHER = 5  # an enum, its constant, a template's parameter
+    CONSTANT = 5  # of a library's enum
+    OTHER = 6  # any other enum or constant, a template's parameter
 
 
 class Target(Struct, array_like=True, frozen=True, cache_hash=True, gc=False):
@@ -76,7 +77,7 @@ class Reference(Struct, array_like=True, frozen=True, gc=False):
     @property
     def is_plain_variable(self) -> bool:
         """Whether it is the construction in `Point corner;`."""
-        return self.arity < 0 and self.role is not Role.PLAIN
+        return self.arity < 0
 
 
 References = list[tuple[Reference, list[int]]]  # each with its lines
@@ -117,7 +118,7 @@ class FileOutline(Struct, array_like=True, gc=False):
     functions: list[FunctionOutline] = []
     variables: list[Variable] = []
     aliases: list[tuple[str, Written]] = []
-    references: list[tuple[str, References]] = []  # by namespace
+    references: list[tuple[str, str, References]] = []  # by namespace, and by the class of a static field's definition
     includes: dict[int, bool] = {}  # the line of each that is not under `#if 0`, and whether it is compiled
     branching_fields: list[int] = []  # the lines of those that hold a lambda with decisions, which are in no method
 

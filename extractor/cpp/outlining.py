@@ -117,7 +117,7 @@ class _Outliner:
                 self._function(piece)
             elif piece.stream.branch.is_compiled:
                 self.outline.variables += self._variables(piece, piece.scope)
-                self.outline.references.append((piece.scope, self._references(piece)[0]))
+                self.outline.references.append((piece.scope, piece.qualifier, self._references(piece)[0]))
         for stream, scope, name, written in self.parsed.aliases:
             self.outline.aliases.append((within(scope, stream.text[name]), written_type(stream, written)))
 

@@ -104,7 +104,7 @@ class ReferenceReader:
             self._scope_end = declared.scope_end
         follower = self.text[declared.name + 1]
         role = Role.FIRST_STATEMENT if declared.is_first_statement else Role.LOCAL if is_local else Role.PLAIN
-        if declared.signs:
+        if declared.signs or (follower in (";", ",") and self.text[declared.type.start] == "extern"):
             return
         if follower == "=":
             self._roles[declared.name + 2] = role
@@ -118,7 +118,7 @@ class ReferenceReader:
 
     def _construction(self, start: int, opener: int, written: Written | None, role: Role, name: str = "") -> None:
         """`name` is that of the class, where a conversion of the new object would start at the same place."""
-        arity = self._arity(opener)
+        arity = max(self._arity(opener), 0) if self._follows_new(start) else self._arity(opener)
         at, constructors = self.stream.at, self.bound.constructors
         places = (start, opener) if self.text[opener] == "{" else (start,)  # a field's is at its brace
         found = (constructors[at[index]] for index in places if at[index] in constructors)
@@ -152,6 +152,8 @@ class ReferenceReader:
             self._construction(index, index + 1, None, Role.PLAIN)
         elif target.sort is Sort.VARIABLE:
             self._accesses(index, target, None)
+        elif target.sort is Sort.CONSTANT:
+            self._add(index, Reference(UseKind.READ, target))
         elif target.sort in _TYPE_SORTS:
             self._type_in_expression(index, target)
 
@@ -175,9 +177,10 @@ class ReferenceReader:
 
     def _is_called(self, start: int, after: int) -> bool:
         """Whether arguments follow the name between the two, or `new` builds one or an array of what it names."""
-        text = self.text
-        before = self.stream.opener.get(start - 1, start) - 1  # `new (place) Slot`
-        return text[after] in ("(", "{") or (text[before] == "new" and text[after] != "*")
+        return self.text[after] in ("(", "{") or (self._follows_new(start) and self.text[after] != "*")
+
+    def _follows_new(self, start: int) -> bool:
+        return self.text[self.stream.opener.get(start - 1, start) - 1] == "new"  # perhaps as `new (place) Slot`
 
     def _unbound(self, index: int) -> None:
         stream, text = self.stream, self.text

@@ -2,12 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
+import grammars
 from extractor.discovery import mybatis
 from extractor.discovery.commit_copy import CommitCopy, commit_named, is_bare
 from extractor.discovery.config import configured
@@ -106,7 +107,7 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
             files.append(file)
 
     gaps = () if single else tuple(_gaps(listing, outward))
-    notes = list(gaps)
+    notes = [] if single else [*gaps, *_other_languages(listing.files, excluded.match_file)]
     if not files:
         raise SourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
     if reasons:
@@ -128,6 +129,14 @@ def _gaps(listing: Listing, outward: list[str]) -> list[str]:
         *_naming("Submodules that are not checked out with this commit", submodules),
         *_naming("Files that this partial clone lacks", [path for path in listing.absent if language_of(path)]),
     ]
+
+
+def _other_languages(paths: Iterable[str], is_excluded: Callable[[str], bool]) -> list[str]:
+    listed = grammars.load("files")["other_languages"]
+    names = {suffix: name for name, suffixes in listed.items() for suffix in suffixes}
+    languages = ((names.get(path[path.rfind(".") :].lower()), path) for path in paths)
+    found = Counter(sorted(name for name, path in languages if name and not is_excluded(path)))
+    return [f"Source files of other languages, which are not measured: {_tally(found)}."] if found else []
 
 
 def _nothing_to_measure(label: str, reasons: Counter[str]) -> str:

@@ -27,6 +27,9 @@ def _link_language(files: Sequence[File], classes: dict[str, Class]) -> None:
             classes[facts.key] = defined = Class(facts, file)
             file.classes.append(defined)
             _place(Piece(facts.code, file, defined))
+    for file in files:
+        for owner, code in file.facts.initializers:
+            _place(Piece(code, file, classes.get(owner)))
     _place_functions(files, classes)
     for each in classes.values():
         each.methods = _one_platforms(each.methods)

@@ -31,6 +31,12 @@ typedef struct { int state; } pthread_cond_t;
 enum { LC_CTYPE_MASK = 1, LC_NUMERIC_MASK = 2, LC_TIME_MASK = 4, LC_COLLATE_MASK = 8, LC_MONETARY_MASK = 16,
        LC_MESSAGES_MASK = 32 };
 
+#ifdef _WIN32
+typedef struct __locale* _locale_t;
+struct lconv { char* decimal_point; };
+enum { LC_ALL, LC_COLLATE, LC_CTYPE, LC_MONETARY, LC_NUMERIC, LC_TIME };
+#endif
+
 /* libc++ overloads these. */
 int isalnum(int), isalpha(int), isblank(int), iscntrl(int), isdigit(int), isgraph(int), islower(int), isprint(int),
     ispunct(int), isspace(int), isupper(int), isxdigit(int), tolower(int), toupper(int), remove(const char*);

@@ -46,6 +46,8 @@ class Targets:
             return self._function(cursor)
         if kind in (Kind.FIELD, Kind.VARIABLE):
             return self._variable(cursor)
+        if kind == Kind.ENUM_CONSTANT and not self._place(cursor)[0]:
+            return Target(Sort.CONSTANT, _name(cursor), self._scope(clang.parent(cursor)))
         return Target(Sort.OTHER, _name(cursor)) if kind != Kind.UNEXPOSED else None
 
     def _declared_at(self, cursor: Cursor) -> tuple[str, int]:

@@ -1,6 +1,6 @@
 """Completing each file's facts from the outlines of all."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from extractor.cpp.joining.held import Action, Event, stretches
@@ -38,8 +38,13 @@ class Joiner:
             self._mark_locks(each.outline.references, Context(each.path, each.name, each), each.outline.facts.code)
         for path, file in self._files.items():
             file.facts.functions.sort(key=lambda facts: facts.line)
-            parts = (self._link(references, Context(path, scope, None)) for scope, references in file.references)
-            file.facts.code.uses = _uses(each for part in parts for each in part)
+            linked: defaultdict[Class | None, Linked] = defaultdict(list)
+            for scope, qualifier, references in file.references:
+                found = self._index.resolve(qualifier, scope, path)[0] if qualifier else None
+                owner = found if isinstance(found, Class) and found.outline.facts.is_linked else None
+                linked[owner] += self._link(references, Context(path, owner.name if owner else scope, owner))
+            file.facts.code.uses = _uses(linked.pop(None, []))
+            file.facts.initializers += [(each.key, Code(uses=_uses(part))) for each, part in linked.items() if each]
 
     def _link(self, references: References, context: Context) -> Iterator[tuple[Reference, Link, list[int]]]:
         for reference, lines in references:
@@ -79,7 +84,12 @@ class Joiner:
         facts.code.uses = _uses(self._linked[function])
         facts.is_synchronized = self._mark_locks(function.outline.references, _context(function), facts.code)
         facts.locked = stretches(self._lock_events(function), function.outline.exits)
-        self._files[function.path].facts.functions.append(facts)
+        file = self._files[function.path].facts
+        file.functions.append(facts)
+        if function.definition:  # which repeats all but the default arguments, unless it is for another platform
+            is_repeated = _is_linked(function.definition)
+            own = [use for use in facts.code.uses if use.kind >= UseKind.CALL or not is_repeated]
+            file.initializers += [(facts.owner, Code(uses=own))] if own else []
 
     def _lock_events(self, function: Function) -> Iterator[Event]:
         outline, linked = function.outline, self._linked[function]

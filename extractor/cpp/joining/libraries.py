@@ -27,7 +27,7 @@ _SIGNS = {"**": ".*", "*": "[^:]*", "{": "(?:", "}": ")", ",": "|"}
 class Libraries:
     def __init__(self, additions: Mapping[str, list[str]]) -> None:
         lists = grammars.load("cpp_libraries")
-        self._patterns = {name: _compile([*names, *additions.get(name, ())]) for name, names in lists.items()}
+        self._patterns = {name: _compile(names, additions.get(name, [])) for name, names in lists.items()}
         self.lists_of = cache(self._lists_of)
 
     def _lists_of(self, name: str) -> frozenset[str]:
@@ -39,9 +39,15 @@ def api_bits(lists: frozenset[str]) -> int:
     return sum({_BITS.get(name, 0) for name in lists})
 
 
-def _compile(names: list[str]) -> re.Pattern[str]:
+def _compile(names: list[str], additions: list[str]) -> re.Pattern[str]:
+    exceptions = _either([name[1:] for name in names if name.startswith("!")])
+    listed = _either([name for name in names if not name.startswith("!")])
+    return re.compile(f"(?!{exceptions}$){listed}|{_either(additions)}")
+
+
+def _either(names: list[str]) -> str:
     for name in names:
         if re.sub(r"[^{}]", "", name).replace("{}", "").replace("{}", ""):
             raise SourceError(f"faultrank.toml: the braces of `{name}` in libraries.cpp do not pair")
     parts = (re.sub(r"\*\*|\W", lambda sign: _SIGNS.get(sign[0], re.escape(sign[0])), name) for name in names)
-    return re.compile("|".join(parts))
+    return f"(?:{'|'.join(parts) or '(?!)'})"

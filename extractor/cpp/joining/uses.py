@@ -59,6 +59,8 @@ class Linker:
         index, kind = self._index, reference.kind
         if target.sort in (Sort.CLASS, Sort.ALIAS):
             return self.class_link(kind, index.class_of(target, context.path) or target.qualified)
+        if target.sort is Sort.CONSTANT:
+            return self._constant(target.qualified)
         owner = index.class_of(target.owner, context.path) if target.owner else None
         if target.sort is Sort.VARIABLE:
             return self._access(kind, target, owner, context)
@@ -114,7 +116,14 @@ class Linker:
         if isinstance(meaning, Class):
             built = self._construction(meaning, reference, context) if kind is UseKind.CALL else []
             return built + (self.class_link(UseKind.TYPE, meaning) if written.path else [])
+        if kind is UseKind.READ and reference.arity < 0 and "::" in meaning.name:
+            return self._constant(meaning.name)
         return self._unknown(meaning, reference) if kind is UseKind.CALL and reference.arity >= 0 else []
+
+    def _constant(self, name: str) -> list[Link]:
+        """A library's constant matters only where it makes a call asynchronous, as `Qt::QueuedConnection` does."""
+        is_queued = "queued" in self._libraries.lists_of(name)
+        return [Link(UseKind.TYPE, "", name, Api.ASYNC)] if is_queued else []
 
     def _field(self, reference: Reference, field: Field, context: Context) -> list[Link]:
         if field.owner and not field.owner.outline.facts.is_linked:

@@ -1,13 +1,17 @@
-"""Reading a compile_commands.json. Nothing that it names is run, and only the flags listed here are taken from it."""
+"""Reading a compile_commands.json."""
 
 import os
 import re
-import shlex
-from collections.abc import Collection, Iterator
-from pathlib import Path, PurePosixPath
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
+from extractor.cpp.project import command_line
+from extractor.cpp.project.command_line import Option
 from extractor.cpp.project.flags import Flags
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.errors import SourceError
@@ -15,10 +19,8 @@ from extractor.errors import SourceError
 NAME = "compile_commands.json"
 
 _PLACES = (NAME, f"*/{NAME}", f"build/*/{NAME}", f"out/*/{NAME}", f"out/build/*/{NAME}")
-_FOLDER_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter", "-imsvc", "-external:I")
-_FORCED_OPTIONS = ("-include", "-FI")
-_OPTION = re.compile("|".join(map(re.escape, (*_FOLDER_OPTIONS, *_FORCED_OPTIONS, "-D", "-U"))) + "(?!-pch)")
-_STANDARD = re.compile(r"--?std[=:](?:gnu|c|iso9899:)(\+\+)?(\w+)")
+_SEARCH_ORDER: tuple[Option, ...] = ("quoted", "folder", "system", "late")
+_STANDARD = re.compile(r"(?:gnu|c|iso9899:)(\+\+)?(\w+)")
 _YEARS = {
     "98": "11",
     "03": "11",
@@ -34,6 +36,11 @@ _MACRO = re.compile(r"[A-Za-z_]\w*(?:\([\w, .]*\))?(?:=[^\n\0]*)?")
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
+class Database(NamedTuple):
+    flags: dict[str, Flags]
+    problems: list[str]  # one for each entry that could not be read
+
+
 class _Entry(msgspec.Struct):
     directory: str
     file: str
@@ -45,21 +52,45 @@ def find(folder: Path) -> Path | None:
     return next((file for place in _PLACES for file in sorted(folder.glob(place)) if file.is_file()), None)
 
 
-def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str]) -> dict[str, Flags]:
+def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str]) -> Database:
     """The flags of each of `paths` that the database has. `default` is the standard of C++ (True) and of C."""
     try:
-        entries = msgspec.json.decode(decode(file.read_bytes()), type=list[_Entry])
-        commands = [(_path(each.directory, each.file), each) for each in entries]
-        old_root = _root_when_built([source for source, _ in commands], root, paths)
-        found = {}
-        for source, entry in sorted(commands, key=lambda command: (command[0], str(command[1])), reverse=True):
-            if source.is_relative_to(old_root) and (path := source.relative_to(old_root).as_posix()) in paths:
-                found[path] = _flags(entry, default[not path.endswith(".c")], old_root, root)
-        return found
+        texts = msgspec.json.decode(decode(file.read_bytes()), type=list[msgspec.Raw])
     except OSError as error:
         raise SourceError(f"{file} cannot be read: {error.strerror}") from error
     except (ValueError, RefusedFileError) as error:
-        raise SourceError(f"{file} is not a compilation database ({error}); generate it again") from error
+        raise _not_a_database(file, str(error)) from error
+    found = Database({}, [])
+    commands = []
+    for number, text in enumerate(texts, 1):
+        try:
+            entry = _entry(text, file)
+            commands.append((_path(entry.directory, entry.file), entry))
+        except ValueError as error:
+            found.problems.append(f"entry {number}: {error}")
+    if found.problems and not commands:
+        raise _not_a_database(file, found.problems[0])
+    old_root = _root_when_built([source for source, _ in commands], root, paths)
+    for source, entry in sorted(commands, key=lambda command: (command[0], str(command[1])), reverse=True):
+        if source.is_relative_to(old_root) and (path := source.relative_to(old_root).as_posix()) in paths:
+            try:
+                found.flags[path] = _flags(entry, default, old_root, root)
+            except (ValueError, OSError) as error:
+                found.problems.append(f"{path}: {error}")
+    return found
+
+
+def _not_a_database(file: Path, reason: str) -> SourceError:
+    return SourceError(f"{file} is not a compilation database ({reason}); generate it again")
+
+
+def _entry(text: msgspec.Raw, file: Path) -> _Entry:
+    entry = msgspec.json.decode(text, type=_Entry)
+    if not (entry.arguments or entry.command.strip()):
+        raise ValueError("it has no command")
+    if not _WINDOWS_PATH.match(entry.directory):
+        entry.directory = str(file.absolute().parent / entry.directory)
+    return entry
 
 
 def _path(folder: str, name: str) -> Path:
@@ -76,26 +107,39 @@ def _root_when_built(sources: list[Path], root: Path, paths: Collection[str]) ->
     return max(sorted(set(roots)), key=roots.count, default=root)
 
 
-def _flags(entry: _Entry, standard: str, old_root: Path, root: Path) -> Flags:
+def _flags(entry: _Entry, default: dict[bool, str], old_root: Path, root: Path) -> Flags:
+    is_windows = bool(_WINDOWS_PATH.match(entry.directory))
+
     def here(name: str) -> Path:
         path = _path(entry.directory, name)
         return root / path.relative_to(old_root) if path.is_relative_to(old_root) else path
 
-    macros, folders, forced = [], [], []
-    arguments = _arguments(entry)
-    for argument in arguments:
-        if match := _STANDARD.fullmatch(argument):
-            standard = _standard(match) or standard
-        elif match := _OPTION.match(argument):
-            option, value = match[0], argument[match.end() :] or next(arguments, "")
-            value = next(arguments, "") if value == "-Xclang" else value
-            if option in _FOLDER_OPTIONS:
-                folders.append(here(value))
-            elif option in _FORCED_OPTIONS:
-                forced.append(here(value))
-            elif _MACRO.fullmatch(value):
-                macros.append(option + value)
-    return Flags(standard, tuple(macros), tuple(folders), tuple(forced))
+    def response(name: str) -> list[str]:
+        with suppress(RefusedFileError):  # builds delete them
+            return command_line.split(decode(read_bytes(here(name))), is_windows)
+        return []
+
+    def header(name: str) -> Path:
+        """One that is not in the working directory keeps its name, to be looked for on the search path."""
+        written = Path(name.replace("\\", "/"))
+        return here(name) if here(name).is_file() or _WINDOWS_PATH.match(name) or written.anchor else written
+
+    words = entry.arguments or command_line.split(entry.command, is_windows)
+    values: defaultdict[Option, list[str]] = defaultdict(list)
+    macros = []
+    for option, value in command_line.options(list(command_line.with_responses(words, response))):
+        values[option].append(value)
+        if option in ("-D", "-U") and _MACRO.fullmatch(value):
+            macros.append(option + value)
+    languages = [each for each in values["language"] if each in ("c", "c++")]
+    standards = [_standard(match) for each in values["standard"] if (match := _STANDARD.fullmatch(each))]
+    is_cpp = languages[-1] == "c++" if languages else not entry.file.endswith(".c")
+    return Flags(
+        next(filter(None, reversed(standards)), default[is_cpp]),
+        tuple(macros),
+        tuple(here(each) for option in _SEARCH_ORDER for each in values[option]),
+        tuple(map(header, values["macros"] + values["forced"])),
+    )
 
 
 def _standard(match: re.Match[str]) -> str:
@@ -104,26 +148,3 @@ def _standard(match: re.Match[str]) -> str:
         year = _YEARS.get(match[2], match[2])
         return f"gnu++{year}" if year in ("11", "14", "17", "20", "23", "26") else ""
     return f"gnu{match[2]}" if match[2] in ("89", "90", "99", "11", "17", "23") else ""
-
-
-def _arguments(entry: _Entry) -> Iterator[str]:
-    """With response files read, and MSVC's `/D` written as `-D`."""
-    is_windows = bool(_WINDOWS_PATH.match(entry.directory))
-    words = entry.arguments or _split(entry.command, is_windows)
-    if not words:
-        raise ValueError(f"{entry.file} has no command")
-    is_msvc = any(PurePosixPath(word.replace("\\", "/")).stem.lower() in ("cl", "clang-cl") for word in words[:2])
-    for word in words:
-        for each in _response(entry.directory, word[1:], is_windows) if word.startswith("@") else [word]:
-            yield "-" + each[1:] if is_msvc and re.match("/(?:[IDU]|FI|std:|external:I)", each) else each
-
-
-def _split(command: str, is_windows: bool) -> list[str]:
-    return shlex.split(re.sub(r'\\(?!")', "/", command) if is_windows else command)
-
-
-def _response(folder: str, name: str, is_windows: bool) -> list[str]:
-    try:
-        return _split(decode(read_bytes(_path(folder, name))), is_windows)
-    except RefusedFileError:  # builds delete them
-        return []

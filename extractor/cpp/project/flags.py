@@ -25,6 +25,8 @@ _ALWAYS = (
     "-fno-builtin",
     *(() if sys.platform == "win32" else ("-fPIC",)),  # Qt refuses to be compiled without it
 )
+# For an MSVC target, libc++ would take `new`, `std::exception` and `std::type_info` from the headers of that compiler.
+_WITHOUT_C_LIBRARY = ("-D_LIBCPP_NO_VCRUNTIME",)
 _FOR_CPP = (
     "-fno-access-control",
     "-fno-delayed-template-parsing",
@@ -65,8 +67,10 @@ class Flags:
         ]
 
     def arguments(self) -> list[str]:
-        folders = [f"-isystem{folder}" for folder in (*self.folders, *self.system_folders())]
-        return [f"-std={self.standard}", *_ALWAYS, *_FOR_CPP * self.is_cpp, *self.macros, *folders]
+        system = self.system_folders()
+        folders = [f"-isystem{folder}" for folder in (*self.folders, *system)]
+        alone = _WITHOUT_C_LIBRARY * (C_STAND_INS in system)
+        return [f"-std={self.standard}", *_ALWAYS, *_FOR_CPP * self.is_cpp, *alone, *self.macros, *folders]
 
 
 def c_library_folders() -> list[Path]:

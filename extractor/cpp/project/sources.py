@@ -14,6 +14,7 @@ from extractor.cpp.project.scan import SourceText, scan
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree, nearest
 from extractor.errors import SourceError
+from extractor.names import first_few
 from extractor.running.cache import digest
 
 
@@ -75,7 +76,8 @@ def load(tree: Tree, measured: Sequence[str]) -> Project:
 
     for path in paths:
         flags = commands.get(path) or borrowed(posixpath.dirname(path), not path.endswith(".c"))
-        project.flags[path] = replace(flags, macros=flags.macros + given, folders=folders + flags.folders)
+        flags = replace(flags, macros=flags.macros + given, folders=folders + flags.folders)
+        project.flags[path] = replace(flags, forced=_find_forced(flags, (tree.path / path).parent))
     _follow_includes(project, search, read)
     guessed = [] if commands else inference.build_macros(project.files, paths, map(_macro_name, given))
     for path, flags in project.flags.items():
@@ -93,6 +95,14 @@ def load(tree: Tree, measured: Sequence[str]) -> Project:
     return project
 
 
+def _find_forced(flags: Flags, beside: Path) -> tuple[Path, ...]:
+    """Those given by name are on the search path, or, for MSVC, `beside` the source file."""
+    folders = [*flags.folders, beside, *flags.system_folders()] if flags.forced else []
+    return tuple(
+        next((folder / name for folder in folders if (folder / name).is_file()), beside / name) for name in flags.forced
+    )
+
+
 def _macro_name(option: str) -> str:
     return re.split("[=(]", option[2:])[0]
 
@@ -106,12 +116,14 @@ def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> tuple
     # A temporary copy's path means nothing to the user.
     shown = next((file.relative_to(each) for each in (tree.root, tree.path) if file.is_relative_to(each)), file)
     try:
-        commands = database.read(file, tree.path, project.files, standards)
+        commands, problems = database.read(file, tree.path, project.files, standards)
     except SourceError as error:
         if named:
             raise
         project.notes.append(f"C++: {str(error).replace(str(file), str(shown))}.")
         return {}, f"{shown} was not used"
+    if problems:
+        project.notes.append(f"C++: entries of {shown} that were not used: {first_few(problems, 2)}.")
     count = f"{len(commands):,}" if commands else "none"
     return commands, f"{shown} has the flags of {count} of the measured files"
 

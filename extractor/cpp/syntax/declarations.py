@@ -173,18 +173,21 @@ class _Reader:
                 piece.friends.append(stream.name(name + (self.text[name] in words.TAGS))[0])
         else:
             kind = UseKind.FIELD_TYPE if isinstance(piece, ClassPiece) else UseKind.TYPE
-            reader = BodyReader(self.parsed, self._holder(place), self)
+            owner = stream.qualified(head.name[:-1]) if kind is UseKind.TYPE else ""
+            reader = BodyReader(self.parsed, self._holder(place, owner), self)
             reader.variables(head, stop, kind, written)
             if isinstance(piece, ClassPiece) and Step.LAMBDA in reader.flow and _BRANCHES.intersection(reader.flow):
                 piece.branching_fields.append(stream.at[head.name[-1]])
         return stop + (self.text[stop] == ";")
 
-    def _holder(self, place: _Place) -> Piece:
-        """The piece that takes the variables of `place`: a file's are kept apart by namespace and by branch."""
+    def _holder(self, place: _Place, qualifier: str) -> Piece:
+        """The piece that takes the variables of `place`: a file's are kept apart by namespace, class and branch."""
         piece = place.piece
-        if piece.stream is self.stream and (piece.scope == place.scope or isinstance(piece, FunctionPiece)):
+        is_same_scope = piece.scope == place.scope and not qualifier
+        if piece.stream is self.stream and (is_same_scope or isinstance(piece, FunctionPiece)):
             return piece
         part = Piece(stream=self.stream, span=range(0), scope=place.scope, outer=piece, code=piece.code)
+        part.qualifier = qualifier
         self.parsed.pieces.append(part)
         return part
 

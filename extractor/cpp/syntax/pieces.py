@@ -30,6 +30,7 @@ class Piece:
     span: range
     scope: str = ""  # the qualified name of the namespace or class that it is or is in
     name: list[int] = field(default_factory=list)
+    qualifier: str = ""  # for the definition of `qualifier::field`
     outer: "Piece | None" = None
     code: Code = field(default_factory=Code)
     declared: list[Declared] = field(default_factory=list)

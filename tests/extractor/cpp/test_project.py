@@ -2,11 +2,15 @@
 
 import json
 import os
+import random
+import shlex
+import subprocess
 import sys
 import tempfile
 
 import pytest
 
+from extractor.cpp.project.command_line import split
 from extractor.errors import SourceError
 from tests.support import write_tree
 from tests.support.cpp import Measured
@@ -111,6 +115,13 @@ def test_options_add_folders_and_macros(tmp_path):
         {"directory": "ROOT", "file": "a.cpp", "arguments": ["c++", "@build/flags.rsp"]},
         {"directory": "/moved/since/build", "file": "/moved/since/a.cpp", "command": "c++ -I../one -DWANTED"},
         {"directory": "C:\\src\\build", "file": "C:\\src\\a.cpp", "command": "cl.exe /IC:\\src\\one /DWANTED /c a.cpp"},
+        {"directory": "ROOT/build", "file": "../a.cpp", "command": "c++ -I../one -include level.h -c ../a.cpp"},
+        {"directory": "ROOT", "file": "a.cpp", "command": "c++ -isystem another -I one --imacros=level.h"},
+        {"directory": "ROOT", "file": "a.cpp", "command": "c++ -Wp,-MD,a.d,-DLEVEL=2"},
+        {"directory": "ROOT", "file": "a.cpp", "command": "c++ @build/outer.rsp"},
+        {"directory": "ROOT", "file": "a.cpp", "command": "clang --driver-mode=cl /DLEVEL#2 /link /ULEVEL"},
+        {"directory": "ROOT", "file": "a.cpp", "command": "c++ -I/o'brien/a -DLEVEL=2 -I/o'brien/b"},
+        {"directory": "..", "file": "a.cpp", "command": "nvcc --options-file build/flags.rsp"},
     ],
 )
 def test_a_database_in_the_build_folder_gives_the_flags(tmp_path, entry):
@@ -119,11 +130,31 @@ def test_a_database_in_the_build_folder_gives_the_flags(tmp_path, entry):
         "another/level.h": "#define LEVEL 1\n",
         "one/level.h": "#define LEVEL 2\n",
         "build/flags.rsp": "-D LEVEL=2",
+        "build/outer.rsp": "@build/outer.rsp\n@build/flags.rsp",
         "build/compile_commands.json": json.dumps([entry]).replace("ROOT", tmp_path.as_posix()),
     }
     found = Measured(tmp_path, sources)
     assert found.function("f").flow.count("I") == 1
     assert "has the flags of 1 " in found.notes
+
+
+@pytest.mark.parametrize(
+    "bad", [7, {"file": "b.cpp"}, {"directory": "\0", "file": "b.cpp", "command": "cc"}, {"command": 'cc "-DA'}]
+)
+def test_a_bad_entry_costs_only_itself(tmp_path, bad):
+    bad = {"directory": str(tmp_path), "file": "b.cpp"} | bad if isinstance(bad, dict) else bad
+    entries = json.dumps([bad, *json.loads(database(tmp_path, "-DLEVEL=2"))])
+    found = Measured(tmp_path, {"a.cpp": SWITCHED, "b.cpp": "", "compile_commands.json": entries})
+    assert found.function("f").flow.count("I") == 1
+    assert "entries of compile_commands.json that were not used" in found.notes
+
+
+def test_quoting_is_undone():
+    generator = random.Random(0)
+    for _ in range(300):
+        words = ["".join(generator.choices("aD-= '\"\\/", k=generator.randint(1, 8))) for _ in range(3)]
+        assert split(shlex.join(words), is_windows=False) == words
+        assert split(subprocess.list2cmdline(words), is_windows=True) == words
 
 
 def test_a_database_can_write_and_run_nothing(tmp_path):

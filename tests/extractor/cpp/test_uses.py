@@ -259,7 +259,8 @@ def test_a_method_that_each_platforms_file_defines_is_one_method(tmp_path):
     assert found.values("Pipe", "RFC", "WMC", "CountDeclMethod", "SLOC") == (2, 2, 2, 4)
 
 
-def test_a_base_that_is_written_as_decltype_adds_a_level(tmp_path):
+def test_a_base_that_is_written_as_decltype_is_found(tmp_path):
     text = "struct A {};\nA make();\nstruct B : decltype(make()) {};\nclass C : public decltype(make()) {};\n"
     found = Measured(tmp_path, {"a.cpp": text})
     assert found.values("B", "DIT", "CountClassBase") == found.values("C", "DIT", "CountClassBase") == (1, 1)
+    assert found.values("A", "NOC") == (2,)

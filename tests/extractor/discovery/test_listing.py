@@ -192,3 +192,8 @@ def test_nothing_to_measure_is_one_line(project, files, below, settings, message
     with pytest.raises(SourceError, match=message) as caught:
         project.write(*files).tree(below, **settings)
     assert "\n" not in str(caught.value)
+
+
+def test_source_files_of_other_languages_are_counted(project):
+    project.write("A.java", "B.kt", "c/C.kt", "d.py", "notes.txt")
+    assert project.tree().notes == ["Source files of other languages, which are not measured: 2 Kotlin, 1 Python."]
