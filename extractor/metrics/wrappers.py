@@ -11,7 +11,9 @@ from extractor.facts import Api, Use, UseKind
 from extractor.linking.system import Function, Piece, System
 
 _RULES = grammars.load("wrappers")
-_STARTS_THREAD, _INERT = (re.compile(_RULES[name]) for name in ("threads", "inert"))
+_THREAD_STARTS = {owner: tuple(methods) for owner, methods in _RULES["thread_starts"].items()}
+_INERT = re.compile(_RULES["inert"])
+_MOST_STATEMENTS: int = _RULES["most_statements"]
 _THREADS = Api.ASYNC | Api.THREAD | Api.WAIT | Api.SLEEP
 _IO = Api.IO | Api.NIO
 
@@ -38,10 +40,12 @@ def _is_annotation(use: Use) -> bool:
     return use.owner.startswith("@")
 
 
+def starts_java_thread(use: Use) -> bool:
+    return use.member.startswith(_THREAD_STARTS.get(use.owner, ()))
+
+
 def reaches_threads(use: Use) -> bool:
-    return bool(
-        use.api & _THREADS or (use.member.startswith("s") and _STARTS_THREAD.match(f"{use.owner}::{use.member}"))
-    )
+    return bool(use.api & _THREADS) or starts_java_thread(use)
 
 
 def wrapped_calls(system: System, piece: Piece) -> list[tuple[Use, Wrapper]]:
@@ -52,11 +56,11 @@ def wrapped_calls(system: System, piece: Piece) -> list[tuple[Use, Wrapper]]:
 
 
 def _calls_to(wrappers: dict[Key, Wrapper], piece: Piece) -> list[tuple[Use, Wrapper]]:
-    language = piece.file.source.language
+    language, call = piece.file.source.language, UseKind.CALL
     return [
         (use, wrappers[key])
         for use in piece.code.uses
-        if (key := (language, use.owner, use.member)) in wrappers and use.kind is UseKind.CALL and not use.api
+        if use.kind is call and not use.api and (key := (language, use.owner, use.member)) in wrappers
     ]
 
 
@@ -68,9 +72,10 @@ def _find(system: System) -> dict[Key, Wrapper]:
     functions = [function for file in system.files for function in file.functions]
     # A method that runs on another thread takes its caller there, however long it is.
     found = {_key(f): Wrapper(f, use) for f in functions for use in f.code.uses[:1] if _is_annotation(use)}
-    thin = [each for each in functions if each.code.uses and each.code.statements <= _RULES["most_statements"]]
     abstract = _implementations(functions)
-    layer = {_key(each): Wrapper(each, use) for each in thin if (use := _weightiest(each.code.uses))}
+    layer = {
+        _key(each): Wrapper(each, use) for each in filter(_is_thin, functions) if (use := _weightiest(each.code.uses))
+    }
     for _ in range(_RULES["most_layers"]):
         found = layer | found
         for function, bodies in abstract.items():
@@ -81,17 +86,30 @@ def _find(system: System) -> dict[Key, Wrapper]:
         layer = {
             _key(each): Wrapper(each, use)
             for each in callers
-            if each.code.statements <= _RULES["most_statements"]
-            and (use := _weightiest(wrapper.reaches for _, wrapper in _calls_to(found, each)))
+            if _is_thin(each) and (use := _weightiest(wrapper.reaches for _, wrapper in _calls_to(found, each)))
         }
-    return found
+    return {key: wrapper for key, wrapper in found.items() if not _is_scoped_lock(wrapper)}
+
+
+def _is_scoped_lock(wrapper: Wrapper) -> bool:
+    """Each use of one is a synchronized block already."""
+    function = wrapper.function
+    return (
+        function.file.source.language == "cpp"
+        and function.facts.is_constructor
+        and bool(wrapper.reaches.api & Api.LOCK)
+    )
+
+
+def _is_thin(function: Function) -> bool:
+    return bool(function.code.uses) and function.code.statements <= _MOST_STATEMENTS
 
 
 def _weightiest(uses: Iterable[Use]) -> Use | None:
     """The first that reaches threads, or else the first that reaches a lock or I/O."""
     other = None
     for use in uses:
-        if use.kind is UseKind.CALL or _is_annotation(use):
+        if (use.api or starts_java_thread(use)) and (use.kind is UseKind.CALL or _is_annotation(use)):
             if reaches_threads(use):
                 return use
             # A repository is the project's wrapper already, and the layers above it are most of an application.

@@ -14,7 +14,7 @@ from extractor.entities import Entity, Level, class_entity, file_entity, method_
 from extractor.facts import Api, Use, UseKind
 from extractor.linking.system import Function, Piece, System
 from extractor.metrics import CATALOGUE, concurrency
-from extractor.metrics.wrappers import is_inert, reaches_threads, wrapped_calls
+from extractor.metrics.wrappers import is_inert, reaches_threads, starts_java_thread, wrapped_calls
 from extractor.snapshot import Snapshot
 from predictor.ranking.explanations import Constructs
 
@@ -102,6 +102,8 @@ def _entity(piece: Piece, level: Level) -> Entity | None:
 
 def _kinds_of_use(system: System, piece: Piece, level: Level) -> Iterator[tuple[str, Use]]:
     for use in piece.code.uses:
+        if starts_java_thread(use) or (level == "method" and use.api & Api.THREAD):  # a method has no ClassThread
+            yield "ThreadStarts", use
         if use.api & Api.ATOMIC:
             yield "AtomicCalls" if use.kind is UseKind.CALL else "VolatileUses", use
         if use.api & (Api.ASYNC | Api.TASK):

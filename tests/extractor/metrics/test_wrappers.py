@@ -37,7 +37,8 @@ def test_cpp(tmp_path):
     files = {
         "tools.h": "void rest(int n);\nvoid say();\n",
         "tools.cpp": '#include <unistd.h>\n#include <cstdio>\nvoid rest(int n) { usleep(n); } void say() { puts(""); }',
-        "job.cpp": '#include "tools.h"\nvoid job() { rest(1); say(); }\n',
+        "guard.h": "#include <mutex>\nstruct Guard { Guard() { m.lock(); } ~Guard() { m.unlock(); } std::mutex m; };",
+        "job.cpp": '#include "tools.h"\n#include "guard.h"\nvoid job() { Guard held{}; rest(1); say(); }\n',
     }
     rows = faultrank.metrics(write_tree(tmp_path, files), level="file", jobs=1).set_index("file")
-    assert rows["CountWrappedCalls"].to_dict() == {"job.cpp": 1, "tools.cpp": 0, "tools.h": 0}
+    assert rows["CountWrappedCalls"].to_dict() == {"guard.h": 0, "job.cpp": 1, "tools.cpp": 0, "tools.h": 0}

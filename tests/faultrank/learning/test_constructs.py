@@ -100,6 +100,7 @@ class A {
     void caller() { later(null); }
     void store(Statement statement) throws Exception { statement.execute(""); }
     @javax.ejb.Schedule void sweep() { }
+    void spawn() { new Thread().start(); }
     void say() { System.out.println(); }
 }
 """)
@@ -112,5 +113,6 @@ class A {
         "caller": ("1 call to a wrapper of threads", "stress tests"),
         "store": ("1 remote call", "tests with a slow or failing database or service"),
         "sweep": ("1 listener or background task", "tests of repeated, late and overlapping runs"),
+        "spawn": ("1 thread start", "stress tests"),
         "say": ("no locks, threads, or file or network calls", "a review of the state that it shares"),
     }
