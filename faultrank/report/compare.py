@@ -36,7 +36,7 @@ def compare_page(result: Comparison) -> str:
     size = cells.pop(SIZE_ALONE, None)
     measures = {name: words for name, words in _MEASURES.items() if name in result.results}
     by = MEASURE_NAMES[result.measure]
-    tests = {"p_vs_size_AUC": "p of a lead in ROC area", "p_vs_size": f"p of a lead in {by}"}
+    tests = {"p_vs_size_AUC": "p-value, by ROC area", "p_vs_size": f"p-value, by {by}"}
     return render(
         "compare",
         ["charts"],
