@@ -17,7 +17,7 @@ class Event(NamedTuple):
     creates: bool = False  # whether it first wrote the method
 
 
-def events(history: EntityHistory | None, kind: EventKind) -> list[Event]:
+def events_of(history: EntityHistory | None, kind: EventKind) -> list[Event]:
     if history is None:
         return []
     if kind == "fixes":

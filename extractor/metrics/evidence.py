@@ -1,4 +1,4 @@
-"""What a class's value is made of."""
+"""What a class's or a method's value is made of."""
 
 from extractor.metrics.metric import Evidence, Metric, at_class, at_function
 from extractor.metrics.scope import Scope, of_function
@@ -10,4 +10,6 @@ def evidence_for(metric: Metric, scope: Scope) -> list[Evidence]:
     each_method = [
         at_function(method, f"{metric.compute(of_function(scope.system, method)):.10g}") for method in scope.functions
     ]
+    if not scope.classes:
+        return each_method
     return [at_class(scope.subject, f"the whole class: {metric.compute(scope):.10g}"), *sorted(each_method)]

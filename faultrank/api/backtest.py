@@ -8,6 +8,7 @@ from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, fault_log, open_source
 from faultrank.learning.backtest import earlier_rankings
 from predictor.evaluation.backtest import Backtest, evaluate, first_fifth_note
+from predictor.evaluation.reading import PlanTest
 from predictor.tables.table import PLURAL, TableSource
 from predictor.targets import TargetName, target_named
 
@@ -26,6 +27,7 @@ def backtesting(
     **options: Unpack[TreeOptions],
 ) -> Backtest:
     """A row for each way of ranking and each of up to `dates` earlier dates. Those with the date "all" are the means.
+    `plan_twentieth` and `plan_fifth` score the reading plan, and `attrs["plan"]` says how it did.
 
     `faults` is a reviewed list from `faults`, to use in place of the fixes that commit messages show, and
     `issues` is a tracker's export. With `target="mandelbug"`, the ranking for all faults is one more to compare with.
@@ -49,7 +51,8 @@ def backtesting(
         notes.append(f"The backtest stops early, as {periods.stopped_because}.")
     if wanted.needs_types and periods.level != "module" and len(periods.modules[0].names) > 1:
         notes.append(first_fifth_note(periods.modules))
-    return evaluate(str(path), PLURAL[periods.level], periods.rows[::-1], notes)
+    plan = PlanTest(periods.readings[::-1]) if periods.readings else None
+    return evaluate(str(path), PLURAL[periods.level], periods.rows[::-1], notes, plan)
 
 
 backtest = as_frame("backtest", backtesting, Backtest.frame)

@@ -1,19 +1,17 @@
-"""What a metric means, and what a class's value is made of."""
+"""What a metric means, and what a row's value is made of."""
 
 from difflib import get_close_matches
 from typing import Unpack
 
 import pandas as pd
 
-from extractor.linking.system import Class, System
-from extractor.metrics import CATALOGUE, Metric, Needs
-from extractor.metrics.evidence import evidence_for
-from extractor.metrics.metric import Evidence
+from extractor.entities import Level
+from extractor.metrics import CATALOGUE, Metric
 from extractor.metrics.reference import reference_table
-from extractor.metrics.scope import of_class
-from extractor.names import simple_name
 from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import InputError, input_errors
+from faultrank.labels.sources import fault_log
+from faultrank.ranking.itemising import commits_behind, find_member, full_name, lines_behind
 
 
 @input_errors()
@@ -22,29 +20,56 @@ def explain(
     path: AnyPath | None = None,
     *,
     class_name: str | None = None,
+    method: str | None = None,
+    file: str | None = None,
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
     """The definition of `metric`, or of every metric.
 
-    With `class_name`, the `file`, `line` and `what` of each thing that makes up that class's value in the tree at
-    `path`; the value itself is in `attrs["value"]`.
+    With `class_name`, `method` or `file`, what makes up that row's value in the tree at `path`: the `file`, `line` and
+    `what` of each piece of code, or for a metric of history each `commit`. The value itself is in `attrs["value"]`.
     """
     reference = reference_table()
+    choices: dict[Level, str | None] = {"class": class_name, "method": method, "file": file}
+    subjects = [(level, name) for level, name in choices.items() if name]
+    if len(subjects) > 1:
+        raise InputError("give one of --class, --method and --file")
     if metric is None:
-        if class_name:
+        if subjects:
             raise InputError("name the metric too, as in: faultrank explain CBO PATH --class NAME")
         return reference
-    name = _spelled(metric, reference)
-    if class_name is None:
+    chosen = CATALOGUE[_spelled(metric, reference)]
+    if not subjects:
         if path is not None:
-            raise InputError("name the class with --class, or leave out PATH to read the definition")
-        return reference[reference["metric"] == name].reset_index(drop=True)
-    if CATALOGUE[name].needs_history or "class" not in CATALOGUE[name].levels:
-        other = f": try Sum{name}" if f"Sum{name}" in CATALOGUE else "; leave out --class to read its definition"
-        raise InputError(f"{name} is not a metric of a class's code{other}")
+            raise InputError(
+                "name the class with --class, or give --method or --file; leave out PATH to read the definition"
+            )
+        return reference[reference["metric"] == chosen.name].reset_index(drop=True)
+    ((level, name),) = subjects
+    _check_level(chosen, level)
     with snapshot_of(path or ".", options) as snapshot:
-        system = snapshot.system
-    return _itemised(system, _find_class(system, class_name), CATALOGUE[name])
+        snapshot = snapshot.with_history() if chosen.needs_history else snapshot
+        member = find_member(snapshot, level, name)
+        if chosen.needs_history:
+            found = commits_behind(snapshot, fault_log(snapshot), member.entity, chosen)
+        else:
+            found = lines_behind(snapshot, member, chosen)
+    title = f"{chosen.name} of {full_name(member.entity)} is {found.value:.10g}"
+    found.items.attrs = {
+        "value": found.value,
+        "title": title,
+        "notes": [*snapshot.system.notes, *snapshot.history_notes],
+    }
+    return found.items
+
+
+def _check_level(metric: Metric, level: Level) -> None:
+    if level not in metric.levels:
+        summed = f"Sum{metric.name}"
+        other = f": try {summed}" if summed in CATALOGUE else f"; leave out --{level} to read its definition"
+        raise InputError(f"{metric.name} is not a metric of a {level}'s code{other}")
+    if level == "file" and not metric.needs_history:
+        raise InputError(f"the lines behind {metric.name} are listed for a class or method: give --class or --method")
 
 
 def _spelled(metric: str, reference: pd.DataFrame) -> str:
@@ -59,38 +84,3 @@ def _spelled(metric: str, reference: pd.DataFrame) -> str:
     close = list(dict.fromkeys(known[words] for words in similar[:3]))
     hint = f"did you mean {' or '.join(close)}?" if close else "`faultrank explain` lists them"
     raise InputError(f"there is no metric {metric}: {hint}")
-
-
-def _find_class(system: System, name: str) -> Class:
-    """By its full name, by the end of it, or as FILE:NAME or FILE:LINE where two classes share a name."""
-
-    def spellings(each: Class) -> tuple[str, ...]:
-        path = each.file.source.path
-        return each.facts.name, f"{path}:{each.facts.name}", f"{path}:{each.facts.line}"
-
-    classes = system.classes
-    found = [each for each in classes if name in spellings(each)]
-    found = found or [each for each in classes if each.facts.name.endswith((f".{name}", f"::{name}"))]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        choices = max(zip(*map(spellings, found), strict=True), key=lambda names: len(set(names)))
-        raise InputError(f"{len(found)} classes are called {name}: pass one of {', '.join(choices[:5])}")
-    last_parts = {simple_name(each.facts.name) for each in classes}
-    close = get_close_matches(name, last_parts)
-    hint = f"did you mean {' or '.join(close)}?" if close else "if it is test or generated code, add --all"
-    raise InputError(f"no measured class is called {name}: {hint}")
-
-
-def _itemised(system: System, subject: Class, metric: Metric) -> pd.DataFrame:
-    scope = of_class(system, subject)
-    if metric.needs is Needs.LINKS and not scope.is_linked:
-        raise InputError(f"{subject.facts.name} is compiled only with other settings, so has no {metric.name}: try -D")
-    value = metric.compute(scope)
-    table = pd.DataFrame(evidence_for(metric, scope), columns=list(Evidence._fields))
-    table.attrs = {
-        "value": value,
-        "title": f"{metric.name} of {subject.facts.name} is {value:.10g}",
-        "notes": system.notes,
-    }
-    return table

@@ -1,27 +1,28 @@
 """`faultrank backtest`."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.conclusions import print_conclusion
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
-from faultrank.output.terminal import print_notes, progress_bar, show
+from faultrank.output.terminal import print_notes, print_sentence, print_summary, progress_bar, show
 
 if TYPE_CHECKING:
     from predictor.evaluation.backtest import Backtest
+    from predictor.evaluation.reading import PlanTest
 
 
 @reads_a_tree
 def backtest(
     path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
-    level: Annotated[Literal["file", "class", "module"], Option(help="What to rank.")] = "file",
+    level: Annotated[Literal["file", "class", "method", "module"], Option(help="What to rank.")] = "file",
     faults: Annotated[
         Path | None,
         Option(metavar="FILE", help="A reviewed list from `faultrank faults`, in place of the fixes found."),
@@ -36,7 +37,7 @@ def backtest(
     """Test the ranking on this repository's own past.
 
     At each earlier date it ranks with what was known then, and scores that against the fixes that followed, beside
-    ranking by size, hotspots and earlier fixes.
+    ranking by size, hotspots and earlier fixes. It scores the plan too, by the faults found for each line read.
 
     \b
     Examples:
@@ -61,10 +62,36 @@ def backtest(
         write_table(table, output)
         print_notes(table)
     else:
-        _print_dates(result)
+        print_summary(result.notes)
+        show()
+        for verdict in result.verdicts[::-1]:
+            print_sentence(verdict, sys.stdout)
+        if result.plan:
+            show()
+            _print_plan(result.plan)
         show()
         _print_means(result)
-        print_conclusion(result.notes, result.verdict)
+        show()
+        _print_dates(result)
+
+
+def _print_plan(plan: "PlanTest") -> None:
+    import pandas as pd
+
+    from predictor.evaluation.reading import FIFTH, HOTSPOTS, LARGEST, PLAN, TWENTIETH
+
+    if plan.faults:
+        orders = {"the plan": PLAN, "hotspots": HOTSPOTS, "largest first": LARGEST}
+        shares = {
+            f"in {effort:.0%} of the lines": [
+                *(f"{plan.share(each, effort):.0%}" for each in orders.values()),
+                f"{effort:.0%}",
+            ]
+            for effort in (TWENTIETH, FIFTH)
+        }
+        print_table(
+            pd.DataFrame({"order of methods": [*orders, "chance"], **shares}), title="Later faults found by reading"
+        )
 
 
 def _print_dates(result: "Backtest") -> None:

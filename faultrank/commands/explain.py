@@ -16,14 +16,16 @@ def explain(
     metric: Annotated[
         str | None, Argument(metavar="[METRIC]", help="Its name, or its words in a reason. Leave it out to list all.")
     ] = None,
-    path: Annotated[Path | None, Argument(metavar="[PATH]", help="The tree that holds the class.")] = None,
+    path: Annotated[Path | None, Argument(metavar="[PATH]", help="The tree that holds the code.")] = None,
     class_name: Annotated[
         str | None, Option("--class", metavar="NAME", help="List what makes up this class's value.")
     ] = None,
+    method: Annotated[str | None, Option(metavar="NAME|FILE:LINE", help="The same for a method.")] = None,
+    file: Annotated[str | None, Option(metavar="NAME", help="List the commits behind this file's value.")] = None,
     output: Output = None,
     **options: Any,
 ) -> None:
-    """Define a metric, or list the lines that make up a class's value.
+    """Define a metric, or list the lines or commits behind a value.
 
     \b
     Examples:
@@ -31,24 +33,28 @@ def explain(
       faultrank explain CBO
       faultrank explain "recent activity"
       faultrank explain CBO . --class Leader
+      faultrank explain RecentFixes . --method Leader.lead
     """
     from faultrank.api.explain import explain as job
+    from faultrank.output.wording import short_id
 
     with progress_bar() as progress:
-        table = job(metric, path, class_name=class_name, progress=progress, **options)
+        table = job(metric, path, class_name=class_name, method=method, file=file, progress=progress, **options)
     if output:
         write_table(table, output)
     elif metric is None:
         for family, rows in table.groupby("family", sort=False):
             print_table(rows[["metric", "label"]], title=str(family))
             show()
-    elif class_name is None:
+    elif "commit" in table:
+        print_table(table.assign(commit=table["commit"].map(short_id)), title=table.attrs["title"])
+    elif "value" not in table.attrs:
         for name, text in table.iloc[0].items():
             for part in wrapped(text, " " * 12, f"{name:12}"):
                 show(part)
     else:
         show(table.attrs["title"], "bold")
         # A line each, as compilers print them, so that editors and terminals make links of them.
-        for file, line, what in table.itertuples(index=False):
-            show(f"{file}:{line}: {what}")
+        for place, line, what in table.itertuples(index=False):
+            show(f"{place}:{line}: {what}")
     print_notes(table)

@@ -34,7 +34,7 @@ def plan(
     ] = None,
     **options: Any,
 ) -> None:
-    """List the methods to read in the time that you have, with why and what to check.
+    """List the methods to read, with why and what to check.
 
     \b
     Examples:

@@ -1,6 +1,7 @@
 """Making the default ranking at earlier dates, each beside the faults that followed it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,9 +16,11 @@ from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_export import labelled_times
 from faultrank.labels.log import FaultLog
 from faultrank.learning.default_model import default_model
+from faultrank.learning.readings import reading_at
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import FEWEST_FAULTY, Window, Windows
 from predictor.evaluation.backtest import ALL_FAULTS, BASELINE_METRICS, OURS, Period, beside_baselines
+from predictor.evaluation.reading import Reading
 from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
 from predictor.tables.cells import Floats
@@ -31,15 +34,15 @@ class Periods(NamedTuple):
     level: Level
     rows: list[Period]  # at the level that is tested
     modules: list[Period]
+    readings: list[Reading]  # of the plan, at the same dates
     stopped_because: str
 
 
 def earlier_rankings(snapshot: Snapshot, log: FaultLog, level: Level, dates: int) -> Periods:
     """Reports that are joined by component can test only modules."""
-    models = {name for target in (ANY, log.target) for name in (target.with_history, target.without_history)}
-    metrics = [*BASELINE_METRICS, *(name for model in models for name in load_model(model).feature_names)]
-    sampler = Sampler(snapshot, log, "class" if level == "class" else "file", metrics)
-    found = Periods("module" if log.by_component else level, [], [], "")
+    sampler = _sampler(snapshot, log, "file" if level == "module" or log.by_component else level, BASELINE_METRICS)
+    methods = sampler if sampler.level == "method" else _sampler(snapshot, log, "method", ["SLOC"])
+    found = Periods("module" if log.by_component else level, [], [], [], "")
     of_any = replace(sampler, log=replace(log, target=ANY))
     for window in _report_windows(snapshot, log) if log.by_component else sampler.windows:
         try:
@@ -57,11 +60,19 @@ def earlier_rankings(snapshot: Snapshot, log: FaultLog, level: Level, dates: int
         if 0 < (tested.faults > 0).sum() < len(tested.faults):
             found.rows.append(tested)
             found.modules.append(modules)
+            if not log.by_component:
+                found.readings.append(reading_at(methods, window, _scores(methods, window, methods.sample(window))[1]))
         if len(found.rows) == dates:
             break
     if not found.rows:
         raise InputError(found.stopped_because or _too_little(snapshot, log, found.level))
     return found
+
+
+def _sampler(snapshot: Snapshot, log: FaultLog, level: Level, baselines: Sequence[str]) -> Sampler:
+    models = {target.model_for(level, has_history) for target in (ANY, log.target) for has_history in (True, False)}
+    features = (name for model in sorted(models) for name in load_model(model).feature_names)
+    return Sampler(snapshot, log, level, [*baselines, *features])
 
 
 def _too_little(snapshot: Snapshot, log: FaultLog, level: Level) -> str:
@@ -97,15 +108,16 @@ def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFram
     model, scores = _scores(sampler, window, rows)
     others = {} if sampler.log.target is ANY else {ALL_FAULTS: _scores(of_any, window, rows)[1]}
     files = sampler.snapshot.required_history.at(window.start).files
-    classes = rows["class"].where(rows["line"].notna(), "") if "class" in rows else [""] * len(rows)
+    inner = rows.reindex(columns=["class", "method"]).fillna("").astype(str)
+    names = inner["class"] + " " + inner["method"]
     return Period(
         start=window.start.date,
         end=window.end.date,
         commit=window.start.id,
-        model="fitted here" if model.probability else "bundled",
-        names=[f"{files.get(file, file)} {name}" for file, name in zip(rows["file"], classes, strict=True)],
+        model="fitted here" if model.probability or model.expected_within else "bundled",
+        names=[f"{files.get(file, file)} {name}" for file, name in zip(rows["file"], names, strict=True)],
         size=rows["SLOC"].fillna(0).to_numpy(),
-        faults=rows["faults"].to_numpy(dtype=float),
+        faults=sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float),
         scores=beside_baselines(scores, rows, sampler.level) | others,
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 from extractor.entities import Entity, Level
 from extractor.history.commits import YEAR, Commit
 from extractor.history.entity_history import HORIZON_YEARS, recency_weight
-from extractor.history.events import Event, EventKind, events
+from extractor.history.events import Event, EventKind, events_of
 from extractor.metrics import Metric, Needs
 from extractor.snapshot import Histories, Snapshot
 from predictor.tables.cells import Floats
@@ -50,7 +50,7 @@ class Activities:
     def of(self, row: int, metric: Metric) -> Activity | None:
         """The shortest span that holds most of the metric's value."""
         kind, whose = metric.events, self.whose(metric)
-        found = self._of_row(row, kind, whose) if kind else []
+        found = self.events(row, kind, whose) if kind else []
         if not (kind and found):
             return None
         now, months = self.snapshot.required_history.now, None
@@ -71,7 +71,7 @@ class Activities:
     def amounts(self, kind: EventKind, months: int | None) -> Floats:
         """Each row's own, to say where one stands."""
         if (kind, months) not in self._amounts:
-            own = (self._of_row(row, kind, "own") for row in range(len(self.rows)))
+            own = (self.events(row, kind, "own") for row in range(len(self.rows)))
             totals = [sum(each.amount for each in found if self._is_within(each, months)) for found in own]
             self._amounts[kind, months] = np.array(totals, dtype=float)
         return self._amounts[kind, months]
@@ -79,12 +79,12 @@ class Activities:
     def _is_within(self, event: Event, months: int | None) -> bool:
         return months is None or self.snapshot.required_history.now - event.commit.time < months * YEAR / 12
 
-    def _of_row(self, row: int, kind: EventKind, whose: Whose) -> list[Event]:
+    def events(self, row: int, kind: EventKind, whose: Whose) -> list[Event]:
         first = self.rows[row][0]
         place = {"own": row, "file": first.file, "folder": dirname(first.file)}.get(whose, self._user(first))
         if (kind, whose, place) not in self._events:
             entities = self.rows[row] if whose == "own" else self._entities_around(whose).get(place, ())
-            found = [each for entity in entities for each in events(self.histories[entity.level].get(entity), kind)]
+            found = [each for entity in entities for each in events_of(self.histories[entity.level].get(entity), kind)]
             distinct = found if kind in _SUMMED else list({each.key: each for each in found}.values())
             self._events[kind, whose, place] = distinct
         return self._events[kind, whose, place]

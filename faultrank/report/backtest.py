@@ -22,6 +22,9 @@ def backtest_page(result: Backtest) -> str:
         dates=dated[dated["ranking"] == OURS].sort_values("date").join(areas, on="date"),
         by_rows=_effort(curves[curves["of"] == "rows"], f"Share of the {result.rows_are} read"),
         by_code=_effort(curves[curves["of"] == "code"], "Share of the lines read"),
+        by_plan=_effort(result.plan.curves(), "Share of the lines read")
+        if result.plan and result.plan.faults
+        else None,
         leads=Intervals(f"ROC area of {OURS}, less that of", list(result.leads.items()), guide=0, form="{:+.3f}"),
         rankings={name: name for name in areas},
         is_for_mandelbugs=ALL_FAULTS in areas,

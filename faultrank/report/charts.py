@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from predictor.evaluation.backtest import Interval
+from predictor.evaluation.intervals import Interval
 
 _MOST_TICKS = 6
 

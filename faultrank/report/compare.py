@@ -10,7 +10,7 @@ from faultrank.report.page import render
 from predictor.comparison.folds import SIZE_ALONE, Candidate
 from predictor.comparison.study import Comparison
 from predictor.comparison.wording import MEASURE_NAMES
-from predictor.evaluation.backtest import Interval
+from predictor.evaluation.intervals import Interval
 from predictor.evaluation.significance import p_text
 
 _MEASURES = {

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from predictor.evaluation.accuracy import recall_at_fifth_of_code, roc_area, share_found, top_fifth
+from predictor.evaluation.intervals import RESAMPLES, Interval, confidence_interval
+from predictor.evaluation.reading import FIFTH, HOTSPOTS, LARGEST, PLAN, TWENTIETH, PlanTest
 from predictor.ranking.density import worth
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
@@ -21,7 +23,7 @@ FIRST = 20  # rows
 BASELINE_METRICS = ("SLOC", "Commits", "RecentFixes")
 
 _BY_DENSITY = f"{OURS} by density"
-_RESAMPLES = 1000
+_READ_AS = {OURS: PLAN, HOTSPOTS: HOTSPOTS, SIZE: LARGEST}  # the order of methods that goes with a ranking
 _EFFORTS = np.linspace(0, 1, 101)
 
 
@@ -51,27 +53,40 @@ class Period:
         )
 
 
-class Interval(NamedTuple):
-    """A value with its 95% confidence interval."""
-
-    value: float
-    low: float
-    high: float
-
-
 @dataclass(frozen=True)
 class Backtest:
     source: str
-    rows_are: str  # "files", "classes" or "modules"
+    rows_are: str  # "files", "classes", "methods" or "modules"
     periods: Sequence[Period]  # oldest first
     table: pd.DataFrame  # a row for each ranking and date; the date ALL_DATES has the means
     leads: Mapping[str, Interval]  # our mean ROC area less that of each other ranking
-    verdict: str
     notes: list[str]
+    plan: PlanTest | None = None  # None where faults are known by module alone
+
+    @property
+    def headline(self) -> str:
+        if self.leads[SIZE].low > 0:
+            return "The ranking beat size here"
+        if self.leads[SIZE].high < 0:
+            return "Size did better than the ranking here"
+        return "Size did as well as the ranking here, within chance"
+
+    @property
+    def figures(self) -> str:
+        lead, area = self.leads[SIZE], self.table.set_index(["date", "ranking"])["AUC"][ALL_DATES, OURS]
+        return (
+            f"ROC area {area:.3f} against {area - lead.value:.3f}, "
+            f"a difference of {lead.value:+.3f} (95% interval {lead.low:+.3f} to {lead.high:+.3f})"
+        )
+
+    @property
+    def verdicts(self) -> list[str]:
+        """On the plan, and last on the ranking."""
+        return [*([self.plan.verdict] if self.plan else []), f"{self.headline}: {self.figures}."]
 
     def frame(self) -> pd.DataFrame:
         result = self.table.copy()
-        result.attrs["notes"] = [*self.notes, self.verdict]
+        result.attrs = {"notes": [*self.notes, *self.verdicts], "plan": self.plan.outcome if self.plan else None}
         return result
 
     def curves(self) -> pd.DataFrame:
@@ -90,29 +105,39 @@ def beside_baselines(scores: Floats, metrics: pd.DataFrame, level: Level) -> dic
     return {
         OURS: scores,
         SIZE: size,
-        "hotspots": commits * size,
+        HOTSPOTS: commits * size,
         "earlier fixes": fixes,
         _BY_DENSITY: worth(scores, size, level),
     }
 
 
-def evaluate(source: str, rows_are: str, periods: Sequence[Period], notes: list[str]) -> Backtest:
+def evaluate(
+    source: str, rows_are: str, periods: Sequence[Period], notes: list[str], plan: PlanTest | None = None
+) -> Backtest:
     resampled = _resampled_areas(periods)
     rows: list[dict[Any, Any]] = []
     for ranking, areas in resampled.items():
         own = [_result_row(period, ranking, areas[index]) for index, period in enumerate(periods)]
         means = pd.DataFrame(own).select_dtypes("number").mean().to_dict()
-        low, high = _confidence_interval(areas.mean(axis=0))
+        low, high = confidence_interval(areas.mean(axis=0))
         rows += [{"ranking": ranking, "date": ALL_DATES} | means | {"AUC_low": low, "AUC_high": high}, *own]
     table = pd.DataFrame(rows, columns=list(rows[-1]))
     table = table.sort_values("date", ascending=False, kind="stable", ignore_index=True)
+    for column, effort in (("plan_twentieth", TWENTIETH), ("plan_fifth", FIFTH)):
+        table[column] = [_read(plan, *pair, effort) for pair in zip(table["ranking"], table["date"], strict=True)]
     area = table[table["date"] == ALL_DATES].set_index("ranking")["AUC"]
     leads = {
-        other: Interval(area[OURS] - area[other], *_confidence_interval((resampled[OURS] - areas).mean(axis=0)))
+        other: Interval(area[OURS] - area[other], *confidence_interval((resampled[OURS] - areas).mean(axis=0)))
         for other, areas in resampled.items()
         if other != OURS
     }
-    return Backtest(source, rows_are, periods, table, leads, _verdict(area[OURS], leads[SIZE]), notes)
+    return Backtest(source, rows_are, periods, table, leads, notes, plan)
+
+
+def _read(plan: PlanTest | None, ranking: str, day: str, effort: float) -> float:
+    """The share of one date's faults, or of all, in the first methods of the order that goes with the ranking."""
+    readings = [each for each in plan.readings if day in (ALL_DATES, each.start.isoformat())] if plan else []
+    return PlanTest(readings).share(_READ_AS[ranking], effort) if readings and ranking in _READ_AS else np.nan
 
 
 def first_fifth_note(periods: Sequence[Period]) -> str:
@@ -129,7 +154,7 @@ def first_fifth_note(periods: Sequence[Period]) -> str:
 
 def _result_row(period: Period, ranking: str, resampled: Floats) -> dict[str, str | float]:
     scores, faulty = period.scores[ranking], (period.faults > 0).astype(float)
-    low, high = _confidence_interval(resampled)
+    low, high = confidence_interval(resampled)
     return {
         "ranking": ranking,
         "date": period.start.isoformat(),
@@ -158,7 +183,7 @@ def _resampled_areas(periods: Sequence[Period]) -> dict[str, Floats]:
     A row has one weight for all dates and rankings: a file seen at four dates is not four pieces of evidence.
     """
     names = pd.Index(sorted({name for period in periods for name in period.names}))
-    weights = np.random.default_rng(0).standard_exponential((len(names), _RESAMPLES))
+    weights = np.random.default_rng(0).standard_exponential((len(names), RESAMPLES))
     own = [weights[names.get_indexer(pd.Index(period.names))] for period in periods]
     return {
         ranking: np.array(
@@ -176,20 +201,3 @@ def _weighted_roc_areas(faults: Floats, scores: Floats, weights: Floats) -> Floa
     under, up_to = (np.searchsorted(scores[clean], scores[faulty], side) for side in ("left", "right"))
     beaten = (below[under] + below[up_to]) / 2
     return np.asarray((beaten * weights[faulty]).sum(axis=0) / (below[-1] * weights[faulty].sum(axis=0)))
-
-
-def _confidence_interval(resampled: Floats) -> tuple[float, float]:
-    low, high = np.clip(np.percentile(resampled, [2.5, 97.5]), -1, 1)
-    return float(low), float(high)
-
-
-def _verdict(area: float, lead: Interval) -> str:
-    figures = (
-        f"ROC area {area:.3f} against {area - lead.value:.3f}, "
-        f"a difference of {lead.value:+.3f} (95% interval {lead.low:+.3f} to {lead.high:+.3f})"
-    )
-    if lead.low > 0:
-        return f"The ranking beat size here: {figures}."
-    if lead.high < 0:
-        return f"Size did better than the ranking here: {figures}."
-    return f"Size did as well as the ranking here, within chance: {figures}."

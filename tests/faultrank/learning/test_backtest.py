@@ -52,7 +52,7 @@ def test_the_interval_is_as_wide_as_delong_says_however_often_a_file_is_seen(noi
 )
 def test_the_verdict(noisy, ours, size, verdict):
     faults, scores = noisy
-    assert evaluate("x", "files", [period(faults, scores(ours), scores(size))], []).verdict.startswith(verdict)
+    assert evaluate("x", "files", [period(faults, scores(ours), scores(size))], []).headline.startswith(verdict)
 
 
 def test_each_date_is_ranked_as_rank_would_have_and_scored_on_what_followed(troubled):
@@ -63,7 +63,7 @@ def test_each_date_is_ranked_as_rank_would_have_and_scored_on_what_followed(trou
         assert each.scores["faultrank"] == pytest.approx(then["score"].to_numpy())
     last = result.periods[-1]
     assert last.faults.sum() == len(faultrank.faults(troubled.path, since=last.commit))
-    assert result.verdict.startswith("The ranking beat size")
+    assert result.headline.startswith("The ranking beat size")
 
 
 def test_the_command_shows_the_baselines(troubled):
@@ -75,3 +75,13 @@ def test_too_little_history_is_named(repo):
     repo.commit("Start", {"A.java": java("A", [0])})
     with pytest.raises(faultrank.InputError, match="too little history"):
         faultrank.backtest(repo.path)
+
+
+def test_the_plan_is_scored_as_it_would_have_been_made(troubled):
+    result = backtesting(troubled.path, level="method", dates=1, jobs=1)
+    (reading,) = result.plan.readings
+    commit = result.periods[0].commit
+    planned = faultrank.rank(troubled.path, rev=commit, level="method", order="density", jobs=1)
+    assert sorted(reading.orders["plan"]) == pytest.approx(sorted(planned["score"]))
+    assert result.plan.faults == faultrank.faults(troubled.path, since=commit)["id"].nunique()
+    assert result.frame().set_index(["date", "ranking"])["plan_fifth"]["all", "faultrank"] == result.plan.share("plan")

@@ -1,0 +1,72 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support import write_tree
+from tests.support.repos import Repo
+
+POOL = """package net;
+
+class Pool {
+    int size;
+
+    int getSize() { return size; }
+
+    int drain(int[][] queues) {
+        int total = %d;
+        for (int[] queue : queues) {
+            for (int item : queue) {
+                if (item > 0) {
+                    if (item < 9) {
+                        total += item;
+                    }
+                }
+            }
+        }
+        return total;
+    }
+
+    void pause() throws Exception {
+        synchronized (this) {
+            size++;
+            Thread.sleep(%d);
+        }
+    }
+
+    void close(java.io.Reader reader) {
+        try {
+            reader.close();
+        } catch (java.io.IOException ignored) {
+        }
+    }
+}
+"""
+
+
+def plain(name):
+    body = "        int a = n + 1;\n        int b = a * 2;\n        int c = b - n;\n        return c;\n"
+    return f"class {name} {{\n    int of{name}(int n) {{\n{body}    }}\n}}\n"
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """`drain` is fixed on days 10, 600, 700 and 800, and `pause` is edited on day 900, the last."""
+    repo = Repo(tmp_path_factory.mktemp("shop"))
+    files = {
+        f"{folder}/{folder.title()}{at}.java": plain(f"{folder.title()}{at}")
+        for folder in ("ui", "db")
+        for at in range(4)
+    }
+    test = "package net;\nclass PoolTest { void run() { new Pool().getSize(); } }\n"
+    repo.commit("Start", files | {"net/Pool.java": POOL % (0, 0), "test/net/PoolTest.java": test}, day=0)
+    fixes = [
+        repo.commit(f"Fix crash in drain {day}", {"net/Pool.java": POOL % (day, 0)}, day=day)
+        for day in (10, 600, 700, 800)
+    ]
+    edit = repo.commit("Add a longer pause", {"net/Pool.java": POOL % (800, 5)}, day=900)
+    return SimpleNamespace(path=repo.path, fixes=fixes, edit=edit)
+
+
+@pytest.fixture
+def unversioned(tmp_path):
+    return write_tree(tmp_path / "tree", {"net/Pool.java": POOL % (0, 0), "ui/View.java": plain("View")})

@@ -1,0 +1,69 @@
+"""A reason is true of its row, can be checked, and names only what raised the score."""
+
+import pytest
+
+import faultrank
+from predictor.models.estimators import Linear
+from predictor.models.model import Feature, Model
+from tests.support.commands import run
+
+
+def ranked(tree, level, scored=None, **weights):
+    model = Model(
+        algorithm="test",
+        level=scored or level,
+        training=[],
+        scaling="relative",
+        features=list(map(Feature, weights)),
+        estimator=Linear(0, list(weights.values()), "log"),
+    )
+    return faultrank.rank(tree.path, level=level, model=model, jobs=1).set_index(level)["reasons"]
+
+
+@pytest.mark.parametrize(("level", "name"), [("file", "net/Pool.java"), ("class", "net.Pool"), ("method", "drain")])
+def test_fixes_are_counted_in_a_span_with_the_last_commit(shop, level, name):
+    assert ranked(shop, level, RecentFixes=1)[name].startswith(
+        f"fixed 3 times in the last year, last by {shop.fixes[-1][:9]}"
+    )
+
+
+def test_a_metric_of_the_whole_history_counts_all_of_it(shop):
+    assert ranked(shop, "file", Fixes=1)["net/Pool.java"].startswith("fixed 4 times in all")
+
+
+def test_a_module_has_reasons_of_its_own(shop):
+    expected = f"fixed 3 times in the last year, last by {shop.fixes[-1][:9]}; only Pool.java"
+    assert ranked(shop, "module", "file", RecentFixes=1)["net"] == expected
+
+
+def test_nesting_has_its_line_and_what_sets_it_apart(shop):
+    assert ranked(shop, "method", MaxNesting=1)["drain"] == "nested 4 deep at line 13 (the most in its file)"
+
+
+def test_complexity_names_the_method_that_has_most_of_it(shop):
+    # drain: 1 + 2 + 3 + 4 for its nested loops and ifs. close: 1 for its catch.
+    assert (
+        ranked(shop, "file", SumCognitive=1)["net/Pool.java"] == "cognitive complexity 11, 10 of it in drain at line 8"
+    )
+
+
+def test_what_lowered_a_score_is_no_reason(shop):
+    assert "fixed" not in ranked(shop, "method", MaxNesting=1, RecentFixes=-0.1)["drain"]
+
+
+def test_a_table_of_scores_says_what_a_score_is(shop):
+    assert "Score: relative risk" in run("rank", shop.path, "--jobs", 1).stdout
+
+
+@pytest.mark.parametrize("subject", [{"file": "Pool.java"}, {"class_name": "Pool"}, {"method": "Pool.drain"}])
+def test_explain_lists_the_commits_behind_a_metric_of_history(shop, subject):
+    commits = faultrank.explain("RecentFixes", shop.path, jobs=1, **subject)
+    assert commits["commit"].tolist() == shop.fixes[::-1]
+    weights = [(1 + days / 365) ** -2 for days in (100, 200, 300, 890)]
+    assert commits["weight"].tolist() == pytest.approx(weights)
+    assert commits.attrs["value"] == pytest.approx(sum(weights))
+
+
+def test_explain_takes_a_method_by_its_line(shop):
+    lines = faultrank.explain("CountSleepCalls", shop.path, method="net/Pool.java:22", jobs=1)
+    assert lines["line"].tolist() == [25]
