@@ -25,7 +25,6 @@ from extractor.history.fix_model import MODEL_FILE, FixModel, features, words_of
 from extractor.history.fix_words import TRACKER_KEY, read_message
 from extractor.history.log import read_history
 from extractor.running.run import Run
-from tools.evaluate_fixes import is_unseen
 
 _STRENGTH = 0.15  # scikit-learn's C
 _FEWEST_PROJECTS = 5  # that write a word in lower case, so that no name and no project's own term gets a weight
@@ -38,6 +37,14 @@ class Example(NamedTuple):
     message: str
     changes: Sequence[Change]
     is_fix: bool
+
+
+def is_unseen(commit: str) -> bool:
+    return int(commit[-1], 16) % 2 == 1
+
+
+def listed(table: pd.DataFrame) -> list[Example]:
+    return [Example(row["message"], (), row["is_fix"] > 0) for _, row in table.iterrows()]
 
 
 def commits_of(repository: str) -> list[Commit]:
@@ -86,7 +93,7 @@ def without_unseen(projects: Sequence[Sequence[Example]], table: pd.DataFrame) -
     """The projects and the table's seen half. Some unseen messages are Hadoop's, so their reports are left out too."""
     unseen = table["commit"].map(is_unseen)
     keys = {key for message in table["message"][unseen] for key in TRACKER_KEY.findall(message)}
-    seen = [Example(row["message"], (), row["is_fix"] > 0) for _, row in table[~unseen].iterrows()]
+    seen = listed(table[~unseen])
     return [
         [each for each in project if keys.isdisjoint(TRACKER_KEY.findall(each.message))]
         for project in [*projects, seen]

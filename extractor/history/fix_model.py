@@ -19,6 +19,7 @@ _WORD = re.compile(r"[A-Za-z]+(?:'t)?")
 _EXCEPTION = re.compile(r"\B(?=Exception\b|Error\b)")
 _BODY_WORDS = 80
 _WORDS_SHOWN = 3
+_SHORTEST_SHOWN = 3  # letters: "on" and "is" have weights, but tell a reader nothing
 # The log odds from which a commit is a fix. docs/evidence/accuracy.md says how they were chosen.
 _THRESHOLD = -0.4
 _THRESHOLD_OF_SYMPTOM = -1.0  # the rules are mostly right about these, so the model only overrules them
@@ -64,10 +65,11 @@ def model_evidence(reading: Reading, changes: Sequence[Change]) -> str | None:
         return None
     if reading.words:
         return f'message says "{reading.words}"'
-    telling = sorted((word for word in words if words[word] > 0), key=lambda word: -words[word])[:_WORDS_SHOWN]
+    telling = sorted((word for word in words if words[word] > 0), key=lambda word: -words[word])
     if not telling or wording < _LEAST_WORDING:
         return None
-    return f"worded like a fix ({', '.join(telling)})" + (", and a small change for a report" if shape > 0 else "")
+    shown = [word for word in telling if len(word) >= _SHORTEST_SHOWN][:_WORDS_SHOWN] or telling[:1]
+    return f"worded like a fix ({', '.join(shown)})" + (", and a small change for a report" if shape > 0 else "")
 
 
 @cache
