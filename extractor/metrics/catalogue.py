@@ -21,7 +21,7 @@ DEFINITIONS_VERSION = 2
 
 _FAMILIES = (ck, briand, concurrency, lines, statements, functions, halstead, declarations, design, history)
 
-CATALOGUE = {metric.name: metric for family in _FAMILIES for metric in family.FAMILY.metrics}
+CATALOGUE: dict[str, Metric] = {metric.name: metric for family in _FAMILIES for metric in family.FAMILY.metrics}
 
 
 def history_metrics(among: Collection[str] = CATALOGUE) -> list[Metric]:
