@@ -75,7 +75,7 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
 
 def _latest_paths(history: History) -> dict[int, str]:
     """By `Change.file`, for the files below the folder."""
-    paths = {change.file: change.path for commit in history.commits for change in commit.changes}
+    paths = {change.file: change.path for commit in history.log for change in commit.changes or commit.moves}
     return {file: path.removeprefix(history.prefix) for file, path in paths.items() if path.startswith(history.prefix)}
 
 
