@@ -52,5 +52,12 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def has_text(path: Path) -> bool:
+    try:
+        return bool(decode(read_bytes(path)).strip())
+    except RefusedFileError:
+        return False
+
+
 def _is_binary(sample: str) -> bool:
     return len(_CONTROL.findall(sample)) > max(2, len(sample) * _MAX_CONTROL_SHARE)

@@ -5,9 +5,10 @@ from typing import Literal, Unpack
 
 import pandas as pd
 
+from extractor.discovery.text import has_text
 from extractor.history.commits import Commit
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
-from faultrank.errors import input_errors
+from faultrank.errors import InputError, input_errors
 from faultrank.labels.moments import Moment, commits_between, days_between, revision_of
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
@@ -42,6 +43,8 @@ def faults(
     check_choice(level, FaultLevel)
     origin = open_source(issues, None)
     with snapshot_of(path, options) as snapshot:
+        if not any(has_text(snapshot.tree.root / each) for each in snapshot.paths):
+            raise InputError(f"nothing could be measured: every source file of {path} is empty, binary or unreadable")
         snapshot = snapshot.with_history()
         log = fault_log(snapshot, origin, for_review=True)
         if snapshot.history is None and level == "file" and any(report.components for report in log.by_component):

@@ -108,7 +108,7 @@ def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFram
     model, scores = _scores(sampler, window, rows)
     others = {} if sampler.log.target is ANY else {ALL_FAULTS: _scores(of_any, window, rows)[1]}
     files = sampler.snapshot.required_history.at(window.start).files
-    inner = rows.reindex(columns=["class", "method"]).fillna("").astype(str)
+    inner = rows.reindex(columns=["class", "method"]).astype(str).fillna("")
     names = inner["class"] + " " + inner["method"]
     return Period(
         start=window.start.date,

@@ -99,7 +99,7 @@ def test_the_checklist_keeps_names_as_text(tmp_path):
     assert text.count("- [ ] ") == 28 and "<img" not in page and "<a " not in page and str(tmp_path) not in text
 
 
-@pytest.mark.parametrize("job", ["plan", "rank", "metrics"])
+@pytest.mark.parametrize("job", ["plan", "rank", "metrics", "faults"])
 def test_a_tree_with_nothing_measured_is_refused(tmp_path, job):
     write_tree(tmp_path, {"Binary.java": bytes(range(256)) * 8, "Empty.java": ""})
     with pytest.raises(faultrank.InputError, match="nothing could be measured"):
