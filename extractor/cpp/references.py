@@ -57,6 +57,7 @@ class ReferenceReader:
         self._expressions = Expressions(piece.stream, self._locals)
         self._streams: dict[int, Written] = {}
         self._roles: dict[int, Role] = {}
+        self._value_end = 0  # of the latest name such as `traits<Key>::size`, whose type arguments couple nothing
         self._scope_end = 0  # of the latest local variable
 
     def read(self, indices: list[int]) -> References:
@@ -136,6 +137,8 @@ class ReferenceReader:
     def _name(self, index: int) -> None:
         text = self.text
         target = self.bound.target(self.stream, index)
+        if text[index + 1] == "<" and index >= self._value_end:
+            self._value_end = self._end_of_value(index)
         if target is None:
             if text[index] in self._locals and text[index - 1] not in _IN_POSTFIX_EXPRESSION:
                 if text[index + 1] != "=":
@@ -172,8 +175,15 @@ class ReferenceReader:
         if self._is_called(start, after):
             written = Written((name,)) if target.sort is Sort.CLASS else None
             self._construction(start, after, written, self._roles.get(start, Role.PLAIN), target.name * bool(written))
-        for reference in self._types(UseKind.TYPE, index):
+        for reference in self._types(UseKind.TYPE, index) if index >= self._value_end else ():
             self._add(index, reference)
+
+    def _end_of_value(self, start: int) -> int:
+        """What follows the name at `start` if that is a variable's or a constant's, or else 0."""
+        parts, end = self.stream.name(start, in_expression=True)
+        last = self.bound.target(self.stream, parts[-1])
+        is_value = last.sort not in _TYPE_SORTS if last else len(parts) > 1
+        return end if is_value and self.text[end] not in ("(", "{", "*", "&", ">") else 0
 
     def _is_called(self, start: int, after: int) -> bool:
         """Whether arguments follow the name between the two, or `new` builds one or an array of what it names."""

@@ -113,5 +113,7 @@ class Walk:
             # A call that depends on a template's parameter. One into the tree is bound later, by name and arity.
             first = clang.overload(cursor, 0)
             target = of(first) if first.kind in FUNCTIONS and not self._place(first)[0] else None
-            return replace(target, signature=target.name) if target and target.sort is Sort.FUNCTION else None
+            if not target or target.sort is not Sort.FUNCTION:
+                return None
+            return target if clang.overload_count(cursor) == 1 else replace(target, signature=target.name)
         return of(cursor)

@@ -45,10 +45,11 @@ def test_a_type_names_every_class_in_it(tmp_path):
         """
         template <class T> struct Pointer {};
         struct Key {}; struct Value { static int limit(); enum Sort { small }; };
+        template <class T> struct Size { enum { bits }; };
         using Keys = Pointer<Key*>;
         template <class T> using Own = Pointer<T>;
         struct Table { Keys keys; Own<Key> a, b[2]; void put(const Keys&, Key*) {} };
-        struct Bystander { int size() { auto sort = Value::small; return sizeof(Key); } };
+        struct Bystander { int size() { auto sort = Value::small; return sizeof(Key) + Size<Key>::bits; } };
         """,
     )
     assert found.values("Table", "OCAIC", "OCMIC", "CBO") == (6, 3, 2)
