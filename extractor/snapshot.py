@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from extractor.diffing.differences import Differences, compare
+from extractor.diffing.inventory import Inventory, digests_of, outlines_of
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings, Tree
 from extractor.entities import (
@@ -49,6 +51,7 @@ class Snapshot:
     no_history_because: str = ""
     is_earlier: bool = False  # than the revision that the user asked for
     _histories: dict[Hashable, Histories] = field(default_factory=dict, init=False)
+    _narrowed: dict[Hashable, "Snapshot"] = field(default_factory=dict, init=False)
 
     @cached_property
     def system(self) -> System:
@@ -74,6 +77,11 @@ class Snapshot:
     @property
     def modules(self) -> set[str]:
         return {file.module for file in self.tree.files}
+
+    @property
+    def settings_to_share(self) -> Settings:
+        """For another revision to have the same kinds of file."""
+        return replace(self.given, all=self.tree.settings.all, exclude=self.tree.settings.exclude)
 
     @property
     def history_notes(self) -> list[str]:
@@ -108,9 +116,27 @@ class Snapshot:
             run = replace(run, progress=lambda stage, *steps: self.run.progress(f"{stage} at {day}", *steps))
         else:
             commit, history = revision, read_history(folder, revision, run, years=math.inf if count_lines else 0)
-        given = replace(self.given, all=self.tree.settings.all, exclude=self.tree.settings.exclude)
+        given = self.settings_to_share
         with open_tree(folder, commit, given) as tree:
             yield Snapshot(tree, given, run, history, is_earlier=True)
+
+    def inventory(self) -> Inventory:
+        """What `diff` needs of a commit. Unlike the snapshot, it can be kept."""
+        assert self.tree.commit
+        return Inventory(self.tree.commit, digests_of(self.tree), outlines_of(self.system))
+
+    def diff(self, other: "Snapshot | Inventory") -> Differences:
+        """The methods, and the code outside them, that were added, edited or removed since that commit."""
+        earlier = other.inventory() if isinstance(other, Snapshot) else other
+        return compare(earlier, self.tree, lambda paths: self.in_languages_of(paths).system)
+
+    def in_languages_of(self, paths: Collection[str]) -> "Snapshot":
+        """Each language is linked by itself, so one that these files are not in need not be measured."""
+        languages = frozenset(file.language for file in self.tree.files if file.path in paths)
+        files = [file for file in self.tree.files if file.language in languages]
+        if "system" in vars(self) or len(files) == len(self.tree.files):
+            return self
+        return self._narrowed.setdefault(languages, replace(self, tree=replace(self.tree, files=files)))
 
     def table(
         self,

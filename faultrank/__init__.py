@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from faultrank.api.classify import classify
     from faultrank.api.compare import compare
     from faultrank.api.dataset import dataset
+    from faultrank.api.diff import diff
     from faultrank.api.explain import explain
     from faultrank.api.faults import faults
     from faultrank.api.metrics import metrics
@@ -24,6 +25,7 @@ __all__ = [
     "classify",
     "compare",
     "dataset",
+    "diff",
     "explain",
     "faults",
     "metrics",

@@ -10,6 +10,7 @@ from faultrank.commands.backtest import backtest
 from faultrank.commands.classify import classify
 from faultrank.commands.compare import compare
 from faultrank.commands.dataset import dataset
+from faultrank.commands.diff import diff
 from faultrank.commands.explain import explain
 from faultrank.commands.faults import faults
 from faultrank.commands.guard import GuardedApp
@@ -25,6 +26,7 @@ from faultrank.output.terminal import say
 app = GuardedApp(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(rank)
 app.command()(plan)
+app.command()(diff)
 app.command()(backtest)
 app.command()(metrics)
 app.command()(faults)
@@ -47,6 +49,7 @@ def start(
     Examples:
       faultrank rank .                     the riskiest modules and files, and why
       faultrank plan .                     the methods to read in two days
+      faultrank diff . --since main        what to review in this branch
       faultrank backtest .                 how far to trust that ranking here
       faultrank metrics . -o metrics.csv   every metric of every class
     """

@@ -81,9 +81,9 @@ class CommitCopy:
         absent = self._below(self._absent)
         return Listing(set(below), set(self._below(links)), self._below(self._submodules), absent=absent)
 
-    def copy_file(self, path: str) -> None:
-        """Add a file that the settings name."""
-        wanted = {self._prefix + path} & self._entries.keys()
+    def copy_files(self, paths: Iterable[str]) -> None:
+        """Add these files, as far as the commit has them."""
+        wanted = {self._prefix + path for path in paths} & self._entries.keys()
         self._copy({path for path in wanted - self._copied if not os.path.lexists(self._destination / path)})
 
     def then(self, folder: Path) -> Path:

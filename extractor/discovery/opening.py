@@ -19,7 +19,7 @@ from extractor.discovery.patterns import user_globs
 from extractor.discovery.reading import read_head
 from extractor.discovery.roles import language_of, role_of
 from extractor.discovery.tree import Settings, SourceFile, Tree
-from extractor.errors import SourceError
+from extractor.errors import NoSourceError, SourceError
 from extractor.names import first_few
 
 _NAMES_IN_A_NOTE = 3
@@ -77,7 +77,7 @@ def _fill(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
     settings = configured(root, replace(given, include_dirs=tuple(map(copy.then, given.include_dirs))))
     for file in (Path(settings.modules), settings.compile_commands):
         if file and file.is_relative_to(root):
-            copy.copy_file(file.relative_to(root).as_posix())
+            copy.copy_files([file.relative_to(root).as_posix()])
     commands = settings.compile_commands
     if commands and commands.is_relative_to(root) and not commands.exists():  # a build's output is in no commit
         settings = replace(settings, compile_commands=None)
@@ -109,7 +109,7 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     gaps = () if single else tuple(_gaps(listing, outward))
     notes = [] if single else [*gaps, *_other_languages(listing.files, excluded.match_file)]
     if not files:
-        raise SourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
+        raise NoSourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
     if reasons:
         remedy = "" if set(reasons) == {"excluded"} else " Pass --all to measure every role."
         notes.insert(0, f"Left out {len(left_out):,} of {len(paths):,} source files: {_tally(reasons)}.{remedy}")

@@ -25,7 +25,7 @@ _OBJECT_MACRO = re.compile(r"^(# ?define \w+) (?=\(|\\\n\()")
 _CONTINUATION = re.compile(r"\\$", re.MULTILINE)
 
 _LITERAL, _KEPT_SPACE = "\0", "\1"  # stand-ins while the spacing is removed
-_LINE_END = "\N{PILCROW SIGN}"
+LINE_END = "\N{PILCROW SIGN}"
 
 
 def code_lines(text: str, language: Language) -> list[str]:
@@ -69,11 +69,11 @@ def _spelled(literal: str) -> str:
         # Java strips a text block's common indentation, and the spaces that end its lines.
         body = textwrap.dedent(literal.partition("\n")[2])
         literal = '"""\n' + "\n".join(line.rstrip() for line in body.split("\n"))
-    return literal.replace("\n", _LINE_END + "\n")
+    return literal.replace("\n", LINE_END + "\n")
 
 
 def _directive(match: re.Match[str]) -> str:
     # `#define A (x)` takes no argument, and `#define A(x)` takes one.
     text = _OBJECT_MACRO.sub(rf"\1{_KEPT_SPACE}", match[0])
     code = text.rstrip("\\\n ")
-    return code + _LINE_END + text[len(code) :]
+    return code + LINE_END + text[len(code) :]

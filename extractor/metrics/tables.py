@@ -1,13 +1,13 @@
 """A table of the metrics of code, at any level."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import get_args
 
 import pandas as pd
 
 from extractor.discovery.tree import Role
-from extractor.entities import Level, files_with_free_functions, members
+from extractor.entities import Level, Member, files_with_free_functions, members
 from extractor.errors import SourceError
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics.catalogue import CATALOGUE
@@ -44,9 +44,15 @@ def table(
     if level == "module":
         return _modules(system, metrics, aggregate)
     if level == "method":
-        return _frame(level, metrics, _method_rows(system, metrics, ranked))
+        return _frame(level, metrics, _method_rows(system, metrics, members(system, "method", ranked=ranked)))
     rows_of = _class_rows if level == "class" else _file_rows
     return _frame(level, metrics, rows_of(system, metrics))
+
+
+def method_table(system: System, paths: Collection[str], only: Iterable[str]) -> pd.DataFrame:
+    """The rows that `table` has for the methods to rank, in these files alone."""
+    metrics, files = _code_metrics("method", only), [file for file in system.files if file.source.path in paths]
+    return _frame("method", metrics, _method_rows(system, metrics, members(System(files, []), "method", ranked=True)))
 
 
 def free_function_table(system: System, only: Iterable[str] | None = None) -> pd.DataFrame:
@@ -101,8 +107,8 @@ def _unparsed(system: System, file: File, metrics: list[Metric]) -> Values:
     return [m.compute(scope) if m.name in counted and file.facts.lines is not None else None for m in metrics]
 
 
-def _method_rows(system: System, metrics: list[Metric], ranked: bool) -> Iterator[Row]:
-    for entity, file, code in members(system, "method", ranked=ranked):
+def _method_rows(system: System, metrics: list[Metric], methods: Iterable[Member]) -> Iterator[Row]:
+    for entity, file, code in methods:
         if isinstance(code, Function):
             owner = code.owner.facts.name if code.owner else None
             yield file, [owner, entity.name, entity.line, entity.span[1]], _values(of_function(system, code), metrics)

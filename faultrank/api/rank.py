@@ -52,7 +52,11 @@ def ranking(
         return rank_table(model_for_table(read_table(source), known, wanted, named), level, wanted, order)
 
     level = level or "file"
-    base = None if changed_since is None else branching_point(Path(source), changed_since, options.get("rev"))
+    base = (
+        None
+        if changed_since is None
+        else branching_point(Path(source), changed_since, options.get("rev"), "--changed-since")
+    )
     origin, named = open_source(issues, faults, wanted), named and _at_level(named, level)
     with tree_to_rank(source, options, origin, wanted, named) as tree:
         result = tree.ranked(level, order)

@@ -53,11 +53,11 @@ def model_for_table(table: Table, faults: FaultList | None, target: Target, name
 
 
 def history_features(model: Model) -> list[Metric]:
-    return history_metrics(_features(model))
+    return history_metrics(feature_names(model))
 
 
 def features_table(model: Model, snapshot: Snapshot, log: FaultLog) -> Table:
-    rows = snapshot.table(model.level or "file", ["SLOC", *_features(model)], log.of(), free_functions=True)
+    rows = snapshot.table(model.level or "file", ["SLOC", *feature_names(model)], log.of(), free_functions=True)
     return measured_table(rows, str(snapshot.tree.path))
 
 
@@ -66,7 +66,7 @@ def definitions_of(table: Table) -> int | None:
     return DEFINITIONS_VERSION if {"role", "parse"} <= set(table.identity.columns) else None
 
 
-def _features(model: Model) -> list[str]:
+def feature_names(model: Model) -> list[str]:
     """As the catalogue spells them."""
     return [find([name], CATALOGUE) or name for name in model.feature_names]
 

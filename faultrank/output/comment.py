@@ -23,24 +23,24 @@ def as_comment(listing: Listing, top: int) -> str:
     rows = [table_row([*numbers, code(name), inert(reasons)]) for *numbers, name, reasons in cells]
     # The model comes first, as it says what the scores mean.
     ordered = [model_line(listing.ranking), *summary(listing.ranking, with_model=False)]
-    remarks = "".join(_fitting([f"- {inert(printable(note))}\n" for note in ordered], _NOTES_LIMIT))
-    kept = _fitting(rows, LIMIT - _RESERVE - _size(title + remarks))
+    remarks = "".join(fitting([f"- {inert(printable(note))}\n" for note in ordered], _NOTES_LIMIT))
+    kept = fitting(rows, LIMIT - _RESERVE - _size(title + remarks))
 
     parts = [title, header + "".join(kept[:top]) + "\n" if kept else ""]
     if kept[top:]:
-        parts.append(_folded(f"The next {len(kept) - top:,}", header + "".join(kept[top:])))
+        parts.append(folded(f"The next {len(kept) - top:,}", header + "".join(kept[top:])))
     if len(kept) < len(rows):
         parts.append(f"{len(rows) - len(kept):,} more do not fit in a comment: `-o ranking.csv` writes them all.\n\n")
     meaning = inert(score_words(listing.ranking, listing.level))
     parts.append(f"{meaning} A high rank says where to look. It is not a fault found.\n\n")
-    return "".join([*parts, _folded("The model, and what was measured", remarks)]).rstrip() + "\n"
+    return "".join([*parts, folded("The model, and what was measured", remarks)]).rstrip() + "\n"
 
 
-def _folded(heading: str, body: str) -> str:
+def folded(heading: str, body: str) -> str:
     return f"<details><summary>{heading}</summary>\n\n{body}\n</details>\n\n"
 
 
-def _fitting(lines: list[str], room: int) -> list[str]:
+def fitting(lines: list[str], room: int) -> list[str]:
     return lines[: bisect_right(list(accumulate(map(_size, lines))), room)]
 
 

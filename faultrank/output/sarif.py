@@ -43,24 +43,25 @@ def as_sarif(listing: Listing, top: int) -> str:
     places = _places(listing)
     files = Listing.of(ranking, "file").rows if "file" in ranking.tables else listing.rows[:0]
     run = {
-        "tool": {"driver": {"name": "faultrank", "version": version("faultrank"), "rules": [_RULE]}},
-        "originalUriBaseIds": {_ROOT: {"description": {"text": "The top of the repository."}}},
-        "invocations": [
-            {
-                "executionSuccessful": True,
-                "toolExecutionNotifications": [
-                    {"level": "note", "message": _message(note)} for note in summary(ranking)
-                ],
-            }
-        ],
         "results": [
             _result(listing, row, place, prefix)
             for row, place in zip(_records(listing.rows[:top]), _records(places[:top]), strict=True)
         ],
         "artifacts": [
-            {"location": _location(prefix, row["name"]), "properties": _figures(row)}
+            {"location": artifact(prefix, row["name"]), "properties": _figures(row)}
             for row in _records(files.drop_duplicates("name"))
         ],
+    }
+    return document([_RULE], summary(ranking), run)
+
+
+def document(rules: list[Json], notes: list[str], contents: Json) -> str:
+    notifications = [{"level": "note", "message": message(note)} for note in notes]
+    run = {
+        "tool": {"driver": {"name": "faultrank", "version": version("faultrank"), "rules": rules}},
+        "originalUriBaseIds": {_ROOT: {"description": {"text": "The top of the repository."}}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        **contents,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1, allow_nan=False) + "\n"
 
@@ -69,7 +70,7 @@ def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
     location: Json = {}
     if place["file"]:
         region = {"startLine": max(int(place["line"] or 1), 1)}
-        location["physicalLocation"] = {"artifactLocation": _location(prefix, place["file"]), "region": region}
+        location["physicalLocation"] = {"artifactLocation": artifact(prefix, place["file"]), "region": region}
     if listing.level != "file":
         kind = {"kind": _LOGICAL_KINDS[listing.level]} if listing.level else {}
         location["logicalLocations"] = [{"fullyQualifiedName": printable(place["name"]), **kind}]
@@ -79,7 +80,7 @@ def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
         "ruleId": _RULE["id"],
         "ruleIndex": 0,
         "level": "note",
-        "message": _message(f"{row['name']} ranks {standing}: {row['reasons']}."),
+        "message": message(f"{row['name']} ranks {standing}: {row['reasons']}."),
         "locations": [location],
         "properties": _figures(row),
     }
@@ -118,7 +119,7 @@ def _prefix(folder: Path) -> str:
     return "".join(f"{part}/" for part in folder.relative_to(here).parts) if folder.is_relative_to(here) else ""
 
 
-def _location(prefix: str, file: str) -> Json:
+def artifact(prefix: str, file: str) -> Json:
     """Another tool's table may have absolute paths."""
     if PureWindowsPath(file).is_absolute() and not prefix:
         return {"uri": PureWindowsPath(file).as_uri()}
@@ -126,6 +127,6 @@ def _location(prefix: str, file: str) -> Json:
     return {"uri": f"file://{uri}"} if uri.startswith("/") else {"uri": uri, "uriBaseId": _ROOT}
 
 
-def _message(text: str) -> Json:
+def message(text: str) -> Json:
     """Brackets would make a link, and braces a placeholder."""
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text)))}

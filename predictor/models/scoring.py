@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from predictor.errors import DataError
-from predictor.models.model import Model
+from predictor.models.model import Feature, Model
 from predictor.tables.cells import Floats
 from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Table
@@ -62,8 +63,21 @@ def signed_log(values: Floats) -> Floats:
 
 
 def standardised(values: Floats) -> Floats:
+    return np.asarray((values - values.mean(axis=0)) / _spread(values))
+
+
+def _spread(values: Floats) -> Floats:
     spread = values.std(axis=0)
-    return np.asarray((values - values.mean(axis=0)) / np.where(spread > 1e-12, spread, np.inf))
+    return np.where(spread > 1e-12, spread, np.inf)
+
+
+def on_fixed_scale(model: Model, values: Floats) -> Model:
+    """A model that scores any row as it would among these, where its own scale moves with the rows being ranked."""
+    if model.scaling != "relative":
+        return model
+    logs = signed_log(values)
+    centers, spreads = logs.mean(axis=0).tolist(), _spread(logs).tolist()
+    return replace(model, scaling="log", features=list(map(Feature, model.feature_names, centers, spreads)))
 
 
 def missing_features(model: Model, table: Table) -> list[str]:

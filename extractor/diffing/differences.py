@@ -1,0 +1,202 @@
+"""Comparing a tree with a commit. Comments, spacing, and code that was only moved or renamed are no change."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Hashable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Literal, NamedTuple, TypeVar
+
+from extractor.diffing.edits import edited_tokens
+from extractor.diffing.inventory import Inventory, Outline, digests_of, outlines_of
+from extractor.diffing.matching import Pair, match_methods
+from extractor.diffing.parts import Part, Token, Unit, parts_of, text_of
+from extractor.discovery.commit_copy import CommitCopy
+from extractor.discovery.roles import language_of
+from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.tree import Tree
+from extractor.entities import Entity
+from extractor.history.tokens import code_lines, unwrapped
+from extractor.linking.system import System
+
+ChangeKind = Literal["added", "edited", "removed"]
+_T = TypeVar("_T")
+
+_JAVA_HEADING = re.compile(r"package |import (?:static )?.*?(\S+) ;")
+
+
+class Difference(NamedTuple):
+    """In one method, or in what a class or a file has outside its methods."""
+
+    before: Part | None
+    after: Part | None
+    deleted: list[int]  # lines of `before`
+    added: list[int]  # lines of `after`
+
+    @property
+    def kind(self) -> ChangeKind:
+        return "removed" if self.after is None else "added" if self.before is None else "edited"
+
+    @property
+    def entity(self) -> Entity:
+        """As it is now, or as it last was."""
+        part = self.after or self.before
+        assert part
+        return part.entity
+
+    @property
+    def lines_changed(self) -> int:
+        return len(self.added) + len(self.deleted)
+
+
+@dataclass(frozen=True)
+class Differences:
+    changed: list[Difference]
+    kept: list[Pair]  # the methods of touched files that are the same, wherever they are now
+    outlines: dict[str, Outline]  # of the measured files that were touched, as they are now
+    renamed: dict[str, str]  # for a file that is gone, the one that has most of its code
+    touched: frozenset[str]  # the source files whose text differs at all, or that came or went
+    recoded: frozenset[str]  # those of them that differ in more than comments and spacing
+
+
+class _Declaration(NamedTuple):
+    part: Part
+    tokens: Unit
+
+
+def compare(earlier: Inventory, tree: Tree, system_for: Callable[[Collection[str]], System]) -> Differences:
+    """`system_for` measures at least the files that it is given. It is not called if none was touched."""
+    digests = digests_of(tree)
+    touched = sorted(path for path in digests | earlier.digests if digests.get(path) != earlier.digests.get(path))
+    old_texts = _texts_at(tree.path, earlier.commit, [path for path in touched if path in earlier.digests])
+    new_texts = {path: _text(tree.root / path) for path in touched if path in digests}
+    measured = {file.path for file in tree.files} & new_texts.keys()
+    old = {path: earlier.outlines[path] for path in touched if path in earlier.outlines}
+    new = outlines_of(system_for(measured), measured) if measured else {}
+    # Where one side did not parse, its methods have not gone: they are unknown.
+    failed = {path for side in (old, new) for path, outline in side.items() if outline.has_failed}
+    before, after = (
+        [part for path, outline in side.items() for part in parts_of(outline, texts[path], whole=path in failed)]
+        for side, texts in ((old, old_texts), (new, new_texts))
+    )
+
+    methods = match_methods([part for part in before if part.method], [part for part in after if part.method])
+    paired = {part for pair in methods for part in pair}
+    changed = [_difference(was, now, was.tokens, now.tokens) for was, now in methods if was.text != now.text]
+    changed += [_difference(part, None, part.tokens, []) for part in before if part.method and part not in paired]
+    changed += [_difference(None, part, [], part.tokens) for part in after if part.method and part not in paired]
+    outside, renamed = _outside_methods(before, after, methods)
+    recoded = frozenset(
+        path for path in touched if _code(old_texts.get(path, ""), path) != _code(new_texts.get(path, ""), path)
+    )
+    kept = [(was, now) for was, now in methods if was.text == now.text]
+    return Differences(changed + outside, kept, new, renamed, frozenset(touched), recoded)
+
+
+def _difference(before: Part | None, after: Part | None, old: list[Token], new: list[Token]) -> Difference:
+    lost, gained = edited_tokens(old, new) if old and new else (old, new)
+    return Difference(before, after, *(sorted({token.line for token in tokens}) for tokens in (lost, gained)))
+
+
+def _outside_methods(
+    before: list[Part], after: list[Part], methods: list[Pair]
+) -> tuple[list[Difference], dict[str, str]]:
+    """The differences in fields, initialisers and the like; and the files that were renamed."""
+    old, new = (
+        [_Declaration(part, each) for part in side if not part.method for each in part.declarations()]
+        for side in (before, after)
+    )
+    old, new = _without_headings(old, new, {part.entity.file for part in before} - {part.entity.file for part in after})
+    contents = [part.entity for part in before if part.method] + [each.part.entity for each in old]
+    moves = [(was.entity, now.entity) for was, now in methods]
+    for place in (_place, lambda entity: entity.file, lambda entity: PurePosixPath(entity.file).stem, lambda _: ""):
+        old, new, same = _cancelled(old, new, place)
+        moves += same
+    files = _successors(lambda entity: entity.file, contents, moves, {part.entity.file for part in after})
+
+    now_at = {_place(part.entity): part for part in after if not part.method}
+    heirs = _successors(_place, contents, [move for move in moves if _place(move[1]) in now_at], now_at)
+    heirs |= {(was, ""): (now, "") for was, now in files.items()}
+    was_at: dict[Hashable, Part] = {}
+    for part in (part for part in before if not part.method):
+        was_at.setdefault(heirs.get(_place(part.entity), _place(part.entity)), part)
+    lost: defaultdict[tuple[str, str], list[Token]] = defaultdict(list)
+    gained: defaultdict[tuple[str, str], list[Token]] = defaultdict(list)
+    for part, tokens in old:
+        lost[heirs.get(_place(part.entity), _place(part.entity))] += tokens
+    for part, tokens in new:
+        gained[_place(part.entity)] += tokens
+    return [_difference(was_at.get(at), now_at.get(at), lost[at], gained[at]) for at in lost | gained], files
+
+
+def _place(entity: Entity) -> tuple[str, str]:
+    """The file and the class that hold it."""
+    return entity.file, entity.parent.name if entity.level == "method" and entity.parent else entity.name
+
+
+def _without_headings(old: list[_Declaration], new: list[_Declaration], gone: set[str]) -> list[list[_Declaration]]:
+    """Java's package and imports follow from the code below, unless a name now means another class than it did."""
+
+    def imported(declaration: _Declaration) -> str | None:
+        entity = declaration.part.entity
+        is_java_file = entity.level == "file" and language_of(entity.file) == "java"
+        match = _JAVA_HEADING.match(text_of(declaration.tokens)) if is_java_file else None
+        return (match[1] or "") if match else None
+
+    first, second = ({(each.part.entity.file, imported(each)) for each in side} for side in (old, new))
+    moved = {PurePosixPath(path).stem for path in gone}
+    both = {(file, name) for file, name in first & second if name and name != "*"}
+
+    def counts(each: _Declaration) -> bool:
+        if (name := imported(each)) is None:
+            return True
+        return (each.part.entity.file, name) in both and not any(token.text in moved for token in each.tokens)
+
+    return [list(filter(counts, side)) for side in (old, new)]
+
+
+def _cancelled(
+    old: list[_Declaration], new: list[_Declaration], place: Callable[[Entity], Hashable]
+) -> tuple[list[_Declaration], list[_Declaration], list[tuple[Entity, Entity]]]:
+    """Each side without what the other has in the same place, and where those were and are."""
+    waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+    for at, (part, tokens) in enumerate(old):
+        waiting[place(part.entity), text_of(tokens)].append(at)
+    same, rest = {}, []
+    for each in new:
+        if alike := waiting[place(each.part.entity), text_of(each.tokens)]:
+            same[alike.popleft()] = each.part.entity
+        else:
+            rest.append(each)
+    moves = [(old[at].part.entity, now) for at, now in same.items()]
+    return [each for at, each in enumerate(old) if at not in same], rest, moves
+
+
+def _successors(
+    place: Callable[[Entity], _T], contents: list[Entity], moves: list[tuple[Entity, Entity]], present: Collection[_T]
+) -> dict[_T, _T]:
+    """For each place that is gone, the one that has most of its methods and declarations."""
+    sizes, moved = Counter(map(place, contents)), Counter((place(was), place(now)) for was, now in moves)
+    return {was: now for (was, now), count in moved.items() if was not in present and 2 * count > sizes[was]}
+
+
+def _texts_at(folder: Path, commit: str, paths: list[str]) -> dict[str, str]:
+    if not paths:
+        return {}
+    with TemporaryDirectory(prefix="faultrank-") as name, ExitStack() as stack:
+        copy = CommitCopy(folder, commit, Path(name).resolve(), stack)
+        copy.copy_files(paths)
+        return {path: _text(copy.root / path) for path in paths}
+
+
+def _text(file: Path) -> str:
+    try:
+        return decode(read_bytes(file))
+    except RefusedFileError:
+        return ""
+
+
+def _code(text: str, path: str) -> str:
+    return unwrapped(code_lines(text, language_of(path) or "cpp"))

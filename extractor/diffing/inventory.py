@@ -1,0 +1,109 @@
+"""What a comparison needs to know of a revision. It can be kept, so that the revision need not be measured again."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from extractor.discovery.text import RefusedFileError, read_bytes
+from extractor.discovery.tree import SourceFile, Tree
+from extractor.entities import Entity, class_entity, members
+from extractor.facts import Api, Code, Line, Mark, UseKind
+from extractor.linking.system import Class, File, Function, System
+from extractor.metrics import flow
+from extractor.metrics.wrappers import is_inert, reaches_threads
+from extractor.running.cache import digest
+
+Construct = Literal["lock", "wait", "thread", "catch", "I/O"]
+Site = tuple[Construct, int]  # with its line
+
+_MARKS: dict[Mark, Construct] = {Mark.SYNCHRONIZED_BLOCK: "lock", Mark.CATCH: "catch"}
+_CALLS: dict[Construct, int] = {
+    "lock": Api.LOCK,
+    "wait": Api.WAIT | Api.SLEEP,
+    "I/O": Api.IO | Api.NIO | Api.REMOTE,
+}
+
+
+class Method(Struct, array_like=True, gc=False):
+    row: int  # its position among the methods to rank, of the files that were outlined
+    owner: int  # in `Outline.owners`
+    name: str
+    member: str  # with its parameters' types
+    line: int
+    span: tuple[int, int]
+    complexity: int  # cyclomatic
+    sites: list[Site]
+    in_anonymous_class: bool
+
+
+class Outline(Struct, array_like=True, gc=False):
+    source: SourceFile
+    lines: int  # of code
+    has_failed: bool  # to parse
+    classes: list[Entity]  # the named ones that it defines
+    sites: list[Site]  # outside its methods
+    owners: list[Entity] = []  # of its methods; in C++ they may be in other files
+    methods: list[Method] = []
+    rows: list[int] = []  # of its methods, or the one that it has because it did not parse
+
+    def entity(self, method: Method) -> Entity:
+        return Entity("method", self.source.path, method.name, method.line, method.span, self.owners[method.owner])
+
+
+class Inventory(Struct):
+    commit: str
+    digests: dict[str, bytes]  # of every source file, measured or not
+    outlines: dict[str, Outline]  # of those that were measured
+
+
+def digests_of(tree: Tree) -> dict[str, bytes]:
+    return {file.path: _digest(tree.root / file.path) for file in (*tree.files, *tree.left_out)}
+
+
+def _digest(file: Path) -> bytes:
+    try:
+        return digest(read_bytes(file).replace(b"\r\n", b"\n"))
+    except RefusedFileError:
+        return b""
+
+
+def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[str, Outline]:
+    files = [file for file in system.files if paths is None or file.source.path in paths]
+    outlines = {file.source.path: _outline(file) for file in files}
+    owners: dict[tuple[File, Class | None], int] = {}
+    for row, (entity, file, code) in enumerate(members(System(files, []), "method", ranked=True)):
+        outline = outlines[entity.file]
+        outline.rows.append(row)
+        if not isinstance(code, Function):
+            continue
+        owner = owners.setdefault((file, code.owner), len(outline.owners))
+        if owner == len(outline.owners):
+            outline.owners.append(class_entity(code.owner, file))
+        facts, sites = code.facts, list(_sites(code.code))
+        if facts.is_synchronized and file.source.language == "java":  # in C++ its scoped lock is a site already
+            sites.append(("lock", facts.line))
+        is_anonymous = bool(code.owner and code.owner.facts.is_anonymous)
+        complexity = flow.cyclomatic(facts.flow)
+        outline.methods.append(
+            Method(row, owner, facts.name, facts.member, facts.line, entity.span, complexity, sites, is_anonymous)
+        )
+    return outlines
+
+
+def _outline(file: File) -> Outline:
+    lines = sum(bits & Line.CODE for bits in file.facts.lines or b"")
+    classes = [class_entity(each, file) for each in file.classes if not each.facts.is_anonymous]
+    sites = [site for piece in file.pieces if not isinstance(piece, Function) for site in _sites(piece.code)]
+    return Outline(file.source, lines, file.facts.parse == "failed" and lines > 0, classes, sites)
+
+
+def _sites(code: Code) -> Iterator[Site]:
+    yield from ((_MARKS[mark], line) for mark, line in code.marks if mark in _MARKS)
+    for use in code.uses:
+        if use.kind is UseKind.CALL and reaches_threads(use):
+            yield from (("thread", line) for line in use.lines)
+        elif use.kind is UseKind.CALL and use.api and not is_inert(use):
+            kinds = [kind for kind, api in _CALLS.items() if use.api & api]
+            yield from ((kind, line) for kind in kinds[:1] for line in use.lines)

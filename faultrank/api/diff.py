@@ -1,0 +1,59 @@
+"""What a branch or a release changed, in the order to review it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from extractor.coverage.reports import read_coverage
+from faultrank.api.frames import as_frame
+from faultrank.api.options import AnyPath, TreeOptions, check_choice, several, snapshot_of
+from faultrank.api.trees import tree_to_rank
+from faultrank.errors import InputError, input_errors
+from faultrank.labels.sources import Exports, open_source
+from faultrank.learning.choice import model_for_tree
+from faultrank.output.review.table import review_frame
+from faultrank.ranking.changes import branching_point
+from faultrank.ranking.review.baseline import Baseline, baseline_of, cached
+from faultrank.ranking.review.review import DiffLevel, Review
+from faultrank.ranking.review.reviewing import review
+from predictor.models.model import ModelSource, load_model
+from predictor.tables.table import PLURAL, TableSource
+from predictor.targets import ANY
+
+
+@input_errors()
+def reviewing(
+    path: AnyPath,
+    since: str,
+    *,
+    level: DiffLevel = "method",
+    coverage: AnyPath | Sequence[AnyPath] | None = None,
+    model: ModelSource | None = None,
+    faults: TableSource | None = None,
+    issues: Exports | None = None,
+    **options: Unpack[TreeOptions],
+) -> Review:
+    """The methods that were added, edited or removed since the tree left `since`, the first to review first.
+
+    Each has its `lines_changed`, its `score` and `score_before` by one model and the history before the change, and its
+    `findings`. Comments, spacing and moved code are no change. Files and modules go from the largest rise in score to
+    the largest fall, with the `methods` that account for it.
+    """
+    check_choice(level, DiffLevel)
+    named = None if model is None else load_model(model)
+    if named and named.level != "method":
+        raise InputError(f"the model scores {PLURAL[named.level]}, and diff needs one of methods: drop --model")
+    reports, origin = read_coverage(several(coverage)), open_source(issues, faults)
+    with snapshot_of(path, options) as head:
+        base, settings = branching_point(Path(path), since, options.get("rev"), "diff"), head.tree.settings
+        earlier: TreeOptions = {**options, "rev": base.commit, "all": settings.all, "exclude": settings.exclude}
+
+        def measure_base() -> Baseline:
+            with tree_to_rank(path, earlier, origin, ANY, named) as tree:
+                return baseline_of(tree.snapshot, model_for_tree(tree.snapshot, tree.log, "method", named))
+
+        baseline = cached(head, Path(path), base.commit, named, measure_base) if origin is None else measure_base()
+        return review(str(path), head, base, baseline, level, reports)
+
+
+diff = as_frame("diff", reviewing, review_frame)

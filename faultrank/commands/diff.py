@@ -1,0 +1,138 @@
+"""`faultrank diff`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from faultrank.commands.guard import Writes
+from faultrank.commands.options import CoverageReports, Issues, reads_a_tree
+from faultrank.commands.paths import without_folders
+from faultrank.commands.table_options import Faults
+from faultrank.output.columns import print_table
+from faultrank.output.files import FORMATS, write_table, write_text
+from faultrank.output.terminal import print_summary, progress_bar, show, wrapped
+
+if TYPE_CHECKING:
+    from faultrank.ranking.review.review import Review
+
+
+@Writes([*FORMATS, ".sarif"])
+@reads_a_tree
+def diff(
+    path: Annotated[Path, Argument(metavar="PATH", help="A source tree in a git repository.")] = Path(),
+    *,
+    since: Annotated[str, Option(metavar="REV", help="Compare with the commit where this branch left REV.")],
+    level: Annotated[
+        Literal["method", "file", "module"], Option(help="Files and modules say where risk rose and fell.")
+    ] = "method",
+    coverage: CoverageReports = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME|FILE", help="A model of methods: bundled, or from `faultrank train`.")
+    ] = None,
+    faults: Faults = None,
+    issues: Issues = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many rows to show in the terminal.")] = 20,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or .md for a pull request; - prints CSV."
+        ),
+    ] = None,
+    **options: Any,
+) -> None:
+    """List what a branch or a release changed, in the order to review it, with what to check.
+
+    \b
+    Examples:
+      faultrank diff . --since origin/main
+      faultrank diff . --since origin/main --coverage jacoco.xml -o comment.md
+      faultrank diff . --since v2.0 --level module
+    """
+    from faultrank.api.diff import reviewing
+    from faultrank.output.review.words import headline, review_notes
+
+    with progress_bar() as progress:
+        result = reviewing(
+            path,
+            since,
+            level=level,
+            coverage=coverage,
+            model=model,
+            faults=faults,
+            issues=issues,
+            progress=progress,
+            **options,
+        )
+    print_summary([*(review_notes(result) if result.rows else result.notes), *([headline(result)] if output else [])])
+    inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
+    shared = result.with_notes(lambda notes: without_folders(notes, *inputs))
+    if output:
+        _write(shared, output)
+    else:
+        _print(result, path if path.is_dir() else path.parent, top)
+
+
+def _write(review: "Review", path: Path) -> None:
+    from faultrank.output.review.comment import as_comment
+    from faultrank.output.review.sarif import as_sarif
+    from faultrank.output.review.table import review_frame
+
+    if form := {".md": as_comment, ".sarif": as_sarif}.get(path.suffix.lower()):
+        write_text(form(review), path)
+    else:
+        write_table(review_frame(review), path)
+
+
+def _print(review: "Review", folder: Path, top: int) -> None:
+    from faultrank.output.review.words import headline, trend
+
+    if not review.rows:
+        show(headline(review))
+        return
+    if review.level == "method":
+        _print_rows(review, folder, top)
+    else:
+        _print_shifts(review, top)
+    show()
+    for sentence in [headline(review), *([] if review.level == "method" else [trend(review)])]:
+        for line in wrapped(sentence):
+            show(line, "bold")
+
+
+def _print_rows(review: "Review", folder: Path, top: int) -> None:
+    """A finding starts as a compiler's does, with a path from the current folder, so that editors make a link of it."""
+    import pandas as pd
+
+    from faultrank.output.review.listing import row_cells
+    from faultrank.output.review.words import finding_words, name_of, score_caption
+
+    rows = review.rows[:top]
+    table = pd.DataFrame([row_cells(review, row) for row in rows]).rename(columns={"name": "method"})
+    table.insert(0, "rank", range(1, len(rows) + 1))
+    show()
+    print_table(table.loc[:, (table != "").any()], _title("To review", top, len(review.rows)), score_caption(review))
+    findings = review.findings
+    if findings:
+        show()
+        show(_title("To check", top, len(findings)), "bold")
+    for row, finding in findings[:top]:
+        show(f"{folder / row.entity.file}:{finding.line}: {name_of(row.entity)}")
+        for line in wrapped(finding_words(finding), "    "):
+            show(line, "dim")
+
+
+def _print_shifts(review: "Review", top: int) -> None:
+    import pandas as pd
+
+    from faultrank.output.review.listing import rises_and_falls, shift_cells
+    from faultrank.output.review.words import score_caption
+
+    for title, shifts in rises_and_falls(review).items():
+        table = pd.DataFrame(list(map(shift_cells, shifts[:top]))).rename(columns={"name": review.level})
+        show()
+        print_table(table, _title(title, top, len(shifts)), score_caption(review), below=["methods"])
+
+
+def _title(subject: str, top: int, count: int) -> str:
+    return subject + (f": the first {top:,} of {count:,}" if count > top else "")

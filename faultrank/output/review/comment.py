@@ -1,0 +1,88 @@
+"""A review as a pull-request comment that fits one screen. What does not fit is folded away."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from faultrank.output.comment import LIMIT, fitting, folded
+from faultrank.output.markdown import code, inert, table_row
+from faultrank.output.review.listing import rises_and_falls, row_cells, shift_cells
+from faultrank.output.review.words import finding_words, headline, name_of, review_notes, score_caption, trend
+from faultrank.output.terminal import printable
+from faultrank.ranking.review.findings import Finding, FindingKind, first_line
+from faultrank.ranking.review.review import Review, Row, Shift
+
+_IN_SIGHT = 5  # findings, and rows of each table
+_ROOM = LIMIT // 5  # for each of the parts, of which there are at most four
+_ROW_HEADER = "| Method | Where | Change | Risk | Tests |\n| --- | --- | --- | --- | --- |\n"
+
+
+def as_comment(review: Review) -> str:
+    opening = f"**faultrank** {_text(headline(review))}"
+    is_quiet = not review.findings and len(review.rows) <= 1 and not any(row.is_risky for row in review.rows)
+    if not review.rows or (is_quiet and review.level == "method" and not review.notes):
+        return f"{opening}{' No findings.' if review.rows else ''}\n"
+    parts = [f"{opening}\n\n"]
+    if review.level == "method":
+        findings = [_finding(*each) for each in sorted(review.findings, key=_urgency)]
+        parts.append(_part("To check", "", findings))
+        parts.append(_part("Read in this order", _ROW_HEADER, [_row(review, row) for row in review.rows]))
+        meaning = (
+            "Risk is a method's place among all the methods here. It says where to look, and is not a fault found."
+        )
+    else:
+        parts.append(f"{trend(review)}\n\n")
+        header = (
+            f"| Change | Before | After | {review.level.capitalize()} | Methods |\n| --: | --: | --: | --- | --- |\n"
+        )
+        parts += [_part(title, header, list(map(_shift, own))) for title, own in rises_and_falls(review).items()]
+        meaning = score_caption(review)
+    # These qualify what is above, so they are not folded away.
+    parts += [f"{_text(note)}\n\n" for note in fitting(review.notes, _ROOM)]
+    return (
+        "".join([*parts, folded("How this was scored", _text(f"{meaning} {review_notes(review)[-1]}") + "\n")]).rstrip()
+        + "\n"
+    )
+
+
+def _urgency(found: tuple[Row, Finding]) -> int:
+    """What is missing cannot be seen by reading the change, so it comes first. The rest keeps the rows' order."""
+    kind = found[1].kind
+    missing: Sequence[FindingKind] = ("left out", "no test changed", "went")
+    return missing.index(kind) if kind in missing else len(missing)
+
+
+def _part(title: str, header: str, lines: list[str]) -> str:
+    if not lines:
+        return ""
+    kept = fitting(lines, _ROOM)
+    rest = f"{len(lines) - _IN_SIGHT:,} more" + ("" if kept == lines else ", as far as they fit: CSV has them all")
+    more = folded(rest, header + "".join(kept[_IN_SIGHT:])) if lines[_IN_SIGHT:] else ""
+    return f"**{title}**\n\n{header}{''.join(kept[:_IN_SIGHT])}\n{more}"
+
+
+def _finding(row: Row, finding: Finding) -> str:
+    return f"- {_place(row, finding.line)} {_code(name_of(row.entity))}: {_text(finding_words(finding))}.\n"
+
+
+def _row(review: Review, row: Row) -> str:
+    cells = row_cells(review, row)
+    tests = f"**{cells.tests}**" if cells.tests[:1].isupper() else cells.tests
+    place = _place(row, first_line(row.difference))
+    return table_row([_code(cells.name), place, f"{cells.change}, {cells.lines}", cells.risk, tests])
+
+
+def _shift(shift: Shift) -> str:
+    cells = shift_cells(shift)
+    return table_row([cells.change, cells.before, cells.after, _code(cells.name), _text(cells.methods)])
+
+
+def _place(row: Row, line: int) -> str:
+    return _code(f"{PurePosixPath(row.entity.file).name}:{line}")
+
+
+def _code(words: str) -> str:
+    return code(printable(words))
+
+
+def _text(words: str) -> str:
+    return inert(printable(words))

@@ -1,0 +1,63 @@
+"""A review as the table that the API returns and `-o` writes."""
+
+import pandas as pd
+
+from faultrank.output.review.words import account, findings_of, headline, name_of, review_notes, trend
+from faultrank.ranking.review.review import Review, Row, Shift
+
+_IDENTITY = {
+    "method": ["language", "module", "file", "class", "method", "line", "end_line"],
+    "file": ["language", "module", "file"],
+    "module": ["language", "module"],
+}
+_FIGURES = ["change", "lines_changed", "score", "score_before", "findings", "tests", "coverage"]
+_TYPES = dict.fromkeys(["rank", "lines_changed"], "int64") | dict.fromkeys(["line", "end_line", "tests"], "Int64")
+_TYPES |= dict.fromkeys(["score", "score_before", "coverage"], "float64")
+
+
+def review_frame(review: Review) -> pd.DataFrame:
+    if review.level == "method":
+        records = list(map(_of_row, review.rows))
+    else:
+        records = list(map(_of_shift, review.shifts[review.level]))
+    columns = ["rank", *_IDENTITY[review.level], *_FIGURES, *(["methods"] if review.level != "method" else [])]
+    frame = pd.DataFrame([{"rank": rank, **each} for rank, each in enumerate(records, 1)], columns=columns)
+    frame = frame.astype({name: _TYPES.get(name, "str") for name in columns})
+    frame.attrs = {
+        "notes": [*review_notes(review), headline(review), *([trend(review)] if review.rows else [])],
+        "score": review.after.score,
+        "score_before": review.before.score,
+        "SLOC": review.after.lines,
+        "SLOC_before": review.before.lines,
+    }
+    return frame
+
+
+def _of_row(row: Row) -> dict[str, object]:
+    entity, is_method = row.entity, row.entity.level == "method"
+    owner = entity.parent if is_method and entity.parent else entity
+    lines = row.difference.added or row.difference.deleted
+    return _figures(row) | {
+        "language": row.language,
+        "module": row.file.module,
+        "file": entity.file,
+        "class": owner.name or None,
+        "method": entity.name if is_method else None,
+        "line": entity.line or lines[0],
+        "end_line": entity.span[1] or lines[-1],
+        "findings": "; ".join(findings_of(row)),
+    }
+
+
+def _of_shift(shift: Shift) -> dict[str, object]:
+    return _figures(shift) | {
+        "language": "+".join(sorted({row.language for row in shift.rows})),
+        "module": shift.entity.module,
+        "file": shift.entity.file,
+        "findings": "; ".join(f"{name_of(row.entity)}, {each}" for row in shift.rows for each in findings_of(row)),
+        "methods": account(shift),
+    }
+
+
+def _figures(each: Row | Shift) -> dict[str, object]:
+    return {name: getattr(each, name) for name in _FIGURES if name != "findings"}

@@ -1,0 +1,153 @@
+"""The sentences that all of a review's outputs share."""
+
+import math
+from collections import Counter
+from pathlib import PurePosixPath
+from typing import get_args
+
+from extractor.diffing.differences import ChangeKind
+from extractor.diffing.inventory import Construct
+from extractor.entities import Entity
+from extractor.names import simple_name
+from faultrank.output.plan import percent, tested_words
+from faultrank.output.wording import counted, model_words, short_id
+from faultrank.ranking.review.findings import Finding
+from faultrank.ranking.review.review import RISKY, Review, Row, Shift
+
+# Its name, and what to check where it came and where it went.
+_CONSTRUCTS: dict[Construct, tuple[str, str, str]] = {
+    "lock": (
+        "lock operation",
+        "check the order of locks, and what blocks under it",
+        "check what guards that state now",
+    ),
+    "wait": (
+        "wait or signal",
+        "check for a missed signal, a timeout or an interrupt",
+        "check what keeps the order now",
+    ),
+    "thread": ("hand-off to a thread", "check what is shared, and who sees a failure", "check what now blocks on it"),
+    "catch": ("catch", "check the state that it leaves", "check who handles that failure now"),
+    "I/O": ("I/O call", "check what a failure leaves open or half done", "check that all is still flushed and closed"),
+}
+_PLURALS = {"wait": "waits or signals", "thread": "hand-offs to threads", "catch": "catches"}
+_METHODS_NAMED = 3
+_LEAST_SHARE = 0.1  # of the first method's part in a shift, for another to be named
+_STEADY = 0.00005  # a smaller change of the whole would be shown as 0.00%
+
+
+def name_of(entity: Entity) -> str:
+    """Of a row: `Class.method`, or what stands for the code outside methods."""
+    if entity.level == "method":
+        return ".".join(filter(None, [simple_name(entity.parent.name) if entity.parent else "", entity.name]))
+    if entity.level == "class":
+        return f"{simple_name(entity.name)} (outside methods)"
+    return f"{PurePosixPath(entity.file).name} (top level)"
+
+
+def finding_words(finding: Finding) -> str:
+    """Without its line."""
+    if finding.construct:
+        noun, if_came, if_went = _CONSTRUCTS[finding.construct]
+        what = noun if finding.amount == 1 else f"{finding.amount} {_PLURALS.get(finding.construct, f'{noun}s')}"
+        if finding.kind == "came":
+            return f"{what} added: {if_came}"
+        return f"{what} removed (was line {finding.before}): {if_went}"
+    if fixes := finding.fixes:
+        times = "twice" if fixes.count == 2 else f"{fixes.count} times"
+        return f"fixed {times} in {fixes.years} years, last by {short_id(fixes.latest)}: check that those fixes hold"
+    if other := finding.companion:
+        return (
+            f"{other.path} was left out, though it changed in {other.together} of the last {other.commits} commits to "
+            f"{PurePosixPath(other.of).name}: check whether it must follow"
+        )
+    if finding.kind == "complexity":
+        rise = f"rose from {finding.before} to" if finding.before else "is"
+        return f"cyclomatic complexity {rise} {finding.amount}: split it, or test each path"
+    return "risky code changed and no test did: add a test that would fail without this change"
+
+
+def findings_of(row: Row) -> list[str]:
+    return [f"line {finding.line}: {finding_words(finding)}" for finding in row.findings]
+
+
+def standing_words(row: Row) -> str:
+    """Where it ranks for risk, if that is high."""
+    if row.standing is None or row.standing > RISKY:
+        return ""
+    return f"top {max(math.ceil(round(100 * row.standing, 6)), 1)}%"
+
+
+def test_words(review: Review, row: Row) -> str:
+    """Only risky code is marked in capitals."""
+    if row.tests is None or row.entity.level != "method":
+        return ""
+    words = "".join(tested_words(row.tests, row.coverage, review.has_tests))
+    return words if row.is_risky else words.lower()
+
+
+def account(shift: Shift) -> str:
+    """The methods that did the most to move a file or a module."""
+    rows = [row for row in shift.rows if row.rise * shift.rise > 0]
+    named = [row for row in rows[:_METHODS_NAMED] if abs(row.rise) >= _LEAST_SHARE * abs(rows[0].rise)]
+    parts = [f"{name_of(row.entity)} {row.change} ({signed(row.rise)})" for row in named]
+    others = sum(bool(row.rise) for row in shift.rows) - len(named)
+    rest = shift.rise - math.fsum(row.rise for row in named)
+    return ", ".join([*parts, *([f"{others:,} more ({signed(rest)})"] if others else [])])
+
+
+def figure(score: float | None) -> str:
+    """With two significant digits at least, as a method's score may be very small."""
+    if not score:
+        return "" if score is None else "0"
+    return f"{score:,.{min(max(2, 1 - math.floor(math.log10(abs(score)))), 6)}f}"
+
+
+def signed(rise: float) -> str:
+    return f"{'+' * (rise > 0)}{figure(rise)}"
+
+
+def headline(review: Review) -> str:
+    """All that is said of a change with no rows."""
+    since, rows = review.base.since, review.rows
+    if not rows:
+        tests = f"; {counted(review.tests_changed, 'test file')} changed" if review.tests_changed else ""
+        return f"No measured code has changed since {since}, comments, spacing and moved code aside{tests}."
+    kinds = Counter(row.change for row in rows if row.entity.level == "method")
+    methods = ", ".join(f"{kinds[kind]:,} {kind}" for kind in get_args(ChangeKind) if kinds[kind])
+    files = counted(len(review.shifts["file"]), "file")
+    what = f"Since {since}: {counted(review.lines_changed, 'line')} of code changed in {files}"
+    what += f" (methods: {methods})" if methods else ", outside any method"
+    if not (size := review.size):
+        return f"{what}."
+    share = min(int(100 * size.larger_than), 99)
+    among = f"larger than {share}% of" if share else "as small as any of"
+    return f"{what}. That is {among} this repository's last {size.among:,} changes."
+
+
+def trend(review: Review) -> str:
+    """Which way the whole went."""
+    before, after = review.before, review.after
+    return (
+        f"Risk {_moved(before.score, after.score)} in total and {_moved(before.density, after.density)} per line of "
+        f"code, as the code went from {before.lines:,} to {after.lines:,} lines."
+    )
+
+
+def _moved(before: float, after: float) -> str:
+    change = after / before - 1 if before else 0
+    if abs(change) < _STEADY:
+        return "held steady"
+    return f"{'rose' if change > 0 else 'fell'} {f'{abs(change):.2%}' if abs(change) < 0.01 else percent(abs(change))}"
+
+
+def score_caption(review: Review) -> str:
+    model = review.model
+    is_count = review.is_adapted and model.expected_within
+    meaning = f"the expected number of {model.training[-1].label}" if is_count else "relative risk"
+    return f"Score: {meaning}{'' if review.level == 'method' else ', summed over its methods'}."
+
+
+def review_notes(review: Review) -> list[str]:
+    scale = f"It scores both sides, with the history up to {short_id(review.base.commit)}."
+    return [*review.notes, f"Model: {model_words(review.model, scale)}"]

@@ -1,0 +1,125 @@
+"""All that a review takes from the commit where a branch began. It depends on that commit alone, so it is cached."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct, msgpack
+
+from extractor.diffing.inventory import Inventory
+from extractor.discovery.modules import names_map_file
+from extractor.history.co_change import Companion, companions_of
+from extractor.history.commits import History
+from extractor.history.entity_history import HORIZON_YEARS
+from extractor.metrics import CATALOGUE
+from extractor.running.cache import code_version, digest
+from extractor.running.memory import collector_paused
+from extractor.snapshot import Snapshot
+from faultrank.learning.choice import ModelChoice
+from predictor.models.model import Model, to_json
+from predictor.models.scoring import filled, on_fixed_scale, score
+from predictor.tables.cells import Floats
+
+_PACKAGES = ("extractor", "faultrank", "grammars", "predictor")
+_LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng")
+
+
+class EarlierFixes(Struct, array_like=True):
+    count: int
+    latest: str  # commit
+    years: int = HORIZON_YEARS
+
+
+class Baseline(Struct):
+    inventory: Inventory
+    model: Model  # on the scale of this commit's methods
+    is_adapted: bool
+    packed: bytes  # a row for each method: its score, its lines of code, and the model's features
+    fixes: dict[int, EarlierFixes]  # by row
+    companions: list[Companion]
+    sizes: list[int]  # the lines that each earlier change to the main line added and deleted
+    notes: list[str]  # on the faults and the history
+    is_complete: bool  # False in a clone that may get more of its history
+
+    @property
+    def scores(self) -> Floats:
+        return self._rows[:, 0]
+
+    @property
+    def lines(self) -> Floats:
+        return self._rows[:, 1]
+
+    @property
+    def values(self) -> Floats:
+        return self._rows[:, 2:]
+
+    @property
+    def _rows(self) -> Floats:
+        return np.frombuffer(self.packed, dtype="<f8").reshape(-1, 2 + len(self.model.features))
+
+
+def baseline_of(snapshot: Snapshot, choice: ModelChoice) -> Baseline:
+    history, scored = snapshot.history, score(choice.model, choice.measured)
+    lines = choice.measured.numbers["SLOC"]
+    values = filled(scored.values, lines).to_numpy()
+    return Baseline(
+        inventory=snapshot.inventory(),
+        model=on_fixed_scale(choice.model, values),
+        is_adapted=choice.is_adapted,
+        packed=np.column_stack([scored.scores.mask(lines == 0, 0), lines.fillna(0), values]).astype("<f8").tobytes(),
+        fixes=_fixes(snapshot, choice),
+        companions=companions_of(history, snapshot.paths) if history else [],
+        sizes=_sizes(history, snapshot.paths) if history else [],
+        notes=choice.notes,
+        is_complete=bool(history and not history.is_shallow and not history.is_partial),
+    )
+
+
+def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
+    if not (snapshot.history and choice.log):
+        return {}
+    histories = snapshot.histories_for("method", [CATALOGUE["RecentFixes"]], choice.log.of())
+    own = (histories[each] for each in snapshot.entities("method", free_functions=True))
+    return {
+        row: EarlierFixes(len(each.fixes), each.fixes[-1].commit.id)
+        for row, each in enumerate(own)
+        if each and each.fixes
+    }
+
+
+def _sizes(history: History, paths: list[str]) -> list[int]:
+    """A merged branch is one change, as a pull request is. Lines are counted only for the recent years."""
+    files, sizes = history.paths(paths), []
+    for before, after in pairwise(history.revisions):
+        commits = history.commits[before.commits : after.commits]
+        changes = [change for commit in commits for change in commit.changes if change.file in files]
+        sizes.append(sum((change.added or 0) + (change.deleted or 0) for change in changes))
+    return list(filter(None, sizes))
+
+
+def cached(head: Snapshot, path: Path, commit: str, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
+    """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
+    given, tree, store = head.given, head.tree, head.run.cache
+    has_submodules = any((folder / ".gitmodules").exists() for folder in (tree.path, *tree.path.parents))
+    if given.compile_commands or given.include_dirs or names_map_file(given.modules) or has_submodules:
+        return make()
+    options = repr([given, tree.settings.all, tree.settings.exclude])
+    key = digest(_version(), commit, str(path.resolve()), options, to_json(named) if named else "")
+    if kept := store.get([key]).get(key):
+        with collector_paused():
+            return msgpack.decode(kept, type=Baseline)
+    baseline = make()
+    if baseline.is_complete:
+        with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
+            store.put({key: msgpack.encode(baseline)})
+    return baseline
+
+
+@cache
+def _version() -> bytes:
+    top = Path(__file__).parents[3]
+    files = (file for package in _PACKAGES for file in (top / package).rglob("*.*"))
+    return code_version([file for file in files if file.suffix in (".py", ".toml", ".json", ".gz", ".h")], _LIBRARIES)
