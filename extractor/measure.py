@@ -1,6 +1,7 @@
 """From a tree to its linked system."""
 
 from importlib import import_module
+from itertools import chain
 
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
@@ -15,13 +16,13 @@ from extractor.running.run import Run
 @collector_paused()
 def measure(tree: Tree, run: Run) -> System:
     measured: list[tuple[SourceFile, FileFacts]] = []
-    notes: list[str] = []
+    notes: dict[str, list[str]] = {}
     for language in sorted({file.language for file in tree.files}):
         files = [file for file in tree.files if file.language == language]
         # Imported by name, so that a Java tree does not wait for libclang to load.
         extraction: Extraction = import_module(f"extractor.{language}").extract(tree, files, run)
         measured += zip(files, extraction.files, strict=True)
-        notes += extraction.notes
+        notes[language] = extraction.notes
     for _, facts in measured:
         if facts.parse == "ok" and not any(facts.lines or b""):
             facts.parse, facts.problem = "failed", "the file is empty"
@@ -31,5 +32,5 @@ def measure(tree: Tree, run: Run) -> System:
             f"nothing could be measured: {first.path}: {first.problem}{others}; name a tree of source text"
         )
     system = link(measured)
-    system.notes = [*summarise(system), *notes, *tree.notes]
+    system.notes, system.notes_of = [*summarise(system), *chain(*notes.values()), *tree.notes], notes
     return system

@@ -56,6 +56,7 @@ class System:
     files: list[File]
     classes: list[Class]
     notes: list[str] = field(default_factory=list)
+    notes_of: dict[str, list[str]] = field(default_factory=dict)  # those of the notes that concern one language
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
     @cached_property

@@ -11,7 +11,9 @@ from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import fault_log
 from faultrank.learning.default_model import bundled, default_model
+from faultrank.learning.readings import hindsight_of
 from faultrank.learning.samples import Sampler
+from predictor.evaluation.hindsight import Hindsight
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
 from predictor.models.scoring import missing_features
@@ -31,6 +33,8 @@ class ModelChoice:
     log: FaultLog | None = None  # the faults that a tree's metrics of fixes count
     is_adapted: bool = False  # to this repository, so that a score is the chance or the number of fixes there
     unseen: FaultList | None = None  # known faults that the model was not fitted to, and can be tested on
+    is_default: bool = False
+    hindsight: Hindsight | None = None  # how the default model would have done here
 
 
 def model_for_tree(snapshot: Snapshot, log: FaultLog, level: Level, named: Model | None) -> ModelChoice:
@@ -73,6 +77,7 @@ def feature_names(model: Model) -> list[str]:
 
 def _default(snapshot: Snapshot, log: FaultLog, level: Level) -> ModelChoice:
     scored: Level = "file" if level == "module" else level
+    hindsight = None
     if snapshot.history is None:
         model = bundled(
             log.target.model_for(scored, has_history=False), scored, f"there is {snapshot.no_history_because}"
@@ -82,9 +87,11 @@ def _default(snapshot: Snapshot, log: FaultLog, level: Level) -> ModelChoice:
             snapshot, log, scored, load_model(log.target.model_for(scored, has_history=True)).feature_names
         )
         model = default_model(sampler, snapshot.history.head, snapshot.paths)
+        hindsight = hindsight_of(sampler)
     is_adapted = model.probability or model.expected_within is not None
     notes = [*(log.notes if log.export or log.replaces_list or is_adapted else log.doubts), *snapshot.history_notes]
-    return ModelChoice(model, features_table(model, snapshot, log), notes, log, is_adapted=is_adapted)
+    measured = features_table(model, snapshot, log)
+    return ModelChoice(model, measured, notes, log, is_adapted=is_adapted, is_default=True, hindsight=hindsight)
 
 
 def _named(snapshot: Snapshot, given: FaultLog, model: Model) -> ModelChoice:

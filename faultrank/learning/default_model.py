@@ -43,6 +43,7 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
     is_faulty = rows["faults"].to_numpy() > 0
     faulty = int(is_faulty.sum())
     tally = f"{faulty:,} of {len(rows):,} {PLURAL[level]} had {noun} from {window.start.date} to {window.end.date}"
+    tally += f" (counting the {PLURAL[level]} of the first date)"
     if not can_adapt(is_faulty):
         return bundled(with_history, level, f"there is too little to learn from here: {tally}")
     prior, table = load_model(with_history), measured_table(rows, "the earlier tree")

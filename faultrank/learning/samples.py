@@ -47,6 +47,11 @@ class Sampler:
                     self._shares[window] = np.array([shares.get(each, 0.0) for each in entities])
         return self._samples[window]
 
+    @property
+    def sampled(self) -> list[Window]:
+        """The windows that have been measured so far."""
+        return list(self._samples)
+
     def shares(self, window: Window) -> Floats:
         """For each method of the sample, its share of the faults, each of which counts once in all."""
         self.sample(window)

@@ -22,7 +22,7 @@ def as_comment(listing: Listing, top: int) -> str:
     cells = (map(cell_text, row) for row in listing.rows.assign(score=scores).itertuples(index=False))
     rows = [table_row([*numbers, code(name), inert(reasons)]) for *numbers, name, reasons in cells]
     # The model comes first, as it says what the scores mean.
-    ordered = [model_line(listing.ranking), *summary(listing.ranking, with_model=False)]
+    ordered = dict.fromkeys([model_line(listing.ranking), *summary(listing.ranking)])
     remarks = "".join(fitting([f"- {inert(printable(note))}\n" for note in ordered], _NOTES_LIMIT))
     kept = fitting(rows, LIMIT - _RESERVE - _size(title + remarks))
 

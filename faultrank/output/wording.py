@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from extractor.history.commits import day_of
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
+from faultrank.output.trust import trust_in
 from faultrank.ranking.ranking import Ranking
 from predictor.models.model import Model
 from predictor.ranking.explanations import Constructs
@@ -91,7 +92,8 @@ def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
         if history and has_spans
         else []
     )
-    return [*notes.measuring, *notes.labels, *spans, *model, *notes.scores]
+    trust = [f"Trust: {trust_in(ranking).sentence}"] if with_model and ranking.snapshot else []
+    return [*notes.measuring, *notes.labels, *spans, *model, *notes.scores, *trust]
 
 
 def counted(count: int, noun: str) -> str:

@@ -52,5 +52,8 @@ def with_changes(ranking: Ranking, snapshot: Snapshot, base: Base) -> Ranking:
     left_out = sum(file.path in differences.recoded for file in tree.left_out)
     note = f"Changed since {base.since} (from {base.commit[:10]}): {len(ranked):,} of {len(tree.files):,} ranked files"
     note += f", and {left_out:,} of those left out." if left_out else "."
-    notes = ranking.notes._replace(scores=[*ranking.notes.scores, note])
+    languages = {file.language for file in tree.files if file.path in ranked}
+    beside_the_point = [each for name, own in snapshot.system.notes_of.items() if name not in languages for each in own]
+    measuring = [each for each in ranking.notes.measuring if each not in beside_the_point]
+    notes = ranking.notes._replace(measuring=measuring, scores=[*ranking.notes.scores, note])
     return replace(ranking, notes=notes, changed=Changed(base.since, ranked))
