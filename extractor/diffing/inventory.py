@@ -12,7 +12,7 @@ from extractor.entities import Entity, class_entity, members
 from extractor.facts import Api, Code, Line, Mark, UseKind
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics import flow
-from extractor.metrics.wrappers import is_inert, reaches_threads
+from extractor.metrics.wrappers import is_inert, starts_java_thread
 from extractor.running.cache import digest
 
 Construct = Literal["lock", "wait", "thread", "catch", "I/O"]
@@ -22,6 +22,7 @@ _MARKS: dict[Mark, Construct] = {Mark.SYNCHRONIZED_BLOCK: "lock", Mark.CATCH: "c
 _CALLS: dict[Construct, int] = {
     "lock": Api.LOCK,
     "wait": Api.WAIT | Api.SLEEP,
+    "thread": Api.THREAD | Api.ASYNC,
     "I/O": Api.IO | Api.NIO | Api.REMOTE,
 }
 
@@ -102,8 +103,7 @@ def _outline(file: File) -> Outline:
 def _sites(code: Code) -> Iterator[Site]:
     yield from ((_MARKS[mark], line) for mark, line in code.marks if mark in _MARKS)
     for use in code.uses:
-        if use.kind is UseKind.CALL and reaches_threads(use):
-            yield from (("thread", line) for line in use.lines)
-        elif use.kind is UseKind.CALL and use.api and not is_inert(use):
-            kinds = [kind for kind, api in _CALLS.items() if use.api & api]
+        apis = use.api | (Api.THREAD if starts_java_thread(use) else 0)
+        if apis and use.kind is UseKind.CALL and not is_inert(use):
+            kinds = [kind for kind, api in _CALLS.items() if apis & api]
             yield from ((kind, line) for kind in kinds[:1] for line in use.lines)
