@@ -34,6 +34,7 @@ from extractor.linking.system import System
 from extractor.measure import measure
 from extractor.metrics import Aggregate, Metric, Needs, free_function_table, history_metrics, table
 from extractor.metrics.history import history_table
+from extractor.metrics.lines import code_lines_of
 from extractor.metrics.tables import by_module
 from extractor.running.run import Run
 
@@ -178,7 +179,8 @@ class Snapshot:
         known = self.histories_for(level, metrics, faults) if metrics else {}
         histories = [known.get(each) for each in entities]
         used = self.used(level) if any(metric.mean_over == "used" for metric in metrics) else {}
-        return history_table(metrics, entities, histories, used)
+        lines = {file.source.path: code_lines_of(file) for file in self.system.files}
+        return history_table(metrics, entities, histories, used, lines)
 
     def entities(self, level: Level, *, free_functions: bool = False) -> list[Entity]:
         """The files, classes or methods, in the order of the rows of `table`."""

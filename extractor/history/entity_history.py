@@ -25,6 +25,9 @@ class EntityHistory:
     created: int  # the time of its file's first commit, or of the one that wrote a method
     fixes: list[Fix]  # oldest first
     changes: list[EntityChange]  # one for each commit that is not excluded
+    # How many entities of its level each commit edited, and each fault was fixed in, by their ids.
+    commit_spread: Mapping[str, int]
+    fault_spread: Mapping[str, int]
 
     @cached_property
     def edits(self) -> list[EntityChange]:
@@ -62,10 +65,13 @@ def entity_histories(
         other = own[change.entity].get(change.commit.id)  # a C++ class lies in several files
         own[change.entity][change.commit.id] = _joined(other, change) if other else change
 
+    commit_spread = Counter(name for each in own.values() for name, change in each.items() if change.changes_code)
+    fault_spread = _fault_spread(fixes)
+
     def history_of(entity: Entity) -> EntityHistory:
         changes = list(own[entity].values())
         began = min((each.commit.time for each in changes if each.creates), default=created[history.files[entity.file]])
-        return EntityHistory(history.now, began, fixes.get(entity, []), changes)
+        return EntityHistory(history.now, began, fixes.get(entity, []), changes, commit_spread, fault_spread)
 
     return [history_of(each) if each.file in history.files else None for each in entities]
 
@@ -87,8 +93,12 @@ def fixes_by_entity(faults: Iterable[Fault], changes: Iterable[EntityChange]) ->
 
 def fault_shares(fixes: Mapping[Entity, list[Fix]]) -> dict[Entity, float]:
     """Each fault counts once in all, split evenly among the entities that its fix changed."""
-    spread = Counter(fix.fault.id for own in fixes.values() for fix in own)
+    spread = _fault_spread(fixes)
     return {entity: sum(1 / spread[fix.fault.id] for fix in own) for entity, own in fixes.items()}
+
+
+def _fault_spread(fixes: Mapping[Entity, list[Fix]]) -> Counter[str]:
+    return Counter(fix.fault.id for own in fixes.values() for fix in own)
 
 
 def _joined(first: EntityChange, second: EntityChange) -> EntityChange:

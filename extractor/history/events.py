@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 from extractor.history.commits import Commit
 from extractor.history.entity_history import EntityHistory
 
-# Every commit; those that changed code; the same by the lines that they changed, or wrote and that still stand; fixes.
-EventKind = Literal["commits", "edits", "changed lines", "new lines", "fixes"]
+# Every commit; those that changed code; the same by the lines that they changed, or wrote and that still stand; fixes;
+# the one that first wrote a method.
+EventKind = Literal["commits", "edits", "changed lines", "new lines", "fixes", "creation"]
 
 
 class Event(NamedTuple):
@@ -24,7 +25,11 @@ def events_of(history: EntityHistory | None, kind: EventKind) -> list[Event]:
         return [Event(fault.id, commit, 1, fault.summary) for fault, commit in history.fixes]
     found = []
     for change in history.changes if kind == "commits" else history.edits:
-        lines = {"changed lines": (change.added or 0) + (change.deleted or 0), "new lines": change.measured_lines}
+        lines = {
+            "changed lines": (change.added or 0) + (change.deleted or 0),
+            "new lines": change.measured_lines,
+            "creation": int(change.creates),
+        }
         if amount := lines.get(kind, 1):
             found.append(Event(change.commit.id, change.commit, amount, creates=change.creates))
     return found

@@ -1,10 +1,11 @@
 """Metrics of one function, and their sums, means and maxima over a class or a file."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from extractor.entities import Level
 from extractor.facts import UseKind
-from extractor.linking.system import Function, System
+from extractor.linking.system import File, Function, System
 from extractor.metrics import flow
 from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Evidence, Family, Needs, at_function
 from extractor.metrics.scope import Scope, shared
@@ -150,3 +151,28 @@ _declare(
     _mean,
     needs=Needs.LINKS,
 )
+
+
+def _shape(function: Function) -> tuple[str, int, int]:
+    return function.facts.flow, function.code.operator_count, function.code.operand_count
+
+
+def _alike(scope: Scope, within: File | None) -> int:
+    key, files = (_alike, within), [within] if within else scope.system.files
+    if key not in scope.system.memo:
+        scope.system.memo[key] = Counter(_shape(each) for file in files for each in file.functions)
+    return int(scope.system.memo[key][_shape(scope.functions[0])])
+
+
+@FAMILY.metric("CountAlike", "methods of its shape", levels=("method",), source="faultrank")
+def alike(scope: Scope) -> int:
+    """The tree's methods, itself included, that have its control flow and its numbers of operators and operands.
+    Boilerplate has many, and few faults.
+    """
+    return _alike(scope, None)
+
+
+@FAMILY.metric("CountAlikeInFile", "methods of its shape in its file", levels=("method",), source="faultrank")
+def alike_in_file(scope: Scope) -> int:
+    """`CountAlike`, among the methods of its file."""
+    return _alike(scope, scope.file)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from extractor.entities import Entity, Level
 from extractor.history.co_change import FEWEST_SHARED_COMMITS
-from extractor.history.entity_history import EntityHistory
+from extractor.history.entity_history import EntityHistory, recency_weight
 from extractor.history.events import EventKind
 from extractor.history.tracing import EntityChange
 from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
@@ -20,6 +20,8 @@ from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
 FAMILY = Family("History", "faultrank, from the git log with --history")
 
 _MINOR_SHARE = 0.05
+_PER_LINES = 10_000
+_EXTRA_LINES = 100  # so that one commit to a tiny file does not make it the densest
 _WEIGHTED = "A change that is y years old counts as 1/(1+y)², and as nothing after five years."
 
 Compute = Callable[[EntityHistory], float | None]
@@ -31,9 +33,10 @@ def _metric(
     is_recent: bool = False,
     levels: tuple[Level, ...] = ALL_LEVELS,
     events: EventKind | None = None,
+    text: str = "",
 ) -> Callable[[Compute], Compute]:
     def declare(compute: Compute) -> Compute:
-        definition = f"{cleandoc(compute.__doc__ or '')} {_WEIGHTED if is_recent else ''}".strip()
+        definition = f"{text or cleandoc(compute.__doc__ or '')} {_WEIGHTED if is_recent else ''}".strip()
         needs = Needs.RECENT_HISTORY if is_recent else Needs.HISTORY
         FAMILY.metric(name, label, definition, levels=levels, roll_up=RollUp.HISTORY, needs=needs)(compute)
         FAMILY.metrics[-1] = replace(FAMILY.metrics[-1], events=events)
@@ -47,12 +50,19 @@ def history_table(
     entities: Sequence[Entity],
     histories: Sequence[EntityHistory | None],
     used: Mapping[Entity, set[Entity]],
+    file_lines: Mapping[str, int],
 ) -> pd.DataFrame:
     """A row for each entity, in their order."""
     columns = {}
     for metric in metrics:
         values = pd.Series([history and metric.compute(history) for history in histories], dtype=float)
-        if metric.mean_over == "folder":
+        if metric.is_density:
+            lines = pd.Series([file_lines[each.file] for each in entities], dtype=float)
+            if metric.mean_over == "folder":
+                folders = pd.Series([dirname(each.file) for each in entities])
+                values, lines = (each.groupby(folders).transform("sum") for each in (values, lines))
+            values = values * _PER_LINES / (lines + _EXTRA_LINES)
+        elif metric.mean_over == "folder":
             values = values.groupby(pd.Series([dirname(each.file) for each in entities])).transform("mean")
         elif metric.mean_over == "used":
             own = dict(zip(entities, values.fillna(0), strict=True))
@@ -168,6 +178,45 @@ def recent_lines(history: EntityHistory) -> float:
     return sum(weight * edit.measured_lines for edit, weight in history.recent)
 
 
+@_metric("CommitShare", "share of recent commits", is_recent=True, levels=("method",), events="edits")
+def commit_share(history: EntityHistory) -> float:
+    """Commits that changed its code, by their recency. Each has 100 points, split evenly among the methods that it
+    changed, so a commit to it alone says more than a sweep.
+    """
+    return 100 * _shared_commits(history)
+
+
+@_metric("FixShare", "share of recent fixes", is_recent=True, levels=("method",), events="fixes")
+def fix_share(history: EntityHistory) -> float:
+    """Faults that were fixed in it, by their recency. Each has 100 points, split evenly among its fix's methods."""
+    return 100 * _shared_fixes(history)
+
+
+@_metric("Newness", "newness", is_recent=True, levels=("method",), events="creation")
+def newness(history: EntityHistory) -> float:
+    """100 for the commit that wrote it, or else the first commit of its file, by its recency."""
+    return 100 * recency_weight(history.now, history.created)
+
+
+def _shared_commits(history: EntityHistory) -> float:
+    return sum(weight / history.commit_spread[edit.commit.id] for edit, weight in history.recent)
+
+
+def _shared_fixes(history: EntityHistory) -> float:
+    return sum(history.weight(fix.commit) / history.fault_spread[fix.fault.id] for fix in history.fixes)
+
+
+def _density(name: str, label: str, events: Literal["edits", "fixes"], place: Literal["file", "folder"]) -> None:
+    what, compute = ("commits", _shared_commits) if events == "edits" else ("fixes", _shared_fixes)
+    definition = (
+        f"Recent {what} in the method's {place}, for each {_PER_LINES:,} of its lines of code, with {_EXTRA_LINES} "
+        "added to those lines. Each is split evenly among the files that it changed."
+    )
+    _metric(name, label, is_recent=True, levels=("method",), events=events, text=definition)(compute)
+    over: Literal["folder"] | None = "folder" if place == "folder" else None
+    FAMILY.metrics[-1] = replace(FAMILY.metrics[-1], of_file=name, mean_over=over, is_density=True)
+
+
 def _mean_of(own: str, over: Literal["folder", "used"], name: str, label: str) -> None:
     others = {
         "folder": "the files, or the classes, in its folder",
@@ -190,6 +239,9 @@ def _of_file(own: str, name: str, label: str) -> None:
 
 _of_file("RecentCommits", "FileCommits", "recent commits to its file")
 _of_file("RecentFixes", "FileFixes", "recent fixes in its file")
+_density("FileCommitDensity", "density of commits in its file", "edits", "file")
+_density("FileFixDensity", "density of fixes in its file", "fixes", "file")
+_density("FolderFixDensity", "density of fixes in its folder", "fixes", "folder")
 _mean_of("RecentWeeks", "folder", "FolderWeeks", "recent activity in its folder")
 _mean_of("RecentFixes", "folder", "FolderFixes", "recent fixes in its folder")
 _mean_of("RecentWeeks", "used", "UsedWeeks", "recent activity in what it uses")

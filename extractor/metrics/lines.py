@@ -1,6 +1,7 @@
 """Counts of lines."""
 
 from extractor.facts import Line
+from extractor.linking.system import File
 from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, at_function
 from extractor.metrics.scope import Scope, function_lines, shared
 
@@ -15,6 +16,10 @@ _MATCHES = {
 
 def count_lines(lines: bytes, bit: int) -> int:
     return lines.translate(_MATCHES[bit]).count(1)
+
+
+def code_lines_of(file: File) -> int:
+    return count_lines(file.facts.lines or b"", Line.CODE)
 
 
 def _count(name: str, label: str, definition: str, bit: int) -> None:
@@ -53,7 +58,7 @@ def file_lines(scope: Scope) -> int:
     """The `SLOC` of the file that holds the method."""
     key = file_lines, scope.file
     if key not in scope.system.memo:
-        scope.system.memo[key] = count_lines(scope.file.facts.lines or b"", Line.CODE)
+        scope.system.memo[key] = code_lines_of(scope.file)
     return int(scope.system.memo[key])
 
 

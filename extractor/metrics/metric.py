@@ -68,6 +68,7 @@ class Metric:
     mean_over: Literal["folder", "used"] | None = None  # the rows whose mean a row has, in place of its own value
     events: EventKind | None = None  # the commits that a metric of history counts
     of_file: str = ""  # the metric of its file whose value a method has
+    is_density: bool = False  # a sum over its file or folder, for each so many of their lines
 
     @property
     def needs_history(self) -> bool:

@@ -214,3 +214,11 @@ def test_only_methods_with_bodies_are_ranked_and_a_broken_file_is_one_row(tmp_pa
     rows = faultrank.rank(tmp_path, level="method", jobs=1).sort_values("file")
     assert list(rows["file"]) == ["A.java", "B.java"]
     assert rows.iloc[0][["method", "line", "end_line"]].tolist() == ["full", 3, 5]
+
+
+def test_methods_of_one_shape_are_counted(tmp_path):
+    getters = "int a() { return a; } int b() { return b; } int c() { return c + 1; }"
+    (tmp_path / "A.java").write_text(f"class A {{ {getters} }}")
+    (tmp_path / "B.java").write_text("class B { int d() { return d; } }")
+    rows = faultrank.metrics(tmp_path, level="method", jobs=1)
+    assert rows[["CountAlike", "CountAlikeInFile"]].to_numpy().tolist() == [[3, 2], [3, 2], [1, 1], [3, 1]]

@@ -39,6 +39,12 @@ WORKED_FOR_METHOD = {
     "IdleDays": 365,
     "RecentCommits": 1 / 9 + 1 / 4 + 1 / 4,
     "RecentLines": 1 / 4,
+    "CommitShare": 100 * (1 / 9 / 3 + 1 / 4 / 2 + 1 / 4 / 2),  # the first commit wrote three methods, the others two
+    "FixShare": 100 / 4 / 2,
+    "Newness": 100 / 9,
+    "FileCommitDensity": 10_000 * (1 / 9 / 2 + 1 / 4 / 2 + 1 / 4 / 2 + 1) / (5 + 100),
+    "FileFixDensity": 10_000 * (1 / 4 / 2) / (5 + 100),
+    "FolderFixDensity": 10_000 * (1 / 4) / (5 + 3 + 100),
     "FileCommits": WORKED["RecentCommits"],
     "FileFixes": WORKED["RecentFixes"],
     "FolderWeeks": WORKED["FolderWeeks"],
