@@ -65,7 +65,8 @@ def start(
 def main() -> None:
     exit_on_signals()
     try:
-        sys.exit(app(standalone_mode=False))
+        # On Windows, typer would replace a glob for --exclude by the files of the current folder that match it.
+        sys.exit(app(standalone_mode=False, windows_expand_args=False))
     except InputError as error:
         say(f"faultrank: {error}")
         sys.exit(2)

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from scipy.stats import binomtest
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from predictor.fault_types import MANDELBUGS
+from predictor.models.ridge import ridge_logistic
 from predictor.tables.sheets import read_sheet
 from predictor.trackers.cues import prose
 from predictor.trackers.report import Report
@@ -86,7 +86,7 @@ def main() -> None:
     sets = {read.__name__: list(read(arguments.folder)) for read in (root_causes, tensorflow_titles, commit_messages)}
     tuning = [example for examples in sets.values() for example in examples if not example.is_held_out]
     model = make_pipeline(
-        TfidfVectorizer(preprocessor=prose, sublinear_tf=True), LogisticRegression(C=10, class_weight="balanced")
+        TfidfVectorizer(preprocessor=prose, sublinear_tf=True), ridge_logistic(0.1, class_weight="balanced")
     ).fit([example.text for example in tuning], [example.is_mandelbug for example in tuning])
     for name, examples in sets.items():
         chosen = [example for example in examples if example.is_held_out != arguments.tuning]

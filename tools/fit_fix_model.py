@@ -17,7 +17,6 @@ from typing import NamedTuple
 import msgspec
 import pandas as pd
 from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
 
 from extractor.discovery.roles import role_of
 from extractor.history.commits import Change, Commit
@@ -25,8 +24,9 @@ from extractor.history.fix_model import MODEL_FILE, FixModel, features, words_of
 from extractor.history.fix_words import TRACKER_KEY, read_message
 from extractor.history.log import read_history
 from extractor.running.run import Run
+from predictor.models.ridge import ridge_logistic
 
-_STRENGTH = 0.15  # scikit-learn's C
+_RIDGE = 1 / 0.15
 _FEWEST_PROJECTS = 5  # that write a word in lower case, so that no name and no project's own term gets a weight
 _NAMES = {"apache", "commons", "github", "google", "maven", "com", "org", "noreply"}  # as in addresses and packages
 _SMALLEST_WEIGHT = 0.03
@@ -82,7 +82,7 @@ def fit(projects: Sequence[Sequence[Example]]) -> FixModel:
             rows.append({k: v for k, v in found if k.startswith(("sign", "shape")) or k.partition(":")[2] in known})
             labels.append(example.is_fix)
     columns = DictVectorizer()
-    model = LogisticRegression(C=_STRENGTH, max_iter=1000).fit(columns.fit_transform(rows), labels)
+    model = ridge_logistic(_RIDGE, max_iter=1000).fit(columns.fit_transform(rows), labels)
     weights = zip(columns.feature_names_, model.coef_[0], strict=True)
     kept = {name: round(float(weight), 2) for name, weight in weights if abs(weight) >= _SMALLEST_WEIGHT}
     print(f"{len(rows):,} examples that no rule settles, {sum(labels):,} of them fixes; {len(kept):,} weights")

@@ -13,13 +13,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 
 import predictor
 from extractor.metrics import DEFINITIONS_VERSION
 from predictor.models.adapting import relative_values
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, TrainingSet, to_json
+from predictor.models.ridge import ridge_logistic
 from predictor.tables.cells import Floats
 from predictor.tables.table import Table, measured_table
 from predictor.targets import ANY
@@ -83,7 +83,7 @@ def fit(samples: Sequence[Sample], features: list[str], description: str = "", t
     indicators = np.repeat(np.eye(len(samples)), sizes, axis=0)
     shares = np.array([size / tables[sample.project] for size, sample in zip(sizes, samples, strict=True)])
     shares /= shares.sum()
-    learner = LogisticRegression(C=1 / _RIDGE, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
+    learner = ridge_logistic(_RIDGE, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
     faulty = np.concatenate([sample.faulty for sample in samples])
     learner.fit(np.hstack([x @ groups, _FREE * indicators]), faulty, sample_weight=np.repeat(shares / sizes, sizes))
     weights, intercepts = np.split(learner.coef_[0], [groups.shape[1]])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
+from sklearn.linear_model import LinearRegression, PoissonRegressor
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from predictor.models.estimators import BayesNetwork, Estimator, Forest, Linear, Link, NaiveBayes, NetworkNode, Tree
 from predictor.models.network import TreeAugmentedNaiveBayes
+from predictor.models.ridge import ridge_logistic
 from predictor.models.scoring import signed_log
 
 Learner = Any  # a scikit-learn estimator, which has no type annotations
@@ -96,7 +97,7 @@ CLASSIFIERS = {
     "svm": Algorithm(lambda *_: LinearSVC(C=0.1, dual=False, tol=1e-3), _margin),
     "bayes-net": Algorithm(lambda *_: TreeAugmentedNaiveBayes(), _network),
     "naive-bayes": Algorithm(lambda *_: GaussianNB(var_smoothing=0.01), _naive_bayes),
-    "logistic": Algorithm(lambda _, width: LogisticRegression(C=1 / width, max_iter=1000), _margin, probability=True),
+    "logistic": Algorithm(lambda _, width: ridge_logistic(width, max_iter=1000), _margin, probability=True),
     "random-forest": Algorithm(lambda rows, _: RandomForestClassifier(**_forest_settings(rows)), _trees),
 }
 REGRESSORS = {

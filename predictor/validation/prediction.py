@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
 from sklearn.model_selection import LeaveOneOut, StratifiedKFold
 
 from predictor.evaluation.accuracy import accuracy_at, roc_area
 from predictor.models.algorithms import SEED
+from predictor.models.ridge import ridge_logistic
 from predictor.models.scoring import standardised
 from predictor.progress import Progress
 from predictor.tables.cells import Floats
@@ -113,7 +113,7 @@ def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
     folds = int(min(_FOLDS, y.sum(), len(y) - y.sum()))
     splitter = LeaveOneOut() if singly else StratifiedKFold(folds, shuffle=True, random_state=SEED)
     penalty = max(logistic.fit(x, y).estimates.penalty, _LEAST_PENALTY)
-    learner = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-8)
+    learner = ridge_logistic(penalty, solver="newton-cholesky", tol=1e-8)
     predicted = np.empty(len(y))
     for train, test in splitter.split(x, y):
         predicted[test] = learner.fit(x[train], y[train]).predict_proba(x[test])[:, 1]

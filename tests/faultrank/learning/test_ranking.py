@@ -99,7 +99,7 @@ def test_a_list_too_short_to_go_back_in_time_is_still_learned_from(troubled):
 
 
 def test_adapting_moves_from_the_prior_to_plain_logistic_regression():
-    from sklearn.linear_model import LogisticRegression
+    from predictor.models.ridge import ridge_logistic
 
     chance = np.random.default_rng(0)
     table = measured_table(pd.DataFrame(chance.lognormal(3, size=(400, 2)), columns=["SLOC", "Commits"]), "made up")
@@ -117,7 +117,7 @@ def test_adapting_moves_from_the_prior_to_plain_logistic_regression():
 
     free, plain = (
         adapted(prior, table, faulty, spread=1e4).estimator,
-        LogisticRegression(C=1e9, tol=1e-9).fit(x, faulty),
+        ridge_logistic(1e-9, tol=1e-9).fit(x, faulty),
     )
     assert [free.intercept, *free.weights] == pytest.approx([*plain.intercept_, *plain.coef_[0]], abs=1e-3)
     bound = adapted(prior, table, faulty, spread=1e-4).estimator
