@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +32,7 @@ class Table:
     numbers: pd.DataFrame  # metrics and outcomes, as floats; NaN where one is missing
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def level(self) -> Level | None:
         """What a row is, where the table tells."""
         return next((level for level in LEVELS if self.names(level) is not None), None)
