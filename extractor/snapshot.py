@@ -2,10 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import pandas as pd
@@ -26,6 +26,7 @@ from extractor.entities import (
 from extractor.errors import SourceError
 from extractor.history.commits import YEAR, Commit, Fault, History, Revision, within
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
+from extractor.history.fixes import judge_commits
 from extractor.history.log import NoHistoryError, read_history
 from extractor.history.method_tracing import in_methods
 from extractor.history.tracing import EntityChange, in_classes, in_files
@@ -36,6 +37,7 @@ from extractor.metrics import Aggregate, Metric, Needs, free_function_table, his
 from extractor.metrics.history import history_table
 from extractor.metrics.lines import code_lines_of
 from extractor.metrics.tables import by_module
+from extractor.running.background import in_background
 from extractor.running.run import Run
 
 Histories = dict[Entity, EntityHistory | None]
@@ -95,17 +97,31 @@ class Snapshot:
 
     def with_history(self, years: float = math.inf) -> "Snapshot":
         """With the git log, or with the reason why there is none. Changed lines are counted for the last `years`."""
+        return self._with(partial(read_history, self.tree.path, self.tree.commit, self.run, years))
+
+    def measured_with_history(self, years: float = math.inf, *, find_fixes: bool = True) -> "Snapshot":
+        """The same, for a job that is sure to need the code: the log is read while that is measured."""
+        read = partial(_history_to_send, self.tree.path, self.tree.commit, years, find_fixes)
+        with in_background(read, self.run) as history:
+            _ = self.system
+            return self._with(lambda: replace(history(), run=self.run))
+
+    def _with(self, read: Callable[[], History]) -> "Snapshot":
         try:
-            return replace(self, history=read_history(self.tree.path, self.tree.commit, self.run, years))
+            return self._with_log(read())
         except NoHistoryError as error:
-            return replace(self, no_history_because=str(error))
+            return self._with_log(None, str(error))
+
+    def _with_log(self, history: History | None, why_none: str = "") -> "Snapshot":
+        other = replace(self, history=history, no_history_because=why_none)
+        if "system" in vars(self):
+            vars(other)["system"] = self.system
+        return other
 
     def if_committed(self) -> "Snapshot":
         """Without a history that has none of the tree's files."""
         if self.history and not self.history.paths(self.paths):
-            return replace(
-                self, history=None, no_history_because="no history: none of these files is committed; commit them"
-            )
+            return self._with_log(None, "no history: none of these files is committed; commit them")
         return self
 
     @contextmanager
@@ -230,6 +246,14 @@ class Snapshot:
             else:
                 used[class_entity(owner, file)].update(class_entity(each, file) for each in classes)
         return {client: servers - {client} for client, servers in used.items()}
+
+
+def _history_to_send(folder: Path, commit: str | None, years: float, find_fixes: bool, run: Run) -> History:
+    """Without the run, whose progress callback cannot pass between processes."""
+    history = read_history(folder, commit, run, years)
+    if find_fixes:
+        judge_commits(history)
+    return replace(history, run=Run())
 
 
 @contextmanager

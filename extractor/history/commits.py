@@ -115,6 +115,8 @@ class History:
     is_partial: bool = False
     commits_without_text: int = 0  # in a partial clone
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
+    # By id, what shows a commit to be a fix, or "", for those that fixes.py has judged so far.
+    evidence: dict[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def head(self) -> Revision:

@@ -2,12 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace as replace_fields
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
+from extractor.history.batches import answers, batches_of
 from extractor.history.commits import Change, Commit, Fault, History
 from extractor.history.fix_model import model_evidence
 from extractor.history.fix_words import merge_title, read_message
+from extractor.running.cache import digest, product_version
 
 ID_LENGTH = 12
 
@@ -16,8 +20,9 @@ def fix_faults(history: History) -> list[Fault]:
     """A fault for each fix. One that changes only comments or spacing is NOC, for a person to judge."""
     faults: list[Fault] = []
     branches = defaultdict(list)
+    judge_commits(history)
     for commit in history.counted:
-        if evidence := fix_evidence(commit.message, commit.changes):
+        if evidence := history.evidence[commit.id]:
             faults += _fault(commit.id, [commit], evidence, commit.subject)
         if merge := history.merges.get(commit.id):
             branches[merge.id].append(commit)
@@ -27,6 +32,25 @@ def fix_faults(history: History) -> list[Fault]:
             faults += _named_by_merge(history.merges[branch[0].id], branch)
     order = {commit.id: place for place, commit in enumerate(history.commits)}
     return sorted(faults, key=lambda fault: order[fault.commits[0].id])
+
+
+def judge_commits(history: History) -> None:
+    """Fill in `History.evidence`."""
+
+    def judge(batch: Sequence[Commit]) -> tuple[bytes, bool]:
+        return msgpack.encode([fix_evidence(commit.message, commit.changes) or "" for commit in batch]), True
+
+    def key(batch: Sequence[Commit]) -> bytes:
+        shapes = (f"{bool(c.old_path)} {bool(c.blob)} {c.path}" for commit in batch for c in commit.changes)
+        messages = (f"{len(commit.changes)} {commit.message}" for commit in batch)
+        return digest(product_version(), "fixes", "\0".join(messages), "\0".join(shapes))
+
+    batches = batches_of([commit for commit in history.counted if commit.id not in history.evidence])
+    run = replace_fields(history.run, jobs=1)  # more threads would only wait for each other
+    for batch, found in zip(
+        batches, answers(batches, list(map(key, batches)), judge, run, "Finding fixes"), strict=True
+    ):
+        history.evidence.update(zip((commit.id for commit in batch), msgpack.decode(found), strict=True))
 
 
 def fix_evidence(message: str, changes: Sequence[Change] = ()) -> str | None:

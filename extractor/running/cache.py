@@ -6,11 +6,14 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 MAX_BYTES = 2**30
 
+_PACKAGES = ("extractor", "faultrank", "grammars", "predictor")
+_LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng", "numpy", "pandas", "pathspec")
 _BYTES_PER_ROW = 100
 _SECONDS_TO_WAIT = 5
 _MILLISECONDS_TO_NOTE_USE = 200
@@ -47,6 +50,14 @@ def code_version(paths: Iterable[Path], packages: Iterable[str]) -> bytes:
     top = Path(__file__).parents[1]
     files = sorted([*paths, top / "facts.py", top / "discovery" / "text.py"])
     return digest(*(file.read_bytes() for file in files), *map(version, [*packages, "charset-normalizer"]))
+
+
+@cache
+def product_version() -> bytes:
+    """As `code_version`, for a value in which too much of the code has a say to name it file by file."""
+    top = Path(__file__).parents[2]
+    files = (file for package in _PACKAGES for file in (top / package).rglob("*.*"))
+    return code_version([file for file in files if file.suffix in (".py", ".toml", ".json", ".gz", ".h")], _LIBRARIES)
 
 
 class Cache:

@@ -70,7 +70,7 @@ def run_tasks(
         while waiting or workers:
             while waiting and len(workers) < max(run.jobs, 1):
                 with _interrupts_held():
-                    workers.append(_start(waiting.popleft(), work, setup, setup_args))
+                    workers.append(_start(waiting.popleft(), _serve, work, setup, setup_args))
             for worker, answer, is_lost in _answers(workers, ticks, seconds):
                 if worker.ready or is_lost:
                     results[worker.task] = answer
@@ -88,6 +88,16 @@ def run_tasks(
             for worker in workers:
                 _stop(worker)
     return [results[index] for index in range(len(tasks))]
+
+
+@contextmanager
+def own_process(serve: Callable[..., None], *arguments: object) -> Iterator[Connection]:
+    """A pipe to a worker that calls `serve` with the other end. The worker lasts for the block."""
+    with ExitStack() as stack:
+        with _interrupts_held():
+            worker = _start(0, serve, *arguments)
+            stack.callback(_interrupts_held()(_stop), worker)
+        yield worker.pipe
 
 
 def _ticks() -> Iterator[float]:
@@ -127,10 +137,10 @@ def _start(task: int, *job: object) -> _Worker:
     with theirs, ExitStack() as stack:
         process: multiprocessing.process.BaseProcess
         if sys.platform != "win32" and START_METHOD == "fork":
-            process = multiprocessing.get_context("fork").Process(target=_serve, args=(theirs, *job), daemon=True)
+            process = multiprocessing.get_context("fork").Process(target=_live, args=(theirs, *job), daemon=True)
         else:
             stack.enter_context(_safe_imports())
-            process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, *job), daemon=True)
+            process = multiprocessing.get_context("spawn").Process(target=_live, args=(theirs, *job), daemon=True)
         process.start()
     return _Worker(process, ours, task)
 
@@ -175,11 +185,15 @@ def _safe_imports() -> Iterator[None]:
             os.environ["PYTHONSAFEPATH"] = before
 
 
+def _live(pipe: Connection, serve: Callable[..., None], *arguments: object) -> None:
+    _settle_in()
+    serve(pipe, *arguments)
+
+
 def _serve(
     pipe: Connection, work: Callable[[Any], object], setup: Callable[..., None] | None, setup_args: tuple[Any, ...]
 ) -> None:
     """A worker's life: say that it is ready, then answer each task until it is killed."""
-    _settle_in()
     with suppress(EOFError, OSError):  # the run is gone
         try:
             if setup:

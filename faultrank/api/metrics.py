@@ -26,7 +26,7 @@ def metrics(
         if history:
             from faultrank.labels.sources import fault_log  # a table of code alone is spared these imports
 
-            snapshot = snapshot.with_history()
+            snapshot = snapshot.measured_with_history()
             log = fault_log(snapshot)
             result = snapshot.table(level, CATALOGUE, log.of() if snapshot.required_history else [], aggregate)
             doubts = log.doubts

@@ -41,7 +41,9 @@ def tree_to_rank(
     path: AnyPath, options: TreeOptions, origin: FaultSource, target: Target, named: Model | None = None
 ) -> Iterator[TreeToRank]:
     with snapshot_of(path, options) as snapshot:
-        snapshot = snapshot.with_history(_years_needed(named, origin)).if_committed()
+        snapshot = snapshot.measured_with_history(
+            _years_needed(named, origin), find_fixes=origin is None
+        ).if_committed()
         until = last_day(snapshot, options)
         # A named model learns from no faults, so a list's later ones are a fair test of it.
         is_test = named and isinstance(origin, FaultList)

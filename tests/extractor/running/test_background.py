@@ -1,0 +1,61 @@
+"""A job in the background gives what it would have given in the run's own process."""
+
+import os
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from extractor.running import workers
+from extractor.running.background import in_background
+from extractor.running.run import Run
+
+
+def own_id(run):
+    run.progress("Counting", 1, 2)
+    return os.getpid()
+
+
+def crash_unless_in(process, run):
+    return "done" if os.getpid() == process else os._exit(1)
+
+
+def refuse(run):
+    raise ValueError("no")
+
+
+def litter(note, run):
+    note.with_suffix(".new").write_text(tempfile.mkdtemp())
+    note.with_suffix(".new").rename(note)
+    time.sleep(60)
+
+
+@pytest.mark.parametrize("method", sorted({workers.START_METHOD, "spawn"}))
+def test_the_result_and_the_progress_come_from_another_process(method, monkeypatch):
+    monkeypatch.setattr(workers, "START_METHOD", method)
+    steps = []
+    with in_background(own_id, Run(jobs=2, progress=lambda *step: steps.append(step))) as result:
+        assert result() != os.getpid()
+    assert steps == [("Counting", 1, 2)]
+
+
+def test_one_job_means_one_process():
+    with in_background(own_id, Run(jobs=1)) as result:
+        assert result() == os.getpid()
+
+
+def test_a_crash_costs_only_time_and_an_error_is_raised_to_the_caller():
+    with in_background(partial(crash_unless_in, os.getpid()), Run(jobs=2)) as result:
+        assert result() == "done"
+    with in_background(refuse, Run(jobs=2)) as result, pytest.raises(ValueError, match="no"):
+        result()
+
+
+def test_a_job_that_is_given_up_leaves_no_files(tmp_path):
+    note = tmp_path / "note"
+    with in_background(partial(litter, note), Run(jobs=2)):
+        while not note.exists():
+            time.sleep(0.01)
+    assert not Path(note.read_text()).exists()
