@@ -14,9 +14,6 @@ from predictor.tables.table import Table
 SPREAD = 0.12
 FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, for their share to mean something
 
-_MOST_STEPS = 200
-_SETTLED = 1e-9  # a step that gains less than this in log likelihood is the last, as each doubles the correct digits
-
 
 def relative_values(table: Table, names: list[str]) -> Floats:
     """What a model with relative scaling sees of a measured table."""
@@ -47,30 +44,23 @@ def _drawn_toward(prior: Model, table: Table, outcomes: Floats, spread: float) -
 
 def posterior_mode(values: Floats, outcomes: Floats, prior: Linear, spread: float) -> Linear:
     """The likeliest logistic or Poisson regression, under a normal prior on each weight but the intercept."""
+    from scipy.optimize import minimize  # slow to import, and many runs adapt no model
+
     x, is_count = np.column_stack([np.ones(len(outcomes)), values]), prior.link == "log"
     expected = np.array([prior.intercept if is_count else 0.0, *prior.weights])
     precision = np.array([0.0, *[spread**-2] * len(prior.weights)])  # how common faults are is this project's own
 
-    def loss(weights: Floats) -> float:
-        margins = x @ weights
-        with np.errstate(over="ignore"):
-            losses = (np.exp(margins) if is_count else np.logaddexp(0, margins)) - outcomes * margins
-        return float(losses.sum() + precision @ (weights - expected) ** 2 / 2)
-
-    # Newton's method. SciPy's would take longer to import than a ranking from the cache takes to make.
-    weights = expected
-    for _ in range(_MOST_STEPS):
-        margins = x @ weights
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        margins, shift = x @ weights, weights - expected
         means = np.exp(margins) if is_count else logistic(margins)
-        variances = means if is_count else means * logistic(-margins)
-        gradient = x.T @ (means - outcomes) + precision * (weights - expected)
-        step = np.linalg.solve((x.T * variances) @ x + np.diag(precision), gradient)
-        if gradient @ step < _SETTLED:
-            weights = weights - step
-            break
-        before = loss(weights)
-        while loss(weights - step) > before:  # a whole step can overshoot
-            step = step / 2
-        weights = weights - step
-    intercept, *others = weights.tolist()
-    return Linear(intercept, others, prior.link)
+        losses = (means if is_count else np.logaddexp(0, margins)) - outcomes * margins
+        return float(losses.sum() + precision @ shift**2 / 2), x.T @ (means - outcomes) + precision * shift
+
+    def hessian(weights: Floats) -> Floats:
+        variances = np.exp(x @ weights) if is_count else logistic(x @ weights) * logistic(-x @ weights)
+        return np.asarray((x.T * variances) @ x + np.diag(precision))
+
+    # A trust region, as plain Newton steps can overshoot. The default tolerance would show in the scores' digits.
+    result = minimize(loss_and_gradient, expected, jac=True, hess=hessian, method="trust-exact", options={"gtol": 1e-9})
+    intercept, *weights = result.x.tolist()
+    return Linear(intercept, weights, prior.link)

@@ -1,4 +1,4 @@
-"""The adapted weights are those that SciPy finds for the same posterior."""
+"""The adapted weights are the mode of the posterior, written here from the laws of probability."""
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ from predictor.models.estimators import Linear
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("is_count", [False, True])
-def test_the_mode_is_scipys_even_from_a_prior_that_is_far_off(seed, is_count):
+def test_the_mode_is_found_even_from_a_prior_that_is_far_off(seed, is_count):
     chance = np.random.default_rng(seed)
     values, truth = chance.normal(size=(300, 3)), chance.normal(size=3) / 2
     margins = values @ truth - 2
