@@ -71,7 +71,8 @@ def main() -> None:
         say(f"faultrank: {error}")
         sys.exit(2)
     except typer.TyperException as error:
-        say(f"faultrank: {error.format_message().replace('Value error, ', '')} See --help.")
+        message = error.format_message().replace("Value error, ", "")
+        say(f"faultrank: {message}{'' if message.endswith(('.', '?', ')')) else '.'} See --help.")
         sys.exit(2)
     except OSError as error:
         say(f"faultrank: {error}")

@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 
@@ -11,6 +12,14 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FAULTRANK_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def forked(monkeypatch):
+    """For a test whose workers must inherit a patch."""
+    if sys.platform != "linux":
+        pytest.skip("workers are forked only on Linux")
+    monkeypatch.delenv("FAULTRANK_SPAWN", raising=False)
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ Each file is read twice. `syntax` finds its classes, functions and decisions fro
 
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Final
 
 from msgspec.structs import replace
@@ -20,6 +19,7 @@ from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import sources
 from extractor.cpp.project.headers import portable
 from extractor.cpp.summary import summarise
+from extractor.discovery.scratch import scratch_folder
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
 from extractor.facts import Extraction, Import
@@ -33,7 +33,7 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     paths = sorted(portable(file.path) for file in files)
     project = sources.load(tree, paths)
     try:
-        with TemporaryDirectory(prefix="faultrank-") as folder:
+        with scratch_folder() as folder:
             found = Scheduler(Mirror(project, Path(folder).resolve()), run).outlines()
     except OSError as error:
         raise SourceError(f"cannot write temporary files: {error.strerror}; free some space or set TMPDIR") from error

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple, TypeVar
 
 from extractor.diffing.edits import edited_tokens
@@ -15,6 +14,7 @@ from extractor.diffing.matching import Pair, match_methods
 from extractor.diffing.parts import Part, Token, Unit, parts_of, text_of
 from extractor.discovery.commit_copy import CommitCopy
 from extractor.discovery.roles import language_of
+from extractor.discovery.scratch import scratch_folder
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
 from extractor.entities import Entity
@@ -185,7 +185,7 @@ def _successors(
 def _texts_at(folder: Path, commit: str, paths: list[str]) -> dict[str, str]:
     if not paths:
         return {}
-    with TemporaryDirectory(prefix="faultrank-") as name, ExitStack() as stack:
+    with scratch_folder() as name, ExitStack() as stack:
         copy = CommitCopy(folder, commit, Path(name).resolve(), stack)
         copy.copy_files(paths)
         return {path: _text(copy.root / path) for path in paths}

@@ -12,14 +12,13 @@ from pathlib import Path
 from posixpath import basename
 from typing import NamedTuple
 
-from extractor.discovery.git import GitError, Objects, git, objects_of
-from extractor.discovery.listing import SUBMODULE_MODE, Listing
+from extractor.discovery.git import GitError, Objects, git, objects_of, path_text
+from extractor.discovery.listing import LINK_MODE, SUBMODULE_MODE, Listing
 from extractor.discovery.patterns import word_list
 from extractor.discovery.roles import language_of
 from extractor.discovery.text import MAX_FILE_BYTES
 from extractor.errors import SourceError
 
-_LINK_MODE = "120000"
 _BAD_NAME = {errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR}
 _BATCH_BYTES = 64 * 2**20
 _INCLUDE = re.compile(rb'#[ \t]*(?:include|include_next|import|embed|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)')
@@ -69,8 +68,8 @@ class CommitCopy:
         below = self._below(self._entries)
         companion = word_list("layout", "companions")
         wanted = {self._prefix + path for path in below if language_of(path) or companion.match(basename(path))}
-        links = {path for path, entry in self._entries.items() if entry.mode == _LINK_MODE}
-        targets = {path: os.fsdecode(data) for path, data in self._contents(links)}
+        links = {path for path, entry in self._entries.items() if entry.mode == LINK_MODE}
+        targets = {path: path_text(data) for path, data in self._contents(links)}
         by_name = defaultdict(set)
         for path in self._entries:
             by_name[basename(path)].add(path)
@@ -100,7 +99,7 @@ class CommitCopy:
 
     def _read_tree(self, folder: str, commit: str) -> None:
         objects = self._stack.enter_context(objects_of(self._top / folder))
-        for line in os.fsdecode(objects.read("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
+        for line in path_text(objects.read("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
             details, _, name = line.partition("\t")
             mode, _, blob = details.split()
             if {"", ".", "..", ".git"} & set(re.split(r"[/\\]", name.lower())) or Path(name).anchor:
@@ -130,7 +129,7 @@ class CommitCopy:
             except OSError as error:  # a name that this system does not allow costs only that file
                 if error.errno not in _BAD_NAME:
                     raise
-        return {basename(os.fsdecode(name).replace("\\", "/")) for name in included}
+        return {basename(path_text(name).replace("\\", "/")) for name in included}
 
     def _link(self, targets: dict[str, str]) -> None:
         """Links come last, and after all of their folders, so that nothing is ever written through one."""

@@ -1,14 +1,16 @@
 """Asking git, in a way that no setting can change the answer or start a program, and that writes nothing."""
 
 import os
+import shutil
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from extractor.discovery.scratch import scratch_folder
 from extractor.errors import SourceError
 
 _ENVIRONMENT = {
@@ -18,7 +20,7 @@ _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": os.devnull,
-    "GIT_ALLOW_PROTOCOL": "",  # a partial clone must not fetch what it lacks
+    "GIT_ALLOW_PROTOCOL": "none",  # a partial clone must not fetch what it lacks
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
 }
@@ -29,6 +31,7 @@ _SETTINGS = (
     f"core.attributesFile={os.devnull}",
     f"core.excludesFile={os.devnull}",
     "log.showSignature=false",
+    "core.longpaths=true",  # Git for Windows; its users set this globally
     "core.useReplaceRefs=false",  # before git 2.42, a repository's `true` overrules GIT_NO_REPLACE_OBJECTS
 )
 _DISTRUST = b"dubious ownership"
@@ -49,6 +52,11 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
                 "safe.directory FOLDER` with its top folder"
             )
     return _output(done, arguments)
+
+
+def path_text(data: bytes) -> str:
+    """Paths as git stores them. On Windows, `os.fsdecode` would fail on a name that is not UTF-8."""
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 @dataclass(frozen=True)
@@ -89,7 +97,7 @@ class Objects:
 
     def present(self, names: Sequence[str]) -> set[str]:
         """Those of these objects that can be read. A partial clone lacks some."""
-        asked = os.fsencode("".join(f"{name}\n" for name in names))
+        asked = "".join(f"{name}\n" for name in names).encode(sys.getfilesystemencoding(), "surrogateescape")
         answers = self.read("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()
         return {name for name, answer in zip(names, answers, strict=False) if not answer.endswith(b" missing")}
 
@@ -101,7 +109,7 @@ def objects_of(folder: Path) -> Iterator[Objects]:
 
     store, shallow = locate("objects"), locate("shallow")
     hashes = git(folder, "rev-parse", "--show-object-format").decode().strip()
-    with TemporaryDirectory(prefix="faultrank-") as name:
+    with scratch_folder() as name:
         scratch = Path(name)
         git(scratch, "init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
         cut_off = shallow.read_text(encoding="latin-1") if shallow.is_file() else ""
@@ -118,12 +126,18 @@ def _run(
 ) -> subprocess.CompletedProcess[bytes]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
-    command = ["git", "--no-pager", "-C", str(folder), *options, *arguments]
+    command = [_program(), "--no-pager", "-C", str(folder), *options, *arguments]
     environment = inherited | _ENVIRONMENT | dict(variables or {})
-    try:
-        return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
-    except FileNotFoundError as error:
-        raise GitError("git is not installed; install it") from error
+    return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
+
+
+def _program() -> str:
+    """Never one in the current folder, where Windows looks first: that is often the tree being measured."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in map(Path, os.get_exec_path()):
+        if folder.is_absolute() and (found := shutil.which(str(folder / name))):
+            return found
+    raise GitError("git is not installed; install it")
 
 
 def _output(done: subprocess.CompletedProcess[bytes], arguments: Sequence[str]) -> bytes:
@@ -137,6 +151,6 @@ def _output(done: subprocess.CompletedProcess[bytes], arguments: Sequence[str]) 
 def _trusted_folders() -> list[str]:
     """The one setting of the user's that we keep: which of other users' repositories they trust."""
     outside = os.environ | {"GIT_DIR": os.devnull}  # so that no repository can vouch for itself
-    command = ["git", "config", "--null", "--get-all", "safe.directory"]
+    command = [_program(), "config", "--null", "--get-all", "safe.directory"]
     listed = subprocess.run(command, capture_output=True, env=outside, check=False).stdout
     return os.fsdecode(listed).split("\0")[:-1]

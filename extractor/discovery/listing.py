@@ -2,18 +2,19 @@
 
 import os
 import stat
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from posixpath import dirname
 
 from pathspec import GitIgnoreSpec
 
-from extractor.discovery.git import GitError, git
+from extractor.discovery.git import GitError, git, path_text
 from extractor.discovery.patterns import git_globs, word_list
-from extractor.discovery.reading import read_optional
+from extractor.discovery.reading import read_head, read_optional
 from extractor.discovery.roles import language_of
 
-SUBMODULE_MODE = "160000"
+LINK_MODE, SUBMODULE_MODE = "120000", "160000"
 
 IgnoreFiles = tuple[tuple[str, GitIgnoreSpec], ...]  # each one's folder and patterns, the innermost first
 
@@ -60,6 +61,8 @@ def _ask_git(root: Path, folder: str, listing: Listing) -> bool:
             continue
         except OSError:
             kind = stat.S_IFREG  # to get a row that says why it cannot be read
+        if mode == LINK_MODE and stat.S_ISREG(kind) and "\n" not in read_head(root / path):
+            continue  # where it may not make a link, as on Windows, git writes the target's name into a file
         if not stat.S_ISDIR(kind):
             _add(listing, path, stat.S_ISLNK(kind))
         elif mode in (SUBMODULE_MODE, ""):  # git does not look into another repository
@@ -99,11 +102,18 @@ def _walk(root: Path, start: str, listing: Listing) -> None:
         if ".gitignore" in entries:
             ignores = ((folder, git_globs(read_optional(root / folder / ".gitignore").split("\n"))), *ignores)
         for name, entry in entries.items():
-            if not entry.is_dir(follow_symlinks=False):
+            if (is_link := _is_link(entry)) or not entry.is_dir():
                 if not _is_ignored(folder + name, ignores):
-                    _add(listing, folder + name, entry.is_symlink())
+                    _add(listing, folder + name, is_link)
             elif not word_list("layout", "skipped").match(name) and not _is_ignored(f"{folder}{name}/", ignores):
                 pending.append((f"{folder}{name}/", ignores))
+
+
+def _is_link(entry: os.DirEntry[str]) -> bool:
+    """A junction is Windows's usual link to a folder."""
+    if sys.platform == "win32" and entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True
+    return entry.is_symlink()
 
 
 def _is_ignored(path: str, ignores: IgnoreFiles) -> bool:
@@ -121,7 +131,7 @@ def _add(listing: Listing, path: str, is_link: bool) -> None:
 
 
 def _lines(output: bytes) -> list[str]:
-    return os.fsdecode(output).split("\0")[:-1]
+    return path_text(output).split("\0")[:-1]
 
 
 def sources_in(root: Path, listing: Listing) -> tuple[list[str], list[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import gettempdir
 
 import grammars
 from extractor.discovery import mybatis
@@ -18,6 +18,7 @@ from extractor.discovery.overrides import Overrides
 from extractor.discovery.patterns import user_globs
 from extractor.discovery.reading import read_head
 from extractor.discovery.roles import language_of, role_of
+from extractor.discovery.scratch import scratch_folder
 from extractor.discovery.tree import Settings, SourceFile, Tree
 from extractor.errors import NoSourceError, SourceError
 from extractor.names import first_few
@@ -39,7 +40,7 @@ def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]
         else:
             commit = commit_named(folder, rev)
             try:
-                temporary = TemporaryDirectory(prefix="faultrank-")
+                temporary = scratch_folder()
                 stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
                 copy = Path(stack.enter_context(temporary)).resolve()
                 root, listing, settings = _fill(CommitCopy(folder, commit, copy, stack), settings)

@@ -1,6 +1,5 @@
 """The source files that commits changed."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -9,7 +8,7 @@ from itertools import chain
 from msgspec import msgpack
 
 import grammars
-from extractor.discovery.git import GitError, Objects
+from extractor.discovery.git import GitError, Objects, path_text
 from extractor.history.batches import answers, batches_of, cache_key
 from extractor.history.commits import Change
 from extractor.history.extractions import find_extractions
@@ -67,7 +66,7 @@ def _compared(objects: Objects, names: Sequence[str], *options: str) -> list[lis
     """Read `diff-tree -z --raw`: a commit's id, then a record and one or two paths for each file."""
     answer = objects.read(*_COMPARE, *options, stdin="".join(f"{name}\n" for name in names).encode()) if names else b""
     commits: list[list[Change]] = []
-    fields = iter(os.fsdecode(answer).split("\0")[:-1])
+    fields = iter(path_text(answer).split("\0")[:-1])
     for field in fields:
         if field.startswith(":"):
             _, _, old_blob, blob, status = field.split()

@@ -1,10 +1,9 @@
 """What merges did to the places of files: a project that came in under a folder, and files that moved."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from extractor.discovery.git import Objects
+from extractor.discovery.git import Objects, path_text
 from extractor.discovery.roles import language_of
 from extractor.history.batches import answers, batches_of, cache_key
 from extractor.history.changes import changed_files
@@ -64,7 +63,7 @@ def _folder_of(objects: Objects, parent: str, merge: Commit, run: Run) -> str:
     """Where a merge put the files of a parent that has a root of its own: "" or "a/b/"."""
     asked = [f"{merge.id} {merge.parents[0]}"]
     arrived = [change for change in changed_files(objects, asked, run)[0] if change.blob]
-    listed = os.fsdecode(objects.read("ls-tree", "-r", "-z", parent)).split("\0")[:-1]
+    listed = path_text(objects.read("ls-tree", "-r", "-z", parent)).split("\0")[:-1]
     blobs = {path: about.split()[2] for about, _, path in (line.partition("\t") for line in listed)}
     votes: Counter[str] = Counter()
     for change in arrived:
@@ -85,7 +84,7 @@ def _new_paths(objects: Objects, merges: Sequence[Commit], run: Run) -> Iterator
     keys = [cache_key(objects, "merges", *batch) for batch in batches]
     paths: dict[str, set[str]] = {merge.id: set() for merge in merges}
     for answer in answers(batches, keys, compare, run, "Reading merges"):
-        fields = iter(os.fsdecode(answer).split("\0")[:-1])
+        fields = iter(path_text(answer).split("\0")[:-1])
         own: set[str] = set()
         for field in fields:  # a merge's id, or else a letter for each parent, which a path follows
             if field in paths:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
+from extractor.discovery.scratch import scratch_folder
 from extractor.running.memory import collector_paused
 from extractor.running.run import Run, no_progress
 from extractor.running.workers import own_process
@@ -27,7 +28,7 @@ def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[
         yield lambda: work(run)
         return
     with (
-        tempfile.TemporaryDirectory(prefix="faultrank-", ignore_cleanup_errors=True) as folder,
+        scratch_folder() as folder,
         own_process(_serve, work, replace(run, progress=no_progress), folder) as pipe,
     ):
 

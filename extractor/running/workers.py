@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from extractor.discovery.text import RefusedFileError
 from extractor.running.run import Run
@@ -30,7 +30,6 @@ Result = TypeVar("Result")
 
 SECONDS_PER_FILE = 120
 BYTES_PER_WORKER = 8 * 2**30
-START_METHOD: Literal["fork", "spawn"] = "fork" if sys.platform == "linux" else "spawn"
 
 _TICK_SECONDS = 0.25
 
@@ -136,10 +135,10 @@ def _start(task: int, *job: object) -> _Worker:
     ours, theirs = multiprocessing.Pipe()
     with theirs, ExitStack() as stack:
         process: multiprocessing.process.BaseProcess
-        if sys.platform != "win32" and START_METHOD == "fork":
+        if sys.platform == "linux" and not os.environ.get("FAULTRANK_SPAWN"):
             process = multiprocessing.get_context("fork").Process(target=_live, args=(theirs, *job), daemon=True)
         else:
-            stack.enter_context(_safe_imports())
+            stack.enter_context(safe_imports())
             process = multiprocessing.get_context("spawn").Process(target=_live, args=(theirs, *job), daemon=True)
         process.start()
     return _Worker(process, ours, task)
@@ -165,10 +164,10 @@ def _interrupts_held() -> Iterator[None]:
 
 
 @contextmanager
-def _safe_imports() -> Iterator[None]:
+def safe_imports() -> Iterator[None]:
     """Keep a new interpreter from running the caller's script, or any module in the current folder.
 
-    That folder is often the tree being measured, and `python -c`, which starts the worker, would import from it first.
+    That folder is often the tree being measured, and the `python -c` or `-m` that starts it would import from it first.
     """
     path, main, before = sys.path, sys.modules["__main__"], os.environ.get("PYTHONSAFEPATH")
     unsafe = {os.path.realpath(os.curdir)} - {str(Path(__file__).resolve().parents[2])}  # unless this code is there

@@ -4,6 +4,7 @@ from typing import Unpack
 
 from extractor.metrics import concurrency
 from extractor.running.run import available_cores
+from extractor.running.workers import safe_imports
 from faultrank.api.frames import as_frame
 from faultrank.api.table_options import LabelOptions, check_options, read_sources
 from faultrank.errors import input_errors
@@ -26,14 +27,15 @@ def comparison(table: TableSource, *, task: Task = "binary", **options: Unpack[C
     """
     check_options(options, CompareOptions)
     (source,) = read_sources([table], options)
-    return study.compare(
-        source.data,
-        task,
-        [metric.name for metric in concurrency.FAMILY.metrics],
-        repeats=options.get("repeats", REPEATS),
-        jobs=options.get("jobs") or available_cores(),
-        progress=options.get("progress", no_progress),
-    )
+    with safe_imports():  # for joblib's workers
+        return study.compare(
+            source.data,
+            task,
+            [metric.name for metric in concurrency.FAMILY.metrics],
+            repeats=options.get("repeats", REPEATS),
+            jobs=options.get("jobs") or available_cores(),
+            progress=options.get("progress", no_progress),
+        )
 
 
 compare = as_frame("compare", comparison, study.Comparison.frame)

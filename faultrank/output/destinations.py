@@ -1,6 +1,7 @@
 """Refusing, before the work starts, a file that could not be written or whose loss would cost a person their work."""
 
 import os
+import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -23,6 +24,8 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
         raise InputError(f"cannot write {path}: no permission to write in {folder}")
     if not path.is_file():
         return
+    if sys.platform == "win32" and _is_locked(path):
+        raise InputError(f"cannot write {path}: it is read-only, or open in another program; close it")
     from predictor.trackers.recognition import is_fault_list, is_sealed
 
     paths = [each for each in inputs if isinstance(each, str | os.PathLike)]
@@ -32,6 +35,15 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
         raise InputError(f"{path} is an input of this command, and would be lost: write to another name")
     if not merges and is_fault_list(path):
         raise InputError(f"{path} is a fault list, and would be lost: write to another name, or delete it first")
+
+
+def _is_locked(path: Path) -> bool:
+    """Windows cannot replace a file that Excel has open."""
+    try:
+        path.open("r+b").close()
+    except PermissionError:
+        return True
+    return False
 
 
 def _read_with(tree: Path, output: Path) -> list[str | Path]:

@@ -59,9 +59,19 @@ def wrapped(text: str, indent: str = "", first_indent: str | None = None) -> lis
 def show(line: str = "", style: Style = "") -> None:
     """Print a line of the result."""
     line = printable(line)
-    if style and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+    if style and _takes_styles():
         line = f"\x1b[{_STYLE_CODES[style]}m{line}\x1b[0m"
     _write(line, sys.stdout)
+
+
+def _takes_styles() -> bool:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return False
+    if sys.platform == "win32":
+        from rich.console import detect_legacy_windows
+
+        return not detect_legacy_windows()  # that console prints the codes
+    return True
 
 
 def say(line: str) -> None:

@@ -1,7 +1,6 @@
 """The command, stopped part-way."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -12,20 +11,16 @@ import pytest
 
 from tests.support import FIXTURES
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker can call a script's functions")
+resource = pytest.importorskip("resource", reason="Windows has no such signals or limits")
 
 DEMO = FIXTURES / "demo"
 # The real command, but with a front end that says when it is at work and never ends.
 ENDLESS = """
-import os, time
 import extractor.measure
 from extractor.running.workers import run_tasks
 
-def work(task):
-    os.write(1, b"working\\n")
-    time.sleep(600)
-
-extractor.measure.measure = lambda tree, run: run_tasks(work, [1, 2, 3], run, "")
+work = "import os, time; os.write(1, b'working' + os.linesep.encode()); time.sleep(600)"
+extractor.measure.measure = lambda tree, run: run_tasks(exec, [work] * 3, run, "")
 from faultrank.cli import main
 main()
 """
@@ -62,7 +57,7 @@ def test_a_signal_leaves_nothing_behind(place, number, send):
 
     with start(ENDLESS, place, "--rev=HEAD", start_new_session=True, preexec_fn=as_in_a_terminal) as run:
         assert [run.stdout.readline(), run.stdout.readline()] == ["working\n"] * 2
-        workers = psutil.Process(run.pid).children()
+        workers = [each for each in psutil.Process(run.pid).children() if "resource_tracker" not in str(each.cmdline())]
         assert len(workers) == 2 and list((place / "temporary").iterdir())
         send(run.pid, number)
         assert (run.communicate(timeout=60), run.returncode) == (("", ""), 128 + number)

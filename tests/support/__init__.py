@@ -1,7 +1,10 @@
 """Helpers that several test files share."""
 
+import re
+import sys
 from pathlib import Path, PurePosixPath
 
+import pytest
 from msgspec import msgpack
 
 from extractor.discovery.tree import SourceFile
@@ -15,6 +18,9 @@ from extractor.metrics import table
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "fixtures"
+
+needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs FIFOs, a shell or a terminal of POSIX")
+_REFUSED_IN_NAMES = {"win32": r'[<>:"|?*\\\x00-\x1f\udc80-\udcff]', "darwin": r"[\udc80-\udcff]"}
 
 
 def java_system(sources):
@@ -39,7 +45,14 @@ def java_sources(folder):
     return {path.relative_to(folder).as_posix(): path.read_text() for path in sorted(folder.rglob("*.java"))}
 
 
+def skip_refused_names(names):
+    refused = _REFUSED_IN_NAMES.get(sys.platform)
+    if refused and any(isinstance(name, str) and re.search(refused, name) for name in names):
+        pytest.skip("this system refuses such a file name")
+
+
 def write_tree(folder, files):
+    skip_refused_names(files)
     for name, content in files.items():
         path = folder / name
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ import subprocess
 from extractor.history.commits import DAY
 from extractor.history.log import read_history
 from extractor.running.run import Run
+from tests.support import skip_refused_names
 
 START = 1_577_880_000  # noon on 2020-01-01
 
@@ -31,11 +32,12 @@ class Repo:
             environment |= {f"GIT_{role}_NAME": author, f"GIT_{role}_EMAIL": f"{author}@example.com"}
             environment[f"GIT_{role}_DATE"] = when
         command = ["git", "-c", "protocol.file.allow=always", "-c", "maintenance.auto=false", *map(str, arguments)]
-        done = subprocess.run(command, cwd=self.path, env=environment, check=True, capture_output=True, text=True)
-        return done.stdout.strip()
+        done = subprocess.run(command, cwd=self.path, env=environment, check=True, capture_output=True)
+        return done.stdout.decode().strip()
 
     def commit(self, message, files, day=None, author="one"):
         """`files` maps a path to its text, or to None to delete it."""
+        skip_refused_names(files)
         self.day = self.day + 1 if day is None else day
         for name, text in files.items():
             file = self.path / name

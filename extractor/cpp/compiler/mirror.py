@@ -8,10 +8,10 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from extractor.cpp.project.scan import SourceText
 from extractor.cpp.project.sources import Project
+from extractor.discovery.scratch import scratch_folder
 from extractor.running.cache import digest
 
 # Each copy starts with a line that says whether it is a system header, whose function bodies are skipped.
@@ -37,7 +37,7 @@ class Mirror:
     @contextmanager
     def unit(self, text: str, measured: Iterable[str]) -> Iterator[Path]:
         """A main file. Beside it, and so first on the search path, are the copies whose bodies are to be parsed."""
-        with TemporaryDirectory(dir=self.folder) as name:
+        with scratch_folder(self.folder) as name:
             for path in measured:
                 Path(name, name_of(path)).write_bytes(_copy(self.project.files[path], _MEASURED))
             main = Path(name, "main")

@@ -143,7 +143,7 @@ def test_frameworks_need_not_be_installed(frameworks, body):
     assert {name: count for name, count in counts.items() if count} == FRAMEWORKS[body]
 
 
-def test_the_standard_library_is_bound_for_msvc_with_none_of_its_headers(tmp_path, monkeypatch):
+def test_the_standard_library_is_bound_for_msvc_with_none_of_its_headers(tmp_path, monkeypatch, forked):
     monkeypatch.setattr(flags, "c_library_folders", list)
     monkeypatch.setattr(flags, "_ALWAYS", (*set(flags._ALWAYS) - {"-fPIC"}, "--target=x86_64-pc-windows-msvc"))
     source = """#include <stdexcept>

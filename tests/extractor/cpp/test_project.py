@@ -182,7 +182,7 @@ def test_odd_files_cost_only_themselves(tmp_path, monkeypatch):
     temporary.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
     os.mkfifo(tree / "pipe.inc")
-    name = os.fsdecode(b"caf\xe9.cpp")
+    name = "caf\udce9.cpp"
     found = Measured(tree, {name: f'#include "pipe.inc"\n#include "{tree}/pipe.inc"\n#include "self.h"\n{SWITCHED}'})
     assert (found.files[name].parse, len(found.functions)) == ("ok", 1)
     assert list(temporary.iterdir()) == []

@@ -11,13 +11,10 @@ from extractor.cpp import extract
 from extractor.cpp.compiler import parsing, schedule
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
-from extractor.running import workers
 from extractor.running.cache import Cache
 from extractor.running.run import Run
 from tests.support import write_tree
 from tests.support.cpp import Measured
-
-needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="workers must inherit a patch")
 
 SOURCES = {
     "store.h": """#pragma once
@@ -89,7 +86,7 @@ def test_the_cache_is_keyed_by_content_flags_and_headers(tmp_path):
     assert parsed_after(tree, {}, defines=("TRACING",)) == (12, True)
 
 
-@pytest.mark.parametrize("folder", ["sdk", os.fsdecode(b"caf\xe9") if sys.platform == "linux" else "café"])
+@pytest.mark.parametrize("folder", ["sdk", "caf\udce9" if sys.platform == "linux" else "café"])
 def test_the_cache_sees_headers_come_and_go(tmp_path, folder):
     source = '#include <sdk.h>\n#include "own.h"\nvoid run() {\nSTEP\n}\n'
     source = source.replace("STEP", "\n".join(f"#ifdef {name}\nif (1) {{}}\n#endif" for name in "ABCD"))
@@ -111,8 +108,7 @@ def test_the_cache_sees_headers_come_and_go(tmp_path, folder):
     assert decisions_after(tree, {}) == 2
 
 
-@needs_fork
-def test_a_crash_costs_the_one_file(tmp_path, monkeypatch):
+def test_a_crash_costs_the_one_file(tmp_path, monkeypatch, forked):
     outline_file = parsing.outline_file
 
     def crash_on_bad_header(path, *rest):
@@ -134,7 +130,7 @@ def test_a_crash_costs_the_one_file(tmp_path, monkeypatch):
     assert found.values("bad.h", "SLOC", level="file") == (1,)
 
 
-def test_workers_that_are_spawned_give_the_same(tmp_path, monkeypatch):
-    forked = Measured(tmp_path, {name: SOURCES[name] for name in ("store.h", "early.cpp")})
-    monkeypatch.setattr(workers, "START_METHOD", "spawn")
-    assert Measured(tmp_path).extraction == forked.extraction
+def test_workers_that_are_spawned_give_the_same(tmp_path, monkeypatch, forked):
+    first = Measured(tmp_path, {name: SOURCES[name] for name in ("store.h", "early.cpp")})
+    monkeypatch.setenv("FAULTRANK_SPAWN", "1")
+    assert Measured(tmp_path).extraction == first.extraction

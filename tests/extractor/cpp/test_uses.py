@@ -217,7 +217,7 @@ def test_library_classes(library_rows):
     assert library_rows["Pool"]["ClassThread"] == 1
 
 
-def test_the_standard_library_is_bound_with_no_compiler_installed(tmp_path, monkeypatch):
+def test_the_standard_library_is_bound_with_no_compiler_installed(tmp_path, monkeypatch, forked):
     monkeypatch.setattr(flags, "c_library_folders", list)
     source = """
         #include <atomic>

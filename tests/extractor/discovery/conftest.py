@@ -5,6 +5,7 @@ import pytest
 
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
+from tests.support import write_tree
 
 
 class Project:
@@ -15,19 +16,17 @@ class Project:
         path.mkdir(parents=True, exist_ok=True)
 
     def write(self, *names, text="class A {}\n"):
-        for name in names:
-            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.path / name).write_bytes(text.encode() if isinstance(text, str) else text)
+        write_tree(self.path, dict.fromkeys(names, text))
         return self
 
-    def git(self, *arguments, stdin=None):
+    def git(self, *arguments, stdin=""):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
         environment = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         command = ["git", *identity, *map(str, arguments)]
         done = subprocess.run(
-            command, cwd=self.path, env=environment, input=stdin, check=True, capture_output=True, text=True
+            command, cwd=self.path, env=environment, input=stdin.encode(), check=True, capture_output=True
         )
-        return done.stdout.strip()
+        return done.stdout.decode().strip()
 
     def commit(self):
         self.git("init", "-q")

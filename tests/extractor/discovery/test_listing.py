@@ -1,9 +1,12 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from extractor.errors import SourceError
+from tests.support import needs_posix
 
 
 @pytest.fixture(params=["plain folder", "untracked", "committed", "at a commit"])
@@ -55,11 +58,8 @@ def test_odd_names(project, find):
 
 
 def test_a_name_that_is_not_utf8(project, find):
-    name = os.fsdecode(b"caf\xe9.c")
-    try:
-        project.write(name)
-    except OSError:
-        pytest.skip("this file system allows only UTF-8")
+    name = "caf\udce9.c"
+    project.write(name)
     assert paths(find()) == [name]
 
 
@@ -82,6 +82,23 @@ def test_links_count_no_file_twice_and_never_leave_in_silence(project, other, fi
     tree = find()
     assert paths(tree) == ["Broken.java", "First.java", "Self.java", "src/A.java"]
     assert tree.notes == ["Links that lead out of the tree were not followed: Outside.java, elsewhere."]
+
+
+def test_a_link_that_git_wrote_as_a_file_is_no_source(project, other):
+    project.write("src/A.java")
+    for name in ("Alias.java", "Replaced.java"):
+        (project.path / name).symlink_to("src/A.java")
+    project.commit()
+    project.git("clone", "-c", "core.symlinks=false", ".", other.path)
+    assert other.write("Replaced.java").paths() == ["Replaced.java", "src/A.java"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has junctions")
+def test_a_junction_is_a_link(project, other):
+    project.write("A.java")
+    subprocess.run(["cmd", "/c", "mklink", "/J", project.path / "out", other.write("B.java").path], check=True)
+    tree = project.tree()
+    assert (paths(tree), tree.notes) == (["A.java"], ["Links that lead out of the tree were not followed: out."])
 
 
 def test_exclusions(project, find):
@@ -158,6 +175,7 @@ def test_a_single_file_is_measured_whatever_its_role(project):
     assert [file.path for file in tree.left_out] == ["db.h"]
 
 
+@needs_posix
 def test_a_fifo_is_listed_without_being_opened(project):
     os.mkfifo(project.path / "Pipe.java")
     os.mkfifo(project.path / ".gitignore")

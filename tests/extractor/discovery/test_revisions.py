@@ -56,7 +56,7 @@ def test_attributes_and_filters_have_no_say(project, other):
         ".gitattributes", text="*.c export-ignore export-subst ident eol=crlf filter=f"
     )
     project.commit()
-    project.git("config", "filter.f.smudge", f"touch {other.path}/ran")
+    project.git("config", "filter.f.smudge", f"touch {other.path.as_posix()}/ran")
     with project.open(rev="HEAD") as tree:
         assert (tree.root / "a.c").read_bytes() == text.encode()
     assert not list(other.path.iterdir())
@@ -66,7 +66,9 @@ def test_attributes_and_filters_have_no_say(project, other):
 def test_a_missing_blob_costs_only_its_file(project, is_partial_clone):
     project.write("a.c", "c.c", text="here").write("b.c", text="gone").commit()
     blob = project.git("rev-parse", "HEAD:b.c")
-    (project.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    stored = project.path / ".git/objects" / blob[:2] / blob[2:]
+    stored.chmod(0o600)  # or Windows would keep it
+    stored.unlink()
     if is_partial_clone:
         project.git("config", "remote.origin.url", project.path / "nowhere")
         project.git("config", "remote.origin.promisor", "true")

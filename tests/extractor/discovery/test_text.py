@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from extractor.discovery.text import MAX_FILE_BYTES, RefusedFileError, decode, read_bytes
-from tests.support import FIXTURES
+from tests.support import FIXTURES, needs_posix
 
 DEMO = FIXTURES / "demo/src/main/java/com/example/relay/Main.java"
 COMMENTS = ["", "// Größe – “5 €”\n", "// encoding: latin-1, café\n", "/" + "*" * 99 + "©*/\n", "//\x0c\x00 é\n"]  # noqa: RUF001
@@ -43,11 +43,11 @@ def oversized(path):
 @pytest.mark.parametrize(
     ("make", "reason"),
     [
-        (os.mkfifo, "not a regular file"),
+        pytest.param(lambda path: os.mkfifo(path), "not a regular file", marks=needs_posix),
         (Path.mkdir, "not a regular file"),
         (oversized, "larger than the limit of 16 MiB"),
-        (lambda path: path.symlink_to("nowhere"), "cannot be read: No such file"),
-        (lambda path: path.symlink_to(path), "cannot be read: Too many levels"),
+        (lambda path: path.symlink_to("nowhere"), "cannot be read: (No such file|The system cannot find)"),
+        pytest.param(lambda path: path.symlink_to(path), "cannot be read: Too many levels", marks=needs_posix),
     ],
 )
 def test_files_that_cannot_be_measured_say_why(tmp_path, make, reason):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import pandas as pd
 import pytest
@@ -10,6 +11,7 @@ import faultrank
 from extractor.discovery.git import GitError, git
 from extractor.history.log import NoHistoryError, read_history
 from extractor.running.run import Run
+from tests.support import needs_posix
 from tests.support.repos import Repo, java
 
 
@@ -41,16 +43,17 @@ def test_bare_worktree_subfolder_and_sha256_agree(filled, tmp_path):
     expected = history_of(filled.path)
     assert expected["Commits"].to_dict() == {"src/B.java": 2, "src/Moved.java": 3}
     filled.git("clone", "-q", "--bare", ".", tmp_path / "bare.git")
-    filled.git("worktree", "add", "-q", "--detach", tmp_path / "work: tree")
+    worktree = "work; tree" if sys.platform == "win32" else "work: tree"  # each separates the paths in a list
+    filled.git("worktree", "add", "-q", "--detach", tmp_path / worktree)
     fill(Repo(tmp_path / "sha256", "--object-format=sha256"))
-    for name in ("bare.git", "work: tree", "sha256"):
+    for name in ("bare.git", worktree, "sha256"):
         pd.testing.assert_frame_equal(history_of(tmp_path / name), expected)
     pd.testing.assert_frame_equal(history_of(filled.path / "src").rename(index="src/{}".format), expected)
 
 
 def test_odd_file_names(repo):
     names = ["a b/Größe.java", 'q"uote.java', "tab\t.java", "line\nbreak.java", ":(top)*.java", "-x.JAVA"]
-    names.append(os.fsdecode(b"caf\xe9.java"))
+    names.append("caf\udce9.java")
     for message, value in (("Start", 0), ("Fix all", 1)):
         repo.commit(message, {name: java(f"C{i}", [value]) + java(f"D{i}", [0]) for i, name in enumerate(names)})
     assert history_of(repo.path)["Fixes"].to_dict() == dict.fromkeys(names, 1)
@@ -65,7 +68,7 @@ def test_no_setting_changes_a_result_or_runs_and_nothing_is_written(filled, tmp_
     filled.commit("Two classes", {"src/B.java": java("B", [1]) + java("C", [0])})
     expected = history_of(filled.path)
     program = tmp_path / "program"
-    program.write_text(f"#!/bin/sh\ntouch '{tmp_path / 'ran'}'\n")
+    program.write_text(f"#!/bin/sh\ntouch '{tmp_path.as_posix()}/ran'\n")
     program.chmod(0o755)
     (tmp_path / "mailmap").write_text("one <one@example.com> <two@example.com>\n")
     head, parent = filled.git("rev-parse", "HEAD", "HEAD~").split()
@@ -74,12 +77,13 @@ def test_no_setting_changes_a_result_or_runs_and_nothing_is_written(filled, tmp_
     (filled.path / ".git/info/grafts").write_text(f"{head}\n")
     (filled.path / ".git/info/attributes").write_text("B.java -diff\nMoved.java diff=mine filter=mine\n")
     settings = f"""
-[core]\nfsmonitor = {program}\npager = {program}\nbigFileThreshold = 1\nabbrev = 5\nuseReplaceRefs = true
-[diff]\nrenames = false\nrenameLimit = 1\nexternal = {program}\nnoprefix = true\norderFile = missing
-[diff "mine"]\ntextconv = {program}\ncommand = {program}
-[filter "mine"]\nclean = {program}\nsmudge = {program}
+[core]\nfsmonitor = {program.as_posix()}\npager = {program.as_posix()}
+bigFileThreshold = 1\nabbrev = 5\nuseReplaceRefs = true
+[diff]\nrenames = false\nrenameLimit = 1\nexternal = {program.as_posix()}\nnoprefix = true\norderFile = missing
+[diff "mine"]\ntextconv = {program.as_posix()}\ncommand = {program.as_posix()}
+[filter "mine"]\nclean = {program.as_posix()}\nsmudge = {program.as_posix()}
 [log]\nshowRoot = false\nshowSignature = true\nmailmap = false
-[mailmap]\nfile = {tmp_path / "mailmap"}
+[mailmap]\nfile = {tmp_path.as_posix()}/mailmap
 [i18n]\nlogOutputEncoding = UTF-16
 [color]\nui = always
 """
@@ -116,6 +120,16 @@ def test_no_repository(tmp_path):
     for job in (faultrank.faults, faultrank.backtest, lambda path: faultrank.rank(path, model="history")):
         with pytest.raises(faultrank.InputError, match="not a git repository"):
             job(tmp_path)
+
+
+@needs_posix
+def test_a_git_in_the_current_folder_is_not_run(filled, monkeypatch):
+    (filled.path / "git").write_text("#!/bin/sh\ntouch ran\n")
+    (filled.path / "git").chmod(0o755)
+    monkeypatch.chdir(filled.path)
+    monkeypatch.setenv("PATH", ".", prepend=os.pathsep)  # as Windows does unasked
+    assert len(filled.history().commits) == 4
+    assert not (filled.path / "ran").exists()
 
 
 def test_no_git(filled, monkeypatch, tmp_path):

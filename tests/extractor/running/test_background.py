@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from extractor.running import workers
 from extractor.running.background import in_background
 from extractor.running.run import Run
 
@@ -32,9 +31,9 @@ def litter(note, run):
     time.sleep(60)
 
 
-@pytest.mark.parametrize("method", sorted({workers.START_METHOD, "spawn"}))
-def test_the_result_and_the_progress_come_from_another_process(method, monkeypatch):
-    monkeypatch.setattr(workers, "START_METHOD", method)
+@pytest.mark.parametrize("spawn", ["", "1"])
+def test_the_result_and_the_progress_come_from_another_process(spawn, monkeypatch):
+    monkeypatch.setenv("FAULTRANK_SPAWN", spawn)
     steps = []
     with in_background(own_id, Run(jobs=2, progress=lambda *step: steps.append(step))) as result:
         assert result() != os.getpid()

@@ -13,7 +13,7 @@ from extractor.running import workers
 from extractor.running.run import Run, available_cores
 from extractor.running.workers import Failure, run_tasks
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker can call this file's functions")
+_scale = {}
 
 
 def act(task):
@@ -31,6 +31,7 @@ def act(task):
     return 10 / task
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a worker's memory limited")
 @pytest.mark.parametrize("jobs", [1, 3])
 def test_each_mishap_costs_only_its_task(jobs):
     tasks = [1, "crash", 2, "hang", "refuse", 0, "exit", "hoard", 5]
@@ -56,20 +57,20 @@ def test_order_progress_and_large_messages():
     assert run_tasks(bytes, [], Run(), "") == []
 
 
+def set_scale(factor):
+    _scale["factor"] = factor
+
+
+def scaled(task):
+    return act(task) * _scale["factor"]
+
+
 def test_a_replacement_worker_is_set_up_too():
-    state = {}
-    results = run_tasks(
-        lambda task: act(task) * state["scale"],
-        ["crash", 5],
-        Run(1),
-        "",
-        setup=state.update,
-        setup_args=({"scale": 7},),
-    )
-    assert (results[1], state) == (14, {})
+    results = run_tasks(scaled, ["exit", "hang", 5], Run(1), "", setup=set_scale, setup_args=(7,), seconds=1)
+    assert (results[2], _scale) == (14, {})
 
 
-@pytest.mark.parametrize(("mishap", "reason"), [("refuse", "not a text file"), ("crash", "SIGKILL")])
+@pytest.mark.parametrize(("mishap", "reason"), [("refuse", "not a text file"), ("exit", "exit code 3")])
 def test_a_failing_setup_ends(mishap, reason):
     results = run_tasks(act, [1, 2, 5], Run(2), "", setup=act, setup_args=(mishap,))
     assert [reason in result.reason for result in results] == [True] * 3
@@ -88,7 +89,7 @@ SPAWNING = """
 import os, sys
 from extractor.running import workers
 from extractor.running.run import Run
-workers.START_METHOD = "spawn"
+os.environ["FAULTRANK_SPAWN"] = "1"
 sys.path.insert(0, "")
 [path] = workers.run_tasks(eval, ["__import__('sys').path"], Run(1), "")
 print(isinstance(path, list), "" in path or os.getcwd() in path, "PYTHONSAFEPATH" in os.environ)
@@ -106,9 +107,9 @@ def test_a_spawned_worker_runs_nothing_from_the_current_folder_or_the_callers_sc
     assert not (tree / "ran").exists()
 
 
-@pytest.mark.parametrize(("quota", "cores"), [("150000 100000", 2), ("max 100000", 64)])
+@pytest.mark.parametrize(("quota", "cores"), [("150000 100000", 2), ("max 100000", 48)])
 def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, quota, cores):
     (tmp_path / "cpu.max").write_text(quota)
     monkeypatch.setattr(run_module, "CPU_QUOTA", tmp_path / "cpu.max")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(64))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(48), raising=False)
     assert available_cores() == cores

@@ -1,5 +1,8 @@
 """Carrozza et al.'s study, on noise and on a planted signal."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -23,6 +26,14 @@ def noise(rows=19, metrics=77, seed=0):
     names = ["SLOC", "CountWaitNotify", *(f"Metric{number}" for number in range(metrics - 2))]
     table = pd.DataFrame(random.lognormal(3, 1, (rows, metrics)), columns=names)
     return table.assign(faults=random.permutation(np.resize([0, 1, 0, 3], rows)))
+
+
+def test_workers_import_nothing_from_the_current_folder(tmp_path):
+    (tmp_path / "joblib.py").write_text("open('ran', 'w')")
+    noise(metrics=3).to_csv(tmp_path / "table.csv", index=False)
+    code = "import faultrank; faultrank.compare('table.csv', repeats=1, jobs=2)"
+    done = subprocess.run([sys.executable, "-P", "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr, (tmp_path / "ran").exists()) == (0, "", False)
 
 
 def planted(table):

@@ -85,7 +85,7 @@ def place(result):
 @pytest.mark.parametrize("options", [[], ["--rev", "HEAD"]])
 def test_sarif_paths_start_at_the_top_of_the_repository(tmp_path, options):
     repo = Repo(tmp_path / "repo")
-    names = [*ODD_NAMES, os.fsdecode(b"caf\xe9.java")]
+    names = [*ODD_NAMES, "caf\udce9.java"]
     tree = write_tree(odd_tree(repo.path / "sub dir"), {names[-1]: java("Cafe", [1])})
     repo.commit("Start", {})
     results = sarif(tmp_path, tree, *options)["results"]

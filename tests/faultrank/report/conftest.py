@@ -7,9 +7,9 @@ from playwright.sync_api import sync_playwright
 
 @pytest.fixture(scope="session")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = os.environ.get("CHROME_BIN") or shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("put chromium on PATH, or set CHROME_BIN")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -1,5 +1,4 @@
 import itertools
-import os
 
 import pandas as pd
 import pytest
@@ -140,7 +139,7 @@ def test_the_budget_takes_files_from_the_top(page, ranking):
 
 
 def test_names_stay_text(tmp_path, visit):
-    tree = write_tree(odd_tree(tmp_path / "<b>tree"), {os.fsdecode(b"caf\xe9.java"): java("Cafe", [1])})
+    tree = write_tree(odd_tree(tmp_path / "<b>tree"), {"caf\udce9.java": java("Cafe", [1])})
     page = visit(ranked(tree, tmp_path)[1])
     expected = sorted([*map(printable, ODD_NAMES), r"caf\udce9.java"])
     assert sorted(names_in(page, "#rows")) == sorted(names_in(page, ".leaders .card:first-child")) == expected
