@@ -59,6 +59,10 @@ def path_text(data: bytes) -> str:
     return data.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
+def path_bytes(text: str) -> bytes:
+    return text.encode(sys.getfilesystemencoding(), "surrogateescape")
+
+
 @dataclass(frozen=True)
 class Objects:
     """A repository's objects, seen from an empty repository of our own.
@@ -97,7 +101,7 @@ class Objects:
 
     def present(self, names: Sequence[str]) -> set[str]:
         """Those of these objects that can be read. A partial clone lacks some."""
-        asked = "".join(f"{name}\n" for name in names).encode(sys.getfilesystemencoding(), "surrogateescape")
+        asked = path_bytes("".join(f"{name}\n" for name in names))
         answers = self.read("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()
         return {name for name, answer in zip(names, answers, strict=False) if not answer.endswith(b" missing")}
 

@@ -8,7 +8,7 @@ from itertools import chain
 from msgspec import msgpack
 
 import grammars
-from extractor.discovery.git import GitError, Objects, path_text
+from extractor.discovery.git import GitError, Objects, path_bytes, path_text
 from extractor.history.batches import answers, batches_of, cache_key
 from extractor.history.commits import Change
 from extractor.history.extractions import find_extractions
@@ -31,12 +31,12 @@ def changed_files(objects: Objects, names: Sequence[str], run: Run) -> list[list
         for index, stayed, moved in extractions:
             old, new = commits[index][stayed], commits[index][moved]
             new.old_path, new.old_blob, old.old_path, old.old_blob = old.old_path, old.old_blob, "", ""
-        stored = [[(os.fsencode(c.path), os.fsencode(c.old_path), c.blob, c.old_blob) for c in own] for own in commits]
+        stored = [[(path_bytes(c.path), path_bytes(c.old_path), c.blob, c.old_blob) for c in own] for own in commits]
         return msgpack.encode(stored), has_renames and has_texts
 
     batches = batches_of(names)
     keys = [cache_key(objects, "files", *sorted(objects.cut_off), *_SOURCES, *batch) for batch in batches]
-    decoded = cache(os.fsdecode)
+    decoded = cache(path_text)
     return [
         [Change(decoded(path), decoded(old_path), blob, old_blob) for path, old_path, blob, old_blob in own]
         for stored in answers(batches, keys, compare, run, "Reading the log")
