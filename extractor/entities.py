@@ -1,7 +1,7 @@
 """What a row of a table stands for: a module, a file, a class or a method. One type serves all four."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -64,20 +64,25 @@ def members(system: System, level: Level, *, ranked: bool = False) -> Iterator[M
     Only methods with bodies are `ranked`.
     """
     for file in system.files:
-        is_unparsed = file.facts.parse != "ok" and not file.functions
-        if level == "file":
-            yield Member(file_entity(file.source), file, None)
-        elif level == "class":
-            for each in sorted(file.classes, key=lambda each: each.facts.line):
-                yield Member(class_entity(each, file), file, each)
-            if is_unparsed and not file.classes:
-                yield Member(class_entity(None, file), file, None)
-        else:
-            for function in sorted(file.functions, key=lambda function: function.facts.line):
-                if function.facts.has_body or not ranked:
-                    yield Member(method_entity(function), file, function)
-            if is_unparsed:
+        for code in code_of(file, level):
+            if isinstance(code, Function):
+                if code.facts.has_body or not ranked:
+                    yield Member(method_entity(code), file, code)
+            elif level == "file":
+                yield Member(file_entity(file.source), file, None)
+            elif level == "class":
+                yield Member(class_entity(code, file), file, code)
+            else:
                 yield Member(Entity("method", file.source.path, parent=class_entity(None, file)), file, None)
+
+
+def code_of(file: File, level: Level) -> Sequence[Class | Function | None]:
+    """What each of a file's rows stands for, as in `Member.code`."""
+    if level == "file":
+        return [None]
+    found: Sequence[Class | Function] = file.classes if level == "class" else file.functions
+    is_unparsed = file.facts.parse != "ok" and not file.functions and not found
+    return [None] if is_unparsed else sorted(found, key=lambda each: each.facts.line)
 
 
 def functions_by_entity(system: System, level: Level) -> dict[Entity, list[Function]]:

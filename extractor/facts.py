@@ -207,6 +207,7 @@ class FileFacts(Struct, array_like=True, gc=False, kw_only=True):
     # By a class's key, its uses in the definitions of static fields and in declarations of methods defined elsewhere.
     initializers: list[tuple[str, Code]] = []
     code: Code = field(default_factory=Code)
+    digest: bytes = b""  # of all the above but the path, if the front end has one at hand
 
 
 class Extraction(Struct):

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from extractor.diffing.differences import Differences, compare
 from extractor.diffing.inventory import Inventory, digests_of, outlines_of
@@ -39,6 +38,9 @@ from extractor.metrics.lines import code_lines_of
 from extractor.metrics.tables import by_module
 from extractor.running.background import in_background
 from extractor.running.run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Histories = dict[Entity, EntityHistory | None]
 
@@ -163,15 +165,17 @@ class Snapshot:
         aggregate: Aggregate = "mean",
         *,
         free_functions: bool = False,
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         """A row for each entity, with the metrics named or else those of code. Metrics of fixes count `faults`.
 
         With `free_functions`, each file's are one more class, so that a table of classes covers all the code, and
         methods without bodies are left out. Those are the rows to rank.
         """
-        rows = table(self.system, level, aggregate, only=metrics, ranked=free_functions)
+        import pandas as pd
+
+        rows = table(self.system, level, aggregate, only=metrics, ranked=free_functions, run=self.run)
         if free_functions and level == "class":
-            free = free_function_table(self.system, metrics).assign(**{"class": FREE_FUNCTIONS})
+            free = free_function_table(self.system, metrics, self.run).assign(**{"class": FREE_FUNCTIONS})
             rows = pd.concat([rows, free], ignore_index=True)
         wanted = [metric for metric in history_metrics(metrics or ()) if level in metric.levels]
         if not wanted:
@@ -191,7 +195,7 @@ class Snapshot:
 
     def _history_table(
         self, level: Level, entities: Sequence[Entity], metrics: Sequence[Metric], faults: Sequence[Fault]
-    ) -> pd.DataFrame:
+    ) -> "pd.DataFrame":
         known = self.histories_for(level, metrics, faults) if metrics else {}
         histories = [known.get(each) for each in entities]
         used = self.used(level) if any(metric.mean_over == "used" for metric in metrics) else {}

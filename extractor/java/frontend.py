@@ -25,7 +25,7 @@ from extractor.java.lower import lower
 from extractor.java.operations import Body
 from extractor.running.cache import code_version, digest
 from extractor.running.run import Run
-from extractor.running.workers import Failure, run_tasks
+from extractor.running.workers import Failure, run_small_tasks
 
 _PACKAGES_NAMED = 5
 _PACKAGE = re.compile(r"[a-z]\w*(\.[a-z]\w*){1,2}(?=\.)")  # its first parts, which name the library
@@ -75,7 +75,7 @@ class _Stages:
 
     def _lower(self, paths: list[str]) -> None:
         fresh: dict[bytes, bytes] = {}
-        results = run_tasks(_lower_file, [self._tree.root / path for path in paths], self._run, "Parsing Java")
+        results = run_small_tasks(_lower_file, [self._tree.root / path for path in paths], self._run, "Parsing Java")
         for path, result in zip(paths, results, strict=True):
             if isinstance(result, Failure):
                 self.failures[path] = result.reason
@@ -98,7 +98,7 @@ class _Stages:
             return self.bind_all(paths)
         headers = [(path, header, path in measured) for path, header in sorted(self._headers.items())]
         tasks = [(path, self._bodies.pop(path)) for path in wanted]
-        results = run_tasks(
+        results = run_small_tasks(
             _bind_file, tasks, self._run, "Binding Java", setup=_start_binding, setup_args=(headers, further)
         )
         fresh = {}

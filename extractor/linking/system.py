@@ -59,6 +59,16 @@ class System:
     notes_of: dict[str, list[str]] = field(default_factory=dict)  # those of the notes that concern one language
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
+    def take_apart(self) -> None:
+        """Break its cycles, so that its memory is freed while the collector is paused. The facts are left whole."""
+        for file in self.files:
+            for links in (file.known, file.classes, file.functions, file.pieces):
+                links.clear()
+        for each in self.classes:
+            for part in (each.methods, each.pieces, each.nested, each.children, each.uses, each.used_by):
+                part.clear()
+        self.memo.clear()
+
     @cached_property
     def callers(self) -> dict[tuple[str, str, str], list[Function]]:
         """The functions that call each target, by its language, owner and member."""

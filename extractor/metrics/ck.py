@@ -13,7 +13,7 @@ from extractor.metrics.uses import calls, first_of_each_target, first_use, own_f
 FAMILY = Family("Chidamber and Kemerer", "El Emam, Benlarbi, Goel and Rai (1999), section 2.1")
 
 
-@FAMILY.metric("SLOC", "lines of code", roll_up=RollUp.TOTAL)
+@FAMILY.metric("SLOC", "lines of code", roll_up=RollUp.TOTAL, local=True)
 def size(scope: Scope) -> int:
     """Lines that hold code. A class has its out-of-line bodies, but not the classes nested in it."""
     return count_lines(scope.lines, Line.CODE)
@@ -23,7 +23,7 @@ def _each_complexity(scope: Scope) -> list[Evidence]:
     return [at_function(each, f"complexity {cyclomatic(each.facts.flow)}") for each in scope.functions]
 
 
-@FAMILY.metric("WMC", "complexity in its methods", levels=ABOVE_METHODS, evidence=_each_complexity)
+@FAMILY.metric("WMC", "complexity in its methods", levels=ABOVE_METHODS, evidence=_each_complexity, local=True)
 def weighted_methods(scope: Scope) -> int:
     """Weighted methods per class: the sum of `Cyclomatic` over the class's own methods. Initialisers and implicit
     members are not methods. In C++, methods and decisions from the project's macros count, and those from system
@@ -85,7 +85,9 @@ def _each_response(scope: Scope) -> list[Evidence]:
     return list((called | own).values())
 
 
-@FAMILY.metric("RFC", "methods owned or called", levels=ABOVE_METHODS, needs=Needs.LINKS, evidence=_each_response)
+@FAMILY.metric(
+    "RFC", "methods owned or called", levels=ABOVE_METHODS, needs=Needs.LINKS, evidence=_each_response, local=True
+)
 def response(scope: Scope) -> int:
     """Response for a class: the distinct methods among its own and those that it calls directly, libraries'
     included. Overloads are distinct. Calls that could not be bound are told apart by what the source says of them.
@@ -100,7 +102,9 @@ def each_methods_fields(scope: Scope) -> Iterator[Evidence]:
         yield at_function(method, f"uses {', '.join(sorted(fields)) or 'no field'}")
 
 
-@FAMILY.metric("LCOM", "lack of cohesion", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=each_methods_fields)
+@FAMILY.metric(
+    "LCOM", "lack of cohesion", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=each_methods_fields, local=True
+)
 def lack_of_cohesion(scope: Scope) -> int:
     """Lack of cohesion in methods. Over methods with a body: the pairs that share none of the class's own instance
     fields, less the pairs that share one. It is at least 0, and 0 if no method uses a field.

@@ -33,17 +33,21 @@ def _constructs(name: str, label: str, definition: str, mark: Mark, flag: str = 
         marked = ((piece, line) for piece in scope.pieces for each, line in piece.code.marks if each is mark)
         return [Evidence(piece.file.source.path, line, what) for piece, line in marked]
 
-    FAMILY.metric(name, label, definition, evidence=evidence, source=source)(lambda scope: _marks(scope).count(mark))
+    FAMILY.metric(name, label, definition, evidence=evidence, source=source, local=True)(
+        lambda scope: _marks(scope).count(mark)
+    )
     if flag:
         declare = FAMILY.metric(
-            flag, f"has {label}", f"1 if `{name}` is not 0.", roll_up=RollUp.FLAG, evidence=evidence
+            flag, f"has {label}", f"1 if `{name}` is not 0.", roll_up=RollUp.FLAG, evidence=evidence, local=True
         )
         declare(lambda scope: mark in _marks(scope))
 
 
 def _library_calls(name: str, label: str, definition: str, api: int, source: str = "") -> None:
     sites = _on_list(api)
-    declare = FAMILY.metric(name, label, definition, needs=Needs.LINKS, evidence=every_line(sites), source=source)
+    declare = FAMILY.metric(
+        name, label, definition, needs=Needs.LINKS, evidence=every_line(sites), source=source, local=True
+    )
     declare(lambda scope: count(sites(scope)))
 
 
@@ -57,6 +61,7 @@ def _library_calls_three_ways(name: str, label: str, definition: str, api: int) 
         roll_up=RollUp.FLAG,
         needs=Needs.LINKS,
         evidence=every_line(sites),
+        local=True,
     )(lambda scope: bool(sites(scope)))
     FAMILY.metric(
         f"Unique{name}",
@@ -64,6 +69,7 @@ def _library_calls_three_ways(name: str, label: str, definition: str, api: int) 
         f"The distinct targets of `{name}`.",
         needs=Needs.LINKS,
         evidence=first_lines(sites),
+        local=True,
     )(lambda scope: len(first_of_each_target(sites(scope))))
 
 
@@ -80,6 +86,7 @@ def _imports(name: str, label: str, kind: str, package: str) -> None:
         levels=ABOVE_METHODS,
         roll_up=RollUp.FILE,
         evidence=evidence,
+        local=True,
     )(lambda scope: bool(evidence(scope)))
 
 
@@ -124,7 +131,7 @@ def _each_synchronized(scope: Scope) -> list[Evidence]:
     return [at_function(each, "synchronized") for each in scope.functions if each.facts.is_synchronized]
 
 
-@FAMILY.metric("CountSynchronizedMethods", "synchronized methods", evidence=_each_synchronized)
+@FAMILY.metric("CountSynchronizedMethods", "synchronized methods", evidence=_each_synchronized, local=True)
 def synchronized_methods(scope: Scope) -> int:
     """`synchronized` methods. In C++, those whose first statement takes a scoped lock."""
     return len(_each_synchronized(scope))
@@ -192,6 +199,7 @@ def _task_uses(scope: Scope) -> list[Site]:
     needs=Needs.LINKS,
     evidence=every_line(_task_uses),
     source=_OURS,
+    local=True,
 )
 def is_task(scope: Scope) -> bool:
     """The counterpart of `ClassThread` for Java's frameworks. 1 if an annotation hands one of the class's methods to

@@ -18,7 +18,9 @@ def _methods(name: str, label: str, definition: str, counts: Callable[[FunctionF
     def evidence(scope: Scope) -> list[Evidence]:
         return [at_function(each, "declared here") for each in methods(scope)]
 
-    FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence)(lambda scope: len(methods(scope)))
+    FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence, local=True)(
+        lambda scope: len(methods(scope))
+    )
 
 
 def _methods_that_are(visibility: Visibility) -> None:
@@ -35,14 +37,16 @@ def _fields(name: str, label: str, definition: str, says_static: bool) -> None:
     def evidence(scope: Scope) -> list[Evidence]:
         return [Evidence(scope.file.source.path, field.line, field.member) for field in fields(scope)]
 
-    FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence)(lambda scope: len(fields(scope)))
+    FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence, local=True)(
+        lambda scope: len(fields(scope))
+    )
 
 
 def _each_class(scope: Scope) -> list[Evidence]:
     return [at_class(each, each.facts.name) for each in scope.classes]
 
 
-@FAMILY.metric("CountDeclClass", "classes", levels=ABOVE_METHODS, roll_up=RollUp.FILE, evidence=_each_class)
+@FAMILY.metric("CountDeclClass", "classes", levels=ABOVE_METHODS, roll_up=RollUp.FILE, evidence=_each_class, local=True)
 def classes(scope: Scope) -> int:
     """The classes that a file defines: nested, local and anonymous ones too. For a class it is 1."""
     return len(scope.classes)
@@ -52,7 +56,9 @@ def _each_function(scope: Scope) -> list[Evidence]:
     return [at_function(each, "declared here") for each in scope.functions]
 
 
-@FAMILY.metric("CountDeclFunction", "functions", levels=ABOVE_METHODS, roll_up=RollUp.FILE, evidence=_each_function)
+@FAMILY.metric(
+    "CountDeclFunction", "functions", levels=ABOVE_METHODS, roll_up=RollUp.FILE, evidence=_each_function, local=True
+)
 def functions(scope: Scope) -> int:
     """Methods and free functions. Each counts where its body is, or where it is declared if it has none."""
     return len(scope.functions)

@@ -13,7 +13,9 @@ def _each_base(scope: Scope) -> list[Evidence]:
     return [at_class(scope.subject, f"derives from {names.get(b.key, b.key)}") for b in scope.subject.facts.bases]
 
 
-@FAMILY.metric("CountClassBase", "direct bases", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=_each_base)
+@FAMILY.metric(
+    "CountClassBase", "direct bases", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=_each_base, local=True
+)
 def bases(scope: Scope) -> int:
     """Direct bases. In Java: the superclass, `Object` too, and the interfaces."""
     return len(scope.subject.facts.bases)
@@ -55,6 +57,7 @@ def coupled(scope: Scope) -> int:
     roll_up=RollUp.CLASS,
     needs=Needs.LINKS,
     evidence=ck.each_methods_fields,
+    local=True,
 )
 def percent_lack_of_cohesion(scope: Scope) -> float:
     """100, less the mean percentage of the methods with a body that use each instance field. It is 0 with no such

@@ -33,6 +33,7 @@ def _declare(
     *,
     needs: Needs = Needs.SYNTAX,
     source: str = "",
+    local: bool = False,
 ) -> None:
     """With `combine`, classes and files have the metric under its own name; else they have its Sum, Avg and Max."""
 
@@ -46,7 +47,9 @@ def _declare(
         return [at_function(each, f"{name} {measure(scope.system, each)}") for each in scope.functions]
 
     def column(name: str, label: str, definition: str, how: Combine, levels: tuple[Level, ...]) -> None:
-        declare = FAMILY.metric(name, label, definition, levels=levels, needs=needs, evidence=evidence, source=source)
+        declare = FAMILY.metric(
+            name, label, definition, levels=levels, needs=needs, evidence=evidence, source=source, local=local
+        )
         declare(lambda scope: how(values(scope)))
 
     if combine:
@@ -88,18 +91,21 @@ _declare(
     """McCabe's complexity: 1, plus one for each `if`, loop, `catch`, `?:`, case constant or pattern, and guard. A
     lambda belongs to the function around it. A function with no body has 1.""",
     _of_flow(flow.cyclomatic),
+    local=True,
 )
 _declare(
     "CyclomaticModified",
     "modified complexity",
     "`Cyclomatic`, with the cases of a whole `switch` as one.",
     _of_flow(flow.cyclomatic_modified),
+    local=True,
 )
 _declare(
     "CyclomaticStrict",
     "strict complexity",
     "`Cyclomatic`, plus one for each logical and, and each logical or.",
     _of_flow(flow.cyclomatic_strict),
+    local=True,
 )
 _declare(
     "Essential",
@@ -108,6 +114,7 @@ _declare(
     becomes 1. `throw` is no way out. One guard return gives 1, two give 3; a loop with a conditional `break` gives
     3.""",
     _of_flow(flow.essential),
+    local=True,
 )
 _declare(
     "Cognitive",
@@ -116,6 +123,7 @@ _declare(
     one if the function calls itself. All but `else`, jumps and operators cost one more for each level of nesting.""",
     _cognitive,
     source="Campbell, Cognitive Complexity (SonarSource, 2018)",
+    local=True,
 )
 _declare(
     "MaxNesting",
@@ -124,6 +132,7 @@ _declare(
     the maximum over their functions.""",
     _of_flow(lambda steps: flow.nesting(steps).deepest),
     _maximum,
+    local=True,
 )
 _declare(
     "CountPath",
@@ -132,6 +141,7 @@ _declare(
     A `?:` is no branch. It is capped at 999,999,999. Classes and files have the mean over their functions.""",
     _of_flow(flow.paths),
     _mean,
+    local=True,
 )
 _declare(
     "CountInput",
@@ -150,6 +160,7 @@ _declare(
     _outputs,
     _mean,
     needs=Needs.LINKS,
+    local=True,
 )
 
 
@@ -172,7 +183,9 @@ def alike(scope: Scope) -> int:
     return _alike(scope, None)
 
 
-@FAMILY.metric("CountAlikeInFile", "methods of its shape in its file", levels=("method",), source="faultrank")
+@FAMILY.metric(
+    "CountAlikeInFile", "methods of its shape in its file", levels=("method",), source="faultrank", local=True
+)
 def alike_in_file(scope: Scope) -> int:
     """`CountAlike`, among the methods of its file."""
     return _alike(scope, scope.file)

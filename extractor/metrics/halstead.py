@@ -31,56 +31,56 @@ def _distinct(joined: list[str]) -> int:
     return len(set("\0".join(["", *joined]).split("\0"))) - 1
 
 
-@FAMILY.metric("HalsteadOperators", "operators")
+@FAMILY.metric("HalsteadOperators", "operators", local=True)
 def operators(scope: Scope) -> int:
     """N1: all tokens but identifiers, literals and the closing brackets `)`, `]` and `}`."""
     return _tokens(scope).operators
 
 
-@FAMILY.metric("HalsteadOperands", "operands")
+@FAMILY.metric("HalsteadOperands", "operands", local=True)
 def operands(scope: Scope) -> int:
     """N2: identifiers and literals."""
     return _tokens(scope).operands
 
 
-@FAMILY.metric("HalsteadDistinctOperators", "distinct operators")
+@FAMILY.metric("HalsteadDistinctOperators", "distinct operators", local=True)
 def distinct_operators(scope: Scope) -> int:
     """n1: the distinct operators."""
     return _tokens(scope).distinct_operators
 
 
-@FAMILY.metric("HalsteadDistinctOperands", "distinct operands")
+@FAMILY.metric("HalsteadDistinctOperands", "distinct operands", local=True)
 def distinct_operands(scope: Scope) -> int:
     """n2: the distinct operands, by spelling."""
     return _tokens(scope).distinct_operands
 
 
-@FAMILY.metric("HalsteadLength", "tokens")
+@FAMILY.metric("HalsteadLength", "tokens", local=True)
 def length(scope: Scope) -> int:
     """N1 + N2."""
     return operators(scope) + operands(scope)
 
 
-@FAMILY.metric("HalsteadVocabulary", "distinct names and operators")
+@FAMILY.metric("HalsteadVocabulary", "distinct names and operators", local=True)
 def vocabulary(scope: Scope) -> int:
     """n1 + n2."""
     return distinct_operators(scope) + distinct_operands(scope)
 
 
-@FAMILY.metric("HalsteadVolume", "Halstead volume")
+@FAMILY.metric("HalsteadVolume", "Halstead volume", local=True)
 def volume(scope: Scope) -> float:
     """(N1 + N2) log2 (n1 + n2)."""
     return length(scope) * math.log2(vocabulary(scope) or 1)
 
 
-@FAMILY.metric("HalsteadDifficulty", "Halstead difficulty")
+@FAMILY.metric("HalsteadDifficulty", "Halstead difficulty", local=True)
 def difficulty(scope: Scope) -> float:
     """(n1 / 2) (N2 / n2); 0 with no operand."""
     tokens = _tokens(scope)
     return tokens.distinct_operators / 2 * tokens.operands / (tokens.distinct_operands or 1)
 
 
-@FAMILY.metric("HalsteadEffort", "Halstead effort")
+@FAMILY.metric("HalsteadEffort", "Halstead effort", local=True)
 def effort(scope: Scope) -> float:
     """Difficulty times volume."""
     return difficulty(scope) * volume(scope)

@@ -6,9 +6,7 @@ from dataclasses import replace
 from inspect import cleandoc
 from posixpath import dirname
 from statistics import fmean
-from typing import Literal
-
-import pandas as pd
+from typing import TYPE_CHECKING, Literal
 
 from extractor.entities import Entity, Level
 from extractor.history.co_change import FEWEST_SHARED_COMMITS
@@ -16,6 +14,9 @@ from extractor.history.entity_history import EntityHistory, recency_weight
 from extractor.history.events import EventKind
 from extractor.history.tracing import EntityChange
 from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FAMILY = Family("History", "faultrank, from the git log with --history")
 
@@ -51,8 +52,10 @@ def history_table(
     histories: Sequence[EntityHistory | None],
     used: Mapping[Entity, set[Entity]],
     file_lines: Mapping[str, int],
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """A row for each entity, in their order."""
+    import pandas as pd
+
     columns = {}
     for metric in metrics:
         values = pd.Series([history and metric.compute(history) for history in histories], dtype=float)

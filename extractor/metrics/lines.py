@@ -23,7 +23,7 @@ def code_lines_of(file: File) -> int:
 
 
 def _count(name: str, label: str, definition: str, bit: int) -> None:
-    FAMILY.metric(name, label, definition)(lambda scope: count_lines(scope.lines, bit))
+    FAMILY.metric(name, label, definition, local=True)(lambda scope: count_lines(scope.lines, bit))
 
 
 def _average(name: str, label: str, bit: int) -> None:
@@ -32,7 +32,7 @@ def _average(name: str, label: str, bit: int) -> None:
 
     definition = f"The mean of `{name.replace('Avg', 'Count')}` over the functions, not rounded; 0 with none."
 
-    @FAMILY.metric(name, f"{label} per method", definition, levels=ABOVE_METHODS, evidence=evidence)
+    @FAMILY.metric(name, f"{label} per method", definition, levels=ABOVE_METHODS, evidence=evidence, local=True)
     def average(scope: Scope) -> float:
         return count_lines(_all_function_lines(scope), bit) / (len(scope.functions) or 1)
 
@@ -53,7 +53,7 @@ _count(
 _count("CountLineComment", "comment lines", "Lines that hold a comment. A line can be code as well.", Line.COMMENT)
 
 
-@FAMILY.metric("FileSLOC", "lines of code in its file", levels=("method",), source="faultrank")
+@FAMILY.metric("FileSLOC", "lines of code in its file", levels=("method",), source="faultrank", local=True)
 def file_lines(scope: Scope) -> int:
     """The `SLOC` of the file that holds the method."""
     key = file_lines, scope.file
@@ -62,7 +62,7 @@ def file_lines(scope: Scope) -> int:
     return int(scope.system.memo[key])
 
 
-@FAMILY.metric("RatioCommentToCode", "comment lines per line of code")
+@FAMILY.metric("RatioCommentToCode", "comment lines per line of code", local=True)
 def comment_ratio(scope: Scope) -> float:
     """`CountLineComment` divided by `CountLineCode`; 0 with no code."""
     code = count_lines(scope.lines, Line.CODE)

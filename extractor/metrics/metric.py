@@ -69,6 +69,7 @@ class Metric:
     events: EventKind | None = None  # the commits that a metric of history counts
     of_file: str = ""  # the metric of its file whose value a method has
     is_density: bool = False  # a sum over its file or folder, for each so many of their lines
+    is_local: bool = False  # see `Family.metric`
 
     @property
     def needs_history(self) -> bool:
@@ -94,8 +95,12 @@ class Family:
         needs: Needs = Needs.SYNTAX,
         evidence: Evidenced | None = None,
         source: str = "",
+        local: bool = False,
     ) -> Callable[[C], C]:
-        """Declare the decorated function a metric. Its docstring is the definition, unless one is given."""
+        """Declare the decorated function a metric. Its docstring is the definition, unless one is given.
+
+        A `local` one is cached, and sees only the files that hold its row's own class: no ancestor, user or callee.
+        """
 
         def declare(compute: C) -> C:
             text = " ".join(cleandoc(definition or compute.__doc__ or "").splitlines())
@@ -112,6 +117,7 @@ class Family:
                     roll_up,
                     needs,
                     evidence,
+                    is_local=local,
                 )
             )
             return compute

@@ -17,9 +17,16 @@ class Scope:
     pieces: Sequence[Piece]
     functions: Sequence[Function]
     classes: Sequence[Class]  # those whose definitions it holds
-    lines: bytes
+    find_lines: Callable[[], bytes]  # put off, as the metrics of the whole system need none
     is_linked: bool
     memo: dict[Hashable, Any] = field(default_factory=dict)
+    _lines: bytes | None = None
+
+    @property
+    def lines(self) -> bytes:
+        if self._lines is None:
+            self._lines = self.find_lines()
+        return self._lines
 
     @property
     def subject(self) -> Class:
@@ -45,10 +52,16 @@ def function_lines(function: Function) -> bytes:
 
 
 def of_function(system: System, function: Function) -> Scope:
-    return Scope(system, function.file, [function], [function], [], function_lines(function), function.facts.is_linked)
+    alone = [function]
+    return Scope(system, function.file, alone, alone, [], lambda: function_lines(function), function.facts.is_linked)
 
 
 def of_class(system: System, subject: Class) -> Scope:
+    pieces, is_linked = subject.pieces, subject.facts.is_linked
+    return Scope(system, subject.file, pieces, subject.methods, [subject], lambda: _class_lines(subject), is_linked)
+
+
+def _class_lines(subject: Class) -> bytes:
     """Its own text without the classes inside it, and the bodies of its methods wherever they are."""
     facts = subject.facts
     own = set(range(facts.first_line, facts.last_line + 1))
@@ -63,14 +76,13 @@ def of_class(system: System, subject: Class) -> Scope:
             shared_ends = int(inner.facts.is_anonymous)
             first = max(inner.facts.first_line + shared_ends, facts.line + 1)
             own.difference_update(range(first, min(inner.facts.last_line + 1 - shared_ends, facts.last_line)))
-    lines = _pick(subject.file, own) + _lines_of(outside)
-    return Scope(system, subject.file, subject.pieces, subject.methods, [subject], lines, facts.is_linked)
+    return _pick(subject.file, own) + _lines_of(outside)
 
 
 def of_file(system: System, file: File) -> Scope:
     parts = [each.facts.is_linked for each in file.classes] + [each.facts.is_linked for each in file.functions]
     is_linked = any(parts) or not parts
-    return Scope(system, file, file.pieces, file.functions, file.classes, file.facts.lines or b"", is_linked)
+    return Scope(system, file, file.pieces, file.functions, file.classes, lambda: file.facts.lines or b"", is_linked)
 
 
 def of_free_functions(system: System, file: File) -> Scope | None:
@@ -78,7 +90,7 @@ def of_free_functions(system: System, file: File) -> Scope | None:
     free = [function for function in file.functions if function.owner is None]
     if not free:
         return None
-    return Scope(system, file, free, free, [], _lines_of(free), any(each.facts.is_linked for each in free))
+    return Scope(system, file, free, free, [], lambda: _lines_of(free), any(each.facts.is_linked for each in free))
 
 
 def _lines_of(functions: Iterable[Function]) -> bytes:

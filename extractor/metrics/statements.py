@@ -6,13 +6,13 @@ from extractor.metrics.scope import Scope
 FAMILY = Family("Statements", UNDERSTAND)
 
 
-@FAMILY.metric("CountSemicolon", "semicolons")
+@FAMILY.metric("CountSemicolon", "semicolons", local=True)
 def semicolons(scope: Scope) -> int:
     """Semicolon tokens, both of those in a `for` head too."""
     return sum([piece.code.semicolons for piece in scope.pieces])
 
 
-@FAMILY.metric("CountStmtDecl", "declarations")
+@FAMILY.metric("CountStmtDecl", "declarations", local=True)
 def declarations(scope: Scope) -> int:
     """One for the package, and for each import, named type, method, field or local declaration (`int a, b;` is one)
     and `for` head or resource that declares a variable.
@@ -20,7 +20,7 @@ def declarations(scope: Scope) -> int:
     return sum([piece.code.declarations for piece in scope.pieces])
 
 
-@FAMILY.metric("CountStmtExe", "executable statements")
+@FAMILY.metric("CountStmtExe", "executable statements", local=True)
 def executable(scope: Scope) -> int:
     """One for each expression statement, `if`, loop, `switch`, `try`, `synchronized`, `return`, `throw`, `break`,
     `continue`, `yield` and `assert`, and one each for a `for`'s update part and non-declaring initialiser.
@@ -28,7 +28,7 @@ def executable(scope: Scope) -> int:
     return sum([piece.code.statements for piece in scope.pieces])
 
 
-@FAMILY.metric("CountStmt", "statements")
+@FAMILY.metric("CountStmt", "statements", local=True)
 def statements(scope: Scope) -> int:
     """`CountStmtDecl` plus `CountStmtExe`."""
     return declarations(scope) + executable(scope)

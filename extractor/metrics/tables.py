@@ -1,30 +1,56 @@
 """A table of the metrics of code, at any level."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from typing import get_args
+from __future__ import annotations
 
-import pandas as pd
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, compress
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from extractor.discovery.tree import Role
-from extractor.entities import Level, Member, files_with_free_functions, members
+from extractor.entities import Level
 from extractor.errors import SourceError
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics.catalogue import CATALOGUE
-from extractor.metrics.metric import Aggregate, Metric, Needs, RollUp
-from extractor.metrics.scope import Scope, of_class, of_file, of_free_functions, of_function
+from extractor.metrics.local import local_values
+from extractor.metrics.metric import Aggregate, Metric, RollUp
+from extractor.metrics.values import Subject, Values, compute_values, subjects_in
 from extractor.running.memory import collector_paused
+from extractor.running.run import Run
 
-Values = list[float | None]
+if TYPE_CHECKING:
+    import pandas as pd  # it is slow to load, and writing a CSV file needs none of it
 
-_IDENTITY = {
-    "method": ["language", "module", "file", "class", "method", "line", "end_line"],
-    "class": ["language", "module", "file", "class", "line"],
-    "file": ["language", "module", "file"],
+_NAMES: dict[Subject, list[str]] = {
+    "method": ["class", "method", "line", "end_line"],
+    "class": ["class", "line"],
+    "free functions": ["class", "line"],
+    "file": [],
 }
+_ALONE = Run(jobs=1)
 
 
-@collector_paused()
+class Columns(NamedTuple):
+    """A table in plain lists, with None where a cell is empty."""
+
+    identity: dict[str, Sequence[Any]]
+    numbers: dict[str, Sequence[float | None]]
+    problems: Sequence[str]
+
+    def by_name(self) -> dict[str, Sequence[Any]]:
+        return {**self.identity, **self.numbers, "problem": self.problems}
+
+    def frame(self) -> pd.DataFrame:
+        import numpy as np
+        import pandas as pd
+
+        identity = pd.DataFrame(list(zip(*self.identity.values(), strict=True)), columns=list(self.identity))
+        identity = identity.astype({name: "Int64" for name in ("line", "end_line") if name in identity})
+        cells = np.array(list(self.numbers.values()), dtype=float).reshape(len(self.numbers), len(identity))
+        numbers = pd.DataFrame(cells.T, columns=list(self.numbers))
+        return pd.concat([identity, numbers, pd.Series(self.problems, name="problem", dtype=str)], axis=1)
+
+
 def table(
     system: System,
     level: Level = "class",
@@ -32,6 +58,7 @@ def table(
     only: Iterable[str] | None = None,
     *,
     ranked: bool = False,
+    run: Run = _ALONE,
 ) -> pd.DataFrame:
     """A row for each class, method, file or module. `only` saves the time of the metrics that it does not name.
 
@@ -40,26 +67,37 @@ def table(
     for given, choices in ((level, get_args(Level)), (aggregate, get_args(Aggregate))):
         if given not in choices:
             raise SourceError(f"{given!r} is not one of {', '.join(choices)}")
-    metrics = _code_metrics(level, only)
     if level == "module":
-        return _modules(system, metrics, aggregate)
-    if level == "method":
-        return _frame(level, metrics, _method_rows(system, metrics, members(system, "method", ranked=ranked)))
-    rows_of = _class_rows if level == "class" else _file_rows
-    return _frame(level, metrics, rows_of(system, metrics))
+        return _modules(system, _code_metrics(level, only), aggregate, run)
+    return columns(system, level, only, ranked=ranked, run=run).frame()
 
 
 def method_table(system: System, paths: Collection[str], only: Iterable[str]) -> pd.DataFrame:
     """The rows that `table` has for the methods to rank, in these files alone."""
     metrics, files = _code_metrics("method", only), [file for file in system.files if file.source.path in paths]
-    return _frame("method", metrics, _method_rows(system, metrics, members(System(files, []), "method", ranked=True)))
+    return _columns(files, "method", [(metrics, compute_values(system, files, "method", metrics))], ranked=True).frame()
 
 
-def free_function_table(system: System, only: Iterable[str] | None = None) -> pd.DataFrame:
+def free_function_table(system: System, only: Iterable[str] | None = None, run: Run = _ALONE) -> pd.DataFrame:
     """A class-level row, with no name, for the free functions of each file that has some."""
-    metrics = _code_metrics("class", only)
-    scopes = filter(None, (of_free_functions(system, file) for file in files_with_free_functions(system)))
-    return _frame("class", metrics, ((each.file, [None, None], _values(each, metrics)) for each in scopes))
+    return columns(system, "free functions", only, run=run).frame()
+
+
+@collector_paused()
+def columns(
+    system: System, subject: Subject, only: Iterable[str] | None = None, *, ranked: bool = False, run: Run = _ALONE
+) -> Columns:
+    """Local metrics come from the cache or the workers. The others are computed here, from the whole system."""
+    metrics = _code_metrics("class" if subject == "free functions" else subject, only)
+    has_rows = any(subjects_in(file, subject) for file in system.files)
+    local = [metric for metric in metrics if metric.is_local and has_rows]
+    others = [metric for metric in metrics if not (metric.is_local and has_rows)]
+    parts: list[_Part] = [(others, compute_values(system, system.files, subject, others))] if others else []
+    if local:
+        by_file = local_values(system, subject, local, run)
+        parts.append((local, map(by_file.pop, system.files)))
+    found = _columns(system.files, subject, parts, ranked)
+    return found._replace(numbers={metric.name: found.numbers[metric.name] for metric in metrics})
 
 
 def by_module(rows: pd.DataFrame, metrics: list[str], aggregate: Aggregate) -> pd.DataFrame:
@@ -72,87 +110,45 @@ def _code_metrics(level: Level, only: Iterable[str] | None) -> list[Metric]:
     return [m for m in CATALOGUE.values() if level in m.levels and m.name in wanted and not m.needs_history]
 
 
-Row = tuple[File, list[str | int | None], Values]
+_Part = tuple[list[Metric], Iterable[list[Values]]]  # some metrics, and their values in each file's rows
 
 
-def _frame(level: Level, metrics: list[Metric], rows: Iterable[Row]) -> pd.DataFrame:
-    identities, values, problems = [], [], []
-    for file, names, measured in rows:
-        source = file.source
-        identities.append([source.language, source.module, source.path, *names, source.role, file.facts.parse])
-        values.append(measured)
-        problems.append(file.facts.problem)
-    identity = pd.DataFrame(identities, columns=[*_IDENTITY[level], "role", "parse"])
-    identity = identity.astype({name: "Int64" for name in ("line", "end_line") if name in identity})
-    numbers = pd.DataFrame(values, columns=[metric.name for metric in metrics], dtype=float)
-    return pd.concat([identity, numbers, pd.Series(problems, name="problem", dtype=str)], axis=1)
+def _columns(files: list[File], subject: Subject, parts: list[_Part], ranked: bool) -> Columns:
+    rows = [(file, code) for file in files for code in subjects_in(file, subject)]
+    kept = [not ranked or not isinstance(code, Function) or code.facts.has_body for _, code in rows]
+    rows = list(compress(rows, kept))
+    names = ["language", "module", "file", *_NAMES[subject], "role", "parse"]
+    identity = _transposed(names, [_identity(file, code, subject) for file, code in rows])
+    numbers: dict[str, Sequence[float | None]] = {}
+    for metrics, values in parts:
+        numbers |= _transposed([metric.name for metric in metrics], compress(chain.from_iterable(values), kept))
+    return Columns(identity, numbers, [file.facts.problem for file, _ in rows])
 
 
-def _values(scope: Scope, metrics: list[Metric]) -> Values:
-    """A scope that is no class has 0 for what only classes have."""
-    return [
-        None
-        if not scope.is_linked and metric.needs is Needs.LINKS
-        else 0
-        if metric.roll_up is RollUp.CLASS and not scope.classes
-        else metric.compute(scope)
-        for metric in metrics
-    ]
+def _identity(file: File, code: Class | Function | None, subject: Subject) -> tuple[str | int | None, ...]:
+    names: Sequence[str | int | None]
+    if isinstance(code, Function):
+        names = code.owner.facts.name if code.owner else None, code.facts.name, code.facts.line, code.facts.last_line
+    else:
+        names = (code.facts.name, code.facts.line) if code else [None] * len(_NAMES[subject])
+    source = file.source
+    return source.language, source.module, source.path, *names, source.role, file.facts.parse
 
 
-def _unparsed(system: System, file: File, metrics: list[Metric]) -> Values:
-    """A failed file has no values but its counts of lines, and those only if it could be read."""
-    scope = of_file(system, file)
-    counted = ("SLOC", "CountLine", "CountLineBlank", "CountLineCode", "CountLineComment", "FileSLOC")
-    return [m.compute(scope) if m.name in counted and file.facts.lines is not None else None for m in metrics]
+def _transposed(names: list[str], rows: Iterable[Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    return dict(zip(names, list(zip(*rows, strict=True)) or [()] * len(names), strict=True))
 
 
-def _method_rows(system: System, metrics: list[Metric], methods: Iterable[Member]) -> Iterator[Row]:
-    for entity, file, code in methods:
-        if isinstance(code, Function):
-            owner = code.owner.facts.name if code.owner else None
-            yield file, [owner, entity.name, entity.line, entity.span[1]], _values(of_function(system, code), metrics)
-        else:
-            yield file, [None, None, None, None], _unparsed(system, file, metrics)
+def _modules(system: System, metrics: list[Metric], aggregate: Aggregate, run: Run) -> pd.DataFrame:
+    import pandas as pd
 
-
-def _class_rows(system: System, metrics: list[Metric]) -> Iterator[Row]:
-    for entity, file, code in members(system, "class"):
-        if isinstance(code, Class):
-            yield file, [entity.name, entity.line], _values(of_class(system, code), metrics)
-        else:
-            yield file, [None, None], _unparsed(system, file, metrics)
-
-
-def _file_rows(system: System, metrics: list[Metric]) -> Iterator[Row]:
-    of_classes = [metric for metric in metrics if metric.roll_up in (RollUp.CLASS, RollUp.FLAG)]
-    written = [metric for metric in metrics if metric not in of_classes]
-    names = [metric.name for metric in written + of_classes]
-    order = [names.index(metric.name) for metric in metrics]
-    by_class = {each: _values(of_class(system, each), of_classes) for each in system.classes}
-    for file in system.files:
-        if file.facts.parse == "failed":
-            yield file, [], _unparsed(system, file, metrics)
-            continue
-        scope = of_file(system, file)
-        involved: set[Class] = {*file.classes, *(each.owner for each in file.functions if each.owner)}
-        parts = [by_class[each] for each in involved]
-        free = of_free_functions(system, file)
-        if free or not parts:
-            parts.append(_values(free or scope, of_classes))
-        maxima = [max((v for v in column if v is not None), default=None) for column in zip(*parts, strict=True)]
-        values = _values(scope, written) + maxima
-        yield file, [], [values[index] for index in order]
-
-
-def _modules(system: System, metrics: list[Metric], aggregate: Aggregate) -> pd.DataFrame:
     def named(*roll_ups: RollUp) -> list[str]:
         return [metric.name for metric in metrics if metric.roll_up in roll_ups]
 
-    files = table(system, "file", only=named(RollUp.FILE, RollUp.TOTAL))
+    files = table(system, "file", only=named(RollUp.FILE, RollUp.TOTAL), run=run)
     per_class = named(RollUp.WRITTEN, RollUp.CLASS, RollUp.FLAG)
-    classes = table(system, "class", only=per_class).dropna(subset="class")
-    units = pd.concat([classes, free_function_table(system, per_class)])
+    classes = table(system, "class", only=per_class, run=run).dropna(subset="class")
+    units = pd.concat([classes, free_function_table(system, per_class, run)])
     values = pd.concat(
         [
             by_module(files, named(RollUp.TOTAL), "sum"),

@@ -13,14 +13,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
 from extractor.discovery.text import RefusedFileError
-from extractor.running.run import Run
+from extractor.running.run import Run, no_progress
 
 if sys.platform != "win32":
     import resource
@@ -32,6 +33,8 @@ SECONDS_PER_FILE = 120
 BYTES_PER_WORKER = 8 * 2**30
 
 _TICK_SECONDS = 0.25
+_LARGEST_BATCH = 32
+_BATCHES_PER_WORKER = 32  # so that the workers end at about the same time
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,45 @@ def own_process(serve: Callable[..., None], *arguments: object) -> Iterator[Conn
             worker = _start(0, serve, *arguments)
             stack.callback(_interrupts_held()(_stop), worker)
         yield worker.pipe
+
+
+def run_small_tasks(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    run: Run,
+    stage: str,
+    *,
+    setup: Callable[..., None] | None = None,
+    setup_args: tuple[Any, ...] = (),
+) -> list[Result | Failure]:
+    """As `run_tasks`, for tasks of a millisecond or so. They go in batches, so that workers seldom wait."""
+    size = max(1, min(_LARGEST_BATCH, len(tasks) // (_BATCHES_PER_WORKER * max(run.jobs, 1))))
+    batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+    counting = replace(
+        run, progress=lambda stage, done, _: run.progress(stage, min(done * size, len(tasks)), len(tasks))
+    )
+    answers = run_tasks(partial(_each, work), batches, counting, stage, setup=setup, setup_args=setup_args)
+    results: list[Result | Failure] = []
+    for batch, answer in zip(batches, answers, strict=True):
+        if not isinstance(answer, Failure):
+            results += answer
+        elif len(batch) == 1:
+            results.append(answer)
+        else:  # to find the task that is to blame
+            results += run_tasks(
+                work, batch, replace(run, progress=no_progress), stage, setup=setup, setup_args=setup_args
+            )
+    return results
+
+
+def _each(work: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result | Failure]:
+    results: list[Result | Failure] = []
+    for task in batch:
+        try:
+            results.append(work(task))
+        except Exception as error:
+            results.append(Failure(_reason(error)))
+    return results
 
 
 def _ticks() -> Iterator[float]:

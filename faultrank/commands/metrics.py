@@ -7,8 +7,8 @@ from typer import Argument, Option
 
 from faultrank.commands.options import Output, reads_a_tree
 from faultrank.output.columns import print_table
-from faultrank.output.files import write_table
-from faultrank.output.terminal import print_notes, progress_bar
+from faultrank.output.files import columns_as_csv, wants_csv, write_csv, write_table
+from faultrank.output.terminal import print_notes, print_summary, progress_bar
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +42,9 @@ def metrics(
       faultrank metrics . -o metrics.csv
       faultrank metrics src --level file --rev v2.1 -o -
     """
+    if output and wants_csv(output) and level != "module" and not history:
+        _write_without_pandas(path, level, output, options)
+        return
     from faultrank.api.metrics import metrics as job
 
     with progress_bar() as progress:
@@ -51,6 +54,17 @@ def metrics(
     else:
         _print_first(table, level, aggregate, history)
     print_notes(table)
+
+
+def _write_without_pandas(
+    path: Path, level: Literal["class", "method", "file"], output: Path, options: dict[str, Any]
+) -> None:
+    from faultrank.api.columns import metric_columns
+
+    with progress_bar() as progress:
+        columns, notes = metric_columns(path, level, progress=progress, **options)
+    write_csv(columns_as_csv(columns.by_name(), columns.numbers), output)
+    print_summary(notes)
 
 
 def _print_first(table: "pd.DataFrame", level: "Level", aggregate: str, history: bool) -> None:

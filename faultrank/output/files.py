@@ -4,9 +4,10 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from faultrank.output.markdown import as_markdown
 from faultrank.output.terminal import harmless
@@ -17,25 +18,42 @@ if TYPE_CHECKING:
 STANDARD_OUTPUT = Path("-")
 # Text that starts with apostrophes before such a character gets one more, so that a reader can undo the guard.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NEEDS_QUOTES = re.compile('[,"\n]')
 
 
 def as_csv(table: "pd.DataFrame") -> str:
-    """CSV in which no text can become a formula in a spreadsheet."""
-    guarded = table.rename(columns=_guard)
-    for name in guarded.select_dtypes(exclude=["number", "bool"]).columns:
-        guarded[name] = guarded[name].map(_guard)
-    for name in guarded.select_dtypes("float").columns:
-        column = guarded[name]
-        if ((column % 1 == 0) & (column.abs() < 1e10) | column.isna()).all():
-            guarded[name] = column.astype("Int64")  # the same text, several times sooner
-    return guarded.to_csv(index=False, lineterminator="\n", float_format="%.10g")
+    cells = [_cells(table.iloc[:, place]) for place in range(table.shape[1])]
+    return _csv(list(table.columns), cells, [kind.kind == "f" for kind in table.dtypes])
 
 
-def _guard(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    # Before Python 3.13, `csv` may leave a lone CR unquoted, and what follows it would start a row.
-    text = re.sub("\r\n?", "\n", value)
+def _cells(column: "pd.Series") -> list[object]:
+    shown = column.astype(str) if column.dtype.kind in "mM" else column
+    return [None if is_empty else value for value, is_empty in zip(shown.tolist(), column.isna().tolist(), strict=True)]
+
+
+def columns_as_csv(columns: Mapping[str, Sequence[Any]], measures: Collection[str]) -> str:
+    """As `as_csv`, from plain lists. Those named in `measures` are written as floats are."""
+    return _csv(list(columns), list(columns.values()), [name in measures for name in columns])
+
+
+def _csv(names: list[str], columns: Sequence[Sequence[Any]], are_floats: list[bool]) -> str:
+    """CSV in which no text can become a formula in a spreadsheet. Most values come often, and are spelled once."""
+    number = lru_cache(maxsize=None)(lambda value: "" if value is None else f"{value + 0.0:.10g}")
+    other = lru_cache(maxsize=None, typed=True)(_field)
+    spelled = [map(number if is_float else other, column) for column, is_float in zip(columns, are_floats, strict=True)]
+    rows = [",".join(map(_field, names)), *map(",".join, zip(*spelled, strict=True))]
+    return "".join([f"{row}\n" if row else '""\n' for row in rows])
+
+
+def _field(value: object) -> str:
+    if value is None:
+        return ""
+    text = _guard(value) if isinstance(value, str) else str(value)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+
+
+def _guard(value: str) -> str:
+    text = value.replace("\r\n", "\n").replace("\r", "\n")  # many readers would start a row at a lone CR
     return f"'{text}" if _FORMULA.match(value) else text
 
 
@@ -50,11 +68,22 @@ FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": 
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:
-    if path == STANDARD_OUTPUT:
-        sys.stdout.buffer.write(_encoded(harmless(as_csv(table))))
-        sys.stdout.buffer.flush()
+    if wants_csv(path):
+        write_csv(as_csv(table), path)
     else:
         write_text(FORMATS[path.suffix.lower()](table), path)
+
+
+def wants_csv(path: Path) -> bool:
+    return path == STANDARD_OUTPUT or path.suffix.lower() == ".csv"
+
+
+def write_csv(text: str, path: Path) -> None:
+    if path == STANDARD_OUTPUT:
+        sys.stdout.buffer.write(_encoded(harmless(text)))
+        sys.stdout.buffer.flush()
+    else:
+        write_text(text, path)
 
 
 def write_text(text: str, path: Path) -> None:

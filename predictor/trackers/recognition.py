@@ -5,7 +5,6 @@ from pathlib import Path
 
 from predictor.errors import DataError
 from predictor.fault_types import TYPES
-from predictor.tables.fault_lists import read_fault_list
 from predictor.tables.sheets import decode, read_bytes
 from predictor.trackers.seals import seal_of
 
@@ -29,6 +28,8 @@ def is_fault_list(path: Path) -> bool:
         return False
     if _TYPE_CELL.search(text):
         return True
+    from predictor.tables.fault_lists import read_fault_list  # with pandas, which replacing a result does not need
+
     try:
         faults = read_fault_list(path)
     except DataError:

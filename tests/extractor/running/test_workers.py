@@ -113,3 +113,19 @@ def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, quota, cores
     monkeypatch.setattr(run_module, "CPU_QUOTA", tmp_path / "cpu.max")
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(48), raising=False)
     assert available_cores() == cores
+
+
+def square_or_worse(number):
+    if number == 70:
+        os._exit(3)
+    return 1 / 0 if number == 5 else number * number
+
+
+def test_a_batch_of_small_tasks_loses_only_those_that_fail():
+    seen = []
+    run = Run(jobs=1, progress=lambda stage, done, total: seen.append((done, total)))
+    results = workers.run_small_tasks(square_or_worse, range(100), run, "Squaring")
+    assert [number for number, result in enumerate(results) if result != number * number] == [5, 70]
+    assert "ZeroDivisionError" in results[5].reason
+    assert "exit code 3" in results[70].reason
+    assert seen[-1] == (100, 100)

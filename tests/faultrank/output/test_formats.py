@@ -3,6 +3,8 @@ import io
 import json
 import os
 import re
+import subprocess
+import sys
 from urllib.parse import unquote_to_bytes
 
 import pandas as pd
@@ -115,3 +117,13 @@ def test_sarif_names_the_rows_of_a_table_with_no_files(tmp_path):
 def test_a_format_is_refused_before_the_work(options):
     with pytest.raises(faultrank.InputError, match="cannot tell the format"):
         run(*options, FIXTURES / "nowhere")
+
+
+@pytest.mark.parametrize("level", ["class", "method", "file"])
+def test_metrics_writes_the_csv_of_its_frame_without_loading_pandas(tmp_path, level):
+    tree = write_tree(tmp_path / "tree", {"=a,b.java": "class A { int f() { return 1; } }", "Empty.java": ""})
+    output = write_tree(tmp_path, {"out.csv": "file,SLOC\n"}) / "out.csv"
+    script = "import sys; from faultrank.cli import app; app(standalone_mode=False); print('pandas' in sys.modules)"
+    command = [sys.executable, "-c", script, "metrics", tree, "--level", level, "-o", output]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "False\n"
+    assert output.read_text() == as_csv(faultrank.metrics(tree, level=level))

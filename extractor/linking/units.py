@@ -1,0 +1,40 @@
+"""Groups of files that can be linked apart from the rest, without cutting a class or a function in two."""
+
+from collections.abc import Hashable, Sequence
+
+from extractor.linking.system import File
+
+
+def units(files: Sequence[File]) -> list[list[File]]:
+    """A Java file is a unit by itself. A C++ header makes one with the files that define what it declares."""
+    declared = {f.member for file in files for f in file.facts.functions if not (f.owner or f.has_body)}
+    leaders = {file: file for file in files}
+
+    def leader_of(file: File) -> File:
+        while leaders[file] is not file:
+            leaders[file] = leaders[leaders[file]]
+            file = leaders[file]
+        return file
+
+    holders: dict[Hashable, File] = {}
+    for file in files:
+        for part in _parts_held(file, declared):
+            holder = holders.setdefault((file.source.language, part), file)
+            if holder is not file:
+                leaders[leader_of(file)] = leader_of(holder)
+    found: dict[File, list[File]] = {}
+    for file in files:
+        found.setdefault(leader_of(file), []).append(file)
+    return list(found.values())
+
+
+def _parts_held(file: File, declared: set[str]) -> set[Hashable]:
+    """The keys of the classes that it has code of, and its free functions that are declared somewhere."""
+    facts = file.facts
+    keys: set[Hashable] = {each.owner for each in facts.functions}
+    if "" in keys:
+        keys.update(("", each.member) for each in facts.functions if not each.owner and each.member in declared)
+    for each in facts.classes:
+        keys.update((each.key, each.outer))
+    keys.update(owner for owner, _ in facts.initializers)
+    return keys - {""}
