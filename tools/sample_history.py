@@ -42,6 +42,8 @@ def graph_metrics(system: System, weeks: "pd.Series[float]") -> pd.DataFrame:
 
 
 class GraphSampler(Sampler):
+    base_key = None  # no key covers this file's code
+
     def measured(self, then: Snapshot) -> pd.DataFrame:
         rows = super().measured(then)
         return rows.join(graph_metrics(then.system, rows.set_index("file")["RecentWeeks"]), on="file")

@@ -1,7 +1,7 @@
 """Where in a measured tree each commit's changes lie: in which files, or in which classes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -76,7 +76,11 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
 def changes_to(
     history: History, paths: Iterable[str], commits: Iterable[Commit]
 ) -> Iterator[tuple[str, Commit, Change]]:
-    known = history.paths(paths)
+    return changes_in(history.paths(paths), commits)
+
+
+def changes_in(known: Mapping[int, str], commits: Iterable[Commit]) -> Iterator[tuple[str, Commit, Change]]:
+    """`known` has paths by `Change.file`."""
     for commit in commits:
         for change in commit.changes:
             if change.file in known and change.blob not in ("", change.old_blob):

@@ -33,3 +33,5 @@ class Run:
     jobs: int = field(default_factory=available_cores)
     cache: Cache = field(default_factory=lambda: Cache(None))
     progress: Progress = no_progress
+    # Why tasks had no result. The cause may pass, so what is made from such a measurement is not cached.
+    failures: list[str] = field(default_factory=list, compare=False)

@@ -89,6 +89,7 @@ def run_tasks(
         with _interrupts_held():
             for worker in workers:
                 _stop(worker)
+    run.failures.extend(each.reason for each in results.values() if isinstance(each, Failure))
     return [results[index] for index in range(len(tasks))]
 
 

@@ -1,30 +1,29 @@
 """The one way to label an earlier snapshot: with the faults that were fixed in its code afterwards."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
-from extractor.entities import Level
+from extractor.entities import Entity
 from extractor.history.commits import Commit, Fault, History
+from extractor.history.entity_history import Fix
 from extractor.history.renames import numbers_in
+from extractor.history.tracing import changes_in
 from extractor.snapshot import Snapshot
 
 
-def fault_counts(then: Snapshot, level: Level, faults: Sequence[Fault], *, free_functions: bool = False) -> list[int]:
-    """For each row of `then.table(level)`, which is not of modules. The faults' files are numbered as in `then`."""
-    fixes = then.fixes(level, faults)
-    return [len(fixes.get(each, ())) for each in then.entities(level, free_functions=free_functions)]
+def fault_counts(fixes: Mapping[Entity, list[Fix]], entities: Sequence[Entity]) -> list[int]:
+    """`fixes` are from `Snapshot.fixes`, of faults whose files are numbered as in that snapshot."""
+    return [len(fixes.get(each, ())) for each in entities]
 
 
-def module_counts(then: Snapshot, faults: Sequence[Fault]) -> dict[str, int]:
-    """A fault counts once for a module, however many of its files the fix changed."""
-    ids: dict[str, set[str]] = defaultdict(set)
-    for file, fixes in then.fixes("file", faults).items():
-        assert file.parent
-        ids[file.parent.name].update(fix.fault.id for fix in fixes)
-    return {module: len(own) for module, own in ids.items()}
+def module_counts(then: History, modules: Mapping[str, str], faults: Sequence[Fault]) -> Counter[str]:
+    """A fault counts once for a module, however many of its files the fix changed. `modules` is by path."""
+    paths = then.paths(modules)
+    changed = ({modules[path] for path, _, _ in changes_in(paths, fault.commits)} for fault in faults)
+    return Counter(module for own in changed for module in own)
 
 
 def files_kept(then: Snapshot, history: History) -> dict[int, int]:

@@ -1,6 +1,5 @@
 """Making the default ranking at earlier dates, each beside the faults that followed it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_export import labelled_times
+from faultrank.labels.later import module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.default_model import default_model
 from faultrank.learning.readings import reading_at
@@ -44,6 +44,8 @@ def earlier_rankings(snapshot: Snapshot, log: FaultLog, level: Level, dates: int
     methods = sampler if sampler.level == "method" else _sampler(snapshot, log, "method", ["SLOC"])
     found = Periods("module" if log.by_component else level, [], [], [], "")
     of_any = replace(sampler, log=replace(log, target=ANY))
+    if methods is not sampler and not log.by_component:
+        sampler.beside = methods
     for window in _report_windows(snapshot, log) if log.by_component else sampler.windows:
         try:
             rows = sampler.sample(window)
@@ -123,17 +125,9 @@ def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFram
 
 
 def _modules_by_commit(period: Period, rows: pd.DataFrame, sampler: Sampler, window: Window) -> Period:
-    """A fault counts once for each module that its fix changed."""
-    history = sampler.snapshot.required_history
-    files = history.at(window.start).files
-    module_of = {
-        files[path]: module for path, module in zip(rows["file"], rows["module"], strict=True) if path in files
-    }
-    counts: Counter[str] = Counter()
-    for fault in sampler.log.labels(window.commits(history)):
-        changes = (each for commit in fault.commits for each in commit.changes if each.blob not in ("", each.old_blob))
-        counts.update({module_of[change.file] for change in changes if change.file in module_of})
-    return period.grouped(rows["module"], counts)
+    then = sampler.snapshot.required_history.at(window.start)
+    modules = dict(zip(rows["file"], rows["module"], strict=True))
+    return period.grouped(rows["module"], module_counts(then, modules, sampler.later_faults(window)))
 
 
 def _modules_by_report(period: Period, rows: pd.DataFrame, log: FaultLog) -> Period:

@@ -59,9 +59,10 @@ def labelled_revision(
             counts = ModuleReports.of(log.by_component, then.modules, log.target).counts(revision.date, days[1])
             rows["faults"] = [counts[module] for module in rows["module"]]
         elif level == "module":
-            rows["faults"] = rows["module"].map(module_counts(then, faults)).fillna(0).astype(int)
+            counts = module_counts(then.required_history, {each.path: each.module for each in then.tree.files}, faults)
+            rows["faults"] = [counts[module] for module in rows["module"]]
         else:
-            rows["faults"] = fault_counts(then, level, faults)
+            rows["faults"] = fault_counts(then.fixes(level, faults), then.entities(level))
     noun = f"reports of {log.target.faults}" if by_component else log.noun
     notes = [*then.system.notes, *then.history_notes, *log.notes]
     if len(covered) < len(later):

@@ -1,15 +1,20 @@
 """Going back in time: a tree as it was, with the faults that were fixed in it afterwards."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from msgspec import msgpack
 
+from extractor.commit_keys import commit_key, is_covered
 from extractor.entities import Level
-from extractor.history.commits import within
+from extractor.history.commits import Fault, History, within
 from extractor.history.entity_history import fault_shares
+from extractor.running.cache import digest
 from extractor.snapshot import Snapshot
 from faultrank.labels.later import fault_counts
 from faultrank.labels.log import FaultLog
@@ -17,16 +22,21 @@ from faultrank.learning.windows import Window, Windows
 from predictor.tables.cells import Floats
 
 
+class _Sample(NamedTuple):
+    rows: pd.DataFrame
+    shares: Floats
+
+
 @dataclass
 class Sampler:
-    """Measures earlier revisions of a tree as the tree itself was measured, each one once."""
+    """Measures earlier revisions of a tree as the tree itself was measured, each one once, and caches the result."""
 
     snapshot: Snapshot
     log: FaultLog
     level: Level
     metrics: Sequence[str]
-    _samples: dict[Window, pd.DataFrame] = field(default_factory=dict, init=False)
-    _shares: dict[Window, Floats] = field(default_factory=dict, init=False)
+    beside: "Sampler | None" = None  # one that will want the same windows, and is served while each revision is open
+    _samples: dict[Window, _Sample] = field(default_factory=dict, init=False)
 
     @cached_property
     def windows(self) -> Windows:
@@ -34,18 +44,12 @@ class Sampler:
 
     def sample(self, window: Window) -> pd.DataFrame:
         """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
-        if window not in self._samples:
+        if not self._has(window):
             with self.snapshot.at(window.start) as then:
-                faults = self.log.labels(window.commits(self.snapshot.required_history))
-                counts = fault_counts(then, self.level, faults, free_functions=True)
-                self._samples[window] = self.measured(then).assign(faults=counts)
-                if self.level == "method":
-                    shares, entities = (
-                        fault_shares(then.fixes("method", faults)),
-                        then.entities("method", free_functions=True),
-                    )
-                    self._shares[window] = np.array([shares.get(each, 0.0) for each in entities])
-        return self._samples[window]
+                self._take(window, then)
+                if self.beside and not self.beside._has(window):
+                    self.beside._take(window, then)
+        return self._samples[window].rows
 
     @property
     def sampled(self) -> list[Window]:
@@ -55,8 +59,66 @@ class Sampler:
     def shares(self, window: Window) -> Floats:
         """For each method of the sample, its share of the faults, each of which counts once in all."""
         self.sample(window)
-        return self._shares[window]
+        return self._samples[window].shares
+
+    def later_faults(self, window: Window) -> list[Fault]:
+        return self.log.labels(window.commits(self.snapshot.required_history))
 
     def measured(self, then: Snapshot) -> pd.DataFrame:
-        known = within(self.log.of(), then.required_history.commits)
-        return then.table(self.level, self.metrics, known, free_functions=True)
+        return then.table(self.level, self.metrics, self._known(then.required_history), free_functions=True)
+
+    @cached_property
+    def base_key(self) -> bytes | None:
+        """None if samples are not to be cached."""
+        return commit_key(self.snapshot)
+
+    def _known(self, history: History) -> list[Fault]:
+        return within(self.log.of(), history.commits)
+
+    def _has(self, window: Window) -> bool:
+        key = None if window in self._samples else self._key(window)
+        if key and (kept := self.snapshot.run.cache.get([key]).get(key)):
+            self._samples[window] = _decoded(kept)
+        return window in self._samples
+
+    def _take(self, window: Window, then: Snapshot) -> None:
+        fixes, entities = (
+            then.fixes(self.level, self.later_faults(window)),
+            then.entities(self.level, free_functions=True),
+        )
+        rows, shares = self.measured(then), fault_shares(fixes)
+        self._samples[window] = sample = _Sample(
+            rows.assign(faults=fault_counts(fixes, entities)),
+            np.array([shares.get(each, 0.0) for each in entities]),
+        )
+        if is_covered(then, self.snapshot) and (key := self._key(window)):
+            with suppress(UnicodeEncodeError):
+                self.snapshot.run.cache.put({key: _encoded(sample)})
+
+    def _key(self, window: Window) -> bytes | None:
+        """The log goes in whole, since later commits, a deeper clone and the years counted all change how it reads."""
+        if self.base_key:
+            history = self.snapshot.required_history.at(window.start)
+            inputs = (
+                self.level,
+                self.metrics,
+                history.log,
+                history.is_partial,
+                self._known(history),
+                self.later_faults(window),
+            )
+            with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
+                return digest(self.base_key, "sample", window.start.id, msgpack.encode(inputs))
+        return None
+
+
+def _encoded(sample: _Sample) -> bytes:
+    cells = sample.rows.astype(object).where(sample.rows.notna(), None)
+    columns = {name: (str(kind), cells[str(name)].tolist()) for name, kind in sample.rows.dtypes.items()}
+    return msgpack.encode((columns, sample.shares.tolist()))
+
+
+def _decoded(kept: bytes) -> _Sample:
+    columns, shares = msgpack.decode(kept)
+    rows = pd.DataFrame({name: pd.Series(cells, dtype=kind) for name, (kind, cells) in columns.items()})
+    return _Sample(rows, np.array(shares, dtype=float))

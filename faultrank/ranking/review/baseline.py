@@ -2,29 +2,25 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from msgspec import Struct, msgpack
 
+from extractor.commit_keys import commit_key
 from extractor.diffing.inventory import Inventory
-from extractor.discovery.modules import names_map_file
 from extractor.history.co_change import Companion, companions_of
 from extractor.history.commits import History
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import CATALOGUE
-from extractor.running.cache import code_version, digest
+from extractor.running.cache import digest
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.learning.choice import ModelChoice
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import filled, on_fixed_scale, score
 from predictor.tables.cells import Floats
-
-_PACKAGES = ("extractor", "faultrank", "grammars", "predictor")
-_LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng")
 
 
 class EarlierFixes(Struct, array_like=True):
@@ -102,12 +98,10 @@ def _sizes(history: History, paths: list[str]) -> list[int]:
 
 def cached(head: Snapshot, path: Path, commit: str, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
     """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
-    given, tree, store = head.given, head.tree, head.run.cache
-    has_submodules = any((folder / ".gitmodules").exists() for folder in (tree.path, *tree.path.parents))
-    if given.compile_commands or given.include_dirs or names_map_file(given.modules) or has_submodules:
+    common, store = commit_key(head), head.run.cache
+    if common is None:
         return make()
-    options = repr([given, tree.settings.all, tree.settings.exclude])
-    key = digest(_version(), commit, str(path.resolve()), options, to_json(named) if named else "")
+    key = digest(common, "baseline", commit, str(path.resolve()), to_json(named) if named else "")
     if kept := store.get([key]).get(key):
         with collector_paused():
             return msgpack.decode(kept, type=Baseline)
@@ -116,10 +110,3 @@ def cached(head: Snapshot, path: Path, commit: str, named: Model | None, make: C
         with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
             store.put({key: msgpack.encode(baseline)})
     return baseline
-
-
-@cache
-def _version() -> bytes:
-    top = Path(__file__).parents[3]
-    files = (file for package in _PACKAGES for file in (top / package).rglob("*.*"))
-    return code_version([file for file in files if file.suffix in (".py", ".toml", ".json", ".gz", ".h")], _LIBRARIES)

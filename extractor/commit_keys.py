@@ -1,0 +1,57 @@
+"""Cache keys for what is worked out from a whole commit, so that it need not be copied and measured again."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from extractor.discovery.modules import names_map_file
+from extractor.discovery.tree import Tree
+from extractor.running.cache import digest, product_version
+from extractor.snapshot import Snapshot
+
+
+def commit_key(head: Snapshot) -> bytes | None:
+    """Of all but the commit itself that has a say in measuring another revision of `head`.
+
+    None where that cannot be known without measuring: with files that the caller or a build names, or submodules.
+    """
+    given, folder = head.settings_to_share, head.tree.path
+    has_submodules = any((each / ".gitmodules").exists() for each in (folder, *folder.parents))
+    if given.compile_commands or given.include_dirs or names_map_file(given.modules) or has_submodules:
+        return None
+    headers: list[str] = []
+    if _has_cpp(head.tree):
+        # Imported here, so that a Java tree does not wait for libclang to load.
+        from extractor.cpp.project import database, flags
+
+        if database.find(folder):
+            return None
+        headers = [each for top in flags.Flags("gnu++").system_folders() for each in _stamps(str(top), set())]
+    return digest(product_version(), str(folder), repr(given), "\0".join(headers))
+
+
+def is_covered(then: Snapshot, head: Snapshot) -> bool:
+    """Whether `commit_key(head)` covers all that had a say in `then`, which has been measured."""
+    tree, settings = then.tree, then.tree.settings
+    is_whole = not (tree.gaps or then.run.failures or then.required_history.is_partial)
+    looks_outside = not all(Path(os.path.realpath(each)).is_relative_to(tree.root) for each in settings.include_dirs)
+    is_cpp_covered = _has_cpp(head.tree) and not (settings.compile_commands or looks_outside)
+    return is_whole and (is_cpp_covered or not _has_cpp(tree))
+
+
+def _has_cpp(tree: Tree) -> bool:
+    return any(file.language == "cpp" for file in tree.files)
+
+
+def _stamps(folder: str, seen: set[str]) -> Iterator[str]:
+    """The name, size and time of each file below the folder, by which git too knows that a file is unchanged."""
+    seen.add(os.path.realpath(folder))
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                if not entry.is_dir():
+                    status = entry.stat()
+                    yield f"{entry.path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                elif os.path.realpath(entry) not in seen:
+                    yield from _stamps(entry.path, seen)

@@ -1,0 +1,88 @@
+"""What is cached of the log and of an earlier revision never changes a ranking."""
+
+import random
+
+import pandas as pd
+import pytest
+
+import faultrank
+from extractor.commit_keys import commit_key, is_covered
+from extractor.cpp.project import flags
+from extractor.snapshot import Snapshot
+from faultrank.api.options import snapshot_of
+from faultrank.labels.sources import fault_log
+from faultrank.learning.samples import Sampler
+from tests.support.repos import java
+
+
+def sample_of(path, level, **options):
+    with snapshot_of(path, {"jobs": 1, **options}) as snapshot:
+        snapshot = snapshot.with_history()
+        sampler = Sampler(snapshot, fault_log(snapshot), level, ["SLOC", "RecentFixes", "RecentCommits"])
+        window = sampler.windows.before(snapshot.history.head)
+        return sampler.sample(window).assign(shares=sampler.shares(window))
+
+
+def refuse(*arguments):
+    raise AssertionError("an earlier revision was opened")
+
+
+@pytest.mark.parametrize("level", ["file", "class", "method"])
+def test_after_an_edit_the_earlier_revision_is_not_opened_again(troubled_copy, level, monkeypatch):
+    cold = sample_of(troubled_copy.path, level)
+    (troubled_copy.path / "ui/Ui0.java").write_text(java("Ui0", [7]))
+    monkeypatch.setattr(Snapshot, "at", refuse)
+    pd.testing.assert_frame_equal(sample_of(troubled_copy.path, level), cold, check_exact=True)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_warm_ranking_equals_a_cold_one_whatever_has_changed(troubled_copy, tmp_path, seed):
+    repo, chance, options = troubled_copy, random.Random(seed), {"level": ["file", "method"][seed], "jobs": 1}
+
+    def commit(message, files=()):
+        name = f"Ui{chance.randrange(28)}"  # on the same day, so that the window starts where it did
+        repo.commit(message, {f"ui/{name}.java": java(name, [chance.random()] * 9), **dict(files)}, day=repo.day)
+
+    def relabel():
+        listed = faultrank.faults(repo.path, jobs=1)
+        options["faults"] = listed.drop(chance.sample(list(listed.index[:-20]), 20))
+
+    changes = [
+        lambda: commit("Fix a leak"),
+        lambda: repo.git("commit", "--amend", "-qm", "Fix a hang" if chance.random() < 0.5 else "Add a menu"),
+        lambda: commit("Ignore", {".git-blame-ignore-revs": repo.git("rev-parse", f"HEAD~{chance.randint(22, 30)}")}),
+        lambda: options.update(exclude=[f"ui/Ui{chance.randrange(28)}.java"]),
+        relabel,
+    ]
+    faultrank.rank(repo.path, **options)
+    for change in chance.sample(changes, len(changes)):
+        change()
+        warm, cold = (faultrank.rank(repo.path, cache=cache, **options) for cache in (True, False))
+        pd.testing.assert_frame_equal(warm, cold, check_exact=True)
+        assert warm.attrs["notes"] == cold.attrs["notes"]
+
+
+def test_the_key_of_a_cpp_tree_covers_the_machines_headers_and_no_build(repo, tmp_path, monkeypatch):
+    repo.commit("Start", {"a.cpp": "#include <thing/thing.h>\n"})
+    header = tmp_path / "include/thing/thing.h"
+    header.parent.mkdir(parents=True)
+    monkeypatch.setattr(flags, "c_library_folders", lambda: [tmp_path / "include"])
+    with snapshot_of(repo.path, {}) as snapshot:
+        keys = [commit_key(snapshot), commit_key(snapshot)]
+        for text in ("struct Thing;", "struct Thing {};"):
+            header.write_text(text)
+            keys.append(commit_key(snapshot))
+        assert keys[0] == keys[1] and len(set(keys)) == 3
+        (repo.path / "compile_commands.json").write_text("[]")
+        assert commit_key(snapshot) is None
+
+
+@pytest.mark.parametrize("doubt", ["none", "C++ that is gone", "a crash"])
+def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
+    repo.commit("Start", {"A.java": java("A", [0]), "a.cpp" if "C++" in doubt else "a.txt": "int a;"})
+    repo.commit("Tidy", {"a.cpp" if "C++" in doubt else "a.txt": None})
+    with snapshot_of(repo.path, {}) as snapshot:
+        head = snapshot.with_history()
+        head.run.failures.extend(["the parser crashed"] * (doubt == "a crash"))
+        with head.at(head.history.revisions[0]) as then:
+            assert is_covered(then, head) == (doubt == "none")
