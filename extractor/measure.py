@@ -19,6 +19,7 @@ def measure(tree: Tree, run: Run) -> System:
     notes: dict[str, list[str]] = {}
     for language in sorted({file.language for file in tree.files}):
         files = [file for file in tree.files if file.language == language]
+        run.begin("Reading the source")
         # Imported by name, so that a Java tree does not wait for libclang to load.
         extraction: Extraction = import_module(f"extractor.{language}").extract(tree, files, run)
         measured += zip(files, extraction.files, strict=True)
@@ -31,6 +32,7 @@ def measure(tree: Tree, run: Run) -> System:
         raise SourceError(
             f"nothing could be measured: {first.path}: {first.problem}{others}; name a tree of source text"
         )
+    run.begin("Linking")
     system = link(measured)
     system.notes, system.notes_of = [*summarise(system), *chain(*notes.values()), *tree.notes], notes
     return system

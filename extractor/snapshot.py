@@ -136,6 +136,7 @@ class Snapshot:
         else:
             commit, history = revision, read_history(folder, revision, run, years=math.inf if count_lines else 0)
         given = self.settings_to_share
+        run.begin("Copying the source")
         with open_tree(folder, commit, given) as tree:
             yield Snapshot(tree, given, run, history, is_earlier=True)
 
@@ -147,6 +148,7 @@ class Snapshot:
     def diff(self, other: "Snapshot | Inventory") -> Differences:
         """The methods, and the code outside them, that were added, edited or removed since that commit."""
         earlier = other.inventory() if isinstance(other, Snapshot) else other
+        self.run.begin("Comparing")
         return compare(earlier, self.tree, lambda paths: self.in_languages_of(paths).system)
 
     def in_languages_of(self, paths: Collection[str]) -> "Snapshot":
@@ -197,6 +199,7 @@ class Snapshot:
         self, level: Level, entities: Sequence[Entity], metrics: Sequence[Metric], faults: Sequence[Fault]
     ) -> "pd.DataFrame":
         known = self.histories_for(level, metrics, faults) if metrics else {}
+        self.run.begin("Computing metrics of history")
         histories = [known.get(each) for each in entities]
         used = self.used(level) if any(metric.mean_over == "used" for metric in metrics) else {}
         lines = {file.source.path: code_lines_of(file) for file in self.system.files}
@@ -235,6 +238,7 @@ class Snapshot:
         return fixes_by_entity(faults, self._trace(level, [commit for fault in faults for commit in fault.commits]))
 
     def _trace(self, level: Level, commits: list[Commit]) -> list[EntityChange]:
+        self.run.begin("Tracing commits")
         if level == "method":
             return in_methods(self.required_history, self.system, self.tree.root, commits, self.run.cache)
         if level == "class":
@@ -262,5 +266,6 @@ def _history_to_send(folder: Path, commit: str | None, years: float, find_fixes:
 
 @contextmanager
 def open_snapshot(path: Path, rev: str | None, settings: Settings, run: Run) -> Iterator[Snapshot]:
+    run.begin("Copying the source" if rev else "Finding the source")
     with open_tree(path, rev, settings) as tree:
         yield Snapshot(tree, settings, run)

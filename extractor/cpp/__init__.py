@@ -40,6 +40,7 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     for path in set(paths) - found.keys():
         found[path] = failed(path, project.refused.get(path, "libclang did not read it"), None)
     outlines = [found[path] for path in paths]
+    run.begin("Binding C++")
     joiner = Joiner(outlines, libraries)
     joiner.complete()
     for outline in outlines:

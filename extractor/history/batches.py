@@ -28,6 +28,7 @@ def answers(
     batches: Sequence[T], keys: Sequence[bytes], work: Callable[[T], tuple[bytes, bool]], run: Run, stage: str
 ) -> Iterator[bytes]:
     """`work` gives a batch's answer, and whether to keep it: a partial clone may have more to go by next time."""
+    run.progress(stage, 0, len(batches) or 1)
     cached = run.cache.get(keys)
     fresh = {}
 

@@ -59,6 +59,7 @@ def read_history(folder: Path, commit: str | None, run: Run, years: float = math
 
 
 def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[Commit], list[Revision]]:
+    run.begin("Reading the log")
     entries = _entries(objects, head)
     stamps = {name: entries[name].stamps for name in _in_landing_order(entries, head)}
     plain = [name for name in stamps if len(stamps[name].parents) < 2]
@@ -87,6 +88,7 @@ def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[C
         if name in main_line:
             revisions.append(Revision(name, latest, changing, len(log)))
     place_merged_files(objects, log, run)
+    run.begin("Following renames")
     follow_renames(log, origins(log, objects.cut_off))
     mark_copies(log, main_line)
     return log, revisions

@@ -156,7 +156,7 @@ def _cached_walk(
             for step in steps
             for file, path, near, far in step.moves
         ]
-        diffs = zip(changes, diffs_of(objects, changes, store), strict=True)
+        diffs = zip(history.run.counting("Tracing methods", changes), diffs_of(objects, changes, store), strict=True)
         edits = (_edits(diff, change.path, is_backward) if diff else None for change, diff in diffs)
         found = list(_walk(steps, owners, edits, methods.outer(), is_backward))
     if not history.is_partial:  # which may get the texts that it lacks

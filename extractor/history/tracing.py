@@ -61,7 +61,8 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
         bridges = [(measured[path], c.blob if commit.id in earlier else c.old_blob) for path, commit, c in traced]
         edits = code_hunks(objects, [change for _, _, change in traced], history.run.cache)
         diffs = edits, compare_blobs(objects, bridges, ["--ignore-all-space"])
-        for (path, commit, change), hunks, bridge in zip(traced, *diffs, strict=True):
+        steps = history.run.counting("Tracing classes", traced)
+        for (path, commit, change), hunks, bridge in zip(steps, *diffs, strict=True):
             if hunks is None or bridge is None:
                 yield from (whole_change(entity, commit, change) for entity in outermost[path])
                 continue

@@ -88,6 +88,7 @@ def columns(
     system: System, subject: Subject, only: Iterable[str] | None = None, *, ranked: bool = False, run: Run = _ALONE
 ) -> Columns:
     """Local metrics come from the cache or the workers. The others are computed here, from the whole system."""
+    run.begin("Computing metrics")
     metrics = _code_metrics("class" if subject == "free functions" else subject, only)
     has_rows = any(subjects_in(file, subject) for file in system.files)
     local = [metric for metric in metrics if metric.is_local and has_rows]

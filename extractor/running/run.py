@@ -3,13 +3,15 @@
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from extractor.running.cache import Cache
 
+Item = TypeVar("Item")
 Progress = Callable[[str, int, int], None]  # the stage's name, steps done, steps in all
 
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
@@ -35,3 +37,13 @@ class Run:
     progress: Progress = no_progress
     # Why tasks had no result. The cause may pass, so what is made from such a measurement is not cached.
     failures: list[str] = field(default_factory=list, compare=False)
+
+    def begin(self, stage: str) -> None:
+        """Name a stage whose steps are not counted."""
+        self.progress(stage, 0, 1)
+
+    def counting(self, stage: str, items: Sequence[Item]) -> Iterator[Item]:
+        """Each item is a step, which is done when the next is asked for."""
+        for done, item in enumerate(items):
+            self.progress(stage, done, len(items))
+            yield item

@@ -68,6 +68,8 @@ def run_tasks(
     waiting = deque(range(len(tasks)))
     workers: list[_Worker] = []
     ticks = _ticks()
+    if tasks:
+        run.progress(stage, 0, len(tasks))
     try:
         while waiting or workers:
             while waiting and len(workers) < max(run.jobs, 1):

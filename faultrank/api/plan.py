@@ -41,7 +41,9 @@ def planning(
         raise InputError(f"the model scores {PLURAL[named.level]}, and a plan needs one of methods: drop --model")
     reports = read_coverage(several(coverage))
     with tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree:
-        return make_plan(tree.ranked("method", "density"), room, Coverage.of(reports, tree.snapshot))
+        ranking = tree.ranked("method", "density")
+        tree.snapshot.run.begin("Planning")
+        return make_plan(ranking, room, Coverage.of(reports, tree.snapshot))
 
 
 plan = as_frame("plan", planning, plan_frame)

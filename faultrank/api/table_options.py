@@ -13,6 +13,7 @@ from faultrank.api.options import TreeOptions
 from faultrank.errors import InputError
 from faultrank.labels.moments import Moment
 from faultrank.labels.sources import Exports
+from predictor.progress import no_progress
 from predictor.tables.datasets import Dataset, labelled
 from predictor.tables.fault_lists import read_fault_list
 from predictor.tables.table import Table, TableSource, measured_table, read_table
@@ -52,6 +53,7 @@ def read_sources(sources: Sequence[TableSource], options: LabelOptions) -> list[
     folders = [None if isinstance(each, pd.DataFrame) or not Path(each).is_dir() else Path(each) for each in sources]
     if not any(folders) and (unusable := for_repository.keys() - {"progress", "jobs", "cache"}):
         raise InputError(f"--{min(unusable).replace('_', '-')} applies to a repository, not to a table")
+    options.get("progress", no_progress)("Reading the input", 0, 1)
     return [
         _of_repository(folder, options, for_repository) if folder else _of_table(read_table(source), options)
         for source, folder in zip(sources, folders, strict=True)

@@ -15,6 +15,7 @@ from faultrank.output.files import write_text
 from faultrank.output.wording import model_words
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
+from predictor.progress import no_progress
 from predictor.tables.datasets import Dataset, pooled
 from predictor.tables.table import Table, TableSource
 from predictor.training import DEFAULT_ALGORITHM, fit
@@ -32,6 +33,7 @@ def train(
     sources = read_sources(tables, options)
     datasets = [source.data for source in sources]
     versions = {definitions_of(source.table) for source in sources}
+    options.get("progress", no_progress)("Fitting", 0, 1)
     model = fit(datasets, algorithm, definitions_version=versions.pop() if len(versions) == 1 else None)
     write_text(to_json(model), Path(output))
 

@@ -12,7 +12,8 @@ from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
-from faultrank.output.terminal import print_notes, print_sentence, print_summary, progress_bar, show
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes, print_sentence, print_summary, show
 
 if TYPE_CHECKING:
     from predictor.evaluation.backtest import Backtest
@@ -49,14 +50,14 @@ def backtest(
     from faultrank.api.backtest import backtesting
 
     inputs = [path, faults, *(issues or ()), options.get("compile_commands")]
-    with progress_bar() as progress:
-        result = backtesting(
-            path, level=level, faults=faults, issues=issues, target=target, dates=dates, progress=progress, **options
-        )
+    result = backtesting(
+        path, level=level, faults=faults, issues=issues, target=target, dates=dates, progress=show_progress, **options
+    )
     table = result.frame()
     if report:
         from faultrank.report.backtest import backtest_page
 
+        show_progress("Drawing the report")
         write_text(backtest_page(replace(result, notes=without_folders(result.notes, *inputs))), report)
     if output:
         write_table(table, output)

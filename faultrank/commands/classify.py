@@ -8,6 +8,7 @@ from typer import Argument
 from faultrank.commands.guard import Writes
 from faultrank.commands.options import Output
 from faultrank.output.columns import print_table
+from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
 
 _ROWS_SHOWN = 40
@@ -41,6 +42,7 @@ def classify(
     from faultrank.output.corrections import write_around_corrections
     from predictor.trackers.seals import without_seal
 
+    show_progress("Reading the reports")
     table = job(export)
     if output:
         write_around_corrections(table, output)

@@ -21,7 +21,8 @@ from faultrank.commands.table_options import (
 )
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
-from faultrank.output.terminal import print_notes, print_summary, progress_bar, show, wrapped
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes, print_summary, show, wrapped
 
 if TYPE_CHECKING:
     from predictor.comparison.study import Comparison
@@ -83,25 +84,25 @@ def compare(
     """
     from faultrank.api.compare import comparison
 
-    with progress_bar() as progress:
-        result = comparison(
-            table,
-            task=task,
-            rev=rev,
-            until=until,
-            level=level,
-            faults=faults,
-            issues=issues,
-            label=label,
-            size=size,
-            target=target,
-            repeats=repeats,
-            progress=progress,
-            **options,
-        )
+    result = comparison(
+        table,
+        task=task,
+        rev=rev,
+        until=until,
+        level=level,
+        faults=faults,
+        issues=issues,
+        label=label,
+        size=size,
+        target=target,
+        repeats=repeats,
+        progress=show_progress,
+        **options,
+    )
     if report:
         from faultrank.report.compare import compare_page
 
+        show_progress("Drawing the report")
         write_text(
             compare_page(replace(result, notes=without_folders(result.notes, table, faults, *issues or ()))), report
         )

@@ -9,7 +9,8 @@ from faultrank.commands.options import Issues, Output, reads_a_tree
 from faultrank.commands.table_options import DatasetLevel, Faults, LabelledRev, TargetOption, Until
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table
-from faultrank.output.terminal import print_notes, progress_bar
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,18 +42,17 @@ def dataset(
     from faultrank.api.dataset import dataset as job
 
     level = level or "file"
-    with progress_bar() as progress:
-        table = job(
-            path,
-            rev=rev,
-            until=until,
-            level=level,
-            faults=faults,
-            issues=issues,
-            target=target,
-            progress=progress,
-            **options,
-        )
+    table = job(
+        path,
+        rev=rev,
+        until=until,
+        level=level,
+        faults=faults,
+        issues=issues,
+        target=target,
+        progress=show_progress,
+        **options,
+    )
     if output:
         write_table(table, output)
     else:

@@ -11,7 +11,8 @@ from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults
 from faultrank.output.columns import print_table
 from faultrank.output.files import FORMATS, write_table, write_text
-from faultrank.output.terminal import print_summary, progress_bar, show, wrapped
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_summary, show, wrapped
 
 if TYPE_CHECKING:
     from faultrank.ranking.review.review import Review
@@ -52,18 +53,17 @@ def diff(
     from faultrank.api.diff import reviewing
     from faultrank.output.review.words import headline, review_notes
 
-    with progress_bar() as progress:
-        result = reviewing(
-            path,
-            since,
-            level=level,
-            coverage=coverage,
-            model=model,
-            faults=faults,
-            issues=issues,
-            progress=progress,
-            **options,
-        )
+    result = reviewing(
+        path,
+        since,
+        level=level,
+        coverage=coverage,
+        model=model,
+        faults=faults,
+        issues=issues,
+        progress=show_progress,
+        **options,
+    )
     print_summary([*(review_notes(result) if result.rows else result.notes), *([headline(result)] if output else [])])
     inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
     shared = result.with_notes(lambda notes: without_folders(notes, *inputs))

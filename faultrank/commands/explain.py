@@ -8,7 +8,8 @@ from typer import Argument, Option
 from faultrank.commands.options import Output, reads_a_tree
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table
-from faultrank.output.terminal import print_notes, progress_bar, show, wrapped
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes, show, wrapped
 
 
 @reads_a_tree
@@ -38,8 +39,7 @@ def explain(
     from faultrank.api.explain import explain as job
     from faultrank.output.wording import short_id
 
-    with progress_bar() as progress:
-        table = job(metric, path, class_name=class_name, method=method, file=file, progress=progress, **options)
+    table = job(metric, path, class_name=class_name, method=method, file=file, progress=show_progress, **options)
     if output:
         write_table(table, output)
     elif metric is None:

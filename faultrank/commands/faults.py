@@ -10,7 +10,8 @@ from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, Output, reads_a_tree
 from faultrank.errors import InputError
 from faultrank.output.columns import print_table
-from faultrank.output.terminal import print_notes, progress_bar
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes
 
 _ROWS_SHOWN = 25
 
@@ -43,16 +44,15 @@ def faults(
     from faultrank.api.faults import faults as job
     from faultrank.output.corrections import reviewed_beyond, write_around_corrections
 
-    with progress_bar() as progress:
-        find = partial(job, path, issues=issues, level=level, progress=progress, **options)
-        table = find(since=since, until=until)
-        if output and (since or until or "rev" in options):
-            first, last = reviewed_beyond(table, output, path)
-            if last and "rev" in options:
-                raise InputError(f"{output} has reviewed rows from after --rev: drop it, or give -o another name")
-            if (since and first) or (until and last):
-                table = find(since=since and (first or since), until=until and (last or until))
-                table.attrs["notes"].append(f"{output} has reviewed rows outside this range, so it keeps its own.")
+    find = partial(job, path, issues=issues, level=level, progress=show_progress, **options)
+    table = find(since=since, until=until)
+    if output and (since or until or "rev" in options):
+        first, last = reviewed_beyond(table, output, path)
+        if last and "rev" in options:
+            raise InputError(f"{output} has reviewed rows from after --rev: drop it, or give -o another name")
+        if (since and first) or (until and last):
+            table = find(since=since and (first or since), until=until and (last or until))
+            table.attrs["notes"].append(f"{output} has reviewed rows outside this range, so it keeps its own.")
     if output:
         write_around_corrections(table, output, path)
     elif len(table):

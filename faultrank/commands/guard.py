@@ -1,4 +1,4 @@
-"""The check of `-o` and `--report` that every command gets, with no code of its own."""
+"""What every command gets with no code of its own: a check of `-o` and `--report`, and a line of progress."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from typer import Typer
 
 from faultrank.output.destinations import check_destination
 from faultrank.output.files import FORMATS
+from faultrank.output.progress import clear_progress, show_progress
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -29,7 +30,19 @@ class Writes:
 class GuardedApp(Typer):
     def command(self, *names: Any, **settings: Any) -> Callable[[Any], Any]:
         register = super().command(*names, **settings)
-        return lambda command: register(_guarded(command))
+        return lambda command: register(_announced(_guarded(command)))
+
+
+def _announced(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def announced(**arguments: Any) -> None:
+        show_progress("Starting")  # pandas and its kin take seconds to import
+        try:
+            command(**arguments)
+        finally:
+            clear_progress()
+
+    return announced
 
 
 def _guarded(command: Callable[..., None]) -> Callable[..., None]:

@@ -8,7 +8,8 @@ from typer import Argument, Option
 from faultrank.commands.options import Output, reads_a_tree
 from faultrank.output.columns import print_table
 from faultrank.output.files import columns_as_csv, wants_csv, write_csv, write_table
-from faultrank.output.terminal import print_notes, print_summary, progress_bar
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes, print_summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,8 +48,7 @@ def metrics(
         return
     from faultrank.api.metrics import metrics as job
 
-    with progress_bar() as progress:
-        table = job(path, level=level, aggregate=aggregate, history=history, progress=progress, **options)
+    table = job(path, level=level, aggregate=aggregate, history=history, progress=show_progress, **options)
     if output:
         write_table(table, output)
     else:
@@ -61,8 +61,8 @@ def _write_without_pandas(
 ) -> None:
     from faultrank.api.columns import metric_columns
 
-    with progress_bar() as progress:
-        columns, notes = metric_columns(path, level, progress=progress, **options)
+    columns, notes = metric_columns(path, level, progress=show_progress, **options)
+    show_progress("Writing")
     write_csv(columns_as_csv(columns.by_name(), columns.numbers), output)
     print_summary(notes)
 

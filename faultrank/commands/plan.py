@@ -9,7 +9,8 @@ from faultrank.commands.options import CoverageReports, Issues, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.files import write_table, write_text
-from faultrank.output.terminal import print_summary, progress_bar, show, wrapped
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_summary, show, wrapped
 
 if TYPE_CHECKING:
     from faultrank.ranking.plan import Plan
@@ -46,18 +47,17 @@ def plan(
     from faultrank.api.plan import planning
     from faultrank.output.plan import as_checklist, headline, plan_frame, plan_notes
 
-    with progress_bar() as progress:
-        result = planning(
-            path,
-            budget=budget,
-            target=target,
-            coverage=coverage,
-            model=model,
-            faults=faults,
-            issues=issues,
-            progress=progress,
-            **options,
-        )
+    result = planning(
+        path,
+        budget=budget,
+        target=target,
+        coverage=coverage,
+        model=model,
+        faults=faults,
+        issues=issues,
+        progress=show_progress,
+        **options,
+    )
     print_summary([*plan_notes(result), *([headline(result)] if output else [])])
     if not output:
         _print(result, path)

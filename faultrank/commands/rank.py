@@ -11,7 +11,8 @@ from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.columns import print_table
 from faultrank.output.files import FORMATS, write_table, write_text
-from faultrank.output.terminal import print_summary, progress_bar, show
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_summary, show
 
 if TYPE_CHECKING:
     from faultrank.output.listing import Listing
@@ -69,19 +70,18 @@ def rank(
     from faultrank.output.wording import summary
 
     inputs = [source, model, faults, *(issues or ()), options.get("compile_commands")]
-    with progress_bar() as progress:
-        result = ranking(
-            source,
-            level=level,
-            model=model,
-            faults=faults,
-            issues=issues,
-            target=target,
-            order=order,
-            changed_since=changed_since,
-            progress=progress,
-            **options,
-        )
+    result = ranking(
+        source,
+        level=level,
+        model=model,
+        faults=faults,
+        issues=issues,
+        target=target,
+        order=order,
+        changed_since=changed_since,
+        progress=show_progress,
+        **options,
+    )
     print_summary(summary(result))  # first, so that the ranking is what stays on the screen
     shared = result.with_notes(lambda notes: without_folders(notes, *inputs))
     if output:
@@ -90,6 +90,7 @@ def rank(
         from faultrank.ranking.details import details_of
         from faultrank.report.rank import rank_page
 
+        show_progress("Drawing the report")
         write_text(rank_page(shared, details_of(shared)), report)
     if not output:
         _print(result, top)

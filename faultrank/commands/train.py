@@ -9,7 +9,8 @@ from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, reads_a_tree
 from faultrank.commands.table_options import DatasetLevel, Faults, Label, LabelledRev, Size, TargetOption, Until
 from faultrank.output.columns import print_table
-from faultrank.output.terminal import print_notes, progress_bar
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes
 
 _METRICS_SHOWN = 10
 
@@ -52,22 +53,21 @@ def train(
     """
     from faultrank.api.train import train as job
 
-    with progress_bar() as progress:
-        table = job(
-            *tables,
-            output=output,
-            algorithm=algorithm,
-            rev=rev,
-            until=until,
-            level=level,
-            faults=faults,
-            issues=issues,
-            label=label,
-            size=size,
-            target=target,
-            progress=progress,
-            **options,
-        )
+    table = job(
+        *tables,
+        output=output,
+        algorithm=algorithm,
+        rev=rev,
+        until=until,
+        level=level,
+        faults=faults,
+        issues=issues,
+        label=label,
+        size=size,
+        target=target,
+        progress=show_progress,
+        **options,
+    )
     shown = table.head(_METRICS_SHOWN)
     print_table(shown, title=f"The {len(shown)} weightiest of {len(table):,} metrics")
     print_notes(table)

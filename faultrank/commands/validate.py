@@ -20,7 +20,8 @@ from faultrank.commands.table_options import (
 )
 from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
-from faultrank.output.terminal import print_notes, print_summary, progress_bar, show
+from faultrank.output.progress import show_progress
+from faultrank.output.terminal import print_notes, print_summary, show
 
 if TYPE_CHECKING:
     from predictor.validation.study import Validation
@@ -57,24 +58,24 @@ def validate(
     """
     from faultrank.api.validate import validation
 
-    with progress_bar() as progress:
-        result = validation(
-            table,
-            rev=rev,
-            until=until,
-            level=level,
-            faults=faults,
-            issues=issues,
-            label=label,
-            size=size,
-            target=target,
-            prevalence=prevalence,
-            progress=progress,
-            **options,
-        )
+    result = validation(
+        table,
+        rev=rev,
+        until=until,
+        level=level,
+        faults=faults,
+        issues=issues,
+        label=label,
+        size=size,
+        target=target,
+        prevalence=prevalence,
+        progress=show_progress,
+        **options,
+    )
     if report:
         from faultrank.report.validate import validate_page
 
+        show_progress("Drawing the report")
         data = replace(result.data, notes=without_folders(result.data.notes, table, faults, *issues or ()))
         write_text(validate_page(replace(result, data=data)), report)
     if output:

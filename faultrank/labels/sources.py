@@ -55,6 +55,7 @@ def fault_log(
 
     `for_review` gives just what the source says, with a type for each fault, for a person to correct.
     """
+    snapshot.run.begin("Finding fixes")
     history = snapshot.history
     if isinstance(source, FaultList):
         known = known_by(history, source, until) if history and until else source

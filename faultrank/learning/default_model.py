@@ -46,6 +46,7 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
     tally += f" (counting the {PLURAL[level]} of the first date)"
     if not can_adapt(is_faulty):
         return bundled(with_history, level, f"there is too little to learn from here: {tally}")
+    sampler.snapshot.run.begin("Fitting")
     prior, table = load_model(with_history), measured_table(rows, "the earlier tree")
     if level == "method":
         model = replace(adapted_to_counts(prior, table, sampler.shares(window)), expected_within=window.months)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faultrank.output.markdown import as_markdown
+from faultrank.output.progress import clear_progress, show_progress
 from faultrank.output.terminal import harmless
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": 
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:
+    show_progress("Writing")
     if wants_csv(path):
         write_csv(as_csv(table), path)
     else:
@@ -80,6 +82,7 @@ def wants_csv(path: Path) -> bool:
 
 def write_csv(text: str, path: Path) -> None:
     if path == STANDARD_OUTPUT:
+        clear_progress()
         sys.stdout.buffer.write(_encoded(harmless(text)))
         sys.stdout.buffer.flush()
     else:

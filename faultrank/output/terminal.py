@@ -1,4 +1,4 @@
-"""What the terminal shows. Results go to standard output; progress and the summary go to standard error."""
+"""What the terminal shows. Results go to standard output; the summary goes to standard error."""
 
 import math
 import os
@@ -6,10 +6,9 @@ import re
 import shutil
 import sys
 import textwrap
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, TextIO
+
+from faultrank.output.progress import clear_progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +19,6 @@ Style = Literal["", "bold", "dim"]
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STYLE_CODES = {"bold": 1, "dim": 2}
-_SECONDS_BETWEEN_REDRAWS = 0.1
 
 
 def printable(text: str) -> str:
@@ -96,29 +94,6 @@ def print_summary(notes: list[str]) -> None:
 
 def _write(line: str, stream: TextIO) -> None:
     """Flushed, so that the two streams keep their order in one log."""
+    clear_progress()
     encoding = stream.encoding or "utf-8"
     print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """A callback for a job's `progress`. It draws only on a terminal, and leaves nothing behind."""
-    if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    # No refresh thread: workers are forked while the bar is up, and would inherit the locks that it holds.
-    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task("Starting", total=None)
-        drawn = 0.0
-
-        def advance(stage: str, done: int, total: int) -> None:
-            nonlocal drawn
-            if done == total or time.monotonic() - drawn > _SECONDS_BETWEEN_REDRAWS:
-                bar.update(task, description=stage, completed=done, total=total, refresh=True)
-                drawn = time.monotonic()
-
-        yield advance

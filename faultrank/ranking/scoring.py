@@ -47,6 +47,7 @@ def rank_tree(
     until: date | None = None,
 ) -> Ranking:
     """A tracker's reports up to `until` move the scores, if they are joined by component."""
+    snapshot.run.begin("Ranking")
     fitted_for = target_named(choice.model.target)
     target = fitted_for if fitted_for.needs_types else asked
     scored = score(choice.model, choice.measured)

@@ -209,6 +209,7 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
     _require_size_model(data, size)
     metrics = screening.screen(data, size, progress)
     validated = list(metrics[metrics["validated"]].sort_values("delta_psi", ascending=False, kind="stable")["metric"])
+    progress("Combining metrics", 0, 1)
     deviance = prediction.analysis_of_deviance(data, size, validated)
     kept = [size, *(step.metric for step in deviance if step.kept)]
     values, y = prediction.complete_rows(data, kept)

@@ -44,7 +44,8 @@ def stages(folder, cache=None, **settings):
     tasks = {}
 
     def count(stage, done, total):
-        tasks[stage] = tasks.get(stage, 0) + 1
+        if done:
+            tasks[stage] = tasks.get(stage, 0) + 1
 
     return Measured(folder, run=Run(jobs=1, cache=Cache(cache), progress=count), **settings), tasks
 

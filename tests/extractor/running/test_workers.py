@@ -53,7 +53,7 @@ def test_order_progress_and_large_messages():
     steps = []
     tasks = [bytes([n]) * 300_000 for n in range(6)]
     assert run_tasks(bytes, tasks, Run(2, progress=lambda *step: steps.append(step)), "Copying") == tasks
-    assert steps == [("Copying", done, 6) for done in range(1, 7)]
+    assert steps == [("Copying", done, 6) for done in range(7)]
     assert run_tasks(bytes, [], Run(), "") == []
 
 
@@ -77,8 +77,9 @@ def test_a_failing_setup_ends(mishap, reason):
 
 
 def test_an_interrupt_leaves_no_worker():
-    def interrupt(*step):
-        raise KeyboardInterrupt
+    def interrupt(stage, done, total):
+        if done:
+            raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         run_tasks(act, ["hang", 1, "hang"], Run(2, progress=interrupt), "")

@@ -1,0 +1,49 @@
+"""The line that tells a person at a terminal what a command is doing. Any other output clears it first.
+
+It has no thread to redraw it: workers are forked while it is up, and would inherit that thread's locks.
+"""
+
+import os
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+_SECONDS_BETWEEN_REDRAWS = 0.1
+_BAR_WIDTH = 20
+
+
+@dataclass
+class _Line:
+    stage: str = ""
+    width: int = 0
+    drawn: float = 0
+
+
+_line = _Line()
+
+
+def show_progress(stage: str, done: int = 0, total: int = 1) -> None:
+    """A job's `progress`. A stage of one step shows only its name."""
+    is_due = stage != _line.stage or done == total or time.monotonic() - _line.drawn > _SECONDS_BETWEEN_REDRAWS
+    if is_due and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        steps = f"  [{'#' * (_BAR_WIDTH * done // total):{_BAR_WIDTH}}] {done:,}/{total:,}" if total > 1 else "..."
+        _draw(stage, (stage + steps)[: _columns() - 1])  # a line that wraps could not be drawn over
+
+
+def clear_progress() -> None:
+    if _line.width:
+        _draw("", "")
+
+
+def _columns() -> int:
+    with suppress(OSError):  # Windows takes NUL for a terminal
+        return os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    return 80
+
+
+def _draw(stage: str, text: str) -> None:
+    padded = text.ljust(_line.width)
+    _line.stage, _line.width, _line.drawn = stage, len(text), time.monotonic()
+    with suppress(OSError):  # the terminal has been closed
+        print(f"\r{padded}", end="\r", file=sys.stderr, flush=True)
