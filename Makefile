@@ -2,8 +2,9 @@
 PYTHON ?= python3
 SRC = fixtures/demo
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: demo test lint
+.PHONY: demo test test-spawned test-lowest lint
 
 # The path goes through the environment, so that the shell reads none of its characters as syntax.
 demo: export FAULTRANK_SRC := $(if $(filter ~/%,$(firstword $(value SRC))),$(subst ~/,$(HOME)/,$(value SRC)),$(value SRC))
@@ -12,6 +13,18 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
+
+# As on macOS and Windows.
+test-spawned: .venv/installed-dev
+	FAULTRANK_SPAWN=1 $(BIN)/pytest -q -n auto
+
+# Each direct dependency at its lower bound. Those versions have wheels for Python 3.11, and not all for later ones.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet --disable-pip-version-check uv
+	$(LOWEST)/bin/uv pip compile -q -p $(LOWEST) --resolution lowest-direct pyproject.toml -o $(LOWEST)/lowest.txt
+	$(LOWEST)/bin/uv pip install -q -p $(LOWEST) --constraint $(LOWEST)/lowest.txt --editable '.[test]'
+	$(LOWEST)/bin/pytest -q -n auto
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -2,16 +2,20 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 
 @pytest.fixture(scope="session")
 def browser():
-    program = os.environ.get("CHROME_BIN") or shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("put chromium on PATH, or set CHROME_BIN")
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        try:
+            found = playwright.chromium.launch(executable_path=program, channel=None if program else "chrome")
+        except Error:
+            if program or os.environ.get("CI") == "true":
+                raise
+            pytest.skip("needs chromium on PATH, or Chrome installed")
+        yield found
 
 
 @pytest.fixture
