@@ -18,6 +18,7 @@ from extractor.running.cache import digest
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.learning.choice import ModelChoice
+from faultrank.ranking.changes import Base
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import filled, on_fixed_scale, score
 from predictor.tables.cells import Floats
@@ -96,12 +97,13 @@ def _sizes(history: History, paths: list[str]) -> list[int]:
     return list(filter(None, sizes))
 
 
-def cached(head: Snapshot, path: Path, commit: str, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
+def cached(head: Snapshot, path: Path, base: Base, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
     """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
     common, store = commit_key(head), head.run.cache
     if common is None:
         return make()
-    key = digest(common, "baseline", commit, str(path.resolve()), to_json(named) if named else "")
+    place = base.prefix + ("" if path.is_dir() else path.name)
+    key = digest(common, "baseline", base.commit, place, to_json(named) if named else "")
     if kept := store.get([key]).get(key):
         with collector_paused():
             return msgpack.decode(kept, type=Baseline)
