@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 FEWEST_SHARED_COMMITS = 3  # for two files to count as changing together
 
 _LATEST_COMMITS = 20  # of a file, as its habits change
-_FEWEST_COMMITS = 5
+_FEWEST_COMMITS = 8
 _NEARLY_ALWAYS = 0.9
 
 

@@ -34,12 +34,12 @@ EDITED = LAST.replace("i > size", "i >= size")
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    """Pool.take was fixed three times and changed three times more, each time with Table."""
+    """Pool.take was fixed three times and changed five times more, each time with Table."""
     repo = Repo(tmp_path_factory.mktemp("diff") / "repo")
     plain = {f"ui/Ui{at}.java": java(f"Ui{at}", range(4)) for at in range(6)}
     repo.commit("Start", plain | {"test/Ui0Test.java": "class Ui0Test { Ui0 ui; }"})
-    for at in range(7):
-        message = f"Fix crash {at}" if at % 2 else f"Add option {at}"
+    for at in range(-2, 7):
+        message = f"Fix crash {at}" if at in (1, 3, 5) else f"Add option {at}"
         repo.commit(message, {"core/Pool.java": POOL % at, "core/Table.java": java("Table", [at])})
     for at in range(20):
         repo.commit("Add a look", {"ui/Ui5.java": java("Ui5", [at + 9, 1, 2, 3])})
@@ -91,7 +91,7 @@ def test_a_large_new_class_comes_before_one_line_in_the_riskiest_method(branch):
     rows = diff(branch, {"core/Pool.java": EDITED, "ui/Big.java": f"class Big {{\n{methods}}}\n"})
     assert rows["class"].tolist()[:26] == ["Big"] * 25 + ["Pool"]
     assert rows["lines_changed"].tolist()[24:26] == [13, 2]
-    assert "larger than 99% of this repository's last 27 changes" in rows.attrs["notes"][-2]
+    assert "larger than 99% of this repository's last 29 changes" in rows.attrs["notes"][-2]
 
 
 def test_of_two_equal_edits_the_riskier_place_comes_first(branch):
@@ -115,7 +115,7 @@ def test_a_change_with_nothing_to_say_gets_one_line(branch):
 def test_findings_from_history_and_tests(branch):
     (found,) = diff(branch, {"core/Pool.java": EDITED})["findings"]
     fix = branch.git("log", "-1", "--format=%H", "--grep=Fix")[:9]
-    assert "line 9: core/Table.java was left out, though it changed in 6 of the last 6 commits to Pool.java" in found
+    assert "line 9: core/Table.java was left out, though it changed in 8 of the last 8 commits to Pool.java" in found
     assert f"line 9: fixed 3 times in 5 years, last by {fix}" in found
     assert "line 9: risky code changed and no test did" in found
     assert "no test did" in diff(branch, {"test/Ui0Test.java": "class Ui0Test { Ui0 ui; } // later"})["findings"][0]
