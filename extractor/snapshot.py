@@ -155,9 +155,13 @@ class Snapshot:
         """Each language is linked by itself, so one that these files are not in need not be measured."""
         languages = frozenset(file.language for file in self.tree.files if file.path in paths)
         files = [file for file in self.tree.files if file.language in languages]
-        if "system" in vars(self) or len(files) == len(self.tree.files):
+        if "system" in vars(self) or len(files) in (0, len(self.tree.files)):
             return self
-        return self._narrowed.setdefault(languages, replace(self, tree=replace(self.tree, files=files)))
+        narrowed = self._narrowed.setdefault(languages, replace(self, tree=replace(self.tree, files=files)))
+        try:
+            return narrowed if narrowed.system else self
+        except SourceError:  # that none of them can be measured is no error in a tree that has others
+            return self
 
     def table(
         self,

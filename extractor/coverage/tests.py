@@ -10,6 +10,7 @@ from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, method_entity
 from extractor.facts import Language
 from extractor.linking.system import Class, File, Function
+from extractor.names import simple_name
 from extractor.snapshot import Snapshot
 
 _NOT_A_TEST = re.compile(r"bench|example|sample|demo|\b(?:jmh|perf|docs?)\b", re.IGNORECASE)
@@ -29,12 +30,13 @@ def count_tests(snapshot: Snapshot, methods: Sequence[Entity]) -> list[int]:
 
 def using_tests(snapshot: Snapshot, entities: Sequence[Entity]) -> list[set[str]]:
     """The paths of the files that `count_tests` counts."""
-    users = _Users(snapshot)
+    users = _Users(snapshot, entities)
     return [users.of(entity) - {entity.file} for entity in entities]
 
 
 class _Users:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, entities: Sequence[Entity]) -> None:
+        self._places = {each.file or each.name for each in entities}  # files and modules
         self._tree, self._system = snapshot.tree, snapshot.system
         self._files = {file.source.path: file for file in self._system.files}
         self._classes = {class_entity(each, each.file): each for each in self._system.classes}
@@ -79,7 +81,9 @@ class _Users:
 
     @cached_property
     def _java(self) -> JavaUsers:
-        return JavaUsers(self._tree, self._system, self._tests("java"))
+        files = (file for file in self._system.files if {file.source.path, file.source.module} & self._places)
+        named = (each.facts for file in files for each in file.classes if not each.facts.is_anonymous)
+        return JavaUsers(self._tree, self._system, self._tests("java"), {simple_name(each.name) for each in named})
 
     @cached_property
     def _cpp(self) -> CppUsers:

@@ -16,9 +16,10 @@ def edited_tokens(before: list[Token], after: list[Token]) -> tuple[list[Token],
     for old, new in _unequal(before, after):
         start = _shared(old, new)
         end = _shared(old[start:][::-1], new[start:][::-1])
-        # A line that only lost tokens is still a changed line, and so is one that only gained some.
-        lost += old[start : len(old) - end] or _around(old, start)
-        gained += new[start : len(new) - end] or _around(new, start)
+        if start + end == min(len(old), len(new)):
+            start, end = _slid(max(old, new, key=len), start, end)
+        lost += old[start : len(old) - end] or _beside(old, new, start, end)
+        gained += new[start : len(new) - end] or _beside(new, old, start, end)
     return lost, gained
 
 
@@ -38,5 +39,15 @@ def _shared(one: list[Token], other: list[Token]) -> int:
     return next((at for at, (a, b) in pairs if a.text != b.text), min(len(one), len(other)))
 
 
-def _around(tokens: list[Token], gap: int) -> list[Token]:
-    return tokens[gap : gap + 1] or tokens[-1:]
+def _slid(tokens: list[Token], start: int, end: int) -> tuple[int, int]:
+    """Tokens that only one side has may be cut out in several places. The start of a line is the likeliest."""
+    while 0 < start < len(tokens) - end and tokens[start - 1] == (tokens[-end - 1].text, tokens[start].line):
+        start, end = start - 1, end + 1
+    return start, end
+
+
+def _beside(short: list[Token], long: list[Token], start: int, end: int) -> list[Token]:
+    """A line that lacks only some of its tokens on the shorter side has changed on that side too."""
+    if start and long[start - 1].line == long[start].line:
+        return [short[start - 1]]
+    return [short[start]] if end and long[-end - 1].line == long[-end].line else []

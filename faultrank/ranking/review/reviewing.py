@@ -106,7 +106,7 @@ def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differenc
 
 
 def _add_tests(listed: Sequence[Row | Shift], head: Snapshot, coverage: Coverage) -> None:
-    if present := [each for each in listed if each.change != "removed" and head.tree.files]:
+    if present := [each for each in listed if each.change != "removed"]:
         for each, tests in zip(present, count_tests(head, [each.entity for each in present]), strict=True):
             each.tests, each.coverage = tests, coverage.share(each.entity)
 

@@ -121,6 +121,15 @@ def test_each_change_has_its_place_and_lines(differences, after, expected):
     assert differences(JAVA, after) == expected
 
 
+def test_a_line_that_is_cut_from_a_chain_of_calls_changes_no_other(differences):
+    chain = "class C { int f() {\n return a()\n .b()\n .c(); } }"
+    assert differences({"C.java": chain}, {"C.java": chain.replace(" .b()\n", "")}) == [("edited", "f", [3], [])]
+
+
+def test_an_empty_file_of_another_language_is_no_change(differences):
+    assert differences(JAVA, {"native.h": ""}) == []
+
+
 def test_one_more_anonymous_class_changes_none_of_the_others(differences):
     sooner = LATER.replace("later", "sooner").replace("count++", "count = 0")
     assert [each[:2] for each in differences(JAVA, in_a(SUM, sooner + SUM))] == [("added", "run"), ("added", "sooner")]
