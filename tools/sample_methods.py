@@ -28,6 +28,7 @@ from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import WINDOW_YEARS
 from predictor.models.model import load_model
 from predictor.targets import ANY, MANDELBUG
+from tools.fit_method_models import CODE, HISTORY
 
 METRICS = [name for name, metric in CATALOGUE.items() if metric.needs is not Needs.HISTORY]
 
@@ -75,10 +76,10 @@ def sample(row: "pd.Series[str]", arguments: argparse.Namespace, folder: Path) -
         credited(lines, fixed).to_csv(folder / "lines.csv", index=False)
         of_files = ["SLOC", "Commits", *load_model(ANY.with_history).feature_names]
         then.table("file", of_files, log.of()).to_csv(folder / "files.csv", index=False)
-        sampler = Sampler(then, log, "method", METRICS)
+        then.table("method", METRICS, log.of(), free_functions=True).to_csv(folder / "methods.csv", index=False)
+        sampler = Sampler(then, log, "method", CODE + HISTORY)
         if arguments.earlier and (window := sampler.windows.before(then.required_history.head)):
             sampler.sample(window).assign(faults=sampler.shares(window)).to_csv(folder / "earlier.csv", index=False)
-        then.table("method", METRICS, log.of(), free_functions=True).to_csv(folder / "methods.csv", index=False)
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
 
-# Finding a method and its context takes about as long as reading this many lines of it.
-METHOD_OVERHEAD = 5
+# Lines, for finding a method and its context. With fewer, short methods lead and hardly more faults are found.
+METHOD_OVERHEAD = 3
 _TINY_METHOD = 4  # lines: an annotation, a signature, one statement and a brace
 _TINY_SHARE = 0.2  # of the median row's lines
 
