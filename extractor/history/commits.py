@@ -69,6 +69,13 @@ class Commit(Struct, array_like=True, gc=False):
         return [change for change in self.changes if change.old_path and change.blob and change.changes_code]
 
 
+class Verdict(NamedTuple):
+    """What a commit's message, or a merge's title, says of it."""
+
+    evidence: str  # that it is a fix; "" if it is none
+    is_other_work: bool
+
+
 class Revision(NamedTuple):
     """A commit on the main line, which follows first parents."""
 
@@ -115,8 +122,8 @@ class History:
     is_partial: bool = False
     commits_without_text: int = 0  # in a partial clone
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
-    # By id, what shows a commit to be a fix, or "", for those that fixes.py has judged so far.
-    evidence: dict[str, str] = field(default_factory=dict, compare=False)
+    # By id, for the commits that fixes.py has judged so far.
+    verdicts: dict[str, Verdict] = field(default_factory=dict, compare=False)
 
     @property
     def head(self) -> Revision:

@@ -1,14 +1,14 @@
 """Which commits mend a fault: by their own messages, or by the title of the pull request that brought them."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace as replace_fields
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
 from extractor.history.batches import answers, batches_of
-from extractor.history.commits import Change, Commit, Fault, History
+from extractor.history.commits import Change, Commit, Fault, History, Verdict
 from extractor.history.fix_model import model_evidence
 from extractor.history.fix_words import merge_title, read_message
 from extractor.running.cache import digest, product_version
@@ -22,52 +22,63 @@ def fix_faults(history: History) -> list[Fault]:
     branches = defaultdict(list)
     judge_commits(history)
     for commit in history.counted:
-        if evidence := history.evidence[commit.id]:
+        if evidence := history.verdicts[commit.id].evidence:
             faults += _fault(commit.id, [commit], evidence, commit.subject)
         if merge := history.merges.get(commit.id):
             branches[merge.id].append(commit)
     mending = {fault.commits[0].id for fault in faults if fault.type != "NOC"}
     for branch in branches.values():
         if not any(commit.id in mending for commit in branch):
-            faults += _named_by_merge(history.merges[branch[0].id], branch)
+            faults += _named_by_merge(history, branch)
     order = {commit.id: place for place, commit in enumerate(history.commits)}
     return sorted(faults, key=lambda fault: order[fault.commits[0].id])
 
 
 def judge_commits(history: History) -> None:
-    """Fill in `History.evidence`."""
+    """Fill in `History.verdicts`."""
 
     def judge(batch: Sequence[Commit]) -> tuple[bytes, bool]:
-        return msgpack.encode([fix_evidence(commit.message, commit.changes) or "" for commit in batch]), True
+        verdicts = [_of_commit(each.message, each.changes) if each.changes else _of_merge(each) for each in batch]
+        return msgpack.encode(verdicts), True
 
     def key(batch: Sequence[Commit]) -> bytes:
         shapes = (f"{bool(c.old_path)} {bool(c.blob)} {c.path}" for commit in batch for c in commit.changes)
         messages = (f"{len(commit.changes)} {commit.message}" for commit in batch)
         return digest(product_version(), "fixes", "\0".join(messages), "\0".join(shapes))
 
-    batches = batches_of([commit for commit in history.counted if commit.id not in history.evidence])
-    run = replace_fields(history.run, jobs=1)  # more threads would only wait for each other
-    for batch, found in zip(
-        batches, answers(batches, list(map(key, batches)), judge, run, "Finding fixes"), strict=True
-    ):
-        history.evidence.update(zip((commit.id for commit in batch), msgpack.decode(found), strict=True))
+    wanted = {commit.id for commit in (*history.counted, *history.merges.values())} - history.verdicts.keys()
+    batches = batches_of([commit for commit in history.log if commit.id in wanted])
+    keys = list(map(key, batches))
+    alone = dataclasses.replace(history.run, jobs=1)  # more threads would only wait for each other
+    for batch, found in zip(batches, answers(batches, keys, judge, alone, "Finding fixes"), strict=True):
+        history.verdicts.update(
+            zip((each.id for each in batch), msgpack.decode(found, type=list[Verdict]), strict=True)
+        )
 
 
 def fix_evidence(message: str, changes: Sequence[Change] = ()) -> str | None:
     """What shows this commit to be a fix, if it is one."""
+    return _of_commit(message, changes).evidence or None
+
+
+def _of_commit(message: str, changes: Sequence[Change]) -> Verdict:
     reading = read_message(message)
     if reading.sign == "fix":
-        return f'message says "{reading.words}"'
-    return None if reading.sign == "other work" else model_evidence(reading, changes)
+        return Verdict(f'message says "{reading.words}"', False)
+    return Verdict("", True) if reading.sign == "other work" else Verdict(model_evidence(reading, changes) or "", False)
 
 
-def _named_by_merge(merge: Commit, branch: Sequence[Commit]) -> Iterator[Fault]:
+def _of_merge(merge: Commit) -> Verdict:
+    reading = read_message(merge_title(merge.message))
+    return Verdict(f'title of its merge says "{reading.words}"' if reading.sign == "fix" else "", False)
+
+
+def _named_by_merge(history: History, branch: Sequence[Commit]) -> Iterator[Fault]:
     """A pull request is one fault, in those of its commits that edit code and do not say that they are other work."""
-    title = merge_title(merge.message)
-    reading = read_message(title)
-    if reading.sign == "fix":
-        commits = [commit for commit in branch if commit.edits and read_message(commit.message).sign != "other work"]
-        yield from _fault(merge.id, commits, f'title of its merge says "{reading.words}"', title)
+    merge = history.merges[branch[0].id]
+    if evidence := history.verdicts[merge.id].evidence:
+        commits = [commit for commit in branch if commit.edits and not history.verdicts[commit.id].is_other_work]
+        yield from _fault(merge.id, commits, evidence, merge_title(merge.message))
 
 
 def _fault(name: str, commits: Sequence[Commit], evidence: str, summary: str) -> Iterator[Fault]:

@@ -13,7 +13,7 @@ from pathlib import Path
 MAX_BYTES = 2**30
 
 _PACKAGES = ("extractor", "faultrank", "grammars", "predictor")
-_LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng", "numpy", "pandas", "pathspec")
+_LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng", "numpy", "pandas", "scipy", "pathspec")
 _BYTES_PER_ROW = 100
 _SECONDS_TO_WAIT = 5
 _MILLISECONDS_TO_NOTE_USE = 200

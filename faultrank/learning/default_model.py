@@ -1,14 +1,20 @@
 """The model that ranks a tree when none is named: a bundled one, adapted to the repository if it has enough fixes."""
 
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import msgpack
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from extractor.entities import Level
 from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
+from extractor.running.cache import Cache, digest, product_version
 from faultrank.learning.samples import Sampler
 from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, adapted_to_counts, can_adapt
 from predictor.models.model import Model, TrainingSet, load_model
-from predictor.tables.table import PLURAL, measured_table
+from predictor.tables.table import PLURAL, Table, measured_table
 
 _FEWEST_EDITED = 20  # files, or a tenth of a small tree, for history to say more than which commit came last
 
@@ -48,10 +54,12 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
         return bundled(with_history, level, f"there is too little to learn from here: {tally}")
     sampler.snapshot.run.begin("Fitting")
     prior, table = load_model(with_history), measured_table(rows, "the earlier tree")
+    store = sampler.snapshot.run.cache
     if level == "method":
-        model = replace(adapted_to_counts(prior, table, sampler.shares(window)), expected_within=window.months)
+        model = _cached(adapted_to_counts, prior, table, sampler.shares(window), store)
+        model = replace(model, expected_within=window.months)
     else:
-        model = adapted(prior, table, is_faulty)
+        model = _cached(adapted, prior, table, is_faulty, store)
     return replace(
         model,
         level=level,
@@ -61,3 +69,16 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
             TrainingSet(window.start.id, len(rows), faulty, f"{noun} within {window.months} months"),
         ],
     )
+
+
+def _cached(
+    adapt: Callable[[Model, Table, NDArray[Any]], Model], prior: Model, table: Table, faults: NDArray[Any], store: Cache
+) -> Model:
+    """Adapting is quick, but importing its optimiser takes a fifth of a run that has all else from the cache."""
+    numbers = "\0".join(table.numbers.columns), table.numbers.to_numpy(dtype=float).tobytes(), faults.tobytes()
+    key = digest(product_version(), adapt.__name__, msgpack.encode(prior), *numbers)
+    if kept := store.get([key]).get(key):
+        return msgpack.decode(kept, type=Model)
+    model = adapt(prior, table, faults)
+    store.put({key: msgpack.encode(model)})
+    return model
