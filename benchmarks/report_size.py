@@ -1,4 +1,4 @@
-"""Weigh the report of a 20,000-file tree, and time it in Chromium, against the limits of 15 MB and 3 s.
+"""Weigh the report of 20,000 files, and time it in Chromium, against 15 MB, 1.5 s to open and 0.2 s to answer.
 
 Usage: python -m benchmarks.report_size [TREE | REPORT.html]
 """
@@ -8,8 +8,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -19,7 +19,29 @@ from playwright.sync_api import sync_playwright
 from benchmarks.cost import cost_of
 
 FILES, PACKAGES, METHODS, FIXES, FILES_PER_FIX = 20_000, 1_500, 7, 10_000, 4
-MOST_BYTES, MOST_SECONDS = 15e6, 3
+MOST_BYTES, MOST_TO_OPEN, MOST_TO_ANSWER = 15e6, 1.5, 0.2
+
+# What to click or type into, the text to type, and what shows that it is done.
+STEPS = {
+    "zoom in": [".tile.folder", "", "body"],
+    "plan 10 days": ["[name=budget]", "10", "body"],
+    "plan all of the code": ["[name=budget]", "9999", "body"],
+    "sort files by name": ["#rows th:nth-child(2) button", "", "body"],
+    "list methods, by name": ["#levels button", "", "body"],
+    "sort methods by lines": ["#rows th:nth-child(4) button", "", "body"],
+    "search": ["#search", "ab", "body"],
+    "open a file": [".leaders button.name", "", "#drawer h2"],
+}
+# In the page, so that the driver's own delays are not counted. With nothing to do, it counts from the page's request.
+_TIMED = """async ([selector, text, until]) => {
+    const started = selector ? performance.now() : 0;
+    const target = selector && document.querySelector(selector);
+    if (text) Object.assign(target, { value: text }).dispatchEvent(new Event("input", { bubbles: true }));
+    else if (target) target.click();
+    while (!document.querySelector(until)) await new Promise(done => setTimeout(done, 5));
+    await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    return performance.now() - started;
+}"""
 
 
 def generated_history() -> Iterator[str]:
@@ -74,19 +96,16 @@ def seconds_in_browser(report: Path) -> dict[str, tuple[float, float]]:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.wait_for_timeout(5000)  # for the browser's own start
 
-        def timed(step: Callable[[], object], until: str = "body") -> tuple[float, float]:
-            cpu, started = browser_cpu(), time.perf_counter()
-            step()
-            page.wait_for_selector(until)
-            page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-            return time.perf_counter() - started, browser_cpu() - cpu
+        def opening() -> float:
+            page.goto(report.resolve().as_uri())
+            return float(page.evaluate(_TIMED, ["", "", "#found:not(:empty)"]))
 
-        return {
-            "load": timed(lambda: page.goto(report.resolve().as_uri()), "#budget-answer:not(:empty)"),
-            "zoom in": timed(lambda: page.dispatch_event(".tile.folder", "click")),
-            "sort by name": timed(lambda: page.dispatch_event("#rows th:nth-child(2) button", "click")),
-            "search": timed(lambda: page.fill("#search", "ab")),
-            "open a file": timed(lambda: page.dispatch_event("#rows button.name", "click"), "#drawer h2"),
+        def timed(step: Callable[[], float]) -> tuple[float, float]:
+            cpu = browser_cpu()
+            return step() / 1000, browser_cpu() - cpu
+
+        return {"open": timed(opening)} | {
+            name: timed(partial(page.evaluate, _TIMED, step)) for name, step in STEPS.items()
         }
 
 
@@ -104,7 +123,8 @@ def main() -> None:
     print(f"size: {size / 1e6:.1f} MB")
     for step, (wall, cpu) in seconds.items():
         print(f"{step}: {wall:.2f} s, {cpu:.2f} s of CPU")
-    sys.exit(size > MOST_BYTES or max(seconds.values())[0] > MOST_SECONDS)
+    to_open, *to_answer = (wall for wall, _ in seconds.values())
+    sys.exit(size > MOST_BYTES or to_open > MOST_TO_OPEN or max(to_answer) > MOST_TO_ANSWER)
 
 
 if __name__ == "__main__":

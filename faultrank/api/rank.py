@@ -1,19 +1,27 @@
 """Ranking a source tree, or a table of metrics, from the riskiest row down."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
 from msgspec.structs import replace
 
+from extractor.coverage.matching import Coverage
+from extractor.coverage.reports import read_coverage
 from faultrank.api.frames import as_frame
-from faultrank.api.options import RankLevel, TreeOptions, check_choice
+from faultrank.api.opened import Opened, result_of
+from faultrank.api.options import AnyPath, RankLevel, TreeOptions, check_choice, several
 from faultrank.api.trees import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, is_given, open_source
 from faultrank.learning.choice import model_for_table
 from faultrank.output.listing import ranking_frame
+from faultrank.ranking.budget import DEFAULT_BUDGET, Budget
 from faultrank.ranking.changes import branching_point, with_changes
+from faultrank.ranking.covered import with_coverage
+from faultrank.ranking.details import Details, details_of
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_table
 from predictor.models.model import Model, ModelSource, load_model
@@ -23,8 +31,8 @@ from predictor.tables.table import LEVELS, PLURAL, SOURCE_SUFFIX, TableSource, r
 from predictor.targets import TargetName, target_named
 
 
-@input_errors()
-def ranking(
+@contextmanager
+def open_ranking(
     source: TableSource,
     *,
     level: RankLevel | None = None,
@@ -34,35 +42,43 @@ def ranking(
     target: TargetName = "any",
     order: Order = "risk",
     changed_since: str | None = None,
+    coverage: AnyPath | Sequence[AnyPath] | None = None,
     **options: Unpack[TreeOptions],
-) -> Ranking:
+) -> Iterator[Opened[Ranking]]:
     """Rank a tree's files, or a table's own rows, with a `score` and `reasons` for each.
 
     By default a tree is ranked by a bundled model, adapted to its git history where that has enough fixes. `model` is a
     bundled model's name or a file from `train`. With `faults` and no model, one is fitted to those faults.
     With `issues`, a tracker's export, the faults are its reports. `target="mandelbug"` ranks for Mandelbugs alone.
     `changed_since` keeps the rows of files that a branch has changed, with their ranks in the whole tree.
+    `coverage` names reports of the lines that tests run, and adds each row's share of them.
     """
-    check_choice(level or "file", RankLevel)
-    check_choice(order, Order)
-    wanted, named = target_named(target), None if model is None else load_model(model)
-    if isinstance(source, pd.DataFrame) or _is_table(Path(source)):
-        _refuse_tree_options(options, changed_since, issues)
-        known = None if faults is None else read_fault_list(faults, wanted)
-        return rank_table(model_for_table(read_table(source), known, wanted, named), level, wanted, order)
+    with input_errors():
+        check_choice(level or "file", RankLevel)
+        check_choice(order, Order)
+        wanted, named, budget = (
+            target_named(target),
+            None if model is None else load_model(model),
+            Budget.read(DEFAULT_BUDGET),
+        )
+        if isinstance(source, pd.DataFrame) or _is_table(Path(source)):
+            _refuse_tree_options(options, issues, changed_since=changed_since, coverage=coverage)
+            known = None if faults is None else read_fault_list(faults, wanted)
+            result = rank_table(model_for_table(read_table(source), known, wanted, named), level, wanted, order)
+            yield Opened(result, lambda: Details(result, Path(result.source).name, budget))
+            return
 
-    level = level or "file"
-    base = (
-        None
-        if changed_since is None
-        else branching_point(Path(source), changed_since, options.get("rev"), "--changed-since")
-    )
-    origin, named = open_source(issues, faults, wanted), named and _at_level(named, level)
-    with tree_to_rank(source, options, origin, wanted, named) as tree:
-        result = tree.ranked(level, order)
-        return with_changes(result, tree.snapshot, base) if base else result
+        level, rev, reports = level or "file", options.get("rev"), read_coverage(several(coverage))
+        base = None if changed_since is None else branching_point(Path(source), changed_since, rev, "--changed-since")
+        origin, named = open_source(issues, faults, wanted), named and _at_level(named, level)
+        with tree_to_rank(source, options, origin, wanted, named) as tree:
+            result, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
+            result = with_coverage(result, covered) if reports else result
+            result = with_changes(result, tree.snapshot, base) if base else result
+            yield Opened(result, lambda: details_of(result, tree.for_plan(), budget, covered))
 
 
+ranking = result_of(open_ranking)
 rank = as_frame("rank", ranking, ranking_frame)
 
 
@@ -70,8 +86,8 @@ def _is_table(path: Path) -> bool:
     return path.exists() and not path.is_dir() and not SOURCE_SUFFIX.search(path.name)
 
 
-def _refuse_tree_options(options: TreeOptions, changed_since: str | None, issues: Exports | None) -> None:
-    if unusable := options.keys() - {"progress", "jobs", "cache"} or (changed_since and {"changed_since"}):
+def _refuse_tree_options(options: TreeOptions, issues: Exports | None, **others: object) -> None:
+    if unusable := options.keys() - {"progress", "jobs", "cache"} | {name for name in others if others[name]}:
         raise InputError(f"--{min(unusable).replace('_', '-')} applies to a source tree, not to a table")
     if is_given(issues):
         raise InputError("--issues needs a source tree: join it with `faultrank faults`, and give that as --faults")

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import NamedTuple
+from functools import cached_property
 
 from extractor.entities import Level
 from extractor.history.entity_history import HORIZON_YEARS
@@ -13,7 +14,7 @@ from extractor.snapshot import Snapshot
 from faultrank.api.options import AnyPath, TreeOptions, last_day, snapshot_of
 from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import FaultSource, fault_log
-from faultrank.learning.choice import history_features, model_for_tree
+from faultrank.learning.choice import ModelChoice, history_features, model_for_tree
 from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
@@ -23,17 +24,31 @@ from predictor.tables.fault_lists import FaultList
 from predictor.targets import ANY, Target
 
 
-class TreeToRank(NamedTuple):
+@dataclass(frozen=True)
+class TreeToRank:
     source: str
     snapshot: Snapshot
-    log: FaultLog
+    origin: FaultSource
     target: Target
     named: Model | None
     until: date | None  # a tracker's later reports are not used
+    _choices: dict[Level, ModelChoice] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def log(self) -> FaultLog:
+        # A named model learns from no faults, so a list's later ones are a fair test of it.
+        until = None if self.named and isinstance(self.origin, FaultList) else self.until
+        return fault_log(self.snapshot, self.origin, ANY if self.named else self.target, until=until)
 
     def ranked(self, level: Level, order: Order = "risk") -> Ranking:
-        choice = model_for_tree(self.snapshot, self.log, level, self.named)
-        return rank_tree(self.source, self.snapshot, choice, level, self.target, order, self.until)
+        if level not in self._choices:
+            self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named)
+        return rank_tree(self.source, self.snapshot, self._choices[level], level, self.target, order, self.until)
+
+    def for_plan(self) -> Ranking:
+        """A model of files or classes cannot rank methods, so the default one then does."""
+        tree = replace(self, named=None) if self.named and self.named.level != "method" else self
+        return tree.ranked("method", "density")
 
 
 @contextmanager
@@ -41,14 +56,9 @@ def tree_to_rank(
     path: AnyPath, options: TreeOptions, origin: FaultSource, target: Target, named: Model | None = None
 ) -> Iterator[TreeToRank]:
     with snapshot_of(path, options) as snapshot:
-        snapshot = snapshot.measured_with_history(
-            _years_needed(named, origin), find_fixes=origin is None
-        ).if_committed()
-        until = last_day(snapshot, options)
-        # A named model learns from no faults, so a list's later ones are a fair test of it.
-        is_test = named and isinstance(origin, FaultList)
-        log = fault_log(snapshot, origin, ANY if named else target, until=None if is_test else until)
-        yield TreeToRank(str(path), snapshot, log, target, named, until)
+        years = _years_needed(named, origin)
+        snapshot = snapshot.measured_with_history(years, find_fixes=origin is None).if_committed()
+        yield TreeToRank(str(path), snapshot, origin, target, named, last_day(snapshot, options))
 
 
 def _years_needed(model: Model | None, origin: FaultSource) -> float:

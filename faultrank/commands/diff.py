@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from faultrank.commands.guard import Writes
-from faultrank.commands.options import CoverageReports, Issues, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults
 from faultrank.output.columns import print_table
@@ -40,6 +40,7 @@ def diff(
             "--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or .md for a pull request; - prints CSV."
         ),
     ] = None,
+    report: Report = None,
     **options: Any,
 ) -> None:
     """List what a branch or a release changed, in the order to review it, with what to check.
@@ -48,7 +49,7 @@ def diff(
     Examples:
       faultrank diff . --since origin/main
       faultrank diff . --since origin/main --coverage jacoco.xml -o comment.md
-      faultrank diff . --since v2.0 --level module
+      faultrank diff . --since v2.0 --level module --report release.html
     """
     from faultrank.api.diff import reviewing
     from faultrank.output.review.words import headline, review_notes
@@ -67,6 +68,10 @@ def diff(
     print_summary([*(review_notes(result) if result.rows else result.notes), *([headline(result)] if output else [])])
     inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
     shared = result.with_notes(lambda notes: without_folders(notes, *inputs))
+    if report:
+        from faultrank.report.diff import diff_page
+
+        write_text(diff_page(shared), report)
     if output:
         _write(shared, output)
     else:

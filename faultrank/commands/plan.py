@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from faultrank.commands.options import CoverageReports, Issues, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.files import write_table, write_text
@@ -33,6 +33,7 @@ def plan(
         Path | None,
         Option("--output", "-o", metavar="FILE", help="Write .csv, .json, or .md to tick off; - prints CSV."),
     ] = None,
+    report: Report = None,
     **options: Any,
 ) -> None:
     """List the methods to read, with why and what to check.
@@ -42,12 +43,14 @@ def plan(
       faultrank plan .
       faultrank plan . --budget 5d -o plan.md
       faultrank plan . --budget 5% --coverage jacoco.xml
+      faultrank plan . --report plan.html
       faultrank plan . --target mandelbug
     """
-    from faultrank.api.plan import planning
+    from faultrank.api.plan import open_plan
     from faultrank.output.plan import as_checklist, headline, plan_frame, plan_notes
 
-    result = planning(
+    inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
+    with open_plan(
         path,
         budget=budget,
         target=target,
@@ -57,12 +60,17 @@ def plan(
         issues=issues,
         progress=show_progress,
         **options,
-    )
+    ) as opened:
+        result, details = opened.result, opened.details() if report else None
     print_summary([*plan_notes(result), *([headline(result)] if output else [])])
+    if report and details:
+        from faultrank.report.rank import rank_page
+
+        show_progress("Drawing the report")
+        write_text(rank_page(details.with_notes(lambda notes: without_folders(notes, *inputs))), report)
     if not output:
         _print(result, path)
     elif output.suffix.lower() == ".md":
-        inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
         write_text(as_checklist(result.with_notes(lambda notes: without_folders(notes, *inputs))), output)
     else:
         write_table(plan_frame(result), output)

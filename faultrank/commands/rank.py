@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from faultrank.commands.guard import Writes
-from faultrank.commands.options import Issues, Report, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.columns import print_table
@@ -46,6 +46,7 @@ def rank(
     changed_since: Annotated[
         str | None, Option(metavar="REV", help="List only what has changed since this branch left REV.")
     ] = None,
+    coverage: CoverageReports = None,
     output: Annotated[
         Path | None,
         Option(
@@ -66,11 +67,11 @@ def rank(
       faultrank rank src --level class --order density -o ranking.csv
       faultrank rank metrics.csv --model model.json
     """
-    from faultrank.api.rank import ranking
+    from faultrank.api.rank import open_ranking
     from faultrank.output.wording import summary
 
-    inputs = [source, model, faults, *(issues or ()), options.get("compile_commands")]
-    result = ranking(
+    inputs = [source, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
+    with open_ranking(
         source,
         level=level,
         model=model,
@@ -79,19 +80,19 @@ def rank(
         target=target,
         order=order,
         changed_since=changed_since,
+        coverage=coverage,
         progress=show_progress,
         **options,
-    )
+    ) as opened:
+        result, details = opened.result, opened.details() if report else None
     print_summary(summary(result))  # first, so that the ranking is what stays on the screen
-    shared = result.with_notes(lambda notes: without_folders(notes, *inputs))
     if output:
-        _write(shared, output, top)
-    if report:
-        from faultrank.ranking.details import details_of
+        _write(result.with_notes(lambda notes: without_folders(notes, *inputs)), output, top)
+    if report and details:
         from faultrank.report.rank import rank_page
 
         show_progress("Drawing the report")
-        write_text(rank_page(shared, details_of(shared)), report)
+        write_text(rank_page(details.with_notes(lambda notes: without_folders(notes, *inputs))), report)
     if not output:
         _print(result, top)
 
@@ -125,6 +126,8 @@ def _print_first(listing: "Listing", count: int) -> None:
 
     rows = listing.rows.head(count).dropna(axis="columns", how="all")
     shown = rows.assign(score=score_texts(listing.whole["score"]))
+    if "coverage" in (table := listing.ranking.tables[listing.level]):
+        shown.insert(3, "covered", table["coverage"].map("{:.0%}".format, na_action="ignore"))
     show()
     caption = score_words(listing.ranking, listing.level)
     print_table(shown.rename(columns={"name": listing.kind}), listing.title(len(rows)), caption, below=["reasons"])

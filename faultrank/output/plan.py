@@ -99,7 +99,7 @@ def steps_by_file(plan: Plan) -> Iterator[tuple[str, str, list[Step]]]:
             Step(
                 str(file),
                 row["line"] or 1,
-                _name(row["class"], row["method"]),
+                method_name(row["class"], row["method"]),
                 _facts(plan, row),
                 row["reasons"],
                 row["check"],
@@ -124,7 +124,7 @@ def as_checklist(plan: Plan) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _name(owner: str | None, method: str | None) -> str:
+def method_name(owner: str | None, method: str | None) -> str:
     return ".".join(filter(None, [owner and simple_name(owner), method])) or "(not parsed)"
 
 

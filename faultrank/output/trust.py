@@ -19,8 +19,7 @@ class Verdict(NamedTuple):
 
 
 def trust_in(ranking: Ranking) -> Verdict:
-    """Methods by density are the plan."""
-    past, is_plan = ranking.choice.hindsight, ranking.level == "method" and ranking.order == "density"
+    past, is_plan = ranking.choice.hindsight, ranking.is_plan
     untested = f"The {'plan' if is_plan else 'ranking'} is untested here"
     if past is None:
         return Verdict(untested, _why_untested(ranking))

@@ -56,8 +56,8 @@ def score_meaning(ranking: Ranking, level: Level | None) -> str:
     )
 
 
-def score_words(ranking: Ranking, level: Level | None) -> str:
-    """A caption for a column of scores."""
+def score_words(ranking: Ranking, level: Level | None, per_line: bool = True) -> str:
+    """A caption for a column of scores. Without `per_line`, they are the whole row's in any order."""
     model = ranking.model
     summed = (
         "" if level == ranking.choice.measured.level else f", summed over its {PLURAL[ranking.choice.measured.level]}"
@@ -67,7 +67,8 @@ def score_words(ranking: Ranking, level: Level | None) -> str:
         if model.probability
         else f"relative risk, to order the rows by{summed}"
     )
-    return f"Score: {score_meaning(ranking, level) or own}{', per line to read' if ranking.order == 'density' else ''}."
+    basis = ", per line to read" if per_line and ranking.order == "density" else ""
+    return f"Score: {score_meaning(ranking, level) or own}{basis}."
 
 
 def model_sentences(ranking: Ranking) -> str:

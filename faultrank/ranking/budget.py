@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from faultrank.errors import InputError
 
 LINES_PER_DAY = 2000  # five hours at 400 lines an hour, past which a review finds less and less
+DEFAULT_BUDGET = "2d"
 
 _WRITTEN = re.compile(r"(\d{1,3}(?:[,_]\d{3})+|\d*\.?\d+) *(%|d|days?|lines?|)")
 

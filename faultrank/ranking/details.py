@@ -1,40 +1,40 @@
-"""What a report tells beside a tree's ranking: each file's methods, couplings and fixes, and where Mandelbugs are."""
+"""What a report tells beside a ranking: the plan, each file's couplings and fixes, and where Mandelbugs are."""
 
 from collections import Counter
-from collections.abc import Mapping
-from heapq import nlargest
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
+
+from extractor.coverage.matching import Coverage
+from extractor.coverage.tests import count_tests, find_tests
+from extractor.discovery.project_names import title_of
 from extractor.entities import file_entity
 from extractor.history.co_change import co_change_graph
-from extractor.history.entity_history import Fix
+from extractor.history.commits import YEAR
+from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix
 from extractor.linking.graph import file_graph
 from extractor.linking.system import File
-from extractor.metrics import flow
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.labels.log import FaultLog
 from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
+from faultrank.ranking.budget import Budget, fill
+from faultrank.ranking.plan import checks_of, reading_sizes
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
 from predictor.models.model import load_model
 from predictor.targets import MANDELBUG
 
-_METHODS = 5
-
-
-class Method(NamedTuple):
-    name: str
-    line: int
-    cyclomatic: int
-    nesting: int
-    lines: int
+# Reasons and checks are the costly part of a method's row, and nobody reads this far down a plan.
+MOST_EXPLAINED = 5000
 
 
 class FileDetails(NamedTuple):
     problem: str
-    methods: list[Method]  # the most complex
     # By the other file's path, the references or the commits that the two share.
     uses: Counter[str]
     used_by: Counter[str]
@@ -42,17 +42,43 @@ class FileDetails(NamedTuple):
     fixes: list[Fix] | None  # oldest first; None with no history
 
 
-class Details(NamedTuple):
-    files: dict[str, FileDetails]
-    mandelbugs: Ranking
+class Methods(NamedTuple):
+    """All that a plan of any budget is made from."""
+
+    ranking: Ranking  # by density
+    rows: pd.DataFrame  # the ranking's, with `fixes` in HORIZON_YEARS, `tests` and `coverage`
+    sizes: "pd.Series[float]"  # what each costs of a budget; only those that may be planned, in the plan's order
+    checks: "pd.Series[Any]"  # of those that come first, and those within the budget
+    has_tests: bool
+
+
+@dataclass(frozen=True)
+class Details:
+    """A table has only the first three."""
+
+    ranking: Ranking
+    title: str
+    budget: Budget  # to start with
+    files: dict[str, FileDetails] = field(default_factory=dict)
+    methods: Methods | None = None
+    mandelbugs: Ranking | None = None
+
+    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Details":
+        return replace(self, ranking=self.ranking.with_notes(edited))
 
 
 @collector_paused()
-def details_of(ranking: Ranking) -> Details | None:
-    """None for a ranking of a table."""
+def details_of(ranking: Ranking, by_method: Ranking, budget: Budget, coverage: Coverage) -> Details:
+    """`by_method` ranks the same tree's methods by density. The tree must still be open."""
     snapshot, log = ranking.snapshot, ranking.choice.log
-    if not (snapshot and log):
-        return None
+    assert snapshot and log
+    snapshot.run.begin("Gathering details")
+    methods = _methods(replace(by_method, changed=ranking.changed), budget, coverage)
+    title = title_of(snapshot.tree.path)
+    return Details(ranking, title, budget, file_details(snapshot, log), methods, mandelbugs_beside(ranking))
+
+
+def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
     history, uses = snapshot.history, file_graph(snapshot.system)
     together = co_change_graph(history, snapshot.paths).adj if history else {}
     fixes = snapshot.fixes("file", log.of()) if history else None
@@ -61,31 +87,15 @@ def details_of(ranking: Ranking) -> Details | None:
         path = file.source.path
         links = (_weights(edges.get(path, {})) for edges in (uses.succ, uses.pred, together))
         own = None if fixes is None else fixes.get(file_entity(file.source), [])
-        return FileDetails(file.facts.problem, _most_complex(file), next(links), next(links), next(links), own)
+        return FileDetails(file.facts.problem, next(links), next(links), next(links), own)
 
-    return Details({file.source.path: of(file) for file in snapshot.system.files}, _mandelbugs(ranking, snapshot, log))
-
-
-def _weights(edges: Mapping[str, Any]) -> Counter[str]:
-    return Counter({other: edge["weight"] for other, edge in edges.items()})
+    return {file.source.path: of(file) for file in snapshot.system.files}
 
 
-def _most_complex(file: File) -> list[Method]:
-    bodies = (function.facts for function in file.functions if function.facts.has_body)
-    return [
-        Method(
-            each.name,
-            each.line,
-            flow.cyclomatic(each.flow),
-            flow.nesting(each.flow).deepest,
-            each.last_line - each.line + 1,
-        )
-        for each in nlargest(_METHODS, bodies, key=lambda each: flow.cyclomatic(each.flow))
-    ]
-
-
-def _mandelbugs(ranking: Ranking, snapshot: Snapshot, log: FaultLog) -> Ranking:
+def mandelbugs_beside(ranking: Ranking) -> Ranking:
     """A Mandelbug ranking keeps its own scores. Any other gets a bundled model's, which needs no labels."""
+    snapshot, log = ranking.snapshot, ranking.choice.log
+    assert snapshot and log
     if ranking.model.target == MANDELBUG.name and "file" in ranking.tables:
         return ranking
     has_history = snapshot.history and has_enough_history(snapshot.history, snapshot.paths)
@@ -93,3 +103,30 @@ def _mandelbugs(ranking: Ranking, snapshot: Snapshot, log: FaultLog) -> Ranking:
     return rank_tree(
         ranking.source, snapshot, ModelChoice(model, features_table(model, snapshot, log)), "file", MANDELBUG
     )
+
+
+def _weights(edges: Mapping[str, Any]) -> Counter[str]:
+    return Counter({other: edge["weight"] for other, edge in edges.items()})
+
+
+def _methods(ranking: Ranking, budget: Budget, coverage: Coverage) -> Methods:
+    assert ranking.snapshot
+    rows, grounds = ranking.tables["method"], ranking.grounds["method"]
+    positions = [why.position for why in rows["reasons"]]
+    entities = [grounds.rows[position][0] for position in positions]
+    rows = rows.assign(
+        fixes=pd.Series((_recent_fixes(grounds.history(position)) for position in positions), rows.index, dtype=float),
+        tests=count_tests(ranking.snapshot, entities),
+        coverage=pd.Series(map(coverage.share, entities), rows.index, dtype=float),
+    )
+    sizes = reading_sizes(ranking)[ranking.is_listed("method")]
+    room = budget.lines(int(ranking.tables["file"]["SLOC"][ranking.is_listed("file")].sum()))
+    explained = sizes.index[:MOST_EXPLAINED].union(sizes.index[np.array(fill(sizes, room), dtype=int)])
+    checks = checks_of(ranking, rows.loc[explained])
+    return Methods(ranking, rows, sizes, checks, bool(find_tests(ranking.snapshot.tree)))
+
+
+def _recent_fixes(history: EntityHistory | None) -> int | None:
+    if history is None:
+        return None
+    return sum(history.now - fix.commit.time < HORIZON_YEARS * YEAR for fix in history.fixes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -40,22 +41,29 @@ def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage) -> Plan:
     assert ranking.snapshot and ranking.order == "density"
     methods, grounds = ranking.tables["method"], ranking.grounds["method"]
     tree_lines = int(ranking.tables["file"]["SLOC"].sum())
-    # A file that could not be read has no size, and was scored as one of the median size.
-    sizes = methods["SLOC"].astype(float).fillna(ranking.tables["file"]["SLOC"].astype(float).median())
-    rows = methods.iloc[fill(sizes, budget.lines(tree_lines))]
-    positions = [why.position for why in rows["reasons"]]
-    entities = [grounds.rows[position][0] for position in positions]
-    functions = map(grounds.function, positions)
-    checks = [
-        checks_for(function.facts if function else None, grounds.history(position), ranking.target is MANDELBUG)
-        for function, position in zip(functions, positions, strict=True)
-    ]
+    rows = methods.iloc[fill(reading_sizes(ranking), budget.lines(tree_lines))]
+    entities = [grounds.rows[why.position][0] for why in rows["reasons"]]
     rows = rows.assign(
         rank=range(1, len(rows) + 1),
-        check=pd.Series(checks, rows.index, dtype=object),
+        check=checks_of(ranking, rows),
         tests=count_tests(ranking.snapshot, entities),
         coverage=pd.Series(map(coverage.share, entities), rows.index, dtype=float),
     )
     has_tests = bool(find_tests(ranking.snapshot.tree))
     notes = [*coverage.notes, *([] if has_tests else ["The tree has no test files, so `tests` is 0 for every method."])]
     return Plan(ranking, budget, rows, tree_lines, has_tests, notes)
+
+
+def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
+    """Of each method. A file that could not be read has no size, and was scored as one of the median size."""
+    return ranking.tables["method"]["SLOC"].astype(float).fillna(ranking.tables["file"]["SLOC"].astype(float).median())
+
+
+def checks_of(ranking: Ranking, rows: pd.DataFrame) -> "pd.Series[Any]":
+    """The Checks of each of these methods."""
+    grounds, positions = ranking.grounds["method"], [why.position for why in rows["reasons"]]
+    checks = [
+        checks_for(function.facts if function else None, grounds.history(position), ranking.target is MANDELBUG)
+        for function, position in zip(map(grounds.function, positions), positions, strict=True)
+    ]
+    return pd.Series(checks, rows.index, dtype=object)

@@ -52,6 +52,11 @@ class Ranking:
     def model(self) -> Model:
         return self.choice.model
 
+    @property
+    def is_plan(self) -> bool:
+        """Whether it is in the order that a plan reads."""
+        return self.level == "method" and self.order == "density"
+
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Ranking":
         return replace(self, notes=Notes(*map(edited, self.notes)))
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import pandas as pd
+
 from predictor.evaluation.intervals import Interval
 
 _MOST_TICKS = 6
@@ -66,6 +68,16 @@ class Chart:
         pairs = ((x, y) for x, y in zip(series.x, series.y, strict=True) if not math.isnan(x + y))
         pixels = (f"{self.x.share(x) * self.width:.1f},{(1 - self.y.share(y)) * self.height:.1f}" for x, y in pairs)
         return list(dict.fromkeys(pixels))
+
+
+def effort_chart(curves: pd.DataFrame, label: str) -> Chart:
+    """`curves` has the share of faults `found` when a `ranking` is read for a share `effort`."""
+    return Chart(
+        Axis(label, form="{:.0%}"),
+        Axis("Share of the later faults found", form="{:.0%}"),
+        [Series(str(name), own["effort"], own["found"]) for name, own in curves.groupby("ranking", sort=False)],
+        guide=Series("random order", [0, 1], [0, 1]),
+    )
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from extractor.history.entity_history import Fix
 from faultrank.output.terminal import printable
-from faultrank.ranking.details import FileDetails, Method
+from faultrank.ranking.details import FileDetails
 
 _LINKS_SHOWN = 6
 _FIXES_SHOWN = 8
@@ -27,7 +27,6 @@ class PastFix(Struct, array_like=True, gc=False):
 
 class Panel(Struct, gc=False):
     problem: str
-    methods: list[Method]
     uses: Links
     used_by: Links
     changes_with: Links
@@ -45,7 +44,6 @@ def panels(paths: Sequence[str], details: Mapping[str, FileDetails]) -> Iterator
     for file in map(details.__getitem__, paths):
         yield Panel(
             problem=printable(file.problem),
-            methods=[method._replace(name=printable(method.name)) for method in file.methods],
             uses=links(file.uses),
             used_by=links(file.used_by),
             changes_with=links(file.changes_with),

@@ -1,24 +1,20 @@
-"""The report of `rank`. The answer and the caveats are plain HTML; scripts add the map, the budget and the table."""
+"""The report of `rank` and `plan`. The answer and the evidence are plain HTML; scripts add the plan, map and table."""
 
 from collections import Counter
-from heapq import nlargest
-from pathlib import Path
 
-from extractor.metrics import Needs
+from extractor.history.entity_history import HORIZON_YEARS
 from extractor.running.memory import collector_paused
-from faultrank.learning.choice import history_features
 from faultrank.output.terminal import printable
-from faultrank.output.wording import labels_of, model_line, model_sentences, summary
+from faultrank.output.wording import model_line, summary
+from faultrank.ranking.budget import LINES_PER_DAY
 from faultrank.ranking.details import Details
-from faultrank.ranking.ranking import Ranking
 from faultrank.report.details import panels
+from faultrank.report.methods import PlanOrder, methods_and_plan, plan_of_table
 from faultrank.report.page import packed, render
-from faultrank.report.rows import Rows, add_counts, add_mandelbugs, levels_of
-from predictor.models.estimators import Linear
+from faultrank.report.rows import add_fixes, add_mandelbugs, levels_of
+from faultrank.report.trust import evidence_for
 
-_SCRIPTS = ["elements", "squarify", "map", "budget", "table", "drawer", "start"]
-_COMPARED_WITH_SIZE = 20
-_WEIGHTS_SHOWN = 12
+_SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "levels", "plan", "table", "panel", "rank"]
 _MANDELBUG_CAVEAT = (
     "Mandelbug labels are machine-suggested, so take this as a guide to where to look. "
     "`faultrank backtest --target mandelbug` tests the ranking on this repository."
@@ -27,61 +23,54 @@ _PARCEL = 250  # files whose details are packed together
 
 
 @collector_paused()
-def rank_page(ranking: Ranking, details: Details | None) -> str:
+def rank_page(details: Details) -> str:
+    ranking, snapshot, methods = details.ranking, details.ranking.snapshot, details.methods
     levels = levels_of(ranking)
-    # People read files or classes, so a ranking of modules is planned in their files.
-    main = levels["file" if ranking.level == "module" and "file" in levels else ranking.level]
-    snapshot = ranking.snapshot
-    files = list(panels(list(ranking.tables["file"]["file"]), details.files)) if details and "file" in levels else []
-    if files:
-        add_counts(levels["file"], files)
-    if details:
+    # The answer names files or classes: a module is too large to read, and methods are the plan's.
+    named = "file" if "file" in levels and (ranking.level == "module" or ranking.level not in levels) else ranking.level
+    main, columns, files = levels[named], None, []
+    plan: PlanOrder | None
+    if methods and "file" in levels:
+        paths = list(ranking.tables["file"]["file"])
+        files = list(panels(paths, details.files))
+        add_fixes(levels["file"], files)
+        columns, plan = methods_and_plan(methods, paths, by_density=ranking.order == "density")
+    else:
+        plan = plan_of_table(ranking, named)
+    if details.mandelbugs:
         add_mandelbugs(levels, ranking, details.mandelbugs)
+    tested = [methods.ranking] if methods and columns and not ranking.is_plan else []
+    data = {
+        "levels": list(levels.values()),
+        "methods": columns,
+        "plan": plan,
+        "main": main.kind,
+        "asked": "method" if ranking.level == "method" else main.kind,
+        "subject": printable(details.title),
+        "since": printable(ranking.changed.since) if ranking.changed else None,
+        "faults": ranking.target.faults,
+        "fix_years": HORIZON_YEARS,
+    }
     return render(
         "rank",
-        ["rank", "map", "drawer"],
+        ["controls", "rank", "map", "drawer", "charts"],
         _SCRIPTS,
-        subject=_subject(ranking),
+        subject=details.title,
         ranking=ranking,
         snapshot=snapshot,
-        since=ranking.changed.since if ranking.changed else None,
+        since=data["since"],
         main=main,
         whole=levels.get("file", main),
         modules=levels.get("module") if main.kind != "module" else None,
-        mandelbug_notes=[model_line(details.mandelbugs), _MANDELBUG_CAVEAT] if details else [],
-        model_notes=[model_sentences(ranking)],
+        plan=plan,
+        budget=details.budget,
+        pace=LINES_PER_DAY,
+        evidence=list(map(evidence_for, [*tested, ranking])),
+        mandelbug_notes=[model_line(details.mandelbugs), _MANDELBUG_CAVEAT] if details.mandelbugs else [],
         notes=summary(ranking, with_model=False),
-        weights=_weights(ranking),
-        overlap=_overlap_with_size(main),
         troubled=[file.facts for file in snapshot.system.files if file.facts.parse != "ok"] if snapshot else [],
         left_out=Counter((file.module, file.role) for file in snapshot.tree.left_out).most_common() if snapshot else [],
-        fades=any(metric.needs is Needs.RECENT_HISTORY for metric in history_features(ranking.model)),
         parcels=[packed(files[at : at + _PARCEL]) for at in range(0, len(files), _PARCEL)],
         parcel_size=_PARCEL,
-        data=packed({"levels": list(levels.values()), "main": main.kind, "subject": printable(_subject(ranking))}),
+        data=packed(data),
     )
-
-
-def _subject(ranking: Ranking) -> str:
-    """Without the folders above it, which are no reader's business."""
-    if not ranking.snapshot:
-        return Path(ranking.source).name
-    inner = ranking.snapshot.history.prefix.count("/") if ranking.snapshot.history else 0
-    return "/".join(ranking.snapshot.tree.path.parts[-1 - inner :])
-
-
-def _weights(ranking: Ranking) -> list[tuple[str, str, float]]:
-    """Name, label and weight. Only standardised features have weights that can be compared."""
-    model, labels = ranking.model, labels_of(ranking)
-    if not isinstance(model.estimator, Linear) or model.scaling == "raw":
-        return []
-    weighted = zip(model.feature_names, model.estimator.weights, strict=True)
-    heaviest = nlargest(_WEIGHTS_SHOWN, weighted, key=lambda pair: abs(pair[1]))
-    return [(name, labels.get(name, name), weight) for name, weight in heaviest]
-
-
-def _overlap_with_size(level: Rows) -> tuple[int, int] | None:
-    """How many of the first rows would be there in a list by size, and of how many."""
-    count = min(_COMPARED_WITH_SIZE, len(level.rows) // 4)
-    largest = nlargest(count, level.rows, key=lambda row: row.lines)
-    return (sum(row.rank <= count for row in largest), count) if count > 1 and largest[0].lines else None

@@ -9,12 +9,11 @@ from msgspec import Struct
 from faultrank.output.columns import shortened
 from faultrank.output.listing import Listing, decimals_for
 from faultrank.output.terminal import printable
-from faultrank.output.wording import construct_words, labels_of
+from faultrank.output.wording import construct_words, labels_of, score_words
 from faultrank.ranking.ranking import Ranking
 from faultrank.report.details import Panel
 from predictor.tables.table import LEVELS, PLURAL, Level
 
-_MOST_REASONS = 8
 _ROOM_FOR_A_PATH = 56
 _PACKAGE = re.compile(r"^([a-z_]\w*(\.|::))+(?=[A-Z])")
 
@@ -38,7 +37,7 @@ class Row(Struct, omit_defaults=True, gc=False):
     parent: int | None = None  # its position in the next level up
     values: list[float] = []  # of the model's features, if the model scored this row itself
     raised_by: list[int] = []  # positions in `values`, the strongest first
-    complexity: int | None = None  # of a tree's file: the highest cyclomatic complexity of its methods
+    coverage: float | None = None
     fixes: int | None = None  # of a file with a history
     mandelbug: Mandelbug | None = None
 
@@ -51,29 +50,31 @@ class Feature(Struct):
 class Rows(Struct):
     kind: str
     plural: str
+    meaning: str  # of a score
     decimals: int
     rows: list[Row]  # the riskiest first
     features: list[Feature] = []
 
 
 def levels_of(ranking: Ranking) -> dict[Level | None, Rows]:
-    """From the finest level up."""
-    order: list[Level | None] = [level for level in (None, *LEVELS) if level in ranking.tables]
+    """From the finest level up. A tree's methods are too many for this form: see methods.py."""
+    apart = ["method"] if ranking.snapshot else []
+    order: list[Level | None] = [level for level in (None, *LEVELS) if level in ranking.tables and level not in apart]
     levels = {level: _rows(Listing.of(ranking, level)) for level in order}
     for level, above in pairwise(order):
         if above in ranking.tables[level]:
             positions = {name: at for at, name in enumerate(ranking.tables[above][above])}
             for row, parent in zip(levels[level].rows, ranking.tables[level][above], strict=True):
                 row.parent = positions.get(parent)
-    if ranking.snapshot:
+    if ranking.snapshot and ranking.choice.measured.level in levels:
         _add_values(levels[ranking.choice.measured.level], ranking)
     return levels
 
 
-def add_counts(files: Rows, details: list[Panel]) -> None:
+def add_fixes(files: Rows, details: list[Panel]) -> None:
     """What the table sorts by. The page unpacks the other details only when a file is opened."""
     for row, own in zip(files.rows, details, strict=True):
-        row.complexity, row.fixes = own.methods[0].cyclomatic if own.methods else 0, own.fix_count
+        row.fixes = own.fix_count
 
 
 def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, mandelbugs: Ranking) -> None:
@@ -95,7 +96,11 @@ def _rows(listing: Listing) -> Rows:
         short, where = _short_and_where(printable(name), listing.level, printable(str(file)))
         names = printable(name), short, shortened(where, _ROOM_FOR_A_PATH)
         rows.append(Row(rank, *names, own_score, float(risk), int(lines), printable(reasons), bool(listed)))
-    return Rows(listing.kind, PLURAL[listing.level], decimals_for(whole["score"]), rows)
+    if "coverage" in table:
+        for row, share in zip(rows, table["coverage"], strict=True):
+            row.coverage = share
+    meaning = score_words(listing.ranking, listing.level)
+    return Rows(listing.kind, PLURAL[listing.level], meaning, decimals_for(whole["score"]), rows)
 
 
 def _short_and_where(name: str, level: Level | None, file: str) -> tuple[str, str]:
@@ -111,7 +116,7 @@ def _short_and_where(name: str, level: Level | None, file: str) -> tuple[str, st
 def _add_values(level: Rows, ranking: Ranking) -> None:
     scored, names, labels = ranking.scored, ranking.model.feature_names, labels_of(ranking)
     level.features = [Feature(printable(name), printable(labels.get(name, name))) for name in names]
-    values, raised = scored.values.round(4).to_numpy(dtype=float).tolist(), scored.contributions(_MOST_REASONS)
+    values = scored.values.round(4).to_numpy(dtype=float).tolist()
     for row, why in zip(level.rows, ranking.tables[ranking.choice.measured.level]["reasons"], strict=True):
         row.values = values[why.position]
-        row.raised_by = [names.index(each.metric) for each in raised[why.position]]
+        row.raised_by = [names.index(each.metric) for each in why.contributions]

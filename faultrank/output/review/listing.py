@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from faultrank.output.review.words import account, figure, name_of, signed, standing_words, test_words
-from faultrank.ranking.review.review import Review, Row, Shift
+from faultrank.ranking.review.review import DiffLevel, Review, Row, Shift
 
 
 class RowCells(NamedTuple):
@@ -37,9 +37,9 @@ def shift_cells(shift: Shift) -> ShiftCells:
     return ShiftCells(signed(shift.rise), figure(shift.score_before), figure(shift.score), name, account(shift))
 
 
-def rises_and_falls(review: Review) -> dict[str, list[Shift]]:
+def rises_and_falls(review: Review, level: DiffLevel | None = None) -> dict[str, list[Shift]]:
     """By their titles, each with the largest first."""
-    shifts = review.shifts[review.level]
+    shifts = review.shifts[level or review.level]
     sides = {
         "Where risk rose": [each for each in shifts if each.rise > 0],
         "Where risk fell": [each for each in reversed(shifts) if each.rise < 0],

@@ -12,7 +12,7 @@ from extractor.names import simple_name
 from faultrank.output.plan import percent, tested_words
 from faultrank.output.wording import counted, model_words, short_id
 from faultrank.ranking.review.findings import Finding
-from faultrank.ranking.review.review import RISKY, Review, Row, Shift
+from faultrank.ranking.review.review import RISKY, DiffLevel, Review, Row, Shift
 
 # Its name, and what to check where it came and where it went.
 _CONSTRUCTS: dict[Construct, tuple[str, str, str]] = {
@@ -141,11 +141,11 @@ def _moved(before: float, after: float) -> str:
     return f"{'rose' if change > 0 else 'fell'} {f'{abs(change):.2%}' if abs(change) < 0.01 else percent(abs(change))}"
 
 
-def score_caption(review: Review) -> str:
+def score_caption(review: Review, level: DiffLevel | None = None) -> str:
     model = review.model
     is_count = review.is_adapted and model.expected_within
     meaning = f"the expected number of {model.training[-1].label}" if is_count else "relative risk"
-    return f"Score: {meaning}{'' if review.level == 'method' else ', summed over its methods'}."
+    return f"Score: {meaning}{'' if (level or review.level) == 'method' else ', summed over its methods'}."
 
 
 def review_notes(review: Review) -> list[str]:

@@ -102,6 +102,7 @@ class Review:
     level: DiffLevel  # the one that was asked for
     rows: list[Row]  # the first to review comes first
     shifts: Mapping[DiffLevel, list[Shift]]  # of files and of modules, from the largest rise to the largest fall
+    lines: Mapping[Entity, int]  # of code, in each of today's files and each that was removed
     before: Totals
     after: Totals
     size: Size | None  # None with too few earlier changes

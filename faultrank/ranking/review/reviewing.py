@@ -48,12 +48,15 @@ def review(
     before = Totals(float(baseline.scores.sum()), sum(lines.values()))
     growth = sum(each.lines for each in differences.outlines.values())
     growth -= sum(lines.get(path, 0) for path in differences.touched)
+    known = lines | {new: lines.get(old, 0) for old, new in differences.renamed.items()}
+    known |= {path: outline.lines for path, outline in differences.outlines.items()}
     return Review(
         source=source,
         base=base,
         level=level,
         rows=rows,
         shifts=shifts,
+        lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in shifts["file"]))},
         before=before,
         after=Totals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=_size(sum(row.lines_changed for row in rows), baseline.sizes),

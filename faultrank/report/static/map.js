@@ -8,13 +8,12 @@ const ROOMY_WIDTH = 260;
 const LINE_HEIGHT = 15;
 const SMALLEST_AREA = 110;
 
-/** Folders by the parts of each row's module. A node has `name`, `size` and `rows`, and `row` or `children`. */
-function folderTree(level, name) {
+/** A node has `name`, `size` and `rows`, and `row` or `children`. */
+function folderTree(level, name, folderOf) {
   const top = { name, folders: new Map(), leaves: [] };
   for (const row of level.rows) {
-    const parts = row.above ? row.above.name.split("/") : row.name.split("/").slice(0, -1);
     let folder = top;
-    for (const part of parts.filter((each) => each && each !== ".")) {
+    for (const part of folderOf(row).split("/").filter((each) => each && each !== ".")) {
       if (!folder.folders.has(part)) folder.folders.set(part, { name: part, folders: new Map(), leaves: [] });
       folder = folder.folders.get(part);
     }
@@ -40,8 +39,21 @@ function visibleChildren(node, box) {
   if (cut < 0 || cut === node.children.length - 1) return node.children;
   // Even where all are tiny, zooming in must come to an end.
   const kept = cut || Math.min(Math.ceil((box.width * box.height) / SMALLEST_AREA / 2), node.children.length - 1);
-  const rest = node.children.slice(kept);
-  return [...node.children.slice(0, kept), group(`${grouped(rest.length)} smaller`, rest)].sort((a, b) => b.size - a.size);
+  return [...node.children.slice(0, kept), smallest(node, node.children.length - kept)].sort((a, b) => b.size - a.size);
+}
+
+const smallest = (node, count) => group(`${grouped(count)} smaller`, node.children.slice(-count));
+
+/** The folders that an address names, as far as they exist. */
+function trailTo(top, zoom) {
+  const trail = [top];
+  for (const name of zoom?.split("//") ?? []) {
+    const count = Number(name.match(/^([\d,]+) smaller$/)?.[1].replaceAll(",", ""));
+    const next = trail.at(-1).children.find((child) => child.children && child.name === name) ?? (count && smallest(trail.at(-1), count));
+    if (!next) break;
+    trail.push(next);
+  }
+  return trail;
 }
 
 /** Yields each tile in reading order, with the trail of folders that leads to it. */
@@ -66,75 +78,100 @@ function inside({ x, y, width, height }) {
   };
 }
 
-function describeNode({ name, row, rows }) {
+function describeNode({ name, row, rows }, looks) {
   const lines = total(rows, (each) => each.lines);
-  const size = lines ? `, ${grouped(lines)} lines` : "";
-  if (row) return `${row.short}: rank ${grouped(row.rank)}${size}; ${row.reasons}`;
-  const riskiest = rows.reduce((a, b) => (a.rank < b.rank ? a : b));
-  return `${name}: ${counted(rows.length, riskiest.level)}${size}; the riskiest is ${riskiest.short}, rank ${grouped(riskiest.rank)}`;
+  const size = [!row && counted(rows.length, rows[0].level), lines && several(lines, "line")].filter(Boolean).join(", ");
+  return `${name}${size && ` (${size})`}: ${row ? looks.ofRow(row) : looks.ofFolder(rows)}`;
 }
 
 /** Without what tells no tile from its neighbours, and able to break between the words of a name. */
 function label({ name, row }, parent, box) {
-  if (row) return name.replace(/\.java$/, "").split(/(?<=[a-z])(?=[A-Z.])|(?<=_)/).flatMap((word) => [word, element("wbr")]);
+  if (row) return breakable(name.replace(/\.java$/, ""));
   const own = box.width < ROOMY_WIDTH && name.startsWith(`${parent.name}-`) ? `…\u2060${name.slice(parent.name.length + 1)}` : name;
   return own.replace(/\/.+\//, "/…/");
 }
 
-/** A closed folder has the colour that its lines have on average. */
-function meanBand(rows) {
-  const weight = (row) => Math.max(row.lines, 1);
-  return Math.round(total(rows, (row) => bandOf(row) * weight(row)) / total(rows, weight));
+const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", -1], ArrowDown: ["y", 1] };
+
+/** The nearest box that lies that way: of those straight ahead if there are any, the one most in line. */
+function neighbour(boxes, from, [axis, sign]) {
+  const extent = (box, along) => (along === "x" ? [box.x, box.x + box.width] : [box.y, box.y + box.height]);
+  const across = axis === "x" ? "y" : "x";
+  const [[start, end], [left, right]] = [extent(from, axis), extent(from, across)];
+  const distances = boxes.map((box) => {
+    const [[near, far], [low, high]] = [extent(box, axis), extent(box, across)];
+    const ahead = sign > 0 ? near - end : start - far;
+    const aside = Math.max(low - right, left - high);
+    return ahead < -1 || box === from ? Infinity : ahead + (aside > -1 ? 1e4 + 2 * aside : Math.abs(low - left) / 1e3);
+  });
+  const least = Math.min(...distances);
+  return least < Infinity ? distances.indexOf(least) : -1;
 }
 
-function startMap(level, subject, openRow) {
+/**
+ * `looks` has the `legend`, each row's `folderOf`, the `classOf` that colours some rows, and the words `ofRow` and
+ * `ofFolder`.
+ */
+function startMap(level, subject, looks) {
   const area = byId("tiles");
-  let trail = [folderTree(level, subject)];
+  const top = folderTree(level, subject, looks.folderOf);
+  let trail, tiles;
 
   function zoom(to) {
-    trail = to;
-    draw();
+    go({ zoom: to.slice(1).map((node) => node.name).join("//") || null, at: "map" });
     area.firstChild.focus({ preventScroll: true });
   }
 
-  function tile({ node, box, isOpen, trail: own }) {
-    const point = () => (byId("pointed").textContent = describeNode(node));
+  function tile({ node, box, isOpen, trail: own }, whole) {
+    const words = describeNode(node, looks);
+    const point = () => (byId("pointed").textContent = words);
     const button = element(
       "button",
       {
         type: "button",
-        className: isOpen ? "tile folder" : `tile band-${meanBand(node.rows)} ${node.row ? "leaf" : "closed"}`,
+        className: isOpen ? "tile folder" : `tile ${looks.classOf(node.rows)} ${node.row ? "leaf" : "closed"}`,
         tabIndex: -1,
         title: node.row?.name ?? node.name,
-        ariaLabel: describeNode(node),
-        onclick: () => (node.row ? openRow(node.row) : zoom(own)),
+        ariaLabel: words,
+        onclick: (event) => isFirstClick(event) && (node.row ? openRow(node.row) : zoom(own)),
         onfocus: point,
         onpointerenter: point,
       },
       holds(box, SMALLEST_LABELLED) && element("span", {}, label(node, own.at(-2), box)),
     );
-    button.style.cssText = `left:${box.x}px; top:${box.y}px; width:${box.width}px; height:${box.height}px; --lines:${Math.floor(box.height / LINE_HEIGHT)}`;
+    // In shares of the map, so that it fits paper too.
+    const [left, width, top, height] = [box.x / whole.width, box.width / whole.width, box.y / whole.height, box.height / whole.height].map((share) => `${100 * share}%`);
+    Object.assign(button.style, { left, width, top, height });
+    button.style.setProperty("--lines", Math.floor(box.height / LINE_HEIGHT));
     return button;
   }
 
   function draw() {
     const box = { x: 0, y: 0, width: area.clientWidth || 1, height: area.clientHeight || 1 };
-    area.replaceChildren(...Array.from(laidOut(trail, box), tile));
+    const hadFocus = area.contains(document.activeElement);
+    tiles = [...laidOut(trail, box)];
+    area.replaceChildren(...tiles.map((each) => tile(each, box)));
     area.firstChild.tabIndex = 0; // one stop for the Tab key, however many tiles
+    if (hadFocus) area.firstChild.focus({ preventScroll: true });
     const crumb = (node, at) => element("button", { type: "button", onclick: () => zoom(trail.slice(0, at + 1)) }, node.name);
     byId("crumbs").replaceChildren(...trail.map(crumb));
-    byId("pointed").textContent = describeNode(trail.at(-1));
+    byId("pointed").textContent = describeNode(trail.at(-1), looks);
   }
 
   area.onkeydown = (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (["ArrowRight", "ArrowDown"].includes(event.key)) event.target.nextSibling?.focus();
-    else if (["ArrowLeft", "ArrowUp"].includes(event.key)) event.target.previousSibling?.focus();
-    else if (event.key === "Backspace") zoom(trail.slice(0, Math.max(trail.length - 1, 1)));
+    if (event.key in ARROWS) {
+      // An open folder is under its files, so it is reached by its heading.
+      const boxes = tiles.map(({ box, isOpen }) => (isOpen ? { ...box, height: FOLDER_HEADING } : box));
+      area.children[neighbour(boxes, boxes[[...area.children].indexOf(event.target)], ARROWS[event.key])]?.focus();
+    } else if (event.key === "Backspace") zoom(trail.slice(0, Math.max(trail.length - 1, 1)));
     else return;
     event.preventDefault();
   };
-  byId("bands").append(...BANDS.map(({ name }, band) => element("li", {}, swatch(band), name)));
-  draw();
+  byId("bands").append(...looks.legend.map(([className, name]) => element("li", {}, swatch(className), name)));
+  watch(["zoom"], ({ zoom }) => {
+    trail = trailTo(top, zoom);
+    draw();
+  });
   addEventListener("resize", draw);
 }

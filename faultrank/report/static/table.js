@@ -6,66 +6,92 @@ const collator = new Intl.Collator("en", { numeric: true });
 
 /** `compare` gives the order that a first click on the heading asks for, which is `direction`. */
 function columnsOf(level) {
-  const largestFirst = (heading, value, cell = (row) => grouped(value(row))) => (
-    { heading, cell, isNumber: true, direction: "descending", compare: (a, b) => value(b) - value(a) }
-  );
-  const name = (row) => [opener(row), element("span", { className: "where" }, row.where)];
+  const largestFirst = (column) => ({ ...column, direction: "descending", compare: (a, b) => (b[column.key] ?? -1) - (a[column.key] ?? -1) });
+  const changed = (row) => Boolean(data.since) && row.listed && element("span", { className: "changed-tag" }, "changed");
+  const name = (row) => [opener(row), changed(row), element("span", { className: "where" }, row.where)];
   return [
-    { ...RANKED, direction: "ascending", compare: (a, b) => a.rank - b.rank },
-    { heading: capitalised(level.kind), cell: name, direction: "ascending", compare: (a, b) => collator.compare(a.short, b.short) },
-    largestFirst("Score", (row) => row.score, scoreText),
-    level.rows.some((row) => row.lines) && largestFirst("Lines", (row) => row.lines),
-    "complexity" in level.rows[0] && largestFirst("Max cyclomatic", (row) => row.complexity),
-    "fixes" in level.rows[0] && largestFirst("Past fixes", (row) => row.fixes),
+    { ...RANKED, key: "rank", direction: "ascending", compare: (a, b) => a.rank - b.rank },
+    { key: "name", heading: capitalised(level.kind), cell: name, direction: "ascending", compare: (a, b) => collator.compare(a.short, b.short) },
+    ...[{ key: "score", heading: "Score", isNumber: true, cell: scoreText }, ...figureColumns(level.rows)].map(largestFirst),
     { heading: "Why", cell: (row) => row.reasons },
-  ].filter(Boolean);
+  ];
+}
+
+/** The first `count` in that order, without the cost of sorting the rest. Ties keep their order. */
+function firstOf(rows, count, compare) {
+  let kept = [];
+  let last;
+  for (const row of rows) {
+    if (last && compare(row, last) >= 0) continue;
+    if (kept.push(row) < 2 * count) continue;
+    kept = kept.sort(compare).slice(0, count);
+    last = kept.at(-1);
+  }
+  return kept.sort(compare).slice(0, count);
+}
+
+/** Each word must be in the row's name or reasons, or in the path of a method's file. */
+function matching(level, words, changedOnly) {
+  const own = (row) => (row instanceof Method ? `${row.short} ${row.reasons}` : `${row.name} ${row.where} ${row.reasons}`);
+  const path = (row) => (row instanceof Method ? (row.above.path ??= row.above.name.toLowerCase()) : "");
+  const rows = changedOnly ? level.rows.filter((row) => row.listed) : level.rows;
+  if (words.length) level.texts ??= level.rows.map((row) => own(row).toLowerCase());
+  return words.reduce((left, word) => left.filter((row) => level.texts[row.rank - 1].includes(word) || path(row).includes(word)), rows);
 }
 
 function startTable(levels, first) {
   const [table, search, changedOnly] = ["rows", "search", "changed-only"].map(byId);
-  let level, columns, sortedBy, isReversed, found;
+  const change = (changes, state) => go({ ...changes, at: "table" }, state);
+  let level, found, compare;
 
-  function showMore(count) {
+  function show(count) {
     const body = table.tBodies[0];
-    body.append(...found.slice(body.rows.length, body.rows.length + count).map((row) => tableRow(columns, row)));
-    const matching = found.length < level.rows.length ? `${grouped(found.length)} matching, among ` : "";
-    const showing = `Showing ${grouped(body.rows.length)} of ${matching}${counted(level.rows.length, level)}.`;
-    byId("found").textContent = found.length ? showing : `No ${level.kind} matches.`;
+    body.append(...firstOf(found, count, compare).slice(body.rows.length).map((row) => tableRow(level.columns, row)));
+    const among = found.length < level.rows.length ? `${grouped(found.length)} matching, among ` : "";
+    const showing = `Showing ${grouped(body.rows.length)} of ${among}${counted(level.rows.length, level)}.`;
+    byId("found").textContent = found.length ? showing : "Nothing matches.";
     byId("more").hidden = body.rows.length === found.length;
   }
 
-  function draw() {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const text = (row) => (row.text ??= `${row.name} ${row.where} ${row.reasons}`.toLowerCase());
-    found = level.rows.filter((row) => (row.listed || !changedOnly?.checked) && words.every((word) => !word || text(row).includes(word)));
-    found.sort(isReversed ? (a, b) => sortedBy.compare(b, a) : sortedBy.compare);
-    const ascends = (sortedBy.direction === "ascending") !== isReversed;
-    for (const [at, cell] of [...table.tHead.rows[0].cells].entries()) {
-      cell.ariaSort = columns[at] !== sortedBy ? null : ascends ? "ascending" : "descending";
-    }
-    table.tBodies[0].replaceChildren();
-    showMore(ROWS_AT_FIRST);
+  function sortBy({ key }) {
+    change({ sort: (address().get("sort") ?? "rank") === key ? `${key}-reversed` : key });
   }
 
-  function sortBy(column) {
-    isReversed = column === sortedBy && !isReversed;
-    sortedBy = column;
-    draw();
-  }
-
-  function choose(chosen) {
-    [level, columns] = [chosen, columnsOf(chosen)];
+  function drawHeadings() {
     const sorter = (column) => element("button", { type: "button", onclick: () => sortBy(column) }, column.heading);
-    const headings = columns.map((column) => headingCell(column, column.compare ? sorter(column) : column.heading));
-    table.tHead.replaceChildren(element("tr", {}, headings));
-    for (const [at, button] of [...byId("levels").children].entries()) button.ariaPressed = levels[at] === level;
-    sortBy(columns[0]);
+    level.columns ??= columnsOf(level);
+    table.tHead.replaceChildren(element("tr", {}, level.columns.map((column) => headingCell(column, column.key ? sorter(column) : column.heading))));
+    byId("meaning").textContent = level.meaning;
   }
 
-  const switcher = (each) => element("button", { type: "button", onclick: () => choose(each) }, capitalised(each.plural));
-  byId("levels").append(...levels.map(switcher));
-  byId("more").onclick = () => showMore(MORE_ROWS);
-  search.oninput = draw;
-  changedOnly?.addEventListener("change", draw);
-  choose(first);
+  watch(["level", "sort", "find", "unchanged"], ({ level: kind, sort, find, unchanged }) => {
+    if (search.value !== (find ?? "")) search.value = find ?? "";
+    if (changedOnly) changedOnly.checked = unchanged === null;
+    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const matches = new Map(levels.map((each) => [each, matching(each, words, changedOnly?.checked)]));
+    // A method's name finds the method, whichever level was on show.
+    const chosen = levels.find((each) => each.kind === kind) ?? first;
+    const before = level;
+    level = [chosen, ...levels].find((each) => matches.get(each).length) ?? chosen;
+    found = matches.get(level);
+    if (level !== before) drawHeadings();
+    for (const [at, each] of levels.entries()) {
+      const text = capitalised(each.plural) + (words.length ? ` (${grouped(matches.get(each).length)})` : "");
+      Object.assign(byId("levels").children[at], { textContent: text, ariaPressed: each === level });
+    }
+
+    const [key, reversed] = (sort ?? "rank").split("-");
+    const column = level.columns.find((each) => each.key === key) ?? level.columns[0];
+    const isReversed = Boolean(reversed) && column.key === key;
+    compare = isReversed ? (a, b) => column.compare(b, a) : column.compare;
+    const direction = (column.direction === "ascending") !== isReversed ? "ascending" : "descending";
+    for (const [at, cell] of [...table.tHead.rows[0].cells].entries()) cell.ariaSort = level.columns[at] === column ? direction : null;
+    table.tBodies[0].replaceChildren();
+    show(ROWS_AT_FIRST);
+  });
+
+  byId("levels").append(...levels.map(({ kind }) => element("button", { type: "button", onclick: () => change({ level: kind }) })));
+  byId("more").onclick = () => show(table.tBodies[0].rows.length + MORE_ROWS);
+  search.oninput = () => change({ find: search.value || null }, { edit: "search" });
+  changedOnly?.addEventListener("change", () => change({ unchanged: changedOnly.checked ? null : "shown" }));
 }

@@ -11,7 +11,7 @@ from faultrank.api.rank import ranking
 from faultrank.cli import app
 from faultrank.labels.components import ModuleReports
 from faultrank.output.wording import construct_words
-from faultrank.ranking.details import details_of
+from faultrank.ranking.details import file_details, mandelbugs_beside
 from tests.support.repos import java
 
 
@@ -54,7 +54,8 @@ def test_an_old_export_ends_the_labels_but_not_a_files_record_of_fixes(project, 
     export = project.export(tmp_path / "jira.csv", until=date(2021, 6, 30))
     result = ranking(project.repo.path, issues=export, jobs=1)
     assert "Labels end on 2021-05-31" in "\n".join(result.notes.labels)
-    assert sum(len(file.fixes) for file in details_of(result).files.values()) == 3 * len(project.bugs)
+    files = file_details(result.snapshot, result.choice.log)
+    assert sum(len(file.fixes) for file in files.values()) == 3 * len(project.bugs)
 
 
 def test_components_weigh_modules_with_no_history(plain_tree, tmp_path):
@@ -111,7 +112,7 @@ def test_a_table_with_no_labels_is_ranked_as_its_tree(project):
 
 @pytest.mark.parametrize("level", ["class", "file", "module"])
 def test_the_view_of_any_ranking_is_the_bundled_models(project, level):
-    view = details_of(ranking(project.repo.path, level=level, jobs=1)).mandelbugs.tables
+    view = mandelbugs_beside(ranking(project.repo.path, level=level, jobs=1)).tables
     expected = faultrank.rank(project.repo.path, model="mandelbug", jobs=1)
     assert view["file"]["score"].tolist() == pytest.approx(expected["score"].tolist())
     assert (

@@ -5,7 +5,7 @@ import pytest
 import faultrank
 from faultrank.api.rank import ranking
 from faultrank.output.listing import ranking_frame
-from faultrank.ranking.details import details_of
+from faultrank.ranking.details import file_details
 from predictor.models.adapting import adapted, relative_values
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
@@ -27,7 +27,7 @@ def test_with_enough_history_it_learns_that_small_files_are_the_faulty_ones(trou
     assert files["score"].sum() == pytest.approx(12, abs=1.5)
     modules = result.tables["module"].set_index("module")["score"]
     assert modules.to_dict() == pytest.approx(files.groupby("module")["score"].sum().to_dict())
-    assert len(details_of(result).files["core/Core0.java"].fixes) == 9
+    assert len(file_details(result.snapshot, result.choice.log)["core/Core0.java"].fixes) == 9
 
 
 def test_classes_are_ranked_too(troubled):
@@ -87,7 +87,7 @@ def test_a_reviewed_list_replaces_the_fixes_found(troubled, tmp_path):
     listed.to_csv(tmp_path / "faults.csv", sep=";", index=False)
     result = ranking(troubled.path, faults=tmp_path / "faults.csv", jobs=1)
     assert "10 of 40 files had listed faults" in model_line(ranking_frame(result))
-    assert {path for path, file in details_of(result).files.items() if file.fixes} == {
+    assert {path for path, file in file_details(result.snapshot, result.choice.log).items() if file.fixes} == {
         "ui/Ui0.java",
         *(f"core/Core{i}.java" for i in range(3, 12)),
     }

@@ -4,6 +4,9 @@ import shutil
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
+from tests.support import FIXTURES
+from tests.support.pages import written
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -24,16 +27,17 @@ def visit(browser):
     context = browser.new_context(viewport={"width": 1280, "height": 720}, offline=True)
     surprises = []
 
-    def opened(report):
+    def opened(report, place=""):
         page = context.new_page()
         page.on("console", lambda message: surprises.append(message.text))
         page.on("pageerror", surprises.append)
         page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
         page.on(
-            "request", lambda request: request.url.startswith(("blob:", report.as_uri())) or surprises.append(request)
+            "request",
+            lambda request: request.url.startswith(("blob:", report.as_uri())) or surprises.append(request),
         )
-        page.goto(report.as_uri())
-        if page.locator("#rows").count():
+        page.goto(report.as_uri() + place)
+        if page.locator("#found").count():
             page.wait_for_selector("#found:not(:empty)")
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         return page
@@ -41,3 +45,26 @@ def visit(browser):
     yield opened
     context.close()
     assert surprises == []
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """Away from this repository's own history."""
+    return shutil.copytree(FIXTURES / "demo", tmp_path_factory.mktemp("demo") / "demo")
+
+
+@pytest.fixture(scope="session")
+def made(project, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("faultrank.report.rank._PARCEL", 4)  # so that a small project has several
+        return written(tmp_path_factory.mktemp("made"), "rank", project.path)
+
+
+@pytest.fixture
+def ranking(made):
+    return made[0]
+
+
+@pytest.fixture
+def page(made, visit):
+    return visit(made[1])

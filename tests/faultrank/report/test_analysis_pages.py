@@ -3,21 +3,15 @@ import pytest
 from playwright.sync_api import expect
 
 from faultrank.report.charts import Axis, Chart, Series
-from tests.support.commands import faulty_table, run
+from tests.support.commands import faulty_table
+from tests.support.pages import curve, written
 
 METRIC = "<img src=x>"
 
 
-def written(folder, *arguments):
-    run(*arguments, "-o", folder / "result.csv", "--report", folder / "report.html")
-    return pd.read_csv(folder / "result.csv"), folder / "report.html"
-
-
 def area_under(page, figure, series):
-    """Of a curve as it is drawn, as a share of its chart."""
-    path = page.locator("figure", has_text=figure).locator(f".chart .series-{series}").get_attribute("d")
-    points = pd.DataFrame([pair.split(",") for pair in path.removeprefix("M").split()], dtype=float)
-    return (points[0].diff() / Chart.width * (1 - points[1].rolling(2).mean() / Chart.height)).sum()
+    x, y = curve(page, figure, series)
+    return (x.diff() * y.rolling(2).mean()).sum()
 
 
 def test_validate_draws_the_curves_of_its_tables(tmp_path, visit):

@@ -1,55 +1,49 @@
+import gzip
 import itertools
+import re
+from base64 import b64decode
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+import faultrank
 from faultrank.output.terminal import printable
-from tests.support import FIXTURES, write_tree
+from tests.support import write_tree
 from tests.support.commands import HUB, ODD_NAMES, faulty_table, odd_tree, run
-from tests.support.repos import java
+from tests.support.pages import cells_under, curve, names_in, written
+from tests.support.repos import Repo, java
 
 
 def ranked(source, folder, *options):
-    run("rank", source, "-o", folder / "ranking.csv", "--report", folder / "report.html", *options)
-    return pd.read_csv(folder / "ranking.csv"), folder / "report.html"
-
-
-@pytest.fixture(scope="module")
-def made(project, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("faultrank.report.rank._PARCEL", 4)  # so that a small project has several
-        return ranked(project.path, tmp_path_factory.mktemp("made"))
-
-
-@pytest.fixture
-def ranking(made):
-    return made[0]
-
-
-@pytest.fixture
-def page(made, visit):
-    return visit(made[1])
-
-
-def names_in(page, place):
-    return page.locator(f"{place} button.name").evaluate_all("buttons => buttons.map(button => button.title)")
-
-
-def cells_under(page, heading):
-    rows = page.locator("#drawer section", has=page.get_by_role("heading", name=heading)).locator("tbody tr")
-    rows.first.wait_for()
-    return [row.locator("td").all_inner_texts() for row in rows.all()]
+    return written(folder, "rank", source, *options)
 
 
 def test_it_opens_on_the_answer_and_says_what_it_lacks(page, ranking):
-    assert names_in(page, ".leaders .card:first-child") == list(ranking["file"][:8])
+    assert names_in(page, ".leaders .card:first-child") == list(ranking["file"][:5])
+    expect(page.locator(".leaders li").first).to_contain_text(ranking["reasons"][0])
     assert names_in(page, ".leaders .card:last-child")[0] == "core"
+    expect(page.locator(".leaders .card:last-child li").first).to_contain_text("12 files, led by")
     expect(page.locator(".leaders li").nth(4)).to_be_in_viewport()
-    expect(page.locator("#trust")).to_contain_text("Fitted to this repository")
+    expect(page.locator("main > section").nth(1)).to_have_id("plan")
     expect(page.locator("#measured details").first).to_contain_text("ui/Broken.java")
     expect(page.locator("#measured details").last.locator("td")).to_have_text(["test", "test", "1"])
     expect(page.locator("#mandelbugs tr", has_text="2 synchronized methods").first).to_be_visible()
+    assert all(page.locator("#mandelbugs td:last-child").all_inner_texts())
+
+
+def test_trust_has_the_terminals_sentences_and_their_curves(page, project):
+    for subject, job in (("ranking", faultrank.rank), ("plan", faultrank.plan)):
+        (sentence,) = (note for note in job(project.path, jobs=1).attrs["notes"] if note.startswith("Trust: "))
+        expect(page.locator(f"#trust-{subject} .verdict")).to_have_text(sentence[7:].replace("`", ""))
+        expect(page.locator(".answer .caveat")).to_contain_text(sentence.split(": ")[1])
+        expect(page.locator(f"#trust-{subject} .legend li")).to_contain_text([subject, "hotspots", "size"])
+        said = re.search(r"held (\d+)%.*?hotspots (\d+)%, size (\d+)%", sentence).groups()
+        drawn = [100 * np.interp(0.2, *curve(page, f"the {subject}'s order", series)) for series in (1, 2, 3)]
+        assert drawn == pytest.approx(list(map(int, said)), abs=0.6)
+    # The tree has 42 files now.
+    expect(page.locator("#trust-ranking")).to_contain_text(re.compile(r"of 40 files had .*files of the first date"))
 
 
 def test_the_map_drills_down_to_a_file(page, ranking):
@@ -74,44 +68,38 @@ def test_the_map_drills_down_to_a_file(page, ranking):
     expect(page.locator('.tile[title="ui"]')).to_be_visible()
 
 
-def test_the_map_works_by_keyboard(page):
-    page.locator("#crumbs button").focus()
-    for key in ("Tab", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator("#crumbs button")).to_have_text(["project", "ui"])
-    for key in ("ArrowRight", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator("#drawer")).to_be_visible()
-    page.keyboard.press("Escape")
-    expect(page.locator(".tile").nth(1)).to_be_focused()
-    page.keyboard.press("Backspace")
-    expect(page.locator("#crumbs button")).to_have_text(["project"])
-
-
 def test_the_table_sorts_and_searches(page, ranking):
-    page.get_by_role("button", name="Show more").click()
+    page.get_by_role("button", name="Show more", exact=True).click()
     assert names_in(page, "#rows") == list(ranking["file"])
     for ascending in (False, True):
-        page.locator("#rows").get_by_role("button", name="Lines").click()
+        page.locator("#rows").get_by_role("button", name="Lines of code").click()
         assert names_in(page, "#rows") == list(
             ranking.sort_values("SLOC", ascending=ascending, kind="stable")["file"][:15]
         )
     page.get_by_role("searchbox").fill("CORE1 core/")
     assert sorted(names_in(page, "#rows")) == ["core/Core1.java", "core/Core10.java", "core/Core11.java"]
     page.get_by_role("searchbox").fill("(.*")
-    expect(page.locator("#found")).to_have_text("No file matches.")
+    expect(page.locator("#found")).to_have_text("Nothing matches.")
+    page.get_by_role("searchbox").fill("hub.plain")
+    assert names_in(page, "#rows") == [f"{HUB}:2: Hub.plain"]
+    expect(page.locator("#levels button")).to_have_text(["Methods (1)", "Files (0)", "Modules (0)"])
     page.get_by_role("searchbox").fill("")
     page.get_by_role("button", name="Modules").click()
-    assert sorted(names_in(page, "#rows")) == ["core", "net", "ui"]
+    assert names_in(page, "#rows") == ["net", "core", "ui"]  # still the fewest lines first
 
 
 def test_a_file_shows_its_standing_methods_couplings_and_fixes(page, ranking):
     page.get_by_role("searchbox").fill(HUB)
     page.locator("#rows button.name").click()
-    assert cells_under(page, "Most complex") == [["tangled", "4", "3", "2", "6"], ["plain", "2", "1", "0", "1"]]
+    methods = cells_under(page, "Its 2 methods")
+    # Their span, their lines of code, their fixes and their tests.
+    assert [row[:2] + row[3:] for row in methods] == [
+        ["Hub.tangled", "4\N{EN DASH}9", "6", "1", "0"],
+        ["Hub.plain", "2\N{EN DASH}2", "1", "0", "0"],
+    ]
     assert [row[0] for row in cells_under(page, "Uses 2 files")] == ["Core1.java", "Core0.java"]
     assert [row[2] for row in cells_under(page, "Past fixes")] == ["Fix <img src=x onerror=alert(1)> in the hub"]
-    size = next(row for row in cells_under(page, "Why") if row[0] == "Lines of code")
+    size = next(row for row in cells_under(page, "What the model measured") if row[0] == "Lines of code")
     assert size[1:3] == ["9", f"{ranking['SLOC'].median():g}"]
     assert size[4] == f"lowest {-(-100 * (ranking['SLOC'] <= 9).sum() // len(ranking))}%"
 
@@ -121,28 +109,41 @@ def test_a_file_shows_its_standing_methods_couplings_and_fixes(page, ranking):
     assert cells_under(page, "the latest 8 of 9")[0][2] == "Fix crash 36"
     page.get_by_role("button", name="Back").click()
     expect(page.locator("#drawer h2")).to_have_text("Hub.java")
+    page.locator("#drawer").get_by_role("button", name="Hub.tangled").click()
+    expect(page.locator("#drawer h3")).to_have_text(["Why", "What to check"])
 
 
-def test_the_budget_takes_files_from_the_top(page, ranking):
-    page.get_by_label("Lines a day").fill("30")
-    page.get_by_label("Days", exact=True).fill("2")
-    fitting = ranking[ranking["SLOC"].cumsum() <= 60]
-    share = fitting["SLOC"].sum() / ranking["SLOC"].sum()
-    expect(page.locator("#budget-answer")).to_have_text(f"These {len(fitting)} files are {share:.0%} of the code.")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save the list").click()
-    assert download.value.path().read_text().split() == list(fitting["file"])
-    page.get_by_label("Read first").select_option("density")
-    assert names_in(page, "#budget-list")[0] == ranking["file"][(ranking["score"] / ranking["SLOC"]).idxmax()]
-    page.get_by_label("Share of the code").press("End")
-    expect(page.locator("#budget-answer")).to_have_text("These 42 files are 100% of the code.")
+def test_coverage_is_shown_for_files_and_methods(project, tmp_path, visit):
+    (tmp_path / "lcov.info").write_text(f"SF:{HUB}\nDA:2,1\nDA:5,1\nDA:6,0\nDA:8,1\nend_of_record\n")
+    ranking, report = ranked(project.path, tmp_path, "--coverage", tmp_path / "lcov.info")
+    assert ranking.set_index("file")["coverage"].dropna().to_dict() == {HUB: 0.75}
+    page = visit(report, f"#open=file:1:{HUB}")
+    assert [row[-1] for row in cells_under(page, "Its 2 methods")] == ["67%", "100%"]
+    expect(page.locator("#drawer")).to_contain_text("75% covered")
+    assert "75%" in run("rank", project.path, "--top", 50, "--coverage", tmp_path / "lcov.info").stdout
+
+
+def test_it_holds_no_source_text_or_authors(tmp_path, visit):
+    repo = Repo(tmp_path / "repo")
+    repo.git("remote", "add", "origin", "https://example.com/team/broker.git")
+    for message, value in (("Import", 1), ("Fix a crash", 2)):
+        repo.commit(message, {"A.java": java("A", [f'"Xylophone{value}".length()'])}, author="Zebedee")
+    page = visit(ranked(repo.path, tmp_path)[1])
+    expect(page).to_have_title("broker: where faults are likely")
+    packed = page.locator('script[type="application/octet-stream"]').all_text_contents()
+    text = page.content() + "".join(gzip.decompress(b64decode(each)).decode() for each in packed)
+    assert "Fix a crash" in text
+    assert "Xylophone" not in text
+    assert "Zebedee" not in text
+    expect(page.locator("#trust .verdict")).to_contain_text(["The plan is untested", "The ranking is untested"])
 
 
 def test_names_stay_text(tmp_path, visit):
     tree = write_tree(odd_tree(tmp_path / "<b>tree"), {"caf\udce9.java": java("Cafe", [1])})
     page = visit(ranked(tree, tmp_path)[1])
     expected = sorted([*map(printable, ODD_NAMES), r"caf\udce9.java"])
-    assert sorted(names_in(page, "#rows")) == sorted(names_in(page, ".leaders .card:first-child")) == expected
+    assert sorted(names_in(page, "#rows")) == expected
+    assert set(names_in(page, ".leaders .card:first-child")) < set(expected)
     page.locator("#rows").get_by_role("button", name="<img").click()
     expect(page.locator("#drawer h2")).to_have_text(ODD_NAMES[0])
     expect(page.locator(".bar p")).to_have_text("faultrank <b>tree")
@@ -155,21 +156,34 @@ def test_changed_files_keep_their_ranks(project, tmp_path, visit):
     page = visit(report)
     assert names_in(page, ".leaders .card:first-child") == names_in(page, "#rows") == [HUB]
     expect(page.locator(".leaders .rank").first).to_have_text(str(ranking["rank"][0]))
+    assert page.locator(".tile.changed").evaluate_all("tiles => tiles.map(tile => tile.title)") in ([HUB], ["net"])
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the list").click()
+    saved = [line for line in download.value.path().read_text().splitlines() if not line.startswith(" ")]
+    assert saved == names_in(page, "#plan-list ol") == [f"{HUB}:2: Hub.plain", f"{HUB}:4: Hub.tangled"]
     page.get_by_label("Changed only").uncheck()
-    expect(page.locator("#found")).to_have_text("Showing 15 of 42 files.")
+    page.get_by_role("button", name="Show more", exact=True).click()
+    expect(page.locator("#rows tr:has(.changed-tag) button")).to_have_text(["Hub.java"])
+    expect(page.locator("#found")).to_have_text("Showing 42 of 42 files.")
 
 
 @pytest.mark.parametrize(
     ("kind", "options"),
     [("class", ["--level", "class", "--order", "density"]), ("module", ["--level", "module", "--model", "el-emam"])],
 )
-def test_other_levels(tmp_path, visit, kind, options):
-    ranking, report = ranked(FIXTURES / "demo", tmp_path, *options)
+def test_other_levels(demo, tmp_path, visit, kind, options):
+    ranking, report = ranked(demo, tmp_path, *options)
     page = visit(report)
     page.get_by_role("button", name={"class": "Classes", "module": "Modules"}[kind], exact=True).click()
     assert names_in(page, "#rows") == list(ranking[kind][:15])
     page.locator("#rows button.name").first.click()
     expect(page.locator("#drawer")).to_contain_text(f"Rank 1 of {len(ranking)} {kind}")
+
+
+def test_a_ranking_of_methods_opens_its_table_on_them(demo, tmp_path, visit):
+    ranking, report = ranked(demo, tmp_path, "--level", "method")
+    places = [name.partition(": ")[0] for name in names_in(visit(report), "#rows")]
+    assert places == [f"{file}:{line}" for file, line in ranking[["file", "line"]].to_numpy()[:15]]
 
 
 @pytest.mark.parametrize("dropped", [[], ["class", "SLOC"]])
@@ -179,5 +193,5 @@ def test_a_table_needs_no_tree_nor_names_nor_sizes(tmp_path, visit, dropped):
     ranking, report = ranked(table, tmp_path)
     page = visit(report)
     page.locator("#rows button.name").first.click()
-    expect(page.locator("#drawer")).to_contain_text(ranking["reasons"][0])
-    assert page.locator("#budget").count() == (not dropped)
+    expect(page.locator("#drawer")).to_contain_text(ranking["reasons"][0], ignore_case=True)
+    assert page.locator("#plan").count() == (not dropped)

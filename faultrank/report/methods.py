@@ -1,0 +1,82 @@
+"""A tree's methods and the order of the plan, as the page's scripts read them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from faultrank.output.listing import decimals_for
+from faultrank.output.plan import check_words, method_name
+from faultrank.output.reasons import reasons_for
+from faultrank.output.terminal import printable
+from faultrank.output.wording import score_words
+from faultrank.ranking.details import Methods
+from faultrank.ranking.ranking import Ranking
+from predictor.ranking.order import in_order
+from predictor.tables.table import Level
+
+Numbers = list[float | None]
+
+
+class MethodColumns(Struct):
+    """There can be 150,000 methods, and columns of them are the smallest to pack and the quickest to unpack."""
+
+    meaning: str
+    decimals: int
+    name: list[str]
+    file: list[int]  # its position among the files
+    line: Numbers
+    end: Numbers
+    lines: Numbers
+    risk: list[float]
+    fixes: Numbers
+    tests: list[int] | None  # None where the tree has none
+    coverage: Numbers | None
+    words: dict[int, tuple[str, str]]  # by position, its reasons and what to check
+
+
+class PlanOrder(Struct):
+    kind: str  # of the rows that it is made of
+    order: list[int]  # their positions, the best worth reading first
+    sizes: list[float]  # in that order, what each costs of the budget
+
+
+def methods_and_plan(methods: Methods, files: Sequence[str], by_density: bool) -> tuple[MethodColumns, PlanOrder]:
+    """The methods are listed by risk, or else in the plan's own order."""
+    rows = methods.rows if by_density else methods.rows.sort_values(["risk", "SLOC"], ascending=False, kind="stable")
+    place = pd.Series(np.arange(len(rows)), rows.index)
+    whys = rows["reasons"][methods.checks.index]
+    reasons = reasons_for(methods.ranking, "method", whys, with_checking=False)
+    words = zip(map(printable, reasons), map(check_words, methods.checks, whys), strict=True)
+    names = map(method_name, rows["class"].fillna("").tolist(), rows["method"].fillna("").tolist())
+    columns = MethodColumns(
+        meaning=score_words(methods.ranking, "method", per_line=False),
+        decimals=decimals_for(rows["risk"]),
+        name=list(map(printable, names)),
+        file=pd.Index(files).get_indexer(pd.Index(rows["file"])).tolist(),
+        line=_numbers(rows["line"]),
+        end=_numbers(rows["end_line"]),
+        lines=_numbers(rows["SLOC"]),
+        risk=rows["risk"].round(7).tolist(),
+        fixes=_numbers(rows["fixes"]),
+        tests=rows["tests"].tolist() if methods.has_tests else None,
+        coverage=_numbers(rows["coverage"]) if rows["coverage"].notna().any() else None,
+        words=dict(zip(place[whys.index].tolist(), words, strict=True)),
+    )
+    return columns, PlanOrder("method", place[methods.sizes.index].tolist(), methods.sizes.tolist())
+
+
+def plan_of_table(ranking: Ranking, level: Level | None) -> PlanOrder | None:
+    """A table has no methods to look into, so its own rows are read, if it says how large they are."""
+    rows = ranking.tables[level]
+    if not rows["SLOC"].sum():
+        return None
+    ordered = in_order(rows[["SLOC"]].assign(score=rows["risk"], at=range(len(rows))), "density", level)
+    sizes = ordered["SLOC"].astype(float)
+    return PlanOrder(level or "row", ordered["at"].tolist(), sizes.fillna(sizes.median()).tolist())
+
+
+def _numbers(column: "pd.Series[float]") -> Numbers:
+    """msgspec writes NaN as null."""
+    return list(column.astype(float).tolist())

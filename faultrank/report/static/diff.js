@@ -1,0 +1,67 @@
+// Starts each part of the page of a change. The shapes of `data` are declared in diff.py.
+
+const ITEMS_AT_FIRST = 20;
+const MORE_ITEMS = 100;
+const MOST_ITEMS_PRINTED = 300;
+
+const data = await unpacked(byId("data"));
+const files = { kind: "file", plural: "files" };
+files.rows = data.files.map((file, at) => ({ rise: 0, ...file, level: files, rank: at + 1 }));
+const items = data.items.map(([rank, file, line, [name, change, lines, , risk, tests], findings]) => ({ rank, file, line, name, change, lines, risk, tests, findings }));
+for (const row of files.rows) for (const at of row.items ?? []) items[at].row = row;
+
+function itemTable(some, withFile) {
+  const place = ({ row, file, line }) => element("span", { className: "where" }, withFile && row.name === file ? [opener(row), `, line ${line}`] : `${row.name === file ? "line " : `${file}:`}${line}`);
+  const findings = (item) => item.findings.length > 0 && element("ul", { className: "findings" }, item.findings.map((words) => element("li", {}, capitalised(words))));
+  const columns = [
+    { heading: "Order", isNumber: true, cell: (item) => grouped(item.rank) },
+    { heading: "Method, and what to check", cell: (item) => [element("b", {}, item.name), " ", place(item), findings(item)] },
+    { heading: "Change", cell: (item) => item.change },
+    { heading: "Lines added, deleted", isNumber: true, cell: (item) => item.lines },
+    some.some((item) => item.risk) && { heading: "Risk", isNumber: true, cell: (item) => item.risk },
+    some.some((item) => item.tests) && { heading: "Tests", cell: ({ tests }) => (/^[A-Z]/.test(tests) ? element("b", { className: "warning" }, tests.toLowerCase()) : tests) },
+  ];
+  return smallTable(columns.filter(Boolean), some);
+}
+
+function startItems() {
+  const only = byId("findings-only");
+  let listed, shown;
+
+  function show(count) {
+    shown = Math.min(count, listed.length);
+    byId("items").replaceChildren(shown ? itemTable(listed.slice(0, shown), true) : "");
+    byId("found").textContent = shown ? `Showing ${grouped(shown)} of ${grouped(listed.length)}.` : "There are no findings.";
+    byId("more").hidden = shown === listed.length;
+  }
+
+  watch(["only"], (given) => {
+    only.checked = given.only !== null;
+    listed = only.checked ? items.filter((item) => item.findings.length) : items;
+    show(ITEMS_AT_FIRST);
+  });
+  only.onchange = () => go({ only: only.checked ? "findings" : null, at: "review" });
+  byId("more").onclick = () => show(shown + MORE_ITEMS);
+  whilePrinting(() => shown, show, MOST_ITEMS_PRINTED);
+}
+
+function classOf(rows) {
+  const rise = total(rows, (row) => row.rise);
+  if (!rise) return rows.some((row) => row.words) ? "steady" : "unchanged";
+  return `${rise > 0 ? "rose" : "fell"}${Math.abs(rise) > data.much ? "-much" : ""}`;
+}
+
+startMap(files, data.subject, {
+  legend: data.legend,
+  folderOf: (row) => row.module,
+  classOf,
+  ofRow: (row) => row.words ?? "not changed",
+  ofFolder: (rows) => `risk rose in ${several(rows.filter((row) => row.rise > 0).length, "file")} and fell in ${grouped(rows.filter((row) => row.rise < 0).length)}`,
+});
+startItems();
+startDrawer([files], (row) => [
+  element("p", { className: "where" }, row.name),
+  element("p", {}, swatch(classOf([row])), `${capitalised(row.words ?? "not changed")}.`),
+  row.items && part("What changed, in the order to review it", itemTable(row.items.map((at) => items[at]), false)),
+]);
+startAddress();

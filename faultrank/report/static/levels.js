@@ -1,0 +1,75 @@
+// A ranking's rows at each level. Their shapes are declared in rows.py and methods.py.
+
+const BANDS = [
+  { share: 0.02, name: "top 2%" },
+  { share: 0.05, name: "top 5%" },
+  { share: 0.1, name: "top 10%" },
+  { share: 0.25, name: "top 25%" },
+  { share: 1, name: "the rest" },
+];
+
+const bandOf = (row) => BANDS.findIndex(({ share }) => row.rank <= Math.ceil(share * row.level.rows.length));
+const scoreText = (row) => row.score.toFixed(row.level.decimals);
+const RANKED = { heading: "Rank", isNumber: true, cell: (row) => [grouped(row.rank), " ", swatch(`band-${bandOf(row)}`)] };
+
+/** A tree's method. It reads its values from the columns, as there may be 150,000 to make before the page opens. */
+class Method {
+  constructor(level, at, above) {
+    this.level = level;
+    this.at = at;
+    this.above = above;
+  }
+  get rank() { return this.at + 1; }
+  get short() { return this.level.name[this.at]; }
+  get where() { return `${this.above.name}:${this.line ?? 1}`; }
+  get name() { return `${this.where}: ${this.short}`; }
+  get line() { return this.level.line[this.at]; }
+  get end() { return this.level.end[this.at]; }
+  get lines() { return this.level.lines[this.at] ?? 0; }
+  get risk() { return this.level.risk[this.at]; }
+  get score() { return this.risk; }
+  get fixes() { return this.level.fixes[this.at]; }
+  get tests() { return this.level.tests?.[this.at]; }
+  get coverage() { return this.level.coverage?.[this.at]; }
+  get reasons() { return this.level.words[this.at]?.[0] ?? ""; }
+  get check() { return this.level.words[this.at]?.[1]; }
+  get listed() { return this.above.listed; }
+}
+
+/** From the finest up. Each row gets its `level`, the row `above` it, and its `members` or `methods`. */
+function linked(levels, methods) {
+  for (const [at, level] of levels.entries()) {
+    for (const row of level.rows) {
+      row.level = level;
+      row.above = levels[at + 1]?.rows[row.parent];
+      if (row.above) (row.above.members ??= []).push(row);
+    }
+  }
+  if (!methods) return levels;
+  const files = levels.find((level) => level.kind === "file").rows;
+  const level = { ...methods, kind: "method", plural: "methods" };
+  level.rows = methods.file.map((file, at) => new Method(level, at, files[file]));
+  for (const row of level.rows) (row.above.methods ??= []).push(row);
+  return [level, ...levels];
+}
+
+/** What these rows have beside a name and a score. `key` is the row's own, and the column's in the address. */
+function figureColumns(rows) {
+  const columns = [
+    { key: "lines", heading: "Lines of code", text: grouped },
+    { key: "fixes", heading: rows[0] instanceof Method ? `Fixes in ${data.fix_years} years` : "Past fixes", text: grouped },
+    { key: "tests", heading: "Test files", text: grouped },
+    { key: "coverage", heading: "Lines covered", text: percent },
+  ];
+  return columns
+    .filter(({ key }) => rows.some((row) => (key === "lines" ? row.lines : row[key] != null)))
+    .map(({ key, heading, text }) => ({ key, heading, isNumber: true, cell: (row) => (row[key] == null ? "" : text(row[key])) }));
+}
+
+/** As `plan` puts it: coverage is the better evidence. */
+function testedNote({ tests, coverage }) {
+  const warning = (text) => element("b", { className: "warning" }, text);
+  if (coverage != null) return coverage ? `${percent(coverage)} covered` : warning("no line covered");
+  if (tests == null) return null;
+  return tests ? several(tests, "test file") : warning("no test names it");
+}
