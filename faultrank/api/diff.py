@@ -50,7 +50,7 @@ def reviewing(
 
         def measure_base() -> Baseline:
             with tree_to_rank(path, earlier, origin, ANY, named) as tree:
-                return baseline_of(tree.snapshot, model_for_tree(tree.snapshot, tree.log, "method", named))
+                return baseline_of(tree.snapshot, model_for_tree(tree.snapshot, tree.log, "method", named), head)
 
         baseline = cached(head, Path(path), base, named, measure_base) if origin is None else measure_base()
         return review(str(path), head, base, baseline, level, reports)

@@ -116,7 +116,7 @@ def headline(review: Review) -> str:
     kinds = Counter(row.change for row in rows if row.entity.level == "method")
     methods = ", ".join(f"{kinds[kind]:,} {kind}" for kind in get_args(ChangeKind) if kinds[kind])
     files = counted(len(review.shifts["file"]), "file")
-    what = f"Since {since}: {counted(review.lines_changed, 'line')} of code changed in {files}"
+    what = f"Since {since}, {counted(review.lines_changed, 'line')} of code changed in {files}"
     what += f" (methods: {methods})" if methods else ", outside any method"
     if not (size := review.size):
         return f"{what}."

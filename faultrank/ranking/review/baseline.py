@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct, msgpack
 
-from extractor.commit_keys import commit_key
+from extractor.commit_keys import commit_key, is_covered
 from extractor.diffing.inventory import Inventory
 from extractor.history.co_change import Companion, companions_of
 from extractor.history.commits import History
@@ -39,7 +39,7 @@ class Baseline(Struct):
     companions: list[Companion]
     sizes: list[int]  # the lines that each earlier change to the main line added and deleted
     notes: list[str]  # on the faults and the history
-    is_complete: bool  # False in a clone that may get more of its history
+    is_complete: bool  # False where a later run may see more, as after a shallow clone is deepened
 
     @property
     def scores(self) -> Floats:
@@ -58,7 +58,7 @@ class Baseline(Struct):
         return np.frombuffer(self.packed, dtype="<f8").reshape(-1, 2 + len(self.model.features))
 
 
-def baseline_of(snapshot: Snapshot, choice: ModelChoice) -> Baseline:
+def baseline_of(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Baseline:
     history, scored = snapshot.history, score(choice.model, choice.measured)
     lines = choice.measured.numbers["SLOC"]
     values = filled(scored.values, lines).to_numpy()
@@ -71,7 +71,7 @@ def baseline_of(snapshot: Snapshot, choice: ModelChoice) -> Baseline:
         companions=companions_of(history, snapshot.paths) if history else [],
         sizes=_sizes(history, snapshot.paths) if history else [],
         notes=choice.notes,
-        is_complete=bool(history and not history.is_shallow and not history.is_partial),
+        is_complete=bool(history and not history.is_shallow and is_covered(snapshot, head)),
     )
 
 
