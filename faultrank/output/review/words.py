@@ -64,7 +64,7 @@ def finding_words(finding: Finding) -> str:
     if finding.kind == "complexity":
         rise = f"rose from {finding.before} to" if finding.before else "is"
         return f"cyclomatic complexity {rise} {finding.amount}: split it, or test each path"
-    return "risky code changed and no test did: add a test that would fail without this change"
+    return "risky code changed and no test did: add one, if its behaviour changed"
 
 
 def findings_of(row: Row) -> list[str]:
