@@ -58,6 +58,10 @@ class ClassDecl(Struct, array_like=True, gc=False):
     methods: list[MethodDecl] = []
     classes: list["ClassDecl"] = []  # members, not local or anonymous ones
 
+    @property
+    def is_record(self) -> bool:
+        return self.superclass == "java.lang.Record"
+
 
 class Header(Struct, array_like=True, gc=False):
     package: str = ""

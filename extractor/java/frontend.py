@@ -1,16 +1,18 @@
 """Lowering and then binding all Java files, on all cores, with the cache before each stage.
 
-A file's lowering depends on its content alone. Its binding depends also on every file's header, but on no other
-file's method bodies, so after an edit inside a method only that file is done again.
+A file's lowering depends on its content alone. Its binding depends also on other files' headers, but not on their
+method bodies. So each run leaves a record of what it bound, and the next binds only the files that have changed and
+those that the changes to headers can reach.
 """
 
+import os
 import re
 from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from msgspec import json, msgpack
+from msgspec import Struct, json, msgpack
 from msgspec.structs import replace
 
 import grammars
@@ -23,6 +25,7 @@ from extractor.java.bind.universe import JDK_TABLE, Universe
 from extractor.java.declarations import Header
 from extractor.java.lower import lower
 from extractor.java.operations import Body
+from extractor.java.reach import Headers, changed_names, holds_any
 from extractor.running.cache import code_version, digest
 from extractor.running.run import Run
 from extractor.running.workers import Failure, run_small_tasks
@@ -42,14 +45,19 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     stages = _Stages(tree, run)
     stages.find_headers(measured + libraries)
     bound = stages.bind_all(measured)
-    decoder = msgpack.Decoder(FileFacts)
     facts = [
-        FileFacts(path=path, parse="failed", problem=stages.failures[path])
-        if path in stages.failures
-        else replace(decoder.decode(bound.pop(path)), path=path)  # a name that is not UTF-8 cannot be encoded
-        for path in measured
+        bound.get(path) or FileFacts(path=path, parse="failed", problem=stages.failures[path]) for path in measured
     ]
     return Extraction(facts, _missing_libraries(facts))
+
+
+class _Entry(Struct, array_like=True, gc=False):
+    """What a run's record says of one file."""
+
+    path: bytes  # a name that is not UTF-8 cannot be encoded as text
+    content: bytes  # the key of its header and its body
+    is_measured: bool
+    facts: bytes = b""  # their key, if it was bound
 
 
 class _Stages:
@@ -85,30 +93,62 @@ class _Stages:
                 fresh |= {key + b"header": header, key + b"body": body}
         self._run.cache.put(fresh)
 
-    def bind_all(self, paths: list[str]) -> dict[str, bytes]:
+    def bind_all(self, paths: list[str]) -> dict[str, FileFacts]:
         measured, further = set(paths), dict(self._tree.settings.libraries.get("java", {}))
-        world = digest(
-            json.encode(further), *(digest(p, h, str(p in measured)) for p, h in sorted(self._headers.items()))
-        )
-        bound = self._cached({path: digest(world, path, self._keys[path]) for path in paths if path in self._headers})
-        wanted = [path for path in paths if path in self._headers and path not in bound]
+        headers = {path: (header, path in measured) for path, header in sorted(self._headers.items())}
+        record = [_Entry(os.fsencode(path), self._keys[path], path in measured) for path in headers]
+        # The record of these very files is best, then the last of this folder, then the last of any other checkout.
+        anywhere = digest(_version(), json.encode(further))
+        places = [digest(anywhere, msgpack.encode(record)), digest(anywhere, str(self._tree.path)), anywhere]
+        records = self._run.cache.get(places)
+        earlier = next((records[place] for place in places if place in records), None)
+        bound = self._still_true(msgpack.decode(earlier, type=list[_Entry]), headers) if earlier else {}
+        wanted = [path for path in paths if path in headers and path not in bound]
         self._bodies |= self._cached({path: self._keys[path] + b"body" for path in wanted if path not in self._bodies})
         if evicted := [path for path in wanted if path not in self._bodies]:
             self._lower(evicted)
             return self.bind_all(paths)
-        headers = [(path, header, path in measured) for path, header in sorted(self._headers.items())]
-        tasks = [(path, self._bodies.pop(path)) for path in wanted]
+        bound |= self._bind(wanted, headers, further)
+        for entry, path in zip(record, headers, strict=True):
+            entry.facts = bound[path].digest if path in bound else b""
+        encoded = msgpack.encode(record)
+        self._run.cache.put({place: encoded for place in places if records.get(place) != encoded})
+        return bound
+
+    def _still_true(self, record: list[_Entry], headers: Headers) -> dict[str, FileFacts]:
+        """The facts of an earlier run that no change since can have reached."""
+        entries = {os.fsdecode(entry.path): entry for entry in record}
+        same = {path for path, entry in entries.items() if path in headers and entry.content == self._keys[path]}
+        then = self._cached({path: entry.content + b"header" for path, entry in entries.items() if path not in same})
+        then |= {path: headers[path][0] for path in same}
+        if len(then) < len(entries):  # some were evicted
+            return {}
+        names = changed_names({path: (then[path], entry.is_measured) for path, entry in entries.items()}, headers)
+        if names is None:
+            return {}
+        found = self._cached({path: entries[path].facts for path in headers if path in same and headers[path][1]})
+        decoded = (_decoded(path, entries[path].facts, found.pop(path)) for path in list(found))
+        return {facts.path: facts for facts in decoded if not (names and holds_any(facts, names))}
+
+    def _bind(self, paths: list[str], headers: Headers, further: dict[str, list[str]]) -> dict[str, FileFacts]:
+        tasks = [(path, self._bodies.pop(path)) for path in paths]
         results = run_small_tasks(
             _bind_file, tasks, self._run, "Binding Java", setup=_start_binding, setup_args=(headers, further)
         )
+        del tasks
         fresh = {}
-        for path, result in zip(wanted, results, strict=True):
+        for path, result in zip(paths, results, strict=True):
             if isinstance(result, Failure):
                 self.failures[path] = result.reason
             else:
-                bound[path] = fresh[digest(world, path, self._keys[path])] = result
-        self._run.cache.put(fresh)
-        return bound
+                fresh[path] = result
+        del results
+        self._run.cache.put(dict(fresh.values()))
+        return {path: _decoded(path, *fresh.pop(path)) for path in list(fresh)}
+
+
+def _decoded(path: str, key: bytes, encoded: bytes) -> FileFacts:
+    return replace(msgpack.decode(encoded, type=FileFacts), path=path, digest=key)
 
 
 @cache
@@ -134,17 +174,19 @@ def _lower_file(path: Path) -> tuple[bytes, bytes, bytes]:
     return _content_key(path.name, content), msgpack.encode(header), msgpack.encode(body)
 
 
-def _start_binding(headers: list[tuple[str, bytes, bool]], further: dict[str, list[str]]) -> None:
+def _start_binding(headers: Headers, further: dict[str, list[str]]) -> None:
     global _universe
     decoder = msgpack.Decoder(Header)
     _universe = Universe(
-        ((path, decoder.decode(header), measured) for path, header, measured in headers), Libraries(further)
+        ((path, decoder.decode(header), measured) for path, (header, measured) in headers.items()), Libraries(further)
     )
 
 
-def _bind_file(task: tuple[str, bytes]) -> bytes:
+def _bind_file(task: tuple[str, bytes]) -> tuple[bytes, bytes]:
+    """The facts, after their key. It is of their content, so that rows outlast a binding that changes nothing."""
     path, body = task
-    return msgpack.encode(bind(_universe, path, msgpack.decode(body, type=Body)))
+    facts = msgpack.encode(bind(_universe, path, msgpack.decode(body, type=Body)))
+    return digest(_version(), facts), facts
 
 
 def _missing_libraries(files: list[FileFacts]) -> list[str]:

@@ -113,7 +113,8 @@ def bind_element(binder: Binder, operation: op.Element) -> Value:
 
 def bind_component(binder: Binder, operation: op.Component) -> Value:
     for record in classes_of(binder.type_at(operation.record)):
-        for field in list(record.symbol.fields.values())[operation.position :]:
+        components = list(record.symbol.fields.values()) if record.symbol.declared.is_record else []
+        for field in components[operation.position :]:
             return _field_type(field, record)
     return None
 

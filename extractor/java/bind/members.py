@@ -5,7 +5,7 @@ from functools import cache
 
 from extractor.java.bind.symbols import ClassSymbol, ClassType, Method, Type, Wildcard, bindings_of, erase, substitute
 from extractor.java.bind.types import is_subtype, member_bindings
-from extractor.java.declarations import CONSTRUCTOR, Flag
+from extractor.java.declarations import CONSTRUCTOR, ClassDecl, Flag, MethodDecl
 
 
 @dataclass(slots=True, eq=False)
@@ -59,11 +59,11 @@ def _takes_over(later: Method, earlier: Method, symbol: ClassSymbol) -> bool:
 @cache
 def functional_method(symbol: ClassSymbol) -> Method | None:
     """The one abstract method of a functional interface."""
-    if not symbol.is_interface:
+    if not may_be_functional(symbol.declared):
         return None
     names = {method.name for each in symbol.supertypes if each.is_interface for method in each.methods}
     methods = [each.method for name in names for each in overloads(symbol, name).candidates]
-    abstract = [each for each in methods if each.flags & Flag.ABSTRACT and not _is_of_object(each)]
+    abstract = [each for each in methods if each.flags & Flag.ABSTRACT and not _is_of_object(each.declared)]
     return abstract[0] if len({each.name for each in abstract}) == 1 else None
 
 
@@ -76,5 +76,11 @@ def function_type(target: Type) -> tuple[list[Type], Type] | None:
     return [substitute(each, bindings) for each in method.parameters], substitute(method.returns, bindings)
 
 
-def _is_of_object(method: Method) -> bool:
-    return (method.name, len(method.declared.parameters)) in (("equals", 1), ("hashCode", 0), ("toString", 0))
+def may_be_functional(declared: ClassDecl) -> bool:
+    """As far as its own methods tell."""
+    abstract = {each.name for each in declared.methods if each.flags & Flag.ABSTRACT and not _is_of_object(each)}
+    return bool(declared.flags & Flag.INTERFACE) and len(abstract) < 2
+
+
+def _is_of_object(method: MethodDecl) -> bool:
+    return (method.name, len(method.parameters)) in (("equals", 1), ("hashCode", 0), ("toString", 0))

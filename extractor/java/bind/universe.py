@@ -5,7 +5,7 @@ from __future__ import annotations
 import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 import msgspec
 
@@ -21,9 +21,25 @@ _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
 
 
 @cache
+def _jdk_text() -> bytes:
+    return gzip.decompress(JDK_TABLE.read_bytes())
+
+
+@cache
+def jdk_can_name(package: str) -> bool:
+    """Whether the JDK's table may have a class of this package, or refer to one."""
+    name = f"{package}.".encode()
+    return (
+        bool(package)
+        and name in _jdk_text()
+        and any(before + name in _jdk_text() for before in (b'"', b"<", b" ", b","))
+    )
+
+
+@cache
 def _jdk() -> dict[str, msgspec.Raw]:
     """Each class stays undecoded until something names it."""
-    return msgspec.json.decode(gzip.decompress(JDK_TABLE.read_bytes()), type=dict[str, msgspec.Raw])
+    return msgspec.json.decode(_jdk_text(), type=dict[str, msgspec.Raw])
 
 
 class FileScope(Scope):
@@ -35,7 +51,14 @@ class FileScope(Scope):
         self.universe, self.path, self.header, self.is_measured = universe, path, header, is_measured
         self.package = header.package
         self.key_suffix = ""  # set where another file declares a class of the same name
-        self._imports, self._static_imports = _by_last_name(header.imports), _by_last_name(header.static_imports)
+
+    @cached_property
+    def _imports(self) -> dict[str, list[tuple[str, ...]]]:
+        return _by_last_name(self.header.imports)
+
+    @cached_property
+    def _static_imports(self) -> dict[str, list[tuple[str, ...]]]:
+        return _by_last_name(self.header.static_imports)
 
     def _search(self, name: str) -> ClassType | None:
         universe = self.universe

@@ -1,0 +1,152 @@
+"""Which files a change to some headers can reach, told from names alone.
+
+A file gets hold of a class only by writing its name, or that of a member or a subclass that leads to it, and of a
+member only by writing its name. So a change spreads from each declaration to those that name it, and then to the files
+that hold one of the changed names. Declarations that share a name count as one, which can only reach too far.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from msgspec import msgpack
+
+from extractor.facts import FileFacts
+from extractor.java.bind.members import may_be_functional
+from extractor.java.bind.universe import jdk_can_name
+from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, Header, MethodDecl, TypeParameter
+from extractor.names import simple_name
+
+Headers = Mapping[str, tuple[bytes, bool]]  # by path, each encoded header and whether its file is measured
+
+_WORD = re.compile(r"[^\s.<>,?\[\]]+")
+_UNWRITTEN_BASES = frozenset(["Object", "Enum", "Record"])  # `super()` may mean one of these
+_MOST_NAMES_TO_LOOK_FOR = 40  # with more, reading every header is quicker than searching them
+
+
+class Part(Enum):
+    HEAD = auto()  # a class's place among the others, which passes to whatever names it
+    METHODS = auto()  # all of an interface's, which a lambda uses without naming one
+    MEMBER = auto()  # a class's fields and methods of one name. Constructors have the class's
+
+
+Name = tuple[Part, str]
+
+
+class Declaration(NamedTuple):
+    name: Name
+    package: str
+    meaning: object  # all that the binder can learn from it
+    needs: set[Name]
+
+
+def changed_names(before: Headers, after: Headers) -> set[str] | None:
+    """The names that may now mean something else. None if the change can reach any file."""
+    edited = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
+    old, new = (_by_name(_declarations(headers, edited)) for headers in (before, after))
+    wave = [each for name in old.keys() | new.keys() if old[name] != new[name] for each in old[name] + new[name]]
+    changed: set[Name] = set()
+    unread = set(after)
+    needing: defaultdict[Name, list[Declaration]] = defaultdict(list)
+    while wave:
+        # The JDK's signatures and the language's own rules name classes too, where the tree is a JDK.
+        if any(each.name[0] is not Part.MEMBER and jdk_can_name(each.package) for each in wave):
+            return None
+        fresh = {each.name for each in wave} - changed
+        changed |= fresh
+        words = {word.encode() for part, word in fresh if part is not Part.MEMBER}
+        is_many = len(words) > _MOST_NAMES_TO_LOOK_FOR
+        naming = [path for path in unread if is_many or any(map(after[path][0].__contains__, words))]
+        unread.difference_update(naming)
+        for declaration in _declarations(after, naming):
+            for name in declaration.needs:
+                needing[name].append(declaration)
+        wave = [each for name in fresh for each in needing.pop(name, ())]
+    names = {word for part, word in changed if part is not Part.METHODS}
+    return None if any((Part.MEMBER, base) in changed for base in _UNWRITTEN_BASES) else names
+
+
+def holds_any(facts: FileFacts, names: set[str]) -> bool:
+    """Whether a file's text has one of these names. Some keywords, such as `record`, can be names as well."""
+    codes = [facts.code, *[each.code for each in facts.classes], *[each.code for each in facts.functions]]
+    own = [simple_name(each.name) for each in facts.classes]  # an implicit class's name is not written
+    tokens = "\0".join(own + [code.operands for code in codes] + [code.operators for code in codes])
+    # Few names are found sooner by a search than by taking the tokens apart.
+    if len(names) <= _MOST_NAMES_TO_LOOK_FOR and not any(map(tokens.__contains__, names)):
+        return False
+    return not names.isdisjoint(tokens.split("\0"))
+
+
+def _by_name(declarations: Iterable[Declaration]) -> defaultdict[Name, list[Declaration]]:
+    found = defaultdict(list)
+    for each in declarations:
+        found[each.name].append(each)
+    return found
+
+
+def _declarations(headers: Headers, paths: Iterable[str]) -> Iterator[Declaration]:
+    for path in filter(headers.__contains__, paths):
+        encoded, is_measured = headers[path]
+        yield from _File(path, msgpack.decode(encoded, type=Header), is_measured).declarations()
+
+
+class _File:
+    def __init__(self, path: str, header: Header, is_measured: bool) -> None:
+        self._header = header
+        self._setting = path, is_measured, header.package, header.imports_modules
+        self._imports: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)  # by their last names
+        for imports in (header.imports, header.static_imports):
+            for each in imports:
+                self._imports[each.rpartition(".")[2]].append((each, imports is header.static_imports))
+
+    def declarations(self) -> Iterator[Declaration]:
+        # If another file declares one of its top-level classes too, all of its classes get other keys.
+        siblings = {(Part.HEAD, each.simple_name) for each in self._header.classes}
+        for each in self._header.classes:
+            yield from self._of_class(each, siblings)
+
+    def _of_class(self, owner: ClassDecl, around: set[Name]) -> Iterator[Declaration]:
+        name, bases = owner.simple_name, [owner.superclass, *owner.interfaces]
+        is_functional = may_be_functional(owner)
+        meaning = owner.flags, owner.type_parameters, bases, is_functional
+        needs = around | {(Part.METHODS, name)} if is_functional else around
+        yield self._declare((Part.HEAD, name), owner, meaning, bases + _bounds(owner.type_parameters), needs)
+        if owner.flags & Flag.INTERFACE:
+            inherited = {(Part.METHODS, word) for word in _WORD.findall(" ".join(bases))}
+            yield self._declare((Part.METHODS, name), owner, owner.methods, _types(owner.methods), inherited)
+        members: defaultdict[str, list[FieldDecl | MethodDecl]] = defaultdict(list)
+        for field in owner.fields:
+            members[field.name].append(field)
+        for method in owner.methods:
+            members[name if method.name == CONSTRUCTOR else method.name].append(method)
+        if owner.is_record:  # a pattern takes its components by their order
+            members[name] += owner.fields
+        for word, alike in members.items():
+            yield self._declare((Part.MEMBER, word), owner, alike, _types(alike), set())
+        for inner in owner.classes:
+            yield from self._of_class(inner, {(Part.HEAD, name)})
+
+    def _declare(
+        self, name: Name, owner: ClassDecl, meaning: object, types: list[str], needs: set[Name]
+    ) -> Declaration:
+        words = sorted(set(_WORD.findall(" ".join(types))))
+        imports = [each for word in ("*", *words) for each in self._imports.get(word, ())]
+        words += [word for imported, _ in imports for word in imported.split(".")]
+        meaning = self._setting, owner.key, imports, meaning
+        return Declaration(name, self._header.package, meaning, needs | {(Part.HEAD, word) for word in words})
+
+
+def _bounds(parameters: list[TypeParameter]) -> list[str]:
+    return [bound for each in parameters for bound in each.bounds]
+
+
+def _types(members: Iterable[FieldDecl | MethodDecl]) -> list[str]:
+    found = []
+    for each in members:
+        if isinstance(each, FieldDecl):
+            found.append(each.type)
+        else:
+            found += [each.returns, *each.parameters, *_bounds(each.type_parameters)]
+    return found
