@@ -37,12 +37,12 @@ COMMIT;
 
 def digest(*parts: bytes | str) -> bytes:
     """A key that changes with any of its parts."""
-    hasher = hashlib.blake2b(digest_size=16)
+    hasher = hashlib.sha256()  # most processors have instructions for it
     for part in parts:
         data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
         hasher.update(len(data).to_bytes(8))
         hasher.update(data)
-    return hasher.digest()
+    return hasher.digest()[:16]
 
 
 def code_version(paths: Iterable[Path], packages: Iterable[str]) -> bytes:

@@ -1,7 +1,6 @@
 """The state that the handlers of a file's operations share: values, the current scope, and the uses found."""
 
 from abc import ABC, abstractmethod
-from typing import cast
 
 from extractor.facts import Api, Use, UseKind
 from extractor.java import operations as op
@@ -12,6 +11,9 @@ from extractor.java.declarations import CONSTRUCTOR, ClassDecl, Flag
 from extractor.java.operations import Access
 
 Uses = dict[tuple[UseKind, str, str], Use]
+
+# Looking up a member of an enum is slow.
+_CALL, _READ, _WRITE = UseKind.CALL, UseKind.READ, UseKind.WRITE
 
 
 class Binder(ABC):
@@ -35,10 +37,13 @@ class Binder(ABC):
     # Reading slots.
 
     def arguments(self, slots: list[int]) -> list[Argument]:
-        return cast("list[Argument]", [self.values[slot] for slot in slots])  # only a qualifier names a type
+        values = self.values
+        return [values[slot] for slot in slots] if slots else []  # type: ignore[misc]  # only a qualifier names a type
 
     def type_at(self, slot: int) -> Type:
         value = self.values[slot]
+        if type(value) is str or type(value) is ClassType:  # as most are, and this test is quicker
+            return value
         return None if isinstance(value, (Deferred, TypeName, PackageName)) else value
 
     def qualifier_at(self, slot: int) -> Type:
@@ -57,39 +62,44 @@ class Binder(ABC):
     # Recording uses.
 
     def _record(self, kind: UseKind, owner: str, member: str, line: int, api: int = 0, bound: bool = True) -> None:
-        if use := self._uses.get((kind, owner, member)):
+        key = kind, owner, member
+        if use := self._uses.get(key):
             use.lines.append(line)
         else:
-            self._uses[kind, owner, member] = Use(kind, owner, member, [line], api, bound)
+            self._uses[key] = Use(kind, owner, member, [line], api, bound)
 
     def record_call(self, method: Method, line: int) -> None:
-        self._record(UseKind.CALL, method.owner.key, method.member, line, method.api)
+        self._record(_CALL, method.owner.key, method.member, line, method.api)
 
     def record_construction(self, anonymous: ClassSymbol, line: int) -> None:
-        self._record(UseKind.CALL, anonymous.key, "new", line)
+        self._record(_CALL, anonymous.key, "new", line)
 
     def record_array_call(self, name: str, line: int) -> None:
-        self._record(UseKind.CALL, "[]", "new" if name == CONSTRUCTOR else name, line)
+        self._record(_CALL, "[]", "new" if name == CONSTRUCTOR else name, line)
 
     def record_unbound(self, site: ClassType | None, name: str, count: int, line: int) -> None:
         if site and name == CONSTRUCTOR:  # whichever constructor it is, its class declares it
-            self._record(UseKind.CALL, site.symbol.key, f"new/{count}", line, bound=not site.symbol.is_missing)
+            self._record(_CALL, site.symbol.key, f"new/{count}", line, bound=not site.symbol.is_missing)
         elif site and (missing := site.symbol.framework_ancestor or site.symbol.missing_ancestor):
             api = missing.method_api(name)
-            self._record(UseKind.CALL, missing.key, f"{name}/{count}", line, api, bound=False)
+            self._record(_CALL, missing.key, f"{name}/{count}", line, api, bound=False)
         else:
             prefix = f"{site.symbol.name}." if site else ""
-            self._record(UseKind.CALL, "", f"{prefix}{name}/{count}", line, bound=False)
+            self._record(_CALL, "", f"{prefix}{name}/{count}", line, bound=False)
 
     def record_access(self, field: Field, access: int, line: int) -> None:
         api = Api.ATOMIC if field.declared.flags & Flag.VOLATILE else 0
         if access & Access.READ:
-            self._record(UseKind.READ, field.owner.key, field.declared.name, line, api)
+            self._record(_READ, field.owner.key, field.declared.name, line, api)
         if access & Access.WRITE:
-            self._record(UseKind.WRITE, field.owner.key, field.declared.name, line, api)
+            self._record(_WRITE, field.owner.key, field.declared.name, line, api)
 
     def record_type(self, written: Type, kind: UseKind, line: int) -> None:
         """Once for each measured class that the type names."""
+        if type(written) is ClassType and not written.arguments:
+            if written.symbol.file.is_measured:
+                self._record(kind, written.symbol.key, "", line)
+            return
         named: dict[str, None] = {}
         pending = [written]
         for each in pending:

@@ -64,7 +64,8 @@ def bind_call(binder: Binder, call: op.Call) -> Argument:
         returned = class_returned(known.name, name) if known else None
         return binder.universe.missing(returned).raw if returned else None
     binder.record_call(method, call.line)
-    result = result_of(method, site, arguments, [binder.scope.resolve(each) for each in call.type_arguments])
+    given = [binder.scope.resolve(each) for each in call.type_arguments] if call.type_arguments else ()
+    result = result_of(method, site, arguments, given)
     if name == "getClass" and type(result) is ClassType and not arguments:  # the language's one special case
         return ClassType(result.symbol, (Wildcard(erase(receiver or site), True),))
     return binder.settled(result, call.expected)

@@ -8,7 +8,7 @@ from extractor.java.bind import functions
 from extractor.java.bind.binder import Binder
 from extractor.java.bind.symbols import ArrayType, ClassSymbol, ClassType, Field, Type, bindings_of, substitute
 from extractor.java.bind.types import as_super, classes_of, member_bindings, promote
-from extractor.java.bind.values import Deferred, PackageName, TypeName, Value
+from extractor.java.bind.values import PackageName, TypeName, Value, any_deferred
 from extractor.java.declarations import Flag
 from extractor.java.operations import Access
 
@@ -21,7 +21,7 @@ def bind_written(binder: Binder, written: op.Written) -> Value:
 
 
 def _field_type(field: Field, site: Type) -> Type:
-    return substitute(field.type, member_bindings(site, field.owner))
+    return substitute(field.type, member_bindings(site, field.owner)) if field.owner.variables else field.type
 
 
 @cache
@@ -92,13 +92,13 @@ def bind_method_reference(binder: Binder, operation: op.MethodReference) -> Valu
 def bind_choice(binder: Binder, choice: op.Choice) -> Value:
     arms = binder.arguments(choice.arms)
     either = functions.Choice(arms, binder.universe)
-    return either if any(isinstance(arm, Deferred) for arm in arms) else either.complete(None)
+    return either if any_deferred(arms) else either.complete(None)
 
 
 def bind_arithmetic(binder: Binder, operation: op.Arithmetic) -> Value:
     left, right = binder.type_at(operation.left), binder.type_at(operation.right)
     for side in (left, right) if operation.is_plus else ():
-        if any(each.symbol.name == "java.lang.String" for each in classes_of(side)):
+        if type(side) is not str and any(each.symbol.name == "java.lang.String" for each in classes_of(side)):
             return side
     return promote(left, right)
 

@@ -21,7 +21,7 @@ from extractor.java.bind.symbols import (
     substitute,
 )
 from extractor.java.bind.types import as_super, common_type
-from extractor.java.bind.values import Argument, Deferred, Functional
+from extractor.java.bind.values import Argument, Deferred, Functional, any_deferred
 from extractor.java.declarations import Flag
 
 
@@ -37,7 +37,7 @@ def invoke(
 ) -> Argument:
     """`bindings` are the variables that are known, and `free` those to infer."""
     returns = substitute(returns, bindings)
-    if not free and not any(isinstance(each, Deferred) for each in arguments):
+    if not free and not any_deferred(arguments):
         return returns
     invocation = Invocation(method, bindings, arguments, returns, free)
     return invocation if invocation.needs_target() else invocation.complete(None)

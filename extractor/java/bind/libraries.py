@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fnmatch import translate
+from functools import cache
 
 import grammars
 from extractor.facts import Api
@@ -15,13 +16,13 @@ class _NameList:
             return re.compile("|".join(map(translate, globs)) or "(?!)")
 
         self.plain = pattern([entry for entry in entries if not entry.startswith(("+", "!"))])
-        self.inherited = pattern([entry[1:] for entry in entries if entry.startswith("+")])
+        self.inherited = cache(pattern([entry[1:] for entry in entries if entry.startswith("+")]).match)
         self.excepted = pattern([entry[1:] for entry in entries if entry.startswith("!")])
 
     def holds(self, name: str, inherited_names: list[str]) -> bool:
-        return bool(
-            self.plain.match(name) or any(map(self.inherited.match, inherited_names))
-        ) and not self.excepted.match(name)
+        return bool(self.plain.match(name) or any(map(self.inherited, inherited_names))) and not self.excepted.match(
+            name
+        )
 
 
 class Libraries:

@@ -13,6 +13,8 @@ def stretches_under_lock(function: FunctionFacts) -> list[tuple[int, int]]:
         if use.api & Api.LOCK and use.member.startswith((*_TAKING, "unlock"))
         for line in use.lines
     ]
+    if not calls:
+        return []
     stretches: list[tuple[int, int]] = []
     held: list[int] = []
     for line, releases in sorted(calls):

@@ -17,6 +17,7 @@ class Candidate:
 @dataclass(slots=True)
 class Overloads:
     candidates: list[Candidate]
+    by_count: dict[int, list[Candidate]] = field(default_factory=dict)  # those that take so many arguments
     chosen: dict[tuple[object, ...], Method | None] = field(default_factory=dict)  # by the types of the arguments
 
 

@@ -15,7 +15,7 @@ from extractor.java.bind.symbols import (
     erase,
 )
 from extractor.java.bind.types import is_subtype, unbox
-from extractor.java.bind.values import Argument, Deferred, Functional
+from extractor.java.bind.values import Argument, Deferred, Functional, any_deferred
 from extractor.java.declarations import Flag
 
 _PHASES = ((False, False), (True, False), (True, True))  # whether arguments may be boxed, and spread over varargs
@@ -24,11 +24,12 @@ _PHASES = ((False, False), (True, False), (True, True))  # whether arguments may
 def choose(overloads: Overloads, arguments: Sequence[Argument], caller: ClassSymbol) -> Method | None:
     """The method that the arguments select. Where unknown types leave several, one of those."""
     count = len(arguments)
-    fitting = [each for each in overloads.candidates if takes(each.method, count)]
+    if (fitting := overloads.by_count.get(count)) is None:
+        fitting = overloads.by_count[count] = [each for each in overloads.candidates if takes(each.method, count)]
     if len(fitting) < 2:
         return fitting[0].method if fitting else None
     fitting = [each for each in fitting if _is_accessible(each.method, caller)] or fitting
-    if any(isinstance(each, Deferred) for each in arguments):
+    if any_deferred(arguments):
         return _by_phases(fitting, arguments, caller)
     key = (*fitting, *[each if type(each) is TypeVariable else erase(each) for each in arguments])  # type: ignore[arg-type]
     if key not in overloads.chosen:

@@ -7,12 +7,12 @@ turns names into types. A primitive type is its name, as are "void" and "null"; 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol, TypeAlias, TypeVar
 
 from extractor.facts import Api
+from extractor.java.bind.lazy import lazy
 from extractor.java.bind.libraries import Libraries
 from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, MethodDecl, TypeParameter
 from extractor.java.frameworks import families
@@ -46,11 +46,11 @@ class TypeVariable:
     def __init__(self, written_bounds: list[str], scope: Scope) -> None:
         self._written_bounds, self._scope = written_bounds, scope
 
-    @cached_property
+    @lazy
     def declared_bounds(self) -> list[Type]:
         return [self._scope.resolve(each) for each in self._written_bounds]
 
-    @cached_property
+    @lazy
     def bounds(self) -> list[ClassType]:
         """The classes that bound it, through other variables; there is at least one."""
         variable, seen = self, {self}
@@ -96,6 +96,8 @@ def erase(subject: Type) -> Type:
 def bindings_of(site: ClassType) -> dict[TypeVariable, Type]:
     """What its class's variables stand for when a member is read: a wildcard yields its upper bound."""
     variables = site.symbol.variables
+    if not variables:
+        return {}
     if len(site.arguments) != len(variables):
         return {variable: erase(variable) for variable in variables}
     return {
@@ -141,29 +143,39 @@ class ClassSymbol:
         is_rooted = has_superclass or self.name == "java.lang.Object"
         self._bases = bases if is_rooted else [self.file.universe.object, *bases]
 
-    def lineage(self) -> Iterator[ClassType]:
-        """Itself, its superclasses and then its interfaces, each once, in terms of its own variables."""
-        seen, pending = {self}, [self.this]
-        interfaces: list[ClassType] = []
+    def _ancestry(self) -> dict[ClassSymbol, tuple[ClassSymbol, ClassType]]:
+        """Itself, its superclasses and then its interfaces, each with the class that names it as a base, and how.
+
+        It is not kept, as it may be asked for while some bases are still being found.
+        """
+        found: dict[ClassSymbol, tuple[ClassSymbol, ClassType]] = {}
+        seen, pending = {self}, [(self, self.this)]
+        interfaces: list[tuple[ClassSymbol, ClassType]] = []
         while pending or interfaces:
-            each = pending.pop() if pending else interfaces.pop(0)
-            yield each
-            bindings = bindings_of(each)
-            for base in each.symbol.bases:
+            step = pending.pop() if pending else interfaces.pop(0)
+            each = step[1].symbol
+            found[each] = step
+            for base in each.bases:
                 if base.symbol not in seen:
                     seen.add(base.symbol)
-                    viewed = ClassType(base.symbol, tuple([substitute(part, bindings) for part in base.arguments]))
-                    (interfaces if base.symbol.is_interface else pending).append(viewed)
+                    (interfaces if base.symbol.is_interface else pending).append((each, base))
+        return found
 
-    @cached_property
+    @lazy
     def supertypes(self) -> dict[ClassSymbol, ClassType]:
-        return {each.symbol: each for each in self.lineage()}
+        """Its ancestry, in terms of its own variables."""
+        found = {self: self.this}
+        for each, (child, base) in self._ancestry().items():
+            if each is not self:
+                bindings = bindings_of(found[child]) if base.arguments else {}
+                found[each] = ClassType(each, tuple([substitute(part, bindings) for part in base.arguments]))
+        return found
 
-    @cached_property
+    @lazy
     def missing_ancestor(self) -> ClassSymbol | None:
         return next((each for each in self.supertypes if each.is_missing), None)
 
-    @cached_property
+    @lazy
     def framework_ancestor(self) -> ClassSymbol | None:
         """The nearest missing one of which grammars/java_frameworks.toml knows something."""
         return next((each for each in self.supertypes if each.is_missing and each.name in families()), None)
@@ -197,41 +209,43 @@ class ClassSymbol:
                 return depth
             depth += 1
 
-    @cached_property
+    @lazy
     def members(self) -> list[ClassSymbol]:
         return [ClassSymbol(each, self.scope, self) for each in self.declared.classes]
 
-    @cached_property
+    @lazy
     def classes(self) -> dict[str, ClassSymbol]:
         return {each.declared.simple_name: each for each in self.members}
 
     def find_class(self, name: str) -> ClassSymbol | None:
         if name in self.classes:  # before its bases are asked for, as they may be named through it
             return self.classes[name]
-        return self._inherited([(each.symbol, each.symbol.classes.get(name)) for each in self.lineage()])
+        return self._inherited([(each, each.classes[name]) for each in self._ancestry() if name in each.classes])
 
-    def _inherited(self, declared: list[tuple[ClassSymbol, Member | None]]) -> Member | None:
+    def _inherited(self, declared: list[tuple[ClassSymbol, Member]]) -> Member | None:
         """The nearest member. One that is not inherited itself still hides those of its own ancestors."""
         hidden: set[ClassSymbol] = set()
         for owner, member in declared:
-            if member and owner not in hidden:
+            if owner not in hidden:
                 if self.inherits(member.declared.flags, owner):
                     return member
-                hidden.update(each.symbol for each in owner.lineage())
+                hidden.update(owner._ancestry())
         return None
 
-    @cached_property
+    @lazy
     def fields(self) -> dict[str, Field]:
         return {each.name: Field(each, self) for each in self.declared.fields}
 
     def find_field(self, name: str) -> Field | None:
-        return self.fields.get(name) or self._inherited([(each, each.fields.get(name)) for each in self.supertypes])
+        return self.fields.get(name) or self._inherited(
+            [(each, each.fields[name]) for each in self.supertypes if name in each.fields]
+        )
 
-    @cached_property
+    @lazy
     def methods(self) -> list[Method]:
         return [Method(each, self) for each in self.declared.methods]
 
-    @cached_property
+    @lazy
     def methods_by_name(self) -> dict[str, list[Method]]:
         found = defaultdict(list)
         for method in self.methods:
@@ -243,7 +257,7 @@ class Field:
     def __init__(self, declared: FieldDecl, owner: ClassSymbol) -> None:
         self.declared, self.owner = declared, owner
 
-    @cached_property
+    @lazy
     def type(self) -> Type:
         return self.owner.scope.resolve(self.declared.type)
 
@@ -255,20 +269,20 @@ class Method:
         self.scope = owner.scope.with_variables(declared.type_parameters)
         self.variables: list[TypeVariable] = self.scope.variables if declared.type_parameters else []
 
-    @cached_property
+    @lazy
     def parameters(self) -> list[Type]:
         return [self.scope.resolve(each) for each in self.declared.parameters]
 
-    @cached_property
+    @lazy
     def returns(self) -> Type:
         return self.scope.resolve(self.declared.returns)
 
-    @cached_property
+    @lazy
     def member(self) -> str:
         name = self.owner.declared.simple_name if self.name == CONSTRUCTOR else self.name
         return self.declared.member or member_name(name, self.declared.parameters)
 
-    @cached_property
+    @lazy
     def api(self) -> int:
         if self.owner.declared.flags & Flag.STUB and self.flags & Flag.ABSTRACT:
             return Api.REMOTE | Api.STUB
@@ -315,7 +329,7 @@ class Scope:
 
     def _resolve(self, written: WrittenType) -> Type:
         names = written.names
-        arguments = tuple([self._resolve(each) for each in written.arguments])
+        arguments = tuple([self._resolve(each) for each in written.arguments]) if written.arguments else ()
         if names[0] == "?":
             return Wildcard(arguments[0] if arguments else None, names[-1] == "extends")
         found: Type = names[0] if names[0] in BOXES else self._qualified(names)
@@ -327,7 +341,7 @@ class Scope:
 
     def _qualified(self, names: tuple[str, ...]) -> Type:
         first = self.find(names[0])
-        if type(first) is ClassType:
+        if type(first) is ClassType and len(names) > 1:
             return self.file.universe.inner_class(first.symbol, names[1:]).raw
         return first or self.file.universe.qualified_class(names, self.file.path).raw
 

@@ -50,6 +50,8 @@ def unbox(subject: Type) -> Type:
 
 def promote(left: Type, right: Type) -> Type:
     """The type of arithmetic on two values."""
+    if left == right == "int":  # by far the most common
+        return left
     left, right = unbox(left), unbox(right)
     if left in NUMERIC and right in NUMERIC:
         return max(str(left), str(right), "int", key=NUMERIC.index)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 
 import msgspec
 
 import grammars
 from extractor.discovery.tree import nearest
+from extractor.java.bind.lazy import lazy
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.symbols import BOXES, ClassSymbol, ClassType, Scope, Type
 from extractor.java.declarations import ClassDecl, Flag, Header
@@ -52,11 +53,11 @@ class FileScope(Scope):
         self.package = header.package
         self.key_suffix = ""  # set where another file declares a class of the same name
 
-    @cached_property
+    @lazy
     def _imports(self) -> dict[str, list[tuple[str, ...]]]:
         return _by_last_name(self.header.imports)
 
-    @cached_property
+    @lazy
     def _static_imports(self) -> dict[str, list[tuple[str, ...]]]:
         return _by_last_name(self.header.static_imports)
 

@@ -1,6 +1,7 @@
 """What a slot can hold besides a type."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -22,7 +23,7 @@ class PackageName:
     name: str
 
 
-class Deferred(ABC):
+class Deferred:  # with no ABC, whose `isinstance` is several times slower
     """An expression whose type depends on what is expected of it. Whatever takes it completes it, once."""
 
     @abstractmethod
@@ -57,6 +58,13 @@ class Functional(Deferred):
 
 Argument: TypeAlias = Type | Deferred
 Value: TypeAlias = Argument | TypeName | PackageName
+
+
+def any_deferred(arguments: Sequence[Argument]) -> bool:
+    for each in arguments:  # noqa: SIM110 (`any` would take three times as long)
+        if isinstance(each, Deferred):
+            return True
+    return False
 
 
 def completed(argument: Argument, target: Type) -> Type:

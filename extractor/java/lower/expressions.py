@@ -6,7 +6,16 @@ from extractor.facts import Step
 from extractor.java import operations as op
 from extractor.java.lower.classes import lower_creation
 from extractor.java.lower.members import parameters_of
-from extractor.java.lower.state import ANNOTATIONS, STATEMENT, Exits, Lowering, handles, line_of, unmark_inside
+from extractor.java.lower.state import (
+    ANNOTATIONS,
+    HANDLERS,
+    STATEMENT,
+    Exits,
+    Lowering,
+    handles,
+    line_of,
+    unmark_inside,
+)
 from extractor.java.operations import BOOLEAN, DEFERRED, DOUBLE, INT, NO_RECEIVER, STRING, UNKNOWN, Access
 
 _LOGICAL = {"&&": Step.AND, "||": Step.OR}
@@ -51,7 +60,7 @@ def _class_literal(state: Lowering, node: Node, expected: int) -> int:
 def _parenthesized(state: Lowering, node: Node, expected: int) -> int:
     slot = UNKNOWN
     for child in node.named_children:
-        slot = state.visit(child, expected)
+        slot = HANDLERS[child.kind_id](state, child, expected)
     return slot
 
 
@@ -60,30 +69,22 @@ def _self(state: Lowering, node: Node, expected: int) -> int:
     return state.emit(op.Self(node.type == "super"))
 
 
-@handles("identifier")
-def _read_name(state: Lowering, node: Node, expected: int) -> int:
-    return _name(state, node, Access.READ)
-
-
-@handles("field_access")
-def _read_field(state: Lowering, node: Node, expected: int) -> int:
-    return _field(state, node, Access.READ)
-
-
 def _accessed(state: Lowering, node: Node | None, access: int) -> int:
     if node is None:
         return UNKNOWN
     kind = node.type
     if kind == "identifier":
-        return _name(state, node, access)
-    return _field(state, node, access) if kind == "field_access" else state.visit(node)
+        return _name(state, node, UNKNOWN, access)
+    return (
+        _field(state, node, UNKNOWN, access) if kind == "field_access" else HANDLERS[node.kind_id](state, node, UNKNOWN)
+    )
 
 
-def _name(state: Lowering, node: Node, access: int) -> int:
-    name = state.text(node)
+def _name(state: Lowering, node: Node, expected: int, access: int = Access.READ) -> int:
+    name = state.text_bytes[node.start_byte : node.end_byte].decode()  # not through `text`: no node is more common
     variable = state.variables.get(name)
     if variable is None:
-        return state.emit(op.Name(name, line_of(node), access))
+        return state.emit(op.Name(name, node.start_point[0] + 1, access))
     if access != Access.WRITE:
         variable.is_read = True
     if depth := len(state.classes) - variable.class_depth:
@@ -101,12 +102,16 @@ def _receiver(state: Lowering, node: Node) -> int:
     return _accessed(state, receiver, Access.QUALIFIER)
 
 
-def _field(state: Lowering, node: Node, access: int) -> int:
+def _field(state: Lowering, node: Node, expected: int, access: int = Access.READ) -> int:
     field = node.child_by_field_name("field") or node
     name = state.text(field)
     if name == "this":
         return state.emit(op.Self(False, state.text(node.child(0))))
     return state.emit(op.Select(_receiver(state, node), name, line_of(field), access))
+
+
+handles("identifier")(_name)
+handles("field_access")(_field)
 
 
 @handles("assignment_expression")
@@ -219,7 +224,7 @@ def _array_creation(state: Lowering, node: Node, expected: int) -> int:
 def _array_initializer(state: Lowering, node: Node, expected: int) -> int:
     element = state.emit(op.Element(max(expected, UNKNOWN)))
     for child in node.named_children:
-        state.visit(child, element)
+        HANDLERS[child.kind_id](state, child, element)
     return UNKNOWN
 
 
@@ -227,8 +232,8 @@ def _array_initializer(state: Lowering, node: Node, expected: int) -> int:
 def _call(state: Lowering, node: Node, expected: int) -> int:
     receiver, name = _receiver(state, node), node.child_by_field_name("name") or node
     arguments = state.arguments(node.child_by_field_name("arguments"))
-    call = op.Call(receiver, state.text(name), arguments, line_of(name), expected)
-    if given := node.child_by_field_name("type_arguments"):
+    call = op.Call(receiver, state.text(name), arguments, name.start_point[0] + 1, expected)
+    if node.child_count > 4 and (given := node.child_by_field_name("type_arguments")):
         call.type_arguments = [state.type_text(each) for each in given.named_children]
     return state.emit(call)
 

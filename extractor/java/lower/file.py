@@ -21,14 +21,18 @@ from extractor.java.operations import Body
 
 MAX_NESTING = 20_000
 _FRAMES_PER_LEVEL = 5
+_IS_CODE = bytes(bool(line & Line.CODE) for line in range(256))
 # A merge conflict's first marker, or all from the end of its first side. Git may add the common ancestor after `|`.
 _CONFLICT = re.compile(r"^<{7} .*|^(?:\|{7} .*|={7})\n(?:(?![<>]{7} |={7}$).*\n)*+(?:>{7} .*)?", re.MULTILINE)
 
 
 def lower(text: str, stem: str) -> tuple[Header, Body]:
     """`stem` is the file's name without `.java`, which names the class of methods that stand in none."""
-    source = strip(text)
+    indented = strip(text)
+    source = indented.unindented()  # which is parsed a sixth sooner
     root, problem = parse(source.code), ""
+    if root.has_error:  # how the parser recovers depends on how many bytes it must skip
+        source, root = indented, parse(indented.code)
     if root.has_error and (conflict := re.search("^<{7} ", text, re.MULTILINE)):
         line = text.count("\n", 0, conflict.start()) + 1
         problem = f"a merge conflict at line {line}, of which the first side is read"
@@ -43,13 +47,17 @@ def lower(text: str, stem: str) -> tuple[Header, Body]:
             return Header(), Body(FileFacts(path="", parse="failed", problem=problem, lines=source.lines))
         facts.parse, facts.problem = "partial", problem
     tally(source.code, state.spans, state.shifts)
-    facts.lines = bytes(
-        [
-            line | declarative * Line.DECLARATIVE | executable * Line.EXECUTABLE if line & Line.CODE else line
-            for line, declarative, executable in zip(source.lines, state.declarative, state.executable, strict=False)
-        ]
-    )
+    facts.lines = _with_kinds(source.lines, state.declarative, state.executable)
     return header, Body(facts, state.operations)
+
+
+def _with_kinds(lines: bytes, *marks: bytearray) -> bytes:
+    """The lines of code with their marks. Each line is a byte of one number, so that all are done in one step."""
+    plain, is_code, declarative, executable = (
+        int.from_bytes(each, "little") for each in (lines, lines.translate(_IS_CODE), *marks)
+    )
+    kinds = (declarative & is_code) * Line.DECLARATIVE | (executable & is_code) * Line.EXECUTABLE
+    return (plain | kinds).to_bytes(len(lines), "little")
 
 
 @contextmanager

@@ -5,15 +5,19 @@ against the code with no fear of a comment or a string.
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Sized
+from dataclasses import dataclass, replace
 
 from extractor.facts import Line
 
 _COMMENT, _TEXT_BLOCK = "\x01", "\x02"
+_UNMARKED = bytes.maketrans((_COMMENT + _TEXT_BLOCK).encode(), b"  ")
+_NO_CODE = f" \t\f{_COMMENT}".encode()
+_NO_COMMENT = bytes(set(range(256)) - {ord(_COMMENT), ord("\n")})
 _COMMENT_OR_LITERAL = re.compile(
     r'''
       //[^\n]*
-    | /\*(?:[^*]++|\*(?!/))*+(?:\*/)?
+    | /\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?
     | """(?:[^"\\]++|\\.|"(?!""))*+"""
     | "(?:[^"\\\n]++|\\[^\n])*+"
     | '(?:[^'\\\n]++|\\[^\n])*+'
@@ -31,6 +35,9 @@ class Source:
     javadocs: dict[int, int]  # the row of each one's first line, by that of its last
     unclosed_comment: int | None  # its row
     literals: list[str]  # as written, by their numbers
+
+    def unindented(self) -> "Source":
+        return replace(self, code=b"\n".join([row.lstrip(b" \t") for row in self.code.split(b"\n")]))
 
     def literal(self, token: str) -> str:
         """The text inside a string of `code`. Any other token is itself."""
@@ -75,13 +82,18 @@ def _strip(text: str) -> Source:
         return _COMMENT + "\n" * height + _COMMENT
 
     marked = _COMMENT_OR_LITERAL.sub(stand_in, text)
+    encoded = marked.encode()
+    return Source(encoded.translate(_UNMARKED), _describe(text, encoded), javadocs, unclosed, list(literals))
+
+
+def _describe(text: str, marked: bytes) -> bytes:
     rows = text.removesuffix("\n").split("\n") if text else []
-    lines = bytes([_describe(*pair) for pair in zip(rows, marked.split("\n"), strict=False)])
-    code = marked.replace(_COMMENT, " ").replace(_TEXT_BLOCK, " ").encode()
-    return Source(code, lines, javadocs, unclosed, list(literals))
+    marked_rows = (marked.translate(None, ignored).split(b"\n")[: len(rows)] for ignored in (_NO_CODE, _NO_COMMENT))
+    has_text = _flags(map(str.strip, rows))
+    has_code, has_comment = (_flags(each) & has_text for each in marked_rows)
+    return (has_code * Line.CODE | (has_comment | has_text ^ has_code) * Line.COMMENT).to_bytes(len(rows), "little")
 
 
-def _describe(original: str, marked: str) -> int:
-    if marked.strip(" \t\f\x01") and not original.isspace() and original:
-        return Line.CODE | Line.COMMENT if _COMMENT in marked else Line.CODE
-    return Line.COMMENT if original and not original.isspace() else 0
+def _flags(rows: Iterable[Sized]) -> int:
+    """A byte for each row, 1 unless it is empty. As one number, all rows can be combined in one step."""
+    return int.from_bytes(bytes(map(bool, rows)), "little")

@@ -1,11 +1,13 @@
 """What the handlers of syntax nodes share while they lower one file."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
 from tree_sitter import Node
 
 from extractor.facts import ClassFacts, Code, FileFacts, Step, UseKind
@@ -21,8 +23,10 @@ STATEMENT = -2
 # A handler takes a node and the slot of the type that is expected of it, and returns the slot of its value.
 Handler = Callable[["Lowering", Node, int], int]
 
-_HANDLERS: dict[int, Handler] = {}
+# By `Node.kind_id`. The handlers of the most common nodes look here themselves, which spares a call of `visit`.
+HANDLERS: defaultdict[int, Handler] = defaultdict(lambda: _visit_children)
 _PRIMITIVES = {name: slot for slot, name in enumerate(FIXED_TYPES) if slot <= VOID}
+_BEFORE_FIRST_SLOT = FIRST_SLOT - 1
 _QUALIFIED_ANNOTATION = re.compile(rb"@[a-z]+\.")
 ANNOTATIONS = ("annotation", "marker_annotation")
 
@@ -31,7 +35,7 @@ def handles(*kinds: str) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         for kind in range(JAVA.node_kind_count):
             if JAVA.node_kind_is_named(kind) and JAVA.node_kind_for_id(kind) in kinds:
-                _HANDLERS[kind] = handler
+                HANDLERS[kind] = handler
         return handler
 
     return register
@@ -41,14 +45,13 @@ def line_of(node: Node) -> int:
     return node.start_point[0] + 1
 
 
-@dataclass(slots=True)
-class Variable:
+class Variable(Struct):
     slot: int
     class_depth: int
     is_read: bool = False
 
 
-class Parameter(NamedTuple):
+class Parameter(Struct):
     name: str
     type: str
     flags: int
@@ -77,22 +80,20 @@ class OpenClass:
     builders: list[tuple[Annotations, list[Property], str, bool]] = field(default_factory=list)
 
 
-@dataclass(slots=True)
-class Exits:
+class Exits(Struct):
     """Where the values of `return` or `yield` go."""
 
     expected: int = UNKNOWN
-    values: list[int] = field(default_factory=list)
+    values: list[int] = []
 
 
-@dataclass(slots=True)
-class Landmarks:
+class Landmarks(Struct):
     """Places in a function's body that a reader can be sent to."""
 
     depth: int = 0  # of the control constructs that are open
     deepest: int = 0
     deepest_line: int = 0
-    locked: list[tuple[int, int]] = field(default_factory=list)
+    locked: list[tuple[int, int]] = []
 
 
 class Lowering:
@@ -124,11 +125,11 @@ class Lowering:
     def visit(self, node: Node | None, expected: int = UNKNOWN) -> int:
         if node is None:
             return UNKNOWN
-        return _HANDLERS.get(node.kind_id, _visit_children)(self, node, expected)
+        return HANDLERS[node.kind_id](self, node, expected)
 
     def emit(self, operation: Operation) -> int:
         self.operations.append(operation)
-        return FIRST_SLOT + len(self.operations) - 1
+        return len(self.operations) + _BEFORE_FIRST_SLOT
 
     def text(self, node: Node | None) -> str:
         return self.text_bytes[node.start_byte : node.end_byte].decode() if node else ""
@@ -144,7 +145,10 @@ class Lowering:
         return _PRIMITIVES.get(type_text) or self.emit(Written(type_text, node.start_point[0] + 1, kind))
 
     def arguments(self, node: Node | None) -> list[int]:
-        return [self.visit(argument, DEFERRED) for argument in node.named_children] if node else []
+        slots = []
+        for argument in node.named_children if node else ():
+            slots.append(HANDLERS[argument.kind_id](self, argument, DEFERRED))
+        return slots
 
     def either(self, slots: list[int]) -> int:
         """The slot of a value that is any one of several."""
@@ -216,7 +220,10 @@ def unique(name: str, taken: set[str]) -> str:
 def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
     """Mark the lines from the start of `first` to the end of `last`."""
     start, end = first.start_point[0], (last or first).end_point[0]
-    lines[start : end + 1] = b"\1" * (end + 1 - start)
+    if start == end < len(lines):
+        lines[start] = 1
+    else:
+        lines[start : end + 1] = b"\1" * (end + 1 - start)
 
 
 def mark_variable(state: Lowering, head: bytearray, start: Node, declarator: Node) -> Node | None:
@@ -224,8 +231,15 @@ def mark_variable(state: Lowering, head: bytearray, start: Node, declarator: Nod
 
     As Understand has it, the `head` is the lines up to the name, the last line, and all those of a bare `{...}`.
     """
-    mark(head, start, declarator.child_by_field_name("name"))
     value = declarator.child_by_field_name("value")
+    row = start.start_point[0]
+    is_one_line = start is not declarator and row == start.end_point[0] < len(state.source.lines)
+    if is_one_line and not (value and value.type.startswith("array_")):  # as most are, which spares the rest
+        head[row] = 1
+        if value:
+            state.executable[row] = 1
+        return value
+    mark(head, start, declarator.child_by_field_name("name"))
     if value is None:
         return None
     mark(head, value if value.type == "array_initializer" else declarator.next_sibling or value)
@@ -249,5 +263,5 @@ def unmark_inside(state: Lowering, block: Node) -> None:
 def _visit_children(state: Lowering, node: Node, expected: int) -> int:
     """For nodes that mean nothing by themselves, and for whatever the parser made of broken code."""
     for child in node.named_children:
-        state.visit(child)
+        HANDLERS[child.kind_id](state, child, UNKNOWN)
     return UNKNOWN

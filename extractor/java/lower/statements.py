@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from extractor.facts import Mark, Step
 from extractor.java.lower.lombok import is_inferred
-from extractor.java.lower.state import STATEMENT, Lowering, handles, line_of, mark, mark_variable
+from extractor.java.lower.state import HANDLERS, STATEMENT, Lowering, handles, line_of, mark, mark_variable
 from extractor.java.operations import UNKNOWN, Element
 
 _NEGATION = re.compile(r"!\s*\(")
@@ -16,18 +16,24 @@ _NEGATION = re.compile(r"!\s*\(")
 def _block(state: Lowering, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     for child in node.named_children:
-        state.visit(child, STATEMENT)
-    state.end_scope(scope)
+        HANDLERS[child.kind_id](state, child, STATEMENT)
+    if len(state.hidden) > scope:
+        state.end_scope(scope)
     return UNKNOWN
 
 
-@handles("expression_statement", "assert_statement", "throw_statement")
+@handles("expression_statement", "assert_statement")
 def _simple(state: Lowering, node: Node, expected: int) -> int:
     state.count_statement(node)
     for child in node.named_children:
-        state.visit(child)
-    if node.type == "throw_statement":
-        state.flow.append(Step.THROW)
+        HANDLERS[child.kind_id](state, child, UNKNOWN)
+    return UNKNOWN
+
+
+@handles("throw_statement")
+def _throw(state: Lowering, node: Node, expected: int) -> int:
+    _simple(state, node, expected)
+    state.flow.append(Step.THROW)
     return UNKNOWN
 
 
@@ -75,9 +81,11 @@ def _variable(state: Lowering, node: Node, declarator: Node, is_own_line: bool =
     takes_type_of_value = is_inferred(state, written)
     slot = UNKNOWN if takes_type_of_value else state.written(written, declarator)
     variable = state.declare(state.text(declarator.child_by_field_name("name")), slot)
-    value = declarator.child_by_field_name("value")
-    if is_own_line:
+    value = (
         mark_variable(state, state.declarative, node, declarator)
+        if is_own_line
+        else declarator.child_by_field_name("value")
+    )
     inferred = state.visit(value, slot)
     if takes_type_of_value:
         variable.slot = inferred

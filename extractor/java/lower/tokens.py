@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from itertools import filterfalse
 
 import grammars
 from extractor.facts import Code
@@ -46,13 +45,14 @@ def tally(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) -> None
         take_until(spans[opened[-1]][1])
         opened.pop()
     for index, pieces in parts.items():
-        _fill(spans[index][2], list(filter(None, _TOKEN.findall(b" ".join(pieces).decode(errors="replace")))))
+        _fill(spans[index][2], _TOKEN.findall(b" ".join(pieces).decode(errors="replace")))
 
 
 def _fill(code: Code, tokens: list[str]) -> None:
-    distinct = dict.fromkeys(tokens)
-    code.operator_count = sum(map(_OPERATORS.__contains__, tokens))
-    code.operand_count = len(tokens) - code.operator_count
-    code.operators = "\0".join(filter(_OPERATORS.__contains__, distinct))
-    code.operands = "\0".join(filterfalse(_OPERATORS.__contains__, distinct))
+    while tokens and not tokens[-1]:  # what matched the end of the text
+        tokens.pop()
+    operands = [token for token in tokens if token not in _OPERATORS]
+    code.operator_count, code.operand_count = len(tokens) - len(operands), len(operands)
+    code.operators = "\0".join(sorted(_OPERATORS.intersection(tokens)))
+    code.operands = "\0".join(dict.fromkeys(operands))
     code.semicolons = tokens.count(";")
