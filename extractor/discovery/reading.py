@@ -1,6 +1,5 @@
 """Reading the few bytes that discovery needs, from a tree that is not trusted."""
 
-import re
 from pathlib import Path
 
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
@@ -22,4 +21,5 @@ def read_head(path: Path) -> str:
         data = read_bytes(path, HEAD_BYTES)
     except RefusedFileError:
         return ""
-    return re.sub(r"\r\n?", "\n", data.replace(b"\0", b"").decode("ascii", "ignore"))
+    text = data.replace(b"\0", b"").decode("ascii", "ignore")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec import Struct, json, msgpack
 from msgspec.structs import replace
@@ -164,7 +164,7 @@ def _version() -> bytes:
 
 
 def _content_key(path: str, content: bytes) -> bytes:
-    return digest(_version(), PurePosixPath(path).stem, content)
+    return digest(_version(), path.rpartition("/")[2], content)
 
 
 def _lower_file(path: Path) -> tuple[bytes, bytes, bytes]:

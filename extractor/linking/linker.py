@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from extractor.discovery.tree import SourceFile
-from extractor.facts import FileFacts, FunctionFacts
+from extractor.facts import FileFacts
 from extractor.linking.system import Class, File, Function, Piece, System
 
 
@@ -46,14 +46,17 @@ def _place(piece: Piece) -> None:
 def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
     """A method that is declared in one place and defined in another is one method, where its body is."""
 
-    def identity(facts: FunctionFacts) -> tuple[str, str]:
-        return facts.owner, facts.member
-
-    defined = {identity(facts) for file in files for facts in file.facts.functions if facts.has_body}
+    declared = {facts.member for file in files for facts in file.facts.functions if not facts.has_body}
+    defined = {
+        (facts.owner, facts.member)
+        for file in files
+        for facts in file.facts.functions
+        if facts.has_body and facts.member in declared
+    }
     for file in files:
         for facts in file.facts.functions:
             owner = classes.get(facts.owner)
-            if not facts.has_body and identity(facts) in defined:
+            if not facts.has_body and (facts.owner, facts.member) in defined:
                 _place(Piece(replace(facts.code, uses=[]), file, owner))
                 continue
             function = Function(facts.code, file, owner, facts)
@@ -84,8 +87,9 @@ def _link_inheritance(classes: dict[str, Class]) -> None:
         each.parents = [parent for parent in each.parents if each not in reachable[parent]]
         for parent in each.parents:
             parent.children.append(each)
+    has_cycle = any(each in above for each, above in reachable.items())
     for each in classes.values():
-        each.ancestors = _ancestors(each)
+        each.ancestors = _ancestors(each) if has_cycle else reachable[each]
     for each in sorted(classes.values(), key=lambda each: len(each.ancestors)):  # which puts parents first
         depths = {parent.facts.key: parent.depth for parent in each.parents}
         each.depth = max((1 + depths.get(b.key, b.depth) for b in each.facts.bases if b.adds_depth), default=0)

@@ -73,9 +73,12 @@ class System:
     def callers(self) -> dict[tuple[str, str, str], list[Function]]:
         """The functions that call each target, by its language, owner and member."""
         callers: defaultdict[tuple[str, str, str], list[Function]] = defaultdict(list)
+        call = UseKind.CALL
         for file in self.files:
+            language = file.source.language
             for function in file.functions:
                 for use in function.code.uses:
-                    if use.kind is UseKind.CALL:
-                        callers[file.source.language, use.owner, use.member].append(function)
-        return dict(callers)
+                    if use.kind is call:
+                        callers[language, use.owner, use.member].append(function)
+        callers.default_factory = None
+        return callers

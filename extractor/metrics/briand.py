@@ -1,14 +1,16 @@
 """Briand, Devanbu and Melo's 18 measures of coupling: kind of interaction, by relationship, by direction."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
-from extractor.facts import UseKind
-from extractor.linking.system import Class, Piece
+from extractor.facts import Use, UseKind
+from extractor.linking.system import Class, Piece, System
 from extractor.metrics.metric import ABOVE_METHODS, Family, Needs, RollUp
 from extractor.metrics.scope import Scope, shared
-from extractor.metrics.uses import Site, count, every_line
+from extractor.metrics.uses import Site, all_sites, every_line
 
 FAMILY = Family("Briand, Devanbu and Melo", "El Emam, Benlarbi, Goel and Rai (1999), section 2.2")
 
@@ -47,7 +49,7 @@ _WHO = {
     _OTHER: "Unrelated means measured, and neither an ancestor, a descendant nor a friend in either direction.",
 }
 
-Tally = dict[tuple[str, UseKind], list[Site]]
+Tally = dict[tuple[str, UseKind], int]  # by the prefix of a metric's name, and the kind of use
 
 
 def _relationships(client: Class, server: Class) -> list[Relationship]:
@@ -60,34 +62,71 @@ def _relationships(client: Class, server: Class) -> list[Relationship]:
     return [_OTHER]
 
 
-def _interactions(pieces: Iterable[Piece]) -> Iterator[tuple[Site, Class, Relationship]]:
-    for piece in pieces:
-        if client := piece.owner:
-            own, known = client.facts.key, piece.file.known
-            for use in piece.code.uses:
-                if use.owner != own and use.kind in _INTERACTIONS and (server := known.get(use.owner)):
-                    for relationship in _relationships(client, server):
-                        yield (piece, use), server, relationship
+def _interactions(client: Class, uses: Iterable[Use]) -> list[tuple[Class, Relationship, UseKind, int]]:
+    """With the number of each. Alike uses are added up first, as there are many to each server."""
+    own, known = client.facts.key, client.file.known
+    counts: dict[tuple[str, UseKind], int] = {}
+    for use in uses:
+        if use.owner != own and use.kind in _INTERACTIONS:
+            key = use.owner, use.kind
+            counts[key] = counts.get(key, 0) + len(use.lines)
+    return [
+        (server, relationship, kind, count)
+        for (owner, kind), count in counts.items()
+        if (server := known.get(owner))
+        for relationship in _relationships(client, server)
+    ]
+
+
+def _tally(pieces: Iterable[Piece], exports: defaultdict[Class, Tally]) -> Tally:
+    """What these pieces import. That is also added to the `exports` of the classes that they use."""
+    imports: Tally = defaultdict(int)
+    for client, own in groupby(pieces, attrgetter("owner")):
+        uses = chain.from_iterable([piece.code.uses for piece in own])
+        for server, relationship, kind, count in _interactions(client, uses) if client else ():
+            imports[relationship.import_prefix, kind] += count
+            exports[server][relationship.export_prefix, kind] += count
+    return imports
+
+
+def _no_exports() -> defaultdict[Class, Tally]:
+    return defaultdict(lambda: defaultdict(int))
+
+
+def _survey(system: System) -> tuple[dict[Class, Tally], dict[Class, Tally]]:
+    """Every class's imports and exports, from one pass over the system."""
+    if _survey not in system.memo:
+        exports = _no_exports()
+        system.memo[_survey] = {each: _tally(each.pieces, exports) for each in system.classes}, exports
+    found: tuple[dict[Class, Tally], dict[Class, Tally]] = system.memo[_survey]
+    return found
 
 
 @shared
 def _imports(scope: Scope) -> Tally:
-    tally = defaultdict(list)
-    for site, _, relationship in _interactions(scope.pieces):
-        tally[relationship.import_prefix, site[1].kind].append(site)
-    return tally
+    if scope.classes and scope.pieces is scope.subject.pieces:
+        return _survey(scope.system)[0][scope.subject]
+    return _tally(scope.pieces, _no_exports())
 
 
+@shared
 def _exports(scope: Scope) -> Tally:
-    system = scope.system
-    if _exports not in system.memo:  # one pass over the system serves every class
-        tallies: defaultdict[Class, Tally] = defaultdict(lambda: defaultdict(list))
-        pieces = (piece for file in system.files for piece in file.pieces)
-        for site, server, relationship in _interactions(pieces):
-            tallies[server][relationship.export_prefix, site[1].kind].append(site)
-        system.memo[_exports] = tallies
-    tally: Tally = system.memo[_exports][scope.subject]
-    return tally
+    return _survey(scope.system)[1][scope.subject]
+
+
+def _sites(scope: Scope, relationship: Relationship, kind: UseKind, is_import: bool) -> list[Site]:
+    if is_import:
+        sites = [(piece, use) for piece in scope.pieces for use in piece.code.uses]
+    else:
+        clients = sorted(scope.subject.used_by, key=lambda each: (each.file.source.path, each.facts.line))
+        sites = [site for each in clients for site in all_sites(each) if site[1].owner == scope.subject.facts.key]
+    return [
+        (piece, use)
+        for piece, use in sites
+        if piece.owner
+        and use.kind is kind
+        and any(each[1] is relationship for each in _interactions(piece.owner, [use]))
+    ]
 
 
 def _declare(relationship: Relationship, kind: UseKind, is_import: bool) -> None:
@@ -97,10 +136,6 @@ def _declare(relationship: Relationship, kind: UseKind, is_import: bool) -> None
     else:
         prefix, suffix, label = relationship.export_prefix, "EC", interaction.exported.format(relationship.client)
     tally, key = _imports if is_import else _exports, (prefix, kind)
-
-    def sites(scope: Scope) -> list[Site]:
-        return tally(scope).get(key, [])
-
     FAMILY.metric(
         prefix + interaction.letters + suffix,
         label,
@@ -108,8 +143,8 @@ def _declare(relationship: Relationship, kind: UseKind, is_import: bool) -> None
         levels=ABOVE_METHODS,
         roll_up=RollUp.WRITTEN if is_import else RollUp.CLASS,
         needs=Needs.LINKS,
-        evidence=every_line(sites),
-    )(lambda scope: count(sites(scope)))
+        evidence=every_line(lambda scope: _sites(scope, relationship, kind, is_import)),
+    )(lambda scope: tally(scope).get(key, 0))
 
 
 for _relationship in (_ANCESTOR, _FRIEND, _OTHER):

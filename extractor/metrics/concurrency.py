@@ -5,7 +5,7 @@ from extractor.linking.system import Piece
 from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_function, at_use
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, Sites, count, every_line, first_lines, first_of_each_target
-from extractor.metrics.wrappers import Wrapper, wrapped_calls
+from extractor.metrics.wrappers import Wrapper, wrapped_calls_in
 
 FAMILY = Family(
     "Concurrency, I/O and exceptions", "Carrozza, Cotroneo, Natella, Pietrantuono and Russo (2013), Table II"
@@ -116,7 +116,7 @@ _library_calls_three_ways(
 
 
 def _thread_uses(scope: Scope) -> list[Site]:
-    heads = (ancestor.pieces[0] for ancestor in scope.subject.ancestors)
+    heads = [ancestor.pieces[0] for ancestor in scope.subject.ancestors]
     inherited = [(head, use) for head in heads for use in head.code.uses if use.api and use.kind is UseKind.BASE]
     return [site for site in _library_uses(scope) + inherited if site[1].api & Api.THREAD]
 
@@ -208,7 +208,7 @@ def is_task(scope: Scope) -> bool:
 
 
 def _through_wrappers(scope: Scope) -> list[tuple[Piece, Use, Wrapper]]:
-    found = [(piece, *call) for piece in scope.pieces for call in wrapped_calls(scope.system, piece)]
+    found = wrapped_calls_in(scope.system, scope.pieces)
     own = set(scope.pieces) if found else set()
     return [each for each in found if each[2].function not in own]
 

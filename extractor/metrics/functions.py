@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from extractor.entities import Level
 from extractor.facts import UseKind
@@ -15,13 +16,16 @@ FAMILY = Family("Per function", UNDERSTAND)
 Measure = Callable[[System, Function], int]
 Combine = Callable[[Sequence[int]], float]
 
+_CALL, _READ, _WRITE = UseKind.CALL, UseKind.READ, UseKind.WRITE  # looking one up in its enum is slow
+_kind = attrgetter("kind")
+
 
 def _mean(values: Sequence[int]) -> float:
     return sum(values) / len(values) if values else 0
 
 
 def _maximum(values: Sequence[int]) -> int:
-    return max(values, default=0)
+    return max(values) if values else 0
 
 
 def _declare(
@@ -36,12 +40,12 @@ def _declare(
     local: bool = False,
 ) -> None:
     """With `combine`, classes and files have the metric under its own name; else they have its Sum, Avg and Max."""
+    is_syntactic = needs is Needs.SYNTAX
 
     @shared
     def values(scope: Scope) -> list[int]:
-        return [
-            measure(scope.system, each) for each in scope.functions if each.facts.is_linked or needs is Needs.SYNTAX
-        ]
+        system = scope.system
+        return [measure(system, each) for each in scope.functions if is_syntactic or each.facts.is_linked]
 
     def evidence(scope: Scope) -> list[Evidence]:
         return [at_function(each, f"{name} {measure(scope.system, each)}") for each in scope.functions]
@@ -73,16 +77,16 @@ def _cognitive(system: System, function: Function) -> int:
 
 def _inputs(system: System, function: Function) -> int:
     facts = function.facts
-    reads = [use.kind for use in function.code.uses].count(UseKind.READ)
+    reads = [*map(_kind, function.code.uses)].count(_READ)
     callers = system.callers.get((function.file.source.language, facts.owner, facts.member), ())
     return len(callers) + facts.parameters_read + reads
 
 
 def _outputs(system: System, function: Function) -> int:
-    kinds = [use.kind for use in function.code.uses]
+    kinds = [*map(_kind, function.code.uses)]
     facts = function.facts
     yields = facts.returns_value or facts.is_constructor
-    return kinds.count(UseKind.CALL) + kinds.count(UseKind.WRITE) + facts.out_parameters + yields
+    return kinds.count(_CALL) + kinds.count(_WRITE) + facts.out_parameters + yields
 
 
 _declare(

@@ -39,9 +39,9 @@ def shared(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
 
     @wraps(compute)
     def remembered(scope: Scope) -> T:
-        if compute not in scope.memo:
-            scope.memo[compute] = compute(scope)
-        value: T = scope.memo[compute]
+        value: T | None = scope.memo.get(compute)
+        if value is None:
+            value = scope.memo[compute] = compute(scope)
         return value
 
     return remembered
@@ -103,4 +103,4 @@ def _lines_of(functions: Iterable[Function]) -> bytes:
 
 def _pick(file: File, numbers: Iterable[int]) -> bytes:
     lines = b"\0" + (file.facts.lines or b"") + b"\0"  # lines count from 1, and broken code may end after the last
-    return bytes(map(lines.__getitem__, numbers))
+    return bytes([lines[number] for number in numbers])

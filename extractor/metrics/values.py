@@ -26,14 +26,15 @@ def compute_values(
     system: System, files: Iterable[File], subject: Subject, metrics: Sequence[Metric]
 ) -> Iterator[list[Values]]:
     """For each file, the values of each of its rows."""
-    of_scope, of_whole_file = _evaluator(metrics), _file_evaluator(system, metrics)
+    of_scope = _evaluator(metrics)
+    of_whole_file = _file_evaluator(system, metrics) if subject == "file" else None
 
     def row(file: File, code: Class | Function | None) -> Values:
         if code:
             return of_scope(of_class(system, code) if isinstance(code, Class) else of_function(system, code))
         if subject == "free functions" and (free := of_free_functions(system, file)):
             return of_scope(free)
-        if subject == "file" and file.facts.parse != "failed":
+        if of_whole_file and file.facts.parse != "failed":
             return of_whole_file(file)
         return _unparsed(system, file, metrics)
 
@@ -43,18 +44,22 @@ def compute_values(
 def _evaluator(metrics: Sequence[Metric]) -> Callable[[Scope], Values]:
     """A scope that is no class has 0 for what only classes have."""
 
-    @cache
-    def computations(is_linked: bool, has_classes: bool) -> list[Callable[[Scope], float | None]]:
+    computations = [metric.compute for metric in metrics]
+    needs_class = RollUp.CLASS in [metric.roll_up for metric in metrics]
+
+    def evaluate(scope: Scope) -> Values:
+        if scope.is_linked and (scope.classes or not needs_class):
+            return [compute(scope) for compute in computations]
         return [
-            (lambda _: None)
-            if not is_linked and metric.needs is Needs.LINKS
-            else (lambda _: 0)
-            if metric.roll_up is RollUp.CLASS and not has_classes
-            else metric.compute
+            None
+            if not scope.is_linked and metric.needs is Needs.LINKS
+            else 0
+            if not scope.classes and metric.roll_up is RollUp.CLASS
+            else metric.compute(scope)
             for metric in metrics
         ]
 
-    return lambda scope: [compute(scope) for compute in computations(scope.is_linked, bool(scope.classes))]
+    return evaluate
 
 
 def _file_evaluator(system: System, metrics: Sequence[Metric]) -> Callable[[File], Values]:

@@ -49,18 +49,31 @@ def reaches_threads(use: Use) -> bool:
 
 
 def wrapped_calls(system: System, piece: Piece) -> list[tuple[Use, Wrapper]]:
-    """The piece's calls to wrappers. One that is on a library's list itself is counted there."""
+    return [(use, wrapper) for _, use, wrapper in wrapped_calls_in(system, [piece])]
+
+
+def wrapped_calls_in(system: System, pieces: Iterable[Piece]) -> list[tuple[Piece, Use, Wrapper]]:
+    """Their calls to wrappers. One that is on a library's list itself is counted there."""
     if _find not in system.memo:
-        system.memo[_find] = _find(system)
-    return _calls_to(system.memo[_find], piece)
+        found = _find(system)
+        system.memo[_find] = found, _members(found)
+    return _calls_to(*system.memo[_find], pieces)
 
 
-def _calls_to(wrappers: dict[Key, Wrapper], piece: Piece) -> list[tuple[Use, Wrapper]]:
-    language, call = piece.file.source.language, UseKind.CALL
+def _members(wrappers: dict[Key, Wrapper]) -> set[str]:
+    return {member for _, _, member in wrappers}
+
+
+def _calls_to(
+    wrappers: dict[Key, Wrapper], members: set[str], pieces: Iterable[Piece]
+) -> list[tuple[Piece, Use, Wrapper]]:
+    """The wrappers' `members` rule out most uses at a glance."""
     return [
-        (use, wrappers[key])
+        (piece, use, wrappers[key])
+        for piece in pieces
         for use in piece.code.uses
-        if use.kind is call and not use.api and (key := (language, use.owner, use.member)) in wrappers
+        if use.member in members and use.kind is UseKind.CALL and not use.api
+        if (key := (piece.file.source.language, use.owner, use.member)) in wrappers
     ]
 
 
@@ -71,22 +84,26 @@ def _key(function: Function) -> Key:
 def _find(system: System) -> dict[Key, Wrapper]:
     functions = [function for file in system.files for function in file.functions]
     # A method that runs on another thread takes its caller there, however long it is.
-    found = {_key(f): Wrapper(f, use) for f in functions for use in f.code.uses[:1] if _is_annotation(use)}
+    found = {_key(f): Wrapper(f, uses[0]) for f in functions if (uses := f.code.uses) and _is_annotation(uses[0])}
     abstract = _implementations(functions)
     layer = {
         _key(each): Wrapper(each, use) for each in filter(_is_thin, functions) if (use := _weightiest(each.code.uses))
     }
-    for _ in range(_RULES["most_layers"]):
+    for layers_left in reversed(range(_RULES["most_layers"])):
         found = layer | found
         for function, bodies in abstract.items():
             wrapping = [found[key] for key in bodies if key in found]
             if 2 * len(wrapping) >= len(bodies):
                 found.setdefault(_key(function), Wrapper(function, wrapping[0].reaches))
+        if not layers_left:
+            break
         callers = dict.fromkeys(caller for key in found for caller in system.callers.get(key, ()))
+        members = _members(found)
         layer = {
             _key(each): Wrapper(each, use)
             for each in callers
-            if _is_thin(each) and (use := _weightiest(wrapper.reaches for _, wrapper in _calls_to(found, each)))
+            if _is_thin(each)
+            and (use := _weightiest(wrapper.reaches for *_, wrapper in _calls_to(found, members, [each])))
         }
     return {key: wrapper for key, wrapper in found.items() if not _is_scoped_lock(wrapper)}
 
@@ -109,7 +126,8 @@ def _weightiest(uses: Iterable[Use]) -> Use | None:
     """The first that reaches threads, or else the first that reaches a lock or I/O."""
     other = None
     for use in uses:
-        if (use.api or starts_java_thread(use)) and (use.kind is UseKind.CALL or _is_annotation(use)):
+        is_listed = use.api or (use.owner in _THREAD_STARTS and starts_java_thread(use))
+        if is_listed and (use.kind is UseKind.CALL or _is_annotation(use)):
             if reaches_threads(use):
                 return use
             # A repository is the project's wrapper already, and the layers above it are most of an application.

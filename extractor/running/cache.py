@@ -9,12 +9,14 @@ from contextlib import closing, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 MAX_BYTES = 2**30
 
 _PACKAGES = ("extractor", "faultrank", "grammars", "predictor")
 _LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng", "numpy", "pandas", "scipy", "pathspec")
 _BYTES_PER_ROW = 100
+_KEYS_PER_STATEMENT = 500
 _SECONDS_TO_WAIT = 5
 _MILLISECONDS_TO_NOTE_USE = 200
 _PASSING_ERRORS = {
@@ -68,20 +70,19 @@ class Cache:
 
     def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
         """The values of those keys that are there and undamaged."""
-        found: dict[bytes, bytes] = {}
+        wanted, found = list(keys), dict[bytes, bytes]()
 
         def read(database: sqlite3.Connection) -> None:
             database.execute("BEGIN")
-            for key in keys:
-                row = database.execute("SELECT checksum, value FROM entry WHERE key = ?", [key]).fetchone()
-                if row and isinstance(row[1], bytes) and row[0] == _checksum(key, row[1]):
-                    found[key] = row[1]
+            for key, checksum, value in _for_keys(database, "SELECT key, checksum, value FROM entry", wanted):
+                if isinstance(key, bytes) and isinstance(value, bytes) and checksum == _checksum(key, value):
+                    found[key] = value
             database.commit()  # SQLite will not wait for another writer while this run holds a read lock
             database.execute(f"PRAGMA busy_timeout = {_MILLISECONDS_TO_NOTE_USE}")
-            now = time.time()
-            database.executemany("UPDATE usage SET used = ? WHERE key = ?", [(now, key) for key in found])
+            _for_keys(database, "UPDATE usage SET used = ?", list(found), time.time())
 
-        self._use(read)
+        if wanted:
+            self._use(read)
         return found
 
     def put(self, values: Mapping[bytes, bytes]) -> None:
@@ -108,6 +109,14 @@ class Cache:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _PASSING_ERRORS:
                     self._file.unlink(missing_ok=True)
                     _transact(self._file, action)
+
+
+def _for_keys(database: sqlite3.Connection, statement: str, keys: list[bytes], *values: object) -> list[Any]:
+    rows: list[Any] = []
+    for start in range(0, len(keys), _KEYS_PER_STATEMENT):
+        some = keys[start : start + _KEYS_PER_STATEMENT]
+        rows += database.execute(f"{statement} WHERE key IN ({','.join('?' * len(some))})", [*values, *some])
+    return rows
 
 
 def _checksum(key: bytes, value: bytes) -> int:
