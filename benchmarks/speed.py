@@ -24,6 +24,7 @@ COMPILED_SUFFIXES = {".c", ".cc", ".cpp", ".cxx"}
 # A `return` that follows a whole statement, so that another statement may go between the two.
 RETURN = re.compile(rb"^[ \t]+\w[^\n/]*;\r?\n(?=[ \t]+return\b)", re.MULTILINE)
 NEW_DECISION = b"if (1 > 2) { }\n"  # the same in Java, C++ and C
+NEW_METHOD = b"public static int %s(String text, long a, long b) { return text.length(); }\n"
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     lines = sum(sizes.values())
     compiled = [file for file in files if file.suffix in COMPILED_SUFFIXES]
     print(f"\n{tree}: {len(files):,} files, {lines:,} lines")
-    print(f"  {'':28}{'wall s':>9}{'CPU s':>9}{'peak MB':>9}{'CPU ms/kloc':>13}{'MB/kloc':>9}")
+    print(f"  {'':32}{'wall s':>9}{'CPU s':>9}{'peak MB':>9}{'CPU ms/kloc':>13}{'MB/kloc':>9}")
 
     def faultrank(label: str, cache: str) -> tuple[Cost, bytes]:
         output = scratch / "metrics.csv"
@@ -92,18 +93,31 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     lizard = _succeed([PROGRAMS / "lizard", "-t", str(options.jobs), "-i", "-1", "-f", scratch / "files.txt"])
     _row("lizard", lizard, lines)
     cache = mkdtemp(dir=scratch)
-    cold, original = faultrank("cold", cache)
+    cold, before = faultrank("cold", cache)
     edited = _edit_one_method(compiled or files, sizes)
-    warm, incremental = faultrank("after one edit", cache)
-    _, fresh = faultrank("cold after the edit", mkdtemp(dir=scratch))
+    ratios: list[tuple[str, float, float | None]] = []
 
-    effect = "does not show in" if fresh == original else "changed"
-    print(f"  The edit, in {edited.relative_to(copy)}, {effect} the class table.")
-    if incremental != fresh:
-        sys.exit("The output after the edit differs from a cold run's.")
-    print("  The output after the edit is identical to a cold run's.")
-    _figure("cold / lizard, wall time", cold.wall / lizard.wall, None if compiled else 1.25)
-    _figure("after one edit / cold, wall time", warm.wall / cold.wall, 0.3 if compiled else 0.4)
+    def again(change: str, target: float | None) -> None:
+        nonlocal before
+        warm, incremental = faultrank(f"after {change}", cache)
+        _, fresh = faultrank("cold again", mkdtemp(dir=scratch))
+        if incremental != fresh:
+            sys.exit(f"The output after {change} differs from a cold run's.")
+        if fresh == before:
+            print("  That change does not show in the class table.")
+        before = fresh
+        ratios.append((f"after {change} / cold, wall time", warm.wall / cold.wall, target))
+
+    again("one edit", 0.1 if edited.suffix != ".java" else 0.12)
+    if edited.suffix == ".java":
+        _add_method(edited, b"addedByTheBenchmark")
+        again("a new method", 0.25)
+        _add_method(edited, b"get")  # the worst case, as every file that has the name is bound again
+        again("a new `get`", None)
+    print(f"  Each change was to {edited.relative_to(copy)}, and gave the output of a cold run.")
+    _figure("cold / lizard, wall time", cold.wall / lizard.wall, None if compiled else 0.85)
+    for ratio in ratios:
+        _figure(*ratio)
     _figure("peak memory, GB", cold.memory / 1e9, None)
     if compiled:
         _beside_gxx(cold, copy, compiled, sizes, options)
@@ -120,6 +134,12 @@ def _edit_one_method(files: Sequence[Path], sizes: dict[Path, int]) -> Path:
             file.write_bytes(source[: place.end()] + NEW_DECISION + source[place.end() :])
             return file
     sys.exit("No method in this tree has a statement and then a `return`, so there is none to edit.")
+
+
+def _add_method(file: Path, name: bytes) -> None:
+    """At the end of the file's last class."""
+    start, brace, rest = file.read_bytes().rpartition(b"}")
+    file.write_bytes(start + NEW_METHOD % name + brace + rest)
 
 
 def _beside_gxx(
@@ -162,7 +182,7 @@ def _succeed(command: Sequence[str | Path], cache: str = "") -> Cost:
 
 def _row(label: str, cost: Cost, lines: int) -> None:
     totals = f"{cost.wall:9.2f}{cost.cpu:9.2f}{cost.memory / 1e6:9.0f}"
-    print(f"  {label:28}{totals}{cost.cpu * 1e6 / lines:13.1f}{cost.memory / 1e3 / lines:9.2f}", flush=True)
+    print(f"  {label:32}{totals}{cost.cpu * 1e6 / lines:13.1f}{cost.memory / 1e3 / lines:9.2f}", flush=True)
 
 
 def _figure(label: str, value: float, target: float | None) -> None:

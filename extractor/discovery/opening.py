@@ -94,7 +94,7 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     files: list[SourceFile] = []
     left_out: list[SourceFile] = []
     reasons: Counter[str] = Counter()
-    guesses = {path: role_of(path, read_head(tree.root / path)) for path in paths}
+    guesses = {path: role_of(path, read_head(f"{tree.root}/{path}")) for path in paths}
     records = mybatis.records_beside(path for path in paths if guesses[path] == "generated")
     for path in paths:
         role = overrides.role(path, "generated" if path in records else guesses[path])

@@ -15,7 +15,7 @@ def read_optional(path: Path) -> str:
         return ""
 
 
-def read_head(path: Path) -> str:
+def read_head(path: Path | str) -> str:
     """The start of a source file, exact in its ASCII characters, which are all that the rules for roles read."""
     try:
         data = read_bytes(path, HEAD_BYTES)

@@ -116,7 +116,8 @@ def _says_generated(head: str) -> bool:
             break
         if text[0] == "@":
             return True
-        if text[0] in "/#" and any(map(_generator_mark().match, filter(_hints_at_generator, text.split("\n")))):
+        lines = text.split("\n") if text[0] in "/#" and _hints_at_generator(text) else []
+        if any(map(_generator_mark().match, filter(_hints_at_generator, lines))):
             return True
     return False
 

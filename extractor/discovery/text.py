@@ -1,5 +1,6 @@
 """Reading a source file as text."""
 
+import os
 import re
 import stat
 from codecs import BOM_UTF8
@@ -20,14 +21,15 @@ class RefusedFileError(Exception):
     """A file that cannot be measured. The message is the reason, for its `failed` row."""
 
 
-def read_bytes(path: Path, at_most: int = MAX_FILE_BYTES) -> bytes:
+def read_bytes(path: Path | str, at_most: int = MAX_FILE_BYTES) -> bytes:
+    """With no pathlib, which would double the cost of reading a tree that is in memory."""
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for ever
             raise RefusedFileError("not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise RefusedFileError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-        with path.open("rb") as stream:
+        with open(path, "rb") as stream:  # noqa: PTH123
             return stream.read(min(at_most, status.st_size))
     except OSError as error:
         raise RefusedFileError(f"cannot be read: {error.strerror}") from error

@@ -77,13 +77,15 @@ class _Stages:
     def find_headers(self, paths: list[str]) -> None:
         for path in paths:
             with suppress(RefusedFileError):  # its worker will give the reason
-                self._keys[path] = _content_key(path, read_bytes(self._tree.root / path))
+                self._keys[path] = _content_key(path, read_bytes(f"{self._tree.root}/{path}"))
         self._headers = self._cached({path: key + b"header" for path, key in self._keys.items()})
         self._lower([path for path in paths if path not in self._headers])
 
     def _lower(self, paths: list[str]) -> None:
         fresh: dict[bytes, bytes] = {}
-        results = run_small_tasks(_lower_file, [self._tree.root / path for path in paths], self._run, "Parsing Java")
+        results = run_small_tasks(
+            _lower_file, [f"{self._tree.root}/{path}" for path in paths], self._run, "Parsing Java"
+        )
         for path, result in zip(paths, results, strict=True):
             if isinstance(result, Failure):
                 self.failures[path] = result.reason
@@ -167,11 +169,11 @@ def _content_key(path: str, content: bytes) -> bytes:
     return digest(_version(), path.rpartition("/")[2], content)
 
 
-def _lower_file(path: Path) -> tuple[bytes, bytes, bytes]:
+def _lower_file(path: str) -> tuple[bytes, bytes, bytes]:
     """With the key of what was read here, which an editor may have changed since the cache was asked."""
     content = read_bytes(path)
-    header, body = lower(decode(content), path.stem.encode(errors="replace").decode())
-    return _content_key(path.name, content), msgpack.encode(header), msgpack.encode(body)
+    header, body = lower(decode(content), Path(path).stem.encode(errors="replace").decode())
+    return _content_key(path, content), msgpack.encode(header), msgpack.encode(body)
 
 
 def _start_binding(headers: Headers, further: dict[str, list[str]]) -> None:

@@ -17,9 +17,12 @@ class WrittenType(NamedTuple):
 
 def member_name(name: str, parameters: list[str]) -> str:
     """What tells a method from its overloads: `put(String, List)`."""
-    return (
-        f"{name}({', '.join([each if each.isalnum() else _NOT_IN_A_MEMBER_NAME.sub('', each) for each in parameters])})"
-    )
+    return f"{name}({', '.join(map(_bare, parameters))})"
+
+
+@lru_cache(maxsize=2**16)
+def _bare(written: str) -> str:
+    return _NOT_IN_A_MEMBER_NAME.sub("", written)
 
 
 @lru_cache(maxsize=2**16)

@@ -16,6 +16,14 @@ _ARMS = frozenset([Step.ELSE_IF, Step.ELSE, Step.CASE, Step.DEFAULT, Step.CATCH,
 _JUMPS = frozenset([Step.RETURN, Step.THROW, Step.BREAK, Step.CONTINUE, Step.GOTO, Step.LABELLED])
 _CASES = frozenset([Step.CASE, Step.ALSO_CASE])
 _DECISIONS = _LOOPS | _CASES | {Step.IF, Step.ELSE_IF, Step.CATCH, Step.TERNARY, Step.GUARD}
+_LABELS = frozenset([Step.CASE, Step.DEFAULT])
+_ALTERNATIVES = frozenset([Step.ELSE_IF, Step.ELSE, Step.CATCH])
+_ALWAYS_ENTERED = frozenset([Step.TRY, Step.TERNARY, Step.LAMBDA, Step.BLOCK])
+_BODIES = frozenset([Step.LAMBDA])
+_LEFT_BY: dict[str, frozenset[Step]] = {Step.CONTINUE: _BODIES | _LOOPS, Step.BREAK: _BODIES | _LOOPS | {Step.SWITCH}}
+# The loops below test for these at every step, and looking one up in its enum is slow.
+_END, _LAMBDA, _OUTWARD = Step.END, Step.LAMBDA, Step.OUTWARD
+_SWITCH, _CATCH, _FINALLY = Step.SWITCH, Step.CATCH, Step.FINALLY
 
 
 @_remembered
@@ -54,16 +62,16 @@ def nesting(flow: str) -> Nesting:
             if step in _COSTS_ITS_DEPTH:
                 felt_depth += 1
                 cognitive += felt_depth
-            elif step == Step.LAMBDA:
+            elif step == _LAMBDA:
                 felt_depth += 1
         elif step in _COSTS_ONE:
             cognitive += 1
-        elif step == Step.END:
+        elif step == _END:
             depth, felt_depth = outside.pop()
-        elif step == Step.CATCH:  # a `try` does not nest, but its handlers do
+        elif step == _CATCH:  # a `try` does not nest, but its handlers do
             felt_depth = outside[-1][1] + 1
             cognitive += felt_depth
-        elif step == Step.FINALLY:
+        elif step == _FINALLY:
             felt_depth = outside[-1][1]
     return Nesting(deepest, cognitive)
 
@@ -87,41 +95,44 @@ def _target(step: str, outward: int, stack: list[_Construct]) -> int:
     """The position on the stack of the construct that a jump leaves or repeats."""
     if step == Step.LABELLED:
         return max(0, len(stack) - 1 - outward)
-    kinds = _LOOPS if step == Step.CONTINUE else _LOOPS | {Step.SWITCH} if step == Step.BREAK else frozenset()
-    return next(i for i in reversed(range(len(stack))) if stack[i].kind in kinds or stack[i].kind == Step.LAMBDA)
+    kinds = _LEFT_BY.get(step, _BODIES)
+    position = len(stack) - 1
+    while stack[position].kind not in kinds:
+        position -= 1
+    return position
 
 
 @_remembered
 def paths(flow: str) -> int:
-    stack = [_Construct(Step.LAMBDA)]
+    stack = [_Construct(_LAMBDA)]
     live, outward = 1, 0
     for step in flow:
         top = stack[-1]
         if step in _OPENERS:
             stack.append(_Construct(step, live))
-            live = 0 if step == Step.SWITCH else live
-        elif step == Step.OUTWARD:
+            live = 0 if step == _SWITCH else live
+        elif step == _OUTWARD:
             outward += 1
         elif step in _JUMPS:
             stack[_target(step, outward, stack)].finished += live
             live = outward = 0
-        elif step in (Step.CASE, Step.DEFAULT):  # the arm before may fall through
+        elif step in _LABELS:  # the arm before may fall through
             live += top.entered
             top.is_exhaustive |= step == Step.DEFAULT
-        elif step in (Step.ELSE_IF, Step.ELSE, Step.CATCH):
+        elif step in _ALTERNATIVES:
             top.finished += live
             live = top.entered
             top.is_exhaustive |= step == Step.ELSE
-        elif step == Step.END:
+        elif step == _END:
             stack.pop()
-            can_be_skipped = top.kind not in (Step.TRY, Step.TERNARY, Step.LAMBDA, Step.BLOCK) and not top.is_exhaustive
+            can_be_skipped = top.kind not in _ALWAYS_ENTERED and not top.is_exhaustive
             live = min(live + top.finished + top.entered * can_be_skipped, MAX_PATHS)
     return min(live + stack[0].finished, MAX_PATHS)
 
 
 @_remembered
 def essential(flow: str) -> int:
-    stack = [_Construct(Step.LAMBDA)]
+    stack = [_Construct(_LAMBDA)]
     outward = 0
     for step in flow:
         if step in _OPENERS:
@@ -129,12 +140,12 @@ def essential(flow: str) -> int:
         top = stack[-1]
         if step in _DECISIONS:
             top.decisions += 1
-        elif step == Step.OUTWARD:
+        elif step == _OUTWARD:
             outward += 1
         elif step in _JUMPS and step != Step.THROW:
             top.targets.add(_target(step, outward, stack))
             outward = 0
-        elif step == Step.END:
+        elif step == _END:
             stack.pop()
             leaving = {target for target in top.targets if target < len(stack)}
             stack[-1].targets |= leaving
