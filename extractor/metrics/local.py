@@ -5,7 +5,6 @@ Each unit of files is linked by itself, so a value can depend on nothing but wha
 
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
-from itertools import chain
 from pathlib import Path
 
 from msgspec import msgpack
@@ -32,9 +31,7 @@ def local_values(system: System, subject: Subject, metrics: Sequence[Metric], ru
     names = [metric.name for metric in metrics]
     table = digest(_version(), subject, *names)
     if units not in system.memo:
-        system.memo[units] = {
-            digest(*chain.from_iterable(map(_fingerprint, unit))): unit for unit in units(system.files)
-        }
+        system.memo[units] = {digest(*map(_fingerprint, unit)): unit for unit in units(system.files)}
     by_key: dict[bytes, list[File]] = {table + key: unit for key, unit in system.memo[units].items()}
     found = run.cache.get(by_key)
     wanted = {key: unit for key, unit in by_key.items() if key not in found}
@@ -74,8 +71,8 @@ def _encoded(facts: FileFacts) -> bytes:
     return msgpack.encode(replace(facts, path="", problem=""))
 
 
-def _fingerprint(file: File) -> tuple[str, bytes]:
-    return "\0".join(vars(file.source).values()), file.facts.digest or _encoded(file.facts)
+def _fingerprint(file: File) -> bytes:
+    return digest("\0".join(vars(file.source).values()), file.facts.digest or _encoded(file.facts))
 
 
 @cache

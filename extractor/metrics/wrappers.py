@@ -57,7 +57,8 @@ def wrapped_calls_in(system: System, pieces: Iterable[Piece]) -> list[tuple[Piec
     if _find not in system.memo:
         found = _find(system)
         system.memo[_find] = found, _members(found)
-    return _calls_to(*system.memo[_find], pieces)
+    wrappers, members = system.memo[_find]
+    return _calls_to(wrappers, members, pieces)
 
 
 def _members(wrappers: dict[Key, Wrapper]) -> set[str]:
