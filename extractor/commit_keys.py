@@ -27,7 +27,7 @@ def commit_key(head: Snapshot) -> bytes | None:
 
         if database.find(folder):
             return None
-        headers = [each for top in flags.Flags("gnu++").system_folders() for each in _stamps(str(top), set())]
+        headers = [each for top in flags.c_library_folders() for each in sorted(_stamps(str(top), set()))]
     return digest(product_version(), str(folder), repr(given), "\0".join(headers))
 
 
@@ -45,13 +45,13 @@ def _has_cpp(tree: Tree) -> bool:
 
 
 def _stamps(folder: str, seen: set[str]) -> Iterator[str]:
-    """The name, size and time of each file below the folder, by which git too knows that a file is unchanged."""
+    """The name, size and time of each file below the folder, which a new machine from the same image has too."""
     seen.add(os.path.realpath(folder))
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             with suppress(OSError):
                 if not entry.is_dir():
                     status = entry.stat()
-                    yield f"{entry.path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+                    yield f"{entry.path} {status.st_size} {status.st_mtime_ns}"
                 elif os.path.realpath(entry) not in seen:
                     yield from _stamps(entry.path, seen)

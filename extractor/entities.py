@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from functools import cache, partial
+from typing import Literal, NamedTuple, cast
 
 from msgspec import Struct
 
@@ -51,23 +52,39 @@ def class_entity(owner: Class | None, file: File) -> Entity:
     )
 
 
-def method_entity(function: Function) -> Entity:
-    facts, owner = function.facts, class_entity(function.owner, function.file)
+def method_entity(function: Function, owner: Entity | None = None) -> Entity:
+    """`owner` is its class, if that is at hand."""
+    facts, owner = function.facts, owner or class_entity(function.owner, function.file)
     return Entity(
         "method", function.file.source.path, facts.name, facts.line, (facts.first_line, facts.last_line), owner
     )
 
 
-def members(system: System, level: Level, *, ranked: bool = False) -> Iterator[Member]:
+def members(system: System, level: Level, *, ranked: bool = False) -> Sequence[Member]:
     """The files, classes or methods, in the order of a table's rows. A file that did not parse always has a row.
 
     Only methods with bodies are `ranked`.
     """
+    key = members, level, ranked and level == "method"
+    if key not in system.memo:
+        if key[-1]:
+            found = [each for each in members(system, level) if _is_ranked(each.code)]
+        else:
+            found = list(_members(system, level))
+        system.memo[key] = found
+    return cast("list[Member]", system.memo[key])
+
+
+def _is_ranked(code: Class | Function | None) -> bool:
+    return not isinstance(code, Function) or code.facts.has_body
+
+
+def _members(system: System, level: Level) -> Iterator[Member]:
     for file in system.files:
+        owner_of = cache(partial(class_entity, file=file))
         for code in code_of(file, level):
             if isinstance(code, Function):
-                if code.facts.has_body or not ranked:
-                    yield Member(method_entity(code), file, code)
+                yield Member(method_entity(code, owner_of(code.owner)), file, code)
             elif level == "file":
                 yield Member(file_entity(file.source), file, None)
             elif level == "class":
@@ -87,18 +104,20 @@ def code_of(file: File, level: Level) -> Sequence[Class | Function | None]:
 
 def functions_by_entity(system: System, level: Level) -> dict[Entity, list[Function]]:
     """The functions with bodies in each file or class, or that each method is."""
+    if level == "method":
+        pairs = [
+            (entity, code) for entity, _, code in members(system, level, ranked=True) if isinstance(code, Function)
+        ]
+    else:
+        pairs = [
+            (class_entity(each.owner, file) if level == "class" else whole, each)
+            for file, whole in ((file, file_entity(file.source)) for file in system.files)
+            for each in file.functions
+            if each.facts.has_body
+        ]
     found = defaultdict(list)
-    for file in system.files:
-        whole = file_entity(file.source)
-        for each in (function for function in file.functions if function.facts.has_body):
-            inner = (
-                method_entity(each)
-                if level == "method"
-                else class_entity(each.owner, file)
-                if level == "class"
-                else None
-            )
-            found[inner or whole].append(each)
+    for entity, function in pairs:
+        found[entity].append(function)
     return found
 
 

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from extractor.coverage.scanning import CppScan, read_source
+from extractor.coverage.scanning import Scans, read_source
 from extractor.discovery.tree import Tree, nearest
 from extractor.facts import UseKind
 from extractor.linking.system import Class, Function, System
@@ -17,9 +17,9 @@ _ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
 
 
 class CppUsers:
-    def __init__(self, tree: Tree, system: System, tests: list[str]) -> None:
+    def __init__(self, tree: Tree, scans: Scans, system: System, tests: list[str]) -> None:
         self._lines = cache(lambda path: read_source(tree.root / path).split("\n"))
-        self._scan = cache(lambda path: CppScan(tree.root / path))
+        self._scan = scans.cpp
         self._included = cache(self._find_included)
         self._reached = cache(self._find_reached)
         self._prototypes = cache(lambda path: set(_PROTOTYPE.findall(self._scan(path).code)))

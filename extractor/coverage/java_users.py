@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
-from extractor.coverage.scanning import JavaScan, read_source
+from extractor.coverage.scanning import JavaScan, Scans, read_source
 from extractor.discovery.text import RefusedFileError, read_bytes
-from extractor.discovery.tree import Tree, nearest
+from extractor.discovery.tree import nearest
 from extractor.linking.system import Class, System
 from extractor.names import simple_name
 
@@ -17,7 +18,7 @@ _PRIVATE = re.compile(r"\bprivate\s[\w\s@-]*?" + _DECLARATION.pattern)
 _FEW_NAMES = 50
 
 
-def _may_name(tree: Tree, tests: list[str], names: set[str]) -> Iterator[str]:
+def _may_name(root: Path, tests: list[str], names: set[str]) -> Iterator[str]:
     """Searching a file's bytes for a few names is much quicker than scanning it."""
     if len(names) > _FEW_NAMES or not all(name.isascii() for name in names):
         yield from tests
@@ -25,23 +26,22 @@ def _may_name(tree: Tree, tests: list[str], names: set[str]) -> Iterator[str]:
     spellings = [b"\0", *(name.encode() for name in names)]  # UTF-16 spells them otherwise
     for path in tests:
         with suppress(RefusedFileError):
-            if any(map(read_bytes(tree.root / path).__contains__, spellings)):
+            if any(map(read_bytes(root / path).__contains__, spellings)):
                 yield path
 
 
 class JavaUsers:
-    def __init__(self, tree: Tree, system: System, tests: list[str], wanted: set[str]) -> None:
+    def __init__(self, scans: Scans, system: System, tests: list[str], wanted: set[str]) -> None:
         """Only classes with the `wanted` simple names will be asked about."""
-        self._lines = cache(lambda path: read_source(tree.root / path).split("\n"))
+        self._lines = cache(lambda path: read_source(scans.root / path).split("\n"))
         self._copies = defaultdict(list)  # modules may each have a class of the same full name
         for each in system.classes:
             self._copies[each.facts.name].append(each.file.source.path)
         self._declared = cache(lambda scan: set(_DECLARATION.findall(scan.code)))
         self._naming: defaultdict[str, dict[str, JavaScan]] = defaultdict(dict)
-        for path in _may_name(tree, tests, wanted):
-            scan = JavaScan(tree.root / path)
-            scan.words &= wanted
-            for word in scan.words:
+        for path in _may_name(scans.root, tests, wanted):
+            scan = scans.java(path)
+            for word in scan.words & wanted:
                 self._naming[word][path] = scan
 
     def of_class(self, target: Class) -> set[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.facts import Language
 
 # Each choice starts with a plain character, which lets the search skip to the next one quickly.
 _NOT_CODE = re.compile(
@@ -70,3 +71,22 @@ class CppScan(Scan):
             for qualifier, name in zip(["", *parts], parts, strict=False):
                 names[name].add(qualifier)
         return dict(names)
+
+
+class Scans:
+    """Of the files of a tree, each made once."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._java: dict[str, JavaScan] = {}
+        self._cpp: dict[str, CppScan] = {}
+
+    def java(self, path: str) -> JavaScan:
+        return self._java.get(path) or self._java.setdefault(path, JavaScan(self.root / path))
+
+    def cpp(self, path: str) -> CppScan:
+        return self._cpp.get(path) or self._cpp.setdefault(path, CppScan(self.root / path))
+
+    def prepare(self, path: str, language: Language) -> None:
+        """Do now the work that every test file needs."""
+        _ = self.java(path) if language == "java" else self.cpp(path).names

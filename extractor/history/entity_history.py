@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from extractor.entities import Entity
@@ -19,7 +18,7 @@ class Fix(NamedTuple):
     commit: Commit  # the last of the fault's commits in one entity
 
 
-@dataclass
+@dataclass(slots=True)
 class EntityHistory:
     now: int
     created: int  # the time of its file's first commit, or of the one that wrote a method
@@ -28,16 +27,12 @@ class EntityHistory:
     # How many entities of its level each commit edited, and each fault was fixed in, by their ids.
     commit_spread: Mapping[str, int]
     fault_spread: Mapping[str, int]
+    edits: list[EntityChange] = field(init=False)  # the changes to more than comments and spacing
+    recent: list[tuple[EntityChange, float]] = field(init=False)  # the edits that still have weight, with that weight
 
-    @cached_property
-    def edits(self) -> list[EntityChange]:
-        """The changes to more than comments and spacing."""
-        return [change for change in self.changes if change.changes_code]
-
-    @cached_property
-    def recent(self) -> list[tuple[EntityChange, float]]:
-        """The edits that still have weight, with that weight."""
-        return [(edit, weight) for edit in self.edits if (weight := self.weight(edit.commit))]
+    def __post_init__(self) -> None:
+        self.edits = [change for change in self.changes if change.changes_code]
+        self.recent = [(edit, weight) for edit in self.edits if (weight := self.weight(edit.commit))]
 
     def days_since(self, time: int) -> float:
         return max(self.now - time, 0) / DAY

@@ -6,6 +6,7 @@ from typing import Unpack
 
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import read_coverage
+from extractor.coverage.tests import scanning_tests
 from faultrank.api.frames import as_frame
 from faultrank.api.opened import Opened, result_of
 from faultrank.api.options import AnyPath, TreeOptions, several
@@ -45,7 +46,10 @@ def open_plan(
         if named and named.level != "method":
             raise InputError(f"the model scores {PLURAL[named.level]}, and a plan needs one of methods: drop --model")
         reports = read_coverage(several(coverage))
-        with tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree:
+        with (
+            tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
+            scanning_tests(tree.snapshot) as scans,
+        ):
             methods = tree.for_plan()
             tree.snapshot.run.begin("Planning")
             covered = Coverage.of(reports, tree.snapshot)
@@ -54,7 +58,7 @@ def open_plan(
                 files = tree.ranked("file")
                 return details_of(with_coverage(files, covered) if reports else files, methods, room, covered)
 
-            yield Opened(make_plan(methods, room, covered), details)
+            yield Opened(make_plan(methods, room, covered, scans()), details)
 
 
 planning = result_of(open_plan)

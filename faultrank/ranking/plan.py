@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from extractor.coverage.matching import Coverage
+from extractor.coverage.scanning import Scans
 from extractor.coverage.tests import count_tests, find_tests
 from faultrank.ranking.budget import Budget, fill
 from faultrank.ranking.checks import checks_for
@@ -36,7 +37,7 @@ class Plan:
         return float(self.rows["risk"].sum() / (self.ranking.tables["method"]["risk"].sum() or 1))
 
 
-def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage) -> Plan:
+def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage, scans: Scans) -> Plan:
     """The ranking's snapshot must still be open, as its tests are read."""
     assert ranking.snapshot and ranking.order == "density"
     methods, grounds = ranking.tables["method"], ranking.grounds["method"]
@@ -46,7 +47,7 @@ def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage) -> Plan:
     rows = rows.assign(
         rank=range(1, len(rows) + 1),
         check=checks_of(ranking, rows),
-        tests=count_tests(ranking.snapshot, entities),
+        tests=count_tests(ranking.snapshot, entities, scans),
         coverage=pd.Series(map(coverage.share, entities), rows.index, dtype=float),
     )
     has_tests = bool(find_tests(ranking.snapshot.tree))
