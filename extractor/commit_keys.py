@@ -1,7 +1,6 @@
 """Cache keys for what is worked out from a whole commit, so that it need not be copied and measured again."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,14 +26,17 @@ def commit_key(head: Snapshot) -> bytes | None:
 
         if database.find(folder):
             return None
-        headers = [each for top in flags.c_library_folders() for each in sorted(_stamps(str(top), set()))]
+        headers = _stamps(flags.c_library_folders())
     return digest(product_version(), str(folder), repr(given), "\0".join(headers))
 
 
 def is_covered(then: Snapshot, head: Snapshot) -> bool:
-    """Whether `commit_key(head)` covers all that had a say in `then`, which has been measured."""
+    """Whether `commit_key(head)` covers all that had a say in `then`, which has been measured.
+
+    It does not cover the history, or which texts a partial clone has.
+    """
     tree, settings = then.tree, then.tree.settings
-    is_whole = not (tree.gaps or then.run.failures or then.required_history.is_partial)
+    is_whole = not (tree.gaps or then.run.failures)
     looks_outside = not all(Path(os.path.realpath(each)).is_relative_to(tree.root) for each in settings.include_dirs)
     is_cpp_covered = _has_cpp(head.tree) and not (settings.compile_commands or looks_outside)
     return is_whole and (is_cpp_covered or not _has_cpp(tree))
@@ -44,14 +46,18 @@ def _has_cpp(tree: Tree) -> bool:
     return any(file.language == "cpp" for file in tree.files)
 
 
-def _stamps(folder: str, seen: set[str]) -> Iterator[str]:
-    """The name, size and time of each file below the folder, which a new machine from the same image has too."""
-    seen.add(os.path.realpath(folder))
-    with suppress(OSError), os.scandir(folder) as entries:
-        for entry in entries:
-            with suppress(OSError):
-                if not entry.is_dir():
+def _stamps(tops: list[Path]) -> list[str]:
+    """The name, size and time of each file below these, which a new machine from the same image has too."""
+    found, folders, seen = [], list(map(str, tops)), set[str]()
+    while folders:
+        with suppress(OSError):
+            for entry in sorted(os.scandir(folders.pop()), key=lambda entry: entry.name):
+                if entry.is_file():
                     status = entry.stat()
-                    yield f"{entry.path} {status.st_size} {status.st_mtime_ns}"
-                elif os.path.realpath(entry) not in seen:
-                    yield from _stamps(entry.path, seen)
+                    found.append(f"{entry.path} {status.st_size} {status.st_mtime_ns}")
+                elif not entry.is_symlink():
+                    folders.append(entry.path)
+                elif (target := os.path.realpath(entry)) not in seen:  # links may go round in a circle
+                    seen.add(target)
+                    folders.append(entry.path)
+    return found

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from io import BytesIO
 from itertools import accumulate, groupby
 from pathlib import Path
-from posixpath import basename
+from posixpath import basename, dirname
 from typing import NamedTuple
 
 from extractor.discovery.git import GitError, Objects, git, objects_of, path_text
@@ -117,13 +117,15 @@ class CommitCopy:
     def _copy(self, paths: set[str]) -> set[str]:
         """Write these files, and return the names that their #include lines end in."""
         self._copied |= paths
-        included: set[bytes] = set()
+        included, folders = set[bytes](), set[str]()
         for path, data in self._contents(paths):
             if language_of(path) != "java":
                 included.update(_INCLUDE.findall(data.replace(b"\0", b"")))
             file = self._destination / path
             try:
-                file.parent.mkdir(parents=True, exist_ok=True)
+                if (folder := dirname(path)) not in folders:
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    folders.add(folder)
                 with file.open("xb") as stream:
                     stream.write(data)
             except OSError as error:  # a name that this system does not allow costs only that file

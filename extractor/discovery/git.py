@@ -81,7 +81,12 @@ class Objects:
     @property
     def is_partial(self) -> bool:
         """Whether it was cloned with --filter, and so lacks whatever its owner has not needed yet."""
-        return any(self.store.glob("pack/*.promisor"))
+        return bool(self.fetches)
+
+    @property
+    def fetches(self) -> tuple[str, ...]:
+        """The packs that a partial clone has been sent. What it lacks comes only in a new one."""
+        return tuple(sorted(file.stem for file in self.store.glob("pack/*.promisor")))
 
     def read(self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = ()) -> bytes:
         variables = {

@@ -119,11 +119,15 @@ class History:
     log: list[Commit]  # all of them, merges too, in the order that they reached the main line
     revisions: list[Revision]  # oldest first
     is_shallow: bool = False
-    is_partial: bool = False
+    fetches: tuple[str, ...] = ()  # as in `Objects`, for the keys of what depends on the texts at hand
     commits_without_text: int = 0  # in a partial clone
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
     # By id, for the commits that fixes.py has judged so far.
     verdicts: dict[str, Verdict] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.fetches)
 
     @property
     def head(self) -> Revision:

@@ -55,7 +55,7 @@ def read_history(folder: Path, commit: str | None, run: Run, years: float = math
     except GitError as error:
         raise NoHistoryError(f"the log cannot be read to its end ({error}); make a full clone") from error
     is_shallow = any(revision.id in objects.cut_off for revision in history.revisions)
-    return replace(history, is_shallow=is_shallow, is_partial=objects.is_partial, commits_without_text=lacking)
+    return replace(history, is_shallow=is_shallow, fetches=objects.fetches, commits_without_text=lacking)
 
 
 def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[Commit], list[Revision]]:

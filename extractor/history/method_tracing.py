@@ -142,7 +142,7 @@ def _cached_walk(
     files = {move.file for step in steps for move in step.moves}
     paths = {file: path for file, path in history.paths(methods.spans).items() if file in files and methods.spans[path]}
     texts = (digest((root / path).read_bytes()) for path in paths.values())
-    key = digest(_version(), msgpack.encode([steps, is_backward, list(paths), methods.spans]), *texts)
+    key = digest(_version(), msgpack.encode([steps, is_backward, list(paths), methods.spans, history.fetches]), *texts)
     if kept := store.get([key]).get(key):
         return msgpack.decode(kept, type=list[_Found])
     with objects_of(history.folder) as objects:
@@ -159,8 +159,7 @@ def _cached_walk(
         diffs = zip(history.run.counting("Tracing methods", changes), diffs_of(objects, changes, store), strict=True)
         edits = (_edits(diff, change.path, is_backward) if diff else None for change, diff in diffs)
         found = list(_walk(steps, owners, edits, methods.outer(), is_backward))
-    if not history.is_partial:  # which may get the texts that it lacks
-        store.put({key: msgpack.encode(found)})
+    store.put({key: msgpack.encode(found)})
     return found
 
 

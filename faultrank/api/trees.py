@@ -10,6 +10,7 @@ from functools import cached_property
 from extractor.entities import Level
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import Needs
+from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.api.options import AnyPath, TreeOptions, last_day, snapshot_of
 from faultrank.labels.log import FaultLog
@@ -40,6 +41,7 @@ class TreeToRank:
         until = None if self.named and isinstance(self.origin, FaultList) else self.until
         return fault_log(self.snapshot, self.origin, ANY if self.named else self.target, until=until)
 
+    @collector_paused()
     def ranked(self, level: Level, order: Order = "risk") -> Ranking:
         if level not in self._choices:
             self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named)

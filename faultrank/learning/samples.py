@@ -103,7 +103,7 @@ class Sampler:
                 self.level,
                 self.metrics,
                 history.log,
-                history.is_partial,
+                history.fetches,
                 self._known(history),
                 self.later_faults(window),
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from extractor.discovery.roles import role_of
@@ -42,13 +43,12 @@ class Windows:
         """By their faulty files, judged from paths alone, to spare measuring a revision that would be of no use."""
         history = snapshot.required_history
 
+        @cache
         def faulty_files(window: Window) -> int:
-            files = history.at(window.start).files
-            wanted = {
-                file for path, file in files.items() if snapshot.tree.settings.all or role_of(path) == "production"
-            }
             fixes = (commit for fault in log.labels(window.commits(history)) for commit in fault.commits)
-            return len(wanted & {change.file for commit in fixes for change in commit.changes})
+            mended = {change.file for commit in fixes for change in commit.changes}
+            files = ((path, file) for path, file in history.at(window.start).files.items() if file in mended)
+            return len({file for path, file in files if snapshot.tree.settings.all or role_of(path) == "production"})
 
         return Windows(history, log.covers, faulty_files)
 

@@ -71,7 +71,7 @@ def baseline_of(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Base
         companions=companions_of(history, snapshot.paths) if history else [],
         sizes=_sizes(history, snapshot.paths) if history else [],
         notes=choice.notes,
-        is_complete=bool(history and not history.is_shallow and is_covered(snapshot, head)),
+        is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_covered(snapshot, head)),
     )
 
 

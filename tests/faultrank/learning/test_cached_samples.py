@@ -86,3 +86,20 @@ def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
         head.run.failures.extend(["the parser crashed"] * (doubt == "a crash"))
         with head.at(head.history.revisions[0]) as then:
             assert is_covered(then, head) == (doubt == "none")
+
+
+def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tmp_path):
+    repo, clone = troubled_copy, tmp_path / "partial"
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    repo.git("clone", "-q", "--filter=blob:none", repo.path.as_uri(), clone)
+    with snapshot_of(clone, {}) as snapshot:
+        snapshot = snapshot.with_history()
+        start = Sampler(snapshot, fault_log(snapshot), "file", []).windows.before(snapshot.history.head).start
+    for revision in (start.id, "main"):
+        repo.git("-C", clone, "checkout", "-q", revision)
+    lacking = sample_of(clone, "method")
+    repo.git("-C", clone, "log", "--patch")
+    whole = sample_of(clone, "method")
+    pd.testing.assert_frame_equal(whole, sample_of(repo.path, "method", cache=False))
+    assert not whole.equals(lacking)
