@@ -50,7 +50,8 @@ def open_plan(
             tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
             scanning_tests(tree.snapshot) as scans,
         ):
-            methods = tree.for_plan()
+            if (methods := tree.for_plan()) is None:
+                raise InputError(f"no method in {path} has a body to read: `faultrank rank` ranks its files")
             tree.snapshot.run.begin("Planning")
             covered = Coverage.of(reports, tree.snapshot)
 

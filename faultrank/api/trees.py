@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
-from extractor.entities import Level
+from extractor.entities import Level, members
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
@@ -47,8 +47,10 @@ class TreeToRank:
             self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named)
         return rank_tree(self.source, self.snapshot, self._choices[level], level, self.target, order, self.until)
 
-    def for_plan(self) -> Ranking:
-        """A model of files or classes cannot rank methods, so the default one then does."""
+    def for_plan(self) -> Ranking | None:
+        """None if no method has a body. A model of files or classes cannot rank methods, so the default then does."""
+        if not any(members(self.snapshot.system, "method", ranked=True)):
+            return None
         tree = replace(self, named=None) if self.named and self.named.level != "method" else self
         return tree.ranked("method", "density")
 

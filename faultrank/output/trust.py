@@ -26,7 +26,8 @@ def trust_in(ranking: Ranking) -> Verdict:
     test, plural, start = past.test(ranking.order), PLURAL[past.level], past.reading.start
     if test.outcome == "too few faults":
         return Verdict(untested, f"too few {ranking.target.faults} were fixed in its {plural} after {start}")
-    later = f"the {ranking.target.faults} fixed by {past.reading.end}"
+    count = f"{test.faults:,} " if past.level == "method" else ""  # elsewhere one fault counts in several rows
+    later = f"the {count}{ranking.target.faults} fixed by {past.reading.end}"
     per_line = (
         f"first 20% of the lines held {test.share(PLAN):.0%} of {later} "
         f"(hotspots {test.share(HOTSPOTS):.0%}, size {test.share(LARGEST):.0%}, chance 20%)"

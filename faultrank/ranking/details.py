@@ -68,12 +68,12 @@ class Details:
 
 
 @collector_paused()
-def details_of(ranking: Ranking, by_method: Ranking, budget: Budget, coverage: Coverage) -> Details:
-    """`by_method` ranks the same tree's methods by density. The tree must still be open."""
+def details_of(ranking: Ranking, by_method: Ranking | None, budget: Budget, coverage: Coverage) -> Details:
+    """`by_method` ranks the same tree's methods by density, if it has any. The tree must still be open."""
     snapshot, log = ranking.snapshot, ranking.choice.log
     assert snapshot and log
     snapshot.run.begin("Gathering details")
-    methods = _methods(replace(by_method, changed=ranking.changed), budget, coverage)
+    methods = _methods(replace(by_method, changed=ranking.changed), budget, coverage) if by_method else None
     title = title_of(snapshot.tree.path)
     return Details(ranking, title, budget, file_details(snapshot, log), methods, mandelbugs_beside(ranking))
 

@@ -67,8 +67,8 @@ def methods_and_plan(methods: Methods, files: Sequence[str], by_density: bool) -
     return columns, PlanOrder("method", place[methods.sizes.index].tolist(), methods.sizes.tolist())
 
 
-def plan_of_table(ranking: Ranking, level: Level | None) -> PlanOrder | None:
-    """A table has no methods to look into, so its own rows are read, if it says how large they are."""
+def plan_of_rows(ranking: Ranking, level: Level | None) -> PlanOrder | None:
+    """With no methods to look into, as in a table, the rows themselves are read, if their sizes are known."""
     rows = ranking.tables[level]
     if not rows["SLOC"].sum():
         return None

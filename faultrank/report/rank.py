@@ -9,7 +9,7 @@ from faultrank.output.wording import model_line, summary
 from faultrank.ranking.budget import LINES_PER_DAY
 from faultrank.ranking.details import Details
 from faultrank.report.details import panels
-from faultrank.report.methods import PlanOrder, methods_and_plan, plan_of_table
+from faultrank.report.methods import methods_and_plan, plan_of_rows
 from faultrank.report.page import packed, render
 from faultrank.report.rows import add_fixes, add_mandelbugs, levels_of
 from faultrank.report.trust import evidence_for
@@ -28,15 +28,14 @@ def rank_page(details: Details) -> str:
     levels = levels_of(ranking)
     # The answer names files or classes: a module is too large to read, and methods are the plan's.
     named = "file" if "file" in levels and (ranking.level == "module" or ranking.level not in levels) else ranking.level
-    main, columns, files = levels[named], None, []
-    plan: PlanOrder | None
-    if methods and "file" in levels:
-        paths = list(ranking.tables["file"]["file"])
-        files = list(panels(paths, details.files))
+    paths = list(ranking.tables["file"]["file"]) if details.files and "file" in levels else []
+    main, files = levels[named], list(panels(paths, details.files))
+    if files:
         add_fixes(levels["file"], files)
-        columns, plan = methods_and_plan(methods, paths, by_density=ranking.order == "density")
-    else:
-        plan = plan_of_table(ranking, named)
+    by_density = ranking.order == "density"
+    columns, plan = (
+        methods_and_plan(methods, paths, by_density) if methods and files else (None, plan_of_rows(ranking, named))
+    )
     if details.mandelbugs:
         add_mandelbugs(levels, ranking, details.mandelbugs)
     tested = [methods.ranking] if methods and columns and not ranking.is_plan else []
@@ -45,7 +44,7 @@ def rank_page(details: Details) -> str:
         "methods": columns,
         "plan": plan,
         "main": main.kind,
-        "asked": "method" if ranking.level == "method" else main.kind,
+        "asked": "method" if columns and ranking.level == "method" else main.kind,
         "subject": printable(details.title),
         "since": printable(ranking.changed.since) if ranking.changed else None,
         "faults": ranking.target.faults,

@@ -180,6 +180,14 @@ def test_other_levels(demo, tmp_path, visit, kind, options):
     expect(page.locator("#drawer")).to_contain_text(f"Rank 1 of {len(ranking)} {kind}")
 
 
+def test_a_tree_with_no_method_to_read(tmp_path, visit):
+    page = visit(ranked(write_tree(tmp_path / "api", {"A.java": "interface A { void f(); }"}), tmp_path)[1])
+    assert names_in(page, "#rows") == ["A.java"]
+    expect(page.locator("#plan-list button")).to_have_text(["A.java"])
+    with pytest.raises(faultrank.InputError, match="has a body to read"):
+        faultrank.plan(tmp_path / "api", jobs=1)
+
+
 def test_a_ranking_of_methods_opens_its_table_on_them(demo, tmp_path, visit):
     ranking, report = ranked(demo, tmp_path, "--level", "method")
     places = [name.partition(": ")[0] for name in names_in(visit(report), "#rows")]
