@@ -1,6 +1,6 @@
 """Score plans on the tables of tools.sample_methods, each project by models that were fitted without it.
 
-    python -m tools.evaluate_plans TABLES PROJECT...
+    python -m tools.evaluate_plans TRAINING_TABLES TABLES
 
 It prints the share of the faults in the first 5% and 20% of the code, and the ROC area of files by their methods' sums.
 """
@@ -62,8 +62,8 @@ def file_areas(sample: Sample, model: Model) -> dict[str, float]:
     return {name: roc_auc_score(faulty, own.reindex(faulty.index).fillna(0)) for name, own in scores.items()}
 
 
-def results(samples: Sequence[Sample], project: str) -> Iterator[dict[str, object]]:
-    others = [each for each in samples if each.project != project]
+def results(training: Sequence[Sample], samples: Sequence[Sample], project: str) -> Iterator[dict[str, object]]:
+    others = [each for each in training if each.project != project]
     general = fit(others, CODE + HISTORY)
     models = {
         ANY: {"code": fit(others, CODE), "code and history": general},
@@ -92,11 +92,12 @@ def results(samples: Sequence[Sample], project: str) -> Iterator[dict[str, objec
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("training", type=Path)
     parser.add_argument("tables", type=Path)
-    parser.add_argument("projects", nargs="+")
     arguments = parser.parse_args()
-    samples = read_samples(arguments.tables)
-    rows = pd.DataFrame(row for project in arguments.projects for row in results(samples, project))
+    training, samples = read_samples(arguments.training), read_samples(arguments.tables)
+    projects = sorted({each.project for each in samples})
+    rows = pd.DataFrame(row for project in projects for row in results(training, samples, project))
     rows = rows.melt(["of", "order", "project", "faults"], var_name="measure").dropna()
     # A project's snapshots weigh as their faults do, and then each project weighs the same.
     keys = ["of", "measure", "order", "project"]

@@ -12,6 +12,7 @@ from predictor.tables.table import Table
 
 # How far a project's true weights lie from the bundled ones, as a standard deviation.
 SPREAD = 0.12
+METHOD_SPREAD = 0.03  # with more freedom, plans found no more faults
 FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, for their share to mean something
 
 
@@ -32,7 +33,7 @@ def adapted(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float
     return replace(prior, probability=True, estimator=_drawn_toward(prior, table, faulty.astype(float), spread))
 
 
-def adapted_to_counts(prior: Model, table: Table, faults: Floats, spread: float = SPREAD) -> Model:
+def adapted_to_counts(prior: Model, table: Table, faults: Floats, spread: float = METHOD_SPREAD) -> Model:
     """The same for a Poisson regression, whose scores are expected numbers of faults."""
     return replace(prior, estimator=_drawn_toward(prior, table, faults, spread))
 
