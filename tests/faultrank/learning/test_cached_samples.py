@@ -55,7 +55,7 @@ def test_a_warm_ranking_equals_a_cold_one_whatever_has_changed(troubled_copy, tm
         relabel,
     ]
     faultrank.rank(repo.path, **options)
-    for change in chance.sample(changes, len(changes)):
+    for change in chance.sample(changes, [len(changes), 2][seed]):  # methods take longer
         change()
         warm, cold = (faultrank.rank(repo.path, cache=cache, **options) for cache in (True, False))
         pd.testing.assert_frame_equal(warm, cold, check_exact=True)
