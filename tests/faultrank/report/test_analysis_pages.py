@@ -52,7 +52,8 @@ def test_backtest_draws_the_ranking_beside_its_baselines(project, tmp_path, visi
     _, report = written(tmp_path, "backtest", project.path, "--dates", 1)
     page = visit(report)
     expect(page.locator("h1")).to_have_text("The ranking beat size here")
-    expect(page.locator(".legend").first.locator("li")).to_contain_text(["faultrank", "size", "hotspots"])
+    expect(page.locator("#plan .legend li")).to_contain_text(["plan", "hotspots", "size"])
+    expect(page.locator("#effort .legend").first.locator("li")).to_contain_text(["faultrank", "size", "hotspots"])
     # The small files of core/ get the fixes.
     assert area_under(page, "If all files", 1) > 0.5 > area_under(page, "If all files", 2)
 
