@@ -11,8 +11,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support import ROOT, write_tree
+from tests.support import ROOT, needs_posix, write_tree
 from tests.support.repos import java
+
+pytestmark = needs_posix
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 WORKFLOW, GITLAB = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/guide/ci.md").read_text(), re.DOTALL)

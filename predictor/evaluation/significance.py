@@ -1,5 +1,7 @@
 """Tests of whether one predictor did better than another on the same folds or rows."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
@@ -32,7 +34,9 @@ def benjamini_hochberg(p: Floats) -> Floats:
 def wilcoxon_p(differences: Floats) -> float:
     """The two-sided signed-rank test. It takes the folds for independent, which they are not."""
     unequal = differences[np.abs(differences) > 1e-12]
-    return float(stats.wilcoxon(unequal, method="approx").pvalue) if len(unequal) else 1.0
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sample size too small")  # before SciPy 1.15, for fewer than ten
+        return float(stats.wilcoxon(unequal, method="approx").pvalue) if len(unequal) else 1.0
 
 
 def corrected_p(differences: Floats, folds: int) -> float:

@@ -53,6 +53,7 @@ def test_a_two_by_two_table_has_a_closed_form():
 def test_diagnostics_agree_with_a_binomial_glm_of_the_covariate_patterns(sample):
     x, y = sample
     patterns, pattern = np.unique(x, axis=0, return_inverse=True)
+    pattern = pattern.ravel()  # NumPy 2.0.0 gives a column
     faulty, rows = np.bincount(pattern, y), np.bincount(pattern)
     glm = sm.GLM(np.column_stack([faulty, rows - faulty]), sm.add_constant(patterns), sm.families.Binomial()).fit()
     leverage = glm.get_hat_matrix_diag()
