@@ -1,7 +1,10 @@
 """A store of bytes, keyed by content. It is disposable: when it cannot be used, that only costs time."""
 
 import hashlib
+import os
 import sqlite3
+import stat
+import sys
 import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -68,6 +71,13 @@ class Cache:
         self._file = folder / "cache.sqlite" if folder else None
         self._max_bytes = max_bytes
 
+    def if_private(self) -> "Cache | None":
+        """For values that would do harm if they were forged: this cache, if no other user can have written to it."""
+        with suppress(OSError, RuntimeError):
+            if self._file and _is_private(file := self._file.resolve(strict=True)) and file.name == self._file.name:
+                return Cache(file.parent, self._max_bytes)
+        return None
+
     def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
         """The values of those keys that are there and undamaged."""
         wanted, found = list(keys), dict[bytes, bytes]()
@@ -117,6 +127,18 @@ def _for_keys(database: sqlite3.Connection, statement: str, keys: list[bytes], *
         some = keys[start : start + _KEYS_PER_STATEMENT]
         rows += database.execute(f"{statement} WHERE key IN ({','.join('?' * len(some))})", [*values, *some])
     return rows
+
+
+def _is_private(file: Path) -> bool:
+    if sys.platform == "win32":  # where a profile is closed to others, and modes say nothing
+        return file.is_relative_to(Path.home().resolve())
+    for path in (file, *file.parents):
+        status = path.stat()
+        # In a sticky folder, others can add files, such as a journal beside the database, but cannot replace ours.
+        is_guarded = status.st_mode & stat.S_ISVTX and path not in (file, file.parent)
+        if status.st_uid not in (0, os.geteuid()) or (status.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not is_guarded):
+            return False
+    return True
 
 
 def _checksum(key: bytes, value: bytes) -> int:

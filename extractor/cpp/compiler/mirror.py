@@ -4,11 +4,13 @@ The copies are UTF-8, whatever the originals were, and each `#include` in them n
 So the compiler opens only regular files, and exactly those that the cache's keys cover.
 """
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from extractor.cpp.project.flags import CPP_LIBRARY
 from extractor.cpp.project.scan import SourceText
 from extractor.cpp.project.sources import Project
 from extractor.discovery.scratch import scratch_folder
@@ -17,6 +19,9 @@ from extractor.running.cache import digest
 # Each copy starts with a line that says whether it is a system header, whose function bodies are skipped.
 HEADING_LINES = 1
 _SKIMMED, _MEASURED = "\n", '# 1 "measured"\n'
+# A precompiled header records the paths and times of its sources. To serve another run, it must find them the same.
+SEEN_AT = CPP_LIBRARY.with_name("faultrank-mirror")  # which does not exist, where no stranger can make it
+_MODIFIED = 10**9
 
 
 class Mirror:
@@ -24,6 +29,19 @@ class Mirror:
         self.project, self.folder = project, folder
         self._paths = {name_of(path): path for path in project.files}
         self._written: set[str] = set()
+        moved = {"type": "directory-remap", "name": str(SEEN_AT), "external-contents": str(folder)}
+        overlay = {"version": 0, "use-external-names": False, "roots": [moved]}
+        self.add("overlay", os.fsencode(json.dumps(overlay, ensure_ascii=False)))
+
+    def arguments(self) -> list[str]:
+        return ["-ivfsoverlay", str(self.folder / "overlay"), f"-isystem{SEEN_AT}"]
+
+    def add(self, name: str, data: bytes) -> None:
+        (self.folder / name).write_bytes(data)
+        self.fix_time(name)
+
+    def fix_time(self, name: str) -> None:
+        os.utime(self.folder / name, (_MODIFIED, _MODIFIED))
 
     def path_of(self, name: str) -> str:
         """The file of the tree that the compiler's `name` is a copy of, or ""."""
@@ -31,7 +49,7 @@ class Mirror:
 
     def write(self, paths: Iterable[str]) -> None:
         for path in set(paths) - self._written:
-            (self.folder / name_of(path)).write_bytes(_copy(self.project.files[path], _SKIMMED))
+            self.add(name_of(path), _copy(self.project.files[path], _SKIMMED))
             self._written.add(path)
 
     @contextmanager

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -16,7 +15,7 @@ from msgspec import Struct
 from extractor.cpp.compiler.definitions import Definitions, stand_ins
 from extractor.cpp.compiler.invocation import parse_header, parse_source
 from extractor.cpp.compiler.libclang import TranslationUnit
-from extractor.cpp.compiler.mirror import HEADING_LINES, Mirror, name_of
+from extractor.cpp.compiler.mirror import HEADING_LINES, SEEN_AT, Mirror, name_of
 from extractor.cpp.compiler.sharing import SharedHeaders
 from extractor.cpp.compiler.walk import Walk
 from extractor.cpp.outline import Bindings, FileOutline
@@ -30,6 +29,7 @@ from extractor.facts import FileFacts
 _ATTEMPTS = 3  # at finding headers that compile together
 _RECURSION_LIMIT = 10_000
 _STACK_BYTES = 250 * 2**20  # Windows allows less than 256 MiB
+_DECLARATION = "extern int faultrank_unit;\n"
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 _mirror: Mirror
@@ -81,8 +81,8 @@ def start_worker(mirror: Mirror) -> None:
 
 def _arguments(flags: Flags, precompiled: str, kind: str = "") -> list[str]:
     language = ("-xc++" if flags.is_cpp else "-xc") + kind
-    loading = ["-include-pch", str(_mirror.folder / precompiled)] if precompiled else []
-    return [language, f"-isystem{_mirror.folder}", *flags.arguments(), *loading]
+    loading = ["-include-pch", str(SEEN_AT / precompiled)] if precompiled else []
+    return [language, *_mirror.arguments(), *flags.arguments(), *loading]
 
 
 def _including(names: Iterable[object]) -> str:
@@ -93,7 +93,7 @@ def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[bytes]]:
     """The handles of the tree's files that were read, and the names of the others that the wheel does not bring."""
     names = unit.files()
     handles = {path: handle for handle, name in names.items() if (path := _mirror.path_of(name))}
-    ours = str(_mirror.folder), str(CPP_LIBRARY), str(BUILT_IN_HEADERS)
+    ours = str(_mirror.folder), str(SEEN_AT), str(CPP_LIBRARY), str(BUILT_IN_HEADERS)
     return handles, sorted(os.fsencode(name) for name in names.values() if not name.startswith(ours))
 
 
@@ -104,7 +104,7 @@ def _skipped(unit: TranslationUnit, path: str, handle: int) -> list[tuple[int, i
 
 def precompile(task: Precompilation) -> Precompiled:
     """Headers of the tree are left out if they have errors, as those might come from being read together."""
-    main, headers = _mirror.folder / f"{task.name}.hpp", list(task.headers)
+    (_, main, contents), headers = files_of(task.name), list(task.headers)
 
     def save(unit: TranslationUnit) -> Precompiled | set[str]:
         """What was saved, or else the files with errors."""
@@ -113,26 +113,36 @@ def precompile(task: Precompilation) -> Precompiled:
             return {path for path, handle in handles.items() if handle in faulty}
         if not unit.save(_mirror.folder / task.name):
             raise RefusedFileError("a precompiled header could not be written")
+        _mirror.fix_time(task.name)
         return Precompiled(outside, headers, {path: _skipped(unit, path, each) for path, each in handles.items()})
 
     for _ in range(_ATTEMPTS):
         names = [*task.flags.forced * (not task.base), *task.libraries, *map(name_of, headers)]
-        main.write_bytes(os.fsencode(_including(names)))
-        result = parse_header(main, _arguments(task.flags, task.base, "-header"), save)
+        _mirror.add(main, os.fsencode(_including(names)))
+        result = parse_header(SEEN_AT / main, _arguments(task.flags, task.base, "-header"), save)
         if isinstance(result, Precompiled):
-            _contents_file(task.name).write_bytes(msgspec.msgpack.encode(result))
+            _mirror.add(contents, msgspec.msgpack.encode(result))
             return result
         headers = [each for each in headers if result and result.isdisjoint(_mirror.project.reached([each]))]
     return Precompiled([])
 
 
-def _contents_file(name: str) -> Path:
-    return _mirror.folder / f"{name}.contents"
+def files_of(name: str) -> tuple[str, str, str]:
+    """In the mirror: a precompiled header, its main file, and what it holds."""
+    return name, f"{name}.hpp", f"{name}.contents"
+
+
+def can_load(task: Precompilation) -> bool:
+    """Whether libclang accepts one from another run. It compares the target, the options and each source's time."""
+    arguments = [*_arguments(task.flags, task.name), "-Xclang", "-fmodules-validate-system-headers"]
+    with _mirror.unit(_DECLARATION, ()) as main:
+        return parse_source(main, arguments, lambda unit: not unit.errors())
 
 
 @cache
 def _shared_headers(name: str) -> SharedHeaders:
-    skipped = msgspec.msgpack.decode(_contents_file(name).read_bytes(), type=Precompiled).skipped if name else {}
+    contents = _mirror.folder / files_of(name)[-1]
+    skipped = msgspec.msgpack.decode(contents.read_bytes(), type=Precompiled).skipped if name else {}
     return SharedHeaders(_mirror.project, skipped)
 
 
@@ -156,7 +166,7 @@ def _outline_unit(task: Parse) -> Outlined:
 def _bind(task: Parse, definitions: list[str], shared: str) -> _Bound | None:
     """None if the `shared` headers may have changed the result."""
     unit, precompiled = task.unit, shared or task.libraries
-    text = "extern int faultrank_unit;\n" + "".join(f"#define {each}\n" for each in definitions)
+    text = _DECLARATION + "".join(f"#define {each}\n" for each in definitions)
     text += _including([*unit.flags.forced * (not precompiled), *map(name_of, unit.roots)])
     with _mirror.unit(text, unit.measured) as main:
         arguments = [f"-I{main.parent}", *_arguments(unit.flags, precompiled)]

@@ -15,6 +15,7 @@ import msgspec
 
 import grammars
 from extractor.cpp.compiler import parsing
+from extractor.cpp.compiler.keeping import KeptHeaders
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.outside import OutsideHeaders
 from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Precompiled
@@ -28,6 +29,7 @@ from extractor.running.workers import SECONDS_PER_FILE, Failure, run_tasks
 
 Task = TypeVar("Task")
 Flagged = TypeVar("Flagged", Unit, Precompilation)
+Answer = TypeVar("Answer")
 Result = TypeVar("Result", Outlined, Precompiled)
 
 _MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
@@ -54,6 +56,7 @@ class Scheduler:
         self._version = code_version(sources, ["libclang-ng", "msgspec"])
         self._groups: defaultdict[Flags, _Group] = defaultdict(_Group)
         self._built: dict[str, bool] = {}
+        self._kept, self._kept_keys = KeptHeaders(mirror, run.cache), dict[str, bytes]()
         self._outside = OutsideHeaders()
         self._outlines: dict[str, FileOutline] = {}
 
@@ -115,18 +118,41 @@ class Scheduler:
         """What each would hold. It is only built if the cache cannot say."""
         keys = [self._key(each.flags, each.headers, *each.libraries) for each in tasks]
         results = self._remembered(Precompiled, tasks, keys, self._build)
-        return [(task, each) for task, each in zip(tasks, results, strict=True) if not isinstance(each, Failure)]
+        found = []
+        for task, key, result in zip(tasks, keys, results, strict=True):
+            if not isinstance(result, Failure):
+                found.append((task, result))
+                self._kept_keys[task.name] = digest(key, self._outside.digest(task.flags, result.outside))
+        self._keep(tasks)
+        return found
 
-    def _build(self, tasks: Sequence[Precompilation]) -> list[Precompiled | Failure]:
+    def _keep(self, tasks: Sequence[Precompilation]) -> None:
+        for task in tasks:
+            if self._built.get(task.name):
+                self._kept.keep(task, self._kept_keys[task.name])
+
+    def _prepare(self, tasks: Sequence[Precompilation]) -> None:
+        """Provide what they are made from."""
         self._build_missing([self._groups[task.flags].libraries for task in tasks if task.base])
         self._mirror.write(self._project.reached(path for task in tasks for path in task.headers))
+
+    def _build(self, tasks: Sequence[Precompilation]) -> list[Precompiled | Failure]:
+        self._prepare(tasks)
         results = self._work(parsing.precompile, tasks, "Precompiling C++ headers")
         self._built |= {task.name: not isinstance(each, Failure) for task, each in zip(tasks, results, strict=True)}
         return results
 
     def _build_missing(self, tasks: Sequence[Precompilation | None]) -> None:
-        if missing := [task for task in dict.fromkeys(tasks) if task and task.name not in self._built]:
-            self._build(missing)
+        missing = [task for task in dict.fromkeys(tasks) if task and task.name not in self._built]
+        if not missing:
+            return
+        self._prepare(missing)
+        kept = [task for task in missing if self._kept.restore(task, self._kept_keys[task.name])]
+        answers = self._work(parsing.can_load, kept, "Loading C++ headers")
+        self._built |= {task.name: True for task, answer in zip(kept, answers, strict=True) if answer is True}
+        missing = [task for task in missing if task.name not in self._built]
+        self._build(missing)
+        self._keep(missing)
 
     def _measure(self, planned: Sequence[Unit]) -> set[str]:
         """Add the outlines that `planned` yield, and return the files of those that failed."""
@@ -156,7 +182,7 @@ class Scheduler:
         tasks = [Parse(unit, built(g.libraries), built(g.headers)) for unit, g in zip(planned, groups, strict=True)]
         return self._work(parsing.outline_unit, tasks, "Parsing C++")
 
-    def _work(self, work: Callable[[Task], Result], tasks: Sequence[Task], stage: str) -> list[Result | Failure]:
+    def _work(self, work: Callable[[Task], Answer], tasks: Sequence[Task], stage: str) -> list[Answer | Failure]:
         setup = parsing.start_worker
         return run_tasks(
             work, tasks, self._run, stage, setup=setup, setup_args=(self._mirror,), seconds=SECONDS_PER_FILE

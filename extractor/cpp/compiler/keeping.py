@@ -1,0 +1,45 @@
+"""Keeping precompiled headers between runs, so that parsing one more unit does not start with all that it includes."""
+
+from pathlib import Path
+
+from extractor.cpp.compiler.mirror import Mirror
+from extractor.cpp.compiler.parsing import Precompilation, files_of
+from extractor.running.cache import MAX_BYTES, Cache, digest
+
+_BYTES_PER_RUN = MAX_BYTES // 8  # so that they do not push out the results, which cost far more to the byte
+
+
+class KeptHeaders:
+    """libclang trusts what it loads, so only a cache that nobody else can write to is used."""
+
+    def __init__(self, mirror: Mirror, cache: Cache) -> None:
+        self._mirror, self._cache = mirror, cache
+        self._room = _BYTES_PER_RUN
+
+    def keep(self, task: Precompilation, key: bytes) -> None:
+        """`key` covers all that it was made from."""
+        cache, files = self._cache.if_private(), self._files(task)
+        if cache and all(map(Path.exists, files)) and (size := sum(f.stat().st_size for f in files)) <= self._room:
+            self._room -= size
+            cache.put(dict(zip(self._keys(task, key), map(Path.read_bytes, files), strict=True)))
+
+    def restore(self, task: Precompilation, key: bytes) -> bool:
+        """Put it into the mirror, if it was kept."""
+        cache = self._cache.if_private()
+        if not cache or not (self._mirror.folder / task.base).exists():
+            return False
+        keys = self._keys(task, key)
+        found = cache.get(keys)
+        if len(found) < len(keys):
+            return False
+        for name, each in zip(files_of(task.name), keys, strict=True):
+            self._mirror.add(name, found[each])
+        return True
+
+    def _files(self, task: Precompilation) -> list[Path]:
+        return [self._mirror.folder / name for name in files_of(task.name)]
+
+    def _keys(self, task: Precompilation, key: bytes) -> list[bytes]:
+        # It points into the very bytes of the header that it continues, which another build need not repeat.
+        base = digest((self._mirror.folder / task.base).read_bytes()) if task.base else b""
+        return [digest(key, base, name) for name in files_of(task.name)]
