@@ -136,7 +136,8 @@ def _is_private(file: Path) -> bool:
         status = path.stat()
         # In a sticky folder, others can add files, such as a journal beside the database, but cannot replace ours.
         is_guarded = status.st_mode & stat.S_ISVTX and path not in (file, file.parent)
-        if status.st_uid not in (0, os.geteuid()) or (status.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not is_guarded):
+        is_open = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not is_guarded
+        if is_open or status.st_uid not in (0, os.geteuid()):
             return False
     return True
 

@@ -3,8 +3,8 @@
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache, partial
 
 import grammars
 from extractor.cpp.project.scan import Include, SourceText
@@ -91,7 +91,7 @@ class Definitions:
         if path not in skipped or path in self.times:
             return
         self.times[path] = times = []
-        for line, event in _events(self._project.files[path], skipped[path]):
+        for line, event in _events(self._project.files[path], tuple(skipped[path])):
             times.append((line, self._time))
             if isinstance(event, Include):
                 self._follow(event.path, skipped)
@@ -133,9 +133,9 @@ class Definitions:
         return lambda line: partial(lookup, time_at(line))
 
 
-def _events(file: SourceText, skipped: Skipped) -> Iterator[tuple[int, _Event]]:
+@lru_cache(maxsize=2**12)
+def _events(file: SourceText, skipped: tuple[tuple[int, int], ...]) -> list[tuple[int, _Event]]:
     events: list[tuple[int, _Event]] = [(each.line, each) for each in file.includes]
     events += [(each[1], each) for each in file.macros]
-    for line, event in sorted(events, key=lambda each: each[0]):
-        if not any(first < line < last for first, last in skipped):
-            yield line, event
+    events.sort(key=lambda each: each[0])
+    return [(line, event) for line, event in events if not any(first < line < last for first, last in skipped)]

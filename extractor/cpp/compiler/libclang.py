@@ -59,7 +59,9 @@ _library = CDLL(conf.get_filename())
 
 def function(name: str, result: type | None, *parameters: type) -> Callable[..., Any]:
     found: Any = getattr(_library, f"clang_{name}")
-    found.restype, found.argtypes = result, parameters
+    found.restype = result
+    if not all(issubclass(each, Structure) for each in parameters):  # which ctypes passes sooner unchecked
+        found.argtypes = parameters
     return cast(Callable[..., Any], found)
 
 
@@ -112,7 +114,7 @@ type_declaration = function("getTypeDeclaration", Cursor, Type)
 reference_qualifier = function("Type_getCXXRefQualifier", c_int, Type)
 is_volatile = function("isVolatileQualifiedType", c_uint, Type)
 
-_file_location = function("getFileLocation", None, Location, *[c_void_p] * 4)
+_file_location = function("getFileLocation", None)  # takes a location and `_POSITION`
 _visit_children = function("visitChildren", c_uint, Cursor, _Visitor, c_void_p)
 _save = function("saveTranslationUnit", c_int, c_void_p, c_char_p, c_uint)
 _root = function("getTranslationUnitCursor", Cursor, c_void_p)
@@ -123,6 +125,9 @@ _range_start = function("getRangeStart", Location, _Range)
 _range_end = function("getRangeEnd", Location, _Range)
 _diagnostic_count = function("getNumDiagnostics", c_uint, c_void_p)
 _diagnostic = function("getDiagnostic", c_void_p, c_void_p, c_uint)
+_child_diagnostics = function("getChildDiagnostics", c_void_p, c_void_p)
+_set_size = function("getNumDiagnosticsInSet", c_uint, c_void_p)
+_diagnostic_in_set = function("getDiagnosticInSet", c_void_p, c_void_p, c_uint)
 _severity = function("getDiagnosticSeverity", c_int, c_void_p)
 _diagnostic_location = function("getDiagnosticLocation", Location, c_void_p)
 _diagnostic_category = _text_function("getDiagnosticCategoryText", c_void_p)
@@ -177,6 +182,7 @@ class Diagnostic(NamedTuple):
     line: int
     is_syntax: bool
     text: str
+    notes: list[str]  # why no function fits a call
 
 
 class TranslationUnit:
@@ -211,8 +217,14 @@ class TranslationUnit:
             Diagnostic(
                 *position(_diagnostic_location(each))[:2],
                 _diagnostic_category(each) == "Parse Issue",
-                _diagnostic_text(each),
+                text := _diagnostic_text(each),
+                _notes(each) if text.startswith("no matching") else [],
             )
             for each in diagnostics
             if _severity(each) >= _ERROR
         ]
+
+
+def _notes(diagnostic: int) -> list[str]:
+    notes = _child_diagnostics(diagnostic)
+    return [_diagnostic_text(_diagnostic_in_set(notes, index)) for index in range(_set_size(notes))] if notes else []

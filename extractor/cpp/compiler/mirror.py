@@ -37,6 +37,8 @@ class Mirror:
         return ["-ivfsoverlay", str(self.folder / "overlay"), f"-isystem{SEEN_AT}"]
 
     def add(self, name: str, data: bytes) -> None:
+        if "/" in name:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(data)
         self.fix_time(name)
 

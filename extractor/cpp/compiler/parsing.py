@@ -12,9 +12,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from extractor.cpp.compiler import lightening
 from extractor.cpp.compiler.definitions import Definitions, stand_ins
 from extractor.cpp.compiler.invocation import parse_header, parse_source
-from extractor.cpp.compiler.libclang import TranslationUnit
+from extractor.cpp.compiler.libclang import Diagnostic, TranslationUnit
 from extractor.cpp.compiler.mirror import HEADING_LINES, SEEN_AT, Mirror, name_of
 from extractor.cpp.compiler.sharing import SharedHeaders
 from extractor.cpp.compiler.walk import Walk
@@ -33,6 +34,7 @@ _DECLARATION = "extern int faultrank_unit;\n"
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
 
 _mirror: Mirror
+_with_constexpr: bool
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Precompiled(Struct, array_like=True):
     outside: list[bytes]  # the files outside the tree that it read
     headers: list[str] = []  # those asked for that compile
     skipped: dict[str, list[tuple[int, int]]] = {}  # for every file of the tree that it holds
+    needs_constexpr: bool = False  # and so it was not made
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Parse:
 class Outlined(Struct, array_like=True):
     outside: list[bytes]
     files: bytes  # an encoded list of outlines, of the measured files that the unit did include
+    needs_constexpr: bool = False  # and so there are none
 
 
 class _Bound(NamedTuple):
@@ -68,9 +72,14 @@ class _Bound(NamedTuple):
     macros: Definitions
 
 
-def start_worker(mirror: Mirror) -> None:
-    global _mirror
-    _mirror = mirror
+class _NeedsConstexprError(Exception):
+    def __init__(self, outside: list[bytes]) -> None:
+        self.outside = outside
+
+
+def start_worker(mirror: Mirror, with_constexpr: bool) -> None:
+    global _mirror, _with_constexpr
+    _mirror, _with_constexpr = mirror, with_constexpr
     sys.setrecursionlimit(_RECURSION_LIMIT)
     threading.stack_size(_STACK_BYTES)
     os.environ["LIBCLANG_NOTHREADS"] = "1"
@@ -82,7 +91,16 @@ def start_worker(mirror: Mirror) -> None:
 def _arguments(flags: Flags, precompiled: str, kind: str = "") -> list[str]:
     language = ("-xc++" if flags.is_cpp else "-xc") + kind
     loading = ["-include-pch", str(SEEN_AT / precompiled)] if precompiled else []
-    return [language, *_mirror.arguments(), *flags.arguments(), *loading]
+    lighter = lightening.folders(flags, _lacks_constexpr(flags))
+    return [language, *_mirror.arguments(), *flags.arguments(lighter), *loading]
+
+
+def _lacks_constexpr(flags: Flags) -> bool:
+    return not _with_constexpr and lightening.has_constexpr_containers(flags)
+
+
+def _needs_constexpr(flags: Flags, errors: list[Diagnostic]) -> bool:
+    return _lacks_constexpr(flags) and lightening.may_need_constexpr(errors)
 
 
 def _including(names: Iterable[object]) -> str:
@@ -108,8 +126,10 @@ def precompile(task: Precompilation) -> Precompiled:
 
     def save(unit: TranslationUnit) -> Precompiled | set[str]:
         """What was saved, or else the files with errors."""
-        handles, outside = _files(unit)
-        if headers and (faulty := {error.file for error in unit.errors()}):
+        (handles, outside), errors = _files(unit), unit.errors()
+        if _needs_constexpr(task.flags, errors):
+            return Precompiled(outside, needs_constexpr=True)
+        if headers and (faulty := {error.file for error in errors}):
             return {path for path, handle in handles.items() if handle in faulty}
         if not unit.save(_mirror.folder / task.name):
             raise RefusedFileError("a precompiled header could not be written")
@@ -149,7 +169,10 @@ def _shared_headers(name: str) -> SharedHeaders:
 def outline_unit(task: Parse) -> Outlined:
     # In a thread, for its large stack: libclang recurses for each `else if` and each term of a sum.
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(_outline_unit, task).result()
+        try:
+            return thread.submit(_outline_unit, task).result()
+        except _NeedsConstexprError as error:
+            return Outlined(error.outside, b"", needs_constexpr=True)
 
 
 def _outline_unit(task: Parse) -> Outlined:
@@ -180,6 +203,8 @@ def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound |
     macros = Definitions(_mirror.project, unit, skipped | shared.skipped)
     if shared.skipped and shared.may_clash(macros.times.keys(), skipped, errors):
         return None
+    if _needs_constexpr(unit.flags, errors):
+        raise _NeedsConstexprError(outside)
     files = {path: Bindings(skipped=skipped[path]) for path in unit.measured if path in macros.times}
     measured = {handles[path]: bindings for path, bindings in files.items()}
     walk = Walk(_mirror, measured, macros.times.keys() | skipped.keys())

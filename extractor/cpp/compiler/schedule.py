@@ -1,72 +1,46 @@
-"""Getting every file's outline with the least parsing: from the cache, or after headers that units share.
-
-Most of a compiler's time goes on headers. So each group of units with the same flags gets two precompiled headers: one
-of its libraries, and one of the tree's popular headers. Those are measured together, in units of their own.
-"""
+"""Getting every file's outline with the least parsing. Headers that units share are measured in units of their own."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Sequence
+from functools import cached_property
 
 import msgspec
 
-import grammars
-from extractor.cpp.compiler import parsing
-from extractor.cpp.compiler.keeping import KeptHeaders
+from extractor.cpp.compiler import lightening, parsing
+from extractor.cpp.compiler.compiling import Compiler
 from extractor.cpp.compiler.mirror import Mirror
-from extractor.cpp.compiler.outside import OutsideHeaders
-from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Precompiled
+from extractor.cpp.compiler.parsing import Outlined
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import units
-from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit
-from extractor.running.cache import code_version, digest
 from extractor.running.run import Run
-from extractor.running.workers import SECONDS_PER_FILE, Failure, run_tasks
+from extractor.running.workers import Failure
 
-Task = TypeVar("Task")
-Flagged = TypeVar("Flagged", Unit, Precompilation)
-Answer = TypeVar("Answer")
-Result = TypeVar("Result", Outlined, Precompiled)
-
-_MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
-_MAX_GROUPS = 24  # each keeps about 50 MB in the temporary folder
-_TEXT_PER_UNIT = 1_500_000  # of shared headers: well within the time limit, and work for more than one core
-_DIGEST_SIZE = len(digest())
+_TEXT_PER_UNIT = 2_500_000  # of shared headers: well within the time limit, though each such unit skims them all
 _decode_outlines = msgspec.msgpack.Decoder(list[FileOutline]).decode
-
-
-@dataclass
-class _Group:
-    """What the units with the same flags share."""
-
-    key: bytes = b""  # of all that they get from outside the tree
-    libraries: Precompilation | None = None
-    headers: Precompilation | None = None
-    held: list[str] = field(default_factory=list)  # every file of the tree that `headers` brings in
 
 
 class Scheduler:
     def __init__(self, mirror: Mirror, run: Run) -> None:
         self._mirror, self._project, self._run = mirror, mirror.project, run
-        sources = [*Path(__file__).parents[1].rglob("*.py"), grammars.FOLDER / "cpp.toml"]
-        self._version = code_version(sources, ["libclang-ng", "msgspec"])
-        self._groups: defaultdict[Flags, _Group] = defaultdict(_Group)
-        self._built: dict[str, bool] = {}
-        self._kept, self._kept_keys = KeptHeaders(mirror, run.cache), dict[str, bytes]()
-        self._outside = OutsideHeaders()
+        self._roots = units.choose_roots(self._project, self._project.flags)
         self._outlines: dict[str, FileOutline] = {}
+        lightening.add_headers(mirror)
+
+    @cached_property
+    def _first(self) -> Compiler:
+        quick = Compiler(self._mirror, self._run, self._roots, with_constexpr=False)
+        return self._exact if quick.needs_constexpr else quick
+
+    @cached_property
+    def _exact(self) -> Compiler:
+        return Compiler(self._mirror, self._run, self._roots, with_constexpr=True)
 
     def outlines(self) -> dict[str, FileOutline]:
         project = self._project
-        roots = units.choose_roots(project, project.flags)
-        self._form_groups(roots)
         shared = self._shared_units()
         rest = project.flags.keys() - {path for unit in shared for path in unit.measured}
-        failed = self._measure([*shared, *units.plan(project, roots, rest)])
+        failed = self._measure([*shared, *units.plan(project, self._roots, rest)])
         # A condition may have kept a header out of its unit.
         rest = project.flags.keys() - self._outlines.keys() - failed
         self._measure(units.plan(project, units.choose_roots(project, rest), rest))
@@ -75,36 +49,10 @@ class Scheduler:
         self._measure([Unit(project.flags[path], (*project.forced[path], path), (path,)) for path in sorted(rest)])
         return self._outlines
 
-    def _form_groups(self, roots: Sequence[str]) -> None:
-        members: defaultdict[Flags, list[str]] = defaultdict(list)
-        for root in roots:
-            members[self._project.flags[root]].append(root)
-        largest = sorted(members.items(), key=lambda each: -len(each[1]))[:_MAX_GROUPS]
-        sharers = {flags: own for flags, own in largest if flags.is_cpp and len(own) >= units.MIN_SHARERS}
-        tasks = [
-            Precompilation(f"libraries{number}", flags, tuple(units.library_headers(self._project, own)))
-            for number, (flags, own) in enumerate(sharers.items())
-        ]
-        for task, result in self._precompile(tasks):
-            key = digest(*task.libraries, self._outside.digest(task.flags, result.outside))
-            self._groups[task.flags] = _Group(key, task)
-        tasks = [
-            Precompilation(f"after-{group.libraries.name}", flags, (), tuple(headers), group.libraries.name)
-            for flags, group in self._groups.items()
-            if group.libraries and len(sharers[flags]) >= _MIN_UNITS_FOR_HEADERS
-            if (headers := units.popular_headers(self._project, sharers[flags]))
-        ]
-        for task, result in self._precompile(tasks):
-            if result.headers:
-                group = self._groups[task.flags]
-                group.key = digest(group.key, self._outside.digest(task.flags, result.outside))
-                group.headers = Precompilation(task.name, task.flags, (), tuple(result.headers), task.base)
-                group.held = list(result.skipped)
-
     def _shared_units(self) -> list[Unit]:
         unclaimed = set(self._project.flags)
         found: list[Unit] = []
-        for flags, group in self._groups.items():
+        for flags, group in self._first.groups.items():
             parts: defaultdict[int, list[str]] = defaultdict(list)
             size = 0
             for path in sorted(unclaimed.intersection(group.held)):
@@ -114,53 +62,15 @@ class Scheduler:
             unclaimed.difference_update(group.held)
         return found
 
-    def _precompile(self, tasks: list[Precompilation]) -> list[tuple[Precompilation, Precompiled]]:
-        """What each would hold. It is only built if the cache cannot say."""
-        keys = [self._key(each.flags, each.headers, *each.libraries) for each in tasks]
-        results = self._remembered(Precompiled, tasks, keys, self._build)
-        found = []
-        for task, key, result in zip(tasks, keys, results, strict=True):
-            if not isinstance(result, Failure):
-                found.append((task, result))
-                self._kept_keys[task.name] = digest(key, self._outside.digest(task.flags, result.outside))
-        self._keep(tasks)
-        return found
-
-    def _keep(self, tasks: Sequence[Precompilation]) -> None:
-        for task in tasks:
-            if self._built.get(task.name):
-                self._kept.keep(task, self._kept_keys[task.name])
-
-    def _prepare(self, tasks: Sequence[Precompilation]) -> None:
-        """Provide what they are made from."""
-        self._build_missing([self._groups[task.flags].libraries for task in tasks if task.base])
-        self._mirror.write(self._project.reached(path for task in tasks for path in task.headers))
-
-    def _build(self, tasks: Sequence[Precompilation]) -> list[Precompiled | Failure]:
-        self._prepare(tasks)
-        results = self._work(parsing.precompile, tasks, "Precompiling C++ headers")
-        self._built |= {task.name: not isinstance(each, Failure) for task, each in zip(tasks, results, strict=True)}
-        return results
-
-    def _build_missing(self, tasks: Sequence[Precompilation | None]) -> None:
-        missing = [task for task in dict.fromkeys(tasks) if task and task.name not in self._built]
-        if not missing:
-            return
-        self._prepare(missing)
-        kept = [task for task in missing if self._kept.restore(task, self._kept_keys[task.name])]
-        answers = self._work(parsing.can_load, kept, "Loading C++ headers")
-        self._built |= {task.name: True for task, answer in zip(kept, answers, strict=True) if answer is True}
-        missing = [task for task in missing if task.name not in self._built]
-        self._build(missing)
-        self._keep(missing)
-
     def _measure(self, planned: Sequence[Unit]) -> set[str]:
         """Add the outlines that `planned` yield, and return the files of those that failed."""
         files = self._project.files
         planned = sorted(planned, key=lambda unit: -sum(len(files[path].text) for path in unit.measured))
-        keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
+        results = self._first.results(planned)
+        if again := [unit for unit, each in results.items() if isinstance(each, Outlined) and each.needs_constexpr]:
+            results |= self._exact.results(again)
         failed: set[str] = set()
-        for unit, result in zip(planned, self._remembered(Outlined, planned, keys, self._parse), strict=True):
+        for unit, result in results.items():
             if not isinstance(result, Failure):
                 self._outlines |= {each.facts.path: each for each in _decode_outlines(result.files)}
                 continue
@@ -169,54 +79,3 @@ class Scheduler:
                 path = unit.measured[0]
                 self._outlines[path] = parsing.failed(path, result.reason, files[path].text)
         return failed
-
-    def _parse(self, planned: Sequence[Unit]) -> list[Outlined | Failure]:
-        groups = [self._groups[unit.flags] for unit in planned]
-        self._build_missing([group.libraries for group in groups])
-        self._build_missing([group.headers for group in groups])
-        self._mirror.write(self._project.reached(root for unit in planned for root in unit.roots))
-
-        def built(task: Precompilation | None) -> str:
-            return task.name if task and self._built[task.name] else ""
-
-        tasks = [Parse(unit, built(g.libraries), built(g.headers)) for unit, g in zip(planned, groups, strict=True)]
-        return self._work(parsing.outline_unit, tasks, "Parsing C++")
-
-    def _work(self, work: Callable[[Task], Answer], tasks: Sequence[Task], stage: str) -> list[Answer | Failure]:
-        setup = parsing.start_worker
-        return run_tasks(
-            work, tasks, self._run, stage, setup=setup, setup_args=(self._mirror,), seconds=SECONDS_PER_FILE
-        )
-
-    def _key(self, flags: Flags, roots: Sequence[str], *names: str) -> bytes:
-        reached = self._project.reached(roots)
-        is_measured = bytes(path in self._project.flags for path in reached)
-        shared = self._groups[flags].key if flags in self._groups else b""
-        setting = "\0".join([*flags.arguments(), *map(str, flags.forced)])
-        return digest(self._version, setting, shared, self._project.digest(reached), is_measured, *roots, "", *names)
-
-    def _remembered(
-        self,
-        kind: type[Result],
-        tasks: Sequence[Flagged],
-        keys: Sequence[bytes],
-        compute: Callable[[Sequence[Flagged]], list[Result | Failure]],
-    ) -> list[Result | Failure]:
-        """A key covers the tree's files. Those outside it are only known afterwards, so the value has their digest."""
-        results: dict[bytes, Result | Failure] = {}
-        flags = {key: task.flags for key, task in zip(keys, tasks, strict=True)}
-        for key, value in self._run.cache.get(keys).items():
-            with suppress(msgspec.DecodeError):
-                outside, result = value[:_DIGEST_SIZE], msgspec.msgpack.decode(value[_DIGEST_SIZE:], type=kind)
-                if outside == self._outside.digest(flags[key], result.outside):
-                    results[key] = result
-        missing = {key: task for key, task in zip(keys, tasks, strict=True) if key not in results}
-        computed = dict(zip(missing, compute(list(missing.values())), strict=True)) if missing else {}
-        self._run.cache.put(
-            {
-                key: self._outside.digest(flags[key], result.outside) + msgspec.msgpack.encode(result)
-                for key, result in computed.items()
-                if not isinstance(result, Failure)
-            }
-        )
-        return [results[key] if key in results else computed[key] for key in keys]

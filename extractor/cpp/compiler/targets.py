@@ -30,9 +30,10 @@ class Targets:
 
     def of(self, declaration: Cursor) -> Target | None:
         """None for a local variable, and for what is no declaration."""
-        if declaration.node not in self._known:
-            self._known[declaration.node] = self._describe(declaration)
-        return self._known[declaration.node]
+        node = declaration.node
+        if node not in self._known:
+            self._known[node] = self._describe(declaration)
+        return self._known[node]
 
     def _describe(self, cursor: Cursor) -> Target | None:
         kind = cursor.kind

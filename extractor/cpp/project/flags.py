@@ -3,6 +3,7 @@
 import os
 import sys
 import sysconfig
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,7 @@ _FOR_CPP = (
     "-fno-delayed-template-parsing",
     '-Dexport=extern "C++"',  # a module is read as plain code: libclang does not show what it exports
     "-D_LIBCPP_DISABLE_AVAILABILITY",
+    "-D_LIBCPP_DISABLE_VISIBILITY_ANNOTATIONS",
     *(
         f"-D_LIBCPP_ENABLE_CXX{feature}"
         for feature in (
@@ -66,9 +68,10 @@ class Flags:
             *[C_STAND_INS] * lacks_c_library,
         ]
 
-    def arguments(self) -> list[str]:
+    def arguments(self, overrides: Sequence[Path] = ()) -> list[str]:
+        """`overrides` are folders with other versions of the system's headers."""
         system = self.system_folders()
-        folders = [f"-isystem{folder}" for folder in (*self.folders, *system)]
+        folders = [f"-isystem{folder}" for folder in (*self.folders, *overrides, *system)]
         alone = _WITHOUT_C_LIBRARY * (C_STAND_INS in system)
         return [f"-std={self.standard}", *_ALWAYS, *_FOR_CPP * self.is_cpp, *alone, *self.macros, *folders]
 

@@ -42,7 +42,7 @@ class Include:
         return not (self.path or self.outside)
 
 
-@dataclass
+@dataclass(eq=False)
 class SourceText:
     text: str
     includes: list[Include] = field(default_factory=list)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from extractor.cpp.project import database, inference
@@ -39,14 +39,24 @@ class Project:
     def reached(self, starts: Iterable[str], surely: bool = False) -> list[str]:
         """`starts` and what they include, in the compiler's order. If `surely`, whatever the conditions are."""
         found: dict[str, None] = {}
-        pending = list(starts)[::-1]
+        pending, included = list(starts)[::-1], self._included[surely]
         while pending:
             path = pending.pop()
             if path not in found:
                 found[path] = None
-                includes = reversed(self.files[path].includes)
-                pending += [each.path for each in includes if each.path and not (surely and each.is_conditional)]
+                pending += included[path]
         return list(found)
+
+    @cached_property
+    def _included(self) -> dict[bool, dict[str, list[str]]]:
+        """What each file includes, and what it surely does, from the last to the first."""
+        return {
+            surely: {
+                path: [each.path for each in file.includes[::-1] if each.path and not (surely and each.is_conditional)]
+                for path, file in self.files.items()
+            }
+            for surely in (False, True)
+        }
 
     def digest(self, paths: Iterable[str]) -> bytes:
         return digest(b"".join(map(self.digests.__getitem__, paths)))

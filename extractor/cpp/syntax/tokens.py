@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from extractor.facts import Line
@@ -72,8 +73,8 @@ class Source:
                 self.offsets.append(match.start(kind))
                 if kind == "text" and "\n" in match[kind]:
                     self._mark_text(*match.span(kind), Line.CODE)
-        for row in range(len(self.rows)):
-            if self.token_at(self.line_starts[row]) != self.token_at(self.line_starts[row + 1]):
+        for row, (first, following) in enumerate(pairwise(map(partial(bisect_left, self.offsets), self.line_starts))):
+            if first != following:
                 self.lines[row] |= Line.CODE
 
     def line(self, offset: int) -> int:

@@ -1,14 +1,16 @@
 """Results do not depend on precompiled headers, the cache, the order of files, the workers or another file's crash."""
 
 import os
+import random
 import shutil
 import signal
+import subprocess
 import sys
 
 import pytest
 
 from extractor.cpp import extract
-from extractor.cpp.compiler import parsing, schedule
+from extractor.cpp.compiler import compiling, mirror, parsing
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.running.cache import Cache
@@ -52,7 +54,7 @@ def stages(folder, cache=None, **settings):
 
 def test_precompiled_headers_change_nothing(tmp_path, monkeypatch):
     shared, tasks = stages(write_tree(tmp_path, SOURCES))
-    monkeypatch.setattr(schedule, "_MIN_UNITS_FOR_HEADERS", 99)
+    monkeypatch.setattr(compiling, "_MIN_UNITS_FOR_HEADERS", 99)
     plain, fewer = stages(tmp_path)
     assert tasks["Precompiling C++ headers"] == fewer["Precompiling C++ headers"] + 1
     assert shared.extraction == plain.extraction
@@ -135,3 +137,90 @@ def test_workers_that_are_spawned_give_the_same(tmp_path, monkeypatch, forked):
     first = Measured(tmp_path, {name: SOURCES[name] for name in ("store.h", "early.cpp")})
     monkeypatch.setenv("FAULTRANK_SPAWN", "1")
     assert Measured(tmp_path).extraction == first.extraction
+
+
+def kept_run(tmp_path):
+    """How many headers are precompiled after one unit is edited, in a copy of a tree that was measured."""
+    cache = tmp_path / "cache"
+    stages(write_tree(tmp_path / "first", SOURCES), cache)
+
+    def precompiled():
+        tree = write_tree(tmp_path / "second", SOURCES | {"user0.cpp": SOURCES["user0.cpp"] + "void more() {}\n"})
+        found, tasks = stages(tree, cache)
+        assert found.uses("user0") == {"Store::put(long)": 1}
+        assert tasks["Parsing C++"] == 1
+        return tasks.get("Precompiling C++ headers", 0)
+
+    return cache, precompiled
+
+
+def test_headers_are_precompiled_once_for_all_runs(tmp_path):
+    assert kept_run(tmp_path)[1]() == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no modes")
+@pytest.mark.parametrize("name", ["cache.sqlite", ".", ".."])
+def test_no_header_is_loaded_that_another_user_could_have_written(tmp_path, name):
+    cache, precompiled = kept_run(tmp_path)
+    (cache / name).chmod(0o777)
+    assert precompiled() == 2
+
+
+def test_a_kept_header_that_libclang_refuses_is_made_again(tmp_path, monkeypatch):
+    _, precompiled = kept_run(tmp_path)
+    monkeypatch.setattr(mirror, "_MODIFIED", 12345)
+    assert precompiled() == 2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_kept_headers_follow_any_series_of_edits(tmp_path, seed):
+    chance, cache = random.Random(seed), tmp_path / "cache"
+    texts = {
+        "sdk/sdk.hpp": "#pragma once\n#define LEVEL {}\n",
+        "tree/shared.h": "#pragma once\n#include <sdk.hpp>\n#define SHARED {}\n",
+        "tree/main.cpp": '#include "shared.h"\n#define OWN {}\nvoid run() {{\n'
+        + "".join(f"#if LEVEL + SHARED + OWN > {n}\nif (1) {{{{}}}}\n#endif\n" for n in range(9))
+        + "}}\n",
+    }
+    write_tree(tmp_path, {f"tree/user{n}.cpp": '#include "shared.h"\n' for n in range(7)})
+    values = dict.fromkeys(texts, 0)
+    for step in range(7):
+        values[chance.choice(list(texts))] = chance.randrange(3) if step else 0
+        write_tree(tmp_path, {name: texts[name].format(value) for name, value in values.items()})
+        os.utime(tmp_path / "sdk/sdk.hpp", (1, 1))  # with the same size, libclang would not see a change
+        found, _ = stages(tmp_path / "tree", cache, include_dirs=(tmp_path / "sdk",))
+        assert found.function("run").flow.count("I") == sum(values.values())
+
+
+def test_runs_at_the_same_time_share_kept_headers(tmp_path):
+    cache, precompiled = kept_run(tmp_path)
+    edited = [write_tree(tmp_path / str(n), SOURCES | {"extra.h": SOURCES["extra.h"] + "\n" * n}) for n in (1, 2)]
+    command = [sys.executable, "-c", "from faultrank.cli import main; main()", "metrics", "--level=method"]
+    environment = os.environ | {"FAULTRANK_CACHE": str(cache)}
+    runs = [subprocess.Popen([*command, tree, "-o", f"{tree}.csv"], env=environment) for tree in edited]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert (tmp_path / "1.csv").read_text() == (tmp_path / "2.csv").read_text()
+    assert precompiled() == 0
+
+
+PICK = "template <int N> struct Pick { void take(char); };\ntemplate <> struct Pick<2> { void take(long); };\n"
+
+
+@pytest.mark.parametrize(
+    ("place", "size", "units"),
+    [
+        ("a.cpp", "constexpr int size() { return std::vector<int>(2).size(); }", 4),
+        ("pick.h", "constexpr int size() { std::vector<int> two(2); return two.size(); }", 3),
+    ],
+)
+def test_containers_work_at_compile_time(tmp_path, monkeypatch, place, size, units):
+    """And only a unit that uses them so is parsed twice."""
+    monkeypatch.setattr(compiling, "_MIN_UNITS_FOR_HEADERS", 3)
+    sources = dict.fromkeys(("a.cpp", "b.cpp", "c.cpp"), '#include "pick.h"\n')
+    sources |= {"pick.h": f"#pragma once\n#include <vector>\n{PICK}", "CMakeLists.txt": "set(CMAKE_CXX_STANDARD 20)"}
+    sources["b.cpp"] += "constexpr int two() { return 2; }\nvoid fill(std::vector<Pick<two()>> all) { all.clear(); }\n"
+    sources[place] += f"{size}\n"
+    sources["a.cpp"] += "void run(Pick<size()> pick) { pick.take(1); }\n"
+    found, tasks = stages(write_tree(tmp_path, sources))
+    assert [name.rpartition("::")[2] for name in found.uses("run")] == ["take(long)"]
+    assert tasks["Parsing C++"] == units + 1  # and one for the header

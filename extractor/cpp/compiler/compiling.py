@@ -1,0 +1,189 @@
+"""Getting the result of a unit: from the cache, or by parsing it after headers that units share.
+
+Most of a compiler's time goes on headers. So each group of units with the same flags gets two precompiled headers: one
+of its libraries, and one of the tree's popular headers.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+import grammars
+from extractor.cpp.compiler import parsing
+from extractor.cpp.compiler.keeping import KeptHeaders
+from extractor.cpp.compiler.mirror import Mirror
+from extractor.cpp.compiler.outside import OutsideHeaders
+from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Precompiled
+from extractor.cpp.project import units
+from extractor.cpp.project.flags import Flags
+from extractor.cpp.project.units import Unit
+from extractor.running.cache import code_version, digest
+from extractor.running.run import Run
+from extractor.running.workers import SECONDS_PER_FILE, Failure, run_tasks
+
+Task = TypeVar("Task")
+Flagged = TypeVar("Flagged", Unit, Precompilation)
+Answer = TypeVar("Answer")
+Result = TypeVar("Result", Outlined, Precompiled)
+
+_MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
+_MAX_GROUPS = 24  # each keeps about 50 MB in the temporary folder
+_DIGEST_SIZE = len(digest())
+
+
+@dataclass
+class Group:
+    """What the units with the same flags share."""
+
+    key: bytes = b""  # of all that they get from outside the tree
+    libraries: Precompilation | None = None
+    headers: Precompilation | None = None
+    held: list[str] = field(default_factory=list)  # every file of the tree that `headers` brings in
+
+
+class Compiler:
+    def __init__(self, mirror: Mirror, run: Run, roots: Sequence[str], *, with_constexpr: bool) -> None:
+        """See `lightening` for what is quicker without `constexpr`."""
+        self._with_constexpr = with_constexpr
+        self.needs_constexpr = False  # for a precompiled header, so that no unit can be trusted
+        self._mirror, self._project, self._run = mirror, mirror.project, run
+        sources = [*Path(__file__).parents[1].rglob("*.py"), grammars.FOLDER / "cpp.toml"]
+        self._version = code_version(sources, ["libclang-ng", "msgspec"])
+        self.groups: defaultdict[Flags, Group] = defaultdict(Group)
+        self._built: dict[str, bool] = {}
+        self._kept, self._kept_keys = KeptHeaders(mirror, run.cache), dict[str, bytes]()
+        self._setting = cache(self._spell_setting)
+        self._outside = OutsideHeaders()
+        self._form_groups(roots)
+
+    def results(self, planned: Sequence[Unit]) -> dict[Unit, Outlined | Failure]:
+        keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
+        return dict(zip(planned, self._remembered(Outlined, planned, keys, self._parse), strict=True))
+
+    def _form_groups(self, roots: Sequence[str]) -> None:
+        members: defaultdict[Flags, list[str]] = defaultdict(list)
+        for root in roots:
+            members[self._project.flags[root]].append(root)
+        largest = sorted(members.items(), key=lambda each: -len(each[1]))[:_MAX_GROUPS]
+        sharers = {flags: own for flags, own in largest if flags.is_cpp and len(own) >= units.MIN_SHARERS}
+        kind = "exact" if self._with_constexpr else "quick"
+        tasks = [
+            Precompilation(f"{kind}{number}", flags, tuple(units.library_headers(self._project, own)))
+            for number, (flags, own) in enumerate(sharers.items())
+        ]
+        for task, result in self._precompile(tasks):
+            key = digest(*task.libraries, self._outside.digest(task.flags, result.outside))
+            self.groups[task.flags] = Group(key, task)
+        tasks = [
+            Precompilation(f"after-{group.libraries.name}", flags, (), tuple(headers), group.libraries.name)
+            for flags, group in self.groups.items()
+            if group.libraries and len(sharers[flags]) >= _MIN_UNITS_FOR_HEADERS
+            if (headers := units.popular_headers(self._project, sharers[flags]))
+        ]
+        for task, result in self._precompile(tasks):
+            if result.headers:
+                group = self.groups[task.flags]
+                group.key = digest(group.key, self._outside.digest(task.flags, result.outside))
+                group.headers = Precompilation(task.name, task.flags, (), tuple(result.headers), task.base)
+                group.held = list(result.skipped)
+
+    def _precompile(self, tasks: list[Precompilation]) -> list[tuple[Precompilation, Precompiled]]:
+        """What each would hold. It is only built if the cache cannot say."""
+        keys = [self._key(each.flags, each.headers, *each.libraries) for each in tasks]
+        results = self._remembered(Precompiled, tasks, keys, self._build)
+        found = []
+        for task, key, result in zip(tasks, keys, results, strict=True):
+            if isinstance(result, Failure):
+                continue
+            self.needs_constexpr |= result.needs_constexpr
+            if not result.needs_constexpr:
+                found.append((task, result))
+                self._kept_keys[task.name] = digest(key, self._outside.digest(task.flags, result.outside))
+        self._keep(tasks)
+        return found
+
+    def _keep(self, tasks: Sequence[Precompilation]) -> None:
+        for task in tasks:
+            if self._built.get(task.name) and task.name in self._kept_keys:
+                self._kept.keep(task, self._kept_keys[task.name])
+
+    def _prepare(self, tasks: Sequence[Precompilation]) -> None:
+        """Provide what they are made from."""
+        self._build_missing([self.groups[task.flags].libraries for task in tasks if task.base])
+        self._mirror.write(self._project.reached(path for task in tasks for path in task.headers))
+
+    def _build(self, tasks: Sequence[Precompilation]) -> list[Precompiled | Failure]:
+        self._prepare(tasks)
+        results = self._work(parsing.precompile, tasks, "Precompiling C++ headers")
+        self._built |= {task.name: not isinstance(each, Failure) for task, each in zip(tasks, results, strict=True)}
+        return results
+
+    def _build_missing(self, tasks: Sequence[Precompilation | None]) -> None:
+        missing = [task for task in dict.fromkeys(tasks) if task and task.name not in self._built]
+        if not missing:
+            return
+        self._prepare(missing)
+        kept = [task for task in missing if self._kept.restore(task, self._kept_keys[task.name])]
+        answers = self._work(parsing.can_load, kept, "Loading C++ headers")
+        self._built |= {task.name: True for task, answer in zip(kept, answers, strict=True) if answer is True}
+        missing = [task for task in missing if task.name not in self._built]
+        self._build(missing)
+        self._keep(missing)
+
+    def _parse(self, planned: Sequence[Unit]) -> list[Outlined | Failure]:
+        groups = [self.groups[unit.flags] for unit in planned]
+        self._build_missing([group.libraries for group in groups])
+        self._build_missing([group.headers for group in groups])
+        self._mirror.write(self._project.reached(root for unit in planned for root in unit.roots))
+
+        def built(task: Precompilation | None) -> str:
+            return task.name if task and self._built[task.name] else ""
+
+        tasks = [Parse(unit, built(g.libraries), built(g.headers)) for unit, g in zip(planned, groups, strict=True)]
+        return self._work(parsing.outline_unit, tasks, "Parsing C++")
+
+    def _work(self, work: Callable[[Task], Answer], tasks: Sequence[Task], stage: str) -> list[Answer | Failure]:
+        setup, given = parsing.start_worker, (self._mirror, self._with_constexpr)
+        return run_tasks(work, tasks, self._run, stage, setup=setup, setup_args=given, seconds=SECONDS_PER_FILE)
+
+    def _key(self, flags: Flags, roots: Sequence[str], *names: str) -> bytes:
+        reached = self._project.reached(roots)
+        is_measured = bytes(path in self._project.flags for path in reached)
+        shared = self.groups[flags].key if flags in self.groups else b""
+        setting = self._setting(flags)
+        return digest(self._version, setting, shared, self._project.digest(reached), is_measured, *roots, "", *names)
+
+    def _spell_setting(self, flags: Flags) -> str:
+        return "\0".join([str(self._with_constexpr), *flags.arguments(), *map(str, flags.forced)])
+
+    def _remembered(
+        self,
+        kind: type[Result],
+        tasks: Sequence[Flagged],
+        keys: Sequence[bytes],
+        compute: Callable[[Sequence[Flagged]], list[Result | Failure]],
+    ) -> list[Result | Failure]:
+        """A key covers the tree's files. Those outside it are only known afterwards, so the value has their digest."""
+        results: dict[bytes, Result | Failure] = {}
+        flags = {key: task.flags for key, task in zip(keys, tasks, strict=True)}
+        for key, value in self._run.cache.get(keys).items():
+            with suppress(msgspec.DecodeError):
+                outside, result = value[:_DIGEST_SIZE], msgspec.msgpack.decode(value[_DIGEST_SIZE:], type=kind)
+                if outside == self._outside.digest(flags[key], result.outside):
+                    results[key] = result
+        missing = {key: task for key, task in zip(keys, tasks, strict=True) if key not in results}
+        computed = dict(zip(missing, compute(list(missing.values())), strict=True)) if missing else {}
+        self._run.cache.put(
+            {
+                key: self._outside.digest(flags[key], result.outside) + msgspec.msgpack.encode(result)
+                for key, result in computed.items()
+                if not isinstance(result, Failure)
+            }
+        )
+        return [results[key] if key in results else computed[key] for key in keys]
