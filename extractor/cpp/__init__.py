@@ -31,7 +31,7 @@ _IMPORT_KINDS: Final = ("io", "net", "concurrent")
 def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     libraries = Libraries(tree.settings.libraries.get("cpp", {}))
     paths = sorted(portable(file.path) for file in files)
-    project = sources.load(tree, paths)
+    project = sources.load(tree, paths, run.cache)
     try:
         with scratch_folder() as folder:
             found = Scheduler(Mirror(project, Path(folder).resolve()), run).outlines()

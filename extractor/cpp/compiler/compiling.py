@@ -9,12 +9,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-import grammars
 from extractor.cpp.compiler import parsing
 from extractor.cpp.compiler.keeping import KeptHeaders
 from extractor.cpp.compiler.mirror import Mirror
@@ -23,7 +21,8 @@ from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Prec
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit
-from extractor.running.cache import code_version, digest
+from extractor.cpp.version import front_end_version
+from extractor.running.cache import digest
 from extractor.running.run import Run
 from extractor.running.workers import SECONDS_PER_FILE, Failure, run_tasks
 
@@ -53,8 +52,7 @@ class Compiler:
         self._with_constexpr = with_constexpr
         self.needs_constexpr = False  # for a precompiled header, so that no unit can be trusted
         self._mirror, self._project, self._run = mirror, mirror.project, run
-        sources = [*Path(__file__).parents[1].rglob("*.py"), grammars.FOLDER / "cpp.toml"]
-        self._version = code_version(sources, ["libclang-ng", "msgspec"])
+        self._version = front_end_version()
         self.groups: defaultdict[Flags, Group] = defaultdict(Group)
         self._built: dict[str, bool] = {}
         self._kept, self._kept_keys = KeptHeaders(mirror, run.cache), dict[str, bytes]()

@@ -29,8 +29,8 @@ class Mirror:
         self.project, self.folder = project, folder
         self._paths = {name_of(path): path for path in project.files}
         self._written: set[str] = set()
-        moved = {"type": "directory-remap", "name": str(SEEN_AT), "external-contents": str(folder)}
-        overlay = {"version": 0, "use-external-names": False, "roots": [moved]}
+        moved = {"type": "directory-remap", "name": str(SEEN_AT), "external-contents": "."}
+        overlay = {"version": 0, "use-external-names": False, "overlay-relative": True, "roots": [moved]}
         self.add("overlay", os.fsencode(json.dumps(overlay, ensure_ascii=False)))
 
     def arguments(self) -> list[str]:

@@ -15,6 +15,8 @@ from extractor.facts import Base, Code, FieldFacts, Mark, Use, UseKind
 
 Linked = list[tuple[Reference, Link, list[int]]]
 
+_CALL = UseKind.CALL  # an enum is slow to ask for its members
+
 
 class Joiner:
     def __init__(self, files: Sequence[FileOutline], libraries: Libraries) -> None:
@@ -49,7 +51,7 @@ class Joiner:
     def _link(self, references: References, context: Context) -> Iterator[tuple[Reference, Link, list[int]]]:
         for reference, lines in references:
             for link in self._linker.links(reference, context):
-                if link.kind is UseKind.CALL:
+                if link.kind is _CALL:
                     self.calls["compiler" if reference.target else "name" if link.bound else "unbound"] += len(lines)
                 yield reference, link, lines
 
@@ -93,20 +95,19 @@ class Joiner:
 
     def _lock_events(self, function: Function) -> Iterator[Event]:
         outline, linked = function.outline, self._linked[function]
-        deferred = {line for reference, lines in outline.references if _defers(reference) for line in lines}
-        for mark, line in outline.facts.code.marks:
-            if mark is Mark.SYNCHRONIZED_BLOCK:
+        if guards := [line for mark, line in outline.facts.code.marks if mark is Mark.SYNCHRONIZED_BLOCK]:
+            deferred = {line for reference, lines in outline.references if _defers(reference) for line in lines}
+            for line in guards:
                 yield Event(line, Action.DEFER if line in deferred else Action.GUARD, outline.lifetimes[line])
         for _, link, lines in linked:
-            if effect := self._locks.effect_of(link):
+            if link.kind is _CALL and (effect := self._locks.effect_of(link)):
                 yield from (Event(line, Action[effect.upper()]) for line in lines)
 
     def _mark_locks(self, references: References, context: Context, code: Code) -> bool:
         """Mark the scoped locks, and say whether one is the first statement."""
         is_first = False
         for reference, lines in references:
-            links = self._linker.links(reference, context) if reference.role.is_local else []
-            if any(self._locks.is_taken_by(link) for link in links):
+            if reference.role.is_local and any(map(self._locks.is_taken_by, self._linker.links(reference, context))):
                 code.marks += [(Mark.SYNCHRONIZED_BLOCK, line) for line in lines]
                 is_first |= reference.role is Role.FIRST_STATEMENT
         return is_first
@@ -129,9 +130,9 @@ def _is_linked(function: Function) -> bool:
 def _uses(linked: Iterable[tuple[Reference, Link, list[int]]]) -> list[Use]:
     uses: dict[tuple[UseKind, str, str], Use] = {}
     for _, link, lines in linked:
-        if use := uses.get(link[:3]):
+        if use := uses.get(key := link[:3]):
             use.lines = sorted(use.lines + lines)
             use.api |= link.api
         else:
-            uses[link[:3]] = Use(link.kind, link.owner, link.member, lines, link.api, link.bound)
+            uses[key] = Use(*key, lines, link.api, link.bound)
     return list(uses.values())

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from extractor.cpp.joining.index import Class, Function, last_part
 from extractor.cpp.joining.uses import Link
 from extractor.facts import UseKind
 
 _MAX_CALLS = 4  # between a constructor and the library's lock
+_NO_EFFECTS: frozenset[str] = frozenset()
 _SPELLINGS = {
     "lock": re.compile(r"(?i)(?:read|write|rd|wr|spin)?_?lock(?:_?shared)?|acquire"),
     "unlock": re.compile(r"(?i)(?:read|write|rd|wr|spin)?_?unlock(?:_?shared)?|release"),
@@ -19,6 +20,7 @@ class ScopedLocks:
     def __init__(self, links: Callable[[Class | Function], Iterable[Link]]) -> None:
         self._links = links
         self._effects = cache(self._find_effects)
+        self._calls = cache(self._find_calls)
         self._is_lock = cache(self._find_is_lock)
 
     def is_taken_by(self, construction: Link) -> bool:
@@ -27,7 +29,9 @@ class ScopedLocks:
 
     def effect_of(self, call: Link) -> str:
         """Whether a call does nothing to locks but "lock" or "unlock", itself or through the tree's functions."""
-        effects = self._effects_of_link(call, _MAX_CALLS) if not call.built else frozenset()
+        if call.built:
+            return ""
+        effects = self._effects(call.callee, _MAX_CALLS - 1) if call.callee else _outside_the_tree(call)
         return next(iter(effects)) if len(effects) == 1 else ""
 
     def _find_is_lock(self, candidate: Class, allowance: int) -> bool:
@@ -49,22 +53,34 @@ class ScopedLocks:
 
     def _find_effects(self, function: Function, allowance: int) -> frozenset[str]:
         """Whether it locks, unlocks, or both."""
+        own, callees = self._calls(function)
+        return own.union(*[self._effects(each, allowance - 1) for each in callees]) if allowance and callees else own
+
+    def _find_calls(self, function: Function) -> tuple[frozenset[str], set[Function]]:
+        """What it does to locks itself, and the tree's functions that it calls."""
         function = function.definition or function
         facts = function.outline.facts
-        links = list(self._links(function))
         # Only where the library's call cannot be seen does a name decide: behind a virtual call, or in a spin lock.
-        if not (facts.has_body and facts.is_linked) or any("atomic" in link.lists for link in links):
-            return _by_spelling(facts.name)
-        return frozenset().union(*(self._effects_of_link(link, allowance) for link in links))
+        if not (facts.has_body and facts.is_linked):
+            return _by_spelling(facts.name), set()
+        own, callees = _NO_EFFECTS, set()
+        for link in self._links(function):
+            if "atomic" in link.lists:
+                return _by_spelling(facts.name), set()
+            if link.callee:  # what is built is also destroyed
+                callees.add(link.callee)
+                callees.update(link.built.methods.get(f"~{last_part(link.built.name)}", ()) if link.built else ())
+            elif link.lists or not link.bound:
+                own |= _outside_the_tree(link)
+        return own, callees
 
-    def _effects_of_link(self, link: Link, allowance: int) -> frozenset[str]:
-        if link.callee and allowance:  # what is built is also destroyed
-            destructors = link.built.methods.get(f"~{last_part(link.built.name)}", []) if link.built else []
-            return frozenset().union(*(self._effects(each, allowance - 1) for each in [link.callee, *destructors]))
-        if link.kind is not UseKind.CALL:
-            return frozenset()
-        return link.lists.intersection(_SPELLINGS) if link.bound or link.lists else _by_spelling(link.member)
+
+def _outside_the_tree(link: Link) -> frozenset[str]:
+    if link.kind is not UseKind.CALL:
+        return _NO_EFFECTS
+    return link.lists.intersection(_SPELLINGS) if link.bound or link.lists else _by_spelling(link.member)
 
 
+@lru_cache(maxsize=2**14)
 def _by_spelling(name: str) -> frozenset[str]:
     return frozenset(effect for effect, spelling in _SPELLINGS.items() if spelling.fullmatch(name))

@@ -38,14 +38,14 @@ class Linker:
     def links(self, reference: Reference, context: Context) -> list[Link]:
         target, written = reference.target, reference.written
         key = reference, context if written else context.path
-        if key not in self._known:
+        if (links := self._known.get(key)) is None:
             if target:
                 links = self._bound(reference, target, context)
             else:
                 assert written
                 links = self._by_name(reference, written, context)
             self._known[key] = links
-        return self._known[key]
+        return links
 
     def class_link(self, kind: UseKind, used: Class | str, is_bound: bool = True) -> list[Link]:
         if isinstance(used, Class):

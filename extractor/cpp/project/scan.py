@@ -1,13 +1,18 @@
 """A quick look at a file's directives, before any is obeyed."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
+
+from msgspec import msgpack
 
 from extractor.cpp.syntax.branches import INCLUDES, OPENERS
 from extractor.cpp.syntax.respelling import launches
 from extractor.cpp.syntax.tokens import Directive, directives
+from extractor.cpp.version import front_end_version
+from extractor.running.cache import Cache, digest
 
 _HEADER = re.compile(r'\s*(<([^<>\n]+)>|"([^"\n]+)")')
 # Headers that other directives name: `#define CONFIG <lib/config.h>` and `#if __has_include("config.h")`.
@@ -56,6 +61,17 @@ class SourceText:
     @cached_property
     def macro_names(self) -> frozenset[str]:
         return frozenset(name for name, _, _ in self.macros)
+
+
+def scan_all(texts: Sequence[str], store: Cache) -> list[SourceText]:
+    keys = [digest(front_end_version(), "directives", text) for text in texts]
+    found = store.get(keys)
+    missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
+    fresh = {key: msgpack.encode(replace(scan(text), text="")) for key, text in missing.items()}
+    store.put(fresh)
+    found |= fresh
+    decode = msgpack.Decoder(SourceText).decode
+    return [replace(decode(found[key]), text=text) for key, text in zip(keys, texts, strict=True)]
 
 
 def scan(text: str) -> SourceText:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -10,12 +10,12 @@ from pathlib import Path
 from extractor.cpp.project import database, inference
 from extractor.cpp.project.flags import STANDARD_MODULE, Flags
 from extractor.cpp.project.headers import HeaderSearch, portable
-from extractor.cpp.project.scan import SourceText, scan
+from extractor.cpp.project.scan import SourceText, scan_all
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree, nearest
 from extractor.errors import SourceError
 from extractor.names import first_few
-from extractor.running.cache import digest
+from extractor.running.cache import Cache, digest
 
 
 @dataclass
@@ -28,13 +28,14 @@ class Project:
     digests: dict[str, bytes] = field(default_factory=dict)  # of each file's text, and of what it includes
     notes: list[str] = field(default_factory=list)
 
-    def read(self, path: str, location: Path) -> bool:
-        if path not in self.files and path not in self.refused:
+    def read(self, locations: Mapping[str, Path], store: Cache) -> None:
+        texts = {}
+        for path, location in locations.items():
             try:
-                self.files[path] = scan(decode(read_bytes(location)))
+                texts[path] = decode(read_bytes(location))
             except RefusedFileError as error:
                 self.refused[path] = str(error)
-        return path in self.files
+        self.files |= zip(texts, scan_all(list(texts.values()), store), strict=True)
 
     def reached(self, starts: Iterable[str], surely: bool = False) -> list[str]:
         """`starts` and what they include, in the compiler's order. If `surely`, whatever the conditions are."""
@@ -62,15 +63,16 @@ class Project:
         return digest(b"".join(map(self.digests.__getitem__, paths)))
 
 
-def load(tree: Tree, measured: Sequence[str]) -> Project:
+def load(tree: Tree, measured: Sequence[str], store: Cache) -> Project:
     project = Project()
     locations = {portable(file.path): tree.root / file.path for file in (*tree.files, *tree.left_out)}
 
     def read(path: str) -> bool:
-        return project.read(path, locations.get(path) or tree.root / path)
+        if path not in project.files and path not in project.refused:
+            project.read({path: locations.get(path) or tree.root / path}, Cache(None))  # too few to ask for
+        return path in project.files
 
-    for path in measured:
-        read(path)
+    project.read({path: locations[path] for path in measured}, store)
     paths = sorted(project.files)
     standards = {True: inference.cpp_standard(tree.root, project.files.values()), False: inference.C_STANDARD}
     commands, verdict = _commands(project, tree, standards)

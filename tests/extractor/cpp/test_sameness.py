@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 
 import pytest
 
@@ -154,7 +155,10 @@ def kept_run(tmp_path):
     return cache, precompiled
 
 
-def test_headers_are_precompiled_once_for_all_runs(tmp_path):
+@pytest.mark.parametrize("folder", ["a 'b\N{ROCKET}", os.fsdecode(b"caf\xe9") if sys.platform == "linux" else "café"])
+def test_headers_are_precompiled_once_for_all_runs(tmp_path, monkeypatch, folder):
+    (tmp_path / folder).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / folder))
     assert kept_run(tmp_path)[1]() == 0
 
 
