@@ -16,7 +16,7 @@ from extractor.cpp.project.flags import CPP_LIBRARY, Flags
 # They are for the linker and the debugger, and stand on nearly every declaration.
 _ATTRIBUTES = ("HIDE_FROM_ABI", "HIDE_FROM_ABI_VIRTUAL", "NODEBUG")
 _CONTAINERS = ("string", "__vector/vector.h", "__vector/vector_bool.h", "__split_buffer")
-_ABOUT_A_CONSTANT = re.compile(r"constant|const(?:expr|eval|init)|literal type|variable length|explicitly-specified")
+_ABOUT_A_CONSTANT = re.compile(r"\bconst(?:ant|expr|eval|init)\b|literal type|variable length|explicitly-specified")
 _NO_ATTRIBUTES, _NO_CONSTEXPR = "no-attributes", "no-constexpr"  # folders of the mirror
 
 
