@@ -170,7 +170,7 @@ def _beside_gxx(
         # Here faultrank's cost is not spread over the headers' lines, which g++ reads too but is not credited with.
         whole = cpu / lines * sum(sizes[file] for file in compiled)
         estimated = "" if len(passed) == len(compiled) else " (estimate)"
-        _figure(f"cold / g++, CPU time for the tree{estimated}", cold.cpu / whole, 0.25)
+        _figure(f"cold / g++, CPU time for the tree{estimated}", cold.cpu / whole, 0.2)
 
 
 def _succeed(command: Sequence[str | Path], cache: str = "") -> Cost:
