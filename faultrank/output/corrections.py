@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.rewritten import Mention, successors
@@ -15,7 +14,7 @@ from faultrank.output.files import FORMATS, STANDARD_OUTPUT, write_bytes, write_
 from faultrank.output.layouts import Layout, Rows, layouts
 from predictor.errors import DataError
 from predictor.fault_types import read_type
-from predictor.tables.sheets import fold
+from predictor.tables.sheets import decoded, fold
 from predictor.trackers.dates import possible_days, read_days
 from predictor.trackers.neighbours import mark_of
 from predictor.trackers.recognition import is_fault_list
@@ -105,7 +104,7 @@ def _read(path: Path, table: pd.DataFrame, repository: Path | None) -> _SavedLis
         return None
     data = path.read_bytes()
     # The file goes back in its own encoding, so that text in a code page that we do not know survives.
-    found = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=100).best()
+    found = decoded(data)
     if found is None or data.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is not a text file, and may hold corrections: give -o another name")
     saved_as, written_as = layouts(path, str(found))

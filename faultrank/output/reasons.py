@@ -84,7 +84,7 @@ class _Wording:
         )
         phrases: list[str] = []
         leads = False
-        for reason in found:
+        for reason in _without_repeats(list(found)):
             if not phrases or (reason.is_high and not (reason.metric == "MaxNesting" and reason.value < _DEEP)):
                 # Once is enough to say that a row leads its siblings.
                 phrases.append(
@@ -111,6 +111,13 @@ class _Wording:
         if members.level == "file" and members.count > 1:
             return [leaders, *([f"the first: {'; '.join(theirs)}"] if theirs else [])]
         return [f"{leaders}: {'; '.join(theirs) or _NOTHING}"] if leaders else theirs
+
+
+def _without_repeats(reasons: list[Reason]) -> list[Reason]:
+    """A fix is a change too, so changes that were all fixes are told once."""
+    facts = [reason.fact for reason in reasons if isinstance(reason.fact, Activity)]
+    as_changes = [fact._replace(kind="edits") for fact in facts if fact.kind == "fixes"]
+    return [reason for reason in reasons if reason.fact not in as_changes]
 
 
 def phrase(reason: Reason, labels: Mapping[str, str], level: Level | None = None) -> str:

@@ -13,7 +13,7 @@ from statistics import median_high
 from typing import NamedTuple
 from unicodedata import normalize
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from predictor.errors import DataError
 
@@ -113,8 +113,16 @@ def read_bytes(path: Path) -> bytes:
         raise DataError(f"cannot read {path}: {error.strerror}") from error
 
 
+def decoded(data: bytes) -> CharsetMatch | None:
+    """In the first encoding that fits. Judged by its letters, a table of names can look better in the wrong one."""
+    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    return from_bytes(
+        data, cp_isolation=encodings, chunk_size=1, steps=1, threshold=100, preemptive_behaviour=False
+    ).best()
+
+
 def decode(data: bytes, path: Path) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=100).best()
+    match = decoded(data)
     if match is None or "\0" in str(match).partition("\n")[0]:
         raise DataError(f"{path} is not a text file: save it as UTF-8")
     return str(match).lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")

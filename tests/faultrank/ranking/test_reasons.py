@@ -67,3 +67,8 @@ def test_explain_lists_the_commits_behind_a_metric_of_history(shop, subject):
 def test_explain_takes_a_method_by_its_line(shop):
     lines = faultrank.explain("CountSleepCalls", shop.path, method="net/Pool.java:22", jobs=1)
     assert lines["line"].tolist() == [25]
+
+
+def test_changes_that_were_all_fixes_are_told_once(shop):
+    reasons = ranked(shop, "method", RecentFixes=1, RecentCommits=1)["drain"]
+    assert "fixed 3 times" in reasons and "changed" not in reasons
