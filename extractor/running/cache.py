@@ -32,6 +32,7 @@ _PASSING_ERRORS = {
 }
 # Usage is apart from the values, so that noting a hit does not rewrite them.
 _SCHEMA = """
+PRAGMA page_size = 16384;
 PRAGMA auto_vacuum = FULL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS entry (key BLOB PRIMARY KEY, checksum INTEGER, value BLOB);

@@ -120,8 +120,9 @@ def _inside(
     state.emit(EnterClass(len(state.facts.classes), writes_base_arguments))
     state.facts.classes.append(facts)
     state.classes.append(OpenClass(declared, facts))
-    with state.piece(facts.code, start, end):
-        yield state.classes[-1]
+    state.enter_piece(facts.code, start, end)
+    yield state.classes[-1]
+    state.leave_piece()
     state.classes.pop()
     state.emit(Leave())
 

@@ -79,11 +79,11 @@ def lower_method(state: Lowering, node: Node) -> None:
     flags = written_flags = modifiers_of(node)
     if owner.declared.flags & Flag.INTERFACE and not flags & Flag.PRIVATE:
         flags |= Flag.PUBLIC if body else Flag.PUBLIC | Flag.ABSTRACT
-    types = [each.type for each in parameters]
+    types, word = [each.type for each in parameters], state.text(name)
     facts = FunctionFacts(
-        name=state.text(name),
+        name=word,
         owner=owner.facts.key,
-        member=unique(member_name(state.text(name), types), owner.members),
+        member=unique(member_name(word, types), owner.members),
         line=line_of(name),
         first_line=first_line(state, node),
         last_line=state.last_line(node),
@@ -108,17 +108,18 @@ def lower_method(state: Lowering, node: Node) -> None:
             facts.member,
         )
     )
-    with state.piece(facts.code, node.start_byte, node.end_byte):
-        facts.code.declarations += 1
-        mark(state.member_heads, node, body.prev_sibling if body else node)
-        state.returns.expected = state.written(returns or "void", name)
-        variables = [state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE)) for p in parameters]
-        state.visit(body, STATEMENT)
-        facts.flow = "".join(state.flow)
-        facts.deepest_line, facts.locked = state.landmarks.deepest_line, state.landmarks.locked
-        if facts.is_synchronized and body:
-            facts.locked.insert(0, (facts.line, facts.last_line))
-        facts.parameters_read = sum([variable.is_read for variable in variables])
+    state.enter_piece(facts.code, node.start_byte, node.end_byte)
+    facts.code.declarations += 1
+    mark(state.member_heads, node, body.prev_sibling if body else node)
+    state.returns.expected = state.written(returns or "void", name)
+    variables = [state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE)) for p in parameters]
+    state.visit(body, STATEMENT)
+    facts.flow = "".join(state.flow)
+    facts.deepest_line, facts.locked = state.landmarks.deepest_line, state.landmarks.locked
+    if facts.is_synchronized and body:
+        facts.locked.insert(0, (facts.line, facts.last_line))
+    facts.parameters_read = sum([variable.is_read for variable in variables])
+    state.leave_piece()
     state.emit(Leave())
 
 

@@ -96,4 +96,4 @@ def _describe(text: str, marked: bytes) -> bytes:
 
 def _flags(rows: Iterable[Sized]) -> int:
     """A byte for each row, 1 unless it is empty. As one number, all rows can be combined in one step."""
-    return int.from_bytes(bytes(map(bool, rows)), "little")
+    return int.from_bytes(bytes([1 if row else 0 for row in rows]), "little")

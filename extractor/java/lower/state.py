@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -121,6 +120,7 @@ class Lowering:
         self.landmarks = Landmarks()
         self.variables: dict[str, Variable | None] = {}
         self.hidden: list[tuple[str, Variable | None]] = []  # what to put back as scopes end
+        self._outside: list[tuple[Code, list[str], list[str], Exits, Exits, Landmarks, int]] = []
 
     def visit(self, node: Node | None, expected: int = UNKNOWN) -> int:
         if node is None:
@@ -136,8 +136,8 @@ class Lowering:
 
     def type_text(self, node: Node | None, dimensions: Node | None = None) -> str:
         """A type without its annotations, and with the brackets that may follow a variable's name."""
-        text = self.text(node)
-        if node and "@" in text:
+        text = self.text_bytes[node.start_byte : node.end_byte].decode() if node else ""
+        if "@" in text and node:
             text = " ".join([self.type_text(child) for child in node.children if child.type not in ANNOTATIONS])
         return text + "[]" * self.text(dimensions).count("[") if dimensions else text
 
@@ -166,16 +166,16 @@ class Lowering:
     def last_line(self, node: Node) -> int:
         return min(node.end_point[0] + 1, len(self.source.lines))
 
-    @contextmanager
-    def piece(self, code: Code, start: int, end: int) -> Iterator[None]:
-        """Inside a class or a method, which has its own counts and flow."""
-        outside, scope = (self.code, self.flow, self.labels, self.returns, self.yields), len(self.hidden)
-        self.code, self.flow, self.labels, self.returns, self.yields = code, [], [], Exits(), Exits()
-        outer_landmarks, self.landmarks = self.landmarks, Landmarks()
+    def enter_piece(self, code: Code, start: int, end: int) -> None:
+        """Go into a class or a method, which has its own counts and flow, until `leave_piece`."""
+        outside = self.code, self.flow, self.labels, self.returns, self.yields, self.landmarks, len(self.hidden)
+        self._outside.append(outside)
+        self.code, self.flow, self.labels = code, [], []
+        self.returns, self.yields, self.landmarks = Exits(), Exits(), Landmarks()
         self.spans.append((start, end, code))
-        yield
-        self.landmarks = outer_landmarks
-        self.code, self.flow, self.labels, self.returns, self.yields = outside
+
+    def leave_piece(self) -> None:
+        self.code, self.flow, self.labels, self.returns, self.yields, self.landmarks, scope = self._outside.pop()
         self.end_scope(scope)
 
     def declare(self, name: str, slot: int) -> Variable:
@@ -185,9 +185,9 @@ class Lowering:
 
     def end_scope(self, start: int) -> None:
         """Forget the variables declared since `hidden` had the length `start`."""
-        while len(self.hidden) > start:
-            name, variable = self.hidden.pop()
-            self.variables[name] = variable
+        if len(self.hidden) > start:
+            self.variables.update(reversed(self.hidden[start:]))
+            del self.hidden[start:]
 
     def open(self, step: Step, label: str = "") -> None:
         self.flow.append(step)

@@ -17,8 +17,7 @@ def _block(state: Lowering, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     for child in node.named_children:
         HANDLERS[child.kind_id](state, child, STATEMENT)
-    if len(state.hidden) > scope:
-        state.end_scope(scope)
+    state.end_scope(scope)
     return UNKNOWN
 
 
@@ -42,7 +41,7 @@ def _leave_with_value(state: Lowering, node: Node, expected: int) -> int:
     state.count_statement(node)
     exits, step = (state.returns, Step.RETURN) if node.type == "return_statement" else (state.yields, Step.BREAK)
     for child in node.named_children:
-        exits.values.append(state.visit(child, exits.expected))
+        exits.values.append(HANDLERS[child.kind_id](state, child, exits.expected))
     state.flow.append(step)
     return UNKNOWN
 

@@ -46,10 +46,17 @@ FORMS = {
     "copy/a/Item.java": [None, "package a; public class Item { public void go() {} }"],
     "a/Both.java": ["package a; class Twin {} class Lone { static void alone() {} }"],
     "copy/a/Twin.java": [None, "package a; class Twin {}"],
-    "copy/Script.java": [None, "void main() {}"],
+    "a/Wide.java": [f"package a; interface Wide {{ void one({each} x); void two(); }}" for each in ("Item", "Leaf")],
+    "a/Narrow.java": ["package a; interface Narrow extends Wide { default void two() {} }"],
+    "a/Bound.java": ["package a; class Bound { static <T extends Mid> T some() {} }"],
+    "a/Fake.java": [
+        f"package a; class Fake extends java.lang.Record {{ {each} }}"
+        for each in ("Item x; Leaf y;", "Leaf y; Item x;")
+    ],
+    "copy/Script.java": [None, "void other() {}"],
     "a/Shop.java": [
         f"package a; {imports} public class Shop {{ public static Leaf leaf; public static Item item() {{}}"
-        f" public static void with(Task t) {{}} public static <T extends Mid> T any() {{}} {more} }}"
+        f" public static void with(Task t) {{}} {more} }}"
         for imports in ("", "import b.Item;", "import b.*;")
         for more in ("", "public static void take(Base b) {} public static void take(Object o) {}")
     ],
@@ -70,14 +77,16 @@ FORMS = {
         "package a; public class Pair { Leaf y; Item x; }",
     ],
     "a/Colour.java": ["package a; public enum Colour { RED }", "package a; public enum Colour { BLUE }"],
-    "java/lang/String.java": [None] * 9 + ["package java.lang; public class String { public void trim(int... n) {} }"],
+    "java/lang/String.java": [None, None, None, "package java.lang; public class String {}"],
 }
 USES = [
     "Shop.leaf.run();",
     "int n = Shop.leaf.size;",
     "Shop.leaf.inner().go();",
     "Shop.item().go();",
-    "Shop.any().run();",
+    "Bound.some().start();",
+    "Narrow n = x -> x.go();",
+    "if (this instanceof Fake(var p, var q)) p.go();",
     "Shop.take(Shop.item());",
     "Shop.with(x -> x.go());",
     "Shop.with(x -> x.run());",
@@ -118,9 +127,21 @@ def reached(before, after, facts):
     }
 
 
+def changes():
+    """Each single change to the first tree, both ways, and then a random walk. Each tree comes with its facts."""
+    first = next(versions(0, 1))
+    start = first, facts_of(first)
+    for path, options in FORMS.items():
+        for form in dict.fromkeys(options[1:]):
+            other = {name: text for name, text in (first | {path: form}).items() if text}
+            yield start, (end := (other, facts_of(other)))
+            yield end, start
+    yield from pairwise((each, facts_of(each)) for each in versions(0, 50))
+
+
 def test_a_file_that_is_not_reached_binds_as_before():
     moved = set()
-    for (before, old), (after, new) in pairwise((each, facts_of(each)) for each in versions(0, 150)):
+    for (before, old), (after, new) in changes():
         differing = {path for path in before if old[path] != new.get(path)}
         assert differing <= reached(before, after, old)
         moved |= differing
