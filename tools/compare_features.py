@@ -84,6 +84,9 @@ def main() -> None:
             rows = rows.droplevel("labels")
             rows.loc["mean"] = rows.mean()
             print(f"{measure}, against {labels}\n{as_markdown(rows.map('{:.3f}'.format).reset_index())}")
+    if not all(GRAPH_METRICS[0] in sample.table.numbers for sample in samples):
+        print("The groups of metrics need tables that were sampled without --quick.")
+        return
     print(f"Added to size\n{as_markdown(additions(samples, ['SLOC'], GROUPS))}")
     print(f"Added to size and history\n{as_markdown(additions(samples, SIZE_AND_HISTORY, GROUPS | HISTORY_GROUPS))}")
 

@@ -23,6 +23,8 @@ from faultrank.api.options import TreeOptions, snapshot_of
 from faultrank.labels.sources import fault_log
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import Window
+from predictor.models.model import load_model
+from predictor.targets import ANY
 
 GRAPH_METRICS = ["FanIn", "FanOut", "PageRank", "CycleSize", "UserWeeks"]
 
@@ -59,16 +61,20 @@ def write(sampler: Sampler, window: Window, file: Path, labels: "pd.Series[float
     print(file, flush=True)
 
 
-def sample(repository: str, folder: Path, release: str | None, dates: int) -> None:
+def sampler_for(snapshot: Snapshot, quick: bool) -> Sampler:
+    if not quick:
+        return GraphSampler(snapshot, fault_log(snapshot), "file", list(CATALOGUE))
+    metrics = [name for model in (ANY.with_history, ANY.without_history) for name in load_model(model).feature_names]
+    return Sampler(snapshot, fault_log(snapshot), "file", metrics)
+
+
+def sample(repository: str, folder: Path, release: str | None, dates: int, quick: bool) -> None:
     commit, _, labels = (release or "").partition("=")
     options: TreeOptions = {"rev": commit, "all": True} if release else {}
     folder.mkdir(parents=True, exist_ok=True)
     with snapshot_of(repository, options) as snapshot:
         snapshot = snapshot.with_history()
-        head, sampler = (
-            snapshot.required_history.head,
-            GraphSampler(snapshot, fault_log(snapshot), "file", list(CATALOGUE)),
-        )
+        head, sampler = snapshot.required_history.head, sampler_for(snapshot, quick)
         if release:
             faults = pd.read_csv(labels, index_col="File")["RealBugCount"]
             write(sampler, Window(head, head, 0), folder / f"release-{Path(labels).name}", faults)
@@ -83,11 +89,12 @@ def main() -> None:
     parser.add_argument("projects", nargs="+", metavar="NAME=REPOSITORY")
     parser.add_argument("--release", action="append", metavar="COMMIT=RELEASE.csv")
     parser.add_argument("--dates", type=int, default=8, help="how many to go back to, as in a backtest")
+    parser.add_argument("--quick", action="store_true", help="measure only the bundled models' metrics")
     arguments = parser.parse_args()
     for project in arguments.projects:
         name, _, repository = project.partition("=")
         for release in arguments.release or [None]:
-            sample(repository, arguments.tables / name, release, arguments.dates)
+            sample(repository, arguments.tables / name, release, arguments.dates, arguments.quick)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from extractor.metrics import concurrency, history_metrics
+from extractor.metrics import concurrency
 from extractor.snapshot import Snapshot
 from faultrank.api.options import snapshot_of
 from faultrank.labels.log import FaultLog
@@ -19,8 +19,9 @@ from faultrank.labels.sources import fault_log, open_exports
 from faultrank.learning.samples import Sampler
 from predictor.targets import MANDELBUG
 from predictor.trackers.suggest import verdict_on_fix
+from tools.fit_mandelbug_models import HISTORY
 
-METRICS = ["SLOC", *(each.name for each in (*concurrency.FAMILY.metrics, *history_metrics()))]
+METRICS = ["SLOC", *HISTORY, *(each.name for each in concurrency.FAMILY.metrics)]
 
 
 def mandelbug_log(snapshot: Snapshot, export: str) -> FaultLog:
