@@ -26,8 +26,9 @@ from predictor.targets import ANY
 
 # Chosen with tools.compare_features.
 _SIZE = ["SLOC", "HalsteadVocabulary"]
+_OWN_CHANGES = ["RecentWeeks", "RecentChurn", "RecentFixes"]
 FEATURES = {
-    ANY.with_history: [*_SIZE, "SumCognitive", "RecentWeeks", "RecentChurn", "RecentFixes", "UsedWeeks"],
+    ANY.with_history: [*_SIZE, "SumCognitive", *_OWN_CHANGES, "UsedWeeks", "FolderFixes"],
     ANY.without_history: [*_SIZE, "OCAIC"],
 }
 DESCRIPTIONS = {
