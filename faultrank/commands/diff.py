@@ -43,7 +43,7 @@ def diff(
     report: Report = None,
     **options: Any,
 ) -> None:
-    """List what a branch or a release changed, in the order to review it, with what to check.
+    """List what a branch or a release changed, in review order.
 
     \b
     Examples:

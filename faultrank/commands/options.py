@@ -24,7 +24,9 @@ Issues = Annotated[
 
 def _tree_options(
     *,
-    rev: Annotated[str | None, Option(metavar="REV", help="Measure this commit, and use no later history.")] = None,
+    rev: Annotated[
+        str | None, Option("--rev", metavar="REV", help="Measure this commit, and use no later history.")
+    ] = None,
     all: Annotated[bool, Option("--all", help="Also measure test, generated and vendored files.")] = False,
     exclude: Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out these files. Repeatable.")] = None,
     modules: Annotated[
