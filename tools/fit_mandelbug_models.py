@@ -33,11 +33,12 @@ MODELS = {
     MANDELBUG.without_history: (["SLOC", *CONSTRUCTS], "the bundled one for Mandelbugs, of code alone"),
     MANDELBUG.with_history: (["SLOC", *HISTORY, *CONSTRUCTS], "the bundled one for Mandelbugs, of code and history"),
 }
+_RIDGE = 0.03  # more than for all faults, as Mandelbugs are fewer
 _LABEL = "machine-suggested Mandelbug fixes in the next 6 to 24 months"
 
 
 def fit_mandelbugs(samples: Sequence[Sample], features: list[str], description: str = "") -> Model:
-    model = fit(samples, features, description, tied=CONSTRUCTS)
+    model = fit(samples, features, description, tied=CONSTRUCTS, ridge=_RIDGE)
     return replace(model, target="mandelbug", training=[replace(each, label=_LABEL) for each in model.training])
 
 

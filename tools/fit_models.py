@@ -71,7 +71,13 @@ def read_samples(folder: Path) -> list[Sample]:
     return [read(file) for file in sorted(folder.glob("*/*.csv")) if not file.stem.endswith(".earlier")]
 
 
-def fit(samples: Sequence[Sample], features: list[str], description: str = "", tied: Sequence[str] = ()) -> Model:
+def fit(
+    samples: Sequence[Sample],
+    features: list[str],
+    description: str = "",
+    tied: Sequence[str] = (),
+    ridge: float = _RIDGE,
+) -> Model:
     """A project weighs as much as one of its tables. Each table has its own intercept, as their fault rates differ.
 
     The features in `tied` share one weight.
@@ -84,7 +90,7 @@ def fit(samples: Sequence[Sample], features: list[str], description: str = "", t
     indicators = np.repeat(np.eye(len(samples)), sizes, axis=0)
     shares = np.array([size / tables[sample.project] for size, sample in zip(sizes, samples, strict=True)])
     shares /= shares.sum()
-    learner = ridge_logistic(_RIDGE, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
+    learner = ridge_logistic(ridge, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
     faulty = np.concatenate([sample.faulty for sample in samples])
     learner.fit(np.hstack([x @ groups, _FREE * indicators]), faulty, sample_weight=np.repeat(shares / sizes, sizes))
     weights, intercepts = np.split(learner.coef_[0], [groups.shape[1]])
