@@ -88,7 +88,8 @@ def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
             assert is_covered(then, head) == (doubt == "none")
 
 
-def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tmp_path):
+def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tmp_path, monkeypatch):
+    monkeypatch.setenv("FAULTRANK_CACHE", str(tmp_path / "cache"))  # the shared one has these texts' differences
     repo, clone = troubled_copy, tmp_path / "partial"
     repo.git("config", "uploadpack.allowFilter", "true")
     repo.git("config", "uploadpack.allowAnySHA1InWant", "true")
@@ -99,7 +100,11 @@ def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tm
     for revision in (start.id, "main"):
         repo.git("-C", clone, "checkout", "-q", revision)
     lacking = sample_of(clone, "method")
-    repo.git("-C", clone, "log", "--patch")
+    listed = repo.git("-C", clone, "rev-list", "--objects", "--missing=print", "HEAD").split()
+    missing = [name[1:] for name in listed if name.startswith("?")]
+    repo.git(
+        "-C", clone, "-c", "fetch.negotiationAlgorithm=noop", "fetch", "-q", "--filter=blob:none", "origin", *missing
+    )
     whole = sample_of(clone, "method")
     pd.testing.assert_frame_equal(whole, sample_of(repo.path, "method", cache=False))
     assert not whole.equals(lacking)
