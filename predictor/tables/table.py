@@ -5,12 +5,14 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+import grammars
 from predictor.errors import DataError
 from predictor.tables import columns
 from predictor.tables.cells import CellReader, Floats
@@ -21,7 +23,9 @@ LEVELS: tuple[Level, ...] = ("method", "class", "file", "module")
 PLURAL = {"method": "methods", "class": "classes", "file": "files", "module": "modules", None: "rows"}
 TableSource = str | os.PathLike[str] | pd.DataFrame
 
-SOURCE_SUFFIX = re.compile(r"\.(java|c|cc|cpp|cxx|c\+\+|h|hh|hpp|hxx|h\+\+|inl|ipp|tpp|cs|kt|scala|groovy|py)$", re.I)
+# Another tool's table may be of a language that is not measured.
+_SUFFIXES = (*chain(*grammars.load("files")["suffixes"].values()), ".cs", ".kt", ".scala", ".groovy", ".py")
+SOURCE_SUFFIX = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))})$", re.IGNORECASE)
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
