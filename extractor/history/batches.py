@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+import grammars
 from extractor.discovery.git import Objects
 from extractor.running.cache import code_version, digest
 from extractor.running.run import Run
@@ -21,7 +22,7 @@ def batches_of(items: Sequence[T], size: int = _COMMITS) -> list[Sequence[T]]:
 
 
 def cache_key(objects: Objects, *parts: str) -> bytes:
-    return digest(_code_version(), objects.git_version, "\0".join(parts))
+    return digest(history_version(), objects.git_version, "\0".join(parts))
 
 
 def answers(
@@ -48,6 +49,8 @@ def answers(
 
 
 @cache
-def _code_version() -> bytes:
-    names = ("changes", "churn", "code_edits", "extractions", "hunks", "merges", "tokens")
-    return code_version([Path(__file__).with_name(f"{name}.py") for name in names], [])
+def history_version() -> bytes:
+    """A file's role and language have a say in how its history is followed, so discovery's code counts too."""
+    here = Path(__file__).parent
+    code = [*here.glob("*.py"), *(here.parent / "discovery").glob("*.py")]
+    return code_version([*code, grammars.FOLDER / "files.toml"], [])

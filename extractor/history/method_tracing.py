@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from extractor.discovery.git import objects_of
 from extractor.discovery.roles import language_of, role_of
 from extractor.entities import Entity, members
 from extractor.facts import Line
+from extractor.history.batches import history_version
 from extractor.history.commits import Change, Commit, History
 from extractor.history.hunks import Diff, diffs_of, store_files
 from extractor.history.line_owners import Edit, Owners, Version, carry, owners_of, slid
@@ -19,7 +19,7 @@ from extractor.history.tokens import code_lines
 from extractor.history.tracing import EntityChange, changes_to, whole_change
 from extractor.linking.system import Function, System
 from extractor.names import simple_name
-from extractor.running.cache import Cache, code_version, digest
+from extractor.running.cache import Cache, digest
 
 
 class _Move(NamedTuple):
@@ -142,7 +142,8 @@ def _cached_walk(
     files = {move.file for step in steps for move in step.moves}
     paths = {file: path for file, path in history.paths(methods.spans).items() if file in files and methods.spans[path]}
     texts = (digest((root / path).read_bytes()) for path in paths.values())
-    key = digest(_version(), msgpack.encode([steps, is_backward, list(paths), methods.spans, history.fetches]), *texts)
+    inputs = [steps, is_backward, list(paths), methods.spans, history.fetches]
+    key = digest(history_version(), msgpack.encode(inputs), *texts)
     if kept := store.get([key]).get(key):
         return msgpack.decode(kept, type=list[_Found])
     with objects_of(history.folder) as objects:
@@ -218,12 +219,6 @@ def _edits(diff: Diff, path: str, is_backward: bool) -> list[Edit]:
     edits = [slid(Edit(h.old_start - 1, code(h.removed), h.new_start - 1, code(h.added))) for h in diff.hunks]
     edits += [Edit(a, [""] * (b - a), c, [""] * (d - c)) for a, b, c, d in diff.others]
     return sorted(Edit(*each[2:], *each[:2]) if is_backward else each for each in edits)
-
-
-@cache
-def _version() -> bytes:
-    names = ("method_tracing", "line_owners", "hunks", "code_edits", "tokens")
-    return code_version([Path(__file__).with_name(f"{name}.py") for name in names], [])
 
 
 def _as_listed(

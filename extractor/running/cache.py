@@ -18,6 +18,7 @@ MAX_BYTES = 2**30
 
 _PACKAGES = ("extractor", "faultrank", "grammars", "predictor")
 _LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng", "numpy", "pandas", "scipy", "pathspec")
+_SUFFIXES = (".py", ".toml", ".json", ".gz", ".h", "")  # a header of the C++ library has none
 _BYTES_PER_ROW = 100
 _KEYS_PER_STATEMENT = 500
 _SECONDS_TO_WAIT = 5
@@ -62,8 +63,8 @@ def code_version(paths: Iterable[Path], packages: Iterable[str]) -> bytes:
 def product_version() -> bytes:
     """As `code_version`, for a value in which too much of the code has a say to name it file by file."""
     top = Path(__file__).parents[2]
-    files = (file for package in _PACKAGES for file in (top / package).rglob("*.*"))
-    return code_version([file for file in files if file.suffix in (".py", ".toml", ".json", ".gz", ".h")], _LIBRARIES)
+    files = (file for package in _PACKAGES for file in (top / package).rglob("*"))
+    return code_version([file for file in files if file.suffix in _SUFFIXES and file.is_file()], _LIBRARIES)
 
 
 class Cache:
