@@ -3,11 +3,11 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from faultrank.commands.options import Issues, Output, Report, reads_a_tree
+from faultrank.commands.options import Issues, LevelName, Output, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.columns import print_table
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @reads_a_tree
 def backtest(
     path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
-    level: Annotated[Literal["file", "class", "method", "module"], Option(help="What to rank.")] = "file",
+    level: Annotated[LevelName, Option(help="What to rank.")] = "file",
     faults: Annotated[
         Path | None,
         Option(metavar="FILE", help="A reviewed list from `faultrank faults`, in place of the fixes found."),

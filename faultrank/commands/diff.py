@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from faultrank.commands.guard import Writes
-from faultrank.commands.options import CoverageReports, Issues, Report, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, MethodModel, OutputForReview, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults
 from faultrank.output.columns import print_table
@@ -28,18 +28,11 @@ def diff(
         Literal["method", "file", "module"], Option(help="Files and modules say where risk rose and fell.")
     ] = "method",
     coverage: CoverageReports = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="A model of methods: bundled, or from `faultrank train`.")
-    ] = None,
+    model: MethodModel = None,
     faults: Faults = None,
     issues: Issues = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many rows to show in the terminal.")] = 20,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or .md for a pull request; - prints CSV."
-        ),
-    ] = None,
+    output: OutputForReview = None,
     report: Report = None,
     **options: Any,
 ) -> None:

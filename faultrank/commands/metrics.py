@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.options import Output, reads_a_tree
+from faultrank.commands.options import LevelName, Output, reads_a_tree
 from faultrank.output.columns import print_table
 from faultrank.output.files import columns_as_csv, wants_csv, write_csv, write_table
 from faultrank.output.progress import show_progress
@@ -30,7 +30,7 @@ _ROWS_SHOWN = 25
 @reads_a_tree
 def metrics(
     path: Annotated[Path, Argument(metavar="PATH", help="A source tree.")] = Path(),
-    level: Annotated[Literal["class", "method", "file", "module"], Option(help="What gets a row.")] = "class",
+    level: Annotated[LevelName, Option(help="What gets a row.")] = "class",
     aggregate: Annotated[Literal["mean", "sum", "max"], Option(help="How a module's values are made.")] = "mean",
     history: Annotated[bool, Option("--history", help="Add commits, churn, authors and fixes, from git.")] = False,
     output: Output = None,

@@ -4,13 +4,23 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
+LevelName = Literal["file", "class", "method", "module"]
 Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write every row to a .csv, .json or .md file; - prints CSV."),
+]
+OutputForReview = Annotated[
+    Path | None,
+    Option(
+        "--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or .md for a pull request; - prints CSV."
+    ),
+]
+MethodModel = Annotated[
+    str | None, Option(metavar="NAME|FILE", help="A model of methods: bundled, or from `faultrank train`.")
 ]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report: one page, which works offline.")]
 CoverageReports = Annotated[

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from faultrank.commands.options import CoverageReports, Issues, Report, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, MethodModel, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.files import write_table, write_text
@@ -24,9 +24,7 @@ def plan(
     ] = "2d",
     target: TargetOption = "any",
     coverage: CoverageReports = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="A model of methods: bundled, or from `faultrank train`.")
-    ] = None,
+    model: MethodModel = None,
     faults: Faults = None,
     issues: Issues = None,
     output: Annotated[

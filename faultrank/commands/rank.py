@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from faultrank.commands.guard import Writes
-from faultrank.commands.options import CoverageReports, Issues, Report, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, LevelName, OutputForReview, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.columns import print_table
@@ -26,14 +26,14 @@ _MOST_MODULES_SHOWN = 5
 def rank(
     source: Annotated[Path, Argument(metavar="PATH|TABLE", help="A source tree, or a table of metrics.")] = Path(),
     level: Annotated[
-        Literal["file", "class", "method", "module"] | None,
+        LevelName | None,
         Option(help="What to rank: by default files, or a table's own rows."),
     ] = None,
     model: Annotated[
         str | None,
         Option(
             metavar="NAME|FILE",
-            help="history, code, mandelbug, mandelbug-code, el-emam, or a file from `faultrank train`.",
+            help="A bundled one, such as history, code, method or el-emam, or a file from `faultrank train`.",
         ),
     ] = None,
     faults: Faults = None,
@@ -47,12 +47,7 @@ def rank(
         str | None, Option(metavar="REV", help="List only what has changed since this branch left REV.")
     ] = None,
     coverage: CoverageReports = None,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or .md for a pull request; - prints CSV."
-        ),
-    ] = None,
+    output: OutputForReview = None,
     report: Report = None,
     **options: Any,
 ) -> None:

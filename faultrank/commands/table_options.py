@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from faultrank.commands.options import LevelName
+
 TableArgument = Annotated[
     Path,
     Argument(metavar="PATH", help="A git repository, or any tool's table of metrics: CSV, xlsx or ARFF."),
@@ -15,7 +17,7 @@ LabelledRev = Annotated[
 ]
 Until = Annotated[str | None, Option(metavar="REV|DATE", help="Count the fixes up to this commit or day.")]
 DatasetLevel = Annotated[
-    Literal["file", "class", "method", "module"] | None,
+    LevelName | None,
     Option(help="What gets a row of a repository's dataset: by default, a file."),
 ]
 Faults = Annotated[
