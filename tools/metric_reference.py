@@ -29,9 +29,9 @@ to the method around it. |
 totals. `--aggregate sum` or `max` replaces the other columns' means. A file's free functions count as one more \
 class. |
 
-A table starts with `language`, `module`, `file`, `class`, `method`, `line` and `end_line`, as far as its level has them.
-Then come `role`, and `parse`, which is `ok`, `partial` or `failed`; the last column, `problem`, says why. A failed file
-has a row at every level. A value that could not be measured is empty, never 0.
+A table starts with `language`, `module`, `file`, `class`, `method`, `line` and `end_line`, as far as its level has
+them. Then come `role`, and `parse`, which is `ok`, `partial` or `failed`; the last column, `problem`, says why. A
+failed file has a row at every level. A value that could not be measured is empty, never 0.
 
 A *measured* class is one in the files that the run measures. A *call* is a written invocation, `new` or method
 reference, and its target is the declaration that static types select. A written type *names* every class in it:
