@@ -9,10 +9,10 @@ from msgspec import Struct
 from extractor.discovery.text import RefusedFileError, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, members
-from extractor.facts import Api, Code, Line, Mark, UseKind
+from extractor.facts import Api, Code, Line, Mark
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics import flow
-from extractor.metrics.wrappers import is_inert, starts_java_thread
+from extractor.metrics.wrappers import apis_called
 from extractor.running.cache import digest
 
 Construct = Literal["lock", "wait", "thread", "catch", "I/O"]
@@ -103,7 +103,6 @@ def _outline(file: File) -> Outline:
 def _sites(code: Code) -> Iterator[Site]:
     yield from ((_MARKS[mark], line) for mark, line in code.marks if mark in _MARKS)
     for use in code.uses:
-        apis = use.api | (Api.THREAD if starts_java_thread(use) else 0)
-        if apis and use.kind is UseKind.CALL and not is_inert(use):
+        if apis := apis_called(use):
             kinds = [kind for kind, api in _CALLS.items() if apis & api]
             yield from ((kind, line) for kind in kinds[:1] for line in use.lines)

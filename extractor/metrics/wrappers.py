@@ -44,6 +44,12 @@ def starts_java_thread(use: Use) -> bool:
     return use.member.startswith(_THREAD_STARTS.get(use.owner, ()))
 
 
+def apis_called(use: Use) -> int:
+    """The kinds of library call that a reviewer would take it for: console output is no I/O."""
+    apis = use.api | (Api.THREAD if starts_java_thread(use) else 0)
+    return apis if apis and use.kind is UseKind.CALL and not is_inert(use) else 0
+
+
 def reaches_threads(use: Use) -> bool:
     return bool(use.api & _THREADS) or starts_java_thread(use)
 

@@ -50,8 +50,7 @@ def open_plan(
             tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
             scanning_tests(tree.snapshot) as scans,
         ):
-            if (methods := tree.for_plan()) is None:
-                raise InputError(f"no method in {path} has a body to read: `faultrank rank` ranks its files")
+            methods = tree.ranked("method", "density")
             tree.snapshot.run.begin("Planning")
             covered = Coverage.of(reports, tree.snapshot)
 

@@ -13,6 +13,7 @@ from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.api.options import AnyPath, TreeOptions, last_day, snapshot_of
+from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import FaultSource, fault_log
 from faultrank.learning.choice import ModelChoice, history_features, model_for_tree
@@ -41,15 +42,21 @@ class TreeToRank:
         until = None if self.named and isinstance(self.origin, FaultList) else self.until
         return fault_log(self.snapshot, self.origin, ANY if self.named else self.target, until=until)
 
+    @property
+    def _has_methods(self) -> bool:
+        return any(members(self.snapshot.system, "method", ranked=True))
+
     @collector_paused()
     def ranked(self, level: Level, order: Order = "risk") -> Ranking:
+        if level == "method" and not self._has_methods:
+            raise InputError(f"no method in {self.source} has a body to read: `faultrank rank` ranks its files")
         if level not in self._choices:
             self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named)
         return rank_tree(self.source, self.snapshot, self._choices[level], level, self.target, order, self.until)
 
     def for_plan(self) -> Ranking | None:
         """None if no method has a body. A model of files or classes cannot rank methods, so the default then does."""
-        if not any(members(self.snapshot.system, "method", ranked=True)):
+        if not self._has_methods:
             return None
         tree = replace(self, named=None) if self.named and self.named.level != "method" else self
         return tree.ranked("method", "density")

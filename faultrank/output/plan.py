@@ -23,7 +23,7 @@ _CHECKS: dict[CheckKind, str] = {
     "earlier fix": "read fix {commit}, and look for the same mistake on the other paths",
     "empty catch": "line {line} swallows an exception: see that it is safe to go on",
     "sleep": "line {line} sleeps: see what happens if the wait is too short, or is interrupted",
-    "thread": "line {line} hands work to another thread: see what they share, and who learns of a failure",
+    "thread": "line {line} deals with other threads: see what they share, and who learns of a failure",
     "deep nesting": "work out which inputs reach line {line}, {amount} levels deep",
     "lock": "see that all it touches of shared state is under the lock of line {line}",
     "remote call": "see what a timeout or a retry of the remote call at line {line} leaves behind",

@@ -82,14 +82,15 @@ class _Wording:
             if grounds and why.position is not None
             else (Reason(*each) for each in raised)
         )
+        labels = self.labels
+        if why.members and (summed := self.ranking.choice.measured.level) in ("method", "class"):
+            labels = {**labels, "SLOC": f"lines of code in its {PLURAL[summed]}"}  # fewer than the module has
         phrases: list[str] = []
         leads = False
         for reason in _without_repeats(list(found)):
             if not phrases or (reason.is_high and not (reason.metric == "MaxNesting" and reason.value < _DEEP)):
                 # Once is enough to say that a row leads its siblings.
-                phrases.append(
-                    phrase(reason._replace(is_most_of_siblings=False) if leads else reason, self.labels, level)
-                )
+                phrases.append(phrase(reason._replace(is_most_of_siblings=False) if leads else reason, labels, level))
                 leads |= reason.is_most_of_siblings
             if len(phrases) == (_MOST_BESIDE_CONSTRUCTS if why.constructs else _MOST_REASONS):
                 break
@@ -114,10 +115,20 @@ class _Wording:
 
 
 def _without_repeats(reasons: list[Reason]) -> list[Reason]:
-    """A fix is a change too, so changes that were all fixes are told once."""
     facts = [reason.fact for reason in reasons if isinstance(reason.fact, Activity)]
-    as_changes = [fact._replace(kind="edits") for fact in facts if fact.kind == "fixes"]
-    return [reason for reason in reasons if reason.fact not in as_changes]
+    return [reason for reason in reasons if not any(_implies(fact, reason.fact) for fact in facts)]
+
+
+def _implies(fact: Activity, other: Activity | Spot | None) -> bool:
+    """A fix is a change too, and what happened to a row happened to its file and its folder."""
+    if not isinstance(other, Activity) or (other.amount, other.latest.id) != (fact.amount, fact.latest.id):
+        return False
+    if fact.amount > 1 and fact.months != other.months:
+        return False
+    is_wider_kind = fact.kind in ("fixes", "creation") and other.kind == "edits"
+    is_wider_place = (fact.whose, other.whose) in (("own", "file"), ("own", "folder"), ("file", "folder"))
+    is_same_kind, is_same_place = fact.kind == other.kind, fact.whose == other.whose
+    return (is_wider_kind and is_same_place) or (is_wider_place and (is_wider_kind or is_same_kind))
 
 
 def phrase(reason: Reason, labels: Mapping[str, str], level: Level | None = None) -> str:

@@ -89,7 +89,7 @@ def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
     history = ranking.snapshot and ranking.snapshot.history
     has_spans = history and any(grounds.activities for grounds in ranking.grounds.values())
     spans = (
-        [f"Times in the reasons count back from {day_of(history.now)}, the last commit."]
+        [f"Times in the reasons count back from {day_of(history.now)}, the last change to the code."]
         if history and has_spans
         else []
     )

@@ -63,7 +63,8 @@ class Activities:
             return None
         latest = max(found, key=lambda each: each.commit.time)
         amount, age = sum(each.amount for each in found), max(now - latest.commit.time, 0) / YEAR
-        return Activity(kind, whose, amount, months, latest.commit, age, len(found) == 1 and latest.creates)
+        is_creation = len(found) == len(self.rows[row]) == 1 and latest.creates
+        return Activity(kind, whose, amount, months, latest.commit, age, is_creation)
 
     def whose(self, metric: Metric) -> Whose:
         return metric.mean_over or ("file" if metric.of_file else "own")

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from extractor.facts import Api, FunctionFacts, Mark, Step, UseKind
+from extractor.facts import Api, FunctionFacts, Mark, Step
 from extractor.history.commits import YEAR
 from extractor.history.entity_history import EntityHistory
 from extractor.metrics import flow
+from extractor.metrics.wrappers import apis_called
 
 CheckKind = Literal[
     "wait under lock",
@@ -56,8 +57,7 @@ def checks_for(facts: FunctionFacts | None, history: EntityHistory | None, for_m
 
 def _candidates(facts: FunctionFacts, history: EntityHistory | None) -> Iterator[Check]:
     def calls(api: int) -> list[int]:
-        uses = (use for use in facts.code.uses if use.api & api and use.kind is UseKind.CALL)
-        return sorted(line for use in uses for line in use.lines)
+        return sorted(line for use in facts.code.uses if apis_called(use) & api for line in use.lines)
 
     def marks(mark: Mark) -> list[int]:
         return sorted(line for each, line in facts.code.marks if each is mark)

@@ -70,7 +70,7 @@ def is_additive(name: str) -> bool:
     """Whether a sum of its values over a module's rows is that metric of the module."""
     metric = CATALOGUE.get(name)
     if metric and metric.events:
-        return not (metric.mean_over or metric.of_file)
+        return not (metric.mean_over or metric.of_file or metric.events == "creation")
     return name == "SLOC" or (metric is not None and name.startswith("Sum"))
 
 

@@ -115,3 +115,20 @@ def test_no_later_commit_changes_a_plan_at_a_revision(troubled_copy):
     repo.commit("Test it", {"test/Core1Test.java": "class Core1Test { Core1 tested; }\n"})
     after = faultrank.plan(repo.path, rev=rev, budget="100%", jobs=1, cache=False)
     assert after.equals(before) and "fitted to this repository" in " ".join(after.attrs["notes"])
+
+
+@pytest.mark.parametrize(("job", "options"), [("plan", {}), ("rank", {"level": "method"})])
+def test_a_tree_with_only_fields_has_no_methods_to_rank(tmp_path, job, options):
+    write_tree(tmp_path, {"A.java": "class A { int x = 1; }"})
+    with pytest.raises(faultrank.InputError, match="has a body to read"):
+        getattr(faultrank, job)(tmp_path, jobs=1, **options)
+
+
+def test_console_output_is_no_io_to_check_and_a_started_thread_is_a_thread(tmp_path):
+    source = """class A {
+        synchronized void say() { System.out.println("a"); }
+        void go(Thread worker) { worker.start(); }
+    }"""
+    checks = faultrank.plan(write_tree(tmp_path, {"A.java": source}), jobs=1).set_index("method")["check"]
+    assert "can block" not in checks["say"] and "I/O" not in checks["say"]
+    assert checks["go"].startswith("line 3 deals with other threads")

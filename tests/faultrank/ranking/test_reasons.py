@@ -72,3 +72,14 @@ def test_explain_takes_a_method_by_its_line(shop):
 def test_changes_that_were_all_fixes_are_told_once(shop):
     reasons = ranked(shop, "method", RecentFixes=1, RecentCommits=1)["drain"]
     assert "fixed 3 times" in reasons and "changed" not in reasons
+
+
+def test_a_methods_own_fixes_are_not_told_again_of_its_file(shop):
+    reasons = ranked(shop, "method", FixShare=1, FileFixDensity=1)
+    assert reasons["drain"].count("fixed") == 1
+    assert reasons["close"].startswith("its file was fixed 3 times")
+
+
+def test_a_module_says_when_its_lines_are_only_those_of_its_methods(shop):
+    # getSize 1, drain 13, pause 6 and close 6
+    assert ranked(shop, "module", "method", SLOC=1)["net"].startswith("26 lines of code in its methods")
