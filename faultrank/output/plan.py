@@ -33,6 +33,7 @@ _CHECKS: dict[CheckKind, str] = {
     "many paths": "see that tests take each of its {amount} paths",
     "loop": "try its loop with no items, one, and the last",
     "inputs": "try it with null, empty and extreme inputs, and with each call failing",
+    "state": "try it with the state that it reads empty, unset and at its limits",
     "unparsed": "read the whole file: it could not be parsed, so its methods are unknown",
 }
 

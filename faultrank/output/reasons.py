@@ -17,6 +17,7 @@ from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Level
 
 _NOTHING = "no metric stands out"
+_PARTLY_MEASURED = "only partly measured, so its score is rougher"
 _MOST_REASONS = 3
 _MOST_BESIDE_CONSTRUCTS = 2
 _DEEP = 3
@@ -64,7 +65,9 @@ class _Wording:
             cause = f" ({why.parse_problem})" if why.parse_problem else ""
             own.insert(0, f"could not be parsed{cause}, so its missing metrics are estimated")
         elif why.estimated and not why.constructs:
-            own = [*(own or [_NOTHING]), f"estimated: {listed(why.estimated, most=2)}"]
+            # A table's columns are the user's own words; a tree's metrics are not.
+            gaps = _PARTLY_MEASURED if self.ranking.snapshot else f"estimated: {listed(why.estimated, most=2)}"
+            own = [*(own or [_NOTHING]), gaps]
         if why.members:
             own = self._of_sum(why.members, own, is_explained=bool(own or why.constructs))
         if not why.constructs:

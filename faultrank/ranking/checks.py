@@ -27,6 +27,7 @@ CheckKind = Literal[
     "many paths",
     "loop",
     "inputs",
+    "state",
     "unparsed",
 ]
 
@@ -52,7 +53,8 @@ def checks_for(facts: FunctionFacts | None, history: EntityHistory | None, for_m
     if facts is None:
         return [Check("unparsed")]
     found = (each for each in _candidates(facts, history) if not (for_mandelbugs and each.kind in _OF_INPUTS))
-    return list(islice(found, _MOST_CHECKS)) or ([] if for_mandelbugs else [Check("inputs")])
+    general = [] if for_mandelbugs else [Check("inputs" if facts.parameters_read else "state")]
+    return list(islice(found, _MOST_CHECKS)) or general
 
 
 def _candidates(facts: FunctionFacts, history: EntityHistory | None) -> Iterator[Check]:

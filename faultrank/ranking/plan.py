@@ -51,7 +51,7 @@ def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage, scans: Scans
         coverage=pd.Series(map(coverage.share, entities), rows.index, dtype=float),
     )
     has_tests = bool(find_tests(ranking.snapshot.tree))
-    notes = [*coverage.notes, *([] if has_tests else ["The tree has no test files, so no method has a test."])]
+    notes = [*coverage.notes, *([] if has_tests else ["The measured tree has no test files, so no tests are counted."])]
     return Plan(ranking, budget, rows, tree_lines, has_tests, notes)
 
 

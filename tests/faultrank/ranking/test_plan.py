@@ -132,3 +132,14 @@ def test_console_output_is_no_io_to_check_and_a_started_thread_is_a_thread(tmp_p
     checks = faultrank.plan(write_tree(tmp_path, {"A.java": source}), jobs=1).set_index("method")["check"]
     assert "can block" not in checks["say"] and "I/O" not in checks["say"]
     assert checks["go"].startswith("line 3 deals with other threads")
+
+
+def test_only_a_method_with_inputs_is_to_be_tried_with_them(unversioned):
+    checks = faultrank.plan(unversioned, jobs=1).set_index("method")["check"]
+    assert "inputs" in checks["ofView"] and "inputs" not in checks["getSize"]
+
+
+def test_a_function_for_another_platform_is_partly_measured_in_plain_words(tmp_path):
+    source = "int f(int a) { return a; }\n#ifdef _WIN32\nint g(int a) { return f(a) + 1; }\n#endif\n"
+    reasons = faultrank.plan(write_tree(tmp_path, {"a.cpp": source}), jobs=1).set_index("method")["reasons"]
+    assert "only partly measured" in reasons["g"] and "partly" not in reasons["f"]
