@@ -82,7 +82,7 @@ def _print_plan(plan: "PlanTest") -> None:
     from predictor.evaluation.reading import FIFTH, HOTSPOTS, LARGEST, PLAN, TWENTIETH
 
     if plan.faults:
-        orders = {"the plan": PLAN, "hotspots": HOTSPOTS, "largest first": LARGEST}
+        orders = {"the plan": PLAN, "by their files' hotspots": HOTSPOTS, "largest first": LARGEST}
         shares = {
             f"in {effort:.0%} of the lines": [
                 *(f"{plan.share(each, effort):.0%}" for each in orders.values()),

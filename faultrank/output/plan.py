@@ -69,7 +69,7 @@ def plan_notes(plan: Plan) -> list[str]:
 def check_words(checks: list[Check], why: Explanation) -> str:
     particular = [_CHECKS[each.kind].format_map(each._asdict() | {"commit": short_id(each.commit)}) for each in checks]
     suited = construct_words(why.constructs)[1] if why.constructs else ""
-    return "; ".join([*particular, *([f"check by {suited}"] if suited else [])])
+    return "; ".join([*particular, *([f"best found by {suited}"] if suited else [])])
 
 
 def headline(plan: Plan) -> str:

@@ -58,7 +58,7 @@ def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str
         texts = msgspec.json.decode(decode(file.read_bytes()), type=list[msgspec.Raw])
     except OSError as error:
         raise SourceError(f"{file} cannot be read: {error.strerror}") from error
-    except (ValueError, RefusedFileError) as error:
+    except (msgspec.DecodeError, RefusedFileError) as error:
         raise _not_a_database(file, str(error)) from error
     found = Database({}, [])
     commands = []
@@ -66,7 +66,7 @@ def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str
         try:
             entry = _entry(text, file)
             commands.append((_path(entry.directory, entry.file), entry))
-        except ValueError as error:
+        except (msgspec.DecodeError, ValueError) as error:
             found.problems.append(f"entry {number}: {error}")
     if found.problems and not commands:
         raise _not_a_database(file, found.problems[0])
