@@ -1,5 +1,8 @@
 """A lighter libc++, whose declarations cost less to read and bind the same names.
 
+Nearly half of the compiler's time goes on instantiating the library's classes. So they lose what no name in a tree can
+be bound to: their checks of their own arguments, their padding, and the traits that only their function bodies read.
+
 The compiler cannot skip the body of a `constexpr` function, and instantiates it wherever it is used. Since C++20, that
 is every method of `string` and `vector`. Few programs call those at compile time, so a unit is first parsed with them
 as they were in C++17, and again as they are if it then has an error about a constant.
@@ -15,22 +18,33 @@ from extractor.cpp.project.flags import CPP_LIBRARY, Flags
 
 # They are for the linker and the debugger, and stand on nearly every declaration.
 _ATTRIBUTES = ("HIDE_FROM_ABI", "HIDE_FROM_ABI_VIRTUAL", "NODEBUG")
-_CONTAINERS = ("string", "__vector/vector.h", "__vector/vector_bool.h", "__split_buffer")
+_CONSTEXPR_CONTAINERS = ("string", "__vector/vector.h", "__vector/vector_bool.h", "__split_buffer")
+_MOST_INSTANTIATED = (
+    *_CONSTEXPR_CONTAINERS,
+    *("__memory/allocator.h", "__memory/allocator_traits.h", "__memory/shared_ptr.h", "__memory/unique_ptr.h"),
+    *("__hash_table", "unordered_map", "unordered_set", "__tree", "map", "set", "deque", "list"),
+    *("__iterator/reverse_iterator.h", "__iterator/wrap_iter.h", "__utility/pair.h", "optional", "tuple"),
+)
+_NEVER_BOUND = re.compile(rb'\n +(?:static_assert\(|using __trivially_relocatable )(?:[^";]|"(?:[^"\\]|\\.)*")*;')
 _ABOUT_A_CONSTANT = re.compile(r"\bconst(?:ant|expr|eval|init)\b|literal type|variable length|explicitly-specified")
-_NO_ATTRIBUTES, _NO_CONSTEXPR = "no-attributes", "no-constexpr"  # folders of the mirror
+_LIGHTER, _NO_CONSTEXPR = "lighter", "no-constexpr"  # folders of the mirror
 
 
 def add_headers(mirror: Mirror) -> None:
     macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _ATTRIBUTES)
-    mirror.add(f"{_NO_ATTRIBUTES}/__config", f"#pragma once\n#include_next <__config>\n{macros}".encode())
-    for name in _CONTAINERS:
-        text = (CPP_LIBRARY / name).read_bytes().replace(b"_LIBCPP_CONSTEXPR_SINCE_CXX20", b"")
-        mirror.add(f"{_NO_CONSTEXPR}/{name}", text.replace(b"constexpr basic_string<", b"basic_string<"))
+    macros += "#define _LIBCPP_ABI_NO_COMPRESSED_PAIR_PADDING\n"
+    mirror.add(f"{_LIGHTER}/__config", f"#pragma once\n#include_next <__config>\n{macros}".encode())
+    for name in _MOST_INSTANTIATED:
+        text = _NEVER_BOUND.sub(b"", (CPP_LIBRARY / name).read_bytes())
+        mirror.add(f"{_LIGHTER}/{name}", text)
+        if name in _CONSTEXPR_CONTAINERS:
+            text = text.replace(b"_LIBCPP_CONSTEXPR_SINCE_CXX20", b"")
+            mirror.add(f"{_NO_CONSTEXPR}/{name}", text.replace(b"constexpr basic_string<", b"basic_string<"))
 
 
 def folders(flags: Flags, without_constexpr: bool) -> list[Path]:
     """To search before libc++."""
-    return [SEEN_AT / _NO_ATTRIBUTES] * flags.is_cpp + [SEEN_AT / _NO_CONSTEXPR] * without_constexpr
+    return [SEEN_AT / _NO_CONSTEXPR] * without_constexpr + [SEEN_AT / _LIGHTER] * flags.is_cpp
 
 
 def has_constexpr_containers(flags: Flags) -> bool:
