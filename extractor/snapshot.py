@@ -23,6 +23,7 @@ from extractor.entities import (
     members,
 )
 from extractor.errors import SourceError
+from extractor.history.churn import count_spared
 from extractor.history.commits import YEAR, Commit, Fault, History, Revision, within
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
 from extractor.history.fixes import judge_commits
@@ -101,9 +102,15 @@ class Snapshot:
         """With the git log, or with the reason why there is none. Changed lines are counted for the last `years`."""
         return self._with(partial(read_history, self.tree.path, self.tree.commit, self.run, years))
 
-    def measured_with_history(self, years: float = math.inf, *, find_fixes: bool = True) -> "Snapshot":
-        """The same, for a job that is sure to need the code: the log is read while that is measured."""
-        read = partial(_history_to_send, self.tree.path, self.tree.commit, years, find_fixes)
+    def measured_with_history(
+        self, years: float = math.inf, *, find_fixes: bool = True, count_left_out: bool = True
+    ) -> "Snapshot":
+        """The same, for a job that is sure to need the code: the log is read while that is measured.
+
+        Only the metrics of co-change need the changed lines of the files that are left out, such as tests.
+        """
+        without = [] if count_left_out else [file.path for file in self.tree.left_out]
+        read = partial(_history_to_send, self.tree.path, self.tree.commit, years, without, find_fixes)
         with in_background(read, self.run) as history:
             _ = self.system
             return self._with(lambda: replace(history(), run=self.run))
@@ -138,6 +145,7 @@ class Snapshot:
         given = self.settings_to_share
         run.begin("Copying the source")
         with open_tree(folder, commit, given) as tree:
+            count_spared(history, [file.path for file in tree.files])
             yield Snapshot(tree, given, run, history, is_earlier=True)
 
     def inventory(self) -> Inventory:
@@ -260,9 +268,11 @@ class Snapshot:
         return {client: servers - {client} for client, servers in used.items()}
 
 
-def _history_to_send(folder: Path, commit: str | None, years: float, find_fixes: bool, run: Run) -> History:
+def _history_to_send(
+    folder: Path, commit: str | None, years: float, without: list[str], find_fixes: bool, run: Run
+) -> History:
     """Without the run, whose progress callback cannot pass between processes."""
-    history = read_history(folder, commit, run, years)
+    history = read_history(folder, commit, run, years, without)
     if find_fixes:
         judge_commits(history)
     return replace(history, run=Run())

@@ -1,22 +1,54 @@
-"""How many lines each commit added and deleted."""
+"""How many lines each commit added and deleted. It takes most of a log's time, so no more is counted than is wanted."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from msgspec import msgpack
 
-from extractor.discovery.git import Objects
+from extractor.discovery.git import Objects, objects_of
 from extractor.history.batches import answers, batches_of, cache_key
-from extractor.history.commits import Change, Commit
+from extractor.history.commits import YEAR, Change, Commit, History
 from extractor.history.hunks import code_hunks
 from extractor.running.run import Run
 
 _Counts = list[tuple[int | None, int | None]]
+_Batch = list[list[Change]]  # some of the changes of each of its commits
 
 
-def count_lines(objects: Objects, commits: list[Commit], since: float, run: Run) -> int:
-    """Set the lines added and deleted by the commits from that time on. Returns how many lack their text."""
+def with_lines(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
+    """Sets the lines of the changes in the last `years`.
 
-    def count(batch: Sequence[Commit]) -> tuple[bytes, bool]:
+    Those to the paths in `without` are spared, unless it hangs on them whether their commit edits any code.
+    """
+    since = history.now - years * YEAR
+    batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
+    unwanted = {(file, history.prefix + path) for file, path in history.paths(without).items()}
+
+    def part(commit: Commit, *, is_spared: bool) -> list[Change]:
+        return [change for change in commit.changes if ((change.file, change.path) in unwanted) is is_spared]
+
+    def has_counted_edit(commit: Commit) -> bool:
+        return any(change.added is not None for change in commit.edits)
+
+    lacking = _count(objects, [[part(each, is_spared=False) for each in batch] for batch in batches], history.run)
+    in_doubt = [[[] if has_counted_edit(each) else part(each, is_spared=True) for each in batch] for batch in batches]
+    lacking |= _count(objects, in_doubt, history.run)
+    spared = (change for batch in batches for each in batch for change in part(each, is_spared=True))
+    return replace(history, commits_without_text=len(lacking), spared=[each for each in spared if each.added is None])
+
+
+def count_spared(history: History, paths: Sequence[str]) -> None:
+    """A file that is left out today may have been measured at the head of an earlier history."""
+    files = history.paths(paths)
+    if changes := [[change] for change in history.spared if change.file in files]:
+        with objects_of(history.folder) as objects:
+            _count(objects, [changes], history.run)
+
+
+def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:
+    """Returns the commits that lack some of their text, each as the number of its batch and its place there."""
+
+    def count(batch: _Batch) -> tuple[bytes, bool]:
         changes = _changes(batch)
         counts: _Counts = [
             (None, None) if hunks is None else (sum(len(h.added) for h in hunks), sum(len(h.removed) for h in hunks))
@@ -25,19 +57,24 @@ def count_lines(objects: Objects, commits: list[Commit], since: float, run: Run)
         unknown = [each for each, (added, _) in zip(changes, counts, strict=True) if added is None]
         blobs = {blob for each in unknown for blob in (each.old_blob, each.blob) if blob}
         absent = blobs - objects.present(list(blobs)) if blobs else blobs
-        lacking = sum(any({c.old_blob, c.blob} & absent for c in commit.changes) for commit in batch)
+        lacking = [place for place, own in enumerate(batch) if any({c.old_blob, c.blob} & absent for c in own)]
         return msgpack.encode((counts, lacking)), not lacking
 
-    batches = [batch for batch in batches_of(commits) if any(commit.time >= since for commit in batch)]
-    keys = [cache_key(objects, "lines", *(f"{c.old_blob} {c.blob} {c.path}" for c in _changes(b))) for b in batches]
-    total = 0
-    for batch, answer in zip(batches, answers(batches, keys, count, run, "Counting changed lines"), strict=True):
-        counts, lacking = msgpack.decode(answer, type=tuple[_Counts, int])
-        total += lacking
+    wanted = {number: batch for number, batch in enumerate(batches) if any(batch)}
+    keys = [_key(objects, batch) for batch in wanted.values()]
+    found = answers(list(wanted.values()), keys, count, run, "Counting changed lines")
+    without_text: set[tuple[int, int]] = set()
+    for (number, batch), answer in zip(wanted.items(), found, strict=True):
+        counts, lacking = msgpack.decode(answer, type=tuple[_Counts, list[int]])
+        without_text.update((number, place) for place in lacking)
         for change, (added, deleted) in zip(_changes(batch), counts, strict=True):
             change.added, change.deleted = added, deleted
-    return total
+    return without_text
 
 
-def _changes(commits: Sequence[Commit]) -> list[Change]:
-    return [change for commit in commits for change in commit.changes]
+def _key(objects: Objects, batch: _Batch) -> bytes:
+    return cache_key(objects, "lines", *(f"{each.old_blob} {each.blob} {each.path}" for each in _changes(batch)))
+
+
+def _changes(batch: _Batch) -> list[Change]:
+    return [change for own in batch for change in own]

@@ -10,7 +10,7 @@ _SHORTEST_ID = 7
 _SOURCE = re.compile(
     r"\b(?:cherry[- ]?pick|(?:back|forward)[- ]?port|upstream)\w*\W+(?:(?:from|of|commit)\W+)*([0-9a-f]{7,64})\b"
     r"|^commit ([0-9a-f]{7,64}) upstream",
-    re.IGNORECASE | re.MULTILINE,
+    re.MULTILINE,
 )
 _VERSION = r"(?:(?:release|branch|stable)[-/ ]?)?v?\d+(?:\.(?:\d+|x))+"
 _PORT = r"(?:(?:back|forward)[- ]?port|cherry[- ]?pick)(?:ed|s)?"
@@ -70,7 +70,9 @@ def identity(commit: Commit) -> Iterator[Hashable]:
     """What a commit shares with its cherry-picks, whatever became of the patch."""
     yield commit.author, commit.written, commit.subject
     yield commit.id[:_SHORTEST_ID]
-    yield from ("".join(names)[:_SHORTEST_ID].lower() for names in _SOURCE.findall(commit.message))
+    message = commit.message.lower()
+    if "cherry" in message or "port" in message or "upstream" in message:  # which is far quicker to tell
+        yield from ("".join(names)[:_SHORTEST_ID] for names in _SOURCE.findall(message))
 
 
 def title_of(line: str) -> str:

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from extractor.history.commits import Commit
 from extractor.history.entity_history import EntityHistory
+from extractor.history.tracing import EntityChange
 
 # Every commit; those that changed code; the same by the lines that they changed, or wrote and that still stand; fixes;
 # the one that first wrote a method.
@@ -23,13 +24,15 @@ def events_of(history: EntityHistory | None, kind: EventKind) -> list[Event]:
         return []
     if kind == "fixes":
         return [Event(fault.id, commit, 1, fault.summary) for fault, commit in history.fixes]
-    found = []
-    for change in history.changes if kind == "commits" else history.edits:
-        lines = {
-            "changed lines": (change.added or 0) + (change.deleted or 0),
-            "new lines": change.measured_lines,
-            "creation": int(change.creates),
-        }
-        if amount := lines.get(kind, 1):
-            found.append(Event(change.commit.id, change.commit, amount, creates=change.creates))
-    return found
+    changes = history.changes if kind == "commits" else history.edits
+    return [
+        Event(change.commit.id, change.commit, amount, "", change.creates)
+        for change in changes
+        if (amount := _amount(change, kind))
+    ]
+
+
+def _amount(change: EntityChange, kind: EventKind) -> int:
+    if kind == "changed lines":
+        return (change.added or 0) + (change.deleted or 0)
+    return change.measured_lines if kind == "new lines" else int(change.creates) if kind == "creation" else 1

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from extractor.discovery.git import Objects
 from extractor.discovery.roles import language_of, role_of
+from extractor.facts import Language
 from extractor.history.blobs import sizes_of, texts_of
 from extractor.history.commits import MAX_FILES, Change
 from extractor.history.tokens import code_lines
@@ -38,10 +40,11 @@ def find_extractions(objects: Objects, commits: Sequence[list[Change]]) -> tuple
         if role_of(commits[index][old].path) == role_of(commits[index][new].path)
     ]
     wanted = [(commits[i][old].old_blob, commits[i][old].blob, commits[i][new].blob) for i, old, new in triples]
+    share_moved = _Comparer().share_moved
     shares = [
         (share, index, old, new)
         for (index, old, new), texts in zip(triples, texts_of(objects, wanted, sizes), strict=True)
-        if (share := _share_moved(commits[index][old].path, *texts)) > 0.5
+        if (share := share_moved(commits[index][old].path, *texts)) > 0.5
     ]
     found, taken = [], set[tuple[int, int]]()
     for _, index, old, new in sorted(shares, reverse=True):
@@ -71,21 +74,28 @@ def _lost_much(before: str, after: str) -> bool:
     return len(lines.difference(after.split("\n"))) > len(lines) / 5
 
 
-def _share_moved(path: str, before: str, after: str, other: str) -> float:
-    """The share of the old lines of code that are now in the other file alone."""
-    lost = _bare_lines(before) - _bare_lines(after)
-    if len(lost & _bare_lines(other)) < len(lost) / 4:  # a quick test again
-        return 0
-    old, kept, new = (_telling_lines(text, path) for text in (before, after, other))
-    moved = ((old - kept) & new).total()
-    return moved / old.total() if moved >= _FEWEST_LINES else 0
+class _Comparer:
+    """A commit's old files are each compared with the same new ones, so what is read of a text is kept for a while."""
+
+    def __init__(self) -> None:
+        self._bare_lines = lru_cache(maxsize=4 * MAX_FILES)(_bare_lines)
+        self._telling_lines = lru_cache(maxsize=4 * MAX_FILES)(_telling_lines)
+
+    def share_moved(self, path: str, before: str, after: str, other: str) -> float:
+        """The share of the old lines of code that are now in the other file alone."""
+        lost = self._bare_lines(before) - self._bare_lines(after)
+        if len(lost & self._bare_lines(other)) < len(lost) / 4:  # a quick test again
+            return 0
+        old, kept, new = (self._telling_lines(text, language_of(path) or "cpp") for text in (before, after, other))
+        moved = ((old - kept) & new).total()
+        return moved / old.total() if moved >= _FEWEST_LINES else 0
 
 
 def _bare_lines(text: str) -> set[str]:
     return set(text.replace(" ", "").split())
 
 
-def _telling_lines(text: str, path: str) -> Counter[str]:
-    lines = code_lines(text, language_of(path) or "cpp")
+def _telling_lines(text: str, language: Language) -> Counter[str]:
+    lines = code_lines(text, language)
     # Braces, annotations and imports are much the same in any two files.
     return Counter(line for line in lines if len(line) > 3 and not line.startswith(("@", "import ", "#include")))

@@ -16,7 +16,8 @@ _LONGEST_MESSAGE = 3000  # characters; what follows is a log, a stack trace or a
 _LONGEST_SUBJECT = 500
 # Chinese and Japanese put no spaces between words, and Korean joins its particles on.
 _LETTER = r"[^\W\u2e80-\ud7af]"
-_WORD_EDGE = rf"(?!(?<={_LETTER}){_LETTER})"
+_WORD_EDGE = rf"(?-i:(?!(?<={_LETTER}){_LETTER}))"  # folding the case of that range would take long to compile
+_FIRST_LETTER = re.compile(r"^[a-z](?![?*{])")
 # What stands before a subject's first word: "ZOOKEEPER-12: ", "[core] ", "#12 - ", "server: ".
 _TAG = re.compile(r"[\s:.,#()-]*(?:[A-Z]+[- ]\d+|\d+\b|\[[^]]*\]|[\w./-]+(?:\([^)]*\))?!?:)[\s.,)-]*")
 _CLAUSE_END = re.compile(r"[;\n\uff1b。\uff0c并]|\.(?:\s|$)|\b(?:and|also)\b|,(?= fix)")
@@ -44,12 +45,11 @@ def read_message(message: str) -> Reading:
     names_report = TRACKER_KEY.search(message[:_LONGEST_MESSAGE]) is not None
     if settled := _subject_sign(subject):
         return Reading(*settled, subject, body, names_report)
-    remarks = [
-        clause
-        for clause in _clauses(_words("product").sub("_", _SQUASHED_COMMIT.sub("", body)))
-        if not (_words("mending").search(clause) and _is_cosmetic(clause, "second_thoughts"))
-    ]
-    return Reading(*_weak_sign(subject, remarks), subject, "\n".join(remarks), names_report)
+    clauses = _clauses(_words("product").sub("_", _SQUASHED_COMMIT.sub("", body)))
+    read = [(clause, _first("mending", [clause])) for clause in clauses]
+    read = [(clause, words) for clause, words in read if not (words and _is_cosmetic(clause, "second_thoughts"))]
+    remarks, mending = [clause for clause, _ in read], next((words for _, words in read if words), None)
+    return Reading(*_weak_sign(subject, remarks, mending), subject, "\n".join(remarks), names_report)
 
 
 def merge_title(message: str) -> str:
@@ -78,11 +78,11 @@ def _subject_sign(subject: str) -> tuple[Sign, str] | None:
     return ("other work", "") if len(earnest) < len(clauses) else None
 
 
-def _weak_sign(subject: str, remarks: list[str]) -> tuple[Sign, str]:
+def _weak_sign(subject: str, remarks: list[str], mending: str | None) -> tuple[Sign, str]:
     if words := _first("symptoms", [subject]):
         return "symptom", words
-    if words := _first("mending", remarks):
-        return "mending in body", words
+    if mending:
+        return "mending in body", mending
     return ("failure in body", words) if (words := _first("failures", remarks)) else ("none", "")
 
 
@@ -120,10 +120,15 @@ def _first(kind: str, clauses: Iterable[str]) -> str | None:
 
 @cache
 def _words(*kinds: str) -> re.Pattern[str]:
-    choices = "|".join(choice for kind in kinds for choice in grammars.load("fixes")[kind])
-    return re.compile(rf"(?=\S){_WORD_EDGE}(?:{choices}){_WORD_EDGE}", re.IGNORECASE)
+    return re.compile(rf"(?=\S){_WORD_EDGE}(?:{_choices(*kinds)}){_WORD_EDGE}", re.IGNORECASE)
 
 
 @cache
 def _asides() -> re.Pattern[str]:
-    return re.compile("|".join(grammars.load("fixes")["asides"]), re.IGNORECASE | re.MULTILINE)
+    return re.compile(_choices("asides"), re.IGNORECASE | re.MULTILINE)
+
+
+def _choices(*kinds: str) -> str:
+    """`re` passes over a choice at a glance only if its first letter is matched with case."""
+    choices = (choice for kind in kinds for choice in grammars.load("fixes")[kind])
+    return "|".join(_FIRST_LETTER.sub(lambda first: f"(?-i:[{first[0]}{first[0].upper()}])", each) for each in choices)

@@ -21,6 +21,7 @@ from extractor.running.cache import Cache
 _BATCH = 2000  # pairs
 _HEAD = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _HEADS = re.compile(rf"\n(?:diff --git (\d+)|(Binary) files |{_HEAD.pattern})")
+_UNQUOTABLE = re.compile(rb"[^\w/.-]")
 
 _Pair = tuple[str, str, Language]  # two blobs
 
@@ -105,10 +106,22 @@ def compare_blobs(
 
 
 def store_files(objects: Objects, files: Sequence[Path]) -> list[str]:
-    """Make blobs of files as they are on disk."""
-    # Git reads a line that starts with a quotation mark as a C string, which can spell any name.
-    quoted = (b'"' + b"".join(b"\\%03o" % byte for byte in bytes(file.absolute())) + b'"\n' for file in files)
-    return objects.write("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=b"".join(quoted)).decode().split()
+    """Make blobs of files as they are on disk. Most are committed so, and only the others are written."""
+
+    def blobs(of: Sequence[Path], *options: str) -> list[str]:
+        # Git reads a line that starts with a quotation mark as a C string, which can spell any name.
+        quoted = b"".join(b'"%s"\n' % _UNQUOTABLE.sub(_in_octal, bytes(file.absolute())) for file in of)
+        return objects.write("hash-object", *options, "--no-filters", "--stdin-paths", stdin=quoted).decode().split()
+
+    named = dict(zip(files, blobs(files), strict=True))
+    present = objects.present(list(named.values()))
+    new = [file for file, blob in named.items() if blob not in present]
+    named.update(zip(new, blobs(new, "-w"), strict=True))
+    return [named[file] for file in files]
+
+
+def _in_octal(byte: re.Match[bytes]) -> bytes:
+    return b"\\%03o" % ord(byte[0])
 
 
 def _patch(objects: Objects, pairs: dict[int, tuple[str, str]], options: Sequence[str]) -> str:

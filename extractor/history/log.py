@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from extractor.discovery.commit_copy import commit_named
 from extractor.discovery.git import GitError, Objects, git, objects_of
 from extractor.errors import SourceError
 from extractor.history.changes import changed_files
-from extractor.history.churn import count_lines
-from extractor.history.commits import MAX_FILES, YEAR, Commit, Exclusion, History, Revision
+from extractor.history.churn import with_lines
+from extractor.history.commits import MAX_FILES, Commit, Exclusion, History, Revision
 from extractor.history.copies import mark_copies
 from extractor.history.dates import Stamps, commit_times
 from extractor.history.merges import origins, place_merged_files
@@ -34,10 +34,12 @@ class _Entry(NamedTuple):
     message: str
 
 
-def read_history(folder: Path, commit: str | None, run: Run, years: float = math.inf) -> History:
+def read_history(
+    folder: Path, commit: str | None, run: Run, years: float = math.inf, without: Collection[str] = ()
+) -> History:
     """The history up to a `Tree.commit`, where None means HEAD.
 
-    Counting changed lines takes most of the time, so it can be kept to the last `years`.
+    Counting changed lines takes most of the time, so it can be kept to the last `years`, and go `without` some paths.
     """
     try:
         prefix = os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
@@ -51,11 +53,11 @@ def read_history(folder: Path, commit: str | None, run: Run, years: float = math
     try:
         with objects_of(folder) as objects:
             history = History(folder, prefix, *_commits(objects, head, prefix, run), run=run)
-            lacking = count_lines(objects, history.counted, history.now - years * YEAR, run)
+            history = with_lines(objects, history, years, without)
     except GitError as error:
         raise NoHistoryError(f"the log cannot be read to its end ({error}); make a full clone") from error
     is_shallow = any(revision.id in objects.cut_off for revision in history.revisions)
-    return replace(history, is_shallow=is_shallow, fetches=objects.fetches, commits_without_text=lacking)
+    return replace(history, is_shallow=is_shallow, fetches=objects.fetches)
 
 
 def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[Commit], list[Revision]]:

@@ -68,7 +68,9 @@ def tree_to_rank(
 ) -> Iterator[TreeToRank]:
     with snapshot_of(path, options) as snapshot:
         years = _years_needed(named, origin)
-        snapshot = snapshot.measured_with_history(years, find_fixes=origin is None).if_committed()
+        is_default = origin is None and named is None
+        snapshot = snapshot.measured_with_history(years, find_fixes=origin is None, count_left_out=not is_default)
+        snapshot = snapshot.if_committed()
         yield TreeToRank(str(path), snapshot, origin, target, named, last_day(snapshot, options))
 
 
