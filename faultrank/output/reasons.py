@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from extractor.names import simple_name
+from extractor.running.memory import collector_paused
 from faultrank.output.wording import construct_words, counted, labels_of, short_id
 from faultrank.ranking.activity import Activity
 from faultrank.ranking.grounds import Reason, Spot, one_of_each_theme, theme_of
@@ -38,6 +39,7 @@ _SENTENCES = {
 }
 
 
+@collector_paused()
 def reasons_for(
     ranking: Ranking, level: Level | None, explanations: Iterable[Explanation], with_checking: bool = True
 ) -> list[str]:

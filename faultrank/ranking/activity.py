@@ -44,25 +44,32 @@ class Activities:
     rows: Sequence[Sequence[Entity]]
     histories: Mapping[Level, Histories]  # of that level, and of files
     _events: dict[tuple[EventKind, Whose, object], list[Event]] = field(default_factory=dict)
-    _amounts: dict[tuple[EventKind, int | None], Floats] = field(default_factory=dict)
+    _found: dict[tuple[str, object, bool], Activity | None] = field(default_factory=dict)
     _around: dict[Whose, Mapping[object, Iterable[Entity]]] = field(default_factory=dict)
 
     def of(self, row: int, metric: Metric) -> Activity | None:
         """The shortest span that holds most of the metric's value."""
-        kind, whose = metric.events, self.whose(metric)
+        whose = self.whose(metric)
+        key = metric.name, self._place(row, whose), len(self.rows[row]) == 1
+        if key not in self._found:
+            self._found[key] = self._find(row, metric, whose)
+        return self._found[key]
+
+    def _find(self, row: int, metric: Metric, whose: Whose) -> Activity | None:
+        kind = metric.events
         found = self.events(row, kind, whose) if kind else []
         if not (kind and found):
             return None
         now, months = self.snapshot.required_history.now, None
         if metric.needs is Needs.RECENT_HISTORY:
-            weights = [(each, each.amount * recency_weight(now, each.commit.time)) for each in found]
-            enough = _MOST_OF_IT * sum(weight for _, weight in weights)
-            spans = (span for span in _SPANS if sum(w for each, w in weights if self._is_within(each, span)) >= enough)
+            weights = [(now - each.commit.time, each.amount * recency_weight(now, each.commit.time)) for each in found]
+            enough = _MOST_OF_IT * sum([weight for _, weight in weights])
+            spans = (span for span in _SPANS if sum([w for age, w in weights if age < span * YEAR / 12]) >= enough)
             months = next(spans, _SPANS[-1])
-        if not (found := [each for each in found if self._is_within(each, months)]):
+        if not (found := self._within(found, months)):
             return None
         latest = max(found, key=lambda each: each.commit.time)
-        amount, age = sum(each.amount for each in found), max(now - latest.commit.time, 0) / YEAR
+        amount, age = sum([each.amount for each in found]), max(now - latest.commit.time, 0) / YEAR
         is_creation = len(found) == len(self.rows[row]) == 1 and latest.creates
         return Activity(kind, whose, amount, months, latest.commit, age, is_creation)
 
@@ -71,18 +78,22 @@ class Activities:
 
     def amounts(self, kind: EventKind, months: int | None) -> Floats:
         """Each row's own, to say where one stands."""
-        if (kind, months) not in self._amounts:
-            own = (self.events(row, kind, "own") for row in range(len(self.rows)))
-            totals = [sum(each.amount for each in found if self._is_within(each, months)) for found in own]
-            self._amounts[kind, months] = np.array(totals, dtype=float)
-        return self._amounts[kind, months]
+        own = (self.events(row, kind, "own") for row in range(len(self.rows)))
+        return np.array([sum([each.amount for each in self._within(found, months)]) for found in own], dtype=float)
 
-    def _is_within(self, event: Event, months: int | None) -> bool:
-        return months is None or self.snapshot.required_history.now - event.commit.time < months * YEAR / 12
+    def _within(self, events: list[Event], months: int | None) -> list[Event]:
+        now = self.snapshot.required_history.now
+        return events if months is None else [each for each in events if now - each.commit.time < months * YEAR / 12]
+
+    def _place(self, row: int, whose: Whose) -> object:
+        """What the rows with the same events have in common."""
+        if whose == "own":
+            return row
+        first = self.rows[row][0]
+        return first.file if whose == "file" else dirname(first.file) if whose == "folder" else self._user(first)
 
     def events(self, row: int, kind: EventKind, whose: Whose) -> list[Event]:
-        first = self.rows[row][0]
-        place = {"own": row, "file": first.file, "folder": dirname(first.file)}.get(whose, self._user(first))
+        place = self._place(row, whose)
         if (kind, whose, place) not in self._events:
             entities = self.rows[row] if whose == "own" else self._entities_around(whose).get(place, ())
             found = [each for entity in entities for each in events_of(self.histories[entity.level].get(entity), kind)]

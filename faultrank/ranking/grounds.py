@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,11 +19,11 @@ from extractor.metrics.scope import of_function
 from extractor.snapshot import Histories, Snapshot
 from faultrank.learning.choice import ModelChoice, history_features
 from faultrank.ranking.activity import Activities, Activity
+from faultrank.ranking.standing import Standing, standing_of
 from predictor.models.scoring import Contribution, Scored
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
 
-_FEWEST_SIBLINGS = 4  # for the most among them to be worth saying
 _SIZE_FAMILIES = ("Lines", "Statements", "Halstead")
 
 
@@ -83,6 +83,7 @@ class Grounds:
     activities: Activities | None
     values: dict[str, Floats]  # of the model's features
     is_sum: bool = False
+    _standings: dict[Hashable, Standing] = field(default_factory=dict, init=False)
 
     def reasons(self, row: int, raised: Sequence[Contribution]) -> Iterator[Reason]:
         for name, value, is_high, share in raised:
@@ -93,7 +94,7 @@ class Grounds:
                     yield self._of_activity(row, name, activity)
             else:
                 spot = self._spot(row, metric) if metric and is_high and not self.is_sum else None
-                yield Reason(name, value, is_high, share, is_high and self._is_most(row, self.values[name]), spot)
+                yield Reason(name, value, is_high, share, is_high and self._is_most(row, name), spot)
 
     def function(self, row: int) -> Function | None:
         """Of a method's row."""
@@ -110,24 +111,23 @@ class Grounds:
         """It stands where the count that is shown does, which need not be where the weighted sum stood."""
         if activity.whose != "own" or not self.activities or activity.amount == 1:
             return Reason(name, activity.amount, True, None, fact=activity)
-        amounts = self.activities.amounts(activity.kind, activity.months)
-        share = float(np.mean(amounts >= activity.amount))
-        return Reason(name, activity.amount, True, share, self._is_most(row, amounts), activity)
+        key = activity.kind, activity.months
+        if key not in self._standings:
+            self._standings[key] = standing_of(self.activities.amounts(*key), self._parents)
+        shares, is_most = self._standings[key]
+        return Reason(name, activity.amount, True, float(shares[row]), bool(is_most[row]), activity)
 
-    def _is_most(self, row: int, values: Floats) -> bool:
-        siblings = self._siblings[self._parent(row)]
-        return len(siblings) >= _FEWEST_SIBLINGS and int((values[siblings] >= values[row]).sum()) == 1
-
-    def _parent(self, row: int) -> str:
-        entity = self.rows[row][0]
-        return "" if self.is_sum else entity.file if entity.level == "method" else entity.module
+    def _is_most(self, row: int, name: str) -> bool:
+        if name not in self._standings:
+            self._standings[name] = standing_of(self.values[name], self._parents)
+        return bool(self._standings[name].is_most[row])
 
     @cached_property
-    def _siblings(self) -> dict[str, NDArray[np.int_]]:
-        groups = defaultdict(list)
-        for row in range(len(self.rows)):
-            groups[self._parent(row)].append(row)
-        return {parent: np.array(rows) for parent, rows in groups.items()}
+    def _parents(self) -> NDArray[np.intp]:
+        entities = (members[0] for members in self.rows)
+        names = ["" if self.is_sum else each.file if each.level == "method" else each.module for each in entities]
+        numbers = {name: number for number, name in enumerate(set(names))}
+        return np.array([numbers[name] for name in names], dtype=np.intp)
 
     @cached_property
     def _functions(self) -> dict[Entity, list[Function]]:
