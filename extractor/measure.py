@@ -1,29 +1,28 @@
 """From a tree to its linked system."""
 
+from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
 from itertools import chain
+from typing import get_args
 
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
-from extractor.facts import Extraction, FileFacts
+from extractor.facts import Extraction, Language
 from extractor.linking.linker import link
 from extractor.linking.system import System
 from extractor.metrics.summary import summarise
+from extractor.running.background import in_background
 from extractor.running.memory import collector_paused
 from extractor.running.run import Run
 
 
 @collector_paused()
 def measure(tree: Tree, run: Run) -> System:
-    measured: list[tuple[SourceFile, FileFacts]] = []
-    notes: dict[str, list[str]] = {}
-    for language in sorted({file.language for file in tree.files}):
-        files = [file for file in tree.files if file.language == language]
-        run.begin("Reading the source")
-        # Imported by name, so that a Java tree does not wait for libclang to load.
-        extraction: Extraction = import_module(f"extractor.{language}").extract(tree, files, run)
-        measured += zip(files, extraction.files, strict=True)
-        notes[language] = extraction.notes
+    files = {each: [file for file in tree.files if file.language == each] for each in get_args(Language)}
+    extractions = dict(sorted(_extract_all(tree, {each: own for each, own in files.items() if own}, run).items()))
+    measured = [pair for each, found in extractions.items() for pair in zip(files[each], found.files, strict=True)]
+    notes: dict[str, list[str]] = {each: found.notes for each, found in extractions.items()}
     for _, facts in measured:
         if facts.parse == "ok" and not any(facts.lines or b""):
             facts.parse, facts.problem = "failed", "the file is empty"
@@ -36,3 +35,18 @@ def measure(tree: Tree, run: Run) -> System:
     system = link(measured)
     system.notes, system.notes_of = [*summarise(system), *chain(*notes.values()), *tree.notes], notes
     return system
+
+
+def _extract_all(tree: Tree, files: dict[Language, list[SourceFile]], run: Run) -> dict[Language, Extraction]:
+    """Each front end has steps that keep only one core busy, so the lesser languages are read beside the main one."""
+    run.begin("Reading the source")
+    main, *others = sorted(files, key=lambda each: -len(files[each]))
+    with ExitStack() as stack:
+        waits = {each: stack.enter_context(in_background(partial(_extract, tree, files[each]), run)) for each in others}
+        return {main: _extract(tree, files[main], run), **{each: wait() for each, wait in waits.items()}}
+
+
+def _extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
+    # Imported by name, so that a Java tree does not wait for libclang to load.
+    extraction: Extraction = import_module(f"extractor.{files[0].language}").extract(tree, files, run)
+    return extraction

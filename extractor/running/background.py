@@ -3,6 +3,7 @@
 It is no thread, since the other job forks workers.
 """
 
+import pickle
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -34,10 +35,12 @@ def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[
 
         def wait() -> Result:
             with suppress(EOFError, OSError), collector_paused():
+                pipe.send("waiting")
                 while (step := pipe.recv()) is not None:
                     run.progress(*step)
-                result: Result = pipe.recv()
-                return result
+                answer: tuple[Result, list[str]] = pickle.loads(pipe.recv_bytes())
+                run.failures.extend(answer[1])
+                return answer[0]
             return work(run)
 
         yield wait
@@ -45,7 +48,14 @@ def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[
 
 def _serve(pipe: Connection, work: Callable[[Run], object], run: Run, folder: str) -> None:
     tempfile.tempdir = folder  # which the run removes, as this process may be killed
+
+    def report(*step: object) -> None:
+        if pipe.poll():  # until the run waits, nobody reads, and a full pipe would hold up the work
+            pipe.send(step)
+
     with suppress(Exception), collector_paused():
-        result = work(replace(run, progress=lambda *step: pipe.send(step)))
+        own = replace(run, progress=report, failures=[])
+        answer = pickle.dumps((work(own), own.failures))
+        pipe.recv()
         pipe.send(None)
-        pipe.send(result)
+        pipe.send_bytes(answer)

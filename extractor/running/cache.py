@@ -82,7 +82,7 @@ class Cache:
 
     def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
         """The values of those keys that are there and undamaged."""
-        wanted, found = list(keys), dict[bytes, bytes]()
+        wanted, found = sorted(keys), dict[bytes, bytes]()
 
         def read(database: sqlite3.Connection) -> None:
             database.execute("BEGIN")
@@ -99,12 +99,15 @@ class Cache:
 
     def put(self, values: Mapping[bytes, bytes]) -> None:
         def write(database: sqlite3.Connection) -> None:
-            room, now = self._max_bytes // 2, time.time()
+            room, now, fitting = self._max_bytes // 2, time.time(), []
             for key, value in values.items():
                 if len(value) <= room:
                     room -= len(value)
-                    database.execute("REPLACE INTO entry VALUES (?, ?, ?)", [key, _checksum(key, value), value])
-                    database.execute("REPLACE INTO usage VALUES (?, ?, ?)", [key, now, len(value)])
+                    fitting.append((key, value))
+            fitting.sort()  # so that each page of an index is visited once
+            entries = ((key, _checksum(key, value), value) for key, value in fitting)
+            database.executemany("REPLACE INTO entry VALUES (?, ?, ?)", entries)
+            database.executemany("REPLACE INTO usage VALUES (?, ?, ?)", ((k, now, len(v)) for k, v in fitting))
             _evict(database, self._max_bytes)
 
         if values:

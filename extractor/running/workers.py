@@ -97,10 +97,10 @@ def run_tasks(
 
 @contextmanager
 def own_process(serve: Callable[..., None], *arguments: object) -> Iterator[Connection]:
-    """A pipe to a worker that calls `serve` with the other end. The worker lasts for the block."""
+    """A pipe to a worker that calls `serve` with the other end. It lasts for the block, and may have workers itself."""
     with ExitStack() as stack:
         with _interrupts_held():
-            worker = _start(0, serve, *arguments)
+            worker = _start(0, serve, *arguments, is_daemon=False)
             stack.callback(_interrupts_held()(_stop), worker)
         yield worker.pipe
 
@@ -176,15 +176,16 @@ def _ending(worker: _Worker) -> str:
     return {-number.value: number.name for number in signal.Signals}.get(code, f"exit code {code}")
 
 
-def _start(task: int, *job: object) -> _Worker:
+def _start(task: int, *job: object, is_daemon: bool = True) -> _Worker:
     ours, theirs = multiprocessing.Pipe()
     with theirs, ExitStack() as stack:
         process: multiprocessing.process.BaseProcess
         if sys.platform == "linux" and not os.environ.get("FAULTRANK_SPAWN"):
-            process = multiprocessing.get_context("fork").Process(target=_live, args=(theirs, *job), daemon=True)
+            process = multiprocessing.get_context("fork").Process(target=_live, args=(theirs, *job))
         else:
             stack.enter_context(safe_imports())
-            process = multiprocessing.get_context("spawn").Process(target=_live, args=(theirs, *job), daemon=True)
+            process = multiprocessing.get_context("spawn").Process(target=_live, args=(theirs, *job))
+        process.daemon = is_daemon
         process.start()
     return _Worker(process, ours, task)
 

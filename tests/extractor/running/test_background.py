@@ -13,8 +13,19 @@ from extractor.running.run import Run
 
 
 def own_id(run):
-    run.progress("Counting", 1, 2)
     return os.getpid()
+
+
+def count_until(seen, run):
+    while not seen.exists():
+        run.progress("Counting", 1, 2)
+    return os.getpid()
+
+
+def count_far(done, run):
+    for step in range(20_000):
+        run.progress("Counting", step, 20_000)
+    done.touch()
 
 
 def crash_unless_in(process, run):
@@ -32,12 +43,22 @@ def litter(note, run):
 
 
 @pytest.mark.parametrize("spawn", ["", "1"])
-def test_the_result_and_the_progress_come_from_another_process(spawn, monkeypatch):
+def test_the_result_and_the_progress_come_from_another_process(spawn, monkeypatch, tmp_path):
     monkeypatch.setenv("FAULTRANK_SPAWN", spawn)
-    steps = []
-    with in_background(own_id, Run(jobs=2, progress=lambda *step: steps.append(step))) as result:
+    steps, seen = set(), tmp_path / "seen"
+    run = Run(jobs=2, progress=lambda *step: (steps.add(step), seen.touch()))
+    with in_background(partial(count_until, seen), run) as result:
         assert result() != os.getpid()
-    assert steps == [("Counting", 1, 2)]
+    assert steps == {("Counting", 1, 2)}
+
+
+def test_progress_that_nobody_reads_does_not_hold_up_the_job(tmp_path):
+    steps, done = [], tmp_path / "done"
+    with in_background(partial(count_far, done), Run(jobs=2, progress=lambda *step: steps.append(step))) as result:
+        while not done.exists():
+            time.sleep(0.01)
+        result()
+    assert steps == []
 
 
 def test_one_job_means_one_process():
