@@ -65,7 +65,19 @@ class ClassDecl(Struct, array_like=True, gc=False):
 
 class Header(Struct, array_like=True, gc=False):
     package: str = ""
+    classes: list[ClassDecl] = []
     imports: list[str] = []  # `a.B` or `a.*`
     static_imports: list[str] = []
     imports_modules: bool = False
-    classes: list[ClassDecl] = []
+
+
+class _Named(Struct, array_like=True, gc=False):
+    simple_name: str
+    key: str
+
+
+class Contents(Struct, array_like=True, gc=False):
+    """An encoded `Header`, read no further than the names of its top-level classes."""
+
+    package: str
+    classes: list[_Named]

@@ -11,6 +11,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct, json, msgpack
 from msgspec.structs import replace
@@ -22,7 +23,6 @@ from extractor.facts import Extraction, FileFacts
 from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.universe import JDK_TABLE, Universe
-from extractor.java.declarations import Header
 from extractor.java.lower import lower
 from extractor.java.operations import Body
 from extractor.java.reach import Headers, changed_names, holds_any
@@ -58,6 +58,14 @@ class _Entry(Struct, array_like=True, gc=False):
     content: bytes  # the key of its header and its body
     is_measured: bool
     facts: bytes = b""  # their key, if it was bound
+
+
+class _Bound(NamedTuple):
+    key: bytes  # of their content, so that rows outlast a binding that changes nothing
+    facts: bytes
+
+    def decoded(self, path: str) -> FileFacts:
+        return replace(msgpack.decode(self.facts, type=FileFacts), path=path, digest=self.key)
 
 
 class _Stages:
@@ -112,12 +120,12 @@ class _Stages:
             return self.bind_all(paths)
         bound |= self._bind(wanted, headers, further)
         for entry, path in zip(record, headers, strict=True):
-            entry.facts = bound[path].digest if path in bound else b""
+            entry.facts = bound[path].key if path in bound else b""
         encoded = msgpack.encode(record)
         self._run.cache.put({place: encoded for place in places if records.get(place) != encoded})
-        return bound
+        return {path: bound.pop(path).decoded(path) for path in list(bound)}
 
-    def _still_true(self, record: list[_Entry], headers: Headers) -> dict[str, FileFacts]:
+    def _still_true(self, record: list[_Entry], headers: Headers) -> dict[str, _Bound]:
         """The facts of an earlier run that no change since can have reached."""
         entries = {os.fsdecode(entry.path): entry for entry in record}
         same = {path for path, entry in entries.items() if path in headers and entry.content == self._keys[path]}
@@ -129,10 +137,11 @@ class _Stages:
         if names is None:
             return {}
         found = self._cached({path: entries[path].facts for path in headers if path in same and headers[path][1]})
-        decoded = (_decoded(path, entries[path].facts, found.pop(path)) for path in list(found))
-        return {facts.path: facts for facts in decoded if not (names and holds_any(facts, names))}
+        return {
+            path: _Bound(entries[path].facts, facts) for path, facts in found.items() if not holds_any(facts, names)
+        }
 
-    def _bind(self, paths: list[str], headers: Headers, further: dict[str, list[str]]) -> dict[str, FileFacts]:
+    def _bind(self, paths: list[str], headers: Headers, further: dict[str, list[str]]) -> dict[str, _Bound]:
         tasks = [(path, self._bodies.pop(path)) for path in paths]
         results = run_small_tasks(
             _bind_file, tasks, self._run, "Binding Java", setup=_start_binding, setup_args=(headers, further)
@@ -146,11 +155,7 @@ class _Stages:
                 fresh[path] = result
         del results
         self._run.cache.put(dict(fresh.values()))
-        return {path: _decoded(path, *fresh.pop(path)) for path in list(fresh)}
-
-
-def _decoded(path: str, key: bytes, encoded: bytes) -> FileFacts:
-    return replace(msgpack.decode(encoded, type=FileFacts), path=path, digest=key)
+        return fresh
 
 
 @cache
@@ -178,17 +183,13 @@ def _lower_file(path: str) -> tuple[bytes, bytes, bytes]:
 
 def _start_binding(headers: Headers, further: dict[str, list[str]]) -> None:
     global _universe
-    decoder = msgpack.Decoder(Header)
-    _universe = Universe(
-        ((path, decoder.decode(header), measured) for path, (header, measured) in headers.items()), Libraries(further)
-    )
+    _universe = Universe(((path, *header) for path, header in headers.items()), Libraries(further))
 
 
-def _bind_file(task: tuple[str, bytes]) -> tuple[bytes, bytes]:
-    """The facts, after their key. It is of their content, so that rows outlast a binding that changes nothing."""
+def _bind_file(task: tuple[str, bytes]) -> _Bound:
     path, body = task
     facts = msgpack.encode(bind(_universe, path, msgpack.decode(body, type=Body)))
-    return digest(_version(), facts), facts
+    return _Bound(digest(_version(), facts), facts)
 
 
 def _missing_libraries(files: list[FileFacts]) -> list[str]:

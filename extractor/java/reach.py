@@ -23,7 +23,7 @@ Headers = Mapping[str, tuple[bytes, bool]]  # by path, each encoded header and w
 
 _WORD = re.compile(r"[^\s.<>,?\[\]]+")
 _UNWRITTEN_BASES = frozenset(["Object", "Enum", "Record"])  # `super()` may mean one of these
-_MOST_NAMES_TO_LOOK_FOR = 40  # with more, reading every header is quicker than searching them
+_MOST_NAMES_TO_LOOK_FOR = 40
 
 
 class Part(Enum):
@@ -43,7 +43,7 @@ class Declaration(NamedTuple):
 
 
 def changed_names(before: Headers, after: Headers) -> set[str] | None:
-    """The names that may now mean something else. None if the change can reach any file."""
+    """The names that may now mean something else. None if all files are to be bound again."""
     edited = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
     old, new = (_by_name(_declarations(headers, edited)) for headers in (before, after))
     wave = [each for name in old.keys() | new.keys() if old[name] != new[name] for each in old[name] + new[name]]
@@ -57,8 +57,9 @@ def changed_names(before: Headers, after: Headers) -> set[str] | None:
         fresh = {each.name for each in wave} - changed
         changed |= fresh
         words = {word.encode() for part, word in fresh if part is not Part.MEMBER}
-        is_many = len(words) > _MOST_NAMES_TO_LOOK_FOR
-        naming = [path for path in unread if is_many or any(map(after[path][0].__contains__, words))]
+        if len(words) > _MOST_NAMES_TO_LOOK_FOR:  # so many classes lead nearly everywhere, and following them is slow
+            return None
+        naming = [path for path in unread if any(map(after[path][0].__contains__, words))]
         unread.difference_update(naming)
         for declaration in _declarations(after, naming):
             for name in declaration.needs:
@@ -68,14 +69,14 @@ def changed_names(before: Headers, after: Headers) -> set[str] | None:
     return None if any((Part.MEMBER, base) in changed for base in _UNWRITTEN_BASES) else names
 
 
-def holds_any(facts: FileFacts, names: set[str]) -> bool:
-    """Whether a file's text has one of these names. Some keywords, such as `record`, can be names as well."""
+def holds_any(encoded: bytes, names: set[str]) -> bool:
+    """Whether a file's text has one of these names, from its facts. Keywords such as `record` can be names as well."""
+    if len(names) <= _MOST_NAMES_TO_LOOK_FOR and not any(name.encode() in encoded for name in names):
+        return False
+    facts = msgpack.decode(encoded, type=FileFacts)
     codes = [facts.code, *[each.code for each in facts.classes], *[each.code for each in facts.functions]]
     own = [simple_name(each.name) for each in facts.classes]  # an implicit class's name is not written
     tokens = "\0".join(own + [code.operands for code in codes] + [code.operators for code in codes])
-    # Few names are found sooner by a search than by taking the tokens apart.
-    if len(names) <= _MOST_NAMES_TO_LOOK_FOR and not any(map(tokens.__contains__, names)):
-        return False
     return not names.isdisjoint(tokens.split("\0"))
 
 

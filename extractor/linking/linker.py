@@ -1,4 +1,4 @@
-"""Joining the facts of separate files: methods to their classes, classes to their bases and to what they use."""
+"""Joining the facts of separate files: methods to their classes, and classes to their bases."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,6 @@ def _link_language(files: Sequence[File], classes: dict[str, Class]) -> None:
     for each in classes.values():
         each.methods = _one_platforms(each.methods)
     _link_inheritance(classes)
-    _link_uses(classes)
 
 
 def _place(piece: Piece) -> None:
@@ -105,11 +104,3 @@ def _ancestors(start: Class) -> set[Class]:
             found.add(each)
             pending += each.parents
     return found
-
-
-def _link_uses(classes: dict[str, Class]) -> None:
-    for key, client in classes.items():
-        owners = {use.owner for piece in client.pieces for use in piece.code.uses}
-        client.uses = {classes[owner] for owner in owners if owner in classes and owner != key}
-        for server in client.uses:
-            server.used_by.add(client)

@@ -33,8 +33,6 @@ class Class:
     children: list[Class] = field(default_factory=list)
     ancestors: set[Class] = field(default_factory=set)
     depth: int = 0
-    uses: set[Class] = field(default_factory=set)
-    used_by: set[Class] = field(default_factory=set)
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -65,7 +63,7 @@ class System:
             for links in (file.known, file.classes, file.functions, file.pieces):
                 links.clear()
         for each in self.classes:
-            for part in (each.methods, each.pieces, each.nested, each.children, each.uses, each.used_by):
+            for part in (each.methods, each.pieces, each.nested, each.children):
                 part.clear()
         self.memo.clear()
 

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, groupby
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from extractor.facts import Use, UseKind
-from extractor.linking.system import Class, Piece, System
+from extractor.facts import UseKind
+from extractor.linking.coupling import References, coupling_of, references
+from extractor.linking.system import Class, System
 from extractor.metrics.metric import ABOVE_METHODS, Family, Needs, RollUp
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, all_sites, every_line
@@ -49,7 +50,10 @@ _WHO = {
     _OTHER: "Unrelated means measured, and neither an ancestor, a descendant nor a friend in either direction.",
 }
 
-Tally = dict[tuple[str, UseKind], int]  # by the prefix of a metric's name, and the kind of use
+Tally = dict[str, list[int]]  # by the prefix of a metric's name, a count for each UseKind
+
+_NONE = [0] * len(UseKind)
+_FIELD, _PARAMETER, _CALL = map(int, _INTERACTIONS)
 
 
 def _relationships(client: Class, server: Class) -> list[Relationship]:
@@ -62,42 +66,32 @@ def _relationships(client: Class, server: Class) -> list[Relationship]:
     return [_OTHER]
 
 
-def _interactions(client: Class, uses: Iterable[Use]) -> list[tuple[Class, Relationship, UseKind, int]]:
-    """With the number of each. Alike uses are added up first, as there are many to each server."""
-    own, known = client.facts.key, client.file.known
-    counts: dict[tuple[str, UseKind], int] = {}
-    for use in uses:
-        if use.owner != own and use.kind in _INTERACTIONS:
-            key = use.owner, use.kind
-            counts[key] = counts.get(key, 0) + len(use.lines)
-    return [
-        (server, relationship, kind, count)
-        for (owner, kind), count in counts.items()
-        if (server := known.get(owner))
-        for relationship in _relationships(client, server)
-    ]
-
-
-def _tally(pieces: Iterable[Piece], exports: defaultdict[Class, Tally]) -> Tally:
-    """What these pieces import. That is also added to the `exports` of the classes that they use."""
-    imports: Tally = defaultdict(int)
-    for client, own in groupby(pieces, attrgetter("owner")):
-        uses = chain.from_iterable([piece.code.uses for piece in own])
-        for server, relationship, kind, count in _interactions(client, uses) if client else ():
-            imports[relationship.import_prefix, kind] += count
-            exports[server][relationship.export_prefix, kind] += count
+def _tally(clients: Iterable[tuple[Class, References]], exports: defaultdict[Class, Tally]) -> Tally:
+    """What these import. That is also added to the `exports` of the classes that they use."""
+    imports: Tally = {}
+    for client, servers in clients:
+        for server, counts in servers.items():
+            if counts[_CALL] or counts[_PARAMETER] or counts[_FIELD]:
+                for relationship in _relationships(client, server):
+                    _add(imports, relationship.import_prefix, counts)
+                    _add(exports[server], relationship.export_prefix, counts)
     return imports
 
 
-def _no_exports() -> defaultdict[Class, Tally]:
-    return defaultdict(lambda: defaultdict(int))
+def _add(tally: Tally, prefix: str, counts: list[int]) -> None:
+    if total := tally.get(prefix):
+        total[_FIELD] += counts[_FIELD]
+        total[_PARAMETER] += counts[_PARAMETER]
+        total[_CALL] += counts[_CALL]
+    else:
+        tally[prefix] = counts.copy()
 
 
 def _survey(system: System) -> tuple[dict[Class, Tally], dict[Class, Tally]]:
-    """Every class's imports and exports, from one pass over the system."""
+    """Every class's imports and exports."""
     if _survey not in system.memo:
-        exports = _no_exports()
-        system.memo[_survey] = {each: _tally(each.pieces, exports) for each in system.classes}, exports
+        exports, uses = defaultdict[Class, Tally](dict), coupling_of(system).uses
+        system.memo[_survey] = {each: _tally([(each, uses[each])], exports) for each in uses}, exports
     found: tuple[dict[Class, Tally], dict[Class, Tally]] = system.memo[_survey]
     return found
 
@@ -106,7 +100,8 @@ def _survey(system: System) -> tuple[dict[Class, Tally], dict[Class, Tally]]:
 def _imports(scope: Scope) -> Tally:
     if scope.classes and scope.pieces is scope.subject.pieces:
         return _survey(scope.system)[0][scope.subject]
-    return _tally(scope.pieces, _no_exports())
+    parts = groupby(scope.pieces, attrgetter("owner"))
+    return _tally(((client, references(client, own)) for client, own in parts if client), defaultdict(dict))
 
 
 @shared
@@ -118,14 +113,14 @@ def _sites(scope: Scope, relationship: Relationship, kind: UseKind, is_import: b
     if is_import:
         sites = [(piece, use) for piece in scope.pieces for use in piece.code.uses]
     else:
-        clients = sorted(scope.subject.used_by, key=lambda each: (each.file.source.path, each.facts.line))
+        users = coupling_of(scope.system).used_by[scope.subject]
+        clients = sorted(users, key=lambda each: (each.file.source.path, each.facts.line))
         sites = [site for each in clients for site in all_sites(each) if site[1].owner == scope.subject.facts.key]
     return [
         (piece, use)
         for piece, use in sites
-        if piece.owner
-        and use.kind is kind
-        and any(each[1] is relationship for each in _interactions(piece.owner, [use]))
+        if piece.owner and use.kind is kind and use.owner != piece.owner.facts.key
+        if (server := piece.file.known.get(use.owner)) and relationship in _relationships(piece.owner, server)
     ]
 
 
@@ -135,7 +130,7 @@ def _declare(relationship: Relationship, kind: UseKind, is_import: bool) -> None
         prefix, suffix, label = relationship.import_prefix, "IC", interaction.imported.format(relationship.server)
     else:
         prefix, suffix, label = relationship.export_prefix, "EC", interaction.exported.format(relationship.client)
-    tally, key = _imports if is_import else _exports, (prefix, kind)
+    tally = _imports if is_import else _exports
     FAMILY.metric(
         prefix + interaction.letters + suffix,
         label,
@@ -144,7 +139,7 @@ def _declare(relationship: Relationship, kind: UseKind, is_import: bool) -> None
         roll_up=RollUp.WRITTEN if is_import else RollUp.CLASS,
         needs=Needs.LINKS,
         evidence=every_line(lambda scope: _sites(scope, relationship, kind, is_import)),
-    )(lambda scope: tally(scope).get(key, 0))
+    )(lambda scope: tally(scope).get(prefix, _NONE)[kind])
 
 
 for _relationship in (_ANCESTOR, _FRIEND, _OTHER):

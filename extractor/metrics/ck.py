@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from extractor.facts import Line
+from extractor.linking.coupling import coupling_of
 from extractor.metrics.flow import cyclomatic
 from extractor.metrics.lines import count_lines
 from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_class, at_function, at_use
@@ -64,9 +65,9 @@ def children(scope: Scope) -> int:
 
 
 def _each_coupling(scope: Scope) -> list[Evidence]:
-    subject = scope.subject
-    outgoing = [first_use(scope, subject, server) for server in subject.uses]
-    return outgoing + [first_use(scope, client, subject) for client in subject.used_by - subject.uses]
+    subject, (uses, used_by) = scope.subject, coupling_of(scope.system)
+    outgoing = [first_use(scope, subject, server) for server in uses[subject]]
+    return outgoing + [first_use(scope, client, subject) for client in used_by[subject].difference(uses[subject])]
 
 
 @FAMILY.metric("CBO", "classes coupled to it", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=_each_coupling)
@@ -76,7 +77,8 @@ def coupling(scope: Scope) -> int:
     writes it in a base clause or in the type of a field, return value, parameter, local variable or cast. Imports,
     annotations, `throws`, bare `instanceof` and inferred types do not count.
     """
-    return len(scope.subject.uses | scope.subject.used_by)
+    uses, used_by = coupling_of(scope.system)
+    return len(used_by[scope.subject].union(uses[scope.subject]))
 
 
 def _each_response(scope: Scope) -> list[Evidence]:

@@ -1,5 +1,7 @@
 """Understand's metrics of a class's place in the design."""
 
+from extractor.linking.coupling import coupling_of
+from extractor.linking.system import Class
 from extractor.metrics import ck
 from extractor.metrics.metric import UNDERSTAND, Evidence, Family, Needs, RollUp, at_class
 from extractor.metrics.scope import Scope
@@ -39,8 +41,12 @@ FAMILY.metric(
 )(ck.depth)
 
 
+def _used(scope: Scope) -> set[Class]:
+    return set(coupling_of(scope.system).uses[scope.subject]) - scope.subject.ancestors
+
+
 def _each_used(scope: Scope) -> list[Evidence]:
-    return [first_use(scope, scope.subject, server) for server in scope.subject.uses - scope.subject.ancestors]
+    return [first_use(scope, scope.subject, server) for server in _used(scope)]
 
 
 @FAMILY.metric(
@@ -48,7 +54,7 @@ def _each_used(scope: Scope) -> list[Evidence]:
 )
 def coupled(scope: Scope) -> int:
     """The measured classes that this one uses, as for `CBO`, with its ancestors left out."""
-    return len(scope.subject.uses - scope.subject.ancestors)
+    return len(_used(scope))
 
 
 @FAMILY.metric(

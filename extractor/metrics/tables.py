@@ -75,7 +75,9 @@ def table(
 def method_table(system: System, paths: Collection[str], only: Iterable[str]) -> pd.DataFrame:
     """The rows that `table` has for the methods to rank, in these files alone."""
     metrics, files = _code_metrics("method", only), [file for file in system.files if file.source.path in paths]
-    return _columns(files, "method", [(metrics, compute_values(system, files, "method", metrics))], ranked=True).frame()
+    rows = _Rows(files, "method", ranked=True)
+    rows.add(metrics, compute_values(system, files, "method", metrics))
+    return rows.with_only(metrics).frame()
 
 
 def free_function_table(system: System, only: Iterable[str] | None = None, run: Run = _ALONE) -> pd.DataFrame:
@@ -87,18 +89,20 @@ def free_function_table(system: System, only: Iterable[str] | None = None, run: 
 def columns(
     system: System, subject: Subject, only: Iterable[str] | None = None, *, ranked: bool = False, run: Run = _ALONE
 ) -> Columns:
-    """Local metrics come from the cache or the workers. The others are computed here, from the whole system."""
+    """Each column is made once for a system, as a ranking asks for several tables."""
     run.begin("Computing metrics")
     metrics = _code_metrics("class" if subject == "free functions" else subject, only)
-    has_rows = any(subjects_in(file, subject) for file in system.files)
-    local = [metric for metric in metrics if metric.is_local and has_rows]
-    others = [metric for metric in metrics if not (metric.is_local and has_rows)]
-    parts: list[_Part] = [(others, compute_values(system, system.files, subject, others))] if others else []
-    if local:
-        by_file = local_values(system, subject, local, run)
-        parts.append((local, map(by_file.pop, system.files)))
-    found = _columns(system.files, subject, parts, ranked)
-    return found._replace(numbers={metric.name: found.numbers[metric.name] for metric in metrics})
+    key = columns, subject, ranked and subject == "method"
+    if key not in system.memo:
+        system.memo[key] = _Rows(system.files, subject, ranked)
+    rows: _Rows = system.memo[key]
+    missing = [metric for metric in metrics if metric.name not in rows.numbers]
+    local = [metric for metric in missing if metric.is_local and rows.problems]
+    if len(local) > 1:  # one alone is computed sooner than it is fetched
+        rows.add(local, map(local_values(system, subject, local, run).pop, system.files))
+    if others := [metric for metric in missing if metric.name not in rows.numbers]:
+        rows.add(others, compute_values(system, system.files, subject, others))
+    return rows.with_only(metrics)
 
 
 def by_module(rows: pd.DataFrame, metrics: list[str], aggregate: Aggregate) -> pd.DataFrame:
@@ -111,19 +115,25 @@ def _code_metrics(level: Level, only: Iterable[str] | None) -> list[Metric]:
     return [m for m in CATALOGUE.values() if level in m.levels and m.name in wanted and not m.needs_history]
 
 
-_Part = tuple[list[Metric], Iterable[list[Values]]]  # some metrics, and their values in each file's rows
+class _Rows:
+    """Those of some files, with the columns that have been made so far."""
 
+    def __init__(self, files: list[File], subject: Subject, ranked: bool) -> None:
+        rows = [(file, code) for file in files for code in subjects_in(file, subject)]
+        self._kept = [not ranked or not isinstance(code, Function) or code.facts.has_body for _, code in rows]
+        rows = list(compress(rows, self._kept))
+        names = ["language", "module", "file", *_NAMES[subject], "role", "parse"]
+        self._identity = _transposed(names, [_identity(file, code, subject) for file, code in rows])
+        self.problems = [file.facts.problem for file, _ in rows]
+        self.numbers: dict[str, Sequence[float | None]] = {}
 
-def _columns(files: list[File], subject: Subject, parts: list[_Part], ranked: bool) -> Columns:
-    rows = [(file, code) for file in files for code in subjects_in(file, subject)]
-    kept = [not ranked or not isinstance(code, Function) or code.facts.has_body for _, code in rows]
-    rows = list(compress(rows, kept))
-    names = ["language", "module", "file", *_NAMES[subject], "role", "parse"]
-    identity = _transposed(names, [_identity(file, code, subject) for file, code in rows])
-    numbers: dict[str, Sequence[float | None]] = {}
-    for metrics, values in parts:
-        numbers |= _transposed([metric.name for metric in metrics], compress(chain.from_iterable(values), kept))
-    return Columns(identity, numbers, [file.facts.problem for file, _ in rows])
+    def add(self, metrics: list[Metric], values: Iterable[list[Values]]) -> None:
+        """`values` has those of each file's rows."""
+        names = [metric.name for metric in metrics]
+        self.numbers |= _transposed(names, compress(chain.from_iterable(values), self._kept))
+
+    def with_only(self, metrics: list[Metric]) -> Columns:
+        return Columns(self._identity, {metric.name: self.numbers[metric.name] for metric in metrics}, self.problems)
 
 
 def _identity(file: File, code: Class | Function | None, subject: Subject) -> tuple[str | int | None, ...]:

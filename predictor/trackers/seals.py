@@ -18,7 +18,8 @@ from predictor.trackers.report import id_key
 SEALED = ("id", "commit", "date", "file", "class", "type", "evidence", "summary")
 ENTERED = "entered by a person"
 
-_SEAL = re.compile(r"\s*\[v(\d+):([0-9a-f]+)\]")
+_BARE_SEAL = re.compile(r"\[v(\d+):([0-9a-f]+)\]")
+_SEAL = re.compile(rf"\s*{_BARE_SEAL.pattern}")
 _SUGGESTION = re.compile(r"suggested ([A-Z]{3}): (.*)", re.DOTALL)
 
 
@@ -36,8 +37,8 @@ def without_seal(evidence: str) -> str:
 
 
 def seal_of(row: Mapping[str, str]) -> str:
-    match = _SEAL.search(row.get("evidence", ""))
-    return match[0].strip() if match else ""
+    match = _BARE_SEAL.search(row.get("evidence", ""))
+    return match[0] if match else ""
 
 
 def is_intact(row: Mapping[str, str]) -> bool:

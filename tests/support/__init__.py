@@ -27,7 +27,7 @@ def java_system(sources):
     """Link Java sources, given as one text or by path, in this process: quicker than through workers."""
     sources = {"A.java": sources} if isinstance(sources, str) else sources
     lowered = {path: lower(text, PurePosixPath(path).stem) for path, text in sources.items()}
-    universe = Universe([(path, header, True) for path, (header, _) in lowered.items()], Libraries({}))
+    universe = Universe([(path, msgpack.encode(header), True) for path, (header, _) in lowered.items()], Libraries({}))
     measured = []
     for path, (_, body) in lowered.items():
         facts = bind(universe, path, msgpack.decode(msgpack.encode(body), type=Body))

@@ -14,11 +14,12 @@ from extractor.discovery.tree import nearest
 from extractor.java.bind.lazy import lazy
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.symbols import BOXES, ClassSymbol, ClassType, Scope, Type
-from extractor.java.declarations import ClassDecl, Flag, Header
+from extractor.java.declarations import ClassDecl, Contents, Flag, Header
 from extractor.java.frameworks import is_known
 
 JDK_TABLE = grammars.FOLDER / "jdk.json.gz"
 _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
+_decode_contents, _decode_header = msgspec.msgpack.Decoder(Contents).decode, msgspec.msgpack.Decoder(Header).decode
 
 
 @cache
@@ -46,12 +47,18 @@ def _jdk() -> dict[str, msgspec.Raw]:
 class FileScope(Scope):
     """The outermost scope: a file's imports and its package."""
 
-    def __init__(self, universe: Universe, path: str, header: Header, is_measured: bool) -> None:
+    def __init__(self, universe: Universe, path: str, header: bytes, is_measured: bool) -> None:
+        """The header stays encoded until something names one of its classes."""
         self.file = self
         super().__init__(self)
-        self.universe, self.path, self.header, self.is_measured = universe, path, header, is_measured
-        self.package = header.package
+        self.universe, self.path, self._encoded, self.is_measured = universe, path, header, is_measured
+        contents = _decode_contents(header)
+        self.package, self.class_keys = contents.package, [each.key for each in contents.classes]
         self.key_suffix = ""  # set where another file declares a class of the same name
+
+    @lazy
+    def header(self) -> Header:
+        return _decode_header(self._encoded)
 
     @lazy
     def _imports(self) -> dict[str, list[tuple[str, ...]]]:
@@ -103,18 +110,18 @@ def _by_last_name(imports: list[str]) -> dict[str, list[tuple[str, ...]]]:
 
 
 class Universe:
-    def __init__(self, headers: Iterable[tuple[str, Header, bool]], libraries: Libraries) -> None:
-        """`headers` has each file's path and header, and whether it is measured or serves only as a library."""
+    def __init__(self, headers: Iterable[tuple[str, bytes, bool]], libraries: Libraries) -> None:
+        """`headers` has each file's path and encoded header, and whether it is measured or only a library."""
         self.libraries = libraries
         self.files = {path: FileScope(self, path, header, is_measured) for path, header, is_measured in headers}
-        self._declared: defaultdict[str, dict[str, ClassDecl]] = defaultdict(dict)
+        self._declared: defaultdict[str, dict[str, int]] = defaultdict(dict)  # its place in each file that has it
         for file in self.files.values():
-            for declared in file.header.classes:
-                self._declared[declared.key][file.path] = declared
+            for place, key in enumerate(file.class_keys):
+                self._declared[key][file.path] = place
         for paths in self._declared.values():
             for path in paths if len(paths) > 1 else ():
                 self.files[path].key_suffix = f"@{path.encode(errors='backslashreplace').decode()}"
-        self._outside = FileScope(self, "", Header(package="java"), is_measured=False)
+        self._outside = FileScope(self, "", msgspec.msgpack.encode(Header(package="java")), is_measured=False)
         self._symbols: dict[tuple[str, str], ClassSymbol] = {}
         self._missing: dict[str, ClassSymbol] = {}
         self.object, self.string = self.java_lang("Object"), self.java_lang("String")
@@ -122,7 +129,10 @@ class Universe:
     def declared_in(self, path: str, name: str) -> ClassSymbol:
         """A top-level class of the tree, or with no path of the JDK."""
         if (path, name) not in self._symbols:
-            declared = self._declared[name][path] if path else msgspec.json.decode(_jdk()[name], type=ClassDecl)
+            if path:
+                declared = self.files[path].header.classes[self._declared[name][path]]
+            else:
+                declared = msgspec.json.decode(_jdk()[name], type=ClassDecl)
             self._symbols[path, name] = ClassSymbol(declared, self.files[path] if path else self._outside, None)
         return self._symbols[path, name]
 

@@ -123,7 +123,9 @@ def facts_of(sources):
 def reached(before, after, facts):
     names = changed_names(*({path: header_of(path, text) for path, text in each.items()} for each in (before, after)))
     return {
-        path for path in before if before[path] != after.get(path) or names is None or holds_any(facts[path], names)
+        path
+        for path in before
+        if before[path] != after.get(path) or names is None or holds_any(msgpack.encode(facts[path]), names)
     }
 
 

@@ -45,7 +45,7 @@ def without_links(measured):
     system = link(measured)
     files = system.files
     for each in system.classes:
-        del each.parents, each.children, each.ancestors, each.depth, each.uses, each.used_by
+        del each.parents, each.children, each.ancestors, each.depth
     for file in files:
         del file.known
     del system.files, system.classes

@@ -1,0 +1,42 @@
+"""Which classes use which, and how often in each way."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from extractor.facts import UseKind
+from extractor.linking.system import Class, Piece, System
+
+References = dict[Class, list[int]]  # by the class that is used, a count for each UseKind
+
+_KINDS = len(UseKind)
+
+
+class Coupling(NamedTuple):
+    uses: dict[Class, References]
+    used_by: dict[Class, set[Class]]
+
+
+def coupling_of(system: System) -> Coupling:
+    """It takes a pass over every use, which a ranking is spared."""
+    if coupling_of not in system.memo:
+        uses = {each: references(each, each.pieces) for each in system.classes}
+        used_by: dict[Class, set[Class]] = {each: set() for each in uses}
+        for client, servers in uses.items():
+            for server in servers:
+                used_by[server].add(client)
+        system.memo[coupling_of] = Coupling(uses, used_by)
+    found: Coupling = system.memo[coupling_of]
+    return found
+
+
+def references(client: Class, pieces: Iterable[Piece]) -> References:
+    """From these pieces of a class to the other measured classes."""
+    own, known = client.facts.key, client.file.known
+    counts: dict[str, list[int]] = {}
+    for piece in pieces:
+        for use in piece.code.uses:
+            if (key := use.owner) != own:
+                if key not in counts:
+                    counts[key] = [0] * _KINDS
+                counts[key][use.kind] += len(use.lines)
+    return {known[key]: each for key, each in counts.items() if key in known}
