@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import msgspec
 
-from extractor.cpp.compiler import parsing
+from extractor.cpp.compiler import lightening, parsing
 from extractor.cpp.compiler.keeping import KeptHeaders
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.outside import OutsideHeaders
@@ -147,6 +147,7 @@ class Compiler:
         return self._work(parsing.outline_unit, tasks, "Parsing C++")
 
     def _work(self, work: Callable[[Task], Answer], tasks: Sequence[Task], stage: str) -> list[Answer | Failure]:
+        lightening.add_headers(self._mirror)
         setup, given = parsing.start_worker, (self._mirror, self._with_constexpr)
         return run_tasks(work, tasks, self._run, stage, setup=setup, setup_args=given, seconds=SECONDS_PER_FILE)
 

@@ -26,20 +26,46 @@ _MOST_INSTANTIATED = (
     *("__iterator/reverse_iterator.h", "__iterator/wrap_iter.h", "__utility/pair.h", "optional", "tuple"),
 )
 _NEVER_BOUND = re.compile(rb'\n +(?:static_assert\(|using __trivially_relocatable )(?:[^";]|"(?:[^"\\]|\\.)*")*;')
+_STANDARD_TRAITS = b"""
+template <class _Value> struct allocator_traits<allocator<_Value> > {
+  using _Alloc = allocator<_Value>;
+  using allocator_type = _Alloc;
+  using value_type = _Value;
+  using pointer = _Value*;
+  using const_pointer = const _Value*;
+  using void_pointer = void*;
+  using const_void_pointer = const void*;
+  using difference_type = ptrdiff_t;
+  using size_type = size_t;
+  using propagate_on_container_copy_assignment = false_type;
+  using propagate_on_container_move_assignment = true_type;
+  using propagate_on_container_swap = false_type;
+  using is_always_equal = true_type;
+"""
 _ABOUT_A_CONSTANT = re.compile(r"\bconst(?:ant|expr|eval|init)\b|literal type|variable length|explicitly-specified")
 _LIGHTER, _NO_CONSTEXPR = "lighter", "no-constexpr"  # folders of the mirror
 
 
 def add_headers(mirror: Mirror) -> None:
+    if (mirror.folder / _LIGHTER).exists():
+        return
     macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _ATTRIBUTES)
     macros += "#define _LIBCPP_ABI_NO_COMPRESSED_PAIR_PADDING\n"
     mirror.add(f"{_LIGHTER}/__config", f"#pragma once\n#include_next <__config>\n{macros}".encode())
     for name in _MOST_INSTANTIATED:
         text = _NEVER_BOUND.sub(b"", (CPP_LIBRARY / name).read_bytes())
-        mirror.add(f"{_LIGHTER}/{name}", text)
+        mirror.add(f"{_LIGHTER}/{name}", _with_standard_traits(text) if name.endswith("allocator_traits.h") else text)
         if name in _CONSTEXPR_CONTAINERS:
             text = text.replace(b"_LIBCPP_CONSTEXPR_SINCE_CXX20", b"")
             mirror.add(f"{_NO_CONSTEXPR}/{name}", text.replace(b"constexpr basic_string<", b"basic_string<"))
+
+
+def _with_standard_traits(text: bytes) -> bytes:
+    """Each container asks a dozen questions of its allocator. A specialization has the answers for the usual one."""
+    start = text.index(b"#ifndef _LIBCPP_CXX03_LANG", text.index(b"struct allocator_traits {"))
+    end = text.index(b"\n};\n", start) + len(b"\n};\n")
+    members = text[start:end].replace(b"__allocator_traits_rebind_t<allocator_type, _Tp>", b"allocator<_Tp>")
+    return text[:end] + _STANDARD_TRAITS + members + text[end:]
 
 
 def folders(flags: Flags, without_constexpr: bool) -> list[Path]:

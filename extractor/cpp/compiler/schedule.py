@@ -6,7 +6,7 @@ from functools import cached_property
 
 import msgspec
 
-from extractor.cpp.compiler import lightening, parsing
+from extractor.cpp.compiler import parsing
 from extractor.cpp.compiler.compiling import Compiler
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.parsing import Outlined
@@ -25,7 +25,6 @@ class Scheduler:
         self._mirror, self._project, self._run = mirror, mirror.project, run
         self._roots = units.choose_roots(self._project, self._project.flags)
         self._outlines: dict[str, FileOutline] = {}
-        lightening.add_headers(mirror)
 
     @cached_property
     def _first(self) -> Compiler:

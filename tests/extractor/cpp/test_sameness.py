@@ -11,7 +11,7 @@ import tempfile
 import pytest
 
 from extractor.cpp import extract
-from extractor.cpp.compiler import compiling, mirror, parsing
+from extractor.cpp.compiler import compiling, lightening, mirror, parsing
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.running.cache import Cache
@@ -228,3 +228,37 @@ def test_containers_work_at_compile_time(tmp_path, monkeypatch, place, size, uni
     found, tasks = stages(write_tree(tmp_path, sources))
     assert [name.rpartition("::")[2] for name in found.uses("run")] == ["take(long)"]
     assert tasks["Parsing C++"] == units + 1  # and one for the header
+
+
+CONTAINERS = """#include <deque>
+#include <list>
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+struct Item { void use(); void take(long); void take(unsigned long); void take(Item*); void take(const Item*); };
+template <unsigned long N> struct Sized { void of(char); };
+template <> struct Sized<sizeof(void*)> { void of(long); };
+typedef std::allocator_traits<std::allocator<Item> > Traits;
+void run(std::vector<Item> all, std::map<int, Item> sorted, std::unordered_map<std::string, Item*> named, Item item) {
+    all.rbegin()->use(); sorted.begin()->second.use(); named["a"]->use();
+    std::deque<std::list<Item> >().front().back().use();
+    item.take(all.size()); item.take(all.end() - all.begin()); item.take(all.data());
+    std::allocator<Item> pool;
+    item.take(Traits::allocate(pool, 1));
+    item.take(Traits::const_pointer());
+    Traits::destroy(pool, all.data());
+    Sized<sizeof(std::unique_ptr<Item>)>().of(1);
+}
+"""
+
+
+@pytest.mark.parametrize("standard", [11, 20])
+def test_the_lighter_library_binds_as_the_real_one(tmp_path, monkeypatch, forked, standard):
+    write_tree(tmp_path, {"a.cpp": CONTAINERS, "CMakeLists.txt": f"set(CMAKE_CXX_STANDARD {standard})"})
+    light, _ = stages(tmp_path)
+    monkeypatch.setattr(lightening, "folders", lambda *_: [])
+    assert light.extraction == stages(tmp_path)[0].extraction
+    assert all(use.bound for use in light.function("run").code.uses)
+    assert sum("take(" in name for name in light.uses("run")) == 4
