@@ -43,7 +43,11 @@ def _extract_all(tree: Tree, files: dict[Language, list[SourceFile]], run: Run) 
     main, *others = sorted(files, key=lambda each: -len(files[each]))
     with ExitStack() as stack:
         waits = {each: stack.enter_context(in_background(partial(_extract, tree, files[each]), run)) for each in others}
-        return {main: _extract(tree, files[main], run), **{each: wait() for each, wait in waits.items()}}
+        found = {main: _extract(tree, files[main], run)}
+        for language, wait in waits.items():
+            run.begin("Reading the source")
+            found[language] = wait()
+        return found
 
 
 def _extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:

@@ -113,6 +113,7 @@ class Snapshot:
         read = partial(_history_to_send, self.tree.path, self.tree.commit, years, without, find_fixes)
         with in_background(read, self.run) as history:
             _ = self.system
+            self.run.begin("Reading the log")
             return self._with(lambda: replace(history(), run=self.run))
 
     def _with(self, read: Callable[[], History]) -> "Snapshot":

@@ -10,7 +10,6 @@ from faultrank.api.options import AnyPath, TreeOptions, check_choice, several, s
 from faultrank.api.trees import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
-from faultrank.learning.choice import model_for_tree
 from faultrank.output.review.table import review_frame
 from faultrank.ranking.changes import branching_point
 from faultrank.ranking.review.baseline import Baseline, baseline_of, cached
@@ -50,7 +49,7 @@ def reviewing(
 
         def measure_base() -> Baseline:
             with tree_to_rank(path, earlier, origin, ANY, named) as tree:
-                return baseline_of(tree.snapshot, model_for_tree(tree.snapshot, tree.log, "method", named), head)
+                return baseline_of(tree.snapshot, tree.choice("method"), head)
 
         baseline = cached(head, Path(path), base, named, measure_base) if origin is None else measure_base()
         return review(str(path), head, base, baseline, level, reports)

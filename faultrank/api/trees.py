@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from extractor.entities import Level, members
 from extractor.history.entity_history import HORIZON_YEARS
@@ -17,6 +17,7 @@ from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import FaultSource, fault_log
 from faultrank.learning.choice import ModelChoice, history_features, model_for_tree
+from faultrank.learning.samples import Earlier
 from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
@@ -30,6 +31,7 @@ from predictor.targets import ANY, Target
 class TreeToRank:
     source: str
     snapshot: Snapshot
+    earlier: Earlier  # a report learns from the same revision for files and for methods
     origin: FaultSource
     target: Target
     named: Model | None
@@ -47,12 +49,16 @@ class TreeToRank:
         return any(members(self.snapshot.system, "method", ranked=True))
 
     @collector_paused()
+    def choice(self, level: Level) -> ModelChoice:
+        if level not in self._choices:
+            self._choices[level] = model_for_tree(self.snapshot, self.earlier, self.log, level, self.named)
+        return self._choices[level]
+
+    @collector_paused()
     def ranked(self, level: Level, order: Order = "risk") -> Ranking:
         if level == "method" and not self._has_methods:
             raise InputError(f"no method in {self.source} has a body to read: `faultrank rank` ranks its files")
-        if level not in self._choices:
-            self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named)
-        return rank_tree(self.source, self.snapshot, self._choices[level], level, self.target, order, self.until)
+        return rank_tree(self.source, self.snapshot, self.choice(level), level, self.target, order, self.until)
 
     def for_plan(self) -> Ranking | None:
         """None if no method has a body. A model of files or classes cannot rank methods, so the default then does."""
@@ -66,12 +72,13 @@ class TreeToRank:
 def tree_to_rank(
     path: AnyPath, options: TreeOptions, origin: FaultSource, target: Target, named: Model | None = None
 ) -> Iterator[TreeToRank]:
-    with snapshot_of(path, options) as snapshot:
+    with snapshot_of(path, options) as snapshot, ExitStack() as stack:
         years = _years_needed(named, origin)
         is_default = origin is None and named is None
         snapshot = snapshot.measured_with_history(years, find_fixes=origin is None, count_left_out=not is_default)
         snapshot = snapshot.if_committed()
-        yield TreeToRank(str(path), snapshot, origin, target, named, last_day(snapshot, options))
+        earlier = cache(lambda revision: stack.enter_context(snapshot.at(revision)))
+        yield TreeToRank(str(path), snapshot, earlier, origin, target, named, last_day(snapshot, options))
 
 
 def _years_needed(model: Model | None, origin: FaultSource) -> float:

@@ -12,7 +12,7 @@ from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import fault_log
 from faultrank.learning.default_model import bundled, default_model
 from faultrank.learning.readings import hindsight_of
-from faultrank.learning.samples import Sampler
+from faultrank.learning.samples import Earlier, Sampler
 from predictor.evaluation.hindsight import Hindsight
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
@@ -37,15 +37,17 @@ class ModelChoice:
     hindsight: Hindsight | None = None  # how the default model would have done here
 
 
-def model_for_tree(snapshot: Snapshot, log: FaultLog, level: Level, named: Model | None) -> ModelChoice:
+def model_for_tree(
+    snapshot: Snapshot, earlier: Earlier, log: FaultLog, level: Level, named: Model | None
+) -> ModelChoice:
     """The model named; or the default; or, for a list with too few commits to go back in time, one fitted to it."""
     if named:
         return _named(snapshot, log, named)
     if not log.by_name:
-        return _default(snapshot, log, level)
+        return _default(snapshot, earlier, log, level)
     if level == "method":
-        return _default(snapshot, log, level) if log.faults else _beside_names(snapshot, log)
-    if log.faults and (choice := _default(snapshot, log, level)).is_adapted:
+        return _default(snapshot, earlier, log, level) if log.faults else _beside_names(snapshot, earlier, log)
+    if log.faults and (choice := _default(snapshot, earlier, log, level)).is_adapted:
         return choice
     return _fitted_to_names(snapshot, log.by_name, level)
 
@@ -75,7 +77,7 @@ def feature_names(model: Model) -> list[str]:
     return [find([name], CATALOGUE) or name for name in model.feature_names]
 
 
-def _default(snapshot: Snapshot, log: FaultLog, level: Level) -> ModelChoice:
+def _default(snapshot: Snapshot, earlier: Earlier, log: FaultLog, level: Level) -> ModelChoice:
     scored: Level = "file" if level == "module" else level
     hindsight = None
     if snapshot.history is None:
@@ -83,9 +85,8 @@ def _default(snapshot: Snapshot, log: FaultLog, level: Level) -> ModelChoice:
             log.target.model_for(scored, has_history=False), scored, f"there is {snapshot.no_history_because}"
         )
     else:
-        sampler = Sampler(
-            snapshot, log, scored, load_model(log.target.model_for(scored, has_history=True)).feature_names
-        )
+        features = load_model(log.target.model_for(scored, has_history=True)).feature_names
+        sampler = Sampler(snapshot, log, scored, features, kept_open=earlier)
         model = default_model(sampler, snapshot.history.head, snapshot.paths)
         hindsight = hindsight_of(sampler)
     is_adapted = model.probability or model.expected_within is not None
@@ -106,9 +107,9 @@ def _named(snapshot: Snapshot, given: FaultLog, model: Model) -> ModelChoice:
     return ModelChoice(model, features_table(model, snapshot, log), notes, log, unseen=given.by_name)
 
 
-def _beside_names(snapshot: Snapshot, log: FaultLog) -> ModelChoice:
+def _beside_names(snapshot: Snapshot, earlier: Earlier, log: FaultLog) -> ModelChoice:
     """Names of files or classes do not say which methods were at fault, so the log's own fixes are learned from."""
-    choice = _default(snapshot, fault_log(snapshot, None, log.target), "method")
+    choice = _default(snapshot, earlier, fault_log(snapshot, None, log.target), "method")
     note = "The list of faults names no commits, so it cannot be traced to methods: use one from `faultrank faults`."
     return copy_with(choice, notes=[*choice.notes, note])
 

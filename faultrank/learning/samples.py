@@ -1,7 +1,7 @@
 """Going back in time: a tree as it was, with the faults that were fixed in it afterwards."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from msgspec import msgpack
 
 from extractor.commit_keys import commit_key, is_covered
 from extractor.entities import Level
-from extractor.history.commits import Fault, History, within
+from extractor.history.commits import Fault, History, Revision, within
 from extractor.history.entity_history import fault_shares
 from extractor.running.cache import digest
 from extractor.snapshot import Snapshot
@@ -20,6 +20,8 @@ from faultrank.labels.later import fault_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
 from predictor.tables.cells import Floats
+
+Earlier = Callable[[Revision], Snapshot]  # opens each revision once, for samplers that come one after another
 
 
 class _Sample(NamedTuple):
@@ -36,6 +38,7 @@ class Sampler:
     level: Level
     metrics: Sequence[str]
     beside: "Sampler | None" = None  # one that will want the same windows, and is served while each revision is open
+    kept_open: Earlier | None = None  # without it, each revision is closed once it is measured
     _samples: dict[Window, _Sample] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -45,7 +48,8 @@ class Sampler:
     def sample(self, window: Window) -> pd.DataFrame:
         """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
         if not self._has(window):
-            with self.snapshot.at(window.start) as then:
+            opened = nullcontext(self.kept_open(window.start)) if self.kept_open else self.snapshot.at(window.start)
+            with opened as then:
                 self._take(window, then)
                 if self.beside and not self.beside._has(window):
                     self.beside._take(window, then)

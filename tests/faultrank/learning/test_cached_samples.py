@@ -10,8 +10,11 @@ from extractor.commit_keys import commit_key, is_covered
 from extractor.cpp.project import flags
 from extractor.snapshot import Snapshot
 from faultrank.api.options import snapshot_of
+from faultrank.api.rank import open_ranking
 from faultrank.labels.sources import fault_log
 from faultrank.learning.samples import Sampler
+from predictor.models.model import load_model
+from predictor.targets import ANY, MANDELBUG
 from tests.support.repos import java
 
 
@@ -108,3 +111,19 @@ def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tm
     whole = sample_of(clone, "method")
     pd.testing.assert_frame_equal(whole, sample_of(repo.path, "method", cache=False))
     assert not whole.equals(lacking)
+
+
+def test_a_report_opens_the_earlier_revision_once_for_files_and_methods(troubled_copy, monkeypatch):
+    opened, at = [], Snapshot.at
+    monkeypatch.setattr(Snapshot, "at", lambda self, revision: opened.append(revision) or at(self, revision))
+    with open_ranking(troubled_copy.path, jobs=1, cache=False) as ranking:
+        methods = ranking.details().methods
+    assert ranking.result.choice.is_adapted
+    assert methods.ranking.choice.hindsight
+    assert len(opened) == 1
+
+
+@pytest.mark.parametrize("target", [ANY, MANDELBUG])
+def test_no_default_model_needs_the_lines_of_tests(target):
+    names = [name for level in ("file", "method") for name in load_model(target.model_for(level, True)).feature_names]
+    assert not {"CoChangedFiles", "RecentCoChanges"} & set(names)

@@ -1,0 +1,65 @@
+"""Leaving the lines of tests uncounted changes no fault, and no value of a measured file."""
+
+import random
+
+import pandas as pd
+import pytest
+
+from extractor.discovery.tree import Settings
+from extractor.history.fixes import fix_faults
+from extractor.running.run import Run
+from extractor.snapshot import open_snapshot
+from tests.support.repos import Repo, java
+
+METRICS = ["LinesAdded", "LinesDeleted", "RecentChurn", "RecentFixes", "RecentWeeks"]
+
+
+def seen(path, *, count_left_out, earlier=None):
+    """Each fault's type, the table of the head or of an earlier revision, and how many changes were not counted."""
+    with open_snapshot(path, None, Settings(), Run(jobs=1)) as snapshot:
+        snapshot = snapshot.measured_with_history(count_left_out=count_left_out)
+        history, faults = snapshot.history, fix_faults(snapshot.history)
+        uncounted = sum(change.added is None for commit in history.commits for change in commit.changes)
+        if earlier is None:
+            return [(fault.id, fault.type) for fault in faults], snapshot.table("file", METRICS, faults), uncounted
+        with snapshot.at(history.revisions[earlier]) as then:
+            return [], then.table("file", METRICS), uncounted
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_mix_of_edits_to_code_and_to_comments(tmp_path, seed):
+    repo, chance = Repo(tmp_path), random.Random(seed)
+    states = {f"{folder}/{name}{folder}.java": [0, 0] for folder in ("main", "test") for name in "AB"}
+
+    def text(path):
+        return java(path[5:-5], [states[path][0]]) + f"// {states[path][1]}\n"
+
+    repo.commit("Start", {path: text(path) for path in states})
+    for step in range(1, 20):
+        edited = chance.sample(sorted(states), chance.randint(1, 3))
+        for path in edited:
+            states[path][chance.randrange(2)] = step
+        repo.commit(chance.choice(["Fix a leak", "Add a menu"]), {path: text(path) for path in edited})
+    whole, spared = (seen(tmp_path, count_left_out=each) for each in (True, False))
+    assert whole[0] == spared[0]
+    pd.testing.assert_frame_equal(whole[1], spared[1])
+    assert whole[2] == 0 < spared[2]
+
+
+def test_a_file_that_was_not_always_left_out_is_counted_where_it_is_measured(tmp_path):
+    repo = Repo(tmp_path)
+    for value in range(3):
+        repo.commit("Edit", {"A.java": java("A", [value]), "B.java": java("B", [value])})
+    repo.commit("Generate", {"B.java": "// @generated\n" + java("B", [2])})
+    _, table, uncounted = seen(tmp_path, count_left_out=False, earlier=2)
+    assert uncounted
+    assert table["LinesAdded"].tolist() == [3 + 2, 3 + 2]
+
+
+def test_a_measured_file_is_counted_under_a_name_that_a_test_has_taken_since(tmp_path):
+    repo = Repo(tmp_path)
+    for value in range(3):
+        repo.commit("Edit", {"A.java": java("A", [value]), "test/B.java": java("B", [value])})
+    repo.commit("Move", {"test/B.java": None, "B.java": java("B", [2])})
+    repo.commit("Add a test", {"test/B.java": java("Other", [5, 6, 7])})
+    assert seen(tmp_path, count_left_out=False)[1]["LinesAdded"].tolist() == [3 + 2, 3 + 2]
