@@ -8,6 +8,7 @@ from msgspec import msgpack
 from extractor.discovery.git import Objects, objects_of
 from extractor.history.batches import answers, batches_of, cache_key
 from extractor.history.commits import YEAR, Change, Commit, History
+from extractor.history.entity_history import HORIZON_YEARS
 from extractor.history.hunks import code_hunks
 from extractor.running.run import Run
 
@@ -33,16 +34,16 @@ def with_lines(objects: Objects, history: History, years: float, without: Collec
     lacking = _count(objects, [[part(each, is_spared=False) for each in batch] for batch in batches], history.run)
     in_doubt = [[[] if has_counted_edit(each) else part(each, is_spared=True) for each in batch] for batch in batches]
     lacking |= _count(objects, in_doubt, history.run)
-    spared = (change for batch in batches for each in batch for change in part(each, is_spared=True))
-    return replace(history, commits_without_text=len(lacking), spared=[each for each in spared if each.added is None])
+    return replace(history, commits_without_text=len(lacking), spared=frozenset(file for file, _ in unwanted))
 
 
 def count_spared(history: History, paths: Sequence[str]) -> None:
-    """A file that is left out today may have been measured at the head of an earlier history."""
-    files = history.paths(paths)
-    if changes := [[change] for change in history.spared if change.file in files]:
+    """A file that is left out today may be among the measured `paths` at the head of an earlier history."""
+    if files := history.spared.intersection(history.paths(paths)):
+        recent = (commit for commit in history.counted if commit.time >= history.now - HORIZON_YEARS * YEAR)
+        batch = [[change for change in commit.changes if change.file in files] for commit in recent]
         with objects_of(history.folder) as objects:
-            _count(objects, [changes], history.run)
+            _count(objects, [batch], history.run)
 
 
 def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:

@@ -48,9 +48,14 @@ def commit_times(log: dict[str, Stamps], main_line: Sequence[str]) -> dict[str, 
     return times
 
 
+def today() -> int:
+    """The time at which this day began, so that what is worked out from it can be kept for the day."""
+    return int(time.time()) // DAY * DAY
+
+
 def _is_possible(seconds: int, before: int | None) -> bool:
     """A date after today must follow on from the one before it: then it is this machine's clock that is behind."""
-    return _EARLIEST < seconds < _LATEST and seconds <= max(time.time(), before or 0) + _SLACK
+    return _EARLIEST < seconds < _LATEST and seconds <= max(today(), before or 0) + _SLACK
 
 
 def _bounds(log: dict[str, Stamps], main_line: Sequence[str]) -> dict[str, tuple[float, float]]:

@@ -16,6 +16,7 @@ from extractor.history.churn import with_lines
 from extractor.history.commits import MAX_FILES, Commit, Exclusion, History, Revision
 from extractor.history.copies import mark_copies
 from extractor.history.dates import Stamps, commit_times
+from extractor.history.kept_history import KeptHistory
 from extractor.history.merges import origins, place_merged_files
 from extractor.history.renames import follow_renames
 from extractor.running.run import Run
@@ -52,8 +53,10 @@ def read_history(
         raise NoHistoryError("the repository has no commits yet; commit the source") from error
     try:
         with objects_of(folder) as objects:
-            history = History(folder, prefix, *_commits(objects, head, prefix, run), run=run)
-            history = with_lines(objects, history, years, without)
+            kept = KeptHistory(objects, folder, prefix, head, years, without, run)
+            if (history := kept.get()) is None:
+                history = History(folder, prefix, *_commits(objects, head, prefix, run), run=run)
+                kept.put(history := with_lines(objects, history, years, without))
     except GitError as error:
         raise NoHistoryError(f"the log cannot be read to its end ({error}); make a full clone") from error
     is_shallow = any(revision.id in objects.cut_off for revision in history.revisions)
