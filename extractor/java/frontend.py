@@ -107,12 +107,13 @@ class _Stages:
         measured, further = set(paths), dict(self._tree.settings.libraries.get("java", {}))
         headers = {path: (header, path in measured) for path, header in sorted(self._headers.items())}
         record = [_Entry(os.fsencode(path), self._keys[path], path in measured) for path in headers]
-        # The record of these very files is best, then the last of this folder, then the last of any other checkout.
-        anywhere = digest(_version(), json.encode(further))
-        places = [digest(anywhere, msgpack.encode(record)), digest(anywhere, str(self._tree.path)), anywhere]
-        records = self._run.cache.get(places)
-        earlier = next((records[place] for place in places if place in records), None)
-        bound = self._still_true(msgpack.decode(earlier, type=list[_Entry]), headers) if earlier else {}
+        # Records are kept of these very files, of this folder's last working tree and commit, and of any last run.
+        anywhere, is_commit = digest(_version(), json.encode(further)), bool(self._tree.commit)
+        here = {each: digest(anywhere, str(self._tree.path), bytes(each)) for each in (False, True)}
+        places = [digest(anywhere, msgpack.encode(record)), here[is_commit], anywhere]
+        records = self._run.cache.get([*places, here[not is_commit]])
+        earlier = _most_like(record, [records[place] for place in (*places, here[not is_commit]) if place in records])
+        bound = self._still_true(earlier, headers) if earlier else {}
         wanted = [path for path in paths if path in headers and path not in bound]
         self._bodies |= self._cached({path: self._keys[path] + b"body" for path in wanted if path not in self._bodies})
         if evicted := [path for path in wanted if path not in self._bodies]:
@@ -156,6 +157,12 @@ class _Stages:
         del results
         self._run.cache.put(dict(fresh.values()))
         return fresh
+
+
+def _most_like(record: list[_Entry], others: list[bytes]) -> list[_Entry] | None:
+    own = {(entry.path, entry.content) for entry in record}
+    decoded = (msgpack.decode(each, type=list[_Entry]) for each in dict.fromkeys(others))
+    return min(decoded, key=lambda other: len(own ^ {(each.path, each.content) for each in other}), default=None)
 
 
 @cache

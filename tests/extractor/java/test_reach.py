@@ -16,6 +16,7 @@ from extractor.java.reach import changed_names, holds_any
 from extractor.running.cache import Cache
 from extractor.running.run import Run
 from tests.support import java_system, write_tree
+from tests.support.repos import Repo
 
 # The forms that each file can take; None is no file. The users name as little as they can of what they reach.
 FORMS = {
@@ -183,3 +184,15 @@ def test_an_added_method_binds_one_file_again(tmp_path):
         with open_tree(write_tree(tmp_path / "tree", sources | edit), None, Settings()) as tree:
             extract(tree, tree.files, run)
     assert totals == {"Parsing Java": 1, "Binding Java": 1}
+
+
+def test_an_edit_is_held_against_the_working_tree_though_an_old_commit_was_measured_last(tmp_path):
+    repo, totals = Repo(tmp_path / "tree"), {}
+    run = Run(jobs=1, cache=Cache(tmp_path / "cache"), progress=lambda stage, _, total: totals.update({stage: total}))
+    users = {f"User{number}.java": f"class User{number} {{ Base base; }}" for number in range(5)}
+    old = repo.commit("Start", users | {"Base.java": "interface Base {}"})
+    repo.commit("Make it a class", {"Base.java": "class Base {}"})
+    for rev, edit in ((None, {}), (old, {}), (None, {"User0.java": "class User0 { Base base; { int n; } }"})):
+        with open_tree(write_tree(repo.path, edit), rev, Settings()) as tree:
+            extract(tree, tree.files, run)
+    assert totals["Binding Java"] == 1
