@@ -41,14 +41,19 @@ def role_of(path: str, head: str = "") -> Role:
     if not is_java:
         found |= {role for role in _MARKED_ROLES if word_list(role, "cpp_files").match(stem)}
         found |= _folder_roles(tuple(parts)) & {"vendored", "generated"}
-    if _says_generated(head) or (is_java and mybatis.is_generated(head)):
+    # Searching the text takes most of the time of finding the source, so it is done only where it can decide.
+    if "vendored" not in found and (_says_generated(head) or (is_java and mybatis.is_generated(head))):
         found.add("generated")
-    is_likely = word_list("test", "likely_files").match(stem) and not _has_main(folders)
-    if _imports(head, "harnesses") or (
-        is_likely and ({"test", "tests"} & set(package) or _imports(head, "frameworks"))
-    ):
+    if not found and _is_test(stem, folders, package, head):
         found.add("test")
     return next((role for role in _MARKED_ROLES if role in found), "production")
+
+
+def _is_test(stem: str, folders: tuple[str, ...], package: list[str], head: str) -> bool:
+    if _imports(head, "harnesses"):
+        return True
+    is_likely = word_list("test", "likely_files").match(stem) and not _has_main(folders)
+    return bool(is_likely) and (not {"test", "tests"}.isdisjoint(package) or _imports(head, "frameworks"))
 
 
 @cache

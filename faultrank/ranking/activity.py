@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from posixpath import dirname
 from typing import Literal, NamedTuple
 
@@ -78,8 +79,16 @@ class Activities:
 
     def amounts(self, kind: EventKind, months: int | None) -> Floats:
         """Each row's own, to say where one stands."""
-        own = (self.events(row, kind, "own") for row in range(len(self.rows)))
-        return np.array([sum([each.amount for each in self._within(found, months)]) for found in own], dtype=float)
+        amounts = np.zeros(len(self.rows))
+        for row in self._eventful:
+            amounts[row] = sum([each.amount for each in self._within(self.events(row, kind, "own"), months)])
+        return amounts
+
+    @cached_property
+    def _eventful(self) -> list[int]:
+        """Most of a tree's methods have no recent history at all."""
+        touched = {entity for entity, own in self.histories[self.level].items() if own and (own.changes or own.fixes)}
+        return [row for row, entities in enumerate(self.rows) if not touched.isdisjoint(entities)]
 
     def _within(self, events: list[Event], months: int | None) -> list[Event]:
         now = self.snapshot.required_history.now
