@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from extractor.facts import Line, UseKind
 from extractor.linking.system import System
 from extractor.metrics.lines import count_lines
+from extractor.names import counted
 
 _FILES_NAMED = 10
 
@@ -13,13 +14,13 @@ _FILES_NAMED = 10
 def summarise(system: System) -> Iterator[str]:
     lines = sum(count_lines(file.facts.lines or b"", Line.CODE) for file in system.files)
     failed = sum(file.facts.parse == "failed" for file in system.files)
-    files = (f"{len(system.files) - failed:,} of " if failed else "") + _counted(len(system.files), "file")
-    yield f"Measured {files}, {_counted(len(system.classes), 'class')} and {_counted(lines, 'line')} of code."
+    files = (f"{len(system.files) - failed:,} of " if failed else "") + counted(len(system.files), "file")
+    yield f"Measured {files}, {counted(len(system.classes), 'class')} and {counted(lines, 'line')} of code."
     calls = _calls_by_target(system)
     if total := calls.total():
         shares = (calls[target] / total for target in ("system", "library", "unbound"))
         yield "Of {}, {:.1%} go to this tree, {:.1%} to libraries; {:.1%} are unbound.".format(
-            _counted(total, "call"), *shares
+            counted(total, "call"), *shares
         )
     for state, heading in (("failed", "Not measured"), ("partial", "Measured in part")):
         troubled = [file.facts for file in system.files if file.facts.parse == state]
@@ -27,10 +28,6 @@ def summarise(system: System) -> Iterator[str]:
             yield f"{heading}: {facts.path}: {facts.problem}"
         if rest := troubled[_FILES_NAMED:]:
             yield f"{heading}: {len(rest):,} more; the `problem` column of `metrics --level file` names them all."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def _calls_by_target(system: System) -> Counter[str]:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from extractor.names import simple_name
+from extractor.names import counted, simple_name
 from faultrank.output.markdown import code, inert
 from faultrank.output.reasons import reasons_for
 from faultrank.output.terminal import printable
-from faultrank.output.wording import construct_words, counted, short_id, summary
+from faultrank.output.wording import construct_words, short_id, summary
 from faultrank.ranking.budget import LINES_PER_DAY
 from faultrank.ranking.checks import Check, CheckKind
 from faultrank.ranking.plan import Plan

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from extractor.names import simple_name
+from extractor.names import counted, simple_name
 from extractor.running.memory import collector_paused
-from faultrank.output.wording import construct_words, counted, labels_of, short_id
+from faultrank.output.wording import construct_words, labels_of, short_id
 from faultrank.ranking.activity import Activity
 from faultrank.ranking.grounds import Reason, Spot, one_of_each_theme, theme_of
 from faultrank.ranking.ranking import Ranking

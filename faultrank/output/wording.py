@@ -97,9 +97,5 @@ def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
     return [*notes.measuring, *notes.labels, *spans, *model, *notes.scores, *trust]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def short_id(commit: str) -> str:
     return commit[:_SHORT_ID]

@@ -8,9 +8,9 @@ from typing import get_args
 from extractor.diffing.differences import ChangeKind
 from extractor.diffing.inventory import Construct
 from extractor.entities import Entity
-from extractor.names import simple_name
+from extractor.names import counted, simple_name
 from faultrank.output.plan import percent, tested_words
-from faultrank.output.wording import counted, model_words, short_id
+from faultrank.output.wording import model_words, short_id
 from faultrank.ranking.review.findings import Finding
 from faultrank.ranking.review.review import RISKY, DiffLevel, Review, Row, Shift
 
