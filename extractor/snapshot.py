@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from extractor.diffing.differences import Differences, compare
 from extractor.diffing.inventory import Inventory, digests_of, outlines_of
 from extractor.discovery.opening import open_tree
+from extractor.discovery.roles import role_of
 from extractor.discovery.tree import Settings, Tree
 from extractor.entities import (
     FREE_FUNCTIONS,
@@ -23,7 +24,6 @@ from extractor.entities import (
     members,
 )
 from extractor.errors import SourceError
-from extractor.history.churn import count_spared
 from extractor.history.commits import YEAR, Commit, Fault, History, Revision, within
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
 from extractor.history.fixes import judge_commits
@@ -103,13 +103,15 @@ class Snapshot:
         return self._with(partial(read_history, self.tree.path, self.tree.commit, self.run, years))
 
     def measured_with_history(
-        self, years: float = math.inf, *, find_fixes: bool = True, count_left_out: bool = True
+        self, years: float = math.inf, *, find_fixes: bool = True, count_tests: bool = True
     ) -> "Snapshot":
         """The same, for a job that is sure to need the code: the log is read while that is measured.
 
-        Only the metrics of co-change need the changed lines of the files that are left out, such as tests.
+        Of the metrics, only those of co-change need the changed lines of tests that are not measured.
         """
-        without = [] if count_left_out else [file.path for file in self.tree.left_out]
+        # Its path must show a test for one, or it may have been measured at an earlier revision.
+        tests = (file.path for file in self.tree.left_out if file.role == "test" and role_of(file.path) == "test")
+        without = [] if count_tests or self.tree.settings.all else list(tests)
         read = partial(_history_to_send, self.tree.path, self.tree.commit, years, without, find_fixes)
         with in_background(read, self.run) as history:
             _ = self.system
@@ -146,7 +148,6 @@ class Snapshot:
         given = self.settings_to_share
         run.begin("Copying the source")
         with open_tree(folder, commit, given) as tree:
-            count_spared(history, [file.path for file in tree.files])
             yield Snapshot(tree, given, run, history, is_earlier=True)
 
     def inventory(self) -> Inventory:

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from msgspec import msgpack
 
-from extractor.discovery.git import Objects, objects_of
+from extractor.discovery.git import Objects
 from extractor.history.batches import answers, batches_of, cache_key
 from extractor.history.commits import YEAR, Change, Commit, History
-from extractor.history.entity_history import HORIZON_YEARS
 from extractor.history.hunks import code_hunks
 from extractor.running.run import Run
 
@@ -19,31 +18,26 @@ _Batch = list[list[Change]]  # some of the changes of each of its commits
 def with_lines(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
     """Sets the lines of the changes in the last `years`.
 
-    Those to the paths in `without` are spared, unless it hangs on them whether their commit edits any code.
+    The files in `without` are spared, unless they have moved in that time. They are counted all the same in a commit
+    that edits no other code, to tell whether it edits any.
     """
     since = history.now - years * YEAR
     batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
-    unwanted = {(file, history.prefix + path) for file, path in history.paths(without).items()}
+    paths = {file: history.prefix + path for file, path in history.paths(without).items()}
+    changes = (each for commit in history.log if commit.time >= since for each in commit.changes or commit.moves)
+    spared = paths.keys() - {each.file for each in changes if each.old_path not in ("", paths.get(each.file))}
 
-    def part(commit: Commit, *, is_spared: bool) -> list[Change]:
-        return [change for change in commit.changes if ((change.file, change.path) in unwanted) is is_spared]
+    def first(commit: Commit) -> list[Change]:
+        return [change for change in commit.changes if change.file not in spared]
 
-    def has_counted_edit(commit: Commit) -> bool:
-        return any(change.added is not None for change in commit.edits)
+    def then(commit: Commit) -> list[Change]:
+        has_edit = any(change.added is not None for change in commit.edits)
+        return [] if has_edit else [change for change in commit.changes if change.file in spared]
 
-    lacking = _count(objects, [[part(each, is_spared=False) for each in batch] for batch in batches], history.run)
-    in_doubt = [[[] if has_counted_edit(each) else part(each, is_spared=True) for each in batch] for batch in batches]
-    lacking |= _count(objects, in_doubt, history.run)
-    return replace(history, commits_without_text=len(lacking), spared=frozenset(file for file, _ in unwanted))
-
-
-def count_spared(history: History, paths: Sequence[str]) -> None:
-    """A file that is left out today may be among the measured `paths` at the head of an earlier history."""
-    if files := history.spared.intersection(history.paths(paths)):
-        recent = (commit for commit in history.counted if commit.time >= history.now - HORIZON_YEARS * YEAR)
-        batch = [[change for change in commit.changes if change.file in files] for commit in recent]
-        with objects_of(history.folder) as objects:
-            _count(objects, [batch], history.run)
+    lacking: set[tuple[int, int]] = set()
+    for part in (first, then):
+        lacking |= _count(objects, [list(map(part, batch)) for batch in batches], history.run)
+    return replace(history, commits_without_text=len(lacking))
 
 
 def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:

@@ -121,7 +121,6 @@ class History:
     is_shallow: bool = False
     fetches: tuple[str, ...] = ()  # as in `Objects`, for the keys of what depends on the texts at hand
     commits_without_text: int = 0  # in a partial clone
-    spared: frozenset[int] = frozenset()  # by `Change.file`: files that are left out, whose lines were seldom counted
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
     # By id, for the commits that fixes.py has judged so far.
     verdicts: dict[str, Verdict] = field(default_factory=dict, compare=False)

@@ -17,7 +17,7 @@ _LONGEST_SUBJECT = 500
 # Chinese and Japanese put no spaces between words, and Korean joins its particles on.
 _LETTER = r"[^\W\u2e80-\ud7af]"
 _WORD_EDGE = rf"(?-i:(?!(?<={_LETTER}){_LETTER}))"  # folding the case of that range would take long to compile
-_FIRST_LETTER = re.compile(r"^[a-z](?![?*{])")
+_FIRST_LETTER = re.compile(r"^[a-hj-z](?![?*{])")  # not i, which has two more cases in Turkish
 # What stands before a subject's first word: "ZOOKEEPER-12: ", "[core] ", "#12 - ", "server: ".
 _TAG = re.compile(r"[\s:.,#()-]*(?:[A-Z]+[- ]\d+|\d+\b|\[[^]]*\]|[\w./-]+(?:\([^)]*\))?!?:)[\s.,)-]*")
 _CLAUSE_END = re.compile(r"[;\n\uff1b。\uff0c并]|\.(?:\s|$)|\b(?:and|also)\b|,(?= fix)")

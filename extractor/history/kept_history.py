@@ -13,7 +13,7 @@ from extractor.history.dates import today
 from extractor.running.cache import digest
 from extractor.running.run import Run
 
-_Stored = tuple[list[Commit], list[Revision], frozenset[int]]
+_Stored = tuple[list[Commit], list[Revision]]
 
 
 class KeptHistory:
@@ -31,11 +31,11 @@ class KeptHistory:
         kept = self._run.cache.get([self._key]).get(self._key, b"")
         if not kept.startswith(self._made_from):
             return None
-        log, revisions, spared = msgpack.decode(kept[len(self._made_from) :], type=_Stored)
-        return History(self._folder, self._prefix, log, revisions, spared=spared, run=self._run)
+        log, revisions = msgpack.decode(kept[len(self._made_from) :], type=_Stored)
+        return History(self._folder, self._prefix, log, revisions, run=self._run)
 
     def put(self, history: History) -> None:
         if not history.commits_without_text:  # which a later run may have
             with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
-                stored = msgpack.encode((history.log, history.revisions, history.spared))
+                stored = msgpack.encode((history.log, history.revisions))
                 self._run.cache.put({self._key: self._made_from + stored})

@@ -21,6 +21,8 @@ from extractor.history.merges import origins, place_merged_files
 from extractor.history.renames import follow_renames
 from extractor.running.run import Run
 
+_LAST_SECOND = 2**63 - 1  # git stores any digits as a date, and the cache cannot
+
 
 class NoHistoryError(SourceError):
     """There is no history to read. The message says what is lacking and how to get it."""
@@ -105,7 +107,7 @@ def _entries(objects: Objects, head: str) -> dict[str, _Entry]:
     entries = {}
     for record in log.decode(errors="replace").split("\0")[:-1]:
         name, parents, committed, written, author, message = record.split("\n", 5)
-        seconds = [int(time) if time.isdigit() else 0 for time in (written, committed)]
+        seconds = [min(int(time), _LAST_SECOND) if time.isdigit() else 0 for time in (written, committed)]
         entries[name] = _Entry(Stamps(parents.split(), *seconds), author, message.strip())
     return entries
 

@@ -77,7 +77,10 @@ class _Named(Struct, array_like=True, gc=False):
 
 
 class Contents(Struct, array_like=True, gc=False):
-    """An encoded `Header`, read no further than the names of its top-level classes."""
+    """An encoded `Header`, read no further than the names of its top-level classes.
+
+    Its fields must be the first of `Header`, and those of `_Named` the first of `ClassDecl`.
+    """
 
     package: str
     classes: list[_Named]

@@ -8,6 +8,7 @@ those that the changes to headers can reach.
 import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -108,11 +109,11 @@ class _Stages:
         headers = {path: (header, path in measured) for path, header in sorted(self._headers.items())}
         record = [_Entry(os.fsencode(path), self._keys[path], path in measured) for path in headers]
         # Records are kept of these very files, of this folder's last working tree and commit, and of any last run.
-        anywhere, is_commit = digest(_version(), json.encode(further)), bool(self._tree.commit)
-        here = {each: digest(anywhere, str(self._tree.path), bytes(each)) for each in (False, True)}
-        places = [digest(anywhere, msgpack.encode(record)), here[is_commit], anywhere]
-        records = self._run.cache.get([*places, here[not is_commit]])
-        earlier = _most_like(record, [records[place] for place in (*places, here[not is_commit]) if place in records])
+        anywhere = digest(_version(), json.encode(further))
+        of_tree, of_commit = (digest(anywhere, str(self._tree.path), kind) for kind in ("tree", "commit"))
+        places = [digest(anywhere, msgpack.encode(record)), of_commit if self._tree.commit else of_tree, anywhere]
+        records = self._run.cache.get({*places, of_tree, of_commit})
+        earlier = _most_like(record, records.values())
         bound = self._still_true(earlier, headers) if earlier else {}
         wanted = [path for path in paths if path in headers and path not in bound]
         self._bodies |= self._cached({path: self._keys[path] + b"body" for path in wanted if path not in self._bodies})
@@ -159,7 +160,7 @@ class _Stages:
         return fresh
 
 
-def _most_like(record: list[_Entry], others: list[bytes]) -> list[_Entry] | None:
+def _most_like(record: list[_Entry], others: Iterable[bytes]) -> list[_Entry] | None:
     own = {(entry.path, entry.content) for entry in record}
     decoded = (msgpack.decode(each, type=list[_Entry]) for each in dict.fromkeys(others))
     return min(decoded, key=lambda other: len(own ^ {(each.path, each.content) for each in other}), default=None)

@@ -23,7 +23,8 @@ Headers = Mapping[str, tuple[bytes, bool]]  # by path, each encoded header and w
 
 _WORD = re.compile(r"[^\s.<>,?\[\]]+")
 _UNWRITTEN_BASES = frozenset(["Object", "Enum", "Record"])  # `super()` may mean one of these
-_MOST_NAMES_TO_LOOK_FOR = 40
+_MOST_CLASSES_TO_FOLLOW = 40  # more lead nearly everywhere, and binding every file is then quicker
+_MOST_NAMES_TO_LOOK_FOR = 40  # with more, decoding a file is quicker than searching it
 
 
 class Part(Enum):
@@ -57,7 +58,7 @@ def changed_names(before: Headers, after: Headers) -> set[str] | None:
         fresh = {each.name for each in wave} - changed
         changed |= fresh
         words = {word.encode() for part, word in fresh if part is not Part.MEMBER}
-        if len(words) > _MOST_NAMES_TO_LOOK_FOR:  # so many classes lead nearly everywhere, and following them is slow
+        if len(words) > _MOST_CLASSES_TO_FOLLOW:
             return None
         naming = [path for path in unread if any(map(after[path][0].__contains__, words))]
         unread.difference_update(naming)

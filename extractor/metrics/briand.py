@@ -50,7 +50,7 @@ _WHO = {
     _OTHER: "Unrelated means measured, and neither an ancestor, a descendant nor a friend in either direction.",
 }
 
-Tally = dict[str, list[int]]  # by the prefix of a metric's name, a count for each UseKind
+Tally = dict[str, list[int]]  # by the prefix of a metric's name, a count at the place of each kind of interaction
 
 _NONE = [0] * len(UseKind)
 _FIELD, _PARAMETER, _CALL = map(int, _INTERACTIONS)
@@ -79,12 +79,10 @@ def _tally(clients: Iterable[tuple[Class, References]], exports: defaultdict[Cla
 
 
 def _add(tally: Tally, prefix: str, counts: list[int]) -> None:
-    if total := tally.get(prefix):
-        total[_FIELD] += counts[_FIELD]
-        total[_PARAMETER] += counts[_PARAMETER]
-        total[_CALL] += counts[_CALL]
-    else:
-        tally[prefix] = counts.copy()
+    total = tally.get(prefix) or tally.setdefault(prefix, _NONE.copy())
+    total[_FIELD] += counts[_FIELD]
+    total[_PARAMETER] += counts[_PARAMETER]
+    total[_CALL] += counts[_CALL]
 
 
 def _survey(system: System) -> tuple[dict[Class, Tally], dict[Class, Tally]]:

@@ -33,6 +33,7 @@ SECONDS_PER_FILE = 120
 BYTES_PER_WORKER = 8 * 2**30
 
 _TICK_SECONDS = 0.25
+_SECONDS_TO_END = 1
 _LARGEST_BATCH = 32
 _BATCHES_PER_WORKER = 32  # so that the workers end at about the same time
 
@@ -100,8 +101,8 @@ def own_process(serve: Callable[..., None], *arguments: object) -> Iterator[Conn
     """A pipe to a worker that calls `serve` with the other end. It lasts for the block, and may have workers itself."""
     with ExitStack() as stack:
         with _interrupts_held():
-            worker = _start(0, serve, *arguments, is_daemon=False)
-            stack.callback(_interrupts_held()(_stop), worker)
+            worker = _start(0, _serve_with_workers, serve, *arguments, is_daemon=False)
+            stack.callback(_interrupts_held()(_stop_with_its_workers), worker)
         yield worker.pipe
 
 
@@ -194,6 +195,25 @@ def _stop(worker: _Worker) -> None:
     worker.process.kill()
     worker.process.join()
     worker.pipe.close()
+
+
+def _stop_with_its_workers(worker: _Worker) -> None:
+    worker.process.terminate()
+    worker.process.join(_SECONDS_TO_END)
+    _stop(worker)
+
+
+def _serve_with_workers(pipe: Connection, serve: Callable[..., None], *arguments: object) -> None:
+    """A worker that is stuck would not notice that its parent has gone."""
+
+    def end(*_: object) -> None:
+        for child in multiprocessing.active_children():
+            child.kill()
+            child.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGTERM, end)
+    serve(pipe, *arguments)
 
 
 @contextmanager

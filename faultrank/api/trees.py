@@ -75,7 +75,7 @@ def tree_to_rank(
     with snapshot_of(path, options) as snapshot, ExitStack() as stack:
         years = _years_needed(named, origin)
         is_default = origin is None and named is None
-        snapshot = snapshot.measured_with_history(years, find_fixes=origin is None, count_left_out=not is_default)
+        snapshot = snapshot.measured_with_history(years, find_fixes=origin is None, count_tests=not is_default)
         snapshot = snapshot.if_committed()
         earlier = cache(lambda revision: stack.enter_context(snapshot.at(revision)))
         yield TreeToRank(str(path), snapshot, earlier, origin, target, named, last_day(snapshot, options))

@@ -1,4 +1,4 @@
-"""A lighter libc++, whose declarations cost less to read and bind the same names.
+"""A lighter libc++, whose declarations cost less to read, and bind the same names in any code that libc++ accepts.
 
 Nearly half of the compiler's time goes on instantiating the library's classes. So they lose what no name in a tree can
 be bound to: their checks of their own arguments, their padding, and the traits that only their function bodies read.
@@ -27,7 +27,9 @@ _MOST_INSTANTIATED = (
 )
 _NEVER_BOUND = re.compile(rb'\n +(?:static_assert\(|using __trivially_relocatable )(?:[^";]|"(?:[^"\\]|\\.)*")*;')
 _STANDARD_TRAITS = b"""
-template <class _Value> struct allocator_traits<allocator<_Value> > {
+#if _LIBCPP_STD_VER >= 20
+template <class _Value> requires (!requires { typename allocator<_Value>::pointer; })
+struct allocator_traits<allocator<_Value>> {
   using _Alloc = allocator<_Value>;
   using allocator_type = _Alloc;
   using value_type = _Value;
@@ -61,11 +63,14 @@ def add_headers(mirror: Mirror) -> None:
 
 
 def _with_standard_traits(text: bytes) -> bytes:
-    """Each container asks a dozen questions of its allocator. A specialization has the answers for the usual one."""
+    """Each container asks a dozen questions of its allocator. A specialization has the answers for the usual one.
+
+    Since C++20 that one names no `pointer`, by which it is told from a tree's own specialization of `std::allocator`.
+    """
     start = text.index(b"#ifndef _LIBCPP_CXX03_LANG", text.index(b"struct allocator_traits {"))
     end = text.index(b"\n};\n", start) + len(b"\n};\n")
     members = text[start:end].replace(b"__allocator_traits_rebind_t<allocator_type, _Tp>", b"allocator<_Tp>")
-    return text[:end] + _STANDARD_TRAITS + members + text[end:]
+    return text[:end] + _STANDARD_TRAITS + members + b"#endif\n" + text[end:]
 
 
 def folders(flags: Flags, without_constexpr: bool) -> list[Path]:

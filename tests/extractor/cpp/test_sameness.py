@@ -251,6 +251,13 @@ void run(std::vector<Item> all, std::map<int, Item> sorted, std::unordered_map<s
     Traits::destroy(pool, all.data());
     Sized<sizeof(std::unique_ptr<Item>)>().of(1);
 }
+struct Odd {};
+struct Handle { void open(); };
+template <> struct std::allocator<Odd> {
+    typedef Odd value_type; typedef Handle pointer, const_pointer, void_pointer, const_void_pointer;
+    typedef long difference_type;
+};
+void odd(std::allocator_traits<std::allocator<Odd> >::pointer handle) { handle.open(); }
 """
 
 

@@ -38,3 +38,11 @@ def test_the_same_head_is_not_read_again(tmp_path, monkeypatch):
     cold = read_history(repo.path, None, run)
     monkeypatch.delattr(log, "_commits")
     assert read_history(repo.path, None, run) == cold
+
+
+def test_a_date_of_any_length(tmp_path):
+    repo, run = Repo(tmp_path / "repo"), Run(jobs=1, cache=Cache(tmp_path / "cache"))
+    repo.commit("Start", {"A.java": java("A", [1])})
+    (tmp_path / "commit").write_text(repo.git("cat-file", "commit", "HEAD").replace("> 1", f"> {10**20}", 1))
+    odd = repo.git("hash-object", "-w", "-t", "commit", "--literally", tmp_path / "commit")
+    assert [read_history(repo.path, odd, run).head.id for _ in range(2)] == [odd, odd]

@@ -14,10 +14,10 @@ from tests.support.repos import Repo, java
 METRICS = ["LinesAdded", "LinesDeleted", "RecentChurn", "RecentFixes", "RecentWeeks"]
 
 
-def seen(path, *, count_left_out, earlier=None):
+def seen(path, *, count_tests, earlier=None):
     """Each fault's type, the table of the head or of an earlier revision, and how many changes were not counted."""
     with open_snapshot(path, None, Settings(), Run(jobs=1)) as snapshot:
-        snapshot = snapshot.measured_with_history(count_left_out=count_left_out)
+        snapshot = snapshot.measured_with_history(count_tests=count_tests)
         history, faults = snapshot.history, fix_faults(snapshot.history)
         uncounted = sum(change.added is None for commit in history.commits for change in commit.changes)
         if earlier is None:
@@ -40,19 +40,22 @@ def test_any_mix_of_edits_to_code_and_to_comments(tmp_path, seed):
         for path in edited:
             states[path][chance.randrange(2)] = step
         repo.commit(chance.choice(["Fix a leak", "Add a menu"]), {path: text(path) for path in edited})
-    whole, spared = (seen(tmp_path, count_left_out=each) for each in (True, False))
+    whole, spared = (seen(tmp_path, count_tests=each) for each in (True, False))
     assert whole[0] == spared[0]
     pd.testing.assert_frame_equal(whole[1], spared[1])
     assert whole[2] == 0 < spared[2]
 
 
-def test_a_file_that_was_not_always_left_out_is_counted_where_it_is_measured(tmp_path):
+@pytest.mark.parametrize(
+    "today", [{"B.java": "// @generated\n" + java("B", [2])}, {"B.java": None, "test/B.java": java("B", [2])}]
+)
+def test_a_file_that_was_not_always_left_out_is_counted(tmp_path, today):
     repo = Repo(tmp_path)
     for value in range(3):
         repo.commit("Edit", {"A.java": java("A", [value]), "B.java": java("B", [value])})
-    repo.commit("Generate", {"B.java": "// @generated\n" + java("B", [2])})
-    _, table, uncounted = seen(tmp_path, count_left_out=False, earlier=2)
-    assert uncounted
+    repo.commit("Leave it out", today)
+    _, table, uncounted = seen(tmp_path, count_tests=False, earlier=2)
+    assert not uncounted
     assert table["LinesAdded"].tolist() == [3 + 2, 3 + 2]
 
 
@@ -62,4 +65,4 @@ def test_a_measured_file_is_counted_under_a_name_that_a_test_has_taken_since(tmp
         repo.commit("Edit", {"A.java": java("A", [value]), "test/B.java": java("B", [value])})
     repo.commit("Move", {"test/B.java": None, "B.java": java("B", [2])})
     repo.commit("Add a test", {"test/B.java": java("Other", [5, 6, 7])})
-    assert seen(tmp_path, count_left_out=False)[1]["LinesAdded"].tolist() == [3 + 2, 3 + 2]
+    assert seen(tmp_path, count_tests=False)[1]["LinesAdded"].tolist() == [3 + 2, 3 + 2]

@@ -1,15 +1,19 @@
 """A job in the background gives what it would have given in the run's own process."""
 
 import os
+import re
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 from extractor.running.background import in_background
 from extractor.running.run import Run
+from extractor.running.workers import run_tasks
+from tests.support import needs_posix
 
 
 def own_id(run):
@@ -79,3 +83,28 @@ def test_a_job_that_is_given_up_leaves_no_files(tmp_path):
         while not note.exists():
             time.sleep(0.01)
     assert not Path(note.read_text()).exists()
+
+
+def stick(note):
+    note.with_suffix(".new").write_text(str(os.getpid()))
+    note.with_suffix(".new").rename(note)
+    re.match("(a+)+b", "a" * 40)  # which lets no other thread run
+
+
+def with_a_worker(note, run):
+    return run_tasks(stick, [note], run, "Sticking", seconds=0.1 if note.name == "brief" else 60)
+
+
+@needs_posix
+def test_a_job_that_is_given_up_leaves_no_worker(tmp_path):
+    note = tmp_path / "note"
+    with in_background(partial(with_a_worker, note), Run(jobs=2)):
+        while not note.exists():
+            time.sleep(0.01)
+    assert not psutil.pid_exists(int(note.read_text()))
+
+
+def test_the_run_learns_of_tasks_that_failed_in_the_job(tmp_path):
+    run = Run(jobs=2)
+    with in_background(partial(with_a_worker, tmp_path / "brief"), run) as result:
+        assert [each.reason for each in result()] == run.failures == ["took longer than the limit of 0.1 seconds"]
