@@ -183,6 +183,7 @@ class Diagnostic(NamedTuple):
     is_syntax: bool
     text: str
     notes: list[str]  # why no function fits a call
+    noted_in: set[str]  # the files that its notes point to: of candidates, or of an earlier definition
 
 
 class TranslationUnit:
@@ -218,13 +219,14 @@ class TranslationUnit:
                 *position(_diagnostic_location(each))[:2],
                 _diagnostic_category(each) == "Parse Issue",
                 text := _diagnostic_text(each),
-                _notes(each) if text.startswith("no matching") else [],
+                list(map(_diagnostic_text, _notes(each))) if text.startswith("no matching") else [],
+                set(map(file_name, {position(_diagnostic_location(note))[0] for note in _notes(each)})),
             )
             for each in diagnostics
             if _severity(each) >= _ERROR
         ]
 
 
-def _notes(diagnostic: int) -> list[str]:
+def _notes(diagnostic: int) -> list[int]:
     notes = _child_diagnostics(diagnostic)
-    return [_diagnostic_text(_diagnostic_in_set(notes, index)) for index in range(_set_size(notes))] if notes else []
+    return [_diagnostic_in_set(notes, index) for index in range(_set_size(notes))] if notes else []

@@ -160,10 +160,15 @@ def can_load(task: Precompilation) -> bool:
 
 
 @cache
-def _shared_headers(name: str) -> SharedHeaders:
-    contents = _mirror.folder / files_of(name)[-1]
-    skipped = msgspec.msgpack.decode(contents.read_bytes(), type=Precompiled).skipped if name else {}
-    return SharedHeaders(_mirror.project, skipped)
+def _shared_headers(name: str, libraries: str) -> SharedHeaders:
+    if not name:
+        return SharedHeaders(_mirror.project, {}, ())
+    outside = _contents(libraries).outside if libraries else []
+    return SharedHeaders(_mirror.project, _contents(name).skipped, map(os.fsdecode, outside))
+
+
+def _contents(name: str) -> Precompiled:
+    return msgspec.msgpack.decode((_mirror.folder / files_of(name)[-1]).read_bytes(), type=Precompiled)
 
 
 def outline_unit(task: Parse) -> Outlined:
@@ -178,7 +183,7 @@ def outline_unit(task: Parse) -> Outlined:
 def _outline_unit(task: Parse) -> Outlined:
     definitions = stand_ins(_mirror.project, task.unit)
     bound = None
-    if not definitions and _shared_headers(task.shared).would_help(task.unit):
+    if not definitions and _shared_headers(task.shared, task.libraries).would_help(task.unit):
         bound = _bind(task, [], task.shared)
     bound = bound or _bind(task, definitions, "")
     assert bound
@@ -193,7 +198,7 @@ def _bind(task: Parse, definitions: list[str], shared: str) -> _Bound | None:
     text += _including([*unit.flags.forced * (not precompiled), *map(name_of, unit.roots)])
     with _mirror.unit(text, unit.measured) as main:
         arguments = [f"-I{main.parent}", *_arguments(unit.flags, precompiled)]
-        return parse_source(main, arguments, partial(_read, unit, _shared_headers(shared)))
+        return parse_source(main, arguments, partial(_read, unit, _shared_headers(shared, task.libraries)))
 
 
 def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound | None:
@@ -201,8 +206,11 @@ def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound |
     handles, outside = _files(parse)
     skipped = {path: _skipped(parse, path, each) for path, each in handles.items() if path not in shared.skipped}
     macros = Definitions(_mirror.project, unit, skipped | shared.skipped)
-    if shared.skipped and shared.may_clash(macros.times.keys(), skipped, errors):
-        return None
+    if shared.skipped:
+        included = macros.times.keys()
+        has_caused = any(shared.may_have_caused(each, included, _mirror.path_of) for each in errors)
+        if has_caused or shared.may_clash(included, skipped):
+            return None
     if _needs_constexpr(unit.flags, errors):
         raise _NeedsConstexprError(outside)
     files = {path: Bindings(skipped=skipped[path]) for path in unit.measured if path in macros.times}

@@ -4,7 +4,7 @@ One that might not is parsed again without them.
 """
 
 import re
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -25,8 +25,9 @@ class _Vocabulary(NamedTuple):
 
 
 class SharedHeaders:
-    def __init__(self, project: Project, skipped: Skips) -> None:
-        self._project = project
+    def __init__(self, project: Project, skipped: Skips, libraries: Iterable[str]) -> None:
+        """`libraries` are the files that a unit is given first with or without these headers."""
+        self._project, self._libraries = project, frozenset(libraries)
         self.skipped = dict(skipped)
         self._vocabulary = cache(self._read)
 
@@ -35,10 +36,16 @@ class SharedHeaders:
         held = self.skipped.keys()
         return held.isdisjoint(unit.measured) and not held.isdisjoint(self._project.reached(unit.roots))
 
-    def may_clash(self, included: Set[str], own: Skips, errors: Iterable[Diagnostic]) -> bool:
-        """`included` are the files that the unit includes, and `own` those of them that were not precompiled."""
-        if any(_CLASH.search(error.text) for error in errors):
-            return True
+    def may_have_caused(self, error: Diagnostic, included: Set[str], path_of: Callable[[str], str]) -> bool:
+        if any(path in self.skipped and path not in included for path in map(path_of, error.noted_in)):
+            return True  # a function from another header hides the one that was meant
+        # Lacking its config.h, a tree may define its own `timespec` in every unit, and parsing again would not help.
+        if error.text.startswith("redefinition") and not self._libraries.isdisjoint(error.noted_in):
+            return False
+        return bool(_CLASH.search(error.text))
+
+    def may_clash(self, included: Set[str], own: Skips) -> bool:
+        """By a macro. `included` are the files that the unit includes, and `own` those that were not precompiled."""
         read = {path: self._vocabulary(path, tuple(lines)) for path, lines in (self.skipped | dict(own)).items()}
         # A macro from a header that it does not include must not reach it, and its own must not have been awaited.
         foreign = {name for path in self.skipped.keys() - included for name in read[path].macros}

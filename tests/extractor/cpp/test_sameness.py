@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -28,7 +29,8 @@ SOURCES = {
         };
         void report(long);
         """,
-    "extra.h": "#pragma once\n#define VERBOSE\nstruct Helper { int a; };\nvoid report(int);\nstruct Lazy {};\n",
+    "extra.h": "#pragma once\n#define VERBOSE\nstruct Helper { int a; };\nvoid report(int);\nstruct Lazy {};\n"
+    "namespace app { void send(Lazy, Lazy); }\n",
     **{
         f"user{n}.cpp": f'#include "store.h"\n#include "extra.h"\nvoid user{n}(Store s) {{ s.put(1); }}\n'
         for n in range(5)
@@ -38,6 +40,7 @@ SOURCES = {
     "overload.cpp": '#include "store.h"\nvoid overload() { report(1); }\n',
     "clash.cpp": "#include \"store.h\"\nstruct Helper { void b(int); void b(char); void clash() { b('b'); } };\n",
     "early.cpp": "#define TRACING\n#include \"store.h\"\nvoid early(Store s) { s.trace('a'); }\n",
+    "hidden.cpp": '#include "store.h"\nvoid send(int), send(char);\nnamespace app { void hidden() { send(1); } }\n',
     "declared.cpp": '#include "store.h"\nstruct Lazy;\nstruct Holder { Lazy* lazy; };\n',
 }
 
@@ -87,7 +90,7 @@ def test_the_cache_is_keyed_by_content_flags_and_headers(tmp_path):
     assert parsed_after(tree, {"user0.cpp": SOURCES["user0.cpp"] + "void more() {}\n"}) == (1, True)
     # Its five users, and the unit in which the shared headers are measured.
     assert parsed_after(tree, {"extra.h": SOURCES["extra.h"] + "struct More {};\n"}) == (6, True)
-    assert parsed_after(tree, {}, defines=("TRACING",)) == (12, True)
+    assert parsed_after(tree, {}, defines=("TRACING",)) == (13, True)
 
 
 @pytest.mark.parametrize("folder", ["sdk", "caf\udce9" if sys.platform == "linux" else "café"])
@@ -269,3 +272,22 @@ def test_the_lighter_library_binds_as_the_real_one(tmp_path, monkeypatch, forked
     assert light.extraction == stages(tmp_path)[0].extraction
     assert all(use.bound for use in light.function("run").code.uses)
     assert sum("take(" in name for name in light.uses("run")) == 4
+
+
+@pytest.mark.skipif(not Path("/usr/include/time.h").exists(), reason="needs the headers of a C library")
+def test_a_clash_with_a_library_that_every_unit_has_is_not_parsed_again(tmp_path, monkeypatch, forked):
+    sources = {"store.h": "#pragma once\n#include <ctime>\nstruct Store { void put(); };\n"}
+    for number in range(8):
+        sources[f"{number}.cpp"] = '#include "store.h"\nstruct timespec { long s; };\nvoid run(Store s) { s.put(); }\n'
+    tree, parses, parse_source = write_tree(tmp_path / "tree", sources), tmp_path / "parses", parsing.parse_source
+
+    def counted(*arguments):
+        with parses.open("a") as tally:
+            tally.write("|")
+        return parse_source(*arguments)
+
+    monkeypatch.setattr(parsing, "parse_source", counted)
+    shared, _ = stages(tree)
+    assert len(parses.read_text()) == 8 + 1  # and one for the header
+    monkeypatch.setattr(compiling, "_MIN_UNITS_FOR_HEADERS", 99)
+    assert shared.extraction == stages(tree)[0].extraction
