@@ -7,7 +7,7 @@ import re
 import shutil
 import statistics
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -23,8 +23,8 @@ PROGRAMS = Path(sys.executable).parent
 COMPILED_SUFFIXES = {".c", ".cc", ".cpp", ".cxx"}
 # A `return` that follows a whole statement, so that another statement may go between the two.
 RETURN = re.compile(rb"^[ \t]+\w[^\n/]*;\r?\n(?=[ \t]+return\b)", re.MULTILINE)
-NEW_DECISION = b"if (1 > 2) { }\n"  # the same in Java, C++ and C
-NEW_METHOD = b"public static int %s(String text, long a, long b) { return text.length(); }\n"
+NEW_DECISION = b"\tif (1 > 2) { };\n"  # the same in Java, C++ and C
+NEW_METHOD = b"public static int %s(String text, long a, long%s b) { return text.length(); }\n"
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,13 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("trees", nargs="+", type=Path, metavar="TREE", help="later ones are compared with the first")
     parser.add_argument("--jobs", type=int, default=available_cores(), help="for faultrank and lizard")
     parser.add_argument("--production", action="store_true", help="leave out test, generated and vendored files")
+    parser.add_argument("--runs", type=int, default=1, metavar="N", help="keep the quickest of N, taken in turns")
     parser.add_argument("--sample", type=int, default=0, metavar="N", help="give g++ N random files, not all")
     parser.add_argument("--gxx", action="append", default=[], metavar="FLAG", help="for g++, as in --gxx=-std=c++20")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.runs < 1:
+        parser.error("it takes at least one run")
+    return options
 
 
 def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result:
@@ -90,30 +94,36 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     _succeed([PROGRAMS / "faultrank", "metrics", min(compiled or files, key=sizes.__getitem__), "--no-cache"])
     _succeed([PROGRAMS / "lizard", "--version"])
     # With a negative -i, lizard does not fail for having warnings.
-    lizard = _succeed([PROGRAMS / "lizard", "-t", str(options.jobs), "-i", "-1", "-f", scratch / "files.txt"])
-    _row("lizard", lizard, lines)
-    cache = mkdtemp(dir=scratch)
-    cold, before = faultrank("cold", cache)
-    edited = _edit_one_method(compiled or files, sizes)
+    lizards, colds = [], []
+    for _ in range(options.runs):
+        lizards.append(_succeed([PROGRAMS / "lizard", f"-t{options.jobs}", "-i", "-1", "-f", scratch / "files.txt"]))
+        _row("lizard", lizards[-1], lines)
+        cost, before = faultrank("cold", cache := mkdtemp(dir=scratch))
+        colds.append(cost)
+    lizard, cold, edited = _quickest(lizards), _quickest(colds), _file_to_edit(compiled or files, sizes)
     ratios: list[tuple[str, float, float | None]] = []
 
-    def again(change: str, target: float | None) -> None:
+    def again(change: str, make: Callable[[int], None], target: float | None) -> None:
+        """`make` changes the file in a new way for each run."""
         nonlocal before
-        warm, incremental = faultrank(f"after {change}", cache)
+        warms = []
+        for run in range(options.runs):
+            make(run)
+            warm, incremental = faultrank(f"after {change}", cache)
+            warms.append(warm)
         _, fresh = faultrank("cold again", mkdtemp(dir=scratch))
         if incremental != fresh:
             sys.exit(f"The output after {change} differs from a cold run's.")
         if fresh == before:
             print("  That change does not show in the class table.")
         before = fresh
-        ratios.append((f"after {change} / cold, wall time", warm.wall / cold.wall, target))
+        ratios.append((f"after {change} / cold, wall time", _quickest(warms).wall / cold.wall, target))
 
-    again("one edit", 0.1 if edited.suffix != ".java" else 0.12)
+    again("one edit", lambda _: _add_decision(edited), 0.1 if edited.suffix != ".java" else 0.12)
     if edited.suffix == ".java":
-        _add_method(edited, b"addedByTheBenchmark")
-        again("a new method", 0.25)
-        _add_method(edited, b"get")  # the worst case, as every file that has the name is bound again
-        again("a new `get`", None)
+        again("a new method", lambda run: _add_method(edited, f"addedByTheBenchmark{run}", 0), 0.25)
+        # The worst case, as every file that has the name is bound again.
+        again("a new `get`", lambda run: _add_method(edited, "get", run), None)
     print(f"  Each change was to {edited.relative_to(copy)}, and gave the output of a cold run.")
     _figure("cold / lizard, wall time", cold.wall / lizard.wall, None if compiled else 0.85)
     for ratio in ratios:
@@ -124,22 +134,29 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     return Result(str(tree), lines, cold)
 
 
-def _edit_one_method(files: Sequence[Path], sizes: dict[Path, int]) -> Path:
-    """Add a decision to a method in the file of median size, or the nearest one that has a place for it."""
+def _quickest(costs: Sequence[Cost]) -> Cost:
+    return min(costs, key=lambda cost: cost.wall)
+
+
+def _file_to_edit(files: Sequence[Path], sizes: dict[Path, int]) -> Path:
+    """The file of median size, or the nearest one that has a place for a new decision."""
     by_size = sorted(files, key=sizes.__getitem__)
     middle = len(files) // 2
     for file in by_size[middle:] + by_size[:middle][::-1]:
-        source = file.read_bytes()
-        if place := RETURN.search(source):
-            file.write_bytes(source[: place.end()] + NEW_DECISION + source[place.end() :])
+        if RETURN.search(file.read_bytes()):
             return file
     sys.exit("No method in this tree has a statement and then a `return`, so there is none to edit.")
 
 
-def _add_method(file: Path, name: bytes) -> None:
+def _add_decision(file: Path) -> None:
+    """It ends as a statement does, so that the next can follow it."""
+    file.write_bytes(RETURN.sub(lambda statement: statement[0] + NEW_DECISION, file.read_bytes(), count=1))
+
+
+def _add_method(file: Path, name: str, overload: int) -> None:
     """At the end of the file's last class."""
     start, brace, rest = file.read_bytes().rpartition(b"}")
-    file.write_bytes(start + NEW_METHOD % name + brace + rest)
+    file.write_bytes(start + NEW_METHOD % (name.encode(), b"[]" * overload) + brace + rest)
 
 
 def _beside_gxx(
@@ -150,10 +167,12 @@ def _beside_gxx(
         return
     sample = random.Random(0).sample(compiled, min(options.sample or len(compiled), len(compiled)))
     includes = [f"-I{root / folder}" for folder in (".", "include", "src")]
-    costs = {}
-    for file in sample:
-        language = "-xc" if file.suffix == ".c" else "-xc++"
-        costs[file] = cost_of(["g++", "-fsyntax-only", "-w", language, *includes, *options.gxx, file])
+
+    def compile_all() -> dict[Path, Cost]:
+        gxx = ["g++", "-fsyntax-only", "-w", *includes, *options.gxx]
+        return {file: cost_of([*gxx, "-xc" if file.suffix == ".c" else "-xc++", file]) for file in sample}
+
+    costs = min((compile_all() for _ in range(options.runs)), key=lambda each: sum(cost.cpu for cost in each.values()))
     # A file that fails, as for a missing header, stops early and would make g++ look quick.
     passed = [file for file in sample if not costs[file].exit_code]
     print(

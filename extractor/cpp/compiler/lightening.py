@@ -16,8 +16,11 @@ from extractor.cpp.compiler.libclang import Diagnostic
 from extractor.cpp.compiler.mirror import SEEN_AT, Mirror
 from extractor.cpp.project.flags import CPP_LIBRARY, Flags
 
-# They are for the linker and the debugger, and stand on nearly every declaration.
-_ATTRIBUTES = ("HIDE_FROM_ABI", "HIDE_FROM_ABI_VIRTUAL", "NODEBUG")
+# They are for the linker, the debugger and warnings, and stand on nearly every declaration or header.
+_IDLE_MACROS = (
+    *("HIDE_FROM_ABI", "HIDE_FROM_ABI_VIRTUAL", "NODEBUG", "PUSH_EXTENSION_DIAGNOSTICS", "POP_EXTENSION_DIAGNOSTICS"),
+    *("SUPPRESS_DEPRECATED_PUSH", "SUPPRESS_DEPRECATED_POP"),
+)
 _CONSTEXPR_CONTAINERS = ("string", "__vector/vector.h", "__vector/vector_bool.h", "__split_buffer")
 _MOST_INSTANTIATED = (
     *_CONSTEXPR_CONTAINERS,
@@ -51,7 +54,7 @@ _LIGHTER, _NO_CONSTEXPR = "lighter", "no-constexpr"  # folders of the mirror
 def add_headers(mirror: Mirror) -> None:
     if (mirror.folder / _LIGHTER).exists():
         return
-    macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _ATTRIBUTES)
+    macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _IDLE_MACROS)
     macros += "#define _LIBCPP_ABI_NO_COMPRESSED_PAIR_PADDING\n"
     mirror.add(f"{_LIGHTER}/__config", f"#pragma once\n#include_next <__config>\n{macros}".encode())
     for name in _MOST_INSTANTIATED:
