@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.cost import Cost, cost_of
+from benchmarks.cost import Cost, cost_of, quickest
 from benchmarks.workloads import COMMAND, NAMES, Workload, workload
 from extractor.errors import SourceError
 from extractor.running.run import available_cores
@@ -130,7 +130,7 @@ def _quickest(runs: Iterable[Timing | str]) -> Timing | str:
         if isinstance(run, str):
             return run
         timings.append(run)
-    return Timing(*(min(costs, key=lambda cost: cost.wall) for costs in zip(*timings, strict=True)))
+    return Timing(*map(quickest, zip(*timings, strict=True)))
 
 
 def _cells(timing: Timing | str) -> Iterator[str]:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +49,10 @@ def cost_of(command: Sequence[str | Path], variables: Mapping[str, str] | None =
     largest_process = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     cpu = usage.ru_utime + usage.ru_stime
     return Cost(wall, cpu, max(*peaks, largest_process), os.waitstatus_to_exitcode(status), complaints)
+
+
+def quickest(costs: Iterable[Cost]) -> Cost:
+    return min(costs, key=lambda cost: cost.wall)
 
 
 def _memory(root: psutil.Process) -> int:

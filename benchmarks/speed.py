@@ -13,7 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from benchmarks.cost import Cost, cost_of
+from benchmarks.cost import Cost, cost_of, quickest
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.errors import SourceError
@@ -100,7 +100,7 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
         _row("lizard", lizards[-1], lines)
         cost, before = faultrank("cold", cache := mkdtemp(dir=scratch))
         colds.append(cost)
-    lizard, cold, edited = _quickest(lizards), _quickest(colds), _file_to_edit(compiled or files, sizes)
+    lizard, cold, edited = quickest(lizards), quickest(colds), _file_to_edit(compiled or files, sizes)
     ratios: list[tuple[str, float, float | None]] = []
 
     def again(change: str, make: Callable[[int], None], target: float | None) -> None:
@@ -117,7 +117,7 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
         if fresh == before:
             print("  That change does not show in the class table.")
         before = fresh
-        ratios.append((f"after {change} / cold, wall time", _quickest(warms).wall / cold.wall, target))
+        ratios.append((f"after {change} / cold, wall time", quickest(warms).wall / cold.wall, target))
 
     again("one edit", lambda _: _add_decision(edited), 0.1 if edited.suffix != ".java" else 0.12)
     if edited.suffix == ".java":
@@ -132,10 +132,6 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     if compiled:
         _beside_gxx(cold, copy, compiled, sizes, options)
     return Result(str(tree), lines, cold)
-
-
-def _quickest(costs: Sequence[Cost]) -> Cost:
-    return min(costs, key=lambda cost: cost.wall)
 
 
 def _file_to_edit(files: Sequence[Path], sizes: dict[Path, int]) -> Path:

@@ -4,7 +4,6 @@ from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
 from itertools import chain
-from typing import get_args
 
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
@@ -19,10 +18,11 @@ from extractor.running.run import Run
 
 @collector_paused()
 def measure(tree: Tree, run: Run) -> System:
-    files = {each: [file for file in tree.files if file.language == each] for each in get_args(Language)}
-    extractions = dict(sorted(_extract_all(tree, {each: own for each, own in files.items() if own}, run).items()))
-    measured = [pair for each, found in extractions.items() for pair in zip(files[each], found.files, strict=True)]
-    notes: dict[str, list[str]] = {each: found.notes for each, found in extractions.items()}
+    languages = sorted({file.language for file in tree.files})
+    files = {each: [file for file in tree.files if file.language == each] for each in languages}
+    found = _extract_all(tree, files, run)
+    measured = [pair for each in languages for pair in zip(files[each], found[each].files, strict=True)]
+    notes: dict[str, list[str]] = {each: found[each].notes for each in languages}
     for _, facts in measured:
         if facts.parse == "ok" and not any(facts.lines or b""):
             facts.parse, facts.problem = "failed", "the file is empty"
@@ -40,7 +40,7 @@ def measure(tree: Tree, run: Run) -> System:
 def _extract_all(tree: Tree, files: dict[Language, list[SourceFile]], run: Run) -> dict[Language, Extraction]:
     """Each front end has steps that keep only one core busy, so the lesser languages are read beside the main one."""
     run.begin("Reading the source")
-    main, *others = sorted(files, key=lambda each: -len(files[each]))
+    *others, main = sorted(files, key=lambda each: len(files[each]))
     with ExitStack() as stack:
         waits = {each: stack.enter_context(in_background(partial(_extract, tree, files[each]), run)) for each in others}
         found = {main: _extract(tree, files[main], run)}

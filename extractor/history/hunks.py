@@ -115,8 +115,8 @@ def store_files(objects: Objects, files: Sequence[Path]) -> list[str]:
 
     named = dict(zip(files, blobs(files), strict=True))
     present = objects.present(list(named.values()))
-    new = [file for file, blob in named.items() if blob not in present]
-    named.update(zip(new, blobs(new, "-w"), strict=True))
+    if new := [file for file, blob in named.items() if blob not in present]:
+        named.update(zip(new, blobs(new, "-w"), strict=True))
     return [named[file] for file in files]
 
 

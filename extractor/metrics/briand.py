@@ -53,7 +53,7 @@ _WHO = {
 Tally = dict[str, list[int]]  # by the prefix of a metric's name, a count at the place of each kind of interaction
 
 _NONE = [0] * len(UseKind)
-_FIELD, _PARAMETER, _CALL = map(int, _INTERACTIONS)
+_FIELD, _PARAMETER, _CALL = UseKind.FIELD_TYPE, UseKind.PARAMETER_TYPE, UseKind.CALL  # an enum is slow to ask
 
 
 def _relationships(client: Class, server: Class) -> list[Relationship]:

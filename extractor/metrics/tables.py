@@ -97,8 +97,8 @@ def columns(
         system.memo[key] = _Rows(system.files, subject, ranked)
     rows: _Rows = system.memo[key]
     missing = [metric for metric in metrics if metric.name not in rows.numbers]
-    local = [metric for metric in missing if metric.is_local and rows.problems]
-    if len(local) > 1:  # one alone is computed sooner than it is fetched
+    local = [metric for metric in missing if metric.is_local]
+    if len(rows) and len(local) > 1:  # one alone is computed sooner than it is fetched
         rows.add(local, map(local_values(system, subject, local, run).pop, system.files))
     if others := [metric for metric in missing if metric.name not in rows.numbers]:
         rows.add(others, compute_values(system, system.files, subject, others))
@@ -124,8 +124,11 @@ class _Rows:
         rows = list(compress(rows, self._kept))
         names = ["language", "module", "file", *_NAMES[subject], "role", "parse"]
         self._identity = _transposed(names, [_identity(file, code, subject) for file, code in rows])
-        self.problems = [file.facts.problem for file, _ in rows]
+        self._problems = [file.facts.problem for file, _ in rows]
         self.numbers: dict[str, Sequence[float | None]] = {}
+
+    def __len__(self) -> int:
+        return len(self._problems)
 
     def add(self, metrics: list[Metric], values: Iterable[list[Values]]) -> None:
         """`values` has those of each file's rows."""
@@ -133,7 +136,7 @@ class _Rows:
         self.numbers |= _transposed(names, compress(chain.from_iterable(values), self._kept))
 
     def with_only(self, metrics: list[Metric]) -> Columns:
-        return Columns(self._identity, {metric.name: self.numbers[metric.name] for metric in metrics}, self.problems)
+        return Columns(self._identity, {metric.name: self.numbers[metric.name] for metric in metrics}, self._problems)
 
 
 def _identity(file: File, code: Class | Function | None, subject: Subject) -> tuple[str | int | None, ...]:
