@@ -1,7 +1,7 @@
 """The lines that differ between two versions of a file, for any number of pairs at once."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +10,10 @@ from msgspec import msgpack
 
 from extractor.discovery.git import Objects, objects_of
 from extractor.discovery.roles import language_of
+from extractor.discovery.scratch import scratch_folder
 from extractor.facts import Language
 from extractor.history.batches import batches_of, cache_key
-from extractor.history.blobs import sizes_of, texts_of
+from extractor.history.blobs import ConvertedText, sizes_of, texts_of
 from extractor.history.code_edits import Span, code_edits
 from extractor.history.commits import Change, History
 from extractor.history.tokens import has_code
@@ -78,7 +79,11 @@ def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair,
     spans = _spans(_patch(objects, edits, ["--ignore-all-space"])) if edits else {}
     texts = texts_of(objects, [pair[:2] for pair in pairs], sizes)
     last, old = "", list[str]()
+    to_convert = []
     for index, (pair, (before, after)) in enumerate(zip(pairs, texts, strict=True)):
+        if index in edits and ConvertedText in (type(before), type(after)):
+            to_convert.append(pair)
+            continue
         new = old if after is last else _lines(after)  # one pair's old version is the next one's new
         last, old, language = before, _lines(before), pair[2]
         if index in edits:
@@ -91,6 +96,23 @@ def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair,
         if found is not None:
             hunks = [Hunk(a + 1, old[a:b], c + 1, new[c:d]) for a, b, c, d in found]
             yield pair, Diff(hunks, sorted({*(own or ())} - {*found}))
+    if to_convert:
+        blobs = _as_utf8(objects, (blob for pair in to_convert for blob in pair[:2]))
+        copies = {pair: (blobs.get(pair[0], pair[0]), blobs.get(pair[1], pair[1]), pair[2]) for pair in to_convert}
+        diffs = dict(_compare_code(objects, list(copies.values())))
+        yield from ((pair, diffs[copy]) for pair, copy in copies.items() if copy in diffs)
+
+
+def _as_utf8(objects: Objects, blobs: Iterable[str]) -> dict[str, str]:
+    """For each of these blobs that git cannot compare by lines, a copy in UTF-8 with line feeds."""
+    sizes = sizes_of(objects, blobs)
+    with scratch_folder() as folder:
+        files = {}
+        for blob, (text,) in zip(sizes, texts_of(objects, [[blob] for blob in sizes], sizes), strict=True):
+            if isinstance(text, ConvertedText):
+                files[blob] = Path(folder, blob)
+                files[blob].write_bytes(text.encode())
+        return dict(zip(files, store_files(objects, list(files.values())), strict=True)) if files else {}
 
 
 def compare_blobs(
@@ -98,7 +120,8 @@ def compare_blobs(
 ) -> Iterator[list[Hunk] | None]:
     """The hunks from the first of each pair to the second. "" stands for an empty file."""
     empty = objects.write("hash-object", "-w", "--stdin").decode().strip()
-    for batch in batches_of([(old or empty, new or empty) for old, new in pairs], _BATCH):
+    copies = _as_utf8(objects, chain.from_iterable(pairs)) | {"": empty}
+    for batch in batches_of([(copies.get(old, old), copies.get(new, new)) for old, new in pairs], _BATCH):
         present = objects.present(list(set(chain.from_iterable(batch))))
         whole = {index: pair for index, pair in enumerate(batch) if present.issuperset(pair)}
         found = _parse(_patch(objects, whole, options))

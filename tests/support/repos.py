@@ -36,13 +36,13 @@ class Repo:
         return done.stdout.decode().strip()
 
     def commit(self, message, files, day=None, author="one"):
-        """`files` maps a path to its text, or to None to delete it."""
+        """`files` maps a path to its text or bytes, or to None to delete it."""
         skip_refused_names(files)
         self.day = self.day + 1 if day is None else day
         for name, text in files.items():
             file = self.path / name
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.unlink() if text is None else file.write_bytes(text.encode())
+            file.unlink() if text is None else file.write_bytes(text if isinstance(text, bytes) else text.encode())
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message, author=author)
         return self.git("rev-parse", "HEAD")
