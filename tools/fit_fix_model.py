@@ -21,7 +21,7 @@ from sklearn.feature_extraction import DictVectorizer
 from extractor.discovery.roles import role_of
 from extractor.history.commits import Change, Commit
 from extractor.history.fix_model import MODEL_FILE, FixModel, features, words_of
-from extractor.history.fix_words import TRACKER_KEY, read_message
+from extractor.history.fix_words import SETTLED, TRACKER_KEY, read_message
 from extractor.history.log import read_history
 from extractor.running.run import Run
 from predictor.models.ridge import ridge_logistic
@@ -77,7 +77,7 @@ def fit(projects: Sequence[Sequence[Example]]) -> FixModel:
     rows, labels = [], []
     for example in (example for project in projects for example in project):
         reading = read_message(example.message)
-        if reading.sign not in ("fix", "other work"):
+        if reading.sign not in SETTLED:
             found = features(reading, example.changes).items()
             rows.append({k: v for k, v in found if k.startswith(("sign", "shape")) or k.partition(":")[2] in known})
             labels.append(example.is_fix)

@@ -19,7 +19,9 @@ _WORD = re.compile(r"[A-Za-z]+(?:'t)?")
 _EXCEPTION = re.compile(r"\B(?=Exception\b|Error\b)")
 _BODY_WORDS = 80
 _WORDS_SHOWN = 3
-_SHORTEST_SHOWN = 3  # letters: "on" and "is" have weights, but tell a reader nothing
+# These words have weights, but any subject may have them, so they cannot be the only evidence of a fix.
+_FUNCTION_WORDS = {"and", "are", "for", "from", "into", "that", "the", "this", "was", "with"}
+_SHORTEST_WORD = 3  # letters: "on" and "is" are function words too
 # The log odds from which a commit is a fix. docs/evidence/accuracy.md says how they were chosen.
 _THRESHOLD = -0.4
 _THRESHOLD_OF_SYMPTOM = -1.0  # the rules are mostly right about these, so the model only overrules them
@@ -65,16 +67,20 @@ def model_evidence(reading: Reading, changes: Sequence[Change]) -> str | None:
         return None
     if reading.words:
         return f'message says "{reading.words}"'
-    telling = sorted((word for word in words if words[word] > 0), key=lambda word: -words[word])
+    telling = sorted((word for word in words if words[word] > 0 and _has_meaning(word)), key=lambda word: -words[word])
     if not telling or wording < _LEAST_WORDING:
         return None
-    shown = [word for word in telling if len(word) >= _SHORTEST_SHOWN][:_WORDS_SHOWN] or telling[:1]
-    return f"worded like a fix ({', '.join(shown)})" + (", and a small change for a report" if shape > 0 else "")
+    shown = ", ".join(telling[:_WORDS_SHOWN])
+    return f"worded like a fix ({shown})" + (", and a small change for a report" if shape > 0 else "")
 
 
 @cache
 def bundled_model() -> FixModel:
     return msgspec.json.decode(MODEL_FILE.read_bytes(), type=FixModel)
+
+
+def _has_meaning(word: str) -> bool:
+    return len(word) >= _SHORTEST_WORD and word not in _FUNCTION_WORDS
 
 
 def _threshold(reading: Reading) -> float:

@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 import grammars
 
-# The first two settle the matter. The others are for the model to weigh.
-Sign = Literal["fix", "other work", "new work", "symptom", "mending in body", "failure in body", "none"]
+Sign = Literal[
+    "fix", "other work", "new work", "new work or symptom", "symptom", "mending in body", "failure in body", "none"
+]
+SETTLED: tuple[Sign, ...] = ("fix", "other work", "new work")  # the other signs are for the model to weigh
 
 TRACKER_KEY = re.compile(r"\b(?!(?:UTF|SHA|ISO|AES|RFC|JSR|JDK|HTTP|TLS|IEEE)-)[A-Z][A-Z0-9]+-\d+")
 
@@ -25,7 +27,13 @@ _CLAUSE_END = re.compile(r"[;\n\uff1b。\uff0c并]|\.(?:\s|$)|\b(?:and|also)\b|,
 _CIRCUMSTANCE = re.compile(
     r"\b(?:when|while|if|after|before|so|because|that|which|by|with|of|for(?<!fix for))\b", re.IGNORECASE
 )
-_PHRASE_END = re.compile(r" (?:in|on|at|from|under|about|due|caused|introduced|-) | \(|,", re.IGNORECASE)
+_PHRASE_END = re.compile(r" (?:in|on|at|from|under|about|due|caused|introduced|-) | \(|,|: ", re.IGNORECASE)
+# Past this, a test is only how a fault of the product came to light, or something that comes with the fix.
+_HOW_FOUND = re.compile(
+    r"\b(?:seen|found|exposed|revealed|shown|caught|causing|causes|makes|making|add|adds|added)\b|, | - ", re.IGNORECASE
+)
+_REGRESSION = re.compile(r"\bregressions?\b(?! test)", re.IGNORECASE)  # a test that regressed shows a new fault
+_TEST_VERB = re.compile(r" (?:(?:sometimes|often|still) )?(?:fails?|failed|hangs?|crashes|is|are)\b", re.IGNORECASE)
 # A squashed pull request lists its commits, whose fixes are to code that was never released.
 _SQUASHED_COMMIT = re.compile(r"^\* .*", re.MULTILINE)
 
@@ -61,21 +69,51 @@ def merge_title(message: str) -> str:
 def _subject_sign(subject: str) -> tuple[Sign, str] | None:
     starts = _starts(subject)
     for start in starts:
-        if found := _words("other_kinds").match(start):
+        if _words("other_kinds").match(start):
             return "other work", ""
+    for start in starts:
         if found := _words("fix_kinds").match(start):
-            is_upkeep = all(_is_cosmetic(clause) for clause in _clauses(start[found.end() :]) or [""])
-            return ("other work", "") if is_upkeep and not _first("failures", [subject]) else ("fix", found[0])
+            return ("fix", found[0]) if _is_fix_as_declared(start[found.end() :]) else ("other work", "")
     clauses = _clauses(subject)
-    earnest = [clause for clause in clauses if not _is_cosmetic(clause)]
-    if _words("new_work").match(starts[-1].lstrip("_ ")):
-        # "Add a bug counter" names a thing, and "Add a counter and fix the timer" a second job.
-        fixes = (_words("mending").match(clause) for clause in earnest)
-        words = next((found[0] for found in fixes if found), None) or _first("mending_after_all", earnest)
-        return ("fix", words) if words and earnest else ("new work", "")
-    if words := _first("mending", earnest) or _first("failures", [subject]):
+    not_of_tests = [clause for clause in clauses if not _is_test_repair(clause)]
+    earnest = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
+    opening = starts[-1].lstrip("_ ")
+    if _words("rework", "new_work").match(opening):
+        words = _fix_beside_new_work(earnest)
+        return ("fix", words) if words else _new_work_sign(opening)
+    if words := _first("mending", earnest) or _first("failures", not_of_tests):
         return "fix", words
-    return ("other work", "") if len(earnest) < len(clauses) else None
+    if len(earnest) < len(clauses):
+        return "other work", ""
+    return _new_work_sign(opening) if _words("new_work_anywhere").search(opening) else None
+
+
+def _is_fix_as_declared(text: str) -> bool:
+    """Checks the text after a tag such as "fix:", which authors also put on typos, tests and rewrites."""
+    clauses = _clauses(text)
+    # A test that comes with a fix, as in "fix: close the lease and add a test", leaves the first clause standing.
+    not_of_tests = [clause for clause in clauses if not _is_test_repair(f"fix {_starts(clause)[-1].lstrip(': ')}")]
+    if _first("failures", not_of_tests):
+        return True
+    earnest = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
+    if _words("rework").match(_starts(text)[-1].lstrip("\ufe0f:： ")):
+        return bool(_fix_beside_new_work(earnest) or _first("symptoms", earnest))
+    return bool(earnest) or not clauses
+
+
+def _fix_beside_new_work(clauses: list[str]) -> str | None:
+    """Finds the second job in "Add a counter and fix the timer". "Add a bug counter" only names a thing."""
+    for clause in clauses:
+        if found := _words("mending").match(clause) or _words("mending_after_all").search(clause):
+            return found[0]
+        if (aim := _words("prevention").search(clause)) and (found := _words("failures").search(clause, aim.end())):
+            return clause[aim.start() : found.end()]
+    return None
+
+
+def _new_work_sign(opening: str) -> tuple[Sign, str]:
+    """Leaves "New sessions are not closed" to the model, since its first word may be part of a bug's title."""
+    return "new work or symptom" if _words("symptoms").search(_main_part(opening)) else "new work", ""
 
 
 def _weak_sign(subject: str, remarks: list[str], mending: str | None) -> tuple[Sign, str]:
@@ -98,8 +136,27 @@ def _clauses(text: str) -> list[str]:
     return [clause for each in _CLAUSE_END.split(text) if (clause := each.strip())]
 
 
+def _main_part(clause: str) -> str:
+    return _CIRCUMSTANCE.split(clause, maxsplit=1)[0]
+
+
+def _is_test_repair(clause: str) -> bool:
+    """Tells whether the thing that failed or was fixed is a test. "Fix a race found by PoolTest" fixes the product."""
+    thing = _HOW_FOUND.split(_main_part(_starts(clause)[-1]), maxsplit=1)[0]
+    if _words("failing_tests").search(thing):
+        return True
+    if _REGRESSION.search(clause):
+        return False
+    if not (_words("tests").search(thing) and _words("mending", "failures", "symptoms").search(clause)):
+        return False
+    # Only the thing and its first place count: "Fix a race in Pool in PoolTest" is about Pool.
+    phrases = (_PHRASE_END.split(_TEST_VERB.split(phrase)[0])[0] for phrase in thing.split(" in ")[:2])
+    names = (_words("filler", "mending").sub(" ", phrase).strip(" .!:#`'\"()") for phrase in phrases)
+    return any(found.end() == len(name) for name in names for found in _words("tests").finditer(name))
+
+
 def _is_cosmetic(clause: str, upkeep: str = "upkeep") -> bool:
-    thing = _CIRCUMSTANCE.split(clause, maxsplit=1)[0]
+    thing = _main_part(clause)
     if _words("cosmetic").search(thing):
         return True
     if not _words("upkeep", upkeep, "upkeep_alone").search(thing):

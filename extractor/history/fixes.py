@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from extractor.history.batches import answers, batches_of
 from extractor.history.commits import Change, Commit, Fault, History, Verdict
 from extractor.history.fix_model import model_evidence
-from extractor.history.fix_words import merge_title, read_message
+from extractor.history.fix_words import SETTLED, merge_title, read_message
 from extractor.running.cache import digest, product_version
 
 ID_LENGTH = 12
@@ -65,7 +65,10 @@ def _of_commit(message: str, changes: Sequence[Change]) -> Verdict:
     reading = read_message(message)
     if reading.sign == "fix":
         return Verdict(f'message says "{reading.words}"', False)
-    return Verdict("", True) if reading.sign == "other work" else Verdict(model_evidence(reading, changes) or "", False)
+    if reading.sign in SETTLED:
+        # New work may still be part of a pull request that is titled as a fix.
+        return Verdict("", reading.sign == "other work")
+    return Verdict(model_evidence(reading, changes) or "", False)
 
 
 def _of_merge(merge: Commit) -> Verdict:

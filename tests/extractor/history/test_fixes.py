@@ -116,6 +116,107 @@ def test_a_word_of_the_product_or_of_a_squashed_commit_makes_no_fix(message):
     assert fix_evidence(message, ONE_FILE) is None
 
 
+@pytest.mark.parametrize("key", ["", "POOL-41: "])
+@pytest.mark.parametrize(
+    "subject",
+    [
+        # Rewrites
+        "Modernize the exporter with a new server",
+        "Rewrite the scheduler when idle",
+        "Migrate from the old logger",
+        "Port unification for the exporter",
+        "fix(queue): refactor the sharded queue",
+        "Convert pool-common to slog\n\nPulls in the fix for the context",
+        "Replace the old parser with a generated one",
+        # Features
+        "Allow to set the ciphers",
+        "Make the close timeout configurable",
+        "Honor the proxy header optionally",
+        "Add a retry when the connection fails",
+        "[improve][pool] Close idle leases",
+        # Tunings
+        "Reduce the GC overhead of exception handling",
+        "Optimize the default max queue size",
+        "Increase the close timeout",
+        "Tune the size of the buffer",
+        "fix: reduce allocations in the parser",
+        "Default pool.maxIdle to 5 minutes",
+        "[fix] Change log level to debug when checking parameters",
+        # Tests
+        "Fix tests",
+        "Fix the unit tests on Windows",
+        "Fix flaky tests in PoolConfigTest",
+        "Fix flaky `PoolTest::testClose`",
+        "Fix flaky testDuringClose",
+        "Flaky test: PoolTest.testClose hangs",
+        "Fix some unstable UTs",
+        "Fix a race in PoolTest",
+        "Fix memory leak in pool_test.cc",
+        "Fix test failures after the merge",
+        "Fix flakiness in the pool tests",
+        "PoolTest.testClose fails intermittently",
+        "Deflake the pool suite",
+        "test: fix the deadlock",
+        "fix(test): wait for the reaper",
+        "fix: flaky test",
+        "[fix][test] Wait for the reaper",
+        "修复单元测试",
+        # CI, the build, lint and documents
+        "Fix ci: codespell",
+        "Fix CI failure on macOS",
+        "Fix the CI pipeline",
+        "Fix GitHub Actions",
+        "GH CI fails with an implicit declaration",
+        "Fix build: the header moved",
+        "bazel: fix the tracer setting",
+        "Add missing #include <cstdint>",
+        "Fix cpplint errors",
+        "Fix warnings found by FindBugs",
+        "Fix SpotBugs warning",
+        "Clarify why entries aren't deleted",
+    ],
+)
+def test_a_rewrite_a_feature_a_tuning_or_a_repair_of_tests_is_no_fix(key, subject):
+    assert fix_evidence(key + subject, ONE_FILE) is None
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "Rewrite the shutdown to avoid a deadlock",
+        "Refactor the pool and fix the lease count",
+        "Increase the buffer to prevent a possible overflow",
+        "Rework the fix for the lease count",
+        "fix: refactor the close path, which leaks sockets",
+        "fix: allow an empty header",
+        "Fix the lease count and add a test",
+        "Fix the lease count, add tests",
+        "fix: close the lease and update tests",
+        "Fix the lease count and fix its test",
+        "Fix a race found by PoolTest",
+        "Fix a race in Pool that makes PoolTest flaky",
+        "Fix a race in Pool causing test failures",
+        "Fix flaky reconnects",
+        "Fix NPE in testOnBorrow",
+        "Fix the hit test",
+        "Fix crash in hit test",
+        "Fix the test connection button",
+        "Fix the latest offset",
+        "Fix the optimizer dropping joins",
+        "Fix crash in Travis importer",
+        "Optimization pass crashes on empty input",
+        "Rewrite rule crashes on an empty path",
+        "Upgrade fails on an empty store",
+    ],
+)
+def test_a_fix_is_not_hidden_by_a_word_for_other_work(subject):
+    assert fix_evidence(subject, ONE_FILE)
+
+
+def test_a_small_change_for_a_report_needs_a_word_with_meaning():
+    assert fix_evidence("POOL-9: Histograms for JMX", ONE_FILE) is None
+
+
 @pytest.mark.parametrize(
     "subject",
     [
