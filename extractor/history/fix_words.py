@@ -22,6 +22,7 @@ _WORD_EDGE = rf"(?-i:(?!(?<={_LETTER}){_LETTER}))"  # folding the case of that r
 _FIRST_LETTER = re.compile(r"^[a-hj-z](?![?*{])")  # not i, which has two more cases in Turkish
 # What stands before a subject's first word: "ZOOKEEPER-12: ", "[core] ", "#12 - ", "server: ".
 _TAG = re.compile(r"[\s:.,#()-]*(?:[A-Z]+[- ]\d+|\d+\b|\[[^]]*\]|[\w./-]+(?:\([^)]*\))?!?:)[\s.,)-]*")
+_SCOPE = re.compile(r"^[\s\ufe0f]*(?:\([^)]*\))?[\s!:\uff1a]*")  # what "fix(pool): " has after its first word
 _CLAUSE_END = re.compile(r"[;\n\uff1b。\uff0c并]|\.(?:\s|$)|\b(?:and|also)\b|,(?= fix)")
 # Past this, a clause gives the circumstances and no longer the thing that was fixed: "fix the parser for comments".
 _CIRCUMSTANCE = re.compile(
@@ -90,13 +91,14 @@ def _subject_sign(subject: str) -> tuple[Sign, str] | None:
 
 def _is_fix_as_declared(text: str) -> bool:
     """Checks the text after a tag such as "fix:", which authors also put on typos, tests and rewrites."""
+    text = _SCOPE.sub("", text)
     clauses = _clauses(text)
     # A test that comes with a fix, as in "fix: close the lease and add a test", leaves the first clause standing.
-    not_of_tests = [clause for clause in clauses if not _is_test_repair(f"fix {_starts(clause)[-1].lstrip(': ')}")]
+    not_of_tests = [clause for clause in clauses if not _is_test_repair(f"fix {_starts(clause)[-1]}")]
     if _first("failures", not_of_tests):
         return True
     earnest = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
-    if _words("rework").match(_starts(text)[-1].lstrip("\ufe0f:： ")):
+    if _words("rework").match(_starts(text)[-1]):
         return bool(_fix_beside_new_work(earnest) or _first("symptoms", earnest))
     return bool(earnest) or not clauses
 
