@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from extractor.discovery.git import missing_from_clone
 from extractor.discovery.modules import names_map_file
 from extractor.discovery.tree import Tree
 from extractor.running.cache import digest, product_version
@@ -11,7 +12,7 @@ from extractor.snapshot import Snapshot
 
 
 def commit_key(head: Snapshot) -> bytes | None:
-    """Of all but the commit itself that has a say in measuring another revision of `head`.
+    """A digest of everything, other than the commit itself, that affects the measurement of another revision.
 
     None where that cannot be known without measuring: with files that the caller or a build names, or submodules.
     """
@@ -27,13 +28,13 @@ def commit_key(head: Snapshot) -> bytes | None:
         if database.find(folder):
             return None
         headers = _stamps(flags.c_library_folders())
-    return digest(product_version(), str(folder), repr(given), "\0".join(headers))
+    return digest(product_version(), str(folder), repr(given), "\0".join(headers), *missing_from_clone(folder))
 
 
 def is_covered(then: Snapshot, head: Snapshot) -> bool:
     """Whether `commit_key(head)` covers all that had a say in `then`, which has been measured.
 
-    It does not cover the history, or which texts a partial clone has.
+    It does not cover the history.
     """
     tree, settings = then.tree, then.tree.settings
     is_whole = not (tree.gaps or then.run.failures)

@@ -111,6 +111,12 @@ class Objects:
         return {name for name, answer in zip(names, answers, strict=False) if not answer.endswith(b" missing")}
 
 
+def missing_from_clone(folder: Path) -> list[str]:
+    """Names that change with what a shallow or partial clone lacks. A full clone has none."""
+    with objects_of(folder) as objects:
+        return [*sorted(objects.cut_off), *objects.fetches]
+
+
 @contextmanager
 def objects_of(folder: Path) -> Iterator[Objects]:
     def locate(name: str) -> Path:

@@ -127,3 +127,12 @@ def test_a_report_opens_the_earlier_revision_once_for_files_and_methods(troubled
 def test_no_default_model_needs_the_lines_of_tests(target):
     names = [name for level in ("file", "method") for name in load_model(target.model_for(level, True)).feature_names]
     assert not {"CoChangedFiles", "RecentCoChanges"} & set(names)
+
+
+def test_a_shallow_clone_does_not_share_the_key_of_a_full_one(repo):
+    repo.commit("Start", {"A.java": java("A", [0])})
+    repo.commit("Fix a crash", {"A.java": java("A", [1])})
+    with snapshot_of(repo.path, {}) as snapshot:
+        full = commit_key(snapshot)
+        (repo.path / ".git/shallow").write_text(repo.git("rev-parse", "HEAD").strip() + "\n")
+        assert commit_key(snapshot) not in (full, None)
