@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from codecs import BOM_UTF8
+from contextlib import suppress
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -12,6 +13,9 @@ MAX_FILE_BYTES = 16 * 2**20
 
 _NARROW = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be"]
+_DOUBLE_BYTE = ["cp932", "gb18030"]  # Shift JIS and GBK. Big5 pairs its bytes as GBK does
+_BACKSLASH_AFTER_NON_ASCII = re.compile(r"[^\x00-\x7f]\\")
+_LITERAL_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|/\*.*?\*/|//.*+(?<!\\)""")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _SAMPLE_CHARACTERS = 8192
 _MAX_CONTROL_SHARE = 0.03  # random bytes have 0.1; source has at most a stray one in a literal or a comment
@@ -42,7 +46,7 @@ def decode(data: bytes) -> str:
     is_wide = data.count(0, 0, _SAMPLE_CHARACTERS) > 1 + min(len(data), _SAMPLE_CHARACTERS) / 8
     match = from_bytes(
         data.removeprefix(BOM_UTF8),
-        cp_isolation=_WIDE if is_wide else _NARROW,
+        cp_isolation=_WIDE if is_wide else _narrow_encodings(data),
         chunk_size=64 if is_wide else 1,
         steps=1,
         threshold=100,
@@ -52,6 +56,30 @@ def decode(data: bytes) -> str:
     if match is None or _is_binary(text[:_SAMPLE_CHARACTERS]):
         raise RefusedFileError("not a text file")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _narrow_encodings(data: bytes) -> list[str]:
+    """In Shift JIS, GBK and Big5, a character's second byte can be that of a backslash.
+
+    Read as Western text, it would escape the quote that ends a string, or join the next line to a C++ comment.
+    """
+    if data.isascii() or not _has_stray_backslash(data.decode("latin_1")):
+        return _NARROW
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return _NARROW
+    for encoding in _DOUBLE_BYTE:
+        with suppress(UnicodeDecodeError):
+            if not _has_stray_backslash(data.decode(encoding)):
+                return [encoding]
+    return _NARROW
+
+
+def _has_stray_backslash(text: str) -> bool:
+    """Whether a backslash after a character outside ASCII leaves a string open, ends a comment or stands in code."""
+    lines = re.split("[\r\n]", text) if _BACKSLASH_AFTER_NON_ASCII.search(text) else []
+    rests = (_LITERAL_OR_COMMENT.sub("", line) for line in lines if _BACKSLASH_AFTER_NON_ASCII.search(line))
+    return any('"' in rest or _BACKSLASH_AFTER_NON_ASCII.search(rest) for rest in rests)
 
 
 def has_text(path: Path) -> bool:

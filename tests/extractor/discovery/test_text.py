@@ -25,6 +25,22 @@ def test_code_beside_comments_in_another_encoding_stays_whole(comment, encoding)
     assert decode(f"// {comment}\nint a;\n".encode(encoding)).split("\n")[1:] == ["int a;", ""]
 
 
+@pytest.mark.parametrize(
+    "code", ["// {0}\nif (a) b();", 'f("{0}");', 'f("{0}", "{0}");', 'f("{0}", "a");', "f('{0}');"]
+)
+@pytest.mark.parametrize(("letter", "encoding"), [("能", "cp932"), ("ソ", "cp932"), ("功", "big5"), ("淺", "gbk")])
+def test_the_second_byte_of_a_character_is_no_backslash(code, letter, encoding):
+    assert letter.encode(encoding).endswith(b"\\")
+    text = decode(code.format(letter).encode(encoding))
+    assert text.encode("ascii", "replace") == code.format("?").encode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("code", ['f("\\"café\\"");', 'f("café\\n"); // "', "// C:\\café\\menu\n"])
+def test_a_backslash_after_a_western_letter_stays(code, encoding):
+    assert decode(code.encode(encoding)) == code
+
+
 def test_a_bom_before_bytes_that_are_not_utf8():
     assert decode(b"\xef\xbb\xbfint a; // caf\xe9") == "int a; // café"
 
