@@ -3,9 +3,13 @@
 import os
 import stat
 import sys
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 from posixpath import dirname
+from unicodedata import normalize
 
 from pathspec import GitIgnoreSpec
 
@@ -152,3 +156,20 @@ def sources_in(root: Path, listing: Listing) -> tuple[list[str], list[str]]:
                 sources.add(link)
             targets.add(target)
     return sorted(sources), outward
+
+
+def clashing_names(root: Path, paths: list[str]) -> set[str]:
+    """The paths that git tells apart and the file system does not, as with `Util.h` and `util.h` on macOS.
+
+    Only one of their texts is on the disk, and nothing shows whose it is.
+    """
+    alike = defaultdict(list)
+    for path in paths:
+        alike[normalize("NFC", path).casefold()].append(path)
+    clashing = set()
+    for group in alike.values():
+        for first, second in combinations(group, 2):
+            with suppress(OSError):
+                if (root / first).samefile(root / second):
+                    clashing |= {first, second}
+    return clashing

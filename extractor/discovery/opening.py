@@ -12,7 +12,7 @@ import grammars
 from extractor.discovery import mybatis
 from extractor.discovery.commit_copy import CommitCopy, commit_named, is_bare
 from extractor.discovery.config import configured
-from extractor.discovery.listing import Listing, list_folder, sources_in
+from extractor.discovery.listing import Listing, clashing_names, list_folder, sources_in
 from extractor.discovery.modules import UNMAPPED_MODULE, module_namer
 from extractor.discovery.overrides import Overrides
 from extractor.discovery.patterns import user_globs
@@ -88,6 +88,8 @@ def _fill(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
 def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tree:
     settings = tree.settings
     paths, outward = sources_in(tree.root, listing)
+    clashing = clashing_names(tree.root, paths)
+    paths = [path for path in paths if path not in clashing]
     overrides = Overrides(tree.root, listing, settings.roles)
     module_of = module_namer(settings.modules, tree.root, listing.files)
     excluded = user_globs(settings.exclude)
@@ -107,7 +109,7 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
         else:
             files.append(file)
 
-    gaps = () if single else tuple(_gaps(listing, outward))
+    gaps = () if single else tuple(_gaps(listing, outward, sorted(clashing)))
     notes = [] if single else [*gaps, *_other_languages(listing.files, excluded.match_file)]
     if not files:
         raise NoSourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
@@ -120,11 +122,12 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     return replace(tree, files=files, left_out=left_out, notes=notes, gaps=gaps)
 
 
-def _gaps(listing: Listing, outward: list[str]) -> list[str]:
+def _gaps(listing: Listing, outward: list[str], clashing: list[str]) -> list[str]:
     """What may hold source, but could not be looked at."""
     submodules = [path for path in listing.absent if path.endswith("/")]
     return [
         *_naming("Links that lead out of the tree were not followed", outward),
+        *_naming("Left out, as this file system takes their names for one file", clashing),
         *_naming("Folders that cannot be read", sorted(listing.unreadable)),
         *_naming("Source files that this sparse checkout lacks (pass --rev HEAD to include them)", listing.sparse),
         *_naming("Submodules that are not checked out with this commit", submodules),

@@ -215,3 +215,14 @@ def test_nothing_to_measure_is_one_line(project, files, below, settings, message
 def test_source_files_of_other_languages_are_counted(project):
     project.write("A.java", "B.kt", "c/C.kt", "d.py", "notes.txt")
     assert project.tree().notes == ["Source files of other languages, which are not measured: 2 Kotlin, 1 Python."]
+
+
+@needs_posix
+def test_names_that_the_file_system_takes_for_one_are_left_out_and_named(project):
+    project.write("Util.h", "Other.h", "other.h")
+    if (project.path / "util.h").exists():
+        pytest.skip("this file system ignores case")
+    os.link(project.path / "Util.h", project.path / "util.h")  # one file under two names, as on macOS
+    tree = project.tree()
+    assert paths(tree) == ["Other.h", "other.h"]
+    assert tree.notes == ["Left out, as this file system takes their names for one file: Util.h, util.h."]
