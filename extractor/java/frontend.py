@@ -39,9 +39,10 @@ _universe: Universe  # in a worker that binds
 
 def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     measured = [file.path for file in files]
-    # Generated and vendored code is not measured, but calls into it are bound, as into any library.
+    # Code that is left out is not measured, but calls into it are bound, as into any library. Only tests use tests.
+    measures_tests = any(file.role == "test" for file in files)
     libraries = [
-        file.path for file in tree.left_out if file.language == "java" and file.role in ("generated", "vendored")
+        file.path for file in tree.left_out if file.language == "java" and (measures_tests or file.role != "test")
     ]
     stages = _Stages(tree, run)
     stages.find_headers(measured + libraries)
