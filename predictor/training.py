@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from predictor.errors import DataError
 from predictor.models.algorithms import ALGORITHMS, REGRESSORS
 from predictor.models.model import Feature, Model, TrainingSet
-from predictor.models.scoring import filled, signed_log, standardised
+from predictor.models.scaling import bounded, signed_log, standardised
+from predictor.models.scoring import filled
 from predictor.tables import columns
 from predictor.tables.datasets import Dataset, pooled
 
@@ -40,10 +41,11 @@ def fit(
     x = signed_log(filled(data.metrics[names], data.metrics[data.size] if data.size else None).to_numpy())
     if relative:
         ends = np.cumsum([len(each.faults) for each in datasets])
-        x, scaled = np.vstack([standardised(part) for part in np.split(x, ends[:-1])]), list(map(Feature, names))
+        x = np.vstack([bounded(standardised(part), len(part)) for part in np.split(x, ends[:-1])])
+        scaled = list(map(Feature, names))
     else:
         center, scale = x.mean(axis=0), np.where(x.std(axis=0) > 1e-12, x.std(axis=0), 1.0)
-        x, scaled = (x - center) / scale, list(map(Feature, names, center.tolist(), scale.tolist()))
+        x, scaled = bounded((x - center) / scale, len(x)), list(map(Feature, names, center.tolist(), scale.tolist()))
     chosen = ALGORITHMS["logistic" if algorithm == "size" else algorithm]
     learner = chosen.make(*x.shape).fit(x, data.faults if algorithm in REGRESSORS else data.faulty)
     return Model(
@@ -55,6 +57,8 @@ def fit(
         training=training,
         probability=chosen.probability and not relative,
         scaling="relative" if relative else "log",
+        bounded=True,
+        scale_rows=0 if relative else len(x),
         features=scaled,
         estimator=chosen.export(learner),
     )

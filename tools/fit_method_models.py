@@ -119,6 +119,7 @@ def fit(samples: Sequence[Sample], features: list[str], target: Target = ANY, pr
         definitions_version=DEFINITIONS_VERSION,
         training=[_training_set([each for each in samples if each.project == name], target) for name in totals],
         scaling="relative",
+        bounded=True,
         features=[Feature(name) for name in features],
         estimator=Linear(round(float(np.median(rates)), 4), weights.round(4).tolist(), "log"),
     )

@@ -101,6 +101,7 @@ def fit(
         definitions_version=DEFINITIONS_VERSION,
         training=[_training_set([each for each in samples if each.project == project]) for project in tables],
         scaling="relative",
+        bounded=True,
         features=[Feature(name) for name in features],
         estimator=Linear(round(float(_FREE * intercepts @ shares), 4), (groups @ weights).round(4).tolist()),
     )

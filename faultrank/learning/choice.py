@@ -156,6 +156,7 @@ def _by_size(size: str, level: Level | None) -> Model:
         level=level,
         training=[],
         scaling="relative",
+        bounded=True,
         features=[Feature(size)],
         estimator=Linear(0, [1]),
     )

@@ -12,7 +12,7 @@ from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
 from extractor.running.cache import Cache, digest, product_version
 from faultrank.learning.samples import Sampler
-from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, adapted_to_counts, can_adapt
+from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, adapted_to_counts, can_adapt, over_score_span
 from predictor.models.model import Model, TrainingSet, load_model
 from predictor.tables.table import PLURAL, Table, measured_table
 
@@ -57,16 +57,15 @@ def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
     store = sampler.snapshot.run.cache
     if level == "method":
         model = _cached(adapted_to_counts, prior, table, sampler.shares(window), store)
-        model = replace(model, expected_within=window.months)
     else:
         model = _cached(adapted, prior, table, is_faulty, store)
     return replace(
-        model,
+        over_score_span(model, window.months),
         level=level,
         description=f"fitted to this repository, where {tally}",
         training=[
             *model.training,
-            TrainingSet(window.start.id, len(rows), faulty, f"{noun} within {window.months} months"),
+            TrainingSet(window.start.id, len(rows), faulty, noun),
         ],
     )
 

@@ -25,8 +25,8 @@ class Window(NamedTuple):
     seconds: float
 
     @property
-    def months(self) -> int:
-        return round(12 * self.seconds / YEAR)
+    def months(self) -> float:
+        return 12 * self.seconds / YEAR
 
     def commits(self, history: History) -> list[Commit]:
         return commits_after(history.at(self.end), self.start.id)

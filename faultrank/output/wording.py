@@ -6,6 +6,7 @@ from extractor.history.commits import day_of
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
 from faultrank.output.trust import trust_in
 from faultrank.ranking.ranking import Ranking
+from predictor.models.adapting import SCORE_MONTHS
 from predictor.models.model import Model
 from predictor.ranking.explanations import Constructs
 from predictor.tables.table import PLURAL, Level
@@ -41,12 +42,17 @@ def model_words(model: Model, meaning: str = "") -> str:
     return f"{model.description or model.algorithm}. {meaning or usual}"
 
 
+def predicted_faults(model: Model) -> str:
+    """What the scores of an adapted model predict, such as "fixes within 12 months"."""
+    return f"{model.training[-1].label} within {SCORE_MONTHS} months"
+
+
 def score_meaning(ranking: Ranking, level: Level | None) -> str:
     """What a score of that level is, where the model was adapted to this repository; else ""."""
     model = ranking.model
     if not ranking.choice.is_adapted or not (model.probability or model.expected_within):
         return ""
-    label = model.training[-1].label
+    label = predicted_faults(model)
     if model.expected_within:
         return f"the expected number of {label}"
     return (

@@ -1,24 +1,28 @@
 """Adapting a bundled model to one project's faults."""
 
+import math
+
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from predictor.models.estimators import Linear, logistic
 from predictor.models.model import Model
-from predictor.models.scoring import filled, signed_log, standardised
+from predictor.models.scaling import relative
+from predictor.models.scoring import filled
 from predictor.tables.cells import Floats
 from predictor.tables.table import Table
 
 # How far a project's true weights lie from the bundled ones, as a standard deviation.
 SPREAD = 0.12
 METHOD_SPREAD = 0.03  # with more freedom, plans found no more faults
+SCORE_MONTHS = 12  # the time span of every adapted model's scores
 FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, for their share to mean something
 
 
 def relative_values(table: Table, names: list[str]) -> Floats:
     """What a model with relative scaling sees of a measured table."""
-    return standardised(signed_log(filled(table.numbers[names], table.numbers["SLOC"]).to_numpy()))
+    return relative(filled(table.numbers[names], table.numbers["SLOC"]).to_numpy())
 
 
 def can_adapt(faulty: NDArray[np.bool_]) -> bool:
@@ -30,12 +34,29 @@ def adapted(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float
 
     With few faults it keeps what other projects taught, and with many it follows this one.
     """
-    return replace(prior, probability=True, estimator=_drawn_toward(prior, table, faulty.astype(float), spread))
+    return replace(
+        prior, probability=True, bounded=True, estimator=_drawn_toward(prior, table, faulty.astype(float), spread)
+    )
 
 
 def adapted_to_counts(prior: Model, table: Table, faults: Floats, spread: float = METHOD_SPREAD) -> Model:
     """The same for a Poisson regression, whose scores are expected numbers of faults."""
-    return replace(prior, estimator=_drawn_toward(prior, table, faults, spread))
+    return replace(prior, bounded=True, estimator=_drawn_toward(prior, table, faults, spread))
+
+
+def over_score_span(model: Model, observed_months: float) -> Model:
+    """Convert a model that was adapted to the faults of `observed_months` to one that predicts SCORE_MONTHS.
+
+    An expected count grows in proportion to time. So do the odds of at least one fault, if rows with the same metrics
+    have exponentially distributed fault rates. Either way only the intercept moves, and the order of rows is kept.
+    """
+    assert isinstance(model.estimator, Linear)
+    intercept = model.estimator.intercept + math.log(SCORE_MONTHS / observed_months)
+    return replace(
+        model,
+        estimator=replace(model.estimator, intercept=intercept),
+        expected_within=None if model.probability else SCORE_MONTHS,
+    )
 
 
 def _drawn_toward(prior: Model, table: Table, outcomes: Floats, spread: float) -> Linear:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, PoissonRegressor
@@ -17,7 +18,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from predictor.models.estimators import BayesNetwork, Estimator, Forest, Linear, Link, NaiveBayes, NetworkNode, Tree
 from predictor.models.network import TreeAugmentedNaiveBayes
 from predictor.models.ridge import ridge_logistic
-from predictor.models.scoring import signed_log
+from predictor.models.scaling import bounded, signed_log
+from predictor.tables.cells import Floats
 
 Learner = Any  # a scikit-learn estimator, which has no type annotations
 SEED = 0
@@ -31,10 +33,24 @@ class Algorithm:
     probability: bool = False
 
 
+class _Bounds(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Keeps standardised values within the limits that the number of training rows sets."""
+
+    def fit(self, x: Floats, y: Floats | None = None) -> "_Bounds":
+        self.rows_ = len(x)
+        return self
+
+    def transform(self, x: Floats) -> Floats:
+        return bounded(x, self.rows_)
+
+
 def preparation() -> Pipeline:
     """What every learner's input goes through. It is fitted on training rows only."""
     return make_pipeline(
-        SimpleImputer(strategy="median", keep_empty_features=True), FunctionTransformer(signed_log), StandardScaler()
+        SimpleImputer(strategy="median", keep_empty_features=True),
+        FunctionTransformer(signed_log),
+        StandardScaler(),
+        _Bounds(),
     )
 
 

@@ -48,6 +48,8 @@ class Model(Struct, kw_only=True):
     expected_within: int | None = None  # months, if a score is the number of fixes to expect in this repository
     cutoff: float | None = None  # the score from which a row is best called fault-prone
     scaling: Scaling
+    bounded: bool = False  # whether standardised values are kept within limits; older files leave it out
+    scale_rows: int = 0  # for "log": how many rows `center` and `scale` were taken from, which sets those limits
     features: Annotated[list[Feature], Meta(min_length=1)]
     estimator: Estimator
 
@@ -100,6 +102,7 @@ def _from_json(text: str, name: str) -> Model:
         model = msgspec.json.decode(text, type=Model)
     except msgspec.DecodeError as error:
         raise DataError(f"{name} is not a valid model ({error}): make one with `faultrank train`") from error
-    if not model.estimator.suits(len(model.features)):
+    lacks_limits = model.bounded and model.scaling == "log" and model.scale_rows < 1
+    if lacks_limits or not model.estimator.suits(len(model.features)):
         raise DataError(f"{name} is damaged, as its parameters do not fit its features: train it again")
     return model

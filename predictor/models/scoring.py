@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from predictor.errors import DataError
 from predictor.models.model import Feature, Model
+from predictor.models.scaling import bounded, signed_log, spread, standardised
 from predictor.tables.cells import Floats
 from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Table
@@ -57,27 +58,14 @@ class Scored:
         ]
 
 
-def signed_log(values: Floats) -> Floats:
-    """log(1 + x), mirrored below zero. It tames the long tails that code metrics have."""
-    return np.asarray(np.sign(values) * np.log1p(np.abs(values)))
-
-
-def standardised(values: Floats) -> Floats:
-    return np.asarray((values - values.mean(axis=0)) / _spread(values))
-
-
-def _spread(values: Floats) -> Floats:
-    spread = values.std(axis=0)
-    return np.where(spread > 1e-12, spread, np.inf)
-
-
 def on_fixed_scale(model: Model, values: Floats) -> Model:
     """A model that scores any row as it would among these, where its own scale moves with the rows being ranked."""
     if model.scaling != "relative":
         return model
     logs = signed_log(values)
-    centers, spreads = logs.mean(axis=0).tolist(), _spread(logs).tolist()
-    return replace(model, scaling="log", features=list(map(Feature, model.feature_names, centers, spreads)))
+    centers, spreads = logs.mean(axis=0).tolist(), spread(logs).tolist()
+    features = list(map(Feature, model.feature_names, centers, spreads))
+    return replace(model, scaling="log", features=features, scale_rows=len(values))
 
 
 def missing_features(model: Model, table: Table) -> list[str]:
@@ -97,17 +85,25 @@ def score(model: Model, table: Table) -> Scored:
         )
     values = pd.DataFrame({name: table.numbers[table.column(name)] for name in model.feature_names})
     size = table.size_column()
-    x = filled(values, table.numbers[size] if size else None).to_numpy()
-    if model.scaling == "relative":
-        x = standardised(signed_log(x))
-    elif model.scaling == "log":
-        x = (signed_log(x) - [each.center for each in model.features]) / [each.scale for each in model.features]
+    x = _scaled(model, filled(values, table.numbers[size] if size else None).to_numpy())
     parts = model.estimator.parts(x) - model.estimator.parts(np.median(x, axis=0, keepdims=True))
     return Scored(
         pd.Series(model.estimator.scores(x), index=values.index),
         values,
         pd.DataFrame(parts, index=values.index, columns=values.columns),
     )
+
+
+def _scaled(model: Model, values: Floats) -> Floats:
+    if model.scaling == "raw":
+        return values
+    logs = signed_log(values)
+    if model.scaling == "relative":
+        standard, rows = standardised(logs), len(values)
+    else:
+        centers, scales = [each.center for each in model.features], [each.scale for each in model.features]
+        standard, rows = (logs - centers) / scales, model.scale_rows
+    return bounded(standard, rows) if model.bounded else standard
 
 
 def filled(values: pd.DataFrame, size: "pd.Series[float] | None") -> pd.DataFrame:

@@ -14,7 +14,7 @@ from sklearn.model_selection import LeaveOneOut, StratifiedKFold
 from predictor.evaluation.accuracy import accuracy_at, roc_area
 from predictor.models.algorithms import SEED
 from predictor.models.ridge import ridge_logistic
-from predictor.models.scoring import standardised
+from predictor.models.scaling import standardised
 from predictor.progress import Progress
 from predictor.tables.cells import Floats
 from predictor.tables.datasets import Dataset

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from predictor.evaluation.significance import benjamini_hochberg
-from predictor.models.scoring import signed_log
+from predictor.models.scaling import signed_log
 from predictor.progress import Progress
 from predictor.tables.columns import listed
 from predictor.tables.datasets import Dataset

@@ -10,7 +10,7 @@ from extractor.diffing.inventory import Construct
 from extractor.entities import Entity
 from extractor.names import counted, simple_name
 from faultrank.output.plan import percent, tested_words
-from faultrank.output.wording import model_words, short_id
+from faultrank.output.wording import model_words, predicted_faults, short_id
 from faultrank.ranking.review.findings import Finding
 from faultrank.ranking.review.review import RISKY, DiffLevel, Review, Row, Shift
 
@@ -144,7 +144,7 @@ def _moved(before: float, after: float) -> str:
 def score_caption(review: Review, level: DiffLevel | None = None) -> str:
     model = review.model
     is_count = review.is_adapted and model.expected_within
-    meaning = f"the expected number of {model.training[-1].label}" if is_count else "relative risk"
+    meaning = f"the expected number of {predicted_faults(model)}" if is_count else "relative risk"
     return f"Score: {meaning}{'' if (level or review.level) == 'method' else ', summed over its methods'}."
 
 
