@@ -10,6 +10,7 @@ from extractor.metrics import CATALOGUE, Metric
 from extractor.metrics.reference import reference_table
 from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import InputError, input_errors
+from faultrank.labels.from_commits import source_notes
 from faultrank.labels.sources import fault_log
 from faultrank.ranking.itemising import commits_behind, find_member, full_name, lines_behind
 
@@ -50,16 +51,15 @@ def explain(
     with snapshot_of(path or ".", options) as snapshot:
         snapshot = snapshot.with_history() if chosen.needs_history else snapshot
         member = find_member(snapshot, level, name)
+        notes = [*snapshot.system.notes, *snapshot.history_notes]
         if chosen.needs_history:
-            found = commits_behind(snapshot, fault_log(snapshot), member.entity, chosen)
+            log = fault_log(snapshot)
+            found = commits_behind(snapshot, log, member.entity, chosen)
+            notes += source_notes(log) if chosen.events == "fixes" else []
         else:
             found = lines_behind(snapshot, member, chosen)
     title = f"{chosen.name} of {full_name(member.entity)} is {found.value:.10g}"
-    found.items.attrs = {
-        "value": found.value,
-        "title": title,
-        "notes": [*snapshot.system.notes, *snapshot.history_notes],
-    }
+    found.items.attrs = {"value": found.value, "title": title, "notes": notes}
     return found.items
 
 

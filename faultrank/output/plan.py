@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from extractor.names import counted, simple_name
+from faultrank.output.fixes import fix_name
 from faultrank.output.markdown import code, inert
 from faultrank.output.reasons import reasons_for
 from faultrank.output.terminal import printable
@@ -20,7 +21,7 @@ _CHECKS: dict[CheckKind, str] = {
     "blocking under lock": "line {line} can block while it holds a lock: see which threads would stall behind it",
     "wait under lock": "line {line} waits or signals while it holds a lock: see that no signal can be missed",
     "second lock": "line {line} takes a second lock: see that all code takes the two in that order",
-    "earlier fix": "read fix {commit}, and look for the same mistake on the other paths",
+    "earlier fix": "read fix {fix}, and look for the same mistake on the other paths",
     "empty catch": "line {line} swallows an exception: see that it is safe to go on",
     "sleep": "line {line} sleeps: see what happens if the wait is too short, or is interrupted",
     "thread": "line {line} deals with other threads: see what they share, and who learns of a failure",
@@ -67,7 +68,12 @@ def plan_notes(plan: Plan) -> list[str]:
 
 
 def check_words(checks: list[Check], why: Explanation) -> str:
-    particular = [_CHECKS[each.kind].format_map(each._asdict() | {"commit": short_id(each.commit)}) for each in checks]
+    particular = [
+        _CHECKS[each.kind].format(
+            line=each.line, amount=each.amount, commit=short_id(each.commit), fix=fix_name(each.commit, each.subject)
+        )
+        for each in checks
+    ]
     suited = construct_words(why.constructs)[1] if why.constructs else ""
     return "; ".join([*particular, *([f"best found by {suited}"] if suited else [])])
 

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from extractor.names import counted, simple_name
 from extractor.running.memory import collector_paused
+from faultrank.output.fixes import fix_name
 from faultrank.output.wording import construct_words, labels_of, short_id
 from faultrank.ranking.activity import Activity
 from faultrank.ranking.grounds import Reason, Spot, one_of_each_theme, theme_of
@@ -160,7 +161,8 @@ def phrase(reason: Reason, labels: Mapping[str, str], level: Level | None = None
 def _activity(done: Activity) -> str:
     months = done.months
     span = "in all" if months is None else f"in {_SPANS.get(months) or f'the last {months // 12} years'}"
-    subject, commit = _SUBJECTS[done.whose], short_id(done.latest.id)
+    subject, latest = _SUBJECTS[done.whose], done.latest
+    commit = fix_name(latest.id, latest.subject) if done.kind == "fixes" else short_id(latest.id)
     if done.kind == "changed lines":
         whose = "" if done.whose == "own" else f" of its {done.whose}"
         return f"{counted(done.amount, 'line')}{whose} changed {span}"
@@ -176,7 +178,7 @@ def _activity(done: Activity) -> str:
         if done.amount == 2
         else f"{done.amount:,} times"
     )
-    is_worth_reading = done.whose == "own" and done.kind == "fixes"
+    is_worth_reading = done.whose in ("own", "file") and done.kind == "fixes"
     return f"{subject}{verb} {times} {span}{f', last by {commit}' if is_worth_reading else ''}"
 
 

@@ -46,6 +46,7 @@ class Check(NamedTuple):
     line: int = 0
     amount: int = 0
     commit: str = ""
+    subject: str = ""  # of that commit, if it is a fix
 
 
 def checks_for(facts: FunctionFacts | None, history: EntityHistory | None, for_mandelbugs: bool) -> list[Check]:
@@ -79,7 +80,7 @@ def _candidates(facts: FunctionFacts, history: EntityHistory | None) -> Iterator
     )
     yield from hazards
     if history and history.fixes and history.now - (fix := history.fixes[-1].commit).time < _FIX_YEARS * YEAR:
-        yield Check("earlier fix", commit=fix.id)
+        yield Check("earlier fix", commit=fix.id, subject=fix.subject)
     yield from first(("empty catch", marks(Mark.EMPTY_CATCH)))
     if not hazards:
         yield from first(("sleep", calls(Api.SLEEP)), ("thread", calls(Api.THREAD | Api.ASYNC)))

@@ -37,11 +37,9 @@ def as_comment(review: Review) -> str:
         parts += [_part(title, header, list(map(_shift, own))) for title, own in rises_and_falls(review).items()]
         meaning = score_caption(review)
     # These qualify what is above, so they are not folded away.
-    parts += [f"{_text(note)}\n\n" for note in fitting(review.notes, _ROOM)]
-    return (
-        "".join([*parts, folded("How this was scored", _text(f"{meaning} {review_notes(review)[-1]}") + "\n")]).rstrip()
-        + "\n"
-    )
+    *notes, model = review_notes(review)
+    parts += [f"{_text(note)}\n\n" for note in fitting(notes, _ROOM)]
+    return "".join([*parts, folded("How this was scored", _text(f"{meaning} {model}") + "\n")]).rstrip() + "\n"
 
 
 def _urgency(found: tuple[Row, Finding]) -> int:

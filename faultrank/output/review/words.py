@@ -9,6 +9,8 @@ from extractor.diffing.differences import ChangeKind
 from extractor.diffing.inventory import Construct
 from extractor.entities import Entity
 from extractor.names import counted, simple_name
+from faultrank.labels.from_commits import UNCONFIRMED
+from faultrank.output.fixes import fix_name
 from faultrank.output.plan import percent, tested_words
 from faultrank.output.wording import model_words, predicted_faults, short_id
 from faultrank.ranking.review.findings import Finding
@@ -55,7 +57,8 @@ def finding_words(finding: Finding) -> str:
         return f"{what} removed (was line {finding.before}): {if_went}"
     if fixes := finding.fixes:
         times = "twice" if fixes.count == 2 else f"{fixes.count} times"
-        return f"fixed {times} in {fixes.years} years, last by {short_id(fixes.latest)}: check that those fixes hold"
+        latest = fix_name(fixes.latest, fixes.subject)
+        return f"fixed {times} in {fixes.years} years, last by {latest}: check that those fixes hold"
     if other := finding.companion:
         return (
             f"{other.path} was left out, though it changed in {other.together} of the last {other.commits} commits to "
@@ -150,4 +153,5 @@ def score_caption(review: Review, level: DiffLevel | None = None) -> str:
 
 def review_notes(review: Review) -> list[str]:
     scale = f"It scores both sides, with the history up to {short_id(review.base.commit)}."
-    return [*review.notes, f"Model: {model_words(review.model, scale)}"]
+    is_unconfirmed = any(finding.fixes and not finding.fixes.is_confirmed for _, finding in review.findings)
+    return [*review.notes, *([UNCONFIRMED] if is_unconfirmed else []), f"Model: {model_words(review.model, scale)}"]

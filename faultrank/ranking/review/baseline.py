@@ -27,6 +27,8 @@ from predictor.tables.cells import Floats
 class EarlierFixes(Struct, array_like=True):
     count: int
     latest: str  # commit
+    subject: str  # of that commit
+    is_confirmed: bool  # by a tracker or a list, and not only recognised from commit messages
     years: int = HORIZON_YEARS
 
 
@@ -80,8 +82,9 @@ def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
         return {}
     histories = snapshot.histories_for("method", [CATALOGUE["RecentFixes"]], choice.log.of())
     own = (histories[each] for each in snapshot.entities("method", free_functions=True))
+    is_confirmed = choice.log.origin != "commits"
     return {
-        row: EarlierFixes(len(each.fixes), each.fixes[-1].commit.id)
+        row: EarlierFixes(len(each.fixes), each.fixes[-1].commit.id, each.fixes[-1].commit.subject, is_confirmed)
         for row, each in enumerate(own)
         if each and each.fixes
     }

@@ -116,7 +116,9 @@ def test_findings_from_history_and_tests(branch):
     (found,) = diff(branch, {"core/Pool.java": EDITED})["findings"]
     fix = branch.git("log", "-1", "--format=%H", "--grep=Fix")[:9]
     assert "line 9: core/Table.java was left out, though it changed in 8 of the last 8 commits to Pool.java" in found
-    assert f"line 9: fixed 3 times in 5 years, last by {fix}" in found
+    subject = branch.git("log", "-1", "--format=%s", fix).strip()
+    assert f'line 9: fixed 3 times in 5 years, last by {fix} "{subject}"' in found
+    assert written(branch, "a.md").count("are not confirmed") == 1
     assert "line 9: risky code changed and no test did" in found
     assert "no test did" in diff(branch, {"test/Ui0Test.java": "class Ui0Test { Ui0 ui; } // later"})["findings"][0]
     others = {"core/Table.java": java("Table", [0]), "test/Ui0Test.java": "class Ui0Test { Pool pool; }"}

@@ -47,7 +47,7 @@ def test_each_method_has_its_lines_tests_and_checks(shop):
     rows = faultrank.plan(shop.path, budget="100%", jobs=1).set_index("method")
     assert rows.loc["drain", ["line", "end_line", "tests"]].tolist() == [8, 20, 1]
     assert rows.loc["ofUi0", "tests"] == 0 and rows["coverage"].isna().all()
-    assert rows.loc["drain", "check"].startswith(f"read fix {shop.fixes[-1][:9]}")
+    assert rows.loc["drain", "check"].startswith(f'read fix {shop.fixes[-1][:9]} "Fix')
     assert rows.loc["pause", "check"].startswith("line 25 can block while it holds a lock")
     assert rows.loc["close", "check"].startswith("line 32 swallows an exception")
     assert rows.index[0] != "getSize"

@@ -1,5 +1,7 @@
 """A reason is true of its row, can be checked, and names only what raised the score."""
 
+import subprocess
+
 import pytest
 
 import faultrank
@@ -20,10 +22,16 @@ def ranked(tree, level, scored=None, **weights):
     return faultrank.rank(tree.path, level=level, model=model, jobs=1).set_index(level)["reasons"]
 
 
+def last_fix(shop):
+    return subprocess.check_output(
+        ["git", "log", "-1", "--abbrev=9", '--format=%h "%s"', shop.fixes[-1]], cwd=shop.path, text=True
+    ).strip()
+
+
 @pytest.mark.parametrize(("level", "name"), [("file", "net/Pool.java"), ("class", "net.Pool"), ("method", "drain")])
 def test_fixes_are_counted_in_a_span_with_the_last_commit(shop, level, name):
     assert ranked(shop, level, RecentFixes=1)[name].startswith(
-        f"fixed 3 times in the last year, last by {shop.fixes[-1][:9]}"
+        f"fixed 3 times in the last year, last by {last_fix(shop)}"
     )
 
 
@@ -32,7 +40,7 @@ def test_a_metric_of_the_whole_history_counts_all_of_it(shop):
 
 
 def test_a_module_has_reasons_of_its_own(shop):
-    expected = f"fixed 3 times in the last year, last by {shop.fixes[-1][:9]}; only Pool.java"
+    expected = f"fixed 3 times in the last year, last by {last_fix(shop)}; only Pool.java"
     assert ranked(shop, "module", "file", RecentFixes=1)["net"] == expected
 
 
