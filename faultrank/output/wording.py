@@ -92,6 +92,8 @@ def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
     notes, model = ranking.notes, [model_line(ranking)] if with_model else []
     if ranking.model.definitions_version not in (None, DEFINITIONS_VERSION):
         model.append("The model was fitted when some metrics had other definitions: measure and train again.")
+    if ranking.model.scaling != "raw" and not ranking.model.bounded:
+        model.append("The model is from an earlier release, and puts no limit on extreme values: train it again.")
     history = ranking.snapshot and ranking.snapshot.history
     has_spans = history and any(grounds.activities for grounds in ranking.grounds.values())
     spans = (

@@ -23,8 +23,9 @@ def test_with_enough_history_it_learns_that_small_files_are_the_faulty_ones(trou
     files = ranking_frame(result)
     assert files["file"].head(12).str.startswith("core/").all()
     assert "fitted to this repository, where 12 of 40 files had fixes" in model_line(files)
-    assert "probability of fixes within" in model_line(files)
-    assert files["score"].sum() == pytest.approx(12, abs=1.5)
+    assert "probability of fixes within 12 months" in model_line(files)
+    odds = 1.5 * files["score"] / (1 - files["score"])  # over the 18 months in which 12 files were fixed
+    assert (odds / (1 + odds)).sum() == pytest.approx(12, abs=1.5)
     modules = result.tables["module"].set_index("module")["score"]
     assert modules.to_dict() == pytest.approx(files.groupby("module")["score"].sum().to_dict())
     assert len(file_details(result.snapshot, result.choice.log)["core/Core0.java"].fixes) == 9

@@ -1,11 +1,14 @@
 """The adapted weights are the mode of the posterior, written here from the laws of probability."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, special, stats
 
-from predictor.models.adapting import posterior_mode
+from predictor.models.adapting import adapted, adapted_to_counts, over_score_span, posterior_mode
 from predictor.models.estimators import Linear
+from predictor.models.model import load_model
+from predictor.tables.table import measured_table
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -27,3 +30,15 @@ def test_the_mode_is_found_even_from_a_prior_that_is_far_off(seed, is_count):
     expected = optimize.minimize(minus_log_posterior, np.zeros(4)).x
     found = posterior_mode(values, outcomes.astype(float), prior, 0.5)
     assert [found.intercept, *found.weights] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("months", [3, 6, 12, 24])
+@pytest.mark.parametrize("is_count", [False, True])
+def test_scores_are_for_twelve_months_whatever_span_was_observed(months, is_count):
+    """Rows have 0.5 faults a year on average, so 1 in 3 has a fault within a year if their rates are exponential."""
+    chance, prior = np.random.default_rng(0), load_model("method-code" if is_count else "code")
+    table = measured_table(pd.DataFrame(1.0, range(20_000), prior.feature_names), "made up")
+    faults = chance.poisson(chance.exponential(0.5, 20_000) * months / 12)
+    model = adapted_to_counts(prior, table, faults) if is_count else adapted(prior, table, faults > 0)
+    scores = over_score_span(model, months).estimator.scores(np.zeros((1, len(prior.features))))
+    assert scores[0] == pytest.approx(0.5 if is_count else 1 / 3, rel=0.06)

@@ -94,6 +94,14 @@ def test_model_files_of_format_1_keep_their_scores(kind, expected):
     assert score(load_model(STORED / f"model-1-{kind}.json"), table).scores[0] == pytest.approx(expected)
 
 
+def test_an_older_file_is_not_bounded_and_the_summary_says_so():
+    path, table = STORED / "model-1-counts.json", pd.DataFrame({"SLOC": [99], "CBO": [9999]})
+    expected = math.exp(-1 + 0.5 * (math.log(100) - 4) / 2 + 0.25 * math.log(10000))
+    ranking = faultrank.rank(table, model=path)
+    assert ranking["score"][0] == pytest.approx(expected)
+    assert any("no limit on extreme values" in note for note in ranking.attrs["notes"])
+
+
 def test_scoring_imports_no_learning_library(tmp_path):
     CLASSES.to_csv(tmp_path / "table.csv", index=False)
     code = "import sys, faultrank; faultrank.rank(sys.argv[1]); print({'sklearn', 'statsmodels'} & set(sys.modules))"
