@@ -10,6 +10,7 @@ from predictor.errors import DataError
 from predictor.tables import columns
 from predictor.tables.fault_lists import FaultList
 from predictor.tables.joining import join
+from predictor.tables.leakage import refuse_leaked_faults
 from predictor.tables.sheets import fold
 from predictor.tables.table import PLURAL, Level, Table
 from predictor.targets import ANY, Target
@@ -76,6 +77,7 @@ def labelled(
     column = None
     if faults:
         joined = join(faults, table)
+        refuse_leaked_faults(table, joined, faults.source)
         counts, target = joined.counts, faults.target
         notes += joined.notes
     else:

@@ -22,6 +22,7 @@ Found = dict[str, list[str]]  # for each name in a list of faults, the rows' nam
 class Joined:
     counts: "pd.Series[float]"  # for each row of the table; NaN where the list cannot tell
     notes: list[str]
+    dates: list[tuple[Any, str]]  # a row and the date of a fault in it, as the list writes it
 
 
 def join(faults: FaultList, table: Table) -> Joined:
@@ -36,10 +37,24 @@ def join(faults: FaultList, table: Table) -> Joined:
     _refuse_modules(faults, table, _clear(found))
     touched: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
     rows_named, files = names.groupby(names).groups, table.names("file")
+    unclear: dict[str, list[Any]] = {}  # the rows that each unclear name may mean
+    dates = []
     for entry in faults.rows:
-        if entry.number and len(meant := found.get(entry.place, [])) == 1:
-            for row in _in_file(list(rows_named[meant[0]]), entry.file if entry.class_name else "", files):
-                touched[row][entry.key] = entry.number
+        if not entry.number or not (meant := found.get(entry.place)):
+            continue
+        rows = [row for name in meant for row in rows_named[name]]
+        rows = _in_file(rows, entry.file if entry.class_name else "", files) or rows
+        if len({(names[row], "" if files is None else files[row]) for row in rows}) > 1:
+            unclear.setdefault(entry.place, []).extend(rows)
+            continue
+        for row in rows:
+            touched[row][entry.key] = entry.number
+            dates.append((row, entry.date))
+    if unclear and not touched:
+        raise DataError(
+            f"the names in {faults.source}, such as {min(unclear)!r}, could each mean several {PLURAL[table.level]} of "
+            f"{table.source}: give each file's whole path"
+        )
     if not touched:
         example = next(entry.place for entry in faults.rows if entry.number)
         raise DataError(
@@ -47,15 +62,17 @@ def join(faults: FaultList, table: Table) -> Joined:
             f"like {example!r}, not like {names.iloc[0]!r}; use a table of the same tree and level"
         )
     counts = pd.Series([sum(touched[row].values()) for row in names.index], index=names.index, dtype=float)
+    # One of these has the fault, so none of them is known to be clean.
+    counts[counts.index.isin([row for rows in unclear.values() for row in rows]) & (counts == 0)] = np.nan
     skipped = columns.listed(f"{faults.uncounted[kind]:,} {kind}" for kind in TYPES if faults.uncounted[kind])
     notes = [*faults.notes, *([f"Rows of {faults.source} that do not count here: {skipped}."] if skipped else [])]
-    notes.append(_summary(faults, found))
+    notes.append(_summary(faults, found, sorted(unclear)))
     if by_file and table.level == "class" and (nested := _nested(table)).any():
         counts[nested] = np.nan
         notes.append(
             f"Faults are known by file, so they go to outermost classes; {nested.sum():,} others have no label."
         )
-    return Joined(counts, notes)
+    return Joined(counts, notes, dates)
 
 
 def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list[Any]:
@@ -142,13 +159,14 @@ def _nested(table: Table) -> "pd.Series[bool]":
     return pd.Series(inside, index=classes.index)
 
 
-def _summary(faults: FaultList, found: Found) -> str:
+def _summary(faults: FaultList, found: Found, unclear: list[str]) -> str:
     faulty = sorted({entry.place for entry in faults.rows if entry.number})
     missed = [place or "(no name)" for place in faulty if not found.get(place)]
-    unclear = [place for place in faulty if len(found.get(place, ())) > 1]
     parts = [f"Joined {len(faulty) - len(missed) - len(unclear):,} of {len(faulty):,} faulty names in {faults.source}"]
     if missed:
         parts.append(f"{len(missed):,} matched nothing ({columns.listed(missed, most=2)})")
     if unclear:
-        parts.append(f"{len(unclear):,} could mean several rows and were left out ({columns.listed(unclear, most=2)})")
+        parts.append(
+            f"{len(unclear):,} could mean several rows, which get no label ({columns.listed(unclear, most=2)})"
+        )
     return "; ".join(parts) + "."

@@ -7,10 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import median_high
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -167,8 +167,27 @@ def _xlsx_grid(path: Path, data: bytes) -> Grid:
         fullest = max(sheets, key=lambda title: sum(bool(cell) for row in sheets[title] for cell in row.cells))
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
         raise DataError(f"{path} is not a readable .xlsx workbook: save it again, or as CSV") from error
+    if cell := _uncalculated_formula(data, fullest):
+        raise DataError(
+            f"{path}, cell {cell}: a formula has no stored value; open the file in a spreadsheet and save it"
+        )
     several = sum(map(bool, sheets.values())) > 1
     return Grid(sheets[fullest], notes=[f"Read the largest sheet of {path}, {fullest!r}."] if several else [])
+
+
+def _uncalculated_formula(data: bytes, title: str) -> str | None:
+    """A program that writes a workbook may store formulas without their values, which would read as empty cells."""
+    from openpyxl import load_workbook
+
+    def cells(data_only: bool) -> Iterator[Any]:
+        sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)[title]
+        sheet.reset_dimensions()
+        return chain.from_iterable(sheet.rows)
+
+    formulas = {at for at, cell in enumerate(cells(data_only=False)) if cell.data_type == "f"}
+    stored = (cell for at, cell in enumerate(cells(data_only=True) if formulas else ()) if at in formulas)
+    # A formula whose value is the empty text has the type of text, not that of a number.
+    return next((cell.coordinate for cell in stored if cell.value is None and cell.data_type == "n"), None)
 
 
 def _arff_rows(path: Path, text: str) -> list[Row]:

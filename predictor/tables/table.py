@@ -26,6 +26,7 @@ TableSource = str | os.PathLike[str] | pd.DataFrame
 # Another tool's table may be of a language that is not measured.
 _SUFFIXES = (*chain(*grammars.load("files")["suffixes"].values()), ".cs", ".kt", ".scala", ".groovy", ".py")
 SOURCE_SUFFIX = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))})$", re.IGNORECASE)
+_FEWEST_ROWS_IN_A_TOTAL = 5  # of fewer, one can be the sum of the others by chance
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
@@ -89,7 +90,12 @@ def read_table(source: TableSource) -> Table:
     if not numbers:
         raise DataError(f"{sheet.source} has no column of numbers: expected a table with a column for each metric")
     index = pd.RangeIndex(len(sheet.rows))
-    return Table(sheet.source, pd.DataFrame(identity, index=index), pd.DataFrame(numbers), sheet.notes)
+    table = Table(sheet.source, pd.DataFrame(identity, index=index), pd.DataFrame(numbers), sheet.notes)
+    if (total := _row_of_totals(table)) is None:
+        return table
+    note = f"Left out line {sheet.rows[total].line} of {sheet.source}, which is the total of the other rows."
+    names, values = (each.drop(index=total).reset_index(drop=True) for each in (table.identity, table.numbers))
+    return Table(sheet.source, names, values, [*sheet.notes, note])
 
 
 def measured_table(frame: pd.DataFrame, source: str) -> Table:
@@ -119,6 +125,18 @@ def _without_footer(sheet: Sheet) -> Sheet:
         return sheet
     note = f"Left out the totals or remarks from line {sheet.rows[len(rows)].line} of {sheet.source}."
     return replace(sheet, rows=rows, notes=[*sheet.notes, note])
+
+
+def _row_of_totals(table: Table) -> int | None:
+    """Finds the row whose size, and most other numbers, are the sums of all other rows. It may have any name."""
+    numbers, size = table.numbers, table.size_column()
+    if len(numbers) <= _FEWEST_ROWS_IN_A_TOTAL:
+        return None
+    is_filled = numbers.fillna(0) != 0
+    is_sum = is_filled & np.isclose(2 * numbers, numbers.sum(), rtol=1e-9)
+    sums = is_sum.sum(axis="columns")
+    is_total = (sums >= 2) & (2 * sums > is_filled.sum(axis="columns")) & (is_sum[size] if size else True)
+    return int(is_total.to_numpy().argmax()) if is_total.sum() == 1 else None
 
 
 def _distinct(header: list[str]) -> list[str]:

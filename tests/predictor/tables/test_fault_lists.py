@@ -92,8 +92,17 @@ def test_a_test_file_does_not_pass_for_its_namesake(joined):
 
 def test_the_summary_counts_what_did_not_join(joined):
     result = joined("Pool.java,1\nUtil.java,1\nsrc/Gone.java,4\n")
-    assert list(result.counts) == [1, 0, 0, 0]
+    assert list(result.counts.fillna(-1)) == [1, -1, 0, -1]  # either Util.java may be the faulty one
     assert "1 matched nothing (src/Gone.java); 1 could mean several rows" in result.notes[-1]
+
+
+def test_a_class_that_two_files_declare_is_not_taken_for_both(joined):
+    rows = table(**{"file": ["a/P.java", "b/P.java", "a/Q.java", "a/R.java"], "class": ["x.P", "x.P", "x.Q", "x.R"]})
+    result = joined("class,faults\nx.P,1\nx.Q,2\n", rows)
+    assert list(result.counts.fillna(-1)) == [-1, -1, 2, 0]
+    assert "1 could mean several rows" in result.notes[-1]
+    with pytest.raises(DataError, match="could each mean several classes"):
+        joined("class,faults\nx.P,1\n", rows)
 
 
 def test_a_file_belongs_to_its_innermost_module(joined):

@@ -183,3 +183,23 @@ def test_arff_with_tabs_a_date_and_decimals_in_an_integer(tmp_path):
     )
     numbers = read_table(tmp_path / "t.arff").numbers
     assert numbers.fillna(-1).to_dict("list") == {"loc": [10, 20], "depth": [1.5, -1]}
+
+
+@pytest.mark.parametrize("name", ["Summe", "合計", "", "All files"])
+@pytest.mark.parametrize("position", [0, 6])
+def test_a_row_of_totals_is_known_by_its_numbers(tmp_path, name, position):
+    rows = [f"F{n}.java,{10 * n},{n % 2},0.5" for n in range(1, 7)]
+    rows.insert(position, f"{name},210,3,0.5")
+    (tmp_path / "t.csv").write_text("\n".join(["file,SLOC,faults,Ratio", *rows]), encoding="utf-8")
+    table = read_table(tmp_path / "t.csv")
+    assert list(table.numbers["SLOC"]) == [10, 20, 30, 40, 50, 60]
+    assert f"line {position + 2} of" in table.notes[-1]
+
+
+def test_a_formula_that_was_never_calculated_is_refused(tmp_path):
+    book = Workbook()
+    for row in (["file", "SLOC", "faults"], ["A.java", 10, 1], ["B.java", "=2*10", 0]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(DataError, match="cell B3: a formula has no stored value"):
+        read_table(tmp_path / "t.xlsx")
