@@ -53,7 +53,10 @@ def outline_file(
         outline.includes[directive.line] = is_compiled
     outline.includes |= {source.line(stream.at[index]): stream.branch.is_compiled for stream, index in parsed.imports}
     outline.facts.lines = bytes(source.lines)
-    if problem := _syntax_problem(parsed) or bindings.syntax_error:
+    too_large = (
+        f"the macro on line {source.line(offset)} is too large to expand" for offset in preprocessed.unexpanded
+    )
+    if problem := next(too_large, "") or _syntax_problem(parsed) or bindings.syntax_error:
         outline.facts.parse, outline.facts.problem = "partial", problem
     _Outliner(parsed, bindings, outline).add(pieces)
     return outline

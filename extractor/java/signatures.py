@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _WORD = re.compile(r"[^\s.<>,?\[\]]+|[<>,?\[]")
 _NOT_IN_A_MEMBER_NAME = re.compile(r"<.*>|[\w$]+\s*\.|\s", re.DOTALL)
-_MAX_DEPTH = 32  # type arguments below this are dropped, which bounds every recursion over types
+MAX_TYPE_DEPTH = 32  # type arguments below this are dropped, which bounds every recursion over types
 
 
 class WrittenType(NamedTuple):
@@ -32,7 +32,7 @@ def parse_type(text: str) -> WrittenType:
 
 def _take_type(words: list[str], depth: int) -> WrittenType:
     """Read one type from the end of `words`."""
-    if depth > _MAX_DEPTH:
+    if depth > MAX_TYPE_DEPTH:
         words.clear()
     if words and words[-1] == "?":
         words.pop()
@@ -55,4 +55,4 @@ def _take_type(words: list[str], depth: int) -> WrittenType:
         else:
             names.append(word)
             arguments = []  # those of `Outer<T>` are not those of its `.Inner`
-    return WrittenType(tuple(names) or ("",), tuple(arguments), min(dimensions, _MAX_DEPTH))
+    return WrittenType(tuple(names) or ("",), tuple(arguments), min(dimensions, MAX_TYPE_DEPTH))

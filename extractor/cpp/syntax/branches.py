@@ -39,6 +39,7 @@ class Preprocessed:
     main: Branch
     includes: list[tuple[Directive, bool]]  # with whether each is compiled
     dead: list[range]  # indices of the source's tokens under `#if 0`
+    unexpanded: list[int] = field(default_factory=list)  # the offsets of macros that are too large to expand
 
 
 def preprocess(
@@ -54,7 +55,8 @@ def preprocess(
     ]:
         is_conditional = directive.name in OPENERS or directive.name in ALTERNATIVES or directive.name == "endif"
         if current:
-            _append(current, *respell(source, position, directive.start, changes), macros_before(directive.line))
+            tokens, offsets = respell(source, position, directive.start, changes)
+            result.unexpanded += _append(current, tokens, offsets, macros_before(directive.line))
         else:
             is_border = bool(is_conditional and directive.name not in OPENERS and stack and stack[-1].outside)
             result.dead.append(_switch_off(source, position, directive.start if is_border else directive.end))
@@ -68,13 +70,14 @@ def preprocess(
     return result
 
 
-def _append(branch: Branch, tokens: list[str], offsets: list[int], defined: Lookup) -> None:
-    if tokens:
-        own = branch.macros
-        expander = Expander((lambda name: own[name] if name in own else defined(name)) if own else defined)
-        tokens, offsets = expander.expand(tokens, offsets)
-        branch.tokens += tokens
-        branch.offsets += offsets
+def _append(branch: Branch, tokens: list[str], offsets: list[int], defined: Lookup) -> list[int]:
+    """Add the tokens with their macros expanded, and return the offsets of those that are too large for that."""
+    own = branch.macros
+    expander = Expander((lambda name: own[name] if name in own else defined(name)) if own else defined)
+    tokens, offsets = expander.expand(tokens, offsets)
+    branch.tokens += tokens
+    branch.offsets += offsets
+    return expander.too_large
 
 
 def _switch_off(source: Source, start: int, end: int) -> range:

@@ -47,6 +47,7 @@ class Expander:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
         self._allowance = 0
+        self.too_large: list[int] = []  # the offsets of the uses that were left as they are written
 
     def expand(self, tokens: list[str], offsets: list[int]) -> tuple[list[str], list[int]]:
         lookup = self._lookup
@@ -76,6 +77,7 @@ class Expander:
         try:
             return self._rescan([first], following, 0), next(indices, len(tokens))
         except _TooLargeError:
+            self.too_large.append(offsets[start])
             return [first], start + 1
 
     def _rescan(self, pending: list[Token], following: Iterator[Token], depth: int) -> list[Token]:

@@ -18,9 +18,11 @@ from extractor.java.lower.source import Source, strip
 from extractor.java.lower.state import ANNOTATIONS, Lowering, line_of, mark
 from extractor.java.lower.tokens import tally
 from extractor.java.operations import Body
+from extractor.java.signatures import MAX_TYPE_DEPTH
 
 MAX_NESTING = 20_000
 _FRAMES_PER_LEVEL = 5
+_MANY_ANGLE_BRACKETS = re.compile(rb"<(?:[^<;{}]*+<){%d}" % (MAX_TYPE_DEPTH // 2))  # a wildcard is a level too
 _IS_CODE = bytes(bool(line & Line.CODE) for line in range(256))
 # A merge conflict's first marker, or all from the end of its first side. Git may add the common ancestor after `|`.
 _CONFLICT = re.compile(r"^<{7} .*|^(?:\|{7} .*|={7})\n(?:(?![<>]{7} |={7}$).*\n)*+(?:>{7} .*)?", re.MULTILINE)
@@ -81,7 +83,17 @@ def _problem(root: Node, source: Source) -> str:
     if root.end_byte > len(source.code):
         return "a closing brace is missing"
     stray = next((node for node in root.named_children if node.type.endswith("_statement")), None)
-    return f"a statement outside any class at line {line_of(stray)}" if stray else ""
+    return f"a statement outside any class at line {line_of(stray)}" if stray else _too_deep_type(root, source)
+
+
+def _too_deep_type(root: Node, source: Source) -> str:
+    pending = [(root, 0)] if _MANY_ANGLE_BRACKETS.search(source.code) else []
+    while pending:
+        node, depth = pending.pop()
+        if depth > MAX_TYPE_DEPTH:
+            return f"the type at line {line_of(node)} is nested more deeply than the limit of {MAX_TYPE_DEPTH} levels"
+        pending += [(child, depth + (node.type in ("type_arguments", "wildcard"))) for child in node.named_children]
+    return ""
 
 
 def _lower_top_level(state: Lowering, root: Node, stem: str) -> Header:

@@ -255,6 +255,7 @@ def test_broken_and_extreme_files_say_so(tmp_path):
             "open.cpp": "void done() { if (1) {} }\nvoid cut() { while (1) {\n",
             "stray.cpp": "BEGIN_FUNCTION\nif (1) return;\nEND_FUNCTION\n",
             "deep.cpp": "int f() { return " + "(" * 300 + "1" + ")" * 300 + "; }\n",
+            "macro.cpp": "".join(f"#define M{n} M{n + 1}\n" for n in range(250)) + "int M0;\n",
             "long.cpp": "int g(int n) { " + "if (n) return 1; else " * 3000 + "return n" + " + n" * 10_000 + "; }\n",
         },
     )
@@ -263,6 +264,7 @@ def test_broken_and_extreme_files_say_so(tmp_path):
         "open.cpp": ("partial", "the { on line 2 has no partner"),
         "stray.cpp": ("partial", "the `if` on line 2 is in no function that could be recognised"),
         "deep.cpp": ("failed", "has brackets nested deeper than the limit of 256"),
+        "macro.cpp": ("partial", "the macro on line 251 is too large to expand"),
         "long.cpp": ("ok", ""),
     }
     assert found.values("open.cpp", "SumCyclomatic", level="file") == (4,)

@@ -161,6 +161,12 @@ def test_nesting_is_measured_up_to_its_limit_and_refused_far_beyond():
         java_rows("class A {" * 200 + "}" * 200)
 
 
+@pytest.mark.parametrize(("depth", "parse", "coupled"), [(32, "ok", 1), (33, "partial", 0)])
+def test_a_file_is_partial_if_a_type_is_too_deep_to_be_read(depth, parse, coupled):
+    row = java_rows("class B {} class A { " + "java.util.List<" * depth + "B" + ">" * depth + " field; }")["A"]
+    assert (row["parse"], row["OCAIC"]) == (parse, coupled)
+
+
 @pytest.mark.parametrize("name", ["record", "sealed", "permits", "yield", "module", "open", "when"])
 def test_a_class_may_have_the_name_of_a_later_keyword(name):
     source = "class N { N next; N() { } N copy(N o) { N[] all; N made = new N(); return (N) made.copy(o); } }"
