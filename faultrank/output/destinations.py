@@ -24,8 +24,10 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
         raise InputError(f"cannot write {path}: no permission to write in {folder}")
     if not path.is_file():
         return
+    if not os.access(path, os.W_OK):  # a rename would replace it all the same
+        raise InputError(f"cannot write {path}: it is read-only; write to another name")
     if sys.platform == "win32" and _is_locked(path):
-        raise InputError(f"cannot write {path}: it is read-only, or open in another program; close it")
+        raise InputError(f"cannot write {path}: it is open in another program; close it")
     from predictor.trackers.recognition import is_fault_list, is_sealed
 
     paths = [each for each in inputs if isinstance(each, str | os.PathLike)]

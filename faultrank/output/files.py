@@ -103,6 +103,7 @@ def write_bytes(data: bytes, path: Path) -> None:
             stream.flush()
             os.fsync(stream.fileno())
         if target.exists() and (target.stat().st_nlink > 1 or not target.is_file()):
+            draft.unlink()  # it has shown that there is room, and now gives that room to the target
             target.write_bytes(data)  # a rename would part it from its hard links, or replace a pipe
             return
         if target.exists():

@@ -1,5 +1,7 @@
 """What a command does with the paths that it is given."""
 
+import os
+
 import pytest
 from typer.testing import CliRunner
 
@@ -7,6 +9,7 @@ import faultrank
 from faultrank import InputError
 from faultrank.cli import app
 from faultrank.commands.paths import without_folders
+from faultrank.output.destinations import check_destination
 from tests.support import write_tree
 from tests.support.commands import faulty_table, run
 from tests.support.mandelbugs import broker
@@ -125,3 +128,11 @@ def test_markdown_is_refused_as_an_input(home, tmp_path):
     run("classify", home / "jira.csv", "-o", tmp_path / "types.md")
     with pytest.raises(InputError, match="is Markdown"):
         CliRunner().invoke(app, ["classify", str(tmp_path / "types.md")], catch_exceptions=False)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    kept = tmp_path / "kept.csv"
+    kept.write_text("mine")
+    monkeypatch.setattr(os, "access", lambda path, _: path != kept)  # no mode stops root, who may run the tests
+    with pytest.raises(InputError, match="it is read-only"):
+        check_destination(kept, [".csv"], [])
