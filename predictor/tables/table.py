@@ -94,8 +94,8 @@ def read_table(source: TableSource) -> Table:
     if (total := _row_of_totals(table)) is None:
         return table
     note = f"Left out line {sheet.rows[total].line} of {sheet.source}, which is the total of the other rows."
-    names, values = (each.drop(index=total).reset_index(drop=True) for each in (table.identity, table.numbers))
-    return Table(sheet.source, names, values, [*sheet.notes, note])
+    names, kept = (each.drop(index=total).reset_index(drop=True) for each in (table.identity, table.numbers))
+    return Table(sheet.source, names, kept, [*sheet.notes, note])
 
 
 def measured_table(frame: pd.DataFrame, source: str) -> Table:
