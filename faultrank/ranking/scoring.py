@@ -11,6 +11,7 @@ from msgspec import structs
 from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
+from faultrank.labels.from_commits import source_notes
 from faultrank.learning.choice import ModelChoice
 from faultrank.ranking.constructs import CONSTRUCT_METRICS, constructs_of
 from faultrank.ranking.grounds import Grounds, grounds_of, is_additive
@@ -68,7 +69,8 @@ def rank_tree(
         notes.append(f"The model was not fitted for --target {target.name}: drop --model to use one that was.")
     if choice.unseen:
         notes += track_record(tables[level], measured_table(tables[level], source), choice.unseen)
-    summary = Notes(snapshot.system.notes, choice.notes, notes)
+    labels = [*choice.notes, *(source_notes(choice.log) if snapshot.history else [])]
+    summary = Notes(snapshot.system.notes, labels, notes)
     return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot, grounds)
 
 
