@@ -7,9 +7,7 @@ from typing import Literal, NamedTuple
 
 import grammars
 
-Sign = Literal[
-    "fix", "other work", "new work", "new work or symptom", "symptom", "mending in body", "failure in body", "none"
-]
+Sign = Literal["fix", "other work", "new work", "symptom", "mending in body", "failure in body", "none"]
 SETTLED: tuple[Sign, ...] = ("fix", "other work", "new work")  # the other signs are for the model to weigh
 
 TRACKER_KEY = re.compile(r"\b(?!(?:UTF|SHA|ISO|AES|RFC|JSR|JDK|HTTP|TLS|IEEE)-)[A-Z][A-Z0-9]+-\d+")
@@ -33,8 +31,10 @@ _PHRASE_END = re.compile(r" (?:in|on|at|from|under|about|due|caused|introduced|-
 _HOW_FOUND = re.compile(
     r"\b(?:seen|found|exposed|revealed|shown|caught|causing|causes|makes|making|add|adds|added)\b|, | - ", re.IGNORECASE
 )
+_PURPOSE = re.compile(r"^add(?:s|ed|ing)?\b|\b(?:to|where|why|how|whether|unless|until|as)\b|[,:]| - ", re.IGNORECASE)
+_OWNER = re.compile(r"\b(fix(?:es)?|failures?|flakiness) (?:of|for) ", re.IGNORECASE)  # "Failure of PoolTest"
 _REGRESSION = re.compile(r"\bregressions?\b(?! test)", re.IGNORECASE)  # a test that regressed shows a new fault
-_TEST_VERB = re.compile(r" (?:(?:sometimes|often|still) )?(?:fails?|failed|hangs?|crashes|is|are)\b", re.IGNORECASE)
+_TEST_VERB = re.compile(r" (?:(?:sometimes|often|still) )?(?:fail\w*|hang\w*|crash\w*|is|are|to)\b", re.IGNORECASE)
 # A squashed pull request lists its commits, whose fixes are to code that was never released.
 _SQUASHED_COMMIT = re.compile(r"^\* .*", re.MULTILINE)
 
@@ -79,14 +79,15 @@ def _subject_sign(subject: str) -> tuple[Sign, str] | None:
     not_of_tests = [clause for clause in clauses if not _is_test_repair(clause)]
     earnest = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
     opening = starts[-1].lstrip("_ ")
-    if _words("rework", "new_work").match(opening):
+    is_report = _is_report(opening)
+    if not is_report and _words("rework", "new_work").match(opening):
         words = _fix_beside_new_work(earnest)
-        return ("fix", words) if words else _new_work_sign(opening)
+        return ("fix", words) if words else ("new work", "")
     if words := _first("mending", earnest) or _first("failures", not_of_tests):
         return "fix", words
     if len(earnest) < len(clauses):
         return "other work", ""
-    return _new_work_sign(opening) if _words("new_work_anywhere").search(opening) else None
+    return ("new work", "") if not is_report and _words("new_work_anywhere").search(opening) else None
 
 
 def _is_fix_as_declared(text: str) -> bool:
@@ -113,9 +114,9 @@ def _fix_beside_new_work(clauses: list[str]) -> str | None:
     return None
 
 
-def _new_work_sign(opening: str) -> tuple[Sign, str]:
-    """Leaves "New sessions are not closed" to the model, since its first word may be part of a bug's title."""
-    return "new work or symptom" if _words("symptoms").search(_main_part(opening)) else "new work", ""
+def _is_report(opening: str) -> bool:
+    """Tells "Upgrade fails on an empty store" from "Upgrade the store to retry where it fails"."""
+    return bool(_words("report_verbs").search(_PURPOSE.split(_main_part(opening), maxsplit=1)[0]))
 
 
 def _weak_sign(subject: str, remarks: list[str], mending: str | None) -> tuple[Sign, str]:
@@ -144,7 +145,7 @@ def _main_part(clause: str) -> str:
 
 def _is_test_repair(clause: str) -> bool:
     """Tells whether the thing that failed or was fixed is a test. "Fix a race found by PoolTest" fixes the product."""
-    thing = _HOW_FOUND.split(_main_part(_starts(clause)[-1]), maxsplit=1)[0]
+    thing = _HOW_FOUND.split(_main_part(_OWNER.sub(r"\1 in ", _starts(clause)[-1])), maxsplit=1)[0]
     if _words("failing_tests").search(thing):
         return True
     if _REGRESSION.search(clause):
