@@ -1,20 +1,21 @@
 """The faults that a repository's history shows, as a list for a person to review."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Literal, Unpack
 
 import pandas as pd
 
 from extractor.discovery.text import has_text
-from extractor.history.commits import Commit
+from extractor.history.commits import Commit, History
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
+from faultrank.fault_lists.found import Found
 from faultrank.labels.moments import Moment, commits_between, days_between, revision_of
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
 from faultrank.output.terminal import harmless
 from predictor.fault_types import tally
-from predictor.trackers.seals import sealed_list
 
 FaultLevel = Literal["file", "class", "method"]
 
@@ -40,6 +41,24 @@ def faults(
     With `issues`, a tracker's export or several, the faults are its reports. Where few commits name them, the others
     have a row for each module that their components name, with the module under `file`.
     """
+    return find_faults(path, issues, since, until, level, options).table()
+
+
+def columns_at(level: FaultLevel) -> list[str]:
+    return [name for name in _COLUMNS if name not in _LEFT_OUT[level]]
+
+
+@input_errors()
+def find_faults(
+    path: AnyPath,
+    issues: Exports | None,
+    since: Moment | None,
+    until: Moment | None,
+    level: FaultLevel,
+    options: TreeOptions,
+    listed_days: Sequence[date] = (),
+) -> Found:
+    """`listed_days` are those of the list that the rows will be added to. The range is widened to meet them."""
     check_choice(level, FaultLevel)
     origin = open_source(issues, None)
     with snapshot_of(path, options) as snapshot:
@@ -49,29 +68,43 @@ def faults(
         log = fault_log(snapshot, origin, for_review=True)
         if snapshot.history is None and level == "file" and any(report.components for report in log.by_component):
             rows, notes = module_rows(snapshot, log, *days_between(since, until, []))
-            return _table(rows, level, [*log.notes, f"No commits were read: {snapshot.no_history_because}.", *notes])
+            return _found(rows, level, [*log.notes, f"No commits were read: {snapshot.no_history_because}.", *notes])
         history = snapshot.required_history
         commits = commits_between(history, since, until)
+        between = _commits_in_gap(history, commits, listed_days) if since or until else set()
+        if between:
+            wanted = between | {commit.id for commit in commits}
+            commits = [commit for commit in history.commits if commit.id in wanted]
         rows, gaps = commit_rows(snapshot, log, level, commits, revision_of(history, since))
     first, last = days_between(since, until, commits)
     last = min(last, last_day(snapshot, options) or last)
     placed, notes = module_rows(snapshot, log, first, last) if level == "file" else ([], [])
     rows += placed
-    return _table(
-        rows, level, [_summary(rows, commits), *snapshot.tree.gaps, *history.notes, *gaps, *log.notes, *notes]
-    )
+    if between:
+        notes.append("The range was widened to meet the list's, as a gap would read as a time without faults.")
+    notes = [_summary(rows, commits), *snapshot.tree.gaps, *history.notes, *gaps, *log.notes, *notes]
+    return _found(rows, level, notes, history)
 
 
-def _table(rows: list[Row], level: FaultLevel, notes: list[str]) -> pd.DataFrame:
-    columns = [name for name in _COLUMNS if name not in _LEFT_OUT[level]]
+def _commits_in_gap(history: History, commits: Sequence[Commit], listed_days: Sequence[date]) -> set[str]:
+    """The commits that lie between a list and a range that does not overlap it."""
+    if not (commits and listed_days):
+        return set()
+    days = [commit.date for commit in commits]
+    first, last = min(max(days), max(listed_days)), max(min(days), min(listed_days))
+    in_gap = {commit.id for commit in history.commits if first < last and first <= commit.date <= last}
+    return in_gap - {commit.id for commit in commits}
+
+
+def _found(rows: list[Row], level: FaultLevel, notes: list[str], history: History | None = None) -> Found:
+    columns = columns_at(level)
     latest_first = sorted(rows, key=lambda row: row["date"], reverse=True)
     cells = [
         {name: row.get(name, "") for name in columns} | {"summary": harmless(row["summary"])} for row in latest_first
     ]
-    result = pd.DataFrame(sealed_list(cells), columns=columns, dtype=str)
     types = tally({row["id"]: row["type"] for row in rows}.values())
-    result.attrs["notes"] = [*notes, f"Types, suggested unless a person entered them: {types}."] if rows else notes
-    return result
+    notes = [*notes, f"Types, suggested unless a person entered them: {types}."] if rows else notes
+    return Found(columns, cells, notes, history)
 
 
 def _summary(rows: Sequence[Row], commits: Sequence[Commit]) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from faultrank.commands.guard import Writes
-from faultrank.commands.options import Output
+from faultrank.commands.options import Output, Restore
 from faultrank.output.columns import print_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
@@ -21,6 +21,7 @@ def classify(
         Argument(metavar="EXPORT...", help="A tracker's CSV, xlsx or JSON. Several files are read as one."),
     ],
     output: Output = None,
+    restore: Restore = False,
 ) -> None:
     """Suggest a fault type for each report in a tracker's export.
 
@@ -38,14 +39,15 @@ def classify(
       faultrank classify jira.csv -o types.csv
       faultrank faults . --issues jira.csv --issues types.csv
     """
-    from faultrank.api.classify import classify as job
-    from faultrank.output.corrections import write_around_corrections
+    from faultrank.api.classify import classify_reports
+    from faultrank.fault_lists.update import write_list
     from predictor.trackers.seals import without_seal
 
     show_progress("Reading the reports")
-    table = job(export)
+    found = classify_reports(export)
+    table = found.table()
     if output:
-        write_around_corrections(table, output)
+        table.attrs["notes"] = [*found.notes, *write_list(found, output, restore)]
     else:
         shown = table.head(_ROWS_SHOWN)
         print_table(

@@ -1,14 +1,13 @@
 """`faultrank faults`."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from typer import Argument, Option
 
 from faultrank.commands.guard import Writes
-from faultrank.commands.options import Issues, Output, reads_a_tree
-from faultrank.errors import InputError
+from faultrank.commands.options import Issues, Output, Restore, reads_a_tree
+from faultrank.errors import input_errors
 from faultrank.output.columns import print_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
@@ -29,6 +28,7 @@ def faults(
         Literal["file", "class", "method"], Option(help="class or method adds those whose lines each fix changed.")
     ] = "file",
     output: Output = None,
+    restore: Restore = False,
     **options: Any,
 ) -> None:
     """List the commits that fixed faults, with their files.
@@ -41,20 +41,20 @@ def faults(
       faultrank faults . --issues jira.csv -o faults.csv
       faultrank faults . --since v2.0 --until v2.1 -o faults.csv
     """
-    from faultrank.api.faults import faults as job
-    from faultrank.output.corrections import reviewed_beyond, write_around_corrections
+    from faultrank.api.faults import columns_at, find_faults
+    from faultrank.api.options import TreeOptions
+    from faultrank.fault_lists.saved import read_saved
+    from faultrank.fault_lists.update import write_list
 
-    find = partial(job, path, issues=issues, level=level, progress=show_progress, **options)
-    table = find(since=since, until=until)
-    if output and (since or until or "rev" in options):
-        first, last = reviewed_beyond(table, output, path)
-        if last and "rev" in options:
-            raise InputError(f"{output} has reviewed rows from after --rev: drop it, or give -o another name")
-        if (since and first) or (until and last):
-            table = find(since=since and (first or since), until=until and (last or until))
-            table.attrs["notes"].append(f"{output} has reviewed rows outside this range, so it keeps its own.")
+    with input_errors():  # a list that cannot be updated is refused before the work starts
+        saved = read_saved(output, columns_at(level)) if output else None
+    days = [day for day in saved.days if day] if saved else []
+    found = find_faults(
+        path, issues, since, until, level, cast(TreeOptions, options | {"progress": show_progress}), days
+    )
+    table = found.table()
     if output:
-        write_around_corrections(table, output, path)
+        table.attrs["notes"] = [*found.notes, *write_list(found, output, restore)]
     elif len(table):
         shown = table.head(_ROWS_SHOWN)
         print_table(

@@ -9,6 +9,9 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 LevelName = Literal["file", "class", "method", "module"]
+Restore = Annotated[
+    bool, Option("--restore", help="Put back the rows that were deleted from the -o list. Your edits stay.")
+]
 Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write every row to a .csv, .json or .md file; - prints CSV."),

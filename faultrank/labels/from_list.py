@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from extractor.entities import FREE_FUNCTIONS
 from extractor.history.commits import Change, Commit, Fault, History
 from faultrank.labels.log import FaultLog
-from faultrank.labels.rewritten import Mention, successors
+from faultrank.labels.rewritten import signs_of_rows, successors
 from predictor.tables.columns import listed
 from predictor.tables.fault_lists import FaultList, ListRow
 from predictor.tables.matching import NameIndex, path_parts
@@ -84,7 +84,7 @@ def _commits(history: History, rows: list[ListRow], last_day: date = date.max) -
     commits = sorted(history.commits, key=lambda commit: commit.id)
     named = [_commit(commits, row.commit.lower()) for row in rows]
     missing = [
-        Mention(row.commit.lower(), row.file, row.summary, row.id)
+        (row.commit.lower(), row.id, row.file, row.summary)
         for row, commit in zip(rows[::-1], named[::-1], strict=True)
         if row.commit and not commit and not _is_after(row, last_day)
     ]
@@ -92,8 +92,7 @@ def _commits(history: History, rows: list[ListRow], last_day: date = date.max) -
         return named
     listed_ids = {commit.id for commit in named if commit}
     others = [commit for commit in history.commits if commit.id not in listed_ids]
-    unlisted = [Mention(each.id, change.path, each.subject, each.message) for each in others for change in each.edits]
-    found = successors(history.folder, missing, unlisted)
+    found = successors(history, signs_of_rows(history, missing), others)
     return [each or _commit(commits, found.get(row.commit.lower(), "")) for row, each in zip(rows, named, strict=True)]
 
 

@@ -1,79 +1,117 @@
-"""Which commit took the place of one that a list names, after an amend, a rebase or a squash."""
+"""Which commit took the place of one that a list names, after an amend, a rebase, a cherry-pick or a squash."""
 
 import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from extractor.discovery.git import git
+from extractor.history.commits import Commit, History
 
 _HASH = re.compile(r"[0-9a-f]{7,64}")
+_BLOB_DIGITS = 10
 
 
-class Mention(NamedTuple):
-    """A commit and one of its files, as a row of a list or as the history has them."""
+class CommitSigns(Struct, array_like=True):
+    """What a commit can be recognised by when it has another id. A list's record stores these."""
 
-    commit: str
-    file: str
+    id: str
+    written: int  # the author's date, which a rewrite keeps; 0 if it is not known
     subject: str
-    text: str = ""  # of a row, its id; of a commit, its message
+    files: list[str]  # names without folders; none if they are not known
+    blobs: list[str] = []  # the starts of the ids of those files' new texts
+    report: str = ""
 
 
-def successors(folder: Path, missing: Sequence[Mention], unlisted: Sequence[Mention]) -> dict[str, str]:
-    """For each missing commit that has left the branch, the unlisted one that is the same change. Both oldest first.
+def signs_of(commit: Commit) -> CommitSigns:
+    blobs = [change.blob[:_BLOB_DIGITS] for change in commit.edits]
+    return CommitSigns(commit.id, commit.written, commit.subject, [_name(each.path) for each in commit.edits], blobs)
 
-    It changed a file of the same name. A rewrite keeps the author and their date, which git knows of the old commit
-    until it prunes it; after that, or in another clone, the subject or the report's id must do.
-    """
-    missing = [each for each in missing if _HASH.fullmatch(each.commit)]
+
+def signs_of_rows(history: History, rows: Iterable[Sequence[str]]) -> list[CommitSigns]:
+    """The commits that a list's rows name. A row is its commit, id, file and summary."""
+    commits = {commit.id: commit for commit in history.log}
+    signs: dict[str, CommitSigns] = {}
+    for name, report, file, summary in rows:
+        if name in commits and name not in signs:
+            signs[name] = signs_of(commits[name])
+        elif name not in commits and _HASH.fullmatch(name):
+            signs.setdefault(name, CommitSigns(name, 0, summary, [], report=report)).files += [_name(file)] * bool(file)
+    for name, written in _author_dates(history.folder, signs.keys() - commits.keys()).items():
+        signs[name].written = written
+    return list(signs.values())
+
+
+def successors(history: History, missing: Sequence[CommitSigns], unlisted: Sequence[Commit]) -> dict[str, str]:
+    """For each missing commit that has left the branch, the id of the unlisted one that is the same change."""
     if not (missing and unlisted):
         return {}
-    on_branch = {name[:7] for name in git(folder, "rev-list", "--ignore-missing", "HEAD", "--").decode().split()}
-    lost = [each for each in missing if each.commit[:7] not in on_branch]
+    copies = {commit.id for commit in history.log if commit.excluded_because == "copy"}
+    on_branch = _short_ids(history.folder, history.head.id, "HEAD")
+    lost = [old for old in missing if old.id[:7] not in on_branch or old.id in copies]
+    elsewhere = _short_ids(history.folder, "--all") if lost else set()
     by_file = defaultdict(list)
-    for each in unlisted:
-        by_file[_name(each)].append(each)
-    candidates = {name: by_file[name] if name else unlisted for name in map(_name, lost)}
-    authors = _authors(folder, {each.commit for group in (lost, *candidates.values()) for each in group})
+    for commit in unlisted:
+        for name in {_name(change.path) for change in commit.edits} if commit.id not in copies else ():
+            by_file[name].append(commit)
 
-    def same_author(old: Mention, new: Mention) -> bool:
-        return old.commit in authors and authors[old.commit] == authors.get(new.commit)
+    def same_date(old: CommitSigns, new: Commit) -> bool:
+        return old.written == new.written
 
-    tests: list[Callable[[Mention, Mention], bool]] = [
-        lambda old, new: same_author(old, new) and _same_words(old, new),
-        same_author,
-        _same_words,
+    def same_words(old: CommitSigns, new: Commit) -> bool:
+        """Two fixes may share a subject, so this counts only if the old commit is gone, and not just out of sight."""
+        is_gone = old.id[:7] not in elsewhere and not history.is_shallow
+        return is_gone and new.written >= old.written and (old.subject == new.subject or _names_report(old, new))
+
+    def has_squashed(old: CommitSigns, new: Commit) -> bool:
+        """It gives a file the same text, lists the old subject, or adds to that the number of a pull request."""
+        listed = [re.sub(r"^[*-] | \([#!]\d+\)$", "", line.strip()) for line in new.message.splitlines()]
+        is_listed = bool(old.subject) and old.subject != new.subject and old.subject in listed
+        has_text = any(change.blob[:_BLOB_DIGITS] in old.blobs for change in new.edits)
+        return has_text or (is_listed and new.written >= old.written)
+
+    tests: list[Callable[[CommitSigns, Commit], bool]] = [
+        lambda old, new: same_date(old, new) and old.subject == new.subject,
+        same_date,
+        has_squashed,
+        same_words,
     ]
     found: dict[str, str] = {}
     taken = set()
     for test in tests:
-        for old in lost:
-            fitting = (new.commit for new in candidates[_name(old)] if new.commit not in taken and test(old, new))
-            if old.commit not in found and (commit := next(fitting, None)):
-                found[old.commit] = commit
-                taken.add(commit)
+        for old in (each for each in lost if each.id not in found):
+            candidates = (new for name in old.files for new in by_file[name]) if old.files else unlisted
+            fitting = (new.id for new in candidates if (test is has_squashed or new.id not in taken) and test(old, new))
+            if successor := next(fitting, None):
+                found[old.id] = successor
+                taken.add(successor)
     return found
 
 
-def _name(mention: Mention) -> str:
-    return re.split(r"[/\\]", mention.file)[-1]
+def _name(path: str) -> str:
+    return re.split(r"[/\\]", path)[-1]
 
 
-def _same_words(old: Mention, new: Mention) -> bool:
-    """A forge that squashes a branch adds the number of its pull request."""
-    if old.subject and old.subject in (new.subject, re.sub(r" \([#!]\d+\)$", "", new.subject)):
-        return True
-    return bool(old.text and re.search(rf"(?<![\w.]){'#' * old.text.isdigit()}{re.escape(old.text)}\b", new.text))
+def _names_report(old: CommitSigns, new: Commit) -> bool:
+    pattern = rf"(?<![\w.]){'#' * old.report.isdigit()}{re.escape(old.report)}\b"
+    return bool(old.report and re.search(pattern, new.message))
 
 
-def _authors(folder: Path, commits: Iterable[str]) -> dict[str, bytes]:
-    """The author's line, with its date, of each of these that git still has."""
-    names, authors = sorted(commits), {}
+def _short_ids(folder: Path, *revisions: str) -> set[str]:
+    return {name[:7] for name in git(folder, "rev-list", "--ignore-missing", *revisions, "--").decode().split()}
+
+
+def _author_dates(folder: Path, commits: Iterable[str]) -> dict[str, int]:
+    """The author's date of each of these commits that git still has."""
+    names, dates = sorted(commits), {}
+    if not names:
+        return {}
     answers = io.BytesIO(git(folder, "cat-file", "--batch", stdin="".join(f"{name}\n" for name in names).encode()))
     for name in names:
         *_, size = answers.readline().split()
-        if size.isdigit() and (line := re.search(rb"(?m)^author .*", answers.read(int(size) + 1))):
-            authors[name] = line[0]
-    return authors
+        if size.isdigit() and (line := re.search(rb"(?m)^author .*> (\d+)", answers.read(int(size) + 1))):
+            dates[name] = int(line[1])
+    return dates

@@ -8,32 +8,41 @@ has that cell after the others.
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from predictor.fault_types import Verdict, read_type
 from predictor.trackers.dates import possible_days
-from predictor.trackers.neighbours import MARK, marked
 from predictor.trackers.report import id_key
 
 SEALED = ("id", "commit", "date", "file", "class", "type", "evidence", "summary")
 ENTERED = "entered by a person"
 
+# Before the seal stands the row's number in the list's record, or in a list of release 0.2.0 its position.
+ROW_MARK = re.compile(r"\[r(\d+)/(\d+):([0-9a-f]{6})([0-9a-f]{6})\]")
+POSITION_MARK = re.compile(r"\[(\d+)/(\d+):([0-9a-f]{12})([0-9a-f]{4})\]")
+_MARK = re.compile(f"{ROW_MARK.pattern}|{POSITION_MARK.pattern}")
 _BARE_SEAL = re.compile(r"\[v(\d+):([0-9a-f]+)\]")
 _SEAL = re.compile(rf"\s*{_BARE_SEAL.pattern}")
 _SUGGESTION = re.compile(r"suggested ([A-Z]{3}): (.*)", re.DOTALL)
 
 
-def sealed(row: Mapping[str, str]) -> dict[str, str]:
-    return {**row, "evidence": f"{row['evidence']} {_seal(row)}"}
+def sealed(row: Mapping[str, str], mark: str) -> dict[str, str]:
+    marked = {**row, "evidence": f"{row['evidence']} {mark}"}
+    return {**marked, "evidence": f"{marked['evidence']} {_seal(marked)}"}
 
 
-def sealed_list(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
-    """A whole list in its final order, such that both an edit and a deletion will show."""
-    return [sealed(row) for row in marked(rows)]
+def with_mark(evidence: str, mark: str, intact_row: Mapping[str, str] | None = None) -> str:
+    """Replaces the mark in a saved cell. If its row is given, the seal is renewed, so that the row stays intact."""
+    marked, count = _MARK.subn(mark, evidence, count=1)
+    if not count:
+        marked = _BARE_SEAL.sub(rf"{mark} \g<0>", evidence, count=1)
+    if intact_row is None:
+        return marked
+    return _BARE_SEAL.sub(_seal({**intact_row, "evidence": with_mark(intact_row["evidence"], mark)}), marked)
 
 
 def without_seal(evidence: str) -> str:
-    return MARK.sub("", _SEAL.sub("", evidence))
+    return _MARK.sub("", _SEAL.sub("", evidence)).rstrip()
 
 
 def seal_of(row: Mapping[str, str]) -> str:

@@ -9,8 +9,7 @@ from typer.testing import CliRunner
 import faultrank
 from faultrank import InputError
 from faultrank.cli import app
-from faultrank.output.corrections import write_around_corrections
-from predictor.trackers.seals import is_intact, sealed
+from predictor.trackers.seals import is_intact, sealed, without_seal
 from tests.support import FIXTURES
 
 STORED = FIXTURES / "stored"
@@ -41,9 +40,19 @@ def save(path, rows, encoding="utf-8", **dialect):
         csv.writer(file, **dialect).writerows(rows)
 
 
-def test_an_unedited_file_becomes_what_a_first_run_would_write(rerun):
-    rerun(FIRST + "0000009,Gone from the export,open\n")
-    assert rerun(LATER).read_bytes() == rerun(LATER, "new.csv").read_bytes()
+def unmarked(row):
+    return [without_seal(cell) for cell in row]
+
+
+def test_untouched_rows_take_the_new_suggestions_and_none_goes(rerun):
+    gone = load(rerun(FIRST + "0000009,Gone from the export,open\n"))[-1]
+    assert list(map(unmarked, load(rerun(LATER)))) == list(map(unmarked, [*load(rerun(LATER, "new.csv")), gone]))
+
+
+def test_a_new_report_between_two_deleted_ones_is_added(rerun):
+    rows = load(path := rerun(FIRST.replace("0000002", "0000005")))
+    save(path, [rows[0], rows[2]])
+    assert [row[0] for row in load(rerun(FIRST))[1:]] == ["0000005", "0000002"]
 
 
 @pytest.mark.parametrize("column", [1, 2, 3])
@@ -52,7 +61,7 @@ def test_a_row_with_any_cell_edited_stays_and_is_not_repeated(rerun, column):
     rows[1][column] = "boh" if column == 1 else f"{rows[1][column]} 确认"
     save(path, rows)
     after = load(rerun(LATER))
-    assert after[2] == rows[1]
+    assert unmarked(after[2]) == unmarked(rows[1])
     assert [row[:2] for row in after[1:2] + after[3:]] == [["0000004", "NAM"], ["0000002", "NOC"], ["0000003", "NOC"]]
 
 
@@ -68,7 +77,7 @@ def test_a_correction_outlives_a_suggestion_that_agrees_with_it(rerun):
     rows[1][1] = "NOC"
     save(path, rows)
     rerun(LATER)
-    assert load(rerun(FIRST))[1] == rows[1]
+    assert unmarked(load(rerun(FIRST))[2]) == unmarked(rows[1])
 
 
 @pytest.mark.parametrize(
@@ -95,7 +104,7 @@ def test_a_file_from_a_spreadsheet_keeps_all_that_was_added(rerun, encoding, del
     ]
     save(path, rows, encoding, delimiter=delimiter)
     after = load(rerun(LATER), encoding, delimiter=delimiter)
-    assert after[:3] + after[5:7] + after[8:] == rows[:3] + rows[5:]
+    assert list(map(unmarked, after[:3] + after[5:7] + after[8:])) == list(map(unmarked, rows[:3] + rows[5:]))
     assert [row[1:3] for row in (after[3], after[4], after[7])] == [
         ["NOC", "0000003"],
         ["NOC", "0000002"],
@@ -115,7 +124,7 @@ def test_json_keeps_edits(rerun):
     records[0] |= {"type": "BOH", "checked": [True, 2]}
     path.write_text(json.dumps(records))
     after = json.loads(rerun(LATER, "types.json").read_text())
-    assert after[1] == records[0]
+    assert after[1] | {"evidence": ""} == records[0] | {"evidence": ""}
     assert [record["type"] for record in after] == ["NAM", "BOH", "NOC", "NOC"]
 
 
@@ -124,7 +133,7 @@ def test_markdown_keeps_edits(rerun):
     path.write_text(f"# Review\n\n{path.read_text().replace('| NAM |', '| BOH |')}\nDone.\n")
     lines = rerun(LATER, "types.md").read_text(encoding="utf-8").splitlines()
     assert lines[:2] + lines[-2:] == ["# Review", "", "", "Done."]
-    assert [line.split(" | ")[1] for line in lines[2:-2]] == ["type", "---", "NAM", "BOH", "NOC", "NOC"]
+    assert [line.split(" | ")[1] for line in lines[2:-2]] == ["type", "---", "NAM", "BOH", "NOC", "NOC", "UNK"]
 
 
 @pytest.mark.parametrize(
@@ -146,29 +155,13 @@ def test_the_export_is_never_overwritten(rerun):
 
 def fault(name, file, kind="BOH"):
     cells = {"id": name, "commit": "c0ffee" * 6 + "c0fe", "date": "2026-01-06", "file": file, "type": kind}
-    return sealed(cells | {"evidence": f"suggested {kind}: words", "summary": "Fix"})
+    return sealed(cells | {"evidence": f"suggested {kind}: words", "summary": "Fix"}, "")
 
 
 @pytest.mark.parametrize("day", ["2026-01-06", "1/6/2026", "06/01/26", "06.01.2026", "6-Jan-26", "46028"])
 def test_a_spreadsheet_s_form_of_a_date_is_no_edit(day):
     assert is_intact(fault("A-1", "A.java") | {"date": day})
     assert not is_intact(fault("A-1", "A.java") | {"date": "2026-01-07"})
-
-
-def test_a_corrected_fault_is_known_by_its_commit_once_an_export_renames_it(tmp_path):
-    corrected = fault("c0ffeec0ffee", "A.java") | {"type": "NAM"}
-    pd.DataFrame([corrected, fault("c0ffeec0ffee", "B.java")]).to_csv(path := tmp_path / "faults.csv", index=False)
-    fresh = [fault("A-1", "A.java", "ARB"), fault("A-1", "B.java", "ARB")]
-    write_around_corrections(pd.DataFrame(fresh), path)
-    assert pd.read_csv(path, dtype=str).to_dict("records") == [corrected, fresh[1]]
-
-
-@pytest.mark.parametrize("renamed", ["new/A.java", "old/Z.java"])
-def test_a_corrected_fault_does_not_come_back_under_its_file_s_new_name(tmp_path, renamed):
-    corrected = fault("A-1", "old/A.java") | {"type": "NOC"}
-    pd.DataFrame([corrected, fault("A-1", "old/B.java")]).to_csv(path := tmp_path / "faults.csv", index=False)
-    write_around_corrections(pd.DataFrame([fault("A-1", "old/B.java"), fault("A-1", renamed)]), path)
-    assert pd.read_csv(path, dtype=str).to_dict("records") == [corrected, fault("A-1", "old/B.java")]
 
 
 @pytest.mark.parametrize("name", ["types-v1.csv", "faults-v1.csv"])

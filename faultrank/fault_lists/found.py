@@ -1,0 +1,66 @@
+"""The rows that one run has found, before they are written to a list."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from extractor.history.commits import Commit, History
+from faultrank.fault_lists.record import Entry, Record
+from predictor.trackers.report import id_key
+from predictor.trackers.seals import sealed
+
+
+@dataclass(frozen=True)
+class Found:
+    columns: list[str]
+    rows: list[dict[str, str]]  # in the order of a new list, without marks
+    notes: list[str]
+    history: History | None = None
+
+    @cached_property
+    def commits(self) -> dict[str, Commit]:
+        """The history's commits by id, in the order in which they reached the main line."""
+        return {commit.id: commit for commit in self.history.log} if self.history else {}
+
+    @cached_property
+    def arrival(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.commits)}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [self.entry_for(row) for row in self.rows]
+
+    @cached_property
+    def oldest_first(self) -> list[int]:
+        """The rows' positions, in an order in which later work comes last: by commit, and then by report."""
+
+        def age(position: int) -> tuple[int, str, int, str]:
+            entry = self.entries[position]
+            project, _, number = id_key(entry.id).rpartition("-")
+            return self.arrival.get(entry.commit, len(self.arrival)), project, len(number), number
+
+        return sorted(range(len(self.rows)), key=age)
+
+    def entry_for(self, row: Mapping[str, str]) -> Entry:
+        name, commit, day, file, class_name, method = (
+            row.get(column, "").strip() for column in ("id", "commit", "date", "file", "class", "method")
+        )
+        file = file.replace("\\", "/")
+        changes = self.commits[commit].changes if commit in self.commits else []
+        path_then = next((change.path for change in changes if change.file == self.file_number(file)), "")
+        return Entry(name, commit, day, file, path_then, class_name, method)
+
+    def file_number(self, path: str) -> int | None:
+        """The number that a file keeps when it is moved or renamed."""
+        return self.history.files.get(path) if self.history else None
+
+    def table(self) -> pd.DataFrame:
+        """The rows as a new list, with their marks."""
+        version = Record(self.columns, [self.entries[position] for position in self.oldest_first]).version()
+        marks = {position: version.mark(number) for number, position in enumerate(self.oldest_first)}
+        rows = [sealed(row, marks[position]) for position, row in enumerate(self.rows)]
+        table = pd.DataFrame(rows, columns=self.columns, dtype=str)
+        table.attrs["notes"] = self.notes
+        return table

@@ -1,0 +1,101 @@
+"""Which row of this run is which entry of the record, although commits were rewritten and code was moved or renamed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from faultrank.fault_lists.found import Found
+from faultrank.fault_lists.record import Entry, Record
+from faultrank.labels.rewritten import signs_of, successors
+from predictor.trackers.report import id_key
+
+Key = Callable[[Entry], Hashable]  # None matches nothing
+
+
+@dataclass(frozen=True)
+class Matches:
+    rows: dict[int, int]  # by an entry's index, the position of its row in this run
+    new: list[int]  # the rows that surely were never written, the oldest first
+    doubtful: list[int]  # the rows that may be a deleted or edited one under a new name
+
+
+def follow_commits(record: Record, found: Found) -> dict[str, str]:
+    """Returns the id that each recorded commit has in this history, if it is there. Adds new ids to the record."""
+    present, lost = {}, {}
+    for first, versions in record.commits.items():
+        here = [found.commits[each.id] for each in versions if each.id in found.commits]
+        if counted := [commit for commit in here if commit.excluded_because != "copy"]:
+            present[first] = counted[0].id
+        else:
+            lost[first] = versions
+    if found.history and lost:
+        listed = set(present.values())
+        others = [commit for commit in found.history.commits if commit.id not in listed]
+        replaced = successors(found.history, [each for versions in lost.values() for each in versions], others)
+        for first, versions in lost.items():
+            if name := next((replaced[each.id] for each in versions if each.id in replaced), None):
+                present[first] = name
+                versions.append(signs_of(found.commits[name]))
+    return present
+
+
+def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[int]) -> Matches:
+    """`entries` have their commits' present ids. `replaceable` are those whose rows hold no decision of a person's."""
+    pairs: dict[int, int] = {}
+    free, doubtful = dict.fromkeys(found.oldest_first), set()
+
+    def pair(key: Key, is_exact: bool = False, only: Callable[[Entry], bool] = lambda _: True) -> None:
+        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for index, entry in enumerate(entries):
+            if index not in pairs and only(entry) and key(entry) is not None:
+                groups[entry.fault, key(entry)][0].append(index)
+        for position in free:
+            entry = found.entries[position]
+            groups[entry.fault, key(entry)][1].append(position)
+        for old, new in groups.values():
+            if is_exact or len(old) == len(new) == 1 or all(index in replaceable for index in old):
+                for index, position in zip(old, new, strict=False):
+                    pairs[index] = position
+                    del free[position]
+            else:
+                doubtful.update(new)
+
+    def file_now(entry: Entry) -> Hashable:
+        number = found.file_number(entry.file)
+        return entry.file if number is None else number
+
+    def file_then(entry: Entry) -> Hashable:
+        return entry.path_then or file_now(entry)
+
+    for file in (file_then, file_now):
+        pair(lambda each: (file(each), each.class_name, each.method, id_key(each.id)), is_exact=True)  # noqa: B023
+        pair(lambda each: (file(each), each.class_name, each.method))  # noqa: B023
+    pair(lambda each: (file_then(each), each.method) if each.method else None)  # its class was renamed
+    pair(lambda each: (each.class_name, each.method) if each.class_name else None)  # it moved with its class
+    pair(lambda each: each.method or None)  # it moved to another class
+    pair(file_then)  # it was renamed
+    pair(file_now)
+    pair(lambda _: True, only=lambda each: each.was_edited or (bool(each.commit) and not _is_known(each, found)))
+
+    decided = [index for index in range(len(entries)) if index not in replaceable]
+    # A class or a method that was both moved and renamed could be any row of its commit.
+    open_faults = {entries[index].fault for index in decided if index not in pairs and entries[index].class_name}
+    # With another export, one change may come under a second report.
+    decided_places = {place_of(found.entries[pairs[index]]) for index in decided if index in pairs}
+    for position in free:
+        entry = found.entries[position]
+        if entry.fault in open_faults or place_of(entry) in decided_places:
+            doubtful.add(position)
+    return Matches(pairs, [at for at in free if at not in doubtful], [at for at in free if at in doubtful])
+
+
+def place_of(entry: Entry) -> Entry:
+    """The entry with only its fault and its place in the code."""
+    return replace(entry, id="", commit=entry.fault, date="", path_then="", was_edited=False)
+
+
+def _is_known(entry: Entry, found: Found) -> bool:
+    """False if the file's name is from another branch, and its name in the commit was not recorded."""
+    return bool(entry.path_then) or found.file_number(entry.file) is not None

@@ -1,0 +1,71 @@
+"""Which rows were deleted from a list with no record: one that was copied alone, or that an older release wrote."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+
+from faultrank.errors import InputError
+from faultrank.fault_lists.found import Found
+from faultrank.fault_lists.record import Entry, Version, faults_digest, record_path
+from faultrank.fault_lists.saved import SavedList
+from predictor.trackers.report import abbreviates, id_key
+from predictor.trackers.seals import POSITION_MARK
+
+
+def deleted_from_copy(saved: SavedList, version: Version, found: Found, absent: list[int]) -> list[int]:
+    """The deleted rows must be the oldest absent ones, and the digest in the list's marks must prove it."""
+    rows = {row.mark[0]: row for row in saved.rows if row.mark and row.mark[1] == version}
+    count = version.total - len(rows)
+    if not count or not absent:
+        return []
+    entries = [found.entries[position] for position in absent]
+    kept = [found.entry_for(row.cells) for row in rows.values()]
+    cuts_a_fault = count < len(entries) and entries[count].fault == entries[count - 1].fault
+    if cuts_a_fault or faults_digest([*kept, *entries[:count]]) != version.faults_digest:
+        raise InputError(
+            f"{saved.path} lacks {count:,} of its rows, and without its own {record_path(saved.path).name} they cannot "
+            "be told from new rows. Nothing was written. Put that file beside the list, or give --restore to add "
+            "every missing row"
+        )
+    return absent[:count]
+
+
+def deleted_from_old_list(saved: SavedList, listed: Sequence[Entry], found: Found, absent: list[int]) -> list[int]:
+    """Releases before 0.3.0 kept no record, so any absent row from the time that the list covers stays out."""
+    marks = [mark for row in saved.rows if (mark := POSITION_MARK.search(row.cells.get("evidence", "")))]
+    # An edited row has the mark of the run that wrote it, and an untouched row that of the last run.
+    latest = [POSITION_MARK.search(row.cells.get("evidence", "")) for row in saved.rows if row.is_untouched]
+    newest = max([mark for mark in latest if mark] or marks, key=lambda mark: int(mark[2]), default=None)
+    total = int(newest[2]) if newest else 0
+    positions = {int(mark[1]) for mark in marks if newest and (mark[2], mark[4]) == (newest[2], newest[4])}
+    if not listed or not absent or (newest and len(positions) == total):
+        return []
+    ends = list(listed)
+    if newest and total not in positions:
+        last = [at for at in found.oldest_first if _fingerprint(found.rows[at]) == newest[4]]
+        # The fingerprint is short, and commits may share a subject: it counts only if one commit has it.
+        newer = [at for at in last if found.entries[at].date >= max(entry.date for entry in listed)]
+        if len({found.entries[at].fault for at in newer}) != 1:
+            raise InputError(
+                f"the newest row of {saved.path} was deleted, and the release that wrote the list did not record "
+                "where it ended. Nothing was written. Give --restore to add every missing row, and delete again "
+                "those that you do not want"
+            )
+        ends.append(found.entries[newer[0]])
+    first_day = min(entry.date for entry in ends) if 1 in positions else ""
+    last_day = max(entry.date for entry in ends)
+    faults = {entry.fault for entry in ends}
+    ranks = {position: rank for rank, position in enumerate(found.oldest_first)}
+    last_rank = max((rank for at, rank in ranks.items() if found.entries[at].fault in faults), default=-1)
+    if not last_day:  # a list of reports
+        return [at for at in absent if ranks[at] <= last_rank]
+    in_time = [at for at in absent if first_day <= found.entries[at].date <= last_day]
+    # A commit of those days that was merged later is new, unless the others are too few to fill the list's gaps.
+    merged_before = [at for at in in_time if ranks[at] <= last_rank]
+    return merged_before if len(merged_before) >= total - len(marks) else in_time
+
+
+def _fingerprint(row: Mapping[str, str]) -> str:
+    """As release 0.2.0 wrote it in a position mark."""
+    name = row["summary"] if abbreviates(row["id"], row.get("commit", "")) else id_key(row["id"])
+    parts = name, row.get("file", "").rpartition("/")[2], row.get("class", ""), row.get("method", "")
+    return hashlib.sha256("\n".join(parts).encode(errors="backslashreplace")).hexdigest()[:4]

@@ -1,0 +1,144 @@
+"""A list as a person has saved it, read so that it can be written back with everything that they added."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from faultrank.errors import InputError
+from faultrank.fault_lists.layouts import Layout, Rows, layouts
+from faultrank.fault_lists.record import Record, Version, read_mark, read_record
+from faultrank.output.files import STANDARD_OUTPUT
+from predictor.errors import DataError
+from predictor.fault_types import read_type
+from predictor.tables.sheets import decoded, fold
+from predictor.trackers.dates import possible_days, read_days
+from predictor.trackers.recognition import is_fault_list
+from predictor.trackers.seals import is_intact, seal_of
+
+_REQUIRED = {"id", "commit", "type", "file", "class", "method"}
+
+
+@dataclass(frozen=True)
+class SavedRow:
+    raw: list[Any]  # every cell, exactly as the file has it
+    cells: Mapping[str, str]  # the text under faultrank's own columns
+    has_remark: bool  # it has text in a column that a person added
+
+    @cached_property
+    def is_intact(self) -> bool:
+        return is_intact(self.cells)
+
+    @cached_property
+    def mark(self) -> tuple[int, Version] | None:
+        return read_mark(self.cells.get("evidence", ""))
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.is_intact and not self.has_remark
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether faultrank wrote it, whatever was done to it afterwards."""
+        return bool(self.mark or seal_of(self.cells))
+
+    @property
+    def is_fault(self) -> bool:
+        """False for a remark, a total or an empty row."""
+        return self.is_generated or bool(read_type(self.cells.get("type", "")) or self.cells.get("commit"))
+
+
+@dataclass(frozen=True)
+class SavedList:
+    path: Path
+    encoding: str
+    saved_as: Layout
+    written_as: Layout
+    above: Rows  # titles, and then the header
+    rows: list[SavedRow]
+    below: Rows  # remarks and totals under the last fault
+    positions: dict[str, int]  # of faultrank's own columns
+    record: Record | None
+
+    @cached_property
+    def days(self) -> list[date | None]:
+        """The day of each row, whichever form a spreadsheet has given it. None if that is not certain."""
+        cells = [row.cells.get("date", "").strip() if row.is_generated else "" for row in self.rows]
+        try:
+            known = read_days(cells)
+        except DataError:
+            possible = {cell: set(possible_days(cell).values()) for cell in cells}
+            known = {cell: min(days) for cell, days in possible.items() if len(days) == 1}
+        return [known.get(cell) for cell in cells]
+
+    def with_cells(self, raw: list[Any], cells: Mapping[str, Any]) -> list[Any]:
+        result = [cell for cell, _ in zip_longest(raw, self.above[-1], fillvalue="")]
+        for name in cells.keys() & self.positions.keys():
+            result[self.positions[name]] = cells[name]
+        return result
+
+    def encoded(self, body: Rows) -> bytes:
+        """The file goes back in its own encoding, so that text in a code page that we do not know survives."""
+        names = [at for name, at in self.positions.items() if name in _REQUIRED]
+        try:
+            "".join(str(row[at]) for row in body for at in names if at < len(row)).encode(self.encoding)
+        except UnicodeEncodeError as error:
+            raise InputError(f"a new row has a name that {self.path} cannot hold: save the list as UTF-8") from error
+        return self.saved_as.join([*self.above, *body, *self.below]).encode(self.encoding, errors="replace")
+
+
+def read_saved(path: Path, columns: list[str]) -> SavedList | None:
+    """Returns None if there is no list at `path`. Refuses a list that rows with these columns cannot be added to."""
+    if path == STANDARD_OUTPUT or not path.is_file() or not path.stat().st_size:
+        return None
+    data = path.read_bytes()
+    text = decoded(data)
+    if text is None or data.startswith(b"PK\x03\x04"):
+        raise InputError(f"{path} is not a text file, and may hold corrections: give -o another name")
+    saved_as, written_as = layouts(path, str(text))
+    grid = saved_as.split(str(text))
+    if grid == [[]]:  # JSON with no rows has no header either
+        grid = [list(columns)]
+    headers = ([fold(saved_as.text(cell)) for cell in row] for row in grid)
+    start, names = next(((at, row) for at, row in enumerate(headers) if {"id", "type"} <= set(row)), (0, []))
+    if not names and not is_fault_list(path):
+        return None
+    record = read_record(path)
+    _check_columns(path, names, columns, record)
+    positions = {name: names.index(fold(name)) for name in columns if fold(name) in names}
+
+    def read(raw: list[Any]) -> SavedRow:
+        cells = [saved_as.text(cell) for cell in raw]
+        ours = {name: cells[at] for name, at in positions.items() if at < len(cells)}
+        return SavedRow(raw, ours, any(cell.strip() for at, cell in enumerate(cells) if at not in positions.values()))
+
+    body = grid[start + 1 :]
+    rows = [read(raw) for raw in body]
+    end = max((at + 1 for at, row in enumerate(rows) if row.is_fault), default=len(rows))
+    encoding = "utf_8_sig" if text.encoding == "utf_8" and text.bom else text.encoding
+    return SavedList(path, encoding, saved_as, written_as, grid[: start + 1], rows[:end], body[end:], positions, record)
+
+
+def _check_columns(path: Path, names: list[str], columns: list[str], record: Record | None) -> None:
+    if "file" not in columns and {"commit", "file"} <= set(names):
+        raise InputError(f"{path} is a list from `faultrank faults`, and would be lost: give -o another name")
+    if "file" in columns and "file" in names:
+        # A person may add a column named class. The record tells whether faultrank wrote it.
+        written = [name for name in names if not record or name in record.columns or name in columns]
+        if _level(written) != _level(columns):
+            raise InputError(
+                f"{path} lists faults by {_level(written)}, and this run by {_level(columns)}: give --level "
+                f"{_level(written)}, or give -o another name"
+            )
+    if missing := sorted(_REQUIRED & set(columns) - set(names)):
+        raise InputError(
+            f"{path} may hold corrections, but has no header with {', '.join(missing)}: restore those names, or give "
+            "-o another file"
+        )
+
+
+def _level(columns: list[str]) -> str:
+    return next(level for level in ("method", "class", "file") if level in columns)
