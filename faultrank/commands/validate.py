@@ -102,9 +102,10 @@ def _print_model(result: "Validation") -> None:
     )
     print_table(
         shown,
-        title=f"Each model's predictions ({best.method})",
-        caption="A metric is kept if it adds ROC area, where chance is 0.5. found: the faulty rows at or above the "
-        "cutoff (sensitivity). passed: the clean rows below it (specificity). "
+        title=f"Each model's predictions ({result.method})",
+        caption="Size alone is ranked as it is, with no folds. A solid metric is kept if it adds ROC area, where "
+        "chance is 0.5. found: the faulty rows at or above the cutoff (sensitivity). passed: the clean rows below it "
+        "(specificity). "
         f"accuracy: if {best.prevalence:.0%} of rows are faulty.",
     )
     show()
@@ -131,13 +132,15 @@ def _print_metrics(result: "Validation") -> None:
     shown = first[["metric"]].assign(
         odds=first["delta_psi"].map("{:.2f}".format),
         p=first["p_one_sided"].map(p_text),
-        **{"adjusted p": first["p_adjusted"].map(p_text)},
-        validated=first["validated"].map({True: "yes", False: "no"}),
+        **{"weakest p": first["p_weakest"].map(p_text), "adjusted": first["p_weakest_adjusted"].map(p_text)},
+        evidence=first["evidence"].replace("", "none"),
     )
     show()
     print_table(
         shown,
-        title=f"With {result.data.size} held constant, {len(result.validated)} of {len(tested)} metrics are validated",
-        caption=f"{f'These are the first {len(first)}. ' if len(first) < len(tested) else ''}The adjusted p allows for "
-        "the number of metrics. -o writes them all, and --report adds their correlations and deviance.",
+        title=f"With {result.data.size} held constant, {len(result.solid)} of {len(tested)} metrics are solid "
+        f"and {len(result.fragile)} fragile",
+        caption=f"{f'These are the first {len(first)}. ' if len(first) < len(tested) else ''}weakest p: the largest of "
+        "p, p with log size added, and p without the influential rows. adjusted: that, allowing for the number of "
+        "metrics; under 0.05 is solid. -o writes them all, and --report adds their correlations and deviance.",
     )

@@ -19,6 +19,7 @@ from predictor.progress import Progress
 from predictor.tables.cells import Floats
 from predictor.tables.datasets import Dataset
 from predictor.validation import logistic
+from predictor.validation.scale import Scale, on_scale, term
 from predictor.validation.screening import ALPHA, INFLUENTIAL
 
 MOST_ROWS_LEFT_OUT_SINGLY = 300
@@ -44,7 +45,7 @@ class Accuracy:
 
     metrics: list[str]  # size first
     method: str
-    predicted: Floats
+    scores: Floats  # the order that `roc_area` measures
     roc_area: float
     curve: pd.DataFrame  # cutoff, sensitivity, specificity and J, from the highest cutoff down
     cutoff: float  # the one with the highest J
@@ -72,16 +73,16 @@ class Trial(NamedTuple):
     kept: bool  # its last metric
 
 
-def complete_rows(data: Dataset, metrics: Sequence[str]) -> tuple[pd.DataFrame, Floats]:
-    values = data.metrics[list(metrics)].dropna()
+def complete_rows(data: Dataset, metrics: Sequence[str], scale: Scale = "raw") -> tuple[pd.DataFrame, Floats]:
+    values = on_scale(data.metrics[list(metrics)].dropna(), scale)
     return values, np.array(data.faulty[values.index], float)
 
 
-def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str]) -> list[DevianceStep]:
+def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str], scale: Scale) -> list[DevianceStep]:
     """Add each candidate in turn to size and those kept so far. It stays if it adds to the risk."""
     kept, steps = [size], []
     for metric in candidates:
-        values, y = complete_rows(data, [*kept, metric])
+        values, y = complete_rows(data, [*kept, metric], scale)
         deviance, raises_risk = math.nan, False
         with suppress(logistic.NoEstimateError):
             larger, smaller = logistic.fit(values.to_numpy(), y), logistic.fit(values[kept].to_numpy(), y)
@@ -97,7 +98,7 @@ def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str]) ->
 def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: Progress) -> list[Trial]:
     """Size alone, then each further column in turn. As in the paper's section 4.3, it stays if it adds ROC area."""
     size, *metrics = values.columns
-    best = accuracy_of(values[[size]], y, prevalence)
+    best = accuracy_of_size(values[size], y, prevalence)
     trials = [Trial(best, kept=True)]
     for done, metric in enumerate(metrics, 1):
         model = accuracy_of(values[[*best.metrics, metric]], y, prevalence)
@@ -105,6 +106,16 @@ def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: 
         best = model if trials[-1].kept else best
         progress("Testing models", done, len(metrics))
     return trials
+
+
+def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> Accuracy:
+    """Rank by size itself, in the better direction. That order needs no fit, and so no folds.
+
+    Each fold would have its own slope and intercept, and pooling their predictions would scramble the order.
+    """
+    sizes = size.to_numpy()
+    order = sizes if roc_area(y, sizes) >= 0.5 else -sizes
+    return _accuracy([str(size.name)], "no folds", y, logistic.fit(sizes[:, None], y).fitted, order, prevalence)
 
 
 def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
@@ -117,16 +128,21 @@ def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
     predicted = np.empty(len(y))
     for train, test in splitter.split(x, y):
         predicted[test] = learner.fit(x[train], y[train]).predict_proba(x[test])[:, 1]
+    method = "leave-one-out" if singly else f"stratified {folds}-fold"
+    return _accuracy(list(values.columns), method, y, predicted, predicted, prevalence)
+
+
+def _accuracy(
+    metrics: list[str], method: str, y: Floats, predicted: Floats, scores: Floats, prevalence: float
+) -> Accuracy:
     false_alarms, hits, cutoffs = roc_curve(y, predicted, drop_intermediate=False)
     curve = pd.DataFrame({"cutoff": cutoffs.clip(max=1), "sensitivity": hits, "specificity": 1 - false_alarms})
     curve["J"] = hits - false_alarms
     cutoff, sensitivity, specificity, _ = curve.to_numpy()[curve["J"].argmax()].tolist()
-    method = "leave-one-out" if singly else f"stratified {folds}-fold"
-    area = roc_area(y, predicted)
-    return Accuracy(list(values.columns), method, predicted, area, curve, cutoff, sensitivity, specificity, prevalence)
+    return Accuracy(metrics, method, scores, roc_area(y, scores), curve, cutoff, sensitivity, specificity, prevalence)
 
 
-def coefficient_table(fit: logistic.Fit, values: pd.DataFrame) -> pd.DataFrame:
+def coefficient_table(fit: logistic.Fit, values: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     """The paper's Table 7, beside the coefficients that come out without the influential rows."""
     estimates = fit.estimates
     usual = fit.delta_beta() <= INFLUENTIAL
@@ -136,7 +152,7 @@ def coefficient_table(fit: logistic.Fit, values: pd.DataFrame) -> pd.DataFrame:
             without = logistic.fit(fit.x[usual], fit.y[usual]).estimates.coefficients
     return pd.DataFrame(
         {
-            "term": ["intercept", *values.columns],
+            "term": ["intercept", *(term(name, scale) for name in values.columns)],
             "coefficient": estimates.coefficients,
             "std_error": estimates.errors,
             "p_one_sided": [math.nan, *estimates.p_positive[1:]],

@@ -16,7 +16,11 @@ from predictor.validation import logistic
 
 ALPHA = 0.05
 INFLUENTIAL = 1.0  # Hosmer and Lemeshow's threshold for delta-beta
+ENOUGH_PER_CLASS = 10  # faulty rows, and clean ones, for any verdict
 _FEWEST_NONZERO = 6
+
+SOLID = "solid"
+FRAGILE = "fragile"
 
 VALIDATED = "predicts faults beyond size"
 SIZE = "the measure of size"
@@ -66,7 +70,19 @@ def screen(data: Dataset, size: str, progress: Progress) -> pd.DataFrame:
         findings.append(asdict(_screen_metric(data, metric, size)))
         progress("Testing metrics", done, len(data.metrics.columns))
     table = pd.DataFrame(findings)
-    return table.assign(p_adjusted=benjamini_hochberg(table["p_one_sided"].to_numpy()))
+    table["p_adjusted"] = benjamini_hochberg(table["p_one_sided"].to_numpy())
+    table["p_weakest"] = _weakest_p(table)
+    table["p_weakest_adjusted"] = benjamini_hochberg(table["p_weakest"].to_numpy())
+    is_solid = (table["p_weakest_adjusted"] < ALPHA) & (data.rarer_kind >= ENOUGH_PER_CLASS)
+    table["evidence"] = np.select([table["validated"] & is_solid, table["validated"]], [SOLID, FRAGILE], "")
+    return table
+
+
+def _weakest_p(table: pd.DataFrame) -> "pd.Series[float]":
+    """Take the largest p of each metric's tests. A test that had no estimate counts as failed."""
+    without_influential = table["p_without_influential"].where(table["influential"] != "", 0)
+    tests = table[["p_one_sided", "p_with_log_size"]].assign(without_influential=without_influential)
+    return tests.fillna(1).max(axis="columns").where(table["p_one_sided"].notna())
 
 
 def _screen_metric(data: Dataset, metric: str, size: str) -> Finding:

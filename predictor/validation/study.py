@@ -8,17 +8,17 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from predictor.errors import DataError
-from predictor.evaluation.significance import above_zero, delong_p, p_text
+from predictor.evaluation.significance import above_zero, delong_p
+from predictor.evaluation.verdicts import scarce
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model
 from predictor.progress import Progress, no_progress
-from predictor.tables.columns import listed
 from predictor.tables.datasets import Dataset
-from predictor.validation import logistic, prediction, screening
+from predictor.validation import logistic, prediction, screening, wording
 from predictor.validation.prediction import Accuracy, DevianceStep, Trial
+from predictor.validation.scale import Scale, best_scale
 
 _MIN_PER_CLASS = 3  # with fewer faulty or clean rows, leaving one out leaves nothing to fit
-_ENOUGH_PER_CLASS = 10
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Validation:
     fit: logistic.Fit  # of the best of those
     coefficients: pd.DataFrame  # Table 7
     influence: pd.DataFrame  # name, faulty, fitted, delta_beta and influential for each row, under that fit
+    scale: Scale  # of the models' terms
 
     @property
     def nested(self) -> list[Accuracy]:
@@ -42,8 +43,8 @@ class Validation:
         """For the claim that the model's ROC area is above both size's and chance's. None if the model is size."""
         if len(self.nested) == 1:
             return None
-        rivals = self.nested[0].predicted, np.zeros(len(self.fit.y))
-        return max(delong_p(self.fit.y, self.best.predicted, rival) for rival in rivals)
+        rivals = self.nested[0].scores, np.zeros(len(self.fit.y))
+        return max(delong_p(self.fit.y, self.best.scores, rival) for rival in rivals)
 
     @property
     def beats_size(self) -> bool:
@@ -51,9 +52,22 @@ class Validation:
 
     @property
     def size_predicts(self) -> bool:
-        """Leaving rows out pushes the ROC area of a useless model far below one half, which is no figure to quote."""
-        size = self.nested[0]
-        return delong_p(self.fit.y, size.predicted, np.zeros(len(self.fit.y))) < screening.ALPHA
+        """The test is two-sided, as size may rank in either direction."""
+        return delong_p(self.fit.y, self.nested[0].scores, np.zeros(len(self.fit.y))) < screening.ALPHA / 2
+
+    @property
+    def smallest_first(self) -> bool:
+        """Whether it is the smaller rows that are more often faulty."""
+        return bool(self.nested[0].scores[self.fit.x[:, 0].argmin()] == self.nested[0].scores.max())
+
+    @property
+    def too_few(self) -> bool:
+        return self.data.rarer_kind < screening.ENOUGH_PER_CLASS
+
+    @property
+    def method(self) -> str:
+        """How rows were held out from the models that have metrics."""
+        return self.trials[-1].model.method
 
     @property
     def best(self) -> Accuracy:
@@ -62,94 +76,46 @@ class Validation:
     @property
     def validated(self) -> list[str]:
         """The largest effect first."""
-        return [step.metric for step in self.deviance]
+        return _by_effect(self.metrics[self.metrics["validated"]])
+
+    @property
+    def solid(self) -> list[str]:
+        """The strongest evidence first."""
+        return list(self.tested["metric"][self.tested["evidence"] == screening.SOLID])
+
+    @property
+    def fragile(self) -> list[str]:
+        """The other validated metrics, the strongest evidence first."""
+        return list(self.tested["metric"][self.tested["evidence"] == screening.FRAGILE])
 
     @property
     def tested(self) -> pd.DataFrame:
-        """The metrics that have an estimate: the validated first, then by their effect."""
-        return self.metrics.dropna(subset="G").sort_values(["validated", "delta_psi"], ascending=False, kind="stable")
+        """The metrics that have an estimate: the validated first, then by the strength of their evidence."""
+        rows = self.metrics.dropna(subset="G")
+        return rows.sort_values(["validated", "p_weakest"], ascending=[False, True], kind="stable")
 
     @property
     def formula(self) -> str:
         intercept, *weights = self.fit.estimates.coefficients
-        terms = (
-            f" {'-+'[int(b >= 0)]} {abs(b):.3g} {name}" for b, name in zip(weights, self.best.metrics, strict=True)
-        )
+        names = self.coefficients["term"][1:]
+        terms = (f" {'-+'[int(b >= 0)]} {abs(b):.3g} {name}" for b, name in zip(weights, names, strict=True))
         return f"logit = {intercept:.3g}{''.join(terms)}"
 
     @property
     def headline(self) -> str:
-        if self.beats_size:
-            return f"{listed(self.best.metrics[1:], most=5)} improve{'s' * (len(self.nested) == 2)} on size alone here"
-        return "No metric is shown to improve on size alone here"
+        return wording.headline(self)
+
+    @property
+    def findings(self) -> str:
+        return wording.findings(self)
 
     @property
     def conclusion(self) -> str:
         return f"{self.headline}. {self.findings}"
 
     @property
-    def findings(self) -> str:
-        """What bears the headline out."""
-        means = self.data.metrics[self._with_verdict(screening.SEPARATED)].groupby(self.data.faulty).mean()
-        separated = listed(means.columns[means.iloc[1] > means.iloc[0]], most=3)
-        aside = f" Look also at {separated}, whose effect is too sharp to estimate (separation)." if separated else ""
-        return f"{self._gain()}.{self._association()}{self._advice()}{aside}"
-
-    def _gain(self) -> str:
-        best, size = self.best, self.nested[0]
-        if self.p_vs_size is None:
-            area = f"{size.name} alone has a ROC area of {size.roc_area:.3f}"
-            return area if self.size_predicts else "Nor is size itself shown to predict faults"
-        against = f"against {size.roc_area:.3f} for {size.name}" if self.size_predicts else "where size is no guide"
-        doubt = "" if self.beats_size else ": the difference is within chance"
-        return f"The model's ROC area is {best.roc_area:.3f}, {against}{doubt} (p {p_text(self.p_vs_size)})"
-
-    def _association(self) -> str:
-        if not self.validated:
-            return ""
-        is_firm = (self._validated_rows["p_adjusted"] < screening.ALPHA).any()
-        return (
-            f" With size held constant, {listed(self.validated, most=5)} go{'es' * (len(self.validated) == 1)} with "
-            f"faults{'' if is_firm else ', though among so many metrics that may be chance'}."
-        )
-
-    def _advice(self) -> str:
-        if not (self.beats_size or self.size_predicts):
-            return ""
-        best = self.best
-        return (
-            f" With {self.formula}, flagging {self.data.unit} from a probability of {best.cutoff:.2g} finds "
-            f"{best.sensitivity:.0%} of the faulty ones and passes {best.specificity:.0%} of the clean."
-        )
-
-    @property
     def notes(self) -> list[str]:
-        rows = self._validated_rows
-        fragile = rows[(rows["influential"] != "") & ~(rows["p_without_influential"] < screening.ALPHA)]
-        named = {
-            "Set aside, with under six non-zero values": self._with_verdict(screening.SPARSE),
-            "Set aside, as constant or as size in other units": self._with_verdict(screening.REDUNDANT),
-            "No estimate, because of separation (a threshold isolates rows that are all faulty or all clean)": (
-                self._with_verdict(screening.SEPARATED)
-            ),
-            "Tested on fewer rows, as values are missing": self._where(self.metrics["rows"] < len(self.data.faults)),
-            "Ridge regression, as the condition number is over 30": [
-                *self._where(self.metrics["ridge"]),
-                *(["the final model"] if self.fit.estimates.penalty else []),
-            ],
-            "Pass the paper's test, but not with log size in the model": self._with_verdict(screening.CURVED_SIZE),
-            "Validated, but not once their influential rows are left out": list(fragile["metric"]),
-            "Dropped from the model, as adding no ROC area": [t.model.metrics[-1] for t in self.trials if not t.kept],
-            "Influential in the final model": list(self.influence["name"][self.influence["influential"]]),
-        }
-        notes = [*self.data.notes, *(f"{why}: {listed(names)}." for why, names in named.items() if names)]
-        if len(self.fit.y) < len(self.data.faults):
-            notes.append(f"The models are of the {len(self.fit.y):,} {self.data.unit} that have every metric tried.")
-        if self.data.rarer_kind < _ENOUGH_PER_CLASS:
-            notes.append(
-                f"With under {_ENOUGH_PER_CLASS} faulty or clean rows, there are too few to trust any verdict."
-            )
-        return notes
+        return wording.notes(self)
 
     def frame(self) -> pd.DataFrame:
         result = self.metrics.copy()
@@ -157,6 +123,9 @@ class Validation:
         result.attrs.update(
             self.data.attrs,
             validated=self.validated,
+            solid=self.solid,
+            fragile=self.fragile,
+            too_few_faults=self.too_few,
             model=dict(zip(self.coefficients["term"], self.coefficients["coefficient"].tolist(), strict=True)),
             roc_area=self.best.roc_area,
             size_roc_area=self.nested[0].roc_area,
@@ -185,20 +154,10 @@ class Validation:
             training=[],
             probability=True,
             cutoff=self.best.cutoff,
-            scaling="raw",
+            scaling=self.scale,
             features=[Feature(name) for name in self.best.metrics],
             estimator=Linear(intercept, weights),
         )
-
-    @property
-    def _validated_rows(self) -> pd.DataFrame:
-        return self.metrics[self.metrics["validated"]]
-
-    def _where(self, condition: "pd.Series[bool]") -> list[str]:
-        return list(self.metrics["metric"][condition])
-
-    def _with_verdict(self, verdict: str) -> list[str]:
-        return self._where(self.metrics["verdict"] == verdict)
 
 
 def validate(data: Dataset, prevalence: float | None = None, progress: Progress = no_progress) -> Validation:
@@ -208,32 +167,38 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
     size = data.required_size()
     _require_size_model(data, size)
     metrics = screening.screen(data, size, progress)
-    validated = list(metrics[metrics["validated"]].sort_values("delta_psi", ascending=False, kind="stable")["metric"])
+    solid = _by_effect(metrics[metrics["evidence"] == screening.SOLID])
+    scale = best_scale(*prediction.complete_rows(data, [size]))
     progress("Combining metrics", 0, 1)
-    deviance = prediction.analysis_of_deviance(data, size, validated)
+    deviance = prediction.analysis_of_deviance(data, size, solid, scale)
     kept = [size, *(step.metric for step in deviance if step.kept)]
-    values, y = prediction.complete_rows(data, kept)
+    values, y = prediction.complete_rows(data, kept, scale)
     trials = prediction.nested_models(values, y, y.mean() if prevalence is None else prevalence, progress)
     values = values[[trial.model.metrics[-1] for trial in trials if trial.kept]]
     fit = logistic.fit(values.to_numpy(), y)
     return Validation(
         data,
         metrics,
-        _correlations(data.metrics[validated]),
+        _correlations(data.metrics[_by_effect(metrics[metrics["validated"]])]),
         deviance,
         trials,
         fit,
-        prediction.coefficient_table(fit, values),
+        prediction.coefficient_table(fit, values, scale),
         prediction.influence_table(fit, data.names[values.index]),
+        scale,
     )
+
+
+def _by_effect(findings: pd.DataFrame) -> list[str]:
+    return list(findings.sort_values("delta_psi", ascending=False, kind="stable")["metric"])
 
 
 def _require_size_model(data: Dataset, size: str) -> None:
     values, y = prediction.complete_rows(data, [size])
     if min(y.sum(), len(y) - y.sum()) < _MIN_PER_CLASS:
         raise DataError(
-            f"too few rows to tell: {y.sum():.0f} of the {len(y):,} {data.unit} of {data.source} are faulty, and "
-            f"it takes at least {_MIN_PER_CLASS} faulty and {_MIN_PER_CLASS} clean"
+            f"too few {scarce(data)} to tell: {y.sum():.0f} of the {len(y):,} {data.unit} of {data.source} are "
+            f"faulty, and it takes at least {_MIN_PER_CLASS} faulty and {_MIN_PER_CLASS} clean"
         )
     try:
         logistic.fit(values.to_numpy(), y)

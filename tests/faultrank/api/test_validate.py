@@ -6,11 +6,14 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
+from statsmodels.stats.multitest import multipletests
 from typer.testing import CliRunner
 
 import faultrank
 from faultrank.api.validate import validation
 from faultrank.cli import app
+from predictor.models.scoring import score
+from predictor.tables.table import read_table
 
 
 def classes(rows, seed=0):
@@ -50,13 +53,14 @@ def test_a_redundant_metric_stays_out_of_the_model(large):
     size, best = large.nested
     assert (best.name, best.method) == ("SLOC + CBO", "stratified 10-fold")
     assert best.roc_area > size.roc_area + 0.03
-    assert large.conclusion.startswith("CBO improves on size alone here.")
-    assert "CBO and Echo go with faults" in large.conclusion
+    assert large.conclusion.startswith("CBO and Echo have solid evidence beyond size.")
+    assert "beats SLOC alone" in large.conclusion
 
 
 def test_the_conclusion_is_data_too(large):
     attrs = large.frame().attrs
-    assert attrs["validated"] == ["CBO", "Echo"] and list(attrs["model"]) == ["intercept", "SLOC", "CBO"]
+    assert attrs["validated"] == ["CBO", "Echo"] and attrs["solid"] == ["CBO", "Echo"]
+    assert list(attrs["model"]) == ["intercept", "log(1 + SLOC)", "log(1 + CBO)"]
     assert attrs["beats_size"] is True and attrs["roc_area"] > attrs["size_roc_area"] and attrs["rows"] == 1500
 
 
@@ -64,21 +68,82 @@ def test_a_metric_that_lowers_the_deviance_and_adds_no_roc_area_is_dropped():
     """It marks only rows that size has put on top already."""
     table = classes(1500)[["SLOC", "faults"]].astype(float)
     table["SLOC"] = np.log(table["SLOC"])
-    top = table.nlargest(40, "SLOC").index
-    table.loc[top, "faults"] = [1] * 39 + [0]
+    top = table.nlargest(80, "SLOC").index
+    table.loc[top, "faults"] = ([1] * 19 + [0]) * 4
     result = validation(table.assign(Top=table.index.isin(top) * 1))
     assert [(step.metric, step.kept) for step in result.deviance] == [("Top", True)]
     assert [trial.kept for trial in result.trials] == [True, False]
-    assert result.model().feature_names == ["SLOC"] and result.headline.startswith("No metric")
+    assert result.model().feature_names == ["SLOC"] and not result.beats_size
 
 
 def test_a_gain_within_chance_is_not_announced():
     table = classes(320)
-    weak = table["CBO"] + np.random.default_rng(1).normal(10, 3, len(table))
+    weak = table["CBO"] + np.random.default_rng(1).normal(10, 2, len(table))
     result = validation(table[["faults"]].assign(SLOC=np.log(table["SLOC"]), Weak=weak))
     assert result.best.name == "SLOC + Weak" and 0 < result.best.roc_area - result.nested[0].roc_area < 0.03
     assert not result.beats_size
-    assert result.conclusion.startswith("No metric is shown to improve") and "within chance" in result.conclusion
+    assert "is not shown to beat SLOC alone" in result.conclusion and "within chance" in result.conclusion
+
+
+@pytest.mark.parametrize("rows", [150, 700])
+def test_huge_clean_rows_do_not_weaken_size(rows):
+    """They flatten a slope on raw size, and pooled folds then scramble its order."""
+    table = classes(rows)[["SLOC", "FollowsRoot", "faults"]]
+    table.loc[:2, ["SLOC", "faults"]] = 100_000, 0
+    result = validation(table)
+    assert result.frame().attrs["size_roc_area"] == pytest.approx(roc_auc_score(table["faults"], table["SLOC"]))
+    assert not result.beats_size
+    scores = score(result.model(), read_table(table)).scores  # as `train --algorithm validated` stores it
+    assert roc_auc_score(table["faults"], scores) >= roc_auc_score(table["faults"], table["SLOC"]) - 1e-9
+
+
+def test_size_ranks_smallest_first_where_that_is_better():
+    table = classes(320)[["SLOC", "faults"]]
+    table["faults"] = 1 - table["faults"]
+    result = validation(table)
+    assert result.best.roc_area == pytest.approx(roc_auc_score(table["faults"], -table["SLOC"]))
+    assert "SLOC alone, smallest first" in result.conclusion
+
+
+def test_the_papers_raw_scale_stays_where_it_fits():
+    table = classes(600)[["SLOC", "CBO", "faults"]]
+    table["SLOC"] = np.log(table["SLOC"])  # the logit is now a straight line in both
+    expected = sm.Logit(table["faults"], sm.add_constant(table[["SLOC", "CBO"]])).fit(disp=False).params
+    model = faultrank.validate(table).attrs["model"]
+    assert [model["intercept"], model["SLOC"], model["CBO"]] == pytest.approx(list(expected), rel=1e-4)
+
+
+def test_the_headline_names_solid_metrics_by_their_evidence_and_no_fragile_one():
+    random = np.random.default_rng(1)
+    table = classes(600)[["SLOC", "CBO", "faults"]]
+    # Its standard deviation is huge, and so is its change in odds, but its evidence is weaker than CBO's.
+    table.insert(0, "Blurred", (table["CBO"] + random.normal(0, 2, 600)).clip(lower=0))
+    table.loc[table["faults"].idxmax(), "Blurred"] = 500
+    for number in range(40):
+        table[f"Noise{number}"] = random.poisson(3, 600)
+    result = validation(table)
+    assert result.validated[0] == "Blurred"
+    assert result.headline == "CBO and Blurred have solid evidence beyond size"
+    assert result.fragile and all(name.startswith("Noise") for name in result.fragile)
+    assert not set(result.fragile) & set(result.best.metrics)
+    rows = result.tested
+    assert list(rows["p_weakest_adjusted"]) == pytest.approx(multipletests(rows["p_weakest"], method="fdr_bh")[1])
+
+
+def test_an_effect_that_rests_on_influential_rows_is_fragile():
+    table = classes(320)[["SLOC", "faults"]].assign(Odd=np.arange(320) % 2)
+    table.loc[:11, ["SLOC", "Odd", "faults"]] = 50, 9, 1
+    table.loc[0, "faults"] = 0
+    result = validation(table)
+    assert (result.solid, result.fragile) == ([], ["Odd"])
+    assert "Odd" not in result.headline and any("influential" in note and "Odd" in note for note in result.notes)
+
+
+def test_a_handful_of_faults_is_too_few_to_tell():
+    table = classes(320)[["SLOC", "CBO", "faults"]]
+    table = pd.concat([table[table["faults"] == 0], table[table["faults"] == 1].nlargest(8, "CBO")])
+    result = validation(table)
+    assert result.headline.startswith("Too few faults to tell") and not result.solid and not result.beats_size
 
 
 def test_no_p_is_written_as_zero(tmp_path):
@@ -140,7 +205,7 @@ def test_an_influential_class_is_named_and_the_fit_repeated_without_it():
     [
         (classes(50).drop(columns="SLOC"), "no column of size"),
         (pd.DataFrame({"loc": range(10), "bugs": [0] * 5 + [1] * 5}), "separation"),
-        (pd.DataFrame({"loc": range(10), "bugs": [0, 1] + [0] * 8}), "too few rows to tell"),
+        (pd.DataFrame({"loc": range(10), "bugs": [0, 1] + [0] * 8}), "too few faults to tell"),
     ],
 )
 def test_messages_name_the_cause(table, message):
