@@ -12,6 +12,7 @@ from predictor.comparison.study import Comparison
 from predictor.comparison.wording import MEASURE_NAMES
 from predictor.evaluation.intervals import Interval
 from predictor.evaluation.significance import p_text
+from predictor.evaluation.verdicts import scarce
 
 _MEASURES = {
     "AUC": "ROC area",
@@ -43,6 +44,7 @@ def compare_page(result: Comparison) -> str:
         subject=PurePath(result.data.source).name,
         result=result,
         measure=by,
+        scarce=scarce(result.data),
         cells=cells,
         size=size,
         winners=result.results["beats_size"].sum(),

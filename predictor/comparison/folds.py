@@ -12,6 +12,7 @@ from sklearn import config_context
 from sklearn.metrics import r2_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
+from predictor.comparison.size_baseline import LARGEST_FIRST, SMALLEST_FIRST
 from predictor.comparison.stepwise import StepwiseSelector
 from predictor.evaluation import accuracy
 from predictor.models.algorithms import CLASSIFIERS, REGRESSORS, SEED, Learner, preparation
@@ -53,6 +54,7 @@ class Study:
 class FoldResult:
     measures: dict[Candidate, dict[str, float]]
     selected: dict[str, list[int]]  # for each metric set, the columns that stepwise regression chose
+    size_trials: dict[str, dict[str, float]]  # the measures of each use of size alone
 
 
 def cross_validate(study: Study, repeats: int, jobs: int) -> Iterator[FoldResult]:
@@ -81,16 +83,24 @@ def _fold(study: Study, train: Positions, test: Positions) -> FoldResult:
             measures["recall_20_code"] = accuracy.recall_at_fifth_of_code(study.faults[test], scores, lines)
         return measures
 
-    result = FoldResult({}, {})
+    result = FoldResult({}, {}, {})
     for name, columns in study.metric_sets.items():
         result.selected[name] = [columns[at] for at in StepwiseSelector().fit(seen[:, columns], y).chosen_]
         for selection, used in (("none", columns), ("stepwise", result.selected[name])):
             result.measures.update({Candidate(name, selection, each): trial(each, used) for each in algorithms})
-    if study.size is not None:
-        result.measures[SIZE_ALONE] = trial(
-            "linear-regression" if study.task == "regression" else "logistic", [study.size]
-        )
+    if study.size is not None and lines is not None:
+        sizes = prepared[0].transform(study.x[test])[:, study.size]  # filled in, and not scaled
+        for name, order in ((LARGEST_FIRST, sizes), (SMALLEST_FIRST, -sizes)):
+            result.size_trials[name] = _order_measures(study.task, study.faults[test], order, lines)
+        # On one metric a forest is much the same as its tree, and far slower.
+        result.size_trials.update({each: trial(each, [study.size]) for each in algorithms if "forest" not in each})
     return result
+
+
+def _order_measures(task: Task, faults: Floats, scores: Floats, lines: Floats) -> dict[str, float]:
+    """Take the measures that need only scores, and no fitted model."""
+    measures = _score_measures(faults, scores) if task == "regression" else {"AUC": accuracy.roc_area(faults, scores)}
+    return measures | {"recall_20_code": accuracy.recall_at_fifth_of_code(faults, scores, lines)}
 
 
 def _class_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tuple[dict[str, float], Floats]:
@@ -134,10 +144,15 @@ def _by_class(counts: Floats) -> dict[str, Floats]:
 
 def _regression_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tuple[dict[str, float], Floats]:
     predicted = learner.predict(x)
+    measures = _score_measures(y, predicted)
+    area = measures.pop("AUC")  # the last column
+    return measures | {"R2": float(r2_score(y, predicted)), "AUC": area}, predicted
+
+
+def _score_measures(faults: Floats, scores: Floats) -> dict[str, float]:
     return {
-        "pearson": float(np.corrcoef(y, predicted)[0, 1]) if np.ptp(predicted) > 1e-12 else 0.0,
-        "top20": accuracy.top_fifth(y, predicted),
-        "top20_normalized": accuracy.normalised_top_fifth(y, predicted),
-        "R2": float(r2_score(y, predicted)),
-        "AUC": accuracy.roc_area(y, predicted),
-    }, predicted
+        "pearson": float(np.corrcoef(faults, scores)[0, 1]) if np.ptp(scores) > 1e-12 else 0.0,
+        "top20": accuracy.top_fifth(faults, scores),
+        "top20_normalized": accuracy.normalised_top_fifth(faults, scores),
+        "AUC": accuracy.roc_area(faults, scores),
+    }

@@ -19,10 +19,12 @@ from predictor.comparison.folds import (
     cross_validate,
     flagging_nothing,
 )
+from predictor.comparison.size_baseline import best_of_size
 from predictor.comparison.stepwise import stepwise
 from predictor.comparison.verdicts import JUDGED_BY, Folds, Verdict, significance_tests, verdict
-from predictor.comparison.wording import conclusion
+from predictor.comparison.wording import conclusion, size_note
 from predictor.errors import DataError
+from predictor.evaluation.verdicts import scarce
 from predictor.models.algorithms import preparation
 from predictor.progress import Progress, no_progress
 from predictor.tables.columns import listed
@@ -51,12 +53,13 @@ class Comparison:
     folds: Folds  # each measure's values: a row for each fold and a column for each candidate
     selections: list[SelectedMetrics]
     flag_nothing: dict[str, float]  # the measures of calling every row clean; none for a regression
+    size_best_by: dict[str, str]  # for each measure, the use of size that is its baseline
     verdict: Verdict
     notes: list[str]
 
     @property
     def conclusion(self) -> str:
-        return conclusion(self.verdict, self.folds, self.data, self.flag_nothing)
+        return conclusion(self.verdict, self.folds, self.data, self.flag_nothing, self.size_best_by)
 
     def means(self, candidate: Candidate) -> dict[str, float]:
         return {measure: float(values[candidate].mean()) for measure, values in self.folds.items()}
@@ -80,6 +83,7 @@ class Comparison:
             measure=self.verdict.measure,
             p_vs_size=self.verdict.p,
             size=self.means(SIZE_ALONE) if self.data.size else None,
+            size_best_by=self.size_best_by or None,
             flag_nothing=self.flag_nothing or None,
         )
         return result
@@ -119,19 +123,26 @@ def compare(
         measure: {each: np.array([outcome.measures[each][measure] for outcome in outcomes]) for each in candidates}
         for measure in outcomes[0].measures[candidates[0]]
     }
+    baseline = best_of_size([outcome.size_trials for outcome in outcomes])
+    if size is not None:
+        candidates.append(SIZE_ALONE)
+        for measure, values in folds.items():
+            values[SIZE_ALONE] = baseline.folds[measure]
+    floor = {} if task == "regression" else flagging_nothing(study)
+    tests = significance_tests(folds, task, floor)
     means = {measure: [values.mean() for values in each.values()] for measure, each in folds.items()}
-    results = (
-        pd.DataFrame(candidates, columns=list(Candidate._fields)).assign(**means).join(significance_tests(folds, task))
-    )
+    results = pd.DataFrame(candidates, columns=list(Candidate._fields)).assign(**means).join(tests)
     selections = [_selected(study, name, names, outcomes) for name in metric_sets]
     notes = [*data.notes, *_notes(data, study, repeats), *map(_selection_note, selections)]
-    floor = {} if task == "regression" else flagging_nothing(study)
+    if size is not None:
+        notes.append(size_note(baseline.best_by, JUDGED_BY[task]))
     if floor:
         notes.append(
             f"F, precision and recall are weighted by class, so flagging nothing gets an F of {floor['F']:.3f}. "
             f"F_faulty, precision_faulty and recall_faulty are of the faulty {data.unit} alone."
         )
-    return Comparison(data, task, results, folds, selections, floor, verdict(results, folds, task, data), notes)
+    judged = verdict(results, folds, task, data)
+    return Comparison(data, task, results, folds, selections, floor, baseline.best_by, judged, notes)
 
 
 def _require_enough_rows(data: Dataset, study: Study) -> None:
@@ -143,7 +154,9 @@ def _require_enough_rows(data: Dataset, study: Study) -> None:
     counts = np.bincount(np.minimum(np.ceil(study.faults), len(kinds) - 1).astype(int), minlength=len(kinds))
     if counts.min() < FOLDS:
         found = listed(f"{count:,} in class {kind!r}" for kind, count in zip(kinds, counts, strict=True))
-        raise DataError(f"too few rows to tell: {data.source} has {found}, and {FOLDS} folds take {FOLDS} of each")
+        raise DataError(
+            f"too few {scarce(data)} to tell: {data.source} has {found}, and {FOLDS} folds take {FOLDS} of each"
+        )
 
 
 def _selected(study: Study, metric_set: str, names: list[str], outcomes: list[FoldResult]) -> SelectedMetrics:

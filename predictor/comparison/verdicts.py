@@ -24,7 +24,7 @@ _STRICT_ALPHA = 0.01
 _ENOUGH_PER_CLASS = 15  # five in a test fold
 
 
-def significance_tests(folds: Folds, task: Task) -> pd.DataFrame:
+def significance_tests(folds: Folds, task: Task, flag_nothing: Mapping[str, float]) -> pd.DataFrame:
     """A row of tests for each candidate. Every p is adjusted by Benjamini and Hochberg's method."""
     values = folds[JUDGED_BY[task][0]]
     candidates = list(values)
@@ -36,7 +36,8 @@ def significance_tests(folds: Folds, task: Task) -> pd.DataFrame:
     tests["tied_with_best"] = tests["p_vs_best"] >= ONE_SIDED_ALPHA
 
     for measure, column in zip(JUDGED_BY[task], _VS_SIZE_COLUMNS, strict=True):
-        tests[column] = benjamini_hochberg(np.array([_p_beats_size(folds, measure, each) for each in candidates]))
+        p_values = [_p_beats_size(folds, measure, each, flag_nothing.get(measure)) for each in candidates]
+        tests[column] = benjamini_hochberg(np.array(p_values))
     tests["beats_size"] = tests[_VS_SIZE_COLUMNS].min(axis="columns") < ONE_SIDED_ALPHA
 
     settings = {each[:2]: [other for other in candidates if other[:2] == each[:2]] for each in candidates}
@@ -84,14 +85,15 @@ def _best_by_mean(values: Values, among: Iterable[Candidate]) -> Candidate:
     return max(among, key=lambda each: values[each].mean())
 
 
-def _p_beats_size(folds: Folds, measure: str, candidate: Candidate) -> float:
-    """For the claim that a candidate beats both chance and size. On few rows, size can do far worse than chance."""
+def _p_beats_size(folds: Folds, measure: str, candidate: Candidate, floor: float | None) -> float:
+    """Test that a candidate beats every baseline: size, chance, and the `floor` that flagging nothing gets."""
     if candidate == SIZE_ALONE:
         return np.nan
     values = folds[measure]
     over_chance = corrected_p(folds["AUC"][candidate] - 0.5, FOLDS)
     over_size = corrected_p(values[candidate] - values[SIZE_ALONE], FOLDS) if SIZE_ALONE in values else 0.0
-    return max(over_chance, over_size)
+    over_floor = 0.0 if floor is None else corrected_p(values[candidate] - floor, FOLDS)
+    return max(over_chance, over_size, over_floor)
 
 
 def _wilcoxon_against_best(values: Values, members: list[Candidate]) -> dict[Candidate, float]:

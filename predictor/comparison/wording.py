@@ -1,16 +1,20 @@
 """A comparison's verdict in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from predictor.comparison.folds import SIZE_ALONE, Candidate
+from predictor.comparison.size_baseline import LARGEST_FIRST, SMALLEST_FIRST
 from predictor.comparison.verdicts import ONE_SIDED_ALPHA, Folds, Verdict
 from predictor.evaluation.significance import p_text
+from predictor.evaluation.verdicts import scarce
 from predictor.tables.datasets import Dataset
 
 MEASURE_NAMES = {"F": "class-weighted F", "AUC": "ROC area", "pearson": "Pearson's r"}
 
 
-def conclusion(verdict: Verdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float]) -> str:
+def conclusion(
+    verdict: Verdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float], size_best_by: Mapping[str, str]
+) -> str:
     rival, areas = "size alone" if data.size else "chance", folds["AUC"]
     if verdict.winner:
         return _of_winner(verdict, folds, data, flag_nothing)
@@ -19,16 +23,23 @@ def conclusion(verdict: Verdict, folds: Folds, data: Dataset, flag_nothing: Mapp
         if best := verdict.beats_chance:
             still = f" Still, {describe(best)} does far better than chance (ROC area {areas[best].mean():.3f})."
         return (
-            f"No winner: nothing beats {rival}, and {len(data.faults):,} {data.unit} with {data.faulty.sum():,} faulty "
-            f"are too few rows to tell; add releases, or compare at a finer level.{still}"
+            f"Too few {scarce(data)} to tell whether any predictor beats {rival}: {data.faulty.sum():,} of the "
+            f"{len(data.faults):,} {data.unit} are faulty. Add releases, or compare at a finer level.{still}"
         )
     advice = ""
     if data.size:
-        advice = f", so rank by {data.size}" if verdict.size_predicts else ", and size itself is no better than chance"
+        use = size_best_by["AUC"]
+        how = f"{data.size}, {use}" if use in (LARGEST_FIRST, SMALLEST_FIRST) else f"{use} on {data.size}"
+        advice = f", so rank by {how}" if verdict.size_predicts else ", and size itself is no better than chance"
         advice += f" (ROC area {areas[SIZE_ALONE].mean():.3f})"
     leader = max(areas, key=lambda each: areas[each].mean())
     doubt = f" The lead of {describe(leader)}, at {areas[leader].mean():.3f}, may be chance." * (leader != SIZE_ALONE)
     return f"No winner: nothing beats {rival} by more than the folds vary{advice}.{doubt}"
+
+
+def size_note(best_by: Mapping[str, str], measures: Sequence[str]) -> str:
+    uses = ", and ".join(f"{best_by[measure]} for {MEASURE_NAMES[measure]}" for measure in measures)
+    return f"Size alone is the best of its two orders and of the algorithms fitted to it alone: {uses}."
 
 
 def describe(candidate: Candidate) -> str:

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 import faultrank
@@ -46,7 +47,7 @@ def test_noise_stays_at_chance_and_has_no_winner():
         assert len(result.results) == 4 * 6 + 1
         assert result.results["F"].mean() < 0.6
         assert not result.results["beats_size"].any()
-        assert result.conclusion.startswith("No winner") and "too few rows to tell" in result.conclusion
+        assert result.conclusion.startswith("Too few faults to tell")
     # Selecting on all the rows would have looked like a finding. Selecting inside the folds does not.
     assert np.mean([result.selections[0].r2 for result in results]) > 0.5
     assert pd.concat(result.results for result in results).query("selection == 'stepwise'")["F"].mean() < 0.6
@@ -55,7 +56,7 @@ def test_noise_stays_at_chance_and_has_no_winner():
 def test_a_planted_signal_is_found_even_where_size_happens_to_predict():
     result = comparison(planted(noise(seed=0)), repeats=3, jobs=1)
     assert result.results["F"].max() > 0.9
-    assert "No winner" in result.conclusion and "extended metrics does far better than chance" in result.conclusion
+    assert "Too few faults" in result.conclusion and "extended metrics does far better than chance" in result.conclusion
 
 
 def test_a_planted_signal_wins_where_size_does_not_predict():
@@ -78,11 +79,23 @@ def test_it_says_when_nothing_beats_size():
     assert "nothing beats size alone" in result.attrs["notes"][-1] and "rank by SLOC" in result.attrs["notes"][-1]
 
 
+def test_no_algorithm_wins_by_bending_size_into_another_curve():
+    """Faults are in proportion to size, which a straight line in log size fits badly."""
+    random = np.random.default_rng(0)
+    size = np.ceil(random.lognormal(4, 1.2, 900))
+    table = pd.DataFrame({"SLOC": size, "Noise": random.poisson(3, 900), "faults": random.poisson(size / 60)})
+    attrs = faultrank.compare(table, task="regression", repeats=2, jobs=1).attrs
+    assert not attrs["beats_size"]
+    assert attrs["size"]["pearson"] == pytest.approx(table["faults"].corr(table["SLOC"]), abs=0.03)
+    assert attrs["size"]["AUC"] == pytest.approx(roc_auc_score(table["faults"] > 0, size), abs=0.01)
+
+
 def test_a_model_that_finds_no_faulty_row_is_seen_to(tmp_path):
     noise(rows=90, metrics=3).assign(faults=([1] + [0] * 9) * 9).to_csv(tmp_path / "table.csv", index=False)
     result = faultrank.compare(tmp_path / "table.csv", repeats=1, jobs=1)
-    size, floor = result.attrs["size"], 0.9 * 2 * 0.9 / 1.9  # the clean rows' F, weighted by their share
-    assert (size["recall_faulty"], size["recall"], size["F"]) == pytest.approx((0, 0.9, floor))
+    floor = 0.9 * 2 * 0.9 / 1.9  # the clean rows' F, weighted by their share
+    blind = result.query("algorithm == 'logistic'").iloc[0]
+    assert (blind["recall_faulty"], blind["recall"], blind["F"]) == pytest.approx((0, 0.9, floor))
     assert list(result["F_flag_nothing"]) == pytest.approx([floor] * len(result))
     assert list(result).index("F_faulty") < list(result).index("F")
     assert (result.attrs["verdict"], result.attrs["winner"]) == ("too few rows", None)
@@ -115,7 +128,7 @@ def test_the_command_compares_regressors(tmp_path):
 @pytest.mark.parametrize(
     ("faults", "task", "message"),
     [
-        ([1, 1] + [0] * 17, "binary", "too few rows to tell"),
+        ([1, 1] + [0] * 17, "binary", "too few faults to tell"),
         ([1, 0] * 9 + [0], "regression", "needs counts of faults"),
         ([2, 0] * 9 + [0], "three-class", "0 in class '1'"),
     ],
