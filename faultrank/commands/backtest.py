@@ -79,19 +79,21 @@ def backtest(
 def _print_plan(plan: "PlanTest") -> None:
     import pandas as pd
 
-    from predictor.evaluation.reading import FIFTH, HOTSPOTS, LARGEST, PLAN, TWENTIETH
+    from predictor.evaluation.reading import FIFTH, PLAN, TWENTIETH
 
     if plan.faults:
-        orders = {"the plan": PLAN, "by their files' hotspots": HOTSPOTS, "largest first": LARGEST}
+        orders = [PLAN, *plan.baselines]
         shares = {
             f"in {effort:.0%} of the lines": [
-                *(f"{plan.share(each, effort):.0%}" for each in orders.values()),
+                *(f"{plan.share(each, effort):.0%}" for each in orders),
                 f"{effort:.0%}",
             ]
             for effort in (TWENTIETH, FIFTH)
         }
         print_table(
-            pd.DataFrame({"order of methods": [*orders, "chance"], **shares}), title="Later faults found by reading"
+            pd.DataFrame({"order of methods": [*orders, "chance"], **shares}),
+            title="Later faults found by reading",
+            caption="hotspots: by the file's commits times its lines. size: the largest method first.",
         )
 
 
@@ -99,9 +101,11 @@ def _print_dates(result: "Backtest") -> None:
     from predictor.evaluation.backtest import ALL_DATES, OURS, SIZE
 
     dated = result.table[result.table["date"] != ALL_DATES].iloc[::-1]
-    ours, size = (dated[dated["ranking"] == name].reset_index(drop=True) for name in (OURS, SIZE))
+    best = result.judgement.baseline
+    names = OURS, best if best in result.periods[0].scores else SIZE
+    ours, rival = (dated[dated["ranking"] == name].reset_index(drop=True) for name in names)
     shown = ours[["date", "until", "rows", "faulty", "model"]].astype({"rows": int, "faulty": int})
-    shown = shown.assign(**{OURS: ours["AUC"].map("{:.3f}".format), SIZE: size["AUC"].map("{:.3f}".format)})
+    shown = shown.assign(**{OURS: ours["AUC"].map("{:.3f}".format), names[1]: rival["AUC"].map("{:.3f}".format)})
     print_table(shown.rename(columns={"rows": result.rows_are}), title="ROC area at each date")
 
 

@@ -12,12 +12,15 @@ from extractor.snapshot import Snapshot
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import Window
 from predictor.evaluation.hindsight import Hindsight
-from predictor.evaluation.reading import HOTSPOTS, LARGEST, PLAN, Reading
+from predictor.evaluation.reading import COMMIT_DENSITY, FIX_DENSITY, HOTSPOTS, LARGEST, PLAN, SMALLEST, Reading
 from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
 from predictor.ranking.density import worth
 from predictor.tables.cells import Floats
-from predictor.tables.table import measured_table
+from predictor.tables.table import Level, measured_table
+
+_FIX_METRICS = ("FixShare", "RecentFixes")  # a row's own earlier fixes: of a method, and of a file or a class
+_TIE_BREAK = 1e-9
 
 
 def reading_at(sampler: Sampler, window: Window, scores: Floats) -> Reading:
@@ -26,12 +29,23 @@ def reading_at(sampler: Sampler, window: Window, scores: Floats) -> Reading:
     lines = rows["SLOC"].fillna(0)
     numbers = pd.Series([history.files.get(path, -1) for path in rows["file"]], rows.index)
     commits = Counter(change.file for commit in history.counted for change in commit.changes)
-    hotspots = numbers.map(commits) * lines.groupby(rows["file"]).transform("sum")
-    by_density = worth(scores, lines, sampler.level)
-    orders = {PLAN: by_density, HOTSPOTS: hotspots.to_numpy(dtype=float), LARGEST: lines.to_numpy()}
+    baselines = _baselines(rows, numbers.map(commits).to_numpy(dtype=float), sampler.level)
+    orders = {PLAN: worth(scores, lines, sampler.level), **baselines}
     faults = sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float)
     files = numbers.astype(str).tolist()
     return Reading(window.start.date, window.end.date, files, lines.to_numpy(), faults, orders)
+
+
+def _baselines(rows: pd.DataFrame, file_commits: Floats, level: Level) -> dict[str, Floats]:
+    """Make the orders that need no model. The plan divides risk by lines, so some of these must do so too."""
+    sizes = rows["SLOC"].fillna(0)
+    lines, file_lines = sizes.to_numpy(dtype=float), sizes.groupby(rows["file"]).transform("sum").to_numpy(dtype=float)
+    commit_density = file_commits / np.maximum(file_lines, 1)
+    orders = {HOTSPOTS: file_commits * file_lines, LARGEST: lines, SMALLEST: -lines, COMMIT_DENSITY: commit_density}
+    if fixes := next((name for name in _FIX_METRICS if name in rows), None):
+        # Most rows were never fixed, and those go by their file's commits.
+        orders[FIX_DENSITY] = worth(rows[fixes].fillna(0), lines, level) + _TIE_BREAK * commit_density
+    return orders
 
 
 def hindsight_of(sampler: Sampler) -> Hindsight | None:

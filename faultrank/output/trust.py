@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from faultrank.ranking.ranking import Ranking
 from predictor.evaluation.hindsight import Hindsight
-from predictor.evaluation.reading import HOTSPOTS, LARGEST, PLAN, PlanTest
+from predictor.evaluation.reading import HOTSPOTS, LARGEST, PLAN
 from predictor.tables.table import PLURAL
 
 
@@ -20,34 +20,25 @@ class Verdict(NamedTuple):
 
 def trust_in(ranking: Ranking) -> Verdict:
     past, is_plan = ranking.choice.hindsight, ranking.is_plan
-    untested = f"The {'plan' if is_plan else 'ranking'} is untested here"
+    subject = "plan" if is_plan else "ranking"
     if past is None:
-        return Verdict(untested, _why_untested(ranking))
+        return Verdict(f"The {subject} is untested here", _why_untested(ranking))
     test, plural, start = past.test(ranking.order), PLURAL[past.level], past.reading.start
-    if test.outcome == "too few faults":
-        return Verdict(untested, f"too few {ranking.target.faults} were fixed in its {plural} after {start}")
+    if not (judgement := test.judgement):
+        return Verdict(f"Too few faults to tell how the {subject} does here", test.shortage(ranking.target.faults))
     count = f"{test.faults:,} " if past.level == "method" else ""  # elsewhere one fault counts in several rows
     later = f"the {count}{ranking.target.faults} fixed by {past.reading.end}"
-    per_line = (
-        f"first 20% of the lines held {test.share(PLAN):.0%} of {later} "
-        f"(hotspots {test.share(HOTSPOTS):.0%}, size {test.share(LARGEST):.0%}, chance 20%)"
-    )
+    per_line = f"first 20% of the lines held {test.share(PLAN):.0%} of {later} ({test.baseline_shares})"
     if is_plan:
         return Verdict(test.headline, f"made on {start} from what was known then, its {per_line}", _caveat(past))
     fixed = past.fixed_among_first(ranking.order)
+    rivals = dict.fromkeys([HOTSPOTS, LARGEST, max(test.baselines, key=fixed.__getitem__)])
     figures = (
         f"ranked on {start} from what was known then, the {per_line}, and {fixed[PLAN]} of the first {past.first} "
-        f"{plural} were fixed (hotspots {fixed[HOTSPOTS]}, size {fixed[LARGEST]})"
+        f"{plural} were fixed ({', '.join(f'{name} {fixed[name]}' for name in rivals)})"
     )
-    advice = "" if test.outcome == "beat hotspots" else "`faultrank plan` picks the methods worth their lines. "
-    return Verdict(_headline(test, plural), figures, (advice + _caveat(past)).rstrip())
-
-
-def _headline(test: PlanTest, plural: str) -> str:
-    if test.outcome == "beat hotspots":
-        return "The ranking beat hotspots here, line for line"
-    rival = test.outcome.removeprefix("no better than ")
-    return f"Read whole, the first {plural} did no better per line than {rival} here, within the noise"
+    advice = "" if judgement.result == "better" else "`faultrank plan` picks the methods worth their lines. "
+    return Verdict(f"{judgement.headline(subject)}, per line read", figures, (advice + _caveat(past)).rstrip())
 
 
 def _caveat(past: Hindsight) -> str:

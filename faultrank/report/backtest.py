@@ -5,7 +5,8 @@ from pathlib import Path
 from extractor.discovery.project_names import title_of
 from faultrank.report.charts import Intervals, effort_chart
 from faultrank.report.page import render
-from predictor.evaluation.backtest import ALL_DATES, ALL_FAULTS, FIRST, OURS, SIZE, Backtest
+from predictor.evaluation.backtest import ALL_DATES, ALL_FAULTS, FIRST, OURS, Backtest
+from predictor.evaluation.verdicts import CHANCE
 
 
 def backtest_page(result: Backtest) -> str:
@@ -24,10 +25,15 @@ def backtest_page(result: Backtest) -> str:
         by_plan=effort_chart(result.plan.curves(), "Share of the lines read")
         if result.plan and result.plan.faults
         else None,
-        leads=Intervals(f"ROC area of {OURS}, less that of", list(result.leads.items()), guide=0, form="{:+.3f}"),
+        leads=Intervals(
+            f"ROC area of {OURS}, less that of",
+            [each for each in result.leads.items() if each[0] != CHANCE],
+            guide=0,
+            form="{:+.3f}",
+        ),
         rankings={name: name for name in areas},
         is_for_mandelbugs=ALL_FAULTS in areas,
         ours=OURS,
-        size=SIZE,
+        baselines=[name for name in result.baselines if name != CHANCE],
         first=FIRST,
     )

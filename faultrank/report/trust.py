@@ -22,7 +22,7 @@ class Evidence(NamedTuple):
 def evidence_for(ranking: Ranking) -> Evidence:
     subject, past, labels = "plan" if ranking.is_plan else "ranking", ranking.choice.hindsight, labels_of(ranking)
     caption, chart = "", None
-    if past and (test := past.test(ranking.order)).outcome != "too few faults":
+    if past and (test := past.test(ranking.order)).judgement:
         caption = f"Reading {PLURAL[past.level]} in the {subject}'s order of {past.reading.start}"
         chart = effort_chart(test.curves().replace({"ranking": {PLAN: f"the {subject}"}}), "Share of the lines read")
     reads = [labels.get(name, name) for name in ranking.model.feature_names]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,25 @@ import pandas as pd
 
 from predictor.evaluation.accuracy import recall_at_fifth_of_code, roc_area, share_found, top_fifth
 from predictor.evaluation.intervals import RESAMPLES, Interval, confidence_interval
-from predictor.evaluation.reading import FIFTH, HOTSPOTS, LARGEST, PLAN, TWENTIETH, PlanTest
+from predictor.evaluation.reading import FIFTH, FIX_DENSITY, HOTSPOTS, LARGEST, PLAN, SMALLEST, TWENTIETH, PlanTest
+from predictor.evaluation.verdicts import CHANCE, FEWEST_FAULTS, Judgement, judge
 from predictor.ranking.density import worth
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
 
 OURS = "faultrank"
 SIZE = "size"
+EARLIER_FIXES = "earlier fixes"
 ALL_FAULTS = "all faults"  # the ranking for any fault, beside that for Mandelbugs
 ALL_DATES = "all"
 FIRST = 20  # rows
 BASELINE_METRICS = ("SLOC", "Commits", "RecentFixes")
 
 _BY_DENSITY = f"{OURS} by density"
-_READ_AS = {OURS: PLAN, HOTSPOTS: HOTSPOTS, SIZE: LARGEST}  # the order of methods that goes with a ranking
+# The order of methods that goes with each ranking.
+_READ_AS = {OURS: PLAN, HOTSPOTS: HOTSPOTS, SIZE: LARGEST, SMALLEST: SMALLEST, EARLIER_FIXES: FIX_DENSITY}
+_LEAD_THAT_MATTERS = 0.04  # of ROC area
+_TIE_BREAK = 1e-12  # times size: too little to pass a row with a higher score
 _EFFORTS = np.linspace(0, 1, 101)
 
 
@@ -59,25 +65,37 @@ class Backtest:
     rows_are: str  # "files", "classes", "methods" or "modules"
     periods: Sequence[Period]  # oldest first
     table: pd.DataFrame  # a row for each ranking and date; the date ALL_DATES has the means
-    leads: Mapping[str, Interval]  # our mean ROC area less that of each other ranking
+    leads: Mapping[str, Interval]  # our mean ROC area less that of each other ranking, and of CHANCE
     notes: list[str]
     plan: PlanTest | None = None  # None where faults are known by module alone
 
     @property
+    def baselines(self) -> list[str]:
+        """faultrank's own other rankings are no baselines."""
+        return [name for name in self.leads if name not in (_BY_DENSITY, ALL_FAULTS)]
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        leads = {name: self.leads[name] for name in self.baselines}
+        return judge(leads, _LEAD_THAT_MATTERS, has_enough=self.faulty_rows >= FEWEST_FAULTS)
+
+    @property
+    def faulty_rows(self) -> int:
+        """How many different rows had a fault, at any date."""
+        return len({each.names[at] for each in self.periods for at in np.flatnonzero(each.faults)})
+
+    @property
     def headline(self) -> str:
-        if self.leads[SIZE].low > 0:
-            return "The ranking beat size here"
-        if self.leads[SIZE].high < 0:
-            return "Size did better than the ranking here"
-        return "Size did as well as the ranking here, within chance"
+        return self.judgement.headline("ranking")
 
     @property
     def figures(self) -> str:
-        lead, area = self.leads[SIZE], self.table.set_index(["date", "ranking"])["AUC"][ALL_DATES, OURS]
-        return (
-            f"ROC area {area:.3f} against {area - lead.value:.3f}, "
-            f"a difference of {lead.value:+.3f} (95% interval {lead.low:+.3f} to {lead.high:+.3f})"
-        )
+        lead, area = self.judgement.lead, self.table.set_index(["date", "ranking"])["AUC"][ALL_DATES, OURS]
+        areas = f"ROC area {area:.3f} against {area - lead.value:.3f}"
+        if self.faulty_rows < FEWEST_FAULTS:
+            needed = f"{FEWEST_FAULTS} {self.rows_are} with faults"
+            return f"{areas}, but a verdict needs {needed}, and it has {self.faulty_rows}"
+        return f"{areas}, a difference of {lead.value:+.3f} (95% interval {lead.low:+.3f} to {lead.high:+.3f})"
 
     @property
     def verdicts(self) -> list[str]:
@@ -86,7 +104,14 @@ class Backtest:
 
     def frame(self) -> pd.DataFrame:
         result = self.table.copy()
-        result.attrs = {"notes": [*self.notes, *self.verdicts], "plan": self.plan.outcome if self.plan else None}
+        plan = self.plan.judgement if self.plan else None
+        result.attrs = {
+            "notes": [*self.notes, *self.verdicts],
+            "ranking": self.judgement.outcome,
+            "ranking_baseline": self.judgement.baseline,
+            "plan": self.plan.outcome if self.plan else None,
+            "plan_baseline": plan.baseline if plan else None,
+        }
         return result
 
     def curves(self) -> pd.DataFrame:
@@ -105,8 +130,10 @@ def beside_baselines(scores: Floats, metrics: pd.DataFrame, level: Level) -> dic
     return {
         OURS: scores,
         SIZE: size,
-        HOTSPOTS: commits * size,
-        "earlier fixes": fixes,
+        # Many rows have no commits or no fixes. Left tied, they would make these baselines weaker than they need be.
+        HOTSPOTS: (commits + _TIE_BREAK) * size,
+        EARLIER_FIXES: fixes + _TIE_BREAK * size,
+        SMALLEST: -size,
         _BY_DENSITY: worth(scores, size, level),
     }
 
@@ -131,13 +158,15 @@ def evaluate(
         for other, areas in resampled.items()
         if other != OURS
     }
+    leads[CHANCE] = Interval(area[OURS] - 0.5, *confidence_interval(resampled[OURS].mean(axis=0) - 0.5))
     return Backtest(source, rows_are, periods, table, leads, notes, plan)
 
 
 def _read(plan: PlanTest | None, ranking: str, day: str, effort: float) -> float:
     """The share of one date's faults, or of all, in the first methods of the order that goes with the ranking."""
     readings = [each for each in plan.readings if day in (ALL_DATES, each.start.isoformat())] if plan else []
-    return PlanTest(readings).share(_READ_AS[ranking], effort) if readings and ranking in _READ_AS else np.nan
+    order = _READ_AS.get(ranking, "")
+    return PlanTest(readings).share(order, effort) if readings and order in readings[0].orders else np.nan
 
 
 def first_fifth_note(periods: Sequence[Period]) -> str:

@@ -1,13 +1,16 @@
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 import faultrank
 from faultrank.api.backtest import backtesting
 from faultrank.cli import app
-from predictor.evaluation.backtest import Period, evaluate
+from predictor.evaluation.backtest import Period, beside_baselines, evaluate
 from tests.support.repos import java
 
 
@@ -48,11 +51,32 @@ def test_the_interval_is_as_wide_as_delong_says_however_often_a_file_is_seen(noi
 
 @pytest.mark.parametrize(
     ("ours", "size", "verdict"),
-    [(2, 1, "The ranking beat size"), (1, 1, "Size did as well"), (1, 2, "Size did better")],
+    [(2, 1, "beat size"), (2.5, 2.5, "no better than size"), (1, 2, "worse than size"), (1, -1, "beat chance")],
 )
 def test_the_verdict(noisy, ours, size, verdict):
     faults, scores = noisy
-    assert evaluate("x", "files", [period(faults, scores(ours), scores(size))], []).headline.startswith(verdict)
+    assert evaluate("x", "files", [period(faults, scores(ours), scores(size))], []).frame().attrs["ranking"] == verdict
+
+
+def test_the_verdict_names_the_baseline_with_the_largest_roc_area(noisy):
+    faults, scores = noisy
+    one = period(faults, scores(1.5), scores(0.5))
+    one = replace(one, scores={**one.scores, "hotspots": scores(3)})
+    result = evaluate("x", "files", [one], [])
+    assert result.headline == "The ranking did worse than the best baseline (hotspots) here"
+    assert f"against {roc_auc_score(faults, one.scores['hotspots']):.3f}" in result.figures
+
+
+def test_a_perfect_ranking_of_three_faulty_files_is_too_few_to_tell():
+    result = evaluate("x", "files", [period([1] * 3 + [0] * 47, range(50, 0, -1), [5] * 50)] * 4, [])
+    assert result.headline.startswith("Too few faults to tell")
+
+
+def test_rows_that_were_never_fixed_go_by_size():
+    metrics = pd.DataFrame({"SLOC": [10, 9000, 50], "Commits": [1, 0, 0], "RecentFixes": [0.01, 0, 0]})
+    scores = beside_baselines(np.ones(3), metrics, "file")
+    assert list(np.argsort(-scores["earlier fixes"])) == list(np.argsort(-scores["hotspots"])) == [0, 1, 2]
+    assert scores["earlier fixes"][1] > scores["earlier fixes"][2]
 
 
 def test_each_date_is_ranked_as_rank_would_have_and_scored_on_what_followed(troubled):
@@ -63,7 +87,7 @@ def test_each_date_is_ranked_as_rank_would_have_and_scored_on_what_followed(trou
         assert each.scores["faultrank"] == pytest.approx(then["score"].to_numpy())
     last = result.periods[-1]
     assert last.faults.sum() == len(faultrank.faults(troubled.path, since=last.commit))
-    assert result.headline.startswith("The ranking beat size")
+    assert result.leads["size"].low > 0
 
 
 def test_the_command_shows_the_baselines(troubled):

@@ -45,9 +45,9 @@ def test_the_summary_says_how_the_first_rows_did(troubled):
     fixed = int((past.reading.faults[np.argsort(-past.scores)[:20]] > 0).sum())
     # Only the small files of core/ were fixed, and 25 others are larger than any of them.
     assert f"{fixed} of the first 20 files were fixed" in trust_in(result).figures
-    assert trust_in(result).figures.endswith("size 0)")
+    assert "size 0" in trust_in(result).figures.rpartition("(")[2]
     assert f"Trust: {trust_in(result).sentence}" in faultrank.rank(troubled.path, jobs=1).attrs["notes"]
-    assert "Trust: The plan" in run("plan", troubled.path, "--jobs", 1).stderr
+    assert "the best baseline" in run("plan", troubled.path, "--jobs", 1).stderr
 
 
 def test_it_says_when_there_is_no_evidence_or_it_is_no_better(troubled, troubled_copy, tmp_path):
@@ -60,7 +60,7 @@ def test_it_says_when_there_is_no_evidence_or_it_is_no_better(troubled, troubled
     for number in range(28):  # the faults move to where there were none
         troubled_copy.commit(f"Fix leak {number}", {f"ui/Ui{number}.java": java(f"Ui{number}", [99, 98])})
     verdict = trust_in(ranking(troubled_copy.path, jobs=1))
-    assert "no better per line" in verdict.headline
+    assert "per line read" in verdict.headline and not verdict.headline.startswith("The ranking beat")
     assert "`faultrank plan`" in verdict.caveat
 
 

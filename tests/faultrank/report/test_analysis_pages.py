@@ -17,7 +17,7 @@ def area_under(page, figure, series):
 def test_validate_draws_the_curves_of_its_tables(tmp_path, visit):
     _, report = written(tmp_path, "validate", faulty_table(tmp_path / "table.csv", METRIC))
     page = visit(report)
-    expect(page.locator("h1")).to_have_text(f"{METRIC} improves on size alone here")
+    expect(page.locator("h1")).to_have_text(f"{METRIC} has solid evidence beyond size")
     expect(page.locator("#metrics .marked td").first).to_have_text(METRIC)
     expect(page.locator("figcaption")).to_have_text(["ROC curves", "J against the cutoff", "Delta-beta of each row"])
     size, whole = map(float, page.locator("#prediction td:nth-child(3)").all_inner_texts())
@@ -28,7 +28,7 @@ def test_validate_with_nothing_to_test(tmp_path, visit):
     table = faulty_table(tmp_path / "table.csv")
     pd.read_csv(table).assign(coupling=0).to_csv(table, index=False)
     page = visit(written(tmp_path, "validate", table)[1])
-    expect(page.locator("h1")).to_have_text("No metric is shown to improve on size alone here")
+    expect(page.locator("h1")).to_have_text("No metric has solid evidence beyond size here")
 
 
 @pytest.mark.parametrize(("task", "measure"), [("binary", "F"), ("regression", "pearson")])
@@ -49,9 +49,10 @@ def test_compare_marks_the_best_and_those_tied(tmp_path, visit, task, measure):
 
 
 def test_backtest_draws_the_ranking_beside_its_baselines(project, tmp_path, visit):
-    _, report = written(tmp_path, "backtest", project.path, "--dates", 1)
+    table, report = written(tmp_path, "backtest", project.path, "--dates", 1)
     page = visit(report)
-    expect(page.locator("h1")).to_have_text("The ranking beat size here")
+    areas = table[table["date"] == "all"].set_index("ranking")["AUC"].drop(["faultrank", "faultrank by density"])
+    expect(page.locator("h1")).to_contain_text(f"the best baseline ({areas.idxmax()})")
     expect(page.locator("#plan .legend li")).to_contain_text(["plan", "hotspots", "size"])
     expect(page.locator("#effort .legend").first.locator("li")).to_contain_text(["faultrank", "size", "hotspots"])
     # The small files of core/ get the fixes.
