@@ -27,7 +27,7 @@ def backtesting(
     **options: Unpack[TreeOptions],
 ) -> Backtest:
     """A row for each way of ranking and each of up to `dates` earlier dates. Those with the date "all" are the means.
-    `plan_twentieth` and `plan_fifth` score the reading plan, and `attrs["plan"]` says how it did.
+    `plan_twentieth` and `plan_fifth` score the reading plan, and `attrs` hold the verdicts.
 
     `faults` is a reviewed list from `faults`, to use in place of the fixes that commit messages show, and
     `issues` is a tracker's export. With `target="mandelbug"`, the ranking for all faults is one more to compare with.
