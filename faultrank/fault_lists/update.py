@@ -17,6 +17,7 @@ from faultrank.fault_lists.record import Entry, Record, Version, record_path, re
 from faultrank.fault_lists.saved import SavedList, SavedRow, read_saved
 from faultrank.labels.rewritten import signs_of, signs_of_rows
 from faultrank.output.files import FORMATS, STANDARD_OUTPUT, write_bytes, write_table
+from predictor.tables.columns import listed
 from predictor.trackers.report import abbreviates
 from predictor.trackers.seals import has_entered_type, sealed, with_mark
 
@@ -71,8 +72,8 @@ def _update(saved: SavedList, found: Found, restore: bool) -> list[str]:
     # A row that a person wrote, or whose marks they removed, stands for the row of the same fault and place.
     own = [row for at, row in enumerate(saved.rows) if at not in numbers and row.is_fault]
     own_places = {place_of(_entry_of_own(row, found, commits)) for row in own}
-    listed = set(numbers.values()) | {n for n, entry in enumerate(entries) if place_of(entry) in own_places}
-    absent = {n: at for n, at in rows.items() if n not in listed and place_of(found.entries[at]) not in own_places}
+    present = set(numbers.values()) | {n for n, entry in enumerate(entries) if place_of(entry) in own_places}
+    absent = {n: at for n, at in rows.items() if n not in present and place_of(found.entries[at]) not in own_places}
     held = set(unrecorded)
     left_out = set() if restore else {n for n, at in absent.items() if n in deleted or at in held}
     kept = [_Line(row, numbers.get(at), rows.get(numbers.get(at, -1))) for at, row in enumerate(saved.rows)]
@@ -206,7 +207,7 @@ def _marked_again(row: SavedRow, saved: SavedList, mark: str, commit: str | None
 def _notes(path: Path, kept: list[_Line], added: int, left_out: int, matches: Matches, is_old: bool) -> list[str]:
     rows = [(line.saved, line) for line in kept if line.saved and line.saved.is_fault]
     edited = sum(not row.is_untouched for row, _ in rows)
-    not_found = sum(row.is_untouched and line.position is None for row, line in rows)
+    not_found = [row.cells["id"] for row, line in rows if row.is_untouched and line.position is None]
     counts = f"rows kept: {len(rows):,}, of which you edited {edited:,}; rows added: {added:,}"
     notes = [f"Updated {path}: {counts}" + (f"; deleted rows left out: {left_out:,}." if left_out else ".")]
     if is_old and left_out:
@@ -216,8 +217,9 @@ def _notes(path: Path, kept: list[_Line], added: int, left_out: int, matches: Ma
         )
     if not_found:
         notes.append(
-            f"Rows kept although this run did not find them: {not_found:,}. They may be of another branch or range, "
-            "of deleted code, or no longer count as faults. Delete those that you do not want."
+            f"Rows kept although this run did not find them: {len(not_found):,}, of "
+            f"{listed(list(dict.fromkeys(not_found)), most=5)}. They may be of another branch or range, of deleted "
+            "code, or no longer count as faults. Delete those that you do not want."
         )
     if matches.doubtful:
         notes.append(
