@@ -29,7 +29,7 @@ def reading_at(sampler: Sampler, window: Window, scores: Floats) -> Reading:
     lines = rows["SLOC"].fillna(0)
     numbers = pd.Series([history.files.get(path, -1) for path in rows["file"]], rows.index)
     commits = Counter(change.file for commit in history.counted for change in commit.changes)
-    baselines = _baselines(rows, numbers.map(commits).to_numpy(dtype=float), sampler.level)
+    baselines = _baselines(rows, np.array(numbers.map(commits), dtype=np.float64), sampler.level)
     orders = {PLAN: worth(scores, lines, sampler.level), **baselines}
     faults = sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float)
     files = numbers.astype(str).tolist()

@@ -36,8 +36,8 @@ def significance_tests(folds: Folds, task: Task, flag_nothing: Mapping[str, floa
     tests["tied_with_best"] = tests["p_vs_best"] >= ONE_SIDED_ALPHA
 
     for measure, column in zip(JUDGED_BY[task], _VS_SIZE_COLUMNS, strict=True):
-        p_values = [_p_beats_size(folds, measure, each, flag_nothing.get(measure)) for each in candidates]
-        tests[column] = benjamini_hochberg(np.array(p_values))
+        raw = [_p_beats_size(folds, measure, each, flag_nothing.get(measure)) for each in candidates]
+        tests[column] = benjamini_hochberg(np.array(raw))
     tests["beats_size"] = tests[_VS_SIZE_COLUMNS].min(axis="columns") < ONE_SIDED_ALPHA
 
     settings = {each[:2]: [other for other in candidates if other[:2] == each[:2]] for each in candidates}

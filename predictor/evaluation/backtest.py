@@ -82,7 +82,7 @@ class Backtest:
     @property
     def faulty_rows(self) -> int:
         """How many different rows had a fault, at any date."""
-        return len({each.names[at] for each in self.periods for at in np.flatnonzero(each.faults)})
+        return len({each.names[at] for each in self.periods for at in np.flatnonzero(each.faults).tolist()})
 
     @property
     def headline(self) -> str:

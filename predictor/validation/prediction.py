@@ -113,7 +113,7 @@ def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> 
 
     Each fold would have its own slope and intercept, and pooling their predictions would scramble the order.
     """
-    sizes = size.to_numpy()
+    sizes = np.array(size, dtype=np.float64)
     order = sizes if roc_area(y, sizes) >= 0.5 else -sizes
     return _accuracy([str(size.name)], "no folds", y, logistic.fit(sizes[:, None], y).fitted, order, prevalence)
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
-from predictor.models.scoring import signed_log
+from predictor.models.scaling import signed_log
 from predictor.tables.cells import Floats
 from predictor.validation import logistic
 

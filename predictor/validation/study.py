@@ -1,105 +1,26 @@
 """El Emam et al.'s validation of metrics, from the descriptive table to a model and its accuracy."""
 
-from dataclasses import dataclass
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
 from predictor.errors import DataError
-from predictor.evaluation.significance import above_zero, delong_p
+from predictor.evaluation.significance import above_zero
 from predictor.evaluation.verdicts import scarce
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model
 from predictor.progress import Progress, no_progress
 from predictor.tables.datasets import Dataset
 from predictor.validation import logistic, prediction, screening, wording
-from predictor.validation.prediction import Accuracy, DevianceStep, Trial
-from predictor.validation.scale import Scale, best_scale
+from predictor.validation.results import Results, by_effect
+from predictor.validation.scale import best_scale
 
 _MIN_PER_CLASS = 3  # with fewer faulty or clean rows, leaving one out leaves nothing to fit
 
 
-@dataclass(frozen=True)
-class Validation:
-    data: Dataset
-    metrics: pd.DataFrame  # a `screening.Finding` for each (the paper's Tables 2 and 3)
-    correlations: pd.DataFrame  # first, second, rho and p for each pair of validated metrics (Table 4)
-    deviance: list[DevianceStep]  # Table 5
-    trials: list[Trial]  # size alone, then each metric that lowered the deviance (Table 6, Figures 5 and 6)
-    fit: logistic.Fit  # of the best of those
-    coefficients: pd.DataFrame  # Table 7
-    influence: pd.DataFrame  # name, faulty, fitted, delta_beta and influential for each row, under that fit
-    scale: Scale  # of the models' terms
-
-    @property
-    def nested(self) -> list[Accuracy]:
-        """Size alone, then one more metric each."""
-        return [trial.model for trial in self.trials if trial.kept]
-
-    @property
-    def p_vs_size(self) -> float | None:
-        """For the claim that the model's ROC area is above both size's and chance's. None if the model is size."""
-        if len(self.nested) == 1:
-            return None
-        rivals = self.nested[0].scores, np.zeros(len(self.fit.y))
-        return max(delong_p(self.fit.y, self.best.scores, rival) for rival in rivals)
-
-    @property
-    def beats_size(self) -> bool:
-        return self.p_vs_size is not None and self.p_vs_size < screening.ALPHA
-
-    @property
-    def size_predicts(self) -> bool:
-        """The test is two-sided, as size may rank in either direction."""
-        return delong_p(self.fit.y, self.nested[0].scores, np.zeros(len(self.fit.y))) < screening.ALPHA / 2
-
-    @property
-    def smallest_first(self) -> bool:
-        """Whether it is the smaller rows that are more often faulty."""
-        return bool(self.nested[0].scores[self.fit.x[:, 0].argmin()] == self.nested[0].scores.max())
-
-    @property
-    def too_few(self) -> bool:
-        return self.data.rarer_kind < screening.ENOUGH_PER_CLASS
-
-    @property
-    def method(self) -> str:
-        """How rows were held out from the models that have metrics."""
-        return self.trials[-1].model.method
-
-    @property
-    def best(self) -> Accuracy:
-        return self.nested[-1]
-
-    @property
-    def validated(self) -> list[str]:
-        """The largest effect first."""
-        return _by_effect(self.metrics[self.metrics["validated"]])
-
-    @property
-    def solid(self) -> list[str]:
-        """The strongest evidence first."""
-        return list(self.tested["metric"][self.tested["evidence"] == screening.SOLID])
-
-    @property
-    def fragile(self) -> list[str]:
-        """The other validated metrics, the strongest evidence first."""
-        return list(self.tested["metric"][self.tested["evidence"] == screening.FRAGILE])
-
-    @property
-    def tested(self) -> pd.DataFrame:
-        """The metrics that have an estimate: the validated first, then by the strength of their evidence."""
-        rows = self.metrics.dropna(subset="G")
-        return rows.sort_values(["validated", "p_weakest"], ascending=[False, True], kind="stable")
-
-    @property
-    def formula(self) -> str:
-        intercept, *weights = self.fit.estimates.coefficients
-        names = self.coefficients["term"][1:]
-        terms = (f" {'-+'[int(b >= 0)]} {abs(b):.3g} {name}" for b, name in zip(weights, names, strict=True))
-        return f"logit = {intercept:.3g}{''.join(terms)}"
+class Validation(Results):
+    """The results, with their words, their tables and their model."""
 
     @property
     def headline(self) -> str:
@@ -167,7 +88,7 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
     size = data.required_size()
     _require_size_model(data, size)
     metrics = screening.screen(data, size, progress)
-    solid = _by_effect(metrics[metrics["evidence"] == screening.SOLID])
+    solid = by_effect(metrics[metrics["evidence"] == screening.SOLID])
     scale = best_scale(*prediction.complete_rows(data, [size]))
     progress("Combining metrics", 0, 1)
     deviance = prediction.analysis_of_deviance(data, size, solid, scale)
@@ -179,7 +100,7 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
     return Validation(
         data,
         metrics,
-        _correlations(data.metrics[_by_effect(metrics[metrics["validated"]])]),
+        _correlations(data.metrics[by_effect(metrics[metrics["validated"]])]),
         deviance,
         trials,
         fit,
@@ -187,10 +108,6 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
         prediction.influence_table(fit, data.names[values.index]),
         scale,
     )
-
-
-def _by_effect(findings: pd.DataFrame) -> list[str]:
-    return list(findings.sort_values("delta_psi", ascending=False, kind="stable")["metric"])
 
 
 def _require_size_model(data: Dataset, size: str) -> None:

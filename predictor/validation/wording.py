@@ -1,21 +1,17 @@
 """A validation's conclusion and notes in words."""
 
-from typing import TYPE_CHECKING
+import pandas as pd
 
 from predictor.evaluation.significance import p_text
 from predictor.evaluation.verdicts import scarce
 from predictor.tables.columns import listed
 from predictor.validation import screening
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from predictor.validation.study import Validation
+from predictor.validation.results import Results
 
 _MOST_NAMED = 5
 
 
-def headline(result: "Validation") -> str:
+def headline(result: Results) -> str:
     if result.too_few:
         return f"Too few {scarce(result.data)} to tell which metrics matter beyond size"
     if not result.solid:
@@ -23,7 +19,7 @@ def headline(result: "Validation") -> str:
     return f"{_have(result.solid)} solid evidence beyond size"
 
 
-def findings(result: "Validation") -> str:
+def findings(result: Results) -> str:
     """Write the sentences that follow the headline."""
     if result.too_few:
         data = result.data
@@ -35,7 +31,7 @@ def findings(result: "Validation") -> str:
     return " ".join(filter(None, [fragile, _gain(result), _advice(result), _separation(result)]))
 
 
-def notes(result: "Validation") -> list[str]:
+def notes(result: Results) -> list[str]:
     data, metrics = result.data, result.metrics
 
     def where(condition: "pd.Series[bool]") -> list[str]:
@@ -76,7 +72,7 @@ def _have(metrics: list[str]) -> str:
     return f"{listed(metrics, most=_MOST_NAMED)} {'has' if len(metrics) == 1 else 'have'}"
 
 
-def _gain(result: "Validation") -> str:
+def _gain(result: Results) -> str:
     best, size = result.best, result.nested[0]
     baseline = f"{size.name} alone{', smallest first' if result.smallest_first else ''}"
     if result.p_vs_size is None:
@@ -91,7 +87,7 @@ def _gain(result: "Validation") -> str:
     )
 
 
-def _advice(result: "Validation") -> str:
+def _advice(result: Results) -> str:
     if not (result.beats_size or result.size_predicts):
         return ""
     best = result.best
@@ -101,7 +97,7 @@ def _advice(result: "Validation") -> str:
     )
 
 
-def _separation(result: "Validation") -> str:
+def _separation(result: Results) -> str:
     separated = result.metrics["metric"][result.metrics["verdict"] == screening.SEPARATED]
     means = result.data.metrics[list(separated)].groupby(result.data.faulty).mean()
     names = listed(means.columns[means.iloc[1] > means.iloc[0]], most=3)
