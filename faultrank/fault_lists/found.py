@@ -35,13 +35,14 @@ class Found:
     @cached_property
     def oldest_first(self) -> list[int]:
         """The rows' positions, in an order in which later work comes last: by commit, and then by report."""
+        return sorted(range(len(self.rows)), key=lambda position: self.age(self.entries[position]) or ())
 
-        def age(position: int) -> tuple[int, str, int, str]:
-            entry = self.entries[position]
-            project, _, number = id_key(entry.id).rpartition("-")
-            return self.arrival.get(entry.commit, len(self.arrival)), project, len(number), number
-
-        return sorted(range(len(self.rows)), key=age)
+    def age(self, entry: Entry) -> tuple[int, str, int, str] | None:
+        """A key that is greater for later work. None for a commit that this history lacks."""
+        if entry.commit:
+            return (self.arrival[entry.commit], "", 0, "") if entry.commit in self.arrival else None
+        project, _, number = id_key(entry.id).rpartition("-")
+        return len(self.arrival), project, len(number), number
 
     def entry_for(self, row: Mapping[str, str]) -> Entry:
         name, commit, day, file, class_name, method = (

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from faultrank.errors import InputError
 from faultrank.fault_lists.found import Found
-from faultrank.fault_lists.record import Entry, Version, faults_digest, record_path
+from faultrank.fault_lists.record import Entry, OldSpan, Version, faults_digest, record_path
 from faultrank.fault_lists.saved import SavedList
 from predictor.trackers.report import abbreviates, id_key
 from predictor.trackers.seals import POSITION_MARK
@@ -15,7 +15,7 @@ def deleted_from_copy(saved: SavedList, version: Version, found: Found, absent: 
     """The deleted rows must be the oldest absent ones, and the digest in the list's marks must prove it."""
     rows = {row.mark[0]: row for row in saved.rows if row.mark and row.mark[1] == version}
     count = version.total - len(rows)
-    if not count or not absent:
+    if not count:
         return []
     entries = [found.entries[position] for position in absent]
     kept = [found.entry_for(row.cells) for row in rows.values()]
@@ -29,16 +29,21 @@ def deleted_from_copy(saved: SavedList, version: Version, found: Found, absent: 
     return absent[:count]
 
 
-def deleted_from_old_list(saved: SavedList, listed: Sequence[Entry], found: Found, absent: list[int]) -> list[int]:
-    """Releases before 0.3.0 kept no record, so any absent row from the time that the list covers stays out."""
+def deleted_from_old_list(
+    saved: SavedList, listed: Sequence[Entry], found: Found, absent: list[int]
+) -> tuple[list[int], OldSpan | None]:
+    """Releases before 0.3.0 kept no record, so any absent row from the time that the list covers stays out.
+
+    Also returns that time if more rows may have been deleted than this run sees, as on an older branch.
+    """
     marks = [mark for row in saved.rows if (mark := POSITION_MARK.search(row.cells.get("evidence", "")))]
     # An edited row has the mark of the run that wrote it, and an untouched row that of the last run.
     latest = [POSITION_MARK.search(row.cells.get("evidence", "")) for row in saved.rows if row.is_untouched]
     newest = max([mark for mark in latest if mark] or marks, key=lambda mark: int(mark[2]), default=None)
     total = int(newest[2]) if newest else 0
     positions = {int(mark[1]) for mark in marks if newest and (mark[2], mark[4]) == (newest[2], newest[4])}
-    if not listed or not absent or (newest and len(positions) == total):
-        return []
+    if not listed or (newest and len(positions) == total):
+        return [], None
     ends = list(listed)
     if newest and total not in positions:
         last = [at for at in found.oldest_first if _fingerprint(found.rows[at]) == newest[4]]
@@ -53,15 +58,25 @@ def deleted_from_old_list(saved: SavedList, listed: Sequence[Entry], found: Foun
         ends.append(found.entries[newer[0]])
     first_day = min(entry.date for entry in ends) if 1 in positions else ""
     last_day = max(entry.date for entry in ends)
-    faults = {entry.fault for entry in ends}
-    ranks = {position: rank for rank, position in enumerate(found.oldest_first)}
-    last_rank = max((rank for at, rank in ranks.items() if found.entries[at].fault in faults), default=-1)
-    if not last_day:  # a list of reports
-        return [at for at in absent if ranks[at] <= last_rank]
-    in_time = [at for at in absent if first_day <= found.entries[at].date <= last_day]
-    # A commit of those days that was merged later is new, unless the others are too few to fill the list's gaps.
-    merged_before = [at for at in in_time if ranks[at] <= last_rank]
-    return merged_before if len(merged_before) >= total - len(marks) else in_time
+    deleted = _up_to(ends, first_day, found, absent)
+    gaps = total - len(marks)
+    if last_day:  # reports have no days
+        # A commit of those days that was merged later is new, unless the others are too few to fill the list's gaps.
+        in_time = [at for at in absent if first_day <= found.entries[at].date <= last_day]
+        deleted = [at for at in deleted if found.entries[at].date <= last_day] if len(deleted) >= gaps else in_time
+    is_explained = newest is not None and len(deleted) >= gaps
+    return deleted, None if is_explained else OldSpan(first_day, len(listed) + len(deleted))
+
+
+def deleted_from_old_span(span: OldSpan, entries: Sequence[Entry], found: Found, absent: list[int]) -> list[int]:
+    return _up_to(entries[: span.entries], span.first_day, found, absent)
+
+
+def _up_to(listed: Sequence[Entry], first_day: str, found: Found, absent: list[int]) -> list[int]:
+    """The absent rows from `first_day` on that are no newer than the newest listed fault."""
+    last = max((age for entry in listed if (age := found.age(entry))), default=None)
+    ages = {at: found.age(found.entries[at]) for at in absent if first_day <= found.entries[at].date}
+    return [at for at, age in ages.items() if last and age and age <= last]
 
 
 def _fingerprint(row: Mapping[str, str]) -> str:

@@ -52,11 +52,19 @@ class Version(NamedTuple):
         return f"[r{number + 1}/{self.total}:{self.entries_digest}{self.faults_digest}]"
 
 
+class OldSpan(Struct):
+    """The part of history that an older release had covered, if not all the rows deleted from it have been seen."""
+
+    first_day: str  # "" if it is not known
+    entries: int  # it ends with the latest fault among this many first entries
+
+
 class Record(Struct):
     columns: list[str]
     entries: list[Entry] = []
     # By an entry's commit: that commit, and then each one that has taken its place.
     commits: dict[str, list[CommitSigns]] = {}
+    old_span: OldSpan | None = None
     format: Literal["faultrank-list-record-1"] = "faultrank-list-record-1"
 
     def version(self, total: int | None = None) -> Version:

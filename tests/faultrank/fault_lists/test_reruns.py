@@ -49,6 +49,8 @@ def test_a_list_that_was_copied_without_its_record_is_updated_only_where_that_is
     before = review.path.read_bytes()
     with pytest.raises(InputError, match=r"copy\.csv\.record"):
         review.rerun()
+    with pytest.raises(InputError, match="Nothing was written"):
+        review.rerun("--rev", "HEAD~4")
     assert review.path.read_bytes() == before
 
 
@@ -65,7 +67,7 @@ def test_every_row_can_be_deleted_in_any_format(review, tmp_path, name):
 
 def test_a_shallow_clone_takes_no_row_away(review, tmp_path):
     review.delete(0)
-    review.fix(4 + 1)
+    review.fix(5)
     review.repo.git("clone", "-q", "--depth=3", review.repo.path.as_uri(), tmp_path / "shallow")
     run("faults", tmp_path / "shallow", "-o", review.path, "--jobs", 1)
     assert review.rerun() == [5, 3, 2, 1]

@@ -44,6 +44,15 @@ def test_rows_deleted_at_both_ends_of_a_list_with_position_marks_stay_deleted(re
     assert "--restore" in review.notes
 
 
+@pytest.mark.parametrize("name", ["list-0.1.0", "list-0.2.0"])
+def test_a_deletion_holds_although_the_first_rerun_cannot_see_its_commit(review, name):
+    open_stored(review, name)
+    review.delete(1)
+    review.fix(5)
+    assert review.rerun("--rev", "HEAD~3") == [4, 2, 1]
+    assert review.rerun() == [5, 4, 2, 1]
+
+
 def test_an_old_list_whose_end_cannot_be_found_is_left_alone(review):
     open_stored(review, "list-0.2.0")
     review.delete(0)
