@@ -121,6 +121,7 @@ def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFram
         size=rows["SLOC"].fillna(0).to_numpy(),
         faults=sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float),
         scores=beside_baselines(scores, rows, sampler.level) | others,
+        distinct_faults=None if sampler.log.by_component else float(sampler.shares(window).sum()),
     )
 
 

@@ -33,7 +33,8 @@ def reading_at(sampler: Sampler, window: Window, scores: Floats) -> Reading:
     orders = {PLAN: worth(scores, lines, sampler.level), **baselines}
     faults = sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float)
     files = numbers.astype(str).tolist()
-    return Reading(window.start.date, window.end.date, files, lines.to_numpy(), faults, orders)
+    distinct = float(sampler.shares(window).sum())
+    return Reading(window.start.date, window.end.date, files, lines.to_numpy(), faults, orders, distinct)
 
 
 def _baselines(rows: pd.DataFrame, file_commits: Floats, level: Level) -> dict[str, Floats]:

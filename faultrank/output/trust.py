@@ -26,8 +26,7 @@ def trust_in(ranking: Ranking) -> Verdict:
     test, plural, start = past.test(ranking.order), PLURAL[past.level], past.reading.start
     if not (judgement := test.judgement):
         return Verdict(f"Too few faults to tell how the {subject} does here", test.shortage(ranking.target.faults))
-    count = f"{test.faults:,} " if past.level == "method" else ""  # elsewhere one fault counts in several rows
-    later = f"the {count}{ranking.target.faults} fixed by {past.reading.end}"
+    later = f"the {test.faults:,} {ranking.target.faults} fixed by {past.reading.end}"
     per_line = f"first 20% of the lines held {test.share(PLAN):.0%} of {later} ({test.baseline_shares})"
     if is_plan:
         return Verdict(test.headline, f"made on {start} from what was known then, its {per_line}", _caveat(past))

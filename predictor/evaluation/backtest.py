@@ -45,6 +45,7 @@ class Period:
     size: Floats
     faults: Floats  # fixed in each row after `start`, up to `end`
     scores: Mapping[str, Floats]  # by the way of ranking, OURS and SIZE among them
+    distinct_faults: float | None = None  # where one fault may count in several rows
 
     def grouped(self, groups: "pd.Series[str]", faults: Mapping[str, int]) -> "Period":
         """With the scores of each group's rows added up. `faults` counts those of each group."""
@@ -77,7 +78,16 @@ class Backtest:
     @cached_property
     def judgement(self) -> Judgement:
         leads = {name: self.leads[name] for name in self.baselines}
-        return judge(leads, _LEAD_THAT_MATTERS, has_enough=self.faulty_rows >= FEWEST_FAULTS)
+        return judge(leads, _LEAD_THAT_MATTERS, has_enough=self.has_enough_faults)
+
+    @property
+    def has_enough_faults(self) -> bool:
+        return min(self.faults, self.faulty_rows) >= FEWEST_FAULTS
+
+    @property
+    def faults(self) -> int:
+        """How many different faults there were."""
+        return round(sum(each.distinct_faults or each.faults.sum() for each in self.periods))
 
     @property
     def faulty_rows(self) -> int:
@@ -92,9 +102,9 @@ class Backtest:
     def figures(self) -> str:
         lead, area = self.judgement.lead, self.table.set_index(["date", "ranking"])["AUC"][ALL_DATES, OURS]
         areas = f"ROC area {area:.3f} against {area - lead.value:.3f}"
-        if self.faulty_rows < FEWEST_FAULTS:
-            needed = f"{FEWEST_FAULTS} {self.rows_are} with faults"
-            return f"{areas}, but a verdict needs {needed}, and it has {self.faulty_rows}"
+        if not self.has_enough_faults:
+            needed = f"{FEWEST_FAULTS} faults in {FEWEST_FAULTS} {self.rows_are}"
+            return f"{areas}, but a verdict needs {needed}, and it has {self.faults:,} in {self.faulty_rows:,}"
         return f"{areas}, a difference of {lead.value:+.3f} (95% interval {lead.low:+.3f} to {lead.high:+.3f})"
 
     @property

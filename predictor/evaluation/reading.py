@@ -36,6 +36,7 @@ class Reading:
     lines: Floats
     faults: Floats  # each counts once in all, split among the methods that its fix changed
     orders: Mapping[str, Floats]  # scores, by PLAN and by each baseline, HOTSPOTS and LARGEST among them
+    distinct_faults: float | None = None  # for files and classes, where one fault counts in each row that it changed
 
     def found(self, order: str, effort: float) -> Floats:
         """Of each method's faults, those that reading that share of the lines reaches. Ties count as shuffled."""
@@ -54,7 +55,8 @@ class PlanTest:
 
     @property
     def faults(self) -> int:
-        return round(sum(each.faults.sum() for each in self.readings))
+        """How many different faults there were."""
+        return round(sum(each.distinct_faults or each.faults.sum() for each in self.readings))
 
     def share(self, order: str, effort: float = FIFTH) -> float:
         total = sum(each.faults.sum() for each in self.readings)
@@ -120,7 +122,7 @@ class PlanTest:
         """Say why there is no judgement."""
         return (
             f"a verdict needs {FEWEST_FAULTS} later {faults} in {_FEWEST_FILES} files, and it has "
-            f"{self.faults:,} in {self.faulty_files:,}"
+            f"{self.faults:,} in {self.faulty_files:,} file{'s' * (self.faulty_files != 1)}"
         )
 
     @property

@@ -72,6 +72,12 @@ def test_a_perfect_ranking_of_three_faulty_files_is_too_few_to_tell():
     assert result.headline.startswith("Too few faults to tell")
 
 
+def test_two_fixes_that_changed_twenty_files_are_too_few_to_tell():
+    one = period([1] * 20 + [0] * 30, range(50, 0, -1), [5] * 50)
+    assert evaluate("x", "files", [one], []).judgement.result == "better"
+    assert evaluate("x", "files", [replace(one, distinct_faults=2)], []).judgement.result == "too few faults"
+
+
 def test_rows_that_were_never_fixed_go_by_size():
     metrics = pd.DataFrame({"SLOC": [10, 9000, 50], "Commits": [1, 0, 0], "RecentFixes": [0.01, 0, 0]})
     scores = beside_baselines(np.ones(3), metrics, "file")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -96,3 +98,11 @@ def test_a_change_to_java_alone_is_not_warned_of_headers(tmp_path):
         repo.commit("Change", change)
         notes = faultrank.rank(repo.path, changed_since="HEAD~1", jobs=1).attrs["notes"]
         assert any("headers not found" in note for note in notes) == is_warned
+
+
+def test_one_fix_of_many_files_is_one_fault(troubled):
+    past = ranking(troubled.path, jobs=1).choice.hindsight
+    fixes = faultrank.faults(troubled.path, since=str(past.reading.start))
+    assert past.test("risk").faults <= fixes["id"].nunique()
+    swept = replace(past, reading=replace(past.reading, distinct_faults=1))
+    assert (past.test("risk").has_enough_faults, swept.test("risk").outcome) == (True, "too few faults")
