@@ -29,6 +29,7 @@ from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, 
 from extractor.history.fixes import judge_commits
 from extractor.history.log import NoHistoryError, read_history
 from extractor.history.method_tracing import in_methods
+from extractor.history.moved_fixes import following_moves
 from extractor.history.tracing import EntityChange, in_classes, in_files
 from extractor.linking.graph import used_classes
 from extractor.linking.system import System
@@ -240,21 +241,31 @@ class Snapshot:
     ) -> list[EntityHistory | None]:
         history = self.required_history
         commits = [commit for commit in history.commits if commit.time >= history.now - years * YEAR]
-        changes = self._trace(level, [commit for commit in commits if not commit.excluded_because])
+        changes = self.trace(level, [commit for commit in commits if not commit.excluded_because])
         known = within(faults, commits)
         # Methods are traced through every commit in turn, so once must do, unless a list has placed the faults itself.
         is_traced = level == "method" and not any(c.method for f in known for each in f.commits for c in each.changes)
         fixes = fixes_by_entity(known, changes) if is_traced else self.fixes(level, known)
         return entity_histories(history, entities, changes, fixes)
 
-    def fixes(self, level: Level, faults: Sequence[Fault]) -> dict[Entity, list[Fix]]:
-        """Where these faults lie in the tree, whether they were fixed before this revision or after it."""
-        return fixes_by_entity(faults, self._trace(level, [commit for fault in faults for commit in fault.commits]))
+    def fixes(self, level: Level, faults: Sequence[Fault], later: Sequence[Commit] = ()) -> dict[Entity, list[Fix]]:
+        """Where these faults lie in the tree. If any was fixed after this revision, `later` is the log since."""
+        commits = [commit for fault in faults for commit in fault.commits]
+        changes = self.trace(level, commits, later)
+        if level != "method" and commits:
+            files = {file.path: file_entity(file) for file in self.tree.files}
 
-    def _trace(self, level: Level, commits: list[Commit]) -> list[EntityChange]:
+            def holder(method: Entity) -> Entity:
+                return method.parent if level == "class" and method.parent else files[method.file]
+
+            changes = following_moves(self.required_history, changes, self.trace("method", commits, later), holder)
+        return fixes_by_entity(faults, changes)
+
+    def trace(self, level: Level, commits: list[Commit], later: Sequence[Commit] = ()) -> list[EntityChange]:
+        """What these commits changed in each entity of the level."""
         self.run.begin("Tracing commits")
         if level == "method":
-            return in_methods(self.required_history, self.system, self.tree.root, commits, self.run.cache)
+            return in_methods(self.required_history, self.system, self.tree.root, commits, self.run.cache, later)
         if level == "class":
             return list(in_classes(self.required_history, self.system, self.tree.root, commits))
         return list(in_files(self.required_history, self.tree.files, commits))

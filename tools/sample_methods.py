@@ -21,7 +21,7 @@ from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import CATALOGUE, Needs
 from extractor.snapshot import Snapshot
 from faultrank.api.options import snapshot_of
-from faultrank.labels.later import files_kept, renumbered
+from faultrank.labels.later import fixes_after
 from faultrank.labels.moments import commits_between
 from faultrank.labels.sources import fault_log
 from faultrank.learning.samples import Sampler
@@ -50,8 +50,7 @@ def recognised_lines(then: Snapshot, repository: Path, lines: pd.DataFrame) -> p
         today = today.with_history()
         history, start = today.required_history, then.required_history.head
         later = [each for each in commits_between(history, start.id, None) if each.time <= start.time + YEAR]
-        faults = renumbered(fault_log(today, for_review=True).labels(later), files_kept(then, history))
-    fixes = then.fixes("method", faults)
+        fixes = fixes_after(then, today, "method", fault_log(today, for_review=True).labels(later))
     rows = [(fix.fault.id, entity.file, entity.line, fix.fault.type) for entity, own in fixes.items() for fix in own]
     return pd.DataFrame(rows, columns=["fault", "file", "line", "type"]).merge(lines)
 

@@ -38,6 +38,7 @@ class Change(Struct, array_like=True, gc=False):
     file: int = -1  # stays the same when the file is renamed
     owner: str | None = None  # the class that a reviewed list puts the fault in; "" for the file's free functions
     method: str = ""  # and the method
+    is_listed: bool = False  # whether a reviewed list names its file
 
     @property
     def changes_code(self) -> bool:
@@ -54,6 +55,8 @@ class Commit(Struct, array_like=True, gc=False):
     excluded_because: Exclusion | None = None
     written: int = 0  # the author's date as it stands, right or wrong
     moves: list[Change] = []  # the files that a merge put where none of its parents had them
+    # For each parent of a merge, how the files that are like those of no parent differ from that parent's.
+    combined: list[list[Change]] = []
 
     @property
     def date(self) -> date:

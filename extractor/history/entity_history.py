@@ -52,8 +52,8 @@ def entity_histories(
 ) -> list[EntityHistory | None]:
     """The history of each entity, or None where its file was never committed to this repository."""
     created: dict[int, int] = {}
-    for commit in history.commits:
-        for changed in commit.changes:
+    for commit in history.log:
+        for changed in commit.changes or commit.moves:
             created.setdefault(changed.file, commit.time)
     own: dict[Entity, dict[str, EntityChange]] = defaultdict(dict)
     for change in changes:
@@ -81,8 +81,9 @@ def fixes_by_entity(faults: Iterable[Fault], changes: Iterable[EntityChange]) ->
     found: dict[Entity, dict[str, Fix]] = defaultdict(dict)
     for change in changes:
         is_mending = change.entity.level != "method" or (change.changes_code and not change.creates)
-        for fault in mended.get((change.commit.id, change.file), ()) if is_mending else ():
-            found[change.entity][fault.id] = Fix(fault, change.commit)
+        for file in change.files if is_mending else ():
+            for fault in mended.get((change.commit.id, file), ()):
+                found[change.entity][fault.id] = Fix(fault, change.commit)
     return {entity: sorted(fixes.values(), key=lambda fix: fix.commit.time) for entity, fixes in found.items()}
 
 

@@ -3,10 +3,12 @@
 The near version is the one whose owners are known, and the far version the one that they are carried to.
 """
 
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
 from extractor.history.tokens import unwrapped
@@ -16,6 +18,9 @@ Owners: TypeAlias = "array[int]"
 
 _FEWEST_LETTERS = 8  # for a line to be told from others by its text
 _MOST_ALIKE = 50  # far lines of one text that are looked at, so that time does not grow with their square
+_FEWEST_LETTERS_OF_BODY = 16  # for a method of one line to be known by its body, unlike `{return false;}`
+_LITERAL = re.compile(r"""(["'])(?:\\.|[^\\])*?\1""")
+_HEAD = re.compile(r"~?\w+\([^{;]*(?=\{|$)")  # from a method's name to its body
 
 
 class Edit(NamedTuple):
@@ -37,6 +42,7 @@ class MethodEdit:
     """What differs in one method."""
 
     version: int  # which of the files has it on the near side
+    far_version: int  # and which on the far side
     near: list[str] = field(default_factory=list)
     far: list[str] = field(default_factory=list)
     measured_lines: int = 0  # those of `near` that are in the measured text
@@ -63,6 +69,13 @@ def owners_of(lines: int, spans: Sequence[tuple[int, int, int]]) -> Owners:
     for method, first, last in sorted(spans, key=lambda span: (span[1], -span[2])):
         owners[first - 1 : last] = array("i", [2 * method + 1]) * len(owners[first - 1 : last])
     return owners
+
+
+def filled_in(owners: Owners, others: Owners) -> Owners:
+    """Joins two answers for one version. A line that has no method in the first takes that of the second."""
+    if owners == others:
+        return owners
+    return array("i", [own if own > 1 else other for own, other in zip_longest(owners, others, fillvalue=0)])
 
 
 def slid(edit: Edit) -> Edit:
@@ -110,7 +123,8 @@ class _Step:
             for number, edit in enumerate(each.edits):
                 for offset, text in enumerate(edit.far):
                     if len(text) >= _FEWEST_LETTERS:
-                        far[_key(text)].append(_Place(version, number, offset))
+                        for key in _keys(text):
+                            far[key].append(_Place(version, number, offset))
         matches = [(self._best_match(places, far), method, places) for method, places in uprooted]
         for pairs, method, places in sorted(matches, key=lambda match: -len(match[0])):
             if any(there in self.moved_to for there in pairs.values()):  # one of several that are alike
@@ -148,7 +162,7 @@ class _Step:
 
     def _changed(self, method: int, version: int) -> MethodEdit:
         if method not in self.changed:
-            self.changed[method] = MethodEdit(version)
+            self.changed[method] = MethodEdit(version, version)
         return self.changed[method]
 
     def _uprooted(self) -> Iterator[tuple[int, list[_Place]]]:
@@ -181,9 +195,9 @@ class _Step:
         edits = self.versions[places[0].version].edits
         texts = {place: edits[place.edit].near[place.offset] for place in places}
         telling = [place for place, text in texts.items() if len(text) >= _FEWEST_LETTERS]
+        alike = {place: next(filter(None, map(far.get, _keys(texts[place]))), []) for place in telling}
         candidates = {
-            place: [there for there in far.get(_key(texts[place]), ())[:_MOST_ALIKE] if there not in self.moved_to]
-            for place in telling
+            place: [there for there in own[:_MOST_ALIKE] if there not in self.moved_to] for place, own in alike.items()
         }
 
         def shift(here: _Place, there: _Place) -> tuple[int, int]:
@@ -211,11 +225,16 @@ class _Step:
     def _claim(self, method: int, pairs: dict[_Place, _Place], places: list[_Place]) -> None:
         """Give a method the far lines from its first match to its last, and as many around them as it has here."""
         self.found.add(method)
-        self._changed(method, places[0].version)
         heres, theres = list(pairs), list(pairs.values())
+        self._changed(method, places[0].version).far_version = theres[0].version
         edits = self.versions[theres[0].version].edits
         first = edits[theres[0].edit].far_start + theres[0].offset - places.index(heres[0])
         last = edits[theres[-1].edit].far_start + theres[-1].offset + len(places) - 1 - places.index(heres[-1])
+        head = self.versions[heres[0].version].edits[heres[0].edit].near[heres[0].offset]
+        if heres[0] == places[0] or head.startswith("@"):  # a whole method, which may be longer or shorter there
+            closing = _closing_line(edits[theres[0].edit].far, theres[0].offset)
+            if closing is not None and theres[-1][1:] <= (theres[0].edit, closing):
+                last = edits[theres[0].edit].far_start + closing
         unpaired = defaultdict(list)
         for place in reversed(places):
             unpaired[self.versions[place.version].edits[place.edit].near[place.offset]].append(place)
@@ -270,10 +289,31 @@ class _Step:
         return far
 
 
-def _key(text: str) -> str:
-    """A method of one line is known by its head."""
-    head, brace, _ = text.partition("{")
-    return head if brace and "(" in head else text
+def _keys(text: str) -> list[str]:
+    """What a line is known by, the best first.
+
+    A method's head goes without its modifiers and its class, which change when it moves. A method of one line is also
+    known by its body, in case it was renamed.
+    """
+    if text.endswith(";") and not text.endswith("};"):
+        return [text]
+    head = _HEAD.search(text)
+    if head is None:
+        return [text]
+    body = text[head.end() :]
+    return [head[0], body] if len(body) >= _FEWEST_LETTERS_OF_BODY else [head[0]]
+
+
+def _closing_line(lines: list[str], start: int) -> int | None:
+    """The line that ends the body of a method whose head is at `start`."""
+    depth, is_open = 0, False
+    for number in range(start, len(lines)):
+        code = _LITERAL.sub("", lines[number])
+        depth += code.count("{") - code.count("}")
+        is_open = is_open or ("{" in code and not code.startswith("@"))
+        if depth <= 0 and (is_open or code.endswith(";")):
+            return number if is_open else None
+    return None
 
 
 def _part(owners: Owners, start: int, count: int) -> Owners:

@@ -1,13 +1,14 @@
 """What merges did to the places of files: a project that came in under a folder, and files that moved."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from extractor.discovery.git import Objects, path_text
 from extractor.discovery.roles import language_of
 from extractor.history.batches import answers, batches_of, cache_key
 from extractor.history.changes import changed_files
-from extractor.history.commits import Commit
+from extractor.history.commits import Change, Commit
 from extractor.running.run import Run
 
 
@@ -21,7 +22,7 @@ def origins(log: Sequence[Commit], cut_off: frozenset[str]) -> dict[str, str]:
 
 
 def place_merged_files(objects: Objects, log: Sequence[Commit], run: Run) -> None:
-    """Put the paths of a subtree's commits below its folder, and set `Commit.moves`."""
+    """Put the paths of a subtree's commits below its folder, and set `Commit.moves` and `Commit.combined`."""
     roots = origins(log, objects.cut_off)
     merges = [commit for commit in log if len(commit.parents) > 1]
     joins: dict[str, tuple[str, str]] = {}  # by a root: the root of the project that it joined, and the folder there
@@ -39,7 +40,14 @@ def place_merged_files(objects: Objects, log: Sequence[Commit], run: Run) -> Non
         for change in commit.changes if folders.get(roots[commit.id]) else ():
             change.path, change.old_path = below(commit.id, change.path), below(commit.id, change.old_path)
 
-    new = {merge.id: paths for merge, paths in zip(merges, _new_paths(objects, merges, run), strict=True) if paths}
+    _set_moves(objects, merges, below, run)
+
+
+def _set_moves(objects: Objects, merges: Sequence[Commit], below: Callable[[str, str], str], run: Run) -> None:
+    """`below` gives the full path for a commit's id and a path in it."""
+    for merge, combined in zip(merges, _combined_changes(objects, merges, run), strict=True):
+        merge.combined = combined
+    new = {merge.id: paths for merge in merges if (paths := _new_paths(merge))}
     sides = [(merge, parent) for merge in merges if merge.id in new for parent in merge.parents]
     compared = changed_files(objects, [f"{merge.id} {parent}" for merge, parent in sides], run)
     for (merge, parent), changes in zip(sides, compared, strict=True):
@@ -49,6 +57,12 @@ def place_merged_files(objects: Objects, log: Sequence[Commit], run: Run) -> Non
                 change.path, change.old_path = below(merge.id, change.path), below(parent, change.old_path)
                 if change.path != change.old_path:
                     merge.moves.append(change)
+    for merge in merges:
+        for change in chain.from_iterable(merge.combined):
+            is_created = change.path in new.get(merge.id, ())
+            change.path, change.old_path = below(merge.id, change.path), below(merge.id, change.old_path)
+            if is_created and change not in merge.moves:
+                merge.moves.append(change)
 
 
 def _hosts(root: str, joins: dict[str, tuple[str, str]]) -> list[str]:
@@ -73,22 +87,29 @@ def _folder_of(objects: Objects, parent: str, merge: Commit, run: Run) -> str:
     return max(votes, key=votes.__getitem__, default="")
 
 
-def _new_paths(objects: Objects, merges: Sequence[Commit], run: Run) -> Iterator[set[str]]:
-    """The source files of each merge that none of its parents has. Most merges have none, and this is quick."""
+def _combined_changes(objects: Objects, merges: Sequence[Commit], run: Run) -> Iterator[list[list[Change]]]:
+    """`Commit.combined` for each merge. Most merges take each file from one parent, and this is quick."""
 
     def compare(batch: Sequence[str]) -> tuple[bytes, bool]:
-        options = ("--stdin", "--always", "-c", "-r", "-z", "--name-status", "--no-renames")
+        options = ("--stdin", "--always", "-c", "-r", "-z", "--raw", "--no-renames")
         return objects.read("diff-tree", *options, stdin="".join(f"{name}\n" for name in batch).encode()), True
 
     batches = batches_of([merge.id for merge in merges])
     keys = [cache_key(objects, "merges", *batch) for batch in batches]
-    paths: dict[str, set[str]] = {merge.id: set() for merge in merges}
+    found: dict[str, list[list[Change]]] = {merge.id: [[] for _ in merge.parents] for merge in merges}
     for answer in answers(batches, keys, compare, run, "Reading merges"):
         fields = iter(path_text(answer).split("\0")[:-1])
-        own: set[str] = set()
-        for field in fields:  # a merge's id, or else a letter for each parent, which a path follows
-            if field in paths:
-                own = paths[field]
-            elif language_of(path := next(fields)) and set(field) == {"A"}:
-                own.add(path)
-    return iter(paths.values())
+        sides: list[list[Change]] = []
+        for field in fields:  # a merge's id, or else the modes, blobs and statuses of a file, which its path follows
+            if field in found:
+                sides = found[field]
+            elif language_of(path := next(fields)):
+                *old_blobs, blob = (name if name.strip("0") else "" for name in field.split()[len(sides) + 1 : -1])
+                for side, old_blob in zip(sides, old_blobs, strict=True):
+                    side.append(Change(path, path if old_blob else "", blob, old_blob))
+    return (sides if any(sides) else [] for sides in found.values())
+
+
+def _new_paths(merge: Commit) -> set[str]:
+    """The source files of a merge that none of its parents has."""
+    return {own[0].path for own in zip(*merge.combined, strict=True) if not any(each.old_blob for each in own)}

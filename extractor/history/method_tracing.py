@@ -1,9 +1,10 @@
 """Which of a measured tree's methods each commit changed, by following their lines from version to version."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from msgspec import msgpack, structs
 
@@ -14,26 +15,13 @@ from extractor.facts import Line
 from extractor.history.batches import history_version
 from extractor.history.commits import Change, Commit, History
 from extractor.history.hunks import Diff, diffs_of, store_files
-from extractor.history.line_owners import Edit, Owners, Version, carry, owners_of, slid
+from extractor.history.line_owners import Edit, Owners, Version, carry, filled_in, owners_of, slid
+from extractor.history.steps import Direction, Step, steps_through, without_gaps
 from extractor.history.tokens import code_lines
 from extractor.history.tracing import EntityChange, changes_to, whole_change
 from extractor.linking.system import Function, System
 from extractor.names import simple_name
 from extractor.running.cache import Cache, digest
-
-
-class _Move(NamedTuple):
-    """From one version of a file to another."""
-
-    file: int
-    path: str
-    near: str
-    far: str
-
-
-class _Step(NamedTuple):
-    commit: str  # "" for a step over what was not asked about: uncommitted edits, or another branch's
-    moves: list[_Move]
 
 
 class _Found(NamedTuple):
@@ -47,6 +35,7 @@ class _Found(NamedTuple):
     changes_code: bool
     measured_lines: int
     creates: bool
+    other_file: int
 
 
 class _Methods:
@@ -80,28 +69,46 @@ class _Methods:
 
 
 def in_methods(
-    history: History, system: System, root: Path, commits: Sequence[Commit], store: Cache
+    history: History, system: System, root: Path, commits: Sequence[Commit], store: Cache, later: Sequence[Commit] = ()
 ) -> list[EntityChange]:
-    """`system` is the code at the head of `history`. The commits may be earlier or later."""
+    """What these commits changed in the methods of `system`, which is the code at the head of `history`.
+
+    The commits may be in `history`, or in `later`, the log of what followed it.
+    """
     methods = _Methods(system)
     paths = history.paths(methods.spans)
-    earlier = {commit.id: index for index, commit in enumerate(history.commits)}
     asked = _each_once(commits)
-    # A method may have come from another file in any commit since, so none of those is passed over.
-    start = min((earlier[name] for name in asked if name in earlier), default=len(earlier))
-    backward = _moves(reversed(history.commits[start:]), paths.keys() | _deleted(history, paths), is_backward=True)
-    later = sorted((commit for name, commit in asked.items() if name not in earlier), key=lambda commit: commit.time)
-    forward = _moves(later, set(paths), is_backward=False)
+    # A method may have moved to another file in any commit on the way, so none of those is passed over.
+    found = _walk_back(history, system, methods, root, _as_far_as(history.log[::-1], asked), store)
+    onward = steps_through(_as_far_as(later, asked), paths.keys() | _added(history, later), "forward")
     changes = [
         EntityChange(methods.entities[each.method], asked[each.commit], *each[2:])
-        for steps, is_backward in ((backward, True), (forward, False))
-        for each in _cached_walk(history, methods, root, steps, is_backward, store)
+        for each in found + _cached_walk(history, methods, root, onward, "forward", store)
         if each.commit in asked
     ]
-    changes.sort(key=lambda change: earlier.get(change.commit.id, len(earlier) + change.commit.time))
+    order = {commit.id: index for index, commit in enumerate([*history.log, *later])}
+    changes.sort(key=lambda change: order[change.commit.id])
     whole = changes_to(history, methods.unparsed, asked.values())
     changes += [whole_change(methods.unparsed[path], commit, change) for path, commit, change in whole]
     return _as_listed(changes, methods, paths, commits)
+
+
+def _as_far_as(log: Sequence[Commit], asked: Collection[str]) -> Sequence[Commit]:
+    return log[: max((count for count, commit in enumerate(log, 1) if commit.id in asked), default=0)]
+
+
+def _walk_back(
+    history: History, system: System, methods: _Methods, root: Path, log: Sequence[Commit], store: Cache
+) -> list[_Found]:
+    """The longest walk is remembered, as files and classes ask for the same one as methods."""
+    key = _walk_back, history.head.id
+    length, found = cast("tuple[int, list[_Found]]", system.memo.get(key, (0, [])))
+    if length < len(log):
+        paths = history.paths(methods.spans)
+        steps = steps_through(log, paths.keys() | _deleted(history, paths), "backward")
+        found = _cached_walk(history, methods, root, steps, "backward", store)
+        system.memo[key] = len(log), found
+    return found
 
 
 def _each_once(commits: Iterable[Commit]) -> dict[str, Commit]:
@@ -116,33 +123,30 @@ def _each_once(commits: Iterable[Commit]) -> dict[str, Commit]:
 
 def _deleted(history: History, paths: dict[int, str]) -> set[int]:
     """The files that are gone, from which today's methods may have come."""
-    last = {change.file: change for commit in history.commits for change in commit.changes}
+    last = {each.file: each for commit in history.log for each in chain(commit.changes, *commit.combined)}
     gone = {file: change.path for file, change in last.items() if not change.blob and file not in paths}
     return {file for file, path in gone.items() if role_of(path.removeprefix(history.prefix)) == "production"}
 
 
-def _moves(commits: Iterable[Commit], files: set[int], is_backward: bool) -> list[_Step]:
-    steps = []
-    for commit in commits:
-        changes = {c.file: c for c in commit.changes if c.file in files and c.blob not in (c.old_blob, "unknown")}
-        moves = [
-            _Move(c.file, c.path, *((c.blob, c.old_blob) if is_backward else (c.old_blob, c.blob)))
-            for c in changes.values()
-        ]
-        if moves:
-            steps.append(_Step(commit.id, moves))
-    return steps
+def _added(history: History, later: Sequence[Commit]) -> set[int]:
+    """The files that came later, to which the measured methods may have gone."""
+    changes = (change for commit in later for change in commit.changes or commit.moves)
+    new = {each.file: each.path for each in changes if not each.old_path and each.path.startswith(history.prefix)}
+    return {file for file, path in new.items() if role_of(path.removeprefix(history.prefix)) == "production"}
 
 
 def _cached_walk(
-    history: History, methods: _Methods, root: Path, steps: list[_Step], is_backward: bool, store: Cache
+    history: History, methods: _Methods, root: Path, steps: list[Step], direction: Direction, store: Cache
 ) -> list[_Found]:
     if not steps:
         return []
-    files = {move.file for step in steps for move in step.moves}
-    paths = {file: path for file, path in history.paths(methods.spans).items() if file in files and methods.spans[path]}
+    is_backward = direction == "backward"
+    files = {edge.file for step in steps for edge in step.edges}
+    paths = {
+        file: path for file, path in history.paths(methods.spans).items() if file in files and methods.lengths[path]
+    }
     texts = (digest((root / path).read_bytes()) for path in paths.values())
-    inputs = [steps, is_backward, list(paths), methods.spans, history.fetches]
+    inputs = [steps, direction, list(paths), methods.spans, history.fetches]
     key = digest(history_version(), msgpack.encode(inputs), *texts)
     if kept := store.get([key]).get(key):
         return msgpack.decode(kept, type=list[_Found])
@@ -151,11 +155,11 @@ def _cached_walk(
         owners = {
             (file, blobs[file]): owners_of(methods.lengths[path], methods.spans[path]) for file, path in paths.items()
         }
-        steps = _joined_up(steps, blobs)
+        steps = without_gaps(steps, blobs, direction)
         changes = [
             Change(path, path, *((near, far) if is_backward else (far, near)), file=file)
             for step in steps
-            for file, path, near, far in step.moves
+            for file, path, near, far in step.edges
         ]
         diffs = zip(history.run.counting("Tracing methods", changes), diffs_of(objects, changes, store), strict=True)
         edits = (_edits(diff, change.path, is_backward) if diff else None for change, diff in diffs)
@@ -164,52 +168,36 @@ def _cached_walk(
     return found
 
 
-def _joined_up(steps: list[_Step], measured: dict[int, str]) -> list[_Step]:
-    """With a step to each version that no other leads to, from the last one of its file that was reached."""
-    latest, reached = dict(measured), set(measured.items())
-    joined = []
-    for step in steps:
-        gaps = [
-            _Move(file, path, latest[file], near)
-            for file, path, near, _ in step.moves
-            if near and file in latest and (file, near) not in reached
-        ]
-        joined += [_Step("", gaps), step] if gaps else [step]
-        for file, _, near, far in step.moves:
-            reached.update([(file, near), (file, far)])
-            latest[file] = far or near
-    return joined
-
-
 def _walk(
-    steps: list[_Step],
+    steps: list[Step],
     owners: dict[tuple[int, str], Owners],
     edits: Iterator[list[Edit] | None],
     outer: list[int],
     is_backward: bool,
 ) -> Iterator[_Found]:
-    uses = Counter((file, near) for step in steps for file, _, near, _ in step.moves)
+    uses = Counter((file, near) for step in steps for file, _, near, _ in step.edges)
     unowned = owners_of(0, [])
-    for commit, moves in steps:
+    for commit, edges, _ in steps:
         versions = []
-        for file, _, near, _ in moves:
+        for file, _, near, _ in edges:
             uses[file, near] -= 1
             own = owners.get((file, near), unowned) if uses[file, near] else owners.pop((file, near), unowned)
             own_edits = next(edits)
             # Where the text is not at hand, the trail ends.
             versions.append(Version(unowned, []) if own_edits is None else Version(own, own_edits))
         carried, changed = carry(versions, outer)
-        for (file, _, _, far), own in zip(moves, carried, strict=True):
-            if uses[file, far]:
-                owners[file, far] = own
+        for (file, _, _, far), own in zip(edges, carried, strict=True):
+            if far and uses[file, far]:
+                # Two branches lead to the version where they part or meet, and each may know methods that one lacks.
+                owners[file, far] = filled_in(own, owners[file, far]) if (file, far) in owners else own
         for method, edit in changed.items() if commit else ():
             if edit.near or edit.far:
                 lines = (len(edit.near), len(edit.far)) if edit.changes_code else (0, 0)
-                change = commit, method, moves[edit.version].file
+                change, other_file = (commit, method, edges[edit.version].file), edges[edit.far_version].file
                 if is_backward:
-                    yield _Found(*change, *lines, edit.changes_code, edit.measured_lines, edit.is_absent)
+                    yield _Found(*change, *lines, edit.changes_code, edit.measured_lines, edit.is_absent, other_file)
                 else:
-                    yield _Found(*change, *lines[::-1], edit.changes_code, 0, False)
+                    yield _Found(*change, *lines[::-1], edit.changes_code, 0, False, other_file)
 
 
 def _edits(diff: Diff, path: str, is_backward: bool) -> list[Edit]:
@@ -234,7 +222,8 @@ def _as_listed(
     named: dict[tuple[str, int], list[EntityChange]] = defaultdict(list)
     for commit, change in listed:
         own = [methods.entities[span[0]] for span in methods.spans.get(paths.get(change.file, ""), ())]
-        if alike := _named(change, own):
+        # If the method has moved, the list names it in a file that does not have it at this revision.
+        if alike := _named(change, own) or _named(change, sorted(traced[commit.id])):
             chosen = [entity for entity in alike if entity in traced[commit.id]] or alike[:1]
             named[commit.id, change.file] += [
                 EntityChange(each, commit, change.file, None, None, True) for each in chosen

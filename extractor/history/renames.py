@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 
 from extractor.history.commits import Change, Commit, History
 
@@ -15,6 +15,7 @@ class _Project:
     files: dict[str, int] = field(default_factory=dict)
     vacated: set[str] = field(default_factory=set)
     changes: list[Change] = field(default_factory=list)
+    combined: list[Change] = field(default_factory=list)
 
     def standing(self) -> set[str]:
         blobs = {change.path: change.blob for change in self.changes}
@@ -24,7 +25,7 @@ class _Project:
         """A path that both still have is one file."""
         theirs = other.standing()
         same = {other.files[path]: self.files[path] for path in theirs & self.standing()}
-        for change in other.changes:
+        for change in (*other.changes, *other.combined):
             change.file = same.get(change.file, change.file)
         for path, file in other.files.items():
             if path in theirs:
@@ -34,6 +35,7 @@ class _Project:
                 self.files[path] = same.get(file, file)
                 self.vacated.add(path)
         self.changes += other.changes
+        self.combined += other.combined
 
 
 def follow_renames(log: list[Commit], roots: Mapping[str, str]) -> None:
@@ -58,7 +60,11 @@ def follow_renames(log: list[Commit], roots: Mapping[str, str]) -> None:
             project.files[change.path] = change.file
             if change.path != change.old_path:
                 project.vacated.discard(change.path)
+        combined = list(chain.from_iterable(commit.combined))
+        for change in combined:
+            change.file = project.files.get(change.path, -1)
         project.changes += changes
+        project.combined += combined
 
 
 def numbers_in(other: History, ours: History) -> dict[int, int]:

@@ -1,7 +1,7 @@
 """Where in a measured tree each commit's changes lie: in which files, or in which classes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +25,11 @@ class EntityChange(NamedTuple):
     changes_code: bool
     measured_lines: int = 0  # of a method: those that it wrote and that still stand
     creates: bool = False  # whether it first wrote a method
+    other_file: int | None = None  # of a method: its file on the other side of the commit, which may have moved it
+
+    @property
+    def files(self) -> tuple[int, ...]:
+        return (self.file,) if self.other_file is None or self.other_file == self.file else (self.file, self.other_file)
 
 
 Nest = tuple[Entity, ...]  # the classes around a line, the outermost first
@@ -77,11 +82,7 @@ def in_classes(history: History, system: System, root: Path, commits: Iterable[C
 def changes_to(
     history: History, paths: Iterable[str], commits: Iterable[Commit]
 ) -> Iterator[tuple[str, Commit, Change]]:
-    return changes_in(history.paths(paths), commits)
-
-
-def changes_in(known: Mapping[int, str], commits: Iterable[Commit]) -> Iterator[tuple[str, Commit, Change]]:
-    """`known` has paths by `Change.file`."""
+    known = history.paths(paths)
     for commit in commits:
         for change in commit.changes:
             if change.file in known and change.blob not in ("", change.old_blob):

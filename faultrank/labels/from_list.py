@@ -48,7 +48,7 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
         )
         if owner := row.class_name:
             changes = [replace(change, owner="" if owner == FREE_FUNCTIONS else owner) for change in changes]
-        changes = [replace(change, method=row.method) for change in changes]
+        changes = [replace(change, method=row.method, is_listed=bool(row.file)) for change in changes]
         if commit and changes:
             key = row.id or commit.id, row.type
             if not (row.file or owner) and row.type in reviewed.target.types:

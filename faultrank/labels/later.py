@@ -6,24 +6,38 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from extractor.entities import Entity
-from extractor.history.commits import Commit, Fault, History
+from extractor.entities import Entity, Level
+from extractor.history.commits import Change, Commit, Fault, History
 from extractor.history.entity_history import Fix
+from extractor.history.moved_fixes import where_fixed
 from extractor.history.renames import numbers_in
-from extractor.history.tracing import changes_in
 from extractor.snapshot import Snapshot
 
 
+def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[Fault]) -> dict[Entity, list[Fix]]:
+    """Where in `then` these faults of today's history lie, wherever their methods have moved since."""
+    history, earlier = today.required_history, then.required_history
+    if elsewhere := {c.id for fault in faults for c in fault.commits if any(e.blob == "unknown" for e in c.changes)}:
+        commits = [commit for commit in history.commits if commit.id in elsewhere]
+        faults = where_fixed(history, faults, today.trace("method", commits))
+    # A file that `then` lacks gets a number that its history does not use.
+    unused = sum(len(commit.changes or commit.moves) for commit in earlier.log)
+    files = {change.file for commit in history.log for change in commit.changes or commit.moves}
+    numbers = {file: unused + file for file in files} | files_kept(then, history)
+    known = {commit.id for commit in earlier.log}
+    later = [_renumbered_commit(commit, numbers) for commit in history.log if commit.id not in known]
+    return then.fixes(level, renumbered(faults, numbers), later)
+
+
 def fault_counts(fixes: Mapping[Entity, list[Fix]], entities: Sequence[Entity]) -> list[int]:
-    """`fixes` are from `Snapshot.fixes`, of faults whose files are numbered as in that snapshot."""
+    """`fixes` are from `fixes_after`."""
     return [len(fixes.get(each, ())) for each in entities]
 
 
-def module_counts(then: History, modules: Mapping[str, str], faults: Sequence[Fault]) -> Counter[str]:
-    """A fault counts once for a module, however many of its files the fix changed. `modules` is by path."""
-    paths = then.paths(modules)
-    changed = ({modules[path] for path, _, _ in changes_in(paths, fault.commits)} for fault in faults)
-    return Counter(module for own in changed for module in own)
+def module_counts(fixes: Mapping[Entity, list[Fix]]) -> Counter[str]:
+    """A fault counts once for a module, however many of its files the fix changed."""
+    pairs = {(file.module, fix.fault.id) for file, own in fixes.items() for fix in own}
+    return Counter(module for module, _ in pairs)
 
 
 def files_kept(then: Snapshot, history: History) -> dict[int, int]:
@@ -37,9 +51,12 @@ def files_kept(then: Snapshot, history: History) -> dict[int, int]:
 
 def renumbered(faults: Sequence[Fault], numbers: Mapping[int, int]) -> list[Fault]:
     """With only their changes to these files."""
+    return [replace(each, commits=tuple(_renumbered_commit(c, numbers) for c in each.commits)) for each in faults]
 
-    def part(commit: Commit) -> Commit:
-        changes = [structs.replace(each, file=numbers[each.file]) for each in commit.changes if each.file in numbers]
-        return structs.replace(commit, changes=changes)
 
-    return [replace(fault, commits=tuple(map(part, fault.commits))) for fault in faults]
+def _renumbered_commit(commit: Commit, numbers: Mapping[int, int]) -> Commit:
+    def part(changes: list[Change]) -> list[Change]:
+        return [structs.replace(each, file=numbers[each.file]) for each in changes if each.file in numbers]
+
+    combined = list(map(part, commit.combined))
+    return structs.replace(commit, changes=part(commit.changes), moves=part(commit.moves), combined=combined)

@@ -9,7 +9,7 @@ from extractor.history.commits import Commit, Fault, within
 from extractor.history.entity_history import Fix
 from extractor.snapshot import Snapshot
 from faultrank.labels.components import place_by_component
-from faultrank.labels.later import files_kept, renumbered
+from faultrank.labels.later import files_kept, fixes_after, renumbered
 from faultrank.labels.log import FaultLog
 
 Row = dict[str, str]
@@ -69,6 +69,12 @@ def _fixes_since(commit: str, snapshot: Snapshot, faults: Sequence[Fault], level
     history = snapshot.required_history
     with snapshot.at(commit) as then:
         old = files_kept(then, history)
-        fixes = _fixes(then, renumbered(faults, old), level)
+        fixes = [(fix, entity) for entity, own in fixes_after(then, snapshot, level, faults).items() for fix in own]
     new = {file: file for file in history.files.values() if file not in old}
-    return fixes + _fixes(snapshot, renumbered(faults, new), level)
+    placed = {(fix.fault.id, entity.file, entity.name) for fix, entity in fixes}
+    return fixes + [
+        (fix, entity)
+        for fix, entity in _fixes(snapshot, renumbered(faults, new), level)
+        if (fix.fault.id, entity.file, entity.name) not in placed
+        and (level == "class" or history.files[entity.file] in new)
+    ]

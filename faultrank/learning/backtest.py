@@ -13,7 +13,6 @@ from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_export import labelled_times
-from faultrank.labels.later import module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.default_model import default_model
 from faultrank.learning.readings import reading_at
@@ -126,9 +125,7 @@ def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFram
 
 
 def _modules_by_commit(period: Period, rows: pd.DataFrame, sampler: Sampler, window: Window) -> Period:
-    then = sampler.snapshot.required_history.at(window.start)
-    modules = dict(zip(rows["file"], rows["module"], strict=True))
-    return period.grouped(rows["module"], module_counts(then, modules, sampler.later_faults(window)))
+    return period.grouped(rows["module"], sampler.faults_by_module(window))
 
 
 def _modules_by_report(period: Period, rows: pd.DataFrame, log: FaultLog) -> Period:

@@ -13,7 +13,7 @@ from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_export import labelled_times
-from faultrank.labels.later import fault_counts, files_kept, module_counts, renumbered
+from faultrank.labels.later import fault_counts, files_kept, fixes_after, module_counts, renumbered
 from faultrank.labels.log import FaultLog
 from faultrank.labels.moments import Moment, commits_between
 from faultrank.labels.sources import fault_log
@@ -52,17 +52,17 @@ def labelled_revision(
     with snapshot.at(start, count_lines=True) as then:
         revision, files = then.required_history.head, files_kept(then, history)
         rows = then.table(level, CATALOGUE, _known_at(then, history, log, files))
-        faults = renumbered(log.labels(covered), files)
+        faults = log.labels(covered)
         # Of a branch that is merged later, or the main line beside a release branch, a commit may be older than `rev`.
         days = day_of(max(first, min(revision.time, *(each.time for each in covered)))), max(c.date for c in covered)
         if by_component:
             counts = ModuleReports.of(log.by_component, then.modules, log.target).counts(revision.date, days[1])
             rows["faults"] = [counts[module] for module in rows["module"]]
         elif level == "module":
-            counts = module_counts(then.required_history, {each.path: each.module for each in then.tree.files}, faults)
+            counts = module_counts(fixes_after(then, snapshot, "file", faults))
             rows["faults"] = [counts[module] for module in rows["module"]]
         else:
-            rows["faults"] = fault_counts(then.fixes(level, faults), then.entities(level))
+            rows["faults"] = fault_counts(fixes_after(then, snapshot, level, faults), then.entities(level))
     noun = f"reports of {log.target.faults}" if by_component else log.noun
     notes = [*then.system.notes, *then.history_notes, *log.notes]
     if len(covered) < len(later):

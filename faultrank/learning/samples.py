@@ -1,5 +1,6 @@
 """Going back in time: a tree as it was, with the faults that were fixed in it afterwards."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from extractor.history.commits import Fault, History, Revision, within
 from extractor.history.entity_history import fault_shares
 from extractor.running.cache import digest
 from extractor.snapshot import Snapshot
-from faultrank.labels.later import fault_counts
+from faultrank.labels.later import fault_counts, fixes_after, module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
 from predictor.tables.cells import Floats
@@ -27,6 +28,7 @@ Earlier = Callable[[Revision], Snapshot]  # opens each revision once, for sample
 class _Sample(NamedTuple):
     rows: pd.DataFrame
     shares: Floats
+    modules: Counter[str]
 
 
 @dataclass
@@ -65,6 +67,10 @@ class Sampler:
         self.sample(window)
         return self._samples[window].shares
 
+    def faults_by_module(self, window: Window) -> Counter[str]:
+        self.sample(window)
+        return self._samples[window].modules
+
     def later_faults(self, window: Window) -> list[Fault]:
         return self.log.labels(window.commits(self.snapshot.required_history))
 
@@ -86,14 +92,14 @@ class Sampler:
         return window in self._samples
 
     def _take(self, window: Window, then: Snapshot) -> None:
-        fixes, entities = (
-            then.fixes(self.level, self.later_faults(window)),
-            then.entities(self.level, free_functions=True),
-        )
+        faults, entities = self.later_faults(window), then.entities(self.level, free_functions=True)
+        fixes = fixes_after(then, self.snapshot, self.level, faults)
+        in_files = fixes if self.level == "file" else fixes_after(then, self.snapshot, "file", faults)
         rows, shares = self.measured(then), fault_shares(fixes)
         self._samples[window] = sample = _Sample(
             rows.assign(faults=fault_counts(fixes, entities)),
             np.array([shares.get(each, 0.0) for each in entities]),
+            module_counts(in_files),
         )
         if is_covered(then, self.snapshot) and (key := self._key(window)):
             with suppress(UnicodeEncodeError):
@@ -119,10 +125,10 @@ class Sampler:
 def _encoded(sample: _Sample) -> bytes:
     cells = sample.rows.astype(object).where(sample.rows.notna(), None)
     columns = {name: (str(kind), cells[str(name)].tolist()) for name, kind in sample.rows.dtypes.items()}
-    return msgpack.encode((columns, sample.shares.tolist()))
+    return msgpack.encode((columns, sample.shares.tolist(), sample.modules))
 
 
 def _decoded(kept: bytes) -> _Sample:
-    columns, shares = msgpack.decode(kept)
+    columns, shares, modules = msgpack.decode(kept)
     rows = pd.DataFrame({name: pd.Series(cells, dtype=kind) for name, (kind, cells) in columns.items()})
-    return _Sample(rows, np.array(shares, dtype=float))
+    return _Sample(rows, np.array(shares, dtype=float), Counter(modules))

@@ -9,6 +9,7 @@ import pytest
 import faultrank
 from extractor.history.entity_history import fault_shares
 from faultrank.api.options import snapshot_of
+from faultrank.labels.later import fixes_after
 from faultrank.labels.sources import fault_log, open_source
 
 
@@ -50,8 +51,12 @@ class Written:
         return self.comment + method(self.name, *guarded)
 
 
+def is_fix(step):
+    return step % 3 != 1
+
+
 def evolve(repo, chance, steps):
-    """Random edits and moves, each called a fix. Returns the methods at the end, and those at the start by name."""
+    """Commits random edits and moves. Returns the methods at the end, and those at the start by name."""
     numbers, files = itertools.count(100), {"A": [], "B": [], "C": []}
 
     def statement(step):
@@ -65,11 +70,11 @@ def evolve(repo, chance, steps):
         add(file, 0)
     first = {each.name: each for file in files.values() for each in file}
     for step in range(steps):
-        for file in chance.sample(list(files.values()), 2) if step else ():
+        for file in chance.sample([each for each in files.values() if len(each) > 2], 2) if step else ():
             untouched = [each for each in file if step not in each.commits and each.born != step]
             subject = chance.choice(untouched)
             at, action = chance.randrange(len(subject.statements)), chance.randrange(9)
-            if action < 4:
+            if action < 4 or action == 8:
                 subject.commits.add(step)
             if action == 0:
                 subject.statements[at] = statement(step)
@@ -77,17 +82,19 @@ def evolve(repo, chance, steps):
                 subject.statements.insert(at, statement(step))
             elif action == 2:
                 subject.statements[at : at + 1] = [] if len(subject.statements) > 4 else [statement(step)]
-            elif action == 3:
+            elif action in (3, 8):
                 subject.name, subject.named_in = f"method{next(numbers)}", step
             elif action == 4:
                 subject.comment = f"    /**\n     * Note {next(numbers)}.\n     */\n"
             elif action == 5:
                 add(file, step)
-            elif action < 8 and len(untouched) > 2:
+            if action > 5 and len(untouched) > 2:
                 file.remove(subject)
-                other = file if action == 6 else chance.choice(list(files.values()))
+                name = chance.choice([*files, f"New{step}"])
+                other = file if action == 6 else files.setdefault(name, [])
                 other.insert(chance.randint(0, len(other)), subject)
-        repo.commit(f"Fix crash {step}", {f"{n}.java": java(n, *(m.text() for m in f)) for n, f in files.items()})
+        texts = {f"{name}.java": java(name, *(each.text() for each in file)) for name, file in files.items() if file}
+        repo.commit(f"Fix crash {step}" if is_fix(step) else f"Add option {step}", texts)
     return [each for file in files.values() for each in file], first
 
 
@@ -105,16 +112,17 @@ def test_random_histories_are_traced_both_ways(repo, seed):
         with snapshot.at(history.revisions[0]) as then:
             later = {
                 entity.name: {step[fix.commit.id] for fix in own}
-                for entity, own in then.fixes("method", faults).items()
+                for entity, own in fixes_after(then, snapshot, "method", faults).items()
             }
     for each in methods:
         own = traced[each.name]
         assert {step[edit.commit.id] for edit in own.edits} == {each.born, *each.commits}, each.name
-        assert {step[fix.commit.id] for fix in own.fixes} == each.commits, each.name
+        assert {step[fix.commit.id] for fix in own.fixes} == set(filter(is_fix, each.commits)), each.name
         assert own.created == history.log[each.born].time
         wrote = {step[edit.commit.id] for edit in own.edits if edit.measured_lines}
         assert wrote >= {each.named_in, *(written for _, written in each.statements)}, each.name
-    assert later == {name: each.commits for name, each in first.items() if each.commits}
+    expected = {name: set(filter(is_fix, each.commits)) for name, each in first.items()}
+    assert later == {name: own for name, own in expected.items() if own}
 
 
 def test_a_method_keeps_its_history_when_its_file_is_deleted(repo):
