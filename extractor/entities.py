@@ -12,7 +12,7 @@ from extractor.linking.system import Class, File, Function, System
 
 Level = Literal["class", "method", "file", "module"]
 
-FREE_FUNCTIONS = "(free functions)"  # in place of a class's name
+FREE_FUNCTIONS = "(free functions)"  # the `class` of a free function, in every table and list
 
 
 class Entity(Struct, frozen=True, order=True, cache_hash=True):

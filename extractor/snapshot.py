@@ -15,7 +15,6 @@ from extractor.discovery.opening import open_tree
 from extractor.discovery.roles import role_of
 from extractor.discovery.tree import Settings, Tree
 from extractor.entities import (
-    FREE_FUNCTIONS,
     Entity,
     Level,
     class_entity,
@@ -192,7 +191,7 @@ class Snapshot:
 
         rows = table(self.system, level, aggregate, only=metrics, ranked=free_functions, run=self.run)
         if free_functions and level == "class":
-            free = free_function_table(self.system, metrics, self.run).assign(**{"class": FREE_FUNCTIONS})
+            free = free_function_table(self.system, metrics, self.run)
             rows = pd.concat([rows, free], ignore_index=True)
         wanted = [metric for metric in history_metrics(metrics or ()) if level in metric.levels]
         if not wanted:

@@ -23,7 +23,7 @@ the lines or commits behind a value. [Languages](languages.md) gives each langua
 | `class` | Class, interface, enum, record, annotation type, struct and union. Nested, local and anonymous classes \
 have rows of their own, and their members are not the outer class's. |
 | `method` | Written method, constructor, destructor and operator, and free function with a body. A lambda belongs \
-to the method around it. |
+to the method around it. A free function's `class` is `(free functions)`. |
 | `file` | Source file, also one with no class. |
 | `module` | Directory, or what [`--modules`](configuration.md#modules) says. `Files`, `Classes` and `SLOC` are \
 totals. `--aggregate sum` or `max` replaces the other columns' means. A file's free functions count as one more \

@@ -8,7 +8,7 @@ from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from extractor.discovery.tree import Role
-from extractor.entities import Level
+from extractor.entities import FREE_FUNCTIONS, Level
 from extractor.errors import SourceError
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics.catalogue import CATALOGUE
@@ -81,7 +81,7 @@ def method_table(system: System, paths: Collection[str], only: Iterable[str]) ->
 
 
 def free_function_table(system: System, only: Iterable[str] | None = None, run: Run = _ALONE) -> pd.DataFrame:
-    """A class-level row, with no name, for the free functions of each file that has some."""
+    """A class-level row for the free functions of each file that has some."""
     return columns(system, "free functions", only, run=run).frame()
 
 
@@ -142,7 +142,10 @@ class _Rows:
 def _identity(file: File, code: Class | Function | None, subject: Subject) -> tuple[str | int | None, ...]:
     names: Sequence[str | int | None]
     if isinstance(code, Function):
-        names = code.owner.facts.name if code.owner else None, code.facts.name, code.facts.line, code.facts.last_line
+        owner = code.owner.facts.name if code.owner else FREE_FUNCTIONS
+        names = owner, code.facts.name, code.facts.line, code.facts.last_line
+    elif subject == "free functions":
+        names = FREE_FUNCTIONS, None
     else:
         names = (code.facts.name, code.facts.line) if code else [None] * len(_NAMES[subject])
     source = file.source

@@ -40,7 +40,7 @@ class Listing:
             names = names.mask(needs_file, (table["file"] + " " + names).str.rstrip())
             own = own.mask(own == "", names)
         elif level == "method" and "class" in table:
-            names = own = (table["class"].fillna("") + "." + names).str.strip(".")
+            names = own = (table["class"].fillna("").replace(FREE_FUNCTIONS, "") + "." + names).str.strip(".")
         explained = table["reasons"] if worded is None else table["reasons"][ranking.is_listed(level)].head(worded)
         reasons = pd.Series(reasons_for(ranking, level, explained), explained.index, dtype=str)
         whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=reasons)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from extractor.entities import FREE_FUNCTIONS
 from extractor.names import counted, simple_name
 from faultrank.output.fixes import fix_name
 from faultrank.output.markdown import code, inert
@@ -132,6 +133,7 @@ def as_checklist(plan: Plan) -> str:
 
 
 def method_name(owner: str | None, method: str | None) -> str:
+    owner = None if owner == FREE_FUNCTIONS else owner
     return ".".join(filter(None, [owner and simple_name(owner), method])) or "(not parsed)"
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from extractor.entities import FREE_FUNCTIONS
 from faultrank.output.review.words import account, findings_of, headline, name_of, review_notes, trend
 from faultrank.ranking.review.review import Review, Row, Shift
 
@@ -41,7 +42,7 @@ def _of_row(row: Row) -> dict[str, object]:
         "language": row.language,
         "module": row.file.module,
         "file": entity.file,
-        "class": owner.name or None,
+        "class": owner.name or (FREE_FUNCTIONS if is_method and entity.name else None),
         "method": entity.name if is_method else None,
         "line": entity.line or lines[0],
         "end_line": entity.span[1] or lines[-1],

@@ -230,3 +230,13 @@ def test_methods_of_one_shape_are_counted(tmp_path):
     (tmp_path / "B.java").write_text("class B { int d() { return d; } }")
     rows = faultrank.metrics(tmp_path, level="method", jobs=1)
     assert rows[["CountAlike", "CountAlikeInFile"]].to_numpy().tolist() == [[3, 2], [3, 2], [1, 1], [3, 1]]
+
+
+def test_a_free_function_has_one_class_in_every_table(repo):
+    start = repo.commit("Start", {"a.cpp": "int high(int a) {\n  return a + 1;\n}\n"})
+    repo.commit("Fix an overflow", {"a.cpp": "int high(int a) {\n  return a + 2;\n}\n"})
+    listed = faultrank.faults(repo.path, level="method", jobs=1)
+    tables = [job(repo.path, level="method", jobs=1) for job in (faultrank.metrics, faultrank.rank)]
+    tables += [listed, faultrank.plan(repo.path, jobs=1), faultrank.diff(repo.path, since=start, jobs=1)]
+    assert [list(table["class"]) for table in tables] == [["(free functions)"]] * 5
+    assert shares(repo, listed) == shares(repo, listed.assign(**{"class": ""})) == {"high": 1}
