@@ -251,7 +251,7 @@ class Snapshot:
         """Where these faults lie in the tree. If any was fixed after this revision, `later` is the log since."""
         commits = [commit for fault in faults for commit in fault.commits]
         changes = self.trace(level, commits, later)
-        if level != "method" and commits:
+        if level != "method" and commits and self._can_be_measured():
             files = {file.path: file_entity(file) for file in self.tree.files}
 
             def holder(method: Entity) -> Entity:
@@ -259,6 +259,14 @@ class Snapshot:
 
             changes = following_moves(self.required_history, changes, self.trace("method", commits, later), holder)
         return fixes_by_entity(faults, changes)
+
+    def _can_be_measured(self) -> bool:
+        """The fixes of files can be listed even where no code can be read, as at an old revision of a partial clone."""
+        try:
+            _ = self.system
+        except SourceError:
+            return False
+        return True
 
     def trace(self, level: Level, commits: list[Commit], later: Sequence[Commit] = ()) -> list[EntityChange]:
         """What these commits changed in each entity of the level."""

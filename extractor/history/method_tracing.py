@@ -147,7 +147,7 @@ def _cached_walk(
     }
     texts = (digest((root / path).read_bytes()) for path in paths.values())
     inputs = [steps, direction, list(paths), methods.spans, history.fetches]
-    key = digest(history_version(), msgpack.encode(inputs), *texts)
+    key = digest(history_version(), ascii(inputs), *texts)  # a path need not be UTF-8
     if kept := store.get([key]).get(key):
         return msgpack.decode(kept, type=list[_Found])
     with objects_of(history.folder) as objects:
