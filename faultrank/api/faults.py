@@ -11,6 +11,7 @@ from extractor.history.commits import Commit, History
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.fault_lists.found import Found
+from faultrank.labels.from_commits import source_notes
 from faultrank.labels.moments import Moment, commits_between, days_between, revision_of
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
@@ -82,7 +83,8 @@ def find_faults(
     rows += placed
     if between:
         notes.append("The range was widened to meet the list's, as a gap would read as a time without faults.")
-    notes = [_summary(rows, commits), *snapshot.tree.gaps, *history.notes, *gaps, *log.notes, *notes]
+    notes = [*log.notes, *source_notes(log), *notes]
+    notes = [_summary(rows, commits), *snapshot.tree.gaps, *history.notes, *gaps, *notes]
     return _found(rows, level, notes, history)
 
 
