@@ -21,6 +21,13 @@ def project_names(path: Path) -> list[str]:
     return [name for name in names if name and name.casefold() not in _ANY_CLONE] or [top]
 
 
+def has_remote(folder: Path, project: str) -> bool:
+    """Tells whether one of the repository's remotes is `project`, such as `team/shop`, on any server."""
+    remotes = _answer(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+    # The whole path must fit: `team/shop` is not `other/team/shop`.
+    return bool(re.search(rf"(?im)(?://[^/\s]+/|[^/\s]:){re.escape(project)}(?:\.git)?/*$", remotes))
+
+
 def title_of(path: Path) -> str:
     """The project's name, and the way from its top to `path`. The folders above it are no reader's business."""
     inner = _answer(path if path.is_dir() else path.parent, "rev-parse", "--show-prefix")

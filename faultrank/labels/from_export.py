@@ -6,15 +6,18 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from msgspec import structs
 
+from extractor.discovery.project_names import has_remote
 from extractor.history.commits import Commit, Fault, History, day_of
 from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import place_by_component
 from faultrank.labels.from_commits import from_commits
 from faultrank.labels.log import FaultLog
+from predictor.tables.columns import listed
 from predictor.targets import ANY, Target
 from predictor.trackers.citations import Citations
 from predictor.trackers.exports import Export
+from predictor.trackers.projects import split_id
 from predictor.trackers.report import Report
 from predictor.trackers.suggest import may_be_a_bug, verdict_on
 
@@ -22,6 +25,7 @@ _SUGGESTED = "Mandelbugs are suggested from each report's words and fields, unle
 
 
 def from_export(history: History | None, export: Export) -> FaultLog:
+    export = _with_own_project(history, export)
     bugs = _bugs(export)
     if history is None:
         return FaultLog("tracker", [], notes=export.notes, export=export, by_component=bugs)
@@ -49,6 +53,7 @@ def from_export(history: History | None, export: Export) -> FaultLog:
 
 def as_labels(snapshot: Snapshot, whole: Export, target: Target, until: date | None) -> FaultLog:
     """The reports by their commits; or by their components, beside the fix commits, if those place more of them."""
+    whole = _with_own_project(snapshot.history, whole)
     filed = [each for each in whole.reports if (each.created or date.min) <= (until or date.max)]
     if not filed:
         raise InputError(f"every report in {whole.source} was filed after {until}: choose a later --rev")
@@ -82,13 +87,34 @@ def labelled_times(first: date, last: date) -> tuple[float, float]:
     return datetime.combine(first, time.min, UTC).timestamp(), datetime.combine(closes, time.max, UTC).timestamp()
 
 
+def _with_own_project(history: History | None, export: Export) -> Export:
+    """Finds which of an export's projects this repository is, as a commit's #12 means a report of that one."""
+    projects = sorted({split_id(report.id)[0] for report in export.reports} - {""})
+    if export.own_project or not projects:
+        return export
+    own = [project for project in projects if history and has_remote(history.folder, project)]
+    if len(own) != 1:
+        can_add_remote = history and not own and not all(project.isdigit() for project in projects)
+        raise InputError(
+            f"{export.source} has the reports of {len(projects):,} projects ({listed(projects)}), which can share "
+            "numbers, and the git remotes do not show which project this tree is. Export this project's reports alone"
+            + (", or name it with `git remote add upstream URL`" if can_add_remote else "")
+        )
+    note = (
+        f"{export.source} has the reports of {len(projects):,} projects. This repository is {own[0]}; "
+        "a report of another project counts only where a commit names that project."
+    )
+    return replace(export, own_project=own[0], notes=[*export.notes, note])
+
+
 def _bugs(export: Export) -> list[Report]:
-    return [report for report in export.reports if may_be_a_bug(report)]
+    own = [report for report in export.reports if report.project == export.own_project or not export.own_project]
+    return [report for report in own if may_be_a_bug(report)]
 
 
 def _fix_commits(history: History, export: Export) -> tuple[dict[str, list[Commit]], set[str]]:
     """By a report's id, the commits that edited code for it; and the ids that any commit or merge names."""
-    citations = Citations(export.reports)
+    citations = Citations(export.reports, export.own_project)
     cited = {commit.id: citations.fixed_by(commit.message) for commit in history.log}
     fixes = defaultdict(list)
     for commit in history.counted:

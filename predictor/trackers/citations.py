@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from predictor.trackers.projects import ADDRESS, projects_named, split_id
 from predictor.trackers.report import Report, id_key
 
 _NUMBERS = re.compile(
@@ -14,6 +15,7 @@ _NUMBERS = re.compile(
     r"(\d+(?:(?:, ?| and | & )\d+(?![ -]?[a-z]))*)(?!\w|\.\d| +0x)",
     re.IGNORECASE,
 )
+_WITH_PROJECT = re.compile(r"(?<![\w./-])(?P<project>\w[\w./-]*)#(?P<number>\d+)\b")
 _WORK_ITEM = re.compile(r"(?i)(?:\bAB ?#|/_workitems/edit/)(\d+)\b")
 _PULL_REQUEST = re.compile(r"(?m) \(#\d+\)$")
 _ONLY_MENTIONS = re.compile(
@@ -31,16 +33,22 @@ _CONTEXT_LENGTH = 120  # characters before a citation that can say what it is
 class Citations:
     """Finds an export's reports in messages: by key where its ids have one (SHOP-12), and else by number."""
 
-    def __init__(self, reports: Sequence[Report]) -> None:
+    def __init__(self, reports: Sequence[Report], own_project: str = "") -> None:
+        """Where the reports are of several projects, a plain number means a report of `own_project`."""
         by_id = {id_key(report.id): report for report in reports}
-        self._reports = {number: report for report in reports for number in report.pull_requests}
+        own = [report for report in reports if report.project == own_project or not own_project]
+        self._reports = {number: report for report in own for number in report.pull_requests}
         for key, report in by_id.items():
             self._reports[key] = _original(report, by_id)
+        self._reports |= {id_key(split_id(report.id)[1]): _original(report, by_id) for report in own}
+        self._own_project = own_project
+        # A project that is known only by GitLab's number for it cannot be found in a message.
+        self._projects = {report.project for report in reports if "/" in report.project}
         projects = "|".join(sorted({re.escape(key.rpartition("-")[0]) for key in by_id if re.search(r".-\d+$", key)}))
         # In lower case a key needs its hyphen, and a version (shop-1.2, shop-1_2) is never one.
         any_key = rf"(?<![^\W_])(?:((?i:{projects}))-|({projects})[ _]?)(\d+)(?![^\W_]|[._]\d)"
         self._keys = re.compile(any_key) if projects else None
-        self._by_number = any(key.isdigit() for key in by_id)
+        self._by_number = any(key.isdigit() for key in self._reports)
         self._of_work_items = any(report.is_work_item for report in reports)
         # A list from `classify` does not say which tracker it came from.
         self._may_be_work_items = self._of_work_items or all(report.verdict for report in reports)
@@ -74,8 +82,21 @@ class Citations:
             return  # the code is on GitHub, so a plain number is one of GitHub's
         if self._of_work_items:
             message = _PULL_REQUEST.sub(lambda match: " " * len(match[0]), message)
+        if self._projects:
+            for match in (*ADDRESS.finditer(message), *_WITH_PROJECT.finditer(message)):
+                if key := self._key_in_project(match["project"], match["number"]):
+                    yield match.start(), key
+            message = ADDRESS.sub(lambda match: " " * len(match[0]), message)
         for match in _NUMBERS.finditer(message) if self._by_number else ():
             yield from ((match.start(), id_key(number)) for number in re.findall(r"\d+", match[1]))
+
+    def _key_in_project(self, name: str, number: str) -> str:
+        """Finds the key of `team/shop#12` or of a link. It is empty if the export does not have that project."""
+        if not self._own_project:  # the one project may have moved to another owner since the commit
+            is_same = any(each.rpartition("/")[2] == name.lower().rpartition("/")[2] for each in self._projects)
+            return id_key(number) if is_same else ""
+        projects = projects_named(name, self._projects)
+        return id_key(f"{projects[0]}#{number}") if len(projects) == 1 else ""
 
 
 def _original(report: Report, by_id: dict[str, Report]) -> Report:

@@ -6,14 +6,16 @@ from datetime import date
 
 from predictor.errors import DataError
 from predictor.fault_types import read_type
-from predictor.tables.columns import listed
-from predictor.tables.sheets import Row
+from predictor.tables.sheets import Row, fold
 from predictor.tables.table import TableSource
 from predictor.trackers.advice import advice_on_columns
 from predictor.trackers.dates import read_days
+from predictor.trackers.duplicates import with_linked_originals
 from predictor.trackers.fields import Fields
 from predictor.trackers.pages import read_pages
+from predictor.trackers.projects import with_unique_ids
 from predictor.trackers.report import Report, id_key
+from predictor.trackers.unknown_values import settle_unknown_values
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Export:
     reports: list[Report]  # in the file's order, each id once
     notes: list[str]
     date_problem: str = ""  # why its dates could not be used
+    own_project: str = ""  # among several projects, the one whose repository is being read
 
     @property
     def covers(self) -> tuple[date, date] | None:
@@ -34,16 +37,33 @@ class Export:
 def read_exports(sources: Sequence[TableSource]) -> Export:
     """Several files as one: the pages of a long export, or an export and a corrected output of `classify`."""
     exports = [_read_export(source) for source in sources]
-    reports: dict[str, Report] = {}
-    for report in (report for export in exports for report in export.reports):
+    names = ", ".join(export.source for export in exports)
+    by_id: dict[str, Report] = {}
+    for report in with_unique_ids([report for export in exports for report in export.reports], names):
         key = id_key(report.id)
-        reports[key] = _merged(reports[key], report) if key in reports else report
+        if key in by_id and _are_different(by_id[key], report):
+            raise DataError(
+                f"two reports in {names} have the number {report.id}: {by_id[key].summary!r} and {report.summary!r}. "
+                "If they are of two projects, export them with their URLs, or export one project. "
+                "If they are one report, remove the older row"
+            )
+        by_id[key] = _merged(by_id[key], report) if key in by_id else report
+    reports, doubts = settle_unknown_values(with_linked_originals(list(by_id.values())), names)
     return Export(
-        source=", ".join(export.source for export in exports),
-        reports=list(reports.values()),
-        notes=[note for export in exports for note in export.notes],
+        source=names,
+        reports=reports,
+        notes=[*(note for export in exports for note in export.notes), *doubts],
         date_problem=next((export.date_problem for export in exports if export.date_problem), ""),
     )
+
+
+def _are_different(first: Report, second: Report) -> bool:
+    """Tells two reports with one number from two rows for one report, whose summary may have been edited."""
+    if not id_key(first.id).isdigit() or (first.project and second.project):
+        return False
+    if any(each.verdict and not (each.marks or each.created) for each in (first, second)):
+        return False  # a row from `classify`
+    return fold(first.summary) != fold(second.summary)
 
 
 def _merged(first: Report, second: Report) -> Report:
@@ -77,6 +97,9 @@ def _read_export(source: TableSource) -> Export:
         days, date_problem = {}, f"in {name}, {error}; write dates as 2026-01-31"
     if others:
         notes.append(f"Rows of {name} left out for having no id: {len(others):,}, from line {others[0]}.")
-    if unknown := sorted({kind for page, row in rows if (kind := page.unknown_kind(row))}):
-        notes.append(f"These kinds of report in {name} are not known, and may count as bugs: {listed(unknown)}.")
+    if any(not (page.positions["resolution"] or page.positions["evidence"]) for page in pages):
+        notes.append(
+            f"{name} has no column of resolutions or statuses, so rejected reports may count as bugs. "
+            "Export that column too (on GitHub, stateReason)."
+        )
     return Export(name, [page.report(row, days) for page, row in rows], notes, date_problem)

@@ -11,13 +11,15 @@ from predictor.errors import DataError
 from predictor.fault_types import TYPES, Verdict, read_type
 from predictor.tables.sheets import Row, Sheet, fold
 from predictor.tables.table import is_summary_row
-from predictor.trackers.report import Report
+from predictor.trackers.duplicates import is_link_column, original_in_relations, original_in_text
+from predictor.trackers.projects import ADDRESS, split_id
+from predictor.trackers.report import Report, id_key
 from predictor.trackers.seals import stored_verdict
-from predictor.trackers.vocabulary import column_names, label_meanings, value_meanings
+from predictor.trackers.vocabulary import Vocabulary, label_meanings
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")
-_NAMES_ORIGINAL = re.compile(r"(?i)(?:dup(?:licate|e)?(?:s| of)|same as)\W+(?:bug |issue )?#?((?:\w+-)?\d+)\b")
-_RELATED_ORIGINAL = re.compile(r"(?i)(?:is duplicate of|duplicates) #\d+")  # Redmine's words
+_ENDS_IN_BUG = re.compile(r"(?i)(?<!not a)(?<!no)(?<!non)(?<!not)[ -](?:bug|defect)$")  # Production Bug, Sub-bug
+_SAY_NOTHING = ("neutral", "severity")  # on whether a report is a bug
 _HTML_TAG = re.compile(r"</?[a-z][^<>]*>")
 _KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 # A label "man", "invalid" or "aging" is more likely about something else.
@@ -29,12 +31,18 @@ class Fields:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        self.positions = {part: sheet.positions(*names) for part, names in column_names().items()}
+        self.words = Vocabulary(sheet.header)
+        self.positions = {part: sheet.positions(*names) for part, names in self.words.columns.items()}
+        self.positions["links"] = [at for at, name in enumerate(sheet.header) if is_link_column(name)]
         self.positions["id"] = self.positions["id"] or self._unnamed_ids()
         self.positions["resolved"] += self.positions["updated"]
         # Taking "Updated" for the reports that have no "Resolved" would date them as if they had been.
         for part in "id", "summary", "created", "resolved":
             del self.positions[part][1:]
+        # Vietnamese Redmine has one word for the subject and the category.
+        self.positions["components"] = [
+            at for at in self.positions["components"] if at not in self.positions["summary"]
+        ]
         self.positions["summary"] += self.positions["nested_summary"]
         self.type_columns = [at for at in range(len(sheet.header)) if self._holds_types(at)]
 
@@ -59,21 +67,21 @@ class Fields:
         if is_work_item := bool(self.positions["work_item"]):
             description = html.unescape(_HTML_TAG.sub(" ", description))
         marks = dict(self._marks(row))
-        if related := _RELATED_ORIGINAL.search(self.first("relations", row)):
-            marks["duplicate"] = related[0]
         verdict = self.verdict(row)
-        original = ""
-        if "duplicate" in marks or (verdict and verdict.reason.startswith("duplicate of ")):
-            named = _NAMES_ORIGINAL.search(
-                f"{verdict.reason if verdict else ''} {marks.get('duplicate')} {description}"
-            )
-            original = self.first("duplicate_of", row) or (named[1] if named else "")
+        if original := original_in_relations(self.items("relations", row), self.words):
+            marks["duplicate"] = f"duplicate of #{original}"
+        elif "duplicate" in marks or (verdict and verdict.reason.startswith("duplicate of ")):
+            # MantisBT writes 0000000 for no report.
+            named = next((each for each in self.items("duplicate_of", row) if re.search("[1-9]", each)), "")
+            original = named or original_in_text(f"{verdict.reason if verdict else ''}\n{description}")
+        project, number = split_id(_plain_id(self.first("id", row)))
+        reproducibility, kind = self.first("reproducibility", row), self._kind(row)
         return Report(
-            id=_plain_id(self.first("id", row)),
+            id=number,
             summary=" ".join(self.first("summary", row).split()),
             description=description,
             marks=marks,
-            reproducibility=self.first("reproducibility", row),
+            reproducibility=self.words.reproducibility.get(fold(reproducibility), reproducibility),
             components=tuple(each.rpartition("\\")[2] for each in self.items("components", row)),
             duplicate_of=original,
             pull_requests=self.items("pull_requests", row),
@@ -81,6 +89,12 @@ class Fields:
             resolved=days.get(self.first("resolved", row)),
             verdict=verdict,
             is_work_item=is_work_item,
+            project=project or self._project(row, number),
+            linked=self.items("links", row) if "duplicate" in marks else (),
+            has_type=bool(kind or self._severity(row) or "bug" in marks),
+            is_filed_as_bug=bool(kind) and self._meaning(row.cells[kind[0]]) == "bug",
+            unknown_type="" if "bug" in marks else next(self._unknown(kind, row), ""),
+            unknown_states=self._unknown_states(row),
         )
 
     def verdict(self, row: Row) -> Verdict | None:
@@ -89,7 +103,7 @@ class Fields:
             cell = row.cells[at]
             if kind := read_type(cell):
                 found.append(stored_verdict(kind, self.first("evidence", row) if self._is_classify_column(at) else ""))
-            elif cell and not _is_issue_type(cell):
+            elif cell and not self._is_issue_type(cell):
                 raise DataError(
                     f"{self.sheet.source}, line {row.line}: {cell!r} under {self.sheet.header[at]} is not a fault "
                     f"type; use {', '.join(TYPES)}, or leave the cell empty"
@@ -99,13 +113,38 @@ class Fields:
                 found.append(stored_verdict(kind, ""))
         return max(found, key=lambda verdict: verdict.entered, default=None)
 
-    def unknown_kind(self, row: Row) -> str:
-        """Its kind, if that is neither a bug nor anything else that is known. A severity is no kind."""
-        at = next(iter(self.positions["kind"]), None)
-        if at is None or "severity" in fold(self.sheet.header[at]):
-            return ""
-        cell = row.cells[at]
-        return "" if _is_issue_type(cell) or read_type(cell) or fold(cell) == "issue" else cell
+    def _project(self, row: Row, number: str) -> str:
+        """Finds the project of a report of GitHub or GitLab. Other trackers number all their projects together."""
+        for cell in self.cells("address", row):
+            if (address := ADDRESS.match(cell)) and address["number"] == id_key(number):
+                return address["project"].lower()
+        part = {"iid": "project_id", "number": "repository"}.get(fold(self.sheet.header[self.positions["id"][0]]))
+        return self.first(part, row).lower() if part else ""
+
+    def _kind(self, row: Row) -> list[int]:
+        """Finds the column with the row's type, if it has one. GitLab's "Issue" is any report, and so is no type."""
+        return [at for at in self.positions["kind"][:1] if fold(row.cells[at]) not in ("", "issue")]
+
+    def _severity(self, row: Row) -> list[int]:
+        """Finds the row's severity in a tracker with no types, where it tells bugs from feature requests."""
+        return [] if self.positions["kind"] else [at for at in self.positions["severity"][:1] if fold(row.cells[at])]
+
+    def _unknown_states(self, row: Row) -> tuple[str, ...]:
+        """Lists the values that may hide a rejection. A status does not matter beside a known resolution."""
+        states = self.positions["resolution"]
+        is_decided = bool(states) and self._meaning(row.cells[states[0]]) not in (None, "neutral")
+        return tuple(self._unknown([*self._severity(row), *([] if is_decided else states)], row))
+
+    def _unknown(self, positions: list[int], row: Row) -> Iterator[str]:
+        for at in dict.fromkeys(positions):
+            if fold(cell := row.cells[at]) and not self._meaning(cell) and not read_type(cell):
+                yield f"{self.sheet.header[at]} is {cell}"
+
+    def _meaning(self, cell: str) -> str | None:
+        return self.words.values.get(fold(cell)) or ("bug" if _ENDS_IN_BUG.search(cell) else None)
+
+    def _is_issue_type(self, cell: str) -> bool:
+        return self._meaning(cell) in ("bug", "not_a_bug")
 
     def _unnamed_ids(self) -> list[int]:
         """Redmine's `#`, or Jira's keys under a name that is not known."""
@@ -123,23 +162,26 @@ class Fields:
         name = fold(self.sheet.header[position])
         if position in self.positions["labels"] or not any(word in name for word in load("trackers")["type_columns"]):
             return False
-        cells = [cell for cell in self.sheet.column(position) if cell and not _is_issue_type(cell)]
+        cells = [cell for cell in self.sheet.column(position) if cell and not self._is_issue_type(cell)]
         # A field for a team's own categories may have "Unknown" among them.
         typed = [cell for cell in cells if read_type(cell) and fold(cell) not in ("unknown", "invalid")]
         return self._is_classify_column(position) or bool(typed)
 
     def _marks(self, row: Row) -> Iterator[tuple[str, str]]:
-        values = value_meanings()
+        kinds = [*self.positions["kind"], *self.positions["severity"]]
         # Last to first, so that a resolution's words replace a status's.
-        for at in reversed([*self.positions["kind"], *self.positions["resolution"]]):
-            meaning = values.get(fold(row.cells[at]))
-            if meaning and _is_issue_type(row.cells[at]) == (at in self.positions["kind"]):
+        for at in reversed([*kinds, *self.positions["resolution"]]):
+            meaning = self._meaning(row.cells[at])
+            if meaning and meaning not in _SAY_NOTHING and self._is_issue_type(row.cells[at]) == (at in kinds):
                 yield meaning, f"{self.sheet.header[at]} is {row.cells[at]}"
+        values = self.words.labels
         labels = {label: fold(_without_prefix(label)) for label in self.items("labels", row)}
-        is_bug = any(values.get(word) == "bug" for word in [*labels.values(), *map(fold, self.cells("kind", row))])
-        is_fixed = any(values.get(fold(cell)) == "fixed" for cell in self.cells("resolution", row))
+        is_bug = "bug" in [*map(values.get, labels.values()), *(self._meaning(row.cells[at]) for at in kinds)]
+        is_fixed = any(self._meaning(cell) == "fixed" for cell in self.cells("resolution", row))
         for label, word in labels.items():
             meaning = label_meanings().get(word) if values.get(word) == "not_a_bug" else values.get(word)
+            if meaning in _SAY_NOTHING:
+                continue
             if meaning and not (meaning == "not_a_bug" and is_bug) and not (meaning == "incomplete" and is_fixed):
                 yield meaning, f"labelled {label}"
 
@@ -153,7 +195,3 @@ def _plain_id(cell: str) -> str:
 def _without_prefix(label: str) -> str:
     """`bug` from `type: bug`, `kind/bug` or `C-bug`."""
     return re.sub(r"^(?:.*[:/]\s*|[A-Z]-)", "", label)
-
-
-def _is_issue_type(cell: str) -> bool:
-    return value_meanings().get(fold(cell)) in ("bug", "not_a_bug")

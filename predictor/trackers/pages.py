@@ -15,10 +15,12 @@ from predictor.errors import DataError
 from predictor.tables.sheets import Row, Sheet, decode, fold, read_bytes, read_grid, sheet_in, sheet_of
 from predictor.tables.table import TableSource
 from predictor.trackers.advice import advice_on_json, refuse_unread_format
-from predictor.trackers.vocabulary import column_names
+from predictor.trackers.vocabulary import all_column_names
 
 _STARTS_AS_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*(\[[\s\0]*[][{]|\{)")
-_ID = re.compile(r"#?(?:\w+-)?\d+")  # which tells a report of the kind Bug, about the Summary, from a header
+_ID = re.compile(
+    r"(?:[\w./-]*#)?(?:\w+-)?\d+"
+)  # which tells a report of the kind Bug, about the Summary, from a header
 _BETWEEN_PAGES = re.compile(r"[\s\ufeff]*")
 # Where the answers of Jira, Redmine, MantisBT, Bugzilla and Azure DevOps keep their reports.
 _LISTS = ("issues", "bugs", "value")
@@ -38,7 +40,7 @@ def read_pages(source: TableSource) -> list[Sheet]:
 
 def _table_pages(path: Path) -> list[Sheet]:
     """Jira repeats a column for each value of a field, so each page of one export has a header of its own width."""
-    grid, names = read_grid(path), column_names()
+    grid, names = read_grid(path), all_column_names()
     ids, summaries = ({fold(name) for name in names[part]} for part in ("id", "summary"))
     rows: list[Row] = []
     starts: list[int] = []
@@ -69,9 +71,20 @@ def _unglued(row: Row, header: list[str]) -> tuple[Row, Row] | None:
 def _json_sheet(path: Path, text: str) -> Sheet:
     records = [record for page in _json_values(path, text) for record in _records(path, page)]
     # GitHub's REST API lists pull requests among the issues.
-    flat = [{**record, **record.get("fields", {})} for record in records if not record.get("pull_request")]
+    flat = [_flattened(record) for record in records if not record.get("pull_request")]
     names = list(dict.fromkeys(name for record in flat for name in record)) or ["number", "title"]
     return _sheet(str(path), names, ([record.get(name) for name in names] for record in flat))
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """Moves Jira's fields up, and gives its links the columns that they have in its CSV."""
+    flat = {**record, **record.get("fields", {})}
+    links = flat.get("issuelinks")
+    for link in links if isinstance(links, list) else ():
+        for direction in "outward", "inward":
+            if isinstance(link, dict) and isinstance(other := link.get(f"{direction}Issue"), dict):
+                flat.setdefault(f"{direction} issue link ({_cell(link.get('type'))})", []).append(other.get("key"))
+    return flat
 
 
 def _json_values(path: Path, text: str) -> Iterator[Any]:
@@ -109,5 +122,6 @@ def _cell(value: object) -> object:
     if isinstance(value, list | tuple | np.ndarray):
         return "\n".join(str(_cell(item)) for item in value)
     if isinstance(value, dict):
-        return _cell(next((value[name] for name in ("name", "number", "text", "content") if value.get(name)), ""))
+        names = ("nameWithOwner", "name", "number", "text", "content")
+        return _cell(next((value[name] for name in names if value.get(name)), ""))
     return value

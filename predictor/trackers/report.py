@@ -24,6 +24,13 @@ class Report:
     resolved: date | None = None  # or last changed, in an export that has no better date
     verdict: Verdict | None = None  # the type that the file already gives it
     is_work_item: bool = False  # of Azure DevOps, which commits name as AB#12
+    project: str = ""  # on GitHub and GitLab, where each project has its own numbers
+    linked: tuple[str, ...] = ()  # for a duplicate, the reports that Jira links to it as duplicates in either direction
+    has_type: bool = True  # False if no type, severity or label says whether it is a bug
+    is_filed_as_bug: bool = False  # by its type, and not by a label or a severity
+    # Values that grammars/trackers.toml lacks, each with its column: "Issue Type is Chore".
+    unknown_type: str = ""
+    unknown_states: tuple[str, ...] = ()  # its resolution, status and severity
 
     @property
     def day(self) -> date | None:

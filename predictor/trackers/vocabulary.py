@@ -1,33 +1,101 @@
 """The trackers' words for columns, values and months, in every language that is known."""
 
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from grammars import load
 from predictor.tables.sheets import fold
 
 
+class Vocabulary:
+    """The words of one export: English, and the language of its header.
+
+    Languages are kept apart because one's name for the summary can be another's name for the category.
+    """
+
+    def __init__(self, header: Sequence[str]) -> None:
+        languages = _languages_of({fold(name) for name in header})
+        self.columns = _column_names(languages)
+        own = _meanings("values", languages)
+        # An administrator names the types and statuses, so they need not be in the language of the header.
+        self.values = _names_of_any_site() | own
+        # A label such as "double" or "fel" must not be read in a language that the project does not use.
+        self.labels = {word: meaning for word, meaning in self.values.items() if word in own or not word.isascii()}
+        self.links = _meanings("links", languages)
+        self.reproducibility = {fold(word): value for value, word in _words("reproducibility", languages)}
+
+
 @cache
-def column_names() -> dict[str, list[str]]:
-    """For each part of a report, the best first. A translated key must come before the English "id"."""
+def all_column_names() -> dict[str, list[str]]:
+    """Lists the names of each part of a report in every language, by which a header is found."""
+    return _column_names(tuple(load("tracker_languages")))
+
+
+@cache
+def words_for_duplicate() -> frozenset[str]:
+    """Lists the words for "duplicate" and "duplicate of" in every language, in lower case."""
+    languages = tuple(load("tracker_languages"))
+    words = [*_english("values"), *_words("values", languages), *_words("links", languages)]
+    return frozenset(word.lower().rstrip(":") for meaning, word in words if meaning in ("duplicate", "duplicate_of"))
+
+
+@cache
+def label_meanings() -> dict[str, str]:
+    return {fold(word): meaning for meaning, word in _english("labels")}
+
+
+@cache
+def month_starts() -> dict[str, int]:
+    calendars = [sources["calendar"] for sources in load("tracker_languages").values() if "calendar" in sources]
+    return {start: month for table in (load("trackers"), *calendars) for start, month in table["months"].items()}
+
+
+def _languages_of(header: set[str]) -> tuple[str, ...]:
+    """Finds the languages that name the most columns. One foreign word in an English header is a custom field."""
+    counts = {language: len(header & _folded_columns(language)) for language in load("tracker_languages")}
+    english = {part for part, name in _english("columns") if fold(name) in header}
+    needed = max(*counts.values(), 2 if "summary" in english else 1)
+    return tuple(language for language, count in counts.items() if count == needed)
+
+
+@cache
+def _folded_columns(language: str) -> frozenset[str]:
+    return frozenset(fold(name) for _, name in _words("columns", [language]))
+
+
+@cache
+def _column_names(languages: tuple[str, ...]) -> dict[str, list[str]]:
+    """Lists the best name first. A translated key must come before the English "id"."""
     names = {}
     for part, english in load("trackers")["columns"].items():
-        other = [name for words in load("tracker_languages").values() for name in words["columns"].get(part, ())]
+        other = [name for each, name in _words("columns", languages) if each == part]
         names[part] = [*other, *english] if part == "id" else [*english, *other]
     return names
 
 
 @cache
-def value_meanings() -> dict[str, str]:
-    sections = [words["values"] for words in (*load("tracker_languages").values(), load("trackers"))]
-    return {fold(value): meaning for section in sections for meaning, values in section.items() for value in values}
+def _meanings(table: str, languages: tuple[str, ...]) -> dict[str, str]:
+    return _by_word([*_words(table, languages), *_english(table)])
 
 
 @cache
-def label_meanings() -> dict[str, str]:
-    return {fold(value): meaning for meaning, values in load("trackers")["labels"].items() for value in values}
+def _names_of_any_site() -> dict[str, str]:
+    """Leaves out MantisBT's values, which it always writes in the language of the header."""
+    return _by_word(list(_words("values", tuple(load("tracker_languages")), without="mantis")))
 
 
-@cache
-def month_starts() -> dict[str, int]:
-    tables = [words.get("months", {}) for words in (load("trackers"), *load("tracker_languages").values())]
-    return {start: month for table in tables for start, month in table.items()}
+def _by_word(words: list[tuple[str, str]]) -> dict[str, str]:
+    """Where one word is both the status "resolved" and the resolution "fixed", it means fixed."""
+    return {fold(word): meaning for meaning, word in sorted(words, key=lambda pair: pair[0] != "neutral")}
+
+
+def _english(table: str) -> Iterator[tuple[str, str]]:
+    return ((key, word) for key, words in load("trackers")[table].items() for word in words)
+
+
+def _words(table: str, languages: Sequence[str], without: str = "") -> Iterator[tuple[str, str]]:
+    """Yields each key of a table with each of its words in these languages."""
+    for language in languages:
+        for source, tables in load("tracker_languages")[language].items():
+            if source != without:
+                yield from ((key, word) for key, words in tables.get(table, {}).items() for word in words)

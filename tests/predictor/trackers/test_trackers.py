@@ -18,15 +18,6 @@ from tests.support.repos import java
 EXPORTS = FIXTURES / "exports"
 
 
-@pytest.fixture
-def read(tmp_path):
-    def saved(data):
-        (tmp_path / "export").write_bytes(data.encode() if isinstance(data, str) else data)
-        return read_exports([tmp_path / "export"])
-
-    return saved
-
-
 def bugs(export):
     return [report.id for report in export.reports if may_be_a_bug(report)]
 
@@ -64,10 +55,6 @@ def test_each_tracker_tells_its_bugs_and_days(name, expected, first_day):
 def test_jira_in_other_languages(read, header, bug, task, day):
     export = read(f"{header}\nAB-1,x,{bug},{day}\nAB-2,y,{task},{day}\n")
     assert (bugs(export), export.covers[0]) == (["AB-1"], date(2024, 10, 15))
-
-
-def test_a_kind_that_is_not_known_is_named(read):
-    assert read("Key,Summary,Issue Type\nAB-1,x,Bug\nAB-2,y,Oppgave\n").notes[0].endswith("as bugs: Oppgave.")
 
 
 @pytest.mark.parametrize("joint", ["\n", "\r\n\ufeff", "\n\n", "", "\ufeff"])

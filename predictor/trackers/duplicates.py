@@ -1,0 +1,53 @@
+"""Finding the report that a duplicate repeats."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from predictor.tables.sheets import fold
+from predictor.trackers.report import Report, id_key
+from predictor.trackers.vocabulary import Vocabulary, words_for_duplicate
+
+_IN_ENGLISH = r"(?:dup(?:licate|e)?(?:s| of)|same as)\W+(?:bug |issue )?(?:[\w./-]*#)?((?:\w+-)?\d+)\b"
+_KEY_OR_NUMBER = r"(?-i:(?<![A-Z])([A-Z][A-Z0-9_]+-\d+))|(?<![A-Za-z0-9])#(\d+)"
+
+
+def is_link_column(name: str) -> bool:
+    """Jira heads a column of links with their direction and then their type: "Outward issue link (Duplicate)"."""
+    link_type = re.search(r"[(\uff08]([^()]+)[)\uff09]$", name)
+    return bool(link_type and link_type[1].lower() in words_for_duplicate())
+
+
+def original_in_relations(relations: Iterable[str], vocabulary: Vocabulary) -> str:
+    """Finds the number in Redmine's "Is duplicate of #12"."""
+    parts = (relation.rpartition("#") for relation in relations)
+    return next((number for words, _, number in parts if fold(words) in vocabulary.links), "")
+
+
+def original_in_text(text: str) -> str:
+    """Finds the id in "Same as SHOP-12" or "Doublon de #12"."""
+    for pattern in _phrases():
+        if match := pattern.search(text):
+            return next(filter(None, match.groups()))
+    return ""
+
+
+def with_linked_originals(reports: Sequence[Report]) -> list[Report]:
+    """Gives each duplicate its original from its links, so that their direction need not be read in each language."""
+    duplicates = {id_key(report.id) for report in reports if "duplicate" in report.marks}
+
+    def completed(report: Report) -> Report:
+        originals = {key for key in report.linked if id_key(key) not in duplicates} or set(report.linked)
+        is_clear = len(originals) == 1 and not report.duplicate_of
+        return replace(report, duplicate_of=originals.pop()) if is_clear else report
+
+    return [completed(report) for report in reports]
+
+
+@cache
+def _phrases() -> list[re.Pattern[str]]:
+    words = "|".join(map(re.escape, sorted(words_for_duplicate())))
+    translated = rf"(?<![a-z])(?:{words})(?! by\b)[^\d\n.]{{0,12}}?(?:{_KEY_OR_NUMBER})"
+    id_first = rf"(?:{_KEY_OR_NUMBER}) ?[^\x00-\x7f]? ?(?:重複|重复|중복)"  # as in Japanese, Chinese and Korean
+    return [re.compile(pattern, re.IGNORECASE) for pattern in (_IN_ENGLISH, translated, id_first)]
