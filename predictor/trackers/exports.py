@@ -97,9 +97,9 @@ def _read_export(source: TableSource) -> Export:
         days, date_problem = {}, f"in {name}, {error}; write dates as 2026-01-31"
     if others:
         notes.append(f"Rows of {name} left out for having no id: {len(others):,}, from line {others[0]}.")
-    if any(not (page.positions["resolution"] or page.positions["evidence"]) for page in pages):
+    if not all(page.shows_rejections for page in pages):
         notes.append(
-            f"{name} has no column of resolutions or statuses, so rejected reports may count as bugs. "
-            "Export that column too (on GitHub, stateReason)."
+            f"{name} does not say how its reports were resolved, so rejected ones may count as bugs. "
+            "Export the resolution or status too (on GitHub, stateReason, with gh 2.50 or later)."
         )
     return Export(name, [page.report(row, days) for page, row in rows], notes, date_problem)

@@ -46,6 +46,13 @@ class Fields:
         self.positions["summary"] += self.positions["nested_summary"]
         self.type_columns = [at for at in range(len(sheet.header)) if self._holds_types(at)]
 
+    @property
+    def shows_rejections(self) -> bool:
+        """Tells whether a rejected report would show. GitHub's `state` is only open or closed."""
+        columns = self.positions["resolution"]
+        only_state = self.sheet.positions("number") and columns == self.sheet.positions("state")
+        return bool(self.positions["evidence"] or (columns and not only_state))
+
     def cells(self, part: str, row: Row) -> list[str]:
         return [row.cells[at] for at in self.positions[part] if row.cells[at]]
 

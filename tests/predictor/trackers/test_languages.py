@@ -122,13 +122,17 @@ def test_an_unknown_type_beside_a_type_for_bugs_does_not_count(read):
         ("Type,Status\nAB-1,x,Bug,Binned", "may count as bugs: Status is Binned (1). If"),
         ("Severity,Status\nAB-1,x,Nice to have,New", "may count as bugs: Severity is Nice to have (1). If"),
         ("Sort of work,Status\nAB-1,x,Task,Done", "no type and no bug label, which may count as bugs: 1."),
-        ("Type,Outcome\nAB-1,x,Bug,Invalid", "no column of resolutions or statuses"),
+        ("Type,Outcome\nAB-1,x,Bug,Invalid", "rejected ones may count as bugs"),
     ],
 )
 def test_a_report_in_doubt_never_counts_in_silence(read, text, said):
     export = read(f"Key,Summary,{text}\n")
     assert bugs(export) == ["AB-1"]
     assert [said in note for note in export.notes] == [True]
+
+
+def test_github_without_the_reason_for_closing_says_so(read):
+    assert "stateReason" in read('[{"number": 1, "title": "x", "labels": ["bug"], "state": "CLOSED"}]').notes[0]
 
 
 def test_an_unknown_value_that_decides_nothing_is_not_named(read):
