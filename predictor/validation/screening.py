@@ -123,7 +123,9 @@ def _p_with_log_size(fit: logistic.Fit) -> float:
 
     It takes no ridge, which would lend the metric part of size's effect.
     """
-    x = np.column_stack([fit.x, signed_log(fit.x[:, 1])])
+    size = fit.x[:, 1]
+    unit = size[size > 0].min(initial=1.0)  # for a size in thousands of lines, log(1 + x) would hardly bend
+    x = np.column_stack([fit.x, signed_log(size / unit)])
     plain = float(fit.maximum_likelihood.p_positive[1])
     try:
         logistic.fit(x[:, 1:], fit.y)
