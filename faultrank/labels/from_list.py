@@ -32,6 +32,18 @@ def known_by(history: History, reviewed: FaultList, last_day: date) -> FaultList
     return copy_with(reviewed, rows=rows, notes=[*reviewed.notes, note])
 
 
+def has_earlier_faults(history: History, reviewed: FaultList, *, undated_are_later: bool) -> bool:
+    """Whether this history may hold the fix of any listed fault."""
+    rows, last_day = [row for row in reviewed.rows if row.number], history.head.date
+    if any(_commits(history, rows, last_day)):
+        return True
+    return any(
+        not _is_after(row, last_day) if possible_days(row.date) else not undated_are_later
+        for row in rows
+        if not row.commit
+    )
+
+
 def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
     """Unless most rows name a commit of this history, the log has only the list's names."""
     named = _commits(history, reviewed.rows) if history else []

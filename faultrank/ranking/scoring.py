@@ -12,16 +12,17 @@ from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_commits import source_notes
-from faultrank.learning.choice import ModelChoice
+from faultrank.labels.from_list import has_earlier_faults
+from faultrank.learning.choice import ModelChoice, history_features
 from faultrank.ranking.constructs import CONSTRUCT_METRICS, constructs_of
 from faultrank.ranking.grounds import Grounds, grounds_of, is_additive
 from faultrank.ranking.ranking import Notes, Ranking
-from predictor.evaluation.track_record import track_record
+from predictor.evaluation.track_record import LEAKED, track_record
 from predictor.models.scoring import Scored, score
 from predictor.ranking.explanations import scored_rows
 from predictor.ranking.order import Order, in_order
 from predictor.ranking.roll_up import Tables, roll_up
-from predictor.tables.table import LEVELS, PLURAL, Level, measured_table
+from predictor.tables.table import LEVELS, PLURAL, Level, Table, measured_table
 from predictor.targets import MANDELBUG, Target, target_named
 
 
@@ -29,7 +30,7 @@ def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: 
     table = choice.measured
     scored = score(choice.model, table)
     rows = scored_rows(scored, table)
-    notes = Notes([], choice.notes, track_record(rows, table, choice.unseen) if choice.unseen else [])
+    notes = Notes([], choice.notes, _track_record(choice, rows, table))
     tables = roll_up(rows, table)
     if level and level not in tables:
         raise InputError(
@@ -67,11 +68,26 @@ def rank_tree(
         choice = replace(choice, model=structs.replace(choice.model, probability=False, expected_within=None))
     if fitted_for is not target:
         notes.append(f"The model was not fitted for --target {target.name}: drop --model to use one that was.")
-    if choice.unseen:
-        notes += track_record(tables[level], measured_table(tables[level], source), choice.unseen)
+    if _counts_the_listed_fixes(snapshot, choice, until):
+        notes.append(LEAKED)
+    elif choice.unseen:
+        notes += _track_record(choice, tables[level], measured_table(tables[level], source))
     labels = [*choice.notes, *(source_notes(choice.log) if snapshot.history else [])]
     summary = Notes(snapshot.system.notes, labels, notes)
     return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot, grounds)
+
+
+def _track_record(choice: ModelChoice, rows: pd.DataFrame, table: Table) -> list[str]:
+    if not choice.unseen:
+        return []
+    return track_record(choice.model, rows, table, choice.unseen, uses_history=bool(history_features(choice.model)))
+
+
+def _counts_the_listed_fixes(snapshot: Snapshot, choice: ModelChoice, until: date | None) -> bool:
+    """Faults with no date or commit are taken to be later only if the user has gone back with --rev."""
+    if not (choice.unseen and history_features(choice.model)):
+        return False
+    return has_earlier_faults(snapshot.required_history, choice.unseen, undated_are_later=until is not None)
 
 
 def _explain_modules(modules: pd.DataFrame, grounds: Grounds, scored: Scored, rows: pd.DataFrame) -> None:

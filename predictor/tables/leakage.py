@@ -17,11 +17,15 @@ _LEAD_OVER_OTHER_DAYS = 3
 
 def refuse_leaked_faults(table: Table, joined: Joined, source: str) -> None:
     """A model of such a table would predict the fixes from themselves, and look almost perfect."""
-    if _counts_the_same_fixes(table, joined) or _last_changes_are_the_fixes(table, joined):
+    if has_leaked_faults(table, joined):
         raise DataError(
             f"{table.source} was measured after faults of {source} were fixed, so its history metrics give them away: "
             "use `faultrank dataset`, or measure with a --rev from before the faults, or without --history"
         )
+
+
+def has_leaked_faults(table: Table, joined: Joined) -> bool:
+    return _counts_the_same_fixes(table, joined) or _last_changes_are_the_fixes(table, joined)
 
 
 def _counts_the_same_fixes(table: Table, joined: Joined) -> bool:
