@@ -25,11 +25,11 @@ from extractor.entities import (
 from extractor.errors import SourceError
 from extractor.history.commits import YEAR, Commit, Fault, History, Revision, within
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
-from extractor.history.fixes import judge_commits
-from extractor.history.log import NoHistoryError, read_history
-from extractor.history.method_tracing import in_methods
-from extractor.history.moved_fixes import following_moves
-from extractor.history.tracing import EntityChange, in_classes, in_files
+from extractor.history.fixes.recognition import judge_commits
+from extractor.history.log.reading import NoHistoryError, read_history
+from extractor.history.tracing.entity_changes import EntityChange, in_classes, in_files
+from extractor.history.tracing.line_tracer import in_methods
+from extractor.history.tracing.moved_fixes import following_moves
 from extractor.linking.graph import used_classes
 from extractor.linking.system import System
 from extractor.measure import measure

@@ -15,7 +15,7 @@ from pathlib import Path
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
-from extractor.history.fixes import fix_evidence
+from extractor.history.fixes.recognition import fix_evidence
 from tools.fit_fix_model import Example, commits_of, is_unseen, listed, tracked
 
 KEYWORDS = re.compile(r"(?i)\b(?:fix\w*|bugs?|defects?|errors?|fail\w*|crash\w*|npe|leak)\b")

@@ -20,9 +20,9 @@ from sklearn.feature_extraction import DictVectorizer
 
 from extractor.discovery.roles import role_of
 from extractor.history.commits import Change, Commit
-from extractor.history.fix_model import MODEL_FILE, FixModel, features, words_of
-from extractor.history.fix_words import SETTLED, TRACKER_KEY, read_message
-from extractor.history.log import read_history
+from extractor.history.fixes.keywords import SETTLED, TRACKER_KEY, read_message
+from extractor.history.fixes.model import MODEL_FILE, FixModel, features, words_of
+from extractor.history.log.reading import read_history
 from extractor.running.run import Run
 from predictor.models.ridge import ridge_logistic
 

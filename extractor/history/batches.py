@@ -52,5 +52,5 @@ def answers(
 def history_version() -> bytes:
     """A file's role and language have a say in how its history is followed, so discovery's code counts too."""
     here = Path(__file__).parent
-    code = [*here.glob("*.py"), *(here.parent / "discovery").glob("*.py")]
+    code = [*here.rglob("*.py"), *(here.parent / "discovery").glob("*.py")]
     return code_version([*code, grammars.FOLDER / "files.toml"], [])

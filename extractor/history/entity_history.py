@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from extractor.entities import Entity
 from extractor.history.commits import DAY, YEAR, Commit, Fault, History
-from extractor.history.tracing import EntityChange
+from extractor.history.tracing.entity_changes import EntityChange
 
 # Older changes would weigh under 3%, and leaving them out spares a ranking most of a long log.
 HORIZON_YEARS = 5

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from extractor.history.commits import Commit
 from extractor.history.entity_history import EntityHistory
-from extractor.history.tracing import EntityChange
+from extractor.history.tracing.entity_changes import EntityChange
 
 # Every commit; those that changed code; the same by the lines that they changed, or wrote and that still stand; fixes;
 # the one that first wrote a method.

@@ -12,7 +12,7 @@ from extractor.entities import Entity, Level
 from extractor.history.co_change import FEWEST_SHARED_COMMITS
 from extractor.history.entity_history import EntityHistory, recency_weight
 from extractor.history.events import EventKind
-from extractor.history.tracing import EntityChange
+from extractor.history.tracing.entity_changes import EntityChange
 from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from faultrank.api.trees import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.review.table import review_frame
-from faultrank.ranking.changes import branching_point
-from faultrank.ranking.review.baseline import Baseline, baseline_of, cached
-from faultrank.ranking.review.review import DiffLevel, Review
-from faultrank.ranking.review.reviewing import review
+from faultrank.review.baseline import Baseline, baseline_of, cached
+from faultrank.review.branches import branching_point
+from faultrank.review.review import DiffLevel, Review
+from faultrank.review.reviewing import review
 from predictor.models.model import ModelSource, load_model
 from predictor.tables.table import PLURAL, TableSource
 from predictor.targets import ANY

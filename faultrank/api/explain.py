@@ -12,7 +12,7 @@ from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.from_commits import source_notes
 from faultrank.labels.sources import fault_log
-from faultrank.ranking.itemising import commits_behind, find_member, full_name, lines_behind
+from faultrank.reasons.breakdown import commits_behind, find_member, full_name, lines_behind
 
 
 @input_errors()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Generic, ParamSpec, TypeVar
 
-from faultrank.ranking.details import Details
+from faultrank.planning.report_details import Details
 
 P = ParamSpec("P")
 R = TypeVar("R")

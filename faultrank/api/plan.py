@@ -14,10 +14,10 @@ from faultrank.api.trees import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.plan import plan_frame
-from faultrank.ranking.budget import DEFAULT_BUDGET, Budget
-from faultrank.ranking.covered import with_coverage
-from faultrank.ranking.details import Details, details_of
-from faultrank.ranking.plan import Plan, make_plan
+from faultrank.planning.budget import DEFAULT_BUDGET, Budget
+from faultrank.planning.plan import Plan, make_plan
+from faultrank.planning.report_details import Details, details_of
+from faultrank.ranking.coverage import with_coverage
 from predictor.models.model import ModelSource, load_model
 from predictor.tables.table import PLURAL, TableSource
 from predictor.targets import TargetName, target_named

@@ -18,12 +18,12 @@ from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, is_given, open_source
 from faultrank.learning.choice import model_for_table
 from faultrank.output.listing import ranking_frame
-from faultrank.ranking.budget import DEFAULT_BUDGET, Budget
-from faultrank.ranking.changes import branching_point, with_changes
-from faultrank.ranking.covered import with_coverage
-from faultrank.ranking.details import Details, details_of
+from faultrank.planning.budget import DEFAULT_BUDGET, Budget
+from faultrank.planning.report_details import Details, details_of
+from faultrank.ranking.coverage import with_coverage
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_table
+from faultrank.review.branches import branching_point, with_changes
 from predictor.models.model import Model, ModelSource, load_model
 from predictor.ranking.order import Order
 from predictor.tables.fault_lists import read_fault_list

@@ -41,7 +41,7 @@ def classify(
     """
     from faultrank.api.classify import classify_reports
     from faultrank.fault_lists.update import write_list
-    from predictor.trackers.seals import without_seal
+    from predictor.trackers.row_checksums import without_seal
 
     show_progress("Reading the reports")
     found = classify_reports(export)

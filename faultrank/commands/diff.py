@@ -15,7 +15,7 @@ from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_summary, show, wrapped
 
 if TYPE_CHECKING:
-    from faultrank.ranking.review.review import Review
+    from faultrank.review.review import Review
 
 
 @Writes([*FORMATS, ".sarif"])

@@ -13,7 +13,7 @@ from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_summary, show, wrapped
 
 if TYPE_CHECKING:
-    from faultrank.ranking.plan import Plan
+    from faultrank.planning.plan import Plan
 
 
 @reads_a_tree

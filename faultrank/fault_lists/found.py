@@ -9,7 +9,7 @@ import pandas as pd
 from extractor.history.commits import Commit, History
 from faultrank.fault_lists.record import Entry, Record
 from predictor.trackers.report import id_key
-from predictor.trackers.seals import sealed
+from predictor.trackers.row_checksums import sealed
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from faultrank.fault_lists.record import Record
 from faultrank.fault_lists.saved import SavedList, SavedRow
 from faultrank.output.files import FORMATS
 from predictor.trackers.report import abbreviates
-from predictor.trackers.seals import has_entered_type, sealed, with_mark
+from predictor.trackers.row_checksums import has_entered_type, sealed, with_mark
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from faultrank.fault_lists.found import Found
 from faultrank.fault_lists.record import Entry, OldSpan, Version, faults_digest, record_path
 from faultrank.fault_lists.saved import SavedList
 from predictor.trackers.report import abbreviates, id_key
-from predictor.trackers.seals import POSITION_MARK
+from predictor.trackers.row_checksums import POSITION_MARK
 
 
 def deleted_from_copy(saved: SavedList, version: Version, found: Found, absent: list[int]) -> list[int]:

@@ -20,7 +20,7 @@ from faultrank.errors import InputError
 from faultrank.labels.rewritten import CommitSigns
 from faultrank.output.files import write_text
 from predictor.trackers.report import id_key
-from predictor.trackers.seals import ROW_MARK
+from predictor.trackers.row_checksums import ROW_MARK
 
 
 class Entry(Struct, frozen=True, array_like=True):

@@ -17,7 +17,7 @@ from predictor.fault_types import read_type
 from predictor.tables.sheets import decoded, fold
 from predictor.trackers.dates import possible_days, read_days
 from predictor.trackers.recognition import is_fault_list
-from predictor.trackers.seals import is_intact, seal_of
+from predictor.trackers.row_checksums import is_intact, seal_of
 
 _REQUIRED = {"id", "commit", "type", "file", "class", "method"}
 

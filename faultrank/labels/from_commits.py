@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from extractor.history.commits import Fault, History
-from extractor.history.constructs import constructs_changed
-from extractor.history.fixes import fix_faults
+from extractor.history.fixes.constructs import constructs_changed
+from extractor.history.fixes.recognition import fix_faults
 from faultrank.labels.log import FaultLog
 from predictor.targets import Target
 from predictor.trackers.cues import diff_cue

@@ -9,8 +9,8 @@ from msgspec import structs
 from extractor.entities import Entity, Level
 from extractor.history.commits import Change, Commit, Fault, History
 from extractor.history.entity_history import Fix
-from extractor.history.moved_fixes import where_fixed
-from extractor.history.renames import numbers_in
+from extractor.history.log.renames import numbers_in
+from extractor.history.tracing.moved_fixes import where_fixed
 from extractor.snapshot import Snapshot
 
 

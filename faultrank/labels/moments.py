@@ -7,8 +7,8 @@ from datetime import date, datetime
 from extractor.discovery.commit_copy import commit_named
 from extractor.discovery.git import git
 from extractor.errors import SourceError
-from extractor.history.backports import commits_after
 from extractor.history.commits import Commit, History
+from extractor.history.log.backports import commits_after
 from faultrank.errors import InputError
 
 Moment = str | date  # a revision, or a day

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from extractor.discovery.roles import role_of
-from extractor.history.backports import commits_after
 from extractor.history.commits import YEAR, Commit, History, Revision
+from extractor.history.log.backports import commits_after
 from extractor.snapshot import Snapshot
 from faultrank.labels.log import FaultLog
 

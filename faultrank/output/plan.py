@@ -13,9 +13,9 @@ from faultrank.output.markdown import code, inert
 from faultrank.output.reasons import reasons_for
 from faultrank.output.terminal import printable
 from faultrank.output.wording import construct_words, short_id, summary
-from faultrank.ranking.budget import LINES_PER_DAY
-from faultrank.ranking.checks import Check, CheckKind
-from faultrank.ranking.plan import Plan
+from faultrank.planning.budget import LINES_PER_DAY
+from faultrank.planning.checks import Check, CheckKind
+from faultrank.planning.plan import Plan
 from predictor.ranking.explanations import Explanation
 
 _CHECKS: dict[CheckKind, str] = {

@@ -10,9 +10,9 @@ from extractor.names import counted, simple_name
 from extractor.running.memory import collector_paused
 from faultrank.output.fixes import fix_name
 from faultrank.output.wording import construct_words, labels_of, short_id
-from faultrank.ranking.activity import Activity
-from faultrank.ranking.grounds import Reason, Spot, one_of_each_theme, theme_of
 from faultrank.ranking.ranking import Ranking
+from faultrank.reasons.activity import Activity
+from faultrank.reasons.builder import Reason, Spot, one_of_each_theme, theme_of
 from predictor.models.scoring import Contribution
 from predictor.ranking.explanations import Explanation, Members
 from predictor.tables.columns import listed

@@ -1,1 +1,1 @@
-"""From a model's scores to a Ranking, and what a reader needs beside it."""
+"""Scores the rows of a tree or a table with the chosen model, and puts them in order."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from extractor.snapshot import Snapshot
 from faultrank.learning.choice import ModelChoice
-from faultrank.ranking.grounds import Grounds
+from faultrank.reasons.builder import Grounds
 from predictor.models.model import Model
 from predictor.models.scoring import Scored
 from predictor.ranking.order import Order

@@ -14,9 +14,9 @@ from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_commits import source_notes
 from faultrank.labels.from_list import has_earlier_faults
 from faultrank.learning.choice import ModelChoice, history_features
-from faultrank.ranking.constructs import CONSTRUCT_METRICS, constructs_of
-from faultrank.ranking.grounds import Grounds, grounds_of, is_additive
 from faultrank.ranking.ranking import Notes, Ranking
+from faultrank.reasons.builder import Grounds, grounds_of, is_additive
+from faultrank.reasons.constructs import CONSTRUCT_METRICS, constructs_of
 from predictor.evaluation.track_record import LEAKED, track_record
 from predictor.models.scoring import Scored, score
 from predictor.ranking.explanations import scored_rows

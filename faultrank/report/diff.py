@@ -20,9 +20,9 @@ from faultrank.output.review.words import (
     trend,
 )
 from faultrank.output.terminal import printable
-from faultrank.ranking.review.findings import first_line
-from faultrank.ranking.review.review import Review, Row, Shift
 from faultrank.report.page import packed, render
+from faultrank.review.findings import first_line
+from faultrank.review.review import Review, Row, Shift
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "diff"]
 _MUCH = 0.2  # of the mean file's score, so that a tiny file that doubles is not the news

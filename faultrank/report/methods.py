@@ -11,7 +11,7 @@ from faultrank.output.plan import check_words, method_name
 from faultrank.output.reasons import reasons_for
 from faultrank.output.terminal import printable
 from faultrank.output.wording import score_words
-from faultrank.ranking.details import Methods
+from faultrank.planning.report_details import Methods
 from faultrank.ranking.ranking import Ranking
 from predictor.ranking.order import in_order
 from predictor.tables.table import Level

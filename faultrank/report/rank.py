@@ -6,8 +6,8 @@ from extractor.history.entity_history import HORIZON_YEARS
 from extractor.running.memory import collector_paused
 from faultrank.output.terminal import printable
 from faultrank.output.wording import model_line, summary
-from faultrank.ranking.budget import LINES_PER_DAY
-from faultrank.ranking.details import Details
+from faultrank.planning.budget import LINES_PER_DAY
+from faultrank.planning.report_details import Details
 from faultrank.report.details import panels
 from faultrank.report.methods import methods_and_plan, plan_of_rows
 from faultrank.report.page import packed, render

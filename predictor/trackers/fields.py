@@ -14,7 +14,7 @@ from predictor.tables.table import is_summary_row
 from predictor.trackers.duplicates import is_link_column, original_in_relations, original_in_text
 from predictor.trackers.projects import ADDRESS, split_id
 from predictor.trackers.report import Report, id_key
-from predictor.trackers.seals import stored_verdict
+from predictor.trackers.row_checksums import stored_verdict
 from predictor.trackers.vocabulary import Vocabulary, label_meanings
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")

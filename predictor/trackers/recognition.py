@@ -6,7 +6,7 @@ from pathlib import Path
 from predictor.errors import DataError
 from predictor.fault_types import TYPES
 from predictor.tables.sheets import decode, read_bytes
-from predictor.trackers.seals import seal_of
+from predictor.trackers.row_checksums import seal_of
 
 _TYPE_CELL = re.compile(rf"""(?m)(?:^|[,;|\t]|": )[ "]*(?:{"|".join(TYPES)})[ "]*(?:$|[,;|\t}}])""")
 # Results have one of these columns. NOC is also a metric, and a labelled table also counts faults.

@@ -5,7 +5,7 @@ import random
 import subprocess
 
 from extractor.history.commits import DAY
-from extractor.history.log import read_history
+from extractor.history.log.reading import read_history
 from extractor.running.run import Run
 from tests.support import skip_refused_names
 

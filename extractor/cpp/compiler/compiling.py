@@ -14,10 +14,10 @@ from typing import TypeVar
 import msgspec
 
 from extractor.cpp.compiler import lightening, parsing
-from extractor.cpp.compiler.keeping import KeptHeaders
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.outside import OutsideHeaders
 from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Precompiled
+from extractor.cpp.compiler.pch_cache import KeptHeaders
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit

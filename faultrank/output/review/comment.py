@@ -8,8 +8,8 @@ from faultrank.output.markdown import code, inert, table_row
 from faultrank.output.review.listing import rises_and_falls, row_cells, shift_cells
 from faultrank.output.review.words import finding_words, headline, name_of, review_notes, score_caption, trend
 from faultrank.output.terminal import printable
-from faultrank.ranking.review.findings import Finding, FindingKind, first_line
-from faultrank.ranking.review.review import Review, Row, Shift
+from faultrank.review.findings import Finding, FindingKind, first_line
+from faultrank.review.review import Review, Row, Shift
 
 _IN_SIGHT = 5  # findings, and rows of each table
 _ROOM = LIMIT // 5  # for each of the parts, of which there are at most four

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from faultrank.output.review.words import account, figure, name_of, signed, standing_words, test_words
-from faultrank.ranking.review.review import DiffLevel, Review, Row, Shift
+from faultrank.review.review import DiffLevel, Review, Row, Shift
 
 
 class RowCells(NamedTuple):

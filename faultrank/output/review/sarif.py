@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from faultrank.output.review.words import finding_words, headline, name_of, review_notes
 from faultrank.output.sarif import Json, artifact, document, message
-from faultrank.ranking.review.findings import Finding, FindingKind
-from faultrank.ranking.review.review import Review, Row
+from faultrank.review.findings import Finding, FindingKind
+from faultrank.review.review import Review, Row
 
 _RULES: dict[FindingKind, tuple[str, str]] = {
     "left out": ("file-left-out", "A file that nearly always changes with this one was left out"),

@@ -4,7 +4,7 @@ import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
 from faultrank.output.review.words import account, findings_of, headline, name_of, review_notes, trend
-from faultrank.ranking.review.review import Review, Row, Shift
+from faultrank.review.review import Review, Row, Shift
 
 _IDENTITY = {
     "method": ["language", "module", "file", "class", "method", "line", "end_line"],

@@ -13,8 +13,8 @@ from faultrank.labels.from_commits import UNCONFIRMED
 from faultrank.output.fixes import fix_name
 from faultrank.output.plan import percent, tested_words
 from faultrank.output.wording import model_words, predicted_faults, short_id
-from faultrank.ranking.review.findings import Finding
-from faultrank.ranking.review.review import RISKY, DiffLevel, Review, Row, Shift
+from faultrank.review.findings import Finding
+from faultrank.review.review import RISKY, DiffLevel, Review, Row, Shift
 
 # Its name, and what to check where it came and where it went.
 _CONSTRUCTS: dict[Construct, tuple[str, str, str]] = {

@@ -1,7 +1,7 @@
 import pytest
 
-from extractor.history.constructs import constructs_changed
-from extractor.history.fixes import fix_faults
+from extractor.history.fixes.constructs import constructs_changed
+from extractor.history.fixes.recognition import fix_faults
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from extractor.history.commits import Change
-from extractor.history.fix_model import bundled_model
-from extractor.history.fixes import fix_evidence, fix_faults
+from extractor.history.fixes.model import bundled_model
+from extractor.history.fixes.recognition import fix_evidence, fix_faults
 from tests.support.repos import java
 
 ONE_FILE = [Change("Pool.java", "Pool.java", "new", "old")]

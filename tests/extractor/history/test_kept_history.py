@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from extractor.history import log
-from extractor.history.log import read_history
+from extractor.history.log import reading as log
+from extractor.history.log.reading import read_history
 from extractor.running.cache import Cache
 from extractor.running.run import Run
 from tests.support.repos import Repo, java

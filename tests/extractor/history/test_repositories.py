@@ -9,7 +9,7 @@ import pytest
 
 import faultrank
 from extractor.discovery.git import GitError, git
-from extractor.history.log import NoHistoryError, read_history
+from extractor.history.log.reading import NoHistoryError, read_history
 from extractor.running.run import Run
 from tests.support import needs_posix
 from tests.support.repos import Repo, java

@@ -5,9 +5,9 @@ import random
 import pytest
 
 import faultrank
-from extractor.history.backports import commits_after
 from extractor.history.commits import DAY
-from extractor.history.dates import Stamps, commit_times
+from extractor.history.log.backports import commits_after
+from extractor.history.log.dates import Stamps, commit_times
 from tests.support.repos import START, Repo, java
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from extractor.discovery.tree import Settings
-from extractor.history.fixes import fix_faults
+from extractor.history.fixes.recognition import fix_faults
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
 from tests.support.repos import Repo, java

@@ -5,7 +5,7 @@ from extractor.discovery.tree import Settings
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
 from faultrank.output.wording import construct_words
-from faultrank.ranking.constructs import constructs_of, weightiest
+from faultrank.reasons.constructs import constructs_of, weightiest
 
 JAVA = {
     "Link.java": """import java.net.*;

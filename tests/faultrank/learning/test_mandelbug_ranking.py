@@ -11,7 +11,7 @@ from faultrank.api.rank import ranking
 from faultrank.cli import app
 from faultrank.labels.components import ModuleReports
 from faultrank.output.wording import construct_words
-from faultrank.ranking.details import file_details, mandelbugs_beside
+from faultrank.planning.report_details import file_details, mandelbugs_beside
 from tests.support.repos import java
 
 

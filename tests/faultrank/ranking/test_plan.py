@@ -3,7 +3,7 @@ import math
 import pytest
 
 import faultrank
-from faultrank.ranking.budget import Budget, fill
+from faultrank.planning.budget import Budget, fill
 from tests.support import write_tree
 from tests.support.commands import odd_tree, run
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from faultrank.ranking.standing import standing_of
+from faultrank.reasons.percentiles import standing_of
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 import faultrank
 from faultrank.cli import app
 from faultrank.output.reasons import phrase
-from faultrank.ranking.grounds import Reason, one_of_each_theme
+from faultrank.reasons.builder import Reason, one_of_each_theme
 from predictor.evaluation.accuracy import roc_area
 from predictor.models.algorithms import ALGORITHMS, REGRESSORS, preparation
 from predictor.models.model import load_model

@@ -1,0 +1,1 @@
+"""Decides which commits are fixes, and what kind of code they changed."""

@@ -1,0 +1,44 @@
+"""What a fix did to locks, waits, closing and the like. The constructs are listed in grammars/fault_types.toml."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+import grammars
+from extractor.history.commits import Fault, History
+from extractor.history.edits.hunks import Hunk, changed_lines
+
+_NOT_CODE = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*.*?(?:\*/|$)|^\s*(?:\*\s|import\b|#\s*include\b).*')
+_LONGEST_LINE = 500
+
+
+class ConstructChange(NamedTuple):
+    """One kind of construct that a fix added or took away."""
+
+    type: str  # the fault type that it speaks for
+    sign: str
+    example: str
+    share: float  # how many were added or taken away, for each changed line
+
+
+def constructs_changed(history: History, faults: Sequence[Fault]) -> list[list[ConstructChange]]:
+    """For each fault. A construct that stands in the new lines as often as in the old was only near the fix."""
+    changes = [[change for commit in fault.commits for change in commit.changes] for fault in faults]
+    diffs = iter(changed_lines(history, list(chain.from_iterable(changes))))
+    return [list(_changed([hunk for hunks in islice(diffs, len(own)) for hunk in hunks or ()])) for own in changes]
+
+
+def _changed(hunks: Sequence[Hunk]) -> Iterator[ConstructChange]:
+    added = _code(line for hunk in hunks for line in hunk.added)
+    removed = _code(line for hunk in hunks for line in hunk.removed)
+    for construct in grammars.load("fault_types")["construct"]:
+        new, old = (Counter(re.findall(construct["pattern"], "\n".join(lines))) for lines in (added, removed))
+        if changed := (new - old) + (old - new):
+            share = changed.total() / (len(added) + len(removed))
+            yield ConstructChange(construct["type"], construct["sign"], changed.most_common(1)[0][0], share)
+
+
+def _code(lines: Iterable[str]) -> list[str]:
+    return [code for line in lines if (code := _NOT_CODE.sub("", line[:_LONGEST_LINE]).strip())]

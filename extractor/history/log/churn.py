@@ -1,0 +1,75 @@
+"""How many lines each commit added and deleted. It takes most of a log's time, so no more is counted than is wanted."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from msgspec import msgpack
+
+from extractor.discovery.git import Objects
+from extractor.history.batches import answers, batches_of, cache_key
+from extractor.history.commits import YEAR, Change, Commit, History
+from extractor.history.edits.hunks import code_hunks
+from extractor.running.run import Run
+
+_Counts = list[tuple[int | None, int | None]]
+_Batch = list[list[Change]]  # some of the changes of each of its commits
+
+
+def with_lines(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
+    """Sets the lines of the changes in the last `years`.
+
+    The files in `without` are spared, unless they have moved in that time. They are counted all the same in a commit
+    that edits no other code, to tell whether it edits any.
+    """
+    since = history.now - years * YEAR
+    batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
+    paths = {file: history.prefix + path for file, path in history.paths(without).items()}
+    changes = (each for commit in history.log if commit.time >= since for each in commit.changes or commit.moves)
+    spared = paths.keys() - {each.file for each in changes if each.old_path not in ("", paths.get(each.file))}
+
+    def first(commit: Commit) -> list[Change]:
+        return [change for change in commit.changes if change.file not in spared]
+
+    def then(commit: Commit) -> list[Change]:
+        has_edit = any(change.added is not None for change in commit.edits)
+        return [] if has_edit else [change for change in commit.changes if change.file in spared]
+
+    lacking: set[tuple[int, int]] = set()
+    for part in (first, then):
+        lacking |= _count(objects, [list(map(part, batch)) for batch in batches], history.run)
+    return replace(history, commits_without_text=len(lacking))
+
+
+def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:
+    """Returns the commits that lack some of their text, each as the number of its batch and its place there."""
+
+    def count(batch: _Batch) -> tuple[bytes, bool]:
+        changes = _changes(batch)
+        counts: _Counts = [
+            (None, None) if hunks is None else (sum(len(h.added) for h in hunks), sum(len(h.removed) for h in hunks))
+            for hunks in code_hunks(objects, changes, run.cache)
+        ]
+        unknown = [each for each, (added, _) in zip(changes, counts, strict=True) if added is None]
+        blobs = {blob for each in unknown for blob in (each.old_blob, each.blob) if blob}
+        absent = blobs - objects.present(list(blobs)) if blobs else blobs
+        lacking = [place for place, own in enumerate(batch) if any({c.old_blob, c.blob} & absent for c in own)]
+        return msgpack.encode((counts, lacking)), not lacking
+
+    wanted = {number: batch for number, batch in enumerate(batches) if any(batch)}
+    keys = [_key(objects, batch) for batch in wanted.values()]
+    found = answers(list(wanted.values()), keys, count, run, "Counting changed lines")
+    without_text: set[tuple[int, int]] = set()
+    for (number, batch), answer in zip(wanted.items(), found, strict=True):
+        counts, lacking = msgpack.decode(answer, type=tuple[_Counts, list[int]])
+        without_text.update((number, place) for place in lacking)
+        for change, (added, deleted) in zip(_changes(batch), counts, strict=True):
+            change.added, change.deleted = added, deleted
+    return without_text
+
+
+def _key(objects: Objects, batch: _Batch) -> bytes:
+    return cache_key(objects, "lines", *(f"{each.old_blob} {each.blob} {each.path}" for each in _changes(batch)))
+
+
+def _changes(batch: _Batch) -> list[Change]:
+    return [change for own in batch for change in own]

@@ -1,0 +1,1 @@
+"""Finds the files, classes and methods of today's tree that each earlier commit changed."""

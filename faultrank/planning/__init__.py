@@ -1,0 +1,1 @@
+"""Chooses the methods to read within a budget."""

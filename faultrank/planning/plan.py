@@ -1,0 +1,70 @@
+"""A reading plan: the methods with the most expected faults for their lines, as many as a budget allows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from extractor.coverage.matching import Coverage
+from extractor.coverage.scanning import Scans
+from extractor.coverage.tests import count_tests, find_tests
+from faultrank.planning.budget import Budget, fill
+from faultrank.planning.checks import checks_for
+from faultrank.ranking.ranking import Ranking
+from predictor.targets import MANDELBUG
+
+
+@dataclass(frozen=True)
+class Plan:
+    ranking: Ranking  # of every method, by density
+    budget: Budget
+    rows: pd.DataFrame  # those of the ranking that fit, under its index, with Checks as `check`, `tests` and `coverage`
+    tree_lines: int
+    has_tests: bool  # whether the tree has any
+    notes: list[str]  # on its tests and their coverage
+
+    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Plan":
+        return replace(self, ranking=self.ranking.with_notes(edited), notes=edited(self.notes))
+
+    @property
+    def lines(self) -> int:
+        return int(self.rows["SLOC"].sum())
+
+    @property
+    def share_of_faults(self) -> float:
+        """Of those that the model expects in all methods."""
+        return float(self.rows["risk"].sum() / (self.ranking.tables["method"]["risk"].sum() or 1))
+
+
+def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage, scans: Scans) -> Plan:
+    """The ranking's snapshot must still be open, as its tests are read."""
+    assert ranking.snapshot and ranking.order == "density"
+    methods, grounds = ranking.tables["method"], ranking.grounds["method"]
+    tree_lines = int(ranking.tables["file"]["SLOC"].sum())
+    rows = methods.iloc[fill(reading_sizes(ranking), budget.lines(tree_lines))]
+    entities = [grounds.rows[why.position][0] for why in rows["reasons"]]
+    rows = rows.assign(
+        rank=range(1, len(rows) + 1),
+        check=checks_of(ranking, rows),
+        tests=count_tests(ranking.snapshot, entities, scans),
+        coverage=pd.Series(map(coverage.share, entities), rows.index, dtype=float),
+    )
+    has_tests = bool(find_tests(ranking.snapshot.tree))
+    notes = [*coverage.notes, *([] if has_tests else ["The measured tree has no test files, so no tests are counted."])]
+    return Plan(ranking, budget, rows, tree_lines, has_tests, notes)
+
+
+def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
+    """Of each method. A file that could not be read has no size, and was scored as one of the median size."""
+    return ranking.tables["method"]["SLOC"].astype(float).fillna(ranking.tables["file"]["SLOC"].astype(float).median())
+
+
+def checks_of(ranking: Ranking, rows: pd.DataFrame) -> "pd.Series[Any]":
+    """The Checks of each of these methods."""
+    grounds, positions = ranking.grounds["method"], [why.position for why in rows["reasons"]]
+    checks = [
+        checks_for(function.facts if function else None, grounds.history(position), ranking.target is MANDELBUG)
+        for function, position in zip(map(grounds.function, positions), positions, strict=True)
+    ]
+    return pd.Series(checks, rows.index, dtype=object)

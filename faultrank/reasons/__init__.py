@@ -1,0 +1,1 @@
+"""Finds the facts behind a score that a reader can check: counts, commits and lines."""

@@ -1,0 +1,91 @@
+"""What one row's value of a metric is made of: lines of code, or commits."""
+
+from difflib import get_close_matches
+from typing import NamedTuple
+
+import pandas as pd
+
+from extractor.entities import Entity, Level, Member, members
+from extractor.history.entity_history import recency_weight
+from extractor.linking.system import Class, Function
+from extractor.metrics import Metric, Needs
+from extractor.metrics.evidence import evidence_for
+from extractor.metrics.metric import Evidence
+from extractor.metrics.scope import of_class, of_function
+from extractor.names import simple_name
+from extractor.snapshot import Snapshot
+from faultrank.errors import InputError
+from faultrank.labels.log import FaultLog
+from faultrank.reasons.activity import Activities
+from predictor.tables.table import PLURAL
+
+_CHOICES_NAMED = 5
+
+
+class Itemised(NamedTuple):
+    value: float
+    items: pd.DataFrame
+
+
+def find_member(snapshot: Snapshot, level: Level, name: str) -> Member:
+    """By its full name or the end of it; as FILE:NAME or FILE:LINE where several share one."""
+    named = [each for each in members(snapshot.system, level, ranked=True) if each.code or level == "file"]
+
+    def spellings(member: Member) -> tuple[str, ...]:
+        entity = member.entity
+        return (
+            (entity.file,)
+            if level == "file"
+            else (full_name(entity), f"{entity.file}:{entity.name}", f"{entity.file}:{entity.line}")
+        )
+
+    name = name.replace("\\", "/")
+    endings = tuple(f"{separator}{name}" for separator in (".", "::", "/"))
+    found = [each for each in named if name in spellings(each)]
+    found = found or [each for each in named if any(spelt.endswith(endings) for spelt in spellings(each))]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = max(zip(*map(spellings, found), strict=True), key=lambda names: len(set(names)))
+        listed = ", ".join(choices[:_CHOICES_NAMED])
+        raise InputError(f"{len(found)} {PLURAL[level]} are called {name}: pass one of {listed}")
+    close = get_close_matches(name, {simple_name(each.entity.name) or each.entity.file for each in named})
+    hint = f"did you mean {' or '.join(close)}?" if close else "if it is test or generated code, add --all"
+    raise InputError(f"no measured {level} is called {name}: {hint}")
+
+
+def full_name(entity: Entity) -> str:
+    owner = entity.parent.name if entity.level == "method" and entity.parent else ""
+    return f"{owner}{'::' if '::' in owner else '.'}{entity.name}" if owner else entity.name or entity.file
+
+
+def lines_behind(snapshot: Snapshot, member: Member, metric: Metric) -> Itemised:
+    code, system = member.code, snapshot.system
+    assert isinstance(code, Class | Function)
+    scope = of_class(system, code) if isinstance(code, Class) else of_function(system, code)
+    if metric.needs is Needs.LINKS and not scope.is_linked:
+        raise InputError(f"{code.facts.name} is compiled only with other settings, so has no {metric.name}: try -D")
+    return Itemised(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Evidence._fields)))
+
+
+def commits_behind(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Metric) -> Itemised:
+    """The latest first, each with the lines or the one fix or commit that it counts as, and its weight for its age."""
+    level, faults, now = entity.level, log.of(), snapshot.required_history.now
+    values = snapshot.table(level, [metric.name], faults, free_functions=True)[metric.name]
+    levels: set[Level] = {"file" if metric.of_file and level == "method" else level}
+    histories = {each: snapshot.histories_for(each, [metric], faults) for each in levels}
+    activities = Activities(snapshot, level, [[entity]], histories)
+    found = activities.events(0, metric.events or "commits", activities.whose(metric))
+    is_recent = metric.needs is Needs.RECENT_HISTORY
+    rows = [
+        (
+            commit.id,
+            commit.date.isoformat(),
+            amount,
+            recency_weight(now, commit.time) if is_recent else 1,
+            summary or commit.subject,
+        )
+        for _, commit, amount, summary, _ in sorted(found, key=lambda each: -each.commit.time)
+    ]
+    value = values.iloc[snapshot.entities(level, free_functions=True).index(entity)]
+    return Itemised(float(value), pd.DataFrame(rows, columns=["commit", "date", "amount", "weight", "summary"]))

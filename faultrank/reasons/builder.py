@@ -1,0 +1,183 @@
+"""From the metrics that raised a row's score to reasons that a reviewer can check: counts, commits and lines."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from extractor.entities import Entity, functions_by_entity
+from extractor.history.entity_history import EntityHistory
+from extractor.linking.system import Function
+from extractor.metrics import CATALOGUE, Metric, concurrency, flow
+from extractor.metrics.scope import of_function
+from extractor.snapshot import Histories, Snapshot
+from faultrank.learning.choice import ModelChoice, history_features
+from faultrank.reasons.activity import Activities, Activity
+from faultrank.reasons.percentiles import Standing, standing_of
+from predictor.models.scoring import Contribution, Scored
+from predictor.tables.cells import Floats
+from predictor.tables.table import Level
+
+_SIZE_FAMILIES = ("Lines", "Statements", "Halstead")
+
+
+class Spot(NamedTuple):
+    """Where to look for what a metric counts."""
+
+    line: int
+    method: str = ""  # if the row is more than that method
+    value: int = 0  # that method's part
+
+
+class Reason(NamedTuple):
+    metric: str
+    value: float
+    is_high: bool  # False if it is a low value that raised the score
+    share: float | None  # of the rows whose value is as extreme, if that is worth saying
+    is_most_of_siblings: bool = False  # of a method's file, or of a file's or class's module
+    fact: Activity | Spot | None = None
+
+
+def theme_of(name: str) -> str:
+    """Metrics of one theme tell a reader one thing, so only one of them is named."""
+    metric = CATALOGUE.get(name)
+    if metric is None:
+        return name
+    if metric.events:
+        subject = "fixes" if metric.events == "fixes" else "change"
+        return f"{subject} {'around it' if metric.mean_over or metric.of_file else 'of its own'}"
+    if name == "SLOC" or (metric.family.startswith(_SIZE_FAMILIES) and not name.startswith("File")):
+        return "size"
+    return "complexity" if "Cyclomatic" in name or "Cognitive" in name else metric.label
+
+
+def one_of_each_theme(raised: Iterable[Contribution]) -> list[Contribution]:
+    """Lines of code speak for size where they raised the score too, as anyone can check them."""
+    themes: dict[str, Contribution] = {}
+    for each in raised:
+        if theme_of(each.metric) not in themes or each.metric == "SLOC":
+            themes[theme_of(each.metric)] = each
+    return list(themes.values())
+
+
+def is_additive(name: str) -> bool:
+    """Whether a sum of its values over a module's rows is that metric of the module."""
+    metric = CATALOGUE.get(name)
+    if metric and metric.events:
+        return not (metric.mean_over or metric.of_file or metric.events == "creation")
+    return name == "SLOC" or (metric is not None and name.startswith("Sum"))
+
+
+@dataclass
+class Grounds:
+    """Of a tree's rows at one level, by their positions."""
+
+    snapshot: Snapshot
+    rows: Sequence[Sequence[Entity]]  # what each stands for: itself, or the files of a module
+    activities: Activities | None
+    values: dict[str, Floats]  # of the model's features
+    is_sum: bool = False
+    _standings: dict[Hashable, Standing] = field(default_factory=dict, init=False)
+
+    def reasons(self, row: int, raised: Sequence[Contribution]) -> Iterator[Reason]:
+        for name, value, is_high, share in raised:
+            metric = CATALOGUE.get(name)
+            if metric and metric.events and self.activities:
+                # That little happened to a row is nothing to check.
+                if is_high and (activity := self.activities.of(row, metric)):
+                    yield self._of_activity(row, name, activity)
+            else:
+                spot = self._spot(row, metric) if metric and is_high and not self.is_sum else None
+                yield Reason(name, value, is_high, share, is_high and self._is_most(row, name), spot)
+
+    def function(self, row: int) -> Function | None:
+        """Of a method's row."""
+        return next(iter(self._functions.get(self.rows[row][0], ())), None)
+
+    def history(self, row: int) -> EntityHistory | None:
+        return self.activities.histories[self.activities.level].get(self.rows[row][0]) if self.activities else None
+
+    def position_of_module(self, name: str) -> int | None:
+        at = bisect_left(self.rows, name, key=lambda members: members[0].module)
+        return at if at < len(self.rows) and self.rows[at][0].module == name else None
+
+    def _of_activity(self, row: int, name: str, activity: Activity) -> Reason:
+        """It stands where the count that is shown does, which need not be where the weighted sum stood."""
+        if activity.whose != "own" or not self.activities or activity.amount == 1:
+            return Reason(name, activity.amount, True, None, fact=activity)
+        key = activity.kind, activity.months
+        if key not in self._standings:
+            self._standings[key] = standing_of(self.activities.amounts(*key), self._parents)
+        shares, is_most = self._standings[key]
+        return Reason(name, activity.amount, True, float(shares[row]), bool(is_most[row]), activity)
+
+    def _is_most(self, row: int, name: str) -> bool:
+        if name not in self._standings:
+            self._standings[name] = standing_of(self.values[name], self._parents)
+        return bool(self._standings[name].is_most[row])
+
+    @cached_property
+    def _parents(self) -> NDArray[np.intp]:
+        entities = (members[0] for members in self.rows)
+        names = ["" if self.is_sum else each.file if each.level == "method" else each.module for each in entities]
+        numbers = {name: number for number, name in enumerate(set(names))}
+        return np.array([numbers[name] for name in names], dtype=np.intp)
+
+    @cached_property
+    def _functions(self) -> dict[Entity, list[Function]]:
+        return functions_by_entity(self.snapshot.system, self.rows[0][0].level)
+
+    def _spot(self, row: int, metric: Metric) -> Spot | None:
+        entity = self.rows[row][0]
+        functions = [each for each in self._functions.get(entity, ()) if each.file.source.path == entity.file]
+        if not functions:
+            return None
+        is_method = entity.level == "method"
+        if metric.name == "MaxNesting":
+            deepest = max(functions, key=lambda each: flow.nesting(each.facts.flow).deepest).facts
+            is_its_value = flow.nesting(deepest.flow).deepest == self.values[metric.name][row]
+            return Spot(deepest.deepest_line) if is_its_value and deepest.deepest_line else None
+        if is_method and metric.evidence and metric in concurrency.FAMILY.metrics:
+            lines = [each.line for each in metric.evidence(of_function(self.snapshot.system, functions[0]))]
+            return Spot(min(lines)) if lines else None
+        if metric.name.startswith(("Sum", "Max")) and not is_method and len(functions) > 1:
+            parts = [metric.compute(of_function(self.snapshot.system, each)) for each in functions]
+            worst = functions[int(np.argmax(parts))].facts
+            is_its_value = metric.name.startswith("Sum") or max(parts) == self.values[metric.name][row]
+            return Spot(worst.line, worst.name, int(max(parts))) if is_its_value else None
+        return None
+
+
+def grounds_of(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> dict[Level | None, Grounds]:
+    """Of the scored rows, and of the modules in the order of their names. The snapshot must still be open."""
+    level = choice.measured.level or "file"
+    if level == "module":
+        return {}
+    entities = snapshot.entities(level, free_functions=True)
+    histories: dict[Level, Histories] = {}
+    if (metrics := history_features(choice.model)) and choice.log:
+        own = [each for each in metrics if not (each.of_file and level == "method")]
+        histories[level] = snapshot.histories_for(level, own, choice.log.of())
+        if len(own) < len(metrics):
+            histories["file"] = snapshot.histories_for(
+                "file", [each for each in metrics if each.of_file], choice.log.of()
+            )
+    modules = defaultdict(list)
+    for entity in entities:
+        modules[entity.module].append(entity)
+    totals = scored.values.groupby(np.array([entity.module for entity in entities], dtype=object)).sum()
+
+    def grounds(rows: list[list[Entity]], values: pd.DataFrame, is_sum: bool) -> Grounds:
+        activities = Activities(snapshot, level, rows, histories) if histories else None
+        return Grounds(snapshot, rows, activities, {str(name): own.to_numpy() for name, own in values.items()}, is_sum)
+
+    return {
+        level: grounds([[entity] for entity in entities], scored.values, is_sum=False),
+        "module": grounds([modules[name] for name in totals.index], totals, is_sum=True),
+    }

@@ -1,0 +1,117 @@
+"""All that a review takes from the commit where a branch began. It depends on that commit alone, so it is cached."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct, msgpack
+
+from extractor.commit_keys import commit_key, is_covered
+from extractor.diffing.inventory import Inventory
+from extractor.history.co_change import Companion, companions_of
+from extractor.history.commits import History
+from extractor.history.entity_history import HORIZON_YEARS
+from extractor.metrics import CATALOGUE
+from extractor.running.cache import digest
+from extractor.running.memory import collector_paused
+from extractor.snapshot import Snapshot
+from faultrank.learning.choice import ModelChoice
+from faultrank.review.branches import Base
+from predictor.models.model import Model, to_json
+from predictor.models.scoring import filled, on_fixed_scale, score
+from predictor.tables.cells import Floats
+
+
+class EarlierFixes(Struct, array_like=True):
+    count: int
+    latest: str  # commit
+    subject: str  # of that commit
+    is_confirmed: bool  # by a tracker or a list, and not only recognised from commit messages
+    years: int = HORIZON_YEARS
+
+
+class Baseline(Struct):
+    inventory: Inventory
+    model: Model  # on the scale of this commit's methods
+    is_adapted: bool
+    packed: bytes  # a row for each method: its score, its lines of code, and the model's features
+    fixes: dict[int, EarlierFixes]  # by row
+    companions: list[Companion]
+    sizes: list[int]  # the lines that each earlier change to the main line added and deleted
+    notes: list[str]  # on the faults and the history
+    is_complete: bool  # False where a later run may see more, as after a shallow clone is deepened
+
+    @property
+    def scores(self) -> Floats:
+        return self._rows[:, 0]
+
+    @property
+    def lines(self) -> Floats:
+        return self._rows[:, 1]
+
+    @property
+    def values(self) -> Floats:
+        return self._rows[:, 2:]
+
+    @property
+    def _rows(self) -> Floats:
+        return np.frombuffer(self.packed, dtype="<f8").reshape(-1, 2 + len(self.model.features))
+
+
+def baseline_of(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Baseline:
+    history, scored = snapshot.history, score(choice.model, choice.measured)
+    lines = choice.measured.numbers["SLOC"]
+    values = filled(scored.values, lines).to_numpy()
+    return Baseline(
+        inventory=snapshot.inventory(),
+        model=on_fixed_scale(choice.model, values),
+        is_adapted=choice.is_adapted,
+        packed=np.column_stack([scored.scores.mask(lines == 0, 0), lines.fillna(0), values]).astype("<f8").tobytes(),
+        fixes=_fixes(snapshot, choice),
+        companions=companions_of(history, snapshot.paths) if history else [],
+        sizes=_sizes(history, snapshot.paths) if history else [],
+        notes=choice.notes,
+        is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_covered(snapshot, head)),
+    )
+
+
+def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
+    if not (snapshot.history and choice.log):
+        return {}
+    histories = snapshot.histories_for("method", [CATALOGUE["RecentFixes"]], choice.log.of())
+    own = (histories[each] for each in snapshot.entities("method", free_functions=True))
+    is_confirmed = choice.log.origin != "commits"
+    return {
+        row: EarlierFixes(len(each.fixes), each.fixes[-1].commit.id, each.fixes[-1].commit.subject, is_confirmed)
+        for row, each in enumerate(own)
+        if each and each.fixes
+    }
+
+
+def _sizes(history: History, paths: list[str]) -> list[int]:
+    """A merged branch is one change, as a pull request is. Lines are counted only for the recent years."""
+    files, sizes = history.paths(paths), []
+    for before, after in pairwise(history.revisions):
+        commits = history.commits[before.commits : after.commits]
+        changes = [change for commit in commits for change in commit.changes if change.file in files]
+        sizes.append(sum((change.added or 0) + (change.deleted or 0) for change in changes))
+    return list(filter(None, sizes))
+
+
+def cached(head: Snapshot, path: Path, base: Base, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
+    """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
+    common, store = commit_key(head), head.run.cache
+    if common is None:
+        return make()
+    place = base.prefix + ("" if path.is_dir() else path.name)
+    key = digest(common, "baseline", base.commit, place, to_json(named) if named else "")
+    if kept := store.get([key]).get(key):
+        with collector_paused():
+            return msgpack.decode(kept, type=Baseline)
+    baseline = make()
+    if baseline.is_complete:
+        with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
+            store.put({key: msgpack.encode(baseline)})
+    return baseline

@@ -1,0 +1,70 @@
+"""Scoring changed methods by the baseline's model, on its scale, and with no history later than its commit."""
+
+from collections.abc import Mapping, Sequence
+from posixpath import dirname
+
+import numpy as np
+import pandas as pd
+
+from extractor.diffing.differences import Difference, Differences
+from extractor.metrics import CATALOGUE
+from extractor.metrics.tables import method_table
+from extractor.snapshot import Snapshot
+from faultrank.learning.choice import feature_names
+from faultrank.review.baseline import Baseline
+from predictor.models.scoring import score
+from predictor.tables.cells import Floats
+from predictor.tables.table import measured_table
+
+_PEERS = 201  # methods of about the same size
+
+
+def rescored(head: Snapshot, baseline: Baseline, differences: Differences) -> list[float | None]:
+    """A score for each of the differences that is in a method that still exists.
+
+    Its code is measured as it is now. Its history is the one that it had, or if it is new, that of its place and size.
+    """
+    rows = {
+        at: each.after.method.row for at, each in enumerate(differences.changed) if each.after and each.after.method
+    }
+    if not rows:
+        return [None] * len(differences.changed)
+    names, paths = feature_names(baseline.model), differences.outlines.keys()
+    measured = method_table(head.in_languages_of(paths).system, paths, ["SLOC", *names]).iloc[list(rows.values())]
+    own = measured.reindex(columns=names).to_numpy(dtype=float)
+    known = _as_it_was(baseline, names, [differences.changed[at] for at in rows], differences.renamed)
+    values = np.where(np.isnan(own), known, own)
+    values = np.where(np.isnan(values), _usual(baseline, measured["SLOC"].to_numpy()), values)
+    table = measured_table(pd.DataFrame(values, columns=baseline.model.feature_names), str(head.tree.path))
+    scores = dict(zip(rows, score(baseline.model, table).scores.tolist(), strict=True))
+    return [scores.get(at) for at in range(len(differences.changed))]
+
+
+def _as_it_was(
+    baseline: Baseline, names: Sequence[str], changed: Sequence[Difference], renamed: Mapping[str, str]
+) -> Floats:
+    """A method's own earlier values; or those that all methods of its file or folder share; else NaN."""
+    outlines = baseline.inventory.outlines
+    in_file = {renamed.get(path, path): each.rows[0] for path, each in outlines.items() if each.rows}
+    in_folder = {dirname(path): each.rows[0] for path, each in outlines.items() if each.rows}
+    metrics = [CATALOGUE.get(name) for name in names]
+    of_file = [bool(metric and metric.of_file) for metric in metrics]
+    of_folder = [bool(metric and metric.mean_over == "folder") for metric in metrics]
+    values = np.full((len(changed), len(names)), np.nan)
+    for own, each in zip(values, changed, strict=True):
+        if each.before and each.before.method:
+            own[:] = baseline.values[each.before.method.row]
+        elif (row := in_file.get(each.entity.file)) is not None:
+            own[of_file] = baseline.values[row, of_file]
+        elif (row := in_folder.get(dirname(each.entity.file))) is not None:
+            own[of_folder] = baseline.values[row, of_folder]
+    return values
+
+
+def _usual(baseline: Baseline, lines: Floats) -> Floats:
+    """The values of methods of these sizes. No history at all would score new code as if it had long been sound."""
+    order = np.argsort(baseline.lines, kind="stable")
+    logs = pd.DataFrame(np.arcsinh(baseline.values[order]))
+    peers = min(_PEERS, len(order) // 10 + 1)
+    usual = logs.rolling(peers, center=True, min_periods=1).mean().groupby(baseline.lines[order]).mean()
+    return np.asarray(np.sinh(np.column_stack([np.interp(lines, usual.index, usual[each]) for each in usual])))

@@ -1,0 +1,127 @@
+"""From the differences between a tree and its baseline to a Review."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from extractor.coverage.matching import Coverage
+from extractor.coverage.reports import Report
+from extractor.coverage.tests import count_tests, find_tests
+from extractor.diffing.differences import Differences
+from extractor.entities import Entity, file_entity
+from extractor.history.co_change import left_out
+from extractor.names import first_few
+from extractor.snapshot import Snapshot
+from faultrank.review.baseline import Baseline
+from faultrank.review.branches import Base
+from faultrank.review.findings import Finding, findings_in, first_line
+from faultrank.review.rescoring import rescored
+from faultrank.review.review import DiffLevel, Review, Row, Shift, Size, Totals, shifts_of
+
+_DELETED_LINE = 0.25  # of an added one: it is added lines that later fixes are traced to
+_RAREST = 0.001  # a standing above this adds no more weight
+_FEWEST_CHANGES = 20  # for a change's size to be placed among them
+_NAMES_IN_A_NOTE = 3
+
+
+def review(
+    source: str, head: Snapshot, base: Base, baseline: Baseline, level: DiffLevel, reports: Sequence[Report]
+) -> Review:
+    coverage = Coverage.of(reports, head)
+    differences = head.diff(baseline.inventory)
+    rows = sorted(_rows(head, baseline, differences), key=_order)
+    tests = {file.path for file in find_tests(head.tree)}
+    tests_changed = len(tests & differences.recoded)
+    _find_left_out(rows, baseline, differences)
+    if tests and not tests_changed and (risky := next((row for row in rows if row.is_risky), None)):
+        risky.findings.append(Finding("no test changed", first_line(risky.difference)))
+
+    unchanged = _unchanged_scores(head, baseline, differences)
+    earlier = [file_entity(each.source) for each in baseline.inventory.outlines.values()]
+    earlier += [file for file in unchanged if file.file in differences.renamed.values()]
+    levels: list[DiffLevel] = ["file", "module"]
+    shifts = {each: shifts_of(rows, each, unchanged, earlier) for each in levels}
+    _add_tests([*rows, *shifts.get(level, ())], head.in_languages_of(differences.outlines), coverage)
+
+    lines = {path: outline.lines for path, outline in baseline.inventory.outlines.items()}
+    before = Totals(float(baseline.scores.sum()), sum(lines.values()))
+    growth = sum(each.lines for each in differences.outlines.values())
+    growth -= sum(lines.get(path, 0) for path in differences.touched)
+    known = lines | {new: lines.get(old, 0) for old, new in differences.renamed.items()}
+    known |= {path: outline.lines for path, outline in differences.outlines.items()}
+    return Review(
+        source=source,
+        base=base,
+        level=level,
+        rows=rows,
+        shifts=shifts,
+        lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in shifts["file"]))},
+        before=before,
+        after=Totals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
+        size=_size(sum(row.lines_changed for row in rows), baseline.sizes),
+        tests_changed=tests_changed,
+        has_tests=bool(tests),
+        model=baseline.model,
+        is_adapted=baseline.is_adapted,
+        notes=[*_unparsed(baseline, differences), *baseline.notes, *coverage.notes],
+    )
+
+
+def _rows(head: Snapshot, baseline: Baseline, differences: Differences) -> list[Row]:
+    outlines, ascending = baseline.inventory.outlines | differences.outlines, np.sort(baseline.scores)
+    scores, findings = rescored(head, baseline, differences), findings_in(differences.changed, baseline.fixes)
+    rows = []
+    for difference, score, found in zip(differences.changed, scores, findings, strict=True):
+        was, path = difference.before and difference.before.method, difference.entity.file
+        before = float(baseline.scores[was.row]) if was else None
+        higher = max((each for each in (score, before) if each is not None), default=None)
+        standing = None if higher is None else 1 - float(np.searchsorted(ascending, higher)) / len(ascending)
+        source = outlines[differences.renamed.get(path, path)].source
+        rows.append(Row(difference, file_entity(source), source.language, score, before, standing, found))
+    return rows
+
+
+def _order(row: Row) -> tuple[float, str, int]:
+    """A line counts twice in the riskiest tenth of the methods, three times in the top 1%, and four times at most."""
+    lines = len(row.difference.added) + _DELETED_LINE * len(row.difference.deleted)
+    weight = 1 if row.standing is None else 1 - math.log10(max(row.standing, _RAREST))
+    return -lines * weight, row.entity.file, row.entity.line
+
+
+def _find_left_out(rows: Sequence[Row], baseline: Baseline, differences: Differences) -> None:
+    first = {row.entity.file: row for row in reversed(rows) if row.difference.after}
+    for companion in left_out(baseline.companions, first, differences.touched):
+        row = first[companion.of]
+        row.findings.insert(0, Finding("left out", first_line(row.difference), companion=companion))
+
+
+def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differences) -> dict[Entity, float]:
+    """For each of today's files. A method that has not changed keeps its score, wherever it is now."""
+    scores, earlier = dict.fromkeys(head.paths, 0.0), baseline.inventory.outlines
+    owners = {row: differences.renamed.get(path, path) for path, outline in earlier.items() for row in outline.rows}
+    owners |= {was.method.row: now.entity.file for was, now in differences.kept if was.method}
+    changed = {each.before.method.row for each in differences.changed if each.before and each.before.method}
+    for row, score in enumerate(baseline.scores.tolist()):
+        if row not in changed and owners[row] in scores:
+            scores[owners[row]] += score
+    return {file_entity(file): scores[file.path] for file in head.tree.files}
+
+
+def _add_tests(listed: Sequence[Row | Shift], head: Snapshot, coverage: Coverage) -> None:
+    if present := [each for each in listed if each.change != "removed"]:
+        for each, tests in zip(present, count_tests(head, [each.entity for each in present]), strict=True):
+            each.tests, each.coverage = tests, coverage.share(each.entity)
+
+
+def _size(lines: int, earlier: Sequence[int]) -> Size | None:
+    if len(earlier) < _FEWEST_CHANGES:
+        return None
+    return Size(sum(size < lines for size in earlier) / len(earlier), len(earlier))
+
+
+def _unparsed(baseline: Baseline, differences: Differences) -> list[str]:
+    sides = baseline.inventory.outlines, differences.outlines
+    paths = [path for path in sorted(differences.touched) if any(path in s and s[path].has_failed for s in sides)]
+    names = first_few(paths, _NAMES_IN_A_NOTE)
+    return [f"Changed files that could not be parsed, and so are compared whole: {names}."] if paths else []
