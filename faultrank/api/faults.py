@@ -1,6 +1,7 @@
 """The faults that a repository's history shows, as a list for a person to review."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Literal, Unpack
 
@@ -85,7 +86,7 @@ def find_faults(
         notes.append("The range was widened to meet the list's, as a gap would read as a time without faults.")
     notes = [*log.notes, *source_notes(log), *notes]
     notes = [_summary(rows, commits), *snapshot.tree.gaps, *history.notes, *gaps, *notes]
-    return _found(rows, level, notes, history)
+    return replace(_found(rows, level, notes), history=history, measured=frozenset(snapshot.paths))
 
 
 def _commits_in_gap(history: History, commits: Sequence[Commit], listed_days: Sequence[date]) -> set[str]:
@@ -98,7 +99,7 @@ def _commits_in_gap(history: History, commits: Sequence[Commit], listed_days: Se
     return in_gap - {commit.id for commit in commits}
 
 
-def _found(rows: list[Row], level: FaultLevel, notes: list[str], history: History | None = None) -> Found:
+def _found(rows: list[Row], level: FaultLevel, notes: list[str]) -> Found:
     columns = columns_at(level)
     latest_first = sorted(rows, key=lambda row: row["date"], reverse=True)
     cells = [
@@ -106,7 +107,7 @@ def _found(rows: list[Row], level: FaultLevel, notes: list[str], history: Histor
     ]
     types = tally({row["id"]: row["type"] for row in rows}.values())
     notes = [*notes, f"Types, suggested unless a person entered them: {types}."] if rows else notes
-    return Found(columns, cells, notes, history)
+    return Found(columns, cells, notes)
 
 
 def _summary(rows: Sequence[Row], commits: Sequence[Commit]) -> str:

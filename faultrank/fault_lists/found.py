@@ -18,6 +18,7 @@ class Found:
     rows: list[dict[str, str]]  # in the order of a new list, without marks
     notes: list[str]
     history: History | None = None
+    measured: frozenset[str] = frozenset()  # the files in which this run looked for faults
 
     @cached_property
     def commits(self) -> dict[str, Commit]:

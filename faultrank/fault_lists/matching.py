@@ -12,6 +12,7 @@ from faultrank.labels.rewritten import signs_of, successors
 from predictor.trackers.report import id_key
 
 Key = Callable[[Entry], Hashable]  # None matches nothing
+Test = Callable[[Entry], bool]
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,15 @@ def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[i
     pairs: dict[int, int] = {}
     free, doubtful = dict.fromkeys(found.oldest_first), set()
 
-    def pair(key: Key, is_exact: bool = False, only: Callable[[Entry], bool] = lambda _: True) -> None:
+    def pair(key: Key, is_exact: bool = False, only: Test = lambda _: True, only_new: Test = lambda _: True) -> None:
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for index, entry in enumerate(entries):
             if index not in pairs and only(entry) and key(entry) is not None:
                 groups[entry.fault, key(entry)][0].append(index)
         for position in free:
             entry = found.entries[position]
-            groups[entry.fault, key(entry)][1].append(position)
+            if only_new(entry):
+                groups[entry.fault, key(entry)][1].append(position)
         for old, new in groups.values():
             if is_exact or len(old) == len(new) == 1 or all(index in replaceable for index in old):
                 for index, position in zip(old, new, strict=False):
@@ -77,6 +79,9 @@ def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[i
     pair(lambda each: each.method or None)  # it moved to another class
     pair(file_then)  # it was renamed
     pair(file_now)
+    # Its method moved to a file that the fix did not change. A row of a file that was not measured is no candidate.
+    pair(lambda each: True if each.file in found.measured else None, only_new=_has_moved)
+    pair(lambda each: True if each.file in found.measured else None, only=_has_moved)
     pair(lambda _: True, only=lambda each: each.was_edited or (bool(each.commit) and not _is_known(each, found)))
 
     decided = [index for index in range(len(entries)) if index not in replaceable]
@@ -84,9 +89,17 @@ def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[i
     open_faults = {entries[index].fault for index in decided if index not in pairs and entries[index].class_name}
     # With another export, one change may come under a second report.
     decided_places = {place_of(found.entries[pairs[index]]) for index in decided if index in pairs}
+    # The methods behind one row of a file or a class may have been split between two.
+    decided_faults = {entries[index].fault for index in decided}
+    listed_files = {(entry.fault, file_then(entry)) for entry in entries}
     for position in free:
         entry = found.entries[position]
-        if entry.fault in open_faults or place_of(entry) in decided_places:
+        is_split = _has_moved(entry) or (bool(entry.class_name) and (entry.fault, file_then(entry)) in listed_files)
+        if (
+            entry.fault in open_faults
+            or place_of(entry) in decided_places
+            or (is_split and not entry.method and entry.fault in decided_faults)
+        ):
             doubtful.add(position)
     return Matches(pairs, [at for at in free if at not in doubtful], [at for at in free if at in doubtful])
 
@@ -94,6 +107,11 @@ def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[i
 def place_of(entry: Entry) -> Entry:
     """The entry with only its fault and its place in the code."""
     return replace(entry, id="", commit=entry.fault, date="", path_then="", was_edited=False)
+
+
+def _has_moved(entry: Entry) -> bool:
+    """Whether the row names a file that its commit did not change."""
+    return bool(entry.commit) and not entry.path_then
 
 
 def _is_known(entry: Entry, found: Found) -> bool:

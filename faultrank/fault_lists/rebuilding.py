@@ -36,6 +36,12 @@ def deleted_from_old_list(
 
     Also returns that time if more rows may have been deleted than this run sees, as on an older branch.
     """
+    if not listed and ("evidence" not in saved.positions or not saved.rows):
+        raise InputError(
+            f"{saved.path} has no rows or no evidence column, and without its own {record_path(saved.path).name} "
+            "deleted rows cannot be told from new rows. Nothing was written. Put that file beside the list, or give "
+            "--restore to add every missing row"
+        )
     marks = [mark for row in saved.rows if (mark := POSITION_MARK.search(row.cells.get("evidence", "")))]
     # An edited row has the mark of the run that wrote it, and an untouched row that of the last run.
     latest = [POSITION_MARK.search(row.cells.get("evidence", "")) for row in saved.rows if row.is_untouched]
@@ -70,6 +76,12 @@ def deleted_from_old_list(
 
 def deleted_from_old_span(span: OldSpan, entries: Sequence[Entry], found: Found, absent: list[int]) -> list[int]:
     return _up_to(entries[: span.entries], span.first_day, found, absent)
+
+
+def has_seals_alone(saved: SavedList) -> bool:
+    """Whether release 0.1.0 wrote the list."""
+    rows = [row for row in saved.rows if row.is_generated]
+    return bool(rows) and not any(row.mark or POSITION_MARK.search(row.cells["evidence"]) for row in rows)
 
 
 def _up_to(listed: Sequence[Entry], first_day: str, found: Found, absent: list[int]) -> list[int]:

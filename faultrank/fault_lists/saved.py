@@ -1,5 +1,6 @@
 """A list as a person has saved it, read so that it can be written back with everything that they added."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -20,6 +21,7 @@ from predictor.trackers.recognition import is_fault_list
 from predictor.trackers.row_checksums import is_intact, seal_of
 
 _REQUIRED = {"id", "commit", "type", "file", "class", "method"}
+_CONFLICT = re.compile(r"^<{7} .*\[v\d+:.*^>{7} ", re.MULTILINE | re.DOTALL)  # git's markers, around a sealed row
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ def read_saved(path: Path, columns: list[str]) -> SavedList | None:
     text = decoded(data)
     if text is None or data.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is not a text file, and may hold corrections: give -o another name")
+    if _CONFLICT.search(str(text)):
+        raise InputError(f"{path} has a merge conflict: resolve it, and run the command again")
     saved_as, written_as = layouts(path, str(text))
     grid = saved_as.split(str(text))
     if grid == [[]]:  # JSON with no rows has no header either

@@ -1,21 +1,27 @@
 """Writing a run's rows to a list. No row is ever removed, and a row that the record has is never added again."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from faultrank.errors import input_errors
+from faultrank.errors import InputError, input_errors
+from faultrank.fault_lists.copies import Numbers, add_rows, own_record
 from faultrank.fault_lists.found import Found
 from faultrank.fault_lists.lines import Line, cells_of, in_order
-from faultrank.fault_lists.matching import Matches, follow_commits, match_rows, place_of
-from faultrank.fault_lists.rebuilding import deleted_from_copy, deleted_from_old_list, deleted_from_old_span
-from faultrank.fault_lists.record import Entry, Record, Version, record_path, record_with, write_record
-from faultrank.fault_lists.saved import SavedList, SavedRow, read_saved
-from faultrank.labels.rewritten import signs_of, signs_of_rows
+from faultrank.fault_lists.matching import Matches, follow_commits, match_rows
+from faultrank.fault_lists.own_rows import OwnRows
+from faultrank.fault_lists.rebuilding import (
+    deleted_from_copy,
+    deleted_from_old_list,
+    deleted_from_old_span,
+    has_seals_alone,
+)
+from faultrank.fault_lists.record import Record, record_path, write_record
+from faultrank.fault_lists.saved import SavedList, read_saved
+from faultrank.labels.rewritten import signs_of
 from faultrank.output.files import STANDARD_OUTPUT, write_bytes, write_table
 from predictor.tables.columns import listed
-from predictor.trackers.report import abbreviates
 
 
 @input_errors()
@@ -35,14 +41,17 @@ def write_list(found: Found, path: Path, restore: bool = False) -> list[str]:
 
 def _update(saved: SavedList, found: Found, restore: bool) -> list[str]:
     newest = max((row.mark[1] for row in saved.rows if row.mark), default=None)
-    recorded = _own_record(saved, newest)
+    recorded = own_record(saved, found, restore)
     record, numbers = recorded or _record_of_rows(saved, found)
     commits = follow_commits(record, found)
+    _check_repository(saved.path, record, found, commits)
     entries = [replace(each, commit=commits.get(each.commit, each.commit)) for each in record.entries]
     untouched = {number: saved.rows[at] for at, number in numbers.items() if saved.rows[at].is_untouched}
     for number, row in untouched.items():  # these have followed renames, and so have later names than their entries
         names = found.entry_for(row.cells)
-        entries[number] = replace(entries[number], id=names.id, class_name=names.class_name, method=names.method)
+        entries[number] = replace(
+            entries[number], id=names.id, file=names.file, class_name=names.class_name, method=names.method
+        )
     deleted = set(range(len(entries))) - set(numbers.values())
     matches = match_rows(entries, found, untouched.keys() | (deleted if restore else set()))
 
@@ -60,11 +69,9 @@ def _update(saved: SavedList, found: Found, restore: bool) -> list[str]:
     rows = matches.rows | dict(enumerate(new, len(entries)))
     _add_entries(record, found, new)
 
-    # A row that a person wrote, or whose marks they removed, stands for the row of the same fault and place.
-    own = [row for at, row in enumerate(saved.rows) if at not in numbers and row.is_fault]
-    own_places = {place_of(_entry_of_own(row, found, commits)) for row in own}
-    present = set(numbers.values()) | {n for n, entry in enumerate(entries) if place_of(entry) in own_places}
-    absent = {n: at for n, at in rows.items() if n not in present and place_of(found.entries[at]) not in own_places}
+    own = OwnRows((row for at, row in enumerate(saved.rows) if at not in numbers and row.is_fault), found, commits)
+    present = set(numbers.values()) | {n for n, entry in enumerate(entries) if own.stand_for(entry)}
+    absent = {n: at for n, at in rows.items() if n not in present and not own.stand_for(found.entries[at])}
     left_out = set() if restore else {n for n, at in absent.items() if n in deleted or at in held}
     kept = [Line(row, numbers.get(at), rows.get(numbers.get(at, -1))) for at, row in enumerate(saved.rows)]
     added = [Line(None, number, position) for number, position in absent.items() if number not in left_out]
@@ -73,38 +80,28 @@ def _update(saved: SavedList, found: Found, restore: bool) -> list[str]:
     # The record goes first: if the list is then not written, its marks still name the record's earlier version.
     write_record(record, saved.path)
     write_bytes(data, saved.path)
-    return _notes(saved.path, kept, len(added), len(left_out), matches, is_old=bool(held and (recorded or not newest)))
+    notes = _notes(saved.path, kept, len(added), len(left_out), matches, is_old=bool(held and (recorded or not newest)))
+    if added and not (recorded or restore) and has_seals_alone(saved):
+        notes.append(
+            "Release 0.1.0 did not record where this list ended, so all rows after its newest one were added. If you "
+            "had deleted some of them, delete them once more, and they stay deleted."
+        )
+    return notes
 
 
-def _own_record(saved: SavedList, newest: Version | None) -> tuple[Record, dict[int, int]] | None:
-    """The record as it was when this copy of the list was written, and the entry of each row that has one."""
-    record = record_with(newest, saved.path) if newest else saved.record
-    if record is None:
-        return None
-    if newest is None:  # every row was deleted or has lost its marks, unless an older release wrote this copy
-        return None if any(row.is_generated for row in saved.rows) else (record, {})
-    versions = {row.mark[1] for row in saved.rows if row.mark}
-    ours = {version for version in versions if record.version(version.total) == version}
-    entries = record.entries[: newest.total]
-    commits = {each.commit: record.commits[each.commit] for each in entries if each.commit in record.commits}
-    numbers = {at: row.mark[0] for at, row in enumerate(saved.rows) if row.mark and row.mark[1] in ours}
-    return Record(record.columns, entries, commits, record.old_span), numbers
-
-
-def _record_of_rows(saved: SavedList, found: Found) -> tuple[Record, dict[int, int]]:
+def _record_of_rows(saved: SavedList, found: Found) -> tuple[Record, Numbers]:
     """A new record, of the rows that the list still has."""
-    record, numbers = Record(found.columns), {}
-    for at, (row, day) in enumerate(zip(saved.rows, saved.days, strict=True)):
-        if row.is_generated:
-            entry = found.entry_for(row.cells)
-            day = found.commits[entry.commit].date if entry.commit in found.commits else day
-            numbers[at] = len(record.entries)
-            record.entries.append(replace(entry, date=str(day or ""), was_edited=not row.is_intact))
-    if found.history:
-        cells = [saved.rows[at].cells for at in numbers]
-        named = [[each.get(name, "").strip() for name in ("commit", "id", "file", "summary")] for each in cells]
-        record.commits = {signs.id: [signs] for signs in signs_of_rows(found.history, named)}
-    return record, numbers
+    record = Record(found.columns)
+    return record, add_rows(record, saved, found, [at for at, row in enumerate(saved.rows) if row.is_generated])
+
+
+def _check_repository(path: Path, record: Record, found: Found, commits: Mapping[str, str]) -> None:
+    """Refuses a list of another project, whose rows would be mixed with this one's."""
+    if commits or not record.commits or not found.history or found.history.is_shallow:
+        return
+    names = {PurePosixPath(file).name for file in found.history.files}
+    if not any(PurePosixPath(entry.file).name in names for entry in record.entries):
+        raise InputError(f"{path} names no commit and no file of this repository: give -o another name")
 
 
 def _add_entries(record: Record, found: Found, positions: list[int]) -> None:
@@ -113,15 +110,6 @@ def _add_entries(record: Record, found: Found, positions: list[int]) -> None:
         record.entries.append(entry)
         if entry.commit and entry.commit not in record.commits:
             record.commits[entry.commit] = [signs_of(found.commits[entry.commit])]
-
-
-def _entry_of_own(row: SavedRow, found: Found, commits: Mapping[str, str]) -> Entry:
-    """A person may write only the start of a commit's id."""
-    entry = found.entry_for(row.cells)
-    name = commits.get(entry.commit, entry.commit.lower())
-    if name and name not in found.commits:
-        name = next((each for each in found.commits if abbreviates(name, each)), name)
-    return replace(entry, commit=name)
 
 
 def _notes(path: Path, kept: list[Line], added: int, left_out: int, matches: Matches, is_old: bool) -> list[str]:

@@ -15,6 +15,7 @@ class Project:
         self.repo, self.path, self.level, self.chance = repo, path, level, random.Random(seed)
         self.files = {number: f"C{number}.java" for number in range(3)}
         self.names = {number: f"m{number}" for number in range(6)}
+        self.homes = {number: number // 2 for number in range(6)}
         self.values = dict.fromkeys(range(6), 0)
         self.count, self.expected, self.rejected = 0, set(), set()
         self.commit("Start")
@@ -24,8 +25,14 @@ class Project:
             lines = [f"total += {number}{line} * count{number};" for line in range(4)]
             return [f"int {self.names[number]}() {{", *lines, f"return {self.values[number]};", "}"]
 
+        def fields(file):
+            return [f"long field{file}x{line} = {file}{line};" for line in range(30)]
+
+        def methods(file):
+            return [line for number, home in self.homes.items() if home == file for line in method(number)]
+
         texts = {
-            path: "\n".join([f"class C{number} {{", *method(2 * number), *method(2 * number + 1), "}\n"])
+            path: "\n".join([f"class C{number} {{", *fields(number), *methods(number), "}\n"])
             for number, path in self.files.items()
         }
         self.repo.commit(message, dict.fromkeys(removed) | texts)
@@ -46,6 +53,11 @@ class Project:
         number = self.chance.randrange(6)
         self.names[number] = f"n{self.repo.day}x{number}"
         self.commit("Rename a method")
+
+    def move_method(self):
+        number = self.chance.randrange(6)
+        self.homes[number] = (self.homes[number] + self.chance.choice([1, 2])) % 3
+        self.commit("Move a method")
 
     def merge_an_older_fix(self):
         day, self.repo.day = self.repo.day, self.chance.randrange(self.repo.day)
@@ -92,6 +104,8 @@ class Project:
 def test_no_row_is_lost_and_none_returns(repo, tmp_path, seed):
     project = Project(repo, tmp_path / "faults.csv", ["file", "method"][seed % 2], seed)
     events = [project.move_file, project.rename_method, project.merge_an_older_fix, project.rebase_and_prune]
+    if project.level == "method":  # a row of a file has no one place after a move: see test_moved_methods.py
+        events += [project.move_method] * 2
     for _ in range(3):
         project.fix()
     project.rerun()
