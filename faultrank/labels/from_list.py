@@ -54,6 +54,8 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
     # A person may give one fault's rows different types.
     groups: dict[tuple[str, str], dict[str, Commit]] = defaultdict(dict)
     texts, missed, implied = {}, [], []
+    ids = {commit.id: row.id for row, commit in zip(reviewed.rows, named, strict=True) if commit and row.id}
+    counted: set[tuple[str, str, int, str, str]] = set()
     for row, commit in zip(reviewed.rows, named, strict=True):
         changes = _changes(
             commit, {history.files[path]: path for path in files.matches(row.file)} if row.file else None
@@ -62,7 +64,13 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
             changes = [replace(change, owner="" if owner == FREE_FUNCTIONS else owner) for change in changes]
         changes = [replace(change, method=row.method, is_listed=bool(row.file)) for change in changes]
         if commit and changes:
-            key = row.id or commit.id, row.type
+            key = row.id or ids.get(commit.id, commit.id), row.type
+            if row.type in reviewed.target.types:  # a row that is there twice, as after a squash, counts once
+                places = [(key[0], commit.id, each.file, row.class_name, row.method) for each in changes]
+                changes = [each for each, place in zip(changes, places, strict=True) if place not in counted]
+                counted.update(places)
+                if not changes:
+                    continue
             if not (row.file or owner) and row.type in reviewed.target.types:
                 implied += [ListRow(latest[each.file], key[0].casefold(), 1) for each in changes if each.file in latest]
             groups[key].setdefault(commit.id, replace(commit, changes=[])).changes.extend(changes)

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 from faultrank import InputError
+from faultrank.labels.from_list import from_list
+from faultrank.labels.sources import open_source
 from tests.support.lists import Review
 from tests.support.repos import Repo, java
 
@@ -68,3 +70,10 @@ def test_a_row_that_a_person_wrote_in_short_is_not_added_again(review, file):
     own = {"commit": commit[:8], "file": file, "type": "NOC", "summary": "Mine 5"}
     review.save(pd.concat([review.rows, pd.DataFrame([own])]))
     assert review.rerun() == [4, 3, 2, 1, 5]
+
+
+@pytest.mark.parametrize("cells", [{}, {"id": "", "file": ""}, {"type": "NAM"}])
+def test_a_fault_that_is_listed_twice_counts_once(review, cells):
+    review.save(pd.concat([review.rows, review.rows.head(1).assign(**cells)]))
+    faults = from_list(review.repo.history(), open_source(None, review.path)).faults
+    assert [len(commit.changes) for fault in faults for commit in fault.commits] == [1, 1, 1, 1]
