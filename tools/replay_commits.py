@@ -15,6 +15,7 @@ from extractor.discovery.roles import role_of
 from extractor.history.co_change import companions_of, left_out
 from extractor.history.commits import Commit, History
 from extractor.history.entity_history import HORIZON_YEARS
+from extractor.snapshot.opening import with_history
 from faultrank.api.diff import reviewing
 from faultrank.api.options import snapshot_of
 from faultrank.learning.windows import WINDOW_YEARS
@@ -31,7 +32,7 @@ def main() -> None:
     parser.add_argument("--comments", type=Path, metavar="FOLDER", help="write each review's comment here")
     options = parser.parse_args()
     with snapshot_of(options.clone, {"rev": options.rev}) as snapshot:
-        history = snapshot.with_history(HORIZON_YEARS + max(WINDOW_YEARS)).required_history
+        history = with_history(snapshot, HORIZON_YEARS + max(WINDOW_YEARS)).required_history
         unmeasured = {file.path for file in snapshot.tree.left_out}
     paths = {change.path for commit in history.commits for change in commit.changes}
     measured = {path for path in paths - unmeasured if role_of(path) == "production"}

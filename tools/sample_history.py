@@ -19,6 +19,7 @@ from extractor.linking.graph import file_graph
 from extractor.linking.system import System
 from extractor.metrics import CATALOGUE
 from extractor.snapshot import Snapshot
+from extractor.snapshot.opening import with_history
 from faultrank.api.options import TreeOptions, snapshot_of
 from faultrank.labels.sources import fault_log
 from faultrank.learning.samples import Sampler
@@ -73,7 +74,7 @@ def sample(repository: str, folder: Path, release: str | None, dates: int, quick
     options: TreeOptions = {"rev": commit, "all": True} if release else {}
     folder.mkdir(parents=True, exist_ok=True)
     with snapshot_of(repository, options) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         head, sampler = snapshot.required_history.head, sampler_for(snapshot, quick)
         if release:
             faults = pd.read_csv(labels, index_col="File")["RealBugCount"]

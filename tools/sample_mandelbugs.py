@@ -13,6 +13,7 @@ from pathlib import Path
 
 from extractor.metrics import concurrency
 from extractor.snapshot import Snapshot
+from extractor.snapshot.opening import with_history
 from faultrank.api.options import snapshot_of
 from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import fault_log, open_exports
@@ -34,7 +35,7 @@ def mandelbug_log(snapshot: Snapshot, export: str) -> FaultLog:
 def sample(repository: str, export: str, folder: Path, dates: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with snapshot_of(repository, {}) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         sampler = Sampler(snapshot, mandelbug_log(snapshot, export), "file", METRICS)
         for window in islice(sampler.windows, dates):
             if not (file := folder / f"{window.start.date}.csv").exists():

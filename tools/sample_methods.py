@@ -20,6 +20,8 @@ from extractor.history.commits import YEAR
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import CATALOGUE, Needs
 from extractor.snapshot import Snapshot
+from extractor.snapshot.opening import with_history
+from extractor.snapshot.tables import metrics_table
 from faultrank.api.options import snapshot_of
 from faultrank.labels.later import fixes_after
 from faultrank.labels.moments import commits_between
@@ -47,7 +49,7 @@ def code_lines(then: Snapshot, paths: str) -> pd.DataFrame:
 def recognised_lines(then: Snapshot, repository: Path, lines: pd.DataFrame) -> pd.DataFrame:
     """A method's first line stands for the lines that a fix changed in it."""
     with snapshot_of(repository, {}) as today:
-        today = today.with_history()
+        today = with_history(today)
         history, start = today.required_history, then.required_history.head
         later = [each for each in commits_between(history, start.id, None) if each.time <= start.time + YEAR]
         fixes = fixes_after(then, today, "method", fault_log(today, for_review=True).labels(later))
@@ -66,7 +68,7 @@ def credited(lines: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFrame:
 def sample(row: "pd.Series[str]", arguments: argparse.Namespace, folder: Path) -> None:
     repository = arguments.clones / Path(row["repo"]).name
     with snapshot_of(repository, {"rev": row["commit"], "jobs": arguments.jobs}) as then:
-        then = then.with_history(HORIZON_YEARS + max(WINDOW_YEARS) * arguments.earlier)
+        then = with_history(then, HORIZON_YEARS + max(WINDOW_YEARS) * arguments.earlier)
         log, lines = fault_log(then), code_lines(then, row["paths"])
         if arguments.fixed_lines:
             fixed = pd.read_csv(arguments.fixed_lines / f"{row['name']}.csv", dtype={"fault": str})
@@ -74,8 +76,10 @@ def sample(row: "pd.Series[str]", arguments: argparse.Namespace, folder: Path) -
             fixed = recognised_lines(then, repository, lines)
         credited(lines, fixed).to_csv(folder / "lines.csv", index=False)
         of_files = ["SLOC", "Commits", *load_model(ANY.with_history).feature_names]
-        then.table("file", of_files, log.of()).to_csv(folder / "files.csv", index=False)
-        then.table("method", METRICS, log.of(), free_functions=True).to_csv(folder / "methods.csv", index=False)
+        metrics_table(then, "file", of_files, log.of()).to_csv(folder / "files.csv", index=False)
+        metrics_table(then, "method", METRICS, log.of(), free_functions=True).to_csv(
+            folder / "methods.csv", index=False
+        )
         sampler = Sampler(then, log, "method", CODE + HISTORY)
         if arguments.earlier and (window := sampler.windows.before(then.required_history.head)):
             sampler.sample(window).assign(faults=sampler.shares(window)).to_csv(folder / "earlier.csv", index=False)

@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from extractor.snapshot.opening import with_history
 from faultrank.api.frames import as_frame
 from faultrank.api.options import AnyPath, RankLevel, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
@@ -38,7 +39,7 @@ def backtesting(
         raise InputError("a backtest needs at least one date")
     origin = open_source(issues, faults, wanted)
     with snapshot_of(path, options) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         history = snapshot.required_history
         log = fault_log(snapshot, origin, wanted, until=last_day(snapshot, options))
         if log.replaces_list or (log.by_name and not log.faults):

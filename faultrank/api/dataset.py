@@ -7,6 +7,7 @@ import pandas as pd
 
 from extractor.discovery.commit_copy import commit_named
 from extractor.entities import Level
+from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, snapshot_of
 from faultrank.errors import input_errors
 from faultrank.labels.moments import Moment, revision_of
@@ -36,12 +37,12 @@ def dataset(
     wanted, rev = target_named(target), options.get("rev")
     origin = open_source(issues, faults, wanted)
     with ExitStack() as stack:
-        snapshot = stack.enter_context(snapshot_of(path, options | {"rev": None})).with_history()
+        snapshot = with_history(stack.enter_context(snapshot_of(path, options | {"rev": None})))
         history = snapshot.required_history
         commit = commit_named(history.folder, rev) if rev else None
         end = revision_of(history, until)
         if end and all(each.id != end for each in history.log):  # on another branch, whose fixes are then the faults
-            snapshot = stack.enter_context(snapshot.at(end, count_lines=True))
+            snapshot = stack.enter_context(open_revision(snapshot, end, count_lines=True))
         labelled = labelled_revision(snapshot, fault_log(snapshot, origin, wanted), level, commit, until)
     first, last = labelled.days or (None, None)
     labelled.rows.attrs.update(notes=labelled.notes, rev=labelled.revision.id, first_day=first, last_day=last)

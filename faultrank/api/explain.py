@@ -8,6 +8,7 @@ import pandas as pd
 from extractor.entities import Level
 from extractor.metrics import CATALOGUE, Metric
 from extractor.metrics.reference import reference_table
+from extractor.snapshot.opening import with_history
 from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.from_commits import source_notes
@@ -49,7 +50,7 @@ def explain(
     ((level, name),) = subjects
     _check_level(chosen, level)
     with snapshot_of(path or ".", options) as snapshot:
-        snapshot = snapshot.with_history() if chosen.needs_history else snapshot
+        snapshot = with_history(snapshot) if chosen.needs_history else snapshot
         member = find_member(snapshot, level, name)
         notes = [*snapshot.system.notes, *snapshot.history_notes]
         if chosen.needs_history:

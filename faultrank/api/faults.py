@@ -9,6 +9,7 @@ import pandas as pd
 
 from extractor.discovery.text import has_text
 from extractor.history.commits import Commit, History
+from extractor.snapshot.opening import with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.fault_lists.found import Found
@@ -66,7 +67,7 @@ def find_faults(
     with snapshot_of(path, options) as snapshot:
         if not any(has_text(snapshot.tree.root / each) for each in snapshot.paths):
             raise InputError(f"nothing could be measured: every source file of {path} is empty, binary or unreadable")
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         log = fault_log(snapshot, origin, for_review=True)
         if snapshot.history is None and level == "file" and any(report.components for report in log.by_component):
             rows, notes = module_rows(snapshot, log, *days_between(since, until, []))

@@ -7,6 +7,8 @@ import pandas as pd
 
 from extractor.entities import Level
 from extractor.metrics import CATALOGUE, Aggregate
+from extractor.snapshot.opening import measured_with_history
+from extractor.snapshot.tables import metrics_table
 from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import input_errors
 
@@ -26,11 +28,11 @@ def metrics(
         if history:
             from faultrank.labels.sources import fault_log  # a table of code alone is spared these imports
 
-            snapshot = snapshot.measured_with_history()
+            snapshot = measured_with_history(snapshot)
             log = fault_log(snapshot)
-            result = snapshot.table(level, CATALOGUE, log.of() if snapshot.required_history else [], aggregate)
+            result = metrics_table(snapshot, level, CATALOGUE, log.of() if snapshot.required_history else [], aggregate)
             doubts = log.doubts
         else:
-            result = snapshot.table(level, aggregate=aggregate)
+            result = metrics_table(snapshot, level, aggregate=aggregate)
     result.attrs["notes"] = [*snapshot.system.notes, *snapshot.history_notes, *doubts]
     return result

@@ -12,6 +12,7 @@ from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
+from extractor.snapshot.opening import measured_with_history, open_revision, without_unrelated_history
 from faultrank.api.options import AnyPath, TreeOptions, last_day, snapshot_of
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
@@ -75,9 +76,9 @@ def tree_to_rank(
     with snapshot_of(path, options) as snapshot, ExitStack() as stack:
         years = _years_needed(named, origin)
         is_default = origin is None and named is None
-        snapshot = snapshot.measured_with_history(years, find_fixes=origin is None, count_tests=not is_default)
-        snapshot = snapshot.if_committed()
-        earlier = cache(lambda revision: stack.enter_context(snapshot.at(revision)))
+        snapshot = measured_with_history(snapshot, years, find_fixes=origin is None, count_tests=not is_default)
+        snapshot = without_unrelated_history(snapshot)
+        earlier = cache(lambda revision: stack.enter_context(open_revision(snapshot, revision)))
         yield TreeToRank(str(path), snapshot, earlier, origin, target, named, last_day(snapshot, options))
 
 

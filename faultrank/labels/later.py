@@ -12,6 +12,7 @@ from extractor.history.entity_history import Fix
 from extractor.history.log.renames import numbers_in
 from extractor.history.tracing.moved_fixes import where_fixed
 from extractor.snapshot import Snapshot
+from extractor.snapshot.histories import locate_fixes, trace_commits
 
 
 def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[Fault]) -> dict[Entity, list[Fix]]:
@@ -19,14 +20,14 @@ def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[
     history, earlier = today.required_history, then.required_history
     if elsewhere := {c.id for fault in faults for c in fault.commits if any(e.blob == "unknown" for e in c.changes)}:
         commits = [commit for commit in history.commits if commit.id in elsewhere]
-        faults = where_fixed(history, faults, today.trace("method", commits))
+        faults = where_fixed(history, faults, trace_commits(today, "method", commits))
     # A file that `then` lacks gets a number that its history does not use.
     unused = sum(len(commit.changes or commit.moves) for commit in earlier.log)
     files = {change.file for commit in history.log for change in commit.changes or commit.moves}
     numbers = {file: unused + file for file in files} | files_kept(then, history)
     known = {commit.id for commit in earlier.log}
     later = [_renumbered_commit(commit, numbers) for commit in history.log if commit.id not in known]
-    return then.fixes(level, renumbered(faults, numbers), later)
+    return locate_fixes(then, level, renumbered(faults, numbers), later)
 
 
 def fault_counts(fixes: Mapping[Entity, list[Fix]], entities: Sequence[Entity]) -> list[int]:

@@ -8,6 +8,8 @@ from extractor.errors import SourceError
 from extractor.history.commits import Commit, Fault, within
 from extractor.history.entity_history import Fix
 from extractor.snapshot import Snapshot
+from extractor.snapshot.histories import locate_fixes
+from extractor.snapshot.opening import open_revision
 from faultrank.labels.components import place_by_component
 from faultrank.labels.later import files_kept, fixes_after, renumbered
 from faultrank.labels.log import FaultLog
@@ -61,13 +63,13 @@ def _names(entity: Entity) -> Row:
 
 
 def _fixes(snapshot: Snapshot, faults: Sequence[Fault], level: Level) -> Fixes:
-    return [(fix, entity) for entity, own in snapshot.fixes(level, faults).items() for fix in own]
+    return [(fix, entity) for entity, own in locate_fixes(snapshot, level, faults).items() for fix in own]
 
 
 def _fixes_since(commit: str, snapshot: Snapshot, faults: Sequence[Fault], level: Level) -> Fixes:
     """In the tree of `commit` for the files that it had, and in today's for the newer ones."""
     history = snapshot.required_history
-    with snapshot.at(commit) as then:
+    with open_revision(snapshot, commit) as then:
         old = files_kept(then, history)
         fixes = [(fix, entity) for entity, own in fixes_after(then, snapshot, level, faults).items() for fix in own]
     new = {file: file for file in history.files.values() if file not in old}

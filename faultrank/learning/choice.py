@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION, Metric, history_metrics
 from extractor.snapshot import Snapshot
+from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import fault_log
@@ -63,7 +64,9 @@ def history_features(model: Model) -> list[Metric]:
 
 
 def features_table(model: Model, snapshot: Snapshot, log: FaultLog) -> Table:
-    rows = snapshot.table(model.level or "file", ["SLOC", *feature_names(model)], log.of(), free_functions=True)
+    rows = metrics_table(
+        snapshot, model.level or "file", ["SLOC", *feature_names(model)], log.of(), free_functions=True
+    )
     return measured_table(rows, str(snapshot.tree.path))
 
 
@@ -118,7 +121,7 @@ def _fitted_to_names(snapshot: Snapshot, faults: FaultList, level: Level) -> Mod
     """The git log may show these very faults' fixes, so its metrics are not used."""
 
     def rows(of: Level, metrics: list[str] | None) -> Table:
-        return measured_table(snapshot.table(of, metrics, free_functions=True), str(snapshot.tree.path))
+        return measured_table(metrics_table(snapshot, of, metrics, free_functions=True), str(snapshot.tree.path))
 
     named = level_of(faults, {each: rows(each, ["SLOC"]) for each in ("file", "class", "module")})
     table = rows(min(named, level, key=LEVELS.index), None)

@@ -10,6 +10,8 @@ from extractor.entities import Level
 from extractor.history.commits import Commit, Fault, History, Revision, day_of, within
 from extractor.metrics import CATALOGUE
 from extractor.snapshot import Snapshot
+from extractor.snapshot.opening import open_revision
+from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_export import labelled_times
@@ -49,9 +51,9 @@ def labelled_revision(
         span = f"from {day_of(first)} to {day_of(last)}"
         raise InputError(f"the faults on record run {span}, outside the time after --rev: choose another revision")
 
-    with snapshot.at(start, count_lines=True) as then:
+    with open_revision(snapshot, start, count_lines=True) as then:
         revision, files = then.required_history.head, files_kept(then, history)
-        rows = then.table(level, CATALOGUE, _known_at(then, history, log, files))
+        rows = metrics_table(then, level, CATALOGUE, _known_at(then, history, log, files))
         faults = log.labels(covered)
         # Of a branch that is merged later, or the main line beside a release branch, a commit may be older than `rev`.
         days = day_of(max(first, min(revision.time, *(each.time for each in covered)))), max(c.date for c in covered)
@@ -121,8 +123,8 @@ def _by_name(
     if until or not rev:
         advice = "leave out --until" if rev else "give as --rev a revision from before them"
         raise InputError(f"{log.by_name.source} names few or no commits here, so its faults have no dates: {advice}")
-    with snapshot.at(_start(snapshot.required_history, rev), count_lines=True) as then:
-        revision, rows = then.required_history.head, then.table(level, CATALOGUE, fault_log(then).of())
+    with open_revision(snapshot, _start(snapshot.required_history, rev), count_lines=True) as then:
+        revision, rows = then.required_history.head, metrics_table(then, level, CATALOGUE, fault_log(then).of())
     joined = join(log.by_name, measured_table(rows, f"the tree of {revision.date}"))
     rows["faults"] = joined.counts.convert_dtypes()
     notes = [

@@ -17,6 +17,8 @@ from extractor.history.commits import Fault, History, Revision, within
 from extractor.history.entity_history import fault_shares
 from extractor.running.cache import digest
 from extractor.snapshot import Snapshot
+from extractor.snapshot.opening import open_revision
+from extractor.snapshot.tables import metrics_table
 from faultrank.labels.later import fault_counts, fixes_after, module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
@@ -50,7 +52,11 @@ class Sampler:
     def sample(self, window: Window) -> pd.DataFrame:
         """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
         if not self._has(window):
-            opened = nullcontext(self.kept_open(window.start)) if self.kept_open else self.snapshot.at(window.start)
+            opened = (
+                nullcontext(self.kept_open(window.start))
+                if self.kept_open
+                else open_revision(self.snapshot, window.start)
+            )
             with opened as then:
                 self._take(window, then)
                 if self.beside and not self.beside._has(window):
@@ -75,7 +81,7 @@ class Sampler:
         return self.log.labels(window.commits(self.snapshot.required_history))
 
     def measured(self, then: Snapshot) -> pd.DataFrame:
-        return then.table(self.level, self.metrics, self._known(then.required_history), free_functions=True)
+        return metrics_table(then, self.level, self.metrics, self._known(then.required_history), free_functions=True)
 
     @cached_property
     def base_key(self) -> bytes | None:

@@ -19,6 +19,7 @@ from extractor.linking.graph import file_graph
 from extractor.linking.system import File
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
+from extractor.snapshot.histories import locate_fixes
 from faultrank.labels.log import FaultLog
 from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
@@ -81,7 +82,7 @@ def details_of(ranking: Ranking, by_method: Ranking | None, budget: Budget, cove
 def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
     history, uses = snapshot.history, file_graph(snapshot.system)
     together = co_change_graph(history, snapshot.paths).adj if history else {}
-    fixes = snapshot.fixes("file", log.of()) if history else None
+    fixes = locate_fixes(snapshot, "file", log.of()) if history else None
 
     def of(file: File) -> FileDetails:
         path = file.source.path

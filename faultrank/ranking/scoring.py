@@ -9,6 +9,7 @@ import pandas as pd
 from msgspec import structs
 
 from extractor.snapshot import Snapshot
+from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.labels.from_commits import source_notes
@@ -124,7 +125,7 @@ def _reweighted(
 
 def _levels_above(snapshot: Snapshot, level: Level) -> dict[Level, pd.DataFrame]:
     above = LEVELS[LEVELS.index(level) + 1 :]
-    return {each: snapshot.table(each, ["SLOC"]) for each in above if each != "class"}
+    return {each: metrics_table(snapshot, each, ["SLOC"]) for each in above if each != "class"}
 
 
 def _annotate(rows: pd.DataFrame, field: str, values: Collection[object]) -> None:

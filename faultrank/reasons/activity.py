@@ -14,7 +14,9 @@ from extractor.history.commits import YEAR, Commit
 from extractor.history.entity_history import HORIZON_YEARS, recency_weight
 from extractor.history.events import Event, EventKind, events_of
 from extractor.metrics import Metric, Needs
-from extractor.snapshot import Histories, Snapshot
+from extractor.snapshot import Snapshot
+from extractor.snapshot.histories import Histories
+from extractor.snapshot.tables import dependencies_of
 from predictor.tables.cells import Floats
 
 Whose = Literal["own", "file", "folder", "used"]
@@ -119,7 +121,9 @@ class Activities:
             level: Level = "class" if self.level == "class" else "file"
             around = defaultdict[object, list[Entity]](list)
             if whose == "used":
-                around.update((self._user(client), list(used)) for client, used in self.snapshot.used(level).items())
+                around.update(
+                    (self._user(client), list(used)) for client, used in dependencies_of(self.snapshot, level).items()
+                )
             else:
                 for entity in self.histories[level]:
                     around[entity.file if whose == "file" else dirname(entity.file)].append(entity)

@@ -14,6 +14,8 @@ from extractor.metrics.metric import Evidence
 from extractor.metrics.scope import of_class, of_function
 from extractor.names import simple_name
 from extractor.snapshot import Snapshot
+from extractor.snapshot.histories import histories_for
+from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
 from faultrank.reasons.activity import Activities
@@ -71,9 +73,9 @@ def lines_behind(snapshot: Snapshot, member: Member, metric: Metric) -> Itemised
 def commits_behind(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Metric) -> Itemised:
     """The latest first, each with the lines or the one fix or commit that it counts as, and its weight for its age."""
     level, faults, now = entity.level, log.of(), snapshot.required_history.now
-    values = snapshot.table(level, [metric.name], faults, free_functions=True)[metric.name]
+    values = metrics_table(snapshot, level, [metric.name], faults, free_functions=True)[metric.name]
     levels: set[Level] = {"file" if metric.of_file and level == "method" else level}
-    histories = {each: snapshot.histories_for(each, [metric], faults) for each in levels}
+    histories = {each: histories_for(snapshot, each, [metric], faults) for each in levels}
     activities = Activities(snapshot, level, [[entity]], histories)
     found = activities.events(0, metric.events or "commits", activities.whose(metric))
     is_recent = metric.needs is Needs.RECENT_HISTORY

@@ -16,7 +16,8 @@ from extractor.history.entity_history import EntityHistory
 from extractor.linking.system import Function
 from extractor.metrics import CATALOGUE, Metric, concurrency, flow
 from extractor.metrics.scope import of_function
-from extractor.snapshot import Histories, Snapshot
+from extractor.snapshot import Snapshot
+from extractor.snapshot.histories import Histories, histories_for
 from faultrank.learning.choice import ModelChoice, history_features
 from faultrank.reasons.activity import Activities, Activity
 from faultrank.reasons.percentiles import Standing, standing_of
@@ -163,10 +164,10 @@ def grounds_of(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> dict[
     histories: dict[Level, Histories] = {}
     if (metrics := history_features(choice.model)) and choice.log:
         own = [each for each in metrics if not (each.of_file and level == "method")]
-        histories[level] = snapshot.histories_for(level, own, choice.log.of())
+        histories[level] = histories_for(snapshot, level, own, choice.log.of())
         if len(own) < len(metrics):
-            histories["file"] = snapshot.histories_for(
-                "file", [each for each in metrics if each.of_file], choice.log.of()
+            histories["file"] = histories_for(
+                snapshot, "file", [each for each in metrics if each.of_file], choice.log.of()
             )
     modules = defaultdict(list)
     for entity in entities:

@@ -16,6 +16,7 @@ from extractor.linking.system import Function, Piece, System
 from extractor.metrics import CATALOGUE, concurrency
 from extractor.metrics.wrappers import is_inert, reaches_threads, starts_java_thread, wrapped_calls
 from extractor.snapshot import Snapshot
+from extractor.snapshot.tables import metrics_table
 from predictor.ranking.explanations import Constructs
 
 CONSTRUCT_METRICS = [metric.name for metric in concurrency.FAMILY.metrics]
@@ -85,7 +86,7 @@ def weightiest(counts: Mapping[str, float], language: str) -> Constructs:
 def _counts(snapshot: Snapshot, level: Level) -> pd.DataFrame:
     """A column for each construct: the catalogue's metrics, and finer kinds of use than it tells apart."""
     names = [each.metric for each in _constructs()]
-    rows = snapshot.table(level, [name for name in names if name in CATALOGUE], free_functions=True)
+    rows = metrics_table(snapshot, level, [name for name in names if name in CATALOGUE], free_functions=True)
     found: defaultdict[Entity | None, Counter[str]] = defaultdict(Counter)
     for piece in (piece for file in snapshot.system.files for piece in file.pieces):
         for kind, use in _kinds_of_use(snapshot.system, piece, level):

@@ -17,6 +17,8 @@ from extractor.metrics import CATALOGUE
 from extractor.running.cache import digest
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
+from extractor.snapshot.comparing import take_inventory
+from extractor.snapshot.histories import histories_for
 from faultrank.learning.choice import ModelChoice
 from faultrank.review.branches import Base
 from predictor.models.model import Model, to_json
@@ -65,7 +67,7 @@ def baseline_of(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Base
     lines = choice.measured.numbers["SLOC"]
     values = filled(scored.values, lines).to_numpy()
     return Baseline(
-        inventory=snapshot.inventory(),
+        inventory=take_inventory(snapshot),
         model=on_fixed_scale(choice.model, values),
         is_adapted=choice.is_adapted,
         packed=np.column_stack([scored.scores.mask(lines == 0, 0), lines.fillna(0), values]).astype("<f8").tobytes(),
@@ -80,7 +82,7 @@ def baseline_of(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Base
 def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
     if not (snapshot.history and choice.log):
         return {}
-    histories = snapshot.histories_for("method", [CATALOGUE["RecentFixes"]], choice.log.of())
+    histories = histories_for(snapshot, "method", [CATALOGUE["RecentFixes"]], choice.log.of())
     own = (histories[each] for each in snapshot.entities("method", free_functions=True))
     is_confirmed = choice.log.origin != "commits"
     return {

@@ -10,6 +10,7 @@ from extractor.discovery.commit_copy import commit_named
 from extractor.discovery.git import GitError, git
 from extractor.errors import NoSourceError, SourceError
 from extractor.snapshot import Snapshot, open_snapshot
+from extractor.snapshot.comparing import changes_since
 from faultrank.errors import InputError
 from faultrank.ranking.ranking import Changed, Ranking
 
@@ -44,9 +45,9 @@ def with_changes(ranking: Ranking, snapshot: Snapshot, base: Base) -> Ranking:
     tree = snapshot.tree
     try:
         with open_snapshot(tree.path, base.commit, snapshot.settings_to_share, snapshot.run) as before:
-            differences = snapshot.diff(before)
+            differences = changes_since(snapshot, before)
     except NoSourceError:
-        differences = snapshot.diff(Inventory(base.commit, {}, {}))
+        differences = changes_since(snapshot, Inventory(base.commit, {}, {}))
     places = (each.entity.file for each in differences.changed)
     ranked = frozenset(differences.renamed.get(path, path) for path in places).intersection(snapshot.paths)
     left_out = sum(file.path in differences.recoded for file in tree.left_out)

@@ -10,6 +10,7 @@ from extractor.diffing.differences import Difference, Differences
 from extractor.metrics import CATALOGUE
 from extractor.metrics.tables import method_table
 from extractor.snapshot import Snapshot
+from extractor.snapshot.comparing import in_languages_of
 from faultrank.learning.choice import feature_names
 from faultrank.review.baseline import Baseline
 from predictor.models.scoring import score
@@ -30,7 +31,7 @@ def rescored(head: Snapshot, baseline: Baseline, differences: Differences) -> li
     if not rows:
         return [None] * len(differences.changed)
     names, paths = feature_names(baseline.model), differences.outlines.keys()
-    measured = method_table(head.in_languages_of(paths).system, paths, ["SLOC", *names]).iloc[list(rows.values())]
+    measured = method_table(in_languages_of(head, paths).system, paths, ["SLOC", *names]).iloc[list(rows.values())]
     own = measured.reindex(columns=names).to_numpy(dtype=float)
     known = _as_it_was(baseline, names, [differences.changed[at] for at in rows], differences.renamed)
     values = np.where(np.isnan(own), known, own)

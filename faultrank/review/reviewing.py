@@ -13,6 +13,7 @@ from extractor.entities import Entity, file_entity
 from extractor.history.co_change import left_out
 from extractor.names import first_few
 from extractor.snapshot import Snapshot
+from extractor.snapshot.comparing import changes_since, in_languages_of
 from faultrank.review.baseline import Baseline
 from faultrank.review.branches import Base
 from faultrank.review.findings import Finding, findings_in, first_line
@@ -29,7 +30,7 @@ def review(
     source: str, head: Snapshot, base: Base, baseline: Baseline, level: DiffLevel, reports: Sequence[Report]
 ) -> Review:
     coverage = Coverage.of(reports, head)
-    differences = head.diff(baseline.inventory)
+    differences = changes_since(head, baseline.inventory)
     rows = sorted(_rows(head, baseline, differences), key=_order)
     tests = {file.path for file in find_tests(head.tree)}
     tests_changed = len(tests & differences.recoded)
@@ -42,7 +43,7 @@ def review(
     earlier += [file for file in unchanged if file.file in differences.renamed.values()]
     levels: list[DiffLevel] = ["file", "module"]
     shifts = {each: shifts_of(rows, each, unchanged, earlier) for each in levels}
-    _add_tests([*rows, *shifts.get(level, ())], head.in_languages_of(differences.outlines), coverage)
+    _add_tests([*rows, *shifts.get(level, ())], in_languages_of(head, differences.outlines), coverage)
 
     lines = {path: outline.lines for path, outline in baseline.inventory.outlines.items()}
     before = Totals(float(baseline.scores.sum()), sum(lines.values()))

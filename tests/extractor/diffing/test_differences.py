@@ -7,6 +7,8 @@ from extractor.discovery.tree import Settings
 from extractor.names import simple_name
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
+from extractor.snapshot.comparing import changes_since
+from extractor.snapshot.opening import open_revision
 from tests.support import write_tree
 
 HEAD = "package p;\nimport java.util.List;\n"
@@ -57,8 +59,8 @@ def differences(repo):
         for name in [name for name, text in after.items() if text is None]:
             (repo.path / name).unlink()
         write_tree(repo.path, {name: text for name, text in after.items() if text is not None})
-        with open_snapshot(repo.path, None, Settings(), Run(jobs=1)) as now, now.at(commit) as then:
-            found = now.diff(then).changed
+        with open_snapshot(repo.path, None, Settings(), Run(jobs=1)) as now, open_revision(now, commit) as then:
+            found = changes_since(now, then).changed
         return sorted((e.kind, simple_name(e.entity.name) or e.entity.file, e.deleted, e.added) for e in found)
 
     return compare

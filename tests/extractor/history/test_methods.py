@@ -8,6 +8,8 @@ import pytest
 
 import faultrank
 from extractor.history.entity_history import fault_shares
+from extractor.snapshot.histories import locate_fixes, trace_histories
+from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import snapshot_of
 from faultrank.labels.later import fixes_after
 from faultrank.labels.sources import fault_log, open_source
@@ -102,14 +104,14 @@ def evolve(repo, chance, steps):
 def test_random_histories_are_traced_both_ways(repo, seed):
     methods, first = evolve(repo, random.Random(seed), steps=20)
     with snapshot_of(repo.path, {"jobs": 1}) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         history, faults = snapshot.history, fault_log(snapshot).of()
         step = {commit.id: number for number, commit in enumerate(history.log)}
         entities = snapshot.entities("method")
         traced = dict(
-            zip((each.name for each in entities), snapshot.histories(entities, "method", faults), strict=True)
+            zip((each.name for each in entities), trace_histories(snapshot, entities, "method", faults), strict=True)
         )
-        with snapshot.at(history.revisions[0]) as then:
+        with open_revision(snapshot, history.revisions[0]) as then:
             later = {
                 entity.name: {step[fix.commit.id] for fix in own}
                 for entity, own in fixes_after(then, snapshot, "method", faults).items()
@@ -201,9 +203,9 @@ def mended_twice(repo):
 
 def shares(repo, listed=None):
     with snapshot_of(repo.path, {"jobs": 1}) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         faults = fault_log(snapshot, open_source(None, listed)).of()
-        return {entity.name: share for entity, share in fault_shares(snapshot.fixes("method", faults)).items()}
+        return {entity.name: share for entity, share in fault_shares(locate_fixes(snapshot, "method", faults)).items()}
 
 
 def test_a_fix_counts_once_in_all(mended_twice):

@@ -9,6 +9,8 @@ from extractor.discovery.tree import Settings
 from extractor.history.fixes.recognition import fix_faults
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
+from extractor.snapshot.opening import measured_with_history, open_revision
+from extractor.snapshot.tables import metrics_table
 from tests.support.repos import Repo, java
 
 METRICS = ["LinesAdded", "LinesDeleted", "RecentChurn", "RecentFixes", "RecentWeeks"]
@@ -17,13 +19,17 @@ METRICS = ["LinesAdded", "LinesDeleted", "RecentChurn", "RecentFixes", "RecentWe
 def seen(path, *, count_tests, earlier=None):
     """Each fault's type, the table of the head or of an earlier revision, and how many changes were not counted."""
     with open_snapshot(path, None, Settings(), Run(jobs=1)) as snapshot:
-        snapshot = snapshot.measured_with_history(count_tests=count_tests)
+        snapshot = measured_with_history(snapshot, count_tests=count_tests)
         history, faults = snapshot.history, fix_faults(snapshot.history)
         uncounted = sum(change.added is None for commit in history.commits for change in commit.changes)
         if earlier is None:
-            return [(fault.id, fault.type) for fault in faults], snapshot.table("file", METRICS, faults), uncounted
-        with snapshot.at(history.revisions[earlier]) as then:
-            return [], then.table("file", METRICS), uncounted
+            return (
+                [(fault.id, fault.type) for fault in faults],
+                metrics_table(snapshot, "file", METRICS, faults),
+                uncounted,
+            )
+        with open_revision(snapshot, history.revisions[earlier]) as then:
+            return [], metrics_table(then, "file", METRICS), uncounted
 
 
 @pytest.mark.parametrize("seed", range(3))

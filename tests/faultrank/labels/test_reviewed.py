@@ -3,6 +3,8 @@
 import pytest
 
 import faultrank
+from extractor.snapshot.histories import locate_fixes
+from extractor.snapshot.opening import with_history
 from faultrank.api.options import snapshot_of
 from faultrank.labels.from_list import from_list
 from faultrank.labels.sources import fault_log, open_source
@@ -13,9 +15,9 @@ from tests.support.repos import java
 
 def faulty_classes(repo, faults):
     with snapshot_of(repo.path, {"jobs": 1}) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         log = fault_log(snapshot, open_source(None, faults))
-        return sorted(entity.name or entity.file for entity in snapshot.fixes("class", log.of()))
+        return sorted(entity.name or entity.file for entity in locate_fixes(snapshot, "class", log.of()))
 
 
 def test_a_class_in_a_header_keeps_its_fault_to_itself(repo):

@@ -8,7 +8,8 @@ import pytest
 import faultrank
 from extractor.commit_keys import commit_key, is_covered
 from extractor.cpp.project import flags
-from extractor.snapshot import Snapshot
+from extractor.snapshot import opening
+from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import snapshot_of
 from faultrank.api.rank import open_ranking
 from faultrank.labels.sources import fault_log
@@ -20,22 +21,27 @@ from tests.support.repos import java
 
 def sample_of(path, level, **options):
     with snapshot_of(path, {"jobs": 1, **options}) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         sampler = Sampler(snapshot, fault_log(snapshot), level, ["SLOC", "RecentFixes", "RecentCommits"])
         window = sampler.windows.before(snapshot.history.head)
         return sampler.sample(window).assign(shares=sampler.shares(window))
 
 
-def refuse(*arguments):
-    raise AssertionError("an earlier revision was opened")
+def watch_opened_commits(monkeypatch):
+    opened, open_tree = [], opening.open_tree
+    monkeypatch.setattr(
+        opening, "open_tree", lambda path, rev, *more: opened.append(rev) or open_tree(path, rev, *more)
+    )
+    return opened
 
 
 @pytest.mark.parametrize("level", ["file", "class", "method"])
 def test_after_an_edit_the_earlier_revision_is_not_opened_again(troubled_copy, level, monkeypatch):
     cold = sample_of(troubled_copy.path, level)
     (troubled_copy.path / "ui/Ui0.java").write_text(java("Ui0", [7]))
-    monkeypatch.setattr(Snapshot, "at", refuse)
+    opened = watch_opened_commits(monkeypatch)
     pd.testing.assert_frame_equal(sample_of(troubled_copy.path, level), cold, check_exact=True)
+    assert opened == [None]
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -85,9 +91,9 @@ def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
     repo.commit("Start", {"A.java": java("A", [0]), "a.cpp" if "C++" in doubt else "a.txt": "int a;"})
     repo.commit("Tidy", {"a.cpp" if "C++" in doubt else "a.txt": None})
     with snapshot_of(repo.path, {}) as snapshot:
-        head = snapshot.with_history()
+        head = with_history(snapshot)
         head.run.failures.extend(["the parser crashed"] * (doubt == "a crash"))
-        with head.at(head.history.revisions[0]) as then:
+        with open_revision(head, head.history.revisions[0]) as then:
             assert is_covered(then, head) == (doubt == "none")
 
 
@@ -98,7 +104,7 @@ def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tm
     repo.git("config", "uploadpack.allowAnySHA1InWant", "true")
     repo.git("clone", "-q", "--filter=blob:none", repo.path.as_uri(), clone)
     with snapshot_of(clone, {}) as snapshot:
-        snapshot = snapshot.with_history()
+        snapshot = with_history(snapshot)
         start = Sampler(snapshot, fault_log(snapshot), "file", []).windows.before(snapshot.history.head).start
     for revision in (start.id, "main"):
         repo.git("-C", clone, "checkout", "-q", revision)
@@ -114,13 +120,12 @@ def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tm
 
 
 def test_a_report_opens_the_earlier_revision_once_for_files_and_methods(troubled_copy, monkeypatch):
-    opened, at = [], Snapshot.at
-    monkeypatch.setattr(Snapshot, "at", lambda self, revision: opened.append(revision) or at(self, revision))
+    opened = watch_opened_commits(monkeypatch)
     with open_ranking(troubled_copy.path, jobs=1, cache=False) as ranking:
         methods = ranking.details().methods
     assert ranking.result.choice.is_adapted
     assert methods.ranking.choice.hindsight
-    assert len(opened) == 1
+    assert len(list(filter(None, opened))) == 1
 
 
 @pytest.mark.parametrize("target", [ANY, MANDELBUG])

@@ -4,6 +4,7 @@ import faultrank
 from extractor.discovery.tree import Settings
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
+from extractor.snapshot.tables import metrics_table
 from faultrank.output.wording import construct_words
 from faultrank.reasons.constructs import constructs_of, weightiest
 
@@ -105,7 +106,7 @@ class A {
 }
 """)
     with open_snapshot(tmp_path, None, Settings(), Run(jobs=1)) as snapshot:
-        rows = snapshot.table("method", ["SLOC"])
+        rows = metrics_table(snapshot, "method", ["SLOC"])
         words = dict(zip(rows["method"], map(construct_words, constructs_of(rows, snapshot, "method")), strict=True))
     assert words == {
         "flag": ("1 use of a volatile field", "race and deadlock analysis"),

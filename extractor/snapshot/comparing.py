@@ -1,0 +1,42 @@
+"""Compares a snapshot with an earlier commit."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import cast
+
+from extractor.diffing.differences import Differences, compare
+from extractor.diffing.inventory import Inventory, digests_of, outlines_of
+from extractor.errors import SourceError
+from extractor.snapshot.snapshot import Snapshot
+
+
+def take_inventory(snapshot: Snapshot) -> Inventory:
+    """Returns what `changes_since` needs to know about a commit. Unlike a snapshot, this can be cached."""
+    assert snapshot.tree.commit
+    return Inventory(snapshot.tree.commit, digests_of(snapshot.tree), outlines_of(snapshot.system))
+
+
+def changes_since(snapshot: Snapshot, earlier: Snapshot | Inventory) -> Differences:
+    """Returns the methods, and the code outside methods, that were added, edited or removed since `earlier`."""
+    inventory = take_inventory(earlier) if isinstance(earlier, Snapshot) else earlier
+    snapshot.run.begin("Comparing")
+    return compare(inventory, snapshot.tree, lambda paths: in_languages_of(snapshot, paths).system)
+
+
+def in_languages_of(snapshot: Snapshot, paths: Collection[str]) -> Snapshot:
+    """Returns a snapshot with at least the files that are in the same languages as `paths`.
+
+    Each language is linked by itself, so this saves measuring the other languages and changes no value.
+    """
+    tree = snapshot.tree
+    languages = frozenset(file.language for file in tree.files if file.path in paths)
+    files = [file for file in tree.files if file.language in languages]
+    if snapshot.code.system is not None or len(files) in (0, len(tree.files)):
+        return snapshot
+    smaller = replace(snapshot, code=replace(snapshot.code, tree=replace(tree, files=files)))
+    smaller = cast("Snapshot", snapshot.memo.setdefault((in_languages_of, languages), smaller))
+    try:
+        smaller.code.measured()
+    except SourceError:  # none of these files can be measured, which is no error if the tree has others
+        return snapshot
+    return smaller

@@ -1,0 +1,101 @@
+"""The Snapshot type: one revision of a tree, with its code and its history."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from extractor.discovery.tree import Settings, Tree
+from extractor.entities import Entity, Level, class_entity, files_with_free_functions, members
+from extractor.errors import SourceError
+from extractor.history.commits import History
+from extractor.linking.system import System
+from extractor.measure import measure
+from extractor.running.run import Run
+
+
+@dataclass
+class SourceCode:
+    """The code of a tree, which is measured when it is first needed. Snapshots of the same tree share it."""
+
+    tree: Tree
+    run: Run
+    needs_every_file: bool = False  # whether to refuse a tree that lacks the text of some files
+    system: System | None = field(default=None, init=False)  # None until the code is measured
+
+    def measured(self) -> System:
+        """Returns the parsed and linked code. The tree must still be open at the first call."""
+        if self.system is None:
+            self.check_files()
+            self.system = measure(self.tree, self.run)
+        return self.system
+
+    def check_files(self) -> None:
+        """Raises a SourceError if every file is needed and a partial clone lacks some."""
+        if self.needs_every_file:
+            missing = sum(not (self.tree.root / file.path).exists() for file in self.tree.files)
+            if missing:
+                raise SourceError(
+                    f"this partial clone lacks the text of {missing:,} of its files; clone without --filter"
+                )
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One revision of a tree: its files, its measured code and, once that is read, its git history."""
+
+    code: SourceCode
+    given: Settings  # the caller's settings, without faultrank.toml, which may differ in another revision
+    history: History | None = None  # it ends at this revision
+    no_history_because: str = ""
+    memo: dict[Hashable, object] = field(default_factory=dict, init=False)  # slow results of the functions beside this
+
+    @property
+    def tree(self) -> Tree:
+        """The source files of this revision."""
+        return self.code.tree
+
+    @property
+    def run(self) -> Run:
+        """The cache, the number of workers and the progress callback."""
+        return self.code.run
+
+    @property
+    def system(self) -> System:
+        """The parsed and linked code. It is measured at the first use, when the tree must still be open."""
+        return self.code.measured()
+
+    @property
+    def required_history(self) -> History:
+        """The git history. If there is none, this raises a SourceError that says why."""
+        if self.history is None:
+            raise SourceError(self.no_history_because)
+        return self.history
+
+    @property
+    def paths(self) -> list[str]:
+        """The paths of the files to measure."""
+        return [file.path for file in self.tree.files]
+
+    @property
+    def modules(self) -> set[str]:
+        """The names of the modules that those files are in."""
+        return {file.module for file in self.tree.files}
+
+    @property
+    def settings_to_share(self) -> Settings:
+        """The settings that select the same kinds of file in another revision."""
+        return replace(self.given, all=self.tree.settings.all, exclude=self.tree.settings.exclude)
+
+    @property
+    def history_notes(self) -> list[str]:
+        """Sentences that tell the user what is missing from the history."""
+        if self.history is None:
+            return []
+        count = sum(path not in self.history.files for path in self.paths)
+        uncommitted = [f"Files with no history here, being uncommitted or in a submodule: {count:,}."] if count else []
+        return [*self.history.notes, *uncommitted]
+
+    def entities(self, level: Level, *, free_functions: bool = False) -> list[Entity]:
+        """Returns the files, classes or methods, in the order of the rows of `metrics_table`."""
+        free = files_with_free_functions(self.system) if free_functions and level == "class" else []
+        rows = members(self.system, level, ranked=free_functions)
+        return [member.entity for member in rows] + [class_entity(None, file) for file in free]
