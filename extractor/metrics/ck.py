@@ -7,9 +7,10 @@ from extractor.facts import Line
 from extractor.linking.coupling import coupling_of
 from extractor.metrics.flow import cyclomatic
 from extractor.metrics.lines import count_lines
-from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_class, at_function, at_use
+from extractor.metrics.metric import ABOVE_METHODS, Family, Needs, RollUp, at_class, at_function, at_use
 from extractor.metrics.scope import Scope
 from extractor.metrics.uses import calls, first_of_each_target, first_use, own_fields_by_method
+from extractor.places import Place
 
 FAMILY = Family("Chidamber and Kemerer", "El Emam, Benlarbi, Goel and Rai (1999), section 2.1")
 
@@ -20,7 +21,7 @@ def size(scope: Scope) -> int:
     return count_lines(scope.lines, Line.CODE)
 
 
-def _each_complexity(scope: Scope) -> list[Evidence]:
+def _each_complexity(scope: Scope) -> list[Place]:
     return [at_function(each, f"complexity {cyclomatic(each.facts.flow)}") for each in scope.functions]
 
 
@@ -33,7 +34,7 @@ def weighted_methods(scope: Scope) -> int:
     return sum([cyclomatic(each.facts.flow) for each in scope.functions])
 
 
-def longest_path(scope: Scope) -> Iterator[Evidence]:
+def longest_path(scope: Scope) -> Iterator[Place]:
     current = scope.subject
     while current.depth:
         parents = {parent.facts.key: parent for parent in current.parents}
@@ -54,7 +55,7 @@ def depth(scope: Scope) -> int:
     return scope.subject.depth
 
 
-def each_child(scope: Scope) -> list[Evidence]:
+def each_child(scope: Scope) -> list[Place]:
     return [at_class(child, f"{child.facts.name} derives from it") for child in scope.subject.children]
 
 
@@ -64,7 +65,7 @@ def children(scope: Scope) -> int:
     return len(scope.subject.children)
 
 
-def _each_coupling(scope: Scope) -> list[Evidence]:
+def _each_coupling(scope: Scope) -> list[Place]:
     subject, (uses, used_by) = scope.subject, coupling_of(scope.system)
     outgoing = [first_use(scope, subject, server) for server in uses[subject]]
     return outgoing + [first_use(scope, client, subject) for client in used_by[subject].difference(uses[subject])]
@@ -81,7 +82,7 @@ def coupling(scope: Scope) -> int:
     return len(used_by[scope.subject].union(uses[scope.subject]))
 
 
-def _each_response(scope: Scope) -> list[Evidence]:
+def _each_response(scope: Scope) -> list[Place]:
     own = {(each.facts.owner, each.facts.member): at_function(each, "its own method") for each in scope.functions}
     called = {target: at_use(scope, *site)[0] for target, site in first_of_each_target(calls(scope)).items()}
     return list((called | own).values())
@@ -98,7 +99,7 @@ def response(scope: Scope) -> int:
     return len(own.union([(use.owner, use.member) for _, use in calls(scope)]))
 
 
-def each_methods_fields(scope: Scope) -> Iterator[Evidence]:
+def each_methods_fields(scope: Scope) -> Iterator[Place]:
     with_body = (method for method in scope.functions if method.facts.has_body)
     for method, fields in zip(with_body, own_fields_by_method(scope), strict=True):
         yield at_function(method, f"uses {', '.join(sorted(fields)) or 'no field'}")

@@ -2,10 +2,11 @@
 
 from extractor.facts import Api, Mark, Use, UseKind
 from extractor.linking.system import Piece
-from extractor.metrics.metric import ABOVE_METHODS, Evidence, Family, Needs, RollUp, at_function, at_use
+from extractor.metrics.metric import ABOVE_METHODS, Family, Needs, RollUp, at_function, at_use
 from extractor.metrics.scope import Scope, shared
 from extractor.metrics.uses import Site, Sites, count, every_line, first_lines, first_of_each_target
 from extractor.metrics.wrappers import Wrapper, wrapped_calls_in
+from extractor.places import Place
 
 FAMILY = Family(
     "Concurrency, I/O and exceptions", "Carrozza, Cotroneo, Natella, Pietrantuono and Russo (2013), Table II"
@@ -28,10 +29,10 @@ def _on_list(api: int) -> Sites:
 
 
 def _constructs(name: str, label: str, definition: str, mark: Mark, flag: str = "", source: str = "") -> None:
-    def evidence(scope: Scope) -> list[Evidence]:
+    def evidence(scope: Scope) -> list[Place]:
         what = mark.name.lower().replace("_", " ")
         marked = ((piece, line) for piece in scope.pieces for each, line in piece.code.marks if each is mark)
-        return [Evidence(piece.file.source.path, line, what) for piece, line in marked]
+        return [Place(piece.file.source.path, line, what) for piece, line in marked]
 
     FAMILY.metric(name, label, definition, evidence=evidence, source=source, local=True)(
         lambda scope: _marks(scope).count(mark)
@@ -74,9 +75,9 @@ def _library_calls_three_ways(name: str, label: str, definition: str, api: int) 
 
 
 def _imports(name: str, label: str, kind: str, package: str) -> None:
-    def evidence(scope: Scope) -> list[Evidence]:
+    def evidence(scope: Scope) -> list[Place]:
         imports = scope.file.facts.imports
-        return [Evidence(scope.file.source.path, each.line, each.name) for each in imports if each.kind == kind]
+        return [Place(scope.file.source.path, each.line, each.name) for each in imports if each.kind == kind]
 
     definition = f"1 if the file imports from `{package}` or below, or in C++ itself includes a header of that kind."
     FAMILY.metric(
@@ -127,7 +128,7 @@ def is_thread(scope: Scope) -> bool:
     return bool(_thread_uses(scope))
 
 
-def _each_synchronized(scope: Scope) -> list[Evidence]:
+def _each_synchronized(scope: Scope) -> list[Place]:
     return [at_function(each, "synchronized") for each in scope.functions if each.facts.is_synchronized]
 
 
@@ -213,7 +214,7 @@ def _through_wrappers(scope: Scope) -> list[tuple[Piece, Use, Wrapper]]:
     return [each for each in found if each[2].function not in own]
 
 
-def _what_wrappers_reach(scope: Scope) -> list[Evidence]:
+def _what_wrappers_reach(scope: Scope) -> list[Place]:
     return [
         row._replace(what=f"{row.what}, which reaches {'.'.join(filter(None, [reached.owner, reached.member]))}")
         for piece, use, (_, reached) in _through_wrappers(scope)

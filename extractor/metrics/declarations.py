@@ -5,8 +5,9 @@ from typing import get_args
 
 from extractor.facts import FieldFacts, FunctionFacts, Visibility
 from extractor.linking.system import Class, Function
-from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, Needs, RollUp, at_class, at_function
+from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Family, Needs, RollUp, at_class, at_function
 from extractor.metrics.scope import Scope
+from extractor.places import Place
 
 FAMILY = Family("Declarations", UNDERSTAND)
 
@@ -15,7 +16,7 @@ def _methods(name: str, label: str, definition: str, counts: Callable[[FunctionF
     def methods(scope: Scope) -> list[Function]:
         return [each for each in scope.functions if each.facts.owner and counts(each.facts)]
 
-    def evidence(scope: Scope) -> list[Evidence]:
+    def evidence(scope: Scope) -> list[Place]:
         return [at_function(each, "declared here") for each in methods(scope)]
 
     FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence, local=True)(
@@ -34,15 +35,15 @@ def _fields(name: str, label: str, definition: str, says_static: bool) -> None:
         declared = (field for each in scope.classes for field in each.facts.fields)
         return [field for field in declared if (field.is_static and not field.is_implicitly_static) == says_static]
 
-    def evidence(scope: Scope) -> list[Evidence]:
-        return [Evidence(scope.file.source.path, field.line, field.member) for field in fields(scope)]
+    def evidence(scope: Scope) -> list[Place]:
+        return [Place(scope.file.source.path, field.line, field.member) for field in fields(scope)]
 
     FAMILY.metric(name, label, definition, levels=ABOVE_METHODS, evidence=evidence, local=True)(
         lambda scope: len(fields(scope))
     )
 
 
-def _each_class(scope: Scope) -> list[Evidence]:
+def _each_class(scope: Scope) -> list[Place]:
     return [at_class(each, each.facts.name) for each in scope.classes]
 
 
@@ -52,7 +53,7 @@ def classes(scope: Scope) -> int:
     return len(scope.classes)
 
 
-def _each_function(scope: Scope) -> list[Evidence]:
+def _each_function(scope: Scope) -> list[Place]:
     return [at_function(each, "declared here") for each in scope.functions]
 
 
@@ -80,7 +81,7 @@ def _with_inherited(subject: Class) -> list[Function]:
     return [*subject.methods, *inherited.values()]
 
 
-def _each_with_inherited(scope: Scope) -> list[Evidence]:
+def _each_with_inherited(scope: Scope) -> list[Place]:
     subject = scope.subject
     return [at_function(each, "its own" if each.owner is subject else "inherited") for each in _with_inherited(subject)]
 

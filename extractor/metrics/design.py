@@ -3,14 +3,15 @@
 from extractor.linking.coupling import coupling_of
 from extractor.linking.system import Class
 from extractor.metrics import ck
-from extractor.metrics.metric import UNDERSTAND, Evidence, Family, Needs, RollUp, at_class
+from extractor.metrics.metric import UNDERSTAND, Family, Needs, RollUp, at_class
 from extractor.metrics.scope import Scope
 from extractor.metrics.uses import first_use, own_fields_by_method
+from extractor.places import Place
 
 FAMILY = Family("Design", UNDERSTAND)
 
 
-def _each_base(scope: Scope) -> list[Evidence]:
+def _each_base(scope: Scope) -> list[Place]:
     names = {parent.facts.key: parent.facts.name for parent in scope.subject.parents}
     return [at_class(scope.subject, f"derives from {names.get(b.key, b.key)}") for b in scope.subject.facts.bases]
 
@@ -45,7 +46,7 @@ def _used(scope: Scope) -> set[Class]:
     return set(coupling_of(scope.system).uses[scope.subject]) - scope.subject.ancestors
 
 
-def _each_used(scope: Scope) -> list[Evidence]:
+def _each_used(scope: Scope) -> list[Place]:
     return [first_use(scope, scope.subject, server) for server in _used(scope)]
 
 

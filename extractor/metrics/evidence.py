@@ -1,10 +1,11 @@
 """What a class's or a method's value is made of."""
 
-from extractor.metrics.metric import Evidence, Metric, at_class, at_function
+from extractor.metrics.metric import Metric, at_class, at_function
 from extractor.metrics.scope import Scope, of_function
+from extractor.places import Place
 
 
-def evidence_for(metric: Metric, scope: Scope) -> list[Evidence]:
+def evidence_for(metric: Metric, scope: Scope) -> list[Place]:
     if metric.evidence:
         return sorted(metric.evidence(scope))
     each_method = [

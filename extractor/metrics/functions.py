@@ -8,8 +8,9 @@ from extractor.entities import Level
 from extractor.facts import UseKind
 from extractor.linking.system import File, Function, System
 from extractor.metrics import flow
-from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Evidence, Family, Needs, at_function
+from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Family, Needs, at_function
 from extractor.metrics.scope import Scope, shared
+from extractor.places import Place
 
 FAMILY = Family("Per function", UNDERSTAND)
 
@@ -47,7 +48,7 @@ def _declare(
         system = scope.system
         return [measure(system, each) for each in scope.functions if is_syntactic or each.facts.is_linked]
 
-    def evidence(scope: Scope) -> list[Evidence]:
+    def evidence(scope: Scope) -> list[Place]:
         return [at_function(each, f"{name} {measure(scope.system, each)}") for each in scope.functions]
 
     def column(name: str, label: str, definition: str, how: Combine, levels: tuple[Level, ...]) -> None:

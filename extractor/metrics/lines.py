@@ -2,8 +2,9 @@
 
 from extractor.facts import Line
 from extractor.linking.system import File
-from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Evidence, Family, at_function
+from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Family, at_function
 from extractor.metrics.scope import Scope, function_lines, shared
+from extractor.places import Place
 
 FAMILY = Family("Lines", UNDERSTAND)
 
@@ -27,7 +28,7 @@ def _count(name: str, label: str, definition: str, bit: int) -> None:
 
 
 def _average(name: str, label: str, bit: int) -> None:
-    def evidence(scope: Scope) -> list[Evidence]:
+    def evidence(scope: Scope) -> list[Place]:
         return [at_function(each, f"{count_lines(function_lines(each), bit)} {label}") for each in scope.functions]
 
     definition = f"The mean of `{name.replace('Avg', 'Count')}` over the functions, not rounded; 0 with none."

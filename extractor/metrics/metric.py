@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from inspect import cleandoc
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 from extractor.entities import Level
 from extractor.facts import Use
 from extractor.history.events import EventKind
 from extractor.linking.system import Class, Function, Piece
 from extractor.metrics.scope import Scope
+from extractor.places import Place
 
 Aggregate = Literal["mean", "sum", "max"]
 
@@ -40,16 +41,8 @@ class Needs(Enum):
     HISTORY = auto()
 
 
-class Evidence(NamedTuple):
-    """One thing that a value is made of."""
-
-    file: str
-    line: int
-    what: str
-
-
 Compute = Callable[[Scope], float]
-Evidenced = Callable[[Scope], Iterable[Evidence]]
+Evidenced = Callable[[Scope], Iterable[Place]]
 C = TypeVar("C", bound=Callable[[Any], float | None])
 
 
@@ -125,12 +118,12 @@ class Family:
         return declare
 
 
-def at_class(subject: Class, what: str) -> Evidence:
-    return Evidence(subject.file.source.path, subject.facts.line, what)
+def at_class(subject: Class, what: str) -> Place:
+    return Place(subject.file.source.path, subject.facts.line, what)
 
 
-def at_function(function: Function, what: str) -> Evidence:
-    return Evidence(function.file.source.path, function.facts.line, f"{function.facts.name}: {what}")
+def at_function(function: Function, what: str) -> Place:
+    return Place(function.file.source.path, function.facts.line, f"{function.facts.name}: {what}")
 
 
 _VERBS = (
@@ -144,10 +137,10 @@ _VERBS = (
 )
 
 
-def at_use(scope: Scope, piece: Piece, use: Use) -> list[Evidence]:
+def at_use(scope: Scope, piece: Piece, use: Use) -> list[Place]:
     """A row for each of the use's lines."""
     target = piece.file.known.get(use.owner)
     name = ".".join(filter(None, [target.facts.name if target else use.owner, use.member]))
     client = f"{piece.owner.facts.name} " if piece.owner and piece.owner not in scope.classes else ""
     what = f"{client}{_VERBS[use.kind]} {name}{'' if use.bound else ' (unbound)'}"
-    return [Evidence(piece.file.source.path, line, what) for line in use.lines]
+    return [Place(piece.file.source.path, line, what) for line in use.lines]

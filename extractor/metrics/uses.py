@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from extractor.facts import Use, UseKind
 from extractor.linking.system import Class, Piece
-from extractor.metrics.metric import Evidence, Evidenced, at_use
+from extractor.metrics.metric import Evidenced, at_use
 from extractor.metrics.scope import Scope, shared
+from extractor.places import Place
 
 Site = tuple[Piece, Use]
 Sites = Callable[[Scope], Iterable[Site]]
@@ -36,7 +37,7 @@ def first_lines(sites: Sites) -> Evidenced:
     return lambda scope: [at_use(scope, *site)[0] for site in first_of_each_target(sites(scope)).values()]
 
 
-def first_use(scope: Scope, client: Class, server: Class) -> Evidence:
+def first_use(scope: Scope, client: Class, server: Class) -> Place:
     """Where `client` first uses `server`."""
     sites = (site for site in all_sites(client) if site[1].owner == server.facts.key)
     return min(at_use(scope, piece, use)[0] for piece, use in sites)

@@ -11,10 +11,10 @@ from faultrank.api.trees import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.review.table import review_frame
-from faultrank.review.baseline import Baseline, baseline_of, cached
-from faultrank.review.branches import branching_point
+from faultrank.review.baseline import Baseline, build_baseline, cached
+from faultrank.review.branches import find_merge_base
 from faultrank.review.review import DiffLevel, Review
-from faultrank.review.reviewing import review
+from faultrank.review.reviewing import build_review
 from predictor.models.model import ModelSource, load_model
 from predictor.tables.table import PLURAL, TableSource
 from predictor.targets import ANY
@@ -44,15 +44,15 @@ def reviewing(
         raise InputError(f"the model scores {PLURAL[named.level]}, and diff needs one of methods: drop --model")
     reports, origin = read_coverage(several(coverage)), open_source(issues, faults)
     with snapshot_of(path, options) as head:
-        base, settings = branching_point(Path(path), since, options.get("rev"), "diff"), head.tree.settings
+        base, settings = find_merge_base(Path(path), since, options.get("rev"), "diff"), head.tree.settings
         earlier: TreeOptions = {**options, "rev": base.commit, "all": settings.all, "exclude": settings.exclude}
 
         def measure_base() -> Baseline:
             with tree_to_rank(path, earlier, origin, ANY, named) as tree:
-                return baseline_of(tree.snapshot, tree.choice("method"), head)
+                return build_baseline(tree.snapshot, tree.choice("method"), head)
 
         baseline = cached(head, Path(path), base, named, measure_base) if origin is None else measure_base()
-        return review(str(path), head, base, baseline, level, reports)
+        return build_review(str(path), head, base, baseline, level, reports)
 
 
 diff = as_frame("diff", reviewing, review_frame)

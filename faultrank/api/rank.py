@@ -23,7 +23,7 @@ from faultrank.planning.report_details import Details, details_of
 from faultrank.ranking.coverage import with_coverage
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_table
-from faultrank.review.branches import branching_point, with_changes
+from faultrank.review.branches import find_merge_base, mark_changed_files
 from predictor.models.model import Model, ModelSource, load_model
 from predictor.ranking.order import Order
 from predictor.tables.fault_lists import read_fault_list
@@ -69,12 +69,12 @@ def open_ranking(
             return
 
         level, rev, reports = level or "file", options.get("rev"), read_coverage(several(coverage))
-        base = None if changed_since is None else branching_point(Path(source), changed_since, rev, "--changed-since")
+        base = None if changed_since is None else find_merge_base(Path(source), changed_since, rev, "--changed-since")
         origin, named = open_source(issues, faults, wanted), named and _at_level(named, level)
         with tree_to_rank(source, options, origin, wanted, named) as tree:
             result, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
             result = with_coverage(result, covered) if reports else result
-            result = with_changes(result, tree.snapshot, base) if base else result
+            result = mark_changed_files(result, tree.snapshot, base) if base else result
             yield Opened(result, lambda: details_of(result, tree.for_plan(), budget, covered))
 
 

@@ -45,7 +45,7 @@ def diff(
       faultrank diff . --since v2.0 --level module --report release.html
     """
     from faultrank.api.diff import reviewing
-    from faultrank.output.review.words import headline, review_notes
+    from faultrank.output.review.wording import headline, review_notes
 
     result = reviewing(
         path,
@@ -83,7 +83,7 @@ def _write(review: "Review", path: Path) -> None:
 
 
 def _print(review: "Review", folder: Path, top: int) -> None:
-    from faultrank.output.review.words import headline, trend
+    from faultrank.output.review.wording import describe_trend, headline
 
     if not review.rows:
         show(headline(review))
@@ -93,7 +93,7 @@ def _print(review: "Review", folder: Path, top: int) -> None:
     else:
         _print_shifts(review, top)
     show()
-    for sentence in [headline(review), *([] if review.level == "method" else [trend(review)])]:
+    for sentence in [headline(review), *([] if review.level == "method" else [describe_trend(review)])]:
         for line in wrapped(sentence):
             show(line, "bold")
 
@@ -102,8 +102,8 @@ def _print_rows(review: "Review", folder: Path, top: int) -> None:
     """A finding starts as a compiler's does, with a path from the current folder, so that editors make a link of it."""
     import pandas as pd
 
-    from faultrank.output.review.listing import row_cells
-    from faultrank.output.review.words import finding_words, name_of, score_caption
+    from faultrank.output.review.cells import row_cells
+    from faultrank.output.review.wording import display_name, finding_words, score_caption
 
     rows = review.rows[:top]
     table = pd.DataFrame([row_cells(review, row) for row in rows]).rename(columns={"name": "method"})
@@ -115,7 +115,7 @@ def _print_rows(review: "Review", folder: Path, top: int) -> None:
         show()
         show(_title("To check", top, len(findings)), "bold")
     for row, finding in findings[:top]:
-        show(f"{folder / row.entity.file}:{finding.line}: {name_of(row.entity)}")
+        show(f"{folder / row.entity.file}:{finding.line}: {display_name(row.entity)}")
         for line in wrapped(finding_words(finding), "    "):
             show(line, "dim")
 
@@ -123,11 +123,11 @@ def _print_rows(review: "Review", folder: Path, top: int) -> None:
 def _print_shifts(review: "Review", top: int) -> None:
     import pandas as pd
 
-    from faultrank.output.review.listing import rises_and_falls, shift_cells
-    from faultrank.output.review.words import score_caption
+    from faultrank.output.review.cells import rises_and_falls, risk_change_cells
+    from faultrank.output.review.wording import score_caption
 
     for title, shifts in rises_and_falls(review).items():
-        table = pd.DataFrame(list(map(shift_cells, shifts[:top]))).rename(columns={"name": review.level})
+        table = pd.DataFrame(list(map(risk_change_cells, shifts[:top]))).rename(columns={"name": review.level})
         show()
         print_table(table, _title(title, top, len(shifts)), score_caption(review), below=["methods"])
 

@@ -37,7 +37,7 @@ def explain(
       faultrank explain RecentFixes . --method Leader.lead
     """
     from faultrank.api.explain import explain as job
-    from faultrank.output.wording import short_id
+    from faultrank.commit_names import short_id
 
     table = job(metric, path, class_name=class_name, method=method, file=file, progress=show_progress, **options)
     if output:

@@ -76,10 +76,10 @@ def plan(
 
 def _print(plan: "Plan", path: Path) -> None:
     """A line starts as a compiler's does, with a path from the current folder, so that editors make a link of it."""
-    from faultrank.output.plan import headline, steps_by_file
+    from faultrank.output.plan import entries_by_file, headline
 
     folder = path if path.is_dir() else path.parent
-    for file, totals, steps in steps_by_file(plan):
+    for file, totals, steps in entries_by_file(plan):
         show()
         show(f"{Path(file).name}: {totals}", "bold")
         for step in steps:

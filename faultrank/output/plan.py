@@ -8,11 +8,11 @@ import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
 from extractor.names import counted, simple_name
-from faultrank.output.fixes import fix_name
+from faultrank.commit_names import fix_name, short_id
 from faultrank.output.markdown import code, inert
 from faultrank.output.reasons import reasons_for
 from faultrank.output.terminal import printable
-from faultrank.output.wording import construct_words, short_id, summary
+from faultrank.output.wording import construct_words, summary
 from faultrank.planning.budget import LINES_PER_DAY
 from faultrank.planning.checks import Check, CheckKind
 from faultrank.planning.plan import Plan
@@ -40,7 +40,7 @@ _CHECKS: dict[CheckKind, str] = {
 }
 
 
-class Step(NamedTuple):
+class PlanEntry(NamedTuple):
     """One method of a plan, in words."""
 
     file: str
@@ -57,7 +57,7 @@ def plan_frame(plan: Plan) -> pd.DataFrame:
     result = rows.drop(columns="risk").assign(
         score=rows["risk"],
         reasons=reasons_for(plan.ranking, "method", rows["reasons"], with_checking=False),
-        check=list(map(check_words, rows["check"], rows["reasons"])),
+        check=list(map(describe_checks, rows["check"], rows["reasons"])),
     )
     result = result.reset_index(drop=True).astype({"reasons": str, "check": str, "tests": int})
     result.attrs = {"notes": [*plan_notes(plan), headline(plan)], "share_of_faults": plan.share_of_faults}
@@ -68,7 +68,7 @@ def plan_notes(plan: Plan) -> list[str]:
     return [*summary(plan.ranking), *plan.notes]
 
 
-def check_words(checks: list[Check], why: Explanation) -> str:
+def describe_checks(checks: list[Check], why: Explanation) -> str:
     particular = [
         _CHECKS[each.kind].format(
             line=each.line, amount=each.amount, commit=short_id(each.commit), fix=fix_name(each.commit, each.subject)
@@ -99,12 +99,12 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if share < 0.095 else f"{share:.0%}"
 
 
-def steps_by_file(plan: Plan) -> Iterator[tuple[str, str, list[Step]]]:
+def entries_by_file(plan: Plan) -> Iterator[tuple[str, str, list[PlanEntry]]]:
     """Each file with its totals and its methods from the top down. The file with the best method comes first."""
     for file, rows in plan_frame(plan).groupby("file", sort=False):
         records = rows.sort_values("line").astype(object).where(rows.notna(), None).to_dict("records")
         steps = [
-            Step(
+            PlanEntry(
                 str(file),
                 row["line"] or 1,
                 method_name(row["class"], row["method"]),
@@ -122,7 +122,7 @@ def as_checklist(plan: Plan) -> str:
         return inert(printable(words))
 
     lines = ["# Reading plan", "", text(headline(plan))]
-    for file, totals, steps in steps_by_file(plan):
+    for file, totals, steps in entries_by_file(plan):
         lines += ["", f"## {code(printable(file))}", "", f"{totals}.", ""]
         for step in steps:
             place = code(printable(f"{step.file}:{step.line}"))
@@ -139,10 +139,10 @@ def method_name(owner: str | None, method: str | None) -> str:
 
 def _facts(plan: Plan, row: Mapping[Any, Any]) -> str:
     size = [counted(row["SLOC"], "line")] if row["SLOC"] is not None else []
-    return ", ".join([f"rank {row['rank']:,}", *size, *tested_words(row["tests"], row["coverage"], plan.has_tests)])
+    return ", ".join([f"rank {row['rank']:,}", *size, *describe_tests(row["tests"], row["coverage"], plan.has_tests)])
 
 
-def tested_words(tests: int, coverage: float | None, has_tests: bool) -> list[str]:
+def describe_tests(tests: int, coverage: float | None, has_tests: bool) -> list[str]:
     """Coverage is the better evidence. Where a tree has no tests at all, that is said once and not of each row."""
     if coverage is not None and not math.isnan(coverage):
         return [f"{percent(coverage)} covered" if coverage else "UNTESTED: no line covered"]

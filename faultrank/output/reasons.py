@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 
 from extractor.names import counted, simple_name
 from extractor.running.memory import collector_paused
-from faultrank.output.fixes import fix_name
-from faultrank.output.wording import construct_words, labels_of, short_id
+from faultrank.commit_names import fix_name, short_id
+from faultrank.output.terminal import printable
+from faultrank.output.wording import construct_words, labels_of
 from faultrank.ranking.ranking import Ranking
 from faultrank.reasons.activity import Activity
 from faultrank.reasons.builder import Reason, Spot, one_of_each_theme, theme_of
@@ -162,7 +163,7 @@ def _activity(done: Activity) -> str:
     months = done.months
     span = "in all" if months is None else f"in {_SPANS.get(months) or f'the last {months // 12} years'}"
     subject, latest = _SUBJECTS[done.whose], done.latest
-    commit = fix_name(latest.id, latest.subject) if done.kind == "fixes" else short_id(latest.id)
+    commit = fix_name(latest.id, printable(latest.subject)) if done.kind == "fixes" else short_id(latest.id)
     if done.kind == "changed lines":
         whose = "" if done.whose == "own" else f" of its {done.whose}"
         return f"{counted(done.amount, 'line')}{whose} changed {span}"

@@ -11,8 +11,6 @@ from predictor.models.model import Model
 from predictor.ranking.explanations import Constructs
 from predictor.tables.table import PLURAL, Level
 
-_SHORT_ID = 9  # hex digits, enough for the largest repositories
-
 Labels = Mapping[str, str]
 
 
@@ -103,7 +101,3 @@ def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
     )
     trust = [f"Trust: {trust_in(ranking).sentence}"] if with_model and ranking.snapshot else []
     return [*notes.measuring, *notes.labels, *spans, *model, *notes.scores, *trust]
-
-
-def short_id(commit: str) -> str:
-    return commit[:_SHORT_ID]

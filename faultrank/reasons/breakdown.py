@@ -10,9 +10,9 @@ from extractor.history.entity_history import recency_weight
 from extractor.linking.system import Class, Function
 from extractor.metrics import Metric, Needs
 from extractor.metrics.evidence import evidence_for
-from extractor.metrics.metric import Evidence
 from extractor.metrics.scope import of_class, of_function
 from extractor.names import simple_name
+from extractor.places import Place
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import histories_for
 from extractor.snapshot.tables import metrics_table
@@ -67,7 +67,7 @@ def lines_behind(snapshot: Snapshot, member: Member, metric: Metric) -> Itemised
     scope = of_class(system, code) if isinstance(code, Class) else of_function(system, code)
     if metric.needs is Needs.LINKS and not scope.is_linked:
         raise InputError(f"{code.facts.name} is compiled only with other settings, so has no {metric.name}: try -D")
-    return Itemised(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Evidence._fields)))
+    return Itemised(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Place._fields)))
 
 
 def commits_behind(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Metric) -> Itemised:

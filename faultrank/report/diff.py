@@ -8,21 +8,21 @@ from msgspec import Struct
 
 from extractor.discovery.project_names import title_of
 from extractor.entities import Entity
-from faultrank.output.review.listing import RowCells, rises_and_falls, row_cells, shift_cells
-from faultrank.output.review.words import (
-    account,
-    figure,
-    findings_of,
+from faultrank.output.review.cells import RowCells, rises_and_falls, risk_change_cells, row_cells
+from faultrank.output.review.wording import (
+    describe_findings,
+    describe_main_methods,
+    describe_trend,
+    format_score,
+    format_score_change,
     headline,
     review_notes,
     score_caption,
-    signed,
-    trend,
 )
 from faultrank.output.terminal import printable
 from faultrank.report.page import packed, render
 from faultrank.review.findings import first_line
-from faultrank.review.review import Review, Row, Shift
+from faultrank.review.review import Review, ReviewRow, RiskChange
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "diff"]
 _MUCH = 0.2  # of the mean file's score, so that a tiny file that doubles is not the news
@@ -58,7 +58,7 @@ class File(Struct, omit_defaults=True, gc=False):
 
 def diff_page(review: Review) -> str:
     items = [_item(review, rank, row) for rank, row in enumerate(review.rows, 1)]
-    positions, shifts = {id(row): at for at, row in enumerate(review.rows)}, review.shifts["file"]
+    positions, shifts = {id(row): at for at, row in enumerate(review.rows)}, review.risk_changes["file"]
     changed = {shift.entity: shift for shift in shifts}
     files = [_file(file, lines, changed.get(file), positions) for file, lines in review.lines.items()]
     subject = title_of(Path(review.source))
@@ -77,10 +77,10 @@ def diff_page(review: Review) -> str:
         subject=subject,
         review=review,
         headline=headline(review),
-        trend=trend(review),
+        trend=describe_trend(review),
         first=list(dict.fromkeys(item.cells.name for item in items[:3])),
         level=level,
-        sides={title: list(map(shift_cells, own)) for title, own in rises_and_falls(review, level).items()},
+        sides={title: list(map(risk_change_cells, own)) for title, own in rises_and_falls(review, level).items()},
         caption=score_caption(review, level),
         much=_MUCH,
         notes=review_notes(review),
@@ -88,20 +88,24 @@ def diff_page(review: Review) -> str:
     )
 
 
-def _item(review: Review, rank: int, row: Row) -> Item:
+def _item(review: Review, rank: int, row: ReviewRow) -> Item:
     cells = RowCells(*map(printable, row_cells(review, row)))
     return Item(
-        rank, printable(row.entity.file), first_line(row.difference), cells, list(map(printable, findings_of(row)))
+        rank,
+        printable(row.entity.file),
+        first_line(row.difference),
+        cells,
+        list(map(printable, describe_findings(row))),
     )
 
 
-def _file(file: Entity, lines: int, shift: Shift | None, positions: dict[int, int]) -> File:
+def _file(file: Entity, lines: int, shift: RiskChange | None, positions: dict[int, int]) -> File:
     result = File(printable(file.file), printable(basename(file.file)), printable(file.module), lines)
     if shift:
-        scores = f"score {figure(shift.score_before)} to {figure(shift.score)} ({signed(shift.rise)})"
+        scores = f"score {format_score(shift.score_before)} to {format_score(shift.score)} ({format_score_change(shift.rise)})"
         result.rise, result.words = (
             shift.rise,
-            printable("; ".join(filter(None, [shift.change, scores, account(shift)]))),
+            printable("; ".join(filter(None, [shift.change, scores, describe_main_methods(shift)]))),
         )
         result.items = sorted(positions[id(row)] for row in shift.rows)
     return result

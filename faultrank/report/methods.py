@@ -7,7 +7,7 @@ import pandas as pd
 from msgspec import Struct
 
 from faultrank.output.listing import decimals_for
-from faultrank.output.plan import check_words, method_name
+from faultrank.output.plan import describe_checks, method_name
 from faultrank.output.reasons import reasons_for
 from faultrank.output.terminal import printable
 from faultrank.output.wording import score_words
@@ -48,7 +48,7 @@ def methods_and_plan(methods: Methods, files: Sequence[str], by_density: bool) -
     place = pd.Series(np.arange(len(rows)), rows.index)
     whys = rows["reasons"][methods.checks.index]
     reasons = reasons_for(methods.ranking, "method", whys, with_checking=False)
-    words = zip(map(printable, reasons), map(check_words, methods.checks, whys), strict=True)
+    words = zip(map(printable, reasons), map(describe_checks, methods.checks, whys), strict=True)
     names = map(method_name, rows["class"].fillna("").tolist(), rows["method"].fillna("").tolist())
     columns = MethodColumns(
         meaning=score_words(methods.ranking, "method", per_line=False),

@@ -20,7 +20,7 @@ from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import take_inventory
 from extractor.snapshot.histories import histories_for
 from faultrank.learning.choice import ModelChoice
-from faultrank.review.branches import Base
+from faultrank.review.branches import MergeBase
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import filled, on_fixed_scale, score
 from predictor.tables.cells import Floats
@@ -62,7 +62,7 @@ class Baseline(Struct):
         return np.frombuffer(self.packed, dtype="<f8").reshape(-1, 2 + len(self.model.features))
 
 
-def baseline_of(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Baseline:
+def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Baseline:
     history, scored = snapshot.history, score(choice.model, choice.measured)
     lines = choice.measured.numbers["SLOC"]
     values = filled(scored.values, lines).to_numpy()
@@ -102,7 +102,7 @@ def _sizes(history: History, paths: list[str]) -> list[int]:
     return list(filter(None, sizes))
 
 
-def cached(head: Snapshot, path: Path, base: Base, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
+def cached(head: Snapshot, path: Path, base: MergeBase, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
     """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
     common, store = commit_key(head), head.run.cache
     if common is None:

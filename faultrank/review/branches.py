@@ -17,13 +17,13 @@ from faultrank.ranking.ranking import Changed, Ranking
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI"
 
 
-class Base(NamedTuple):
+class MergeBase(NamedTuple):
     since: str  # as the user wrote it
     commit: str
     prefix: str  # the path from the top of the repository to the tree: "" or "a/b/"
 
 
-def branching_point(path: Path, since: str, rev: str | None, option: str) -> Base:
+def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> MergeBase:
     """Where the measured revision left `since`. What was committed there afterwards is not this branch's change."""
     folder = path if path.is_dir() else path.parent
     try:
@@ -33,7 +33,7 @@ def branching_point(path: Path, since: str, rev: str | None, option: str) -> Bas
     is_shallow = git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
     try:
         commits = [commit_named(folder, name) for name in (since, rev or "HEAD")]
-        return Base(since, git(folder, "merge-base", *commits).decode().strip(), prefix)
+        return MergeBase(since, git(folder, "merge-base", *commits).decode().strip(), prefix)
     except GitError as error:
         remedy = f"this clone is shallow, so {_DEEPEN}" if is_shallow else "name the branch that this one came from"
         raise InputError(f"{since} and {rev or 'HEAD'} have no ancestor in common here: {remedy}") from error
@@ -41,7 +41,7 @@ def branching_point(path: Path, since: str, rev: str | None, option: str) -> Bas
         raise InputError(f"{error}. This clone is shallow: {_DEEPEN}" if is_shallow else str(error)) from error
 
 
-def with_changes(ranking: Ranking, snapshot: Snapshot, base: Base) -> Ranking:
+def mark_changed_files(ranking: Ranking, snapshot: Snapshot, base: MergeBase) -> Ranking:
     tree = snapshot.tree
     try:
         with open_snapshot(tree.path, base.commit, snapshot.settings_to_share, snapshot.run) as before:

@@ -20,7 +20,7 @@ from predictor.tables.table import measured_table
 _PEERS = 201  # methods of about the same size
 
 
-def rescored(head: Snapshot, baseline: Baseline, differences: Differences) -> list[float | None]:
+def score_changed_methods(head: Snapshot, baseline: Baseline, differences: Differences) -> list[float | None]:
     """A score for each of the differences that is in a method that still exists.
 
     Its code is measured as it is now. Its history is the one that it had, or if it is new, that of its place and size.

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from extractor.diffing.differences import ChangeKind, Difference
 from extractor.entities import Entity
 from extractor.facts import Language
-from faultrank.review.branches import Base
+from faultrank.review.branches import MergeBase
 from faultrank.review.findings import Finding
 from predictor.models.model import Model
 
@@ -19,7 +19,7 @@ RISKY = 0.1  # the share of methods that score as high
 
 
 @dataclass
-class Row:
+class ReviewRow:
     """A changed method, or the changed code that a class or a file has outside its methods, which has no score."""
 
     difference: Difference
@@ -27,7 +27,7 @@ class Row:
     language: Language
     score: float | None  # None if it was removed
     score_before: float | None  # None if it was added
-    standing: float | None  # the share of the earlier methods that score as high as its higher side
+    top_share: float | None  # the share of the earlier methods that score as high as its higher side
     findings: list[Finding]
     tests: int | None = None  # test files that use it; None if it was removed
     coverage: float | None = None
@@ -50,17 +50,17 @@ class Row:
 
     @property
     def is_risky(self) -> bool:
-        return self.score is not None and self.standing is not None and self.standing <= RISKY
+        return self.score is not None and self.top_share is not None and self.top_share <= RISKY
 
 
 @dataclass
-class Shift:
+class RiskChange:
     """A changed file or module. Code that only moved counts where it is now on both sides, so `rows` explain it all."""
 
     entity: Entity
     change: ChangeKind
     score: float  # of all its methods
-    rows: list[Row]  # those that did the most to move it the way that it went come first
+    rows: list[ReviewRow]  # those that did the most to move it the way that it went come first
     tests: int | None = None  # these two are filled in for the level that was asked for
     coverage: float | None = None
 
@@ -77,7 +77,7 @@ class Shift:
         return sum(row.lines_changed for row in self.rows)
 
 
-class Totals(NamedTuple):
+class TreeTotals(NamedTuple):
     """Of the whole tree, on one side."""
 
     score: float
@@ -88,7 +88,7 @@ class Totals(NamedTuple):
         return self.score / self.lines if self.lines else 0.0
 
 
-class Size(NamedTuple):
+class ChangeSize(NamedTuple):
     """Of the change, among the repository's own."""
 
     larger_than: float  # a share of them
@@ -98,14 +98,16 @@ class Size(NamedTuple):
 @dataclass(frozen=True)
 class Review:
     source: str
-    base: Base
+    base: MergeBase
     level: DiffLevel  # the one that was asked for
-    rows: list[Row]  # the first to review comes first
-    shifts: Mapping[DiffLevel, list[Shift]]  # of files and of modules, from the largest rise to the largest fall
+    rows: list[ReviewRow]  # the first to review comes first
+    risk_changes: Mapping[
+        DiffLevel, list[RiskChange]
+    ]  # of files and of modules, from the largest rise to the largest fall
     lines: Mapping[Entity, int]  # of code, in each of today's files and each that was removed
-    before: Totals
-    after: Totals
-    size: Size | None  # None with too few earlier changes
+    before: TreeTotals
+    after: TreeTotals
+    size: ChangeSize | None  # None with too few earlier changes
     tests_changed: int  # files
     has_tests: bool
     model: Model
@@ -120,7 +122,7 @@ class Review:
         return sum(row.lines_changed for row in self.rows)
 
     @property
-    def findings(self) -> list[tuple[Row, Finding]]:
+    def findings(self) -> list[tuple[ReviewRow, Finding]]:
         return [(row, finding) for row in self.rows for finding in row.findings]
 
 
@@ -128,9 +130,9 @@ def place_of(file: Entity, level: DiffLevel) -> Entity:
     return file.parent if level == "module" and file.parent else file
 
 
-def shifts_of(
-    rows: Sequence[Row], level: DiffLevel, unchanged: Mapping[Entity, float], earlier: Sequence[Entity]
-) -> list[Shift]:
+def risk_changes_at(
+    rows: Sequence[ReviewRow], level: DiffLevel, unchanged: Mapping[Entity, float], earlier: Sequence[Entity]
+) -> list[RiskChange]:
     """`unchanged` has every file of today with the score of its unchanged methods. `earlier` has those of before."""
     scores: defaultdict[Entity, float] = defaultdict(float)
     for file, score in unchanged.items():
@@ -143,5 +145,5 @@ def shifts_of(
         change: ChangeKind = "removed" if place not in scores else "edited" if place in existed else "added"
         direction = math.copysign(1, math.fsum(row.rise for row in own))
         own.sort(key=lambda row: -direction * row.rise)
-        shifts.append(Shift(place, change, scores.get(place, 0) + math.fsum(row.score or 0 for row in own), own))
+        shifts.append(RiskChange(place, change, scores.get(place, 0) + math.fsum(row.score or 0 for row in own), own))
     return sorted(shifts, key=lambda shift: (-shift.rise, -shift.lines_changed, shift.entity.file, shift.entity.name))

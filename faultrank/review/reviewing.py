@@ -15,19 +15,19 @@ from extractor.names import first_few
 from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import changes_since, in_languages_of
 from faultrank.review.baseline import Baseline
-from faultrank.review.branches import Base
+from faultrank.review.branches import MergeBase
 from faultrank.review.findings import Finding, findings_in, first_line
-from faultrank.review.rescoring import rescored
-from faultrank.review.review import DiffLevel, Review, Row, Shift, Size, Totals, shifts_of
+from faultrank.review.rescoring import score_changed_methods
+from faultrank.review.review import ChangeSize, DiffLevel, Review, ReviewRow, RiskChange, TreeTotals, risk_changes_at
 
 _DELETED_LINE = 0.25  # of an added one: it is added lines that later fixes are traced to
-_RAREST = 0.001  # a standing above this adds no more weight
+_RAREST = 0.001  # a top_share above this adds no more weight
 _FEWEST_CHANGES = 20  # for a change's size to be placed among them
 _NAMES_IN_A_NOTE = 3
 
 
-def review(
-    source: str, head: Snapshot, base: Base, baseline: Baseline, level: DiffLevel, reports: Sequence[Report]
+def build_review(
+    source: str, head: Snapshot, base: MergeBase, baseline: Baseline, level: DiffLevel, reports: Sequence[Report]
 ) -> Review:
     coverage = Coverage.of(reports, head)
     differences = changes_since(head, baseline.inventory)
@@ -42,11 +42,11 @@ def review(
     earlier = [file_entity(each.source) for each in baseline.inventory.outlines.values()]
     earlier += [file for file in unchanged if file.file in differences.renamed.values()]
     levels: list[DiffLevel] = ["file", "module"]
-    shifts = {each: shifts_of(rows, each, unchanged, earlier) for each in levels}
+    shifts = {each: risk_changes_at(rows, each, unchanged, earlier) for each in levels}
     _add_tests([*rows, *shifts.get(level, ())], in_languages_of(head, differences.outlines), coverage)
 
     lines = {path: outline.lines for path, outline in baseline.inventory.outlines.items()}
-    before = Totals(float(baseline.scores.sum()), sum(lines.values()))
+    before = TreeTotals(float(baseline.scores.sum()), sum(lines.values()))
     growth = sum(each.lines for each in differences.outlines.values())
     growth -= sum(lines.get(path, 0) for path in differences.touched)
     known = lines | {new: lines.get(old, 0) for old, new in differences.renamed.items()}
@@ -56,10 +56,10 @@ def review(
         base=base,
         level=level,
         rows=rows,
-        shifts=shifts,
+        risk_changes=shifts,
         lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in shifts["file"]))},
         before=before,
-        after=Totals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
+        after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=_size(sum(row.lines_changed for row in rows), baseline.sizes),
         tests_changed=tests_changed,
         has_tests=bool(tests),
@@ -69,28 +69,31 @@ def review(
     )
 
 
-def _rows(head: Snapshot, baseline: Baseline, differences: Differences) -> list[Row]:
+def _rows(head: Snapshot, baseline: Baseline, differences: Differences) -> list[ReviewRow]:
     outlines, ascending = baseline.inventory.outlines | differences.outlines, np.sort(baseline.scores)
-    scores, findings = rescored(head, baseline, differences), findings_in(differences.changed, baseline.fixes)
+    scores, findings = (
+        score_changed_methods(head, baseline, differences),
+        findings_in(differences.changed, baseline.fixes),
+    )
     rows = []
     for difference, score, found in zip(differences.changed, scores, findings, strict=True):
         was, path = difference.before and difference.before.method, difference.entity.file
         before = float(baseline.scores[was.row]) if was else None
         higher = max((each for each in (score, before) if each is not None), default=None)
-        standing = None if higher is None else 1 - float(np.searchsorted(ascending, higher)) / len(ascending)
+        top_share = None if higher is None else 1 - float(np.searchsorted(ascending, higher)) / len(ascending)
         source = outlines[differences.renamed.get(path, path)].source
-        rows.append(Row(difference, file_entity(source), source.language, score, before, standing, found))
+        rows.append(ReviewRow(difference, file_entity(source), source.language, score, before, top_share, found))
     return rows
 
 
-def _order(row: Row) -> tuple[float, str, int]:
+def _order(row: ReviewRow) -> tuple[float, str, int]:
     """A line counts twice in the riskiest tenth of the methods, three times in the top 1%, and four times at most."""
     lines = len(row.difference.added) + _DELETED_LINE * len(row.difference.deleted)
-    weight = 1 if row.standing is None else 1 - math.log10(max(row.standing, _RAREST))
+    weight = 1 if row.top_share is None else 1 - math.log10(max(row.top_share, _RAREST))
     return -lines * weight, row.entity.file, row.entity.line
 
 
-def _find_left_out(rows: Sequence[Row], baseline: Baseline, differences: Differences) -> None:
+def _find_left_out(rows: Sequence[ReviewRow], baseline: Baseline, differences: Differences) -> None:
     first = {row.entity.file: row for row in reversed(rows) if row.difference.after}
     for companion in left_out(baseline.companions, first, differences.touched):
         row = first[companion.of]
@@ -109,16 +112,16 @@ def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differenc
     return {file_entity(file): scores[file.path] for file in head.tree.files}
 
 
-def _add_tests(listed: Sequence[Row | Shift], head: Snapshot, coverage: Coverage) -> None:
+def _add_tests(listed: Sequence[ReviewRow | RiskChange], head: Snapshot, coverage: Coverage) -> None:
     if present := [each for each in listed if each.change != "removed"]:
         for each, tests in zip(present, count_tests(head, [each.entity for each in present]), strict=True):
             each.tests, each.coverage = tests, coverage.share(each.entity)
 
 
-def _size(lines: int, earlier: Sequence[int]) -> Size | None:
+def _size(lines: int, earlier: Sequence[int]) -> ChangeSize | None:
     if len(earlier) < _FEWEST_CHANGES:
         return None
-    return Size(sum(size < lines for size in earlier) / len(earlier), len(earlier))
+    return ChangeSize(sum(size < lines for size in earlier) / len(earlier), len(earlier))
 
 
 def _unparsed(baseline: Baseline, differences: Differences) -> list[str]:

@@ -5,11 +5,18 @@ from pathlib import PurePosixPath
 
 from faultrank.output.comment import LIMIT, fitting, folded
 from faultrank.output.markdown import code, inert, table_row
-from faultrank.output.review.listing import rises_and_falls, row_cells, shift_cells
-from faultrank.output.review.words import finding_words, headline, name_of, review_notes, score_caption, trend
+from faultrank.output.review.cells import rises_and_falls, risk_change_cells, row_cells
+from faultrank.output.review.wording import (
+    describe_trend,
+    display_name,
+    finding_words,
+    headline,
+    review_notes,
+    score_caption,
+)
 from faultrank.output.terminal import printable
 from faultrank.review.findings import Finding, FindingKind, first_line
-from faultrank.review.review import Review, Row, Shift
+from faultrank.review.review import Review, ReviewRow, RiskChange
 
 _IN_SIGHT = 5  # findings, and rows of each table
 _ROOM = LIMIT // 5  # for each of the parts, of which there are at most four
@@ -30,7 +37,7 @@ def as_comment(review: Review) -> str:
             "Risk is a method's place among all the methods here. It says where to look, and is not a fault found."
         )
     else:
-        parts.append(f"{trend(review)}\n\n")
+        parts.append(f"{describe_trend(review)}\n\n")
         header = (
             f"| Change | Before | After | {review.level.capitalize()} | Methods |\n| --: | --: | --: | --- | --- |\n"
         )
@@ -42,7 +49,7 @@ def as_comment(review: Review) -> str:
     return "".join([*parts, folded("How this was scored", _text(f"{meaning} {model}") + "\n")]).rstrip() + "\n"
 
 
-def _urgency(found: tuple[Row, Finding]) -> int:
+def _urgency(found: tuple[ReviewRow, Finding]) -> int:
     """What is missing cannot be seen by reading the change, so it comes first. The rest keeps the rows' order."""
     kind = found[1].kind
     missing: Sequence[FindingKind] = ("left out", "no test changed", "went")
@@ -58,23 +65,23 @@ def _part(title: str, header: str, lines: list[str]) -> str:
     return f"**{title}**\n\n{header}{''.join(kept[:_IN_SIGHT])}\n{more}"
 
 
-def _finding(row: Row, finding: Finding) -> str:
-    return f"- {_place(row, finding.line)} {_code(name_of(row.entity))}: {_text(finding_words(finding))}.\n"
+def _finding(row: ReviewRow, finding: Finding) -> str:
+    return f"- {_place(row, finding.line)} {_code(display_name(row.entity))}: {_text(finding_words(finding))}.\n"
 
 
-def _row(review: Review, row: Row) -> str:
+def _row(review: Review, row: ReviewRow) -> str:
     cells = row_cells(review, row)
     tests = f"**{cells.tests}**" if cells.tests[:1].isupper() else cells.tests
     place = _place(row, first_line(row.difference))
     return table_row([_code(cells.name), place, f"{cells.change}, {cells.lines}", cells.risk, tests])
 
 
-def _shift(shift: Shift) -> str:
-    cells = shift_cells(shift)
+def _shift(shift: RiskChange) -> str:
+    cells = risk_change_cells(shift)
     return table_row([cells.change, cells.before, cells.after, _code(cells.name), _text(cells.methods)])
 
 
-def _place(row: Row, line: int) -> str:
+def _place(row: ReviewRow, line: int) -> str:
     return _code(f"{PurePosixPath(row.entity.file).name}:{line}")
 
 

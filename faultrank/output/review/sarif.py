@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from faultrank.output.review.words import finding_words, headline, name_of, review_notes
+from faultrank.output.review.wording import display_name, finding_words, headline, review_notes
 from faultrank.output.sarif import Json, artifact, document, message
 from faultrank.review.findings import Finding, FindingKind
-from faultrank.review.review import Review, Row
+from faultrank.review.review import Review, ReviewRow
 
 _RULES: dict[FindingKind, tuple[str, str]] = {
     "left out": ("file-left-out", "A file that nearly always changes with this one was left out"),
@@ -43,9 +43,9 @@ def _rule(name: str, description: str) -> Json:
     }
 
 
-def _result(review: Review, row: Row, finding: Finding, lines: Sequence[int]) -> Json:
+def _result(review: Review, row: ReviewRow, finding: Finding, lines: Sequence[int]) -> Json:
     line = min(lines, key=lambda each: abs(each - finding.line))
-    subject = name_of(row.entity) + ("" if line == finding.line else f", line {finding.line}")
+    subject = display_name(row.entity) + ("" if line == finding.line else f", line {finding.line}")
     place = {"artifactLocation": artifact(review.base.prefix, row.entity.file), "region": {"startLine": line}}
     return {
         "ruleId": _RULES[finding.kind][0],

@@ -3,8 +3,15 @@
 import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
-from faultrank.output.review.words import account, findings_of, headline, name_of, review_notes, trend
-from faultrank.review.review import Review, Row, Shift
+from faultrank.output.review.wording import (
+    describe_findings,
+    describe_main_methods,
+    describe_trend,
+    display_name,
+    headline,
+    review_notes,
+)
+from faultrank.review.review import Review, ReviewRow, RiskChange
 
 _IDENTITY = {
     "method": ["language", "module", "file", "class", "method", "line", "end_line"],
@@ -20,12 +27,12 @@ def review_frame(review: Review) -> pd.DataFrame:
     if review.level == "method":
         records = list(map(_of_row, review.rows))
     else:
-        records = list(map(_of_shift, review.shifts[review.level]))
+        records = list(map(_of_shift, review.risk_changes[review.level]))
     columns = ["rank", *_IDENTITY[review.level], *_FIGURES, *(["methods"] if review.level != "method" else [])]
     frame = pd.DataFrame([{"rank": rank, **each} for rank, each in enumerate(records, 1)], columns=columns)
     frame = frame.astype({name: _TYPES.get(name, "str") for name in columns})
     frame.attrs = {
-        "notes": [*review_notes(review), headline(review), *([trend(review)] if review.rows else [])],
+        "notes": [*review_notes(review), headline(review), *([describe_trend(review)] if review.rows else [])],
         "score": review.after.score,
         "score_before": review.before.score,
         "SLOC": review.after.lines,
@@ -34,7 +41,7 @@ def review_frame(review: Review) -> pd.DataFrame:
     return frame
 
 
-def _of_row(row: Row) -> dict[str, object]:
+def _of_row(row: ReviewRow) -> dict[str, object]:
     entity, is_method = row.entity, row.entity.level == "method"
     owner = entity.parent if is_method and entity.parent else entity
     lines = row.difference.added or row.difference.deleted
@@ -46,19 +53,21 @@ def _of_row(row: Row) -> dict[str, object]:
         "method": entity.name if is_method else None,
         "line": entity.line or lines[0],
         "end_line": entity.span[1] or lines[-1],
-        "findings": "; ".join(findings_of(row)),
+        "findings": "; ".join(describe_findings(row)),
     }
 
 
-def _of_shift(shift: Shift) -> dict[str, object]:
+def _of_shift(shift: RiskChange) -> dict[str, object]:
     return _figures(shift) | {
         "language": "+".join(sorted({row.language for row in shift.rows})),
         "module": shift.entity.module,
         "file": shift.entity.file,
-        "findings": "; ".join(f"{name_of(row.entity)}, {each}" for row in shift.rows for each in findings_of(row)),
-        "methods": account(shift),
+        "findings": "; ".join(
+            f"{display_name(row.entity)}, {each}" for row in shift.rows for each in describe_findings(row)
+        ),
+        "methods": describe_main_methods(shift),
     }
 
 
-def _figures(each: Row | Shift) -> dict[str, object]:
+def _figures(each: ReviewRow | RiskChange) -> dict[str, object]:
     return {name: getattr(each, name) for name in _FIGURES if name != "findings"}

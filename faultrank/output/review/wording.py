@@ -9,12 +9,12 @@ from extractor.diffing.differences import ChangeKind
 from extractor.diffing.inventory import Construct
 from extractor.entities import Entity
 from extractor.names import counted, simple_name
+from faultrank.commit_names import fix_name, short_id
 from faultrank.labels.from_commits import UNCONFIRMED
-from faultrank.output.fixes import fix_name
-from faultrank.output.plan import percent, tested_words
-from faultrank.output.wording import model_words, predicted_faults, short_id
+from faultrank.output.plan import describe_tests, percent
+from faultrank.output.wording import model_words, predicted_faults
 from faultrank.review.findings import Finding
-from faultrank.review.review import RISKY, DiffLevel, Review, Row, Shift
+from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
 
 # Its name, and what to check where it came and where it went.
 _CONSTRUCTS: dict[Construct, tuple[str, str, str]] = {
@@ -38,7 +38,7 @@ _LEAST_SHARE = 0.1  # of the first method's part in a shift, for another to be n
 _STEADY = 0.00005  # a smaller change of the whole would be shown as 0.00%
 
 
-def name_of(entity: Entity) -> str:
+def display_name(entity: Entity) -> str:
     """Of a row: `Class.method`, or what stands for the code outside methods."""
     if entity.level == "method":
         return ".".join(filter(None, [simple_name(entity.parent.name) if entity.parent else "", entity.name]))
@@ -70,44 +70,44 @@ def finding_words(finding: Finding) -> str:
     return "risky code changed and no test did: add one, if its behaviour changed"
 
 
-def findings_of(row: Row) -> list[str]:
+def describe_findings(row: ReviewRow) -> list[str]:
     return [f"line {finding.line}: {finding_words(finding)}" for finding in row.findings]
 
 
-def standing_words(row: Row) -> str:
+def describe_risk(row: ReviewRow) -> str:
     """Where it ranks for risk, if that is high."""
-    if row.standing is None or row.standing > RISKY:
+    if row.top_share is None or row.top_share > RISKY:
         return ""
-    return f"top {max(math.ceil(round(100 * row.standing, 6)), 1)}%"
+    return f"top {max(math.ceil(round(100 * row.top_share, 6)), 1)}%"
 
 
-def test_words(review: Review, row: Row) -> str:
+def describe_row_tests(review: Review, row: ReviewRow) -> str:
     """Only risky code is marked in capitals."""
     if row.tests is None or row.entity.level != "method":
         return ""
-    words = "".join(tested_words(row.tests, row.coverage, review.has_tests))
+    words = "".join(describe_tests(row.tests, row.coverage, review.has_tests))
     return words if row.is_risky else words.lower()
 
 
-def account(shift: Shift) -> str:
+def describe_main_methods(shift: RiskChange) -> str:
     """The methods that did the most to move a file or a module."""
     rows = [row for row in shift.rows if row.rise * shift.rise > 0]
     named = [row for row in rows[:_METHODS_NAMED] if abs(row.rise) >= _LEAST_SHARE * abs(rows[0].rise)]
-    parts = [f"{name_of(row.entity)} {row.change} ({signed(row.rise)})" for row in named]
+    parts = [f"{display_name(row.entity)} {row.change} ({format_score_change(row.rise)})" for row in named]
     others = sum(bool(row.rise) for row in shift.rows) - len(named)
     rest = shift.rise - math.fsum(row.rise for row in named)
-    return ", ".join([*parts, *([f"{others:,} more ({signed(rest)})"] if others else [])])
+    return ", ".join([*parts, *([f"{others:,} more ({format_score_change(rest)})"] if others else [])])
 
 
-def figure(score: float | None) -> str:
+def format_score(score: float | None) -> str:
     """With two significant digits at least, as a method's score may be very small."""
     if not score:
         return "" if score is None else "0"
     return f"{score:,.{min(max(2, 1 - math.floor(math.log10(abs(score)))), 6)}f}"
 
 
-def signed(rise: float) -> str:
-    return f"{'+' * (rise > 0)}{figure(rise)}"
+def format_score_change(rise: float) -> str:
+    return f"{'+' * (rise > 0)}{format_score(rise)}"
 
 
 def headline(review: Review) -> str:
@@ -118,7 +118,7 @@ def headline(review: Review) -> str:
         return f"No measured code has changed since {since}, comments, spacing and moved code aside{tests}."
     kinds = Counter(row.change for row in rows if row.entity.level == "method")
     methods = ", ".join(f"{kinds[kind]:,} {kind}" for kind in get_args(ChangeKind) if kinds[kind])
-    files = counted(len(review.shifts["file"]), "file")
+    files = counted(len(review.risk_changes["file"]), "file")
     what = f"Since {since}, {counted(review.lines_changed, 'line')} of code changed in {files}"
     what += f" (methods: {methods})" if methods else ", outside any method"
     if not (size := review.size):
@@ -128,7 +128,7 @@ def headline(review: Review) -> str:
     return f"{what}. That is {among} this repository's last {size.among:,} changes."
 
 
-def trend(review: Review) -> str:
+def describe_trend(review: Review) -> str:
     """Which way the whole went."""
     before, after = review.before, review.after
     return (
