@@ -24,6 +24,19 @@ class Entity(Struct, frozen=True, order=True, cache_hash=True):
     line: int = 0  # of its name
     span: tuple[int, int] = (0, 0)  # its first and last line, for a class or method
     parent: "Entity | None" = None
+    stable_name: str = ""  # of a class or method: its qualified name, with a method's parameter types
+    # A digest of the tokens in the definition of a class or method, so comments, spacing and position do not change it.
+    # It is "" for a file or a module. In C++, a class's digest leaves out the methods that are defined outside it.
+    digest: str = ""
+
+    @property
+    def key(self) -> str:
+        """A unique name that stays the same when other code is edited, such as `method:src/A.java:p.A.put(int)`.
+
+        It holds no line number. An anonymous Java class is named after the member that creates it and the type that
+        it extends. Declarations that would still share a name are numbered in source order: `#2`, `#3`.
+        """
+        return ":".join(filter(None, (self.level, self.file, self.stable_name or self.name)))
 
     @property
     def module(self) -> str:
@@ -47,17 +60,17 @@ def class_entity(owner: Class | None, file: File) -> Entity:
     if owner is None:
         return Entity("class", file.source.path, parent=file_entity(file.source))
     source, facts = owner.file.source, owner.facts
+    span = facts.first_line, facts.last_line
     return Entity(
-        "class", source.path, facts.name, facts.line, (facts.first_line, facts.last_line), file_entity(source)
+        "class", source.path, facts.name, facts.line, span, file_entity(source), facts.stable_name, facts.digest
     )
 
 
 def method_entity(function: Function, owner: Entity | None = None) -> Entity:
     """`owner` is its class, if that is at hand."""
     facts, owner = function.facts, owner or class_entity(function.owner, function.file)
-    return Entity(
-        "method", function.file.source.path, facts.name, facts.line, (facts.first_line, facts.last_line), owner
-    )
+    path, span = function.file.source.path, (facts.first_line, facts.last_line)
+    return Entity("method", path, facts.name, facts.line, span, owner, facts.stable_name, facts.digest)
 
 
 def members(system: System, level: Level, *, ranked: bool = False) -> Sequence[Member]:

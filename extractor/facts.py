@@ -152,6 +152,8 @@ class FunctionFacts(Struct, array_like=True, gc=False, kw_only=True):
     deepest_line: int = 0  # where the first of its most deeply nested constructs opens; 0 if it has none
     locked: list[tuple[int, int]] = []  # the first and last line of each stretch of its body that holds a lock
     code: Code = field(default_factory=Code)
+    stable_name: str = ""  # unique in its file, and not changed by edits elsewhere; see `Entity.key`
+    digest: str = ""  # of its tokens; see `Entity.digest`
 
 
 class FieldFacts(Struct, array_like=True, gc=False):
@@ -184,6 +186,8 @@ class ClassFacts(Struct, array_like=True, gc=False, kw_only=True):
     friends: list[str] = []  # keys of the classes that it names as friends
     fields: list[FieldFacts] = []
     code: Code = field(default_factory=Code)
+    stable_name: str = ""  # unique in its file, and not changed by edits elsewhere; see `Entity.key`
+    digest: str = ""  # of its tokens; see `Entity.digest`
 
 
 class Import(Struct, array_like=True, gc=False):

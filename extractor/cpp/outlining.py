@@ -29,6 +29,7 @@ from extractor.cpp.syntax.tokens import Source
 from extractor.cpp.syntax.written import written_type
 from extractor.cpp.tallies import tally
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, Line, UseKind
+from extractor.identity import StableNames, code_digest
 
 ANY_NUMBER = 999  # of arguments
 
@@ -85,8 +86,7 @@ def _without_twins(pieces: list[Piece]) -> list[Piece]:
     def identity(piece: Piece) -> tuple[str, str, bool]:
         if isinstance(piece, FunctionPiece):
             return piece.scope, piece.stream.qualified(piece.name) + _signature(piece), piece.has_body
-        arguments = piece.name[-1] + 1 if piece.name else 0
-        return piece.scope, piece.stream.spell(arguments, piece.stream.after_angles(arguments)), False
+        return piece.scope, _template_arguments(piece), False
 
     if all(piece.stream is pieces[0].stream for piece in pieces):
         return pieces
@@ -107,6 +107,7 @@ class _Outliner:
         self.bound = Bound(parsed.source, bindings)
         self.classes: dict[Piece, ClassOutline] = {}
         self.names_used: Counter[str] = Counter()
+        self.stable_names = StableNames()
         self.tokens: defaultdict[Piece, list[int]] = defaultdict(list)
         for index, reader in enumerate(parsed.readers[parsed.pieces[0].stream]):
             if reader:
@@ -131,6 +132,12 @@ class _Outliner:
         """The lines of its name, its start and its end. A macro's arguments may put them in any order."""
         lines = [self._line(piece, index) for index in (name, piece.span[0], piece.span[-1])]
         return lines[0], min(lines), max(lines)
+
+    def _digest(self, piece: Piece) -> str:
+        """Returns a digest of the piece's tokens as they are written, before macros are expanded."""
+        source, offsets = self.source, piece.stream.at[piece.span.start : piece.span.stop]
+        tokens = source.tokens[source.token_at(min(offsets)) : source.token_at(max(offsets) + 1)]
+        return code_digest("\0".join(tokens).encode(errors="backslashreplace"))
 
     def _references(self, piece: Piece) -> tuple[References, ReferenceReader]:
         reader = ReferenceReader(self.source, self.bound, piece)
@@ -176,6 +183,8 @@ class _Outliner:
             outer=outer.facts.key if outer else "",
             is_linked=stream.branch.is_compiled,
             code=piece.code,
+            stable_name=self.stable_names.take(words.as_written(name + _template_arguments(piece))),
+            digest=self._digest(piece),
         )
         word = text[piece.name[-1]] if piece.name else ""
         places = [(line, word), (self._line(piece, piece.keyword), word)]
@@ -241,6 +250,11 @@ class _Outliner:
             deepest_line=0 if piece.deepest is None else self._line(piece, piece.deepest),
             code=piece.code,
         )
+        scope = self.classes[piece.owner].facts.stable_name if piece.owner else piece.scope
+        qualified = words.as_written("::".join(filter(None, (scope, qualifier, facts.member))))
+        # A declaration must not take the plain name from the definition that follows it.
+        facts.stable_name = self.stable_names.take(qualified if piece.has_body else f"{qualified};")
+        facts.digest = self._digest(piece)
         declaration = self._declaration(line, name, len(piece.parameters))
         returned = written_type(stream, piece.result)
         exits = [(self._line(piece, each[0]), self._line(piece, each[-1])) for each in piece.exits]
@@ -253,6 +267,12 @@ class _Outliner:
         candidates = self.bindings.functions.get((line, short_name(name)), [])
         index = next((index for index, each in enumerate(candidates) if each.arity == arity), 0)
         return candidates.pop(index) if candidates else None
+
+
+def _template_arguments(piece: Piece) -> str:
+    """Returns the `<...>` after the name of a specialised class, or "" if there is none."""
+    start = piece.name[-1] + 1 if piece.name else 0
+    return piece.stream.spell(start, piece.stream.after_angles(start))
 
 
 def _signature(piece: FunctionPiece) -> str:

@@ -37,6 +37,8 @@ class Method(Struct, array_like=True, gc=False):
     complexity: int  # cyclomatic
     sites: list[Site]
     in_anonymous_class: bool
+    stable_name: str
+    digest: str
 
 
 class Outline(Struct, array_like=True, gc=False):
@@ -50,7 +52,8 @@ class Outline(Struct, array_like=True, gc=False):
     rows: list[int] = []  # of its methods, or the one that it has because it did not parse
 
     def entity(self, method: Method) -> Entity:
-        return Entity("method", self.source.path, method.name, method.line, method.span, self.owners[method.owner])
+        path, owner = self.source.path, self.owners[method.owner]
+        return Entity("method", path, method.name, method.line, method.span, owner, method.stable_name, method.digest)
 
 
 class Inventory(Struct):
@@ -88,7 +91,19 @@ def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[st
         is_anonymous = bool(code.owner and code.owner.facts.is_anonymous)
         complexity = flow.cyclomatic(facts.flow)
         outline.methods.append(
-            Method(row, owner, facts.name, facts.member, facts.line, entity.span, complexity, sites, is_anonymous)
+            Method(
+                row,
+                owner,
+                facts.name,
+                facts.member,
+                facts.line,
+                entity.span,
+                complexity,
+                sites,
+                is_anonymous,
+                facts.stable_name,
+                facts.digest,
+            )
         )
     return outlines
 

@@ -17,11 +17,12 @@ class WrittenType(NamedTuple):
 
 def member_name(name: str, parameters: list[str]) -> str:
     """What tells a method from its overloads: `put(String, List)`."""
-    return f"{name}({', '.join(map(_bare, parameters))})"
+    return f"{name}({', '.join(map(simple_type_name, parameters))})"
 
 
 @lru_cache(maxsize=2**16)
-def _bare(written: str) -> str:
+def simple_type_name(written: str) -> str:
+    """Returns a type without its package, its type arguments or spaces."""
     return _NOT_IN_A_MEMBER_NAME.sub("", written)
 
 

@@ -23,6 +23,7 @@ from extractor.java.lower.members import (
 )
 from extractor.java.lower.state import STATEMENT, Lowering, OpenClass, handles, line_of, mark, unique, unmark_inside
 from extractor.java.operations import DEFERRED, UNKNOWN, Declare, EnterClass, Leave, New
+from extractor.java.signatures import simple_type_name
 
 MAX_CLASS_NESTING = 100
 
@@ -85,7 +86,7 @@ def lower_creation(state: Lowering, creation: New, body: Node | None) -> int:
     if body:
         outer = state.classes[-1]
         outer.anonymous_classes += 1
-        facts = _facts(state, "", creation.line, creation.line, body)
+        facts = _facts(state, f"new {simple_type_name(creation.type)}", creation.line, creation.line, body)
         facts.name, facts.is_anonymous = f"{outer.facts.name}${outer.anonymous_classes}", True
         creation.anonymous = ClassDecl("", "", 0)
         if creation.expected == DEFERRED:  # its body comes next, and cannot wait
@@ -106,7 +107,8 @@ def lower_creation(state: Lowering, creation: New, body: Node | None) -> int:
 def _facts(state: Lowering, simple_name: str, line: int, first: int, last: Node) -> ClassFacts:
     prefix = state.classes[-1].facts.name if state.classes else state.package
     name = f"{prefix}.{simple_name}" if prefix else simple_name
-    return ClassFacts(key="", name=name, line=line, first_line=first, last_line=state.last_line(last))
+    last_line, stable_name = state.last_line(last), state.stable_name(simple_name)
+    return ClassFacts(key="", name=name, line=line, first_line=first, last_line=last_line, stable_name=stable_name)
 
 
 @contextmanager
@@ -117,6 +119,7 @@ def _inside(
         raise RefusedFileError(f"classes nested more deeply than the limit of {MAX_CLASS_NESTING} levels")
     declared.key = facts.key = unique(facts.name, state.keys)
     facts.outer = state.classes[-1].facts.key if state.classes else ""
+    facts.digest = state.source.digest(start, end)
     state.emit(EnterClass(len(state.facts.classes), writes_base_arguments))
     state.facts.classes.append(facts)
     state.classes.append(OpenClass(declared, facts))
@@ -129,7 +132,7 @@ def _inside(
 
 def _lower_members(state: Lowering, members: list[Node]) -> None:
     for member in members:
-        kind = member.type
+        kind, state.classes[-1].current_member = member.type, ""
         if kind in METHOD_KINDS:
             lower_method(state, member)
         elif kind in FIELD_KINDS:
@@ -150,6 +153,7 @@ def _lower_enum_constant(state: Lowering, node: Node) -> None:
     enum, name = state.classes[-1].declared, node.child_by_field_name("name")
     arguments = node.child_by_field_name("arguments")
     add_field(state, FieldDecl(state.text(name), 0, enum.simple_name), node, is_constant=True)
+    state.classes[-1].current_member = state.text(name)
     mark(state.declarative, node, arguments or name)
     creation = New(enum.simple_name, state.arguments(arguments), line_of(node), UNKNOWN, is_call=False)
     lower_creation(state, creation, node.child_by_field_name("body"))

@@ -80,10 +80,11 @@ def lower_method(state: Lowering, node: Node) -> None:
     if owner.declared.flags & Flag.INTERFACE and not flags & Flag.PRIVATE:
         flags |= Flag.PUBLIC if body else Flag.PUBLIC | Flag.ABSTRACT
     types, word = [each.type for each in parameters], state.text(name)
+    signature = member_name(word, types)
     facts = FunctionFacts(
         name=word,
         owner=owner.facts.key,
-        member=unique(member_name(word, types), owner.members),
+        member=unique(signature, owner.members),
         line=line_of(name),
         first_line=first_line(state, node),
         last_line=state.last_line(node),
@@ -93,7 +94,10 @@ def lower_method(state: Lowering, node: Node) -> None:
         is_constructor=not returns,
         is_synchronized=bool(flags & Flag.SYNCHRONIZED),
         returns_value=returns not in ("", "void"),
+        stable_name=state.stable_name(signature),
+        digest=state.source.digest(node.start_byte, node.end_byte),
     )
+    owner.current_member = signature
     if state.names_frameworks:
         _read_annotations(state, node, facts, parameters, returns)
     state.emit(EnterMethod(len(state.facts.functions), len(owner.declared.methods)))
@@ -142,6 +146,7 @@ def lower_field(state: Lowering, node: Node) -> None:
         written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
         name = state.text(declarator.child_by_field_name("name"))
         add_field(state, FieldDecl(name, flags, written), declarator, is_constant)
+        state.classes[-1].current_member = name
         if state.names_frameworks:
             state.classes[-1].field_annotations[name] = annotations_of(state, node)
             if declarator.child_by_field_name("value"):

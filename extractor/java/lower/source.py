@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sized
 from dataclasses import dataclass, replace
 
 from extractor.facts import Line
+from extractor.identity import code_digest
 
 _COMMENT, _TEXT_BLOCK = "\x01", "\x02"
 _UNMARKED = bytes.maketrans((_COMMENT + _TEXT_BLOCK).encode(), b"  ")
@@ -27,6 +28,10 @@ _COMMENT_OR_LITERAL = re.compile(
 _UNICODE_ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})")
 _ESCAPED_DELIMITER = re.compile(r"\\u+00(?:5[cC]|2[27])")  # it moves the end of a literal: JavaCC writes "\u005c""
 
+# The spaces that decide where a token ends: `new Foo` is not `newFoo`, and `a + ++b` is not `a++ + b`.
+_NEEDED_SPACE = re.compile(rb" (?:(?<=[\w$\x80-\xff] )(?=[\w$\x80-\xff])|(?<=\+ )(?=\+)|(?<=- )(?=-))")
+_NUMBERED_LITERAL = re.compile(rb"""["'](\d+)["']""")
+
 
 @dataclass
 class Source:
@@ -38,6 +43,15 @@ class Source:
 
     def unindented(self) -> "Source":
         return replace(self, code=b"\n".join([row.lstrip(b" \t") for row in self.code.split(b"\n")]))
+
+    def digest(self, start: int, end: int) -> str:
+        """Returns a digest of the tokens between two offsets in `code`, with each literal as it was written."""
+        tokens = _NEEDED_SPACE.sub(b"\0", b" ".join(self.code[start:end].split())).replace(b" ", b"")
+        return code_digest(_NUMBERED_LITERAL.sub(self._written_literal, tokens))
+
+    def _written_literal(self, match: re.Match[bytes]) -> bytes:
+        number = int(match[1][:9])  # broken code can have a stray quote before any number
+        return self.literals[number].encode() if number < len(self.literals) else match[0]
 
     def literal(self, token: str) -> str:
         """The text inside a string of `code`. Any other token is itself."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from extractor.facts import ClassFacts, Code, FileFacts, Step, UseKind
+from extractor.identity import StableNames
 from extractor.java.declarations import Annotations, ClassDecl
 from extractor.java.lower.parsing import JAVA
 from extractor.java.lower.source import Source
@@ -70,6 +71,7 @@ class OpenClass:
     declared: ClassDecl
     facts: ClassFacts
     anonymous_classes: int = 0
+    current_member: str = ""  # the method's signature or the field's name, while that member is being read
     components: list[Parameter] = field(default_factory=list)  # of a record
     members: set[str] = field(default_factory=set)
     # What Lombok works from. A builder on a method has its annotations, parameters, result, and whether it is static.
@@ -106,6 +108,7 @@ class Lowering:
         # Whether an annotation may be a known one. In most files none can, and so none is read.
         self.names_frameworks = bool(_QUALIFIED_ANNOTATION.search(source.code)) or b"lombok." in source.code
         self.keys: set[str] = set()
+        self.stable_names = StableNames()
         self.spans: list[Span] = [(0, len(source.code), self.facts.code)]
         self.shifts: list[tuple[int, int]] = []
         self.declarative = bytearray(len(source.lines) + 1)
@@ -162,6 +165,13 @@ class Lowering:
     def member_heads(self) -> bytearray:
         """How the heads of members are marked. To Understand, an anonymous class is part of the code that makes it."""
         return self.executable if self.classes[-1].facts.is_anonymous else self.declarative
+
+    def stable_name(self, name: str) -> str:
+        """Returns the stable name of a declaration here: `name` after the enclosing class and member."""
+        outer = (
+            (self.classes[-1].facts.stable_name, self.classes[-1].current_member) if self.classes else (self.package,)
+        )
+        return self.stable_names.take(".".join(filter(None, (*outer, name))))
 
     def last_line(self, node: Node) -> int:
         return min(node.end_point[0] + 1, len(self.source.lines))

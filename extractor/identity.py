@@ -1,0 +1,21 @@
+"""What both front ends use to give a class or a method a stable name and a digest of its code."""
+
+from collections import Counter
+from hashlib import sha256
+
+
+class StableNames:
+    """Makes the names in one file unique. Only twins are numbered, so that other declarations never change a name."""
+
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def take(self, name: str) -> str:
+        """Returns `name` the first time, then `name#2`, `name#3` and so on."""
+        self._uses[name] += 1
+        return name if self._uses[name] == 1 else f"{name}#{self._uses[name]}"
+
+
+def code_digest(tokens: bytes) -> str:
+    """Returns 16 hexadecimal digits that identify a sequence of tokens."""
+    return sha256(tokens).hexdigest()[:16]
