@@ -29,7 +29,7 @@ def mandelbug_log(snapshot: Snapshot, export: str) -> FaultLog:
     if export:
         return fault_log(snapshot, open_exports(export), MANDELBUG)
     typed = [replace(fix, type=verdict_on_fix(fix.commits[0].message).type) for fix in fault_log(snapshot).of()]
-    return FaultLog("commits", typed, MANDELBUG)
+    return FaultLog(typed, MANDELBUG)
 
 
 def sample(repository: str, export: str, folder: Path, dates: int) -> None:

@@ -52,7 +52,7 @@ def recognised_lines(then: Snapshot, repository: Path, lines: pd.DataFrame) -> p
         today = with_history(today)
         history, start = today.required_history, then.required_history.head
         later = [each for each in commits_between(history, start.id, None) if each.time <= start.time + YEAR]
-        fixes = fixes_after(then, today, "method", fault_log(today, for_review=True).labels(later))
+        fixes = fixes_after(then, today, "method", fault_log(today, for_review=True).fixed_by(later))
     rows = [(fix.fault.id, entity.file, entity.line, fix.fault.type) for entity, own in fixes.items() for fix in own]
     return pd.DataFrame(rows, columns=["fault", "file", "line", "type"]).merge(lines)
 

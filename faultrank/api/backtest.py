@@ -42,12 +42,10 @@ def backtesting(
         snapshot = with_history(snapshot)
         history = snapshot.required_history
         log = fault_log(snapshot, origin, wanted, until=last_day(snapshot, options))
-        if log.replaces_list or (log.by_name and not log.faults):
-            raise InputError("a backtest needs faults with commits of this history: see `faultrank faults`")
+        log.check_dated("backtest")
         periods = earlier_rankings(snapshot, log, level, dates)
     notes = [*history.notes, *(log.notes or ["Faults are the commits whose messages speak of a fix."])]
-    if log.by_component:
-        notes.append("The reports are joined by component, so it is modules that are tested.")
+    notes += periods.notes
     if periods.stopped_because:
         notes.append(f"The backtest stops early, as {periods.stopped_because}.")
     if wanted.needs_types and periods.level != "module" and len(periods.modules[0].names) > 1:

@@ -11,7 +11,6 @@ from extractor.metrics.reference import reference_table
 from extractor.snapshot.opening import with_history
 from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import InputError, input_errors
-from faultrank.labels.from_commits import source_notes
 from faultrank.labels.sources import fault_log
 from faultrank.reasons.breakdown import commits_behind, find_member, full_name, lines_behind
 
@@ -56,7 +55,7 @@ def explain(
         if chosen.needs_history:
             log = fault_log(snapshot)
             found = commits_behind(snapshot, log, member.entity, chosen)
-            notes += source_notes(log) if chosen.events == "fixes" else []
+            notes += log.unconfirmed_notes if chosen.events == "fixes" else []
         else:
             found = lines_behind(snapshot, member, chosen)
     title = f"{chosen.name} of {full_name(member.entity)} is {found.value:.10g}"

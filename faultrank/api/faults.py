@@ -13,7 +13,6 @@ from extractor.snapshot.opening import with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.fault_lists.found import Found
-from faultrank.labels.from_commits import source_notes
 from faultrank.labels.moments import Moment, commits_between, days_between, revision_of
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
@@ -69,7 +68,7 @@ def find_faults(
             raise InputError(f"nothing could be measured: every source file of {path} is empty, binary or unreadable")
         snapshot = with_history(snapshot)
         log = fault_log(snapshot, origin, for_review=True)
-        if snapshot.history is None and level == "file" and any(report.components for report in log.by_component):
+        if snapshot.history is None and level == "file" and log.has_module_faults:
             rows, notes = module_rows(snapshot, log, *days_between(since, until, []))
             return _found(rows, level, [*log.notes, f"No commits were read: {snapshot.no_history_because}.", *notes])
         history = snapshot.required_history
@@ -85,7 +84,7 @@ def find_faults(
     rows += placed
     if between:
         notes.append("The range was widened to meet the list's, as a gap would read as a time without faults.")
-    notes = [*log.notes, *source_notes(log), *notes]
+    notes = [*log.notes, *log.unconfirmed_notes, *notes]
     notes = [_summary(rows, commits), *snapshot.tree.gaps, *history.notes, *gaps, *notes]
     return replace(_found(rows, level, notes), history=history, measured=frozenset(snapshot.paths))
 

@@ -23,7 +23,7 @@ def metrics(
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
     """A row of metrics for each class, method, file or module of the tree at `path`. `history` adds those of git."""
-    doubts: Sequence[str] = ()
+    warnings: Sequence[str] = ()
     with snapshot_of(path, options) as snapshot:
         if history:
             from faultrank.labels.sources import fault_log  # a table of code alone is spared these imports
@@ -31,8 +31,8 @@ def metrics(
             snapshot = measured_with_history(snapshot)
             log = fault_log(snapshot)
             result = metrics_table(snapshot, level, CATALOGUE, log.of() if snapshot.required_history else [], aggregate)
-            doubts = log.doubts
+            warnings = log.warnings
         else:
             result = metrics_table(snapshot, level, aggregate=aggregate)
-    result.attrs["notes"] = [*snapshot.system.notes, *snapshot.history_notes, *doubts]
+    result.attrs["notes"] = [*snapshot.system.notes, *snapshot.history_notes, *warnings]
     return result

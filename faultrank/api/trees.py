@@ -16,7 +16,8 @@ from extractor.snapshot.opening import measured_with_history, open_revision, wit
 from faultrank.api.options import AnyPath, TreeOptions, last_day, snapshot_of
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
-from faultrank.labels.sources import FaultSource, fault_log
+from faultrank.labels.model_labels import ranking_log
+from faultrank.labels.sources import FaultSource
 from faultrank.learning.choice import ModelChoice, history_features, model_for_tree
 from faultrank.learning.samples import Earlier
 from faultrank.learning.windows import WINDOW_YEARS
@@ -24,8 +25,7 @@ from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
 from predictor.models.model import Model
 from predictor.ranking.order import Order
-from predictor.tables.fault_lists import FaultList
-from predictor.targets import ANY, Target
+from predictor.targets import Target
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,7 @@ class TreeToRank:
 
     @cached_property
     def log(self) -> FaultLog:
-        # A named model learns from no faults, so a list's later ones are a fair test of it.
-        until = None if self.named and isinstance(self.origin, FaultList) else self.until
-        return fault_log(self.snapshot, self.origin, ANY if self.named else self.target, until=until)
+        return ranking_log(self.snapshot, self.origin, self.target, self.until, is_model_given=self.named is not None)
 
     @property
     def _has_methods(self) -> bool:

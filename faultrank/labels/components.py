@@ -49,7 +49,7 @@ class ModuleReports:
     share: float  # of the bugs of every type, how many have a module
 
     @staticmethod
-    def of(reports: Sequence[Report], modules: Collection[str], target: Target) -> "ModuleReports":
+    def locate(reports: Sequence[Report], modules: Collection[str], target: Target) -> "ModuleReports":
         faults, _ = place_by_component(reports, modules)
         share = len({fault.id for fault in faults}) / max(len(reports), 1)
         return ModuleReports([fault for fault in faults if fault.type in target.types], share)

@@ -13,7 +13,6 @@ from predictor.trackers.suggest import verdict_on_fix
 
 _RARE = 0.05  # where messages tell, a fifth to a half of the commits are fixes
 _FEWEST_COMMITS = 10
-UNCONFIRMED = "Fixes are recognised from commit messages, and are not confirmed."
 _FLATTERING = (
     "Mandelbugs are suggested from fix commits' messages and diffs. The diff rules look for the same locks and waits "
     "that the model counts, so these labels flatter it; --issues, or a reviewed list as --faults, is a better guide."
@@ -23,16 +22,11 @@ _FLATTERING = (
 def from_commits(history: History | None, target: Target, typed: bool) -> FaultLog:
     """Types need every fix's diff, so they are left unknown unless `typed`."""
     if history is None:
-        return FaultLog("commits", [], target)
+        return FaultLog([], target)
     fixes = fix_faults(history)
     doubt = _few_recognised(history, fixes)
     notes = [*doubt, *([_FLATTERING] if target.needs_types else [])]
-    return FaultLog("commits", list(_typed(history, fixes)) if typed else fixes, target, notes=notes, doubts=doubt)
-
-
-def source_notes(log: FaultLog | None) -> list[str]:
-    """Gives the note for an output that shows fixes. Those from a tracker or a list need none."""
-    return [UNCONFIRMED] if log and log.origin == "commits" else []
+    return FaultLog(list(_typed(history, fixes)) if typed else fixes, target, notes=notes, warnings=doubt)
 
 
 def _few_recognised(history: History, fixes: Sequence[Fault]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date
 
 from msgspec import structs
 
@@ -13,6 +13,7 @@ from faultrank.errors import InputError
 from faultrank.labels.components import place_by_component
 from faultrank.labels.from_commits import from_commits
 from faultrank.labels.log import FaultLog
+from faultrank.labels.moments import labelled_times
 from predictor.tables.columns import listed
 from predictor.targets import ANY, Target
 from predictor.trackers.citations import Citations
@@ -28,7 +29,7 @@ def from_export(history: History | None, export: Export) -> FaultLog:
     export = _with_own_project(history, export)
     bugs = _bugs(export)
     if history is None:
-        return FaultLog("tracker", [], notes=export.notes, export=export, by_component=bugs)
+        return FaultLog([], notes=export.notes, is_confirmed=True, export=export, component_reports=bugs)
     fixes, named = _fix_commits(history, export)
     by_id = {report.id: report for report in export.reports}
     faults = []
@@ -48,7 +49,7 @@ def from_export(history: History | None, export: Export) -> FaultLog:
     notes = [*export.notes, note, *_date_notes(export, _days_covered(export, faults), history)]
     # Where commits usually name their reports, a report that none names was fixed on another branch or not in code.
     left = [] if joined > len(uncited) else uncited if named else bugs
-    return FaultLog("tracker", faults, notes=notes, export=export, by_component=left)
+    return FaultLog(faults, notes=notes, is_confirmed=True, export=export, component_reports=left)
 
 
 def as_labels(snapshot: Snapshot, whole: Export, target: Target, until: date | None) -> FaultLog:
@@ -60,10 +61,12 @@ def as_labels(snapshot: Snapshot, whole: Export, target: Target, until: date | N
     history, export = snapshot.history, replace(whole, reports=filed)
     joined, bugs = from_export(history, export), _bugs(export)
     cited = len(joined.of(ANY))
-    placed, placing = place_by_component(bugs, snapshot.modules) if joined.by_component or not cited else ([], [])
+    placed, placing = place_by_component(bugs, snapshot.modules) if joined.component_reports or not cited else ([], [])
     notes = [*joined.notes, *placing, *([_SUGGESTED] if target.needs_types else [])]
     if len({fault.id for fault in placed}) > cited:
-        return replace(from_commits(history, target, target.needs_types), notes=notes, export=whole, by_component=bugs)
+        return replace(
+            from_commits(history, target, target.needs_types), notes=notes, export=whole, component_reports=bugs
+        )
     days = _days_covered(whole, list(joined.faults))
     if not (history and cited and days):
         commits = "no fix commit names one" if history else "there is no history to find their commits in"
@@ -77,14 +80,7 @@ def as_labels(snapshot: Snapshot, whole: Export, target: Target, until: date | N
     outside = [fix for fix in fixes if not first <= fix.commits[0].time <= last and fix.commits[0].id not in known]
     if last < history.now:
         notes.append(f"Labels end on {day_of(last)}. After that, commit messages tell which files had fixes.")
-    return FaultLog("tracker", [*joined.faults, *outside], target, covers, notes, whole)
-
-
-def labelled_times(first: date, last: date) -> tuple[float, float]:
-    """An export's days as seconds, less the month in which it was saved: most of those reports await triage."""
-    whole = (last + timedelta(days=1)).replace(day=1) - timedelta(days=1)
-    closes = whole if whole > first else last
-    return datetime.combine(first, time.min, UTC).timestamp(), datetime.combine(closes, time.max, UTC).timestamp()
+    return FaultLog([*joined.faults, *outside], target, covers, notes, is_confirmed=True, export=whole)
 
 
 def _with_own_project(history: History | None, export: Export) -> Export:

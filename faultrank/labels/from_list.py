@@ -48,7 +48,7 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
     """Unless most rows name a commit of this history, the log has only the list's names."""
     named = _commits(history, reviewed.rows) if history else []
     if history is None or 2 * sum(commit is not None for commit in named) <= len(named):
-        return FaultLog("list", [], reviewed.target, by_name=reviewed)
+        return FaultLog([], reviewed.target, is_confirmed=True, fault_list=reviewed)
 
     files, latest = NameIndex(history.files, path_parts), _latest_paths(history)
     # A person may give one fault's rows different types.
@@ -90,7 +90,7 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
     by_name = (
         copy_with(reviewed, rows=[*(row for row in reviewed.rows if row.place), *implied]) if implied else reviewed
     )
-    return FaultLog("list", faults, reviewed.target, (min(times), max(times)), notes, by_name=by_name)
+    return FaultLog(faults, reviewed.target, (min(times), max(times)), notes, is_confirmed=True, fault_list=by_name)
 
 
 def _latest_paths(history: History) -> dict[int, str]:

@@ -7,12 +7,14 @@ from dataclasses import replace
 from msgspec import structs
 
 from extractor.entities import Entity, Level
-from extractor.history.commits import Change, Commit, Fault, History
+from extractor.history.commits import Change, Commit, Fault, History, within
 from extractor.history.entity_history import Fix
 from extractor.history.log.renames import numbers_in
 from extractor.history.tracing.moved_fixes import where_fixed
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import locate_fixes, trace_commits
+from faultrank.labels.log import FaultLog
+from faultrank.labels.sources import fault_log
 
 
 def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[Fault]) -> dict[Entity, list[Fix]]:
@@ -28,6 +30,18 @@ def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[
     known = {commit.id for commit in earlier.log}
     later = [_renumbered_commit(commit, numbers) for commit in history.log if commit.id not in known]
     return locate_fixes(then, level, renumbered(faults, numbers), later)
+
+
+def fixes_known_at(then: Snapshot, history: History, log: FaultLog) -> Sequence[Fault]:
+    """What the metrics of fixes count. Messages tell of what the log does not cover, such as a release branch."""
+    by_message = fault_log(then).of()
+    if not log.is_confirmed:
+        return by_message
+    commits, (first, last) = then.required_history.commits, log.covers
+    recorded = renumbered(within(log.of(), commits), files_kept(then, history))
+    covered = {commit.id for commit in history.commits if first <= commit.time <= last}
+    covered |= {commit.id for fault in log.faults for commit in fault.commits}
+    return [*recorded, *within(by_message, (commit for commit in commits if commit.id not in covered))]
 
 
 def fault_counts(fixes: Mapping[Entity, list[Fix]], entities: Sequence[Entity]) -> list[int]:

@@ -1,38 +1,99 @@
-"""The faults that are known of a repository. Nothing downstream needs to know where they came from."""
+"""The FaultLog: the known faults of a repository, in one form whatever their source."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
+from extractor.entities import Level
 from extractor.history.commits import Commit, Fault, within
+from faultrank.errors import InputError
+from faultrank.labels.components import ModuleReports
+from faultrank.labels.moments import labelled_times
 from predictor.tables.fault_lists import FaultList
 from predictor.targets import ANY, Target
 from predictor.trackers.exports import Export
 from predictor.trackers.report import Report
 
+UNCONFIRMED = "Fixes are recognised from commit messages, and are not confirmed."
+
 
 @dataclass(frozen=True)
 class FaultLog:
-    origin: Literal["commits", "tracker", "list"]
-    faults: Sequence[Fault]  # of every type, with their commits
-    target: Target = ANY  # which of them are to be predicted
-    covers: tuple[float, float] = (-math.inf, math.inf)  # outside these times, no fault on record means no data
-    notes: list[str] = field(default_factory=list)
+    """The known faults of a repository, with the commits that fixed them.
+
+    They come from commit messages, a tracker's export or a fault list. Callers need not know which.
+    """
+
+    faults: Sequence[Fault]  # of every type
+    target: Target = ANY  # which types of fault are to be predicted
+    covers: tuple[float, float] = (-math.inf, math.inf)  # outside these times, "no fault" only means "no data"
+    notes: list[str] = field(default_factory=list)  # tell the user how the faults were found
+    warnings: Sequence[str] = ()  # the notes that must be shown wherever these faults are used
+    is_confirmed: bool = False  # whether people reported or reviewed the faults
+
+    # Only the modules of `faultrank.labels` read the fields below, which depend on the source.
     export: Export | None = None
-    by_component: Sequence[Report] = ()  # the export's bugs that are to be placed by component, for want of commits
-    by_name: FaultList | None = None  # the list's files, classes or modules, for use without their commits
-    replaces_list: bool = False  # the list that was given has only later faults
-    doubts: Sequence[str] = ()  # those of the notes that every use of these faults must show
+    component_reports: Sequence[Report] = ()  # bugs that no commit names, which are located by their component
+    fault_list: FaultList | None = None
+    replaces_list: bool = False  # the user's list has only later faults, so commit messages were used
 
     @property
     def noun(self) -> str:
-        """What to call the faults of the target."""
-        return f"listed {self.target.faults}" if self.origin == "list" else self.target.fixes
+        """Returns what messages call these faults, such as "fixes" or "listed Mandelbugs"."""
+        return f"listed {self.target.faults}" if self.fault_list else self.target.fixes
+
+    @property
+    def unconfirmed_notes(self) -> list[str]:
+        """Returns the note to show beside fixes that nobody has confirmed, or no note if they are confirmed."""
+        return [] if self.is_confirmed else [UNCONFIRMED]
+
+    def notes_for_ranking(self, is_fitted: bool) -> list[str]:
+        """Returns the notes that a ranking shows: only the warnings, if the faults had little effect on it."""
+        return list(self.notes if is_fitted or self.export or self.replaces_list else self.warnings)
 
     def of(self, target: Target = ANY) -> list[Fault]:
+        """Returns the faults whose type belongs to the target. By default, that is all but "not a bug"."""
         return [fault for fault in self.faults if fault.type in target.types]
 
-    def labels(self, commits: Iterable[Commit]) -> list[Fault]:
-        """The faults of the target, as far as these commits mended them."""
+    def fixed_by(self, commits: Iterable[Commit]) -> list[Fault]:
+        """Returns the target's faults that these commits fixed. Each keeps only its commits that are among them."""
         return within(self.of(self.target), commits)
+
+    @property
+    def finest_level(self) -> Level:
+        """Returns the smallest unit of code that most of these faults can be located in: a method or a module."""
+        return "module" if self.component_reports else "method"
+
+    def module_faults(self, modules: Collection[str], target: Target) -> ModuleReports | None:
+        """Returns the faults that can be located in a module but not in a file, or None if there are none."""
+        return ModuleReports.locate(self.component_reports, modules, target) if self.component_reports else None
+
+    @property
+    def has_module_faults(self) -> bool:
+        """Returns whether any fault names a component, and so might be located in a module without a commit."""
+        return any(report.components for report in self.component_reports)
+
+    def module_times(self, job: str) -> tuple[float, float]:
+        """Returns the first and last time that `module_faults` covers. `job` names the caller in the error message."""
+        assert self.export
+        if not self.export.covers:
+            why = self.export.date_problem or "export the column of their creation too"
+            raise InputError(f"a {job} by component needs the dates of the reports in {self.export.source}: {why}")
+        return labelled_times(*self.export.covers)
+
+    @property
+    def undated_faults(self) -> FaultList | None:
+        """Returns the faults by file, class or module name, if none can be tied to a commit. Otherwise returns None."""
+        return None if self.faults else self.fault_list
+
+    def check_usable_as_labels(self) -> None:
+        """Raises InputError if none of the faults that the user gave is left to count."""
+        if self.replaces_list:
+            raise InputError(
+                f"the list has no {self.target.faults} to count: leave out --faults to use commit messages"
+            )
+
+    def check_dated(self, job: str) -> None:
+        """Raises InputError unless the user's faults can be placed in time. `job` names the caller in the message."""
+        if self.replaces_list or self.undated_faults:
+            raise InputError(f"a {job} needs faults with commits of this history: see `faultrank faults`")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 
 from extractor.discovery.commit_copy import commit_named
 from extractor.discovery.git import git
@@ -42,6 +42,13 @@ def commits_between(history: History, since: Moment | None, until: Moment | None
         span = f"from {history.commits[0].date} to {history.commits[-1].date}" if history.commits else "nowhere"
         raise InputError(f"no commit of source lies between --since and --until; the history runs {span}")
     return commits
+
+
+def labelled_times(first: date, last: date) -> tuple[float, float]:
+    """An export's days as seconds, less the month in which it was saved: most of those reports await triage."""
+    whole = (last + timedelta(days=1)).replace(day=1) - timedelta(days=1)
+    closes = whole if whole > first else last
+    return datetime.combine(first, time.min, UTC).timestamp(), datetime.combine(closes, time.max, UTC).timestamp()
 
 
 def _day(moment: Moment) -> date | None:

@@ -42,7 +42,7 @@ def commit_rows(
 
 def module_rows(snapshot: Snapshot, log: FaultLog, first: date, last: date) -> tuple[list[Row], list[str]]:
     """The reports of those days that have only a component, with the module under `file`."""
-    reports = log.by_component
+    reports = log.component_reports
     if (first, last) != (date.min, date.max):
         reports = [report for report in reports if report.day and first <= report.day <= last]
     faults, notes = place_by_component(reports, snapshot.modules)

@@ -1,6 +1,6 @@
 """Making the default ranking at earlier dates, each beside the faults that followed it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,9 +12,8 @@ from extractor.errors import SourceError
 from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
-from faultrank.labels.from_export import labelled_times
 from faultrank.labels.log import FaultLog
-from faultrank.learning.default_model import default_model
+from faultrank.learning.default_model import fit_to_history, prior_model
 from faultrank.learning.readings import reading_at
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import FEWEST_FAULTY, Window, Windows
@@ -24,7 +23,7 @@ from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
 from predictor.tables.cells import Floats
 from predictor.tables.table import PLURAL, measured_table
-from predictor.targets import ANY
+from predictor.targets import ANY, Target
 
 
 class Periods(NamedTuple):
@@ -34,40 +33,111 @@ class Periods(NamedTuple):
     rows: list[Period]  # at the level that is tested
     modules: list[Period]
     readings: list[Reading]  # of the plan, at the same dates
-    stopped_because: str
+    stopped_because: str  # why there are no earlier dates, if an error is the cause
+    notes: list[str]
+
+
+class _Result(NamedTuple):
+    """The rankings made at one earlier date."""
+
+    tested: Period  # at the level that is tested
+    modules: Period
 
 
 def earlier_rankings(snapshot: Snapshot, log: FaultLog, level: Level, dates: int) -> Periods:
-    """Reports that are joined by component can test only modules."""
-    sampler = _sampler(snapshot, log, "file" if level == "module" or log.by_component else level, BASELINE_METRICS)
-    methods = sampler if sampler.level == "method" else _sampler(snapshot, log, "method", ["SLOC"])
-    found = Periods("module" if log.by_component else level, [], [], [], "")
-    of_any = replace(sampler, log=replace(log, target=ANY))
-    if methods is not sampler and not log.by_component:
-        sampler.beside = methods
-    for window in _report_windows(snapshot, log) if log.by_component else sampler.windows:
+    """Makes the default ranking at up to `dates` earlier dates, and pairs each with the faults that followed it."""
+    test = _ModuleTest(snapshot, log) if log.finest_level == "module" else _CommitTest(snapshot, log, level)
+    found = Periods(test.level, [], [], [], "", test.notes)
+    for window in test.windows():
         try:
-            rows = sampler.sample(window)
+            rows = test.sampler.sample(window)
         except SourceError as error:
             found = found._replace(stopped_because=f"the tree of {window.start.date} cannot be measured: {error}")
             break
-        period = _period(sampler, of_any, window, rows)
-        modules = (
-            _modules_by_report(period, rows, log)
-            if log.by_component
-            else _modules_by_commit(period, rows, sampler, window)
-        )
-        tested = modules if found.level == "module" else period
+        tested, modules = test.result(window, rows)
         if 0 < (tested.faults > 0).sum() < len(tested.faults):
             found.rows.append(tested)
             found.modules.append(modules)
-            if not log.by_component:
-                found.readings.append(reading_at(methods, window, _scores(methods, window, methods.sample(window))[1]))
+            found.readings.extend(test.plans(window))
         if len(found.rows) == dates:
             break
     if not found.rows:
-        raise InputError(found.stopped_because or _too_little(snapshot, log, found.level))
+        raise InputError(found.stopped_because or _too_little(snapshot, log, test.level, test.counted))
     return found
+
+
+class _CommitTest:
+    """Tests the ranking against faults that have fix commits. These can label any level, and the plan."""
+
+    def __init__(self, snapshot: Snapshot, log: FaultLog, level: Level) -> None:
+        self.level = level
+        self.notes: list[str] = []
+        self.counted = f"files with {log.noun}"
+        self.sampler = _sampler(snapshot, log, "file" if level == "module" else level, BASELINE_METRICS)
+        self._all_faults = replace(self.sampler, log=replace(log, target=ANY))
+        self._methods = self.sampler if level == "method" else _sampler(snapshot, log, "method", ["SLOC"])
+        if level != "method":
+            self.sampler.beside = self._methods
+
+    def windows(self) -> Windows:
+        """Returns the periods to test on, each long enough to hold several faulty files."""
+        return self.sampler.windows
+
+    def result(self, window: Window, rows: pd.DataFrame) -> _Result:
+        """Ranks the rows of the window's start, and counts the fix commits that followed."""
+        period = _period(self.sampler, self._all_faults, window, rows, float(self.sampler.shares(window).sum()))
+        modules = period.grouped(rows["module"], self.sampler.faults_by_module(window))
+        return _Result(modules if self.level == "module" else period, modules)
+
+    def plans(self, window: Window) -> list[Reading]:
+        """Returns the reading plan of the window's start, with the faults that followed."""
+        _, scores = _scores(self._methods, window, self._methods.sample(window))
+        return [reading_at(self._methods, window, scores)]
+
+
+class _ModuleTest:
+    """Tests the ranking against faults that are located only in modules."""
+
+    def __init__(self, snapshot: Snapshot, log: FaultLog) -> None:
+        self.level: Level = "module"
+        self.notes = ["The reports are joined by component, so the backtest ranks modules."]
+        self.counted = "reports"
+        self.sampler = _sampler(snapshot, log, "file", BASELINE_METRICS)
+        self._all_faults = replace(self.sampler, log=replace(log, target=ANY))
+
+    def windows(self) -> Windows:
+        """Returns the periods to test on, each long enough to hold several reports."""
+        snapshot, log = self.sampler.snapshot, self.sampler.log
+        reports = self._reports(snapshot.modules, log.target)
+        return Windows(
+            snapshot.required_history,
+            log.module_times("backtest"),
+            lambda window: reports.counts(window.start.date, window.end.date).total(),
+        )
+
+    def result(self, window: Window, rows: pd.DataFrame) -> _Result:
+        """Ranks the modules, using the earlier reports as `rank` does, and counts the reports that followed."""
+        period = _period(self.sampler, self._all_faults, window, rows, None)
+        modules, scores = rows["module"], dict(period.scores)
+        reports = self._reports(set(modules), self.sampler.log.target)
+        for name in scores.keys() & {OURS, ALL_FAULTS}:
+            known = reports if name == OURS else self._reports(set(modules), ANY)
+            weighted = known.reweighted(pd.Series(scores[name], index=modules.index), modules, period.start)
+            scores[name] = np.asarray(weighted, dtype=np.float64)
+        result = replace(period, scores=scores).grouped(modules, reports.counts(period.start, period.end))
+        earlier = reports.counts(until=period.start)
+        baseline = np.array([earlier[name] for name in result.names], dtype=float)
+        result = replace(result, scores={**result.scores, "earlier reports": baseline})
+        return _Result(result, result)
+
+    def plans(self, window: Window) -> list[Reading]:
+        """Returns no plan, because faults of whole modules cannot test a plan of methods."""
+        return []
+
+    def _reports(self, modules: Collection[str], target: Target) -> ModuleReports:
+        reports = self.sampler.log.module_faults(modules, target)
+        assert reports
+        return reports
 
 
 def _sampler(snapshot: Snapshot, log: FaultLog, level: Level, baselines: Sequence[str]) -> Sampler:
@@ -76,36 +146,25 @@ def _sampler(snapshot: Snapshot, log: FaultLog, level: Level, baselines: Sequenc
     return Sampler(snapshot, log, level, [*baselines, *features])
 
 
-def _too_little(snapshot: Snapshot, log: FaultLog, level: Level) -> str:
+def _too_little(snapshot: Snapshot, log: FaultLog, level: Level, counted: str) -> str:
     cause = (
         f"too little history for a backtest, which needs two months of commits, and at least {FEWEST_FAULTY} "
-        f"{'reports' if log.by_component else f'files with {log.noun}'} in a span that leaves some {PLURAL[level]} "
+        f"{counted} in a span that leaves some {PLURAL[level]} "
         "clean; `faultrank faults` lists the fixes found."
     )
-    return " ".join([cause, *snapshot.required_history.notes, *log.doubts])
-
-
-def _report_windows(snapshot: Snapshot, log: FaultLog) -> Windows:
-    """Sized by the reports in them."""
-    export = log.export
-    assert export
-    if not export.covers:
-        why = export.date_problem or "export the column of their creation too"
-        raise InputError(f"a backtest by component needs the dates of the reports in {export.source}: {why}")
-    reports = ModuleReports.of(log.by_component, snapshot.modules, log.target)
-    return Windows(
-        snapshot.required_history,
-        labelled_times(*export.covers),
-        lambda window: reports.counts(window.start.date, window.end.date).total(),
-    )
+    return " ".join([cause, *snapshot.required_history.notes, *log.warnings])
 
 
 def _scores(sampler: Sampler, window: Window, rows: pd.DataFrame) -> tuple[Model, Floats]:
-    model = default_model(sampler, window.start, list(rows["file"].unique()))
+    history, paths = sampler.snapshot.required_history.at(window.start), list(rows["file"].unique())
+    prior = prior_model(history, paths, sampler.level, sampler.log.target)
+    model = fit_to_history(prior, sampler, window.start, paths)
     return model, np.asarray(score(model, measured_table(rows, "the earlier tree")).scores, dtype=np.float64)
 
 
-def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFrame) -> Period:
+def _period(
+    sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFrame, distinct_faults: float | None
+) -> Period:
     model, scores = _scores(sampler, window, rows)
     others = {} if sampler.log.target is ANY else {ALL_FAULTS: _scores(of_any, window, rows)[1]}
     files = sampler.snapshot.required_history.at(window.start).files
@@ -120,23 +179,5 @@ def _period(sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFram
         size=rows["SLOC"].fillna(0).to_numpy(),
         faults=sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float),
         scores=beside_baselines(scores, rows, sampler.level) | others,
-        distinct_faults=None if sampler.log.by_component else float(sampler.shares(window).sum()),
+        distinct_faults=distinct_faults,
     )
-
-
-def _modules_by_commit(period: Period, rows: pd.DataFrame, sampler: Sampler, window: Window) -> Period:
-    return period.grouped(rows["module"], sampler.faults_by_module(window))
-
-
-def _modules_by_report(period: Period, rows: pd.DataFrame, log: FaultLog) -> Period:
-    """The reports up to the period's start weigh the scores, as in `rank`, and those that followed are the faults."""
-    modules, scores = rows["module"], dict(period.scores)
-    reports = ModuleReports.of(log.by_component, set(modules), log.target)
-    for name in scores.keys() & {OURS, ALL_FAULTS}:
-        known = reports if name == OURS else ModuleReports.of(log.by_component, set(modules), ANY)
-        weighed = known.reweighted(pd.Series(scores[name], index=modules.index), modules, period.start)
-        scores[name] = np.asarray(weighed, dtype=np.float64)
-    result = replace(period, scores=scores).grouped(modules, reports.counts(period.start, period.end))
-    earlier = reports.counts(until=period.start)
-    baseline = np.array([earlier[name] for name in result.names], dtype=float)
-    return replace(result, scores={**result.scores, "earlier reports": baseline})

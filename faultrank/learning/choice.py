@@ -1,7 +1,7 @@
 """Choosing the model that ranks a tree or a table, and measuring what it needs."""
 
 from dataclasses import dataclass, field
-from dataclasses import replace as copy_with
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,8 +10,9 @@ from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
+from faultrank.labels.model_labels import Labels, labels_for_model
 from faultrank.labels.sources import fault_log
-from faultrank.learning.default_model import bundled, default_model
+from faultrank.learning.default_model import Prior, fit_to_history, prior_model
 from faultrank.learning.readings import hindsight_of
 from faultrank.learning.samples import Earlier, Sampler
 from predictor.evaluation.hindsight import Hindsight
@@ -41,21 +42,35 @@ class ModelChoice:
 def model_for_tree(
     snapshot: Snapshot, earlier: Earlier, log: FaultLog, level: Level, named: Model | None
 ) -> ModelChoice:
-    """The model named; or the default; or, for a list with too few commits to go back in time, one fitted to it."""
-    if named:
-        return _named(snapshot, log, named)
-    if not log.by_name:
-        return _default(snapshot, earlier, log, level)
-    if level == "method":
-        return _default(snapshot, earlier, log, level) if log.faults else _beside_names(snapshot, earlier, log)
-    if log.faults and (choice := _default(snapshot, earlier, log, level)).is_adapted:
-        return choice
-    return _fitted_to_names(snapshot, log.by_name, level)
+    """Returns the model that ranks a tree at this level, with the rows for it to score.
+
+    There are three steps: take the labels, take a prior model (`named`, or a bundled one), and fit it if labels allow.
+    """
+    labels = labels_for_model(snapshot, log, level, is_model_given=named is not None)
+    row_level: Level = "file" if level == "module" else level  # a module's score is the sum of its files' scores
+    prior = _prior(snapshot, named, row_level, log.target)
+    fit = _fit_on_past(prior, labels, snapshot, earlier, row_level) if labels.fit_on_past else _Fit(prior.model)
+    if labels.fit_on_today and not fit.is_adapted:
+        return _fit_on_today(snapshot, labels.fit_on_today, level)
+
+    notes = labels.log.notes_for_ranking(fit.is_adapted) if labels.fit_on_past else labels.log.notes
+    history_notes = snapshot.history_notes if labels.fit_on_past or history_features(fit.model) else []
+    return ModelChoice(
+        fit.model,
+        features_table(fit.model, snapshot, labels.log),
+        [*notes, *history_notes, *labels.notes],
+        labels.log,
+        is_adapted=fit.is_adapted,
+        unseen=labels.held_out,
+        is_default=labels.fit_on_past,
+        hindsight=fit.hindsight,
+    )
 
 
 def model_for_table(table: Table, faults: FaultList | None, target: Target, named: Model | None) -> ModelChoice:
+    """Returns the model that ranks a table: `named`, one fitted to the known faults, or else a bundled one."""
     if named is None and (faults or has_label(table)):
-        return ModelChoice(*_fitted(table, faults, target))
+        return _fit_on_table(table, faults, target)
     return ModelChoice(named or _bundled_for(table, target), table, table.notes, unseen=faults)
 
 
@@ -80,60 +95,49 @@ def feature_names(model: Model) -> list[str]:
     return [find([name], CATALOGUE) or name for name in model.feature_names]
 
 
-def _default(snapshot: Snapshot, earlier: Earlier, log: FaultLog, level: Level) -> ModelChoice:
-    scored: Level = "file" if level == "module" else level
-    hindsight = None
-    if snapshot.history is None:
-        model = bundled(
-            log.target.model_for(scored, has_history=False), scored, f"there is {snapshot.no_history_because}"
-        )
-    else:
-        features = load_model(log.target.model_for(scored, has_history=True)).feature_names
-        sampler = Sampler(snapshot, log, scored, features, kept_open=earlier)
-        model = default_model(sampler, snapshot.history.head, snapshot.paths)
-        hindsight = hindsight_of(sampler)
-    is_adapted = model.probability or model.expected_within is not None
-    notes = [*(log.notes if log.export or log.replaces_list or is_adapted else log.doubts), *snapshot.history_notes]
-    measured = features_table(model, snapshot, log)
-    return ModelChoice(model, measured, notes, log, is_adapted=is_adapted, is_default=True, hindsight=hindsight)
+class _Fit(NamedTuple):
+    model: Model
+    is_adapted: bool = False
+    hindsight: Hindsight | None = None
 
 
-def _named(snapshot: Snapshot, given: FaultLog, model: Model) -> ModelChoice:
-    """A list is what the model is tested on, so the metrics of fixes then go by the commits' messages."""
-    log = fault_log(snapshot) if given.by_name else given
-    if history_features(model) and snapshot.history is None:
-        other = target_named(model.target).model_for(model.level, has_history=False)
+def _prior(snapshot: Snapshot, named: Model | None, level: Level, target: Target) -> Prior:
+    if named is None:
+        return prior_model(snapshot.history, snapshot.paths, level, target, snapshot.no_history_because)
+    if history_features(named) and snapshot.history is None:
+        other = target_named(named.target).model_for(named.level, has_history=False)
         raise InputError(
             f"the model needs the git log, and there is {snapshot.no_history_because}, or use --model {other}"
         )
-    notes = [*log.notes, *(snapshot.history_notes if history_features(model) else [])]
-    return ModelChoice(model, features_table(model, snapshot, log), notes, log, unseen=given.by_name)
+    return Prior(named)
 
 
-def _beside_names(snapshot: Snapshot, earlier: Earlier, log: FaultLog) -> ModelChoice:
-    """Names of files or classes do not say which methods were at fault, so the log's own fixes are learned from."""
-    choice = _default(snapshot, earlier, fault_log(snapshot, None, log.target), "method")
-    note = "The list of faults names no commits, so it cannot be traced to methods: use one from `faultrank faults`."
-    return copy_with(choice, notes=[*choice.notes, note])
+def _fit_on_past(prior: Prior, labels: Labels, snapshot: Snapshot, earlier: Earlier, level: Level) -> _Fit:
+    """Fits the prior model to an earlier revision, labelled with the faults fixed after it."""
+    if snapshot.history is None:
+        return _Fit(prior.unfitted(level))
+    sampler = Sampler(snapshot, labels.log, level, prior.model.feature_names, kept_open=earlier)
+    model = fit_to_history(prior, sampler, snapshot.history.head, snapshot.paths)
+    return _Fit(model, model.probability or model.expected_within is not None, hindsight_of(sampler))
 
 
-def _fitted_to_names(snapshot: Snapshot, faults: FaultList, level: Level) -> ModelChoice:
-    """The git log may show these very faults' fixes, so its metrics are not used."""
+def _fit_on_today(snapshot: Snapshot, faults: FaultList, level: Level) -> ModelChoice:
+    """Fits a new model to today's code metrics. History metrics are left out, as they may count these same faults."""
 
     def rows(of: Level, metrics: list[str] | None) -> Table:
         return measured_table(metrics_table(snapshot, of, metrics, free_functions=True), str(snapshot.tree.path))
 
-    named = level_of(faults, {each: rows(each, ["SLOC"]) for each in ("file", "class", "module")})
-    table = rows(min(named, level, key=LEVELS.index), None)
-    return ModelChoice(*_fitted(table, faults, faults.target), fault_log(snapshot))
+    labelled_level = level_of(faults, {each: rows(each, ["SLOC"]) for each in ("file", "class", "module")})
+    table = rows(min(labelled_level, level, key=LEVELS.index), None)
+    return _fit_on_table(table, faults, faults.target, fault_log(snapshot))
 
 
-def _fitted(table: Table, faults: FaultList | None, target: Target) -> tuple[Model, Table, list[str]]:
-    from predictor.training import fit  # scikit-learn takes a second to import, which a plain ranking is spared
+def _fit_on_table(table: Table, faults: FaultList | None, target: Target, log: FaultLog | None = None) -> ModelChoice:
+    from predictor.training import fit  # imported late, because scikit-learn takes a second to load
 
     data = labelled(table, faults, target=target)
-    caveat = "The model saw these rows' faults, so this ranking is no test of it: `faultrank compare` is."
-    return fit([data], definitions_version=definitions_of(table)), table, [*data.notes, caveat]
+    caveat = "The model saw these rows' faults, so this ranking does not test it. Use `faultrank compare` for a test."
+    return ModelChoice(fit([data], definitions_version=definitions_of(table)), table, [*data.notes, caveat], log)
 
 
 def _bundled_for(table: Table, target: Target) -> Model:

@@ -1,25 +1,23 @@
 """A repository's dataset: the metrics at one revision, and the faults that were fixed after it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import pandas as pd
 
 from extractor.entities import Level
-from extractor.history.commits import Commit, Fault, History, Revision, day_of, within
+from extractor.history.commits import Commit, History, Revision, day_of
 from extractor.metrics import CATALOGUE
 from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import open_revision
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
-from faultrank.labels.components import ModuleReports
-from faultrank.labels.from_export import labelled_times
-from faultrank.labels.later import fault_counts, files_kept, fixes_after, module_counts, renumbered
+from faultrank.labels.later import fault_counts, fixes_after, fixes_known_at, module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.labels.moments import Moment, commits_between
 from faultrank.labels.sources import fault_log
 from faultrank.learning.windows import FEWEST_FAULTY, Windows
+from predictor.tables.fault_lists import FaultList
 from predictor.tables.joining import join
 from predictor.tables.table import PLURAL, measured_table
 
@@ -37,35 +35,34 @@ def labelled_revision(
 ) -> LabelledRevision:
     """`snapshot` has the history in which the fixes lie. `rev` is a commit's id, or None to choose as `rank` does."""
     history = snapshot.required_history
-    if log.replaces_list:
-        raise InputError(f"the list has no {log.target.faults} to count: leave out --faults to go by commit messages")
-    if log.by_name and not log.faults:
-        return _by_name(snapshot, log, level, rev, until)
+    log.check_usable_as_labels()
+    if log.undated_faults:
+        return _labelled_by_name(snapshot, log.undated_faults, log.noun, level, rev, until)
     start, later = (
         (_start(history, rev), commits_between(history, rev, until)) if rev else _chosen(snapshot, log, until)
     )
-    by_component = bool(log.by_component) and level == "module"
-    first, last = _report_times(log) if by_component else log.covers
+    by_module = level == log.finest_level == "module"
+    first, last = log.module_times("dataset") if by_module else log.covers
     covered = [commit for commit in later if first <= commit.time <= last]
     if not covered:
         span = f"from {day_of(first)} to {day_of(last)}"
         raise InputError(f"the faults on record run {span}, outside the time after --rev: choose another revision")
 
     with open_revision(snapshot, start, count_lines=True) as then:
-        revision, files = then.required_history.head, files_kept(then, history)
-        rows = metrics_table(then, level, CATALOGUE, _known_at(then, history, log, files))
-        faults = log.labels(covered)
+        revision = then.required_history.head
+        rows = metrics_table(then, level, CATALOGUE, fixes_known_at(then, history, log))
+        faults = log.fixed_by(covered)
         # Of a branch that is merged later, or the main line beside a release branch, a commit may be older than `rev`.
         days = day_of(max(first, min(revision.time, *(each.time for each in covered)))), max(c.date for c in covered)
-        if by_component:
-            counts = ModuleReports.of(log.by_component, then.modules, log.target).counts(revision.date, days[1])
+        if by_module and (reports := log.module_faults(then.modules, log.target)):
+            counts = reports.counts(revision.date, days[1])
             rows["faults"] = [counts[module] for module in rows["module"]]
         elif level == "module":
             counts = module_counts(fixes_after(then, snapshot, "file", faults))
             rows["faults"] = [counts[module] for module in rows["module"]]
         else:
             rows["faults"] = fault_counts(fixes_after(then, snapshot, level, faults), then.entities(level))
-    noun = f"reports of {log.target.faults}" if by_component else log.noun
+    noun = f"reports of {log.target.faults}" if by_module else log.noun
     notes = [*then.system.notes, *then.history_notes, *log.notes]
     if len(covered) < len(later):
         notes.append(f"Left out {len(later) - len(covered):,} later commits: no faults are on record for their time.")
@@ -92,46 +89,25 @@ def _chosen(snapshot: Snapshot, log: FaultLog, until: Moment | None) -> tuple[Re
         f"too little history to choose a revision, which takes two months of commits and {FEWEST_FAULTY} files with "
         f"recent {log.noun}: name one with --rev; `faultrank faults` lists the fixes found."
     )
-    raise InputError(" ".join([cause, *history.notes, *log.doubts]))
+    raise InputError(" ".join([cause, *history.notes, *log.warnings]))
 
 
-def _report_times(log: FaultLog) -> tuple[float, float]:
-    assert log.export
-    if not log.export.covers:
-        why = log.export.date_problem or "export the column of their creation too"
-        raise InputError(f"a dataset by component needs the dates of the reports in {log.export.source}: {why}")
-    return labelled_times(*log.export.covers)
-
-
-def _known_at(then: Snapshot, history: History, log: FaultLog, files: dict[int, int]) -> Sequence[Fault]:
-    """What the metrics of fixes count. Messages tell of what the log does not cover, such as a release branch."""
-    by_message = fault_log(then).of()
-    if log.origin == "commits":
-        return by_message
-    commits, (first, last) = then.required_history.commits, log.covers
-    recorded = renumbered(within(log.of(), commits), files)
-    covered = {commit.id for commit in history.commits if first <= commit.time <= last}
-    covered |= {commit.id for fault in log.faults for commit in fault.commits}
-    return [*recorded, *within(by_message, (commit for commit in commits if commit.id not in covered))]
-
-
-def _by_name(
-    snapshot: Snapshot, log: FaultLog, level: Level, rev: str | None, until: Moment | None
+def _labelled_by_name(
+    snapshot: Snapshot, faults: FaultList, noun: str, level: Level, rev: str | None, until: Moment | None
 ) -> LabelledRevision:
     """Only its author knows when the faults of a list with no commits were fixed."""
-    assert log.by_name
     if until or not rev:
         advice = "leave out --until" if rev else "give as --rev a revision from before them"
-        raise InputError(f"{log.by_name.source} names few or no commits here, so its faults have no dates: {advice}")
+        raise InputError(f"{faults.source} names few or no commits here, so its faults have no dates: {advice}")
     with open_revision(snapshot, _start(snapshot.required_history, rev), count_lines=True) as then:
         revision, rows = then.required_history.head, metrics_table(then, level, CATALOGUE, fault_log(then).of())
-    joined = join(log.by_name, measured_table(rows, f"the tree of {revision.date}"))
+    joined = join(faults, measured_table(rows, f"the tree of {revision.date}"))
     rows["faults"] = joined.counts.convert_dtypes()
     notes = [
         *then.system.notes,
         *then.history_notes,
         *joined.notes,
-        f"{_tally(rows, level, revision)} have {log.noun}.",
+        f"{_tally(rows, level, revision)} have {noun}.",
     ]
     return LabelledRevision(rows, revision, None, notes)
 

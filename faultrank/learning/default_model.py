@@ -1,7 +1,7 @@
 """The model that ranks a tree when none is named: a bundled one, adapted to the repository if it has enough fixes."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -15,14 +15,24 @@ from faultrank.learning.samples import Sampler
 from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, adapted_to_counts, can_adapt, over_score_span
 from predictor.models.model import Model, TrainingSet, load_model
 from predictor.tables.table import PLURAL, Table, measured_table
+from predictor.targets import Target
 
 _FEWEST_EDITED = 20  # files, or a tenth of a small tree, for history to say more than which commit came last
 
 
-def bundled(name: str, level: Level, why: str) -> Model:
-    """Its features are standardised over the rows being ranked, so it serves classes as it does files."""
-    model = load_model(name)
-    return replace(model, level=level, description=f"{model.description}, since {why}")
+class Prior(NamedTuple):
+    """A bundled model, before it is fitted to a repository."""
+
+    model: Model
+    why_not_fitted: str = ""  # set if it is already known that this repository gives nothing to fit it to
+
+    def unfitted(self, level: Level, why: str = "") -> Model:
+        """Returns the model unchanged for rows of this level, with a description that says why it was not fitted.
+
+        Its features are standardised over the rows being ranked, so a model of files can also rank classes.
+        """
+        description = f"{self.model.description}, since {why or self.why_not_fitted}"
+        return replace(self.model, level=level, description=description)
 
 
 def has_enough_history(history: History, paths: list[str]) -> bool:
@@ -31,34 +41,47 @@ def has_enough_history(history: History, paths: list[str]) -> bool:
     return len(edited & history.paths(paths).keys()) >= min(_FEWEST_EDITED, len(paths) / 10)
 
 
-def default_model(sampler: Sampler, at: Revision, paths: list[str]) -> Model:
-    """The best model that could be had at a revision, for a tree of these files. Its description says why."""
-    level, noun, history = sampler.level, sampler.log.noun, sampler.snapshot.required_history.at(at)
-    with_history, without_history = (sampler.log.target.model_for(level, each) for each in (True, False))
-    if not has_enough_history(history, paths):
-        return bundled(without_history, level, "the history shows too few changes to these files")
+def prior_model(history: History | None, paths: list[str], level: Level, target: Target, no_history: str = "") -> Prior:
+    """Returns the bundled model for these files: one that uses history metrics, if there is enough history.
+
+    `no_history` says why `history` is None.
+    """
+    if history and has_enough_history(history, paths):
+        return Prior(load_model(target.model_for(level, has_history=True)))
+    why = "the history shows too few changes to these files" if history else f"there is {no_history}"
+    return Prior(load_model(target.model_for(level, has_history=False)), why)
+
+
+def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str]) -> Model:
+    """Fits the prior model to the fixes made before a revision, or returns it unfitted if they are too few.
+
+    The description of the model says which happened, and why.
+    """
+    level, noun = sampler.level, sampler.log.noun
+    if prior.why_not_fitted:
+        return prior.unfitted(level)
     if len(paths) < 2 * FEWEST_OF_A_KIND and level == "file":
-        return bundled(with_history, level, "there are too few files to learn from")
+        return prior.unfitted(level, "there are too few files to learn from")
     window = sampler.windows.before(at)
     if window is None:
-        return bundled(with_history, level, f"this history is too short or has too few recent {noun} to learn from")
+        return prior.unfitted(level, f"this history is too short or has too few recent {noun} to learn from")
     try:
         rows = sampler.sample(window)
     except SourceError as error:
-        return bundled(with_history, level, f"the tree of {window.start.date} cannot be measured ({error})")
+        return prior.unfitted(level, f"the tree of {window.start.date} cannot be measured ({error})")
     is_faulty = rows["faults"].to_numpy() > 0
     faulty = int(is_faulty.sum())
     tally = f"{faulty:,} of {len(rows):,} {PLURAL[level]} had {noun} from {window.start.date} to {window.end.date}"
     tally += f" (counting the {PLURAL[level]} of the first date)"
     if not can_adapt(is_faulty):
-        return bundled(with_history, level, f"there is too little to learn from here: {tally}")
+        return prior.unfitted(level, f"there is too little to learn from here: {tally}")
     sampler.snapshot.run.begin("Fitting")
-    prior, table = load_model(with_history), measured_table(rows, "the earlier tree")
+    table = measured_table(rows, "the earlier tree")
     store = sampler.snapshot.run.cache
     if level == "method":
-        model = _cached(adapted_to_counts, prior, table, sampler.shares(window), store)
+        model = _cached(adapted_to_counts, prior.model, table, sampler.shares(window), store)
     else:
-        model = _cached(adapted, prior, table, is_faulty, store)
+        model = _cached(adapted, prior.model, table, is_faulty, store)
     return replace(
         over_score_span(model, window.months),
         level=level,

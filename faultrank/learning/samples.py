@@ -78,7 +78,7 @@ class Sampler:
         return self._samples[window].modules
 
     def later_faults(self, window: Window) -> list[Fault]:
-        return self.log.labels(window.commits(self.snapshot.required_history))
+        return self.log.fixed_by(window.commits(self.snapshot.required_history))
 
     def measured(self, then: Snapshot) -> pd.DataFrame:
         return metrics_table(then, self.level, self.metrics, self._known(then.required_history), free_functions=True)

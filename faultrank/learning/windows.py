@@ -45,7 +45,7 @@ class Windows:
 
         @cache
         def faulty_files(window: Window) -> int:
-            fixes = (commit for fault in log.labels(window.commits(history)) for commit in fault.commits)
+            fixes = (commit for fault in log.fixed_by(window.commits(history)) for commit in fault.commits)
             mended = {change.file for commit in fixes for change in commit.changes}
             files = ((path, file) for path, file in history.at(window.start).files.items() if file in mended)
             return len({file for path, file in files if snapshot.tree.settings.all or role_of(path) == "production"})

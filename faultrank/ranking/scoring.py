@@ -11,8 +11,6 @@ from msgspec import structs
 from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
-from faultrank.labels.components import ModuleReports
-from faultrank.labels.from_commits import source_notes
 from faultrank.labels.from_list import has_earlier_faults
 from faultrank.learning.choice import ModelChoice, history_features
 from faultrank.ranking.ranking import Notes, Ranking
@@ -73,7 +71,7 @@ def rank_tree(
         notes.append(LEAKED)
     elif choice.unseen:
         notes += _track_record(choice, tables[level], measured_table(tables[level], source))
-    labels = [*choice.notes, *(source_notes(choice.log) if snapshot.history else [])]
+    labels = [*choice.notes, *(choice.log.unconfirmed_notes if choice.log and snapshot.history else [])]
     summary = Notes(snapshot.system.notes, labels, notes)
     return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot, grounds)
 
@@ -109,9 +107,9 @@ def _reweighted(
     rows: pd.DataFrame, choice: ModelChoice, target: Target, until: date | None
 ) -> tuple[pd.DataFrame, Counter[str], list[str]]:
     """With the count of reports for each module, and a note on what they did."""
-    if not (choice.log and choice.log.by_component):
+    reports = choice.log.module_faults(set(rows["module"]), target) if choice.log else None
+    if reports is None:
         return rows, Counter(), []
-    reports = ModuleReports.of(choice.log.by_component, set(rows["module"]), target)
     counts = reports.counts(until=until)
     note = (
         f"Scores were then raised in modules with more {target.report}s reported than the model expects, and lowered "

@@ -84,7 +84,7 @@ def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
         return {}
     histories = histories_for(snapshot, "method", [CATALOGUE["RecentFixes"]], choice.log.of())
     own = (histories[each] for each in snapshot.entities("method", free_functions=True))
-    is_confirmed = choice.log.origin != "commits"
+    is_confirmed = choice.log.is_confirmed
     return {
         row: EarlierFixes(len(each.fixes), each.fixes[-1].commit.id, each.fixes[-1].commit.subject, is_confirmed)
         for row, each in enumerate(own)

@@ -10,7 +10,7 @@ from extractor.diffing.inventory import Construct
 from extractor.entities import Entity
 from extractor.names import counted, simple_name
 from faultrank.commit_names import fix_name, short_id
-from faultrank.labels.from_commits import UNCONFIRMED
+from faultrank.labels.log import UNCONFIRMED
 from faultrank.output.plan import describe_tests, percent
 from faultrank.output.wording import model_words, predicted_faults
 from faultrank.review.findings import Finding

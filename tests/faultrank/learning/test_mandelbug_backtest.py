@@ -7,7 +7,7 @@ import faultrank
 from extractor.history.commits import day_of
 from faultrank.api.backtest import backtesting
 from faultrank.cli import app
-from faultrank.labels.from_export import labelled_times
+from faultrank.labels.moments import labelled_times
 
 
 def test_each_ranking_is_the_one_that_rank_would_have_made(project, tmp_path):
