@@ -17,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 from predictor.models.adapting import adapted_to_counts, can_adapt
 from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
-from predictor.ranking.density import worth
+from predictor.ranking.density import risk_per_line
 from predictor.tables.table import measured_table
 from predictor.targets import ANY, MANDELBUG, Target
 from tools.fit_method_models import CODE, CONSTRUCTS, HISTORY, Sample, fit, read_samples
@@ -34,7 +34,7 @@ def found(sample: Sample, spans: Iterable[Iterable[int]], target: Target) -> dic
 
 
 def plan(sample: Sample, model: Model) -> Iterator[range]:
-    values = worth(score(model, sample.methods).scores, sample.methods.numbers["SLOC"].fillna(0))
+    values = risk_per_line(score(model, sample.methods).scores, sample.methods.numbers["SLOC"].fillna(0))
     return filter(None, (sample.spans[row] for row in np.argsort(-values, kind="stable")))
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from faultrank.errors import input_errors
 from faultrank.fault_lists.found import Found
 from faultrank.labels.sources import Exports, open_exports
-from faultrank.output.terminal import harmless
+from faultrank.output.terminal import escape_controls
 from predictor.fault_types import tally
 from predictor.trackers.suggest import verdict_on
 
@@ -25,7 +25,12 @@ def classify_reports(export: Exports) -> Found:
     opened = open_exports(export)
     verdicts = [verdict_on(report) for report in opened.reports]
     rows = [
-        {"id": report.id, "type": verdict.type, "evidence": verdict.evidence, "summary": harmless(report.summary)}
+        {
+            "id": report.id,
+            "type": verdict.type,
+            "evidence": verdict.evidence,
+            "summary": escape_controls(report.summary),
+        }
         for report, verdict in zip(opened.reports, verdicts, strict=True)
     ]
     entered = sum(verdict.entered for verdict in verdicts)

@@ -12,7 +12,7 @@ from extractor.snapshot.opening import with_history
 from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import fault_log
-from faultrank.reasons.breakdown import commits_behind, find_member, full_name, lines_behind
+from faultrank.reasons.breakdown import commits_counted_in, find_member, full_name, lines_counted_in
 
 
 @input_errors()
@@ -54,10 +54,10 @@ def explain(
         notes = [*snapshot.system.notes, *snapshot.history_notes]
         if chosen.needs_history:
             log = fault_log(snapshot)
-            found = commits_behind(snapshot, log, member.entity, chosen)
+            found = commits_counted_in(snapshot, log, member.entity, chosen)
             notes += log.unconfirmed_notes if chosen.events == "fixes" else []
         else:
-            found = lines_behind(snapshot, member, chosen)
+            found = lines_counted_in(snapshot, member, chosen)
     title = f"{chosen.name} of {full_name(member.entity)} is {found.value:.10g}"
     found.items.attrs = {"value": found.value, "title": title, "notes": notes}
     return found.items

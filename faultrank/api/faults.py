@@ -16,7 +16,7 @@ from faultrank.fault_lists.found import Found
 from faultrank.labels.moments import Moment, commits_between, days_between, revision_of
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
-from faultrank.output.terminal import harmless
+from faultrank.output.terminal import escape_controls
 from predictor.fault_types import tally
 
 FaultLevel = Literal["file", "class", "method"]
@@ -103,7 +103,8 @@ def _found(rows: list[Row], level: FaultLevel, notes: list[str]) -> Found:
     columns = columns_at(level)
     latest_first = sorted(rows, key=lambda row: row["date"], reverse=True)
     cells = [
-        {name: row.get(name, "") for name in columns} | {"summary": harmless(row["summary"])} for row in latest_first
+        {name: row.get(name, "") for name in columns} | {"summary": escape_controls(row["summary"])}
+        for row in latest_first
     ]
     types = tally({row["id"]: row["type"] for row in rows}.values())
     notes = [*notes, f"Types, suggested unless a person entered them: {types}."] if rows else notes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Generic, ParamSpec, TypeVar
 
-from faultrank.planning.report_details import Details
+from faultrank.report_data.gathering import ReportData
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -15,7 +15,7 @@ R = TypeVar("R")
 @dataclass(frozen=True)
 class Opened(Generic[R]):
     result: R
-    details: Callable[[], Details]
+    details: Callable[[], ReportData]
 
 
 def result_of(job: Callable[P, AbstractContextManager[Opened[R]]]) -> Callable[P, R]:

@@ -16,8 +16,8 @@ from faultrank.labels.sources import Exports, open_source
 from faultrank.output.plan import plan_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
 from faultrank.planning.plan import Plan, make_plan
-from faultrank.planning.report_details import Details, details_of
 from faultrank.ranking.coverage import with_coverage
+from faultrank.report_data.gathering import ReportData, gather_report_data
 from predictor.models.model import ModelSource, load_model
 from predictor.tables.table import PLURAL, TableSource
 from predictor.targets import TargetName, target_named
@@ -54,9 +54,9 @@ def open_plan(
             tree.snapshot.run.begin("Planning")
             covered = Coverage.of(reports, tree.snapshot)
 
-            def details() -> Details:
+            def details() -> ReportData:
                 files = tree.ranked("file")
-                return details_of(with_coverage(files, covered) if reports else files, methods, room, covered)
+                return gather_report_data(with_coverage(files, covered) if reports else files, methods, room, covered)
 
             yield Opened(make_plan(methods, room, covered, scans()), details)
 

@@ -19,10 +19,10 @@ from faultrank.labels.sources import Exports, is_given, open_source
 from faultrank.learning.choice import model_for_table
 from faultrank.output.listing import ranking_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
-from faultrank.planning.report_details import Details, details_of
 from faultrank.ranking.coverage import with_coverage
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_table
+from faultrank.report_data.gathering import ReportData, gather_report_data
 from faultrank.review.branches import find_merge_base, mark_changed_files
 from predictor.models.model import Model, ModelSource, load_model
 from predictor.ranking.order import Order
@@ -65,7 +65,7 @@ def open_ranking(
             _refuse_tree_options(options, issues, changed_since=changed_since, coverage=coverage)
             known = None if faults is None else read_fault_list(faults, wanted)
             result = rank_table(model_for_table(read_table(source), known, wanted, named), level, wanted, order)
-            yield Opened(result, lambda: Details(result, Path(result.source).name, budget))
+            yield Opened(result, lambda: ReportData(result, Path(result.source).name, budget))
             return
 
         level, rev, reports = level or "file", options.get("rev"), read_coverage(several(coverage))
@@ -75,7 +75,7 @@ def open_ranking(
             result, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
             result = with_coverage(result, covered) if reports else result
             result = mark_changed_files(result, tree.snapshot, base) if base else result
-            yield Opened(result, lambda: details_of(result, tree.for_plan(), budget, covered))
+            yield Opened(result, lambda: gather_report_data(result, tree.for_plan(), budget, covered))
 
 
 ranking = result_of(open_ranking)

@@ -12,7 +12,7 @@ from faultrank.errors import InputError, input_errors
 from faultrank.learning.choice import definitions_of
 from faultrank.output.destinations import check_destination
 from faultrank.output.files import write_text
-from faultrank.output.wording import model_words
+from faultrank.output.wording import describe_model
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
 from predictor.progress import no_progress
@@ -42,7 +42,7 @@ def train(
     notes = dict.fromkeys(note for each in (*datasets, data) for note in each.notes)
     result.attrs["notes"] = [
         *notes,
-        f"Model: {model_words(model)}",
+        f"Model: {describe_model(model)}",
         f"Wrote {output}: use it with `faultrank rank --model`.",
     ]
     result.attrs.update(data.attrs, algorithm=model.algorithm)

@@ -10,10 +10,10 @@ from typer import Argument, Option
 from faultrank.commands.options import Issues, LevelName, Output, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import TargetOption
-from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes, print_sentence, print_summary, show
+from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     from predictor.evaluation.backtest import Backtest

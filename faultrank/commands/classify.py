@@ -7,9 +7,9 @@ from typer import Argument
 
 from faultrank.commands.guard import Writes
 from faultrank.commands.options import Output, Restore
-from faultrank.output.columns import print_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
+from faultrank.output.terminal_table import print_table
 
 _ROWS_SHOWN = 40
 

@@ -19,10 +19,10 @@ from faultrank.commands.table_options import (
     TargetOption,
     Until,
 )
-from faultrank.output.columns import print_table
 from faultrank.output.files import write_table, write_text
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes, print_summary, show, wrapped
+from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     from predictor.comparison.study import Comparison

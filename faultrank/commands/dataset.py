@@ -7,10 +7,10 @@ from typer import Argument
 
 from faultrank.commands.options import Issues, Output, reads_a_tree
 from faultrank.commands.table_options import DatasetLevel, Faults, LabelledRev, TargetOption, Until
-from faultrank.output.columns import print_table
 from faultrank.output.files import write_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
+from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,10 +9,10 @@ from faultrank.commands.guard import Writes
 from faultrank.commands.options import CoverageReports, Issues, MethodModel, OutputForReview, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults
-from faultrank.output.columns import print_table
 from faultrank.output.files import FORMATS, write_table, write_text
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_summary, show, wrapped
+from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     from faultrank.review.review import Review

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from faultrank.commands.options import Output, reads_a_tree
-from faultrank.output.columns import print_table
 from faultrank.output.files import write_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes, show, wrapped
+from faultrank.output.terminal_table import print_table
 
 
 @reads_a_tree

@@ -8,9 +8,9 @@ from typer import Argument, Option
 from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, Output, Restore, reads_a_tree
 from faultrank.errors import input_errors
-from faultrank.output.columns import print_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
+from faultrank.output.terminal_table import print_table
 
 _ROWS_SHOWN = 25
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from faultrank.commands.options import LevelName, Output, reads_a_tree
-from faultrank.output.columns import print_table
 from faultrank.output.files import columns_as_csv, wants_csv, write_csv, write_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes, print_summary
+from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     import pandas as pd

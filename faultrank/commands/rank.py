@@ -9,10 +9,10 @@ from faultrank.commands.guard import Writes
 from faultrank.commands.options import CoverageReports, Issues, LevelName, OutputForReview, Report, reads_a_tree
 from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
-from faultrank.output.columns import print_table
 from faultrank.output.files import FORMATS, write_table, write_text
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_summary, show
+from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     from faultrank.output.listing import Listing
@@ -117,12 +117,12 @@ def _print(result: "Ranking", top: int) -> None:
 
 def _print_first(listing: "Listing", count: int) -> None:
     from faultrank.output.listing import score_texts
-    from faultrank.output.wording import score_words
+    from faultrank.output.wording import describe_scores
 
     rows = listing.rows.head(count).dropna(axis="columns", how="all")
     shown = rows.assign(score=score_texts(listing.whole["score"]))
     if "coverage" in (table := listing.ranking.tables[listing.level]):
         shown.insert(3, "covered", table["coverage"].map("{:.0%}".format, na_action="ignore"))
     show()
-    caption = score_words(listing.ranking, listing.level)
+    caption = describe_scores(listing.ranking, listing.level)
     print_table(shown.rename(columns={"name": listing.kind}), listing.title(len(rows)), caption, below=["reasons"])

@@ -8,9 +8,9 @@ from typer import Argument, Option
 from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, reads_a_tree
 from faultrank.commands.table_options import DatasetLevel, Faults, Label, LabelledRev, Size, TargetOption, Until
-from faultrank.output.columns import print_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
+from faultrank.output.terminal_table import print_table
 
 _METRICS_SHOWN = 10
 

@@ -15,7 +15,7 @@ from predictor.evaluation.hindsight import Hindsight
 from predictor.evaluation.reading import COMMIT_DENSITY, FIX_DENSITY, HOTSPOTS, LARGEST, PLAN, SMALLEST, Reading
 from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
-from predictor.ranking.density import worth
+from predictor.ranking.density import risk_per_line
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level, measured_table
 
@@ -30,7 +30,7 @@ def reading_at(sampler: Sampler, window: Window, scores: Floats) -> Reading:
     numbers = pd.Series([history.files.get(path, -1) for path in rows["file"]], rows.index)
     commits = Counter(change.file for commit in history.counted for change in commit.changes)
     baselines = _baselines(rows, np.array(numbers.map(commits), dtype=np.float64), sampler.level)
-    orders = {PLAN: worth(scores, lines, sampler.level), **baselines}
+    orders = {PLAN: risk_per_line(scores, lines, sampler.level), **baselines}
     faults = sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float)
     files = numbers.astype(str).tolist()
     distinct = float(sampler.shares(window).sum())
@@ -45,7 +45,7 @@ def _baselines(rows: pd.DataFrame, file_commits: Floats, level: Level) -> dict[s
     orders = {HOTSPOTS: file_commits * file_lines, LARGEST: lines, SMALLEST: -lines, COMMIT_DENSITY: commit_density}
     if fixes := next((name for name in _FIX_METRICS if name in rows), None):
         # Most rows were never fixed, and those go by their file's commits.
-        orders[FIX_DENSITY] = worth(rows[fixes].fillna(0), lines, level) + _TIE_BREAK * commit_density
+        orders[FIX_DENSITY] = risk_per_line(rows[fixes].fillna(0), lines, level) + _TIE_BREAK * commit_density
     return orders
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from faultrank.output.markdown import as_markdown
 from faultrank.output.progress import clear_progress, show_progress
-from faultrank.output.terminal import harmless
+from faultrank.output.terminal import escape_controls
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,7 +83,7 @@ def wants_csv(path: Path) -> bool:
 def write_csv(text: str, path: Path) -> None:
     if path == STANDARD_OUTPUT:
         clear_progress()
-        sys.stdout.buffer.write(_encoded(harmless(text)))
+        sys.stdout.buffer.write(_encoded(escape_controls(text)))
         sys.stdout.buffer.flush()
     else:
         write_text(text, path)

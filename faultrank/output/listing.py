@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
-from faultrank.output.reasons import reasons_for
+from faultrank.output.reasons import describe_reasons
 from faultrank.output.wording import summary
 from faultrank.ranking.ranking import Ranking
 from predictor.tables.datasets import row_names
@@ -16,7 +16,7 @@ from predictor.tables.table import PLURAL, Level, measured_table
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:
     """The rows that were asked for, as the API returns them and `-o` writes them."""
     rows = ranking.tables[ranking.level][ranking.is_listed(ranking.level)].drop(columns="risk").reset_index(drop=True)
-    result = rows.assign(reasons=pd.Series(reasons_for(ranking, ranking.level, rows["reasons"]), dtype=str))
+    result = rows.assign(reasons=pd.Series(describe_reasons(ranking, ranking.level, rows["reasons"]), dtype=str))
     result.attrs["notes"] = summary(ranking)
     return result
 
@@ -42,7 +42,7 @@ class Listing:
         elif level == "method" and "class" in table:
             names = own = (table["class"].fillna("").replace(FREE_FUNCTIONS, "") + "." + names).str.strip(".")
         explained = table["reasons"] if worded is None else table["reasons"][ranking.is_listed(level)].head(worded)
-        reasons = pd.Series(reasons_for(ranking, level, explained), explained.index, dtype=str)
+        reasons = pd.Series(describe_reasons(ranking, level, explained), explained.index, dtype=str)
         whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=reasons)
         return Listing(ranking, level, whole, whole[ranking.is_listed(level)], own)
 

@@ -18,10 +18,10 @@ _SPAN = re.compile(r"(`+)(?!`) ?(.+?) ?(?<!`)\1(?!`)")
 
 
 def as_markdown(table: "pd.DataFrame") -> str:
-    cells = [[inert(cell_text(value)) for value in row] for row in table.itertuples(index=False)]
+    cells = [[escape_markdown(cell_text(value)) for value in row] for row in table.itertuples(index=False)]
     numeric = set(table.select_dtypes("number").columns)
     rule = ["--:" if name in numeric else "---" for name in table.columns]
-    return "".join(map(table_row, [[inert(cell_text(name)) for name in table.columns], rule, *cells]))
+    return "".join(map(table_row, [[escape_markdown(cell_text(name)) for name in table.columns], rule, *cells]))
 
 
 def table_row(cells: list[str]) -> str:
@@ -29,7 +29,7 @@ def table_row(cells: list[str]) -> str:
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
 
 
-def inert(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return _WORD.sub(lambda word: code(word[0]) if _ACTIVE.search(word[0]) else word[0], text)
 
 
@@ -39,6 +39,6 @@ def code(text: str) -> str:
     return f"{fence}{space}{text}{space}{fence}" if text else ""
 
 
-def plain(cell: str) -> str:
+def unescape_cell(cell: str) -> str:
     """The text of a cell that `as_markdown` wrote."""
     return _SPAN.sub(r"\2", cell.replace(r"\|", "|"))

@@ -9,10 +9,10 @@ import pandas as pd
 from extractor.entities import FREE_FUNCTIONS
 from extractor.names import counted, simple_name
 from faultrank.commit_names import fix_name, short_id
-from faultrank.output.markdown import code, inert
-from faultrank.output.reasons import reasons_for
+from faultrank.output.markdown import code, escape_markdown
+from faultrank.output.reasons import describe_reasons
 from faultrank.output.terminal import printable
-from faultrank.output.wording import construct_words, summary
+from faultrank.output.wording import describe_constructs, summary
 from faultrank.planning.budget import LINES_PER_DAY
 from faultrank.planning.checks import Check, CheckKind
 from faultrank.planning.plan import Plan
@@ -56,7 +56,7 @@ def plan_frame(plan: Plan) -> pd.DataFrame:
     rows = plan.rows
     result = rows.drop(columns="risk").assign(
         score=rows["risk"],
-        reasons=reasons_for(plan.ranking, "method", rows["reasons"], with_checking=False),
+        reasons=describe_reasons(plan.ranking, "method", rows["reasons"], with_checking=False),
         check=list(map(describe_checks, rows["check"], rows["reasons"])),
     )
     result = result.reset_index(drop=True).astype({"reasons": str, "check": str, "tests": int})
@@ -75,7 +75,7 @@ def describe_checks(checks: list[Check], why: Explanation) -> str:
         )
         for each in checks
     ]
-    suited = construct_words(why.constructs)[1] if why.constructs else ""
+    suited = describe_constructs(why.constructs)[1] if why.constructs else ""
     return "; ".join([*particular, *([f"best found by {suited}"] if suited else [])])
 
 
@@ -119,7 +119,7 @@ def entries_by_file(plan: Plan) -> Iterator[tuple[str, str, list[PlanEntry]]]:
 
 def as_checklist(plan: Plan) -> str:
     def text(words: str) -> str:
-        return inert(printable(words))
+        return escape_markdown(printable(words))
 
     lines = ["# Reading plan", "", text(headline(plan))]
     for file, totals, steps in entries_by_file(plan):

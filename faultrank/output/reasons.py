@@ -10,10 +10,10 @@ from extractor.names import counted, simple_name
 from extractor.running.memory import collector_paused
 from faultrank.commit_names import fix_name, short_id
 from faultrank.output.terminal import printable
-from faultrank.output.wording import construct_words, labels_of
+from faultrank.output.wording import describe_constructs, metric_labels
 from faultrank.ranking.ranking import Ranking
 from faultrank.reasons.activity import Activity
-from faultrank.reasons.builder import Reason, Spot, one_of_each_theme, theme_of
+from faultrank.reasons.builder import MetricLocation, Reason, one_of_each_theme, theme_of
 from predictor.models.scoring import Contribution
 from predictor.ranking.explanations import Explanation, Members
 from predictor.tables.columns import listed
@@ -42,11 +42,11 @@ _SENTENCES = {
 
 
 @collector_paused()
-def reasons_for(
+def describe_reasons(
     ranking: Ranking, level: Level | None, explanations: Iterable[Explanation], with_checking: bool = True
 ) -> list[str]:
     """A line for each of these rows of that level."""
-    return list(map(_Wording(ranking, level, labels_of(ranking), with_checking).line, explanations))
+    return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).line, explanations))
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class _Wording:
             own = self._of_sum(why.members, own, is_explained=bool(own or why.constructs))
         if not why.constructs:
             return own
-        found, checking = construct_words(why.constructs)
+        found, checking = describe_constructs(why.constructs)
         return list(filter(None, [found, *own, f"check by {checking}" if checking and self.with_checking else ""]))
 
     def _measured(self, why: Explanation) -> list[str]:
@@ -126,7 +126,7 @@ def _without_repeats(reasons: list[Reason]) -> list[Reason]:
     return [reason for reason in reasons if not any(_implies(fact, reason.fact) for fact in facts)]
 
 
-def _implies(fact: Activity, other: Activity | Spot | None) -> bool:
+def _implies(fact: Activity, other: Activity | MetricLocation | None) -> bool:
     """A fix is a change too, and what happened to a row happened to its file and its folder."""
     if not isinstance(other, Activity) or (other.amount, other.latest.id) != (fact.amount, fact.latest.id):
         return False
@@ -192,7 +192,7 @@ def _ago(years: float) -> str:
     )
 
 
-def _spot(spot: Spot, reason: Reason) -> str:
+def _spot(spot: MetricLocation, reason: Reason) -> str:
     if spot.method:
         part = f"{spot.value:,} of it " if spot.value < reason.value else ""
         return f", {part}in {spot.method} at line {spot.line}"

@@ -26,7 +26,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def harmless(text: str) -> str:
+def escape_controls(text: str) -> str:
     """With only its control characters escaped, other than tabs and line feeds, which data may need."""
     return _CONTROL.sub(lambda match: printable(match[0]), text)
 

@@ -18,7 +18,7 @@ class Verdict(NamedTuple):
         return f"{self.headline}: {self.figures}. {self.caveat}".rstrip()
 
 
-def trust_in(ranking: Ranking) -> Verdict:
+def describe_trust(ranking: Ranking) -> Verdict:
     past, is_plan = ranking.choice.hindsight, ranking.is_plan
     subject = "plan" if is_plan else "ranking"
     if past is None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from extractor.history.commits import day_of
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
-from faultrank.output.trust import trust_in
+from faultrank.output.trust import describe_trust
 from faultrank.ranking.ranking import Ranking
 from predictor.models.adapting import SCORE_MONTHS
 from predictor.models.model import Model
@@ -14,7 +14,7 @@ from predictor.tables.table import PLURAL, Level
 Labels = Mapping[str, str]
 
 
-def labels_of(ranking: Ranking) -> Labels:
+def metric_labels(ranking: Ranking) -> Labels:
     """Plain words for the metrics, in whatever case a user's table spells them."""
     labels = {name: metric.label for name, metric in CATALOGUE.items()}
     if ranking.snapshot:
@@ -24,13 +24,13 @@ def labels_of(ranking: Ranking) -> Labels:
     }
 
 
-def construct_words(constructs: Constructs) -> tuple[str, str]:
+def describe_constructs(constructs: Constructs) -> tuple[str, str]:
     """The constructs, and the checking."""
     counted = (names[0] if len(names) == 1 else f"{count:,} {names[count != 1]}" for count, names in constructs.counts)
     return ", ".join(counted), ", then ".join(constructs.checks)
 
 
-def model_words(model: Model, meaning: str = "") -> str:
+def describe_model(model: Model, meaning: str = "") -> str:
     """Which model was chosen and why, and what its scores mean."""
     usual = (
         "On that project its scores are probabilities of a fault, and higher levels add them up."
@@ -60,7 +60,7 @@ def score_meaning(ranking: Ranking, level: Level | None) -> str:
     )
 
 
-def score_words(ranking: Ranking, level: Level | None, per_line: bool = True) -> str:
+def describe_scores(ranking: Ranking, level: Level | None, per_line: bool = True) -> str:
     """A caption for a column of scores. Without `per_line`, they are the whole row's in any order."""
     model = ranking.model
     summed = (
@@ -75,15 +75,15 @@ def score_words(ranking: Ranking, level: Level | None, per_line: bool = True) ->
     return f"Score: {score_meaning(ranking, level) or own}{basis}."
 
 
-def model_sentences(ranking: Ranking) -> str:
+def describe_chosen_model(ranking: Ranking) -> str:
     meaning = score_meaning(ranking, ranking.model.level)
-    return model_words(
+    return describe_model(
         ranking.model, meaning and f"A {ranking.model.level}'s score is {meaning}, if they come as often."
     )
 
 
 def model_line(ranking: Ranking) -> str:
-    return f"Model: {model_sentences(ranking)}"
+    return f"Model: {describe_chosen_model(ranking)}"
 
 
 def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
@@ -99,5 +99,5 @@ def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
         if history and has_spans
         else []
     )
-    trust = [f"Trust: {trust_in(ranking).sentence}"] if with_model and ranking.snapshot else []
+    trust = [f"Trust: {describe_trust(ranking).sentence}"] if with_model and ranking.snapshot else []
     return [*notes.measuring, *notes.labels, *spans, *model, *notes.scores, *trust]

@@ -36,7 +36,7 @@ class Budget(NamedTuple):
         return math.floor(self.amount * {"days": LINES_PER_DAY, "lines": 1, "percent": whole / 100}[self.unit])
 
 
-def fill(sizes: Iterable[float], room: float) -> list[int]:
+def fit_in_budget(sizes: Iterable[float], room: float) -> list[int]:
     """The positions to take, from the top. A row that does not fit is passed over."""
     taken = []
     for position, size in enumerate(sizes):

@@ -9,7 +9,7 @@ import pandas as pd
 from extractor.coverage.matching import Coverage
 from extractor.coverage.scanning import Scans
 from extractor.coverage.tests import count_tests, find_tests
-from faultrank.planning.budget import Budget, fill
+from faultrank.planning.budget import Budget
 from faultrank.planning.checks import checks_for
 from faultrank.ranking.ranking import Ranking
 from predictor.targets import MANDELBUG

@@ -8,7 +8,7 @@ import pandas as pd
 
 from extractor.snapshot import Snapshot
 from faultrank.learning.choice import ModelChoice
-from faultrank.reasons.builder import Grounds
+from faultrank.reasons.builder import ReasonBuilder
 from predictor.models.model import Model
 from predictor.models.scoring import Scored
 from predictor.ranking.order import Order
@@ -16,7 +16,7 @@ from predictor.tables.table import Level
 from predictor.targets import Target
 
 
-class Notes(NamedTuple):
+class SummaryNotes(NamedTuple):
     """Lines for the summary, by their subject. The one on the model is made from the model, where it is shown."""
 
     measuring: list[str]
@@ -24,7 +24,7 @@ class Notes(NamedTuple):
     scores: list[str]  # what else moved them, and how they did on known faults
 
 
-class Changed(NamedTuple):
+class ChangedFiles(NamedTuple):
     since: str  # as the user wrote it
     files: frozenset[str]
 
@@ -43,10 +43,12 @@ class Ranking:
     target: Target
     choice: ModelChoice
     scored: Scored  # the rows of `choice.measured`
-    notes: Notes
+    notes: SummaryNotes
     snapshot: Snapshot | None = None  # of a tree; closed, so a copy of a commit is gone
-    grounds: Mapping[Level | None, Grounds] = field(default_factory=dict)  # of a tree: its scored rows, and modules
-    changed: Changed | None = None  # with --changed-since
+    grounds: Mapping[Level | None, ReasonBuilder] = field(
+        default_factory=dict
+    )  # of a tree: its scored rows, and modules
+    changed: ChangedFiles | None = None  # with --changed-since
 
     @property
     def model(self) -> Model:
@@ -58,7 +60,7 @@ class Ranking:
         return self.level == "method" and self.order == "density"
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Ranking":
-        return replace(self, notes=Notes(*map(edited, self.notes)))
+        return replace(self, notes=SummaryNotes(*map(edited, self.notes)))
 
     def is_listed(self, level: Level | None) -> "pd.Series[bool]":
         """Which rows to show: all of them, or those that changed."""

@@ -13,8 +13,8 @@ from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.from_list import has_earlier_faults
 from faultrank.learning.choice import ModelChoice, history_features
-from faultrank.ranking.ranking import Notes, Ranking
-from faultrank.reasons.builder import Grounds, grounds_of, is_additive
+from faultrank.ranking.ranking import Ranking, SummaryNotes
+from faultrank.reasons.builder import ReasonBuilder, is_additive, reason_builders
 from faultrank.reasons.constructs import CONSTRUCT_METRICS, constructs_of
 from predictor.evaluation.track_record import LEAKED, track_record
 from predictor.models.scoring import Scored, score
@@ -29,7 +29,7 @@ def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: 
     table = choice.measured
     scored = score(choice.model, table)
     rows = scored_rows(scored, table)
-    notes = Notes([], choice.notes, _track_record(choice, rows, table))
+    notes = SummaryNotes([], choice.notes, _track_record(choice, rows, table))
     tables = roll_up(rows, table)
     if level and level not in tables:
         raise InputError(
@@ -55,7 +55,7 @@ def rank_tree(
     rows = scored_rows(scored, choice.measured, without=CONSTRUCT_METRICS if target is MANDELBUG else ())
     rows, reported, notes = _reweighted(rows, choice, target, until)
     tables = roll_up(rows, choice.measured, _levels_above(snapshot, choice.measured.level or "file"))
-    grounds = grounds_of(snapshot, choice, scored)
+    grounds = reason_builders(snapshot, choice, scored)
     if "module" in grounds and choice.measured.level != "module":
         _explain_modules(tables["module"], grounds["module"], scored, rows)
     for name, each in tables.items():
@@ -72,7 +72,7 @@ def rank_tree(
     elif choice.unseen:
         notes += _track_record(choice, tables[level], measured_table(tables[level], source))
     labels = [*choice.notes, *(choice.log.unconfirmed_notes if choice.log and snapshot.history else [])]
-    summary = Notes(snapshot.system.notes, labels, notes)
+    summary = SummaryNotes(snapshot.system.notes, labels, notes)
     return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot, grounds)
 
 
@@ -89,7 +89,7 @@ def _counts_the_listed_fixes(snapshot: Snapshot, choice: ModelChoice, until: dat
     return has_earlier_faults(snapshot.required_history, choice.unseen, undated_are_later=until is not None)
 
 
-def _explain_modules(modules: pd.DataFrame, grounds: Grounds, scored: Scored, rows: pd.DataFrame) -> None:
+def _explain_modules(modules: pd.DataFrame, grounds: ReasonBuilder, scored: Scored, rows: pd.DataFrame) -> None:
     """A metric raised a module's score as far as it raised those of its rows, each by its weight in the sum."""
     metrics = [name for name in scored.values if is_additive(str(name))]
     if not metrics:

@@ -39,7 +39,7 @@ class Activity(NamedTuple):
 
 
 @dataclass
-class Activities:
+class ActivityFinder:
     """Of the rows of one level, each of which stands for some files, classes or methods."""
 
     snapshot: Snapshot

@@ -18,13 +18,13 @@ from extractor.snapshot.histories import histories_for
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
-from faultrank.reasons.activity import Activities
+from faultrank.reasons.activity import ActivityFinder
 from predictor.tables.table import PLURAL
 
 _CHOICES_NAMED = 5
 
 
-class Itemised(NamedTuple):
+class Breakdown(NamedTuple):
     value: float
     items: pd.DataFrame
 
@@ -61,22 +61,22 @@ def full_name(entity: Entity) -> str:
     return f"{owner}{'::' if '::' in owner else '.'}{entity.name}" if owner else entity.name or entity.file
 
 
-def lines_behind(snapshot: Snapshot, member: Member, metric: Metric) -> Itemised:
+def lines_counted_in(snapshot: Snapshot, member: Member, metric: Metric) -> Breakdown:
     code, system = member.code, snapshot.system
     assert isinstance(code, Class | Function)
     scope = of_class(system, code) if isinstance(code, Class) else of_function(system, code)
     if metric.needs is Needs.LINKS and not scope.is_linked:
         raise InputError(f"{code.facts.name} is compiled only with other settings, so has no {metric.name}: try -D")
-    return Itemised(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Place._fields)))
+    return Breakdown(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Place._fields)))
 
 
-def commits_behind(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Metric) -> Itemised:
+def commits_counted_in(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Metric) -> Breakdown:
     """The latest first, each with the lines or the one fix or commit that it counts as, and its weight for its age."""
     level, faults, now = entity.level, log.of(), snapshot.required_history.now
     values = metrics_table(snapshot, level, [metric.name], faults, free_functions=True)[metric.name]
     levels: set[Level] = {"file" if metric.of_file and level == "method" else level}
     histories = {each: histories_for(snapshot, each, [metric], faults) for each in levels}
-    activities = Activities(snapshot, level, [[entity]], histories)
+    activities = ActivityFinder(snapshot, level, [[entity]], histories)
     found = activities.events(0, metric.events or "commits", activities.whose(metric))
     is_recent = metric.needs is Needs.RECENT_HISTORY
     rows = [
@@ -90,4 +90,4 @@ def commits_behind(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Me
         for _, commit, amount, summary, _ in sorted(found, key=lambda each: -each.commit.time)
     ]
     value = values.iloc[snapshot.entities(level, free_functions=True).index(entity)]
-    return Itemised(float(value), pd.DataFrame(rows, columns=["commit", "date", "amount", "weight", "summary"]))
+    return Breakdown(float(value), pd.DataFrame(rows, columns=["commit", "date", "amount", "weight", "summary"]))

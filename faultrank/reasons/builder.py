@@ -19,8 +19,8 @@ from extractor.metrics.scope import of_function
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import Histories, histories_for
 from faultrank.learning.choice import ModelChoice, history_features
-from faultrank.reasons.activity import Activities, Activity
-from faultrank.reasons.percentiles import Standing, standing_of
+from faultrank.reasons.activity import Activity, ActivityFinder
+from faultrank.reasons.percentiles import Percentiles, percentiles_of
 from predictor.models.scoring import Contribution, Scored
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
@@ -28,7 +28,7 @@ from predictor.tables.table import Level
 _SIZE_FAMILIES = ("Lines", "Statements", "Halstead")
 
 
-class Spot(NamedTuple):
+class MetricLocation(NamedTuple):
     """Where to look for what a metric counts."""
 
     line: int
@@ -42,7 +42,7 @@ class Reason(NamedTuple):
     is_high: bool  # False if it is a low value that raised the score
     share: float | None  # of the rows whose value is as extreme, if that is worth saying
     is_most_of_siblings: bool = False  # of a method's file, or of a file's or class's module
-    fact: Activity | Spot | None = None
+    fact: Activity | MetricLocation | None = None
 
 
 def theme_of(name: str) -> str:
@@ -76,15 +76,15 @@ def is_additive(name: str) -> bool:
 
 
 @dataclass
-class Grounds:
+class ReasonBuilder:
     """Of a tree's rows at one level, by their positions."""
 
     snapshot: Snapshot
     rows: Sequence[Sequence[Entity]]  # what each stands for: itself, or the files of a module
-    activities: Activities | None
+    activities: ActivityFinder | None
     values: dict[str, Floats]  # of the model's features
     is_sum: bool = False
-    _standings: dict[Hashable, Standing] = field(default_factory=dict, init=False)
+    _standings: dict[Hashable, Percentiles] = field(default_factory=dict, init=False)
 
     def reasons(self, row: int, raised: Sequence[Contribution]) -> Iterator[Reason]:
         for name, value, is_high, share in raised:
@@ -114,13 +114,13 @@ class Grounds:
             return Reason(name, activity.amount, True, None, fact=activity)
         key = activity.kind, activity.months
         if key not in self._standings:
-            self._standings[key] = standing_of(self.activities.amounts(*key), self._parents)
+            self._standings[key] = percentiles_of(self.activities.amounts(*key), self._parents)
         shares, is_most = self._standings[key]
         return Reason(name, activity.amount, True, float(shares[row]), bool(is_most[row]), activity)
 
     def _is_most(self, row: int, name: str) -> bool:
         if name not in self._standings:
-            self._standings[name] = standing_of(self.values[name], self._parents)
+            self._standings[name] = percentiles_of(self.values[name], self._parents)
         return bool(self._standings[name].is_most[row])
 
     @cached_property
@@ -134,7 +134,7 @@ class Grounds:
     def _functions(self) -> dict[Entity, list[Function]]:
         return functions_by_entity(self.snapshot.system, self.rows[0][0].level)
 
-    def _spot(self, row: int, metric: Metric) -> Spot | None:
+    def _spot(self, row: int, metric: Metric) -> MetricLocation | None:
         entity = self.rows[row][0]
         functions = [each for each in self._functions.get(entity, ()) if each.file.source.path == entity.file]
         if not functions:
@@ -143,19 +143,19 @@ class Grounds:
         if metric.name == "MaxNesting":
             deepest = max(functions, key=lambda each: flow.nesting(each.facts.flow).deepest).facts
             is_its_value = flow.nesting(deepest.flow).deepest == self.values[metric.name][row]
-            return Spot(deepest.deepest_line) if is_its_value and deepest.deepest_line else None
+            return MetricLocation(deepest.deepest_line) if is_its_value and deepest.deepest_line else None
         if is_method and metric.evidence and metric in concurrency.FAMILY.metrics:
             lines = [each.line for each in metric.evidence(of_function(self.snapshot.system, functions[0]))]
-            return Spot(min(lines)) if lines else None
+            return MetricLocation(min(lines)) if lines else None
         if metric.name.startswith(("Sum", "Max")) and not is_method and len(functions) > 1:
             parts = [metric.compute(of_function(self.snapshot.system, each)) for each in functions]
             worst = functions[int(np.argmax(parts))].facts
             is_its_value = metric.name.startswith("Sum") or max(parts) == self.values[metric.name][row]
-            return Spot(worst.line, worst.name, int(max(parts))) if is_its_value else None
+            return MetricLocation(worst.line, worst.name, int(max(parts))) if is_its_value else None
         return None
 
 
-def grounds_of(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> dict[Level | None, Grounds]:
+def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> dict[Level | None, ReasonBuilder]:
     """Of the scored rows, and of the modules in the order of their names. The snapshot must still be open."""
     level = choice.measured.level or "file"
     if level == "module":
@@ -174,9 +174,11 @@ def grounds_of(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> dict[
         modules[entity.module].append(entity)
     totals = scored.values.groupby(np.array([entity.module for entity in entities], dtype=object)).sum()
 
-    def grounds(rows: list[list[Entity]], values: pd.DataFrame, is_sum: bool) -> Grounds:
-        activities = Activities(snapshot, level, rows, histories) if histories else None
-        return Grounds(snapshot, rows, activities, {str(name): own.to_numpy() for name, own in values.items()}, is_sum)
+    def grounds(rows: list[list[Entity]], values: pd.DataFrame, is_sum: bool) -> ReasonBuilder:
+        activities = ActivityFinder(snapshot, level, rows, histories) if histories else None
+        return ReasonBuilder(
+            snapshot, rows, activities, {str(name): own.to_numpy() for name, own in values.items()}, is_sum
+        )
 
     return {
         level: grounds([[entity] for entity in entities], scored.values, is_sum=False),

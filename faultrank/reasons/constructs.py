@@ -59,12 +59,12 @@ def constructs_of(rows: pd.DataFrame, snapshot: Snapshot, level: Level) -> list[
     keys = _KEYS[level]
     counts = rows[keys].merge(counts.drop_duplicates(keys), on=keys, how="left")
     return [
-        weightiest(dict(zip(metrics, values, strict=True)), language)
+        main_constructs(dict(zip(metrics, values, strict=True)), language)
         for values, language in zip(counts[metrics].astype(float).to_numpy(), counts["language"], strict=True)
     ]
 
 
-def weightiest(counts: Mapping[str, float], language: str) -> Constructs:
+def main_constructs(counts: Mapping[str, float], language: str) -> Constructs:
     """The weightiest constructs, and the checks that suit them. A count that could not be measured is NaN."""
     weighed = [(each, each.weight * counts[each.metric]) for each in _constructs() if counts.get(each.metric, 0) > 0]
     if not weighed:

@@ -11,14 +11,16 @@ from predictor.tables.cells import Floats
 _FEWEST_SIBLINGS = 4  # for the most among them to be worth saying
 
 
-class Standing(NamedTuple):
+class Percentiles(NamedTuple):
     shares: Floats  # of the rows that have as much
     is_most: NDArray[np.bool_]  # more than any of its siblings
 
 
-def standing_of(values: Floats, parents: NDArray[np.intp]) -> Standing:
+def percentiles_of(values: Floats, parents: NDArray[np.intp]) -> Percentiles:
     """Siblings have the same number in `parents`."""
     column = pd.Series(values)
     as_high = column.rank(method="max", ascending=False).to_numpy()
     among_siblings = column.groupby(parents).rank(method="max", ascending=False).to_numpy()
-    return Standing(as_high / len(values), (among_siblings == 1) & (np.bincount(parents)[parents] >= _FEWEST_SIBLINGS))
+    return Percentiles(
+        as_high / len(values), (among_siblings == 1) & (np.bincount(parents)[parents] >= _FEWEST_SIBLINGS)
+    )

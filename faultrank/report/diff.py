@@ -20,7 +20,7 @@ from faultrank.output.review.wording import (
     score_caption,
 )
 from faultrank.output.terminal import printable
-from faultrank.report.page import packed, render
+from faultrank.report.page import pack_for_script, render
 from faultrank.review.findings import first_line
 from faultrank.review.review import Review, ReviewRow, RiskChange
 
@@ -84,7 +84,7 @@ def diff_page(review: Review) -> str:
         caption=score_caption(review, level),
         much=_MUCH,
         notes=review_notes(review),
-        data=packed(data),
+        data=pack_for_script(data),
     )
 
 

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from faultrank.output.listing import decimals_for
 from faultrank.output.plan import describe_checks, method_name
-from faultrank.output.reasons import reasons_for
+from faultrank.output.reasons import describe_reasons
 from faultrank.output.terminal import printable
-from faultrank.output.wording import score_words
-from faultrank.planning.report_details import Methods
+from faultrank.output.wording import describe_scores
 from faultrank.ranking.ranking import Ranking
+from faultrank.report_data.gathering import MethodDetails
 from predictor.ranking.order import in_order
 from predictor.tables.table import Level
 
@@ -42,16 +42,16 @@ class PlanOrder(Struct):
     sizes: list[float]  # in that order, what each costs of the budget
 
 
-def methods_and_plan(methods: Methods, files: Sequence[str], by_density: bool) -> tuple[MethodColumns, PlanOrder]:
+def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: bool) -> tuple[MethodColumns, PlanOrder]:
     """The methods are listed by risk, or else in the plan's own order."""
     rows = methods.rows if by_density else methods.rows.sort_values(["risk", "SLOC"], ascending=False, kind="stable")
     place = pd.Series(np.arange(len(rows)), rows.index)
     whys = rows["reasons"][methods.checks.index]
-    reasons = reasons_for(methods.ranking, "method", whys, with_checking=False)
+    reasons = describe_reasons(methods.ranking, "method", whys, with_checking=False)
     words = zip(map(printable, reasons), map(describe_checks, methods.checks, whys), strict=True)
     names = map(method_name, rows["class"].fillna("").tolist(), rows["method"].fillna("").tolist())
     columns = MethodColumns(
-        meaning=score_words(methods.ranking, "method", per_line=False),
+        meaning=describe_scores(methods.ranking, "method", per_line=False),
         decimals=decimals_for(rows["risk"]),
         name=list(map(printable, names)),
         file=pd.Index(files).get_indexer(pd.Index(rows["file"])).tolist(),

@@ -35,7 +35,7 @@ def render(name: str, styles: Sequence[str], scripts: Sequence[str] = (), **valu
     )
 
 
-def packed(data: object) -> str:
+def pack_for_script(data: object) -> str:
     """Data for a page's scripts: gzipped JSON in base64, which is small and has no character of markup."""
     return b64encode(gzip.compress(msgspec.json.encode(data), compresslevel=6, mtime=0)).decode()
 

@@ -7,12 +7,12 @@ from extractor.running.memory import collector_paused
 from faultrank.output.terminal import printable
 from faultrank.output.wording import model_line, summary
 from faultrank.planning.budget import LINES_PER_DAY
-from faultrank.planning.report_details import Details
-from faultrank.report.details import panels
+from faultrank.report.file_panels import panels
 from faultrank.report.methods import methods_and_plan, plan_of_rows
-from faultrank.report.page import packed, render
-from faultrank.report.rows import add_fixes, add_mandelbugs, levels_of
+from faultrank.report.page import pack_for_script, render
+from faultrank.report.rows import add_fixes, add_mandelbugs, rows_by_level
 from faultrank.report.trust import evidence_for
+from faultrank.report_data.gathering import ReportData
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "levels", "plan", "table", "panel", "rank"]
 _MANDELBUG_CAVEAT = (
@@ -23,9 +23,9 @@ _PARCEL = 250  # files whose details are packed together
 
 
 @collector_paused()
-def rank_page(details: Details) -> str:
+def rank_page(details: ReportData) -> str:
     ranking, snapshot, methods = details.ranking, details.ranking.snapshot, details.methods
-    levels = levels_of(ranking)
+    levels = rows_by_level(ranking)
     # The answer names files or classes: a module is too large to read, and methods are the plan's.
     named = "file" if "file" in levels and (ranking.level == "module" or ranking.level not in levels) else ranking.level
     paths = list(ranking.tables["file"]["file"]) if details.files and "file" in levels else []
@@ -69,7 +69,7 @@ def rank_page(details: Details) -> str:
         notes=summary(ranking, with_model=False),
         troubled=[file.facts for file in snapshot.system.files if file.facts.parse != "ok"] if snapshot else [],
         left_out=Counter((file.module, file.role) for file in snapshot.tree.left_out).most_common() if snapshot else [],
-        parcels=[packed(files[at : at + _PARCEL]) for at in range(0, len(files), _PARCEL)],
+        parcels=[pack_for_script(files[at : at + _PARCEL]) for at in range(0, len(files), _PARCEL)],
         parcel_size=_PARCEL,
-        data=packed(data),
+        data=pack_for_script(data),
     )

@@ -6,12 +6,12 @@ from posixpath import basename, dirname
 
 from msgspec import Struct
 
-from faultrank.output.columns import shortened
 from faultrank.output.listing import Listing, decimals_for
 from faultrank.output.terminal import printable
-from faultrank.output.wording import construct_words, labels_of, score_words
+from faultrank.output.terminal_table import shorten_path
+from faultrank.output.wording import describe_constructs, describe_scores, metric_labels
 from faultrank.ranking.ranking import Ranking
-from faultrank.report.details import Panel
+from faultrank.report.file_panels import FilePanel
 from predictor.tables.table import LEVELS, PLURAL, Level
 
 _ROOM_FOR_A_PATH = 56
@@ -56,7 +56,7 @@ class Rows(Struct):
     features: list[Feature] = []
 
 
-def levels_of(ranking: Ranking) -> dict[Level | None, Rows]:
+def rows_by_level(ranking: Ranking) -> dict[Level | None, Rows]:
     """From the finest level up. A tree's methods are too many for this form: see methods.py."""
     apart = ["method"] if ranking.snapshot else []
     order: list[Level | None] = [level for level in (None, *LEVELS) if level in ranking.tables and level not in apart]
@@ -71,7 +71,7 @@ def levels_of(ranking: Ranking) -> dict[Level | None, Rows]:
     return levels
 
 
-def add_fixes(files: Rows, details: list[Panel]) -> None:
+def add_fixes(files: Rows, details: list[FilePanel]) -> None:
     """What the table sorts by. The page unpacks the other details only when a file is opened."""
     for row, own in zip(files.rows, details, strict=True):
         row.fixes = own.fix_count
@@ -82,7 +82,7 @@ def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, mandelbug
     for level in filter(levels.__contains__, shown):
         ordered = mandelbugs.tables[level].set_index(level).loc[ranking.tables[level][level]]
         for row, rank, why in zip(levels[level].rows, ordered["rank"], ordered["reasons"], strict=True):
-            row.mandelbug = Mandelbug(rank, *construct_words(why.constructs))
+            row.mandelbug = Mandelbug(rank, *describe_constructs(why.constructs))
 
 
 def _rows(listing: Listing) -> Rows:
@@ -94,12 +94,12 @@ def _rows(listing: Listing) -> Rows:
     rows = []
     for (rank, own_score, lines, name, reasons), risk, file, listed in columns:
         short, where = _short_and_where(printable(name), listing.level, printable(str(file)))
-        names = printable(name), short, shortened(where, _ROOM_FOR_A_PATH)
+        names = printable(name), short, shorten_path(where, _ROOM_FOR_A_PATH)
         rows.append(Row(rank, *names, own_score, float(risk), int(lines), printable(reasons), bool(listed)))
     if "coverage" in table:
         for row, share in zip(rows, table["coverage"], strict=True):
             row.coverage = share
-    meaning = score_words(listing.ranking, listing.level)
+    meaning = describe_scores(listing.ranking, listing.level)
     return Rows(listing.kind, PLURAL[listing.level], meaning, decimals_for(whole["score"]), rows)
 
 
@@ -114,7 +114,7 @@ def _short_and_where(name: str, level: Level | None, file: str) -> tuple[str, st
 
 
 def _add_values(level: Rows, ranking: Ranking) -> None:
-    scored, names, labels = ranking.scored, ranking.model.feature_names, labels_of(ranking)
+    scored, names, labels = ranking.scored, ranking.model.feature_names, metric_labels(ranking)
     level.features = [Feature(printable(name), printable(labels.get(name, name))) for name in names]
     values = scored.values.round(4).to_numpy(dtype=float).tolist()
     for row, why in zip(level.rows, ranking.tables[ranking.choice.measured.level]["reasons"], strict=True):

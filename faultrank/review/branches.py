@@ -12,7 +12,7 @@ from extractor.errors import NoSourceError, SourceError
 from extractor.snapshot import Snapshot, open_snapshot
 from extractor.snapshot.comparing import changes_since
 from faultrank.errors import InputError
-from faultrank.ranking.ranking import Changed, Ranking
+from faultrank.ranking.ranking import ChangedFiles, Ranking
 
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI"
 
@@ -57,4 +57,4 @@ def mark_changed_files(ranking: Ranking, snapshot: Snapshot, base: MergeBase) ->
     beside_the_point = [each for name, own in snapshot.system.notes_of.items() if name not in languages for each in own]
     measuring = [each for each in ranking.notes.measuring if each not in beside_the_point]
     notes = ranking.notes._replace(measuring=measuring, scores=[*ranking.notes.scores, note])
-    return replace(ranking, notes=notes, changed=Changed(base.since, ranked))
+    return replace(ranking, notes=notes, changed=ChangedFiles(base.since, ranked))

@@ -13,7 +13,7 @@ from predictor.evaluation.accuracy import recall_at_fifth_of_code, roc_area, sha
 from predictor.evaluation.intervals import RESAMPLES, Interval, confidence_interval
 from predictor.evaluation.reading import FIFTH, FIX_DENSITY, HOTSPOTS, LARGEST, PLAN, SMALLEST, TWENTIETH, PlanTest
 from predictor.evaluation.verdicts import CHANCE, FEWEST_FAULTS, Judgement, judge
-from predictor.ranking.density import worth
+from predictor.ranking.density import risk_per_line
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
 
@@ -50,7 +50,7 @@ class Period:
     def grouped(self, groups: "pd.Series[str]", faults: Mapping[str, int]) -> "Period":
         """With the scores of each group's rows added up. `faults` counts those of each group."""
         totals = pd.DataFrame(dict(self.scores)).groupby(groups.to_numpy()).sum()
-        totals[_BY_DENSITY] = worth(totals[OURS], totals[SIZE], "module")
+        totals[_BY_DENSITY] = risk_per_line(totals[OURS], totals[SIZE], "module")
         return replace(
             self,
             names=list(totals.index),
@@ -144,7 +144,7 @@ def beside_baselines(scores: Floats, metrics: pd.DataFrame, level: Level) -> dic
         HOTSPOTS: (commits + _TIE_BREAK) * size,
         EARLIER_FIXES: fixes + _TIE_BREAK * size,
         SMALLEST: -size,
-        _BY_DENSITY: worth(scores, size, level),
+        _BY_DENSITY: risk_per_line(scores, size, level),
     }
 
 

@@ -12,7 +12,7 @@ _TINY_METHOD = 4  # lines: an annotation, a signature, one statement and a brace
 _TINY_SHARE = 0.2  # of the median row's lines
 
 
-def worth(score: ArrayLike, lines: ArrayLike, level: Level | None = "method") -> Floats:
+def risk_per_line(score: ArrayLike, lines: ArrayLike, level: Level | None = "method") -> Floats:
     """Each score over its lines plus a fixed cost for taking the row up: for a larger row, that of the median one.
 
     A model's score never falls to zero with size, so a tiny row would lead on little evidence. It is held below the

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from predictor.errors import DataError
-from predictor.ranking.density import worth
+from predictor.ranking.density import risk_per_line
 from predictor.tables.table import Level
 
 Order = Literal["risk", "density"]
@@ -19,7 +19,7 @@ def in_order(rows: pd.DataFrame, order: Order, level: Level | None) -> pd.DataFr
         if rows["SLOC"].isna().all():
             raise DataError("--order density needs a column of lines of code, such as SLOC or LOC")
         lines = rows["SLOC"].fillna(rows["SLOC"].median())
-        rows = rows.assign(score=worth(rows["score"], lines, level))
+        rows = rows.assign(score=risk_per_line(rows["score"], lines, level))
     ordered = rows.sort_values(["score", "SLOC"], ascending=False, kind="stable", ignore_index=True)
     if (ordered["SLOC"].dropna() % 1 == 0).all():
         ordered["SLOC"] = ordered["SLOC"].astype("Int64")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from faultrank.output.comment import LIMIT, fitting, folded
-from faultrank.output.markdown import code, inert, table_row
+from faultrank.output.comment import LIMIT, collapsed_section, lines_that_fit
+from faultrank.output.markdown import code, escape_markdown, table_row
 from faultrank.output.review.cells import rises_and_falls, risk_change_cells, row_cells
 from faultrank.output.review.wording import (
     describe_trend,
@@ -45,8 +45,10 @@ def as_comment(review: Review) -> str:
         meaning = score_caption(review)
     # These qualify what is above, so they are not folded away.
     *notes, model = review_notes(review)
-    parts += [f"{_text(note)}\n\n" for note in fitting(notes, _ROOM)]
-    return "".join([*parts, folded("How this was scored", _text(f"{meaning} {model}") + "\n")]).rstrip() + "\n"
+    parts += [f"{_text(note)}\n\n" for note in lines_that_fit(notes, _ROOM)]
+    return (
+        "".join([*parts, collapsed_section("How this was scored", _text(f"{meaning} {model}") + "\n")]).rstrip() + "\n"
+    )
 
 
 def _urgency(found: tuple[ReviewRow, Finding]) -> int:
@@ -59,9 +61,9 @@ def _urgency(found: tuple[ReviewRow, Finding]) -> int:
 def _part(title: str, header: str, lines: list[str]) -> str:
     if not lines:
         return ""
-    kept = fitting(lines, _ROOM)
+    kept = lines_that_fit(lines, _ROOM)
     rest = f"{len(lines) - _IN_SIGHT:,} more" + ("" if kept == lines else ", as far as they fit: CSV has them all")
-    more = folded(rest, header + "".join(kept[_IN_SIGHT:])) if lines[_IN_SIGHT:] else ""
+    more = collapsed_section(rest, header + "".join(kept[_IN_SIGHT:])) if lines[_IN_SIGHT:] else ""
     return f"**{title}**\n\n{header}{''.join(kept[:_IN_SIGHT])}\n{more}"
 
 
@@ -90,4 +92,4 @@ def _code(words: str) -> str:
 
 
 def _text(words: str) -> str:
-    return inert(printable(words))
+    return escape_markdown(printable(words))

@@ -12,7 +12,7 @@ from extractor.names import counted, simple_name
 from faultrank.commit_names import fix_name, short_id
 from faultrank.labels.log import UNCONFIRMED
 from faultrank.output.plan import describe_tests, percent
-from faultrank.output.wording import model_words, predicted_faults
+from faultrank.output.wording import describe_model, predicted_faults
 from faultrank.review.findings import Finding
 from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
 
@@ -154,4 +154,4 @@ def score_caption(review: Review, level: DiffLevel | None = None) -> str:
 def review_notes(review: Review) -> list[str]:
     scale = f"It scores both sides, with the history up to {short_id(review.base.commit)}."
     is_unconfirmed = any(finding.fixes and not finding.fixes.is_confirmed for _, finding in review.findings)
-    return [*review.notes, *([UNCONFIRMED] if is_unconfirmed else []), f"Model: {model_words(review.model, scale)}"]
+    return [*review.notes, *([UNCONFIRMED] if is_unconfirmed else []), f"Model: {describe_model(review.model, scale)}"]

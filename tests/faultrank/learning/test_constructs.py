@@ -5,8 +5,8 @@ from extractor.discovery.tree import Settings
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
 from extractor.snapshot.tables import metrics_table
-from faultrank.output.wording import construct_words
-from faultrank.reasons.constructs import constructs_of, weightiest
+from faultrank.output.wording import describe_constructs
+from faultrank.reasons.constructs import constructs_of, main_constructs
 
 JAVA = {
     "Link.java": """import java.net.*;
@@ -89,7 +89,7 @@ def test_of_two_files_of_one_size_the_one_that_locks_comes_first(tmp_path):
     ],
 )
 def test_the_weightiest_constructs_choose_the_checking(counts, words):
-    assert construct_words(weightiest(counts, "java")) == words
+    assert describe_constructs(main_constructs(counts, "java")) == words
 
 
 def test_each_method_gets_the_advice_that_fits_it(tmp_path):
@@ -107,7 +107,9 @@ class A {
 """)
     with open_snapshot(tmp_path, None, Settings(), Run(jobs=1)) as snapshot:
         rows = metrics_table(snapshot, "method", ["SLOC"])
-        words = dict(zip(rows["method"], map(construct_words, constructs_of(rows, snapshot, "method")), strict=True))
+        words = dict(
+            zip(rows["method"], map(describe_constructs, constructs_of(rows, snapshot, "method")), strict=True)
+        )
     assert words == {
         "flag": ("1 use of a volatile field", "race and deadlock analysis"),
         "later": ("1 asynchronous call", "stress tests"),

@@ -10,8 +10,8 @@ from extractor.history.commits import Fault
 from faultrank.api.rank import ranking
 from faultrank.cli import app
 from faultrank.labels.components import ModuleReports
-from faultrank.output.wording import construct_words
-from faultrank.planning.report_details import file_details, mandelbugs_beside
+from faultrank.output.wording import describe_constructs
+from faultrank.report_data.gathering import file_details, mandelbug_ranking_for
 from tests.support.repos import java
 
 
@@ -112,11 +112,11 @@ def test_a_table_with_no_labels_is_ranked_as_its_tree(project):
 
 @pytest.mark.parametrize("level", ["class", "file", "module"])
 def test_the_view_of_any_ranking_is_the_bundled_models(project, level):
-    view = mandelbugs_beside(ranking(project.repo.path, level=level, jobs=1)).tables
+    view = mandelbug_ranking_for(ranking(project.repo.path, level=level, jobs=1)).tables
     expected = faultrank.rank(project.repo.path, model="mandelbug", jobs=1)
     assert view["file"]["score"].tolist() == pytest.approx(expected["score"].tolist())
     assert (
-        construct_words(view["module"].set_index("module").loc["net", "reasons"].constructs)[0]
+        describe_constructs(view["module"].set_index("module").loc["net", "reasons"].constructs)[0]
         == "72 synchronized methods"
     )  # 12 * (5 + 1)
 

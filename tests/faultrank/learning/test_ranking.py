@@ -5,7 +5,7 @@ import pytest
 import faultrank
 from faultrank.api.rank import ranking
 from faultrank.output.listing import ranking_frame
-from faultrank.planning.report_details import file_details
+from faultrank.report_data.gathering import file_details
 from predictor.models.adapting import adapted, relative_values
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model

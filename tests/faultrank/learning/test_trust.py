@@ -6,7 +6,7 @@ import pytest
 import faultrank
 from extractor.discovery.project_names import title_of
 from faultrank.api.rank import ranking
-from faultrank.output.trust import trust_in
+from faultrank.output.trust import describe_trust
 from predictor.evaluation.reading import HOTSPOTS, LARGEST, PLAN
 from tests.support import FIXTURES
 from tests.support.commands import run
@@ -46,30 +46,30 @@ def test_the_summary_says_how_the_first_rows_did(troubled):
     past = result.choice.hindsight
     fixed = int((past.reading.faults[np.argsort(-past.scores)[:20]] > 0).sum())
     # Only the small files of core/ were fixed, and 25 others are larger than any of them.
-    assert f"{fixed} of the first 20 files were fixed" in trust_in(result).figures
-    assert "size 0" in trust_in(result).figures.rpartition("(")[2]
-    assert f"Trust: {trust_in(result).sentence}" in faultrank.rank(troubled.path, jobs=1).attrs["notes"]
+    assert f"{fixed} of the first 20 files were fixed" in describe_trust(result).figures
+    assert "size 0" in describe_trust(result).figures.rpartition("(")[2]
+    assert f"Trust: {describe_trust(result).sentence}" in faultrank.rank(troubled.path, jobs=1).attrs["notes"]
     assert "the best baseline" in run("plan", troubled.path, "--jobs", 1).stderr
 
 
 def test_it_says_when_there_is_no_evidence_or_it_is_no_better(troubled, troubled_copy, tmp_path):
-    assert "untested here: only the default" in trust_in(ranking(troubled.path, model="code", jobs=1)).sentence
+    assert "untested here: only the default" in describe_trust(ranking(troubled.path, model="code", jobs=1)).sentence
     young = Repo(tmp_path / "young")
     young.commit("Import", {"A.java": java("A", [1])})
-    assert "untested here: the history has too few" in trust_in(ranking(young.path, jobs=1)).sentence
-    assert "untested here" in trust_in(ranking(FIXTURES / "demo", jobs=1)).sentence
+    assert "untested here: the history has too few" in describe_trust(ranking(young.path, jobs=1)).sentence
+    assert "untested here" in describe_trust(ranking(FIXTURES / "demo", jobs=1)).sentence
 
     for number in range(28):  # the faults move to where there were none
         troubled_copy.commit(f"Fix leak {number}", {f"ui/Ui{number}.java": java(f"Ui{number}", [99, 98])})
-    verdict = trust_in(ranking(troubled_copy.path, jobs=1))
+    verdict = describe_trust(ranking(troubled_copy.path, jobs=1))
     assert "per line read" in verdict.headline and not verdict.headline.startswith("The ranking beat")
     assert "`faultrank plan`" in verdict.caveat
 
 
 def test_it_admits_that_the_model_knew_this_project(troubled_copy):
-    assert "trained partly" not in trust_in(ranking(troubled_copy.path, jobs=1)).sentence
+    assert "trained partly" not in describe_trust(ranking(troubled_copy.path, jobs=1)).sentence
     troubled_copy.git("remote", "add", "origin", "git@example.com:apache/ZooKeeper.git")
-    assert "trained partly on zookeeper" in trust_in(ranking(troubled_copy.path, jobs=1)).sentence
+    assert "trained partly on zookeeper" in describe_trust(ranking(troubled_copy.path, jobs=1)).sentence
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 import faultrank
 from faultrank.output.files import as_csv
-from faultrank.output.markdown import as_markdown, plain
+from faultrank.output.markdown import as_markdown, unescape_cell
 from faultrank.output.terminal import printable
 from predictor.tables.table import read_table
 from tests.support import FIXTURES, write_tree
@@ -42,7 +42,7 @@ def test_markdown_cells_stay_text():
     markdown = as_markdown(pd.DataFrame({"<b>": texts}))
     assert_inert(markdown)
     assert ["".join(part.content for part in parts) for parts in inline_parts(markdown)] == ["<b>", *texts]
-    assert [plain(line[2:-2]) for line in markdown.splitlines()[2:]] == texts
+    assert [unescape_cell(line[2:-2]) for line in markdown.splitlines()[2:]] == texts
 
 
 def test_a_comment_mentions_and_links_nothing(tmp_path):

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from faultrank.cli import app
-from faultrank.output.columns import print_table, shortened
 from faultrank.output.terminal import printable
+from faultrank.output.terminal_table import print_table, shorten_path
 from tests.support import write_tree
 from tests.support.commands import ODD_NAMES, odd_tree, run
 
@@ -41,7 +41,7 @@ def test_a_terminal_gets_lines_that_fit(printed):
 
 
 def test_a_file_name_itself_is_never_cut():
-    assert [shortened("aaaa/bb/cc/Name.java", room) for room in (20, 19, 16, 11, 5)] == [
+    assert [shorten_path("aaaa/bb/cc/Name.java", room) for room in (20, 19, 16, 11, 5)] == [
         "aaaa/bb/cc/Name.java",
         "aaaa/…/cc/Name.java",
         "aaaa/…/Name.java",

@@ -3,7 +3,7 @@ import math
 import pytest
 
 import faultrank
-from faultrank.planning.budget import Budget, fill
+from faultrank.planning.budget import Budget, fit_in_budget
 from tests.support import write_tree
 from tests.support.commands import odd_tree, run
 
@@ -31,7 +31,7 @@ def test_a_bad_budget_gets_the_three_forms_before_the_tree_is_read(written):
 
 
 def test_a_row_that_does_not_fit_is_passed_over():
-    assert fill([50, 80, 30, 25, 20], 100) == [0, 2, 4]
+    assert fit_in_budget([50, 80, 30, 25, 20], 100) == [0, 2, 4]
 
 
 def test_the_plan_fills_its_budget_and_says_what_it_covers(shop):

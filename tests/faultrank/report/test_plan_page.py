@@ -78,7 +78,7 @@ def test_paper_gets_the_whole_plan_and_a_phone_no_sideways_scroll(demo, planned,
 
 
 def test_reasons_that_are_left_out_are_said_to_be(demo, tmp_path, visit, monkeypatch):
-    monkeypatch.setattr("faultrank.planning.report_details.MOST_EXPLAINED", 3)
+    monkeypatch.setattr("faultrank.report_data.gathering.MOST_EXPLAINED", 3)
     plan, report = written(tmp_path, "plan", demo, "--budget", 57)
     page = visit(report)
     assert_shows(page, plan)

@@ -63,13 +63,13 @@ def _fitted(columns: list[_Column]) -> list[_Column]:
     longest = max(names, key=lambda each: each.width)
     others = [each for each in columns if each is not longest]
     if sys.stdout.isatty():
-        short = [shortened(name, screen_width() - _total(others) - len(_GAP)) for name in longest.cells]
+        short = [shorten_path(name, screen_width() - _total(others) - len(_GAP)) for name in longest.cells]
         if len(set(short)) == len(set(longest.cells)):
             longest = longest._replace(cells=short)
     return [*others, longest]
 
 
-def shortened(path: str, room: int) -> str:
+def shorten_path(path: str, room: int) -> str:
     """Without as many of its middle folders as it takes. The first names the project, and the last ones the place."""
     first, *rest = path.split("/")
     shorter = (f"{first}/…/{'/'.join(rest[cut:])}" for cut in range(1, len(rest)))

@@ -23,7 +23,7 @@ from extractor.snapshot.histories import locate_fixes
 from faultrank.labels.log import FaultLog
 from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
-from faultrank.planning.budget import Budget, fill
+from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.plan import checks_of, reading_sizes
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
@@ -43,7 +43,7 @@ class FileDetails(NamedTuple):
     fixes: list[Fix] | None  # oldest first; None with no history
 
 
-class Methods(NamedTuple):
+class MethodDetails(NamedTuple):
     """All that a plan of any budget is made from."""
 
     ranking: Ranking  # by density
@@ -54,14 +54,14 @@ class Methods(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Details:
+class ReportData:
     """A table has only the first three."""
 
     ranking: Ranking
     title: str
     budget: Budget  # to start with
     files: dict[str, FileDetails] = field(default_factory=dict)
-    methods: Methods | None = None
+    methods: MethodDetails | None = None
     mandelbugs: Ranking | None = None
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Details":
@@ -69,14 +69,14 @@ class Details:
 
 
 @collector_paused()
-def details_of(ranking: Ranking, by_method: Ranking | None, budget: Budget, coverage: Coverage) -> Details:
+def gather_report_data(ranking: Ranking, by_method: Ranking | None, budget: Budget, coverage: Coverage) -> ReportData:
     """`by_method` ranks the same tree's methods by density, if it has any. The tree must still be open."""
     snapshot, log = ranking.snapshot, ranking.choice.log
     assert snapshot and log
     snapshot.run.begin("Gathering details")
     methods = _methods(replace(by_method, changed=ranking.changed), budget, coverage) if by_method else None
     title = title_of(snapshot.tree.path)
-    return Details(ranking, title, budget, file_details(snapshot, log), methods, mandelbugs_beside(ranking))
+    return ReportData(ranking, title, budget, file_details(snapshot, log), methods, mandelbug_ranking_for(ranking))
 
 
 def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
@@ -93,7 +93,7 @@ def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
     return {file.source.path: of(file) for file in snapshot.system.files}
 
 
-def mandelbugs_beside(ranking: Ranking) -> Ranking:
+def mandelbug_ranking_for(ranking: Ranking) -> Ranking:
     """A Mandelbug ranking keeps its own scores. Any other gets a bundled model's, which needs no labels."""
     snapshot, log = ranking.snapshot, ranking.choice.log
     assert snapshot and log
@@ -110,7 +110,7 @@ def _weights(edges: Mapping[str, Any]) -> Counter[str]:
     return Counter({other: edge["weight"] for other, edge in edges.items()})
 
 
-def _methods(ranking: Ranking, budget: Budget, coverage: Coverage) -> Methods:
+def _methods(ranking: Ranking, budget: Budget, coverage: Coverage) -> MethodDetails:
     assert ranking.snapshot
     rows, grounds = ranking.tables["method"], ranking.grounds["method"]
     positions = [why.position for why in rows["reasons"]]
@@ -122,9 +122,9 @@ def _methods(ranking: Ranking, budget: Budget, coverage: Coverage) -> Methods:
     )
     sizes = reading_sizes(ranking)[ranking.is_listed("method")]
     room = budget.lines(int(ranking.tables["file"]["SLOC"][ranking.is_listed("file")].sum()))
-    explained = sizes.index[:MOST_EXPLAINED].union(sizes.index[np.array(fill(sizes, room), dtype=int)])
+    explained = sizes.index[:MOST_EXPLAINED].union(sizes.index[np.array(fit_in_budget(sizes, room), dtype=int)])
     checks = checks_of(ranking, rows.loc[explained])
-    return Methods(ranking, rows, sizes, checks, bool(find_tests(ranking.snapshot.tree)))
+    return MethodDetails(ranking, rows, sizes, checks, bool(find_tests(ranking.snapshot.tree)))
 
 
 def _recent_fixes(history: EntityHistory | None) -> int | None:

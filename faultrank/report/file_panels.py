@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from extractor.history.entity_history import Fix
 from faultrank.output.terminal import printable
-from faultrank.planning.report_details import FileDetails
+from faultrank.report_data.gathering import FileDetails
 
 _LINKS_SHOWN = 6
 _FIXES_SHOWN = 8
@@ -25,7 +25,7 @@ class PastFix(Struct, array_like=True, gc=False):
     summary: str
 
 
-class Panel(Struct, gc=False):
+class FilePanel(Struct, gc=False):
     problem: str
     uses: Links
     used_by: Links
@@ -34,7 +34,7 @@ class Panel(Struct, gc=False):
     fixes: list[PastFix]  # the latest first
 
 
-def panels(paths: Sequence[str], details: Mapping[str, FileDetails]) -> Iterator[Panel]:
+def panels(paths: Sequence[str], details: Mapping[str, FileDetails]) -> Iterator[FilePanel]:
     """In the order of `paths`, which are the ranking's files."""
     positions = {path: at for at, path in enumerate(paths)}
 
@@ -42,7 +42,7 @@ def panels(paths: Sequence[str], details: Mapping[str, FileDetails]) -> Iterator
         return Links(len(own), [(positions[other], count) for other, count in own.most_common(_LINKS_SHOWN)])
 
     for file in map(details.__getitem__, paths):
-        yield Panel(
+        yield FilePanel(
             problem=printable(file.problem),
             uses=links(file.uses),
             used_by=links(file.used_by),
