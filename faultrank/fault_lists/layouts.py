@@ -24,7 +24,7 @@ class Layout:
 def layouts(path: Path, text: str) -> tuple[Layout, Layout]:
     """How the file is saved now, and how `FORMATS` writes one of its kind."""
     if path.suffix.lower() == ".md":
-        markdown = Layout(_markdown_rows, _markdown_text, plain)
+        markdown = Layout(_markdown_rows, _markdown_text, unescape_cell)
         return markdown, markdown
     delimiter = read_grid(path).delimiter  # refuses a file that is damaged, and says where
     if delimiter is None:

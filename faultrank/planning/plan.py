@@ -9,7 +9,7 @@ import pandas as pd
 from extractor.coverage.matching import Coverage
 from extractor.coverage.scanning import Scans
 from extractor.coverage.tests import count_tests, find_tests
-from faultrank.planning.budget import Budget
+from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.checks import checks_for
 from faultrank.ranking.ranking import Ranking
 from predictor.targets import MANDELBUG
@@ -42,7 +42,7 @@ def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage, scans: Scans
     assert ranking.snapshot and ranking.order == "density"
     methods, grounds = ranking.tables["method"], ranking.grounds["method"]
     tree_lines = int(ranking.tables["file"]["SLOC"].sum())
-    rows = methods.iloc[fill(reading_sizes(ranking), budget.lines(tree_lines))]
+    rows = methods.iloc[fit_in_budget(reading_sizes(ranking), budget.lines(tree_lines))]
     entities = [grounds.rows[why.position][0] for why in rows["reasons"]]
     rows = rows.assign(
         rank=range(1, len(rows) + 1),

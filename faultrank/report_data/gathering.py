@@ -64,7 +64,7 @@ class ReportData:
     methods: MethodDetails | None = None
     mandelbugs: Ranking | None = None
 
-    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Details":
+    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "ReportData":
         return replace(self, ranking=self.ranking.with_notes(edited))
 
 
