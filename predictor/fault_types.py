@@ -21,18 +21,18 @@ TYPES = tuple(_NAMES)
 MANDELBUGS = frozenset({"NAM", "ARB", "MAN"})
 
 
-def read_type(text: str) -> str | None:
+def parse_fault_type(text: str) -> str | None:
     """The code that `text` spells, whatever its case and punctuation."""
     return _CODES.get(" ".join(re.findall(r"[^\W_]+", normalize("NFKC", text).lower())))
 
 
-def tally(types: Iterable[str]) -> str:
+def format_type_counts(types: Iterable[str]) -> str:
     counts = Counter(types)
     return ", ".join(f"{counts[kind]:,} {kind}" for kind in TYPES if counts[kind])
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Classification:
     type: str
     reason: str
     entered: bool = False  # by a person; otherwise it is a suggestion

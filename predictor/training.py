@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from predictor.errors import DataError
 from predictor.models.algorithms import ALGORITHMS, REGRESSORS
 from predictor.models.model import Feature, Model, TrainingSet
-from predictor.models.scaling import bounded, signed_log, standardised
-from predictor.models.scoring import filled
+from predictor.models.scaling import limit_outliers, signed_log, standardised
+from predictor.models.scoring import impute_missing
 from predictor.tables import columns
-from predictor.tables.datasets import Dataset, pooled
+from predictor.tables.datasets import Dataset, pool_datasets
 
 DEFAULT_ALGORITHM = "poisson"  # the best from one release to the next, by tools/next_release.py
 NAMES = (*ALGORITHMS, "size", "validated")
@@ -29,7 +29,7 @@ def fit(
     """Fit to all the rows. `relative` standardises each table on its own, and later the table being ranked."""
     if algorithm not in NAMES:
         raise DataError(f"unknown algorithm {algorithm!r}: choose {', '.join(NAMES)}")
-    data = pooled(datasets)
+    data = pool_datasets(datasets)
     training = [training_set(each) for each in datasets]
     if algorithm == "validated":
         from predictor.validation.study import validate  # statsmodels takes a second to import
@@ -38,14 +38,17 @@ def fit(
     if algorithm == "size":
         features = [data.required_size()]
     names = list(features or data.varying)
-    x = signed_log(filled(data.metrics[names], data.metrics[data.size] if data.size else None).to_numpy())
+    x = signed_log(impute_missing(data.metrics[names], data.metrics[data.size] if data.size else None).to_numpy())
     if relative:
         ends = np.cumsum([len(each.faults) for each in datasets])
-        x = np.vstack([bounded(standardised(part), len(part)) for part in np.split(x, ends[:-1])])
+        x = np.vstack([limit_outliers(standardised(part), len(part)) for part in np.split(x, ends[:-1])])
         scaled = list(map(Feature, names))
     else:
         center, scale = x.mean(axis=0), np.where(x.std(axis=0) > 1e-12, x.std(axis=0), 1.0)
-        x, scaled = bounded((x - center) / scale, len(x)), list(map(Feature, names, center.tolist(), scale.tolist()))
+        x, scaled = (
+            limit_outliers((x - center) / scale, len(x)),
+            list(map(Feature, names, center.tolist(), scale.tolist())),
+        )
     chosen = ALGORITHMS["logistic" if algorithm == "size" else algorithm]
     learner = chosen.make(*x.shape).fit(x, data.faults if algorithm in REGRESSORS else data.faulty)
     return Model(

@@ -16,7 +16,7 @@ from extractor.metrics import briand, ck, concurrency
 from faultrank.output.markdown import as_markdown
 from predictor.evaluation.accuracy import roc_area, share_found
 from predictor.evaluation.backtest import FIRST
-from predictor.models.adapting import adapted, can_adapt
+from predictor.models.adapting import adapt_logistic, can_adapt
 from predictor.models.scoring import score
 from predictor.targets import ANY
 from tools.fit_models import FEATURES, Sample, fit, read_samples
@@ -49,7 +49,7 @@ def left_out(samples: Sequence[Sample], features: list[str], adapt: bool = False
         for sample in (sample for sample in samples if sample.project == project):
             model, earlier = bundled, sample.earlier
             if adapt and earlier and can_adapt(earlier.faulty):
-                model = adapted(bundled, earlier.table, earlier.faulty)
+                model = adapt_logistic(bundled, earlier.table, earlier.faulty)
             scores = np.asarray(score(model, sample.table).scores, dtype=np.float64)[sample.labelled]
             faulty = sample.faulty.astype(float)
             first = faulty.sum() * share_found(faulty, scores, np.ones(len(scores)), FIRST) / FIRST

@@ -19,9 +19,9 @@ from sklearn.pipeline import make_pipeline
 from predictor.fault_types import MANDELBUGS
 from predictor.models.ridge import ridge_logistic
 from predictor.tables.sheets import read_sheet
-from predictor.trackers.cues import prose
+from predictor.trackers.cues import extract_prose
 from predictor.trackers.report import Report
-from predictor.trackers.suggest import verdict_on, verdict_on_fix
+from predictor.trackers.suggest import classify_fix, classify_report
 
 _BUGS = {"BOH", *MANDELBUGS}
 
@@ -39,14 +39,14 @@ class Example(NamedTuple):
 
 def root_causes(folder: Path) -> Iterator[Example]:
     for name, summary, description, cause in _rows(folder / "root-causes.csv", "id summary description root_cause"):
-        suggested = verdict_on(Report(name, summary, description)).type
+        suggested = classify_report(Report(name, summary, description)).type
         yield Example(name, f"{summary} {description}", cause in ("concurrency", "memory"), suggested in MANDELBUGS)
 
 
 def tensorflow_titles(folder: Path) -> Iterator[Example]:
     for name, title, kind in _rows(folder / "fault-triggers-tensorflow.csv", "bug_id title type"):
         if kind in _BUGS:
-            yield Example(name, title, kind in MANDELBUGS, verdict_on(Report(name, title)).type in MANDELBUGS)
+            yield Example(name, title, kind in MANDELBUGS, classify_report(Report(name, title)).type in MANDELBUGS)
 
 
 def commit_messages(folder: Path) -> Iterator[Example]:
@@ -54,7 +54,7 @@ def commit_messages(folder: Path) -> Iterator[Example]:
     rows = [row for row in _rows(folder / "fault-triggers-commits.csv", "id message class") if row[2] in _BUGS]
     for name, kind in {name: kind for name, _, kind in rows}.items():
         messages = [message for other, message, _ in rows if other == name]
-        suggested = any(verdict_on_fix(message).type in MANDELBUGS for message in messages)
+        suggested = any(classify_fix(message).type in MANDELBUGS for message in messages)
         yield Example(name, " ".join(messages), kind in MANDELBUGS, suggested)
 
 
@@ -86,7 +86,7 @@ def main() -> None:
     sets = {read.__name__: list(read(arguments.folder)) for read in (root_causes, tensorflow_titles, commit_messages)}
     tuning = [example for examples in sets.values() for example in examples if not example.is_held_out]
     model = make_pipeline(
-        TfidfVectorizer(preprocessor=prose, sublinear_tf=True), ridge_logistic(0.1, class_weight="balanced")
+        TfidfVectorizer(preprocessor=extract_prose, sublinear_tf=True), ridge_logistic(0.1, class_weight="balanced")
     ).fit([example.text for example in tuning], [example.is_mandelbug for example in tuning])
     for name, examples in sets.items():
         chosen = [example for example in examples if example.is_held_out != arguments.tuning]
@@ -96,7 +96,7 @@ def main() -> None:
             print("  text model ", scores(chosen, model.predict([example.text for example in chosen]).tolist()))
         for example in chosen if arguments.tuning else ():
             if example.suggested != example.is_mandelbug:
-                print("   ", "missed" if example.is_mandelbug else "false ", prose(example.text)[:100])
+                print("   ", "missed" if example.is_mandelbug else "false ", extract_prose(example.text)[:100])
 
 
 if __name__ == "__main__":

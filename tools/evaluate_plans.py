@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from predictor.models.adapting import adapted_to_counts, can_adapt
+from predictor.models.adapting import adapt_poisson, can_adapt
 from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
 from predictor.ranking.density import risk_per_line
@@ -49,7 +49,7 @@ def as_adapted(sample: Sample, model: Model) -> Model:
         return model
     earlier = sample.read("earlier")
     faults = earlier.pop("faults").to_numpy()
-    return adapted_to_counts(model, measured_table(earlier, "earlier"), faults) if can_adapt(faults > 0) else model
+    return adapt_poisson(model, measured_table(earlier, "earlier"), faults) if can_adapt(faults > 0) else model
 
 
 def file_areas(sample: Sample, model: Model) -> dict[str, float]:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from predictor.evaluation.accuracy import roc_area
 from predictor.models.scoring import score
-from predictor.tables.datasets import labelled
+from predictor.tables.datasets import label_table
 from predictor.tables.table import read_table
 from predictor.training import NAMES, fit
 
@@ -29,7 +29,7 @@ def roc_areas(folder: Path, algorithms: list[str]) -> pd.DataFrame:
     areas = {}
     for _, paths in groupby(sorted(folder.glob("*.csv"), key=release_order), lambda path: release_order(path)[0]):
         for earlier, later in pairwise(map(read_table, paths)):
-            seen, unseen = labelled(earlier), labelled(later)
+            seen, unseen = label_table(earlier), label_table(later)
             scores = {"lines of code": unseen.metrics[unseen.required_size()]}
             scores |= {name: score(fit([seen], name), later).scores[unseen.faults.index] for name in algorithms}
             areas[later.source] = {name: roc_area(unseen.faulty, values) for name, values in scores.items()}

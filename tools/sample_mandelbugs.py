@@ -19,7 +19,7 @@ from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import fault_log, open_exports
 from faultrank.learning.samples import Sampler
 from predictor.targets import MANDELBUG
-from predictor.trackers.suggest import verdict_on_fix
+from predictor.trackers.suggest import classify_fix
 from tools.fit_mandelbug_models import HISTORY
 
 METRICS = ["SLOC", *HISTORY, *(each.name for each in concurrency.FAMILY.metrics)]
@@ -28,7 +28,7 @@ METRICS = ["SLOC", *HISTORY, *(each.name for each in concurrency.FAMILY.metrics)
 def mandelbug_log(snapshot: Snapshot, export: str) -> FaultLog:
     if export:
         return fault_log(snapshot, open_exports(export), MANDELBUG)
-    typed = [replace(fix, type=verdict_on_fix(fix.commits[0].message).type) for fix in fault_log(snapshot).of()]
+    typed = [replace(fix, type=classify_fix(fix.commits[0].message).type) for fix in fault_log(snapshot).of()]
     return FaultLog(typed, MANDELBUG)
 
 

@@ -8,8 +8,8 @@ from faultrank.api.options import AnyPath, RankLevel, TreeOptions, check_choice,
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, fault_log, open_source
 from faultrank.learning.backtest import earlier_rankings
-from predictor.evaluation.backtest import Backtest, evaluate, first_fifth_note
-from predictor.evaluation.reading import PlanTest
+from predictor.evaluation.backtest import Backtest, evaluate, top_fifth_note
+from predictor.evaluation.effort_aware import PlanBacktest
 from predictor.tables.table import PLURAL, TableSource
 from predictor.targets import TargetName, target_named
 
@@ -49,8 +49,8 @@ def backtesting(
     if periods.stopped_because:
         notes.append(f"The backtest stops early, as {periods.stopped_because}.")
     if wanted.needs_types and periods.level != "module" and len(periods.modules[0].names) > 1:
-        notes.append(first_fifth_note(periods.modules))
-    plan = PlanTest(periods.readings[::-1]) if periods.readings else None
+        notes.append(top_fifth_note(periods.modules))
+    plan = PlanBacktest(periods.readings[::-1]) if periods.readings else None
     return evaluate(str(path), PLURAL[periods.level], periods.rows[::-1], notes, plan)
 
 

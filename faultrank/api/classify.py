@@ -6,8 +6,8 @@ from faultrank.errors import input_errors
 from faultrank.fault_lists.found import Found
 from faultrank.labels.sources import Exports, open_exports
 from faultrank.output.terminal import escape_controls
-from predictor.fault_types import tally
-from predictor.trackers.suggest import verdict_on
+from predictor.fault_types import format_type_counts
+from predictor.trackers.suggest import classify_report
 
 
 @input_errors()
@@ -23,7 +23,7 @@ def classify(export: Exports) -> pd.DataFrame:
 @input_errors()
 def classify_reports(export: Exports) -> Found:
     opened = open_exports(export)
-    verdicts = [verdict_on(report) for report in opened.reports]
+    verdicts = [classify_report(report) for report in opened.reports]
     rows = [
         {
             "id": report.id,
@@ -36,7 +36,7 @@ def classify_reports(export: Exports) -> Found:
     entered = sum(verdict.entered for verdict in verdicts)
     notes = [
         *opened.notes,
-        f"{len(rows):,} report{'s' * (len(rows) != 1)}: {tally(row['type'] for row in rows)}.",
+        f"{len(rows):,} report{'s' * (len(rows) != 1)}: {format_type_counts(row['type'] for row in rows)}.",
         f"Types entered by a person: {entered:,}. Suggested: {len(rows) - entered:,}."
         if entered
         else "The types are suggestions, from each report's words and fields: check those that matter.",

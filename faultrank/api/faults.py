@@ -17,7 +17,7 @@ from faultrank.labels.moments import Moment, commits_between, days_between, revi
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
 from faultrank.output.terminal import escape_controls
-from predictor.fault_types import tally
+from predictor.fault_types import format_type_counts
 
 FaultLevel = Literal["file", "class", "method"]
 
@@ -106,7 +106,7 @@ def _found(rows: list[Row], level: FaultLevel, notes: list[str]) -> Found:
         {name: row.get(name, "") for name in columns} | {"summary": escape_controls(row["summary"])}
         for row in latest_first
     ]
-    types = tally({row["id"]: row["type"] for row in rows}.values())
+    types = format_type_counts({row["id"]: row["type"] for row in rows}.values())
     notes = [*notes, f"Types, suggested unless a person entered them: {types}."] if rows else notes
     return Found(columns, cells, notes)
 

@@ -14,7 +14,7 @@ from faultrank.errors import InputError
 from faultrank.labels.moments import Moment
 from faultrank.labels.sources import Exports
 from predictor.progress import no_progress
-from predictor.tables.datasets import Dataset, labelled
+from predictor.tables.datasets import Dataset, label_table
 from predictor.tables.fault_lists import read_fault_list
 from predictor.tables.table import Table, TableSource, measured_table, read_table
 from predictor.targets import TargetName, target_named
@@ -63,7 +63,9 @@ def read_sources(sources: Sequence[TableSource], options: LabelOptions) -> list[
 def _of_table(table: Table, options: LabelOptions) -> Source:
     source, target = options.get("faults"), target_named(options.get("target", "any"))
     faults = None if source is None else read_fault_list(source, target)
-    return Source(table, labelled(table, faults, label=options.get("label"), size=options.get("size"), target=target))
+    return Source(
+        table, label_table(table, faults, label=options.get("label"), size=options.get("size"), target=target)
+    )
 
 
 def _of_repository(folder: Path, options: LabelOptions, for_repository: dict[str, Any]) -> Source:
@@ -75,6 +77,6 @@ def _of_repository(folder: Path, options: LabelOptions, for_repository: dict[str
     notes = rows.attrs["notes"]
     if (rows["faults"] > 0).nunique() < 2:
         raise InputError(f"it takes both faulty and clean rows: choose another --rev or --level. {notes[-1]}")
-    data = labelled(table, label="faults", size=options.get("size"), target=target_named(target))
+    data = label_table(table, label="faults", size=options.get("size"), target=target_named(target))
     # What `labelled` tells of a stranger's columns is no news of our own.
     return Source(table, replace(data, notes=notes, rev=rows.attrs["rev"]))

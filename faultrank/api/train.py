@@ -16,7 +16,7 @@ from faultrank.output.wording import describe_model
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
 from predictor.progress import no_progress
-from predictor.tables.datasets import Dataset, pooled
+from predictor.tables.datasets import Dataset, pool_datasets
 from predictor.tables.table import Table, TableSource
 from predictor.training import DEFAULT_ALGORITHM, fit
 
@@ -37,7 +37,7 @@ def train(
     model = fit(datasets, algorithm, definitions_version=versions.pop() if len(versions) == 1 else None)
     write_text(to_json(model), Path(output))
 
-    data = pooled(datasets)
+    data = pool_datasets(datasets)
     result = _importance(model, data)
     notes = dict.fromkeys(note for each in (*datasets, data) for note in each.notes)
     result.attrs["notes"] = [

@@ -17,7 +17,7 @@ from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     from predictor.evaluation.backtest import Backtest
-    from predictor.evaluation.reading import PlanTest
+    from predictor.evaluation.effort_aware import PlanBacktest
 
 
 @reads_a_tree
@@ -76,10 +76,10 @@ def backtest(
         _print_dates(result)
 
 
-def _print_plan(plan: "PlanTest") -> None:
+def _print_plan(plan: "PlanBacktest") -> None:
     import pandas as pd
 
-    from predictor.evaluation.reading import FIFTH, PLAN, TWENTIETH
+    from predictor.evaluation.effort_aware import FIFTH, PLAN, TWENTIETH
 
     if plan.faults:
         orders = [PLAN, *plan.baselines]

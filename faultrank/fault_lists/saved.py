@@ -14,7 +14,7 @@ from faultrank.fault_lists.layouts import Layout, Rows, layouts
 from faultrank.fault_lists.record import Record, Version, read_mark, read_record
 from faultrank.output.files import STANDARD_OUTPUT
 from predictor.errors import DataError
-from predictor.fault_types import read_type
+from predictor.fault_types import parse_fault_type
 from predictor.tables.sheets import decoded, fold
 from predictor.trackers.dates import possible_days, read_days
 from predictor.trackers.recognition import is_fault_list
@@ -50,7 +50,7 @@ class SavedRow:
     @property
     def is_fault(self) -> bool:
         """False for a remark, a total or an empty row."""
-        return self.is_generated or bool(read_type(self.cells.get("type", "")) or self.cells.get("commit"))
+        return self.is_generated or bool(parse_fault_type(self.cells.get("type", "")) or self.cells.get("commit"))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from predictor.tables.columns import listed
 from predictor.targets import Target
 from predictor.trackers.components import modules_named
 from predictor.trackers.report import Report
-from predictor.trackers.suggest import verdict_on
+from predictor.trackers.suggest import classify_report
 
 # The shape of the gamma prior on a module's rate. Where the model expects this many reports, they count as much as it.
 _PRIOR_REPORTS = 1
@@ -26,7 +26,7 @@ def place_by_component(reports: Iterable[Report], modules: Collection[str]) -> t
     faults = []
     for report in reports:
         if places := {meant[name][0]: name for name in report.components if len(meant[name]) == 1}:
-            verdict = verdict_on(report)
+            verdict = classify_report(report)
             for module, name in places.items():
                 evidence = f"{verdict.evidence}; component {name}"
                 faults.append(Fault(report.id, (), evidence, report.summary, verdict.type, module, report.day))

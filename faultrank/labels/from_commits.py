@@ -9,7 +9,7 @@ from extractor.history.fixes.recognition import fix_faults
 from faultrank.labels.log import FaultLog
 from predictor.targets import Target
 from predictor.trackers.cues import diff_cue
-from predictor.trackers.suggest import verdict_on_fix
+from predictor.trackers.suggest import classify_fix
 
 _RARE = 0.05  # where messages tell, a fifth to a half of the commits are fixes
 _FEWEST_COMMITS = 10
@@ -47,5 +47,5 @@ def _typed(history: History, fixes: Sequence[Fault]) -> Iterator[Fault]:
         else:
             message = fix.commits[0].message
             text = message if fix.summary == fix.commits[0].subject else f"{fix.summary}\n{message}"  # a merge's title
-            verdict = verdict_on_fix(text, [diff_cue(*each) for each in constructs])
+            verdict = classify_fix(text, [diff_cue(*each) for each in constructs])
             yield replace(fix, type=verdict.type, evidence=f"{verdict.evidence}; {fix.evidence}")

@@ -16,11 +16,11 @@ from faultrank.labels.log import FaultLog
 from faultrank.labels.moments import labelled_times
 from predictor.tables.columns import listed
 from predictor.targets import ANY, Target
-from predictor.trackers.citations import Citations
+from predictor.trackers.citations import CitationFinder
 from predictor.trackers.exports import Export
 from predictor.trackers.projects import split_id
 from predictor.trackers.report import Report
-from predictor.trackers.suggest import may_be_a_bug, verdict_on
+from predictor.trackers.suggest import classify_report, may_be_a_bug
 
 _SUGGESTED = "Mandelbugs are suggested from each report's words and fields, unless a person entered its type."
 
@@ -34,7 +34,7 @@ def from_export(history: History | None, export: Export) -> FaultLog:
     by_id = {report.id: report for report in export.reports}
     faults = []
     for name, commits in fixes.items():
-        verdict = verdict_on(by_id[name])
+        verdict = classify_report(by_id[name])
         faults.append(Fault(name, tuple(commits), verdict.evidence, by_id[name].summary, verdict.type))
     fixed = [report for report in bugs if "fixed" in report.marks]
     expected = fixed or bugs  # those that should have a commit
@@ -110,7 +110,7 @@ def _bugs(export: Export) -> list[Report]:
 
 def _fix_commits(history: History, export: Export) -> tuple[dict[str, list[Commit]], set[str]]:
     """By a report's id, the commits that edited code for it; and the ids that any commit or merge names."""
-    citations = Citations(export.reports, export.own_project)
+    citations = CitationFinder(export.reports, export.own_project)
     cited = {commit.id: citations.fixed_by(commit.message) for commit in history.log}
     fixes = defaultdict(list)
     for commit in history.counted:

@@ -17,8 +17,8 @@ from faultrank.learning.default_model import fit_to_history, prior_model
 from faultrank.learning.readings import reading_at
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import FEWEST_FAULTY, Window, Windows
-from predictor.evaluation.backtest import ALL_FAULTS, BASELINE_METRICS, OURS, Period, beside_baselines
-from predictor.evaluation.reading import Reading
+from predictor.evaluation.backtest import ALL_FAULTS, BASELINE_METRICS, OURS, Period, with_baseline_scores
+from predictor.evaluation.effort_aware import EffortSample
 from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
 from predictor.tables.cells import Floats
@@ -32,7 +32,7 @@ class Periods(NamedTuple):
     level: Level
     rows: list[Period]  # at the level that is tested
     modules: list[Period]
-    readings: list[Reading]  # of the plan, at the same dates
+    readings: list[EffortSample]  # of the plan, at the same dates
     stopped_because: str  # why there are no earlier dates, if an error is the cause
     notes: list[str]
 
@@ -89,7 +89,7 @@ class _CommitTest:
         modules = period.grouped(rows["module"], self.sampler.faults_by_module(window))
         return _Result(modules if self.level == "module" else period, modules)
 
-    def plans(self, window: Window) -> list[Reading]:
+    def plans(self, window: Window) -> list[EffortSample]:
         """Returns the reading plan of the window's start, with the faults that followed."""
         _, scores = _scores(self._methods, window, self._methods.sample(window))
         return [reading_at(self._methods, window, scores)]
@@ -130,7 +130,7 @@ class _ModuleTest:
         result = replace(result, scores={**result.scores, "earlier reports": baseline})
         return _Result(result, result)
 
-    def plans(self, window: Window) -> list[Reading]:
+    def plans(self, window: Window) -> list[EffortSample]:
         """Returns no plan, because faults of whole modules cannot test a plan of methods."""
         return []
 
@@ -178,6 +178,6 @@ def _period(
         names=[f"{files.get(file, file)} {name}" for file, name in zip(rows["file"], names, strict=True)],
         size=rows["SLOC"].fillna(0).to_numpy(),
         faults=sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float),
-        scores=beside_baselines(scores, rows, sampler.level) | others,
+        scores=with_baseline_scores(scores, rows, sampler.level) | others,
         distinct_faults=distinct_faults,
     )

@@ -15,12 +15,12 @@ from faultrank.labels.sources import fault_log
 from faultrank.learning.default_model import Prior, fit_to_history, prior_model
 from faultrank.learning.readings import hindsight_of
 from faultrank.learning.samples import Earlier, Sampler
-from predictor.evaluation.hindsight import Hindsight
+from predictor.evaluation.single_backtest import SingleDateBacktest
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
 from predictor.models.scoring import missing_features
 from predictor.tables.columns import find
-from predictor.tables.datasets import has_label, labelled
+from predictor.tables.datasets import has_label, label_table
 from predictor.tables.fault_lists import FaultList
 from predictor.tables.joining import level_of
 from predictor.tables.table import LEVELS, Level, Table, measured_table
@@ -36,7 +36,7 @@ class ModelChoice:
     is_adapted: bool = False  # to this repository, so that a score is the chance or the number of fixes there
     unseen: FaultList | None = None  # known faults that the model was not fitted to, and can be tested on
     is_default: bool = False
-    hindsight: Hindsight | None = None  # how the default model would have done here
+    hindsight: SingleDateBacktest | None = None  # how the default model would have done here
 
 
 def model_for_tree(
@@ -98,7 +98,7 @@ def feature_names(model: Model) -> list[str]:
 class _Fit(NamedTuple):
     model: Model
     is_adapted: bool = False
-    hindsight: Hindsight | None = None
+    hindsight: SingleDateBacktest | None = None
 
 
 def _prior(snapshot: Snapshot, named: Model | None, level: Level, target: Target) -> Prior:
@@ -135,7 +135,7 @@ def _fit_on_today(snapshot: Snapshot, faults: FaultList, level: Level) -> ModelC
 def _fit_on_table(table: Table, faults: FaultList | None, target: Target, log: FaultLog | None = None) -> ModelChoice:
     from predictor.training import fit  # imported late, because scikit-learn takes a second to load
 
-    data = labelled(table, faults, target=target)
+    data = label_table(table, faults, target=target)
     caveat = "The model saw these rows' faults, so this ranking does not test it. Use `faultrank compare` for a test."
     return ModelChoice(fit([data], definitions_version=definitions_of(table)), table, [*data.notes, caveat], log)
 

@@ -12,7 +12,13 @@ from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
 from extractor.running.cache import Cache, digest, product_version
 from faultrank.learning.samples import Sampler
-from predictor.models.adapting import FEWEST_OF_A_KIND, adapted, adapted_to_counts, can_adapt, over_score_span
+from predictor.models.adapting import (
+    MIN_ROWS_PER_CLASS,
+    adapt_logistic,
+    adapt_poisson,
+    can_adapt,
+    rescale_to_score_months,
+)
 from predictor.models.model import Model, TrainingSet, load_model
 from predictor.tables.table import PLURAL, Table, measured_table
 from predictor.targets import Target
@@ -60,7 +66,7 @@ def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str
     level, noun = sampler.level, sampler.log.noun
     if prior.why_not_fitted:
         return prior.unfitted(level)
-    if len(paths) < 2 * FEWEST_OF_A_KIND and level == "file":
+    if len(paths) < 2 * MIN_ROWS_PER_CLASS and level == "file":
         return prior.unfitted(level, "there are too few files to learn from")
     window = sampler.windows.before(at)
     if window is None:
@@ -79,11 +85,11 @@ def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str
     table = measured_table(rows, "the earlier tree")
     store = sampler.snapshot.run.cache
     if level == "method":
-        model = _cached(adapted_to_counts, prior.model, table, sampler.shares(window), store)
+        model = _cached(adapt_poisson, prior.model, table, sampler.shares(window), store)
     else:
-        model = _cached(adapted, prior.model, table, is_faulty, store)
+        model = _cached(adapt_logistic, prior.model, table, is_faulty, store)
     return replace(
-        over_score_span(model, window.months),
+        rescale_to_score_months(model, window.months),
         level=level,
         description=f"fitted to this repository, where {tally}",
         training=[

@@ -11,8 +11,16 @@ from extractor.discovery.project_names import project_names
 from extractor.snapshot import Snapshot
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import Window
-from predictor.evaluation.hindsight import Hindsight
-from predictor.evaluation.reading import COMMIT_DENSITY, FIX_DENSITY, HOTSPOTS, LARGEST, PLAN, SMALLEST, Reading
+from predictor.evaluation.effort_aware import (
+    COMMIT_DENSITY,
+    FIX_DENSITY,
+    HOTSPOTS,
+    LARGEST,
+    PLAN,
+    SMALLEST,
+    EffortSample,
+)
+from predictor.evaluation.single_backtest import SingleDateBacktest
 from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
 from predictor.ranking.density import risk_per_line
@@ -23,7 +31,7 @@ _FIX_METRICS = ("FixShare", "RecentFixes")  # a row's own earlier fixes: of a me
 _TIE_BREAK = 1e-9
 
 
-def reading_at(sampler: Sampler, window: Window, scores: Floats) -> Reading:
+def reading_at(sampler: Sampler, window: Window, scores: Floats) -> EffortSample:
     """`scores` are those of the sampler's rows at the window's start, from a model that saw nothing later."""
     rows, history = sampler.sample(window), sampler.snapshot.required_history.at(window.start)
     lines = rows["SLOC"].fillna(0)
@@ -34,7 +42,7 @@ def reading_at(sampler: Sampler, window: Window, scores: Floats) -> Reading:
     faults = sampler.shares(window) if sampler.level == "method" else rows["faults"].to_numpy(dtype=float)
     files = numbers.astype(str).tolist()
     distinct = float(sampler.shares(window).sum())
-    return Reading(window.start.date, window.end.date, files, lines.to_numpy(), faults, orders, distinct)
+    return EffortSample(window.start.date, window.end.date, files, lines.to_numpy(), faults, orders, distinct)
 
 
 def _baselines(rows: pd.DataFrame, file_commits: Floats, level: Level) -> dict[str, Floats]:
@@ -49,7 +57,7 @@ def _baselines(rows: pd.DataFrame, file_commits: Floats, level: Level) -> dict[s
     return orders
 
 
-def hindsight_of(sampler: Sampler) -> Hindsight | None:
+def hindsight_of(sampler: Sampler) -> SingleDateBacktest | None:
     """The bundled model on the sample that it was then adapted to, which is no test of the adapted one.
 
     It measures nothing: with no sample, there is no evidence.
@@ -62,7 +70,9 @@ def hindsight_of(sampler: Sampler) -> Hindsight | None:
     if rows.empty:
         return None
     scores = np.asarray(score(model, measured_table(rows, "the earlier tree")).scores, dtype=np.float64)
-    return Hindsight(sampler.level, reading_at(sampler, window, scores), scores, _trained_on(model, sampler.snapshot))
+    return SingleDateBacktest(
+        sampler.level, reading_at(sampler, window, scores), scores, _trained_on(model, sampler.snapshot)
+    )
 
 
 def _trained_on(model: Model, snapshot: Snapshot) -> str:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from faultrank.ranking.ranking import Ranking
-from predictor.evaluation.hindsight import Hindsight
-from predictor.evaluation.reading import HOTSPOTS, LARGEST, PLAN
+from predictor.evaluation.effort_aware import HOTSPOTS, LARGEST, PLAN
+from predictor.evaluation.single_backtest import SingleDateBacktest
 from predictor.tables.table import PLURAL
 
 
@@ -40,7 +40,7 @@ def describe_trust(ranking: Ranking) -> Verdict:
     return Verdict(f"{judgement.headline(subject)}, per line read", figures, (advice + _caveat(past)).rstrip())
 
 
-def _caveat(past: Hindsight) -> str:
+def _caveat(past: SingleDateBacktest) -> str:
     if not past.trained_on:
         return ""
     return f"The bundled model was trained partly on {past.trained_on}, so these figures may flatter it."

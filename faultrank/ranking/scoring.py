@@ -16,7 +16,7 @@ from faultrank.learning.choice import ModelChoice, history_features
 from faultrank.ranking.ranking import Ranking, SummaryNotes
 from faultrank.reasons.builder import ReasonBuilder, is_additive, reason_builders
 from faultrank.reasons.constructs import CONSTRUCT_METRICS, constructs_of
-from predictor.evaluation.track_record import LEAKED, track_record
+from predictor.evaluation.known_faults import LEAKED, known_fault_notes
 from predictor.models.scoring import Scored, score
 from predictor.ranking.explanations import scored_rows
 from predictor.ranking.order import Order, in_order
@@ -79,7 +79,9 @@ def rank_tree(
 def _track_record(choice: ModelChoice, rows: pd.DataFrame, table: Table) -> list[str]:
     if not choice.unseen:
         return []
-    return track_record(choice.model, rows, table, choice.unseen, uses_history=bool(history_features(choice.model)))
+    return known_fault_notes(
+        choice.model, rows, table, choice.unseen, uses_history=bool(history_features(choice.model))
+    )
 
 
 def _counts_the_listed_fixes(snapshot: Snapshot, choice: ModelChoice, until: date | None) -> bool:

@@ -12,7 +12,7 @@ from predictor.comparison.study import Comparison
 from predictor.comparison.wording import MEASURE_NAMES
 from predictor.evaluation.intervals import Interval
 from predictor.evaluation.significance import p_text
-from predictor.evaluation.verdicts import scarce
+from predictor.evaluation.verdicts import rarer_class_name
 
 _MEASURES = {
     "AUC": "ROC area",
@@ -44,7 +44,7 @@ def compare_page(result: Comparison) -> str:
         subject=PurePath(result.data.source).name,
         result=result,
         measure=by,
-        scarce=scarce(result.data),
+        scarce=rarer_class_name(result.data),
         cells=cells,
         size=size,
         winners=result.results["beats_size"].sum(),

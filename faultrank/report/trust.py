@@ -6,7 +6,7 @@ from faultrank.output.trust import Verdict, describe_trust
 from faultrank.output.wording import describe_chosen_model, metric_labels
 from faultrank.ranking.ranking import Ranking
 from faultrank.report.charts import Chart, effort_chart
-from predictor.evaluation.reading import PLAN
+from predictor.evaluation.effort_aware import PLAN
 from predictor.tables.table import PLURAL
 
 

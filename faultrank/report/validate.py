@@ -7,7 +7,7 @@ import pandas as pd
 from faultrank.report.charts import Axis, Chart, Series
 from faultrank.report.page import render
 from predictor.evaluation.significance import p_text
-from predictor.validation.prediction import Accuracy
+from predictor.validation.prediction import ModelAccuracy
 from predictor.validation.screening import INFLUENTIAL
 from predictor.validation.study import Validation
 
@@ -37,7 +37,7 @@ def validate_page(result: Validation) -> str:
     )
 
 
-def _roc(models: list[tuple[str, Accuracy]]) -> Chart:
+def _roc(models: list[tuple[str, ModelAccuracy]]) -> Chart:
     return Chart(
         Axis("Clean rows flagged (1 - specificity)", form="{:.0%}"),
         Axis("Faulty rows found (sensitivity)", form="{:.0%}"),
@@ -46,7 +46,7 @@ def _roc(models: list[tuple[str, Accuracy]]) -> Chart:
     )
 
 
-def _youden(models: list[tuple[str, Accuracy]]) -> Chart:
+def _youden(models: list[tuple[str, ModelAccuracy]]) -> Chart:
     cutoff = models[0][1].cutoff
     y = Axis.around("J (sensitivity + specificity - 1)", (j for _, model in models for j in model.curve["J"]))
     return Chart(

@@ -22,7 +22,7 @@ from extractor.snapshot.histories import histories_for
 from faultrank.learning.choice import ModelChoice
 from faultrank.review.branches import MergeBase
 from predictor.models.model import Model, to_json
-from predictor.models.scoring import filled, on_fixed_scale, score
+from predictor.models.scoring import freeze_scaling, impute_missing, score
 from predictor.tables.cells import Floats
 
 
@@ -65,10 +65,10 @@ class Baseline(Struct):
 def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Baseline:
     history, scored = snapshot.history, score(choice.model, choice.measured)
     lines = choice.measured.numbers["SLOC"]
-    values = filled(scored.values, lines).to_numpy()
+    values = impute_missing(scored.values, lines).to_numpy()
     return Baseline(
         inventory=take_inventory(snapshot),
-        model=on_fixed_scale(choice.model, values),
+        model=freeze_scaling(choice.model, values),
         is_adapted=choice.is_adapted,
         packed=np.column_stack([scored.scores.mask(lines == 0, 0), lines.fillna(0), values]).astype("<f8").tobytes(),
         fixes=_fixes(snapshot, choice),

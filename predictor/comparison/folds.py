@@ -15,7 +15,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from predictor.comparison.size_baseline import LARGEST_FIRST, SMALLEST_FIRST
 from predictor.comparison.stepwise import StepwiseSelector
 from predictor.evaluation import accuracy
-from predictor.models.algorithms import CLASSIFIERS, REGRESSORS, SEED, Learner, preparation
+from predictor.models.algorithms import CLASSIFIERS, REGRESSORS, SEED, Learner, preprocessing_pipeline
 from predictor.tables.cells import Floats
 
 Task = Literal["binary", "three-class", "regression"]
@@ -35,7 +35,7 @@ SIZE_ALONE = Candidate("size", "none", "size")
 
 
 @dataclass(frozen=True)
-class Study:
+class CrossValidationData:
     task: Task
     x: Floats
     faults: Floats
@@ -57,15 +57,15 @@ class FoldResult:
     size_trials: dict[str, dict[str, float]]  # the measures of each use of size alone
 
 
-def cross_validate(study: Study, repeats: int, jobs: int) -> Iterator[FoldResult]:
+def cross_validate(study: CrossValidationData, repeats: int, jobs: int) -> Iterator[FoldResult]:
     # Regression is stratified too, as its measures mean nothing on a fold with no faults.
     strata = study.faults > 0 if study.task == "regression" else study.outcome
     splits = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=SEED).split(study.x, strata)
     yield from Parallel(jobs, return_as="generator")(delayed(_fold)(study, train, test) for train, test in splits)
 
 
-def _fold(study: Study, train: Positions, test: Positions) -> FoldResult:
-    prepared = preparation().fit(study.x[train])
+def _fold(study: CrossValidationData, train: Positions, test: Positions) -> FoldResult:
+    prepared = preprocessing_pipeline().fit(study.x[train])
     seen, unseen, y = prepared.transform(study.x[train]), prepared.transform(study.x[test]), study.outcome[train]
     algorithms = REGRESSORS if study.task == "regression" else CLASSIFIERS
     lines = None if study.size is None else np.nan_to_num(study.x[test, study.size]).clip(min=0)
@@ -103,7 +103,9 @@ def _order_measures(task: Task, faults: Floats, scores: Floats, lines: Floats) -
     return measures | {"recall_20_code": accuracy.recall_at_fifth_of_code(faults, scores, lines)}
 
 
-def _class_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tuple[dict[str, float], Floats]:
+def _class_measures(
+    study: CrossValidationData, learner: Learner, x: Floats, y: Floats
+) -> tuple[dict[str, float], Floats]:
     """The measures, and each row's risk of any fault."""
     if hasattr(learner, "predict_proba"):
         support = np.nan_to_num(learner.predict_proba(x))
@@ -118,7 +120,7 @@ def _class_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tup
     return {"AUC": accuracy.roc_area(y, risk)} | _confusion_measures(counts, names), risk
 
 
-def flagging_nothing(study: Study) -> dict[str, float]:
+def all_clean_baseline(study: CrossValidationData) -> dict[str, float]:
     """What a classifier gets by calling every row clean. Where few are faulty, its weighted measures are high."""
     names = CLASS_NAMES[study.task]
     counts = np.zeros((len(names), len(names)))
@@ -142,7 +144,9 @@ def _by_class(counts: Floats) -> dict[str, Floats]:
     return {"F": 2 * hits / (actual + predicted), "precision": hits / np.maximum(predicted, 1), "recall": hits / actual}
 
 
-def _regression_measures(study: Study, learner: Learner, x: Floats, y: Floats) -> tuple[dict[str, float], Floats]:
+def _regression_measures(
+    study: CrossValidationData, learner: Learner, x: Floats, y: Floats
+) -> tuple[dict[str, float], Floats]:
     predicted = learner.predict(x)
     measures = _score_measures(y, predicted)
     area = measures.pop("AUC")  # the last column

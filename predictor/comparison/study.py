@@ -13,19 +13,19 @@ from predictor.comparison.folds import (
     FOLDS,
     SIZE_ALONE,
     Candidate,
+    CrossValidationData,
     FoldResult,
-    Study,
     Task,
+    all_clean_baseline,
     cross_validate,
-    flagging_nothing,
 )
 from predictor.comparison.size_baseline import best_of_size
 from predictor.comparison.stepwise import stepwise
-from predictor.comparison.verdicts import JUDGED_BY, Folds, Verdict, significance_tests, verdict
-from predictor.comparison.wording import conclusion, size_note
+from predictor.comparison.verdicts import JUDGED_BY, ComparisonVerdict, Folds, choose_winner, significance_tests
+from predictor.comparison.wording import conclusion, size_baseline_note
 from predictor.errors import DataError
-from predictor.evaluation.verdicts import scarce
-from predictor.models.algorithms import preparation
+from predictor.evaluation.verdicts import rarer_class_name
+from predictor.models.algorithms import preprocessing_pipeline
 from predictor.progress import Progress, no_progress
 from predictor.tables.columns import listed
 from predictor.tables.datasets import Dataset
@@ -54,7 +54,7 @@ class Comparison:
     selections: list[SelectedMetrics]
     flag_nothing: dict[str, float]  # the measures of calling every row clean; none for a regression
     size_best_by: dict[str, str]  # for each measure, the use of size that is its baseline
-    verdict: Verdict
+    verdict: ComparisonVerdict
     notes: list[str]
 
     @property
@@ -110,7 +110,7 @@ def compare(
     if len(traditional) < len(names):
         metric_sets["extended"] = list(range(len(names)))
     size = names.index(data.size) if data.size else None
-    study = Study(task, data.metrics[names].to_numpy(), np.array(data.faults, float), metric_sets, size)
+    study = CrossValidationData(task, data.metrics[names].to_numpy(), np.array(data.faults, float), metric_sets, size)
     _require_enough_rows(data, study)
 
     outcomes: list[FoldResult] = []
@@ -128,24 +128,24 @@ def compare(
         candidates.append(SIZE_ALONE)
         for measure, values in folds.items():
             values[SIZE_ALONE] = baseline.folds[measure]
-    floor = {} if task == "regression" else flagging_nothing(study)
+    floor = {} if task == "regression" else all_clean_baseline(study)
     tests = significance_tests(folds, task, floor)
     means = {measure: [values.mean() for values in each.values()] for measure, each in folds.items()}
     results = pd.DataFrame(candidates, columns=list(Candidate._fields)).assign(**means).join(tests)
     selections = [_selected(study, name, names, outcomes) for name in metric_sets]
     notes = [*data.notes, *_notes(data, study, repeats), *map(_selection_note, selections)]
     if size is not None:
-        notes.append(size_note(baseline.best_by, JUDGED_BY[task]))
+        notes.append(size_baseline_note(baseline.best_by, JUDGED_BY[task]))
     if floor:
         notes.append(
             f"F, precision and recall are weighted by class, so flagging nothing gets an F of {floor['F']:.3f}. "
             f"F_faulty, precision_faulty and recall_faulty are of the faulty {data.unit} alone."
         )
-    judged = verdict(results, folds, task, data)
+    judged = choose_winner(results, folds, task, data)
     return Comparison(data, task, results, folds, selections, floor, baseline.best_by, judged, notes)
 
 
-def _require_enough_rows(data: Dataset, study: Study) -> None:
+def _require_enough_rows(data: Dataset, study: CrossValidationData) -> None:
     if study.task != "binary" and data.faults.max() <= 1:
         raise DataError(
             f"--task {study.task} needs counts of faults, but {data.label} has none above 1: use --task binary"
@@ -155,13 +155,16 @@ def _require_enough_rows(data: Dataset, study: Study) -> None:
     if counts.min() < FOLDS:
         found = listed(f"{count:,} in class {kind!r}" for kind, count in zip(kinds, counts, strict=True))
         raise DataError(
-            f"too few {scarce(data)} to tell: {data.source} has {found}, and {FOLDS} folds take {FOLDS} of each"
+            f"too few {rarer_class_name(data)} to tell: {data.source} has {found}, "
+            f"and {FOLDS}-fold cross-validation needs {FOLDS} of each"
         )
 
 
-def _selected(study: Study, metric_set: str, names: list[str], outcomes: list[FoldResult]) -> SelectedMetrics:
+def _selected(
+    study: CrossValidationData, metric_set: str, names: list[str], outcomes: list[FoldResult]
+) -> SelectedMetrics:
     columns = study.metric_sets[metric_set]
-    selection = stepwise(preparation().fit_transform(study.x[:, columns]), study.outcome)
+    selection = stepwise(preprocessing_pipeline().fit_transform(study.x[:, columns]), study.outcome)
     tally = Counter(names[at] for outcome in outcomes for at in outcome.selected[metric_set])
     shares = {name: count / len(outcomes) for name, count in tally.most_common()}
     chosen = [names[columns[at]] for at in selection.chosen]
@@ -176,7 +179,7 @@ def _selection_note(selection: SelectedMetrics) -> str:
     )
 
 
-def _notes(data: Dataset, study: Study, repeats: int) -> list[str]:
+def _notes(data: Dataset, study: CrossValidationData, repeats: int) -> list[str]:
     notes = [f"{FOLDS} folds, {repeats} repeats; metrics are filled in, scaled and selected inside each training fold."]
     if "extended" not in study.metric_sets:
         notes.append("The table has no metrics of concurrency, I/O or exceptions, so two of the four settings apply.")

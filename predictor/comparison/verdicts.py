@@ -51,7 +51,7 @@ def significance_tests(folds: Folds, task: Task, flag_nothing: Mapping[str, floa
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ComparisonVerdict:
     outcome: Literal["winner", "no winner", "too few rows"]
     measure: str  # by which the winner beats size; without one, AUC
     winner: Candidate | None = None
@@ -63,7 +63,7 @@ class Verdict:
     proposed: tuple[float, float, float] | None = None
 
 
-def verdict(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -> Verdict:
+def choose_winner(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -> ComparisonVerdict:
     """A classifier that wins by ROC area goes first, as the paper's weighted F is mostly of the clean rows."""
     areas = folds["AUC"]
     tests = list(zip(JUDGED_BY[task], _VS_SIZE_COLUMNS, strict=True))
@@ -72,13 +72,15 @@ def verdict(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -> V
         if winners := [each for each, p in p_values.items() if p < ONE_SIDED_ALPHA]:
             winner = _best_by_mean(values, winners)
             peers = sum(corrected_p(values[winner] - values[each], FOLDS) >= ONE_SIDED_ALPHA for each in values) - 1
-            return Verdict("winner", measure, winner, p_values[winner], peers, proposed=_proposed_gain(values))
+            return ComparisonVerdict(
+                "winner", measure, winner, p_values[winner], peers, proposed=_proposed_gain(values)
+            )
     if data.rarer_kind < _ENOUGH_PER_CLASS:
         best = _best_by_mean(areas, [each for each in areas if each != SIZE_ALONE])
         is_far = corrected_p(areas[best] - 0.5, FOLDS) * len(areas) < _STRICT_ALPHA
-        return Verdict("too few rows", "AUC", beats_chance=best if is_far else None)
+        return ComparisonVerdict("too few rows", "AUC", beats_chance=best if is_far else None)
     size_predicts = SIZE_ALONE in areas and corrected_p(areas[SIZE_ALONE] - 0.5, FOLDS) < ONE_SIDED_ALPHA
-    return Verdict("no winner", "AUC", size_predicts=size_predicts)
+    return ComparisonVerdict("no winner", "AUC", size_predicts=size_predicts)
 
 
 def _best_by_mean(values: Values, among: Iterable[Candidate]) -> Candidate:

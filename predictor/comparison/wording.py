@@ -4,16 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from predictor.comparison.folds import SIZE_ALONE, Candidate
 from predictor.comparison.size_baseline import LARGEST_FIRST, SMALLEST_FIRST
-from predictor.comparison.verdicts import ONE_SIDED_ALPHA, Folds, Verdict
+from predictor.comparison.verdicts import ONE_SIDED_ALPHA, ComparisonVerdict, Folds
 from predictor.evaluation.significance import p_text
-from predictor.evaluation.verdicts import scarce
+from predictor.evaluation.verdicts import rarer_class_name
 from predictor.tables.datasets import Dataset
 
 MEASURE_NAMES = {"F": "class-weighted F", "AUC": "ROC area", "pearson": "Pearson's r"}
 
 
 def conclusion(
-    verdict: Verdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float], size_best_by: Mapping[str, str]
+    verdict: ComparisonVerdict,
+    folds: Folds,
+    data: Dataset,
+    flag_nothing: Mapping[str, float],
+    size_best_by: Mapping[str, str],
 ) -> str:
     rival, areas = "size alone" if data.size else "chance", folds["AUC"]
     if verdict.winner:
@@ -21,10 +25,13 @@ def conclusion(
     if verdict.outcome == "too few rows":
         still = ""
         if best := verdict.beats_chance:
-            still = f" Still, {describe(best)} does far better than chance (ROC area {areas[best].mean():.3f})."
+            still = (
+                f" Still, {describe_candidate(best)} does far better than chance (ROC area {areas[best].mean():.3f})."
+            )
         return (
-            f"Too few {scarce(data)} to tell whether any predictor beats {rival}: {data.faulty.sum():,} of the "
-            f"{len(data.faults):,} {data.unit} are faulty. Add releases, or compare at a finer level.{still}"
+            f"Too few {rarer_class_name(data)} to tell whether any predictor beats {rival}: "
+            f"{data.faulty.sum():,} of the {len(data.faults):,} {data.unit} are faulty. "
+            f"Add releases, or compare at a finer level.{still}"
         )
     advice = ""
     if data.size:
@@ -33,29 +40,31 @@ def conclusion(
         advice = f", so rank by {how}" if verdict.size_predicts else ", and size itself is no better than chance"
         advice += f" (ROC area {areas[SIZE_ALONE].mean():.3f})"
     leader = max(areas, key=lambda each: areas[each].mean())
-    doubt = f" The lead of {describe(leader)}, at {areas[leader].mean():.3f}, may be chance." * (leader != SIZE_ALONE)
+    doubt = f" The lead of {describe_candidate(leader)}, at {areas[leader].mean():.3f}, may be chance." * (
+        leader != SIZE_ALONE
+    )
     return f"No winner: nothing beats {rival} by more than the folds vary{advice}.{doubt}"
 
 
-def size_note(best_by: Mapping[str, str], measures: Sequence[str]) -> str:
+def size_baseline_note(best_by: Mapping[str, str], measures: Sequence[str]) -> str:
     uses = ", and ".join(f"{best_by[measure]} for {MEASURE_NAMES[measure]}" for measure in measures)
     return f"Size alone is the best of its two orders and of the algorithms fitted to it alone: {uses}."
 
 
-def describe(candidate: Candidate) -> str:
+def describe_candidate(candidate: Candidate) -> str:
     selected = "a stepwise selection of" if candidate.selection == "stepwise" else "all"
     return f"{candidate.algorithm} on {selected} the {candidate.metric_set} metrics"
 
 
-def _of_winner(verdict: Verdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float]) -> str:
+def _of_winner(verdict: ComparisonVerdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float]) -> str:
     winner, values, measure = verdict.winner, folds[verdict.measure], MEASURE_NAMES[verdict.measure]
     assert winner and verdict.p is not None
     against = f" against {values[SIZE_ALONE].mean():.3f}" if data.size else ""
     floor = f", where flagging nothing gets {flag_nothing['F']:.3f}" if verdict.measure == "F" else ""
     peers = f"; {verdict.peers} more cannot be told from it" if verdict.peers else ""
     sentences = [
-        f"{describe(winner)} beats {'size alone' if data.size else 'chance'}: {measure} {values[winner].mean():.3f}"
-        f"{against} (corrected p {p_text(verdict.p)}){floor}{peers}."
+        f"{describe_candidate(winner)} beats {'size alone' if data.size else 'chance'}: "
+        f"{measure} {values[winner].mean():.3f}{against} (corrected p {p_text(verdict.p)}){floor}{peers}."
     ]
     if flag_nothing:
         found, right = (folds[name][winner].mean() for name in ("recall_faulty", "precision_faulty"))

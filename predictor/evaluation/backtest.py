@@ -10,9 +10,18 @@ import numpy as np
 import pandas as pd
 
 from predictor.evaluation.accuracy import recall_at_fifth_of_code, roc_area, share_found, top_fifth
+from predictor.evaluation.effort_aware import (
+    FIFTH,
+    FIX_DENSITY,
+    HOTSPOTS,
+    LARGEST,
+    PLAN,
+    SMALLEST,
+    TWENTIETH,
+    PlanBacktest,
+)
 from predictor.evaluation.intervals import RESAMPLES, Interval, confidence_interval
-from predictor.evaluation.reading import FIFTH, FIX_DENSITY, HOTSPOTS, LARGEST, PLAN, SMALLEST, TWENTIETH, PlanTest
-from predictor.evaluation.verdicts import CHANCE, FEWEST_FAULTS, Judgement, judge
+from predictor.evaluation.verdicts import CHANCE, FEWEST_FAULTS, BacktestVerdict, judge_against_baselines
 from predictor.ranking.density import risk_per_line
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
@@ -68,7 +77,7 @@ class Backtest:
     table: pd.DataFrame  # a row for each ranking and date; the date ALL_DATES has the means
     leads: Mapping[str, Interval]  # our mean ROC area less that of each other ranking, and of CHANCE
     notes: list[str]
-    plan: PlanTest | None = None  # None where faults are known by module alone
+    plan: PlanBacktest | None = None  # None where faults are known by module alone
 
     @property
     def baselines(self) -> list[str]:
@@ -76,9 +85,9 @@ class Backtest:
         return [name for name in self.leads if name not in (_BY_DENSITY, ALL_FAULTS)]
 
     @cached_property
-    def judgement(self) -> Judgement:
+    def judgement(self) -> BacktestVerdict:
         leads = {name: self.leads[name] for name in self.baselines}
-        return judge(leads, _LEAD_THAT_MATTERS, has_enough=self.has_enough_faults)
+        return judge_against_baselines(leads, _LEAD_THAT_MATTERS, has_enough=self.has_enough_faults)
 
     @property
     def has_enough_faults(self) -> bool:
@@ -134,7 +143,7 @@ class Backtest:
         ).set_axis(["ranking", "of", "effort", "found"], axis="columns")
 
 
-def beside_baselines(scores: Floats, metrics: pd.DataFrame, level: Level) -> dict[str, Floats]:
+def with_baseline_scores(scores: Floats, metrics: pd.DataFrame, level: Level) -> dict[str, Floats]:
     """A model's scores with those of the rankings that it has to beat. `metrics` has BASELINE_METRICS."""
     size, commits, fixes = (metrics[name].fillna(0).to_numpy() for name in BASELINE_METRICS)
     return {
@@ -149,7 +158,7 @@ def beside_baselines(scores: Floats, metrics: pd.DataFrame, level: Level) -> dic
 
 
 def evaluate(
-    source: str, rows_are: str, periods: Sequence[Period], notes: list[str], plan: PlanTest | None = None
+    source: str, rows_are: str, periods: Sequence[Period], notes: list[str], plan: PlanBacktest | None = None
 ) -> Backtest:
     resampled = _resampled_areas(periods)
     rows: list[dict[Any, Any]] = []
@@ -172,14 +181,14 @@ def evaluate(
     return Backtest(source, rows_are, periods, table, leads, notes, plan)
 
 
-def _read(plan: PlanTest | None, ranking: str, day: str, effort: float) -> float:
+def _read(plan: PlanBacktest | None, ranking: str, day: str, effort: float) -> float:
     """The share of one date's faults, or of all, in the first methods of the order that goes with the ranking."""
     readings = [each for each in plan.readings if day in (ALL_DATES, each.start.isoformat())] if plan else []
     order = _READ_AS.get(ranking, "")
-    return PlanTest(readings).share(order, effort) if readings and order in readings[0].orders else np.nan
+    return PlanBacktest(readings).share(order, effort) if readings and order in readings[0].orders else np.nan
 
 
-def first_fifth_note(periods: Sequence[Period]) -> str:
+def top_fifth_note(periods: Sequence[Period]) -> str:
     """Carrozza et al.'s headline measure, for periods of modules."""
     shares = {
         name: np.mean([top_fifth(each.faults, each.scores[name]) for each in periods])

@@ -12,7 +12,7 @@ _LEAST_P = 1e-300  # no test makes anything certain, though a float's tail runs 
 _LEAST_P_SHOWN = 0.0001
 
 
-def above_zero(p: Floats) -> Floats:
+def nonzero_p(p: Floats) -> Floats:
     return np.maximum(p, _LEAST_P)
 
 
@@ -27,7 +27,7 @@ def benjamini_hochberg(p: Floats) -> Floats:
     """Adjusted for the number of tests. NaN stands for a test that was not made."""
     adjusted, made = np.full(p.shape, np.nan), ~np.isnan(p)
     if made.any():
-        adjusted[made] = above_zero(stats.false_discovery_control(p[made]))
+        adjusted[made] = nonzero_p(stats.false_discovery_control(p[made]))
     return adjusted
 
 
@@ -44,7 +44,7 @@ def corrected_p(differences: Floats, folds: int) -> float:
     variance = differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))
     if variance < 1e-24:
         return _LEAST_P if differences.mean() > 1e-12 else 1.0
-    return float(above_zero(stats.t.sf(differences.mean() / variance**0.5, len(differences) - 1)))
+    return float(nonzero_p(stats.t.sf(differences.mean() / variance**0.5, len(differences) - 1)))
 
 
 def delong_p(faulty: Floats, better: Floats, worse: Floats) -> float:
@@ -57,4 +57,4 @@ def delong_p(faulty: Floats, better: Floats, worse: Floats) -> float:
 
     gains, losses = (placements(better, rows) - placements(worse, rows) for rows in (is_faulty, ~is_faulty))
     variance = gains.var(ddof=1) / len(gains) + losses.var(ddof=1) / len(losses)
-    return float(above_zero(stats.norm.sf(gains.mean() / max(variance, 1e-24) ** 0.5)))
+    return float(nonzero_p(stats.norm.sf(gains.mean() / max(variance, 1e-24) ** 0.5)))

@@ -15,7 +15,7 @@ _WIDE = 2.5  # times the lead that matters: the width of an interval that says t
 
 
 @dataclass(frozen=True)
-class Judgement:
+class BacktestVerdict:
     result: Result
     baseline: str  # the best one, which may be CHANCE
     lead: Interval  # over that baseline
@@ -41,7 +41,7 @@ class Judgement:
         }[self.result]
 
 
-def judge(leads: dict[str, Interval], matters: float, has_enough: bool = True) -> Judgement:
+def judge_against_baselines(leads: dict[str, Interval], matters: float, has_enough: bool = True) -> BacktestVerdict:
     """Judge by the 95% interval of the lead over the best baseline. `leads` has one for each, and for CHANCE.
 
     An interval that holds zero shows no difference only if it is narrow, or rules out a lead that `matters`.
@@ -52,13 +52,13 @@ def judge(leads: dict[str, Interval], matters: float, has_enough: bool = True) -
         baseline = CHANCE
     lead = leads[baseline]
     if not has_enough:
-        return Judgement("too few faults", baseline, lead)
+        return BacktestVerdict("too few faults", baseline, lead)
     if lead.low > 0 or lead.high < 0:
-        return Judgement("better" if lead.low > 0 else "worse", baseline, lead)
+        return BacktestVerdict("better" if lead.low > 0 else "worse", baseline, lead)
     is_open = lead.high >= matters and lead.high - lead.low > _WIDE * matters
-    return Judgement("too few faults" if is_open else "no better", baseline, lead)
+    return BacktestVerdict("too few faults" if is_open else "no better", baseline, lead)
 
 
-def scarce(data: Dataset) -> str:
+def rarer_class_name(data: Dataset) -> str:
     """Name what a table has too few of."""
     return "faults" if data.faulty.mean() <= 0.5 else f"clean {data.unit}"

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from predictor.models.estimators import Linear, logistic
 from predictor.models.model import Model
-from predictor.models.scaling import relative
-from predictor.models.scoring import filled
+from predictor.models.scaling import scale_within_table
+from predictor.models.scoring import impute_missing
 from predictor.tables.cells import Floats
 from predictor.tables.table import Table
 
@@ -17,19 +17,19 @@ from predictor.tables.table import Table
 SPREAD = 0.12
 METHOD_SPREAD = 0.03  # with more freedom, plans found no more faults
 SCORE_MONTHS = 12  # the time span of every adapted model's scores
-FEWEST_OF_A_KIND = 10  # faulty rows, and clean ones, for their share to mean something
+MIN_ROWS_PER_CLASS = 10  # faulty rows, and clean ones, for their share to mean something
 
 
 def relative_values(table: Table, names: list[str]) -> Floats:
     """What a model with relative scaling sees of a measured table."""
-    return relative(filled(table.numbers[names], table.numbers["SLOC"]).to_numpy())
+    return scale_within_table(impute_missing(table.numbers[names], table.numbers["SLOC"]).to_numpy())
 
 
 def can_adapt(faulty: NDArray[np.bool_]) -> bool:
-    return FEWEST_OF_A_KIND <= int(faulty.sum()) <= len(faulty) - FEWEST_OF_A_KIND
+    return MIN_ROWS_PER_CLASS <= int(faulty.sum()) <= len(faulty) - MIN_ROWS_PER_CLASS
 
 
-def adapted(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float = SPREAD) -> Model:
+def adapt_logistic(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float = SPREAD) -> Model:
     """Logistic regression that is drawn toward the weights of `prior`, not toward zero as scikit-learn's is.
 
     With few faults it keeps what other projects taught, and with many it follows this one.
@@ -39,12 +39,12 @@ def adapted(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float
     )
 
 
-def adapted_to_counts(prior: Model, table: Table, faults: Floats, spread: float = METHOD_SPREAD) -> Model:
+def adapt_poisson(prior: Model, table: Table, faults: Floats, spread: float = METHOD_SPREAD) -> Model:
     """The same for a Poisson regression, whose scores are expected numbers of faults."""
     return replace(prior, bounded=True, estimator=_drawn_toward(prior, table, faults, spread))
 
 
-def over_score_span(model: Model, observed_months: float) -> Model:
+def rescale_to_score_months(model: Model, observed_months: float) -> Model:
     """Convert a model that was adapted to the faults of `observed_months` to one that predicts SCORE_MONTHS.
 
     An expected count grows in proportion to time. So do the odds of at least one fault, if rows with the same metrics

@@ -15,10 +15,10 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC, LinearSVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from predictor.models.bayes_network import TreeAugmentedNaiveBayes
 from predictor.models.estimators import BayesNetwork, Estimator, Forest, Linear, Link, NaiveBayes, NetworkNode, Tree
-from predictor.models.network import TreeAugmentedNaiveBayes
 from predictor.models.ridge import ridge_logistic
-from predictor.models.scaling import bounded, signed_log
+from predictor.models.scaling import limit_outliers, signed_log
 from predictor.tables.cells import Floats
 
 Learner = Any  # a scikit-learn estimator, which has no type annotations
@@ -41,10 +41,10 @@ class _Bounds(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, x: Floats) -> Floats:
-        return bounded(x, self.rows_)
+        return limit_outliers(x, self.rows_)
 
 
-def preparation() -> Pipeline:
+def preprocessing_pipeline() -> Pipeline:
     """What every learner's input goes through. It is fitted on training rows only."""
     return make_pipeline(
         SimpleImputer(strategy="median", keep_empty_features=True),

@@ -16,17 +16,17 @@ def signed_log(values: Floats) -> Floats:
     return np.asarray(np.sign(values) * np.log1p(np.abs(values)))
 
 
-def spread(values: Floats) -> Floats:
+def standard_deviations(values: Floats) -> Floats:
     """Each column's standard deviation. A constant column gets infinity, so that it standardises to zero."""
     deviation = values.std(axis=0)
     return np.where(deviation > 1e-12, deviation, np.inf)
 
 
 def standardised(values: Floats) -> Floats:
-    return np.asarray((values - values.mean(axis=0)) / spread(values))
+    return np.asarray((values - values.mean(axis=0)) / standard_deviations(values))
 
 
-def bounded(standard: Floats, rows: int) -> Floats:
+def limit_outliers(standard: Floats, rows: int) -> Floats:
     """Keep values that were standardised over `rows` rows within the range that so many normal values would reach.
 
     The only row of n that has some construct lies sqrt(n - 1) standard deviations from the mean, and a weight that was
@@ -39,6 +39,6 @@ def bounded(standard: Floats, rows: int) -> Floats:
     return np.asarray(np.sign(standard) * (np.minimum(distance, unchanged) + room * excess / (room + excess)))
 
 
-def relative(values: Floats) -> Floats:
+def scale_within_table(values: Floats) -> Floats:
     """Each value's standing among the rows of its own table."""
-    return bounded(standardised(signed_log(values)), len(values))
+    return limit_outliers(standardised(signed_log(values)), len(values))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from predictor.errors import DataError
 from predictor.models.model import Feature, Model
-from predictor.models.scaling import bounded, signed_log, spread, standardised
+from predictor.models.scaling import limit_outliers, signed_log, standard_deviations, standardised
 from predictor.tables.cells import Floats
 from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Table
@@ -58,12 +58,12 @@ class Scored:
         ]
 
 
-def on_fixed_scale(model: Model, values: Floats) -> Model:
+def freeze_scaling(model: Model, values: Floats) -> Model:
     """A model that scores any row as it would among these, where its own scale moves with the rows being ranked."""
     if model.scaling != "relative":
         return model
     logs = signed_log(values)
-    centers, spreads = logs.mean(axis=0).tolist(), spread(logs).tolist()
+    centers, spreads = logs.mean(axis=0).tolist(), standard_deviations(logs).tolist()
     features = list(map(Feature, model.feature_names, centers, spreads))
     return replace(model, scaling="log", features=features, scale_rows=len(values))
 
@@ -85,7 +85,7 @@ def score(model: Model, table: Table) -> Scored:
         )
     values = pd.DataFrame({name: table.numbers[table.column(name)] for name in model.feature_names})
     size = table.size_column()
-    x = _scaled(model, filled(values, table.numbers[size] if size else None).to_numpy())
+    x = _scaled(model, impute_missing(values, table.numbers[size] if size else None).to_numpy())
     parts = model.estimator.parts(x) - model.estimator.parts(np.median(x, axis=0, keepdims=True))
     return Scored(
         pd.Series(model.estimator.scores(x), index=values.index),
@@ -103,10 +103,10 @@ def _scaled(model: Model, values: Floats) -> Floats:
     else:
         centers, scales = [each.center for each in model.features], [each.scale for each in model.features]
         standard, rows = (logs - centers) / scales, model.scale_rows
-    return bounded(standard, rows) if model.bounded else standard
+    return limit_outliers(standard, rows) if model.bounded else standard
 
 
-def filled(values: pd.DataFrame, size: "pd.Series[float] | None") -> pd.DataFrame:
+def impute_missing(values: pd.DataFrame, size: "pd.Series[float] | None") -> pd.DataFrame:
     """Give a missing value the median of the rows nearest in size, so that a large unparsed file ranks high."""
     result = values.copy()
     for name in values.columns[values.isna().any()]:

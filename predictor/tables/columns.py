@@ -39,7 +39,7 @@ def is_outcome(name: str) -> bool:
     return bool(_OUTCOME.search(fold(name))) and not _KNOWN_BEFOREHAND.search(fold(name))
 
 
-def is_akin(name: str, label: str) -> bool:
+def resembles_label(name: str, label: str) -> bool:
     """Whether a column looks like another count of the same outcome, as `major_incidents` does beside `incidents`."""
     stem = re.sub(r"^(has|is|num(berof)?)|(s|count)$", "", fold(label))
     is_named = re.search(f"(?<!de){re.escape(stem)}", fold(name))  # a default is no fault

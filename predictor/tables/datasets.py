@@ -62,7 +62,7 @@ class Dataset:
         return self.size
 
 
-def labelled(
+def label_table(
     table: Table,
     faults: FaultList | None = None,
     *,
@@ -112,7 +112,7 @@ def labelled(
     )
 
 
-def pooled(datasets: Sequence[Dataset]) -> Dataset:
+def pool_datasets(datasets: Sequence[Dataset]) -> Dataset:
     """Several tables as one, with the metrics that all of them have."""
     first, *others = datasets
     if not others:
@@ -213,7 +213,7 @@ def _unusable(
     is_ours = label == "faults" and "Fixes" in numbers and not np.array_equal(numbers["Fixes"], counts)
     for name in numbers.columns.drop([label] if label else []):
         values = numbers[name]
-        if name not in keep and (_is_outcome(name) or (label and columns.is_akin(name, label))):
+        if name not in keep and (_is_outcome(name) or (label and columns.resembles_label(name, label))):
             why = "other columns of the outcome"
         elif not is_ours and len(values) >= _ROWS_TO_SPOT_A_COPY and np.array_equal(values != 0, counts > 0):
             why = "copies of the outcome, which are non-zero on just the faulty rows (complete separation)"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from predictor.errors import DataError
-from predictor.fault_types import TYPES, read_type
+from predictor.fault_types import TYPES, parse_fault_type
 from predictor.tables import columns
 from predictor.tables.cells import CellReader, is_value
 from predictor.tables.sheets import Row, Sheet, fold
@@ -116,9 +116,9 @@ def _types(sheet: Sheet) -> list[str]:
     if not positions:
         return []
     written = sheet.column(positions[0])
-    if unknown := {text for text in written if text and read_type(text) is None}:
+    if unknown := {text for text in written if text and parse_fault_type(text) is None}:
         raise CellReader(sheet).error(positions[0], unknown, f"is not a fault type; use {', '.join(TYPES)}")
-    return [read_type(text) or "UNK" for text in written]
+    return [parse_fault_type(text) or "UNK" for text in written]
 
 
 def _counts(sheet: Sheet, places: int, target: Target, is_listing: bool) -> list[float]:

@@ -12,20 +12,20 @@ from predictor.errors import DataError
 from predictor.fault_types import TYPES
 from predictor.tables import columns
 from predictor.tables.fault_lists import FaultList
-from predictor.tables.matching import NameIndex, namesakes, path_parts, qualified_parts
+from predictor.tables.matching import NameIndex, false_matches, path_parts, qualified_parts
 from predictor.tables.table import PLURAL, Level, Table
 
 Found = dict[str, list[str]]  # for each name in a list of faults, the rows' names that it may mean
 
 
 @dataclass(frozen=True)
-class Joined:
+class JoinedFaults:
     counts: "pd.Series[float]"  # for each row of the table; NaN where the list cannot tell
     notes: list[str]
     dates: list[tuple[Any, str]]  # a row and the date of a fault in it, as the list writes it
 
 
-def join(faults: FaultList, table: Table) -> Joined:
+def join(faults: FaultList, table: Table) -> JoinedFaults:
     """Count each fault once for each row that it touches. A row that the list does not name has none."""
     if table.level in ("file", "module"):
         faults = replace(faults, rows=[each._replace(place=each.file or each.place) for each in faults.rows])
@@ -72,7 +72,7 @@ def join(faults: FaultList, table: Table) -> Joined:
         notes.append(
             f"Faults are known by file, so they go to outermost classes; {nested.sum():,} others have no label."
         )
-    return Joined(counts, notes, dates)
+    return JoinedFaults(counts, notes, dates)
 
 
 def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list[Any]:
@@ -123,7 +123,7 @@ def _resolve_under(faults: FaultList, names: "pd.Series[str]", table: Table, any
     if by_file and table.names("file") is not None:
         # A C++ class has its row in the header, and most of its faults in the source file of the same name.
         sources = [place for place, rows in found.items() if not rows and not place.lower().endswith(".java")]
-        found |= {place: [] for place in ([] if any_root else namesakes(found))}
+        found |= {place: [] for place in ([] if any_root else false_matches(found))}
         if level == "class":
             found |= {each: qualified.matches(each) or qualified.matches(path_parts(each)[-1]) for each in sources}
         return found

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from predictor.errors import DataError
-from predictor.tables.joining import Joined
+from predictor.tables.joining import JoinedFaults
 from predictor.tables.table import Table
 
 _FAULTY_ROWS_TO_COMPARE = 10
@@ -15,7 +15,7 @@ _FIXES_ON_ANY_DAY = 5
 _LEAD_OVER_OTHER_DAYS = 3
 
 
-def refuse_leaked_faults(table: Table, joined: Joined, source: str) -> None:
+def refuse_leaked_faults(table: Table, joined: JoinedFaults, source: str) -> None:
     """A model of such a table would predict the fixes from themselves, and look almost perfect."""
     if has_leaked_faults(table, joined):
         raise DataError(
@@ -24,18 +24,18 @@ def refuse_leaked_faults(table: Table, joined: Joined, source: str) -> None:
         )
 
 
-def has_leaked_faults(table: Table, joined: Joined) -> bool:
+def has_leaked_faults(table: Table, joined: JoinedFaults) -> bool:
     return _counts_the_same_fixes(table, joined) or _last_changes_are_the_fixes(table, joined)
 
 
-def _counts_the_same_fixes(table: Table, joined: Joined) -> bool:
+def _counts_the_same_fixes(table: Table, joined: JoinedFaults) -> bool:
     faulty = joined.counts > 0
     if "Fixes" not in table.numbers or faulty.sum() < _FAULTY_ROWS_TO_COMPARE:
         return False
     return bool((table.numbers["Fixes"] == joined.counts)[faulty].mean() >= _EQUAL_SHARE)
 
 
-def _last_changes_are_the_fixes(table: Table, joined: Joined) -> bool:
+def _last_changes_are_the_fixes(table: Table, joined: JoinedFaults) -> bool:
     """If a fix was a row's last change, its date plus the row's `IdleDays` is the day of the measurement.
 
     So fixes of different dates agree on one day. For fixes that came after the measurement, the sums are scattered.

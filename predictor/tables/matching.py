@@ -64,7 +64,7 @@ class NameIndex:
         return exact or [name for name in found if _folded(self._parts[name]) == key] or found
 
 
-def namesakes(found: Mapping[str, list[str]]) -> list[str]:
+def false_matches(found: Mapping[str, list[str]]) -> list[str]:
     """False matches, by their odd prefix: `test/a/Util.java` for `a/Util.java`, when the rest start with `src`."""
     prefixes = {
         path: _folded(path_parts(path)[: -len(path_parts(rows[0]))]) for path, rows in found.items() if len(rows) == 1

@@ -72,10 +72,10 @@ def fold(name: str) -> str:
 
 def read_sheet(path: Path, known: Collection[str] = ()) -> Sheet:
     """Read a table. `known` names columns that help to tell its header from a title above it."""
-    return sheet_in(read_grid(path), str(path), known)
+    return sheet_from_grid(read_grid(path), str(path), known)
 
 
-def sheet_in(grid: Grid, source: str, known: Collection[str]) -> Sheet:
+def sheet_from_grid(grid: Grid, source: str, known: Collection[str]) -> Sheet:
     rows = [row for row in grid.rows if any(row.cells)]
     if not rows:
         raise DataError(f"{source} is empty: expected a header and a row for each item")
@@ -98,7 +98,7 @@ def read_grid(path: Path) -> Grid:
     return Grid(_json_rows(path, text)) if path.suffix.lower() == ".json" else _csv_grid(path, text)
 
 
-def sheet_of(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
+def sheet_from_records(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
     """A table that is already in memory."""
     names, *rows = _numbered([header, *records])
     return Sheet(source, names.cells, rows)

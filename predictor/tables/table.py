@@ -16,7 +16,7 @@ import grammars
 from predictor.errors import DataError
 from predictor.tables import columns
 from predictor.tables.cells import CellReader, Floats
-from predictor.tables.sheets import Sheet, fold, read_sheet, sheet_of
+from predictor.tables.sheets import Sheet, fold, read_sheet, sheet_from_records
 
 Level = Literal["method", "class", "file", "module"]
 LEVELS: tuple[Level, ...] = ("method", "class", "file", "module")
@@ -109,7 +109,9 @@ def open_sheet(source: TableSource, known: Collection[str]) -> Sheet:
     if not isinstance(source, pd.DataFrame):
         return read_sheet(Path(source), known)
     frame = source.reset_index() if any(source.index.names) else source
-    return sheet_of("the DataFrame", frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy())
+    return sheet_from_records(
+        "the DataFrame", frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy()
+    )
 
 
 def is_summary_row(cells: Iterable[str]) -> bool:

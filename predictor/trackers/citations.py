@@ -30,7 +30,7 @@ _REVERT = re.compile(r'Revert "(?!Revert)')
 _CONTEXT_LENGTH = 120  # characters before a citation that can say what it is
 
 
-class Citations:
+class CitationFinder:
     """Finds an export's reports in messages: by key where its ids have one (SHOP-12), and else by number."""
 
     def __init__(self, reports: Sequence[Report], own_project: str = "") -> None:

@@ -28,7 +28,7 @@ class Cue:
     words: str
 
 
-def prose(text: str) -> str:
+def extract_prose(text: str) -> str:
     """Lower-case text on one line, without what a machine or a template wrote."""
     return " ".join(_NOT_PROSE.sub(" ", text[: 4 * _LONGEST_DESCRIPTION].lower()).split())[:_LONGEST_DESCRIPTION]
 

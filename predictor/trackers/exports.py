@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from predictor.errors import DataError
-from predictor.fault_types import read_type
+from predictor.fault_types import parse_fault_type
 from predictor.tables.sheets import Row, fold
 from predictor.tables.table import TableSource
-from predictor.trackers.advice import advice_on_columns
 from predictor.trackers.dates import read_days
 from predictor.trackers.duplicates import with_linked_originals
-from predictor.trackers.fields import Fields
+from predictor.trackers.export_errors import advice_on_columns
+from predictor.trackers.fields import ReportReader
 from predictor.trackers.pages import read_pages
 from predictor.trackers.projects import with_unique_ids
 from predictor.trackers.report import Report, id_key
-from predictor.trackers.unknown_values import settle_unknown_values
+from predictor.trackers.unknown_values import resolve_unknown_values
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def read_exports(sources: Sequence[TableSource]) -> Export:
                 "If they are one report, remove the older row"
             )
         by_id[key] = _merged(by_id[key], report) if key in by_id else report
-    reports, doubts = settle_unknown_values(with_linked_originals(list(by_id.values())), names)
+    reports, doubts = resolve_unknown_values(with_linked_originals(list(by_id.values())), names)
     return Export(
         source=names,
         reports=reports,
@@ -74,9 +74,9 @@ def _merged(first: Report, second: Report) -> Report:
 
 
 def _read_export(source: TableSource) -> Export:
-    pages = [Fields(sheet) for sheet in read_pages(source)]
+    pages = [ReportReader(sheet) for sheet in read_pages(source)]
     name, notes = pages[0].sheet.source, list(pages[0].sheet.notes)
-    rows: list[tuple[Fields, Row]] = []
+    rows: list[tuple[ReportReader, Row]] = []
     others: list[int] = []
     for page in pages:
         if missing := [part for part in ("id", "summary") if not page.positions[part]]:
@@ -84,7 +84,7 @@ def _read_export(source: TableSource) -> Export:
         for row in page.sheet.rows:
             if page.is_report(row):
                 rows.append((page, row))
-            elif any(read_type(row.cells[at]) for at in page.type_columns):
+            elif any(parse_fault_type(row.cells[at]) for at in page.type_columns):
                 raise DataError(f"{name}, line {row.line}: a type stands beside no id; add the id, or remove the row")
             else:
                 others.append(row.line)

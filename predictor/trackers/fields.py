@@ -8,13 +8,13 @@ from unicodedata import normalize
 
 from grammars import load
 from predictor.errors import DataError
-from predictor.fault_types import TYPES, Verdict, read_type
+from predictor.fault_types import TYPES, Classification, parse_fault_type
 from predictor.tables.sheets import Row, Sheet, fold
 from predictor.tables.table import is_summary_row
 from predictor.trackers.duplicates import is_link_column, original_in_relations, original_in_text
 from predictor.trackers.projects import ADDRESS, split_id
 from predictor.trackers.report import Report, id_key
-from predictor.trackers.row_checksums import stored_verdict
+from predictor.trackers.row_checksums import stored_classification
 from predictor.trackers.vocabulary import Vocabulary, label_meanings
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")
@@ -26,7 +26,7 @@ _KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 _TYPE_LABEL = re.compile(rf"^(?:{'|'.join(TYPES)})$|(?i:(?:bohr|mandel|heisen)bug|related)")
 
 
-class Fields:
+class ReportReader:
     """Which columns of a sheet hold each field of a report."""
 
     def __init__(self, sheet: Sheet) -> None:
@@ -104,20 +104,22 @@ class Fields:
             unknown_states=self._unknown_states(row),
         )
 
-    def verdict(self, row: Row) -> Verdict | None:
+    def verdict(self, row: Row) -> Classification | None:
         found = []
         for at in self.type_columns:
             cell = row.cells[at]
-            if kind := read_type(cell):
-                found.append(stored_verdict(kind, self.first("evidence", row) if self._is_classify_column(at) else ""))
+            if kind := parse_fault_type(cell):
+                found.append(
+                    stored_classification(kind, self.first("evidence", row) if self._is_classify_column(at) else "")
+                )
             elif cell and not self._is_issue_type(cell):
                 raise DataError(
                     f"{self.sheet.source}, line {row.line}: {cell!r} under {self.sheet.header[at]} is not a fault "
                     f"type; use {', '.join(TYPES)}, or leave the cell empty"
                 )
         for label in map(_without_prefix, self.items("labels", row)):
-            if _TYPE_LABEL.search(label) and (kind := read_type(label)):
-                found.append(stored_verdict(kind, ""))
+            if _TYPE_LABEL.search(label) and (kind := parse_fault_type(label)):
+                found.append(stored_classification(kind, ""))
         return max(found, key=lambda verdict: verdict.entered, default=None)
 
     def _project(self, row: Row, number: str) -> str:
@@ -144,7 +146,7 @@ class Fields:
 
     def _unknown(self, positions: list[int], row: Row) -> Iterator[str]:
         for at in dict.fromkeys(positions):
-            if fold(cell := row.cells[at]) and not self._meaning(cell) and not read_type(cell):
+            if fold(cell := row.cells[at]) and not self._meaning(cell) and not parse_fault_type(cell):
                 yield f"{self.sheet.header[at]} is {cell}"
 
     def _meaning(self, cell: str) -> str | None:
@@ -171,7 +173,7 @@ class Fields:
             return False
         cells = [cell for cell in self.sheet.column(position) if cell and not self._is_issue_type(cell)]
         # A field for a team's own categories may have "Unknown" among them.
-        typed = [cell for cell in cells if read_type(cell) and fold(cell) not in ("unknown", "invalid")]
+        typed = [cell for cell in cells if parse_fault_type(cell) and fold(cell) not in ("unknown", "invalid")]
         return self._is_classify_column(position) or bool(typed)
 
     def _marks(self, row: Row) -> Iterator[tuple[str, str]]:

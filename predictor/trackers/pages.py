@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from predictor.errors import DataError
-from predictor.tables.sheets import Row, Sheet, decode, fold, read_bytes, read_grid, sheet_in, sheet_of
+from predictor.tables.sheets import Row, Sheet, decode, fold, read_bytes, read_grid, sheet_from_grid, sheet_from_records
 from predictor.tables.table import TableSource
-from predictor.trackers.advice import advice_on_json, refuse_unread_format
+from predictor.trackers.export_errors import advice_on_json, refuse_unread_format
 from predictor.trackers.vocabulary import all_column_names
 
 _STARTS_AS_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*(\[[\s\0]*[][{]|\{)")
@@ -56,7 +56,7 @@ def _table_pages(path: Path) -> list[Sheet]:
         rows.append(row)
     known = [name for each in names.values() for name in each]
     pages = [replace(grid, rows=rows[start:end]) for start, end in pairwise([0, *starts[1:], len(rows)])]
-    return [sheet_in(page, str(path), known) for page in pages]
+    return [sheet_from_grid(page, str(path), known) for page in pages]
 
 
 def _unglued(row: Row, header: list[str]) -> tuple[Row, Row] | None:
@@ -114,7 +114,7 @@ def _records(path: Path, value: Any) -> list[dict[str, Any]]:
 
 def _sheet(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
     names = [_AROUND_A_NAME.sub("", str(name)) for name in header]
-    return sheet_of(source, names, (map(_cell, record) for record in records))
+    return sheet_from_records(source, names, (map(_cell, record) for record in records))
 
 
 def _cell(value: object) -> object:

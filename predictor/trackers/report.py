@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
-from predictor.fault_types import Verdict
+from predictor.fault_types import Classification
 
 _LONGEST_NUMBER = 6
 
@@ -22,7 +22,7 @@ class Report:
     pull_requests: tuple[str, ...] = ()  # the numbers of those that closed it
     created: date | None = None
     resolved: date | None = None  # or last changed, in an export that has no better date
-    verdict: Verdict | None = None  # the type that the file already gives it
+    verdict: Classification | None = None  # the type that the file already gives it
     is_work_item: bool = False  # of Azure DevOps, which commits name as AB#12
     project: str = ""  # on GitHub and GitLab, where each project has its own numbers
     linked: tuple[str, ...] = ()  # for a duplicate, the reports that Jira links to it as duplicates in either direction

@@ -10,7 +10,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 
-from predictor.fault_types import Verdict, read_type
+from predictor.fault_types import Classification, parse_fault_type
 from predictor.trackers.dates import possible_days
 from predictor.trackers.report import id_key
 
@@ -54,17 +54,17 @@ def is_intact(row: Mapping[str, str]) -> bool:
     return seal_of(row) == _seal(row)
 
 
-def stored_verdict(kind: str, evidence: str) -> Verdict:
+def stored_classification(kind: str, evidence: str) -> Classification:
     """A row's type is a suggestion for as long as its evidence names that same type as the suggested one."""
     suggestion = _SUGGESTION.match(without_seal(evidence).strip())
     if suggestion and suggestion[1] == kind:
-        return Verdict(kind, suggestion[2])
-    return Verdict(kind, ENTERED, entered=True)
+        return Classification(kind, suggestion[2])
+    return Classification(kind, ENTERED, entered=True)
 
 
 def has_entered_type(row: Mapping[str, str]) -> bool:
-    kind = read_type(row.get("type", ""))
-    return kind is not None and stored_verdict(kind, row.get("evidence", "")).entered
+    kind = parse_fault_type(row.get("type", ""))
+    return kind is not None and stored_classification(kind, row.get("evidence", "")).entered
 
 
 def _seal(row: Mapping[str, str]) -> str:

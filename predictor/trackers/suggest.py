@@ -3,36 +3,36 @@
 from collections.abc import Sequence
 
 from grammars import load
-from predictor.fault_types import Verdict
+from predictor.fault_types import Classification
 from predictor.tables.sheets import fold
-from predictor.trackers.cues import Cue, find_cues, find_phrase, has_too_few_words, prose
+from predictor.trackers.cues import Cue, extract_prose, find_cues, find_phrase, has_too_few_words
 from predictor.trackers.report import Report
 
 _CUES_SHOWN = 5
 _MIN_AGING_WEIGHT = 2  # more than a passing mention of memory
 
 
-def verdict_on(report: Report) -> Verdict:
+def classify_report(report: Report) -> Classification:
     """The type that the report already has, or else a suggestion."""
     if report.verdict:
         return report.verdict
     if reason := _not_a_bug_by_fields(report):
-        return Verdict("NOC", reason)
-    summary, description = prose(report.summary), prose(report.description)
+        return Classification("NOC", reason)
+    summary, description = extract_prose(report.summary), extract_prose(report.description)
     if reason := _not_a_bug_by_summary(report, summary):
-        return Verdict("NOC", reason)
+        return Classification("NOC", reason)
     cues = [*find_cues(summary, description), *_field_cues(report)]
     if mandelbug := _mandelbug(cues):
         return mandelbug
     if doubt := report.marks.get("not_reproduced") or report.marks.get("incomplete"):
-        return Verdict("UNK", doubt)
+        return Classification("UNK", doubt)
     return _bohrbug_or_unknown(cues, f"{summary} {description}")
 
 
-def verdict_on_fix(message: str, diff_cues: Sequence[Cue] = ()) -> Verdict:
+def classify_fix(message: str, diff_cues: Sequence[Cue] = ()) -> Classification:
     """A suggestion for a commit that is already known to be a fix."""
     subject, _, body = message.strip().partition("\n")
-    subject, body = prose(subject), prose(body)
+    subject, body = extract_prose(subject), extract_prose(body)
     cues = [*find_cues(subject, body), *diff_cues]
     return _mandelbug(cues) or _bohrbug_or_unknown(cues, f"{subject} {body}")
 
@@ -42,7 +42,7 @@ def may_be_a_bug(report: Report) -> bool:
     return report.verdict.type != "NOC" if report.verdict else not _not_a_bug_by_fields(report)
 
 
-def _mandelbug(cues: Sequence[Cue]) -> Verdict | None:
+def _mandelbug(cues: Sequence[Cue]) -> Classification | None:
     aging, other, simple = (sum(cue.weight for cue in cues if cue.type == kind) for kind in ("ARB", "NAM", "BOH"))
     # Weak signs of aging and of timing add up only in part, as they point to different causes.
     support = max(aging, other) + min(aging, other) / 2
@@ -51,17 +51,17 @@ def _mandelbug(cues: Sequence[Cue]) -> Verdict | None:
     if support - simple < threshold and all(cue.weight < threshold for cue in cues if cue.type != "BOH"):
         return None
     kind = _kind_of_mandelbug(cues)
-    return Verdict(kind, _describe_cues([cue for cue in cues if cue.type != "BOH"], first=kind))
+    return Classification(kind, _describe_cues([cue for cue in cues if cue.type != "BOH"], first=kind))
 
 
-def _bohrbug_or_unknown(cues: Sequence[Cue], text: str) -> Verdict:
+def _bohrbug_or_unknown(cues: Sequence[Cue], text: str) -> Classification:
     if simple := [cue for cue in cues if cue.type == "BOH"]:
-        return Verdict("BOH", _describe_cues(simple, first="BOH"))
+        return Classification("BOH", _describe_cues(simple, first="BOH"))
     if has_too_few_words(text):
-        return Verdict("UNK", "too few words to tell")
+        return Classification("UNK", "too few words to tell")
     if cues:
-        return Verdict("BOH", f"weak signs only: {_describe_cues(cues, first='NAM')}")
-    return Verdict("BOH", "no sign of timing, ordering, environment or aging")
+        return Classification("BOH", f"weak signs only: {_describe_cues(cues, first='NAM')}")
+    return Classification("BOH", "no sign of timing, ordering, environment or aging")
 
 
 def _kind_of_mandelbug(cues: Sequence[Cue]) -> str:

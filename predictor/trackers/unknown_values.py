@@ -12,7 +12,7 @@ _WAY_OUT = "or correct the types in the file from `faultrank classify -o`, and g
 _MOST_NAMED = 20
 
 
-def settle_unknown_values(reports: Sequence[Report], source: str) -> tuple[list[Report], list[str]]:
+def resolve_unknown_values(reports: Sequence[Report], source: str) -> tuple[list[Report], list[str]]:
     """Leaves out reports of unknown types if the tracker has a known type for bugs. The notes name every doubt."""
     has_type_for_bugs = any(report.is_filed_as_bug for report in reports)
     settled, left_out, counted = [], Counter[str](), Counter[str]()

@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 from scipy.special import chdtrc, expit, ndtr, xlogy
 from statsmodels.discrete.discrete_model import Logit
 
-from predictor.evaluation.significance import above_zero
+from predictor.evaluation.significance import nonzero_p
 from predictor.tables.cells import Floats
 
 CONDITION_LIMIT = 30  # Belsley's threshold for collinearity
@@ -40,7 +40,7 @@ class Estimates:
     @property
     def p_positive(self) -> Floats:
         """Wald's one-sided test that each coefficient is above zero."""
-        return above_zero(ndtr(-self.coefficients / self.errors))
+        return nonzero_p(ndtr(-self.coefficients / self.errors))
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def likelihood_r2(g: float, null: float, saturated: float = 0.0) -> float:
 
 
 def deviance_p(deviance: float, freedom: int) -> float:
-    return float(above_zero(chdtrc(freedom, max(deviance, 0.0))))
+    return float(nonzero_p(chdtrc(freedom, max(deviance, 0.0))))
 
 
 def change_in_odds(coefficient: float, deviation: float) -> float:

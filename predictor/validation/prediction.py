@@ -40,7 +40,7 @@ class DevianceStep:
 
 
 @dataclass(frozen=True)
-class Accuracy:
+class ModelAccuracy:
     """How one of the nested models predicts rows that it was not fitted to."""
 
     metrics: list[str]  # size first
@@ -66,10 +66,10 @@ class Accuracy:
         return accuracy_at(self.prevalence, self.sensitivity, self.specificity)
 
 
-class Trial(NamedTuple):
+class ModelTrial(NamedTuple):
     """A row of the paper's Table 6."""
 
-    model: Accuracy
+    model: ModelAccuracy
     kept: bool  # its last metric
 
 
@@ -95,20 +95,20 @@ def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str], sc
     return steps
 
 
-def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: Progress) -> list[Trial]:
+def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: Progress) -> list[ModelTrial]:
     """Size alone, then each further column in turn. As in the paper's section 4.3, it stays if it adds ROC area."""
     size, *metrics = values.columns
     best = accuracy_of_size(values[size], y, prevalence)
-    trials = [Trial(best, kept=True)]
+    trials = [ModelTrial(best, kept=True)]
     for done, metric in enumerate(metrics, 1):
-        model = accuracy_of(values[[*best.metrics, metric]], y, prevalence)
-        trials.append(Trial(model, kept=round(model.roc_area, _PLACES) > round(best.roc_area, _PLACES)))
+        model = cross_validated_accuracy(values[[*best.metrics, metric]], y, prevalence)
+        trials.append(ModelTrial(model, kept=round(model.roc_area, _PLACES) > round(best.roc_area, _PLACES)))
         best = model if trials[-1].kept else best
         progress("Testing models", done, len(metrics))
     return trials
 
 
-def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> Accuracy:
+def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> ModelAccuracy:
     """Rank by size itself, in the better direction. That order needs no fit, and so no folds.
 
     Each fold would have its own slope and intercept, and pooling their predictions would scramble the order.
@@ -118,7 +118,7 @@ def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> 
     return _accuracy([str(size.name)], "no folds", y, logistic.fit(sizes[:, None], y).fitted, order, prevalence)
 
 
-def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
+def cross_validated_accuracy(values: pd.DataFrame, y: Floats, prevalence: float) -> ModelAccuracy:
     x = standardised(values.to_numpy())
     singly = len(y) <= MOST_ROWS_LEFT_OUT_SINGLY
     folds = int(min(_FOLDS, y.sum(), len(y) - y.sum()))
@@ -134,12 +134,14 @@ def accuracy_of(values: pd.DataFrame, y: Floats, prevalence: float) -> Accuracy:
 
 def _accuracy(
     metrics: list[str], method: str, y: Floats, predicted: Floats, scores: Floats, prevalence: float
-) -> Accuracy:
+) -> ModelAccuracy:
     false_alarms, hits, cutoffs = roc_curve(y, predicted, drop_intermediate=False)
     curve = pd.DataFrame({"cutoff": cutoffs.clip(max=1), "sensitivity": hits, "specificity": 1 - false_alarms})
     curve["J"] = hits - false_alarms
     cutoff, sensitivity, specificity, _ = curve.to_numpy()[curve["J"].argmax()].tolist()
-    return Accuracy(metrics, method, scores, roc_area(y, scores), curve, cutoff, sensitivity, specificity, prevalence)
+    return ModelAccuracy(
+        metrics, method, scores, roc_area(y, scores), curve, cutoff, sensitivity, specificity, prevalence
+    )
 
 
 def coefficient_table(fit: logistic.Fit, values: pd.DataFrame, scale: Scale) -> pd.DataFrame:

@@ -8,24 +8,24 @@ import pandas as pd
 from predictor.evaluation.significance import delong_p
 from predictor.tables.datasets import Dataset
 from predictor.validation import logistic, screening
-from predictor.validation.prediction import Accuracy, DevianceStep, Trial
+from predictor.validation.prediction import DevianceStep, ModelAccuracy, ModelTrial
 from predictor.validation.scale import Scale
 
 
 @dataclass(frozen=True)
-class Results:
+class ValidationResults:
     data: Dataset
-    metrics: pd.DataFrame  # a `screening.Finding` for each (the paper's Tables 2 and 3)
+    metrics: pd.DataFrame  # a `screening.MetricResult` for each (the paper's Tables 2 and 3)
     correlations: pd.DataFrame  # first, second, rho and p for each pair of validated metrics (Table 4)
     deviance: list[DevianceStep]  # Table 5
-    trials: list[Trial]  # size alone, then each metric that lowered the deviance (Table 6, Figures 5 and 6)
+    trials: list[ModelTrial]  # size alone, then each metric that lowered the deviance (Table 6, Figures 5 and 6)
     fit: logistic.Fit  # of the best of those
     coefficients: pd.DataFrame  # Table 7
     influence: pd.DataFrame  # name, faulty, fitted, delta_beta and influential for each row, under that fit
     scale: Scale  # of the models' terms
 
     @property
-    def nested(self) -> list[Accuracy]:
+    def nested(self) -> list[ModelAccuracy]:
         """Size alone, then one more metric each."""
         return [trial.model for trial in self.trials if trial.kept]
 
@@ -61,13 +61,13 @@ class Results:
         return self.trials[-1].model.method
 
     @property
-    def best(self) -> Accuracy:
+    def best(self) -> ModelAccuracy:
         return self.nested[-1]
 
     @property
     def validated(self) -> list[str]:
         """The largest effect first."""
-        return by_effect(self.metrics[self.metrics["validated"]])
+        return metrics_by_effect(self.metrics[self.metrics["validated"]])
 
     @property
     def solid(self) -> list[str]:
@@ -93,6 +93,6 @@ class Results:
         return f"logit = {intercept:.3g}{''.join(terms)}"
 
 
-def by_effect(findings: pd.DataFrame) -> list[str]:
+def metrics_by_effect(findings: pd.DataFrame) -> list[str]:
     """Name the metrics, the largest change in odds first."""
     return list(findings.sort_values("delta_psi", ascending=False, kind="stable")["metric"])

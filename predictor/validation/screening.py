@@ -32,7 +32,7 @@ CURVED_SIZE = "only follows size: fails with log size in"
 
 
 @dataclass
-class Finding:
+class MetricResult:
     """A row of the paper's Tables 2 and 3. The field names are the columns that users see."""
 
     metric: str
@@ -85,11 +85,13 @@ def _weakest_p(table: pd.DataFrame) -> "pd.Series[float]":
     return tests.fillna(1).max(axis="columns").where(table["p_one_sided"].notna())
 
 
-def _screen_metric(data: Dataset, metric: str, size: str) -> Finding:
+def _screen_metric(data: Dataset, metric: str, size: str) -> MetricResult:
     known = data.metrics[metric].notna() & data.metrics[size].notna()
     values = data.metrics[metric][known]
     spread = float(values.quantile(0.75) - values.quantile(0.25))
-    finding = Finding(metric, values.mean(), values.median(), values.std(), spread, (values != 0).sum(), len(values))
+    finding = MetricResult(
+        metric, values.mean(), values.median(), values.std(), spread, (values != 0).sum(), len(values)
+    )
     if metric == size or finding.nonzero < _FEWEST_NONZERO:
         finding.verdict = SIZE if metric == size else SPARSE
         return finding
@@ -103,7 +105,7 @@ def _screen_metric(data: Dataset, metric: str, size: str) -> Finding:
     return finding
 
 
-def _record_effect(finding: Finding, fit: logistic.Fit) -> None:
+def _record_effect(finding: MetricResult, fit: logistic.Fit) -> None:
     estimates = fit.estimates
     finding.G, finding.G_p, finding.R2, finding.condition_number = fit.g, fit.g_p, fit.r2, fit.condition_number
     finding.coefficient, finding.std_error = estimates.coefficients[1], estimates.errors[1]
@@ -137,7 +139,7 @@ def _p_with_log_size(fit: logistic.Fit) -> float:
         return plain if isinstance(error, logistic.SeparationError) else math.nan
 
 
-def _record_influence(finding: Finding, fit: logistic.Fit, names: "pd.Series[str]") -> None:
+def _record_influence(finding: MetricResult, fit: logistic.Fit, names: "pd.Series[str]") -> None:
     delta_beta = fit.delta_beta()
     finding.max_delta_beta = delta_beta.max()
     if (influential := delta_beta > INFLUENTIAL).any():

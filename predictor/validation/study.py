@@ -6,20 +6,20 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from predictor.errors import DataError
-from predictor.evaluation.significance import above_zero
-from predictor.evaluation.verdicts import scarce
+from predictor.evaluation.significance import nonzero_p
+from predictor.evaluation.verdicts import rarer_class_name
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model
 from predictor.progress import Progress, no_progress
 from predictor.tables.datasets import Dataset
 from predictor.validation import logistic, prediction, screening, wording
-from predictor.validation.results import Results, by_effect
+from predictor.validation.results import ValidationResults, metrics_by_effect
 from predictor.validation.scale import best_scale
 
 _MIN_PER_CLASS = 3  # with fewer faulty or clean rows, leaving one out leaves nothing to fit
 
 
-class Validation(Results):
+class Validation(ValidationResults):
     """The results, with their words, their tables and their model."""
 
     @property
@@ -88,7 +88,7 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
     size = data.required_size()
     _require_size_model(data, size)
     metrics = screening.screen(data, size, progress)
-    solid = by_effect(metrics[metrics["evidence"] == screening.SOLID])
+    solid = metrics_by_effect(metrics[metrics["evidence"] == screening.SOLID])
     scale = best_scale(*prediction.complete_rows(data, [size]))
     progress("Combining metrics", 0, 1)
     deviance = prediction.analysis_of_deviance(data, size, solid, scale)
@@ -100,7 +100,7 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
     return Validation(
         data,
         metrics,
-        _correlations(data.metrics[by_effect(metrics[metrics["validated"]])]),
+        _correlations(data.metrics[metrics_by_effect(metrics[metrics["validated"]])]),
         deviance,
         trials,
         fit,
@@ -114,8 +114,8 @@ def _require_size_model(data: Dataset, size: str) -> None:
     values, y = prediction.complete_rows(data, [size])
     if min(y.sum(), len(y) - y.sum()) < _MIN_PER_CLASS:
         raise DataError(
-            f"too few {scarce(data)} to tell: {y.sum():.0f} of the {len(y):,} {data.unit} of {data.source} are "
-            f"faulty, and it takes at least {_MIN_PER_CLASS} faulty and {_MIN_PER_CLASS} clean"
+            f"too few {rarer_class_name(data)} to tell: {y.sum():.0f} of the {len(y):,} {data.unit} of "
+            f"{data.source} are faulty, and validation needs at least {_MIN_PER_CLASS} faulty and {_MIN_PER_CLASS} clean"
         )
     try:
         logistic.fit(values.to_numpy(), y)
@@ -129,4 +129,4 @@ def _require_size_model(data: Dataset, size: str) -> None:
 def _correlations(values: pd.DataFrame) -> pd.DataFrame:
     pairs = ((a, b, values[[a, b]].dropna().to_numpy()) for a, b in combinations(values.columns, 2))
     table = pd.DataFrame([(a, b, *spearmanr(*both.T)) for a, b, both in pairs], columns=["first", "second", "rho", "p"])
-    return table.assign(p=above_zero(table["p"].to_numpy(float)))
+    return table.assign(p=nonzero_p(table["p"].to_numpy(float)))

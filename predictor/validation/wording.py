@@ -3,23 +3,23 @@
 import pandas as pd
 
 from predictor.evaluation.significance import p_text
-from predictor.evaluation.verdicts import scarce
+from predictor.evaluation.verdicts import rarer_class_name
 from predictor.tables.columns import listed
 from predictor.validation import screening
-from predictor.validation.results import Results
+from predictor.validation.results import ValidationResults
 
 _MOST_NAMED = 5
 
 
-def headline(result: Results) -> str:
+def headline(result: ValidationResults) -> str:
     if result.too_few:
-        return f"Too few {scarce(result.data)} to tell which metrics matter beyond size"
+        return f"Too few {rarer_class_name(result.data)} to tell which metrics matter beyond size"
     if not result.solid:
         return "No metric has solid evidence beyond size here"
     return f"{_have(result.solid)} solid evidence beyond size"
 
 
-def findings(result: Results) -> str:
+def findings(result: ValidationResults) -> str:
     """Write the sentences that follow the headline."""
     if result.too_few:
         data = result.data
@@ -31,7 +31,7 @@ def findings(result: Results) -> str:
     return " ".join(filter(None, [fragile, _gain(result), _advice(result), _separation(result)]))
 
 
-def notes(result: Results) -> list[str]:
+def notes(result: ValidationResults) -> list[str]:
     data, metrics = result.data, result.metrics
 
     def where(condition: "pd.Series[bool]") -> list[str]:
@@ -53,7 +53,7 @@ def notes(result: Results) -> list[str]:
         "Pass the paper's test, but not with log size in the model": where(verdict == screening.CURVED_SIZE),
         "Fragile, as the effect goes when a few influential rows are left out": where(fragile & swayed),
         (
-            f"Fragile, as there are too few {scarce(data)} to tell"
+            f"Fragile, as there are too few {rarer_class_name(data)} to tell"
             if result.too_few
             else "Fragile, as the effect may be chance among so many metrics"
         ): where(fragile & ~swayed),
@@ -72,7 +72,7 @@ def _have(metrics: list[str]) -> str:
     return f"{listed(metrics, most=_MOST_NAMED)} {'has' if len(metrics) == 1 else 'have'}"
 
 
-def _gain(result: Results) -> str:
+def _gain(result: ValidationResults) -> str:
     best, size = result.best, result.nested[0]
     baseline = f"{size.name} alone{', smallest first' if result.smallest_first else ''}"
     if result.p_vs_size is None:
@@ -87,7 +87,7 @@ def _gain(result: Results) -> str:
     )
 
 
-def _advice(result: Results) -> str:
+def _advice(result: ValidationResults) -> str:
     if not (result.beats_size or result.size_predicts):
         return ""
     best = result.best
@@ -97,7 +97,7 @@ def _advice(result: Results) -> str:
     )
 
 
-def _separation(result: Results) -> str:
+def _separation(result: ValidationResults) -> str:
     separated = result.metrics["metric"][result.metrics["verdict"] == screening.SEPARATED]
     means = result.data.metrics[list(separated)].groupby(result.data.faulty).mean()
     names = listed(means.columns[means.iloc[1] > means.iloc[0]], most=3)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from predictor.tables.datasets import labelled
+from predictor.tables.datasets import label_table
 from predictor.tables.table import read_table
 from predictor.validation.study import validate
 
@@ -20,4 +20,4 @@ def test_a_metric_that_only_follows_size_is_not_solid(name, unit):
         "cbo": chance.poisson(3 * np.log1p(lines)),
         "bug": (chance.random(1200) < 1 / (1 + np.exp(1.5 - 1.3 * normal))).astype(int),
     }
-    assert validate(labelled(read_table(pd.DataFrame(table)))).solid == []
+    assert validate(label_table(read_table(pd.DataFrame(table)))).solid == []

@@ -13,8 +13,8 @@ from sklearn.metrics import roc_auc_score
 from predictor.comparison.stepwise import stepwise
 from predictor.evaluation import accuracy
 from predictor.evaluation.significance import benjamini_hochberg, corrected_p, delong_p, wilcoxon_p
+from predictor.models.bayes_network import TreeAugmentedNaiveBayes
 from predictor.models.model import load_model
-from predictor.models.network import TreeAugmentedNaiveBayes
 from predictor.models.scoring import score
 from predictor.tables.table import read_table
 from predictor.validation import logistic

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import faultrank
 from faultrank.api.backtest import backtesting
 from faultrank.cli import app
-from predictor.evaluation.backtest import Period, beside_baselines, evaluate
+from predictor.evaluation.backtest import Period, evaluate, with_baseline_scores
 from tests.support.repos import java
 
 
@@ -80,7 +80,7 @@ def test_two_fixes_that_changed_twenty_files_are_too_few_to_tell():
 
 def test_rows_that_were_never_fixed_go_by_size():
     metrics = pd.DataFrame({"SLOC": [10, 9000, 50], "Commits": [1, 0, 0], "RecentFixes": [0.01, 0, 0]})
-    scores = beside_baselines(np.ones(3), metrics, "file")
+    scores = with_baseline_scores(np.ones(3), metrics, "file")
     assert list(np.argsort(-scores["earlier fixes"])) == list(np.argsort(-scores["hotspots"])) == [0, 1, 2]
     assert scores["earlier fixes"][1] > scores["earlier fixes"][2]
 

@@ -6,7 +6,7 @@ import faultrank
 from faultrank.api.rank import ranking
 from faultrank.output.listing import ranking_frame
 from faultrank.report_data.gathering import file_details
-from predictor.models.adapting import adapted, relative_values
+from predictor.models.adapting import adapt_logistic, relative_values
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
 from predictor.tables.table import measured_table
@@ -117,10 +117,10 @@ def test_adapting_moves_from_the_prior_to_plain_logistic_regression():
     )
 
     free, plain = (
-        adapted(prior, table, faulty, spread=1e4).estimator,
+        adapt_logistic(prior, table, faulty, spread=1e4).estimator,
         ridge_logistic(1e-9, tol=1e-9).fit(x, faulty),
     )
     assert [free.intercept, *free.weights] == pytest.approx([*plain.intercept_, *plain.coef_[0]], abs=1e-3)
-    bound = adapted(prior, table, faulty, spread=1e-4).estimator
+    bound = adapt_logistic(prior, table, faulty, spread=1e-4).estimator
     assert bound.weights == pytest.approx([1, 0], abs=1e-3)
     assert bound.scores(x).sum() == pytest.approx(faulty.sum())

@@ -7,7 +7,7 @@ import faultrank
 from extractor.discovery.project_names import title_of
 from faultrank.api.rank import ranking
 from faultrank.output.trust import describe_trust
-from predictor.evaluation.reading import HOTSPOTS, LARGEST, PLAN
+from predictor.evaluation.effort_aware import HOTSPOTS, LARGEST, PLAN
 from tests.support import FIXTURES
 from tests.support.commands import run
 from tests.support.repos import Repo, java

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, special, stats
 
-from predictor.models.adapting import adapted, adapted_to_counts, over_score_span, posterior_mode
+from predictor.models.adapting import adapt_logistic, adapt_poisson, posterior_mode, rescale_to_score_months
 from predictor.models.estimators import Linear
 from predictor.models.model import load_model
 from predictor.tables.table import measured_table
@@ -39,6 +39,6 @@ def test_scores_are_for_twelve_months_whatever_span_was_observed(months, is_coun
     chance, prior = np.random.default_rng(0), load_model("method-code" if is_count else "code")
     table = measured_table(pd.DataFrame(1.0, range(20_000), prior.feature_names), "made up")
     faults = chance.poisson(chance.exponential(0.5, 20_000) * months / 12)
-    model = adapted_to_counts(prior, table, faults) if is_count else adapted(prior, table, faults > 0)
-    scores = over_score_span(model, months).estimator.scores(np.zeros((1, len(prior.features))))
+    model = adapt_poisson(prior, table, faults) if is_count else adapt_logistic(prior, table, faults > 0)
+    scores = rescale_to_score_months(model, months).estimator.scores(np.zeros((1, len(prior.features))))
     assert scores[0] == pytest.approx(0.5 if is_count else 1 / 3, rel=0.06)

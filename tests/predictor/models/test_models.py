@@ -16,10 +16,10 @@ from faultrank.cli import app
 from faultrank.output.reasons import phrase
 from faultrank.reasons.builder import Reason, one_of_each_theme
 from predictor.evaluation.accuracy import roc_area
-from predictor.models.algorithms import ALGORITHMS, REGRESSORS, preparation
+from predictor.models.algorithms import ALGORITHMS, REGRESSORS, preprocessing_pipeline
 from predictor.models.model import load_model
 from predictor.models.scoring import Contribution, score
-from predictor.tables.datasets import labelled
+from predictor.tables.datasets import label_table
 from predictor.tables.table import read_table
 from predictor.training import NAMES, fit
 from tests.support import FIXTURES, write_tree
@@ -62,8 +62,8 @@ def test_every_algorithm_ranks_the_next_release_from_its_file(tmp_path, algorith
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_stored_parameters_predict_what_the_learner_does(algorithm):
-    data, later = labelled(read_table(release(1))), read_table(release(2))
-    prepared = preparation().fit(data.metrics.to_numpy())
+    data, later = label_table(read_table(release(1))), read_table(release(2))
+    prepared = preprocessing_pipeline().fit(data.metrics.to_numpy())
     seen, unseen = (prepared.transform(each[data.varying].to_numpy()) for each in (data.metrics, later.numbers))
     learner = ALGORITHMS[algorithm].make(*seen.shape).fit(seen, data.faults if algorithm in REGRESSORS else data.faulty)
     if algorithm in ("linear-regression", "svr"):
@@ -122,7 +122,7 @@ def test_the_command_pools_tables_and_records_them(tmp_path):
 
 
 def test_a_relative_model_goes_by_standing_within_the_table():
-    model = fit([labelled(read_table(release(1)))], features=["SLOC", "CBO"], relative=True)
+    model = fit([label_table(read_table(release(1)))], features=["SLOC", "CBO"], relative=True)
     later = release(2)
     larger = later.assign(SLOC=(later["SLOC"] + 1) * 50 - 1)
     assert list(score(model, read_table(larger)).scores) == pytest.approx(list(score(model, read_table(later)).scores))

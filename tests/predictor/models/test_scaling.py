@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
-from predictor.models.adapting import adapted, adapted_to_counts
+from predictor.models.adapting import adapt_logistic, adapt_poisson
 from predictor.models.model import bundled_names, load_model, to_json
-from predictor.models.scaling import bounded
-from predictor.models.scoring import on_fixed_scale, score
-from predictor.tables.datasets import labelled
+from predictor.models.scaling import limit_outliers
+from predictor.models.scoring import freeze_scaling, score
+from predictor.tables.datasets import label_table
 from predictor.tables.table import measured_table, read_table
 from predictor.training import NAMES, fit
 
@@ -57,9 +57,9 @@ def test_nor_can_it_in_an_adapted_model_or_on_the_fixed_scale_of_a_diff(seed, na
     rows = made_up_tree(prior.feature_names, seed)
     # The faults follow the rare values, which pushes their weights up.
     faults = ((rows == 1).any(axis=1) | (rows.index % 6 == 1)).to_numpy()
-    adapt = adapted_to_counts if prior.level == "method" else adapted
+    adapt = adapt_poisson if prior.level == "method" else adapt_logistic
     model = adapt(prior, measured_table(rows, "made up"), faults.astype(float))
-    fixed = on_fixed_scale(model, rows.to_numpy())
+    fixed = freeze_scaling(model, rows.to_numpy())
     assert scores(fixed, rows) == pytest.approx(scores(model, rows))
     assert largest_share(model, rows) < 0.5
     assert largest_share(fixed, rows) < 0.5
@@ -71,14 +71,14 @@ def test_nor_can_it_in_a_trained_model(algorithm, relative, tmp_path):
     chance = np.random.default_rng(0)
     rows = pd.DataFrame({"SLOC": np.ceil(chance.lognormal(4, 1, 200)), "Locks": (np.arange(200) % 60 == 1) * 1.0})
     faults = chance.poisson(rows["SLOC"] / 200 + 5 * rows["Locks"])
-    model = fit([labelled(read_table(rows.assign(bugs=faults)))], algorithm, relative=relative)
+    model = fit([label_table(read_table(rows.assign(bugs=faults)))], algorithm, relative=relative)
     (tmp_path / "model.json").write_text(to_json(model))
     assert largest_share(load_model(tmp_path / "model.json"), rows) < 0.5
 
 
 def test_bounding_keeps_ordinary_values_and_the_order_of_all():
     ordinary, limit = np.linspace(-1, 2, 7), math.sqrt(2 * math.log(1000))
-    assert bounded(ordinary, 1000) == pytest.approx(ordinary)
-    result = bounded(np.linspace(-1000, 1000, 4001), 1000)
+    assert limit_outliers(ordinary, 1000) == pytest.approx(ordinary)
+    result = limit_outliers(np.linspace(-1000, 1000, 4001), 1000)
     assert (np.diff(result) > 0).all()
     assert -limit / 2 < result[0] and result[-1] < limit

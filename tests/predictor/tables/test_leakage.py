@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from predictor.errors import DataError
-from predictor.tables.datasets import labelled
+from predictor.tables.datasets import label_table
 from predictor.tables.fault_lists import read_fault_list
 from predictor.tables.table import read_table
 
@@ -23,7 +23,7 @@ def labelled_at(day, seed, *, has_dates=True, listed_from=1000):
         listed += [(f"{time}", file, str(date(2020, 1, 1) + timedelta(time))) for time in fixed]
     faults = pd.DataFrame(listed, columns=["id", "file", "date"]).drop(columns=[] if has_dates else "date")
     table = pd.DataFrame(rows, columns=["file", "SLOC", "Fixes", "IdleDays"])
-    return labelled(read_table(table), read_fault_list(faults))
+    return label_table(read_table(table), read_fault_list(faults))
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -8,7 +8,7 @@ from openpyxl import Workbook
 
 from faultrank.output.files import as_csv, as_json
 from predictor.errors import DataError
-from predictor.tables.datasets import labelled
+from predictor.tables.datasets import label_table
 from predictor.tables.sheets import read_sheet
 from predictor.tables.table import read_table
 from predictor.targets import MANDELBUG
@@ -135,7 +135,7 @@ def test_messages_name_the_cause(saved, content, message):
     [("RealBug", "TRUE", "FALSE"), ("Defective", "Y", "N"), ("isDefective", "buggy", "clean"), ("class", "1", "-1")],
 )
 def test_labels_in_words(saved, name, yes, no):
-    data = labelled(read_table(saved(f"LOC,{name}\n10,{yes}\n20,{no}\n30,{yes.lower()}\n40,\n")))
+    data = label_table(read_table(saved(f"LOC,{name}\n10,{yes}\n20,{no}\n30,{yes.lower()}\n40,\n")))
     assert list(data.faults) == [1, 0, 1]
     assert (data.size, list(data.metrics)) == ("LOC", ["LOC"])
 
@@ -145,7 +145,7 @@ def test_outcomes_and_identifiers_never_become_features(saved, case):
     left_out = ["name", "version", "line", "RealBug", "HeuBug", "HeuBugCount", "majorBugs", "highPriorityBugs"]
     kept = ["loc", "CountDeclMethodDefault", "numberOfBugsFoundUntil:", "HALSTEAD_ERROR_EST", "NOC"]
     header = [case(name) for name in [*left_out, *kept, "RealBugCount"]]
-    data = labelled(read_table(pd.DataFrame([[n] * len(header) for n in range(3)], columns=header)))
+    data = label_table(read_table(pd.DataFrame([[n] * len(header) for n in range(3)], columns=header)))
     assert list(data.metrics) == [case(name) for name in kept]
     assert data.label == case("RealBugCount")
     assert all(case(name) in " ".join(data.notes) for name in left_out)
@@ -154,7 +154,7 @@ def test_outcomes_and_identifiers_never_become_features(saved, case):
 def test_kin_and_copies_of_a_label_with_an_unusual_name_are_left_out():
     outages = [0, 0, 1, 2] * 6
     frame = pd.DataFrame({"outages": outages, "long_outages": [0, 0, 0, 1] * 6, "pages": outages, "loc": range(1, 25)})
-    assert list(labelled(read_table(frame), label="Outages").metrics) == ["loc"]
+    assert list(label_table(read_table(frame), label="Outages").metrics) == ["loc"]
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_kin_and_copies_of_a_label_with_an_unusual_name_are_left_out():
 )
 def test_unusable_labels(columns, options, message):
     with pytest.raises(DataError, match=message):
-        labelled(read_table(pd.DataFrame({"loc": [1, 2]} | columns)), **options)
+        label_table(read_table(pd.DataFrame({"loc": [1, 2]} | columns)), **options)
 
 
 def test_arff_with_tabs_a_date_and_decimals_in_an_integer(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import faultrank
-from predictor.trackers.citations import Citations
+from predictor.trackers.citations import CitationFinder
 from predictor.trackers.components import modules_named
 from predictor.trackers.report import Report
 from tests.support import FIXTURES
@@ -16,7 +16,7 @@ POOL, BILL = "pool/Pool.java", "billing/Bill.java"
 
 def cited(message, *reports):
     known = [Report(each, "") if isinstance(each, str) else each for each in reports]
-    return [report.id for report in Citations(known).fixed_by(message)]
+    return [report.id for report in CitationFinder(known).fixed_by(message)]
 
 
 @pytest.mark.parametrize(

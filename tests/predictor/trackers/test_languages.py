@@ -7,7 +7,7 @@ import pytest
 
 from grammars import load
 from predictor.tables.sheets import fold
-from predictor.trackers.suggest import verdict_on
+from predictor.trackers.suggest import classify_report
 from tests.predictor.trackers.test_trackers import bugs
 
 LANGUAGES = load("tracker_languages")
@@ -60,7 +60,7 @@ def test_mantis_in_each_language(read, language):
         f"3,z,{minor},{word('values', 'duplicate', 'duplicate')},0000001,\n"
     )
     assert (bugs(export), export.notes) == (["1"], [])
-    assert (verdict_on(export.reports[0]).type, export.reports[2].duplicate_of) == ("NAM", "0000001")
+    assert (classify_report(export.reports[0]).type, export.reports[2].duplicate_of) == ("NAM", "0000001")
 
 
 def test_no_word_has_two_meanings():
@@ -110,7 +110,7 @@ def test_a_description_names_the_original(read, description, original):
 def test_an_unknown_type_beside_a_type_for_bugs_does_not_count(read):
     export = read("Key,Summary,Type,Status\nAB-1,x,Bug,Done\nAB-2,y,Tech Debt,Done\nAB-3,z,Production Bug,Done\n")
     assert bugs(export) == ["AB-1", "AB-3"]
-    assert "Type is Tech Debt, which is not known" in verdict_on(export.reports[1]).evidence
+    assert "Type is Tech Debt, which is not known" in classify_report(export.reports[1]).evidence
     assert "do not count as bugs: Type is Tech Debt (1). If they are bugs, change" in export.notes[0]
 
 

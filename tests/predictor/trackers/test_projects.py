@@ -5,7 +5,7 @@ import pytest
 
 import faultrank
 from faultrank import InputError
-from predictor.trackers.citations import Citations
+from predictor.trackers.citations import CitationFinder
 from predictor.trackers.exports import read_exports
 from tests.support.repos import java
 
@@ -63,8 +63,10 @@ def test_a_corrected_type_goes_to_its_own_report(name):
     ],
 )
 def test_a_commit_names_the_report_of_one_project(message, in_group, alone):
-    assert [each.id for each in Citations(read_exports([GROUP]).reports, "team/shop").fixed_by(message)] == in_group
-    assert [each.id for each in Citations(read_exports([GROUP[1:]]).reports).fixed_by(message)] == alone
+    assert [
+        each.id for each in CitationFinder(read_exports([GROUP]).reports, "team/shop").fixed_by(message)
+    ] == in_group
+    assert [each.id for each in CitationFinder(read_exports([GROUP[1:]]).reports).fixed_by(message)] == alone
 
 
 def test_the_remote_says_which_project_the_repository_is(repo):

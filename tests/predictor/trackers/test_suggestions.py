@@ -1,7 +1,7 @@
 import pytest
 
 from predictor.trackers.report import Report
-from predictor.trackers.suggest import verdict_on, verdict_on_fix
+from predictor.trackers.suggest import classify_fix, classify_report
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ from predictor.trackers.suggest import verdict_on, verdict_on_fix
     ],
 )
 def test_words(summary, description, expected, words):
-    verdict = verdict_on(Report("1", summary, description))
+    verdict = classify_report(Report("1", summary, description))
     assert verdict.type == expected
     assert verdict.evidence.startswith(f"suggested {expected}: ")
     assert words in verdict.evidence
@@ -47,23 +47,23 @@ def test_words(summary, description, expected, words):
     ],
 )
 def test_reproducibility(summary, reproducibility, expected):
-    assert verdict_on(Report("1", summary, reproducibility=reproducibility)).type == expected
+    assert classify_report(Report("1", summary, reproducibility=reproducibility)).type == expected
 
 
 def test_a_report_that_was_not_reproduced_is_still_a_fault():
     marks = {"not_reproduced": "Resolution is Cannot Reproduce"}
-    assert verdict_on(Report("1", "Total omits the tax", marks=marks)).type == "UNK"
-    assert verdict_on(Report("1", "Deadlock on exit", marks=marks)).type == "NAM"
+    assert classify_report(Report("1", "Total omits the tax", marks=marks)).type == "UNK"
+    assert classify_report(Report("1", "Deadlock on exit", marks=marks)).type == "NAM"
 
 
 def test_a_request_that_is_filed_as_a_bug_is_a_bug():
-    assert verdict_on(Report("1", "Implement equals for Money")).type == "NOC"
-    assert verdict_on(Report("1", "Implement equals for Money", marks={"bug": "Issue Type is Bug"})).type == "BOH"
+    assert classify_report(Report("1", "Implement equals for Money")).type == "NOC"
+    assert classify_report(Report("1", "Implement equals for Money", marks={"bug": "Issue Type is Bug"})).type == "BOH"
 
 
 def test_a_fix_is_never_set_aside_for_its_words():
-    assert verdict_on_fix("Fix the tax rate and update the docs").type == "BOH"
-    assert verdict_on_fix("Fix SHOP-12\n\nSigned-off-by: Race Team <team@example.org>").type == "UNK"
+    assert classify_fix("Fix the tax rate and update the docs").type == "BOH"
+    assert classify_fix("Fix SHOP-12\n\nSigned-off-by: Race Team <team@example.org>").type == "UNK"
 
 
 @pytest.mark.parametrize(
@@ -80,9 +80,9 @@ def test_a_fix_is_never_set_aside_for_its_words():
     ],
 )
 def test_a_word_of_the_domain_is_no_mandelbug(subject):
-    assert verdict_on_fix(subject).type == "BOH"
+    assert classify_fix(subject).type == "BOH"
 
 
 @pytest.mark.parametrize("subject", ["Add missing synchronization to the pool", "Fix locking between two threads"])
 def test_the_same_words_count_in_their_technical_sense(subject):
-    assert verdict_on_fix(subject).type == "NAM"
+    assert classify_fix(subject).type == "NAM"

@@ -9,7 +9,7 @@ import pytest
 
 import faultrank
 from faultrank import InputError
-from predictor.trackers.citations import Citations
+from predictor.trackers.citations import CitationFinder
 from predictor.trackers.exports import read_exports
 from predictor.trackers.suggest import may_be_a_bug
 from tests.support import FIXTURES
@@ -120,7 +120,7 @@ def test_redmine_s_duplicates_and_rejections(read):
     ],
 )
 def test_how_commits_name_reports(name, message, expected):
-    assert [each.id for each in Citations(read_exports([EXPORTS / name]).reports).fixed_by(message)] == expected
+    assert [each.id for each in CitationFinder(read_exports([EXPORTS / name]).reports).fixed_by(message)] == expected
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,9 @@ LEAKED = (
 )
 
 
-def track_record(model: Model, rows: pd.DataFrame, table: Table, faults: FaultList, *, uses_history: bool) -> list[str]:
+def known_fault_notes(
+    model: Model, rows: pd.DataFrame, table: Table, faults: FaultList, *, uses_history: bool
+) -> list[str]:
     """Notes on how well the scores of a table's rows agree with known faults, beside ranking by size."""
     joined = join(faults, table)
     if uses_history and has_leaked_faults(table, joined):

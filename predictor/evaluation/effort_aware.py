@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from predictor.evaluation.intervals import RESAMPLES, Interval, confidence_interval
-from predictor.evaluation.verdicts import CHANCE, FEWEST_FAULTS, Judgement, judge
+from predictor.evaluation.verdicts import CHANCE, FEWEST_FAULTS, BacktestVerdict, judge_against_baselines
 from predictor.tables.cells import Floats
 
 PLAN = "plan"
@@ -27,7 +27,7 @@ _EFFORTS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
-class Reading:
+class EffortSample:
     """The methods at one earlier date, with the faults that were fixed in them afterwards."""
 
     start: date
@@ -48,10 +48,10 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class PlanTest:
+class PlanBacktest:
     """Each date weighs as much as its faults."""
 
-    readings: Sequence[Reading]  # oldest first
+    readings: Sequence[EffortSample]  # oldest first
 
     @property
     def faults(self) -> int:
@@ -106,9 +106,9 @@ class PlanTest:
         return leads
 
     @cached_property
-    def judgement(self) -> Judgement | None:
+    def judgement(self) -> BacktestVerdict | None:
         """None if there are too few faults to give any figure."""
-        return judge(self.leads, _LEAD_THAT_MATTERS) if self.has_enough_faults else None
+        return judge_against_baselines(self.leads, _LEAD_THAT_MATTERS) if self.has_enough_faults else None
 
     @property
     def outcome(self) -> str:

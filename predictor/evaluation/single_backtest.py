@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from predictor.evaluation.accuracy import share_found
-from predictor.evaluation.reading import PLAN, PlanTest, Reading
+from predictor.evaluation.effort_aware import PLAN, EffortSample, PlanBacktest
 from predictor.ranking.order import Order
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
@@ -14,16 +14,16 @@ _FIRST = 20  # rows
 
 
 @dataclass(frozen=True)
-class Hindsight:
+class SingleDateBacktest:
     level: Level
-    reading: Reading  # its PLAN is by density
+    reading: EffortSample  # its PLAN is by density
     scores: Floats
     trained_on: str  # the project of this one's name that the model was fitted to, later faults included; or ""
 
-    def test(self, order: Order) -> PlanTest:
+    def test(self, order: Order) -> PlanBacktest:
         """With the model's ranking in that order as PLAN."""
         by_risk = replace(self.reading, orders={**self.reading.orders, PLAN: self.scores})
-        return PlanTest([self.reading if order == "density" else by_risk])
+        return PlanBacktest([self.reading if order == "density" else by_risk])
 
     @property
     def first(self) -> int:
