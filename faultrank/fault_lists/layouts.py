@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from faultrank.output.markdown import unescape_cell
 from predictor.tables.sheets import read_grid
 
 Rows = list[list[Any]]  # cells exactly as the file has them, which in JSON need not be text
