@@ -7,7 +7,7 @@ from pathlib import Path
 from extractor.discovery.git import missing_from_clone
 from extractor.discovery.modules import names_map_file
 from extractor.discovery.tree import Tree
-from extractor.running.cache import digest, product_version
+from extractor.running.digests import digest
 from extractor.snapshot import Snapshot
 
 
@@ -28,7 +28,7 @@ def commit_key(head: Snapshot) -> bytes | None:
         if database.find(folder):
             return None
         headers = _stamps(flags.c_library_folders())
-    return digest(product_version(), str(folder), repr(given), "\0".join(headers), *missing_from_clone(folder))
+    return digest(str(folder), repr(given), "\0".join(headers), *missing_from_clone(folder))
 
 
 def is_covered(then: Snapshot, head: Snapshot) -> bool:

@@ -13,7 +13,7 @@ from extractor.facts import Api, Code, Line, Mark
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics import flow
 from extractor.metrics.wrappers import apis_called
-from extractor.running.cache import digest
+from extractor.running.digests import digest
 
 Construct = Literal["lock", "wait", "thread", "catch", "I/O"]
 Site = tuple[Construct, int]  # with its line

@@ -10,26 +10,25 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct, json, msgpack
 from msgspec.structs import replace
 
-import grammars
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.facts import Extraction, FileFacts
 from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
-from extractor.java.bind.universe import JDK_TABLE, Universe
+from extractor.java.bind.universe import Universe
 from extractor.java.lower import lower
 from extractor.java.operations import Body
 from extractor.java.reach import Headers, changed_names, holds_any
-from extractor.running.cache import code_version, digest
+from extractor.running.digests import digest
+from extractor.running.failure import Failure
 from extractor.running.run import Run
-from extractor.running.workers import Failure, run_small_tasks
+from extractor.running.workers import run_small_tasks
 
 _PACKAGES_NAMED = 5
 _PACKAGE = re.compile(r"[a-z]\w*(\.[a-z]\w*){1,2}(?=\.)")  # its first parts, which name the library
@@ -75,24 +74,24 @@ class _Stages:
 
     def __init__(self, tree: Tree, run: Run) -> None:
         self._tree, self._run = tree, run
+        self._header_store = run.cache.store("java headers", bytes)
+        self._body_store = run.cache.store("java bodies", bytes)
+        self._facts_store = run.cache.store("java facts", bytes)
+        self._record_store = run.cache.store("java binding records", list[_Entry])
         self.failures: dict[str, str] = {}
         self._keys: dict[str, bytes] = {}
         self._headers: dict[str, bytes] = {}
         self._bodies: dict[str, bytes] = {}
 
-    def _cached(self, keys: dict[str, bytes]) -> dict[str, bytes]:
-        found = self._run.cache.get(keys.values())
-        return {path: found[key] for path, key in keys.items() if key in found}
-
     def find_headers(self, paths: list[str]) -> None:
         for path in paths:
             with suppress(RefusedFileError):  # its worker will give the reason
                 self._keys[path] = _content_key(path, read_bytes(f"{self._tree.root}/{path}"))
-        self._headers = self._cached({path: key + b"header" for path, key in self._keys.items()})
+        self._headers = self._header_store.get_many(self._keys)
         self._lower([path for path in paths if path not in self._headers])
 
     def _lower(self, paths: list[str]) -> None:
-        fresh: dict[bytes, bytes] = {}
+        headers, bodies = dict[bytes, bytes](), dict[bytes, bytes]()
         results = run_small_tasks(
             _lower_file, [f"{self._tree.root}/{path}" for path in paths], self._run, "Parsing Java"
         )
@@ -102,44 +101,48 @@ class _Stages:
                 self._headers.pop(path, None)
             else:
                 self._keys[path], self._headers[path], self._bodies[path] = key, header, body = result
-                fresh |= {key + b"header": header, key + b"body": body}
-        self._run.cache.put(fresh)
+                headers[key], bodies[key] = header, body
+        self._header_store.put_many(headers)
+        self._body_store.put_many(bodies)
 
     def bind_all(self, paths: list[str]) -> dict[str, FileFacts]:
         measured, further = set(paths), dict(self._tree.settings.libraries.get("java", {}))
         headers = {path: (header, path in measured) for path, header in sorted(self._headers.items())}
         record = [_Entry(os.fsencode(path), self._keys[path], path in measured) for path in headers]
         # Records are kept of these very files, of this folder's last working tree and commit, and of any last run.
-        anywhere = digest(_version(), json.encode(further))
+        anywhere = digest(json.encode(further))
         of_tree, of_commit = (digest(anywhere, str(self._tree.path), kind) for kind in ("tree", "commit"))
         places = [digest(anywhere, msgpack.encode(record)), of_commit if self._tree.commit else of_tree, anywhere]
-        records = self._run.cache.get({*places, of_tree, of_commit})
+        records = self._record_store.get_many({key: key for key in (*places, of_tree, of_commit)})
         earlier = _most_like(record, records.values())
         bound = self._still_true(earlier, headers) if earlier else {}
         wanted = [path for path in paths if path in headers and path not in bound]
-        self._bodies |= self._cached({path: self._keys[path] + b"body" for path in wanted if path not in self._bodies})
+        self._bodies |= self._body_store.get_many(
+            {path: self._keys[path] for path in wanted if path not in self._bodies}
+        )
         if evicted := [path for path in wanted if path not in self._bodies]:
             self._lower(evicted)
             return self.bind_all(paths)
         bound |= self._bind(wanted, headers, further)
         for entry, path in zip(record, headers, strict=True):
             entry.facts = bound[path].key if path in bound else b""
-        encoded = msgpack.encode(record)
-        self._run.cache.put({place: encoded for place in places if records.get(place) != encoded})
+        self._record_store.put_many({place: record for place in places if records.get(place) != record})
         return {path: bound.pop(path).decoded(path) for path in list(bound)}
 
     def _still_true(self, record: list[_Entry], headers: Headers) -> dict[str, _Bound]:
         """The facts of an earlier run that no change since can have reached."""
         entries = {os.fsdecode(entry.path): entry for entry in record}
         same = {path for path, entry in entries.items() if path in headers and entry.content == self._keys[path]}
-        then = self._cached({path: entry.content + b"header" for path, entry in entries.items() if path not in same})
+        then = self._header_store.get_many({path: entry.content for path, entry in entries.items() if path not in same})
         then |= {path: headers[path][0] for path in same}
         if len(then) < len(entries):  # some were evicted
             return {}
         names = changed_names({path: (then[path], entry.is_measured) for path, entry in entries.items()}, headers)
         if names is None:
             return {}
-        found = self._cached({path: entries[path].facts for path in headers if path in same and headers[path][1]})
+        found = self._facts_store.get_many(
+            {path: entries[path].facts for path in headers if path in same and headers[path][1]}
+        )
         return {
             path: _Bound(entries[path].facts, facts) for path, facts in found.items() if not holds_any(facts, names)
         }
@@ -157,30 +160,17 @@ class _Stages:
             else:
                 fresh[path] = result
         del results
-        self._run.cache.put(dict(fresh.values()))
+        self._facts_store.put_many(dict(fresh.values()))
         return fresh
 
 
-def _most_like(record: list[_Entry], others: Iterable[bytes]) -> list[_Entry] | None:
+def _most_like(record: list[_Entry], others: Iterable[list[_Entry]]) -> list[_Entry] | None:
     own = {(entry.path, entry.content) for entry in record}
-    decoded = (msgpack.decode(each, type=list[_Entry]) for each in dict.fromkeys(others))
-    return min(decoded, key=lambda other: len(own ^ {(each.path, each.content) for each in other}), default=None)
-
-
-@cache
-def _version() -> bytes:
-    here = Path(__file__).parent
-    sources = [
-        *here.rglob("*.py"),
-        here.parent / "discovery" / "tree.py",
-        *grammars.FOLDER.glob("java*.toml"),
-        JDK_TABLE,
-    ]
-    return code_version(sources, ["tree-sitter", "tree-sitter-java"])
+    return min(others, key=lambda other: len(own ^ {(each.path, each.content) for each in other}), default=None)
 
 
 def _content_key(path: str, content: bytes) -> bytes:
-    return digest(_version(), path.rpartition("/")[2], content)
+    return digest(path.rpartition("/")[2], content)
 
 
 def _lower_file(path: str) -> tuple[bytes, bytes, bytes]:
@@ -198,7 +188,7 @@ def _start_binding(headers: Headers, further: dict[str, list[str]]) -> None:
 def _bind_file(task: tuple[str, bytes]) -> _Bound:
     path, body = task
     facts = msgpack.encode(bind(_universe, path, msgpack.decode(body, type=Body)))
-    return _Bound(digest(_version(), facts), facts)
+    return _Bound(digest(facts), facts)
 
 
 def _missing_libraries(files: list[FileFacts]) -> list[str]:

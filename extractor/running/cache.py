@@ -1,174 +1,144 @@
-"""A store of bytes, keyed by content. It is disposable: when it cannot be used, that only costs time."""
+"""The cache of results between runs. Each kind of result has a typed `Store`.
 
-import hashlib
-import os
-import sqlite3
-import stat
-import sys
-import time
-import zlib
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+    store = run.cache.store("line counts", int)
+    counts = store.cached_map(texts, digest, lambda missing: run_small_tasks(count_lines, missing, run, "Counting"))
 
-MAX_BYTES = 2**30
-
-_PACKAGES = ("extractor", "faultrank", "grammars", "predictor")
-_LIBRARIES = ("tree-sitter", "tree-sitter-java", "libclang-ng", "numpy", "pandas", "scipy", "pathspec")
-_SUFFIXES = (".py", ".toml", ".json", ".gz", ".h", "")  # a header of the C++ library has none
-_BYTES_PER_ROW = 100
-_KEYS_PER_STATEMENT = 500
-_SECONDS_TO_WAIT = 5
-_MILLISECONDS_TO_NOTE_USE = 200
-_PASSING_ERRORS = {
-    sqlite3.SQLITE_BUSY,
-    sqlite3.SQLITE_CANTOPEN,
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_LOCKED,
-    sqlite3.SQLITE_READONLY,
-}
-# Usage is apart from the values, so that noting a hit does not rewrite them.
-_SCHEMA = """
-PRAGMA page_size = 16384;
-PRAGMA auto_vacuum = FULL;
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS entry (key BLOB PRIMARY KEY, checksum INTEGER, value BLOB);
-CREATE TABLE IF NOT EXISTS usage (key BLOB PRIMARY KEY, used REAL, size INTEGER) WITHOUT ROWID;
-COMMIT;
+A key must cover the inputs of its value. It need not cover faultrank's own code, grammars or libraries, because the
+store adds their version to every key.
 """
 
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar, overload
 
-def digest(*parts: bytes | str) -> bytes:
-    """A key that changes with any of its parts."""
-    hasher = hashlib.sha256()  # most processors have instructions for it
-    for part in parts:
-        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
-        hasher.update(len(data).to_bytes(8))
-        hasher.update(data)
-    return hasher.digest()[:16]
+from msgspec import DecodeError, msgpack
 
+from extractor.running.cache_file import CacheFile
+from extractor.running.digests import PROGRAM_VERSION, digest
+from extractor.running.failure import Failure
 
-def code_version(paths: Iterable[Path], packages: Iterable[str]) -> bytes:
-    """A digest of the code, data and libraries that make a cached value, so that no upgrade reads a stale one."""
-    top = Path(__file__).parents[1]
-    files = sorted([*paths, top / "facts.py", top / "discovery" / "text.py"])
-    return digest(*(file.read_bytes() for file in files), *map(version, [*packages, "charset-normalizer"]))
+Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 
-@cache
-def product_version() -> bytes:
-    """As `code_version`, for a value in which too much of the code has a say to name it file by file."""
-    top = Path(__file__).parents[2]
-    files = (file for package in _PACKAGES for file in (top / package).rglob("*"))
-    return code_version([file for file in files if file.suffix in _SUFFIXES and file.is_file()], _LIBRARIES)
+@dataclass(frozen=True)
+class DoNotCache(Generic[Value]):
+    """A value that this run uses but does not save, because a later run may compute a better one."""
+
+    value: Value
 
 
 class Cache:
-    def __init__(self, folder: Path | None, max_bytes: int = MAX_BYTES) -> None:
-        """With no folder, nothing is kept."""
-        self._file = folder / "cache.sqlite" if folder else None
-        self._max_bytes = max_bytes
+    """The cache in a folder. If the folder is None, nothing is saved and nothing is found."""
 
-    def if_private(self) -> "Cache | None":
-        """For values that would do harm if they were forged: this cache, if no other user can have written to it."""
-        with suppress(OSError, RuntimeError):
-            if self._file and _is_private(file := self._file.resolve(strict=True)) and file.name == self._file.name:
-                return Cache(file.parent, self._max_bytes)
-        return None
+    def __init__(self, folder: Path | None) -> None:
+        self._file = CacheFile(folder)
 
-    def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
-        """The values of those keys that are there and undamaged."""
-        wanted, found = sorted(keys), dict[bytes, bytes]()
+    def store(self, name: str, value_type: type[Value]) -> "Store[Value]":
+        """Returns the part of the cache with this name, whose values have a type that msgspec can encode."""
+        return Store(self._file, name, value_type)
 
-        def read(database: sqlite3.Connection) -> None:
-            database.execute("BEGIN")
-            for key, checksum, value in _for_keys(database, "SELECT key, checksum, value FROM entry", wanted):
-                if isinstance(key, bytes) and isinstance(value, bytes) and checksum == _checksum(key, value):
-                    found[key] = value
-            database.commit()  # SQLite will not wait for another writer while this run holds a read lock
-            database.execute(f"PRAGMA busy_timeout = {_MILLISECONDS_TO_NOTE_USE}")
-            _for_keys(database, "UPDATE usage SET used = ?", list(found), time.time())
-
-        if wanted:
-            self._use(read)
-        return found
-
-    def put(self, values: Mapping[bytes, bytes]) -> None:
-        def write(database: sqlite3.Connection) -> None:
-            room, now, fitting = self._max_bytes // 2, time.time(), []
-            for key, value in values.items():
-                if len(value) <= room:
-                    room -= len(value)
-                    fitting.append((key, value))
-            fitting.sort()  # so that each page of an index is visited once
-            entries = ((key, _checksum(key, value), value) for key, value in fitting)
-            database.executemany("REPLACE INTO entry VALUES (?, ?, ?)", entries)
-            database.executemany("REPLACE INTO usage VALUES (?, ?, ?)", ((k, now, len(v)) for k, v in fitting))
-            _evict(database, self._max_bytes)
-
-        if values:
-            self._use(write)
-
-    def _use(self, action: Callable[[sqlite3.Connection], None]) -> None:
-        """Give up on a database that is busy, read-only or on a full disk. Start a damaged one afresh."""
-        if self._file is None:
-            return
-        with suppress(sqlite3.Error, OSError):
-            try:
-                _transact(self._file, action)
-            except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _PASSING_ERRORS:
-                    self._file.unlink(missing_ok=True)
-                    _transact(self._file, action)
+    def private_store(self, name: str, value_type: type[Value]) -> "Store[Value] | None":
+        """Returns a store for values that would do harm if forged, or None if another user can write to the cache."""
+        file = self._file.if_private()
+        return Store(file, name, value_type) if file else None
 
 
-def _for_keys(database: sqlite3.Connection, statement: str, keys: list[bytes], *values: object) -> list[Any]:
-    rows: list[Any] = []
-    for start in range(0, len(keys), _KEYS_PER_STATEMENT):
-        some = keys[start : start + _KEYS_PER_STATEMENT]
-        rows += database.execute(f"{statement} WHERE key IN ({','.join('?' * len(some))})", [*values, *some])
-    return rows
+class Store(Generic[Value]):
+    """Cached values of one type, by key. It finds only the values that this exact version of faultrank saved.
 
+    A value that holds text which is not valid Unicode, such as some file names, is not saved.
+    """
 
-def _is_private(file: Path) -> bool:
-    if sys.platform == "win32":  # where a profile is closed to others, and modes say nothing
-        return file.is_relative_to(Path.home().resolve())
-    for path in (file, *file.parents):
-        status = path.stat()
-        # In a sticky folder, others can add files, such as a journal beside the database, but cannot replace ours.
-        is_guarded = status.st_mode & stat.S_ISVTX and path not in (file, file.parent)
-        is_open = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not is_guarded
-        if is_open or status.st_uid not in (0, os.geteuid()):
-            return False
-    return True
+    def __init__(self, file: CacheFile, name: str, value_type: type[Value]) -> None:
+        self._file, self._prefix = file, digest(PROGRAM_VERSION, name)
+        # Bytes are saved as they are, which avoids a copy of large values.
+        self._encode: Callable[[Any], bytes] = bytes if value_type is bytes else msgpack.encode
+        self._decode: Callable[[bytes], Any] = bytes if value_type is bytes else msgpack.Decoder(value_type).decode
 
+    def get(self, key: bytes) -> Value | None:
+        """Returns the value saved under this key, or None."""
+        return self.get_many({key: key}).get(key)
 
-def _checksum(key: bytes, value: bytes) -> int:
-    return zlib.crc32(value, zlib.crc32(key))
+    def get_many(self, keys: Mapping[Item, bytes]) -> dict[Item, Value]:
+        """Takes the key of each item, and returns the value of each item that has one saved."""
+        found, values = self._read(keys.values()), {}
+        for item, key in keys.items():
+            if key in found:
+                with suppress(DecodeError):  # a value that does not fit its type is computed again
+                    values[item] = self._decode(found[key])
+        return values
 
+    def put(self, key: bytes, value: Value) -> None:
+        """Saves a value under this key."""
+        self.put_many({key: value})
 
-def _transact(file: Path, action: Callable[[sqlite3.Connection], None]) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with closing(sqlite3.connect(file, timeout=_SECONDS_TO_WAIT)) as database, database:
-        database.execute("PRAGMA synchronous = OFF")  # a power cut may damage it, and that only costs time
-        if not database.execute("SELECT COUNT(*) FROM sqlite_master").fetchone()[0]:  # a new file has pages first
-            database.executescript(_SCHEMA)
-        action(database)
+    def put_many(self, values: Mapping[bytes, Value]) -> None:
+        """Saves each value under its key, in one transaction."""
+        encoded = {}
+        for key, value in values.items():
+            with suppress(UnicodeEncodeError):
+                encoded[key] = self._encode(value)
+        self._write(encoded)
 
+    def cached(self, key: bytes, compute: Callable[[], Value | DoNotCache[Value]]) -> Value:
+        """Returns the value saved under this key. If there is none, computes it and saves it."""
+        if (saved := self.get(key)) is not None:
+            return saved
+        result = compute()
+        if isinstance(result, DoNotCache):
+            return result.value
+        self.put(key, result)
+        return result
 
-def _evict(database: sqlite3.Connection, max_bytes: int) -> None:
-    """Drop the least recently used entries until the file itself fits."""
-    pages = "pragma_page_count, pragma_freelist_count, pragma_page_size"
-    used = f"SELECT (page_count - freelist_count) * page_size FROM {pages}"
-    cost = f"(size + {_BYTES_PER_ROW})"
-    older = f"SELECT key, SUM({cost}) OVER (ORDER BY used, key) - {cost} AS ahead FROM usage"
-    while (excess := database.execute(used).fetchone()[0] - max_bytes) > 0:
-        stale = database.execute(f"SELECT key FROM ({older}) WHERE ahead < ?", [excess + max_bytes // 20]).fetchall()
-        if not stale:
-            raise sqlite3.DatabaseError("the cache holds more than its entries")
-        database.executemany("DELETE FROM entry WHERE key = ?", stale)
-        database.executemany("DELETE FROM usage WHERE key = ?", stale)
+    @overload
+    def cached_map(
+        self,
+        items: Sequence[Item],
+        key_of: Callable[[Item], bytes],
+        compute: Callable[[list[Item]], Iterable[Value | DoNotCache[Value]]],
+    ) -> Iterator[Value]: ...
+
+    @overload
+    def cached_map(
+        self,
+        items: Sequence[Item],
+        key_of: Callable[[Item], bytes],
+        compute: Callable[[list[Item]], Iterable[Value | DoNotCache[Value] | Failure]],
+    ) -> Iterator[Value | Failure]: ...
+
+    def cached_map(
+        self, items: Sequence[Item], key_of: Callable[[Item], bytes], compute: Callable[[list[Item]], Iterable[Any]]
+    ) -> Iterator[Value | Failure]:
+        """Returns a value for each item, in order, and computes only those that are not in the cache.
+
+        `compute` is called at most once, with one item for each missing key, and gives their results in order. A
+        worker's `Failure` is passed on and not saved. New values are decoded just as saved ones are, so the first run
+        and later runs see the same data.
+        """
+        keys = list(map(key_of, items))
+        saved = self._read(keys)
+        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in saved}
+        new, unsaved = dict[bytes, bytes](), dict[bytes, Any]()
+        for key, result in zip(missing, compute(list(missing.values())) if missing else (), strict=True):
+            if isinstance(result, DoNotCache):
+                unsaved[key] = result.value
+            elif isinstance(result, Failure):
+                unsaved[key] = result
+            else:
+                try:
+                    new[key] = self._encode(result)
+                except UnicodeEncodeError:
+                    unsaved[key] = result
+        self._write(new)
+        saved |= new
+        return (unsaved[key] if key in unsaved else self._decode(saved[key]) for key in keys)
+
+    def _read(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        found = self._file.get({self._prefix + key for key in keys})
+        return {key.removeprefix(self._prefix): value for key, value in found.items()}
+
+    def _write(self, values: Mapping[bytes, bytes]) -> None:
+        self._file.put({self._prefix + key: value for key, value in values.items()})

@@ -21,6 +21,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from extractor.discovery.text import RefusedFileError
+from extractor.running.failure import Failure
 from extractor.running.run import Run, no_progress
 
 if sys.platform != "win32":
@@ -36,13 +37,6 @@ _TICK_SECONDS = 0.25
 _SECONDS_TO_END = 1
 _LARGEST_BATCH = 32
 _BATCHES_PER_WORKER = 32  # so that the workers end at about the same time
-
-
-@dataclass(frozen=True)
-class Failure:
-    """Why a task has no result. The cause may pass, so this is never cached."""
-
-    reason: str
 
 
 @dataclass

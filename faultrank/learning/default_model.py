@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from extractor.entities import Level
 from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
-from extractor.running.cache import Cache, digest, product_version
+from extractor.running.cache import Cache
+from extractor.running.digests import digest
 from faultrank.learning.samples import Sampler
 from predictor.models.adapting import (
     MIN_ROWS_PER_CLASS,
@@ -83,11 +84,11 @@ def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str
         return prior.unfitted(level, f"there is too little to learn from here: {tally}")
     sampler.snapshot.run.begin("Fitting")
     table = measured_table(rows, "the earlier tree")
-    store = sampler.snapshot.run.cache
+    cache = sampler.snapshot.run.cache
     if level == "method":
-        model = _cached(adapt_poisson, prior.model, table, sampler.shares(window), store)
+        model = _cached(adapt_poisson, prior.model, table, sampler.shares(window), cache)
     else:
-        model = _cached(adapt_logistic, prior.model, table, is_faulty, store)
+        model = _cached(adapt_logistic, prior.model, table, is_faulty, cache)
     return replace(
         rescale_to_score_months(model, window.months),
         level=level,
@@ -100,13 +101,9 @@ def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str
 
 
 def _cached(
-    adapt: Callable[[Model, Table, NDArray[Any]], Model], prior: Model, table: Table, faults: NDArray[Any], store: Cache
+    adapt: Callable[[Model, Table, NDArray[Any]], Model], prior: Model, table: Table, faults: NDArray[Any], cache: Cache
 ) -> Model:
     """Adapting is quick, but importing its optimiser takes a fifth of a run that has all else from the cache."""
     numbers = "\0".join(table.numbers.columns), table.numbers.to_numpy(dtype=float).tobytes(), faults.tobytes()
-    key = digest(product_version(), adapt.__name__, msgpack.encode(prior), *numbers)
-    if kept := store.get([key]).get(key):
-        return msgpack.decode(kept, type=Model)
-    model = adapt(prior, table, faults)
-    store.put({key: msgpack.encode(model)})
-    return model
+    key = digest(adapt.__name__, msgpack.encode(prior), *numbers)
+    return cache.store("adapted models", Model).cached(key, lambda: adapt(prior, table, faults))

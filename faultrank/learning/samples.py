@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,8 @@ from extractor.commit_keys import commit_key, is_covered
 from extractor.entities import Level
 from extractor.history.commits import Fault, History, Revision, within
 from extractor.history.entity_history import fault_shares
-from extractor.running.cache import digest
+from extractor.running.cache import Store
+from extractor.running.digests import digest
 from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import open_revision
 from extractor.snapshot.tables import metrics_table
@@ -31,6 +32,12 @@ class _Sample(NamedTuple):
     rows: pd.DataFrame
     shares: Floats
     modules: Counter[str]
+
+
+class _SavedSample(NamedTuple):
+    columns: dict[str, tuple[str, list[Any]]]  # the dtype and the cells of each
+    shares: list[float]
+    modules: dict[str, int]
 
 
 @dataclass
@@ -88,12 +95,16 @@ class Sampler:
         """None if samples are not to be cached."""
         return commit_key(self.snapshot)
 
+    @cached_property
+    def _store(self) -> Store[_SavedSample]:
+        return self.snapshot.run.cache.store("samples", _SavedSample)
+
     def _known(self, history: History) -> list[Fault]:
         return within(self.log.of(), history.commits)
 
     def _has(self, window: Window) -> bool:
         key = None if window in self._samples else self._key(window)
-        if key and (kept := self.snapshot.run.cache.get([key]).get(key)):
+        if key and (kept := self._store.get(key)):
             self._samples[window] = _decoded(kept)
         return window in self._samples
 
@@ -108,8 +119,7 @@ class Sampler:
             module_counts(in_files),
         )
         if is_covered(then, self.snapshot) and (key := self._key(window)):
-            with suppress(UnicodeEncodeError):
-                self.snapshot.run.cache.put({key: _encoded(sample)})
+            self._store.put(key, _encoded(sample))
 
     def _key(self, window: Window) -> bytes | None:
         """The log goes in whole, since later commits, a deeper clone and the years counted all change how it reads."""
@@ -124,17 +134,17 @@ class Sampler:
                 self.later_faults(window),
             )
             with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
-                return digest(self.base_key, "sample", window.start.id, msgpack.encode(inputs))
+                return digest(self.base_key, window.start.id, msgpack.encode(inputs))
         return None
 
 
-def _encoded(sample: _Sample) -> bytes:
+def _encoded(sample: _Sample) -> _SavedSample:
     cells = sample.rows.astype(object).where(sample.rows.notna(), None)
-    columns = {name: (str(kind), cells[str(name)].tolist()) for name, kind in sample.rows.dtypes.items()}
-    return msgpack.encode((columns, sample.shares.tolist(), sample.modules))
+    columns = {str(name): (str(kind), cells[str(name)].tolist()) for name, kind in sample.rows.dtypes.items()}
+    return _SavedSample(columns, sample.shares.tolist(), sample.modules)
 
 
-def _decoded(kept: bytes) -> _Sample:
-    columns, shares, modules = msgpack.decode(kept)
+def _decoded(kept: _SavedSample) -> _Sample:
+    columns, shares, modules = kept
     rows = pd.DataFrame({name: pd.Series(cells, dtype=kind) for name, (kind, cells) in columns.items()})
     return _Sample(rows, np.array(shares, dtype=float), Counter(modules))

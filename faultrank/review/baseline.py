@@ -1,12 +1,11 @@
 """All that a review takes from the commit where a branch began. It depends on that commit alone, so it is cached."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from extractor.commit_keys import commit_key, is_covered
 from extractor.diffing.inventory import Inventory
@@ -14,7 +13,7 @@ from extractor.history.co_change import Companion, companions_of
 from extractor.history.commits import History
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import CATALOGUE
-from extractor.running.cache import digest
+from extractor.running.digests import digest
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import take_inventory
@@ -104,16 +103,15 @@ def _sizes(history: History, paths: list[str]) -> list[int]:
 
 def cached(head: Snapshot, path: Path, base: MergeBase, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
     """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
-    common, store = commit_key(head), head.run.cache
+    common, store = commit_key(head), head.run.cache.store("baselines", Baseline)
     if common is None:
         return make()
     place = base.prefix + ("" if path.is_dir() else path.name)
-    key = digest(common, "baseline", base.commit, place, to_json(named) if named else "")
-    if kept := store.get([key]).get(key):
-        with collector_paused():
-            return msgpack.decode(kept, type=Baseline)
+    key = digest(common, base.commit, place, to_json(named) if named else "")
+    with collector_paused():
+        if saved := store.get(key):
+            return saved
     baseline = make()
     if baseline.is_complete:
-        with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
-            store.put({key: msgpack.encode(baseline)})
+        store.put(key, baseline)
     return baseline

@@ -6,12 +6,9 @@ of its libraries, and one of the tree's popular headers.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TypeVar
-
-import msgspec
 
 from extractor.cpp.compiler import lightening, parsing
 from extractor.cpp.compiler.mirror import Mirror
@@ -21,10 +18,11 @@ from extractor.cpp.compiler.pch_cache import KeptHeaders
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit
-from extractor.cpp.version import front_end_version
-from extractor.running.cache import digest
+from extractor.running.cache import Store
+from extractor.running.digests import digest
+from extractor.running.failure import Failure
 from extractor.running.run import Run
-from extractor.running.workers import SECONDS_PER_FILE, Failure, run_tasks
+from extractor.running.workers import SECONDS_PER_FILE, run_tasks
 
 Task = TypeVar("Task")
 Flagged = TypeVar("Flagged", Unit, Precompilation)
@@ -33,7 +31,6 @@ Result = TypeVar("Result", Outlined, Precompiled)
 
 _MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
 _MAX_GROUPS = 24  # each keeps about 50 MB in the temporary folder
-_DIGEST_SIZE = len(digest())
 
 
 @dataclass
@@ -52,7 +49,8 @@ class Compiler:
         self._with_constexpr = with_constexpr
         self.needs_constexpr = False  # for a precompiled header, so that no unit can be trusted
         self._mirror, self._project, self._run = mirror, mirror.project, run
-        self._version = front_end_version()
+        self._unit_store = run.cache.store("c++ units", tuple[bytes, Outlined])
+        self._precompiled_store = run.cache.store("c++ precompilations", tuple[bytes, Precompiled])
         self.groups: defaultdict[Flags, Group] = defaultdict(Group)
         self._built: dict[str, bool] = {}
         self._kept, self._kept_keys = KeptHeaders(mirror, run.cache), dict[str, bytes]()
@@ -62,7 +60,7 @@ class Compiler:
 
     def results(self, planned: Sequence[Unit]) -> dict[Unit, Outlined | Failure]:
         keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
-        return dict(zip(planned, self._remembered(Outlined, planned, keys, self._parse), strict=True))
+        return dict(zip(planned, self._remembered(self._unit_store, planned, keys, self._parse), strict=True))
 
     def _form_groups(self, roots: Sequence[str]) -> None:
         members: defaultdict[Flags, list[str]] = defaultdict(list)
@@ -94,7 +92,7 @@ class Compiler:
     def _precompile(self, tasks: list[Precompilation]) -> list[tuple[Precompilation, Precompiled]]:
         """What each would hold. It is only built if the cache cannot say."""
         keys = [self._key(each.flags, each.headers, *each.libraries) for each in tasks]
-        results = self._remembered(Precompiled, tasks, keys, self._build)
+        results = self._remembered(self._precompiled_store, tasks, keys, self._build)
         found = []
         for task, key, result in zip(tasks, keys, results, strict=True):
             if isinstance(result, Failure):
@@ -156,14 +154,14 @@ class Compiler:
         is_measured = bytes(path in self._project.flags for path in reached)
         shared = self.groups[flags].key if flags in self.groups else b""
         setting = self._setting(flags)
-        return digest(self._version, setting, shared, self._project.digest(reached), is_measured, *roots, "", *names)
+        return digest(setting, shared, self._project.digest(reached), is_measured, *roots, "", *names)
 
     def _spell_setting(self, flags: Flags) -> str:
         return "\0".join([str(self._with_constexpr), *flags.arguments(), *map(str, flags.forced)])
 
     def _remembered(
         self,
-        kind: type[Result],
+        store: Store[tuple[bytes, Result]],
         tasks: Sequence[Flagged],
         keys: Sequence[bytes],
         compute: Callable[[Sequence[Flagged]], list[Result | Failure]],
@@ -171,16 +169,14 @@ class Compiler:
         """A key covers the tree's files. Those outside it are only known afterwards, so the value has their digest."""
         results: dict[bytes, Result | Failure] = {}
         flags = {key: task.flags for key, task in zip(keys, tasks, strict=True)}
-        for key, value in self._run.cache.get(keys).items():
-            with suppress(msgspec.DecodeError):
-                outside, result = value[:_DIGEST_SIZE], msgspec.msgpack.decode(value[_DIGEST_SIZE:], type=kind)
-                if outside == self._outside.digest(flags[key], result.outside):
-                    results[key] = result
+        for key, (outside, result) in store.get_many({key: key for key in keys}).items():
+            if outside == self._outside.digest(flags[key], result.outside):
+                results[key] = result
         missing = {key: task for key, task in zip(keys, tasks, strict=True) if key not in results}
         computed = dict(zip(missing, compute(list(missing.values())), strict=True)) if missing else {}
-        self._run.cache.put(
+        store.put_many(
             {
-                key: self._outside.digest(flags[key], result.outside) + msgspec.msgpack.encode(result)
+                key: (self._outside.digest(flags[key], result.outside), result)
                 for key, result in computed.items()
                 if not isinstance(result, Failure)
             }

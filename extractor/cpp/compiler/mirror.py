@@ -14,7 +14,7 @@ from extractor.cpp.project.flags import CPP_LIBRARY
 from extractor.cpp.project.scan import SourceText
 from extractor.cpp.project.sources import Project
 from extractor.discovery.scratch import scratch_folder
-from extractor.running.cache import digest
+from extractor.running.digests import digest
 
 # Each copy starts with a line that says whether it is a system header, whose function bodies are skipped.
 HEADING_LINES = 1

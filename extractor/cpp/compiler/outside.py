@@ -9,7 +9,7 @@ from pathlib import Path
 
 from extractor.cpp.project.flags import Flags
 from extractor.discovery.text import RefusedFileError, read_bytes
-from extractor.running.cache import digest
+from extractor.running.digests import digest
 
 # Also in `__has_include` and `#define`. A name too many only costs a look.
 _HEADER_NAME = re.compile(rb'(?:include|include_next|define[ \t]+\w+)[ \t(]*[<"]([\w/.+-]+)[>"]')

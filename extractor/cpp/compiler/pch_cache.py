@@ -4,8 +4,11 @@ from pathlib import Path
 
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.parsing import Precompilation, files_of
-from extractor.running.cache import MAX_BYTES, Cache, digest
+from extractor.running.cache import Cache
+from extractor.running.cache_file import MAX_BYTES
+from extractor.running.digests import digest
 
+_STORE = "precompiled headers"
 _BYTES_PER_RUN = MAX_BYTES // 8  # so that they do not push out the results, which cost far more to the byte
 
 
@@ -18,22 +21,22 @@ class KeptHeaders:
 
     def keep(self, task: Precompilation, key: bytes) -> None:
         """`key` covers all that it was made from."""
-        cache, files = self._cache.if_private(), self._files(task)
-        if cache and all(map(Path.exists, files)) and (size := sum(f.stat().st_size for f in files)) <= self._room:
+        store, files = self._cache.private_store(_STORE, bytes), self._files(task)
+        if store and all(map(Path.exists, files)) and (size := sum(f.stat().st_size for f in files)) <= self._room:
             self._room -= size
-            cache.put(dict(zip(self._keys(task, key), map(Path.read_bytes, files), strict=True)))
+            store.put_many(dict(zip(self._keys(task, key), map(Path.read_bytes, files), strict=True)))
 
     def restore(self, task: Precompilation, key: bytes) -> bool:
         """Put it into the mirror, if it was kept."""
-        cache = self._cache.if_private()
-        if not cache or not (self._mirror.folder / task.base).exists():
+        store = self._cache.private_store(_STORE, bytes)
+        if not store or not (self._mirror.folder / task.base).exists():
             return False
-        keys = self._keys(task, key)
-        found = cache.get(keys)
+        keys = dict(zip(files_of(task.name), self._keys(task, key), strict=True))
+        found = store.get_many(keys)
         if len(found) < len(keys):
             return False
-        for name, each in zip(files_of(task.name), keys, strict=True):
-            self._mirror.add(name, found[each])
+        for name, content in found.items():
+            self._mirror.add(name, content)
         return True
 
     def _files(self, task: Precompilation) -> list[Path]:

@@ -13,8 +13,8 @@ from extractor.cpp.compiler.parsing import Outlined
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import units
 from extractor.cpp.project.units import Unit
+from extractor.running.failure import Failure
 from extractor.running.run import Run
-from extractor.running.workers import Failure
 
 _TEXT_PER_UNIT = 2_500_000  # of shared headers: well within the time limit, though each such unit skims them all
 _decode_outlines = msgspec.msgpack.Decoder(list[FileOutline]).decode

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
-from msgspec import msgpack
-
 from extractor.cpp.syntax.branches import INCLUDES, OPENERS
 from extractor.cpp.syntax.respelling import launches
 from extractor.cpp.syntax.tokens import Directive, directives
-from extractor.cpp.version import front_end_version
-from extractor.running.cache import Cache, digest
+from extractor.running.cache import Cache
+from extractor.running.digests import digest
 
 _HEADER = re.compile(r'\s*(<([^<>\n]+)>|"([^"\n]+)")')
 # Headers that other directives name: `#define CONFIG <lib/config.h>` and `#if __has_include("config.h")`.
@@ -63,15 +61,10 @@ class SourceText:
         return frozenset(name for name, _, _ in self.macros)
 
 
-def scan_all(texts: Sequence[str], store: Cache) -> list[SourceText]:
-    keys = [digest(front_end_version(), "directives", text) for text in texts]
-    found = store.get(keys)
-    missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}
-    fresh = {key: msgpack.encode(replace(scan(text), text="")) for key, text in missing.items()}
-    store.put(fresh)
-    found |= fresh
-    decode = msgpack.Decoder(SourceText).decode
-    return [replace(decode(found[key]), text=text) for key, text in zip(keys, texts, strict=True)]
+def scan_all(texts: Sequence[str], cache: Cache) -> list[SourceText]:
+    store = cache.store("c++ directives", SourceText)
+    found = store.cached_map(texts, digest, lambda missing: (replace(scan(text), text="") for text in missing))
+    return [replace(file, text=text) for file, text in zip(found, texts, strict=True)]
 
 
 def scan(text: str) -> SourceText:

@@ -15,7 +15,8 @@ from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree, nearest
 from extractor.errors import SourceError
 from extractor.names import first_few
-from extractor.running.cache import Cache, digest
+from extractor.running.cache import Cache
+from extractor.running.digests import digest
 
 
 @dataclass

@@ -6,8 +6,6 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import msgpack
-
 from extractor.discovery.git import Objects, objects_of
 from extractor.discovery.roles import language_of
 from extractor.discovery.scratch import scratch_folder
@@ -44,9 +42,6 @@ class Diff(NamedTuple):
     others: list[Span]  # where only comments or spacing differ, which shifts the lines below
 
 
-_decode = msgpack.Decoder(Diff).decode
-
-
 def changed_lines(history: History, changes: Sequence[Change]) -> list[list[Hunk] | None]:
     """Each change's hunks, without those that only touch comments or spacing. None where the text is not at hand."""
     with objects_of(history.folder) as objects:
@@ -59,15 +54,15 @@ def code_hunks(objects: Objects, changes: Sequence[Change], cache: Cache) -> Ite
 
 
 def diffs_of(objects: Objects, changes: Sequence[Change], cache: Cache) -> Iterator[Diff | None]:
+    store = cache.store("diffs", Diff)
     for batch in batches_of(changes, _BATCH):
         pairs: list[_Pair] = [(each.old_blob, each.blob, language_of(each.path) or "cpp") for each in batch]
-        keys = {pair: cache_key(objects, "hunks", *pair) for pair in pairs if all(pair)}
-        cached = cache.get(keys.values())
-        known = {pair: _decode(cached[key]) for pair, key in keys.items() if key in cached}
+        keys = {pair: cache_key(objects, *pair) for pair in pairs if all(pair)}
+        known = store.get_many(keys)
         # Git unpacks the versions of one file fastest if they come together, the latest first.
         in_order = sorted(zip(reversed(batch), reversed(pairs), strict=True), key=lambda both: both[0].file)
         fresh = dict(_compare_code(objects, list(dict.fromkeys(pair for _, pair in in_order if pair not in known))))
-        cache.put({keys[pair]: msgpack.encode(diff) for pair, diff in fresh.items() if pair in keys})
+        store.put_many({keys[pair]: diff for pair, diff in fresh.items() if pair in keys})
         yield from map((known | fresh).get, pairs)
 
 

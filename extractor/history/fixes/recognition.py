@@ -4,14 +4,13 @@ import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from msgspec import msgpack
 from msgspec.structs import replace
 
-from extractor.history.batches import answers, batches_of
+from extractor.history.batches import batches_of, map_batches
 from extractor.history.commits import Change, Commit, Fault, History, Verdict
 from extractor.history.fixes.keywords import SETTLED, merge_title, read_message
 from extractor.history.fixes.model import model_evidence
-from extractor.running.cache import digest, product_version
+from extractor.running.digests import digest
 
 ID_LENGTH = 12
 
@@ -37,23 +36,20 @@ def fix_faults(history: History) -> list[Fault]:
 def judge_commits(history: History) -> None:
     """Fill in `History.verdicts`."""
 
-    def judge(batch: Sequence[Commit]) -> tuple[bytes, bool]:
-        verdicts = [_of_commit(each.message, each.changes) if each.changes else _of_merge(each) for each in batch]
-        return msgpack.encode(verdicts), True
+    def judge(batch: Sequence[Commit]) -> list[Verdict]:
+        return [_of_commit(each.message, each.changes) if each.changes else _of_merge(each) for each in batch]
 
     def key(batch: Sequence[Commit]) -> bytes:
         shapes = (f"{bool(c.old_path)} {bool(c.blob)} {c.path}" for commit in batch for c in commit.changes)
         messages = (f"{len(commit.changes)} {commit.message}" for commit in batch)
-        return digest(product_version(), "fixes", "\0".join(messages), "\0".join(shapes))
+        return digest("\0".join(messages), "\0".join(shapes))
 
     wanted = {commit.id for commit in (*history.counted, *history.merges.values())} - history.verdicts.keys()
     batches = batches_of([commit for commit in history.log if commit.id in wanted])
-    keys = list(map(key, batches))
+    store = history.run.cache.store("fix commits", list[Verdict])
     alone = dataclasses.replace(history.run, jobs=1)  # more threads would only wait for each other
-    for batch, found in zip(batches, answers(batches, keys, judge, alone, "Finding fixes"), strict=True):
-        history.verdicts.update(
-            zip((each.id for each in batch), msgpack.decode(found, type=list[Verdict]), strict=True)
-        )
+    for batch, found in zip(batches, map_batches(store, batches, key, judge, alone, "Finding fixes"), strict=True):
+        history.verdicts.update(zip((each.id for each in batch), found, strict=True))
 
 
 def fix_evidence(message: str, changes: Sequence[Change] = ()) -> str | None:

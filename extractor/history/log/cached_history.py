@@ -4,13 +4,13 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import msgpack
+from msgspec import Raw, msgpack
 
 from extractor.discovery.git import Objects
 from extractor.history.batches import cache_key
 from extractor.history.commits import Commit, History, Revision
 from extractor.history.log.dates import today
-from extractor.running.cache import digest
+from extractor.running.digests import digest
 from extractor.running.run import Run
 
 _Stored = tuple[list[Commit], list[Revision]]
@@ -23,19 +23,21 @@ class KeptHistory:
         self, objects: Objects, folder: Path, prefix: str, head: str, years: float, without: Collection[str], run: Run
     ) -> None:
         self._folder, self._prefix, self._run = folder, prefix, run
-        self._key = cache_key(objects, "history", str(folder), str(years))
+        # The log stays encoded until it is known to be current, since decoding it is slow.
+        self._store = run.cache.store("history", tuple[bytes, Raw])
+        self._key = cache_key(objects, str(folder), str(years))
         lists = (sorted(objects.cut_off), objects.fetches, without)
         self._made_from = digest(head, prefix, str(today()), *map("\0".join, lists))
 
     def get(self) -> History | None:
-        kept = self._run.cache.get([self._key]).get(self._key, b"")
-        if not kept.startswith(self._made_from):
+        saved = self._store.get(self._key)
+        if saved is None or saved[0] != self._made_from:
             return None
-        log, revisions = msgpack.decode(kept[len(self._made_from) :], type=_Stored)
+        log, revisions = msgpack.decode(saved[1], type=_Stored)
         return History(self._folder, self._prefix, log, revisions, run=self._run)
 
     def put(self, history: History) -> None:
         if not history.commits_without_text:  # which a later run may have
             with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
-                stored = msgpack.encode((history.log, history.revisions))
-                self._run.cache.put({self._key: self._made_from + stored})
+                encoded = Raw(msgpack.encode((history.log, history.revisions)))
+                self._store.put(self._key, (self._made_from, encoded))

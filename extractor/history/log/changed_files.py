@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 
-from msgspec import msgpack
-
 import grammars
 from extractor.discovery.git import GitError, Objects, path_bytes, path_text
-from extractor.history.batches import answers, batches_of, cache_key
+from extractor.history.batches import batches_of, cache_key, map_batches
 from extractor.history.commits import Change
 from extractor.history.log.extractions import find_extractions
+from extractor.running.cache import DoNotCache
 from extractor.running.run import Run
 
 _SUFFIXES: tuple[str, ...] = tuple(chain(*grammars.load("files")["suffixes"].values()))
@@ -25,22 +24,24 @@ _Stored = list[list[tuple[bytes, bytes, str, str]]]  # paths as bytes, since the
 def changed_files(objects: Objects, names: Sequence[str], run: Run) -> list[list[Change]]:
     """For each commit. A name may also be a commit's id followed by that of the one to compare it with."""
 
-    def compare(batch: Sequence[str]) -> tuple[bytes, bool]:
+    def compare(batch: Sequence[str]) -> _Stored | DoNotCache[_Stored]:
         commits, has_renames = _with_renames(objects, batch)
         extractions, has_texts = find_extractions(objects, commits)
         for index, stayed, moved in extractions:
             old, new = commits[index][stayed], commits[index][moved]
             new.old_path, new.old_blob, old.old_path, old.old_blob = old.old_path, old.old_blob, "", ""
         stored = [[(path_bytes(c.path), path_bytes(c.old_path), c.blob, c.old_blob) for c in own] for own in commits]
-        return msgpack.encode(stored), has_renames and has_texts
+        return stored if has_renames and has_texts else DoNotCache(stored)  # a partial clone may fetch more
 
-    batches = batches_of(names)
-    keys = [cache_key(objects, "files", *sorted(objects.cut_off), *_SOURCES, *batch) for batch in batches]
+    def key(batch: Sequence[str]) -> bytes:
+        return cache_key(objects, *sorted(objects.cut_off), *_SOURCES, *batch)
+
+    store = run.cache.store("changed files", _Stored)
     decoded = cache(path_text)
     return [
         [Change(decoded(path), decoded(old_path), blob, old_blob) for path, old_path, blob, old_blob in own]
-        for stored in answers(batches, keys, compare, run, "Reading the log")
-        for own in msgpack.decode(stored, type=_Stored)
+        for stored in map_batches(store, batches_of(names), key, compare, run, "Reading the log")
+        for own in stored
     ]
 
 

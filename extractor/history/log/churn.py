@@ -3,15 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from msgspec import msgpack
-
 from extractor.discovery.git import Objects
-from extractor.history.batches import answers, batches_of, cache_key
+from extractor.history.batches import batches_of, cache_key, map_batches
 from extractor.history.commits import YEAR, Change, Commit, History
 from extractor.history.edits.hunks import code_hunks
+from extractor.running.cache import DoNotCache
 from extractor.running.run import Run
 
 _Counts = list[tuple[int | None, int | None]]
+_BatchCounts = tuple[_Counts, list[int]]  # with the positions of the commits that lack some of their text
 _Batch = list[list[Change]]  # some of the changes of each of its commits
 
 
@@ -43,7 +43,7 @@ def with_lines(objects: Objects, history: History, years: float, without: Collec
 def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:
     """Returns the commits that lack some of their text, each as the number of its batch and its place there."""
 
-    def count(batch: _Batch) -> tuple[bytes, bool]:
+    def count(batch: _Batch) -> _BatchCounts | DoNotCache[_BatchCounts]:
         changes = _changes(batch)
         counts: _Counts = [
             (None, None) if hunks is None else (sum(len(h.added) for h in hunks), sum(len(h.removed) for h in hunks))
@@ -53,14 +53,15 @@ def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[i
         blobs = {blob for each in unknown for blob in (each.old_blob, each.blob) if blob}
         absent = blobs - objects.present(list(blobs)) if blobs else blobs
         lacking = [place for place, own in enumerate(batch) if any({c.old_blob, c.blob} & absent for c in own)]
-        return msgpack.encode((counts, lacking)), not lacking
+        return DoNotCache((counts, lacking)) if lacking else (counts, lacking)
 
     wanted = {number: batch for number, batch in enumerate(batches) if any(batch)}
-    keys = [_key(objects, batch) for batch in wanted.values()]
-    found = answers(list(wanted.values()), keys, count, run, "Counting changed lines")
+    store = run.cache.store("churn", _BatchCounts)
+    found = map_batches(
+        store, list(wanted.values()), lambda batch: _key(objects, batch), count, run, "Counting changed lines"
+    )
     without_text: set[tuple[int, int]] = set()
-    for (number, batch), answer in zip(wanted.items(), found, strict=True):
-        counts, lacking = msgpack.decode(answer, type=tuple[_Counts, list[int]])
+    for (number, batch), (counts, lacking) in zip(wanted.items(), found, strict=True):
         without_text.update((number, place) for place in lacking)
         for change, (added, deleted) in zip(_changes(batch), counts, strict=True):
             change.added, change.deleted = added, deleted
@@ -68,7 +69,7 @@ def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[i
 
 
 def _key(objects: Objects, batch: _Batch) -> bytes:
-    return cache_key(objects, "lines", *(f"{each.old_blob} {each.blob} {each.path}" for each in _changes(batch)))
+    return cache_key(objects, *(f"{each.old_blob} {each.blob} {each.path}" for each in _changes(batch)))
 
 
 def _changes(batch: _Batch) -> list[Change]:

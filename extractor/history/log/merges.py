@@ -6,7 +6,7 @@ from itertools import chain
 
 from extractor.discovery.git import Objects, path_text
 from extractor.discovery.roles import language_of
-from extractor.history.batches import answers, batches_of, cache_key
+from extractor.history.batches import batches_of, cache_key, map_batches
 from extractor.history.commits import Change, Commit
 from extractor.history.log.changed_files import changed_files
 from extractor.running.run import Run
@@ -90,14 +90,14 @@ def _folder_of(objects: Objects, parent: str, merge: Commit, run: Run) -> str:
 def _combined_changes(objects: Objects, merges: Sequence[Commit], run: Run) -> Iterator[list[list[Change]]]:
     """`Commit.combined` for each merge. Most merges take each file from one parent, and this is quick."""
 
-    def compare(batch: Sequence[str]) -> tuple[bytes, bool]:
+    def compare(batch: Sequence[str]) -> bytes:
         options = ("--stdin", "--always", "-c", "-r", "-z", "--raw", "--no-renames")
-        return objects.read("diff-tree", *options, stdin="".join(f"{name}\n" for name in batch).encode()), True
+        return objects.read("diff-tree", *options, stdin="".join(f"{name}\n" for name in batch).encode())
 
     batches = batches_of([merge.id for merge in merges])
-    keys = [cache_key(objects, "merges", *batch) for batch in batches]
+    store = run.cache.store("merges", bytes)
     found: dict[str, list[list[Change]]] = {merge.id: [[] for _ in merge.parents] for merge in merges}
-    for answer in answers(batches, keys, compare, run, "Reading merges"):
+    for answer in map_batches(store, batches, lambda batch: cache_key(objects, *batch), compare, run, "Reading merges"):
         fields = iter(path_text(answer).split("\0")[:-1])
         sides: list[list[Change]] = []
         for field in fields:  # a merge's id, or else the modes, blobs and statuses of a file, which its path follows

@@ -6,13 +6,12 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from msgspec import msgpack, structs
+from msgspec import structs
 
 from extractor.discovery.git import objects_of
 from extractor.discovery.roles import language_of, role_of
 from extractor.entities import Entity, members
 from extractor.facts import Line
-from extractor.history.batches import history_version
 from extractor.history.commits import Change, Commit, History
 from extractor.history.edits.hunks import Diff, diffs_of, store_files
 from extractor.history.edits.tokens import code_lines
@@ -21,7 +20,8 @@ from extractor.history.tracing.line_owners import Edit, Owners, Version, carry, 
 from extractor.history.tracing.steps import Direction, Step, steps_through, without_gaps
 from extractor.linking.system import Function, System
 from extractor.names import simple_name
-from extractor.running.cache import Cache, digest
+from extractor.running.cache import Cache
+from extractor.running.digests import digest
 
 
 class _Found(NamedTuple):
@@ -69,7 +69,7 @@ class _Methods:
 
 
 def in_methods(
-    history: History, system: System, root: Path, commits: Sequence[Commit], store: Cache, later: Sequence[Commit] = ()
+    history: History, system: System, root: Path, commits: Sequence[Commit], cache: Cache, later: Sequence[Commit] = ()
 ) -> list[EntityChange]:
     """What these commits changed in the methods of `system`, which is the code at the head of `history`.
 
@@ -79,11 +79,11 @@ def in_methods(
     paths = history.paths(methods.spans)
     asked = _each_once(commits)
     # A method may have moved to another file in any commit on the way, so none of those is passed over.
-    found = _walk_back(history, system, methods, root, _as_far_as(history.log[::-1], asked), store)
+    found = _walk_back(history, system, methods, root, _as_far_as(history.log[::-1], asked), cache)
     onward = steps_through(_as_far_as(later, asked), paths.keys() | _added(history, later), "forward")
     changes = [
         EntityChange(methods.entities[each.method], asked[each.commit], *each[2:])
-        for each in found + _cached_walk(history, methods, root, onward, "forward", store)
+        for each in found + _cached_walk(history, methods, root, onward, "forward", cache)
         if each.commit in asked
     ]
     order = {commit.id: index for index, commit in enumerate([*history.log, *later])}
@@ -98,7 +98,7 @@ def _as_far_as(log: Sequence[Commit], asked: Collection[str]) -> Sequence[Commit
 
 
 def _walk_back(
-    history: History, system: System, methods: _Methods, root: Path, log: Sequence[Commit], store: Cache
+    history: History, system: System, methods: _Methods, root: Path, log: Sequence[Commit], cache: Cache
 ) -> list[_Found]:
     """The longest walk is remembered, as files and classes ask for the same one as methods."""
     key = _walk_back, history.head.id
@@ -106,7 +106,7 @@ def _walk_back(
     if length < len(log):
         paths = history.paths(methods.spans)
         steps = steps_through(log, paths.keys() | _deleted(history, paths), "backward")
-        found = _cached_walk(history, methods, root, steps, "backward", store)
+        found = _cached_walk(history, methods, root, steps, "backward", cache)
         system.memo[key] = len(log), found
     return found
 
@@ -136,7 +136,7 @@ def _added(history: History, later: Sequence[Commit]) -> set[int]:
 
 
 def _cached_walk(
-    history: History, methods: _Methods, root: Path, steps: list[Step], direction: Direction, store: Cache
+    history: History, methods: _Methods, root: Path, steps: list[Step], direction: Direction, cache: Cache
 ) -> list[_Found]:
     if not steps:
         return []
@@ -147,9 +147,10 @@ def _cached_walk(
     }
     texts = (digest((root / path).read_bytes()) for path in paths.values())
     inputs = [steps, direction, list(paths), methods.spans, history.fetches]
-    key = digest(history_version(), ascii(inputs), *texts)  # a path need not be UTF-8
-    if kept := store.get([key]).get(key):
-        return msgpack.decode(kept, type=list[_Found])
+    key = digest(ascii(inputs), *texts)  # a path need not be UTF-8
+    traces = cache.store("traced changes", list[_Found])
+    if (saved := traces.get(key)) is not None:
+        return saved
     with objects_of(history.folder) as objects:
         blobs = dict(zip(paths, store_files(objects, [root / path for path in paths.values()]), strict=True))
         owners = {
@@ -161,10 +162,10 @@ def _cached_walk(
             for step in steps
             for file, path, near, far in step.edges
         ]
-        diffs = zip(history.run.counting("Tracing methods", changes), diffs_of(objects, changes, store), strict=True)
+        diffs = zip(history.run.counting("Tracing methods", changes), diffs_of(objects, changes, cache), strict=True)
         edits = (_edits(diff, change.path, is_backward) if diff else None for change, diff in diffs)
         found = list(_walk(steps, owners, edits, methods.outer(), is_backward))
-    store.put({key: msgpack.encode(found)})
+    traces.put(key, found)
     return found
 
 

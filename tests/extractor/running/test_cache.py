@@ -1,121 +1,59 @@
 import random
-import sqlite3
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from threading import Barrier
 
 import pytest
 
 from extractor.running import cache as cache_module
-from extractor.running.cache import Cache, digest
-from faultrank.api.options import run_for
+from extractor.running.cache import Cache, DoNotCache
+from extractor.running.digests import digest
+from extractor.running.failure import Failure
+from extractor.running.run import Run
+from extractor.running.workers import run_small_tasks
 
 
-def entries(name, count, size=1000):
-    return {digest(name, str(n)): random.Random(f"{name}{n}").randbytes(size) for n in range(count)}
+def test_each_value_is_computed_once_and_returned_in_order(tmp_path):
+    chance, computed = random.Random(1), []
+
+    def lengths(words):
+        computed.extend(words)
+        return [(word, len(word)) for word in words]
+
+    for _ in range(30):
+        words = ["a" * chance.randrange(40) for _ in range(chance.randrange(10))]
+        found = Cache(tmp_path).store("lengths", tuple[str, int]).cached_map(words, digest, lengths)
+        assert list(found) == [(word, len(word)) for word in words]
+    assert len(computed) == len(set(computed)) > 0
 
 
-def test_values_outlast_the_run(tmp_path):
-    values = entries("a", 3) | {digest("empty"): b""}
-    Cache(tmp_path / "new").put(values)
-    assert Cache(tmp_path / "new").get([*values, digest("other")]) == values
+def test_a_task_that_fails_in_a_worker_is_not_cached(tmp_path):
+    store, texts = Cache(tmp_path).store("numbers", int), ["1", "x", "0"]
+    first, failed, last = store.cached_map(texts, digest, lambda new: run_small_tasks(int, new, Run(jobs=1), ""))
+    assert (first, type(failed), last) == (1, Failure, 0)
+    assert store.get_many({text: digest(text) for text in texts}) == {"1": 1, "0": 0}
 
 
-def test_keys_tell_their_parts_apart():
-    assert digest("ab", "c") != digest("a", "bc")
+@pytest.mark.parametrize(("result", "value"), [(DoNotCache("partial"), "partial"), ("caf\udce9", "caf\udce9")])
+def test_a_value_that_cannot_be_saved_is_still_returned(tmp_path, result, value):
+    store = Cache(tmp_path).store("names", str)
+    assert list(store.cached_map(["a"], digest, lambda _: [result])) == [value]
+    assert store.cached(digest("a"), lambda: result) == value
+    assert store.get(digest("a")) is None
 
 
-@pytest.mark.parametrize("size", [10, 2100, 40_000])
-def test_the_file_is_bounded_and_keeps_what_is_in_use(tmp_path, size):
-    limit = 400_000
-    cache, favourite = Cache(tmp_path, limit), entries("favourite", 1)
-    cache.put(favourite)
-    for batch in range(15):
-        latest = entries(str(batch), 80_000 // (size + 100), size)
-        cache.put(latest)
-        assert cache.get([*favourite, *latest]) == favourite | latest
-        assert sum(file.stat().st_size for file in tmp_path.iterdir()) <= limit
-    assert not cache.get(entries("0", 1, size))
+def test_an_empty_value_counts_as_found(tmp_path):
+    store = Cache(tmp_path).store("lists", list[int])
+    store.put(b"key", [])
+    assert store.cached(b"key", lambda: [1]) == []
 
 
-def test_a_value_that_cannot_fit_displaces_nothing(tmp_path):
-    cache, small = Cache(tmp_path, 100_000), entries("small", 5)
-    cache.put(small)
-    cache.put(entries("huge", 1, 200_000))
-    assert cache.get(small) == small
+def test_items_with_one_key_do_not_share_an_object():
+    first, second = Cache(None).store("lists", list[int]).cached_map(["a", "a"], digest, lambda _: [[1]])
+    assert first == second
+    assert first is not second
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_damage_never_gives_a_wrong_value_and_heals(tmp_path, seed):
-    values, chance = entries("a", 60, 300), random.Random(seed)
-    Cache(tmp_path).put(values)
-    file = tmp_path / "cache.sqlite"
-    data = bytearray(file.read_bytes())
-    start = chance.choice([0, chance.randrange(100), chance.randrange(3700, 4096), chance.randrange(len(data))])
-    length = chance.choice([1, 50, 5000])
-    data[start : start + length] = chance.randbytes(length)
-    file.write_bytes(data[: chance.choice([len(data), len(data), len(data) // 2])])
-    assert Cache(tmp_path).get(values).items() <= values.items()
-    Cache(tmp_path).put(values)
-    assert Cache(tmp_path).get(values) == values
-
-
-def test_another_layout_is_replaced(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as database:
-        database.execute("CREATE TABLE entry (other)")
-    values = entries("a", 2)
-    Cache(tmp_path).put(values)
-    assert Cache(tmp_path).get(values) == values
-
-
-def test_a_read_only_cache_still_answers(tmp_path, monkeypatch):
-    old, new = entries("old", 2), entries("new", 2)
-    Cache(tmp_path).put(old)
-    connect = sqlite3.connect  # file modes would not stop root
-    monkeypatch.setattr(sqlite3, "connect", lambda file, timeout: connect(f"{file.as_uri()}?mode=ro", uri=True))
-    Cache(tmp_path).put(new)
-    assert Cache(tmp_path).get(old | new) == old
-
-
-def test_a_folder_that_cannot_be_made(tmp_path):
-    (tmp_path / "file").touch()
-    cache, values = Cache(tmp_path / "file/cache"), entries("a", 1)
-    cache.put(values)
-    assert cache.get(values) == {}
-
-
-def test_a_busy_cache_is_read_and_left_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache_module, "_SECONDS_TO_WAIT", 0.01)
-    old, new = entries("old", 2), entries("new", 2)
-    Cache(tmp_path).put(old)
-    with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as writer:
-        writer.execute("BEGIN IMMEDIATE")
-        Cache(tmp_path).put(new)
-        assert Cache(tmp_path).get(old | new) == old
-
-
-def test_a_cache_that_another_run_is_creating_is_not_taken_for_damaged(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "cache.sqlite")) as other:
-        other.execute("PRAGMA auto_vacuum = FULL")
-        Cache(tmp_path).put(entries("a", 3))
-        assert other.execute("SELECT COUNT(*) FROM entry").fetchone() == (3,)
-
-
-def test_runs_that_share_a_new_cache_lose_nothing(tmp_path):
-    together = Barrier(4)
-
-    def use(name):
-        together.wait()
-        for batch in range(5):
-            values = entries(f"{name}{batch}", 20)
-            Cache(tmp_path).put(values)
-            assert Cache(tmp_path).get(values) == values
-
-    with ThreadPoolExecutor(4) as threads:
-        list(threads.map(use, "abcd"))
-
-
-def test_no_cache_writes_nothing(tmp_path, monkeypatch):
-    monkeypatch.setenv("FAULTRANK_CACHE", str(tmp_path))
-    run_for({"cache": False}).cache.put(entries("a", 1))
-    assert not list(tmp_path.iterdir())
+def test_another_store_or_another_version_finds_nothing(tmp_path, monkeypatch):
+    Cache(tmp_path).store("a", int).put(b"key", 1)
+    assert Cache(tmp_path).store("a", int).get(b"key") == 1
+    assert Cache(tmp_path).store("b", int).get(b"key") is None
+    monkeypatch.setattr(cache_module, "PROGRAM_VERSION", digest("an upgrade"))
+    assert Cache(tmp_path).store("a", int).get(b"key") is None

@@ -10,8 +10,9 @@ import pytest
 from extractor.discovery.text import RefusedFileError
 from extractor.running import run as run_module
 from extractor.running import workers
+from extractor.running.failure import Failure
 from extractor.running.run import Run, available_cores
-from extractor.running.workers import Failure, run_tasks
+from extractor.running.workers import run_tasks
 
 _scale = {}
 
