@@ -37,7 +37,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Import a job when it is first used, as pandas and its kin take seconds to load."""
+    """Imports an API function when it is first used, because pandas and similar libraries take seconds to load."""
     if name not in __all__:
         raise AttributeError(f"module 'faultrank' has no attribute {name!r}")
     return getattr(import_module(f"faultrank.api.{name}"), name)

@@ -13,8 +13,8 @@ from faultrank.commands.dataset import dataset
 from faultrank.commands.diff import diff
 from faultrank.commands.explain import explain
 from faultrank.commands.faults import faults
-from faultrank.commands.guard import GuardedApp
 from faultrank.commands.metrics import metrics
+from faultrank.commands.output_checks import CheckedApp
 from faultrank.commands.plan import plan
 from faultrank.commands.rank import rank
 from faultrank.commands.train import train
@@ -23,7 +23,7 @@ from faultrank.errors import InputError
 from faultrank.interrupts import exit_on_signals
 from faultrank.output.terminal import say
 
-app = GuardedApp(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = CheckedApp(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(rank)
 app.command()(plan)
 app.command()(diff)
@@ -50,7 +50,7 @@ def start(
       faultrank rank .                     the riskiest modules and files, and why
       faultrank plan .                     the methods to read in two days
       faultrank diff . --since main        what to review in this branch
-      faultrank backtest .                 how far to trust that ranking here
+      faultrank backtest .                 test the ranking on past fixes
       faultrank metrics . -o metrics.csv   every metric of every class
     """
     if version:
@@ -63,6 +63,7 @@ def start(
 
 
 def main() -> None:
+    """Runs the command line, and turns an error into a one-line message and an exit code."""
     exit_on_signals()
     try:
         # On Windows, typer would replace a glob for --exclude by the files of the current folder that match it.

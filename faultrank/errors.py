@@ -1,4 +1,4 @@
-"""The one error that callers need to know."""
+"""InputError, the only exception that callers of the API need to catch."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +8,12 @@ from predictor.errors import DataError
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message is one line with the cause and the remedy."""
+    """The user's input cannot be used. The message is one line that gives the cause and what to do about it."""
 
 
 @contextmanager
 def input_errors() -> Iterator[None]:
-    """Report a user's mistake as an InputError, whichever layer found it. Decorates every job."""
+    """Turns the extractor's and the predictor's errors into InputError. Every API function uses it."""
     try:
         yield
     except (SourceError, DataError) as error:

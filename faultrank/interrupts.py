@@ -1,4 +1,4 @@
-"""Ending cleanly when asked to."""
+"""Exits cleanly on Ctrl-C and other signals to stop."""
 
 import signal
 from types import FrameType
@@ -8,7 +8,7 @@ _SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
 
 
 def exit_on_signals() -> None:
-    """Turn a request to stop into SystemExit, which removes workers, temporary trees and drafts on its way out."""
+    """Makes a signal to stop raise SystemExit, so that worker processes and temporary files are cleaned up."""
     for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _exit)

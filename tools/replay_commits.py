@@ -16,7 +16,7 @@ from extractor.history.co_change import companions_of, left_out
 from extractor.history.commits import Commit, History
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.snapshot.opening import with_history
-from faultrank.api.diff import reviewing
+from faultrank.api.diff import review_changes
 from faultrank.api.options import snapshot_of
 from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.output.review.comment import as_comment
@@ -82,7 +82,7 @@ def _before(history: History, commit: Commit) -> History:
 def _review(clone: Path, commits: list[Commit], model: str | None, folder: Path | None) -> None:
     counts, kinds = [], Counter[str]()
     for commit in commits:
-        review = reviewing(clone, commit.parents[0][:9], rev=commit.id, model=model)
+        review = review_changes(clone, commit.parents[0][:9], rev=commit.id, model=model)
         counts.append(len(review.findings))
         kinds.update({finding.kind for _, finding in review.findings})
         print(f"{commit.id[:9]} {len(review.rows):4} rows {counts[-1]:3} findings  {commit.subject[:60]}", flush=True)

@@ -23,9 +23,9 @@ from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import with_history
 from extractor.snapshot.tables import metrics_table
 from faultrank.api.options import snapshot_of
-from faultrank.labels.later import fixes_after
-from faultrank.labels.moments import commits_between
+from faultrank.labels.later_fixes import fixes_after
 from faultrank.labels.sources import fault_log
+from faultrank.labels.time_range import commits_between
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import WINDOW_YEARS
 from predictor.models.model import load_model

@@ -1,1 +1,1 @@
-"""The Python API: one short function for each job."""
+"""The Python API: one function for each command."""

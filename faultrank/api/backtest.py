@@ -1,4 +1,4 @@
-"""How far to trust the default ranking: make it at earlier dates, and score it against the fixes that followed."""
+"""`faultrank.backtest`: tests the default ranking on the repository's own past."""
 
 from typing import Unpack
 
@@ -17,7 +17,7 @@ DATES = 4
 
 
 @input_errors()
-def backtesting(
+def run_backtest(
     path: AnyPath,
     *,
     level: RankLevel = "file",
@@ -27,31 +27,33 @@ def backtesting(
     dates: int = DATES,
     **options: Unpack[TreeOptions],
 ) -> Backtest:
-    """A row for each way of ranking and each of up to `dates` earlier dates. Those with the date "all" are the means.
-    `plan_twentieth` and `plan_fifth` score the reading plan, and `attrs` hold the verdicts.
+    """Ranks the tree at up to `dates` earlier dates, and scores each ranking against the fixes that followed.
 
-    `faults` is a reviewed list from `faults`, to use in place of the fixes that commit messages show, and
-    `issues` is a tracker's export. With `target="mandelbug"`, the ranking for all faults is one more to compare with.
+    There is a row for each way of ranking and each date. Rows with the date "all" are the means. `plan_twentieth` and
+    `plan_fifth` score the reading plan, and `attrs` hold the conclusions.
+
+    `faults` is a reviewed list from `faultrank faults`, and `issues` is a tracker's export. Either replaces the fixes
+    found in commit messages. With `target="mandelbug"`, the ranking for all faults is one more baseline.
     """
     check_choice(level, RankLevel)
     wanted = target_named(target)
     if dates < 1:
         raise InputError("a backtest needs at least one date")
-    origin = open_source(issues, faults, wanted)
+    fault_source = open_source(issues, faults, wanted)
     with snapshot_of(path, options) as snapshot:
         snapshot = with_history(snapshot)
         history = snapshot.required_history
-        log = fault_log(snapshot, origin, wanted, until=last_day(snapshot, options))
+        log = fault_log(snapshot, fault_source, wanted, until=last_day(snapshot, options))
         log.check_dated("backtest")
         periods = earlier_rankings(snapshot, log, level, dates)
-    notes = [*history.notes, *(log.notes or ["Faults are the commits whose messages speak of a fix."])]
+    notes = [*history.notes, *(log.notes or ["Faults are the commits whose messages describe a fix."])]
     notes += periods.notes
     if periods.stopped_because:
-        notes.append(f"The backtest stops early, as {periods.stopped_because}.")
+        notes.append(f"The backtest stops early, because {periods.stopped_because}.")
     if wanted.needs_types and periods.level != "module" and len(periods.modules[0].names) > 1:
         notes.append(top_fifth_note(periods.modules))
     plan = PlanBacktest(periods.readings[::-1]) if periods.readings else None
     return evaluate(str(path), PLURAL[periods.level], periods.rows[::-1], notes, plan)
 
 
-backtest = as_frame("backtest", backtesting, Backtest.frame)
+backtest = as_frame("backtest", run_backtest, Backtest.frame)

@@ -1,4 +1,4 @@
-"""Suggesting a fault type for each report of a tracker's export."""
+"""`faultrank.classify`: suggests a fault type for each report in a tracker's export."""
 
 import pandas as pd
 
@@ -12,16 +12,17 @@ from predictor.trackers.suggest import classify_report
 
 @input_errors()
 def classify(export: Exports) -> pd.DataFrame:
-    """A row for each report, in the export's order: `id`, `type`, `evidence` and `summary`.
+    """Suggests a fault type for each report, and returns `id`, `type`, `evidence` and `summary` in the export's order.
 
-    `export` is a tracker's export, as a file or a DataFrame, or a list of them to read as one.
-    A type is a suggestion, and its evidence says so, unless a person entered it.
+    `export` is a tracker's export, as a file or a DataFrame, or a list of them to read as one. `evidence` says whether
+    the type is a suggestion or was entered by a person.
     """
     return classify_reports(export).table()
 
 
 @input_errors()
 def classify_reports(export: Exports) -> Found:
+    """Returns the rows of `classify` in the form that is used to update a saved list."""
     opened = open_exports(export)
     verdicts = [classify_report(report) for report in opened.reports]
     rows = [

@@ -1,4 +1,4 @@
-"""A tree's table of metrics in plain lists, for a caller that would not wait for pandas to load."""
+"""Measures a tree into plain lists, so that writing a CSV file need not wait for pandas to load."""
 
 from typing import Literal, Unpack
 
@@ -11,6 +11,8 @@ from faultrank.errors import input_errors
 def metric_columns(
     path: AnyPath, level: Literal["class", "method", "file"], **options: Unpack[TreeOptions]
 ) -> tuple[Columns, list[str]]:
-    """The table that `metrics` gives with no history, and its notes."""
+    """Returns the code metrics of a tree as plain columns, and the notes for the user. The values are those of
+    `metrics`.
+    """
     with snapshot_of(path, options) as snapshot:
         return columns(snapshot.system, level, run=snapshot.run), snapshot.system.notes

@@ -1,4 +1,4 @@
-"""Which algorithm and metrics predict faults best, and whether any beats size."""
+"""`faultrank.compare`: finds which algorithm and metrics predict faults best, and whether any beats size."""
 
 from typing import Unpack
 
@@ -16,14 +16,16 @@ from predictor.tables.table import TableSource
 
 
 class CompareOptions(LabelOptions, total=False):
+    """The keyword options of `compare`."""
+
     repeats: int
 
 
 @input_errors()
 def comparison(table: TableSource, *, task: Task = "binary", **options: Unpack[CompareOptions]) -> study.Comparison:
-    """Cross-validate each algorithm in each setting on a table, or on a repository's dataset.
+    """Cross-validates each algorithm and set of metrics on a table, or on a repository's dataset.
 
-    The last note is the verdict, and the other `attrs` hold it as data.
+    The last note is the conclusion, and the other `attrs` hold it as data.
     """
     check_options(options, CompareOptions)
     (source,) = read_sources([table], options)

@@ -1,4 +1,4 @@
-"""A table to learn from: a repository's metrics at one revision, with the faults that were fixed since."""
+"""`faultrank.dataset`: a repository's metrics at one revision, with the faults that were fixed since."""
 
 from contextlib import ExitStack
 from typing import Unpack
@@ -10,8 +10,8 @@ from extractor.entities import Level
 from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, snapshot_of
 from faultrank.errors import input_errors
-from faultrank.labels.moments import Moment, revision_of
 from faultrank.labels.sources import Exports, fault_log, open_source
+from faultrank.labels.time_range import RevisionOrDate, revision_of
 from faultrank.learning.dataset import labelled_revision
 from predictor.tables.table import TableSource
 from predictor.targets import TargetName, target_named
@@ -21,21 +21,21 @@ from predictor.targets import TargetName, target_named
 def dataset(
     path: AnyPath,
     *,
-    until: Moment | None = None,
+    until: RevisionOrDate | None = None,
     level: Level = "file",
     faults: TableSource | None = None,
     issues: Exports | None = None,
     target: TargetName = "any",
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
-    """A row of metrics, history included, for each file at `rev`, and `faults`: the number fixed in it afterwards.
+    """Returns the code and history metrics of each file at `rev`, and in `faults` the number fixed in it afterwards.
 
-    With no `rev`, it is the revision that `rank` learns from. Fixes count up to `until`, a revision or a day, and only
-    for the time that `issues`, a tracker's export, or `faults`, a reviewed list, covers.
+    Without `rev`, it measures the revision that `rank` learns from. Fixes count up to `until`, a revision or a date.
+    With `issues` (a tracker's export) or `faults` (a reviewed list), they count only for the time that it covers.
     """
     check_choice(level, Level)
     wanted, rev = target_named(target), options.get("rev")
-    origin = open_source(issues, faults, wanted)
+    fault_source = open_source(issues, faults, wanted)
     with ExitStack() as stack:
         snapshot = with_history(stack.enter_context(snapshot_of(path, options | {"rev": None})))
         history = snapshot.required_history
@@ -43,7 +43,7 @@ def dataset(
         end = revision_of(history, until)
         if end and all(each.id != end for each in history.log):  # on another branch, whose fixes are then the faults
             snapshot = stack.enter_context(open_revision(snapshot, end, count_lines=True))
-        labelled = labelled_revision(snapshot, fault_log(snapshot, origin, wanted), level, commit, until)
+        labelled = labelled_revision(snapshot, fault_log(snapshot, fault_source, wanted), level, commit, until)
     first, last = labelled.days or (None, None)
     labelled.rows.attrs.update(notes=labelled.notes, rev=labelled.revision.id, first_day=first, last_day=last)
     return labelled.rows

@@ -1,4 +1,4 @@
-"""What a branch or a release changed, in the order to review it."""
+"""`faultrank.diff`: lists what a branch or a release changed, in the order in which to review it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,8 +6,8 @@ from typing import Unpack
 
 from extractor.coverage.reports import read_coverage
 from faultrank.api.frames import as_frame
-from faultrank.api.options import AnyPath, TreeOptions, check_choice, several, snapshot_of
-from faultrank.api.trees import tree_to_rank
+from faultrank.api.options import AnyPath, TreeOptions, as_strings, check_choice, snapshot_of
+from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.review.table import review_frame
@@ -21,7 +21,7 @@ from predictor.targets import ANY
 
 
 @input_errors()
-def reviewing(
+def review_changes(
     path: AnyPath,
     since: str,
     *,
@@ -32,27 +32,29 @@ def reviewing(
     issues: Exports | None = None,
     **options: Unpack[TreeOptions],
 ) -> Review:
-    """The methods that were added, edited or removed since the tree left `since`, the first to review first.
+    """Lists the methods that were added, edited or removed since the tree branched from `since`, in review order.
 
-    Each has its `lines_changed`, its `score` and `score_before` by one model and the history before the change, and its
-    `findings`. Comments, spacing and moved code are no change. Files and modules go from the largest rise in score to
-    the largest fall, with the `methods` that account for it.
+    Each has its `lines_changed`, its `findings`, and its `score` and `score_before`. Both scores come from one model
+    and the history before the change. Comments, spacing and moved code do not count as changes. Files and modules are
+    sorted from the largest rise in score to the largest fall, with the `methods` that cause it.
     """
     check_choice(level, DiffLevel)
     named = None if model is None else load_model(model)
     if named and named.level != "method":
-        raise InputError(f"the model scores {PLURAL[named.level]}, and diff needs one of methods: drop --model")
-    reports, origin = read_coverage(several(coverage)), open_source(issues, faults)
+        raise InputError(
+            f"the model scores {PLURAL[named.level]}, and diff needs a model of methods: leave out --model"
+        )
+    reports, fault_source = read_coverage(as_strings(coverage)), open_source(issues, faults)
     with snapshot_of(path, options) as head:
         base, settings = find_merge_base(Path(path), since, options.get("rev"), "diff"), head.tree.settings
         earlier: TreeOptions = {**options, "rev": base.commit, "all": settings.all, "exclude": settings.exclude}
 
         def measure_base() -> Baseline:
-            with tree_to_rank(path, earlier, origin, ANY, named) as tree:
+            with tree_to_rank(path, earlier, fault_source, ANY, named) as tree:
                 return build_baseline(tree.snapshot, tree.choice("method"), head)
 
-        baseline = cached(head, Path(path), base, named, measure_base) if origin is None else measure_base()
+        baseline = cached(head, Path(path), base, named, measure_base) if fault_source is None else measure_base()
         return build_review(str(path), head, base, baseline, level, reports)
 
 
-diff = as_frame("diff", reviewing, review_frame)
+diff = as_frame("diff", review_changes, review_frame)

@@ -1,4 +1,4 @@
-"""What a metric means, and what a row's value is made of."""
+"""`faultrank.explain`: defines a metric, or lists the lines or commits that make up a value."""
 
 from difflib import get_close_matches
 from typing import Unpack
@@ -25,21 +25,21 @@ def explain(
     file: str | None = None,
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
-    """The definition of `metric`, or of every metric.
+    """Returns the definition of `metric`, or of every metric.
 
-    With `class_name`, `method` or `file`, what makes up that row's value in the tree at `path`: the `file`, `line` and
-    `what` of each piece of code, or for a metric of history each `commit`. The value itself is in `attrs["value"]`.
+    With `class_name`, `method` or `file`, it returns what makes up that value in the tree at `path`: the `file`, `line`
+    and `what` of each piece of code, or each `commit` for a history metric. The value itself is in `attrs["value"]`.
     """
     reference = reference_table()
     choices: dict[Level, str | None] = {"class": class_name, "method": method, "file": file}
     subjects = [(level, name) for level, name in choices.items() if name]
     if len(subjects) > 1:
-        raise InputError("give one of --class, --method and --file")
+        raise InputError("give only one of --class, --method and --file")
     if metric is None:
         if subjects:
             raise InputError("name the metric too, as in: faultrank explain CBO PATH --class NAME")
         return reference
-    chosen = CATALOGUE[_spelled(metric, reference)]
+    chosen = CATALOGUE[_catalogue_name(metric, reference)]
     if not subjects:
         if path is not None:
             raise InputError(
@@ -72,8 +72,8 @@ def _check_level(metric: Metric, level: Level) -> None:
         raise InputError(f"the lines behind {metric.name} are listed for a class or method: give --class or --method")
 
 
-def _spelled(metric: str, reference: pd.DataFrame) -> str:
-    """By its name, or by the label that a ranking's reasons give it."""
+def _catalogue_name(metric: str, reference: pd.DataFrame) -> str:
+    """Returns the catalogue's name for a metric, given its name or the label that a ranking's reasons use."""
     known: dict[str, str] = {}
     for column in ("metric", "label"):
         for words, name in zip(reference[column], reference["metric"], strict=True):

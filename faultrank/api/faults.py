@@ -13,9 +13,9 @@ from extractor.snapshot.opening import with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.fault_lists.found import Found
-from faultrank.labels.moments import Moment, commits_between, days_between, revision_of
 from faultrank.labels.rows import Row, commit_rows, module_rows
 from faultrank.labels.sources import Exports, fault_log, open_source
+from faultrank.labels.time_range import RevisionOrDate, commits_between, days_between, revision_of
 from faultrank.output.terminal import escape_controls
 from predictor.fault_types import format_type_counts
 
@@ -30,8 +30,8 @@ def faults(
     path: AnyPath,
     *,
     issues: Exports | None = None,
-    since: Moment | None = None,
-    until: Moment | None = None,
+    since: RevisionOrDate | None = None,
+    until: RevisionOrDate | None = None,
     level: FaultLevel = "file",
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
@@ -54,8 +54,8 @@ def columns_at(level: FaultLevel) -> list[str]:
 def find_faults(
     path: AnyPath,
     issues: Exports | None,
-    since: Moment | None,
-    until: Moment | None,
+    since: RevisionOrDate | None,
+    until: RevisionOrDate | None,
     level: FaultLevel,
     options: TreeOptions,
     listed_days: Sequence[date] = (),

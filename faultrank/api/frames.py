@@ -1,4 +1,4 @@
-"""The public form of a job whose result holds more than one table."""
+"""Wraps a function that returns a rich result, so that the public API returns a DataFrame."""
 
 import inspect
 from collections.abc import Callable
@@ -12,7 +12,7 @@ R = TypeVar("R")
 
 
 def as_frame(name: str, job: Callable[P, R], frame: Callable[[R], pd.DataFrame]) -> Callable[P, pd.DataFrame]:
-    """A function with the job's parameters and docstring, which returns the table that `-o` writes."""
+    """Returns a function called `name`, with the parameters and docstring of `job`, that returns `frame(result)`."""
 
     @wraps(job)
     def public(*arguments: P.args, **options: P.kwargs) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A tree's table of metrics."""
+"""`faultrank.metrics`: measures a source tree."""
 
 from collections.abc import Sequence
 from typing import Unpack
@@ -22,11 +22,14 @@ def metrics(
     history: bool = False,
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
-    """A row of metrics for each class, method, file or module of the tree at `path`. `history` adds those of git."""
+    """Returns a row of metrics for each class, method, file or module of the tree at `path`.
+
+    `history` adds the metrics that come from the git log.
+    """
     warnings: Sequence[str] = ()
     with snapshot_of(path, options) as snapshot:
         if history:
-            from faultrank.labels.sources import fault_log  # a table of code alone is spared these imports
+            from faultrank.labels.sources import fault_log  # imported late, as code metrics do not need it
 
             snapshot = measured_with_history(snapshot)
             log = fault_log(snapshot)

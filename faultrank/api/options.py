@@ -1,4 +1,4 @@
-"""The options of every job that reads a source tree."""
+"""The options that are shared by every function that reads a source tree."""
 
 import os
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ RankLevel = Literal["file", "class", "method", "module"]
 
 
 class TreeOptions(TypedDict, total=False):
+    """The keyword options for reading a source tree. They match the command line's options."""
+
     rev: str | None
     all: bool
     exclude: Sequence[str]
@@ -33,39 +35,41 @@ class TreeOptions(TypedDict, total=False):
 
 
 def check_choice(given: object, choices: object) -> None:
-    """`choices` is a Literal."""
+    """Raises InputError unless `given` is one of the values of the Literal type `choices`."""
     if given not in get_args(choices):
         raise InputError(f"{given!r} is not one of {', '.join(get_args(choices))}")
 
 
 def last_day(snapshot: Snapshot, options: TreeOptions) -> date | None:
-    """With `rev`, what a tracker learned after that commit's day is not used."""
+    """Returns the date of the commit `rev`, after which known faults are ignored, or None if there is no `rev`."""
     return snapshot.history.head.date if snapshot.history and options.get("rev") else None
 
 
 def snapshot_of(path: AnyPath, options: TreeOptions) -> AbstractContextManager[Snapshot]:
+    """Opens the tree at `path` with these options, as a context manager that gives a Snapshot."""
     known = TreeOptions.__annotations__
     if unknown := [name for name in options if name not in known]:
-        raise InputError(f"there is no option {unknown[0]}: those for reading a tree are {', '.join(known)}")
+        raise InputError(f"there is no option {unknown[0]}: the options for reading a tree are {', '.join(known)}")
     commands, modules = options.get("compile_commands"), options.get("modules")
     settings = Settings(
         all=options.get("all", False),
-        exclude=several(options.get("exclude")),
+        exclude=as_strings(options.get("exclude")),
         modules="" if modules is None else str(modules),
         compile_commands=Path(commands).absolute() if commands else None,
-        include_dirs=tuple(Path(folder).absolute() for folder in several(options.get("include_dirs"))),
-        defines=several(options.get("defines")),
+        include_dirs=tuple(Path(folder).absolute() for folder in as_strings(options.get("include_dirs"))),
+        defines=as_strings(options.get("defines")),
     )
     return open_snapshot(Path(path), options.get("rev"), settings, run_for(options))
 
 
-def several(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:
-    """A lone string is one item, not a list of its letters."""
+def as_strings(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:
+    """Returns one path, a list of paths or None as a tuple of strings."""
     items = [given] if isinstance(given, str | os.PathLike) else given or []
     return tuple(os.fspath(each) for each in items)
 
 
 def run_for(options: TreeOptions) -> Run:
+    """Returns the Run that these options ask for: its number of workers, its cache and its progress callback."""
     if (options.get("jobs") or 0) < 0:
         raise InputError("jobs cannot be negative: leave it out to use all cores")
     folder = Path(os.environ.get("FAULTRANK_CACHE") or user_cache_path("faultrank"))

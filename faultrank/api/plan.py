@@ -1,4 +1,4 @@
-"""What to read in the time that there is."""
+"""`faultrank.plan`: chooses the methods to read within a review budget."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,9 +8,9 @@ from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import read_coverage
 from extractor.coverage.tests import scanning_tests
 from faultrank.api.frames import as_frame
-from faultrank.api.opened import Opened, result_of
-from faultrank.api.options import AnyPath, TreeOptions, several
-from faultrank.api.trees import tree_to_rank
+from faultrank.api.open_result import OpenResult, closing_tree
+from faultrank.api.options import AnyPath, TreeOptions, as_strings
+from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.plan import plan_frame
@@ -34,18 +34,21 @@ def open_plan(
     faults: TableSource | None = None,
     issues: Exports | None = None,
     **options: Unpack[TreeOptions],
-) -> Iterator[Opened[Plan]]:
-    """The methods to read within a budget of days ("2d"), lines (6000) or code ("20%"), the best worth reading first.
+) -> Iterator[OpenResult[Plan]]:
+    """Lists the methods to read within a budget, those with the most risk per line first.
 
-    Each has its `reasons`, what to `check`, how many test files use it, and its share of lines that the `coverage`
-    reports show as run. `attrs["share_of_faults"]` is the share of the expected faults that the plan covers.
+    The budget is in days ("2d"), lines (6000) or a share of the code ("20%"). Each method has its `reasons`, what to
+    `check`, how many test files use it, and the share of its lines that the `coverage` reports show as run.
+    `attrs["share_of_faults"]` is the share of the expected faults that the plan covers.
     """
     with input_errors():
         room, wanted = Budget.read(budget), target_named(target)
         named = None if model is None else load_model(model)
         if named and named.level != "method":
-            raise InputError(f"the model scores {PLURAL[named.level]}, and a plan needs one of methods: drop --model")
-        reports = read_coverage(several(coverage))
+            raise InputError(
+                f"the model scores {PLURAL[named.level]}, and a plan needs a model of methods: leave out --model"
+            )
+        reports = read_coverage(as_strings(coverage))
         with (
             tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
             scanning_tests(tree.snapshot) as scans,
@@ -58,8 +61,7 @@ def open_plan(
                 files = tree.ranked("file")
                 return gather_report_data(with_coverage(files, covered) if reports else files, methods, room, covered)
 
-            yield Opened(make_plan(methods, room, covered, scans()), details)
+            yield OpenResult(make_plan(methods, room, covered, scans()), details)
 
 
-planning = result_of(open_plan)
-plan = as_frame("plan", planning, plan_frame)
+plan = as_frame("plan", closing_tree(open_plan), plan_frame)

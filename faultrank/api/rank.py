@@ -1,4 +1,4 @@
-"""Ranking a source tree, or a table of metrics, from the riskiest row down."""
+"""`faultrank.rank`: ranks a source tree or a table of metrics, the most fault-prone row first."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import read_coverage
 from faultrank.api.frames import as_frame
-from faultrank.api.opened import Opened, result_of
-from faultrank.api.options import AnyPath, RankLevel, TreeOptions, check_choice, several
-from faultrank.api.trees import tree_to_rank
+from faultrank.api.open_result import OpenResult, closing_tree
+from faultrank.api.options import AnyPath, RankLevel, TreeOptions, as_strings, check_choice
+from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
-from faultrank.labels.sources import Exports, is_given, open_source
+from faultrank.labels.sources import Exports, has_exports, open_source
 from faultrank.learning.choice import model_for_table
 from faultrank.output.listing import ranking_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
@@ -44,14 +44,15 @@ def open_ranking(
     changed_since: str | None = None,
     coverage: AnyPath | Sequence[AnyPath] | None = None,
     **options: Unpack[TreeOptions],
-) -> Iterator[Opened[Ranking]]:
-    """Rank a tree's files, or a table's own rows, with a `score` and `reasons` for each.
+) -> Iterator[OpenResult[Ranking]]:
+    """Ranks a tree's files, or a table's rows, with a `score` and `reasons` for each.
 
-    By default a tree is ranked by a bundled model, adapted to its git history where that has enough fixes. `model` is a
-    bundled model's name or a file from `train`. With `faults` and no model, one is fitted to those faults.
+    By default a tree is ranked by a bundled model, which is fitted to the git history if that has enough fixes. `model`
+    is a bundled model's name or a file from `train`. With `faults` and no model, a model is fitted to those faults.
     With `issues`, a tracker's export, the faults are its reports. `target="mandelbug"` ranks for Mandelbugs alone.
-    `changed_since` keeps the rows of files that a branch has changed, with their ranks in the whole tree.
-    `coverage` names reports of the lines that tests run, and adds each row's share of them.
+
+    `changed_since` keeps only the files that a branch has changed, with their ranks in the whole tree. `coverage` names
+    test coverage reports, and adds the share of each row's lines that the tests run.
     """
     with input_errors():
         check_choice(level or "file", RankLevel)
@@ -65,20 +66,20 @@ def open_ranking(
             _refuse_tree_options(options, issues, changed_since=changed_since, coverage=coverage)
             known = None if faults is None else read_fault_list(faults, wanted)
             result = rank_table(model_for_table(read_table(source), known, wanted, named), level, wanted, order)
-            yield Opened(result, lambda: ReportData(result, Path(result.source).name, budget))
+            yield OpenResult(result, lambda: ReportData(result, Path(result.source).name, budget))
             return
 
-        level, rev, reports = level or "file", options.get("rev"), read_coverage(several(coverage))
+        level, rev, reports = level or "file", options.get("rev"), read_coverage(as_strings(coverage))
         base = None if changed_since is None else find_merge_base(Path(source), changed_since, rev, "--changed-since")
-        origin, named = open_source(issues, faults, wanted), named and _at_level(named, level)
-        with tree_to_rank(source, options, origin, wanted, named) as tree:
+        fault_source, named = open_source(issues, faults, wanted), named and _at_level(named, level)
+        with tree_to_rank(source, options, fault_source, wanted, named) as tree:
             result, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
             result = with_coverage(result, covered) if reports else result
             result = mark_changed_files(result, tree.snapshot, base) if base else result
-            yield Opened(result, lambda: gather_report_data(result, tree.for_plan(), budget, covered))
+            yield OpenResult(result, lambda: gather_report_data(result, tree.for_plan(), budget, covered))
 
 
-ranking = result_of(open_ranking)
+ranking = closing_tree(open_ranking)
 rank = as_frame("rank", ranking, ranking_frame)
 
 
@@ -89,13 +90,13 @@ def _is_table(path: Path) -> bool:
 def _refuse_tree_options(options: TreeOptions, issues: Exports | None, **others: object) -> None:
     if unusable := options.keys() - {"progress", "jobs", "cache"} | {name for name in others if others[name]}:
         raise InputError(f"--{min(unusable).replace('_', '-')} applies to a source tree, not to a table")
-    if is_given(issues):
+    if has_exports(issues):
         raise InputError("--issues needs a source tree: join it with `faultrank faults`, and give that as --faults")
 
 
 def _at_level(model: Model, level: RankLevel) -> Model:
     if model.scaling == "relative" and level == "class" and model.level != "method":
-        return replace(model, level="class")  # it compares rows with each other, so their kind matters little
+        return replace(model, level="class")  # it compares rows with each other, so it can also rank classes
     if LEVELS.index(model.level or "file") > LEVELS.index(level):
         raise InputError(f"the model scores {PLURAL[model.level or 'file']}: use --level {model.level or 'file'}")
     if model.level == "method" and level == "class":

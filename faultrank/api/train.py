@@ -1,4 +1,4 @@
-"""Fitting a model to known faults, for `rank` to use."""
+"""`faultrank.train`: fits a model to known faults, for `rank` to use."""
 
 from pathlib import Path
 from typing import Unpack
@@ -9,7 +9,7 @@ import pandas as pd
 from faultrank.api.options import AnyPath
 from faultrank.api.table_options import LabelOptions, check_options, read_sources
 from faultrank.errors import InputError, input_errors
-from faultrank.learning.choice import definitions_of
+from faultrank.learning.choice import definitions_version_of
 from faultrank.output.destinations import check_destination
 from faultrank.output.files import write_text
 from faultrank.output.wording import describe_model
@@ -25,14 +25,14 @@ from predictor.training import DEFAULT_ALGORITHM, fit
 def train(
     *tables: TableSource, output: AnyPath, algorithm: str = DEFAULT_ALGORITHM, **options: Unpack[LabelOptions]
 ) -> pd.DataFrame:
-    """Fit a model to tables or repositories, and write it to `output`. The result says what the model goes by."""
+    """Fits a model to tables or repositories, writes it to `output`, and returns the importance of each metric."""
     check_options(options, LabelOptions)
     check_destination(Path(output), [".json"], [*tables, *options.values()])
     if not tables:
         raise InputError("name a table or a repository to train on")
     sources = read_sources(tables, options)
     datasets = [source.data for source in sources]
-    versions = {definitions_of(source.table) for source in sources}
+    versions = {definitions_version_of(source.table) for source in sources}
     options.get("progress", no_progress)("Fitting", 0, 1)
     model = fit(datasets, algorithm, definitions_version=versions.pop() if len(versions) == 1 else None)
     write_text(to_json(model), Path(output))
@@ -50,7 +50,7 @@ def train(
 
 
 def _importance(model: Model, data: Dataset) -> pd.DataFrame:
-    """Each metric's share of the differences between the training rows' scores, and which way it pushes them."""
+    """Returns each metric's share of the variation in the training rows' scores, and the direction of its effect."""
     scored = score(model, Table(data.source, data.names.to_frame("row"), data.metrics))
     spread = scored.parts.abs().mean()
     slope = (scored.parts * (scored.values.rank() - scored.values.rank().mean())).sum()

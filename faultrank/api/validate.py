@@ -1,4 +1,4 @@
-"""Which metrics predict faults beyond size."""
+"""`faultrank.validate`: finds which metrics predict faults better than size alone."""
 
 from typing import Unpack
 
@@ -11,12 +11,14 @@ from predictor.validation import study
 
 
 class ValidateOptions(LabelOptions, total=False):
+    """The keyword options of `validate`."""
+
     prevalence: float | None  # the share of faulty rows at which to state accuracy
 
 
 @input_errors()
 def validation(table: TableSource, **options: Unpack[ValidateOptions]) -> study.Validation:
-    """Test each metric of a table, or of a repository's dataset, against its faults, with size allowed for.
+    """Tests each metric of a table, or of a repository's dataset, against its faults, while controlling for size.
 
     The last note is the conclusion, and the other `attrs` hold it as data.
     """

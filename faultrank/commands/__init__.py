@@ -1,1 +1,1 @@
-"""One module per command: its options, its help and what it prints."""
+"""The command line: one module for each command, with its options, its help and what it prints."""

@@ -1,4 +1,4 @@
-"""`faultrank backtest`."""
+"""The `faultrank backtest` command: its options, its help and what it prints."""
 
 import sys
 from dataclasses import replace
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from faultrank.commands.local_paths import without_folders
 from faultrank.commands.options import Issues, LevelName, Output, Report, reads_a_tree
-from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.files import write_table, write_text
 from faultrank.output.progress import show_progress
@@ -26,7 +26,7 @@ def backtest(
     level: Annotated[LevelName, Option(help="What to rank.")] = "file",
     faults: Annotated[
         Path | None,
-        Option(metavar="FILE", help="A reviewed list from `faultrank faults`, in place of the fixes found."),
+        Option(metavar="FILE", help="A reviewed list from `faultrank faults`, to use in place of commit messages."),
     ] = None,
     issues: Issues = None,
     target: TargetOption = "any",
@@ -37,8 +37,8 @@ def backtest(
 ) -> None:
     """Test the ranking on this repository's own past.
 
-    At each earlier date it ranks with what was known then, and scores that against the fixes that followed, beside
-    ranking by size, hotspots and earlier fixes. It scores the plan too, by the faults found for each line read.
+    At each earlier date it ranks with what was known then, and scores the ranking against the fixes that followed. The
+    baselines are size, hotspots and earlier fixes. It also scores the plan, by the faults found for each line read.
 
     \b
     Examples:
@@ -47,10 +47,10 @@ def backtest(
       faultrank backtest . --target mandelbug --issues jira.csv
       faultrank backtest . --dates 8 -o backtest.csv
     """
-    from faultrank.api.backtest import backtesting
+    from faultrank.api.backtest import run_backtest
 
     inputs = [path, faults, *(issues or ()), options.get("compile_commands")]
-    result = backtesting(
+    result = run_backtest(
         path, level=level, faults=faults, issues=issues, target=target, dates=dates, progress=show_progress, **options
     )
     table = result.frame()
@@ -93,7 +93,7 @@ def _print_plan(plan: "PlanBacktest") -> None:
         print_table(
             pd.DataFrame({"order of methods": [*orders, "chance"], **shares}),
             title="Later faults found by reading",
-            caption="hotspots: by the file's commits times its lines. size: the largest method first.",
+            caption="hotspots: ordered by the file's commits times its lines. size: the largest method first.",
         )
 
 

@@ -1,12 +1,12 @@
-"""`faultrank classify`."""
+"""The `faultrank classify` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
-from faultrank.commands.guard import Writes
 from faultrank.commands.options import Output, Restore
+from faultrank.commands.output_checks import OutputFormats
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
 from faultrank.output.terminal_table import print_table
@@ -14,7 +14,7 @@ from faultrank.output.terminal_table import print_table
 _ROWS_SHOWN = 40
 
 
-@Writes(merges=True)
+@OutputFormats(merges=True)
 def classify(
     export: Annotated[
         list[Path],

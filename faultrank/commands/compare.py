@@ -1,4 +1,4 @@
-"""`faultrank compare`."""
+"""The `faultrank compare` command: its options, its help and what it prints."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from faultrank.commands.conclusions import print_headline
+from faultrank.commands.local_paths import without_folders
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
-from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import (
     DatasetLevel,
     Faults,
@@ -40,16 +40,16 @@ _HEADINGS = {
 _SHARES = ("recall_faulty", "precision_faulty", "top20", "top20_normalized")
 _CLASS_KEY = (
     "found: the share of the faulty rows that it flags. right: the share of those flagged that are faulty. faulty F: "
-    "their harmonic mean. weighted F: the paper's measure, over clean rows too."
+    "their harmonic mean. weighted F: the measure of Carrozza et al., which also counts clean rows."
 )
 _REGRESSION_KEY = (
-    "r: Pearson's, with the number of faults. top 20%: the share of the faults in the first fifth of the rows. "
-    "of ideal: that, over what a perfect ranking finds."
+    "r: Pearson's correlation with the number of faults. top 20%: the share of the faults in the first fifth of the rows. "
+    "of ideal: that, divided by what a perfect ranking finds."
 )
 _TEST_KEY = (
     "By Nadeau and Bengio's corrected test, > beats {rival} in ROC area or {measure}, and = is tied with the best "
-    "{measure}. By the paper's Wilcoxon test, which finds winners in noise too, * is among the best of its setting and "
-    "** of all."
+    "{measure}. By the Wilcoxon test of Carrozza et al., which can find a winner even in noise, * is among the best "
+    "in its table and ** is among the best of all."
 )
 
 
@@ -58,7 +58,7 @@ def compare(
     table: TableArgument,
     task: Annotated[
         Literal["binary", "three-class", "regression"],
-        Option(help="Predict whether a row has faults; none, one or more; or how many."),
+        Option(help="What to predict: faulty or not; no, one or several faults; or the number of faults."),
     ] = "binary",
     rev: LabelledRev = None,
     until: Until = None,
@@ -68,7 +68,7 @@ def compare(
     label: Label = None,
     size: Size = None,
     target: TargetOption = "any",
-    repeats: Annotated[int, Option(min=1, metavar="N", help="Repeats of three-fold cross-validation.")] = 15,
+    repeats: Annotated[int, Option(min=1, metavar="N", help="How many times to repeat 3-fold cross-validation.")] = 15,
     output: Output = None,
     report: Report = None,
     **options: Any,

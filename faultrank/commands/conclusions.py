@@ -1,4 +1,4 @@
-"""The conclusion of an analysis on the terminal."""
+"""Prints the conclusion of an analysis on the terminal."""
 
 import sys
 
@@ -6,6 +6,6 @@ from faultrank.output.terminal import print_sentence, show
 
 
 def print_headline(conclusion: str) -> None:
-    """Before the tables that bear it out."""
+    """Prints the conclusion and an empty line, above the tables that support it."""
     print_sentence(conclusion, sys.stdout)
     show()

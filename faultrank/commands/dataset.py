@@ -1,4 +1,4 @@
-"""`faultrank dataset`."""
+"""The `faultrank dataset` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any

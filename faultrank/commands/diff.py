@@ -1,13 +1,13 @@
-"""`faultrank diff`."""
+"""The `faultrank diff` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.guard import Writes
+from faultrank.commands.local_paths import without_folders
 from faultrank.commands.options import CoverageReports, Issues, MethodModel, OutputForReview, Report, reads_a_tree
-from faultrank.commands.paths import without_folders
+from faultrank.commands.output_checks import OutputFormats
 from faultrank.commands.table_options import Faults
 from faultrank.output.files import FORMATS, write_table, write_text
 from faultrank.output.progress import show_progress
@@ -18,14 +18,14 @@ if TYPE_CHECKING:
     from faultrank.review.review import Review
 
 
-@Writes([*FORMATS, ".sarif"])
+@OutputFormats([*FORMATS, ".sarif"])
 @reads_a_tree
 def diff(
     path: Annotated[Path, Argument(metavar="PATH", help="A source tree in a git repository.")] = Path(),
     *,
-    since: Annotated[str, Option(metavar="REV", help="Compare with the commit where this branch left REV.")],
+    since: Annotated[str, Option(metavar="REV", help="Compare with the merge base of this branch and REV.")],
     level: Annotated[
-        Literal["method", "file", "module"], Option(help="Files and modules say where risk rose and fell.")
+        Literal["method", "file", "module"], Option(help="file and module show where risk rose and fell.")
     ] = "method",
     coverage: CoverageReports = None,
     model: MethodModel = None,
@@ -44,10 +44,10 @@ def diff(
       faultrank diff . --since origin/main --coverage jacoco.xml -o comment.md
       faultrank diff . --since v2.0 --level module --report release.html
     """
-    from faultrank.api.diff import reviewing
+    from faultrank.api.diff import review_changes
     from faultrank.output.review.wording import headline, review_notes
 
-    result = reviewing(
+    result = review_changes(
         path,
         since,
         level=level,
@@ -99,7 +99,7 @@ def _print(review: "Review", folder: Path, top: int) -> None:
 
 
 def _print_rows(review: "Review", folder: Path, top: int) -> None:
-    """A finding starts as a compiler's does, with a path from the current folder, so that editors make a link of it."""
+    """Prints the changed methods, and each finding as `path:line:`, which editors turn into a link."""
     import pandas as pd
 
     from faultrank.output.review.cells import row_cells

@@ -1,4 +1,4 @@
-"""`faultrank explain`."""
+"""The `faultrank explain` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,13 +15,18 @@ from faultrank.output.terminal_table import print_table
 @reads_a_tree
 def explain(
     metric: Annotated[
-        str | None, Argument(metavar="[METRIC]", help="Its name, or its words in a reason. Leave it out to list all.")
+        str | None,
+        Argument(
+            metavar="[METRIC]", help="A metric's name, or its label in a ranking's reasons. Leave it out to list all."
+        ),
     ] = None,
     path: Annotated[Path | None, Argument(metavar="[PATH]", help="The tree that holds the code.")] = None,
     class_name: Annotated[
         str | None, Option("--class", metavar="NAME", help="List what makes up this class's value.")
     ] = None,
-    method: Annotated[str | None, Option(metavar="NAME|FILE:LINE", help="The same for a method.")] = None,
+    method: Annotated[
+        str | None, Option(metavar="NAME|FILE:LINE", help="List what makes up this method's value.")
+    ] = None,
     file: Annotated[str | None, Option(metavar="NAME", help="List the commits behind this file's value.")] = None,
     output: Output = None,
     **options: Any,
@@ -54,7 +59,7 @@ def explain(
                 show(part)
     else:
         show(table.attrs["title"], "bold")
-        # A line each, as compilers print them, so that editors and terminals make links of them.
+        # Editors and terminals turn `path:line:` into a link.
         for place, line, what in table.itertuples(index=False):
             show(f"{place}:{line}: {what}")
     print_notes(table)

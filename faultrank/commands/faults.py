@@ -1,12 +1,12 @@
-"""`faultrank faults`."""
+"""The `faultrank faults` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
 from typer import Argument, Option
 
-from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, Output, Restore, reads_a_tree
+from faultrank.commands.output_checks import OutputFormats
 from faultrank.errors import input_errors
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
@@ -15,7 +15,7 @@ from faultrank.output.terminal_table import print_table
 _ROWS_SHOWN = 25
 
 
-@Writes(merges=True)
+@OutputFormats(merges=True)
 @reads_a_tree
 def faults(
     path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
@@ -25,7 +25,8 @@ def faults(
     ] = None,
     until: Annotated[str | None, Option(metavar="REV|DATE", help="Only fixes up to this revision or day.")] = None,
     level: Annotated[
-        Literal["file", "class", "method"], Option(help="class or method adds those whose lines each fix changed.")
+        Literal["file", "class", "method"],
+        Option(help="class or method also lists the classes or methods that each fix changed."),
     ] = "file",
     output: Output = None,
     restore: Restore = False,

@@ -1,4 +1,4 @@
-"""`faultrank metrics`."""
+"""The `faultrank metrics` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -30,8 +30,10 @@ _ROWS_SHOWN = 25
 @reads_a_tree
 def metrics(
     path: Annotated[Path, Argument(metavar="PATH", help="A source tree.")] = Path(),
-    level: Annotated[LevelName, Option(help="What gets a row.")] = "class",
-    aggregate: Annotated[Literal["mean", "sum", "max"], Option(help="How a module's values are made.")] = "mean",
+    level: Annotated[LevelName, Option(help="What each row describes.")] = "class",
+    aggregate: Annotated[
+        Literal["mean", "sum", "max"], Option(help="How to combine class values into a module's.")
+    ] = "mean",
     history: Annotated[bool, Option("--history", help="Add commits, churn, authors and fixes, from git.")] = False,
     output: Output = None,
     **options: Any,
@@ -52,7 +54,7 @@ def metrics(
     if output:
         write_table(table, output)
     else:
-        _print_first(table, level, aggregate, history)
+        _print_first_rows(table, level, aggregate, history)
     print_notes(table)
 
 
@@ -67,7 +69,7 @@ def _write_without_pandas(
     print_summary(notes)
 
 
-def _print_first(table: "pd.DataFrame", level: "Level", aggregate: str, history: bool) -> None:
+def _print_first_rows(table: "pd.DataFrame", level: "Level", aggregate: str, history: bool) -> None:
     from predictor.tables.table import PLURAL
 
     columns = [*_SHOWN[level][:3], "Commits", "Authors", "Fixes"] if history else _SHOWN[level]

@@ -10,7 +10,7 @@ from typer import Option
 
 LevelName = Literal["file", "class", "method", "module"]
 Restore = Annotated[
-    bool, Option("--restore", help="Put back the rows that were deleted from the -o list. Your edits stay.")
+    bool, Option("--restore", help="Put back the rows that were deleted from the -o list. Your edits are kept.")
 ]
 Output = Annotated[
     Path | None,
@@ -23,15 +23,17 @@ OutputForReview = Annotated[
     ),
 ]
 MethodModel = Annotated[
-    str | None, Option(metavar="NAME|FILE", help="A model of methods: bundled, or from `faultrank train`.")
+    str | None, Option(metavar="NAME|FILE", help="A model of methods: a bundled one, or a file from `faultrank train`.")
 ]
-Report = Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report: one page, which works offline.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Also write a one-page HTML report that works offline.")
+]
 CoverageReports = Annotated[
-    list[Path] | None, Option(metavar="FILE", help="A report of JaCoCo, lcov or Cobertura. Repeatable.")
+    list[Path] | None, Option(metavar="FILE", help="A test coverage report from JaCoCo, lcov or Cobertura. Repeatable.")
 ]
 Issues = Annotated[
     list[Path] | None,
-    Option(metavar="EXPORT", help="A tracker's export, or a corrected file from classify. Repeatable."),
+    Option(metavar="EXPORT", help="An issue tracker's export, or a file from `faultrank classify`. Repeatable."),
 ]
 
 
@@ -41,10 +43,12 @@ def _tree_options(
         str | None, Option("--rev", metavar="REV", help="Measure this commit, and use no later history.")
     ] = None,
     all: Annotated[bool, Option("--all", help="Also measure test, generated and vendored files.")] = False,
-    exclude: Annotated[list[str] | None, Option(metavar="GLOB", help="Leave out these files. Repeatable.")] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="GLOB", help="Leave out the files that match. Repeatable.")
+    ] = None,
     modules: Annotated[
         str | None,
-        Option(metavar="dir|build|DEPTH|MAP", help="What a module is: by default, a directory."),
+        Option(metavar="dir|build|DEPTH|MAP", help="How to group files into modules: by default, by directory."),
     ] = None,
     compile_commands: Annotated[
         Path | None, Option(metavar="FILE", help="C++: a compile_commands.json, if it is not in the tree.")
@@ -62,9 +66,9 @@ def _tree_options(
 
 
 def reads_a_tree(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options for reading a tree. It receives those that were set as `**options: TreeOptions`.
+    """Adds the options for reading a tree to a command, which receives those that were set as `**options`.
 
-    One that the command declares itself, to give it other help, takes the place of the shared one.
+    If the command declares one of them itself, to give it another help text, its own declaration is used.
     """
     own = [each for each in inspect.signature(command).parameters.values() if each.kind is not each.VAR_KEYWORD]
     shared = dict(inspect.signature(_tree_options).parameters)

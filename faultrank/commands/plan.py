@@ -1,12 +1,12 @@
-"""`faultrank plan`."""
+"""The `faultrank plan` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from faultrank.commands.local_paths import without_folders
 from faultrank.commands.options import CoverageReports, Issues, MethodModel, Report, reads_a_tree
-from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.files import write_table, write_text
 from faultrank.output.progress import show_progress
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def plan(
     path: Annotated[Path, Argument(metavar="PATH", help="A source tree.")] = Path(),
     budget: Annotated[
-        str, Option(metavar="2d|6000|20%", help="Days of 2,000 lines, lines of code, or a share of the code.")
+        str, Option(metavar="2d|6000|20%", help="How much to read: days (2,000 lines each), lines, or a share.")
     ] = "2d",
     target: TargetOption = "any",
     coverage: CoverageReports = None,
@@ -29,12 +29,12 @@ def plan(
     issues: Issues = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Write .csv, .json, or .md to tick off; - prints CSV."),
+        Option("--output", "-o", metavar="FILE", help="Write .csv, .json, or a .md checklist; - prints CSV."),
     ] = None,
     report: Report = None,
     **options: Any,
 ) -> None:
-    """List the methods to read, with why and what to check.
+    """List the methods to read, with reasons and what to check.
 
     \b
     Examples:
@@ -75,7 +75,7 @@ def plan(
 
 
 def _print(plan: "Plan", path: Path) -> None:
-    """A line starts as a compiler's does, with a path from the current folder, so that editors make a link of it."""
+    """Prints the plan. Each method starts with `path:line:`, which editors turn into a link."""
     from faultrank.output.plan import entries_by_file, headline
 
     folder = path if path.is_dir() else path.parent

@@ -1,13 +1,13 @@
-"""`faultrank rank`."""
+"""The `faultrank rank` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.guard import Writes
+from faultrank.commands.local_paths import without_folders
 from faultrank.commands.options import CoverageReports, Issues, LevelName, OutputForReview, Report, reads_a_tree
-from faultrank.commands.paths import without_folders
+from faultrank.commands.output_checks import OutputFormats
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.files import FORMATS, write_table, write_text
 from faultrank.output.progress import show_progress
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MOST_MODULES_SHOWN = 5
 
 
-@Writes([*FORMATS, ".sarif"])
+@OutputFormats([*FORMATS, ".sarif"])
 @reads_a_tree
 def rank(
     source: Annotated[Path, Argument(metavar="PATH|TABLE", help="A source tree, or a table of metrics.")] = Path(),
@@ -33,7 +33,7 @@ def rank(
         str | None,
         Option(
             metavar="NAME|FILE",
-            help="A bundled one, such as history, code, method or el-emam, or a file from `faultrank train`.",
+            help="A bundled model, such as history, code, method or el-emam, or a file from `faultrank train`.",
         ),
     ] = None,
     faults: Faults = None,
@@ -44,7 +44,7 @@ def rank(
     ] = "risk",
     top: Annotated[int, Option(min=1, metavar="N", help="How many rows to show, or to flag in SARIF.")] = 20,
     changed_since: Annotated[
-        str | None, Option(metavar="REV", help="List only what has changed since this branch left REV.")
+        str | None, Option(metavar="REV", help="List only what changed since the merge base with REV.")
     ] = None,
     coverage: CoverageReports = None,
     output: OutputForReview = None,

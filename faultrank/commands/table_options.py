@@ -18,7 +18,7 @@ LabelledRev = Annotated[
 Until = Annotated[str | None, Option(metavar="REV|DATE", help="Count the fixes up to this commit or day.")]
 DatasetLevel = Annotated[
     LevelName | None,
-    Option(help="What gets a row of a repository's dataset: by default, a file."),
+    Option(help="What each row of a repository's dataset describes: by default, a file."),
 ]
 Faults = Annotated[
     Path | None,
@@ -26,4 +26,4 @@ Faults = Annotated[
 ]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="The table's column of faults, if its name is unusual.")]
 Size = Annotated[str | None, Option(metavar="COLUMN", help="The table's column of size, if its name is unusual.")]
-TargetOption = Annotated[Literal["any", "mandelbug"], Option(help="Which faults count.")]
+TargetOption = Annotated[Literal["any", "mandelbug"], Option(help="Which faults to predict: all, or only Mandelbugs.")]

@@ -1,12 +1,12 @@
-"""`faultrank train`."""
+"""The `faultrank train` command: its options, its help and what it prints."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from faultrank.commands.guard import Writes
 from faultrank.commands.options import Issues, reads_a_tree
+from faultrank.commands.output_checks import OutputFormats
 from faultrank.commands.table_options import DatasetLevel, Faults, Label, LabelledRev, Size, TargetOption, Until
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
@@ -15,7 +15,7 @@ from faultrank.output.terminal_table import print_table
 _METRICS_SHOWN = 10
 
 
-@Writes([".json"])
+@OutputFormats([".json"])
 @reads_a_tree
 def train(
     tables: Annotated[
@@ -23,7 +23,7 @@ def train(
         Argument(metavar="PATH...", help="Git repositories, or tables of metrics, such as one for each release."),
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The model file to write: NAME.json.")],
-    algorithm: Annotated[str, Option(metavar="NAME", help="One of those above.")] = "poisson",
+    algorithm: Annotated[str, Option(metavar="NAME", help="One of the algorithms listed above.")] = "poisson",
     rev: LabelledRev = None,
     until: Until = None,
     level: DatasetLevel = None,
@@ -42,7 +42,7 @@ def train(
         regression-forest
       faulty or not: logistic, decision-tree, svm, bayes-net, naive-bayes,
         random-forest
-      validated: the model that `validate` arrives at
+      validated: the model that `faultrank validate` selects
       size: size alone
 
     \b
@@ -69,5 +69,5 @@ def train(
         **options,
     )
     shown = table.head(_METRICS_SHOWN)
-    print_table(shown, title=f"The {len(shown)} weightiest of {len(table):,} metrics")
+    print_table(shown, title=f"The {len(shown)} most important of {len(table):,} metrics")
     print_notes(table)

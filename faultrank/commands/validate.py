@@ -1,4 +1,4 @@
-"""`faultrank validate`."""
+"""The `faultrank validate` command: its options, its help and what it prints."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from faultrank.commands.conclusions import print_headline
+from faultrank.commands.local_paths import without_folders
 from faultrank.commands.options import Issues, Output, Report, reads_a_tree
-from faultrank.commands.paths import without_folders
 from faultrank.commands.table_options import (
     DatasetLevel,
     Faults,
@@ -41,13 +41,14 @@ def validate(
     size: Size = None,
     target: TargetOption = "any",
     prevalence: Annotated[
-        float | None, Option(min=0, max=1, metavar="SHARE", help="State accuracy for this share of faulty rows.")
+        float | None,
+        Option(min=0, max=1, metavar="SHARE", help="Report accuracy as if this share of rows were faulty."),
     ] = None,
     output: Output = None,
     report: Report = None,
     **options: Any,
 ) -> None:
-    """Find which metrics predict faults beyond size.
+    """Find which metrics predict faults better than size alone.
 
     \b
     Examples:
@@ -103,7 +104,7 @@ def _print_model(result: "Validation") -> None:
     print_table(
         shown,
         title=f"Each model's predictions ({result.method})",
-        caption="Size alone is ranked as it is, with no folds. A solid metric is kept if it adds ROC area, where "
+        caption="Size alone needs no cross-validation. A solid metric is kept if it adds ROC area, where "
         "chance is 0.5. found: the faulty rows at or above the cutoff (sensitivity). passed: the clean rows below it "
         "(specificity). "
         f"accuracy: if {best.prevalence:.0%} of rows are faulty.",
@@ -119,8 +120,8 @@ def _print_model(result: "Validation") -> None:
         shown.dropna(axis="columns", how="all"),
         title="The model",
         caption=f"G {fit.g:.2f} (p {p_text(fit.g_p)}), corrected R² {fit.r2:.3f}, condition number "
-        f"{fit.condition_number:.1f}. odds: the factor by which those of a fault grow with one standard deviation. "
-        f"p: for a rise in risk.{refitted}",
+        f"{fit.condition_number:.1f}. odds: the odds ratio of a fault for one standard deviation more. "
+        f"p: one-sided, for a rise in risk.{refitted}",
     )
 
 
@@ -141,6 +142,6 @@ def _print_metrics(result: "Validation") -> None:
         title=f"With {result.data.size} held constant, {len(result.solid)} of {len(tested)} metrics are solid "
         f"and {len(result.fragile)} fragile",
         caption=f"{f'These are the first {len(first)}. ' if len(first) < len(tested) else ''}weakest p: the largest of "
-        "p, p with log size added, and p without the influential rows. adjusted: that, allowing for the number of "
+        "p, p with log size added, and p without the influential rows. adjusted: weakest p, corrected for the number of "
         "metrics; under 0.05 is solid. -o writes them all, and --report adds their correlations and deviance.",
     )

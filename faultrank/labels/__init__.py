@@ -1,1 +1,1 @@
-"""Where faults come from: the git log, a tracker's export or a reviewed list. Each gives a FaultLog."""
+"""Reads known faults from commit messages, a tracker's export or a fault list, and turns them into labels."""

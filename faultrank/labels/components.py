@@ -1,4 +1,4 @@
-"""Reports that no commit names: their components say which modules are troubled, though not which files."""
+"""Locates bug reports by their component, for reports that no commit names. This finds a module, but not a file."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -14,12 +14,12 @@ from predictor.trackers.components import modules_named
 from predictor.trackers.report import Report
 from predictor.trackers.suggest import classify_report
 
-# The shape of the gamma prior on a module's rate. Where the model expects this many reports, they count as much as it.
+# The shape of the gamma prior on a module's rate. At this many predicted reports, model and reports weigh the same.
 _PRIOR_REPORTS = 1
 
 
 def place_by_component(reports: Iterable[Report], modules: Collection[str]) -> tuple[list[Fault], list[str]]:
-    """A fault for each report and each module that its components name, with a note of what could not be placed."""
+    """Returns a fault for each report and each module that its components name, and a note on those not located."""
     reports = list(reports)
     uses = Counter(component for report in reports for component in report.components)
     meant = {component: modules_named(component, modules) for component in uses}
@@ -36,26 +36,27 @@ def place_by_component(reports: Iterable[Report], modules: Collection[str]) -> t
     if missing := [name for name, _ in uses.most_common() if not meant[name]]:
         parts.append(f"no module is called {listed(missing, most=3)}")
     if unclear := [name for name, _ in uses.most_common() if len(meant[name]) > 1]:
-        parts.append(f"several could be {listed(unclear, most=3)}")
+        parts.append(f"more than one module matches {listed(unclear, most=3)}")
     advice = " (name them in a --modules map)" if missing or unclear else ""
     return faults, [f"{'; '.join(parts)}{advice}."]
 
 
 @dataclass(frozen=True)
 class ModuleReports:
-    """Reports in the modules that their components name."""
+    """Bug reports, each located in the modules that its components name."""
 
-    faults: Sequence[Fault]  # those of the target
-    share: float  # of the bugs of every type, how many have a module
+    faults: Sequence[Fault]  # only those of the target
+    share: float  # the fraction of all bugs, of every type, that were located in a module
 
     @staticmethod
     def locate(reports: Sequence[Report], modules: Collection[str], target: Target) -> "ModuleReports":
+        """Locates the reports in these modules, and keeps those whose type belongs to the target."""
         faults, _ = place_by_component(reports, modules)
         share = len({fault.id for fault in faults}) / max(len(reports), 1)
         return ModuleReports([fault for fault in faults if fault.type in target.types], share)
 
     def counts(self, after: date | None = None, until: date | None = None) -> Counter[str]:
-        """By module. A report with no date counts only if no limit is set."""
+        """Returns the number of reports in each module. A report with no date counts only if no limit is given."""
         if not after and not until:
             return Counter(fault.module for fault in self.faults)
         first, last = after or date.min, until or date.max
@@ -64,9 +65,11 @@ class ModuleReports:
     def reweighted(
         self, scores: "pd.Series[float]", modules: "pd.Series[str]", until: date | None
     ) -> "pd.Series[float]":
-        """Each score times its module's ratio of reports to those that the scores expect, drawn toward 1.
+        """Returns the scores, raised in modules with more reports than the scores predict and lowered in those with
+        fewer.
 
-        Reports with no module are spread as the scores expect, or a module that no component names would seem clean.
+        The factor is the ratio of actual to predicted reports, shrunk toward 1. Reports with no module are spread as
+        the scores predict; otherwise a module that no component names would seem free of faults.
         """
         counts = self.counts(until=until)
         if not counts or not scores.sum():

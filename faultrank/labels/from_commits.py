@@ -1,4 +1,4 @@
-"""Faults from the git log alone: the fix commits, typed by their messages and diffs."""
+"""Finds faults in the git log alone: the fix commits, with types suggested by their messages and diffs."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,25 +11,29 @@ from predictor.targets import Target
 from predictor.trackers.cues import diff_cue
 from predictor.trackers.suggest import classify_fix
 
-_RARE = 0.05  # where messages tell, a fifth to a half of the commits are fixes
+_RARE = 0.05  # in a project with informative messages, 20% to 50% of the commits are fixes
 _FEWEST_COMMITS = 10
-_FLATTERING = (
+_CIRCULAR_LABELS = (
     "Mandelbugs are suggested from fix commits' messages and diffs. The diff rules look for the same locks and waits "
-    "that the model counts, so these labels flatter it; --issues, or a reviewed list as --faults, is a better guide."
+    "that the model counts, so the model looks better on these labels than it is. For better labels, give --issues, "
+    "or a reviewed list as --faults."
 )
 
 
 def from_commits(history: History | None, target: Target, typed: bool) -> FaultLog:
-    """Types need every fix's diff, so they are left unknown unless `typed`."""
+    """Returns a FaultLog of the commits whose messages describe a fix.
+
+    Suggesting types means reading the diff of every fix, so types stay unknown unless `typed` is true.
+    """
     if history is None:
         return FaultLog([], target)
     fixes = fix_faults(history)
-    doubt = _few_recognised(history, fixes)
-    notes = [*doubt, *([_FLATTERING] if target.needs_types else [])]
-    return FaultLog(list(_typed(history, fixes)) if typed else fixes, target, notes=notes, warnings=doubt)
+    warnings = _few_fixes_warning(history, fixes)
+    notes = [*warnings, *([_CIRCULAR_LABELS] if target.needs_types else [])]
+    return FaultLog(list(_with_types(history, fixes)) if typed else fixes, target, notes=notes, warnings=warnings)
 
 
-def _few_recognised(history: History, fixes: Sequence[Fault]) -> list[str]:
+def _few_fixes_warning(history: History, fixes: Sequence[Fault]) -> list[str]:
     edits = sum(bool(commit.edits) for commit in history.counted)
     if edits < _FEWEST_COMMITS or len(fixes) >= _RARE * edits:
         return []
@@ -40,7 +44,7 @@ def _few_recognised(history: History, fixes: Sequence[Fault]) -> list[str]:
     ]
 
 
-def _typed(history: History, fixes: Sequence[Fault]) -> Iterator[Fault]:
+def _with_types(history: History, fixes: Sequence[Fault]) -> Iterator[Fault]:
     for fix, constructs in zip(fixes, constructs_changed(history, fixes), strict=True):
         if fix.type == "NOC":
             yield replace(fix, evidence=f"suggested NOC: {fix.evidence}")

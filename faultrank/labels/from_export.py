@@ -1,4 +1,4 @@
-"""Faults from a tracker's export: its reports, joined to the commits that name them."""
+"""Finds faults in a tracker's export, by joining its bug reports to the commits that name them."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -13,7 +13,7 @@ from faultrank.errors import InputError
 from faultrank.labels.components import place_by_component
 from faultrank.labels.from_commits import from_commits
 from faultrank.labels.log import FaultLog
-from faultrank.labels.moments import labelled_times
+from faultrank.labels.time_range import labelled_times
 from predictor.tables.columns import listed
 from predictor.targets import ANY, Target
 from predictor.trackers.citations import CitationFinder
@@ -26,6 +26,7 @@ _SUGGESTED = "Mandelbugs are suggested from each report's words and fields, unle
 
 
 def from_export(history: History | None, export: Export) -> FaultLog:
+    """Returns a FaultLog of the export's reports and nothing else, for a person to review."""
     export = _with_own_project(history, export)
     bugs = _bugs(export)
     if history is None:
@@ -52,22 +53,26 @@ def from_export(history: History | None, export: Export) -> FaultLog:
     return FaultLog(faults, notes=notes, is_confirmed=True, export=export, component_reports=left)
 
 
-def as_labels(snapshot: Snapshot, whole: Export, target: Target, until: date | None) -> FaultLog:
-    """The reports by their commits; or by their components, beside the fix commits, if those place more of them."""
-    whole = _with_own_project(snapshot.history, whole)
-    filed = [each for each in whole.reports if (each.created or date.min) <= (until or date.max)]
+def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, until: date | None) -> FaultLog:
+    """Returns a FaultLog for a model to learn from, of the reports filed up to the day `until`.
+
+    Reports are located by the commits that name them. If their components locate more of them, the components are used
+    instead, together with the fixes in commit messages.
+    """
+    full_export = _with_own_project(snapshot.history, full_export)
+    filed = [each for each in full_export.reports if (each.created or date.min) <= (until or date.max)]
     if not filed:
-        raise InputError(f"every report in {whole.source} was filed after {until}: choose a later --rev")
-    history, export = snapshot.history, replace(whole, reports=filed)
+        raise InputError(f"every report in {full_export.source} was filed after {until}: choose a later --rev")
+    history, export = snapshot.history, replace(full_export, reports=filed)
     joined, bugs = from_export(history, export), _bugs(export)
     cited = len(joined.of(ANY))
     placed, placing = place_by_component(bugs, snapshot.modules) if joined.component_reports or not cited else ([], [])
     notes = [*joined.notes, *placing, *([_SUGGESTED] if target.needs_types else [])]
     if len({fault.id for fault in placed}) > cited:
         return replace(
-            from_commits(history, target, target.needs_types), notes=notes, export=whole, component_reports=bugs
+            from_commits(history, target, target.needs_types), notes=notes, export=full_export, component_reports=bugs
         )
-    days = _days_covered(whole, list(joined.faults))
+    days = _days_covered(full_export, list(joined.faults))
     if not (history and cited and days):
         commits = "no fix commit names one" if history else "there is no history to find their commits in"
         components = " ".join(placing) or "They have no components to join by."
@@ -79,12 +84,12 @@ def as_labels(snapshot: Snapshot, whole: Export, target: Target, until: date | N
     fixes = from_commits(history, ANY, typed=False).faults
     outside = [fix for fix in fixes if not first <= fix.commits[0].time <= last and fix.commits[0].id not in known]
     if last < history.now:
-        notes.append(f"Labels end on {day_of(last)}. After that, commit messages tell which files had fixes.")
-    return FaultLog([*joined.faults, *outside], target, covers, notes, is_confirmed=True, export=whole)
+        notes.append(f"Labels end on {day_of(last)}. After that, fixes are taken from commit messages.")
+    return FaultLog([*joined.faults, *outside], target, covers, notes, is_confirmed=True, export=full_export)
 
 
 def _with_own_project(history: History | None, export: Export) -> Export:
-    """Finds which of an export's projects this repository is, as a commit's #12 means a report of that one."""
+    """Finds which of the export's projects this repository is, because "#12" in a commit means a report of that one."""
     projects = sorted({split_id(report.id)[0] for report in export.reports} - {""})
     if export.own_project or not projects:
         return export
@@ -109,14 +114,14 @@ def _bugs(export: Export) -> list[Report]:
 
 
 def _fix_commits(history: History, export: Export) -> tuple[dict[str, list[Commit]], set[str]]:
-    """By a report's id, the commits that edited code for it; and the ids that any commit or merge names."""
+    """Returns the commits that edited code for each report id, and the ids that any commit or merge names."""
     citations = CitationFinder(export.reports, export.own_project)
     cited = {commit.id: citations.fixed_by(commit.message) for commit in history.log}
     fixes = defaultdict(list)
     for commit in history.counted:
         merge = history.merges.get(commit.id)
-        speaker = merge if merge and not citations.names_any(commit.message) else commit
-        for report in cited[speaker.id] if commit.edits else ():
+        described_by = merge if merge and not citations.names_any(commit.message) else commit
+        for report in cited[described_by.id] if commit.edits else ():
             fixes[report.id].append(structs.replace(commit, changes=commit.edits))
     return fixes, {report.id for reports in cited.values() for report in reports}
 
@@ -129,7 +134,7 @@ def _days_covered(export: Export, faults: list[Fault]) -> tuple[date, date] | No
 def _date_notes(export: Export, covers: tuple[date, date] | None, history: History) -> list[str]:
     notes = [f"The export's dates were not used: {export.date_problem}."] if export.date_problem else []
     if covers:
-        basis = "The reports run" if export.covers else "Going by their commits, the reports run"
+        basis = "The reports run" if export.covers else "Judging by their commits, the reports run"
         later = "; fixes of later reports are not listed" if day_of(history.now) > covers[1] else ""
         notes.append(f"{basis} from {covers[0]} to {covers[1]}{later}.")
     return notes

@@ -1,4 +1,4 @@
-"""A list from `faultrank faults` that a person has reviewed, joined again to the commits that it names."""
+"""Finds faults in a fault list that a person has reviewed, by joining its rows to the commits that they name."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -19,8 +19,8 @@ from predictor.trackers.dates import possible_days
 _SHORTEST_HASH = 7
 
 
-def known_by(history: History, reviewed: FaultList, last_day: date) -> FaultList:
-    """Without the rows of later commits, and those of later days that name none."""
+def rows_known_by(history: History, reviewed: FaultList, last_day: date) -> FaultList:
+    """Returns the list without the faults that were fixed after this history, or dated after `last_day`."""
     rows = [
         row
         for row, commit in zip(reviewed.rows, _commits(history, reviewed.rows, last_day), strict=True)
@@ -33,7 +33,7 @@ def known_by(history: History, reviewed: FaultList, last_day: date) -> FaultList
 
 
 def has_earlier_faults(history: History, reviewed: FaultList, *, undated_are_later: bool) -> bool:
-    """Whether this history may hold the fix of any listed fault."""
+    """Returns whether this history may contain the fix of any fault in the list."""
     rows, last_day = [row for row in reviewed.rows if row.number], history.head.date
     if any(_commits(history, rows, last_day)):
         return True
@@ -45,7 +45,7 @@ def has_earlier_faults(history: History, reviewed: FaultList, *, undated_are_lat
 
 
 def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
-    """Unless most rows name a commit of this history, the log has only the list's names."""
+    """Returns a FaultLog of the list's faults. They get commits only if most rows name a commit of this history."""
     named = _commits(history, reviewed.rows) if history else []
     if history is None or 2 * sum(commit is not None for commit in named) <= len(named):
         return FaultLog([], reviewed.target, is_confirmed=True, fault_list=reviewed)
@@ -85,8 +85,8 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
     joined = f"Joined {len(named) - len(missed):,} of the {len(named):,} rows of {reviewed.source} to commits."
     notes = [*reviewed.notes, joined]
     if missed:
-        notes.append(f"Lines that name no commit here, or no one file: {listed(missed, most=5)}.")
-    # By name, a row that has only a commit stands for that commit's files.
+        notes.append(f"Lines that do not match a commit and exactly one file here: {listed(missed, most=5)}.")
+    # When faults are matched by file name, a row that has only a commit stands for that commit's files.
     by_name = (
         copy_with(reviewed, rows=[*(row for row in reviewed.rows if row.place), *implied]) if implied else reviewed
     )
@@ -94,13 +94,13 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
 
 
 def _latest_paths(history: History) -> dict[int, str]:
-    """By `Change.file`, for the files below the folder."""
+    """Returns the latest path of each file below the measured folder, keyed by `Change.file`."""
     paths = {change.file: change.path for commit in history.log for change in commit.changes or commit.moves}
     return {file: path.removeprefix(history.prefix) for file, path in paths.items() if path.startswith(history.prefix)}
 
 
 def _commits(history: History, rows: list[ListRow], last_day: date = date.max) -> list[Commit | None]:
-    """Each row's commit, or the one that an amend or a rebase has made of it."""
+    """Returns each row's commit, or the commit that replaced it in an amend or a rebase."""
     commits = sorted(history.commits, key=lambda commit: commit.id)
     named = [_commit(commits, row.commit.lower()) for row in rows]
     missing = [
@@ -117,7 +117,7 @@ def _commits(history: History, rows: list[ListRow], last_day: date = date.max) -
 
 
 def _is_after(row: ListRow, last_day: date) -> bool:
-    """A date that may have its day or its month first is later if either reading is."""
+    """Returns whether the row is dated after a day. If day and month could be swapped, either reading counts."""
     return any(day > last_day for day in possible_days(row.date).values())
 
 
@@ -128,7 +128,7 @@ def _commit(commits: list[Commit], name: str) -> Commit | None:
 
 
 def _changes(commit: Commit | None, files: dict[int, str] | None) -> list[Change]:
-    """A row with no file stands for all that its commit edited."""
+    """Returns the commit's changes to these files. For a row that names no file, it returns all the commit's edits."""
     if commit is None:
         return []
     if files is None:

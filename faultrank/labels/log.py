@@ -8,7 +8,7 @@ from extractor.entities import Level
 from extractor.history.commits import Commit, Fault, within
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
-from faultrank.labels.moments import labelled_times
+from faultrank.labels.time_range import labelled_times
 from predictor.tables.fault_lists import FaultList
 from predictor.targets import ANY, Target
 from predictor.trackers.exports import Export

@@ -11,7 +11,7 @@ from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import locate_fixes
 from extractor.snapshot.opening import open_revision
 from faultrank.labels.components import place_by_component
-from faultrank.labels.later import files_kept, fixes_after, renumbered
+from faultrank.labels.later_fixes import earlier_file_numbers, fixes_after, renumbered
 from faultrank.labels.log import FaultLog
 
 Row = dict[str, str]
@@ -70,7 +70,7 @@ def _fixes_since(commit: str, snapshot: Snapshot, faults: Sequence[Fault], level
     """In the tree of `commit` for the files that it had, and in today's for the newer ones."""
     history = snapshot.required_history
     with open_revision(snapshot, commit) as then:
-        old = files_kept(then, history)
+        old = earlier_file_numbers(then, history)
         fixes = [(fix, entity) for entity, own in fixes_after(then, snapshot, level, faults).items() for fix in own]
     new = {file: file for file in history.files.values() if file not in old}
     placed = {(fix.fault.id, entity.file, entity.name) for fix, entity in fixes}

@@ -1,1 +1,1 @@
-"""Learning from a repository's past: earlier revisions with their later faults, the choice of model, and backtests."""
+"""Learns from a repository's past: labels earlier revisions, chooses and fits a model, and runs backtests."""

@@ -1,4 +1,4 @@
-"""Making the default ranking at earlier dates, each beside the faults that followed it."""
+"""Repeats the default ranking at earlier dates, and pairs each ranking with the faults that followed it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
 from faultrank.labels.log import FaultLog
 from faultrank.learning.default_model import fit_to_history, prior_model
-from faultrank.learning.readings import reading_at
+from faultrank.learning.effort_samples import effort_sample_at
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import FEWEST_FAULTY, Window, Windows
 from predictor.evaluation.backtest import ALL_FAULTS, BASELINE_METRICS, OURS, Period, with_baseline_scores
@@ -27,12 +27,12 @@ from predictor.targets import ANY, Target
 
 
 class Periods(NamedTuple):
-    """The latest first."""
+    """The rankings of a backtest and the faults that followed each, the latest first."""
 
     level: Level
     rows: list[Period]  # at the level that is tested
     modules: list[Period]
-    readings: list[EffortSample]  # of the plan, at the same dates
+    readings: list[EffortSample]  # the reading plan at the same dates
     stopped_because: str  # why there are no earlier dates, if an error is the cause
     notes: list[str]
 
@@ -62,7 +62,7 @@ def earlier_rankings(snapshot: Snapshot, log: FaultLog, level: Level, dates: int
         if len(found.rows) == dates:
             break
     if not found.rows:
-        raise InputError(found.stopped_because or _too_little(snapshot, log, test.level, test.counted))
+        raise InputError(found.stopped_because or _too_little_history(snapshot, log, test.level, test.counted))
     return found
 
 
@@ -77,7 +77,7 @@ class _CommitTest:
         self._all_faults = replace(self.sampler, log=replace(log, target=ANY))
         self._methods = self.sampler if level == "method" else _sampler(snapshot, log, "method", ["SLOC"])
         if level != "method":
-            self.sampler.beside = self._methods
+            self.sampler.companion = self._methods
 
     def windows(self) -> Windows:
         """Returns the periods to test on, each long enough to hold several faulty files."""
@@ -92,7 +92,7 @@ class _CommitTest:
     def plans(self, window: Window) -> list[EffortSample]:
         """Returns the reading plan of the window's start, with the faults that followed."""
         _, scores = _scores(self._methods, window, self._methods.sample(window))
-        return [reading_at(self._methods, window, scores)]
+        return [effort_sample_at(self._methods, window, scores)]
 
 
 class _ModuleTest:
@@ -146,7 +146,7 @@ def _sampler(snapshot: Snapshot, log: FaultLog, level: Level, baselines: Sequenc
     return Sampler(snapshot, log, level, [*baselines, *features])
 
 
-def _too_little(snapshot: Snapshot, log: FaultLog, level: Level, counted: str) -> str:
+def _too_little_history(snapshot: Snapshot, log: FaultLog, level: Level, counted: str) -> str:
     cause = (
         f"too little history for a backtest, which needs two months of commits, and at least {FEWEST_FAULTY} "
         f"{counted} in a span that leaves some {PLURAL[level]} "
@@ -163,10 +163,10 @@ def _scores(sampler: Sampler, window: Window, rows: pd.DataFrame) -> tuple[Model
 
 
 def _period(
-    sampler: Sampler, of_any: Sampler, window: Window, rows: pd.DataFrame, distinct_faults: float | None
+    sampler: Sampler, all_faults: Sampler, window: Window, rows: pd.DataFrame, distinct_faults: float | None
 ) -> Period:
     model, scores = _scores(sampler, window, rows)
-    others = {} if sampler.log.target is ANY else {ALL_FAULTS: _scores(of_any, window, rows)[1]}
+    others = {} if sampler.log.target is ANY else {ALL_FAULTS: _scores(all_faults, window, rows)[1]}
     files = sampler.snapshot.required_history.at(window.start).files
     inner = rows.reindex(columns=["class", "method"]).astype(str).fillna("")
     names = inner["class"] + " " + inner["method"]

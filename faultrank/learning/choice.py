@@ -1,4 +1,4 @@
-"""Choosing the model that ranks a tree or a table, and measuring what it needs."""
+"""Chooses the model that ranks a tree or a table, and measures the features that the model needs."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from faultrank.labels.log import FaultLog
 from faultrank.labels.model_labels import Labels, labels_for_model
 from faultrank.labels.sources import fault_log
 from faultrank.learning.default_model import Prior, fit_to_history, prior_model
-from faultrank.learning.readings import hindsight_of
-from faultrank.learning.samples import Earlier, Sampler
+from faultrank.learning.effort_samples import backtest_of_prior
+from faultrank.learning.samples import RevisionOpener, Sampler
 from predictor.evaluation.single_backtest import SingleDateBacktest
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
@@ -29,18 +29,20 @@ from predictor.targets import Target, target_named
 
 @dataclass(frozen=True)
 class ModelChoice:
+    """The model chosen for a ranking, with the rows that it will score and notes on how it was made."""
+
     model: Model
     measured: Table  # the rows to score, with the model's features
-    notes: list[str] = field(default_factory=list)  # on what it learned from, and what the history lacks
-    log: FaultLog | None = None  # the faults that a tree's metrics of fixes count
-    is_adapted: bool = False  # to this repository, so that a score is the chance or the number of fixes there
+    notes: list[str] = field(default_factory=list)  # say what it learned from, and what the history lacks
+    log: FaultLog | None = None  # the faults that the history metrics count; None for a table
+    is_adapted: bool = False  # whether it was fitted to this repository, so that a score predicts its fixes
     unseen: FaultList | None = None  # known faults that the model was not fitted to, and can be tested on
-    is_default: bool = False
+    is_default: bool = False  # whether it is the bundled model for a tree, fitted or not
     hindsight: SingleDateBacktest | None = None  # how the default model would have done here
 
 
 def model_for_tree(
-    snapshot: Snapshot, earlier: Earlier, log: FaultLog, level: Level, named: Model | None
+    snapshot: Snapshot, earlier: RevisionOpener, log: FaultLog, level: Level, named: Model | None
 ) -> ModelChoice:
     """Returns the model that ranks a tree at this level, with the rows for it to score.
 
@@ -75,23 +77,25 @@ def model_for_table(table: Table, faults: FaultList | None, target: Target, name
 
 
 def history_features(model: Model) -> list[Metric]:
+    """Returns those features of the model that are history metrics, and so need the git log."""
     return history_metrics(feature_names(model))
 
 
 def features_table(model: Model, snapshot: Snapshot, log: FaultLog) -> Table:
+    """Measures the model's features, and the size, for every row of the tree at the model's level."""
     rows = metrics_table(
         snapshot, model.level or "file", ["SLOC", *feature_names(model)], log.of(), free_functions=True
     )
     return measured_table(rows, str(snapshot.tree.path))
 
 
-def definitions_of(table: Table) -> int | None:
-    """The version of the metrics' definitions, for a table that `faultrank metrics` wrote."""
+def definitions_version_of(table: Table) -> int | None:
+    """Returns the version of the metric definitions if `faultrank metrics` wrote the table, or else None."""
     return DEFINITIONS_VERSION if {"role", "parse"} <= set(table.identity.columns) else None
 
 
 def feature_names(model: Model) -> list[str]:
-    """As the catalogue spells them."""
+    """Returns the names of the model's features, spelled as in the metric catalogue."""
     return [find([name], CATALOGUE) or name for name in model.feature_names]
 
 
@@ -112,13 +116,13 @@ def _prior(snapshot: Snapshot, named: Model | None, level: Level, target: Target
     return Prior(named)
 
 
-def _fit_on_past(prior: Prior, labels: Labels, snapshot: Snapshot, earlier: Earlier, level: Level) -> _Fit:
+def _fit_on_past(prior: Prior, labels: Labels, snapshot: Snapshot, earlier: RevisionOpener, level: Level) -> _Fit:
     """Fits the prior model to an earlier revision, labelled with the faults fixed after it."""
     if snapshot.history is None:
         return _Fit(prior.unfitted(level))
     sampler = Sampler(snapshot, labels.log, level, prior.model.feature_names, kept_open=earlier)
     model = fit_to_history(prior, sampler, snapshot.history.head, snapshot.paths)
-    return _Fit(model, model.probability or model.expected_within is not None, hindsight_of(sampler))
+    return _Fit(model, model.probability or model.expected_within is not None, backtest_of_prior(sampler))
 
 
 def _fit_on_today(snapshot: Snapshot, faults: FaultList, level: Level) -> ModelChoice:
@@ -137,14 +141,16 @@ def _fit_on_table(table: Table, faults: FaultList | None, target: Target, log: F
 
     data = label_table(table, faults, target=target)
     caveat = "The model saw these rows' faults, so this ranking does not test it. Use `faultrank compare` for a test."
-    return ModelChoice(fit([data], definitions_version=definitions_of(table)), table, [*data.notes, caveat], log)
+    return ModelChoice(
+        fit([data], definitions_version=definitions_version_of(table)), table, [*data.notes, caveat], log
+    )
 
 
 def _bundled_for(table: Table, target: Target) -> Model:
-    """The best bundled model whose metrics the table has, or else size."""
+    """Returns the best bundled model whose metrics the table has, or else a model that ranks by size."""
     of_methods = target.methods_with_history, target.methods_without_history
     for model in map(load_model, [*(of_methods if table.level == "method" else ()), *target.table_models]):
-        if model.scaling == "relative":  # it goes by standing within the table, which any level has
+        if model.scaling == "relative":  # it compares the rows with each other, so it works at any level
             model = replace(model, level=table.level)
         if table.level in (model.level, None) and not missing_features(model, table):
             return model

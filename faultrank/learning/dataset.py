@@ -1,4 +1,4 @@
-"""A repository's dataset: the metrics at one revision, and the faults that were fixed after it."""
+"""Builds a repository's dataset: the metrics at one revision, and the faults that were fixed after it."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -12,10 +12,10 @@ from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import open_revision
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
-from faultrank.labels.later import fault_counts, fixes_after, fixes_known_at, module_counts
+from faultrank.labels.later_fixes import fault_counts, fixes_after, fixes_known_at, module_counts
 from faultrank.labels.log import FaultLog
-from faultrank.labels.moments import Moment, commits_between
 from faultrank.labels.sources import fault_log
+from faultrank.labels.time_range import RevisionOrDate, commits_between
 from faultrank.learning.windows import FEWEST_FAULTY, Windows
 from predictor.tables.fault_lists import FaultList
 from predictor.tables.joining import join
@@ -24,6 +24,8 @@ from predictor.tables.table import PLURAL, measured_table
 
 @dataclass(frozen=True)
 class LabelledRevision:
+    """The metrics of one revision, with a column that counts the faults fixed after it."""
+
     rows: pd.DataFrame  # the metrics, and `faults`
     revision: Revision
     days: tuple[date, date] | None  # the first and last on which a fix counts; unknown for a list of names
@@ -31,15 +33,19 @@ class LabelledRevision:
 
 
 def labelled_revision(
-    snapshot: Snapshot, log: FaultLog, level: Level, rev: str | None, until: Moment | None
+    snapshot: Snapshot, log: FaultLog, level: Level, rev: str | None, until: RevisionOrDate | None
 ) -> LabelledRevision:
-    """`snapshot` has the history in which the fixes lie. `rev` is a commit's id, or None to choose as `rank` does."""
+    """Measures the commit `rev`, and counts the faults that were fixed in each row afterwards.
+
+    `snapshot` must have the history that contains the fixes. If `rev` is None, the revision is the one that `rank`
+    learns from.
+    """
     history = snapshot.required_history
     log.check_usable_as_labels()
     if log.undated_faults:
         return _labelled_by_name(snapshot, log.undated_faults, log.noun, level, rev, until)
     start, later = (
-        (_start(history, rev), commits_between(history, rev, until)) if rev else _chosen(snapshot, log, until)
+        (_start(history, rev), commits_between(history, rev, until)) if rev else _default_window(snapshot, log, until)
     )
     by_module = level == log.finest_level == "module"
     first, last = log.module_times("dataset") if by_module else log.covers
@@ -52,7 +58,7 @@ def labelled_revision(
         revision = then.required_history.head
         rows = metrics_table(then, level, CATALOGUE, fixes_known_at(then, history, log))
         faults = log.fixed_by(covered)
-        # Of a branch that is merged later, or the main line beside a release branch, a commit may be older than `rev`.
+        # A later commit may have a date before `rev`, if it was made on another branch.
         days = day_of(max(first, min(revision.time, *(each.time for each in covered)))), max(c.date for c in covered)
         if by_module and (reports := log.module_faults(then.modules, log.target)):
             counts = reports.counts(revision.date, days[1])
@@ -71,31 +77,31 @@ def labelled_revision(
 
 
 def _start(history: History, rev: str) -> Revision | str:
-    """On the main line, its history need not be read again."""
+    """Returns the Revision if the commit is on the main line, so that its history need not be read again."""
     return next((revision for revision in history.revisions if revision.id == rev), rev)
 
 
-def _chosen(snapshot: Snapshot, log: FaultLog, until: Moment | None) -> tuple[Revision, list[Commit]]:
-    """The window that `rank` learns from, or would have at `until`."""
+def _default_window(snapshot: Snapshot, log: FaultLog, until: RevisionOrDate | None) -> tuple[Revision, list[Commit]]:
+    """Returns the start and the commits of the window that `rank` learns from, or would have at `until`."""
     history = snapshot.required_history
     reached = {commit.id for commit in commits_between(history, None, until)}
     ends = (
         each for each in reversed(history.revisions) if each.commits and history.commits[each.commits - 1].id in reached
     )
     end = next(ends, None)
-    if window := end and Windows.of(snapshot, log).before(end):
+    if window := end and Windows.by_faulty_files(snapshot, log).before(end):
         return window.start, [commit for commit in window.commits(history) if commit.id in reached]
     cause = (
-        f"too little history to choose a revision, which takes two months of commits and {FEWEST_FAULTY} files with "
+        f"too little history to choose a revision, which needs two months of commits and {FEWEST_FAULTY} files with "
         f"recent {log.noun}: name one with --rev; `faultrank faults` lists the fixes found."
     )
     raise InputError(" ".join([cause, *history.notes, *log.warnings]))
 
 
 def _labelled_by_name(
-    snapshot: Snapshot, faults: FaultList, noun: str, level: Level, rev: str | None, until: Moment | None
+    snapshot: Snapshot, faults: FaultList, noun: str, level: Level, rev: str | None, until: RevisionOrDate | None
 ) -> LabelledRevision:
-    """Only its author knows when the faults of a list with no commits were fixed."""
+    """Labels a revision with faults that have no commits. The user must name a revision from before them."""
     if until or not rev:
         advice = "leave out --until" if rev else "give as --rev a revision from before them"
         raise InputError(f"{faults.source} names few or no commits here, so its faults have no dates: {advice}")

@@ -1,4 +1,4 @@
-"""The model that ranks a tree when none is named: a bundled one, adapted to the repository if it has enough fixes."""
+"""The default model for a tree: a bundled model, fitted to the repository if it has enough fixes."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ from predictor.models.model import Model, TrainingSet, load_model
 from predictor.tables.table import PLURAL, Table, measured_table
 from predictor.targets import Target
 
-_FEWEST_EDITED = 20  # files, or a tenth of a small tree, for history to say more than which commit came last
+_FEWEST_EDITED = 20  # files, or a tenth of a small tree; with fewer, history shows only which commit was last
 
 
 class Prior(NamedTuple):
@@ -43,6 +43,7 @@ class Prior(NamedTuple):
 
 
 def has_enough_history(history: History, paths: list[str]) -> bool:
+    """Returns whether enough of these files have been edited for history metrics to be informative."""
     changes = (change for commit in history.counted for change in commit.changes)
     edited = {change.file for change in changes if change.old_blob not in ("", change.blob)}
     return len(edited & history.paths(paths).keys()) >= min(_FEWEST_EDITED, len(paths) / 10)

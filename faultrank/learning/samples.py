@@ -1,4 +1,4 @@
-"""Going back in time: a tree as it was, with the faults that were fixed in it afterwards."""
+"""Measures earlier revisions of a tree, and labels each with the faults that were fixed in it afterwards."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -20,12 +20,12 @@ from extractor.running.digests import digest
 from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import open_revision
 from extractor.snapshot.tables import metrics_table
-from faultrank.labels.later import fault_counts, fixes_after, module_counts
+from faultrank.labels.later_fixes import fault_counts, fixes_after, module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
 from predictor.tables.cells import Floats
 
-Earlier = Callable[[Revision], Snapshot]  # opens each revision once, for samplers that come one after another
+RevisionOpener = Callable[[Revision], Snapshot]  # opens each revision once, for samplers that come one after another
 
 
 class _Sample(NamedTuple):
@@ -42,22 +42,23 @@ class _SavedSample(NamedTuple):
 
 @dataclass
 class Sampler:
-    """Measures earlier revisions of a tree as the tree itself was measured, each one once, and caches the result."""
+    """Measures and labels earlier revisions of a tree, with the tree's own settings, and caches the results."""
 
     snapshot: Snapshot
     log: FaultLog
     level: Level
     metrics: Sequence[str]
-    beside: "Sampler | None" = None  # one that will want the same windows, and is served while each revision is open
-    kept_open: Earlier | None = None  # without it, each revision is closed once it is measured
+    companion: "Sampler | None" = None  # another sampler of the same windows, which reuses each opened revision
+    kept_open: RevisionOpener | None = None  # without it, each revision is closed once it is measured
     _samples: dict[Window, _Sample] = field(default_factory=dict, init=False)
 
     @cached_property
     def windows(self) -> Windows:
-        return Windows.of(self.snapshot, self.log)
+        """Returns the periods of the history that have enough faults to learn from."""
+        return Windows.by_faulty_files(self.snapshot, self.log)
 
     def sample(self, window: Window) -> pd.DataFrame:
-        """The metrics at the window's start, from what was known then, and a column `faults` of those that followed."""
+        """Returns the metrics at the window's start, with a column `faults` that counts those fixed in the window."""
         if not self._has(window):
             opened = (
                 nullcontext(self.kept_open(window.start))
@@ -66,28 +67,31 @@ class Sampler:
             )
             with opened as then:
                 self._take(window, then)
-                if self.beside and not self.beside._has(window):
-                    self.beside._take(window, then)
+                if self.companion and not self.companion._has(window):
+                    self.companion._take(window, then)
         return self._samples[window].rows
 
     @property
     def sampled(self) -> list[Window]:
-        """The windows that have been measured so far."""
+        """Returns the windows that have been measured so far."""
         return list(self._samples)
 
     def shares(self, window: Window) -> Floats:
-        """For each method of the sample, its share of the faults, each of which counts once in all."""
+        """Returns each row's share of the window's faults. A fault is divided among the rows that its fix changed."""
         self.sample(window)
         return self._samples[window].shares
 
     def faults_by_module(self, window: Window) -> Counter[str]:
+        """Returns the number of faults that were fixed in each module during the window."""
         self.sample(window)
         return self._samples[window].modules
 
     def later_faults(self, window: Window) -> list[Fault]:
+        """Returns the target's faults that were fixed during the window."""
         return self.log.fixed_by(window.commits(self.snapshot.required_history))
 
     def measured(self, then: Snapshot) -> pd.DataFrame:
+        """Returns the metrics of an earlier revision, counting only the fixes that were known then."""
         return metrics_table(then, self.level, self.metrics, self._known(then.required_history), free_functions=True)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Spans of a repository's past that have enough faults to learn from."""
+"""Finds the periods of a repository's past that have enough faults to learn from."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from faultrank.labels.log import FaultLog
 
 WINDOW_YEARS = (0.5, 1, 2)
 FEWEST_FAULTY = 5  # files in a window
-_AMPLE_FAULTY = 25
+_PLENTY_FAULTY = 25
 _SHORTEST_WINDOW = YEAR / 12
 
 
 class Window(NamedTuple):
-    """The faults fixed after `start`, and up to `end`, label the tree at `start`."""
+    """A period of the history. The faults fixed after `start`, up to `end`, label the tree at `start`."""
 
     start: Revision
     end: Revision
@@ -26,34 +26,41 @@ class Window(NamedTuple):
 
     @property
     def months(self) -> float:
+        """Returns the length of the window in months."""
         return 12 * self.seconds / YEAR
 
     def commits(self, history: History) -> list[Commit]:
+        """Returns the commits that were made during the window."""
         return commits_after(history.at(self.end), self.start.id)
 
 
 @dataclass(frozen=True)
 class Windows:
+    """Chooses the periods of a history that have enough faults. Iterating gives them, the latest first."""
+
     history: History
     covers: tuple[float, float]  # the times for which there are labels
     count_faulty: Callable[[Window], int]
 
     @staticmethod
-    def of(snapshot: Snapshot, log: FaultLog) -> "Windows":
-        """By their faulty files, judged from paths alone, to spare measuring a revision that would be of no use."""
+    def by_faulty_files(snapshot: Snapshot, log: FaultLog) -> "Windows":
+        """Returns the windows of a repository, sized by the number of files that had fixes.
+
+        Files are counted from their paths alone, so that no revision is measured only to be rejected.
+        """
         history = snapshot.required_history
 
         @cache
         def faulty_files(window: Window) -> int:
             fixes = (commit for fault in log.fixed_by(window.commits(history)) for commit in fault.commits)
-            mended = {change.file for commit in fixes for change in commit.changes}
-            files = ((path, file) for path, file in history.at(window.start).files.items() if file in mended)
+            fixed_files = {change.file for commit in fixes for change in commit.changes}
+            files = ((path, file) for path, file in history.at(window.start).files.items() if file in fixed_files)
             return len({file for path, file in files if snapshot.tree.settings.all or role_of(path) == "production"})
 
         return Windows(history, log.covers, faulty_files)
 
     def __iter__(self) -> Iterator[Window]:
-        """From the latest back. A ranking at the end of each learns from it, so one measurement serves both."""
+        """Yields windows from the latest back. Each ends where the next starts, so one measurement serves both."""
         end: Revision | None = self.history.head
         while end and end.commits:
             if window := self.before(end):
@@ -61,14 +68,14 @@ class Windows:
             end = window.start if window else self.history.at(end).last_before(end.time - YEAR / 2)
 
     def before(self, end: Revision) -> Window | None:
-        """The shortest window that has plenty of faulty files, or else the longest, if it has enough.
+        """Returns the shortest window with plenty of faulty files, or else the longest with enough, or else None.
 
-        It ends at `end`, or earlier if the labels do, and depends on nothing after that.
+        The window ends at `end`, or earlier if the labels do, and depends on nothing after that.
         """
         chosen = None
         for window in self._candidates(end):
             faulty = self.count_faulty(window)
-            if faulty >= _AMPLE_FAULTY:
+            if faulty >= _PLENTY_FAULTY:
                 return window
             if faulty >= FEWEST_FAULTY:
                 chosen = window

@@ -11,7 +11,7 @@ from extractor.history.entity_history import fault_shares
 from extractor.snapshot.histories import locate_fixes, trace_histories
 from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import snapshot_of
-from faultrank.labels.later import fixes_after
+from faultrank.labels.later_fixes import fixes_after
 from faultrank.labels.sources import fault_log, open_source
 
 

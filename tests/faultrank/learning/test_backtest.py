@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 import faultrank
-from faultrank.api.backtest import backtesting
+from faultrank.api.backtest import run_backtest
 from faultrank.cli import app
 from predictor.evaluation.backtest import Period, evaluate, with_baseline_scores
 from tests.support.repos import java
@@ -86,7 +86,7 @@ def test_rows_that_were_never_fixed_go_by_size():
 
 
 def test_each_date_is_ranked_as_rank_would_have_and_scored_on_what_followed(troubled):
-    result = backtesting(troubled.path, jobs=1)
+    result = run_backtest(troubled.path, jobs=1)
     assert len(result.periods) == 4
     for each in result.periods:
         then = faultrank.rank(troubled.path, rev=each.commit, jobs=1).sort_values("file")
@@ -108,7 +108,7 @@ def test_too_little_history_is_named(repo):
 
 
 def test_the_plan_is_scored_as_it_would_have_been_made(troubled):
-    result = backtesting(troubled.path, level="method", dates=1, jobs=1)
+    result = run_backtest(troubled.path, level="method", dates=1, jobs=1)
     (reading,) = result.plan.readings
     commit = result.periods[0].commit
     planned = faultrank.rank(troubled.path, rev=commit, level="method", order="density", jobs=1)

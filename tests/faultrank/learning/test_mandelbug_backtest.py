@@ -5,14 +5,14 @@ from typer.testing import CliRunner
 
 import faultrank
 from extractor.history.commits import day_of
-from faultrank.api.backtest import backtesting
+from faultrank.api.backtest import run_backtest
 from faultrank.cli import app
-from faultrank.labels.moments import labelled_times
+from faultrank.labels.time_range import labelled_times
 
 
 def test_each_ranking_is_the_one_that_rank_would_have_made(project, tmp_path):
     export = project.export(tmp_path / "jira.csv")
-    result = backtesting(project.repo.path, issues=export, target="mandelbug", dates=1, jobs=1)
+    result = run_backtest(project.repo.path, issues=export, target="mandelbug", dates=1, jobs=1)
     (period,) = result.periods
     for name, target in (("faultrank", "mandelbug"), ("all faults", "any")):
         then = faultrank.rank(project.repo.path, issues=export, target=target, rev=period.commit, jobs=1)
@@ -43,7 +43,7 @@ def test_labels_end_with_the_last_whole_month(first, last, closes):
 def test_a_fault_counts_once_in_a_module(project, tmp_path, prefix):
     export = project.export(tmp_path / "jira.csv", prefix=prefix)
     level = "module" if prefix == "MQ" else "file"
-    result = backtesting(project.repo.path, issues=export, target="mandelbug", level=level, dates=1, jobs=1)
+    result = run_backtest(project.repo.path, issues=export, target="mandelbug", level=level, dates=1, jobs=1)
     (period,) = result.periods
     expected = sum(bug.component == "net" and period.start < bug.day <= period.end for bug in project.bugs)
     assert result.rows_are == "modules"
@@ -57,7 +57,7 @@ def test_a_fault_counts_once_in_a_module(project, tmp_path, prefix):
 def test_a_reviewers_types_are_the_labels(project, tmp_path):
     faults = faultrank.faults(project.repo.path, issues=project.export(tmp_path / "jira.csv"))
     faults["type"] = faults["type"].map({"NAM": "BOH", "BOH": "MAN"})
-    result = backtesting(project.repo.path, faults=faults, target="mandelbug", level="module", dates=1, jobs=1)
+    result = run_backtest(project.repo.path, faults=faults, target="mandelbug", level="module", dates=1, jobs=1)
     assert (result.periods[0].faults > 0).tolist() == [False, True, False]
 
 

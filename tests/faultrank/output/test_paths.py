@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import faultrank
 from faultrank import InputError
 from faultrank.cli import app
-from faultrank.commands.paths import without_folders
+from faultrank.commands.local_paths import without_folders
 from faultrank.output.destinations import check_destination
 from tests.support import write_tree
 from tests.support.commands import faulty_table, run

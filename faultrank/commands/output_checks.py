@@ -1,4 +1,4 @@
-"""What every command gets with no code of its own: a check of `-o` and `--report`, and a line of progress."""
+"""Adds two things to every command: a check of `-o` and `--report` before the work starts, and a progress line."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -16,38 +16,41 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Writes:
-    """Decorates a command whose `-o` is not a plain table."""
+class OutputFormats:
+    """A decorator that declares the file types that a command's `-o` accepts, if they are not the usual tables."""
 
     suffixes: Collection[str] = tuple(FORMATS)
-    merges: bool = False  # it updates a fault list, keeping the edits
+    merges: bool = False  # whether the command updates an existing fault list, keeping the user's edits
 
     def __call__(self, command: Command) -> Command:
         vars(command)["writes"] = self
         return command
 
 
-class GuardedApp(Typer):
+class CheckedApp(Typer):
+    """A Typer application whose commands check their output paths and show progress."""
+
     def command(self, *names: Any, **settings: Any) -> Callable[[Any], Any]:
+        """Returns a decorator that registers a command, with the output check and the progress line added."""
         register = super().command(*names, **settings)
-        return lambda command: register(_announced(_guarded(command)))
+        return lambda command: register(_with_progress(_with_output_check(command)))
 
 
-def _announced(command: Callable[..., None]) -> Callable[..., None]:
+def _with_progress(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
-    def announced(**arguments: Any) -> None:
-        show_progress("Starting")  # pandas and its kin take seconds to import
+    def with_progress(**arguments: Any) -> None:
+        show_progress("Starting")  # pandas and similar libraries take seconds to import
         try:
             command(**arguments)
         finally:
             clear_progress()
 
-    return announced
+    return with_progress
 
 
-def _guarded(command: Callable[..., None]) -> Callable[..., None]:
-    """Any other argument that names a file is taken to be an input."""
-    writes = vars(command).get("writes", Writes())
+def _with_output_check(command: Callable[..., None]) -> Callable[..., None]:
+    """Wraps a command so that it first checks its output paths. Every other path argument counts as an input."""
+    writes = vars(command).get("writes", OutputFormats())
 
     @wraps(command)
     def checked(**arguments: Any) -> None:

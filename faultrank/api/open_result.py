@@ -1,4 +1,4 @@
-"""A result whose tree is still open, so that what only a report needs is measured only for a report."""
+"""Keeps a tree open after it is ranked, so that the details for an HTML report are measured only on request."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -13,12 +13,16 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
-class Opened(Generic[R]):
+class OpenResult(Generic[R]):
+    """A result whose tree is still open. Calling `details` measures what the HTML report needs."""
+
     result: R
     details: Callable[[], ReportData]
 
 
-def result_of(job: Callable[P, AbstractContextManager[Opened[R]]]) -> Callable[P, R]:
+def closing_tree(job: Callable[P, AbstractContextManager[OpenResult[R]]]) -> Callable[P, R]:
+    """Returns a function that runs `job`, closes the tree, and returns only the result."""
+
     @wraps(job)
     def finished(*arguments: P.args, **options: P.kwargs) -> R:
         with job(*arguments, **options) as opened:

@@ -1,4 +1,4 @@
-"""The steps that every ranking of a tree takes."""
+"""Runs the steps that `rank`, `plan` and `diff` share: measure a tree, find its faults, choose a model and score."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from faultrank.labels.log import FaultLog
 from faultrank.labels.model_labels import ranking_log
 from faultrank.labels.sources import FaultSource
 from faultrank.learning.choice import ModelChoice, history_features, model_for_tree
-from faultrank.learning.samples import Earlier
+from faultrank.learning.samples import RevisionOpener
 from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
@@ -30,18 +30,23 @@ from predictor.targets import Target
 
 @dataclass(frozen=True)
 class TreeToRank:
+    """A measured tree with its faults, which can be ranked at any level. Each level's model is chosen once."""
+
     source: str
     snapshot: Snapshot
-    earlier: Earlier  # a report learns from the same revision for files and for methods
-    origin: FaultSource
+    earlier: RevisionOpener  # shared, so that the file and method models open a revision only once
+    fault_source: FaultSource
     target: Target
     named: Model | None
-    until: date | None  # a tracker's later reports are not used
+    until: date | None  # faults that became known after this day are not used
     _choices: dict[Level, ModelChoice] = field(default_factory=dict, init=False)
 
     @cached_property
     def log(self) -> FaultLog:
-        return ranking_log(self.snapshot, self.origin, self.target, self.until, is_model_given=self.named is not None)
+        """Returns the known faults. They are found once, and serve every level."""
+        return ranking_log(
+            self.snapshot, self.fault_source, self.target, self.until, is_model_given=self.named is not None
+        )
 
     @property
     def _has_methods(self) -> bool:
@@ -49,18 +54,23 @@ class TreeToRank:
 
     @collector_paused()
     def choice(self, level: Level) -> ModelChoice:
+        """Returns the model for this level, with the rows that it will score."""
         if level not in self._choices:
             self._choices[level] = model_for_tree(self.snapshot, self.earlier, self.log, level, self.named)
         return self._choices[level]
 
     @collector_paused()
     def ranked(self, level: Level, order: Order = "risk") -> Ranking:
+        """Ranks the tree at this level."""
         if level == "method" and not self._has_methods:
             raise InputError(f"no method in {self.source} has a body to read: `faultrank rank` ranks its files")
         return rank_tree(self.source, self.snapshot, self.choice(level), level, self.target, order, self.until)
 
     def for_plan(self) -> Ranking | None:
-        """None if no method has a body. A model of files or classes cannot rank methods, so the default then does."""
+        """Ranks the methods by risk per line, or returns None if no method has a body.
+
+        If the user gave a model of files or classes, the default model of methods is used instead.
+        """
         if not self._has_methods:
             return None
         tree = replace(self, named=None) if self.named and self.named.level != "method" else self
@@ -69,18 +79,19 @@ class TreeToRank:
 
 @contextmanager
 def tree_to_rank(
-    path: AnyPath, options: TreeOptions, origin: FaultSource, target: Target, named: Model | None = None
+    path: AnyPath, options: TreeOptions, fault_source: FaultSource, target: Target, named: Model | None = None
 ) -> Iterator[TreeToRank]:
+    """Opens and measures the tree at `path`, as a context manager that gives a TreeToRank."""
     with snapshot_of(path, options) as snapshot, ExitStack() as stack:
-        years = _years_needed(named, origin)
-        is_default = origin is None and named is None
-        snapshot = measured_with_history(snapshot, years, find_fixes=origin is None, count_tests=not is_default)
+        years = _years_needed(named, fault_source)
+        is_default = fault_source is None and named is None
+        snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
         snapshot = without_unrelated_history(snapshot)
         earlier = cache(lambda revision: stack.enter_context(open_revision(snapshot, revision)))
-        yield TreeToRank(str(path), snapshot, earlier, origin, target, named, last_day(snapshot, options))
+        yield TreeToRank(str(path), snapshot, earlier, fault_source, target, named, last_day(snapshot, options))
 
 
-def _years_needed(model: Model | None, origin: FaultSource) -> float:
-    """How far back changed lines must be counted."""
+def _years_needed(model: Model | None, fault_source: FaultSource) -> float:
+    """Returns how many years back the changed lines must be counted."""
     is_recent = not model or all(metric.needs is Needs.RECENT_HISTORY for metric in history_features(model))
-    return HORIZON_YEARS + max(WINDOW_YEARS) if is_recent and origin is None else math.inf
+    return HORIZON_YEARS + max(WINDOW_YEARS) if is_recent and fault_source is None else math.inf

@@ -1,4 +1,4 @@
-"""The plan or the ranking as it would have been made at an earlier date, beside the faults that followed."""
+"""Rebuilds the plan or the ranking of an earlier date, to score it by the faults found for each line read."""
 
 import re
 from collections import Counter
@@ -31,8 +31,11 @@ _FIX_METRICS = ("FixShare", "RecentFixes")  # a row's own earlier fixes: of a me
 _TIE_BREAK = 1e-9
 
 
-def reading_at(sampler: Sampler, window: Window, scores: Floats) -> EffortSample:
-    """`scores` are those of the sampler's rows at the window's start, from a model that saw nothing later."""
+def effort_sample_at(sampler: Sampler, window: Window, scores: Floats) -> EffortSample:
+    """Returns the rows at the window's start, with their sizes, their later faults and the orders to read them in.
+
+    `scores` are the scores of those rows, from a model that saw nothing later.
+    """
     rows, history = sampler.sample(window), sampler.snapshot.required_history.at(window.start)
     lines = rows["SLOC"].fillna(0)
     numbers = pd.Series([history.files.get(path, -1) for path in rows["file"]], rows.index)
@@ -46,21 +49,21 @@ def reading_at(sampler: Sampler, window: Window, scores: Floats) -> EffortSample
 
 
 def _baselines(rows: pd.DataFrame, file_commits: Floats, level: Level) -> dict[str, Floats]:
-    """Make the orders that need no model. The plan divides risk by lines, so some of these must do so too."""
+    """Returns the orders that need no model. The plan divides risk by lines, so some baselines do that too."""
     sizes = rows["SLOC"].fillna(0)
     lines, file_lines = sizes.to_numpy(dtype=float), sizes.groupby(rows["file"]).transform("sum").to_numpy(dtype=float)
     commit_density = file_commits / np.maximum(file_lines, 1)
     orders = {HOTSPOTS: file_commits * file_lines, LARGEST: lines, SMALLEST: -lines, COMMIT_DENSITY: commit_density}
     if fixes := next((name for name in _FIX_METRICS if name in rows), None):
-        # Most rows were never fixed, and those go by their file's commits.
+        # Most rows were never fixed, and those are ordered by their file's commits.
         orders[FIX_DENSITY] = risk_per_line(rows[fixes].fillna(0), lines, level) + _TIE_BREAK * commit_density
     return orders
 
 
-def hindsight_of(sampler: Sampler) -> SingleDateBacktest | None:
-    """The bundled model on the sample that it was then adapted to, which is no test of the adapted one.
+def backtest_of_prior(sampler: Sampler) -> SingleDateBacktest | None:
+    """Tests the bundled model on the earlier revision that the sampler has measured, or returns None if there is none.
 
-    It measures nothing: with no sample, there is no evidence.
+    The fitted model is not tested, because it learned from that same revision. Nothing new is measured.
     """
     if not sampler.sampled:
         return None
@@ -71,12 +74,15 @@ def hindsight_of(sampler: Sampler) -> SingleDateBacktest | None:
         return None
     scores = np.asarray(score(model, measured_table(rows, "the earlier tree")).scores, dtype=np.float64)
     return SingleDateBacktest(
-        sampler.level, reading_at(sampler, window, scores), scores, _trained_on(model, sampler.snapshot)
+        sampler.level, effort_sample_at(sampler, window, scores), scores, _trained_on(model, sampler.snapshot)
     )
 
 
 def _trained_on(model: Model, snapshot: Snapshot) -> str:
-    """A model's file names its projects, each with a year or a count of revisions, and says no more of them."""
+    """Returns the name of this project if the model was trained on it, or else "".
+
+    A model file has only the names of its projects, each followed by a year or a count of revisions.
+    """
     names = {name.casefold() for name in project_names(snapshot.tree.path)}
     projects = (re.split(r",| |-\d{4}", each.name)[0] for each in model.training)
     return next((each for each in projects if each.casefold() in names), "")

@@ -1,4 +1,4 @@
-"""The one way to label an earlier snapshot: with the faults that were fixed in its code afterwards."""
+"""Labels an earlier revision with the faults that were fixed in its code afterwards."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,10 @@ from faultrank.labels.sources import fault_log
 
 
 def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[Fault]) -> dict[Entity, list[Fix]]:
-    """Where in `then` these faults of today's history lie, wherever their methods have moved since."""
+    """Returns the fixes of each entity of the earlier revision `then`, for faults from today's history.
+
+    Files that were renamed, and methods that were moved, are followed back to where they were.
+    """
     history, earlier = today.required_history, then.required_history
     if elsewhere := {c.id for fault in faults for c in fault.commits if any(e.blob == "unknown" for e in c.changes)}:
         commits = [commit for commit in history.commits if commit.id in elsewhere]
@@ -26,37 +29,43 @@ def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[
     # A file that `then` lacks gets a number that its history does not use.
     unused = sum(len(commit.changes or commit.moves) for commit in earlier.log)
     files = {change.file for commit in history.log for change in commit.changes or commit.moves}
-    numbers = {file: unused + file for file in files} | files_kept(then, history)
+    numbers = {file: unused + file for file in files} | earlier_file_numbers(then, history)
     known = {commit.id for commit in earlier.log}
     later = [_renumbered_commit(commit, numbers) for commit in history.log if commit.id not in known]
     return locate_fixes(then, level, renumbered(faults, numbers), later)
 
 
 def fixes_known_at(then: Snapshot, history: History, log: FaultLog) -> Sequence[Fault]:
-    """What the metrics of fixes count. Messages tell of what the log does not cover, such as a release branch."""
+    """Returns the faults that were already fixed at the earlier revision, for its history metrics to count.
+
+    Commit messages fill in for the commits that the log does not cover, such as those of a release branch.
+    """
     by_message = fault_log(then).of()
     if not log.is_confirmed:
         return by_message
     commits, (first, last) = then.required_history.commits, log.covers
-    recorded = renumbered(within(log.of(), commits), files_kept(then, history))
+    recorded = renumbered(within(log.of(), commits), earlier_file_numbers(then, history))
     covered = {commit.id for commit in history.commits if first <= commit.time <= last}
     covered |= {commit.id for fault in log.faults for commit in fault.commits}
     return [*recorded, *within(by_message, (commit for commit in commits if commit.id not in covered))]
 
 
 def fault_counts(fixes: Mapping[Entity, list[Fix]], entities: Sequence[Entity]) -> list[int]:
-    """`fixes` are from `fixes_after`."""
+    """Returns the number of faults of each entity, given the result of `fixes_after`."""
     return [len(fixes.get(each, ())) for each in entities]
 
 
 def module_counts(fixes: Mapping[Entity, list[Fix]]) -> Counter[str]:
-    """A fault counts once for a module, however many of its files the fix changed."""
+    """Returns the number of faults in each module. A fault counts once, however many files its fix changed."""
     pairs = {(file.module, fix.fault.id) for file, own in fixes.items() for fix in own}
     return Counter(module for module, _ in pairs)
 
 
-def files_kept(then: Snapshot, history: History) -> dict[int, int]:
-    """For the files of `then`, their `Change.file` there by that in `history`. Either may have commits of its own."""
+def earlier_file_numbers(then: Snapshot, history: History) -> dict[int, int]:
+    """Maps each file's number (`Change.file`) in `history` to its number in the earlier revision `then`.
+
+    Files that `then` lacks are left out. Either history may have commits that the other lacks.
+    """
     had = then.required_history.paths(then.paths)
     kept = {ours: theirs for ours, theirs in numbers_in(then.required_history, history).items() if theirs in had}
     # A file that a backport added shares no commit with its original, only the path.
@@ -65,7 +74,7 @@ def files_kept(then: Snapshot, history: History) -> dict[int, int]:
 
 
 def renumbered(faults: Sequence[Fault], numbers: Mapping[int, int]) -> list[Fault]:
-    """With only their changes to these files."""
+    """Returns the faults with their files renumbered, dropping the changes to files that are not in `numbers`."""
     return [replace(each, commits=tuple(_renumbered_commit(c, numbers) for c in each.commits)) for each in faults]
 
 

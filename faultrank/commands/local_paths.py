@@ -1,4 +1,4 @@
-"""Keeping the folders of a command's inputs out of what it publishes."""
+"""Removes local folder names from the notes in files that users share."""
 
 import os
 import re
@@ -9,7 +9,7 @@ Given = str | Path | None
 
 
 def without_folders(notes: Iterable[str], *inputs: Given) -> list[str]:
-    """Notes for a file that people pass around. Where an input lies on this machine is no reader's business."""
+    """Returns the notes with the path of each input cut to its file name, so a shared file reveals no local folders."""
     paths = [Path(each) for each in inputs if each]
     spellings = {str(path) for path in paths if path.is_absolute() or path.parts[:1] == ("..",)}
     spellings |= {spell(path) for path in paths for spell in (os.path.realpath, lambda each: str(each.absolute()))}
