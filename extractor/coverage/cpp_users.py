@@ -8,6 +8,7 @@ from functools import cache
 from extractor.coverage.scanning import Scans, read_source
 from extractor.discovery.tree import Tree, nearest
 from extractor.facts import UseKind
+from extractor.lexing.comments import strip_comments_and_literals
 from extractor.linking.system import Class, Function, System
 
 _ARGUMENTS = re.compile(r"<[^<>]*>|\(anonymous[^()]*\)::")
@@ -18,7 +19,7 @@ _ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
 
 class CppUsers:
     def __init__(self, tree: Tree, scans: Scans, system: System, tests: list[str]) -> None:
-        self._lines = cache(lambda path: read_source(tree.root / path).split("\n"))
+        self._lines = cache(lambda path: strip_comments_and_literals(read_source(tree.root / path), "cpp").split("\n"))
         self._scan = scans.cpp
         self._included = cache(self._find_included)
         self._reached = cache(self._find_reached)
@@ -59,7 +60,7 @@ class CppUsers:
         lines = self._lines(outer.file.source.path)
         siblings = {line for each in outer.nested for line in range(each.facts.line + 1, each.facts.last_line + 1)}
         before = range(outer.facts.line, min(nested.facts.line, len(lines)) + 1)
-        text = "\n".join(lines[line - 1].partition("//")[0] for line in before if line not in siblings)
+        text = "\n".join(lines[line - 1] for line in before if line not in siblings)
         labels = _ACCESS.findall(text)
         return labels[-1] != "public" if labels else "class" in text.partition("{")[0].split()
 

@@ -8,17 +8,9 @@ from pathlib import Path
 
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.facts import Language
+from extractor.lexing.comments import COMMENT_OR_LITERAL
 
-# Each choice starts with a plain character, which lets the search skip to the next one quickly.
-_NOT_CODE = re.compile(
-    r"""//[^\n]*|/\*.*?(?:\*/|\Z)"""
-    r'''|"""(?:[^"\\]++|\\.|"(?!""))*+"""'''
-    r"""|"(?<=R")([^\s()\\"]{0,16})\(.*?(?:\)\1"|\Z)"""
-    r"""|"(?:[^"\\\n]++|\\.)*+"?"""
-    r"""|'(?<!\d')(?:[^'\\\n]|\\.){1,8}'"""
-    r"""|\#[ \t]*(?:include|import)[ \t]*["<]([^">\n]+)[">]""",
-    re.DOTALL,
-)
+_CPP_NOT_CODE = re.compile(COMMENT_OR_LITERAL["cpp"].pattern + r'|#[ \t]*(?:include|import)[ \t]*["<]([^">\n]+)[">]')
 _JAVA_HEADING = re.compile(r"(package|import)\s+(static\s+)?([\w$.*\s]+);")
 _MEMBER = re.compile(r"(?:\.|->)\s*\w+")
 _PUNCTUATION = string.punctuation.replace("_", "").replace("$", "")
@@ -32,16 +24,11 @@ def read_source(path: Path) -> str:
         return ""
 
 
-class Scan:
-    def __init__(self, path: Path) -> None:
-        pieces = _NOT_CODE.split(read_source(path))
-        self.code = " ".join(pieces[::3])
-        self.includes = [name.replace("\\", "/") for name in pieces[2::3] if name]
+class JavaScan:
+    """The package, the imports and the words of a Java file."""
 
-
-class JavaScan(Scan):
     def __init__(self, path: Path) -> None:
-        super().__init__(path)
+        self.code = COMMENT_OR_LITERAL["java"].sub(" ", read_source(path))
         self.package = ""
         self.imports: set[str] = set()
         self.static_imports: set[str] = set()
@@ -61,7 +48,14 @@ class JavaScan(Scan):
         return {name.rpartition(".")[2]: name for name in self.imports}
 
 
-class CppScan(Scan):
+class CppScan:
+    """The includes and the names of a C++ file."""
+
+    def __init__(self, path: Path) -> None:
+        pieces = _CPP_NOT_CODE.split(read_source(path))  # code, a raw string's delimiter, a header, code, and so on
+        self.code = " ".join(pieces[::3])
+        self.includes = [name.replace("\\", "/") for name in pieces[2::3] if name]
+
     @cached_property
     def names(self) -> dict[str, set[str]]:
         """Each name that is not an object's member, with those written before it and `::`. A bare name has ""."""

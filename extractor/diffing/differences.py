@@ -18,7 +18,7 @@ from extractor.discovery.scratch import scratch_folder
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
 from extractor.entities import Entity
-from extractor.history.edits.tokens import code_lines, unwrapped
+from extractor.lexing.code_lines import code_lines, unwrapped
 from extractor.linking.system import System
 
 ChangeKind = Literal["added", "edited", "removed"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from extractor.diffing.parts import Token, split, text_of
-from extractor.history.edits.tokens import LINE_END
+from extractor.lexing.code_lines import LINE_END
 
 # Finer than statements, so that one new argument or condition of a long one does not change all of its lines.
 _PHRASE_ENDS = {";", "{", "}", ",", "&&", LINE_END}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from extractor.diffing.inventory import Method, Outline, Site
 from extractor.entities import Entity, file_entity
-from extractor.history.edits.tokens import LINE_END, code_lines
+from extractor.lexing.code_lines import LINE_END, code_lines
 from extractor.names import simple_name
 
 _TOKEN = re.compile(r"""[\w$]+|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.){1,8}'|::|\+\+|--|&&|\S""")

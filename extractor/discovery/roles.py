@@ -9,14 +9,18 @@ from extractor.discovery import mybatis
 from extractor.discovery.patterns import word_list
 from extractor.discovery.tree import Role
 from extractor.facts import Language
+from extractor.lexing.comments import COMMENT_OR_LITERAL
 
 _MARKED_ROLES: tuple[Role, ...] = ("vendored", "generated", "test")  # a library's own tests are vendored
 _PACKAGE = re.compile(r"package\s+([\w.]+)\s*;")
-_COMMENT_OR_BRACE = re.compile(
-    r'(?://|^#line)[^\n]*|/\*.*?(?:\*/|\Z)|^@(?:[\w.]+\.)?(?:Grpc)?Generated\b|"[^"\n]*"'
-    r"|(?:\(|[(,]\s*\w+\s*=)\s*\{|\{",  # an annotation's array is no body
-    re.S | re.M,
+_MARK_OR_BRACE = (
+    r"^#line[^\n]*|^@(?:[\w.]+\.)?(?:Grpc)?Generated\b"
+    r"|(?:\(|[(,]\s*\w+\s*=)\s*\{|\{"  # the array in an annotation is not a body
 )
+_HEAD_TOKEN = {
+    language: re.compile(f"{lexer.pattern}|{_MARK_OR_BRACE}", re.MULTILINE)
+    for language, lexer in COMMENT_OR_LITERAL.items()
+}
 _GUARD = re.compile(r"#\s*(?:if|pragma\s+once)")
 _IMPORT = re.compile(r'^[ \t]*(?:import\s+(?:static\s+)?|#\s*include\s*["<])([^\s;">]+)', re.MULTILINE)
 
@@ -42,7 +46,9 @@ def role_of(path: str, head: str = "") -> Role:
         found |= {role for role in _MARKED_ROLES if word_list(role, "cpp_files").match(stem)}
         found |= _folder_roles(tuple(parts)) & {"vendored", "generated"}
     # Searching the text takes most of the time of finding the source, so it is done only where it can decide.
-    if "vendored" not in found and (_says_generated(head) or (is_java and mybatis.is_generated(head))):
+    if "vendored" not in found and (
+        _says_generated(head, "java" if is_java else "cpp") or (is_java and mybatis.is_generated(head))
+    ):
         found.add("generated")
     if not found and _is_test(stem, folders, package, head):
         found.add("test")
@@ -111,11 +117,11 @@ def _folder_roles(folders: tuple[str, ...]) -> frozenset[Role]:
     return frozenset(found)
 
 
-def _says_generated(head: str) -> bool:
+def _says_generated(head: str, language: Language) -> bool:
     """Only comments before the first body count, as a generator's own source holds the same words in strings."""
     if not _hints_at_generator(head):
         return False
-    for match in _COMMENT_OR_BRACE.finditer(head):
+    for match in _HEAD_TOKEN[language].finditer(head):
         text = match[0]
         if text == "{":
             break

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from extractor.cpp.compiler.libclang import Diagnostic
 from extractor.cpp.project.sources import Project
 from extractor.cpp.project.units import Unit
+from extractor.lexing.comments import strip_comments_and_literals
 
 # The errors that more declarations can cause.
 _CLASH = re.compile(r"redefin|redeclar|ambiguous|conflict|differ|previous|already|after instant|be overloaded|follows")
-_WORD = re.compile(r'//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|([A-Za-z_]\w*)')
+_WORD = re.compile(r"[A-Za-z_]\w*")
 
 Skips = Mapping[str, list[tuple[int, int]]]
 
@@ -57,7 +58,7 @@ class SharedHeaders:
     def _read(self, path: str, skipped: tuple[tuple[int, int], ...]) -> _Vocabulary:
         """Of the text that is compiled."""
         file = self._project.files[path]
-        rows = file.text.split("\n")
+        rows = strip_comments_and_literals(file.text, "cpp").split("\n")
         for first, last in skipped:
             rows[first : last - 1] = [row if row.lstrip().startswith("#") else "" for row in rows[first : last - 1]]
         made = ((name, line) for name, line, definition in file.macros if definition)

@@ -8,16 +8,13 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from extractor.facts import Line
+from extractor.lexing.comments import CPP_CHARACTER, CPP_COMMENT, CPP_RAW_STRING, CPP_STRING
 
-_COMMENT = r"//(?:[^\n\\]++|\\\n?)*+|/\*(?s:.*?)(?:\*/|\Z)"
-_RAW_STRING = r'R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)'
-_STRING = r'"(?:[^"\\\n]++|\\(?s:.))*+"'
-_CHARACTER = r"'(?:[^'\\\n]++|\\(?s:.))*+'"
 _TOKEN = re.compile(
     rf"""(?:\s++|\\\n)*+(?:
         (?P<word>(?:[^\W\d]|\$)[\w$]*+(?!["'])|[(){{}}\[\],;?~])
-      | (?P<comment>{_COMMENT})
-      | (?P<text>(?:u8|[uUL])?(?:{_RAW_STRING}|{_STRING}|{_CHARACTER})(?:_\w+|sv?\b)?)
+      | (?P<comment>{CPP_COMMENT})
+      | (?P<text>(?:u8|[uUL])?(?:R{CPP_RAW_STRING}|{CPP_STRING}|{CPP_CHARACTER})(?:_\w+|sv?\b)?)
       | (?P<other>\.?\d(?:[eEpP][-+]|'\w|[\w.])*+|[\w$]++|::|->\*?|\+\+|--|&&|\|\||<=>|<<=?|>>=?|\.\.\.|\.\*|\#\#
             |[-+*/%&|^!=<>]=?|\S)
       | \Z)""",
@@ -25,8 +22,8 @@ _TOKEN = re.compile(
 )
 _DIRECTIVE = re.compile(
     rf"""\n(?:[ \t\f]|/\*[^*\n]*+\*/)*+(?P<hash>\#)[ \t]*+(?P<name>\w*+)
-        (?P<rest>(?:[^\n\\/"']++|{_COMMENT}|{_STRING}|{_CHARACTER}|\\\n|[^\n])*+)
-      | {_COMMENT} | {_RAW_STRING} | {_STRING} | '(?<![\da-fA-F]')(?:[^'\\\n]++|\\.)*+'""",
+        (?P<rest>(?:[^\n\\/"']++|{CPP_COMMENT}|{CPP_STRING}|{CPP_CHARACTER}|\\\n|[^\n])*+)
+      | {CPP_COMMENT} | {CPP_RAW_STRING} | {CPP_STRING} | '(?<![\da-fA-F]')(?:[^'\\\n]++|\\.)*+'""",
     re.VERBOSE,
 )
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from extractor.facts import Language
-from extractor.history.edits.tokens import code_lines, unwrapped
+from extractor.lexing.code_lines import code_lines, unwrapped
 
-_LONG_LITERAL = {"java": re.compile('"""'), "cpp": re.compile(r'R"[^\s()\\"]{0,16}\(')}
+_LONG_LITERAL = {"java": re.compile('"""'), "cpp": re.compile(r'R"[^\s()\\]{0,16}\(')}
 
 
 class Span(NamedTuple):

@@ -14,7 +14,7 @@ from extractor.history.batches import batches_of, cache_key
 from extractor.history.commits import Change, History
 from extractor.history.edits.blobs import ConvertedText, sizes_of, texts_of
 from extractor.history.edits.code_edits import Span, code_edits
-from extractor.history.edits.tokens import has_code
+from extractor.lexing.code_lines import has_code
 from extractor.running.cache import Cache
 
 _BATCH = 2000  # pairs

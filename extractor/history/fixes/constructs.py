@@ -9,8 +9,11 @@ from typing import NamedTuple
 import grammars
 from extractor.history.commits import Fault, History
 from extractor.history.edits.hunks import Hunk, changed_lines
+from extractor.lexing.comments import COMMENT_OR_LITERAL
 
-_NOT_CODE = re.compile(r'"(?:\\.|[^"\\])*"|//.*|/\*.*?(?:\*/|$)|^\s*(?:\*\s|import\b|#\s*include\b).*')
+# Changed lines are read one at a time, so a leading star marks a line inside a comment. On one line, the rules of C++
+# also fit Java.
+_NOT_CODE = re.compile(COMMENT_OR_LITERAL["cpp"].pattern + r"|^\s*(?:\*\s|import\b|#\s*include\b).*")
 _LONGEST_LINE = 500
 
 

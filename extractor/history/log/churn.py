@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from extractor.discovery.git import Objects
 from extractor.history.batches import batches_of, cache_key, map_batches
@@ -11,8 +12,12 @@ from extractor.running.cache import DoNotCache
 from extractor.running.run import Run
 
 _Counts = list[tuple[int | None, int | None]]
-_BatchCounts = tuple[_Counts, list[int]]  # with the positions of the commits that lack some of their text
 _Batch = list[list[Change]]  # some of the changes of each of its commits
+
+
+class _BatchCounts(NamedTuple):
+    counts: _Counts
+    lacking: list[int]  # the positions of the commits that lack some of their text
 
 
 def with_lines(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
@@ -53,7 +58,8 @@ def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[i
         blobs = {blob for each in unknown for blob in (each.old_blob, each.blob) if blob}
         absent = blobs - objects.present(list(blobs)) if blobs else blobs
         lacking = [place for place, own in enumerate(batch) if any({c.old_blob, c.blob} & absent for c in own)]
-        return DoNotCache((counts, lacking)) if lacking else (counts, lacking)
+        result = _BatchCounts(counts, lacking)
+        return DoNotCache(result) if lacking else result
 
     wanted = {number: batch for number, batch in enumerate(batches) if any(batch)}
     store = run.cache.store("churn", _BatchCounts)

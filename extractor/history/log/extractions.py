@@ -9,7 +9,7 @@ from extractor.discovery.roles import language_of, role_of
 from extractor.facts import Language
 from extractor.history.commits import MAX_FILES, Change
 from extractor.history.edits.blobs import sizes_of, texts_of
-from extractor.history.edits.tokens import code_lines
+from extractor.lexing.code_lines import code_lines
 
 Extraction = tuple[int, int, int]  # the index of a commit, and among its changes those of the old file and the new
 

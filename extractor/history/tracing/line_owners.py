@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
-from extractor.history.edits.tokens import unwrapped
+from extractor.lexing.code_lines import unwrapped
 
 # For each line, twice its method's number, plus 1 while it is the very line that was measured. Method 0 is no method.
 Owners: TypeAlias = "array[int]"

@@ -14,10 +14,10 @@ from extractor.entities import Entity, members
 from extractor.facts import Line
 from extractor.history.commits import Change, Commit, History
 from extractor.history.edits.hunks import Diff, diffs_of, store_files
-from extractor.history.edits.tokens import code_lines
 from extractor.history.tracing.entity_changes import EntityChange, changes_to, whole_change
 from extractor.history.tracing.line_owners import Edit, Owners, Version, carry, filled_in, owners_of, slid
 from extractor.history.tracing.steps import Direction, Step, steps_through, without_gaps
+from extractor.lexing.code_lines import code_lines
 from extractor.linking.system import Function, System
 from extractor.names import simple_name
 from extractor.running.cache import Cache

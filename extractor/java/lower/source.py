@@ -10,21 +10,12 @@ from dataclasses import dataclass, replace
 
 from extractor.facts import Line
 from extractor.identity import code_digest
+from extractor.lexing.comments import COMMENT_OR_LITERAL
 
 _COMMENT, _TEXT_BLOCK = "\x01", "\x02"
 _UNMARKED = bytes.maketrans((_COMMENT + _TEXT_BLOCK).encode(), b"  ")
 _NO_CODE = f" \t\f{_COMMENT}".encode()
 _NO_COMMENT = bytes(set(range(256)) - {ord(_COMMENT), ord("\n")})
-_COMMENT_OR_LITERAL = re.compile(
-    r'''
-      //[^\n]*
-    | /\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?
-    | """(?:[^"\\]++|\\.|"(?!""))*+"""
-    | "(?:[^"\\\n]++|\\[^\n])*+"
-    | '(?:[^'\\\n]++|\\[^\n])*+'
-    ''',
-    re.VERBOSE | re.DOTALL,
-)
 _UNICODE_ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})")
 _ESCAPED_DELIMITER = re.compile(r"\\u+00(?:5[cC]|2[27])")  # it moves the end of a literal: JavaCC writes "\u005c""
 
@@ -95,7 +86,7 @@ def _strip(text: str) -> Source:
             unclosed = row
         return _COMMENT + "\n" * height + _COMMENT
 
-    marked = _COMMENT_OR_LITERAL.sub(stand_in, text)
+    marked = COMMENT_OR_LITERAL["java"].sub(stand_in, text)
     encoded = marked.encode()
     return Source(encoded.translate(_UNMARKED), _describe(text, encoded), javadocs, unclosed, list(literals))
 

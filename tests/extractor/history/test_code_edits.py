@@ -4,7 +4,7 @@ import pytest
 
 from extractor.history.edits.code_edits import Span, code_edits
 from extractor.history.edits.hunks import changed_lines
-from extractor.history.edits.tokens import code_lines, unwrapped
+from extractor.lexing.code_lines import code_lines, unwrapped
 
 EDITS = {
     "Product.java": ("x = a\n  * b;\n", "x = a\n  * c;\n", (1, 1)),

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from extractor.history.edits.tokens import code_lines, unwrapped
+from extractor.lexing.code_lines import code_lines, unwrapped
 
 
 def code(text, language):

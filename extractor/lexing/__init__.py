@@ -1,0 +1,1 @@
+"""Telling code from comments and literals in Java and C++, without a parser."""
