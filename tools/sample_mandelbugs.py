@@ -28,7 +28,7 @@ METRICS = ["SLOC", *HISTORY, *(each.name for each in concurrency.FAMILY.metrics)
 def mandelbug_log(snapshot: Snapshot, export: str) -> FaultLog:
     if export:
         return fault_log(snapshot, open_exports(export), MANDELBUG)
-    typed = [replace(fix, type=classify_fix(fix.commits[0].message).type) for fix in fault_log(snapshot).of()]
+    typed = [replace(fix, type=classify_fix(fix.commits[0].message).type) for fix in fault_log(snapshot).real_faults]
     return FaultLog(typed, MANDELBUG)
 
 

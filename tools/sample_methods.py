@@ -76,8 +76,8 @@ def sample(row: "pd.Series[str]", arguments: argparse.Namespace, folder: Path) -
             fixed = recognised_lines(then, repository, lines)
         credited(lines, fixed).to_csv(folder / "lines.csv", index=False)
         of_files = ["SLOC", "Commits", *load_model(ANY.with_history).feature_names]
-        metrics_table(then, "file", of_files, log.of()).to_csv(folder / "files.csv", index=False)
-        metrics_table(then, "method", METRICS, log.of(), free_functions=True).to_csv(
+        metrics_table(then, "file", of_files, log.real_faults).to_csv(folder / "files.csv", index=False)
+        metrics_table(then, "method", METRICS, log.real_faults, free_functions=True).to_csv(
             folder / "methods.csv", index=False
         )
         sampler = Sampler(then, log, "method", CODE + HISTORY)

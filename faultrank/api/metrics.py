@@ -33,7 +33,9 @@ def metrics(
 
             snapshot = measured_with_history(snapshot)
             log = fault_log(snapshot)
-            result = metrics_table(snapshot, level, CATALOGUE, log.of() if snapshot.required_history else [], aggregate)
+            result = metrics_table(
+                snapshot, level, CATALOGUE, log.real_faults if snapshot.required_history else [], aggregate
+            )
             warnings = log.warnings
         else:
             result = metrics_table(snapshot, level, aggregate=aggregate)

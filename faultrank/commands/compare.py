@@ -48,8 +48,8 @@ _REGRESSION_KEY = (
 )
 _TEST_KEY = (
     "By Nadeau and Bengio's corrected test, > beats {rival} in ROC area or {measure}, and = is tied with the best "
-    "{measure}. By the Wilcoxon test of Carrozza et al., which can find a winner even in noise, * is among the best "
-    "in its table and ** is among the best of all."
+    "{measure}. By the Wilcoxon test of Carrozza et al., which can find a winner even in noise, * is among the "
+    "best in its table and ** is among the best of all."
 )
 
 

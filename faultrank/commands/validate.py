@@ -142,6 +142,6 @@ def _print_metrics(result: "Validation") -> None:
         title=f"With {result.data.size} held constant, {len(result.solid)} of {len(tested)} metrics are solid "
         f"and {len(result.fragile)} fragile",
         caption=f"{f'These are the first {len(first)}. ' if len(first) < len(tested) else ''}weakest p: the largest of "
-        "p, p with log size added, and p without the influential rows. adjusted: weakest p, corrected for the number of "
-        "metrics; under 0.05 is solid. -o writes them all, and --report adds their correlations and deviance.",
+        "p, p with log size added, and p without the influential rows. adjusted: weakest p, corrected for the "
+        "number of metrics; under 0.05 is solid. -o writes them all, and --report adds their correlations and deviance.",
     )

@@ -65,7 +65,7 @@ def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, 
         raise InputError(f"every report in {full_export.source} was filed after {until}: choose a later --rev")
     history, export = snapshot.history, replace(full_export, reports=filed)
     joined, bugs = from_export(history, export), _bugs(export)
-    cited = len(joined.of(ANY))
+    cited = len(joined.real_faults)
     placed, placing = place_by_component(bugs, snapshot.modules) if joined.component_reports or not cited else ([], [])
     notes = [*joined.notes, *placing, *([_SUGGESTED] if target.needs_types else [])]
     if len({fault.id for fault in placed}) > cited:

@@ -40,11 +40,11 @@ def fixes_known_at(then: Snapshot, history: History, log: FaultLog) -> Sequence[
 
     Commit messages fill in for the commits that the log does not cover, such as those of a release branch.
     """
-    by_message = fault_log(then).of()
+    by_message = fault_log(then).real_faults
     if not log.is_confirmed:
         return by_message
     commits, (first, last) = then.required_history.commits, log.covers
-    recorded = renumbered(within(log.of(), commits), earlier_file_numbers(then, history))
+    recorded = renumbered(within(log.real_faults, commits), earlier_file_numbers(then, history))
     covered = {commit.id for commit in history.commits if first <= commit.time <= last}
     covered |= {commit.id for fault in log.faults for commit in fault.commits}
     return [*recorded, *within(by_message, (commit for commit in commits if commit.id not in covered))]

@@ -51,13 +51,14 @@ class FaultLog:
         """Returns the notes that a ranking shows: only the warnings, if the faults had little effect on it."""
         return list(self.notes if is_fitted or self.export or self.replaces_list else self.warnings)
 
-    def of(self, target: Target = ANY) -> list[Fault]:
-        """Returns the faults whose type belongs to the target. By default, that is all but "not a bug"."""
-        return [fault for fault in self.faults if fault.type in target.types]
+    @property
+    def real_faults(self) -> list[Fault]:
+        """Returns the faults of every type except "not a bug", whatever the target is."""
+        return [fault for fault in self.faults if fault.type in ANY.types]
 
     def fixed_by(self, commits: Iterable[Commit]) -> list[Fault]:
         """Returns the target's faults that these commits fixed. Each keeps only its commits that are among them."""
-        return within(self.of(self.target), commits)
+        return within([fault for fault in self.faults if fault.type in self.target.types], commits)
 
     @property
     def finest_level(self) -> Level:

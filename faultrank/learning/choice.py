@@ -84,7 +84,7 @@ def history_features(model: Model) -> list[Metric]:
 def features_table(model: Model, snapshot: Snapshot, log: FaultLog) -> Table:
     """Measures the model's features, and the size, for every row of the tree at the model's level."""
     rows = metrics_table(
-        snapshot, model.level or "file", ["SLOC", *feature_names(model)], log.of(), free_functions=True
+        snapshot, model.level or "file", ["SLOC", *feature_names(model)], log.real_faults, free_functions=True
     )
     return measured_table(rows, str(snapshot.tree.path))
 

@@ -106,7 +106,7 @@ def _labelled_by_name(
         advice = "leave out --until" if rev else "give as --rev a revision from before them"
         raise InputError(f"{faults.source} names few or no commits here, so its faults have no dates: {advice}")
     with open_revision(snapshot, _start(snapshot.required_history, rev), count_lines=True) as then:
-        revision, rows = then.required_history.head, metrics_table(then, level, CATALOGUE, fault_log(then).of())
+        revision, rows = then.required_history.head, metrics_table(then, level, CATALOGUE, fault_log(then).real_faults)
     joined = join(faults, measured_table(rows, f"the tree of {revision.date}"))
     rows["faults"] = joined.counts.convert_dtypes()
     notes = [

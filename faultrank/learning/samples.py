@@ -104,7 +104,7 @@ class Sampler:
         return self.snapshot.run.cache.store("samples", _SavedSample)
 
     def _known(self, history: History) -> list[Fault]:
-        return within(self.log.of(), history.commits)
+        return within(self.log.real_faults, history.commits)
 
     def _has(self, window: Window) -> bool:
         key = None if window in self._samples else self._key(window)

@@ -72,7 +72,7 @@ def lines_counted_in(snapshot: Snapshot, member: Member, metric: Metric) -> Brea
 
 def commits_counted_in(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Metric) -> Breakdown:
     """The latest first, each with the lines or the one fix or commit that it counts as, and its weight for its age."""
-    level, faults, now = entity.level, log.of(), snapshot.required_history.now
+    level, faults, now = entity.level, log.real_faults, snapshot.required_history.now
     values = metrics_table(snapshot, level, [metric.name], faults, free_functions=True)[metric.name]
     levels: set[Level] = {"file" if metric.of_file and level == "method" else level}
     histories = {each: histories_for(snapshot, each, [metric], faults) for each in levels}

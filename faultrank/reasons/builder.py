@@ -164,10 +164,10 @@ def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> 
     histories: dict[Level, Histories] = {}
     if (metrics := history_features(choice.model)) and choice.log:
         own = [each for each in metrics if not (each.of_file and level == "method")]
-        histories[level] = histories_for(snapshot, level, own, choice.log.of())
+        histories[level] = histories_for(snapshot, level, own, choice.log.real_faults)
         if len(own) < len(metrics):
             histories["file"] = histories_for(
-                snapshot, "file", [each for each in metrics if each.of_file], choice.log.of()
+                snapshot, "file", [each for each in metrics if each.of_file], choice.log.real_faults
             )
     modules = defaultdict(list)
     for entity in entities:

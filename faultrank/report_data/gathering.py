@@ -82,7 +82,7 @@ def gather_report_data(ranking: Ranking, by_method: Ranking | None, budget: Budg
 def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
     history, uses = snapshot.history, file_graph(snapshot.system)
     together = co_change_graph(history, snapshot.paths).adj if history else {}
-    fixes = locate_fixes(snapshot, "file", log.of()) if history else None
+    fixes = locate_fixes(snapshot, "file", log.real_faults) if history else None
 
     def of(file: File) -> FileDetails:
         path = file.source.path

@@ -81,7 +81,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
 def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
     if not (snapshot.history and choice.log):
         return {}
-    histories = histories_for(snapshot, "method", [CATALOGUE["RecentFixes"]], choice.log.of())
+    histories = histories_for(snapshot, "method", [CATALOGUE["RecentFixes"]], choice.log.real_faults)
     own = (histories[each] for each in snapshot.entities("method", free_functions=True))
     is_confirmed = choice.log.is_confirmed
     return {

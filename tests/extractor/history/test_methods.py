@@ -105,7 +105,7 @@ def test_random_histories_are_traced_both_ways(repo, seed):
     methods, first = evolve(repo, random.Random(seed), steps=20)
     with snapshot_of(repo.path, {"jobs": 1}) as snapshot:
         snapshot = with_history(snapshot)
-        history, faults = snapshot.history, fault_log(snapshot).of()
+        history, faults = snapshot.history, fault_log(snapshot).real_faults
         step = {commit.id: number for number, commit in enumerate(history.log)}
         entities = snapshot.entities("method")
         traced = dict(
@@ -204,7 +204,7 @@ def mended_twice(repo):
 def shares(repo, listed=None):
     with snapshot_of(repo.path, {"jobs": 1}) as snapshot:
         snapshot = with_history(snapshot)
-        faults = fault_log(snapshot, open_source(None, listed)).of()
+        faults = fault_log(snapshot, open_source(None, listed)).real_faults
         return {entity.name: share for entity, share in fault_shares(locate_fixes(snapshot, "method", faults)).items()}
 
 

@@ -17,7 +17,7 @@ def faulty_classes(repo, faults):
     with snapshot_of(repo.path, {"jobs": 1}) as snapshot:
         snapshot = with_history(snapshot)
         log = fault_log(snapshot, open_source(None, faults))
-        return sorted(entity.name or entity.file for entity in locate_fixes(snapshot, "class", log.of()))
+        return sorted(entity.name or entity.file for entity in locate_fixes(snapshot, "class", log.real_faults))
 
 
 def test_a_class_in_a_header_keeps_its_fault_to_itself(repo):
