@@ -5,20 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from extractor.discovery.git import missing_from_clone
-from extractor.discovery.modules import names_map_file
+from extractor.discovery.modules import is_map_file
 from extractor.discovery.tree import Tree
 from extractor.running.digests import digest
 from extractor.snapshot import Snapshot
 
 
-def commit_key(head: Snapshot) -> bytes | None:
+def environment_key(head: Snapshot) -> bytes | None:
     """A digest of everything, other than the commit itself, that affects the measurement of another revision.
 
     None where that cannot be known without measuring: with files that the caller or a build names, or submodules.
     """
     given, folder = head.settings_to_share, head.tree.path
     has_submodules = any((each / ".gitmodules").exists() for each in (folder, *folder.parents))
-    if given.compile_commands or given.include_dirs or names_map_file(given.modules) or has_submodules:
+    if given.compile_commands or given.include_dirs or is_map_file(given.modules) or has_submodules:
         return None
     headers: list[str] = []
     if _has_cpp(head.tree):
@@ -31,8 +31,8 @@ def commit_key(head: Snapshot) -> bytes | None:
     return digest(str(folder), repr(given), "\0".join(headers), *missing_from_clone(folder))
 
 
-def is_covered(then: Snapshot, head: Snapshot) -> bool:
-    """Whether `commit_key(head)` covers all that had a say in `then`, which has been measured.
+def is_cacheable(then: Snapshot, head: Snapshot) -> bool:
+    """Whether `environment_key(head)` covers all that had a say in `then`, which has been measured.
 
     It does not cover the history.
     """

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from extractor.coverage.paths import match_paths
 from extractor.coverage.reports import Report
-from extractor.coverage.revisions import disagreement
+from extractor.coverage.staleness import sign_of_staleness
 from extractor.entities import Entity, class_entity
 from extractor.linking.system import File
 from extractor.names import first_few
@@ -66,7 +66,7 @@ class Coverage:
     def _add(self, report: Report, snapshot: Snapshot) -> None:
         fitting, stale, unclear = defaultdict(list), {}, []
         for reported, paths in match_paths(report, snapshot.tree):
-            signs = {path: disagreement(reported, self._files[path]) for path in paths if path in self._files}
+            signs = {path: sign_of_staleness(reported, self._files[path]) for path in paths if path in self._files}
             fits = [path for path, sign in signs.items() if not sign]
             if len(fits) == 1:
                 fitting[fits[0]].append(reported)

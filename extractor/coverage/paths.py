@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractor.coverage.reports import Report, ReportedFile
-from extractor.discovery.tree import Tree, shared_start
+from extractor.discovery.tree import Tree, common_prefix_length
 
 Parts = tuple[str, ...]
 
@@ -41,7 +41,7 @@ def match_paths(report: Report, tree: Tree) -> Iterator[tuple[ReportedFile, list
         signs = {
             match.path: (
                 file.group in match.ours,
-                0 if file.group else shared_start(home, match.ours),
+                0 if file.group else common_prefix_length(home, match.ours),
                 votes[file.group, match.ours],
             )
             for match in matches
@@ -78,7 +78,7 @@ def _portable(path: str) -> str:
 def _shared_end(theirs: Parts, ours: Parts, ignore_case: bool) -> int:
     if ignore_case:
         theirs, ours = tuple(map(str.lower, theirs)), tuple(map(str.lower, ours))
-    return shared_start(theirs[::-1], ours[::-1])
+    return common_prefix_length(theirs[::-1], ours[::-1])
 
 
 def _checkouts(votes: Counter[Parts]) -> set[Parts]:

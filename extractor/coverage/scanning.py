@@ -67,7 +67,7 @@ class CppScan:
         return dict(names)
 
 
-class Scans:
+class SourceScanner:
     """Of the files of a tree, each made once."""
 
     def __init__(self, root: Path) -> None:

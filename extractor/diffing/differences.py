@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple, TypeVar
 
 from extractor.diffing.edits import edited_tokens
-from extractor.diffing.inventory import Inventory, Outline, digests_of, outlines_of
+from extractor.diffing.inventory import Inventory, Outline, outlines_of, source_digests
 from extractor.diffing.matching import Pair, match_methods
-from extractor.diffing.parts import Part, Token, Unit, parts_of, text_of
+from extractor.diffing.parts import Part, Statement, Token, join_tokens, split_into_parts
 from extractor.discovery.commit_copy import CommitCopy
 from extractor.discovery.roles import language_of
 from extractor.discovery.scratch import scratch_folder
@@ -54,21 +54,21 @@ class Difference(NamedTuple):
 @dataclass(frozen=True)
 class Differences:
     changed: list[Difference]
-    kept: list[Pair]  # the methods of touched files that are the same, wherever they are now
+    unchanged: list[Pair]  # the methods of touched files that are the same, wherever they are now
     outlines: dict[str, Outline]  # of the measured files that were touched, as they are now
     renamed: dict[str, str]  # for a file that is gone, the one that has most of its code
     touched: frozenset[str]  # the source files whose text differs at all, or that came or went
-    recoded: frozenset[str]  # those of them that differ in more than comments and spacing
+    code_changed: frozenset[str]  # those of them that differ in more than comments and spacing
 
 
 class _Declaration(NamedTuple):
     part: Part
-    tokens: Unit
+    tokens: Statement
 
 
 def compare(earlier: Inventory, tree: Tree, system_for: Callable[[Collection[str]], System]) -> Differences:
     """`system_for` measures at least the files that it is given. It is not called if none was touched."""
-    digests = digests_of(tree)
+    digests = source_digests(tree)
     touched = sorted(path for path in digests | earlier.digests if digests.get(path) != earlier.digests.get(path))
     old_texts = _texts_at(tree.path, earlier.commit, [path for path in touched if path in earlier.digests])
     new_texts = {path: _text(tree.root / path) for path in touched if path in digests}
@@ -78,7 +78,11 @@ def compare(earlier: Inventory, tree: Tree, system_for: Callable[[Collection[str
     # Where one side did not parse, its methods have not gone: they are unknown.
     failed = {path for side in (old, new) for path, outline in side.items() if outline.has_failed}
     before, after = (
-        [part for path, outline in side.items() for part in parts_of(outline, texts[path], whole=path in failed)]
+        [
+            part
+            for path, outline in side.items()
+            for part in split_into_parts(outline, texts[path], whole=path in failed)
+        ]
         for side, texts in ((old, old_texts), (new, new_texts))
     )
 
@@ -88,11 +92,11 @@ def compare(earlier: Inventory, tree: Tree, system_for: Callable[[Collection[str
     changed += [_difference(part, None, part.tokens, []) for part in before if part.method and part not in paired]
     changed += [_difference(None, part, [], part.tokens) for part in after if part.method and part not in paired]
     outside, renamed = _outside_methods(before, after, methods)
-    recoded = frozenset(
+    code_changed = frozenset(
         path for path in touched if _code(old_texts.get(path, ""), path) != _code(new_texts.get(path, ""), path)
     )
-    kept = [(was, now) for was, now in methods if was.text == now.text]
-    return Differences(changed + outside, kept, new, renamed, frozenset(touched), recoded)
+    unchanged = [(was, now) for was, now in methods if was.text == now.text]
+    return Differences(changed + outside, unchanged, new, renamed, frozenset(touched), code_changed)
 
 
 def _difference(before: Part | None, after: Part | None, old: list[Token], new: list[Token]) -> Difference:
@@ -142,7 +146,7 @@ def _without_headings(old: list[_Declaration], new: list[_Declaration], gone: se
     def imported(declaration: _Declaration) -> str | None:
         entity = declaration.part.entity
         is_java_file = entity.level == "file" and language_of(entity.file) == "java"
-        match = _JAVA_HEADING.match(text_of(declaration.tokens)) if is_java_file else None
+        match = _JAVA_HEADING.match(join_tokens(declaration.tokens)) if is_java_file else None
         return (match[1] or "") if match else None
 
     first, second = ({(each.part.entity.file, imported(each)) for each in side} for side in (old, new))
@@ -163,10 +167,10 @@ def _cancelled(
     """Each side without what the other has in the same place, and where those were and are."""
     waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for at, (part, tokens) in enumerate(old):
-        waiting[place(part.entity), text_of(tokens)].append(at)
+        waiting[place(part.entity), join_tokens(tokens)].append(at)
     same, rest = {}, []
     for each in new:
-        if alike := waiting[place(each.part.entity), text_of(each.tokens)]:
+        if alike := waiting[place(each.part.entity), join_tokens(each.tokens)]:
             same[alike.popleft()] = each.part.entity
         else:
             rest.append(each)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from extractor.diffing.parts import Token, split, text_of
+from extractor.diffing.parts import Token, join_tokens, split
 from extractor.lexing.code_lines import LINE_END
 
 # Finer than statements, so that one new argument or condition of a long one does not change all of its lines.
@@ -25,7 +25,7 @@ def edited_tokens(before: list[Token], after: list[Token]) -> tuple[list[Token],
 
 def _unequal(before: list[Token], after: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
     old, new = split(before, _PHRASE_ENDS), split(after, _PHRASE_ENDS)
-    matcher = SequenceMatcher(None, list(map(text_of, old)), list(map(text_of, new)))
+    matcher = SequenceMatcher(None, list(map(join_tokens, old)), list(map(join_tokens, new)))
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if tag != "equal":
             yield (

@@ -62,7 +62,7 @@ class Inventory(Struct):
     outlines: dict[str, Outline]  # of those that were measured
 
 
-def digests_of(tree: Tree) -> dict[str, bytes]:
+def source_digests(tree: Tree) -> dict[str, bytes]:
     return {file.path: _digest(tree.root / file.path) for file in (*tree.files, *tree.left_out)}
 
 

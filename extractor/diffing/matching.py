@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from extractor.diffing.parts import Part, text_of
+from extractor.diffing.parts import Part, join_tokens
 from extractor.names import simple_name
 
 Pair = tuple[Part, Part]  # before and after
@@ -68,7 +68,7 @@ def _with_equal(key: Callable[[Part], Hashable], old: list[Part], new: list[Part
 
 def _most_alike(old: list[Part], new: list[Part]) -> list[Pair]:
     """Those that were edited as well as renamed or moved, the most alike first."""
-    statements = {part: {text_of(each) for each in part.statements if len(each) > 2} for part in (*old, *new)}
+    statements = {part: {join_tokens(each) for each in part.statements if len(each) > 2} for part in (*old, *new)}
     holders = defaultdict(list)
     for at, part in enumerate(old):
         for statement in statements[part]:

@@ -26,10 +26,10 @@ class Token(NamedTuple):
     line: int
 
 
-Unit = list[Token]  # a statement or a declaration, which is compared whole
+Statement = list[Token]  # a statement or a declaration, which is compared whole
 
 
-def text_of(tokens: list[Token]) -> str:
+def join_tokens(tokens: list[Token]) -> str:
     return " ".join([token.text for token in tokens])
 
 
@@ -44,15 +44,15 @@ class Part:
 
     @cached_property
     def text(self) -> str:
-        return text_of(self.tokens)
+        return join_tokens(self.tokens)
 
     @cached_property
-    def statements(self) -> list[Unit]:
+    def statements(self) -> list[Statement]:
         return split(self.tokens, _STATEMENT_ENDS)
 
-    def declarations(self) -> Iterator[Unit]:
+    def declarations(self) -> Iterator[Statement]:
         """Of a class or a file. Their order is of no account, but that of the code inside each one is."""
-        unit: Unit = []
+        unit: Statement = []
         depth = 0
         is_head = self.entity.level == "class"
         for token in self.tokens:
@@ -71,16 +71,16 @@ class Part:
             yield unit
 
 
-def _opens_a_scope(unit: Unit) -> bool:
+def _opens_a_scope(unit: Statement) -> bool:
     return any(token.text == "namespace" for token in unit) or (unit[0].text == "extern" and len(unit) == 3)
 
 
-def split(tokens: list[Token], ends: set[str]) -> list[Unit]:
+def split(tokens: list[Token], ends: set[str]) -> list[Statement]:
     cuts = [at for at, token in enumerate(tokens, 1) if token.text in ends]
     return [tokens[start:end] for start, end in zip([0, *cuts], [*cuts, len(tokens)], strict=True) if start < end]
 
 
-def parts_of(outline: Outline, text: str, *, whole: bool = False) -> list[Part]:
+def split_into_parts(outline: Outline, text: str, *, whole: bool = False) -> list[Part]:
     """The file's own part comes first. With `whole` it is the only one. A method that no text spells has none."""
     code = _Code(code_lines(text, outline.source.language))
     file = Part(file_entity(outline.source), sites=outline.sites)

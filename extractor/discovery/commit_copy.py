@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from extractor.discovery.git import GitError, Objects, git, objects_of, path_text
 from extractor.discovery.listing import LINK_MODE, SUBMODULE_MODE, Listing
-from extractor.discovery.patterns import word_list
+from extractor.discovery.patterns import name_pattern
 from extractor.discovery.roles import language_of
 from extractor.discovery.text import MAX_FILE_BYTES
 from extractor.errors import SourceError
@@ -35,7 +35,7 @@ def is_bare(folder: Path) -> bool:
     return (folder / "HEAD").is_file() and (folder / "objects").is_dir() and (folder / "refs").is_dir()
 
 
-def commit_named(folder: Path, rev: str) -> str:
+def resolve_commit(folder: Path, rev: str) -> str:
     try:
         git(folder, "rev-parse", "--git-dir")
     except GitError as error:
@@ -66,7 +66,7 @@ class CommitCopy:
 
     def copy_source(self) -> Listing:
         below = self._below(self._entries)
-        companion = word_list("layout", "companions")
+        companion = name_pattern("layout", "companions")
         wanted = {self._prefix + path for path in below if language_of(path) or companion.match(basename(path))}
         links = {path for path, entry in self._entries.items() if entry.mode == LINK_MODE}
         targets = {path: path_text(data) for path, data in self._contents(links)}
@@ -85,7 +85,7 @@ class CommitCopy:
         wanted = {self._prefix + path for path in paths} & self._entries.keys()
         self._copy({path for path in wanted - self._copied if not os.path.lexists(self._destination / path)})
 
-    def then(self, folder: Path) -> Path:
+    def folder_at_commit(self, folder: Path) -> Path:
         """A folder of the working tree as it was at the commit. Any other folder is itself."""
         real = Path(os.path.realpath(folder))
         if real.is_relative_to(self._top):

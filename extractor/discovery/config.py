@@ -12,7 +12,7 @@ from typing import Any, get_args
 import msgspec
 
 import grammars
-from extractor.discovery.modules import names_map_file
+from extractor.discovery.modules import is_map_file
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Role, Settings
 from extractor.errors import SourceError
@@ -37,13 +37,13 @@ _KEYS: dict[str, tuple[Any, str]] = {
 _DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n\0]*)?")
 
 
-def configured(root: Path, given: Settings) -> Settings:
+def merge_config_file(root: Path, given: Settings) -> Settings:
     """The caller's settings over the tree's own. Lists add up; of single values the caller's wins."""
     if not os.path.lexists(root / NAME):
         return given
     values = _read(_inside(root, NAME))
     modules = given.modules or str(values.get("modules", ""))
-    if not given.modules and names_map_file(modules):
+    if not given.modules and is_map_file(modules):
         modules = str(_inside(root, modules))
     commands = values.get("compile-commands")
     return replace(

@@ -14,7 +14,7 @@ from unicodedata import normalize
 from pathspec import GitIgnoreSpec
 
 from extractor.discovery.git import GitError, git, path_text
-from extractor.discovery.patterns import git_globs, word_list
+from extractor.discovery.patterns import git_globs, name_pattern
 from extractor.discovery.reading import read_head, read_optional
 from extractor.discovery.roles import language_of
 
@@ -109,7 +109,7 @@ def _walk(root: Path, start: str, listing: Listing) -> None:
             if (is_link := _is_link(entry)) or not entry.is_dir():
                 if not _is_ignored(folder + name, ignores):
                     _add(listing, folder + name, is_link)
-            elif not word_list("layout", "skipped").match(name) and not _is_ignored(f"{folder}{name}/", ignores):
+            elif not name_pattern("layout", "skipped").match(name) and not _is_ignored(f"{folder}{name}/", ignores):
                 pending.append((f"{folder}{name}/", ignores))
 
 
@@ -138,7 +138,7 @@ def _lines(output: bytes) -> list[str]:
     return path_text(output).split("\0")[:-1]
 
 
-def sources_in(root: Path, listing: Listing) -> tuple[list[str], list[str]]:
+def find_sources(root: Path, listing: Listing) -> tuple[list[str], list[str]]:
     """Each source file once, and the links that were not followed as they lead to a source or folder elsewhere."""
     sources = {path for path in listing.files - listing.links if language_of(path)}
     targets, outward = set(), []

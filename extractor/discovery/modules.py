@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from posixpath import basename, dirname
 
-from extractor.discovery.patterns import user_globs, word_list
+from extractor.discovery.patterns import name_pattern, user_globs
 from extractor.discovery.reading import read_optional
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.errors import SourceError
@@ -20,13 +20,13 @@ _GLOB_HEADINGS = {"glob", "globs", "pattern", "path", "paths", "file", "files", 
 _MODULE_HEADINGS = {"module", "component", "name"}
 
 
-def names_map_file(scheme: str) -> bool:
+def is_map_file(scheme: str) -> bool:
     return scheme not in ("", "dir", "build") and not re.fullmatch(r"-?\d{1,9}", scheme)
 
 
 def module_namer(scheme: str, root: Path, files: Collection[str]) -> Callable[[str], str]:
     """The function from a file's path to its module, for a value of --modules."""
-    if names_map_file(scheme):
+    if is_map_file(scheme):
         return _by_map(Path(scheme))
     if scheme == "build":
         return _by_build(root, files)
@@ -40,7 +40,7 @@ def _by_build(root: Path, files: Collection[str]) -> Callable[[str], str]:
     projects = set()
     for path in files:
         name = basename(path)
-        if word_list("layout", "projects").match(name) or (
+        if name_pattern("layout", "projects").match(name) or (
             name == "CMakeLists.txt" and _CMAKE_PROJECT.search(read_optional(root / path))
         ):
             projects.add(dirname(path))

@@ -20,7 +20,7 @@ def is_generated(head: str) -> bool:
     return len(methods) >= _SIGNS["least_methods"] and all(re.fullmatch(_SIGNS["mapper_methods"], m) for m in methods)
 
 
-def records_beside(generated: Iterable[str]) -> set[str]:
+def record_class_paths(generated: Iterable[str]) -> set[str]:
     """The paths that the classes of a table would have. Nothing in their own text tells them from written ones."""
     tables = [path.removesuffix("Example.java") for path in generated if path.endswith("Example.java")]
     return {name.format(table) for table in tables for name in _SIGNS["records"]}

@@ -10,11 +10,11 @@ from tempfile import gettempdir
 
 import grammars
 from extractor.discovery import mybatis
-from extractor.discovery.commit_copy import CommitCopy, commit_named, is_bare
-from extractor.discovery.config import configured
-from extractor.discovery.listing import Listing, clashing_names, list_folder, sources_in
+from extractor.discovery.commit_copy import CommitCopy, is_bare, resolve_commit
+from extractor.discovery.config import merge_config_file
+from extractor.discovery.listing import Listing, clashing_names, find_sources, list_folder
 from extractor.discovery.modules import UNMAPPED_MODULE, module_namer
-from extractor.discovery.overrides import Overrides
+from extractor.discovery.overrides import RoleOverrides
 from extractor.discovery.patterns import user_globs
 from extractor.discovery.reading import read_head
 from extractor.discovery.roles import language_of, role_of
@@ -35,10 +35,10 @@ def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]
         rev = "HEAD"
     with ExitStack() as stack:
         if rev is None:
-            commit, root, settings = None, folder, configured(folder, settings)
+            commit, root, settings = None, folder, merge_config_file(folder, settings)
             listing = _beside(folder) if single else list_folder(folder)
         else:
-            commit = commit_named(folder, rev)
+            commit = resolve_commit(folder, rev)
             try:
                 temporary = scratch_folder()
                 stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
@@ -75,7 +75,9 @@ def _beside(folder: Path) -> Listing:
 
 def _fill(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
     listing, root = copy.copy_source(), copy.root
-    settings = configured(root, replace(given, include_dirs=tuple(map(copy.then, given.include_dirs))))
+    settings = merge_config_file(
+        root, replace(given, include_dirs=tuple(map(copy.folder_at_commit, given.include_dirs)))
+    )
     for file in (Path(settings.modules), settings.compile_commands):
         if file and file.is_relative_to(root):
             copy.copy_files([file.relative_to(root).as_posix()])
@@ -87,17 +89,17 @@ def _fill(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
 
 def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tree:
     settings = tree.settings
-    paths, outward = sources_in(tree.root, listing)
+    paths, outward = find_sources(tree.root, listing)
     clashing = clashing_names(tree.root, paths)
     paths = [path for path in paths if path not in clashing]
-    overrides = Overrides(tree.root, listing, settings.roles)
+    overrides = RoleOverrides(tree.root, listing, settings.roles)
     module_of = module_namer(settings.modules, tree.root, listing.files)
     excluded = user_globs(settings.exclude)
     files: list[SourceFile] = []
     left_out: list[SourceFile] = []
     reasons: Counter[str] = Counter()
     guesses = {path: role_of(path, read_head(f"{tree.root}/{path}")) for path in paths}
-    records = mybatis.records_beside(path for path in paths if guesses[path] == "generated")
+    records = mybatis.record_class_paths(path for path in paths if guesses[path] == "generated")
     for path in paths:
         role = overrides.role(path, "generated" if path in records else guesses[path])
         file = SourceFile(path, language_of(path) or "cpp", role, module_of(path))

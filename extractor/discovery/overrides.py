@@ -17,7 +17,7 @@ _ATTRIBUTES: dict[str, Role] = {"linguist-vendored": "vendored", "linguist-gener
 _LINE = re.compile(r'\s*(?:"([^"]*)"|([^\s#!]\S*))\s(.*)')
 
 
-class Overrides:
+class RoleOverrides:
     def __init__(self, root: Path, listing: Listing, declared: Mapping[Role, Sequence[str]]) -> None:
         self._declared = {role: user_globs(globs) for role, globs in declared.items()}
         self._submodules = tuple(listing.submodules)

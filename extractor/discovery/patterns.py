@@ -13,7 +13,7 @@ from extractor.errors import SourceError
 
 
 @cache
-def word_list(section: str, name: str, ignore_case: bool = False) -> re.Pattern[str]:
+def name_pattern(section: str, name: str, ignore_case: bool = False) -> re.Pattern[str]:
     """A list of shell patterns in grammars/files.toml, as one expression."""
     patterns = grammars.load("files")[section][name]
     return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE if ignore_case else 0)

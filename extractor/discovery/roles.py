@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import grammars
 from extractor.discovery import mybatis
-from extractor.discovery.patterns import word_list
+from extractor.discovery.patterns import name_pattern
 from extractor.discovery.tree import Role
 from extractor.facts import Language
 from extractor.lexing.comments import COMMENT_OR_LITERAL
@@ -43,7 +43,7 @@ def role_of(path: str, head: str = "") -> Role:
 
     found = set(_folder_roles(folders))
     if not is_java:
-        found |= {role for role in _MARKED_ROLES if word_list(role, "cpp_files").match(stem)}
+        found |= {role for role in _MARKED_ROLES if name_pattern(role, "cpp_files").match(stem)}
         found |= _folder_roles(tuple(parts)) & {"vendored", "generated"}
     # Searching the text takes most of the time of finding the source, so it is done only where it can decide.
     if "vendored" not in found and (
@@ -58,7 +58,7 @@ def role_of(path: str, head: str = "") -> Role:
 def _is_test(stem: str, folders: tuple[str, ...], package: list[str], head: str) -> bool:
     if _imports(head, "harnesses"):
         return True
-    is_likely = word_list("test", "likely_files").match(stem) and not _has_main(folders)
+    is_likely = name_pattern("test", "likely_files").match(stem) and not _has_main(folders)
     return bool(is_likely) and (not {"test", "tests"}.isdisjoint(package) or _imports(head, "frameworks"))
 
 
@@ -110,9 +110,9 @@ def _folder_roles(folders: tuple[str, ...]) -> frozenset[Role]:
         lists = ["folders"]
         if not _has_main(folders[index:]):
             lists += ["plain_folders"] if index else ["plain_folders", "top_folders"]
-        found |= {role for role in _MARKED_ROLES for name in lists if word_list(role, name, True).match(folder)}
+        found |= {role for role in _MARKED_ROLES for name in lists if name_pattern(role, name, True).match(folder)}
         is_source_set = index and folders[index - 1] == "src" and folders[index + 1 : index + 2] == ("java",)
-        if is_source_set and word_list("test", "source_sets").match(folder):
+        if is_source_set and name_pattern("test", "source_sets").match(folder):
             found.add("test")
     return frozenset(found)
 

@@ -51,11 +51,11 @@ def nearest(path: str, candidates: Iterable[str]) -> str:
 
     def distance(candidate: str) -> tuple[int, int, str]:
         other = candidate.split("/")
-        return -shared_start(parts, other), len(other), candidate
+        return -common_prefix_length(parts, other), len(other), candidate
 
     return min(candidates, key=distance)
 
 
-def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+def common_prefix_length(one: Sequence[str], other: Sequence[str]) -> int:
     """How many names two paths have in common before they part."""
     return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

@@ -14,7 +14,7 @@ from typing import TypeVar
 from extractor.discovery.scratch import scratch_folder
 from extractor.running.memory import collector_paused
 from extractor.running.run import Run, no_progress
-from extractor.running.workers import own_process
+from extractor.running.workers import worker_process
 
 Result = TypeVar("Result")
 
@@ -30,7 +30,7 @@ def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[
         return
     with (
         scratch_folder() as folder,
-        own_process(_serve, work, replace(run, progress=no_progress), folder) as pipe,
+        worker_process(_serve, work, replace(run, progress=no_progress), folder) as pipe,
     ):
 
         def wait() -> Result:

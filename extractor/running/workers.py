@@ -91,7 +91,7 @@ def run_tasks(
 
 
 @contextmanager
-def own_process(serve: Callable[..., None], *arguments: object) -> Iterator[Connection]:
+def worker_process(serve: Callable[..., None], *arguments: object) -> Iterator[Connection]:
     """A pipe to a worker that calls `serve` with the other end. It lasts for the block, and may have workers itself."""
     with ExitStack() as stack:
         with _interrupts_held():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from extractor.diffing.differences import Differences, compare
-from extractor.diffing.inventory import Inventory, digests_of, outlines_of
+from extractor.diffing.inventory import Inventory, outlines_of, source_digests
 from extractor.errors import SourceError
 from extractor.snapshot.snapshot import Snapshot
 
@@ -13,7 +13,7 @@ from extractor.snapshot.snapshot import Snapshot
 def take_inventory(snapshot: Snapshot) -> Inventory:
     """Returns what `changes_since` needs to know about a commit. Unlike a snapshot, this can be cached."""
     assert snapshot.tree.commit
-    return Inventory(snapshot.tree.commit, digests_of(snapshot.tree), outlines_of(snapshot.system))
+    return Inventory(snapshot.tree.commit, source_digests(snapshot.tree), outlines_of(snapshot.system))
 
 
 def changes_since(snapshot: Snapshot, earlier: Snapshot | Inventory) -> Differences:

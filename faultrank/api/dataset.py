@@ -5,7 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from extractor.discovery.commit_copy import commit_named
+from extractor.discovery.commit_copy import resolve_commit
 from extractor.entities import Level
 from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, snapshot_of
@@ -39,7 +39,7 @@ def dataset(
     with ExitStack() as stack:
         snapshot = with_history(stack.enter_context(snapshot_of(path, options | {"rev": None})))
         history = snapshot.required_history
-        commit = commit_named(history.folder, rev) if rev else None
+        commit = resolve_commit(history.folder, rev) if rev else None
         end = revision_of(history, until)
         if end and all(each.id != end for each in history.log):  # on another branch, whose fixes are then the faults
             snapshot = stack.enter_context(open_revision(snapshot, end, count_lines=True))

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Unpack
 
+from extractor.coverage.counting_tests import scan_tests_in_background
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import read_coverage
-from extractor.coverage.tests import scanning_tests
 from faultrank.api.frames import as_frame
 from faultrank.api.open_result import OpenResult, closing_tree
 from faultrank.api.options import AnyPath, TreeOptions, as_strings
@@ -51,7 +51,7 @@ def open_plan(
         reports = read_coverage(as_strings(coverage))
         with (
             tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
-            scanning_tests(tree.snapshot) as scans,
+            scan_tests_in_background(tree.snapshot) as scans,
         ):
             methods = tree.ranked("method", "density")
             tree.snapshot.run.begin("Planning")

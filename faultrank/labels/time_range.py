@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 
-from extractor.discovery.commit_copy import commit_named
+from extractor.discovery.commit_copy import resolve_commit
 from extractor.discovery.git import git
 from extractor.errors import SourceError
 from extractor.history.commits import Commit, History
@@ -73,7 +73,7 @@ def _day(moment: RevisionOrDate) -> date | None:
 
 def _commit(history: History, rev: str) -> str:
     try:
-        return commit_named(history.folder, rev)
+        return resolve_commit(history.folder, rev)
     except SourceError as error:
         raise InputError(f"{rev!r} is neither a commit here nor a date; name a tag or write YYYY-MM-DD") from error
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from msgspec import msgpack
 
-from extractor.commit_keys import commit_key, is_covered
+from extractor.commit_keys import environment_key, is_cacheable
 from extractor.entities import Level
 from extractor.history.commits import Fault, History, Revision, within
 from extractor.history.entity_history import fault_shares
@@ -97,7 +97,7 @@ class Sampler:
     @cached_property
     def base_key(self) -> bytes | None:
         """None if samples are not to be cached."""
-        return commit_key(self.snapshot)
+        return environment_key(self.snapshot)
 
     @cached_property
     def _store(self) -> Store[_SavedSample]:
@@ -122,7 +122,7 @@ class Sampler:
             np.array([shares.get(each, 0.0) for each in entities]),
             module_counts(in_files),
         )
-        if is_covered(then, self.snapshot) and (key := self._key(window)):
+        if is_cacheable(then, self.snapshot) and (key := self._key(window)):
             self._store.put(key, _encoded(sample))
 
     def _key(self, window: Window) -> bytes | None:

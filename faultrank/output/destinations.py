@@ -50,9 +50,9 @@ def _is_locked(path: Path) -> bool:
 
 def _read_with(tree: Path, output: Path) -> list[str | Path]:
     """What a run over a tree reads without being told to."""
-    from extractor.discovery.config import configured
+    from extractor.discovery.config import merge_config_file
     from extractor.discovery.tree import Settings
 
     with input_errors():
-        settings = configured(tree.resolve(), Settings())
+        settings = merge_config_file(tree.resolve(), Settings())
     return [settings.modules, settings.compile_commands or "", output.with_name("compile_commands.json")]

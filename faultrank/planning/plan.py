@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from extractor.coverage.counting_tests import count_tests, find_tests
 from extractor.coverage.matching import Coverage
-from extractor.coverage.scanning import Scans
-from extractor.coverage.tests import count_tests, find_tests
+from extractor.coverage.scanning import SourceScanner
 from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.checks import checks_for
 from faultrank.ranking.ranking import Ranking
@@ -37,7 +37,7 @@ class Plan:
         return float(self.rows["risk"].sum() / (self.ranking.tables["method"]["risk"].sum() or 1))
 
 
-def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage, scans: Scans) -> Plan:
+def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage, scans: SourceScanner) -> Plan:
     """The ranking's snapshot must still be open, as its tests are read."""
     assert ranking.snapshot and ranking.order == "density"
     methods, grounds = ranking.tables["method"], ranking.grounds["method"]

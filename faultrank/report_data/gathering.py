@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from extractor.coverage.counting_tests import count_tests, find_tests
 from extractor.coverage.matching import Coverage
-from extractor.coverage.tests import count_tests, find_tests
 from extractor.discovery.project_names import title_of
 from extractor.entities import file_entity
 from extractor.history.co_change import co_change_graph

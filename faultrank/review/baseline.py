@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
-from extractor.commit_keys import commit_key, is_covered
+from extractor.commit_keys import environment_key, is_cacheable
 from extractor.diffing.inventory import Inventory
 from extractor.history.co_change import Companion, companions_of
 from extractor.history.commits import History
@@ -74,7 +74,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
         companions=companions_of(history, snapshot.paths) if history else [],
         sizes=_sizes(history, snapshot.paths) if history else [],
         notes=choice.notes,
-        is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_covered(snapshot, head)),
+        is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_cacheable(snapshot, head)),
     )
 
 
@@ -103,7 +103,7 @@ def _sizes(history: History, paths: list[str]) -> list[int]:
 
 def cached(head: Snapshot, path: Path, base: MergeBase, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
     """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
-    common, store = commit_key(head), head.run.cache.store("baselines", Baseline)
+    common, store = environment_key(head), head.run.cache.store("baselines", Baseline)
     if common is None:
         return make()
     place = base.prefix + ("" if path.is_dir() else path.name)

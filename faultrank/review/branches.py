@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractor.diffing.inventory import Inventory
-from extractor.discovery.commit_copy import commit_named
+from extractor.discovery.commit_copy import resolve_commit
 from extractor.discovery.git import GitError, git
 from extractor.errors import NoSourceError, SourceError
 from extractor.snapshot import Snapshot, open_snapshot
@@ -32,7 +32,7 @@ def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> Mer
         raise InputError(f"{option} needs a git repository, and {path} is not in one: {error}") from error
     is_shallow = git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
     try:
-        commits = [commit_named(folder, name) for name in (since, rev or "HEAD")]
+        commits = [resolve_commit(folder, name) for name in (since, rev or "HEAD")]
         return MergeBase(since, git(folder, "merge-base", *commits).decode().strip(), prefix)
     except GitError as error:
         remedy = f"this clone is shallow, so {_DEEPEN}" if is_shallow else "name the branch that this one came from"
@@ -50,7 +50,7 @@ def mark_changed_files(ranking: Ranking, snapshot: Snapshot, base: MergeBase) ->
         differences = changes_since(snapshot, Inventory(base.commit, {}, {}))
     places = (each.entity.file for each in differences.changed)
     ranked = frozenset(differences.renamed.get(path, path) for path in places).intersection(snapshot.paths)
-    left_out = sum(file.path in differences.recoded for file in tree.left_out)
+    left_out = sum(file.path in differences.code_changed for file in tree.left_out)
     note = f"Changed since {base.since} (from {base.commit[:10]}): {len(ranked):,} of {len(tree.files):,} ranked files"
     note += f", and {left_out:,} of those left out." if left_out else "."
     languages = {file.language for file in tree.files if file.path in ranked}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from extractor.coverage.counting_tests import count_tests, find_tests
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import Report
-from extractor.coverage.tests import count_tests, find_tests
 from extractor.diffing.differences import Differences
 from extractor.entities import Entity, file_entity
 from extractor.history.co_change import left_out
@@ -33,7 +33,7 @@ def build_review(
     differences = changes_since(head, baseline.inventory)
     rows = sorted(_rows(head, baseline, differences), key=_order)
     tests = {file.path for file in find_tests(head.tree)}
-    tests_changed = len(tests & differences.recoded)
+    tests_changed = len(tests & differences.code_changed)
     _find_left_out(rows, baseline, differences)
     if tests and not tests_changed and (risky := next((row for row in rows if row.is_risky), None)):
         risky.findings.append(Finding("no test changed", first_line(risky.difference)))
@@ -104,7 +104,7 @@ def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differenc
     """For each of today's files. A method that has not changed keeps its score, wherever it is now."""
     scores, earlier = dict.fromkeys(head.paths, 0.0), baseline.inventory.outlines
     owners = {row: differences.renamed.get(path, path) for path, outline in earlier.items() for row in outline.rows}
-    owners |= {was.method.row: now.entity.file for was, now in differences.kept if was.method}
+    owners |= {was.method.row: now.entity.file for was, now in differences.unchanged if was.method}
     changed = {each.before.method.row for each in differences.changed if each.before and each.before.method}
     for row, score in enumerate(baseline.scores.tolist()):
         if row not in changed and owners[row] in scores:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from extractor.discovery.commit_copy import commit_named
+from extractor.discovery.commit_copy import resolve_commit
 from extractor.discovery.git import GitError, Objects, git, objects_of
 from extractor.errors import SourceError
 from extractor.history.commits import MAX_FILES, Commit, Exclusion, History, Revision
@@ -50,7 +50,7 @@ def read_history(
         is_outside = "not a git repository" in str(error)
         raise NoHistoryError("this is not a git repository; use a clone" if is_outside else str(error)) from error
     try:
-        head = commit_named(folder, commit or "HEAD")
+        head = resolve_commit(folder, commit or "HEAD")
     except SourceError as error:
         raise NoHistoryError("the repository has no commits yet; commit the source") from error
     try:

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import faultrank
-from extractor.commit_keys import commit_key, is_covered
+from extractor.commit_keys import environment_key, is_cacheable
 from extractor.cpp.project import flags
 from extractor.snapshot import opening
 from extractor.snapshot.opening import open_revision, with_history
@@ -77,13 +77,13 @@ def test_the_key_of_a_cpp_tree_covers_the_machines_headers_and_no_build(repo, tm
     header.parent.mkdir(parents=True)
     monkeypatch.setattr(flags, "c_library_folders", lambda: [tmp_path / "include"])
     with snapshot_of(repo.path, {}) as snapshot:
-        keys = [commit_key(snapshot), commit_key(snapshot)]
+        keys = [environment_key(snapshot), environment_key(snapshot)]
         for text in ("struct Thing;", "struct Thing {};"):
             header.write_text(text)
-            keys.append(commit_key(snapshot))
+            keys.append(environment_key(snapshot))
         assert keys[0] == keys[1] and len(set(keys)) == 3
         (repo.path / "compile_commands.json").write_text("[]")
-        assert commit_key(snapshot) is None
+        assert environment_key(snapshot) is None
 
 
 @pytest.mark.parametrize("doubt", ["none", "C++ that is gone", "a crash"])
@@ -94,7 +94,7 @@ def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
         head = with_history(snapshot)
         head.run.failures.extend(["the parser crashed"] * (doubt == "a crash"))
         with open_revision(head, head.history.revisions[0]) as then:
-            assert is_covered(then, head) == (doubt == "none")
+            assert is_cacheable(then, head) == (doubt == "none")
 
 
 def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tmp_path, monkeypatch):
@@ -138,6 +138,6 @@ def test_a_shallow_clone_does_not_share_the_key_of_a_full_one(repo):
     repo.commit("Start", {"A.java": java("A", [0])})
     repo.commit("Fix a crash", {"A.java": java("A", [1])})
     with snapshot_of(repo.path, {}) as snapshot:
-        full = commit_key(snapshot)
+        full = environment_key(snapshot)
         (repo.path / ".git/shallow").write_text(repo.git("rev-parse", "HEAD").strip() + "\n")
-        assert commit_key(snapshot) not in (full, None)
+        assert environment_key(snapshot) not in (full, None)

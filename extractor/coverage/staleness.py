@@ -12,7 +12,7 @@ _MANGLED_START = re.compile(r"_?_Z(N[KVRO]*)?")
 _MANGLED_LENGTH = re.compile(r"L?(\d{1,4})")
 
 
-def disagreement(reported: ReportedFile, file: File) -> str:
+def sign_of_staleness(reported: ReportedFile, file: File) -> str:
     """The first sign that the report is of another revision, or "" if there is none."""
     kinds = file.facts.lines or b""
     if (last := max(reported.lines)) > len(kinds):

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from extractor.coverage.scanning import Scans, read_source
+from extractor.coverage.scanning import SourceScanner, read_source
 from extractor.discovery.tree import Tree, nearest
 from extractor.facts import UseKind
 from extractor.lexing.comments import strip_comments_and_literals
@@ -17,8 +17,8 @@ _PROTOTYPE = re.compile(r"\b(?!return|else|do\b|new|throw)\w+[\s*&]+(\w+)\s*\([^
 _ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
 
 
-class CppUsers:
-    def __init__(self, tree: Tree, scans: Scans, system: System, tests: list[str]) -> None:
+class CppTestFinder:
+    def __init__(self, tree: Tree, scans: SourceScanner, system: System, tests: list[str]) -> None:
         self._lines = cache(lambda path: strip_comments_and_literals(read_source(tree.root / path), "cpp").split("\n"))
         self._scan = scans.cpp
         self._included = cache(self._find_included)

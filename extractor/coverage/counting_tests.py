@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, cached_property, partial
 
-from extractor.coverage.cpp_users import CppUsers
-from extractor.coverage.java_users import JavaUsers
-from extractor.coverage.scanning import Scans
+from extractor.coverage.cpp_tests import CppTestFinder
+from extractor.coverage.java_tests import JavaTestFinder
+from extractor.coverage.scanning import SourceScanner
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, method_entity
 from extractor.facts import Language
@@ -27,32 +27,34 @@ def find_tests(tree: Tree) -> list[SourceFile]:
     return [file for file in files if _A_TEST.search(file.path) or not _NOT_A_TEST.search(file.path)]
 
 
-def scanning_tests(snapshot: Snapshot) -> AbstractContextManager[Callable[[], Scans]]:
+def scan_tests_in_background(snapshot: Snapshot) -> AbstractContextManager[Callable[[], SourceScanner]]:
     """For a job that will count the tests of much of the tree, and has other work to do first."""
     return in_background(partial(_scan, snapshot.tree), snapshot.run)
 
 
-def _scan(tree: Tree, _: Run) -> Scans:
-    scans, languages = Scans(tree.root), {file.language for file in tree.files}
+def _scan(tree: Tree, _: Run) -> SourceScanner:
+    scans, languages = SourceScanner(tree.root), {file.language for file in tree.files}
     for file in find_tests(tree):
         if file.language in languages:
             scans.prepare(file.path, file.language)
     return scans
 
 
-def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: Scans | None = None) -> list[int]:
+def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScanner | None = None) -> list[int]:
     """For each method, the test files that use its class, or it if it is a free function. Classes and files do too."""
-    return [len(paths) for paths in using_tests(snapshot, methods, scans)]
+    return [len(paths) for paths in tests_that_use(snapshot, methods, scans)]
 
 
-def using_tests(snapshot: Snapshot, entities: Sequence[Entity], scans: Scans | None = None) -> list[set[str]]:
+def tests_that_use(
+    snapshot: Snapshot, entities: Sequence[Entity], scans: SourceScanner | None = None
+) -> list[set[str]]:
     """The paths of the files that `count_tests` counts."""
-    users = _Users(snapshot, entities, scans or Scans(snapshot.tree.root))
+    users = _Users(snapshot, entities, scans or SourceScanner(snapshot.tree.root))
     return [users.of(entity) - {entity.file} for entity in entities]
 
 
 class _Users:
-    def __init__(self, snapshot: Snapshot, entities: Sequence[Entity], scans: Scans) -> None:
+    def __init__(self, snapshot: Snapshot, entities: Sequence[Entity], scans: SourceScanner) -> None:
         self._scans = scans
         self._places = {each.file or each.name for each in entities}  # files and modules
         self._tree, self._system = snapshot.tree, snapshot.system
@@ -98,14 +100,16 @@ class _Users:
         return users.of_class(target)
 
     @cached_property
-    def _java(self) -> JavaUsers:
+    def _java(self) -> JavaTestFinder:
         files = (file for file in self._system.files if {file.source.path, file.source.module} & self._places)
         named = (each.facts for file in files for each in file.classes if not each.facts.is_anonymous)
-        return JavaUsers(self._scans, self._system, self._tests("java"), {simple_name(each.name) for each in named})
+        return JavaTestFinder(
+            self._scans, self._system, self._tests("java"), {simple_name(each.name) for each in named}
+        )
 
     @cached_property
-    def _cpp(self) -> CppUsers:
-        return CppUsers(self._tree, self._scans, self._system, self._tests("cpp"))
+    def _cpp(self) -> CppTestFinder:
+        return CppTestFinder(self._tree, self._scans, self._system, self._tests("cpp"))
 
     def _tests(self, language: Language) -> list[str]:
         return [file.path for file in find_tests(self._tree) if file.language == language]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from extractor.coverage.scanning import JavaScan, Scans, read_source
+from extractor.coverage.scanning import JavaScan, SourceScanner, read_source
 from extractor.discovery.text import RefusedFileError, read_bytes
 from extractor.discovery.tree import nearest
 from extractor.linking.system import Class, System
@@ -30,8 +30,8 @@ def _may_name(root: Path, tests: list[str], names: set[str]) -> Iterator[str]:
                 yield path
 
 
-class JavaUsers:
-    def __init__(self, scans: Scans, system: System, tests: list[str], wanted: set[str]) -> None:
+class JavaTestFinder:
+    def __init__(self, scans: SourceScanner, system: System, tests: list[str], wanted: set[str]) -> None:
         """Only classes with the `wanted` simple names will be asked about."""
         self._lines = cache(lambda path: read_source(scans.root / path).split("\n"))
         self._copies = defaultdict(list)  # modules may each have a class of the same full name
