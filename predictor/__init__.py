@@ -1,1 +1,1 @@
-"""Tables in; validation, comparison, models and rankings out. Knows nothing of parsers or git."""
+"""Fits and evaluates fault prediction models on tables of metrics. This package knows nothing of parsers or git."""

@@ -1,5 +1,5 @@
-"""The error for a user's mistake."""
+"""The error that is raised when a user's data cannot be used."""
 
 
 class DataError(Exception):
-    """A table or model that cannot be used. The message is one line with the cause and the remedy."""
+    """Raised for a table or model that cannot be used. The message is one line with the cause and the remedy."""

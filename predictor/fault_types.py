@@ -1,4 +1,4 @@
-"""The fault types of Carrozza et al., and a type together with its grounds."""
+"""The fault types of Carrozza et al. (Bohrbug, Mandelbug and others), and the classification of one fault."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from unicodedata import normalize
 
-# Each code, and what else people write for it. These are stored in users' files: add to them, and never take away.
+# Each type's code, and the other spellings that people use. Users' files hold these, so never remove one.
 _NAMES = {
     "NOC": ["not a bug", "non bug", "no bug", "not a fault", "not classifiable", "invalid"],
     "BOH": ["bohrbug", "bohr"],
@@ -22,21 +22,25 @@ MANDELBUGS = frozenset({"NAM", "ARB", "MAN"})
 
 
 def parse_fault_type(text: str) -> str | None:
-    """The code that `text` spells, whatever its case and punctuation."""
+    """Returns the fault type code that `text` names, such as "BOH" for "Bohrbug", or None. Case does not matter."""
     return _CODES.get(" ".join(re.findall(r"[^\W_]+", normalize("NFKC", text).lower())))
 
 
 def format_type_counts(types: Iterable[str]) -> str:
+    """Returns how many faults there are of each type, as text such as "12 BOH, 3 NAM"."""
     counts = Counter(types)
     return ", ".join(f"{counts[kind]:,} {kind}" for kind in TYPES if counts[kind])
 
 
 @dataclass(frozen=True)
 class Classification:
+    """The type of one fault, with the reason for it, and whether a person entered it or faultrank suggested it."""
+
     type: str
     reason: str
-    entered: bool = False  # by a person; otherwise it is a suggestion
+    entered: bool = False  # True if a person entered the type, False if it is a suggestion
 
     @property
     def evidence(self) -> str:
+        """The text of the `evidence` column: the reason, preceded by "suggested TYPE:" for a suggestion."""
         return self.reason if self.entered else f"suggested {self.type}: {self.reason}"

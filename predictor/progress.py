@@ -1,9 +1,9 @@
-"""How a long analysis says how far it has come."""
+"""The callback through which a long analysis reports its progress."""
 
 from collections.abc import Callable
 
-Progress = Callable[[str, int, int], None]  # the stage's name, steps done, steps in all
+Progress = Callable[[str, int, int], None]  # takes the stage's name, the steps done and the total steps
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
-    """Report nothing."""
+    """Ignores a progress report. This is the default callback."""

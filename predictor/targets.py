@@ -1,4 +1,4 @@
-"""What is to be predicted: any fault, or Mandelbugs alone."""
+"""The target of a prediction: any fault, or only Mandelbugs."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -11,22 +11,24 @@ TargetName = Literal["any", "mandelbug"]
 
 @dataclass(frozen=True)
 class Target:
+    """The kind of fault to predict (any fault, or Mandelbugs), with its bundled models and its words for messages."""
+
     name: TargetName
-    types: frozenset[str]  # of the faults that count
+    types: frozenset[str]  # the fault types that count
     needs_types: bool  # whether a fault of unknown type is left out
-    # The bundled models: for a tree with history and without, and those that a table may fit, the best first.
+    # Names of bundled models: for a tree with and without history, and those to try on a table, the best first.
     with_history: str
     without_history: str
     table_models: tuple[str, ...]
     methods_with_history: str
     methods_without_history: str
-    # What to call the faults that count.
+    # The words that messages use for this kind of fault.
     fixes: str
     faults: str
     report: str
 
     def model_for(self, level: str | None, has_history: bool) -> str:
-        """The bundled model that scores a tree's rows of that level."""
+        """Returns the name of the bundled model for a source tree at this level, with or without git history."""
         if level == "method":
             return self.methods_with_history if has_history else self.methods_without_history
         return self.with_history if has_history else self.without_history
@@ -61,6 +63,7 @@ MANDELBUG = Target(
 
 
 def target_named(name: str) -> Target:
+    """Returns the Target called "any" or "mandelbug". Raises DataError for another name."""
     for target in (ANY, MANDELBUG):
         if target.name == name:
             return target

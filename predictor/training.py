@@ -1,4 +1,4 @@
-"""Fitting a model to one or more labelled tables."""
+"""Trains a model on one or more labelled tables."""
 
 from collections.abc import Sequence
 from pathlib import PurePath
@@ -14,7 +14,7 @@ from predictor.models.scoring import impute_missing
 from predictor.tables import columns
 from predictor.tables.datasets import Dataset, pool_datasets
 
-DEFAULT_ALGORITHM = "poisson"  # the best from one release to the next, by tools/next_release.py
+DEFAULT_ALGORITHM = "poisson"  # the best at predicting the next release, as measured by tools/next_release.py
 NAMES = (*ALGORITHMS, "size", "validated")
 
 
@@ -26,7 +26,10 @@ def fit(
     relative: bool = False,
     definitions_version: int | None = None,
 ) -> Model:
-    """Fit to all the rows. `relative` standardises each table on its own, and later the table being ranked."""
+    """Trains a model on all the rows of the datasets.
+
+    With `relative`, each table is standardised by its own means and deviations, and so is any table ranked later.
+    """
     if algorithm not in NAMES:
         raise DataError(f"unknown algorithm {algorithm!r}: choose {', '.join(NAMES)}")
     data = pool_datasets(datasets)
@@ -68,5 +71,5 @@ def fit(
 
 
 def training_set(data: Dataset) -> TrainingSet:
-    """Without the folders, as a model file is passed around."""
+    """Returns the summary of a dataset that a model file records. Folders are left out, as model files get shared."""
     return TrainingSet(PurePath(data.source).name, len(data.faults), int(data.faulty.sum()), PurePath(data.label).name)

@@ -1,1 +1,1 @@
-"""Carrozza et al.'s study: which algorithm and metrics predict best."""
+"""The study of Carrozza et al., which compares learning algorithms and sets of metrics by cross-validation."""

@@ -1,4 +1,4 @@
-"""Repeated cross-validation of every algorithm in every setting. Nothing is fitted outside a training fold."""
+"""Repeated cross-validation of every algorithm on every set of metrics. All fitting uses the training fold only."""
 
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,6 +26,8 @@ CLASS_NAMES = {"binary": ("clean", "faulty"), "three-class": ("0", "1", "more")}
 
 
 class Candidate(NamedTuple):
+    """One predictor to compare: a set of metrics, a method of feature selection and a learning algorithm."""
+
     metric_set: str
     selection: str
     algorithm: str
@@ -36,15 +38,17 @@ SIZE_ALONE = Candidate("size", "none", "size")
 
 @dataclass(frozen=True)
 class CrossValidationData:
+    """The input of a cross-validation: the task, the matrix of metrics `x`, and each row's number of faults."""
+
     task: Task
     x: Floats
     faults: Floats
-    metric_sets: Mapping[str, list[int]]  # columns of `x`
+    metric_sets: Mapping[str, list[int]]  # the columns of `x` that belong to each set
     size: int | None
 
     @property
     def outcome(self) -> Floats:
-        """What is predicted: a class, numbered by its faults, or the count itself."""
+        """The value to predict for each row: its class (0 for clean), or its number of faults in a regression."""
         if self.task == "regression":
             return self.faults
         return np.minimum(np.ceil(self.faults), len(CLASS_NAMES[self.task]) - 1)
@@ -52,12 +56,15 @@ class CrossValidationData:
 
 @dataclass(frozen=True)
 class FoldResult:
+    """The performance measures of every candidate on one test fold."""
+
     measures: dict[Candidate, dict[str, float]]
     selected: dict[str, list[int]]  # for each metric set, the columns that stepwise regression chose
-    size_trials: dict[str, dict[str, float]]  # the measures of each use of size alone
+    size_trials: dict[str, dict[str, float]]  # the measures of each baseline that uses only size
 
 
 def cross_validate(study: CrossValidationData, repeats: int, jobs: int) -> Iterator[FoldResult]:
+    """Runs stratified cross-validation `repeats` times, in `jobs` processes, and yields the result of each fold."""
     # Regression is stratified too, as its measures mean nothing on a fold with no faults.
     strata = study.faults > 0 if study.task == "regression" else study.outcome
     splits = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=SEED).split(study.x, strata)
@@ -65,13 +72,14 @@ def cross_validate(study: CrossValidationData, repeats: int, jobs: int) -> Itera
 
 
 def _fold(study: CrossValidationData, train: Positions, test: Positions) -> FoldResult:
+    """Trains every candidate on the `train` rows, and measures it on the `test` rows."""
     prepared = preprocessing_pipeline().fit(study.x[train])
     seen, unseen, y = prepared.transform(study.x[train]), prepared.transform(study.x[test]), study.outcome[train]
     algorithms = REGRESSORS if study.task == "regression" else CLASSIFIERS
     lines = None if study.size is None else np.nan_to_num(study.x[test, study.size]).clip(min=0)
 
     def trial(algorithm: str, columns: list[int]) -> dict[str, float]:
-        # A tiny or constant fold is a poor result, not a thing to warn of. Its input needs no second check.
+        # A tiny or constant fold just gives a poor result, so it needs no warning. The input was already checked.
         with (
             warnings.catch_warnings(action="ignore"),
             config_context(assume_finite=True, skip_parameter_validation=True),
@@ -89,16 +97,16 @@ def _fold(study: CrossValidationData, train: Positions, test: Positions) -> Fold
         for selection, used in (("none", columns), ("stepwise", result.selected[name])):
             result.measures.update({Candidate(name, selection, each): trial(each, used) for each in algorithms})
     if study.size is not None and lines is not None:
-        sizes = prepared[0].transform(study.x[test])[:, study.size]  # filled in, and not scaled
+        sizes = prepared[0].transform(study.x[test])[:, study.size]  # imputed, but not scaled
         for name, order in ((LARGEST_FIRST, sizes), (SMALLEST_FIRST, -sizes)):
             result.size_trials[name] = _order_measures(study.task, study.faults[test], order, lines)
-        # On one metric a forest is much the same as its tree, and far slower.
+        # With a single metric, a forest predicts much as one tree does, and is far slower.
         result.size_trials.update({each: trial(each, [study.size]) for each in algorithms if "forest" not in each})
     return result
 
 
 def _order_measures(task: Task, faults: Floats, scores: Floats, lines: Floats) -> dict[str, float]:
-    """Take the measures that need only scores, and no fitted model."""
+    """Returns the measures that need only a ranking, and no fitted model."""
     measures = _score_measures(faults, scores) if task == "regression" else {"AUC": accuracy.roc_area(faults, scores)}
     return measures | {"recall_20_code": accuracy.recall_at_fifth_of_code(faults, scores, lines)}
 
@@ -106,7 +114,7 @@ def _order_measures(task: Task, faults: Floats, scores: Floats, lines: Floats) -
 def _class_measures(
     study: CrossValidationData, learner: Learner, x: Floats, y: Floats
 ) -> tuple[dict[str, float], Floats]:
-    """The measures, and each row's risk of any fault."""
+    """Returns a classifier's measures on test rows, and each row's risk of having any fault."""
     if hasattr(learner, "predict_proba"):
         support = np.nan_to_num(learner.predict_proba(x))
     else:
@@ -115,13 +123,16 @@ def _class_measures(
     names = CLASS_NAMES[study.task]
     counts = np.zeros((len(names), len(names)))
     np.add.at(counts, (y.astype(int), support.argmax(axis=1)), 1)
-    # Risk is read from the faulty classes' side: one less the chance of "clean" would round small risks to zero.
+    # Add up the faulty classes, because 1 - P(clean) would round small risks to zero.
     risk = support[:, 1:].sum(axis=1) if hasattr(learner, "predict_proba") else -support[:, 0]
     return {"AUC": accuracy.roc_area(y, risk)} | _confusion_measures(counts, names), risk
 
 
 def all_clean_baseline(study: CrossValidationData) -> dict[str, float]:
-    """What a classifier gets by calling every row clean. Where few are faulty, its weighted measures are high."""
+    """Returns the measures of a classifier that predicts every row to be clean.
+
+    Where few rows are faulty, its class-weighted measures are high, so a useful classifier has to beat it.
+    """
     names = CLASS_NAMES[study.task]
     counts = np.zeros((len(names), len(names)))
     counts[:, 0] = np.bincount(study.outcome.astype(int))
@@ -129,7 +140,7 @@ def all_clean_baseline(study: CrossValidationData) -> dict[str, float]:
 
 
 def _confusion_measures(counts: Floats, names: Sequence[str]) -> dict[str, float]:
-    """From the rows by actual and predicted class: for having any fault, then weighted by class, then for each."""
+    """Returns F, precision and recall from a confusion matrix: for any fault, weighted by class, and for each class."""
     any_fault = np.add.reduceat(np.add.reduceat(counts, [0, 1], axis=0), [0, 1], axis=1)
     by_class = _by_class(counts)
     return {
@@ -147,9 +158,10 @@ def _by_class(counts: Floats) -> dict[str, Floats]:
 def _regression_measures(
     study: CrossValidationData, learner: Learner, x: Floats, y: Floats
 ) -> tuple[dict[str, float], Floats]:
+    """Returns a regression's measures on test rows, and its predicted numbers of faults."""
     predicted = learner.predict(x)
     measures = _score_measures(y, predicted)
-    area = measures.pop("AUC")  # the last column
+    area = measures.pop("AUC")  # moved to the end, as it is the last column of the output
     return measures | {"R2": float(r2_score(y, predicted)), "AUC": area}, predicted
 
 

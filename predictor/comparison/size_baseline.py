@@ -1,4 +1,4 @@
-"""The baseline of `compare`: the best that any use of size alone does on the same folds."""
+"""The baseline of `compare`: the best result that size alone can give on the same folds."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,19 +10,23 @@ from predictor.tables.cells import Floats
 LARGEST_FIRST = "largest first"
 SMALLEST_FIRST = "smallest first"
 
-# Each of these stands by itself. The others come from one table of hits and misses, and must come from one classifier.
+# Each of these measures may take its best value from a different predictor. The others (F, precision and recall) come
+# from one confusion matrix, so they must all come from one classifier.
 _OWN_BEST = ("AUC", "recall_20_code", "pearson", "R2", "top20", "top20_normalized")
 
 
 class SizeBaseline(NamedTuple):
+    """The best cross-validation results of the predictors that use only size."""
+
     folds: dict[str, Floats]  # each measure's value on each fold
-    best_by: dict[str, str]  # for each measure, the order or the algorithm that gave those values
+    best_by: dict[str, str]  # for each measure, the sort order or the algorithm that gave those values
 
 
 def best_of_size(trials: Sequence[Mapping[str, Mapping[str, float]]]) -> SizeBaseline:
-    """Choose by the mean over all folds. `trials` has, for each fold, the measures of each use of size.
+    """Picks for each measure the size-only predictor with the best mean over all folds.
 
-    One regression would be too weak a baseline: an algorithm could beat it just by bending size into another curve.
+    `trials` has, for each fold, the measures of each size-only predictor. A single regression on size would be too weak
+    a baseline: an algorithm could beat it just by fitting a different curve to size.
     """
 
     def values(use: str, measure: str) -> Floats:
@@ -30,7 +34,7 @@ def best_of_size(trials: Sequence[Mapping[str, Mapping[str, float]]]) -> SizeBas
 
     def best(measure: str) -> str:
         uses = [use for use, measures in trials[0].items() if measure in measures]
-        return max(uses, key=lambda use: round(values(use, measure).mean(), 9))  # in a tie, the plain order is first
+        return max(uses, key=lambda use: round(values(use, measure).mean(), 9))  # in a tie, a plain sort by size wins
 
     names = dict.fromkeys(name for measures in trials[0].values() for name in measures)
     best_by = {name: best(name if name in _OWN_BEST else "F") for name in names}

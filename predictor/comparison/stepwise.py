@@ -14,13 +14,19 @@ _TOLERANCE = 1e-8  # the least share of a column's variance that the chosen ones
 
 @dataclass(frozen=True)
 class Selection:
-    chosen: list[int]  # in the order of entry
+    """The columns that stepwise regression selected, and the R² of the regression on them."""
+
+    chosen: list[int]  # in the order in which they were added
     r2: float
     adjusted_r2: float
 
 
 def stepwise(x: Floats, y: Floats, enter: float = 0.05, leave: float = 0.10) -> Selection:
-    """Add the column with the best partial F test while it passes `enter`, and drop any that then fails `leave`."""
+    """Selects the columns of `x` that explain `y`, by stepwise linear regression.
+
+    Each step adds the column with the best partial F test if its p-value is below `enter`, or removes a selected column
+    whose p-value has risen above `leave`.
+    """
     rows, width = x.shape
     centred = np.column_stack([x, y]) - np.append(x.mean(axis=0), y.mean())
     norms = np.linalg.norm(centred, axis=0)
@@ -51,7 +57,7 @@ def stepwise(x: Floats, y: Floats, enter: float = 0.05, leave: float = 0.10) -> 
 
 
 def _sweep(matrix: Floats, at: int) -> None:
-    """Move a column into the regression, or out of it again."""
+    """Applies the sweep operator, which adds a column to the regression or removes it again."""
     pivot, column = matrix[at, at], matrix[:, at].copy()
     matrix -= np.outer(column, column) / pivot
     matrix[at, :] = matrix[:, at] = column / abs(pivot)
@@ -59,9 +65,13 @@ def _sweep(matrix: Floats, at: int) -> None:
 
 
 class StepwiseSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    """`stepwise` as a pipeline's step. Where no column passes the test it keeps the best, as a learner needs one."""
+    """A scikit-learn feature selector that uses `stepwise`.
+
+    If no column passes the test, it keeps the best one, because a learning algorithm needs at least one.
+    """
 
     def fit(self, x: Floats, y: Floats) -> "StepwiseSelector":
+        """Selects the columns of `x`, and stores their positions in `chosen_`."""
         self.n_features_in_ = x.shape[1]
         target = np.asarray(y, dtype=float)
         self.chosen_ = stepwise(x, target).chosen or [int(np.argmax(np.abs((target - target.mean()) @ x)))]

@@ -1,4 +1,4 @@
-"""Carrozza et al.'s comparison of predictors, with size alone as the one to beat."""
+"""Compares predictors by cross-validation, as Carrozza et al. do, with size alone as the baseline."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -36,40 +36,48 @@ REPEATS = 15
 
 @dataclass(frozen=True)
 class SelectedMetrics:
-    """Stepwise regression on all the rows, as in the paper's Tables III and V. No prediction is made with it."""
+    """The metrics that stepwise regression selects from all the rows, as in Tables III and V of Carrozza et al.
+
+    This is only reported. No prediction is made with it.
+    """
 
     metric_set: str
     metrics: list[str]
     r2: float
     adjusted_r2: float
-    share_of_folds: dict[str, float]  # how often each metric was chosen inside the folds, the most often first
+    share_of_folds: dict[str, float]  # the share of folds that selected each metric, the highest first
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The result of `compare`: the cross-validated measures of every predictor, and whether any of them beats size."""
+
     data: Dataset
     task: Task
-    results: pd.DataFrame  # a row for each candidate: the means of its measures, then `verdicts.significance_tests`
+    results: pd.DataFrame  # a row for each candidate, with its mean measures and its significance tests
     folds: Folds  # each measure's values: a row for each fold and a column for each candidate
     selections: list[SelectedMetrics]
-    flag_nothing: dict[str, float]  # the measures of calling every row clean; none for a regression
-    size_best_by: dict[str, str]  # for each measure, the use of size that is its baseline
+    flag_nothing: dict[str, float]  # the measures of predicting every row to be clean; empty for a regression
+    size_best_by: dict[str, str]  # for each measure, the size-only predictor that is its baseline
     verdict: ComparisonVerdict
     notes: list[str]
 
     @property
     def conclusion(self) -> str:
+        """The verdict in a few sentences for the user."""
         return conclusion(self.verdict, self.folds, self.data, self.flag_nothing, self.size_best_by)
 
     def means(self, candidate: Candidate) -> dict[str, float]:
+        """Returns each of a candidate's measures, averaged over the folds."""
         return {measure: float(values[candidate].mean()) for measure, values in self.folds.items()}
 
     @property
     def measure(self) -> str:
-        """The column by which `best`, `tied_with_best` and the Wilcoxon tests go."""
+        """The name of the measure that decides `best`, `tied_with_best` and the Wilcoxon tests."""
         return JUDGED_BY[self.task][0]
 
     def frame(self) -> pd.DataFrame:
+        """Returns the table that users get: a row for each candidate, with the notes and the verdict in `attrs`."""
         result = self.results.copy()
         if self.flag_nothing:
             result.insert(list(result).index("F") + 1, "F_flag_nothing", self.flag_nothing["F"])
@@ -98,7 +106,10 @@ def compare(
     jobs: int = 1,
     progress: Progress = no_progress,
 ) -> Comparison:
-    """`proposed` names the metrics of concurrency, I/O and exceptions. All the others count as traditional."""
+    """Cross-validates every algorithm on every set of metrics, and tests whether any predictor beats size alone.
+
+    `proposed` names the metrics of concurrency, I/O and exceptions. All the others count as traditional metrics.
+    """
     if task not in get_args(Task):
         raise DataError(f"unknown task {task!r}: choose {', '.join(get_args(Task))}")
     if repeats < 1:
@@ -146,6 +157,7 @@ def compare(
 
 
 def _require_enough_rows(data: Dataset, study: CrossValidationData) -> None:
+    """Raises DataError unless the data suit the task and every fold can get a row of each class."""
     if study.task != "binary" and data.faults.max() <= 1:
         raise DataError(
             f"--task {study.task} needs counts of faults, but {data.label} has none above 1: use --task binary"
@@ -163,6 +175,7 @@ def _require_enough_rows(data: Dataset, study: CrossValidationData) -> None:
 def _selected(
     study: CrossValidationData, metric_set: str, names: list[str], outcomes: list[FoldResult]
 ) -> SelectedMetrics:
+    """Runs stepwise selection on all rows, and counts how often the folds selected each metric."""
     columns = study.metric_sets[metric_set]
     selection = stepwise(preprocessing_pipeline().fit_transform(study.x[:, columns]), study.outcome)
     tally = Counter(names[at] for outcome in outcomes for at in outcome.selected[metric_set])

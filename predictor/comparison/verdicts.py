@@ -1,4 +1,4 @@
-"""Which of the compared predictors are best, and whether any beats size."""
+"""Significance tests that decide which of the compared predictors are best, and whether any beats size."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,20 +12,24 @@ from predictor.evaluation.significance import benjamini_hochberg, corrected_p, w
 from predictor.tables.cells import Floats
 from predictor.tables.datasets import Dataset
 
-Values = Mapping[Candidate, Floats]  # one measure, on each fold
+Values = Mapping[Candidate, Floats]  # each candidate's values of one measure, one for each fold
 Folds = Mapping[str, Values]
 
-# The paper's measure, and ROC area: where few rows are faulty, F barely moves however much better the ranking is.
+# Each task is judged by the paper's measure and by ROC area. Where few rows are faulty, F barely changes even when the
+# ranking is much better.
 JUDGED_BY = {"binary": ("F", "AUC"), "three-class": ("F", "AUC"), "regression": ("pearson", "AUC")}
 _VS_SIZE_COLUMNS = ["p_vs_size", "p_vs_size_AUC"]
 _TWO_SIDED_ALPHA = 0.10  # the paper's 90% confidence
 ONE_SIDED_ALPHA = _TWO_SIDED_ALPHA / 2
 _STRICT_ALPHA = 0.01
-_ENOUGH_PER_CLASS = 15  # five in a test fold
+_ENOUGH_PER_CLASS = 15  # so that a test fold has five rows of each class
 
 
 def significance_tests(folds: Folds, task: Task, flag_nothing: Mapping[str, float]) -> pd.DataFrame:
-    """A row of tests for each candidate. Every p is adjusted by Benjamini and Hochberg's method."""
+    """Tests each candidate against the best one and against size alone, and returns a row of results for each.
+
+    Every p-value is adjusted for multiple tests by the method of Benjamini and Hochberg.
+    """
     values = folds[JUDGED_BY[task][0]]
     candidates = list(values)
     best = _best_by_mean(values, candidates)
@@ -52,19 +56,25 @@ def significance_tests(folds: Folds, task: Task, flag_nothing: Mapping[str, floa
 
 @dataclass(frozen=True)
 class ComparisonVerdict:
+    """The conclusion of a comparison: which predictor, if any, is significantly better than size alone."""
+
     outcome: Literal["winner", "no winner", "too few rows"]
-    measure: str  # by which the winner beats size; without one, AUC
+    measure: str  # the measure in which the winner beats size; AUC if there is no winner
     winner: Candidate | None = None
-    p: float | None = None  # of its lead over size
-    peers: int = 0  # how many more cannot be told from it
+    p: float | None = None  # the p-value of the winner's lead over size
+    peers: int = 0  # how many other candidates are not significantly worse than the winner
     size_predicts: bool = False
-    beats_chance: Candidate | None = None  # by far; a few rows can show that, and still not that it beats size
-    # The best values with the metrics of concurrency, I/O and exceptions and without them, and the p of that gain.
+    beats_chance: Candidate | None = None  # with too few rows for a winner, a candidate that is far better than chance
+    # The best mean with the metrics of concurrency, I/O and exceptions, the best without them, and the p-value of the
+    # difference.
     proposed: tuple[float, float, float] | None = None
 
 
 def choose_winner(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset) -> ComparisonVerdict:
-    """A classifier that wins by ROC area goes first, as the paper's weighted F is mostly of the clean rows."""
+    """Returns the best of the candidates that significantly beat size alone, or the reason why there is none.
+
+    Classifiers are judged by ROC area first, because the paper's class-weighted F mostly reflects the clean rows.
+    """
     areas = folds["AUC"]
     tests = list(zip(JUDGED_BY[task], _VS_SIZE_COLUMNS, strict=True))
     for measure, column in tests if task == "regression" else reversed(tests):
@@ -88,7 +98,7 @@ def _best_by_mean(values: Values, among: Iterable[Candidate]) -> Candidate:
 
 
 def _p_beats_size(folds: Folds, measure: str, candidate: Candidate, floor: float | None) -> float:
-    """Test that a candidate beats every baseline: size, chance, and the `floor` that flagging nothing gets."""
+    """Returns the p-value that a candidate beats all baselines: size, chance, and the all-clean value `floor`."""
     if candidate == SIZE_ALONE:
         return np.nan
     values = folds[measure]
@@ -99,13 +109,14 @@ def _p_beats_size(folds: Folds, measure: str, candidate: Candidate, floor: float
 
 
 def _wilcoxon_against_best(values: Values, members: list[Candidate]) -> dict[Candidate, float]:
-    """The paper's test of each member against the one with the best mean, whose own p is NaN."""
+    """Returns each member's Wilcoxon p-value against the member with the best mean, whose own p-value is NaN."""
     best = _best_by_mean(values, members)
     raw = [np.nan if each == best else wilcoxon_p(values[best] - values[each]) for each in members]
     return dict(zip(members, benjamini_hochberg(np.array(raw)), strict=True))
 
 
 def _proposed_gain(values: Values) -> tuple[float, float, float] | None:
+    """Returns the best mean of the extended metrics, that of the traditional ones, and the p-value of the gain."""
     sets = [[each for each in values if each.metric_set == name] for name in ("extended", "traditional")]
     if not all(sets):
         return None

@@ -1,4 +1,4 @@
-"""A comparison's verdict in words."""
+"""The sentences that tell a user the result of a comparison."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,6 +19,7 @@ def conclusion(
     flag_nothing: Mapping[str, float],
     size_best_by: Mapping[str, str],
 ) -> str:
+    """Returns the sentences that say which predictor beats size alone, or why none was shown to."""
     rival, areas = "size alone" if data.size else "chance", folds["AUC"]
     if verdict.winner:
         return _of_winner(verdict, folds, data, flag_nothing)
@@ -47,11 +48,13 @@ def conclusion(
 
 
 def size_baseline_note(best_by: Mapping[str, str], measures: Sequence[str]) -> str:
+    """Returns a note that says which size-only predictor was the baseline for each measure."""
     uses = ", and ".join(f"{best_by[measure]} for {MEASURE_NAMES[measure]}" for measure in measures)
     return f"Size alone is the best of its two orders and of the algorithms fitted to it alone: {uses}."
 
 
 def describe_candidate(candidate: Candidate) -> str:
+    """Returns a candidate's name for use in a sentence, such as "svm on all the traditional metrics"."""
     selected = "a stepwise selection of" if candidate.selection == "stepwise" else "all"
     return f"{candidate.algorithm} on {selected} the {candidate.metric_set} metrics"
 

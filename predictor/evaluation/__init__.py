@@ -1,1 +1,1 @@
-"""How well scores order rows, against the faults that followed."""
+"""Measures how well a ranking predicted the faults that were fixed after it was made."""

@@ -1,4 +1,4 @@
-"""Measures of how well scores order rows. Rows with equal scores count as if they were shuffled."""
+"""Measures of ranking quality. Rows with equal scores count as if they were in random order."""
 
 import math
 
@@ -9,7 +9,10 @@ from predictor.tables.cells import Floats
 
 
 def roc_area(faulty: ArrayLike, scores: ArrayLike) -> float:
-    """The chance that a faulty row scores above a clean one. NaN unless there are both."""
+    """Returns the area under the ROC curve (AUC): the probability that a faulty row scores above a clean one.
+
+    It is NaN unless there are both faulty and clean rows.
+    """
     is_faulty, values = np.asarray(faulty) > 0, np.asarray(scores, dtype=float)
     clean, bad = np.sort(values[~is_faulty]), values[is_faulty]
     if not len(clean) or not len(bad):
@@ -19,7 +22,7 @@ def roc_area(faulty: ArrayLike, scores: ArrayLike) -> float:
 
 
 def share_found(faults: Floats, scores: Floats, cost: Floats, budget: float) -> float:
-    """The share of faults that a review finds if it goes down the ranking until it has spent `budget`."""
+    """Returns the share of faults found by inspecting rows from the highest score until their `cost` is `budget`."""
     if not faults.sum():
         return math.nan
     _, tier = np.unique(-scores, return_inverse=True)
@@ -28,20 +31,20 @@ def share_found(faults: Floats, scores: Floats, cost: Floats, budget: float) -> 
 
 
 def top_fifth(faults: Floats, scores: Floats) -> float:
-    """Carrozza et al.'s TOP 20%: the share of faults in the first fifth of the rows, rounded up."""
+    """Returns the share of faults in the top 20% of the rows, rounded up (TOP 20% in Carrozza et al.)."""
     return share_found(faults, scores, np.ones(len(faults)), math.ceil(len(faults) / 5))
 
 
 def normalised_top_fifth(faults: Floats, scores: Floats) -> float:
-    """TOP 20% as a share of what a perfect ranking would find."""
+    """Returns the faults in the top 20% of the rows, as a share of those that a perfect ranking would have there."""
     return top_fifth(faults, scores) / top_fifth(faults, faults)
 
 
 def recall_at_fifth_of_code(faults: Floats, scores: Floats, size: Floats) -> float:
-    """The share of faults found by reading down the ranking through a fifth of the lines."""
+    """Returns effort-aware recall: the share of faults found by reading down the ranking through 20% of the lines."""
     return share_found(faults, scores, size, size.sum() / 5)
 
 
 def accuracy_at(prevalence: float, sensitivity: float, specificity: float) -> float:
-    """The share classified correctly where `prevalence` of the rows are faulty (El Emam et al., equation 10)."""
+    """Returns the share of rows classified correctly if `prevalence` of them are faulty (El Emam et al., eq. 10)."""
     return sensitivity * prevalence + specificity * (1 - prevalence)

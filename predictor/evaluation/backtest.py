@@ -1,4 +1,4 @@
-"""Scoring earlier rankings against the faults that followed them, beside simpler ways to rank."""
+"""Backtesting: evaluates rankings made at earlier dates against the faults fixed later, next to simple baselines."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,35 +29,35 @@ from predictor.tables.table import Level
 OURS = "faultrank"
 SIZE = "size"
 EARLIER_FIXES = "earlier fixes"
-ALL_FAULTS = "all faults"  # the ranking for any fault, beside that for Mandelbugs
+ALL_FAULTS = "all faults"  # the ranking for any fault, which is compared with the ranking for Mandelbugs
 ALL_DATES = "all"
-FIRST = 20  # rows
+FIRST = 20  # how many of the top rows the column `first_20` looks at
 BASELINE_METRICS = ("SLOC", "Commits", "RecentFixes")
 
 _BY_DENSITY = f"{OURS} by density"
-# The order of methods that goes with each ranking.
+# For each ranking of rows, the matching reading order of methods.
 _READ_AS = {OURS: PLAN, HOTSPOTS: HOTSPOTS, SIZE: LARGEST, SMALLEST: SMALLEST, EARLIER_FIXES: FIX_DENSITY}
-_LEAD_THAT_MATTERS = 0.04  # of ROC area
-_TIE_BREAK = 1e-12  # times size: too little to pass a row with a higher score
+_LEAD_THAT_MATTERS = 0.04  # the smallest difference in ROC area that is of practical use
+_TIE_BREAK = 1e-12  # multiplied by size, it breaks ties but never passes a higher score
 _EFFORTS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
 class Period:
-    """One earlier ranking. It has faulty rows and clean ones."""
+    """The scores at one earlier date, and the faults that were fixed afterwards. It has faulty and clean rows."""
 
     start: date
     end: date
     commit: str
-    model: str  # which one ranked it
-    names: Sequence[str]  # the same for one row in every period, whatever it was called
+    model: str  # the name of the model that gave the scores
+    names: Sequence[str]  # a row has the same name in every period, even if it was renamed
     size: Floats
-    faults: Floats  # fixed in each row after `start`, up to `end`
-    scores: Mapping[str, Floats]  # by the way of ranking, OURS and SIZE among them
-    distinct_faults: float | None = None  # where one fault may count in several rows
+    faults: Floats  # the faults fixed in each row after `start`, up to `end`
+    scores: Mapping[str, Floats]  # the scores of each ranking, including OURS and SIZE
+    distinct_faults: float | None = None  # the number of different faults, if one fault may count in several rows
 
     def grouped(self, groups: "pd.Series[str]", faults: Mapping[str, int]) -> "Period":
-        """With the scores of each group's rows added up. `faults` counts those of each group."""
+        """Returns this period with a row for each group, whose scores are summed. `faults` has each group's faults."""
         totals = pd.DataFrame(dict(self.scores)).groupby(groups.to_numpy()).sum()
         totals[_BY_DENSITY] = risk_per_line(totals[OURS], totals[SIZE], "module")
         return replace(
@@ -71,44 +71,50 @@ class Period:
 
 @dataclass(frozen=True)
 class Backtest:
+    """The result of `backtest`: how faultrank's rankings at earlier dates did, compared with simple baselines."""
+
     source: str
     rows_are: str  # "files", "classes", "methods" or "modules"
     periods: Sequence[Period]  # oldest first
     table: pd.DataFrame  # a row for each ranking and date; the date ALL_DATES has the means
-    leads: Mapping[str, Interval]  # our mean ROC area less that of each other ranking, and of CHANCE
+    leads: Mapping[str, Interval]  # faultrank's mean ROC area minus that of each other ranking, and of CHANCE
     notes: list[str]
-    plan: PlanBacktest | None = None  # None where faults are known by module alone
+    plan: PlanBacktest | None = None  # None if faults are only known for whole modules
 
     @property
     def baselines(self) -> list[str]:
-        """faultrank's own other rankings are no baselines."""
+        """The names of the rankings that faultrank has to beat. Its own other rankings are not among them."""
         return [name for name in self.leads if name not in (_BY_DENSITY, ALL_FAULTS)]
 
     @cached_property
     def judgement(self) -> BacktestVerdict:
+        """The verdict on whether the ranking beat the best baseline in ROC area."""
         leads = {name: self.leads[name] for name in self.baselines}
         return judge_against_baselines(leads, _LEAD_THAT_MATTERS, has_enough=self.has_enough_faults)
 
     @property
     def has_enough_faults(self) -> bool:
+        """Whether there are enough faults, in enough different rows, to give a verdict."""
         return min(self.faults, self.faulty_rows) >= FEWEST_FAULTS
 
     @property
     def faults(self) -> int:
-        """How many different faults there were."""
+        """The number of different faults in all periods."""
         return round(sum(each.distinct_faults or each.faults.sum() for each in self.periods))
 
     @property
     def faulty_rows(self) -> int:
-        """How many different rows had a fault, at any date."""
+        """The number of different rows that had a fault in any period."""
         return len({each.names[at] for each in self.periods for at in np.flatnonzero(each.faults).tolist()})
 
     @property
     def headline(self) -> str:
+        """The verdict on the ranking as one sentence, without numbers."""
         return self.judgement.headline("ranking")
 
     @property
     def figures(self) -> str:
+        """The text with the numbers behind the headline: both ROC areas, and the confidence interval of the lead."""
         lead, area = self.judgement.lead, self.table.set_index(["date", "ranking"])["AUC"][ALL_DATES, OURS]
         areas = f"ROC area {area:.3f} against {area - lead.value:.3f}"
         if not self.has_enough_faults:
@@ -118,10 +124,11 @@ class Backtest:
 
     @property
     def verdicts(self) -> list[str]:
-        """On the plan, and last on the ranking."""
+        """A sentence with the verdict on the plan, if it was tested, and then one with the verdict on the ranking."""
         return [*([self.plan.verdict] if self.plan else []), f"{self.headline}: {self.figures}."]
 
     def frame(self) -> pd.DataFrame:
+        """Returns the table that users get: a row for each ranking and date, with the notes and verdicts in `attrs`."""
         result = self.table.copy()
         plan = self.plan.judgement if self.plan else None
         result.attrs = {
@@ -134,7 +141,11 @@ class Backtest:
         return result
 
     def curves(self) -> pd.DataFrame:
-        """The mean share of faults `found` when a `ranking` is read for a share `effort`, `of` "rows" or of "code"."""
+        """Returns the points of each ranking's cost-effectiveness curve, averaged over the periods.
+
+        `found` is the share of faults found after reading the share `effort`. The column `of` says whether that is a
+        share of the "rows" or of the "code".
+        """
         return pd.DataFrame(
             [ranking, of, effort, np.mean([_share_found_at(each, ranking, of, effort) for each in self.periods])]
             for ranking in self.periods[0].scores
@@ -144,12 +155,12 @@ class Backtest:
 
 
 def with_baseline_scores(scores: Floats, metrics: pd.DataFrame, level: Level) -> dict[str, Floats]:
-    """A model's scores with those of the rankings that it has to beat. `metrics` has BASELINE_METRICS."""
+    """Returns a model's scores and those of the baselines, by ranking. `metrics` must have BASELINE_METRICS."""
     size, commits, fixes = (metrics[name].fillna(0).to_numpy() for name in BASELINE_METRICS)
     return {
         OURS: scores,
         SIZE: size,
-        # Many rows have no commits or no fixes. Left tied, they would make these baselines weaker than they need be.
+        # Many rows have no commits or no fixes. Size breaks those ties, which would make the baselines unfairly weak.
         HOTSPOTS: (commits + _TIE_BREAK) * size,
         EARLIER_FIXES: fixes + _TIE_BREAK * size,
         SMALLEST: -size,
@@ -160,6 +171,7 @@ def with_baseline_scores(scores: Floats, metrics: pd.DataFrame, level: Level) ->
 def evaluate(
     source: str, rows_are: str, periods: Sequence[Period], notes: list[str], plan: PlanBacktest | None = None
 ) -> Backtest:
+    """Measures every ranking in every period, with bootstrap confidence intervals, and returns the backtest."""
     resampled = _resampled_areas(periods)
     rows: list[dict[Any, Any]] = []
     for ranking, areas in resampled.items():
@@ -182,14 +194,14 @@ def evaluate(
 
 
 def _read(plan: PlanBacktest | None, ranking: str, day: str, effort: float) -> float:
-    """The share of one date's faults, or of all, in the first methods of the order that goes with the ranking."""
+    """Returns the share of faults found by reading `effort` of the lines in the method order that matches `ranking`."""
     readings = [each for each in plan.readings if day in (ALL_DATES, each.start.isoformat())] if plan else []
     order = _READ_AS.get(ranking, "")
     return PlanBacktest(readings).share(order, effort) if readings and order in readings[0].orders else np.nan
 
 
 def top_fifth_note(periods: Sequence[Period]) -> str:
-    """Carrozza et al.'s headline measure, for periods of modules."""
+    """Returns a note on the share of Mandelbugs in the top 20% of modules, the main measure of Carrozza et al."""
     shares = {
         name: np.mean([top_fifth(each.faults, each.scores[name]) for each in periods])
         for name in (OURS, SIZE, ALL_FAULTS)
@@ -226,9 +238,10 @@ def _share_found_at(period: Period, ranking: str, of: str, effort: float) -> flo
 
 
 def _resampled_areas(periods: Sequence[Period]) -> dict[str, Floats]:
-    """Each ranking's ROC area by period and resample, from Rubin's Bayesian bootstrap, which never loses a class.
+    """Returns each ranking's ROC area for each period and bootstrap resample.
 
-    A row has one weight for all dates and rankings: a file seen at four dates is not four pieces of evidence.
+    It uses Rubin's Bayesian bootstrap, in which no resample can lack faulty or clean rows. A row has one weight for all
+    dates and rankings, because a file seen at four dates is not four pieces of evidence.
     """
     names = pd.Index(sorted({name for period in periods for name in period.names}))
     weights = np.random.default_rng(0).standard_exponential((len(names), RESAMPLES))
@@ -242,7 +255,7 @@ def _resampled_areas(periods: Sequence[Period]) -> dict[str, Floats]:
 
 
 def _weighted_roc_areas(faults: Floats, scores: Floats, weights: Floats) -> Floats:
-    """The ROC area under each column of weights."""
+    """Returns a weighted ROC area for each column of row weights."""
     faulty, clean = np.flatnonzero(faults), np.flatnonzero(faults == 0)
     clean = clean[np.argsort(scores[clean])]
     below = np.vstack([np.zeros(weights.shape[1]), weights[clean].cumsum(axis=0)])

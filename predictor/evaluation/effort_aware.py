@@ -1,4 +1,4 @@
-"""Scoring a reading plan by the faults found for each line read, beside simple baselines and chance."""
+"""Effort-aware evaluation: the faults that a reading order finds per line read, next to baselines and chance."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,25 +21,30 @@ FIX_DENSITY = "earlier fixes per line"
 FIFTH = 0.2
 TWENTIETH = 0.05
 
-_FEWEST_FILES = 5  # with faults: they are what is resampled
-_LEAD_THAT_MATTERS = 0.1  # of the faults
+_FEWEST_FILES = 5  # the fewest faulty files for a verdict, because the bootstrap resamples files
+_LEAD_THAT_MATTERS = 0.1  # the smallest difference in the share of faults that is of practical use
 _EFFORTS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
 class EffortSample:
-    """The methods at one earlier date, with the faults that were fixed in them afterwards."""
+    """The rows of one earlier date, for effort-aware evaluation: their lines, scores and later faults."""
 
     start: date
     end: date
-    files: list[str]  # the same for one file at every date, whatever it was called
+    files: list[str]  # a file has the same name at every date, even if it was renamed
     lines: Floats
-    faults: Floats  # each counts once in all, split among the methods that its fix changed
-    orders: Mapping[str, Floats]  # scores, by PLAN and by each baseline, HOTSPOTS and LARGEST among them
-    distinct_faults: float | None = None  # for files and classes, where one fault counts in each row that it changed
+    faults: Floats  # each fault counts once, split among the methods that its fix changed
+    orders: Mapping[str, Floats]  # the scores of PLAN and of each baseline, including HOTSPOTS and LARGEST
+    distinct_faults: float | None = (
+        None  # the number of different faults, if one fault counts in several files or classes
+    )
 
     def found(self, order: str, effort: float) -> Floats:
-        """Of each method's faults, those that reading that share of the lines reaches. Ties count as shuffled."""
+        """Returns each row's faults that are found by reading the share `effort` of the lines in `order`.
+
+        Rows with equal scores count as if they were in random order.
+        """
         _, tier = np.unique(-self.orders[order], return_inverse=True)
         lines = np.bincount(tier, self.lines)
         room = effort * self.lines.sum() - (lines.cumsum() - lines)
@@ -49,47 +54,55 @@ class EffortSample:
 
 @dataclass(frozen=True)
 class PlanBacktest:
-    """Each date weighs as much as its faults."""
+    """An effort-aware backtest: the share of later faults that a plan found per line read, next to baselines.
+
+    Each date is weighted by its number of faults.
+    """
 
     readings: Sequence[EffortSample]  # oldest first
 
     @property
     def faults(self) -> int:
-        """How many different faults there were."""
+        """The number of different faults at all dates."""
         return round(sum(each.distinct_faults or each.faults.sum() for each in self.readings))
 
     def share(self, order: str, effort: float = FIFTH) -> float:
+        """Returns the share of all faults that is found by reading the share `effort` of the lines in `order`."""
         total = sum(each.faults.sum() for each in self.readings)
         return float(sum(each.found(order, effort).sum() for each in self.readings) / (total or np.nan))
 
     @property
     def baselines(self) -> list[str]:
+        """The names of the reading orders that the plan is compared with."""
         return [order for order in self.readings[0].orders if order != PLAN]
 
     @property
     def shown_baselines(self) -> list[str]:
-        """Hotspots and size, which readers know, and the best baseline if it is another."""
+        """The baselines to show to users: hotspots, size, and the best baseline if it is neither of these."""
         return list(dict.fromkeys([HOTSPOTS, LARGEST, max(self.baselines, key=self.share)]))
 
     def curves(self) -> pd.DataFrame:
-        """The share of faults `found` when a `ranking` is read for a share `effort` of the lines."""
+        """Returns the points of each ranking's curve: the share of faults `found` after reading `effort` of the lines."""
         orders = PLAN, *self.shown_baselines
         rows = [(order, effort, self.share(order, effort)) for order in orders for effort in _EFFORTS]
         return pd.DataFrame(rows, columns=["ranking", "effort", "found"])
 
     @property
     def faulty_files(self) -> int:
+        """The number of different files that had a fault at any date."""
         return len({each.files[at] for each in self.readings for at in np.flatnonzero(each.faults)})
 
     @property
     def has_enough_faults(self) -> bool:
+        """Whether there are enough faults, in enough different files, to give a verdict."""
         return self.faults >= FEWEST_FAULTS and self.faulty_files >= _FEWEST_FILES
 
     @cached_property
     def leads(self) -> dict[str, Interval]:
-        """The plan's share at a fifth of the lines, less that of each baseline and of CHANCE.
+        """The plan's recall at 20% of the lines minus that of each baseline and of CHANCE, with 95% intervals.
 
-        Files are resampled, not methods: one fix changes several methods of a file, which are one piece of evidence.
+        The bootstrap resamples files, not methods, because the methods that one fix changes in a file are one piece of
+        evidence.
         """
         by_file = pd.concat(
             pd.DataFrame({"all": each.faults, **{name: each.found(name, FIFTH) for name in each.orders}}, each.files)
@@ -107,19 +120,21 @@ class PlanBacktest:
 
     @cached_property
     def judgement(self) -> BacktestVerdict | None:
-        """None if there are too few faults to give any figure."""
+        """The verdict on whether the plan beat the best baseline, or None if there are too few faults for any figure."""
         return judge_against_baselines(self.leads, _LEAD_THAT_MATTERS) if self.has_enough_faults else None
 
     @property
     def outcome(self) -> str:
+        """The verdict as the short text that goes into `attrs`, such as "beat hotspots"."""
         return self.judgement.outcome if self.judgement else "too few faults"
 
     @property
     def headline(self) -> str:
+        """The verdict on the plan as one sentence, without numbers."""
         return self.judgement.headline("plan") if self.judgement else "Too few faults to tell how the plan does here"
 
     def shortage(self, faults: str = "faults") -> str:
-        """Say why there is no judgement."""
+        """Returns a clause that says how many faults a verdict needs, and how many there are."""
         return (
             f"a verdict needs {FEWEST_FAULTS} later {faults} in {_FEWEST_FILES} files, and it has "
             f"{self.faults:,} in {self.faulty_files:,} file{'s' * (self.faulty_files != 1)}"
@@ -127,10 +142,12 @@ class PlanBacktest:
 
     @property
     def baseline_shares(self) -> str:
+        """The text that lists each shown baseline's share of faults at 20% of the lines, such as "size 18%"."""
         return ", ".join([*(f"{name} {self.share(name):.0%}" for name in self.shown_baselines), f"chance {FIFTH:.0%}"])
 
     @property
     def figures(self) -> str:
+        """The text with the numbers behind the headline: the shares of faults found, and the interval of the lead."""
         if not self.judgement:
             return self.shortage()
         _, low, high = self.judgement.lead
@@ -142,4 +159,5 @@ class PlanBacktest:
 
     @property
     def verdict(self) -> str:
+        """The headline and its numbers as one sentence."""
         return f"{self.headline}: {self.figures}."

@@ -1,4 +1,4 @@
-"""Confidence intervals from resamples."""
+"""Bootstrap confidence intervals."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,6 @@ class Interval(NamedTuple):
 
 
 def confidence_interval(resampled: Floats) -> tuple[float, float]:
-    """Of a share, or a difference of two."""
+    """Returns the 95% percentile interval of bootstrap values, which are shares or differences of two shares."""
     low, high = np.clip(np.percentile(resampled, [2.5, 97.5]), -1, 1)
     return float(low), float(high)

@@ -1,4 +1,4 @@
-"""How well a model's scores agree with a list of known faults."""
+"""Checks a model's scores against a list of known faults that the user gives."""
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ LEAKED = (
 def known_fault_notes(
     model: Model, rows: pd.DataFrame, table: Table, faults: FaultList, *, uses_history: bool
 ) -> list[str]:
-    """Notes on how well the scores of a table's rows agree with known faults, beside ranking by size."""
+    """Returns notes that give the model's ROC area on known faults, next to that of size, or say why there is none."""
     joined = join(faults, table)
     if uses_history and has_leaked_faults(table, joined):
         return [*joined.notes, LEAKED]
@@ -30,7 +30,7 @@ def known_fault_notes(
             *joined.notes,
             "No ROC area is given, as the model was fitted to these faults: use `faultrank compare`.",
         ]
-    if known["SLOC"].notna().any():  # the two areas must be of the same rows
+    if known["SLOC"].notna().any():  # both ROC areas must be measured on the same rows
         known = known.dropna(subset="SLOC")
     return [*joined.notes, _areas(known, PLURAL[table.level])]
 

@@ -1,4 +1,4 @@
-"""Tests of whether one predictor did better than another on the same folds or rows."""
+"""Significance tests of whether one predictor did better than another on the same folds or rows."""
 
 import warnings
 
@@ -8,23 +8,24 @@ from scipy import stats
 
 from predictor.tables.cells import Floats
 
-_LEAST_P = 1e-300  # no test makes anything certain, though a float's tail runs out
+_LEAST_P = 1e-300  # a p-value is never truly zero, although a float can underflow to it
 _LEAST_P_SHOWN = 0.0001
 
 
 def nonzero_p(p: Floats) -> Floats:
+    """Returns the p-values with any that underflowed to zero replaced by a tiny positive number."""
     return np.maximum(p, _LEAST_P)
 
 
 def p_text(p: float) -> str:
-    """Without the rounding that would put a p on the wrong side of 0.05."""
+    """Formats a p-value for users, with enough digits that rounding never moves it across 0.05."""
     if np.isnan(p):
         return ""
     return f"< {_LEAST_P_SHOWN}" if p < _LEAST_P_SHOWN else f"{p:.{4 if 0.0495 <= p < 0.05 else 2}g}"
 
 
 def benjamini_hochberg(p: Floats) -> Floats:
-    """Adjusted for the number of tests. NaN stands for a test that was not made."""
+    """Returns the p-values adjusted for multiple tests (false discovery rate). NaN stands for a test not made."""
     adjusted, made = np.full(p.shape, np.nan), ~np.isnan(p)
     if made.any():
         adjusted[made] = nonzero_p(stats.false_discovery_control(p[made]))
@@ -32,7 +33,7 @@ def benjamini_hochberg(p: Floats) -> Floats:
 
 
 def wilcoxon_p(differences: Floats) -> float:
-    """The two-sided signed-rank test. It takes the folds for independent, which they are not."""
+    """Returns the two-sided p-value of Wilcoxon's signed-rank test, which wrongly treats folds as independent."""
     unequal = differences[np.abs(differences) > 1e-12]
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sample size too small")  # before SciPy 1.15, for fewer than ten
@@ -40,7 +41,10 @@ def wilcoxon_p(differences: Floats) -> float:
 
 
 def corrected_p(differences: Floats, folds: int) -> float:
-    """Nadeau and Bengio's one-sided t-test that the mean is above zero, which allows for shared training rows."""
+    """Returns the one-sided p-value that the mean difference over cross-validation folds is above zero.
+
+    This is the corrected resampled t-test of Nadeau and Bengio, which allows for folds that share training rows.
+    """
     variance = differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))
     if variance < 1e-24:
         return _LEAST_P if differences.mean() > 1e-12 else 1.0
@@ -48,11 +52,11 @@ def corrected_p(differences: Floats, folds: int) -> float:
 
 
 def delong_p(faulty: Floats, better: Floats, worse: Floats) -> float:
-    """DeLong's one-sided test that one set of scores has a larger ROC area than another on the same rows."""
+    """Returns the one-sided p-value of DeLong's test that `better` has a larger ROC area than `worse`."""
     is_faulty = faulty > 0
 
     def placements(scores: Floats, rows: NDArray[np.bool_]) -> Floats:
-        """For each of these rows, the share of the other kind that scores below it."""
+        """Returns for each of these rows the share of the other class that scores below it."""
         return np.asarray((stats.rankdata(scores)[rows] - stats.rankdata(scores[rows])) / (~rows).sum())
 
     gains, losses = (placements(better, rows) - placements(worse, rows) for rows in (is_faulty, ~is_faulty))

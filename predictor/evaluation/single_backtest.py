@@ -1,4 +1,4 @@
-"""How a ranking made at an earlier date has done since."""
+"""The quick backtest at one earlier date, which `rank` and `plan` use to say how far to trust their result."""
 
 from dataclasses import dataclass, replace
 
@@ -10,27 +10,30 @@ from predictor.ranking.order import Order
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
 
-_FIRST = 20  # rows
+_FIRST = 20  # how many of the top rows are checked for later fixes
 
 
 @dataclass(frozen=True)
 class SingleDateBacktest:
+    """A model's scores at one earlier date, with the faults fixed since then and the baselines to compare with."""
+
     level: Level
-    reading: EffortSample  # its PLAN is by density
+    reading: EffortSample  # its PLAN order is by risk per line
     scores: Floats
-    trained_on: str  # the project of this one's name that the model was fitted to, later faults included; or ""
+    trained_on: str  # the project's name if the model's training data included it, later faults too; otherwise ""
 
     def test(self, order: Order) -> PlanBacktest:
-        """With the model's ranking in that order as PLAN."""
+        """Returns the effort-aware backtest of the model's ranking, when that is sorted by `order`."""
         by_risk = replace(self.reading, orders={**self.reading.orders, PLAN: self.scores})
         return PlanBacktest([self.reading if order == "density" else by_risk])
 
     @property
     def first(self) -> int:
+        """The number of top rows to check for later fixes: 20, or half the rows if that is fewer."""
         return min(_FIRST, (len(self.scores) + 1) // 2)
 
     def fixed_among_first(self, order: Order) -> dict[str, int]:
-        """For each way of ranking, how many of its `first` rows had a fault fixed. Ties count as shuffled."""
+        """Returns for each ranking how many of its top `first` rows were fixed later. Ties count as in random order."""
         (reading,) = self.test(order).readings
         fixed, cost = (reading.faults > 0).astype(float), np.ones(len(self.scores))
         return {

@@ -1,4 +1,4 @@
-"""The one rule by which a lead over a baseline becomes a verdict."""
+"""The rule that turns a backtest's lead over its baselines into a verdict."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,22 +7,24 @@ from predictor.evaluation.intervals import Interval
 from predictor.tables.datasets import Dataset
 
 CHANCE = "chance"
-FEWEST_FAULTS = 10  # with fewer, resampling gives intervals that are too narrow
+FEWEST_FAULTS = 10  # with fewer, the bootstrap gives intervals that are too narrow
 
 Result = Literal["better", "worse", "no better", "too few faults"]
 
-_WIDE = 2.5  # times the lead that matters: the width of an interval that says too little
+_WIDE = 2.5  # an interval is inconclusive if it is this many times as wide as the smallest useful lead
 
 
 @dataclass(frozen=True)
 class BacktestVerdict:
+    """The conclusion of a backtest: whether faultrank did better or worse than the best baseline, and by how much."""
+
     result: Result
-    baseline: str  # the best one, which may be CHANCE
-    lead: Interval  # over that baseline
+    baseline: str  # the best baseline, which may be CHANCE
+    lead: Interval  # faultrank's result minus that baseline's
 
     @property
     def outcome(self) -> str:
-        """The verdict as `attrs` holds it."""
+        """The verdict as the short text that goes into `attrs`, such as "beat size"."""
         return {
             "better": f"beat {self.baseline}",
             "worse": f"worse than {self.baseline}",
@@ -31,7 +33,7 @@ class BacktestVerdict:
         }[self.result]
 
     def headline(self, subject: str) -> str:
-        """Say how `subject`, such as "plan", did."""
+        """Returns the verdict as a sentence about `subject`, which is "plan" or "ranking"."""
         rival = CHANCE if self.baseline == CHANCE else f"the best baseline ({self.baseline})"
         return {
             "better": f"The {subject} beat {rival} here",
@@ -42,10 +44,11 @@ class BacktestVerdict:
 
 
 def judge_against_baselines(leads: dict[str, Interval], matters: float, has_enough: bool = True) -> BacktestVerdict:
-    """Judge by the 95% interval of the lead over the best baseline. `leads` has one for each, and for CHANCE.
+    """Returns a verdict from the 95% interval of the lead over the best baseline.
 
-    An interval that holds zero shows no difference only if it is narrow, or rules out a lead that `matters`.
-    Otherwise the reason for the doubt is that there are too few faults.
+    `leads` has an interval for each baseline and for CHANCE. `matters` is the smallest lead that is of practical use.
+    An interval that contains zero means "no better" only if it is narrow or rules out such a lead. Otherwise the
+    verdict is "too few faults".
     """
     baseline = min(leads, key=lambda name: round(leads[name].value, 9))
     if leads[baseline].low > 0 >= leads[CHANCE].low:
@@ -60,5 +63,5 @@ def judge_against_baselines(leads: dict[str, Interval], matters: float, has_enou
 
 
 def rarer_class_name(data: Dataset) -> str:
-    """Name what a table has too few of."""
+    """Returns what the data has fewer of, for a message: "faults", or clean rows such as "clean files"."""
     return "faults" if data.faulty.mean() <= 0.5 else f"clean {data.unit}"

@@ -1,1 +1,1 @@
-"""Models: their files, their fitting, and the scores that they give."""
+"""Prediction models: their file format, their fitting, and the scores that they give."""

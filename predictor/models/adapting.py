@@ -1,4 +1,4 @@
-"""Adapting a bundled model to one project's faults."""
+"""Calibrates a bundled model to one project's faults, using the bundled weights as a Bayesian prior."""
 
 import math
 
@@ -13,26 +13,28 @@ from predictor.models.scoring import impute_missing
 from predictor.tables.cells import Floats
 from predictor.tables.table import Table
 
-# How far a project's true weights lie from the bundled ones, as a standard deviation.
+# The prior's standard deviation: how far a project's true weights are expected to lie from the bundled ones.
 SPREAD = 0.12
-METHOD_SPREAD = 0.03  # with more freedom, plans found no more faults
-SCORE_MONTHS = 12  # the time span of every adapted model's scores
-MIN_ROWS_PER_CLASS = 10  # faulty rows, and clean ones, for their share to mean something
+METHOD_SPREAD = 0.03  # with a wider prior, plans found no more faults
+SCORE_MONTHS = 12  # an adapted model predicts the faults of this many months
+MIN_ROWS_PER_CLASS = 10  # adapting needs this many faulty rows, and as many clean ones
 
 
 def relative_values(table: Table, names: list[str]) -> Floats:
-    """What a model with relative scaling sees of a measured table."""
+    """Returns the named metrics as a model with relative scaling sees them: imputed, logged and standardised."""
     return scale_within_table(impute_missing(table.numbers[names], table.numbers["SLOC"]).to_numpy())
 
 
 def can_adapt(faulty: NDArray[np.bool_]) -> bool:
+    """Returns whether there are enough faulty rows and enough clean ones to adapt a model."""
     return MIN_ROWS_PER_CLASS <= int(faulty.sum()) <= len(faulty) - MIN_ROWS_PER_CLASS
 
 
 def adapt_logistic(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float = SPREAD) -> Model:
-    """Logistic regression that is drawn toward the weights of `prior`, not toward zero as scikit-learn's is.
+    """Returns `prior` refitted to this project's faulty rows, as a logistic regression that gives probabilities.
 
-    With few faults it keeps what other projects taught, and with many it follows this one.
+    The weights are shrunk toward those of `prior`, not toward zero as in scikit-learn. With few faults the model keeps
+    what it learned from other projects, and with many it follows this project.
     """
     return replace(
         prior, probability=True, bounded=True, estimator=_drawn_toward(prior, table, faulty.astype(float), spread)
@@ -40,12 +42,12 @@ def adapt_logistic(prior: Model, table: Table, faulty: NDArray[np.bool_], spread
 
 
 def adapt_poisson(prior: Model, table: Table, faults: Floats, spread: float = METHOD_SPREAD) -> Model:
-    """The same for a Poisson regression, whose scores are expected numbers of faults."""
+    """Returns `prior` refitted to this project's fault counts, as a Poisson regression shrunk toward its weights."""
     return replace(prior, bounded=True, estimator=_drawn_toward(prior, table, faults, spread))
 
 
 def rescale_to_score_months(model: Model, observed_months: float) -> Model:
-    """Convert a model that was adapted to the faults of `observed_months` to one that predicts SCORE_MONTHS.
+    """Rescales a model adapted to the faults of `observed_months`, so that it predicts those of SCORE_MONTHS.
 
     An expected count grows in proportion to time. So do the odds of at least one fault, if rows with the same metrics
     have exponentially distributed fault rates. Either way only the intercept moves, and the order of rows is kept.
@@ -65,12 +67,15 @@ def _drawn_toward(prior: Model, table: Table, outcomes: Floats, spread: float) -
 
 
 def posterior_mode(values: Floats, outcomes: Floats, prior: Linear, spread: float) -> Linear:
-    """The likeliest logistic or Poisson regression, under a normal prior on each weight but the intercept."""
+    """Returns the maximum a posteriori (MAP) fit of a logistic or Poisson regression.
+
+    Each weight has a normal prior around its value in `prior`, with the standard deviation `spread`.
+    """
     from scipy.optimize import minimize  # slow to import, and many runs adapt no model
 
     x, is_count = np.column_stack([np.ones(len(outcomes)), values]), prior.link == "log"
     expected = np.array([prior.intercept if is_count else 0.0, *prior.weights])
-    precision = np.array([0.0, *[spread**-2] * len(prior.weights)])  # how common faults are is this project's own
+    precision = np.array([0.0, *[spread**-2] * len(prior.weights)])  # the intercept has no prior: fault rates differ
 
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
         margins, shift = x @ weights, weights - expected

@@ -28,24 +28,28 @@ TREES = 100
 
 @dataclass(frozen=True)
 class Algorithm:
-    make: Callable[[int, int], Learner]  # from the numbers of rows and of features
-    export: Callable[[Learner], Estimator]  # once fitted to two classes, or to counts
+    """A learning algorithm: how to create its scikit-learn estimator, and how to convert that for a model file."""
+
+    make: Callable[[int, int], Learner]  # takes the numbers of rows and of features
+    export: Callable[[Learner], Estimator]  # takes a learner that was fitted to two classes, or to counts
     probability: bool = False
 
 
 class _Bounds(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Keeps standardised values within the limits that the number of training rows sets."""
+    """A pipeline step that limits outliers in standardised values. The limit depends on the number of training rows."""
 
     def fit(self, x: Floats, y: Floats | None = None) -> "_Bounds":
+        """Records the number of training rows."""
         self.rows_ = len(x)
         return self
 
     def transform(self, x: Floats) -> Floats:
+        """Returns the values with their outliers limited."""
         return limit_outliers(x, self.rows_)
 
 
 def preprocessing_pipeline() -> Pipeline:
-    """What every learner's input goes through. It is fitted on training rows only."""
+    """Returns a new pipeline that imputes missing values, takes logarithms, standardises and limits outliers."""
     return make_pipeline(
         SimpleImputer(strategy="median", keep_empty_features=True),
         FunctionTransformer(signed_log),
@@ -55,7 +59,7 @@ def preprocessing_pipeline() -> Pipeline:
 
 
 def _leaf(rows: int) -> int:
-    """The fewest rows in a leaf: never one, as a model holds no row of its training data."""
+    """Returns the fewest rows that a tree's leaf may have. It is never one, so that no training row is stored."""
     return max(2, round(rows**0.5 / 4))
 
 
@@ -72,7 +76,7 @@ def _count(fitted: Learner) -> Linear:
 
 
 def _poisson(rows: int, width: int) -> Learner:
-    """Code metrics say much the same as each other, so the penalty grows with their number."""
+    """Returns a Poisson regressor. Code metrics are strongly correlated, so the penalty grows with their number."""
     return PoissonRegressor(alpha=4 * width / rows, max_iter=1000)
 
 

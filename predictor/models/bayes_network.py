@@ -16,6 +16,7 @@ class TreeAugmentedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[m
     """A Bayesian network in which each feature, cut at its quantiles, depends on the class and on one other feature."""
 
     def fit(self, x: Floats, y: Floats) -> "TreeAugmentedNaiveBayes":
+        """Learns the bins, the tree of dependencies and the conditional probabilities from training rows."""
         self.classes_, labels = np.unique(y, return_inverse=True)
         rows, width = x.shape
         bins = int(np.clip(rows // _ROWS_PER_BIN, 2, _MOST_BINS))
@@ -37,6 +38,7 @@ class TreeAugmentedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[m
         return self
 
     def predict_log_joint(self, x: Floats) -> Floats:
+        """Returns the log of the joint probability of each row with each class."""
         binned = self._binned(x)
         joint = np.tile(self.log_prior_, (len(x), 1))
         for own, (parent, table) in enumerate(zip(self.parents_, self.log_tables_, strict=True)):
@@ -44,9 +46,11 @@ class TreeAugmentedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[m
         return joint
 
     def predict_proba(self, x: Floats) -> Floats:
+        """Returns each row's probability of belonging to each class."""
         return np.asarray(softmax(self.predict_log_joint(x), axis=1))
 
     def predict(self, x: Floats) -> Floats:
+        """Returns each row's most probable class."""
         return np.asarray(self.classes_[self.predict_log_joint(x).argmax(axis=1)])
 
     def _binned(self, x: Floats) -> NDArray[np.intp]:
@@ -54,7 +58,7 @@ class TreeAugmentedNaiveBayes(ClassifierMixin, BaseEstimator):  # type: ignore[m
 
 
 def _cuts(column: Floats, bins: int) -> Floats:
-    """Cuts near the quantiles, each halfway between two values, so that rounding cannot move a value across one."""
+    """Returns bin edges near the quantiles, each halfway between two values so that rounding cannot change a bin."""
     values = np.unique(column)
     below = np.searchsorted(values, np.quantile(column, np.arange(1, bins) / bins, method="lower"))
     below = np.unique(np.minimum(below, len(values) - 2)) if len(values) > 1 else below[:0]
@@ -62,11 +66,11 @@ def _cuts(column: Floats, bins: int) -> Floats:
 
 
 def _strongest_tree(counts: Floats) -> list[int]:
-    """Each feature's parent in the spanning tree with the most mutual information given the class; -1 for the root."""
+    """Returns each feature's parent in the tree with the most conditional mutual information. The root's is -1."""
     single = counts[:, :, :, 0].sum(axis=3)
     pair_term = xlogy(counts, counts).sum(axis=(0, 2, 4))
     single_term = xlogy(single, single).sum(axis=(0, 2))
-    information = pair_term - single_term[:, None] - single_term[None, :]  # but for a constant and a factor
+    information = pair_term - single_term[:, None] - single_term[None, :]  # up to a constant and a factor
     distance = np.triu(information.max() - information + 1, k=1)
     _, parents = breadth_first_order(minimum_spanning_tree(distance), 0, directed=False)
     return [max(int(parent), -1) for parent in parents]

@@ -1,7 +1,7 @@
-"""Fitted parameters as a model file holds them, and the arithmetic that turns them into scores.
+"""The fitted parameters that a model file holds, and the arithmetic that turns them into scores.
 
-Nothing here calls a learning library, so an upgrade of one cannot change a stored model's scores. Each estimator gives
-a score for each row, and each feature's part in it, from a matrix with a column for each feature.
+Nothing here calls a learning library, so upgrading one cannot change a stored model's scores. Every estimator takes a
+matrix `x` with a row for each item and a column for each feature.
 """
 
 from typing import Literal
@@ -14,24 +14,31 @@ from predictor.tables.cells import Floats
 Link = Literal["logistic", "log", "count"]
 
 _LARGEST_EXPONENT = 500  # so that sums of scores stay finite
-_COUNT_SHARPNESS = 10  # bends a predicted count only within about 0.3 of zero
+_COUNT_SHARPNESS = 10  # smoothing changes a predicted count only within about 0.3 of zero
 
 
 def logistic(margin: Floats) -> Floats:
+    """Converts log-odds to probabilities (the sigmoid function), without overflow."""
     return np.exp(-np.logaddexp(0, -margin))
 
 
 def _odds_score(log_odds: Floats, features: int) -> Floats:
-    """Bayes' rule counts correlated metrics many times over, and would round most scores to 0 or 1: damp it."""
+    """Converts log-odds to a score, damped by the number of features.
+
+    Bayes' rule counts correlated metrics many times over, and would otherwise round most scores to 0 or 1.
+    """
     return logistic(log_odds / max(features, 1))
 
 
 class Linear(Struct, tag="linear", tag_field="kind"):
+    """A linear model: a weighted sum of the features, which `link` turns into a probability or a count."""
+
     intercept: float
     weights: list[float]
     link: Link = "logistic"
 
     def scores(self, x: Floats) -> Floats:
+        """Returns each row's predicted probability or number of faults."""
         margin = self.intercept + self.parts(x).sum(axis=1)
         if self.link == "logistic":
             return logistic(margin)
@@ -41,14 +48,16 @@ class Linear(Struct, tag="linear", tag_field="kind"):
         return np.asarray(np.logaddexp(0, _COUNT_SHARPNESS * margin) / _COUNT_SHARPNESS)
 
     def parts(self, x: Floats) -> Floats:
+        """Returns each feature's contribution to each row's weighted sum."""
         return np.asarray(x * np.array(self.weights))
 
     def suits(self, features: int) -> bool:
+        """Returns whether the parameters are valid for this number of features."""
         return len(self.weights) == features
 
 
 class Tree(Struct):
-    """Nodes by number, from the root at 0. A row goes left when its feature is at most the threshold."""
+    """A decision tree, as lists indexed by node, with the root at 0. Values up to the threshold go left."""
 
     feature: list[int]  # -1 at a leaf
     threshold: list[float]
@@ -57,7 +66,7 @@ class Tree(Struct):
     value: list[float]  # the mean outcome of the training rows that reached the node
 
     def walk(self, x: Floats, parts: Floats) -> Floats:
-        """Each row's leaf value. Every step's change of value is added to the part of the feature that it tested."""
+        """Returns each row's leaf value, and adds the change at each split to that feature's column of `parts`."""
         feature, threshold, value = np.array(self.feature), np.array(self.threshold), np.array(self.value)
         left, right = np.array(self.left), np.array(self.right)
         node = np.zeros(len(x), dtype=int)
@@ -69,6 +78,7 @@ class Tree(Struct):
         return value[node]
 
     def suits(self, features: int) -> bool:
+        """Returns whether the tree is well formed and uses only this number of features."""
         nodes = len(self.feature)
         return (
             0 < nodes == len(self.threshold) == len(self.left) == len(self.right) == len(self.value)
@@ -82,33 +92,40 @@ class Tree(Struct):
 
 
 class Forest(Struct, tag="forest", tag_field="kind"):
+    """A random forest, or a single decision tree: the score is the mean of the trees' predictions."""
+
     trees: list[Tree]
 
     def scores(self, x: Floats) -> Floats:
+        """Returns the mean of the trees' predictions for each row."""
         parts = np.zeros_like(x)
         return np.asarray(np.mean([tree.walk(x, parts) for tree in self.trees], axis=0))
 
     def parts(self, x: Floats) -> Floats:
+        """Returns each feature's contribution to each row's score, averaged over the trees."""
         parts = np.zeros_like(x)
         for tree in self.trees:
             tree.walk(x, parts)
         return parts / len(self.trees)
 
     def suits(self, features: int) -> bool:
+        """Returns whether there are trees, and all are valid for this number of features."""
         return bool(self.trees) and all(tree.suits(features) for tree in self.trees)
 
 
 class NaiveBayes(Struct, tag="naive-bayes", tag_field="kind"):
-    """A normal distribution of each feature among the clean rows, and one among the faulty."""
+    """A Gaussian naive Bayes classifier: each feature's mean and variance in the clean rows, then in the faulty."""
 
     prior_log_odds: float
     means: tuple[list[float], list[float]]
     variances: tuple[list[float], list[float]]
 
     def scores(self, x: Floats) -> Floats:
+        """Returns a score from 0 to 1 for each row. It ranks the rows, but is not a calibrated probability."""
         return _odds_score(self.prior_log_odds + self.parts(x).sum(axis=1), x.shape[1])
 
     def parts(self, x: Floats) -> Floats:
+        """Returns each feature's contribution to each row's log-odds of being faulty."""
         clean, faulty = (
             -(np.log(variance) + (x - mean) ** 2 / variance) / 2
             for mean, variance in zip(np.array(self.means), np.array(self.variances), strict=True)
@@ -116,24 +133,31 @@ class NaiveBayes(Struct, tag="naive-bayes", tag_field="kind"):
         return np.asarray(faulty - clean)
 
     def suits(self, features: int) -> bool:
+        """Returns whether the parameters are valid for this number of features."""
         sized = all(len(each) == features for each in (*self.means, *self.variances))
         return sized and all(variance > 0 for each in self.variances for variance in each)
 
 
 class NetworkNode(Struct):
+    """One feature of a Bayesian network: its bins, its parent feature, and the log-odds of a fault for each bin."""
+
     cuts: list[float]  # a value's bin is the number of cuts below it
-    parent: int  # another feature, or -1
+    parent: int  # the position of the feature that it depends on, or -1
     log_odds: list[list[float]]  # by the parent's bin, then by this feature's
 
 
 class BayesNetwork(Struct, tag="bayes-network", tag_field="kind"):
+    """A fitted tree-augmented naive Bayes classifier, with a node for each feature."""
+
     prior_log_odds: float
     nodes: list[NetworkNode]
 
     def scores(self, x: Floats) -> Floats:
+        """Returns a score from 0 to 1 for each row. It ranks the rows, but is not a calibrated probability."""
         return _odds_score(self.prior_log_odds + self.parts(x).sum(axis=1), x.shape[1])
 
     def parts(self, x: Floats) -> Floats:
+        """Returns each feature's contribution to each row's log-odds of being faulty."""
         bins = [np.searchsorted(node.cuts, column) for node, column in zip(self.nodes, x.T, strict=True)]
         return np.column_stack(
             [
@@ -143,6 +167,7 @@ class BayesNetwork(Struct, tag="bayes-network", tag_field="kind"):
         )
 
     def suits(self, features: int) -> bool:
+        """Returns whether the parameters are valid for this number of features."""
         return len(self.nodes) == features and all(
             node.parent < features
             and len(node.log_odds) == (len(self.nodes[node.parent].cuts) + 1 if node.parent >= 0 else 1)

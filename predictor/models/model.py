@@ -17,18 +17,22 @@ from predictor.targets import TargetName
 FORMAT = "faultrank-model"
 FORMAT_VERSION = 1
 
-# "raw": as measured. "log": log(1 + x), less the feature's `center`, over its `scale`.
-# "relative": log(1 + x), standardised over the rows being ranked, so that a model carries over to other projects.
+# "raw" uses values as measured. "log" uses (log(1 + x) - center) / scale, with the feature's stored numbers. "relative"
+# standardises log(1 + x) over the rows being ranked, so that a model carries over to other projects.
 Scaling = Literal["raw", "log", "relative"]
 
 
 class Feature(Struct, omit_defaults=True):
+    """A metric that a model uses, with the mean and standard deviation by which "log" scaling standardises it."""
+
     name: str
     center: float = 0.0
     scale: Annotated[float, Meta(gt=0)] = 1.0
 
 
 class TrainingSet(Struct):
+    """A summary of one table that a model was trained on: its name, size, faulty rows and source of labels."""
+
     name: str
     rows: int
     faulty: int
@@ -36,25 +40,28 @@ class TrainingSet(Struct):
 
 
 class Model(Struct, kw_only=True):
+    """A trained fault prediction model, with exactly the fields that its JSON file holds."""
+
     format: str = FORMAT
     version: int = FORMAT_VERSION
     algorithm: str
-    description: str = ""  # for the summary
+    description: str = ""  # shown in a command's summary
     level: Level | None  # None if the training table did not say what its rows were
     target: TargetName = "any"
     definitions_version: int | None = None  # None if another tool measured the training table
     training: list[TrainingSet]
     probability: bool = False  # whether a score may be called the probability of a fault
-    expected_within: int | None = None  # months, if a score is the number of fixes to expect in this repository
-    cutoff: float | None = None  # the score from which a row is best called fault-prone
+    expected_within: int | None = None  # if a score is an expected number of fixes, the months that it covers
+    cutoff: float | None = None  # rows with at least this score are best classified as fault-prone
     scaling: Scaling
-    bounded: bool = False  # whether standardised values are kept within limits; older files leave it out
-    scale_rows: int = 0  # for "log": how many rows `center` and `scale` were taken from, which sets those limits
+    bounded: bool = False  # whether outliers are limited after standardising; older files leave it out
+    scale_rows: int = 0  # for "log" scaling, the number of training rows, which sets the limit for outliers
     features: Annotated[list[Feature], Meta(min_length=1)]
     estimator: Estimator
 
     @property
     def feature_names(self) -> list[str]:
+        """The names of the metrics that the model uses, in order."""
         return [feature.name for feature in self.features]
 
 
@@ -62,12 +69,14 @@ ModelSource = str | os.PathLike[str] | Model
 
 
 class _Heading(Struct):
+    """The fields of a model file that are read first, to check its format and version."""
+
     format: str = ""
     version: int = 0
 
 
 def to_json(model: Model) -> str:
-    """A line for each field, so that a person can read the top of the file."""
+    """Returns the text of a model's file. Each field has its own line, so that a person can read the first ones."""
     fields = msgspec.to_builtins(model).items()
     lines = (
         f' "{name}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}' for name, value in fields
@@ -76,12 +85,13 @@ def to_json(model: Model) -> str:
 
 
 def bundled_names() -> list[str]:
+    """Returns the names of the models that ship with faultrank, sorted."""
     entries = files("predictor").joinpath("bundled").iterdir()
     return sorted(entry.name.removesuffix(".json") for entry in entries if entry.name.endswith(".json"))
 
 
 def load_model(source: ModelSource) -> Model:
-    """A bundled model by its name, or a model file."""
+    """Loads a bundled model by its name, or a model file by its path. Raises DataError if it is missing or invalid."""
     if isinstance(source, Model):
         return source
     if (name := os.fspath(source)) in bundled_names():

@@ -1,4 +1,4 @@
-"""Applying a model to a table: a score for each row, and the metrics that raised it."""
+"""Applies a model to a table, giving each row a score and the metrics that raised it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from predictor.tables.cells import Floats
 from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Table
 
-_LEAST_SHARE = 0.1  # of a row's strongest contribution, for another to be worth naming
+_LEAST_SHARE = 0.1  # a contribution is only named if it is at least this share of the row's largest
 _NEIGHBOURS = 15
 _MOST_CONTRIBUTIONS = 8
 
@@ -26,19 +26,21 @@ class Contribution(NamedTuple):
     metric: str
     value: float
     is_high: bool  # False if it is a low value that raises the score
-    share: float  # of the rows whose value is as extreme
+    share: float  # the share of rows whose value is at least as extreme
 
 
 @dataclass(frozen=True)
 class Scored:
+    """The result of applying a model to a table: each row's score, and what each feature contributed to it."""
+
     scores: "pd.Series[float]"
     values: pd.DataFrame  # the model's features, with NaN where the table had none
-    parts: pd.DataFrame  # how much each feature adds to a row's score, beside that feature's median
+    parts: pd.DataFrame  # how much each feature adds to a row's score, compared with the feature's median
 
     def contributions(self, most: int = _MOST_CONTRIBUTIONS, without: Collection[str] = ()) -> list[list[Contribution]]:
-        """For each row, the measured values that raise its score most, among the metrics that are not in `without`.
+        """Returns for each row the metrics that raise its score most, leaving out those named in `without`.
 
-        What the rows ranked around it have too counts for half, so that what sets it apart comes first.
+        A contribution that the rows ranked nearby also have counts half, so that what sets a row apart comes first.
         """
         names, values = list(self.values.columns), self.values.to_numpy()
         parts = np.where(np.isnan(values) | self.values.columns.isin(list(without)), 0, self.parts.to_numpy())
@@ -59,7 +61,10 @@ class Scored:
 
 
 def freeze_scaling(model: Model, values: Floats) -> Model:
-    """A model that scores any row as it would among these, where its own scale moves with the rows being ranked."""
+    """Returns the model with its relative scaling fixed to the means and deviations of `values`.
+
+    Scores of another revision can then be compared with these. A model with another scaling is returned unchanged.
+    """
     if model.scaling != "relative":
         return model
     logs = signed_log(values)
@@ -69,10 +74,12 @@ def freeze_scaling(model: Model, values: Floats) -> Model:
 
 
 def missing_features(model: Model, table: Table) -> list[str]:
+    """Returns the names of the metrics that the model needs and the table lacks."""
     return [name for name in model.feature_names if table.column(name) is None]
 
 
 def score(model: Model, table: Table) -> Scored:
+    """Scores every row of a table. Raises DataError if the table has the wrong level or lacks a needed metric."""
     if model.level and table.level and model.level != table.level:
         raise DataError(
             f"the model scores {PLURAL[model.level]}, but {table.source} has {PLURAL[table.level]}: "
@@ -107,7 +114,7 @@ def _scaled(model: Model, values: Floats) -> Floats:
 
 
 def impute_missing(values: pd.DataFrame, size: "pd.Series[float] | None") -> pd.DataFrame:
-    """Give a missing value the median of the rows nearest in size, so that a large unparsed file ranks high."""
+    """Replaces each missing value by the median of the rows nearest in size, so a large unparsed file ranks high."""
     result = values.copy()
     for name in values.columns[values.isna().any()]:
         column = values[name]

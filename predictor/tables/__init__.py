@@ -1,1 +1,1 @@
-"""Reading tables of metrics and lists of faults, as people and other tools save them."""
+"""Reads tables of metrics and lists of faults, as people and other tools save them."""

@@ -1,4 +1,4 @@
-"""Numbers and fault labels, as people and spreadsheets spell them."""
+"""Parses cells as numbers or yes/no labels, in the forms that people and spreadsheets write."""
 
 import math
 import re
@@ -26,13 +26,13 @@ _NUMBER = {
 
 
 class CellReader:
-    """Reads a sheet's columns as numbers. Whether 1,234 is above a thousand is decided by the cells around it."""
+    """Parses a sheet's columns as numbers. It infers from the other cells whether a comma is a decimal mark."""
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
 
     def numbers(self, position: int) -> Floats | None:
-        """A column's values, with NaN for missing ones and 1 or 0 for yes or no. None for a column of text."""
+        """Returns a column as numbers, with NaN for missing values and 1 or 0 for yes or no. None if it is text."""
         cells = self.sheet.column(position)
         spellings = {cell: _normalised(cell) for cell in set(cells) if not _MISSING.fullmatch(cell)}
         values = {cell: _FLAGS[word] for cell in spellings if (word := fold(cell)) in _FLAGS}
@@ -52,6 +52,7 @@ class CellReader:
         return np.where(np.isfinite(column), column, math.nan)
 
     def error(self, position: int, bad_cells: set[str], problem: str) -> DataError:
+        """Returns an error that names the line, column and text of the first bad cell, followed by `problem`."""
         line, cells = next(row for row in self.sheet.rows if row.cells[position] in bad_cells)
         column = self.sheet.header[position] or f"column {position + 1}"
         return DataError(f"{self.sheet.source}, line {line}: {cells[position]!r} under {column} {problem}")
@@ -65,18 +66,18 @@ class CellReader:
 
 
 def is_value(cell: str) -> bool:
-    """Whether a cell holds a number, or a word for yes or no."""
+    """Returns whether a cell holds a number, or a word for yes or no."""
     return fold(cell) in _FLAGS or bool(_possible_values(_normalised(cell)))
 
 
 def _normalised(cell: str) -> str:
-    """Without what keeps a number as text in a spreadsheet, a typographic minus, or spaces between thousands."""
+    """Removes a spreadsheet's text markers and spaces between thousands, and replaces a typographic minus."""
     bare = cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell.removeprefix("'")
     return _GROUPING_SPACE.sub("", normalize("NFKC", bare).replace("\N{MINUS SIGN}", "-"))
 
 
 def _possible_values(text: str) -> dict[str, float]:
-    """The value of `text` for each decimal mark with which it is a valid number."""
+    """Returns the value of `text` for each decimal mark with which it is a valid number."""
     possible = {}
     for point, group in (".,", ",."):
         if _NUMBER[point].fullmatch(text):
@@ -86,6 +87,6 @@ def _possible_values(text: str) -> dict[str, float]:
 
 
 def _decimal_mark(possible: Iterable[dict[str, float]]) -> str | None:
-    """The decimal mark of the cells that can be read in one way only, if they agree."""
+    """Returns the decimal mark of the unambiguous cells, or None if they disagree or there are none."""
     marks = {mark for by_mark in possible if len(by_mark) == 1 for mark in by_mark}
     return marks.pop() if len(marks) == 1 else None

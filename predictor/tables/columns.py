@@ -1,11 +1,11 @@
-"""What a column's name says about it: an identifier, an outcome, the size or a metric."""
+"""Recognises from a column's name whether it holds an identifier, a fault label, the size or a metric."""
 
 import re
 from collections.abc import Collection, Iterable
 
 from predictor.tables.sheets import fold
 
-# Folded names, the most telling first.
+# Column names as `fold` normalises them, the most preferred first.
 LEVEL_NAMES = {
     "method": ("method", "methodname", "function", "functionname"),
     "class": ("class", "classname"),
@@ -18,7 +18,7 @@ LABEL_NAMES = (
     *("realbugcount", "realbug", "faults", "faultcount", "bugs", "bugcount", "bug", "defects", "defectcount"),
     *("numberofbugs", "fault", "faulty", "defect", "defective", "isdefective", "buggy", "isbuggy", "label", "post"),
 )
-# Names that mean the outcome when they head a column of yes and no.
+# Names that mean the fault label only if the column holds yes and no.
 FLAG_LABEL_NAMES = ("class", "target", "outcome", "y", "problems")
 
 _IDENTIFIER = re.compile(
@@ -31,23 +31,25 @@ _KNOWN_BEFOREHAND = re.compile(r"halstead|until|prior(?!it)|previous|^prev|^past
 
 
 def is_identifier(name: str) -> bool:
+    """Returns whether a column's name shows that it identifies rows (an id, path or version) and is not a metric."""
     folded = fold(name.partition(" (column ")[0])
     return bool(_IDENTIFIER.fullmatch(folded)) or any(folded in names for names in LEVEL_NAMES.values())
 
 
 def is_outcome(name: str) -> bool:
+    """Returns whether a column's name shows that it holds the faults to predict, such as `bugs` or `defective`."""
     return bool(_OUTCOME.search(fold(name))) and not _KNOWN_BEFOREHAND.search(fold(name))
 
 
 def resembles_label(name: str, label: str) -> bool:
-    """Whether a column looks like another count of the same outcome, as `major_incidents` does beside `incidents`."""
+    """Returns whether a column seems to count the same thing as the label, like `major_incidents` and `incidents`."""
     stem = re.sub(r"^(has|is|num(berof)?)|(s|count)$", "", fold(label))
-    is_named = re.search(f"(?<!de){re.escape(stem)}", fold(name))  # a default is no fault
+    is_named = re.search(f"(?<!de){re.escape(stem)}", fold(name))  # "default" must not match "fault"
     return len(stem) > 3 and bool(is_named) and not _KNOWN_BEFOREHAND.search(fold(name))
 
 
 def find(wanted: Iterable[str], columns: Collection[str]) -> str | None:
-    """The first of the wanted columns that is there, in its own spelling or else in any case and punctuation."""
+    """Returns the first of the wanted names that is among `columns`, ignoring case and punctuation, or None."""
     for name in wanted:
         if name in columns:
             return name
@@ -57,7 +59,7 @@ def find(wanted: Iterable[str], columns: Collection[str]) -> str | None:
 
 
 def listed(names: Iterable[str], most: int = 8) -> str:
-    """Names for a one-line message."""
+    """Joins names for a message, as in "a, b and c". A long list is cut after `most` names, with "and N more"."""
     everything = list(names)
     if len(everything) > most + 1:
         return f"{', '.join(everything[:most])} and {len(everything) - most:,} more"

@@ -1,4 +1,4 @@
-"""Rows with known faults, and the metrics that a model may learn from."""
+"""Builds labelled datasets: rows with known faults, and the metrics that a model may learn from."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,16 +15,18 @@ from predictor.tables.sheets import fold
 from predictor.tables.table import PLURAL, Level, Table
 from predictor.targets import ANY, Target
 
-_ROWS_TO_SPOT_A_COPY = 20  # in fewer, an honest metric can agree with the label by chance
+_ROWS_TO_SPOT_A_COPY = 20  # with fewer rows, a real metric can match the label by chance
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """A labelled table, ready for training or evaluation: each row's metrics and its number of faults."""
+
     source: str
-    names: "pd.Series[str]"  # what to call each row
-    metrics: pd.DataFrame  # with the size and any constant ones; NaN where a value is missing
+    names: "pd.Series[str]"  # each row's name for messages
+    metrics: pd.DataFrame  # includes the size and constant metrics; NaN where a value is missing
     faults: "pd.Series[float]"  # a count, or 1 and 0
-    label: str  # where the faults came from
+    label: str  # the column or file that the faults came from
     size: str | None
     level: Level | None
     target: Target = ANY
@@ -33,27 +35,31 @@ class Dataset:
 
     @property
     def attrs(self) -> dict[str, object]:
-        """What a study's result says of its data."""
+        """The facts about the data that go into a result's `attrs`: level, rows, faulty rows and revision."""
         return {"level": self.level, "rows": len(self.faults), "faulty": int(self.faulty.sum()), "rev": self.rev}
 
     @property
     def faulty(self) -> "pd.Series[bool]":
+        """Whether each row has at least one fault."""
         return self.faults > 0
 
     @property
     def unit(self) -> str:
+        """The plural word for the rows in a message, such as "files"."""
         return PLURAL[self.level]
 
     @property
     def rarer_kind(self) -> int:
-        """How many rows are faulty, or clean if those are fewer. That, not the total, limits what can be learned."""
+        """The number of rows in the smaller class, faulty or clean. It limits what can be learned."""
         return int(min(self.faulty.sum(), (~self.faulty).sum()))
 
     @property
     def varying(self) -> list[str]:
+        """The names of the metrics that are not constant."""
         return list(self.metrics.columns[self.metrics.nunique() > 1])
 
     def required_size(self) -> str:
+        """Returns the name of the size column. Raises DataError if there is none."""
         if self.size is None:
             raise DataError(
                 f"{self.source} has no column of size, such as SLOC, that varies: name one with --size, from "
@@ -70,7 +76,10 @@ def label_table(
     size: str | None = None,
     target: Target = ANY,
 ) -> Dataset:
-    """Take the faults from a list of them or from a column, and leave out every column that would give them away."""
+    """Builds a Dataset from a table, taking each row's faults from a fault list or from a label column.
+
+    Columns that would leak the label are left out.
+    """
     if faults and label:
         raise DataError("give --faults or --label, not both")
     notes = list(table.notes)
@@ -113,7 +122,7 @@ def label_table(
 
 
 def pool_datasets(datasets: Sequence[Dataset]) -> Dataset:
-    """Several tables as one, with the metrics that all of them have."""
+    """Concatenates datasets of the same level into one, keeping only the metrics that all of them have."""
     first, *others = datasets
     if not others:
         return first
@@ -147,10 +156,12 @@ def pool_datasets(datasets: Sequence[Dataset]) -> Dataset:
 
 
 def has_label(table: Table) -> bool:
+    """Returns whether the table has a column whose name shows that it holds faults."""
     return bool(_outcomes(table))
 
 
 def row_names(table: Table) -> "pd.Series[str]":
+    """Returns a name for each row: its method, class, file or module, or else a unique identifier or "row N"."""
     names = table.names(table.level) if table.level else None
     if names is not None:
         return names
@@ -168,6 +179,7 @@ def _is_outcome(name: str) -> bool:
 
 
 def _label_column(table: Table, label: str | None, target: Target) -> str:
+    """Returns the column of faults: `label` if it is given, or else one recognised by its name."""
     outcomes = _outcomes(table)
     if label:
         found = columns.find([label], table.numbers.columns)
@@ -207,9 +219,10 @@ def _require_both_kinds(counts: "pd.Series[float]", table: Table, origin: str) -
 def _unusable(
     numbers: pd.DataFrame, counts: "pd.Series[float]", label: str | None, keep: Collection[str | None]
 ) -> dict[str, list[str]]:
-    """The columns that cannot be features, by the reason."""
+    """Returns the columns that would leak the label, grouped by the reason to show to the user."""
     reasons: dict[str, list[str]] = {}
-    # In a dataset of ours, `Fixes` came before the revision and `faults` after it, even if both are in the same rows.
+    # In the output of `faultrank dataset`, `Fixes` counts fixes before the revision and `faults` those after it. So
+    # `Fixes` is no leak, even if it is non-zero in the same rows.
     is_ours = label == "faults" and "Fixes" in numbers and not np.array_equal(numbers["Fixes"], counts)
     for name in numbers.columns.drop([label] if label else []):
         values = numbers[name]

@@ -1,4 +1,4 @@
-"""Reading a list of faults: names with their counts, or a list from `faultrank faults` that a person has reviewed."""
+"""Reads a fault list: names with their fault counts, or the reviewed output of `faultrank faults`."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -24,11 +24,11 @@ _KNOWN_COLUMNS = (*_NAME_COLUMNS, *_COUNT_COLUMNS, "id", "type")
 
 
 class ListRow(NamedTuple):
-    """A row of the list. Any cell that the list lacks is ""."""
+    """One row of a fault list. A field is "" if the list has no such column."""
 
     place: str  # the file, class or module that it names, as written
-    key: Hashable  # rows with one key are one fault
-    number: float  # of faults; 0 if they are not of the target
+    key: Hashable  # rows with the same key belong to the same fault
+    number: float  # the number of faults; 0 if their type does not count for the target
     line: int = 0
     file: str = ""
     class_name: str = ""
@@ -43,23 +43,27 @@ class ListRow(NamedTuple):
 
 @dataclass(frozen=True)
 class FaultList:
+    """A user's list of known faults, as read from a file or DataFrame and not yet matched to any code."""
+
     source: str
     target: Target
     rows: list[ListRow]
-    notes: list[str]  # on reading the file
-    uncounted: Counter[str]  # rows, by each type that is not of the target
+    notes: list[str]  # messages about how the file was read
+    uncounted: Counter[str]  # the number of rows of each fault type that does not count for the target
 
     @cached_property
     def places(self) -> set[str]:
+        """The distinct files, classes or modules that the list names."""
         return {row.place for row in self.rows if row.place}
 
     @cached_property
     def names_files(self) -> bool:
+        """Whether most of the list's names are source files, as opposed to classes or modules."""
         return 2 * sum(bool(SOURCE_SUFFIX.search(place)) for place in self.places) > len(self.places)
 
 
 def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
-    """Read names with their counts, or a row for each fault and file with its `id` and `type`."""
+    """Reads a fault list, which has either names with fault counts, or a row for each fault and file."""
     sheet = _with_first_row(open_sheet(source, _KNOWN_COLUMNS))
     if sheet.rows and is_summary_row(sheet.rows[-1].cells):
         sheet = replace(sheet, rows=sheet.rows[:-1])
@@ -89,7 +93,7 @@ def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
 
 
 def _with_first_row(sheet: Sheet) -> Sheet:
-    """Names with their counts need no header, and then the first row is one of them."""
+    """Treats the header as a row of data if it looks like one, because a list of names and counts needs no header."""
     is_data = any(is_value(cell) or SOURCE_SUFFIX.search(cell) for cell in sheet.header)
     if not is_data or sheet.positions(*_KNOWN_COLUMNS):
         return sheet
@@ -97,9 +101,9 @@ def _with_first_row(sheet: Sheet) -> Sheet:
 
 
 def _places(sheet: Sheet) -> int:
-    """The column that says where each fault is."""
+    """Returns the position of the column that names each fault's file, class or module."""
     named = [at for at in sheet.positions(*_NAME_COLUMNS) if any(sheet.column(at))]
-    if not named and sheet.positions("commit"):  # an empty file stands for all that its commit edited
+    if not named and sheet.positions("commit"):  # an empty `file` cell means every file that the commit edited
         named = sheet.positions(*columns.LEVEL_NAMES["file"])
     if not named and (len(sheet.header) == 2 or sheet.header == [""]):
         named = [at for at in range(len(sheet.header)) if any(cell and not is_value(cell) for cell in sheet.column(at))]
@@ -122,6 +126,7 @@ def _types(sheet: Sheet) -> list[str]:
 
 
 def _counts(sheet: Sheet, places: int, target: Target, is_listing: bool) -> list[float]:
+    """Returns each row's number of faults, from a column of counts if there is one, and otherwise 1."""
     mandelbugs = [at for at, name in enumerate(sheet.header) if "mandel" in fold(name) and target.needs_types]
     outcomes = [at for at, name in enumerate(sheet.header) if columns.is_outcome(name) and not is_listing]
     others = [at for at in range(len(sheet.header)) if at != places and len(sheet.header) == 2 and not is_listing]

@@ -1,4 +1,4 @@
-"""Joining a list of faults to a table's rows, by file, class or module."""
+"""Joins a fault list to a table's rows, by file, class or module."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
@@ -15,18 +15,20 @@ from predictor.tables.fault_lists import FaultList
 from predictor.tables.matching import NameIndex, false_matches, path_parts, qualified_parts
 from predictor.tables.table import PLURAL, Level, Table
 
-Found = dict[str, list[str]]  # for each name in a list of faults, the rows' names that it may mean
+Found = dict[str, list[str]]  # for each name in a fault list, the names of the table's rows that it may mean
 
 
 @dataclass(frozen=True)
 class JoinedFaults:
-    counts: "pd.Series[float]"  # for each row of the table; NaN where the list cannot tell
+    """The result of joining a fault list to a table: each row's number of faults, and notes on what did not match."""
+
+    counts: "pd.Series[float]"  # for each row of the table; NaN where it is unknown
     notes: list[str]
-    dates: list[tuple[Any, str]]  # a row and the date of a fault in it, as the list writes it
+    dates: list[tuple[Any, str]]  # pairs of a row and the date of one of its faults, as the list writes it
 
 
 def join(faults: FaultList, table: Table) -> JoinedFaults:
-    """Count each fault once for each row that it touches. A row that the list does not name has none."""
+    """Counts the listed faults of each row of the table. A row that the list does not name gets zero."""
     if table.level in ("file", "module"):
         faults = replace(faults, rows=[each._replace(place=each.file or each.place) for each in faults.rows])
     by_file = faults.names_files
@@ -37,7 +39,7 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
     _refuse_modules(faults, table, _clear(found))
     touched: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
     rows_named, files = names.groupby(names).groups, table.names("file")
-    unclear: dict[str, list[Any]] = {}  # the rows that each unclear name may mean
+    unclear: dict[str, list[Any]] = {}  # the rows that each ambiguous name may mean
     dates = []
     for entry in faults.rows:
         if not entry.number or not (meant := found.get(entry.place)):
@@ -62,7 +64,7 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
             f"like {example!r}, not like {names.iloc[0]!r}; use a table of the same tree and level"
         )
     counts = pd.Series([sum(touched[row].values()) for row in names.index], index=names.index, dtype=float)
-    # One of these has the fault, so none of them is known to be clean.
+    # One of these rows has the fault, so none of them is known to be clean.
     counts[counts.index.isin([row for rows in unclear.values() for row in rows]) & (counts == 0)] = np.nan
     skipped = columns.listed(f"{faults.uncounted[kind]:,} {kind}" for kind in TYPES if faults.uncounted[kind])
     notes = [*faults.notes, *([f"Rows of {faults.source} that do not count here: {skipped}."] if skipped else [])]
@@ -76,7 +78,7 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
 
 
 def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list[Any]:
-    """Of several rows with one class's name, those of the file that the list gives."""
+    """Narrows rows that have the same class name to those in the file that the list gives."""
     if len(rows) == 1 or not file or files is None:
         return rows
     meant = NameIndex(files[rows].unique(), path_parts, any_root=True).matches(file)
@@ -84,7 +86,7 @@ def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list
 
 
 def level_of(faults: FaultList, tables: Mapping[Level, Table]) -> Level:
-    """Whether a list names files, classes or modules, from a tree's tables of each."""
+    """Returns whether a fault list names files, classes or modules, by matching it to a tree's table of each."""
 
     def named(level: Level) -> int:
         names = tables[level].names(level)
@@ -95,7 +97,7 @@ def level_of(faults: FaultList, tables: Mapping[Level, Table]) -> Level:
 
 
 def _name_columns(table: Table, by_file: bool) -> list["pd.Series[str]"]:
-    """The columns that a list of faults may refer to."""
+    """Returns the table's columns of names that a fault list may refer to."""
     files = table.names("file")
     if table.level == "method":
         raise DataError(f"faults join by file, class or module, but {table.source} has methods: use another --level")
@@ -106,7 +108,7 @@ def _name_columns(table: Table, by_file: bool) -> list["pd.Series[str]"]:
 
 
 def _resolve(faults: FaultList, names: "pd.Series[str]", table: Table) -> Found:
-    """The rows' names that each place may mean. Other roots are allowed for only if the table's own does not do."""
+    """Returns the row names that each listed name may mean. Other root folders are tried only if few names match."""
     strict = _resolve_under(faults, names, table, any_root=False)
     if 2 * _clear(strict) >= len(strict):
         return strict
@@ -135,11 +137,15 @@ def _resolve_under(faults: FaultList, names: "pd.Series[str]", table: Table, any
 
 
 def _clear(found: Found) -> int:
+    """Counts the names that match exactly one row."""
     return sum(len(rows) == 1 for rows in found.values())
 
 
 def _refuse_modules(faults: FaultList, table: Table, joined: int) -> None:
-    """A module's faults say too little of each of its files, and `core` must not pass for `Core.java`."""
+    """Raises DataError if the list names modules but the table's rows are files or classes.
+
+    A module's faults say too little about each of its files, and `core` must not be taken for `Core.java`.
+    """
     modules = table.names("module")
     if modules is not None and table.level != "module" and not faults.names_files:
         index = NameIndex(modules.unique(), qualified_parts)
@@ -151,6 +157,7 @@ def _refuse_modules(faults: FaultList, table: Table, joined: int) -> None:
 
 
 def _nested(table: Table) -> "pd.Series[bool]":
+    """Returns whether each row's class is nested in another class of the table."""
     classes, files = table.names("class"), table.names("file")
     assert classes is not None
     rows = list(zip([""] * len(classes) if files is None else files, map(qualified_parts, classes), strict=True))

@@ -1,4 +1,4 @@
-"""Detects a table whose history metrics already count the faults that it is about to be labelled with."""
+"""Detects label leakage: a table whose history metrics already count the faults that would be its labels."""
 
 from collections import defaultdict
 
@@ -16,7 +16,10 @@ _LEAD_OVER_OTHER_DAYS = 3
 
 
 def refuse_leaked_faults(table: Table, joined: JoinedFaults, source: str) -> None:
-    """A model of such a table would predict the fixes from themselves, and look almost perfect."""
+    """Raises DataError if the table's history metrics already count the fixes of the faults to predict.
+
+    A model of such a table would predict the fixes from themselves, and look almost perfect.
+    """
     if has_leaked_faults(table, joined):
         raise DataError(
             f"{table.source} was measured after faults of {source} were fixed, so its history metrics give them away: "
@@ -25,6 +28,7 @@ def refuse_leaked_faults(table: Table, joined: JoinedFaults, source: str) -> Non
 
 
 def has_leaked_faults(table: Table, joined: JoinedFaults) -> bool:
+    """Returns whether the table's history metrics seem to have been measured after these faults were fixed."""
     return _counts_the_same_fixes(table, joined) or _last_changes_are_the_fixes(table, joined)
 
 
@@ -36,9 +40,10 @@ def _counts_the_same_fixes(table: Table, joined: JoinedFaults) -> bool:
 
 
 def _last_changes_are_the_fixes(table: Table, joined: JoinedFaults) -> bool:
-    """If a fix was a row's last change, its date plus the row's `IdleDays` is the day of the measurement.
+    """Returns whether the fixes seem to be the last changes that the table's `IdleDays` counts from.
 
-    So fixes of different dates agree on one day. For fixes that came after the measurement, the sums are scattered.
+    If a fix was a row's last change, its date plus `IdleDays` is the day of the measurement, so fixes of different
+    dates all point to one day. For fixes that came after the measurement, the sums are scattered.
     """
     if "IdleDays" not in table.numbers:
         return False

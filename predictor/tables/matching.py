@@ -1,4 +1,4 @@
-"""Finding the row that a file, class or module name means, however it is spelled."""
+"""Matches file, class and module names that are spelled in different ways."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,19 +14,23 @@ _USUAL_SHARE = 0.8
 
 
 def path_parts(name: str) -> Parts:
+    """Splits a path into its folders and file name, at forward or backward slashes."""
     return tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
 
 
 def qualified_parts(name: str) -> Parts:
-    """The same for `org/x/Pool.java`, `org.x.Pool` and `org::x::Pool`."""
+    """Splits a path or qualified name into parts, the same for `org/x/Pool.java`, `org.x.Pool` and `org::x::Pool`."""
     return tuple(part for part in re.split(r"[/\\.:$]", SOURCE_SUFFIX.sub("", name)) if part)
 
 
 class NameIndex:
-    """Two names match when one is the other with more leading folders or packages. Case only breaks a tie."""
+    """An index for looking up paths or qualified names by their endings.
+
+    Two names match if one is the other with more leading folders or packages. Case only breaks a tie.
+    """
 
     def __init__(self, names: Iterable[str], split: Callable[[str], Parts], any_root: bool = False) -> None:
-        """With `any_root`, both may have leading folders of their own, as between two checkouts or after a move."""
+        """Indexes `names`. With `any_root`, both sides may have different leading folders, as in two checkouts."""
         self._split, self._any_root = split, any_root
         self._parts = {name: split(name) for name in names if name}
         folded = {name: _folded(parts) for name, parts in self._parts.items()}
@@ -41,14 +45,14 @@ class NameIndex:
                     self._by_full_name[parts[start:]].append(name)
 
     def matches(self, name: str) -> list[str]:
-        """The names that `name` may mean: one if it is clear."""
+        """Returns the indexed names that `name` may mean. More than one means that it is ambiguous."""
         return self._best(self._split(name))
 
     def containers(self, name: str) -> list[str]:
-        """The innermost folder, package or class that holds `name`."""
+        """Returns the innermost indexed folder, package or class that contains `name`, as a list of at most one."""
         parts = self._split(name)
         for end in range(len(parts) - 1, 0, -1):
-            # Further out, `src` would pass for any folder whose name ends in it.
+            # Only the direct parent may match by its ending. Further out, `src` would match any folder named `src`.
             if len(found := self._best(parts[:end], may_be_shorter=end == len(parts) - 1)) == 1:
                 return found
         return self._by_full_name.get((), []) if len(parts) == 1 else []
@@ -65,7 +69,10 @@ class NameIndex:
 
 
 def false_matches(found: Mapping[str, list[str]]) -> list[str]:
-    """False matches, by their odd prefix: `test/a/Util.java` for `a/Util.java`, when the rest start with `src`."""
+    """Returns the paths that matched a row only by accident, which shows in their unusual leading folders.
+
+    An example is `test/a/Util.java` matching `a/Util.java`, when the other paths start with `src`.
+    """
     prefixes = {
         path: _folded(path_parts(path)[: -len(path_parts(rows[0]))]) for path, rows in found.items() if len(rows) == 1
     }
@@ -78,4 +85,4 @@ def false_matches(found: Mapping[str, list[str]]) -> list[str]:
 
 
 def _folded(parts: Parts) -> Parts:
-    return tuple(normalize("NFKC", part).casefold() for part in parts)  # macOS stores accents apart
+    return tuple(normalize("NFKC", part).casefold() for part in parts)  # macOS stores accents as separate characters

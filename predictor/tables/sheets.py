@@ -1,4 +1,4 @@
-"""A table as someone saved it (CSV, xlsx, ARFF or JSON records), read as a header and rows of text."""
+"""Reads a CSV, xlsx, ARFF or JSON file as a header and rows of text."""
 
 import csv
 import io
@@ -19,11 +19,11 @@ from predictor.errors import DataError
 
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 200
-_LONGEST_CELL = 2**31 - 1  # a tracker's descriptions pass the csv module's default limit
+_LONGEST_CELL = 2**31 - 1  # a tracker's descriptions can exceed the csv module's default limit
 _NUMBER = r"-?[\d.,]+"
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 _ARFF_DATA = r"(?im)^[ \t]*@data[ \t]*(%.*)?$"
-# What Weka reads, respelled for liac-arff, which refuses dates and tabs, and cuts the decimals off an `integer`.
+# Rewrites ARFF that Weka accepts for liac-arff, which refuses dates and tabs, and truncates an `integer`.
 _ARFF_SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     _ARFF_DATA: "@data",
     r"(?im)^[ \t]*(@\w+)\t": r"\1 ",
@@ -35,13 +35,15 @@ _EXCEL_DELIMITER_HINT = re.compile(r'\A"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
 
 
 class Row(NamedTuple):
+    """The text of one row's cells, with its line number in the file."""
+
     line: int  # where it starts in the file, from 1
     cells: list[str]
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Every row of a file, titles and remarks too."""
+    """All the rows of a file before its header is found, including any titles and remarks."""
 
     rows: list[Row]
     delimiter: str | None = None  # None unless it is CSV
@@ -50,32 +52,38 @@ class Grid:
 
 @dataclass(frozen=True)
 class Sheet:
-    source: str  # what to call it in a message
+    """A table of text cells under a header, read from a file or a DataFrame."""
+
+    source: str  # its name in messages
     header: list[str]  # as written: a name may be empty or repeated
     rows: list[Row]  # each as wide as the header, with its cells stripped; blank rows are gone
     header_line: int = 1
-    decimal_point: bool = True  # False where the format leaves open whether 1.234 is above a thousand
+    decimal_point: bool = True  # False if the format leaves open whether the dot in 1.234 separates thousands
     notes: list[str] = field(default_factory=list)
 
     def positions(self, *names: str) -> list[int]:
-        """The columns with any of these names, whatever their case and punctuation, in the order of `names`."""
+        """Returns the positions of the columns with these names, ignoring case and punctuation, in the order of
+        `names`.
+        """
         return [at for name in names for at, written in enumerate(self.header) if fold(written) == fold(name)]
 
     def column(self, position: int) -> list[str]:
+        """Returns the cells of the column at `position`, from top to bottom."""
         return [row.cells[position] for row in self.rows]
 
 
 def fold(name: str) -> str:
-    """A column's name without its case, spaces and punctuation."""
+    """Normalises a name for comparison, by folding its case and removing spaces and punctuation."""
     return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
 
 
 def read_sheet(path: Path, known: Collection[str] = ()) -> Sheet:
-    """Read a table. `known` names columns that help to tell its header from a title above it."""
+    """Reads a table file. `known` lists expected column names, which help to tell the header from a title above it."""
     return sheet_from_grid(read_grid(path), str(path), known)
 
 
 def sheet_from_grid(grid: Grid, source: str, known: Collection[str]) -> Sheet:
+    """Finds the header among a file's rows, using the `known` column names, and returns it with the rows below it."""
     rows = [row for row in grid.rows if any(row.cells)]
     if not rows:
         raise DataError(f"{source} is empty: expected a header and a row for each item")
@@ -85,6 +93,7 @@ def sheet_from_grid(grid: Grid, source: str, known: Collection[str]) -> Sheet:
 
 
 def read_grid(path: Path) -> Grid:
+    """Reads all the rows of a CSV, xlsx, ARFF or JSON file as text. Raises DataError if the file cannot be read."""
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         return _xlsx_grid(path, data)
@@ -99,12 +108,13 @@ def read_grid(path: Path) -> Grid:
 
 
 def sheet_from_records(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
-    """A table that is already in memory."""
+    """Builds a Sheet from a header and rows of values that are already in memory."""
     names, *rows = _numbered([header, *records])
     return Sheet(source, names.cells, rows)
 
 
 def read_bytes(path: Path) -> bytes:
+    """Returns a file's content. Raises DataError if it is a folder or cannot be read."""
     if path.is_dir():
         raise DataError(f"{path} is a folder: name a file")
     try:
@@ -114,7 +124,10 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decoded(data: bytes) -> CharsetMatch | None:
-    """In the first encoding that fits. Judged by its letters, a table of names can look better in the wrong one."""
+    """Returns the bytes decoded in the first of UTF-8, UTF-16, Windows-1252 and Latin-1 that fits, or None.
+
+    Guessing from letter frequencies is turned off, because a table of names can look better in the wrong encoding.
+    """
     encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
     return from_bytes(
         data, cp_isolation=encodings, chunk_size=1, steps=1, threshold=100, preemptive_behaviour=False
@@ -122,6 +135,7 @@ def decoded(data: bytes) -> CharsetMatch | None:
 
 
 def decode(data: bytes, path: Path) -> str:
+    """Decodes a file's bytes to text with line feeds and no byte order mark. Raises DataError if it is not text."""
     match = decoded(data)
     if match is None or "\0" in str(match).partition("\n")[0]:
         raise DataError(f"{path} is not a text file: save it as UTF-8")
@@ -150,7 +164,7 @@ def _parse(text: str, delimiter: str) -> Iterator[Row]:
 
 
 def _rows_of_equal_width(text: str, delimiter: str) -> int:
-    """How many of the first rows this delimiter cuts into the same number of cells."""
+    """Counts how many of the first rows this delimiter splits into the same number of cells."""
     widths = Counter(len(row.cells) for row in islice(_parse(text, delimiter), _SAMPLE_ROWS))
     return max((count for width, count in widths.items() if width > 1), default=0)
 
@@ -176,7 +190,10 @@ def _xlsx_grid(path: Path, data: bytes) -> Grid:
 
 
 def _uncalculated_formula(data: bytes, title: str) -> str | None:
-    """A program that writes a workbook may store formulas without their values, which would read as empty cells."""
+    """Returns the address of the first formula that has no stored value, or None.
+
+    A program that writes a workbook may leave the values out, and they would then be read as empty cells.
+    """
     from openpyxl import load_workbook
 
     def cells(data_only: bool) -> Iterator[Any]:
@@ -226,7 +243,7 @@ def _text(value: object) -> str:
 
 
 def _header_and_body(source: str, rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """The header, and the rows below it made as wide as it is."""
+    """Returns the header, and the rows below it padded to its width."""
     header, body = rows[0].cells, rows[1:]
     if body and all(len(row.cells) == len(header) + 1 and row.cells[-1] for row in body):
         header = ["", *header]  # R writes no name over its column of row names
@@ -238,7 +255,7 @@ def _header_and_body(source: str, rows: list[Row]) -> tuple[list[str], list[Row]
                 "delimiter, or name the extra column"
             )
     padded = [Row(line, cells[:width] + [""] * (width - len(cells))) for line, cells in body]
-    # Files that were joined repeat their header.
+    # Files that were concatenated repeat their header.
     if width > 1 and not any(re.fullmatch(_NUMBER, cell) for cell in header):
         padded = [row for row in padded if row.cells != header]
     used = [at for at, name in enumerate(header) if name or any(row.cells[at] for row in padded)]
@@ -248,9 +265,10 @@ def _header_and_body(source: str, rows: list[Row]) -> tuple[list[str], list[Row]
 
 
 def _header_position(rows: Sequence[Row], known: set[str]) -> int:
+    """Returns the index of the row that is most likely the header."""
     filled = [sum(map(bool, row.cells)) for row in rows]
     usual = median_high(filled)
-    # A header is as full as the rows under it, but for an unnamed column of row numbers.
+    # A header has as many filled cells as the rows under it, or one fewer if a column of row numbers has no name.
     wide = [at for at, count in enumerate(filled) if count >= (usual if usual <= 2 else usual - 1)]
     named = [sum(fold(cell) in known for cell in row.cells) for row in rows]
     best = max(wide, key=lambda at: named[at])

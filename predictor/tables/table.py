@@ -1,4 +1,4 @@
-"""A table of metrics, ours or another tool's: what names each row, and its numbers."""
+"""Reads a table of metrics, from faultrank or another tool, and separates its identifiers from its numbers."""
 
 import os
 import re
@@ -23,27 +23,29 @@ LEVELS: tuple[Level, ...] = ("method", "class", "file", "module")
 PLURAL = {"method": "methods", "class": "classes", "file": "files", "module": "modules", None: "rows"}
 TableSource = str | os.PathLike[str] | pd.DataFrame
 
-# Another tool's table may be of a language that is not measured.
+# Another tool's table may be about a language that faultrank does not measure.
 _SUFFIXES = (*chain(*grammars.load("files")["suffixes"].values()), ".cs", ".kt", ".scala", ".groovy", ".py")
 SOURCE_SUFFIX = re.compile(f"({'|'.join(map(re.escape, _SUFFIXES))})$", re.IGNORECASE)
-_FEWEST_ROWS_IN_A_TOTAL = 5  # of fewer, one can be the sum of the others by chance
+_FEWEST_ROWS_IN_A_TOTAL = 5  # with fewer rows, one can be the sum of the others by chance
 _SUMMARY_ROW = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Table:
-    source: str  # what to call it in a message
+    """A table of metrics with a row for each method, class, file or module, split into text and numeric columns."""
+
+    source: str  # its name in messages
     identity: pd.DataFrame  # identifiers and other text
     numbers: pd.DataFrame  # metrics and outcomes, as floats; NaN where one is missing
     notes: list[str] = field(default_factory=list)
 
     @cached_property
     def level(self) -> Level | None:
-        """What a row is, where the table tells."""
+        """Whether the rows are methods, classes, files or modules, or None if the columns do not show it."""
         return next((level for level in LEVELS if self.names(level) is not None), None)
 
     def names(self, level: Level) -> "pd.Series[str] | None":
-        """Each row's method, class, file or module."""
+        """Returns the name of each row's method, class, file or module, or None if the table has no such column."""
         text = self.identity.select_dtypes(exclude="number")
         if column := columns.find(columns.LEVEL_NAMES[level], text.columns):
             return text[column].fillna("").astype(str)
@@ -55,21 +57,24 @@ class Table:
         return None
 
     def column(self, name: str) -> str | None:
-        """This table's spelling of a metric. Any column of lines of code stands in for another."""
+        """Returns the table's own name for a metric, or None. All names for lines of code count as the same metric."""
         is_size = fold(name) in columns.CODE_LINE_NAMES
         return columns.find([name, *(columns.CODE_LINE_NAMES if is_size else ())], self.numbers.columns)
 
     def size_column(self, name: str | None = None) -> str | None:
+        """Returns the column that measures size: `name` if it is given, or else one with a usual name such as SLOC."""
         found = columns.find([name] if name else columns.SIZE_NAMES, self.numbers.columns)
         if name and not found:
             raise DataError(f"{self.source} has no column of numbers named {name}: it has {self.listing()}")
         return found
 
     def listing(self) -> str:
+        """Returns the names of the numeric columns, joined for an error message."""
         return columns.listed(self.numbers.columns, most=12)
 
 
 def read_table(source: TableSource) -> Table:
+    """Reads a table of metrics from a file or DataFrame, leaving out rows of totals and remarks."""
     sheet = _without_footer(open_sheet(source, (*columns.SIZE_NAMES, *columns.LABEL_NAMES)))
     if not sheet.rows:
         raise DataError(f"{sheet.source} has a header and no rows")
@@ -99,13 +104,14 @@ def read_table(source: TableSource) -> Table:
 
 
 def measured_table(frame: pd.DataFrame, source: str) -> Table:
-    """A table that was just measured, so that its columns have their types already."""
+    """Wraps a DataFrame that faultrank has just measured as a Table. Its cells need no parsing."""
     frame = frame.reset_index(drop=True)
     metrics = [name for name in frame.select_dtypes(["number", "bool"]).columns if not columns.is_identifier(name)]
     return Table(source, frame.drop(columns=metrics), frame[metrics].astype(float))
 
 
 def open_sheet(source: TableSource, known: Collection[str]) -> Sheet:
+    """Reads a file or DataFrame as a Sheet of text. `known` lists column names that help to find the header."""
     if not isinstance(source, pd.DataFrame):
         return read_sheet(Path(source), known)
     frame = source.reset_index() if any(source.index.names) else source
@@ -115,11 +121,12 @@ def open_sheet(source: TableSource, known: Collection[str]) -> Sheet:
 
 
 def is_summary_row(cells: Iterable[str]) -> bool:
+    """Returns whether a row's first filled cell is a word such as "Total" or "Average"."""
     return bool(_SUMMARY_ROW.fullmatch(next((cell for cell in cells if cell), "")))
 
 
 def _without_footer(sheet: Sheet) -> Sheet:
-    """Without the totals and remarks that people add under a table."""
+    """Removes the totals and remarks that people add under a table."""
     rows = list(sheet.rows)
     while rows and (is_summary_row(rows[-1].cells) or sum(map(bool, rows[-1].cells)) == 1 < len(sheet.header) - 1):
         rows.pop()
@@ -142,6 +149,7 @@ def _row_of_totals(table: Table) -> int | None:
 
 
 def _distinct(header: list[str]) -> list[str]:
+    """Returns the column names, with the column's number added to any that is empty or repeated."""
     return [
         f"{name or 'row'} (column {position + 1})" if not name or name in header[:position] else name
         for position, name in enumerate(header)

@@ -1,1 +1,1 @@
-"""Tracker exports and commit messages in; faults with their types out. Plain text and tables only: no git."""
+"""Reads issue tracker exports and commit messages, and classifies their faults. It does not use git."""

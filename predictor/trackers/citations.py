@@ -1,4 +1,4 @@
-"""Which reports a commit message says that it fixes."""
+"""Finds the tracker reports that a commit message says it fixes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,14 +27,14 @@ _FIX_KEYWORD = re.compile(
     r"(?i)(?:^|\b(?:fix(?:e[sd])?(?: for)?|close[sd]?|resolve[sd]?|jira|and))\W*(?:https?://\S*)?$"
 )
 _REVERT = re.compile(r'Revert "(?!Revert)')
-_CONTEXT_LENGTH = 120  # characters before a citation that can say what it is
+_CONTEXT_LENGTH = 120  # the characters before a reference that are searched for words such as "fixes"
 
 
 class CitationFinder:
-    """Finds an export's reports in messages: by key where its ids have one (SHOP-12), and else by number."""
+    """Finds references to an export's reports in commit messages, by key (SHOP-12) or else by number (#12)."""
 
     def __init__(self, reports: Sequence[Report], own_project: str = "") -> None:
-        """Where the reports are of several projects, a plain number means a report of `own_project`."""
+        """Indexes the reports. If they are from several projects, a plain number means a report of `own_project`."""
         by_id = {id_key(report.id): report for report in reports}
         own = [report for report in reports if report.project == own_project or not own_project]
         self._reports = {number: report for report in own for number in report.pull_requests}
@@ -54,7 +54,7 @@ class CitationFinder:
         self._may_be_work_items = self._of_work_items or all(report.verdict for report in reports)
 
     def fixed_by(self, message: str) -> list[Report]:
-        """The reports that a message fixes, without those that it only mentions. A duplicate counts as its original."""
+        """Returns the reports that a commit message fixes, not those it only mentions. Duplicates give their original."""
         if _REVERT.match(message):
             return []
         subject_end = len(message.partition("\n")[0])
@@ -71,10 +71,11 @@ class CitationFinder:
         return list(found.values())
 
     def names_any(self, message: str) -> bool:
-        """Whether the message cites a key or number of this tracker, even one that the export lacks."""
+        """Returns whether the message cites any key or number of this tracker, even one that the export lacks."""
         return any(self._find(message))
 
     def _find(self, message: str) -> Iterator[tuple[int, str]]:
+        """Yields the position and the normalised id of each reference in the message."""
         for match in self._keys.finditer(message) if self._keys else ():
             yield match.start(), f"{(match[1] or match[2]).upper()}-{match[3]}"
         if self._by_number and self._may_be_work_items and (items := list(_WORK_ITEM.finditer(message))):
@@ -100,6 +101,7 @@ class CitationFinder:
 
 
 def _original(report: Report, by_id: dict[str, Report]) -> Report:
+    """Follows a duplicate's links to the original report, stopping at one whose type a person entered."""
     seen = {report.id}
     while not (report.verdict and report.verdict.entered):
         original = by_id.get(id_key(report.duplicate_of))

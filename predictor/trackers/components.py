@@ -1,18 +1,18 @@
-"""Which module a tracker's component means."""
+"""Matches the components of an issue tracker to the modules of a source tree."""
 
 import re
 from collections.abc import Collection
 
 from predictor.tables.sheets import fold
 
-# A component must equal the end of a module's name. Where that end may start, the strictest first.
+# A component must equal the end of a module's name. These are the places where that end may start, the strictest first.
 _BOUNDARIES = (r"^", r"/", r"[\W_]")
 
 
 def modules_named(component: str, modules: Collection[str]) -> list[str]:
-    """The modules that fit best: by their whole name, their last folders or their last words (Broker is shop-broker).
+    """Returns the modules that a tracker's component may mean. More than one means that it is ambiguous.
 
-    More than one means that the component could be any of them.
+    It tries their whole names, then their last folders, then their last words (Broker matches shop-broker).
     """
     wanted = fold(component)
     for boundary in _BOUNDARIES:

@@ -1,4 +1,4 @@
-"""Finding, in a report or a commit message, the keywords (cues) that suggest a fault type."""
+"""Finds the keywords (cues) in a report or a commit message that suggest a fault type."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from functools import cache
 
 from grammars import load
 
-# Past this, a description is a pasted log, whose words are not the reporter's.
+# Beyond this length, a description is a pasted log, and not the reporter's own words.
 _LONGEST_DESCRIPTION = 5000
 _FREQUENT_USES = 3
 _NOT_PROSE = re.compile(
@@ -22,6 +22,8 @@ _NOT_PROSE = re.compile(
 
 @dataclass(frozen=True)
 class Cue:
+    """A keyword or code change that suggests a fault type, with a weight for how strongly it does."""
+
     type: str  # the fault type that it suggests: NAM, ARB or BOH
     sign: str  # its category: timing, ordering, environment, aging, ...
     weight: float
@@ -29,12 +31,15 @@ class Cue:
 
 
 def extract_prose(text: str) -> str:
-    """Lower-case text on one line, without what a machine or a template wrote."""
+    """Returns the text in lower case on one line, without URLs, stack frames, template comments and commit trailers."""
     return " ".join(_NOT_PROSE.sub(" ", text[: 4 * _LONGEST_DESCRIPTION].lower()).split())[:_LONGEST_DESCRIPTION]
 
 
 def find_cues(summary: str, description: str) -> list[Cue]:
-    """Each cue of the grammar once, weighted by where and how often it occurs. Both texts are `prose`."""
+    """Returns the fault type keywords in a report, each once, weighted by where and how often it occurs.
+
+    Both texts must come from `extract_prose`.
+    """
     grammar = load("fault_types")["cue"]
     any_cue, harmless, patterns = _cue_patterns()
     found: dict[int, Cue] = {}
@@ -53,13 +58,16 @@ def find_cues(summary: str, description: str) -> list[Cue]:
 
 
 def diff_cue(kind: str, sign: str, example: str, share: float) -> Cue:
-    """`share` is how many of the construct a fix added or took away, for each line that it changed."""
+    """Returns the cue for a fix whose diff adds or removes a construct, such as a lock.
+
+    `share` is the number of such constructs added or removed, divided by the number of changed lines.
+    """
     grammar = load("fault_types")
     return Cue(kind, f"diff changes {sign}", grammar["threshold"] * min(1, share * grammar["telling_lines"]), example)
 
 
 def find_phrase(section: str, summary: str) -> str | None:
-    """The first heading of a section of the grammar whose patterns match, with the words that did."""
+    """Searches a summary for the phrases in a section of fault_types.toml. Returns "heading (matched words)" or None."""
     for heading, pattern in _phrase_patterns(section).items():
         if match := pattern.search(summary):
             return f"{heading} ({match[0].strip('[( ')})"
@@ -67,6 +75,7 @@ def find_phrase(section: str, summary: str) -> str | None:
 
 
 def has_too_few_words(text: str) -> bool:
+    """Returns whether a text has too few meaningful words to classify its fault."""
     rule = load("fault_types")["too_little"]
     without_keys = re.sub(r"\w+-\d+", " ", text)
     words = set(re.findall(r"[^\W\d_]{2,}", without_keys)) - set(rule["filler"].split())

@@ -1,4 +1,4 @@
-"""Days, as trackers and spreadsheets write them. Times and zones are dropped: windows of labels are months long."""
+"""Parses the dates that trackers and spreadsheets write. Times and zones are dropped, as labels span months."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,10 @@ _SERIAL_ZERO = date(1899, 12, 30)
 
 
 def read_days(cells: Iterable[str]) -> dict[str, date]:
-    """The day of each cell that is not empty. The other cells decide whether 01/02/2026 is in January."""
+    """Parses a column of dates, and returns the date of each cell that is not empty.
+
+    The other cells decide whether 01/02/2026 is in January. Raises DataError if a date is unreadable or ambiguous.
+    """
     possible = {cell: possible_days(cell) for cell in cells if cell}
     if unreadable := [cell for cell, days in possible.items() if not days]:
         raise DataError(f"{unreadable[0]!r} is not a known form of date")
@@ -27,7 +30,7 @@ def read_days(cells: Iterable[str]) -> dict[str, date]:
 
 
 def possible_days(cell: str) -> dict[str, date]:
-    """The day that `cell` means where days come first ("dmy") and where months do ("mdy"), if it means one."""
+    """Returns the dates that `cell` can mean, under "dmy" if days come first and "mdy" if months do."""
     if serial := _SERIAL.fullmatch(cell):
         return dict.fromkeys(("dmy", "mdy"), _SERIAL_ZERO + timedelta(int(serial[1])))
     text = _TIME.sub(" ", cell).lower()

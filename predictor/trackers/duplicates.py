@@ -1,4 +1,4 @@
-"""Finding the report that a duplicate repeats."""
+"""Finds the original report that a duplicate refers to."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -14,19 +14,19 @@ _KEY_OR_NUMBER = r"(?-i:(?<![A-Z])([A-Z][A-Z0-9_]+-\d+))|(?<![A-Za-z0-9])#(\d+)"
 
 
 def is_link_column(name: str) -> bool:
-    """Jira heads a column of links with their direction and then their type: "Outward issue link (Duplicate)"."""
+    """Returns whether a column holds Jira's links to duplicates, such as "Outward issue link (Duplicate)"."""
     link_type = re.search(r"[(\uff08]([^()]+)[)\uff09]$", name)
     return bool(link_type and link_type[1].lower() in words_for_duplicate())
 
 
 def original_in_relations(relations: Iterable[str], vocabulary: Vocabulary) -> str:
-    """Finds the number in Redmine's "Is duplicate of #12"."""
+    """Returns the original report's number from a Redmine relation such as "Is duplicate of #12", or ""."""
     parts = (relation.rpartition("#") for relation in relations)
     return next((number for words, _, number in parts if fold(words) in vocabulary.links), "")
 
 
 def original_in_text(text: str) -> str:
-    """Finds the id in "Same as SHOP-12" or "Doublon de #12"."""
+    """Returns the original report's id from text such as "Same as SHOP-12" or "Doublon de #12", or ""."""
     for pattern in _phrases():
         if match := pattern.search(text):
             return next(filter(None, match.groups()))
@@ -34,7 +34,10 @@ def original_in_text(text: str) -> str:
 
 
 def with_linked_originals(reports: Sequence[Report]) -> list[Report]:
-    """Gives each duplicate its original from its links, so that their direction need not be read in each language."""
+    """Returns the reports with `duplicate_of` filled in for each duplicate whose links show one original.
+
+    The direction of a link is ignored, so that its words need not be known in each language.
+    """
     duplicates = {id_key(report.id) for report in reports if "duplicate" in report.marks}
 
     def completed(report: Report) -> Report:

@@ -1,4 +1,4 @@
-"""What to tell a user whose export is in a form that is not read."""
+"""The error messages for a tracker export that faultrank cannot read, with advice on how to export again."""
 
 import re
 from collections.abc import Mapping
@@ -8,10 +8,11 @@ from grammars import load
 from predictor.errors import DataError
 from predictor.tables.sheets import Sheet
 
-_OPENING = 4096  # bytes
+_OPENING = 4096  # the bytes at the start of a file that show its format
 
 
 def refuse_unread_format(path: Path, data: bytes) -> None:
+    """Raises DataError, with advice, if the file is in a known format that faultrank does not support."""
     opening = data[:_OPENING].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n").decode("latin-1")
     for each in load("trackers")["unread"]:
         if re.match(each["start"], opening, re.DOTALL):
@@ -19,7 +20,7 @@ def refuse_unread_format(path: Path, data: bytes) -> None:
 
 
 def advice_on_json(value: Mapping[str, object]) -> str:
-    """For an object that holds no reports where they were looked for. Empty if it may be a report itself."""
+    """Returns why a JSON object is not an export of reports, and what to do. It is "" if it may be a report itself."""
     if value.keys() & {"errorMessages", "errors", "error", "message"}:
         return "holds a tracker's error message, and no reports: check the request and its login, and export again"
     if "workItems" in value:
@@ -32,6 +33,7 @@ def advice_on_json(value: Mapping[str, object]) -> str:
 
 
 def advice_on_columns(sheet: Sheet, missing: list[str]) -> str:
+    """Returns the error message for an export that lacks an id or summary column, with advice on how to add it."""
     if missing == ["id"]:
         remedy = "export it again with the reports' keys or numbers (Issue key, ID, IID, # or number)"
     elif any(not name.isascii() for name in sheet.header):

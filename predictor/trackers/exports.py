@@ -1,4 +1,4 @@
-"""Reading a tracker's export as reports."""
+"""Reads an issue tracker's export as a list of reports."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,22 +20,24 @@ from predictor.trackers.unknown_values import resolve_unknown_values
 
 @dataclass(frozen=True)
 class Export:
+    """The reports that were read from one or more issue tracker exports, with notes for the user."""
+
     source: str
     reports: list[Report]  # in the file's order, each id once
     notes: list[str]
-    date_problem: str = ""  # why its dates could not be used
+    date_problem: str = ""  # why the dates could not be used; "" if they could
     own_project: str = ""  # among several projects, the one whose repository is being read
 
     @property
     def covers(self) -> tuple[date, date] | None:
-        """From the first report to the last. Later fixes may be here too, but only those of older reports."""
+        """The dates of the first and the last report, or None. Fixes after that are known only for those reports."""
         days = [report.created for report in self.reports if report.created]
         days = days or [report.resolved for report in self.reports if report.resolved]
         return (min(days), max(days)) if days else None
 
 
 def read_exports(sources: Sequence[TableSource]) -> Export:
-    """Several files as one: the pages of a long export, or an export and a corrected output of `classify`."""
+    """Reads and merges tracker exports, such as the pages of a long export, or a corrected output of `classify`."""
     exports = [_read_export(source) for source in sources]
     names = ", ".join(export.source for export in exports)
     by_id: dict[str, Report] = {}
@@ -58,7 +60,7 @@ def read_exports(sources: Sequence[TableSource]) -> Export:
 
 
 def _are_different(first: Report, second: Report) -> bool:
-    """Tells two reports with one number from two rows for one report, whose summary may have been edited."""
+    """Returns whether two rows with the same number are different reports, and not one report listed twice."""
     if not id_key(first.id).isdigit() or (first.project and second.project):
         return False
     if any(each.verdict and not (each.marks or each.created) for each in (first, second)):
@@ -67,7 +69,7 @@ def _are_different(first: Report, second: Report) -> bool:
 
 
 def _merged(first: Report, second: Report) -> Report:
-    """The fuller of two rows for one report. A type that a person entered is kept from either."""
+    """Returns the more complete of two rows for one report. A type that a person entered is kept from either."""
     fuller = max(first, second, key=lambda each: (bool(each.marks or each.created), len(each.description)))
     entered = [each.verdict for each in (first, second) if each.verdict and each.verdict.entered]
     return replace(fuller, verdict=entered[-1]) if entered else fuller
@@ -93,7 +95,7 @@ def _read_export(source: TableSource) -> Export:
     date_problem = ""
     try:
         days = read_days(page.first(part, row) for page, row in rows for part in ("created", "resolved"))
-    except DataError as error:  # types need no dates, and the commits can stand in for them
+    except DataError as error:  # classifying needs no dates, and commit dates can replace them
         days, date_problem = {}, f"in {name}, {error}; write dates as 2026-01-31"
     if others:
         notes.append(f"Rows of {name} left out for having no id: {len(others):,}, from line {others[0]}.")

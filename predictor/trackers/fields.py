@@ -1,4 +1,4 @@
-"""Turning a row of an export into a `Report`, whatever its tracker calls the columns and their values."""
+"""Converts a row of an export into a `Report`, whatever its tracker calls the columns and their values."""
 
 import html
 import re
@@ -19,7 +19,7 @@ from predictor.trackers.vocabulary import Vocabulary, label_meanings
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")
 _ENDS_IN_BUG = re.compile(r"(?i)(?<!not a)(?<!no)(?<!non)(?<!not)[ -](?:bug|defect)$")  # Production Bug, Sub-bug
-_SAY_NOTHING = ("neutral", "severity")  # on whether a report is a bug
+_SAY_NOTHING = ("neutral", "severity")  # meanings that do not tell whether a report is a bug
 _HTML_TAG = re.compile(r"</?[a-z][^<>]*>")
 _KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 # A label "man", "invalid" or "aging" is more likely about something else.
@@ -27,7 +27,7 @@ _TYPE_LABEL = re.compile(rf"^(?:{'|'.join(TYPES)})$|(?i:(?:bohr|mandel|heisen)bu
 
 
 class ReportReader:
-    """Which columns of a sheet hold each field of a report."""
+    """Converts the rows of one sheet of a tracker export to reports, after finding the column of each field."""
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
@@ -36,7 +36,8 @@ class ReportReader:
         self.positions["links"] = [at for at, name in enumerate(sheet.header) if is_link_column(name)]
         self.positions["id"] = self.positions["id"] or self._unnamed_ids()
         self.positions["resolved"] += self.positions["updated"]
-        # Taking "Updated" for the reports that have no "Resolved" would date them as if they had been.
+        # Use one column for each of these. Falling back to "Updated" for a row with no "Resolved" would make an open
+        # report look resolved.
         for part in "id", "summary", "created", "resolved":
             del self.positions[part][1:]
         # Vietnamese Redmine has one word for the subject and the category.
@@ -48,28 +49,31 @@ class ReportReader:
 
     @property
     def shows_rejections(self) -> bool:
-        """Tells whether a rejected report would show. GitHub's `state` is only open or closed."""
+        """Whether the export shows which reports were rejected. GitHub's `state` does not: it is only open or closed."""
         columns = self.positions["resolution"]
         only_state = self.sheet.positions("number") and columns == self.sheet.positions("state")
         return bool(self.positions["evidence"] or (columns and not only_state))
 
     def cells(self, part: str, row: Row) -> list[str]:
+        """Returns the row's non-empty cells in the columns of the field `part`, such as "description"."""
         return [row.cells[at] for at in self.positions[part] if row.cells[at]]
 
     def first(self, part: str, row: Row) -> str:
+        """Returns the row's first non-empty cell for the field `part`, or ""."""
         return next(iter(self.cells(part, row)), "")
 
     def items(self, part: str, row: Row) -> tuple[str, ...]:
-        """The values of a field that has several, in repeated columns or in one cell."""
+        """Returns the values of a field that can have several, whether they are in repeated columns or in one cell."""
         return tuple(item for cell in self.cells(part, row) for item in _LIST_SEPARATOR.split(cell) if item)
 
     def is_report(self, row: Row) -> bool:
-        """False for a total or a remark: a row with no id, or with words for an id and no summary."""
+        """Returns whether a row is a report, and not a total or a remark. A report has an id."""
         name = self.first("id", row)
         is_total = row is self.sheet.rows[-1] and is_summary_row(row.cells)
         return bool(name and (re.fullmatch(r"\S*\d", name) or self.first("summary", row))) and not is_total
 
     def report(self, row: Row, days: dict[str, date]) -> Report:
+        """Converts a row to a Report. `days` maps the text of each date cell to its date."""
         description = "\n".join(self.cells("description", row))
         if is_work_item := bool(self.positions["work_item"]):
             description = html.unescape(_HTML_TAG.sub(" ", description))
@@ -105,6 +109,7 @@ class ReportReader:
         )
 
     def verdict(self, row: Row) -> Classification | None:
+        """Returns the fault type that the row already has in a column or label, or None. An entered type is preferred."""
         found = []
         for at in self.type_columns:
             cell = row.cells[at]
@@ -145,6 +150,7 @@ class ReportReader:
         return tuple(self._unknown([*self._severity(row), *([] if is_decided else states)], row))
 
     def _unknown(self, positions: list[int], row: Row) -> Iterator[str]:
+        """Yields "Column is Value" for each of these cells whose value is not recognised."""
         for at in dict.fromkeys(positions):
             if fold(cell := row.cells[at]) and not self._meaning(cell) and not parse_fault_type(cell):
                 yield f"{self.sheet.header[at]} is {cell}"
@@ -156,18 +162,18 @@ class ReportReader:
         return self._meaning(cell) in ("bug", "not_a_bug")
 
     def _unnamed_ids(self) -> list[int]:
-        """Redmine's `#`, or Jira's keys under a name that is not known."""
+        """Returns the id columns that have no known name: Redmine's `#`, or a column that holds only Jira keys."""
         header, rows = self.sheet.header, self.sheet.rows
         numbers = [at for at, name in enumerate(header) if name == "#"]
         keys = [at for at in range(len(header)) if rows and all(_KEY.fullmatch(row.cells[at]) for row in rows)]
         return [*numbers, *keys]
 
     def _is_classify_column(self, position: int) -> bool:
-        """Whether this is the `type` column of an output of `classify`."""
+        """Returns whether this is the `type` column of an output of `classify`."""
         return fold(self.sheet.header[position]) == "type" and bool(self.positions["evidence"])
 
     def _holds_types(self, position: int) -> bool:
-        """Whether a person has put fault types in this column, which may be the one that says Bug or Story."""
+        """Returns whether a person has put fault types in this column, which may be the one that says Bug or Story."""
         name = fold(self.sheet.header[position])
         if position in self.positions["labels"] or not any(word in name for word in load("trackers")["type_columns"]):
             return False
@@ -177,8 +183,9 @@ class ReportReader:
         return self._is_classify_column(position) or bool(typed)
 
     def _marks(self, row: Row) -> Iterator[tuple[str, str]]:
+        """Yields what the row's type, resolution and labels mean, such as ("rejected", "Resolution is Invalid")."""
         kinds = [*self.positions["kind"], *self.positions["severity"]]
-        # Last to first, so that a resolution's words replace a status's.
+        # Go from last to first, so that the resolution overrides the status.
         for at in reversed([*kinds, *self.positions["resolution"]]):
             meaning = self._meaning(row.cells[at])
             if meaning and meaning not in _SAY_NOTHING and self._is_issue_type(row.cells[at]) == (at in kinds):
@@ -196,11 +203,11 @@ class ReportReader:
 
 
 def _plain_id(cell: str) -> str:
-    """Without the wide digits of an East Asian keyboard, or a spreadsheet's 1.2E+01."""
+    """Undoes the wide digits of an East Asian keyboard, and a spreadsheet's scientific notation such as 1.2E+01."""
     text = normalize("NFKC", cell)
     return str(round(float(text))) if re.fullmatch(r"\d\.\d+E\+\d\d", text) else text
 
 
 def _without_prefix(label: str) -> str:
-    """`bug` from `type: bug`, `kind/bug` or `C-bug`."""
+    """Removes a label's prefix, giving `bug` for `type: bug`, `kind/bug` or `C-bug`."""
     return re.sub(r"^(?:.*[:/]\s*|[A-Z]-)", "", label)

@@ -1,4 +1,4 @@
-"""An export as one sheet for each of its pages, whether it is CSV, xlsx, JSON or a DataFrame."""
+"""Reads a tracker export (CSV, xlsx, JSON or a DataFrame) as one sheet for each of its pages."""
 
 import json
 import re
@@ -20,15 +20,16 @@ from predictor.trackers.vocabulary import all_column_names
 _STARTS_AS_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*(\[[\s\0]*[][{]|\{)")
 _ID = re.compile(
     r"(?:[\w./-]*#)?(?:\w+-)?\d+"
-)  # which tells a report of the kind Bug, about the Summary, from a header
+)  # a row with an id is a report, even if other cells say "Bug" and "Summary"
 _BETWEEN_PAGES = re.compile(r"[\s\ufeff]*")
-# Where the answers of Jira, Redmine, MantisBT, Bugzilla and Azure DevOps keep their reports.
+# The keys under which the APIs of Jira, Redmine, MantisBT, Bugzilla and Azure DevOps list their reports.
 _LISTS = ("issues", "bugs", "value")
 # Azure DevOps writes System.Title and Microsoft.VSTS.Common.ClosedDate; pandas, Labels.1 for a second Labels.
 _AROUND_A_NAME = re.compile(r"^(?:System|Microsoft\.VSTS\.\w+|fields)\.|\.\d+$")
 
 
 def read_pages(source: TableSource) -> list[Sheet]:
+    """Reads a tracker export, and returns a Sheet for each page that was concatenated into it."""
     if isinstance(source, pd.DataFrame):
         frame = source.reset_index() if any(source.index.names) else source
         return [_sheet("the DataFrame", frame.columns, frame.astype(object).where(frame.notna(), None).to_numpy())]
@@ -39,7 +40,7 @@ def read_pages(source: TableSource) -> list[Sheet]:
 
 
 def _table_pages(path: Path) -> list[Sheet]:
-    """Jira repeats a column for each value of a field, so each page of one export has a header of its own width."""
+    """Splits a file at each repeated header. Jira repeats a column for each value, so pages differ in width."""
     grid, names = read_grid(path), all_column_names()
     ids, summaries = ({fold(name) for name in names[part]} for part in ("id", "summary"))
     rows: list[Row] = []
@@ -60,7 +61,7 @@ def _table_pages(path: Path) -> list[Sheet]:
 
 
 def _unglued(row: Row, header: list[str]) -> tuple[Row, Row] | None:
-    """A page that ends in no line break shares its last line with the next one's header."""
+    """Splits a line that holds both a page's last row and the next page's header, or returns None."""
     last = len(header) - 1
     if last < 1 or len(row.cells) <= len(header) or row.cells[last + 1] != header[1]:
         return None
@@ -88,7 +89,7 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _json_values(path: Path, text: str) -> Iterator[Any]:
-    """`--paginate` and `>>` write one after another."""
+    """Yields each JSON document in the text. `gh --paginate` and `>>` write several, one after another."""
     decoder, at = json.JSONDecoder(strict=False), 0
     while (gap := _BETWEEN_PAGES.match(text, at)) and gap.end() < len(text):
         try:
@@ -118,7 +119,7 @@ def _sheet(source: str, header: Iterable[object], records: Iterable[Iterable[obj
 
 
 def _cell(value: object) -> object:
-    """Of a label, a type or a pull request only the name or number matters, and of Jira's rich text, its words."""
+    """Reduces a nested JSON value to a cell: the name or number of an object, or the words of Jira's rich text."""
     if isinstance(value, list | tuple | np.ndarray):
         return "\n".join(str(_cell(item)) for item in value)
     if isinstance(value, dict):

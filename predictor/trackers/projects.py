@@ -1,4 +1,4 @@
-"""Exports of several projects. GitHub and GitLab number each project's reports from 1, so #12 can be two reports."""
+"""Handles exports of several projects. GitHub and GitLab number each project from 1, so #12 can be two reports."""
 
 import re
 from collections import defaultdict
@@ -39,7 +39,7 @@ def with_unique_ids(reports: Sequence[Report], source: str) -> list[Report]:
 
 
 def projects_named(name: str, projects: Collection[str]) -> list[str]:
-    """Finds the projects that a commit can mean by `team/shop`, or by `shop` alone."""
+    """Returns the projects that a commit message can mean by `team/shop`, or by `shop` alone."""
     name = name.lower()
     return [name] if name in projects else [each for each in projects if each.endswith(f"/{name}")]
 

@@ -1,4 +1,4 @@
-"""Telling a list of faults, which may hold a person's work, from a result that a run can make again."""
+"""Recognises fault lists, which may hold a person's edits and so must not be overwritten like other results."""
 
 import re
 from pathlib import Path
@@ -11,16 +11,16 @@ from predictor.trackers.row_checksums import seal_of
 _TYPE_CELL = re.compile(rf"""(?m)(?:^|[,;|\t]|": )[ "]*(?:{"|".join(TYPES)})[ "]*(?:$|[,;|\t}}])""")
 # Results have one of these columns. NOC is also a metric, and a labelled table also counts faults.
 _RESULT_COLUMN = re.compile(r'(?m)(?:^|[,;|\t{])[ "]*(?:SLOC|score|metric|algorithm)[ "]*[,;:|\t\n]')
-_OPENING = 4096  # characters, enough for a header
+_OPENING = 4096  # the characters at the start of a file that hold its header
 
 
 def is_sealed(path: Path) -> bool:
-    """Whether `faultrank faults` or `classify` wrote any row of the file."""
+    """Returns whether any row of the file has a checksum, which shows that `faults` or `classify` wrote it."""
     return bool(seal_of({"evidence": _text(path)}))
 
 
 def is_fault_list(path: Path) -> bool:
-    """Whether a file has typed reports, or anything that `--faults` takes. It may be damaged, or have no header."""
+    """Returns whether a file looks like a fault list or classified reports, even if it is damaged or has no header."""
     text = _text(path)
     if seal_of({"evidence": text}):
         return True

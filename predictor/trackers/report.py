@@ -1,4 +1,4 @@
-"""A problem report, whichever tracker it came from."""
+"""The type for a report (issue) from any issue tracker."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,6 +11,8 @@ _LONGEST_NUMBER = 6
 
 @dataclass(frozen=True)
 class Report:
+    """One report (issue) from an issue tracker, with its fields in a form that is the same for all trackers."""
+
     id: str
     summary: str
     description: str = ""
@@ -19,30 +21,30 @@ class Report:
     reproducibility: str = ""
     components: tuple[str, ...] = ()
     duplicate_of: str = ""
-    pull_requests: tuple[str, ...] = ()  # the numbers of those that closed it
+    pull_requests: tuple[str, ...] = ()  # the numbers of the pull requests that closed it
     created: date | None = None
-    resolved: date | None = None  # or last changed, in an export that has no better date
-    verdict: Classification | None = None  # the type that the file already gives it
-    is_work_item: bool = False  # of Azure DevOps, which commits name as AB#12
+    resolved: date | None = None  # or the date of its last change, if the export has no better one
+    verdict: Classification | None = None  # the fault type that the file already gives it
+    is_work_item: bool = False  # whether it is from Azure DevOps, which commits cite as AB#12
     project: str = ""  # on GitHub and GitLab, where each project has its own numbers
     linked: tuple[str, ...] = ()  # for a duplicate, the reports that Jira links to it as duplicates in either direction
     has_type: bool = True  # False if no type, severity or label says whether it is a bug
-    is_filed_as_bug: bool = False  # by its type, and not by a label or a severity
+    is_filed_as_bug: bool = False  # whether its type says so, and not just a label or a severity
     # Values that grammars/trackers.toml lacks, each with its column: "Issue Type is Chore".
     unknown_type: str = ""
-    unknown_states: tuple[str, ...] = ()  # its resolution, status and severity
+    unknown_states: tuple[str, ...] = ()  # unrecognised values of its resolution, status and severity
 
     @property
     def day(self) -> date | None:
-        """The date of its fault, where no fix commit is known."""
+        """The date to use for its fault if no fix commit is known: when it was resolved, or else created."""
         return self.resolved or self.created
 
 
 def id_key(report_id: str) -> str:
-    """An id in normal form, as a spreadsheet drops MantisBT's zeros and a commit message adds a # or changes case."""
+    """Normalises a report's id for comparison: upper case, with no "#", leading zeros or spreadsheet's ".0"."""
     return re.sub(r"^#?0*(\d+)(?:[.,]0+)?$", r"\1", report_id.strip().upper())
 
 
 def abbreviates(name: str, commit: str) -> bool:
-    """Whether a row's id is just the start of its commit's. A report's number may be so by chance, but is shorter."""
+    """Returns whether `name` is an abbreviation of a commit's hash. Short names may be report numbers, so never are."""
     return len(name) > _LONGEST_NUMBER and commit.startswith(name)

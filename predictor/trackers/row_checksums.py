@@ -27,12 +27,13 @@ _SUGGESTION = re.compile(r"suggested ([A-Z]{3}): (.*)", re.DOTALL)
 
 
 def sealed(row: Mapping[str, str], mark: str) -> dict[str, str]:
+    """Returns a copy of the row with `mark` and the row's checksum appended to its `evidence` cell."""
     marked = {**row, "evidence": f"{row['evidence']} {mark}"}
     return {**marked, "evidence": f"{marked['evidence']} {_seal(marked)}"}
 
 
 def with_mark(evidence: str, mark: str, intact_row: Mapping[str, str] | None = None) -> str:
-    """Replaces the mark in a saved cell. If its row is given, the seal is renewed, so that the row stays intact."""
+    """Returns an `evidence` cell with its row mark replaced. Given `intact_row`, it also updates the checksum."""
     marked, count = _MARK.subn(mark, evidence, count=1)
     if not count:
         marked = _BARE_SEAL.sub(rf"{mark} \g<0>", evidence, count=1)
@@ -42,20 +43,26 @@ def with_mark(evidence: str, mark: str, intact_row: Mapping[str, str] | None = N
 
 
 def without_seal(evidence: str) -> str:
+    """Returns an `evidence` cell without its checksum and row mark."""
     return _MARK.sub("", _SEAL.sub("", evidence)).rstrip()
 
 
 def seal_of(row: Mapping[str, str]) -> str:
+    """Returns the checksum that is stored in a row's `evidence` cell, such as "[v1:3fa29c]", or ""."""
     match = _BARE_SEAL.search(row.get("evidence", ""))
     return match[0] if match else ""
 
 
 def is_intact(row: Mapping[str, str]) -> bool:
+    """Returns whether a row still matches its checksum, which means that nobody has edited it."""
     return seal_of(row) == _seal(row)
 
 
 def stored_classification(kind: str, evidence: str) -> Classification:
-    """A row's type is a suggestion for as long as its evidence names that same type as the suggested one."""
+    """Returns the classification that a saved row holds.
+
+    It is a suggestion if the evidence says that this same type was suggested. Otherwise a person entered it.
+    """
     suggestion = _SUGGESTION.match(without_seal(evidence).strip())
     if suggestion and suggestion[1] == kind:
         return Classification(kind, suggestion[2])
@@ -63,6 +70,7 @@ def stored_classification(kind: str, evidence: str) -> Classification:
 
 
 def has_entered_type(row: Mapping[str, str]) -> bool:
+    """Returns whether a person entered or corrected the row's fault type."""
     kind = parse_fault_type(row.get("type", ""))
     return kind is not None and stored_classification(kind, row.get("evidence", "")).entered
 
@@ -74,7 +82,7 @@ def _seal(row: Mapping[str, str]) -> str:
 
 
 def _normalised(name: str, cell: str) -> str:
-    """A cell without what a spreadsheet changes on saving: spacing, a leading apostrophe or zeros, a date's form."""
+    """Returns a cell without what a spreadsheet changes on saving: spaces, a leading ' or zeros, and date formats."""
     text = " ".join((_SEAL.sub("", cell) if name == "evidence" else cell).split()).lstrip("' ")
     if name == "id":
         return id_key(text)

@@ -1,4 +1,4 @@
-"""Suggesting a fault's type by the steps in section IV.B of Carrozza et al."""
+"""Suggests a fault's type from its report or commit message, by the steps in section IV.B of Carrozza et al."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ _MIN_AGING_WEIGHT = 2  # more than a passing mention of memory
 
 
 def classify_report(report: Report) -> Classification:
-    """The type that the report already has, or else a suggestion."""
+    """Returns the fault type that a report already has, or else one suggested from its fields and keywords."""
     if report.verdict:
         return report.verdict
     if reason := _not_a_bug_by_fields(report):
@@ -30,7 +30,7 @@ def classify_report(report: Report) -> Classification:
 
 
 def classify_fix(message: str, diff_cues: Sequence[Cue] = ()) -> Classification:
-    """A suggestion for a commit that is already known to be a fix."""
+    """Suggests the fault type of a fix commit, from the keywords in its message and the cues in its diff."""
     subject, _, body = message.strip().partition("\n")
     subject, body = extract_prose(subject), extract_prose(body)
     cues = [*find_cues(subject, body), *diff_cues]
@@ -38,11 +38,12 @@ def classify_fix(message: str, diff_cues: Sequence[Cue] = ()) -> Classification:
 
 
 def may_be_a_bug(report: Report) -> bool:
-    """False if a person or the tracker has said that it is not one. Its text is not read."""
+    """Returns False if a person or the tracker's fields say that the report is not a bug. Its text is not read."""
     return report.verdict.type != "NOC" if report.verdict else not _not_a_bug_by_fields(report)
 
 
 def _mandelbug(cues: Sequence[Cue]) -> Classification | None:
+    """Returns a Mandelbug classification if the cues are strong enough, and otherwise None."""
     aging, other, simple = (sum(cue.weight for cue in cues if cue.type == kind) for kind in ("ARB", "NAM", "BOH"))
     # Weak signs of aging and of timing add up only in part, as they point to different causes.
     support = max(aging, other) + min(aging, other) / 2
@@ -65,7 +66,7 @@ def _bohrbug_or_unknown(cues: Sequence[Cue], text: str) -> Classification:
 
 
 def _kind_of_mandelbug(cues: Sequence[Cue]) -> str:
-    """ARB or NAM, by the strongest cue and then by the sum. "Not repeatable" fits both, so it counts for neither."""
+    """Returns ARB or NAM, by the strongest cue and then by the sum. "Not repeatable" fits both, so it is ignored."""
     aging = [cue.weight for cue in cues if cue.type == "ARB"] or [0]
     other = [cue.weight for cue in cues if cue.type == "NAM" and cue.sign != "not repeatable"] or [0]
     return "ARB" if sum(aging) >= _MIN_AGING_WEIGHT and (max(aging), sum(aging)) >= (max(other), sum(other)) else "NAM"
@@ -101,7 +102,7 @@ def _field_cues(report: Report) -> list[Cue]:
 
 
 def _describe_cues(cues: Sequence[Cue], first: str) -> str:
-    """The strongest cues by category: `timing (deadlock, hangs); ordering (during shutdown)`."""
+    """Returns the strongest cues by category, as in `timing (deadlock, hangs); ordering (during shutdown)`."""
     words: dict[str, list[str]] = {}
     for cue in sorted(cues, key=lambda cue: (cue.type != first, -cue.weight))[:_CUES_SHOWN]:
         words.setdefault(cue.sign, []).append(cue.words)

@@ -1,4 +1,4 @@
-"""Reports whose type, status or resolution is not known: whether they count as bugs, and what the user is told."""
+"""Decides whether reports with an unrecognised type, status or resolution count as bugs, and tells the user."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,10 @@ _MOST_NAMED = 20
 
 
 def resolve_unknown_values(reports: Sequence[Report], source: str) -> tuple[list[Report], list[str]]:
-    """Leaves out reports of unknown types if the tracker has a known type for bugs. The notes name every doubt."""
+    """Decides whether reports with unrecognised values count as bugs. Returns all reports, and notes on those values.
+
+    A report of an unrecognised type is marked as not a bug if other reports have a recognised type for bugs.
+    """
     has_type_for_bugs = any(report.is_filed_as_bug for report in reports)
     settled, left_out, counted = [], Counter[str](), Counter[str]()
     untyped = 0

@@ -8,7 +8,7 @@ from predictor.tables.sheets import fold
 
 
 class Vocabulary:
-    """The words of one export: English, and the language of its header.
+    """The column names and field values that are recognised in one export: in English and its header's language.
 
     Languages are kept apart because one's name for the summary can be another's name for the category.
     """
@@ -27,13 +27,13 @@ class Vocabulary:
 
 @cache
 def all_column_names() -> dict[str, list[str]]:
-    """Lists the names of each part of a report in every language, by which a header is found."""
+    """Returns the column names of each report field in every known language. They are used to find a header."""
     return _column_names(tuple(load("tracker_languages")))
 
 
 @cache
 def words_for_duplicate() -> frozenset[str]:
-    """Lists the words for "duplicate" and "duplicate of" in every language, in lower case."""
+    """Returns the words for "duplicate" and "duplicate of" in every known language, in lower case."""
     languages = tuple(load("tracker_languages"))
     words = [*_english("values"), *_words("values", languages), *_words("links", languages)]
     return frozenset(word.lower().rstrip(":") for meaning, word in words if meaning in ("duplicate", "duplicate_of"))
@@ -41,11 +41,13 @@ def words_for_duplicate() -> frozenset[str]:
 
 @cache
 def label_meanings() -> dict[str, str]:
+    """Returns the meaning of each recognised English issue label, keyed by the normalised label."""
     return {fold(word): meaning for meaning, word in _english("labels")}
 
 
 @cache
 def month_starts() -> dict[str, int]:
+    """Returns the month's number for the first letters of each month's name, in every known language."""
     calendars = [sources["calendar"] for sources in load("tracker_languages").values() if "calendar" in sources]
     return {start: month for table in (load("trackers"), *calendars) for start, month in table["months"].items()}
 
@@ -80,12 +82,12 @@ def _meanings(table: str, languages: tuple[str, ...]) -> dict[str, str]:
 
 @cache
 def _names_of_any_site() -> dict[str, str]:
-    """Leaves out MantisBT's values, which it always writes in the language of the header."""
+    """Returns the values of all languages, except MantisBT's, which are always in the language of the header."""
     return _by_word(list(_words("values", tuple(load("tracker_languages")), without="mantis")))
 
 
 def _by_word(words: list[tuple[str, str]]) -> dict[str, str]:
-    """Where one word is both the status "resolved" and the resolution "fixed", it means fixed."""
+    """Maps each word to its meaning. A word for both the status "resolved" and the resolution "fixed" means fixed."""
     return {fold(word): meaning for meaning, word in sorted(words, key=lambda pair: pair[0] != "neutral")}
 
 

@@ -1,1 +1,1 @@
-"""El Emam et al.'s method: which metrics predict faults beyond size."""
+"""The method of El Emam et al., which tests which metrics predict faults after controlling for size."""

@@ -24,13 +24,13 @@ from predictor.validation.screening import ALPHA, INFLUENTIAL
 
 MOST_ROWS_LEFT_OUT_SINGLY = 300
 _FOLDS = 10
-_PLACES = 3  # to which a ROC area is given, and so compared
+_PLACES = 3  # ROC areas are shown, and therefore compared, to this many decimal places
 _LEAST_PENALTY = 1e-6  # keeps a fit finite where leaving out a row separates the rest
 
 
 @dataclass(frozen=True)
 class DevianceStep:
-    """A row of the paper's Table 5."""
+    """One step of the analysis of deviance: whether adding a metric improved the fit (El Emam et al., Table 5)."""
 
     metric: str
     added_to: str
@@ -41,45 +41,52 @@ class DevianceStep:
 
 @dataclass(frozen=True)
 class ModelAccuracy:
-    """How one of the nested models predicts rows that it was not fitted to."""
+    """The accuracy of one model on rows that it was not fitted to: its ROC curve, and its best cutoff."""
 
-    metrics: list[str]  # size first
+    metrics: list[str]  # the size metric comes first
     method: str
-    scores: Floats  # the order that `roc_area` measures
+    scores: Floats  # the scores from which `roc_area` was computed
     roc_area: float
     curve: pd.DataFrame  # cutoff, sensitivity, specificity and J, from the highest cutoff down
-    cutoff: float  # the one with the highest J
+    cutoff: float  # the cutoff with the highest J
     sensitivity: float
     specificity: float
     prevalence: float
 
     @property
     def name(self) -> str:
+        """The model's metrics as one text, such as "SLOC + CBO"."""
         return " + ".join(self.metrics)
 
     @property
     def j(self) -> float:
+        """Youden's J at the best cutoff: sensitivity plus specificity, minus one."""
         return self.sensitivity + self.specificity - 1
 
     @property
     def accuracy(self) -> float:
+        """The share of rows that the best cutoff classifies correctly, if `prevalence` of them are faulty."""
         return accuracy_at(self.prevalence, self.sensitivity, self.specificity)
 
 
 class ModelTrial(NamedTuple):
-    """A row of the paper's Table 6."""
+    """A model with one more metric than the last, and whether that metric was kept (El Emam et al., Table 6)."""
 
     model: ModelAccuracy
-    kept: bool  # its last metric
+    kept: bool  # whether the model's last metric raised the ROC area
 
 
 def complete_rows(data: Dataset, metrics: Sequence[str], scale: Scale = "raw") -> tuple[pd.DataFrame, Floats]:
+    """Returns the metrics of the rows that have no missing value, and whether each of those rows is faulty."""
     values = on_scale(data.metrics[list(metrics)].dropna(), scale)
     return values, np.array(data.faulty[values.index], float)
 
 
 def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str], scale: Scale) -> list[DevianceStep]:
-    """Add each candidate in turn to size and those kept so far. It stays if it adds to the risk."""
+    """Adds each candidate metric in turn to a model of size, and returns a step for each.
+
+    A metric is kept if it lowers the deviance significantly, and no metric then has a negative coefficient.
+    """
     kept, steps = [size], []
     for metric in candidates:
         values, y = complete_rows(data, [*kept, metric], scale)
@@ -96,7 +103,10 @@ def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str], sc
 
 
 def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: Progress) -> list[ModelTrial]:
-    """Size alone, then each further column in turn. As in the paper's section 4.3, it stays if it adds ROC area."""
+    """Tests a model of size alone, and then adds each further column in turn.
+
+    A column is kept if it raises the ROC area, as in section 4.3 of the paper.
+    """
     size, *metrics = values.columns
     best = accuracy_of_size(values[size], y, prevalence)
     trials = [ModelTrial(best, kept=True)]
@@ -109,9 +119,10 @@ def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: 
 
 
 def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> ModelAccuracy:
-    """Rank by size itself, in the better direction. That order needs no fit, and so no folds.
+    """Returns the accuracy of ranking by size alone, in whichever direction is better.
 
-    Each fold would have its own slope and intercept, and pooling their predictions would scramble the order.
+    That order needs no fit, so it is not cross-validated. Each fold would have its own slope and intercept, and pooling
+    their predictions would scramble the order.
     """
     sizes = np.array(size, dtype=np.float64)
     order = sizes if roc_area(y, sizes) >= 0.5 else -sizes
@@ -119,6 +130,7 @@ def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> 
 
 
 def cross_validated_accuracy(values: pd.DataFrame, y: Floats, prevalence: float) -> ModelAccuracy:
+    """Returns the accuracy of a logistic regression on these metrics, by leave-one-out or k-fold cross-validation."""
     x = standardised(values.to_numpy())
     singly = len(y) <= MOST_ROWS_LEFT_OUT_SINGLY
     folds = int(min(_FOLDS, y.sum(), len(y) - y.sum()))
@@ -145,7 +157,7 @@ def _accuracy(
 
 
 def coefficient_table(fit: logistic.Fit, values: pd.DataFrame, scale: Scale) -> pd.DataFrame:
-    """The paper's Table 7, beside the coefficients that come out without the influential rows."""
+    """Returns a table of the model's coefficients, with and without the influential rows (the paper's Table 7)."""
     estimates = fit.estimates
     usual = fit.delta_beta() <= INFLUENTIAL
     without = np.full(len(estimates.coefficients), np.nan)
@@ -165,7 +177,7 @@ def coefficient_table(fit: logistic.Fit, values: pd.DataFrame, scale: Scale) -> 
 
 
 def influence_table(fit: logistic.Fit, names: "pd.Series[str]") -> pd.DataFrame:
-    """Each row's delta-beta, the largest first."""
+    """Returns a table of each row's influence on the fit (delta-beta), the largest first."""
     table = pd.DataFrame({"name": names, "faulty": fit.y > 0, "fitted": fit.fitted, "delta_beta": fit.delta_beta()})
     table["influential"] = table["delta_beta"] > INFLUENTIAL
     return table.sort_values("delta_beta", ascending=False, kind="stable", ignore_index=True)

@@ -1,4 +1,4 @@
-"""The first stage of El Emam et al.'s method: does each metric go with faults once size is allowed for?"""
+"""The first stage of El Emam et al.'s method: test whether each metric predicts faults after controlling for size."""
 
 import math
 from contextlib import suppress
@@ -16,7 +16,7 @@ from predictor.validation import logistic
 
 ALPHA = 0.05
 INFLUENTIAL = 1.0  # Hosmer and Lemeshow's threshold for delta-beta
-ENOUGH_PER_CLASS = 10  # faulty rows, and clean ones, for any verdict
+ENOUGH_PER_CLASS = 10  # a verdict needs this many faulty rows, and as many clean ones
 _FEWEST_NONZERO = 6
 
 SOLID = "solid"
@@ -33,7 +33,7 @@ CURVED_SIZE = "only follows size: fails with log size in"
 
 @dataclass
 class MetricResult:
-    """A row of the paper's Tables 2 and 3. The field names are the columns that users see."""
+    """The statistics and test results of one metric (the paper's Tables 2 and 3). Its fields are output columns."""
 
     metric: str
     mean: float
@@ -64,7 +64,7 @@ class MetricResult:
 
 
 def screen(data: Dataset, size: str, progress: Progress) -> pd.DataFrame:
-    """A `Finding` for each metric, in the table's order."""
+    """Tests each metric in a logistic regression with size, and returns a table with a `MetricResult` for each."""
     findings = []
     for done, metric in enumerate(data.metrics.columns, 1):
         findings.append(asdict(_screen_metric(data, metric, size)))
@@ -79,7 +79,7 @@ def screen(data: Dataset, size: str, progress: Progress) -> pd.DataFrame:
 
 
 def _weakest_p(table: pd.DataFrame) -> "pd.Series[float]":
-    """Take the largest p of each metric's tests. A test that had no estimate counts as failed."""
+    """Returns the largest p-value among each metric's tests. A test that had no estimate counts as failed."""
     without_influential = table["p_without_influential"].where(table["influential"] != "", 0)
     tests = table[["p_one_sided", "p_with_log_size"]].assign(without_influential=without_influential)
     return tests.fillna(1).max(axis="columns").where(table["p_one_sided"].notna())
@@ -121,9 +121,10 @@ def _record_effect(finding: MetricResult, fit: logistic.Fit) -> None:
 
 
 def _p_with_log_size(fit: logistic.Fit) -> float:
-    """Risk seldom rises in a straight line with size, so any curve of size passes the paper's test, but not this one.
+    """Returns the metric's p-value when log size is also in the model.
 
-    It takes no ridge, which would lend the metric part of size's effect.
+    Risk seldom rises in a straight line with size, so any curved function of size passes the paper's test, but not this
+    one. Ridge regression is not used, because it would give the metric part of size's effect.
     """
     size = fit.x[:, 1]
     unit = size[size > 0].min(initial=1.0)  # for a size in thousands of lines, log(1 + x) would hardly bend

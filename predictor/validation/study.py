@@ -16,29 +16,34 @@ from predictor.validation import logistic, prediction, screening, wording
 from predictor.validation.results import ValidationResults, metrics_by_effect
 from predictor.validation.scale import best_scale
 
-_MIN_PER_CLASS = 3  # with fewer faulty or clean rows, leaving one out leaves nothing to fit
+_MIN_PER_CLASS = 3  # with fewer faulty or clean rows, leave-one-out has nothing left to fit
 
 
 class Validation(ValidationResults):
-    """The results, with their words, their tables and their model."""
+    """The result of `validate`, with methods that turn it into sentences, tables and a model to save."""
 
     @property
     def headline(self) -> str:
+        """One sentence that names the metrics with solid evidence, or says that there are none."""
         return wording.headline(self)
 
     @property
     def findings(self) -> str:
+        """The sentences after the headline: fragile metrics, the gain over size, and how to use the model."""
         return wording.findings(self)
 
     @property
     def conclusion(self) -> str:
+        """The headline and the findings as one paragraph."""
         return f"{self.headline}. {self.findings}"
 
     @property
     def notes(self) -> list[str]:
+        """The notes on the data, and on the metrics that were skipped or need caution."""
         return wording.notes(self)
 
     def frame(self) -> pd.DataFrame:
+        """Returns the table that users get: a row for each metric, with the notes and the final model in `attrs`."""
         result = self.metrics.copy()
         result.attrs["notes"] = [*self.notes, self.conclusion]
         result.attrs.update(
@@ -59,13 +64,14 @@ class Validation(ValidationResults):
         return result
 
     def accuracy_table(self) -> pd.DataFrame:
-        """A row for each trial, named by what it adds."""
+        """Returns a table of the accuracy of each model that was tried, named by the metric that it adds."""
         names = ["AUC", "cutoff", "sensitivity", "specificity", "J", "accuracy", "kept"]
         rows = [(a.roc_area, a.cutoff, a.sensitivity, a.specificity, a.j, a.accuracy, kept) for a, kept in self.trials]
         size, *added = (trial.model.metrics[-1] for trial in self.trials)
         return pd.DataFrame(rows, columns=names).assign(model=[f"{size} alone", *(f"+ {name}" for name in added)])
 
     def model(self) -> Model:
+        """Returns the final logistic regression as a Model, which can be saved and used to rank."""
         intercept, *weights = self.fit.estimates.coefficients.tolist()
         return Model(
             algorithm="validated",
@@ -82,7 +88,10 @@ class Validation(ValidationResults):
 
 
 def validate(data: Dataset, prevalence: float | None = None, progress: Progress = no_progress) -> Validation:
-    """`prevalence` is the share of faulty rows at which to state accuracy: by default, the table's own."""
+    """Tests which metrics predict faults after controlling for size, and combines them in a logistic regression.
+
+    `prevalence` is the share of faulty rows at which accuracy is stated. By default it is the table's own.
+    """
     if prevalence is not None and not 0 <= prevalence <= 1:
         raise DataError(f"a prevalence of {prevalence} is no share: give a number from 0 to 1")
     size = data.required_size()
@@ -111,6 +120,7 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
 
 
 def _require_size_model(data: Dataset, size: str) -> None:
+    """Raises DataError unless a logistic regression on size alone can be fitted."""
     values, y = prediction.complete_rows(data, [size])
     if min(y.sum(), len(y) - y.sum()) < _MIN_PER_CLASS:
         raise DataError(

@@ -1,4 +1,4 @@
-"""A validation's conclusion and notes in words."""
+"""The sentences that tell a user the result of a validation."""
 
 import pandas as pd
 
@@ -12,6 +12,7 @@ _MOST_NAMED = 5
 
 
 def headline(result: ValidationResults) -> str:
+    """Returns one sentence that names the metrics with solid evidence, or says that there are none."""
     if result.too_few:
         return f"Too few {rarer_class_name(result.data)} to tell which metrics matter beyond size"
     if not result.solid:
@@ -20,7 +21,7 @@ def headline(result: ValidationResults) -> str:
 
 
 def findings(result: ValidationResults) -> str:
-    """Write the sentences that follow the headline."""
+    """Returns the sentences after the headline: fragile metrics, the gain over size, and how to use the model."""
     if result.too_few:
         data = result.data
         return (
@@ -32,6 +33,7 @@ def findings(result: ValidationResults) -> str:
 
 
 def notes(result: ValidationResults) -> list[str]:
+    """Returns the notes on the data, and on the metrics that were skipped or need caution."""
     data, metrics = result.data, result.metrics
 
     def where(condition: "pd.Series[bool]") -> list[str]:
