@@ -14,7 +14,7 @@ from predictor.models.scoring import impute_missing
 from predictor.tables import columns
 from predictor.tables.datasets import Dataset, pool_datasets
 
-DEFAULT_ALGORITHM = "poisson"  # the best at predicting the next release, as measured by tools/next_release.py
+DEFAULT_ALGORITHM = "poisson"  # the best at predicting the next release, as measured by tools/scoring/next_release.py
 NAMES = (*ALGORITHMS, "size", "validated")
 
 

@@ -2,7 +2,7 @@
 
     python -m tools.sample_mandelbugs TABLES NAME=REPOSITORY[=EXPORT]...
 
-It writes TABLES/NAME/*.csv for tools.fit_mandelbug_models. With no export, fixes are typed by their messages alone:
+It writes TABLES/NAME/*.csv for tools.training.mandelbug_models. With no export, fixes are typed by their messages alone:
 types from diffs look at the same locks and waits as the metrics, and would teach a model only that.
 """
 
@@ -20,7 +20,7 @@ from faultrank.labels.sources import fault_log, open_exports
 from faultrank.learning.samples import Sampler
 from predictor.targets import MANDELBUG
 from predictor.trackers.suggest import classify_fix
-from tools.fit_mandelbug_models import HISTORY
+from tools.training.mandelbug_models import HISTORY
 
 METRICS = ["SLOC", *HISTORY, *(each.name for each in concurrency.FAMILY.metrics)]
 

@@ -1,4 +1,4 @@
-"""The logistic model that judges a commit whose subject settles nothing. tools/fit_fix_model.py fits its weights."""
+"""The logistic model that judges a commit whose subject settles nothing. tools/training/fix_model.py fits its weights."""
 
 import math
 import re

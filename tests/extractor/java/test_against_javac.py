@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.support import FIXTURES
-from tools.compare_java import beside_javac
+from tools.scoring.java_agreement import beside_javac
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK, 17 or later")

@@ -7,7 +7,7 @@ from extractor.metrics import CATALOGUE
 from extractor.metrics.evidence import evidence_for
 from extractor.metrics.scope import of_class
 from tests.support import FIXTURES, java_sources, java_system, write_tree
-from tools.metric_reference import PAGE, reference_page
+from tools.generate.metric_reference import PAGE, reference_page
 
 HUB = FIXTURES / "cases" / "java-calls-through-types"
 OF_CODE = {name: metric for name, metric in CATALOGUE.items() if not metric.needs_history}
@@ -75,4 +75,4 @@ def test_a_metric_is_found_by_the_words_of_a_reason():
 
 def test_every_metric_is_defined_and_the_reference_page_is_current():
     assert all(faultrank.explain()[["label", "definition", "source"]].map(len).min() > 4)
-    assert PAGE.read_text(encoding="utf-8") == reference_page(), "run: python -m tools.metric_reference"
+    assert PAGE.read_text(encoding="utf-8") == reference_page(), "run: python -m tools.generate.metric_reference"

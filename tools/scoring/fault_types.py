@@ -1,6 +1,6 @@
 """Measure the suggested fault types against people's labels, beside a text model fitted to the same tuning rows.
 
-    python -m tools.evaluate_fault_types FOLDER [--tuning]
+    python -m tools.scoring.fault_types FOLDER [--tuning]
 
 FOLDER holds the three labelled sets that docs/evidence/accuracy.md describes. Half of each, chosen by a hash of the
 id, is held out: change grammars/fault_types.toml only by what --tuning shows.

@@ -1,7 +1,7 @@
 """Fit the two bundled Mandelbug models to the tables of tools.sample_mandelbugs.
 
-    python -m tools.fit_mandelbug_models TABLES
-    python -m tools.fit_mandelbug_models TABLES --without NAME --to FOLDER
+    python -m tools.training.mandelbug_models TABLES
+    python -m tools.training.mandelbug_models TABLES --without NAME --to FOLDER
 
 It also prints each project's ROC area under models that were fitted to the other projects.
 """
@@ -20,7 +20,7 @@ from predictor.evaluation.accuracy import roc_area
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import score
 from predictor.targets import MANDELBUG
-from tools.fit_models import Sample, fit, read_samples
+from tools.training.file_models import Sample, fit, read_samples
 
 # They share one weight: a few hundred Mandelbugs are too few to tell them apart, and free weights did worse.
 CONSTRUCTS = [

@@ -1,8 +1,8 @@
 """What each group of metrics adds to a ranking of files, with each project left out of its own model's training.
 
-    python -m tools.compare_features TABLES
+    python -m tools.scoring.file_ranking TABLES
 
-It prints the default ranking's tables in docs/evidence/accuracy.md, from those of tools.sample_history.
+It prints the default ranking's tables in docs/evidence/accuracy.md, from those of tools.training.file_samples.
 """
 
 import argparse
@@ -19,8 +19,8 @@ from predictor.evaluation.backtest import FIRST
 from predictor.models.adapting import adapt_logistic, can_adapt
 from predictor.models.scoring import score
 from predictor.targets import ANY
-from tools.fit_models import FEATURES, Sample, fit, read_samples
-from tools.sample_history import GRAPH_METRICS
+from tools.training.file_models import FEATURES, Sample, fit, read_samples
+from tools.training.file_samples import GRAPH_METRICS
 
 SIZE_AND_HISTORY = ["SLOC", "RecentWeeks", "RecentChurn", "RecentFixes"]
 GROUPS = {

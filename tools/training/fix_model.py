@@ -1,8 +1,8 @@
 """Fit the model that recognises fixes, and write grammars/fix_model.json.
 
-    python -m tools.fit_fix_model MESSAGES.csv [--tracked REPO BUGS.csv]... [--conventional REPO]...
+    python -m tools.training.fix_model MESSAGES.csv [--tracked REPO BUGS.csv]... [--conventional REPO]...
 
-MESSAGES.csv is that of tools.evaluate_fixes, whose unseen half is left out. BUGS.csv has the `key` of each of a
+MESSAGES.csv is that of tools.scoring.fix_recognition, whose unseen half is left out. BUGS.csv has the `key` of each of a
 project's bugs: a commit that names a key is a fix if the key is among them. In a --conventional repository, the type
 that starts a subject is the label, and is hidden from the model. docs/evidence/accuracy.md names the projects.
 """

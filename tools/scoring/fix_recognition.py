@@ -1,9 +1,9 @@
 """Score the recognition of fixes on labelled commits, beside a keyword pattern.
 
-    python -m tools.evaluate_fixes MESSAGES.csv [--tracked REPO BUGS.csv]...
+    python -m tools.scoring.fix_recognition MESSAGES.csv [--tracked REPO BUGS.csv]...
 
 The table has the columns commit, message and is_fix. The rules and the model saw the rows whose commit id ends in an
-even digit, so the others are the test. --tracked is as for tools.fit_fix_model.
+even digit, so the others are the test. --tracked is as for tools.training.fix_model.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
 from extractor.history.fixes.recognition import fix_evidence
-from tools.fit_fix_model import Example, commits_of, is_unseen, listed, tracked
+from tools.training.fix_model import Example, commits_of, is_unseen, listed, tracked
 
 KEYWORDS = re.compile(r"(?i)\b(?:fix\w*|bugs?|defects?|errors?|fail\w*|crash\w*|npe|leak)\b")
 _TUNING_DAYS = date(2014, 7, 1), date(2018, 6, 30)  # whose commits were in view when the thresholds were chosen

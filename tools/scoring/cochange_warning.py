@@ -1,4 +1,4 @@
-"""Replay a repository's latest commits through `diff`: `python -m tools.replay_commits CLONE`.
+"""Replay a repository's latest commits through `diff`: `python -m tools.scoring.cochange_warning CLONE`.
 
 The warning of a left-out file needs only the log, so it is tried on every commit. A whole review measures two trees, so
 it is made for an evenly spaced sample.
@@ -23,7 +23,7 @@ from faultrank.output.review.comment import as_comment
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tools.replay_commits", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m tools.scoring.cochange_warning", description=__doc__)
     parser.add_argument("clone", type=Path)
     parser.add_argument("--rev", default="HEAD")
     parser.add_argument("--commits", type=int, default=200)

@@ -1,6 +1,6 @@
 """Measure the methods of earlier commits, and label them with the next year's faults: the method models' data.
 
-    python -m tools.sample_methods SNAPSHOTS.csv CLONES TABLES [--fixed-lines FOLDER] [--earlier] [--only NAME...]
+    python -m tools.training.method_samples SNAPSHOTS.csv CLONES TABLES [--fixed-lines FOLDER] [--earlier] [--only NAME...]
 
 SNAPSHOTS.csv has the columns name (PROJECT-YEAR), repo (a folder of CLONES), commit, and paths: a regular expression
 for the files that count. Faults are the fix commits that faultrank recognises, or else FOLDER/NAME.csv, which has a
@@ -30,7 +30,7 @@ from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import WINDOW_YEARS
 from predictor.models.model import load_model
 from predictor.targets import ANY, MANDELBUG
-from tools.fit_method_models import CODE, HISTORY
+from tools.training.method_models import CODE, HISTORY
 
 METRICS = [name for name, metric in CATALOGUE.items() if metric.needs is not Needs.HISTORY]
 

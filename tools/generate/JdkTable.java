@@ -10,7 +10,7 @@ import java.util.zip.GZIPOutputStream;
 
 /**
  * Writes the signatures of the running JDK's API, as the structures of extractor/java/declarations.py.
- * Usage, with the newest JDK: java tools/JdkTable.java grammars/jdk.json.gz
+ * Usage, with the newest JDK: java tools/generate/JdkTable.java grammars/jdk.json.gz
  */
 public class JdkTable {
     // The bits of `Flag` in declarations.py.

@@ -9,7 +9,7 @@ import javax.tools.*;
 
 /**
  * Prints the class metrics of both papers as CSV, from their definitions and with every name bound by javac.
- * Usage: java tools/JavacReference.java TREE [JAVAC OPTION...]. tools/compare_java.py runs it.
+ * Usage: java tools/scoring/JavacReference.java TREE [JAVAC OPTION...]. java_agreement.py runs it.
  */
 public class JavacReference extends TreePathScanner<Void, Void> {
     static final List<String> COLUMNS = List.of("""

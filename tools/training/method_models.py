@@ -1,7 +1,7 @@
-"""Fit the bundled models of methods to the tables of tools.sample_methods.
+"""Fit the bundled models of methods to the tables of tools.training.method_samples.
 
-python -m tools.fit_method_models TABLES
-python -m tools.fit_method_models TABLES --without PROJECT --to FOLDER
+python -m tools.training.method_models TABLES
+python -m tools.training.method_models TABLES --without PROJECT --to FOLDER
 """
 
 import argparse

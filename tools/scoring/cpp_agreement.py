@@ -1,7 +1,7 @@
 """Measure a C++ tree as it is, and again with its build's flags or libraries, and say how much the first run found.
 
-python -m tools.compare_cpp leveldb --compile-commands build/compile_commands.json
-python -m tools.compare_cpp docking/src -I /usr/include/qt5 -I /usr/include/qt5/QtCore
+python -m tools.scoring.cpp_agreement leveldb --compile-commands build/compile_commands.json
+python -m tools.scoring.cpp_agreement docking/src -I /usr/include/qt5 -I /usr/include/qt5/QtCore
 """
 
 import argparse

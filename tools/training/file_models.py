@@ -1,7 +1,7 @@
-"""Fit the two bundled models to the tables of tools.sample_history.
+"""Fit the two bundled models to the tables of tools.training.file_samples.
 
-python -m tools.fit_models TABLES
-python -m tools.fit_models TABLES --without NAME --to FOLDER
+python -m tools.training.file_models TABLES
+python -m tools.training.file_models TABLES --without NAME --to FOLDER
 """
 
 import argparse
@@ -24,7 +24,7 @@ from predictor.tables.cells import Floats
 from predictor.tables.table import Table, measured_table
 from predictor.targets import ANY
 
-# Chosen with tools.compare_features.
+# Chosen with tools.scoring.file_ranking.
 _SIZE = ["SLOC", "HalsteadVocabulary"]
 _OWN_CHANGES = ["RecentWeeks", "RecentChurn", "RecentFixes"]
 FEATURES = {

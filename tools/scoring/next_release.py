@@ -1,6 +1,6 @@
 """Train on each release of a project and rank the next, with every algorithm.
 
-Usage: python -m tools.next_release FOLDER [ALGORITHM...]
+Usage: python -m tools.scoring.next_release FOLDER [ALGORITHM...]
 
 FOLDER holds a table for each release, named PROJECT-VERSION.csv, with its faults in a column.
 """

@@ -1,6 +1,6 @@
 """How often `compare` names a winner on tables of the paper's shape, of pure noise and with a planted signal.
 
-Usage: python -m benchmarks.predictor_noise TABLES REPEATS
+Usage: python -m tools.scoring.noise TABLES REPEATS
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Carrozza et al.'s experiment on an open project: do their 17 metrics improve on the traditional ones and on size?
 
-    python -m tools.mandelbug_experiment FOLDER REPOSITORY EXPORT --rev COMMIT --until YYYY-MM-DD
+    python -m tools.scoring.carrozza FOLDER REPOSITORY EXPORT --rev COMMIT --until YYYY-MM-DD
 
 It measures the tree at COMMIT and labels it with the export's Mandelbugs that were fixed from then until that day.
 The tables and each comparison's rows are kept in FOLDER, and a summary for docs/evidence/mandelbugs.md is printed.

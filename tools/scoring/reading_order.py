@@ -1,6 +1,6 @@
-"""Score plans on the tables of tools.sample_methods, each project by models that were fitted without it.
+"""Score plans on the tables of tools.training.method_samples, each project by models that were fitted without it.
 
-    python -m tools.evaluate_plans TRAINING_TABLES TABLES
+    python -m tools.scoring.reading_order TRAINING_TABLES TABLES
 
 It prints the share of the faults in the first 5% and 20% of the code, and the ROC area of files by their methods' sums.
 """
@@ -20,7 +20,7 @@ from predictor.models.scoring import score
 from predictor.ranking.density import risk_per_line
 from predictor.tables.table import measured_table
 from predictor.targets import ANY, MANDELBUG, Target
-from tools.fit_method_models import CODE, CONSTRUCTS, HISTORY, Sample, fit, read_samples
+from tools.training.method_models import CODE, CONSTRUCTS, HISTORY, Sample, fit, read_samples
 
 BUDGETS = (0.05, 0.2)
 

@@ -1,16 +1,16 @@
-"""Write docs/reference/metrics.md from the catalogue. Usage: python -m tools.metric_reference"""
+"""Write docs/reference/metrics.md from the catalogue. Usage: python -m tools.generate.metric_reference"""
 
 from pathlib import Path
 
 from extractor.metrics.metric import RollUp
 from extractor.metrics.reference import reference_table
 
-PAGE = Path(__file__).parents[1] / "docs" / "reference" / "metrics.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "metrics.md"
 
 _INTRODUCTION = """\
 # Metrics
 
-<!-- Written by `python -m tools.metric_reference` from extractor/metrics/. Edit those, not this page. -->
+<!-- Written by `python -m tools.generate.metric_reference` from extractor/metrics/. Edit those, not this page. -->
 
 `faultrank explain METRIC` prints one of these definitions. With a PATH and `--class`, `--method` or `--file`, it lists
 the lines or commits behind a value. [Languages](languages.md) gives each language's rules, and

@@ -1,0 +1,1 @@
+"""One command for each page of docs/evidence, which prints the tables of that page."""

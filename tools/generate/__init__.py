@@ -1,0 +1,1 @@
+"""Commands that write generated files from the source code or the JDK."""

@@ -1,0 +1,1 @@
+"""The scoring methods behind the evidence pages."""

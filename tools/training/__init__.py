@@ -1,0 +1,1 @@
+"""Commands that measure public projects and fit the bundled models to them."""
