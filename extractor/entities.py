@@ -1,4 +1,4 @@
-"""What a row of a table stands for: a module, a file, a class or a method. One type serves all four."""
+"""The Entity type, which identifies a row of a table: a module, a file, a class or a method."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,11 +40,12 @@ class Entity(Struct, frozen=True, order=True, cache_hash=True):
 
     @property
     def module(self) -> str:
+        """Returns the name of the module that contains this entity."""
         return self.parent.module if self.parent else self.name
 
 
 class Member(NamedTuple):
-    """An entity with the code that it stands for."""
+    """An entity together with its file and its linked class or function."""
 
     entity: Entity
     file: File
@@ -52,11 +53,12 @@ class Member(NamedTuple):
 
 
 def file_entity(source: SourceFile) -> Entity:
+    """Returns the entity of a source file."""
     return Entity("file", source.path, parent=Entity("module", "", source.module))
 
 
 def class_entity(owner: Class | None, file: File) -> Entity:
-    """The class that code written in `file` counts for. A file's free functions are one more class."""
+    """Returns the entity of a class. With no `owner`, returns the one that stands for the free functions of `file`."""
     if owner is None:
         return Entity("class", file.source.path, parent=file_entity(file.source))
     source, facts = owner.file.source, owner.facts
@@ -67,16 +69,16 @@ def class_entity(owner: Class | None, file: File) -> Entity:
 
 
 def method_entity(function: Function, owner: Entity | None = None) -> Entity:
-    """`owner` is its class, if that is at hand."""
+    """Returns the entity of a function. `owner` is the entity of its class, if the caller already has it."""
     facts, owner = function.facts, owner or class_entity(function.owner, function.file)
     path, span = function.file.source.path, (facts.first_line, facts.last_line)
     return Entity("method", path, facts.name, facts.line, span, owner, facts.stable_name, facts.digest)
 
 
 def members(system: System, level: Level, *, ranked: bool = False) -> Sequence[Member]:
-    """The files, classes or methods, in the order of a table's rows. A file that did not parse always has a row.
+    """Returns the files, classes or methods of a system, in the order of a table's rows.
 
-    Only methods with bodies are `ranked`.
+    A file that did not parse always has a row. With `ranked`, methods that have no body are left out.
     """
     key = members, level, ranked and level == "method"
     if key not in system.memo:
@@ -107,7 +109,7 @@ def _members(system: System, level: Level) -> Iterator[Member]:
 
 
 def code_of(file: File, level: Level) -> Sequence[Class | Function | None]:
-    """What each of a file's rows stands for, as in `Member.code`."""
+    """Returns the class or function of each row that a file has at `level`, as in `Member.code`."""
     if level == "file":
         return [None]
     found: Sequence[Class | Function] = file.classes if level == "class" else file.functions
@@ -116,7 +118,7 @@ def code_of(file: File, level: Level) -> Sequence[Class | Function | None]:
 
 
 def functions_by_entity(system: System, level: Level) -> dict[Entity, list[Function]]:
-    """The functions with bodies in each file or class, or that each method is."""
+    """Returns the functions with bodies that belong to each file, class or method entity."""
     if level == "method":
         pairs = [
             (entity, code) for entity, _, code in members(system, level, ranked=True) if isinstance(code, Function)
@@ -135,4 +137,5 @@ def functions_by_entity(system: System, level: Level) -> dict[Entity, list[Funct
 
 
 def files_with_free_functions(system: System) -> list[File]:
+    """Returns the files that have at least one function outside any class."""
     return [file for file in system.files if any(function.owner is None for function in file.functions)]

@@ -1,4 +1,6 @@
-"""What a front end says about one file: typed, language-neutral and serialisable. No metric is computed here.
+"""The facts that a front end extracts from one file: typed, language-neutral and serialisable.
+
+No metric is computed here.
 
 Every token of a file lies in exactly one piece of `Code`: its function's, else its innermost class's, else the file's.
 A class is known by a `key` that its front end chooses and that is unique in its language; a method or field by the
@@ -16,7 +18,7 @@ Visibility = Literal["public", "protected", "private", "default"]
 
 
 class Line:
-    """Bits of the byte that describes a line. A line with none is blank; `#if 0` text is only INACTIVE."""
+    """Bit flags that classify a source line. A blank line has none; text under `#if 0` has only INACTIVE."""
 
     CODE: Final = 1
     COMMENT: Final = 2
@@ -26,7 +28,7 @@ class Line:
 
 
 class Step(StrEnum):
-    """The alphabet of `FunctionFacts.flow`, which spells a body's control flow in source order.
+    """One step of control flow. `FunctionFacts.flow` is a string of these, in source order.
 
     The steps of a condition come before the step that opens its construct, and after an ELSE_IF or a GUARD.
     `if (a && b) return; else for (;;) break;` is RUN AND IF RETURN ELSE LOOP BREAK END END.
@@ -79,7 +81,7 @@ class UseKind(IntEnum):
 
 
 class Api:
-    """Bits that say which lists of library names, in grammars/, a use's target is on."""
+    """Bit flags for the kinds of library API that a use refers to. The lists of names are in grammars/."""
 
     SYSTEM: Final = 1
     IO: Final = 2
@@ -89,10 +91,10 @@ class Api:
     ASYNC: Final = 32
     ATOMIC: Final = 64  # a call on an atomic, or an access to a volatile field
     SLEEP: Final = 128
-    THREAD: Final = 256  # the class derives from, holds or starts a thread by this use
+    THREAD: Final = 256  # by this use, the class derives from, holds or starts a thread
     REMOTE: Final = 512  # it waits for a database, a web service or a broker
     TASK: Final = 2048  # by this base or annotation, a framework runs the class's code on another thread
-    STUB: Final = 4096  # beside REMOTE: a framework implements the target, as it does a repository's methods
+    STUB: Final = 4096  # set with REMOTE when a framework implements the target, such as a repository's method
 
 
 class Use(Struct, array_like=True, gc=False):
@@ -107,16 +109,16 @@ class Use(Struct, array_like=True, gc=False):
 
 
 class Mark(IntEnum):
-    """Constructs that are counted wherever they stand."""
+    """A kind of construct that is recorded with its line wherever it occurs."""
 
     TRY = 0
     CATCH = 1
-    EMPTY_CATCH = 2  # beside its CATCH
+    EMPTY_CATCH = 2  # recorded in addition to its CATCH
     SYNCHRONIZED_BLOCK = 3
 
 
 class Code(Struct, array_like=True, gc=False):
-    """Tallies and references of one piece of text, without the functions and classes inside it."""
+    """The token counts, statement counts and references of one region, excluding the functions and classes in it."""
 
     operator_count: int = 0
     operand_count: int = 0
@@ -150,13 +152,15 @@ class FunctionFacts(Struct, array_like=True, gc=False, kw_only=True):
     is_linked: bool = True  # False if it is known from syntax alone, so that its uses are unknown
     flow: str = ""
     deepest_line: int = 0  # where the first of its most deeply nested constructs opens; 0 if it has none
-    locked: list[tuple[int, int]] = []  # the first and last line of each stretch of its body that holds a lock
+    locked: list[tuple[int, int]] = []  # the first and last line of each region in which a lock is held
     code: Code = field(default_factory=Code)
     stable_name: str = ""  # unique in its file, and not changed by edits elsewhere; see `Entity.key`
     digest: str = ""  # of its tokens; see `Entity.digest`
 
 
 class FieldFacts(Struct, array_like=True, gc=False):
+    """A field of a class."""
+
     member: str
     line: int
     is_static: bool = False
@@ -172,7 +176,7 @@ class Base(Struct, array_like=True, gc=False):
 
 
 class ClassFacts(Struct, array_like=True, gc=False, kw_only=True):
-    """A class, in the file that defines it."""
+    """The facts of a class, stored with the file that defines it."""
 
     key: str
     name: str
@@ -199,7 +203,7 @@ class Import(Struct, array_like=True, gc=False):
 
 
 class FileFacts(Struct, array_like=True, gc=False, kw_only=True):
-    """One file. A failed one keeps its `lines` where those could be counted, so that it can be ranked by size."""
+    """The facts of one file. A file that failed to parse keeps its `lines` if possible, so it can be ranked by size."""
 
     path: str
     parse: ParseState = "ok"
@@ -208,14 +212,15 @@ class FileFacts(Struct, array_like=True, gc=False, kw_only=True):
     imports: list[Import] = []
     classes: list[ClassFacts] = []
     functions: list[FunctionFacts] = []
-    # By a class's key, its uses in the definitions of static fields and in declarations of methods defined elsewhere.
+    # Uses that count for a class (given by key) but are outside its body and its functions: in definitions of static
+    # fields, and in declarations of methods that are defined elsewhere.
     initializers: list[tuple[str, Code]] = []
     code: Code = field(default_factory=Code)
     digest: bytes = b""  # of all the above but the path, if the front end has one at hand
 
 
 class Extraction(Struct):
-    """What a front end returns: facts for every file that it was given, in that order, and lines for the summary."""
+    """The result of a front end: the facts of every given file, in the same order, and notes for the summary."""
 
     files: list[FileFacts]
     notes: list[str] = []

@@ -29,6 +29,7 @@ _IMPORT_KINDS: Final = ("io", "net", "concurrent")
 
 
 def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
+    """Returns the facts of the given C and C++ files."""
     libraries = Libraries(tree.settings.libraries.get("cpp", {}))
     paths = sorted(portable(file.path) for file in files)
     project = sources.load(tree, paths, run.cache)

@@ -1,4 +1,4 @@
-"""What is known of one file before the files are joined. This is what workers return and the cache keeps."""
+"""The outline of a file: what is known before files are joined. Workers return outlines, and the cache stores them."""
 
 from enum import IntEnum
 from typing import Final
@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, UseKind
 
-ELSEWHERE: Final = "?"  # the path of a class that is to be found by its name, having only been declared
+ELSEWHERE: Final = "?"  # the path of a forward-declared class, which must be found by name
 
 
 class Sort(IntEnum):
+    """The kind of declaration that a name refers to."""
+
     CLASS = 0
     ALIAS = 1
     FUNCTION = 2
@@ -21,7 +23,7 @@ class Sort(IntEnum):
 
 
 class Target(Struct, array_like=True, frozen=True, cache_hash=True, gc=False):
-    """The declaration that the compiler bound a name to. Every instance of a template is where the template is."""
+    """The declaration that the compiler bound a name to. A template instance has the location of its template."""
 
     sort: Sort
     name: str
@@ -38,11 +40,13 @@ class Target(Struct, array_like=True, frozen=True, cache_hash=True, gc=False):
 
     @property
     def qualified(self) -> str:
+        """Returns the name qualified with its scope."""
         return f"{self.scope}::{self.name}" if self.scope else self.name
 
 
 class Written(Struct, array_like=True, frozen=True, gc=False):
-    """An expression or a type as it is written, for binding by name where the compiler could not.
+    """An expression or a type described by its names, so that it can be bound by name if the compiler could not bind
+    it.
 
     `list.at(0)->show()` has the types ("QList", "Panel") if `list` is a local, and the path (".at", "->show").
     With no types the path starts with a name to look up: ("list", ".at", "->show").
@@ -54,29 +58,32 @@ class Written(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Role(IntEnum):
-    """Where a constructor's call stands."""
+    """The context in which a constructor is called."""
 
     PLAIN = 0
-    INITIALIZER = 1  # in a constructor's list, where the name may be a field's
+    INITIALIZER = 1  # in a member initializer list, where the name may be a field's
     LOCAL = 2  # it builds a local variable, which may be a scoped lock
     FIRST_STATEMENT = 3
 
     @property
     def is_local(self) -> bool:
+        """Returns whether the call constructs a local variable."""
         return self >= Role.LOCAL
 
 
 class Reference(Struct, array_like=True, frozen=True, gc=False):
+    """One mention of a class, function or variable: with the compiler's `target`, or else only as `written`."""
+
     kind: UseKind
     target: Target | None = None
     written: Written | None = None  # with a target, the stream that a call works on
     arity: int = -1  # -1 with no parentheses
     role: Role = Role.PLAIN
-    has_braces: bool = False  # which fill a class with no constructor, and call nothing
+    has_braces: bool = False  # braces initialize a class that has no constructor without any call
 
     @property
     def is_plain_variable(self) -> bool:
-        """Whether it is the construction in `Point corner;`."""
+        """Returns whether this constructs a variable that has no initializer, as in `Point corner;`."""
         return self.arity < 0
 
 
@@ -84,6 +91,8 @@ References = list[tuple[Reference, list[int]]]  # each with its lines
 
 
 class Variable(Struct, array_like=True, gc=False):
+    """A field or a global variable, with its declared type."""
+
     name: str  # qualified, for a global
     line: int
     type: Written
@@ -91,6 +100,8 @@ class Variable(Struct, array_like=True, gc=False):
 
 
 class ClassOutline(Struct, array_like=True, gc=False):
+    """A class as seen from its own file, before its bases and references are resolved."""
+
     facts: ClassFacts  # with no bases, friends or uses, and keys that are unique in the file
     is_specialization: bool
     places: list[tuple[int, str]]  # the lines and names by which the compiler may know it
@@ -101,26 +112,30 @@ class ClassOutline(Struct, array_like=True, gc=False):
 
 
 class FunctionOutline(Struct, array_like=True, gc=False):
+    """A function as seen from its own file, before its owner and references are resolved."""
+
     facts: FunctionFacts  # with an owner only if it is written in its class, and with no uses
     scope: str  # the namespace or class that it is written in
     qualifier: str  # as in `void qualifier::name()`
-    declaration: Target | None  # its first
+    declaration: Target | None  # its first declaration
     arity: tuple[int, int]  # the fewest and the most arguments that it takes
     result: Written
     references: References
-    lifetimes: dict[int, int]  # the line where a local object is built, and the last of its block
+    lifetimes: dict[int, int]  # from the line that constructs a local object to the last line of its block
     exits: list[tuple[int, int]]  # the lines of the blocks that end in a jump, the inner before the outer
 
 
 class FileOutline(Struct, array_like=True, gc=False):
+    """The classes, functions, variables and references of one file, before they are resolved across files."""
+
     facts: FileFacts  # with no classes, functions, imports or uses
     classes: list[ClassOutline] = []
     functions: list[FunctionOutline] = []
     variables: list[Variable] = []
     aliases: list[tuple[str, Written]] = []
     references: list[tuple[str, str, References]] = []  # by namespace, and by the class of a static field's definition
-    includes: dict[int, bool] = {}  # the line of each that is not under `#if 0`, and whether it is compiled
-    branching_fields: list[int] = []  # the lines of those that hold a lambda with decisions, which are in no method
+    includes: dict[int, bool] = {}  # the line of each include outside `#if 0`, and whether it is compiled
+    branching_fields: list[int] = []  # the lines of fields that hold a lambda with decisions, which count for no method
 
 
 class MacroClass(Struct):
@@ -133,7 +148,7 @@ class MacroClass(Struct):
 
 
 class Bindings(Struct):
-    """What the compiler made of one file. Positions are lines and byte columns."""
+    """The declarations that libclang resolved the names of one file to. Positions are lines and byte columns."""
 
     names: dict[tuple[int, int, str], Target] = {}
     constructors: dict[tuple[int, int], Target] = {}
@@ -142,16 +157,17 @@ class Bindings(Struct):
     bases: dict[tuple[int, int], Target] = {}  # by where each one's type starts
     depths: dict[str, int] = {}  # of bases from libraries
     macros: list[tuple[int, str, int]] = []  # the line of each use of a macro, and where it is defined
-    library_macros: set[str] = set()  # those that it uses and that take arguments
+    library_macros: set[str] = set()  # the function-like library macros that the file uses
     macro_classes: list[MacroClass] = []
     skipped: list[tuple[int, int]] = []
     syntax_error: str = ""
 
 
 def is_operator(name: str) -> bool:
+    """Returns whether a function name is an overloaded operator's, such as `operator+`."""
     return name.startswith("operator") and not name.isidentifier()
 
 
 def short_name(name: str) -> str:
-    """A function's name as far as the compiler and the text are sure to spell it alike."""
+    """Returns "operator" for any operator, and other names unchanged. libclang may spell operators differently."""
     return "operator" if is_operator(name) else name

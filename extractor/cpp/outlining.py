@@ -1,4 +1,4 @@
-"""Making a file's outline from its text and the compiler's bindings."""
+"""Builds a file's outline from its text and the compiler's bindings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -39,6 +39,7 @@ _QUALIFIERS = ("const", "volatile", "&", "&&")
 def outline_file(
     path: str, text: str, bindings: Bindings, macros_before: Callable[[int], Lookup], is_cpp: bool
 ) -> FileOutline:
+    """Preprocesses and parses one file, and returns its outline."""
     source = Source(text)
     preprocessed = preprocess(source, bindings.skipped, macros_before, respellings(source, bindings.macro_classes))
     if not is_cpp:
@@ -68,7 +69,7 @@ def _syntax_problem(parsed: Parsed) -> str:
     if stream.unpaired:
         bracket = stream.unpaired[0]
         return f"the {stream.text[bracket]} on line {parsed.source.line(stream.at[bracket])} has no partner"
-    lambda_end = 0  # of one in a declaration, such as a default argument
+    lambda_end = 0  # the end of a lambda inside a declaration, such as a default argument
     for index, (token, reader) in enumerate(zip(stream.text, parsed.readers[stream], strict=True)):
         if reader or index < lambda_end:
             continue
@@ -81,7 +82,7 @@ def _syntax_problem(parsed: Parsed) -> str:
 
 
 def _without_twins(pieces: list[Piece]) -> list[Piece]:
-    """Leave out another platform's version of a class or function that the file already has."""
+    """Drops another platform's version of a class or function that the file already has."""
 
     def identity(piece: Piece) -> tuple[str, str, bool]:
         if isinstance(piece, FunctionPiece):
@@ -129,7 +130,7 @@ class _Outliner:
         return self.source.line(piece.stream.at[index])
 
     def _lines(self, piece: Piece, name: int) -> tuple[int, int, int]:
-        """The lines of its name, its start and its end. A macro's arguments may put them in any order."""
+        """Returns the lines of the name, the start and the end. A macro's arguments may put them in any order."""
         lines = [self._line(piece, index) for index in (name, piece.span[0], piece.span[-1])]
         return lines[0], min(lines), max(lines)
 
@@ -285,7 +286,7 @@ def _signature(piece: FunctionPiece) -> str:
 
 
 def _plain_type(stream: Stream, parameter: Head) -> str:
-    """A parameter's type without the qualifiers, tags and attributes by which an override's may differ."""
+    """Returns a parameter's type without the qualifiers, tags and attributes in which an override may differ."""
     text = stream.text
     tokens = []
     index = parameter.start
@@ -316,7 +317,7 @@ def _returns_value(piece: FunctionPiece, result: list[str]) -> bool:
 
 
 def _is_out(stream: Stream, parameter: Head) -> bool:
-    """Whether it is a pointer or a reference to something that the function may change."""
+    """Returns whether a parameter is a pointer or reference to non-const data."""
     tokens = []
     index = parameter.type.start
     while index < parameter.type.stop:

@@ -1,6 +1,6 @@
-"""Finding what each piece of code refers to: every written name, with the compiler's binding where there is one.
+"""Finds what each region of code refers to: every name in the source, with the compiler's binding if there is one.
 
-The text decides what counts, so calls that the compiler adds, and those inside a library's macros, never do.
+Only names in the source text count. Implicit calls, and calls inside a library's macros, do not.
 """
 
 from collections import defaultdict
@@ -22,7 +22,7 @@ _TYPE_SORTS = (Sort.CLASS, Sort.ALIAS)
 
 
 class Bound:
-    """A file's bindings, by offsets in its text."""
+    """A file's bindings, indexed by character offset instead of line and column."""
 
     def __init__(self, source: Source, bindings: Bindings) -> None:
         offset = source.offset
@@ -33,10 +33,11 @@ class Bound:
         self.library_macros = bindings.library_macros
 
     def target(self, stream: Stream, index: int) -> Target | None:
+        """Returns the declaration that the token at `index` is bound to, if any."""
         return self.names.get((stream.at[index], stream.text[index]))
 
     def class_named(self, kind: UseKind, stream: Stream, last: int) -> Reference:
-        """A reference to the one class that the name ending at `last` stands for."""
+        """Returns a reference to the class whose name ends at token `last`."""
         target = self.target(stream, last)
         if target is None:
             return Reference(kind, None, Written((name_start(stream, last)[1],)))
@@ -44,7 +45,7 @@ class Bound:
 
 
 class ReferenceReader:
-    """Collects the references of one piece."""
+    """Collects the references in one region of code."""
 
     def __init__(self, source: Source, bound: Bound, piece: Piece) -> None:
         self.source, self.bound, self.stream, self.text = source, bound, piece.stream, piece.stream.text
@@ -57,11 +58,11 @@ class ReferenceReader:
         self._expressions = Expressions(piece.stream, self._locals)
         self._streams: dict[int, Written] = {}
         self._roles: dict[int, Role] = {}
-        self._value_end = 0  # of the latest name such as `traits<Key>::size`, whose type arguments couple nothing
-        self._scope_end = 0  # of the latest local variable
+        self._value_end = 0  # the end of the latest name like `traits<Key>::size`, whose type arguments add no coupling
+        self._scope_end = 0  # the end of the latest local variable's scope
 
     def read(self, indices: list[int]) -> References:
-        """Read the piece's declarations, and its expressions' tokens, which are at `indices`."""
+        """Returns the references in the region's declarations and in its expression tokens, which are at `indices`."""
         text, at, operators = self.text, self.stream.at, self.bound.operators
         pending = sorted(self.piece.declared, key=lambda each: each.name or 0, reverse=True)
         for index in indices:
@@ -118,7 +119,7 @@ class ReferenceReader:
         self._construction(name, name + 1, written, role)
 
     def _construction(self, start: int, opener: int, written: Written | None, role: Role, name: str = "") -> None:
-        """`name` is that of the class, where a conversion of the new object would start at the same place."""
+        """Records a constructor call. `name` is the class's name, to tell it from a conversion at the same position."""
         arity = max(self._arity(opener), 0) if self._follows_new(start) else self._arity(opener)
         at, constructors = self.stream.at, self.bound.constructors
         places = (start, opener) if self.text[opener] == "{" else (start,)  # a field's is at its brace
@@ -179,14 +180,14 @@ class ReferenceReader:
             self._add(index, reference)
 
     def _end_of_value(self, start: int) -> int:
-        """What follows the name at `start` if that is a variable's or a constant's, or else 0."""
+        """Returns the index after the name at `start` if it names a variable or a constant, and 0 otherwise."""
         parts, end = self.stream.name(start, in_expression=True)
         last = self.bound.target(self.stream, parts[-1])
         is_value = last.sort not in _TYPE_SORTS if last else len(parts) > 1
         return end if is_value and self.text[end] not in ("(", "{", "*", "&", ">") else 0
 
     def _is_called(self, start: int, after: int) -> bool:
-        """Whether arguments follow the name between the two, or `new` builds one or an array of what it names."""
+        """Returns whether the name from `start` to `after` is followed by arguments or is constructed by `new`."""
         return self.text[after] in ("(", "{") or (self._follows_new(start) and self.text[after] != "*")
 
     def _follows_new(self, start: int) -> bool:
@@ -235,7 +236,7 @@ class ReferenceReader:
         return self._expressions.ending_at(sign - 1)
 
     def _stream_of(self, shift: int) -> Written:
-        """What stands left of the first `<<` in a row of them."""
+        """Returns the expression to the left of the first `<<` in a chain."""
         index = shift - 1
         while index not in self._streams and self.text[index] not in _BEFORE_STREAM:
             index = self.stream.opener.get(index, index) - 1

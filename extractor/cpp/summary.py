@@ -1,4 +1,4 @@
-"""What the summary says of headers that are missing, and of what that cost."""
+"""Writes the C++ notes of the run summary."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ _FIELDS_NAMED = 3
 
 
 def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> Iterator[str]:
+    """Yields notes on the flags used, on missing headers, and on code that could be measured only in part."""
     yield from project.notes
     missing = Counter(
         include.name

@@ -1,4 +1,4 @@
-"""Counting each piece's tokens, as they are written."""
+"""Counts the operators and operands of each region, before macro expansion."""
 
 from collections import Counter, defaultdict
 
@@ -11,7 +11,7 @@ _CLOSERS = (")", "]", "}")
 
 
 def tally(source: Source, pieces: list[Piece], dead: list[range]) -> None:
-    """Give each token to the innermost piece that holds it. The first piece is the file."""
+    """Adds each token to the counts of the innermost region that contains it. The first region is the file."""
     owners = [0] * len(source.tokens)
     for number, piece in enumerate(pieces):
         if piece.span:

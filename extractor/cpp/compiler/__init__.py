@@ -1,1 +1,1 @@
-"""Asking libclang what the names in a file refer to."""
+"""Uses libclang to find what the names in a file refer to."""

@@ -1,4 +1,4 @@
-"""Getting the result of a unit: from the cache, or by parsing it after headers that units share.
+"""Gets the result of each translation unit, from the cache or by parsing it with precompiled headers.
 
 Most of a compiler's time goes on headers. So each group of units with the same flags gets two precompiled headers: one
 of its libraries, and one of the tree's popular headers.
@@ -35,7 +35,7 @@ _MAX_GROUPS = 24  # each keeps about 50 MB in the temporary folder
 
 @dataclass
 class Group:
-    """What the units with the same flags share."""
+    """The precompiled headers shared by the translation units that have the same flags."""
 
     key: bytes = b""  # of all that they get from outside the tree
     libraries: Precompilation | None = None
@@ -44,10 +44,12 @@ class Group:
 
 
 class Compiler:
+    """Precompiles shared headers and parses translation units in worker processes, with cached results."""
+
     def __init__(self, mirror: Mirror, run: Run, roots: Sequence[str], *, with_constexpr: bool) -> None:
-        """See `lightening` for what is quicker without `constexpr`."""
+        """Prepares the precompiled headers. `libcxx_patches` explains why parsing is faster without `constexpr`."""
         self._with_constexpr = with_constexpr
-        self.needs_constexpr = False  # for a precompiled header, so that no unit can be trusted
+        self.needs_constexpr = False  # a precompiled header needs it, so no unit's result can be trusted
         self._mirror, self._project, self._run = mirror, mirror.project, run
         self._unit_store = run.cache.store("c++ units", tuple[bytes, Outlined])
         self._precompiled_store = run.cache.store("c++ precompilations", tuple[bytes, Precompiled])
@@ -59,6 +61,7 @@ class Compiler:
         self._form_groups(roots)
 
     def results(self, planned: Sequence[Unit]) -> dict[Unit, Outlined | Failure]:
+        """Returns the outlines of each translation unit, or the reason why it failed."""
         keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
         return dict(zip(planned, self._remembered(self._unit_store, planned, keys, self._parse), strict=True))
 
@@ -90,7 +93,7 @@ class Compiler:
                 group.held = list(result.skipped)
 
     def _precompile(self, tasks: list[Precompilation]) -> list[tuple[Precompilation, Precompiled]]:
-        """What each would hold. It is only built if the cache cannot say."""
+        """Returns the contents of each precompiled header. A header is built only if the cache does not know them."""
         keys = [self._key(each.flags, each.headers, *each.libraries) for each in tasks]
         results = self._remembered(self._precompiled_store, tasks, keys, self._build)
         found = []
@@ -110,7 +113,7 @@ class Compiler:
                 self._kept.keep(task, self._kept_keys[task.name])
 
     def _prepare(self, tasks: Sequence[Precompilation]) -> None:
-        """Provide what they are made from."""
+        """Builds the base headers and writes the source files that the tasks need."""
         self._build_missing([self.groups[task.flags].libraries for task in tasks if task.base])
         self._mirror.write(self._project.reached(path for task in tasks for path in task.headers))
 

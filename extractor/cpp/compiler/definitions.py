@@ -1,4 +1,4 @@
-"""Which of the tree's macros are defined in each file of a translation unit."""
+"""Tracks which of the tree's macros are defined at each point of a translation unit."""
 
 import re
 import sys
@@ -28,7 +28,9 @@ def _dialects_of(header: str) -> tuple[str, ...]:
 
 
 def _dialect_macros(project: Project, paths: list[str], includes: Iterable[Include]) -> list[str]:
-    """For the files at `paths`: those of the libraries that `includes` name, of their suffixes, and of SAL."""
+    """Returns macro definitions for the dialects that these files use, judged by includes, suffixes and SAL
+    annotations.
+    """
     names = {name for each in includes if not each.path for name in _dialects_of(each.name)}
     for name, dialect in _DIALECTS.items():
         if (suffixes := tuple(dialect.get("suffixes", ()))) and any(path.endswith(suffixes) for path in paths):
@@ -44,13 +46,13 @@ def _dialect_macros(project: Project, paths: list[str], includes: Iterable[Inclu
 
 @cache
 def _annotations(text: str) -> dict[str, str]:
-    """Their definitions, by name. Only a parenthesis that touches one is taken for its arguments."""
+    """Returns a definition for each annotation macro in a text. It takes arguments only if `(` follows at once."""
     found = (each for each in _ANNOTATION.finditer(text) if not text[each.start() - 1 : each.start()].isalnum())
     return {each[0]: each[0] + "(...)" * text.startswith("(", each.end()) for each in found}
 
 
 def stand_ins(project: Project, unit: Unit) -> list[str]:
-    """Definitions for the compiler, of macros that the unit's missing headers would have defined."""
+    """Returns placeholder definitions for macros that the unit's missing headers would have defined."""
     paths = project.reached(unit.roots)
     files = [project.files[path] for path in paths]
     includes = (each for path in project.reached(unit.roots, surely=True) for each in project.files[path].includes)
@@ -70,7 +72,7 @@ def _export_macros(text: str) -> list[str]:
 
 
 class Definitions:
-    """The history of a unit's macros, found by following its directives as the compiler did."""
+    """The macro definitions of a translation unit over time, found by following its directives as the compiler did."""
 
     def __init__(self, project: Project, unit: Unit, skipped: Mapping[str, Skipped]) -> None:
         self._project = project
@@ -109,7 +111,10 @@ class Definitions:
         self._history.setdefault(name, []).append((self._time, macro))
 
     def of_file(self, path: str, uses: Iterable[tuple[int, str, int]]) -> Callable[[int], Lookup]:
-        """Gives the macros of the text that ends at a line. `uses` are those that the compiler expanded."""
+        """Returns a function from a line of `path` to the macros defined before it.
+
+        `uses` are the compiler's expansions.
+        """
         times, history, files = self.times[path], self._history, self._project.files
 
         def time_at(line: int) -> int:

@@ -1,4 +1,4 @@
-"""The two ways in which libclang is run. Each hands the translation unit to a function, and then frees it."""
+"""Runs libclang on a header or a source file, passes the translation unit to a callback, and then frees it."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -53,7 +53,7 @@ def _source(main: Path, arguments: Sequence[str]) -> tuple[object, ...]:
 
 
 def parse_header(main: Path, arguments: Sequence[str], read: Callable[[TranslationUnit], Result]) -> Result:
-    """Parse with no function bodies, so that the result can be saved as a precompiled header."""
+    """Parses a header without function bodies, so that it can be precompiled, and returns the result of `read`."""
     with ExitStack() as stack:
         stack.callback(_dispose_index, index := _create_index(True, False))
         unit = _parse(index, *_source(main, arguments), _OPTIONS | _FOR_SAVING | _SKIP_BODIES)
@@ -64,7 +64,9 @@ def parse_header(main: Path, arguments: Sequence[str], read: Callable[[Translati
 
 
 def parse_source(main: Path, arguments: Sequence[str], read: Callable[[TranslationUnit], Result]) -> Result:
-    """Parse with the function bodies of all but system headers. `main` must declare something.
+    """Parses a file, skipping function bodies in system headers, and returns the result of `read`.
+
+    `main` must declare something.
 
     Only libclang's indexer can skip just those. The unit that it returns points to callbacks that are gone, and crashes
     when it next loads a declaration from a precompiled header. So the unit is read in the last of those callbacks.

@@ -1,4 +1,4 @@
-"""The part of libclang's C interface that is used here.
+"""A ctypes binding of the part of libclang's C interface that is used here.
 
 `clang.cindex` wraps each cursor in several Python objects and checks each result, at ten times the cost of the call.
 """
@@ -13,14 +13,20 @@ from clang.cindex import conf
 
 
 class Cursor(Structure):
+    """libclang's CXCursor: a node of the syntax tree."""
+
     _fields_ = (("kind", c_int), ("extra", c_int), ("node", c_void_p), ("_b", c_void_p), ("unit", c_void_p))
 
 
 class Type(Structure):
+    """libclang's CXType: the type of a declaration or an expression."""
+
     _fields_ = (("kind", c_int), ("_a", c_void_p), ("_b", c_void_p))
 
 
 class Location(Structure):
+    """libclang's CXSourceLocation: a position in a source file."""
+
     _fields_ = (("_a", c_void_p), ("_b", c_void_p), ("_c", c_uint))
 
 
@@ -58,9 +64,10 @@ _library = CDLL(conf.get_filename())
 
 
 def function(name: str, result: type | None, *parameters: type) -> Callable[..., Any]:
+    """Returns the libclang function `clang_<name>`, with its result and parameter types declared."""
     found: Any = getattr(_library, f"clang_{name}")
     found.restype = result
-    if not all(issubclass(each, Structure) for each in parameters):  # which ctypes passes sooner unchecked
+    if not all(issubclass(each, Structure) for each in parameters):  # ctypes passes structures faster unchecked
         found.argtypes = parameters
     return cast(Callable[..., Any], found)
 
@@ -139,19 +146,19 @@ _POSITION = byref(_file), byref(_line), byref(_column), None
 
 
 def position(place: Location) -> tuple[int, int, int]:
-    """The file, line and column where a token is written, or where the macro that made it is named."""
+    """Returns the file, line and column of a token, or of the macro use that produced it."""
     _file_location(place, *_POSITION)
     return _file.value or 0, _line.value, _column.value
 
 
 def extent(cursor: Cursor) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
-    """The positions of its start, and of what follows it."""
+    """Returns the positions of a cursor's start and of the first character after it."""
     span = _extent(cursor)
     return position(_range_start(span)), position(_range_end(span))
 
 
 def visit(cursor: Cursor, visitor: Callable[[Cursor], int]) -> None:
-    """Call `visitor` for each child. ctypes would only print its exception, so that is carried out here."""
+    """Calls `visitor` for each child of a cursor, and raises any exception from it, which ctypes would only print."""
     errors: list[Exception] = []
 
     def call(child: Cursor, _parent: Cursor, _data: object) -> int:
@@ -167,6 +174,7 @@ def visit(cursor: Cursor, visitor: Callable[[Cursor], int]) -> None:
 
 
 def children(cursor: Cursor) -> list[Cursor]:
+    """Returns the direct children of a cursor."""
     found: list[Cursor] = []
 
     def keep(child: Cursor) -> int:
@@ -178,6 +186,8 @@ def children(cursor: Cursor) -> list[Cursor]:
 
 
 class Diagnostic(NamedTuple):
+    """An error that the compiler reported."""
+
     file: int
     line: int
     is_syntax: bool
@@ -187,25 +197,29 @@ class Diagnostic(NamedTuple):
 
 
 class TranslationUnit:
+    """A parsed translation unit in libclang."""
+
     def __init__(self, handle: int) -> None:
         self._unit = handle
 
     @property
     def root(self) -> Cursor:
+        """Returns the root cursor of the syntax tree."""
         cursor: Cursor = _root(self._unit)
         return cursor
 
     def save(self, file: Path) -> bool:
+        """Writes the unit as a precompiled header, and returns whether that succeeded."""
         return not _save(self._unit, os.fsencode(file), 0)
 
     def files(self) -> dict[int, str]:
-        """Each file that was read, in order, with its name."""
+        """Returns the handle and name of each file that was read, in order."""
         found: list[int] = []
         _inclusions(self._unit, _InclusionVisitor(lambda file, *_: found.append(file)), None)
         return {file: file_name(file) for file in found if file}
 
     def skipped(self, file: int) -> list[tuple[int, int]]:
-        """The first and last lines of what the preprocessor skipped when it first read `file`."""
+        """Returns the line ranges that the preprocessor skipped when it first read `file`."""
         found = _skipped(self._unit, file)
         ranges = found.contents.ranges[: found.contents.count]
         lines = [(position(_range_start(each))[1], position(_range_end(each))[1]) for each in ranges]
@@ -213,6 +227,7 @@ class TranslationUnit:
         return lines
 
     def errors(self) -> list[Diagnostic]:
+        """Returns the compiler's errors, without its warnings."""
         diagnostics = (_diagnostic(self._unit, index) for index in range(_diagnostic_count(self._unit)))
         return [
             Diagnostic(

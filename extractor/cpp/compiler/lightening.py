@@ -1,4 +1,4 @@
-"""A lighter libc++, whose declarations cost less to read, and bind the same names in any code that libc++ accepts.
+"""Patches copies of libc++ headers so that they parse faster, and still bind the same names in any valid code.
 
 Nearly half of the compiler's time goes on instantiating the library's classes. So they lose what no name in a tree can
 be bound to: their checks of their own arguments, their padding, and the traits that only their function bodies read.
@@ -16,7 +16,7 @@ from extractor.cpp.compiler.libclang import Diagnostic
 from extractor.cpp.compiler.mirror import SEEN_AT, Mirror
 from extractor.cpp.project.flags import CPP_LIBRARY, Flags
 
-# They are for the linker, the debugger and warnings, and stand on nearly every declaration or header.
+# These macros serve only the linker, the debugger and warnings, and occur on nearly every declaration.
 _IDLE_MACROS = (
     *("HIDE_FROM_ABI", "HIDE_FROM_ABI_VIRTUAL", "NODEBUG", "PUSH_EXTENSION_DIAGNOSTICS", "POP_EXTENSION_DIAGNOSTICS"),
     *("SUPPRESS_DEPRECATED_PUSH", "SUPPRESS_DEPRECATED_POP"),
@@ -52,6 +52,7 @@ _LIGHTER, _NO_CONSTEXPR = "lighter", "no-constexpr"  # folders of the mirror
 
 
 def add_headers(mirror: Mirror) -> None:
+    """Writes the patched libc++ headers into the mirror, unless they are already there."""
     if (mirror.folder / _LIGHTER).exists():
         return
     macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _IDLE_MACROS)
@@ -66,7 +67,9 @@ def add_headers(mirror: Mirror) -> None:
 
 
 def _with_standard_traits(text: bytes) -> bytes:
-    """Each container asks a dozen questions of its allocator. A specialization has the answers for the usual one.
+    """Adds a specialization of `allocator_traits` for `std::allocator`, which spares each container a dozen lookups.
+
+    Since C++20 `std::allocator` has no `pointer` member, which tells it from a tree's own specialization.
 
     Since C++20 that one names no `pointer`, by which it is told from a tree's own specialization of `std::allocator`.
     """
@@ -77,13 +80,15 @@ def _with_standard_traits(text: bytes) -> bytes:
 
 
 def folders(flags: Flags, without_constexpr: bool) -> list[Path]:
-    """To search before libc++."""
+    """Returns the folders of patched headers, to be searched before libc++."""
     return [SEEN_AT / _NO_CONSTEXPR] * without_constexpr + [SEEN_AT / _LIGHTER] * flags.is_cpp
 
 
 def has_constexpr_containers(flags: Flags) -> bool:
+    """Returns whether the standard is C++20 or later, where `string` and `vector` are `constexpr`."""
     return "++2" in flags.standard
 
 
 def may_need_constexpr(errors: Iterable[Diagnostic]) -> bool:
+    """Returns whether any error may be caused by the removal of `constexpr` from the containers."""
     return any(_ABOUT_A_CONSTANT.search(text) for error in errors for text in (error.text, *error.notes))

@@ -19,12 +19,14 @@ from extractor.running.digests import digest
 # Each copy starts with a line that says whether it is a system header, whose function bodies are skipped.
 HEADING_LINES = 1
 _SKIMMED, _MEASURED = "\n", '# 1 "measured"\n'
-# A precompiled header records the paths and times of its sources. To serve another run, it must find them the same.
-SEEN_AT = CPP_LIBRARY.with_name("faultrank-mirror")  # which does not exist, where no stranger can make it
+# A precompiled header records the paths and times of its sources, so both must be the same in every run.
+SEEN_AT = CPP_LIBRARY.with_name("faultrank-mirror")  # a virtual path, in a folder that other users cannot write to
 _MODIFIED = 10**9
 
 
 class Mirror:
+    """A temporary copy of the source files, which libclang reads in place of the originals."""
+
     def __init__(self, project: Project, folder: Path) -> None:
         self.project, self.folder = project, folder
         self._paths = {name_of(path): path for path in project.files}
@@ -34,29 +36,33 @@ class Mirror:
         self.add("overlay", os.fsencode(json.dumps(overlay, ensure_ascii=False)))
 
     def arguments(self) -> list[str]:
+        """Returns the compiler arguments that make libclang see the mirror at a fixed virtual path."""
         return ["-ivfsoverlay", str(self.folder / "overlay"), f"-isystem{SEEN_AT}"]
 
     def add(self, name: str, data: bytes) -> None:
+        """Writes a file into the mirror, with the fixed modification time."""
         if "/" in name:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(data)
         self.fix_time(name)
 
     def fix_time(self, name: str) -> None:
+        """Gives a file the fixed modification time that precompiled headers expect."""
         os.utime(self.folder / name, (_MODIFIED, _MODIFIED))
 
     def path_of(self, name: str) -> str:
-        """The file of the tree that the compiler's `name` is a copy of, or ""."""
+        """Returns the path in the tree of the file that the compiler calls `name`, or ""."""
         return self._paths.get(name.replace("\\", "/").rpartition("/")[2], "")
 
     def write(self, paths: Iterable[str]) -> None:
+        """Copies files of the tree into the mirror, marked so that their function bodies are skipped."""
         for path in set(paths) - self._written:
             self.add(name_of(path), _copy(self.project.files[path], _SKIMMED))
             self._written.add(path)
 
     @contextmanager
     def unit(self, text: str, measured: Iterable[str]) -> Iterator[Path]:
-        """A main file. Beside it, and so first on the search path, are the copies whose bodies are to be parsed."""
+        """Creates a temporary main file, next to copies of the `measured` files whose function bodies are to be parsed."""
         with scratch_folder(self.folder) as name:
             for path in measured:
                 Path(name, name_of(path)).write_bytes(_copy(self.project.files[path], _MEASURED))
@@ -66,6 +72,7 @@ class Mirror:
 
 
 def name_of(path: str) -> str:
+    """Returns the file name of a path's copy in the mirror."""
     return digest(path).hex() + ".h"
 
 
@@ -86,5 +93,5 @@ def _copy(file: SourceText, heading: str) -> bytes:
 
 
 def _blank(text: str) -> str:
-    """Spaces that keep what follows `text` in its column."""
+    """Returns spaces that replace `text` and keep what follows it in the same column."""
     return " " * len(text.rpartition("\n")[2].encode(errors="replace"))

@@ -1,4 +1,4 @@
-"""What the cache must know of the headers outside the tree, which the compiler finds by itself."""
+"""Digests the headers outside the tree, so that cached results are dropped when those headers change."""
 
 import os
 import re
@@ -11,18 +11,20 @@ from extractor.cpp.project.flags import Flags
 from extractor.discovery.text import RefusedFileError, read_bytes
 from extractor.running.digests import digest
 
-# Also in `__has_include` and `#define`. A name too many only costs a look.
+# This also matches in `__has_include` and `#define`. A false match costs only one file lookup.
 _HEADER_NAME = re.compile(rb'(?:include|include_next|define[ \t]+\w+)[ \t(]*[<"]([\w/.+-]+)[>"]')
 
 
 class OutsideHeaders:
+    """Computes digests of system and library headers, for checking cached results."""
+
     def __init__(self) -> None:
         self._read = cache(_read)
         self._exists = cache(os.path.isfile)
         self._digester = cache(self._make_digester)
 
     def digest(self, flags: Flags, files: Sequence[bytes]) -> bytes:
-        """It changes if one of `files` does, or if a header appears that they lacked or that would hide one."""
+        """Returns a digest that changes if one of `files` changes, or a header appears that was missing or hides one."""
         return digest(b"".join(map(self._digester(flags.folders, flags.is_cpp), files)))
 
     def _make_digester(self, given: tuple[Path, ...], is_cpp: bool) -> Callable[[bytes], bytes]:
@@ -40,7 +42,7 @@ class OutsideHeaders:
 
 
 def _read(file: bytes) -> tuple[bytes, list[bytes]]:
-    """The digest of a header's text, and the headers that it names."""
+    """Returns the digest of a header's text, and the headers that it names."""
     with suppress(RefusedFileError):
         data = read_bytes(Path(os.fsdecode(file)))
         return digest(data), _HEADER_NAME.findall(data)

@@ -1,4 +1,4 @@
-"""What a worker does: precompile headers, or parse a unit and outline its files."""
+"""The tasks of a worker process: precompiling headers, and parsing a translation unit into outlines."""
 
 import os
 import sys
@@ -39,6 +39,8 @@ _with_constexpr: bool
 
 @dataclass(frozen=True)
 class Precompilation:
+    """A request to build one precompiled header."""
+
     name: str  # of the file to make
     flags: Flags
     libraries: tuple[str, ...] = ()
@@ -47,6 +49,8 @@ class Precompilation:
 
 
 class Precompiled(Struct, array_like=True):
+    """A description of what a precompiled header contains."""
+
     outside: list[bytes]  # the files outside the tree that it read
     headers: list[str] = []  # those asked for that compile
     skipped: dict[str, list[tuple[int, int]]] = {}  # for every file of the tree that it holds
@@ -55,12 +59,16 @@ class Precompiled(Struct, array_like=True):
 
 @dataclass(frozen=True)
 class Parse:
+    """A request to parse one translation unit, with the names of the precompiled headers to use."""
+
     unit: Unit
     libraries: str = ""  # precompiled headers
     shared: str = ""
 
 
 class Outlined(Struct, array_like=True):
+    """The result of parsing one translation unit."""
+
     outside: list[bytes]
     files: bytes  # an encoded list of outlines, of the measured files that the unit did include
     needs_constexpr: bool = False  # and so there are none
@@ -78,6 +86,7 @@ class _NeedsConstexprError(Exception):
 
 
 def start_worker(mirror: Mirror, with_constexpr: bool) -> None:
+    """Sets up a worker process for running libclang."""
     global _mirror, _with_constexpr
     _mirror, _with_constexpr = mirror, with_constexpr
     sys.setrecursionlimit(_RECURSION_LIMIT)
@@ -108,7 +117,7 @@ def _including(names: Iterable[object]) -> str:
 
 
 def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[bytes]]:
-    """The handles of the tree's files that were read, and the names of the others that the wheel does not bring."""
+    """Returns the handles of the tree's files that were read, and the names of the system and library headers."""
     names = unit.files()
     handles = {path: handle for handle, name in names.items() if (path := _mirror.path_of(name))}
     ours = str(_mirror.folder), str(SEEN_AT), str(CPP_LIBRARY), str(BUILT_IN_HEADERS)
@@ -121,11 +130,11 @@ def _skipped(unit: TranslationUnit, path: str, handle: int) -> list[tuple[int, i
 
 
 def precompile(task: Precompilation) -> Precompiled:
-    """Headers of the tree are left out if they have errors, as those might come from being read together."""
+    """Builds a precompiled header. The tree's headers with errors are left out, as combining them may be the cause."""
     (_, main, contents), headers = files_of(task.name), list(task.headers)
 
     def save(unit: TranslationUnit) -> Precompiled | set[str]:
-        """What was saved, or else the files with errors."""
+        """Saves the header and returns its contents, or returns the files that have errors."""
         (handles, outside), errors = _files(unit), unit.errors()
         if _needs_constexpr(task.flags, errors):
             return Precompiled(outside, needs_constexpr=True)
@@ -148,12 +157,12 @@ def precompile(task: Precompilation) -> Precompiled:
 
 
 def files_of(name: str) -> tuple[str, str, str]:
-    """In the mirror: a precompiled header, its main file, and what it holds."""
+    """Returns the mirror's file names for a precompiled header, its main file, and the description of its contents."""
     return name, f"{name}.hpp", f"{name}.contents"
 
 
 def can_load(task: Precompilation) -> bool:
-    """Whether libclang accepts one from another run. It compares the target, the options and each source's time."""
+    """Returns whether libclang accepts a precompiled header from another run: same target, options and file times."""
     arguments = [*_arguments(task.flags, task.name), "-Xclang", "-fmodules-validate-system-headers"]
     with _mirror.unit(_DECLARATION, ()) as main:
         return parse_source(main, arguments, lambda unit: not unit.errors())
@@ -172,6 +181,7 @@ def _contents(name: str) -> Precompiled:
 
 
 def outline_unit(task: Parse) -> Outlined:
+    """Parses a translation unit, and returns the outlines of its measured files."""
     # In a thread, for its large stack: libclang recurses for each `else if` and each term of a sum.
     with ThreadPoolExecutor(1) as thread:
         try:
@@ -192,7 +202,7 @@ def _outline_unit(task: Parse) -> Outlined:
 
 
 def _bind(task: Parse, definitions: list[str], shared: str) -> _Bound | None:
-    """None if the `shared` headers may have changed the result."""
+    """Parses a unit and collects its bindings. Returns None if the `shared` headers may have changed the result."""
     unit, precompiled = task.unit, shared or task.libraries
     text = _DECLARATION + "".join(f"#define {each}\n" for each in definitions)
     text += _including([*unit.flags.forced * (not precompiled), *map(name_of, unit.roots)])
@@ -217,7 +227,7 @@ def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound |
     measured = {handles[path]: bindings for path, bindings in files.items()}
     walk = Walk(_mirror, measured, macros.times.keys() | skipped.keys())
     walk.collect(parse)
-    # One unknown name can look like bad syntax, so that is only believed of a unit with no other sort of error.
+    # An unknown name can look like bad syntax, so syntax errors are reported only if there is no other kind.
     if all(error.is_syntax for error in errors):
         for error in reversed(errors):
             if error.file in measured:
@@ -236,5 +246,6 @@ def _outline(path: str, bindings: Bindings, macros: Definitions, flags: Flags) -
 
 
 def failed(path: str, reason: str, text: str | None) -> FileOutline:
+    """Returns the outline of a file that could not be parsed, with its line counts if the text is known."""
     lines = None if text is None else bytes(Source(text).lines)
     return FileOutline(FileFacts(path=path, parse="failed", problem=reason, lines=lines))

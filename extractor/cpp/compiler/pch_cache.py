@@ -1,4 +1,4 @@
-"""Keeping precompiled headers between runs, so that parsing one more unit does not start with all that it includes."""
+"""Stores precompiled headers in the cache, so that a later run need not build them again."""
 
 from pathlib import Path
 
@@ -13,21 +13,21 @@ _BYTES_PER_RUN = MAX_BYTES // 8  # so that they do not push out the results, whi
 
 
 class KeptHeaders:
-    """libclang trusts what it loads, so only a cache that nobody else can write to is used."""
+    """Saves and restores precompiled headers. libclang trusts what it loads, so the cache must be private to the user."""
 
     def __init__(self, mirror: Mirror, cache: Cache) -> None:
         self._mirror, self._cache = mirror, cache
         self._room = _BYTES_PER_RUN
 
     def keep(self, task: Precompilation, key: bytes) -> None:
-        """`key` covers all that it was made from."""
+        """Saves a precompiled header under `key`, which must cover all of its inputs."""
         store, files = self._cache.private_store(_STORE, bytes), self._files(task)
         if store and all(map(Path.exists, files)) and (size := sum(f.stat().st_size for f in files)) <= self._room:
             self._room -= size
             store.put_many(dict(zip(self._keys(task, key), map(Path.read_bytes, files), strict=True)))
 
     def restore(self, task: Precompilation, key: bytes) -> bool:
-        """Put it into the mirror, if it was kept."""
+        """Copies a cached precompiled header into the mirror, and returns whether there was one."""
         store = self._cache.private_store(_STORE, bytes)
         if not store or not (self._mirror.folder / task.base).exists():
             return False

@@ -1,4 +1,4 @@
-"""Getting every file's outline with the least parsing. Headers that units share are measured in units of their own."""
+"""Gets every file's outline with the least parsing. Shared headers are measured in translation units of their own."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,6 +21,8 @@ _decode_outlines = msgspec.msgpack.Decoder(list[FileOutline]).decode
 
 
 class Scheduler:
+    """Decides which translation units to parse, and retries the files that they missed."""
+
     def __init__(self, mirror: Mirror, run: Run) -> None:
         self._mirror, self._project, self._run = mirror, mirror.project, run
         self._roots = units.choose_roots(self._project, self._project.flags)
@@ -36,6 +38,7 @@ class Scheduler:
         return Compiler(self._mirror, self._run, self._roots, with_constexpr=True)
 
     def outlines(self) -> dict[str, FileOutline]:
+        """Parses the project, and returns each measured file's outline by its path."""
         project = self._project
         shared = self._shared_units()
         rest = project.flags.keys() - {path for unit in shared for path in unit.measured}
@@ -43,7 +46,7 @@ class Scheduler:
         # A condition may have kept a header out of its unit.
         rest = project.flags.keys() - self._outlines.keys() - failed
         self._measure(units.plan(project, units.choose_roots(project, rest), rest))
-        # Alone, a file fails only for its own fault: the bodies in the headers that it includes are skipped.
+        # Parse the rest one by one. Bodies in included headers are skipped, so a failure is then the file's own.
         rest = project.flags.keys() - self._outlines.keys()
         self._measure([Unit(project.flags[path], (*project.forced[path], path), (path,)) for path in sorted(rest)])
         return self._outlines

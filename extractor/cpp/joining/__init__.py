@@ -1,1 +1,1 @@
-"""Joining the outlines of separate files, so that every use names the class or function that it means."""
+"""Joins the outlines of separate files, so that every use names the class or function that it refers to."""

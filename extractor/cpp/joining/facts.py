@@ -1,4 +1,4 @@
-"""Completing each file's facts from the outlines of all."""
+"""Completes each file's facts by resolving its references against the outlines of all files."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +19,8 @@ _CALL = UseKind.CALL  # an enum is slow to ask for its members
 
 
 class Joiner:
+    """Resolves references across files, and writes the resulting uses, bases and locks into each file's facts."""
+
     def __init__(self, files: Sequence[FileOutline], libraries: Libraries) -> None:
         self._files = {file.facts.path: file for file in files}
         self._index = Index(files)
@@ -88,7 +90,7 @@ class Joiner:
         facts.locked = stretches(self._lock_events(function), function.outline.exits)
         file = self._files[function.path].facts
         file.functions.append(facts)
-        if function.definition:  # which repeats all but the default arguments, unless it is for another platform
+        if function.definition:  # the definition repeats all uses but default arguments, unless for another platform
             is_repeated = _is_linked(function.definition)
             own = [use for use in facts.code.uses if use.kind >= UseKind.CALL or not is_repeated]
             file.initializers += [(facts.owner, Code(uses=own))] if own else []
@@ -104,7 +106,7 @@ class Joiner:
                 yield from (Event(line, Action[effect.upper()]) for line in lines)
 
     def _mark_locks(self, references: References, context: Context, code: Code) -> bool:
-        """Mark the scoped locks, and say whether one is the first statement."""
+        """Marks the scoped locks in `code`, and returns whether one is the first statement."""
         is_first = False
         for reference, lines in references:
             if reference.role.is_local and any(map(self._locks.is_taken_by, self._linker.links(reference, context))):

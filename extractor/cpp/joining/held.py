@@ -1,4 +1,4 @@
-"""The stretches of a function's body in which it holds a lock."""
+"""Finds the regions of a function's body in which it holds a lock."""
 
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Action(IntEnum):
+    """What a statement does to a lock."""
+
     GUARD = 0  # a scoped lock is built
     LOCK = 1
     UNLOCK = 2
@@ -13,18 +15,21 @@ class Action(IntEnum):
 
 
 class Event(NamedTuple):
+    """One operation on a lock, at a line."""
+
     line: int
     action: Action
     until: int = 0  # the last line of a scoped lock's block
 
 
 def stretches(events: Iterable[Event], exits: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """First and last lines, in order. `exits` are the blocks that end in a jump, the inner before the outer.
+    """Returns the first and last line of each region in which a lock is held, in order.
 
-    A lock that is never given up makes no stretch: it may be a semaphore that another thread posts.
+    `exits` are the blocks that end in a jump, the inner before the outer. A lock that is never released makes no
+    region: it may be a semaphore that another thread posts.
     """
     found: list[tuple[int, int]] = []
-    held: list[tuple[int, int]] = []  # since when, and until when at the latest: 0 if no block ends it
+    held: list[tuple[int, int]] = []  # the line of locking, and the last line of the guard's block or else 0
     idle: list[int] = []  # the ends of the scoped locks that are unlocked for now
     for line, action, until in sorted(events):
         found += (each for each in held if 0 < each[1] < line)

@@ -1,4 +1,4 @@
-"""The tree's classes, functions and variables, by where they are and by name."""
+"""An index of the tree's classes, functions and variables, by location and by name."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,11 +20,13 @@ from extractor.cpp.outline import (
 from extractor.cpp.syntax.declarations import within
 from extractor.discovery.tree import nearest
 
-_MAX_ALIASES = 8  # one through another
+_MAX_ALIASES = 8  # limits how deeply aliases of aliases are followed
 
 
 @dataclass(eq=False)
 class Class:
+    """A class of the tree, with its resolved bases and its members."""
+
     outline: ClassOutline
     path: str
     name: str
@@ -35,7 +37,7 @@ class Class:
     fields: dict[str, "Field"] = field(default_factory=dict)
 
     def lineage(self) -> list["Class"]:
-        """Itself and its ancestors in the tree, nearest first."""
+        """Returns this class and its ancestors in the tree, nearest first."""
         found = [self]
         for each in found:
             found += (base for base in each.bases if isinstance(base, Class) and base not in found)
@@ -44,6 +46,8 @@ class Class:
 
 @dataclass(eq=False)
 class Function:
+    """A function declaration or definition in the tree, with the class that owns it."""
+
     outline: FunctionOutline
     path: str
     name: str  # qualified
@@ -55,7 +59,7 @@ class Function:
 
 @dataclass(eq=False)
 class Field:
-    """A class's, or a global variable."""
+    """A field of a class, or a global variable."""
 
     variable: Variable
     path: str
@@ -66,6 +70,8 @@ class Field:
 
 @dataclass(eq=False)
 class Alias:
+    """A `typedef` or `using` alias."""
+
     type: Written
     path: str
     name: str
@@ -80,15 +86,20 @@ Named = TypeVar("Named", bound=_Named)
 
 
 def last_part(name: str) -> str:
+    """Returns the part of a qualified name after the last `::`."""
     return name.rpartition("::")[2]
 
 
 def parent_scope(name: str) -> str:
+    """Returns the part of a qualified name before the last `::`."""
     return name.rpartition("::")[0]
 
 
 def in_scope(candidates: Iterable[Named], name: str, scope: str) -> list[Named]:
-    """Those that `name` means in `scope`. Any namespace may be in use, so one is searched if nothing else fits."""
+    """Returns the candidates that `name` may refer to from `scope`.
+
+    If no enclosing scope has one, any namespace is accepted, since a `using` directive may apply.
+    """
     plain = name.removeprefix("::")
     fitting = [each for each in candidates if each.name == plain or each.name.endswith(f"::{plain}")]
     scope = "" if name.startswith("::") else scope
@@ -102,22 +113,27 @@ def in_scope(candidates: Iterable[Named], name: str, scope: str) -> list[Named]:
 
 
 def closest(candidates: Sequence[Named], path: str) -> Named:
+    """Returns the candidate whose file is nearest to `path` in the directory tree."""
     best = nearest(path, [each.path for each in candidates]) if len(candidates) > 1 else candidates[0].path
     return next(each for each in candidates if each.path == best)
 
 
 def best_overload(candidates: Sequence[Function], arity: int, path: str) -> Function:
+    """Picks an overload, preferring one that takes `arity` arguments, is compiled, and is near `path`."""
     fitting = [each for each in candidates if each.outline.arity[0] <= arity <= each.outline.arity[1]] or candidates
     return closest([each for each in fitting if each.outline.facts.is_linked] or fitting, path)
 
 
 class Index:
+    """Looks up the classes, functions and variables of the whole tree, by compiler target or by name."""
+
     def __init__(self, files: Sequence[FileOutline]) -> None:
         self.paths = {file.facts.path for file in files}
         self.classes = [Class(each, file.facts.path, each.facts.name) for file in files for each in file.classes]
         self.by_local_key = {(each.path, each.outline.facts.key): each for each in self.classes}
         self.functions: list[Function] = []
-        self.free_functions: defaultdict[str, list[Function]] = defaultdict(list)  # these by their last part
+        # Keyed by unqualified name, like the next two.
+        self.free_functions: defaultdict[str, list[Function]] = defaultdict(list)
         self.globals: defaultdict[str, list[Field]] = defaultdict(list)
         self._types: defaultdict[str, list[Class | Alias]] = defaultdict(list)
         self._by_name: defaultdict[str, list[Class]] = defaultdict(list)
@@ -216,11 +232,11 @@ class Index:
         return found
 
     def library_key(self, name: str) -> str:
-        """A library's class may share its name with one of the tree's."""
+        """Returns the key of a library class, distinct from that of any class of the tree with the same name."""
         return f"{name} (library)" if name in self._by_name else name
 
     def class_of(self, target: Target, path: str) -> Class | None:
-        """The class that the compiler means, for code in `path`."""
+        """Returns the class of the tree that a compiler target refers to, as seen from the file `path`."""
         if found := self._class_places.get((target.path, target.line, target.name)):
             return found
         candidates = self._by_name.get(target.qualified, []) if target.path else []
@@ -228,6 +244,7 @@ class Index:
         return _best_class(candidates, path) if candidates else None
 
     def function_of(self, target: Target, path: str) -> Function | None:
+        """Returns the function of the tree that a compiler target refers to, as seen from the file `path`."""
         if not target.owner:
             candidates = self._by_symbol.get(target.symbol, []) if target.symbol else []
             if not candidates and target.path:  # its definition may not have compiled
@@ -237,14 +254,14 @@ class Index:
         return next(iter(self._methods_at(target)), None)
 
     def class_named(self, reference: Reference, scope: str, path: str) -> Class | str:
-        """The class that a base or a friend is, or its name if it is not the tree's."""
+        """Returns the class that a base or friend declaration refers to, or its name if it is outside the tree."""
         if reference.target:
             return self.class_of(reference.target, path) or reference.target.qualified or reference.target.name
         assert reference.written
         return self.resolve(reference.written.types[0], scope, path)[0]
 
     def resolve(self, name: str, scope: str, path: str, allowance: int = _MAX_ALIASES) -> list[Class | str]:
-        """The classes that a type's name stands for, the outermost first. One from a library is given by name."""
+        """Returns the classes that a type name stands for, the outermost first. A library class is returned as a name."""
         found = self.find_type(name, scope, path)
         if isinstance(found, Alias) and allowance and found.type.types != (name,):
             inner = parent_scope(found.name)
@@ -264,6 +281,7 @@ class Index:
         return _best_class(classes, path) if classes else closest(found, path) if found else None
 
     def enclosing(self, scope: str, path: str) -> Iterator[Class]:
+        """Yields the classes that enclose a scope, the innermost first."""
         while scope:
             if scope in self._by_name:
                 yield _best_class(self._by_name[scope], path)

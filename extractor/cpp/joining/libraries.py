@@ -25,6 +25,8 @@ _SIGNS = {"**": ".*", "*": "[^:]*", "{": "(?:", "}": ")", ",": "|"}
 
 
 class Libraries:
+    """Matches a qualified name against the lists of library APIs, such as `io` or `lock`."""
+
     def __init__(self, additions: Mapping[str, list[str]]) -> None:
         lists = grammars.load("cpp_libraries")
         self._patterns = {name: _compile(names, additions.get(name, [])) for name, names in lists.items()}
@@ -36,6 +38,7 @@ class Libraries:
 
 @cache
 def api_bits(lists: frozenset[str]) -> int:
+    """Returns the `Api` flags that correspond to the named lists."""
     return sum({_BITS.get(name, 0) for name in lists})
 
 

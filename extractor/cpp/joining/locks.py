@@ -1,4 +1,4 @@
-"""Finding the tree's own scoped locks: classes that lock when they are built and unlock when they are destroyed."""
+"""Finds the tree's own scoped locks: classes that lock in a constructor and unlock in the destructor."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -17,6 +17,8 @@ _SPELLINGS = {
 
 
 class ScopedLocks:
+    """Decides which classes are scoped locks, and which calls lock or unlock."""
+
     def __init__(self, links: Callable[[Class | Function], Iterable[Link]]) -> None:
         self._links = links
         self._effects = cache(self._find_effects)
@@ -24,11 +26,12 @@ class ScopedLocks:
         self._is_lock = cache(self._find_is_lock)
 
     def is_taken_by(self, construction: Link) -> bool:
+        """Returns whether a constructor call creates a scoped lock."""
         built = construction.built
         return "scoped_lock" in construction.lists or (built is not None and self._is_lock(built, _MAX_CALLS))
 
     def effect_of(self, call: Link) -> str:
-        """Whether a call does nothing to locks but "lock" or "unlock", itself or through the tree's functions."""
+        """Returns "lock" or "unlock" if a call does only that to locks, directly or indirectly. Otherwise returns ""."""
         if call.built:
             return ""
         effects = self._effects(call.callee, _MAX_CALLS - 1) if call.callee else _outside_the_tree(call)
@@ -52,15 +55,15 @@ class ScopedLocks:
         )
 
     def _find_effects(self, function: Function, allowance: int) -> frozenset[str]:
-        """Whether it locks, unlocks, or both."""
+        """Returns which of "lock" and "unlock" a function does, following calls `allowance` levels deep."""
         own, callees = self._calls(function)
         return own.union(*[self._effects(each, allowance - 1) for each in callees]) if allowance and callees else own
 
     def _find_calls(self, function: Function) -> tuple[frozenset[str], set[Function]]:
-        """What it does to locks itself, and the tree's functions that it calls."""
+        """Returns a function's direct effects on locks, and the functions of the tree that it calls."""
         function = function.definition or function
         facts = function.outline.facts
-        # Only where the library's call cannot be seen does a name decide: behind a virtual call, or in a spin lock.
+        # The name decides only where no library call is visible: behind a virtual call, or in a spin lock.
         if not (facts.has_body and facts.is_linked):
             return _by_spelling(facts.name), set()
         own, callees = _NO_EFFECTS, set()

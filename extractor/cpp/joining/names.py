@@ -1,4 +1,4 @@
-"""Binding by name what the compiler could not: code that depends on a template's parameter or on a missing library."""
+"""Binds by name what the compiler could not: code that depends on a template parameter or on a missing library."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,7 +21,7 @@ _TRANSPARENT = frozenset([ELEMENT, RESULT, ".first", "->first", ".second", "->se
 
 
 class Context(NamedTuple):
-    """Where an expression is written."""
+    """The file, scope and class in which an expression occurs."""
 
     path: str
     scope: str
@@ -30,7 +30,7 @@ class Context(NamedTuple):
 
 @dataclass(frozen=True)
 class Unknown:
-    """A name that is not the tree's, with the libraries' classes of which it may be a member."""
+    """A name that is not declared in the tree, with the library classes that it may be a member of."""
 
     name: str
     owners: tuple[str, ...] = ()
@@ -46,11 +46,13 @@ class _Value(NamedTuple):
 
 
 class NameBinder:
+    """Resolves names and member accesses from declared types, without the compiler."""
+
     def __init__(self, index: Index) -> None:
         self._index = index
 
     def meaning(self, written: Written, arity: int, context: Context) -> Meaning:
-        """What the last name of `written` refers to."""
+        """Returns the class, field or function that the last name in `written` refers to."""
         if not written.path:
             found = self._typed(written, context.scope, context.path).types[0]
             return found if isinstance(found, Class) else Unknown(found, may_be_free=True)
@@ -60,6 +62,7 @@ class NameBinder:
         return self._member(_seen_through(receiver, written.path[-1]), written.path[-1].lstrip(".->"), arity, context)
 
     def type_name(self, written: Written, context: Context) -> str:
+        """Returns the name of an expression's type, or "" if it is unknown."""
         found = self._value(written, context).types[0]
         return found.name if isinstance(found, Class) else found
 
@@ -138,7 +141,7 @@ class NameBinder:
 
 
 def _seen_through(value: _Value, step: str) -> _Value:
-    """`->` on what is no pointer reaches into a smart pointer or an iterator."""
+    """Dereferences a smart pointer or an iterator, if `step` applies `->` to a value that is not a raw pointer."""
     if not step.startswith("->") or value.is_pointer or len(value.types) == 1:
         return value
     outer = value.types[0]
@@ -148,6 +151,6 @@ def _seen_through(value: _Value, step: str) -> _Value:
 
 
 def _contents(container: _Value) -> _Value:
-    """What a library's template most likely hands out: its last argument that is a class of the tree."""
+    """Guesses a library template's element type: its last argument that is a class of the tree."""
     classes = [each for each in container.types[1:] if isinstance(each, Class)]
     return _Value([classes[-1]] if classes else container.types[1:])

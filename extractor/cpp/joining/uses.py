@@ -1,4 +1,4 @@
-"""Turning references into uses."""
+"""Resolves references into uses."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _ACCESSES = (UseKind.READ, UseKind.WRITE)
 
 
 class Link(NamedTuple):
-    """A use, without its lines."""
+    """A resolved reference: the same data as a `Use`, without the lines."""
 
     kind: UseKind
     owner: str
@@ -27,15 +27,18 @@ class Link(NamedTuple):
     bound: bool = True
     lists: frozenset[str] = _NO_LISTS  # of library names
     callee: Function | None = None
-    built: Class | None = None  # by a constructor, which may be implicit
+    built: Class | None = None  # the class that the call constructs, even implicitly
 
 
 class Linker:
+    """Resolves each reference to the classes, functions and fields that it uses."""
+
     def __init__(self, index: Index, libraries: Libraries) -> None:
         self._index, self._libraries, self._names = index, libraries, NameBinder(index)
         self._known: dict[tuple[object, ...], list[Link]] = {}
 
     def links(self, reference: Reference, context: Context) -> list[Link]:
+        """Returns what a reference uses, from the compiler's binding or else by name."""
         target, written = reference.target, reference.written
         key = reference, context if written else context.path
         if (links := self._known.get(key)) is None:
@@ -48,6 +51,7 @@ class Linker:
         return links
 
     def class_link(self, kind: UseKind, used: Class | str, is_bound: bool = True) -> list[Link]:
+        """Returns the link for a use of a class, or an empty list if that use does not count."""
         if isinstance(used, Class):
             return [Link(kind, used.key, "", built=used)] if used.outline.facts.is_linked else []
         lists = self._libraries.lists_of(used) & _OF_CLASSES
@@ -88,7 +92,7 @@ class Linker:
         return Link(UseKind.CALL, self._index.library_key(owner), member, api_bits(lists), lists=lists)
 
     def _undeclared_member(self, reference: Reference, target: Target, owner: Class, context: Context) -> list[Link]:
-        """One that the compiler made, or a library's macro."""
+        """Links a member that has no declaration in the source: the compiler or a library's macro generated it."""
         is_default = target.sort is Sort.CONSTRUCTOR and not target.arity
         if is_default and last_part(owner.name) in owner.methods:  # the compiler gave up on those that are written
             return self._construction(owner, reference, context)
@@ -121,7 +125,7 @@ class Linker:
         return self._unknown(meaning, reference) if kind is UseKind.CALL and reference.arity >= 0 else []
 
     def _constant(self, name: str) -> list[Link]:
-        """A library's constant matters only where it makes a call asynchronous, as `Qt::QueuedConnection` does."""
+        """Links a library constant only if it makes a call asynchronous, as `Qt::QueuedConnection` does."""
         is_queued = "queued" in self._libraries.lists_of(name)
         return [Link(UseKind.TYPE, "", name, Api.ASYNC)] if is_queued else []
 

@@ -1,1 +1,1 @@
-"""How a tree would be compiled: its flags, what its files include, and the translation units."""
+"""Works out how a tree would be compiled: its flags, its includes, and its translation units."""

@@ -1,4 +1,4 @@
-"""Reading a compiler's command line. Nothing that it names is run, and only the options listed here are taken."""
+"""Parses a compiler's command line. Nothing that it names is run, and only the options listed here are used."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -51,6 +51,7 @@ _WINDOWS_WORD = re.compile(r'(?:\\[\\"]|"(?:\\[\\"]|[^"])*+"?|[^\s"])++')
 
 
 def split(command: str, is_windows: bool) -> list[str]:
+    """Splits a command into arguments, by the quoting rules of Windows or POSIX."""
     if is_windows:  # a backslash is special only before a quote
         return [re.sub(r'(\\*)"', _windows_quote, word) for word in _WINDOWS_WORD.findall(command)]
     words = [""]
@@ -71,7 +72,7 @@ def _windows_quote(match: re.Match[str]) -> str:
 
 
 def with_responses(words: Iterable[str], read: Callable[[str], list[str]]) -> Iterator[str]:
-    """`read` gives the words of a response file, which may name others. Each is read once."""
+    """Yields the arguments with each `@file` replaced by those that `read` returns for it. Each file is read once."""
     pending, seen = list(words)[::-1], set()
     while pending:
         word = pending.pop()
@@ -85,6 +86,7 @@ def with_responses(words: Iterable[str], read: Callable[[str], list[str]]) -> It
 
 
 def options(words: list[str]) -> Iterator[tuple[Option, str]]:
+    """Yields each supported option of a GCC, Clang or MSVC command line, with its value."""
     modes = [word.partition("=")[2] for word in words if word.startswith("--driver-mode=")]
     is_msvc = modes[-1] == "cl" if modes else any(map(_MSVC.fullmatch, words[:2]))  # the first may be ccache
     rest = _unwrapped(words, is_msvc)
@@ -97,7 +99,7 @@ def options(words: list[str]) -> Iterator[tuple[Option, str]]:
 
 
 def _unwrapped(words: list[str], is_msvc: bool) -> Iterator[str]:
-    """With MSVC's `/D` written as `-D`, and what is passed on to the preprocessor as words of its own."""
+    """Yields the arguments with MSVC's `/D` rewritten as `-D`, and with `-Wp,` and `-Xclang` options unwrapped."""
     for word in words:
         if is_msvc:
             word = "-" + word[1:] if _MSVC_OPTION.match(word) else word

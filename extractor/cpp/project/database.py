@@ -1,4 +1,4 @@
-"""Reading a compile_commands.json."""
+"""Reads a compilation database, compile_commands.json."""
 
 import os
 import re
@@ -37,6 +37,8 @@ _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
 class Database(NamedTuple):
+    """The compiler flags of each file, as read from a compilation database."""
+
     flags: dict[str, Flags]
     problems: list[str]  # one for each entry that could not be read
 
@@ -49,11 +51,12 @@ class _Entry(msgspec.Struct):
 
 
 def find(folder: Path) -> Path | None:
+    """Returns the compile_commands.json in a folder or in one of its usual build folders, if any."""
     return next((file for place in _PLACES for file in sorted(folder.glob(place)) if file.is_file()), None)
 
 
 def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str]) -> Database:
-    """The flags of each of `paths` that the database has. `default` is the standard of C++ (True) and of C."""
+    """Reads the flags of `paths` from a compilation database. `default` is the standard for C++ (True) and C (False)."""
     try:
         texts = msgspec.json.decode(decode(file.read_bytes()), type=list[msgspec.Raw])
     except OSError as error:
@@ -100,7 +103,7 @@ def _path(folder: str, name: str) -> Path:
 
 
 def _root_when_built(sources: list[Path], root: Path, paths: Collection[str]) -> Path:
-    """The tree may have been built in a container, or moved since."""
+    """Returns the root that the tree had when it was built: it may have been in a container, or have moved since."""
     if any(source.is_relative_to(root) for source in sources):
         return root
     roots = [above for source in sources for above in source.parents if source.relative_to(above).as_posix() in paths]
@@ -120,7 +123,7 @@ def _flags(entry: _Entry, default: dict[bool, str], old_root: Path, root: Path) 
         return []
 
     def header(name: str) -> Path:
-        """One that is not in the working directory keeps its name, to be looked for on the search path."""
+        """Resolves a forced include. One that is not in the working directory is left for the search path."""
         written = Path(name.replace("\\", "/"))
         return here(name) if here(name).is_file() or _WINDOWS_PATH.match(name) or written.anchor else written
 
@@ -143,7 +146,7 @@ def _flags(entry: _Entry, default: dict[bool, str], old_root: Path, root: Path) 
 
 
 def _standard(match: re.Match[str]) -> str:
-    """One that libclang knows, with GNU's extensions. libc++ has little for C++98, which C++11 nearly contains."""
+    """Returns the GNU dialect of a standard that libclang knows, or "". C++98 becomes C++11, which libc++ supports."""
     if match[1]:
         year = _YEARS.get(match[2], match[2])
         return f"gnu++{year}" if year in ("11", "14", "17", "20", "23", "26") else ""

@@ -49,6 +49,8 @@ _FOR_CPP = (
 
 @dataclass(frozen=True, order=True)
 class Flags:
+    """The compiler options that affect how a file is parsed."""
+
     standard: str  # such as "gnu++17" or "gnu11"
     macros: tuple[str, ...] = ()  # "-DNAME=VALUE" and "-UNAME"
     folders: tuple[Path, ...] = ()  # to search for headers, in order
@@ -56,9 +58,11 @@ class Flags:
 
     @property
     def is_cpp(self) -> bool:
+        """Returns whether the language is C++ and not C."""
         return "++" in self.standard
 
     def system_folders(self) -> list[Path]:
+        """Returns the system include folders, in search order."""
         folders = c_library_folders()
         lacks_c_library = not any((folder / "stdio.h").is_file() for folder in folders)
         return [
@@ -69,7 +73,7 @@ class Flags:
         ]
 
     def arguments(self, overrides: Sequence[Path] = ()) -> list[str]:
-        """`overrides` are folders with other versions of the system's headers."""
+        """Returns the arguments for libclang. `overrides` are folders with replacements for system headers."""
         system = self.system_folders()
         folders = [f"-isystem{folder}" for folder in (*self.folders, *overrides, *system)]
         alone = _WITHOUT_C_LIBRARY * (C_STAND_INS in system)
@@ -77,7 +81,7 @@ class Flags:
 
 
 def c_library_folders() -> list[Path]:
-    """Where this machine keeps the headers of the C library, and of installed packages."""
+    """Returns this machine's include folders for the C library and for installed packages."""
     if sys.platform == "win32":
         names = os.environ.get("INCLUDE", "").split(os.pathsep)
     elif sys.platform == "darwin":

@@ -1,4 +1,4 @@
-"""Finding the file that an `#include` means, with or without the build's search path."""
+"""Finds the file that an `#include` refers to, with or without the build's search path."""
 
 import os
 import posixpath
@@ -19,11 +19,13 @@ _OTHER_PLATFORM = re.compile(grammars.load("cpp")["headers"]["other_platforms"].
 
 
 def portable(path: str) -> str:
-    """A path that can be stored, though the file's name be no UTF-8."""
+    """Returns a path that is valid UTF-8, by escaping any undecodable bytes in it."""
     return path.encode(errors="backslashreplace").decode()
 
 
 class HeaderSearch:
+    """Resolves includes to files in the tree or outside it."""
+
     def __init__(self, tree: Tree) -> None:
         self._root = os.path.realpath(tree.root)
         self._folder = tree.path
@@ -38,7 +40,7 @@ class HeaderSearch:
         self.place = cache(self._place)
 
     def _place(self, folder: Path) -> str | None:
-        """A folder's or a file's path in the tree, if it is there: an earlier revision has no build folder."""
+        """Returns a path relative to the tree, or None if it is not there. An earlier revision has no build folder."""
         real = Path(os.path.realpath(folder))
         for root in (self._root, self._folder):
             if real.is_relative_to(root) and Path(self._root, real.relative_to(root)).exists():
@@ -46,6 +48,7 @@ class HeaderSearch:
         return None
 
     def resolve(self, include: Include, includer: str, flags: Flags, system: list[Path]) -> None:
+        """Sets `include.path` or `include.outside` to the header that it refers to. Sets neither if none is found."""
         name, folder = include.name, posixpath.dirname(includer)
         if include.is_quoted or posixpath.isabs(name):
             include.path = self._in_tree(folder, name)
@@ -79,7 +82,7 @@ class HeaderSearch:
         return portable(real.relative_to(self._root).as_posix())
 
     def _guesses(self, name: str, includer: str) -> Iterator[str]:
-        """Without a search path: from each folder above the includer, then wherever a path ends in the name."""
+        """Yields likely headers: first from each folder above the includer, then any whose path ends in the name."""
         folder = includer
         while folder:
             folder = posixpath.dirname(folder)
@@ -97,7 +100,7 @@ class HeaderSearch:
             yield nearest(includer, candidates)
 
     def _is_for_another_build(self, path: str, tail: str, includer: str) -> bool:
-        """Trees keep ready-made copies of a generated header, and a version of some header for each platform."""
+        """Returns whether a header is for another platform, or is a prebuilt copy of a generated header."""
         platforms = set(_OTHER_PLATFORM.findall(path[: -len(tail) + 1].lower()))
         if not platforms <= set(_OTHER_PLATFORM.findall(includer.lower())):
             return True
@@ -106,7 +109,7 @@ class HeaderSearch:
 
     @cached_property
     def _templates(self) -> dict[str, list[Path]]:
-        """The headers that the build generates, as `config.h` from `config.h.in`, and where their templates are."""
+        """Returns the folders of each generated header's templates, such as `config.h.in` for `config.h`."""
         found: dict[str, list[Path]] = {}
         for file in (file for depth in range(3) for file in Path(self._root).glob("*/" * depth + "*.h*.*")):
             if file.suffix in (".in", ".cmake"):

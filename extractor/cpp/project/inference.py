@@ -1,4 +1,4 @@
-"""Guessing what a build would have passed: the standard, and the macros that select this platform."""
+"""Guesses the flags that a build would have passed: the standard, and the macros that select this platform."""
 
 import re
 import sys
@@ -26,6 +26,7 @@ _NEGATION = re.compile(r"(?:^|_)(?:NO|NON|NOT|WITHOUT|DISABLED?)_")
 
 
 def cpp_standard(root: Path, files: Iterable[SourceText]) -> str:
+    """Guesses the C++ standard from the build files and the source, and returns it as in "gnu++17"."""
     years = {_OLDEST_CPP}
     for file in (file for pattern in _BUILD_FILES for file in root.glob(pattern)):
         with suppress(RefusedFileError):
@@ -40,7 +41,7 @@ def cpp_standard(root: Path, files: Iterable[SourceText]) -> str:
 
 
 def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given: Iterable[str]) -> list[str]:
-    """Macros that the tree tests and leaves to its build to define."""
+    """Returns the macros to define: those that the tree tests and expects its build to set for this platform."""
     included = {each.path for file in files.values() for each in file.includes}
     defined = Counter([*(name for path in included if path for name in files[path].macro_names), *given])
     own = [files[path] for path in measured]
@@ -55,7 +56,7 @@ def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given
 
 
 def _compulsory_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
-    """The line and macros of each `#if defined A`, `#elif defined B`, `#else`, `#error` under no other condition."""
+    """Yields the line and macros of each top-level `#if defined A`, `#elif defined B`, `#else`, `#error` chain."""
     chains: list[tuple[int, list[str]]] = []
     for directive, following in pairwise(file.conditions):
         if directive.name in OPENERS:
@@ -71,7 +72,7 @@ def _compulsory_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
 
 
 def _tested(directive: Directive) -> str:
-    """The macro of a condition that tests no more than whether one is set."""
+    """Returns the macro that a condition tests, if it only tests that one macro is set. Otherwise returns ""."""
     words = [token for token in split(directive.rest) if token not in ("(", ")", "defined")]
     return words[0] if len(words) == 1 and words[0].isidentifier() and not directive.name.endswith("ndef") else ""
 

@@ -1,4 +1,4 @@
-"""A quick look at a file's directives, before any is obeyed."""
+"""Scans a file for includes, macros and conditions, without evaluating any of them."""
 
 import re
 from collections.abc import Sequence
@@ -29,6 +29,8 @@ _MODULE_LINE = re.compile(
 
 @dataclass(slots=True)
 class Include:
+    """An `#include`, an import or another mention of a header, with the file that it resolves to."""
+
     name: str
     is_quoted: bool
     line: int
@@ -42,11 +44,14 @@ class Include:
 
     @property
     def is_missing(self) -> bool:
+        """Returns whether the header was found neither in the tree nor outside it."""
         return not (self.path or self.outside)
 
 
 @dataclass(eq=False)
 class SourceText:
+    """A file's text, with the includes, macro definitions and conditions found in it."""
+
     text: str
     includes: list[Include] = field(default_factory=list)
     macros: list[tuple[str, int, str | None]] = field(default_factory=list)  # name, line, definition; None undefines
@@ -58,6 +63,7 @@ class SourceText:
 
     @cached_property
     def macro_names(self) -> frozenset[str]:
+        """Returns the names of the macros that the file defines or undefines."""
         return frozenset(name for name, _, _ in self.macros)
 
 
@@ -68,6 +74,7 @@ def scan_all(texts: Sequence[str], cache: Cache) -> list[SourceText]:
 
 
 def scan(text: str) -> SourceText:
+    """Finds the includes, macros, conditions and module declarations in a file's text."""
     file = SourceText(text)
     found = list(directives(text))
     guard = _guard(found)
@@ -98,7 +105,7 @@ def scan(text: str) -> SourceText:
 
 
 def _scan_modules(file: SourceText) -> None:
-    """A module is read as a header, and an import as an `#include` of it."""
+    """Records module declarations. A module is treated as a header, and an import as an `#include` of it."""
     own, line, counted = "", 1, 0
     for match in _MODULE_LINE.finditer(file.text):
         line, counted = line + file.text.count("\n", counted, match.start()), match.start()
@@ -123,7 +130,7 @@ def _include(directive: Directive, match: re.Match[str], whole: tuple[int, int] 
 
 
 def _guard(found: list[Directive]) -> Directive | None:
-    """The `#ifndef` of an include guard."""
+    """Returns the `#ifndef` of the file's include guard, if it has one."""
     found = [each for each in found if each.name != "pragma"]
     depths = accumulate((each.name in OPENERS) - (each.name == "endif") for each in found[:-1])
     if len(found) < 3 or found[1].name != "define" or not all(depths):

@@ -1,4 +1,4 @@
-"""The files that the measured ones reach through their includes, and the flags of each."""
+"""Loads the measured files and all that they include, and chooses the flags of each."""
 
 import posixpath
 import re
@@ -21,6 +21,8 @@ from extractor.running.digests import digest
 
 @dataclass
 class Project:
+    """The C++ files of a tree, with their resolved includes and compiler flags."""
+
     files: dict[str, SourceText] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)  # with the reason
     # The measured files. Their flags hold only what is outside the tree: includes within it are already resolved.
@@ -30,6 +32,7 @@ class Project:
     notes: list[str] = field(default_factory=list)
 
     def read(self, locations: Mapping[str, Path], store: Cache) -> None:
+        """Reads and scans files, and records the reason for any that cannot be read."""
         texts = {}
         for path, location in locations.items():
             try:
@@ -39,7 +42,7 @@ class Project:
         self.files |= zip(texts, scan_all(list(texts.values()), store), strict=True)
 
     def reached(self, starts: Iterable[str], surely: bool = False) -> list[str]:
-        """`starts` and what they include, in the compiler's order. If `surely`, whatever the conditions are."""
+        """Returns `starts` and all files that they include, in compiler order. `surely` skips conditional includes."""
         found: dict[str, None] = {}
         pending, included = list(starts)[::-1], self._included[surely]
         while pending:
@@ -51,7 +54,7 @@ class Project:
 
     @cached_property
     def _included(self) -> dict[bool, dict[str, list[str]]]:
-        """What each file includes, and what it surely does, from the last to the first."""
+        """Returns each file's includes in reverse order: all of them under False, the unconditional ones under True."""
         return {
             surely: {
                 path: [each.path for each in file.includes[::-1] if each.path and not (surely and each.is_conditional)]
@@ -61,10 +64,12 @@ class Project:
         }
 
     def digest(self, paths: Iterable[str]) -> bytes:
+        """Returns a digest of the given files' text and resolved includes."""
         return digest(b"".join(map(self.digests.__getitem__, paths)))
 
 
 def load(tree: Tree, measured: Sequence[str], store: Cache) -> Project:
+    """Reads the measured files, chooses their flags and resolves their includes."""
     project = Project()
     locations = {portable(file.path): tree.root / file.path for file in (*tree.files, *tree.left_out)}
 
@@ -83,7 +88,7 @@ def load(tree: Tree, measured: Sequence[str], store: Cache) -> Project:
 
     @cache
     def borrowed(folder: str, is_cpp: bool) -> Flags:
-        """A header, or a file that the build leaves out, takes the flags of its nearest neighbour."""
+        """Returns the flags of the nearest file in the database, for a header or a file that the build leaves out."""
         candidates = [other for other, flags in commands.items() if flags.is_cpp == is_cpp]
         return commands[nearest(posixpath.join(folder, ""), candidates)] if candidates else Flags(standards[is_cpp])
 
@@ -109,7 +114,7 @@ def load(tree: Tree, measured: Sequence[str], store: Cache) -> Project:
 
 
 def _find_forced(flags: Flags, beside: Path) -> tuple[Path, ...]:
-    """Those given by name are on the search path, or, for MSVC, `beside` the source file."""
+    """Locates forced includes on the search path or, as MSVC does, in the source file's folder, `beside`."""
     folders = [*flags.folders, beside, *flags.system_folders()] if flags.forced else []
     return tuple(
         next((folder / name for folder in folders if (folder / name).is_file()), beside / name) for name in flags.forced
@@ -121,7 +126,7 @@ def _macro_name(option: str) -> str:
 
 
 def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> tuple[dict[str, Flags], str]:
-    """The flags that a database has, and what the summary says of it."""
+    """Returns each file's flags from the compilation database, and a note on it for the summary."""
     named = tree.settings.compile_commands
     file = named / database.NAME if named and named.is_dir() else named or database.find(tree.path)
     if file is None:

@@ -1,4 +1,4 @@
-"""Planning translation units, so that each file is measured in exactly one."""
+"""Plans translation units, so that each file is measured in exactly one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -15,13 +15,15 @@ MIN_SHARERS = 3  # a header is worth precompiling if this many units include it
 
 @dataclass(frozen=True)
 class Unit:
+    """A translation unit to parse: its flags, the files that it includes, and the files measured in it."""
+
     flags: Flags
     roots: tuple[str, ...]  # the files that it includes itself
     measured: tuple[str, ...]
 
 
 def choose_roots(project: Project, paths: Collection[str]) -> list[str]:
-    """Files from which all of `paths` are reached: source files, and then the headers that nothing else includes."""
+    """Returns files that together include all of `paths`: source files, then headers that nothing else includes."""
     # A source file that a header includes, or that includes nothing, is a part of another and cannot stand alone.
     parts = {
         each.path
@@ -44,7 +46,7 @@ def _is_compiled(path: str) -> bool:
 
 
 def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list[Unit]:
-    """A unit for each root. A header is measured in one that includes it, as it may not stand alone."""
+    """Returns a translation unit for each root. A header may not compile alone, so a unit that includes it measures it."""
     candidates: defaultdict[str, list[tuple[tuple[bool, ...], str]]] = defaultdict(list)
     for root in roots:
         surely, stem = set(project.reached([root], surely=True)), PurePosixPath(root).stem
@@ -59,7 +61,10 @@ def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list
 
 
 def library_headers(project: Project, roots: Sequence[str]) -> list[str]:
-    """The C++ libraries' headers that several of `roots` include. C's are cheap, and their names may clash."""
+    """Returns the C++ library headers that several roots include.
+
+    C headers are left out: they are cheap, and may clash.
+    """
     users: Counter[tuple[str, bool]] = Counter()
     for root in roots:
         includes = (each for path in project.reached([root]) for each in project.files[path].includes)
@@ -76,7 +81,7 @@ def _is_safe(name: str, is_conditional: bool) -> bool:
 
 
 def popular_headers(project: Project, roots: Sequence[str]) -> list[str]:
-    """The tree's headers that many of `roots` include, in an order in which they are included."""
+    """Returns the tree's headers that many roots include, in an order in which they are included."""
     users = Counter(path for root in roots for path in project.reached([root], surely=True)[1:])
     popular = [path for path, count in users.items() if count >= MIN_SHARERS and project.files[path].is_guarded]
     # A missing library means errors. A missing header in quotes is often just a list of options.

@@ -1,1 +1,1 @@
-"""What the text of a file says, without any library: its classes, functions, decisions and written names."""
+"""A tolerant C++ parser that needs no headers. It finds classes, functions, decisions and names from the text alone."""

@@ -1,4 +1,4 @@
-"""Following a file's directives: which text is compiled, which is for other platforms, and which is switched off."""
+"""The preprocessor: finds which text is compiled, which is for other platforms, and which is under `#if 0`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -17,25 +17,28 @@ Skipped = Sequence[tuple[int, int]]  # the lines of the directives between which
 
 @dataclass
 class Branch:
-    """Tokens after preprocessing."""
+    """The macro-expanded tokens of a file's compiled text, or of one `#if` branch that was not taken."""
 
     is_compiled: bool
     tokens: list[str] = field(default_factory=list)
     offsets: list[int] = field(default_factory=list)
     # The branches that were not taken, by the index of the token before which they stand.
     others: dict[int, list["Branch"]] = field(default_factory=dict)
-    macros: dict[str, Macro | None] = field(default_factory=dict)  # its own, if the compiler never saw them
+    # Macros defined here, if the compiler skipped this branch.
+    macros: dict[str, Macro | None] = field(default_factory=dict)
 
 
 @dataclass
 class _Conditional:
     outside: Branch | None  # None stands for text that no platform compiles
     has_taken: bool = False
-    is_settled: bool = False  # by an `#if 1`
+    is_settled: bool = False  # an earlier branch was `#if 1`
 
 
 @dataclass
 class Preprocessed:
+    """The result of preprocessing one file."""
+
     main: Branch
     includes: list[tuple[Directive, bool]]  # with whether each is compiled
     dead: list[range]  # indices of the source's tokens under `#if 0`
@@ -45,6 +48,7 @@ class Preprocessed:
 def preprocess(
     source: Source, skipped: Skipped, macros_before: Callable[[int], Lookup], changes: list[Respelling]
 ) -> Preprocessed:
+    """Splits a file into its conditional branches and expands their macros."""
     result = Preprocessed(Branch(is_compiled=True), [], [])
     current: Branch | None = result.main
     stack: list[_Conditional] = []
@@ -71,7 +75,7 @@ def preprocess(
 
 
 def _append(branch: Branch, tokens: list[str], offsets: list[int], defined: Lookup) -> list[int]:
-    """Add the tokens with their macros expanded, and return the offsets of those that are too large for that."""
+    """Appends the tokens with their macros expanded, and returns the offsets of macros too large to expand."""
     own = branch.macros
     expander = Expander((lambda name: own[name] if name in own else defined(name)) if own else defined)
     tokens, offsets = expander.expand(tokens, offsets)
@@ -98,13 +102,13 @@ def _obey(directive: Directive, branch: Branch | None, result: Preprocessed) -> 
 
 
 def _enter(conditional: _Conditional, directive: Directive, skipped: Skipped) -> Branch | None:
-    """The branch that the text after `directive` belongs to."""
+    """Returns the branch that the text after `directive` belongs to, or None if no platform compiles it."""
     outside = conditional.outside
     condition = [token for token in split(directive.rest) if token not in "()"] if directive.name != "else" else []
     if outside is None or conditional.is_settled or condition == ["false"] or condition[:2] in (["0"], ["0", "&&"]):
         return None
     conditional.is_settled = condition in (["1"], ["true"])
-    # The compiler did not choose among the branches of text that it skipped, so there the first stands for all.
+    # Inside skipped text the compiler chose no branch, so the first one is used.
     last_line = directive.line + directive.rest.count("\n")
     is_skipped = outside.is_compiled and any(first <= last_line < last for first, last in skipped)
     if not is_skipped and not conditional.has_taken:

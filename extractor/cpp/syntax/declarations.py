@@ -1,4 +1,4 @@
-"""Reading declarations: namespaces, classes, functions and variables."""
+"""Parses declarations: namespaces, classes, functions and variables."""
 
 from dataclasses import dataclass, replace
 from typing import cast
@@ -20,7 +20,7 @@ _TYPE_PARAMETER = [[before, after] for before in ("class", "typename", "...") fo
 
 @dataclass
 class _Place:
-    """Where a declaration stands."""
+    """The region, scope and visibility that enclose a declaration."""
 
     piece: Piece
     scope: str
@@ -28,6 +28,7 @@ class _Place:
 
 
 def parse(source: Source, main: Branch) -> Parsed:
+    """Parses a file's preprocessed tokens into regions: the file itself, its classes and its functions."""
     parsed = Parsed(source)
     stream = Stream(main)
     file = Piece(stream=stream, span=range(0))
@@ -37,17 +38,19 @@ def parse(source: Source, main: Branch) -> Parsed:
 
 
 def within(scope: str, name: str) -> str:
+    """Returns `scope::name`, or just one of the two if the other is empty."""
     return f"{scope}::{name}" if scope and name else scope or name
 
 
 class _Reader:
-    """Each method takes the indices that bound what it reads, and returns the one it reached."""
+    """Parses declarations. Each method takes the token indices that bound it, and returns the index that it reached."""
 
     def __init__(self, parsed: Parsed, stream: Stream) -> None:
         self.parsed, self.stream, self.text = parsed, stream, stream.text
         parsed.readers[stream] = [None] * len(stream.text)
 
     def declarations(self, place: _Place, index: int, end: int) -> None:
+        """Parses all declarations from `index` to `end`."""
         while True:
             self._other_branches(place, index)
             if index >= end:
@@ -55,7 +58,7 @@ class _Reader:
             index = max(self._declaration(place, index, end), index + 1)
 
     def _other_branches(self, place: _Place, index: int) -> None:
-        """Read those at the start of a declaration, or after the unknown macros that precede it."""
+        """Parses the untaken `#if` branches that start at a declaration, or after unknown macros before it."""
         while self.stream.branch.others:
             for other in self.stream.branch.others.pop(index, ()):
                 stream = Stream(other)
@@ -86,7 +89,7 @@ class _Reader:
         return stop
 
     def _is_module_line(self, keyword: int) -> bool:
-        """Older code may have a type of either name, but then has more than a name before the semicolon."""
+        """Returns whether this is a C++20 `module` or `import` line. Older code may use those words as type names."""
         if self.text[keyword] not in ("import", "module"):
             return False
         rest = self.text[keyword + 1 : self.stream.find((";",), keyword, self.stream.size)]
@@ -121,7 +124,7 @@ class _Reader:
         return min(index, stream.size)
 
     def _has_arguments(self, head: Head, is_member: bool) -> bool:
-        """Whether it is a variable such as `Colour red(255, 0, 0);`, which only its arguments tell from a function."""
+        """Returns whether this is a variable such as `Colour red(255, 0, 0);` and not a function declaration."""
         first = self.text[head.parameters + 1]
         is_value = (words.is_operand(first) and not words.is_name(first)) or first in ("&", "-", "new", "(", "{")
         if not is_member and "{" in self.text[head.parameters : head.end]:  # a lambda, unless it is a default
@@ -181,7 +184,7 @@ class _Reader:
         return stop + (self.text[stop] == ";")
 
     def _holder(self, place: _Place, qualifier: str) -> Piece:
-        """The piece that takes the variables of `place`: a file's are kept apart by namespace, class and branch."""
+        """Returns the region that holds the variables of `place`. A file has one for each namespace, class and branch."""
         piece = place.piece
         is_same_scope = piece.scope == place.scope and not qualifier
         if piece.stream is self.stream and (is_same_scope or isinstance(piece, FunctionPiece)):
@@ -192,11 +195,12 @@ class _Reader:
         return part
 
     def local_declaration(self, piece: Piece, start: int, end: int) -> int:
+        """Parses a type or alias declared inside a function, and returns the index after it."""
         name = self.stream.qualified(piece.name) if isinstance(piece, FunctionPiece) else ""
         return max(self._declaration(_Place(piece, within(piece.scope, name)), start, end), start + 1)
 
     def global_lambda(self, outer: Piece, variable: list[int], opener: int, body: int) -> int:
-        """With no function around it, a lambda is a function itself."""
+        """Parses a lambda that is outside any function as a function of its own, and returns the index after it."""
         stream = self.stream
         piece = FunctionPiece(
             stream=stream,
@@ -295,7 +299,7 @@ class _Reader:
         return piece.span.stop
 
     def _is_list(self, brace: int) -> bool:
-        """As in `ENUM(Colour) { red, green }`."""
+        """Returns whether the braces hold a list and not a body, as in `ENUM(Colour) { red, green }`."""
         inside = self.stream.inside(brace)
         return self.stream.find((";", "(", "{"), inside.start, inside.stop) == inside.stop > inside.start + 1
 
@@ -316,7 +320,7 @@ class _Reader:
         piece.flow = "".join(reader.flow)
 
     def _function_tail(self, head: Head, end: int) -> tuple[int, range]:
-        """Where the qualifiers after the parameters end, and the type that the function returns."""
+        """Returns the index after a function's trailing qualifiers, and the range of its return type."""
         stream, text = self.stream, self.text
         index, arrow = head.end, 0
         while index < end and text[index] not in _AFTER_FUNCTION_HEAD:

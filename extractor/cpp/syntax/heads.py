@@ -1,4 +1,4 @@
-"""Reading the head of a declaration, up to its name, without knowing which names are types or unknown macros."""
+"""Parses the head of a declaration, up to its name, without knowing which names are types or unknown macros."""
 
 from dataclasses import dataclass, field
 
@@ -17,6 +17,8 @@ _FINAL = ("final", "sealed", "abstract")
 
 @dataclass(slots=True)
 class Head:
+    """The start of a declaration: its specifiers, type and first declarator, as token indices."""
+
     start: int
     end: int = 0  # of the declarator; a function's parameters lie before it
     name: list[int] = field(default_factory=list)  # the indices of its parts
@@ -26,6 +28,7 @@ class Head:
 
     @property
     def type(self) -> range:
+        """Returns the range of the tokens before the declared name."""
         return range(self.start, self.name[0] if self.name else self.end)
 
 
@@ -39,7 +42,7 @@ class TagHead:
 
 
 def read_head(stream: Stream, start: int, end: int, class_name: str = "", has_type: bool = False) -> Head:
-    """Read as far as the first declarator, or a class that is being defined."""
+    """Parses a declaration up to its first declarator, or up to a class definition."""
     text = stream.text
     head = Head(start, has_type=has_type)
     names: list[list[int]] = []
@@ -81,7 +84,7 @@ def _after_word(stream: Stream, index: int) -> int:
 
 
 def _choose_name(text: list[str], head: Head, names: list[list[int]]) -> None:
-    """Of the names in a variable's head, one may be its type, one its own, and the others are macros."""
+    """Picks the variable's name among the names in its head. One other may be its type, and the rest are macros."""
     while head.has_type + len(names) > 2 and looks_like_macro(text[names[0][-1]]):
         del names[0]
     while head.has_type + len(names) > 2 and looks_like_macro(text[names[-1][-1]]):
@@ -92,7 +95,7 @@ def _choose_name(text: list[str], head: Head, names: list[list[int]]) -> None:
 
 
 def _name_in_parentheses(stream: Stream, opener: int) -> int:
-    """The index of the name in `(*name)(int)`, `(&name)[2]`, `(T::*name)()` or `(name)(int)`, or 0."""
+    """Returns the index of the name in `(*name)(int)`, `(&name)[2]`, `(T::*name)()` or `(name)(int)`, or 0."""
     text, inside = stream.text, stream.inside(opener)
     if text[stream.after[opener]] not in ("(", "["):
         return 0
@@ -116,7 +119,7 @@ def _is_macro_call(stream: Stream, name: list[int], opener: int, names_before: i
 
 
 def old_style_body(stream: Stream, opener: int) -> int:
-    """The brace of C's `int add(a, b) int a; int b; {`, or 0."""
+    """Returns the index of the brace in a K&R definition such as `int add(a, b) int a; int b; {`, or 0."""
     text, inside = stream.text, stream.inside(opener)
     names = set(text[inside.start : inside.stop : 2])
     if not all(map(is_name, names)) or set(text[inside.start + 1 : inside.stop : 2]) - {","}:
@@ -131,7 +134,7 @@ def old_style_body(stream: Stream, opener: int) -> int:
 
 
 def lambda_body(stream: Stream, opener: int) -> int:
-    """The brace of the lambda whose captures open at `opener`, or 0 if that is some other bracket."""
+    """Returns the index of the opening brace of the lambda whose captures start at `opener`, or 0 if it is no lambda."""
     text = stream.text
     if words.is_operand(before := text[opener - 1]) or before in ("]", ">", "*") or before in words.TYPES:
         return 0
@@ -142,7 +145,7 @@ def lambda_body(stream: Stream, opener: int) -> int:
 
 
 def read_tag_head(stream: Stream, keyword: int) -> TagHead | None:
-    """Read what follows `class`, `struct`, `union` or `enum`, if it is a definition."""
+    """Parses what follows `class`, `struct`, `union` or `enum`. Returns None unless it is a definition."""
     text = stream.text
     names: list[list[int]] = []
     index = keyword + 1 + (text[keyword + 1] in ("class", "struct"))
@@ -180,7 +183,10 @@ def _has_members(stream: Stream, body: int) -> bool:
 
 
 def read_local_head(stream: Stream, start: int, followers: frozenset[str]) -> Head | None:
-    """Read a statement's start if it declares a variable, whose name one of `followers` must follow."""
+    """Parses the start of a statement that declares a variable whose name is followed by one of `followers`.
+
+    Returns None for any other statement.
+    """
     text = stream.text
     index, has_type, is_certain = start, False, False
     while True:

@@ -1,4 +1,4 @@
-"""Expanding macros. What a macro's body yields stands where the macro is named; its arguments stay where they are."""
+"""Expands macros. Tokens from a macro's body take the position of its use; its arguments keep their own positions."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,6 +16,8 @@ _NOTHING: frozenset[str] = frozenset()
 
 
 class Macro(NamedTuple):
+    """A macro definition. An object-like macro has None as its `parameters`."""
+
     name: str
     parameters: tuple[str, ...] | None
     is_variadic: bool
@@ -28,7 +30,7 @@ Token = tuple[str, int, frozenset[str]]  # its text, its offset, and the macros 
 
 @lru_cache(maxsize=2**14)
 def read_macro(definition: str) -> Macro | None:
-    """Read what follows `#define`."""
+    """Parses the text that follows `#define`."""
     head = _HEAD.match(definition)
     if not head:
         return None
@@ -44,12 +46,15 @@ class _TooLargeError(Exception):
 
 
 class Expander:
+    """Expands the macros in a list of tokens, up to a size limit."""
+
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
         self._allowance = 0
         self.too_large: list[int] = []  # the offsets of the uses that were left as they are written
 
     def expand(self, tokens: list[str], offsets: list[int]) -> tuple[list[str], list[int]]:
+        """Returns the tokens after macro expansion, and their offsets."""
         lookup = self._lookup
         macros = {token for token in set(tokens) if lookup(token)}
         if not macros:
@@ -69,7 +74,7 @@ class Expander:
         return texts, places
 
     def _expand_at(self, tokens: list[str], offsets: list[int], start: int) -> tuple[list[Token], int]:
-        """What the macro at `start` yields, and the index of the first token that it leaves."""
+        """Returns the expansion of the macro at `start`, and the index of the first token after its use."""
         indices = iter(range(start + 1, len(tokens)))
         following = ((tokens[index], offsets[index], _NOTHING) for index in indices)
         first = tokens[start], offsets[start], _NOTHING
@@ -150,7 +155,7 @@ def _take_arguments(macro: Macro, pending: list[Token], following: Iterator[Toke
 
 
 def _with_options(body: tuple[str, ...], keep: bool) -> tuple[str, ...]:
-    """The body with each `__VA_OPT__(text)` replaced by its text, or by nothing."""
+    """Returns the body with each `__VA_OPT__(text)` replaced by its text if `keep`, or else removed."""
     while "__VA_OPT__" in body:
         start = body.index("__VA_OPT__")
         end, depth = start + 2, 1

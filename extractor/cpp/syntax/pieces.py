@@ -1,4 +1,4 @@
-"""What the parser finds in a branch. Positions are indices into its stream."""
+"""The parser's output: regions of code (file, class, function). Positions are indices into a token stream."""
 
 from dataclasses import dataclass, field
 
@@ -10,7 +10,7 @@ from extractor.facts import Code, Mark, UseKind, Visibility
 
 @dataclass(slots=True)
 class Declared:
-    """A written type, with the variable that has it, if there is one."""
+    """A type named in a declaration, with the variable that it declares, if any."""
 
     kind: UseKind
     type: range
@@ -24,11 +24,11 @@ class Declared:
 
 @dataclass(eq=False, kw_only=True)
 class Piece:
-    """A file's own text, a class or a function."""
+    """A region of code: a class, a function, or the part of a file that is outside both."""
 
     stream: Stream
     span: range
-    scope: str = ""  # the qualified name of the namespace or class that it is or is in
+    scope: str = ""  # the qualified name of this class, or of the enclosing namespace or class
     name: list[int] = field(default_factory=list)
     qualifier: str = ""  # for the definition of `qualifier::field`
     outer: "Piece | None" = None
@@ -36,15 +36,18 @@ class Piece:
     declared: list[Declared] = field(default_factory=list)
 
     def is_local(self, variable: Declared) -> bool:
+        """Returns whether a variable declared in this region is a local variable."""
         return False
 
 
 @dataclass(eq=False, kw_only=True)
 class ClassPiece(Piece):
+    """The region of a class definition."""
+
     keyword: int
     bases: list[range] = field(default_factory=list)
     friends: list[list[int]] = field(default_factory=list)
-    branching_fields: list[int] = field(default_factory=list)  # offsets of those that hold a lambda with decisions
+    branching_fields: list[int] = field(default_factory=list)  # offsets of fields that hold a lambda with decisions
 
     def is_local(self, variable: Declared) -> bool:
         return variable.kind is not UseKind.FIELD_TYPE  # it is a lambda's
@@ -52,6 +55,8 @@ class ClassPiece(Piece):
 
 @dataclass(eq=False, kw_only=True)
 class FunctionPiece(Piece):
+    """The region of a function declaration or definition."""
+
     head: Head
     owner: ClassPiece | None  # the class whose text declares it as a member
     visibility: Visibility
@@ -70,8 +75,10 @@ class FunctionPiece(Piece):
 
 @dataclass
 class Parsed:
+    """All regions, aliases and imports that the parser found in one file."""
+
     source: Source
-    # The file's piece of each branch, and all classes and functions, each before those inside it.
+    # The file-level regions, classes and functions. Each comes before the regions inside it.
     pieces: list[Piece] = field(default_factory=list)
     aliases: list[tuple[Stream, str, int, range]] = field(default_factory=list)  # with scope, name and type
     imports: list[tuple[Stream, int]] = field(default_factory=list)  # of modules
@@ -79,11 +86,14 @@ class Parsed:
     readers: dict[Stream, list[Piece | None]] = field(default_factory=dict)
 
     def set_reader(self, stream: Stream, start: int, end: int, reader: Piece | None) -> None:
+        """Assigns a range of tokens to the region whose expressions they belong to. None means they refer to nothing."""
         self.readers[stream][start:end] = [reader] * (end - start)
 
     def mark_lines(self, stream: Stream, start: int, end: int, bit: int) -> None:
+        """Sets a `Line` flag on the code lines that a range of tokens covers."""
         if start < end:
             self.source.mark_code(stream.at[start], stream.at[end - 1], bit)
 
     def add_mark(self, piece: Piece, mark: Mark, index: int) -> None:
+        """Records a `Mark` in a region, at the line of token `index`."""
         piece.code.marks.append((mark, self.source.line(piece.stream.at[index])))

@@ -1,4 +1,4 @@
-"""Text that the parser is to read as other tokens: a library's macro that declares a class, and a kernel's launch."""
+"""Rewrites syntax that the parser does not know: library macros that declare a class, and CUDA kernel launches."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,16 +12,20 @@ _LAUNCH = re.compile(r"<<<(?<!operator<<<)(?<!operator <<<)(?<=[\w>)\s]<<<)(?!<)
 
 
 class Respelling(NamedTuple):
+    """A range of source text, and the tokens that the parser reads in its place."""
+
     start: int  # offsets in the text; with none between them, the tokens are inserted
     end: int
     tokens: list[str]
 
 
 def launches(text: str) -> list[tuple[int, int]]:
+    """Returns the range of each `<<<...>>>` in CUDA kernel launches."""
     return [match.span() for match in _LAUNCH.finditer(text)] if "<<<" in text else []
 
 
 def respellings(source: Source, classes: Iterable[MacroClass]) -> list[Respelling]:
+    """Returns the token replacements for a file's macro-declared classes and kernel launches, in source order."""
     found = [each for declared in classes for each in _class(source, declared)]
     for start, end in launches(source.text):
         found += Respelling(start, start + 3, ["("]), Respelling(end - 3, end, [")"])
@@ -34,7 +38,7 @@ def _class(source: Source, declared: MacroClass) -> Iterator[Respelling]:
     head = split(f"{declared.keyword} {declared.name} {':' * bool(bases)} {bases}")
     arguments = source.tokens[source.token_at(start) : source.token_at(after)]
     following = "".join(source.tokens[source.token_at(after) : source.token_at(after) + 1])
-    if end <= after:  # the macro holds all of it; one that it also names, as gtest's TEST does, is the library's own
+    if end <= after:  # a class wholly inside the macro counts only if an argument names it (not so in gtest's TEST)
         if declared.name in arguments:
             yield Respelling(start, start, [*head, "{", "}", ";"])
         return
@@ -50,7 +54,7 @@ def _class(source: Source, declared: MacroClass) -> Iterator[Respelling]:
 
 
 def respell(source: Source, start: int, end: int, changes: list[Respelling]) -> tuple[list[str], list[int]]:
-    """The tokens between two offsets, and their own offsets."""
+    """Returns the tokens between two offsets with `changes` applied, and the offset of each."""
     tokens: list[str] = []
     offsets: list[int] = []
     for change in [*(each for each in changes if start <= each.start < end), Respelling(end, end, [])]:

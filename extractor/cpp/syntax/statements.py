@@ -1,4 +1,4 @@
-"""Reading statements and expressions: control flow, counts and local variables."""
+"""Parses statements and expressions, and records control flow, counts and local variables."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -24,26 +24,29 @@ _DECLARATION_STARTS = frozenset(["typedef", "using", "namespace", "static_assert
 
 
 class Outside(Protocol):
-    """Reads what a piece's code holds, but is no part of it."""
+    """Parses the declarations nested in a body that form regions of their own."""
 
-    def local_declaration(self, piece: Piece, start: int, end: int) -> int: ...
+    def local_declaration(self, piece: Piece, start: int, end: int) -> int:
+        """Parses a type or alias declared inside a function, and returns the index after it."""
 
-    def global_lambda(self, outer: Piece, variable: list[int], opener: int, body: int) -> int: ...
+    def global_lambda(self, outer: Piece, variable: list[int], opener: int, body: int) -> int:
+        """Parses a lambda that is outside any function, and returns the index after it."""
 
 
 class BodyReader:
-    """Reads the code of one piece. Each method takes the indices that bound it, and returns the one it reached."""
+    """Parses the code of one region. Each method takes the indices that bound it, and returns the index it reached."""
 
     def __init__(self, parsed: Parsed, piece: Piece, outside: Outside) -> None:
         self.parsed, self.piece, self.stream, self.text = parsed, piece, piece.stream, piece.stream.text
         self.flow: list[str] = []
         self.first_statement = -1
         self._outside = outside
-        self._variable: list[int] = []  # the name of the one whose initialiser is being read
+        self._variable: list[int] = []  # the name of the variable whose initializer is being parsed
         self._in_switch: list[int] = []  # for each open switch, where its latest label ended
         self._depth = self._deepest = 0  # of control constructs
 
     def block(self, opener: int) -> int:
+        """Parses the block whose brace is at `opener`, and returns the index after it."""
         index, end = opener + 1, self.stream.after[opener] - 1
         last, first_local = opener, len(self.piece.declared)
         while index < end:
@@ -68,6 +71,7 @@ class BodyReader:
         self._depth -= 1
 
     def statement(self, start: int, end: int) -> int:
+        """Parses one statement, and returns the index after it."""
         text = self.text
         while text[start] == "[" == text[start + 1]:
             start = self.stream.after[start]
@@ -101,7 +105,7 @@ class BodyReader:
         return self.text[index] in words.TAGS and read_tag_head(self.stream, index) is not None
 
     def _end_of_simple(self, start: int, end: int) -> int:
-        """The statement's semicolon; an unknown macro may stand without one, or before a block."""
+        """Returns the index of the statement's end. An unknown macro may have no semicolon, or precede a block."""
         text, after = self.text, self.stream.after
         if text[start + 1] == "(" and words.is_name(text[start]):
             follower = text[after[start + 1]]
@@ -142,6 +146,7 @@ class BodyReader:
             self.expression(value, item.stop)
 
     def declare(self, kind: UseKind, head: Head, written: range) -> None:
+        """Records one declared variable or parameter, with its type."""
         text = self.text
         index = head.type.stop
         while text[index - 1] in words.INDIRECTIONS or text[index - 1] in words.SPECIFIERS or text[index - 1] == "...":
@@ -154,6 +159,7 @@ class BodyReader:
         self.piece.declared.append(Declared(kind, written, name, signs, is_static, is_first, suffix))
 
     def parameters(self, opener: int, kind: UseKind) -> list[Head]:
+        """Parses a parameter list, records each parameter, and returns their heads."""
         stream, inside = self.stream, self.stream.inside(opener)
         self.parsed.set_reader(stream, inside.start, inside.stop, None)
         if self.text[inside.start : inside.stop] == ["void"]:
@@ -168,7 +174,7 @@ class BodyReader:
         return heads
 
     def old_style_parameters(self, opener: int, body: int) -> list[Head]:
-        """Of `add(a, b) char *b; {`, where one that is not declared is an `int`."""
+        """Parses K&R parameters, as in `add(a, b) char *b; {`. A parameter with no declaration is an `int`."""
         stream, text = self.stream, self.text
         declared: dict[str, tuple[Head, range]] = {}
         start = stream.after[opener]
@@ -185,6 +191,7 @@ class BodyReader:
         return [head for head, _ in found]
 
     def expression(self, index: int, end: int) -> None:
+        """Parses an expression, and records its logical operators, ternaries, throws and lambdas."""
         text, flow = self.text, self.flow
         run = ""
         ternaries: list[bool] = []  # whether each open one has reached its colon
@@ -235,7 +242,7 @@ class BodyReader:
         return self.stream.after[opener]
 
     def lambda_head(self, opener: int) -> list[Head]:
-        """Read the captures and the parameters."""
+        """Parses a lambda's captures and parameters, and returns the parameters."""
         self.expression(opener + 1, self.stream.after[opener] - 1)
         parameters = self.stream.after_angles(self.stream.after[opener])
         return self.parameters(parameters, UseKind.TYPE) if self.text[parameters] == "(" else []
@@ -250,7 +257,7 @@ class BodyReader:
         return end
 
     def _condition(self, keyword: int) -> int:
-        """Read the parenthesis after a keyword."""
+        """Parses the parenthesized condition after a keyword, and returns the index after it."""
         stream, text = self.stream, self.text
         opener = keyword + 1
         while text[opener] in ("constexpr", "consteval", "!") or words.is_name(text[opener]):
@@ -339,11 +346,13 @@ class BodyReader:
         return self.handlers(self.statement(index + 1, end), end)
 
     def open_try(self, index: int) -> None:
+        """Records the start of a `try` statement."""
         self._executes(index, index + 1)
         self.parsed.add_mark(self.piece, Mark.TRY, index)
         self._open(Step.TRY, index)
 
     def handlers(self, index: int, end: int) -> int:
+        """Parses the `catch` and `__finally` clauses of an open `try`, and returns the index after them."""
         text = self.text
         while index < end and text[index] in ("catch", "__except", "__finally"):
             body = self.stream.after[index + 1] if text[index + 1] == "(" else index + 1

@@ -16,6 +16,8 @@ _PADDING = 8
 
 
 class Stream:
+    """The preprocessed tokens of one branch, with each bracket matched to its partner."""
+
     def __init__(self, branch: Branch) -> None:
         self.branch = branch
         self.size = len(branch.tokens)
@@ -50,23 +52,24 @@ class Stream:
                 self.after[index] = self.size + 1
 
     def inside(self, opener: int) -> range:
+        """Returns the range of the tokens between a bracket and its partner."""
         return range(opener + 1, self.after[opener] - 1)
 
     def top_level(self, start: int, end: int) -> Iterator[int]:
-        """The indices that are not within brackets."""
+        """Yields the indices from `start` to `end` that are not inside brackets."""
         while start < end:
             yield start
             start = self.after[start]
 
     def find(self, tokens: tuple[str, ...], start: int, end: int) -> int:
-        """The first of `tokens` that is not within brackets, or `end`."""
+        """Returns the index of the first of `tokens` that is not inside brackets, or `end`."""
         text, after = self.text, self.after
         while start < end and text[start] not in tokens:
             start = after[start]
         return min(start, end)
 
     def after_angles(self, start: int, in_expression: bool = False) -> int:
-        """What follows the template arguments that open at `start`, or `start` if there are none."""
+        """Returns the index after the template arguments that open at `start`, or `start` if there are none."""
         text = self.text
         if text[start] != "<":
             return start
@@ -91,7 +94,10 @@ class Stream:
 
     @cached_property
     def _value_parameters(self) -> set[str]:
-        """The `N` of `template <int N>`, after which a `<` compares."""
+        """Returns the names of non-type template parameters, such as `N` in `template <int N>`.
+
+        A `<` after one compares.
+        """
         text, found, index = self.text, set(), 0
         for _ in range(text.count("template")):
             index = text.index("template", index) + 1
@@ -102,7 +108,7 @@ class Stream:
         return found
 
     def name(self, start: int, in_expression: bool = False) -> tuple[list[int], int]:
-        """The indices of the parts of a name such as `a::b<c>::~d`, and what follows it."""
+        """Parses a name such as `a::b<c>::~d`. Returns the indices of its parts, and the index after it."""
         text = self.text
         parts: list[int] = []
         index = start + (text[start] == "::")
@@ -128,16 +134,17 @@ class Stream:
         return index
 
     def word(self, part: int) -> str:
-        """One part of a name, with its `~` or its operator's sign."""
+        """Returns the text of one part of a name, including a destructor's `~` or an operator's symbol."""
         if self.text[part] == "operator":
             return self.spell(part, self._after_operator(part))
         return "~" + self.text[part] if self.text[part - 1] == "~" else self.text[part]
 
     def qualified(self, parts: list[int]) -> str:
+        """Returns the parts of a name joined with `::`."""
         return "::".join(map(self.word, parts))
 
     def items(self, start: int, end: int, in_expression: bool = False) -> list[range]:
-        """The parts between the commas of a list."""
+        """Splits a comma-separated list, and returns the token range of each item."""
         found: list[range] = []
         index = start
         while index < end:
@@ -149,11 +156,12 @@ class Stream:
         return [*found, range(start, end)] if found or start < end else []
 
     def spell(self, start: int, end: int) -> str:
+        """Returns a range of tokens as text with normalized spacing."""
         return spell(self.text[start:end])
 
 
 def spell(tokens: list[str]) -> str:
-    """Tokens as one text, with the same spaces however they were written."""
+    """Joins tokens into text with normalized spacing."""
     text = ""
     for before, token in zip(["", *tokens], tokens, strict=False):
         is_word = is_operand(token) or token.isidentifier()

@@ -1,4 +1,4 @@
-"""Splitting a file's text into tokens, comments and preprocessor directives."""
+"""The C++ lexer: splits a file's text into tokens, comments and preprocessor directives."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -29,6 +29,8 @@ _DIRECTIVE = re.compile(
 
 
 class Directive(NamedTuple):
+    """A preprocessor directive: its name, such as `include`, the text after that, and its position."""
+
     name: str
     rest: str
     start: int  # offsets in the text
@@ -37,6 +39,7 @@ class Directive(NamedTuple):
 
 
 def directives(text: str) -> Iterator[Directive]:
+    """Yields the preprocessor directives of a text, ignoring those in comments and strings."""
     line, counted = 1, 0
     for match in _DIRECTIVE.finditer("\n" + text):
         if match["hash"]:
@@ -47,12 +50,12 @@ def directives(text: str) -> Iterator[Directive]:
 
 
 def split(text: str) -> list[str]:
-    """The tokens of a short text."""
+    """Returns the tokens of a short text, without comments."""
     return [match[kind] for match in _TOKEN.finditer(text) if (kind := match.lastgroup) and kind != "comment"]
 
 
 class Source:
-    """A file as it is written."""
+    """A source file before preprocessing: its text, its tokens, and the `Line` flags of each line."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -75,10 +78,11 @@ class Source:
                 self.lines[row] |= Line.CODE
 
     def line(self, offset: int) -> int:
+        """Returns the number of the line that contains an offset, counting from 1."""
         return bisect_right(self.line_starts, offset)
 
     def offset(self, line: int, byte_column: int) -> int:
-        """Where a compiler's position is, which counts from 1 and in bytes of UTF-8."""
+        """Converts a compiler position (counted from 1, in UTF-8 bytes) to a character offset, or -1."""
         if not 0 < line <= len(self.rows):
             return -1
         row, column = self.rows[line - 1], byte_column - 1
@@ -87,10 +91,11 @@ class Source:
         return self.line_starts[line - 1] + column
 
     def token_at(self, offset: int) -> int:
-        """The index of the first token that starts at `offset` or later."""
+        """Returns the index of the first token that starts at `offset` or later."""
         return bisect_left(self.offsets, offset)
 
     def mark_code(self, start: int, end: int, bit: int) -> None:
+        """Sets a `Line` flag on the code lines between two offsets."""
         for row in range(self.line(start) - 1, self.line(end)):
             if self.lines[row] & Line.CODE:
                 self.lines[row] |= bit

@@ -1,4 +1,4 @@
-"""Sorts of tokens."""
+"""Classifies tokens: keywords, names, operands and likely macros."""
 
 import re
 from functools import lru_cache
@@ -25,19 +25,21 @@ _LITERAL = re.compile(r"""\.?\d|\w*["']|(?:true|false|nullptr)$""")
 
 @lru_cache(maxsize=2**16)
 def is_name(token: str) -> bool:
+    """Returns whether a token is an identifier and not a keyword."""
     return token not in KEYWORDS and token.replace("$", "_").isidentifier()
 
 
 @lru_cache(maxsize=2**16)
 def is_operand(token: str) -> bool:
+    """Returns whether a token is a name or a literal."""
     return is_name(token) or bool(_LITERAL.match(token))
 
 
 def as_written(name: str) -> str:
-    """Undoes `C_NAMES`, which hides from the parser the keywords of C++ that C code has as names."""
+    """Returns a name's original spelling. In C code, `C_NAMES` renames identifiers that are keywords in C++."""
     return name[:-1] if name.endswith("$") and name[:-1] in C_NAMES else name
 
 
 def looks_like_macro(token: str) -> bool:
-    """Whether a name is spelt as macros are: `API_EXPORT`, `__printf`, `_In_`."""
+    """Returns whether a name is spelled like a macro: `API_EXPORT`, `__printf`, `_In_`."""
     return bool(_MACRO.fullmatch(token))

@@ -1,4 +1,4 @@
-"""Describing types and expressions by the names in them."""
+"""Describes types and expressions by the names in them, for binding by name."""
 
 from extractor.cpp.outline import Written
 from extractor.cpp.syntax import words
@@ -14,7 +14,7 @@ _MAX_TEMPLATE_TOKENS = 200
 
 
 def type_names(stream: Stream, span: range) -> list[int]:
-    """The indices of the names in a type that are not qualifiers."""
+    """Returns the indices of the names in a type, without their qualifiers."""
     text = stream.text
     found = []
     index = span.start
@@ -33,7 +33,7 @@ def type_names(stream: Stream, span: range) -> list[int]:
 
 
 def name_start(stream: Stream, last: int) -> tuple[int, str]:
-    """Where the qualified name that ends at `last` starts, and that name without template arguments."""
+    """Returns the start of the qualified name that ends at `last`, and that name without template arguments."""
     text = stream.text
     name = text[last]
     while text[last - 1] == "::" and is_name(text[before := _before_angles(stream, last - 2)]):
@@ -54,7 +54,7 @@ def _before_angles(stream: Stream, last: int) -> int:
 
 
 def written_type(stream: Stream, span: range, signs: str = "") -> Written:
-    """The outermost name comes first. For `map<K, V>::iterator` that is the container's."""
+    """Describes a type by its names, the outermost first. For `map<K, V>::iterator` the first is the container."""
     text = stream.text
     names = type_names(stream, span)
     while len(names) > 1 and words.looks_like_macro(text[names[0]]) and text[names[0] + 1] != "<":
@@ -65,12 +65,13 @@ def written_type(stream: Stream, span: range, signs: str = "") -> Written:
 
 
 class Expressions:
-    """Describes the expressions of one piece of code, given its local variables."""
+    """Describes the expressions of one region by their names, given its local variables."""
 
     def __init__(self, stream: Stream, local_variables: dict[str, Declared]) -> None:
         self.stream, self.locals = stream, local_variables
 
     def ending_at(self, last: int, steps: int = _MAX_STEPS) -> Written:
+        """Describes the postfix expression that ends at token `last`, following at most `steps` member accesses."""
         stream, text = self.stream, self.stream.text
         token = text[last]
         if not steps:
