@@ -1,4 +1,4 @@
-"""What other files can see of a Java file, or of the JDK. Types are text, as written: `Map<K, ? extends V>[]`.
+"""The declarations that other files can see of a Java file or the JDK. Types are text: `Map<K, ? extends V>[]`.
 
 Nothing here holds a line number, so editing a method's body leaves its file's header as it was.
 """
@@ -14,6 +14,8 @@ Annotations: TypeAlias = dict[str, dict[str, list[str]]]
 
 
 class Flag:
+    """Bit flags for the modifiers of a class, method or field."""
+
     PUBLIC: Final = 1
     PROTECTED: Final = 2
     PRIVATE: Final = 4
@@ -28,17 +30,23 @@ class Flag:
 
 
 class TypeParameter(Struct, array_like=True, gc=False):
+    """A type parameter of a generic class or method, with its bounds."""
+
     name: str
     bounds: list[str]
 
 
 class FieldDecl(Struct, array_like=True, gc=False):
+    """The declaration of a field."""
+
     name: str
     flags: int
     type: str
 
 
 class MethodDecl(Struct, array_like=True, gc=False):
+    """The declaration of a method or constructor."""
+
     name: str
     flags: int
     type_parameters: list[TypeParameter]
@@ -48,6 +56,8 @@ class MethodDecl(Struct, array_like=True, gc=False):
 
 
 class ClassDecl(Struct, array_like=True, gc=False):
+    """The declaration of a class, interface, enum or record, with its members."""
+
     simple_name: str
     key: str  # its full name, made unique within its file
     flags: int
@@ -60,10 +70,13 @@ class ClassDecl(Struct, array_like=True, gc=False):
 
     @property
     def is_record(self) -> bool:
+        """Returns whether the class is a record."""
         return self.superclass == "java.lang.Record"
 
 
 class Header(Struct, array_like=True, gc=False):
+    """The part of a Java file that other files can depend on: its package, imports and class declarations."""
+
     package: str = ""
     classes: list[ClassDecl] = []
     imports: list[str] = []  # `a.B` or `a.*`
@@ -77,7 +90,7 @@ class _Named(Struct, array_like=True, gc=False):
 
 
 class Contents(Struct, array_like=True, gc=False):
-    """An encoded `Header`, read no further than the names of its top-level classes.
+    """The package and top-level class names of a file, decoded from the start of an encoded `Header`.
 
     Its fields must be the first of `Header`, and those of `_Named` the first of `ClassDecl`.
     """

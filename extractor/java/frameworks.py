@@ -1,4 +1,4 @@
-"""What grammars/java_frameworks.toml says of the classes and annotations of frameworks."""
+"""Looks up framework classes and annotations in grammars/java_frameworks.toml."""
 
 import re
 from collections import defaultdict
@@ -14,7 +14,7 @@ _CHOICE = re.compile(r"\{(.*?)\}")
 
 
 def _spelled_out(names: list[str]) -> list[str]:
-    """`a.{B,C}` is `a.B` and `a.C`."""
+    """Expands braces, so that `a.{B,C}` becomes `a.B` and `a.C`."""
     found = []
     for name in names:
         choice = _CHOICE.search(name)
@@ -24,23 +24,25 @@ def _spelled_out(names: list[str]) -> list[str]:
 
 @cache
 def annotations(kind: str) -> frozenset[str]:
+    """Returns the full names of the known annotations of one kind, such as "async"."""
     return frozenset(_spelled_out(grammars.load("java_frameworks")["annotations"][kind]))
 
 
 @cache
 def tasks() -> frozenset[str]:
+    """Returns the full names of the base types whose code a framework runs on another thread."""
     return frozenset(_spelled_out(grammars.load("java_frameworks")["tasks"]))
 
 
 def loggers() -> dict[str, str]:
-    """The type of the field `log` that each of these annotations adds."""
+    """Returns the type of the `log` field that each logging annotation adds."""
     types: dict[str, str] = grammars.load("java_frameworks")["loggers"]
     return types
 
 
 @cache
 def annotations_by_import() -> dict[str, dict[str, str]]:
-    """For `a.B` and `a.*`, the known annotations that importing it brings, by their simple names."""
+    """Returns the known annotations that each import (`a.B` or `a.*`) brings into scope, by simple name."""
     found: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for name in set(loggers()).union(*map(annotations, grammars.load("java_frameworks")["annotations"])):
         package, _, simple_name = name.rpartition(".")
@@ -50,13 +52,13 @@ def annotations_by_import() -> dict[str, dict[str, str]]:
 
 @cache
 def families() -> dict[str, dict[str, Any]]:
-    """The family of each known class, by the class's full name."""
+    """Returns the family of each known framework class, by the class's full name."""
     listed = grammars.load("java_frameworks")["families"].values()
     return {name: family for family in listed for name in _spelled_out(family["classes"])}
 
 
 def is_known(name: str) -> bool:
-    """Whether this is the full name of a framework's class."""
+    """Returns whether `name` is the full name of a known framework class."""
     return name in families() or name in tasks()
 
 
@@ -67,14 +69,14 @@ def _holds(globs: list[str], method: str) -> bool:
 
 @cache
 def api_of(owner: str, method: str) -> int:
-    """The `Api` flags of a method of a known class."""
+    """Returns the `Api` flags of a method of a known framework class."""
     family = families()[owner]
     return sum(bits for name, bits in _BITS.items() if _holds(family.get(name, []), method))
 
 
 @cache
 def class_returned(owner: str, method: str) -> str | None:
-    """The class that a method of a known class yields, if the next call of a chain may count."""
+    """Returns the class that a framework method returns, if that matters for the next call in a chain."""
     for name, globs in families()[owner].get("returns", {}).items():
         if _holds(globs, method):
             return _spelled_out(grammars.load("java_frameworks")["families"][name]["classes"])[0]

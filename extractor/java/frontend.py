@@ -1,4 +1,4 @@
-"""Lowering and then binding all Java files, on all cores, with the cache before each stage.
+"""Lowers and then binds all Java files, in parallel, and caches the result of each stage.
 
 A file's lowering depends on its content alone. Its binding depends also on other files' headers, but not on their
 method bodies. So each run leaves a record of what it bound, and the next binds only the files that have changed and
@@ -37,6 +37,7 @@ _universe: Universe  # in a worker that binds
 
 
 def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
+    """Returns the facts of the given Java files."""
     measured = [file.path for file in files]
     # Code that is left out is not measured, but calls into it are bound, as into any library. Only tests use tests.
     measures_tests = any(file.role == "test" for file in files)

@@ -1,4 +1,4 @@
-"""A Java file's code as a flat list of operations, in the order of evaluation.
+"""The intermediate form of a Java file: a flat list of operations, in evaluation order.
 
 Each operation has a *slot*, which holds its value's type once it is bound, and refers to others by their slots. A local
 variable is the slot of its type, so scopes of locals end here. The first slots stand for types that need no binding.
@@ -34,6 +34,8 @@ DEFERRED: Final = -1
 
 
 class Access:
+    """Bit flags for how an expression uses a name."""
+
     READ: Final = 1
     WRITE: Final = 2
     UPDATE: Final = READ | WRITE
@@ -45,27 +47,31 @@ class _Operation(Struct, array_like=True, gc=False, tag_field="operation"):
 
 
 class Declare(_Operation, tag=0):
-    """A local class comes into scope."""
+    """An operation that brings a local class into scope."""
 
     declared: ClassDecl
 
 
 class EnterClass(_Operation, tag=1):
+    """An operation that starts the code of a class."""
+
     index: int  # in the facts' classes
     writes_base_arguments: bool  # False where they are inferred, as in `new Base<>() {}`
 
 
 class EnterMethod(_Operation, tag=2):
+    """An operation that starts the code of a method."""
+
     index: int  # in the facts' functions
     position: int  # in its class's methods
 
 
 class Leave(_Operation, tag=3):
-    """The end of the innermost class or method."""
+    """An operation that ends the innermost class or method."""
 
 
 class Written(_Operation, tag=4):
-    """A written type. With a `kind`, it couples to the classes that it names."""
+    """A type that appears in the source. With a `kind`, it counts as a use of the classes that it names."""
 
     type: str
     line: int
@@ -73,7 +79,7 @@ class Written(_Operation, tag=4):
 
 
 class Name(_Operation, tag=5):
-    """A simple name that is no local variable of this class."""
+    """A simple name that is not a local variable of the current class."""
 
     name: str
     line: int
@@ -83,6 +89,8 @@ class Name(_Operation, tag=5):
 
 
 class Select(_Operation, tag=6):
+    """A name after a dot: a field, a nested class or part of a package name."""
+
     receiver: int
     name: str
     line: int
@@ -90,13 +98,15 @@ class Select(_Operation, tag=6):
 
 
 class Self(_Operation, tag=7):
-    """`this` or `super`, after the name of a class or not."""
+    """The expression `this` or `super`, optionally qualified with a class name."""
 
     is_super: bool
     qualifier: str = ""
 
 
 class Call(_Operation, tag=8):
+    """A method call, or a `this(...)` or `super(...)` constructor call."""
+
     receiver: int
     name: str  # "this" and "super" call constructors
     arguments: list[int]
@@ -106,6 +116,8 @@ class Call(_Operation, tag=8):
 
 
 class New(_Operation, tag=9):
+    """An object creation with `new`, or an enum constant."""
+
     type: str
     arguments: list[int]
     line: int
@@ -116,6 +128,8 @@ class New(_Operation, tag=9):
 
 
 class MethodReference(_Operation, tag=10):
+    """A method reference, such as `String::length`."""
+
     receiver: int
     name: str
     line: int
@@ -124,7 +138,7 @@ class MethodReference(_Operation, tag=10):
 
 
 class Lambda(_Operation, tag=11):
-    """Its body is the operations up to `end`. They wait for its parameters' types, unless those are written."""
+    """A lambda, whose body is the operations up to `end`. The body is bound once the parameter types are known."""
 
     expected: int
     parameters: list[int] = []
@@ -136,35 +150,39 @@ class Lambda(_Operation, tag=11):
 
 
 class Parameter(_Operation, tag=12):
-    """A slot that its lambda fills."""
+    """A lambda parameter with no declared type. Its slot is filled when the lambda is bound."""
 
 
 class Choice(_Operation, tag=13):
-    """The value of a `?:` or a `switch`."""
+    """The value of a `?:` or a `switch` expression: one of several arms."""
 
     arms: list[int]
 
 
 class Arithmetic(_Operation, tag=14):
+    """An arithmetic operation or a string concatenation."""
+
     left: int
     right: int
     is_plus: bool = False
 
 
 class Element(_Operation, tag=15):
-    """Of an array or an `Iterable`."""
+    """An element of an array or an `Iterable`."""
 
     container: int
 
 
 class Component(_Operation, tag=16):
-    """Of a record, in a pattern."""
+    """A component of a record, in a record pattern."""
 
     record: int
     position: int
 
 
 class CaseLabel(_Operation, tag=17):
+    """A `case` label that is a simple name."""
+
     selector: int
     name: str
     line: int
@@ -193,7 +211,7 @@ Operation = (
 
 
 class Body(Struct, array_like=True, gc=False):
-    """A file's facts, still without uses and bases, and the operations that will yield those."""
+    """A file's facts, without uses and bases, and the operations from which binding derives those."""
 
     facts: FileFacts
     operations: list[Operation] = []

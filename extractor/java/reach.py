@@ -1,8 +1,8 @@
-"""Which files a change to some headers can reach, told from names alone.
+"""Finds which files must be bound again after some headers change, from names alone.
 
-A file gets hold of a class only by writing its name, or that of a member or a subclass that leads to it, and of a
-member only by writing its name. So a change spreads from each declaration to those that name it, and then to the files
-that hold one of the changed names. Declarations that share a name count as one, which can only reach too far.
+A file can use a class only by naming it, or a member or subclass that leads to it, and can use a member only by naming
+it. So a change spreads from each declaration to those that name it, and then to the files that contain a changed name.
+Declarations that share a name count as one, which can only cause extra work.
 """
 
 import re
@@ -23,20 +23,24 @@ Headers = Mapping[str, tuple[bytes, bool]]  # by path, each encoded header and w
 
 _WORD = re.compile(r"[^\s.<>,?\[\]]+")
 _UNWRITTEN_BASES = frozenset(["Object", "Enum", "Record"])  # `super()` may mean one of these
-_MOST_CLASSES_TO_FOLLOW = 40  # more lead nearly everywhere, and binding every file is then quicker
+_MOST_CLASSES_TO_FOLLOW = 40  # with more, binding every file is faster
 _MOST_NAMES_TO_LOOK_FOR = 40  # with more, decoding a file is quicker than searching it
 
 
 class Part(Enum):
-    HEAD = auto()  # a class's place among the others, which passes to whatever names it
-    METHODS = auto()  # all of an interface's, which a lambda uses without naming one
-    MEMBER = auto()  # a class's fields and methods of one name. Constructors have the class's
+    """The aspect of a declaration that a change can affect."""
+
+    HEAD = auto()  # a class's modifiers, type parameters and bases; a change affects whatever names it
+    METHODS = auto()  # all methods of an interface, since a lambda uses one without naming it
+    MEMBER = auto()  # a class's fields and methods of one name; constructors go by the class's name
 
 
 Name = tuple[Part, str]
 
 
 class Declaration(NamedTuple):
+    """A declaration as compared between runs, with the names that it depends on."""
+
     name: Name
     package: str
     meaning: object  # all that the binder can learn from it
@@ -44,7 +48,7 @@ class Declaration(NamedTuple):
 
 
 def changed_names(before: Headers, after: Headers) -> set[str] | None:
-    """The names that may now mean something else. None if all files are to be bound again."""
+    """Returns the names whose meaning may have changed, or None if all files must be bound again."""
     edited = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
     old, new = (_by_name(_declarations(headers, edited)) for headers in (before, after))
     wave = [each for name in old.keys() | new.keys() if old[name] != new[name] for each in old[name] + new[name]]
@@ -71,7 +75,7 @@ def changed_names(before: Headers, after: Headers) -> set[str] | None:
 
 
 def holds_any(encoded: bytes, names: set[str]) -> bool:
-    """Whether a file's text has one of these names, from its facts. Keywords such as `record` can be names as well."""
+    """Returns whether a file's encoded facts mention any of `names`. Keywords such as `record` can be names too."""
     if len(names) <= _MOST_NAMES_TO_LOOK_FOR and not any(name.encode() in encoded for name in names):
         return False
     facts = msgpack.decode(encoded, type=FileFacts)

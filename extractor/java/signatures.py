@@ -1,4 +1,4 @@
-"""Types as they are written, in source files and in the JDK's table alike."""
+"""Parses type names, as they appear in source files and in the JDK table."""
 
 import re
 from functools import lru_cache
@@ -10,13 +10,15 @@ MAX_TYPE_DEPTH = 32  # type arguments below this are dropped, which bounds every
 
 
 class WrittenType(NamedTuple):
+    """A parsed type whose names are not yet resolved."""
+
     names: tuple[str, ...]  # the parts between dots; a wildcard is ("?",), ("?", "extends") or ("?", "super")
     arguments: tuple["WrittenType", ...]  # a wildcard's one argument is its bound
     dimensions: int
 
 
 def member_name(name: str, parameters: list[str]) -> str:
-    """What tells a method from its overloads: `put(String, List)`."""
+    """Returns the name that tells a method from its overloads, such as `put(String, List)`."""
     return f"{name}({', '.join(map(simple_type_name, parameters))})"
 
 
@@ -28,6 +30,7 @@ def simple_type_name(written: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def parse_type(text: str) -> WrittenType:
+    """Parses the text of a type, such as `Map<K, V>[]`."""
     return _take_type(_WORD.findall(text)[::-1], 0)
 
 

@@ -1,1 +1,1 @@
-"""From the facts of separate files to one system."""
+"""Links the facts of separate files into one system."""

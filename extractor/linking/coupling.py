@@ -1,4 +1,4 @@
-"""Which classes use which, and how often in each way."""
+"""Counts how often each class uses each other class, by kind of use."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -12,12 +12,14 @@ _KINDS = len(UseKind)
 
 
 class Coupling(NamedTuple):
+    """The dependencies between classes, in both directions."""
+
     uses: dict[Class, References]
     used_by: dict[Class, set[Class]]
 
 
 def coupling_of(system: System) -> Coupling:
-    """It takes a pass over every use, which a ranking is spared."""
+    """Returns the dependencies between a system's classes. They are computed on first use, as that reads every use."""
     if coupling_of not in system.memo:
         uses = {each: references(each, each.pieces) for each in system.classes}
         used_by: dict[Class, set[Class]] = {each: set() for each in uses}
@@ -30,7 +32,7 @@ def coupling_of(system: System) -> Coupling:
 
 
 def references(client: Class, pieces: Iterable[Piece]) -> References:
-    """From these pieces of a class to the other measured classes."""
+    """Counts the references from some regions of a class to each other measured class."""
     own, known = client.facts.key, client.file.known
     counts: dict[str, list[int]] = {}
     for piece in pieces:

@@ -1,4 +1,4 @@
-"""Which files and classes use which."""
+"""Builds the dependency graphs of files and classes."""
 
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def used_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
-    """The measured classes that each file's code uses, by the class that the code counts for."""
+    """Returns the measured classes that are used, for each file and each class that has code in it."""
     used: defaultdict[tuple[File, Class | None], set[Class]] = defaultdict(set)
     for file in system.files:
         for piece in file.pieces:
@@ -20,8 +20,8 @@ def used_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
 
 
 def file_graph(system: System) -> "nx.DiGraph":
-    """Paths, and edges weighted by references. A call leads to the body's file, which in C++ is seldom the class's."""
-    import networkx as nx  # a run that draws no graph is spared its import
+    """Returns the graph of files, weighted by references. A call points to the file of the callee's body."""
+    import networkx as nx  # imported here, as it is slow to load
 
     bodies = defaultdict(list)
     for function in (function for file in system.files for function in file.functions if function.facts.has_body):

@@ -1,4 +1,4 @@
-"""Joining the facts of separate files: methods to their classes, and classes to their bases."""
+"""Joins the facts of separate files: methods to their classes, and classes to their bases."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ from extractor.linking.system import Class, File, Function, Piece, System
 
 
 def link(measured: Iterable[tuple[SourceFile, FileFacts]]) -> System:
-    """Each language is linked by itself, as a Java class and a C++ class may have the same key."""
+    """Links the facts of all files into a system. Each language is linked separately, as their keys may collide."""
     known: defaultdict[str, dict[str, Class]] = defaultdict(dict)
     files = [File(source, facts, known[source.language]) for source, facts in measured]
     files.sort(key=lambda file: file.source.path)
@@ -43,7 +43,7 @@ def _place(piece: Piece) -> None:
 
 
 def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
-    """A method that is declared in one place and defined in another is one method, where its body is."""
+    """Attaches functions to their files and classes. A separate declaration and definition count once, at the body."""
 
     declared = {facts.member for file in files for facts in file.facts.functions if not facts.has_body}
     defined = {
@@ -66,7 +66,7 @@ def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
 
 
 def _one_platforms(methods: list[Function]) -> list[Function]:
-    """A method that several files define, one for each platform, has the body that compiles, or else the longest."""
+    """Keeps one body of a method that is defined once per platform: the one that compiles, or else the longest."""
     if len({method.file for method in methods}) < 2:
         return methods
     best_last = sorted(methods, key=lambda each: (each.facts.is_linked, each.code.operator_count))
@@ -95,7 +95,7 @@ def _link_inheritance(classes: dict[str, Class]) -> None:
 
 
 def _ancestors(start: Class) -> set[Class]:
-    """Not through networkx, whose import alone would add about 5% to a cached run on a tree of ZooKeeper's size."""
+    """Returns a class's ancestors. This avoids networkx, whose import adds about 5% to a cached run on ZooKeeper."""
     found: set[Class] = set()
     pending = list(start.parents)
     while pending:

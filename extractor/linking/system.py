@@ -14,9 +14,11 @@ from extractor.facts import ClassFacts, Code, FileFacts, FunctionFacts, UseKind
 
 @dataclass(eq=False, repr=False, slots=True)
 class File:
+    """A measured file, linked to its classes and functions."""
+
     source: SourceFile
     facts: FileFacts
-    known: dict[str, Class]  # by key, the classes that its code can mean: all those of its language
+    known: dict[str, Class]  # all measured classes of its language, by key
     classes: list[Class] = field(default_factory=list)  # those that it defines
     functions: list[Function] = field(default_factory=list)  # those whose bodies it holds, or that have none
     pieces: list[Piece] = field(default_factory=list)
@@ -24,6 +26,8 @@ class File:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Class:
+    """A measured class, linked to its methods, nested classes, ancestors and subclasses."""
+
     facts: ClassFacts
     file: File
     methods: list[Function] = field(default_factory=list)
@@ -37,7 +41,7 @@ class Class:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Piece:
-    """A piece of code, with the file and the class that it counts for."""
+    """A region of code, with the file and the class that it counts for."""
 
     code: Code
     file: File
@@ -46,11 +50,15 @@ class Piece:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Function(Piece):
+    """A method or free function, linked to its file and its class."""
+
     facts: FunctionFacts
 
 
 @dataclass(eq=False, repr=False)
 class System:
+    """All measured files and classes of a tree, linked to each other."""
+
     files: list[File]
     classes: list[Class]
     notes: list[str] = field(default_factory=list)
@@ -58,7 +66,7 @@ class System:
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
     def take_apart(self) -> None:
-        """Break its cycles, so that its memory is freed while the collector is paused. The facts are left whole."""
+        """Breaks reference cycles, so that memory is freed while garbage collection is paused. The facts stay intact."""
         for file in self.files:
             for links in (file.known, file.classes, file.functions, file.pieces):
                 links.clear()
@@ -69,7 +77,7 @@ class System:
 
     @cached_property
     def callers(self) -> dict[tuple[str, str, str], list[Function]]:
-        """The functions that call each target, by its language, owner and member."""
+        """Returns the functions that call each target, keyed by its language, owner and member."""
         callers: defaultdict[tuple[str, str, str], list[Function]] = defaultdict(list)
         call = UseKind.CALL
         for file in self.files:

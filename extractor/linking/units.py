@@ -1,4 +1,4 @@
-"""Groups of files that can be linked apart from the rest, without cutting a class or a function in two."""
+"""Groups files that can be linked apart from the rest, without splitting a class or a function."""
 
 from collections.abc import Hashable, Sequence
 
@@ -6,7 +6,7 @@ from extractor.linking.system import File
 
 
 def units(files: Sequence[File]) -> list[list[File]]:
-    """A Java file is a unit by itself. A C++ header makes one with the files that define what it declares."""
+    """Returns the groups: each Java file alone, and each C++ header with the files that define what it declares."""
     declared = {f.member for file in files for f in file.facts.functions if not (f.owner or f.has_body)}
     leaders = {file: file for file in files}
 
@@ -29,7 +29,7 @@ def units(files: Sequence[File]) -> list[list[File]]:
 
 
 def _parts_held(file: File, declared: set[str]) -> set[Hashable]:
-    """The keys of the classes that it has code of, and its free functions that are declared somewhere."""
+    """Returns the keys of the classes that a file has code for, and of its free functions declared elsewhere."""
     facts = file.facts
     keys: set[Hashable] = {each.owner for each in facts.functions}
     if "" in keys:

@@ -17,7 +17,7 @@ FAMILY = Family("Briand, Devanbu and Melo", "El Emam, Benlarbi, Goel and Rai (19
 
 
 class Relationship(NamedTuple):
-    """How the class that is used stands to the class that uses it, as each of the two sees it."""
+    """How a used class relates to its user, with the metric prefix and wording for each direction."""
 
     import_prefix: str
     server: str
@@ -26,6 +26,8 @@ class Relationship(NamedTuple):
 
 
 class Interaction(NamedTuple):
+    """A kind of interaction between classes, with its letters in metric names and its labels."""
+
     letters: str
     imported: str
     exported: str
@@ -57,7 +59,7 @@ _FIELD, _PARAMETER, _CALL = UseKind.FIELD_TYPE, UseKind.PARAMETER_TYPE, UseKind.
 
 
 def _relationships(client: Class, server: Class) -> list[Relationship]:
-    """None, if the server is only a descendant or the client's own friend: the 18 have no column for those."""
+    """Returns how `server` relates to `client`. A mere descendant or friend of the client has no metric, so no entry."""
     found = [_ANCESTOR] if server in client.ancestors else []
     if client.facts.key in server.facts.friends:
         found.append(_FRIEND)
@@ -67,7 +69,7 @@ def _relationships(client: Class, server: Class) -> list[Relationship]:
 
 
 def _tally(clients: Iterable[tuple[Class, References]], exports: defaultdict[Class, Tally]) -> Tally:
-    """What these import. That is also added to the `exports` of the classes that they use."""
+    """Returns the import counts of the clients, and adds them to the `exports` of the classes that they use."""
     imports: Tally = {}
     for client, servers in clients:
         for server, counts in servers.items():
@@ -86,7 +88,7 @@ def _add(tally: Tally, prefix: str, counts: list[int]) -> None:
 
 
 def _survey(system: System) -> tuple[dict[Class, Tally], dict[Class, Tally]]:
-    """Every class's imports and exports."""
+    """Returns the import counts and the export counts of every class."""
     if _survey not in system.memo:
         exports, uses = defaultdict[Class, Tally](dict), coupling_of(system).uses
         system.memo[_survey] = {each: _tally([(each, uses[each])], exports) for each in uses}, exports

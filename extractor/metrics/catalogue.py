@@ -25,5 +25,5 @@ CATALOGUE: dict[str, Metric] = {metric.name: metric for family in _FAMILIES for 
 
 
 def history_metrics(among: Collection[str] = CATALOGUE) -> list[Metric]:
-    """Those of these names that need the git log, in the order of their columns."""
+    """Returns the named metrics that need the git log, in column order."""
     return [metric for metric in CATALOGUE.values() if metric.needs_history and metric.name in among]

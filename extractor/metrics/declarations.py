@@ -1,4 +1,4 @@
-"""Counts of what is declared."""
+"""Metrics that count declared classes, methods and fields."""
 
 from collections.abc import Callable
 from typing import get_args

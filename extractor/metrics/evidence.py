@@ -1,4 +1,4 @@
-"""What a class's or a method's value is made of."""
+"""Lists the evidence behind a metric's value, for `faultrank explain`."""
 
 from extractor.metrics.metric import Metric, at_class, at_function
 from extractor.metrics.scope import Scope, of_function

@@ -1,4 +1,4 @@
-"""Measures of control flow, as `extractor.facts.Step` spells it. Most functions share a few flows, hence the caches."""
+"""Complexity measures of a control flow string (see `Step`). They are cached, as many functions share a flow."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -28,20 +28,25 @@ _SWITCH, _CATCH, _FINALLY = Step.SWITCH, Step.CATCH, Step.FINALLY
 
 @_remembered
 def cyclomatic(flow: str) -> int:
+    """Returns McCabe's cyclomatic complexity: 1 plus the number of decisions."""
     return 1 + sum(map(flow.count, _DECISIONS))
 
 
 @_remembered
 def cyclomatic_modified(flow: str) -> int:
+    """Returns the cyclomatic complexity with each whole `switch` counted as one decision."""
     return cyclomatic(flow) - sum(map(flow.count, _CASES)) + flow.count(Step.SWITCH)
 
 
 @_remembered
 def cyclomatic_strict(flow: str) -> int:
+    """Returns the cyclomatic complexity plus the number of `&&` and `||` operators."""
     return cyclomatic(flow) + flow.count(Step.AND) + flow.count(Step.OR)
 
 
 class Nesting(NamedTuple):
+    """The maximum nesting depth and the cognitive complexity of a function."""
+
     deepest: int
     cognitive: int
 
@@ -52,6 +57,7 @@ _COSTS_ONE = frozenset([Step.ELSE_IF, Step.ELSE, Step.RUN, Step.GOTO, Step.LABEL
 
 @_remembered
 def nesting(flow: str) -> Nesting:
+    """Returns the maximum nesting depth and the cognitive complexity of a flow."""
     deepest = cognitive = depth = felt_depth = 0
     outside: list[tuple[int, int]] = []
     for step in flow:
@@ -92,7 +98,7 @@ class _Construct:
 
 
 def _target(step: str, outward: int, stack: list[_Construct]) -> int:
-    """The position on the stack of the construct that a jump leaves or repeats."""
+    """Returns the stack position of the construct that a jump leaves or repeats."""
     if step == Step.LABELLED:
         return max(0, len(stack) - 1 - outward)
     kinds = _LEFT_BY.get(step, _BODIES)
@@ -104,6 +110,7 @@ def _target(step: str, outward: int, stack: list[_Construct]) -> int:
 
 @_remembered
 def paths(flow: str) -> int:
+    """Returns the number of execution paths through a flow, up to `MAX_PATHS`."""
     stack = [_Construct(_LAMBDA)]
     live, outward = 1, 0
     for step in flow:
@@ -132,6 +139,7 @@ def paths(flow: str) -> int:
 
 @_remembered
 def essential(flow: str) -> int:
+    """Returns the essential complexity: 1 plus the decisions left after collapsing single-exit constructs."""
     stack = [_Construct(_LAMBDA)]
     outward = 0
     for step in flow:

@@ -40,7 +40,7 @@ def _declare(
     source: str = "",
     local: bool = False,
 ) -> None:
-    """With `combine`, classes and files have the metric under its own name; else they have its Sum, Avg and Max."""
+    """Declares a per-function metric. Classes and files `combine` its values, or else get Sum, Avg and Max columns."""
     is_syntactic = needs is Needs.SYNTAX
 
     @shared

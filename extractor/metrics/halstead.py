@@ -10,6 +10,8 @@ FAMILY = Family("Halstead", "Halstead (1977), as listed by Carrozza et al. (2013
 
 
 class Tokens(NamedTuple):
+    """The total and distinct numbers of operators and operands in some code."""
+
     operators: int
     operands: int
     distinct_operators: int

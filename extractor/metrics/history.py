@@ -53,7 +53,7 @@ def history_table(
     used: Mapping[Entity, set[Entity]],
     file_lines: Mapping[str, int],
 ) -> "pd.DataFrame":
-    """A row for each entity, in their order."""
+    """Returns a table of history metrics, with one row for each entity, in order."""
     import pandas as pd
 
     columns = {}
@@ -259,7 +259,7 @@ def _companions(edit: EntityChange) -> list[int]:
 
 
 def _total(weighted_lines: Iterable[tuple[int | None, float]]) -> float | None:
-    """None if any count is unknown."""
+    """Returns the weighted sum of line counts, or None if any count is unknown."""
     total = 0.0
     for lines, weight in weighted_lines:
         if lines is None:

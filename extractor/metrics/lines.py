@@ -16,10 +16,12 @@ _MATCHES = {
 
 
 def count_lines(lines: bytes, bit: int) -> int:
+    """Counts the lines that have a given `Line` flag."""
     return lines.translate(_MATCHES[bit]).count(1)
 
 
 def code_lines_of(file: File) -> int:
+    """Returns the number of code lines in a file."""
     return count_lines(file.facts.lines or b"", Line.CODE)
 
 

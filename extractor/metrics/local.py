@@ -1,6 +1,6 @@
-"""The values of local metrics: made on all cores, and cached.
+"""Computes local metrics in parallel, and caches their values.
 
-Each unit of files is linked by itself, so a value can depend on nothing but what its key is made of.
+Each group of files is linked separately, so a value depends only on what its cache key covers.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,6 +28,7 @@ _WORTH_WORKERS = 500_000
 
 
 def local_values(system: System, subject: Subject, metrics: Sequence[Metric], run: Run) -> dict[File, list[Values]]:
+    """Returns the values of local metrics for each row of each file, from the cache where possible."""
     names = [metric.name for metric in metrics]
     if units not in system.memo:
         system.memo[units] = {digest(*map(_fingerprint, unit)): unit for unit in units(system.files)}
@@ -42,7 +43,7 @@ def _make(wanted: list[list[File]], subject: Subject, names: list[str], run: Run
     if run.jobs > 1 and len(names) * sum(len(file.pieces) for unit in wanted for file in unit) > _WORTH_WORKERS:
         tasks = [[(file.source, _encoded(file.facts)) for file in unit] for unit in wanted]
         results = run_small_tasks(partial(_in_worker, subject, names), tasks, run, "Computing metrics")
-    # What a worker failed at is done here, where a fault can be seen.
+    # Work that failed in a worker is repeated here, so that the error is raised.
     for unit, result in zip(wanted, results, strict=True):
         yield result if isinstance(result, list) else _of_unit(subject, names, [(f.source, f.facts) for f in unit])
 
@@ -60,7 +61,7 @@ def _of_unit(subject: Subject, names: list[str], unit: Iterable[tuple[SourceFile
 
 
 def _encoded(facts: FileFacts) -> bytes:
-    """Without the names that may not be UTF-8."""
+    """Encodes facts without the path and problem, which may not be valid UTF-8."""
     return msgpack.encode(replace(facts, path="", problem=""))
 
 

@@ -1,4 +1,4 @@
-"""What a metric is."""
+"""The Metric type, and helpers for declaring metrics and their evidence."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ ABOVE_METHODS: tuple[Level, ...] = ("class", "file", "module")
 
 
 class RollUp(Enum):
-    """How a file and a module get their values."""
+    """How a metric's values are aggregated to files and modules."""
 
     WRITTEN = "A file counts what is written in it. A module takes the mean over its classes."
     CLASS = "A file takes the maximum over the classes that it defines or implements, a module their mean."
@@ -48,6 +48,8 @@ C = TypeVar("C", bound=Callable[[Any], float | None])
 
 @dataclass(frozen=True)
 class Metric:
+    """The definition of one metric: its name, its documentation, and how to compute it at each level."""
+
     name: str
     label: str  # plain words: a plural that can follow a number, as in "12 try blocks", or a quantity's name
     definition: str
@@ -58,14 +60,15 @@ class Metric:
     roll_up: RollUp = RollUp.WRITTEN
     needs: Needs = Needs.SYNTAX
     evidence: Evidenced | None = None  # by default, each method's own value
-    mean_over: Literal["folder", "used"] | None = None  # the rows whose mean a row has, in place of its own value
+    mean_over: Literal["folder", "used"] | None = None  # if set, the value is the mean over these other rows
     events: EventKind | None = None  # the commits that a metric of history counts
-    of_file: str = ""  # the metric of its file whose value a method has
-    is_density: bool = False  # a sum over its file or folder, for each so many of their lines
+    of_file: str = ""  # if set, a method takes this metric's value from its file
+    is_density: bool = False  # the value is summed over the file or folder, and divided by its size
     is_local: bool = False  # see `Family.metric`
 
     @property
     def needs_history(self) -> bool:
+        """Returns whether the metric is computed from the git log."""
         return self.needs in (Needs.RECENT_HISTORY, Needs.HISTORY)
 
 
@@ -90,7 +93,7 @@ class Family:
         source: str = "",
         local: bool = False,
     ) -> Callable[[C], C]:
-        """Declare the decorated function a metric. Its docstring is the definition, unless one is given.
+        """Returns a decorator that declares a metric. The function's docstring is the definition, unless one is given.
 
         A `local` one is cached, and sees only the files that hold its row's own class: no ancestor, user or callee.
         """

@@ -1,4 +1,4 @@
-"""The catalogue as text."""
+"""Describes the metric catalogue as a table."""
 
 import pandas as pd
 
@@ -6,6 +6,7 @@ from extractor.metrics.catalogue import CATALOGUE
 
 
 def reference_table() -> pd.DataFrame:
+    """Returns a table with each metric's name, label, definition, levels, roll-up, family and source."""
     return pd.DataFrame(
         {
             "metric": metric.name,

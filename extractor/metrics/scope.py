@@ -1,4 +1,4 @@
-"""The code that one row of a table stands for."""
+"""The Scope type: the code over which one row's metrics are computed."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,30 +12,33 @@ T = TypeVar("T")
 
 @dataclass(slots=True)
 class Scope:
+    """The code over which metrics are computed: a function, a class, a file, or a file's free functions."""
+
     system: System
     file: File
     pieces: Sequence[Piece]
     functions: Sequence[Function]
     classes: Sequence[Class]  # those whose definitions it holds
-    find_lines: Callable[[], bytes]  # put off, as the metrics of the whole system need none
+    find_lines: Callable[[], bytes]  # lazy, as many metrics need no lines
     is_linked: bool
     memo: dict[Hashable, Any] = field(default_factory=dict)
     _lines: bytes | None = None
 
     @property
     def lines(self) -> bytes:
+        """Returns the `Line` flags of each line in the scope."""
         if self._lines is None:
             self._lines = self.find_lines()
         return self._lines
 
     @property
     def subject(self) -> Class:
-        """The class, for a metric of whole classes."""
+        """Returns the scope's class, for class-level metrics."""
         return self.classes[0]
 
 
 def shared(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
-    """Work that several metrics need is done once for each scope."""
+    """Decorates a function of a scope so that it is computed only once for each scope."""
 
     @wraps(compute)
     def remembered(scope: Scope) -> T:
@@ -48,21 +51,24 @@ def shared(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
 
 
 def function_lines(function: Function) -> bytes:
+    """Returns the `Line` flags of each line of a function."""
     return (function.file.facts.lines or b"")[function.facts.first_line - 1 : function.facts.last_line]
 
 
 def of_function(system: System, function: Function) -> Scope:
+    """Returns the scope of one function."""
     alone = [function]
     return Scope(system, function.file, alone, alone, [], lambda: function_lines(function), function.facts.is_linked)
 
 
 def of_class(system: System, subject: Class) -> Scope:
+    """Returns the scope of a class, including methods that are defined outside it."""
     pieces, is_linked = subject.pieces, subject.facts.is_linked
     return Scope(system, subject.file, pieces, subject.methods, [subject], lambda: _class_lines(subject), is_linked)
 
 
 def _class_lines(subject: Class) -> bytes:
-    """Its own text without the classes inside it, and the bodies of its methods wherever they are."""
+    """Returns the line flags of a class without its nested classes, plus its method bodies wherever they are."""
     facts = subject.facts
     own = set(range(facts.first_line, facts.last_line + 1))
     outside = [
@@ -80,13 +86,14 @@ def _class_lines(subject: Class) -> bytes:
 
 
 def of_file(system: System, file: File) -> Scope:
+    """Returns the scope of a whole file."""
     parts = [each.facts.is_linked for each in file.classes] + [each.facts.is_linked for each in file.functions]
     is_linked = any(parts) or not parts
     return Scope(system, file, file.pieces, file.functions, file.classes, lambda: file.facts.lines or b"", is_linked)
 
 
 def of_free_functions(system: System, file: File) -> Scope | None:
-    """A file's functions that belong to no measured class, which count as one more class."""
+    """Returns the scope of a file's free functions, which count as one more class, or None if it has none."""
     free = [function for function in file.functions if function.owner is None]
     if not free:
         return None
@@ -94,7 +101,7 @@ def of_free_functions(system: System, file: File) -> Scope | None:
 
 
 def _lines_of(functions: Iterable[Function]) -> bytes:
-    """Each line once, though it may hold several functions."""
+    """Returns the line flags of some functions, counting a line once even if it holds several."""
     numbers: dict[File, set[int]] = {}
     for each in functions:
         numbers.setdefault(each.file, set()).update(range(each.facts.first_line, each.facts.last_line + 1))

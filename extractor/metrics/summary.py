@@ -1,4 +1,4 @@
-"""What was measured, and what was not."""
+"""Writes the summary of what was measured, and what could not be."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ _FILES_NAMED = 10
 
 
 def summarise(system: System) -> Iterator[str]:
+    """Yields summary lines: the size of the tree, how its calls were bound, and the files that failed to parse."""
     lines = sum(count_lines(file.facts.lines or b"", Line.CODE) for file in system.files)
     failed = sum(file.facts.parse == "failed" for file in system.files)
     files = (f"{len(system.files) - failed:,} of " if failed else "") + counted(len(system.files), "file")

@@ -1,4 +1,4 @@
-"""A table of the metrics of code, at any level."""
+"""Builds tables of code metrics, at any level."""
 
 from __future__ import annotations
 
@@ -38,9 +38,11 @@ class Columns(NamedTuple):
     problems: Sequence[str]
 
     def by_name(self) -> dict[str, Sequence[Any]]:
+        """Returns all columns by name, in output order."""
         return {**self.identity, **self.numbers, "problem": self.problems}
 
     def frame(self) -> pd.DataFrame:
+        """Returns the table as a pandas DataFrame."""
         import numpy as np
         import pandas as pd
 
@@ -60,9 +62,9 @@ def table(
     ranked: bool = False,
     run: Run = _ALONE,
 ) -> pd.DataFrame:
-    """A row for each class, method, file or module. `only` saves the time of the metrics that it does not name.
+    """Returns a table of metrics with a row for each class, method, file or module.
 
-    `ranked` leaves out the methods that have no body.
+    `only` names the metrics to compute. `ranked` leaves out the methods that have no body.
     """
     for given, choices in ((level, get_args(Level)), (aggregate, get_args(Aggregate))):
         if given not in choices:
@@ -73,7 +75,7 @@ def table(
 
 
 def method_table(system: System, paths: Collection[str], only: Iterable[str]) -> pd.DataFrame:
-    """The rows that `table` has for the methods to rank, in these files alone."""
+    """Returns the table of methods with bodies, for the given files only."""
     metrics, files = _code_metrics("method", only), [file for file in system.files if file.source.path in paths]
     rows = _Rows(files, "method", ranked=True)
     rows.add(metrics, compute_values(system, files, "method", metrics))
@@ -81,7 +83,7 @@ def method_table(system: System, paths: Collection[str], only: Iterable[str]) ->
 
 
 def free_function_table(system: System, only: Iterable[str] | None = None, run: Run = _ALONE) -> pd.DataFrame:
-    """A class-level row for the free functions of each file that has some."""
+    """Returns a class-level table with one row for the free functions of each file that has some."""
     return columns(system, "free functions", only, run=run).frame()
 
 
@@ -89,7 +91,7 @@ def free_function_table(system: System, only: Iterable[str] | None = None, run: 
 def columns(
     system: System, subject: Subject, only: Iterable[str] | None = None, *, ranked: bool = False, run: Run = _ALONE
 ) -> Columns:
-    """Each column is made once for a system, as a ranking asks for several tables."""
+    """Returns a table of metrics as plain lists. Each column is computed only once for a system."""
     run.begin("Computing metrics")
     metrics = _code_metrics("class" if subject == "free functions" else subject, only)
     key = columns, subject, ranked and subject == "method"
@@ -106,6 +108,7 @@ def columns(
 
 
 def by_module(rows: pd.DataFrame, metrics: list[str], aggregate: Aggregate) -> pd.DataFrame:
+    """Aggregates the metric columns of a table by module."""
     groups = rows.groupby("module")[metrics]
     return groups.sum(min_count=1) if aggregate == "sum" else groups.agg(aggregate)
 
@@ -116,7 +119,7 @@ def _code_metrics(level: Level, only: Iterable[str] | None) -> list[Metric]:
 
 
 class _Rows:
-    """Those of some files, with the columns that have been made so far."""
+    """The rows of some files, with the columns that have been computed so far."""
 
     def __init__(self, files: list[File], subject: Subject, ranked: bool) -> None:
         rows = [(file, code) for file in files for code in subjects_in(file, subject)]
@@ -131,7 +134,7 @@ class _Rows:
         return len(self._problems)
 
     def add(self, metrics: list[Metric], values: Iterable[list[Values]]) -> None:
-        """`values` has those of each file's rows."""
+        """Adds a column for each metric. `values` has the rows of each file."""
         names = [metric.name for metric in metrics]
         self.numbers |= _transposed(names, compress(chain.from_iterable(values), self._kept))
 

@@ -1,4 +1,4 @@
-"""A scope's references, sorted in the ways that several families of metrics need."""
+"""Selects and groups a scope's uses, for several families of metrics."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -14,15 +14,18 @@ Sites = Callable[[Scope], Iterable[Site]]
 
 @shared
 def calls(scope: Scope) -> list[Site]:
+    """Returns the calls in a scope, each with the region that contains it."""
     call = UseKind.CALL
     return [(piece, use) for piece in scope.pieces for use in piece.code.uses if use.kind is call]
 
 
 def count(sites: Iterable[Site]) -> int:
+    """Returns the total number of occurrences of the given uses."""
     return sum([len(use.lines) for _, use in sites])
 
 
 def first_of_each_target(sites: Iterable[Site]) -> dict[tuple[str, str], Site]:
+    """Returns the first use of each distinct target, keyed by its owner and member."""
     found: dict[tuple[str, str], Site] = {}
     for site in sites:
         found.setdefault((site[1].owner, site[1].member), site)
@@ -30,10 +33,12 @@ def first_of_each_target(sites: Iterable[Site]) -> dict[tuple[str, str], Site]:
 
 
 def every_line(sites: Sites) -> Evidenced:
+    """Returns an evidence function that lists every line of the selected uses."""
     return lambda scope: [row for piece, use in sites(scope) for row in at_use(scope, piece, use)]
 
 
 def first_lines(sites: Sites) -> Evidenced:
+    """Returns an evidence function that lists the first use of each target."""
     return lambda scope: [at_use(scope, *site)[0] for site in first_of_each_target(sites(scope)).values()]
 
 
@@ -44,12 +49,13 @@ def first_use(scope: Scope, client: Class, server: Class) -> Place:
 
 
 def all_sites(client: Class) -> Iterator[Site]:
+    """Yields every use in a class, with the region that contains it."""
     return ((piece, use) for piece in client.pieces for use in piece.code.uses)
 
 
 @shared
 def own_fields_by_method(scope: Scope) -> list[frozenset[str]]:
-    """For each method with a body, the instance fields of its own class that it reads or writes."""
+    """Returns, for each method with a body, the instance fields of its own class that it reads or writes."""
     facts = scope.subject.facts
     fields = {each.member for each in facts.fields if not each.is_static}
     return [

@@ -1,4 +1,4 @@
-"""Computing the metrics of each file's rows."""
+"""Computes the metric values of each file's rows."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -16,7 +16,7 @@ _COUNTED_IF_UNPARSED = ("SLOC", "CountLine", "CountLineBlank", "CountLineCode", 
 
 
 def subjects_in(file: File, subject: Subject) -> Sequence[Class | Function | None]:
-    """The code of each of a file's rows."""
+    """Returns the class or function of each row that a file has, or None for a row that has neither."""
     if subject == "free functions":
         return [None] if any(function.owner is None for function in file.functions) else []
     return code_of(file, subject)
@@ -25,7 +25,7 @@ def subjects_in(file: File, subject: Subject) -> Sequence[Class | Function | Non
 def compute_values(
     system: System, files: Iterable[File], subject: Subject, metrics: Sequence[Metric]
 ) -> Iterator[list[Values]]:
-    """For each file, the values of each of its rows."""
+    """Yields, for each file, the metric values of each of its rows."""
     of_scope = _evaluator(metrics)
     of_whole_file = _file_evaluator(system, metrics) if subject == "file" else None
 
@@ -42,7 +42,7 @@ def compute_values(
 
 
 def _evaluator(metrics: Sequence[Metric]) -> Callable[[Scope], Values]:
-    """A scope that is no class has 0 for what only classes have."""
+    """Returns a function that computes the metrics of a scope. Class-only metrics are 0 for any other scope."""
 
     computations = [metric.compute for metric in metrics]
     needs_class = RollUp.CLASS in [metric.roll_up for metric in metrics]
@@ -88,6 +88,6 @@ def _maximum(values: Iterable[float | None]) -> float | None:
 
 
 def _unparsed(system: System, file: File, metrics: Sequence[Metric]) -> Values:
-    """A failed file has no values but its counts of lines, and those only if it could be read."""
+    """Returns the values of a file that failed to parse: only its line counts, if it could be read."""
     scope, is_read = of_file(system, file), file.facts.lines is not None
     return [metric.compute(scope) if metric.name in _COUNTED_IF_UNPARSED and is_read else None for metric in metrics]

@@ -1,4 +1,4 @@
-"""The project's own thin wrappers of threads and I/O, by the rules in grammars/wrappers.toml."""
+"""Finds the project's own thin wrappers of threads and I/O, by the rules in grammars/wrappers.toml."""
 
 import re
 from collections import defaultdict
@@ -21,12 +21,14 @@ Key = tuple[str, str, str]  # a function's language, owner and member
 
 
 class Wrapper(NamedTuple):
+    """A project function that wraps a library call for threads, locks or I/O."""
+
     function: Function
     reaches: Use  # the library's call at the end of the chain
 
 
 def is_inert(use: Use) -> bool:
-    """Whether a call on a list of I/O touches no file or socket."""
+    """Returns whether a call to an I/O API touches no file or socket, like console or in-memory output."""
     return _is_inert(use.owner, use.member)
 
 
@@ -36,30 +38,33 @@ def _is_inert(owner: str, member: str) -> bool:
 
 
 def _is_annotation(use: Use) -> bool:
-    """Whether it stands for an annotation that hands its method to another thread."""
+    """Returns whether a use stands for an annotation that runs its method on another thread."""
     return use.owner.startswith("@")
 
 
 def starts_java_thread(use: Use) -> bool:
+    """Returns whether a use is a Java call that starts a thread."""
     return use.member.startswith(_THREAD_STARTS.get(use.owner, ()))
 
 
 def apis_called(use: Use) -> int:
-    """The kinds of library call that a reviewer would take it for: console output is no I/O."""
+    """Returns the `Api` flags of a call, or 0 if the use is no call or is only console or in-memory I/O."""
     apis = use.api | (Api.THREAD if starts_java_thread(use) else 0)
     return apis if apis and use.kind is UseKind.CALL and not is_inert(use) else 0
 
 
 def reaches_threads(use: Use) -> bool:
+    """Returns whether a use starts a thread, hands work to one, waits or sleeps."""
     return bool(use.api & _THREADS) or starts_java_thread(use)
 
 
 def wrapped_calls(system: System, piece: Piece) -> list[tuple[Use, Wrapper]]:
+    """Returns the calls to wrappers in one region of code."""
     return [(use, wrapper) for _, use, wrapper in wrapped_calls_in(system, [piece])]
 
 
 def wrapped_calls_in(system: System, pieces: Iterable[Piece]) -> list[tuple[Piece, Use, Wrapper]]:
-    """Their calls to wrappers. One that is on a library's list itself is counted there."""
+    """Returns the calls to wrappers in some regions, except calls that already have `Api` flags of their own."""
     if _find not in system.memo:
         found = _find(system)
         system.memo[_find] = found, _members(found)
@@ -74,7 +79,7 @@ def _members(wrappers: dict[Key, Wrapper]) -> set[str]:
 def _calls_to(
     wrappers: dict[Key, Wrapper], members: set[str], pieces: Iterable[Piece]
 ) -> list[tuple[Piece, Use, Wrapper]]:
-    """The wrappers' `members` rule out most uses at a glance."""
+    """Returns the calls to `wrappers`. Their `members` names serve as a fast first filter."""
     return [
         (piece, use, wrappers[key])
         for piece in pieces
@@ -90,7 +95,7 @@ def _key(function: Function) -> Key:
 
 def _find(system: System) -> dict[Key, Wrapper]:
     functions = [function for file in system.files for function in file.functions]
-    # A method that runs on another thread takes its caller there, however long it is.
+    # A method that runs on another thread is a wrapper however long it is.
     found = {_key(f): Wrapper(f, uses[0]) for f in functions if (uses := f.code.uses) and _is_annotation(uses[0])}
     abstract = _implementations(functions)
     layer = {
@@ -116,7 +121,7 @@ def _find(system: System) -> dict[Key, Wrapper]:
 
 
 def _is_scoped_lock(wrapper: Wrapper) -> bool:
-    """Each use of one is a synchronized block already."""
+    """Returns whether a wrapper is a C++ scoped lock, whose uses already count as synchronized blocks."""
     function = wrapper.function
     return (
         function.file.source.language == "cpp"
@@ -130,7 +135,7 @@ def _is_thin(function: Function) -> bool:
 
 
 def _weightiest(uses: Iterable[Use]) -> Use | None:
-    """The first that reaches threads, or else the first that reaches a lock or I/O."""
+    """Returns the first use that involves threads, or else the first that involves a lock or I/O."""
     other = None
     for use in uses:
         is_listed = use.api or (use.owner in _THREAD_STARTS and starts_java_thread(use))
@@ -145,7 +150,7 @@ def _weightiest(uses: Iterable[Use]) -> Use | None:
 
 
 def _implementations(functions: list[Function]) -> dict[Function, list[Key]]:
-    """For each method with no body, the bodies that override it."""
+    """Returns the overriding bodies of each method that has no body."""
     abstract = {(each.owner, each.facts.member): each for each in functions if not each.facts.has_body}
     members = {member for _, member in abstract}
     found: defaultdict[Function, list[Key]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Describing the declarations that names are bound to, in the same way in every translation unit."""
+"""Converts libclang declarations to `Target` values that are equal in every translation unit."""
 
 import re
 from collections.abc import Callable, Container, Iterator
@@ -20,16 +20,18 @@ _MAX_DEPTH = 16
 
 
 class Targets:
+    """Creates and caches the `Target` of each declaration in one translation unit."""
+
     def __init__(self, place: Callable[[Cursor], tuple[str, int]], reachable: Container[str]) -> None:
-        """`place` gives a declaration's path in the tree, or "", and its line."""
+        """Takes `place`, which returns a declaration's path in the tree (or "") and its line."""
         self._place, self._reachable = place, reachable
         self._known: dict[int, Target | None] = {}
         self._scopes: dict[int, str] = {}
-        # Whether a name was bound in a header that the unit does not include, and only a precompiled one brought in.
+        # True if a name was bound to a precompiled header that the unit does not include.
         self.has_strayed = False
 
     def of(self, declaration: Cursor) -> Target | None:
-        """None for a local variable, and for what is no declaration."""
+        """Returns the target for a declaration, or None for a local variable or a cursor that declares nothing."""
         node = declaration.node
         if node not in self._known:
             self._known[node] = self._describe(declaration)
@@ -82,7 +84,7 @@ class Targets:
             arguments = [clang.argument_type(each, index) for index in range(clang.argument_count(each))]
             declaration = clang.type_declaration(each)
             if declaration.kind in CLASSES:
-                # Which specialization an instance has is only known once something has needed it whole.
+                # An instance's specialization is unknown until something needs the complete type.
                 template = clang.template_of(declaration)
                 target = self._class(template if template.kind in CLASSES else declaration)
                 yield Target(Sort.CLASS, target.name, target.scope, ELSEWHERE) if arguments and target.path else target
@@ -113,7 +115,7 @@ class Targets:
         )
 
     def is_instance(self, function: Cursor) -> bool:
-        """Whether it was made from a template. A specialization in the tree is written in a place of its own."""
+        """Returns whether a function is a template instance, and not a specialization written in the tree."""
         template = clang.template_of(function)
         if template.kind not in FUNCTIONS or template.node == function.node:
             return False
@@ -147,7 +149,7 @@ class Targets:
 
 
 def _is_implicit(method: Cursor) -> bool:
-    """The compiler puts the members that it declares where their class's name is."""
+    """Returns whether the compiler declared a method itself. It places such methods at their class's name."""
     places = (clang.position(clang.location(each)) for each in (method, clang.parent(method)))
     return bool(clang.is_defaulted(method)) and len(set(places)) == 1
 
@@ -158,7 +160,7 @@ def _name(cursor: Cursor) -> str:
 
 
 def depth(base: Cursor, allowance: int = _MAX_DEPTH) -> int:
-    """The longest path from a class to a root, without the helpers that are private to a standard library."""
+    """Returns a class's depth of inheritance, ignoring a standard library's private helper classes."""
     if not allowance:
         return 0
     template = clang.template_of(base)
@@ -169,5 +171,6 @@ def depth(base: Cursor, allowance: int = _MAX_DEPTH) -> int:
 
 
 def base_class(specifier: Cursor) -> Cursor:
+    """Returns the declaration of the class that a base specifier names."""
     cursor: Cursor = clang.type_declaration(clang.canonical_type(clang.type_of(specifier)))
     return cursor

@@ -1,4 +1,4 @@
-"""Collecting the bindings of the files that a translation unit measures."""
+"""Walks libclang's syntax tree and collects the bindings of the measured files."""
 
 from collections.abc import Container, Mapping
 
@@ -19,6 +19,8 @@ _CONTAINERS = frozenset([Kind.NAMESPACE, Kind.LINKAGE, Kind.UNEXPOSED])
 
 
 class Walk:
+    """Visits a translation unit, and records what each name in the measured files refers to."""
+
     def __init__(self, mirror: Mirror, measured: Mapping[int, Bindings], reachable: Container[str]) -> None:
         self._mirror, self._measured = mirror, measured
         self._paths: dict[int, str] = {0: ""}
@@ -26,6 +28,7 @@ class Walk:
         self.targets = Targets(self._place, reachable)
 
     def collect(self, unit: TranslationUnit) -> None:
+        """Fills in the `Bindings` of each measured file."""
         clang.visit(unit.root, self._visit_declaration)
 
     def _place(self, cursor: Cursor) -> tuple[str, int]:

@@ -1,1 +1,1 @@
-"""Binding a Java file's names to declarations, as the compiler would. What cannot be found costs only its own uses."""
+"""Binds a Java file's names to declarations, as the compiler would. An unresolved name affects only its own uses."""

@@ -17,6 +17,8 @@ _CALL, _READ, _WRITE = UseKind.CALL, UseKind.READ, UseKind.WRITE
 
 
 class Binder(ABC):
+    """Holds the state of binding one file: each operation's value, the current scope, and the uses found."""
+
     current: ClassSymbol  # the class whose code is running
 
     def __init__(self, universe: Universe, path: str, operation_count: int) -> None:
@@ -37,24 +39,26 @@ class Binder(ABC):
     # Reading slots.
 
     def arguments(self, slots: list[int]) -> list[Argument]:
+        """Returns the values in the given slots, as the arguments of a call."""
         values = self.values
         return [values[slot] for slot in slots] if slots else []  # type: ignore[misc]  # only a qualifier names a type
 
     def type_at(self, slot: int) -> Type:
+        """Returns the type in a slot, or None if the slot holds something else."""
         value = self.values[slot]
         if type(value) is str or type(value) is ClassType:  # as most are, and this test is quicker
             return value
         return None if isinstance(value, (Deferred, TypeName, PackageName)) else value
 
     def qualifier_at(self, slot: int) -> Type:
-        """The type before a dot, whether it is named or is a value's."""
+        """Returns the type of the expression or type name before a dot."""
         value = self.values[slot]
         if type(value) is PackageName:
             return self.universe.missing(value.name).raw
         return value.type if type(value) is TypeName else self.type_at(slot)
 
     def settled(self, value: Argument, expected: int) -> Argument:
-        """Completed, unless what is expected of it is still to come."""
+        """Completes a deferred value with the type in slot `expected`, unless that type is not known yet."""
         return (
             value.complete(self.type_at(expected)) if expected != op.DEFERRED and isinstance(value, Deferred) else value
         )
@@ -69,15 +73,19 @@ class Binder(ABC):
             self._uses[key] = Use(kind, owner, member, [line], api, bound)
 
     def record_call(self, method: Method, line: int) -> None:
+        """Records a call to a resolved method."""
         self._record(_CALL, method.owner.key, method.member, line, method.api)
 
     def record_construction(self, anonymous: ClassSymbol, line: int) -> None:
+        """Records the creation of an anonymous class's instance."""
         self._record(_CALL, anonymous.key, "new", line)
 
     def record_array_call(self, name: str, line: int) -> None:
+        """Records a call on an array type, such as `clone`."""
         self._record(_CALL, "[]", "new" if name == CONSTRUCTOR else name, line)
 
     def record_unbound(self, site: ClassType | None, name: str, count: int, line: int) -> None:
+        """Records a call whose method was not found, by its name and number of arguments."""
         if site and name == CONSTRUCTOR:  # whichever constructor it is, its class declares it
             self._record(_CALL, site.symbol.key, f"new/{count}", line, bound=not site.symbol.is_missing)
         elif site and (missing := site.symbol.framework_ancestor or site.symbol.missing_ancestor):
@@ -88,6 +96,7 @@ class Binder(ABC):
             self._record(_CALL, "", f"{prefix}{name}/{count}", line, bound=False)
 
     def record_access(self, field: Field, access: int, line: int) -> None:
+        """Records a read or a write of a field, or both."""
         api = Api.ATOMIC if field.declared.flags & Flag.VOLATILE else 0
         if access & Access.READ:
             self._record(_READ, field.owner.key, field.declared.name, line, api)
@@ -95,7 +104,7 @@ class Binder(ABC):
             self._record(_WRITE, field.owner.key, field.declared.name, line, api)
 
     def record_type(self, written: Type, kind: UseKind, line: int) -> None:
-        """Once for each measured class that the type names."""
+        """Records one use of each measured class that a type names."""
         if type(written) is ClassType and not written.arguments:
             if written.symbol.file.is_measured:
                 self._record(kind, written.symbol.key, "", line)
@@ -122,7 +131,7 @@ class Binder(ABC):
             self._register(member)
 
     def declare_class(self, declared: ClassDecl) -> ClassSymbol:
-        """A local or anonymous class, which sees the type variables and local classes around it."""
+        """Creates the symbol of a local or anonymous class, inside the current scope."""
         around = Scope(self.scope)
         symbol = ClassSymbol(declared, around, self.current)
         if declared.simple_name:

@@ -1,4 +1,4 @@
-"""Binding calls of methods and constructors."""
+"""Binds calls of methods and constructors."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _NONE = Overloads([])
 
 
 def find_methods(receiver: Type, name: str, universe: Universe) -> tuple[ClassType | None, Overloads]:
-    """The class in which a receiver's methods of this name are found, and those methods."""
+    """Returns the receiver's class that has methods called `name`, and those methods."""
     sites = [universe.object] if type(receiver) is ArrayType else classes_of(receiver)
     for site in sites:
         if (found := overloads(site.symbol, name)).candidates:
@@ -33,6 +33,7 @@ def find_methods(receiver: Type, name: str, universe: Universe) -> tuple[ClassTy
 def result_of(
     method: Method, site: ClassType | None, arguments: Sequence[Argument], type_arguments: Sequence[Type] = ()
 ) -> Argument:
+    """Returns the result type of a call, or a deferred value if it depends on the expected type."""
     if method.name == CONSTRUCTOR and site and not site.arguments:  # with `<>`, or raw
         return invoke(method, {}, arguments, site.symbol.this, site.symbol.variables + method.variables)
     bindings, free = member_bindings(site, method.owner), method.variables
@@ -42,6 +43,7 @@ def result_of(
 
 
 def bind_call(binder: Binder, call: op.Call) -> Argument:
+    """Resolves and records a method call, and returns its result type."""
     name, arguments = call.name, binder.arguments(call.arguments)
     receiver: Type = None
     if name in ("this", "super"):
@@ -72,6 +74,7 @@ def bind_call(binder: Binder, call: op.Call) -> Argument:
 
 
 def bind_new(binder: Binder, new: op.New) -> Argument:
+    """Resolves and records a `new` expression, and returns the created type."""
     arguments = binder.arguments(new.arguments)
     made = binder.scope.resolve(new.type)
     if type(made) is not ClassType:
@@ -99,21 +102,21 @@ def bind_new(binder: Binder, new: op.New) -> Argument:
 
 def _select(found: Overloads, site: ClassType | None, arguments: list[Argument], caller: ClassSymbol) -> Method | None:
     method = choose(found, arguments, caller)
-    # A class with a missing base may have overloads that cannot be seen, so the one that can be must really fit.
+    # A class with a missing base may have unseen overloads, so the visible one must be applicable.
     if method and site and site.symbol.missing_ancestor and not is_applicable(method, arguments, caller):
         return None
     return method
 
 
 def _complete_blindly(arguments: list[Argument]) -> Type:
-    """The calls inside the arguments of an unbound call are still bound."""
+    """Binds the arguments of an unbound call with no expected type, so that calls inside them are still found."""
     for argument in arguments:
         completed(argument, None)
     return None
 
 
 def _find_unqualified(current: ClassSymbol, name: str) -> tuple[ClassType | None, Overloads]:
-    """In the innermost class that has a method of the name, and then among the static imports."""
+    """Finds the methods for an unqualified call: in the innermost class that has one, then in the static imports."""
     for enclosing in current.outwards:
         if (found := overloads(enclosing, name)).candidates:
             return enclosing.this, found

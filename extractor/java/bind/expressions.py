@@ -1,4 +1,4 @@
-"""Binding the operations other than calls."""
+"""Binds the operations other than calls."""
 
 from functools import cache
 
@@ -14,6 +14,7 @@ from extractor.java.operations import Access
 
 
 def bind_written(binder: Binder, written: op.Written) -> Value:
+    """Resolves a type named in the source, and records its use."""
     found = binder.scope.resolve(written.type)
     if written.kind is not None:
         binder.record_type(found, written.kind, written.line)
@@ -26,7 +27,7 @@ def _field_type(field: Field, site: Type) -> Type:
 
 @cache
 def _visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] | None:
-    """The field that a simple name means, its type, and how many classes out it was found."""
+    """Returns the field that a simple name refers to, its type, and how many classes outward it was found."""
     for distance, enclosing in enumerate(current.outwards):
         if field := enclosing.find_field(name):
             return field, _field_type(field, enclosing.this), distance
@@ -38,6 +39,7 @@ def _visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] |
 
 
 def bind_name(binder: Binder, name: op.Name) -> Value:
+    """Resolves a simple name to a captured variable, a field, a type or a package."""
     found = _visible_field(binder.current, name.name)
     if name.depth and (found is None or found[2] >= name.depth):
         return binder.values[name.captured]
@@ -51,6 +53,7 @@ def bind_name(binder: Binder, name: op.Name) -> Value:
 
 
 def bind_select(binder: Binder, select: op.Select) -> Value:
+    """Resolves a name after a dot to a field, a class or a package."""
     receiver, is_qualifier = binder.values[select.receiver], select.access == Access.QUALIFIER
     if type(receiver) is PackageName:
         named = binder.universe.top_level(receiver.name, select.name, binder.scope.file.path)
@@ -69,6 +72,7 @@ def bind_select(binder: Binder, select: op.Select) -> Value:
 
 
 def bind_self(binder: Binder, operation: op.Self) -> Value:
+    """Returns the type of `this` or `super`."""
     named = binder.scope.resolve(operation.qualifier) if operation.qualifier else binder.current.raw
     if type(named) is not ClassType:
         return None
@@ -80,22 +84,26 @@ def bind_self(binder: Binder, operation: op.Self) -> Value:
 
 
 def bind_lambda(binder: Binder, slot: int, operation: op.Lambda) -> Value:
+    """Binds a lambda, or defers it until its target type is known."""
     return binder.settled(functions.Lambda(binder, slot, operation), operation.expected)
 
 
 def bind_method_reference(binder: Binder, operation: op.MethodReference) -> Value:
+    """Binds a method reference, or defers it until its target type is known."""
     on_type = operation.on_type or type(binder.values[operation.receiver]) is TypeName
     reference = functions.MethodReference(binder, operation, binder.qualifier_at(operation.receiver), on_type)
     return binder.settled(reference, operation.expected)
 
 
 def bind_choice(binder: Binder, choice: op.Choice) -> Value:
+    """Returns the type of a `?:` or `switch` expression, or defers it if an arm is deferred."""
     arms = binder.arguments(choice.arms)
     either = functions.Choice(arms, binder.universe)
     return either if any_deferred(arms) else either.complete(None)
 
 
 def bind_arithmetic(binder: Binder, operation: op.Arithmetic) -> Value:
+    """Returns the type of an arithmetic operation or a string concatenation."""
     left, right = binder.type_at(operation.left), binder.type_at(operation.right)
     for side in (left, right) if operation.is_plus else ():
         if type(side) is not str and any(each.symbol.name == "java.lang.String" for each in classes_of(side)):
@@ -104,6 +112,7 @@ def bind_arithmetic(binder: Binder, operation: op.Arithmetic) -> Value:
 
 
 def bind_element(binder: Binder, operation: op.Element) -> Value:
+    """Returns the element type of an array or an `Iterable`."""
     container = binder.type_at(operation.container)
     if type(container) is ArrayType:
         return container.element
@@ -112,6 +121,7 @@ def bind_element(binder: Binder, operation: op.Element) -> Value:
 
 
 def bind_component(binder: Binder, operation: op.Component) -> Value:
+    """Returns the type of a record's component in a pattern."""
     for record in classes_of(binder.type_at(operation.record)):
         components = list(record.symbol.fields.values()) if record.symbol.declared.is_record else []
         for field in components[operation.position :]:
@@ -120,7 +130,7 @@ def bind_component(binder: Binder, operation: op.Component) -> Value:
 
 
 def bind_case_label(binder: Binder, label: op.CaseLabel) -> Value:
-    """A constant of the selector's enum, else any constant in scope, else the type of an unnamed pattern."""
+    """Resolves a `case` label to a constant of the selector's enum, else any constant in scope, else a type."""
     for selector in classes_of(binder.type_at(label.selector)):
         if selector.symbol.declared.superclass.startswith("java.lang.Enum") and label.name in selector.symbol.fields:
             binder.record_access(selector.symbol.fields[label.name], Access.READ, label.line)

@@ -1,4 +1,4 @@
-"""Lambdas, method references and conditionals: expressions that wait to hear what is expected of them."""
+"""Poly expressions, whose type depends on their context: lambdas, method references and conditionals."""
 
 from functools import reduce
 
@@ -15,7 +15,7 @@ from extractor.java.declarations import CONSTRUCTOR, Flag
 
 
 def join(types: list[Type], universe: Universe) -> Type:
-    """The type of a value that has any one of these."""
+    """Returns the common type of several alternative values."""
     plain = [unbox(each) for each in types]
     if plain and all(type(each) is str and each != "null" for each in plain):
         if all(each == plain[0] for each in plain):
@@ -26,6 +26,8 @@ def join(types: list[Type], universe: Universe) -> Type:
 
 
 class Choice(Deferred):
+    """A `?:` or `switch` expression whose arms take their type from the context."""
+
     def __init__(self, arms: list[Argument], universe: Universe) -> None:
         self._arms, self._universe = arms, universe
 
@@ -45,6 +47,8 @@ def _may_be_functional(target: Type) -> bool:
 
 
 class Lambda(Functional):
+    """A lambda, whose body is bound once its parameter types are known."""
+
     def __init__(self, binder: Binder, slot: int, operation: op.Lambda) -> None:
         self._binder, self._slot, self._operation = binder, slot, operation
         if operation.is_typed:
@@ -77,6 +81,8 @@ class Lambda(Functional):
 
 
 class MethodReference(Functional):
+    """A method reference, whose overload is chosen once its parameter types are known."""
+
     def __init__(self, binder: Binder, operation: op.MethodReference, receiver: Type, on_type: bool) -> None:
         self._binder, self._line, self._receiver, self._on_type = binder, operation.line, receiver, on_type
         self._name = CONSTRUCTOR if operation.name == "new" else operation.name
@@ -84,7 +90,7 @@ class MethodReference(Functional):
         self._methods = [each.method for each in self._overloads.candidates]
 
     def _takes_receiver(self, method: Method) -> bool:
-        """`String::length` takes the string as its first parameter."""
+        """Returns whether the first parameter is the receiver, as it is for `String::length`."""
         return self._on_type and self._name != CONSTRUCTOR and not method.flags & Flag.STATIC
 
     def _for_count(self, count: int) -> list[Method]:

@@ -1,4 +1,4 @@
-"""The type of a call: its method's result, with type variables inferred from the arguments and the target.
+"""Infers the result type of a generic call from its arguments and its target type.
 
 This is a single pass where the language has a constraint solver. It keeps the strongest fact about each variable,
 which is enough to tell the class of a result or of a lambda's parameter.
@@ -26,6 +26,8 @@ from extractor.java.declarations import Flag
 
 
 class Strength(IntEnum):
+    """How firmly a constraint fixes a type variable. A stronger one replaces a weaker one."""
+
     NONE = 0
     AT_MOST = 1  # from the target, or from `? super T`
     AT_LEAST = 2  # from an argument
@@ -35,7 +37,7 @@ class Strength(IntEnum):
 def invoke(
     method: Method, bindings: Bindings, arguments: Sequence[Argument], returns: Type, free: list[TypeVariable]
 ) -> Argument:
-    """`bindings` are the variables that are known, and `free` those to infer."""
+    """Returns a call's result type, or defers it. `bindings` are the known type variables, and `free` those to infer."""
     returns = substitute(returns, bindings)
     if not free and not any_deferred(arguments):
         return returns
@@ -44,6 +46,8 @@ def invoke(
 
 
 class Invocation(Deferred):
+    """A call whose type variables are still being inferred."""
+
     def __init__(
         self, method: Method, bindings: Bindings, arguments: Sequence[Argument], returns: Type, free: list[TypeVariable]
     ) -> None:
@@ -65,9 +69,11 @@ class Invocation(Deferred):
         return len(arguments) == len(parameters) and fits(arguments[-1], erase(parameters[-1]), False, self._universe)
 
     def needs_target(self) -> bool:
+        """Returns whether the target type could still change the inferred types."""
         return bool(self._known) and (bool(self._waiting) or None in self._known.values())
 
     def knows_nothing(self) -> bool:
+        """Returns whether the arguments gave no information about any type variable."""
         return not self._waiting and not any(self._known.values())
 
     def fits(self, target: Type, may_box: bool) -> bool:
@@ -145,7 +151,7 @@ class Invocation(Deferred):
 
 
 def _needs_the_others(parameter: Type, argument: Deferred) -> bool:
-    """A lambda needs what the other arguments tell, and so does `toList()` in `mapping(lambda, toList())`."""
+    """Returns whether an argument must wait for the others, like a lambda, or `toList()` in `mapping(f, toList())`."""
     if isinstance(argument, Invocation):
         return type(parameter) is ClassType and argument.knows_nothing()
     return isinstance(argument, Functional)

@@ -1,4 +1,4 @@
-"""Running one file's operations, each by its handler."""
+"""Runs one file's operations, each through its handler."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +15,7 @@ from extractor.java.bind.values import Value
 
 
 def bind(universe: Universe, path: str, body: op.Body) -> FileFacts:
+    """Binds the names in one lowered file, and returns its completed facts."""
     _Interpreter(universe, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
     facts, suffix = body.facts, universe.files[path].key_suffix
     for each in facts.classes:

@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class lazy(Generic[T]):
-    """As `functools.cached_property`, which before Python 3.12 takes a lock and costs three times as much."""
+    """A faster `functools.cached_property`. Before Python 3.12, that one takes a lock and costs three times as much."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute, self._name = compute, compute.__name__

@@ -1,4 +1,4 @@
-"""Which of the lists of library names a method or a class is on. grammars/java.toml gives their syntax."""
+"""Matches methods and classes against the lists of library APIs. grammars/java.toml describes their syntax."""
 
 import re
 from collections.abc import Mapping
@@ -26,6 +26,8 @@ class _NameList:
 
 
 class Libraries:
+    """Finds the `Api` flags of Java methods and base classes."""
+
     def __init__(self, further: Mapping[str, list[str]]) -> None:
         lists = {
             name: [*entries, *further.get(name, [])] for name, entries in grammars.load("java")["libraries"].items()
@@ -35,7 +37,7 @@ class Libraries:
         self._any = _NameList([entry for entries in lists.values() for entry in entries if not entry.startswith("!")])
 
     def of_method(self, lineage: list[str], name: str) -> int:
-        """`lineage` names the method's class, and then that class's supertypes."""
+        """Returns a method's `Api` flags. `lineage` names the method's class, and then that class's supertypes."""
         names = [f"{each}.{name}" for each in lineage]
         known = next(filter(frameworks.families().__contains__, lineage), None)
         api = frameworks.api_of(known, name) if known else 0
@@ -44,5 +46,6 @@ class Libraries:
         return api | sum(bit for bit, listed in self._methods.items() if listed.holds(names[0], names))
 
     def of_base(self, lineage: list[str]) -> int:
+        """Returns the `Api` flags for deriving from a class. `lineage` names it, and then its supertypes."""
         is_task = not frameworks.tasks().isdisjoint(lineage)
         return Api.THREAD * self._threads.holds(lineage[0], lineage) | Api.TASK * is_task

@@ -1,4 +1,4 @@
-"""Where a method holds an explicit lock. Only binding can tell which of its calls are on a lock."""
+"""Finds where a method holds an explicit lock. This needs binding, to tell which calls are on a lock."""
 
 from extractor.facts import Api, FunctionFacts
 
@@ -6,7 +6,7 @@ _TAKING = ("lock", "tryLock")  # prefixes; a semaphore's permit is no lock
 
 
 def stretches_under_lock(function: FunctionFacts) -> list[tuple[int, int]]:
-    """From each `lock()` to its `unlock()`, in source order. A lock that is never released is held to the end."""
+    """Returns the line range from each `lock()` to its `unlock()`. A lock that is never released is held to the end."""
     calls = [
         (line, use.member.startswith("unlock"))
         for use in function.code.uses
@@ -22,7 +22,7 @@ def stretches_under_lock(function: FunctionFacts) -> list[tuple[int, int]]:
             held.append(line)
         elif held:
             stretches.append((held.pop(), line))
-        elif stretches:  # the release before this one was on an early way out
+        elif stretches:  # the previous release was on an early exit
             stretches[-1] = (stretches[-1][0], line)
     if held:  # `if (!a.tryLock()) a.lock();` takes one lock by two calls, so any later release ends it
         is_released = stretches and stretches[-1][1] >= held[-1]

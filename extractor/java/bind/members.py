@@ -1,4 +1,4 @@
-"""The methods that a class has, with those that it inherits and without those that it overrides."""
+"""Finds a class's methods, including inherited ones and excluding overridden ones."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,12 +10,16 @@ from extractor.java.declarations import CONSTRUCTOR, ClassDecl, Flag, MethodDecl
 
 @dataclass(slots=True, eq=False)
 class Candidate:
+    """One overload that a call may select, with its erased parameter types."""
+
     method: Method
     parameters: list[Type]  # erased, as the class that has the method sees them
 
 
 @dataclass(slots=True)
 class Overloads:
+    """All methods of one name in a class, with caches for overload resolution."""
+
     candidates: list[Candidate]
     by_count: dict[int, list[Candidate]] = field(default_factory=dict)  # those that take so many arguments
     chosen: dict[tuple[object, ...], Method | None] = field(default_factory=dict)  # by the types of the arguments
@@ -23,6 +27,7 @@ class Overloads:
 
 @cache
 def overloads(symbol: ClassSymbol, name: str) -> Overloads:
+    """Returns the methods called `name` that a class declares or inherits."""
     return Overloads(_candidates(symbol, name))
 
 
@@ -47,7 +52,7 @@ def _candidates(symbol: ClassSymbol, name: str) -> list[Candidate]:
 
 
 def _takes_over(later: Method, earlier: Method, symbol: ClassSymbol) -> bool:
-    """Interfaces come in no particular order, so one that comes later may be the one that overrides."""
+    """Returns whether `later` overrides `earlier`. Interfaces come in no particular order, so that can happen."""
     if later.owner is earlier.owner or earlier.owner is symbol:
         return False
     if earlier.owner in later.owner.supertypes:
@@ -59,7 +64,7 @@ def _takes_over(later: Method, earlier: Method, symbol: ClassSymbol) -> bool:
 
 @cache
 def functional_method(symbol: ClassSymbol) -> Method | None:
-    """The one abstract method of a functional interface."""
+    """Returns the single abstract method of a functional interface, or None for any other class."""
     if not may_be_functional(symbol.declared):
         return None
     names = {method.name for each in symbol.supertypes if each.is_interface for method in each.methods}
@@ -69,7 +74,7 @@ def functional_method(symbol: ClassSymbol) -> Method | None:
 
 
 def function_type(target: Type) -> tuple[list[Type], Type] | None:
-    """The parameters and the result of a functional interface. Here a wildcard stands for its bound, upper or lower."""
+    """Returns the parameter and result types of a functional interface. A wildcard is replaced by its bound."""
     if type(target) is not ClassType or not (method := functional_method(target.symbol)):
         return None
     plain = [each.bound if type(each) is Wildcard and each.bound else each for each in target.arguments]
@@ -78,7 +83,7 @@ def function_type(target: Type) -> tuple[list[Type], Type] | None:
 
 
 def may_be_functional(declared: ClassDecl) -> bool:
-    """As far as its own methods tell."""
+    """Returns whether a declaration may be a functional interface, judging by its own methods."""
     abstract = {each.name for each in declared.methods if each.flags & Flag.ABSTRACT and not _is_of_object(each)}
     return bool(declared.flags & Flag.INTERFACE) and len(abstract) < 2
 

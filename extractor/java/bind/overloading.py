@@ -1,4 +1,4 @@
-"""Choosing among overloads, by the three phases of the Java Language Specification, section 15.12.2."""
+"""Overload resolution, by the three phases of the Java Language Specification, section 15.12.2."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ _PHASES = ((False, False), (True, False), (True, True))  # whether arguments may
 
 
 def choose(overloads: Overloads, arguments: Sequence[Argument], caller: ClassSymbol) -> Method | None:
-    """The method that the arguments select. Where unknown types leave several, one of those."""
+    """Returns the overload that the arguments select. If unknown types leave several, returns one of them."""
     count = len(arguments)
     if (fitting := overloads.by_count.get(count)) is None:
         fitting = overloads.by_count[count] = [each for each in overloads.candidates if takes(each.method, count)]
@@ -38,22 +38,25 @@ def choose(overloads: Overloads, arguments: Sequence[Argument], caller: ClassSym
 
 
 def takes(method: Method, count: int) -> bool:
+    """Returns whether a method accepts `count` arguments."""
     declared = len(method.declared.parameters)
     return count == declared or (count >= declared - 1 and bool(method.flags & Flag.VARARGS))
 
 
 def is_applicable(method: Method, arguments: Sequence[Argument], caller: ClassSymbol) -> bool:
+    """Returns whether a method can be called with these arguments, allowing boxing and varargs."""
     candidate = Candidate(method, [erase(each) for each in method.parameters])
     return any(_applies(candidate, arguments, caller, *phase) for phase in _PHASES)
 
 
 def spread(parameters: Sequence[Type], count: int) -> list[Type]:
-    """The types of `count` arguments, of which those from the last parameter on are elements of its array."""
+    """Returns the parameter types for `count` arguments, with the varargs array expanded into elements."""
     last = parameters[-1].element if type(parameters[-1]) is ArrayType else None
     return [*parameters[:-1], *[last] * (count - len(parameters) + 1)]
 
 
 def fits(argument: Argument, target: Type, may_box: bool, universe: ClassFinder) -> bool:
+    """Returns whether an argument can be passed for a parameter of the erased type `target`."""
     if isinstance(argument, Deferred):
         return argument.fits(target, may_box)
     if is_subtype(argument, target):
@@ -117,7 +120,7 @@ def _is_as_specific(mine: Type, other: Type, argument: Argument) -> bool:
 
 
 def _returns_better(mine: Type, other: Type, result: Type) -> bool:
-    """For a lambda: a value beats none, and a primitive beats a reference if that is what the lambda yields."""
+    """Compares lambda result types: a value beats `void`, and a primitive wins if the lambda returns a primitive."""
     if other == "void" or mine == "void":
         return other == "void"
     if (type(mine) is str) != (type(other) is str):

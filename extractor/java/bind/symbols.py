@@ -1,4 +1,4 @@
-"""Types, classes with their members, and scopes. Each resolves its written types when they are first needed.
+"""The symbol table: types, classes with their members, and scopes. Each resolves its types on first use.
 
 They share a module because Java defines each by the others: a type names a class, a class has a scope, and a scope
 turns names into types. A primitive type is its name, as are "void" and "null"; None is an unknown type.
@@ -27,32 +27,41 @@ BOXES = {"boolean": "Boolean", "char": "Character", "int": "Integer"} | {
 
 @dataclass(slots=True, eq=False)
 class ClassType:
+    """A class or interface type, with its type arguments."""
+
     symbol: ClassSymbol
     arguments: tuple[Type, ...] = ()  # none for a raw type
 
 
 @dataclass(slots=True, frozen=True)
 class ArrayType:
+    """An array type."""
+
     element: Type
 
 
 @dataclass(slots=True, eq=False)
 class Wildcard:
+    """A wildcard type argument: `?`, `? extends T` or `? super T`."""
+
     bound: Type
     is_upper: bool  # `? extends`; a bare `?` is taken as `? super` an unknown type
 
 
 class TypeVariable:
+    """A type variable of a generic class or method."""
+
     def __init__(self, written_bounds: list[str], scope: Scope) -> None:
         self._written_bounds, self._scope = written_bounds, scope
 
     @lazy
     def declared_bounds(self) -> list[Type]:
+        """Returns the types in its `extends` clause."""
         return [self._scope.resolve(each) for each in self._written_bounds]
 
     @lazy
     def bounds(self) -> list[ClassType]:
-        """The classes that bound it, through other variables; there is at least one."""
+        """Returns the classes that bound it, following other variables. There is at least one."""
         variable, seen = self, {self}
         while variable.declared_bounds and isinstance(first := variable.declared_bounds[0], TypeVariable):
             if first in seen:
@@ -67,6 +76,7 @@ Bindings: TypeAlias = Mapping[TypeVariable, Type]
 
 
 def substitute(subject: Type, bindings: Bindings) -> Type:
+    """Returns a type with its type variables replaced according to `bindings`."""
     if not bindings:
         return subject
     if type(subject) is ClassType:
@@ -83,7 +93,7 @@ def substitute(subject: Type, bindings: Bindings) -> Type:
 
 
 def erase(subject: Type) -> Type:
-    """Each class has one raw type, so erased types can be compared and hashed."""
+    """Returns the erasure of a type. Each class has one raw type object, so erased types can be compared and hashed."""
     if type(subject) is ClassType:
         return subject.symbol.raw
     if type(subject) is TypeVariable:
@@ -94,7 +104,7 @@ def erase(subject: Type) -> Type:
 
 
 def bindings_of(site: ClassType) -> dict[TypeVariable, Type]:
-    """What its class's variables stand for when a member is read: a wildcard yields its upper bound."""
+    """Maps a class's type variables to the arguments of `site`. A wildcard is replaced by its upper bound."""
     variables = site.symbol.variables
     if not variables:
         return {}
@@ -112,6 +122,8 @@ Member = TypeVar("Member", "ClassSymbol", "Field")
 
 
 class ClassSymbol:
+    """A class of the tree, the JDK or a missing library, which resolves its bases and members on demand."""
+
     def __init__(self, declared: ClassDecl, around: Scope, outer: ClassSymbol | None, is_missing: bool = False) -> None:
         self.declared, self.is_missing = declared, is_missing
         self.file = around.file
@@ -130,7 +142,7 @@ class ClassSymbol:
 
     @property
     def bases(self) -> list[ClassType]:
-        """The superclass, `Object` for an interface, and then the interfaces."""
+        """Returns the superclass (`Object` for an interface), and then the interfaces."""
         if self._bases is None:
             self._bases = []  # finding a base may lead back here, through a static import or a cycle
             written = [
@@ -140,11 +152,12 @@ class ClassSymbol:
         return self._bases
 
     def extend(self, bases: list[ClassType], has_superclass: bool) -> None:
+        """Sets the direct bases, and adds `Object` if there is no superclass."""
         is_rooted = has_superclass or self.name == "java.lang.Object"
         self._bases = bases if is_rooted else [self.file.universe.object, *bases]
 
     def _ancestry(self) -> dict[ClassSymbol, tuple[ClassSymbol, ClassType]]:
-        """Itself, its superclasses and then its interfaces, each with the class that names it as a base, and how.
+        """Returns this class, its superclasses and its interfaces, each with its subclass and the base type used there.
 
         It is not kept, as it may be asked for while some bases are still being found.
         """
@@ -163,7 +176,7 @@ class ClassSymbol:
 
     @lazy
     def supertypes(self) -> dict[ClassSymbol, ClassType]:
-        """Its ancestry, in terms of its own variables."""
+        """Returns this class and all its supertypes, in terms of its own type variables."""
         found = {self: self.this}
         for each, (child, base) in self._ancestry().items():
             if each is not self:
@@ -173,35 +186,36 @@ class ClassSymbol:
 
     @lazy
     def missing_ancestor(self) -> ClassSymbol | None:
+        """Returns the nearest supertype whose declaration was not found, if any."""
         return next((each for each in self.supertypes if each.is_missing), None)
 
     @lazy
     def framework_ancestor(self) -> ClassSymbol | None:
-        """The nearest missing one of which grammars/java_frameworks.toml knows something."""
+        """Returns the nearest missing supertype that grammars/java_frameworks.toml describes, if any."""
         return next((each for each in self.supertypes if each.is_missing and each.name in families()), None)
 
     def may_extend(self, other: ClassSymbol) -> bool:
-        """A missing library can derive from any class that is open to it, but not from the tree that uses it."""
+        """Returns whether this class may derive from `other` through a missing library, which cannot extend the tree."""
         return bool(self.missing_ancestor) and not other.file.is_measured and not other.declared.flags & Flag.FINAL
 
     def method_api(self, name: str) -> int:
-        """The `Api` flags of its methods of this name."""
+        """Returns the `Api` flags of this class's methods called `name`."""
         if name not in self._apis:
             self._apis[name] = self.file.universe.libraries.of_method([each.name for each in self.supertypes], name)
         return self._apis[name]
 
     def base_api(self) -> int:
-        """The `Api` flags of deriving from it."""
+        """Returns the `Api` flags for deriving from this class."""
         return self.file.universe.libraries.of_base([each.name for each in self.supertypes])
 
     def inherits(self, flags: int, owner: ClassSymbol) -> bool:
-        """Whether a member that `owner` declares is one of this class's members."""
+        """Returns whether a member with these flags, declared in `owner`, is a member of this class."""
         if owner is self or flags & (Flag.PUBLIC | Flag.PROTECTED):
             return True
         return not flags & Flag.PRIVATE and owner.file.package == self.file.package
 
     def depth(self, as_interface: bool) -> int:
-        """Of inheritance. A missing class is taken to extend Object, and a missing interface nothing."""
+        """Returns the depth of inheritance. A missing class is taken to extend Object, a missing interface nothing."""
         level, seen, depth = {self}, {self}, 0
         while True:
             level = {base.symbol for each in level for base in (each.bases[1:] if as_interface else each.bases[:1])}
@@ -211,19 +225,22 @@ class ClassSymbol:
 
     @lazy
     def members(self) -> list[ClassSymbol]:
+        """Returns the member classes that it declares."""
         return [ClassSymbol(each, self.scope, self) for each in self.declared.classes]
 
     @lazy
     def classes(self) -> dict[str, ClassSymbol]:
+        """Returns the member classes that it declares, by simple name."""
         return {each.declared.simple_name: each for each in self.members}
 
     def find_class(self, name: str) -> ClassSymbol | None:
+        """Returns the member class called `name`, declared or inherited, if any."""
         if name in self.classes:  # before its bases are asked for, as they may be named through it
             return self.classes[name]
         return self._inherited([(each, each.classes[name]) for each in self._ancestry() if name in each.classes])
 
     def _inherited(self, declared: list[tuple[ClassSymbol, Member]]) -> Member | None:
-        """The nearest member. One that is not inherited itself still hides those of its own ancestors."""
+        """Returns the nearest inherited member. One that is not inherited still hides those of its own ancestors."""
         hidden: set[ClassSymbol] = set()
         for owner, member in declared:
             if owner not in hidden:
@@ -234,19 +251,23 @@ class ClassSymbol:
 
     @lazy
     def fields(self) -> dict[str, Field]:
+        """Returns the fields that it declares, by name."""
         return {each.name: Field(each, self) for each in self.declared.fields}
 
     def find_field(self, name: str) -> Field | None:
+        """Returns the field called `name`, declared or inherited, if any."""
         return self.fields.get(name) or self._inherited(
             [(each, each.fields[name]) for each in self.supertypes if name in each.fields]
         )
 
     @lazy
     def methods(self) -> list[Method]:
+        """Returns the methods and constructors that it declares."""
         return [Method(each, self) for each in self.declared.methods]
 
     @lazy
     def methods_by_name(self) -> dict[str, list[Method]]:
+        """Returns the methods and constructors that it declares, grouped by name."""
         found = defaultdict(list)
         for method in self.methods:
             found[method.name].append(method)
@@ -254,15 +275,20 @@ class ClassSymbol:
 
 
 class Field:
+    """A field of a class."""
+
     def __init__(self, declared: FieldDecl, owner: ClassSymbol) -> None:
         self.declared, self.owner = declared, owner
 
     @lazy
     def type(self) -> Type:
+        """Returns the resolved type of the field."""
         return self.owner.scope.resolve(self.declared.type)
 
 
 class Method:
+    """A method or constructor of a class."""
+
     def __init__(self, declared: MethodDecl, owner: ClassSymbol) -> None:
         self.declared, self.owner = declared, owner
         self.name, self.flags = declared.name, declared.flags
@@ -271,19 +297,23 @@ class Method:
 
     @lazy
     def parameters(self) -> list[Type]:
+        """Returns the resolved parameter types."""
         return [self.scope.resolve(each) for each in self.declared.parameters]
 
     @lazy
     def returns(self) -> Type:
+        """Returns the resolved result type."""
         return self.scope.resolve(self.declared.returns)
 
     @lazy
     def member(self) -> str:
+        """Returns the name that identifies the method in the facts, such as `put(String, List)`."""
         name = self.owner.declared.simple_name if self.name == CONSTRUCTOR else self.name
         return self.declared.member or member_name(name, self.declared.parameters)
 
     @lazy
     def api(self) -> int:
+        """Returns the `Api` flags of a call to this method."""
         if self.owner.declared.flags & Flag.STUB and self.flags & Flag.ABSTRACT:
             return Api.REMOTE | Api.STUB
         api = 0 if self.name == CONSTRUCTOR else self.owner.method_api(self.name)
@@ -295,7 +325,7 @@ class Method:
 
 
 class Scope:
-    """Some type variables or a local class, inside another scope."""
+    """A scope of type names: some type variables or a local class, inside another scope."""
 
     def __init__(self, parent: Scope) -> None:
         self.parent = parent
@@ -306,6 +336,7 @@ class Scope:
         self._found: dict[str, ClassType | TypeVariable | None] = {}
 
     def with_variables(self, parameters: list[TypeParameter]) -> Scope:
+        """Returns an inner scope that declares the given type parameters."""
         if not parameters:
             return self
         inner = Scope(self)
@@ -315,6 +346,7 @@ class Scope:
         return inner
 
     def find(self, name: str) -> ClassType | TypeVariable | None:
+        """Returns the class or type variable that a simple name refers to, if any."""
         if name not in self._found:
             self._found[name] = self._search(name)
         return self._found[name]
@@ -323,6 +355,7 @@ class Scope:
         return self.names.get(name) or self.parent.find(name)
 
     def resolve(self, written: str) -> Type:
+        """Returns the type that a type's source text refers to in this scope."""
         if written not in self._resolved:
             self._resolved[written] = self._resolve(parse_type(written))
         return self._resolved[written]
@@ -347,6 +380,8 @@ class Scope:
 
 
 class ClassScope(Scope):
+    """The scope of a class's body, which adds its member classes."""
+
     def __init__(self, parent: Scope, symbol: ClassSymbol) -> None:
         super().__init__(parent)
         self._symbol = symbol
@@ -358,7 +393,7 @@ class ClassScope(Scope):
 
 
 class CompilationUnit(Protocol):
-    """What a class knows of its file."""
+    """The interface of a source file, as its classes see it."""
 
     path: str
     package: str
@@ -366,19 +401,24 @@ class CompilationUnit(Protocol):
     is_measured: bool
 
     @property
-    def universe(self) -> ClassFinder: ...
+    def universe(self) -> ClassFinder:
+        """Returns the table of all classes."""
 
-    def static_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]: ...
+    def static_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]:
+        """Returns the classes from which a member is statically imported: by name, and by `*`."""
 
 
 class ClassFinder(Protocol):
-    """What a class may ask about the classes of other files."""
+    """The interface for looking up the classes of other files."""
 
     object: ClassType
     libraries: Libraries
 
-    def qualified_class(self, names: Sequence[str], seen_from: str) -> ClassSymbol: ...
+    def qualified_class(self, names: Sequence[str], seen_from: str) -> ClassSymbol:
+        """Returns the class with a fully qualified name, or a placeholder if it is missing."""
 
-    def inner_class(self, symbol: ClassSymbol, names: Sequence[str]) -> ClassSymbol: ...
+    def inner_class(self, symbol: ClassSymbol, names: Sequence[str]) -> ClassSymbol:
+        """Returns the class reached from `symbol` through nested class names, or a placeholder."""
 
-    def box(self, subject: Type) -> Type: ...
+    def box(self, subject: Type) -> Type:
+        """Returns the wrapper class of a primitive type, and any other type unchanged."""

@@ -17,14 +17,14 @@ _UNBOXED = {f"java.lang.{box}": name for name, box in BOXES.items() if name != "
 
 
 def classes_of(subject: Type) -> list[ClassType]:
-    """Where to look for its members."""
+    """Returns the classes in which to look up a type's members: the class itself, or a variable's bounds."""
     if type(subject) is ClassType:
         return [subject]
     return subject.bounds if type(subject) is TypeVariable else []
 
 
 def as_super(subject: Type, ancestor: ClassSymbol) -> ClassType | None:
-    """`ArrayList<String>` as an `Iterable` is `Iterable<String>`."""
+    """Views a type as one of its supertypes: `ArrayList<String>` as an `Iterable` is `Iterable<String>`."""
     for site in classes_of(subject):
         if site.symbol is ancestor:
             return site
@@ -37,19 +37,20 @@ def as_super(subject: Type, ancestor: ClassSymbol) -> ClassType | None:
 
 
 def member_bindings(site: Type, owner: ClassSymbol) -> dict[TypeVariable, Type]:
-    """For the members that `owner` declares, seen through `site`."""
+    """Returns what the type variables of `owner` stand for when its members are accessed through `site`."""
     seen_as = as_super(site, owner) if owner.variables else None
     return bindings_of(seen_as) if seen_as else {}
 
 
 def unbox(subject: Type) -> Type:
+    """Returns the primitive type of a wrapper class, and any other type unchanged."""
     for site in classes_of(subject):
         return _UNBOXED.get(site.symbol.name, subject)
     return subject
 
 
 def promote(left: Type, right: Type) -> Type:
-    """The type of arithmetic on two values."""
+    """Returns the result type of arithmetic on two values, by numeric promotion."""
     if left == right == "int":  # by far the most common
         return left
     left, right = unbox(left), unbox(right)
@@ -59,7 +60,10 @@ def promote(left: Type, right: Type) -> Type:
 
 
 def is_subtype(subject: Type, target: Type) -> bool:
-    """Up to erasure, with widening among primitives. What a missing library may make true is taken as true."""
+    """Returns whether one erased type is a subtype of another, or a primitive that widens to it.
+
+    The answer is True if a type is unknown, or if a missing library could make it true.
+    """
     if subject is None or target is None:
         return True
     if type(target) is str:
@@ -82,7 +86,7 @@ def is_subtype(subject: Type, target: Type) -> bool:
 
 
 def common_type(left: Type, right: Type) -> Type:
-    """The nearest supertype of two reference types."""
+    """Returns the nearest common supertype of two reference types."""
     if left is None or left == "null":
         return right
     if right is None or right == "null" or is_subtype(right, erase(left)):

@@ -1,4 +1,4 @@
-"""Every class that a name can lead to: the tree's, the JDK's, and stand-ins for those that are missing."""
+"""The table of all classes: those of the tree, those of the JDK, and placeholders for missing ones."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def _jdk_text() -> bytes:
 
 @cache
 def jdk_can_name(package: str) -> bool:
-    """Whether the JDK's table may have a class of this package, or refer to one."""
+    """Returns whether the JDK table may contain or refer to a class of this package."""
     name = f"{package}.".encode()
     return (
         bool(package)
@@ -40,7 +40,7 @@ def jdk_can_name(package: str) -> bool:
 
 @cache
 def _jdk() -> dict[str, msgspec.Raw]:
-    """Each class stays undecoded until something names it."""
+    """Returns the JDK's classes by name. Each stays encoded until it is needed."""
     return msgspec.json.decode(_jdk_text(), type=dict[str, msgspec.Raw])
 
 
@@ -48,7 +48,7 @@ class FileScope(Scope):
     """The outermost scope: a file's imports and its package."""
 
     def __init__(self, universe: Universe, path: str, header: bytes, is_measured: bool) -> None:
-        """The header stays encoded until something names one of its classes."""
+        """Keeps the header encoded until one of its classes is needed."""
         self.file = self
         super().__init__(self)
         self.universe, self.path, self._encoded, self.is_measured = universe, path, header, is_measured
@@ -58,6 +58,7 @@ class FileScope(Scope):
 
     @lazy
     def header(self) -> Header:
+        """Returns the file's decoded header."""
         return _decode_header(self._encoded)
 
     @lazy
@@ -93,7 +94,7 @@ class FileScope(Scope):
         return next(filter(None, members), None)
 
     def static_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]:
-        """The classes from which a member of this name is imported, and those whose every member is."""
+        """Returns the classes from which a member is statically imported: by name, and by `*`."""
         by_name, on_demand = (
             [self.universe.qualified_class(owner, self.path) for owner in self._static_imports.get(last, ())]
             for last in (name, "*")
@@ -110,8 +111,10 @@ def _by_last_name(imports: list[str]) -> dict[str, list[tuple[str, ...]]]:
 
 
 class Universe:
+    """Looks up classes by name, in the tree and the JDK, and creates placeholders for missing ones."""
+
     def __init__(self, headers: Iterable[tuple[str, bytes, bool]], libraries: Libraries) -> None:
-        """`headers` has each file's path and encoded header, and whether it is measured or only a library."""
+        """Takes each file's path, its encoded header, and whether it is measured or is only a library."""
         self.libraries = libraries
         self.files = {path: FileScope(self, path, header, is_measured) for path, header, is_measured in headers}
         self._declared: defaultdict[str, dict[str, int]] = defaultdict(dict)  # its place in each file that has it
@@ -127,7 +130,7 @@ class Universe:
         self.object, self.string = self.java_lang("Object"), self.java_lang("String")
 
     def declared_in(self, path: str, name: str) -> ClassSymbol:
-        """A top-level class of the tree, or with no path of the JDK."""
+        """Returns a top-level class of the file `path`, or of the JDK if `path` is empty."""
         if (path, name) not in self._symbols:
             if path:
                 declared = self.files[path].header.classes[self._declared[name][path]]
@@ -137,36 +140,42 @@ class Universe:
         return self._symbols[path, name]
 
     def top_level(self, package: str, simple_name: str, seen_from: str) -> ClassSymbol | None:
+        """Returns a package's top-level class, if any. Among duplicates, picks the one nearest to `seen_from`."""
         name = f"{package}.{simple_name}" if package else simple_name
         if paths := self._declared.get(name):
             return self.declared_in(nearest(seen_from, paths) if len(paths) > 1 else next(iter(paths)), name)
         return self.declared_in("", name) if name in _jdk() else None
 
     def qualified_class(self, names: Sequence[str], seen_from: str) -> ClassSymbol:
+        """Returns the class with a fully qualified name, or a placeholder if it is missing."""
         for length in range(1, len(names)):
             if found := self.top_level(".".join(names[:length]), names[length], seen_from):
                 return self.inner_class(found, names[length + 1 :])
         return self.missing(".".join(names))
 
     def inner_class(self, symbol: ClassSymbol, names: Sequence[str]) -> ClassSymbol:
+        """Returns the class reached from `symbol` through nested class names, or a placeholder."""
         for name in names:
             symbol = symbol.find_class(name) or self.missing(f"{symbol.name}.{name}")
         return symbol
 
     def from_any_module(self, simple_name: str) -> ClassSymbol | None:
-        """A JDK class by its simple name, `java.base` first, for a file that imports whole modules."""
+        """Returns a JDK class by its simple name, preferring `java.base`, for a file that imports whole modules."""
         names = [name for name in _jdk() if name.endswith(f".{simple_name}")]
         names.sort(key=lambda name: (not name.startswith("java."), name.startswith(_OUTSIDE_THE_BASE_MODULE)))
         return self.qualified_class(names[0].split("."), "") if names else None
 
     def missing(self, name: str) -> ClassSymbol:
+        """Returns the placeholder for a class whose declaration is not available."""
         if name not in self._missing:
             declared = ClassDecl(name.rpartition(".")[2], name, 0)
             self._missing[name] = ClassSymbol(declared, self._outside, None, is_missing=True)
         return self._missing[name]
 
     def java_lang(self, simple_name: str) -> ClassType:
+        """Returns the raw type of a class in `java.lang`."""
         return self.qualified_class(("java.lang", simple_name), "").raw
 
     def box(self, subject: Type) -> Type:
+        """Returns the wrapper class of a primitive type, and any other type unchanged."""
         return self.java_lang(BOXES[subject]) if type(subject) is str and subject in BOXES else subject

@@ -1,4 +1,4 @@
-"""What a slot can hold besides a type."""
+"""The values other than types that an operation can produce."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -24,15 +24,15 @@ class PackageName:
 
 
 class Deferred:  # with no ABC, whose `isinstance` is several times slower
-    """An expression whose type depends on what is expected of it. Whatever takes it completes it, once."""
+    """An expression whose type depends on its target type. The code that consumes it must complete it exactly once."""
 
     @abstractmethod
     def fits(self, target: Type, may_box: bool) -> bool:
-        """Whether it could be passed for a parameter of this erased type."""
+        """Returns whether the expression could be passed for a parameter of this erased type."""
 
     @abstractmethod
     def complete(self, target: Type) -> Type:
-        """Bind what is left of it, and return its type."""
+        """Binds the rest of the expression for this target type, and returns its type."""
 
 
 class Functional(Deferred):
@@ -40,15 +40,15 @@ class Functional(Deferred):
 
     @abstractmethod
     def parameter_types(self, count: int) -> list[Type]:
-        """As far as it fixes them itself."""
+        """Returns the parameter types that the expression itself determines, or an empty list."""
 
     @abstractmethod
     def result(self) -> Type:
-        """The type that it yields, if that is known before it is applied."""
+        """Returns the result type, if it is known without a target type."""
 
     @abstractmethod
     def apply(self, parameters: list[Type] | None, expected: Type) -> Type:
-        """Complete it, for these parameters and this expected result. Returns the type that it yields."""
+        """Binds the expression for these parameter types and this expected result, and returns its result type."""
 
     def complete(self, target: Type) -> Type:
         parameters, expected = function_type(target) or (None, None)
@@ -61,6 +61,7 @@ Value: TypeAlias = Argument | TypeName | PackageName
 
 
 def any_deferred(arguments: Sequence[Argument]) -> bool:
+    """Returns whether any argument still waits for its target type."""
     for each in arguments:  # noqa: SIM110 (`any` would take three times as long)
         if isinstance(each, Deferred):
             return True
@@ -68,4 +69,5 @@ def any_deferred(arguments: Sequence[Argument]) -> bool:
 
 
 def completed(argument: Argument, target: Type) -> Type:
+    """Returns an argument's type, completing it with `target` if it is deferred."""
     return argument.complete(target) if isinstance(argument, Deferred) else argument

@@ -1,4 +1,4 @@
-"""The annotations of frameworks. One is known by what the file imports, never by its spelling alone."""
+"""Reads framework annotations. Each is recognised through the file's imports, never by its simple name alone."""
 
 import re
 
@@ -13,7 +13,7 @@ _WRITTEN = re.compile(r"@([\w.]+)")
 
 
 def note_import(state: Lowering, name: str) -> None:
-    """A single import hides an annotation of its name that a whole package would bring."""
+    """Records the annotations that an import brings into scope. A single import takes priority over a `*` import."""
     known = frameworks.annotations_by_import().get(name, {})
     if name.endswith("*"):
         state.imported = known | state.imported
@@ -23,13 +23,13 @@ def note_import(state: Lowering, name: str) -> None:
 
 
 def known_name(state: Lowering, written: str) -> str:
-    """The full name of a known annotation, or ""."""
+    """Returns the full name of a known annotation, or ""."""
     name = state.imported.get(written, written)
     return name if name in frameworks.annotations_by_import() else ""
 
 
 def annotations_of(state: Lowering, node: Node) -> Annotations:
-    """The known ones on a declaration."""
+    """Returns the known annotations on a declaration, with their elements."""
     found: Annotations = {}
     first = node.child(0) if state.names_frameworks else None
     for each in first.named_children if first and first.type == "modifiers" else ():
@@ -49,13 +49,13 @@ def _elements(state: Lowering, arguments: Node | None) -> dict[str, list[str]]:
 
 
 def is_stub(state: Lowering, interface: Node) -> bool:
-    """Whether a framework implements its methods by remote calls."""
+    """Returns whether a framework implements an interface's methods by remote calls."""
     written = _WRITTEN.findall(state.text(interface)) if state.names_frameworks else []
     return any(known_name(state, each) in frameworks.annotations("stub") for each in written)
 
 
 def note_other_thread(facts: FunctionFacts, own: Annotations, of_class: Annotations) -> None:
-    """Record the annotation that hands this method to another thread, if there is one."""
+    """Records the annotation that makes a framework run this method on another thread, if there is one."""
     names = own.keys() & frameworks.annotations("async")
     if facts.visibility == "public" and not (facts.is_static or facts.is_constructor):
         names |= of_class.keys() & frameworks.annotations("async_classes")

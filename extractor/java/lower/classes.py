@@ -1,4 +1,4 @@
-"""Lowering classes of every kind."""
+"""Lowers classes, interfaces, enums and records."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,6 +41,7 @@ def _local_class(state: Lowering, node: Node, expected: int) -> int:
 
 
 def lower_class(state: Lowering, node: Node) -> ClassDecl:
+    """Lowers a named class with its members, and returns its declaration."""
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     flags = modifiers_of(node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
     if state.classes and state.classes[-1].declared.flags & Flag.INTERFACE:
@@ -73,6 +74,7 @@ def lower_class(state: Lowering, node: Node) -> ClassDecl:
 
 
 def lower_implicit_class(state: Lowering, name: str, members: list[Node]) -> ClassDecl:
+    """Lowers methods and fields that are outside any class, as one implicit class called `name`."""
     declared = ClassDecl(name, "", Flag.FINAL)
     facts = _facts(state, name, line_of(members[0]), first_line(state, members[0]), members[-1])
     with _inside(state, declared, facts, members[0].start_byte, members[-1].end_byte):
@@ -81,7 +83,7 @@ def lower_implicit_class(state: Lowering, name: str, members: list[Node]) -> Cla
 
 
 def lower_creation(state: Lowering, creation: New, body: Node | None) -> int:
-    """Emit `creation`, and then the anonymous class that it makes if it has a body."""
+    """Emits an object creation, and its anonymous class if it has a body. Returns the slot of the new object."""
     slot = state.emit(creation)
     if body:
         outer = state.classes[-1]

@@ -1,4 +1,4 @@
-"""Lowering expressions into operations."""
+"""Lowers expressions into operations."""
 
 from tree_sitter import Node
 
@@ -93,7 +93,7 @@ def _name(state: Lowering, node: Node, expected: int, access: int = Access.READ)
 
 
 def _receiver(state: Lowering, node: Node) -> int:
-    """Of a field access or a call."""
+    """Lowers the receiver of a field access or a call, and returns its slot."""
     receiver = node.child_by_field_name("object")
     if receiver is None:
         return NO_RECEIVER
@@ -160,7 +160,7 @@ def _binary(state: Lowering, node: Node, expected: int) -> int:
 
 
 def _logical(state: Lowering, root: Node) -> int:
-    """Operands and operators in source order, through parentheses, to find the runs of like operators."""
+    """Visits a logical expression in source order, through parentheses, to find the runs of like operators."""
     previous = ""
     pending: list[Node | str | None] = [root]
     while pending:
@@ -178,7 +178,7 @@ def _logical(state: Lowering, root: Node) -> int:
 
 
 def _arithmetic(state: Lowering, left: int, right: int, is_plus: bool = False) -> int:
-    """Types that are known already need no operation, which spares most of them."""
+    """Returns the slot of an arithmetic result. No operation is emitted if the type is already known."""
     if is_plus and STRING in (left, right):
         return STRING
     if BOOLEAN < left <= DOUBLE and BOOLEAN < right <= DOUBLE:

@@ -1,4 +1,4 @@
-"""Lowering a whole file: its package, its imports and its top-level classes."""
+"""Lowers a whole file: its package, its imports and its top-level classes."""
 
 import re
 import sys
@@ -29,7 +29,7 @@ _CONFLICT = re.compile(r"^<{7} .*|^(?:\|{7} .*|={7})\n(?:(?![<>]{7} |={7}$).*\n)
 
 
 def lower(text: str, stem: str) -> tuple[Header, Body]:
-    """`stem` is the file's name without `.java`, which names the class of methods that stand in none."""
+    """Parses a Java file into its header and body. `stem`, the file name without `.java`, names an implicit class."""
     indented = strip(text)
     source = indented.unindented()  # which is parsed a sixth sooner
     root, problem = parse(source.code), ""
@@ -54,7 +54,7 @@ def lower(text: str, stem: str) -> tuple[Header, Body]:
 
 
 def _with_kinds(lines: bytes, *marks: bytearray) -> bytes:
-    """The lines of code with their marks. Each line is a byte of one number, so that all are done in one step."""
+    """Adds the DECLARATIVE and EXECUTABLE flags to code lines. All lines are processed at once, as one big integer."""
     plain, is_code, declarative, executable = (
         int.from_bytes(each, "little") for each in (lines, lines.translate(_IS_CODE), *marks)
     )
@@ -64,7 +64,7 @@ def _with_kinds(lines: bytes, *marks: bytearray) -> bytes:
 
 @contextmanager
 def _deep_recursion() -> Iterator[None]:
-    """Calls between Python functions use no C stack, so the limit can be what real code needs."""
+    """Raises the recursion limit for deeply nested code. This is safe, as Python-to-Python calls use no C stack."""
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(MAX_NESTING * _FRAMES_PER_LEVEL)
     try:
@@ -114,7 +114,7 @@ def _lower_top_level(state: Lowering, root: Node, stem: str) -> Header:
         header.classes += [lower_class(state, node) for node in members if node.type in CLASS_KINDS]
         members = [node for node in members if node.type not in CLASS_KINDS]
     if has_loose_methods:
-        header.imports_modules = True  # such a file imports java.base unasked
+        header.imports_modules = True  # such a file implicitly imports java.base
         header.classes.append(lower_implicit_class(state, stem, members))
     return header
 

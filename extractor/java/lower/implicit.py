@@ -1,4 +1,4 @@
-"""Members that nobody wrote, but that can be called."""
+"""Adds the members that the compiler declares implicitly, so that calls to them can be bound."""
 
 from collections.abc import Sequence
 
@@ -22,6 +22,7 @@ def add_members(declared: ClassDecl, kind: str, component_count: int) -> None:
 
 
 def add_object_methods(declared: ClassDecl, has_text: bool, has_equality: bool) -> None:
+    """Adds `toString` if `has_text`, and `hashCode` and `equals` if `has_equality`."""
     if has_text:
         add_method(declared, "toString", [], "java.lang.String")
     if has_equality:
@@ -37,5 +38,5 @@ def add_method(
     flags: int = 0,
     variables: Sequence[TypeParameter] = (),
 ) -> None:
-    """It comes after the written methods, so lookup drops it if one of them has the same signature."""
+    """Adds a generated public method. It comes after those in the source, so one with the same signature hides it."""
     declared.methods.append(MethodDecl(name, Flag.PUBLIC | flags, list(variables), parameters, returns))

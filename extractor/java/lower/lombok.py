@@ -1,4 +1,4 @@
-"""The members that Lombok generates. Without them a call on a data class is lost, with all that is chained to it."""
+"""Adds the members that Lombok generates, so that calls to them, and calls chained to those, can be bound."""
 
 import re
 
@@ -16,11 +16,12 @@ _SINGULARS = (("ies$", "y"), ("children$", "child"), ("(?<=ss|ch|sh|us)es$|(?<=x
 
 
 def is_inferred(state: Lowering, written_type: str) -> bool:
+    """Returns whether a variable's type is inferred: Java's `var`, or Lombok's `val` or `var`."""
     return written_type == "var" or (state.names_frameworks and known_name(state, written_type) in _INFERRED)
 
 
 def add_members(classes: list[OpenClass]) -> None:
-    """Add to the innermost of the open classes, whose written members are all known by now."""
+    """Adds Lombok's generated members to the innermost open class, after its own members have been lowered."""
     opened = classes[-1]
     declared, asked = opened.declared, opened.annotations
     style = {key: value for each in classes for key, value in each.annotations.get(_ACCESSORS, {}).items()}

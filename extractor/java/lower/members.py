@@ -1,4 +1,4 @@
-"""Lowering methods and fields."""
+"""Lowers methods and fields."""
 
 from tree_sitter import Node
 
@@ -32,6 +32,7 @@ _VISIBILITIES: dict[int, Visibility] = {Flag.PUBLIC: "public", Flag.PROTECTED: "
 
 
 def modifiers_of(node: Node) -> int:
+    """Returns the `Flag` bits of a declaration's modifiers."""
     first = node.child(0)
     flags = 0
     for modifier in first.children if first and first.type == "modifiers" else ():
@@ -40,6 +41,7 @@ def modifiers_of(node: Node) -> int:
 
 
 def type_parameters_of(state: Lowering, node: Node) -> list[TypeParameter]:
+    """Returns the type parameters of a generic class or method."""
     found = []
     listed = node.child_by_field_name("type_parameters")
     for parameter in listed.named_children if listed else ():
@@ -50,6 +52,7 @@ def type_parameters_of(state: Lowering, node: Node) -> list[TypeParameter]:
 
 
 def parameters_of(state: Lowering, node: Node | None) -> list[Parameter]:
+    """Returns the parameters in a parameter list."""
     found = []
     for each in node.named_children if node else ():
         if each.type == "formal_parameter":
@@ -62,7 +65,7 @@ def parameters_of(state: Lowering, node: Node | None) -> list[Parameter]:
 
 
 def first_line(state: Lowering, node: Node) -> int:
-    """Of a declaration, with the Javadoc above it."""
+    """Returns the first line of a declaration, including its Javadoc."""
     row = above = node.start_point[0]
     lines, javadocs = state.source.lines, state.source.javadocs
     while above and above not in javadocs and not lines[above - 1] & Line.CODE:
@@ -71,6 +74,7 @@ def first_line(state: Lowering, node: Node) -> int:
 
 
 def lower_method(state: Lowering, node: Node) -> None:
+    """Lowers a method or constructor, and adds it to the current class."""
     owner = state.classes[-1]
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     returns = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
@@ -139,6 +143,7 @@ def _read_annotations(
 
 
 def lower_field(state: Lowering, node: Node) -> None:
+    """Lowers a field declaration, and adds its variables to the current class."""
     flags = modifiers_of(node)
     is_constant = bool(state.classes[-1].declared.flags & Flag.INTERFACE)
     state.code.declarations += 1
@@ -156,7 +161,7 @@ def lower_field(state: Lowering, node: Node) -> None:
 
 
 def add_field(state: Lowering, declared: FieldDecl, node: Node, is_constant: bool = False) -> None:
-    """A constant of an enum or an interface is public and static, whether or not it says so."""
+    """Adds a field to the current class. A constant of an enum or an interface is implicitly public and static."""
     owner, says_static = state.classes[-1], bool(declared.flags & Flag.STATIC)
     declared.flags |= Flag.PUBLIC | Flag.STATIC if is_constant else 0
     owner.declared.fields.append(declared)

@@ -1,7 +1,7 @@
-"""Parsing, with help for the few forms of Java that the grammar lacks.
+"""Parses Java with tree-sitter, and works around the few forms that its grammar lacks.
 
-A repair respells such a form as one that the grammar knows, byte for byte in the same place. Names are still read from
-the real code, so `super(x)` parsed as `$uper(x)` is a call whose name is "super".
+A repair rewrites such a form as one that the grammar knows, keeping every byte offset. Names are still read from the
+real code, so `super(x)` parsed as `$uper(x)` is a call whose name is "super".
 """
 
 import re
@@ -34,7 +34,7 @@ _BRACKETS = re.compile(rb"\([^()]*\)|<[^<>()]*>")
 
 
 def parse(code: bytes) -> Node:
-    """The tree with the fewest errors that the repairs can make."""
+    """Returns the syntax tree of the code. If it has errors, returns the repaired version with the fewest."""
     if b"assert" in code and _ASSERT_AS_NAME.search(code):  # before Java 1.4, `assert(x);` is a call
         code = _without_assertions(code)
     parser, attempts = Parser(JAVA), []
@@ -63,7 +63,7 @@ def _without_assertions(code: bytes) -> bytes:
 
 
 def _completed(code: bytes) -> bytes:
-    """A file that was cut short, without its unfinished statement and with what is still open closed."""
+    """Repairs a truncated file: drops its unfinished statement and closes its open brackets."""
     end = 1 + max(map(code.rfind, b";{}"))
     closers: list[bytes] = []
     for bracket in re.findall(rb"[(){}]", code[:end]):
@@ -76,7 +76,7 @@ def _completed(code: bytes) -> bytes:
 
 
 def errors(root: Node) -> Iterator[Node]:
-    """The outermost nodes that are wrong or missing, in source order."""
+    """Yields the outermost error or missing nodes, in source order."""
     pending = [root]
     while pending:
         node = pending.pop()
@@ -95,12 +95,12 @@ def _as_name(match: re.Match[bytes]) -> bytes:
 
 
 def _plain_number(match: re.Match[bytes]) -> bytes:
-    """The grammar lacks `0_7`, `1__0` and `07f`."""
+    """Rewrites number forms that the grammar lacks: `0_7`, `1__0` and `07f`."""
     return re.sub(rb"^0(?=\d)", b"1", match[0].replace(b"_", b"0"))
 
 
 def _plain_letters(match: re.Match[bytes]) -> bytes:
-    """A name may hold currency signs and invisible characters."""
+    """Replaces currency signs and invisible characters, which Java allows in names, with `$`."""
     letters = match[0].decode()
     return "".join(
         "$" * len(each.encode()) if unicodedata.category(each) in ("Sc", "Cf") else each for each in letters
@@ -130,7 +130,7 @@ def _repair(code: bytes) -> bytes:
 
 
 def _repair_pattern(pattern: bytes) -> bytes:
-    """The grammar wants a record's name to be one word, and has no modifiers inside a pattern."""
+    """Blanks the modifiers in a record pattern and joins its qualified names, since the grammar accepts neither."""
     return _PATTERN_MODIFIERS.sub(_blank, pattern).replace(b".", b"$")
 
 

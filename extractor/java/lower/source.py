@@ -1,7 +1,7 @@
-"""Taking comments and the text of literals out of a file. Every token stays on its line.
+"""Removes comments and the text of literals from a file. Every token stays on its line.
 
-The parser then has half as much to read, no node has a comment among its children, and a pattern can be matched
-against the code with no fear of a comment or a string.
+The parser then has half as much to read, no node has a comment among its children, and regular expressions on the code
+cannot match inside a comment or a string.
 """
 
 import re
@@ -26,13 +26,16 @@ _NUMBERED_LITERAL = re.compile(rb"""["'](\d+)["']""")
 
 @dataclass
 class Source:
+    """A Java file without its comments and literal text, and what was learned while removing them."""
+
     code: bytes  # each literal is a number in its quotes; equal literals have equal numbers
     lines: bytes  # the CODE and COMMENT bits of each line
-    javadocs: dict[int, int]  # the row of each one's first line, by that of its last
+    javadocs: dict[int, int]  # from each Javadoc's last row to its first
     unclosed_comment: int | None  # its row
     literals: list[str]  # as written, by their numbers
 
     def unindented(self) -> "Source":
+        """Returns a copy with the indentation removed from every line."""
         return replace(self, code=b"\n".join([row.lstrip(b" \t") for row in self.code.split(b"\n")]))
 
     def digest(self, start: int, end: int) -> str:
@@ -45,13 +48,14 @@ class Source:
         return self.literals[number].encode() if number < len(self.literals) else match[0]
 
     def literal(self, token: str) -> str:
-        """The text inside a string of `code`. Any other token is itself."""
+        """Returns the original text of a string token in `code`. Any other token is returned unchanged."""
         number = token[1:-1]
         is_string = token.startswith('"') and number.isdecimal() and int(number) < len(self.literals)
         return self.literals[int(number)].strip('"') if is_string else token
 
 
 def strip(text: str) -> Source:
+    """Removes the comments from a file's text, and replaces each literal with a number."""
     text = text.removesuffix("\x1a")  # the language allows DOS's end-of-file mark
     source = _strip(text)
     if b"\\u" in source.code or _ESCAPED_DELIMITER.search(text):
@@ -100,5 +104,5 @@ def _describe(text: str, marked: bytes) -> bytes:
 
 
 def _flags(rows: Iterable[Sized]) -> int:
-    """A byte for each row, 1 unless it is empty. As one number, all rows can be combined in one step."""
+    """Returns an integer with one byte per row, 1 if the row is not empty, so that all rows can be combined at once."""
     return int.from_bytes(bytes([1 if row else 0 for row in rows]), "little")

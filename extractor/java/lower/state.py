@@ -1,4 +1,4 @@
-"""What the handlers of syntax nodes share while they lower one file."""
+"""The state that the syntax node handlers share while they lower one file."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,7 @@ from extractor.java.lower.source import Source
 from extractor.java.lower.tokens import Span
 from extractor.java.operations import DEFERRED, FIRST_SLOT, FIXED_TYPES, UNKNOWN, VOID, Choice, Operation, Written
 
-# As an `expected` type: the node stands where a statement does.
+# Passed as the `expected` type when the node is in statement position.
 STATEMENT = -2
 
 # A handler takes a node and the slot of the type that is expected of it, and returns the slot of its value.
@@ -32,6 +32,8 @@ ANNOTATIONS = ("annotation", "marker_annotation")
 
 
 def handles(*kinds: str) -> Callable[[Handler], Handler]:
+    """Returns a decorator that registers a handler for the given kinds of syntax node."""
+
     def register(handler: Handler) -> Handler:
         for kind in range(JAVA.node_kind_count):
             if JAVA.node_kind_is_named(kind) and JAVA.node_kind_for_id(kind) in kinds:
@@ -42,16 +44,21 @@ def handles(*kinds: str) -> Callable[[Handler], Handler]:
 
 
 def line_of(node: Node) -> int:
+    """Returns the line on which a node starts, counting from 1."""
     return node.start_point[0] + 1
 
 
 class Variable(Struct):
+    """A local variable or parameter that is in scope."""
+
     slot: int
     class_depth: int
     is_read: bool = False
 
 
 class Parameter(Struct):
+    """A formal parameter or a record component."""
+
     name: str
     type: str
     flags: int
@@ -68,6 +75,8 @@ class Property(NamedTuple):
 
 @dataclass(slots=True)
 class OpenClass:
+    """A class whose members are being lowered."""
+
     declared: ClassDecl
     facts: ClassFacts
     anonymous_classes: int = 0
@@ -82,14 +91,14 @@ class OpenClass:
 
 
 class Exits(Struct):
-    """Where the values of `return` or `yield` go."""
+    """Collects the slots of a body's `return` or `yield` values, and holds their expected type."""
 
     expected: int = UNKNOWN
     values: list[int] = []
 
 
 class Landmarks(Struct):
-    """Places in a function's body that a reader can be sent to."""
+    """The most deeply nested line of a function, and its locked regions, tracked while its body is lowered."""
 
     depth: int = 0  # of the control constructs that are open
     deepest: int = 0
@@ -98,6 +107,8 @@ class Landmarks(Struct):
 
 
 class Lowering:
+    """The state of lowering one file: its facts and operations so far, and the current class, method and scope."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
         self.text_bytes = source.code
@@ -113,7 +124,7 @@ class Lowering:
         self.shifts: list[tuple[int, int]] = []
         self.declarative = bytearray(len(source.lines) + 1)
         self.executable = bytearray(len(source.lines) + 1)
-        # Where we are.
+        # The current position.
         self.classes: list[OpenClass] = []
         self.code: Code = self.facts.code
         self.flow: list[str] = []
@@ -126,44 +137,50 @@ class Lowering:
         self._outside: list[tuple[Code, list[str], list[str], Exits, Exits, Landmarks, int]] = []
 
     def visit(self, node: Node | None, expected: int = UNKNOWN) -> int:
+        """Lowers a node through its handler, and returns the slot of its value."""
         if node is None:
             return UNKNOWN
         return HANDLERS[node.kind_id](self, node, expected)
 
     def emit(self, operation: Operation) -> int:
+        """Appends an operation, and returns its slot."""
         self.operations.append(operation)
         return len(self.operations) + _BEFORE_FIRST_SLOT
 
     def text(self, node: Node | None) -> str:
+        """Returns the source text of a node, or "" for None."""
         return self.text_bytes[node.start_byte : node.end_byte].decode() if node else ""
 
     def type_text(self, node: Node | None, dimensions: Node | None = None) -> str:
-        """A type without its annotations, and with the brackets that may follow a variable's name."""
+        """Returns a type's text without annotations, adding any brackets that follow the variable's name."""
         text = self.text_bytes[node.start_byte : node.end_byte].decode() if node else ""
         if "@" in text and node:
             text = " ".join([self.type_text(child) for child in node.children if child.type not in ANNOTATIONS])
         return text + "[]" * self.text(dimensions).count("[") if dimensions else text
 
     def written(self, type_text: str, node: Node, kind: UseKind | None = UseKind.TYPE) -> int:
+        """Emits a reference to a type, unless it is primitive, and returns the type's slot."""
         return _PRIMITIVES.get(type_text) or self.emit(Written(type_text, node.start_point[0] + 1, kind))
 
     def arguments(self, node: Node | None) -> list[int]:
+        """Lowers an argument list, and returns the slot of each argument."""
         slots = []
         for argument in node.named_children if node else ():
             slots.append(HANDLERS[argument.kind_id](self, argument, DEFERRED))
         return slots
 
     def either(self, slots: list[int]) -> int:
-        """The slot of a value that is any one of several."""
+        """Returns the slot of a value that is one of several alternatives."""
         return slots[0] if len(set(slots)) == 1 else self.emit(Choice(slots))
 
     def count_statement(self, node: Node, last_of_head: Node | None = None) -> None:
+        """Counts an executable statement, and marks its lines up to `last_of_head`."""
         self.code.statements += 1
         mark(self.executable, node, last_of_head)
 
     @property
     def member_heads(self) -> bytearray:
-        """How the heads of members are marked. To Understand, an anonymous class is part of the code that makes it."""
+        """Returns the line marks for member heads. As in Understand, those of an anonymous class are executable."""
         return self.executable if self.classes[-1].facts.is_anonymous else self.declarative
 
     def stable_name(self, name: str) -> str:
@@ -174,10 +191,11 @@ class Lowering:
         return self.stable_names.take(".".join(filter(None, (*outer, name))))
 
     def last_line(self, node: Node) -> int:
+        """Returns the line on which a node ends, at most the file's last."""
         return min(node.end_point[0] + 1, len(self.source.lines))
 
     def enter_piece(self, code: Code, start: int, end: int) -> None:
-        """Go into a class or a method, which has its own counts and flow, until `leave_piece`."""
+        """Starts a class or a method, which has its own counts and control flow until `leave_piece`."""
         outside = self.code, self.flow, self.labels, self.returns, self.yields, self.landmarks, len(self.hidden)
         self._outside.append(outside)
         self.code, self.flow, self.labels = code, [], []
@@ -185,10 +203,12 @@ class Lowering:
         self.spans.append((start, end, code))
 
     def leave_piece(self) -> None:
+        """Ends the current class or method, and restores the state from before it."""
         self.code, self.flow, self.labels, self.returns, self.yields, self.landmarks, scope = self._outside.pop()
         self.end_scope(scope)
 
     def declare(self, name: str, slot: int) -> Variable:
+        """Brings a local variable into scope."""
         self.hidden.append((name, self.variables.get(name)))
         variable = self.variables[name] = Variable(slot, len(self.classes))
         return variable
@@ -200,10 +220,12 @@ class Lowering:
             del self.hidden[start:]
 
     def open(self, step: Step, label: str = "") -> None:
+        """Opens a construct in the control flow, with its statement label if it has one."""
         self.flow.append(step)
         self.labels.append(label)
 
     def close(self) -> None:
+        """Closes the innermost construct in the control flow."""
         self.flow.append(Step.END)
         self.labels.pop()
 
@@ -216,12 +238,13 @@ class Lowering:
             landmarks.deepest, landmarks.deepest_line = landmarks.depth, line_of(node)
 
     def close_control(self) -> None:
+        """Closes a construct that `open_control` opened."""
         self.close()
         self.landmarks.depth -= 1
 
 
 def unique(name: str, taken: set[str]) -> str:
-    """`name`, numbered if it is taken: two methods may each have a local class of one name."""
+    """Returns `name`, numbered if it is taken, and reserves the result. Two local classes may share a name."""
     key = name if name not in taken else f"{name}#{len(taken)}"
     taken.add(key)
     return key
@@ -237,7 +260,7 @@ def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
 
 
 def mark_variable(state: Lowering, head: bytearray, start: Node, declarator: Node) -> Node | None:
-    """Returns the initialiser, whose lines are executable.
+    """Marks the lines of a variable declaration, and returns its initialiser, whose lines are executable.
 
     As Understand has it, the `head` is the lines up to the name, the last line, and all those of a bare `{...}`.
     """
@@ -265,13 +288,13 @@ def mark_variable(state: Lowering, head: bytearray, start: Node, declarator: Nod
 
 
 def unmark_inside(state: Lowering, block: Node) -> None:
-    """A class body or a block inside an expression has lines of its own, which are not its statement's."""
+    """Clears the line marks inside a class body or block in an expression, as those lines are marked separately."""
     start, end = block.start_point[0] + 1, block.end_point[0]
     state.declarative[start:end] = state.executable[start:end] = bytes(max(0, end - start))
 
 
 def _visit_children(state: Lowering, node: Node, expected: int) -> int:
-    """For nodes that mean nothing by themselves, and for whatever the parser made of broken code."""
+    """Lowers a node's children. This is the default handler, also used for broken code."""
     for child in node.named_children:
         HANDLERS[child.kind_id](state, child, UNKNOWN)
     return UNKNOWN

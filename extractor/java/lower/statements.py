@@ -1,4 +1,4 @@
-"""Lowering statements: their flow, their counts and the variables that they declare."""
+"""Lowers statements: their control flow, their counts and the variables that they declare."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Lowering `switch`, `instanceof` and their patterns."""
+"""Lowers `switch`, `instanceof` and their patterns."""
 
 from tree_sitter import Node
 
@@ -41,7 +41,7 @@ def _switch(state: Lowering, node: Node, expected: int) -> int:
 
 
 def _lower_label(state: Lowering, label: Node, selector: int) -> list[str]:
-    """The label's steps, with ALSO_CASE for each constant or pattern."""
+    """Lowers a `case` label and returns its steps, with ALSO_CASE for each constant or pattern."""
     mark(state.executable, label)
     outer_flow = state.flow
     steps = state.flow = [] if label.named_child_count else [Step.DEFAULT]

@@ -1,4 +1,4 @@
-"""Tallies of tokens, for each piece of code."""
+"""Counts the operators and operands of each region of code."""
 
 import re
 from collections import defaultdict
@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 
 
 def tally(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) -> None:
-    """Fill in the `Code` of each span from the text that no span inside it holds. The first span is the whole file."""
+    """Counts each span's tokens into its `Code`, excluding those of nested spans. The first span is the whole file."""
     text = bytearray(code)
     for start, end in shifts:
         text[start:end] = b"#" * (end - start)
