@@ -3,7 +3,7 @@
 import pandas as pd
 
 from faultrank.errors import input_errors
-from faultrank.fault_lists.found import Found
+from faultrank.fault_lists.found_rows import FoundRows
 from faultrank.labels.sources import Exports, open_exports
 from faultrank.output.terminal import escape_controls
 from predictor.fault_types import format_type_counts
@@ -21,7 +21,7 @@ def classify(export: Exports) -> pd.DataFrame:
 
 
 @input_errors()
-def classify_reports(export: Exports) -> Found:
+def classify_reports(export: Exports) -> FoundRows:
     """Returns the rows of `classify` in the form that is used to update a saved list."""
     opened = open_exports(export)
     verdicts = [classify_report(report) for report in opened.reports]
@@ -42,4 +42,4 @@ def classify_reports(export: Exports) -> Found:
         if entered
         else "The types are suggestions, from each report's words and fields: check those that matter.",
     ]
-    return Found(["id", "type", "evidence", "summary"], rows, notes)
+    return FoundRows(["id", "type", "evidence", "summary"], rows, notes)

@@ -43,8 +43,8 @@ _CLASS_KEY = (
     "their harmonic mean. weighted F: the measure of Carrozza et al., which also counts clean rows."
 )
 _REGRESSION_KEY = (
-    "r: Pearson's correlation with the number of faults. top 20%: the share of the faults in the first fifth of the rows. "
-    "of ideal: that, divided by what a perfect ranking finds."
+    "r: Pearson's correlation with the number of faults. top 20%: the share of the faults in the first fifth of the "
+    "rows. of ideal: that, divided by what a perfect ranking finds."
 )
 _TEST_KEY = (
     "By Nadeau and Bengio's corrected test, > beats {rival} in ROC area or {measure}, and = is tied with the best "

@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from faultrank.commands.options import Issues, Output, Restore, reads_a_tree
 from faultrank.commands.output_checks import OutputFormats
-from faultrank.errors import input_errors
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes
 from faultrank.output.terminal_table import print_table
@@ -42,14 +41,13 @@ def faults(
       faultrank faults . --issues jira.csv -o faults.csv
       faultrank faults . --since v2.0 --until v2.1 -o faults.csv
     """
-    from faultrank.api.faults import columns_at, find_faults
+    from faultrank.api.faults import find_faults
     from faultrank.api.options import TreeOptions
-    from faultrank.fault_lists.saved import read_saved
+    from faultrank.fault_lists.gaps import listed_days
+    from faultrank.fault_lists.rows import columns_at
     from faultrank.fault_lists.update import write_list
 
-    with input_errors():  # a list that cannot be updated is refused before the work starts
-        saved = read_saved(output, columns_at(level)) if output else None
-    days = [day for day in saved.days if day] if saved else []
+    days = listed_days(output, columns_at(level)) if output else []
     found = find_faults(
         path, issues, since, until, level, cast(TreeOptions, options | {"progress": show_progress}), days
     )

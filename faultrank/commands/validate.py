@@ -143,5 +143,6 @@ def _print_metrics(result: "Validation") -> None:
         f"and {len(result.fragile)} fragile",
         caption=f"{f'These are the first {len(first)}. ' if len(first) < len(tested) else ''}weakest p: the largest of "
         "p, p with log size added, and p without the influential rows. adjusted: weakest p, corrected for the "
-        "number of metrics; under 0.05 is solid. -o writes them all, and --report adds their correlations and deviance.",
+        "number of metrics; under 0.05 is solid. -o writes them all, and --report adds their correlations and "
+        "deviance.",
     )

@@ -1,1 +1,1 @@
-"""Writing the lists of `faults` and `classify`, and updating one that a person has reviewed. Start at update.py."""
+"""Writes the lists of `faults` and `classify`, and updates a list that a person has reviewed. Start at update.py."""

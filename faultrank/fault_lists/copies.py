@@ -1,25 +1,25 @@
-"""Finding a list's record, also when the list is an older copy or has rows from a colleague's copy."""
+"""Finds the record of a fault list, also when the list is an older copy or has rows from a colleague's copy."""
 
 from collections.abc import Hashable
 
 from msgspec.structs import replace
 
 from faultrank.errors import InputError
-from faultrank.fault_lists.found import Found
-from faultrank.fault_lists.record import Entry, Record, Version, faults_digest, record_with
+from faultrank.fault_lists.found_rows import FoundRows
+from faultrank.fault_lists.record import Record, RecordEntry, RecordVersion, faults_digest, find_record
 from faultrank.fault_lists.saved import SavedList
-from faultrank.labels.rewritten import signs_of_rows
+from faultrank.labels.rewritten_commits import fingerprints_of_rows
 
-Numbers = dict[int, int]  # by a row's position in the list, the index of its entry
+EntryIndexes = dict[int, int]  # by a row's position in the list, the index of its entry
 
 
-def own_record(saved: SavedList, found: Found, restore: bool) -> tuple[Record, Numbers] | None:
-    """The record as it was when this copy of the list was written. None if there is no such record."""
+def record_of_copy(saved: SavedList, found: FoundRows, restore: bool) -> tuple[Record, EntryIndexes] | None:
+    """Returns the record as it was when this copy of the list was written, with each row's entry index, or None."""
     marks = {at: row.mark for at, row in enumerate(saved.rows) if row.mark}
     if not marks:  # every row was deleted or has lost its marks, unless an older release wrote this copy
         return (saved.record, {}) if saved.record and not any(row.is_generated for row in saved.rows) else None
     versions = sorted({version for _, version in marks.values()}, reverse=True)
-    stored = next((record for version in versions if (record := record_with(version, saved.path))), None)
+    stored = next((record for version in versions if (record := find_record(version, saved.path))), None)
     if stored is None:
         return None
     ours = [version for version in versions if stored.version(version.total) == version]
@@ -43,8 +43,8 @@ def own_record(saved: SavedList, found: Found, restore: bool) -> tuple[Record, N
     return record, numbers
 
 
-def add_rows(record: Record, saved: SavedList, found: Found, positions: list[int]) -> Numbers:
-    """Gives each of these rows of the list an entry in the record: one that it had before, or a new one."""
+def add_rows(record: Record, saved: SavedList, found: FoundRows, positions: list[int]) -> EntryIndexes:
+    """Gives each of these rows an entry in the record, an existing or a new one, and returns the entry indexes."""
     known = {_identity(entry): number for number, entry in enumerate(record.entries)}
     numbers = {}
     for at in positions:
@@ -56,15 +56,15 @@ def add_rows(record: Record, saved: SavedList, found: Found, positions: list[int
     if found.history:
         cells = [saved.rows[at].cells for at in positions]
         named = [[each.get(name, "").strip() for name in ("commit", "id", "file", "summary")] for each in cells]
-        for signs in signs_of_rows(found.history, named):
-            record.commits.setdefault(signs.id, [signs])
+        for fingerprint in fingerprints_of_rows(found.history, named):
+            record.commits.setdefault(fingerprint.id, [fingerprint])
     return numbers
 
 
-def _identity(entry: Entry) -> Hashable:
+def _identity(entry: RecordEntry) -> Hashable:
     return entry.fault, entry.path_then or entry.file, entry.class_name, entry.method
 
 
-def _is_whole(entries: dict[int, Entry], version: Version) -> bool:
-    """Whether these entries, by index, are of all the faults that the record had in that version."""
+def _is_whole(entries: dict[int, RecordEntry], version: RecordVersion) -> bool:
+    """Returns whether these entries, keyed by index, cover all the faults that the record had in that version."""
     return faults_digest(entry for at, entry in entries.items() if at < version.total) == version.faults_digest

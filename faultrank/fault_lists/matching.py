@@ -1,4 +1,4 @@
-"""Which row of this run is which entry of the record, although commits were rewritten and code was moved or renamed."""
+"""Matches the rows of this run to the record's entries, even after commits are rewritten or code is moved."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
@@ -6,24 +6,26 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from faultrank.fault_lists.found import Found
-from faultrank.fault_lists.record import Entry, Record
-from faultrank.labels.rewritten import signs_of, successors
+from faultrank.fault_lists.found_rows import FoundRows
+from faultrank.fault_lists.record import Record, RecordEntry
+from faultrank.labels.rewritten_commits import commit_fingerprint, find_replacements
 from predictor.trackers.report import id_key
 
-Key = Callable[[Entry], Hashable]  # None matches nothing
-Test = Callable[[Entry], bool]
+Key = Callable[[RecordEntry], Hashable]  # None matches nothing
+Test = Callable[[RecordEntry], bool]
 
 
 @dataclass(frozen=True)
 class Matches:
+    """The result of matching this run's rows to the record: the matched, the new and the doubtful rows."""
+
     rows: dict[int, int]  # by an entry's index, the position of its row in this run
     new: list[int]  # the rows that surely were never written, the oldest first
     doubtful: list[int]  # the rows that may be a deleted or edited one under a new name
 
 
-def follow_commits(record: Record, found: Found) -> dict[str, str]:
-    """Returns the id that each recorded commit has in this history, if it is there. Adds new ids to the record."""
+def follow_commits(record: Record, found: FoundRows) -> dict[str, str]:
+    """Returns the id that each recorded commit has in this history, if it is there, and adds new ids to the record."""
     present, lost = {}, {}
     for first, versions in record.commits.items():
         here = [found.commits[each.id] for each in versions if each.id in found.commits]
@@ -34,16 +36,20 @@ def follow_commits(record: Record, found: Found) -> dict[str, str]:
     if found.history and lost:
         listed = set(present.values())
         others = [commit for commit in found.history.commits if commit.id not in listed]
-        replaced = successors(found.history, [each for versions in lost.values() for each in versions], others)
+        replaced = find_replacements(found.history, [each for versions in lost.values() for each in versions], others)
         for first, versions in lost.items():
             if name := next((replaced[each.id] for each in versions if each.id in replaced), None):
                 present[first] = name
-                versions.append(signs_of(found.commits[name]))
+                versions.append(commit_fingerprint(found.commits[name]))
     return present
 
 
-def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[int]) -> Matches:
-    """`entries` have their commits' present ids. `replaceable` are those whose rows hold no decision of a person's."""
+def match_rows(entries: Sequence[RecordEntry], found: FoundRows, replaceable: Collection[int]) -> Matches:
+    """Matches each entry to a row of this run, trying the strictest keys first.
+
+    `entries` must have the current ids of their commits. `replaceable` are the entries whose rows no person has
+    changed.
+    """
     pairs: dict[int, int] = {}
     free, doubtful = dict.fromkeys(found.oldest_first), set()
 
@@ -64,11 +70,11 @@ def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[i
             else:
                 doubtful.update(new)
 
-    def file_now(entry: Entry) -> Hashable:
+    def file_now(entry: RecordEntry) -> Hashable:
         number = found.file_number(entry.file)
         return entry.file if number is None else number
 
-    def file_then(entry: Entry) -> Hashable:
+    def file_then(entry: RecordEntry) -> Hashable:
         return entry.path_then or file_now(entry)
 
     for file in (file_then, file_now):
@@ -104,16 +110,16 @@ def match_rows(entries: Sequence[Entry], found: Found, replaceable: Collection[i
     return Matches(pairs, [at for at in free if at not in doubtful], [at for at in free if at in doubtful])
 
 
-def place_of(entry: Entry) -> Entry:
-    """The entry with only its fault and its place in the code."""
+def place_of(entry: RecordEntry) -> RecordEntry:
+    """Returns the entry with only its fault and its place in the code."""
     return replace(entry, id="", commit=entry.fault, date="", path_then="", was_edited=False)
 
 
-def _has_moved(entry: Entry) -> bool:
-    """Whether the row names a file that its commit did not change."""
+def _has_moved(entry: RecordEntry) -> bool:
+    """Returns whether the row names a file that its commit did not change."""
     return bool(entry.commit) and not entry.path_then
 
 
-def _is_known(entry: Entry, found: Found) -> bool:
-    """False if the file's name is from another branch, and its name in the commit was not recorded."""
+def _is_known(entry: RecordEntry, found: FoundRows) -> bool:
+    """Returns False if the file's name is from another branch, and its name in the commit was not recorded."""
     return bool(entry.path_then) or found.file_number(entry.file) is not None

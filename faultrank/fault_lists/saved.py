@@ -1,4 +1,4 @@
-"""A list as a person has saved it, read so that it can be written back with everything that they added."""
+"""Reads a fault list as a person saved it, so that it can be written back with everything that they added."""
 
 import re
 from collections.abc import Mapping
@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from faultrank.errors import InputError
-from faultrank.fault_lists.layouts import Layout, Rows, layouts
-from faultrank.fault_lists.record import Record, Version, read_mark, read_record
+from faultrank.fault_lists.checksums import is_intact
+from faultrank.fault_lists.file_formats import FileFormat, Rows, file_formats
+from faultrank.fault_lists.record import Record, RecordVersion, read_mark, read_record
 from faultrank.output.files import STANDARD_OUTPUT
 from predictor.errors import DataError
 from predictor.fault_types import parse_fault_type
 from predictor.tables.sheets import decoded, fold
 from predictor.trackers.dates import possible_days, read_days
 from predictor.trackers.recognition import is_fault_list
-from predictor.trackers.row_checksums import is_intact, seal_of
+from predictor.trackers.row_checksums import seal_of
 
 _REQUIRED = {"id", "commit", "type", "file", "class", "method"}
 _CONFLICT = re.compile(r"^<{7} .*\[v\d+:.*^>{7} ", re.MULTILINE | re.DOTALL)  # git's markers, around a sealed row
@@ -26,48 +27,55 @@ _CONFLICT = re.compile(r"^<{7} .*\[v\d+:.*^>{7} ", re.MULTILINE | re.DOTALL)  # 
 
 @dataclass(frozen=True)
 class SavedRow:
+    """One row of a saved fault list."""
+
     raw: list[Any]  # every cell, exactly as the file has it
     cells: Mapping[str, str]  # the text under faultrank's own columns
     has_remark: bool  # it has text in a column that a person added
 
     @cached_property
     def is_intact(self) -> bool:
+        """Returns whether faultrank's own cells still match the row's checksum."""
         return is_intact(self.cells)
 
     @cached_property
-    def mark(self) -> tuple[int, Version] | None:
+    def mark(self) -> tuple[int, RecordVersion] | None:
+        """Returns the entry index and the record version in the row's mark, or None if it has no mark."""
         return read_mark(self.cells.get("evidence", ""))
 
     @property
     def is_untouched(self) -> bool:
+        """Returns whether nobody has edited the row or added a remark to it."""
         return self.is_intact and not self.has_remark
 
     @property
     def is_generated(self) -> bool:
-        """Whether faultrank wrote it, whatever was done to it afterwards."""
+        """Returns whether faultrank wrote the row, even if a person edited it afterwards."""
         return bool(self.mark or seal_of(self.cells))
 
     @property
     def is_fault(self) -> bool:
-        """False for a remark, a total or an empty row."""
+        """Returns whether the row describes a fault, and is not a remark, a total or an empty row."""
         return self.is_generated or bool(parse_fault_type(self.cells.get("type", "")) or self.cells.get("commit"))
 
 
 @dataclass(frozen=True)
 class SavedList:
+    """A fault list as it is on disk, with its encoding, its format and the text above and below its rows."""
+
     path: Path
     encoding: str
-    saved_as: Layout
-    written_as: Layout
+    saved_as: FileFormat
+    written_as: FileFormat
     above: Rows  # titles, and then the header
     rows: list[SavedRow]
     below: Rows  # remarks and totals under the last fault
-    positions: dict[str, int]  # of faultrank's own columns
+    positions: dict[str, int]  # the index of each of faultrank's own columns
     record: Record | None
 
     @cached_property
     def days(self) -> list[date | None]:
-        """The day of each row, whichever form a spreadsheet has given it. None if that is not certain."""
+        """Returns the date of each row, in whatever format a spreadsheet saved it, or None where it is unclear."""
         cells = [row.cells.get("date", "").strip() if row.is_generated else "" for row in self.rows]
         try:
             known = read_days(cells)
@@ -77,13 +85,16 @@ class SavedList:
         return [known.get(cell) for cell in cells]
 
     def with_cells(self, raw: list[Any], cells: Mapping[str, Any]) -> list[Any]:
+        """Returns a copy of a row with these cells replaced, padded to the width of the header."""
         result = [cell for cell, _ in zip_longest(raw, self.above[-1], fillvalue="")]
         for name in cells.keys() & self.positions.keys():
             result[self.positions[name]] = cells[name]
         return result
 
     def encoded(self, body: Rows) -> bytes:
-        """The file goes back in its own encoding, so that text in a code page that we do not know survives."""
+        """Returns the bytes of the file with these rows. It keeps its encoding, so text in an unknown code page
+        survives.
+        """
         names = [at for name, at in self.positions.items() if name in _REQUIRED]
         try:
             "".join(str(row[at]) for row in body for at in names if at < len(row)).encode(self.encoding)
@@ -93,7 +104,7 @@ class SavedList:
 
 
 def read_saved(path: Path, columns: list[str]) -> SavedList | None:
-    """Returns None if there is no list at `path`. Refuses a list that rows with these columns cannot be added to."""
+    """Reads the list at `path`, or returns None if there is none. Raises InputError if these columns do not fit it."""
     if path == STANDARD_OUTPUT or not path.is_file() or not path.stat().st_size:
         return None
     data = path.read_bytes()
@@ -102,7 +113,7 @@ def read_saved(path: Path, columns: list[str]) -> SavedList | None:
         raise InputError(f"{path} is not a text file, and may hold corrections: give -o another name")
     if _CONFLICT.search(str(text)):
         raise InputError(f"{path} has a merge conflict: resolve it, and run the command again")
-    saved_as, written_as = layouts(path, str(text))
+    saved_as, written_as = file_formats(path, str(text))
     grid = saved_as.split(str(text))
     if grid == [[]]:  # JSON with no rows has no header either
         grid = [list(columns)]

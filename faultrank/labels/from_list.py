@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from extractor.entities import FREE_FUNCTIONS
 from extractor.history.commits import Change, Commit, Fault, History
 from faultrank.labels.log import FaultLog
-from faultrank.labels.rewritten import signs_of_rows, successors
+from faultrank.labels.rewritten_commits import find_replacements, fingerprints_of_rows
 from predictor.tables.columns import listed
 from predictor.tables.fault_lists import FaultList, ListRow
 from predictor.tables.matching import NameIndex, path_parts
@@ -112,7 +112,7 @@ def _commits(history: History, rows: list[ListRow], last_day: date = date.max) -
         return named
     listed_ids = {commit.id for commit in named if commit}
     others = [commit for commit in history.commits if commit.id not in listed_ids]
-    found = successors(history, signs_of_rows(history, missing), others)
+    found = find_replacements(history, fingerprints_of_rows(history, missing), others)
     return [each or _commit(commits, found.get(row.commit.lower(), "")) for row, each in zip(rows, named, strict=True)]
 
 

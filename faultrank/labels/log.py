@@ -3,11 +3,12 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 
 from extractor.entities import Level
 from extractor.history.commits import Commit, Fault, within
 from faultrank.errors import InputError
-from faultrank.labels.components import ModuleReports
+from faultrank.labels.components import ModuleReports, place_by_component
 from faultrank.labels.time_range import labelled_times
 from predictor.tables.fault_lists import FaultList
 from predictor.targets import ANY, Target
@@ -68,6 +69,13 @@ class FaultLog:
     def module_faults(self, modules: Collection[str], target: Target) -> ModuleReports | None:
         """Returns the faults that can be located in a module but not in a file, or None if there are none."""
         return ModuleReports.locate(self.component_reports, modules, target) if self.component_reports else None
+
+    def module_faults_between(self, modules: Collection[str], first: date, last: date) -> tuple[list[Fault], list[str]]:
+        """Returns the module faults of every type that were reported in these days, and a note on those not located."""
+        reports = self.component_reports
+        if (first, last) != (date.min, date.max):
+            reports = [report for report in reports if report.day and first <= report.day <= last]
+        return place_by_component(reports, modules)
 
     @property
     def has_module_faults(self) -> bool:

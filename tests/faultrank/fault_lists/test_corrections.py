@@ -9,7 +9,8 @@ from typer.testing import CliRunner
 import faultrank
 from faultrank import InputError
 from faultrank.cli import app
-from predictor.trackers.row_checksums import is_intact, sealed, without_seal
+from faultrank.fault_lists.checksums import is_intact, sealed
+from predictor.trackers.row_checksums import without_seal
 from tests.support import FIXTURES
 
 STORED = FIXTURES / "stored"

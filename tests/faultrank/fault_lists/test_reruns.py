@@ -8,9 +8,9 @@ import pytest
 
 import faultrank
 from faultrank import InputError
+from faultrank.fault_lists.checksums import is_intact, sealed
 from faultrank.labels.from_list import from_list
 from faultrank.labels.sources import open_source
-from predictor.trackers.row_checksums import is_intact, sealed
 from tests.support.commands import run
 from tests.support.lists import Review
 from tests.support.repos import Repo, java

@@ -1,4 +1,4 @@
-"""The rows that one run has found, before they are written to a list."""
+"""The rows that one run has found, before they are written to a fault list."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ from functools import cached_property
 import pandas as pd
 
 from extractor.history.commits import Commit, History
-from faultrank.fault_lists.record import Entry, Record
+from faultrank.fault_lists.checksums import sealed
+from faultrank.fault_lists.record import Record, RecordEntry
 from predictor.trackers.report import id_key
-from predictor.trackers.row_checksums import sealed
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundRows:
+    """The rows that one run of `faults` or `classify` has found, with the history that they came from."""
+
     columns: list[str]
     rows: list[dict[str, str]]  # in the order of a new list, without marks
     notes: list[str]
@@ -22,44 +24,47 @@ class Found:
 
     @cached_property
     def commits(self) -> dict[str, Commit]:
-        """The history's commits by id, in the order in which they reached the main line."""
+        """Returns the history's commits by id, in the order in which they reached the main line."""
         return {commit.id: commit for commit in self.history.log} if self.history else {}
 
     @cached_property
     def arrival(self) -> dict[str, int]:
+        """Returns each commit's position in the order in which the commits reached the main line."""
         return {name: position for position, name in enumerate(self.commits)}
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RecordEntry]:
+        """Returns a record entry for each row."""
         return [self.entry_for(row) for row in self.rows]
 
     @cached_property
     def oldest_first(self) -> list[int]:
-        """The rows' positions, in an order in which later work comes last: by commit, and then by report."""
+        """Returns the positions of the rows from the oldest to the newest: by commit, and then by report number."""
         return sorted(range(len(self.rows)), key=lambda position: self.age(self.entries[position]) or ())
 
-    def age(self, entry: Entry) -> tuple[int, str, int, str] | None:
-        """A key that is greater for later work. None for a commit that this history lacks."""
+    def age(self, entry: RecordEntry) -> tuple[int, str, int, str] | None:
+        """Returns a sort key that is greater for newer entries, or None if this history lacks the entry's commit."""
         if entry.commit:
             return (self.arrival[entry.commit], "", 0, "") if entry.commit in self.arrival else None
         project, _, number = id_key(entry.id).rpartition("-")
         return len(self.arrival), project, len(number), number
 
-    def entry_for(self, row: Mapping[str, str]) -> Entry:
+    def entry_for(self, row: Mapping[str, str]) -> RecordEntry:
+        """Returns the record entry that identifies a row."""
         name, commit, day, file, class_name, method = (
             row.get(column, "").strip() for column in ("id", "commit", "date", "file", "class", "method")
         )
         file = file.replace("\\", "/")
         changes = self.commits[commit].changes if commit in self.commits else []
         path_then = next((change.path for change in changes if change.file == self.file_number(file)), "")
-        return Entry(name, commit, day, file, path_then, class_name, method)
+        return RecordEntry(name, commit, day, file, path_then, class_name, method)
 
     def file_number(self, path: str) -> int | None:
-        """The number that a file keeps when it is moved or renamed."""
+        """Returns the number that a file keeps when it is moved or renamed, or None if the history lacks the file."""
         return self.history.files.get(path) if self.history else None
 
     def table(self) -> pd.DataFrame:
-        """The rows as a new list, with their marks."""
+        """Returns the rows as a new list, each with its row mark and checksum."""
         version = Record(self.columns, [self.entries[position] for position in self.oldest_first]).version()
         marks = {position: version.mark(number) for number, position in enumerate(self.oldest_first)}
         rows = [sealed(row, marks[position]) for position, row in enumerate(self.rows)]

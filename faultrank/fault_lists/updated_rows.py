@@ -1,4 +1,4 @@
-"""The rows of an updated list: their order, and the cells that each is written with."""
+"""Puts the rows of an updated fault list in order, and decides the cells that each is written with."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,33 +6,33 @@ from typing import Any
 
 import pandas as pd
 
-from faultrank.fault_lists.found import Found
-from faultrank.fault_lists.layouts import Rows
+from faultrank.fault_lists.checksums import has_entered_type, sealed, with_mark
+from faultrank.fault_lists.file_formats import Rows
+from faultrank.fault_lists.found_rows import FoundRows
 from faultrank.fault_lists.record import Record
 from faultrank.fault_lists.saved import SavedList, SavedRow
 from faultrank.output.files import FORMATS
 from predictor.trackers.report import abbreviates
-from predictor.trackers.row_checksums import has_entered_type, sealed, with_mark
 
 
 @dataclass(frozen=True)
-class Line:
-    """A row of the updated list."""
+class UpdatedRow:
+    """A row of the updated list, which links the saved row, its record entry and the row that this run found."""
 
     saved: SavedRow | None  # None for a new row
     number: int | None  # the index of its entry; None for a person's own row
-    position: int | None  # of its row in this run, if the run has it
+    position: int | None  # the index of its row in this run, if the run found it
 
 
-def in_order(kept: list[Line], added: list[Line], record: Record, found: Found) -> list[Line]:
-    """New rows go where a new list would have them. In a list that a person has sorted, they go last."""
+def sort_rows(kept: list[UpdatedRow], added: list[UpdatedRow], record: Record, found: FoundRows) -> list[UpdatedRow]:
+    """Returns all rows, with each new one where a new list would have it, or last if a person has sorted the list."""
     first_row: dict[str, int] = {}
     for position, entry in enumerate(found.entries):
         first_row.setdefault(entry.fault, position)
     days = sorted({entry.date for entry in (*record.entries, *found.entries)}, reverse=True)
     day_ranks = {day: rank for rank, day in enumerate(days)}
 
-    def rank(line: Line, previous: tuple[int, int]) -> tuple[int, int]:
+    def rank(line: UpdatedRow, previous: tuple[int, int]) -> tuple[int, int]:
         if line.position is not None:
             entry = found.entries[line.position]
             return day_ranks[entry.date], first_row[entry.fault]
@@ -48,8 +48,10 @@ def in_order(kept: list[Line], added: list[Line], record: Record, found: Found) 
     return [line for _, line in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def cells_of(lines: list[Line], saved: SavedList, found: Found, record: Record, commits: Mapping[str, str]) -> Rows:
-    """The cells of each row, as the file's format needs them."""
+def cells_to_write(
+    lines: list[UpdatedRow], saved: SavedList, found: FoundRows, record: Record, commits: Mapping[str, str]
+) -> Rows:
+    """Returns the cells to write for each row, in the file's own format."""
     version = record.version()
     renewed = {
         at: sealed(found.rows[line.position], version.mark(line.number))
@@ -75,14 +77,17 @@ def cells_of(lines: list[Line], saved: SavedList, found: Found, record: Record, 
 
 
 def _is_renewed(row: SavedRow | None, new: Mapping[str, str]) -> bool:
-    """A type that was entered in the export outranks a suggestion, and an earlier entry there, but no edit here."""
+    """Returns whether this run's row replaces the saved one.
+
+    A type entered in the export replaces a suggestion, or a type entered there earlier, but never an edit of the list.
+    """
     if row is None or (row.is_intact and has_entered_type(new)):
         return True
     return row.is_untouched and not has_entered_type(row.cells)
 
 
 def _marked_again(row: SavedRow, saved: SavedList, mark: str, commit: str | None) -> list[Any]:
-    """A row that stays as it is, but for its mark and the present id of its commit."""
+    """Returns the cells of a saved row, changing only its row mark and the id of its commit."""
     changes = {}
     if commit and commit != row.cells["commit"]:
         changes["commit"] = commit

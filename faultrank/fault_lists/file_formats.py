@@ -1,4 +1,4 @@
-"""Cutting a saved CSV, JSON or Markdown file into cells, and joining them again in the form that it had."""
+"""Splits a saved CSV, JSON or Markdown file into cells, and joins the cells again in the same format."""
 
 import csv
 import io
@@ -16,24 +16,26 @@ Rows = list[list[Any]]  # cells exactly as the file has them, which in JSON need
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileFormat:
+    """The functions that split a file's text into cells, join the cells again, and read a cell as text."""
+
     split: Callable[[str], Rows]
     join: Callable[[Rows], str]
     text: Callable[[Any], str] = lambda cell: "" if cell is None else str(cell)
 
 
-def layouts(path: Path, text: str) -> tuple[Layout, Layout]:
-    """How the file is saved now, and how `FORMATS` writes one of its kind."""
+def file_formats(path: Path, text: str) -> tuple[FileFormat, FileFormat]:
+    """Returns the format in which the file is saved now, and the format in which faultrank writes such a file."""
     if path.suffix.lower() == ".md":
-        markdown = Layout(_markdown_rows, _markdown_text, unescape_cell)
+        markdown = FileFormat(_markdown_rows, _markdown_text, unescape_cell)
         return markdown, markdown
     delimiter = read_grid(path).delimiter  # refuses a file that is damaged, and says where
     if delimiter is None:
-        return Layout(_json_rows, _json_text), Layout(_json_rows, _json_text)
+        return FileFormat(_json_rows, _json_text), FileFormat(_json_rows, _json_text)
     return _csv(delimiter, "\r\n" if "\r\n" in text else "\n"), _csv(",", "\n")
 
 
-def _csv(delimiter: str, line_end: str) -> Layout:
+def _csv(delimiter: str, line_end: str) -> FileFormat:
     def split(text: str) -> Rows:
         return list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True))
 
@@ -42,7 +44,7 @@ def _csv(delimiter: str, line_end: str) -> Layout:
         csv.writer(text, delimiter=delimiter, lineterminator=line_end).writerows(rows)
         return text.getvalue()
 
-    return Layout(split, join)
+    return FileFormat(split, join)
 
 
 def _json_rows(text: str) -> Rows:
@@ -56,7 +58,7 @@ def _json_text(rows: Rows) -> str:
 
 
 def _markdown_rows(text: str) -> Rows:
-    """A line outside the table is a row of one cell."""
+    """Splits Markdown into rows of cells. A line outside the table becomes a row of one cell."""
     return [
         [cell.strip() for cell in re.findall(r"\|((?:\\\||[^|])*)", re.sub(r"(?<!\\)\|$", "", line.strip()))]
         if line.lstrip().startswith("|") and line.count("|") > 2

@@ -1,7 +1,8 @@
-"""A FaultLog as the rows of a list to review: one for each fault and each file, class or method mended."""
+"""Builds the rows of a fault list from a FaultLog: one for each fault and each file, class or method fixed."""
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Literal
 
 from extractor.entities import FREE_FUNCTIONS, Entity, Level
 from extractor.errors import SourceError
@@ -10,26 +11,51 @@ from extractor.history.entity_history import Fix
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import locate_fixes
 from extractor.snapshot.opening import open_revision
-from faultrank.labels.components import place_by_component
+from faultrank.fault_lists.found_rows import FoundRows
 from faultrank.labels.later_fixes import earlier_file_numbers, fixes_after, renumbered
 from faultrank.labels.log import FaultLog
+from faultrank.output.terminal import escape_controls
+from predictor.fault_types import format_type_counts
+
+FaultLevel = Literal["file", "class", "method"]
+
+_COLUMNS = ["id", "commit", "date", "file", "class", "method", "line", "end_line", "type", "evidence", "summary"]
+_LEFT_OUT = {"file": ("class", "method", "line", "end_line"), "class": ("method", "line", "end_line"), "method": ()}
 
 Row = dict[str, str]
 Fixes = list[tuple[Fix, Entity]]
 
 
+def columns_at(level: FaultLevel) -> list[str]:
+    """Returns the columns of a fault list at this level."""
+    return [name for name in _COLUMNS if name not in _LEFT_OUT[level]]
+
+
+def as_list(rows: list[Row], level: FaultLevel, notes: list[str]) -> FoundRows:
+    """Returns the rows as a fault list: the latest first, with this level's columns and a note on the types."""
+    columns = columns_at(level)
+    latest_first = sorted(rows, key=lambda row: row["date"], reverse=True)
+    cells = [
+        {name: row.get(name, "") for name in columns} | {"summary": escape_controls(row["summary"])}
+        for row in latest_first
+    ]
+    types = format_type_counts({row["id"]: row["type"] for row in rows}.values())
+    notes = [*notes, f"Types, suggested unless a person entered them: {types}."] if rows else notes
+    return FoundRows(columns, cells, notes)
+
+
 def commit_rows(
     snapshot: Snapshot, log: FaultLog, level: Level, commits: Sequence[Commit], named_at: str | None
 ) -> tuple[list[Row], list[str]]:
-    """The faults that these commits fixed, the latest first, with any notes.
+    """Returns the rows of the faults that these commits fixed, the latest first, and any notes.
 
-    With a commit as `named_at`, the files and classes that it had go by their names there.
+    If `named_at` is a commit, the files and classes that existed in it have the names that they had there.
     """
     faults, notes = within(log.faults, commits), []
     try:
         fixes = _fixes_since(named_at, snapshot, faults, level) if named_at else None
     except SourceError as error:
-        fixes, notes = None, [f"Names are those of today's tree, as that of --since cannot be read: {error}."]
+        fixes, notes = None, [f"The names are from today's tree, because the tree at --since cannot be read: {error}."]
     fixes = _fixes(snapshot, faults, level) if fixes is None else fixes
     order = {commit.id: index for index, commit in enumerate(commits)}
     fixes.sort(key=lambda pair: (-order[pair[0].commit.id], pair[1]))
@@ -41,11 +67,8 @@ def commit_rows(
 
 
 def module_rows(snapshot: Snapshot, log: FaultLog, first: date, last: date) -> tuple[list[Row], list[str]]:
-    """The reports of those days that have only a component, with the module under `file`."""
-    reports = log.component_reports
-    if (first, last) != (date.min, date.max):
-        reports = [report for report in reports if report.day and first <= report.day <= last]
-    faults, notes = place_by_component(reports, snapshot.modules)
+    """Returns the rows of these days' faults that are located only in a module, with the module under `file`."""
+    faults, notes = log.module_faults_between(snapshot.modules, first, last)
     return [_row(fault, fault.day, fault.module) for fault in faults], notes
 
 
@@ -67,7 +90,7 @@ def _fixes(snapshot: Snapshot, faults: Sequence[Fault], level: Level) -> Fixes:
 
 
 def _fixes_since(commit: str, snapshot: Snapshot, faults: Sequence[Fault], level: Level) -> Fixes:
-    """In the tree of `commit` for the files that it had, and in today's for the newer ones."""
+    """Locates the fixes in the tree of `commit` for the files that it had, and in today's tree for newer files."""
     history = snapshot.required_history
     with open_revision(snapshot, commit) as then:
         old = earlier_file_numbers(then, history)

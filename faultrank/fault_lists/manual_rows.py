@@ -1,18 +1,20 @@
-"""The rows that a person wrote, or whose marks they removed. Each stands for the rows of its fault and place."""
+"""Handles the rows that a person wrote, or whose marks they removed. Each replaces the rows of its fault and place."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from faultrank.fault_lists.found import Found
-from faultrank.fault_lists.record import Entry
+from faultrank.fault_lists.found_rows import FoundRows
+from faultrank.fault_lists.record import RecordEntry
 from faultrank.fault_lists.saved import SavedRow
 from predictor.trackers.report import abbreviates
 
 
-class OwnRows:
-    def __init__(self, rows: Iterable[SavedRow], found: Found, commits: Mapping[str, str]) -> None:
-        """`commits` gives the present id of each recorded commit."""
-        self._by_fault: dict[str, list[Entry]] = defaultdict(list)
+class ManualRows:
+    """The rows of a fault list that a person wrote by hand."""
+
+    def __init__(self, rows: Iterable[SavedRow], found: FoundRows, commits: Mapping[str, str]) -> None:
+        """Indexes the rows by fault. `commits` gives the current id of each recorded commit."""
+        self._by_fault: dict[str, list[RecordEntry]] = defaultdict(list)
         for row in rows:
             entry = found.entry_for(row.cells)
             name = commits.get(entry.commit, entry.commit.lower())
@@ -20,8 +22,11 @@ class OwnRows:
                 name = next((each for each in found.commits if abbreviates(name, each)), name)
             self._by_fault[name or entry.fault].append(entry)
 
-    def stand_for(self, entry: Entry) -> bool:
-        """An empty cell stands for everything, and a name may lack its folders or its package."""
+    def covers(self, entry: RecordEntry) -> bool:
+        """Returns whether a hand-written row already covers this entry.
+
+        An empty cell matches everything, and a name may leave out its folders or its package.
+        """
         return any(
             _names(own.file, entry.file, "/")
             and _names(own.class_name, entry.class_name, ".")

@@ -1,18 +1,23 @@
-"""Which rows were deleted from a list with no record: one that was copied alone, or that an older release wrote."""
+"""Works out which rows were deleted from a list that has no record file, because it was copied or is from an old
+release.
+"""
 
 import hashlib
 from collections.abc import Mapping, Sequence
 
 from faultrank.errors import InputError
-from faultrank.fault_lists.found import Found
-from faultrank.fault_lists.record import Entry, OldSpan, Version, faults_digest, record_path
+from faultrank.fault_lists.found_rows import FoundRows
+from faultrank.fault_lists.record import OldSpan, RecordEntry, RecordVersion, faults_digest, record_path
 from faultrank.fault_lists.saved import SavedList
 from predictor.trackers.report import abbreviates, id_key
 from predictor.trackers.row_checksums import POSITION_MARK
 
 
-def deleted_from_copy(saved: SavedList, version: Version, found: Found, absent: list[int]) -> list[int]:
-    """The deleted rows must be the oldest absent ones, and the digest in the list's marks must prove it."""
+def deleted_from_copy(saved: SavedList, version: RecordVersion, found: FoundRows, absent: list[int]) -> list[int]:
+    """Returns the rows deleted from a list that was copied without its record, or raises InputError if that is unknown.
+
+    The deleted rows must be the oldest absent ones, and the digest in the list's row marks must prove it.
+    """
     rows = {row.mark[0]: row for row in saved.rows if row.mark and row.mark[1] == version}
     count = version.total - len(rows)
     if not count:
@@ -30,11 +35,12 @@ def deleted_from_copy(saved: SavedList, version: Version, found: Found, absent: 
 
 
 def deleted_from_old_list(
-    saved: SavedList, listed: Sequence[Entry], found: Found, absent: list[int]
+    saved: SavedList, listed: Sequence[RecordEntry], found: FoundRows, absent: list[int]
 ) -> tuple[list[int], OldSpan | None]:
-    """Releases before 0.3.0 kept no record, so any absent row from the time that the list covers stays out.
+    """Returns the rows to treat as deleted from a list written before release 0.3.0, which kept no record.
 
-    Also returns that time if more rows may have been deleted than this run sees, as on an older branch.
+    These are all absent rows from the time that the list covers. That time is returned too if more rows may have been
+    deleted than this run can see, as on an older branch.
     """
     if not listed and ("evidence" not in saved.positions or not saved.rows):
         raise InputError(
@@ -74,25 +80,28 @@ def deleted_from_old_list(
     return deleted, None if is_explained else OldSpan(first_day, len(listed) + len(deleted))
 
 
-def deleted_from_old_span(span: OldSpan, entries: Sequence[Entry], found: Found, absent: list[int]) -> list[int]:
+def deleted_from_old_span(
+    span: OldSpan, entries: Sequence[RecordEntry], found: FoundRows, absent: list[int]
+) -> list[int]:
+    """Returns the absent rows that lie in the time covered by an older release's list, and so count as deleted."""
     return _up_to(entries[: span.entries], span.first_day, found, absent)
 
 
-def has_seals_alone(saved: SavedList) -> bool:
-    """Whether release 0.1.0 wrote the list."""
+def is_from_first_release(saved: SavedList) -> bool:
+    """Returns whether release 0.1.0 wrote the list, whose rows have checksums but no row marks."""
     rows = [row for row in saved.rows if row.is_generated]
     return bool(rows) and not any(row.mark or POSITION_MARK.search(row.cells["evidence"]) for row in rows)
 
 
-def _up_to(listed: Sequence[Entry], first_day: str, found: Found, absent: list[int]) -> list[int]:
-    """The absent rows from `first_day` on that are no newer than the newest listed fault."""
+def _up_to(listed: Sequence[RecordEntry], first_day: str, found: FoundRows, absent: list[int]) -> list[int]:
+    """Returns the absent rows from `first_day` on that are no newer than the newest listed fault."""
     last = max((age for entry in listed if (age := found.age(entry))), default=None)
     ages = {at: found.age(found.entries[at]) for at in absent if first_day <= found.entries[at].date}
     return [at for at, age in ages.items() if last and age and age <= last]
 
 
 def _fingerprint(row: Mapping[str, str]) -> str:
-    """As release 0.2.0 wrote it in a position mark."""
+    """Returns the row's digest as release 0.2.0 wrote it in a position mark."""
     name = row["summary"] if abbreviates(row["id"], row.get("commit", "")) else id_key(row["id"])
     parts = name, row.get("file", "").rpartition("/")[2], row.get("class", ""), row.get("method", "")
     return hashlib.sha256("\n".join(parts).encode(errors="backslashreplace")).hexdigest()[:4]

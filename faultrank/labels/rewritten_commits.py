@@ -1,4 +1,4 @@
-"""Which commit took the place of one that a list names, after an amend, a rebase, a cherry-pick or a squash."""
+"""Finds the commit that replaced one named in a fault list, after an amend, a rebase, a cherry-pick or a squash."""
 
 import io
 import re
@@ -15,38 +15,45 @@ _HASH = re.compile(r"[0-9a-f]{7,64}")
 _BLOB_DIGITS = 10
 
 
-class CommitSigns(Struct, array_like=True):
-    """What a commit can be recognised by when it has another id. A list's record stores these."""
+class CommitFingerprint(Struct, array_like=True):
+    """The facts by which a commit can be recognised after its id has changed. A list's record file stores them."""
 
     id: str
     written: int  # the author's date, which a rewrite keeps; 0 if it is not known
     subject: str
     files: list[str]  # names without folders; none if they are not known
-    blobs: list[str] = []  # the starts of the ids of those files' new texts
+    blobs: list[str] = []  # prefixes of the blob ids of those files after the commit
     report: str = ""
 
 
-def signs_of(commit: Commit) -> CommitSigns:
+def commit_fingerprint(commit: Commit) -> CommitFingerprint:
+    """Returns the fingerprint of a commit."""
     blobs = [change.blob[:_BLOB_DIGITS] for change in commit.edits]
-    return CommitSigns(commit.id, commit.written, commit.subject, [_name(each.path) for each in commit.edits], blobs)
+    return CommitFingerprint(
+        commit.id, commit.written, commit.subject, [_name(each.path) for each in commit.edits], blobs
+    )
 
 
-def signs_of_rows(history: History, rows: Iterable[Sequence[str]]) -> list[CommitSigns]:
-    """The commits that a list's rows name. A row is its commit, id, file and summary."""
+def fingerprints_of_rows(history: History, rows: Iterable[Sequence[str]]) -> list[CommitFingerprint]:
+    """Returns the fingerprints of the commits that a list's rows name. Each row is (commit, id, file, summary)."""
     commits = {commit.id: commit for commit in history.log}
-    signs: dict[str, CommitSigns] = {}
+    fingerprints: dict[str, CommitFingerprint] = {}
     for name, report, file, summary in rows:
-        if name in commits and name not in signs:
-            signs[name] = signs_of(commits[name])
+        if name in commits and name not in fingerprints:
+            fingerprints[name] = commit_fingerprint(commits[name])
         elif name not in commits and _HASH.fullmatch(name):
-            signs.setdefault(name, CommitSigns(name, 0, summary, [], report=report)).files += [_name(file)] * bool(file)
-    for name, written in _author_dates(history.folder, signs.keys() - commits.keys()).items():
-        signs[name].written = written
-    return list(signs.values())
+            fingerprints.setdefault(name, CommitFingerprint(name, 0, summary, [], report=report)).files += [
+                _name(file)
+            ] * bool(file)
+    for name, written in _author_dates(history.folder, fingerprints.keys() - commits.keys()).items():
+        fingerprints[name].written = written
+    return list(fingerprints.values())
 
 
-def successors(history: History, missing: Sequence[CommitSigns], unlisted: Sequence[Commit]) -> dict[str, str]:
-    """For each missing commit that has left the branch, the id of the unlisted one that is the same change."""
+def find_replacements(
+    history: History, missing: Sequence[CommitFingerprint], unlisted: Sequence[Commit]
+) -> dict[str, str]:
+    """Maps each missing commit that has left the branch to the id of the unlisted commit that makes the same change."""
     if not (missing and unlisted):
         return {}
     copies = {commit.id for commit in history.log if commit.excluded_because == "copy"}
@@ -58,26 +65,28 @@ def successors(history: History, missing: Sequence[CommitSigns], unlisted: Seque
         for name in {_name(change.path) for change in commit.edits} if commit.id not in copies else ():
             by_file[name].append(commit)
 
-    def same_date(old: CommitSigns, new: Commit) -> bool:
+    def same_date(old: CommitFingerprint, new: Commit) -> bool:
         return old.written == new.written
 
-    def same_words(old: CommitSigns, new: Commit) -> bool:
-        """Two fixes may share a subject, so this counts only if the old commit is gone, and not just out of sight."""
+    def same_message(old: CommitFingerprint, new: Commit) -> bool:
+        """Compares the messages. Two fixes may share a subject, so this counts only if git no longer has the old
+        commit.
+        """
         is_gone = old.id[:7] not in elsewhere and not history.is_shallow
         return is_gone and new.written >= old.written and (old.subject == new.subject or _names_report(old, new))
 
-    def has_squashed(old: CommitSigns, new: Commit) -> bool:
-        """It gives a file the same text, lists the old subject, or adds to that the number of a pull request."""
+    def has_squashed(old: CommitFingerprint, new: Commit) -> bool:
+        """Returns whether `new` gives a file the same text, lists the old subject, or adds a PR number to it."""
         listed = [re.sub(r"^[*-] | \([#!]\d+\)$", "", line.strip()) for line in new.message.splitlines()]
         is_listed = bool(old.subject) and old.subject != new.subject and old.subject in listed
         has_text = any(change.blob[:_BLOB_DIGITS] in old.blobs for change in new.edits)
         return has_text or (is_listed and new.written >= old.written)
 
-    tests: list[Callable[[CommitSigns, Commit], bool]] = [
+    tests: list[Callable[[CommitFingerprint, Commit], bool]] = [
         lambda old, new: same_date(old, new) and old.subject == new.subject,
         same_date,
         has_squashed,
-        same_words,
+        same_message,
     ]
     found: dict[str, str] = {}
     taken = set()
@@ -95,7 +104,7 @@ def _name(path: str) -> str:
     return re.split(r"[/\\]", path)[-1]
 
 
-def _names_report(old: CommitSigns, new: Commit) -> bool:
+def _names_report(old: CommitFingerprint, new: Commit) -> bool:
     pattern = rf"(?<![\w.]){'#' * old.report.isdigit()}{re.escape(old.report)}\b"
     return bool(old.report and re.search(pattern, new.message))
 
@@ -105,7 +114,7 @@ def _short_ids(folder: Path, *revisions: str) -> set[str]:
 
 
 def _author_dates(folder: Path, commits: Iterable[str]) -> dict[str, int]:
-    """The author's date of each of these commits that git still has."""
+    """Returns the author date of each of these commits that git still has."""
     names, dates = sorted(commits), {}
     if not names:
         return {}
