@@ -1,4 +1,4 @@
-"""Cache keys for what is worked out from a whole commit, so that it need not be copied and measured again."""
+"""Cache keys for results computed from a whole commit, so that the commit need not be copied and measured again."""
 
 import os
 from contextlib import suppress
@@ -12,9 +12,10 @@ from extractor.snapshot import Snapshot
 
 
 def environment_key(head: Snapshot) -> bytes | None:
-    """A digest of everything, other than the commit itself, that affects the measurement of another revision.
+    """Returns a digest of the settings and system headers that affect the measurement of another commit.
 
-    None where that cannot be known without measuring: with files that the caller or a build names, or submodules.
+    Returns None if they cannot be known without measuring: when there is a compile database, an include folder, a
+    module map or a submodule.
     """
     given, folder = head.settings_to_share, head.tree.path
     has_submodules = any((each / ".gitmodules").exists() for each in (folder, *folder.parents))
@@ -27,28 +28,28 @@ def environment_key(head: Snapshot) -> bytes | None:
 
         if database.find(folder):
             return None
-        headers = _stamps(flags.c_library_folders())
+        headers = _file_stamps(flags.c_library_folders())
     return digest(str(folder), repr(given), "\0".join(headers), *missing_from_clone(folder))
 
 
-def is_cacheable(then: Snapshot, head: Snapshot) -> bool:
-    """Whether `environment_key(head)` covers all that had a say in `then`, which has been measured.
+def is_cacheable(earlier: Snapshot, head: Snapshot) -> bool:
+    """Returns whether the measurement `earlier` is complete and depends only on its commit and on `environment_key`.
 
-    It does not cover the history.
+    A result that also depends on the history must add the history to its own key.
     """
-    tree, settings = then.tree, then.tree.settings
-    is_whole = not (tree.gaps or then.run.failures)
+    tree, settings = earlier.tree, earlier.tree.settings
+    is_complete = not (tree.gaps or earlier.run.failures)
     looks_outside = not all(Path(os.path.realpath(each)).is_relative_to(tree.root) for each in settings.include_dirs)
     is_cpp_covered = _has_cpp(head.tree) and not (settings.compile_commands or looks_outside)
-    return is_whole and (is_cpp_covered or not _has_cpp(tree))
+    return is_complete and (is_cpp_covered or not _has_cpp(tree))
 
 
 def _has_cpp(tree: Tree) -> bool:
     return any(file.language == "cpp" for file in tree.files)
 
 
-def _stamps(tops: list[Path]) -> list[str]:
-    """The name, size and time of each file below these, which a new machine from the same image has too."""
+def _file_stamps(tops: list[Path]) -> list[str]:
+    """Returns the name, size and time of each file below these folders. Machines from one image agree on them."""
     found, folders, seen = [], list(map(str, tops)), set[str]()
     while folders:
         with suppress(OSError):
@@ -58,7 +59,7 @@ def _stamps(tops: list[Path]) -> list[str]:
                     found.append(f"{entry.path} {status.st_size} {status.st_mtime_ns}")
                 elif not entry.is_symlink():
                     folders.append(entry.path)
-                elif (target := os.path.realpath(entry)) not in seen:  # links may go round in a circle
+                elif (target := os.path.realpath(entry)) not in seen:  # links may form a cycle
                     seen.add(target)
                     folders.append(entry.path)
     return found

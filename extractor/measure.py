@@ -1,4 +1,4 @@
-"""From a tree to its linked system."""
+"""Parsing the files of a tree and linking them into one system."""
 
 from contextlib import ExitStack
 from functools import partial
@@ -18,6 +18,7 @@ from extractor.running.run import Run
 
 @collector_paused()
 def measure(tree: Tree, run: Run) -> System:
+    """Parses every file that is to be measured, and returns the linked system with notes for the summary."""
     languages = sorted({file.language for file in tree.files})
     files = {each: [file for file in tree.files if file.language == each] for each in languages}
     found = _extract_all(tree, files, run)
@@ -29,7 +30,7 @@ def measure(tree: Tree, run: Run) -> System:
     if all(facts.parse == "failed" for _, facts in measured):
         first, others = measured[0][1], f", and {len(measured) - 1:,} more files failed" if measured[1:] else ""
         raise SourceError(
-            f"nothing could be measured: {first.path}: {first.problem}{others}; name a tree of source text"
+            f"nothing could be measured: {first.path}: {first.problem}{others}; pass readable source files"
         )
     run.begin("Linking")
     system = link(measured)
@@ -38,7 +39,10 @@ def measure(tree: Tree, run: Run) -> System:
 
 
 def _extract_all(tree: Tree, files: dict[Language, list[SourceFile]], run: Run) -> dict[Language, Extraction]:
-    """Each front end has steps that keep only one core busy, so the lesser languages are read beside the main one."""
+    """Runs the front end of each language.
+
+    They run at the same time, because each has steps that keep only one core busy.
+    """
     run.begin("Reading the source")
     *others, main = sorted(files, key=lambda each: len(files[each]))
     with ExitStack() as stack:

@@ -1,1 +1,1 @@
-"""What tests reach: by the names in test files, and by coverage reports."""
+"""Which code has tests, judged from the names in test files and from coverage reports."""

@@ -1,4 +1,4 @@
-"""How many test files use a piece of code, with no build and no report."""
+"""Counting the test files that use a piece of code, without a build or a coverage report."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -22,13 +22,13 @@ _A_TEST = re.compile(r"test|Test|\bit\b|IT\.")
 
 
 def find_tests(tree: Tree) -> list[SourceFile]:
-    """The tree's test files. Benchmarks and examples share their role, but check nothing."""
+    """Returns the tree's test files, without benchmarks and examples, which have the same role but check nothing."""
     files = [file for file in (*tree.files, *tree.left_out) if file.role == "test"]
     return [file for file in files if _A_TEST.search(file.path) or not _NOT_A_TEST.search(file.path)]
 
 
 def scan_tests_in_background(snapshot: Snapshot) -> AbstractContextManager[Callable[[], SourceScanner]]:
-    """For a job that will count the tests of much of the tree, and has other work to do first."""
+    """Starts to scan all test files in another process. The context gives a function that waits for the result."""
     return in_background(partial(_scan, snapshot.tree), snapshot.run)
 
 
@@ -41,19 +41,19 @@ def _scan(tree: Tree, _: Run) -> SourceScanner:
 
 
 def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScanner | None = None) -> list[int]:
-    """For each method, the test files that use its class, or it if it is a free function. Classes and files do too."""
+    """Returns how many test files use each entity. A method counts as used if its class is."""
     return [len(paths) for paths in tests_that_use(snapshot, methods, scans)]
 
 
 def tests_that_use(
     snapshot: Snapshot, entities: Sequence[Entity], scans: SourceScanner | None = None
 ) -> list[set[str]]:
-    """The paths of the files that `count_tests` counts."""
-    users = _Users(snapshot, entities, scans or SourceScanner(snapshot.tree.root))
+    """Returns the paths of the test files that use each entity. A method counts as used if its class is."""
+    users = _TestFinder(snapshot, entities, scans or SourceScanner(snapshot.tree.root))
     return [users.of(entity) - {entity.file} for entity in entities]
 
 
-class _Users:
+class _TestFinder:
     def __init__(self, snapshot: Snapshot, entities: Sequence[Entity], scans: SourceScanner) -> None:
         self._scans = scans
         self._places = {each.file or each.name for each in entities}  # files and modules
@@ -65,6 +65,7 @@ class _Users:
         self._functions = cache(lambda file: {method_entity(each): each for each in file.functions})
 
     def of(self, entity: Entity) -> set[str]:
+        """Returns the paths of the test files that use the entity."""
         if entity.level == "module":
             files = [file for file in self._system.files if file.source.module == entity.name]
             return set().union(*map(self._of_file, files))
@@ -88,7 +89,7 @@ class _Users:
         return self._cpp.of_function(function) if function.file.source.language == "cpp" else set()
 
     def _find_for_class(self, target: Class) -> set[str]:
-        """A class that no test can name is used by the tests of the code around it."""
+        """Returns the tests of a class. A local, anonymous or private class has the tests of the code around it."""
         facts, file = target.facts, target.file
         for function in file.functions:
             if function.facts.line < facts.line and facts.last_line < function.facts.last_line:

@@ -1,4 +1,4 @@
-"""The test files that name a C++ class or free function, and include a file that declares it."""
+"""Finding the test files that mention a C++ class or free function, and include a file that declares it."""
 
 import posixpath
 import re
@@ -18,44 +18,51 @@ _ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
 
 
 class CppTestFinder:
+    """Finds the test files that use a C++ class or free function, from the names and includes in their text."""
+
     def __init__(self, tree: Tree, scans: SourceScanner, system: System, tests: list[str]) -> None:
         self._lines = cache(lambda path: strip_comments_and_literals(read_source(tree.root / path), "cpp").split("\n"))
         self._scan = scans.cpp
         self._included = cache(self._find_included)
-        self._reached = cache(self._find_reached)
+        self._transitive_includes = cache(self._find_transitive_includes)
         self._prototypes = cache(lambda path: set(_PROTOTYPE.findall(self._scan(path).code)))
         self._by_name = defaultdict(list)
         for file in (*tree.files, *tree.left_out):
             self._by_name[posixpath.basename(file.path)].append(file.path)
         self._scopes = {"std", "boost", "testing"}
         self._scopes.update(part for each in system.classes for part in _parts(each.facts.name))
-        self._naming = defaultdict(list)
+        self._tests_by_name = defaultdict(list)
         for path in tests:
             for name in self._scan(path).names:
-                self._naming[name].append(path)
+                self._tests_by_name[name].append(path)
 
     def of_class(self, target: Class) -> set[str]:
+        """Returns the test files that mention the class and include its file, directly or through other headers."""
         home = target.file.source.path
-        users = {path for path in self._writing(target.facts.name) if home in self._reached(path)}
+        users = {path for path in self._tests_mentioning(target.facts.name) if home in self._transitive_includes(path)}
         outer = target.file.known.get(target.facts.outer)
         return users & self.of_class(outer) if outer else users
 
     def of_function(self, target: Function) -> set[str]:
+        """Returns the test files that mention the free function and can see a declaration of it."""
         facts, file = target.facts, target.file
         if _OPERATOR.search(facts.name):  # it is used without its name, on the classes that it takes
             taken = [use.owner for use in facts.code.uses if use.kind is UseKind.PARAMETER_TYPE]
             return set().union(*(self.of_class(file.known[key]) for key in taken if key in file.known))
         home, name = file.source.path, _parts(facts.name)[-1]
-        tests = self._writing(facts.name)
+        tests = self._tests_mentioning(facts.name)
         if not tests or self._is_static(target):
-            return {path for path in tests if home in self._reached(path)}
-        declaring = {path for path in self._reached(home) if name in self._scan(path).names}
+            return {path for path in tests if home in self._transitive_includes(path)}
+        declaring = {path for path in self._transitive_includes(home) if name in self._scan(path).names}
         return {
-            path for path in tests if not declaring.isdisjoint(self._reached(path)) or name in self._prototypes(path)
+            path
+            for path in tests
+            if not declaring.isdisjoint(self._transitive_includes(path)) or name in self._prototypes(path)
         }
 
     def is_private(self, nested: Class, outer: Class) -> bool:
-        if not nested.facts.outer:  # defined outside of its class, as a rule to hide it
+        """Returns whether a nested class is hidden from code outside its outer class."""
+        if not nested.facts.outer:  # it is defined outside its outer class, usually to hide it
             return not self.of_class(nested)
         lines = self._lines(outer.file.source.path)
         siblings = {line for each in outer.nested for line in range(each.facts.line + 1, each.facts.last_line + 1)}
@@ -68,12 +75,15 @@ class CppTestFinder:
         heading = self._lines(function.file.source.path)[function.facts.first_line - 1 : function.facts.line]
         return any(line.split()[:1] == ["static"] or line.split()[:2] == ["inline", "static"] for line in heading)
 
-    def _writing(self, full_name: str) -> list[str]:
-        """The tests that write this name, and not as another scope's. An unknown scope may be an alias or a macro."""
+    def _tests_mentioning(self, full_name: str) -> list[str]:
+        """Returns the tests that mention this name, unless they qualify it with another known scope.
+
+        An unknown scope may be an alias or a macro.
+        """
         *scopes, name = _parts(full_name)
         return [
             path
-            for path in self._naming.get(name, ())
+            for path in self._tests_by_name.get(name, ())
             if any(each in scopes or each not in self._scopes for each in self._scan(path).names[name])
         ]
 
@@ -87,7 +97,7 @@ class CppTestFinder:
                 found.append(beside if beside in paths else nearest(path, paths))
         return found
 
-    def _find_reached(self, path: str) -> set[str]:
+    def _find_transitive_includes(self, path: str) -> set[str]:
         reached, waiting = {path}, [path]
         while waiting:
             new = set(self._included(waiting.pop())) - reached
@@ -97,7 +107,7 @@ class CppTestFinder:
 
 
 def _parts(name: str) -> list[str]:
-    """The scopes and the name, without template arguments and parameters."""
+    """Splits a qualified name into its scopes and its simple name, without template arguments or parameters."""
     while (shorter := _ARGUMENTS.sub("", name)) != name:
         name = shorter
     return name.partition("(")[0].split("::")

@@ -1,4 +1,4 @@
-"""The test files that name a Java class, by the language's rules for simple names."""
+"""Finding the test files that mention a Java class, by the language's rules for simple names."""
 
 import re
 from collections import defaultdict
@@ -18,12 +18,12 @@ _PRIVATE = re.compile(r"\bprivate\s[\w\s@-]*?" + _DECLARATION.pattern)
 _FEW_NAMES = 50
 
 
-def _may_name(root: Path, tests: list[str], names: set[str]) -> Iterator[str]:
-    """Searching a file's bytes for a few names is much quicker than scanning it."""
+def _tests_that_may_mention(root: Path, tests: list[str], names: set[str]) -> Iterator[str]:
+    """Yields the tests that may mention one of the names. Searching their bytes is much quicker than scanning them."""
     if len(names) > _FEW_NAMES or not all(name.isascii() for name in names):
         yield from tests
         return
-    spellings = [b"\0", *(name.encode() for name in names)]  # UTF-16 spells them otherwise
+    spellings = [b"\0", *(name.encode() for name in names)]  # a zero byte suggests UTF-16, where the bytes differ
     for path in tests:
         with suppress(RefusedFileError):
             if any(map(read_bytes(root / path).__contains__, spellings)):
@@ -31,36 +31,40 @@ def _may_name(root: Path, tests: list[str], names: set[str]) -> Iterator[str]:
 
 
 class JavaTestFinder:
+    """Finds the test files that use a Java class, from the names and imports in their text."""
+
     def __init__(self, scans: SourceScanner, system: System, tests: list[str], wanted: set[str]) -> None:
-        """Only classes with the `wanted` simple names will be asked about."""
+        """Indexes the tests. Only classes whose simple names are in `wanted` can be looked up afterwards."""
         self._lines = cache(lambda path: read_source(scans.root / path).split("\n"))
         self._copies = defaultdict(list)  # modules may each have a class of the same full name
         for each in system.classes:
             self._copies[each.facts.name].append(each.file.source.path)
         self._declared = cache(lambda scan: set(_DECLARATION.findall(scan.code)))
-        self._naming: defaultdict[str, dict[str, JavaScan]] = defaultdict(dict)
-        for path in _may_name(scans.root, tests, wanted):
+        self._tests_by_name: defaultdict[str, dict[str, JavaScan]] = defaultdict(dict)
+        for path in _tests_that_may_mention(scans.root, tests, wanted):
             scan = scans.java(path)
             for word in scan.words & wanted:
-                self._naming[word][path] = scan
+                self._tests_by_name[word][path] = scan
 
     def of_class(self, target: Class) -> set[str]:
+        """Returns the test files in which the class's name refers to this class."""
         name, home = target.facts.name, target.file.source.path
         outer = target.file.known.get(target.facts.outer)
         # A nested class is also in scope wherever its outer class is written before it, or extended.
         through_outer = self.of_class(outer) if outer else set()
         return {
             path
-            for path, scan in self._naming.get(simple_name(name), {}).items()
-            if self._means(scan, name, path in through_outer) and nearest(path, self._copies[name]) == home
+            for path, scan in self._tests_by_name.get(simple_name(name), {}).items()
+            if self._refers_to(scan, name, path in through_outer) and nearest(path, self._copies[name]) == home
         }
 
     def is_private(self, nested: Class, outer: Class) -> bool:
+        """Returns whether a nested class is declared `private`."""
         line = nested.facts.line
         heading = " ".join(self._lines(nested.file.source.path)[max(line - 2, 0) : line])
         return simple_name(nested.facts.name) in _PRIVATE.findall(heading)
 
-    def _means(self, scan: JavaScan, name: str, uses_outer: bool) -> bool:
+    def _refers_to(self, scan: JavaScan, name: str, uses_outer: bool) -> bool:
         scope, _, simple = name.rpartition(".")
         written = f"{simple_name(scope)}.{simple}" if uses_outer else name
         if scope and written in scan.code and re.search(rf"{re.escape(written)}\b", scan.code):

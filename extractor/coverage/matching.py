@@ -1,4 +1,4 @@
-"""Coverage reports, laid over a tree."""
+"""Matching coverage reports to the files, classes and methods of a tree."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,10 @@ _NAMES_IN_A_NOTE = 3
 
 @dataclass
 class Coverage:
-    """A line is covered if any report says so. What no report speaks of is unknown, never untested."""
+    """The line coverage of a tree, merged from several reports.
+
+    A line is covered if any report says so. Code that no report mentions is unknown, and does not count as untested.
+    """
 
     notes: list[str] = field(default_factory=list)
     _files: dict[str, File] = field(default_factory=dict)
@@ -25,6 +28,7 @@ class Coverage:
 
     @classmethod
     def of(cls, reports: Sequence[Report], snapshot: Snapshot) -> "Coverage":
+        """Builds the coverage of a snapshot from reports. Its `notes` say which reports could not be used, and why."""
         if not reports:
             return cls()
         coverage = cls(_files={file.source.path: file for file in snapshot.system.files if file.facts.lines})
@@ -35,11 +39,11 @@ class Coverage:
         return coverage
 
     def lines(self, path: str) -> Mapping[int, bool]:
-        """For each line that can be covered, whether it was. Empty if the reports do not say."""
+        """Returns whether each executable line of a file was covered. It is empty if no report has the file."""
         return self._lines.get(path, {})
 
     def share(self, entity: Entity) -> float | None:
-        """Covered lines over those that can be covered, or None if the reports have none of its lines."""
+        """Returns the fraction of the entity's executable lines that were covered, or None if no report has any."""
         hits = self._hits(entity)
         return sum(hits) / len(hits) if hits else None
 
@@ -79,18 +83,18 @@ class Coverage:
         if unclear:
             self.notes.append(
                 f"{subject} is not used for paths that fit several files: {_listed(unclear)}. "
-                "Name each module's report where the build wrote it."
+                "Pass each module's report from the folder where the build wrote it."
             )
         if len(stale) > len(fitting):
             self.notes.append(
-                f"{subject} is of another revision and is not used: it disagrees with {named}. "
-                "Make it again from this revision."
+                f"{subject} was made from another revision and is not used: it disagrees with {named}. "
+                "Generate it again from this revision."
             )
             return
         if stale:
             self.notes.append(
-                f"{subject} is of another revision of these files and is not used for them: {named}. "
-                "Make it again from this revision."
+                f"{subject} was made from another revision of these files and is not used for them: {named}. "
+                "Generate it again from this revision."
             )
         elif not fitting and not unclear:
             self.notes.append(f"{subject} {_why_unmatched(report)}.")
@@ -102,8 +106,8 @@ class Coverage:
 
 def _why_unmatched(report: Report) -> str:
     if paths := [file.path for file in report.files.values() if file.lines]:
-        return f"matches no measured file and is not used: it has {_listed(paths)}. Name a report of this tree"
-    return "has no lines and is not used. Compile with debug information, run the tests and make it again"
+        return f"matches no measured file and is not used: it has {_listed(paths)}. Pass a report of this tree"
+    return "has no lines and is not used. Compile with debug information, run the tests and generate it again"
 
 
 def _listed(names: list[str]) -> str:

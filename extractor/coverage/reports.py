@@ -22,29 +22,34 @@ _LCOV_FUNCTION = re.compile(r"(\d+),(?:\d+,)?(.*)")
 
 @dataclass
 class ReportedFile:
+    """The lines and functions that a coverage report lists for one source file."""
+
     path: str  # as the report has it
     group: str = ""  # the module, in an aggregate JaCoCo report
     lines: dict[int, bool] = field(default_factory=dict)  # for each line that can be covered, whether it was
     functions: list[tuple[str, int]] = field(default_factory=list)  # the tool's name for each, and a line in it
 
     def add(self, line: int, is_covered: bool) -> None:
+        """Records an executable line. It stays covered once any record says that it is."""
         if line > 0:  # compilers put code of their own on line 0
             self.lines[line] = is_covered or self.lines.get(line, False)
 
 
 @dataclass
 class Report:
+    """The contents of one coverage report, in a form that is the same for all formats."""
+
     path: Path
     roots: list[str] = field(default_factory=list)  # Cobertura's <sources>
     files: dict[tuple[str, str], ReportedFile] = field(default_factory=dict)
 
     def file(self, path: str, group: str = "") -> ReportedFile:
-        """A file has a record for each of its classes, or for each test."""
+        """Returns the entry for a source file, and creates it if needed. A report may list a file several times."""
         return self.files.setdefault((path, group), ReportedFile(path, group))
 
 
 def read_coverage(files: Sequence[str | Path]) -> list[Report]:
-    """Each file's format is told from its content."""
+    """Reads coverage reports, and detects the format of each from its content."""
     return [_read(path) for path in dict.fromkeys(map(Path, files))]
 
 
@@ -63,24 +68,26 @@ def _read(path: Path) -> Report:
             else:
                 raise SourceError(_not_a_report(path, head))
     except OSError as error:
-        raise SourceError(f"the coverage report {path} cannot be read: {error.strerror}; name {_FORMATS}") from error
+        raise SourceError(f"the coverage report {path} cannot be read: {error.strerror}; pass {_FORMATS}") from error
     except DefusedXmlException as error:
         raise SourceError(
-            f"{path} declares XML entities, which no coverage tool does; name the report as the tool wrote it"
+            f"{path} declares XML entities, which no coverage tool does; pass the report as the tool wrote it"
         ) from error
     except (ParseError, ValueError, LookupError) as error:
-        raise SourceError(f"the coverage report {path} is damaged or cut short ({error}); make it again") from error
+        raise SourceError(
+            f"the coverage report {path} is damaged or incomplete ({error}); generate it again"
+        ) from error
     return report
 
 
 def _not_a_report(path: Path, head: bytes) -> str:
     if not head.strip():
-        return f"the coverage report {path} is empty; run the tests with coverage and make it again"
+        return f"the coverage report {path} is empty; run the tests with coverage and generate it again"
     if head.startswith(b"\x01\xc0\xc0"):
-        return f"{path} is JaCoCo's execution data, which has no lines; name the XML report that JaCoCo makes from it"
+        return f"{path} is JaCoCo's execution data, which has no lines; pass the XML report that JaCoCo makes from it"
     if head.startswith((b"\x1f\x8b", b"PK\x03\x04")):
-        return f"{path} is compressed; unpack it and name the report inside"
-    return f"{path} is not a coverage report that can be read; name {_FORMATS}"
+        return f"{path} is compressed; unpack it and pass the report inside"
+    return f"{path} is not a coverage report that can be read; pass {_FORMATS}"
 
 
 def _read_lcov(report: Report, lines: Iterable[str]) -> None:
@@ -108,7 +115,7 @@ def _read_xml(report: Report, stream: TextIO) -> None:
     elif root.tag == "coverage" and ("line-rate" in root.attrib or not root.attrib):
         _read_cobertura(report, events)
     else:
-        raise SourceError(f"{report.path} is another kind of XML or HTML (<{root.tag[:40]}>); name {_FORMATS}")
+        raise SourceError(f"{report.path} is another kind of XML or HTML (<{root.tag[:40]}>); pass {_FORMATS}")
 
 
 def _read_jacoco(report: Report, events: Iterator[tuple[str, Element]]) -> None:

@@ -1,4 +1,4 @@
-"""The names in a source file, read with no parser. Comments and strings name nothing."""
+"""Listing the names in a source file without a parser. Names in comments and strings do not count."""
 
 import re
 import string
@@ -18,6 +18,7 @@ _TO_WORDS = str.maketrans(dict.fromkeys(_PUNCTUATION, " "))
 
 
 def read_source(path: Path) -> str:
+    """Returns the text of a file, or "" if it cannot be read as text."""
     try:
         return decode(read_bytes(path))
     except RefusedFileError:
@@ -39,12 +40,13 @@ class JavaScan:
                 self.package = name
             else:
                 (self.static_imports if match[2] else self.imports).add(name)
-        # A plain import may be there for a comment's sake, so only the names after the imports count.
+        # A class may be imported only for a Javadoc link, so only the names after the imports count.
         self.code = " ".join([*self.static_imports, self.code[end:]])
         self.words = set(self.code.translate(_TO_WORDS).split())
 
     @cached_property
     def imported(self) -> dict[str, str]:
+        """Maps each imported simple name to its qualified name."""
         return {name.rpartition(".")[2]: name for name in self.imports}
 
 
@@ -58,7 +60,10 @@ class CppScan:
 
     @cached_property
     def names(self) -> dict[str, set[str]]:
-        """Each name that is not an object's member, with those written before it and `::`. A bare name has ""."""
+        """Maps each name to the scopes written before it with `::`, or to "" where it has none.
+
+        Names after `.` or `->` are left out.
+        """
         names = defaultdict(set)
         for chain in set(_MEMBER.sub(" ", self.code).replace("::", "\0").translate(_TO_WORDS).split()):
             parts = chain.split("\0")
@@ -68,7 +73,7 @@ class CppScan:
 
 
 class SourceScanner:
-    """Of the files of a tree, each made once."""
+    """Scans the files of a tree for names on request, and remembers each result."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -76,11 +81,13 @@ class SourceScanner:
         self._cpp: dict[str, CppScan] = {}
 
     def java(self, path: str) -> JavaScan:
+        """Returns the package, imports and words of a Java file."""
         return self._java.get(path) or self._java.setdefault(path, JavaScan(self.root / path))
 
     def cpp(self, path: str) -> CppScan:
+        """Returns the includes and names of a C++ file."""
         return self._cpp.get(path) or self._cpp.setdefault(path, CppScan(self.root / path))
 
     def prepare(self, path: str, language: Language) -> None:
-        """Do now the work that every test file needs."""
+        """Scans a file in advance, so that later requests for it are quick."""
         _ = self.java(path) if language == "java" else self.cpp(path).names

@@ -1,4 +1,4 @@
-"""Whether a report was made from the text that a file has now. No format says which revision it is of."""
+"""Detecting a coverage report that was made from another version of a file. No format records the revision."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ _MANGLED_LENGTH = re.compile(r"L?(\d{1,4})")
 
 
 def sign_of_staleness(reported: ReportedFile, file: File) -> str:
-    """The first sign that the report is of another revision, or "" if there is none."""
+    """Describes the first sign that the report was made from another version of the file, or returns ""."""
     kinds = file.facts.lines or b""
     if (last := max(reported.lines)) > len(kinds):
         return f"it has no line {last}"
@@ -28,14 +28,14 @@ def sign_of_staleness(reported: ReportedFile, file: File) -> str:
     for name, line in reported.functions:
         lines[_plain_name(name)].append(line)
     for name in sorted(spans.keys() & lines.keys() - {""}):
-        # One is enough, as compilers add namesakes of their own, such as bridge methods.
+        # One is enough, because compilers add functions of the same name, such as bridge methods.
         if not any(line in span for line in lines[name] for span in spans[name]):
             return f"{name} is not at line {lines[name][0]}"
     return ""
 
 
 def _plain_name(name: str) -> str:
-    """A function's own name, or "" for a mangled one that is more than a list of names."""
+    """Returns a function's unqualified name, or "" for a lambda or a mangled name that is too complex to read."""
     start = _MANGLED_START.match(name)
     if not start:
         return "" if "{lambda" in name else simple_name(name.partition("(")[0])

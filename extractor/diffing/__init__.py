@@ -1,1 +1,1 @@
-"""What differs between two revisions: the methods, and the code outside them, that were added, edited or removed."""
+"""Finding the methods, and the code outside methods, that were added, edited or removed between two revisions."""

@@ -1,4 +1,4 @@
-"""Comparing a tree with a commit. Comments, spacing, and code that was only moved or renamed are no change."""
+"""Comparing a tree with a commit. Comments, spacing, moves and renames do not count as changes."""
 
 import re
 from collections import Counter, defaultdict, deque
@@ -28,7 +28,7 @@ _JAVA_HEADING = re.compile(r"package |import (?:static )?.*?(\S+) ;")
 
 
 class Difference(NamedTuple):
-    """In one method, or in what a class or a file has outside its methods."""
+    """A change to one method, or to the code that a class or a file has outside its methods."""
 
     before: Part | None
     after: Part | None
@@ -37,27 +37,31 @@ class Difference(NamedTuple):
 
     @property
     def kind(self) -> ChangeKind:
+        """Says whether the code was added, edited or removed."""
         return "removed" if self.after is None else "added" if self.before is None else "edited"
 
     @property
     def entity(self) -> Entity:
-        """As it is now, or as it last was."""
+        """Returns the changed method, class or file as it is now, or as it was if it has been removed."""
         part = self.after or self.before
         assert part
         return part.entity
 
     @property
     def lines_changed(self) -> int:
+        """Returns the number of lines added plus the number deleted."""
         return len(self.added) + len(self.deleted)
 
 
 @dataclass(frozen=True)
 class Differences:
+    """The result of comparing a tree with an earlier commit."""
+
     changed: list[Difference]
-    unchanged: list[Pair]  # the methods of touched files that are the same, wherever they are now
+    unchanged: list[Pair]  # the methods of touched files whose code is the same, even if they moved
     outlines: dict[str, Outline]  # of the measured files that were touched, as they are now
-    renamed: dict[str, str]  # for a file that is gone, the one that has most of its code
-    touched: frozenset[str]  # the source files whose text differs at all, or that came or went
+    renamed: dict[str, str]  # maps a removed file to the one that has most of its code
+    touched: frozenset[str]  # the source files whose text differs at all, or that were added or removed
     code_changed: frozenset[str]  # those of them that differ in more than comments and spacing
 
 
@@ -67,7 +71,10 @@ class _Declaration(NamedTuple):
 
 
 def compare(earlier: Inventory, tree: Tree, system_for: Callable[[Collection[str]], System]) -> Differences:
-    """`system_for` measures at least the files that it is given. It is not called if none was touched."""
+    """Compares a tree with the inventory of an earlier commit, method by method.
+
+    `system_for` must measure at least the files that it is given. It is not called if no measured file has changed.
+    """
     digests = source_digests(tree)
     touched = sorted(path for path in digests | earlier.digests if digests.get(path) != earlier.digests.get(path))
     old_texts = _texts_at(tree.path, earlier.commit, [path for path in touched if path in earlier.digests])
@@ -75,7 +82,7 @@ def compare(earlier: Inventory, tree: Tree, system_for: Callable[[Collection[str
     measured = {file.path for file in tree.files} & new_texts.keys()
     old = {path: earlier.outlines[path] for path in touched if path in earlier.outlines}
     new = outlines_of(system_for(measured), measured) if measured else {}
-    # Where one side did not parse, its methods have not gone: they are unknown.
+    # If a file failed to parse on one side, its methods are unknown there, and do not count as removed.
     failed = {path for side in (old, new) for path, outline in side.items() if outline.has_failed}
     before, after = (
         [
@@ -107,41 +114,41 @@ def _difference(before: Part | None, after: Part | None, old: list[Token], new: 
 def _outside_methods(
     before: list[Part], after: list[Part], methods: list[Pair]
 ) -> tuple[list[Difference], dict[str, str]]:
-    """The differences in fields, initialisers and the like; and the files that were renamed."""
+    """Returns the changes to fields, initialisers and other code outside methods, and the files that were renamed."""
     old, new = (
         [_Declaration(part, each) for part in side if not part.method for each in part.declarations()]
         for side in (before, after)
     )
-    old, new = _without_headings(old, new, {part.entity.file for part in before} - {part.entity.file for part in after})
+    old, new = _without_imports(old, new, {part.entity.file for part in before} - {part.entity.file for part in after})
     contents = [part.entity for part in before if part.method] + [each.part.entity for each in old]
     moves = [(was.entity, now.entity) for was, now in methods]
     for place in (_place, lambda entity: entity.file, lambda entity: PurePosixPath(entity.file).stem, lambda _: ""):
-        old, new, same = _cancelled(old, new, place)
+        old, new, same = _remove_common(old, new, place)
         moves += same
     files = _successors(lambda entity: entity.file, contents, moves, {part.entity.file for part in after})
 
     now_at = {_place(part.entity): part for part in after if not part.method}
-    heirs = _successors(_place, contents, [move for move in moves if _place(move[1]) in now_at], now_at)
-    heirs |= {(was, ""): (now, "") for was, now in files.items()}
+    successors = _successors(_place, contents, [move for move in moves if _place(move[1]) in now_at], now_at)
+    successors |= {(was, ""): (now, "") for was, now in files.items()}
     was_at: dict[Hashable, Part] = {}
     for part in (part for part in before if not part.method):
-        was_at.setdefault(heirs.get(_place(part.entity), _place(part.entity)), part)
+        was_at.setdefault(successors.get(_place(part.entity), _place(part.entity)), part)
     lost: defaultdict[tuple[str, str], list[Token]] = defaultdict(list)
     gained: defaultdict[tuple[str, str], list[Token]] = defaultdict(list)
     for part, tokens in old:
-        lost[heirs.get(_place(part.entity), _place(part.entity))] += tokens
+        lost[successors.get(_place(part.entity), _place(part.entity))] += tokens
     for part, tokens in new:
         gained[_place(part.entity)] += tokens
     return [_difference(was_at.get(at), now_at.get(at), lost[at], gained[at]) for at in lost | gained], files
 
 
 def _place(entity: Entity) -> tuple[str, str]:
-    """The file and the class that hold it."""
+    """Returns the file and the class that hold the entity."""
     return entity.file, entity.parent.name if entity.level == "method" and entity.parent else entity.name
 
 
-def _without_headings(old: list[_Declaration], new: list[_Declaration], gone: set[str]) -> list[list[_Declaration]]:
-    """Java's package and imports follow from the code below, unless a name now means another class than it did."""
+def _without_imports(old: list[_Declaration], new: list[_Declaration], gone: set[str]) -> list[list[_Declaration]]:
+    """Drops Java's package and import declarations, except an import whose simple name now means another class."""
 
     def imported(declaration: _Declaration) -> str | None:
         entity = declaration.part.entity
@@ -161,10 +168,10 @@ def _without_headings(old: list[_Declaration], new: list[_Declaration], gone: se
     return [list(filter(counts, side)) for side in (old, new)]
 
 
-def _cancelled(
+def _remove_common(
     old: list[_Declaration], new: list[_Declaration], place: Callable[[Entity], Hashable]
 ) -> tuple[list[_Declaration], list[_Declaration], list[tuple[Entity, Entity]]]:
-    """Each side without what the other has in the same place, and where those were and are."""
+    """Removes the declarations that both sides have in the same place. Returns the rest of each side, and the pairs."""
     waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for at, (part, tokens) in enumerate(old):
         waiting[place(part.entity), join_tokens(tokens)].append(at)
@@ -181,7 +188,7 @@ def _cancelled(
 def _successors(
     place: Callable[[Entity], _T], contents: list[Entity], moves: list[tuple[Entity, Entity]], present: Collection[_T]
 ) -> dict[_T, _T]:
-    """For each place that is gone, the one that has most of its methods and declarations."""
+    """Maps each file or class that no longer exists to the one that has most of its methods and declarations."""
     sizes, moved = Counter(map(place, contents)), Counter((place(was), place(now)) for was, now in moves)
     return {was: now for (was, now), count in moved.items() if was not in present and 2 * count > sizes[was]}
 

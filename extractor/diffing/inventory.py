@@ -1,4 +1,4 @@
-"""What a comparison needs to know of a revision. It can be kept, so that the revision need not be measured again."""
+"""A summary of a revision for comparing it with another. It can be cached, so the revision is measured only once."""
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ from extractor.metrics.wrappers import apis_called
 from extractor.running.digests import digest
 
 Construct = Literal["lock", "wait", "thread", "catch", "I/O"]
-Site = tuple[Construct, int]  # with its line
+Site = tuple[Construct, int]  # a construct and its line
 
 _MARKS: dict[Mark, Construct] = {Mark.SYNCHRONIZED_BLOCK: "lock", Mark.CATCH: "catch"}
 _CALLS: dict[Construct, int] = {
@@ -28,10 +28,12 @@ _CALLS: dict[Construct, int] = {
 
 
 class Method(Struct, array_like=True, gc=False):
+    """The name, position, complexity and risky constructs of one method, as needed to compare revisions."""
+
     row: int  # its position among the methods to rank, of the files that were outlined
-    owner: int  # in `Outline.owners`
+    owner: int  # an index into `Outline.owners`
     name: str
-    member: str  # with its parameters' types
+    member: str  # the name with the parameter types
     line: int
     span: tuple[int, int]
     complexity: int  # cyclomatic
@@ -42,27 +44,33 @@ class Method(Struct, array_like=True, gc=False):
 
 
 class Outline(Struct, array_like=True, gc=False):
+    """The classes and methods of one file, without their code."""
+
     source: SourceFile
-    lines: int  # of code
-    has_failed: bool  # to parse
-    classes: list[Entity]  # the named ones that it defines
-    sites: list[Site]  # outside its methods
-    owners: list[Entity] = []  # of its methods; in C++ they may be in other files
+    lines: int  # the number of lines of code
+    has_failed: bool  # whether parsing failed
+    classes: list[Entity]  # the named classes that it defines
+    sites: list[Site]  # the constructs outside its methods
+    owners: list[Entity] = []  # the classes of its methods; in C++ they may be in other files
     methods: list[Method] = []
-    rows: list[int] = []  # of its methods, or the one that it has because it did not parse
+    rows: list[int] = []  # the row of each method, or the file's single row if it did not parse
 
     def entity(self, method: Method) -> Entity:
+        """Returns the Entity that identifies one of this file's methods."""
         path, owner = self.source.path, self.owners[method.owner]
         return Entity("method", path, method.name, method.line, method.span, owner, method.stable_name, method.digest)
 
 
 class Inventory(Struct):
+    """The digest and outline of each source file of a commit, with which a later tree can be compared."""
+
     commit: str
     digests: dict[str, bytes]  # of every source file, measured or not
     outlines: dict[str, Outline]  # of those that were measured
 
 
 def source_digests(tree: Tree) -> dict[str, bytes]:
+    """Returns a digest of the content of each source file, measured or not. CRLF and LF give the same digest."""
     return {file.path: _digest(tree.root / file.path) for file in (*tree.files, *tree.left_out)}
 
 
@@ -74,6 +82,7 @@ def _digest(file: Path) -> bytes:
 
 
 def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[str, Outline]:
+    """Returns the outline of each of these files, by path. With no `paths`, it returns those of all files."""
     files = [file for file in system.files if paths is None or file.source.path in paths]
     outlines = {file.source.path: _outline(file) for file in files}
     owners: dict[tuple[File, Class | None], int] = {}

@@ -1,4 +1,4 @@
-"""Dividing a file's tokens among its methods, its classes and itself, however its lines are laid out."""
+"""Assigning each token of a file to its method, its class or the file itself, however the lines are laid out."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -18,10 +18,12 @@ _OPERATOR = re.compile(r"(?:^|::)operator\b")
 _ARGUMENTS = re.compile(r"<[^<>]*>|\([^()]*\)")
 _LABELS = {"public", "protected", "private", "slots", "signals", "Q_SLOTS", "Q_SIGNALS"}
 _STATEMENT_ENDS = {";", "{", "}", LINE_END}
-_NAME = "\0"  # in place of a part's own name, so that a new name is no change
+_NAME = "\0"  # replaces a part's own name, so that a rename does not count as an edit
 
 
 class Token(NamedTuple):
+    """A word, literal or operator of the source, with its line number."""
+
     text: str
     line: int
 
@@ -30,12 +32,13 @@ Statement = list[Token]  # a statement or a declaration, which is compared whole
 
 
 def join_tokens(tokens: list[Token]) -> str:
+    """Returns the text of the tokens, separated by spaces."""
     return " ".join([token.text for token in tokens])
 
 
 @dataclass(eq=False)
 class Part:
-    """A method, or what a class or a file has outside the methods and classes in it."""
+    """The tokens of one method, or those that a class or a file has outside the methods and classes in it."""
 
     entity: Entity
     method: Method | None = None
@@ -44,14 +47,18 @@ class Part:
 
     @cached_property
     def text(self) -> str:
+        """Returns the code without comments and with uniform spacing."""
         return join_tokens(self.tokens)
 
     @cached_property
     def statements(self) -> list[Statement]:
+        """Returns the tokens, split into statements."""
         return split(self.tokens, _STATEMENT_ENDS)
 
     def declarations(self) -> Iterator[Statement]:
-        """Of a class or a file. Their order is of no account, but that of the code inside each one is."""
+        """Yields the tokens of each top-level declaration of a class or a file, so that they can be compared in any
+        order.
+        """
         unit: Statement = []
         depth = 0
         is_head = self.entity.level == "class"
@@ -64,7 +71,7 @@ class Part:
                 is_label = token.text == ":" and len(unit) > 1 and unit[-2].text in _LABELS
                 if depth or not (is_label or token.text in (";", "}", LINE_END)):
                     continue
-            if len(unit) > 1:  # a lone brace or semicolon goes with what it ends
+            if len(unit) > 1:  # a lone brace or semicolon is not a declaration
                 yield unit
             unit = []
         if unit:
@@ -76,12 +83,17 @@ def _opens_a_scope(unit: Statement) -> bool:
 
 
 def split(tokens: list[Token], ends: set[str]) -> list[Statement]:
+    """Splits tokens into groups, each of which ends with one of `ends`, except perhaps the last."""
     cuts = [at for at, token in enumerate(tokens, 1) if token.text in ends]
     return [tokens[start:end] for start, end in zip([0, *cuts], [*cuts, len(tokens)], strict=True) if start < end]
 
 
 def split_into_parts(outline: Outline, text: str, *, whole: bool = False) -> list[Part]:
-    """The file's own part comes first. With `whole` it is the only one. A method that no text spells has none."""
+    """Splits a file's tokens into a Part for the file itself, and then one for each class and method.
+
+    If `whole` is true, the file's part gets all tokens. A method that is not in the text, such as a generated one, has
+    no part.
+    """
     code = _Code(code_lines(text, outline.source.language))
     file = Part(file_entity(outline.source), sites=outline.sites)
     candidates = [Part(each, sites=outline.sites) for each in outline.classes]
@@ -91,7 +103,9 @@ def split_into_parts(outline: Outline, text: str, *, whole: bool = False) -> lis
     for (start, name, end), part in sorted(extents, key=lambda each: each[0].start - each[0].end):
         owners[start:end] = [part] * (end - start)
         code.tokens[name] = code.tokens[name]._replace(text=_NAME)
-        while name - 2 >= start and code.tokens[name - 1].text == "::":  # the class that a C++ method is of
+        while (
+            name - 2 >= start and code.tokens[name - 1].text == "::"
+        ):  # skip the class that qualifies a C++ method's name
             owners[name - 2 : name] = None, None
             name -= 2
     for token, owner in zip(code.tokens, owners, strict=True):
@@ -101,7 +115,7 @@ def split_into_parts(outline: Outline, text: str, *, whole: bool = False) -> lis
 
 
 def _bare(name: str) -> str:
-    """Without the arguments of a template or a macro."""
+    """Returns a name without its template or macro arguments."""
     while (shorter := _ARGUMENTS.sub("", name)) != name:
         name = shorter
     return name
@@ -114,7 +128,10 @@ class _Extent(NamedTuple):
 
 
 class _Code:
-    """The front ends give lines, and a declaration may share its first and last with others."""
+    """The tokens of a file, in which a declaration can be located exactly.
+
+    The front ends give only line numbers, and a declaration may share its first and last lines with others.
+    """
 
     def __init__(self, lines: list[str]) -> None:
         self.tokens = [Token(text, line) for line, code in enumerate(lines, 1) for text in _TOKEN.findall(code)]
@@ -123,6 +140,7 @@ class _Code:
         self._taken: set[int] = set()
 
     def extent(self, entity: Entity) -> _Extent | None:
+        """Returns the indexes of the entity's first token, its name and its end, or None if it is not in the text."""
         first, last = bisect_left(self._lines, entity.span[0]), bisect_right(self._lines, entity.span[1])
         name = self._name(entity)
         if name is None or not first <= name < last or "{" not in self._texts[name:last]:
@@ -139,7 +157,7 @@ class _Code:
         return next(defining, alike[0] if alike else None)
 
     def _has_body(self, name: int) -> bool:
-        """Whether this is a definition, and not a call or a type of the same name."""
+        """Returns whether the name at this index starts a definition, and not a call or a type of the same name."""
         texts = self._texts
         ahead = (texts[at] for at in range(name, len(texts)) if texts[at] in (";", "{", "}"))
         return texts[name + 1 : name + 2] == ["("] and next(ahead, "") == "{"

@@ -1,4 +1,4 @@
-"""A copy of one commit's files, made from the stored bytes so that no attribute, filter or hook has a say."""
+"""Copying one commit's files to a folder. The stored bytes are used, so no git attribute, filter or hook runs."""
 
 import errno
 import os
@@ -25,17 +25,18 @@ _INCLUDE = re.compile(rb'#[ \t]*(?:include|include_next|import|embed|define[ \t]
 
 
 class _Entry(NamedTuple):
-    objects: Objects  # a submodule's files are in its own
+    objects: Objects  # a submodule has its own object store
     mode: str
     blob: str
 
 
 def is_bare(folder: Path) -> bool:
-    """Whether this is a repository's own folder, which has no files to read but those of its commits."""
+    """Returns whether the folder is a bare repository or a `.git` folder, which has commits but no working tree."""
     return (folder / "HEAD").is_file() and (folder / "objects").is_dir() and (folder / "refs").is_dir()
 
 
 def resolve_commit(folder: Path, rev: str) -> str:
+    """Returns the full id of the commit that a branch, tag or other revision name refers to."""
     try:
         git(folder, "rev-parse", "--git-dir")
     except GitError as error:
@@ -45,11 +46,11 @@ def resolve_commit(folder: Path, rev: str) -> str:
         named = git(folder, "rev-parse", "--verify", "--end-of-options", rev).decode().strip().replace("^", "^^")
         return git(folder, "rev-parse", "--verify", f"{named}^{{commit}}").decode().strip()
     except GitError as error:
-        raise SourceError(f"{folder} has no commit {rev!r}; name a branch, tag or commit, or fetch it") from error
+        raise SourceError(f"{folder} has no commit {rev!r}; pass a branch, tag or commit, or fetch it") from error
 
 
 class CommitCopy:
-    """The files below `folder` at `commit`, and those elsewhere in the commit that they include."""
+    """A temporary copy of the files below `folder` at `commit`, and of the files elsewhere that they include."""
 
     def __init__(self, folder: Path, commit: str, destination: Path, stack: ExitStack) -> None:
         self._stack = stack
@@ -65,6 +66,7 @@ class CommitCopy:
         self._read_tree("", commit)
 
     def copy_source(self) -> Listing:
+        """Copies the source, build and settings files, and all included files. Returns the commit's listing."""
         below = self._below(self._entries)
         companion = name_pattern("layout", "companions")
         wanted = {self._prefix + path for path in below if language_of(path) or companion.match(basename(path))}
@@ -81,12 +83,12 @@ class CommitCopy:
         return Listing(set(below), set(self._below(links)), self._below(self._submodules), absent=absent)
 
     def copy_files(self, paths: Iterable[str]) -> None:
-        """Add these files, as far as the commit has them."""
+        """Copies these files too. Paths that the commit does not have are skipped."""
         wanted = {self._prefix + path for path in paths} & self._entries.keys()
         self._copy({path for path in wanted - self._copied if not os.path.lexists(self._destination / path)})
 
     def folder_at_commit(self, folder: Path) -> Path:
-        """A folder of the working tree as it was at the commit. Any other folder is itself."""
+        """Returns where a folder of the working tree is in the copy. A folder that the commit lacks is unchanged."""
         real = Path(os.path.realpath(folder))
         if real.is_relative_to(self._top):
             prefix = "".join(f"{part}/" for part in real.relative_to(self._top).parts)
@@ -115,7 +117,7 @@ class CommitCopy:
                     self._absent.remove(submodule)
 
     def _copy(self, paths: set[str]) -> set[str]:
-        """Write these files, and return the names that their #include lines end in."""
+        """Writes these files, and returns the names of the files that they include."""
         self._copied |= paths
         included, folders = set[bytes](), set[str]()
         for path, data in self._contents(paths):
@@ -134,7 +136,7 @@ class CommitCopy:
         return {basename(path_text(name).replace("\\", "/")) for name in included}
 
     def _link(self, targets: dict[str, str]) -> None:
-        """Links come last, and after all of their folders, so that nothing is ever written through one."""
+        """Creates the symbolic links. They come after all files and folders, so nothing is written through a link."""
         for path in targets:
             with suppress(OSError):
                 (self._destination / path).parent.mkdir(parents=True, exist_ok=True)
@@ -155,7 +157,10 @@ class CommitCopy:
 
 
 def _blobs(objects: Objects, blobs: list[str]) -> Iterator[bytes | None]:
-    """The bytes of each blob, or None if it is missing. One past the size limit is zeros, just past the limit."""
+    """Yields the bytes of each blob, or None if it is missing.
+
+    A blob over the size limit is replaced by zeros that are just over the limit.
+    """
     answers = objects.read("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs).encode()).splitlines()
     sizes = {blob: int(size) for blob, size in zip(blobs, answers, strict=True) if size.isdigit()}
     totals = accumulate(sizes.get(blob, 0) for blob in blobs)

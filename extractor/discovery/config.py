@@ -1,4 +1,4 @@
-"""faultrank.toml. It comes with the tree, so it is not trusted."""
+"""Reading and checking faultrank.toml. It comes with the tree, so it is not trusted."""
 
 import difflib
 import os
@@ -38,7 +38,10 @@ _DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n\0]*)?")
 
 
 def merge_config_file(root: Path, given: Settings) -> Settings:
-    """The caller's settings over the tree's own. Lists add up; of single values the caller's wins."""
+    """Returns the given settings merged with those in the tree's faultrank.toml.
+
+    Lists are joined. For a single value, the given setting wins.
+    """
     if not os.path.lexists(root / NAME):
         return given
     values = _read(_inside(root, NAME))

@@ -1,4 +1,4 @@
-"""Asking git, in a way that no setting can change the answer or start a program, and that writes nothing."""
+"""Running git so that it writes nothing, and so that no setting can change its output or start a program."""
 
 import os
 import shutil
@@ -38,11 +38,14 @@ _DISTRUST = b"dubious ownership"
 
 
 class GitError(SourceError):
-    """Git is missing, or a command failed. Whatever it had printed by then is discarded."""
+    """An error that means that git is missing, or that a git command failed."""
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    """Run a command in the user's repository. Its configuration applies, so logs and diffs belong in `Objects`."""
+    """Runs a git command in the user's repository, and returns its output.
+
+    The repository's configuration applies, so use `Objects` for logs and diffs.
+    """
     done = _run(folder, arguments, stdin)
     if done.returncode and _DISTRUST in done.stderr:
         done = _run(folder, arguments, stdin, settings=[f"safe.directory={path}" for path in _trusted_folders()])
@@ -55,19 +58,21 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
 
 
 def path_text(data: bytes) -> str:
-    """Paths as git stores them. On Windows, `os.fsdecode` would fail on a name that is not UTF-8."""
+    """Decodes a path that git printed. On Windows, `os.fsdecode` would fail on a name that is not UTF-8."""
     return data.decode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def path_bytes(text: str) -> bytes:
+    """Encodes a path for git. This is the inverse of `path_text`."""
     return text.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 @dataclass(frozen=True)
 class Objects:
-    """A repository's objects, seen from an empty repository of our own.
+    """Access to a repository's commits and blobs that ignores its configuration.
 
-    Dozens of settings and attributes change what `log` and `diff` print, and some start programs. None of them is here.
+    Dozens of settings and attributes change what `log` and `diff` print, and some start programs. So the commands run
+    in an empty temporary repository that borrows the objects.
     """
 
     scratch: Path
@@ -76,19 +81,21 @@ class Objects:
 
     @cached_property
     def git_version(self) -> str:
+        """Returns the output of `git version`."""
         return self.read("version").decode()
 
     @property
     def is_partial(self) -> bool:
-        """Whether it was cloned with --filter, and so lacks whatever its owner has not needed yet."""
+        """Returns whether this is a partial clone (`--filter`), which lacks the objects it has not yet needed."""
         return bool(self.fetches)
 
     @property
     def fetches(self) -> tuple[str, ...]:
-        """The packs that a partial clone has been sent. What it lacks comes only in a new one."""
+        """Returns the names of the packs that a partial clone has fetched. The list grows when it gains objects."""
         return tuple(sorted(file.stem for file in self.store.glob("pack/*.promisor")))
 
     def read(self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = ()) -> bytes:
+        """Runs a git command that reads the repository's objects, and returns its output."""
         variables = {
             "GIT_DIR": ".",
             "GIT_OBJECT_DIRECTORY": str(self.store),
@@ -101,24 +108,29 @@ class Objects:
         return _output(done, arguments)
 
     def write(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        """Add objects of our own. The user's are out of sight, as git touches a file whose object it writes again."""
+        """Runs a git command that adds objects to the temporary repository, and returns its output.
+
+        The user's objects are hidden from it, because git updates the time of an object's file if it writes it again.
+        """
         return _output(_run(self.scratch, arguments, stdin, variables={"GIT_DIR": "."}), arguments)
 
     def present(self, names: Sequence[str]) -> set[str]:
-        """Those of these objects that can be read. A partial clone lacks some."""
+        """Returns those of the named objects that the repository has. A partial clone lacks some."""
         asked = path_bytes("".join(f"{name}\n" for name in names))
         answers = self.read("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()
         return {name for name, answer in zip(names, answers, strict=False) if not answer.endswith(b" missing")}
 
 
 def missing_from_clone(folder: Path) -> list[str]:
-    """Names that change with what a shallow or partial clone lacks. A full clone has none."""
+    """Returns ids that change when a shallow or partial clone fetches more. For a full clone the list is empty."""
     with objects_of(folder) as objects:
         return [*sorted(objects.cut_off), *objects.fetches]
 
 
 @contextmanager
 def objects_of(folder: Path) -> Iterator[Objects]:
+    """Opens the commits and blobs of the repository that holds `folder`, for the duration of the block."""
+
     def locate(name: str) -> Path:
         return (folder / os.fsdecode(git(folder, "rev-parse", "--git-path", name)).removesuffix("\n")).absolute()
 
@@ -147,7 +159,7 @@ def _run(
 
 
 def _program() -> str:
-    """Never one in the current folder, where Windows looks first: that is often the tree being measured."""
+    """Returns the path of git. It skips the current folder, where Windows looks first and the measured tree may be."""
     name = "git.exe" if sys.platform == "win32" else "git"
     for folder in map(Path, os.get_exec_path()):
         if folder.is_absolute() and (found := shutil.which(str(folder / name))):
@@ -164,8 +176,8 @@ def _output(done: subprocess.CompletedProcess[bytes], arguments: Sequence[str]) 
 
 
 def _trusted_folders() -> list[str]:
-    """The one setting of the user's that we keep: which of other users' repositories they trust."""
-    outside = os.environ | {"GIT_DIR": os.devnull}  # so that no repository can vouch for itself
+    """Returns the user's `safe.directory` setting, which is the only global git setting that faultrank uses."""
+    outside = os.environ | {"GIT_DIR": os.devnull}  # so that a repository cannot declare itself safe
     command = [_program(), "config", "--null", "--get-all", "safe.directory"]
     listed = subprocess.run(command, capture_output=True, env=outside, check=False).stdout
     return os.fsdecode(listed).split("\0")[:-1]

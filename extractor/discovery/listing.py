@@ -1,4 +1,4 @@
-"""The files of a working tree that are not ignored."""
+"""Listing the files of a working tree, without those that git ignores."""
 
 import os
 import stat
@@ -25,7 +25,10 @@ IgnoreFiles = tuple[tuple[str, GitIgnoreSpec], ...]  # each one's folder and pat
 
 @dataclass
 class Listing:
-    """Paths relative to the root, with "/". A folder's ends in "/"."""
+    """The files found in a tree, and the places that could not be read.
+
+    Paths are relative to the root and use "/". A folder's path ends in "/".
+    """
 
     files: set[str] = field(default_factory=set)  # of any kind, and links to anything
     links: set[str] = field(default_factory=set)
@@ -36,6 +39,7 @@ class Listing:
 
 
 def list_folder(root: Path) -> Listing:
+    """Lists the files below a folder that are not ignored. It asks git if it can, and otherwise walks the folder."""
     listing = Listing()
     if not _ask_git(root, "", listing) or not any(map(language_of, listing.files)):
         # There is no repository, or one around this folder ignores it: the user named it, so its own rules apply.
@@ -45,7 +49,7 @@ def list_folder(root: Path) -> Listing:
 
 
 def _ask_git(root: Path, folder: str, listing: Listing) -> bool:
-    """Add the tracked and the uncommitted files below `folder`, if git can list them."""
+    """Adds the tracked and untracked files below `folder` to the listing. Returns False if git cannot list them."""
     try:
         staged = _lines(git(root / folder, "ls-files", "-z", "--stage", "-t"))
         others = _lines(git(root / folder, "ls-files", "-z", "--others", "--exclude-standard"))
@@ -114,7 +118,7 @@ def _walk(root: Path, start: str, listing: Listing) -> None:
 
 
 def _is_link(entry: os.DirEntry[str]) -> bool:
-    """A junction is Windows's usual link to a folder."""
+    """Returns whether the entry is a symbolic link or a Windows junction."""
     if sys.platform == "win32" and entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
         return True
     return entry.is_symlink()
@@ -122,9 +126,9 @@ def _is_link(entry: os.DirEntry[str]) -> bool:
 
 def _is_ignored(path: str, ignores: IgnoreFiles) -> bool:
     for folder, patterns in ignores:
-        verdict = patterns.check_file(path.removeprefix(folder)).include
-        if verdict is not None:
-            return verdict
+        is_ignored = patterns.check_file(path.removeprefix(folder)).include
+        if is_ignored is not None:
+            return is_ignored
     return False
 
 
@@ -139,7 +143,7 @@ def _lines(output: bytes) -> list[str]:
 
 
 def find_sources(root: Path, listing: Listing) -> tuple[list[str], list[str]]:
-    """Each source file once, and the links that were not followed as they lead to a source or folder elsewhere."""
+    """Returns the source files, each once, and the links that were not followed because they lead out of the tree."""
     sources = {path for path in listing.files - listing.links if language_of(path)}
     targets, outward = set(), []
     for link in sorted(listing.links):
@@ -159,9 +163,9 @@ def find_sources(root: Path, listing: Listing) -> tuple[list[str], list[str]]:
 
 
 def clashing_names(root: Path, paths: list[str]) -> set[str]:
-    """The paths that git tells apart and the file system does not, as with `Util.h` and `util.h` on macOS.
+    """Returns the paths that git tells apart and the file system does not, such as `Util.h` and `util.h` on macOS.
 
-    Only one of their texts is on the disk, and nothing shows whose it is.
+    Only one of these files is on the disk, and nothing shows which one it is.
     """
     alike = defaultdict(list)
     for path in paths:

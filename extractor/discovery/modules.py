@@ -1,4 +1,4 @@
-"""The module that a file belongs to."""
+"""Assigning each file to a module, as the option --modules asks."""
 
 import csv
 import re
@@ -21,11 +21,12 @@ _MODULE_HEADINGS = {"module", "component", "name"}
 
 
 def is_map_file(scheme: str) -> bool:
+    """Returns whether a value of --modules is the path of a map file, and not "dir", "build" or a depth."""
     return scheme not in ("", "dir", "build") and not re.fullmatch(r"-?\d{1,9}", scheme)
 
 
 def module_namer(scheme: str, root: Path, files: Collection[str]) -> Callable[[str], str]:
-    """The function from a file's path to its module, for a value of --modules."""
+    """Returns a function that gives the module of a file's path, for this value of --modules."""
     if is_map_file(scheme):
         return _by_map(Path(scheme))
     if scheme == "build":
@@ -56,21 +57,24 @@ def _by_build(root: Path, files: Collection[str]) -> Callable[[str], str]:
 
 
 def _by_map(file: Path) -> Callable[[str], str]:
-    # Of equally specific globs the later wins, as in .gitignore.
+    # If two globs are equally specific, the later one wins, as in .gitignore.
     rules = sorted(_read_map(file), key=lambda rule: _specificity(rule[0]))[::-1]
     matchers = [(user_globs([glob]), module) for glob, module in rules]
     return lambda path: next((module for glob, module in matchers if glob.match_file(path)), UNMAPPED_MODULE)
 
 
 def _specificity(glob: str) -> tuple[int, int]:
-    """The names that a glob spells out in full, then its other plain characters."""
+    """Returns a sort key for a glob: the number of names that it spells out, then that of its plain characters."""
     parts = [part for part in re.split(r"[/\\]", glob) if part not in ("", ".")]
     plain = [re.sub(r"[*?]|\[.*?\]", "", part) for part in parts]
     return sum(part == text for part, text in zip(parts, plain, strict=True)), sum(map(len, plain))
 
 
 def _read_map(file: Path) -> list[tuple[str, str]]:
-    """Lines of a glob and a module, apart by a comma, semicolon, tab or spaces. A heading may place them otherwise."""
+    """Reads lines of a glob and a module, separated by a comma, semicolon, tab or spaces.
+
+    A header row may put the two columns elsewhere.
+    """
     try:
         lines = decode(read_bytes(file)).split("\n")
     except RefusedFileError as error:
@@ -91,7 +95,7 @@ def _read_map(file: Path) -> list[tuple[str, str]]:
 
 
 def _columns(row: list[str]) -> list[int]:
-    """Where the glob and the module are, if this row is a heading."""
+    """Returns the positions of the glob and module columns if this row is a header, and otherwise an empty list."""
     names = [cell.lower() for cell in row]
     found = [[at for at, name in enumerate(names) if name in known] for known in (_GLOB_HEADINGS, _MODULE_HEADINGS)]
     return [places[0] for places in found] if all(found) and not names[0].startswith("#") else []

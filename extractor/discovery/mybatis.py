@@ -1,4 +1,4 @@
-"""Code from MyBatis Generator, which seldom says that it is generated. The signs are in grammars/files.toml."""
+"""Recognising code from MyBatis Generator, which seldom says that it is generated. See grammars/files.toml."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ _METHOD = re.compile(r"[\w>\]] (\w+)\((?!\")")
 
 
 def is_generated(head: str) -> bool:
-    """From the start of a Java file's text."""
+    """Returns whether the start of a Java file shows that MyBatis Generator wrote it."""
     if any(hint in head for hint in _HINTS) and any(re.search(mark, head) for mark in _SIGNS["marks"]):
         return True
     interface = _INTERFACE.search(head) if "ByPrimaryKey(" in head or "ByExample(" in head else None
@@ -21,6 +21,9 @@ def is_generated(head: str) -> bool:
 
 
 def record_class_paths(generated: Iterable[str]) -> set[str]:
-    """The paths that the classes of a table would have. Nothing in their own text tells them from written ones."""
+    """Returns the paths of the record classes that belong to these generated `*Example.java` files.
+
+    Nothing in a record class's own text shows that it is generated.
+    """
     tables = [path.removesuffix("Example.java") for path in generated if path.endswith("Example.java")]
     return {name.format(table) for table in tables for name in _SIGNS["records"]}

@@ -1,4 +1,4 @@
-"""From a path and options to the tree to measure."""
+"""Opening a folder, a file or a commit as a Tree of source files to measure."""
 
 import os
 from collections import Counter
@@ -29,21 +29,24 @@ _REASONS = {"test": "test or example"}
 
 @contextmanager
 def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]:
-    """The source at `path`, a folder or one file. With `rev` it is read from a copy that lasts for the block."""
+    """Finds the source files at `path`, a folder or one file, and yields them as a Tree.
+
+    If `rev` is given, they are read from a temporary copy of that commit, which is deleted after the block.
+    """
     folder, single = _locate(path)
     if rev is None and is_bare(folder):
         rev = "HEAD"
     with ExitStack() as stack:
         if rev is None:
             commit, root, settings = None, folder, merge_config_file(folder, settings)
-            listing = _beside(folder) if single else list_folder(folder)
+            listing = _list_siblings(folder) if single else list_folder(folder)
         else:
             commit = resolve_commit(folder, rev)
             try:
                 temporary = scratch_folder()
                 stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
                 copy = Path(stack.enter_context(temporary)).resolve()
-                root, listing, settings = _fill(CommitCopy(folder, commit, copy, stack), settings)
+                root, listing, settings = _copy_commit(CommitCopy(folder, commit, copy, stack), settings)
             except OSError as error:
                 raise SourceError(
                     f"cannot copy {rev} to {gettempdir()}: {error.strerror}; free some space or set TMPDIR"
@@ -53,27 +56,27 @@ def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]
 
 
 def _locate(path: Path) -> tuple[Path, str | None]:
-    """The real folder, and the file's name if `path` is a single file."""
+    """Returns the real folder, and the file's name if `path` is a single file."""
     try:
         real = Path(os.path.realpath(path, strict=True))
         if real.is_dir():
             os.scandir(real).close()
             return real, None
     except FileNotFoundError as error:
-        raise SourceError(f"{path} does not exist; name a folder of Java or C++ source") from error
+        raise SourceError(f"{path} does not exist; pass a folder of Java or C++ source") from error
     except OSError as error:
         raise SourceError(f"{path} cannot be read: {error.strerror}") from error
     if not language_of(real.name):
-        raise SourceError(f"{path} is not a Java, C++ or C source file; name one, or a folder")
+        raise SourceError(f"{path} is not a Java, C++ or C source file; pass one, or a folder")
     return real.parent, real.name
 
 
-def _beside(folder: Path) -> Listing:
-    """A single file needs only its neighbours, however much lies below its folder."""
+def _list_siblings(folder: Path) -> Listing:
+    """Lists only the files directly in the folder, which is all that measuring a single file needs."""
     return Listing({file.name for file in folder.iterdir() if not file.is_symlink() and not file.is_dir()})
 
 
-def _fill(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
+def _copy_commit(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
     listing, root = copy.copy_source(), copy.root
     settings = merge_config_file(
         root, replace(given, include_dirs=tuple(map(copy.folder_at_commit, given.include_dirs)))
@@ -116,24 +119,28 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     if not files:
         raise NoSourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
     if reasons:
-        remedy = "" if set(reasons) == {"excluded"} else " Pass --all to measure every role."
+        remedy = (
+            "" if set(reasons) == {"excluded"} else " Pass --all to measure test, generated and vendored files too."
+        )
         notes.insert(0, f"Left out {len(left_out):,} of {len(paths):,} source files: {_tally(reasons)}.{remedy}")
     idle = [glob for glob in settings.exclude if not any(user_globs([glob.lstrip("!")]).match_files(paths))]
-    notes += _naming("No source file matches the exclusion", [] if single else idle)
-    notes += _naming("No glob of the module map matches", [f.path for f in files if f.module == UNMAPPED_MODULE])
+    notes += _note_listing("No source file matches the exclusion", [] if single else idle)
+    notes += _note_listing("No glob of the module map matches", [f.path for f in files if f.module == UNMAPPED_MODULE])
     return replace(tree, files=files, left_out=left_out, notes=notes, gaps=gaps)
 
 
 def _gaps(listing: Listing, outward: list[str], clashing: list[str]) -> list[str]:
-    """What may hold source, but could not be looked at."""
+    """Returns a note for each kind of place that may hold source but could not be read."""
     submodules = [path for path in listing.absent if path.endswith("/")]
     return [
-        *_naming("Links that lead out of the tree were not followed", outward),
-        *_naming("Left out, as this file system takes their names for one file", clashing),
-        *_naming("Folders that cannot be read", sorted(listing.unreadable)),
-        *_naming("Source files that this sparse checkout lacks (pass --rev HEAD to include them)", listing.sparse),
-        *_naming("Submodules that are not checked out with this commit", submodules),
-        *_naming("Files that this partial clone lacks", [path for path in listing.absent if language_of(path)]),
+        *_note_listing("Links that lead out of the tree were not followed", outward),
+        *_note_listing("Left out, because this file system treats their names as the same file", clashing),
+        *_note_listing("Folders that cannot be read", sorted(listing.unreadable)),
+        *_note_listing(
+            "Source files that this sparse checkout lacks (pass --rev HEAD to include them)", listing.sparse
+        ),
+        *_note_listing("Submodules that are not checked out with this commit", submodules),
+        *_note_listing("Files that this partial clone lacks", [path for path in listing.absent if language_of(path)]),
     ]
 
 
@@ -147,8 +154,12 @@ def _other_languages(paths: Iterable[str], is_excluded: Callable[[str], bool]) -
 
 def _nothing_to_measure(label: str, reasons: Counter[str]) -> str:
     if not reasons:
-        return f"{label} holds no Java, C++ or C source files, ignored ones aside; name a folder that does"
-    remedy = "exclude less" if set(reasons) == {"excluded"} else "pass --all to measure every role"
+        return f"{label} holds no Java, C++ or C source files that are not ignored; pass a folder that does"
+    remedy = (
+        "remove some of the exclusions"
+        if set(reasons) == {"excluded"}
+        else "pass --all to measure test, generated and vendored files too"
+    )
     return f"{label} holds no production source to measure, only {_tally(reasons)}; {remedy}"
 
 
@@ -156,7 +167,7 @@ def _tally(reasons: Counter[str]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
 
 
-def _naming(subject: str, names: Sequence[str]) -> list[str]:
-    """A note that names the first few, or none if there is nothing to name."""
+def _note_listing(subject: str, names: Sequence[str]) -> list[str]:
+    """Returns a list of one note that shows the first few names, or an empty list if there are no names."""
     shown = [name if name.isprintable() else repr(name) for name in names]
     return [f"{subject}: {first_few(shown, _NAMES_IN_A_NOTE)}."] if names else []

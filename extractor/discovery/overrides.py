@@ -1,4 +1,4 @@
-"""Roles that a tree declares for itself: in faultrank.toml, in .gitattributes, or by holding a submodule or a build."""
+"""File roles that a tree declares: in faultrank.toml, in .gitattributes, or by having a submodule or build output."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +18,8 @@ _LINE = re.compile(r'\s*(?:"([^"]*)"|([^\s#!]\S*))\s(.*)')
 
 
 class RoleOverrides:
+    """The tree's own declarations of which files are production, test, generated or vendored code."""
+
     def __init__(self, root: Path, listing: Listing, declared: Mapping[Role, Sequence[str]]) -> None:
         self._declared = {role: user_globs(globs) for role, globs in declared.items()}
         self._submodules = tuple(listing.submodules)
@@ -38,25 +40,26 @@ class RoleOverrides:
         self._builds = tuple(path for path in builds if listing.files.isdisjoint(path + name for name in build_files))
 
     def role(self, path: str, guess: Role) -> Role:
+        """Returns the role that the tree declares for a file, or `guess` if it declares none."""
         for role, globs in self._declared.items():
             if globs.match_file(path):
                 return role
-        said: dict[Role, bool | None] = {}
+        attributes: dict[Role, bool | None] = {}
         for folder, glob, role, value in self._attributes:
             if path.startswith(folder) and glob.match_file(path.removeprefix(folder)):
-                said[role] = value
+                attributes[role] = value
         for role in _ATTRIBUTES.values():
-            if said.get(role):
+            if attributes.get(role):
                 return role
-        if path.startswith(self._submodules) and said.get("vendored") is not False:
+        if path.startswith(self._submodules) and attributes.get("vendored") is not False:
             return "vendored"
         if path.startswith(self._builds) and guess == "production" and "/src/main/" not in path:
             guess = "generated"
-        return "production" if said.get(guess) is False else guess
+        return "production" if attributes.get(guess) is False else guess
 
 
 def _rules(text: str) -> Iterator[tuple[GitIgnoreSpec, Role, bool | None]]:
-    """What each line says of a role: set, unset, or (`!name`) back to unspecified."""
+    """Yields the glob, role and state of each role attribute in .gitattributes: set, unset, or None for `!name`."""
     for line in text.split("\n"):
         if match := _LINE.match(line):
             for attribute in match[3].split():

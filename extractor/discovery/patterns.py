@@ -14,13 +14,13 @@ from extractor.errors import SourceError
 
 @cache
 def name_pattern(section: str, name: str, ignore_case: bool = False) -> re.Pattern[str]:
-    """A list of shell patterns in grammars/files.toml, as one expression."""
+    """Returns one regular expression that matches any name in a list of shell patterns in grammars/files.toml."""
     patterns = grammars.load("files")[section][name]
     return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)", re.IGNORECASE if ignore_case else 0)
 
 
 def user_globs(globs: Iterable[str]) -> GitIgnoreSpec:
-    """Globs that a user wrote. They are lines of .gitignore, but may start with `./` or use backslashes."""
+    """Compiles globs that a user wrote. They follow .gitignore, but may start with `./` or use backslashes."""
     patterns: list[GitIgnoreSpecPattern] = []
     for glob in globs:
         line = re.sub(r"^(!?)\./", r"\1/", glob.replace("\\", "/"))
@@ -33,7 +33,7 @@ def user_globs(globs: Iterable[str]) -> GitIgnoreSpec:
 
 
 def git_globs(lines: Iterable[str]) -> GitIgnoreSpec:
-    """Lines of one of git's own files. As in git, one that is invalid matches nothing."""
+    """Compiles the patterns of a .gitignore or .gitattributes file. As in git, an invalid one matches nothing."""
     patterns: list[GitIgnoreSpecPattern] = []
     for line in lines:
         try:

@@ -1,4 +1,4 @@
-"""What a project is called. The folder of a clone is often just `repo` or `src`."""
+"""Finding a project's name. The folder of a clone is often just `repo` or `src`."""
 
 import os
 import re
@@ -6,35 +6,38 @@ from pathlib import Path
 
 from extractor.discovery.git import GitError, git
 
-# The last part of a path alone: what comes before it in an address can hold a password.
+# Only the last part of a URL is used, because the rest can hold a password.
 _LAST_PART = re.compile(r"[/:]([\w.+-]+?)(?:/?\.git)?/*$")
-_ANY_CLONE = ("repo", "repository", "src", "source", "checkout", "workspace")
+_GENERIC_NAMES = ("repo", "repository", "src", "source", "checkout", "workspace")
 
 
 def project_names(path: Path) -> list[str]:
-    """Those of the repository that holds `path`, the best first: where it was cloned from, then its top folder."""
+    """Returns the names of the repository that holds `path`: first from its origin's URL, then from its top folder."""
     folder = (path if path.is_dir() else path.parent).resolve()
-    inner = _answer(folder, "rev-parse", "--show-prefix").count("/")
-    origin = _LAST_PART.search(_answer(folder, "config", "--get", "remote.origin.url"))
+    inner = _git_output(folder, "rev-parse", "--show-prefix").count("/")
+    origin = _LAST_PART.search(_git_output(folder, "config", "--get", "remote.origin.url"))
     top = folder.parts[-1 - inner]
     names = [*([origin[1]] if origin else []), top.removesuffix(".git")]
-    return [name for name in names if name and name.casefold() not in _ANY_CLONE] or [top]
+    return [name for name in names if name and name.casefold() not in _GENERIC_NAMES] or [top]
 
 
 def has_remote(folder: Path, project: str) -> bool:
     """Tells whether one of the repository's remotes is `project`, such as `team/shop`, on any server."""
-    remotes = _answer(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+    remotes = _git_output(folder, "config", "--get-regexp", r"^remote\..*\.url$")
     # The whole path must fit: `team/shop` is not `other/team/shop`.
     return bool(re.search(rf"(?im)(?://[^/\s]+/|[^/\s]:){re.escape(project)}(?:\.git)?/*$", remotes))
 
 
 def title_of(path: Path) -> str:
-    """The project's name, and the way from its top to `path`. The folders above it are no reader's business."""
-    inner = _answer(path if path.is_dir() else path.parent, "rev-parse", "--show-prefix")
+    """Returns a title for reports: the project's name, followed by `path` relative to the top of the repository.
+
+    The folders above the repository are left out, because they may be private.
+    """
+    inner = _git_output(path if path.is_dir() else path.parent, "rev-parse", "--show-prefix")
     return f"{project_names(path)[0]}/{inner}{'' if path.is_dir() else path.name}".rstrip("/")
 
 
-def _answer(folder: Path, *arguments: str) -> str:
+def _git_output(folder: Path, *arguments: str) -> str:
     try:
         return os.fsdecode(git(folder, *arguments)).removesuffix("\n")
     except GitError:

@@ -8,7 +8,7 @@ HEAD_BYTES = 8192
 
 
 def read_optional(path: Path) -> str:
-    """The text of a file that only gives hints, or "" if it cannot be had. As in git, a link is not followed."""
+    """Returns the text of an optional file, or "" if it cannot be read. As in git, a link is not followed."""
     try:
         return "" if path.is_symlink() else decode(read_bytes(path))
     except (RefusedFileError, OSError):
@@ -16,7 +16,7 @@ def read_optional(path: Path) -> str:
 
 
 def read_head(path: Path | str) -> str:
-    """The start of a source file, exact in its ASCII characters, which are all that the rules for roles read."""
+    """Returns the ASCII characters at the start of a source file, which are all that the rules for roles need."""
     try:
         data = read_bytes(path, HEAD_BYTES)
     except RefusedFileError:

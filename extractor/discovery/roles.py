@@ -1,4 +1,4 @@
-"""A file's language, and its role as far as its path and its first lines tell."""
+"""Finding a file's language, and guessing its role (production, test, generated or vendored) from its path and text."""
 
 import re
 from functools import cache, lru_cache
@@ -26,7 +26,7 @@ _IMPORT = re.compile(r'^[ \t]*(?:import\s+(?:static\s+)?|#\s*include\s*["<])([^\
 
 
 def language_of(path: str) -> Language | None:
-    """None if this is not a source file."""
+    """Returns the language of a file from its suffix, or None if it is not a source file."""
     stem, dot, suffix = path.rpartition("/")[2].rpartition(".")
     if not stem or stem.startswith("._"):  # macOS leaves a binary ._Name.java beside each file that it copies
         return None
@@ -34,7 +34,10 @@ def language_of(path: str) -> Language | None:
 
 
 def role_of(path: str, head: str = "") -> Role:
-    """The role of a source file, from its path below the tree's root and, if it is at hand, the start of its text."""
+    """Guesses whether a file is production, test, generated or vendored code.
+
+    It uses the path below the tree's root and, if given, the start of the text.
+    """
     *parts, name = path.split("/")
     stem = name.rpartition(".")[0]
     is_java = language_of(path) == "java"
@@ -69,10 +72,10 @@ def _languages() -> dict[str, Language]:
 
 
 def _package_start(folders: list[str], head: str) -> int:
-    """How many of a Java file's folders are not its package. A package may have any name, so it tells no role."""
+    """Returns how many of a Java file's folders come before its package. A package's name says nothing of the role."""
     if declared := _PACKAGE.search(head):
         package = declared[1].split(".")
-        # A project that has tests in a package of their own, such as `test` or `tests.io`, means what it says.
+        # A top-level package such as `test` or `tests.io` does mark its files as tests.
         if folders[-len(package) :] == package and package[0] not in ("test", "tests"):
             return len(folders) - len(package)
     roots = grammars.load("files")["layout"]["package_roots"]
@@ -87,7 +90,7 @@ def _package_start(folders: list[str], head: str) -> int:
 
 
 def _namespace_start(folders: list[str]) -> int:
-    """The folders below include/ name a library's parts, as a package does: include/boost/test is production."""
+    """Returns how many folders come before `include`. Those below it are like a package, as in include/boost/test."""
     return folders.index("include") if "include" in folders else len(folders)
 
 
@@ -118,7 +121,10 @@ def _folder_roles(folders: tuple[str, ...]) -> frozenset[Role]:
 
 
 def _says_generated(head: str, language: Language) -> bool:
-    """Only comments before the first body count, as a generator's own source holds the same words in strings."""
+    """Returns whether a comment or annotation before the first body says that the file is generated.
+
+    Strings do not count, because a generator's own source holds the same words in them.
+    """
     if not _hints_at_generator(head):
         return False
     for match in _HEAD_TOKEN[language].finditer(head):

@@ -22,11 +22,14 @@ _MAX_CONTROL_SHARE = 0.03  # random bytes have 0.1; source has at most a stray o
 
 
 class RefusedFileError(Exception):
-    """A file that cannot be measured. The message is the reason, for its `failed` row."""
+    """An error for a file that cannot be measured. Its message is the reason shown in the file's `failed` row."""
 
 
 def read_bytes(path: Path | str, at_most: int = MAX_FILE_BYTES) -> bytes:
-    """With no pathlib, which would double the cost of reading a tree that is in memory."""
+    """Returns the bytes of a regular file within the size limit, or raises RefusedFileError.
+
+    It avoids pathlib, which would double the time to read a tree that the system has cached.
+    """
     try:
         status = os.stat(path)  # noqa: PTH116
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for ever
@@ -40,9 +43,9 @@ def read_bytes(path: Path | str, at_most: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """The text of a file, with LF line ends and no BOM."""
-    # Code is no guide to a natural language, so the first encoding that fits wins. Only the byte order of UTF-16,
-    # whose source is about half zero bytes, needs a look at some text.
+    """Returns the bytes of a file as text, with LF line ends and no BOM. Raises RefusedFileError if they are binary."""
+    # Source code is too unlike prose for statistical detection, so the first encoding that fits wins.
+    # Only the byte order of UTF-16, in which about half of the bytes are zero, needs a sample of the text.
     is_wide = data.count(0, 0, _SAMPLE_CHARACTERS) > 1 + min(len(data), _SAMPLE_CHARACTERS) / 8
     match = from_bytes(
         data.removeprefix(BOM_UTF8),
@@ -59,9 +62,10 @@ def decode(data: bytes) -> str:
 
 
 def _narrow_encodings(data: bytes) -> list[str]:
-    """In Shift JIS, GBK and Big5, a character's second byte can be that of a backslash.
+    """Returns the encodings to try for a file that is not UTF-16.
 
-    Read as Western text, it would escape the quote that ends a string, or join the next line to a C++ comment.
+    In Shift JIS, GBK and Big5, a character's second byte can be that of a backslash. Read as Western text, it would
+    escape the quote that ends a string, or join the next line to a C++ comment.
     """
     if data.isascii() or not _has_stray_backslash(data.decode("latin_1")):
         return _NARROW
@@ -76,13 +80,14 @@ def _narrow_encodings(data: bytes) -> list[str]:
 
 
 def _has_stray_backslash(text: str) -> bool:
-    """Whether a backslash after a character outside ASCII leaves a string open, ends a comment or stands in code."""
+    """Returns whether a backslash after a non-ASCII character leaves a string open, ends a comment or is in code."""
     lines = re.split("[\r\n]", text) if _BACKSLASH_AFTER_NON_ASCII.search(text) else []
     rests = (_LITERAL_OR_COMMENT.sub("", line) for line in lines if _BACKSLASH_AFTER_NON_ASCII.search(line))
     return any('"' in rest or _BACKSLASH_AFTER_NON_ASCII.search(rest) for rest in rests)
 
 
 def has_text(path: Path) -> bool:
+    """Returns whether a file can be read as text and is not blank."""
     try:
         return bool(decode(read_bytes(path)).strip())
     except RefusedFileError:

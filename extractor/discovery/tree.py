@@ -12,6 +12,8 @@ Role = Literal["production", "test", "generated", "vendored"]
 
 @dataclass(frozen=True)
 class SourceFile:
+    """The path, language, role and module of one source file."""
+
     path: str  # relative to the tree's root, with "/"
     language: Language
     role: Role
@@ -20,7 +22,7 @@ class SourceFile:
 
 @dataclass(frozen=True)
 class Settings:
-    """The options that shape a measurement, from the caller and from faultrank.toml."""
+    """The options that affect a measurement, from the caller and from faultrank.toml."""
 
     all: bool = False
     exclude: tuple[str, ...] = ()
@@ -30,11 +32,13 @@ class Settings:
     defines: tuple[str, ...] = ()
     # Further library names: language -> list name in grammars/ -> names.
     libraries: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
-    roles: Mapping[Role, list[str]] = field(default_factory=dict)  # globs that overrule the usual signs
+    roles: Mapping[Role, list[str]] = field(default_factory=dict)  # globs that override the guessed roles
 
 
 @dataclass(frozen=True)
 class Tree:
+    """The source files of a working tree or a commit, with the settings to measure them by."""
+
     path: Path  # the real folder that the user named, or that holds the file named; it may be a bare repository
     root: Path  # where the files can be read: `path`, or a temporary copy of `commit`
     commit: str | None  # None for the working tree
@@ -42,11 +46,11 @@ class Tree:
     left_out: list[SourceFile]  # the other source files, which the measured ones may still include
     settings: Settings
     notes: list[str]  # for the summary
-    gaps: tuple[str, ...] = ()  # those of the notes that say what source could not be looked at
+    gaps: tuple[str, ...] = ()  # those of the notes that say which source could not be read
 
 
 def nearest(path: str, candidates: Iterable[str]) -> str:
-    """Of several files that declare one name, the one that `path` means: itself, or the closest in the folders."""
+    """Returns the candidate path that is closest to `path` in the folder hierarchy."""
     parts = path.split("/")
 
     def distance(candidate: str) -> tuple[int, int, str]:
@@ -57,5 +61,5 @@ def nearest(path: str, candidates: Iterable[str]) -> str:
 
 
 def common_prefix_length(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many names two paths have in common before they part."""
+    """Returns how many leading names two paths have in common."""
     return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))

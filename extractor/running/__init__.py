@@ -1,1 +1,1 @@
-"""How work is carried out: workers, the cache and memory. Nothing here changes a result."""
+"""Worker processes, the cache and memory management. Nothing here changes a result."""

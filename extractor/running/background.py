@@ -1,6 +1,6 @@
-"""One job in a process of its own, to use the cores that the serial parts of another job leave idle.
+"""Running one job in a background process, to use the cores that the main job leaves idle.
 
-It is no thread, since the other job forks workers.
+A thread would not be safe, because the main job forks workers.
 """
 
 import pickle
@@ -21,9 +21,9 @@ Result = TypeVar("Result")
 
 @contextmanager
 def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[[], Result]]:
-    """Start `work`, and give a function that waits for its result. Its progress is shown during that wait.
+    """Starts `work` in another process, and yields a function that waits for its result and shows its progress.
 
-    If it fails there in any way, it is done again here, where its errors can be raised.
+    If that process fails in any way, the work is done again in this process, where its errors can be raised.
     """
     if run.jobs < 2:
         yield lambda: work(run)
@@ -47,10 +47,10 @@ def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[
 
 
 def _serve(pipe: Connection, work: Callable[[Run], object], run: Run, folder: str) -> None:
-    tempfile.tempdir = folder  # which the run removes, as this process may be killed
+    tempfile.tempdir = folder  # the parent removes it, because this process may be killed
 
     def report(*step: object) -> None:
-        if pipe.poll():  # until the run waits, nobody reads, and a full pipe would hold up the work
+        if pipe.poll():  # nobody reads until the parent waits, and a full pipe would block the work
             pipe.send(step)
 
     with suppress(Exception), collector_paused():

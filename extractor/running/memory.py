@@ -1,4 +1,4 @@
-"""Keeping the cycle collector out of the way."""
+"""Pausing Python's garbage collector."""
 
 import gc
 from collections.abc import Iterator
@@ -7,14 +7,17 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work that builds millions of objects and keeps them, which the collector would scan again and again."""
+    """Turns off the garbage collector during the block.
+
+    This speeds up work that builds millions of objects and keeps them, which the collector would scan many times.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         if was_enabled:
-            if not gc.get_freeze_count():  # else the caller has frozen objects, which must stay so
+            if not gc.get_freeze_count():  # objects that the caller has frozen must stay frozen
                 gc.freeze()
-                gc.unfreeze()  # into the oldest generation, without the two scans that it takes to get there
+                gc.unfreeze()  # moves all objects to the oldest generation without scanning them
             gc.enable()

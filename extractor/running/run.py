@@ -1,4 +1,4 @@
-"""How work is carried out. Nothing here changes a result."""
+"""The settings that say how work is carried out. None of them changes a result."""
 
 import math
 import os
@@ -18,11 +18,11 @@ CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
-    """Report nothing."""
+    """Ignores a progress report."""
 
 
 def available_cores() -> int:
-    """A container often sees all of its host's cores, and may use only a few."""
+    """Returns how many CPU cores this process may use. In a container, that is often fewer than it can see."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with suppress(OSError, ValueError):  # no control group, or a quota of "max"
         quota, period = map(int, CPU_QUOTA.read_text().split())
@@ -32,18 +32,20 @@ def available_cores() -> int:
 
 @dataclass(frozen=True)
 class Run:
+    """The resources of one run: the number of workers, the cache, and the function that reports progress."""
+
     jobs: int = field(default_factory=available_cores)
     cache: Cache = field(default_factory=lambda: Cache(None))
     progress: Progress = no_progress
-    # Why tasks had no result. The cause may pass, so what is made from such a measurement is not cached.
+    # Why tasks failed. The cause may be temporary, so results that build on such a measurement are not cached.
     failures: list[str] = field(default_factory=list, compare=False)
 
     def begin(self, stage: str) -> None:
-        """Name a stage whose steps are not counted."""
+        """Reports the start of a stage whose steps are not counted."""
         self.progress(stage, 0, 1)
 
     def counting(self, stage: str, items: Sequence[Item]) -> Iterator[Item]:
-        """Each item is a step, which is done when the next is asked for."""
+        """Yields the items, and reports each one as a step of the stage's progress."""
         for done, item in enumerate(items):
             self.progress(stage, done, len(items))
             yield item

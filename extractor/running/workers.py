@@ -1,6 +1,6 @@
-"""Running tasks on all cores, so that a crash or a hang costs one task.
+"""Running tasks in worker processes, so that a crash or a hang loses only one task.
 
-Each worker has a pipe of its own. In the usual pools they share one, with a lock that a killed worker takes with it.
+Each worker has its own pipe. In the usual pools they share one, and a killed worker never releases its lock.
 """
 
 import gc
@@ -58,7 +58,11 @@ def run_tasks(
     setup_args: tuple[Any, ...] = (),
     seconds: float = SECONDS_PER_FILE,
 ) -> list[Result | Failure]:
-    """The result of `work` for each task, in their order. Each worker calls `setup(*setup_args)` first."""
+    """Runs `work` on each task in worker processes, and returns the results in the order of the tasks.
+
+    Each worker calls `setup(*setup_args)` first. A task that raises, crashes or takes longer than `seconds` gives a
+    `Failure`.
+    """
     results: dict[int, Result | Failure] = {}
     waiting = deque(range(len(tasks)))
     workers: list[_Worker] = []
@@ -70,7 +74,7 @@ def run_tasks(
             while waiting and len(workers) < max(run.jobs, 1):
                 with _interrupts_held():
                     workers.append(_start(waiting.popleft(), _serve, work, setup, setup_args))
-            for worker, answer, is_lost in _answers(workers, ticks, seconds):
+            for worker, answer, is_lost in _poll(workers, ticks, seconds):
                 if worker.ready or is_lost:
                     results[worker.task] = answer
                     run.progress(stage, len(results), len(tasks))
@@ -92,7 +96,10 @@ def run_tasks(
 
 @contextmanager
 def worker_process(serve: Callable[..., None], *arguments: object) -> Iterator[Connection]:
-    """A pipe to a worker that calls `serve` with the other end. It lasts for the block, and may have workers itself."""
+    """Starts a process that calls `serve(pipe, *arguments)`, and yields the other end of the pipe.
+
+    The process may start workers itself. It is stopped when the block ends.
+    """
     with ExitStack() as stack:
         with _interrupts_held():
             worker = _start(0, _serve_with_workers, serve, *arguments, is_daemon=False)
@@ -109,27 +116,27 @@ def run_small_tasks(
     setup: Callable[..., None] | None = None,
     setup_args: tuple[Any, ...] = (),
 ) -> list[Result | Failure]:
-    """As `run_tasks`, for tasks of a millisecond or so. They go in batches, so that workers seldom wait."""
+    """Runs many short tasks like `run_tasks`, but sends them to the workers in batches, which is faster."""
     size = max(1, min(_LARGEST_BATCH, len(tasks) // (_BATCHES_PER_WORKER * max(run.jobs, 1))))
     batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
     counting = replace(
         run, progress=lambda stage, done, _: run.progress(stage, min(done * size, len(tasks)), len(tasks))
     )
-    answers = run_tasks(partial(_each, work), batches, counting, stage, setup=setup, setup_args=setup_args)
+    answers = run_tasks(partial(_run_batch, work), batches, counting, stage, setup=setup, setup_args=setup_args)
     results: list[Result | Failure] = []
     for batch, answer in zip(batches, answers, strict=True):
         if not isinstance(answer, Failure):
             results += answer
         elif len(batch) == 1:
             results.append(answer)
-        else:  # to find the task that is to blame
+        else:  # run the tasks one by one, to find the one that failed
             results += run_tasks(
                 work, batch, replace(run, progress=no_progress), stage, setup=setup, setup_args=setup_args
             )
     return results
 
 
-def _each(work: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result | Failure]:
+def _run_batch(work: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result | Failure]:
     results: list[Result | Failure] = []
     for task in batch:
         try:
@@ -140,15 +147,15 @@ def _each(work: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result 
 
 
 def _ticks() -> Iterator[float]:
-    """The seconds from each call to the next, capped so that a suspended run does not wake to overdue tasks."""
+    """Yields the seconds since the previous call, with a cap so that suspending a run does not time out its tasks."""
     now = time.monotonic()
     while True:
         before, now = now, time.monotonic()
         yield min(now - before, 2 * _TICK_SECONDS)
 
 
-def _answers(workers: list[_Worker], ticks: Iterator[float], limit: float) -> list[tuple[_Worker, Any, bool]]:
-    """Wait a moment. Return each worker that has something to say, what it is, and whether the worker is lost."""
+def _poll(workers: list[_Worker], ticks: Iterator[float], limit: float) -> list[tuple[_Worker, Any, bool]]:
+    """Waits briefly, and returns each worker that answered or was lost, with its answer and whether it was lost."""
     readable = wait([worker.pipe for worker in workers], _TICK_SECONDS)
     waited = next(ticks)
     answers: list[tuple[_Worker, Any, bool]] = []
@@ -160,13 +167,13 @@ def _answers(workers: list[_Worker], ticks: Iterator[float], limit: float) -> li
                 answers.append((worker, answer, isinstance(answer, Failure) and not worker.ready))
             except (EOFError, OSError):
                 worker.process.join(1)
-                answers.append((worker, Failure(f"the parser crashed or was killed ({_ending(worker)})"), True))
+                answers.append((worker, Failure(f"the parser crashed or was killed ({_exit_status(worker)})"), True))
         elif worker.seconds > (limit if worker.ready else max(limit, SECONDS_PER_FILE)):
             answers.append((worker, Failure(f"took longer than the limit of {limit:g} seconds"), True))
     return answers
 
 
-def _ending(worker: _Worker) -> str:
+def _exit_status(worker: _Worker) -> str:
     code = worker.process.exitcode or 0
     return {-number.value: number.name for number in signal.Signals}.get(code, f"exit code {code}")
 
@@ -176,10 +183,10 @@ def _start(task: int, *job: object, is_daemon: bool = True) -> _Worker:
     with theirs, ExitStack() as stack:
         process: multiprocessing.process.BaseProcess
         if sys.platform == "linux" and not os.environ.get("FAULTRANK_SPAWN"):
-            process = multiprocessing.get_context("fork").Process(target=_live, args=(theirs, *job))
+            process = multiprocessing.get_context("fork").Process(target=_worker_main, args=(theirs, *job))
         else:
             stack.enter_context(safe_imports())
-            process = multiprocessing.get_context("spawn").Process(target=_live, args=(theirs, *job))
+            process = multiprocessing.get_context("spawn").Process(target=_worker_main, args=(theirs, *job))
         process.daemon = is_daemon
         process.start()
     return _Worker(process, ours, task)
@@ -198,7 +205,7 @@ def _stop_with_its_workers(worker: _Worker) -> None:
 
 
 def _serve_with_workers(pipe: Connection, serve: Callable[..., None], *arguments: object) -> None:
-    """A worker that is stuck would not notice that its parent has gone."""
+    """Calls `serve`, and kills this process's workers on SIGTERM. A stuck one would not notice its parent's end."""
 
     def end(*_: object) -> None:
         for child in multiprocessing.active_children():
@@ -212,7 +219,7 @@ def _serve_with_workers(pipe: Connection, serve: Callable[..., None], *arguments
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Put off Ctrl-C and the like, so that no worker is half started or half stopped when they come."""
+    """Delays Ctrl-C and similar signals during the block, so that no worker is left half started or half stopped."""
     if sys.platform == "win32":
         yield
         return
@@ -225,9 +232,9 @@ def _interrupts_held() -> Iterator[None]:
 
 @contextmanager
 def safe_imports() -> Iterator[None]:
-    """Keep a new interpreter from running the caller's script, or any module in the current folder.
+    """Stops an interpreter started in the block from running the caller's script or a module in the current folder.
 
-    That folder is often the tree being measured, and the `python -c` or `-m` that starts it would import from it first.
+    That folder is often the tree being measured, and `python -c` or `python -m` would import from it first.
     """
     path, main, before = sys.path, sys.modules["__main__"], os.environ.get("PYTHONSAFEPATH")
     unsafe = {os.path.realpath(os.curdir)} - {str(Path(__file__).resolve().parents[2])}  # unless this code is there
@@ -244,16 +251,16 @@ def safe_imports() -> Iterator[None]:
             os.environ["PYTHONSAFEPATH"] = before
 
 
-def _live(pipe: Connection, serve: Callable[..., None], *arguments: object) -> None:
-    _settle_in()
+def _worker_main(pipe: Connection, serve: Callable[..., None], *arguments: object) -> None:
+    _prepare_worker()
     serve(pipe, *arguments)
 
 
 def _serve(
     pipe: Connection, work: Callable[[Any], object], setup: Callable[..., None] | None, setup_args: tuple[Any, ...]
 ) -> None:
-    """A worker's life: say that it is ready, then answer each task until it is killed."""
-    with suppress(EOFError, OSError):  # the run is gone
+    """Runs in a worker: reports that it is ready, and then answers each task until it is killed."""
+    with suppress(EOFError, OSError):  # the parent has ended
         try:
             if setup:
                 setup(*setup_args)
@@ -269,9 +276,9 @@ def _serve(
                 pipe.send(Failure(_reason(error)))
 
 
-def _settle_in() -> None:
-    gc.freeze()  # a collection would touch, and so copy, all the memory that is shared with the run
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the run's to handle
+def _prepare_worker() -> None:
+    gc.freeze()  # a collection would touch, and so copy, all the memory that is shared with the parent
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent handles it
     if sys.platform != "win32":
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
@@ -285,7 +292,7 @@ def _settle_in() -> None:
 
 
 def _end_with_parent() -> None:
-    """A run that is killed outright cannot stop its workers."""
+    """Ends this worker when its parent ends, because a parent that is killed cannot stop its workers."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
@@ -295,7 +302,7 @@ def _reason(error: Exception) -> str:
     if isinstance(error, RefusedFileError):
         return str(error)
     if isinstance(error, MemoryError):
-        return f"needed more memory than there is, or than the limit of {BYTES_PER_WORKER >> 30} GiB"
+        return f"ran out of memory (the limit for one worker is {BYTES_PER_WORKER >> 30} GiB)"
     if isinstance(error, RecursionError):
         return "is nested too deeply"
-    return f"a fault in faultrank: {type(error).__name__}: {error}"
+    return f"internal error in faultrank: {type(error).__name__}: {error}"

@@ -189,7 +189,7 @@ def test_a_report_that_most_files_disagree_with_is_not_used(tmp_path):
         file.write_text("// A licence\n" * 4 + file.read_text())
     tree = opened(folder)
     coverage = cover(tree, "jacoco-aggregate.xml")
-    assert "is of another revision and is not used" in coverage.notes[0]
+    assert "was made from another revision and is not used" in coverage.notes[0]
     assert not any(map(coverage.lines, tree.paths))
 
 
@@ -214,8 +214,8 @@ def test_a_report_saved_on_windows(cpp, tmp_path, report, encoding):
         ("<html></html>", "another kind"),
         ('<coverage generated="1"><project/></coverage>', "another kind"),
         ("GROUP,PACKAGE,CLASS\n", "not a coverage report"),
-        ('<report><package name="a">', "cut short"),
-        ("SF:a.c\nDA:1,1\n", "cut short"),
+        ('<report><package name="a">', "incomplete"),
+        ("SF:a.c\nDA:1,1\n", "incomplete"),
         ("SF:a.c\nDA:x\nend_of_record\n", "damaged"),
         ('<!DOCTYPE report [<!ENTITY a "b">]><report name="&a;"/>', "entities"),
         ('<!DOCTYPE report [<!ENTITY a SYSTEM "other.txt">]><report>&a;</report>', "entities"),

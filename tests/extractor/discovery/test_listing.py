@@ -107,7 +107,8 @@ def test_exclusions(project, find):
     assert paths(tree) == ["a/A.java", "a/old/Keep.java", "c/b/D.java"]
     assert [file.path for file in tree.left_out] == ["a/x/old/y/B.java", "b/C.java", "tests/T.java"]
     assert tree.notes == [
-        "Left out 3 of 6 source files: 2 excluded, 1 test or example. Pass --all to measure every role.",
+        "Left out 3 of 6 source files: 2 excluded, 1 test or example. "
+        "Pass --all to measure test, generated and vendored files too.",
         "No source file matches the exclusion: typo.",
     ]
 
@@ -202,7 +203,7 @@ def test_an_unreadable_folder_is_named(project, monkeypatch):
         (["a.py"], "", {}, "holds no Java, C.. or C source"),
         (["a.py"], "a.py", {}, "is not a Java, C.. or C source file"),
         (["tests/a.c", "b_test.cc"], "", {}, "only 2 test or example; pass --all"),
-        (["a.c"], "", {"exclude": ("*.c",)}, "only 1 excluded; exclude less"),
+        (["a.c"], "", {"exclude": ("*.c",)}, "only 1 excluded; remove some of the exclusions"),
         (["a.c"], "", {"exclude": ("!",)}, "not a valid glob"),
     ],
 )
@@ -225,4 +226,4 @@ def test_names_that_the_file_system_takes_for_one_are_left_out_and_named(project
     os.link(project.path / "Util.h", project.path / "util.h")  # one file under two names, as on macOS
     tree = project.tree()
     assert paths(tree) == ["Other.h", "other.h"]
-    assert tree.notes == ["Left out, as this file system takes their names for one file: Util.h, util.h."]
+    assert tree.notes == ["Left out, because this file system treats their names as the same file: Util.h, util.h."]

@@ -42,9 +42,9 @@ def test_each_mishap_costs_only_its_task(jobs):
         5,
         Failure("took longer than the limit of 1 seconds"),
         Failure("not a text file"),
-        Failure("a fault in faultrank: ZeroDivisionError: division by zero"),
+        Failure("internal error in faultrank: ZeroDivisionError: division by zero"),
         Failure("the parser crashed or was killed (exit code 3)"),
-        Failure("needed more memory than there is, or than the limit of 8 GiB"),
+        Failure("ran out of memory (the limit for one worker is 8 GiB)"),
         2,
     ]
     assert not multiprocessing.active_children()
