@@ -221,7 +221,7 @@ def test_mistakes_get_their_cause_and_remedy(branch, tmp_path):
     branch.git("clone", "-q", "--depth=1", "--no-single-branch", branch.path.as_uri(), tmp_path / "both")
     branch.git("clone", "-q", "--depth=1", branch.path.as_uri(), tmp_path / "one")
     for path, since, cause in (
-        (branch.path, "nowhere", "has no commit 'nowhere'; name a branch"),
+        (branch.path, "nowhere", "has no commit 'nowhere'; pass a branch"),
         (tmp_path / "both", "origin/main", "no ancestor in common.*shallow.*fetch-depth: 0"),
         (tmp_path / "one", "origin/main", "has no commit.*shallow.*fetch-depth: 0"),
         (write_tree(tmp_path / "plain", {"A.java": java("A", [1])}), "main", "diff needs a git repository"),
