@@ -52,9 +52,14 @@ class Member(NamedTuple):
     code: Class | Function | None  # None for a file, or for the row that a file has because it failed to parse
 
 
+def module_entity(name: str) -> Entity:
+    """Returns the entity of the module with this name."""
+    return Entity("module", "", name)
+
+
 def file_entity(source: SourceFile) -> Entity:
     """Returns the entity of a source file."""
-    return Entity("file", source.path, parent=Entity("module", "", source.module))
+    return Entity("file", source.path, parent=module_entity(source.module))
 
 
 def class_entity(owner: Class | None, file: File) -> Entity:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Generic, ParamSpec, TypeVar
 
-from faultrank.report_data.gathering import ReportData
+from faultrank.report_data.data import ReportData
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -20,12 +20,14 @@ class OpenResult(Generic[R]):
     details: Callable[[], ReportData]
 
 
-def closing_tree(job: Callable[P, AbstractContextManager[OpenResult[R]]]) -> Callable[P, R]:
-    """Returns a function that runs `job`, closes the tree, and returns only the result."""
+def closing_tree(
+    job: Callable[P, AbstractContextManager[OpenResult[R]]], finish: Callable[[R], R] = lambda result: result
+) -> Callable[P, R]:
+    """Returns a function that runs `job`, passes its result through `finish`, closes the tree and returns that."""
 
     @wraps(job)
     def finished(*arguments: P.args, **options: P.kwargs) -> R:
         with job(*arguments, **options) as opened:
-            return opened.result
+            return finish(opened.result)
 
     return finished

@@ -17,7 +17,8 @@ from faultrank.output.plan import plan_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
 from faultrank.planning.plan import Plan, make_plan
 from faultrank.ranking.coverage import with_coverage
-from faultrank.report_data.gathering import ReportData, gather_report_data
+from faultrank.report_data.data import ReportData
+from faultrank.report_data.gathering import gather_report_data
 from predictor.models.model import ModelSource, load_model
 from predictor.tables.table import PLURAL, TableSource
 from predictor.targets import TargetName, target_named

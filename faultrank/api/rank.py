@@ -19,11 +19,13 @@ from faultrank.labels.sources import Exports, has_exports, open_source
 from faultrank.learning.choice import model_for_table
 from faultrank.output.listing import ranking_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
+from faultrank.ranking.changed_files import mark_changed_files
 from faultrank.ranking.coverage import with_coverage
+from faultrank.ranking.explaining import with_reasons
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_table
-from faultrank.report_data.gathering import ReportData, gather_report_data
-from faultrank.review.branches import find_merge_base, mark_changed_files
+from faultrank.report_data.gathering import gather_report_data, table_report_data
+from faultrank.review.branches import changes_on_branch, find_merge_base
 from predictor.models.model import Model, ModelSource, load_model
 from predictor.ranking.order import Order
 from predictor.tables.fault_lists import read_fault_list
@@ -66,20 +68,21 @@ def open_ranking(
             _refuse_tree_options(options, issues, changed_since=changed_since, coverage=coverage)
             known = None if faults is None else read_fault_list(faults, wanted)
             result = rank_table(model_for_table(read_table(source), known, wanted, named), level, wanted, order)
-            yield OpenResult(result, lambda: ReportData(result, Path(result.source).name, budget))
+            yield OpenResult(result, lambda: table_report_data(result, budget))
             return
 
         level, rev, reports = level or "file", options.get("rev"), read_coverage(as_strings(coverage))
         base = None if changed_since is None else find_merge_base(Path(source), changed_since, rev, "--changed-since")
         fault_source, named = open_source(issues, faults, wanted), named and _at_level(named, level)
         with tree_to_rank(source, options, fault_source, wanted, named) as tree:
-            result, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
-            result = with_coverage(result, covered) if reports else result
-            result = mark_changed_files(result, tree.snapshot, base) if base else result
-            yield OpenResult(result, lambda: gather_report_data(result, tree.for_plan(), budget, covered))
+            ranked, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
+            ranked = with_coverage(ranked, covered) if reports else ranked
+            if base:
+                ranked = mark_changed_files(ranked, changes_on_branch(tree.snapshot, base), base.since, base.commit)
+            yield OpenResult(ranked, lambda: gather_report_data(ranked, tree.for_plan(), budget, covered))
 
 
-ranking = closing_tree(open_ranking)
+ranking = closing_tree(open_ranking, finish=with_reasons)
 rank = as_frame("rank", ranking, ranking_frame)
 
 

@@ -21,8 +21,8 @@ from faultrank.labels.sources import FaultSource
 from faultrank.learning.choice import ModelChoice, history_features, model_for_tree
 from faultrank.learning.samples import RevisionOpener
 from faultrank.learning.windows import WINDOW_YEARS
-from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
+from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.models.model import Model
 from predictor.ranking.order import Order
 from predictor.targets import Target
@@ -60,13 +60,13 @@ class TreeToRank:
         return self._choices[level]
 
     @collector_paused()
-    def ranked(self, level: Level, order: Order = "risk") -> Ranking:
+    def ranked(self, level: Level, order: Order = "risk") -> TreeRanking:
         """Ranks the tree at this level."""
         if level == "method" and not self._has_methods:
             raise InputError(f"no method in {self.source} has a body to read: `faultrank rank` ranks its files")
         return rank_tree(self.source, self.snapshot, self.choice(level), level, self.target, order, self.until)
 
-    def for_plan(self) -> Ranking | None:
+    def for_plan(self) -> TreeRanking | None:
         """Ranks the methods by risk per line, or returns None if no method has a body.
 
         If the user gave a model of files or classes, the default model of methods is used instead.

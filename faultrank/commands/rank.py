@@ -79,7 +79,7 @@ def rank(
         progress=show_progress,
         **options,
     ) as opened:
-        result, details = opened.result, opened.details() if report else None
+        result, details = _with_shown_reasons(opened.result, output, top), opened.details() if report else None
     print_summary(summary(result))  # first, so that the ranking is what stays on the screen
     if output:
         _write(result.with_notes(lambda notes: without_folders(notes, *inputs)), output, top)
@@ -90,6 +90,15 @@ def rank(
         write_text(rank_page(details.with_notes(lambda notes: without_folders(notes, *inputs))), report)
     if not output:
         _print(result, top)
+
+
+def _with_shown_reasons(result: "Ranking", output: Path | None, top: int) -> "Ranking":
+    """Builds reasons only for the rows that will be printed or written."""
+    from faultrank.ranking.explaining import with_reasons
+
+    if output is None:
+        return with_reasons(result, "module", top=top)
+    return with_reasons(result, "file") if output.suffix.lower() == ".sarif" else with_reasons(result)
 
 
 def _write(result: "Ranking", path: Path, top: int) -> None:
@@ -106,12 +115,12 @@ def _write(result: "Ranking", path: Path, top: int) -> None:
 def _print(result: "Ranking", top: int) -> None:
     from faultrank.output.listing import Listing
 
-    listing = Listing.of(result, result.level, top)
+    listing = Listing.of(result, result.level)
     if listing.rows.empty:
         show(f"{listing.title(0)}.")
         return
     if result.level != "module" and len(result.tables.get("module", ())) > 1 and not result.changed:
-        _print_first(Listing.of(result, "module", _MOST_MODULES_SHOWN), min(top, _MOST_MODULES_SHOWN))
+        _print_first(Listing.of(result, "module"), min(top, _MOST_MODULES_SHOWN))
     _print_first(listing, top)
 
 

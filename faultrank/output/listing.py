@@ -10,15 +10,20 @@ from faultrank.output.reasons import describe_reasons
 from faultrank.output.wording import summary
 from faultrank.ranking.ranking import Ranking
 from predictor.tables.datasets import row_names
-from predictor.tables.table import PLURAL, Level, measured_table
+from predictor.tables.table import PLURAL, Level
 
 
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:
     """The rows that were asked for, as the API returns them and `-o` writes them."""
-    rows = ranking.tables[ranking.level][ranking.is_listed(ranking.level)].drop(columns="risk").reset_index(drop=True)
-    result = rows.assign(reasons=pd.Series(describe_reasons(ranking, ranking.level, rows["reasons"]), dtype=str))
+    rows = ranking.public_columns(ranking.tables[ranking.level][ranking.is_listed(ranking.level)])
+    result = rows.assign(reasons=_reason_texts(ranking, ranking.level)).reset_index(drop=True)
     result.attrs["notes"] = summary(ranking)
     return result
+
+
+def _reason_texts(ranking: Ranking, level: Level | None) -> "pd.Series[str]":
+    explained = ranking.explained[level]
+    return pd.Series(describe_reasons(ranking, level, explained), explained.index, dtype=str)
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,10 @@ class Listing:
     own_names: "pd.Series[str]"  # without the file that `name` has where it takes one to tell classes apart
 
     @staticmethod
-    def of(ranking: Ranking, level: Level | None, worded: int | None = None) -> "Listing":
-        """`worded` spares putting the reasons in words, but for the first of the listed rows."""
+    def of(ranking: Ranking, level: Level | None) -> "Listing":
+        """Returns the listing of one level. The ranking must already have reasons for the rows that will be shown."""
         table = ranking.tables[level]
-        names = own = row_names(measured_table(table.drop(columns=["rank", "reasons"]), ranking.source))
+        names = own = row_names(ranking.as_table(level))
         if level == "class" and "file" in table:  # free functions, and a file that was not parsed, have no class
             is_shared = table["file"].groupby(names).transform("nunique") > 1  # as by two build modules
             needs_file = names.isin(["", FREE_FUNCTIONS]) | is_shared
@@ -41,9 +46,7 @@ class Listing:
             own = own.mask(own == "", names)
         elif level == "method" and "class" in table:
             names = own = (table["class"].fillna("").replace(FREE_FUNCTIONS, "") + "." + names).str.strip(".")
-        explained = table["reasons"] if worded is None else table["reasons"][ranking.is_listed(level)].head(worded)
-        reasons = pd.Series(describe_reasons(ranking, level, explained), explained.index, dtype=str)
-        whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=reasons)
+        whole = table[["rank", "score", "SLOC"]].assign(name=names, reasons=_reason_texts(ranking, level))
         return Listing(ranking, level, whole, whole[ranking.is_listed(level)], own)
 
     @property

@@ -16,7 +16,7 @@ from faultrank.output.wording import describe_constructs, summary
 from faultrank.planning.budget import LINES_PER_DAY
 from faultrank.planning.checks import Check, CheckKind
 from faultrank.planning.plan import Plan
-from predictor.ranking.explanations import Explanation
+from faultrank.reasons.reason import RowReasons
 
 _CHECKS: dict[CheckKind, str] = {
     "blocking under lock": "line {line} can block while it holds a lock: see which threads would stall behind it",
@@ -54,7 +54,7 @@ class PlanEntry(NamedTuple):
 def plan_frame(plan: Plan) -> pd.DataFrame:
     """As the API returns it and `-o` writes it. A score is the method's expected faults, whatever its size."""
     rows = plan.rows
-    result = rows.drop(columns="risk").assign(
+    result = plan.ranking.public_columns(rows).assign(
         score=rows["risk"],
         reasons=describe_reasons(plan.ranking, "method", rows["reasons"], with_checking=False),
         check=list(map(describe_checks, rows["check"], rows["reasons"])),
@@ -68,7 +68,7 @@ def plan_notes(plan: Plan) -> list[str]:
     return [*summary(plan.ranking), *plan.notes]
 
 
-def describe_checks(checks: list[Check], why: Explanation) -> str:
+def describe_checks(checks: list[Check], why: RowReasons) -> str:
     particular = [
         _CHECKS[each.kind].format(
             line=each.line, amount=each.amount, commit=short_id(each.commit), fix=fix_name(each.commit, each.subject)

@@ -9,21 +9,17 @@ from pathlib import PurePosixPath
 from extractor.names import counted, simple_name
 from extractor.running.memory import collector_paused
 from faultrank.commit_names import fix_name, short_id
+from faultrank.levels import TRAITS
 from faultrank.output.terminal import printable
 from faultrank.output.wording import describe_constructs, metric_labels
 from faultrank.ranking.ranking import Ranking
-from faultrank.reasons.activity import Activity
-from faultrank.reasons.builder import MetricLocation, Reason, one_of_each_theme, theme_of
-from predictor.models.scoring import Contribution
-from predictor.ranking.explanations import Explanation, Members
+from faultrank.reasons.reason import Activity, MetricLocation, Reason, RowReasons
+from predictor.ranking.explanations import Members
 from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL, Level
 
 _NOTHING = "no metric stands out"
 _PARTLY_MEASURED = "only partly measured, so its score is rougher"
-_MOST_REASONS = 3
-_MOST_BESIDE_CONSTRUCTS = 2
-_DEEP = 3
 _STANDS_OUT = 0.1  # the share of rows with as much, up to which a count's standing is said
 _FLAG_VERBS = ("has ", "is ", "imports ")
 _SPANS = {3: "the last 3 months", 12: "the last year"}
@@ -43,10 +39,10 @@ _SENTENCES = {
 
 @collector_paused()
 def describe_reasons(
-    ranking: Ranking, level: Level | None, explanations: Iterable[Explanation], with_checking: bool = True
+    ranking: Ranking, level: Level | None, rows: Iterable[RowReasons], with_checking: bool = True
 ) -> list[str]:
     """A line for each of these rows of that level."""
-    return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).line, explanations))
+    return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).line, rows))
 
 
 @dataclass(frozen=True)
@@ -56,89 +52,53 @@ class _Wording:
     labels: Mapping[str, str]
     with_checking: bool
 
-    def line(self, why: Explanation) -> str:
+    def line(self, row: RowReasons) -> str:
+        why = row.explanation
         where = "" if self.level == "module" else " in its module"
         reported = [f"{counted(why.reports, self.ranking.target.report)} reported{where}"] if why.reports else []
-        return "; ".join([*reported, *self._phrases(why)]) or _NOTHING
+        return "; ".join([*reported, *self._phrases(row)]) or _NOTHING
 
-    def _phrases(self, why: Explanation) -> list[str]:
+    def _phrases(self, row: RowReasons) -> list[str]:
+        why = row.explanation
         if why.is_empty:
             return ["has no code"]
-        own = self._measured(why)
+        own = self._own_phrases(row)
         if why.parse_problem is not None:
             cause = f" ({why.parse_problem})" if why.parse_problem else ""
             own.insert(0, f"could not be parsed{cause}, so its missing metrics are estimated")
         elif why.estimated and not why.constructs:
             # A table's columns are the user's own words; a tree's metrics are not.
-            gaps = _PARTLY_MEASURED if self.ranking.snapshot else f"estimated: {listed(why.estimated, most=2)}"
+            gaps = _PARTLY_MEASURED if self.ranking.tree else f"estimated: {listed(why.estimated, most=2)}"
             own = [*(own or [_NOTHING]), gaps]
         if why.members:
-            own = self._of_sum(why.members, own, is_explained=bool(own or why.constructs))
+            own = self._member_phrases(why.members, own, row.top_member)
         if not why.constructs:
             return own
         found, checking = describe_constructs(why.constructs)
         return list(filter(None, [found, *own, f"check by {checking}" if checking and self.with_checking else ""]))
 
-    def _measured(self, why: Explanation) -> list[str]:
-        raised = one_of_each_theme(why.contributions)
-        raised.sort(key=self._says_little)
-        level = "module" if why.members else self.ranking.choice.measured.level
-        grounds = self.ranking.grounds.get(level)
-        found = (
-            grounds.reasons(why.position, raised)
-            if grounds and why.position is not None
-            else (Reason(*each) for each in raised)
-        )
-        labels = self.labels
-        if why.members and (summed := self.ranking.choice.measured.level) in ("method", "class"):
-            labels = {**labels, "SLOC": f"lines of code in its {PLURAL[summed]}"}  # fewer than the module has
-        phrases: list[str] = []
-        leads = False
-        for reason in _without_repeats(list(found)):
-            if not phrases or (reason.is_high and not (reason.metric == "MaxNesting" and reason.value < _DEEP)):
-                # Once is enough to say that a row leads its siblings.
-                phrases.append(phrase(reason._replace(is_most_of_siblings=False) if leads else reason, labels, level))
-                leads |= reason.is_most_of_siblings
-            if len(phrases) == (_MOST_BESIDE_CONSTRUCTS if why.constructs else _MOST_REASONS):
-                break
-        return list(dict.fromkeys(phrases))
+    def _own_phrases(self, row: RowReasons) -> list[str]:
+        level, labels = self.ranking.choice.measured.level, self.labels
+        if row.explanation.members:
+            if level in ("method", "class"):  # the module also has lines outside these
+                labels = {**labels, "SLOC": f"lines of code in its {PLURAL[level]}"}
+            level = "module"
+        return list(dict.fromkeys(_describe_reason(reason, labels, level) for reason in row.reasons))
 
-    def _says_little(self, raised: Contribution) -> tuple[bool, bool]:
-        """A low value, shallow nesting, and by density a row's size, which is also its cost."""
-        is_shallow = raised.metric == "MaxNesting" and raised.value < _DEEP
-        return not raised.is_high, is_shallow or (self.ranking.order == "density" and theme_of(raised.metric) == "size")
-
-    def _of_sum(self, members: Members, own: list[str], is_explained: bool) -> list[str]:
-        """A sum with no reasons of its own has those of its leader."""
+    def _member_phrases(self, members: Members, own: list[str], top_member: RowReasons | None) -> list[str]:
+        """Adds the names of the riskiest members of a file or module, and the reasons of the first if it has none."""
         if not members.count:
             return ["declares no class or function"]
         leaders = _leaders(members)
-        if is_explained:
+        if top_member is None:
             return [*own, leaders] if leaders else own
-        theirs = self._phrases(members.leaders[0].explanation)
+        theirs = self._phrases(top_member)
         if members.level == "file" and members.count > 1:
             return [leaders, *([f"the first: {'; '.join(theirs)}"] if theirs else [])]
         return [f"{leaders}: {'; '.join(theirs) or _NOTHING}"] if leaders else theirs
 
 
-def _without_repeats(reasons: list[Reason]) -> list[Reason]:
-    facts = [reason.fact for reason in reasons if isinstance(reason.fact, Activity)]
-    return [reason for reason in reasons if not any(_implies(fact, reason.fact) for fact in facts)]
-
-
-def _implies(fact: Activity, other: Activity | MetricLocation | None) -> bool:
-    """A fix is a change too, and what happened to a row happened to its file and its folder."""
-    if not isinstance(other, Activity) or (other.amount, other.latest.id) != (fact.amount, fact.latest.id):
-        return False
-    if fact.amount > 1 and fact.months != other.months:
-        return False
-    is_wider_kind = fact.kind in ("fixes", "creation") and other.kind == "edits"
-    is_wider_place = (fact.whose, other.whose) in (("own", "file"), ("own", "folder"), ("file", "folder"))
-    is_same_kind, is_same_place = fact.kind == other.kind, fact.whose == other.whose
-    return (is_wider_kind and is_same_place) or (is_wider_place and (is_wider_kind or is_same_kind))
-
-
-def phrase(reason: Reason, labels: Mapping[str, str], level: Level | None = None) -> str:
+def _describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | None) -> str:
     fact, label = reason.fact, labels.get(reason.metric)
     value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
     if isinstance(fact, Activity):
@@ -202,8 +162,8 @@ def _spot(spot: MetricLocation, reason: Reason) -> str:
 def _standing(reason: Reason, level: Level | None, widest: float) -> str:
     """What sets the row apart: from its siblings, or else from all the rows."""
     if reason.is_most_of_siblings:
-        among = {"method": "in its file", "module": "of any module"}.get(level or "", "in its module")
-        return f" (the most {among})"
+        group = TRAITS[level or "file"].sibling_group
+        return f" (the most in its {group})" if group else " (the most of any module)"
     if reason.share is None or reason.share > widest:
         return ""
     return f" ({'top' if reason.is_high else 'lowest'} {math.ceil(round(100 * reason.share, 6))}%)"

@@ -16,7 +16,7 @@ from faultrank.output.listing import Listing
 from faultrank.output.terminal import printable
 from faultrank.output.wording import summary
 from faultrank.ranking.ranking import Ranking
-from predictor.tables.table import PLURAL, measured_table
+from predictor.tables.table import PLURAL
 
 Json = dict[str, Any]
 
@@ -39,7 +39,7 @@ _RULE = {
 
 def as_sarif(listing: Listing, top: int) -> str:
     ranking = listing.ranking
-    prefix = _prefix(ranking.snapshot.tree.path) if ranking.snapshot else ""
+    prefix = _prefix(ranking.tree.path) if ranking.tree else ""
     places = _places(listing)
     files = Listing.of(ranking, "file").rows if "file" in ranking.tables else listing.rows[:0]
     run = {
@@ -89,7 +89,7 @@ def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
 def _places(listing: Listing) -> pd.DataFrame:
     """The `file`, `line` and `name` of each listed row. An alert needs a file, so a module's is on its riskiest."""
     table = listing.ranking.tables[listing.level]
-    files = measured_table(table, listing.ranking.source).names("file")
+    files = listing.ranking.as_table(listing.level).names("file")
     if listing.level == "module":
         files = listing.rows["name"].map(_riskiest_files(listing.ranking))
     lines = pd.to_numeric(table["line"], errors="coerce") if "line" in table else None

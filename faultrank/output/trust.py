@@ -47,9 +47,9 @@ def _caveat(past: SingleDateBacktest) -> str:
 
 
 def _why_untested(ranking: Ranking) -> str:
-    if ranking.snapshot is None:
+    if ranking.tree is None:
         return "a table has no history; with known faults, `faultrank compare` says whether any model beats size"
-    if ranking.snapshot.history is None:
+    if ranking.tree.head is None:
         return "there is no history to test it on"
     if ranking.choice.is_default:
         return f"the history has too few changes or recent {ranking.target.fixes} to test it on"

@@ -17,7 +17,7 @@ Labels = Mapping[str, str]
 def metric_labels(ranking: Ranking) -> Labels:
     """Plain words for the metrics, in whatever case a user's table spells them."""
     labels = {name: metric.label for name, metric in CATALOGUE.items()}
-    if ranking.snapshot:
+    if ranking.tree:
         return labels
     return labels | {
         column: label for name, label in labels.items() if (column := ranking.choice.measured.column(name))
@@ -92,12 +92,8 @@ def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
         model.append("The model was fitted when some metrics had other definitions: measure and train again.")
     if ranking.model.scaling != "raw" and not ranking.model.bounded:
         model.append("The model is from an earlier release, and puts no limit on extreme values: train it again.")
-    history = ranking.snapshot and ranking.snapshot.history
-    has_spans = history and any(grounds.activities for grounds in ranking.grounds.values())
-    spans = (
-        [f"Times in the reasons count back from {day_of(history.now)}, the last change to the code."]
-        if history and has_spans
-        else []
-    )
-    trust = [f"Trust: {describe_trust(ranking).sentence}"] if with_model and ranking.snapshot else []
+    spans = []
+    if ranking.tree and (now := ranking.tree.reasons_count_from) is not None:
+        spans.append(f"Times in the reasons count back from {day_of(now)}, the last change to the code.")
+    trust = [f"Trust: {describe_trust(ranking).sentence}"] if with_model and ranking.tree else []
     return [*notes.measuring, *notes.labels, *spans, *model, *notes.scores, *trust]

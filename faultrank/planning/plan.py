@@ -11,7 +11,10 @@ from extractor.coverage.matching import Coverage
 from extractor.coverage.scanning import SourceScanner
 from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.checks import checks_for
+from faultrank.ranking.coverage import coverage_of
+from faultrank.ranking.explaining import build_reasons
 from faultrank.ranking.ranking import Ranking
+from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.targets import MANDELBUG
 
 
@@ -37,18 +40,18 @@ class Plan:
         return float(self.rows["risk"].sum() / (self.ranking.tables["method"]["risk"].sum() or 1))
 
 
-def make_plan(ranking: Ranking, budget: Budget, coverage: Coverage, scans: SourceScanner) -> Plan:
+def make_plan(ranking: TreeRanking, budget: Budget, coverage: Coverage, scans: SourceScanner) -> Plan:
     """The ranking's snapshot must still be open, as its tests are read."""
-    assert ranking.snapshot and ranking.order == "density"
-    methods, grounds = ranking.tables["method"], ranking.grounds["method"]
+    assert ranking.order == "density"
+    methods = ranking.tables["method"]
     tree_lines = int(ranking.tables["file"]["SLOC"].sum())
     rows = methods.iloc[fit_in_budget(reading_sizes(ranking), budget.lines(tree_lines))]
-    entities = [grounds.rows[why.position][0] for why in rows["reasons"]]
     rows = rows.assign(
         rank=range(1, len(rows) + 1),
+        reasons=build_reasons(ranking, rows),
         check=checks_of(ranking, rows),
-        tests=count_tests(ranking.snapshot, entities, scans),
-        coverage=pd.Series(map(coverage.share, entities), rows.index, dtype=float),
+        tests=count_tests(ranking.snapshot, rows["entity"].tolist(), scans),
+        coverage=coverage_of(rows, coverage),
     )
     has_tests = bool(find_tests(ranking.snapshot.tree))
     notes = [*coverage.notes, *([] if has_tests else ["The measured tree has no test files, so no tests are counted."])]
@@ -60,11 +63,11 @@ def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
     return ranking.tables["method"]["SLOC"].astype(float).fillna(ranking.tables["file"]["SLOC"].astype(float).median())
 
 
-def checks_of(ranking: Ranking, rows: pd.DataFrame) -> "pd.Series[Any]":
+def checks_of(ranking: TreeRanking, rows: pd.DataFrame) -> "pd.Series[Any]":
     """The Checks of each of these methods."""
-    grounds, positions = ranking.grounds["method"], [why.position for why in rows["reasons"]]
+    builder, methods = ranking.reason_builders["method"], rows["entity"]
     checks = [
-        checks_for(function.facts if function else None, grounds.history(position), ranking.target is MANDELBUG)
-        for function, position in zip(map(grounds.function, positions), positions, strict=True)
+        checks_for(function.facts if function else None, builder.history(method), ranking.target is MANDELBUG)
+        for function, method in zip(map(builder.function, methods), methods, strict=True)
     ]
     return pd.Series(checks, rows.index, dtype=object)

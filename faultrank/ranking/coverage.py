@@ -1,28 +1,20 @@
-"""`rank --coverage`: how much of each row the tests run."""
+"""Adds test coverage to a ranking, for `rank --coverage`."""
 
 from dataclasses import replace
 
 import pandas as pd
 
 from extractor.coverage.matching import Coverage
-from extractor.entities import Entity
-from faultrank.ranking.ranking import Ranking
-from predictor.tables.table import Level
+from faultrank.ranking.tree_ranking import TreeRanking
 
 
-def with_coverage(ranking: Ranking, coverage: Coverage) -> Ranking:
-    """Each table gets a column `coverage`. It moves no score."""
-
-    def entities(level: Level | None, rows: pd.DataFrame) -> list[Entity]:
-        if level == "module":
-            return [Entity("module", "", name) for name in rows["module"]]
-        if level == "file":
-            return [Entity("file", path) for path in rows["file"]]
-        return [ranking.grounds[level].rows[why.position][0] for why in rows["reasons"]]
-
-    tables = {
-        level: rows.assign(coverage=pd.Series(map(coverage.share, entities(level, rows)), rows.index, dtype=float))
-        for level, rows in ranking.tables.items()
-    }
+def with_coverage(ranking: TreeRanking, coverage: Coverage) -> TreeRanking:
+    """Returns the ranking with a column `coverage` in each table. The scores do not change."""
+    tables = {level: rows.assign(coverage=coverage_of(rows, coverage)) for level, rows in ranking.tables.items()}
     notes = ranking.notes._replace(measuring=[*ranking.notes.measuring, *coverage.notes])
     return replace(ranking, tables=tables, notes=notes)
+
+
+def coverage_of(rows: pd.DataFrame, coverage: Coverage) -> "pd.Series[float]":
+    """Returns the share of each ranked row's lines that tests run, or NaN if no report has the row."""
+    return pd.Series(map(coverage.share, rows["entity"]), rows.index, dtype=float)

@@ -1,74 +1,96 @@
-"""The one result of ranking a tree or a table."""
+"""The result of ranking a source tree or a table. It is finished data, which can be written in any format."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from extractor.snapshot import Snapshot
+from extractor.discovery.tree import SourceFile
+from extractor.facts import FileFacts
+from extractor.history.commits import Revision
 from faultrank.learning.choice import ModelChoice
-from faultrank.reasons.builder import ReasonBuilder
 from predictor.models.model import Model
 from predictor.models.scoring import Scored
 from predictor.ranking.order import Order
-from predictor.tables.table import Level
+from predictor.tables.table import Level, Table, measured_table
 from predictor.targets import Target
 
 
 class SummaryNotes(NamedTuple):
-    """Lines for the summary, by their subject. The one on the model is made from the model, where it is shown."""
+    """The sentences of a ranking's summary, by subject. The sentence on the model is made where it is shown."""
 
     measuring: list[str]
     labels: list[str]
-    scores: list[str]  # what else moved them, and how they did on known faults
+    scores: list[str]  # what else changed the scores, and how well they did on known faults
 
 
 class ChangedFiles(NamedTuple):
-    since: str  # as the user wrote it
+    """The files and modules that `rank --changed-since` lists."""
+
+    since: str  # the revision, as the user wrote it
     files: frozenset[str]
+    modules: frozenset[str]
 
 
-@dataclass(frozen=True)
+class TreeSummary(NamedTuple):
+    """What the outputs say about the source tree that was ranked."""
+
+    path: Path
+    is_commit: bool  # False for a working tree
+    head: Revision | None  # None if there is no history
+    reasons_count_from: float | None  # the time from which "the last year" is counted; None if no reason uses history
+    not_fully_parsed: Sequence[FileFacts]
+    left_out: Sequence[SourceFile]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Ranking:
-    """Each table has `rank`, the identity columns, `score`, `SLOC`, an Explanation as `reasons`, and `risk`.
+    """Scored rows in order of risk, with one table for each level.
 
-    The rows are in order. `risk` is the score of the whole row, also where `score` is per line.
+    A table has the columns `rank`, those that name the row, `score`, `SLOC`, `reasons` (the model's Explanation) and
+    `risk`. `risk` is the score of the whole row, even if `score` is per line. A tree's tables also have `entity`.
     """
 
     source: str
-    level: Level | None  # the one that was asked for; None for a table that does not say what its rows are
-    tables: Mapping[Level | None, pd.DataFrame]  # that level, and the others that the model's scores reach
+    level: Level | None  # the level that was asked for; None for a table that does not say what its rows are
+    tables: Mapping[Level | None, pd.DataFrame]  # that level, and the others that the scores add up to
     order: Order
     target: Target
     choice: ModelChoice
-    scored: Scored  # the rows of `choice.measured`
+    scored: Scored  # the scores of the rows of `choice.measured`
     notes: SummaryNotes
-    snapshot: Snapshot | None = None  # of a tree; closed, so a copy of a commit is gone
-    grounds: Mapping[Level | None, ReasonBuilder] = field(
-        default_factory=dict
-    )  # of a tree: its scored rows, and modules
-    changed: ChangedFiles | None = None  # with --changed-since
+    tree: TreeSummary | None = None  # None for a table of metrics
+    changed: ChangedFiles | None = None
+    # The RowReasons of the rows to show, by level and row index. `with_reasons` fills this in.
+    explained: Mapping[Level | None, "pd.Series[Any]"] = field(default_factory=dict)
 
     @property
     def model(self) -> Model:
+        """The model that gave the scores."""
         return self.choice.model
 
     @property
     def is_plan(self) -> bool:
-        """Whether it is in the order that a plan reads."""
+        """True if this ranks methods by risk per line, as a plan does."""
         return self.level == "method" and self.order == "density"
 
-    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Ranking":
+    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> Self:
+        """Returns a copy in which each list of notes has been passed through `edited`."""
         return replace(self, notes=SummaryNotes(*map(edited, self.notes)))
 
     def is_listed(self, level: Level | None) -> "pd.Series[bool]":
-        """Which rows to show: all of them, or those that changed."""
+        """Marks the rows to show: all of them, or with --changed-since those in changed files."""
         rows = self.tables[level]
-        if not (self.changed and self.snapshot):
+        if not self.changed:
             return pd.Series(True, index=rows.index)
-        if level == "module":
-            return rows["module"].isin(
-                {each.module for each in self.snapshot.tree.files if each.path in self.changed.files}
-            )
-        return rows["file"].isin(self.changed.files)
+        return rows["file"].isin(self.changed.files) if "file" in rows else rows["module"].isin(self.changed.modules)
+
+    def public_columns(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Returns rows without `risk` and `entity`, which are never written. A user's own `entity` column stays."""
+        return rows.drop(columns=["risk", "entity"] if self.tree else "risk")
+
+    def as_table(self, level: Level | None) -> Table:
+        """Returns one level's rows as a Table, which knows what columns name a row."""
+        return measured_table(self.public_columns(self.tables[level]).drop(columns=["rank", "reasons"]), self.source)

@@ -8,12 +8,14 @@ from datetime import date
 import pandas as pd
 from msgspec import structs
 
+from extractor.entities import Entity, module_entity
 from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.from_list import has_earlier_faults
 from faultrank.learning.choice import ModelChoice, history_features
-from faultrank.ranking.ranking import Ranking, SummaryNotes
+from faultrank.ranking.ranking import Ranking, SummaryNotes, TreeSummary
+from faultrank.ranking.tree_ranking import TreeRanking
 from faultrank.reasons.builder import ReasonBuilder, is_additive, reason_builders
 from faultrank.reasons.constructs import CONSTRUCT_METRICS, constructs_of
 from predictor.evaluation.known_faults import LEAKED, known_fault_notes
@@ -35,7 +37,16 @@ def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: 
         raise InputError(
             f"{table.source} has {PLURAL[table.level]}, which do not add up to {PLURAL[level]}: drop --level"
         )
-    return Ranking(table.source, level or table.level, _ordered(tables, order), order, target, choice, scored, notes)
+    return Ranking(
+        source=table.source,
+        level=level or table.level,
+        tables=_ordered(tables, order),
+        order=order,
+        target=target,
+        choice=choice,
+        scored=scored,
+        notes=notes,
+    )
 
 
 def rank_tree(
@@ -46,7 +57,7 @@ def rank_tree(
     asked: Target,
     order: Order = "risk",
     until: date | None = None,
-) -> Ranking:
+) -> TreeRanking:
     """A tracker's reports up to `until` move the scores, if they are joined by component."""
     snapshot.run.begin("Ranking")
     fitted_for = target_named(choice.model.target)
@@ -55,12 +66,13 @@ def rank_tree(
     rows = scored_rows(scored, choice.measured, without=CONSTRUCT_METRICS if target is MANDELBUG else ())
     rows, reported, notes = _reweighted(rows, choice, target, until)
     tables = roll_up(rows, choice.measured, _levels_above(snapshot, choice.measured.level or "file"))
-    grounds = reason_builders(snapshot, choice, scored)
-    if "module" in grounds and choice.measured.level != "module":
-        _explain_modules(tables["module"], grounds["module"], scored, rows)
+    builders = reason_builders(snapshot, choice, scored)
+    if "module" in builders:
+        _explain_modules(tables["module"], builders["module"], scored, rows)
+    entities = {name: _entities(snapshot, name or "file", each) for name, each in tables.items()}
     for name, each in tables.items():
         if target is MANDELBUG and name:
-            _annotate(each, "constructs", constructs_of(each, snapshot, name))
+            _annotate(each, "constructs", constructs_of(entities[name], snapshot, name))
         if reported:
             _annotate(each, "reports", [reported[module] for module in each["module"]])
     if reported:  # the scores are no longer probabilities
@@ -73,7 +85,41 @@ def rank_tree(
         notes += _track_record(choice, tables[level], measured_table(tables[level], source))
     labels = [*choice.notes, *(choice.log.unconfirmed_notes if choice.log and snapshot.history else [])]
     summary = SummaryNotes(snapshot.system.notes, labels, notes)
-    return Ranking(source, level, _ordered(tables, order), order, target, choice, scored, summary, snapshot, grounds)
+    tables = {
+        name: each.assign(entity=pd.Series(entities[name], each.index, dtype=object)) for name, each in tables.items()
+    }
+    return TreeRanking(
+        source=source,
+        level=level,
+        tables=_ordered(tables, order),
+        order=order,
+        target=target,
+        choice=choice,
+        scored=scored,
+        notes=summary,
+        tree=_tree_summary(snapshot, reasons_use_history=any(each.activities for each in builders.values())),
+        snapshot=snapshot,
+        reason_builders=builders,
+    )
+
+
+def _entities(snapshot: Snapshot, level: Level, rows: pd.DataFrame) -> list[Entity]:
+    """Returns the Entity of each row, while the rows are still in the order in which they were measured."""
+    if level == "module":
+        return list(map(module_entity, rows["module"]))
+    return snapshot.entities(level, free_functions=True)
+
+
+def _tree_summary(snapshot: Snapshot, reasons_use_history: bool) -> TreeSummary:
+    tree, history = snapshot.tree, snapshot.history
+    return TreeSummary(
+        path=tree.path,
+        is_commit=bool(tree.commit),
+        head=history.head if history else None,
+        reasons_count_from=history.now if history and reasons_use_history else None,
+        not_fully_parsed=[file.facts for file in snapshot.system.files if file.facts.parse != "ok"],
+        left_out=tree.left_out,
+    )
 
 
 def _track_record(choice: ModelChoice, rows: pd.DataFrame, table: Table) -> list[str]:
@@ -91,7 +137,7 @@ def _counts_the_listed_fixes(snapshot: Snapshot, choice: ModelChoice, until: dat
     return has_earlier_faults(snapshot.required_history, choice.unseen, undated_are_later=until is not None)
 
 
-def _explain_modules(modules: pd.DataFrame, grounds: ReasonBuilder, scored: Scored, rows: pd.DataFrame) -> None:
+def _explain_modules(modules: pd.DataFrame, builder: ReasonBuilder, scored: Scored, rows: pd.DataFrame) -> None:
     """A metric raised a module's score as far as it raised those of its rows, each by its weight in the sum."""
     metrics = [name for name in scored.values if is_additive(str(name))]
     if not metrics:
@@ -100,7 +146,7 @@ def _explain_modules(modules: pd.DataFrame, grounds: ReasonBuilder, scored: Scor
     totals = pd.Series(weights).groupby(groups).sum()
     parts = scored.parts[metrics].mul(weights, axis=0).groupby(groups).sum().div(totals.where(totals > 0, 1), axis=0)
     raised = Scored(totals, scored.values[metrics].groupby(groups).sum(), parts).contributions()
-    positions = [grounds.position_of_module(name) for name in modules["module"]]
+    positions = [builder.position_of_module(name) for name in modules["module"]]
     _annotate(modules, "position", positions)
     _annotate(modules, "contributions", [() if at is None else raised[at] for at in positions])
 

@@ -5,37 +5,34 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from posixpath import dirname
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from extractor.entities import Entity, Level
-from extractor.history.commits import YEAR, Commit
+from extractor.history.commits import YEAR, Fault
 from extractor.history.entity_history import HORIZON_YEARS, recency_weight
 from extractor.history.events import Event, EventKind, events_of
 from extractor.metrics import Metric, Needs
 from extractor.snapshot import Snapshot
-from extractor.snapshot.histories import Histories
+from extractor.snapshot.histories import Histories, histories_for
 from extractor.snapshot.tables import dependencies_of
+from faultrank.levels import TRAITS
+from faultrank.reasons.reason import Activity, Whose
 from predictor.tables.cells import Floats
-
-Whose = Literal["own", "file", "folder", "used"]
 
 _SPANS = (3, 12, 24, 12 * HORIZON_YEARS)  # months
 _MOST_OF_IT = 0.6  # of a weighted sum, for a span to stand for it
 _SUMMED: tuple[EventKind, ...] = ("changed lines", "new lines")  # one commit's lines in two rows are not the same lines
 
 
-class Activity(NamedTuple):
-    """What happened to a row, or around it, in the months up to the last commit."""
-
-    kind: EventKind
-    whose: Whose
-    amount: int
-    months: int | None  # None for the whole history
-    latest: Commit
-    age: float  # of the latest, in years
-    is_creation: bool  # the only commit is the one that wrote the method
+def histories_behind(
+    snapshot: Snapshot, level: Level, metrics: Sequence[Metric], faults: Sequence[Fault]
+) -> dict[Level, Histories]:
+    """Returns the histories from which these metrics of a level's rows are computed, by the level that they trace."""
+    by_level: dict[Level, list[Metric]] = {level: []}
+    for metric in metrics:
+        by_level.setdefault(TRAITS[level].file_history_at if metric.of_file else level, []).append(metric)
+    return {traced: histories_for(snapshot, traced, own, faults) for traced, own in by_level.items()}
 
 
 @dataclass
@@ -118,7 +115,7 @@ class ActivityFinder:
 
     def _entities_around(self, whose: Whose) -> Mapping[object, Iterable[Entity]]:
         if whose not in self._around:
-            level: Level = "class" if self.level == "class" else "file"
+            level = TRAITS[self.level].related_at
             around = defaultdict[object, list[Entity]](list)
             if whose == "used":
                 around.update(

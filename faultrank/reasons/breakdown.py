@@ -18,6 +18,7 @@ from extractor.snapshot.histories import histories_for
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
+from faultrank.levels import TRAITS
 from faultrank.reasons.activity import ActivityFinder
 from predictor.tables.table import PLURAL
 
@@ -74,8 +75,8 @@ def commits_counted_in(snapshot: Snapshot, log: FaultLog, entity: Entity, metric
     """The latest first, each with the lines or the one fix or commit that it counts as, and its weight for its age."""
     level, faults, now = entity.level, log.real_faults, snapshot.required_history.now
     values = metrics_table(snapshot, level, [metric.name], faults, free_functions=True)[metric.name]
-    levels: set[Level] = {"file" if metric.of_file and level == "method" else level}
-    histories = {each: histories_for(snapshot, each, [metric], faults) for each in levels}
+    traced = TRAITS[level].file_history_at if metric.of_file else level
+    histories = {traced: histories_for(snapshot, traced, [metric], faults)}
     activities = ActivityFinder(snapshot, level, [[entity]], histories)
     found = activities.events(0, metric.events or "commits", activities.whose(metric))
     is_recent = metric.needs is Needs.RECENT_HISTORY

@@ -2,10 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,54 +16,15 @@ from extractor.linking.system import Function
 from extractor.metrics import CATALOGUE, Metric, concurrency, flow
 from extractor.metrics.scope import of_function
 from extractor.snapshot import Snapshot
-from extractor.snapshot.histories import Histories, histories_for
+from extractor.snapshot.histories import Histories
 from faultrank.learning.choice import ModelChoice, history_features
-from faultrank.reasons.activity import Activity, ActivityFinder
+from faultrank.levels import TRAITS
+from faultrank.reasons.activity import ActivityFinder, histories_behind
 from faultrank.reasons.percentiles import Percentiles, percentiles_of
+from faultrank.reasons.reason import Activity, MetricLocation, Reason
 from predictor.models.scoring import Contribution, Scored
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
-
-_SIZE_FAMILIES = ("Lines", "Statements", "Halstead")
-
-
-class MetricLocation(NamedTuple):
-    """Where to look for what a metric counts."""
-
-    line: int
-    method: str = ""  # if the row is more than that method
-    value: int = 0  # that method's part
-
-
-class Reason(NamedTuple):
-    metric: str
-    value: float
-    is_high: bool  # False if it is a low value that raised the score
-    share: float | None  # of the rows whose value is as extreme, if that is worth saying
-    is_most_of_siblings: bool = False  # of a method's file, or of a file's or class's module
-    fact: Activity | MetricLocation | None = None
-
-
-def theme_of(name: str) -> str:
-    """Metrics of one theme tell a reader one thing, so only one of them is named."""
-    metric = CATALOGUE.get(name)
-    if metric is None:
-        return name
-    if metric.events:
-        subject = "fixes" if metric.events == "fixes" else "change"
-        return f"{subject} {'around it' if metric.mean_over or metric.of_file else 'of its own'}"
-    if name == "SLOC" or (metric.family.startswith(_SIZE_FAMILIES) and not name.startswith("File")):
-        return "size"
-    return "complexity" if "Cyclomatic" in name or "Cognitive" in name else metric.label
-
-
-def one_of_each_theme(raised: Iterable[Contribution]) -> list[Contribution]:
-    """Lines of code speak for size where they raised the score too, as anyone can check them."""
-    themes: dict[str, Contribution] = {}
-    for each in raised:
-        if theme_of(each.metric) not in themes or each.metric == "SLOC":
-            themes[theme_of(each.metric)] = each
-    return list(themes.values())
 
 
 def is_additive(name: str) -> bool:
@@ -97,12 +57,12 @@ class ReasonBuilder:
                 spot = self._spot(row, metric) if metric and is_high and not self.is_sum else None
                 yield Reason(name, value, is_high, share, is_high and self._is_most(row, name), spot)
 
-    def function(self, row: int) -> Function | None:
+    def function(self, method: Entity) -> Function | None:
         """Of a method's row."""
-        return next(iter(self._functions.get(self.rows[row][0], ())), None)
+        return next(iter(self._functions.get(method, ())), None)
 
-    def history(self, row: int) -> EntityHistory | None:
-        return self.activities.histories[self.activities.level].get(self.rows[row][0]) if self.activities else None
+    def history(self, entity: Entity) -> EntityHistory | None:
+        return self.activities.histories[self.activities.level].get(entity) if self.activities else None
 
     def position_of_module(self, name: str) -> int | None:
         at = bisect_left(self.rows, name, key=lambda members: members[0].module)
@@ -125,8 +85,8 @@ class ReasonBuilder:
 
     @cached_property
     def _parents(self) -> NDArray[np.intp]:
-        entities = (members[0] for members in self.rows)
-        names = ["" if self.is_sum else each.file if each.level == "method" else each.module for each in entities]
+        group = TRAITS["module" if self.is_sum else self.rows[0][0].level].sibling_group
+        names = [getattr(members[0], group) if group else "" for members in self.rows]
         numbers = {name: number for number, name in enumerate(set(names))}
         return np.array([numbers[name] for name in names], dtype=np.intp)
 
@@ -163,12 +123,7 @@ def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> 
     entities = snapshot.entities(level, free_functions=True)
     histories: dict[Level, Histories] = {}
     if (metrics := history_features(choice.model)) and choice.log:
-        own = [each for each in metrics if not (each.of_file and level == "method")]
-        histories[level] = histories_for(snapshot, level, own, choice.log.real_faults)
-        if len(own) < len(metrics):
-            histories["file"] = histories_for(
-                snapshot, "file", [each for each in metrics if each.of_file], choice.log.real_faults
-            )
+        histories = histories_behind(snapshot, level, metrics, choice.log.real_faults)
     modules = defaultdict(list)
     for entity in entities:
         modules[entity.module].append(entity)

@@ -3,20 +3,21 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 import pandas as pd
 
 import grammars
-from extractor.entities import Entity, Level, class_entity, file_entity, method_entity
+from extractor.entities import Entity, Level, class_entity, file_entity, method_entity, module_entity
 from extractor.facts import Api, Use, UseKind
 from extractor.linking.system import Function, Piece, System
 from extractor.metrics import CATALOGUE, concurrency
 from extractor.metrics.wrappers import is_inert, reaches_threads, starts_java_thread, wrapped_calls
 from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
+from faultrank.levels import TRAITS
 from predictor.ranking.explanations import Constructs
 
 CONSTRUCT_METRICS = [metric.name for metric in concurrency.FAMILY.metrics]
@@ -25,12 +26,6 @@ _MOST_CONSTRUCTS = 3
 _MOST_CHECKS = 2
 _LEAST_WEIGHT = 1  # for a second check to be advised: one lock, or a few catch blocks
 _LEAST_SHARE = 0.5  # of the first check's weight, for a second to be worth naming
-_KEYS = {
-    "module": ["module"],
-    "file": ["file"],
-    "class": ["file", "class", "line"],
-    "method": ["file", "method", "line"],
-}
 
 
 class Construct(NamedTuple):
@@ -49,15 +44,19 @@ def _constructs() -> list[Construct]:
     ]
 
 
-def constructs_of(rows: pd.DataFrame, snapshot: Snapshot, level: Level) -> list[Constructs]:
-    """For each of these methods, classes, files or modules."""
-    counts = _counts(snapshot, "file" if level == "module" else level)
+def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) -> list[Constructs]:
+    """Returns the main constructs of each of these methods, classes, files or modules."""
+    counted_at = TRAITS[level].scored_at
+    counts = _counts(snapshot, counted_at)
     metrics = [each.metric for each in _constructs() if each.metric in counts]
-    if level == "module":
+    if counted_at == level:
+        counted = snapshot.entities(level, free_functions=True)
+    else:
         languages = counts.groupby("module")["language"].agg(lambda each: "+".join(sorted(set(each))))
-        counts = counts.groupby("module")[metrics].sum(min_count=1).assign(language=languages).reset_index()
-    keys = _KEYS[level]
-    counts = rows[keys].merge(counts.drop_duplicates(keys), on=keys, how="left")
+        counts = counts.groupby("module")[metrics].sum(min_count=1).assign(language=languages)
+        counted = list(map(module_entity, counts.index))
+    positions = {entity: position for position, entity in enumerate(counted)}
+    counts = counts.iloc[[positions[entity] for entity in entities]]
     return [
         main_constructs(dict(zip(metrics, values, strict=True)), language)
         for values, language in zip(counts[metrics].astype(float).to_numpy(), counts["language"], strict=True)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from extractor.history.entity_history import Fix
 from faultrank.output.terminal import printable
-from faultrank.report_data.gathering import FileDetails
+from faultrank.report_data.data import FileDetails
 
 _LINKS_SHOWN = 6
 _FIXES_SHOWN = 8

@@ -12,7 +12,7 @@ from faultrank.output.reasons import describe_reasons
 from faultrank.output.terminal import printable
 from faultrank.output.wording import describe_scores
 from faultrank.ranking.ranking import Ranking
-from faultrank.report_data.gathering import MethodDetails
+from faultrank.report_data.data import MethodDetails
 from predictor.ranking.order import in_order
 from predictor.tables.table import Level
 
@@ -46,7 +46,7 @@ def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: b
     """The methods are listed by risk, or else in the plan's own order."""
     rows = methods.rows if by_density else methods.rows.sort_values(["risk", "SLOC"], ascending=False, kind="stable")
     place = pd.Series(np.arange(len(rows)), rows.index)
-    whys = rows["reasons"][methods.checks.index]
+    whys = methods.ranking.explained["method"]
     reasons = describe_reasons(methods.ranking, "method", whys, with_checking=False)
     words = zip(map(printable, reasons), map(describe_checks, methods.checks, whys), strict=True)
     names = map(method_name, rows["class"].fillna("").tolist(), rows["method"].fillna("").tolist())

@@ -12,7 +12,7 @@ from faultrank.report.methods import methods_and_plan, plan_of_rows
 from faultrank.report.page import pack_for_script, render
 from faultrank.report.rows import add_fixes, add_mandelbugs, rows_by_level
 from faultrank.report.trust import evidence_for
-from faultrank.report_data.gathering import ReportData
+from faultrank.report_data.data import ReportData
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "levels", "plan", "table", "panel", "rank"]
 _MANDELBUG_CAVEAT = (
@@ -24,7 +24,7 @@ _PARCEL = 250  # files whose details are packed together
 
 @collector_paused()
 def rank_page(details: ReportData) -> str:
-    ranking, snapshot, methods = details.ranking, details.ranking.snapshot, details.methods
+    ranking, tree, methods = details.ranking, details.ranking.tree, details.methods
     levels = rows_by_level(ranking)
     # The answer names files or classes: a module is too large to read, and methods are the plan's.
     named = "file" if "file" in levels and (ranking.level == "module" or ranking.level not in levels) else ranking.level
@@ -56,7 +56,7 @@ def rank_page(details: ReportData) -> str:
         _SCRIPTS,
         subject=details.title,
         ranking=ranking,
-        snapshot=snapshot,
+        tree=tree,
         since=data["since"],
         main=main,
         whole=levels.get("file", main),
@@ -67,8 +67,8 @@ def rank_page(details: ReportData) -> str:
         evidence=list(map(evidence_for, [*tested, ranking])),
         mandelbug_notes=[model_line(details.mandelbugs), _MANDELBUG_CAVEAT] if details.mandelbugs else [],
         notes=summary(ranking, with_model=False),
-        troubled=[file.facts for file in snapshot.system.files if file.facts.parse != "ok"] if snapshot else [],
-        left_out=Counter((file.module, file.role) for file in snapshot.tree.left_out).most_common() if snapshot else [],
+        troubled=tree.not_fully_parsed if tree else [],
+        left_out=Counter((file.module, file.role) for file in tree.left_out).most_common() if tree else [],
         parcels=[pack_for_script(files[at : at + _PARCEL]) for at in range(0, len(files), _PARCEL)],
         parcel_size=_PARCEL,
         data=pack_for_script(data),

@@ -58,15 +58,14 @@ class Rows(Struct):
 
 def rows_by_level(ranking: Ranking) -> dict[Level | None, Rows]:
     """From the finest level up. A tree's methods are too many for this form: see methods.py."""
-    apart = ["method"] if ranking.snapshot else []
-    order: list[Level | None] = [level for level in (None, *LEVELS) if level in ranking.tables and level not in apart]
+    order: list[Level | None] = [level for level in (None, *LEVELS) if level in ranking.explained]
     levels = {level: _rows(Listing.of(ranking, level)) for level in order}
     for level, above in pairwise(order):
         if above in ranking.tables[level]:
             positions = {name: at for at, name in enumerate(ranking.tables[above][above])}
             for row, parent in zip(levels[level].rows, ranking.tables[level][above], strict=True):
                 row.parent = positions.get(parent)
-    if ranking.snapshot and ranking.choice.measured.level in levels:
+    if ranking.tree and ranking.choice.measured.level in levels:
         _add_values(levels[ranking.choice.measured.level], ranking)
     return levels
 

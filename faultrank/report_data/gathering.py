@@ -1,9 +1,10 @@
 """What a report tells beside a ranking: the plan, each file's couplings and fixes, and where Mandelbugs are."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from extractor.discovery.project_names import title_of
 from extractor.entities import file_entity
 from extractor.history.co_change import co_change_graph
 from extractor.history.commits import YEAR
-from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix
+from extractor.history.entity_history import HORIZON_YEARS, EntityHistory
 from extractor.linking.graph import file_graph
 from extractor.linking.system import File
 from extractor.running.memory import collector_paused
@@ -25,58 +26,38 @@ from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
 from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.plan import checks_of, reading_sizes
+from faultrank.ranking.coverage import coverage_of
+from faultrank.ranking.explaining import build_reasons
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
+from faultrank.ranking.tree_ranking import TreeRanking
+from faultrank.report_data.data import FileDetails, MethodDetails, ReportData
 from predictor.models.model import load_model
+from predictor.tables.table import Level
 from predictor.targets import MANDELBUG
 
 # Reasons and checks are the costly part of a method's row, and nobody reads this far down a plan.
 MOST_EXPLAINED = 5000
 
 
-class FileDetails(NamedTuple):
-    problem: str
-    # By the other file's path, the references or the commits that the two share.
-    uses: Counter[str]
-    used_by: Counter[str]
-    changes_with: Counter[str]
-    fixes: list[Fix] | None  # oldest first; None with no history
-
-
-class MethodDetails(NamedTuple):
-    """All that a plan of any budget is made from."""
-
-    ranking: Ranking  # by density
-    rows: pd.DataFrame  # the ranking's, with `fixes` in HORIZON_YEARS, `tests` and `coverage`
-    sizes: "pd.Series[float]"  # what each costs of a budget; only those that may be planned, in the plan's order
-    checks: "pd.Series[Any]"  # of those that come first, and those within the budget
-    has_tests: bool
-
-
-@dataclass(frozen=True)
-class ReportData:
-    """A table has only the first three."""
-
-    ranking: Ranking
-    title: str
-    budget: Budget  # to start with
-    files: dict[str, FileDetails] = field(default_factory=dict)
-    methods: MethodDetails | None = None
-    mandelbugs: Ranking | None = None
-
-    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "ReportData":
-        return replace(self, ranking=self.ranking.with_notes(edited))
+def table_report_data(ranking: Ranking, budget: Budget) -> ReportData:
+    """Returns the report's data for a ranking of a table of metrics."""
+    return ReportData(_with_all_reasons(ranking, ranking.tables), Path(ranking.source).name, budget)
 
 
 @collector_paused()
-def gather_report_data(ranking: Ranking, by_method: Ranking | None, budget: Budget, coverage: Coverage) -> ReportData:
+def gather_report_data(
+    ranking: TreeRanking, by_method: TreeRanking | None, budget: Budget, coverage: Coverage
+) -> ReportData:
     """`by_method` ranks the same tree's methods by density, if it has any. The tree must still be open."""
     snapshot, log = ranking.snapshot, ranking.choice.log
-    assert snapshot and log
+    assert log
     snapshot.run.begin("Gathering details")
     methods = _methods(replace(by_method, changed=ranking.changed), budget, coverage) if by_method else None
     title = title_of(snapshot.tree.path)
-    return ReportData(ranking, title, budget, file_details(snapshot, log), methods, mandelbug_ranking_for(ranking))
+    # There are too many methods for a table with reasons: the page shows them in the plan and in each file's panel.
+    explained = _with_all_reasons(ranking, ranking.tables.keys() - {"method"})
+    return ReportData(explained, title, budget, file_details(snapshot, log), methods, mandelbug_ranking_for(ranking))
 
 
 def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
@@ -93,10 +74,10 @@ def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
     return {file.source.path: of(file) for file in snapshot.system.files}
 
 
-def mandelbug_ranking_for(ranking: Ranking) -> Ranking:
+def mandelbug_ranking_for(ranking: TreeRanking) -> Ranking:
     """A Mandelbug ranking keeps its own scores. Any other gets a bundled model's, which needs no labels."""
     snapshot, log = ranking.snapshot, ranking.choice.log
-    assert snapshot and log
+    assert log
     if ranking.model.target == MANDELBUG.name and "file" in ranking.tables:
         return ranking
     has_history = snapshot.history and has_enough_history(snapshot.history, snapshot.paths)
@@ -106,24 +87,27 @@ def mandelbug_ranking_for(ranking: Ranking) -> Ranking:
     )
 
 
+def _with_all_reasons(ranking: Ranking, levels: Iterable[Level | None]) -> Ranking:
+    return replace(ranking, explained={level: build_reasons(ranking, ranking.tables[level]) for level in levels})
+
+
 def _weights(edges: Mapping[str, Any]) -> Counter[str]:
     return Counter({other: edge["weight"] for other, edge in edges.items()})
 
 
-def _methods(ranking: Ranking, budget: Budget, coverage: Coverage) -> MethodDetails:
-    assert ranking.snapshot
-    rows, grounds = ranking.tables["method"], ranking.grounds["method"]
-    positions = [why.position for why in rows["reasons"]]
-    entities = [grounds.rows[position][0] for position in positions]
+def _methods(ranking: TreeRanking, budget: Budget, coverage: Coverage) -> MethodDetails:
+    rows, builder = ranking.tables["method"], ranking.reason_builders["method"]
+    entities = rows["entity"].tolist()
     rows = rows.assign(
-        fixes=pd.Series((_recent_fixes(grounds.history(position)) for position in positions), rows.index, dtype=float),
+        fixes=pd.Series((_recent_fixes(builder.history(each)) for each in entities), rows.index, dtype=float),
         tests=count_tests(ranking.snapshot, entities),
-        coverage=pd.Series(map(coverage.share, entities), rows.index, dtype=float),
+        coverage=coverage_of(rows, coverage),
     )
     sizes = reading_sizes(ranking)[ranking.is_listed("method")]
     room = budget.lines(int(ranking.tables["file"]["SLOC"][ranking.is_listed("file")].sum()))
     explained = sizes.index[:MOST_EXPLAINED].union(sizes.index[np.array(fit_in_budget(sizes, room), dtype=int)])
     checks = checks_of(ranking, rows.loc[explained])
+    ranking = replace(ranking, explained={"method": build_reasons(ranking, rows.loc[explained])})
     return MethodDetails(ranking, rows, sizes, checks, bool(find_tests(ranking.snapshot.tree)))
 
 

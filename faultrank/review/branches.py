@@ -1,10 +1,10 @@
 """Where a branch began, and for `rank --changed-since`, which files have changed since."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from extractor.diffing.differences import Differences
 from extractor.diffing.inventory import Inventory
 from extractor.discovery.commit_copy import resolve_commit
 from extractor.discovery.git import GitError, git
@@ -12,7 +12,6 @@ from extractor.errors import NoSourceError, SourceError
 from extractor.snapshot import Snapshot, open_snapshot
 from extractor.snapshot.comparing import changes_since
 from faultrank.errors import InputError
-from faultrank.ranking.ranking import ChangedFiles, Ranking
 
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI"
 
@@ -41,20 +40,10 @@ def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> Mer
         raise InputError(f"{error}. This clone is shallow: {_DEEPEN}" if is_shallow else str(error)) from error
 
 
-def mark_changed_files(ranking: Ranking, snapshot: Snapshot, base: MergeBase) -> Ranking:
-    tree = snapshot.tree
+def changes_on_branch(snapshot: Snapshot, base: MergeBase) -> Differences:
+    """Returns the differences between the merge base and the measured tree."""
     try:
-        with open_snapshot(tree.path, base.commit, snapshot.settings_to_share, snapshot.run) as before:
-            differences = changes_since(snapshot, before)
+        with open_snapshot(snapshot.tree.path, base.commit, snapshot.settings_to_share, snapshot.run) as before:
+            return changes_since(snapshot, before)
     except NoSourceError:
-        differences = changes_since(snapshot, Inventory(base.commit, {}, {}))
-    places = (each.entity.file for each in differences.changed)
-    ranked = frozenset(differences.renamed.get(path, path) for path in places).intersection(snapshot.paths)
-    left_out = sum(file.path in differences.code_changed for file in tree.left_out)
-    note = f"Changed since {base.since} (from {base.commit[:10]}): {len(ranked):,} of {len(tree.files):,} ranked files"
-    note += f", and {left_out:,} of those left out." if left_out else "."
-    languages = {file.language for file in tree.files if file.path in ranked}
-    beside_the_point = [each for name, own in snapshot.system.notes_of.items() if name not in languages for each in own]
-    measuring = [each for each in ranking.notes.measuring if each not in beside_the_point]
-    notes = ranking.notes._replace(measuring=measuring, scores=[*ranking.notes.scores, note])
-    return replace(ranking, notes=notes, changed=ChangedFiles(base.since, ranked))
+        return changes_since(snapshot, Inventory(base.commit, {}, {}))

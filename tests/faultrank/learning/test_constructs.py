@@ -4,7 +4,6 @@ import faultrank
 from extractor.discovery.tree import Settings
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
-from extractor.snapshot.tables import metrics_table
 from faultrank.output.wording import describe_constructs
 from faultrank.reasons.constructs import constructs_of, main_constructs
 
@@ -106,10 +105,9 @@ class A {
 }
 """)
     with open_snapshot(tmp_path, None, Settings(), Run(jobs=1)) as snapshot:
-        rows = metrics_table(snapshot, "method", ["SLOC"])
-        words = dict(
-            zip(rows["method"], map(describe_constructs, constructs_of(rows, snapshot, "method")), strict=True)
-        )
+        methods = snapshot.entities("method")
+        found = zip(methods, constructs_of(methods, snapshot, "method"), strict=True)
+        words = {method.name: describe_constructs(constructs) for method, constructs in found}
     assert words == {
         "flag": ("1 use of a volatile field", "race and deadlock analysis"),
         "later": ("1 asynchronous call", "stress tests"),

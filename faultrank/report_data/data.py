@@ -1,0 +1,49 @@
+"""The finished data from which the HTML report of `rank` and `plan` is drawn."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from extractor.history.entity_history import Fix
+from faultrank.planning.budget import Budget
+from faultrank.ranking.ranking import Ranking
+
+
+class FileDetails(NamedTuple):
+    """One file's parse problem, its links to other files, and its past fixes."""
+
+    problem: str
+    # Each of these counts the shared references or commits, by the other file's path.
+    uses: Counter[str]
+    used_by: Counter[str]
+    changes_with: Counter[str]
+    fixes: list[Fix] | None  # oldest first; None if there is no history
+
+
+class MethodDetails(NamedTuple):
+    """The data on a tree's methods from which the page can make a plan for any budget."""
+
+    ranking: Ranking  # by density; it has reasons for the methods that have `checks`
+    rows: pd.DataFrame  # the ranking's rows, with the columns `fixes` (in HORIZON_YEARS), `tests` and `coverage`
+    sizes: "pd.Series[float]"  # the lines that each listed method costs of a budget, in the plan's order
+    checks: "pd.Series[Any]"  # only for the first methods, and for those within the budget
+    has_tests: bool
+
+
+@dataclass(frozen=True)
+class ReportData:
+    """Everything that the report shows. A ranking of a table of metrics has only the first three fields."""
+
+    ranking: Ranking  # it has reasons for every row of each level that the page shows as a table
+    title: str
+    budget: Budget  # the budget that the page opens with
+    files: dict[str, FileDetails] = field(default_factory=dict)
+    methods: MethodDetails | None = None
+    mandelbugs: Ranking | None = None
+
+    def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "ReportData":
+        """Returns a copy in which the ranking's notes have been passed through `edited`."""
+        return replace(self, ranking=self.ranking.with_notes(edited))
