@@ -1,4 +1,4 @@
-"""`faultrank.explain`: defines a metric, or lists the lines or commits that make up a value."""
+"""`faultrank.explain`: defines a metric or a rule, or lists the lines or commits that make up a value."""
 
 from difflib import get_close_matches
 from typing import Unpack
@@ -13,6 +13,9 @@ from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import fault_log
 from faultrank.reasons.breakdown import commits_counted_in, find_member, full_name, lines_counted_in
+from faultrank.rules.catalogue import catalogue
+from faultrank.rules.pages import rule_page
+from faultrank.rules.rule import Rule
 
 
 @input_errors()
@@ -25,7 +28,7 @@ def explain(
     file: str | None = None,
     **options: Unpack[TreeOptions],
 ) -> pd.DataFrame:
-    """Returns the definition of `metric`, or of every metric.
+    """Returns the definition of `metric`, or of every metric. Given a rule's name, it returns that rule's description.
 
     With `class_name`, `method` or `file`, it returns what makes up that value in the tree at `path`: the `file`, `line`
     and `what` of each piece of code, or each `commit` for a history metric. The value itself is in `attrs["value"]`.
@@ -39,6 +42,10 @@ def explain(
         if subjects:
             raise InputError("name the metric too, as in: faultrank explain CBO PATH --class NAME")
         return reference
+    if rule := catalogue().get(metric.lower()):
+        if subjects or path is not None:
+            raise InputError(f"{rule.name} is a rule, not a metric: give its name alone to read about it")
+        return _describe_rule(rule)
     chosen = CATALOGUE[_catalogue_name(metric, reference)]
     if not subjects:
         if path is not None:
@@ -63,6 +70,14 @@ def explain(
     return found.items
 
 
+def _describe_rule(rule: type[Rule]) -> pd.DataFrame:
+    """Returns one row on the rule. Its whole page, with the examples, is in `attrs["page"]` as Markdown."""
+    row = {"rule": rule.name, "title": rule.title, "command": rule.command, "severity": rule.severity}
+    table = pd.DataFrame([row | {"explanation": rule.explanation()}])
+    table.attrs["page"] = rule_page(rule)
+    return table
+
+
 def _check_level(metric: Metric, level: Level) -> None:
     if level not in metric.levels:
         summed = f"Sum{metric.name}"
@@ -80,7 +95,8 @@ def _catalogue_name(metric: str, reference: pd.DataFrame) -> str:
             known.setdefault(words.lower(), name)
     if metric.lower() in known:
         return known[metric.lower()]
+    known |= {name: name for name in catalogue()}
     similar = [words for words in known if metric.lower() in words.split()] or get_close_matches(metric.lower(), known)
     close = list(dict.fromkeys(known[words] for words in similar[:3]))
-    hint = f"did you mean {' or '.join(close)}?" if close else "`faultrank explain` lists them"
-    raise InputError(f"there is no metric {metric}: {hint}")
+    hint = f"did you mean {' or '.join(close)}?" if close else "`faultrank explain` lists the metrics and the rules"
+    raise InputError(f"there is no metric or rule {metric}: {hint}")

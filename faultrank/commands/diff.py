@@ -102,8 +102,9 @@ def _print_rows(review: "Review", folder: Path, top: int) -> None:
     """Prints the changed methods, and each finding as `path:line:`, which editors turn into a link."""
     import pandas as pd
 
+    from faultrank.output.findings import describe_finding
     from faultrank.output.review.cells import row_cells
-    from faultrank.output.review.wording import display_name, finding_words, score_caption
+    from faultrank.output.review.wording import display_name, score_caption
 
     rows = review.rows[:top]
     table = pd.DataFrame([row_cells(review, row) for row in rows]).rename(columns={"name": "method"})
@@ -114,9 +115,9 @@ def _print_rows(review: "Review", folder: Path, top: int) -> None:
     if findings:
         show()
         show(_title("To check", top, len(findings)), "bold")
-    for row, finding in findings[:top]:
-        show(f"{folder / row.entity.file}:{finding.line}: {display_name(row.entity)}")
-        for line in wrapped(finding_words(finding), "    "):
+    for finding in findings[:top]:
+        show(f"{folder / finding.entity.file}:{finding.shown_line}: {display_name(finding.entity)}")
+        for line in wrapped(describe_finding(finding), "    "):
             show(line, "dim")
 
 

@@ -17,7 +17,8 @@ def explain(
     metric: Annotated[
         str | None,
         Argument(
-            metavar="[METRIC]", help="A metric's name, or its label in a ranking's reasons. Leave it out to list all."
+            metavar="[METRIC|RULE]",
+            help="A metric's name or its label in reasons, or a rule's name. Leave it out to list all.",
         ),
     ] = None,
     path: Annotated[Path | None, Argument(metavar="[PATH]", help="The tree that holds the code.")] = None,
@@ -31,13 +32,14 @@ def explain(
     output: Output = None,
     **options: Any,
 ) -> None:
-    """Define a metric, or list the lines or commits behind a value.
+    """Define a metric or a rule, or list what is behind a value.
 
     \b
     Examples:
       faultrank explain
       faultrank explain CBO
       faultrank explain "recent activity"
+      faultrank explain fixed-before
       faultrank explain CBO . --class Leader
       faultrank explain RecentFixes . --method Leader.lead
     """
@@ -51,6 +53,9 @@ def explain(
         for family, rows in table.groupby("family", sort=False):
             print_table(rows[["metric", "label"]], title=str(family))
             show()
+        _print_rules()
+    elif "page" in table.attrs:
+        _print_page(table.attrs["page"])
     elif "commit" in table:
         print_table(table.assign(commit=table["commit"].map(short_id)), title=table.attrs["title"])
     elif "value" not in table.attrs:
@@ -63,3 +68,27 @@ def explain(
         for place, line, what in table.itertuples(index=False):
             show(f"{place}:{line}: {what}")
     print_notes(table)
+
+
+def _print_rules() -> None:
+    import pandas as pd
+
+    from faultrank.rules.catalogue import catalogue
+
+    rules = sorted(catalogue().values(), key=lambda rule: rule.command)
+    rows = [{"rule": rule.name, "command": rule.command, "title": rule.title} for rule in rules]
+    print_table(pd.DataFrame(rows), title="Rules")
+
+
+def _print_page(page: str) -> None:
+    """Prints Markdown with its prose fitted to the screen and its code indented."""
+    for position, part in enumerate(page.split("```")):
+        if position % 2:
+            for line in part.splitlines()[1:]:  # the first line names the language
+                show(f"    {line}")
+            show()
+            continue
+        for paragraph in filter(str.strip, part.split("\n\n")):
+            for line in wrapped(paragraph.removeprefix("# ").strip()):
+                show(line, "bold" if paragraph.startswith("# ") else "")
+            show()

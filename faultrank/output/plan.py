@@ -8,36 +8,15 @@ import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
 from extractor.names import counted, simple_name
-from faultrank.commit_names import fix_name, short_id
+from faultrank.output.findings import describe_with_line
 from faultrank.output.markdown import code, escape_markdown
 from faultrank.output.reasons import describe_reasons
 from faultrank.output.terminal import printable
 from faultrank.output.wording import describe_constructs, summary
 from faultrank.planning.budget import LINES_PER_DAY
-from faultrank.planning.checks import Check, CheckKind
 from faultrank.planning.plan import Plan
 from faultrank.reasons.reason import RowReasons
-
-_CHECKS: dict[CheckKind, str] = {
-    "blocking under lock": "line {line} can block while it holds a lock: see which threads would stall behind it",
-    "wait under lock": "line {line} waits or signals while it holds a lock: see that no signal can be missed",
-    "second lock": "line {line} takes a second lock: see that all code takes the two in that order",
-    "earlier fix": "read fix {fix}, and look for the same mistake on the other paths",
-    "empty catch": "line {line} swallows an exception: see that it is safe to go on",
-    "sleep": "line {line} sleeps: see what happens if the wait is too short, or is interrupted",
-    "thread": "line {line} deals with other threads: see what they share, and who learns of a failure",
-    "deep nesting": "work out which inputs reach line {line}, {amount} levels deep",
-    "lock": "see that all it touches of shared state is under the lock of line {line}",
-    "remote call": "see what a timeout or a retry of the remote call at line {line} leaves behind",
-    "I/O": "see what a failure of the I/O at line {line} leaves open or half done",
-    "recent change": "read the change {commit}, which wrote {amount} of its lines",
-    "catch": "see what state the catch at line {line} leaves",
-    "many paths": "see that tests take each of its {amount} paths",
-    "loop": "try its loop with no items, one, and the last",
-    "inputs": "try it with null, empty and extreme inputs, and with each call failing",
-    "state": "try it with the state that it reads empty, unset and at its limits",
-    "unparsed": "read the whole file: it could not be parsed, so its methods are unknown",
-}
+from faultrank.rules.rule import Finding
 
 
 class PlanEntry(NamedTuple):
@@ -68,13 +47,8 @@ def plan_notes(plan: Plan) -> list[str]:
     return [*summary(plan.ranking), *plan.notes]
 
 
-def describe_checks(checks: list[Check], why: RowReasons) -> str:
-    particular = [
-        _CHECKS[each.kind].format(
-            line=each.line, amount=each.amount, commit=short_id(each.commit), fix=fix_name(each.commit, each.subject)
-        )
-        for each in checks
-    ]
+def describe_checks(checks: list[Finding], why: RowReasons) -> str:
+    particular = list(map(describe_with_line, checks))
     suited = describe_constructs(why.constructs)[1] if why.constructs else ""
     return "; ".join([*particular, *([f"best found by {suited}"] if suited else [])])
 

@@ -1,40 +1,25 @@
 """A ranking as SARIF 2.1.0, for code scanning. The first rows are notes; every file is an artifact with its rank."""
 
-import json
 import os
-import re
 from contextlib import suppress
-from importlib.metadata import version
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import pandas as pd
 
 from extractor.discovery.git import GitError, git
+from extractor.entities import Entity
 from faultrank.output.listing import Listing
+from faultrank.output.sarif_log import Json, file_location, line_location, sarif_log, sarif_result
 from faultrank.output.terminal import printable
 from faultrank.output.wording import summary
 from faultrank.ranking.ranking import Ranking
+from faultrank.rules.fingerprints import fingerprints
+from faultrank.rules.ranks.fault_prone import FaultProne
+from faultrank.rules.rule import Finding
 from predictor.tables.table import PLURAL
 
-Json = dict[str, Any]
-
-_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_ROOT = "%SRCROOT%"
 _LOGICAL_KINDS = {"method": "function", "class": "type", "module": "module"}
-_RULE = {
-    "id": "fault-prone",
-    "name": "FaultProneCode",
-    "shortDescription": {"text": "Fault-prone code"},
-    "fullDescription": {"text": "This code ranks high, within its own project, on what has gone with faults before."},
-    "help": {
-        "text": "No fault has been found here. The rank says where review and tests are most likely to find one. "
-        "Run faultrank backtest to see how well the ranking has done on this repository."
-    },
-    "defaultConfiguration": {"level": "note"},
-    "properties": {"tags": ["maintainability"]},
-}
 
 
 def as_sarif(listing: Listing, top: int) -> str:
@@ -42,48 +27,36 @@ def as_sarif(listing: Listing, top: int) -> str:
     prefix = _prefix(ranking.tree.path) if ranking.tree else ""
     places = _places(listing)
     files = Listing.of(ranking, "file").rows if "file" in ranking.tables else listing.rows[:0]
-    run = {
-        "results": [
-            _result(listing, row, place, prefix)
-            for row, place in zip(_records(listing.rows[:top]), _records(places[:top]), strict=True)
-        ],
-        "artifacts": [
-            {"location": artifact(prefix, row["name"]), "properties": _figures(row)}
-            for row in _records(files.drop_duplicates("name"))
-        ],
-    }
-    return document([_RULE], summary(ranking), run)
+    rows, places_of_rows = _records(listing.rows[:top]), _records(places[:top])
+    findings = [_finding(listing, row, place) for row, place in zip(rows, places_of_rows, strict=True)]
+    results = [
+        sarif_result(finding, fingerprint, row["name"], _location(listing, place, prefix), prefix)
+        | {"properties": _figures(row)}
+        for finding, fingerprint, row, place in zip(findings, fingerprints(findings), rows, places_of_rows, strict=True)
+    ]
+    artifacts = [
+        {"location": file_location(prefix, row["name"]), "properties": _figures(row)}
+        for row in _records(files.drop_duplicates("name"))
+    ]
+    return sarif_log([FaultProne], results, summary(ranking), artifacts=artifacts)
 
 
-def document(rules: list[Json], notes: list[str], contents: Json) -> str:
-    notifications = [{"level": "note", "message": message(note)} for note in notes]
-    run = {
-        "tool": {"driver": {"name": "faultrank", "version": version("faultrank"), "rules": rules}},
-        "originalUriBaseIds": {_ROOT: {"description": {"text": "The top of the repository."}}},
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
-        **contents,
-    }
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1, allow_nan=False) + "\n"
+def _finding(listing: Listing, row: Json, place: Json) -> Finding:
+    is_per_line = listing.ranking.order == "density"
+    details = FaultProne(row["rank"], len(listing.whole), PLURAL[listing.level], is_per_line, row["reasons"])
+    entity = place["entity"]
+    if not isinstance(entity, Entity):  # a row of a table, which is known only by its names
+        file = "" if listing.level == "module" else place["file"] or ""
+        entity = Entity(listing.level or "file", file, place["name"])
+    return Finding(details, entity, int(place["line"] or 0))
 
 
-def _result(listing: Listing, row: Json, place: Json, prefix: str) -> Json:
-    location: Json = {}
-    if place["file"]:
-        region = {"startLine": max(int(place["line"] or 1), 1)}
-        location["physicalLocation"] = {"artifactLocation": artifact(prefix, place["file"]), "region": region}
+def _location(listing: Listing, place: Json, prefix: str) -> Json:
+    location = line_location(prefix, place["file"], max(int(place["line"] or 1), 1)) if place["file"] else {}
     if listing.level != "file":
         kind = {"kind": _LOGICAL_KINDS[listing.level]} if listing.level else {}
         location["logicalLocations"] = [{"fullyQualifiedName": printable(place["name"]), **kind}]
-    basis = " per line" if listing.ranking.order == "density" else ""
-    standing = f"{row['rank']:,} of {len(listing.whole):,} {PLURAL[listing.level]} by risk{basis}"
-    return {
-        "ruleId": _RULE["id"],
-        "ruleIndex": 0,
-        "level": "note",
-        "message": message(f"{row['name']} ranks {standing}: {row['reasons']}."),
-        "locations": [location],
-        "properties": _figures(row),
-    }
+    return location
 
 
 def _places(listing: Listing) -> pd.DataFrame:
@@ -93,7 +66,8 @@ def _places(listing: Listing) -> pd.DataFrame:
     if listing.level == "module":
         files = listing.rows["name"].map(_riskiest_files(listing.ranking))
     lines = pd.to_numeric(table["line"], errors="coerce") if "line" in table else None
-    return pd.DataFrame({"file": files, "line": lines, "name": listing.own_names}, index=listing.rows.index)
+    columns = {"file": files, "line": lines, "name": listing.own_names, "entity": table.get("entity")}
+    return pd.DataFrame(columns, index=listing.rows.index)
 
 
 def _riskiest_files(ranking: Ranking) -> dict[str, str]:
@@ -117,16 +91,3 @@ def _prefix(folder: Path) -> str:
         return os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
     here = Path.cwd()
     return "".join(f"{part}/" for part in folder.relative_to(here).parts) if folder.is_relative_to(here) else ""
-
-
-def artifact(prefix: str, file: str) -> Json:
-    """Another tool's table may have absolute paths."""
-    if PureWindowsPath(file).is_absolute() and not prefix:
-        return {"uri": PureWindowsPath(file).as_uri()}
-    uri = quote(os.fsencode(prefix + file))
-    return {"uri": f"file://{uri}"} if uri.startswith("/") else {"uri": uri, "uriBaseId": _ROOT}
-
-
-def message(text: str) -> Json:
-    """Brackets would make a link, and braces a placeholder."""
-    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text)))}

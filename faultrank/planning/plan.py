@@ -22,7 +22,9 @@ from predictor.targets import MANDELBUG
 class Plan:
     ranking: Ranking  # of every method, by density
     budget: Budget
-    rows: pd.DataFrame  # those of the ranking that fit, under its index, with Checks as `check`, `tests` and `coverage`
+    rows: (
+        pd.DataFrame
+    )  # those of the ranking that fit, under its index, with Findings as `check`, `tests` and `coverage`
     tree_lines: int
     has_tests: bool  # whether the tree has any
     notes: list[str]  # on its tests and their coverage
@@ -64,10 +66,10 @@ def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
 
 
 def checks_of(ranking: TreeRanking, rows: pd.DataFrame) -> "pd.Series[Any]":
-    """The Checks of each of these methods."""
+    """Returns the findings to check in each of these methods."""
     builder, methods = ranking.reason_builders["method"], rows["entity"]
     checks = [
-        checks_for(function.facts if function else None, builder.history(method), ranking.target is MANDELBUG)
+        checks_for(method, function.facts if function else None, builder.history(method), ranking.target is MANDELBUG)
         for function, method in zip(map(builder.function, methods), methods, strict=True)
     ]
     return pd.Series(checks, rows.index, dtype=object)

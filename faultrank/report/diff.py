@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from extractor.discovery.project_names import title_of
 from extractor.entities import Entity
+from faultrank.output.findings import describe_with_line
 from faultrank.output.review.cells import RowCells, rises_and_falls, risk_change_cells, row_cells
 from faultrank.output.review.wording import (
-    describe_findings,
     describe_main_methods,
     describe_trend,
     format_score,
@@ -21,8 +21,8 @@ from faultrank.output.review.wording import (
 )
 from faultrank.output.terminal import printable
 from faultrank.report.page import pack_for_script, render
-from faultrank.review.findings import first_line
 from faultrank.review.review import Review, ReviewRow, RiskChange
+from faultrank.rules.changes.lines import first_changed_line
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "diff"]
 _MUCH = 0.2  # of the mean file's score, so that a tiny file that doubles is not the news
@@ -93,16 +93,17 @@ def _item(review: Review, rank: int, row: ReviewRow) -> Item:
     return Item(
         rank,
         printable(row.entity.file),
-        first_line(row.difference),
+        first_changed_line(row.difference),
         cells,
-        list(map(printable, describe_findings(row))),
+        list(map(describe_with_line, row.findings)),
     )
 
 
 def _file(file: Entity, lines: int, shift: RiskChange | None, positions: dict[int, int]) -> File:
     result = File(printable(file.file), printable(basename(file.file)), printable(file.module), lines)
     if shift:
-        scores = f"score {format_score(shift.score_before)} to {format_score(shift.score)} ({format_score_change(shift.rise)})"
+        before, after = format_score(shift.score_before), format_score(shift.score)
+        scores = f"score {before} to {after} ({format_score_change(shift.rise)})"
         result.rise, result.words = (
             shift.rise,
             printable("; ".join(filter(None, [shift.change, scores, describe_main_methods(shift)]))),

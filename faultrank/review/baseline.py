@@ -11,7 +11,6 @@ from extractor.commit_keys import environment_key, is_cacheable
 from extractor.diffing.inventory import Inventory
 from extractor.history.co_change import Companion, companions_of
 from extractor.history.commits import History
-from extractor.history.entity_history import HORIZON_YEARS
 from extractor.metrics import CATALOGUE
 from extractor.running.digests import digest
 from extractor.running.memory import collector_paused
@@ -20,17 +19,10 @@ from extractor.snapshot.comparing import take_inventory
 from extractor.snapshot.histories import histories_for
 from faultrank.learning.choice import ModelChoice
 from faultrank.review.branches import MergeBase
+from faultrank.rules.changes.base import EarlierFixes
 from predictor.models.model import Model, to_json
 from predictor.models.scoring import freeze_scaling, impute_missing, score
 from predictor.tables.cells import Floats
-
-
-class EarlierFixes(Struct, array_like=True):
-    count: int
-    latest: str  # commit
-    subject: str  # of that commit
-    is_confirmed: bool  # by a tracker or a list, and not only recognised from commit messages
-    years: int = HORIZON_YEARS
 
 
 class Baseline(Struct):

@@ -10,7 +10,7 @@ from extractor.diffing.differences import ChangeKind, Difference
 from extractor.entities import Entity
 from extractor.facts import Language
 from faultrank.review.branches import MergeBase
-from faultrank.review.findings import Finding
+from faultrank.rules.rule import Finding
 from predictor.models.model import Model
 
 DiffLevel = Literal["method", "file", "module"]
@@ -28,7 +28,7 @@ class ReviewRow:
     score: float | None  # None if it was removed
     score_before: float | None  # None if it was added
     top_share: float | None  # the share of the earlier methods that score as high as its higher side
-    findings: list[Finding]
+    findings: list[Finding] = field(default_factory=list)
     tests: int | None = None  # test files that use it; None if it was removed
     coverage: float | None = None
 
@@ -101,6 +101,7 @@ class Review:
     base: MergeBase
     level: DiffLevel  # the one that was asked for
     rows: list[ReviewRow]  # the first to review comes first
+    findings: list[Finding]  # in the order of their rows
     risk_changes: Mapping[
         DiffLevel, list[RiskChange]
     ]  # of files and of modules, from the largest rise to the largest fall
@@ -120,10 +121,6 @@ class Review:
     @property
     def lines_changed(self) -> int:
         return sum(row.lines_changed for row in self.rows)
-
-    @property
-    def findings(self) -> list[tuple[ReviewRow, Finding]]:
-        return [(row, finding) for row in self.rows for finding in row.findings]
 
 
 def place_of(file: Entity, level: DiffLevel) -> Entity:

@@ -10,15 +10,15 @@ from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import Report
 from extractor.diffing.differences import Differences
 from extractor.entities import Entity, file_entity
-from extractor.history.co_change import left_out
 from extractor.names import first_few
 from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import changes_since, in_languages_of
 from faultrank.review.baseline import Baseline
 from faultrank.review.branches import MergeBase
-from faultrank.review.findings import Finding, findings_in, first_line
 from faultrank.review.rescoring import score_changed_methods
 from faultrank.review.review import ChangeSize, DiffLevel, Review, ReviewRow, RiskChange, TreeTotals, risk_changes_at
+from faultrank.rules.changes.base import Change, Edit, findings_in
+from faultrank.rules.rule import Finding
 
 _DELETED_LINE = 0.25  # of an added one: it is added lines that later fixes are traced to
 _RAREST = 0.001  # a top_share above this adds no more weight
@@ -32,11 +32,8 @@ def build_review(
     coverage = Coverage.of(reports, head)
     differences = changes_since(head, baseline.inventory)
     rows = sorted(_rows(head, baseline, differences), key=_order)
-    tests = {file.path for file in find_tests(head.tree)}
-    tests_changed = len(tests & differences.code_changed)
-    _find_left_out(rows, baseline, differences)
-    if tests and not tests_changed and (risky := next((row for row in rows if row.is_risky), None)):
-        risky.findings.append(Finding("no test changed", first_line(risky.difference)))
+    change = _change(head, rows, baseline, differences)
+    findings = _attach(findings_in(change), rows)
 
     unchanged = _unchanged_scores(head, baseline, differences)
     earlier = [file_entity(each.source) for each in baseline.inventory.outlines.values()]
@@ -56,13 +53,14 @@ def build_review(
         base=base,
         level=level,
         rows=rows,
+        findings=findings,
         risk_changes=shifts,
         lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in shifts["file"]))},
         before=before,
         after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=_size(sum(row.lines_changed for row in rows), baseline.sizes),
-        tests_changed=tests_changed,
-        has_tests=bool(tests),
+        tests_changed=len(change.changed_tests),
+        has_tests=change.has_tests,
         model=baseline.model,
         is_adapted=baseline.is_adapted,
         notes=[*_unparsed(baseline, differences), *baseline.notes, *coverage.notes],
@@ -71,18 +69,15 @@ def build_review(
 
 def _rows(head: Snapshot, baseline: Baseline, differences: Differences) -> list[ReviewRow]:
     outlines, ascending = baseline.inventory.outlines | differences.outlines, np.sort(baseline.scores)
-    scores, findings = (
-        score_changed_methods(head, baseline, differences),
-        findings_in(differences.changed, baseline.fixes),
-    )
+    scores = score_changed_methods(head, baseline, differences)
     rows = []
-    for difference, score, found in zip(differences.changed, scores, findings, strict=True):
+    for difference, score in zip(differences.changed, scores, strict=True):
         was, path = difference.before and difference.before.method, difference.entity.file
         before = float(baseline.scores[was.row]) if was else None
         higher = max((each for each in (score, before) if each is not None), default=None)
         top_share = None if higher is None else 1 - float(np.searchsorted(ascending, higher)) / len(ascending)
         source = outlines[differences.renamed.get(path, path)].source
-        rows.append(ReviewRow(difference, file_entity(source), source.language, score, before, top_share, found))
+        rows.append(ReviewRow(difference, file_entity(source), source.language, score, before, top_share))
     return rows
 
 
@@ -93,11 +88,23 @@ def _order(row: ReviewRow) -> tuple[float, str, int]:
     return -lines * weight, row.entity.file, row.entity.line
 
 
-def _find_left_out(rows: Sequence[ReviewRow], baseline: Baseline, differences: Differences) -> None:
-    first = {row.entity.file: row for row in reversed(rows) if row.difference.after}
-    for companion in left_out(baseline.companions, first, differences.touched):
-        row = first[companion.of]
-        row.findings.insert(0, Finding("left out", first_line(row.difference), companion=companion))
+def _change(head: Snapshot, rows: Sequence[ReviewRow], baseline: Baseline, differences: Differences) -> Change:
+    """Returns the change in the form that the rules look at."""
+    edits = []
+    for row in rows:
+        was = row.difference.before and row.difference.before.method
+        edits.append(Edit(row.difference, row.is_risky, baseline.fixes.get(was.row) if was else None))
+    tests = {file.path for file in find_tests(head.tree)}
+    return Change(edits, differences.touched, differences.code_changed & tests, bool(tests), baseline.companions)
+
+
+def _attach(findings: Sequence[Finding], rows: Sequence[ReviewRow]) -> list[Finding]:
+    """Adds each finding to its entity's row, and returns them in the rows' order. Those with no row come last."""
+    positions = {row.entity: position for position, row in enumerate(rows)}
+    for finding in findings:
+        if finding.entity in positions:
+            rows[positions[finding.entity]].findings.append(finding)
+    return sorted(findings, key=lambda finding: positions.get(finding.entity, len(rows)))
 
 
 def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differences) -> dict[Entity, float]:

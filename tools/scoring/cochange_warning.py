@@ -84,7 +84,7 @@ def _review(clone: Path, commits: list[Commit], model: str | None, folder: Path 
     for commit in commits:
         review = review_changes(clone, commit.parents[0][:9], rev=commit.id, model=model)
         counts.append(len(review.findings))
-        kinds.update({finding.kind for _, finding in review.findings})
+        kinds.update({finding.rule.name for finding in review.findings})
         print(f"{commit.id[:9]} {len(review.rows):4} rows {counts[-1]:3} findings  {commit.subject[:60]}", flush=True)
         if folder:
             folder.mkdir(exist_ok=True)

@@ -1,22 +1,24 @@
 """A review as a pull-request comment that fits one screen. What does not fit is folded away."""
 
-from collections.abc import Sequence
+import math
 from pathlib import PurePosixPath
 
+from extractor.entities import Entity
 from faultrank.output.comment import LIMIT, collapsed_section, lines_that_fit
+from faultrank.output.findings import describe_finding
 from faultrank.output.markdown import code, escape_markdown, table_row
 from faultrank.output.review.cells import rises_and_falls, risk_change_cells, row_cells
 from faultrank.output.review.wording import (
     describe_trend,
     display_name,
-    finding_words,
     headline,
     review_notes,
     score_caption,
 )
 from faultrank.output.terminal import printable
-from faultrank.review.findings import Finding, FindingKind, first_line
 from faultrank.review.review import Review, ReviewRow, RiskChange
+from faultrank.rules.changes.lines import first_changed_line
+from faultrank.rules.rule import Finding
 
 _IN_SIGHT = 5  # findings, and rows of each table
 _ROOM = LIMIT // 5  # for each of the parts, of which there are at most four
@@ -30,7 +32,7 @@ def as_comment(review: Review) -> str:
         return f"{opening}{' No findings.' if review.rows else ''}\n"
     parts = [f"{opening}\n\n"]
     if review.level == "method":
-        findings = [_finding(*each) for each in sorted(review.findings, key=_urgency)]
+        findings = [_finding(each) for each in sorted(review.findings, key=_urgency)]
         parts.append(_part("To check", "", findings))
         parts.append(_part("Read in this order", _ROW_HEADER, [_row(review, row) for row in review.rows]))
         meaning = (
@@ -51,11 +53,9 @@ def as_comment(review: Review) -> str:
     )
 
 
-def _urgency(found: tuple[ReviewRow, Finding]) -> int:
-    """What is missing cannot be seen by reading the change, so it comes first. The rest keeps the rows' order."""
-    kind = found[1].kind
-    missing: Sequence[FindingKind] = ("left out", "no test changed", "went")
-    return missing.index(kind) if kind in missing else len(missing)
+def _urgency(finding: Finding) -> float:
+    """Puts omissions first, because reading the change cannot show them. The rest keep the order of the rows."""
+    return finding.rule.priority if finding.rule.is_omission else math.inf
 
 
 def _part(title: str, header: str, lines: list[str]) -> str:
@@ -67,14 +67,15 @@ def _part(title: str, header: str, lines: list[str]) -> str:
     return f"**{title}**\n\n{header}{''.join(kept[:_IN_SIGHT])}\n{more}"
 
 
-def _finding(row: ReviewRow, finding: Finding) -> str:
-    return f"- {_place(row, finding.line)} {_code(display_name(row.entity))}: {_text(finding_words(finding))}.\n"
+def _finding(finding: Finding) -> str:
+    place, name = _place(finding.entity, finding.shown_line), _code(display_name(finding.entity))
+    return f"- {place} {name}: {_text(describe_finding(finding))}.\n"
 
 
 def _row(review: Review, row: ReviewRow) -> str:
     cells = row_cells(review, row)
     tests = f"**{cells.tests}**" if cells.tests[:1].isupper() else cells.tests
-    place = _place(row, first_line(row.difference))
+    place = _place(row.entity, first_changed_line(row.difference))
     return table_row([_code(cells.name), place, f"{cells.change}, {cells.lines}", cells.risk, tests])
 
 
@@ -83,8 +84,8 @@ def _shift(shift: RiskChange) -> str:
     return table_row([cells.change, cells.before, cells.after, _code(cells.name), _text(cells.methods)])
 
 
-def _place(row: ReviewRow, line: int) -> str:
-    return _code(f"{PurePosixPath(row.entity.file).name}:{line}")
+def _place(entity: Entity, line: int) -> str:
+    return _code(f"{PurePosixPath(entity.file).name}:{line}")
 
 
 def _code(words: str) -> str:

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
+from faultrank.output.findings import describe_with_line
 from faultrank.output.review.wording import (
-    describe_findings,
     describe_main_methods,
     describe_trend,
     display_name,
@@ -53,7 +53,7 @@ def _of_row(row: ReviewRow) -> dict[str, object]:
         "method": entity.name if is_method else None,
         "line": entity.line or lines[0],
         "end_line": entity.span[1] or lines[-1],
-        "findings": "; ".join(describe_findings(row)),
+        "findings": "; ".join(map(describe_with_line, row.findings)),
     }
 
 
@@ -63,7 +63,9 @@ def _of_shift(shift: RiskChange) -> dict[str, object]:
         "module": shift.entity.module,
         "file": shift.entity.file,
         "findings": "; ".join(
-            f"{display_name(row.entity)}, {each}" for row in shift.rows for each in describe_findings(row)
+            f"{display_name(row.entity)}, {each}"
+            for row in shift.rows
+            for each in map(describe_with_line, row.findings)
         ),
         "methods": describe_main_methods(shift),
     }

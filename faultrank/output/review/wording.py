@@ -6,33 +6,14 @@ from pathlib import PurePosixPath
 from typing import get_args
 
 from extractor.diffing.differences import ChangeKind
-from extractor.diffing.inventory import Construct
 from extractor.entities import Entity
 from extractor.names import counted, simple_name
-from faultrank.commit_names import fix_name, short_id
+from faultrank.commit_names import short_id
 from faultrank.labels.log import UNCONFIRMED
 from faultrank.output.plan import describe_tests, percent
 from faultrank.output.wording import describe_model, predicted_faults
-from faultrank.review.findings import Finding
 from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
 
-# Its name, and what to check where it came and where it went.
-_CONSTRUCTS: dict[Construct, tuple[str, str, str]] = {
-    "lock": (
-        "lock operation",
-        "check the order of locks, and what blocks under it",
-        "check what guards that state now",
-    ),
-    "wait": (
-        "wait or signal",
-        "check for a missed signal, a timeout or an interrupt",
-        "check what keeps the order now",
-    ),
-    "thread": ("hand-off to a thread", "check what is shared, and who sees a failure", "check what now blocks on it"),
-    "catch": ("catch", "check the state that it leaves", "check who handles that failure now"),
-    "I/O": ("I/O call", "check what a failure leaves open or half done", "check that all is still flushed and closed"),
-}
-_PLURALS = {"wait": "waits or signals", "thread": "hand-offs to threads", "catch": "catches"}
 _METHODS_NAMED = 3
 _LEAST_SHARE = 0.1  # of the first method's part in a shift, for another to be named
 _STEADY = 0.00005  # a smaller change of the whole would be shown as 0.00%
@@ -45,33 +26,6 @@ def display_name(entity: Entity) -> str:
     if entity.level == "class":
         return f"{simple_name(entity.name)} (outside methods)"
     return f"{PurePosixPath(entity.file).name} (top level)"
-
-
-def finding_words(finding: Finding) -> str:
-    """Without its line."""
-    if finding.construct:
-        noun, if_came, if_went = _CONSTRUCTS[finding.construct]
-        what = noun if finding.amount == 1 else f"{finding.amount} {_PLURALS.get(finding.construct, f'{noun}s')}"
-        if finding.kind == "came":
-            return f"{what} added: {if_came}"
-        return f"{what} removed (was line {finding.before}): {if_went}"
-    if fixes := finding.fixes:
-        times = "twice" if fixes.count == 2 else f"{fixes.count} times"
-        latest = fix_name(fixes.latest, fixes.subject)
-        return f"fixed {times} in {fixes.years} years, last by {latest}: check that those fixes hold"
-    if other := finding.companion:
-        return (
-            f"{other.path} was left out, though it changed in {other.together} of the last {other.commits} commits to "
-            f"{PurePosixPath(other.of).name}: check whether it must follow"
-        )
-    if finding.kind == "complexity":
-        rise = f"rose from {finding.before} to" if finding.before else "is"
-        return f"cyclomatic complexity {rise} {finding.amount}: split it, or test each path"
-    return "risky code changed and no test did: add one, if its behaviour changed"
-
-
-def describe_findings(row: ReviewRow) -> list[str]:
-    return [f"line {finding.line}: {finding_words(finding)}" for finding in row.findings]
 
 
 def describe_risk(row: ReviewRow) -> str:
@@ -153,5 +107,5 @@ def score_caption(review: Review, level: DiffLevel | None = None) -> str:
 
 def review_notes(review: Review) -> list[str]:
     scale = f"It scores both sides, with the history up to {short_id(review.base.commit)}."
-    is_unconfirmed = any(finding.fixes and not finding.fixes.is_confirmed for _, finding in review.findings)
+    is_unconfirmed = any(finding.details.relies_on_commit_messages() for finding in review.findings)
     return [*review.notes, *([UNCONFIRMED] if is_unconfirmed else []), f"Model: {describe_model(review.model, scale)}"]

@@ -136,12 +136,12 @@ def test_findings_from_the_code(branch):
         } catch (Exception e) { size = 1; }
         """ + "".join(f"if (size == {at}) size++; " for at in range(8))
     rows = diff(branch, {"core/Pool.java": UNLOCKED.replace("size = 0;", added)}).set_index("method")["findings"]
-    assert "line 5: lock operation removed (was line 5)" in rows["take"]
-    assert re.findall(r"line (\d+): ([^:]* added|cyclo[^:]*)", rows["rest"]) == [
-        ("15", "wait or signal added"),
-        ("14", "hand-off to a thread added"),
-        ("18", "catch added"),
-        ("16", "I/O call added"),
+    assert "line 5: a lock operation was removed (from line 5 of the old file)" in rows["take"]
+    assert re.findall(r"line (\d+): ([^,]* added|cyclo[^,]*)", rows["rest"]) == [
+        ("15", "a wait or signal was added"),
+        ("14", "a use of a thread or executor was added"),
+        ("18", "a catch block was added"),
+        ("16", "an I/O call was added"),
         ("13", "cyclomatic complexity rose from 1 to 10"),
     ]
 

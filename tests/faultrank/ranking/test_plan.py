@@ -47,9 +47,9 @@ def test_each_method_has_its_lines_tests_and_checks(shop):
     rows = faultrank.plan(shop.path, budget="100%", jobs=1).set_index("method")
     assert rows.loc["drain", ["line", "end_line", "tests"]].tolist() == [8, 20, 1]
     assert rows.loc["ofUi0", "tests"] == 0 and rows["coverage"].isna().all()
-    assert rows.loc["drain", "check"].startswith(f'read fix {shop.fixes[-1][:9]} "Fix')
-    assert rows.loc["pause", "check"].startswith("line 25 can block while it holds a lock")
-    assert rows.loc["close", "check"].startswith("line 32 swallows an exception")
+    assert rows.loc["drain", "check"].startswith(f'read the fix {shop.fixes[-1][:9]} "Fix')
+    assert rows.loc["pause", "check"].startswith("line 25: a call can block while a lock is held")
+    assert rows.loc["close", "check"].startswith("line 32: an exception is caught and ignored")
     assert rows.index[0] != "getSize"
 
 
@@ -131,7 +131,7 @@ def test_console_output_is_no_io_to_check_and_a_started_thread_is_a_thread(tmp_p
     }"""
     checks = faultrank.plan(write_tree(tmp_path, {"A.java": source}), jobs=1).set_index("method")["check"]
     assert "can block" not in checks["say"] and "I/O" not in checks["say"]
-    assert checks["go"].startswith("line 3 deals with other threads")
+    assert checks["go"].startswith("line 3: other threads are used")
 
 
 def test_only_a_method_with_inputs_is_to_be_tried_with_them(unversioned):

@@ -33,7 +33,7 @@ def test_the_changed_methods_come_in_review_order_with_their_findings(release, t
     expect(page.locator("main > section").nth(1)).to_have_id("review")
     page.get_by_label("Only those with findings").press("Space")
     expect(page.locator("#items .findings")).to_have_text(list(table["findings"].dropna()), ignore_case=True)
-    expect(page.locator("#items")).to_contain_text("lock operation removed")
+    expect(page.locator("#items")).to_contain_text("lock operation was removed")
     page.locator("#items").get_by_role("button", name="Hub.java").press("Enter")
     assert cells_under(page, "What changed")[0][2:4] == ["edited", "+1 -1"]
 

@@ -1,0 +1,70 @@
+"""The base class of the rules for `diff`, and the change that they look at."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from extractor.diffing.differences import Difference
+from extractor.history.co_change import Companion
+from extractor.history.entity_history import HORIZON_YEARS
+from faultrank.rules.catalogue import rules_of_kind
+from faultrank.rules.changes.constructs import ChangedConstructs, changed_constructs
+from faultrank.rules.changes.lines import first_changed_line
+from faultrank.rules.rule import Finding, Rule
+
+
+class EarlierFixes(Struct, frozen=True, array_like=True):
+    """The fixes that a method had in the years before a change."""
+
+    count: int
+    latest: str  # the id of the last fix commit
+    subject: str  # of that commit
+    is_confirmed: bool  # True if a tracker or a list names them; False if only commit messages do
+    years: int = HORIZON_YEARS
+
+
+class Edit(NamedTuple):
+    """The part of a change that is in one method, or in the code of a class or file outside its methods."""
+
+    difference: Difference
+    is_risky: bool  # whether the method is in the riskiest tenth
+    fixes: EarlierFixes | None
+
+
+@dataclass(frozen=True)
+class Change:
+    """Everything that a branch or a release changed."""
+
+    edits: Sequence[Edit]  # in the order of review
+    changed_files: frozenset[str]  # the source files whose text differs at all
+    changed_tests: frozenset[str]  # the test files whose code differs
+    has_tests: bool  # whether the tree has any
+    companions: Sequence[Companion]  # the files that usually change together
+
+    @cached_property
+    def constructs(self) -> list[ChangedConstructs]:
+        """The locks, waits, threads, catches and I/O calls that the edits added and removed, by kind and by edit."""
+        return changed_constructs([edit.difference for edit in self.edits])
+
+
+class ChangeRule(Rule, frozen=True):
+    """A rule that says what to check in a change."""
+
+    command = "diff"
+
+    @classmethod
+    def match(cls, change: Change) -> Iterator[Finding]:
+        """Yields what the rule finds in the change."""
+        raise NotImplementedError
+
+    def at_edit(self, edit: Edit) -> Finding:
+        """Returns a finding with these details, on the first line of the edit."""
+        return Finding(self, edit.difference.entity, first_changed_line(edit.difference))
+
+
+def findings_in(change: Change) -> list[Finding]:
+    """Returns what all the rules on changes find, in the order of the rules' priority."""
+    return [finding for rule in rules_of_kind(ChangeRule) for finding in rule.match(change)]

@@ -1,0 +1,1 @@
+"""The rule under which `rank` reports its first rows in SARIF."""
