@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.parsing import failed
 from extractor.cpp.compiler.schedule import Scheduler
-from extractor.cpp.joining.facts import Joiner
+from extractor.cpp.joining.facts import OutlineJoiner
 from extractor.cpp.joining.libraries import Libraries
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import sources
@@ -42,7 +42,7 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
         found[path] = failed(path, project.refused.get(path, "libclang did not read it"), None)
     outlines = [found[path] for path in paths]
     run.begin("Binding C++")
-    joiner = Joiner(outlines, libraries)
+    joiner = OutlineJoiner(outlines, libraries)
     joiner.complete()
     for outline in outlines:
         outline.facts.imports = list(_imports(project, outline, libraries))

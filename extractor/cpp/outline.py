@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, UseKind
 
-ELSEWHERE: Final = "?"  # the path of a forward-declared class, which must be found by name
+FIND_BY_NAME: Final = "?"  # the path of a forward-declared class, which must be found by name
 
 
-class Sort(IntEnum):
+class DeclarationKind(IntEnum):
     """The kind of declaration that a name refers to."""
 
     CLASS = 0
@@ -25,7 +25,7 @@ class Sort(IntEnum):
 class Target(Struct, array_like=True, frozen=True, cache_hash=True, gc=False):
     """The declaration that the compiler bound a name to. A template instance has the location of its template."""
 
-    sort: Sort
+    kind: DeclarationKind
     name: str
     scope: str = ""
     path: str = ""  # "" outside the tree
@@ -44,7 +44,7 @@ class Target(Struct, array_like=True, frozen=True, cache_hash=True, gc=False):
         return f"{self.scope}::{self.name}" if self.scope else self.name
 
 
-class Written(Struct, array_like=True, frozen=True, gc=False):
+class NamePath(Struct, array_like=True, frozen=True, gc=False):
     """An expression or a type described by its names, so that it can be bound by name if the compiler could not bind
     it.
 
@@ -57,7 +57,7 @@ class Written(Struct, array_like=True, frozen=True, gc=False):
     path: tuple[str, ...] = ()
 
 
-class Role(IntEnum):
+class CallContext(IntEnum):
     """The context in which a constructor is called."""
 
     PLAIN = 0
@@ -68,7 +68,7 @@ class Role(IntEnum):
     @property
     def is_local(self) -> bool:
         """Returns whether the call constructs a local variable."""
-        return self >= Role.LOCAL
+        return self >= CallContext.LOCAL
 
 
 class Reference(Struct, array_like=True, frozen=True, gc=False):
@@ -76,9 +76,9 @@ class Reference(Struct, array_like=True, frozen=True, gc=False):
 
     kind: UseKind
     target: Target | None = None
-    written: Written | None = None  # with a target, the stream that a call works on
+    written: NamePath | None = None  # with a target, the stream that a call works on
     arity: int = -1  # -1 with no parentheses
-    role: Role = Role.PLAIN
+    role: CallContext = CallContext.PLAIN
     has_braces: bool = False  # braces initialize a class that has no constructor without any call
 
     @property
@@ -95,7 +95,7 @@ class Variable(Struct, array_like=True, gc=False):
 
     name: str  # qualified, for a global
     line: int
-    type: Written
+    type: NamePath
     is_static: bool
 
 
@@ -119,7 +119,7 @@ class FunctionOutline(Struct, array_like=True, gc=False):
     qualifier: str  # as in `void qualifier::name()`
     declaration: Target | None  # its first declaration
     arity: tuple[int, int]  # the fewest and the most arguments that it takes
-    result: Written
+    result: NamePath
     references: References
     lifetimes: dict[int, int]  # from the line that constructs a local object to the last line of its block
     exits: list[tuple[int, int]]  # the lines of the blocks that end in a jump, the inner before the outer
@@ -132,7 +132,7 @@ class FileOutline(Struct, array_like=True, gc=False):
     classes: list[ClassOutline] = []
     functions: list[FunctionOutline] = []
     variables: list[Variable] = []
-    aliases: list[tuple[str, Written]] = []
+    aliases: list[tuple[str, NamePath]] = []
     references: list[tuple[str, str, References]] = []  # by namespace, and by the class of a static field's definition
     includes: dict[int, bool] = {}  # the line of each include outside `#if 0`, and whether it is compiled
     branching_fields: list[int] = []  # the lines of fields that hold a lambda with decisions, which count for no method

@@ -120,7 +120,7 @@ def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[st
 def _outline(file: File) -> Outline:
     lines = sum(bits & Line.CODE for bits in file.facts.lines or b"")
     classes = [class_entity(each, file) for each in file.classes if not each.facts.is_anonymous]
-    sites = [site for piece in file.pieces if not isinstance(piece, Function) for site in _sites(piece.code)]
+    sites = [site for region in file.regions if not isinstance(region, Function) for site in _sites(region.code)]
     return Outline(file.source, lines, file.facts.parse == "failed" and lines > 0, classes, sites)
 
 

@@ -89,7 +89,7 @@ class _Named(Struct, array_like=True, gc=False):
     key: str
 
 
-class Contents(Struct, array_like=True, gc=False):
+class HeaderSummary(Struct, array_like=True, gc=False):
     """The package and top-level class names of a file, decoded from the start of an encoded `Header`.
 
     Its fields must be the first of `Header`, and those of `_Named` the first of `ClassDecl`.

@@ -13,25 +13,27 @@ _BITS = {"async": Api.ASYNC, "remote": Api.REMOTE, "nio": Api.NIO, "stub": Api.R
 _CHOICE = re.compile(r"\{(.*?)\}")
 
 
-def _spelled_out(names: list[str]) -> list[str]:
+def _expand_braces(names: list[str]) -> list[str]:
     """Expands braces, so that `a.{B,C}` becomes `a.B` and `a.C`."""
     found = []
     for name in names:
         choice = _CHOICE.search(name)
-        found += _spelled_out([name.replace(choice[0], each, 1) for each in choice[1].split(",")]) if choice else [name]
+        found += (
+            _expand_braces([name.replace(choice[0], each, 1) for each in choice[1].split(",")]) if choice else [name]
+        )
     return found
 
 
 @cache
 def annotations(kind: str) -> frozenset[str]:
     """Returns the full names of the known annotations of one kind, such as "async"."""
-    return frozenset(_spelled_out(grammars.load("java_frameworks")["annotations"][kind]))
+    return frozenset(_expand_braces(grammars.load("java_frameworks")["annotations"][kind]))
 
 
 @cache
 def tasks() -> frozenset[str]:
     """Returns the full names of the base types whose code a framework runs on another thread."""
-    return frozenset(_spelled_out(grammars.load("java_frameworks")["tasks"]))
+    return frozenset(_expand_braces(grammars.load("java_frameworks")["tasks"]))
 
 
 def loggers() -> dict[str, str]:
@@ -54,7 +56,7 @@ def annotations_by_import() -> dict[str, dict[str, str]]:
 def families() -> dict[str, dict[str, Any]]:
     """Returns the family of each known framework class, by the class's full name."""
     listed = grammars.load("java_frameworks")["families"].values()
-    return {name: family for family in listed for name in _spelled_out(family["classes"])}
+    return {name: family for family in listed for name in _expand_braces(family["classes"])}
 
 
 def is_known(name: str) -> bool:
@@ -62,7 +64,7 @@ def is_known(name: str) -> bool:
     return name in families() or name in tasks()
 
 
-def _holds(globs: list[str], method: str) -> bool:
+def _matches(globs: list[str], method: str) -> bool:
     matching = [glob for glob in globs if fnmatchcase(method, glob.removeprefix("!"))]
     return bool(matching) and not any(glob.startswith("!") for glob in matching)
 
@@ -71,13 +73,13 @@ def _holds(globs: list[str], method: str) -> bool:
 def api_of(owner: str, method: str) -> int:
     """Returns the `Api` flags of a method of a known framework class."""
     family = families()[owner]
-    return sum(bits for name, bits in _BITS.items() if _holds(family.get(name, []), method))
+    return sum(bits for name, bits in _BITS.items() if _matches(family.get(name, []), method))
 
 
 @cache
 def class_returned(owner: str, method: str) -> str | None:
     """Returns the class that a framework method returns, if that matters for the next call in a chain."""
     for name, globs in families()[owner].get("returns", {}).items():
-        if _holds(globs, method):
-            return _spelled_out(grammars.load("java_frameworks")["families"][name]["classes"])[0]
+        if _matches(globs, method):
+            return _expand_braces(grammars.load("java_frameworks")["families"][name]["classes"])[0]
     return None

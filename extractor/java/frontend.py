@@ -19,12 +19,12 @@ from msgspec.structs import replace
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.facts import Extraction, FileFacts
+from extractor.java.bind.class_table import ClassTable
 from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
-from extractor.java.bind.universe import Universe
+from extractor.java.invalidation import Headers, changed_names, mentions_any
 from extractor.java.lower import lower
 from extractor.java.operations import Body
-from extractor.java.reach import Headers, changed_names, holds_any
 from extractor.running.digests import digest
 from extractor.running.failure import Failure
 from extractor.running.run import Run
@@ -33,7 +33,7 @@ from extractor.running.workers import run_small_tasks
 _PACKAGES_NAMED = 5
 _PACKAGE = re.compile(r"[a-z]\w*(\.[a-z]\w*){1,2}(?=\.)")  # its first parts, which name the library
 
-_universe: Universe  # in a worker that binds
+_class_table: ClassTable  # in a worker that binds
 
 
 def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
@@ -107,16 +107,16 @@ class _Stages:
         self._body_store.put_many(bodies)
 
     def bind_all(self, paths: list[str]) -> dict[str, FileFacts]:
-        measured, further = set(paths), dict(self._tree.settings.libraries.get("java", {}))
+        measured, extra_names = set(paths), dict(self._tree.settings.libraries.get("java", {}))
         headers = {path: (header, path in measured) for path, header in sorted(self._headers.items())}
         record = [_Entry(os.fsencode(path), self._keys[path], path in measured) for path in headers]
         # Records are kept of these very files, of this folder's last working tree and commit, and of any last run.
-        anywhere = digest(json.encode(further))
+        anywhere = digest(json.encode(extra_names))
         of_tree, of_commit = (digest(anywhere, str(self._tree.path), kind) for kind in ("tree", "commit"))
         places = [digest(anywhere, msgpack.encode(record)), of_commit if self._tree.commit else of_tree, anywhere]
         records = self._record_store.get_many({key: key for key in (*places, of_tree, of_commit)})
-        earlier = _most_like(record, records.values())
-        bound = self._still_true(earlier, headers) if earlier else {}
+        earlier = _most_similar(record, records.values())
+        bound = self._reusable_facts(earlier, headers) if earlier else {}
         wanted = [path for path in paths if path in headers and path not in bound]
         self._bodies |= self._body_store.get_many(
             {path: self._keys[path] for path in wanted if path not in self._bodies}
@@ -124,13 +124,13 @@ class _Stages:
         if evicted := [path for path in wanted if path not in self._bodies]:
             self._lower(evicted)
             return self.bind_all(paths)
-        bound |= self._bind(wanted, headers, further)
+        bound |= self._bind(wanted, headers, extra_names)
         for entry, path in zip(record, headers, strict=True):
             entry.facts = bound[path].key if path in bound else b""
         self._record_store.put_many({place: record for place in places if records.get(place) != record})
         return {path: bound.pop(path).decoded(path) for path in list(bound)}
 
-    def _still_true(self, record: list[_Entry], headers: Headers) -> dict[str, _Bound]:
+    def _reusable_facts(self, record: list[_Entry], headers: Headers) -> dict[str, _Bound]:
         """The facts of an earlier run that no change since can have reached."""
         entries = {os.fsdecode(entry.path): entry for entry in record}
         same = {path for path, entry in entries.items() if path in headers and entry.content == self._keys[path]}
@@ -145,13 +145,13 @@ class _Stages:
             {path: entries[path].facts for path in headers if path in same and headers[path][1]}
         )
         return {
-            path: _Bound(entries[path].facts, facts) for path, facts in found.items() if not holds_any(facts, names)
+            path: _Bound(entries[path].facts, facts) for path, facts in found.items() if not mentions_any(facts, names)
         }
 
-    def _bind(self, paths: list[str], headers: Headers, further: dict[str, list[str]]) -> dict[str, _Bound]:
+    def _bind(self, paths: list[str], headers: Headers, extra_names: dict[str, list[str]]) -> dict[str, _Bound]:
         tasks = [(path, self._bodies.pop(path)) for path in paths]
         results = run_small_tasks(
-            _bind_file, tasks, self._run, "Binding Java", setup=_start_binding, setup_args=(headers, further)
+            _bind_file, tasks, self._run, "Binding Java", setup=_start_binding, setup_args=(headers, extra_names)
         )
         del tasks
         fresh = {}
@@ -165,7 +165,7 @@ class _Stages:
         return fresh
 
 
-def _most_like(record: list[_Entry], others: Iterable[list[_Entry]]) -> list[_Entry] | None:
+def _most_similar(record: list[_Entry], others: Iterable[list[_Entry]]) -> list[_Entry] | None:
     own = {(entry.path, entry.content) for entry in record}
     return min(others, key=lambda other: len(own ^ {(each.path, each.content) for each in other}), default=None)
 
@@ -181,14 +181,14 @@ def _lower_file(path: str) -> tuple[bytes, bytes, bytes]:
     return _content_key(path, content), msgpack.encode(header), msgpack.encode(body)
 
 
-def _start_binding(headers: Headers, further: dict[str, list[str]]) -> None:
-    global _universe
-    _universe = Universe(((path, *header) for path, header in headers.items()), Libraries(further))
+def _start_binding(headers: Headers, extra_names: dict[str, list[str]]) -> None:
+    global _class_table
+    _class_table = ClassTable(((path, *header) for path, header in headers.items()), Libraries(extra_names))
 
 
 def _bind_file(task: tuple[str, bytes]) -> _Bound:
     path, body = task
-    facts = msgpack.encode(bind(_universe, path, msgpack.decode(body, type=Body)))
+    facts = msgpack.encode(bind(_class_table, path, msgpack.decode(body, type=Body)))
     return _Bound(digest(facts), facts)
 
 

@@ -70,7 +70,7 @@ class Leave(_Operation, tag=3):
     """An operation that ends the innermost class or method."""
 
 
-class Written(_Operation, tag=4):
+class TypeReference(_Operation, tag=4):
     """A type that appears in the source. With a `kind`, it counts as a use of the classes that it names."""
 
     type: str
@@ -193,7 +193,7 @@ Operation = (
     | EnterClass
     | EnterMethod
     | Leave
-    | Written
+    | TypeReference
     | Name
     | Select
     | Self

@@ -9,11 +9,11 @@ _NOT_IN_A_MEMBER_NAME = re.compile(r"<.*>|[\w$]+\s*\.|\s", re.DOTALL)
 MAX_TYPE_DEPTH = 32  # type arguments below this are dropped, which bounds every recursion over types
 
 
-class WrittenType(NamedTuple):
+class ParsedType(NamedTuple):
     """A parsed type whose names are not yet resolved."""
 
     names: tuple[str, ...]  # the parts between dots; a wildcard is ("?",), ("?", "extends") or ("?", "super")
-    arguments: tuple["WrittenType", ...]  # a wildcard's one argument is its bound
+    arguments: tuple["ParsedType", ...]  # a wildcard's one argument is its bound
     dimensions: int
 
 
@@ -29,22 +29,22 @@ def simple_type_name(written: str) -> str:
 
 
 @lru_cache(maxsize=2**16)
-def parse_type(text: str) -> WrittenType:
+def parse_type(text: str) -> ParsedType:
     """Parses the text of a type, such as `Map<K, V>[]`."""
     return _take_type(_WORD.findall(text)[::-1], 0)
 
 
-def _take_type(words: list[str], depth: int) -> WrittenType:
+def _take_type(words: list[str], depth: int) -> ParsedType:
     """Read one type from the end of `words`."""
     if depth > MAX_TYPE_DEPTH:
         words.clear()
     if words and words[-1] == "?":
         words.pop()
         if words and words[-1] in ("extends", "super"):
-            return WrittenType(("?", words.pop()), (_take_type(words, depth + 1),), 0)
-        return WrittenType(("?",), (), 0)
+            return ParsedType(("?", words.pop()), (_take_type(words, depth + 1),), 0)
+        return ParsedType(("?",), (), 0)
     names: list[str] = []
-    arguments: list[WrittenType] = []
+    arguments: list[ParsedType] = []
     dimensions = 0
     while words and words[-1] not in (">", ","):
         word = words.pop()
@@ -59,4 +59,4 @@ def _take_type(words: list[str], depth: int) -> WrittenType:
         else:
             names.append(word)
             arguments = []  # those of `Outer<T>` are not those of its `.Inner`
-    return WrittenType(tuple(names) or ("",), tuple(arguments), min(dimensions, MAX_TYPE_DEPTH))
+    return ParsedType(tuple(names) or ("",), tuple(arguments), min(dimensions, MAX_TYPE_DEPTH))

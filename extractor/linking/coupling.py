@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from extractor.facts import UseKind
-from extractor.linking.system import Class, Piece, System
+from extractor.linking.system import Class, Region, System
 
 References = dict[Class, list[int]]  # by the class that is used, a count for each UseKind
 
@@ -21,7 +21,7 @@ class Coupling(NamedTuple):
 def coupling_of(system: System) -> Coupling:
     """Returns the dependencies between a system's classes. They are computed on first use, as that reads every use."""
     if coupling_of not in system.memo:
-        uses = {each: references(each, each.pieces) for each in system.classes}
+        uses = {each: references(each, each.regions) for each in system.classes}
         used_by: dict[Class, set[Class]] = {each: set() for each in uses}
         for client, servers in uses.items():
             for server in servers:
@@ -31,12 +31,12 @@ def coupling_of(system: System) -> Coupling:
     return found
 
 
-def references(client: Class, pieces: Iterable[Piece]) -> References:
+def references(client: Class, regions: Iterable[Region]) -> References:
     """Counts the references from some regions of a class to each other measured class."""
     own, known = client.facts.key, client.file.known
     counts: dict[str, list[int]] = {}
-    for piece in pieces:
-        for use in piece.code.uses:
+    for region in regions:
+        for use in region.code.uses:
             if (key := use.owner) != own:
                 if key not in counts:
                     counts[key] = [0] * _KINDS

@@ -14,8 +14,8 @@ def used_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
     """Returns the measured classes that are used, for each file and each class that has code in it."""
     used: defaultdict[tuple[File, Class | None], set[Class]] = defaultdict(set)
     for file in system.files:
-        for piece in file.pieces:
-            used[file, piece.owner].update(filter(None, {file.known.get(use.owner) for use in piece.code.uses}))
+        for region in file.regions:
+            used[file, region.owner].update(filter(None, {file.known.get(use.owner) for use in region.code.uses}))
     return used
 
 
@@ -30,7 +30,7 @@ def file_graph(system: System) -> "nx.DiGraph":
     references: Counter[tuple[str, str]] = Counter()
     for file in system.files:
         path = file.source.path
-        for use in (use for piece in file.pieces for use in piece.code.uses if use.bound):
+        for use in (use for region in file.regions for use in region.code.uses if use.bound):
             if places := bodies.get((file.source.language, use.owner, use.member)):
                 target = places[0] if len(places) == 1 else nearest(path, places)
             else:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from extractor.discovery.tree import SourceFile
 from extractor.facts import FileFacts
-from extractor.linking.system import Class, File, Function, Piece, System
+from extractor.linking.system import Class, File, Function, Region, System
 
 
 def link(measured: Iterable[tuple[SourceFile, FileFacts]]) -> System:
@@ -22,24 +22,24 @@ def link(measured: Iterable[tuple[SourceFile, FileFacts]]) -> System:
 
 def _link_language(files: Sequence[File], classes: dict[str, Class]) -> None:
     for file in files:
-        file.pieces.append(Piece(file.facts.code, file, None))
+        file.regions.append(Region(file.facts.code, file, None))
         for facts in file.facts.classes:
             classes[facts.key] = defined = Class(facts, file)
             file.classes.append(defined)
-            _place(Piece(facts.code, file, defined))
+            _place(Region(facts.code, file, defined))
     for file in files:
         for owner, code in file.facts.initializers:
-            _place(Piece(code, file, classes.get(owner)))
+            _place(Region(code, file, classes.get(owner)))
     _place_functions(files, classes)
     for each in classes.values():
-        each.methods = _one_platforms(each.methods)
+        each.methods = _one_body_per_method(each.methods)
     _link_inheritance(classes)
 
 
-def _place(piece: Piece) -> None:
-    piece.file.pieces.append(piece)
-    if piece.owner:
-        piece.owner.pieces.append(piece)
+def _place(region: Region) -> None:
+    region.file.regions.append(region)
+    if region.owner:
+        region.owner.regions.append(region)
 
 
 def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
@@ -56,7 +56,7 @@ def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
         for facts in file.facts.functions:
             owner = classes.get(facts.owner)
             if not facts.has_body and (facts.owner, facts.member) in defined:
-                _place(Piece(replace(facts.code, uses=[]), file, owner))
+                _place(Region(replace(facts.code, uses=[]), file, owner))
                 continue
             function = Function(facts.code, file, owner, facts)
             _place(function)
@@ -65,7 +65,7 @@ def _place_functions(files: Sequence[File], classes: dict[str, Class]) -> None:
                 owner.methods.append(function)
 
 
-def _one_platforms(methods: list[Function]) -> list[Function]:
+def _one_body_per_method(methods: list[Function]) -> list[Function]:
     """Keeps one body of a method that is defined once per platform: the one that compiles, or else the longest."""
     if len({method.file for method in methods}) < 2:
         return methods

@@ -21,7 +21,7 @@ class File:
     known: dict[str, Class]  # all measured classes of its language, by key
     classes: list[Class] = field(default_factory=list)  # those that it defines
     functions: list[Function] = field(default_factory=list)  # those whose bodies it holds, or that have none
-    pieces: list[Piece] = field(default_factory=list)
+    regions: list[Region] = field(default_factory=list)
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -31,7 +31,7 @@ class Class:
     facts: ClassFacts
     file: File
     methods: list[Function] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)  # its own text, then its methods', in whichever file
+    regions: list[Region] = field(default_factory=list)  # its own text, then its methods', in whichever file
     nested: list[Class] = field(default_factory=list)
     parents: list[Class] = field(default_factory=list)
     children: list[Class] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Class:
 
 
 @dataclass(eq=False, repr=False, slots=True)
-class Piece:
+class Region:
     """A region of code, with the file and the class that it counts for."""
 
     code: Code
@@ -49,7 +49,7 @@ class Piece:
 
 
 @dataclass(eq=False, repr=False, slots=True)
-class Function(Piece):
+class Function(Region):
     """A method or free function, linked to its file and its class."""
 
     facts: FunctionFacts
@@ -66,12 +66,12 @@ class System:
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
     def take_apart(self) -> None:
-        """Breaks reference cycles, so that memory is freed while garbage collection is paused. The facts stay intact."""
+        """Breaks reference cycles, so that memory is freed while the collector is paused. The facts stay intact."""
         for file in self.files:
-            for links in (file.known, file.classes, file.functions, file.pieces):
+            for links in (file.known, file.classes, file.functions, file.regions):
                 links.clear()
         for each in self.classes:
-            for part in (each.methods, each.pieces, each.nested, each.children):
+            for part in (each.methods, each.regions, each.nested, each.children):
                 part.clear()
         self.memo.clear()
 

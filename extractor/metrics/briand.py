@@ -10,8 +10,8 @@ from extractor.facts import UseKind
 from extractor.linking.coupling import References, coupling_of, references
 from extractor.linking.system import Class, System
 from extractor.metrics.metric import ABOVE_METHODS, Family, Needs, RollUp
-from extractor.metrics.scope import Scope, shared
-from extractor.metrics.uses import Site, all_sites, every_line
+from extractor.metrics.scope import Scope, cached_per_scope
+from extractor.metrics.uses import Site, all_sites, evidence_for_each_use
 
 FAMILY = Family("Briand, Devanbu and Melo", "El Emam, Benlarbi, Goel and Rai (1999), section 2.2")
 
@@ -52,14 +52,16 @@ _WHO = {
     _OTHER: "Unrelated means measured, and neither an ancestor, a descendant nor a friend in either direction.",
 }
 
-Tally = dict[str, list[int]]  # by the prefix of a metric's name, a count at the place of each kind of interaction
+CouplingCounts = dict[
+    str, list[int]
+]  # by the prefix of a metric's name, a count at the place of each kind of interaction
 
 _NONE = [0] * len(UseKind)
 _FIELD, _PARAMETER, _CALL = UseKind.FIELD_TYPE, UseKind.PARAMETER_TYPE, UseKind.CALL  # an enum is slow to ask
 
 
 def _relationships(client: Class, server: Class) -> list[Relationship]:
-    """Returns how `server` relates to `client`. A mere descendant or friend of the client has no metric, so no entry."""
+    """Returns how `server` relates to `client`. No metric covers a mere descendant or friend of the client."""
     found = [_ANCESTOR] if server in client.ancestors else []
     if client.facts.key in server.facts.friends:
         found.append(_FRIEND)
@@ -68,9 +70,11 @@ def _relationships(client: Class, server: Class) -> list[Relationship]:
     return [_OTHER]
 
 
-def _tally(clients: Iterable[tuple[Class, References]], exports: defaultdict[Class, Tally]) -> Tally:
+def _count_imports(
+    clients: Iterable[tuple[Class, References]], exports: defaultdict[Class, CouplingCounts]
+) -> CouplingCounts:
     """Returns the import counts of the clients, and adds them to the `exports` of the classes that they use."""
-    imports: Tally = {}
+    imports: CouplingCounts = {}
     for client, servers in clients:
         for server, counts in servers.items():
             if counts[_CALL] or counts[_PARAMETER] or counts[_FIELD]:
@@ -80,47 +84,47 @@ def _tally(clients: Iterable[tuple[Class, References]], exports: defaultdict[Cla
     return imports
 
 
-def _add(tally: Tally, prefix: str, counts: list[int]) -> None:
+def _add(tally: CouplingCounts, prefix: str, counts: list[int]) -> None:
     total = tally.get(prefix) or tally.setdefault(prefix, _NONE.copy())
     total[_FIELD] += counts[_FIELD]
     total[_PARAMETER] += counts[_PARAMETER]
     total[_CALL] += counts[_CALL]
 
 
-def _survey(system: System) -> tuple[dict[Class, Tally], dict[Class, Tally]]:
+def _all_counts(system: System) -> tuple[dict[Class, CouplingCounts], dict[Class, CouplingCounts]]:
     """Returns the import counts and the export counts of every class."""
-    if _survey not in system.memo:
-        exports, uses = defaultdict[Class, Tally](dict), coupling_of(system).uses
-        system.memo[_survey] = {each: _tally([(each, uses[each])], exports) for each in uses}, exports
-    found: tuple[dict[Class, Tally], dict[Class, Tally]] = system.memo[_survey]
+    if _all_counts not in system.memo:
+        exports, uses = defaultdict[Class, CouplingCounts](dict), coupling_of(system).uses
+        system.memo[_all_counts] = {each: _count_imports([(each, uses[each])], exports) for each in uses}, exports
+    found: tuple[dict[Class, CouplingCounts], dict[Class, CouplingCounts]] = system.memo[_all_counts]
     return found
 
 
-@shared
-def _imports(scope: Scope) -> Tally:
-    if scope.classes and scope.pieces is scope.subject.pieces:
-        return _survey(scope.system)[0][scope.subject]
-    parts = groupby(scope.pieces, attrgetter("owner"))
-    return _tally(((client, references(client, own)) for client, own in parts if client), defaultdict(dict))
+@cached_per_scope
+def _imports(scope: Scope) -> CouplingCounts:
+    if scope.classes and scope.regions is scope.subject.regions:
+        return _all_counts(scope.system)[0][scope.subject]
+    parts = groupby(scope.regions, attrgetter("owner"))
+    return _count_imports(((client, references(client, own)) for client, own in parts if client), defaultdict(dict))
 
 
-@shared
-def _exports(scope: Scope) -> Tally:
-    return _survey(scope.system)[1][scope.subject]
+@cached_per_scope
+def _exports(scope: Scope) -> CouplingCounts:
+    return _all_counts(scope.system)[1][scope.subject]
 
 
 def _sites(scope: Scope, relationship: Relationship, kind: UseKind, is_import: bool) -> list[Site]:
     if is_import:
-        sites = [(piece, use) for piece in scope.pieces for use in piece.code.uses]
+        sites = [(region, use) for region in scope.regions for use in region.code.uses]
     else:
         users = coupling_of(scope.system).used_by[scope.subject]
         clients = sorted(users, key=lambda each: (each.file.source.path, each.facts.line))
         sites = [site for each in clients for site in all_sites(each) if site[1].owner == scope.subject.facts.key]
     return [
-        (piece, use)
-        for piece, use in sites
-        if piece.owner and use.kind is kind and use.owner != piece.owner.facts.key
-        if (server := piece.file.known.get(use.owner)) and relationship in _relationships(piece.owner, server)
+        (region, use)
+        for region, use in sites
+        if region.owner and use.kind is kind and use.owner != region.owner.facts.key
+        if (server := region.file.known.get(use.owner)) and relationship in _relationships(region.owner, server)
     ]
 
 
@@ -138,7 +142,7 @@ def _declare(relationship: Relationship, kind: UseKind, is_import: bool) -> None
         levels=ABOVE_METHODS,
         roll_up=RollUp.WRITTEN if is_import else RollUp.CLASS,
         needs=Needs.LINKS,
-        evidence=every_line(lambda scope: _sites(scope, relationship, kind, is_import)),
+        evidence=evidence_for_each_use(lambda scope: _sites(scope, relationship, kind, is_import)),
     )(lambda scope: tally(scope).get(prefix, _NONE)[kind])
 
 

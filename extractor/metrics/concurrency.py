@@ -1,10 +1,17 @@
 """Carrozza et al.'s 17 metrics of concurrency, I/O and exceptions, and more for code written since."""
 
 from extractor.facts import Api, Mark, Use, UseKind
-from extractor.linking.system import Piece
+from extractor.linking.system import Region
 from extractor.metrics.metric import ABOVE_METHODS, Family, Needs, RollUp, at_function, at_use
-from extractor.metrics.scope import Scope, shared
-from extractor.metrics.uses import Site, Sites, count, every_line, first_lines, first_of_each_target
+from extractor.metrics.scope import Scope, cached_per_scope
+from extractor.metrics.uses import (
+    Site,
+    Sites,
+    count,
+    evidence_for_each_target,
+    evidence_for_each_use,
+    first_of_each_target,
+)
 from extractor.metrics.wrappers import Wrapper, wrapped_calls_in
 from extractor.places import Place
 
@@ -14,14 +21,14 @@ FAMILY = Family(
 _OURS = "faultrank's addition to Carrozza et al. (2013), Table II"
 
 
-@shared
+@cached_per_scope
 def _marks(scope: Scope) -> list[Mark]:
-    return [mark for piece in scope.pieces for mark, _ in piece.code.marks]
+    return [mark for region in scope.regions for mark, _ in region.code.marks]
 
 
-@shared
+@cached_per_scope
 def _library_uses(scope: Scope) -> list[Site]:
-    return [(piece, use) for piece in scope.pieces for use in piece.code.uses if use.api]
+    return [(region, use) for region in scope.regions for use in region.code.uses if use.api]
 
 
 def _on_list(api: int) -> Sites:
@@ -31,8 +38,8 @@ def _on_list(api: int) -> Sites:
 def _constructs(name: str, label: str, definition: str, mark: Mark, flag: str = "", source: str = "") -> None:
     def evidence(scope: Scope) -> list[Place]:
         what = mark.name.lower().replace("_", " ")
-        marked = ((piece, line) for piece in scope.pieces for each, line in piece.code.marks if each is mark)
-        return [Place(piece.file.source.path, line, what) for piece, line in marked]
+        marked = ((region, line) for region in scope.regions for each, line in region.code.marks if each is mark)
+        return [Place(region.file.source.path, line, what) for region, line in marked]
 
     FAMILY.metric(name, label, definition, evidence=evidence, source=source, local=True)(
         lambda scope: _marks(scope).count(mark)
@@ -47,12 +54,12 @@ def _constructs(name: str, label: str, definition: str, mark: Mark, flag: str = 
 def _library_calls(name: str, label: str, definition: str, api: int, source: str = "") -> None:
     sites = _on_list(api)
     declare = FAMILY.metric(
-        name, label, definition, needs=Needs.LINKS, evidence=every_line(sites), source=source, local=True
+        name, label, definition, needs=Needs.LINKS, evidence=evidence_for_each_use(sites), source=source, local=True
     )
     declare(lambda scope: count(sites(scope)))
 
 
-def _library_calls_three_ways(name: str, label: str, definition: str, api: int) -> None:
+def _library_call_metrics(name: str, label: str, definition: str, api: int) -> None:
     sites = _on_list(api)
     _library_calls(name, label, definition, api)
     FAMILY.metric(
@@ -61,7 +68,7 @@ def _library_calls_three_ways(name: str, label: str, definition: str, api: int) 
         f"1 if `{name}` is not 0.",
         roll_up=RollUp.FLAG,
         needs=Needs.LINKS,
-        evidence=every_line(sites),
+        evidence=evidence_for_each_use(sites),
         local=True,
     )(lambda scope: bool(sites(scope)))
     FAMILY.metric(
@@ -69,7 +76,7 @@ def _library_calls_three_ways(name: str, label: str, definition: str, api: int) 
         f"kinds of {label}",
         f"The distinct targets of `{name}`.",
         needs=Needs.LINKS,
-        evidence=first_lines(sites),
+        evidence=evidence_for_each_target(sites),
         local=True,
     )(lambda scope: len(first_of_each_target(sites(scope))))
 
@@ -99,14 +106,14 @@ _constructs(
     flag="AtLeastOneTryBlock",
 )
 _constructs("CountCatchBlocks", "catch blocks", "`catch` clauses.", Mark.CATCH)
-_library_calls_three_ways(
+_library_call_metrics(
     "StaticLibraryMethodCalls",
     "system calls",
     """Calls to methods of `System` and instance methods of `Runtime`. In C++, process, environment, signal and clock
     calls, such as `getenv`, `exit`, `fork` and a clock's `now`.""",
     Api.SYSTEM,
 )
-_library_calls_three_ways(
+_library_call_metrics(
     "LibraryMethodCalls",
     "file and network calls",
     """Calls to methods, not constructors, declared in `java.io`, `java.net` and below, `System.out.println` among
@@ -117,12 +124,14 @@ _library_calls_three_ways(
 
 
 def _thread_uses(scope: Scope) -> list[Site]:
-    heads = [ancestor.pieces[0] for ancestor in scope.subject.ancestors]
+    heads = [ancestor.regions[0] for ancestor in scope.subject.ancestors]
     inherited = [(head, use) for head in heads for use in head.code.uses if use.api and use.kind is UseKind.BASE]
     return [site for site in _library_uses(scope) + inherited if site[1].api & Api.THREAD]
 
 
-@FAMILY.metric("ClassThread", "is a thread", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=every_line(_thread_uses))
+@FAMILY.metric(
+    "ClassThread", "is a thread", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=evidence_for_each_use(_thread_uses)
+)
 def is_thread(scope: Scope) -> bool:
     """1 if the class descends from `Thread` or `Runnable`; in C++, if it holds, starts or derives from a thread."""
     return bool(_thread_uses(scope))
@@ -198,7 +207,7 @@ def _task_uses(scope: Scope) -> list[Site]:
     "is a listener or task",
     roll_up=RollUp.CLASS,
     needs=Needs.LINKS,
-    evidence=every_line(_task_uses),
+    evidence=evidence_for_each_use(_task_uses),
     source=_OURS,
     local=True,
 )
@@ -208,17 +217,17 @@ def is_task(scope: Scope) -> bool:
     return bool(_task_uses(scope))
 
 
-def _through_wrappers(scope: Scope) -> list[tuple[Piece, Use, Wrapper]]:
-    found = wrapped_calls_in(scope.system, scope.pieces)
-    own = set(scope.pieces) if found else set()
+def _through_wrappers(scope: Scope) -> list[tuple[Region, Use, Wrapper]]:
+    found = wrapped_calls_in(scope.system, scope.regions)
+    own = set(scope.regions) if found else set()
     return [each for each in found if each[2].function not in own]
 
 
 def _what_wrappers_reach(scope: Scope) -> list[Place]:
     return [
         row._replace(what=f"{row.what}, which reaches {'.'.join(filter(None, [reached.owner, reached.member]))}")
-        for piece, use, (_, reached) in _through_wrappers(scope)
-        for row in at_use(scope, piece, use)
+        for region, use, (_, reached) in _through_wrappers(scope)
+        for row in at_use(scope, region, use)
     ]
 
 

@@ -8,7 +8,7 @@ from extractor.facts import Step
 
 MAX_PATHS = 999_999_999
 
-_remembered = lru_cache(maxsize=2**16)
+_cached = lru_cache(maxsize=2**16)
 _LOOPS = frozenset([Step.LOOP, Step.DO_LOOP])
 _CONTROL = _LOOPS | {Step.IF, Step.SWITCH, Step.TRY}
 _OPENERS = _CONTROL | {Step.TERNARY, Step.LAMBDA, Step.BLOCK}
@@ -26,19 +26,19 @@ _END, _LAMBDA, _OUTWARD = Step.END, Step.LAMBDA, Step.OUTWARD
 _SWITCH, _CATCH, _FINALLY = Step.SWITCH, Step.CATCH, Step.FINALLY
 
 
-@_remembered
+@_cached
 def cyclomatic(flow: str) -> int:
     """Returns McCabe's cyclomatic complexity: 1 plus the number of decisions."""
     return 1 + sum(map(flow.count, _DECISIONS))
 
 
-@_remembered
+@_cached
 def cyclomatic_modified(flow: str) -> int:
     """Returns the cyclomatic complexity with each whole `switch` counted as one decision."""
     return cyclomatic(flow) - sum(map(flow.count, _CASES)) + flow.count(Step.SWITCH)
 
 
-@_remembered
+@_cached
 def cyclomatic_strict(flow: str) -> int:
     """Returns the cyclomatic complexity plus the number of `&&` and `||` operators."""
     return cyclomatic(flow) + flow.count(Step.AND) + flow.count(Step.OR)
@@ -55,30 +55,30 @@ _COSTS_ITS_DEPTH = _LOOPS | {Step.IF, Step.SWITCH, Step.TERNARY}
 _COSTS_ONE = frozenset([Step.ELSE_IF, Step.ELSE, Step.RUN, Step.GOTO, Step.LABELLED, Step.GUARD])
 
 
-@_remembered
+@_cached
 def nesting(flow: str) -> Nesting:
     """Returns the maximum nesting depth and the cognitive complexity of a flow."""
-    deepest = cognitive = depth = felt_depth = 0
+    deepest = cognitive = depth = cognitive_depth = 0
     outside: list[tuple[int, int]] = []
     for step in flow:
         if step in _OPENERS:
-            outside.append((depth, felt_depth))
+            outside.append((depth, cognitive_depth))
             depth += step in _CONTROL
             deepest = max(deepest, depth)
             if step in _COSTS_ITS_DEPTH:
-                felt_depth += 1
-                cognitive += felt_depth
+                cognitive_depth += 1
+                cognitive += cognitive_depth
             elif step == _LAMBDA:
-                felt_depth += 1
+                cognitive_depth += 1
         elif step in _COSTS_ONE:
             cognitive += 1
         elif step == _END:
-            depth, felt_depth = outside.pop()
+            depth, cognitive_depth = outside.pop()
         elif step == _CATCH:  # a `try` does not nest, but its handlers do
-            felt_depth = outside[-1][1] + 1
-            cognitive += felt_depth
+            cognitive_depth = outside[-1][1] + 1
+            cognitive += cognitive_depth
         elif step == _FINALLY:
-            felt_depth = outside[-1][1]
+            cognitive_depth = outside[-1][1]
     return Nesting(deepest, cognitive)
 
 
@@ -108,7 +108,7 @@ def _target(step: str, outward: int, stack: list[_Construct]) -> int:
     return position
 
 
-@_remembered
+@_cached
 def paths(flow: str) -> int:
     """Returns the number of execution paths through a flow, up to `MAX_PATHS`."""
     stack = [_Construct(_LAMBDA)]
@@ -137,7 +137,7 @@ def paths(flow: str) -> int:
     return min(live + stack[0].finished, MAX_PATHS)
 
 
-@_remembered
+@_cached
 def essential(flow: str) -> int:
     """Returns the essential complexity: 1 plus the decisions left after collapsing single-exit constructs."""
     stack = [_Construct(_LAMBDA)]

@@ -9,7 +9,7 @@ from extractor.facts import UseKind
 from extractor.linking.system import File, Function, System
 from extractor.metrics import flow
 from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Family, Needs, at_function
-from extractor.metrics.scope import Scope, shared
+from extractor.metrics.scope import Scope, cached_per_scope
 from extractor.places import Place
 
 FAMILY = Family("Per function", UNDERSTAND)
@@ -43,7 +43,7 @@ def _declare(
     """Declares a per-function metric. Classes and files `combine` its values, or else get Sum, Avg and Max columns."""
     is_syntactic = needs is Needs.SYNTAX
 
-    @shared
+    @cached_per_scope
     def values(scope: Scope) -> list[int]:
         system = scope.system
         return [measure(system, each) for each in scope.functions if is_syntactic or each.facts.is_linked]

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from extractor.metrics.metric import Family
-from extractor.metrics.scope import Scope, shared
+from extractor.metrics.scope import Scope, cached_per_scope
 
 FAMILY = Family("Halstead", "Halstead (1977), as listed by Carrozza et al. (2013), Table I")
 
@@ -18,9 +18,9 @@ class Tokens(NamedTuple):
     distinct_operands: int
 
 
-@shared
+@cached_per_scope
 def _tokens(scope: Scope) -> Tokens:
-    codes = [piece.code for piece in scope.pieces]
+    codes = [region.code for region in scope.regions]
     return Tokens(
         sum([code.operator_count for code in codes]),
         sum([code.operand_count for code in codes]),

@@ -135,8 +135,8 @@ def fixes(history: EntityHistory) -> int:
 @_metric("CoChangedFiles", "files that change with it")
 def co_changed_files(history: EntityHistory) -> int:
     """Other source files whose code changed together with its own in three or more commits."""
-    shared = Counter(file for edit in history.edits for file in _companions(edit))
-    return sum(count >= FEWEST_SHARED_COMMITS for count in shared.values())
+    cached_per_scope = Counter(file for edit in history.edits for file in _co_changed_files(edit))
+    return sum(count >= FEWEST_SHARED_COMMITS for count in cached_per_scope.values())
 
 
 @_metric("RecentCommits", "recent commits", is_recent=True, events="edits")
@@ -172,7 +172,7 @@ def recent_fixes(history: EntityHistory) -> float:
 @_metric("RecentCoChanges", "recent changes to other files with it", is_recent=True)
 def recent_co_changes(history: EntityHistory) -> float:
     """Changes that its commits made to the code of other source files, by their recency."""
-    return sum(weight * len(_companions(edit)) for edit, weight in history.recent)
+    return sum(weight * len(_co_changed_files(edit)) for edit, weight in history.recent)
 
 
 @_metric("RecentLines", "recently written lines", is_recent=True, levels=("method",), events="new lines")
@@ -254,7 +254,7 @@ def _commits_by_author(history: EntityHistory) -> Counter[str]:
     return Counter(change.commit.author.casefold() for change in history.changes)
 
 
-def _companions(edit: EntityChange) -> list[int]:
+def _co_changed_files(edit: EntityChange) -> list[int]:
     return [change.file for change in edit.commit.changes if change.file != edit.file and change.changes_code]
 
 

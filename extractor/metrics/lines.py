@@ -3,7 +3,7 @@
 from extractor.facts import Line
 from extractor.linking.system import File
 from extractor.metrics.metric import ABOVE_METHODS, UNDERSTAND, Family, at_function
-from extractor.metrics.scope import Scope, function_lines, shared
+from extractor.metrics.scope import Scope, cached_per_scope, function_lines
 from extractor.places import Place
 
 FAMILY = Family("Lines", UNDERSTAND)
@@ -40,7 +40,7 @@ def _average(name: str, label: str, bit: int) -> None:
         return count_lines(_all_function_lines(scope), bit) / (len(scope.functions) or 1)
 
 
-@shared
+@cached_per_scope
 def _all_function_lines(scope: Scope) -> bytes:
     return b"".join(map(function_lines, scope.functions))
 

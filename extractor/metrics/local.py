@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from extractor.discovery.tree import SourceFile
 from extractor.facts import FileFacts
+from extractor.linking.file_groups import units
 from extractor.linking.linker import link
 from extractor.linking.system import File, System
-from extractor.linking.units import units
 from extractor.metrics.catalogue import CATALOGUE
 from extractor.metrics.metric import Metric
 from extractor.metrics.values import Subject, Values, compute_values
@@ -24,7 +24,7 @@ from extractor.running.run import Run
 from extractor.running.workers import run_small_tasks
 
 # Pieces of code times metrics. Below this, starting workers and sending them the facts costs more than it saves.
-_WORTH_WORKERS = 500_000
+_MIN_WORK_FOR_WORKERS = 500_000
 
 
 def local_values(system: System, subject: Subject, metrics: Sequence[Metric], run: Run) -> dict[File, list[Values]]:
@@ -40,7 +40,7 @@ def local_values(system: System, subject: Subject, metrics: Sequence[Metric], ru
 
 def _make(wanted: list[list[File]], subject: Subject, names: list[str], run: Run) -> Iterator[list[list[Values]]]:
     results: Sequence[object] = [None] * len(wanted)
-    if run.jobs > 1 and len(names) * sum(len(file.pieces) for unit in wanted for file in unit) > _WORTH_WORKERS:
+    if run.jobs > 1 and len(names) * sum(len(file.regions) for unit in wanted for file in unit) > _MIN_WORK_FOR_WORKERS:
         tasks = [[(file.source, _encoded(file.facts)) for file in unit] for unit in wanted]
         results = run_small_tasks(partial(_in_worker, subject, names), tasks, run, "Computing metrics")
     # Work that failed in a worker is repeated here, so that the error is raised.

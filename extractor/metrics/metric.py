@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from extractor.entities import Level
 from extractor.facts import Use
 from extractor.history.events import EventKind
-from extractor.linking.system import Class, Function, Piece
+from extractor.linking.system import Class, Function, Region
 from extractor.metrics.scope import Scope
 from extractor.places import Place
 
@@ -42,7 +42,7 @@ class Needs(Enum):
 
 
 Compute = Callable[[Scope], float]
-Evidenced = Callable[[Scope], Iterable[Place]]
+EvidenceFunction = Callable[[Scope], Iterable[Place]]
 C = TypeVar("C", bound=Callable[[Any], float | None])
 
 
@@ -59,7 +59,7 @@ class Metric:
     levels: tuple[Level, ...] = ALL_LEVELS
     roll_up: RollUp = RollUp.WRITTEN
     needs: Needs = Needs.SYNTAX
-    evidence: Evidenced | None = None  # by default, each method's own value
+    evidence: EvidenceFunction | None = None  # by default, each method's own value
     mean_over: Literal["folder", "used"] | None = None  # if set, the value is the mean over these other rows
     events: EventKind | None = None  # the commits that a metric of history counts
     of_file: str = ""  # if set, a method takes this metric's value from its file
@@ -89,7 +89,7 @@ class Family:
         levels: tuple[Level, ...] = ALL_LEVELS,
         roll_up: RollUp = RollUp.WRITTEN,
         needs: Needs = Needs.SYNTAX,
-        evidence: Evidenced | None = None,
+        evidence: EvidenceFunction | None = None,
         source: str = "",
         local: bool = False,
     ) -> Callable[[C], C]:
@@ -140,10 +140,10 @@ _VERBS = (
 )
 
 
-def at_use(scope: Scope, piece: Piece, use: Use) -> list[Place]:
+def at_use(scope: Scope, region: Region, use: Use) -> list[Place]:
     """A row for each of the use's lines."""
-    target = piece.file.known.get(use.owner)
+    target = region.file.known.get(use.owner)
     name = ".".join(filter(None, [target.facts.name if target else use.owner, use.member]))
-    client = f"{piece.owner.facts.name} " if piece.owner and piece.owner not in scope.classes else ""
+    client = f"{region.owner.facts.name} " if region.owner and region.owner not in scope.classes else ""
     what = f"{client}{_VERBS[use.kind]} {name}{'' if use.bound else ' (unbound)'}"
-    return [Place(piece.file.source.path, line, what) for line in use.lines]
+    return [Place(region.file.source.path, line, what) for line in use.lines]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
 
-from extractor.linking.system import Class, File, Function, Piece, System
+from extractor.linking.system import Class, File, Function, Region, System
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ class Scope:
 
     system: System
     file: File
-    pieces: Sequence[Piece]
+    regions: Sequence[Region]
     functions: Sequence[Function]
     classes: Sequence[Class]  # those whose definitions it holds
     find_lines: Callable[[], bytes]  # lazy, as many metrics need no lines
@@ -37,7 +37,7 @@ class Scope:
         return self.classes[0]
 
 
-def shared(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
+def cached_per_scope(compute: Callable[[Scope], T]) -> Callable[[Scope], T]:
     """Decorates a function of a scope so that it is computed only once for each scope."""
 
     @wraps(compute)
@@ -63,8 +63,8 @@ def of_function(system: System, function: Function) -> Scope:
 
 def of_class(system: System, subject: Class) -> Scope:
     """Returns the scope of a class, including methods that are defined outside it."""
-    pieces, is_linked = subject.pieces, subject.facts.is_linked
-    return Scope(system, subject.file, pieces, subject.methods, [subject], lambda: _class_lines(subject), is_linked)
+    regions, is_linked = subject.regions, subject.facts.is_linked
+    return Scope(system, subject.file, regions, subject.methods, [subject], lambda: _class_lines(subject), is_linked)
 
 
 def _class_lines(subject: Class) -> bytes:
@@ -73,7 +73,7 @@ def _class_lines(subject: Class) -> bytes:
     own = set(range(facts.first_line, facts.last_line + 1))
     outside = [
         method
-        for method in subject.pieces  # which have the bodies for other platforms too
+        for method in subject.regions  # which have the bodies for other platforms too
         if isinstance(method, Function)
         and (method.file is not subject.file or not (method.facts.first_line in own and method.facts.last_line in own))
     ]
@@ -89,7 +89,7 @@ def of_file(system: System, file: File) -> Scope:
     """Returns the scope of a whole file."""
     parts = [each.facts.is_linked for each in file.classes] + [each.facts.is_linked for each in file.functions]
     is_linked = any(parts) or not parts
-    return Scope(system, file, file.pieces, file.functions, file.classes, lambda: file.facts.lines or b"", is_linked)
+    return Scope(system, file, file.regions, file.functions, file.classes, lambda: file.facts.lines or b"", is_linked)
 
 
 def of_free_functions(system: System, file: File) -> Scope | None:

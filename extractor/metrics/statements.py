@@ -9,7 +9,7 @@ FAMILY = Family("Statements", UNDERSTAND)
 @FAMILY.metric("CountSemicolon", "semicolons", local=True)
 def semicolons(scope: Scope) -> int:
     """Semicolon tokens, both of those in a `for` head too."""
-    return sum([piece.code.semicolons for piece in scope.pieces])
+    return sum([region.code.semicolons for region in scope.regions])
 
 
 @FAMILY.metric("CountStmtDecl", "declarations", local=True)
@@ -17,7 +17,7 @@ def declarations(scope: Scope) -> int:
     """One for the package, and for each import, named type, method, field or local declaration (`int a, b;` is one)
     and `for` head or resource that declares a variable.
     """
-    return sum([piece.code.declarations for piece in scope.pieces])
+    return sum([region.code.declarations for region in scope.regions])
 
 
 @FAMILY.metric("CountStmtExe", "executable statements", local=True)
@@ -25,7 +25,7 @@ def executable(scope: Scope) -> int:
     """One for each expression statement, `if`, loop, `switch`, `try`, `synchronized`, `return`, `throw`, `break`,
     `continue`, `yield` and `assert`, and one each for a `for`'s update part and non-declaring initialiser.
     """
-    return sum([piece.code.statements for piece in scope.pieces])
+    return sum([region.code.statements for region in scope.regions])
 
 
 @FAMILY.metric("CountStmt", "statements", local=True)

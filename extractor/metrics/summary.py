@@ -36,7 +36,7 @@ def _calls_by_target(system: System) -> Counter[str]:
     inside = outside = unbound = 0
     call = UseKind.CALL
     for file in system.files:
-        for use in [use for piece in file.pieces for use in piece.code.uses if use.kind is call]:
+        for use in [use for region in file.regions for use in region.code.uses if use.kind is call]:
             if not use.bound:
                 unbound += len(use.lines)
             elif use.owner in file.known or (not use.owner and use.member in free):

@@ -27,7 +27,7 @@ _NAMES: dict[Subject, list[str]] = {
     "free functions": ["class", "line"],
     "file": [],
 }
-_ALONE = Run(jobs=1)
+_ONE_PROCESS = Run(jobs=1)
 
 
 class Columns(NamedTuple):
@@ -60,7 +60,7 @@ def table(
     only: Iterable[str] | None = None,
     *,
     ranked: bool = False,
-    run: Run = _ALONE,
+    run: Run = _ONE_PROCESS,
 ) -> pd.DataFrame:
     """Returns a table of metrics with a row for each class, method, file or module.
 
@@ -82,14 +82,19 @@ def method_table(system: System, paths: Collection[str], only: Iterable[str]) ->
     return rows.with_only(metrics).frame()
 
 
-def free_function_table(system: System, only: Iterable[str] | None = None, run: Run = _ALONE) -> pd.DataFrame:
+def free_function_table(system: System, only: Iterable[str] | None = None, run: Run = _ONE_PROCESS) -> pd.DataFrame:
     """Returns a class-level table with one row for the free functions of each file that has some."""
     return columns(system, "free functions", only, run=run).frame()
 
 
 @collector_paused()
 def columns(
-    system: System, subject: Subject, only: Iterable[str] | None = None, *, ranked: bool = False, run: Run = _ALONE
+    system: System,
+    subject: Subject,
+    only: Iterable[str] | None = None,
+    *,
+    ranked: bool = False,
+    run: Run = _ONE_PROCESS,
 ) -> Columns:
     """Returns a table of metrics as plain lists. Each column is computed only once for a system."""
     run.begin("Computing metrics")

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from extractor.facts import Use, UseKind
-from extractor.linking.system import Class, Piece
-from extractor.metrics.metric import Evidenced, at_use
-from extractor.metrics.scope import Scope, shared
+from extractor.linking.system import Class, Region
+from extractor.metrics.metric import EvidenceFunction, at_use
+from extractor.metrics.scope import Scope, cached_per_scope
 from extractor.places import Place
 
-Site = tuple[Piece, Use]
+Site = tuple[Region, Use]
 Sites = Callable[[Scope], Iterable[Site]]
 
 
-@shared
+@cached_per_scope
 def calls(scope: Scope) -> list[Site]:
     """Returns the calls in a scope, each with the region that contains it."""
     call = UseKind.CALL
-    return [(piece, use) for piece in scope.pieces for use in piece.code.uses if use.kind is call]
+    return [(region, use) for region in scope.regions for use in region.code.uses if use.kind is call]
 
 
 def count(sites: Iterable[Site]) -> int:
@@ -32,12 +32,12 @@ def first_of_each_target(sites: Iterable[Site]) -> dict[tuple[str, str], Site]:
     return found
 
 
-def every_line(sites: Sites) -> Evidenced:
+def evidence_for_each_use(sites: Sites) -> EvidenceFunction:
     """Returns an evidence function that lists every line of the selected uses."""
-    return lambda scope: [row for piece, use in sites(scope) for row in at_use(scope, piece, use)]
+    return lambda scope: [row for region, use in sites(scope) for row in at_use(scope, region, use)]
 
 
-def first_lines(sites: Sites) -> Evidenced:
+def evidence_for_each_target(sites: Sites) -> EvidenceFunction:
     """Returns an evidence function that lists the first use of each target."""
     return lambda scope: [at_use(scope, *site)[0] for site in first_of_each_target(sites(scope)).values()]
 
@@ -45,15 +45,15 @@ def first_lines(sites: Sites) -> Evidenced:
 def first_use(scope: Scope, client: Class, server: Class) -> Place:
     """Where `client` first uses `server`."""
     sites = (site for site in all_sites(client) if site[1].owner == server.facts.key)
-    return min(at_use(scope, piece, use)[0] for piece, use in sites)
+    return min(at_use(scope, region, use)[0] for region, use in sites)
 
 
 def all_sites(client: Class) -> Iterator[Site]:
     """Yields every use in a class, with the region that contains it."""
-    return ((piece, use) for piece in client.pieces for use in piece.code.uses)
+    return ((region, use) for region in client.regions for use in region.code.uses)
 
 
-@shared
+@cached_per_scope
 def own_fields_by_method(scope: Scope) -> list[frozenset[str]]:
     """Returns, for each method with a body, the instance fields of its own class that it reads or writes."""
     facts = scope.subject.facts

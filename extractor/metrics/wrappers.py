@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import grammars
 from extractor.facts import Api, Use, UseKind
-from extractor.linking.system import Function, Piece, System
+from extractor.linking.system import Function, Region, System
 
 _RULES = grammars.load("wrappers")
 _THREAD_STARTS = {owner: tuple(methods) for owner, methods in _RULES["thread_starts"].items()}
 _INERT = re.compile(_RULES["inert"])
-_MOST_STATEMENTS: int = _RULES["most_statements"]
+_MAX_STATEMENTS: int = _RULES["most_statements"]
 _THREADS = Api.ASYNC | Api.THREAD | Api.WAIT | Api.SLEEP
 _IO = Api.IO | Api.NIO
 
@@ -58,18 +58,18 @@ def reaches_threads(use: Use) -> bool:
     return bool(use.api & _THREADS) or starts_java_thread(use)
 
 
-def wrapped_calls(system: System, piece: Piece) -> list[tuple[Use, Wrapper]]:
+def wrapped_calls(system: System, region: Region) -> list[tuple[Use, Wrapper]]:
     """Returns the calls to wrappers in one region of code."""
-    return [(use, wrapper) for _, use, wrapper in wrapped_calls_in(system, [piece])]
+    return [(use, wrapper) for _, use, wrapper in wrapped_calls_in(system, [region])]
 
 
-def wrapped_calls_in(system: System, pieces: Iterable[Piece]) -> list[tuple[Piece, Use, Wrapper]]:
+def wrapped_calls_in(system: System, regions: Iterable[Region]) -> list[tuple[Region, Use, Wrapper]]:
     """Returns the calls to wrappers in some regions, except calls that already have `Api` flags of their own."""
     if _find not in system.memo:
         found = _find(system)
         system.memo[_find] = found, _members(found)
     wrappers, members = system.memo[_find]
-    return _calls_to(wrappers, members, pieces)
+    return _calls_to(wrappers, members, regions)
 
 
 def _members(wrappers: dict[Key, Wrapper]) -> set[str]:
@@ -77,15 +77,15 @@ def _members(wrappers: dict[Key, Wrapper]) -> set[str]:
 
 
 def _calls_to(
-    wrappers: dict[Key, Wrapper], members: set[str], pieces: Iterable[Piece]
-) -> list[tuple[Piece, Use, Wrapper]]:
+    wrappers: dict[Key, Wrapper], members: set[str], regions: Iterable[Region]
+) -> list[tuple[Region, Use, Wrapper]]:
     """Returns the calls to `wrappers`. Their `members` names serve as a fast first filter."""
     return [
-        (piece, use, wrappers[key])
-        for piece in pieces
-        for use in piece.code.uses
+        (region, use, wrappers[key])
+        for region in regions
+        for use in region.code.uses
         if use.member in members and use.kind is UseKind.CALL and not use.api
-        if (key := (piece.file.source.language, use.owner, use.member)) in wrappers
+        if (key := (region.file.source.language, use.owner, use.member)) in wrappers
     ]
 
 
@@ -99,7 +99,9 @@ def _find(system: System) -> dict[Key, Wrapper]:
     found = {_key(f): Wrapper(f, uses[0]) for f in functions if (uses := f.code.uses) and _is_annotation(uses[0])}
     abstract = _implementations(functions)
     layer = {
-        _key(each): Wrapper(each, use) for each in filter(_is_thin, functions) if (use := _weightiest(each.code.uses))
+        _key(each): Wrapper(each, use)
+        for each in filter(_is_thin, functions)
+        if (use := _most_significant_use(each.code.uses))
     }
     for layers_left in reversed(range(_RULES["most_layers"])):
         found = layer | found
@@ -115,7 +117,7 @@ def _find(system: System) -> dict[Key, Wrapper]:
             _key(each): Wrapper(each, use)
             for each in callers
             if _is_thin(each)
-            and (use := _weightiest(wrapper.reaches for *_, wrapper in _calls_to(found, members, [each])))
+            and (use := _most_significant_use(wrapper.reaches for *_, wrapper in _calls_to(found, members, [each])))
         }
     return {key: wrapper for key, wrapper in found.items() if not _is_scoped_lock(wrapper)}
 
@@ -131,10 +133,10 @@ def _is_scoped_lock(wrapper: Wrapper) -> bool:
 
 
 def _is_thin(function: Function) -> bool:
-    return bool(function.code.uses) and function.code.statements <= _MOST_STATEMENTS
+    return bool(function.code.uses) and function.code.statements <= _MAX_STATEMENTS
 
 
-def _weightiest(uses: Iterable[Use]) -> Use | None:
+def _most_significant_use(uses: Iterable[Use]) -> Use | None:
     """Returns the first use that involves threads, or else the first that involves a lock or I/O."""
     other = None
     for use in uses:

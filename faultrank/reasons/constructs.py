@@ -12,7 +12,7 @@ import pandas as pd
 import grammars
 from extractor.entities import Entity, Level, class_entity, file_entity, method_entity, module_entity
 from extractor.facts import Api, Use, UseKind
-from extractor.linking.system import Function, Piece, System
+from extractor.linking.system import Function, Region, System
 from extractor.metrics import CATALOGUE, concurrency
 from extractor.metrics.wrappers import is_inert, reaches_threads, starts_java_thread, wrapped_calls
 from extractor.snapshot import Snapshot
@@ -87,21 +87,21 @@ def _counts(snapshot: Snapshot, level: Level) -> pd.DataFrame:
     names = [each.metric for each in _constructs()]
     rows = metrics_table(snapshot, level, [name for name in names if name in CATALOGUE], free_functions=True)
     found: defaultdict[Entity | None, Counter[str]] = defaultdict(Counter)
-    for piece in (piece for file in snapshot.system.files for piece in file.pieces):
-        for kind, use in _kinds_of_use(snapshot.system, piece, level):
-            found[_entity(piece, level)][kind] += len(use.lines)
+    for region in (region for file in snapshot.system.files for region in file.regions):
+        for kind, use in _kinds_of_use(snapshot.system, region, level):
+            found[_entity(region, level)][kind] += len(use.lines)
     tallies = [found[each] for each in snapshot.entities(level, free_functions=True)]
     return rows.assign(**{name: [each[name] for each in tallies] for name in names if name not in CATALOGUE})
 
 
-def _entity(piece: Piece, level: Level) -> Entity | None:
+def _entity(region: Region, level: Level) -> Entity | None:
     if level == "method":
-        return method_entity(piece) if isinstance(piece, Function) else None
-    return class_entity(piece.owner, piece.file) if level == "class" else file_entity(piece.file.source)
+        return method_entity(region) if isinstance(region, Function) else None
+    return class_entity(region.owner, region.file) if level == "class" else file_entity(region.file.source)
 
 
-def _kinds_of_use(system: System, piece: Piece, level: Level) -> Iterator[tuple[str, Use]]:
-    for use in piece.code.uses:
+def _kinds_of_use(system: System, region: Region, level: Level) -> Iterator[tuple[str, Use]]:
+    for use in region.code.uses:
         if starts_java_thread(use) or (level == "method" and use.api & Api.THREAD):  # a method has no ClassThread
             yield "ThreadStarts", use
         if use.api & Api.ATOMIC:
@@ -110,8 +110,8 @@ def _kinds_of_use(system: System, piece: Piece, level: Level) -> Iterator[tuple[
             yield "Tasks" if use.api & Api.TASK else "AsyncCalls", use
         if use.api & (Api.IO | Api.NIO) and not is_inert(use):
             yield "SocketCalls" if _is_socket(use) else "OtherIoCalls", use
-    for use, wrapper in wrapped_calls(system, piece):
-        if _entity(wrapper.function, level) != _entity(piece, level):
+    for use, wrapper in wrapped_calls(system, region):
+        if _entity(wrapper.function, level) != _entity(region, level):
             yield _wrapped_kind(wrapper.reaches), use
 
 

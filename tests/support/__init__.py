@@ -8,9 +8,9 @@ import pytest
 from msgspec import msgpack
 
 from extractor.discovery.tree import SourceFile
+from extractor.java.bind.class_table import ClassTable
 from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
-from extractor.java.bind.universe import Universe
 from extractor.java.lower import lower
 from extractor.java.operations import Body
 from extractor.linking.linker import link
@@ -27,10 +27,12 @@ def java_system(sources):
     """Link Java sources, given as one text or by path, in this process: quicker than through workers."""
     sources = {"A.java": sources} if isinstance(sources, str) else sources
     lowered = {path: lower(text, PurePosixPath(path).stem) for path, text in sources.items()}
-    universe = Universe([(path, msgpack.encode(header), True) for path, (header, _) in lowered.items()], Libraries({}))
+    class_table = ClassTable(
+        [(path, msgpack.encode(header), True) for path, (header, _) in lowered.items()], Libraries({})
+    )
     measured = []
     for path, (_, body) in lowered.items():
-        facts = bind(universe, path, msgpack.decode(msgpack.encode(body), type=Body))
+        facts = bind(class_table, path, msgpack.decode(msgpack.encode(body), type=Body))
         facts.path = path
         measured.append((SourceFile(path, "java", "production", str(PurePosixPath(path).parent)), facts))
     return link(measured)

@@ -18,9 +18,11 @@ from extractor.running.digests import digest
 
 # Each copy starts with a line that says whether it is a system header, whose function bodies are skipped.
 HEADING_LINES = 1
-_SKIMMED, _MEASURED = "\n", '# 1 "measured"\n'
+_SYSTEM_HEADING, _MEASURED_HEADING = "\n", '# 1 "measured"\n'
 # A precompiled header records the paths and times of its sources, so both must be the same in every run.
-SEEN_AT = CPP_LIBRARY.with_name("faultrank-mirror")  # a virtual path, in a folder that other users cannot write to
+VIRTUAL_FOLDER = CPP_LIBRARY.with_name(
+    "faultrank-mirror"
+)  # a virtual path, in a folder that other users cannot write to
 _MODIFIED = 10**9
 
 
@@ -29,15 +31,15 @@ class Mirror:
 
     def __init__(self, project: Project, folder: Path) -> None:
         self.project, self.folder = project, folder
-        self._paths = {name_of(path): path for path in project.files}
+        self._paths = {mirror_name(path): path for path in project.files}
         self._written: set[str] = set()
-        moved = {"type": "directory-remap", "name": str(SEEN_AT), "external-contents": "."}
+        moved = {"type": "directory-remap", "name": str(VIRTUAL_FOLDER), "external-contents": "."}
         overlay = {"version": 0, "use-external-names": False, "overlay-relative": True, "roots": [moved]}
         self.add("overlay", os.fsencode(json.dumps(overlay, ensure_ascii=False)))
 
     def arguments(self) -> list[str]:
         """Returns the compiler arguments that make libclang see the mirror at a fixed virtual path."""
-        return ["-ivfsoverlay", str(self.folder / "overlay"), f"-isystem{SEEN_AT}"]
+        return ["-ivfsoverlay", str(self.folder / "overlay"), f"-isystem{VIRTUAL_FOLDER}"]
 
     def add(self, name: str, data: bytes) -> None:
         """Writes a file into the mirror, with the fixed modification time."""
@@ -57,21 +59,21 @@ class Mirror:
     def write(self, paths: Iterable[str]) -> None:
         """Copies files of the tree into the mirror, marked so that their function bodies are skipped."""
         for path in set(paths) - self._written:
-            self.add(name_of(path), _copy(self.project.files[path], _SKIMMED))
+            self.add(mirror_name(path), _copy(self.project.files[path], _SYSTEM_HEADING))
             self._written.add(path)
 
     @contextmanager
     def unit(self, text: str, measured: Iterable[str]) -> Iterator[Path]:
-        """Creates a temporary main file, next to copies of the `measured` files whose function bodies are to be parsed."""
+        """Creates a temporary main file, next to copies of the `measured` files whose bodies are to be parsed."""
         with scratch_folder(self.folder) as name:
             for path in measured:
-                Path(name, name_of(path)).write_bytes(_copy(self.project.files[path], _MEASURED))
+                Path(name, mirror_name(path)).write_bytes(_copy(self.project.files[path], _MEASURED_HEADING))
             main = Path(name, "main")
             main.write_bytes(os.fsencode(text))
             yield main
 
 
-def name_of(path: str) -> str:
+def mirror_name(path: str) -> str:
     """Returns the file name of a path's copy in the mirror."""
     return digest(path).hex() + ".h"
 
@@ -80,7 +82,7 @@ def _copy(file: SourceText, heading: str) -> bytes:
     changes = [(start, end, _blank(file.text[start:end])) for start, end in file.unwanted]
     for include in file.includes:
         if include.path or include.outside:
-            name = name_of(include.path) if include.path else include.outside
+            name = mirror_name(include.path) if include.path else include.outside
             changes.append((*include.span, f"{'#include ' * include.is_import}<{name}>"))
         else:
             changes.append((*include.directive, "") if include.directive else (*include.span, "<not found>"))

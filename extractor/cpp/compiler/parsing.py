@@ -12,18 +12,18 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from extractor.cpp.compiler import lightening
-from extractor.cpp.compiler.definitions import Definitions, stand_ins
+from extractor.cpp.compiler import libcxx_patches
+from extractor.cpp.compiler.binding_collector import BindingCollector
 from extractor.cpp.compiler.invocation import parse_header, parse_source
 from extractor.cpp.compiler.libclang import Diagnostic, TranslationUnit
-from extractor.cpp.compiler.mirror import HEADING_LINES, SEEN_AT, Mirror, name_of
-from extractor.cpp.compiler.sharing import SharedHeaders
-from extractor.cpp.compiler.walk import Walk
+from extractor.cpp.compiler.macro_history import MacroHistory, placeholder_macros
+from extractor.cpp.compiler.mirror import HEADING_LINES, VIRTUAL_FOLDER, Mirror, mirror_name
+from extractor.cpp.compiler.pch_safety import SharedHeaders
 from extractor.cpp.outline import Bindings, FileOutline
-from extractor.cpp.outlining import outline_file
+from extractor.cpp.outline_builder import outline_file
 from extractor.cpp.project.flags import BUILT_IN_HEADERS, CPP_LIBRARY, Flags
 from extractor.cpp.project.units import Unit
-from extractor.cpp.syntax.tokens import Source
+from extractor.cpp.syntax.lexer import Source
 from extractor.discovery.text import RefusedFileError
 from extractor.facts import FileFacts
 
@@ -38,7 +38,7 @@ _with_constexpr: bool
 
 
 @dataclass(frozen=True)
-class Precompilation:
+class PchTask:
     """A request to build one precompiled header."""
 
     name: str  # of the file to make
@@ -48,7 +48,7 @@ class Precompilation:
     base: str = ""  # a precompiled header that this one continues
 
 
-class Precompiled(Struct, array_like=True):
+class PchContents(Struct, array_like=True):
     """A description of what a precompiled header contains."""
 
     outside: list[bytes]  # the files outside the tree that it read
@@ -58,7 +58,7 @@ class Precompiled(Struct, array_like=True):
 
 
 @dataclass(frozen=True)
-class Parse:
+class ParseTask:
     """A request to parse one translation unit, with the names of the precompiled headers to use."""
 
     unit: Unit
@@ -66,7 +66,7 @@ class Parse:
     shared: str = ""
 
 
-class Outlined(Struct, array_like=True):
+class ParseResult(Struct, array_like=True):
     """The result of parsing one translation unit."""
 
     outside: list[bytes]
@@ -77,7 +77,7 @@ class Outlined(Struct, array_like=True):
 class _Bound(NamedTuple):
     outside: list[bytes]
     files: dict[str, Bindings]
-    macros: Definitions
+    macros: MacroHistory
 
 
 class _NeedsConstexprError(Exception):
@@ -99,17 +99,17 @@ def start_worker(mirror: Mirror, with_constexpr: bool) -> None:
 
 def _arguments(flags: Flags, precompiled: str, kind: str = "") -> list[str]:
     language = ("-xc++" if flags.is_cpp else "-xc") + kind
-    loading = ["-include-pch", str(SEEN_AT / precompiled)] if precompiled else []
-    lighter = lightening.folders(flags, _lacks_constexpr(flags))
+    loading = ["-include-pch", str(VIRTUAL_FOLDER / precompiled)] if precompiled else []
+    lighter = libcxx_patches.folders(flags, _lacks_constexpr(flags))
     return [language, *_mirror.arguments(), *flags.arguments(lighter), *loading]
 
 
 def _lacks_constexpr(flags: Flags) -> bool:
-    return not _with_constexpr and lightening.has_constexpr_containers(flags)
+    return not _with_constexpr and libcxx_patches.has_constexpr_containers(flags)
 
 
 def _needs_constexpr(flags: Flags, errors: list[Diagnostic]) -> bool:
-    return _lacks_constexpr(flags) and lightening.may_need_constexpr(errors)
+    return _lacks_constexpr(flags) and libcxx_patches.may_need_constexpr(errors)
 
 
 def _including(names: Iterable[object]) -> str:
@@ -120,7 +120,7 @@ def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[bytes]]:
     """Returns the handles of the tree's files that were read, and the names of the system and library headers."""
     names = unit.files()
     handles = {path: handle for handle, name in names.items() if (path := _mirror.path_of(name))}
-    ours = str(_mirror.folder), str(SEEN_AT), str(CPP_LIBRARY), str(BUILT_IN_HEADERS)
+    ours = str(_mirror.folder), str(VIRTUAL_FOLDER), str(CPP_LIBRARY), str(BUILT_IN_HEADERS)
     return handles, sorted(os.fsencode(name) for name in names.values() if not name.startswith(ours))
 
 
@@ -129,39 +129,39 @@ def _skipped(unit: TranslationUnit, path: str, handle: int) -> list[tuple[int, i
     return [(first - HEADING_LINES, last - HEADING_LINES) for first, last in ranges]
 
 
-def precompile(task: Precompilation) -> Precompiled:
+def precompile(task: PchTask) -> PchContents:
     """Builds a precompiled header. The tree's headers with errors are left out, as combining them may be the cause."""
-    (_, main, contents), headers = files_of(task.name), list(task.headers)
+    (_, main, contents), headers = pch_file_names(task.name), list(task.headers)
 
-    def save(unit: TranslationUnit) -> Precompiled | set[str]:
+    def save(unit: TranslationUnit) -> PchContents | set[str]:
         """Saves the header and returns its contents, or returns the files that have errors."""
         (handles, outside), errors = _files(unit), unit.errors()
         if _needs_constexpr(task.flags, errors):
-            return Precompiled(outside, needs_constexpr=True)
+            return PchContents(outside, needs_constexpr=True)
         if headers and (faulty := {error.file for error in errors}):
             return {path for path, handle in handles.items() if handle in faulty}
         if not unit.save(_mirror.folder / task.name):
             raise RefusedFileError("a precompiled header could not be written")
         _mirror.fix_time(task.name)
-        return Precompiled(outside, headers, {path: _skipped(unit, path, each) for path, each in handles.items()})
+        return PchContents(outside, headers, {path: _skipped(unit, path, each) for path, each in handles.items()})
 
     for _ in range(_ATTEMPTS):
-        names = [*task.flags.forced * (not task.base), *task.libraries, *map(name_of, headers)]
+        names = [*task.flags.forced * (not task.base), *task.libraries, *map(mirror_name, headers)]
         _mirror.add(main, os.fsencode(_including(names)))
-        result = parse_header(SEEN_AT / main, _arguments(task.flags, task.base, "-header"), save)
-        if isinstance(result, Precompiled):
+        result = parse_header(VIRTUAL_FOLDER / main, _arguments(task.flags, task.base, "-header"), save)
+        if isinstance(result, PchContents):
             _mirror.add(contents, msgspec.msgpack.encode(result))
             return result
         headers = [each for each in headers if result and result.isdisjoint(_mirror.project.reached([each]))]
-    return Precompiled([])
+    return PchContents([])
 
 
-def files_of(name: str) -> tuple[str, str, str]:
+def pch_file_names(name: str) -> tuple[str, str, str]:
     """Returns the mirror's file names for a precompiled header, its main file, and the description of its contents."""
     return name, f"{name}.hpp", f"{name}.contents"
 
 
-def can_load(task: Precompilation) -> bool:
+def can_load(task: PchTask) -> bool:
     """Returns whether libclang accepts a precompiled header from another run: same target, options and file times."""
     arguments = [*_arguments(task.flags, task.name), "-Xclang", "-fmodules-validate-system-headers"]
     with _mirror.unit(_DECLARATION, ()) as main:
@@ -176,36 +176,36 @@ def _shared_headers(name: str, libraries: str) -> SharedHeaders:
     return SharedHeaders(_mirror.project, _contents(name).skipped, map(os.fsdecode, outside))
 
 
-def _contents(name: str) -> Precompiled:
-    return msgspec.msgpack.decode((_mirror.folder / files_of(name)[-1]).read_bytes(), type=Precompiled)
+def _contents(name: str) -> PchContents:
+    return msgspec.msgpack.decode((_mirror.folder / pch_file_names(name)[-1]).read_bytes(), type=PchContents)
 
 
-def outline_unit(task: Parse) -> Outlined:
+def outline_unit(task: ParseTask) -> ParseResult:
     """Parses a translation unit, and returns the outlines of its measured files."""
     # In a thread, for its large stack: libclang recurses for each `else if` and each term of a sum.
     with ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(_outline_unit, task).result()
         except _NeedsConstexprError as error:
-            return Outlined(error.outside, b"", needs_constexpr=True)
+            return ParseResult(error.outside, b"", needs_constexpr=True)
 
 
-def _outline_unit(task: Parse) -> Outlined:
-    definitions = stand_ins(_mirror.project, task.unit)
+def _outline_unit(task: ParseTask) -> ParseResult:
+    definitions = placeholder_macros(_mirror.project, task.unit)
     bound = None
     if not definitions and _shared_headers(task.shared, task.libraries).would_help(task.unit):
         bound = _bind(task, [], task.shared)
     bound = bound or _bind(task, definitions, "")
     assert bound
     outlines = [_outline(path, bindings, bound.macros, task.unit.flags) for path, bindings in bound.files.items()]
-    return Outlined(bound.outside, msgspec.msgpack.encode(outlines))
+    return ParseResult(bound.outside, msgspec.msgpack.encode(outlines))
 
 
-def _bind(task: Parse, definitions: list[str], shared: str) -> _Bound | None:
+def _bind(task: ParseTask, definitions: list[str], shared: str) -> _Bound | None:
     """Parses a unit and collects its bindings. Returns None if the `shared` headers may have changed the result."""
     unit, precompiled = task.unit, shared or task.libraries
     text = _DECLARATION + "".join(f"#define {each}\n" for each in definitions)
-    text += _including([*unit.flags.forced * (not precompiled), *map(name_of, unit.roots)])
+    text += _including([*unit.flags.forced * (not precompiled), *map(mirror_name, unit.roots)])
     with _mirror.unit(text, unit.measured) as main:
         arguments = [f"-I{main.parent}", *_arguments(unit.flags, precompiled)]
         return parse_source(main, arguments, partial(_read, unit, _shared_headers(shared, task.libraries)))
@@ -215,7 +215,7 @@ def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound |
     errors = parse.errors()
     handles, outside = _files(parse)
     skipped = {path: _skipped(parse, path, each) for path, each in handles.items() if path not in shared.skipped}
-    macros = Definitions(_mirror.project, unit, skipped | shared.skipped)
+    macros = MacroHistory(_mirror.project, unit, skipped | shared.skipped)
     if shared.skipped:
         included = macros.times.keys()
         has_caused = any(shared.may_have_caused(each, included, _mirror.path_of) for each in errors)
@@ -225,20 +225,20 @@ def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound |
         raise _NeedsConstexprError(outside)
     files = {path: Bindings(skipped=skipped[path]) for path in unit.measured if path in macros.times}
     measured = {handles[path]: bindings for path, bindings in files.items()}
-    walk = Walk(_mirror, measured, macros.times.keys() | skipped.keys())
+    walk = BindingCollector(_mirror, measured, macros.times.keys() | skipped.keys())
     walk.collect(parse)
     # An unknown name can look like bad syntax, so syntax errors are reported only if there is no other kind.
     if all(error.is_syntax for error in errors):
         for error in reversed(errors):
             if error.file in measured:
                 measured[error.file].syntax_error = f"line {error.line - HEADING_LINES}: {error.text}"
-    return None if shared.skipped and walk.targets.has_strayed else _Bound(outside, files, macros)
+    return None if shared.skipped and walk.targets.bound_to_unincluded_header else _Bound(outside, files, macros)
 
 
-def _outline(path: str, bindings: Bindings, macros: Definitions, flags: Flags) -> FileOutline:
+def _outline(path: str, bindings: Bindings, macros: MacroHistory, flags: Flags) -> FileOutline:
     text = _mirror.project.files[path].text
     try:
-        return outline_file(path, text, bindings, macros.of_file(path, bindings.macros), flags.is_cpp)
+        return outline_file(path, text, bindings, macros.lookup_for_file(path, bindings.macros), flags.is_cpp)
     except RefusedFileError as error:
         return failed(path, str(error), text)
     except RecursionError:

@@ -7,9 +7,9 @@ from functools import cached_property
 import msgspec
 
 from extractor.cpp.compiler import parsing
-from extractor.cpp.compiler.compiling import Compiler
 from extractor.cpp.compiler.mirror import Mirror
-from extractor.cpp.compiler.parsing import Outlined
+from extractor.cpp.compiler.parsing import ParseResult
+from extractor.cpp.compiler.unit_compiler import Compiler
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import units
 from extractor.cpp.project.units import Unit
@@ -69,7 +69,7 @@ class Scheduler:
         files = self._project.files
         planned = sorted(planned, key=lambda unit: -sum(len(files[path].text) for path in unit.measured))
         results = self._first.results(planned)
-        if again := [unit for unit, each in results.items() if isinstance(each, Outlined) and each.needs_constexpr]:
+        if again := [unit for unit, each in results.items() if isinstance(each, ParseResult) and each.needs_constexpr]:
             results |= self._exact.results(again)
         failed: set[str] = set()
         for unit, result in results.items():

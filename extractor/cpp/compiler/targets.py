@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterator
 
 from extractor.cpp.compiler import libclang as clang
 from extractor.cpp.compiler.libclang import Cursor, Kind, Type
-from extractor.cpp.outline import ELSEWHERE, Sort, Target, is_operator
+from extractor.cpp.outline import FIND_BY_NAME, DeclarationKind, Target, is_operator
 
 CLASSES = frozenset([Kind.STRUCT, Kind.UNION, Kind.CLASS, Kind.CLASS_TEMPLATE, Kind.PARTIAL_SPECIALIZATION])
 FUNCTIONS = frozenset(
@@ -13,13 +13,13 @@ FUNCTIONS = frozenset(
 )
 _ALIASES = frozenset([Kind.TYPEDEF, Kind.ALIAS, Kind.ALIAS_TEMPLATE])
 _REFERENCES = ("", " &", " &&")
-_OTHER = Target(Sort.OTHER, "")
+_OTHER = Target(DeclarationKind.OTHER, "")
 _UNNAMED = re.compile(r"\((?:unnamed|anonymous|lambda)[^()]*\)")  # which would hold the temporary folder's path
 _MAX_TYPES = 200  # in one alias
 _MAX_DEPTH = 16
 
 
-class Targets:
+class TargetFactory:
     """Creates and caches the `Target` of each declaration in one translation unit."""
 
     def __init__(self, place: Callable[[Cursor], tuple[str, int]], reachable: Container[str]) -> None:
@@ -28,7 +28,7 @@ class Targets:
         self._known: dict[int, Target | None] = {}
         self._scopes: dict[int, str] = {}
         # True if a name was bound to a precompiled header that the unit does not include.
-        self.has_strayed = False
+        self.bound_to_unincluded_header = False
 
     def of(self, declaration: Cursor) -> Target | None:
         """Returns the target for a declaration, or None for a local variable or a cursor that declares nothing."""
@@ -50,20 +50,20 @@ class Targets:
         if kind in (Kind.FIELD, Kind.VARIABLE):
             return self._variable(cursor)
         if kind == Kind.ENUM_CONSTANT and not self._place(cursor)[0]:
-            return Target(Sort.CONSTANT, _name(cursor), self._scope(clang.parent(cursor)))
-        return Target(Sort.OTHER, _name(cursor)) if kind != Kind.UNEXPOSED else None
+            return Target(DeclarationKind.CONSTANT, _name(cursor), self._scope(clang.parent(cursor)))
+        return Target(DeclarationKind.OTHER, _name(cursor)) if kind != Kind.UNEXPOSED else None
 
     def _declared_at(self, cursor: Cursor) -> tuple[str, int]:
         path, line = self._place(clang.first_declaration(cursor))
-        self.has_strayed |= bool(path) and path not in self._reachable
+        self.bound_to_unincluded_header |= bool(path) and path not in self._reachable
         return path, line
 
     def _class(self, cursor: Cursor) -> Target:
         defined = clang.definition(cursor)
         path, line = self._place(defined if defined.kind in CLASSES else cursor)
         if path and (defined.kind not in CLASSES or path not in self._reachable):
-            path, line = ELSEWHERE, 0
-        return Target(Sort.CLASS, _name(cursor), self._scope(clang.parent(cursor)), path, line)
+            path, line = FIND_BY_NAME, 0
+        return Target(DeclarationKind.CLASS, _name(cursor), self._scope(clang.parent(cursor)), path, line)
 
     def _alias(self, cursor: Cursor) -> Target | None:
         path = self._place(cursor)[0]
@@ -73,7 +73,7 @@ class Targets:
             return None
         classes = tuple(dict.fromkeys(self._classes_in(clang.type_of(cursor)))) if path else ()
         scope = self._scope(clang.parent(cursor))
-        return Target(Sort.ALIAS, _name(cursor), scope, ELSEWHERE if path else "", classes=classes)
+        return Target(DeclarationKind.ALIAS, _name(cursor), scope, FIND_BY_NAME if path else "", classes=classes)
 
     def _classes_in(self, named: Type) -> Iterator[Target]:
         pending = [named]
@@ -87,7 +87,11 @@ class Targets:
                 # An instance's specialization is unknown until something needs the complete type.
                 template = clang.template_of(declaration)
                 target = self._class(template if template.kind in CLASSES else declaration)
-                yield Target(Sort.CLASS, target.name, target.scope, ELSEWHERE) if arguments and target.path else target
+                yield (
+                    Target(DeclarationKind.CLASS, target.name, target.scope, FIND_BY_NAME)
+                    if arguments and target.path
+                    else target
+                )
             parameters = [clang.parameter_type(each, index) for index in range(clang.parameter_count(each))]
             inner = [clang.pointee(each), clang.element(each), clang.result_type(each), *arguments, *parameters]
             pending += [part for part in reversed(inner) if part.kind]
@@ -102,7 +106,7 @@ class Targets:
         its_type = clang.type_of(cursor)
         qualifiers = " const" * bool(clang.is_const_method(cursor)) + _REFERENCES[clang.reference_qualifier(its_type)]
         return Target(
-            Sort.CONSTRUCTOR if is_constructor else Sort.FUNCTION,
+            DeclarationKind.CONSTRUCTOR if is_constructor else DeclarationKind.FUNCTION,
             _name(cursor),
             self._scope(clang.parent(cursor)),
             path,
@@ -130,9 +134,9 @@ class Targets:
         if not (name := _name(cursor)):
             return _OTHER  # the hidden field of an anonymous union
         owner = self._owner(cursor)
-        path = self._declared_at(cursor)[0] if owner else self._place(cursor)[0] and ELSEWHERE
+        path = self._declared_at(cursor)[0] if owner else self._place(cursor)[0] and FIND_BY_NAME
         is_volatile = bool(owner) and bool(clang.is_volatile(clang.canonical_type(clang.type_of(cursor))))
-        return Target(Sort.VARIABLE, name, self._scope(parent), path, owner=owner, is_volatile=is_volatile)
+        return Target(DeclarationKind.VARIABLE, name, self._scope(parent), path, owner=owner, is_volatile=is_volatile)
 
     def _owner(self, member: Cursor) -> Target | None:
         parent = clang.parent(member)
@@ -159,15 +163,15 @@ def _name(cursor: Cursor) -> str:
     return name if is_operator(name) else name.partition("<")[0]
 
 
-def depth(base: Cursor, allowance: int = _MAX_DEPTH) -> int:
+def depth(base: Cursor, limit: int = _MAX_DEPTH) -> int:
     """Returns a class's depth of inheritance, ignoring a standard library's private helper classes."""
-    if not allowance:
+    if not limit:
         return 0
     template = clang.template_of(base)
     members = clang.children(clang.definition(template if template.kind in CLASSES else base))
     bases = (base_class(each) for each in members if each.kind == Kind.BASE)
     public = (each for each in bases if each.kind in CLASSES and not clang.spelling(each).startswith("_"))
-    return max((1 + depth(each, allowance - 1) for each in public if _name(each) != _name(base)), default=0)
+    return max((1 + depth(each, limit - 1) for each in public if _name(each) != _name(base)), default=0)
 
 
 def base_class(specifier: Cursor) -> Cursor:

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from extractor.cpp.joining.held import Action, Event, stretches
-from extractor.cpp.joining.index import Class, Function, Index
+from extractor.cpp.joining.index import Class, Function, SymbolIndex
 from extractor.cpp.joining.libraries import Libraries
-from extractor.cpp.joining.locks import ScopedLocks
-from extractor.cpp.joining.names import Context
-from extractor.cpp.joining.uses import Link, Linker
-from extractor.cpp.outline import FileOutline, Reference, References, Role
-from extractor.cpp.syntax.words import as_written
+from extractor.cpp.joining.locked_regions import LockAction, LockEvent, locked_regions
+from extractor.cpp.joining.name_lookup import Context
+from extractor.cpp.joining.scoped_locks import ScopedLocks
+from extractor.cpp.joining.uses import Link, ReferenceResolver
+from extractor.cpp.outline import CallContext, FileOutline, Reference, References
+from extractor.cpp.syntax.keywords import as_written
 from extractor.facts import Base, Code, FieldFacts, Mark, Use, UseKind
 
 Linked = list[tuple[Reference, Link, list[int]]]
@@ -18,13 +18,13 @@ Linked = list[tuple[Reference, Link, list[int]]]
 _CALL = UseKind.CALL  # an enum is slow to ask for its members
 
 
-class Joiner:
+class OutlineJoiner:
     """Resolves references across files, and writes the resulting uses, bases and locks into each file's facts."""
 
     def __init__(self, files: Sequence[FileOutline], libraries: Libraries) -> None:
         self._files = {file.facts.path: file for file in files}
-        self._index = Index(files)
-        self._linker = Linker(self._index, libraries)
+        self._index = SymbolIndex(files)
+        self._linker = ReferenceResolver(self._index, libraries)
         self._linked: dict[Class | Function, Linked] = {}
         self._locks = ScopedLocks(lambda each: [link for _, link, _ in self._linked[each]])
         self.calls: Counter[str] = Counter()  # by how they were bound: "compiler", "name" or "unbound"
@@ -87,7 +87,7 @@ class Joiner:
         facts.is_linked = _is_linked(function)
         facts.code.uses = _uses(self._linked[function])
         facts.is_synchronized = self._mark_locks(function.outline.references, _context(function), facts.code)
-        facts.locked = stretches(self._lock_events(function), function.outline.exits)
+        facts.locked = locked_regions(self._lock_events(function), function.outline.exits)
         file = self._files[function.path].facts
         file.functions.append(facts)
         if function.definition:  # the definition repeats all uses but default arguments, unless for another platform
@@ -95,15 +95,17 @@ class Joiner:
             own = [use for use in facts.code.uses if use.kind >= UseKind.CALL or not is_repeated]
             file.initializers += [(facts.owner, Code(uses=own))] if own else []
 
-    def _lock_events(self, function: Function) -> Iterator[Event]:
+    def _lock_events(self, function: Function) -> Iterator[LockEvent]:
         outline, linked = function.outline, self._linked[function]
         if guards := [line for mark, line in outline.facts.code.marks if mark is Mark.SYNCHRONIZED_BLOCK]:
             deferred = {line for reference, lines in outline.references if _defers(reference) for line in lines}
             for line in guards:
-                yield Event(line, Action.DEFER if line in deferred else Action.GUARD, outline.lifetimes[line])
+                yield LockEvent(
+                    line, LockAction.DEFER if line in deferred else LockAction.GUARD, outline.lifetimes[line]
+                )
         for _, link, lines in linked:
             if link.kind is _CALL and (effect := self._locks.effect_of(link)):
-                yield from (Event(line, Action[effect.upper()]) for line in lines)
+                yield from (LockEvent(line, LockAction[effect.upper()]) for line in lines)
 
     def _mark_locks(self, references: References, context: Context, code: Code) -> bool:
         """Marks the scoped locks in `code`, and returns whether one is the first statement."""
@@ -111,7 +113,7 @@ class Joiner:
         for reference, lines in references:
             if reference.role.is_local and any(map(self._locks.is_taken_by, self._linker.links(reference, context))):
                 code.marks += [(Mark.SYNCHRONIZED_BLOCK, line) for line in lines]
-                is_first |= reference.role is Role.FIRST_STATEMENT
+                is_first |= reference.role is CallContext.FIRST_STATEMENT
         return is_first
 
 

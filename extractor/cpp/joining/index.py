@@ -7,17 +7,17 @@ from functools import cache
 from typing import Protocol, TypeVar
 
 from extractor.cpp.outline import (
-    ELSEWHERE,
+    FIND_BY_NAME,
     ClassOutline,
     FileOutline,
     FunctionOutline,
+    NamePath,
     Reference,
     Target,
     Variable,
-    Written,
     short_name,
 )
-from extractor.cpp.syntax.declarations import within
+from extractor.cpp.syntax.declarations import qualify
 from extractor.discovery.tree import nearest
 
 _MAX_ALIASES = 8  # limits how deeply aliases of aliases are followed
@@ -72,7 +72,7 @@ class Field:
 class Alias:
     """A `typedef` or `using` alias."""
 
-    type: Written
+    type: NamePath
     path: str
     name: str
 
@@ -104,7 +104,7 @@ def in_scope(candidates: Iterable[Named], name: str, scope: str) -> list[Named]:
     fitting = [each for each in candidates if each.name == plain or each.name.endswith(f"::{plain}")]
     scope = "" if name.startswith("::") else scope
     while fitting:
-        if exact := [each for each in fitting if each.name == within(scope, plain)]:
+        if exact := [each for each in fitting if each.name == qualify(scope, plain)]:
             return exact
         if not scope:
             break
@@ -124,7 +124,7 @@ def best_overload(candidates: Sequence[Function], arity: int, path: str) -> Func
     return closest([each for each in fitting if each.outline.facts.is_linked] or fitting, path)
 
 
-class Index:
+class SymbolIndex:
     """Looks up the classes, functions and variables of the whole tree, by compiler target or by name."""
 
     def __init__(self, files: Sequence[FileOutline]) -> None:
@@ -165,7 +165,7 @@ class Index:
         for owner in self.classes:
             for each in owner.outline.fields:
                 owner.fields.setdefault(
-                    each.name, Field(each, owner.path, within(owner.name, each.name), owner, each.name)
+                    each.name, Field(each, owner.path, qualify(owner.name, each.name), owner, each.name)
                 )
         for file in files:
             for each in file.variables:
@@ -180,14 +180,14 @@ class Index:
         for path, outline in outlines:
             facts = outline.facts
             owner = self.by_local_key[path, facts.owner] if facts.owner else self._owner_outside(outline, path)
-            scope = owner.name if owner else within(outline.scope, outline.qualifier)
-            function = Function(outline, path, within(scope, facts.name), owner)
+            scope = owner.name if owner else qualify(outline.scope, outline.qualifier)
+            function = Function(outline, path, qualify(scope, facts.name), owner)
             self.functions.append(function)
             if owner and not facts.owner and (declared := self._declaration_of(function, owner)):
                 function.member, function.declaration = declared.member, declared
                 declared.definition = declared.definition or function
                 continue
-            members = _numbered(facts.member if owner else within(scope, facts.member))
+            members = _numbered(facts.member if owner else qualify(scope, facts.member))
             function.member = next(each for each in members if (owner, each) not in taken)
             taken.add((owner, function.member))
             if owner:
@@ -240,7 +240,7 @@ class Index:
         if found := self._class_places.get((target.path, target.line, target.name)):
             return found
         candidates = self._by_name.get(target.qualified, []) if target.path else []
-        candidates = [each for each in candidates if target.path in (ELSEWHERE, each.path)]
+        candidates = [each for each in candidates if target.path in (FIND_BY_NAME, each.path)]
         return _best_class(candidates, path) if candidates else None
 
     def function_of(self, target: Target, path: str) -> Function | None:
@@ -260,12 +260,12 @@ class Index:
         assert reference.written
         return self.resolve(reference.written.types[0], scope, path)[0]
 
-    def resolve(self, name: str, scope: str, path: str, allowance: int = _MAX_ALIASES) -> list[Class | str]:
-        """Returns the classes that a type name stands for, the outermost first. A library class is returned as a name."""
+    def resolve(self, name: str, scope: str, path: str, limit: int = _MAX_ALIASES) -> list[Class | str]:
+        """Returns the classes that a type name stands for, the outermost first. A library class is given by name."""
         found = self.find_type(name, scope, path)
-        if isinstance(found, Alias) and allowance and found.type.types != (name,):
+        if isinstance(found, Alias) and limit and found.type.types != (name,):
             inner = parent_scope(found.name)
-            return [each for part in found.type.types[:8] for each in self.resolve(part, inner, path, allowance // 2)]
+            return [each for part in found.type.types[:8] for each in self.resolve(part, inner, path, limit // 2)]
         return [found if isinstance(found, Class) else name.removeprefix("::")]
 
     def _find_type(self, name: str, scope: str, path: str) -> Class | Alias | None:
@@ -289,11 +289,11 @@ class Index:
 
 
 def _best_class(candidates: Sequence[Class], path: str) -> Class:
-    def merit(each: Class) -> tuple[bool, bool]:
+    def preference(each: Class) -> tuple[bool, bool]:
         return each.outline.facts.is_linked, not each.outline.is_specialization
 
-    best = max(map(merit, candidates))
-    return closest([each for each in candidates if merit(each) == best], path)
+    best = max(map(preference, candidates))
+    return closest([each for each in candidates if preference(each) == best], path)
 
 
 def _numbered(member: str) -> Iterator[str]:

@@ -43,12 +43,12 @@ def api_bits(lists: frozenset[str]) -> int:
 
 
 def _compile(names: list[str], additions: list[str]) -> re.Pattern[str]:
-    exceptions = _either([name[1:] for name in names if name.startswith("!")])
-    listed = _either([name for name in names if not name.startswith("!")])
-    return re.compile(f"(?!{exceptions}$){listed}|{_either(additions)}")
+    exceptions = _alternatives_pattern([name[1:] for name in names if name.startswith("!")])
+    listed = _alternatives_pattern([name for name in names if not name.startswith("!")])
+    return re.compile(f"(?!{exceptions}$){listed}|{_alternatives_pattern(additions)}")
 
 
-def _either(names: list[str]) -> str:
+def _alternatives_pattern(names: list[str]) -> str:
     for name in names:
         if re.sub(r"[^{}]", "", name).replace("{}", "").replace("{}", ""):
             raise SourceError(f"faultrank.toml: the braces of `{name}` in libraries.cpp do not pair")

@@ -3,12 +3,21 @@
 from typing import NamedTuple
 
 import grammars
-from extractor.cpp.joining.index import Class, Field, Function, Index, best_overload, closest, last_part, parent_scope
+from extractor.cpp.joining.index import (
+    Class,
+    Field,
+    Function,
+    SymbolIndex,
+    best_overload,
+    closest,
+    last_part,
+    parent_scope,
+)
 from extractor.cpp.joining.libraries import Libraries, api_bits
-from extractor.cpp.joining.names import Context, NameBinder, Unknown
-from extractor.cpp.outline import Reference, Role, Sort, Target, Written
-from extractor.cpp.syntax.declarations import within
-from extractor.cpp.syntax.words import looks_like_macro
+from extractor.cpp.joining.name_lookup import Context, NameBinder, Unknown
+from extractor.cpp.outline import CallContext, DeclarationKind, NamePath, Reference, Target
+from extractor.cpp.syntax.declarations import qualify
+from extractor.cpp.syntax.keywords import looks_like_macro
 from extractor.facts import Api, UseKind
 
 _STANDARD_MACROS = frozenset(grammars.load("cpp")["macros"]["standard"])
@@ -30,10 +39,10 @@ class Link(NamedTuple):
     built: Class | None = None  # the class that the call constructs, even implicitly
 
 
-class Linker:
+class ReferenceResolver:
     """Resolves each reference to the classes, functions and fields that it uses."""
 
-    def __init__(self, index: Index, libraries: Libraries) -> None:
+    def __init__(self, index: SymbolIndex, libraries: Libraries) -> None:
         self._index, self._libraries, self._names = index, libraries, NameBinder(index)
         self._known: dict[tuple[object, ...], list[Link]] = {}
 
@@ -61,12 +70,12 @@ class Linker:
 
     def _bound(self, reference: Reference, target: Target, context: Context) -> list[Link]:
         index, kind = self._index, reference.kind
-        if target.sort in (Sort.CLASS, Sort.ALIAS):
+        if target.kind in (DeclarationKind.CLASS, DeclarationKind.ALIAS):
             return self.class_link(kind, index.class_of(target, context.path) or target.qualified)
-        if target.sort is Sort.CONSTANT:
+        if target.kind is DeclarationKind.CONSTANT:
             return self._constant(target.qualified)
         owner = index.class_of(target.owner, context.path) if target.owner else None
-        if target.sort is Sort.VARIABLE:
+        if target.kind is DeclarationKind.VARIABLE:
             return self._access(kind, target, owner, context)
         if not target.is_implicit and (function := index.function_of(target, context.path)):
             return _call(function)
@@ -80,10 +89,10 @@ class Linker:
 
     def _library_call(self, reference: Reference, target: Target, context: Context) -> Link:
         owner, member = (
-            (target.scope, target.signature) if target.owner else ("", within(target.scope, target.signature))
+            (target.scope, target.signature) if target.owner else ("", qualify(target.scope, target.signature))
         )
         lists = self._libraries.lists_of(target.qualified)
-        if target.sort is Sort.CONSTRUCTOR:
+        if target.kind is DeclarationKind.CONSTRUCTOR:
             lists = self._libraries.lists_of(target.scope) & _OF_CLASSES if reference.arity > 0 else _NO_LISTS
         elif reference.written and "stringstream" in self._names.type_name(reference.written, context):
             owner, lists = "std::stringstream", _NO_LISTS  # which shares its methods with the streams of files
@@ -93,10 +102,10 @@ class Linker:
 
     def _undeclared_member(self, reference: Reference, target: Target, owner: Class, context: Context) -> list[Link]:
         """Links a member that has no declaration in the source: the compiler or a library's macro generated it."""
-        is_default = target.sort is Sort.CONSTRUCTOR and not target.arity
+        is_default = target.kind is DeclarationKind.CONSTRUCTOR and not target.arity
         if is_default and last_part(owner.name) in owner.methods:  # the compiler gave up on those that are written
             return self._construction(owner, reference, context)
-        if target.sort is Sort.CONSTRUCTOR and reference.is_plain_variable:
+        if target.kind is DeclarationKind.CONSTRUCTOR and reference.is_plain_variable:
             return [Link(UseKind.TYPE, owner.key, "", built=owner)]
         return [Link(UseKind.CALL, owner.key, target.signature, built=owner)]
 
@@ -107,22 +116,22 @@ class Linker:
         named = [each for each in self._index.globals.get(target.name, ()) if each.name == target.qualified]
         return [Link(kind, "", closest(named, context.path).member if named and target.path else target.qualified)]
 
-    def _by_name(self, reference: Reference, written: Written, context: Context) -> list[Link]:
+    def _by_name(self, reference: Reference, written: NamePath, context: Context) -> list[Link]:
         kind = reference.kind
         if kind is not UseKind.CALL and kind not in _ACCESSES:
             classes = self._index.resolve(written.types[0], context.scope, context.path)
             return [link for each in dict.fromkeys(classes) for link in self.class_link(kind, each, is_bound=False)]
-        meaning = self._names.meaning(written, reference.arity, context)
-        if isinstance(meaning, Field):
-            return self._field(reference, meaning, context)
-        if isinstance(meaning, Function):
-            return _call(meaning) if reference.arity >= 0 else []
-        if isinstance(meaning, Class):
-            built = self._construction(meaning, reference, context) if kind is UseKind.CALL else []
-            return built + (self.class_link(UseKind.TYPE, meaning) if written.path else [])
-        if kind is UseKind.READ and reference.arity < 0 and "::" in meaning.name:
-            return self._constant(meaning.name)
-        return self._unknown(meaning, reference) if kind is UseKind.CALL and reference.arity >= 0 else []
+        referent = self._names.referent(written, reference.arity, context)
+        if isinstance(referent, Field):
+            return self._field(reference, referent, context)
+        if isinstance(referent, Function):
+            return _call(referent) if reference.arity >= 0 else []
+        if isinstance(referent, Class):
+            built = self._construction(referent, reference, context) if kind is UseKind.CALL else []
+            return built + (self.class_link(UseKind.TYPE, referent) if written.path else [])
+        if kind is UseKind.READ and reference.arity < 0 and "::" in referent.name:
+            return self._constant(referent.name)
+        return self._unknown(referent, reference) if kind is UseKind.CALL and reference.arity >= 0 else []
 
     def _constant(self, name: str) -> list[Link]:
         """Links a library constant only if it makes a call asynchronous, as `Qt::QueuedConnection` does."""
@@ -132,11 +141,11 @@ class Linker:
     def _field(self, reference: Reference, field: Field, context: Context) -> list[Link]:
         if field.owner and not field.owner.outline.facts.is_linked:
             return []
-        is_initializer = reference.role is Role.INITIALIZER
+        is_initializer = reference.role is CallContext.INITIALIZER
         kind = UseKind.WRITE if is_initializer else UseKind.READ if reference.kind is UseKind.CALL else reference.kind
         links = [Link(kind, field.owner.key if field.owner else "", field.member)]
         if is_initializer and not field.variable.type.is_pointer:
-            held = self._names.meaning(field.variable.type, -1, context._replace(scope=parent_scope(field.name)))
+            held = self._names.referent(field.variable.type, -1, context._replace(scope=parent_scope(field.name)))
             links += self._construction(held, reference, context) if isinstance(held, Class) else []
         return links
 

@@ -71,7 +71,7 @@ def _windows_quote(match: re.Match[str]) -> str:
     return "\\" * pairs + '"' * is_escaped
 
 
-def with_responses(words: Iterable[str], read: Callable[[str], list[str]]) -> Iterator[str]:
+def expand_response_files(words: Iterable[str], read: Callable[[str], list[str]]) -> Iterator[str]:
     """Yields the arguments with each `@file` replaced by those that `read` returns for it. Each file is read once."""
     pending, seen = list(words)[::-1], set()
     while pending:

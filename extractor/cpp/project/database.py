@@ -56,7 +56,7 @@ def find(folder: Path) -> Path | None:
 
 
 def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str]) -> Database:
-    """Reads the flags of `paths` from a compilation database. `default` is the standard for C++ (True) and C (False)."""
+    """Reads the flags of `paths` from a database. `default` is the standard for C++ (True) and C (False)."""
     try:
         texts = msgspec.json.decode(decode(file.read_bytes()), type=list[msgspec.Raw])
     except OSError as error:
@@ -130,7 +130,7 @@ def _flags(entry: _Entry, default: dict[bool, str], old_root: Path, root: Path) 
     words = entry.arguments or command_line.split(entry.command, is_windows)
     values: defaultdict[Option, list[str]] = defaultdict(list)
     macros = []
-    for option, value in command_line.options(list(command_line.with_responses(words, response))):
+    for option, value in command_line.options(list(command_line.expand_response_files(words, response))):
         values[option].append(value)
         if option in ("-D", "-U") and _MACRO.fullmatch(value):
             macros.append(option + value)

@@ -15,7 +15,7 @@ import grammars
 CPP_LIBRARY = Path(Config.libcxx_dir)
 BUILT_IN_HEADERS = Path(Config.resource_dir) / "include"
 STANDARD_MODULE = grammars.FOLDER / "cpp_library" / "std_module"
-C_STAND_INS = grammars.FOLDER / "c_library"
+C_LIBRARY_STUBS = grammars.FOLDER / "c_library"
 
 _ALWAYS = (
     "-nostdinc",
@@ -69,14 +69,14 @@ class Flags:
             *[CPP_LIBRARY, STANDARD_MODULE.parent] * self.is_cpp,
             BUILT_IN_HEADERS,
             *folders,
-            *[C_STAND_INS] * lacks_c_library,
+            *[C_LIBRARY_STUBS] * lacks_c_library,
         ]
 
     def arguments(self, overrides: Sequence[Path] = ()) -> list[str]:
         """Returns the arguments for libclang. `overrides` are folders with replacements for system headers."""
         system = self.system_folders()
         folders = [f"-isystem{folder}" for folder in (*self.folders, *overrides, *system)]
-        alone = _WITHOUT_C_LIBRARY * (C_STAND_INS in system)
+        alone = _WITHOUT_C_LIBRARY * (C_LIBRARY_STUBS in system)
         return [f"-std={self.standard}", *_ALWAYS, *_FOR_CPP * self.is_cpp, *alone, *self.macros, *folders]
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import grammars
 from extractor.cpp.project.scan import SourceText
-from extractor.cpp.syntax.branches import OPENERS
-from extractor.cpp.syntax.tokens import Directive, split
+from extractor.cpp.syntax.lexer import Directive, split
+from extractor.cpp.syntax.preprocessor import OPENERS
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 
 C_STANDARD = "gnu17"
@@ -48,14 +48,14 @@ def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given
     tested = {name for file in own for each in file.conditions for name in _PLATFORM_MACRO.findall(each.rest)}
     chosen = {name for name in tested - defined.keys() if not _NEGATION.search(name)}
     for file in own:
-        for line, options in _compulsory_choices(file):
+        for line, options in _required_macro_choices(file):
             later = file.macro_names - {name for name, each, _ in file.macros if each < line}
             if not any(defined[name] > (name in later) or name in chosen or name.startswith("_") for name in options):
                 chosen.update([name for name in options if not _needs_missing_header(name, own)][:1])
     return sorted(chosen)
 
 
-def _compulsory_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
+def _required_macro_choices(file: SourceText) -> Iterator[tuple[int, list[str]]]:
     """Yields the line and macros of each top-level `#if defined A`, `#elif defined B`, `#else`, `#error` chain."""
     chains: list[tuple[int, list[str]]] = []
     for directive, following in pairwise(file.conditions):

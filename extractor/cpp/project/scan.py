@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 
-from extractor.cpp.syntax.branches import INCLUDES, OPENERS
-from extractor.cpp.syntax.respelling import launches
-from extractor.cpp.syntax.tokens import Directive, directives
+from extractor.cpp.syntax.lexer import Directive, directives
+from extractor.cpp.syntax.preprocessor import INCLUDES, OPENERS
+from extractor.cpp.syntax.token_replacements import cuda_launches
 from extractor.running.cache import Cache
 from extractor.running.digests import digest
 
@@ -81,7 +81,7 @@ def scan(text: str) -> SourceText:
     file.is_guarded = guard is not None
     if "module" in text or "import" in text:
         _scan_modules(file)
-    file.unwanted += launches(text)
+    file.unwanted += cuda_launches(text)
     depth = 0
     for each in found:
         if each.name in INCLUDES and (match := _HEADER.match(each.rest)):

@@ -41,10 +41,10 @@ class Project:
                 self.refused[path] = str(error)
         self.files |= zip(texts, scan_all(list(texts.values()), store), strict=True)
 
-    def reached(self, starts: Iterable[str], surely: bool = False) -> list[str]:
-        """Returns `starts` and all files that they include, in compiler order. `surely` skips conditional includes."""
+    def reached(self, starts: Iterable[str], unconditionally: bool = False) -> list[str]:
+        """Returns `starts` and all that they include, in compiler order. `unconditionally` skips those under `#if`."""
         found: dict[str, None] = {}
-        pending, included = list(starts)[::-1], self._included[surely]
+        pending, included = list(starts)[::-1], self._included[unconditionally]
         while pending:
             path = pending.pop()
             if path not in found:
@@ -56,11 +56,15 @@ class Project:
     def _included(self) -> dict[bool, dict[str, list[str]]]:
         """Returns each file's includes in reverse order: all of them under False, the unconditional ones under True."""
         return {
-            surely: {
-                path: [each.path for each in file.includes[::-1] if each.path and not (surely and each.is_conditional)]
+            unconditionally: {
+                path: [
+                    each.path
+                    for each in file.includes[::-1]
+                    if each.path and not (unconditionally and each.is_conditional)
+                ]
                 for path, file in self.files.items()
             }
-            for surely in (False, True)
+            for unconditionally in (False, True)
         }
 
     def digest(self, paths: Iterable[str]) -> bytes:
@@ -81,19 +85,19 @@ def load(tree: Tree, measured: Sequence[str], store: Cache) -> Project:
     project.read({path: locations[path] for path in measured}, store)
     paths = sorted(project.files)
     standards = {True: inference.cpp_standard(tree.root, project.files.values()), False: inference.C_STANDARD}
-    commands, verdict = _commands(project, tree, standards)
+    commands, note = _commands(project, tree, standards)
     search = HeaderSearch(tree)
     given = tuple(f"-D{each}" for each in tree.settings.defines)
     folders = tuple(map(Path.absolute, tree.settings.include_dirs))
 
     @cache
-    def borrowed(folder: str, is_cpp: bool) -> Flags:
+    def nearest_flags(folder: str, is_cpp: bool) -> Flags:
         """Returns the flags of the nearest file in the database, for a header or a file that the build leaves out."""
         candidates = [other for other, flags in commands.items() if flags.is_cpp == is_cpp]
         return commands[nearest(posixpath.join(folder, ""), candidates)] if candidates else Flags(standards[is_cpp])
 
     for path in paths:
-        flags = commands.get(path) or borrowed(posixpath.dirname(path), not path.endswith(".c"))
+        flags = commands.get(path) or nearest_flags(posixpath.dirname(path), not path.endswith(".c"))
         flags = replace(flags, macros=flags.macros + given, folders=folders + flags.folders)
         project.flags[path] = replace(flags, forced=_find_forced(flags, (tree.path / path).parent))
     _follow_includes(project, search, read)
@@ -108,8 +112,8 @@ def load(tree: Tree, measured: Sequence[str], store: Cache) -> Project:
     if not commands:
         is_c = {posixpath.splitext(path)[1] for path in paths} - {".h"} == {".c"}
         options = " ".join([f"-std={standards[not is_c]}", *(f"-D{name}" for name in guessed)])
-        verdict += f", so headers were found by name, with the flags {options}"
-    project.notes.append(f"C++: {verdict}.")
+        note += f", so headers were found by name, with the flags {options}"
+    project.notes.append(f"C++: {note}.")
     return project
 
 

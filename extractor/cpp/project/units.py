@@ -10,7 +10,7 @@ from extractor.cpp.project.sources import Project
 from extractor.discovery.tree import nearest
 
 _COMPILED = frozenset([".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".ccm", ".cxxm", ".ixx", ".cu", ".hip"])
-MIN_SHARERS = 3  # a header is worth precompiling if this many units include it
+MIN_UNITS_TO_PRECOMPILE = 3  # a header is worth precompiling if this many units include it
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,19 @@ def _is_compiled(path: str) -> bool:
 
 
 def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list[Unit]:
-    """Returns a translation unit for each root. A header may not compile alone, so a unit that includes it measures it."""
+    """Returns a translation unit for each root. A header, which may not compile alone, joins one that includes it."""
     candidates: defaultdict[str, list[tuple[tuple[bool, ...], str]]] = defaultdict(list)
     for root in roots:
-        surely, stem = set(project.reached([root], surely=True)), PurePosixPath(root).stem
+        unconditionally, stem = set(project.reached([root], unconditionally=True)), PurePosixPath(root).stem
         for path in project.reached([root]):
-            is_namesake = path.rpartition("/")[2].rpartition(".")[0] == stem
-            candidates[path].append(((path == root, path in surely, is_namesake, project.flags[root].is_cpp), root))
+            has_same_stem = path.rpartition("/")[2].rpartition(".")[0] == stem
+            candidates[path].append(
+                ((path == root, path in unconditionally, has_same_stem, project.flags[root].is_cpp), root)
+            )
     measured: defaultdict[str, list[str]] = defaultdict(list)
     for path in sorted(paths):
-        best = max(merit for merit, _ in candidates[path])
-        measured[nearest(path, (root for merit, root in candidates[path] if merit == best))].append(path)
+        best = max(preference for preference, _ in candidates[path])
+        measured[nearest(path, (root for preference, root in candidates[path] if preference == best))].append(path)
     return [Unit(project.flags[root], (*project.forced[root], root), tuple(own)) for root, own in measured.items()]
 
 
@@ -82,12 +84,14 @@ def _is_safe(name: str, is_conditional: bool) -> bool:
 
 def popular_headers(project: Project, roots: Sequence[str]) -> list[str]:
     """Returns the tree's headers that many roots include, in an order in which they are included."""
-    users = Counter(path for root in roots for path in project.reached([root], surely=True)[1:])
-    popular = [path for path, count in users.items() if count >= MIN_SHARERS and project.files[path].is_guarded]
+    users = Counter(path for root in roots for path in project.reached([root], unconditionally=True)[1:])
+    popular = [
+        path for path, count in users.items() if count >= MIN_UNITS_TO_PRECOMPILE and project.files[path].is_guarded
+    ]
     # A missing library means errors. A missing header in quotes is often just a list of options.
     broken = {
         path
         for path in project.reached(popular)
         if any(each.is_missing and not (each.is_conditional or each.is_quoted) for each in project.files[path].includes)
     }
-    return [path for path in popular if broken.isdisjoint(project.reached([path], surely=True))]
+    return [path for path in popular if broken.isdisjoint(project.reached([path], unconditionally=True))]

@@ -3,17 +3,23 @@
 from dataclasses import dataclass, replace
 from typing import cast
 
-from extractor.cpp.syntax import words
-from extractor.cpp.syntax.branches import Branch
-from extractor.cpp.syntax.heads import Head, TagHead, old_style_body, read_head, read_tag_head
-from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
-from extractor.cpp.syntax.statements import BodyReader
-from extractor.cpp.syntax.stream import Stream
-from extractor.cpp.syntax.tokens import Source
+from extractor.cpp.syntax import keywords
+from extractor.cpp.syntax.declaration_heads import (
+    ClassHead,
+    DeclarationHead,
+    old_style_body,
+    read_class_head,
+    read_head,
+)
+from extractor.cpp.syntax.lexer import Source
+from extractor.cpp.syntax.preprocessor import Branch
+from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, ParsedFile, Region, TypeUse
+from extractor.cpp.syntax.statements import BodyParser
+from extractor.cpp.syntax.token_stream import TokenStream
 from extractor.facts import Line, Step, UseKind, Visibility
 
-_AFTER_FUNCTION_HEAD = words.ACCESS | {"{", "}", ";", "=", ":", ",", "try", "template", "namespace", "class", ""}
-_BEFORE_MEMBERS = words.ACCESS | {"signals", "slots", "Q_SIGNALS", "Q_SLOTS"}
+_AFTER_FUNCTION_HEAD = keywords.ACCESS | {"{", "}", ";", "=", ":", ",", "try", "template", "namespace", "class", ""}
+_BEFORE_MEMBERS = keywords.ACCESS | {"signals", "slots", "Q_SIGNALS", "Q_SLOTS"}
 _BRANCHES = frozenset([Step.IF, Step.LOOP, Step.DO_LOOP, Step.CASE, Step.CATCH, Step.TERNARY])
 _TYPE_PARAMETER = [[before, after] for before in ("class", "typename", "...") for after in (",", ">", "=")]
 
@@ -22,32 +28,32 @@ _TYPE_PARAMETER = [[before, after] for before in ("class", "typename", "...") fo
 class _Place:
     """The region, scope and visibility that enclose a declaration."""
 
-    piece: Piece
+    region: Region
     scope: str
     visibility: Visibility = "default"
 
 
-def parse(source: Source, main: Branch) -> Parsed:
+def parse(source: Source, main: Branch) -> ParsedFile:
     """Parses a file's preprocessed tokens into regions: the file itself, its classes and its functions."""
-    parsed = Parsed(source)
-    stream = Stream(main)
-    file = Piece(stream=stream, span=range(0))
-    parsed.pieces.append(file)
-    _Reader(parsed, stream).declarations(_Place(file, ""), 0, stream.size)
+    parsed = ParsedFile(source)
+    stream = TokenStream(main)
+    file = Region(stream=stream, span=range(0))
+    parsed.regions.append(file)
+    _DeclarationParser(parsed, stream).declarations(_Place(file, ""), 0, stream.size)
     return parsed
 
 
-def within(scope: str, name: str) -> str:
+def qualify(scope: str, name: str) -> str:
     """Returns `scope::name`, or just one of the two if the other is empty."""
     return f"{scope}::{name}" if scope and name else scope or name
 
 
-class _Reader:
+class _DeclarationParser:
     """Parses declarations. Each method takes the token indices that bound it, and returns the index that it reached."""
 
-    def __init__(self, parsed: Parsed, stream: Stream) -> None:
+    def __init__(self, parsed: ParsedFile, stream: TokenStream) -> None:
         self.parsed, self.stream, self.text = parsed, stream, stream.text
-        parsed.readers[stream] = [None] * len(stream.text)
+        parsed.token_regions[stream] = [None] * len(stream.text)
 
     def declarations(self, place: _Place, index: int, end: int) -> None:
         """Parses all declarations from `index` to `end`."""
@@ -61,17 +67,17 @@ class _Reader:
         """Parses the untaken `#if` branches that start at a declaration, or after unknown macros before it."""
         while self.stream.branch.others:
             for other in self.stream.branch.others.pop(index, ()):
-                stream = Stream(other)
-                _Reader(self.parsed, stream).declarations(replace(place), 0, stream.size)
-            if not words.looks_like_macro(self.text[index]):
+                stream = TokenStream(other)
+                _DeclarationParser(self.parsed, stream).declarations(replace(place), 0, stream.size)
+            if not keywords.looks_like_macro(self.text[index]):
                 return
             index = self.stream.after[index + 1] if self.text[index + 1] == "(" else index + 1
 
     def _declaration(self, place: _Place, start: int, end: int) -> int:
         text, stream = self.text, self.stream
         token, follower = text[start], text[start + 1]
-        if token in _BEFORE_MEMBERS and (follower == ":" or token in words.ACCESS):
-            place.visibility = cast(Visibility, token) if token in words.ACCESS else place.visibility
+        if token in _BEFORE_MEMBERS and (follower == ":" or token in keywords.ACCESS):
+            place.visibility = cast(Visibility, token) if token in keywords.ACCESS else place.visibility
             return start + 2
         if token == "namespace":
             return self._namespace(place, start, end)
@@ -100,10 +106,10 @@ class _Reader:
         text, stream = self.text, self.stream
         if text[index] in ("using", "concept") or (text[index] == "template" and text[index + 1] != "<"):
             return self._using(place, index, end)
-        is_member = isinstance(place.piece, ClassPiece)
+        is_member = isinstance(place.region, ClassRegion)
         head = read_head(stream, index, end, place.scope.rpartition("::")[2] if is_member else "")
         first = start if index > start else head.start
-        if text[head.end] in words.TAGS and not head.parameters and (tag := read_tag_head(stream, head.end)):
+        if text[head.end] in keywords.TAGS and not head.parameters and (tag := read_class_head(stream, head.end)):
             return self._tag(place, first, head, tag, end)
         specifiers = text[head.start : head.type.stop]
         if head.parameters and "typedef" not in specifiers and not self._has_arguments(head, is_member):
@@ -114,7 +120,7 @@ class _Reader:
 
     def _after_template_heads(self, index: int) -> int:
         text, stream = self.text, self.stream
-        while text[index] == "template" and (after := stream.after_angles(index + 1)) > index + 1:
+        while text[index] == "template" and (after := stream.after_template_arguments(index + 1)) > index + 1:
             index = after
             while text[index] in ("requires", "&&", "||", "and", "or"):
                 index += 1 + (text[index + 1] == "!")
@@ -123,37 +129,37 @@ class _Reader:
                 index = stream.after[index] if text[index] in ("(", "{") else stream.name(index)[1]
         return min(index, stream.size)
 
-    def _has_arguments(self, head: Head, is_member: bool) -> bool:
+    def _has_arguments(self, head: DeclarationHead, is_member: bool) -> bool:
         """Returns whether this is a variable such as `Colour red(255, 0, 0);` and not a function declaration."""
         first = self.text[head.parameters + 1]
-        is_value = (words.is_operand(first) and not words.is_name(first)) or first in ("&", "-", "new", "(", "{")
+        is_value = (keywords.is_operand(first) and not keywords.is_name(first)) or first in ("&", "-", "new", "(", "{")
         if not is_member and "{" in self.text[head.parameters : head.end]:  # a lambda, unless it is a default
             is_value |= self.stream.find(("=",), head.parameters + 1, head.end) == head.end
         return is_value and head.has_type and self.text[head.end] in (";", ",")
 
-    def _counts(self, place: _Place, start: int, end: int) -> None:
-        place.piece.code.declarations += 1
+    def _count_declaration(self, place: _Place, start: int, end: int) -> None:
+        place.region.code.declarations += 1
         self.parsed.mark_lines(self.stream, start, end, Line.DECLARATIVE)
 
     def _namespace(self, place: _Place, start: int, end: int) -> int:
         stream, text = self.stream, self.text
         body = stream.find(("{", ";"), start, end)
-        self._counts(place, start, body)
+        self._count_declaration(place, start, body)
         if text[body] != "{":
-            self.parsed.set_reader(stream, start, body, None)
+            self.parsed.assign_tokens(stream, start, body, None)
             return body + 1
         scope = place.scope
         for index in stream.top_level(start + 1, body):
             before = text[index - 2] if text[index - 1] == "namespace" else text[index - 1]
-            if words.is_name(text[index]) and text[index - 1] in ("namespace", "::", "]") and before != "inline":
-                scope = within(scope, text[index])
-        self.declarations(_Place(place.piece, scope), body + 1, stream.after[body] - 1)
+            if keywords.is_name(text[index]) and text[index - 1] in ("namespace", "::", "]") and before != "inline":
+                scope = qualify(scope, text[index])
+        self.declarations(_Place(place.region, scope), body + 1, stream.after[body] - 1)
         return stream.after[body]
 
     def _using(self, place: _Place, start: int, end: int) -> int:
         stop = self.stream.find((";",), start, end)
-        self._counts(place, start, stop)
-        self.parsed.set_reader(self.stream, start, stop, None)
+        self._count_declaration(place, start, stop)
+        self.parsed.assign_tokens(self.stream, start, stop, None)
         if self.text[start] == "using" and self.text[start + 2] == "=":
             self._alias(place, start + 1, range(start + 3, stop))
         return stop + 1
@@ -162,78 +168,78 @@ class _Reader:
         if self.stream.branch.is_compiled:
             self.parsed.aliases.append((self.stream, place.scope, name, written))
 
-    def _variables(self, place: _Place, head: Head, end: int, written: range) -> int:
-        stream, piece = self.stream, place.piece
-        stop = stream.find((";", *words.ACCESS), head.end, end)
+    def _variables(self, place: _Place, head: DeclarationHead, end: int, written: range) -> int:
+        stream, region = self.stream, place.region
+        stop = stream.find((";", *keywords.ACCESS), head.end, end)
         specifiers = self.text[head.start : head.type.stop]
         if "typedef" in specifiers or "friend" in specifiers:
-            self._counts(place, head.start, stop)
-            self.parsed.set_reader(stream, head.start, stop, None)
+            self._count_declaration(place, head.start, stop)
+            self.parsed.assign_tokens(stream, head.start, stop, None)
             if "typedef" in specifiers and head.name:
                 self._alias(place, head.name[-1], head.type)
-            elif isinstance(piece, ClassPiece) and piece.stream is stream:
+            elif isinstance(region, ClassRegion) and region.stream is stream:
                 name = head.start + specifiers.index("friend") + 1
-                piece.friends.append(stream.name(name + (self.text[name] in words.TAGS))[0])
+                region.friends.append(stream.name(name + (self.text[name] in keywords.TAGS))[0])
         else:
-            kind = UseKind.FIELD_TYPE if isinstance(piece, ClassPiece) else UseKind.TYPE
+            kind = UseKind.FIELD_TYPE if isinstance(region, ClassRegion) else UseKind.TYPE
             owner = stream.qualified(head.name[:-1]) if kind is UseKind.TYPE else ""
-            reader = BodyReader(self.parsed, self._holder(place, owner), self)
+            reader = BodyParser(self.parsed, self._variable_region(place, owner), self)
             reader.variables(head, stop, kind, written)
-            if isinstance(piece, ClassPiece) and Step.LAMBDA in reader.flow and _BRANCHES.intersection(reader.flow):
-                piece.branching_fields.append(stream.at[head.name[-1]])
+            if isinstance(region, ClassRegion) and Step.LAMBDA in reader.flow and _BRANCHES.intersection(reader.flow):
+                region.branching_fields.append(stream.at[head.name[-1]])
         return stop + (self.text[stop] == ";")
 
-    def _holder(self, place: _Place, qualifier: str) -> Piece:
-        """Returns the region that holds the variables of `place`. A file has one for each namespace, class and branch."""
-        piece = place.piece
-        is_same_scope = piece.scope == place.scope and not qualifier
-        if piece.stream is self.stream and (is_same_scope or isinstance(piece, FunctionPiece)):
-            return piece
-        part = Piece(stream=self.stream, span=range(0), scope=place.scope, outer=piece, code=piece.code)
+    def _variable_region(self, place: _Place, qualifier: str) -> Region:
+        """Returns the region that holds the variables of `place`. A file has one per namespace, class and branch."""
+        region = place.region
+        is_same_scope = region.scope == place.scope and not qualifier
+        if region.stream is self.stream and (is_same_scope or isinstance(region, FunctionRegion)):
+            return region
+        part = Region(stream=self.stream, span=range(0), scope=place.scope, outer=region, code=region.code)
         part.qualifier = qualifier
-        self.parsed.pieces.append(part)
+        self.parsed.regions.append(part)
         return part
 
-    def local_declaration(self, piece: Piece, start: int, end: int) -> int:
+    def local_declaration(self, region: Region, start: int, end: int) -> int:
         """Parses a type or alias declared inside a function, and returns the index after it."""
-        name = self.stream.qualified(piece.name) if isinstance(piece, FunctionPiece) else ""
-        return max(self._declaration(_Place(piece, within(piece.scope, name)), start, end), start + 1)
+        name = self.stream.qualified(region.name) if isinstance(region, FunctionRegion) else ""
+        return max(self._declaration(_Place(region, qualify(region.scope, name)), start, end), start + 1)
 
-    def global_lambda(self, outer: Piece, variable: list[int], opener: int, body: int) -> int:
+    def global_lambda(self, outer: Region, variable: list[int], opener: int, body: int) -> int:
         """Parses a lambda that is outside any function as a function of its own, and returns the index after it."""
         stream = self.stream
-        piece = FunctionPiece(
+        region = FunctionRegion(
             stream=stream,
             span=range(opener, min(stream.after[body], stream.size)),
             scope=outer.scope,
             name=variable,
             outer=outer,
-            head=Head(opener, body, has_type=True),
+            head=DeclarationHead(opener, body, has_type=True),
             owner=None,
             visibility="default",
             has_body=True,
             is_lambda=True,
         )
-        self.parsed.pieces.append(piece)
-        self.parsed.set_reader(stream, opener, piece.span.stop, piece)
-        reader = BodyReader(self.parsed, piece, self)
-        piece.parameters, reader.first_statement = reader.lambda_head(opener), body + 1
+        self.parsed.regions.append(region)
+        self.parsed.assign_tokens(stream, opener, region.span.stop, region)
+        reader = BodyParser(self.parsed, region, self)
+        region.parameters, reader.first_statement = reader.lambda_head(opener), body + 1
         end = reader.block(body)
-        piece.flow = "".join(reader.flow)
+        region.flow = "".join(reader.flow)
         return end
 
-    def _tag(self, place: _Place, first: int, head: Head, tag: TagHead, end: int) -> int:
+    def _tag(self, place: _Place, first: int, head: DeclarationHead, tag: ClassHead, end: int) -> int:
         """Read a class or an enum, and the declarators after it."""
         stream, text, keyword = self.stream, self.text, head.end
         after = min(stream.after[tag.body], stream.size)
-        self.parsed.set_reader(stream, first, after, None)
+        self.parsed.assign_tokens(stream, first, after, None)
         declarator = read_head(stream, after, end, has_type=True)
         has_declarator = bool(declarator.name) and text[declarator.end] in (";", ",", "=", "{")
-        has_declarator &= text[after] not in words.TYPES and not declarator.parameters
+        has_declarator &= text[after] not in keywords.TYPES and not declarator.parameters
         is_typedef = "typedef" in text[head.start : keyword]
         name = tag.name or (declarator.name if is_typedef and has_declarator else [])
         if text[keyword] == "enum":
-            self._counts(place, first, after - 1)
+            self._count_declaration(place, first, after - 1)
         elif stream.branch.is_compiled or after - 1 in stream.opener:
             self._class(place, range(first, after + (text[after] == ";")), keyword, name, tag)
         if not has_declarator:
@@ -246,17 +252,17 @@ class _Reader:
             self._alias(place, declarator.name[-1], written)
         return stop + 1
 
-    def _class(self, place: _Place, span: range, keyword: int, name: list[int], tag: TagHead) -> None:
+    def _class(self, place: _Place, span: range, keyword: int, name: list[int], tag: ClassHead) -> None:
         stream = self.stream
-        scope = within(place.scope, stream.qualified(name)) if name else place.scope
-        piece = ClassPiece(stream=stream, span=span, scope=scope, name=name, outer=place.piece, keyword=keyword)
-        piece.bases = [base for base in stream.items(tag.bases.start, tag.bases.stop) if base]
-        self.parsed.pieces.append(piece)
-        inside = _Place(piece, scope, "private" if self.text[keyword] == "class" else "public")
-        self._counts(inside, span.start, tag.body)
+        scope = qualify(place.scope, stream.qualified(name)) if name else place.scope
+        region = ClassRegion(stream=stream, span=span, scope=scope, name=name, outer=place.region, keyword=keyword)
+        region.bases = [base for base in stream.items(tag.bases.start, tag.bases.stop) if base]
+        self.parsed.regions.append(region)
+        inside = _Place(region, scope, "private" if self.text[keyword] == "class" else "public")
+        self._count_declaration(inside, span.start, tag.body)
         self.declarations(inside, tag.body + 1, stream.after[tag.body] - 1)
 
-    def _function(self, place: _Place, first: int, head: Head, end: int) -> int:
+    def _function(self, place: _Place, first: int, head: DeclarationHead, end: int) -> int:
         stream, text = self.stream, self.text
         tail, result = self._function_tail(head, end)
         initializers = tail + (text[tail] == "try")
@@ -265,20 +271,20 @@ class _Reader:
         stop = stream.after[body] if has_body else stream.find((";",), tail, end) + 1 if text[tail] in "=;," else tail
         stop = min(stop, stream.size)
         is_friend = "friend" in text[head.start : head.type.stop]
-        owner = place.piece if isinstance(place.piece, ClassPiece) and not is_friend else None
+        owner = place.region if isinstance(place.region, ClassRegion) and not is_friend else None
         is_list = has_body and not head.has_type and not head.name[1:] and self._is_list(body)
         if is_list or not (has_body or owner):
-            self._counts(place, first, tail)
+            self._count_declaration(place, first, tail)
             return stop
         if has_body and stop - 1 not in stream.opener and not stream.branch.is_compiled:
             return stop  # another head for a body that follows the `#endif`
         scope = place.scope.rpartition("::")[0] if is_friend else place.scope
-        piece = FunctionPiece(
+        region = FunctionRegion(
             stream=stream,
             span=range(first, stop),
             scope=scope,
             name=head.name,
-            outer=place.piece,
+            outer=place.region,
             head=head,
             owner=owner,
             visibility=place.visibility if owner else "default",
@@ -286,40 +292,40 @@ class _Reader:
             result=result,
             initializers=range(initializers, body),
         )
-        self.parsed.pieces.append(piece)
-        self._counts(_Place(piece, scope), first, tail)
-        reader = BodyReader(self.parsed, piece, self)
-        piece.declared.append(Declared(UseKind.TYPE, result))
+        self.parsed.regions.append(region)
+        self._count_declaration(_Place(region, scope), first, tail)
+        reader = BodyParser(self.parsed, region, self)
+        region.declared.append(TypeUse(UseKind.TYPE, result))
         if has_body and text[body - 1] == ";":
-            piece.parameters = reader.old_style_parameters(head.parameters, body)
+            region.parameters = reader.old_style_parameters(head.parameters, body)
         else:
-            piece.parameters = reader.parameters(head.parameters, UseKind.PARAMETER_TYPE)
+            region.parameters = reader.parameters(head.parameters, UseKind.PARAMETER_TYPE)
         if has_body:
-            self._function_body(piece, reader, tail, end)
-        return piece.span.stop
+            self._function_body(region, reader, tail, end)
+        return region.span.stop
 
     def _is_list(self, brace: int) -> bool:
         """Returns whether the braces hold a list and not a body, as in `ENUM(Colour) { red, green }`."""
         inside = self.stream.inside(brace)
         return self.stream.find((";", "(", "{"), inside.start, inside.stop) == inside.stop > inside.start + 1
 
-    def _function_body(self, piece: FunctionPiece, reader: BodyReader, tail: int, end: int) -> None:
-        stream, body, stop = self.stream, piece.initializers.stop, piece.span.stop
+    def _function_body(self, region: FunctionRegion, reader: BodyParser, tail: int, end: int) -> None:
+        stream, body, stop = self.stream, region.initializers.stop, region.span.stop
         while self.text[tail] == "try" and self.text[stop] == "catch":
             stop = min(stream.after[stream.after[stop + 1]], stream.size)
-        piece.span = range(piece.span.start, stop)
-        self.parsed.set_reader(stream, tail, stop, piece)
+        region.span = range(region.span.start, stop)
+        self.parsed.assign_tokens(stream, tail, stop, region)
         self.parsed.mark_lines(stream, tail, body, Line.EXECUTABLE)
         reader.first_statement = body + 1
         if self.text[tail] == "try":
             reader.open_try(tail)
-        reader.expression(piece.initializers.start, body)
+        reader.expression(region.initializers.start, body)
         after = reader.block(body)
         if self.text[tail] == "try":
             reader.handlers(after, end)
-        piece.flow = "".join(reader.flow)
+        region.flow = "".join(reader.flow)
 
-    def _function_tail(self, head: Head, end: int) -> tuple[int, range]:
+    def _function_tail(self, head: DeclarationHead, end: int) -> tuple[int, range]:
         """Returns the index after a function's trailing qualifiers, and the range of its return type."""
         stream, text = self.stream, self.text
         index, arrow = head.end, 0
@@ -327,7 +333,7 @@ class _Reader:
             arrow = arrow or (index + 1) * (text[index] == "->")
             if text[index] == "requires" and text[index - 1] in ("requires", "&&", "||"):
                 index = stream.find(("{",), index, end)
-            index = max(stream.after[index], stream.after_angles(index))
+            index = max(stream.after[index], stream.after_template_arguments(index))
         index = min(index, end)
         if text[index] in (";", ",") and index > head.end and (body := old_style_body(stream, head.parameters)):
             index = body

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from extractor.cpp.syntax.tokens import split
+from extractor.cpp.syntax.lexer import split
 
 MAX_EXPANSION = 200_000  # tokens from one use of a macro; a larger one is left as it is written
 MAX_DEPTH = 200
@@ -24,7 +24,7 @@ class Macro(NamedTuple):
     body: tuple[str, ...]
 
 
-Lookup = Callable[[str], Macro | None]
+MacroLookup = Callable[[str], Macro | None]
 Token = tuple[str, int, frozenset[str]]  # its text, its offset, and the macros that it came from
 
 
@@ -45,12 +45,12 @@ class _TooLargeError(Exception):
     pass
 
 
-class Expander:
+class MacroExpander:
     """Expands the macros in a list of tokens, up to a size limit."""
 
-    def __init__(self, lookup: Lookup) -> None:
+    def __init__(self, lookup: MacroLookup) -> None:
         self._lookup = lookup
-        self._allowance = 0
+        self._tokens_left = 0
         self.too_large: list[int] = []  # the offsets of the uses that were left as they are written
 
     def expand(self, tokens: list[str], offsets: list[int]) -> tuple[list[str], list[int]]:
@@ -78,7 +78,7 @@ class Expander:
         indices = iter(range(start + 1, len(tokens)))
         following = ((tokens[index], offsets[index], _NOTHING) for index in indices)
         first = tokens[start], offsets[start], _NOTHING
-        self._allowance = MAX_EXPANSION
+        self._tokens_left = MAX_EXPANSION
         try:
             return self._rescan([first], following, 0), next(indices, len(tokens))
         except _TooLargeError:
@@ -96,8 +96,8 @@ class Expander:
                 done.append(token)
                 continue
             made = self._substitute(macro, arguments, offset, hidden | {text}, depth)
-            self._allowance -= len(made) + 1
-            if self._allowance < 0 or max(depth, len(hidden)) > MAX_DEPTH:
+            self._tokens_left -= len(made) + 1
+            if self._tokens_left < 0 or max(depth, len(hidden)) > MAX_DEPTH:
                 raise _TooLargeError
             pending += reversed(made)
         return done

@@ -3,9 +3,15 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from extractor.cpp.syntax import words
-from extractor.cpp.syntax.heads import Head, lambda_body, read_head, read_local_head, read_tag_head
-from extractor.cpp.syntax.pieces import ClassPiece, Declared, FunctionPiece, Parsed, Piece
+from extractor.cpp.syntax import keywords
+from extractor.cpp.syntax.declaration_heads import (
+    DeclarationHead,
+    lambda_body,
+    read_class_head,
+    read_head,
+    read_local_head,
+)
+from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, ParsedFile, Region, TypeUse
 from extractor.facts import Line, Mark, Step, UseKind
 
 _JUMPS = {
@@ -16,28 +22,28 @@ _JUMPS = {
     "goto": Step.GOTO,
 }
 _LOGICAL = {"&&": Step.AND, "and": Step.AND, "||": Step.OR, "or": Step.OR}
-_NOTABLE = frozenset([*_LOGICAL, *words.STATEMENTS, "?", ":", ",", "=", "(", "[", "{", "throw"])
+_NOTABLE = frozenset([*_LOGICAL, *keywords.STATEMENTS, "?", ":", ",", "=", "(", "[", "{", "throw"])
 _AFTER_LOCAL = frozenset(["=", ";", "(", "{", ",", "[", ":", "__attribute__"])
 _AFTER_CONDITION_VARIABLE = frozenset(["=", "{"])
 _AFTER_REFERENCE_SIGN = frozenset([">", ">>", ")", ",", "..."])
 _DECLARATION_STARTS = frozenset(["typedef", "using", "namespace", "static_assert"])
 
 
-class Outside(Protocol):
+class NestedDeclarationParser(Protocol):
     """Parses the declarations nested in a body that form regions of their own."""
 
-    def local_declaration(self, piece: Piece, start: int, end: int) -> int:
+    def local_declaration(self, region: Region, start: int, end: int) -> int:
         """Parses a type or alias declared inside a function, and returns the index after it."""
 
-    def global_lambda(self, outer: Piece, variable: list[int], opener: int, body: int) -> int:
+    def global_lambda(self, outer: Region, variable: list[int], opener: int, body: int) -> int:
         """Parses a lambda that is outside any function, and returns the index after it."""
 
 
-class BodyReader:
+class BodyParser:
     """Parses the code of one region. Each method takes the indices that bound it, and returns the index it reached."""
 
-    def __init__(self, parsed: Parsed, piece: Piece, outside: Outside) -> None:
-        self.parsed, self.piece, self.stream, self.text = parsed, piece, piece.stream, piece.stream.text
+    def __init__(self, parsed: ParsedFile, region: Region, outside: NestedDeclarationParser) -> None:
+        self.parsed, self.region, self.stream, self.text = parsed, region, region.stream, region.stream.text
         self.flow: list[str] = []
         self.first_statement = -1
         self._outside = outside
@@ -48,23 +54,23 @@ class BodyReader:
     def block(self, opener: int) -> int:
         """Parses the block whose brace is at `opener`, and returns the index after it."""
         index, end = opener + 1, self.stream.after[opener] - 1
-        last, first_local = opener, len(self.piece.declared)
+        last, first_local = opener, len(self.region.declared)
         while index < end:
             last, index = index, self.statement(index, end)
         self._end_scope(first_local, end)
-        if isinstance(self.piece, FunctionPiece) and (self.text[last] in _JUMPS or self.text[last] == "throw"):
-            self.piece.exits.append(range(opener, end + 1))
+        if isinstance(self.region, FunctionRegion) and (self.text[last] in _JUMPS or self.text[last] == "throw"):
+            self.region.exits.append(range(opener, end + 1))
         return end + 1
 
     def _end_scope(self, first_local: int, last: int) -> None:
-        for each in self.piece.declared[first_local:]:
+        for each in self.region.declared[first_local:]:
             each.scope_end = each.scope_end or last
 
     def _open(self, step: Step, keyword: int) -> None:
         self.flow.append(step)
         self._depth += 1
-        if self._depth > self._deepest and isinstance(self.piece, FunctionPiece):
-            self._deepest, self.piece.deepest = self._depth, keyword
+        if self._depth > self._deepest and isinstance(self.region, FunctionRegion):
+            self._deepest, self.region.deepest = self._depth, keyword
 
     def _close(self) -> None:
         self.flow.append(Step.END)
@@ -81,18 +87,18 @@ class BodyReader:
         if token == "{":
             return self.block(start)
         if token in _READERS:
-            first_local = len(self.piece.declared)
+            first_local = len(self.region.declared)
             stop = _READERS[token](self, start, end)
             self._end_scope(first_local, stop - 1)
             return stop
-        if text[start + 1] == ":" and words.is_name(token):
-            self.parsed.set_reader(self.stream, start, start + 1, None)
+        if text[start + 1] == ":" and keywords.is_name(token):
+            self.parsed.assign_tokens(self.stream, start, start + 1, None)
             return start + 2
         if self._declares_type(start):
-            return self._outside.local_declaration(self.piece, start, end)
+            return self._outside.local_declaration(self.region, start, end)
         stop = self._end_of_simple(start, end)
         if not self._local(start, stop, _AFTER_LOCAL):
-            self._executes(start, stop)
+            self._count_statement(start, stop)
             self.expression(start + (token in _JUMPS), stop)
             self.flow += _JUMPS.get(token, "")
         return stop + (text[stop] == ";")
@@ -100,24 +106,24 @@ class BodyReader:
     def _declares_type(self, index: int) -> bool:
         if self.text[index] in _DECLARATION_STARTS:
             return self.text[index + 1] not in ("=", "->", ".")
-        while self.text[index] in words.SPECIFIERS:
+        while self.text[index] in keywords.SPECIFIERS:
             index += 1
-        return self.text[index] in words.TAGS and read_tag_head(self.stream, index) is not None
+        return self.text[index] in keywords.TAGS and read_class_head(self.stream, index) is not None
 
     def _end_of_simple(self, start: int, end: int) -> int:
         """Returns the index of the statement's end. An unknown macro may have no semicolon, or precede a block."""
         text, after = self.text, self.stream.after
-        if text[start + 1] == "(" and words.is_name(text[start]):
+        if text[start + 1] == "(" and keywords.is_name(text[start]):
             follower = text[after[start + 1]]
             if follower == "{" or follower.isidentifier():
                 return min(after[start + 1], end)
         index = after[start]
-        while index < end and (token := text[index]) != ";" and token not in words.STATEMENTS and token != "else":
+        while index < end and (token := text[index]) != ";" and token not in keywords.STATEMENTS and token != "else":
             index = after[index]
         return min(index, end)
 
-    def _executes(self, start: int, end: int) -> None:
-        self.piece.code.statements += 1
+    def _count_statement(self, start: int, end: int) -> None:
+        self.region.code.statements += 1
         self.parsed.mark_lines(self.stream, start, end, Line.EXECUTABLE)
 
     def _local(self, start: int, end: int, followers: frozenset[str]) -> bool:
@@ -127,56 +133,60 @@ class BodyReader:
         self.variables(head, end, UseKind.TYPE, head.type)
         return True
 
-    def variables(self, head: Head, end: int, kind: UseKind, written: range) -> None:
+    def variables(self, head: DeclarationHead, end: int, kind: UseKind, written: range) -> None:
         """Record each declarator of a declaration that ends at `end`, and read its initializer."""
         stream, text, parsed = self.stream, self.text, self.parsed
-        self.piece.code.declarations += 1
+        self.region.code.declarations += 1
         for number, item in enumerate(stream.items(head.name[0], end, in_expression=True)):
             each = head if not number else read_head(stream, item.start, item.stop, has_type=True)
             if not each.name:
                 continue
             value = each.parameters or each.end
             self.declare(kind, each, written)
-            parsed.set_reader(stream, each.start, value, None)
-            parsed.set_reader(stream, value, item.stop, self.piece)
+            parsed.assign_tokens(stream, each.start, value, None)
+            parsed.assign_tokens(stream, value, item.stop, self.region)
             parsed.mark_lines(stream, each.start, value, Line.DECLARATIVE)
             if text[value] in ("=", "(", "{"):
                 parsed.mark_lines(stream, value, item.stop, Line.EXECUTABLE)
             self._variable = each.name
             self.expression(value, item.stop)
 
-    def declare(self, kind: UseKind, head: Head, written: range) -> None:
+    def declare(self, kind: UseKind, head: DeclarationHead, written: range) -> None:
         """Records one declared variable or parameter, with its type."""
         text = self.text
         index = head.type.stop
-        while text[index - 1] in words.INDIRECTIONS or text[index - 1] in words.SPECIFIERS or text[index - 1] == "...":
+        while (
+            text[index - 1] in keywords.INDIRECTIONS
+            or text[index - 1] in keywords.SPECIFIERS
+            or text[index - 1] == "..."
+        ):
             index -= 1
-        signs = "".join(token for token in text[index : head.type.stop] if token in words.INDIRECTIONS)
+        signs = "".join(token for token in text[index : head.type.stop] if token in keywords.INDIRECTIONS)
         is_static = "static" in text[written.start : written.stop]
         name = head.name[-1] if head.name else None
         is_first = head.start == self.first_statement
         suffix = head.suffix if kind is UseKind.PARAMETER_TYPE or not head.parameters else range(0)
-        self.piece.declared.append(Declared(kind, written, name, signs, is_static, is_first, suffix))
+        self.region.declared.append(TypeUse(kind, written, name, signs, is_static, is_first, suffix))
 
-    def parameters(self, opener: int, kind: UseKind) -> list[Head]:
+    def parameters(self, opener: int, kind: UseKind) -> list[DeclarationHead]:
         """Parses a parameter list, records each parameter, and returns their heads."""
         stream, inside = self.stream, self.stream.inside(opener)
-        self.parsed.set_reader(stream, inside.start, inside.stop, None)
+        self.parsed.assign_tokens(stream, inside.start, inside.stop, None)
         if self.text[inside.start : inside.stop] == ["void"]:
             return []
         heads = []
         for item in stream.items(inside.start, inside.stop):
             heads.append(head := read_head(stream, item.start, item.stop))
             if self.text[head.end] == "=":
-                self.parsed.set_reader(stream, head.end, item.stop, self.piece)
+                self.parsed.assign_tokens(stream, head.end, item.stop, self.region)
                 self.expression(head.end, item.stop)
             self.declare(kind, head, head.type)
         return heads
 
-    def old_style_parameters(self, opener: int, body: int) -> list[Head]:
+    def old_style_parameters(self, opener: int, body: int) -> list[DeclarationHead]:
         """Parses K&R parameters, as in `add(a, b) char *b; {`. A parameter with no declaration is an `int`."""
         stream, text = self.stream, self.text
-        declared: dict[str, tuple[Head, range]] = {}
+        declared: dict[str, tuple[DeclarationHead, range]] = {}
         start = stream.after[opener]
         while (end := stream.find((";",), start, body)) < body:
             first = read_head(stream, start, end)
@@ -185,7 +195,7 @@ class BodyReader:
                 declared |= {text[name]: (head, first.type) for name in head.name[-1:]}
             start = end + 1
         names = stream.inside(opener)[::2]
-        found = [declared.get(text[name], (Head(name, name + 1, [name]), range(0))) for name in names]
+        found = [declared.get(text[name], (DeclarationHead(name, name + 1, [name]), range(0))) for name in names]
         for head, written in found:
             self.declare(UseKind.PARAMETER_TYPE, head, written)
         return [head for head, _ in found]
@@ -214,7 +224,7 @@ class BodyReader:
                 flow.append(Step.THROW)
                 index = stop
             else:
-                index = self.statement(index, end) if token in words.STATEMENTS else self._group(index)
+                index = self.statement(index, end) if token in keywords.STATEMENTS else self._group(index)
         flow += Step.END * len(ternaries)
 
     def _is_reference_sign(self, index: int) -> bool:
@@ -241,15 +251,15 @@ class BodyReader:
         self.expression(inside.start, inside.stop)
         return self.stream.after[opener]
 
-    def lambda_head(self, opener: int) -> list[Head]:
+    def lambda_head(self, opener: int) -> list[DeclarationHead]:
         """Parses a lambda's captures and parameters, and returns the parameters."""
         self.expression(opener + 1, self.stream.after[opener] - 1)
-        parameters = self.stream.after_angles(self.stream.after[opener])
+        parameters = self.stream.after_template_arguments(self.stream.after[opener])
         return self.parameters(parameters, UseKind.TYPE) if self.text[parameters] == "(" else []
 
     def _lambda(self, opener: int, body: int) -> int:
-        if not isinstance(self.piece, ClassPiece | FunctionPiece):
-            return self._outside.global_lambda(self.piece, self._variable, opener, body)
+        if not isinstance(self.region, ClassRegion | FunctionRegion):
+            return self._outside.global_lambda(self.region, self._variable, opener, body)
         self.lambda_head(opener)
         self.flow.append(Step.LAMBDA)
         end = self.block(body)
@@ -260,12 +270,12 @@ class BodyReader:
         """Parses the parenthesized condition after a keyword, and returns the index after it."""
         stream, text = self.stream, self.text
         opener = keyword + 1
-        while text[opener] in ("constexpr", "consteval", "!") or words.is_name(text[opener]):
+        while text[opener] in ("constexpr", "consteval", "!") or keywords.is_name(text[opener]):
             opener += 1
         if text[opener] != "(":
-            self._executes(keyword, opener)
+            self._count_statement(keyword, opener)
             return opener
-        self._executes(keyword, stream.after[opener])
+        self._count_statement(keyword, stream.after[opener])
         start, end = opener + 1, stream.after[opener] - 1
         semicolon = stream.find((";",), start, end)
         if semicolon < end:
@@ -303,24 +313,24 @@ class BodyReader:
     def _for(self, index: int, end: int) -> int:
         stream = self.stream
         opener = stream.find(("(",), index, min(index + 3, end))
-        self._executes(index, stream.after[opener])
+        self._count_statement(index, stream.after[opener])
         start, stop = opener + 1, stream.after[opener] - 1
         part = 0
         while start < stop:
             semicolon = stream.find((";",), start, stop)
             if not self._local(start, semicolon, _AFTER_LOCAL if not part else frozenset(["=", ":"])):
-                self.piece.code.statements += part != 1 and start < semicolon
+                self.region.code.statements += part != 1 and start < semicolon
                 self.expression(start, semicolon)
             start, part = semicolon + 1, part + 1
         return self._construct(Step.LOOP, index, stream.after[opener], end)
 
     def _do(self, index: int, end: int) -> int:
-        self._executes(index, index + 1)
+        self._count_statement(index, index + 1)
         self._open(Step.DO_LOOP, index)
         index = self.statement(index + 1, end)
         if index < end and self.text[index] == "while":
             index = self._condition(index)
-            self.piece.code.statements -= 1
+            self.region.code.statements -= 1
         self._close()
         return index + (self.text[index] == ";")
 
@@ -347,8 +357,8 @@ class BodyReader:
 
     def open_try(self, index: int) -> None:
         """Records the start of a `try` statement."""
-        self._executes(index, index + 1)
-        self.parsed.add_mark(self.piece, Mark.TRY, index)
+        self._count_statement(index, index + 1)
+        self.parsed.add_mark(self.region, Mark.TRY, index)
         self._open(Step.TRY, index)
 
     def handlers(self, index: int, end: int) -> int:
@@ -359,9 +369,9 @@ class BodyReader:
             self.flow.append(Step.FINALLY if text[index] == "__finally" else Step.CATCH)
             self.parsed.mark_lines(self.stream, index, body, Line.EXECUTABLE)
             if text[index] != "__finally":
-                self.parsed.add_mark(self.piece, Mark.CATCH, index)
+                self.parsed.add_mark(self.region, Mark.CATCH, index)
                 if all(text[each] == ";" for each in self.stream.inside(body)):
-                    self.parsed.add_mark(self.piece, Mark.EMPTY_CATCH, index)
+                    self.parsed.add_mark(self.region, Mark.EMPTY_CATCH, index)
             if text[index : index + 2] == ["catch", "("]:
                 self.parameters(index + 1, UseKind.TYPE)
             index = self.statement(body, end)
@@ -373,16 +383,16 @@ class BodyReader:
         return self.handlers(index, end)
 
 
-_READERS: dict[str, Callable[[BodyReader, int, int], int]] = {
-    "if": BodyReader._if,
-    "else": BodyReader._stray_else,
-    "while": BodyReader._while,
-    "for": BodyReader._for,
-    "do": BodyReader._do,
-    "switch": BodyReader._switch,
-    "case": BodyReader._label,
-    "default": BodyReader._label,
-    "try": BodyReader._try,
-    "__try": BodyReader._try,
-    "catch": BodyReader._stray_handler,
+_READERS: dict[str, Callable[[BodyParser, int, int], int]] = {
+    "if": BodyParser._if,
+    "else": BodyParser._stray_else,
+    "while": BodyParser._while,
+    "for": BodyParser._for,
+    "do": BodyParser._do,
+    "switch": BodyParser._switch,
+    "case": BodyParser._label,
+    "default": BodyParser._label,
+    "try": BodyParser._try,
+    "__try": BodyParser._try,
+    "catch": BodyParser._stray_handler,
 }

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 
 from extractor.facts import Api, Use, UseKind
 from extractor.java import operations as op
+from extractor.java.bind.class_table import ClassTable
 from extractor.java.bind.symbols import ArrayType, ClassSymbol, ClassType, Field, Method, Scope, Type, Wildcard
-from extractor.java.bind.universe import Universe
 from extractor.java.bind.values import Argument, Deferred, PackageName, TypeName, Value
 from extractor.java.declarations import CONSTRUCTOR, ClassDecl, Flag
 from extractor.java.operations import Access
@@ -21,16 +21,16 @@ class Binder(ABC):
 
     current: ClassSymbol  # the class whose code is running
 
-    def __init__(self, universe: Universe, path: str, operation_count: int) -> None:
-        self.universe = universe
+    def __init__(self, class_table: ClassTable, path: str, operation_count: int) -> None:
+        self.class_table = class_table
         self.values: list[Value] = [*op.FIXED_TYPES, *[None] * operation_count]
-        self.values[op.STRING] = universe.string
-        self.scope: Scope = universe.files[path]
+        self.values[op.STRING] = class_table.string
+        self.scope: Scope = class_table.files[path]
         self._classes: dict[str, ClassSymbol] = {}
         self._uses: Uses = {}
-        self.current = universe.object.symbol
-        for declared in universe.files[path].header.classes:
-            self._register(universe.declared_in(path, declared.key))
+        self.current = class_table.object.symbol
+        for declared in class_table.files[path].header.classes:
+            self._register(class_table.declared_in(path, declared.key))
 
     @abstractmethod
     def run(self, slot: int, end: int) -> None:
@@ -54,10 +54,10 @@ class Binder(ABC):
         """Returns the type of the expression or type name before a dot."""
         value = self.values[slot]
         if type(value) is PackageName:
-            return self.universe.missing(value.name).raw
+            return self.class_table.missing(value.name).raw
         return value.type if type(value) is TypeName else self.type_at(slot)
 
-    def settled(self, value: Argument, expected: int) -> Argument:
+    def complete_if_target_known(self, value: Argument, expected: int) -> Argument:
         """Completes a deferred value with the type in slot `expected`, unless that type is not known yet."""
         return (
             value.complete(self.type_at(expected)) if expected != op.DEFERRED and isinstance(value, Deferred) else value

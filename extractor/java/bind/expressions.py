@@ -4,7 +4,7 @@ from functools import cache
 
 from extractor.facts import UseKind
 from extractor.java import operations as op
-from extractor.java.bind import functions
+from extractor.java.bind import poly_expressions
 from extractor.java.bind.binder import Binder
 from extractor.java.bind.symbols import ArrayType, ClassSymbol, ClassType, Field, Type, bindings_of, substitute
 from extractor.java.bind.types import as_super, classes_of, member_bindings, promote
@@ -13,7 +13,7 @@ from extractor.java.declarations import Flag
 from extractor.java.operations import Access
 
 
-def bind_written(binder: Binder, written: op.Written) -> Value:
+def bind_type_reference(binder: Binder, written: op.TypeReference) -> Value:
     """Resolves a type named in the source, and records its use."""
     found = binder.scope.resolve(written.type)
     if written.kind is not None:
@@ -28,13 +28,13 @@ def _field_type(field: Field, site: Type) -> Type:
 @cache
 def _visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] | None:
     """Returns the field that a simple name refers to, its type, and how many classes outward it was found."""
-    for distance, enclosing in enumerate(current.outwards):
+    for distance, enclosing in enumerate(current.enclosing_classes):
         if field := enclosing.find_field(name):
             return field, _field_type(field, enclosing.this), distance
-    by_name, on_demand = current.file.static_sources(name)
+    by_name, on_demand = current.file.static_import_sources(name)
     for source in by_name + on_demand:
         if (field := source.find_field(name)) and field.declared.flags & Flag.STATIC:
-            return field, field.type, len(current.outwards)
+            return field, field.type, len(current.enclosing_classes)
     return None
 
 
@@ -56,7 +56,7 @@ def bind_select(binder: Binder, select: op.Select) -> Value:
     """Resolves a name after a dot to a field, a class or a package."""
     receiver, is_qualifier = binder.values[select.receiver], select.access == Access.QUALIFIER
     if type(receiver) is PackageName:
-        named = binder.universe.top_level(receiver.name, select.name, binder.scope.file.path)
+        named = binder.class_table.top_level(receiver.name, select.name, binder.scope.file.path)
         found = TypeName(named.raw) if named else PackageName(f"{receiver.name}.{select.name}")
         return found if is_qualifier else None
     site = binder.qualifier_at(select.receiver)
@@ -67,7 +67,7 @@ def bind_select(binder: Binder, select: op.Select) -> Value:
             binder.record_access(field, select.access, select.line)
             return _field_type(field, each)
         if is_qualifier and type(receiver) is TypeName:
-            return TypeName(binder.universe.inner_class(each.symbol, [select.name]).raw)
+            return TypeName(binder.class_table.inner_class(each.symbol, [select.name]).raw)
     return None
 
 
@@ -78,27 +78,27 @@ def bind_self(binder: Binder, operation: op.Self) -> Value:
         return None
     if not operation.is_super:
         return named.symbol.this
-    if named.symbol not in binder.current.outwards:  # `Interface.super`
+    if named.symbol not in binder.current.enclosing_classes:  # `Interface.super`
         return as_super(binder.current.this, named.symbol)
     return next(iter(named.symbol.bases), None)
 
 
 def bind_lambda(binder: Binder, slot: int, operation: op.Lambda) -> Value:
     """Binds a lambda, or defers it until its target type is known."""
-    return binder.settled(functions.Lambda(binder, slot, operation), operation.expected)
+    return binder.complete_if_target_known(poly_expressions.Lambda(binder, slot, operation), operation.expected)
 
 
 def bind_method_reference(binder: Binder, operation: op.MethodReference) -> Value:
     """Binds a method reference, or defers it until its target type is known."""
     on_type = operation.on_type or type(binder.values[operation.receiver]) is TypeName
-    reference = functions.MethodReference(binder, operation, binder.qualifier_at(operation.receiver), on_type)
-    return binder.settled(reference, operation.expected)
+    reference = poly_expressions.MethodReference(binder, operation, binder.qualifier_at(operation.receiver), on_type)
+    return binder.complete_if_target_known(reference, operation.expected)
 
 
 def bind_choice(binder: Binder, choice: op.Choice) -> Value:
     """Returns the type of a `?:` or `switch` expression, or defers it if an arm is deferred."""
     arms = binder.arguments(choice.arms)
-    either = functions.Choice(arms, binder.universe)
+    either = poly_expressions.Choice(arms, binder.class_table)
     return either if any_deferred(arms) else either.complete(None)
 
 
@@ -116,7 +116,7 @@ def bind_element(binder: Binder, operation: op.Element) -> Value:
     container = binder.type_at(operation.container)
     if type(container) is ArrayType:
         return container.element
-    iterable = as_super(container, binder.universe.java_lang("Iterable").symbol)
+    iterable = as_super(container, binder.class_table.java_lang("Iterable").symbol)
     return next(iter(bindings_of(iterable).values()), None) if iterable else None
 
 

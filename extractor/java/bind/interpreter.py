@@ -8,29 +8,29 @@ from extractor.java import operations as op
 from extractor.java.bind import expressions
 from extractor.java.bind.binder import Binder, Uses
 from extractor.java.bind.calls import bind_call, bind_new
-from extractor.java.bind.locks import stretches_under_lock
+from extractor.java.bind.class_table import ClassTable
+from extractor.java.bind.locks import explicit_lock_regions
 from extractor.java.bind.symbols import ClassSymbol, Scope
-from extractor.java.bind.universe import Universe
 from extractor.java.bind.values import Value
 
 
-def bind(universe: Universe, path: str, body: op.Body) -> FileFacts:
+def bind(class_table: ClassTable, path: str, body: op.Body) -> FileFacts:
     """Binds the names in one lowered file, and returns its completed facts."""
-    _Interpreter(universe, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
-    facts, suffix = body.facts, universe.files[path].key_suffix
+    _Interpreter(class_table, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
+    facts, suffix = body.facts, class_table.files[path].key_suffix
     for each in facts.classes:
         each.key += suffix
         each.outer += suffix if each.outer else ""
     for function in facts.functions:
         function.owner += suffix
-        if explicit := stretches_under_lock(function):
+        if explicit := explicit_lock_regions(function):
             function.locked = sorted(function.locked + explicit)
     return facts
 
 
 class _Interpreter(Binder):
-    def __init__(self, universe: Universe, path: str, body: op.Body) -> None:
-        super().__init__(universe, path, len(body.operations))
+    def __init__(self, class_table: ClassTable, path: str, body: op.Body) -> None:
+        super().__init__(class_table, path, len(body.operations))
         self._facts, self._operations = body.facts, body.operations
         self._outside: list[tuple[Code, ClassSymbol, Scope, Uses]] = []
 
@@ -81,7 +81,7 @@ _HANDLERS: dict[type, Callable[[_Interpreter, Any], Value]] = {
     op.Leave: _Interpreter._leave,
     op.Call: bind_call,
     op.New: bind_new,
-    op.Written: expressions.bind_written,
+    op.TypeReference: expressions.bind_type_reference,
     op.Name: expressions.bind_name,
     op.Select: expressions.bind_select,
     op.Self: expressions.bind_self,

@@ -28,15 +28,15 @@ class _NameList:
 class Libraries:
     """Finds the `Api` flags of Java methods and base classes."""
 
-    def __init__(self, further: Mapping[str, list[str]]) -> None:
+    def __init__(self, extra_names: Mapping[str, list[str]]) -> None:
         lists = {
-            name: [*entries, *further.get(name, [])] for name, entries in grammars.load("java")["libraries"].items()
+            name: [*entries, *extra_names.get(name, [])] for name, entries in grammars.load("java")["libraries"].items()
         }
         self._threads = _NameList([f"+{entry.removeprefix('+')}" for entry in lists.pop("thread")])
         self._methods = {getattr(Api, name.upper()): _NameList(entries) for name, entries in lists.items()}
         self._any = _NameList([entry for entries in lists.values() for entry in entries if not entry.startswith("!")])
 
-    def of_method(self, lineage: list[str], name: str) -> int:
+    def method_flags(self, lineage: list[str], name: str) -> int:
         """Returns a method's `Api` flags. `lineage` names the method's class, and then that class's supertypes."""
         names = [f"{each}.{name}" for each in lineage]
         known = next(filter(frameworks.families().__contains__, lineage), None)
@@ -45,7 +45,7 @@ class Libraries:
             return api
         return api | sum(bit for bit, listed in self._methods.items() if listed.holds(names[0], names))
 
-    def of_base(self, lineage: list[str]) -> int:
+    def base_class_flags(self, lineage: list[str]) -> int:
         """Returns the `Api` flags for deriving from a class. `lineage` names it, and then its supertypes."""
         is_task = not frameworks.tasks().isdisjoint(lineage)
         return Api.THREAD * self._threads.holds(lineage[0], lineage) | Api.TASK * is_task

@@ -44,14 +44,14 @@ def _candidates(symbol: ClassSymbol, name: str) -> list[Candidate]:
             earlier = found.get(tuple(parameters)) or (bindings and found.get(tuple(map(erase, method.parameters))))
             if not earlier:
                 found[tuple(parameters)] = Candidate(method, parameters)
-            elif _takes_over(method, earlier.method, symbol):
+            elif _overrides(method, earlier.method, symbol):
                 earlier.method = method
         if name == CONSTRUCTOR:
             break
     return list(found.values())
 
 
-def _takes_over(later: Method, earlier: Method, symbol: ClassSymbol) -> bool:
+def _overrides(later: Method, earlier: Method, symbol: ClassSymbol) -> bool:
     """Returns whether `later` overrides `earlier`. Interfaces come in no particular order, so that can happen."""
     if later.owner is earlier.owner or earlier.owner is symbol:
         return False

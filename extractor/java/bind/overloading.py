@@ -15,7 +15,7 @@ from extractor.java.bind.symbols import (
     erase,
 )
 from extractor.java.bind.types import is_subtype, unbox
-from extractor.java.bind.values import Argument, Deferred, Functional, any_deferred
+from extractor.java.bind.values import Argument, Deferred, FunctionalExpression, any_deferred
 from extractor.java.declarations import Flag
 
 _PHASES = ((False, False), (True, False), (True, True))  # whether arguments may be boxed, and spread over varargs
@@ -55,7 +55,7 @@ def spread(parameters: Sequence[Type], count: int) -> list[Type]:
     return [*parameters[:-1], *[last] * (count - len(parameters) + 1)]
 
 
-def fits(argument: Argument, target: Type, may_box: bool, universe: ClassFinder) -> bool:
+def fits(argument: Argument, target: Type, may_box: bool, class_table: ClassFinder) -> bool:
     """Returns whether an argument can be passed for a parameter of the erased type `target`."""
     if isinstance(argument, Deferred):
         return argument.fits(target, may_box)
@@ -63,7 +63,7 @@ def fits(argument: Argument, target: Type, may_box: bool, universe: ClassFinder)
         return True
     if not may_box or argument == "void":
         return False
-    return is_subtype(universe.box(argument) if type(argument) is str else unbox(argument), target)
+    return is_subtype(class_table.box(argument) if type(argument) is str else unbox(argument), target)
 
 
 def _is_accessible(method: Method, caller: ClassSymbol) -> bool:
@@ -71,7 +71,9 @@ def _is_accessible(method: Method, caller: ClassSymbol) -> bool:
         return True
     if not method.flags & Flag.PRIVATE and method.owner.file.package == caller.file.package:
         return True
-    return bool(method.flags & Flag.PROTECTED) and any(method.owner in each.supertypes for each in caller.outwards)
+    return bool(method.flags & Flag.PROTECTED) and any(
+        method.owner in each.supertypes for each in caller.enclosing_classes
+    )
 
 
 def _applies(
@@ -80,9 +82,10 @@ def _applies(
     if spreads and not candidate.method.flags & Flag.VARARGS:
         return False
     parameters = spread(candidate.parameters, len(arguments)) if spreads else candidate.parameters
-    universe = caller.file.universe
+    class_table = caller.file.class_table
     return len(parameters) == len(arguments) and all(
-        fits(argument, parameter, may_box, universe) for argument, parameter in zip(arguments, parameters, strict=True)
+        fits(argument, parameter, may_box, class_table)
+        for argument, parameter in zip(arguments, parameters, strict=True)
     )
 
 
@@ -97,7 +100,7 @@ def _most_specific(candidates: list[Candidate], arguments: Sequence[Argument], s
     padded = [*arguments, None]  # varargs are compared even if there is none
     types = {each: spread(each.parameters, len(padded)) if spreads else each.parameters for each in candidates}
 
-    def merit(candidate: Candidate) -> tuple[int, int]:
+    def preference(candidate: Candidate) -> tuple[int, int]:
         mine = types[candidate]
         beaten = sum(all(map(_is_as_specific, mine, types[other], padded)) for other in candidates)
         # Among classes that are missing, only the name tells which overload is meant.
@@ -106,11 +109,16 @@ def _most_specific(candidates: list[Candidate], arguments: Sequence[Argument], s
         )
         return exact, beaten
 
-    return max(candidates, key=merit).method
+    return max(candidates, key=preference).method
 
 
 def _is_as_specific(mine: Type, other: Type, argument: Argument) -> bool:
-    if mine != other and isinstance(argument, Functional) and type(mine) is ClassType and type(other) is ClassType:
+    if (
+        mine != other
+        and isinstance(argument, FunctionalExpression)
+        and type(mine) is ClassType
+        and type(other) is ClassType
+    ):
         my_method, other_method = functional_method(mine.symbol), functional_method(other.symbol)
         if my_method and other_method and mine.symbol not in other.symbol.supertypes:
             return is_subtype(mine, other) or _returns_better(

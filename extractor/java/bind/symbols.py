@@ -16,7 +16,7 @@ from extractor.java.bind.lazy import lazy
 from extractor.java.bind.libraries import Libraries
 from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, MethodDecl, TypeParameter
 from extractor.java.frameworks import families
-from extractor.java.signatures import WrittenType, member_name, parse_type
+from extractor.java.signatures import ParsedType, member_name, parse_type
 
 BOXES = {"boolean": "Boolean", "char": "Character", "int": "Integer"} | {
     name: name.title() for name in ("byte", "short", "long", "float", "double", "void")
@@ -68,7 +68,7 @@ class TypeVariable:
                 break
             seen.add(variable := first)
         classes = [each for each in variable.declared_bounds if isinstance(each, ClassType)]
-        return classes or [self._scope.file.universe.object]
+        return classes or [self._scope.file.class_table.object]
 
 
 Type: TypeAlias = ClassType | ArrayType | Wildcard | TypeVariable | str | None
@@ -130,8 +130,8 @@ class ClassSymbol:
         self.name = declared.key
         self.key = declared.key + self.file.key_suffix
         self.is_interface = bool(declared.flags & Flag.INTERFACE)
-        self.outwards: list[ClassSymbol] = [self, *outer.outwards] if outer else [self]
-        self.top = self.outwards[-1]
+        self.enclosing_classes: list[ClassSymbol] = [self, *outer.enclosing_classes] if outer else [self]
+        self.top = self.enclosing_classes[-1]
         self._head = around.with_variables(declared.type_parameters)  # where its bases are looked up
         self.variables = self._head.variables if declared.type_parameters else []
         self.scope = ClassScope(self._head, self)
@@ -154,7 +154,7 @@ class ClassSymbol:
     def extend(self, bases: list[ClassType], has_superclass: bool) -> None:
         """Sets the direct bases, and adds `Object` if there is no superclass."""
         is_rooted = has_superclass or self.name == "java.lang.Object"
-        self._bases = bases if is_rooted else [self.file.universe.object, *bases]
+        self._bases = bases if is_rooted else [self.file.class_table.object, *bases]
 
     def _ancestry(self) -> dict[ClassSymbol, tuple[ClassSymbol, ClassType]]:
         """Returns this class, its superclasses and its interfaces, each with its subclass and the base type used there.
@@ -195,18 +195,21 @@ class ClassSymbol:
         return next((each for each in self.supertypes if each.is_missing and each.name in families()), None)
 
     def may_extend(self, other: ClassSymbol) -> bool:
-        """Returns whether this class may derive from `other` through a missing library, which cannot extend the tree."""
+        """Returns whether this class may derive from `other` through a library that is missing."""
+        # A library can derive from any class that is not final, but not from the tree that uses it.
         return bool(self.missing_ancestor) and not other.file.is_measured and not other.declared.flags & Flag.FINAL
 
     def method_api(self, name: str) -> int:
         """Returns the `Api` flags of this class's methods called `name`."""
         if name not in self._apis:
-            self._apis[name] = self.file.universe.libraries.of_method([each.name for each in self.supertypes], name)
+            self._apis[name] = self.file.class_table.libraries.method_flags(
+                [each.name for each in self.supertypes], name
+            )
         return self._apis[name]
 
     def base_api(self) -> int:
         """Returns the `Api` flags for deriving from this class."""
-        return self.file.universe.libraries.of_base([each.name for each in self.supertypes])
+        return self.file.class_table.libraries.base_class_flags([each.name for each in self.supertypes])
 
     def inherits(self, flags: int, owner: ClassSymbol) -> bool:
         """Returns whether a member with these flags, declared in `owner`, is a member of this class."""
@@ -360,7 +363,7 @@ class Scope:
             self._resolved[written] = self._resolve(parse_type(written))
         return self._resolved[written]
 
-    def _resolve(self, written: WrittenType) -> Type:
+    def _resolve(self, written: ParsedType) -> Type:
         names = written.names
         arguments = tuple([self._resolve(each) for each in written.arguments]) if written.arguments else ()
         if names[0] == "?":
@@ -375,8 +378,8 @@ class Scope:
     def _qualified(self, names: tuple[str, ...]) -> Type:
         first = self.find(names[0])
         if type(first) is ClassType and len(names) > 1:
-            return self.file.universe.inner_class(first.symbol, names[1:]).raw
-        return first or self.file.universe.qualified_class(names, self.file.path).raw
+            return self.file.class_table.inner_class(first.symbol, names[1:]).raw
+        return first or self.file.class_table.qualified_class(names, self.file.path).raw
 
 
 class ClassScope(Scope):
@@ -401,10 +404,10 @@ class CompilationUnit(Protocol):
     is_measured: bool
 
     @property
-    def universe(self) -> ClassFinder:
+    def class_table(self) -> ClassFinder:
         """Returns the table of all classes."""
 
-    def static_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]:
+    def static_import_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]:
         """Returns the classes from which a member is statically imported: by name, and by `*`."""
 
 

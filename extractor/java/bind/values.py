@@ -35,7 +35,7 @@ class Deferred:  # with no ABC, whose `isinstance` is several times slower
         """Binds the rest of the expression for this target type, and returns its type."""
 
 
-class Functional(Deferred):
+class FunctionalExpression(Deferred):
     """A lambda or a method reference."""
 
     @abstractmethod

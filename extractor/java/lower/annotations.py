@@ -7,38 +7,38 @@ from tree_sitter import Node
 from extractor.facts import Api, FunctionFacts, Use, UseKind
 from extractor.java import frameworks
 from extractor.java.declarations import Annotations
-from extractor.java.lower.state import Lowering
+from extractor.java.lower.state import LoweringState
 
 _WRITTEN = re.compile(r"@([\w.]+)")
 
 
-def note_import(state: Lowering, name: str) -> None:
+def record_import(state: LoweringState, name: str) -> None:
     """Records the annotations that an import brings into scope. A single import takes priority over a `*` import."""
     known = frameworks.annotations_by_import().get(name, {})
     if name.endswith("*"):
         state.imported = known | state.imported
     else:
         state.imported[name.rpartition(".")[2]] = name
-    state.names_frameworks |= bool(known)
+    state.may_use_frameworks |= bool(known)
 
 
-def known_name(state: Lowering, written: str) -> str:
+def known_name(state: LoweringState, written: str) -> str:
     """Returns the full name of a known annotation, or ""."""
     name = state.imported.get(written, written)
     return name if name in frameworks.annotations_by_import() else ""
 
 
-def annotations_of(state: Lowering, node: Node) -> Annotations:
+def annotations_of(state: LoweringState, node: Node) -> Annotations:
     """Returns the known annotations on a declaration, with their elements."""
     found: Annotations = {}
-    first = node.child(0) if state.names_frameworks else None
+    first = node.child(0) if state.may_use_frameworks else None
     for each in first.named_children if first and first.type == "modifiers" else ():
         if name := known_name(state, state.text(each.child_by_field_name("name"))):
             found[name] = _elements(state, each.child_by_field_name("arguments"))
     return found
 
 
-def _elements(state: Lowering, arguments: Node | None) -> dict[str, list[str]]:
+def _elements(state: LoweringState, arguments: Node | None) -> dict[str, list[str]]:
     found = {}
     for each in arguments.named_children if arguments else ():
         value = each.child_by_field_name("value") or each
@@ -48,13 +48,13 @@ def _elements(state: Lowering, arguments: Node | None) -> dict[str, list[str]]:
     return found
 
 
-def is_stub(state: Lowering, interface: Node) -> bool:
+def is_stub(state: LoweringState, interface: Node) -> bool:
     """Returns whether a framework implements an interface's methods by remote calls."""
-    written = _WRITTEN.findall(state.text(interface)) if state.names_frameworks else []
+    written = _WRITTEN.findall(state.text(interface)) if state.may_use_frameworks else []
     return any(known_name(state, each) in frameworks.annotations("stub") for each in written)
 
 
-def note_other_thread(facts: FunctionFacts, own: Annotations, of_class: Annotations) -> None:
+def record_async_annotation(facts: FunctionFacts, own: Annotations, of_class: Annotations) -> None:
     """Records the annotation that makes a framework run this method on another thread, if there is one."""
     names = own.keys() & frameworks.annotations("async")
     if facts.visibility == "public" and not (facts.is_static or facts.is_constructor):

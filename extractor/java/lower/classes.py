@@ -21,7 +21,16 @@ from extractor.java.lower.members import (
     parameters_of,
     type_parameters_of,
 )
-from extractor.java.lower.state import STATEMENT, Lowering, OpenClass, handles, line_of, mark, unique, unmark_inside
+from extractor.java.lower.state import (
+    STATEMENT,
+    LoweringState,
+    OpenClass,
+    handles,
+    line_of,
+    mark,
+    unique,
+    unmark_inside,
+)
 from extractor.java.operations import DEFERRED, UNKNOWN, Declare, EnterClass, Leave, New
 from extractor.java.signatures import simple_type_name
 
@@ -33,14 +42,14 @@ CLASS_KINDS = ("class_declaration", *_SUPERCLASSES, *_INTERFACE_KINDS)
 
 
 @handles(*CLASS_KINDS)
-def _local_class(state: Lowering, node: Node, expected: int) -> int:
+def _local_class(state: LoweringState, node: Node, expected: int) -> int:
     declaration = Declare(ClassDecl("", "", 0))
     state.emit(declaration)  # before its body, which may name it
     declaration.declared = lower_class(state, node)
     return UNKNOWN
 
 
-def lower_class(state: Lowering, node: Node) -> ClassDecl:
+def lower_class(state: LoweringState, node: Node) -> ClassDecl:
     """Lowers a named class with its members, and returns its declaration."""
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     flags = modifiers_of(node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
@@ -67,13 +76,13 @@ def lower_class(state: Lowering, node: Node) -> ClassDecl:
             add_field(state, FieldDecl(each.name, Flag.PRIVATE | each.flags, each.type), each.node)
             state.written(each.type, each.node, UseKind.FIELD_TYPE)
         _lower_members(state, body.named_children if body else [])
-        if state.names_frameworks:
+        if state.may_use_frameworks:
             lombok.add_members(state.classes)
         implicit.add_members(declared, node.type, len(opened.components))
     return declared
 
 
-def lower_implicit_class(state: Lowering, name: str, members: list[Node]) -> ClassDecl:
+def lower_implicit_class(state: LoweringState, name: str, members: list[Node]) -> ClassDecl:
     """Lowers methods and fields that are outside any class, as one implicit class called `name`."""
     declared = ClassDecl(name, "", Flag.FINAL)
     facts = _facts(state, name, line_of(members[0]), first_line(state, members[0]), members[-1])
@@ -82,7 +91,7 @@ def lower_implicit_class(state: Lowering, name: str, members: list[Node]) -> Cla
     return declared
 
 
-def lower_creation(state: Lowering, creation: New, body: Node | None) -> int:
+def lower_creation(state: LoweringState, creation: New, body: Node | None) -> int:
     """Emits an object creation, and its anonymous class if it has a body. Returns the slot of the new object."""
     slot = state.emit(creation)
     if body:
@@ -106,7 +115,7 @@ def lower_creation(state: Lowering, creation: New, body: Node | None) -> int:
     return slot
 
 
-def _facts(state: Lowering, simple_name: str, line: int, first: int, last: Node) -> ClassFacts:
+def _facts(state: LoweringState, simple_name: str, line: int, first: int, last: Node) -> ClassFacts:
     prefix = state.classes[-1].facts.name if state.classes else state.package
     name = f"{prefix}.{simple_name}" if prefix else simple_name
     last_line, stable_name = state.last_line(last), state.stable_name(simple_name)
@@ -115,7 +124,12 @@ def _facts(state: Lowering, simple_name: str, line: int, first: int, last: Node)
 
 @contextmanager
 def _inside(
-    state: Lowering, declared: ClassDecl, facts: ClassFacts, start: int, end: int, writes_base_arguments: bool = True
+    state: LoweringState,
+    declared: ClassDecl,
+    facts: ClassFacts,
+    start: int,
+    end: int,
+    writes_base_arguments: bool = True,
 ) -> Iterator[OpenClass]:
     if len(state.classes) >= MAX_CLASS_NESTING:
         raise RefusedFileError(f"classes nested more deeply than the limit of {MAX_CLASS_NESTING} levels")
@@ -125,14 +139,14 @@ def _inside(
     state.emit(EnterClass(len(state.facts.classes), writes_base_arguments))
     state.facts.classes.append(facts)
     state.classes.append(OpenClass(declared, facts))
-    state.enter_piece(facts.code, start, end)
+    state.enter_region(facts.code, start, end)
     yield state.classes[-1]
-    state.leave_piece()
+    state.leave_region()
     state.classes.pop()
     state.emit(Leave())
 
 
-def _lower_members(state: Lowering, members: list[Node]) -> None:
+def _lower_members(state: LoweringState, members: list[Node]) -> None:
     for member in members:
         kind, state.classes[-1].current_member = member.type, ""
         if kind in METHOD_KINDS:
@@ -151,7 +165,7 @@ def _lower_members(state: Lowering, members: list[Node]) -> None:
             state.visit(member, STATEMENT)
 
 
-def _lower_enum_constant(state: Lowering, node: Node) -> None:
+def _lower_enum_constant(state: LoweringState, node: Node) -> None:
     enum, name = state.classes[-1].declared, node.child_by_field_name("name")
     arguments = node.child_by_field_name("arguments")
     add_field(state, FieldDecl(state.text(name), 0, enum.simple_name), node, is_constant=True)

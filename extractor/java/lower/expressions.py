@@ -10,8 +10,8 @@ from extractor.java.lower.state import (
     ANNOTATIONS,
     HANDLERS,
     STATEMENT,
-    Exits,
-    Lowering,
+    LoweringState,
+    ResultSlots,
     handles,
     line_of,
     unmark_inside,
@@ -42,22 +42,22 @@ _always(UNKNOWN, *ANNOTATIONS)
 
 
 @handles("decimal_integer_literal", "hex_integer_literal", "octal_integer_literal", "binary_integer_literal")
-def _integer(state: Lowering, node: Node, expected: int) -> int:
+def _integer(state: LoweringState, node: Node, expected: int) -> int:
     return op.LONG if state.text_bytes[node.end_byte - 1] in b"lL" else INT
 
 
 @handles("decimal_floating_point_literal", "hex_floating_point_literal")
-def _floating(state: Lowering, node: Node, expected: int) -> int:
+def _floating(state: LoweringState, node: Node, expected: int) -> int:
     return op.FLOAT if state.text_bytes[node.end_byte - 1] in b"fF" else DOUBLE
 
 
 @handles("class_literal")
-def _class_literal(state: Lowering, node: Node, expected: int) -> int:
+def _class_literal(state: LoweringState, node: Node, expected: int) -> int:
     return state.written(f"java.lang.Class<{state.type_text(node.child(0))}>", node, None)
 
 
 @handles("parenthesized_expression")
-def _parenthesized(state: Lowering, node: Node, expected: int) -> int:
+def _parenthesized(state: LoweringState, node: Node, expected: int) -> int:
     slot = UNKNOWN
     for child in node.named_children:
         slot = HANDLERS[child.kind_id](state, child, expected)
@@ -65,11 +65,11 @@ def _parenthesized(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("this", "super")
-def _self(state: Lowering, node: Node, expected: int) -> int:
+def _self(state: LoweringState, node: Node, expected: int) -> int:
     return state.emit(op.Self(node.type == "super"))
 
 
-def _accessed(state: Lowering, node: Node | None, access: int) -> int:
+def _accessed(state: LoweringState, node: Node | None, access: int) -> int:
     if node is None:
         return UNKNOWN
     kind = node.type
@@ -80,7 +80,7 @@ def _accessed(state: Lowering, node: Node | None, access: int) -> int:
     )
 
 
-def _name(state: Lowering, node: Node, expected: int, access: int = Access.READ) -> int:
+def _name(state: LoweringState, node: Node, expected: int, access: int = Access.READ) -> int:
     name = state.text_bytes[node.start_byte : node.end_byte].decode()  # not through `text`: no node is more common
     variable = state.variables.get(name)
     if variable is None:
@@ -92,7 +92,7 @@ def _name(state: Lowering, node: Node, expected: int, access: int = Access.READ)
     return variable.slot
 
 
-def _receiver(state: Lowering, node: Node) -> int:
+def _receiver(state: LoweringState, node: Node) -> int:
     """Lowers the receiver of a field access or a call, and returns its slot."""
     receiver = node.child_by_field_name("object")
     if receiver is None:
@@ -102,7 +102,7 @@ def _receiver(state: Lowering, node: Node) -> int:
     return _accessed(state, receiver, Access.QUALIFIER)
 
 
-def _field(state: Lowering, node: Node, expected: int, access: int = Access.READ) -> int:
+def _field(state: LoweringState, node: Node, expected: int, access: int = Access.READ) -> int:
     field = node.child_by_field_name("field") or node
     name = state.text(field)
     if name == "this":
@@ -115,7 +115,7 @@ handles("field_access")(_field)
 
 
 @handles("assignment_expression")
-def _assignment(state: Lowering, node: Node, expected: int) -> int:
+def _assignment(state: LoweringState, node: Node, expected: int) -> int:
     is_plain = state.text(node.child_by_field_name("operator")) == "="
     target = _accessed(state, node.child_by_field_name("left"), Access.WRITE if is_plain else Access.UPDATE)
     state.visit(node.child_by_field_name("right"), target if is_plain else UNKNOWN)
@@ -123,12 +123,12 @@ def _assignment(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("update_expression")
-def _update(state: Lowering, node: Node, expected: int) -> int:
+def _update(state: LoweringState, node: Node, expected: int) -> int:
     return _accessed(state, node.named_child(0), Access.UPDATE)
 
 
 @handles("unary_expression")
-def _unary(state: Lowering, node: Node, expected: int) -> int:
+def _unary(state: LoweringState, node: Node, expected: int) -> int:
     operand = state.visit(node.child_by_field_name("operand"))
     return BOOLEAN if state.text_bytes[node.start_byte] == ord("!") else _arithmetic(state, operand, INT)
 
@@ -139,7 +139,7 @@ def _operator(node: Node) -> str:
 
 
 @handles("binary_expression")
-def _binary(state: Lowering, node: Node, expected: int) -> int:
+def _binary(state: LoweringState, node: Node, expected: int) -> int:
     # A loop down the left side, as a concatenation can have thousands of terms.
     chain = []
     while (operator := _operator(node)) and operator not in _LOGICAL:
@@ -159,7 +159,7 @@ def _binary(state: Lowering, node: Node, expected: int) -> int:
     return slot
 
 
-def _logical(state: Lowering, root: Node) -> int:
+def _logical(state: LoweringState, root: Node) -> int:
     """Visits a logical expression in source order, through parentheses, to find the runs of like operators."""
     previous = ""
     pending: list[Node | str | None] = [root]
@@ -177,7 +177,7 @@ def _logical(state: Lowering, root: Node) -> int:
     return BOOLEAN
 
 
-def _arithmetic(state: Lowering, left: int, right: int, is_plus: bool = False) -> int:
+def _arithmetic(state: LoweringState, left: int, right: int, is_plus: bool = False) -> int:
     """Returns the slot of an arithmetic result. No operation is emitted if the type is already known."""
     if is_plus and STRING in (left, right):
         return STRING
@@ -187,7 +187,7 @@ def _arithmetic(state: Lowering, left: int, right: int, is_plus: bool = False) -
 
 
 @handles("ternary_expression")
-def _ternary(state: Lowering, node: Node, expected: int) -> int:
+def _ternary(state: LoweringState, node: Node, expected: int) -> int:
     state.visit(node.child_by_field_name("condition"))
     state.open(Step.TERNARY)
     arms = [state.visit(node.child_by_field_name(arm), expected) for arm in ("consequence", "alternative")]
@@ -196,21 +196,21 @@ def _ternary(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("cast_expression")
-def _cast(state: Lowering, node: Node, expected: int) -> int:
+def _cast(state: LoweringState, node: Node, expected: int) -> int:
     slots = [state.written(state.type_text(each), each) for each in node.children_by_field_name("type")] or [UNKNOWN]
     state.visit(node.child_by_field_name("value"), slots[0])
     return slots[0]
 
 
 @handles("array_access")
-def _array_access(state: Lowering, node: Node, expected: int) -> int:
+def _array_access(state: LoweringState, node: Node, expected: int) -> int:
     array = state.visit(node.child_by_field_name("array"))
     state.visit(node.child_by_field_name("index"))
     return state.emit(op.Element(array))
 
 
 @handles("array_creation_expression")
-def _array_creation(state: Lowering, node: Node, expected: int) -> int:
+def _array_creation(state: LoweringState, node: Node, expected: int) -> int:
     rank = 0
     for dimension in node.children_by_field_name("dimensions"):
         rank += 1 if dimension.type == "dimensions_expr" else state.text(dimension).count("[")
@@ -221,7 +221,7 @@ def _array_creation(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("array_initializer")
-def _array_initializer(state: Lowering, node: Node, expected: int) -> int:
+def _array_initializer(state: LoweringState, node: Node, expected: int) -> int:
     element = state.emit(op.Element(max(expected, UNKNOWN)))
     for child in node.named_children:
         HANDLERS[child.kind_id](state, child, element)
@@ -229,7 +229,7 @@ def _array_initializer(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("method_invocation")
-def _call(state: Lowering, node: Node, expected: int) -> int:
+def _call(state: LoweringState, node: Node, expected: int) -> int:
     receiver, name = _receiver(state, node), node.child_by_field_name("name") or node
     arguments = state.arguments(node.child_by_field_name("arguments"))
     call = op.Call(receiver, state.text(name), arguments, name.start_point[0] + 1, expected)
@@ -239,7 +239,7 @@ def _call(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("explicit_constructor_invocation")
-def _constructor_call(state: Lowering, node: Node, expected: int) -> int:
+def _constructor_call(state: LoweringState, node: Node, expected: int) -> int:
     state.count_statement(node)
     state.visit(node.child_by_field_name("object"))
     name, arguments = state.text(node.child_by_field_name("constructor")), node.child_by_field_name("arguments")
@@ -247,7 +247,7 @@ def _constructor_call(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("object_creation_expression")
-def _creation(state: Lowering, node: Node, expected: int) -> int:
+def _creation(state: LoweringState, node: Node, expected: int) -> int:
     first, last = node.children[0], node.children[-1]
     outer = state.visit(first) if first.is_named else NO_RECEIVER
     written, arguments = node.child_by_field_name("type"), state.arguments(node.child_by_field_name("arguments"))
@@ -256,7 +256,7 @@ def _creation(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("method_reference")
-def _method_reference(state: Lowering, node: Node, expected: int) -> int:
+def _method_reference(state: LoweringState, node: Node, expected: int) -> int:
     first, last = node.children[0], node.children[-1]
     on_type = first.type in _WRITTEN_TYPES
     if first.type == "scoped_type_identifier" and state.text(first.children[-1]) == "super":  # `Outer.super::name`
@@ -269,11 +269,11 @@ def _method_reference(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("lambda_expression")
-def _lambda(state: Lowering, node: Node, expected: int) -> int:
+def _lambda(state: LoweringState, node: Node, expected: int) -> int:
     function, scope, outer_returns = op.Lambda(expected), len(state.hidden), state.returns
     slot = state.emit(function)
     _lambda_parameters(state, function, node.child_by_field_name("parameters") or node)
-    state.returns = Exits(DEFERRED, function.results)
+    state.returns = ResultSlots(DEFERRED, function.results)
     state.open(Step.LAMBDA)
     body = node.child_by_field_name("body")
     if body and body.type == "block":
@@ -291,7 +291,7 @@ def _lambda(state: Lowering, node: Node, expected: int) -> int:
     return slot
 
 
-def _lambda_parameters(state: Lowering, function: op.Lambda, node: Node) -> None:
+def _lambda_parameters(state: LoweringState, function: op.Lambda, node: Node) -> None:
     if node.type == "formal_parameters":
         parameters = [(each.name, each.type) for each in parameters_of(state, node)]
     else:

@@ -11,12 +11,12 @@ import grammars
 from extractor.discovery.text import RefusedFileError
 from extractor.facts import FileFacts, Import, Line
 from extractor.java.declarations import Header
-from extractor.java.lower.annotations import note_import
+from extractor.java.lower.annotations import record_import
 from extractor.java.lower.classes import CLASS_KINDS, lower_class, lower_implicit_class
 from extractor.java.lower.parsing import errors, parse
 from extractor.java.lower.source import Source, strip
-from extractor.java.lower.state import ANNOTATIONS, Lowering, line_of, mark
-from extractor.java.lower.tokens import tally
+from extractor.java.lower.state import ANNOTATIONS, LoweringState, line_of, mark
+from extractor.java.lower.token_counts import count_tokens
 from extractor.java.operations import Body
 from extractor.java.signatures import MAX_TYPE_DEPTH
 
@@ -40,7 +40,7 @@ def lower(text: str, stem: str) -> tuple[Header, Body]:
         problem = f"a merge conflict at line {line}, of which the first side is read"
         source = strip(_CONFLICT.sub(lambda match: "\n" * match[0].count("\n"), text))
         root = parse(source.code)
-    state = Lowering(source)
+    state = LoweringState(source)
     with _deep_recursion():
         header = _lower_top_level(state, root, stem)
     facts = state.facts
@@ -48,7 +48,7 @@ def lower(text: str, stem: str) -> tuple[Header, Body]:
         if not facts.classes:
             return Header(), Body(FileFacts(path="", parse="failed", problem=problem, lines=source.lines))
         facts.parse, facts.problem = "partial", problem
-    tally(source.code, state.spans, state.shifts)
+    count_tokens(source.code, state.spans, state.shifts)
     facts.lines = _with_kinds(source.lines, state.declarative, state.executable)
     return header, Body(facts, state.operations)
 
@@ -96,7 +96,7 @@ def _too_deep_type(root: Node, source: Source) -> str:
     return ""
 
 
-def _lower_top_level(state: Lowering, root: Node, stem: str) -> Header:
+def _lower_top_level(state: LoweringState, root: Node, stem: str) -> Header:
     header = Header()
     members = []
     pending = list(reversed(root.named_children))
@@ -119,7 +119,7 @@ def _lower_top_level(state: Lowering, root: Node, stem: str) -> Header:
     return header
 
 
-def _lower_directive(state: Lowering, node: Node, header: Header) -> None:
+def _lower_directive(state: LoweringState, node: Node, header: Header) -> None:
     state.code.declarations += 1
     mark(state.declarative, node)
     words = " ".join(state.text(child) for child in node.named_children if child.type not in ANNOTATIONS)
@@ -132,7 +132,7 @@ def _lower_directive(state: Lowering, node: Node, header: Header) -> None:
             return
         is_static = any(child.type == "static" for child in node.children)
         (header.static_imports if is_static else header.imports).append(name)
-        note_import(state, name)
+        record_import(state, name)
         for kind, package in grammars.load("java")["imports"].items():
             if name.startswith(f"{package}."):
                 state.facts.imports.append(Import(kind, name, line_of(node)))

@@ -6,7 +6,7 @@ from extractor.java import frameworks
 from extractor.java.declarations import CONSTRUCTOR, Annotations, ClassDecl, FieldDecl, Flag, TypeParameter
 from extractor.java.lower.annotations import known_name
 from extractor.java.lower.implicit import add_method, add_object_methods
-from extractor.java.lower.state import Lowering, OpenClass, Property
+from extractor.java.lower.state import LoweringState, OpenClass, Property
 
 SYNCHRONIZED, BUILDER = "lombok.Synchronized", "lombok.Builder"
 _INFERRED = ("lombok.val", "lombok.var", "lombok.experimental.var")
@@ -15,9 +15,9 @@ _ACCESSORS = "lombok.experimental.Accessors"
 _SINGULARS = (("ies$", "y"), ("children$", "child"), ("(?<=ss|ch|sh|us)es$|(?<=x)es$", ""), ("s$", ""))
 
 
-def is_inferred(state: Lowering, written_type: str) -> bool:
+def is_inferred(state: LoweringState, written_type: str) -> bool:
     """Returns whether a variable's type is inferred: Java's `var`, or Lombok's `val` or `var`."""
-    return written_type == "var" or (state.names_frameworks and known_name(state, written_type) in _INFERRED)
+    return written_type == "var" or (state.may_use_frameworks and known_name(state, written_type) in _INFERRED)
 
 
 def add_members(classes: list[OpenClass]) -> None:

@@ -5,8 +5,17 @@ from tree_sitter import Node
 from extractor.facts import FieldFacts, FunctionFacts, Line, UseKind, Visibility
 from extractor.java.declarations import CONSTRUCTOR, FieldDecl, Flag, MethodDecl, TypeParameter
 from extractor.java.lower import lombok
-from extractor.java.lower.annotations import annotations_of, note_other_thread
-from extractor.java.lower.state import STATEMENT, Lowering, Parameter, Property, line_of, mark, mark_variable, unique
+from extractor.java.lower.annotations import annotations_of, record_async_annotation
+from extractor.java.lower.state import (
+    STATEMENT,
+    LoweringState,
+    Parameter,
+    Property,
+    line_of,
+    mark,
+    mark_variable,
+    unique,
+)
 from extractor.java.operations import EnterMethod, Leave
 from extractor.java.signatures import member_name
 
@@ -40,7 +49,7 @@ def modifiers_of(node: Node) -> int:
     return flags
 
 
-def type_parameters_of(state: Lowering, node: Node) -> list[TypeParameter]:
+def type_parameters_of(state: LoweringState, node: Node) -> list[TypeParameter]:
     """Returns the type parameters of a generic class or method."""
     found = []
     listed = node.child_by_field_name("type_parameters")
@@ -51,7 +60,7 @@ def type_parameters_of(state: Lowering, node: Node) -> list[TypeParameter]:
     return found
 
 
-def parameters_of(state: Lowering, node: Node | None) -> list[Parameter]:
+def parameters_of(state: LoweringState, node: Node | None) -> list[Parameter]:
     """Returns the parameters in a parameter list."""
     found = []
     for each in node.named_children if node else ():
@@ -64,7 +73,7 @@ def parameters_of(state: Lowering, node: Node | None) -> list[Parameter]:
     return found
 
 
-def first_line(state: Lowering, node: Node) -> int:
+def first_line(state: LoweringState, node: Node) -> int:
     """Returns the first line of a declaration, including its Javadoc."""
     row = above = node.start_point[0]
     lines, javadocs = state.source.lines, state.source.javadocs
@@ -73,7 +82,7 @@ def first_line(state: Lowering, node: Node) -> int:
     return javadocs.get(above, row) + 1
 
 
-def lower_method(state: Lowering, node: Node) -> None:
+def lower_method(state: LoweringState, node: Node) -> None:
     """Lowers a method or constructor, and adds it to the current class."""
     owner = state.classes[-1]
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
@@ -102,7 +111,7 @@ def lower_method(state: Lowering, node: Node) -> None:
         digest=state.source.digest(node.start_byte, node.end_byte),
     )
     owner.current_member = signature
-    if state.names_frameworks:
+    if state.may_use_frameworks:
         _read_annotations(state, node, facts, parameters, returns)
     state.emit(EnterMethod(len(state.facts.functions), len(owner.declared.methods)))
     state.facts.functions.append(facts)
@@ -116,33 +125,33 @@ def lower_method(state: Lowering, node: Node) -> None:
             facts.member,
         )
     )
-    state.enter_piece(facts.code, node.start_byte, node.end_byte)
+    state.enter_region(facts.code, node.start_byte, node.end_byte)
     facts.code.declarations += 1
     mark(state.member_heads, node, body.prev_sibling if body else node)
     state.returns.expected = state.written(returns or "void", name)
     variables = [state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE)) for p in parameters]
     state.visit(body, STATEMENT)
     facts.flow = "".join(state.flow)
-    facts.deepest_line, facts.locked = state.landmarks.deepest_line, state.landmarks.locked
+    facts.deepest_line, facts.locked = state.locations.deepest_line, state.locations.locked
     if facts.is_synchronized and body:
         facts.locked.insert(0, (facts.line, facts.last_line))
     facts.parameters_read = sum([variable.is_read for variable in variables])
-    state.leave_piece()
+    state.leave_region()
     state.emit(Leave())
 
 
 def _read_annotations(
-    state: Lowering, node: Node, facts: FunctionFacts, parameters: list[Parameter], returns: str
+    state: LoweringState, node: Node, facts: FunctionFacts, parameters: list[Parameter], returns: str
 ) -> None:
     owner, own = state.classes[-1], annotations_of(state, node)
-    note_other_thread(facts, own, owner.annotations)
+    record_async_annotation(facts, own, owner.annotations)
     facts.is_synchronized |= lombok.SYNCHRONIZED in own
     if lombok.BUILDER in own:
         collected = [Property(each.name, each.type, annotations_of(state, each.node)) for each in parameters]
         owner.builders.append((own, collected, returns or facts.name, facts.is_static or facts.is_constructor))
 
 
-def lower_field(state: Lowering, node: Node) -> None:
+def lower_field(state: LoweringState, node: Node) -> None:
     """Lowers a field declaration, and adds its variables to the current class."""
     flags = modifiers_of(node)
     is_constant = bool(state.classes[-1].declared.flags & Flag.INTERFACE)
@@ -152,7 +161,7 @@ def lower_field(state: Lowering, node: Node) -> None:
         name = state.text(declarator.child_by_field_name("name"))
         add_field(state, FieldDecl(name, flags, written), declarator, is_constant)
         state.classes[-1].current_member = name
-        if state.names_frameworks:
+        if state.may_use_frameworks:
             state.classes[-1].field_annotations[name] = annotations_of(state, node)
             if declarator.child_by_field_name("value"):
                 state.classes[-1].initialised.add(name)
@@ -160,7 +169,7 @@ def lower_field(state: Lowering, node: Node) -> None:
         state.visit(mark_variable(state, state.member_heads, node, declarator), slot)
 
 
-def add_field(state: Lowering, declared: FieldDecl, node: Node, is_constant: bool = False) -> None:
+def add_field(state: LoweringState, declared: FieldDecl, node: Node, is_constant: bool = False) -> None:
     """Adds a field to the current class. A constant of an enum or an interface is implicitly public and static."""
     owner, says_static = state.classes[-1], bool(declared.flags & Flag.STATIC)
     declared.flags |= Flag.PUBLIC | Flag.STATIC if is_constant else 0

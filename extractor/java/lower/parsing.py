@@ -38,7 +38,7 @@ def parse(code: bytes) -> Node:
     if b"assert" in code and _ASSERT_AS_NAME.search(code):  # before Java 1.4, `assert(x);` is a call
         code = _without_assertions(code)
     parser, attempts = Parser(JAVA), []
-    for spelling in _spellings(code):
+    for spelling in _repair_attempts(code):
         root = parser.parse(spelling).root_node
         if not root.has_error:
             return root
@@ -46,7 +46,7 @@ def parse(code: bytes) -> Node:
     return min(attempts, key=lambda tree: sum(1 + node.end_byte - node.start_byte for node in errors(tree)))
 
 
-def _spellings(code: bytes) -> Iterator[bytes]:
+def _repair_attempts(code: bytes) -> Iterator[bytes]:
     yield code
     yield (code := _repair(code))
     if b"assert" in code:  # an inherited method, as JUnit 3 had: `assert("why", x);`

@@ -74,7 +74,7 @@ def _strip(text: str) -> Source:
     unclosed = None
     row = counted = 0
 
-    def stand_in(match: re.Match[str]) -> str:
+    def placeholder(match: re.Match[str]) -> str:
         nonlocal row, counted, unclosed
         found = match[0]
         if found[0] != "/":
@@ -90,7 +90,7 @@ def _strip(text: str) -> Source:
             unclosed = row
         return _COMMENT + "\n" * height + _COMMENT
 
-    marked = COMMENT_OR_LITERAL["java"].sub(stand_in, text)
+    marked = COMMENT_OR_LITERAL["java"].sub(placeholder, text)
     encoded = marked.encode()
     return Source(encoded.translate(_UNMARKED), _describe(text, encoded), javadocs, unclosed, list(literals))
 

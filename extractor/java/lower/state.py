@@ -14,14 +14,14 @@ from extractor.identity import StableNames
 from extractor.java.declarations import Annotations, ClassDecl
 from extractor.java.lower.parsing import JAVA
 from extractor.java.lower.source import Source
-from extractor.java.lower.tokens import Span
-from extractor.java.operations import DEFERRED, FIRST_SLOT, FIXED_TYPES, UNKNOWN, VOID, Choice, Operation, Written
+from extractor.java.lower.token_counts import Span
+from extractor.java.operations import DEFERRED, FIRST_SLOT, FIXED_TYPES, UNKNOWN, VOID, Choice, Operation, TypeReference
 
 # Passed as the `expected` type when the node is in statement position.
 STATEMENT = -2
 
 # A handler takes a node and the slot of the type that is expected of it, and returns the slot of its value.
-Handler = Callable[["Lowering", Node, int], int]
+Handler = Callable[["LoweringState", Node, int], int]
 
 # By `Node.kind_id`. The handlers of the most common nodes look here themselves, which spares a call of `visit`.
 HANDLERS: defaultdict[int, Handler] = defaultdict(lambda: _visit_children)
@@ -90,14 +90,14 @@ class OpenClass:
     builders: list[tuple[Annotations, list[Property], str, bool]] = field(default_factory=list)
 
 
-class Exits(Struct):
+class ResultSlots(Struct):
     """Collects the slots of a body's `return` or `yield` values, and holds their expected type."""
 
     expected: int = UNKNOWN
     values: list[int] = []
 
 
-class Landmarks(Struct):
+class BodyLocations(Struct):
     """The most deeply nested line of a function, and its locked regions, tracked while its body is lowered."""
 
     depth: int = 0  # of the control constructs that are open
@@ -106,7 +106,7 @@ class Landmarks(Struct):
     locked: list[tuple[int, int]] = []
 
 
-class Lowering:
+class LoweringState:
     """The state of lowering one file: its facts and operations so far, and the current class, method and scope."""
 
     def __init__(self, source: Source) -> None:
@@ -117,7 +117,7 @@ class Lowering:
         self.package = ""
         self.imported: dict[str, str] = {}  # full names, by simple ones
         # Whether an annotation may be a known one. In most files none can, and so none is read.
-        self.names_frameworks = bool(_QUALIFIED_ANNOTATION.search(source.code)) or b"lombok." in source.code
+        self.may_use_frameworks = bool(_QUALIFIED_ANNOTATION.search(source.code)) or b"lombok." in source.code
         self.keys: set[str] = set()
         self.stable_names = StableNames()
         self.spans: list[Span] = [(0, len(source.code), self.facts.code)]
@@ -129,12 +129,12 @@ class Lowering:
         self.code: Code = self.facts.code
         self.flow: list[str] = []
         self.labels: list[str] = []  # of the open constructs, "" for those with none
-        self.returns = Exits()
-        self.yields = Exits()
-        self.landmarks = Landmarks()
+        self.returns = ResultSlots()
+        self.yields = ResultSlots()
+        self.locations = BodyLocations()
         self.variables: dict[str, Variable | None] = {}
         self.hidden: list[tuple[str, Variable | None]] = []  # what to put back as scopes end
-        self._outside: list[tuple[Code, list[str], list[str], Exits, Exits, Landmarks, int]] = []
+        self._outside: list[tuple[Code, list[str], list[str], ResultSlots, ResultSlots, BodyLocations, int]] = []
 
     def visit(self, node: Node | None, expected: int = UNKNOWN) -> int:
         """Lowers a node through its handler, and returns the slot of its value."""
@@ -160,7 +160,7 @@ class Lowering:
 
     def written(self, type_text: str, node: Node, kind: UseKind | None = UseKind.TYPE) -> int:
         """Emits a reference to a type, unless it is primitive, and returns the type's slot."""
-        return _PRIMITIVES.get(type_text) or self.emit(Written(type_text, node.start_point[0] + 1, kind))
+        return _PRIMITIVES.get(type_text) or self.emit(TypeReference(type_text, node.start_point[0] + 1, kind))
 
     def arguments(self, node: Node | None) -> list[int]:
         """Lowers an argument list, and returns the slot of each argument."""
@@ -194,17 +194,17 @@ class Lowering:
         """Returns the line on which a node ends, at most the file's last."""
         return min(node.end_point[0] + 1, len(self.source.lines))
 
-    def enter_piece(self, code: Code, start: int, end: int) -> None:
-        """Starts a class or a method, which has its own counts and control flow until `leave_piece`."""
-        outside = self.code, self.flow, self.labels, self.returns, self.yields, self.landmarks, len(self.hidden)
+    def enter_region(self, code: Code, start: int, end: int) -> None:
+        """Starts a class or a method, which has its own counts and control flow until `leave_region`."""
+        outside = self.code, self.flow, self.labels, self.returns, self.yields, self.locations, len(self.hidden)
         self._outside.append(outside)
         self.code, self.flow, self.labels = code, [], []
-        self.returns, self.yields, self.landmarks = Exits(), Exits(), Landmarks()
+        self.returns, self.yields, self.locations = ResultSlots(), ResultSlots(), BodyLocations()
         self.spans.append((start, end, code))
 
-    def leave_piece(self) -> None:
+    def leave_region(self) -> None:
         """Ends the current class or method, and restores the state from before it."""
-        self.code, self.flow, self.labels, self.returns, self.yields, self.landmarks, scope = self._outside.pop()
+        self.code, self.flow, self.labels, self.returns, self.yields, self.locations, scope = self._outside.pop()
         self.end_scope(scope)
 
     def declare(self, name: str, slot: int) -> Variable:
@@ -232,15 +232,15 @@ class Lowering:
     def open_control(self, step: Step, node: Node) -> None:
         """Open a construct that adds a level of nesting: an `if`, a loop, a `switch` or a `try`."""
         self.open(step)
-        landmarks = self.landmarks
-        landmarks.depth += 1
-        if landmarks.depth > landmarks.deepest:
-            landmarks.deepest, landmarks.deepest_line = landmarks.depth, line_of(node)
+        locations = self.locations
+        locations.depth += 1
+        if locations.depth > locations.deepest:
+            locations.deepest, locations.deepest_line = locations.depth, line_of(node)
 
     def close_control(self) -> None:
         """Closes a construct that `open_control` opened."""
         self.close()
-        self.landmarks.depth -= 1
+        self.locations.depth -= 1
 
 
 def unique(name: str, taken: set[str]) -> str:
@@ -259,7 +259,7 @@ def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
         lines[start : end + 1] = b"\1" * (end + 1 - start)
 
 
-def mark_variable(state: Lowering, head: bytearray, start: Node, declarator: Node) -> Node | None:
+def mark_variable(state: LoweringState, head: bytearray, start: Node, declarator: Node) -> Node | None:
     """Marks the lines of a variable declaration, and returns its initialiser, whose lines are executable.
 
     As Understand has it, the `head` is the lines up to the name, the last line, and all those of a bare `{...}`.
@@ -287,13 +287,13 @@ def mark_variable(state: Lowering, head: bytearray, start: Node, declarator: Nod
     return value
 
 
-def unmark_inside(state: Lowering, block: Node) -> None:
+def unmark_inside(state: LoweringState, block: Node) -> None:
     """Clears the line marks inside a class body or block in an expression, as those lines are marked separately."""
     start, end = block.start_point[0] + 1, block.end_point[0]
     state.declarative[start:end] = state.executable[start:end] = bytes(max(0, end - start))
 
 
-def _visit_children(state: Lowering, node: Node, expected: int) -> int:
+def _visit_children(state: LoweringState, node: Node, expected: int) -> int:
     """Lowers a node's children. This is the default handler, also used for broken code."""
     for child in node.named_children:
         HANDLERS[child.kind_id](state, child, UNKNOWN)

@@ -6,14 +6,14 @@ from tree_sitter import Node
 
 from extractor.facts import Mark, Step
 from extractor.java.lower.lombok import is_inferred
-from extractor.java.lower.state import HANDLERS, STATEMENT, Lowering, handles, line_of, mark, mark_variable
+from extractor.java.lower.state import HANDLERS, STATEMENT, LoweringState, handles, line_of, mark, mark_variable
 from extractor.java.operations import UNKNOWN, Element
 
 _NEGATION = re.compile(r"!\s*\(")
 
 
 @handles("block", "constructor_body", "static_initializer")
-def _block(state: Lowering, node: Node, expected: int) -> int:
+def _block(state: LoweringState, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     for child in node.named_children:
         HANDLERS[child.kind_id](state, child, STATEMENT)
@@ -22,7 +22,7 @@ def _block(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("expression_statement", "assert_statement")
-def _simple(state: Lowering, node: Node, expected: int) -> int:
+def _simple(state: LoweringState, node: Node, expected: int) -> int:
     state.count_statement(node)
     for child in node.named_children:
         HANDLERS[child.kind_id](state, child, UNKNOWN)
@@ -30,14 +30,14 @@ def _simple(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("throw_statement")
-def _throw(state: Lowering, node: Node, expected: int) -> int:
+def _throw(state: LoweringState, node: Node, expected: int) -> int:
     _simple(state, node, expected)
     state.flow.append(Step.THROW)
     return UNKNOWN
 
 
 @handles("return_statement", "yield_statement")
-def _leave_with_value(state: Lowering, node: Node, expected: int) -> int:
+def _leave_with_value(state: LoweringState, node: Node, expected: int) -> int:
     state.count_statement(node)
     exits, step = (state.returns, Step.RETURN) if node.type == "return_statement" else (state.yields, Step.BREAK)
     for child in node.named_children:
@@ -47,7 +47,7 @@ def _leave_with_value(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("break_statement", "continue_statement")
-def _jump(state: Lowering, node: Node, expected: int) -> int:
+def _jump(state: LoweringState, node: Node, expected: int) -> int:
     state.count_statement(node)
     label = state.text(node.named_children[0]) if node.named_child_count else ""
     if label and label in state.labels:
@@ -58,7 +58,7 @@ def _jump(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("labeled_statement")
-def _labelled(state: Lowering, node: Node, expected: int) -> int:
+def _labelled(state: LoweringState, node: Node, expected: int) -> int:
     label, *rest = node.named_children
     state.open(Step.BLOCK, state.text(label))
     for child in rest:
@@ -68,14 +68,14 @@ def _labelled(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("local_variable_declaration")
-def _locals(state: Lowering, node: Node, expected: int) -> int:
+def _locals(state: LoweringState, node: Node, expected: int) -> int:
     state.code.declarations += 1
     for declarator in node.children_by_field_name("declarator"):
         _variable(state, node, declarator, is_own_line=expected == STATEMENT)
     return UNKNOWN
 
 
-def _variable(state: Lowering, node: Node, declarator: Node, is_own_line: bool = True) -> None:
+def _variable(state: LoweringState, node: Node, declarator: Node, is_own_line: bool = True) -> None:
     written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
     takes_type_of_value = is_inferred(state, written)
     slot = UNKNOWN if takes_type_of_value else state.written(written, declarator)
@@ -91,7 +91,7 @@ def _variable(state: Lowering, node: Node, declarator: Node, is_own_line: bool =
 
 
 @handles("if_statement")
-def _if(state: Lowering, node: Node, expected: int) -> int:
+def _if(state: LoweringState, node: Node, expected: int) -> int:
     arm: Node | None = node
     while arm and arm.type == "if_statement":  # a loop, as a chain of else-ifs can be thousands long
         condition, scope = arm.child_by_field_name("condition"), len(state.hidden)
@@ -116,14 +116,14 @@ def _if(state: Lowering, node: Node, expected: int) -> int:
     return UNKNOWN
 
 
-def _loop_body(state: Lowering, node: Node, step: Step) -> None:
+def _loop_body(state: LoweringState, node: Node, step: Step) -> None:
     state.open_control(step, node)
     state.visit(node.child_by_field_name("body"), STATEMENT)
     state.close_control()
 
 
 @handles("while_statement")
-def _while(state: Lowering, node: Node, expected: int) -> int:
+def _while(state: LoweringState, node: Node, expected: int) -> int:
     condition = node.child_by_field_name("condition")
     state.count_statement(node, condition)
     state.visit(condition)
@@ -132,7 +132,7 @@ def _while(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("do_statement")
-def _do(state: Lowering, node: Node, expected: int) -> int:
+def _do(state: LoweringState, node: Node, expected: int) -> int:
     condition = node.child_by_field_name("condition")
     state.count_statement(node, node.child(0))
     _loop_body(state, node, Step.DO_LOOP)
@@ -147,7 +147,7 @@ def _before_body(node: Node) -> Node | None:
 
 
 @handles("for_statement")
-def _for(state: Lowering, node: Node, expected: int) -> int:
+def _for(state: LoweringState, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     state.count_statement(node, _before_body(node))
     starts, updates = node.children_by_field_name("init"), node.children_by_field_name("update")
@@ -160,7 +160,7 @@ def _for(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("enhanced_for_statement")
-def _for_each(state: Lowering, node: Node, expected: int) -> int:
+def _for_each(state: LoweringState, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     state.count_statement(node, _before_body(node))
     state.code.declarations += 1
@@ -174,17 +174,17 @@ def _for_each(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("synchronized_statement")
-def _synchronized(state: Lowering, node: Node, expected: int) -> int:
+def _synchronized(state: LoweringState, node: Node, expected: int) -> int:
     state.count_statement(node, _before_body(node))
     state.code.marks.append((Mark.SYNCHRONIZED_BLOCK, line_of(node)))
-    state.landmarks.locked.append((line_of(node), state.last_line(node)))
+    state.locations.locked.append((line_of(node), state.last_line(node)))
     for child in node.named_children:
         state.visit(child)
     return UNKNOWN
 
 
 @handles("try_statement", "try_with_resources_statement")
-def _try(state: Lowering, node: Node, expected: int) -> int:
+def _try(state: LoweringState, node: Node, expected: int) -> int:
     scope = len(state.hidden)
     state.count_statement(node, _before_body(node))
     state.code.marks.append((Mark.TRY, line_of(node)))
@@ -201,7 +201,7 @@ def _try(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("resource")
-def _resource(state: Lowering, node: Node, expected: int) -> int:
+def _resource(state: LoweringState, node: Node, expected: int) -> int:
     if node.child_by_field_name("type"):
         state.code.declarations += 1
         _variable(state, node, node)
@@ -211,7 +211,7 @@ def _resource(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("catch_clause")
-def _catch(state: Lowering, node: Node, expected: int) -> int:
+def _catch(state: LoweringState, node: Node, expected: int) -> int:
     body = node.child_by_field_name("body")
     state.code.marks.append((Mark.CATCH, line_of(node)))
     if body and not body.named_child_count:
@@ -222,7 +222,7 @@ def _catch(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("catch_formal_parameter")
-def _caught(state: Lowering, node: Node, expected: int) -> int:
+def _caught(state: LoweringState, node: Node, expected: int) -> int:
     types = [each for part in node.named_children if part.type == "catch_type" for each in part.named_children]
     slots = [state.written(state.type_text(each), each) for each in types]
     state.declare(state.text(node.child_by_field_name("name")), state.either(slots))

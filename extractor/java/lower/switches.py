@@ -3,12 +3,12 @@
 from tree_sitter import Node
 
 from extractor.facts import Step
-from extractor.java.lower.state import STATEMENT, Exits, Lowering, handles, line_of, mark
+from extractor.java.lower.state import STATEMENT, LoweringState, ResultSlots, handles, line_of, mark
 from extractor.java.operations import BOOLEAN, UNKNOWN, CaseLabel, Component
 
 
 @handles("switch_expression")
-def _switch(state: Lowering, node: Node, expected: int) -> int:
+def _switch(state: LoweringState, node: Node, expected: int) -> int:
     condition, body = node.child_by_field_name("condition"), node.child_by_field_name("body")
     is_statement = expected == STATEMENT
     selector = state.visit(condition)
@@ -16,7 +16,7 @@ def _switch(state: Lowering, node: Node, expected: int) -> int:
     if is_statement:
         state.count_statement(node, condition)
     else:
-        state.yields = Exits(expected)
+        state.yields = ResultSlots(expected)
     state.open_control(Step.SWITCH, node)
     labels: list[str] = []  # those of one arm: the grammar makes a group of each `case 1:`
     for group in body.named_children if body else ():
@@ -40,7 +40,7 @@ def _switch(state: Lowering, node: Node, expected: int) -> int:
     return UNKNOWN if is_statement else state.either(yields.values)
 
 
-def _lower_label(state: Lowering, label: Node, selector: int) -> list[str]:
+def _lower_label(state: LoweringState, label: Node, selector: int) -> list[str]:
     """Lowers a `case` label and returns its steps, with ALSO_CASE for each constant or pattern."""
     mark(state.executable, label)
     outer_flow = state.flow
@@ -61,7 +61,7 @@ def _lower_label(state: Lowering, label: Node, selector: int) -> list[str]:
     return steps
 
 
-def _start_arm(state: Lowering, labels: list[str]) -> None:
+def _start_arm(state: LoweringState, labels: list[str]) -> None:
     if labels:
         opener = Step.DEFAULT if Step.DEFAULT in labels else Step.CASE
         labels.remove(Step.DEFAULT if opener is Step.DEFAULT else Step.ALSO_CASE)
@@ -70,7 +70,7 @@ def _start_arm(state: Lowering, labels: list[str]) -> None:
 
 
 @handles("instanceof_expression")
-def _instanceof(state: Lowering, node: Node, expected: int) -> int:
+def _instanceof(state: LoweringState, node: Node, expected: int) -> int:
     state.visit(node.child_by_field_name("left"))
     state.visit(node.child_by_field_name("pattern"))
     if name := node.child_by_field_name("name"):
@@ -79,7 +79,7 @@ def _instanceof(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("type_pattern", "record_pattern_component")
-def _variable_pattern(state: Lowering, node: Node, expected: int) -> int:
+def _variable_pattern(state: LoweringState, node: Node, expected: int) -> int:
     """For a record's component, `expected` is the type that `var` stands for."""
     if node.named_child_count >= 2:
         written = state.type_text(node.named_children[0])
@@ -90,7 +90,7 @@ def _variable_pattern(state: Lowering, node: Node, expected: int) -> int:
 
 
 @handles("record_pattern")
-def _record_pattern(state: Lowering, node: Node, expected: int) -> int:
+def _record_pattern(state: LoweringState, node: Node, expected: int) -> int:
     record = state.written(state.type_text(node.named_children[0]), node)
     for position, component in enumerate(node.named_children[-1].named_children):
         state.visit(component, state.emit(Component(record, position)))

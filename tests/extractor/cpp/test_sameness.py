@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from extractor.cpp import extract
-from extractor.cpp.compiler import compiling, lightening, mirror, parsing
+from extractor.cpp.compiler import libcxx_patches, mirror, parsing, unit_compiler
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.running.cache import Cache
@@ -58,7 +58,7 @@ def stages(folder, cache=None, **settings):
 
 def test_precompiled_headers_change_nothing(tmp_path, monkeypatch):
     shared, tasks = stages(write_tree(tmp_path, SOURCES))
-    monkeypatch.setattr(compiling, "_MIN_UNITS_FOR_HEADERS", 99)
+    monkeypatch.setattr(unit_compiler, "_MIN_UNITS_FOR_HEADERS", 99)
     plain, fewer = stages(tmp_path)
     assert tasks["Precompiling C++ headers"] == fewer["Precompiling C++ headers"] + 1
     assert shared.extraction == plain.extraction
@@ -222,7 +222,7 @@ PICK = "template <int N> struct Pick { void take(char); };\ntemplate <> struct P
 )
 def test_containers_work_at_compile_time(tmp_path, monkeypatch, place, size, units):
     """And only a unit that uses them so is parsed twice."""
-    monkeypatch.setattr(compiling, "_MIN_UNITS_FOR_HEADERS", 3)
+    monkeypatch.setattr(unit_compiler, "_MIN_UNITS_FOR_HEADERS", 3)
     sources = dict.fromkeys(("a.cpp", "b.cpp", "c.cpp"), '#include "pick.h"\n')
     sources |= {"pick.h": f"#pragma once\n#include <vector>\n{PICK}", "CMakeLists.txt": "set(CMAKE_CXX_STANDARD 20)"}
     sources["b.cpp"] += "constexpr int two() { return 2; }\nvoid fill(std::vector<Pick<two()>> all) { all.clear(); }\n"
@@ -268,7 +268,7 @@ void odd(std::allocator_traits<std::allocator<Odd> >::pointer handle) { handle.o
 def test_the_lighter_library_binds_as_the_real_one(tmp_path, monkeypatch, forked, standard):
     write_tree(tmp_path, {"a.cpp": CONTAINERS, "CMakeLists.txt": f"set(CMAKE_CXX_STANDARD {standard})"})
     light, _ = stages(tmp_path)
-    monkeypatch.setattr(lightening, "folders", lambda *_: [])
+    monkeypatch.setattr(libcxx_patches, "folders", lambda *_: [])
     assert light.extraction == stages(tmp_path)[0].extraction
     assert all(use.bound for use in light.function("run").code.uses)
     assert sum("take(" in name for name in light.uses("run")) == 4
@@ -282,12 +282,12 @@ def test_a_clash_with_a_library_that_every_unit_has_is_not_parsed_again(tmp_path
     tree, parses, parse_source = write_tree(tmp_path / "tree", sources), tmp_path / "parses", parsing.parse_source
 
     def counted(*arguments):
-        with parses.open("a") as tally:
-            tally.write("|")
+        with parses.open("a") as count_tokens:
+            count_tokens.write("|")
         return parse_source(*arguments)
 
     monkeypatch.setattr(parsing, "parse_source", counted)
     shared, _ = stages(tree)
     assert len(parses.read_text()) == 8 + 1  # and one for the header
-    monkeypatch.setattr(compiling, "_MIN_UNITS_FOR_HEADERS", 99)
+    monkeypatch.setattr(unit_compiler, "_MIN_UNITS_FOR_HEADERS", 99)
     assert shared.extraction == stages(tree)[0].extraction

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from extractor.cpp.syntax.macros import Expander, read_macro
-from extractor.cpp.syntax.tokens import split
+from extractor.cpp.syntax.lexer import split
+from extractor.cpp.syntax.macros import MacroExpander, read_macro
 from extractor.facts import Step, UseKind
 from tests.support.cpp import Measured
 
@@ -206,7 +206,7 @@ def test_macros_count_if_they_are_the_trees_and_defined_at_that_line(tmp_path):
 def test_expansion(definitions, text, expected):
     macros = {macro.name: macro for macro in map(read_macro, definitions)}
     tokens = split(text)
-    assert Expander(macros.get).expand(tokens, list(range(len(tokens))))[0] == split(expected)
+    assert MacroExpander(macros.get).expand(tokens, list(range(len(tokens))))[0] == split(expected)
 
 
 def test_statements_tokens_and_parameters(tmp_path):

@@ -9,8 +9,8 @@ from tests.support import FIXTURES, java_rows, java_sources, java_system, write_
 
 def targets_by_line(system, path):
     found = defaultdict(set)
-    for piece in next(file for file in system.files if file.source.path == path).pieces:
-        for use in piece.code.uses:
+    for region in next(file for file in system.files if file.source.path == path).regions:
+        for use in region.code.uses:
             for line in use.lines if use.kind is UseKind.CALL else ():
                 found[line].add(f"{use.owner.rpartition('.')[2]}.{use.member}")
     return found

@@ -9,8 +9,8 @@ import pytest
 
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
+from extractor.linking.file_groups import units
 from extractor.linking.linker import link
-from extractor.linking.units import units
 from extractor.measure import measure
 from extractor.metrics import CATALOGUE, local
 from extractor.metrics.values import Subject, compute_values
@@ -66,7 +66,7 @@ def test_any_other_metric_would_be_caught(measured):
 @pytest.mark.parametrize("subject", get_args(Subject))
 @pytest.mark.parametrize("in_workers", [False, True])
 def test_cached_values_are_those_of_the_whole_system(measured, subject, in_workers, tmp_path, monkeypatch):
-    monkeypatch.setattr(local, "_WORTH_WORKERS", 0 if in_workers else 10**9)
+    monkeypatch.setattr(local, "_MIN_WORK_FOR_WORKERS", 0 if in_workers else 10**9)
     run, chance, metrics = Run(jobs=2, cache=Cache(tmp_path)), random.Random(subject), metrics_of(subject)
     for share in (1, 0.9, 0.7, 0.7, 0.5, 1):  # files come and go, as between revisions
         system = link(each for each in measured if chance.random() < share)

@@ -18,7 +18,7 @@ def units(files: Sequence[File]) -> list[list[File]]:
 
     holders: dict[Hashable, File] = {}
     for file in files:
-        for part in _parts_held(file, declared):
+        for part in _keys_defined_in(file, declared):
             holder = holders.setdefault((file.source.language, part), file)
             if holder is not file:
                 leaders[leader_of(file)] = leader_of(holder)
@@ -28,7 +28,7 @@ def units(files: Sequence[File]) -> list[list[File]]:
     return list(found.values())
 
 
-def _parts_held(file: File, declared: set[str]) -> set[Hashable]:
+def _keys_defined_in(file: File, declared: set[str]) -> set[Hashable]:
     """Returns the keys of the classes that a file has code for, and of its free functions declared elsewhere."""
     facts = file.facts
     keys: set[Hashable] = {each.owner for each in facts.functions}

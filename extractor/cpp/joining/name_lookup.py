@@ -7,15 +7,15 @@ from extractor.cpp.joining.index import (
     Class,
     Field,
     Function,
-    Index,
+    SymbolIndex,
     best_overload,
     closest,
     in_scope,
     last_part,
     parent_scope,
 )
-from extractor.cpp.outline import Written
-from extractor.cpp.syntax.written import ELEMENT, RESULT
+from extractor.cpp.outline import NamePath
+from extractor.cpp.syntax.name_paths import ELEMENT, RESULT
 
 _TRANSPARENT = frozenset([ELEMENT, RESULT, ".first", "->first", ".second", "->second"])
 
@@ -37,7 +37,7 @@ class Unknown:
     may_be_free: bool = False
 
 
-Meaning = Class | Field | Function | Unknown
+Referent = Class | Field | Function | Unknown
 
 
 class _Value(NamedTuple):
@@ -48,29 +48,29 @@ class _Value(NamedTuple):
 class NameBinder:
     """Resolves names and member accesses from declared types, without the compiler."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: SymbolIndex) -> None:
         self._index = index
 
-    def meaning(self, written: Written, arity: int, context: Context) -> Meaning:
+    def referent(self, written: NamePath, arity: int, context: Context) -> Referent:
         """Returns the class, field or function that the last name in `written` refers to."""
         if not written.path:
             found = self._typed(written, context.scope, context.path).types[0]
             return found if isinstance(found, Class) else Unknown(found, may_be_free=True)
         if len(written.path) == 1 and not written.types:
             return self._name(written.path[0], arity, context)
-        receiver = self._value(Written(written.types, written.is_pointer, written.path[:-1]), context)
-        return self._member(_seen_through(receiver, written.path[-1]), written.path[-1].lstrip(".->"), arity, context)
+        receiver = self._value(NamePath(written.types, written.is_pointer, written.path[:-1]), context)
+        return self._member(_dereferenced(receiver, written.path[-1]), written.path[-1].lstrip(".->"), arity, context)
 
-    def type_name(self, written: Written, context: Context) -> str:
+    def type_name(self, written: NamePath, context: Context) -> str:
         """Returns the name of an expression's type, or "" if it is unknown."""
         found = self._value(written, context).types[0]
         return found.name if isinstance(found, Class) else found
 
-    def _typed(self, written: Written, scope: str, path: str) -> _Value:
+    def _typed(self, written: NamePath, scope: str, path: str) -> _Value:
         types = [each for name in written.types for each in self._index.resolve(name, scope, path)]
         return _Value(types, written.is_pointer)
 
-    def _value(self, written: Written, context: Context) -> _Value:
+    def _value(self, written: NamePath, context: Context) -> _Value:
         steps = written.path
         if written.types:
             value = self._typed(written, context.scope, context.path)
@@ -79,7 +79,7 @@ class NameBinder:
         else:
             value, steps = self._value_of(self._name(steps[0], -1, context)), steps[1:]
         for step in steps:
-            value = _seen_through(value, step)
+            value = _dereferenced(value, step)
             found = self._member(value, "operator[]" if step == ELEMENT else step.lstrip(".->"), -1, context)
             if not isinstance(found, Unknown) and not (step == ELEMENT and value.is_pointer):
                 value = self._value_of(found)
@@ -89,16 +89,16 @@ class NameBinder:
                 value = _Value([""])
         return value
 
-    def _value_of(self, meaning: Meaning) -> _Value:
-        if isinstance(meaning, Field):
-            return self._typed(meaning.variable.type, parent_scope(meaning.name), meaning.path)
-        if isinstance(meaning, Function):
-            if meaning.outline.facts.is_constructor and meaning.owner:
-                return _Value([meaning.owner])
-            return self._typed(meaning.outline.result, parent_scope(meaning.name), meaning.path)
-        return _Value([meaning if isinstance(meaning, Class) else meaning.name if meaning.may_be_free else ""])
+    def _value_of(self, referent: Referent) -> _Value:
+        if isinstance(referent, Field):
+            return self._typed(referent.variable.type, parent_scope(referent.name), referent.path)
+        if isinstance(referent, Function):
+            if referent.outline.facts.is_constructor and referent.owner:
+                return _Value([referent.owner])
+            return self._typed(referent.outline.result, parent_scope(referent.name), referent.path)
+        return _Value([referent if isinstance(referent, Class) else referent.name if referent.may_be_free else ""])
 
-    def _member(self, value: _Value, name: str, arity: int, context: Context) -> Meaning:
+    def _member(self, value: _Value, name: str, arity: int, context: Context) -> Referent:
         owner = value.types[0]
         if isinstance(owner, str):
             return Unknown(name, (owner,) if owner else ())
@@ -110,7 +110,7 @@ class NameBinder:
                 return best_overload(each.methods[name], arity, context.path)
         return Unknown(name, tuple(base for each in lineage for base in each.bases if isinstance(base, str)))
 
-    def _name(self, name: str, arity: int, context: Context) -> Meaning:
+    def _name(self, name: str, arity: int, context: Context) -> Referent:
         index, word, qualifier = self._index, last_part(name), parent_scope(name)
         if qualifier:
             owners = [
@@ -140,7 +140,7 @@ class NameBinder:
         return Unknown(word, unknown.owners, may_be_free=not qualifier and not may_be_inherited)
 
 
-def _seen_through(value: _Value, step: str) -> _Value:
+def _dereferenced(value: _Value, step: str) -> _Value:
     """Dereferences a smart pointer or an iterator, if `step` applies `->` to a value that is not a raw pointer."""
     if not step.startswith("->") or value.is_pointer or len(value.types) == 1:
         return value

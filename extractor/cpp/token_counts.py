@@ -2,21 +2,21 @@
 
 from collections import Counter, defaultdict
 
-from extractor.cpp.syntax.pieces import Piece
-from extractor.cpp.syntax.tokens import Source
-from extractor.cpp.syntax.words import is_operand
+from extractor.cpp.syntax.keywords import is_operand
+from extractor.cpp.syntax.lexer import Source
+from extractor.cpp.syntax.regions import Region
 from extractor.facts import Code
 
 _CLOSERS = (")", "]", "}")
 
 
-def tally(source: Source, pieces: list[Piece], dead: list[range]) -> None:
+def count_tokens(source: Source, regions: list[Region], dead: list[range]) -> None:
     """Adds each token to the counts of the innermost region that contains it. The first region is the file."""
     owners = [0] * len(source.tokens)
-    for number, piece in enumerate(pieces):
-        if piece.span:
-            at = piece.stream.at
-            start, end = source.token_at(at[piece.span[0]]), source.token_at(at[piece.span[-1]] + 1)
+    for number, region in enumerate(regions):
+        if region.span:
+            at = region.stream.at
+            start, end = source.token_at(at[region.span[0]]), source.token_at(at[region.span[-1]] + 1)
             owners[start:end] = [number] * (end - start)
     for span in dead:
         owners[span.start : span.stop] = [-1] * len(span)
@@ -25,7 +25,7 @@ def tally(source: Source, pieces: list[Piece], dead: list[range]) -> None:
         counts[number][token] = count
     counts.pop(-1, None)
     for number, tokens in counts.items():
-        _record(pieces[number].code, tokens)
+        _record(regions[number].code, tokens)
 
 
 def _record(code: Code, counts: dict[str, int]) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from extractor.cpp.outline import MacroClass
-from extractor.cpp.syntax.tokens import Source, split
+from extractor.cpp.syntax.lexer import Source, split
 
 # The configuration in CUDA's `blur<<<blocks, threads>>>(image)`.
 _LAUNCH = re.compile(r"<<<(?<!operator<<<)(?<!operator <<<)(?<=[\w>)\s]<<<)(?!<)[^;\"#]{1,1000}?>>>(?=\s*\()")
 
 
-class Respelling(NamedTuple):
+class TokenReplacement(NamedTuple):
     """A range of source text, and the tokens that the parser reads in its place."""
 
     start: int  # offsets in the text; with none between them, the tokens are inserted
@@ -19,20 +19,20 @@ class Respelling(NamedTuple):
     tokens: list[str]
 
 
-def launches(text: str) -> list[tuple[int, int]]:
+def cuda_launches(text: str) -> list[tuple[int, int]]:
     """Returns the range of each `<<<...>>>` in CUDA kernel launches."""
     return [match.span() for match in _LAUNCH.finditer(text)] if "<<<" in text else []
 
 
-def respellings(source: Source, classes: Iterable[MacroClass]) -> list[Respelling]:
+def find_replacements(source: Source, classes: Iterable[MacroClass]) -> list[TokenReplacement]:
     """Returns the token replacements for a file's macro-declared classes and kernel launches, in source order."""
     found = [each for declared in classes for each in _class(source, declared)]
-    for start, end in launches(source.text):
-        found += Respelling(start, start + 3, ["("]), Respelling(end - 3, end, [")"])
+    for start, end in cuda_launches(source.text):
+        found += TokenReplacement(start, start + 3, ["("]), TokenReplacement(end - 3, end, [")"])
     return sorted(found)
 
 
-def _class(source: Source, declared: MacroClass) -> Iterator[Respelling]:
+def _class(source: Source, declared: MacroClass) -> Iterator[TokenReplacement]:
     start, after, name, end = (source.offset(*place) for place in declared.places)
     bases = ", ".join(declared.bases)
     head = split(f"{declared.keyword} {declared.name} {':' * bool(bases)} {bases}")
@@ -40,24 +40,26 @@ def _class(source: Source, declared: MacroClass) -> Iterator[Respelling]:
     following = "".join(source.tokens[source.token_at(after) : source.token_at(after) + 1])
     if end <= after:  # a class wholly inside the macro counts only if an argument names it (not so in gtest's TEST)
         if declared.name in arguments:
-            yield Respelling(start, start, [*head, "{", "}", ";"])
+            yield TokenReplacement(start, start, [*head, "{", "}", ";"])
         return
     if name >= after:
-        yield Respelling(start, after, [declared.keyword])
+        yield TokenReplacement(start, after, [declared.keyword])
     else:
-        yield Respelling(start, after, head if following in ("{", ":", ",", "final") else [*head, "{"])
+        yield TokenReplacement(start, after, head if following in ("{", ":", ",", "final") else [*head, "{"])
     last = source.token_at(end) - 1
     if source.tokens[last] == ")":  # a macro's, which closes the class
         last = max(index for index in range(last) if source.tokens[index] == "(") - 1
     if source.tokens[last] != "}":
-        yield Respelling(source.offsets[last], end, ["}", ";"])
+        yield TokenReplacement(source.offsets[last], end, ["}", ";"])
 
 
-def respell(source: Source, start: int, end: int, changes: list[Respelling]) -> tuple[list[str], list[int]]:
+def apply_replacements(
+    source: Source, start: int, end: int, changes: list[TokenReplacement]
+) -> tuple[list[str], list[int]]:
     """Returns the tokens between two offsets with `changes` applied, and the offset of each."""
     tokens: list[str] = []
     offsets: list[int] = []
-    for change in [*(each for each in changes if start <= each.start < end), Respelling(end, end, [])]:
+    for change in [*(each for each in changes if start <= each.start < end), TokenReplacement(end, end, [])]:
         kept = slice(source.token_at(start), source.token_at(change.start))
         tokens += source.tokens[kept] + change.tokens
         offsets += source.offsets[kept] + [change.start] * len(change.tokens)

@@ -31,13 +31,13 @@ class ScopedLocks:
         return "scoped_lock" in construction.lists or (built is not None and self._is_lock(built, _MAX_CALLS))
 
     def effect_of(self, call: Link) -> str:
-        """Returns "lock" or "unlock" if a call does only that to locks, directly or indirectly. Otherwise returns ""."""
+        """Returns "lock" or "unlock" if a call does only that to locks, directly or indirectly, and "" if not."""
         if call.built:
             return ""
         effects = self._effects(call.callee, _MAX_CALLS - 1) if call.callee else _outside_the_tree(call)
         return next(iter(effects)) if len(effects) == 1 else ""
 
-    def _find_is_lock(self, candidate: Class, allowance: int) -> bool:
+    def _find_is_lock(self, candidate: Class, limit: int) -> bool:
         name = last_part(candidate.name)
         constructors, destructors = candidate.methods.get(name, ()), candidate.methods.get(f"~{name}", ())
         if any("unlock" in self._effects(each, _MAX_CALLS) for each in destructors) and any(
@@ -50,14 +50,14 @@ class ScopedLocks:
         if held and len(candidate.fields) == 1:
             wrapped += [link for link in self._links(candidate) if link.kind is UseKind.FIELD_TYPE]
         return any(
-            "scoped_lock" in link.lists or (allowance and link.built and self._is_lock(link.built, allowance - 1))
+            "scoped_lock" in link.lists or (limit and link.built and self._is_lock(link.built, limit - 1))
             for link in wrapped
         )
 
-    def _find_effects(self, function: Function, allowance: int) -> frozenset[str]:
-        """Returns which of "lock" and "unlock" a function does, following calls `allowance` levels deep."""
+    def _find_effects(self, function: Function, limit: int) -> frozenset[str]:
+        """Returns which of "lock" and "unlock" a function does, following calls `limit` levels deep."""
         own, callees = self._calls(function)
-        return own.union(*[self._effects(each, allowance - 1) for each in callees]) if allowance and callees else own
+        return own.union(*[self._effects(each, limit - 1) for each in callees]) if limit and callees else own
 
     def _find_calls(self, function: Function) -> tuple[frozenset[str], set[Function]]:
         """Returns a function's direct effects on locks, and the functions of the tree that it calls."""

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from extractor.cpp.syntax.macros import Expander, Lookup, Macro, read_macro
-from extractor.cpp.syntax.respelling import Respelling, respell
-from extractor.cpp.syntax.tokens import Directive, Source, directives, split
+from extractor.cpp.syntax.lexer import Directive, Source, directives, split
+from extractor.cpp.syntax.macros import Macro, MacroExpander, MacroLookup, read_macro
+from extractor.cpp.syntax.token_replacements import TokenReplacement, apply_replacements
 from extractor.facts import Line
 
 OPENERS = frozenset(["if", "ifdef", "ifndef"])
@@ -46,7 +46,7 @@ class Preprocessed:
 
 
 def preprocess(
-    source: Source, skipped: Skipped, macros_before: Callable[[int], Lookup], changes: list[Respelling]
+    source: Source, skipped: Skipped, macros_before: Callable[[int], MacroLookup], changes: list[TokenReplacement]
 ) -> Preprocessed:
     """Splits a file into its conditional branches and expands their macros."""
     result = Preprocessed(Branch(is_compiled=True), [], [])
@@ -59,32 +59,32 @@ def preprocess(
     ]:
         is_conditional = directive.name in OPENERS or directive.name in ALTERNATIVES or directive.name == "endif"
         if current:
-            tokens, offsets = respell(source, position, directive.start, changes)
+            tokens, offsets = apply_replacements(source, position, directive.start, changes)
             result.unexpanded += _append(current, tokens, offsets, macros_before(directive.line))
         else:
             is_border = bool(is_conditional and directive.name not in OPENERS and stack and stack[-1].outside)
-            result.dead.append(_switch_off(source, position, directive.start if is_border else directive.end))
+            result.dead.append(_mark_inactive(source, position, directive.start if is_border else directive.end))
         position = directive.end
         if directive.name in OPENERS:
             stack.append(_Conditional(current))
         if not is_conditional:
-            _obey(directive, current, result)
+            _apply_directive(directive, current, result)
         elif stack:
             current = stack.pop().outside if directive.name == "endif" else _enter(stack[-1], directive, skipped)
     return result
 
 
-def _append(branch: Branch, tokens: list[str], offsets: list[int], defined: Lookup) -> list[int]:
+def _append(branch: Branch, tokens: list[str], offsets: list[int], defined: MacroLookup) -> list[int]:
     """Appends the tokens with their macros expanded, and returns the offsets of macros too large to expand."""
     own = branch.macros
-    expander = Expander((lambda name: own[name] if name in own else defined(name)) if own else defined)
+    expander = MacroExpander((lambda name: own[name] if name in own else defined(name)) if own else defined)
     tokens, offsets = expander.expand(tokens, offsets)
     branch.tokens += tokens
     branch.offsets += offsets
     return expander.too_large
 
 
-def _switch_off(source: Source, start: int, end: int) -> range:
+def _mark_inactive(source: Source, start: int, end: int) -> range:
     tokens = range(source.token_at(start), source.token_at(end))
     last = source.line(end) - (source.text[end : end + 1] == "#")
     for row in range(source.line(start), min(last, len(source.lines))):
@@ -92,7 +92,7 @@ def _switch_off(source: Source, start: int, end: int) -> range:
     return tokens
 
 
-def _obey(directive: Directive, branch: Branch | None, result: Preprocessed) -> None:
+def _apply_directive(directive: Directive, branch: Branch | None, result: Preprocessed) -> None:
     if branch is None:
         return
     if directive.name in INCLUDES:

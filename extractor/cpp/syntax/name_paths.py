@@ -1,38 +1,41 @@
 """Describes types and expressions by the names in them, for binding by name."""
 
-from extractor.cpp.outline import Written
-from extractor.cpp.syntax import words
-from extractor.cpp.syntax.pieces import Declared
-from extractor.cpp.syntax.stream import Stream
-from extractor.cpp.syntax.words import is_name
+from extractor.cpp.outline import NamePath
+from extractor.cpp.syntax import keywords
+from extractor.cpp.syntax.keywords import is_name
+from extractor.cpp.syntax.regions import TypeUse
+from extractor.cpp.syntax.token_stream import TokenStream
 
 ELEMENT, RESULT = ".[]", ".()"  # steps of a path
-UNKNOWN = Written(("",))
+UNKNOWN = NamePath(("",))
 
 _MAX_STEPS = 10
 _MAX_TEMPLATE_TOKENS = 200
 
 
-def type_names(stream: Stream, span: range) -> list[int]:
+def type_names(stream: TokenStream, span: range) -> list[int]:
     """Returns the indices of the names in a type, without their qualifiers."""
     text = stream.text
     found = []
     index = span.start
     while index < span.stop:
         token = text[index]
-        if text[index + 1] == "(" and (token in words.ATTRIBUTES or token in words.TYPE_OPERATORS):
+        if text[index + 1] == "(" and (token in keywords.ATTRIBUTES or token in keywords.TYPE_OPERATORS):
             index = stream.after[index + 1]
         elif token == "[":
             index = stream.after[index]
         else:
-            is_parameter = text[index - 1] in words.INDIRECTIONS and text[index + 1] in (",", ")")  # of a function type
-            if is_name(token) and not is_parameter and text[stream.after_angles(index + 1)] != "::":
+            is_parameter = text[index - 1] in keywords.INDIRECTIONS and text[index + 1] in (
+                ",",
+                ")",
+            )  # of a function type
+            if is_name(token) and not is_parameter and text[stream.after_template_arguments(index + 1)] != "::":
                 found.append(index)
             index += 1
     return found
 
 
-def name_start(stream: Stream, last: int) -> tuple[int, str]:
+def name_start(stream: TokenStream, last: int) -> tuple[int, str]:
     """Returns the start of the qualified name that ends at `last`, and that name without template arguments."""
     text = stream.text
     name = text[last]
@@ -43,7 +46,7 @@ def name_start(stream: Stream, last: int) -> tuple[int, str]:
     return (last - 1, f"::{name}") if text[last - 1] == "::" else (last, name)
 
 
-def _before_angles(stream: Stream, last: int) -> int:
+def _before_angles(stream: TokenStream, last: int) -> int:
     text = stream.text
     depth = 0
     for index in range(last, max(last - _MAX_TEMPLATE_TOKENS, 0), -1):
@@ -53,24 +56,24 @@ def _before_angles(stream: Stream, last: int) -> int:
     return last
 
 
-def written_type(stream: Stream, span: range, signs: str = "") -> Written:
+def describe_type(stream: TokenStream, span: range, signs: str = "") -> NamePath:
     """Describes a type by its names, the outermost first. For `map<K, V>::iterator` the first is the container."""
     text = stream.text
     names = type_names(stream, span)
-    while len(names) > 1 and words.looks_like_macro(text[names[0]]) and text[names[0] + 1] != "<":
+    while len(names) > 1 and keywords.looks_like_macro(text[names[0]]) and text[names[0] + 1] != "<":
         del names[0]
     names.sort(key=lambda index: name_start(stream, index)[0])
     types = tuple(name_start(stream, index)[1] for index in names)
-    return Written(types or ("",), "*" in signs or text[span.stop - 1] == "*")
+    return NamePath(types or ("",), "*" in signs or text[span.stop - 1] == "*")
 
 
-class Expressions:
+class ExpressionDescriber:
     """Describes the expressions of one region by their names, given its local variables."""
 
-    def __init__(self, stream: Stream, local_variables: dict[str, Declared]) -> None:
+    def __init__(self, stream: TokenStream, local_variables: dict[str, TypeUse]) -> None:
         self.stream, self.locals = stream, local_variables
 
-    def ending_at(self, last: int, steps: int = _MAX_STEPS) -> Written:
+    def ending_at(self, last: int, steps: int = _MAX_STEPS) -> NamePath:
         """Describes the postfix expression that ends at token `last`, following at most `steps` member accesses."""
         stream, text = self.stream, self.stream.text
         token = text[last]
@@ -81,35 +84,35 @@ class Expressions:
         if token == ")" and last in stream.opener:
             return self._parenthesis(stream.opener[last], last, steps - 1)
         if not is_name(token):
-            return Written(path=("this",)) if token == "this" else UNKNOWN
+            return NamePath(path=("this",)) if token == "this" else UNKNOWN
         sign = last - 1 - (text[last - 1] == "template")
-        if text[sign] in words.MEMBER_ACCESS:
+        if text[sign] in keywords.MEMBER_ACCESS:
             return _extended(self.ending_at(sign - 1, steps - 1), text[sign] + token)
         if token in self.locals and text[last - 1] != "::":
             return self._local(self.locals[token], steps - 1)
-        return Written(path=(name_start(stream, last)[1],))
+        return NamePath(path=(name_start(stream, last)[1],))
 
-    def _parenthesis(self, opener: int, closer: int, steps: int) -> Written:
+    def _parenthesis(self, opener: int, closer: int, steps: int) -> NamePath:
         stream, text = self.stream, self.stream.text
         callee = _before_angles(stream, opener - 1)
         if callee < opener - 1:  # a cast, or a template whose arguments are the best guess at what it returns
-            return Written(written_type(stream, range(callee, opener)).types, path=(RESULT,))
+            return NamePath(describe_type(stream, range(callee, opener)).types, path=(RESULT,))
         if is_name(text[callee]):
             return self.ending_at(callee, steps)
         if text[opener + 1] == "(" and text[stream.after[opener + 1] - 2] == "*":  # `((Panel*)widget)`
-            return written_type(stream, stream.inside(opener + 1))
+            return describe_type(stream, stream.inside(opener + 1))
         inner = self.ending_at(closer - 1, steps)
         return _extended(inner, ELEMENT) if text[opener + 1] == "*" else inner
 
-    def _local(self, variable: Declared, steps: int) -> Written:
+    def _local(self, variable: TypeUse, steps: int) -> NamePath:
         stream, text = self.stream, self.stream.text
         if variable.name is None or "auto" not in text[variable.type.start : variable.type.stop]:
-            return written_type(stream, variable.type, variable.signs)
+            return describe_type(stream, variable.type, variable.signs)
         value = self.ending_at(stream.find((";", ",", ")", ""), variable.name, stream.size) - 1, steps)
         if text[variable.name + 2] == "new" and value is UNKNOWN:
-            return written_type(stream, range(variable.name + 3, stream.name(variable.name + 3)[1]), "*")
+            return describe_type(stream, range(variable.name + 3, stream.name(variable.name + 3)[1]), "*")
         return _extended(value, ELEMENT) if text[variable.name + 1] == ":" else value
 
 
-def _extended(written: Written, step: str) -> Written:
-    return Written(written.types, written.is_pointer, (*written.path, step))
+def _extended(written: NamePath, step: str) -> NamePath:
+    return NamePath(written.types, written.is_pointer, (*written.path, step))

@@ -13,11 +13,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from extractor.cpp.compiler.libclang import Diagnostic
-from extractor.cpp.compiler.mirror import SEEN_AT, Mirror
+from extractor.cpp.compiler.mirror import VIRTUAL_FOLDER, Mirror
 from extractor.cpp.project.flags import CPP_LIBRARY, Flags
 
 # These macros serve only the linker, the debugger and warnings, and occur on nearly every declaration.
-_IDLE_MACROS = (
+_UNNEEDED_MACROS = (
     *("HIDE_FROM_ABI", "HIDE_FROM_ABI_VIRTUAL", "NODEBUG", "PUSH_EXTENSION_DIAGNOSTICS", "POP_EXTENSION_DIAGNOSTICS"),
     *("SUPPRESS_DEPRECATED_PUSH", "SUPPRESS_DEPRECATED_POP"),
 )
@@ -55,7 +55,7 @@ def add_headers(mirror: Mirror) -> None:
     """Writes the patched libc++ headers into the mirror, unless they are already there."""
     if (mirror.folder / _LIGHTER).exists():
         return
-    macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _IDLE_MACROS)
+    macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _UNNEEDED_MACROS)
     macros += "#define _LIBCPP_ABI_NO_COMPRESSED_PAIR_PADDING\n"
     mirror.add(f"{_LIGHTER}/__config", f"#pragma once\n#include_next <__config>\n{macros}".encode())
     for name in _MOST_INSTANTIATED:
@@ -81,7 +81,7 @@ def _with_standard_traits(text: bytes) -> bytes:
 
 def folders(flags: Flags, without_constexpr: bool) -> list[Path]:
     """Returns the folders of patched headers, to be searched before libc++."""
-    return [SEEN_AT / _NO_CONSTEXPR] * without_constexpr + [SEEN_AT / _LIGHTER] * flags.is_cpp
+    return [VIRTUAL_FOLDER / _NO_CONSTEXPR] * without_constexpr + [VIRTUAL_FOLDER / _LIGHTER] * flags.is_cpp
 
 
 def has_constexpr_containers(flags: Flags) -> bool:

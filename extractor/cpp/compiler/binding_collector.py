@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from extractor.cpp.compiler import libclang as clang
 from extractor.cpp.compiler.libclang import CONTINUE, RECURSE, Cursor, Kind, TranslationUnit
 from extractor.cpp.compiler.mirror import HEADING_LINES, Mirror
-from extractor.cpp.compiler.targets import CLASSES, FUNCTIONS, Targets, base_class, depth
-from extractor.cpp.outline import Bindings, MacroClass, Sort, Target, is_operator, short_name
+from extractor.cpp.compiler.targets import CLASSES, FUNCTIONS, TargetFactory, base_class, depth
+from extractor.cpp.outline import Bindings, DeclarationKind, MacroClass, Target, is_operator, short_name
 
 _REFERENCES = frozenset(
     [Kind.TYPE_REF, Kind.TEMPLATE_REF, Kind.MEMBER_REF, Kind.NAME_EXPRESSION, Kind.MEMBER_EXPRESSION]
@@ -18,14 +18,14 @@ _KEYWORDS = {Kind.CLASS: "class", Kind.UNION: "union"}
 _CONTAINERS = frozenset([Kind.NAMESPACE, Kind.LINKAGE, Kind.UNEXPOSED])
 
 
-class Walk:
+class BindingCollector:
     """Visits a translation unit, and records what each name in the measured files refers to."""
 
     def __init__(self, mirror: Mirror, measured: Mapping[int, Bindings], reachable: Container[str]) -> None:
         self._mirror, self._measured = mirror, measured
         self._paths: dict[int, str] = {0: ""}
         self._macro_ends: dict[tuple[int, int, int], tuple[int, int, int]] = {}  # of libraries' macros, by their starts
-        self.targets = Targets(self._place, reachable)
+        self.targets = TargetFactory(self._place, reachable)
 
     def collect(self, unit: TranslationUnit) -> None:
         """Fills in the `Bindings` of each measured file."""
@@ -116,7 +116,7 @@ class Walk:
             # A call that depends on a template's parameter. One into the tree is bound later, by name and arity.
             first = clang.overload(cursor, 0)
             target = of(first) if first.kind in FUNCTIONS and not self._place(first)[0] else None
-            if not target or target.sort is not Sort.FUNCTION:
+            if not target or target.kind is not DeclarationKind.FUNCTION:
                 return None
             return target if clang.overload_count(cursor) == 1 else replace(target, signature=target.name)
         return of(cursor)

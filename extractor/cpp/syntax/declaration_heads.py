@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass, field
 
-from extractor.cpp.syntax import words
-from extractor.cpp.syntax.stream import Stream
-from extractor.cpp.syntax.words import is_name, looks_like_macro
+from extractor.cpp.syntax import keywords
+from extractor.cpp.syntax.keywords import is_name, looks_like_macro
+from extractor.cpp.syntax.token_stream import TokenStream
 
 _ENDS = frozenset([";", ",", "=", "{", "}", ":", ")", ""])
 # These start a declaration, so what stands before them is a macro that needs no semicolon.
-_STARTS = words.ACCESS | {"namespace", "using", "template"}
+_STARTS = keywords.ACCESS | {"namespace", "using", "template"}
 _AFTER_PARAMETERS = frozenset(["{", "try", "const", "noexcept", "override", "throw", "->"])
-_IN_TYPES = words.TYPES | words.SPECIFIERS | words.TAGS
-_IN_LAMBDA_HEAD = words.SPECIFIERS | words.TYPES | {"->", "::", "*", "&", "&&", "(", "[", "noexcept", "decltype"}
+_IN_TYPES = keywords.TYPES | keywords.SPECIFIERS | keywords.TAGS
+_IN_LAMBDA_HEAD = keywords.SPECIFIERS | keywords.TYPES | {"->", "::", "*", "&", "&&", "(", "[", "noexcept", "decltype"}
 _FINAL = ("final", "sealed", "abstract")
 
 
 @dataclass(slots=True)
-class Head:
+class DeclarationHead:
     """The start of a declaration: its specifiers, type and first declarator, as token indices."""
 
     start: int
@@ -33,7 +33,7 @@ class Head:
 
 
 @dataclass(slots=True)
-class TagHead:
+class ClassHead:
     """The head of a class or an enum that is being defined."""
 
     name: list[int]
@@ -41,14 +41,16 @@ class TagHead:
     body: int
 
 
-def read_head(stream: Stream, start: int, end: int, class_name: str = "", has_type: bool = False) -> Head:
+def read_head(
+    stream: TokenStream, start: int, end: int, class_name: str = "", has_type: bool = False
+) -> DeclarationHead:
     """Parses a declaration up to its first declarator, or up to a class definition."""
     text = stream.text
-    head = Head(start, has_type=has_type)
+    head = DeclarationHead(start, has_type=has_type)
     names: list[list[int]] = []
     index = start
     while index < end and (token := text[index]) not in _ENDS and token not in _STARTS:
-        if token in words.TAGS and read_tag_head(stream, index):
+        if token in keywords.TAGS and read_class_head(stream, index):
             break
         if token == "(" and (inner := _name_in_parentheses(stream, index)):
             head.name, head.has_type, head.end = [inner], True, stream.after[index]
@@ -69,21 +71,21 @@ def read_head(stream: Stream, start: int, end: int, class_name: str = "", has_ty
                 head.has_type |= bool(names)
                 return head
         else:
-            head.has_type |= token in words.TYPES or token in words.TYPE_OPERATORS
+            head.has_type |= token in keywords.TYPES or token in keywords.TYPE_OPERATORS
             index = _after_word(stream, index)
     head.end = min(index, end)
     _choose_name(text, head, names)
     return head
 
 
-def _after_word(stream: Stream, index: int) -> int:
+def _after_word(stream: TokenStream, index: int) -> int:
     token = stream.text[index]
-    if stream.text[index + 1] == "(" and (token in words.ATTRIBUTES or token in words.TYPE_OPERATORS):
+    if stream.text[index + 1] == "(" and (token in keywords.ATTRIBUTES or token in keywords.TYPE_OPERATORS):
         index += 1
     return stream.after[index]
 
 
-def _choose_name(text: list[str], head: Head, names: list[list[int]]) -> None:
+def _choose_name(text: list[str], head: DeclarationHead, names: list[list[int]]) -> None:
     """Picks the variable's name among the names in its head. One other may be its type, and the rest are macros."""
     while head.has_type + len(names) > 2 and looks_like_macro(text[names[0][-1]]):
         del names[0]
@@ -94,7 +96,7 @@ def _choose_name(text: list[str], head: Head, names: list[list[int]]) -> None:
     head.has_type |= bool(names)
 
 
-def _name_in_parentheses(stream: Stream, opener: int) -> int:
+def _name_in_parentheses(stream: TokenStream, opener: int) -> int:
     """Returns the index of the name in `(*name)(int)`, `(&name)[2]`, `(T::*name)()` or `(name)(int)`, or 0."""
     text, inside = stream.text, stream.inside(opener)
     if text[stream.after[opener]] not in ("(", "["):
@@ -107,7 +109,7 @@ def _name_in_parentheses(stream: Stream, opener: int) -> int:
     return next((each for each in range(index, inside.stop) if is_name(text[each])), 0)
 
 
-def _is_macro_call(stream: Stream, name: list[int], opener: int, names_before: int, class_name: str) -> bool:
+def _is_macro_call(stream: TokenStream, name: list[int], opener: int, names_before: int, class_name: str) -> bool:
     word, follower = stream.word(name[-1]), stream.text[stream.after[opener]]
     if len(name) > 1 or word == class_name or not is_name(word) or follower in ("{", "try"):
         return False
@@ -118,7 +120,7 @@ def _is_macro_call(stream: Stream, name: list[int], opener: int, names_before: i
     return follower not in (";", "=", ",") or names_before > 1
 
 
-def old_style_body(stream: Stream, opener: int) -> int:
+def old_style_body(stream: TokenStream, opener: int) -> int:
     """Returns the index of the brace in a K&R definition such as `int add(a, b) int a; int b; {`, or 0."""
     text, inside = stream.text, stream.inside(opener)
     names = set(text[inside.start : inside.stop : 2])
@@ -133,25 +135,25 @@ def old_style_body(stream: Stream, opener: int) -> int:
     return index if index > start and text[index] == "{" else 0
 
 
-def lambda_body(stream: Stream, opener: int) -> int:
-    """Returns the index of the opening brace of the lambda whose captures start at `opener`, or 0 if it is no lambda."""
+def lambda_body(stream: TokenStream, opener: int) -> int:
+    """Returns the index of the brace of the lambda whose captures start at `opener`, or 0 if it is no lambda."""
     text = stream.text
-    if words.is_operand(before := text[opener - 1]) or before in ("]", ">", "*") or before in words.TYPES:
+    if keywords.is_operand(before := text[opener - 1]) or before in ("]", ">", "*") or before in keywords.TYPES:
         return 0
-    index = stream.after_angles(stream.after[opener])
+    index = stream.after_template_arguments(stream.after[opener])
     while text[index] in _IN_LAMBDA_HEAD or text[index].isidentifier():
-        index = stream.after_angles(stream.after[index])
+        index = stream.after_template_arguments(stream.after[index])
     return index if text[index] == "{" else 0
 
 
-def read_tag_head(stream: Stream, keyword: int) -> TagHead | None:
+def read_class_head(stream: TokenStream, keyword: int) -> ClassHead | None:
     """Parses what follows `class`, `struct`, `union` or `enum`. Returns None unless it is a definition."""
     text = stream.text
     names: list[list[int]] = []
     index = keyword + 1 + (text[keyword + 1] in ("class", "struct"))
     while text[index] not in ("{", ":"):
         token = text[index]
-        if text[index + 1] == "(" and (token in words.ATTRIBUTES or _is_macro_before_name(stream, index)):
+        if text[index + 1] == "(" and (token in keywords.ATTRIBUTES or _is_macro_before_name(stream, index)):
             index = stream.after[index + 1]
         elif token == "[" and text[index + 1] == "[":
             index = stream.after[index]
@@ -164,25 +166,25 @@ def read_tag_head(stream: Stream, keyword: int) -> TagHead | None:
     plain = [name for name in names if not looks_like_macro(text[name[-1]])] or names
     if text[body] != "{" or (len(plain) > 1 and body == index and not _has_members(stream, body)):
         return None  # as in `struct stat status {};`
-    return TagHead(plain[-1] if plain else [], range(index + 1, body), body)
+    return ClassHead(plain[-1] if plain else [], range(index + 1, body), body)
 
 
-def _is_macro_before_name(stream: Stream, index: int) -> bool:
+def _is_macro_before_name(stream: TokenStream, index: int) -> bool:
     return looks_like_macro(stream.text[index]) and is_name(stream.text[stream.after[index + 1]])
 
 
-def _body_after_bases(stream: Stream, index: int) -> int:
+def _body_after_bases(stream: TokenStream, index: int) -> int:
     while stream.text[index] not in ("{", ";", ")", "}", "=", ""):
-        index = max(stream.after[index], stream.after_angles(index))
+        index = max(stream.after[index], stream.after_template_arguments(index))
     return index
 
 
-def _has_members(stream: Stream, body: int) -> bool:
+def _has_members(stream: TokenStream, body: int) -> bool:
     inside = stream.inside(body)
     return stream.find((";", "("), inside.start, inside.stop) < inside.stop
 
 
-def read_local_head(stream: Stream, start: int, followers: frozenset[str]) -> Head | None:
+def read_local_head(stream: TokenStream, start: int, followers: frozenset[str]) -> DeclarationHead | None:
     """Parses the start of a statement that declares a variable whose name is followed by one of `followers`.
 
     Returns None for any other statement.
@@ -191,27 +193,27 @@ def read_local_head(stream: Stream, start: int, followers: frozenset[str]) -> He
     index, has_type, is_certain = start, False, False
     while True:
         token = text[index]
-        if token in _IN_TYPES or token in words.TYPE_OPERATORS or token.startswith("__attribute"):
-            has_type |= token in words.TYPES or token in words.TYPE_OPERATORS
+        if token in _IN_TYPES or token in keywords.TYPE_OPERATORS or token.startswith("__attribute"):
+            has_type |= token in keywords.TYPES or token in keywords.TYPE_OPERATORS
             is_certain = True
             index = _after_word(stream, index)
         elif not has_type and (token == "::" or is_name(token)):
             has_type, index = True, stream.name(index, in_expression=not is_certain)[1]
-        elif has_type and token in words.INDIRECTIONS:
+        elif has_type and token in keywords.INDIRECTIONS:
             index += 1
         else:
             break
     if not has_type:
         return None
     if token == "[" and "auto" in text[start:index]:  # a structured binding
-        return Head(start, stream.after[index], [index + 1], has_type=True)
+        return DeclarationHead(start, stream.after[index], [index + 1], has_type=True)
     if token == "(" and text[index + 1] in ("*", "&") and (name := _name_in_parentheses(stream, index)):
         end = stream.after[stream.after[index]]
         if is_certain or (text[end] == "=" and text[end - 1] == ")"):  # and not `choose(*key)(value);`
-            return Head(start, end, [name], has_type=True, suffix=range(name + 1, end))
+            return DeclarationHead(start, end, [name], has_type=True, suffix=range(name + 1, end))
     follower = text[index + 1]
     if not is_name(token) or follower not in followers:
         return None
     if not is_certain and text[index - 1] in ("&&", "&") and follower not in ("=", ":", "{"):
         return None  # as in `ready && start();`
-    return Head(start, index + 1, [index], has_type=True)
+    return DeclarationHead(start, index + 1, [index], has_type=True)

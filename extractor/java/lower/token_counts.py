@@ -22,7 +22,7 @@ _TOKEN = re.compile(
 )
 
 
-def tally(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) -> None:
+def count_tokens(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) -> None:
     """Counts each span's tokens into its `Code`, excluding those of nested spans. The first span is the whole file."""
     text = bytearray(code)
     for start, end in shifts:

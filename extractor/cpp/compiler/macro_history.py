@@ -10,8 +10,8 @@ import grammars
 from extractor.cpp.project.scan import Include, SourceText
 from extractor.cpp.project.sources import Project
 from extractor.cpp.project.units import Unit
-from extractor.cpp.syntax.branches import Skipped
-from extractor.cpp.syntax.macros import Lookup, Macro, read_macro
+from extractor.cpp.syntax.macros import Macro, MacroLookup, read_macro
+from extractor.cpp.syntax.preprocessor import Skipped
 
 _GRAMMAR = grammars.load("cpp")
 _DIALECTS = _GRAMMAR["dialects"]
@@ -51,11 +51,13 @@ def _annotations(text: str) -> dict[str, str]:
     return {each[0]: each[0] + "(...)" * text.startswith("(", each.end()) for each in found}
 
 
-def stand_ins(project: Project, unit: Unit) -> list[str]:
+def placeholder_macros(project: Project, unit: Unit) -> list[str]:
     """Returns placeholder definitions for macros that the unit's missing headers would have defined."""
     paths = project.reached(unit.roots)
     files = [project.files[path] for path in paths]
-    includes = (each for path in project.reached(unit.roots, surely=True) for each in project.files[path].includes)
+    includes = (
+        each for path in project.reached(unit.roots, unconditionally=True) for each in project.files[path].includes
+    )
     missing = [each for each in includes if each.is_missing and not each.is_conditional]
     dialects = _dialect_macros(project, paths, missing)
     if not missing:
@@ -71,7 +73,7 @@ def _export_macros(text: str) -> list[str]:
     return [*_EXPORT.findall(text), *_BEFORE_CLASS_NAME.findall(text)]
 
 
-class Definitions:
+class MacroHistory:
     """The macro definitions of a translation unit over time, found by following its directives as the compiler did."""
 
     def __init__(self, project: Project, unit: Unit, skipped: Mapping[str, Skipped]) -> None:
@@ -110,7 +112,7 @@ class Definitions:
         self._time += 1
         self._history.setdefault(name, []).append((self._time, macro))
 
-    def of_file(self, path: str, uses: Iterable[tuple[int, str, int]]) -> Callable[[int], Lookup]:
+    def lookup_for_file(self, path: str, uses: Iterable[tuple[int, str, int]]) -> Callable[[int], MacroLookup]:
         """Returns a function from a line of `path` to the macros defined before it.
 
         `uses` are the compiler's expansions.

@@ -14,20 +14,20 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from extractor.facts import FileFacts
+from extractor.java.bind.class_table import jdk_can_name
 from extractor.java.bind.members import may_be_functional
-from extractor.java.bind.universe import jdk_can_name
 from extractor.java.declarations import CONSTRUCTOR, ClassDecl, FieldDecl, Flag, Header, MethodDecl, TypeParameter
 from extractor.names import simple_name
 
 Headers = Mapping[str, tuple[bytes, bool]]  # by path, each encoded header and whether its file is measured
 
 _WORD = re.compile(r"[^\s.<>,?\[\]]+")
-_UNWRITTEN_BASES = frozenset(["Object", "Enum", "Record"])  # `super()` may mean one of these
-_MOST_CLASSES_TO_FOLLOW = 40  # with more, binding every file is faster
-_MOST_NAMES_TO_LOOK_FOR = 40  # with more, decoding a file is quicker than searching it
+_IMPLICIT_BASES = frozenset(["Object", "Enum", "Record"])  # `super()` may mean one of these
+_MAX_CLASSES_TO_FOLLOW = 40  # with more, binding every file is faster
+_MAX_NAMES_TO_SEARCH = 40  # with more, decoding a file is quicker than searching it
 
 
-class Part(Enum):
+class Aspect(Enum):
     """The aspect of a declaration that a change can affect."""
 
     HEAD = auto()  # a class's modifiers, type parameters and bases; a change affects whatever names it
@@ -35,7 +35,7 @@ class Part(Enum):
     MEMBER = auto()  # a class's fields and methods of one name; constructors go by the class's name
 
 
-Name = tuple[Part, str]
+Name = tuple[Aspect, str]
 
 
 class Declaration(NamedTuple):
@@ -57,12 +57,12 @@ def changed_names(before: Headers, after: Headers) -> set[str] | None:
     needing: defaultdict[Name, list[Declaration]] = defaultdict(list)
     while wave:
         # The JDK's signatures and the language's own rules name classes too, where the tree is a JDK.
-        if any(each.name[0] is not Part.MEMBER and jdk_can_name(each.package) for each in wave):
+        if any(each.name[0] is not Aspect.MEMBER and jdk_can_name(each.package) for each in wave):
             return None
         fresh = {each.name for each in wave} - changed
         changed |= fresh
-        words = {word.encode() for part, word in fresh if part is not Part.MEMBER}
-        if len(words) > _MOST_CLASSES_TO_FOLLOW:
+        words = {word.encode() for part, word in fresh if part is not Aspect.MEMBER}
+        if len(words) > _MAX_CLASSES_TO_FOLLOW:
             return None
         naming = [path for path in unread if any(map(after[path][0].__contains__, words))]
         unread.difference_update(naming)
@@ -70,13 +70,13 @@ def changed_names(before: Headers, after: Headers) -> set[str] | None:
             for name in declaration.needs:
                 needing[name].append(declaration)
         wave = [each for name in fresh for each in needing.pop(name, ())]
-    names = {word for part, word in changed if part is not Part.METHODS}
-    return None if any((Part.MEMBER, base) in changed for base in _UNWRITTEN_BASES) else names
+    names = {word for part, word in changed if part is not Aspect.METHODS}
+    return None if any((Aspect.MEMBER, base) in changed for base in _IMPLICIT_BASES) else names
 
 
-def holds_any(encoded: bytes, names: set[str]) -> bool:
+def mentions_any(encoded: bytes, names: set[str]) -> bool:
     """Returns whether a file's encoded facts mention any of `names`. Keywords such as `record` can be names too."""
-    if len(names) <= _MOST_NAMES_TO_LOOK_FOR and not any(name.encode() in encoded for name in names):
+    if len(names) <= _MAX_NAMES_TO_SEARCH and not any(name.encode() in encoded for name in names):
         return False
     facts = msgpack.decode(encoded, type=FileFacts)
     codes = [facts.code, *[each.code for each in facts.classes], *[each.code for each in facts.functions]]
@@ -109,7 +109,7 @@ class _File:
 
     def declarations(self) -> Iterator[Declaration]:
         # If another file declares one of its top-level classes too, all of its classes get other keys.
-        siblings = {(Part.HEAD, each.simple_name) for each in self._header.classes}
+        siblings = {(Aspect.HEAD, each.simple_name) for each in self._header.classes}
         for each in self._header.classes:
             yield from self._of_class(each, siblings)
 
@@ -117,11 +117,11 @@ class _File:
         name, bases = owner.simple_name, [owner.superclass, *owner.interfaces]
         is_functional = may_be_functional(owner)
         meaning = owner.flags, owner.type_parameters, bases, is_functional
-        needs = around | {(Part.METHODS, name)} if is_functional else around
-        yield self._declare((Part.HEAD, name), owner, meaning, bases + _bounds(owner.type_parameters), needs)
+        needs = around | {(Aspect.METHODS, name)} if is_functional else around
+        yield self._declare((Aspect.HEAD, name), owner, meaning, bases + _bounds(owner.type_parameters), needs)
         if owner.flags & Flag.INTERFACE:
-            inherited = {(Part.METHODS, word) for word in _WORD.findall(" ".join(bases))}
-            yield self._declare((Part.METHODS, name), owner, owner.methods, _types(owner.methods), inherited)
+            inherited = {(Aspect.METHODS, word) for word in _WORD.findall(" ".join(bases))}
+            yield self._declare((Aspect.METHODS, name), owner, owner.methods, _types(owner.methods), inherited)
         members: defaultdict[str, list[FieldDecl | MethodDecl]] = defaultdict(list)
         for field in owner.fields:
             members[field.name].append(field)
@@ -130,9 +130,9 @@ class _File:
         if owner.is_record:  # a pattern takes its components by their order
             members[name] += owner.fields
         for word, alike in members.items():
-            yield self._declare((Part.MEMBER, word), owner, alike, _types(alike), set())
+            yield self._declare((Aspect.MEMBER, word), owner, alike, _types(alike), set())
         for inner in owner.classes:
-            yield from self._of_class(inner, {(Part.HEAD, name)})
+            yield from self._of_class(inner, {(Aspect.HEAD, name)})
 
     def _declare(
         self, name: Name, owner: ClassDecl, meaning: object, types: list[str], needs: set[Name]
@@ -141,7 +141,7 @@ class _File:
         imports = [each for word in ("*", *words) for each in self._imports.get(word, ())]
         words += [word for imported, _ in imports for word in imported.split(".")]
         meaning = self._setting, owner.key, imports, meaning
-        return Declaration(name, self._header.package, meaning, needs | {(Part.HEAD, word) for word in words})
+        return Declaration(name, self._header.package, meaning, needs | {(Aspect.HEAD, word) for word in words})
 
 
 def _bounds(parameters: list[TypeParameter]) -> list[str]:

@@ -15,7 +15,7 @@ from extractor.running.digests import digest
 _HEADER_NAME = re.compile(rb'(?:include|include_next|define[ \t]+\w+)[ \t(]*[<"]([\w/.+-]+)[>"]')
 
 
-class OutsideHeaders:
+class ExternalHeaders:
     """Computes digests of system and library headers, for checking cached results."""
 
     def __init__(self) -> None:
@@ -24,16 +24,16 @@ class OutsideHeaders:
         self._digester = cache(self._make_digester)
 
     def digest(self, flags: Flags, files: Sequence[bytes]) -> bytes:
-        """Returns a digest that changes if one of `files` changes, or a header appears that was missing or hides one."""
+        """Returns a digest that changes if one of `files` does, or a header appears that was missing or hides one."""
         return digest(b"".join(map(self._digester(flags.folders, flags.is_cpp), files)))
 
     def _make_digester(self, given: tuple[Path, ...], is_cpp: bool) -> Callable[[bytes], bytes]:
         system = Flags("gnu++" if is_cpp else "gnu").system_folders()
         folders = [os.fsencode(each) + b"/" for each in (*given, *system)]
         holders = cache(lambda name: bytes(self._exists(folder + name) for folder in folders))
-        return cache(partial(self._of_file, folders, holders))
+        return cache(partial(self._file_digest, folders, holders))
 
-    def _of_file(self, folders: list[bytes], holders: Callable[[bytes], bytes], file: bytes) -> bytes:
+    def _file_digest(self, folders: list[bytes], holders: Callable[[bytes], bytes], file: bytes) -> bytes:
         content, names = self._read(file)
         own_names = [file.removeprefix(folder) for folder in folders if file.startswith(folder)]
         beside = file[: file.replace(b"\\", b"/").rfind(b"/") + 1]

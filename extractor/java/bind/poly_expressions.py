@@ -5,16 +5,16 @@ from functools import reduce
 from extractor.java import operations as op
 from extractor.java.bind.binder import Binder
 from extractor.java.bind.calls import find_methods, result_of
+from extractor.java.bind.class_table import ClassTable
 from extractor.java.bind.members import Overloads, functional_method
 from extractor.java.bind.overloading import choose, fits, is_applicable, takes
 from extractor.java.bind.symbols import ArrayType, ClassType, Method, Type, erase
 from extractor.java.bind.types import NUMERIC, as_super, common_type, promote, unbox
-from extractor.java.bind.universe import Universe
-from extractor.java.bind.values import Argument, Deferred, Functional, completed
+from extractor.java.bind.values import Argument, Deferred, FunctionalExpression, completed
 from extractor.java.declarations import CONSTRUCTOR, Flag
 
 
-def join(types: list[Type], universe: Universe) -> Type:
+def join(types: list[Type], class_table: ClassTable) -> Type:
     """Returns the common type of several alternative values."""
     plain = [unbox(each) for each in types]
     if plain and all(type(each) is str and each != "null" for each in plain):
@@ -22,20 +22,20 @@ def join(types: list[Type], universe: Universe) -> Type:
             return plain[0] if plain[0] in types else types[0]
         if all(each in NUMERIC for each in plain):
             return reduce(promote, plain)
-    return reduce(common_type, map(universe.box, types), None)
+    return reduce(common_type, map(class_table.box, types), None)
 
 
 class Choice(Deferred):
     """A `?:` or `switch` expression whose arms take their type from the context."""
 
-    def __init__(self, arms: list[Argument], universe: Universe) -> None:
-        self._arms, self._universe = arms, universe
+    def __init__(self, arms: list[Argument], class_table: ClassTable) -> None:
+        self._arms, self._class_table = arms, class_table
 
     def fits(self, target: Type, may_box: bool) -> bool:
-        return all(fits(arm, target, may_box, self._universe) for arm in self._arms)
+        return all(fits(arm, target, may_box, self._class_table) for arm in self._arms)
 
     def complete(self, target: Type) -> Type:
-        return join([completed(arm, target) for arm in self._arms], self._universe)
+        return join([completed(arm, target) for arm in self._arms], self._class_table)
 
 
 def _target_method(target: Type) -> Method | None:
@@ -46,7 +46,7 @@ def _may_be_functional(target: Type) -> bool:
     return target is None or (type(target) is ClassType and target.symbol.missing_ancestor is not None)
 
 
-class Lambda(Functional):
+class Lambda(FunctionalExpression):
     """A lambda, whose body is bound once its parameter types are known."""
 
     def __init__(self, binder: Binder, slot: int, operation: op.Lambda) -> None:
@@ -68,8 +68,8 @@ class Lambda(Functional):
             return False
         if method.returns == "void":
             return operation.fits_void
-        universe = self._binder.universe
-        return operation.fits_value and fits(self.result(), erase(method.returns), True, universe)
+        class_table = self._binder.class_table
+        return operation.fits_value and fits(self.result(), erase(method.returns), True, class_table)
 
     def apply(self, parameters: list[Type] | None, expected: Type) -> Type:
         binder, operation = self._binder, self._operation
@@ -77,16 +77,16 @@ class Lambda(Functional):
             for slot, given in zip(operation.parameters, parameters or (), strict=False):
                 binder.values[slot] = given
             binder.run(self._slot + 1 + len(operation.parameters), operation.end)
-        return join([completed(each, expected) for each in binder.arguments(operation.results)], binder.universe)
+        return join([completed(each, expected) for each in binder.arguments(operation.results)], binder.class_table)
 
 
-class MethodReference(Functional):
+class MethodReference(FunctionalExpression):
     """A method reference, whose overload is chosen once its parameter types are known."""
 
     def __init__(self, binder: Binder, operation: op.MethodReference, receiver: Type, on_type: bool) -> None:
         self._binder, self._line, self._receiver, self._on_type = binder, operation.line, receiver, on_type
         self._name = CONSTRUCTOR if operation.name == "new" else operation.name
-        self._site, self._overloads = find_methods(receiver, self._name, binder.universe)
+        self._site, self._overloads = find_methods(receiver, self._name, binder.class_table)
         self._methods = [each.method for each in self._overloads.candidates]
 
     def _takes_receiver(self, method: Method) -> bool:
@@ -136,7 +136,7 @@ class MethodReference(Functional):
             return methods[0] if methods else None
         for arguments, takes_receiver in ((parameters[1:], True), (parameters, False)):
             if takes_receiver and not (
-                parameters and fits(parameters[0], erase(self._receiver), True, self._binder.universe)
+                parameters and fits(parameters[0], erase(self._receiver), True, self._binder.class_table)
             ):
                 continue
             kind = [each for each in self._overloads.candidates if self._takes_receiver(each.method) == takes_receiver]

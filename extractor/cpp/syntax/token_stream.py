@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from extractor.cpp.syntax.branches import Branch
-from extractor.cpp.syntax.words import TYPES, is_name, is_operand
+from extractor.cpp.syntax.keywords import TYPES, is_name, is_operand
+from extractor.cpp.syntax.preprocessor import Branch
 from extractor.discovery.text import RefusedFileError
 
 MAX_NESTING = 256  # of brackets: the least that the C++ standard recommends
@@ -15,7 +15,7 @@ _AFTER_TEMPLATE_HEAD = frozenset(["(", "{", ";", "template", ""])
 _PADDING = 8
 
 
-class Stream:
+class TokenStream:
     """The preprocessed tokens of one branch, with each bracket matched to its partner."""
 
     def __init__(self, branch: Branch) -> None:
@@ -68,7 +68,7 @@ class Stream:
             start = after[start]
         return min(start, end)
 
-    def after_angles(self, start: int, in_expression: bool = False) -> int:
+    def after_template_arguments(self, start: int, in_expression: bool = False) -> int:
         """Returns the index after the template arguments that open at `start`, or `start` if there are none."""
         text = self.text
         if text[start] != "<":
@@ -120,7 +120,7 @@ class Stream:
             if not is_name(text[index]):
                 return parts, max(index, start + 1)
             parts.append(index)
-            index = self.after_angles(index + 1, in_expression)
+            index = self.after_template_arguments(index + 1, in_expression)
             if text[index] != "::":
                 return parts, index
             index += 1
@@ -130,13 +130,13 @@ class Stream:
         if self.text[start + 1] == "(":
             return index + 1
         while self.text[index] not in ("(", ";", ")", ",", "{", "}", ""):
-            index = max(self.after_angles(index), index + 1)
+            index = max(self.after_template_arguments(index), index + 1)
         return index
 
     def word(self, part: int) -> str:
         """Returns the text of one part of a name, including a destructor's `~` or an operator's symbol."""
         if self.text[part] == "operator":
-            return self.spell(part, self._after_operator(part))
+            return self.join_tokens(part, self._after_operator(part))
         return "~" + self.text[part] if self.text[part - 1] == "~" else self.text[part]
 
     def qualified(self, parts: list[int]) -> str:
@@ -152,15 +152,15 @@ class Stream:
                 found.append(range(start, index))
                 start = index + 1
             is_template = self.text[index] == "<" and not self.text[index - 1][:1].isdigit()
-            index = max(self.after[index], self.after_angles(index, in_expression) if is_template else 0)
+            index = max(self.after[index], self.after_template_arguments(index, in_expression) if is_template else 0)
         return [*found, range(start, end)] if found or start < end else []
 
-    def spell(self, start: int, end: int) -> str:
+    def join_tokens(self, start: int, end: int) -> str:
         """Returns a range of tokens as text with normalized spacing."""
-        return spell(self.text[start:end])
+        return join_tokens(self.text[start:end])
 
 
-def spell(tokens: list[str]) -> str:
+def join_tokens(tokens: list[str]) -> str:
     """Joins tokens into text with normalized spacing."""
     text = ""
     for before, token in zip(["", *tokens], tokens, strict=False):

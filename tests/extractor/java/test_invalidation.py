@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.java import extract
+from extractor.java.invalidation import changed_names, mentions_any
 from extractor.java.lower import lower
-from extractor.java.reach import changed_names, holds_any
 from extractor.running.cache import Cache
 from extractor.running.run import Run
 from tests.support import java_system, write_tree
@@ -126,7 +126,7 @@ def reached(before, after, facts):
     return {
         path
         for path in before
-        if before[path] != after.get(path) or names is None or holds_any(msgpack.encode(facts[path]), names)
+        if before[path] != after.get(path) or names is None or mentions_any(msgpack.encode(facts[path]), names)
     }
 
 

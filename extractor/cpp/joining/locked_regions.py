@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Action(IntEnum):
+class LockAction(IntEnum):
     """What a statement does to a lock."""
 
     GUARD = 0  # a scoped lock is built
@@ -14,15 +14,15 @@ class Action(IntEnum):
     DEFER = 3  # a scoped lock is built without its lock
 
 
-class Event(NamedTuple):
+class LockEvent(NamedTuple):
     """One operation on a lock, at a line."""
 
     line: int
-    action: Action
+    action: LockAction
     until: int = 0  # the last line of a scoped lock's block
 
 
-def stretches(events: Iterable[Event], exits: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+def locked_regions(events: Iterable[LockEvent], exits: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     """Returns the first and last line of each region in which a lock is held, in order.
 
     `exits` are the blocks that end in a jump, the inner before the outer. A lock that is never released makes no
@@ -35,9 +35,9 @@ def stretches(events: Iterable[Event], exits: Sequence[tuple[int, int]]) -> list
         found += (each for each in held if 0 < each[1] < line)
         held = [each for each in held if not 0 < each[1] < line]
         idle = [end for end in idle if end >= line]
-        if action is Action.DEFER:
+        if action is LockAction.DEFER:
             idle.append(until)
-        elif action is not Action.UNLOCK:
+        elif action is not LockAction.UNLOCK:
             held.append((line, until or (idle.pop() if idle else 0)))
         elif held and held[-1][0] <= line:
             since, end = held.pop()

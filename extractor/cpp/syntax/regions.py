@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from extractor.cpp.syntax.heads import Head
-from extractor.cpp.syntax.stream import Stream
-from extractor.cpp.syntax.tokens import Source
+from extractor.cpp.syntax.declaration_heads import DeclarationHead
+from extractor.cpp.syntax.lexer import Source
+from extractor.cpp.syntax.token_stream import TokenStream
 from extractor.facts import Code, Mark, UseKind, Visibility
 
 
 @dataclass(slots=True)
-class Declared:
+class TypeUse:
     """A type named in a declaration, with the variable that it declares, if any."""
 
     kind: UseKind
@@ -23,25 +23,25 @@ class Declared:
 
 
 @dataclass(eq=False, kw_only=True)
-class Piece:
+class Region:
     """A region of code: a class, a function, or the part of a file that is outside both."""
 
-    stream: Stream
+    stream: TokenStream
     span: range
     scope: str = ""  # the qualified name of this class, or of the enclosing namespace or class
     name: list[int] = field(default_factory=list)
     qualifier: str = ""  # for the definition of `qualifier::field`
-    outer: "Piece | None" = None
+    outer: "Region | None" = None
     code: Code = field(default_factory=Code)
-    declared: list[Declared] = field(default_factory=list)
+    declared: list[TypeUse] = field(default_factory=list)
 
-    def is_local(self, variable: Declared) -> bool:
+    def is_local(self, variable: TypeUse) -> bool:
         """Returns whether a variable declared in this region is a local variable."""
         return False
 
 
 @dataclass(eq=False, kw_only=True)
-class ClassPiece(Piece):
+class ClassRegion(Region):
     """The region of a class definition."""
 
     keyword: int
@@ -49,51 +49,51 @@ class ClassPiece(Piece):
     friends: list[list[int]] = field(default_factory=list)
     branching_fields: list[int] = field(default_factory=list)  # offsets of fields that hold a lambda with decisions
 
-    def is_local(self, variable: Declared) -> bool:
+    def is_local(self, variable: TypeUse) -> bool:
         return variable.kind is not UseKind.FIELD_TYPE  # it is a lambda's
 
 
 @dataclass(eq=False, kw_only=True)
-class FunctionPiece(Piece):
+class FunctionRegion(Region):
     """The region of a function declaration or definition."""
 
-    head: Head
-    owner: ClassPiece | None  # the class whose text declares it as a member
+    head: DeclarationHead
+    owner: ClassRegion | None  # the class whose text declares it as a member
     visibility: Visibility
     has_body: bool = False
     result: range = range(0)
-    parameters: list[Head] = field(default_factory=list)
+    parameters: list[DeclarationHead] = field(default_factory=list)
     initializers: range = range(0)  # of a constructor
     is_lambda: bool = False  # in the initialiser of a global, whose name it has
     flow: str = ""
     deepest: int | None = None  # the keyword of the first of its most deeply nested constructs
     exits: list[range] = field(default_factory=list)  # the blocks that end in a jump, the inner before the outer
 
-    def is_local(self, variable: Declared) -> bool:
+    def is_local(self, variable: TypeUse) -> bool:
         return True
 
 
 @dataclass
-class Parsed:
+class ParsedFile:
     """All regions, aliases and imports that the parser found in one file."""
 
     source: Source
     # The file-level regions, classes and functions. Each comes before the regions inside it.
-    pieces: list[Piece] = field(default_factory=list)
-    aliases: list[tuple[Stream, str, int, range]] = field(default_factory=list)  # with scope, name and type
-    imports: list[tuple[Stream, int]] = field(default_factory=list)  # of modules
+    regions: list[Region] = field(default_factory=list)
+    aliases: list[tuple[TokenStream, str, int, range]] = field(default_factory=list)  # with scope, name and type
+    imports: list[tuple[TokenStream, int]] = field(default_factory=list)  # of modules
     # For each stream, the piece whose expressions hold each token; None for a token that refers to nothing.
-    readers: dict[Stream, list[Piece | None]] = field(default_factory=dict)
+    token_regions: dict[TokenStream, list[Region | None]] = field(default_factory=dict)
 
-    def set_reader(self, stream: Stream, start: int, end: int, reader: Piece | None) -> None:
-        """Assigns a range of tokens to the region whose expressions they belong to. None means they refer to nothing."""
-        self.readers[stream][start:end] = [reader] * (end - start)
+    def assign_tokens(self, stream: TokenStream, start: int, end: int, reader: Region | None) -> None:
+        """Assigns tokens to the region whose expressions they belong to. With None, they refer to nothing."""
+        self.token_regions[stream][start:end] = [reader] * (end - start)
 
-    def mark_lines(self, stream: Stream, start: int, end: int, bit: int) -> None:
+    def mark_lines(self, stream: TokenStream, start: int, end: int, bit: int) -> None:
         """Sets a `Line` flag on the code lines that a range of tokens covers."""
         if start < end:
             self.source.mark_code(stream.at[start], stream.at[end - 1], bit)
 
-    def add_mark(self, piece: Piece, mark: Mark, index: int) -> None:
+    def add_mark(self, region: Region, mark: Mark, index: int) -> None:
         """Records a `Mark` in a region, at the line of token `index`."""
-        piece.code.marks.append((mark, self.source.line(piece.stream.at[index])))
+        region.code.marks.append((mark, self.source.line(region.stream.at[index])))

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TypeVar
 
-from extractor.cpp.compiler import lightening, parsing
+from extractor.cpp.compiler import libcxx_patches, parsing
+from extractor.cpp.compiler.external_headers import ExternalHeaders
 from extractor.cpp.compiler.mirror import Mirror
-from extractor.cpp.compiler.outside import OutsideHeaders
-from extractor.cpp.compiler.parsing import Outlined, Parse, Precompilation, Precompiled
-from extractor.cpp.compiler.pch_cache import KeptHeaders
+from extractor.cpp.compiler.parsing import ParseResult, ParseTask, PchContents, PchTask
+from extractor.cpp.compiler.pch_cache import PchCache
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit
@@ -25,21 +25,21 @@ from extractor.running.run import Run
 from extractor.running.workers import SECONDS_PER_FILE, run_tasks
 
 Task = TypeVar("Task")
-Flagged = TypeVar("Flagged", Unit, Precompilation)
+Flagged = TypeVar("Flagged", Unit, PchTask)
 Answer = TypeVar("Answer")
-Result = TypeVar("Result", Outlined, Precompiled)
+Result = TypeVar("Result", ParseResult, PchContents)
 
 _MIN_UNITS_FOR_HEADERS = 8  # with fewer, precompiling the tree's headers costs more than it saves
 _MAX_GROUPS = 24  # each keeps about 50 MB in the temporary folder
 
 
 @dataclass
-class Group:
+class PchGroup:
     """The precompiled headers shared by the translation units that have the same flags."""
 
     key: bytes = b""  # of all that they get from outside the tree
-    libraries: Precompilation | None = None
-    headers: Precompilation | None = None
+    libraries: PchTask | None = None
+    headers: PchTask | None = None
     held: list[str] = field(default_factory=list)  # every file of the tree that `headers` brings in
 
 
@@ -51,36 +51,36 @@ class Compiler:
         self._with_constexpr = with_constexpr
         self.needs_constexpr = False  # a precompiled header needs it, so no unit's result can be trusted
         self._mirror, self._project, self._run = mirror, mirror.project, run
-        self._unit_store = run.cache.store("c++ units", tuple[bytes, Outlined])
-        self._precompiled_store = run.cache.store("c++ precompilations", tuple[bytes, Precompiled])
-        self.groups: defaultdict[Flags, Group] = defaultdict(Group)
+        self._unit_store = run.cache.store("c++ units", tuple[bytes, ParseResult])
+        self._precompiled_store = run.cache.store("c++ precompilations", tuple[bytes, PchContents])
+        self.groups: defaultdict[Flags, PchGroup] = defaultdict(PchGroup)
         self._built: dict[str, bool] = {}
-        self._kept, self._kept_keys = KeptHeaders(mirror, run.cache), dict[str, bytes]()
-        self._setting = cache(self._spell_setting)
-        self._outside = OutsideHeaders()
+        self._kept, self._kept_keys = PchCache(mirror, run.cache), dict[str, bytes]()
+        self._setting = cache(self._settings_text)
+        self._outside = ExternalHeaders()
         self._form_groups(roots)
 
-    def results(self, planned: Sequence[Unit]) -> dict[Unit, Outlined | Failure]:
+    def results(self, planned: Sequence[Unit]) -> dict[Unit, ParseResult | Failure]:
         """Returns the outlines of each translation unit, or the reason why it failed."""
         keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
-        return dict(zip(planned, self._remembered(self._unit_store, planned, keys, self._parse), strict=True))
+        return dict(zip(planned, self._cached_results(self._unit_store, planned, keys, self._parse), strict=True))
 
     def _form_groups(self, roots: Sequence[str]) -> None:
         members: defaultdict[Flags, list[str]] = defaultdict(list)
         for root in roots:
             members[self._project.flags[root]].append(root)
         largest = sorted(members.items(), key=lambda each: -len(each[1]))[:_MAX_GROUPS]
-        sharers = {flags: own for flags, own in largest if flags.is_cpp and len(own) >= units.MIN_SHARERS}
+        sharers = {flags: own for flags, own in largest if flags.is_cpp and len(own) >= units.MIN_UNITS_TO_PRECOMPILE}
         kind = "exact" if self._with_constexpr else "quick"
         tasks = [
-            Precompilation(f"{kind}{number}", flags, tuple(units.library_headers(self._project, own)))
+            PchTask(f"{kind}{number}", flags, tuple(units.library_headers(self._project, own)))
             for number, (flags, own) in enumerate(sharers.items())
         ]
         for task, result in self._precompile(tasks):
             key = digest(*task.libraries, self._outside.digest(task.flags, result.outside))
-            self.groups[task.flags] = Group(key, task)
+            self.groups[task.flags] = PchGroup(key, task)
         tasks = [
-            Precompilation(f"after-{group.libraries.name}", flags, (), tuple(headers), group.libraries.name)
+            PchTask(f"after-{group.libraries.name}", flags, (), tuple(headers), group.libraries.name)
             for flags, group in self.groups.items()
             if group.libraries and len(sharers[flags]) >= _MIN_UNITS_FOR_HEADERS
             if (headers := units.popular_headers(self._project, sharers[flags]))
@@ -89,13 +89,13 @@ class Compiler:
             if result.headers:
                 group = self.groups[task.flags]
                 group.key = digest(group.key, self._outside.digest(task.flags, result.outside))
-                group.headers = Precompilation(task.name, task.flags, (), tuple(result.headers), task.base)
+                group.headers = PchTask(task.name, task.flags, (), tuple(result.headers), task.base)
                 group.held = list(result.skipped)
 
-    def _precompile(self, tasks: list[Precompilation]) -> list[tuple[Precompilation, Precompiled]]:
+    def _precompile(self, tasks: list[PchTask]) -> list[tuple[PchTask, PchContents]]:
         """Returns the contents of each precompiled header. A header is built only if the cache does not know them."""
         keys = [self._key(each.flags, each.headers, *each.libraries) for each in tasks]
-        results = self._remembered(self._precompiled_store, tasks, keys, self._build)
+        results = self._cached_results(self._precompiled_store, tasks, keys, self._build)
         found = []
         for task, key, result in zip(tasks, keys, results, strict=True):
             if isinstance(result, Failure):
@@ -107,23 +107,23 @@ class Compiler:
         self._keep(tasks)
         return found
 
-    def _keep(self, tasks: Sequence[Precompilation]) -> None:
+    def _keep(self, tasks: Sequence[PchTask]) -> None:
         for task in tasks:
             if self._built.get(task.name) and task.name in self._kept_keys:
                 self._kept.keep(task, self._kept_keys[task.name])
 
-    def _prepare(self, tasks: Sequence[Precompilation]) -> None:
+    def _prepare(self, tasks: Sequence[PchTask]) -> None:
         """Builds the base headers and writes the source files that the tasks need."""
         self._build_missing([self.groups[task.flags].libraries for task in tasks if task.base])
         self._mirror.write(self._project.reached(path for task in tasks for path in task.headers))
 
-    def _build(self, tasks: Sequence[Precompilation]) -> list[Precompiled | Failure]:
+    def _build(self, tasks: Sequence[PchTask]) -> list[PchContents | Failure]:
         self._prepare(tasks)
         results = self._work(parsing.precompile, tasks, "Precompiling C++ headers")
         self._built |= {task.name: not isinstance(each, Failure) for task, each in zip(tasks, results, strict=True)}
         return results
 
-    def _build_missing(self, tasks: Sequence[Precompilation | None]) -> None:
+    def _build_missing(self, tasks: Sequence[PchTask | None]) -> None:
         missing = [task for task in dict.fromkeys(tasks) if task and task.name not in self._built]
         if not missing:
             return
@@ -135,20 +135,20 @@ class Compiler:
         self._build(missing)
         self._keep(missing)
 
-    def _parse(self, planned: Sequence[Unit]) -> list[Outlined | Failure]:
+    def _parse(self, planned: Sequence[Unit]) -> list[ParseResult | Failure]:
         groups = [self.groups[unit.flags] for unit in planned]
         self._build_missing([group.libraries for group in groups])
         self._build_missing([group.headers for group in groups])
         self._mirror.write(self._project.reached(root for unit in planned for root in unit.roots))
 
-        def built(task: Precompilation | None) -> str:
+        def built(task: PchTask | None) -> str:
             return task.name if task and self._built[task.name] else ""
 
-        tasks = [Parse(unit, built(g.libraries), built(g.headers)) for unit, g in zip(planned, groups, strict=True)]
+        tasks = [ParseTask(unit, built(g.libraries), built(g.headers)) for unit, g in zip(planned, groups, strict=True)]
         return self._work(parsing.outline_unit, tasks, "Parsing C++")
 
     def _work(self, work: Callable[[Task], Answer], tasks: Sequence[Task], stage: str) -> list[Answer | Failure]:
-        lightening.add_headers(self._mirror)
+        libcxx_patches.add_headers(self._mirror)
         setup, given = parsing.start_worker, (self._mirror, self._with_constexpr)
         return run_tasks(work, tasks, self._run, stage, setup=setup, setup_args=given, seconds=SECONDS_PER_FILE)
 
@@ -159,10 +159,10 @@ class Compiler:
         setting = self._setting(flags)
         return digest(setting, shared, self._project.digest(reached), is_measured, *roots, "", *names)
 
-    def _spell_setting(self, flags: Flags) -> str:
+    def _settings_text(self, flags: Flags) -> str:
         return "\0".join([str(self._with_constexpr), *flags.arguments(), *map(str, flags.forced)])
 
-    def _remembered(
+    def _cached_results(
         self,
         store: Store[tuple[bytes, Result]],
         tasks: Sequence[Flagged],

@@ -14,12 +14,12 @@ from extractor.discovery.tree import nearest
 from extractor.java.bind.lazy import lazy
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.symbols import BOXES, ClassSymbol, ClassType, Scope, Type
-from extractor.java.declarations import ClassDecl, Contents, Flag, Header
+from extractor.java.declarations import ClassDecl, Flag, Header, HeaderSummary
 from extractor.java.frameworks import is_known
 
 JDK_TABLE = grammars.FOLDER / "jdk.json.gz"
 _OUTSIDE_THE_BASE_MODULE = ("java.awt", "java.sql", "java.beans", "java.rmi")
-_decode_contents, _decode_header = msgspec.msgpack.Decoder(Contents).decode, msgspec.msgpack.Decoder(Header).decode
+_decode_contents, _decode_header = msgspec.msgpack.Decoder(HeaderSummary).decode, msgspec.msgpack.Decoder(Header).decode
 
 
 @cache
@@ -47,11 +47,11 @@ def _jdk() -> dict[str, msgspec.Raw]:
 class FileScope(Scope):
     """The outermost scope: a file's imports and its package."""
 
-    def __init__(self, universe: Universe, path: str, header: bytes, is_measured: bool) -> None:
+    def __init__(self, class_table: ClassTable, path: str, header: bytes, is_measured: bool) -> None:
         """Keeps the header encoded until one of its classes is needed."""
         self.file = self
         super().__init__(self)
-        self.universe, self.path, self._encoded, self.is_measured = universe, path, header, is_measured
+        self.class_table, self.path, self._encoded, self.is_measured = class_table, path, header, is_measured
         contents = _decode_contents(header)
         self.package, self.class_keys = contents.package, [each.key for each in contents.classes]
         self.key_suffix = ""  # set where another file declares a class of the same name
@@ -70,33 +70,33 @@ class FileScope(Scope):
         return _by_last_name(self.header.static_imports)
 
     def _search(self, name: str) -> ClassType | None:
-        universe = self.universe
+        class_table = self.class_table
         for imported in self._imports.get(name, ()):
-            return universe.qualified_class((*imported, name), self.path).raw
+            return class_table.qualified_class((*imported, name), self.path).raw
         found = self._member_class(self._static_imports.get(name, []), name)
-        found = found or universe.top_level(self.package, name, self.path)
+        found = found or class_table.top_level(self.package, name, self.path)
         for imported in [*self._imports.get("*", ()), ("java", "lang")]:
-            candidate = None if found else universe.top_level(".".join(imported), name, self.path)
+            candidate = None if found else class_table.top_level(".".join(imported), name, self.path)
             if candidate and candidate.declared.flags & Flag.PUBLIC:
                 found = candidate
         for imported in self._imports.get("*", ()):  # unlike a static import, it leaves out inherited classes
-            found = found or universe.qualified_class(imported, self.path).classes.get(name)
+            found = found or class_table.qualified_class(imported, self.path).classes.get(name)
         found = found or self._member_class(self._static_imports.get("*", []), name)
         if not found and self.header.imports_modules:
-            found = universe.from_any_module(name)
+            found = class_table.from_any_module(name)
         for imported in self._imports.get("*", ()):
             if not found and is_known(full_name := ".".join((*imported, name))):
-                found = universe.missing(full_name)
+                found = class_table.missing(full_name)
         return found.raw if found else None
 
     def _member_class(self, owners: list[tuple[str, ...]], name: str) -> ClassSymbol | None:
-        members = (self.universe.qualified_class(owner, self.path).find_class(name) for owner in owners)
+        members = (self.class_table.qualified_class(owner, self.path).find_class(name) for owner in owners)
         return next(filter(None, members), None)
 
-    def static_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]:
+    def static_import_sources(self, name: str) -> tuple[list[ClassSymbol], list[ClassSymbol]]:
         """Returns the classes from which a member is statically imported: by name, and by `*`."""
         by_name, on_demand = (
-            [self.universe.qualified_class(owner, self.path) for owner in self._static_imports.get(last, ())]
+            [self.class_table.qualified_class(owner, self.path) for owner in self._static_imports.get(last, ())]
             for last in (name, "*")
         )
         return by_name, on_demand
@@ -110,7 +110,7 @@ def _by_last_name(imports: list[str]) -> dict[str, list[tuple[str, ...]]]:
     return found
 
 
-class Universe:
+class ClassTable:
     """Looks up classes by name, in the tree and the JDK, and creates placeholders for missing ones."""
 
     def __init__(self, headers: Iterable[tuple[str, bytes, bool]], libraries: Libraries) -> None:
