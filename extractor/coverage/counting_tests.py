@@ -42,10 +42,10 @@ def _scan(tree: Tree, _: Run) -> SourceScanner:
 
 def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScanner | None = None) -> list[int]:
     """Returns how many test files use each entity. A method counts as used if its class is."""
-    return [len(paths) for paths in tests_that_use(snapshot, methods, scans)]
+    return [len(paths) for paths in find_tests_using(snapshot, methods, scans)]
 
 
-def tests_that_use(
+def find_tests_using(
     snapshot: Snapshot, entities: Sequence[Entity], scans: SourceScanner | None = None
 ) -> list[set[str]]:
     """Returns the paths of the test files that use each entity. A method counts as used if its class is."""

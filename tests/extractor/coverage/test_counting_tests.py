@@ -2,7 +2,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from extractor.coverage.counting_tests import count_tests, find_tests, tests_that_use
+from extractor.coverage.counting_tests import count_tests, find_tests, find_tests_using
 from extractor.discovery.tree import Settings
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
@@ -73,7 +73,7 @@ def opened(folder, files, **settings):
 
 def users(snapshot):
     methods = [each for each in snapshot.entities("method") if "test/" not in each.file]
-    found = zip(methods, tests_that_use(snapshot, methods), strict=True)
+    found = zip(methods, find_tests_using(snapshot, methods), strict=True)
     return {each.name: " ".join(sorted(PurePosixPath(path).stem for path in paths)) for each, paths in found}
 
 
