@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import Literal, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from msgspec import Struct
 
 from extractor.discovery.tree import SourceFile
+from extractor.levels import Level
 from extractor.linking.system import Class, File, Function, System
-
-Level = Literal["class", "method", "file", "module"]
 
 FREE_FUNCTIONS = "(free functions)"  # the `class` of a free function, in every table and list
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from extractor.entities import Level
 from extractor.facts import UseKind
+from extractor.levels import Level
 from extractor.linking.system import File, Function, System
 from extractor.metrics import flow
 from extractor.metrics.metric import ABOVE_METHODS, ALL_LEVELS, UNDERSTAND, Family, Needs, at_function

@@ -8,11 +8,12 @@ from posixpath import dirname
 from statistics import fmean
 from typing import TYPE_CHECKING, Literal
 
-from extractor.entities import Entity, Level
+from extractor.entities import Entity
 from extractor.history.co_change import FEWEST_SHARED_COMMITS
 from extractor.history.entity_history import EntityHistory, recency_weight
 from extractor.history.events import EventKind
 from extractor.history.tracing.entity_changes import EntityChange
+from extractor.levels import Level
 from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from inspect import cleandoc
 from typing import Any, Literal, TypeVar
 
-from extractor.entities import Level
 from extractor.facts import Use
 from extractor.history.events import EventKind
+from extractor.levels import Level
 from extractor.linking.system import Class, Function, Region
 from extractor.metrics.scope import Scope
 from extractor.places import Place

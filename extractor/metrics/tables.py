@@ -8,8 +8,9 @@ from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from extractor.discovery.tree import Role
-from extractor.entities import FREE_FUNCTIONS, Level
+from extractor.entities import FREE_FUNCTIONS
 from extractor.errors import SourceError
+from extractor.levels import Level
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics.catalogue import CATALOGUE
 from extractor.metrics.local import local_values

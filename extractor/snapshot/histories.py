@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import cast
 
-from extractor.entities import Entity, Level, file_entity
+from extractor.entities import Entity, file_entity
 from extractor.errors import SourceError
 from extractor.history.commits import YEAR, Commit, Fault, within
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
 from extractor.history.tracing.entity_changes import EntityChange, in_classes, in_files
 from extractor.history.tracing.line_tracer import in_methods
 from extractor.history.tracing.moved_fixes import following_moves
+from extractor.levels import Level
 from extractor.metrics import Metric, Needs
 from extractor.snapshot.snapshot import Snapshot
 

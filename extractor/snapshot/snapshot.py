@@ -4,9 +4,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 from extractor.discovery.tree import Settings, Tree
-from extractor.entities import Entity, Level, class_entity, files_with_free_functions, members
+from extractor.entities import Entity, class_entity, files_with_free_functions, members
 from extractor.errors import SourceError
 from extractor.history.commits import History
+from extractor.levels import Level
 from extractor.linking.system import System
 from extractor.measure import measure
 from extractor.running.run import Run

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from extractor.entities import Entity, Level, class_entity, file_entity
+from extractor.entities import Entity, class_entity, file_entity
 from extractor.history.commits import Fault
+from extractor.levels import Level
 from extractor.linking.graph import used_classes
 from extractor.metrics import Aggregate, Metric, free_function_table, history_metrics, table
 from extractor.metrics.history import history_table

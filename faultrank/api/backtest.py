@@ -2,9 +2,10 @@
 
 from typing import Unpack
 
+from extractor.levels import Level
 from extractor.snapshot.opening import with_history
 from faultrank.api.frames import as_frame
-from faultrank.api.options import AnyPath, RankLevel, TreeOptions, check_choice, last_day, snapshot_of
+from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, fault_log, open_source
 from faultrank.learning.backtest import earlier_rankings
@@ -20,7 +21,7 @@ DATES = 4
 def run_backtest(
     path: AnyPath,
     *,
-    level: RankLevel = "file",
+    level: Level = "file",
     faults: TableSource | None = None,
     issues: Exports | None = None,
     target: TargetName = "any",
@@ -35,7 +36,7 @@ def run_backtest(
     `faults` is a reviewed list from `faultrank faults`, and `issues` is a tracker's export. Either replaces the fixes
     found in commit messages. With `target="mandelbug"`, the ranking for all faults is one more baseline.
     """
-    check_choice(level, RankLevel)
+    check_choice(level, Level)
     wanted = target_named(target)
     if dates < 1:
         raise InputError("a backtest needs at least one date")

@@ -6,7 +6,7 @@ from typing import Unpack
 import pandas as pd
 
 from extractor.discovery.commit_copy import resolve_commit
-from extractor.entities import Level
+from extractor.levels import Level
 from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, snapshot_of
 from faultrank.errors import input_errors

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from extractor.entities import Level
+from extractor.levels import Level
 from extractor.metrics import CATALOGUE, Metric
 from extractor.metrics.reference import reference_table
 from extractor.snapshot.opening import with_history

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import pandas as pd
 
-from extractor.entities import Level
+from extractor.levels import Level
 from extractor.metrics import CATALOGUE, Aggregate
 from extractor.snapshot.opening import measured_with_history
 from extractor.snapshot.tables import metrics_table

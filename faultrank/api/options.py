@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
-from typing import Literal, TypedDict, get_args
+from typing import TypedDict, get_args
 
 from platformdirs import user_cache_path
 
@@ -16,7 +16,6 @@ from extractor.snapshot import Snapshot, open_snapshot
 from faultrank.errors import InputError
 
 AnyPath = str | os.PathLike[str]
-RankLevel = Literal["file", "class", "method", "module"]
 
 
 class TreeOptions(TypedDict, total=False):

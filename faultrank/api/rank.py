@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import read_coverage
+from extractor.levels import Level
 from faultrank.api.frames import as_frame
 from faultrank.api.open_result import OpenResult, closing_tree
-from faultrank.api.options import AnyPath, RankLevel, TreeOptions, as_strings, check_choice
+from faultrank.api.options import AnyPath, TreeOptions, as_strings, check_choice
 from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, has_exports, open_source
@@ -37,7 +38,7 @@ from predictor.targets import TargetName, target_named
 def open_ranking(
     source: TableSource,
     *,
-    level: RankLevel | None = None,
+    level: Level | None = None,
     model: ModelSource | None = None,
     faults: TableSource | None = None,
     issues: Exports | None = None,
@@ -57,7 +58,7 @@ def open_ranking(
     test coverage reports, and adds the share of each row's lines that the tests run.
     """
     with input_errors():
-        check_choice(level or "file", RankLevel)
+        check_choice(level or "file", Level)
         check_choice(order, Order)
         wanted, named, budget = (
             target_named(target),
@@ -97,7 +98,7 @@ def _refuse_tree_options(options: TreeOptions, issues: Exports | None, **others:
         raise InputError("--issues needs a source tree: join it with `faultrank faults`, and give that as --faults")
 
 
-def _at_level(model: Model, level: RankLevel) -> Model:
+def _at_level(model: Model, level: Level) -> Model:
     if model.scaling == "relative" and level == "class" and model.level != "method":
         return replace(model, level="class")  # it compares rows with each other, so it can also rank classes
     if LEVELS.index(model.level or "file") > LEVELS.index(level):

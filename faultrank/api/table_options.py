@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 
 import pandas as pd
 
-from extractor.entities import Level
+from extractor.levels import Level
 from faultrank.api.dataset import dataset
 from faultrank.api.options import TreeOptions
 from faultrank.errors import InputError

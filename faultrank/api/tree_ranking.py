@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 
-from extractor.entities import Level, members
+from extractor.entities import members
 from extractor.history.entity_history import HORIZON_YEARS
+from extractor.levels import Level
 from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from extractor.levels import Level
 from faultrank.commands.local_paths import without_folders
-from faultrank.commands.options import Issues, LevelName, Output, Report, reads_a_tree
+from faultrank.commands.options import Issues, Output, Report, reads_a_tree
 from faultrank.commands.table_options import TargetOption
 from faultrank.output.files import write_table, write_text
 from faultrank.output.progress import show_progress
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 @reads_a_tree
 def backtest(
     path: Annotated[Path, Argument(metavar="PATH", help="A git repository, or a folder in one.")] = Path(),
-    level: Annotated[LevelName, Option(help="What to rank.")] = "file",
+    level: Annotated[Level, Option(help="What to rank.")] = "file",
     faults: Annotated[
         Path | None,
         Option(metavar="FILE", help="A reviewed list from `faultrank faults`, to use in place of commit messages."),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
+from extractor.levels import Level
 from faultrank.commands.options import Issues, Output, reads_a_tree
 from faultrank.commands.table_options import DatasetLevel, Faults, LabelledRev, TargetOption, Until
 from faultrank.output.files import write_table
@@ -15,7 +16,6 @@ from faultrank.output.terminal_table import print_table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from predictor.tables.table import Level
 
 _ROWS_SHOWN = 15
 
@@ -60,7 +60,7 @@ def dataset(
     print_notes(table)
 
 
-def _print_faultiest(table: "pd.DataFrame", level: "Level") -> None:
+def _print_faultiest(table: "pd.DataFrame", level: Level) -> None:
     from predictor.tables.table import PLURAL
 
     columns = [*(["class"] if level == "method" else []), level, "faults", "SLOC", "Commits", "Fixes"]

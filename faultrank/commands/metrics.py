@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.options import LevelName, Output, reads_a_tree
+from extractor.levels import Level
+from faultrank.commands.options import Output, reads_a_tree
 from faultrank.output.files import columns_as_csv, wants_csv, write_csv, write_table
 from faultrank.output.progress import show_progress
 from faultrank.output.terminal import print_notes, print_summary
@@ -14,7 +15,6 @@ from faultrank.output.terminal_table import print_table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from predictor.tables.table import Level
 
 # What fits a terminal: the level's name column, then its best-known metrics.
 _SHOWN = {
@@ -30,7 +30,7 @@ _ROWS_SHOWN = 25
 @reads_a_tree
 def metrics(
     path: Annotated[Path, Argument(metavar="PATH", help="A source tree.")] = Path(),
-    level: Annotated[LevelName, Option(help="What each row describes.")] = "class",
+    level: Annotated[Level, Option(help="What each row describes.")] = "class",
     aggregate: Annotated[
         Literal["mean", "sum", "max"], Option(help="How to combine class values into a module's.")
     ] = "mean",
@@ -69,7 +69,7 @@ def _write_without_pandas(
     print_summary(notes)
 
 
-def _print_first_rows(table: "pd.DataFrame", level: "Level", aggregate: str, history: bool) -> None:
+def _print_first_rows(table: "pd.DataFrame", level: Level, aggregate: str, history: bool) -> None:
     from predictor.tables.table import PLURAL
 
     columns = [*_SHOWN[level][:3], "Commits", "Authors", "Fixes"] if history else _SHOWN[level]

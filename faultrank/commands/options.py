@@ -4,11 +4,10 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Option
 
-LevelName = Literal["file", "class", "method", "module"]
 Restore = Annotated[
     bool, Option("--restore", help="Put back the rows that were deleted from the -o list. Your edits are kept.")
 ]

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from extractor.levels import Level
 from faultrank.commands.local_paths import without_folders
-from faultrank.commands.options import CoverageReports, Issues, LevelName, OutputForReview, Report, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, OutputForReview, Report, reads_a_tree
 from faultrank.commands.output_checks import OutputFormats
 from faultrank.commands.table_options import Faults, TargetOption
 from faultrank.output.files import FORMATS, write_table, write_text
@@ -26,7 +27,7 @@ _MOST_MODULES_SHOWN = 5
 def rank(
     source: Annotated[Path, Argument(metavar="PATH|TABLE", help="A source tree, or a table of metrics.")] = Path(),
     level: Annotated[
-        LevelName | None,
+        Level | None,
         Option(help="What to rank: by default files, or a table's own rows."),
     ] = None,
     model: Annotated[

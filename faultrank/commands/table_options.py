@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from faultrank.commands.options import LevelName
+from extractor.levels import Level
 
 TableArgument = Annotated[
     Path,
@@ -17,7 +17,7 @@ LabelledRev = Annotated[
 ]
 Until = Annotated[str | None, Option(metavar="REV|DATE", help="Count the fixes up to this commit or day.")]
 DatasetLevel = Annotated[
-    LevelName | None,
+    Level | None,
     Option(help="What each row of a repository's dataset describes: by default, a file."),
 ]
 Faults = Annotated[

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
-from extractor.entities import FREE_FUNCTIONS, Entity, Level
+from extractor.entities import FREE_FUNCTIONS, Entity
 from extractor.errors import SourceError
 from extractor.history.commits import Commit, Fault, within
 from extractor.history.entity_history import Fix
+from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import locate_fixes
 from extractor.snapshot.opening import open_revision

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from extractor.entities import Entity, Level
+from extractor.entities import Entity
 from extractor.history.commits import Change, Commit, Fault, History, within
 from extractor.history.entity_history import Fix
 from extractor.history.log.renames import numbers_in
 from extractor.history.tracing.moved_fixes import where_fixed
+from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import locate_fixes, trace_commits
 from faultrank.labels.log import FaultLog

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from extractor.entities import Level
 from extractor.history.commits import Commit, Fault, within
+from extractor.levels import Level
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports, place_by_component
 from faultrank.labels.time_range import labelled_times

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from extractor.entities import Level
+from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import FaultSource, fault_log

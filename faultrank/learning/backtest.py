@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from extractor.entities import Level
 from extractor.errors import SourceError
+from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports
@@ -17,6 +17,7 @@ from faultrank.learning.default_model import fit_to_history, prior_model
 from faultrank.learning.effort_samples import effort_sample_at
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import FEWEST_FAULTY, Window, Windows
+from faultrank.levels import TRAITS
 from predictor.evaluation.backtest import ALL_FAULTS, BASELINE_METRICS, OURS, Period, with_baseline_scores
 from predictor.evaluation.effort_aware import EffortSample
 from predictor.models.model import Model, load_model
@@ -73,7 +74,7 @@ class _CommitTest:
         self.level = level
         self.notes: list[str] = []
         self.counted = f"files with {log.noun}"
-        self.sampler = _sampler(snapshot, log, "file" if level == "module" else level, BASELINE_METRICS)
+        self.sampler = _sampler(snapshot, log, TRAITS[level].scored_at, BASELINE_METRICS)
         self._all_faults = replace(self.sampler, log=replace(log, target=ANY))
         self._methods = self.sampler if level == "method" else _sampler(snapshot, log, "method", ["SLOC"])
         if level != "method":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from extractor.levels import Level
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION, Metric, history_metrics
 from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
@@ -15,6 +16,7 @@ from faultrank.labels.sources import fault_log
 from faultrank.learning.default_model import Prior, fit_to_history, prior_model
 from faultrank.learning.effort_samples import backtest_of_prior
 from faultrank.learning.samples import RevisionOpener, Sampler
+from faultrank.levels import TRAITS
 from predictor.evaluation.single_backtest import SingleDateBacktest
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, load_model
@@ -23,7 +25,7 @@ from predictor.tables.columns import find
 from predictor.tables.datasets import has_label, label_table
 from predictor.tables.fault_lists import FaultList
 from predictor.tables.joining import level_of
-from predictor.tables.table import LEVELS, Level, Table, measured_table
+from predictor.tables.table import LEVELS, Table, measured_table
 from predictor.targets import Target, target_named
 
 
@@ -49,7 +51,7 @@ def model_for_tree(
     There are three steps: take the labels, take a prior model (`named`, or a bundled one), and fit it if labels allow.
     """
     labels = labels_for_model(snapshot, log, level, is_model_given=named is not None)
-    row_level: Level = "file" if level == "module" else level  # a module's score is the sum of its files' scores
+    row_level = TRAITS[level].scored_at
     prior = _prior(snapshot, named, row_level, log.target)
     fit = _fit_on_past(prior, labels, snapshot, earlier, row_level) if labels.fit_on_past else _Fit(prior.model)
     if labels.fit_on_today and not fit.is_adapted:

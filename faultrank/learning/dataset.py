@@ -5,8 +5,8 @@ from datetime import date
 
 import pandas as pd
 
-from extractor.entities import Level
 from extractor.history.commits import Commit, History, Revision, day_of
+from extractor.levels import Level
 from extractor.metrics import CATALOGUE
 from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import open_revision

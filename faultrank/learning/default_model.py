@@ -7,9 +7,9 @@ from msgspec import msgpack
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from extractor.entities import Level
 from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
+from extractor.levels import Level
 from extractor.running.cache import Cache
 from extractor.running.digests import digest
 from faultrank.learning.samples import Sampler

@@ -8,6 +8,7 @@ import pandas as pd
 from msgspec.structs import replace
 
 from extractor.discovery.project_names import project_names
+from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from faultrank.learning.samples import Sampler
 from faultrank.learning.windows import Window
@@ -25,7 +26,7 @@ from predictor.models.model import Model, load_model
 from predictor.models.scoring import score
 from predictor.ranking.density import risk_per_line
 from predictor.tables.cells import Floats
-from predictor.tables.table import Level, measured_table
+from predictor.tables.table import measured_table
 
 _FIX_METRICS = ("FixShare", "RecentFixes")  # a row's own earlier fixes: of a method, and of a file or a class
 _TIE_BREAK = 1e-9

@@ -12,9 +12,9 @@ import pandas as pd
 from msgspec import msgpack
 
 from extractor.commit_keys import environment_key, is_cacheable
-from extractor.entities import Level
 from extractor.history.commits import Fault, History, Revision, within
 from extractor.history.entity_history import fault_shares
+from extractor.levels import Level
 from extractor.running.cache import Store
 from extractor.running.digests import digest
 from extractor.snapshot import Snapshot

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from extractor.entities import FREE_FUNCTIONS
+from extractor.levels import Level
 from faultrank.output.reasons import describe_reasons
 from faultrank.output.wording import summary
 from faultrank.ranking.ranking import Ranking
 from predictor.tables.datasets import row_names
-from predictor.tables.table import PLURAL, Level
+from predictor.tables.table import PLURAL
 
 
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from extractor.levels import Level
 from extractor.names import counted, simple_name
 from extractor.running.memory import collector_paused
 from faultrank.commit_names import fix_name, short_id
@@ -16,7 +17,7 @@ from faultrank.ranking.ranking import Ranking
 from faultrank.reasons.reason import Activity, MetricLocation, Reason, RowReasons
 from predictor.ranking.explanations import Members
 from predictor.tables.columns import listed
-from predictor.tables.table import PLURAL, Level
+from predictor.tables.table import PLURAL
 
 _NOTHING = "no metric stands out"
 _PARTLY_MEASURED = "only partly measured, so its score is rougher"
@@ -80,7 +81,7 @@ class _Wording:
     def _own_phrases(self, row: RowReasons) -> list[str]:
         level, labels = self.ranking.choice.measured.level, self.labels
         if row.explanation.members:
-            if level in ("method", "class"):  # the module also has lines outside these
+            if level and TRAITS[level].is_inside_file:  # the module also has lines outside these
                 labels = {**labels, "SLOC": f"lines of code in its {PLURAL[level]}"}
             level = "module"
         return list(dict.fromkeys(_describe_reason(reason, labels, level) for reason in row.reasons))
@@ -93,7 +94,7 @@ class _Wording:
         if top_member is None:
             return [*own, leaders] if leaders else own
         theirs = self._phrases(top_member)
-        if members.level == "file" and members.count > 1:
+        if not TRAITS[members.level].is_inside_file and members.count > 1:
             return [leaders, *([f"the first: {'; '.join(theirs)}"] if theirs else [])]
         return [f"{leaders}: {'; '.join(theirs) or _NOTHING}"] if leaders else theirs
 
@@ -170,7 +171,7 @@ def _standing(reason: Reason, level: Level | None, widest: float) -> str:
 
 
 def _leaders(members: Members) -> str:
-    if members.level != "file":
+    if TRAITS[members.level].is_inside_file:
         many = f"{members.count:,} {PLURAL[members.level]}"
         return f"{many}, led by {simple_name(members.leaders[0].name)}" if members.count > 1 else ""
     if members.count == 1:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from extractor.history.commits import day_of
+from extractor.levels import Level
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION
 from faultrank.output.trust import describe_trust
 from faultrank.ranking.ranking import Ranking
 from predictor.models.adapting import SCORE_MONTHS
 from predictor.models.model import Model
 from predictor.ranking.explanations import Constructs
-from predictor.tables.table import PLURAL, Level
+from predictor.tables.table import PLURAL
 
 Labels = Mapping[str, str]
 

@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from extractor.levels import Level
 from extractor.running.memory import collector_paused
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.tree_ranking import TreeRanking
 from faultrank.reasons.selection import ReasonSelector
-from predictor.tables.table import Level
 
 AnyRanking = TypeVar("AnyRanking", bound=Ranking)
 

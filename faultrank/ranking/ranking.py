@@ -10,11 +10,12 @@ import pandas as pd
 from extractor.discovery.tree import SourceFile
 from extractor.facts import FileFacts
 from extractor.history.commits import Revision
+from extractor.levels import Level
 from faultrank.learning.choice import ModelChoice
 from predictor.models.model import Model
 from predictor.models.scoring import Scored
 from predictor.ranking.order import Order
-from predictor.tables.table import Level, Table, measured_table
+from predictor.tables.table import Table, measured_table
 from predictor.targets import Target
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from msgspec import structs
 
 from extractor.entities import Entity, module_entity
+from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
@@ -23,7 +24,7 @@ from predictor.models.scoring import Scored, score
 from predictor.ranking.explanations import scored_rows
 from predictor.ranking.order import Order, in_order
 from predictor.ranking.roll_up import Tables, roll_up
-from predictor.tables.table import LEVELS, PLURAL, Level, Table, measured_table
+from predictor.tables.table import LEVELS, PLURAL, Table, measured_table
 from predictor.targets import MANDELBUG, Target, target_named
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from faultrank.ranking.ranking import Ranking
 from faultrank.reasons.builder import ReasonBuilder
-from predictor.tables.table import Level
 
 
 @dataclass(frozen=True, kw_only=True)

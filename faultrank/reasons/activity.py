@@ -8,10 +8,11 @@ from posixpath import dirname
 
 import numpy as np
 
-from extractor.entities import Entity, Level
+from extractor.entities import Entity
 from extractor.history.commits import YEAR, Fault
 from extractor.history.entity_history import HORIZON_YEARS, recency_weight
 from extractor.history.events import Event, EventKind, events_of
+from extractor.levels import Level
 from extractor.metrics import Metric, Needs
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import Histories, histories_for

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from extractor.entities import Entity, Level, Member, members
+from extractor.entities import Entity, Member, members
 from extractor.history.entity_history import recency_weight
+from extractor.levels import Level
 from extractor.linking.system import Class, Function
 from extractor.metrics import Metric, Needs
 from extractor.metrics.evidence import evidence_for
@@ -32,15 +33,14 @@ class Breakdown(NamedTuple):
 
 def find_member(snapshot: Snapshot, level: Level, name: str) -> Member:
     """By its full name or the end of it; as FILE:NAME or FILE:LINE where several share one."""
-    named = [each for each in members(snapshot.system, level, ranked=True) if each.code or level == "file"]
+    has_names = TRAITS[level].is_inside_file
+    named = [each for each in members(snapshot.system, level, ranked=True) if each.code or not has_names]
 
     def spellings(member: Member) -> tuple[str, ...]:
         entity = member.entity
-        return (
-            (entity.file,)
-            if level == "file"
-            else (full_name(entity), f"{entity.file}:{entity.name}", f"{entity.file}:{entity.line}")
-        )
+        if not has_names:
+            return (entity.file,)
+        return full_name(entity), f"{entity.file}:{entity.name}", f"{entity.file}:{entity.line}"
 
     name = name.replace("\\", "/")
     endings = tuple(f"{separator}{name}" for separator in (".", "::", "/"))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from extractor.entities import Entity, functions_by_entity
 from extractor.history.entity_history import EntityHistory
+from extractor.levels import Level
 from extractor.linking.system import Function
 from extractor.metrics import CATALOGUE, Metric, concurrency, flow
 from extractor.metrics.scope import of_function
@@ -24,7 +25,6 @@ from faultrank.reasons.percentiles import Percentiles, percentiles_of
 from faultrank.reasons.reason import Activity, MetricLocation, Reason
 from predictor.models.scoring import Contribution, Scored
 from predictor.tables.cells import Floats
-from predictor.tables.table import Level
 
 
 def is_additive(name: str) -> bool:

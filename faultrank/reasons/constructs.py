@@ -10,8 +10,9 @@ from typing import NamedTuple
 import pandas as pd
 
 import grammars
-from extractor.entities import Entity, Level, class_entity, file_entity, method_entity, module_entity
+from extractor.entities import Entity, class_entity, file_entity, method_entity, module_entity
 from extractor.facts import Api, Use, UseKind
+from extractor.levels import Level
 from extractor.linking.system import Function, Region, System
 from extractor.metrics import CATALOGUE, concurrency
 from extractor.metrics.wrappers import is_inert, reaches_threads, starts_java_thread, wrapped_calls

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from extractor.levels import Level
 from extractor.metrics import CATALOGUE
 from faultrank.reasons.builder import ReasonBuilder
 from faultrank.reasons.reason import Activity, MetricLocation, Reason, RowReasons
 from predictor.models.scoring import Contribution
 from predictor.ranking.explanations import Explanation
-from predictor.tables.table import Level
 
 _SIZE_FAMILIES = ("Lines", "Statements", "Halstead")
 _MOST_REASONS = 3

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from extractor.levels import Level
 from faultrank.output.listing import decimals_for
 from faultrank.output.plan import describe_checks, method_name
 from faultrank.output.reasons import describe_reasons
@@ -14,7 +15,6 @@ from faultrank.output.wording import describe_scores
 from faultrank.ranking.ranking import Ranking
 from faultrank.report_data.data import MethodDetails
 from predictor.ranking.order import in_order
-from predictor.tables.table import Level
 
 Numbers = list[float | None]
 

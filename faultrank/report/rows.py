@@ -6,13 +6,14 @@ from posixpath import basename, dirname
 
 from msgspec import Struct
 
+from extractor.levels import Level
 from faultrank.output.listing import Listing, decimals_for
 from faultrank.output.terminal import printable
 from faultrank.output.terminal_table import shorten_path
 from faultrank.output.wording import describe_constructs, describe_scores, metric_labels
 from faultrank.ranking.ranking import Ranking
 from faultrank.report.file_panels import FilePanel
-from predictor.tables.table import LEVELS, PLURAL, Level
+from predictor.tables.table import LEVELS, PLURAL
 
 _ROOM_FOR_A_PATH = 56
 _PACKAGE = re.compile(r"^([a-z_]\w*(\.|::))+(?=[A-Z])")

@@ -16,6 +16,7 @@ from extractor.entities import file_entity
 from extractor.history.co_change import co_change_graph
 from extractor.history.commits import YEAR
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory
+from extractor.levels import Level
 from extractor.linking.graph import file_graph
 from extractor.linking.system import File
 from extractor.running.memory import collector_paused
@@ -33,7 +34,6 @@ from faultrank.ranking.scoring import rank_tree
 from faultrank.ranking.tree_ranking import TreeRanking
 from faultrank.report_data.data import FileDetails, MethodDetails, ReportData
 from predictor.models.model import load_model
-from predictor.tables.table import Level
 from predictor.targets import MANDELBUG
 
 # Reasons and checks are the costly part of a method's row, and nobody reads this far down a plan.

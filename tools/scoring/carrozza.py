@@ -12,7 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 import faultrank
-from extractor.entities import Level
+from extractor.levels import Level
 from extractor.metrics import concurrency
 from faultrank.api.compare import comparison
 from faultrank.output.markdown import as_markdown
