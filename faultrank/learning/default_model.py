@@ -104,7 +104,7 @@ def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str
 def _cached(
     adapt: Callable[[Model, Table, NDArray[Any]], Model], prior: Model, table: Table, faults: NDArray[Any], cache: Cache
 ) -> Model:
-    """Adapting is quick, but importing its optimiser takes a fifth of a run that has all else from the cache."""
+    """Returns the fitted model, from the cache if possible. Importing the optimiser takes a fifth of a cached run."""
     numbers = "\0".join(table.numbers.columns), table.numbers.to_numpy(dtype=float).tobytes(), faults.tobytes()
     key = digest(adapt.__name__, msgpack.encode(prior), *numbers)
     return cache.store("adapted models", Model).cached(key, lambda: adapt(prior, table, faults))

@@ -96,7 +96,7 @@ class Sampler:
 
     @cached_property
     def base_key(self) -> bytes | None:
-        """None if samples are not to be cached."""
+        """Returns the part of the cache key that all samples share, or None if they must not be cached."""
         return environment_key(self.snapshot)
 
     @cached_property
@@ -126,7 +126,7 @@ class Sampler:
             self._store.put(key, _encoded(sample))
 
     def _key(self, window: Window) -> bytes | None:
-        """The log goes in whole, since later commits, a deeper clone and the years counted all change how it reads."""
+        """Returns the cache key of a sample. It includes the whole log, which a deeper clone can change."""
         if self.base_key:
             history = self.snapshot.required_history.at(window.start)
             inputs = (

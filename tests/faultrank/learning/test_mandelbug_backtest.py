@@ -65,4 +65,4 @@ def test_labels_from_diffs_are_called_that(project):
     arguments = ["backtest", str(project.repo.path), "--target", "mandelbug", "--dates", "1", "--jobs", "1"]
     done = CliRunner().invoke(app, arguments)
     assert "all faults" in done.stdout
-    assert "flatter" in done.stderr
+    assert "looks better on these labels" in done.stderr
