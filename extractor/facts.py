@@ -2,7 +2,7 @@
 
 No metric is computed here.
 
-Every token of a file lies in exactly one piece of `Code`: its function's, else its innermost class's, else the file's.
+Every token of a file lies in exactly one region (`Code`): its function's, else its innermost class's, else the file's.
 A class is known by a `key` that its front end chooses and that is unique in its language; a method or field by the
 key of its class and a `member` that is unique in that class. A free function or a global has the owner "".
 """
@@ -69,7 +69,7 @@ class Step(StrEnum):
 
 
 class UseKind(IntEnum):
-    """How a piece of code refers to a class or a member."""
+    """The way in which code refers to a class or a member: a call, a read, a field's type and so on."""
 
     BASE = 0  # a direct base, written or implied; also listed in `ClassFacts.bases`
     FIELD_TYPE = 1  # one line per field whose type names the class
@@ -98,7 +98,7 @@ class Api:
 
 
 class Use(Struct, array_like=True, gc=False):
-    """All the references of one kind from a piece of code to one target."""
+    """All references of one kind from a region of code to one class, method or field, with their lines."""
 
     kind: UseKind
     owner: str  # the key of a measured class, or a library class's name

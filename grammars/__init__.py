@@ -10,5 +10,5 @@ FOLDER = Path(__file__).parent
 
 @cache
 def load(name: str) -> dict[str, Any]:
-    """Read `name`.toml from this folder. The result is shared, so callers must not change it."""
+    """Returns the contents of `name`.toml in this folder. The result is shared, so callers must not change it."""
     return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))

@@ -70,7 +70,7 @@ def _syntax_problem(parsed: ParsedFile) -> str:
     stream = parsed.regions[0].stream
     if stream.unpaired:
         bracket = stream.unpaired[0]
-        return f"the {stream.text[bracket]} on line {parsed.source.line(stream.at[bracket])} has no partner"
+        return f"the {stream.text[bracket]} on line {parsed.source.line(stream.at[bracket])} has no matching bracket"
     lambda_end = 0  # the end of a lambda inside a declaration, such as a default argument
     for index, (token, reader) in enumerate(zip(stream.text, parsed.token_regions[stream], strict=True)):
         if reader or index < lambda_end:
@@ -79,7 +79,7 @@ def _syntax_problem(parsed: ParsedFile) -> str:
             lambda_end = stream.after[body]
         elif token in keywords.STATEMENTS:
             line = parsed.source.line(stream.at[index])
-            return f"the `{token}` on line {line} is in no function that could be recognised"
+            return f"the `{token}` on line {line} is outside any function that could be recognised"
     return ""
 
 
@@ -137,7 +137,7 @@ class _Outliner:
         return lines[0], min(lines), max(lines)
 
     def _digest(self, region: Region) -> str:
-        """Returns a digest of the piece's tokens as they are written, before macros are expanded."""
+        """Returns a digest of the region's tokens as they are written, before macros are expanded."""
         source, offsets = self.source, region.stream.at[region.span.start : region.span.stop]
         tokens = source.tokens[source.token_at(min(offsets)) : source.token_at(max(offsets) + 1)]
         return code_digest("\0".join(tokens).encode(errors="backslashreplace"))
@@ -186,7 +186,7 @@ class _Outliner:
             outer=outer.facts.key if outer else "",
             is_linked=stream.branch.is_compiled,
             code=region.code,
-            stable_name=self.stable_names.take(keywords.as_written(name + _template_arguments(region))),
+            stable_name=self.stable_names.take(keywords.original_spelling(name + _template_arguments(region))),
             digest=self._digest(region),
         )
         word = text[region.name[-1]] if region.name else ""
@@ -256,7 +256,7 @@ class _Outliner:
             code=region.code,
         )
         scope = self.classes[region.owner].facts.stable_name if region.owner else region.scope
-        qualified = keywords.as_written("::".join(filter(None, (scope, qualifier, facts.member))))
+        qualified = keywords.original_spelling("::".join(filter(None, (scope, qualifier, facts.member))))
         # A declaration must not take the plain name from the definition that follows it.
         facts.stable_name = self.stable_names.take(qualified if region.has_body else f"{qualified};")
         facts.digest = self._digest(region)

@@ -25,15 +25,16 @@ def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str
         names = sorted(missing, key=lambda name: (-missing[name], name))
         yield f"C++: headers not found: {first_few(names, _HEADERS_NAMED)}."
         yield (
-            f"C++: decisions are counted without them, but {calls['name'] / (calls.total() or 1):.1%} "
-            "of calls were bound by name alone. To bind more, pass each library's folder with -I, or a build's "
-            "--compile-commands."
+            f"C++: complexity is measured without these headers, but {calls['name'] / (calls.total() or 1):.1%} "
+            "of calls were matched to their functions by name only. To resolve more, pass each library's include "
+            "folder with -I, or pass --compile-commands."
         )
     if fields := [f"{file.facts.path}:{line}" for file in files for line in file.branching_fields]:
-        yield f"C++: decisions in a field's lambda add to no method's complexity: {first_few(fields, _FIELDS_NAMED)}."
+        places = first_few(fields, _FIELDS_NAMED)
+        yield f"C++: branches in a lambda that initializes a field count for no method's complexity: {places}."
     functions = sum(each.facts.has_body and not each.facts.is_linked for file in files for each in file.functions)
     if functions:
         yield (
-            f"C++: functions for another platform or configuration, whose couplings are empty: {functions:,}. "
-            "Select them with -D."
+            f"C++: functions that #if leaves out of this configuration have no coupling metrics: {functions:,}. "
+            "To measure them, define their macros with -D."
         )

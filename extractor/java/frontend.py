@@ -54,7 +54,7 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
 
 
 class _Entry(Struct, array_like=True, gc=False):
-    """What a run's record says of one file."""
+    """One file's entry in the cached record of a run."""
 
     path: bytes  # a name that is not UTF-8 cannot be encoded as text
     content: bytes  # the key of its header and its body
@@ -175,7 +175,7 @@ def _content_key(path: str, content: bytes) -> bytes:
 
 
 def _lower_file(path: str) -> tuple[bytes, bytes, bytes]:
-    """With the key of what was read here, which an editor may have changed since the cache was asked."""
+    """Lowers a file, and also returns the key of the text read: it may have been edited since the cache lookup."""
     content = read_bytes(path)
     header, body = lower(decode(content), Path(path).stem.encode(errors="replace").decode())
     return _content_key(path, content), msgpack.encode(header), msgpack.encode(body)

@@ -35,7 +35,7 @@ def parse_type(text: str) -> ParsedType:
 
 
 def _take_type(words: list[str], depth: int) -> ParsedType:
-    """Read one type from the end of `words`."""
+    """Parses one type, taking its tokens from the end of `words`."""
     if depth > MAX_TYPE_DEPTH:
         words.clear()
     if words and words[-1] == "?":

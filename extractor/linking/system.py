@@ -65,7 +65,7 @@ class System:
     notes_of: dict[str, list[str]] = field(default_factory=dict)  # those of the notes that concern one language
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
-    def take_apart(self) -> None:
+    def break_cycles(self) -> None:
         """Breaks reference cycles, so that memory is freed while the collector is paused. The facts stay intact."""
         for file in self.files:
             for links in (file.known, file.classes, file.functions, file.regions):

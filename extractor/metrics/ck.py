@@ -34,7 +34,8 @@ def weighted_methods(scope: Scope) -> int:
     return sum([cyclomatic(each.facts.flow) for each in scope.functions])
 
 
-def longest_path(scope: Scope) -> Iterator[Place]:
+def inheritance_path_evidence(scope: Scope) -> Iterator[Place]:
+    """Yields each step of a class's longest inheritance path, as evidence."""
     current = scope.subject
     while current.depth:
         parents = {parent.facts.key: parent for parent in current.parents}
@@ -47,7 +48,9 @@ def longest_path(scope: Scope) -> Iterator[Place]:
         current = parents[base.key]
 
 
-@FAMILY.metric("DIT", "levels of inheritance", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=longest_path)
+@FAMILY.metric(
+    "DIT", "levels of inheritance", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=inheritance_path_evidence
+)
 def depth(scope: Scope) -> int:
     """Depth of inheritance: the longest path to a root along `extends` or base classes. `Object`, a root interface
     and a C++ class with no base are 0. JDK classes have their true depth; a base that cannot be found adds one level.
@@ -55,11 +58,12 @@ def depth(scope: Scope) -> int:
     return scope.subject.depth
 
 
-def each_child(scope: Scope) -> list[Place]:
+def subclass_evidence(scope: Scope) -> list[Place]:
+    """Returns each direct subclass, as evidence."""
     return [at_class(child, f"{child.facts.name} derives from it") for child in scope.subject.children]
 
 
-@FAMILY.metric("NOC", "direct subclasses", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=each_child)
+@FAMILY.metric("NOC", "direct subclasses", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=subclass_evidence)
 def children(scope: Scope) -> int:
     """Number of children: the classes that derive directly from this one, or implement it."""
     return len(scope.subject.children)
@@ -99,14 +103,15 @@ def response(scope: Scope) -> int:
     return len(own.union([(use.owner, use.member) for _, use in calls(scope)]))
 
 
-def each_methods_fields(scope: Scope) -> Iterator[Place]:
+def field_use_evidence(scope: Scope) -> Iterator[Place]:
+    """Yields each method with the instance fields that it uses, as evidence."""
     with_body = (method for method in scope.functions if method.facts.has_body)
     for method, fields in zip(with_body, own_fields_by_method(scope), strict=True):
         yield at_function(method, f"uses {', '.join(sorted(fields)) or 'no field'}")
 
 
 @FAMILY.metric(
-    "LCOM", "lack of cohesion", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=each_methods_fields, local=True
+    "LCOM", "lack of cohesion", roll_up=RollUp.CLASS, needs=Needs.LINKS, evidence=field_use_evidence, local=True
 )
 def lack_of_cohesion(scope: Scope) -> int:
     """Lack of cohesion in methods. Over methods with a body: the pairs that share none of the class's own instance

@@ -30,7 +30,7 @@ FAMILY.metric(
     "The same as `NOC`.",
     roll_up=RollUp.CLASS,
     needs=Needs.LINKS,
-    evidence=ck.each_child,
+    evidence=ck.subclass_evidence,
 )(ck.children)
 FAMILY.metric(
     "MaxInheritanceTree",
@@ -38,7 +38,7 @@ FAMILY.metric(
     "The same as `DIT`.",
     roll_up=RollUp.CLASS,
     needs=Needs.LINKS,
-    evidence=ck.longest_path,
+    evidence=ck.inheritance_path_evidence,
 )(ck.depth)
 
 
@@ -63,7 +63,7 @@ def coupled(scope: Scope) -> int:
     "percent lack of cohesion",
     roll_up=RollUp.CLASS,
     needs=Needs.LINKS,
-    evidence=ck.each_methods_fields,
+    evidence=ck.field_use_evidence,
     local=True,
 )
 def percent_lack_of_cohesion(scope: Scope) -> float:

@@ -6,6 +6,7 @@ from extractor.places import Place
 
 
 def evidence_for(metric: Metric, scope: Scope) -> list[Place]:
+    """Returns the places in the code that contribute to a metric's value for a class or a method."""
     if metric.evidence:
         return sorted(metric.evidence(scope))
     each_method = [

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from extractor.discovery.tree import SourceFile
 from extractor.facts import FileFacts
-from extractor.linking.file_groups import units
+from extractor.linking.file_groups import file_groups
 from extractor.linking.linker import link
 from extractor.linking.system import File, System
 from extractor.metrics.catalogue import CATALOGUE
@@ -23,16 +23,16 @@ from extractor.running.digests import digest
 from extractor.running.run import Run
 from extractor.running.workers import run_small_tasks
 
-# Pieces of code times metrics. Below this, starting workers and sending them the facts costs more than it saves.
+# The number of regions times the number of metrics. Below this, using workers costs more than it saves.
 _MIN_WORK_FOR_WORKERS = 500_000
 
 
 def local_values(system: System, subject: Subject, metrics: Sequence[Metric], run: Run) -> dict[File, list[Values]]:
     """Returns the values of local metrics for each row of each file, from the cache where possible."""
     names = [metric.name for metric in metrics]
-    if units not in system.memo:
-        system.memo[units] = {digest(*map(_fingerprint, unit)): unit for unit in units(system.files)}
-    by_key: dict[bytes, list[File]] = system.memo[units]
+    if file_groups not in system.memo:
+        system.memo[file_groups] = {digest(*map(_fingerprint, unit)): unit for unit in file_groups(system.files)}
+    by_key: dict[bytes, list[File]] = system.memo[file_groups]
     store = run.cache.store(f"{subject} metrics {names}", list[list[list[Any]]])  # Any keeps integers as such
     found = store.cached_map(list(by_key), bytes, lambda keys: _make([by_key[k] for k in keys], subject, names, run))
     return dict(zip(chain(*by_key.values()), chain.from_iterable(found), strict=True))
@@ -56,7 +56,7 @@ def _in_worker(subject: Subject, names: list[str], unit: list[tuple[SourceFile, 
 def _of_unit(subject: Subject, names: list[str], unit: Iterable[tuple[SourceFile, FileFacts]]) -> list[list[Values]]:
     alone = link(unit)
     rows = list(compute_values(alone, alone.files, subject, [CATALOGUE[name] for name in names]))
-    alone.take_apart()
+    alone.break_cycles()
     return rows
 
 

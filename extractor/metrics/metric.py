@@ -33,7 +33,7 @@ class RollUp(Enum):
 
 
 class Needs(Enum):
-    """What a metric is computed from."""
+    """The kind of input that a metric needs: syntax only, resolved names, or the git log."""
 
     SYNTAX = auto()
     LINKS = auto()  # so it is empty for code that is known from syntax alone
@@ -122,10 +122,12 @@ class Family:
 
 
 def at_class(subject: Class, what: str) -> Place:
+    """Returns evidence that points to a class's declaration."""
     return Place(subject.file.source.path, subject.facts.line, what)
 
 
 def at_function(function: Function, what: str) -> Place:
+    """Returns evidence that points to a function's declaration."""
     return Place(function.file.source.path, function.facts.line, f"{function.facts.name}: {what}")
 
 
@@ -141,7 +143,7 @@ _VERBS = (
 
 
 def at_use(scope: Scope, region: Region, use: Use) -> list[Place]:
-    """A row for each of the use's lines."""
+    """Returns evidence for each line of a use."""
     target = region.file.known.get(use.owner)
     name = ".".join(filter(None, [target.facts.name if target else use.owner, use.member]))
     client = f"{region.owner.facts.name} " if region.owner and region.owner not in scope.classes else ""

@@ -43,7 +43,7 @@ def evidence_for_each_target(sites: Sites) -> EvidenceFunction:
 
 
 def first_use(scope: Scope, client: Class, server: Class) -> Place:
-    """Where `client` first uses `server`."""
+    """Returns the place where `client` first uses `server`."""
     sites = (site for site in all_sites(client) if site[1].owner == server.facts.key)
     return min(at_use(scope, region, use)[0] for region, use in sites)
 

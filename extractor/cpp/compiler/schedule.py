@@ -65,7 +65,7 @@ class Scheduler:
         return found
 
     def _measure(self, planned: Sequence[Unit]) -> set[str]:
-        """Add the outlines that `planned` yield, and return the files of those that failed."""
+        """Parses the `planned` units, stores their outlines, and returns the files of the units that failed."""
         files = self._project.files
         planned = sorted(planned, key=lambda unit: -sum(len(files[path].text) for path in unit.measured))
         results = self._first.results(planned)

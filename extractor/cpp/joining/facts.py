@@ -10,7 +10,7 @@ from extractor.cpp.joining.name_lookup import Context
 from extractor.cpp.joining.scoped_locks import ScopedLocks
 from extractor.cpp.joining.uses import Link, ReferenceResolver
 from extractor.cpp.outline import CallContext, FileOutline, Reference, References
-from extractor.cpp.syntax.keywords import as_written
+from extractor.cpp.syntax.keywords import original_spelling
 from extractor.facts import Base, Code, FieldFacts, Mark, Use, UseKind
 
 Linked = list[tuple[Reference, Link, list[int]]]
@@ -30,7 +30,7 @@ class OutlineJoiner:
         self.calls: Counter[str] = Counter()  # by how they were bound: "compiler", "name" or "unbound"
 
     def complete(self) -> None:
-        """Fill in the facts that the outlines hold."""
+        """Resolves every reference, and writes the results into the facts of each outline."""
         for each in self._index.classes:
             self._complete_class(each)
         for function in self._index.functions:
@@ -69,7 +69,7 @@ class OutlineJoiner:
         facts.friends = [friend.key for friend in friends if isinstance(friend, Class)]
         facts.fields = [FieldFacts(field.name, field.line, field.is_static) for field in outline.fields]
         facts.key, facts.outer = each.key, facts.outer and index.by_local_key[each.path, facts.outer].key
-        facts.name, facts.code.uses = as_written(facts.name), _uses(linked)
+        facts.name, facts.code.uses = original_spelling(facts.name), _uses(linked)
         self._linked[each] = linked
         self._files[each.path].facts.classes.append(facts)
 
@@ -83,7 +83,7 @@ class OutlineJoiner:
                 declaration.outline.facts.is_static,
             )
         facts.owner, facts.member = function.owner.key if function.owner else "", function.member
-        facts.name = as_written(facts.name if function.owner else function.name)
+        facts.name = original_spelling(facts.name if function.owner else function.name)
         facts.is_linked = _is_linked(function)
         facts.code.uses = _uses(self._linked[function])
         facts.is_synchronized = self._mark_locks(function.outline.references, _context(function), facts.code)

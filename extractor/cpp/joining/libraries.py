@@ -51,6 +51,6 @@ def _compile(names: list[str], additions: list[str]) -> re.Pattern[str]:
 def _alternatives_pattern(names: list[str]) -> str:
     for name in names:
         if re.sub(r"[^{}]", "", name).replace("{}", "").replace("{}", ""):
-            raise SourceError(f"faultrank.toml: the braces of `{name}` in libraries.cpp do not pair")
+            raise SourceError(f"faultrank.toml: `{name}` in [libraries.cpp] has unbalanced braces")
     parts = (re.sub(r"\*\*|\W", lambda sign: _SIGNS.get(sign[0], re.escape(sign[0])), name) for name in names)
     return f"(?:{'|'.join(parts) or '(?!)'})"

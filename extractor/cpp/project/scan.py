@@ -68,6 +68,7 @@ class SourceText:
 
 
 def scan_all(texts: Sequence[str], cache: Cache) -> list[SourceText]:
+    """Scans each text for its directives, using cached results where possible."""
     store = cache.store("c++ directives", SourceText)
     found = store.cached_map(texts, digest, lambda missing: (replace(scan(text), text="") for text in missing))
     return [replace(file, text=text) for file, text in zip(found, texts, strict=True)]

@@ -102,7 +102,7 @@ class _DeclarationParser:
         return {"(", "{", "=", "*", "&", "::", ",", "["}.isdisjoint(rest)
 
     def _entity(self, place: _Place, start: int, index: int, end: int) -> int:
-        """Read the declaration at `index`, whose template heads, if any, begin at `start`."""
+        """Parses the declaration at `index`, whose template heads, if any, begin at `start`."""
         text, stream = self.text, self.stream
         if text[index] in ("using", "concept") or (text[index] == "template" and text[index + 1] != "<"):
             return self._using(place, index, end)
@@ -229,7 +229,7 @@ class _DeclarationParser:
         return end
 
     def _tag(self, place: _Place, first: int, head: DeclarationHead, tag: ClassHead, end: int) -> int:
-        """Read a class or an enum, and the declarators after it."""
+        """Parses a class or an enum, and the declarators after it."""
         stream, text, keyword = self.stream, self.text, head.end
         after = min(stream.after[tag.body], stream.size)
         self.parsed.assign_tokens(stream, first, after, None)

@@ -35,7 +35,7 @@ def is_operand(token: str) -> bool:
     return is_name(token) or bool(_LITERAL.match(token))
 
 
-def as_written(name: str) -> str:
+def original_spelling(name: str) -> str:
     """Returns a name's original spelling. In C code, `C_NAMES` renames identifiers that are keywords in C++."""
     return name[:-1] if name.endswith("$") and name[:-1] in C_NAMES else name
 

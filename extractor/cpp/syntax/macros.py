@@ -86,7 +86,7 @@ class MacroExpander:
             return [first], start + 1
 
     def _rescan(self, pending: list[Token], following: Iterator[Token], depth: int) -> list[Token]:
-        """Expand the stack `pending`. A macro at its bottom may take its arguments from `following`."""
+        """Expands the stack `pending`. A macro at its bottom may take its arguments from `following`."""
         done: list[Token] = []
         while pending:
             text, offset, hidden = token = pending.pop()

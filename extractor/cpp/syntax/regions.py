@@ -50,6 +50,7 @@ class ClassRegion(Region):
     branching_fields: list[int] = field(default_factory=list)  # offsets of fields that hold a lambda with decisions
 
     def is_local(self, variable: TypeUse) -> bool:
+        """Returns whether the variable is a local of a lambda, and not a field."""
         return variable.kind is not UseKind.FIELD_TYPE  # it is a lambda's
 
 
@@ -70,6 +71,7 @@ class FunctionRegion(Region):
     exits: list[range] = field(default_factory=list)  # the blocks that end in a jump, the inner before the outer
 
     def is_local(self, variable: TypeUse) -> bool:
+        """Returns True: every variable declared in a function is local."""
         return True
 
 
@@ -82,7 +84,7 @@ class ParsedFile:
     regions: list[Region] = field(default_factory=list)
     aliases: list[tuple[TokenStream, str, int, range]] = field(default_factory=list)  # with scope, name and type
     imports: list[tuple[TokenStream, int]] = field(default_factory=list)  # of modules
-    # For each stream, the piece whose expressions hold each token; None for a token that refers to nothing.
+    # For each stream, the region whose expressions hold each token; None for a token that refers to nothing.
     token_regions: dict[TokenStream, list[Region | None]] = field(default_factory=dict)
 
     def assign_tokens(self, stream: TokenStream, start: int, end: int, reader: Region | None) -> None:

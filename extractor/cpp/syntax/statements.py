@@ -134,7 +134,7 @@ class BodyParser:
         return True
 
     def variables(self, head: DeclarationHead, end: int, kind: UseKind, written: range) -> None:
-        """Record each declarator of a declaration that ends at `end`, and read its initializer."""
+        """Records each declarator of a declaration that ends at `end`, and parses its initializer."""
         stream, text, parsed = self.stream, self.text, self.parsed
         self.region.code.declarations += 1
         for number, item in enumerate(stream.items(head.name[0], end, in_expression=True)):

@@ -34,7 +34,7 @@ class Binder(ABC):
 
     @abstractmethod
     def run(self, slot: int, end: int) -> None:
-        """Fill the slots from `slot` up to `end`, by running their operations."""
+        """Binds the operations from `slot` up to `end`, and stores their values."""
 
     # Reading slots.
 

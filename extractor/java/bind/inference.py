@@ -79,12 +79,14 @@ class Invocation(Deferred):
         return not self._waiting and not any(self._known.values())
 
     def fits(self, target: Type, may_box: bool) -> bool:
+        """Returns whether the result type inferred so far is compatible with `target`."""
         so_far = substitute(self._returns, self._known)
         if so_far is None and type(target) is str:
             return may_box
         return fits(so_far, target, may_box, self._class_table)
 
     def complete(self, target: Type) -> Type:
+        """Finishes inference with the target type, binds the deferred arguments, and returns the result type."""
         self._unify(self._returns, target, ConstraintStrength.AT_MOST)
         for parameter, argument in self._waiting:
             if isinstance(argument, FunctionalExpression):

@@ -32,9 +32,11 @@ class Choice(Deferred):
         self._arms, self._class_table = arms, class_table
 
     def fits(self, target: Type, may_box: bool) -> bool:
+        """Returns whether every arm is compatible with `target`."""
         return all(fits(arm, target, may_box, self._class_table) for arm in self._arms)
 
     def complete(self, target: Type) -> Type:
+        """Binds each arm for the target type, and returns their common type."""
         return join([completed(arm, target) for arm in self._arms], self._class_table)
 
 
@@ -55,12 +57,15 @@ class Lambda(FunctionalExpression):
             binder.run(slot + 1, operation.end)
 
     def parameter_types(self, count: int) -> list[Type]:
+        """Returns the declared parameter types, or an empty list if they are inferred."""
         return [self._binder.type_at(slot) for slot in self._operation.parameters] if self._operation.is_typed else []
 
     def result(self) -> Type:
+        """Returns the type of the first returned value, if it is known yet."""
         return self._binder.type_at(self._operation.results[0]) if self._operation.results else None
 
     def fits(self, target: Type, may_box: bool) -> bool:
+        """Returns whether the lambda could implement the functional interface `target`."""
         method, operation = _target_method(target), self._operation
         if method is None:
             return _may_be_functional(target)
@@ -72,6 +77,7 @@ class Lambda(FunctionalExpression):
         return operation.fits_value and fits(self.result(), erase(method.returns), True, class_table)
 
     def apply(self, parameters: list[Type] | None, expected: Type) -> Type:
+        """Binds the body with these parameter types, and returns its result type."""
         binder, operation = self._binder, self._operation
         if not operation.is_typed:
             for slot, given in zip(operation.parameters, parameters or (), strict=False):
@@ -97,14 +103,17 @@ class MethodReference(FunctionalExpression):
         return [each for each in self._methods if takes(each, count - self._takes_receiver(each))]
 
     def parameter_types(self, count: int) -> list[Type]:
+        """Returns the parameter types of the method, or an empty list unless there is exactly one."""
         if len(self._methods) != 1:
             return []
         return [self._receiver] * self._takes_receiver(self._methods[0]) + self._methods[0].parameters
 
     def result(self) -> Type:
+        """Returns the erased result type of the method, if there is exactly one."""
         return erase(self._methods[0].returns) if len(self._methods) == 1 and self._name != CONSTRUCTOR else None
 
     def fits(self, target: Type, may_box: bool) -> bool:
+        """Returns whether some overload could implement the functional interface `target`."""
         wanted = _target_method(target)
         if wanted is None or not self._methods:
             return wanted is not None or _may_be_functional(target)
@@ -113,6 +122,7 @@ class MethodReference(FunctionalExpression):
         return any(not needs_value or each.returns != "void" for each in methods)
 
     def apply(self, parameters: list[Type] | None, expected: Type) -> Type:
+        """Chooses the overload for these parameter types, records the call, and returns its result type."""
         binder = self._binder
         if type(self._receiver) is ArrayType and self._name in (CONSTRUCTOR, "clone"):
             binder.record_array_call(self._name, self._line)

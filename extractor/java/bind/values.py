@@ -51,6 +51,7 @@ class FunctionalExpression(Deferred):
         """Binds the expression for these parameter types and this expected result, and returns its result type."""
 
     def complete(self, target: Type) -> Type:
+        """Binds the expression as an instance of the functional interface `target`, and returns that type."""
         parameters, expected = function_type(target) or (None, None)
         self.apply(parameters, expected)
         return target

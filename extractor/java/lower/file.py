@@ -37,7 +37,7 @@ def lower(text: str, stem: str) -> tuple[Header, Body]:
         source, root = indented, parse(indented.code)
     if root.has_error and (conflict := re.search("^<{7} ", text, re.MULTILINE)):
         line = text.count("\n", 0, conflict.start()) + 1
-        problem = f"a merge conflict at line {line}, of which the first side is read"
+        problem = f"a merge conflict at line {line}; only its first side is measured"
         source = strip(_CONFLICT.sub(lambda match: "\n" * match[0].count("\n"), text))
         root = parse(source.code)
     state = LoweringState(source)

@@ -6,7 +6,7 @@ from extractor.java.declarations import CONSTRUCTOR, ClassDecl, Flag, MethodDecl
 
 
 def add_members(declared: ClassDecl, kind: str, component_count: int) -> None:
-    """Add what the compiler adds to a class of this kind. A record's components are its first fields."""
+    """Adds the implicit members of a class, enum or record. A record's components are its first fields."""
     if kind == "enum_declaration":
         add_method(declared, "values", [], f"{declared.simple_name}[]", Flag.STATIC)
         add_method(declared, "valueOf", ["java.lang.String"], declared.simple_name, Flag.STATIC)

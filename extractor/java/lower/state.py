@@ -214,7 +214,7 @@ class LoweringState:
         return variable
 
     def end_scope(self, start: int) -> None:
-        """Forget the variables declared since `hidden` had the length `start`."""
+        """Removes from scope the variables declared since `hidden` had the length `start`."""
         if len(self.hidden) > start:
             self.variables.update(reversed(self.hidden[start:]))
             del self.hidden[start:]
@@ -230,7 +230,7 @@ class LoweringState:
         self.labels.pop()
 
     def open_control(self, step: Step, node: Node) -> None:
-        """Open a construct that adds a level of nesting: an `if`, a loop, a `switch` or a `try`."""
+        """Opens a construct that adds a level of nesting: an `if`, a loop, a `switch` or a `try`."""
         self.open(step)
         locations = self.locations
         locations.depth += 1
@@ -251,7 +251,7 @@ def unique(name: str, taken: set[str]) -> str:
 
 
 def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
-    """Mark the lines from the start of `first` to the end of `last`."""
+    """Marks the lines from the start of `first` to the end of `last`."""
     start, end = first.start_point[0], (last or first).end_point[0]
     if start == end < len(lines):
         lines[start] = 1

@@ -80,7 +80,7 @@ def _instanceof(state: LoweringState, node: Node, expected: int) -> int:
 
 @handles("type_pattern", "record_pattern_component")
 def _variable_pattern(state: LoweringState, node: Node, expected: int) -> int:
-    """For a record's component, `expected` is the type that `var` stands for."""
+    """Declares a pattern's variable. For a record component, `expected` is the type that `var` stands for."""
     if node.named_child_count >= 2:
         written = state.type_text(node.named_children[0])
         state.declare(

@@ -261,8 +261,8 @@ def test_broken_and_extreme_files_say_so(tmp_path):
     )
     states = {path: (file.parse, file.problem) for path, file in found.files.items()}
     assert states == {
-        "open.cpp": ("partial", "the { on line 2 has no partner"),
-        "stray.cpp": ("partial", "the `if` on line 2 is in no function that could be recognised"),
+        "open.cpp": ("partial", "the { on line 2 has no matching bracket"),
+        "stray.cpp": ("partial", "the `if` on line 2 is outside any function that could be recognised"),
         "deep.cpp": ("failed", "has brackets nested deeper than the limit of 256"),
         "macro.cpp": ("partial", "the macro on line 251 is too large to expand"),
         "long.cpp": ("ok", ""),

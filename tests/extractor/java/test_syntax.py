@@ -127,7 +127,7 @@ def test_a_shift_is_one_operator_and_two_closing_angle_brackets_are_two():
             (
                 f"class A {{ void f() {{\n<<<<<<< HEAD\nif (a) {{\n{base}=======\nif (b) if (c) {{\n>>>>>>> x\n}} }}"
                 "void h() { } }",
-                "a merge conflict at line 2, of which the first side is read",
+                "a merge conflict at line 2; only its first side is measured",
             )
             for base in ("", "||||||| base\nwhile (a) {\n")
         ),

@@ -9,7 +9,7 @@ import pytest
 
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
-from extractor.linking.file_groups import units
+from extractor.linking.file_groups import file_groups
 from extractor.linking.linker import link
 from extractor.measure import measure
 from extractor.metrics import CATALOGUE, local
@@ -75,7 +75,7 @@ def test_cached_values_are_those_of_the_whole_system(measured, subject, in_worke
 
 
 def test_a_header_is_one_unit_with_its_definitions_but_not_with_its_users(measured):
-    found = [sorted(file.source.path for file in unit) for unit in units(link(measured).files)]
+    found = [sorted(file.source.path for file in unit) for unit in file_groups(link(measured).files)]
     assert ["split/a.h", "split/f.cc", "split/g.cc"] in found
     assert ["split/user.cc"] in found
 
