@@ -11,7 +11,7 @@ from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.review.table import review_frame
-from faultrank.review.baseline import Baseline, build_baseline, cached
+from faultrank.review.baseline import Baseline, build_baseline, cached_baseline
 from faultrank.review.branches import find_merge_base
 from faultrank.review.review import DiffLevel, Review
 from faultrank.review.reviewing import build_review
@@ -53,7 +53,9 @@ def review_changes(
             with tree_to_rank(path, earlier, fault_source, ANY, named) as tree:
                 return build_baseline(tree.snapshot, tree.choice("method"), head)
 
-        baseline = cached(head, Path(path), base, named, measure_base) if fault_source is None else measure_base()
+        baseline = (
+            cached_baseline(head, Path(path), base, named, measure_base) if fault_source is None else measure_base()
+        )
         return build_review(str(path), head, base, baseline, level, reports)
 
 

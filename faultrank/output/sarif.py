@@ -1,4 +1,4 @@
-"""A ranking as SARIF 2.1.0, for code scanning. The first rows are notes; every file is an artifact with its rank."""
+"""Writes a ranking as SARIF, for code scanning."""
 
 import os
 from contextlib import suppress
@@ -23,6 +23,7 @@ _LOGICAL_KINDS = {"method": "function", "class": "type", "module": "module"}
 
 
 def as_sarif(listing: Listing, top: int) -> str:
+    """Returns the text of a SARIF file. The first `top` rows are results, and every file is listed with its rank."""
     ranking = listing.ranking
     prefix = _prefix(ranking.tree.path) if ranking.tree else ""
     places = _places(listing)
@@ -60,7 +61,7 @@ def _location(listing: Listing, place: Json, prefix: str) -> Json:
 
 
 def _places(listing: Listing) -> pd.DataFrame:
-    """The `file`, `line` and `name` of each listed row. An alert needs a file, so a module's is on its riskiest."""
+    """Returns where each listed row is. An alert needs a file, so a module's alert is put on its riskiest file."""
     table = listing.ranking.tables[listing.level]
     files = listing.ranking.as_table(listing.level).names("file")
     if listing.level == "module":
@@ -86,7 +87,7 @@ def _figures(row: Json) -> Json:
 
 
 def _prefix(folder: Path) -> str:
-    """The way to the folder from the top of its repository, or with no repository from the current folder."""
+    """Returns the path to the folder from the top of its repository, or from the current folder if it is in none."""
     with suppress(GitError):
         return os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
     here = Path.cwd()

@@ -1,4 +1,4 @@
-"""The report of `diff`: the changed methods in the order to review them, and a map of where risk rose and fell."""
+"""Builds the HTML report of `diff`: the changed methods in review order, and a map of where risk rose and fell."""
 
 from pathlib import Path
 from posixpath import basename
@@ -25,19 +25,19 @@ from faultrank.review.review import Review, ReviewRow, RiskChange
 from faultrank.rules.changes.lines import first_changed_line
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "diff"]
-_MUCH = 0.2  # of the mean file's score, so that a tiny file that doubles is not the news
+_MUCH = 0.2  # a large change, as a share of the mean file's score, so that a tiny file that doubles does not stand out
 _LEGEND = {
-    "rose-much": "rose much",
+    "rose-much": "rose a lot",
     "rose": "rose",
     "steady": "changed, with the same risk",
     "fell": "fell",
-    "fell-much": "fell much",
+    "fell-much": "fell a lot",
     "unchanged": "not changed",
 }
 
 
-class Item(NamedTuple):
-    """A changed method, in words."""
+class MethodItem(NamedTuple):
+    """A changed method, as the page's script reads it."""
 
     rank: int
     file: str
@@ -46,20 +46,23 @@ class Item(NamedTuple):
     findings: list[str]
 
 
-class File(Struct, omit_defaults=True, gc=False):
+class MapFile(Struct, omit_defaults=True, gc=False):
+    """A file on the map, as the page's script reads it."""
+
     name: str
     short: str
     module: str
     lines: int
     rise: float = 0
-    words: str = ""  # on how it changed, if it did
+    words: str = ""  # how it changed; empty if it did not
     items: list[int] = []  # the positions of its changed methods
 
 
 def diff_page(review: Review) -> str:
+    """Returns the review as one HTML page that works offline."""
     items = [_item(review, rank, row) for rank, row in enumerate(review.rows, 1)]
-    positions, shifts = {id(row): at for at, row in enumerate(review.rows)}, review.risk_changes["file"]
-    changed = {shift.entity: shift for shift in shifts}
+    positions, risk_changes = {id(row): at for at, row in enumerate(review.rows)}, review.risk_changes["file"]
+    changed = {risk_change.entity: risk_change for risk_change in risk_changes}
     files = [_file(file, lines, changed.get(file), positions) for file, lines in review.lines.items()]
     subject = title_of(Path(review.source))
     data = {
@@ -88,9 +91,9 @@ def diff_page(review: Review) -> str:
     )
 
 
-def _item(review: Review, rank: int, row: ReviewRow) -> Item:
+def _item(review: Review, rank: int, row: ReviewRow) -> MethodItem:
     cells = RowCells(*map(printable, row_cells(review, row)))
-    return Item(
+    return MethodItem(
         rank,
         printable(row.entity.file),
         first_changed_line(row.difference),
@@ -99,14 +102,14 @@ def _item(review: Review, rank: int, row: ReviewRow) -> Item:
     )
 
 
-def _file(file: Entity, lines: int, shift: RiskChange | None, positions: dict[int, int]) -> File:
-    result = File(printable(file.file), printable(basename(file.file)), printable(file.module), lines)
-    if shift:
-        before, after = format_score(shift.score_before), format_score(shift.score)
-        scores = f"score {before} to {after} ({format_score_change(shift.rise)})"
+def _file(file: Entity, lines: int, risk_change: RiskChange | None, positions: dict[int, int]) -> MapFile:
+    result = MapFile(printable(file.file), printable(basename(file.file)), printable(file.module), lines)
+    if risk_change:
+        before, after = format_score(risk_change.score_before), format_score(risk_change.score)
+        scores = f"score {before} to {after} ({format_score_change(risk_change.rise)})"
         result.rise, result.words = (
-            shift.rise,
-            printable("; ".join(filter(None, [shift.change, scores, describe_main_methods(shift)]))),
+            risk_change.rise,
+            printable("; ".join(filter(None, [risk_change.change, scores, describe_main_methods(risk_change)]))),
         )
-        result.items = sorted(positions[id(row)] for row in shift.rows)
+        result.items = sorted(positions[id(row)] for row in risk_change.rows)
     return result

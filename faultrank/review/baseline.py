@@ -1,4 +1,4 @@
-"""All that a review takes from the commit where a branch began. It depends on that commit alone, so it is cached."""
+"""Measures and caches what a review needs from the merge base, the commit where a branch began."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -26,26 +26,31 @@ from predictor.tables.cells import Floats
 
 
 class Baseline(Struct):
+    """The methods, scores, model and history of the merge base, with which a change is compared."""
+
     inventory: Inventory
-    model: Model  # on the scale of this commit's methods
-    is_adapted: bool
+    model: Model  # with its scaling fixed to this commit's methods
+    is_adapted: bool  # whether the model was fitted to this repository
     packed: bytes  # a row for each method: its score, its lines of code, and the model's features
-    fixes: dict[int, EarlierFixes]  # by row
+    fixes: dict[int, EarlierFixes]  # by the method's row
     companions: list[Companion]
-    sizes: list[int]  # the lines that each earlier change to the main line added and deleted
+    sizes: list[int]  # how many lines each earlier change to the main branch added and deleted
     notes: list[str]  # on the faults and the history
     is_complete: bool  # False where a later run may see more, as after a shallow clone is deepened
 
     @property
     def scores(self) -> Floats:
+        """The score of each method at the merge base."""
         return self._rows[:, 0]
 
     @property
     def lines(self) -> Floats:
+        """The lines of code of each method at the merge base."""
         return self._rows[:, 1]
 
     @property
     def values(self) -> Floats:
+        """The model's features, with a row for each method at the merge base."""
         return self._rows[:, 2:]
 
     @property
@@ -54,6 +59,7 @@ class Baseline(Struct):
 
 
 def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Baseline:
+    """Scores the methods of the merge base's `snapshot`, and gathers what a review needs from its history."""
     history, scored = snapshot.history, score(choice.model, choice.measured)
     lines = choice.measured.numbers["SLOC"]
     values = impute_missing(scored.values, lines).to_numpy()
@@ -71,6 +77,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
 
 
 def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
+    """Returns the recent fixes of each method that had any, by its row."""
     if not (snapshot.history and choice.log):
         return {}
     histories = histories_for(snapshot, "method", [CATALOGUE["RecentFixes"]], choice.log.real_faults)
@@ -84,7 +91,7 @@ def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
 
 
 def _sizes(history: History, paths: list[str]) -> list[int]:
-    """A merged branch is one change, as a pull request is. Lines are counted only for the recent years."""
+    """Returns the lines changed by each recent commit to the main branch. A merged branch counts as one commit."""
     files, sizes = history.paths(paths), []
     for before, after in pairwise(history.revisions):
         commits = history.commits[before.commits : after.commits]
@@ -93,8 +100,13 @@ def _sizes(history: History, paths: list[str]) -> list[int]:
     return list(filter(None, sizes))
 
 
-def cached(head: Snapshot, path: Path, base: MergeBase, named: Model | None, make: Callable[[], Baseline]) -> Baseline:
-    """What `make` gives for the tree at `path`. It is not kept if something outside the commit has a say in it."""
+def cached_baseline(
+    head: Snapshot, path: Path, base: MergeBase, named: Model | None, make: Callable[[], Baseline]
+) -> Baseline:
+    """Returns the merge base's Baseline from the cache, or else calls `make` and stores its result.
+
+    A baseline that depends on anything outside its commit is not stored. `named` is the model that the user chose.
+    """
     common, store = environment_key(head), head.run.cache.store("baselines", Baseline)
     if common is None:
         return make()

@@ -1,4 +1,4 @@
-"""Where a branch began, and for `rank --changed-since`, which files have changed since."""
+"""Finds the commit where a branch began, and what has changed since that commit."""
 
 import os
 from pathlib import Path
@@ -17,13 +17,18 @@ _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI
 
 
 class MergeBase(NamedTuple):
+    """The commit where the measured branch left another branch."""
+
     since: str  # as the user wrote it
     commit: str
     prefix: str  # the path from the top of the repository to the tree: "" or "a/b/"
 
 
 def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> MergeBase:
-    """Where the measured revision left `since`. What was committed there afterwards is not this branch's change."""
+    """Returns the common ancestor of `since` and the measured revision, as `git merge-base` finds it.
+
+    Later commits on `since` are not part of this branch's change. `option` names the user's option in errors.
+    """
     folder = path if path.is_dir() else path.parent
     try:
         prefix = os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
@@ -34,7 +39,9 @@ def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> Mer
         commits = [resolve_commit(folder, name) for name in (since, rev or "HEAD")]
         return MergeBase(since, git(folder, "merge-base", *commits).decode().strip(), prefix)
     except GitError as error:
-        remedy = f"this clone is shallow, so {_DEEPEN}" if is_shallow else "name the branch that this one came from"
+        remedy = (
+            f"this clone is shallow, so {_DEEPEN}" if is_shallow else "name the branch from which this one was created"
+        )
         raise InputError(f"{since} and {rev or 'HEAD'} have no ancestor in common here: {remedy}") from error
     except SourceError as error:
         raise InputError(f"{error}. This clone is shallow: {_DEEPEN}" if is_shallow else str(error)) from error

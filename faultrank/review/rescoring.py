@@ -1,4 +1,4 @@
-"""Scoring changed methods by the baseline's model, on its scale, and with no history later than its commit."""
+"""Scores changed methods with the baseline's model and scaling, using no history after the merge base."""
 
 from collections.abc import Mapping, Sequence
 from posixpath import dirname
@@ -17,13 +17,14 @@ from predictor.models.scoring import score
 from predictor.tables.cells import Floats
 from predictor.tables.table import measured_table
 
-_PEERS = 201  # methods of about the same size
+_PEERS = 201  # how many methods of similar size are averaged
 
 
 def score_changed_methods(head: Snapshot, baseline: Baseline, differences: Differences) -> list[float | None]:
-    """A score for each of the differences that is in a method that still exists.
+    """Returns a score for each difference, or None where it is not in a method that still exists.
 
-    Its code is measured as it is now. Its history is the one that it had, or if it is new, that of its place and size.
+    A method's code is measured as it is now. An edited method keeps the history that it had. A new one gets the history
+    of its file and folder, and otherwise what is typical for its size.
     """
     rows = {
         at: each.after.method.row for at, each in enumerate(differences.changed) if each.after and each.after.method
@@ -33,18 +34,18 @@ def score_changed_methods(head: Snapshot, baseline: Baseline, differences: Diffe
     names, paths = feature_names(baseline.model), differences.outlines.keys()
     measured = method_table(in_languages_of(head, paths).system, paths, ["SLOC", *names]).iloc[list(rows.values())]
     own = measured.reindex(columns=names).to_numpy(dtype=float)
-    known = _as_it_was(baseline, names, [differences.changed[at] for at in rows], differences.renamed)
+    known = _earlier_values(baseline, names, [differences.changed[at] for at in rows], differences.renamed)
     values = np.where(np.isnan(own), known, own)
-    values = np.where(np.isnan(values), _usual(baseline, measured["SLOC"].to_numpy()), values)
+    values = np.where(np.isnan(values), _typical_values(baseline, measured["SLOC"].to_numpy()), values)
     table = measured_table(pd.DataFrame(values, columns=baseline.model.feature_names), str(head.tree.path))
     scores = dict(zip(rows, score(baseline.model, table).scores.tolist(), strict=True))
     return [scores.get(at) for at in range(len(differences.changed))]
 
 
-def _as_it_was(
+def _earlier_values(
     baseline: Baseline, names: Sequence[str], changed: Sequence[Difference], renamed: Mapping[str, str]
 ) -> Floats:
-    """A method's own earlier values; or those that all methods of its file or folder share; else NaN."""
+    """Returns each method's features at the merge base. A new method gets those of its file or folder, or NaN."""
     outlines = baseline.inventory.outlines
     in_file = {renamed.get(path, path): each.rows[0] for path, each in outlines.items() if each.rows}
     in_folder = {dirname(path): each.rows[0] for path, each in outlines.items() if each.rows}
@@ -62,8 +63,11 @@ def _as_it_was(
     return values
 
 
-def _usual(baseline: Baseline, lines: Floats) -> Floats:
-    """The values of methods of these sizes. No history at all would score new code as if it had long been sound."""
+def _typical_values(baseline: Baseline, lines: Floats) -> Floats:
+    """Returns the typical features of methods of these sizes.
+
+    Zeros would not do: they would score new code as if it had been free of faults for years.
+    """
     order = np.argsort(baseline.lines, kind="stable")
     logs = pd.DataFrame(np.arcsinh(baseline.values[order]))
     peers = min(_PEERS, len(order) // 10 + 1)

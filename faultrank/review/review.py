@@ -1,4 +1,4 @@
-"""The one result of `diff`."""
+"""The result of `diff`, from which every output is written."""
 
 import math
 from collections import defaultdict
@@ -15,132 +15,160 @@ from predictor.models.model import Model
 
 DiffLevel = Literal["method", "file", "module"]
 
-RISKY = 0.1  # the share of methods that score as high
+RISKY = 0.1  # a method is risky if it is in this top share of the scores
 
 
 @dataclass
 class ReviewRow:
-    """A changed method, or the changed code that a class or a file has outside its methods, which has no score."""
+    """A changed method, or the changed code of a class or file outside its methods. Only a method has a score."""
 
     difference: Difference
-    file: Entity  # that it counts for: the one that holds it, or that took the place of the one that did
+    file: Entity  # the file that holds it, by its new name if it was renamed
     language: Language
     score: float | None  # None if it was removed
     score_before: float | None  # None if it was added
-    top_share: float | None  # the share of the earlier methods that score as high as its higher side
+    top_share: float | None  # the share of the merge base's methods that reach the higher of its two scores
     findings: list[Finding] = field(default_factory=list)
-    tests: int | None = None  # test files that use it; None if it was removed
+    tests: int | None = None  # how many test files mention it; None if it was removed
     coverage: float | None = None
 
     @property
     def entity(self) -> Entity:
+        """The method, class or file, as it is now or as it was before it was removed."""
         return self.difference.entity
 
     @property
     def change(self) -> ChangeKind:
+        """Whether the code was added, edited or removed."""
         return self.difference.kind
 
     @property
     def lines_changed(self) -> int:
+        """The number of lines added plus the number deleted."""
         return self.difference.lines_changed
 
     @property
     def rise(self) -> float:
+        """The score now minus the score before. A missing score counts as 0."""
         return (self.score or 0) - (self.score_before or 0)
 
     @property
     def is_risky(self) -> bool:
+        """Whether the method still exists and is in the riskiest tenth, before or after the change."""
         return self.score is not None and self.top_share is not None and self.top_share <= RISKY
 
 
 @dataclass
 class RiskChange:
-    """A changed file or module. Code that only moved counts where it is now on both sides, so `rows` explain it all."""
+    """How the score of a changed file or module rose or fell.
+
+    Code that only moved counts for its new place both before and after, so `rows` explain the whole difference.
+    """
 
     entity: Entity
     change: ChangeKind
-    score: float  # of all its methods
-    rows: list[ReviewRow]  # those that did the most to move it the way that it went come first
-    tests: int | None = None  # these two are filled in for the level that was asked for
+    score: float  # the sum over all its methods
+    rows: list[ReviewRow]  # its changed code; the rows that explain most of its rise or fall come first
+    tests: int | None = None  # `tests` and `coverage` are set only at the level that the user asked for
     coverage: float | None = None
 
     @property
     def rise(self) -> float:
+        """The score now minus the score before."""
         return math.fsum(row.rise for row in self.rows)
 
     @property
     def score_before(self) -> float:
+        """The sum of its methods' scores at the merge base."""
         return max(self.score - self.rise, 0.0)
 
     @property
     def lines_changed(self) -> int:
+        """The number of lines added plus the number deleted."""
         return sum(row.lines_changed for row in self.rows)
 
 
 class TreeTotals(NamedTuple):
-    """Of the whole tree, on one side."""
+    """The total score and size of the tree, before or after the change."""
 
     score: float
     lines: int  # of code
 
     @property
     def density(self) -> float:
+        """The score per line of code."""
         return self.score / self.lines if self.lines else 0.0
 
 
 class ChangeSize(NamedTuple):
-    """Of the change, among the repository's own."""
+    """How large a change is, compared with the repository's earlier changes."""
 
-    larger_than: float  # a share of them
-    among: int
+    larger_than: float  # the share of the earlier changes that were smaller
+    among: int  # how many earlier changes there were
 
 
 @dataclass(frozen=True)
 class Review:
+    """Everything that `diff` found about a branch or a release: changed methods, findings and changes in risk."""
+
     source: str
     base: MergeBase
     level: DiffLevel  # the one that was asked for
     rows: list[ReviewRow]  # the first to review comes first
     findings: list[Finding]  # in the order of their rows
-    risk_changes: Mapping[
-        DiffLevel, list[RiskChange]
-    ]  # of files and of modules, from the largest rise to the largest fall
-    lines: Mapping[Entity, int]  # of code, in each of today's files and each that was removed
+    risk_changes: Mapping[DiffLevel, list[RiskChange]]  # for files and modules; the largest rise comes first
+    lines: Mapping[Entity, int]  # the lines of code in each of today's files and each removed file
     before: TreeTotals
     after: TreeTotals
-    size: ChangeSize | None  # None with too few earlier changes
-    tests_changed: int  # files
+    size: ChangeSize | None  # None if there are too few earlier changes to compare with
+    tests_changed: int  # how many test files had their code changed
     has_tests: bool
     model: Model
-    is_adapted: bool  # to this repository
+    is_adapted: bool  # whether the model was fitted to this repository
     notes: list[str] = field(default_factory=list)  # on the changed files, the history and the coverage reports
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Review":
+        """Returns a copy whose notes have been passed through `edited`."""
         return replace(self, notes=edited(self.notes))
 
     @property
     def lines_changed(self) -> int:
+        """The number of lines added plus the number deleted."""
         return sum(row.lines_changed for row in self.rows)
 
 
-def place_of(file: Entity, level: DiffLevel) -> Entity:
+def _file_or_module(file: Entity, level: DiffLevel) -> Entity:
     return file.parent if level == "module" and file.parent else file
 
 
 def risk_changes_at(
     rows: Sequence[ReviewRow], level: DiffLevel, unchanged: Mapping[Entity, float], earlier: Sequence[Entity]
 ) -> list[RiskChange]:
-    """`unchanged` has every file of today with the score of its unchanged methods. `earlier` has those of before."""
+    """Returns a RiskChange for each changed file or module, from the largest rise to the largest fall.
+
+    `unchanged` maps each of today's files to the total score of its unchanged methods. `earlier` lists the files that
+    existed before the change.
+    """
     scores: defaultdict[Entity, float] = defaultdict(float)
     for file, score in unchanged.items():
-        scores[place_of(file, level)] += score
+        scores[_file_or_module(file, level)] += score
     groups = defaultdict(list)
     for row in rows:
-        groups[place_of(row.file, level)].append(row)
-    existed, shifts = {place_of(file, level) for file in earlier}, []
+        groups[_file_or_module(row.file, level)].append(row)
+    existed, risk_changes = {_file_or_module(file, level) for file in earlier}, []
     for place, own in groups.items():
         change: ChangeKind = "removed" if place not in scores else "edited" if place in existed else "added"
         direction = math.copysign(1, math.fsum(row.rise for row in own))
         own.sort(key=lambda row: -direction * row.rise)
-        shifts.append(RiskChange(place, change, scores.get(place, 0) + math.fsum(row.score or 0 for row in own), own))
-    return sorted(shifts, key=lambda shift: (-shift.rise, -shift.lines_changed, shift.entity.file, shift.entity.name))
+        risk_changes.append(
+            RiskChange(place, change, scores.get(place, 0) + math.fsum(row.score or 0 for row in own), own)
+        )
+    return sorted(
+        risk_changes,
+        key=lambda risk_change: (
+            -risk_change.rise,
+            -risk_change.lines_changed,
+            risk_change.entity.file,
+            risk_change.entity.name,
+        ),
+    )

@@ -1,4 +1,4 @@
-"""From the differences between a tree and its baseline to a Review."""
+"""Builds a Review from the differences between a tree and its baseline."""
 
 import math
 from collections.abc import Sequence
@@ -20,18 +20,19 @@ from faultrank.review.review import ChangeSize, DiffLevel, Review, ReviewRow, Ri
 from faultrank.rules.changes.base import Change, Edit, findings_in
 from faultrank.rules.rule import Finding
 
-_DELETED_LINE = 0.25  # of an added one: it is added lines that later fixes are traced to
-_RAREST = 0.001  # a top_share above this adds no more weight
-_FEWEST_CHANGES = 20  # for a change's size to be placed among them
+_DELETED_LINE_WEIGHT = 0.25  # less than an added line, because later fixes are traced to added lines
+_SMALLEST_TOP_SHARE = 0.001  # methods that rank even higher get no more weight
+_FEWEST_CHANGES = 20  # that must exist before a change's size is compared with them
 _NAMES_IN_A_NOTE = 3
 
 
 def build_review(
     source: str, head: Snapshot, base: MergeBase, baseline: Baseline, level: DiffLevel, reports: Sequence[Report]
 ) -> Review:
+    """Compares the tree `head` with the baseline, scores what changed, and runs the rules on the change."""
     coverage = Coverage.of(reports, head)
     differences = changes_since(head, baseline.inventory)
-    rows = sorted(_rows(head, baseline, differences), key=_order)
+    rows = sorted(_rows(head, baseline, differences), key=_review_order)
     change = _change(head, rows, baseline, differences)
     findings = _attach(findings_in(change), rows)
 
@@ -39,8 +40,8 @@ def build_review(
     earlier = [file_entity(each.source) for each in baseline.inventory.outlines.values()]
     earlier += [file for file in unchanged if file.file in differences.renamed.values()]
     levels: list[DiffLevel] = ["file", "module"]
-    shifts = {each: risk_changes_at(rows, each, unchanged, earlier) for each in levels}
-    _add_tests([*rows, *shifts.get(level, ())], in_languages_of(head, differences.outlines), coverage)
+    risk_changes = {each: risk_changes_at(rows, each, unchanged, earlier) for each in levels}
+    _add_tests([*rows, *risk_changes.get(level, ())], in_languages_of(head, differences.outlines), coverage)
 
     lines = {path: outline.lines for path, outline in baseline.inventory.outlines.items()}
     before = TreeTotals(float(baseline.scores.sum()), sum(lines.values()))
@@ -54,8 +55,8 @@ def build_review(
         level=level,
         rows=rows,
         findings=findings,
-        risk_changes=shifts,
-        lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in shifts["file"]))},
+        risk_changes=risk_changes,
+        lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in risk_changes["file"]))},
         before=before,
         after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=_size(sum(row.lines_changed for row in rows), baseline.sizes),
@@ -63,7 +64,7 @@ def build_review(
         has_tests=change.has_tests,
         model=baseline.model,
         is_adapted=baseline.is_adapted,
-        notes=[*_unparsed(baseline, differences), *baseline.notes, *coverage.notes],
+        notes=[*_unparsed_notes(baseline, differences), *baseline.notes, *coverage.notes],
     )
 
 
@@ -81,10 +82,13 @@ def _rows(head: Snapshot, baseline: Baseline, differences: Differences) -> list[
     return rows
 
 
-def _order(row: ReviewRow) -> tuple[float, str, int]:
-    """A line counts twice in the riskiest tenth of the methods, three times in the top 1%, and four times at most."""
-    lines = len(row.difference.added) + _DELETED_LINE * len(row.difference.deleted)
-    weight = 1 if row.top_share is None else 1 - math.log10(max(row.top_share, _RAREST))
+def _review_order(row: ReviewRow) -> tuple[float, str, int]:
+    """Sorts the most changed lines first, weighted by risk.
+
+    A line counts twice in the riskiest tenth of the methods, three times in the top 1%, and four times at most.
+    """
+    lines = len(row.difference.added) + _DELETED_LINE_WEIGHT * len(row.difference.deleted)
+    weight = 1 if row.top_share is None else 1 - math.log10(max(row.top_share, _SMALLEST_TOP_SHARE))
     return -lines * weight, row.entity.file, row.entity.line
 
 
@@ -108,7 +112,7 @@ def _attach(findings: Sequence[Finding], rows: Sequence[ReviewRow]) -> list[Find
 
 
 def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differences) -> dict[Entity, float]:
-    """For each of today's files. A method that has not changed keeps its score, wherever it is now."""
+    """Returns the total score of the unchanged methods in each of today's files. A moved method keeps its score."""
     scores, earlier = dict.fromkeys(head.paths, 0.0), baseline.inventory.outlines
     owners = {row: differences.renamed.get(path, path) for path, outline in earlier.items() for row in outline.rows}
     owners |= {was.method.row: now.entity.file for was, now in differences.unchanged if was.method}
@@ -131,8 +135,12 @@ def _size(lines: int, earlier: Sequence[int]) -> ChangeSize | None:
     return ChangeSize(sum(size < lines for size in earlier) / len(earlier), len(earlier))
 
 
-def _unparsed(baseline: Baseline, differences: Differences) -> list[str]:
+def _unparsed_notes(baseline: Baseline, differences: Differences) -> list[str]:
     sides = baseline.inventory.outlines, differences.outlines
     paths = [path for path in sorted(differences.touched) if any(path in s and s[path].has_failed for s in sides)]
     names = first_few(paths, _NAMES_IN_A_NOTE)
-    return [f"Changed files that could not be parsed, and so are compared whole: {names}."] if paths else []
+    return (
+        [f"These changed files could not be parsed, so each is compared as a whole and not by method: {names}."]
+        if paths
+        else []
+    )

@@ -1,1 +1,1 @@
-"""A Review in words, as a table, as a pull-request comment and as SARIF."""
+"""Writes a Review as a table, a pull-request comment or SARIF."""

@@ -1,4 +1,4 @@
-"""The tables that people read, in the terminal and in a comment."""
+"""Builds the cells of a review's tables, for the terminal, the comment and the report."""
 
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from faultrank.review.review import DiffLevel, Review, ReviewRow, RiskChange
 
 
 class RowCells(NamedTuple):
+    """The text of each column for one changed method."""
+
     name: str
     change: str
     lines: str
@@ -23,6 +25,8 @@ class RowCells(NamedTuple):
 
 
 class RiskChangeCells(NamedTuple):
+    """The text of each column for one changed file or module."""
+
     change: str
     before: str
     after: str
@@ -31,6 +35,7 @@ class RiskChangeCells(NamedTuple):
 
 
 def row_cells(review: Review, row: ReviewRow) -> RowCells:
+    """Returns the text of each column for a changed method."""
     added, deleted = len(row.difference.added), len(row.difference.deleted)
     lines = " ".join([f"+{added:,}"] * bool(added) + [f"-{deleted:,}"] * bool(deleted))
     scores = dict.fromkeys(filter(None, map(format_score, (row.score_before, row.score))))
@@ -44,22 +49,26 @@ def row_cells(review: Review, row: ReviewRow) -> RowCells:
     )
 
 
-def risk_change_cells(shift: RiskChange) -> RiskChangeCells:
-    name = shift.entity.file or shift.entity.name
+def risk_change_cells(risk_change: RiskChange) -> RiskChangeCells:
+    """Returns the text of each column for a changed file or module."""
+    name = risk_change.entity.file or risk_change.entity.name
     return RiskChangeCells(
-        format_score_change(shift.rise),
-        format_score(shift.score_before),
-        format_score(shift.score),
+        format_score_change(risk_change.rise),
+        format_score(risk_change.score_before),
+        format_score(risk_change.score),
         name,
-        describe_main_methods(shift),
+        describe_main_methods(risk_change),
     )
 
 
 def rises_and_falls(review: Review, level: DiffLevel | None = None) -> dict[str, list[RiskChange]]:
-    """By their titles, each with the largest first."""
-    shifts = review.risk_changes[level or review.level]
+    """Returns the files or modules whose risk rose, and those whose risk fell, under a title for each list.
+
+    The largest change in each list comes first. An empty list is left out.
+    """
+    risk_changes = review.risk_changes[level or review.level]
     sides = {
-        "Where risk rose": [each for each in shifts if each.rise > 0],
-        "Where risk fell": [each for each in reversed(shifts) if each.rise < 0],
+        "Where risk rose": [each for each in risk_changes if each.rise > 0],
+        "Where risk fell": [each for each in reversed(risk_changes) if each.rise < 0],
     }
     return {title: own for title, own in sides.items() if own}

@@ -1,4 +1,4 @@
-"""A review as a pull-request comment that fits one screen. What does not fit is folded away."""
+"""Writes a review as a pull-request comment that fits on one screen, with the rest in collapsed sections."""
 
 import math
 from pathlib import PurePosixPath
@@ -20,12 +20,13 @@ from faultrank.review.review import Review, ReviewRow, RiskChange
 from faultrank.rules.changes.lines import first_changed_line
 from faultrank.rules.rule import Finding
 
-_IN_SIGHT = 5  # findings, and rows of each table
-_ROOM = LIMIT // 5  # for each of the parts, of which there are at most four
+_VISIBLE = 5  # how many findings, and rows of each table, are shown before the rest are collapsed
+_ROOM = LIMIT // 5  # the size allowed for each section; there are at most four
 _ROW_HEADER = "| Method | Where | Change | Risk | Tests |\n| --- | --- | --- | --- | --- |\n"
 
 
 def as_comment(review: Review) -> str:
+    """Returns the review as Markdown for a pull request. A small change with no findings gets a single line."""
     opening = f"**faultrank** {_text(headline(review))}"
     is_quiet = not review.findings and len(review.rows) <= 1 and not any(row.is_risky for row in review.rows)
     if not review.rows or (is_quiet and review.level == "method" and not review.notes):
@@ -33,19 +34,19 @@ def as_comment(review: Review) -> str:
     parts = [f"{opening}\n\n"]
     if review.level == "method":
         findings = [_finding(each) for each in sorted(review.findings, key=_urgency)]
-        parts.append(_part("To check", "", findings))
-        parts.append(_part("Read in this order", _ROW_HEADER, [_row(review, row) for row in review.rows]))
-        meaning = (
-            "Risk is a method's place among all the methods here. It says where to look, and is not a fault found."
-        )
+        parts.append(_section("To check", "", findings))
+        parts.append(_section("Read in this order", _ROW_HEADER, [_row(review, row) for row in review.rows]))
+        meaning = "Risk is a method's rank among all methods here. It says where to look, not that a fault was found."
     else:
         parts.append(f"{describe_trend(review)}\n\n")
         header = (
             f"| Change | Before | After | {review.level.capitalize()} | Methods |\n| --: | --: | --: | --- | --- |\n"
         )
-        parts += [_part(title, header, list(map(_shift, own))) for title, own in rises_and_falls(review).items()]
+        parts += [
+            _section(title, header, list(map(_risk_change_row, own))) for title, own in rises_and_falls(review).items()
+        ]
         meaning = score_caption(review)
-    # These qualify what is above, so they are not folded away.
+    # The notes say how far the results above can be trusted, so they are not collapsed.
     *notes, model = review_notes(review)
     parts += [f"{_text(note)}\n\n" for note in lines_that_fit(notes, _ROOM)]
     return (
@@ -58,13 +59,15 @@ def _urgency(finding: Finding) -> float:
     return finding.rule.priority if finding.rule.is_omission else math.inf
 
 
-def _part(title: str, header: str, lines: list[str]) -> str:
+def _section(title: str, header: str, lines: list[str]) -> str:
     if not lines:
         return ""
     kept = lines_that_fit(lines, _ROOM)
-    rest = f"{len(lines) - _IN_SIGHT:,} more" + ("" if kept == lines else ", as far as they fit: CSV has them all")
-    more = collapsed_section(rest, header + "".join(kept[_IN_SIGHT:])) if lines[_IN_SIGHT:] else ""
-    return f"**{title}**\n\n{header}{''.join(kept[:_IN_SIGHT])}\n{more}"
+    rest = f"{len(lines) - _VISIBLE:,} more" + (
+        "" if kept == lines else " (not all fit here; the CSV output has them all)"
+    )
+    more = collapsed_section(rest, header + "".join(kept[_VISIBLE:])) if lines[_VISIBLE:] else ""
+    return f"**{title}**\n\n{header}{''.join(kept[:_VISIBLE])}\n{more}"
 
 
 def _finding(finding: Finding) -> str:
@@ -79,8 +82,8 @@ def _row(review: Review, row: ReviewRow) -> str:
     return table_row([_code(cells.name), place, f"{cells.change}, {cells.lines}", cells.risk, tests])
 
 
-def _shift(shift: RiskChange) -> str:
-    cells = risk_change_cells(shift)
+def _risk_change_row(risk_change: RiskChange) -> str:
+    cells = risk_change_cells(risk_change)
     return table_row([cells.change, cells.before, cells.after, _code(cells.name), _text(cells.methods)])
 
 

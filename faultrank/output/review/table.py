@@ -1,4 +1,4 @@
-"""A review as the table that the API returns and `-o` writes."""
+"""Writes a review as the table that the API returns and `-o` writes."""
 
 import pandas as pd
 
@@ -24,10 +24,11 @@ _TYPES |= dict.fromkeys(["score", "score_before", "coverage"], "float64")
 
 
 def review_frame(review: Review) -> pd.DataFrame:
+    """Returns a row for each changed method, file or module. The notes and the tree's totals are in `attrs`."""
     if review.level == "method":
-        records = list(map(_of_row, review.rows))
+        records = list(map(_row_record, review.rows))
     else:
-        records = list(map(_of_shift, review.risk_changes[review.level]))
+        records = list(map(_risk_change_record, review.risk_changes[review.level]))
     columns = ["rank", *_IDENTITY[review.level], *_FIGURES, *(["methods"] if review.level != "method" else [])]
     frame = pd.DataFrame([{"rank": rank, **each} for rank, each in enumerate(records, 1)], columns=columns)
     frame = frame.astype({name: _TYPES.get(name, "str") for name in columns})
@@ -41,7 +42,7 @@ def review_frame(review: Review) -> pd.DataFrame:
     return frame
 
 
-def _of_row(row: ReviewRow) -> dict[str, object]:
+def _row_record(row: ReviewRow) -> dict[str, object]:
     entity, is_method = row.entity, row.entity.level == "method"
     owner = entity.parent if is_method and entity.parent else entity
     lines = row.difference.added or row.difference.deleted
@@ -57,17 +58,17 @@ def _of_row(row: ReviewRow) -> dict[str, object]:
     }
 
 
-def _of_shift(shift: RiskChange) -> dict[str, object]:
-    return _figures(shift) | {
-        "language": "+".join(sorted({row.language for row in shift.rows})),
-        "module": shift.entity.module,
-        "file": shift.entity.file,
+def _risk_change_record(risk_change: RiskChange) -> dict[str, object]:
+    return _figures(risk_change) | {
+        "language": "+".join(sorted({row.language for row in risk_change.rows})),
+        "module": risk_change.entity.module,
+        "file": risk_change.entity.file,
         "findings": "; ".join(
             f"{display_name(row.entity)}, {each}"
-            for row in shift.rows
+            for row in risk_change.rows
             for each in map(describe_with_line, row.findings)
         ),
-        "methods": describe_main_methods(shift),
+        "methods": describe_main_methods(risk_change),
     }
 
 

@@ -1,4 +1,4 @@
-"""The sentences that all of a review's outputs share."""
+"""Builds the phrases and sentences that all outputs of a review share."""
 
 import math
 from collections import Counter
@@ -15,12 +15,12 @@ from faultrank.output.wording import describe_model, predicted_faults
 from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
 
 _METHODS_NAMED = 3
-_LEAST_SHARE = 0.1  # of the first method's part in a shift, for another to be named
-_STEADY = 0.00005  # a smaller change of the whole would be shown as 0.00%
+_LEAST_SHARE = 0.1  # a method is named if it moved the score by at least this share of what the first one did
+_SMALLEST_MOVEMENT = 0.00005  # a smaller change of the total would be shown as 0.00%
 
 
 def display_name(entity: Entity) -> str:
-    """Of a row: `Class.method`, or what stands for the code outside methods."""
+    """Returns `Class.method`, or a name for the code that a class or file has outside its methods."""
     if entity.level == "method":
         return ".".join(filter(None, [simple_name(entity.parent.name) if entity.parent else "", entity.name]))
     if entity.level == "class":
@@ -29,47 +29,49 @@ def display_name(entity: Entity) -> str:
 
 
 def describe_risk(row: ReviewRow) -> str:
-    """Where it ranks for risk, if that is high."""
+    """Returns a phrase such as "top 3%" for a method in the riskiest tenth, and "" for any other."""
     if row.top_share is None or row.top_share > RISKY:
         return ""
     return f"top {max(math.ceil(round(100 * row.top_share, 6)), 1)}%"
 
 
 def describe_row_tests(review: Review, row: ReviewRow) -> str:
-    """Only risky code is marked in capitals."""
+    """Returns a phrase on how well a changed method is tested. A warning is in capitals only for a risky method."""
     if row.tests is None or row.entity.level != "method":
         return ""
-    words = "".join(describe_tests(row.tests, row.coverage, review.has_tests))
+    is_in_class = bool(row.entity.parent and row.entity.parent.name)
+    words = "".join(describe_tests(row.tests, row.coverage, review.has_tests, is_in_class))
     return words if row.is_risky else words.lower()
 
 
-def describe_main_methods(shift: RiskChange) -> str:
-    """The methods that did the most to move a file or a module."""
-    rows = [row for row in shift.rows if row.rise * shift.rise > 0]
+def describe_main_methods(risk_change: RiskChange) -> str:
+    """Names the methods that did the most to raise or lower the score of a file or module."""
+    rows = [row for row in risk_change.rows if row.rise * risk_change.rise > 0]
     named = [row for row in rows[:_METHODS_NAMED] if abs(row.rise) >= _LEAST_SHARE * abs(rows[0].rise)]
     parts = [f"{display_name(row.entity)} {row.change} ({format_score_change(row.rise)})" for row in named]
-    others = sum(bool(row.rise) for row in shift.rows) - len(named)
-    rest = shift.rise - math.fsum(row.rise for row in named)
+    others = sum(bool(row.rise) for row in risk_change.rows) - len(named)
+    rest = risk_change.rise - math.fsum(row.rise for row in named)
     return ", ".join([*parts, *([f"{others:,} more ({format_score_change(rest)})"] if others else [])])
 
 
 def format_score(score: float | None) -> str:
-    """With two significant digits at least, as a method's score may be very small."""
+    """Formats a score with at least two significant digits, because a method's score can be very small."""
     if not score:
         return "" if score is None else "0"
     return f"{score:,.{min(max(2, 1 - math.floor(math.log10(abs(score)))), 6)}f}"
 
 
 def format_score_change(rise: float) -> str:
+    """Formats a rise or fall in score with its sign."""
     return f"{'+' * (rise > 0)}{format_score(rise)}"
 
 
 def headline(review: Review) -> str:
-    """All that is said of a change with no rows."""
+    """Returns the sentences that say how much code changed, and how that compares with earlier changes."""
     since, rows = review.base.since, review.rows
     if not rows:
         tests = f"; {counted(review.tests_changed, 'test file')} changed" if review.tests_changed else ""
-        return f"No measured code has changed since {since}, comments, spacing and moved code aside{tests}."
+        return f"No measured code has changed since {since} (comments, spacing and moves are ignored){tests}."
     kinds = Counter(row.change for row in rows if row.entity.level == "method")
     methods = ", ".join(f"{kinds[kind]:,} {kind}" for kind in get_args(ChangeKind) if kinds[kind])
     files = counted(len(review.risk_changes["file"]), "file")
@@ -83,22 +85,23 @@ def headline(review: Review) -> str:
 
 
 def describe_trend(review: Review) -> str:
-    """Which way the whole went."""
+    """Returns a sentence on whether the risk of the whole tree rose or fell."""
     before, after = review.before, review.after
     return (
-        f"Risk {_moved(before.score, after.score)} in total and {_moved(before.density, after.density)} per line of "
+        f"Risk {_describe_movement(before.score, after.score)} in total and {_describe_movement(before.density, after.density)} per line of "
         f"code, as the code went from {before.lines:,} to {after.lines:,} lines."
     )
 
 
-def _moved(before: float, after: float) -> str:
+def _describe_movement(before: float, after: float) -> str:
     change = after / before - 1 if before else 0
-    if abs(change) < _STEADY:
-        return "held steady"
+    if abs(change) < _SMALLEST_MOVEMENT:
+        return "did not change"
     return f"{'rose' if change > 0 else 'fell'} {f'{abs(change):.2%}' if abs(change) < 0.01 else percent(abs(change))}"
 
 
 def score_caption(review: Review, level: DiffLevel | None = None) -> str:
+    """Returns the caption that says what the scores in a table mean."""
     model = review.model
     is_count = review.is_adapted and model.expected_within
     meaning = f"the expected number of {predicted_faults(model)}" if is_count else "relative risk"
@@ -106,6 +109,7 @@ def score_caption(review: Review, level: DiffLevel | None = None) -> str:
 
 
 def review_notes(review: Review) -> list[str]:
-    scale = f"It scores both sides, with the history up to {short_id(review.base.commit)}."
+    """Returns the summary's sentences. The last one describes the model."""
+    scale = f"It scores the code before and after the change, with the history up to {short_id(review.base.commit)}."
     is_unconfirmed = any(finding.details.relies_on_commit_messages() for finding in review.findings)
     return [*review.notes, *([UNCONFIRMED] if is_unconfirmed else []), f"Model: {describe_model(review.model, scale)}"]

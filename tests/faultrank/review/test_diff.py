@@ -146,7 +146,7 @@ def test_findings_from_the_code(branch):
     ]
 
 
-def test_a_lock_that_moves_to_a_new_method_neither_came_nor_went(branch):
+def test_a_lock_that_moves_to_a_new_method_is_neither_added_nor_removed(branch):
     block = "        synchronized (this) {\n            size -= n;\n        }\n"
     split = LAST.replace(block, "        shrink(n);\n").replace(
         "size;\n", f"size;\nvoid shrink(int n) {{\n{block}}}\n", 1
@@ -188,7 +188,7 @@ def test_files_and_modules_say_where_risk_rose_and_fell(branch):
 
 def test_risky_code_that_no_test_reaches_is_marked_and_scores_stay(branch, tmp_path):
     plain, report = diff(branch, {"core/Pool.java": EDITED}), tmp_path / "lcov.info"
-    assert "**NO TEST names it**" in written(branch, "a.md")
+    assert "**NO TEST mentions its class**" in written(branch, "a.md")
     report.write_text("SF:core/Pool.java\nDA:6,0\nDA:9,0\nDA:15,1\nend_of_record\n")
     covered = diff(branch, coverage=report)
     assert (covered["coverage"].tolist(), covered["score"].tolist()) == ([0], plain["score"].tolist())
