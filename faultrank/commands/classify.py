@@ -41,7 +41,7 @@ def classify(
     """
     from faultrank.api.classify import classify_reports
     from faultrank.fault_lists.update import write_list
-    from predictor.trackers.row_checksums import without_seal
+    from predictor.trackers.row_checksums import without_checksum
 
     show_progress("Reading the reports")
     found = classify_reports(export)
@@ -51,7 +51,7 @@ def classify(
     else:
         shown = table.head(_ROWS_SHOWN)
         print_table(
-            shown.assign(evidence=shown["evidence"].map(without_seal)),
+            shown.assign(evidence=shown["evidence"].map(without_checksum)),
             title=f"The first {len(shown)} of {len(table):,} reports" if len(shown) < len(table) else "",
             caption="-o types.csv writes every row, for you to correct.",
         )

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from predictor.fault_types import parse_fault_type
 from predictor.trackers.dates import possible_days
 from predictor.trackers.report import id_key
-from predictor.trackers.row_checksums import ANY_MARK, SEAL, SPACED_SEAL, seal_of, stored_classification
+from predictor.trackers.row_checksums import ANY_MARK, SEAL, SPACED_SEAL, stored_checksum, stored_classification
 
 _SEALED_COLUMNS = ("id", "commit", "date", "file", "class", "type", "evidence", "summary")
 
@@ -35,7 +35,7 @@ def with_mark(evidence: str, mark: str, intact_row: Mapping[str, str] | None = N
 
 def is_intact(row: Mapping[str, str]) -> bool:
     """Returns whether the row still matches its checksum, which means that nobody has edited it."""
-    return seal_of(row) == _seal(row)
+    return stored_checksum(row) == _seal(row)
 
 
 def has_entered_type(row: Mapping[str, str]) -> bool:

@@ -19,7 +19,7 @@ from predictor.fault_types import parse_fault_type
 from predictor.tables.sheets import decoded, fold
 from predictor.trackers.dates import possible_days, read_days
 from predictor.trackers.recognition import is_fault_list
-from predictor.trackers.row_checksums import seal_of
+from predictor.trackers.row_checksums import stored_checksum
 
 _REQUIRED = {"id", "commit", "type", "file", "class", "method"}
 _CONFLICT = re.compile(r"^<{7} .*\[v\d+:.*^>{7} ", re.MULTILINE | re.DOTALL)  # git's markers, around a sealed row
@@ -51,7 +51,7 @@ class SavedRow:
     @property
     def is_generated(self) -> bool:
         """Returns whether faultrank wrote the row, even if a person edited it afterwards."""
-        return bool(self.mark or seal_of(self.cells))
+        return bool(self.mark or stored_checksum(self.cells))
 
     @property
     def is_fault(self) -> bool:

@@ -24,7 +24,7 @@ from predictor.models.scoring import missing_features
 from predictor.tables.columns import find
 from predictor.tables.datasets import has_label, label_table
 from predictor.tables.fault_lists import FaultList
-from predictor.tables.joining import level_of
+from predictor.tables.joining import fault_list_level
 from predictor.tables.table import LEVELS, Table, measured_table
 from predictor.targets import Target, target_named
 
@@ -133,7 +133,7 @@ def _fit_on_today(snapshot: Snapshot, faults: FaultList, level: Level) -> ModelC
     def rows(of: Level, metrics: list[str] | None) -> Table:
         return measured_table(metrics_table(snapshot, of, metrics, free_functions=True), str(snapshot.tree.path))
 
-    labelled_level = level_of(faults, {each: rows(each, ["SLOC"]) for each in ("file", "class", "module")})
+    labelled_level = fault_list_level(faults, {each: rows(each, ["SLOC"]) for each in ("file", "class", "module")})
     table = rows(min(labelled_level, level, key=LEVELS.index), None)
     return _fit_on_table(table, faults, faults.target, fault_log(snapshot))
 

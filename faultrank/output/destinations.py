@@ -28,12 +28,12 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
         raise InputError(f"cannot write {path}: it is read-only; write to another name")
     if sys.platform == "win32" and _is_locked(path):
         raise InputError(f"cannot write {path}: it is open in another program; close it")
-    from predictor.trackers.recognition import is_fault_list, is_sealed
+    from predictor.trackers.recognition import has_row_checksums, is_fault_list
 
     paths = [each for each in inputs if isinstance(each, str | os.PathLike)]
     paths += [file for each in paths if os.path.isdir(each) for file in _read_with(Path(each), path)]  # noqa: PTH112
     is_input = any(os.path.isfile(each) and path.samefile(each) for each in paths)  # noqa: PTH113 (any text may come)
-    if is_input and not (merges and is_sealed(path)):
+    if is_input and not (merges and has_row_checksums(path)):
         raise InputError(f"{path} is an input of this command, and would be lost: write to another name")
     if not merges and is_fault_list(path):
         raise InputError(f"{path} is a fault list, and would be lost: write to another name, or delete it first")

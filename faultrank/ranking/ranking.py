@@ -13,7 +13,7 @@ from extractor.history.commits import Revision
 from extractor.levels import Level
 from faultrank.learning.choice import ModelChoice
 from predictor.models.model import Model
-from predictor.models.scoring import Scored
+from predictor.models.scoring import ScoredTable
 from predictor.ranking.order import Order
 from predictor.tables.table import Table, measured_table
 from predictor.targets import Target
@@ -60,7 +60,7 @@ class Ranking:
     order: Order
     target: Target
     choice: ModelChoice
-    scored: Scored  # the scores of the rows of `choice.measured`
+    scored: ScoredTable  # the scores of the rows of `choice.measured`
     notes: SummaryNotes
     tree: TreeSummary | None = None  # None for a table of metrics
     changed: ChangedFiles | None = None

@@ -19,8 +19,8 @@ from faultrank.ranking.ranking import Ranking, SummaryNotes, TreeSummary
 from faultrank.ranking.tree_ranking import TreeRanking
 from faultrank.reasons.builder import ReasonBuilder, is_additive, reason_builders
 from faultrank.reasons.constructs import CONSTRUCT_METRICS, constructs_of
-from predictor.evaluation.known_faults import LEAKED, known_fault_notes
-from predictor.models.scoring import Scored, score
+from predictor.evaluation.known_faults import LEAKAGE_NOTE, known_fault_notes
+from predictor.models.scoring import ScoredTable, score
 from predictor.ranking.explanations import scored_rows
 from predictor.ranking.order import Order, in_order
 from predictor.ranking.roll_up import Tables, roll_up
@@ -81,7 +81,7 @@ def rank_tree(
     if fitted_for is not target:
         notes.append(f"The model was not fitted for --target {target.name}: drop --model to use one that was.")
     if _counts_the_listed_fixes(snapshot, choice, until):
-        notes.append(LEAKED)
+        notes.append(LEAKAGE_NOTE)
     elif choice.unseen:
         notes += _track_record(choice, tables[level], measured_table(tables[level], source))
     labels = [*choice.notes, *(choice.log.unconfirmed_notes if choice.log and snapshot.history else [])]
@@ -138,7 +138,7 @@ def _counts_the_listed_fixes(snapshot: Snapshot, choice: ModelChoice, until: dat
     return has_earlier_faults(snapshot.required_history, choice.unseen, undated_are_later=until is not None)
 
 
-def _explain_modules(modules: pd.DataFrame, builder: ReasonBuilder, scored: Scored, rows: pd.DataFrame) -> None:
+def _explain_modules(modules: pd.DataFrame, builder: ReasonBuilder, scored: ScoredTable, rows: pd.DataFrame) -> None:
     """A metric raised a module's score as far as it raised those of its rows, each by its weight in the sum."""
     metrics = [name for name in scored.values if is_additive(str(name))]
     if not metrics:
@@ -146,7 +146,7 @@ def _explain_modules(modules: pd.DataFrame, builder: ReasonBuilder, scored: Scor
     groups, weights = rows["module"].to_numpy(), rows["score"].to_numpy()
     totals = pd.Series(weights).groupby(groups).sum()
     parts = scored.parts[metrics].mul(weights, axis=0).groupby(groups).sum().div(totals.where(totals > 0, 1), axis=0)
-    raised = Scored(totals, scored.values[metrics].groupby(groups).sum(), parts).contributions()
+    raised = ScoredTable(totals, scored.values[metrics].groupby(groups).sum(), parts).contributions()
     positions = [builder.position_of_module(name) for name in modules["module"]]
     _annotate(modules, "position", positions)
     _annotate(modules, "contributions", [() if at is None else raised[at] for at in positions])

@@ -23,7 +23,7 @@ from faultrank.levels import TRAITS
 from faultrank.reasons.activity import ActivityFinder, histories_behind
 from faultrank.reasons.percentiles import Percentiles, percentiles_of
 from faultrank.reasons.reason import Activity, MetricLocation, Reason
-from predictor.models.scoring import Contribution, Scored
+from predictor.models.scoring import Contribution, ScoredTable
 from predictor.tables.cells import Floats
 
 
@@ -115,7 +115,7 @@ class ReasonBuilder:
         return None
 
 
-def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: Scored) -> dict[Level | None, ReasonBuilder]:
+def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: ScoredTable) -> dict[Level | None, ReasonBuilder]:
     """Of the scored rows, and of the modules in the order of their names. The snapshot must still be open."""
     level = choice.measured.level or "file"
     if level == "module":

@@ -68,13 +68,15 @@ def cross_validate(study: CrossValidationData, repeats: int, jobs: int) -> Itera
     # Regression is stratified too, as its measures mean nothing on a fold with no faults.
     strata = study.faults > 0 if study.task == "regression" else study.outcome
     splits = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=SEED).split(study.x, strata)
-    yield from Parallel(jobs, return_as="generator")(delayed(_fold)(study, train, test) for train, test in splits)
+    yield from Parallel(jobs, return_as="generator")(
+        delayed(_evaluate_fold)(study, train, test) for train, test in splits
+    )
 
 
-def _fold(study: CrossValidationData, train: Positions, test: Positions) -> FoldResult:
+def _evaluate_fold(study: CrossValidationData, train: Positions, test: Positions) -> FoldResult:
     """Trains every candidate on the `train` rows, and measures it on the `test` rows."""
     prepared = preprocessing_pipeline().fit(study.x[train])
-    seen, unseen, y = prepared.transform(study.x[train]), prepared.transform(study.x[test]), study.outcome[train]
+    x_train, x_test, y = prepared.transform(study.x[train]), prepared.transform(study.x[test]), study.outcome[train]
     algorithms = REGRESSORS if study.task == "regression" else CLASSIFIERS
     lines = None if study.size is None else np.nan_to_num(study.x[test, study.size]).clip(min=0)
 
@@ -84,16 +86,16 @@ def _fold(study: CrossValidationData, train: Positions, test: Positions) -> Fold
             warnings.catch_warnings(action="ignore"),
             config_context(assume_finite=True, skip_parameter_validation=True),
         ):
-            learner = algorithms[algorithm].make(len(train), len(columns)).fit(seen[:, columns], y)
+            learner = algorithms[algorithm].make(len(train), len(columns)).fit(x_train[:, columns], y)
             assess = _regression_measures if study.task == "regression" else _class_measures
-            measures, scores = assess(study, learner, unseen[:, columns], study.outcome[test])
+            measures, scores = assess(study, learner, x_test[:, columns], study.outcome[test])
         if lines is not None:
             measures["recall_20_code"] = accuracy.recall_at_fifth_of_code(study.faults[test], scores, lines)
         return measures
 
     result = FoldResult({}, {}, {})
     for name, columns in study.metric_sets.items():
-        result.selected[name] = [columns[at] for at in StepwiseSelector().fit(seen[:, columns], y).chosen_]
+        result.selected[name] = [columns[at] for at in StepwiseSelector().fit(x_train[:, columns], y).chosen_]
         for selection, used in (("none", columns), ("stepwise", result.selected[name])):
             result.measures.update({Candidate(name, selection, each): trial(each, used) for each in algorithms})
     if study.size is not None and lines is not None:

@@ -12,7 +12,7 @@ SMALLEST_FIRST = "smallest first"
 
 # Each of these measures may take its best value from a different predictor. The others (F, precision and recall) come
 # from one confusion matrix, so they must all come from one classifier.
-_OWN_BEST = ("AUC", "recall_20_code", "pearson", "R2", "top20", "top20_normalized")
+_INDEPENDENT_MEASURES = ("AUC", "recall_20_code", "pearson", "R2", "top20", "top20_normalized")
 
 
 class SizeBaseline(NamedTuple):
@@ -29,13 +29,15 @@ def best_of_size(trials: Sequence[Mapping[str, Mapping[str, float]]]) -> SizeBas
     a baseline: an algorithm could beat it just by fitting a different curve to size.
     """
 
-    def values(use: str, measure: str) -> Floats:
-        return np.array([fold[use][measure] for fold in trials])
+    def values(trial_name: str, measure: str) -> Floats:
+        return np.array([fold[trial_name][measure] for fold in trials])
 
     def best(measure: str) -> str:
-        uses = [use for use, measures in trials[0].items() if measure in measures]
-        return max(uses, key=lambda use: round(values(use, measure).mean(), 9))  # in a tie, a plain sort by size wins
+        trial_names = [trial_name for trial_name, measures in trials[0].items() if measure in measures]
+        return max(
+            trial_names, key=lambda trial_name: round(values(trial_name, measure).mean(), 9)
+        )  # in a tie, a plain sort by size wins
 
     names = dict.fromkeys(name for measures in trials[0].values() for name in measures)
-    best_by = {name: best(name if name in _OWN_BEST else "F") for name in names}
-    return SizeBaseline({name: values(use, name) for name, use in best_by.items()}, best_by)
+    best_by = {name: best(name if name in _INDEPENDENT_MEASURES else "F") for name in names}
+    return SizeBaseline({name: values(trial_name, name) for name, trial_name in best_by.items()}, best_by)

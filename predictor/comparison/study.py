@@ -113,7 +113,7 @@ def compare(
     if task not in get_args(Task):
         raise DataError(f"unknown task {task!r}: choose {', '.join(get_args(Task))}")
     if repeats < 1:
-        raise DataError("cross-validation takes at least one repeat")
+        raise DataError("cross-validation needs at least one repeat")
     names = data.varying
     folded = {fold(name) for name in proposed}
     traditional = [at for at, name in enumerate(names) if fold(name) not in folded]
@@ -139,21 +139,21 @@ def compare(
         candidates.append(SIZE_ALONE)
         for measure, values in folds.items():
             values[SIZE_ALONE] = baseline.folds[measure]
-    floor = {} if task == "regression" else all_clean_baseline(study)
-    tests = significance_tests(folds, task, floor)
+    all_clean = {} if task == "regression" else all_clean_baseline(study)
+    tests = significance_tests(folds, task, all_clean)
     means = {measure: [values.mean() for values in each.values()] for measure, each in folds.items()}
     results = pd.DataFrame(candidates, columns=list(Candidate._fields)).assign(**means).join(tests)
-    selections = [_selected(study, name, names, outcomes) for name in metric_sets]
+    selections = [_selected_metrics(study, name, names, outcomes) for name in metric_sets]
     notes = [*data.notes, *_notes(data, study, repeats), *map(_selection_note, selections)]
     if size is not None:
         notes.append(size_baseline_note(baseline.best_by, JUDGED_BY[task]))
-    if floor:
+    if all_clean:
         notes.append(
-            f"F, precision and recall are weighted by class, so flagging nothing gets an F of {floor['F']:.3f}. "
-            f"F_faulty, precision_faulty and recall_faulty are of the faulty {data.unit} alone."
+            f"F, precision and recall are weighted by class, so flagging nothing gets an F of {all_clean['F']:.3f}. "
+            f"F_faulty, precision_faulty and recall_faulty count only the faulty {data.unit}."
         )
     judged = choose_winner(results, folds, task, data)
-    return Comparison(data, task, results, folds, selections, floor, baseline.best_by, judged, notes)
+    return Comparison(data, task, results, folds, selections, all_clean, baseline.best_by, judged, notes)
 
 
 def _require_enough_rows(data: Dataset, study: CrossValidationData) -> None:
@@ -172,7 +172,7 @@ def _require_enough_rows(data: Dataset, study: CrossValidationData) -> None:
         )
 
 
-def _selected(
+def _selected_metrics(
     study: CrossValidationData, metric_set: str, names: list[str], outcomes: list[FoldResult]
 ) -> SelectedMetrics:
     """Runs stepwise selection on all rows, and counts how often the folds selected each metric."""
@@ -193,11 +193,14 @@ def _selection_note(selection: SelectedMetrics) -> str:
 
 
 def _notes(data: Dataset, study: CrossValidationData, repeats: int) -> list[str]:
-    notes = [f"{FOLDS} folds, {repeats} repeats; metrics are filled in, scaled and selected inside each training fold."]
+    notes = [
+        f"Cross-validation with {FOLDS} folds, {repeats} repeats. "
+        "Metrics are imputed, scaled and selected inside each training fold."
+    ]
     if "extended" not in study.metric_sets:
-        notes.append("The table has no metrics of concurrency, I/O or exceptions, so two of the four settings apply.")
+        notes.append("The table has no metrics of concurrency, I/O or exceptions, so only the others are compared.")
     if study.size is None:
-        notes.append("The table has no column of size, so chance is the one to beat: name one with --size.")
+        notes.append("The table has no column of size, so the baseline is chance: name one with --size.")
     if study.x.shape[1] >= len(study.x):
         notes.append(f"There are more metrics ({study.x.shape[1]}) than {data.unit}, so a high R² is no evidence.")
     return notes

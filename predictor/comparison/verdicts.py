@@ -85,7 +85,7 @@ def choose_winner(results: pd.DataFrame, folds: Folds, task: Task, data: Dataset
             return ComparisonVerdict(
                 "winner", measure, winner, p_values[winner], peers, proposed=_proposed_gain(values)
             )
-    if data.rarer_kind < _ENOUGH_PER_CLASS:
+    if data.minority_class_size < _ENOUGH_PER_CLASS:
         best = _best_by_mean(areas, [each for each in areas if each != SIZE_ALONE])
         is_far = corrected_p(areas[best] - 0.5, FOLDS) * len(areas) < _STRICT_ALPHA
         return ComparisonVerdict("too few rows", "AUC", beats_chance=best if is_far else None)

@@ -22,7 +22,7 @@ def conclusion(
     """Returns the sentences that say which predictor beats size alone, or why none was shown to."""
     rival, areas = "size alone" if data.size else "chance", folds["AUC"]
     if verdict.winner:
-        return _of_winner(verdict, folds, data, flag_nothing)
+        return _winner_sentences(verdict, folds, data, flag_nothing)
     if verdict.outcome == "too few rows":
         still = ""
         if best := verdict.beats_chance:
@@ -44,13 +44,15 @@ def conclusion(
     doubt = f" The lead of {describe_candidate(leader)}, at {areas[leader].mean():.3f}, may be chance." * (
         leader != SIZE_ALONE
     )
-    return f"No winner: nothing beats {rival} by more than the folds vary{advice}.{doubt}"
+    return f"No winner: no predictor is significantly better than {rival}{advice}.{doubt}"
 
 
 def size_baseline_note(best_by: Mapping[str, str], measures: Sequence[str]) -> str:
     """Returns a note that says which size-only predictor was the baseline for each measure."""
     uses = ", and ".join(f"{best_by[measure]} for {MEASURE_NAMES[measure]}" for measure in measures)
-    return f"Size alone is the best of its two orders and of the algorithms fitted to it alone: {uses}."
+    return (
+        f"The baseline, size alone, is the best of sorting by size and of each algorithm fitted to size only: {uses}."
+    )
 
 
 def describe_candidate(candidate: Candidate) -> str:
@@ -59,12 +61,14 @@ def describe_candidate(candidate: Candidate) -> str:
     return f"{candidate.algorithm} on {selected} the {candidate.metric_set} metrics"
 
 
-def _of_winner(verdict: ComparisonVerdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float]) -> str:
+def _winner_sentences(
+    verdict: ComparisonVerdict, folds: Folds, data: Dataset, flag_nothing: Mapping[str, float]
+) -> str:
     winner, values, measure = verdict.winner, folds[verdict.measure], MEASURE_NAMES[verdict.measure]
     assert winner and verdict.p is not None
     against = f" against {values[SIZE_ALONE].mean():.3f}" if data.size else ""
     floor = f", where flagging nothing gets {flag_nothing['F']:.3f}" if verdict.measure == "F" else ""
-    peers = f"; {verdict.peers} more cannot be told from it" if verdict.peers else ""
+    peers = f"; {verdict.peers} more are not significantly worse" if verdict.peers else ""
     sentences = [
         f"{describe_candidate(winner)} beats {'size alone' if data.size else 'chance'}: "
         f"{measure} {values[winner].mean():.3f}{against} (corrected p {p_text(verdict.p)}){floor}{peers}."

@@ -36,8 +36,8 @@ BASELINE_METRICS = ("SLOC", "Commits", "RecentFixes")
 
 _BY_DENSITY = f"{OURS} by density"
 # For each ranking of rows, the matching reading order of methods.
-_READ_AS = {OURS: PLAN, HOTSPOTS: HOTSPOTS, SIZE: LARGEST, SMALLEST: SMALLEST, EARLIER_FIXES: FIX_DENSITY}
-_LEAD_THAT_MATTERS = 0.04  # the smallest difference in ROC area that is of practical use
+_METHOD_ORDERS = {OURS: PLAN, HOTSPOTS: HOTSPOTS, SIZE: LARGEST, SMALLEST: SMALLEST, EARLIER_FIXES: FIX_DENSITY}
+_SMALLEST_USEFUL_LEAD = 0.04  # the smallest difference in ROC area that is of practical use
 _TIE_BREAK = 1e-12  # multiplied by size, it breaks ties but never passes a higher score
 _EFFORTS = np.linspace(0, 1, 101)
 
@@ -90,7 +90,7 @@ class Backtest:
     def judgement(self) -> BacktestVerdict:
         """The verdict on whether the ranking beat the best baseline in ROC area."""
         leads = {name: self.leads[name] for name in self.baselines}
-        return judge_against_baselines(leads, _LEAD_THAT_MATTERS, has_enough=self.has_enough_faults)
+        return judge_against_baselines(leads, _SMALLEST_USEFUL_LEAD, has_enough=self.has_enough_faults)
 
     @property
     def has_enough_faults(self) -> bool:
@@ -182,7 +182,9 @@ def evaluate(
     table = pd.DataFrame(rows, columns=list(rows[-1]))
     table = table.sort_values("date", ascending=False, kind="stable", ignore_index=True)
     for column, effort in (("plan_twentieth", TWENTIETH), ("plan_fifth", FIFTH)):
-        table[column] = [_read(plan, *pair, effort) for pair in zip(table["ranking"], table["date"], strict=True)]
+        table[column] = [
+            _plan_recall(plan, *pair, effort) for pair in zip(table["ranking"], table["date"], strict=True)
+        ]
     area = table[table["date"] == ALL_DATES].set_index("ranking")["AUC"]
     leads = {
         other: Interval(area[OURS] - area[other], *confidence_interval((resampled[OURS] - areas).mean(axis=0)))
@@ -193,10 +195,10 @@ def evaluate(
     return Backtest(source, rows_are, periods, table, leads, notes, plan)
 
 
-def _read(plan: PlanBacktest | None, ranking: str, day: str, effort: float) -> float:
+def _plan_recall(plan: PlanBacktest | None, ranking: str, day: str, effort: float) -> float:
     """Returns the share of faults found by reading `effort` of the lines in the method order that matches `ranking`."""
     readings = [each for each in plan.readings if day in (ALL_DATES, each.start.isoformat())] if plan else []
-    order = _READ_AS.get(ranking, "")
+    order = _METHOD_ORDERS.get(ranking, "")
     return PlanBacktest(readings).share(order, effort) if readings and order in readings[0].orders else np.nan
 
 

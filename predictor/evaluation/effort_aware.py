@@ -21,8 +21,8 @@ FIX_DENSITY = "earlier fixes per line"
 FIFTH = 0.2
 TWENTIETH = 0.05
 
-_FEWEST_FILES = 5  # the fewest faulty files for a verdict, because the bootstrap resamples files
-_LEAD_THAT_MATTERS = 0.1  # the smallest difference in the share of faults that is of practical use
+_MIN_FAULTY_FILES = 5  # the fewest faulty files for a verdict, because the bootstrap resamples files
+_SMALLEST_USEFUL_LEAD = 0.1  # the smallest difference in the share of faults that is of practical use
 _EFFORTS = np.linspace(0, 1, 101)
 
 
@@ -45,11 +45,11 @@ class EffortSample:
 
         Rows with equal scores count as if they were in random order.
         """
-        _, tier = np.unique(-self.orders[order], return_inverse=True)
-        lines = np.bincount(tier, self.lines)
+        _, tie_group = np.unique(-self.orders[order], return_inverse=True)
+        lines = np.bincount(tie_group, self.lines)
         room = effort * self.lines.sum() - (lines.cumsum() - lines)
         read = np.divide(room, lines, out=(room >= 0).astype(float), where=lines > 0).clip(0, 1)
-        return np.asarray(self.faults * read[tier])
+        return np.asarray(self.faults * read[tie_group])
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class PlanBacktest:
         return list(dict.fromkeys([HOTSPOTS, LARGEST, max(self.baselines, key=self.share)]))
 
     def curves(self) -> pd.DataFrame:
-        """Returns the points of each ranking's curve: the share of faults `found` after reading `effort` of the lines."""
+        """Returns each ranking's curve: the share of faults `found` after reading `effort` of the lines."""
         orders = PLAN, *self.shown_baselines
         rows = [(order, effort, self.share(order, effort)) for order in orders for effort in _EFFORTS]
         return pd.DataFrame(rows, columns=["ranking", "effort", "found"])
@@ -95,7 +95,7 @@ class PlanBacktest:
     @property
     def has_enough_faults(self) -> bool:
         """Whether there are enough faults, in enough different files, to give a verdict."""
-        return self.faults >= FEWEST_FAULTS and self.faulty_files >= _FEWEST_FILES
+        return self.faults >= FEWEST_FAULTS and self.faulty_files >= _MIN_FAULTY_FILES
 
     @cached_property
     def leads(self) -> dict[str, Interval]:
@@ -120,8 +120,8 @@ class PlanBacktest:
 
     @cached_property
     def judgement(self) -> BacktestVerdict | None:
-        """The verdict on whether the plan beat the best baseline, or None if there are too few faults for any figure."""
-        return judge_against_baselines(self.leads, _LEAD_THAT_MATTERS) if self.has_enough_faults else None
+        """The verdict on whether the plan beat the best baseline, or None if there are too few faults."""
+        return judge_against_baselines(self.leads, _SMALLEST_USEFUL_LEAD) if self.has_enough_faults else None
 
     @property
     def outcome(self) -> str:
@@ -136,7 +136,7 @@ class PlanBacktest:
     def shortage(self, faults: str = "faults") -> str:
         """Returns a clause that says how many faults a verdict needs, and how many there are."""
         return (
-            f"a verdict needs {FEWEST_FAULTS} later {faults} in {_FEWEST_FILES} files, and it has "
+            f"a verdict needs {FEWEST_FAULTS} later {faults} in {_MIN_FAULTY_FILES} files, and it has "
             f"{self.faults:,} in {self.faulty_files:,} file{'s' * (self.faulty_files != 1)}"
         )
 

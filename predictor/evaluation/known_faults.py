@@ -10,7 +10,7 @@ from predictor.tables.joining import join
 from predictor.tables.leakage import has_leaked_faults
 from predictor.tables.table import PLURAL, Table
 
-LEAKED = (
+LEAKAGE_NOTE = (
     "No ROC area is given, as the model's history metrics may already count those faults' fixes: "
     "measure with a --rev from before the faults."
 )
@@ -22,7 +22,7 @@ def known_fault_notes(
     """Returns notes that give the model's ROC area on known faults, next to that of size, or say why there is none."""
     joined = join(faults, table)
     if uses_history and has_leaked_faults(table, joined):
-        return [*joined.notes, LEAKED]
+        return [*joined.notes, LEAKAGE_NOTE]
     known = rows.assign(faults=joined.counts).dropna(subset="faults")
     faulty = int((known["faults"] > 0).sum())
     if any((each.rows, each.faulty) == (len(known), faulty) for each in model.training):
@@ -32,10 +32,10 @@ def known_fault_notes(
         ]
     if known["SLOC"].notna().any():  # both ROC areas must be measured on the same rows
         known = known.dropna(subset="SLOC")
-    return [*joined.notes, _areas(known, PLURAL[table.level])]
+    return [*joined.notes, _roc_area_note(known, PLURAL[table.level])]
 
 
-def _areas(known: pd.DataFrame, unit: str) -> str:
+def _roc_area_note(known: pd.DataFrame, unit: str) -> str:
     faulty = int((known["faults"] > 0).sum())
     if min(faulty, len(known) - faulty) < FEWEST_FAULTS:
         scarce = "faults" if 2 * faulty <= len(known) else f"clean {unit}"

@@ -11,7 +11,7 @@ FEWEST_FAULTS = 10  # with fewer, the bootstrap gives intervals that are too nar
 
 Result = Literal["better", "worse", "no better", "too few faults"]
 
-_WIDE = 2.5  # an interval is inconclusive if it is this many times as wide as the smallest useful lead
+_WIDE_INTERVAL = 2.5  # an interval is inconclusive if it is this many times as wide as the smallest useful lead
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,10 @@ class BacktestVerdict:
         }[self.result]
 
 
-def judge_against_baselines(leads: dict[str, Interval], matters: float, has_enough: bool = True) -> BacktestVerdict:
+def judge_against_baselines(leads: dict[str, Interval], useful_lead: float, has_enough: bool = True) -> BacktestVerdict:
     """Returns a verdict from the 95% interval of the lead over the best baseline.
 
-    `leads` has an interval for each baseline and for CHANCE. `matters` is the smallest lead that is of practical use.
+    `leads` has an interval for each baseline and for CHANCE. `useful_lead` is the smallest lead of practical use.
     An interval that contains zero means "no better" only if it is narrow or rules out such a lead. Otherwise the
     verdict is "too few faults".
     """
@@ -58,8 +58,8 @@ def judge_against_baselines(leads: dict[str, Interval], matters: float, has_enou
         return BacktestVerdict("too few faults", baseline, lead)
     if lead.low > 0 or lead.high < 0:
         return BacktestVerdict("better" if lead.low > 0 else "worse", baseline, lead)
-    is_open = lead.high >= matters and lead.high - lead.low > _WIDE * matters
-    return BacktestVerdict("too few faults" if is_open else "no better", baseline, lead)
+    is_inconclusive = lead.high >= useful_lead and lead.high - lead.low > _WIDE_INTERVAL * useful_lead
+    return BacktestVerdict("too few faults" if is_inconclusive else "no better", baseline, lead)
 
 
 def rarer_class_name(data: Dataset) -> str:

@@ -14,7 +14,7 @@ from predictor.tables.cells import Floats
 from predictor.tables.table import Table
 
 # The prior's standard deviation: how far a project's true weights are expected to lie from the bundled ones.
-SPREAD = 0.12
+_PRIOR_SPREAD = 0.12
 METHOD_SPREAD = 0.03  # with a wider prior, plans found no more faults
 SCORE_MONTHS = 12  # an adapted model predicts the faults of this many months
 MIN_ROWS_PER_CLASS = 10  # adapting needs this many faulty rows, and as many clean ones
@@ -30,20 +30,20 @@ def can_adapt(faulty: NDArray[np.bool_]) -> bool:
     return MIN_ROWS_PER_CLASS <= int(faulty.sum()) <= len(faulty) - MIN_ROWS_PER_CLASS
 
 
-def adapt_logistic(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float = SPREAD) -> Model:
+def adapt_logistic(prior: Model, table: Table, faulty: NDArray[np.bool_], spread: float = _PRIOR_SPREAD) -> Model:
     """Returns `prior` refitted to this project's faulty rows, as a logistic regression that gives probabilities.
 
     The weights are shrunk toward those of `prior`, not toward zero as in scikit-learn. With few faults the model keeps
     what it learned from other projects, and with many it follows this project.
     """
     return replace(
-        prior, probability=True, bounded=True, estimator=_drawn_toward(prior, table, faulty.astype(float), spread)
+        prior, probability=True, bounded=True, estimator=_fit_with_prior(prior, table, faulty.astype(float), spread)
     )
 
 
 def adapt_poisson(prior: Model, table: Table, faults: Floats, spread: float = METHOD_SPREAD) -> Model:
     """Returns `prior` refitted to this project's fault counts, as a Poisson regression shrunk toward its weights."""
-    return replace(prior, bounded=True, estimator=_drawn_toward(prior, table, faults, spread))
+    return replace(prior, bounded=True, estimator=_fit_with_prior(prior, table, faults, spread))
 
 
 def rescale_to_score_months(model: Model, observed_months: float) -> Model:
@@ -61,7 +61,7 @@ def rescale_to_score_months(model: Model, observed_months: float) -> Model:
     )
 
 
-def _drawn_toward(prior: Model, table: Table, outcomes: Floats, spread: float) -> Linear:
+def _fit_with_prior(prior: Model, table: Table, outcomes: Floats, spread: float) -> Linear:
     assert isinstance(prior.estimator, Linear) and prior.scaling == "relative"
     return posterior_mode(relative_values(table, prior.feature_names), outcomes, prior.estimator, spread)
 

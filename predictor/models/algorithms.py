@@ -35,10 +35,10 @@ class Algorithm:
     probability: bool = False
 
 
-class _Bounds(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class _OutlierLimiter(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A pipeline step that limits outliers in standardised values. The limit depends on the number of training rows."""
 
-    def fit(self, x: Floats, y: Floats | None = None) -> "_Bounds":
+    def fit(self, x: Floats, y: Floats | None = None) -> "_OutlierLimiter":
         """Records the number of training rows."""
         self.rows_ = len(x)
         return self
@@ -54,25 +54,30 @@ def preprocessing_pipeline() -> Pipeline:
         SimpleImputer(strategy="median", keep_empty_features=True),
         FunctionTransformer(signed_log),
         StandardScaler(),
-        _Bounds(),
+        _OutlierLimiter(),
     )
 
 
-def _leaf(rows: int) -> int:
+def _min_leaf_rows(rows: int) -> int:
     """Returns the fewest rows that a tree's leaf may have. It is never one, so that no training row is stored."""
     return max(2, round(rows**0.5 / 4))
 
 
 def _forest_settings(rows: int) -> dict[str, object]:
-    return {"n_estimators": TREES, "min_samples_leaf": _leaf(rows), "max_features": "sqrt", "random_state": SEED}
+    return {
+        "n_estimators": TREES,
+        "min_samples_leaf": _min_leaf_rows(rows),
+        "max_features": "sqrt",
+        "random_state": SEED,
+    }
 
 
-def _margin(fitted: Learner, link: Link = "logistic") -> Linear:
+def _export_linear(fitted: Learner, link: Link = "logistic") -> Linear:
     return Linear(float(np.ravel(fitted.intercept_)[0]), np.ravel(fitted.coef_).tolist(), link)
 
 
-def _count(fitted: Learner) -> Linear:
-    return _margin(fitted, "count")
+def _export_count(fitted: Learner) -> Linear:
+    return _export_linear(fitted, "count")
 
 
 def _poisson(rows: int, width: int) -> Learner:
@@ -80,11 +85,11 @@ def _poisson(rows: int, width: int) -> Learner:
     return PoissonRegressor(alpha=4 * width / rows, max_iter=1000)
 
 
-def _trees(fitted: Learner) -> Forest:
-    return Forest([_tree(each.tree_) for each in getattr(fitted, "estimators_", [fitted])])
+def _export_forest(fitted: Learner) -> Forest:
+    return Forest([_export_tree(each.tree_) for each in getattr(fitted, "estimators_", [fitted])])
 
 
-def _tree(nodes: Learner) -> Tree:
+def _export_tree(nodes: Learner) -> Tree:
     is_leaf = nodes.children_left < 0
     return Tree(
         feature=np.where(is_leaf, -1, nodes.feature).tolist(),
@@ -95,12 +100,12 @@ def _tree(nodes: Learner) -> Tree:
     )
 
 
-def _naive_bayes(fitted: Learner) -> NaiveBayes:
+def _export_naive_bayes(fitted: Learner) -> NaiveBayes:
     clean, faulty = np.log(fitted.class_prior_)
     return NaiveBayes(float(faulty - clean), tuple(fitted.theta_.tolist()), tuple(fitted.var_.tolist()))
 
 
-def _network(fitted: TreeAugmentedNaiveBayes) -> BayesNetwork:
+def _export_network(fitted: TreeAugmentedNaiveBayes) -> BayesNetwork:
     nodes = [
         NetworkNode(cuts.tolist(), parent, (table[1] - table[0]).tolist())
         for cuts, parent, table in zip(fitted.cuts_, fitted.parents_, fitted.log_tables_, strict=True)
@@ -111,22 +116,27 @@ def _network(fitted: TreeAugmentedNaiveBayes) -> BayesNetwork:
 # Support vector machines are linear: any other kernel would store training rows in the model.
 CLASSIFIERS = {
     "decision-tree": Algorithm(
-        lambda rows, _: DecisionTreeClassifier(criterion="entropy", min_samples_leaf=_leaf(rows), random_state=SEED),
-        _trees,
+        lambda rows, _: DecisionTreeClassifier(
+            criterion="entropy", min_samples_leaf=_min_leaf_rows(rows), random_state=SEED
+        ),
+        _export_forest,
     ),
-    "svm": Algorithm(lambda *_: LinearSVC(C=0.1, dual=False, tol=1e-3), _margin),
-    "bayes-net": Algorithm(lambda *_: TreeAugmentedNaiveBayes(), _network),
-    "naive-bayes": Algorithm(lambda *_: GaussianNB(var_smoothing=0.01), _naive_bayes),
-    "logistic": Algorithm(lambda _, width: ridge_logistic(width, max_iter=1000), _margin, probability=True),
-    "random-forest": Algorithm(lambda rows, _: RandomForestClassifier(**_forest_settings(rows)), _trees),
+    "svm": Algorithm(lambda *_: LinearSVC(C=0.1, dual=False, tol=1e-3), _export_linear),
+    "bayes-net": Algorithm(lambda *_: TreeAugmentedNaiveBayes(), _export_network),
+    "naive-bayes": Algorithm(lambda *_: GaussianNB(var_smoothing=0.01), _export_naive_bayes),
+    "logistic": Algorithm(lambda _, width: ridge_logistic(width, max_iter=1000), _export_linear, probability=True),
+    "random-forest": Algorithm(lambda rows, _: RandomForestClassifier(**_forest_settings(rows)), _export_forest),
 }
 REGRESSORS = {
-    "poisson": Algorithm(_poisson, lambda fitted: _margin(fitted, "log")),
-    "linear-regression": Algorithm(lambda *_: LinearRegression(), _count),
+    "poisson": Algorithm(_poisson, lambda fitted: _export_linear(fitted, "log")),
+    "linear-regression": Algorithm(lambda *_: LinearRegression(), _export_count),
     "regression-tree": Algorithm(
-        lambda rows, _: DecisionTreeRegressor(min_samples_leaf=2 * _leaf(rows), random_state=SEED), _trees
+        lambda rows, _: DecisionTreeRegressor(min_samples_leaf=2 * _min_leaf_rows(rows), random_state=SEED),
+        _export_forest,
     ),
-    "svr": Algorithm(lambda *_: LinearSVR(C=0.1, epsilon=0.1, loss="squared_epsilon_insensitive", dual=False), _count),
-    "regression-forest": Algorithm(lambda rows, _: RandomForestRegressor(**_forest_settings(rows)), _trees),
+    "svr": Algorithm(
+        lambda *_: LinearSVR(C=0.1, epsilon=0.1, loss="squared_epsilon_insensitive", dual=False), _export_count
+    ),
+    "regression-forest": Algorithm(lambda rows, _: RandomForestRegressor(**_forest_settings(rows)), _export_forest),
 }
 ALGORITHMS = CLASSIFIERS | REGRESSORS

@@ -51,7 +51,7 @@ class Linear(Struct, tag="linear", tag_field="kind"):
         """Returns each feature's contribution to each row's weighted sum."""
         return np.asarray(x * np.array(self.weights))
 
-    def suits(self, features: int) -> bool:
+    def is_valid_for(self, features: int) -> bool:
         """Returns whether the parameters are valid for this number of features."""
         return len(self.weights) == features
 
@@ -77,7 +77,7 @@ class Tree(Struct):
             parts[rows, feature[here]] += value[node[rows]] - value[here]
         return value[node]
 
-    def suits(self, features: int) -> bool:
+    def is_valid_for(self, features: int) -> bool:
         """Returns whether the tree is well formed and uses only this number of features."""
         nodes = len(self.feature)
         return (
@@ -108,9 +108,9 @@ class Forest(Struct, tag="forest", tag_field="kind"):
             tree.walk(x, parts)
         return parts / len(self.trees)
 
-    def suits(self, features: int) -> bool:
+    def is_valid_for(self, features: int) -> bool:
         """Returns whether there are trees, and all are valid for this number of features."""
-        return bool(self.trees) and all(tree.suits(features) for tree in self.trees)
+        return bool(self.trees) and all(tree.is_valid_for(features) for tree in self.trees)
 
 
 class NaiveBayes(Struct, tag="naive-bayes", tag_field="kind"):
@@ -132,7 +132,7 @@ class NaiveBayes(Struct, tag="naive-bayes", tag_field="kind"):
         )
         return np.asarray(faulty - clean)
 
-    def suits(self, features: int) -> bool:
+    def is_valid_for(self, features: int) -> bool:
         """Returns whether the parameters are valid for this number of features."""
         sized = all(len(each) == features for each in (*self.means, *self.variances))
         return sized and all(variance > 0 for each in self.variances for variance in each)
@@ -166,7 +166,7 @@ class BayesNetwork(Struct, tag="bayes-network", tag_field="kind"):
             ]
         )
 
-    def suits(self, features: int) -> bool:
+    def is_valid_for(self, features: int) -> bool:
         """Returns whether the parameters are valid for this number of features."""
         return len(self.nodes) == features and all(
             node.parent < features

@@ -68,7 +68,7 @@ class Model(Struct, kw_only=True):
 ModelSource = str | os.PathLike[str] | Model
 
 
-class _Heading(Struct):
+class _FormatHeader(Struct):
     """The fields of a model file that are read first, to check its format and version."""
 
     format: str = ""
@@ -104,7 +104,7 @@ def load_model(source: ModelSource) -> Model:
 
 def _from_json(text: str, name: str) -> Model:
     try:
-        heading = msgspec.json.decode(text, type=_Heading)
+        heading = msgspec.json.decode(text, type=_FormatHeader)
         if heading.format != FORMAT:
             raise DataError(f"{name} is not a faultrank model: make one with `faultrank train`")
         if heading.version > FORMAT_VERSION:
@@ -113,6 +113,6 @@ def _from_json(text: str, name: str) -> Model:
     except msgspec.DecodeError as error:
         raise DataError(f"{name} is not a valid model ({error}): make one with `faultrank train`") from error
     lacks_limits = model.bounded and model.scaling == "log" and model.scale_rows < 1
-    if lacks_limits or not model.estimator.suits(len(model.features)):
+    if lacks_limits or not model.estimator.is_valid_for(len(model.features)):
         raise DataError(f"{name} is damaged, as its parameters do not fit its features: train it again")
     return model

@@ -30,7 +30,7 @@ class Contribution(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredTable:
     """The result of applying a model to a table: each row's score, and what each feature contributed to it."""
 
     scores: "pd.Series[float]"
@@ -49,10 +49,10 @@ class Scored:
         shares = np.where(is_high, from_top, from_bottom)
         parts[shares > 0.5] = 0  # what most rows have does not stand out
         by_score = np.argsort(-self.scores.to_numpy(), kind="stable")
-        around = pd.DataFrame(parts[by_score]).rolling(_NEIGHBOURS, center=True, min_periods=1).median().to_numpy()
+        nearby = pd.DataFrame(parts[by_score]).rolling(_NEIGHBOURS, center=True, min_periods=1).median().to_numpy()
         is_raising = parts > np.maximum(1e-9, _LEAST_SHARE * parts.max(axis=1, keepdims=True, initial=0))
-        telling = np.where(is_raising, parts - around[np.argsort(by_score)].clip(min=0) / 2, -np.inf)
-        strongest = np.argsort(-telling, axis=1, kind="stable")[:, :most]
+        priority = np.where(is_raising, parts - nearby[np.argsort(by_score)].clip(min=0) / 2, -np.inf)
+        strongest = np.argsort(-priority, axis=1, kind="stable")[:, :most]
         columns = (np.take_along_axis(each, strongest, axis=1).tolist() for each in (values, is_high, shares))
         return [
             list(map(Contribution, map(names.__getitem__, order[:count]), *own))
@@ -78,7 +78,7 @@ def missing_features(model: Model, table: Table) -> list[str]:
     return [name for name in model.feature_names if table.column(name) is None]
 
 
-def score(model: Model, table: Table) -> Scored:
+def score(model: Model, table: Table) -> ScoredTable:
     """Scores every row of a table. Raises DataError if the table has the wrong level or lacks a needed metric."""
     if model.level and table.level and model.level != table.level:
         raise DataError(
@@ -94,7 +94,7 @@ def score(model: Model, table: Table) -> Scored:
     size = table.size_column()
     x = _scaled(model, impute_missing(values, table.numbers[size] if size else None).to_numpy())
     parts = model.estimator.parts(x) - model.estimator.parts(np.median(x, axis=0, keepdims=True))
-    return Scored(
+    return ScoredTable(
         pd.Series(model.estimator.scores(x), index=values.index),
         values,
         pd.DataFrame(parts, index=values.index, columns=values.columns),

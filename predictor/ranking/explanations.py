@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
-from predictor.models.scoring import Contribution, Scored
+from predictor.models.scoring import Contribution, ScoredTable
 from predictor.tables.table import Level, Table
 
 _REPLACED_COLUMNS = ("rank", "score", "sloc", "reasons", "problem")
@@ -44,7 +44,7 @@ class Explanation(Struct, frozen=True):
     reports: int = 0  # against its module, where they moved the score
 
 
-def scored_rows(scored: Scored, table: Table, without: Collection[str] = ()) -> pd.DataFrame:
+def scored_rows(scored: ScoredTable, table: Table, without: Collection[str] = ()) -> pd.DataFrame:
     """The table's identity columns with `score`, `SLOC` and an Explanation as `reasons`, in the table's order."""
     size = table.size_column()
     lines = table.numbers[size] if size else pd.Series(np.nan, index=table.numbers.index)

@@ -45,7 +45,11 @@ class CellReader:
         ambiguous = {cell for cell, by_mark in possible.items() if len(set(by_mark.values())) > 1}
         point = (_decimal_mark(possible.values()) or self._usual_decimal_mark) if ambiguous else None
         if ambiguous and point is None:
-            raise self.error(position, ambiguous, "may or may not be thousands; save numbers without digit grouping")
+            raise self.error(
+                position,
+                ambiguous,
+                "is ambiguous, as its mark may separate decimals or thousands; save numbers without digit grouping",
+            )
         for cell, by_mark in possible.items():
             values[cell] = by_mark[point] if point in by_mark else next(iter(by_mark.values()))
         column = np.array([values.get(cell, math.nan) for cell in cells], dtype=float)

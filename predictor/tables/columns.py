@@ -27,7 +27,7 @@ _IDENTIFIER = re.compile(
 )
 _OUTCOME = re.compile(r"(?<!de)bug|defect|(?<!de)fault|failure|postrelease|^(label|post|errorcount|errordensity)$")
 # Halstead's estimate of bugs and counts of earlier faults are known beforehand, so they are metrics.
-_KNOWN_BEFOREHAND = re.compile(r"halstead|until|prior(?!it)|previous|^prev|^past|earlier|before|prerelease")
+_KNOWN_BEFORE_RELEASE = re.compile(r"halstead|until|prior(?!it)|previous|^prev|^past|earlier|before|prerelease")
 
 
 def is_identifier(name: str) -> bool:
@@ -38,14 +38,14 @@ def is_identifier(name: str) -> bool:
 
 def is_outcome(name: str) -> bool:
     """Returns whether a column's name shows that it holds the faults to predict, such as `bugs` or `defective`."""
-    return bool(_OUTCOME.search(fold(name))) and not _KNOWN_BEFOREHAND.search(fold(name))
+    return bool(_OUTCOME.search(fold(name))) and not _KNOWN_BEFORE_RELEASE.search(fold(name))
 
 
 def resembles_label(name: str, label: str) -> bool:
     """Returns whether a column seems to count the same thing as the label, like `major_incidents` and `incidents`."""
     stem = re.sub(r"^(has|is|num(berof)?)|(s|count)$", "", fold(label))
     is_named = re.search(f"(?<!de){re.escape(stem)}", fold(name))  # "default" must not match "fault"
-    return len(stem) > 3 and bool(is_named) and not _KNOWN_BEFOREHAND.search(fold(name))
+    return len(stem) > 3 and bool(is_named) and not _KNOWN_BEFORE_RELEASE.search(fold(name))
 
 
 def find(wanted: Iterable[str], columns: Collection[str]) -> str | None:

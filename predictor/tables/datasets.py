@@ -15,7 +15,7 @@ from predictor.tables.sheets import fold
 from predictor.tables.table import PLURAL, Level, Table
 from predictor.targets import ANY, Target
 
-_ROWS_TO_SPOT_A_COPY = 20  # with fewer rows, a real metric can match the label by chance
+_MIN_ROWS_TO_DETECT_A_COPY = 20  # with fewer rows, a real metric can match the label by chance
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Dataset:
         return PLURAL[self.level]
 
     @property
-    def rarer_kind(self) -> int:
+    def minority_class_size(self) -> int:
         """The number of rows in the smaller class, faulty or clean. It limits what can be learned."""
         return int(min(self.faulty.sum(), (~self.faulty).sum()))
 
@@ -100,18 +100,18 @@ def label_table(
     origin = faults.source if faults else str(column)
     known = counts.notna() & table.numbers.drop(columns=[column] if column else []).notna().any(axis="columns")
     counts, numbers = counts[known], table.numbers[known]
-    _require_both_kinds(counts, table, origin)
+    _require_both_classes(counts, table, origin)
 
     size_column = table.size_column(size)
     if size_column is not None and size_column == column:
         raise DataError(f"{column} cannot be both the label and the size")
-    unusable = _unusable(numbers, counts, column, keep=[size_column])
+    leaking = _leaking_columns(numbers, counts, column, keep=[size_column])
     metrics = numbers.drop(
-        columns=[name for names in unusable.values() for name in names] + ([column] if column else [])
+        columns=[name for names in leaking.values() for name in names] + ([column] if column else [])
     )
     constant = list(metrics.columns[metrics.nunique() < 2])
-    left_out = {"identifiers and text": list(table.identity.columns), **unusable, "as constant or empty": constant}
-    notes.append(f"{len(counts):,} {PLURAL[table.level]}, {(counts > 0).sum():,} of them faulty by {origin}.")
+    left_out = {"identifiers and text": list(table.identity.columns), **leaking, "constant or empty columns": constant}
+    notes.append(f"{len(counts):,} {PLURAL[table.level]}, {(counts > 0).sum():,} of them faulty according to {origin}.")
     notes += [f"Left out {why}: {columns.listed(names, most=20)}." for why, names in left_out.items() if names]
     if len(constant) == len(metrics.columns):
         raise DataError(f"{table.source} has no metric that varies between its rows, other than its faults")
@@ -207,29 +207,33 @@ def _label_column(table: Table, label: str | None, target: Target) -> str:
     raise DataError(f"{table.source} has no column of faults: name one with --label, or give --faults")
 
 
-def _require_both_kinds(counts: "pd.Series[float]", table: Table, origin: str) -> None:
+def _require_both_classes(counts: "pd.Series[float]", table: Table, origin: str) -> None:
     faulty = int((counts > 0).sum())
     if faulty in (0, len(counts)):
         raise DataError(
             f"{'all' if faulty else 'none'} of the {len(counts):,} {PLURAL[table.level]} of {table.source} are faulty "
-            f"by {origin}, so there is only one class: use data with both faulty and clean rows"
+            f"according to {origin}, so there is only one class: use data with both faulty and clean rows"
         )
 
 
-def _unusable(
+def _leaking_columns(
     numbers: pd.DataFrame, counts: "pd.Series[float]", label: str | None, keep: Collection[str | None]
 ) -> dict[str, list[str]]:
     """Returns the columns that would leak the label, grouped by the reason to show to the user."""
     reasons: dict[str, list[str]] = {}
     # In the output of `faultrank dataset`, `Fixes` counts fixes before the revision and `faults` those after it. So
     # `Fixes` is no leak, even if it is non-zero in the same rows.
-    is_ours = label == "faults" and "Fixes" in numbers and not np.array_equal(numbers["Fixes"], counts)
+    is_faultrank_dataset = label == "faults" and "Fixes" in numbers and not np.array_equal(numbers["Fixes"], counts)
     for name in numbers.columns.drop([label] if label else []):
         values = numbers[name]
         if name not in keep and (_is_outcome(name) or (label and columns.resembles_label(name, label))):
-            why = "other columns of the outcome"
-        elif not is_ours and len(values) >= _ROWS_TO_SPOT_A_COPY and np.array_equal(values != 0, counts > 0):
-            why = "copies of the outcome, which are non-zero on just the faulty rows (complete separation)"
+            why = "other columns that count faults"
+        elif (
+            not is_faultrank_dataset
+            and len(values) >= _MIN_ROWS_TO_DETECT_A_COPY
+            and np.array_equal(values != 0, counts > 0)
+        ):
+            why = "copies of the label, which are non-zero on just the faulty rows (complete separation)"
         else:
             continue
         reasons.setdefault(why, []).append(name)

@@ -72,7 +72,7 @@ def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
         sheet = replace(sheet, rows=kept)
     if not sheet.rows:
         raise DataError(f"{sheet.source} lists no faults")
-    places, types, ids = _places(sheet), _types(sheet), sheet.positions(*_ID_COLUMNS)
+    places, types, ids = _location_column(sheet), _types(sheet), sheet.positions(*_ID_COLUMNS)
     numbers = _counts(sheet, places, target, is_listing=bool(ids or types))
     if types:
         numbers = [n if kind in target.types else 0 for n, kind in zip(numbers, types, strict=True)]
@@ -100,7 +100,7 @@ def _with_first_row(sheet: Sheet) -> Sheet:
     return replace(sheet, header=[""] * len(sheet.header), rows=[Row(sheet.header_line, sheet.header), *sheet.rows])
 
 
-def _places(sheet: Sheet) -> int:
+def _location_column(sheet: Sheet) -> int:
     """Returns the position of the column that names each fault's file, class or module."""
     named = [at for at in sheet.positions(*_NAME_COLUMNS) if any(sheet.column(at))]
     if not named and sheet.positions("commit"):  # an empty `file` cell means every file that the commit edited

@@ -15,7 +15,7 @@ from predictor.tables.fault_lists import FaultList
 from predictor.tables.matching import NameIndex, false_matches, path_parts, qualified_parts
 from predictor.tables.table import PLURAL, Level, Table
 
-Found = dict[str, list[str]]  # for each name in a fault list, the names of the table's rows that it may mean
+Matches = dict[str, list[str]]  # for each name in a fault list, the names of the table's rows that it may mean
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
     attempts = [(names, _resolve(faults, names, table)) for names in _name_columns(table, by_file)]
     if not attempts:
         raise DataError(f"{table.source} has no column that names its rows, so {faults.source} cannot be joined to it")
-    names, found = max(attempts, key=lambda attempt: _clear(attempt[1]))
-    _refuse_modules(faults, table, _clear(found))
+    names, found = max(attempts, key=lambda attempt: _count_unambiguous(attempt[1]))
+    _refuse_modules(faults, table, _count_unambiguous(found))
     touched: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
     rows_named, files = names.groupby(names).groups, table.names("file")
-    unclear: dict[str, list[Any]] = {}  # the rows that each ambiguous name may mean
+    ambiguous: dict[str, list[Any]] = {}  # the rows that each ambiguous name may mean
     dates = []
     for entry in faults.rows:
         if not entry.number or not (meant := found.get(entry.place)):
@@ -47,15 +47,15 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
         rows = [row for name in meant for row in rows_named[name]]
         rows = _in_file(rows, entry.file if entry.class_name else "", files) or rows
         if len({(names[row], "" if files is None else files[row]) for row in rows}) > 1:
-            unclear.setdefault(entry.place, []).extend(rows)
+            ambiguous.setdefault(entry.place, []).extend(rows)
             continue
         for row in rows:
             touched[row][entry.key] = entry.number
             dates.append((row, entry.date))
-    if unclear and not touched:
+    if ambiguous and not touched:
         raise DataError(
-            f"the names in {faults.source}, such as {min(unclear)!r}, could each mean several {PLURAL[table.level]} of "
-            f"{table.source}: give each file's whole path"
+            f"the names in {faults.source}, such as {min(ambiguous)!r}, could each mean several "
+            f"{PLURAL[table.level]} of {table.source}: give each file's whole path"
         )
     if not touched:
         example = next(entry.place for entry in faults.rows if entry.number)
@@ -65,11 +65,14 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
         )
     counts = pd.Series([sum(touched[row].values()) for row in names.index], index=names.index, dtype=float)
     # One of these rows has the fault, so none of them is known to be clean.
-    counts[counts.index.isin([row for rows in unclear.values() for row in rows]) & (counts == 0)] = np.nan
+    counts[counts.index.isin([row for rows in ambiguous.values() for row in rows]) & (counts == 0)] = np.nan
     skipped = columns.listed(f"{faults.uncounted[kind]:,} {kind}" for kind in TYPES if faults.uncounted[kind])
-    notes = [*faults.notes, *([f"Rows of {faults.source} that do not count here: {skipped}."] if skipped else [])]
-    notes.append(_summary(faults, found, sorted(unclear)))
-    if by_file and table.level == "class" and (nested := _nested(table)).any():
+    notes = [
+        *faults.notes,
+        *([f"Rows of {faults.source} not counted because of their fault type: {skipped}."] if skipped else []),
+    ]
+    notes.append(_summary(faults, found, sorted(ambiguous)))
+    if by_file and table.level == "class" and (nested := _is_nested_class(table)).any():
         counts[nested] = np.nan
         notes.append(
             f"Faults are known by file, so they go to outermost classes; {nested.sum():,} others have no label."
@@ -85,7 +88,7 @@ def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list
     return [row for row in rows if files[row] in meant]
 
 
-def level_of(faults: FaultList, tables: Mapping[Level, Table]) -> Level:
+def fault_list_level(faults: FaultList, tables: Mapping[Level, Table]) -> Level:
     """Returns whether a fault list names files, classes or modules, by matching it to a tree's table of each."""
 
     def named(level: Level) -> int:
@@ -100,23 +103,25 @@ def _name_columns(table: Table, by_file: bool) -> list["pd.Series[str]"]:
     """Returns the table's columns of names that a fault list may refer to."""
     files = table.names("file")
     if table.level == "method":
-        raise DataError(f"faults join by file, class or module, but {table.source} has methods: use another --level")
+        raise DataError(
+            f"faults are matched by file, class or module, but {table.source} has methods: use another --level"
+        )
     if by_file and files is not None:
         return [files]
     own = table.names(table.level) if table.level else None
     return [own] if own is not None else [table.identity[name].astype(str) for name in table.identity]
 
 
-def _resolve(faults: FaultList, names: "pd.Series[str]", table: Table) -> Found:
+def _resolve(faults: FaultList, names: "pd.Series[str]", table: Table) -> Matches:
     """Returns the row names that each listed name may mean. Other root folders are tried only if few names match."""
     strict = _resolve_under(faults, names, table, any_root=False)
-    if 2 * _clear(strict) >= len(strict):
+    if 2 * _count_unambiguous(strict) >= len(strict):
         return strict
     lenient = _resolve_under(faults, names, table, any_root=True)
-    return lenient if _clear(lenient) > 2 * _clear(strict) else strict
+    return lenient if _count_unambiguous(lenient) > 2 * _count_unambiguous(strict) else strict
 
 
-def _resolve_under(faults: FaultList, names: "pd.Series[str]", table: Table, any_root: bool) -> Found:
+def _resolve_under(faults: FaultList, names: "pd.Series[str]", table: Table, any_root: bool) -> Matches:
     paths, qualified = (NameIndex(names.unique(), split, any_root) for split in (path_parts, qualified_parts))
     level, by_file = table.level, faults.names_files
     if by_file and level == "module":
@@ -136,7 +141,7 @@ def _resolve_under(faults: FaultList, names: "pd.Series[str]", table: Table, any
     return found
 
 
-def _clear(found: Found) -> int:
+def _count_unambiguous(found: Matches) -> int:
     """Counts the names that match exactly one row."""
     return sum(len(rows) == 1 for rows in found.values())
 
@@ -156,7 +161,7 @@ def _refuse_modules(faults: FaultList, table: Table, joined: int) -> None:
             )
 
 
-def _nested(table: Table) -> "pd.Series[bool]":
+def _is_nested_class(table: Table) -> "pd.Series[bool]":
     """Returns whether each row's class is nested in another class of the table."""
     classes, files = table.names("class"), table.names("file")
     assert classes is not None
@@ -166,14 +171,16 @@ def _nested(table: Table) -> "pd.Series[bool]":
     return pd.Series(inside, index=classes.index)
 
 
-def _summary(faults: FaultList, found: Found, unclear: list[str]) -> str:
+def _summary(faults: FaultList, found: Matches, ambiguous: list[str]) -> str:
     faulty = sorted({entry.place for entry in faults.rows if entry.number})
     missed = [place or "(no name)" for place in faulty if not found.get(place)]
-    parts = [f"Joined {len(faulty) - len(missed) - len(unclear):,} of {len(faulty):,} faulty names in {faults.source}"]
+    parts = [
+        f"Joined {len(faulty) - len(missed) - len(ambiguous):,} of {len(faulty):,} faulty names in {faults.source}"
+    ]
     if missed:
         parts.append(f"{len(missed):,} matched nothing ({columns.listed(missed, most=2)})")
-    if unclear:
+    if ambiguous:
         parts.append(
-            f"{len(unclear):,} could mean several rows, which get no label ({columns.listed(unclear, most=2)})"
+            f"{len(ambiguous):,} could mean several rows, which get no label ({columns.listed(ambiguous, most=2)})"
         )
     return "; ".join(parts) + "."

@@ -275,7 +275,7 @@ def _header_position(rows: Sequence[Row], known: set[str]) -> int:
     if named[best]:
         return best
     # Of several rows of words above the first number, the last is the header.
-    worded = 0
-    while worded < len(wide) and not any(re.fullmatch(_NUMBER, cell) for cell in rows[wide[worded]].cells):
-        worded += 1
-    return wide[worded - 1] if 0 < worded < min(len(wide), 5) else wide[0]
+    text_rows = 0
+    while text_rows < len(wide) and not any(re.fullmatch(_NUMBER, cell) for cell in rows[wide[text_rows]].cells):
+        text_rows += 1
+    return wide[text_rows - 1] if 0 < text_rows < min(len(wide), 5) else wide[0]

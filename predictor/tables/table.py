@@ -81,7 +81,7 @@ def read_table(source: TableSource) -> Table:
     reader = CellReader(sheet)
     identity: dict[str, object] = {}
     numbers: dict[str, Floats] = {}
-    for position, name in enumerate(_distinct(sheet.header)):
+    for position, name in enumerate(_unique_column_names(sheet.header)):
         cells = sheet.column(position)
         may_be_label = fold(name) in columns.FLAG_LABEL_NAMES and len({cell.casefold() for cell in cells}) <= 3
         values = reader.numbers(position) if may_be_label or not columns.is_identifier(name) else None
@@ -148,7 +148,7 @@ def _row_of_totals(table: Table) -> int | None:
     return int(is_total.to_numpy().argmax()) if is_total.sum() == 1 else None
 
 
-def _distinct(header: list[str]) -> list[str]:
+def _unique_column_names(header: list[str]) -> list[str]:
     """Returns the column names, with the column's number added to any that is empty or repeated."""
     return [
         f"{name or 'row'} (column {position + 1})" if not name or name in header[:position] else name

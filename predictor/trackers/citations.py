@@ -49,12 +49,12 @@ class CitationFinder:
         any_key = rf"(?<![^\W_])(?:((?i:{projects}))-|({projects})[ _]?)(\d+)(?![^\W_]|[._]\d)"
         self._keys = re.compile(any_key) if projects else None
         self._by_number = any(key.isdigit() for key in self._reports)
-        self._of_work_items = any(report.is_work_item for report in reports)
+        self._has_work_items = any(report.is_work_item for report in reports)
         # A list from `classify` does not say which tracker it came from.
-        self._may_be_work_items = self._of_work_items or all(report.verdict for report in reports)
+        self._may_be_work_items = self._has_work_items or all(report.verdict for report in reports)
 
     def fixed_by(self, message: str) -> list[Report]:
-        """Returns the reports that a commit message fixes, not those it only mentions. Duplicates give their original."""
+        """Returns the reports that a commit message fixes, and not just mentions. A duplicate gives its original."""
         if _REVERT.match(message):
             return []
         subject_end = len(message.partition("\n")[0])
@@ -81,7 +81,7 @@ class CitationFinder:
         if self._by_number and self._may_be_work_items and (items := list(_WORK_ITEM.finditer(message))):
             yield from ((match.start(), id_key(match[1])) for match in items)
             return  # the code is on GitHub, so a plain number is one of GitHub's
-        if self._of_work_items:
+        if self._has_work_items:
             message = _PULL_REQUEST.sub(lambda match: " " * len(match[0]), message)
         if self._projects:
             for match in (*ADDRESS.finditer(message), *_WITH_PROJECT.finditer(message)):

@@ -67,7 +67,7 @@ def diff_cue(kind: str, sign: str, example: str, share: float) -> Cue:
 
 
 def find_phrase(section: str, summary: str) -> str | None:
-    """Searches a summary for the phrases in a section of fault_types.toml. Returns "heading (matched words)" or None."""
+    """Finds in a summary a phrase from a section of fault_types.toml. Returns "heading (matched words)" or None."""
     for heading, pattern in _phrase_patterns(section).items():
         if match := pattern.search(summary):
             return f"{heading} ({match[0].strip('[( ')})"

@@ -25,7 +25,7 @@ def read_days(cells: Iterable[str]) -> dict[str, date]:
     orders = set.intersection({"dmy", "mdy"}, *(set(days) for days in possible.values()))
     for cell, days in possible.items():
         if len({days[order] for order in orders or days}) > 1:
-            raise DataError(f"{cell!r} may have its day or its month first")
+            raise DataError(f"{cell!r} is ambiguous: it may have its day or its month first")
     return {cell: days[min(orders or days)] for cell, days in possible.items()}
 
 

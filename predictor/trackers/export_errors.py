@@ -37,7 +37,7 @@ def advice_on_columns(sheet: Sheet, missing: list[str]) -> str:
     if missing == ["id"]:
         remedy = "export it again with the reports' keys or numbers (Issue key, ID, IID, # or number)"
     elif any(not name.isascii() for name in sheet.header):
-        remedy = "export it again in UTF-8 and with the tracker's language set to English, or head them id and summary"
+        remedy = "export it again in UTF-8 and with the tracker's language set to English, or name them id and summary"
     else:
         remedy = "it needs an id (Issue key, Id, bug_id or number) and a summary (Summary, short_desc or title)"
         remedy += "; rename them if they are in another language"

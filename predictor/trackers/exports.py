@@ -50,11 +50,11 @@ def read_exports(sources: Sequence[TableSource]) -> Export:
                 "If they are one report, remove the older row"
             )
         by_id[key] = _merged(by_id[key], report) if key in by_id else report
-    reports, doubts = resolve_unknown_values(with_linked_originals(list(by_id.values())), names)
+    reports, value_notes = resolve_unknown_values(with_linked_originals(list(by_id.values())), names)
     return Export(
         source=names,
         reports=reports,
-        notes=[*(note for export in exports for note in export.notes), *doubts],
+        notes=[*(note for export in exports for note in export.notes), *value_notes],
         date_problem=next((export.date_problem for export in exports if export.date_problem), ""),
     )
 
@@ -87,7 +87,9 @@ def _read_export(source: TableSource) -> Export:
             if page.is_report(row):
                 rows.append((page, row))
             elif any(parse_fault_type(row.cells[at]) for at in page.type_columns):
-                raise DataError(f"{name}, line {row.line}: a type stands beside no id; add the id, or remove the row")
+                raise DataError(
+                    f"{name}, line {row.line}: the row has a fault type but no id; add the id, or remove the row"
+                )
             else:
                 others.append(row.line)
     if not rows:
@@ -98,7 +100,9 @@ def _read_export(source: TableSource) -> Export:
     except DataError as error:  # classifying needs no dates, and commit dates can replace them
         days, date_problem = {}, f"in {name}, {error}; write dates as 2026-01-31"
     if others:
-        notes.append(f"Rows of {name} left out for having no id: {len(others):,}, from line {others[0]}.")
+        notes.append(
+            f"Rows of {name} left out because they have no id: {len(others):,}, the first on line {others[0]}."
+        )
     if not all(page.shows_rejections for page in pages):
         notes.append(
             f"{name} does not say how its reports were resolved, so rejected ones may count as bugs. "

@@ -19,7 +19,7 @@ from predictor.trackers.vocabulary import Vocabulary, label_meanings
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")
 _ENDS_IN_BUG = re.compile(r"(?i)(?<!not a)(?<!no)(?<!non)(?<!not)[ -](?:bug|defect)$")  # Production Bug, Sub-bug
-_SAY_NOTHING = ("neutral", "severity")  # meanings that do not tell whether a report is a bug
+_UNINFORMATIVE = ("neutral", "severity")  # meanings that do not tell whether a report is a bug
 _HTML_TAG = re.compile(r"</?[a-z][^<>]*>")
 _KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 # A label "man", "invalid" or "aging" is more likely about something else.
@@ -49,7 +49,7 @@ class ReportReader:
 
     @property
     def shows_rejections(self) -> bool:
-        """Whether the export shows which reports were rejected. GitHub's `state` does not: it is only open or closed."""
+        """Whether the export shows which reports were rejected. GitHub's `state` is only open or closed."""
         columns = self.positions["resolution"]
         only_state = self.sheet.positions("number") and columns == self.sheet.positions("state")
         return bool(self.positions["evidence"] or (columns and not only_state))
@@ -86,7 +86,7 @@ class ReportReader:
             named = next((each for each in self.items("duplicate_of", row) if re.search("[1-9]", each)), "")
             original = named or original_in_text(f"{verdict.reason if verdict else ''}\n{description}")
         project, number = split_id(_plain_id(self.first("id", row)))
-        reproducibility, kind = self.first("reproducibility", row), self._kind(row)
+        reproducibility, kind = self.first("reproducibility", row), self._issue_type_column(row)
         return Report(
             id=number,
             summary=" ".join(self.first("summary", row).split()),
@@ -102,14 +102,14 @@ class ReportReader:
             is_work_item=is_work_item,
             project=project or self._project(row, number),
             linked=self.items("links", row) if "duplicate" in marks else (),
-            has_type=bool(kind or self._severity(row) or "bug" in marks),
+            has_type=bool(kind or self._severity_column(row) or "bug" in marks),
             is_filed_as_bug=bool(kind) and self._meaning(row.cells[kind[0]]) == "bug",
-            unknown_type="" if "bug" in marks else next(self._unknown(kind, row), ""),
+            unknown_type="" if "bug" in marks else next(self._unrecognised_values(kind, row), ""),
             unknown_states=self._unknown_states(row),
         )
 
     def verdict(self, row: Row) -> Classification | None:
-        """Returns the fault type that the row already has in a column or label, or None. An entered type is preferred."""
+        """Returns the fault type that the row already has in a column or label, or None. An entered type wins."""
         found = []
         for at in self.type_columns:
             cell = row.cells[at]
@@ -135,11 +135,11 @@ class ReportReader:
         part = {"iid": "project_id", "number": "repository"}.get(fold(self.sheet.header[self.positions["id"][0]]))
         return self.first(part, row).lower() if part else ""
 
-    def _kind(self, row: Row) -> list[int]:
+    def _issue_type_column(self, row: Row) -> list[int]:
         """Finds the column with the row's type, if it has one. GitLab's "Issue" is any report, and so is no type."""
         return [at for at in self.positions["kind"][:1] if fold(row.cells[at]) not in ("", "issue")]
 
-    def _severity(self, row: Row) -> list[int]:
+    def _severity_column(self, row: Row) -> list[int]:
         """Finds the row's severity in a tracker with no types, where it tells bugs from feature requests."""
         return [] if self.positions["kind"] else [at for at in self.positions["severity"][:1] if fold(row.cells[at])]
 
@@ -147,9 +147,9 @@ class ReportReader:
         """Lists the values that may hide a rejection. A status does not matter beside a known resolution."""
         states = self.positions["resolution"]
         is_decided = bool(states) and self._meaning(row.cells[states[0]]) not in (None, "neutral")
-        return tuple(self._unknown([*self._severity(row), *([] if is_decided else states)], row))
+        return tuple(self._unrecognised_values([*self._severity_column(row), *([] if is_decided else states)], row))
 
-    def _unknown(self, positions: list[int], row: Row) -> Iterator[str]:
+    def _unrecognised_values(self, positions: list[int], row: Row) -> Iterator[str]:
         """Yields "Column is Value" for each of these cells whose value is not recognised."""
         for at in dict.fromkeys(positions):
             if fold(cell := row.cells[at]) and not self._meaning(cell) and not parse_fault_type(cell):
@@ -188,7 +188,7 @@ class ReportReader:
         # Go from last to first, so that the resolution overrides the status.
         for at in reversed([*kinds, *self.positions["resolution"]]):
             meaning = self._meaning(row.cells[at])
-            if meaning and meaning not in _SAY_NOTHING and self._is_issue_type(row.cells[at]) == (at in kinds):
+            if meaning and meaning not in _UNINFORMATIVE and self._is_issue_type(row.cells[at]) == (at in kinds):
                 yield meaning, f"{self.sheet.header[at]} is {row.cells[at]}"
         values = self.words.labels
         labels = {label: fold(_without_prefix(label)) for label in self.items("labels", row)}
@@ -196,7 +196,7 @@ class ReportReader:
         is_fixed = any(self._meaning(cell) == "fixed" for cell in self.cells("resolution", row))
         for label, word in labels.items():
             meaning = label_meanings().get(word) if values.get(word) == "not_a_bug" else values.get(word)
-            if meaning in _SAY_NOTHING:
+            if meaning in _UNINFORMATIVE:
                 continue
             if meaning and not (meaning == "not_a_bug" and is_bug) and not (meaning == "incomplete" and is_fixed):
                 yield meaning, f"labelled {label}"

@@ -25,7 +25,7 @@ _BETWEEN_PAGES = re.compile(r"[\s\ufeff]*")
 # The keys under which the APIs of Jira, Redmine, MantisBT, Bugzilla and Azure DevOps list their reports.
 _LISTS = ("issues", "bugs", "value")
 # Azure DevOps writes System.Title and Microsoft.VSTS.Common.ClosedDate; pandas, Labels.1 for a second Labels.
-_AROUND_A_NAME = re.compile(r"^(?:System|Microsoft\.VSTS\.\w+|fields)\.|\.\d+$")
+_COLUMN_PREFIX_OR_SUFFIX = re.compile(r"^(?:System|Microsoft\.VSTS\.\w+|fields)\.|\.\d+$")
 
 
 def read_pages(source: TableSource) -> list[Sheet]:
@@ -48,7 +48,7 @@ def _table_pages(path: Path) -> list[Sheet]:
     for row in grid.rows:
         words = {fold(cell) for cell in row.cells if len(cell) < 40}
         header = rows[starts[-1]].cells if starts else []
-        if header and (parts := _unglued(row, header)):
+        if header and (parts := _split_row_from_header(row, header)):
             rows.append(parts[0])
             starts.append(len(rows))
             row = parts[1]
@@ -60,7 +60,7 @@ def _table_pages(path: Path) -> list[Sheet]:
     return [sheet_from_grid(page, str(path), known) for page in pages]
 
 
-def _unglued(row: Row, header: list[str]) -> tuple[Row, Row] | None:
+def _split_row_from_header(row: Row, header: list[str]) -> tuple[Row, Row] | None:
     """Splits a line that holds both a page's last row and the next page's header, or returns None."""
     last = len(header) - 1
     if last < 1 or len(row.cells) <= len(header) or row.cells[last + 1] != header[1]:
@@ -114,7 +114,7 @@ def _records(path: Path, value: Any) -> list[dict[str, Any]]:
 
 
 def _sheet(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
-    names = [_AROUND_A_NAME.sub("", str(name)) for name in header]
+    names = [_COLUMN_PREFIX_OR_SUFFIX.sub("", str(name)) for name in header]
     return sheet_from_records(source, names, (map(_cell, record) for record in records))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from predictor.errors import DataError
 from predictor.fault_types import TYPES
 from predictor.tables.sheets import decode, read_bytes
-from predictor.trackers.row_checksums import seal_of
+from predictor.trackers.row_checksums import stored_checksum
 
 _TYPE_CELL = re.compile(rf"""(?m)(?:^|[,;|\t]|": )[ "]*(?:{"|".join(TYPES)})[ "]*(?:$|[,;|\t}}])""")
 # Results have one of these columns. NOC is also a metric, and a labelled table also counts faults.
@@ -14,15 +14,15 @@ _RESULT_COLUMN = re.compile(r'(?m)(?:^|[,;|\t{])[ "]*(?:SLOC|score|metric|algori
 _OPENING = 4096  # the characters at the start of a file that hold its header
 
 
-def is_sealed(path: Path) -> bool:
+def has_row_checksums(path: Path) -> bool:
     """Returns whether any row of the file has a checksum, which shows that `faults` or `classify` wrote it."""
-    return bool(seal_of({"evidence": _text(path)}))
+    return bool(stored_checksum({"evidence": _text(path)}))
 
 
 def is_fault_list(path: Path) -> bool:
     """Returns whether a file looks like a fault list or classified reports, even if it is damaged or has no header."""
     text = _text(path)
-    if seal_of({"evidence": text}):
+    if stored_checksum({"evidence": text}):
         return True
     if path.suffix.lower() in (".html", ".htm", ".sarif") or _RESULT_COLUMN.search(text, 0, _OPENING):
         return False

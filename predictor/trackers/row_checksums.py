@@ -10,7 +10,7 @@ from predictor.fault_types import Classification
 
 ENTERED = "entered by a person"
 
-# Before the seal stands the row's number in the list's record, or in a list of release 0.2.0 its position.
+# Before the checksum comes the row's number in the list's record, or in a list of release 0.2.0 its position.
 ROW_MARK = re.compile(r"\[r(\d+)/(\d+):([0-9a-f]{6})([0-9a-f]{6})\]")
 POSITION_MARK = re.compile(r"\[(\d+)/(\d+):([0-9a-f]{12})([0-9a-f]{4})\]")
 ANY_MARK = re.compile(f"{ROW_MARK.pattern}|{POSITION_MARK.pattern}")
@@ -19,12 +19,12 @@ SPACED_SEAL = re.compile(rf"\s*{SEAL.pattern}")
 _SUGGESTION = re.compile(r"suggested ([A-Z]{3}): (.*)", re.DOTALL)
 
 
-def without_seal(evidence: str) -> str:
+def without_checksum(evidence: str) -> str:
     """Returns an `evidence` cell without its checksum and row mark."""
     return ANY_MARK.sub("", SPACED_SEAL.sub("", evidence)).rstrip()
 
 
-def seal_of(row: Mapping[str, str]) -> str:
+def stored_checksum(row: Mapping[str, str]) -> str:
     """Returns the checksum that is stored in a row's `evidence` cell, such as "[v1:3fa29c]", or ""."""
     match = SEAL.search(row.get("evidence", ""))
     return match[0] if match else ""
@@ -35,7 +35,7 @@ def stored_classification(kind: str, evidence: str) -> Classification:
 
     It is a suggestion if the evidence says that this same type was suggested. Otherwise a person entered it.
     """
-    suggestion = _SUGGESTION.match(without_seal(evidence).strip())
+    suggestion = _SUGGESTION.match(without_checksum(evidence).strip())
     if suggestion and suggestion[1] == kind:
         return Classification(kind, suggestion[2])
     return Classification(kind, ENTERED, entered=True)

@@ -8,7 +8,7 @@ from predictor.tables.columns import listed
 from predictor.trackers.report import Report
 from predictor.trackers.suggest import may_be_a_bug
 
-_WAY_OUT = "or correct the types in the file from `faultrank classify -o`, and give that to --issues too"
+_OR_CORRECT = "or correct the types in the file from `faultrank classify -o`, and give that to --issues too"
 _MOST_NAMED = 20
 
 
@@ -34,17 +34,17 @@ def resolve_unknown_values(reports: Sequence[Report], source: str) -> tuple[list
     if left_out:
         notes.append(
             f"These types in {source} are not known, so their reports do not count as bugs: {_counts(left_out)}. "
-            f"If they are bugs, change the type to Bug in the export, {_WAY_OUT}."
+            f"If they are bugs, change the type to Bug in the export, {_OR_CORRECT}."
         )
     if counted:
         notes.append(
             f"These values in {source} are not known, and their reports may count as bugs: {_counts(counted)}. "
-            f"If they are not bugs, change the type to Task or the resolution to Invalid in the export, {_WAY_OUT}."
+            f"If they are not bugs, change the type to Task or the resolution to Invalid in the export, {_OR_CORRECT}."
         )
     if untyped:
         notes.append(
             f"Reports in {source} with no type and no bug label, which may count as bugs: {untyped:,}. "
-            f"Export the bugs alone, or with their types in a column named Type, {_WAY_OUT}."
+            f"Export the bugs alone, or with their types in a column named Type, {_OR_CORRECT}."
         )
     return settled, notes
 

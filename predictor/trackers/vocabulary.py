@@ -18,7 +18,7 @@ class Vocabulary:
         self.columns = _column_names(languages)
         own = _meanings("values", languages)
         # An administrator names the types and statuses, so they need not be in the language of the header.
-        self.values = _names_of_any_site() | own
+        self.values = _values_in_all_languages() | own
         # A label such as "double" or "fel" must not be read in a language that the project does not use.
         self.labels = {word: meaning for word, meaning in self.values.items() if word in own or not word.isascii()}
         self.links = _meanings("links", languages)
@@ -81,7 +81,7 @@ def _meanings(table: str, languages: tuple[str, ...]) -> dict[str, str]:
 
 
 @cache
-def _names_of_any_site() -> dict[str, str]:
+def _values_in_all_languages() -> dict[str, str]:
     """Returns the values of all languages, except MantisBT's, which are always in the language of the header."""
     return _by_word(list(_words("values", tuple(load("tracker_languages")), without="mantis")))
 

@@ -22,9 +22,9 @@ from predictor.validation import logistic
 from predictor.validation.scale import Scale, on_scale, term
 from predictor.validation.screening import ALPHA, INFLUENTIAL
 
-MOST_ROWS_LEFT_OUT_SINGLY = 300
+_MAX_ROWS_FOR_LEAVE_ONE_OUT = 300
 _FOLDS = 10
-_PLACES = 3  # ROC areas are shown, and therefore compared, to this many decimal places
+_DECIMAL_PLACES = 3  # ROC areas are shown, and therefore compared, to this many decimal places
 _LEAST_PENALTY = 1e-6  # keeps a fit finite where leaving out a row separates the rest
 
 
@@ -112,7 +112,9 @@ def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: 
     trials = [ModelTrial(best, kept=True)]
     for done, metric in enumerate(metrics, 1):
         model = cross_validated_accuracy(values[[*best.metrics, metric]], y, prevalence)
-        trials.append(ModelTrial(model, kept=round(model.roc_area, _PLACES) > round(best.roc_area, _PLACES)))
+        trials.append(
+            ModelTrial(model, kept=round(model.roc_area, _DECIMAL_PLACES) > round(best.roc_area, _DECIMAL_PLACES))
+        )
         best = model if trials[-1].kept else best
         progress("Testing models", done, len(metrics))
     return trials
@@ -132,15 +134,15 @@ def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> 
 def cross_validated_accuracy(values: pd.DataFrame, y: Floats, prevalence: float) -> ModelAccuracy:
     """Returns the accuracy of a logistic regression on these metrics, by leave-one-out or k-fold cross-validation."""
     x = standardised(values.to_numpy())
-    singly = len(y) <= MOST_ROWS_LEFT_OUT_SINGLY
+    leave_one_out = len(y) <= _MAX_ROWS_FOR_LEAVE_ONE_OUT
     folds = int(min(_FOLDS, y.sum(), len(y) - y.sum()))
-    splitter = LeaveOneOut() if singly else StratifiedKFold(folds, shuffle=True, random_state=SEED)
+    splitter = LeaveOneOut() if leave_one_out else StratifiedKFold(folds, shuffle=True, random_state=SEED)
     penalty = max(logistic.fit(x, y).estimates.penalty, _LEAST_PENALTY)
     learner = ridge_logistic(penalty, solver="newton-cholesky", tol=1e-8)
     predicted = np.empty(len(y))
     for train, test in splitter.split(x, y):
         predicted[test] = learner.fit(x[train], y[train]).predict_proba(x[test])[:, 1]
-    method = "leave-one-out" if singly else f"stratified {folds}-fold"
+    method = "leave-one-out" if leave_one_out else f"stratified {folds}-fold"
     return _accuracy(list(values.columns), method, y, predicted, predicted, prevalence)
 
 

@@ -46,7 +46,7 @@ class ValidationResults:
 
     @property
     def size_predicts(self) -> bool:
-        """Whether size alone ranks significantly better than chance. It may rank either way, so the test is two-sided."""
+        """Whether size alone ranks significantly better than chance, in either direction (a two-sided test)."""
         return delong_p(self.fit.y, self.nested[0].scores, np.zeros(len(self.fit.y))) < screening.ALPHA / 2
 
     @property
@@ -57,7 +57,7 @@ class ValidationResults:
     @property
     def too_few(self) -> bool:
         """Whether there are too few faulty rows, or too few clean ones, to give a verdict."""
-        return self.data.rarer_kind < screening.ENOUGH_PER_CLASS
+        return self.data.minority_class_size < screening.ENOUGH_PER_CLASS
 
     @property
     def method(self) -> str:

@@ -24,11 +24,11 @@ FRAGILE = "fragile"
 
 VALIDATED = "predicts faults beyond size"
 SIZE = "the measure of size"
-SPARSE = f"set aside: under {_FEWEST_NONZERO} non-zero values"
-REDUNDANT = "set aside: constant, or size in other units"
+SPARSE = f"not tested: under {_FEWEST_NONZERO} non-zero values"
+REDUNDANT = "not tested: constant, or size in other units"
 SEPARATED = "separation: no finite estimate"
 NO_EFFECT = "adds nothing to size"
-CURVED_SIZE = "only follows size: fails with log size in"
+CURVED_SIZE = "only follows size: not significant once log size is in the model"
 
 
 @dataclass
@@ -73,7 +73,7 @@ def screen(data: Dataset, size: str, progress: Progress) -> pd.DataFrame:
     table["p_adjusted"] = benjamini_hochberg(table["p_one_sided"].to_numpy())
     table["p_weakest"] = _weakest_p(table)
     table["p_weakest_adjusted"] = benjamini_hochberg(table["p_weakest"].to_numpy())
-    is_solid = (table["p_weakest_adjusted"] < ALPHA) & (data.rarer_kind >= ENOUGH_PER_CLASS)
+    is_solid = (table["p_weakest_adjusted"] < ALPHA) & (data.minority_class_size >= ENOUGH_PER_CLASS)
     table["evidence"] = np.select([table["validated"] & is_solid, table["validated"]], [SOLID, FRAGILE], "")
     return table
 

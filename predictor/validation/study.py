@@ -93,7 +93,7 @@ def validate(data: Dataset, prevalence: float | None = None, progress: Progress 
     `prevalence` is the share of faulty rows at which accuracy is stated. By default it is the table's own.
     """
     if prevalence is not None and not 0 <= prevalence <= 1:
-        raise DataError(f"a prevalence of {prevalence} is no share: give a number from 0 to 1")
+        raise DataError(f"a prevalence of {prevalence} is not valid: give the share of faulty rows, from 0 to 1")
     size = data.required_size()
     _require_size_model(data, size)
     metrics = screening.screen(data, size, progress)
@@ -125,14 +125,14 @@ def _require_size_model(data: Dataset, size: str) -> None:
     if min(y.sum(), len(y) - y.sum()) < _MIN_PER_CLASS:
         raise DataError(
             f"too few {rarer_class_name(data)} to tell: {y.sum():.0f} of the {len(y):,} {data.unit} of "
-            f"{data.source} are faulty, and validation needs at least {_MIN_PER_CLASS} faulty and {_MIN_PER_CLASS} clean"
+            f"{data.source} are faulty, and validation needs {_MIN_PER_CLASS} faulty and {_MIN_PER_CLASS} clean"
         )
     try:
         logistic.fit(values.to_numpy(), y)
     except logistic.NoEstimateError as error:
         raise DataError(
-            f"a threshold on {size} alone tells the faulty {data.unit} of {data.source} from the clean (separation), "
-            "so no metric can add to it: use more rows"
+            f"{size} alone perfectly separates the faulty {data.unit} of {data.source} from the clean (separation), "
+            "so no other metric can be tested: use more rows"
         ) from error
 
 

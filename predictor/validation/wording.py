@@ -17,7 +17,7 @@ def headline(result: ValidationResults) -> str:
         return f"Too few {rarer_class_name(result.data)} to tell which metrics matter beyond size"
     if not result.solid:
         return "No metric has solid evidence beyond size here"
-    return f"{_have(result.solid)} solid evidence beyond size"
+    return f"{_names_with_have(result.solid)} solid evidence beyond size"
 
 
 def findings(result: ValidationResults) -> str:
@@ -28,8 +28,8 @@ def findings(result: ValidationResults) -> str:
             f"{data.faulty.sum():,} of the {len(data.faults):,} {data.unit} are faulty, and a verdict needs "
             f"{screening.ENOUGH_PER_CLASS} faulty and {screening.ENOUGH_PER_CLASS} clean."
         )
-    fragile = f"{_have(result.fragile)} only fragile evidence." if result.fragile else ""
-    return " ".join(filter(None, [fragile, _gain(result), _advice(result), _separation(result)]))
+    fragile = f"{_names_with_have(result.fragile)} only fragile evidence." if result.fragile else ""
+    return " ".join(filter(None, [fragile, _gain_over_size(result), _cutoff_advice(result), _separation_note(result)]))
 
 
 def notes(result: ValidationResults) -> list[str]:
@@ -40,41 +40,47 @@ def notes(result: ValidationResults) -> list[str]:
         return list(metrics["metric"][condition])
 
     verdict, fragile = metrics["verdict"], metrics["evidence"] == screening.FRAGILE
-    swayed = (metrics["influential"] != "") & ~(metrics["p_without_influential"] < screening.ALPHA)
+    depends_on_few_rows = (metrics["influential"] != "") & ~(metrics["p_without_influential"] < screening.ALPHA)
     named = {
-        "Set aside, with under six non-zero values": where(verdict == screening.SPARSE),
-        "Set aside, as constant or as size in other units": where(verdict == screening.REDUNDANT),
+        "Not tested, because they have under six non-zero values": where(verdict == screening.SPARSE),
+        "Not tested, because they are constant or are size in other units": where(verdict == screening.REDUNDANT),
         "No estimate, because of separation (a threshold isolates rows that are all faulty or all clean)": (
             where(verdict == screening.SEPARATED)
         ),
         "Tested on fewer rows, as values are missing": where(metrics["rows"] < len(data.faults)),
-        "Ridge regression, as the condition number is over 30": [
+        "Fitted by ridge regression, because of collinearity (condition number over 30)": [
             *where(metrics["ridge"]),
             *(["the final model"] if result.fit.estimates.penalty else []),
         ],
-        "Pass the paper's test, but not with log size in the model": where(verdict == screening.CURVED_SIZE),
-        "Fragile, as the effect goes when a few influential rows are left out": where(fragile & swayed),
+        "Significant in El Emam et al.'s test, but not once log size is in the model": where(
+            verdict == screening.CURVED_SIZE
+        ),
+        "Fragile, as the effect disappears when a few influential rows are left out": where(
+            fragile & depends_on_few_rows
+        ),
         (
             f"Fragile, as there are too few {rarer_class_name(data)} to tell"
             if result.too_few
             else "Fragile, as the effect may be chance among so many metrics"
-        ): where(fragile & ~swayed),
+        ): where(fragile & ~depends_on_few_rows),
         "Solid, but not needed in the model, as they add too little to its other terms": [
             name for name in result.solid if name not in result.best.metrics
         ],
-        "Influential in the final model": list(result.influence["name"][result.influence["influential"]]),
+        "Rows with a large influence on the final model": list(
+            result.influence["name"][result.influence["influential"]]
+        ),
     }
     lines = [*data.notes, *(f"{why}: {listed(names)}." for why, names in named.items() if names)]
     if len(result.fit.y) < len(data.faults):
-        lines.append(f"The models are of the {len(result.fit.y):,} {data.unit} that have every metric tried.")
+        lines.append(f"The models use only the {len(result.fit.y):,} {data.unit} that have no missing value.")
     return lines
 
 
-def _have(metrics: list[str]) -> str:
+def _names_with_have(metrics: list[str]) -> str:
     return f"{listed(metrics, most=_MOST_NAMED)} {'has' if len(metrics) == 1 else 'have'}"
 
 
-def _gain(result: ValidationResults) -> str:
+def _gain_over_size(result: ValidationResults) -> str:
     best, size = result.best, result.nested[0]
     baseline = f"{size.name} alone{', smallest first' if result.smallest_first else ''}"
     if result.p_vs_size is None:
@@ -82,25 +88,25 @@ def _gain(result: ValidationResults) -> str:
             return "Size itself is not shown to predict faults."
         return f"No model is shown to beat {baseline}, which has a ROC area of {size.roc_area:.3f}."
     claim = "beats" if result.beats_size else "is not shown to beat"
-    doubt = "" if result.beats_size else ", a difference within chance"
+    doubt = "" if result.beats_size else ", a difference that may be chance"
     return (
         f"A model with solid metrics {claim} {baseline}: ROC area {best.roc_area:.3f} against "
         f"{size.roc_area:.3f}{doubt} (p {p_text(result.p_vs_size)})."
     )
 
 
-def _advice(result: ValidationResults) -> str:
+def _cutoff_advice(result: ValidationResults) -> str:
     if not (result.beats_size or result.size_predicts):
         return ""
     best = result.best
     return (
-        f"With {result.formula}, flagging {result.data.unit} from a probability of {best.cutoff:.2g} finds "
-        f"{best.sensitivity:.0%} of the faulty ones and passes {best.specificity:.0%} of the clean."
+        f"With {result.formula}, flagging {result.data.unit} with a probability of at least {best.cutoff:.2g} finds "
+        f"{best.sensitivity:.0%} of the faulty ones and leaves {best.specificity:.0%} of the clean ones unflagged."
     )
 
 
-def _separation(result: ValidationResults) -> str:
+def _separation_note(result: ValidationResults) -> str:
     separated = result.metrics["metric"][result.metrics["verdict"] == screening.SEPARATED]
     means = result.data.metrics[list(separated)].groupby(result.data.faulty).mean()
     names = listed(means.columns[means.iloc[1] > means.iloc[0]], most=3)
-    return f"The effect of {names} is too sharp to estimate (separation), so it has no verdict." if names else ""
+    return f"The effect of {names} is too strong to estimate (separation), so it has no verdict." if names else ""

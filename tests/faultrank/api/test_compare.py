@@ -76,7 +76,10 @@ def test_it_says_when_nothing_beats_size():
     table["faults"] = np.random.default_rng(1).poisson(table["SLOC"] / 30)
     result = faultrank.compare(table, repeats=2, jobs=1)
     assert set(result["metric_set"]) == {"traditional", "size"}
-    assert "nothing beats size alone" in result.attrs["notes"][-1] and "rank by SLOC" in result.attrs["notes"][-1]
+    assert (
+        "no predictor is significantly better than size alone" in result.attrs["notes"][-1]
+        and "rank by SLOC" in result.attrs["notes"][-1]
+    )
 
 
 def test_no_algorithm_wins_by_bending_size_into_another_curve():

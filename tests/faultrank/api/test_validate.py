@@ -82,7 +82,7 @@ def test_a_gain_within_chance_is_not_announced():
     result = validation(table[["faults"]].assign(SLOC=np.log(table["SLOC"]), Weak=weak))
     assert result.best.name == "SLOC + Weak" and 0 < result.best.roc_area - result.nested[0].roc_area < 0.03
     assert not result.beats_size
-    assert "is not shown to beat SLOC alone" in result.conclusion and "within chance" in result.conclusion
+    assert "is not shown to beat SLOC alone" in result.conclusion and "may be chance" in result.conclusion
 
 
 @pytest.mark.parametrize("rows", [150, 700])

@@ -10,7 +10,7 @@ import faultrank
 from faultrank import InputError
 from faultrank.cli import app
 from faultrank.fault_lists.checksums import is_intact, sealed
-from predictor.trackers.row_checksums import without_seal
+from predictor.trackers.row_checksums import without_checksum
 from tests.support import FIXTURES
 
 STORED = FIXTURES / "stored"
@@ -42,7 +42,7 @@ def save(path, rows, encoding="utf-8", **dialect):
 
 
 def unmarked(row):
-    return [without_seal(cell) for cell in row]
+    return [without_checksum(cell) for cell in row]
 
 
 def test_untouched_rows_take_the_new_suggestions_and_none_goes(rerun):

@@ -115,7 +115,7 @@ def test_missing_values(saved, mark):
         ("file,SLOC\n", "no rows"),
         ("file,owner\na,b\n", "no column of numbers"),
         (CLEAN.replace("310", "about 310"), "line 4: 'about 310' under SLOC is not a number"),
-        ("file;SLOC\na;1.250\nb;80\n", "line 2: '1.250' under SLOC may or may not be thousands"),
+        ("file;SLOC\na;1.250\nb;80\n", "line 2: '1.250' under SLOC is ambiguous, as its mark"),
         (CLEAN.replace("2.5", "2,5"), "line 4: 5 cells under a header of 4"),
         (CLEAN.replace("a/B", '"a/B'), "line 3: a quote"),
         (CLEAN.replace("Ratio", "SLOC"), "two columns named SLOC"),

@@ -140,7 +140,7 @@ def test_repeated_columns_are_all_read(export):
         ('{"issues": []}', "holds no reports"),
         ('[{"number": 1,', "not valid JSON"),
         ("Id,Summary,Fault type\n1,Wrong total,BOH\n2,Wrong tax,NMA\n", "line 3: 'NMA' under Fault type"),
-        ("Id,Summary,Fault type\n1,Wrong total,BOH\n,Wrong tax,NAM\n", "line 3: a type stands beside no id"),
+        ("Id,Summary,Fault type\n1,Wrong total,BOH\n,Wrong tax,NAM\n", "line 3: the row has a fault type but no id"),
     ],
 )
 def test_a_file_that_cannot_be_used_says_why(export, text, complaint):
