@@ -1,1 +1,1 @@
-"""Tables for the terminal and for files."""
+"""Turns finished results into words, and writes them to the terminal or to files."""

@@ -1,4 +1,4 @@
-"""A ranking as a pull-request comment: the first rows in sight, the rest folded away, and all within GitHub's limit."""
+"""Writes a ranking as a Markdown comment for a pull request, within GitHub's limit on size."""
 
 from bisect import bisect_right
 from itertools import accumulate
@@ -8,12 +8,13 @@ from faultrank.output.markdown import code, escape_markdown, table_row
 from faultrank.output.terminal import cell_text, printable
 from faultrank.output.wording import describe_scores, model_line, summary
 
-LIMIT = 65_536  # characters, and bytes are never fewer
+LIMIT = 65_536  # GitHub counts characters; counting bytes is on the safe side
 _RESERVE = 1_500  # for the frame around the rows, and for a marker that a bot adds
 _NOTES_LIMIT = 8_000
 
 
 def as_comment(listing: Listing, top: int) -> str:
+    """Returns the comment. The first `top` rows are visible, and the rest are in a collapsed section."""
     title = f"### faultrank: {escape_markdown(printable(listing.title(min(top, len(listing.rows)))))}\n\n"
     header = (
         table_row(["Rank", "Score", "SLOC", listing.kind.capitalize(), "Why"]) + "| --: | --: | --: | --- | --- |\n"
@@ -32,15 +33,17 @@ def as_comment(listing: Listing, top: int) -> str:
     if len(kept) < len(rows):
         parts.append(f"{len(rows) - len(kept):,} more do not fit in a comment: `-o ranking.csv` writes them all.\n\n")
     meaning = escape_markdown(describe_scores(listing.ranking, listing.level))
-    parts.append(f"{meaning} A high rank says where to look. It is not a fault found.\n\n")
+    parts.append(f"{meaning} A high rank says where to look. It does not mean that a fault was found.\n\n")
     return "".join([*parts, collapsed_section("The model, and what was measured", remarks)]).rstrip() + "\n"
 
 
 def collapsed_section(heading: str, body: str) -> str:
+    """Returns Markdown that shows only `heading` until the reader opens it."""
     return f"<details><summary>{heading}</summary>\n\n{body}\n</details>\n\n"
 
 
 def lines_that_fit(lines: list[str], room: int) -> list[str]:
+    """Returns as many of the first lines as fit in `room` bytes."""
     return lines[: bisect_right(list(accumulate(map(_size, lines))), room)]
 
 

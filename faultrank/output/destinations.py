@@ -1,4 +1,4 @@
-"""Refusing, before the work starts, a file that could not be written or whose loss would cost a person their work."""
+"""Checks an output path before the work starts, so that a run neither fails at the end nor overwrites a person's work."""
 
 import os
 import sys
@@ -10,7 +10,10 @@ from faultrank.output.files import STANDARD_OUTPUT
 
 
 def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[object], merges: bool = False) -> None:
-    """`inputs` may hold anything: only paths count. A writer that `merges` may be given a fault list, to update."""
+    """Raises an InputError if `path` cannot be written, or if writing it would destroy an input or a fault list.
+
+    Only the paths among `inputs` count. A command that `merges` may write to a fault list, because it updates the list.
+    """
     if path == STANDARD_OUTPUT and ".csv" in suffixes:
         return
     if path.suffix.lower() not in suffixes:
@@ -49,7 +52,7 @@ def _is_locked(path: Path) -> bool:
 
 
 def _read_with(tree: Path, output: Path) -> list[str | Path]:
-    """What a run over a tree reads without being told to."""
+    """Returns the files that a run reads without being given them, such as the compile database."""
     from extractor.discovery.config import merge_config_file
     from extractor.discovery.tree import Settings
 

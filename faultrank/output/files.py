@@ -1,4 +1,4 @@
-"""Writing a table to a file, in the format that its extension names, whole or not at all."""
+"""Writes a table to a file, in the format that the file's extension names. A failed write leaves the old file whole."""
 
 import os
 import re
@@ -23,6 +23,7 @@ _NEEDS_QUOTES = re.compile('[,"\n]')
 
 
 def as_csv(table: "pd.DataFrame") -> str:
+    """Returns a table as CSV text."""
     cells = [_cells(table.iloc[:, place]) for place in range(table.shape[1])]
     return _csv(list(table.columns), cells, [kind.kind == "f" for kind in table.dtypes])
 
@@ -33,12 +34,12 @@ def _cells(column: "pd.Series") -> list[object]:
 
 
 def columns_as_csv(columns: Mapping[str, Sequence[Any]], measures: Collection[str]) -> str:
-    """As `as_csv`, from plain lists. Those named in `measures` are written as floats are."""
+    """Returns plain lists as CSV text, without pandas. The columns named in `measures` are written as floats."""
     return _csv(list(columns), list(columns.values()), [name in measures for name in columns])
 
 
 def _csv(names: list[str], columns: Sequence[Sequence[Any]], are_floats: list[bool]) -> str:
-    """CSV in which no text can become a formula in a spreadsheet. Most values come often, and are spelled once."""
+    """Returns CSV in which no text can become a spreadsheet formula. Values repeat often, so each is formatted once."""
     number = lru_cache(maxsize=None)(lambda value: "" if value is None else f"{value + 0.0:.10g}")
     other = lru_cache(maxsize=None, typed=True)(_field)
     spelled = [map(number if is_float else other, column) for column, is_float in zip(columns, are_floats, strict=True)]
@@ -59,6 +60,7 @@ def _guard(value: str) -> str:
 
 
 def as_json(table: "pd.DataFrame") -> str:
+    """Returns a table as a JSON array, with an object for each row."""
     encodable = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool"]).columns:
         encodable[name] = table[name].map(lambda value: _encoded(value).decode() if isinstance(value, str) else value)
@@ -69,6 +71,7 @@ FORMATS: dict[str, Callable[["pd.DataFrame"], str]] = {".csv": as_csv, ".json": 
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:
+    """Writes a table as CSV, JSON or Markdown, by the path's extension. The path "-" prints CSV."""
     show_progress("Writing")
     if wants_csv(path):
         write_csv(as_csv(table), path)
@@ -77,10 +80,12 @@ def write_table(table: "pd.DataFrame", path: Path) -> None:
 
 
 def wants_csv(path: Path) -> bool:
+    """Tells whether output to this path is CSV."""
     return path == STANDARD_OUTPUT or path.suffix.lower() == ".csv"
 
 
 def write_csv(text: str, path: Path) -> None:
+    """Writes CSV text to a file, or to standard output if the path is "-"."""
     if path == STANDARD_OUTPUT:
         clear_progress()
         sys.stdout.buffer.write(_encoded(escape_controls(text)))
@@ -90,11 +95,12 @@ def write_csv(text: str, path: Path) -> None:
 
 
 def write_text(text: str, path: Path) -> None:
+    """Writes text to a file as UTF-8, with `write_bytes`."""
     write_bytes(_encoded(text), path)
 
 
 def write_bytes(data: bytes, path: Path) -> None:
-    """Replace `path`, or the file that it links to, only once all of `data` is on the disk."""
+    """Replaces `path`, or the file that it links to, but only after all of `data` is on the disk."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
@@ -103,8 +109,8 @@ def write_bytes(data: bytes, path: Path) -> None:
             stream.flush()
             os.fsync(stream.fileno())
         if target.exists() and (target.stat().st_nlink > 1 or not target.is_file()):
-            draft.unlink()  # it has shown that there is room, and now gives that room to the target
-            target.write_bytes(data)  # a rename would part it from its hard links, or replace a pipe
+            draft.unlink()  # the draft proved that there is space; free it for the target
+            target.write_bytes(data)  # a rename would break its hard links, or replace a pipe
             return
         if target.exists():
             shutil.copymode(target, draft)

@@ -1,4 +1,4 @@
-"""One level of a ranking as people read it, with a single name for each row."""
+"""Presents one level of a ranking as a table for the API, or as a list with one name for each row."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from predictor.tables.table import PLURAL
 
 
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:
-    """The rows that were asked for, as the API returns them and `-o` writes them."""
+    """Returns the table that the API returns and `-o` writes, with the summary in `attrs["notes"]`."""
     rows = ranking.public_columns(ranking.tables[ranking.level][ranking.is_listed(ranking.level)])
     result = rows.assign(reasons=_reason_texts(ranking, ranking.level)).reset_index(drop=True)
     result.attrs["notes"] = summary(ranking)
@@ -29,11 +29,13 @@ def _reason_texts(ranking: Ranking, level: Level | None) -> "pd.Series[str]":
 
 @dataclass(frozen=True)
 class Listing:
+    """One level of a ranking as people read it, with one name and one line of reasons for each row."""
+
     ranking: Ranking
     level: Level | None
     whole: pd.DataFrame  # every row, with `rank`, `score`, `SLOC`, `name` and `reasons`
-    rows: pd.DataFrame  # those to list: all of them, or the changed ones
-    own_names: "pd.Series[str]"  # without the file that `name` has where it takes one to tell classes apart
+    rows: pd.DataFrame  # the rows to list: all of them, or the changed ones
+    own_names: "pd.Series[str]"  # the names without the path that `name` gets when two classes share a name
 
     @staticmethod
     def of(ranking: Ranking, level: Level | None) -> "Listing":
@@ -41,7 +43,7 @@ class Listing:
         table = ranking.tables[level]
         names = own = row_names(ranking.as_table(level))
         if level == "class" and "file" in table:  # free functions, and a file that was not parsed, have no class
-            is_shared = table["file"].groupby(names).transform("nunique") > 1  # as by two build modules
+            is_shared = table["file"].groupby(names).transform("nunique") > 1  # two build modules may have it
             needs_file = names.isin(["", FREE_FUNCTIONS]) | is_shared
             names = names.mask(needs_file, (table["file"] + " " + names).str.rstrip())
             own = own.mask(own == "", names)
@@ -52,9 +54,11 @@ class Listing:
 
     @property
     def kind(self) -> str:
+        """The word for one row, such as "file"."""
         return self.level or "row"
 
     def title(self, shown: int) -> str:
+        """Returns a title for the first `shown` rows, such as "The 20 riskiest of 94 files"."""
         plural, basis = PLURAL[self.level], " per line" if self.ranking.order == "density" else ""
         everything = f"{len(self.whole):,} {plural if len(self.whole) != 1 else self.kind}"
         if not self.ranking.changed:
@@ -71,10 +75,11 @@ class Listing:
 
 
 def decimals_for(scores: "pd.Series[float]") -> int:
-    """Enough for three digits of the highest score. The others get as many, so that their points line up."""
+    """Returns the number of decimals that shows three digits of the highest score."""
     highest = scores.max()
     return max(0, 2 - math.floor(math.log10(highest))) if highest > 0 else 0
 
 
 def score_texts(scores: "pd.Series[float]") -> "pd.Series[str]":
+    """Formats scores with the same number of decimals, so that they line up."""
     return scores.map(f"{{:.{decimals_for(scores)}f}}".format)

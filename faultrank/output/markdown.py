@@ -1,7 +1,7 @@
-"""Markdown in which users' text stays text.
+"""Writes Markdown in which users' text is shown as it is, and never becomes markup.
 
-GitHub finds mentions, issue numbers, addresses and emoji after it has undone backslashes, but never inside code. So a
-word that could be any of those, or markup, goes in a code span.
+GitHub finds mentions, issue numbers, links and emoji even after a backslash, but never inside code. So a word that
+could be any of those, or markup, is put in a code span.
 """
 
 import re
@@ -18,6 +18,7 @@ _SPAN = re.compile(r"(`+)(?!`) ?(.+?) ?(?<!`)\1(?!`)")
 
 
 def as_markdown(table: "pd.DataFrame") -> str:
+    """Returns a table as a Markdown table."""
     cells = [[escape_markdown(cell_text(value)) for value in row] for row in table.itertuples(index=False)]
     numeric = set(table.select_dtypes("number").columns)
     rule = ["--:" if name in numeric else "---" for name in table.columns]
@@ -25,20 +26,22 @@ def as_markdown(table: "pd.DataFrame") -> str:
 
 
 def table_row(cells: list[str]) -> str:
-    """A bar ends a cell even inside code."""
+    """Returns one line of a Markdown table. A `|` is escaped, because it ends a cell even inside code."""
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
 
 
 def escape_markdown(text: str) -> str:
+    """Returns the text with a code span around each word that could become markup, a link or a mention."""
     return _WORD.sub(lambda word: code(word[0]) if _ACTIVE.search(word[0]) else word[0], text)
 
 
 def code(text: str) -> str:
+    """Returns the text as a Markdown code span, even if it has backticks."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     space = " " if "`" in text else ""
     return f"{fence}{space}{text}{space}{fence}" if text else ""
 
 
 def unescape_cell(cell: str) -> str:
-    """The text of a cell that `as_markdown` wrote."""
+    """Returns the original text of a cell that `as_markdown` wrote."""
     return _SPAN.sub(r"\2", cell.replace(r"\|", "|"))

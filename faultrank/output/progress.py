@@ -1,6 +1,6 @@
-"""The line that tells a person at a terminal what a command is doing. Any other output clears it first.
+"""Shows a line of progress in the terminal. Any other output clears that line first.
 
-It has no thread to redraw it: workers are forked while it is up, and would inherit that thread's locks.
+No thread redraws it, because workers are forked while it is shown and would inherit that thread's locks.
 """
 
 import os
@@ -24,7 +24,7 @@ _line = _Line()
 
 
 def show_progress(stage: str, done: int = 0, total: int = 1) -> None:
-    """A job's `progress`. A stage of one step shows only its name."""
+    """Shows the stage's name and a progress bar, if standard error is a terminal. A stage of one step has no bar."""
     is_due = stage != _line.stage or done == total or time.monotonic() - _line.drawn > _SECONDS_BETWEEN_REDRAWS
     if is_due and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         steps = f"  [{'#' * (_BAR_WIDTH * done // total):{_BAR_WIDTH}}] {done:,}/{total:,}" if total > 1 else "..."
@@ -32,6 +32,7 @@ def show_progress(stage: str, done: int = 0, total: int = 1) -> None:
 
 
 def clear_progress() -> None:
+    """Erases the progress line, if there is one."""
     if _line.width:
         _draw("", "")
 

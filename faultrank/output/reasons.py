@@ -1,4 +1,4 @@
-"""The reasons for a score, in words."""
+"""Turns the reasons for a score into words."""
 
 import math
 import re
@@ -20,16 +20,16 @@ from predictor.tables.columns import listed
 from predictor.tables.table import PLURAL
 
 _NOTHING = "no metric stands out"
-_PARTLY_MEASURED = "only partly measured, so its score is rougher"
-_STANDS_OUT = 0.1  # the share of rows with as much, up to which a count's standing is said
+_PARTLY_MEASURED = "only partly measured, so its score is less certain"
+_STANDS_OUT = 0.1  # "(top N%)" is added to a count only up to this share
 _FLAG_VERBS = ("has ", "is ", "imports ")
 _SPANS = {3: "the last 3 months", 12: "the last year"}
 _SUBJECTS = {"own": "", "file": "its file was ", "folder": "its folder was ", "used": "code that it uses was "}
-# For the metrics whose label is a term of art.
+# Plain phrases for the metrics whose labels are technical terms.
 _SENTENCES = {
-    "MaxNesting": "nested {} deep",
-    "CountOutput": "calls or changes {} different things",
-    "CountInput": "has {} callers and inputs",
+    "MaxNesting": "nested {} levels deep",
+    "CountOutput": "calls or writes about {} other methods and fields",
+    "CountInput": "has {} inputs, counting callers, parameters and fields read",
     "HalsteadVocabulary": "uses {} different names and operators",
     "HalsteadDistinctOperands": "uses {} different names and values",
     "Cyclomatic": "has {} paths to test",
@@ -42,7 +42,7 @@ _SENTENCES = {
 def describe_reasons(
     ranking: Ranking, level: Level | None, rows: Iterable[RowReasons], with_checking: bool = True
 ) -> list[str]:
-    """A line for each of these rows of that level."""
+    """Returns one line of reasons for each row. `with_checking` adds how best to check a row for Mandelbugs."""
     return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).line, rows))
 
 
@@ -69,7 +69,11 @@ class _Wording:
             own.insert(0, f"could not be parsed{cause}, so its missing metrics are estimated")
         elif why.estimated and not why.constructs:
             # A table's columns are the user's own words; a tree's metrics are not.
-            gaps = _PARTLY_MEASURED if self.ranking.tree else f"estimated: {listed(why.estimated, most=2)}"
+            gaps = (
+                _PARTLY_MEASURED
+                if self.ranking.tree
+                else f"missing values were estimated: {listed(why.estimated, most=2)}"
+            )
             own = [*(own or [_NOTHING]), gaps]
         if why.members:
             own = self._member_phrases(why.members, own, row.top_member)
@@ -90,12 +94,12 @@ class _Wording:
         """Adds the names of the riskiest members of a file or module, and the reasons of the first if it has none."""
         if not members.count:
             return ["declares no class or function"]
-        leaders = _leaders(members)
+        leaders = _describe_top_members(members)
         if top_member is None:
             return [*own, leaders] if leaders else own
         theirs = self._phrases(top_member)
         if not TRAITS[members.level].is_inside_file and members.count > 1:
-            return [leaders, *([f"the first: {'; '.join(theirs)}"] if theirs else [])]
+            return [leaders, *([f"in the first of them: {'; '.join(theirs)}"] if theirs else [])]
         return [f"{leaders}: {'; '.join(theirs) or _NOTHING}"] if leaders else theirs
 
 
@@ -103,10 +107,10 @@ def _describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | N
     fact, label = reason.fact, labels.get(reason.metric)
     value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
     if isinstance(fact, Activity):
-        return _activity(fact) + _standing(reason, level, _STANDS_OUT)
-    standing = _standing(reason, level, _STANDS_OUT if fact or reason.metric in _SENTENCES else 1)
+        return _describe_activity(fact) + _comparison(reason, level, _STANDS_OUT)
+    comparison = _comparison(reason, level, _STANDS_OUT if fact or reason.metric in _SENTENCES else 1)
     if label is None:
-        return f"{reason.metric} {value}{standing}"
+        return f"{reason.metric} {value}{comparison}"
     if label.startswith(_FLAG_VERBS) and reason.value == 1:
         return label
     if reason.metric in _SENTENCES and reason.is_high and reason.value > 1:
@@ -114,15 +118,15 @@ def _describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | N
     else:
         words = f"{value} {label}" if _is_plural(label) and value != "1" and "." not in value else f"{label}: {value}"
     return (
-        f"{words} at line {fact.line}{standing}"
+        f"{words} at line {fact.line}{comparison}"
         if fact and reason.metric == "MaxNesting"
-        else words + standing + (_spot(fact, reason) if fact else "")
+        else words + comparison + (_describe_location(fact, reason) if fact else "")
     )
 
 
-def _activity(done: Activity) -> str:
+def _describe_activity(done: Activity) -> str:
     months = done.months
-    span = "in all" if months is None else f"in {_SPANS.get(months) or f'the last {months // 12} years'}"
+    span = "in the whole history" if months is None else f"in {_SPANS.get(months) or f'the last {months // 12} years'}"
     subject, latest = _SUBJECTS[done.whose], done.latest
     commit = fix_name(latest.id, printable(latest.subject)) if done.kind == "fixes" else short_id(latest.id)
     if done.kind == "changed lines":
@@ -133,13 +137,10 @@ def _activity(done: Activity) -> str:
     verb = "fixed" if done.kind == "fixes" else "written" if done.is_creation else "changed"
     if done.amount == 1:
         return f"{subject}{verb} {_ago(done.age)} by {commit}"
-    times = (
-        f"by {done.amount:,} commits"
-        if done.kind != "fixes"
-        else "twice"
-        if done.amount == 2
-        else f"{done.amount:,} times"
-    )
+    if done.kind == "fixes":
+        times = "twice" if done.amount == 2 else f"{done.amount:,} times"
+    else:
+        times = f"by {done.amount:,} commits"
     is_worth_reading = done.whose in ("own", "file") and done.kind == "fixes"
     return f"{subject}{verb} {times} {span}{f', last by {commit}' if is_worth_reading else ''}"
 
@@ -153,15 +154,15 @@ def _ago(years: float) -> str:
     )
 
 
-def _spot(spot: MetricLocation, reason: Reason) -> str:
-    if spot.method:
-        part = f"{spot.value:,} of it " if spot.value < reason.value else ""
-        return f", {part}in {spot.method} at line {spot.line}"
-    return f"{'' if reason.value == 1 else ', the first'} at line {spot.line}"
+def _describe_location(location: MetricLocation, reason: Reason) -> str:
+    if location.method:
+        part = f"{location.value:,} of it " if location.value < reason.value else ""
+        return f", {part}in {location.method} at line {location.line}"
+    return f"{'' if reason.value == 1 else ', the first'} at line {location.line}"
 
 
-def _standing(reason: Reason, level: Level | None, widest: float) -> str:
-    """What sets the row apart: from its siblings, or else from all the rows."""
+def _comparison(reason: Reason, level: Level | None, widest: float) -> str:
+    """Returns how the row compares with its siblings or with all rows, such as " (top 2%)", or ""."""
     if reason.is_most_of_siblings:
         group = TRAITS[level or "file"].sibling_group
         return f" (the most in its {group})" if group else " (the most of any module)"
@@ -170,17 +171,17 @@ def _standing(reason: Reason, level: Level | None, widest: float) -> str:
     return f" ({'top' if reason.is_high else 'lowest'} {math.ceil(round(100 * reason.share, 6))}%)"
 
 
-def _leaders(members: Members) -> str:
+def _describe_top_members(members: Members) -> str:
     if TRAITS[members.level].is_inside_file:
         many = f"{members.count:,} {PLURAL[members.level]}"
-        return f"{many}, led by {simple_name(members.leaders[0].name)}" if members.count > 1 else ""
+        return f"{many}, of which the riskiest is {simple_name(members.leaders[0].name)}" if members.count > 1 else ""
     if members.count == 1:
-        return f"only {PurePosixPath(members.leaders[0].name).name}"
+        return f"its only file is {PurePosixPath(members.leaders[0].name).name}"
     shares = (f"{PurePosixPath(each.name).name} ({each.share:.0%})" for each in members.leaders)
-    return f"{members.count:,} files, led by {', '.join(shares)}"
+    return f"{members.count:,} files, with most risk in {', '.join(shares)}"
 
 
 def _is_plural(label: str) -> bool:
-    """As "lines of code" is, and "complexity in its methods" is not."""
+    """Tells whether a number can stand before the label: it can before "lines of code", but not before "complexity"."""
     head = re.split(" (?:in|of|per) ", label)[0]
     return any(word.endswith("s") for word in head.split())

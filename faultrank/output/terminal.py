@@ -1,4 +1,4 @@
-"""What the terminal shows. Results go to standard output; the summary goes to standard error."""
+"""Prints safely to the terminal. Results go to standard output, and the summary goes to standard error."""
 
 import math
 import os
@@ -22,28 +22,29 @@ _STYLE_CODES = {"bold": 1, "dim": 2}
 
 
 def printable(text: str) -> str:
-    """Users' text, unable to move the cursor or start an escape sequence."""
+    """Escapes the characters in users' text that could move the cursor, reorder text or start an escape sequence."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def escape_controls(text: str) -> str:
-    """With only its control characters escaped, other than tabs and line feeds, which data may need."""
+    """Escapes control characters, except tabs and line feeds, which data may need."""
     return _CONTROL.sub(lambda match: printable(match[0]), text)
 
 
 def cell_text(value: object) -> str:
+    """Formats a value for a table: a float with about three digits, and a missing value as ""."""
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
     return "" if value is None or str(value) == "<NA>" else printable(str(value))
 
 
 def screen_width() -> int:
-    """COLUMNS, or the terminal's width, or 80 in a pipe."""
+    """Returns the width to wrap at: $COLUMNS, or the terminal's width, or 80 in a pipe."""
     return shutil.get_terminal_size().columns
 
 
 def wrapped(text: str, indent: str = "", first_indent: str | None = None) -> list[str]:
-    """Lines that fit the screen. They break only at spaces, so a name can be copied and searched for."""
+    """Splits text into lines that fit the screen. It breaks only at spaces, so that a name can be copied."""
     return textwrap.wrap(
         text,
         screen_width(),
@@ -55,7 +56,7 @@ def wrapped(text: str, indent: str = "", first_indent: str | None = None) -> lis
 
 
 def show(line: str = "", style: Style = "") -> None:
-    """Print a line of the result."""
+    """Prints a line of the result to standard output."""
     line = printable(line)
     if style and _takes_styles():
         line = f"\x1b[{_STYLE_CODES[style]}m{line}\x1b[0m"
@@ -73,27 +74,29 @@ def _takes_styles() -> bool:
 
 
 def say(line: str) -> None:
-    """Print a line of the summary, or an error."""
+    """Prints a line of the summary, or an error, to standard error."""
     _write(printable(line), sys.stderr)
 
 
 def print_sentence(text: str, stream: TextIO) -> None:
-    """Wrapped for a person, and on one line for a program."""
+    """Prints text wrapped to the screen in a terminal, and on one line in a pipe or a file."""
     for line in wrapped(printable(text), "  ", "") if stream.isatty() else [printable(text)]:
         _write(line, stream)
 
 
 def print_notes(table: "pd.DataFrame") -> None:
+    """Prints the summary in a table's `attrs["notes"]` to standard error."""
     print_summary(table.attrs.get("notes", []))
 
 
 def print_summary(notes: list[str]) -> None:
+    """Prints each note to standard error."""
     for note in notes:
         print_sentence(note, sys.stderr)
 
 
 def _write(line: str, stream: TextIO) -> None:
-    """Flushed, so that the two streams keep their order in one log."""
+    """Prints a line and flushes it, so that the two streams keep their order in one log."""
     clear_progress()
     encoding = stream.encoding or "utf-8"
     print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)

@@ -1,4 +1,7 @@
-"""A table in the terminal. A name is never folded: where a row is too wide, its name goes last and its prose below."""
+"""Prints a table in the terminal.
+
+A name is never split over lines. If the table is too wide, names go in the last column and long text under its row.
+"""
 
 import re
 import sys
@@ -35,7 +38,7 @@ class _Column(NamedTuple):
 
 
 def print_table(table: "pd.DataFrame", title: str = "", caption: str = "", below: Sequence[str] = ()) -> None:
-    """`below` names columns that go under their rows even where they would fit beside them."""
+    """Prints a table that fits the screen. The columns named in `below` always go under their rows."""
     columns = [_Column(cell_text(name), list(map(cell_text, table[name].tolist()))) for name in table]
     is_wide = _total(columns) > screen_width()
     under = [each for each in columns if each.heading in below or (is_wide and each.is_prose)]
@@ -56,7 +59,7 @@ def print_table(table: "pd.DataFrame", title: str = "", caption: str = "", below
 
 
 def _fitted(columns: list[_Column]) -> list[_Column]:
-    """With the longest names last, where they push nothing out of line. A pipe gets them whole."""
+    """Moves the column with the longest names to the end if the table is too wide. A terminal gets shortened paths."""
     names = [each for each in columns if each.heading in _NAMES]
     if _total(columns) <= screen_width() or not names:
         return columns
@@ -70,7 +73,7 @@ def _fitted(columns: list[_Column]) -> list[_Column]:
 
 
 def shorten_path(path: str, room: int) -> str:
-    """Without as many of its middle folders as it takes. The first names the project, and the last ones the place."""
+    """Leaves out middle folders until the path fits in `room`. The first folder and the last ones say the most."""
     first, *rest = path.split("/")
     shorter = (f"{first}/…/{'/'.join(rest[cut:])}" for cut in range(1, len(rest)))
     candidates = [path, *shorter, *([f"…/{rest[-1]}"] if rest else [])]

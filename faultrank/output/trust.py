@@ -1,56 +1,70 @@
-"""How far to believe a ranking, from this repository's own past."""
+"""Says how far to trust a ranking, from a backtest on the repository's own history."""
 
 from typing import NamedTuple
 
 from faultrank.ranking.ranking import Ranking
 from predictor.evaluation.effort_aware import HOTSPOTS, LARGEST, PLAN
-from predictor.evaluation.single_backtest import SingleDateBacktest
+from predictor.evaluation.verdicts import CHANCE, BacktestVerdict
 from predictor.tables.table import PLURAL
 
 
-class Verdict(NamedTuple):
-    headline: str
-    figures: str  # or why there are none
+class TrustStatement(NamedTuple):
+    """The three parts of the summary's "Trust:" line."""
+
+    headline: str  # the result, without numbers
+    figures: str  # the numbers behind it, or why there are none
     caveat: str = ""
 
     @property
     def sentence(self) -> str:
+        """The three parts as one text."""
         return f"{self.headline}: {self.figures}. {self.caveat}".rstrip()
 
 
-def describe_trust(ranking: Ranking) -> Verdict:
-    past, is_plan = ranking.choice.hindsight, ranking.is_plan
-    subject = "plan" if is_plan else "ranking"
+def describe_trust(ranking: Ranking) -> TrustStatement:
+    """Returns how well the same model did on this repository at an earlier date, or why that was not tested."""
+    past, faults = ranking.choice.hindsight, ranking.target.faults
+    subject = "plan" if ranking.is_plan else "ranking"
     if past is None:
-        return Verdict(f"The {subject} is untested here", _why_untested(ranking))
-    test, plural, start = past.test(ranking.order), PLURAL[past.level], past.reading.start
+        where = " on this repository" if ranking.tree and ranking.tree.head else ""
+        return TrustStatement(f"The {subject} was not tested{where}", _why_untested(ranking))
+    test, plural = past.test(ranking.order), PLURAL[past.level]
     if not (judgement := test.judgement):
-        return Verdict(f"Too few faults to tell how the {subject} does here", test.shortage(ranking.target.faults))
-    later = f"the {test.faults:,} {ranking.target.faults} fixed by {past.reading.end}"
-    per_line = f"first 20% of the lines held {test.share(PLAN):.0%} of {later} ({test.baseline_shares})"
-    if is_plan:
-        return Verdict(test.headline, f"made on {start} from what was known then, its {per_line}", _caveat(past))
-    fixed = past.fixed_among_first(ranking.order)
-    rivals = dict.fromkeys([HOTSPOTS, LARGEST, max(test.baselines, key=fixed.__getitem__)])
+        return TrustStatement(f"This repository has too few {faults} to test the {subject}", test.shortage(faults))
+    reading = "following the plan" if ranking.is_plan else f"reading the top {plural}"
     figures = (
-        f"ranked on {start} from what was known then, the {per_line}, and {fixed[PLAN]} of the first {past.first} "
-        f"{plural} were fixed ({', '.join(f'{name} {fixed[name]}' for name in rivals)})"
+        f"in a {subject} made with what was known on {past.reading.start}, the first 20% of the lines held "
+        f"{test.share(PLAN):.0%} of the {test.faults:,} {faults} fixed by {past.reading.end} ({test.baseline_shares})"
     )
-    advice = "" if judgement.result == "better" else "`faultrank plan` picks the methods worth their lines. "
-    return Verdict(f"{judgement.headline(subject)}, per line read", figures, (advice + _caveat(past)).rstrip())
+    caveats = []
+    if not ranking.is_plan:
+        fixed = past.fixed_among_first(ranking.order)
+        baselines = dict.fromkeys([HOTSPOTS, LARGEST, max(test.baselines, key=fixed.__getitem__)])
+        counts = ", ".join(f"{name} {fixed[name]}" for name in baselines)
+        figures += f", and {fixed[PLAN]} of the first {past.first} {plural} were fixed ({counts})"
+        if judgement.result != "better":
+            caveats.append("`faultrank plan` lists the methods with the most risk per line.")
+    if past.trained_on:
+        caveats.append(f"The bundled model was trained partly on {past.trained_on}, so these figures may be too good.")
+    return TrustStatement(_headline(judgement, reading, faults), figures, " ".join(caveats))
 
 
-def _caveat(past: SingleDateBacktest) -> str:
-    if not past.trained_on:
-        return ""
-    return f"The bundled model was trained partly on {past.trained_on}, so these figures may flatter it."
+def _headline(verdict: BacktestVerdict, reading: str, faults: str) -> str:
+    other = "reading at random" if verdict.baseline == CHANCE else f"the best baseline ({verdict.baseline})"
+    result = {
+        "better": f"{reading} found more",
+        "worse": f"{reading} found fewer",
+        "no better": f"{reading} was not shown to find more",
+        "too few faults": f"there was too little data to tell whether {reading} finds more",
+    }[verdict.result]
+    return f"In a backtest on this repository, {result} {faults} per line than {other}"
 
 
 def _why_untested(ranking: Ranking) -> str:
     if ranking.tree is None:
         return "a table has no history; with known faults, `faultrank compare` says whether any model beats size"
     if ranking.tree.head is None:
-        return "there is no history to test it on"
+        return "there is no git history to test it on"
     if ranking.choice.is_default:
-        return f"the history has too few changes or recent {ranking.target.fixes} to test it on"
-    return "only the default model is tested on the repository's past"
+        return f"the history has too few changes or recent {ranking.target.fixes}"
+    return "only the default model is tested on the repository's history"

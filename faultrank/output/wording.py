@@ -1,4 +1,4 @@
-"""What a ranking's model and scores mean, and other words that its outputs share."""
+"""Writes the sentences that all outputs of a ranking share: the summary, and what the model and its scores mean."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ Labels = Mapping[str, str]
 
 
 def metric_labels(ranking: Ranking) -> Labels:
-    """Plain words for the metrics, in whatever case a user's table spells them."""
+    """Returns the plain name of each metric, by column name. A user's table may spell a column in another case."""
     labels = {name: metric.label for name, metric in CATALOGUE.items()}
     if ranking.tree:
         return labels
@@ -26,15 +26,16 @@ def metric_labels(ranking: Ranking) -> Labels:
 
 
 def describe_constructs(constructs: Constructs) -> tuple[str, str]:
-    """The constructs, and the checking."""
+    """Returns two phrases: the constructs, such as "2 locks, 1 wait", and how to check them."""
     counted = (names[0] if len(names) == 1 else f"{count:,} {names[count != 1]}" for count, names in constructs.counts)
     return ", ".join(counted), ", then ".join(constructs.checks)
 
 
 def describe_model(model: Model, meaning: str = "") -> str:
-    """Which model was chosen and why, and what its scores mean."""
+    """Returns sentences that say which model this is and what its scores mean. `meaning` replaces the last."""
     usual = (
-        "On that project its scores are probabilities of a fault, and higher levels add them up."
+        "A score is the probability of a fault in the project that the model was trained on. Files and modules add "
+        "up the scores of their rows."
         if model.probability
         else "Scores order the rows; they are not probabilities."
     )
@@ -42,12 +43,12 @@ def describe_model(model: Model, meaning: str = "") -> str:
 
 
 def predicted_faults(model: Model) -> str:
-    """What the scores of an adapted model predict, such as "fixes within 12 months"."""
+    """Returns what a model that was fitted to this repository predicts, such as "fixes within 12 months"."""
     return f"{model.training[-1].label} within {SCORE_MONTHS} months"
 
 
 def score_meaning(ranking: Ranking, level: Level | None) -> str:
-    """What a score of that level is, where the model was adapted to this repository; else ""."""
+    """Returns what a score at this level means, or "" if the model was not fitted to this repository."""
     model = ranking.model
     if not ranking.choice.is_adapted or not (model.probability or model.expected_within):
         return ""
@@ -62,35 +63,38 @@ def score_meaning(ranking: Ranking, level: Level | None) -> str:
 
 
 def describe_scores(ranking: Ranking, level: Level | None, per_line: bool = True) -> str:
-    """A caption for a column of scores. Without `per_line`, they are the whole row's in any order."""
+    """Returns the caption for a column of scores. Pass `per_line=False` if the column is `risk`."""
     model = ranking.model
     summed = (
         "" if level == ranking.choice.measured.level else f", summed over its {PLURAL[ranking.choice.measured.level]}"
     )
     own = (
-        f"the probability of a fault where the model was fitted{summed}"
+        f"the probability of a fault in the project that the model was trained on{summed}"
         if model.probability
-        else f"relative risk, to order the rows by{summed}"
+        else f"relative risk, which only orders the rows{summed}"
     )
-    basis = ", per line to read" if per_line and ranking.order == "density" else ""
+    basis = ", per line of code" if per_line and ranking.order == "density" else ""
     return f"Score: {score_meaning(ranking, level) or own}{basis}."
 
 
 def describe_chosen_model(ranking: Ranking) -> str:
+    """Returns sentences that say which model made this ranking and what its scores mean."""
     meaning = score_meaning(ranking, ranking.model.level)
     return describe_model(
-        ranking.model, meaning and f"A {ranking.model.level}'s score is {meaning}, if they come as often."
+        ranking.model, meaning and f"A {ranking.model.level}'s score is {meaning}, if the past rate continues."
     )
 
 
 def model_line(ranking: Ranking) -> str:
+    """Returns the line of the summary that starts with "Model:"."""
     return f"Model: {describe_chosen_model(ranking)}"
 
 
 def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
+    """Returns the sentences that say what was measured, which faults and model were used, and how far to trust them."""
     notes, model = ranking.notes, [model_line(ranking)] if with_model else []
     if ranking.model.definitions_version not in (None, DEFINITIONS_VERSION):
-        model.append("The model was fitted when some metrics had other definitions: measure and train again.")
+        model.append("Some metrics have changed their definitions since the model was trained: train it again.")
     if ranking.model.scaling != "raw" and not ranking.model.bounded:
         model.append("The model is from an earlier release, and puts no limit on extreme values: train it again.")
     spans = []

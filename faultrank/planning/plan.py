@@ -1,4 +1,4 @@
-"""A reading plan: the methods with the most expected faults for their lines, as many as a budget allows."""
+"""Makes a reading plan: the methods with the most expected faults per line, as many as a budget allows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -20,30 +20,33 @@ from predictor.targets import MANDELBUG
 
 @dataclass(frozen=True)
 class Plan:
-    ranking: Ranking  # of every method, by density
+    """The methods to read within a budget, with their reasons, what to check in them, and their tests."""
+
+    ranking: Ranking  # every method, in order of risk per line
     budget: Budget
-    rows: (
-        pd.DataFrame
-    )  # those of the ranking that fit, under its index, with Findings as `check`, `tests` and `coverage`
+    # The ranking's rows that fit, with RowReasons in `reasons`, Findings in `check`, and `tests` and `coverage`.
+    rows: pd.DataFrame
     tree_lines: int
-    has_tests: bool  # whether the tree has any
-    notes: list[str]  # on its tests and their coverage
+    has_tests: bool  # whether the tree has any test files
+    notes: list[str]  # sentences about the tests and their coverage
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Plan":
+        """Returns a copy in which each list of notes has been passed through `edited`."""
         return replace(self, ranking=self.ranking.with_notes(edited), notes=edited(self.notes))
 
     @property
     def lines(self) -> int:
+        """The total lines of code of the methods in the plan."""
         return int(self.rows["SLOC"].sum())
 
     @property
     def share_of_faults(self) -> float:
-        """Of those that the model expects in all methods."""
+        """The share of all expected faults that the model expects in the plan's methods."""
         return float(self.rows["risk"].sum() / (self.ranking.tables["method"]["risk"].sum() or 1))
 
 
 def make_plan(ranking: TreeRanking, budget: Budget, coverage: Coverage, scans: SourceScanner) -> Plan:
-    """The ranking's snapshot must still be open, as its tests are read."""
+    """Returns the plan that fits the budget. The ranking's snapshot must still be open, because its tests are read."""
     assert ranking.order == "density"
     methods = ranking.tables["method"]
     tree_lines = int(ranking.tables["file"]["SLOC"].sum())
@@ -61,7 +64,7 @@ def make_plan(ranking: TreeRanking, budget: Budget, coverage: Coverage, scans: S
 
 
 def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
-    """Of each method. A file that could not be read has no size, and was scored as one of the median size."""
+    """Returns the lines that each method costs. A file that could not be read counts as one of the median size."""
     return ranking.tables["method"]["SLOC"].astype(float).fillna(ranking.tables["file"]["SLOC"].astype(float).median())
 
 

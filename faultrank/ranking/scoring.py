@@ -1,4 +1,4 @@
-"""From a chosen model to a Ranking: it scores rows of its own level, and the levels above add those up."""
+"""Makes a Ranking with a chosen model: scores the rows of the model's level, and adds them up to files and modules."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -29,14 +29,16 @@ from predictor.targets import MANDELBUG, Target, target_named
 
 
 def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: Order) -> Ranking:
+    """Ranks the rows of a table of metrics, and the files and modules that they add up to."""
     table = choice.measured
     scored = score(choice.model, table)
     rows = scored_rows(scored, table)
-    notes = SummaryNotes([], choice.notes, _track_record(choice, rows, table))
+    notes = SummaryNotes([], choice.notes, _known_fault_notes(choice, rows, table))
     tables = roll_up(rows, table)
     if level and level not in tables:
         raise InputError(
-            f"{table.source} has {PLURAL[table.level]}, which do not add up to {PLURAL[level]}: drop --level"
+            f"the rows of {table.source} are {PLURAL[table.level]}, which cannot be added up to {PLURAL[level]}: "
+            "leave out --level"
         )
     return Ranking(
         source=table.source,
@@ -59,7 +61,10 @@ def rank_tree(
     order: Order = "risk",
     until: date | None = None,
 ) -> TreeRanking:
-    """A tracker's reports up to `until` move the scores, if they are joined by component."""
+    """Ranks a source tree with the chosen model. The snapshot must still be open.
+
+    If a tracker's reports name only components, those up to `until` raise or lower the scores of each module.
+    """
     snapshot.run.begin("Ranking")
     fitted_for = target_named(choice.model.target)
     target = fitted_for if fitted_for.needs_types else asked
@@ -79,11 +84,11 @@ def rank_tree(
     if reported:  # the scores are no longer probabilities
         choice = replace(choice, model=structs.replace(choice.model, probability=False, expected_within=None))
     if fitted_for is not target:
-        notes.append(f"The model was not fitted for --target {target.name}: drop --model to use one that was.")
+        notes.append(f"The model was not fitted for --target {target.name}: leave out --model to use one that was.")
     if _counts_the_listed_fixes(snapshot, choice, until):
         notes.append(LEAKAGE_NOTE)
     elif choice.unseen:
-        notes += _track_record(choice, tables[level], measured_table(tables[level], source))
+        notes += _known_fault_notes(choice, tables[level], measured_table(tables[level], source))
     labels = [*choice.notes, *(choice.log.unconfirmed_notes if choice.log and snapshot.history else [])]
     summary = SummaryNotes(snapshot.system.notes, labels, notes)
     tables = {
@@ -123,7 +128,7 @@ def _tree_summary(snapshot: Snapshot, reasons_use_history: bool) -> TreeSummary:
     )
 
 
-def _track_record(choice: ModelChoice, rows: pd.DataFrame, table: Table) -> list[str]:
+def _known_fault_notes(choice: ModelChoice, rows: pd.DataFrame, table: Table) -> list[str]:
     if not choice.unseen:
         return []
     return known_fault_notes(
@@ -132,14 +137,17 @@ def _track_record(choice: ModelChoice, rows: pd.DataFrame, table: Table) -> list
 
 
 def _counts_the_listed_fixes(snapshot: Snapshot, choice: ModelChoice, until: date | None) -> bool:
-    """Faults with no date or commit are taken to be later only if the user has gone back with --rev."""
+    """Tells whether the model's history metrics already count the faults that it would be tested on.
+
+    Faults with no date or commit are taken to be later ones only if the user has gone back in time with --rev.
+    """
     if not (choice.unseen and history_features(choice.model)):
         return False
     return has_earlier_faults(snapshot.required_history, choice.unseen, undated_are_later=until is not None)
 
 
 def _explain_modules(modules: pd.DataFrame, builder: ReasonBuilder, scored: ScoredTable, rows: pd.DataFrame) -> None:
-    """A metric raised a module's score as far as it raised those of its rows, each by its weight in the sum."""
+    """Gives each module the metrics that raised the scores of its rows, with each row weighted by its score."""
     metrics = [name for name in scored.values if is_additive(str(name))]
     if not metrics:
         return
@@ -155,14 +163,14 @@ def _explain_modules(modules: pd.DataFrame, builder: ReasonBuilder, scored: Scor
 def _reweighted(
     rows: pd.DataFrame, choice: ModelChoice, target: Target, until: date | None
 ) -> tuple[pd.DataFrame, Counter[str], list[str]]:
-    """With the count of reports for each module, and a note on what they did."""
+    """Returns the rows with scores adjusted by each module's reports, the count of those reports, and a note."""
     reports = choice.log.module_faults(set(rows["module"]), target) if choice.log else None
     if reports is None:
         return rows, Counter(), []
     counts = reports.counts(until=until)
     note = (
         f"Scores were then raised in modules with more {target.report}s reported than the model expects, and lowered "
-        "in those with fewer, so they only order the rows."
+        "in those with fewer. They give the order of the rows, but are no longer probabilities."
         if counts
         else f"No {target.report} has a module{f' and a date up to {until}' if until else ''}, so the export changes "
         "no score."
@@ -176,6 +184,7 @@ def _levels_above(snapshot: Snapshot, level: Level) -> dict[Level, pd.DataFrame]
 
 
 def _annotate(rows: pd.DataFrame, field: str, values: Collection[object]) -> None:
+    """Sets one field of each row's Explanation."""
     pairs = zip(rows["reasons"], values, strict=True)
     rows["reasons"] = pd.Series(
         [structs.replace(own, **{field: value}) for own, value in pairs], rows.index, dtype=object

@@ -1,4 +1,7 @@
-"""Counts that a reviewer can check with `git log`, in place of the weighted sums that a model reads."""
+"""Counts fixes, commits and changed lines in a way that a reader can check with `git log`.
+
+A model reads sums that are weighted by age. A reason shows a plain count over a period instead.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,8 +24,8 @@ from faultrank.levels import TRAITS
 from faultrank.reasons.reason import Activity, Whose
 from predictor.tables.cells import Floats
 
-_SPANS = (3, 12, 24, 12 * HORIZON_YEARS)  # months
-_MOST_OF_IT = 0.6  # of a weighted sum, for a span to stand for it
+_PERIODS = (3, 12, 24, 12 * HORIZON_YEARS)  # months
+_SHARE_TO_COVER = 0.6  # a period is shown if it holds this share of the weighted sum
 _SUMMED: tuple[EventKind, ...] = ("changed lines", "new lines")  # one commit's lines in two rows are not the same lines
 
 
@@ -38,18 +41,18 @@ def histories_behind(
 
 @dataclass
 class ActivityFinder:
-    """Of the rows of one level, each of which stands for some files, classes or methods."""
+    """Finds the fixes, commits and changed lines behind the history metrics of one level's rows."""
 
     snapshot: Snapshot
-    level: Level  # of those entities
+    level: Level  # the level of the entities in `rows`
     rows: Sequence[Sequence[Entity]]
-    histories: Mapping[Level, Histories]  # of that level, and of files
+    histories: Mapping[Level, Histories]  # for that level, and for files
     _events: dict[tuple[EventKind, Whose, object], list[Event]] = field(default_factory=dict)
     _found: dict[tuple[str, object, bool], Activity | None] = field(default_factory=dict)
     _around: dict[Whose, Mapping[object, Iterable[Entity]]] = field(default_factory=dict)
 
-    def of(self, row: int, metric: Metric) -> Activity | None:
-        """The shortest span that holds most of the metric's value."""
+    def find(self, row: int, metric: Metric) -> Activity | None:
+        """Returns a row's count for a history metric, over the shortest period that holds most of the metric's value."""
         whose = self.whose(metric)
         key = metric.name, self._place(row, whose), len(self.rows[row]) == 1
         if key not in self._found:
@@ -64,9 +67,9 @@ class ActivityFinder:
         now, months = self.snapshot.required_history.now, None
         if metric.needs is Needs.RECENT_HISTORY:
             weights = [(now - each.commit.time, each.amount * recency_weight(now, each.commit.time)) for each in found]
-            enough = _MOST_OF_IT * sum([weight for _, weight in weights])
-            spans = (span for span in _SPANS if sum([w for age, w in weights if age < span * YEAR / 12]) >= enough)
-            months = next(spans, _SPANS[-1])
+            enough = _SHARE_TO_COVER * sum([weight for _, weight in weights])
+            spans = (span for span in _PERIODS if sum([w for age, w in weights if age < span * YEAR / 12]) >= enough)
+            months = next(spans, _PERIODS[-1])
         if not (found := self._within(found, months)):
             return None
         latest = max(found, key=lambda each: each.commit.time)
@@ -75,18 +78,19 @@ class ActivityFinder:
         return Activity(kind, whose, amount, months, latest.commit, age, is_creation)
 
     def whose(self, metric: Metric) -> Whose:
+        """Returns whose history a metric counts: the row's own, or that of code near it."""
         return metric.mean_over or ("file" if metric.of_file else "own")
 
     def amounts(self, kind: EventKind, months: int | None) -> Floats:
-        """Each row's own, to say where one stands."""
+        """Returns every row's count of its own events in the last `months`, so that rows can be compared."""
         amounts = np.zeros(len(self.rows))
-        for row in self._eventful:
+        for row in self._rows_with_events:
             amounts[row] = sum([each.amount for each in self._within(self.events(row, kind, "own"), months)])
         return amounts
 
     @cached_property
-    def _eventful(self) -> list[int]:
-        """Most of a tree's methods have no recent history at all."""
+    def _rows_with_events(self) -> list[int]:
+        """The rows that have any change or fix. Most methods have none, so this saves time."""
         touched = {entity for entity, own in self.histories[self.level].items() if own and (own.changes or own.fixes)}
         return [row for row, entities in enumerate(self.rows) if not touched.isdisjoint(entities)]
 
@@ -95,13 +99,14 @@ class ActivityFinder:
         return events if months is None else [each for each in events if now - each.commit.time < months * YEAR / 12]
 
     def _place(self, row: int, whose: Whose) -> object:
-        """What the rows with the same events have in common."""
+        """Returns a key that is equal for rows that have the same events."""
         if whose == "own":
             return row
         first = self.rows[row][0]
         return first.file if whose == "file" else dirname(first.file) if whose == "folder" else self._user(first)
 
     def events(self, row: int, kind: EventKind, whose: Whose) -> list[Event]:
+        """Returns the events of one kind in a row, or in the code near it."""
         place = self._place(row, whose)
         if (kind, whose, place) not in self._events:
             entities = self.rows[row] if whose == "own" else self._entities_around(whose).get(place, ())
@@ -111,7 +116,7 @@ class ActivityFinder:
         return self._events[kind, whose, place]
 
     def _user(self, entity: Entity) -> object:
-        """A method has its file's values of the metrics of what is used."""
+        """Returns the class or file whose uses are counted for an entity. A method has the values of its file."""
         return entity if self.level == "class" else entity.file
 
     def _entities_around(self, whose: Whose) -> Mapping[object, Iterable[Entity]]:

@@ -1,4 +1,4 @@
-"""What one row's value of a metric is made of: lines of code, or commits."""
+"""Lists the lines of code or the commits that make up one row's value of a metric, for `faultrank explain`."""
 
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -27,12 +27,17 @@ _CHOICES_NAMED = 5
 
 
 class Breakdown(NamedTuple):
+    """A metric's value for one row, and a table of the lines or commits that it counts."""
+
     value: float
     items: pd.DataFrame
 
 
 def find_member(snapshot: Snapshot, level: Level, name: str) -> Member:
-    """By its full name or the end of it; as FILE:NAME or FILE:LINE where several share one."""
+    """Returns the class, method or file with this name, or raises an InputError that suggests others.
+
+    The name may be the full name or its end. If several share a name, FILE:NAME or FILE:LINE chooses one.
+    """
     has_names = TRAITS[level].is_inside_file
     named = [each for each in members(snapshot.system, level, ranked=True) if each.code or not has_names]
 
@@ -58,21 +63,28 @@ def find_member(snapshot: Snapshot, level: Level, name: str) -> Member:
 
 
 def full_name(entity: Entity) -> str:
+    """Returns a method's name with its class, a class's name, or a file's path."""
     owner = entity.parent.name if entity.level == "method" and entity.parent else ""
     return f"{owner}{'::' if '::' in owner else '.'}{entity.name}" if owner else entity.name or entity.file
 
 
 def lines_counted_in(snapshot: Snapshot, member: Member, metric: Metric) -> Breakdown:
+    """Returns a code metric's value for a class or method, with the lines that it counts."""
     code, system = member.code, snapshot.system
     assert isinstance(code, Class | Function)
     scope = of_class(system, code) if isinstance(code, Class) else of_function(system, code)
     if metric.needs is Needs.LINKS and not scope.is_linked:
-        raise InputError(f"{code.facts.name} is compiled only with other settings, so has no {metric.name}: try -D")
+        raise InputError(
+            f"{code.facts.name} has no {metric.name}, because it is not compiled with these settings: try -D"
+        )
     return Breakdown(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Place._fields)))
 
 
 def commits_counted_in(snapshot: Snapshot, log: FaultLog, entity: Entity, metric: Metric) -> Breakdown:
-    """The latest first, each with the lines or the one fix or commit that it counts as, and its weight for its age."""
+    """Returns a history metric's value for an entity, with the commits that it counts, the latest first.
+
+    Each commit has the amount that it adds (lines, or 1 for a fix or a commit), and a weight that falls with its age.
+    """
     level, faults, now = entity.level, log.real_faults, snapshot.required_history.now
     values = metrics_table(snapshot, level, [metric.name], faults, free_functions=True)[metric.name]
     traced = TRAITS[level].file_history_at if metric.of_file else level

@@ -1,4 +1,4 @@
-"""From the metrics that raised a row's score to reasons that a reviewer can check: counts, commits and lines."""
+"""Turns the metrics that raised a row's score into reasons that a reader can check: counts, commits and lines."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -28,7 +28,7 @@ from predictor.tables.cells import Floats
 
 
 def is_additive(name: str) -> bool:
-    """Whether a sum of its values over a module's rows is that metric of the module."""
+    """Tells whether a module's value of this metric is the sum of its rows' values."""
     metric = CATALOGUE.get(name)
     if metric and metric.events:
         return not (metric.mean_over or metric.of_file or metric.events == "creation")
@@ -37,54 +37,57 @@ def is_additive(name: str) -> bool:
 
 @dataclass
 class ReasonBuilder:
-    """Of a tree's rows at one level, by their positions."""
+    """Builds the reasons for the ranked rows of one level. A row is known by its position in `rows`."""
 
     snapshot: Snapshot
-    rows: Sequence[Sequence[Entity]]  # what each stands for: itself, or the files of a module
+    rows: Sequence[Sequence[Entity]]  # the entities in each row: just one, or all those of a module
     activities: ActivityFinder | None
-    values: dict[str, Floats]  # of the model's features
-    is_sum: bool = False
-    _standings: dict[Hashable, Percentiles] = field(default_factory=dict, init=False)
+    values: dict[str, Floats]  # each row's value of each of the model's features
+    is_sum: bool = False  # True if the rows are modules
+    _percentiles: dict[Hashable, Percentiles] = field(default_factory=dict, init=False)
 
     def reasons(self, row: int, raised: Sequence[Contribution]) -> Iterator[Reason]:
+        """Yields a Reason for each metric in `raised`, with the commits or the line that show it."""
         for name, value, is_high, share in raised:
             metric = CATALOGUE.get(name)
             if metric and metric.events and self.activities:
-                # That little happened to a row is nothing to check.
-                if is_high and (activity := self.activities.of(row, metric)):
-                    yield self._of_activity(row, name, activity)
+                # A low count of changes gives a reader nothing to check.
+                if is_high and (activity := self.activities.find(row, metric)):
+                    yield self._activity_reason(row, name, activity)
             else:
-                spot = self._spot(row, metric) if metric and is_high and not self.is_sum else None
-                yield Reason(name, value, is_high, share, is_high and self._is_most(row, name), spot)
+                location = self._locate(row, metric) if metric and is_high and not self.is_sum else None
+                yield Reason(name, value, is_high, share, is_high and self._is_most(row, name), location)
 
     def function(self, method: Entity) -> Function | None:
-        """Of a method's row."""
+        """Returns the parsed code of a method, or None if the row stands for a file that could not be parsed."""
         return next(iter(self._functions.get(method, ())), None)
 
     def history(self, entity: Entity) -> EntityHistory | None:
+        """Returns the past changes and fixes of an entity, or None if they were not traced."""
         return self.activities.histories[self.activities.level].get(entity) if self.activities else None
 
     def position_of_module(self, name: str) -> int | None:
+        """Returns the position of a module in `rows`, or None if it has no scored row."""
         at = bisect_left(self.rows, name, key=lambda members: members[0].module)
         return at if at < len(self.rows) and self.rows[at][0].module == name else None
 
-    def _of_activity(self, row: int, name: str, activity: Activity) -> Reason:
-        """It stands where the count that is shown does, which need not be where the weighted sum stood."""
+    def _activity_reason(self, row: int, name: str, activity: Activity) -> Reason:
+        """Returns a reason whose percentile is that of the count shown, not that of the weighted sum that was scored."""
         if activity.whose != "own" or not self.activities or activity.amount == 1:
             return Reason(name, activity.amount, True, None, fact=activity)
         key = activity.kind, activity.months
-        if key not in self._standings:
-            self._standings[key] = percentiles_of(self.activities.amounts(*key), self._parents)
-        shares, is_most = self._standings[key]
+        if key not in self._percentiles:
+            self._percentiles[key] = percentiles_of(self.activities.amounts(*key), self._sibling_groups)
+        shares, is_most = self._percentiles[key]
         return Reason(name, activity.amount, True, float(shares[row]), bool(is_most[row]), activity)
 
     def _is_most(self, row: int, name: str) -> bool:
-        if name not in self._standings:
-            self._standings[name] = percentiles_of(self.values[name], self._parents)
-        return bool(self._standings[name].is_most[row])
+        if name not in self._percentiles:
+            self._percentiles[name] = percentiles_of(self.values[name], self._sibling_groups)
+        return bool(self._percentiles[name].is_most[row])
 
     @cached_property
-    def _parents(self) -> NDArray[np.intp]:
+    def _sibling_groups(self) -> NDArray[np.intp]:
         group = TRAITS["module" if self.is_sum else self.rows[0][0].level].sibling_group
         names = [getattr(members[0], group) if group else "" for members in self.rows]
         numbers = {name: number for number, name in enumerate(set(names))}
@@ -94,7 +97,7 @@ class ReasonBuilder:
     def _functions(self) -> dict[Entity, list[Function]]:
         return functions_by_entity(self.snapshot.system, self.rows[0][0].level)
 
-    def _spot(self, row: int, metric: Metric) -> MetricLocation | None:
+    def _locate(self, row: int, metric: Metric) -> MetricLocation | None:
         entity = self.rows[row][0]
         functions = [each for each in self._functions.get(entity, ()) if each.file.source.path == entity.file]
         if not functions:
@@ -116,7 +119,7 @@ class ReasonBuilder:
 
 
 def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: ScoredTable) -> dict[Level | None, ReasonBuilder]:
-    """Of the scored rows, and of the modules in the order of their names. The snapshot must still be open."""
+    """Returns a ReasonBuilder for the scored rows, and one for the modules. The snapshot must still be open."""
     level = choice.measured.level or "file"
     if level == "module":
         return {}
@@ -129,13 +132,13 @@ def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: ScoredTable
         modules[entity.module].append(entity)
     totals = scored.values.groupby(np.array([entity.module for entity in entities], dtype=object)).sum()
 
-    def grounds(rows: list[list[Entity]], values: pd.DataFrame, is_sum: bool) -> ReasonBuilder:
+    def builder(rows: list[list[Entity]], values: pd.DataFrame, is_sum: bool) -> ReasonBuilder:
         activities = ActivityFinder(snapshot, level, rows, histories) if histories else None
         return ReasonBuilder(
             snapshot, rows, activities, {str(name): own.to_numpy() for name, own in values.items()}, is_sum
         )
 
     return {
-        level: grounds([[entity] for entity in entities], scored.values, is_sum=False),
-        "module": grounds([modules[name] for name in totals.index], totals, is_sum=True),
+        level: builder([[entity] for entity in entities], scored.values, is_sum=False),
+        "module": builder([modules[name] for name in totals.index], totals, is_sum=True),
     }

@@ -1,4 +1,7 @@
-"""The constructs that Mandelbugs hide in, and the checking that suits them. Both are in grammars/checking.toml."""
+"""Counts the constructs where Mandelbugs hide, such as locks, threads and I/O, and says how best to check them.
+
+The constructs, their weights and the advice are in grammars/checking.toml.
+"""
 
 import math
 import re
@@ -25,11 +28,13 @@ CONSTRUCT_METRICS = [metric.name for metric in concurrency.FAMILY.metrics]
 
 _MOST_CONSTRUCTS = 3
 _MOST_CHECKS = 2
-_LEAST_WEIGHT = 1  # for a second check to be advised: one lock, or a few catch blocks
-_LEAST_SHARE = 0.5  # of the first check's weight, for a second to be worth naming
+_LEAST_WEIGHT = 1  # a second check is advised only from this weight: one lock, or a few catch blocks
+_LEAST_SHARE = 0.5  # and only if it has this share of the first check's weight
 
 
 class Construct(NamedTuple):
+    """One kind of construct, with the metric that counts it, its weight, and advice on how to check it."""
+
     metric: str
     weight: float
     names: list[str]  # the singular and the plural, or one name that takes no number
@@ -65,7 +70,7 @@ def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) 
 
 
 def main_constructs(counts: Mapping[str, float], language: str) -> Constructs:
-    """The weightiest constructs, and the checks that suit them. A count that could not be measured is NaN."""
+    """Returns the few constructs with the most weight, and the checks that suit them. An unmeasured count is NaN."""
     weighed = [(each, each.weight * counts[each.metric]) for each in _constructs() if counts.get(each.metric, 0) > 0]
     if not weighed:
         instead = grammars.load("checking")["unmeasured" if any(map(math.isnan, counts.values())) else "plain"]
@@ -84,7 +89,7 @@ def main_constructs(counts: Mapping[str, float], language: str) -> Constructs:
 
 
 def _counts(snapshot: Snapshot, level: Level) -> pd.DataFrame:
-    """A column for each construct: the catalogue's metrics, and finer kinds of use than it tells apart."""
+    """Returns a table with a column for each construct: metrics of the catalogue, and finer kinds of use."""
     names = [each.metric for each in _constructs()]
     rows = metrics_table(snapshot, level, [name for name in names if name in CATALOGUE], free_functions=True)
     found: defaultdict[Entity | None, Counter[str]] = defaultdict(Counter)

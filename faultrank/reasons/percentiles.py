@@ -1,4 +1,4 @@
-"""Where a row's value stands among the others'. It is asked of every row, so all are worked out at once."""
+"""Compares each row's value with those of the other rows. All rows are done at once, which is faster."""
 
 from typing import NamedTuple
 
@@ -8,16 +8,18 @@ from numpy.typing import NDArray
 
 from predictor.tables.cells import Floats
 
-_FEWEST_SIBLINGS = 4  # for the most among them to be worth saying
+_FEWEST_SIBLINGS = 4  # having the highest value among fewer siblings means little
 
 
 class Percentiles(NamedTuple):
-    shares: Floats  # of the rows that have as much
-    is_most: NDArray[np.bool_]  # more than any of its siblings
+    """How each row's value of one metric compares with the other rows' values."""
+
+    shares: Floats  # the share of rows whose value is at least as high
+    is_most: NDArray[np.bool_]  # True if the value is higher than that of every sibling
 
 
 def percentiles_of(values: Floats, parents: NDArray[np.intp]) -> Percentiles:
-    """Siblings have the same number in `parents`."""
+    """Returns the percentiles of these values. Rows with the same number in `parents` are siblings."""
     column = pd.Series(values)
     as_high = column.rank(method="max", ascending=False).to_numpy()
     among_siblings = column.groupby(parents).rank(method="max", ascending=False).to_numpy()

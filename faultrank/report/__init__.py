@@ -1,1 +1,1 @@
-"""HTML reports. Each is one file, with its style, scripts and data inside."""
+"""Draws finished results as self-contained HTML pages."""

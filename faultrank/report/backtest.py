@@ -1,4 +1,4 @@
-"""The report of `backtest`: faults found against effort, beside the simpler ways to rank."""
+"""The HTML report of `backtest`: the faults found for the effort spent, compared with simpler rankings."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from predictor.evaluation.verdicts import CHANCE
 
 
 def backtest_page(result: Backtest) -> str:
+    """Returns the HTML page for a backtest."""
     is_mean = result.table["date"] == ALL_DATES
     dated, curves = result.table[~is_mean], result.curves()
     areas = dated.pivot(index="date", columns="ranking", values="AUC")[list(dated["ranking"].unique())]
@@ -26,7 +27,7 @@ def backtest_page(result: Backtest) -> str:
         if result.plan and result.plan.faults
         else None,
         leads=Intervals(
-            f"ROC area of {OURS}, less that of",
+            f"ROC area of {OURS} minus that of",
             [each for each in result.leads.items() if each[0] != CHANCE],
             guide=0,
             form="{:+.3f}",

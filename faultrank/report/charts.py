@@ -1,4 +1,4 @@
-"""The geometry of the charts that templates/parts.html draws as SVG."""
+"""Computes the axes and points of the charts that templates/parts.html draws as SVG."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -14,6 +14,8 @@ _MOST_TICKS = 6
 
 @dataclass(frozen=True)
 class Axis:
+    """One axis of a chart: its label, its range and the format of its numbers."""
+
     label: str
     low: float = 0
     high: float = 1
@@ -21,7 +23,7 @@ class Axis:
 
     @staticmethod
     def around(label: str, values: Iterable[float], form: str = "{:g}") -> "Axis":
-        """The smallest axis with round ends that holds these values."""
+        """Returns the smallest axis with round ends that holds these values."""
         finite = [value for value in values if math.isfinite(value)]
         low, high = min(finite, default=0), max(finite, default=1)
         step = _step(high - low or 1)
@@ -29,11 +31,12 @@ class Axis:
         return Axis(label, first * step, max(math.ceil(high / step), first + 1) * step, form)
 
     def share(self, value: float) -> float:
-        """How far along the axis a value lies. One beyond an end is put at that end."""
+        """Returns how far along the axis a value lies, from 0 to 1. A value outside the range is put at the end."""
         return min(max((value - self.low) / (self.high - self.low), 0), 1)
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
+        """The position (from 0 to 1) and the text of each tick mark."""
         step = _step(self.high - self.low)
         counts = range(math.ceil(round(self.low / step, 6)), math.floor(round(self.high / step, 6)) + 1)
         return [(self.share(count * step), self.form.format(round(count * step, 10))) for count in counts]
@@ -45,6 +48,8 @@ def _step(span: float) -> float:
 
 
 class Series(NamedTuple):
+    """One named line or set of dots in a chart."""
+
     name: str
     x: Iterable[float]
     y: Iterable[float]
@@ -52,7 +57,7 @@ class Series(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    """Lines, or dots, with one straight line to judge them by."""
+    """A chart of lines or dots, with one straight reference line, `guide`."""
 
     x: Axis
     y: Axis
@@ -64,14 +69,14 @@ class Chart:
     height = 280
 
     def points(self, series: Series) -> list[str]:
-        """In pixels, each once: a long table has many rows to a pixel."""
+        """Returns a series as "x,y" pixel positions, without repeats: a long table has many rows on one pixel."""
         pairs = ((x, y) for x, y in zip(series.x, series.y, strict=True) if not math.isnan(x + y))
         pixels = (f"{self.x.share(x) * self.width:.1f},{(1 - self.y.share(y)) * self.height:.1f}" for x, y in pairs)
         return list(dict.fromkeys(pixels))
 
 
 def effort_chart(curves: pd.DataFrame, label: str) -> Chart:
-    """`curves` has the share of faults `found` when a `ranking` is read for a share `effort`."""
+    """Returns a chart of faults found against effort. `curves` has the columns `ranking`, `effort` and `found`."""
     return Chart(
         Axis(label, form="{:.0%}"),
         Axis("Share of the later faults found", form="{:.0%}"),
@@ -82,7 +87,7 @@ def effort_chart(curves: pd.DataFrame, label: str) -> Chart:
 
 @dataclass(frozen=True)
 class Intervals:
-    """Named values with their ranges, one below the other, beside one value to judge them by."""
+    """A chart of named values with their ranges, one below the other, and one reference value, `guide`."""
 
     label: str
     rows: Sequence[tuple[str, Interval]]
@@ -91,4 +96,5 @@ class Intervals:
 
     @property
     def axis(self) -> Axis:
+        """The axis that holds all the ranges and the reference value."""
         return Axis.around(self.label, [self.guide, *(end for _, interval in self.rows for end in interval)])

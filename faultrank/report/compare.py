@@ -1,4 +1,4 @@
-"""The report of `compare`: the grid of algorithms and settings, with the best and those tied with it marked."""
+"""The HTML report of `compare`: a grid of algorithms and settings that marks the best and those tied with it."""
 
 from pathlib import PurePath
 
@@ -18,11 +18,11 @@ _MEASURES = {
     "AUC": "ROC area",
     "recall_faulty": "Faulty rows found (recall)",
     "precision_faulty": "Flagged rows that are faulty (precision)",
-    "F_faulty": "F of the faulty rows",
+    "F_faulty": "F-measure for faulty rows",
     "pearson": "Pearson's r with the faults",
     "R2": "R²",
     "top20": "Faults in the top 20% of rows",
-    "top20_normalized": "The same, of a perfect ranking's",
+    "top20_normalized": "The same, as a share of a perfect ranking's",
     "recall_20_code": "Faults in 20% of the code",
     "F": "Class-weighted F",
     "precision": "Class-weighted precision",
@@ -33,6 +33,7 @@ _LEADERS_DRAWN = 8
 
 
 def compare_page(result: Comparison) -> str:
+    """Returns the HTML page for a comparison of predictors."""
     cells = {Candidate(*(row[key] for key in Candidate._fields)): row for row in result.results.to_dict("records")}
     size = cells.pop(SIZE_ALONE, None)
     measures = {name: words for name, words in _MEASURES.items() if name in result.results}
@@ -59,7 +60,7 @@ def compare_page(result: Comparison) -> str:
 
 
 def _rows(result: Comparison) -> pd.DataFrame:
-    """The baselines, then the predictors by the verdict's measure."""
+    """Returns the baselines first, then the predictors in order of the measure that decides the verdict."""
     rows = result.results.assign(name=list(map(_name, result.folds["AUC"])))
     rows["is_baseline"] = rows["metric_set"] == SIZE_ALONE.metric_set
     rows = rows.sort_values(["is_baseline", result.verdict.measure], ascending=False)
@@ -78,7 +79,7 @@ def _setting(candidate: Candidate) -> str:
 
 
 def _spread(result: Comparison, measure: str) -> Intervals:
-    """The leaders by one measure, and size, each with the range of the middle 90% of its folds."""
+    """Returns a chart of size and of the best predictors by one measure, with the middle 90% of each one's folds."""
     folds = result.folds[measure]
     leaders = sorted(folds, key=lambda each: -folds[each].mean())[:_LEADERS_DRAWN]
     rows = [

@@ -1,4 +1,4 @@
-"""What the page tells of one file, packed as its scripts read it."""
+"""Builds the data for the side panel that the report opens for one file."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,17 +15,23 @@ _LONGEST_SUMMARY = 200
 
 
 class Links(Struct, array_like=True, gc=False):
+    """The files that one file is linked to in one way: how many there are, and the strongest few."""
+
     count: int
     strongest: list[tuple[int, int]]  # a file's position in the ranking, and the references or commits that it shares
 
 
 class PastFix(Struct, array_like=True, gc=False):
+    """One earlier fix of a file."""
+
     date: str
     commit: str
     summary: str
 
 
 class FilePanel(Struct, gc=False):
+    """What the side panel shows about one file: its parse problem, its links and its fixes."""
+
     problem: str
     uses: Links
     used_by: Links
@@ -35,7 +41,7 @@ class FilePanel(Struct, gc=False):
 
 
 def panels(paths: Sequence[str], details: Mapping[str, FileDetails]) -> Iterator[FilePanel]:
-    """In the order of `paths`, which are the ranking's files."""
+    """Yields a FilePanel for each of `paths`, which are the ranking's files in order."""
     positions = {path: at for at, path in enumerate(paths)}
 
     def links(own: Counter[str]) -> Links:

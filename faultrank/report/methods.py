@@ -1,4 +1,4 @@
-"""A tree's methods and the order of the plan, as the page's scripts read them."""
+"""Builds the data on a tree's methods and on the plan's order, for the report's scripts."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ Numbers = list[float | None]
 
 
 class MethodColumns(Struct):
-    """There can be 150,000 methods, and columns of them are the smallest to pack and the quickest to unpack."""
+    """A tree's methods, with one list for each column. That is the smallest and fastest form for 150,000 methods."""
 
     meaning: str
     decimals: int
@@ -31,19 +31,21 @@ class MethodColumns(Struct):
     lines: Numbers
     risk: list[float]
     fixes: Numbers
-    tests: list[int] | None  # None where the tree has none
+    tests: list[int] | None  # None if the tree has no tests
     coverage: Numbers | None
     words: dict[int, tuple[str, str]]  # by position, its reasons and what to check
 
 
 class PlanOrder(Struct):
-    kind: str  # of the rows that it is made of
-    order: list[int]  # their positions, the best worth reading first
-    sizes: list[float]  # in that order, what each costs of the budget
+    """The order in which to read rows, and their sizes. The page fills any budget from this."""
+
+    kind: str  # what the rows are, such as "method"
+    order: list[int]  # the rows' positions, with the highest risk per line first
+    sizes: list[float]  # the lines of each row, in that order
 
 
 def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: bool) -> tuple[MethodColumns, PlanOrder]:
-    """The methods are listed by risk, or else in the plan's own order."""
+    """Returns the methods and the plan's order. The methods are sorted by risk, or `by_density` in the plan's order."""
     rows = methods.rows if by_density else methods.rows.sort_values(["risk", "SLOC"], ascending=False, kind="stable")
     place = pd.Series(np.arange(len(rows)), rows.index)
     whys = methods.ranking.explained["method"]
@@ -68,7 +70,7 @@ def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: b
 
 
 def plan_of_rows(ranking: Ranking, level: Level | None) -> PlanOrder | None:
-    """With no methods to look into, as in a table, the rows themselves are read, if their sizes are known."""
+    """Returns a reading order for the ranking's own rows, for when there are no methods. None if sizes are unknown."""
     rows = ranking.tables[level]
     if not rows["SLOC"].sum():
         return None

@@ -1,4 +1,4 @@
-"""Filling a template, so that users' text stays text and the page can load nothing from anywhere."""
+"""Fills an HTML template. Users' text is escaped, and the page loads nothing from the network."""
 
 import gzip
 from base64 import b64encode
@@ -15,7 +15,10 @@ from faultrank.output.terminal import cell_text, printable
 
 
 def render(name: str, styles: Sequence[str], scripts: Sequence[str] = (), **values: object) -> str:
-    """`styles` and `scripts` name files in static/. The scripts are joined in their order, and share one scope."""
+    """Returns the page made from the template `name`, with its styles and scripts inside it.
+
+    `styles` and `scripts` name files in static/. The scripts are joined in order, and share one scope.
+    """
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -36,7 +39,7 @@ def render(name: str, styles: Sequence[str], scripts: Sequence[str] = (), **valu
 
 
 def pack_for_script(data: object) -> str:
-    """Data for a page's scripts: gzipped JSON in base64, which is small and has no character of markup."""
+    """Returns data for a page's scripts as gzipped JSON in base64, which is small and cannot be read as markup."""
     return b64encode(gzip.compress(msgspec.json.encode(data), compresslevel=6, mtime=0)).decode()
 
 

@@ -1,4 +1,7 @@
-"""The report of `rank` and `plan`. The answer and the evidence are plain HTML; scripts add the plan, map and table."""
+"""The HTML report of `rank` and `plan`.
+
+The answer and the evidence are plain HTML; scripts add the plan, map and table.
+"""
 
 from collections import Counter
 
@@ -11,22 +14,23 @@ from faultrank.report.file_panels import panels
 from faultrank.report.methods import methods_and_plan, plan_of_rows
 from faultrank.report.page import pack_for_script, render
 from faultrank.report.rows import add_fixes, add_mandelbugs, rows_by_level
-from faultrank.report.trust import evidence_for
+from faultrank.report.trust import trust_card
 from faultrank.report_data.data import ReportData
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "levels", "plan", "table", "panel", "rank"]
 _MANDELBUG_CAVEAT = (
-    "Mandelbug labels are machine-suggested, so take this as a guide to where to look. "
+    "The Mandelbug labels were suggested by a program, so use this only as a guide to where to look. "
     "`faultrank backtest --target mandelbug` tests the ranking on this repository."
 )
-_PARCEL = 250  # files whose details are packed together
+_FILES_PER_PARCEL = 250  # the page unpacks the details of this many files at a time
 
 
 @collector_paused()
 def rank_page(details: ReportData) -> str:
+    """Returns the HTML page for a ranking."""
     ranking, tree, methods = details.ranking, details.ranking.tree, details.methods
     levels = rows_by_level(ranking)
-    # The answer names files or classes: a module is too large to read, and methods are the plan's.
+    # The answer names files or classes: a module is too large to read, and the plan shows the methods.
     named = "file" if "file" in levels and (ranking.level == "module" or ranking.level not in levels) else ranking.level
     paths = list(ranking.tables["file"]["file"]) if details.files and "file" in levels else []
     main, files = levels[named], list(panels(paths, details.files))
@@ -64,12 +68,12 @@ def rank_page(details: ReportData) -> str:
         plan=plan,
         budget=details.budget,
         pace=LINES_PER_DAY,
-        evidence=list(map(evidence_for, [*tested, ranking])),
+        evidence=list(map(trust_card, [*tested, ranking])),
         mandelbug_notes=[model_line(details.mandelbugs), _MANDELBUG_CAVEAT] if details.mandelbugs else [],
         notes=summary(ranking, with_model=False),
         troubled=tree.not_fully_parsed if tree else [],
         left_out=Counter((file.module, file.role) for file in tree.left_out).most_common() if tree else [],
-        parcels=[pack_for_script(files[at : at + _PARCEL]) for at in range(0, len(files), _PARCEL)],
-        parcel_size=_PARCEL,
+        parcels=[pack_for_script(files[at : at + _FILES_PER_PARCEL]) for at in range(0, len(files), _FILES_PER_PARCEL)],
+        parcel_size=_FILES_PER_PARCEL,
         data=pack_for_script(data),
     )

@@ -1,4 +1,4 @@
-"""A ranking's rows at each of its levels, as the page's scripts read them."""
+"""Builds the data on a ranking's rows at each level, for the report's scripts."""
 
 import re
 from itertools import pairwise
@@ -20,45 +20,53 @@ _PACKAGE = re.compile(r"^([a-z_]\w*(\.|::))+(?=[A-Z])")
 
 
 class Mandelbug(Struct, gc=False):
+    """A row's rank for Mandelbugs, its constructs, and how to check them."""
+
     rank: int
     constructs: str
     checking: str
 
 
 class Row(Struct, omit_defaults=True, gc=False):
+    """One ranked row, as the page's scripts read it."""
+
     rank: int
     name: str
     short: str  # the end of the name
-    where: str  # what tells it from others with that end
+    where: str  # the folder or file that tells it from others with the same short name
     score: float
     risk: float  # the score of the whole row, also where `score` is per line
     lines: int
     reasons: str
     listed: bool  # False for one that --changed-since leaves out
     parent: int | None = None  # its position in the next level up
-    values: list[float] = []  # of the model's features, if the model scored this row itself
+    values: list[float] = []  # the model's features, if the model scored this row itself
     raised_by: list[int] = []  # positions in `values`, the strongest first
     coverage: float | None = None
-    fixes: int | None = None  # of a file with a history
+    fixes: int | None = None  # only for a file with a history
     mandelbug: Mandelbug | None = None
 
 
 class Feature(Struct):
+    """One metric that the model reads, with its plain name."""
+
     name: str
     label: str
 
 
 class Rows(Struct):
+    """All the ranked rows of one level, and the words that describe them."""
+
     kind: str
     plural: str
-    meaning: str  # of a score
+    meaning: str  # what a score means
     decimals: int
     rows: list[Row]  # the riskiest first
     features: list[Feature] = []
 
 
 def rows_by_level(ranking: Ranking) -> dict[Level | None, Rows]:
-    """From the finest level up. A tree's methods are too many for this form: see methods.py."""
+    """Returns the rows of each level, the finest first. A tree's methods are too many for this: see methods.py."""
     order: list[Level | None] = [level for level in (None, *LEVELS) if level in ranking.explained]
     levels = {level: _rows(Listing.of(ranking, level)) for level in order}
     for level, above in pairwise(order):
@@ -72,12 +80,13 @@ def rows_by_level(ranking: Ranking) -> dict[Level | None, Rows]:
 
 
 def add_fixes(files: Rows, details: list[FilePanel]) -> None:
-    """What the table sorts by. The page unpacks the other details only when a file is opened."""
+    """Adds each file's count of fixes to its row, so that the table can sort by it without unpacking the panels."""
     for row, own in zip(files.rows, details, strict=True):
         row.fixes = own.fix_count
 
 
 def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, mandelbugs: Ranking) -> None:
+    """Adds to each file and module its rank and constructs in the ranking for Mandelbugs."""
     shown: tuple[Level, ...] = ("file", "module")
     for level in filter(levels.__contains__, shown):
         ordered = mandelbugs.tables[level].set_index(level).loc[ranking.tables[level][level]]

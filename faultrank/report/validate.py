@@ -1,4 +1,4 @@
-"""The report of `validate`: El Emam et al.'s tables and figures for the user's own data."""
+"""The HTML report of `validate`: the tables and figures of El Emam et al., for the user's own data."""
 
 from pathlib import PurePath
 
@@ -16,6 +16,7 @@ _MOST_CORRELATIONS = 20
 
 
 def validate_page(result: Validation) -> str:
+    """Returns the HTML page for a validation of metrics."""
     first, *added = result.best.metrics
     names = [f"{first} alone", *(f"+ {name}" for name in added)]
     models = list(zip(names, result.nested, strict=True))

@@ -1,4 +1,4 @@
-"""What a report tells beside a ranking: the plan, each file's couplings and fixes, and where Mandelbugs are."""
+"""Gathers what a report shows beside the ranking: the plan, each file's links and fixes, and a Mandelbug ranking."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -36,7 +36,7 @@ from faultrank.report_data.data import FileDetails, MethodDetails, ReportData
 from predictor.models.model import load_model
 from predictor.targets import MANDELBUG
 
-# Reasons and checks are the costly part of a method's row, and nobody reads this far down a plan.
+# Only this many methods get reasons and checks, which take time to build. Nobody reads further down a plan.
 MOST_EXPLAINED = 5000
 
 
@@ -49,7 +49,10 @@ def table_report_data(ranking: Ranking, budget: Budget) -> ReportData:
 def gather_report_data(
     ranking: TreeRanking, by_method: TreeRanking | None, budget: Budget, coverage: Coverage
 ) -> ReportData:
-    """`by_method` ranks the same tree's methods by density, if it has any. The tree must still be open."""
+    """Returns the report's data for a tree, which must still be open.
+
+    `by_method` ranks the same tree's methods by density. It is None if the tree has no methods.
+    """
     snapshot, log = ranking.snapshot, ranking.choice.log
     assert log
     snapshot.run.begin("Gathering details")
@@ -61,6 +64,7 @@ def gather_report_data(
 
 
 def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
+    """Returns each file's links to other files and its past fixes, by path."""
     history, uses = snapshot.history, file_graph(snapshot.system)
     together = co_change_graph(history, snapshot.paths).adj if history else {}
     fixes = locate_fixes(snapshot, "file", log.real_faults) if history else None
@@ -75,7 +79,7 @@ def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
 
 
 def mandelbug_ranking_for(ranking: TreeRanking) -> Ranking:
-    """A Mandelbug ranking keeps its own scores. Any other gets a bundled model's, which needs no labels."""
+    """Returns a ranking of the same tree for Mandelbugs: this one, or one by a bundled model, which needs no labels."""
     snapshot, log = ranking.snapshot, ranking.choice.log
     assert log
     if ranking.model.target == MANDELBUG.name and "file" in ranking.tables:

@@ -1,1 +1,1 @@
-"""From scored rows to rankings: their reasons, their sums and their order."""
+"""Turns scored rows into rankings: explains the scores, adds them up to files and modules, and sorts the rows."""

@@ -1,4 +1,4 @@
-"""Risk for each line of reading: the order in which a fixed budget finds the most."""
+"""Computes risk per line of code. Reading in this order finds the most faults for a fixed effort."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,17 +6,18 @@ from numpy.typing import ArrayLike
 from predictor.tables.cells import Floats
 from predictor.tables.table import Level
 
-# Lines, for finding a method and its context. With fewer, short methods lead and hardly more faults are found.
+# The cost, in lines, of finding a method and its context. A lower cost puts short methods first, with hardly any gain.
 METHOD_OVERHEAD = 3
 _TINY_METHOD = 4  # lines: an annotation, a signature, one statement and a brace
-_TINY_SHARE = 0.2  # of the median row's lines
+_TINY_SHARE = 0.2  # a row with at most this share of the median row's lines is tiny too
 
 
 def risk_per_line(score: ArrayLike, lines: ArrayLike, level: Level | None = "method") -> Floats:
-    """Each score over its lines plus a fixed cost for taking the row up: for a larger row, that of the median one.
+    """Returns each score divided by the row's lines plus a fixed overhead for starting on a row.
 
-    A model's score never falls to zero with size, so a tiny row would lead on little evidence. It is held below the
-    mean of the others.
+    The overhead is METHOD_OVERHEAD for methods, and the median row's lines at other levels. A model's score does not
+    fall to zero with size, so a tiny row would come first on little evidence. Its result is therefore kept below the
+    mean of the other rows.
     """
     scores, sizes = np.asarray(score, dtype=float), np.asarray(lines, dtype=float)
     if not (sizes > 0).any():

@@ -1,4 +1,4 @@
-"""Scored rows, and why each has its score. The reasons are data here, and are put in words where they are shown."""
+"""Records why each row has its score. This is data, which is turned into words where it is shown."""
 
 from collections.abc import Collection, Sequence
 
@@ -13,13 +13,15 @@ _REPLACED_COLUMNS = ("rank", "score", "sloc", "reasons", "problem")
 
 
 class Leader(Struct, frozen=True):
+    """One of the highest-scoring rows in a file or a module."""
+
     name: str
-    share: float  # of the sum
+    share: float  # its share of the file's or module's score
     explanation: "Explanation"
 
 
 class Members(Struct, frozen=True):
-    """The rows whose scores add up to a file's or a module's."""
+    """The rows whose scores add up to the score of a file or a module."""
 
     level: Level
     count: int
@@ -27,25 +29,30 @@ class Members(Struct, frozen=True):
 
 
 class Constructs(Struct, frozen=True):
-    """What a row holds of the constructs that Mandelbugs hide in, and the checking that suits them."""
+    """A row's locks, threads, I/O and other places where Mandelbugs hide, and the checks that suit them."""
 
     counts: Sequence[tuple[int, Sequence[str]]]  # each with its singular and plural, or one name that takes no number
     checks: Sequence[str]
 
 
 class Explanation(Struct, frozen=True):
-    position: int | None = None  # of the row among those that the model scored; or of a module among the modules
-    contributions: Sequence[Contribution] = ()  # the most telling first
+    """The metrics and other facts that gave one row its score."""
+
+    position: int | None = None  # the row's position among the scored rows, or a module's among the modules
+    contributions: Sequence[Contribution] = ()  # the metrics that raised the score, the most important first
     estimated: Sequence[str] = ()  # the model's features that were not measured
     parse_problem: str | None = None  # for a file that failed to parse; "" if the cause is unknown
     is_empty: bool = False
     members: Members | None = None
     constructs: Constructs | None = None  # in a ranking for Mandelbugs
-    reports: int = 0  # against its module, where they moved the score
+    reports: int = 0  # the tracker's reports on its module, if they changed the score
 
 
 def scored_rows(scored: ScoredTable, table: Table, without: Collection[str] = ()) -> pd.DataFrame:
-    """The table's identity columns with `score`, `SLOC` and an Explanation as `reasons`, in the table's order."""
+    """Returns the columns that name the table's rows, with `score`, `SLOC` and an Explanation in `reasons`.
+
+    The rows keep their order. The metrics in `without` are never given as reasons.
+    """
     size = table.size_column()
     lines = table.numbers[size] if size else pd.Series(np.nan, index=table.numbers.index)
     states = table.identity.reindex(columns=["parse", "problem"]).astype("str").fillna("")

@@ -1,4 +1,4 @@
-"""Putting scored rows in order."""
+"""Sorts scored rows and gives them ranks."""
 
 from typing import Literal
 
@@ -13,7 +13,10 @@ Order = Literal["risk", "density"]
 
 
 def in_order(rows: pd.DataFrame, order: Order, level: Level | None) -> pd.DataFrame:
-    """Number scored rows from the riskiest. By `density`, a score becomes risk per line; `risk` keeps the whole."""
+    """Returns the rows with a `rank`, the riskiest first.
+
+    With the order "density", `score` becomes risk per line. The column `risk` always has the score of the whole row.
+    """
     rows = rows.assign(risk=rows["score"])
     if order == "density":
         if rows["SLOC"].isna().all():

@@ -1,4 +1,4 @@
-"""Adding scores up, from methods or classes to files, and from files to modules."""
+"""Adds up scores from methods or classes to files, and from files to modules."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -15,9 +15,9 @@ _LEADERS = 3
 
 
 def roll_up(rows: pd.DataFrame, table: Table, measured: Mapping[Level, pd.DataFrame] | None = None) -> Tables:
-    """The scored rows of `table`, with the files and modules that they add up to, as far as it names those.
+    """Returns the scored rows of `table`, and their totals for the files and modules that the table names, by level.
 
-    `measured` has a tree's own files and modules. They keep their `SLOC`, which counts the lines outside classes too.
+    `measured` has a tree's own files and modules. They keep their `SLOC`, which also counts the lines outside classes.
     """
     level, tables = table.level, {table.level: rows}
     if level is None or level == "module":
@@ -40,7 +40,7 @@ def roll_up(rows: pd.DataFrame, table: Table, measured: Mapping[Level, pd.DataFr
 
 
 def _modules(table: Table) -> "pd.Series[str] | None":
-    """Each row's module: as the table says, or else its file's folder, or its class's package."""
+    """Returns each row's module: the one that the table gives, or else its file's folder, or its class's package."""
     modules, files, classes = table.names("module"), table.names("file"), table.names("class")
     if modules is None and files is not None:
         return files.map(lambda file: str(PurePosixPath(file.replace("\\", "/")).parent))
@@ -50,7 +50,7 @@ def _modules(table: Table) -> "pd.Series[str] | None":
 
 
 def _added_up(rows: pd.DataFrame, level: Level, groups: "pd.Series[str]", names: "pd.Series[str]") -> pd.DataFrame:
-    """`score`, `SLOC` and `reasons`, indexed by group."""
+    """Returns the total `score` and `SLOC` of each group, and its riskiest members in `reasons`."""
     members = rows[["score", "SLOC", "reasons"]].assign(group=groups, name=names)
     grouped = members.sort_values(["score", "name"], ascending=[False, True]).groupby("group", sort=False)
     totals = grouped[["score", "SLOC"]].sum(min_count=1)
@@ -62,6 +62,7 @@ def _added_up(rows: pd.DataFrame, level: Level, groups: "pd.Series[str]", names:
 
 
 def _onto(rows: pd.DataFrame, level: Level, totals: pd.DataFrame, members: Level) -> pd.DataFrame:
+    """Puts the totals on a tree's own rows. A row with no scored members gets a score of 0."""
     reasons, nothing = totals["reasons"].to_dict(), Explanation(members=Members(members, 0))
     return rows.drop(columns=["SLOC", "Files", "Classes", "problem"], errors="ignore").assign(
         score=rows[level].map(totals["score"]).fillna(0.0),

@@ -53,16 +53,21 @@ def test_the_summary_says_how_the_first_rows_did(troubled):
 
 
 def test_it_says_when_there_is_no_evidence_or_it_is_no_better(troubled, troubled_copy, tmp_path):
-    assert "untested here: only the default" in describe_trust(ranking(troubled.path, model="code", jobs=1)).sentence
+    assert (
+        "not tested on this repository: only the default"
+        in describe_trust(ranking(troubled.path, model="code", jobs=1)).sentence
+    )
     young = Repo(tmp_path / "young")
     young.commit("Import", {"A.java": java("A", [1])})
-    assert "untested here: the history has too few" in describe_trust(ranking(young.path, jobs=1)).sentence
-    assert "untested here" in describe_trust(ranking(FIXTURES / "demo", jobs=1)).sentence
+    assert (
+        "not tested on this repository: the history has too few" in describe_trust(ranking(young.path, jobs=1)).sentence
+    )
+    assert "was not tested" in describe_trust(ranking(FIXTURES / "demo", jobs=1)).sentence
 
     for number in range(28):  # the faults move to where there were none
         troubled_copy.commit(f"Fix leak {number}", {f"ui/Ui{number}.java": java(f"Ui{number}", [99, 98])})
     verdict = describe_trust(ranking(troubled_copy.path, jobs=1))
-    assert "per line read" in verdict.headline and not verdict.headline.startswith("The ranking beat")
+    assert "faults per line" in verdict.headline and "found more" not in verdict.headline
     assert "`faultrank plan`" in verdict.caveat
 
 

@@ -36,16 +36,16 @@ def test_fixes_are_counted_in_a_span_with_the_last_commit(shop, level, name):
 
 
 def test_a_metric_of_the_whole_history_counts_all_of_it(shop):
-    assert ranked(shop, "file", Fixes=1)["net/Pool.java"].startswith("fixed 4 times in all")
+    assert ranked(shop, "file", Fixes=1)["net/Pool.java"].startswith("fixed 4 times in the whole history")
 
 
 def test_a_module_has_reasons_of_its_own(shop):
-    expected = f"fixed 3 times in the last year, last by {last_fix(shop)}; only Pool.java"
+    expected = f"fixed 3 times in the last year, last by {last_fix(shop)}; its only file is Pool.java"
     assert ranked(shop, "module", "file", RecentFixes=1)["net"] == expected
 
 
 def test_nesting_has_its_line_and_what_sets_it_apart(shop):
-    assert ranked(shop, "method", MaxNesting=1)["drain"] == "nested 4 deep at line 13 (the most in its file)"
+    assert ranked(shop, "method", MaxNesting=1)["drain"] == "nested 4 levels deep at line 13 (the most in its file)"
 
 
 def test_complexity_names_the_method_that_has_most_of_it(shop):

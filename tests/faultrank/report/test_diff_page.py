@@ -16,7 +16,7 @@ def release(tmp_path_factory):
     changes = {
         "ui/Grows.java": java("Grows", range(6))[:-2]
         + HUB_SOURCE[HUB_SOURCE.index("\n\n") :].replace("synchronized ", ""),
-        "ui/Shrinks.java": java("Shrinks", range(2)),
+        "ui/Shrinks.java": java("Shrinks", range(5)),
         "ui/Goes.java": None,
     }
     repo.commit("Release", changes | {HUB: HUB_SOURCE.replace("synchronized int tangled", "int tangled")})
@@ -46,10 +46,10 @@ def test_a_release_opens_on_the_map_of_rise_and_fall(release, tmp_path, visit):
         page.locator(".tile.leaf").evaluate_all("tiles => tiles.map(tile => [tile.title, tile.classList[1]])")
     )
     del colours[HUB]
-    assert colours == {  # a method with a loop weighs far more than those of one line
+    assert colours == {  # "much" is over a fifth of the mean file's score: a whole file is, one method of six is not
         "ui/Grows.java": "rose-much",
         "ui/Shrinks.java": "fell",
-        "ui/Goes.java": "fell",
+        "ui/Goes.java": "fell-much",
         "ui/Stays.java": "unchanged",
         "net/Moves.java": "unchanged",
     }

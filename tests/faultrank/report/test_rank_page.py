@@ -24,7 +24,7 @@ def test_it_opens_on_the_answer_and_says_what_it_lacks(page, ranking):
     assert names_in(page, ".leaders .card:first-child") == list(ranking["file"][:5])
     expect(page.locator(".leaders li").first).to_contain_text(ranking["reasons"][0])
     assert names_in(page, ".leaders .card:last-child")[0] == "core"
-    expect(page.locator(".leaders .card:last-child li").first).to_contain_text("12 files, led by")
+    expect(page.locator(".leaders .card:last-child li").first).to_contain_text("12 files, with most risk in")
     expect(page.locator(".leaders li").nth(4)).to_be_in_viewport()
     expect(page.locator("main > section").nth(1)).to_have_id("plan")
     expect(page.locator("#measured details").first).to_contain_text("ui/Broken.java")

@@ -141,7 +141,9 @@ def test_scores_add_up_from_classes_to_files_to_modules():
     assert files.set_index("file")["score"].to_dict() == pytest.approx(classes.groupby("file")["score"].sum().to_dict())
     by_module = files.groupby("module")["score"].sum().to_dict()
     assert modules.set_index("module")["score"].to_dict() == pytest.approx(by_module)
-    assert files["reasons"][0].startswith("2 classes, led by Pool: 30 classes coupled to it (top 25%)")
+    assert files["reasons"][0].startswith(
+        "2 classes, of which the riskiest is Pool: 30 classes coupled to it (top 25%)"
+    )
 
 
 def test_a_failed_file_is_scored_from_its_size_and_marked():
