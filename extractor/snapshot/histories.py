@@ -8,8 +8,9 @@ from extractor.entities import Entity, file_entity
 from extractor.errors import SourceError
 from extractor.history.commits import YEAR, Commit, Fault, within
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
-from extractor.history.tracing.entity_changes import EntityChange, in_classes, in_files
-from extractor.history.tracing.line_tracer import in_methods
+from extractor.history.tracing.classes import trace_classes
+from extractor.history.tracing.entity_changes import EntityChange, trace_files
+from extractor.history.tracing.methods import trace_methods
 from extractor.history.tracing.moved_fixes import following_moves
 from extractor.levels import Level
 from extractor.metrics import Metric, Needs
@@ -73,10 +74,10 @@ def trace_commits(
     history, tree = snapshot.required_history, snapshot.tree
     snapshot.run.begin("Tracing commits")
     if level == "method":
-        return in_methods(history, snapshot.system, tree.root, commits, snapshot.run.cache, later)
+        return trace_methods(history, snapshot.system, tree.root, commits, later)
     if level == "class":
-        return list(in_classes(history, snapshot.system, tree.root, commits))
-    return list(in_files(history, tree.files, commits))
+        return trace_classes(history, snapshot.system, tree.root, commits, later)
+    return list(trace_files(history, tree.files, commits))
 
 
 def _can_be_measured(snapshot: Snapshot) -> bool:

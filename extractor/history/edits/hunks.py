@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +17,7 @@ from extractor.lexing.code_lines import has_code
 from extractor.running.cache import Cache
 
 _BATCH = 2000  # pairs
-_HEAD = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-_HEADS = re.compile(rf"\n(?:diff --git (\d+)|(Binary) files |{_HEAD.pattern})")
+_HEADS = re.compile(r"\n(?:diff --git (\d+)|(Binary) files |@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)")
 _UNQUOTABLE = re.compile(rb"[^\w/.-]")
 
 _Pair = tuple[str, str, Language]  # two blobs
@@ -32,9 +30,6 @@ class Hunk(NamedTuple):
     removed: list[str]
     new_start: int
     added: list[str]
-
-    def undone(self) -> "Hunk":
-        return Hunk(self.new_start, self.added, self.old_start, self.removed)
 
 
 class Diff(NamedTuple):
@@ -71,7 +66,7 @@ def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair,
     sizes = sizes_of(objects, (blob for pair in pairs for blob in pair[:2]))
     pairs = [pair for pair in pairs if pair[0] in sizes and pair[1] in sizes]
     edits = {index: pair[:2] for index, pair in enumerate(pairs) if all(pair)}
-    spans = _spans(_patch(objects, edits, ["--ignore-all-space"])) if edits else {}
+    spans = _spans(_patch(objects, edits)) if edits else {}
     texts = texts_of(objects, [pair[:2] for pair in pairs], sizes)
     last, old = "", list[str]()
     to_convert = []
@@ -110,19 +105,6 @@ def _as_utf8(objects: Objects, blobs: Iterable[str]) -> dict[str, str]:
         return dict(zip(files, store_files(objects, list(files.values())), strict=True)) if files else {}
 
 
-def compare_blobs(
-    objects: Objects, pairs: Sequence[tuple[str, str]], options: Sequence[str]
-) -> Iterator[list[Hunk] | None]:
-    """The hunks from the first of each pair to the second. "" stands for an empty file."""
-    empty = objects.write("hash-object", "-w", "--stdin").decode().strip()
-    copies = _as_utf8(objects, chain.from_iterable(pairs)) | {"": empty}
-    for batch in batches_of([(copies.get(old, old), copies.get(new, new)) for old, new in pairs], _BATCH):
-        present = objects.present(list(set(chain.from_iterable(batch))))
-        whole = {index: pair for index, pair in enumerate(batch) if present.issuperset(pair)}
-        found = _parse(_patch(objects, whole, options))
-        yield from (found.get(index, []) if index in whole else None for index in range(len(batch)))
-
-
 def store_files(objects: Objects, files: Sequence[Path]) -> list[str]:
     """Make blobs of files as they are on disk. Most are committed so, and only the others are written."""
 
@@ -142,10 +124,11 @@ def _in_octal(byte: re.Match[bytes]) -> bytes:
     return b"\\%03o" % ord(byte[0])
 
 
-def _patch(objects: Objects, pairs: dict[int, tuple[str, str]], options: Sequence[str]) -> str:
+def _patch(objects: Objects, pairs: dict[int, tuple[str, str]]) -> str:
     # Git compares two blobs in a process, or two trees: so make trees whose files are the pairs.
     trees = [_tree(objects, {index: pair[side] for index, pair in pairs.items()}) for side in (0, 1)]
-    return objects.read("diff-tree", "--patch", "--unified=0", "--no-prefix", *options, *trees).decode(errors="replace")
+    options = "--patch", "--unified=0", "--no-prefix", "--ignore-all-space"
+    return objects.read("diff-tree", *options, *trees).decode(errors="replace")
 
 
 def _tree(objects: Objects, blobs: dict[int, str]) -> str:
@@ -172,22 +155,4 @@ def _spans(patch: str) -> dict[int, list[Span] | None]:
         else:
             old, new = int(old_start) - (old_count != "0"), int(new_start) - (new_count != "0")
             spans.append(Span(old, old + int(old_count or 1), new, new + int(new_count or 1)))
-    return files
-
-
-def _parse(patch: str) -> dict[int, list[Hunk] | None]:
-    files: dict[int, list[Hunk] | None] = {}
-    hunks: list[Hunk] = []
-    index = 0
-    for line in patch.split("\n"):
-        if hunks and line.startswith(("-", "+")):
-            (hunks[-1].added if line[0] == "+" else hunks[-1].removed).append(line[1:].removesuffix("\r"))
-        elif head := _HEAD.match(line):
-            old_start, old_count, new_start, new_count = head.groups()
-            hunks.append(Hunk(int(old_start) + (old_count == "0"), [], int(new_start) + (new_count == "0"), []))
-        elif line.startswith("diff --git "):
-            index = int(line.rpartition(" ")[2])
-            hunks = files[index] = []
-        elif line.startswith("Binary files "):
-            files[index] = None
     return files

@@ -54,7 +54,7 @@ class MethodEdit:
         if near.strip("{};") or far.strip("{};"):
             return near != far
         # Git may pair a brace with that of a neighbour, so braces alone count only if they moved inside the method.
-        return bool(near and far) and self.near != self.far
+        return bool(near and far) and [*filter(None, self.near)] != [*filter(None, self.far)]
 
 
 class _Place(NamedTuple):
@@ -89,14 +89,16 @@ def slid(edit: Edit) -> Edit:
     return Edit(edit.near_start + closing, edit.near and lines, edit.far_start + closing, edit.far and lines)
 
 
-def carry(versions: Sequence[Version], outer: Sequence[int]) -> tuple[list[Owners], dict[int, MethodEdit]]:
+def carry(
+    versions: Sequence[Version], outer: Sequence[int], *, count_comments: bool
+) -> tuple[list[Owners], dict[int, MethodEdit]]:
     """The far owners of the files of one commit, and what it changed in each method.
 
     `outer` has, for each method, the one whose text holds it.
     """
     step = _Step(versions, outer)
     step.follow_moves()
-    far = [step.far_owners(index) for index in range(len(versions))]
+    far = [step.far_owners(index, count_comments) for index in range(len(versions))]
     return far, step.finished()
 
 
@@ -134,21 +136,22 @@ class _Step:
             if not self._stays(places, list(pairs.values())):
                 self._disown(method, places)
 
-    def far_owners(self, version: int) -> Owners:
+    def far_owners(self, version: int, count_comments: bool) -> Owners:
         owners, edits = self.kept[version], self.versions[version].edits
         result, done = array("i"), 0
         for number, edit in enumerate(edits):
             near, claimed = self.near[version][number], self.claimed.get((version, number), {})
             far = self._replacing(owners, edit, near)
+            counts_all = count_comments and (any(edit.near) or any(edit.far))
             for offset, owner in claimed.items():
                 far[offset] = owner
             for offset, (owner, text) in enumerate(zip(near, edit.near, strict=True)):
-                if owner > 1 and text and not (self.moved and (version, number, offset) in self.moved):
+                if owner > 1 and (text or counts_all) and not (self.moved and (version, number, offset) in self.moved):
                     changed = self._changed(owner >> 1, version)
                     changed.near.append(text)
                     changed.measured_lines += owner & 1
             for offset, (owner, text) in enumerate(zip(far, edit.far, strict=True)):
-                if owner > 1 and text and not (claimed and (version, number, offset) in self.moved_to):
+                if owner > 1 and (text or counts_all) and not (claimed and (version, number, offset) in self.moved_to):
                     self._changed(owner >> 1, version).far.append(text)
             result += _part(owners, done, max(edit.near_start - done, 0))
             result.extend(far)
