@@ -1,6 +1,7 @@
-"""Carrying each line's method from one version of some files to the next, or to the one before. No text is parsed.
+"""Works out which region (a method or a class) owns each line, across one commit. No text is parsed.
 
-The near version is the one whose owners are known, and the far version the one that they are carried to.
+The near version of a file is the one whose line owners are known. The far version is on the other side of the commit:
+it is older when tracing backward, and newer when tracing forward.
 """
 
 import re
@@ -13,18 +14,23 @@ from typing import NamedTuple, TypeAlias
 
 from extractor.lexing.code_lines import unwrapped
 
-# For each line, twice its method's number, plus 1 while it is the very line that was measured. Method 0 is no method.
+# For each line: twice the number of its region, plus 1 if the line is unchanged since the measured version.
+# Region 0 means that the line is in no region.
 Owners: TypeAlias = "array[int]"
 
-_FEWEST_LETTERS = 8  # for a line to be told from others by its text
-_MOST_ALIKE = 50  # far lines of one text that are looked at, so that time does not grow with their square
-_FEWEST_LETTERS_OF_BODY = 16  # for a method of one line to be known by its body, unlike `{return false;}`
+_MIN_LINE_LENGTH = 8  # a shorter line is too common to be recognised by its text
+_MAX_EQUAL_LINES = 50  # the most far lines with equal text to consider, so that time does not grow quadratically
+_MIN_BODY_LENGTH = 16  # a one-line method with a shorter body, such as `{return false;}`, is too common
 _LITERAL = re.compile(r"""(["'])(?:\\.|[^\\])*?\1""")
 _HEAD = re.compile(r"~?\w+\([^{;]*(?=\{|$)")  # from a method's name to its body
+# The name is the last word before the bases or the body, because a macro may come first.
+_CLASS_HEAD = re.compile(
+    r"\b(?:class|struct|union|interface|enum)(?: \w+)*? (\w+)(?= final\b| extends | implements | permits |[:<{]|$)"
+)
 
 
 class Edit(NamedTuple):
-    """Lines that differ, each as its code without comments and spacing. Positions count from 0."""
+    """A run of lines that differ, each reduced to its code without comments and spacing. Positions count from 0."""
 
     near_start: int
     near: list[str]
@@ -33,23 +39,26 @@ class Edit(NamedTuple):
 
 
 class Version(NamedTuple):
+    """The near version of one file: the owners of its lines, and the edits that lead to the far version."""
+
     owners: Owners
     edits: Sequence[Edit]
 
 
 @dataclass
-class MethodEdit:
-    """What differs in one method."""
+class RegionEdit:
+    """The lines of one region that differ between the near and the far version."""
 
-    version: int  # which of the files has it on the near side
-    far_version: int  # and which on the far side
+    version: int  # the index of the file that has it on the near side
+    far_version: int  # the same for the far side
     near: list[str] = field(default_factory=list)
     far: list[str] = field(default_factory=list)
-    measured_lines: int = 0  # those of `near` that are in the measured text
-    is_absent: bool = False  # from the far side
+    measured_lines: int = 0  # how many lines of `near` are also in the measured version
+    is_absent: bool = False  # whether the far side lacks the region
 
     @property
     def changes_code(self) -> bool:
+        """Whether the region's code differs, and not only its formatting."""
         near, far = unwrapped(self.near), unwrapped(self.far)
         if near.strip("{};") or far.strip("{};"):
             return near != far
@@ -58,28 +67,33 @@ class MethodEdit:
 
 
 class _Place(NamedTuple):
+    """The position of one line in one edit of one file."""
+
     version: int
     edit: int
     offset: int
 
 
 def owners_of(lines: int, spans: Sequence[tuple[int, int, int]]) -> Owners:
-    """From each method's number, first line and last line. A method inside another takes its own lines."""
+    """Returns the owner of each line, given each region's number, first line and last line. The innermost region wins."""
     owners = array("i", bytes(4 * lines))
-    for method, first, last in sorted(spans, key=lambda span: (span[1], -span[2])):
-        owners[first - 1 : last] = array("i", [2 * method + 1]) * len(owners[first - 1 : last])
+    for region, first, last in sorted(spans, key=lambda span: (span[1], -span[2])):
+        owners[first - 1 : last] = array("i", [2 * region + 1]) * len(owners[first - 1 : last])
     return owners
 
 
-def filled_in(owners: Owners, others: Owners) -> Owners:
-    """Joins two answers for one version. A line that has no method in the first takes that of the second."""
+def merge_owners(owners: Owners, others: Owners) -> Owners:
+    """Combines two results for one version. A line with no owner in the first takes that of the second."""
     if owners == others:
         return owners
     return array("i", [own if own > 1 else other for own, other in zip_longest(owners, others, fillvalue=0)])
 
 
-def slid(edit: Edit) -> Edit:
-    """Git may start an added or removed method at the closing braces of the one before. Move it down past them."""
+def slide_past_braces(edit: Edit) -> Edit:
+    """Moves an edit down past its leading closing braces.
+
+    Git may start an added or removed method at the closing braces of the method before it.
+    """
     lines = edit.near or edit.far
     closing = next((count for count, text in enumerate(lines) if text != "}"), 0)
     code = "".join(lines)
@@ -89,60 +103,64 @@ def slid(edit: Edit) -> Edit:
     return Edit(edit.near_start + closing, edit.near and lines, edit.far_start + closing, edit.far and lines)
 
 
-def carry(
-    versions: Sequence[Version], outer: Sequence[int], *, count_comments: bool
-) -> tuple[list[Owners], dict[int, MethodEdit]]:
-    """The far owners of the files of one commit, and what it changed in each method.
+def carry_owners(
+    versions: Sequence[Version], enclosing: Sequence[int], *, of_classes: bool
+) -> tuple[list[Owners], dict[int, RegionEdit]]:
+    """Returns the line owners of the far version of each file of one commit, and what differs in each region.
 
-    `outer` has, for each method, the one whose text holds it.
+    `enclosing` gives, for each region, the region that contains it.
     """
-    step = _Step(versions, outer)
+    step = _Step(versions, enclosing, of_classes)
     step.follow_moves()
-    far = [step.far_owners(index, count_comments) for index in range(len(versions))]
+    far = [step.far_owners(index) for index in range(len(versions))]
     return far, step.finished()
 
 
 class _Step:
-    def __init__(self, versions: Sequence[Version], outer: Sequence[int]) -> None:
-        self.versions, self.outer = versions, outer
-        self.near = [[_part(each.owners, edit.near_start, len(edit.near)) for edit in each.edits] for each in versions]
+    """The state of `carry_owners` while it crosses one commit."""
+
+    def __init__(self, versions: Sequence[Version], enclosing: Sequence[int], of_classes: bool) -> None:
+        self.versions, self.enclosing, self.of_classes = versions, enclosing, of_classes
+        self.near = [[_slice(each.owners, edit.near_start, len(edit.near)) for edit in each.edits] for each in versions]
         self.kept = [each.owners[:] for each in versions]  # the owners of the lines that do not differ
-        self.claimed: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)  # far lines' owners, by their edit
+        self.claimed: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)  # moved far lines' owners, by edit
         self.moved: set[_Place] = set()  # near lines that are on the far side too
-        self.moved_to: set[_Place] = set()
-        self.changed: dict[int, MethodEdit] = {}
-        self.uprooted: set[int] = set()  # methods that git shows as wholly added or removed
+        self.moved_to: set[_Place] = set()  # the far lines that match those
+        self.changed: dict[int, RegionEdit] = {}
+        self.replaced: set[int] = set()  # regions that git shows as mostly added or removed
         self.found: set[int] = set()  # those of them that are on the far side
 
     def follow_moves(self) -> None:
-        """Find on the far side each method that git shows as wholly added or removed."""
-        uprooted = list(self._uprooted())
-        if not uprooted:
+        """Looks on the far side for each region that git shows as added or removed, in case it only moved."""
+        replaced = list(self._replaced_regions())
+        if not replaced:
             return
-        self.uprooted = {method for method, _ in uprooted}
+        self.replaced = {region for region, _ in replaced}
         far = defaultdict(list)
         for version, each in enumerate(self.versions):
             for number, edit in enumerate(each.edits):
                 for offset, text in enumerate(edit.far):
-                    if len(text) >= _FEWEST_LETTERS:
-                        for key in _keys(text):
+                    if len(text) >= _MIN_LINE_LENGTH:
+                        for key in _match_keys(text):
                             far[key].append(_Place(version, number, offset))
-        matches = [(self._best_match(places, far), method, places) for method, places in uprooted]
-        for pairs, method, places in sorted(matches, key=lambda match: -len(match[0])):
-            if any(there in self.moved_to for there in pairs.values()):  # one of several that are alike
+        matches = [(self._best_match(places, far), region, places) for region, places in replaced]
+        for pairs, region, places in sorted(matches, key=lambda match: -len(match[0])):
+            if any(there in self.moved_to for there in pairs.values()):  # a similar region took those lines first
                 pairs = self._best_match(places, far)
             if pairs:
-                self._claim(method, pairs, places)
-            if not self._stays(places, list(pairs.values())):
-                self._disown(method, places)
+                self._claim(region, pairs, places)
+            if not self._is_in_place(places, list(pairs.values())):
+                self._release(region, places)
 
-    def far_owners(self, version: int, count_comments: bool) -> Owners:
+    def far_owners(self, version: int) -> Owners:
+        """Returns the line owners of one file's far version, and records the changed lines of each region."""
         owners, edits = self.kept[version], self.versions[version].edits
         result, done = array("i"), 0
         for number, edit in enumerate(edits):
             near, claimed = self.near[version][number], self.claimed.get((version, number), {})
-            far = self._replacing(owners, edit, near)
-            counts_all = count_comments and (any(edit.near) or any(edit.far))
+            far = self._far_owners_of(owners, edit, near)
+            # Classes count lines as files do, so a comment or a blank line among changed code counts too.
+            counts_all = self.of_classes and (any(edit.near) or any(edit.far))
             for offset, owner in claimed.items():
                 far[offset] = owner
             for offset, (owner, text) in enumerate(zip(near, edit.near, strict=True)):
@@ -153,54 +171,56 @@ class _Step:
             for offset, (owner, text) in enumerate(zip(far, edit.far, strict=True)):
                 if owner > 1 and (text or counts_all) and not (claimed and (version, number, offset) in self.moved_to):
                     self._changed(owner >> 1, version).far.append(text)
-            result += _part(owners, done, max(edit.near_start - done, 0))
+            result += _slice(owners, done, max(edit.near_start - done, 0))
             result.extend(far)
             done = edit.near_start + len(edit.near)
         return result + owners[done:]
 
-    def finished(self) -> dict[int, MethodEdit]:
-        for method in (self.uprooted - self.found) & self.changed.keys():
-            self.changed[method].is_absent = not self.changed[method].far
+    def finished(self) -> dict[int, RegionEdit]:
+        """Returns what differs in each region, once `far_owners` has been called for every file."""
+        for region in (self.replaced - self.found) & self.changed.keys():
+            self.changed[region].is_absent = not self.changed[region].far
         return self.changed
 
-    def _changed(self, method: int, version: int) -> MethodEdit:
-        if method not in self.changed:
-            self.changed[method] = MethodEdit(version, version)
-        return self.changed[method]
+    def _changed(self, region: int, version: int) -> RegionEdit:
+        if region not in self.changed:
+            self.changed[region] = RegionEdit(version, version)
+        return self.changed[region]
 
-    def _uprooted(self) -> Iterator[tuple[int, list[_Place]]]:
-        """The methods whose first line differs, and most of the others, each with its lines that do."""
+    def _replaced_regions(self) -> Iterator[tuple[int, list[_Place]]]:
+        """Yields each region whose first line and most other lines differ, with the lines that differ."""
         for version, (owners, edits) in enumerate(self.versions):
             places = defaultdict(list)
             for number, near in enumerate(self.near[version]):
                 for offset, owner in enumerate(near if any(edits[number].near) else ()):
                     if owner > 1:
                         places[owner >> 1].append(_Place(version, number, offset))
-            for method, own in places.items():
+            for region, own in places.items():
                 first, last = (edits[each.edit].near_start + each.offset for each in (own[0], own[-1]))
-                if self._is_in(owners, first - 1, method):
+                if self._is_in(owners, first - 1, region):
                     continue
-                kept = sum(owner >> 1 == method for owner in owners[first : last + 1]) - len(own)
-                while kept < len(own) and self._is_in(owners, last := last + 1, method):
+                kept = sum(owner >> 1 == region for owner in owners[first : last + 1]) - len(own)
+                while kept < len(own) and self._is_in(owners, last := last + 1, region):
                     kept += 1
                 if kept < len(own):
-                    yield method, own
+                    yield region, own
 
-    def _is_in(self, owners: Owners, line: int, method: int) -> bool:
-        return 0 <= line < len(owners) and method in self._around(owners[line] >> 1)
+    def _is_in(self, owners: Owners, line: int, region: int) -> bool:
+        return 0 <= line < len(owners) and region in self._around(owners[line] >> 1)
 
-    def _around(self, method: int) -> list[int]:
-        """The method and those that hold it."""
-        return [method, *self._around(self.outer[method])] if method else []
+    def _around(self, region: int) -> list[int]:
+        """Returns the region and those that contain it, the innermost first."""
+        return [region, *self._around(self.enclosing[region])] if region else []
 
     def _best_match(self, places: list[_Place], far: dict[str, list[_Place]]) -> dict[_Place, _Place]:
-        """The far line for each of a method's lines, in the stretch that has most of them, if that is half or more."""
+        """Pairs a region's lines with equal far lines that lie close together. Returns {} if under half match."""
         edits = self.versions[places[0].version].edits
         texts = {place: edits[place.edit].near[place.offset] for place in places}
-        telling = [place for place, text in texts.items() if len(text) >= _FEWEST_LETTERS]
-        alike = {place: next(filter(None, map(far.get, _keys(texts[place]))), []) for place in telling}
+        distinctive = [place for place, text in texts.items() if len(text) >= _MIN_LINE_LENGTH]
+        equal_lines = {place: next(filter(None, map(far.get, _match_keys(texts[place]))), []) for place in distinctive}
         candidates = {
-            place: [there for there in own[:_MOST_ALIKE] if there not in self.moved_to] for place, own in alike.items()
+            place: [there for there in own[:_MAX_EQUAL_LINES] if there not in self.moved_to]
+            for place, own in equal_lines.items()
         }
 
         def shift(here: _Place, there: _Place) -> tuple[int, int]:
@@ -223,13 +243,13 @@ class _Step:
             ]
             if near_by:
                 pairs[here] = latest = min(near_by)[1]
-        return pairs if 2 * len(pairs) >= len(telling) else {}
+        return pairs if 2 * len(pairs) >= len(distinctive) else {}
 
-    def _claim(self, method: int, pairs: dict[_Place, _Place], places: list[_Place]) -> None:
-        """Give a method the far lines from its first match to its last, and as many around them as it has here."""
-        self.found.add(method)
+    def _claim(self, region: int, pairs: dict[_Place, _Place], places: list[_Place]) -> None:
+        """Gives a region the far lines from its first match to its last, and as many around them as it has here."""
+        self.found.add(region)
         heres, theres = list(pairs), list(pairs.values())
-        self._changed(method, places[0].version).far_version = theres[0].version
+        self._changed(region, places[0].version).far_version = theres[0].version
         edits = self.versions[theres[0].version].edits
         first = edits[theres[0].edit].far_start + theres[0].offset - places.index(heres[0])
         last = edits[theres[-1].edit].far_start + theres[-1].offset + len(places) - 1 - places.index(heres[-1])
@@ -247,7 +267,7 @@ class _Step:
                 there = _Place(theres[0].version, number, offset)
                 if there in self.moved_to:
                     continue
-                owner = 2 * method
+                owner = 2 * region
                 if same := unpaired.get(edit.far[offset]):
                     here = same.pop()
                     owner = self.near[here.version][here.edit][here.offset]
@@ -255,33 +275,47 @@ class _Step:
                     self.moved_to.add(there)
                 self.claimed[there[:2]][offset] = owner
 
-    def _stays(self, places: list[_Place], matches: list[_Place]) -> bool:
-        """Whether a method is where it was: by its lines, or by its name if it was rewritten, or by what git kept."""
+    def _is_in_place(self, places: list[_Place], matches: list[_Place]) -> bool:
+        """Says whether a region stayed in place, judging by its matches, its name or the lines that git kept."""
         version, edits = places[0].version, self.versions[places[0].version].edits
         if matches:
             return matches[0].version == version and places[0].edit <= matches[0].edit <= places[-1].edit
+        if self.of_classes and (declared := self._class_name(places)):
+            return any(declared == _declared_class(text) for text in edits[places[0].edit].far)
         heads = (edits[each.edit].near[each.offset].partition("(") for each in places)
         name = next((head + bracket for head, bracket, _ in heads if bracket and not head.startswith("@")), "\n")
         first, last = (edits[each.edit].near_start + each.offset for each in (places[0], places[-1]))
         return any(text.startswith(name) for text in edits[places[0].edit].far) or last - first > 1.5 * len(places)
 
-    def _disown(self, method: int, places: list[_Place]) -> None:
-        """Git pairs the braces and blank lines of a method that has gone with those of whatever took its place."""
+    def _class_name(self, places: list[_Place]) -> str:
+        """Returns the name of the class that these lines declare, or "" if they start with something else."""
+        edits = self.versions[places[0].version].edits
+        for place in places:
+            text = edits[place.edit].near[place.offset]
+            if (name := _declared_class(text)) or ("{" in text and not text.startswith("@")):
+                return name
+        return ""
+
+    def _release(self, region: int, places: list[_Place]) -> None:
+        """Takes the unchanged lines away from a region that is gone.
+
+        Git pairs its braces and blank lines with those of whatever took its place.
+        """
         owners, edits = self.kept[places[0].version], self.versions[places[0].version].edits
         line = edits[places[0].edit].near_start + places[0].offset
-        while self._is_in(self.versions[places[0].version].owners, line, method):
-            if owners[line] >> 1 == method:
-                owners[line] = 2 * self.outer[method]
+        while self._is_in(self.versions[places[0].version].owners, line, region):
+            if owners[line] >> 1 == region:
+                owners[line] = 2 * self.enclosing[region]
             line += 1
 
-    def _replacing(self, owners: Owners, edit: Edit, near: Owners) -> list[int]:
-        """The owners of an edit's far lines. Methods that reach into it keep as many lines as they had there."""
-        if near and not any(edit.near) and not any(edit.far):  # the same code, laid out anew
+    def _far_owners_of(self, owners: Owners, edit: Edit, near: Owners) -> list[int]:
+        """Returns the owners of an edit's far lines. A region that reaches into the edit keeps its number of lines."""
+        if near and not any(edit.near) and not any(edit.far):  # only the formatting changed
             count = len(edit.far)
             return [near[index * len(near) // count] & (-2 if count > len(near) else -1) for index in range(count)]
         end = edit.near_start + len(near)
         before, after = (owners[line] >> 1 if 0 <= line < len(owners) else 0 for line in (edit.near_start - 1, end))
-        both = next((method for method in self._around(before) if method in self._around(after)), 0)
+        both = next((region for region in self._around(before) if region in self._around(after)), 0)
         far = [2 * both] * len(edit.far)
         if after != both:
             count = min(sum(owner >> 1 == after for owner in near), len(far))
@@ -292,11 +326,11 @@ class _Step:
         return far
 
 
-def _keys(text: str) -> list[str]:
-    """What a line is known by, the best first.
+def _match_keys(text: str) -> list[str]:
+    """Returns the texts by which a moved line can be recognised, the best first.
 
-    A method's head goes without its modifiers and its class, which change when it moves. A method of one line is also
-    known by its body, in case it was renamed.
+    A method's head is taken without its modifiers and its class, which change when it moves. A one-line method is also
+    recognised by its body, in case it was renamed.
     """
     if text.endswith(";") and not text.endswith("};"):
         return [text]
@@ -304,11 +338,17 @@ def _keys(text: str) -> list[str]:
     if head is None:
         return [text]
     body = text[head.end() :]
-    return [head[0], body] if len(body) >= _FEWEST_LETTERS_OF_BODY else [head[0]]
+    return [head[0], body] if len(body) >= _MIN_BODY_LENGTH else [head[0]]
+
+
+def _declared_class(text: str) -> str:
+    """Returns the name of the class that this line of code declares, or ""."""
+    found = _CLASS_HEAD.search(text)
+    return found[1] if found else ""
 
 
 def _closing_line(lines: list[str], start: int) -> int | None:
-    """The line that ends the body of a method whose head is at `start`."""
+    """Returns the index of the line that ends the body of a method whose head is at `start`."""
     depth, is_open = 0, False
     for number in range(start, len(lines)):
         code = _LITERAL.sub("", lines[number])
@@ -319,7 +359,7 @@ def _closing_line(lines: list[str], start: int) -> int | None:
     return None
 
 
-def _part(owners: Owners, start: int, count: int) -> Owners:
-    """Lines past the end have no owner."""
+def _slice(owners: Owners, start: int, count: int) -> Owners:
+    """Returns `count` owners from `start`. Lines past the end have no owner."""
     part = owners[start : start + count]
     return part + array("i", bytes(4 * (count - len(part)))) if len(part) < count else part

@@ -14,10 +14,18 @@ from extractor.discovery.git import objects_of
 from extractor.discovery.roles import language_of, role_of
 from extractor.history.commits import Change, Commit, History
 from extractor.history.edits.hunks import Diff, diffs_of, store_files
-from extractor.lexing.code_lines import code_lines
-from extractor.history.tracing.line_owners import Edit, Owners, Version, carry, filled_in, owners_of, slid
+from extractor.history.tracing.line_owners import (
+    Edit,
+    Owners,
+    Version,
+    carry_owners,
+    merge_owners,
+    owners_of,
+    slide_past_braces,
+)
 from extractor.history.tracing.regions import Regions
 from extractor.history.tracing.steps import Direction, Step, steps_through, without_gaps
+from extractor.lexing.code_lines import code_lines
 from extractor.linking.system import System
 from extractor.running.digests import digest
 
@@ -134,12 +142,11 @@ def _walk(
             versions.append(Version(unowned, []) if own_edits is None else Version(own, own_edits))
             if is_class and commit and own_edits != [] and not any(versions[-1].owners):
                 yield RegionChange(commit, UNKNOWN, file, 0, 0, True, 0, False, file)
-        # Classes count lines as files do, so a comment among changed lines of code counts too.
-        carried, changed = carry(versions, enclosing, count_comments=is_class)
+        carried, changed = carry_owners(versions, enclosing, of_classes=is_class)
         for (file, _, _, far), own in zip(edges, carried, strict=True):
             if far and uses[file, far]:
                 # Two branches lead to the version where they part or meet, and each may know regions that one lacks.
-                owners[file, far] = filled_in(own, owners[file, far]) if (file, far) in owners else own
+                owners[file, far] = merge_owners(own, owners[file, far]) if (file, far) in owners else own
         for region, edit in changed.items() if commit else ():
             if edit.near or edit.far:
                 changes_code = edit.changes_code
@@ -158,6 +165,8 @@ def _edits(diff: Diff, path: str, is_backward: bool) -> list[Edit]:
     def code(lines: list[str]) -> list[str]:
         return code_lines("\n".join([*lines, ""]), language) if lines else []
 
-    edits = [slid(Edit(h.old_start - 1, code(h.removed), h.new_start - 1, code(h.added))) for h in diff.hunks]
+    edits = [
+        slide_past_braces(Edit(h.old_start - 1, code(h.removed), h.new_start - 1, code(h.added))) for h in diff.hunks
+    ]
     edits += [Edit(a, [""] * (b - a), c, [""] * (d - c)) for a, b, c, d in diff.others]
     return sorted(Edit(*each[2:], *each[:2]) if is_backward else each for each in edits)
