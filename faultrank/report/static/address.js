@@ -1,9 +1,10 @@
-// Where the reader is: the open row, the zoom, the sort and the budget. It is all in the address, so that Back, a reload
-// and a shared link bring it back. How far things were scrolled is kept beside it, in the history's entry.
+// Keeps the page's state (the open row, the zoom, the sort and the budget) in the URL's hash, so that Back, a reload and
+// a shared link restore it. Scroll positions are kept in the browser's history entry.
 
 const watchers = [];
-let rememberSoon;
+let saveScrollTimer;
 
+/** Returns the state in the URL's hash. A plain anchor such as #map becomes the key `at`. */
 function address() {
   const text = location.hash.slice(1);
   return new URLSearchParams(!text || text.includes("=") ? text : { at: text });
@@ -14,6 +15,7 @@ function watch(keys, draw) {
   watchers.push({ keys, draw });
 }
 
+/** Calls each watcher whose keys have changed since it was last called. */
 function redraw() {
   const now = address();
   for (const watcher of watchers) {
@@ -24,47 +26,52 @@ function redraw() {
   }
 }
 
-function remember() {
-  clearTimeout(rememberSoon);
+function saveScroll() {
+  clearTimeout(saveScrollTimer);
   history.replaceState({ ...history.state, scroll: scrollY, panelScroll: byId("drawer").scrollTop }, "");
 }
 
-/** A value of null drops its key. Steps in a row with the same `edit`, such as typing, are one step for Back. */
-function go(changes, state = {}) {
+/**
+ * Changes keys of the state, adds a history entry and redraws. A value of null removes its key. Consecutive changes
+ * with the same `state.edit`, such as typing, share one history entry.
+ */
+function navigate(changes, state = {}) {
   const next = address();
   for (const [key, value] of Object.entries(changes)) value === null ? next.delete(key) : next.set(key, value);
   if (String(next) === String(address())) return;
-  remember();
+  saveScroll();
   const hash = `#${String(next).replaceAll("%2F", "/").replaceAll("%3A", ":")}`;
   if (state.edit && state.edit === history.state.edit) history.replaceState(history.state, "", hash);
   else history.pushState({ ...state, scroll: scrollY }, "", hash);
   redraw();
 }
 
-function arrive() {
-  clearTimeout(rememberSoon);
+/** Redraws the page and restores its scroll position, after loading or after Back or Forward. */
+function restoreState() {
+  clearTimeout(saveScrollTimer);
   redraw();
   if (history.state) scrollTo(0, history.state.scroll);
   else byId(address().get("at"))?.scrollIntoView();
 }
 
+/** Draws the state in the URL, and starts to follow its changes. Call it after every `watch`. */
 function startAddress() {
   history.scrollRestoration = "manual";
-  addEventListener("popstate", arrive);
-  addEventListener("pagehide", remember);
+  addEventListener("popstate", restoreState);
+  addEventListener("pagehide", saveScroll);
   const later = () => {
-    clearTimeout(rememberSoon);
-    rememberSoon = setTimeout(remember, 150);
+    clearTimeout(saveScrollTimer);
+    saveScrollTimer = setTimeout(saveScroll, 150);
   };
   document.addEventListener("scroll", later, { capture: true });
   for (const link of document.querySelectorAll('a[href^="#"]')) {
     link.onclick = (event) => {
       const section = byId(link.hash.slice(1));
       event.preventDefault();
-      go({ at: section.id });
+      navigate({ at: section.id });
       section.scrollIntoView();
-      Object.assign(section, { tabIndex: -1 }).focus({ preventScroll: true }); // Tab goes on from there
+      Object.assign(section, { tabIndex: -1 }).focus({ preventScroll: true }); // so that Tab continues from this section
     };
   }
-  arrive();
+  restoreState();
 }

@@ -1,20 +1,21 @@
-// Starts each part of the page of a change. The shapes of `data` are declared in diff.py.
+// The main script of the `diff` report. The structure of `data` is declared in diff.py.
 
 const ITEMS_AT_FIRST = 20;
 const MORE_ITEMS = 100;
 const MOST_ITEMS_PRINTED = 300;
 
-const data = await unpacked(byId("data"));
+const data = await unpackData(byId("data"));
 const files = { kind: "file", plural: "files" };
 files.rows = data.files.map((file, at) => ({ rise: 0, ...file, level: files, rank: at + 1 }));
 const items = data.items.map(([rank, file, line, [name, change, lines, , risk, tests], findings]) => ({ rank, file, line, name, change, lines, risk, tests, findings }));
 for (const row of files.rows) for (const at of row.items ?? []) items[at].row = row;
 
+/** Returns a table of changed methods, with their findings. */
 function itemTable(some, withFile) {
   const place = ({ row, file, line }) => element("span", { className: "where" }, withFile && row.name === file ? [opener(row), `, line ${line}`] : `${row.name === file ? "line " : `${file}:`}${line}`);
   const findings = (item) => item.findings.length > 0 && element("ul", { className: "findings" }, item.findings.map((words) => element("li", {}, capitalised(words))));
   const columns = [
-    { heading: "Order", isNumber: true, cell: (item) => grouped(item.rank) },
+    { heading: "Order", isNumber: true, cell: (item) => formatNumber(item.rank) },
     { heading: "Method, and what to check", cell: (item) => [element("b", {}, item.name), " ", place(item), findings(item)] },
     { heading: "Change", cell: (item) => item.change },
     { heading: "Lines added, deleted", isNumber: true, cell: (item) => item.lines },
@@ -24,6 +25,7 @@ function itemTable(some, withFile) {
   return smallTable(columns.filter(Boolean), some);
 }
 
+/** Sets up the list of methods to review, with its filter and its "Show more" button. */
 function startItems() {
   const only = byId("findings-only");
   let listed, shown;
@@ -31,7 +33,7 @@ function startItems() {
   function show(count) {
     shown = Math.min(count, listed.length);
     byId("items").replaceChildren(shown ? itemTable(listed.slice(0, shown), true) : "");
-    byId("found").textContent = shown ? `Showing ${grouped(shown)} of ${grouped(listed.length)}.` : "There are no findings.";
+    byId("found").textContent = shown ? `Showing ${formatNumber(shown)} of ${formatNumber(listed.length)}.` : "There are no findings.";
     byId("more").hidden = shown === listed.length;
   }
 
@@ -40,11 +42,12 @@ function startItems() {
     listed = only.checked ? items.filter((item) => item.findings.length) : items;
     show(ITEMS_AT_FIRST);
   });
-  only.onchange = () => go({ only: only.checked ? "findings" : null, at: "review" });
+  only.onchange = () => navigate({ only: only.checked ? "findings" : null, at: "review" });
   byId("more").onclick = () => show(shown + MORE_ITEMS);
-  whilePrinting(() => shown, show, MOST_ITEMS_PRINTED);
+  expandForPrinting(() => shown, show, MOST_ITEMS_PRINTED);
 }
 
+/** Returns the CSS class that colours these files by how their risk changed. */
 function classOf(rows) {
   const rise = total(rows, (row) => row.rise);
   if (!rise) return rows.some((row) => row.words) ? "steady" : "unchanged";
@@ -55,13 +58,13 @@ startMap(files, data.subject, {
   legend: data.legend,
   folderOf: (row) => row.module,
   classOf,
-  ofRow: (row) => row.words ?? "not changed",
-  ofFolder: (rows) => `risk rose in ${several(rows.filter((row) => row.rise > 0).length, "file")} and fell in ${grouped(rows.filter((row) => row.rise < 0).length)}`,
+  describeRow: (row) => row.words ?? "not changed",
+  describeFolder: (rows) => `risk rose in ${countOf(rows.filter((row) => row.rise > 0).length, "file")} and fell in ${formatNumber(rows.filter((row) => row.rise < 0).length)}`,
 });
 startItems();
 startDrawer([files], (row) => [
   element("p", { className: "where" }, row.name),
   element("p", {}, swatch(classOf([row])), `${capitalised(row.words ?? "not changed")}.`),
-  row.items && part("What changed, in the order to review it", itemTable(row.items.map((at) => items[at]), false)),
+  row.items && titledSection("What changed, in the order to review it", itemTable(row.items.map((at) => items[at]), false)),
 ]);
 startAddress();

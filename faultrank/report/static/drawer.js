@@ -1,20 +1,21 @@
-// The panel at the side, which shows the row that the address names.
+// The drawer: a side panel that shows the details of the row named in the URL.
 
 const isFirstClick = (event) => event.detail <= 1; // the second of a double click lands on what the first one opened
 
-/** The rank finds a row at once. The name finds it in a later report, too. */
+/** Opens a row in the drawer. The URL has its rank, for a quick lookup, and its name, which also works in a later report. */
 function openRow(row) {
   const open = `${row.level.kind}:${row.rank}:${row.name}`;
-  if (open !== address().get("open")) go({ open, members: null }, { hasEarlierPanel: byId("drawer").open });
+  if (open !== address().get("open")) navigate({ open, members: null }, { hasEarlierPanel: byId("drawer").open });
 }
 
+/** Returns the row that the URL's `open` value names, or undefined. */
 function rowNamed(levels, open) {
   const [, kind, rank, name] = open?.match(/^(\w+):(\d+):(.*)$/s) ?? [];
   const rows = levels.find((level) => level.kind === kind)?.rows ?? [];
   return rows[rank - 1] && rows[rank - 1].name === name ? rows[rank - 1] : rows.find((row) => row.name === name);
 }
 
-/** `about(row, showsAll)` gives the panel's content, or a promise of it. */
+/** Sets up the drawer. `about(row, showsAll)` returns its content, or a promise of it. */
 function startDrawer(levels, about) {
   const drawer = byId("drawer");
   const button = (text, act) => element("button", { type: "button", onclick: (event) => isFirstClick(event) && act() }, text);
@@ -34,8 +35,8 @@ function startDrawer(levels, about) {
     drawer.scrollTop = panelScroll ?? 0;
   });
 
-  drawer.onclose = () => wanted && !drawer.open && go({ open: null, members: null });
-  // Only its backdrop is bare. A drag that selects text can end there, but does not start there.
+  drawer.onclose = () => wanted && !drawer.open && navigate({ open: null, members: null });
+  // Close on a click on the backdrop. The press must start there too, because a text selection can end there.
   let pressed;
   drawer.onpointerdown = ({ target }) => (pressed = target);
   drawer.onclick = (event) => event.target === drawer && pressed === drawer && isFirstClick(event) && drawer.close();

@@ -1,26 +1,26 @@
-// Building the page. Text only ever goes in as text nodes, so no name can become markup.
+// Helpers that format text and build elements. Text is only inserted as text nodes, so no name can become markup.
 
 const byId = (id) => document.getElementById(id);
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
-const grouped = (value) => numbers.format(value);
+const formatNumber = (value) => numbers.format(value);
 const total = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
 const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
-const counted = (count, level) => `${grouped(count)} ${count === 1 ? level.kind : level.plural}`;
-const dotted = (facts) => facts.filter(Boolean).flatMap((fact, at) => (at ? [" · ", fact] : [fact]));
-const several = (count, noun) => counted(count, { kind: noun, plural: `${noun}s` });
+const counted = (count, level) => `${formatNumber(count)} ${count === 1 ? level.kind : level.plural}`;
+const joinWithDots = (facts) => facts.filter(Boolean).flatMap((fact, at) => (at ? [" · ", fact] : [fact]));
+const countOf = (count, noun) => counted(count, { kind: noun, plural: `${noun}s` });
 
-/** `properties` are the element's own, such as className or onclick. Children that are null or false are left out. */
+/** Creates an element with DOM `properties` such as className or onclick. Null and false children are left out. */
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.flat().filter((child) => child != null && child !== false));
   return made;
 }
 
-/** A long name, able to break between its words. */
+/** Splits a long name into nodes, so that a line can break between its words. */
 const breakable = (name) => name.split(/(?<=[a-z])(?=[A-Z.])|(?<=_)/).flatMap((word) => [word, element("wbr")]);
 
-/** A button that opens a row in the drawer. The template writes the same ones. */
+/** Returns a button that opens a row in the drawer. The macro `opener` in parts.html writes the same button. */
 function opener(row) {
   const button = element("button", { type: "button", className: "name", title: row.name }, breakable(row.short));
   Object.assign(button.dataset, { kind: row.level.kind, rank: row.rank });
@@ -29,7 +29,7 @@ function opener(row) {
 
 const swatch = (className) => element("span", { className: `swatch ${className}` });
 
-/** A column has a `heading` and a `cell(item)`, and may have `isNumber`. */
+/** Returns the table row of an item. Each column has a `heading` and a `cell(item)`, and may have `isNumber`. */
 function tableRow(columns, item) {
   const cells = columns.map(({ cell, isNumber }) => element("td", { className: isNumber ? "number" : "" }, cell(item)));
   return element("tr", {}, cells);
@@ -45,12 +45,12 @@ function smallTable(columns, items) {
   return element("div", { className: "wide" }, element("table", {}, element("thead", {}, head), element("tbody", {}, body)));
 }
 
-function part(title, ...content) {
+function titledSection(title, ...content) {
   return element("section", {}, element("h3", {}, title), ...content);
 }
 
-/** Paper has no "Show more", so a list is drawn out to `most` for it, and then put back. */
-function whilePrinting(countShown, show, most) {
+/** Expands a list to `most` items while the page is printed, because paper has no "Show more" button. */
+function expandForPrinting(countShown, show, most) {
   addEventListener("beforeprint", () => {
     const shown = countShown();
     show(Math.max(shown, most));
@@ -58,8 +58,8 @@ function whilePrinting(countShown, show, most) {
   });
 }
 
-/** The data that page.py has packed into an element. */
-async function unpacked(holder) {
+/** Decodes the gzipped, base64-encoded JSON that page.py has put into an element. */
+async function unpackData(holder) {
   const text = atob(holder.textContent);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);

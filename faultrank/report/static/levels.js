@@ -1,4 +1,4 @@
-// A ranking's rows at each level. Their shapes are declared in rows.py and methods.py.
+// The rows of a ranking at each level: method, class, file and module. rows.py and methods.py declare their structure.
 
 const BANDS = [
   { share: 0.02, name: "top 2%" },
@@ -10,9 +10,9 @@ const BANDS = [
 
 const bandOf = (row) => BANDS.findIndex(({ share }) => row.rank <= Math.ceil(share * row.level.rows.length));
 const scoreText = (row) => row.score.toFixed(row.level.decimals);
-const RANKED = { heading: "Rank", isNumber: true, cell: (row) => [grouped(row.rank), " ", swatch(`band-${bandOf(row)}`)] };
+const RANK_COLUMN = { heading: "Rank", isNumber: true, cell: (row) => [formatNumber(row.rank), " ", swatch(`band-${bandOf(row)}`)] };
 
-/** A tree's method. It reads its values from the columns, as there may be 150,000 to make before the page opens. */
+/** The row of one method. It reads its values from shared arrays, because a page may have to create 150,000 of these. */
 class Method {
   constructor(level, at, above) {
     this.level = level;
@@ -36,8 +36,8 @@ class Method {
   get listed() { return this.above.listed; }
 }
 
-/** From the finest up. Each row gets its `level`, the row `above` it, and its `members` or `methods`. */
-function linked(levels, methods) {
+/** Gives each row its `level`, the row `above` it, and its `members` or `methods`. Returns the levels, finest first. */
+function linkLevels(levels, methods) {
   for (const [at, level] of levels.entries()) {
     for (const row of level.rows) {
       row.level = level;
@@ -53,12 +53,12 @@ function linked(levels, methods) {
   return [level, ...levels];
 }
 
-/** What these rows have beside a name and a score. `key` is the row's own, and the column's in the address. */
-function figureColumns(rows) {
+/** Returns the numeric columns that these rows have values for. `key` names the row's field, and the sort in the URL. */
+function numericColumns(rows) {
   const columns = [
-    { key: "lines", heading: "Lines of code", text: grouped },
-    { key: "fixes", heading: rows[0] instanceof Method ? `Fixes in ${data.fix_years} years` : "Past fixes", text: grouped },
-    { key: "tests", heading: "Test files", text: grouped },
+    { key: "lines", heading: "Lines of code", text: formatNumber },
+    { key: "fixes", heading: rows[0] instanceof Method ? `Fixes in ${data.fix_years} years` : "Past fixes", text: formatNumber },
+    { key: "tests", heading: "Test files", text: formatNumber },
     { key: "coverage", heading: "Lines covered", text: percent },
   ];
   return columns
@@ -66,10 +66,10 @@ function figureColumns(rows) {
     .map(({ key, heading, text }) => ({ key, heading, isNumber: true, cell: (row) => (row[key] == null ? "" : text(row[key])) }));
 }
 
-/** As `plan` puts it: coverage is the better evidence. */
+/** Returns a note on how a row is tested, as `plan` words it: its coverage if known, or else its number of test files. */
 function testedNote({ tests, coverage }) {
   const warning = (text) => element("b", { className: "warning" }, text);
   if (coverage != null) return coverage ? `${percent(coverage)} covered` : warning("no line covered");
   if (tests == null) return null;
-  return tests ? several(tests, "test file") : warning("no test names it");
+  return tests ? countOf(tests, "test file") : warning("no test mentions its class");
 }

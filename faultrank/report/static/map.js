@@ -1,4 +1,4 @@
-// The treemap. What is too small to see shares one tile, so a tree of any size costs about the same to draw.
+// The treemap. Items that are too small to see share one tile, so a tree of any size takes about as long to draw.
 
 const FOLDER_HEADING = 19;
 const FOLDER_BORDER = 3;
@@ -8,7 +8,7 @@ const ROOMY_WIDTH = 260;
 const LINE_HEIGHT = 15;
 const SMALLEST_AREA = 110;
 
-/** A node has `name`, `size` and `rows`, and `row` or `children`. */
+/** Builds the tree of folders. A node has `name`, `size` and `rows`, and either `row` (a leaf) or `children`. */
 function folderTree(level, name, folderOf) {
   const top = { name, folders: new Map(), leaves: [] };
   for (const row of level.rows) {
@@ -19,12 +19,12 @@ function folderTree(level, name, folderOf) {
     }
     folder.leaves.push({ name: row.short, size: Math.max(row.lines, 1), rows: [row], row });
   }
-  return { ...finished(top), name };
+  return { ...folderNode(top), name };
 }
 
-/** A folder that holds nothing but one other is joined to it, or every Java path would take six clicks. */
-function finished({ name, folders, leaves }) {
-  const inner = [...folders.values()].map(finished);
+/** Converts a folder to a node. It is merged with an only subfolder, or every Java path would take six clicks. */
+function folderNode({ name, folders, leaves }) {
+  const inner = [...folders.values()].map(folderNode);
   if (inner.length === 1 && !leaves.length) return { ...inner[0], name: `${name}/${inner[0].name}` };
   return group(name, [...inner, ...leaves].sort((a, b) => b.size - a.size));
 }
@@ -33,23 +33,24 @@ function group(name, children) {
   return { name, children, size: total(children, (each) => each.size), rows: children.flatMap((each) => each.rows) };
 }
 
+/** Returns a node's children, with those too small to see in `box` merged into one group. */
 function visibleChildren(node, box) {
   const least = (SMALLEST_AREA * node.size) / (box.width * box.height);
   const cut = node.children.findIndex((child) => child.size < least);
   if (cut < 0 || cut === node.children.length - 1) return node.children;
-  // Even where all are tiny, zooming in must come to an end.
+  // Keep some children even if all are tiny, or zooming in would never reach them.
   const kept = cut || Math.min(Math.ceil((box.width * box.height) / SMALLEST_AREA / 2), node.children.length - 1);
-  return [...node.children.slice(0, kept), smallest(node, node.children.length - kept)].sort((a, b) => b.size - a.size);
+  return [...node.children.slice(0, kept), groupOfSmallest(node, node.children.length - kept)].sort((a, b) => b.size - a.size);
 }
 
-const smallest = (node, count) => group(`${grouped(count)} smaller`, node.children.slice(-count));
+const groupOfSmallest = (node, count) => group(`${formatNumber(count)} smaller`, node.children.slice(-count));
 
-/** The folders that an address names, as far as they exist. */
+/** Returns the folders from the top down to the one that the URL's `zoom` names, as far as they exist. */
 function trailTo(top, zoom) {
   const trail = [top];
   for (const name of zoom?.split("//") ?? []) {
     const count = Number(name.match(/^([\d,]+) smaller$/)?.[1].replaceAll(",", ""));
-    const next = trail.at(-1).children.find((child) => child.children && child.name === name) ?? (count && smallest(trail.at(-1), count));
+    const next = trail.at(-1).children.find((child) => child.children && child.name === name) ?? (count && groupOfSmallest(trail.at(-1), count));
     if (!next) break;
     trail.push(next);
   }
@@ -57,19 +58,19 @@ function trailTo(top, zoom) {
 }
 
 /** Yields each tile in reading order, with the trail of folders that leads to it. */
-function* laidOut(trail, box) {
+function* layOutTiles(trail, box) {
   const children = visibleChildren(trail.at(-1), box);
   for (const [at, own] of squarify(children.map((child) => child.size), box).entries()) {
     const node = children[at];
-    const isOpen = Boolean(node.children) && holds(own, SMALLEST_OPEN_FOLDER);
+    const isOpen = Boolean(node.children) && isAtLeast(own, SMALLEST_OPEN_FOLDER);
     yield { node, box: own, isOpen, trail: [...trail, node] };
-    if (isOpen) yield* laidOut([...trail, node], inside(own));
+    if (isOpen) yield* layOutTiles([...trail, node], folderInterior(own));
   }
 }
 
-const holds = (box, least) => box.width >= least.width && box.height >= least.height;
+const isAtLeast = (box, least) => box.width >= least.width && box.height >= least.height;
 
-function inside({ x, y, width, height }) {
+function folderInterior({ x, y, width, height }) {
   return {
     x: x + FOLDER_BORDER,
     y: y + FOLDER_HEADING,
@@ -80,11 +81,11 @@ function inside({ x, y, width, height }) {
 
 function describeNode({ name, row, rows }, looks) {
   const lines = total(rows, (each) => each.lines);
-  const size = [!row && counted(rows.length, rows[0].level), lines && several(lines, "line")].filter(Boolean).join(", ");
-  return `${name}${size && ` (${size})`}: ${row ? looks.ofRow(row) : looks.ofFolder(rows)}`;
+  const size = [!row && counted(rows.length, rows[0].level), lines && countOf(lines, "line")].filter(Boolean).join(", ");
+  return `${name}${size && ` (${size})`}: ${row ? looks.describeRow(row) : looks.describeFolder(rows)}`;
 }
 
-/** Without what tells no tile from its neighbours, and able to break between the words of a name. */
+/** Returns a tile's label, without the suffix or prefix that it shares with its neighbours. */
 function label({ name, row }, parent, box) {
   if (row) return breakable(name.replace(/\.java$/, ""));
   const own = box.width < ROOMY_WIDTH && name.startsWith(`${parent.name}-`) ? `…\u2060${name.slice(parent.name.length + 1)}` : name;
@@ -93,7 +94,7 @@ function label({ name, row }, parent, box) {
 
 const ARROWS = { ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", -1], ArrowDown: ["y", 1] };
 
-/** The nearest box that lies that way: of those straight ahead if there are any, the one most in line. */
+/** Returns the index of the nearest box in an arrow key's direction, preferring those straight ahead, or -1. */
 function neighbour(boxes, from, [axis, sign]) {
   const extent = (box, along) => (along === "x" ? [box.x, box.x + box.width] : [box.y, box.y + box.height]);
   const across = axis === "x" ? "y" : "x";
@@ -109,8 +110,8 @@ function neighbour(boxes, from, [axis, sign]) {
 }
 
 /**
- * `looks` has the `legend`, each row's `folderOf`, the `classOf` that colours some rows, and the words `ofRow` and
- * `ofFolder`.
+ * Sets up the treemap. `looks` has the `legend` and four functions: `folderOf(row)` gives a path, `classOf(rows)` a CSS
+ * class for the colour, and `describeRow(row)` and `describeFolder(rows)` a description.
  */
 function startMap(level, subject, looks) {
   const area = byId("tiles");
@@ -118,7 +119,7 @@ function startMap(level, subject, looks) {
   let trail, tiles;
 
   function zoom(to) {
-    go({ zoom: to.slice(1).map((node) => node.name).join("//") || null, at: "map" });
+    navigate({ zoom: to.slice(1).map((node) => node.name).join("//") || null, at: "map" });
     area.firstChild.focus({ preventScroll: true });
   }
 
@@ -137,9 +138,9 @@ function startMap(level, subject, looks) {
         onfocus: point,
         onpointerenter: point,
       },
-      holds(box, SMALLEST_LABELLED) && element("span", {}, label(node, own.at(-2), box)),
+      isAtLeast(box, SMALLEST_LABELLED) && element("span", {}, label(node, own.at(-2), box)),
     );
-    // In shares of the map, so that it fits paper too.
+    // Use percentages of the map, so that it also fits on paper.
     const [left, width, top, height] = [box.x / whole.width, box.width / whole.width, box.y / whole.height, box.height / whole.height].map((share) => `${100 * share}%`);
     Object.assign(button.style, { left, width, top, height });
     button.style.setProperty("--lines", Math.floor(box.height / LINE_HEIGHT));
@@ -149,7 +150,7 @@ function startMap(level, subject, looks) {
   function draw() {
     const box = { x: 0, y: 0, width: area.clientWidth || 1, height: area.clientHeight || 1 };
     const hadFocus = area.contains(document.activeElement);
-    tiles = [...laidOut(trail, box)];
+    tiles = [...layOutTiles(trail, box)];
     area.replaceChildren(...tiles.map((each) => tile(each, box)));
     area.firstChild.tabIndex = 0; // one stop for the Tab key, however many tiles
     if (hadFocus) area.firstChild.focus({ preventScroll: true });
@@ -161,7 +162,7 @@ function startMap(level, subject, looks) {
   area.onkeydown = (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key in ARROWS) {
-      // An open folder is under its files, so it is reached by its heading.
+      // An open folder is covered by its files, so the arrow keys aim at its heading.
       const boxes = tiles.map(({ box, isOpen }) => (isOpen ? { ...box, height: FOLDER_HEADING } : box));
       area.children[neighbour(boxes, boxes[[...area.children].indexOf(event.target)], ARROWS[event.key])]?.focus();
     } else if (event.key === "Backspace") zoom(trail.slice(0, Math.max(trail.length - 1, 1)));

@@ -1,15 +1,15 @@
-// What to read in a given time. The order comes from `plan`, and the budget is filled as ranking/budget.py fills it.
+// The reading plan for a budget that the user can change. It must choose the same methods as planning/budget.py.
 
 const STEPS_AT_FIRST = 8;
 const MORE_STEPS = 100;
 const MOST_STEPS_PRINTED = 3000;
 const A_NUMBER = /^(\d{1,3}(,\d{3})+|\d*\.?\d+)$/;
 
-const numberIn = (text) => (A_NUMBER.test(text.trim()) ? Number(text.replaceAll(",", "")) : 0);
+const parseNumber = (text) => (A_NUMBER.test(text.trim()) ? Number(text.replaceAll(",", "")) : 0);
 
-/** The `lines` that a budget allows, or else the `field` that is wrong and the `problem` with it. */
-function room({ budget, unit, pace }, whole) {
-  const amount = numberIn(budget);
+/** Returns the `lines` that a budget allows, or else the invalid `field` and a message that says its `problem`. */
+function budgetInLines({ budget, unit, pace }, whole) {
+  const amount = parseNumber(budget);
   const wrong = (field, problem) => ({ field, problem });
   if (unit === "percent") {
     if (!amount || amount > 100) return wrong("budget", "Give a share of the code above 0 and up to 100, such as 20.");
@@ -17,16 +17,16 @@ function room({ budget, unit, pace }, whole) {
   }
   if (unit === "lines") return amount && Number.isInteger(amount) ? { lines: amount } : wrong("budget", "Give a whole number of lines above 0, such as 6000.");
   if (!amount) return wrong("budget", "Give a number of days above 0, such as 2 or 0.5.");
-  return numberIn(pace) ? { lines: Math.floor(amount * numberIn(pace)) } : wrong("pace", "Give the lines read in a day as a number above 0, such as 2000.");
+  return parseNumber(pace) ? { lines: Math.floor(amount * parseNumber(pace)) } : wrong("pace", "Give the lines read in a day as a number above 0, such as 2000.");
 }
 
-/** From the top. A row that does not fit is passed over. */
-function fill({ order, sizes }, left) {
+/** Returns the rows that fit in `left` lines, taken in order. A row that does not fit is skipped. */
+function fillBudget({ order, sizes }, left) {
   return order.filter((_, at) => sizes[at] <= left && ((left -= sizes[at]), true));
 }
 
-/** Each file's steps from its top down. The file with the best one comes first. A table's row is a group of its own. */
-function byFile(planned) {
+/** Groups the planned methods by file, in line order. Files come in the order of their highest-ranked method. */
+function groupByFile(planned) {
   const groups = new Map();
   for (const [at, row] of planned.entries()) {
     const file = row instanceof Method ? row.above : row;
@@ -36,9 +36,9 @@ function byFile(planned) {
 }
 
 function stepItem({ row, rank }) {
-  const facts = [`no. ${grouped(rank)} in the plan`, row.line && `at line ${row.line}`, row.lines && several(row.lines, "line"), testedNote(row)];
+  const facts = [`no. ${formatNumber(rank)} in the plan`, row.line && `at line ${row.line}`, row.lines && countOf(row.lines, "line"), testedNote(row)];
   const said = (label, words) => Boolean(words) && element("p", {}, element("i", {}, label), " ", words);
-  const place = element("span", { className: "where" }, dotted(facts));
+  const place = element("span", { className: "where" }, joinWithDots(facts));
   return element("li", {}, opener(row), " ", place, said("Why", row.reasons), said("Check", row.check));
 }
 
@@ -52,7 +52,7 @@ function asText(groups) {
   return groups.flatMap(({ steps }) => steps.map(({ row }) => `${row.name}\n${said("why:  ", row.reasons)}${said("check:", row.check)}`)).join("");
 }
 
-/** `plan` has the `order` and `sizes` of the rows of `level`. A share is one of the listed rows of `whole`. */
+/** Sets up the plan. `plan` has the `order` and `sizes` of the rows of `level`. A percentage is of the lines in `whole`. */
 function startPlan(plan, level, whole) {
   const [form, list] = ["plan-form", "plan-list"].map(byId);
   const defaults = Object.fromEntries(new FormData(form));
@@ -64,10 +64,10 @@ function startPlan(plan, level, whole) {
     const spent = total(planned, (row) => row.lines);
     const code = data.since ? "changed files" : "whole tree";
     if (!plan.order.length) return [`There is no ${level.kind} to read${data.since ? " in the changed files" : ""}.`, ""];
-    if (!planned.length) return [`No ${level.kind} fits in ${several(lines, "line")}.`, "Give a larger budget."];
-    const files = planned[0] instanceof Method ? ` in ${several(new Set(planned.map((row) => row.above)).size, "file")}` : "";
-    const what = `${counted(planned.length, level)}${files}, ${several(spent, "line")}.`;
-    if (planned.length === plan.order.length) return [what, `The budget covers the ${code}, the best worth reading first.`];
+    if (!planned.length) return [`No ${level.kind} fits in ${countOf(lines, "line")}.`, "Give a larger budget."];
+    const files = planned[0] instanceof Method ? ` in ${countOf(new Set(planned.map((row) => row.above)).size, "file")}` : "";
+    const what = `${counted(planned.length, level)}${files}, ${countOf(spent, "line")}.`;
+    if (planned.length === plan.order.length) return [what, `The budget covers the ${code}, with the most risk per line first.`];
     const share = percent(total(planned, (row) => row.risk) / allRisk);
     const where = data.since ? ["changed files’ code", " in them"] : ["code", ""];
     return [what, `That is ${percent(spent / allLines)} of the ${where[0]}, with ${share} of the ${data.faults} that the model expects${where[1]}.`];
@@ -75,20 +75,20 @@ function startPlan(plan, level, whole) {
 
   function show(count) {
     shown = Math.min(count, planned.length);
-    list.replaceChildren(...byFile(planned.slice(0, shown)).map(groupItem));
+    list.replaceChildren(...groupByFile(planned.slice(0, shown)).map(groupItem));
     byId("plan-more").hidden = shown === planned.length;
-    byId("plan-rest").textContent = shown < planned.length ? `Showing the first ${grouped(shown)} of ${counted(planned.length, level)}.` : "";
+    byId("plan-rest").textContent = shown < planned.length ? `Showing the first ${formatNumber(shown)} of ${counted(planned.length, level)}.` : "";
   }
 
   watch(Object.keys(defaults), (given) => {
     const values = Object.fromEntries(Object.entries(given).map(([key, value]) => [key, value ?? defaults[key]]));
-    const { lines, field, problem } = room(values, allLines);
+    const { lines, field, problem } = budgetInLines(values, allLines);
     for (const [key, value] of Object.entries(values)) {
       if (form.elements[key].value !== value) form.elements[key].value = value;
       form.elements[key].ariaInvalid = key === field ? "true" : null;
     }
     form.elements.pace.parentNode.hidden = values.unit !== "days";
-    planned = problem ? [] : fill(plan, lines).map((at) => level.rows[at]);
+    planned = problem ? [] : fillBudget(plan, lines).map((at) => level.rows[at]);
     byId("plan-problem").textContent = problem ?? "";
     [byId("plan-answer").textContent, byId("plan-yield").textContent] = problem ? ["", ""] : headline(lines);
     byId("plan-unexplained").hidden = planned.every((row) => row.reasons);
@@ -96,9 +96,9 @@ function startPlan(plan, level, whole) {
     show(STEPS_AT_FIRST);
   });
 
-  form.oninput = ({ target }) => go({ [target.name]: target.value, at: "plan" }, { edit: "budget" });
+  form.oninput = ({ target }) => navigate({ [target.name]: target.value, at: "plan" }, { edit: "budget" });
   form.onsubmit = (event) => event.preventDefault();
   byId("plan-more").onclick = () => show(shown + MORE_STEPS);
-  byId("plan-save").onclick = () => element("a", { href: URL.createObjectURL(new Blob([asText(byFile(planned))])), download: "plan.txt" }).click();
-  whilePrinting(() => shown, show, MOST_STEPS_PRINTED);
+  byId("plan-save").onclick = () => element("a", { href: URL.createObjectURL(new Blob([asText(groupByFile(planned))])), download: "plan.txt" }).click();
+  expandForPrinting(() => shown, show, MOST_STEPS_PRINTED);
 }

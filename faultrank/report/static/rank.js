@@ -1,20 +1,20 @@
-// Starts each part of the page of a ranking. `data` is put together in rank.py.
+// The main script of the `rank` report. `data` is built in rank.py.
 
-/** Most of the data is about files that nobody will open, so it waits in parcels. */
+/** Loads a file's details. They are stored in compressed chunks (parcels), because most files are never opened. */
 async function detailsOf({ level, rank }) {
   const { children, dataset } = byId("parcels");
   const parcel = level.kind === "file" && children[Math.floor((rank - 1) / dataset.size)];
-  return parcel ? (await unpacked(parcel))[(rank - 1) % dataset.size] : null;
+  return parcel ? (await unpackData(parcel))[(rank - 1) % dataset.size] : null;
 }
 
-/** A closed folder has the colour that its lines have on average. */
+/** Returns the mean colour band of some rows, weighted by their lines. It colours a closed folder. */
 function meanBand(rows) {
   const weight = (row) => Math.max(row.lines, 1);
   return Math.round(total(rows, (row) => bandOf(row) * weight(row)) / total(rows, weight));
 }
 
-const data = await unpacked(byId("data"));
-const levels = linked(data.levels, data.methods);
+const data = await unpackData(byId("data"));
+const levels = linkLevels(data.levels, data.methods);
 const levelOf = (kind) => levels.find((level) => level.kind === kind);
 const whole = levelOf("file") ?? levelOf(data.main);
 const changedAmong = (rows) => (data.since ? rows.filter((row) => row.listed).length : 0);
@@ -23,10 +23,10 @@ startMap(whole, data.subject, {
   legend: [...BANDS.map(({ name }, band) => [`band-${band}`, name]), ...(data.since ? [["band-4 changed", `changed since ${data.since}`]] : [])],
   folderOf: (row) => row.above?.name ?? row.name.split("/").slice(0, -1).join("/"),
   classOf: (rows) => `band-${meanBand(rows)}${changedAmong(rows) ? " changed" : ""}`,
-  ofRow: (row) => `${changedAmong([row]) ? "changed; " : ""}rank ${grouped(row.rank)}; ${row.reasons}`,
-  ofFolder(rows) {
+  describeRow: (row) => `${changedAmong([row]) ? "changed; " : ""}rank ${formatNumber(row.rank)}; ${row.reasons}`,
+  describeFolder(rows) {
     const riskiest = rows.reduce((a, b) => (a.rank < b.rank ? a : b));
-    return `${data.since ? `${grouped(changedAmong(rows))} changed; ` : ""}the riskiest is ${riskiest.short}, rank ${grouped(riskiest.rank)}`;
+    return `${data.since ? `${formatNumber(changedAmong(rows))} changed; ` : ""}the riskiest is ${riskiest.short}, rank ${formatNumber(riskiest.rank)}`;
   },
 });
 if (data.plan) startPlan(data.plan, levelOf(data.plan.kind), whole);

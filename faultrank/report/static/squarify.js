@@ -1,6 +1,6 @@
 // The squarified treemap of Bruls, Huizing and van Wijk.
 
-/** A box for each size, which together fill `box`. The sizes are positive, and the largest is first. */
+/** Divides `box` into one box for each size. The sizes must be positive, and sorted with the largest first. */
 function squarify(sizes, box) {
   let { x, y, width, height } = box;
   const scale = (width * height) / total(sizes, (size) => size);
@@ -22,7 +22,7 @@ function squarify(sizes, box) {
   return boxes;
 }
 
-/** The areas from `start` on, for as long as each one more brings the strip's worst box closer to a square. */
+/** Returns the areas of the next strip: from `start` on, as long as adding one improves the worst aspect ratio. */
 function nextStrip(areas, start, side) {
   const worst = (sum, smallest) => Math.max((side ** 2 * areas[start]) / sum ** 2, sum ** 2 / (side ** 2 * smallest));
   let sum = areas[start];

@@ -1,24 +1,24 @@
-// The whole ranking, to sort and search. Only the rows in sight are in the document.
+// The sortable, searchable table of the whole ranking. Only the rows that are shown are in the document.
 
 const ROWS_AT_FIRST = 15;
 const MORE_ROWS = 100;
 const collator = new Intl.Collator("en", { numeric: true });
 
-/** `compare` gives the order that a first click on the heading asks for, which is `direction`. */
+/** Returns a level's columns. `compare` and `direction` give the order after a first click on the heading. */
 function columnsOf(level) {
   const largestFirst = (column) => ({ ...column, direction: "descending", compare: (a, b) => (b[column.key] ?? -1) - (a[column.key] ?? -1) });
   const changed = (row) => Boolean(data.since) && row.listed && element("span", { className: "changed-tag" }, "changed");
   const name = (row) => [opener(row), changed(row), element("span", { className: "where" }, row.where)];
   return [
-    { ...RANKED, key: "rank", direction: "ascending", compare: (a, b) => a.rank - b.rank },
+    { ...RANK_COLUMN, key: "rank", direction: "ascending", compare: (a, b) => a.rank - b.rank },
     { key: "name", heading: capitalised(level.kind), cell: name, direction: "ascending", compare: (a, b) => collator.compare(a.short, b.short) },
-    ...[{ key: "score", heading: "Score", isNumber: true, cell: scoreText }, ...figureColumns(level.rows)].map(largestFirst),
+    ...[{ key: "score", heading: "Score", isNumber: true, cell: scoreText }, ...numericColumns(level.rows)].map(largestFirst),
     { heading: "Why", cell: (row) => row.reasons },
   ];
 }
 
-/** The first `count` in that order, without the cost of sorting the rest. Ties keep their order. */
-function firstOf(rows, count, compare) {
+/** Returns the first `count` rows in the order of `compare`, without sorting the rest. Ties keep their order. */
+function sortedTop(rows, count, compare) {
   let kept = [];
   let last;
   for (const row of rows) {
@@ -30,8 +30,8 @@ function firstOf(rows, count, compare) {
   return kept.sort(compare).slice(0, count);
 }
 
-/** Each word must be in the row's name or reasons, or in the path of a method's file. */
-function matching(level, words, changedOnly) {
+/** Returns the rows that have every search word in their name or reasons, or in the path of a method's file. */
+function searchRows(level, words, changedOnly) {
   const own = (row) => (row instanceof Method ? `${row.short} ${row.reasons}` : `${row.name} ${row.where} ${row.reasons}`);
   const path = (row) => (row instanceof Method ? (row.above.path ??= row.above.name.toLowerCase()) : "");
   const rows = changedOnly ? level.rows.filter((row) => row.listed) : level.rows;
@@ -39,16 +39,17 @@ function matching(level, words, changedOnly) {
   return words.reduce((left, word) => left.filter((row) => level.texts[row.rank - 1].includes(word) || path(row).includes(word)), rows);
 }
 
+/** Sets up the table, its search box and its buttons for the levels. It opens at the level `first`. */
 function startTable(levels, first) {
   const [table, search, changedOnly] = ["rows", "search", "changed-only"].map(byId);
-  const change = (changes, state) => go({ ...changes, at: "table" }, state);
+  const change = (changes, state) => navigate({ ...changes, at: "table" }, state);
   let level, found, compare;
 
   function show(count) {
     const body = table.tBodies[0];
-    body.append(...firstOf(found, count, compare).slice(body.rows.length).map((row) => tableRow(level.columns, row)));
-    const among = found.length < level.rows.length ? `${grouped(found.length)} matching, among ` : "";
-    const showing = `Showing ${grouped(body.rows.length)} of ${among}${counted(level.rows.length, level)}.`;
+    body.append(...sortedTop(found, count, compare).slice(body.rows.length).map((row) => tableRow(level.columns, row)));
+    const among = found.length < level.rows.length ? `${formatNumber(found.length)} matching, among ` : "";
+    const showing = `Showing ${formatNumber(body.rows.length)} of ${among}${counted(level.rows.length, level)}.`;
     byId("found").textContent = found.length ? showing : "Nothing matches.";
     byId("more").hidden = body.rows.length === found.length;
   }
@@ -68,15 +69,15 @@ function startTable(levels, first) {
     if (search.value !== (find ?? "")) search.value = find ?? "";
     if (changedOnly) changedOnly.checked = unchanged === null;
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const matches = new Map(levels.map((each) => [each, matching(each, words, changedOnly?.checked)]));
-    // A method's name finds the method, whichever level was on show.
+    const matches = new Map(levels.map((each) => [each, searchRows(each, words, changedOnly?.checked)]));
+    // If nothing matches at the chosen level, switch to a level that has a match.
     const chosen = levels.find((each) => each.kind === kind) ?? first;
     const before = level;
     level = [chosen, ...levels].find((each) => matches.get(each).length) ?? chosen;
     found = matches.get(level);
     if (level !== before) drawHeadings();
     for (const [at, each] of levels.entries()) {
-      const text = capitalised(each.plural) + (words.length ? ` (${grouped(matches.get(each).length)})` : "");
+      const text = capitalised(each.plural) + (words.length ? ` (${formatNumber(matches.get(each).length)})` : "");
       Object.assign(byId("levels").children[at], { textContent: text, ariaPressed: each === level });
     }
 
