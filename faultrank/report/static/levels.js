@@ -71,5 +71,5 @@ function testedNote({ tests, coverage }) {
   const warning = (text) => element("b", { className: "warning" }, text);
   if (coverage != null) return coverage ? `${percent(coverage)} covered` : warning("no line covered");
   if (tests == null) return null;
-  return tests ? countOf(tests, "test file") : warning("no test mentions its class");
+  return tests ? countOf(tests, "test file") : warning("no test mentions it");
 }
