@@ -1,4 +1,4 @@
-"""Work on a long log, a batch at a time, on all cores and behind the cache."""
+"""Processes a long log in batches, on all cores, and caches the result of each batch."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +12,11 @@ from extractor.running.run import Run
 T = TypeVar("T")
 Value = TypeVar("Value")
 
-_COMMITS = 250
+_COMMITS_PER_BATCH = 250
 
 
-def batches_of(items: Sequence[T], size: int = _COMMITS) -> list[Sequence[T]]:
-    """They start where they did when the log was shorter, so that the cache still has them."""
+def batches_of(items: Sequence[T], size: int = _COMMITS_PER_BATCH) -> list[Sequence[T]]:
+    """Splits the items into batches. Adding items at the end leaves the earlier batches equal, so they stay cached."""
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 

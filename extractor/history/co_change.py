@@ -1,4 +1,4 @@
-"""Which files change together."""
+"""Finds files that change together (co-change, also called change coupling)."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -12,23 +12,23 @@ if TYPE_CHECKING:
 
 FEWEST_SHARED_COMMITS = 3  # for two files to count as changing together
 
-_LATEST_COMMITS = 20  # of a file, as its habits change
-_FEWEST_COMMITS = 8
+_LATEST_COMMITS = 20  # only a file's latest commits count, because coupling changes over time
+_MIN_COMMITS = 8
 _NEARLY_ALWAYS = 0.9
 
 
 class Companion(NamedTuple):
-    """A file that nearly always changes when another does."""
+    """A file (`path`) that nearly always changes when another file (`of`) does."""
 
     path: str
     of: str
-    together: int
-    commits: int  # the latest that edited `of`
+    together: int  # how many of `commits` edited both files
+    commits: int  # how many of the latest commits to `of` were examined
 
 
 def co_change_graph(history: History, among: list[str]) -> "nx.Graph":
-    """These paths, and edges weighted by the commits that edited both files."""
-    import networkx as nx  # a run that draws no graph is spared its import
+    """Returns a graph of these paths, in which an edge's weight is the number of commits that edited both files."""
+    import networkx as nx  # imported here because it is slow to load, and most runs need no graph
 
     paths = history.paths(among)
     pairs: Counter[tuple[str, str]] = Counter()
@@ -41,7 +41,7 @@ def co_change_graph(history: History, among: list[str]) -> "nx.Graph":
 
 
 def companions_of(history: History, among: Iterable[str]) -> list[Companion]:
-    """Among these paths, the surest first."""
+    """Returns the pairs of these files in which one nearly always changes with the other, the strongest first."""
     paths = history.paths(among)
     commits: defaultdict[str, list[set[str]]] = defaultdict(list)
     for commit in history.counted:
@@ -50,15 +50,17 @@ def companions_of(history: History, among: Iterable[str]) -> list[Companion]:
             commits[path].append(edited)
     found = []
     for path, own in commits.items():
-        if len(latest := own[-_LATEST_COMMITS:]) >= _FEWEST_COMMITS:
+        if len(latest := own[-_LATEST_COMMITS:]) >= _MIN_COMMITS:
             counts = Counter(other for edited in latest for other in edited if other != path)
             usual = ((other, count) for other, count in counts.items() if count >= _NEARLY_ALWAYS * len(latest))
             found += [Companion(other, path, count, len(latest)) for other, count in usual]
     return sorted(found, key=lambda each: (-each.together / (each.commits + 1), each))
 
 
-def left_out(companions: Iterable[Companion], edited: Collection[str], touched: Collection[str]) -> list[Companion]:
-    """The companions of the edited files that were not touched, each once."""
+def missing_companions(
+    companions: Iterable[Companion], edited: Collection[str], touched: Collection[str]
+) -> list[Companion]:
+    """Returns the files that usually change with the `edited` files but are not in `touched`, each once."""
     missing: dict[str, Companion] = {}
     for each in companions:
         if each.of in edited and each.path not in touched:

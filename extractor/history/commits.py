@@ -1,4 +1,4 @@
-"""Commits and faults, as the rest of the product sees them."""
+"""The types that describe a git history: commits, their changes, revisions and faults."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -17,11 +17,11 @@ YEAR = 365 * DAY
 
 # A commit that changes more source files is a reformatting, a migration or an import, and says little about each.
 MAX_FILES = 30
-# A longer branch is a release or a fork, and what its merge says is not true of each of its commits.
+# A longer branch is a release or a fork, so its merge's title does not describe each of its commits.
 _LONGEST_BRANCH = 10
 
-# Why a commit counts for no metric and is no fix: it changes over MAX_FILES, is in .git-blame-ignore-revs, is a second
-# copy of another, or is where a shallow clone ends.
+# Why a commit counts for no metric and is never a fix. In order: it changes more than MAX_FILES files, it is listed in
+# .git-blame-ignore-revs, it is a cherry-pick of another commit in the log, or a shallow clone ends at it.
 Exclusion = Literal["sweeping", "ignored", "copy", "cut off"]
 
 
@@ -32,20 +32,23 @@ class Change(Struct, array_like=True, gc=False):
     old_path: str  # "" for a new file
     blob: str  # "" for a deleted file
     old_blob: str
-    # Lines, without edits to comments or spacing alone. None if they were not counted.
+    # Numbers of lines, leaving out edits to comments or spacing alone. None if they were not counted.
     added: int | None = None
     deleted: int | None = None
-    file: int = -1  # stays the same when the file is renamed
+    file: int = -1  # the file's number, which stays the same when it is renamed
     owner: str | None = None  # the class that a reviewed list puts the fault in; "" for the file's free functions
-    method: str = ""  # and the method
+    method: str = ""  # the method that the list puts it in
     is_listed: bool = False  # whether a reviewed list names its file
 
     @property
     def changes_code(self) -> bool:
+        """Whether more than comments or spacing changed. It is true if the lines were not counted."""
         return self.blob != self.old_blob and (self.added, self.deleted) != (0, 0)
 
 
 class Commit(Struct, array_like=True, gc=False):
+    """A git commit, with its changes to source files."""
+
     id: str
     parents: list[str]
     time: int  # when it was written, in seconds since 1970: see dates.py
@@ -53,51 +56,54 @@ class Commit(Struct, array_like=True, gc=False):
     message: str
     changes: list[Change]  # to source files; none for a merge
     excluded_because: Exclusion | None = None
-    written: int = 0  # the author's date as it stands, right or wrong
-    moves: list[Change] = []  # the files that a merge put where none of its parents had them
-    # For each parent of a merge, how the files that are like those of no parent differ from that parent's.
+    written: int = 0  # the author date that git recorded, even if it is wrong
+    moves: list[Change] = []  # for a merge: the files at paths that none of its parents has
+    # For each parent of a merge: the changes from that parent, for the files that differ from every parent.
     combined: list[list[Change]] = []
 
     @property
     def date(self) -> date:
+        """The day on which the commit was written, in UTC."""
         return day_of(self.time)
 
     @property
     def subject(self) -> str:
+        """The first line of the message."""
         return self.message.strip().partition("\n")[0].strip()
 
     @property
     def edits(self) -> list[Change]:
-        """Its changes to code that was there before: the only place where a fault can have been."""
+        """The changes to code in files that existed before. Only these can have fixed a fault."""
         return [change for change in self.changes if change.old_path and change.blob and change.changes_code]
 
 
-class Verdict(NamedTuple):
-    """What a commit's message, or a merge's title, says of it."""
+class FixVerdict(NamedTuple):
+    """What a commit's message, or a merge's title, says about whether it is a fix."""
 
-    evidence: str  # that it is a fix; "" if it is none
-    is_other_work: bool
+    evidence: str  # why it is taken for a fix, or "" if it is not one
+    is_other_work: bool  # whether it says that it is something else, such as documentation or a test repair
 
 
 class Revision(NamedTuple):
-    """A commit on the main line, which follows first parents."""
+    """A commit on the main line, which is the chain of first parents from the head."""
 
     id: str
-    time: int  # the latest of the commits that it contains
+    time: int  # the latest time among the commits that it contains
     commits: int  # how many of `History.commits` it contains
-    log_length: int  # and how many of `History.log`
+    log_length: int  # how many of `History.log` it contains
 
     @property
     def date(self) -> date:
+        """The day of `time`, in UTC."""
         return day_of(self.time)
 
 
 @dataclass(frozen=True)
 class Fault:
-    """A fix commit, a tracker's report with its commits, or the rows of one id in a reviewed list."""
+    """One fault with its fix commits. It comes from a commit message, a tracker's report or a reviewed list."""
 
     id: str
-    commits: tuple[Commit, ...]  # oldest first, each with only those changes that mended the fault
+    commits: tuple[Commit, ...]  # oldest first, each with only those changes that fixed the fault
     evidence: str
     summary: str
     type: str = "UNK"
@@ -106,8 +112,8 @@ class Fault:
     day: date | None = None
 
 
-def within(faults: Iterable[Fault], commits: Iterable[Commit]) -> list[Fault]:
-    """The faults as far as these commits mended them."""
+def faults_fixed_by(faults: Iterable[Fault], commits: Iterable[Commit]) -> list[Fault]:
+    """Returns the faults that any of these commits fixed, each with only those of its commits."""
     ids = {commit.id for commit in commits}
     parts = ((fault, tuple(commit for commit in fault.commits if commit.id in ids)) for fault in faults)
     return [replace(fault, commits=own) for fault, own in parts if own]
@@ -115,39 +121,42 @@ def within(faults: Iterable[Fault], commits: Iterable[Commit]) -> list[Fault]:
 
 @dataclass(frozen=True)
 class History:
-    """The ancestors of one commit. Nothing later is in it."""
+    """The git history up to one commit: that commit and all its ancestors."""
 
     folder: Path  # the one that the user named
     prefix: str  # the path from the top of the repository to that folder: "" or "a/b/"
-    log: list[Commit]  # all of them, merges too, in the order that they reached the main line
+    log: list[Commit]  # every commit and merge, in the order in which they reached the main line
     revisions: list[Revision]  # oldest first
     is_shallow: bool = False
-    fetches: tuple[str, ...] = ()  # as in `Objects`, for the keys of what depends on the texts at hand
+    fetches: tuple[str, ...] = ()  # as in `Objects`; cache keys hold it, since a fetch adds texts
     commits_without_text: int = 0  # in a partial clone
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
-    # By id, for the commits that fixes.py has judged so far.
-    verdicts: dict[str, Verdict] = field(default_factory=dict, compare=False)
+    # By commit id. fixes/recognition.py fills this in.
+    verdicts: dict[str, FixVerdict] = field(default_factory=dict, compare=False)
 
     @property
     def is_partial(self) -> bool:
+        """Whether this is a partial clone, which may lack the text of old files."""
         return bool(self.fetches)
 
     @property
     def head(self) -> Revision:
+        """The latest revision."""
         return self.revisions[-1]
 
     @cached_property
     def commits(self) -> list[Commit]:
-        """Those that change source files."""
+        """The commits that change source files."""
         return [commit for commit in self.log if commit.changes]
 
     @property
     def counted(self) -> list[Commit]:
+        """The commits that count for metrics: those that change source files and are not excluded."""
         return [commit for commit in self.commits if not commit.excluded_because]
 
     @cached_property
     def merges(self) -> dict[str, Commit]:
-        """By the id of each commit of a short branch, the merge that brought it to the main line."""
+        """Maps the id of each commit on a short branch to the merge that brought it to the main line."""
         return {
             commit.id: self.log[after.log_length - 1]
             for before, after in pairwise(self.revisions)
@@ -158,7 +167,7 @@ class History:
 
     @cached_property
     def files(self) -> dict[str, int]:
-        """`Change.file` for each path below the folder, at the head or where the file last was."""
+        """Maps each path below the folder, current or former, to its file's number (`Change.file`)."""
         changes = [change for commit in self.log for change in commit.changes or commit.moves]
         found = {change.path: change.file for change in changes}
         # A path that several files have had belongs to the one that is still there.
@@ -167,27 +176,28 @@ class History:
         return {path.removeprefix(self.prefix): file for path, file in found.items() if path.startswith(self.prefix)}
 
     def paths(self, among: Iterable[str]) -> dict[int, str]:
-        """Those of a tree's paths that were ever committed, by `Change.file`."""
+        """Maps file numbers (`Change.file`) to these paths. Paths that were never committed are left out."""
         return {self.files[path]: path for path in among if path in self.files}
 
     @cached_property
     def now(self) -> int:
-        """The time of the last change to the code. Ages count from it, as a tag or today may be much later."""
+        """The time of the last change to the code. Ages count from it, because a tag or today may be much later."""
         return min(max(self._times, default=self.head.time), self.head.time)
 
     @property
     def began(self) -> int:
+        """The time of the first commit to a source file in the folder."""
         return min(self._times, default=self.now)
 
     @cached_property
     def _times(self) -> list[int]:
-        """Of the commits that concern the folder."""
+        """The times of the commits that change files in the folder."""
         ours = set(self.files.values())
         return [commit.time for commit in self.commits if any(change.file in ours for change in commit.changes)]
 
     @property
     def notes(self) -> list[str]:
-        """What this clone lacks."""
+        """Sentences that tell the user what a shallow or partial clone lacks."""
         notes = []
         if self.is_shallow:
             notes.append(
@@ -202,14 +212,15 @@ class History:
         return notes
 
     def at(self, revision: Revision) -> "History":
-        """This history as it was."""
+        """Returns the history as it was at an earlier revision."""
         revisions = self.revisions[: self.revisions.index(revision) + 1]
         return replace(self, log=self.log[: revision.log_length], revisions=revisions)
 
     def last_before(self, time: float) -> Revision | None:
-        """Where the main line stood at that time."""
+        """Returns the latest revision at or before that time, or None if there is none."""
         return next((revision for revision in reversed(self.revisions) if revision.time <= time), None)
 
 
 def day_of(time: float) -> date:
+    """Returns the UTC date of a time in seconds since 1970."""
     return datetime.fromtimestamp(time, UTC).date()

@@ -9,17 +9,21 @@ from extractor.entities import Entity
 from extractor.history.commits import DAY, YEAR, Commit, Fault, History
 from extractor.history.tracing.entity_changes import EntityChange
 
-# Older changes would weigh under 3%, and leaving them out spares a ranking most of a long log.
+# Older changes would weigh under 3%, and leaving them out saves a ranking from tracing most of a long log.
 HORIZON_YEARS = 5
 
 
 class Fix(NamedTuple):
+    """The fix of one fault in one file, class or method."""
+
     fault: Fault
     commit: Commit  # the last of the fault's commits in one entity
 
 
 @dataclass(slots=True)
 class EntityHistory:
+    """The commits and the fixes of one file, class or method."""
+
     now: int
     created: int  # the time of its file's first commit, or of the one that wrote a method
     fixes: list[Fix]  # oldest first
@@ -35,14 +39,16 @@ class EntityHistory:
         self.recent = [(edit, weight) for edit in self.edits if (weight := self.weight(edit.commit))]
 
     def days_since(self, time: int) -> float:
+        """Returns the number of days from that time to the last change in the history."""
         return max(self.now - time, 0) / DAY
 
     def weight(self, commit: Commit) -> float:
+        """Returns the commit's `recency_weight`."""
         return recency_weight(self.now, commit.time)
 
 
 def recency_weight(now: int, time: int) -> float:
-    """1 now, a half after five months and a quarter after a year."""
+    """Returns how much a change at `time` counts: 1 now, a half after five months and a quarter after a year."""
     years = max(now - time, 0) / YEAR
     return (1 + years) ** -2 if years < HORIZON_YEARS else 0
 
@@ -50,7 +56,7 @@ def recency_weight(now: int, time: int) -> float:
 def entity_histories(
     history: History, entities: Sequence[Entity], changes: Iterable[EntityChange], fixes: Mapping[Entity, list[Fix]]
 ) -> list[EntityHistory | None]:
-    """The history of each entity, or None where its file was never committed to this repository."""
+    """Returns the history of each entity, or None where its file was never committed to this repository."""
     created: dict[int, int] = {}
     for commit in history.log:
         for changed in commit.changes or commit.moves:
@@ -72,23 +78,26 @@ def entity_histories(
 
 
 def fixes_by_entity(faults: Iterable[Fault], changes: Iterable[EntityChange]) -> dict[Entity, list[Fix]]:
-    """Each fault once for each entity in which one of these changes mended it. New methods held no fault."""
-    mended = defaultdict(list)
+    """Returns the fixes in each entity that these changes touched, with each fault once.
+
+    A method that a fix added gets no fix, because the fault cannot have been in it.
+    """
+    faults_by_change = defaultdict(list)
     for fault in faults:
         for commit in fault.commits:
             for changed in commit.changes:
-                mended[commit.id, changed.file].append(fault)
+                faults_by_change[commit.id, changed.file].append(fault)
     found: dict[Entity, dict[str, Fix]] = defaultdict(dict)
     for change in changes:
-        is_mending = change.entity.level != "method" or (change.changes_code and not change.creates)
-        for file in change.files if is_mending else ():
-            for fault in mended.get((change.commit.id, file), ()):
+        may_be_fix = change.entity.level != "method" or (change.changes_code and not change.creates)
+        for file in change.files if may_be_fix else ():
+            for fault in faults_by_change.get((change.commit.id, file), ()):
                 found[change.entity][fault.id] = Fix(fault, change.commit)
     return {entity: sorted(fixes.values(), key=lambda fix: fix.commit.time) for entity, fixes in found.items()}
 
 
 def fault_shares(fixes: Mapping[Entity, list[Fix]]) -> dict[Entity, float]:
-    """Each fault counts once in all, split evenly among the entities that its fix changed."""
+    """Returns each entity's number of faults, where a fault is split evenly among the entities that its fix changed."""
     spread = _fault_spread(fixes)
     return {entity: sum(1 / spread[fix.fault.id] for fix in own) for entity, own in fixes.items()}
 

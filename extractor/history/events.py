@@ -1,4 +1,4 @@
-"""The commits behind a metric of history, one by one: what `explain` lists, and what a reason counts."""
+"""Lists the commits behind a history metric, for `explain` and for the reasons of a ranking."""
 
 from typing import Literal, NamedTuple
 
@@ -6,13 +6,20 @@ from extractor.history.commits import Commit
 from extractor.history.entity_history import EntityHistory
 from extractor.history.tracing.entity_changes import EntityChange
 
-# Every commit; those that changed code; the same by the lines that they changed, or wrote and that still stand; fixes;
-# the one that first wrote a method.
-EventKind = Literal["commits", "edits", "changed lines", "new lines", "fixes", "creation"]
+EventKind = Literal[
+    "commits",  # every commit
+    "edits",  # the commits that changed code
+    "changed lines",  # the same commits, each with the number of lines that it added and deleted
+    "new lines",  # the same commits, each with the number of its lines that are still in the code
+    "fixes",
+    "creation",  # the commit that first wrote a method
+]
 
 
 class Event(NamedTuple):
-    key: str  # the same wherever it is seen: a fault's id, or a commit's
+    """One commit or fix that adds `amount` to a history metric."""
+
+    key: str  # the id of the fault or the commit, by which equal events of several entities are recognised
     commit: Commit
     amount: int = 1
     summary: str = ""  # of a fault
@@ -20,6 +27,7 @@ class Event(NamedTuple):
 
 
 def events_of(history: EntityHistory | None, kind: EventKind) -> list[Event]:
+    """Returns the events of one kind in an entity's history."""
     if history is None:
         return []
     if kind == "fixes":

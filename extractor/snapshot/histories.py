@@ -6,12 +6,12 @@ from typing import cast
 
 from extractor.entities import Entity, file_entity
 from extractor.errors import SourceError
-from extractor.history.commits import YEAR, Commit, Fault, within
+from extractor.history.commits import YEAR, Commit, Fault, faults_fixed_by
 from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
 from extractor.history.tracing.classes import trace_classes
 from extractor.history.tracing.entity_changes import EntityChange, trace_files
 from extractor.history.tracing.methods import trace_methods
-from extractor.history.tracing.moved_fixes import following_moves
+from extractor.history.tracing.moved_fixes import follow_moved_methods
 from extractor.levels import Level
 from extractor.metrics import Metric, Needs
 from extractor.snapshot.snapshot import Snapshot
@@ -40,7 +40,7 @@ def trace_histories(
     history = snapshot.required_history
     commits = [commit for commit in history.commits if commit.time >= history.now - years * YEAR]
     changes = trace_commits(snapshot, level, [commit for commit in commits if not commit.excluded_because])
-    known = within(faults, commits)
+    known = faults_fixed_by(faults, commits)
     # These changes already show which methods each fix changed, unless a fault list names the methods itself.
     is_traced = level == "method" and not any(c.method for f in known for each in f.commits for c in each.changes)
     fixes = fixes_by_entity(known, changes) if is_traced else locate_fixes(snapshot, level, known)
@@ -63,7 +63,7 @@ def locate_fixes(
             return method.parent if level == "class" and method.parent else files[method.file]
 
         of_methods = trace_commits(snapshot, "method", commits, later)
-        changes = following_moves(snapshot.required_history, changes, of_methods, holder)
+        changes = follow_moved_methods(snapshot.required_history, changes, of_methods, holder)
     return fixes_by_entity(faults, changes)
 
 

@@ -11,7 +11,7 @@ from extractor.discovery.opening import open_tree
 from extractor.discovery.roles import role_of
 from extractor.discovery.tree import Settings
 from extractor.history.commits import History, Revision
-from extractor.history.fixes.recognition import judge_commits
+from extractor.history.fixes.recognition import classify_commits
 from extractor.history.log.reading import NoHistoryError, read_history
 from extractor.running.background import in_background
 from extractor.running.run import Run
@@ -93,5 +93,5 @@ def _read_in_worker(
     """Reads the history and removes its run, because a progress callback cannot be sent between processes."""
     history = read_history(folder, commit, run, years, uncounted)
     if find_fixes:
-        judge_commits(history)
+        classify_commits(history)
     return replace(history, run=Run())

@@ -6,7 +6,7 @@ from typing import Literal
 
 from extractor.entities import FREE_FUNCTIONS, Entity
 from extractor.errors import SourceError
-from extractor.history.commits import Commit, Fault, within
+from extractor.history.commits import Commit, Fault, faults_fixed_by
 from extractor.history.entity_history import Fix
 from extractor.levels import Level
 from extractor.snapshot import Snapshot
@@ -52,7 +52,7 @@ def commit_rows(
 
     If `named_at` is a commit, the files and classes that existed in it have the names that they had there.
     """
-    faults, notes = within(log.faults, commits), []
+    faults, notes = faults_fixed_by(log.faults, commits), []
     try:
         fixes = _fixes_since(named_at, snapshot, faults, level) if named_at else None
     except SourceError as error:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from msgspec import structs
 
 from extractor.entities import Entity
-from extractor.history.commits import Change, Commit, Fault, History, within
+from extractor.history.commits import Change, Commit, Fault, History, faults_fixed_by
 from extractor.history.entity_history import Fix
-from extractor.history.log.renames import numbers_in
-from extractor.history.tracing.moved_fixes import where_fixed
+from extractor.history.log.renames import file_number_map
+from extractor.history.tracing.moved_fixes import with_original_files
 from extractor.levels import Level
 from extractor.snapshot import Snapshot
 from extractor.snapshot.histories import locate_fixes, trace_commits
@@ -26,7 +26,7 @@ def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[
     history, earlier = today.required_history, then.required_history
     if elsewhere := {c.id for fault in faults for c in fault.commits if any(e.blob == "unknown" for e in c.changes)}:
         commits = [commit for commit in history.commits if commit.id in elsewhere]
-        faults = where_fixed(history, faults, trace_commits(today, "method", commits))
+        faults = with_original_files(history, faults, trace_commits(today, "method", commits))
     # A file that `then` lacks gets a number that its history does not use.
     unused = sum(len(commit.changes or commit.moves) for commit in earlier.log)
     files = {change.file for commit in history.log for change in commit.changes or commit.moves}
@@ -45,10 +45,10 @@ def fixes_known_at(then: Snapshot, history: History, log: FaultLog) -> Sequence[
     if not log.is_confirmed:
         return by_message
     commits, (first, last) = then.required_history.commits, log.covers
-    recorded = renumbered(within(log.real_faults, commits), earlier_file_numbers(then, history))
+    recorded = renumbered(faults_fixed_by(log.real_faults, commits), earlier_file_numbers(then, history))
     covered = {commit.id for commit in history.commits if first <= commit.time <= last}
     covered |= {commit.id for fault in log.faults for commit in fault.commits}
-    return [*recorded, *within(by_message, (commit for commit in commits if commit.id not in covered))]
+    return [*recorded, *faults_fixed_by(by_message, (commit for commit in commits if commit.id not in covered))]
 
 
 def fault_counts(fixes: Mapping[Entity, list[Fix]], entities: Sequence[Entity]) -> list[int]:
@@ -68,7 +68,7 @@ def earlier_file_numbers(then: Snapshot, history: History) -> dict[int, int]:
     Files that `then` lacks are left out. Either history may have commits that the other lacks.
     """
     had = then.required_history.paths(then.paths)
-    kept = {ours: theirs for ours, theirs in numbers_in(then.required_history, history).items() if theirs in had}
+    kept = {ours: theirs for ours, theirs in file_number_map(then.required_history, history).items() if theirs in had}
     # A file that a backport added shares no commit with its original, only the path.
     unmatched = had.keys() - kept.values()
     return {history.files[had[theirs]]: theirs for theirs in unmatched if had[theirs] in history.files} | kept

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from extractor.history.commits import Commit, Fault, within
+from extractor.history.commits import Commit, Fault, faults_fixed_by
 from extractor.levels import Level
 from faultrank.errors import InputError
 from faultrank.labels.components import ModuleReports, place_by_component
@@ -59,7 +59,7 @@ class FaultLog:
 
     def fixed_by(self, commits: Iterable[Commit]) -> list[Fault]:
         """Returns the target's faults that these commits fixed. Each keeps only its commits that are among them."""
-        return within([fault for fault in self.faults if fault.type in self.target.types], commits)
+        return faults_fixed_by([fault for fault in self.faults if fault.type in self.target.types], commits)
 
     @property
     def finest_level(self) -> Level:

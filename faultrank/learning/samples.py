@@ -12,7 +12,7 @@ import pandas as pd
 from msgspec import msgpack
 
 from extractor.commit_keys import environment_key, is_cacheable
-from extractor.history.commits import Fault, History, Revision, within
+from extractor.history.commits import Fault, History, Revision, faults_fixed_by
 from extractor.history.entity_history import fault_shares
 from extractor.levels import Level
 from extractor.running.cache import Store
@@ -104,7 +104,7 @@ class Sampler:
         return self.snapshot.run.cache.store("samples", _SavedSample)
 
     def _known(self, history: History) -> list[Fault]:
-        return within(self.log.real_faults, history.commits)
+        return faults_fixed_by(self.log.real_faults, history.commits)
 
     def _has(self, window: Window) -> bool:
         key = None if window in self._samples else self._key(window)

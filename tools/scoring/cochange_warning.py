@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from extractor.discovery.roles import role_of
-from extractor.history.co_change import companions_of, left_out
+from extractor.history.co_change import companions_of, missing_companions
 from extractor.history.commits import Commit, History
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.snapshot.opening import with_history
@@ -57,11 +57,13 @@ def _try_warning(history: History, commits: list[Commit], measured: set[str]) ->
         companions = companions_of(earlier, [each.path for each in present if each.blob and each.path in measured])
         edited = _edited(commit, measured)
         touched = {path for change in commit.changes for path in (change.path, change.old_path)}
-        fired += bool(left_out(companions, edited, touched))
+        fired += bool(missing_companions(companions, edited, touched))
         for path in edited & {change.path for change in commit.edits} if len(edited) > 1 else ():
             if not commit.excluded_because:
                 withheld += 1
-                named += any(each.path == path for each in left_out(companions, edited - {path}, touched - {path}))
+                named += any(
+                    each.path == path for each in missing_companions(companions, edited - {path}, touched - {path})
+                )
     print(f"The warning fired on {fired} of the commits as they were made ({fired / len(commits):.1%}).")
     print(f"It named {named} of {withheld} withheld files ({named / (withheld or 1):.1%}).", flush=True)
 

@@ -1,4 +1,4 @@
-"""The texts of files in a repository, a few at a time."""
+"""Reads the texts of git blobs, a few at a time to limit memory."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ class ConvertedText(str):
 
 
 def sizes_of(objects: Objects, blobs: Iterable[str]) -> dict[str, int]:
-    """In bytes, for those that the clone has. "" stands for an empty file."""
+    """Returns the size in bytes of each blob that the clone has. The blob "" stands for an empty file."""
     sizes = {"": 0}
     if asked := set(blobs) - {""}:
         check = "--batch-check=%(objectname) %(objectsize)"
@@ -28,7 +28,7 @@ def sizes_of(objects: Objects, blobs: Iterable[str]) -> dict[str, int]:
 
 
 def texts_of(objects: Objects, groups: Sequence[Sequence[str]], sizes: dict[str, int]) -> Iterator[list[str]]:
-    """The texts of each group of blobs, all of which must be in `sizes`."""
+    """Yields the texts of each group of blobs. Every blob must be in `sizes`."""
     start = 0
     while start < len(groups):
         wanted: dict[str, int] = {}
@@ -48,7 +48,7 @@ def texts_of(objects: Objects, groups: Sequence[Sequence[str]], sizes: dict[str,
 
 
 def _text(data: bytes) -> str:
-    """The text has the same lines as when the file is measured. A binary file gives one zero byte."""
+    """Decodes a blob into the same lines as when the file is measured. A binary file gives one zero byte."""
     if b"\0" not in data and not (b"\r" in data and _LONE_CARRIAGE_RETURN.search(data)):
         with suppress(UnicodeDecodeError):
             return data.decode()

@@ -1,4 +1,4 @@
-"""Which of the differences between two versions of a file change its code."""
+"""Finds which differences between two versions of a file change its code, and not only comments or spacing."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ _LONG_LITERAL = {"java": re.compile('"""'), "cpp": re.compile(r'R"[^\s()\\]{0,16
 
 
 class Span(NamedTuple):
-    """Lines of the old version, and those that stand in their place in the new, as slices."""
+    """A range of lines in the old version, and the range that replaces it in the new one, as slice bounds."""
 
     old_start: int
     old_end: int
@@ -20,9 +20,10 @@ class Span(NamedTuple):
 
 
 def code_edits(old: list[str], new: list[str], spans: Sequence[Span], language: Language) -> list[Span]:
-    """The spans whose tokens differ, given those of a diff that ignored spacing.
+    """Returns the spans whose tokens differ, given the spans of a diff that ignored spacing.
 
-    That diff misses a space in a string, and a line that an edit elsewhere made part of a comment: these are added.
+    Such a diff misses a changed space in a string, and a line that an edit elsewhere made part of a comment. Those
+    spans are added.
     """
     gaps = list(_gaps(spans, len(old), len(new)))
     old_code, new_code = _code_near_edits(old, new, gaps, language)
@@ -41,6 +42,7 @@ def code_edits(old: list[str], new: list[str], spans: Sequence[Span], language: 
 
 
 def _gaps(spans: Sequence[Span], old_length: int, new_length: int) -> Iterator[Span]:
+    """Yields the ranges of lines before, between and after the spans."""
     old_start = new_start = 0
     for span in spans:
         yield Span(old_start, span.old_start, new_start, span.new_start)
@@ -59,9 +61,9 @@ def _unequal_lines(old: list[str], new: list[str], gap: Span) -> Iterator[Span]:
 
 
 def _code_near_edits(old: list[str], new: list[str], gaps: list[Span], language: Language) -> tuple[list[str], ...]:
-    """Each version's `code_lines`, but with "" for most unchanged lines: reading them all takes ten times as long.
+    """Returns both versions' `code_lines`, but with "" for most unchanged lines. Lexing all is ten times slower.
 
-    A run of lines is passed over only if it is the same in both, and no token can reach into it or out of it.
+    A run of lines is skipped only if it is the same in both versions, and no token can reach into it or out of it.
     """
     skipped: list[Span] = []
     old_start = new_start = 0
@@ -85,13 +87,13 @@ def _code_near_edits(old: list[str], new: list[str], gaps: list[Span], language:
 
 
 def _may_be_open(text: str, end: int) -> bool:
-    """Whether a comment or a continued line may go on past the line that ends there."""
+    """Says whether a comment or a continued line may go on past the line that ends at `end`."""
     opened = text.rfind("/*", 0, end)
     return (opened >= 0 and text.find("*/", opened + 2, end) < 0) or text.endswith(("\\", "\\\r"), 0, end)
 
 
 def _lines_to_close(before: str, lines: list[str]) -> int:
-    """How many of the lines may belong to a token that began before them."""
+    """Returns how many of the first lines may belong to a token that began before them."""
     if not _may_be_open(before, len(before)):
         return 0
     in_comment = "/*" in before and "*/" not in before.rpartition("/*")[2]
@@ -103,7 +105,7 @@ def _lines_to_close(before: str, lines: list[str]) -> int:
 
 
 def _open_lines(text: str) -> int:
-    """How many of the last lines may belong to a token that goes on after them."""
+    """Returns how many of the last lines may belong to a token that goes on after them."""
     end = len(text)
     while end > 0 and _may_be_open(text, end):
         is_continued = text.endswith(("\\", "\\\r"), 0, end)

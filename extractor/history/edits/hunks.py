@@ -1,4 +1,4 @@
-"""The lines that differ between two versions of a file, for any number of pairs at once."""
+"""Computes diffs between versions of files, with one git process for many pairs of versions."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,11 +20,11 @@ _BATCH = 2000  # pairs
 _HEADS = re.compile(r"\n(?:diff --git (\d+)|(Binary) files |@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)")
 _UNQUOTABLE = re.compile(rb"[^\w/.-]")
 
-_Pair = tuple[str, str, Language]  # two blobs
+_Pair = tuple[str, str, Language]  # the old blob, the new blob and their language
 
 
 class Hunk(NamedTuple):
-    """Lines that were replaced. An empty side starts at the line that follows the gap."""
+    """A run of lines that were replaced. Lines count from 1. An empty side starts at the line after the gap."""
 
     old_start: int
     removed: list[str]
@@ -33,22 +33,28 @@ class Hunk(NamedTuple):
 
 
 class Diff(NamedTuple):
+    """The differences between two versions of a file."""
+
     hunks: list[Hunk]  # those that change code
     others: list[Span]  # where only comments or spacing differ, which shifts the lines below
 
 
 def changed_lines(history: History, changes: Sequence[Change]) -> list[list[Hunk] | None]:
-    """Each change's hunks, without those that only touch comments or spacing. None where the text is not at hand."""
+    """Returns the hunks of each change, except those that only touch comments or spacing.
+
+    A change has None if its file is binary or the clone lacks the text.
+    """
     with objects_of(history.folder) as objects:
         return list(code_hunks(objects, changes, history.run.cache))
 
 
 def code_hunks(objects: Objects, changes: Sequence[Change], cache: Cache) -> Iterator[list[Hunk] | None]:
-    """As `changed_lines`. The cache has the hunks of every edit whose lines were counted."""
+    """Yields what `changed_lines` returns, from a repository that is already open."""
     return (diff.hunks if diff else None for diff in diffs_of(objects, changes, cache))
 
 
 def diffs_of(objects: Objects, changes: Sequence[Change], cache: Cache) -> Iterator[Diff | None]:
+    """Yields the diff of each change, or None if its file is binary or the clone lacks the text. Diffs are cached."""
     store = cache.store("diffs", Diff)
     for batch in batches_of(changes, _BATCH):
         pairs: list[_Pair] = [(each.old_blob, each.blob, language_of(each.path) or "cpp") for each in batch]
@@ -62,7 +68,7 @@ def diffs_of(objects: Objects, changes: Sequence[Change], cache: Cache) -> Itera
 
 
 def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair, Diff]]:
-    """Leaves out the pairs that are binary, or that the clone lacks."""
+    """Yields each pair with its diff, except the pairs that are binary or that the clone lacks."""
     sizes = sizes_of(objects, (blob for pair in pairs for blob in pair[:2]))
     pairs = [pair for pair in pairs if pair[0] in sizes and pair[1] in sizes]
     edits = {index: pair[:2] for index, pair in enumerate(pairs) if all(pair)}
@@ -94,7 +100,7 @@ def _compare_code(objects: Objects, pairs: list[_Pair]) -> Iterator[tuple[_Pair,
 
 
 def _as_utf8(objects: Objects, blobs: Iterable[str]) -> dict[str, str]:
-    """For each of these blobs that git cannot compare by lines, a copy in UTF-8 with line feeds."""
+    """Copies each blob that git cannot compare by lines to UTF-8 with line feeds, and returns the copies' ids."""
     sizes = sizes_of(objects, blobs)
     with scratch_folder() as folder:
         files = {}
@@ -106,7 +112,7 @@ def _as_utf8(objects: Objects, blobs: Iterable[str]) -> dict[str, str]:
 
 
 def store_files(objects: Objects, files: Sequence[Path]) -> list[str]:
-    """Make blobs of files as they are on disk. Most are committed so, and only the others are written."""
+    """Returns the blob id of each file as it is on disk, and stores the blobs that git does not have yet."""
 
     def blobs(of: Sequence[Path], *options: str) -> list[str]:
         # Git reads a line that starts with a quotation mark as a C string, which can spell any name.
@@ -125,7 +131,7 @@ def _in_octal(byte: re.Match[bytes]) -> bytes:
 
 
 def _patch(objects: Objects, pairs: dict[int, tuple[str, str]]) -> str:
-    # Git compares two blobs in a process, or two trees: so make trees whose files are the pairs.
+    # One git process compares either two blobs or two trees, so the pairs are put into two trees.
     trees = [_tree(objects, {index: pair[side] for index, pair in pairs.items()}) for side in (0, 1)]
     options = "--patch", "--unified=0", "--no-prefix", "--ignore-all-space"
     return objects.read("diff-tree", *options, *trees).decode(errors="replace")
@@ -142,7 +148,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _spans(patch: str) -> dict[int, list[Span] | None]:
-    """Only where the hunks lie, which is quicker to read than their lines."""
+    """Reads the positions of a patch's hunks, which is quicker than reading their lines. A binary file has None."""
     files: dict[int, list[Span] | None] = {}
     spans: list[Span] = []
     index = 0

@@ -1,4 +1,4 @@
-"""What a fix did to locks, waits, closing and the like. The constructs are listed in grammars/fault_types.toml."""
+"""Finds the constructs, such as locks and waits, that a fix changed. grammars/fault_types.toml lists them."""
 
 import re
 from collections import Counter
@@ -18,16 +18,19 @@ _LONGEST_LINE = 500
 
 
 class ConstructChange(NamedTuple):
-    """One kind of construct that a fix added or took away."""
+    """One kind of construct that a fix added or removed."""
 
-    type: str  # the fault type that it speaks for
-    sign: str
+    type: str  # the fault type that it suggests
+    sign: str  # the name of the kind of construct, for the user
     example: str
-    share: float  # how many were added or taken away, for each changed line
+    share: float  # how many were added or removed, per changed line
 
 
 def constructs_changed(history: History, faults: Sequence[Fault]) -> list[list[ConstructChange]]:
-    """For each fault. A construct that stands in the new lines as often as in the old was only near the fix."""
+    """Returns the constructs that each fault's fix added or removed.
+
+    A construct that is as frequent in the new lines as in the old ones was only near the fix, and does not count.
+    """
     changes = [[change for commit in fault.commits for change in commit.changes] for fault in faults]
     diffs = iter(changed_lines(history, list(chain.from_iterable(changes))))
     return [list(_changed([hunk for hunks in islice(diffs, len(own)) for hunk in hunks or ()])) for own in changes]

@@ -1,4 +1,4 @@
-"""What the words of a commit message say about whether it is a fix. The words are in grammars/fixes.toml."""
+"""Keyword rules that decide from a commit message whether it is a fix. The keywords are in grammars/fixes.toml."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import grammars
 
 Sign = Literal["fix", "other work", "new work", "symptom", "mending in body", "failure in body", "none"]
-SETTLED: tuple[Sign, ...] = ("fix", "other work", "new work")  # the other signs are for the model to weigh
+SETTLED: tuple[Sign, ...] = ("fix", "other work", "new work")  # with any other sign, model.py decides
 
 TRACKER_KEY = re.compile(r"\b(?!(?:UTF|SHA|ISO|AES|RFC|JSR|JDK|HTTP|TLS|IEEE)-)[A-Z][A-Z0-9]+-\d+")
 
@@ -39,36 +39,40 @@ _TEST_VERB = re.compile(r" (?:(?:sometimes|often|still) )?(?:fail\w*|hang\w*|cra
 _SQUASHED_COMMIT = re.compile(r"^\* .*", re.MULTILINE)
 
 
-class Reading(NamedTuple):
+class KeywordResult(NamedTuple):
+    """The result of applying the keyword rules to a commit message."""
+
     sign: Sign
-    words: str  # those that speak for a fix
-    subject: str  # both without asides and names of the product
+    words: str  # the keywords that suggest a fix
+    subject: str  # this and the body are without side remarks and the product's own names
     body: str
-    names_report: bool  # by a tracker's key
+    names_report: bool  # whether it has a tracker's key, such as SHOP-12
 
 
-def read_message(message: str) -> Reading:
+def read_message(message: str) -> KeywordResult:
+    """Applies the keyword rules to a commit message, first to its subject and then to its body."""
     text = _asides().sub(" ", message[:_LONGEST_MESSAGE].replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
     subject, _, body = text.lstrip(" \t\r\n-").partition("\n")
     subject = _words("product").sub("_", subject[:_LONGEST_SUBJECT].strip())
     names_report = TRACKER_KEY.search(message[:_LONGEST_MESSAGE]) is not None
     if settled := _subject_sign(subject):
-        return Reading(*settled, subject, body, names_report)
+        return KeywordResult(*settled, subject, body, names_report)
     clauses = _clauses(_words("product").sub("_", _SQUASHED_COMMIT.sub("", body)))
     read = [(clause, _first("mending", [clause])) for clause in clauses]
     read = [(clause, words) for clause, words in read if not (words and _is_cosmetic(clause, "second_thoughts"))]
     remarks, mending = [clause for clause, _ in read], next((words for _, words in read if words), None)
-    return Reading(*_weak_sign(subject, remarks, mending), subject, "\n".join(remarks), names_report)
+    return KeywordResult(*_weak_sign(subject, remarks, mending), subject, "\n".join(remarks), names_report)
 
 
 def merge_title(message: str) -> str:
-    """The title of the pull request that a merge closed, or the name of its branch if that is a fix's."""
+    """Returns the title of the pull request that a merge closed, or its branch's name if that names a fix, or ""."""
     found = (re.match(pattern, message) for pattern in grammars.load("fixes")["titles"])
     return next((match[1].strip() for match in found if match), "")
 
 
 def _subject_sign(subject: str) -> tuple[Sign, str] | None:
-    starts = _starts(subject)
+    """Returns the sign and the keywords if the subject alone decides whether this is a fix, or else None."""
+    starts = _without_tags(subject)
     for start in starts:
         if _words("other_kinds").match(start):
             return "other work", ""
@@ -77,35 +81,35 @@ def _subject_sign(subject: str) -> tuple[Sign, str] | None:
             return ("fix", found[0]) if _is_fix_as_declared(start[found.end() :]) else ("other work", "")
     clauses = _clauses(subject)
     not_of_tests = [clause for clause in clauses if not _is_test_repair(clause)]
-    earnest = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
+    not_cosmetic = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
     opening = starts[-1].lstrip("_ ")
     is_report = _is_report(opening)
     if not is_report and _words("rework", "new_work").match(opening):
-        words = _fix_beside_new_work(earnest)
+        words = _fix_beside_new_work(not_cosmetic)
         return ("fix", words) if words else ("new work", "")
-    if words := _first("mending", earnest) or _first("failures", not_of_tests):
+    if words := _first("mending", not_cosmetic) or _first("failures", not_of_tests):
         return "fix", words
-    if len(earnest) < len(clauses):
+    if len(not_cosmetic) < len(clauses):
         return "other work", ""
     return ("new work", "") if not is_report and _words("new_work_anywhere").search(opening) else None
 
 
 def _is_fix_as_declared(text: str) -> bool:
-    """Checks the text after a tag such as "fix:", which authors also put on typos, tests and rewrites."""
+    """Says whether the text after a tag such as "fix:" is a real fix. Authors also tag typos, tests and rewrites so."""
     text = _SCOPE.sub("", text)
     clauses = _clauses(text)
     # A test that comes with a fix, as in "fix: close the lease and add a test", leaves the first clause standing.
-    not_of_tests = [clause for clause in clauses if not _is_test_repair(f"fix {_starts(clause)[-1]}")]
+    not_of_tests = [clause for clause in clauses if not _is_test_repair(f"fix {_without_tags(clause)[-1]}")]
     if _first("failures", not_of_tests):
         return True
-    earnest = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
-    if _words("rework").match(_starts(text)[-1]):
-        return bool(_fix_beside_new_work(earnest) or _first("symptoms", earnest))
-    return bool(earnest) or not clauses
+    not_cosmetic = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
+    if _words("rework").match(_without_tags(text)[-1]):
+        return bool(_fix_beside_new_work(not_cosmetic) or _first("symptoms", not_cosmetic))
+    return bool(not_cosmetic) or not clauses
 
 
 def _fix_beside_new_work(clauses: list[str]) -> str | None:
-    """Finds the second job in "Add a counter and fix the timer". "Add a bug counter" only names a thing."""
+    """Finds the fix in "Add a counter and fix the timer". There is none in "Add a bug counter"."""
     for clause in clauses:
         if found := _words("mending").match(clause) or _words("mending_after_all").search(clause):
             return found[0]
@@ -115,7 +119,10 @@ def _fix_beside_new_work(clauses: list[str]) -> str | None:
 
 
 def _is_report(opening: str) -> bool:
-    """Tells "Upgrade fails on an empty store" from "Upgrade the store to retry where it fails"."""
+    """Says whether a subject reports a failure.
+
+    "Upgrade fails on an empty store" does, but "Upgrade the store to retry where it fails" does not.
+    """
     return bool(_words("report_verbs").search(_PURPOSE.split(_main_part(opening), maxsplit=1)[0]))
 
 
@@ -127,8 +134,8 @@ def _weak_sign(subject: str, remarks: list[str], mending: str | None) -> tuple[S
     return ("failure in body", words) if (words := _first("failures", remarks)) else ("none", "")
 
 
-def _starts(subject: str) -> list[str]:
-    """The subject, and what is left of it after each of its tags."""
+def _without_tags(subject: str) -> list[str]:
+    """Returns the subject, and what is left of it after each of its leading tags."""
     starts = [subject]
     while tag := _TAG.match(starts[-1]):
         starts.append(starts[-1][tag.end() :].lstrip(": "))
@@ -144,8 +151,8 @@ def _main_part(clause: str) -> str:
 
 
 def _is_test_repair(clause: str) -> bool:
-    """Tells whether the thing that failed or was fixed is a test. "Fix a race found by PoolTest" fixes the product."""
-    thing = _HOW_FOUND.split(_main_part(_OWNER.sub(r"\1 in ", _starts(clause)[-1])), maxsplit=1)[0]
+    """Says whether the thing that failed or was fixed is a test. "Fix a race found by PoolTest" fixes the product."""
+    thing = _HOW_FOUND.split(_main_part(_OWNER.sub(r"\1 in ", _without_tags(clause)[-1])), maxsplit=1)[0]
     if _words("failing_tests").search(thing):
         return True
     if _REGRESSION.search(clause):
@@ -159,13 +166,14 @@ def _is_test_repair(clause: str) -> bool:
 
 
 def _is_cosmetic(clause: str, upkeep: str = "upkeep") -> bool:
+    """Says whether a clause is about something other than behaviour, such as a typo, formatting or a warning."""
     thing = _main_part(clause)
     if _words("cosmetic").search(thing):
         return True
     if not _words("upkeep", upkeep, "upkeep_alone").search(thing):
         return False
     has_owner = clause[len(thing) :].lower().startswith("of ")  # "fix the formatting of dates"
-    phrases = _PHRASE_END.split(_starts(thing)[-1])
+    phrases = _PHRASE_END.split(_without_tags(thing)[-1])
     first, *places = (_words("filler", "mending").sub(" ", phrase).strip(" .!:#0123456789\ufe0f") for phrase in phrases)
     return (
         any(found.end() == len(first) for found in _words("upkeep", upkeep).finditer(first))
@@ -180,6 +188,7 @@ def _first(kind: str, clauses: Iterable[str]) -> str | None:
 
 @cache
 def _words(*kinds: str) -> re.Pattern[str]:
+    """Returns a pattern that matches any keyword of these kinds as a whole word."""
     return re.compile(rf"(?=\S){_WORD_EDGE}(?:{_choices(*kinds)}){_WORD_EDGE}", re.IGNORECASE)
 
 
@@ -189,6 +198,6 @@ def _asides() -> re.Pattern[str]:
 
 
 def _choices(*kinds: str) -> str:
-    """`re` passes over a choice at a glance only if its first letter is matched with case."""
+    """Joins the keywords into alternatives. `re` skips one quickly only if its first letter is case-sensitive."""
     choices = (choice for kind in kinds for choice in grammars.load("fixes")[kind])
     return "|".join(_FIRST_LETTER.sub(lambda first: f"(?-i:[{first[0]}{first[0].upper()}])", each) for each in choices)

@@ -1,4 +1,7 @@
-"""The logistic model that judges a commit whose subject settles nothing. tools/training/fix_model.py fits its weights."""
+"""A logistic regression that decides whether a commit is a fix when the keyword rules cannot.
+
+tools/training/fix_model.py fits its weights.
+"""
 
 import math
 import re
@@ -11,7 +14,7 @@ import msgspec
 import grammars
 from extractor.discovery.roles import role_of
 from extractor.history.commits import Change
-from extractor.history.fixes.keywords import TRACKER_KEY, Reading
+from extractor.history.fixes.keywords import TRACKER_KEY, KeywordResult
 
 MODEL_FILE = grammars.FOLDER / "fix_model.json"
 
@@ -26,18 +29,23 @@ _SHORTEST_WORD = 3  # letters: "on" and "is" are function words too
 _THRESHOLD = -0.4
 _THRESHOLD_OF_SYMPTOM = -1.0  # the rules are mostly right about these, so the model only overrules them
 _THRESHOLD_OF_WORDING_ALONE = 0.2  # with no sign and no report, a few words that fixes often use prove little
-_LEAST_WORDING = -0.2  # in log odds: no change is a fix for being small, if its words speak against it
+_MIN_WORDING = -0.2  # in log odds: no change is a fix for being small, if its words suggest otherwise
 
 
 class FixModel(msgspec.Struct):
+    """The coefficients of the logistic regression."""
+
     intercept: float
     weights: dict[str, float]  # by feature, as "kind:value"
 
 
-def features(reading: Reading, changes: Sequence[Change]) -> dict[str, float]:
-    """Changed lines are not among them, since those are counted for recent commits only."""
-    subject, body = words_of(reading.subject), words_of(reading.body)[:_BODY_WORDS]
-    found = {f"sign:{reading.sign}": 1.0} | {f"first:{word.lower()}": 0.5 for word in subject[:1]}
+def features(keywords: KeywordResult, changes: Sequence[Change]) -> dict[str, float]:
+    """Returns the model's features for a commit: its words, and the kinds of file that it changed.
+
+    Changed lines are not a feature, because they are counted only for recent commits.
+    """
+    subject, body = words_of(keywords.subject), words_of(keywords.body)[:_BODY_WORDS]
+    found = {f"sign:{keywords.sign}": 1.0} | {f"first:{word.lower()}": 0.5 for word in subject[:1]}
     for kind, words, length in ("subject", subject, 2), ("body", body, 1):
         distinct = dict.fromkeys(word.lower() for word in words)
         found |= {f"{kind}:{word}": length / math.sqrt(max(len(distinct), 4)) for word in distinct}
@@ -45,37 +53,40 @@ def features(reading: Reading, changes: Sequence[Change]) -> dict[str, float]:
 
 
 def words_of(text: str) -> list[str]:
-    """Without tracker keys, and with the last part of `TimeoutException` apart."""
+    """Splits text into words. Tracker keys are dropped, and a name such as `TimeoutException` becomes two words."""
     return _WORD.findall(_EXCEPTION.sub(" ", TRACKER_KEY.sub(" ", text)))
 
 
-def model_evidence(reading: Reading, changes: Sequence[Change]) -> str | None:
-    """Why the model takes this commit for a fix, if it does."""
+def model_evidence(keywords: KeywordResult, changes: Sequence[Change]) -> str | None:
+    """Returns the reason why the model takes this commit for a fix, or None if it does not."""
     model, shape = bundled_model(), 0.0
     words: defaultdict[str, float] = defaultdict(float)
-    for name, value in features(reading, changes).items():
+    for name, value in features(keywords, changes).items():
         kind, _, word = name.partition(":")
         if kind == "shape":
             shape += value * model.weights.get(name, 0)
         elif kind != "sign":
             words[word] += value * model.weights.get(name, 0)
-    if not reading.names_report:
+    if not keywords.names_report:
         # Small changes that were filed in a tracker are mostly fixes. Other small changes are mostly tweaks.
         shape = min(shape, model.weights["shape:unknown"])
     wording = sum(words.values())
-    if model.intercept + model.weights.get(f"sign:{reading.sign}", 0) + wording + shape < _threshold(reading):
+    if model.intercept + model.weights.get(f"sign:{keywords.sign}", 0) + wording + shape < _threshold(keywords):
         return None
-    if reading.words:
-        return f'message says "{reading.words}"'
-    telling = sorted((word for word in words if words[word] > 0 and _has_meaning(word)), key=lambda word: -words[word])
-    if not telling or wording < _LEAST_WORDING:
+    if keywords.words:
+        return f'message says "{keywords.words}"'
+    strongest = sorted(
+        (word for word in words if words[word] > 0 and _has_meaning(word)), key=lambda word: -words[word]
+    )
+    if not strongest or wording < _MIN_WORDING:
         return None
-    shown = ", ".join(telling[:_WORDS_SHOWN])
+    shown = ", ".join(strongest[:_WORDS_SHOWN])
     return f"worded like a fix ({shown})" + (", and a small change for a report" if shape > 0 else "")
 
 
 @cache
 def bundled_model() -> FixModel:
+    """Loads the model that comes with the package."""
     return msgspec.json.decode(MODEL_FILE.read_bytes(), type=FixModel)
 
 
@@ -83,10 +94,10 @@ def _has_meaning(word: str) -> bool:
     return len(word) >= _SHORTEST_WORD and word not in _FUNCTION_WORDS
 
 
-def _threshold(reading: Reading) -> float:
-    if reading.sign == "symptom":
+def _threshold(keywords: KeywordResult) -> float:
+    if keywords.sign == "symptom":
         return _THRESHOLD_OF_SYMPTOM
-    return _THRESHOLD if reading.names_report or reading.words else _THRESHOLD_OF_WORDING_ALONE
+    return _THRESHOLD if keywords.names_report or keywords.words else _THRESHOLD_OF_WORDING_ALONE
 
 
 def _shape(changes: Sequence[Change]) -> dict[str, float]:

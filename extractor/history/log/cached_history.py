@@ -1,4 +1,4 @@
-"""The whole history that was last read of a folder, which holds for as long as edits are not committed."""
+"""Caches the whole history of a folder. It stays valid until something is committed, or the day ends."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -16,8 +16,12 @@ from extractor.running.run import Run
 _Stored = tuple[list[Commit], list[Revision]]
 
 
-class KeptHistory:
-    """It is large, so a new head takes the place of the old. The log's batches still spare most of that reading."""
+class HistoryCache:
+    """The cache entry for one folder's history.
+
+    The entry is large, so that of a new head replaces the old one. The cached batches of the log still save most of the
+    work of reading it again.
+    """
 
     def __init__(
         self, objects: Objects, folder: Path, prefix: str, head: str, years: float, without: Collection[str], run: Run
@@ -30,6 +34,7 @@ class KeptHistory:
         self._made_from = digest(head, prefix, str(today()), *map("\0".join, lists))
 
     def get(self) -> History | None:
+        """Returns the cached history, or None if there is none or it is out of date."""
         saved = self._store.get(self._key)
         if saved is None or saved[0] != self._made_from:
             return None
@@ -37,7 +42,8 @@ class KeptHistory:
         return History(self._folder, self._prefix, log, revisions, run=self._run)
 
     def put(self, history: History) -> None:
-        if not history.commits_without_text:  # which a later run may have
+        """Stores the history, unless the clone lacks some of its texts."""
+        if not history.commits_without_text:  # a later run may have fetched them
             with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
                 encoded = Raw(msgpack.encode((history.log, history.revisions)))
                 self._store.put(self._key, (self._made_from, encoded))

@@ -1,4 +1,4 @@
-"""The source files that commits changed."""
+"""Reads from git which source files each commit changed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,7 +22,10 @@ _Stored = list[list[tuple[bytes, bytes, str, str]]]  # paths as bytes, since the
 
 
 def changed_files(objects: Objects, names: Sequence[str], run: Run) -> list[list[Change]]:
-    """For each commit. A name may also be a commit's id followed by that of the one to compare it with."""
+    """Returns the changes to source files in each commit.
+
+    A name is a commit's id. It may be followed by the id of the commit to compare it with.
+    """
 
     def compare(batch: Sequence[str]) -> _Stored | DoNotCache[_Stored]:
         commits, has_renames = _with_renames(objects, batch)
@@ -46,9 +49,10 @@ def changed_files(objects: Objects, names: Sequence[str], run: Run) -> list[list
 
 
 def _with_renames(objects: Objects, names: Sequence[str]) -> tuple[list[list[Change]], bool]:
-    """Also whether the clone had the texts to find every rename.
+    """Returns each commit's changes, and whether the clone had the texts needed to find every rename.
 
-    Git takes three times as long when it picks the source files itself, so it does only where one may have moved.
+    Git takes three times as long when it selects the source files itself, so it does that only for commits that may
+    have moved one.
     """
     commits = dict(zip(names, _compared(objects, names, "--no-renames"), strict=True))
     moving = [
@@ -64,7 +68,7 @@ def _with_renames(objects: Objects, names: Sequence[str]) -> tuple[list[list[Cha
 
 
 def _compared(objects: Objects, names: Sequence[str], *options: str) -> list[list[Change]]:
-    """Read `diff-tree -z --raw`: a commit's id, then a record and one or two paths for each file."""
+    """Runs `diff-tree -z --raw`, which prints a commit's id, then a record and one or two paths for each file."""
     answer = objects.read(*_COMPARE, *options, stdin="".join(f"{name}\n" for name in names).encode()) if names else b""
     commits: list[list[Change]] = []
     fields = iter(path_text(answer).split("\0")[:-1])
@@ -85,7 +89,7 @@ def _compared(objects: Objects, names: Sequence[str], *options: str) -> list[lis
 
 
 def _with_moves_joined(changes: list[Change]) -> list[Change]:
-    """A name that leaves one folder and appears in another has moved, though git found the texts too unlike."""
+    """Treats a file name that leaves one folder and appears in another as a move, however much its text changed."""
     by_name = defaultdict(list)
     for change in changes:
         if not (change.blob and change.old_blob):

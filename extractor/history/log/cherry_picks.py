@@ -1,4 +1,4 @@
-"""Commits that make the same change on two lines of history: cherry-picks, backports and forward ports."""
+"""Recognises commits that make the same change on two branches: cherry-picks, backports and forward ports."""
 
 import re
 from collections import defaultdict
@@ -20,12 +20,12 @@ _ADDED = re.compile(
     rf"^(?:\W*?(?>{_TAG}|{_VERSION}:|{_PORT}(?: of| to {_VERSION})?\b))+"
     rf"|\((?:[#!]\d+|[^()]*{_PORT}[^()]*|{_VERSION})\)|\[[^][]*{_PORT}[^][]*\]|\b(?:to|for|on) {_VERSION}\W*$"
 )
-_MOST_ALIKE = 10  # to compare with, the latest first: a message may be used a thousand times
-_FEWEST_WORDS = 3  # "Fix crash" is said of many faults
+_MAX_CANDIDATES = 10  # the latest commits with the same key to compare with; a message may be used a thousand times
+_MIN_WORDS = 3  # "Fix crash" is said of many faults
 
 
 class Ancestry:
-    """Which commits of a log descend from which."""
+    """An index of a log that says quickly whether one commit descends from another."""
 
     def __init__(self, log: Sequence[Commit], main_line: Iterable[str]) -> None:
         self._log = log
@@ -36,6 +36,7 @@ class Ancestry:
             self.base.setdefault(commit.id, max((self.base[parent] for parent in commit.parents), default=-1))
 
     def descends(self, commit: Commit, earlier: Commit) -> bool:
+        """Says whether `commit` descends from `earlier`."""
         position = self.position.get(earlier.id)
         if position is None or position <= self.base[commit.id]:
             return position is not None
@@ -48,7 +49,7 @@ class Ancestry:
 
 
 def mark_copies(log: Sequence[Commit], main_line: set[str]) -> None:
-    """Exclude each commit that a merge brought in beside its original."""
+    """Marks as excluded each commit that a merge brought in although the log already had its original."""
     if len(main_line) == len(log):
         return
     ancestry = Ancestry(log, main_line)
@@ -57,29 +58,34 @@ def mark_copies(log: Sequence[Commit], main_line: set[str]) -> None:
         if commit.changes:
             files = files_of(commit)
             texts = frozenset((change.file, change.old_blob, change.blob) for change in commit.changes)
-            marks = [*identity(commit), *((title, files) for title in [title_of(commit.subject)] if title), texts]
+            keys = [
+                *cherry_pick_keys(commit),
+                *((title, files) for title in [title_of(commit.subject)] if title),
+                texts,
+            ]
             if commit.id not in main_line and not commit.excluded_because:
-                alike = (other for mark in marks for other in originals[mark][-_MOST_ALIKE:])
-                if any(files & files_of(other) and not ancestry.descends(commit, other) for other in alike):
+                candidates = (other for key in keys for other in originals[key][-_MAX_CANDIDATES:])
+                if any(files & files_of(other) and not ancestry.descends(commit, other) for other in candidates):
                     commit.excluded_because = "copy"
-            for mark in marks:
-                originals[mark].append(commit)
+            for key in keys:
+                originals[key].append(commit)
 
 
-def identity(commit: Commit) -> Iterator[Hashable]:
-    """What a commit shares with its cherry-picks, whatever became of the patch."""
+def cherry_pick_keys(commit: Commit) -> Iterator[Hashable]:
+    """Yields the keys that a commit shares with its cherry-picks, even if their patches differ."""
     yield commit.author, commit.written, commit.subject
     yield commit.id[:_SHORTEST_ID]
     message = commit.message.lower()
-    if "cherry" in message or "port" in message or "upstream" in message:  # which is far quicker to tell
+    if "cherry" in message or "port" in message or "upstream" in message:  # much quicker than the pattern
         yield from ("".join(names)[:_SHORTEST_ID] for names in _SOURCE.findall(message))
 
 
 def title_of(line: str) -> str:
-    """The words of a subject that a port keeps, or "" if they are too few to know it by."""
+    """Returns the words of a subject that stay the same in a backport, or "" if they are too few to identify it."""
     words = re.findall(r"[\u3040-\u9fff]{1,2}|\w+", _ADDED.sub("", line[:300].lower()))
-    return " ".join(words) if len(words) >= _FEWEST_WORDS else ""
+    return " ".join(words) if len(words) >= _MIN_WORDS else ""
 
 
 def files_of(commit: Commit) -> frozenset[int]:
+    """Returns the numbers of the files that the commit changed."""
     return frozenset(change.file for change in commit.changes)

@@ -1,4 +1,7 @@
-"""How many lines each commit added and deleted. It takes most of a log's time, so no more is counted than is wanted."""
+"""Counts the lines that each commit added and deleted (churn).
+
+This takes most of the time of reading a log, so only what is needed is counted.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -20,33 +23,33 @@ class _BatchCounts(NamedTuple):
     lacking: list[int]  # the positions of the commits that lack some of their text
 
 
-def with_lines(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
-    """Sets the lines of the changes in the last `years`.
+def with_churn(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
+    """Counts the added and deleted lines of each change in the last `years`, and returns the history with them.
 
-    The files in `without` are spared, unless they have moved in that time. They are counted all the same in a commit
-    that edits no other code, to tell whether it edits any.
+    The files in `without` are skipped, unless they moved in that time. They are still counted in a commit that edits no
+    other code, to tell whether it edits any code.
     """
     since = history.now - years * YEAR
     batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
     paths = {file: history.prefix + path for file, path in history.paths(without).items()}
     changes = (each for commit in history.log if commit.time >= since for each in commit.changes or commit.moves)
-    spared = paths.keys() - {each.file for each in changes if each.old_path not in ("", paths.get(each.file))}
+    skipped = paths.keys() - {each.file for each in changes if each.old_path not in ("", paths.get(each.file))}
 
-    def first(commit: Commit) -> list[Change]:
-        return [change for change in commit.changes if change.file not in spared]
+    def needed(commit: Commit) -> list[Change]:
+        return [change for change in commit.changes if change.file not in skipped]
 
-    def then(commit: Commit) -> list[Change]:
+    def needed_after_all(commit: Commit) -> list[Change]:
         has_edit = any(change.added is not None for change in commit.edits)
-        return [] if has_edit else [change for change in commit.changes if change.file in spared]
+        return [] if has_edit else [change for change in commit.changes if change.file in skipped]
 
     lacking: set[tuple[int, int]] = set()
-    for part in (first, then):
+    for part in (needed, needed_after_all):
         lacking |= _count(objects, [list(map(part, batch)) for batch in batches], history.run)
     return replace(history, commits_without_text=len(lacking))
 
 
 def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:
-    """Returns the commits that lack some of their text, each as the number of its batch and its place there."""
+    """Sets the counts, and returns the commits that lack some text, each as its batch's number and its index there."""
 
     def count(batch: _Batch) -> _BatchCounts | DoNotCache[_BatchCounts]:
         changes = _changes(batch)

@@ -1,4 +1,4 @@
-"""When each commit was written, though it may have been rebased since, and a clock may have been wrong."""
+"""Works out when each commit was written, allowing for rebases and for clocks that were wrong."""
 
 import math
 import time
@@ -14,16 +14,19 @@ _LATEST = 2**33
 _SLACK = 30 * DAY  # dates that are less out of order are taken as they are
 
 
-class Stamps(NamedTuple):
-    """What a commit says of itself."""
+class RecordedDates(NamedTuple):
+    """The parents and the two dates that git recorded for a commit."""
 
     parents: list[str]
     written: int  # the author's date, which a rebase and a cherry-pick keep
     committed: int
 
 
-def commit_times(log: dict[str, Stamps], main_line: Sequence[str]) -> dict[str, int]:
-    """The author's date of each commit, or its parent's where that cannot be right. Parents come first in `log`."""
+def commit_times(log: dict[str, RecordedDates], main_line: Sequence[str]) -> dict[str, int]:
+    """Returns each commit's author date, or its parent's time where that date cannot be right.
+
+    Parents must come before their children in `log`.
+    """
     bounds = _bounds(log, main_line)
     later = _latest_after(log)
     times: dict[str, int] = {}
@@ -32,7 +35,8 @@ def commit_times(log: dict[str, Stamps], main_line: Sequence[str]) -> dict[str, 
         before = max((times[parent] for parent in parents if parent in times), default=None)
         is_rewritten = abs(committed - written) > _SLACK
         if is_rewritten:
-            # A patch may be of any age. But the committer's dates no longer show one that stands out from all others.
+            # A rebased patch may be of any age. So its date is wrong only if it is after the commit was made, or
+            # over a year later than the commits on both sides of it.
             is_wrong = written > min(committed, last) + _SLACK and (committed >= first - _SLACK or written > last)
             is_wrong |= 0 < later[name] < written - YEAR and (before or 0) < written - YEAR
         else:
@@ -49,32 +53,32 @@ def commit_times(log: dict[str, Stamps], main_line: Sequence[str]) -> dict[str, 
 
 
 def today() -> int:
-    """The time at which this day began, so that what is worked out from it can be kept for the day."""
+    """Returns the time at which this day began, so that results which depend on it can be cached for the day."""
     return int(time.time()) // DAY * DAY
 
 
 def _is_possible(seconds: int, before: int | None) -> bool:
-    """A date after today must follow on from the one before it: then it is this machine's clock that is behind."""
+    """Says whether a date is plausible. A future date is if it is close to the one before: our clock may be behind."""
     return _EARLIEST < seconds < _LATEST and seconds <= max(today(), before or 0) + _SLACK
 
 
-def _bounds(log: dict[str, Stamps], main_line: Sequence[str]) -> dict[str, tuple[float, float]]:
-    """The times between which each commit must have been made, going by the main line's dates that agree."""
-    sound = _longest_rise([(name, log[name].committed) for name in main_line])
+def _bounds(log: dict[str, RecordedDates], main_line: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """Returns the earliest and latest possible time of each commit, from the main line's dates that are in order."""
+    trusted = _longest_in_order([(name, log[name].committed) for name in main_line])
     firsts: dict[str, float] = {}
-    for name, stamps in log.items():
-        inherited = max((firsts[parent] for parent in stamps.parents), default=-math.inf)
-        firsts[name] = stamps.committed if name in sound else inherited
+    for name, recorded in log.items():
+        inherited = max((firsts[parent] for parent in recorded.parents), default=-math.inf)
+        firsts[name] = recorded.committed if name in trusted else inherited
     bounds: dict[str, tuple[float, float]] = {}
     last = math.inf
     for name in reversed(log):
-        last = log[name].committed if name in sound else last
+        last = log[name].committed if name in trusted else last
         bounds[name] = firsts[name], last
     return bounds
 
 
-def _longest_rise(dated: list[tuple[str, int]]) -> set[str]:
-    """The most commits whose dates never go back."""
+def _longest_in_order(dated: list[tuple[str, int]]) -> set[str]:
+    """Returns the largest set of commits whose dates never decrease (a longest non-decreasing subsequence)."""
     ends: list[int] = []  # for each length, the earliest date on which such a run ends
     names: list[str] = []
     previous: dict[str, str | None] = {}
@@ -93,8 +97,8 @@ def _longest_rise(dated: list[tuple[str, int]]) -> set[str]:
     return set(run)
 
 
-def _latest_after(log: dict[str, Stamps]) -> dict[str, int]:
-    """For each commit, the latest author's date of those that follow it in the log."""
+def _latest_after(log: dict[str, RecordedDates]) -> dict[str, int]:
+    """Returns, for each commit, the latest author date among the commits that follow it in the log."""
     latest, after = 0, {}
     for name in reversed(log):
         after[name] = latest

@@ -1,4 +1,4 @@
-"""Code that moved to a new file while its old name stayed, as when an interface or a base class is extracted."""
+"""Finds code that moved to a new file while the old file stayed, as when an interface or a base class is extracted."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,11 +13,11 @@ from extractor.lexing.code_lines import code_lines
 
 Extraction = tuple[int, int, int]  # the index of a commit, and among its changes those of the old file and the new
 
-_FEWEST_LINES = 5  # fewer are alike by chance
+_MIN_LINES = 5  # fewer lines may be equal by chance
 
 
 def find_extractions(objects: Objects, commits: Sequence[list[Change]]) -> tuple[list[Extraction], bool]:
-    """Where most of a file's code left it for one new file. Also whether the clone had every text to judge by."""
+    """Returns the cases in which most of a file's code moved to one new file, and whether the clone had every text."""
     adding = {
         index: changes
         for index, changes in enumerate(commits)
@@ -25,11 +25,11 @@ def find_extractions(objects: Objects, commits: Sequence[list[Change]]) -> tuple
     }
     blobs = {blob for changes in adding.values() for each in changes for blob in (each.old_blob, each.blob)}
     sizes = sizes_of(objects, blobs)
-    suspects = [(index, *pair) for index, changes in adding.items() for pair in _suspects(changes, sizes)]
-    groups = [(commits[index][old].old_blob, commits[index][old].blob) for index, old, _ in suspects]
+    candidates = [(index, *pair) for index, changes in adding.items() for pair in _candidates(changes, sizes)]
+    groups = [(commits[index][old].old_blob, commits[index][old].blob) for index, old, _ in candidates]
     lost = [
-        suspect
-        for suspect, (before, after) in zip(suspects, texts_of(objects, groups, sizes), strict=True)
+        candidate
+        for candidate, (before, after) in zip(candidates, texts_of(objects, groups, sizes), strict=True)
         if _lost_much(before, after)
     ]
     # Code that is kept in a test, to compare its successor with, has not moved.
@@ -54,8 +54,8 @@ def find_extractions(objects: Objects, commits: Sequence[list[Change]]) -> tuple
     return found, blobs <= sizes.keys()
 
 
-def _suspects(changes: list[Change], sizes: dict[str, int]) -> Iterator[tuple[int, list[int]]]:
-    """By size alone: each edited file, with the new files that may have its code."""
+def _candidates(changes: list[Change], sizes: dict[str, int]) -> Iterator[tuple[int, list[int]]]:
+    """Yields each edited file with the new files that may have its code, judging by size alone."""
     known = [(index, each) for index, each in enumerate(changes) if each.blob in sizes and each.old_blob in sizes]
     added = [(index, sizes[each.blob]) for index, each in known if not each.old_blob]
     for index, each in known:
@@ -69,33 +69,33 @@ def _suspects(changes: list[Change], sizes: dict[str, int]) -> Iterator[tuple[in
 
 
 def _lost_much(before: str, after: str) -> bool:
-    """A quick test, for which comments count too."""
+    """Says whether over a fifth of the lines are gone. This is a quick first test, in which comments count too."""
     lines = set(before.split("\n"))
     return len(lines.difference(after.split("\n"))) > len(lines) / 5
 
 
 class _Comparer:
-    """A commit's old files are each compared with the same new ones, so what is read of a text is kept for a while."""
+    """Compares old files with new ones. It remembers recent texts, since a commit's new files are compared often."""
 
     def __init__(self) -> None:
         self._bare_lines = lru_cache(maxsize=4 * MAX_FILES)(_bare_lines)
-        self._telling_lines = lru_cache(maxsize=4 * MAX_FILES)(_telling_lines)
+        self._distinctive_lines = lru_cache(maxsize=4 * MAX_FILES)(_distinctive_lines)
 
     def share_moved(self, path: str, before: str, after: str, other: str) -> float:
-        """The share of the old lines of code that are now in the other file alone."""
+        """Returns the share of the old lines of code that are now only in the other file."""
         lost = self._bare_lines(before) - self._bare_lines(after)
         if len(lost & self._bare_lines(other)) < len(lost) / 4:  # a quick test again
             return 0
-        old, kept, new = (self._telling_lines(text, language_of(path) or "cpp") for text in (before, after, other))
+        old, kept, new = (self._distinctive_lines(text, language_of(path) or "cpp") for text in (before, after, other))
         moved = ((old - kept) & new).total()
-        return moved / old.total() if moved >= _FEWEST_LINES else 0
+        return moved / old.total() if moved >= _MIN_LINES else 0
 
 
 def _bare_lines(text: str) -> set[str]:
     return set(text.replace(" ", "").split())
 
 
-def _telling_lines(text: str, language: Language) -> Counter[str]:
+def _distinctive_lines(text: str, language: Language) -> Counter[str]:
     lines = code_lines(text, language)
     # Braces, annotations and imports are much the same in any two files.
     return Counter(line for line in lines if len(line) > 3 and not line.startswith(("@", "import ", "#include")))

@@ -1,4 +1,4 @@
-"""What merges did to the places of files: a project that came in under a folder, and files that moved."""
+"""Finds how merges changed the paths of files: subtrees that were merged in under a folder, and files that moved."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +12,8 @@ from extractor.history.log.changed_files import changed_files
 from extractor.running.run import Run
 
 
-def origins(log: Sequence[Commit], cut_off: frozenset[str]) -> dict[str, str]:
-    """By each commit's id, the root that its first parents lead to. A shallow clone's roots are of one project."""
+def root_commits(log: Sequence[Commit], cut_off: frozenset[str]) -> dict[str, str]:
+    """Maps each commit's id to the root commit that its first parents lead to. A shallow clone's roots count as one."""
     roots: dict[str, str] = {}
     for commit in log:
         own = log[0].id if commit.id in cut_off else commit.id
@@ -22,8 +22,8 @@ def origins(log: Sequence[Commit], cut_off: frozenset[str]) -> dict[str, str]:
 
 
 def place_merged_files(objects: Objects, log: Sequence[Commit], run: Run) -> None:
-    """Put the paths of a subtree's commits below its folder, and set `Commit.moves` and `Commit.combined`."""
-    roots = origins(log, objects.cut_off)
+    """Moves the paths in a subtree's commits below its folder, and sets `Commit.moves` and `Commit.combined`."""
+    roots = root_commits(log, objects.cut_off)
     merges = [commit for commit in log if len(commit.parents) > 1]
     joins: dict[str, tuple[str, str]] = {}  # by a root: the root of the project that it joined, and the folder there
     for merge in merges:
@@ -44,7 +44,7 @@ def place_merged_files(objects: Objects, log: Sequence[Commit], run: Run) -> Non
 
 
 def _set_moves(objects: Objects, merges: Sequence[Commit], below: Callable[[str, str], str], run: Run) -> None:
-    """`below` gives the full path for a commit's id and a path in it."""
+    """Sets `Commit.moves` and `Commit.combined`. `below` gives the full path for a commit's id and a path in it."""
     for merge, combined in zip(merges, _combined_changes(objects, merges, run), strict=True):
         merge.combined = combined
     new = {merge.id: paths for merge in merges if (paths := _new_paths(merge))}
@@ -66,7 +66,7 @@ def _set_moves(objects: Objects, merges: Sequence[Commit], below: Callable[[str,
 
 
 def _hosts(root: str, joins: dict[str, tuple[str, str]]) -> list[str]:
-    """The root, that of the project that it joined, and so on."""
+    """Returns this root, the root of the project that it was merged into, and so on."""
     hosts = [root]
     while hosts[-1] in joins:
         hosts.append(joins[hosts[-1]][0])
@@ -74,7 +74,7 @@ def _hosts(root: str, joins: dict[str, tuple[str, str]]) -> list[str]:
 
 
 def _folder_of(objects: Objects, parent: str, merge: Commit, run: Run) -> str:
-    """Where a merge put the files of a parent that has a root of its own: "" or "a/b/"."""
+    """Returns the folder in which a merge put the files of a parent that has its own root: "" or "a/b/"."""
     asked = [f"{merge.id} {merge.parents[0]}"]
     arrived = [change for change in changed_files(objects, asked, run)[0] if change.blob]
     listed = path_text(objects.read("ls-tree", "-r", "-z", parent)).split("\0")[:-1]
@@ -88,7 +88,7 @@ def _folder_of(objects: Objects, parent: str, merge: Commit, run: Run) -> str:
 
 
 def _combined_changes(objects: Objects, merges: Sequence[Commit], run: Run) -> Iterator[list[list[Change]]]:
-    """`Commit.combined` for each merge. Most merges take each file from one parent, and this is quick."""
+    """Yields `Commit.combined` for each merge. This is quick, because most merges take each file from one parent."""
 
     def compare(batch: Sequence[str]) -> bytes:
         options = ("--stdin", "--always", "-c", "-r", "-z", "--raw", "--no-renames")
@@ -111,5 +111,5 @@ def _combined_changes(objects: Objects, merges: Sequence[Commit], run: Run) -> I
 
 
 def _new_paths(merge: Commit) -> set[str]:
-    """The source files of a merge that none of its parents has."""
+    """Returns the source files of a merge that none of its parents has."""
     return {own[0].path for own in zip(*merge.combined, strict=True) if not any(each.old_blob for each in own)}

@@ -1,4 +1,4 @@
-"""Reading a repository's history from its log."""
+"""Reads a repository's history from its git log."""
 
 import math
 import os
@@ -12,12 +12,12 @@ from extractor.discovery.commit_copy import resolve_commit
 from extractor.discovery.git import GitError, Objects, git, objects_of
 from extractor.errors import SourceError
 from extractor.history.commits import MAX_FILES, Commit, Exclusion, History, Revision
-from extractor.history.log.cached_history import KeptHistory
+from extractor.history.log.cached_history import HistoryCache
 from extractor.history.log.changed_files import changed_files
 from extractor.history.log.cherry_picks import mark_copies
-from extractor.history.log.churn import with_lines
-from extractor.history.log.dates import Stamps, commit_times
-from extractor.history.log.merges import origins, place_merged_files
+from extractor.history.log.churn import with_churn
+from extractor.history.log.dates import RecordedDates, commit_times
+from extractor.history.log.merges import place_merged_files, root_commits
 from extractor.history.log.renames import follow_renames
 from extractor.running.run import Run
 
@@ -32,7 +32,7 @@ class NoHistoryError(SourceError):
 
 
 class _Entry(NamedTuple):
-    stamps: Stamps
+    recorded: RecordedDates
     author: str
     message: str
 
@@ -40,9 +40,10 @@ class _Entry(NamedTuple):
 def read_history(
     folder: Path, commit: str | None, run: Run, years: float = math.inf, without: Collection[str] = ()
 ) -> History:
-    """The history up to a `Tree.commit`, where None means HEAD.
+    """Returns the history up to `commit`, or up to HEAD if that is None.
 
-    Counting changed lines takes most of the time, so it can be kept to the last `years`, and go `without` some paths.
+    Counting changed lines takes most of the time, so it is done only for the last `years`, and not for the paths in
+    `without`.
     """
     try:
         prefix = os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
@@ -55,10 +56,10 @@ def read_history(
         raise NoHistoryError("the repository has no commits yet; commit the source") from error
     try:
         with objects_of(folder) as objects:
-            kept = KeptHistory(objects, folder, prefix, head, years, without, run)
-            if (history := kept.get()) is None:
+            cached = HistoryCache(objects, folder, prefix, head, years, without, run)
+            if (history := cached.get()) is None:
                 history = History(folder, prefix, *_commits(objects, head, prefix, run), run=run)
-                kept.put(history := with_lines(objects, history, years, without))
+                cached.put(history := with_churn(objects, history, years, without))
     except GitError as error:
         raise NoHistoryError(f"the log cannot be read to its end ({error}); make a full clone") from error
     is_shallow = any(revision.id in objects.cut_off for revision in history.revisions)
@@ -68,21 +69,21 @@ def read_history(
 def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[Commit], list[Revision]]:
     run.begin("Reading the log")
     entries = _entries(objects, head)
-    stamps = {name: entries[name].stamps for name in _in_landing_order(entries, head)}
-    plain = [name for name in stamps if len(stamps[name].parents) < 2]
+    recorded = {name: entries[name].recorded for name in _in_landing_order(entries, head)}
+    plain = [name for name in recorded if len(recorded[name].parents) < 2]
     changes = dict(zip(plain, changed_files(objects, plain, run), strict=True))
     ignored = _ignored_commits(objects, head, prefix)
 
     main_line = {head}
-    for name in reversed(stamps):
+    for name in reversed(recorded):
         if name in main_line:
-            main_line.update(stamps[name].parents[:1])
-    times = commit_times(stamps, [name for name in stamps if name in main_line])
+            main_line.update(recorded[name].parents[:1])
+    times = commit_times(recorded, [name for name in recorded if name in main_line])
 
     log: list[Commit] = []
     revisions = []
     changing = latest = 0
-    for name, (parents, written, _) in stamps.items():
+    for name, (parents, written, _) in recorded.items():
         entry, own = entries[name], changes.get(name, [])
         exclusions: dict[Exclusion, bool] = {
             "cut off": name in objects.cut_off,
@@ -96,7 +97,7 @@ def _commits(objects: Objects, head: str, prefix: str, run: Run) -> tuple[list[C
             revisions.append(Revision(name, latest, changing, len(log)))
     place_merged_files(objects, log, run)
     run.begin("Following renames")
-    follow_renames(log, origins(log, objects.cut_off))
+    follow_renames(log, root_commits(log, objects.cut_off))
     mark_copies(log, main_line)
     return log, revisions
 
@@ -108,16 +109,19 @@ def _entries(objects: Objects, head: str) -> dict[str, _Entry]:
     for record in log.decode(errors="replace").split("\0")[:-1]:
         name, parents, committed, written, author, message = record.split("\n", 5)
         seconds = [min(int(time), _LAST_SECOND) if time.isdigit() else 0 for time in (written, committed)]
-        entries[name] = _Entry(Stamps(parents.split(), *seconds), author, message.strip())
+        entries[name] = _Entry(RecordedDates(parents.split(), *seconds), author, message.strip())
     return entries
 
 
 def _in_landing_order(entries: dict[str, _Entry], head: str) -> Iterator[str]:
-    """Parents first, and a first parent before a merged branch: so an earlier history of the main line is a prefix."""
+    """Yields commit ids with parents first, and a first parent before a merged branch.
+
+    In this order, the history of an earlier revision of the main line is a prefix of the log.
+    """
     seen = {head}
     stack = [head]
     while stack:
-        parent = next((name for name in entries[stack[-1]].stamps.parents if name not in seen), None)
+        parent = next((name for name in entries[stack[-1]].recorded.parents if name not in seen), None)
         if parent is None:
             yield stack.pop()
         else:

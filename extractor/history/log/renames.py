@@ -1,4 +1,4 @@
-"""Following each file through its renames."""
+"""Gives each file a number that stays the same through its renames."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,14 +17,15 @@ class _Project:
     changes: list[Change] = field(default_factory=list)
     combined: list[Change] = field(default_factory=list)
 
-    def standing(self) -> set[str]:
+    def existing_paths(self) -> set[str]:
+        """Returns the paths that exist now."""
         blobs = {change.path: change.blob for change in self.changes}
         return {path for path, blob in blobs.items() if blob} - self.vacated
 
-    def take_in(self, other: "_Project") -> None:
-        """A path that both still have is one file."""
-        theirs = other.standing()
-        same = {other.files[path]: self.files[path] for path in theirs & self.standing()}
+    def merge(self, other: "_Project") -> None:
+        """Merges another project into this one. A path that exists in both becomes one file."""
+        theirs = other.existing_paths()
+        same = {other.files[path]: self.files[path] for path in theirs & self.existing_paths()}
         for change in (*other.changes, *other.combined):
             change.file = same.get(change.file, change.file)
         for path, file in other.files.items():
@@ -39,7 +40,7 @@ class _Project:
 
 
 def follow_renames(log: list[Commit], roots: Mapping[str, str]) -> None:
-    """Set every `Change.file`, from the commits that reached the main line no later."""
+    """Sets every `Change.file`. A file's number depends only on the commits up to that point in the log."""
     numbers = count()
     projects = {root: _Project() for root in roots.values()}
     for commit in log:
@@ -48,7 +49,7 @@ def follow_renames(log: list[Commit], roots: Mapping[str, str]) -> None:
             if ours is not theirs:
                 if theirs is projects[log[0].id]:  # the main line's numbers never change
                     ours, theirs = theirs, ours
-                ours.take_in(theirs)
+                ours.merge(theirs)
                 projects |= {root: ours for root, project in projects.items() if project is theirs}
         project, changes = projects[roots[commit.id]], commit.changes or commit.moves
         project.vacated.update(change.old_path for change in changes if change.old_path not in ("", change.path))
@@ -67,8 +68,8 @@ def follow_renames(log: list[Commit], roots: Mapping[str, str]) -> None:
         project.combined += combined
 
 
-def numbers_in(other: History, ours: History) -> dict[int, int]:
-    """Our `Change.file` as another history's, which may end on a branch that ours never merged."""
+def file_number_map(other: History, ours: History) -> dict[int, int]:
+    """Maps the file numbers (`Change.file`) of `ours` to those of `other`, which may end on an unmerged branch."""
     # Paths may differ, as a subtree's commits lie below its folder in one history only. Their order is the same.
     own = {commit.id: commit.changes for commit in ours.commits}
     return {

@@ -75,7 +75,7 @@ class _Place(NamedTuple):
 
 
 def owners_of(lines: int, spans: Sequence[tuple[int, int, int]]) -> Owners:
-    """Returns the owner of each line, given each region's number, first line and last line. The innermost region wins."""
+    """Returns each line's owner, given each region's number, first line and last line. The innermost region wins."""
     owners = array("i", bytes(4 * lines))
     for region, first, last in sorted(spans, key=lambda span: (span[1], -span[2])):
         owners[first - 1 : last] = array("i", [2 * region + 1]) * len(owners[first - 1 : last])

@@ -1,4 +1,4 @@
-"""Fixes of methods that have moved to another file, as seen from files and classes."""
+"""Moves a fix to another file or class when the method that it fixed has moved there."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -11,16 +11,17 @@ from extractor.history.commits import Change, Commit, Fault, History
 from extractor.history.tracing.entity_changes import EntityChange
 
 
-def following_moves(
+def follow_moved_methods(
     history: History,
     changes: Sequence[EntityChange],
     of_methods: Sequence[EntityChange],
     holder: Callable[[Entity], Entity],
 ) -> list[EntityChange]:
-    """Gives each change of a method that is now in another file to its `holder`: that file, or its class.
+    """Returns `changes`, with each change to a method that is now in another file given to that file or its class.
 
-    `changes` are those of the same commits to files or classes. The file that a commit changed loses the change if no
-    changed method is still there, and at least half of the changed lines are in the methods that moved.
+    `changes` and `of_methods` are what the same commits changed in files or classes, and in methods. `holder` gives a
+    method's file or class. The file that a commit changed loses the change if no changed method is still there, and at
+    least half of the changed lines are in the methods that moved.
     """
     moved, stayed = defaultdict(list), set()
     for each in of_methods:
@@ -40,10 +41,10 @@ def following_moves(
     return [each for each in changes if (each.commit.id, each.file) not in lost] + gained
 
 
-def where_fixed(history: History, faults: Iterable[Fault], of_methods: Iterable[EntityChange]) -> list[Fault]:
-    """A list names the file that a fixed method is in today. This puts back the file that the fix changed.
+def with_original_files(history: History, faults: Iterable[Fault], of_methods: Iterable[EntityChange]) -> list[Fault]:
+    """Returns the faults with the files that their fixes changed, where a list names the file that a method is in now.
 
-    `of_methods` has what the fixes changed in today's methods, by their lines alone.
+    `of_methods` is what the fixes changed in today's methods, according to tracing alone.
     """
     origins = defaultdict(list)
     for each in of_methods:

@@ -1,6 +1,6 @@
-"""The route that the tracer of lines takes: from one version of each file to the next, or to the one before.
+"""Plans the route of the line tracer, from each version of a file to the next or to the one before.
 
-As in line_owners.py, the near version is the one that has been reached, and the far version the one to go to.
+As in line_owners.py, the near version is the one that has been reached, and the far version is the one to go to.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -12,7 +12,7 @@ Direction = Literal["backward", "forward"]
 
 
 class Edge(NamedTuple):
-    """Two versions of a file. "" stands for no file."""
+    """A move from one version of a file to another, as blob ids. "" means that the file does not exist."""
 
     file: int
     path: str
@@ -23,13 +23,13 @@ class Edge(NamedTuple):
 class Step(NamedTuple):
     """Edges that are crossed together, so that code can move between their files."""
 
-    commit: str  # "" for a step that is no one's change: a merge, uncommitted edits, or another branch's edits
+    commit: str  # "" for a step that counts for no commit: a merge, uncommitted edits, or another branch's edits
     edges: list[Edge]
     is_merge: bool = False
 
 
 def steps_through(log: Iterable[Commit], files: Collection[int], direction: Direction) -> list[Step]:
-    """A step for each commit that changes these files, and one for each parent of a merge that combines them."""
+    """Returns a step for each commit that changes these files, and for each parent of a merge that combines them."""
 
     def edges(changes: Iterable[Change]) -> list[Edge]:
         own = {c.file: c for c in changes if c.file in files and c.blob not in (c.old_blob, "unknown")}
@@ -47,15 +47,16 @@ def steps_through(log: Iterable[Commit], files: Collection[int], direction: Dire
 
 
 def _with_renames(changes: list[Change], moves: list[Change]) -> list[Change]:
-    """A file that a merge renamed is one change, and not one file deleted and another added."""
+    """Makes a file that a merge renamed one change, instead of a deleted file and an added one."""
     renamed = {move.file: move for move in moves if move.old_path}
     return [renamed.get(change.file, change) for change in changes]
 
 
 def without_gaps(steps: list[Step], measured: Mapping[int, str], direction: Direction) -> list[Step]:
-    """Adds an edge to each version that no other leads to, from the last version of its file that was reached.
+    """Returns the steps with extra edges, so that every version can be reached.
 
-    `measured` has the blob of each file where the route starts.
+    A version that no edge leads to gets one from the last version of its file that was reached. `measured` has the blob
+    of each file where the route starts.
     """
     latest, reached = dict(measured), set(measured.items())
     route = [Step("", [])]

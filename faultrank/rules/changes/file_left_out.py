@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from extractor.history.co_change import Companion, left_out
+from extractor.history.co_change import Companion, missing_companions
 from faultrank.rules.changes.base import Change, ChangeRule
 from faultrank.rules.examples import EarlierCommit, Example
 from faultrank.rules.rule import Finding
@@ -35,7 +35,7 @@ class FileLeftOut(ChangeRule, frozen=True):
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
         first_edits = {edit.difference.entity.file: edit for edit in reversed(change.edits) if edit.difference.after}
-        for companion in left_out(change.companions, first_edits, change.changed_files):
+        for companion in missing_companions(change.companions, first_edits, change.changed_files):
             yield cls(companion).at_edit(first_edits[companion.of])
 
     def message(self) -> str:

@@ -7,7 +7,7 @@ import pytest
 import faultrank
 from extractor.history.commits import DAY
 from extractor.history.log.backports import commits_after
-from extractor.history.log.dates import Stamps, commit_times
+from extractor.history.log.dates import RecordedDates, commit_times
 from tests.support.repos import START, Repo, java
 
 
@@ -111,7 +111,7 @@ def test_fixes_go_where_most_of_the_code_went(repo, stays, new, owner):
 @pytest.mark.parametrize("clocks", ["both", "committer"])
 def test_one_wrong_clock_changes_no_other_date(wrong, where, clocks):
     right = {str(n): START + 50 * n * DAY for n in range(6)}
-    log = {name: Stamps([str(int(name) - 1)] if int(name) else [], time, time) for name, time in right.items()}
+    log = {name: RecordedDates([str(int(name) - 1)] if int(name) else [], time, time) for name, time in right.items()}
     name = str(where)
     log[name] = log[name]._replace(committed=wrong, **({"written": wrong} if clocks == "both" else {}))
     times = commit_times(log, list(log))
