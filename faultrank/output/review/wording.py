@@ -87,9 +87,10 @@ def headline(review: Review) -> str:
 def describe_trend(review: Review) -> str:
     """Returns a sentence on whether the risk of the whole tree rose or fell."""
     before, after = review.before, review.after
+    total, per_line = _describe_movement(before.score, after.score), _describe_movement(before.density, after.density)
     return (
-        f"Risk {_describe_movement(before.score, after.score)} in total and {_describe_movement(before.density, after.density)} per line of "
-        f"code, as the code went from {before.lines:,} to {after.lines:,} lines."
+        f"Risk {total} in total and {per_line} per line of code, "
+        f"as the code went from {before.lines:,} to {after.lines:,} lines."
     )
 
 
