@@ -25,6 +25,6 @@ def decode_findings(data: bytes) -> list[Finding]:
 @cache
 def _decoder(rules: tuple[type[Rule], ...]) -> "msgpack.Decoder[Any]":
     # msgspec picks a subclass by its tag only from a union, so `details` is declared again as the union of all rules.
-    any_rule: Any = reduce(or_, rules)  # type: ignore[arg-type]
+    any_rule: Any = reduce(or_, rules)
     stored: Any = defstruct("StoredFinding", [("details", any_rule)], bases=(Finding,))
     return msgpack.Decoder(list[stored])

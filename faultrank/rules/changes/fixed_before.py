@@ -55,4 +55,6 @@ class FixedBefore(ChangeRule, frozen=True):
             "java", _CODE, before=_BEFORE, history=_TWO_FIXES, given="Two earlier commits to the method were fixes."
         ),
     )
-    safe = (Example("java", _SAFE, before=_BEFORE, history=_TWO_FIXES[::2], given="Only one was."),)
+    safe = (
+        Example("java", _SAFE, before=_BEFORE, history=_TWO_FIXES[::2], given="Only one earlier commit was a fix."),
+    )
