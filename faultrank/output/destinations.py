@@ -1,4 +1,4 @@
-"""Checks an output path before the work starts, so that a run neither fails at the end nor overwrites a person's work."""
+"""Checks an output path before the work starts, so that a run does not fail at the end or destroy a file."""
 
 import os
 import sys

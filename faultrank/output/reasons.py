@@ -88,7 +88,7 @@ class _Wording:
             if level and TRAITS[level].is_inside_file:  # the module also has lines outside these
                 labels = {**labels, "SLOC": f"lines of code in its {PLURAL[level]}"}
             level = "module"
-        return list(dict.fromkeys(_describe_reason(reason, labels, level) for reason in row.reasons))
+        return list(dict.fromkeys(describe_reason(reason, labels, level) for reason in row.reasons))
 
     def _member_phrases(self, members: Members, own: list[str], top_member: RowReasons | None) -> list[str]:
         """Adds the names of the riskiest members of a file or module, and the reasons of the first if it has none."""
@@ -103,7 +103,8 @@ class _Wording:
         return [f"{leaders}: {'; '.join(theirs) or _NOTHING}"] if leaders else theirs
 
 
-def _describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | None) -> str:
+def describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | None = None) -> str:
+    """Returns one reason as a phrase, such as "120 lines of code (top 2%)"."""
     fact, label = reason.fact, labels.get(reason.metric)
     value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
     if isinstance(fact, Activity):

@@ -52,7 +52,7 @@ class ActivityFinder:
     _around: dict[Whose, Mapping[object, Iterable[Entity]]] = field(default_factory=dict)
 
     def find(self, row: int, metric: Metric) -> Activity | None:
-        """Returns a row's count for a history metric, over the shortest period that holds most of the metric's value."""
+        """Returns a row's count for a history metric, over the shortest period that holds most of its value."""
         whose = self.whose(metric)
         key = metric.name, self._place(row, whose), len(self.rows[row]) == 1
         if key not in self._found:

@@ -72,7 +72,7 @@ class ReasonBuilder:
         return at if at < len(self.rows) and self.rows[at][0].module == name else None
 
     def _activity_reason(self, row: int, name: str, activity: Activity) -> Reason:
-        """Returns a reason whose percentile is that of the count shown, not that of the weighted sum that was scored."""
+        """Returns a reason whose percentile is that of the count shown, and not of the weighted sum."""
         if activity.whose != "own" or not self.activities or activity.amount == 1:
             return Reason(name, activity.amount, True, None, fact=activity)
         key = activity.kind, activity.months

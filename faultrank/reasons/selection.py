@@ -34,7 +34,7 @@ class ReasonSelector:
         return RowReasons(explanation, reasons)
 
     def _most_important(self, explanation: Explanation) -> list[Reason]:
-        contributions = sorted(_one_per_theme(explanation.contributions), key=self._is_weak)
+        contributions = sorted(one_per_theme(explanation.contributions), key=self._is_weak)
         builder = self.builders.get("module" if explanation.members else self.scored_level)
         if builder and explanation.position is not None:
             candidates = list(builder.reasons(explanation.position, contributions))
@@ -71,7 +71,7 @@ def _theme(name: str) -> str:
     return "complexity" if "Cyclomatic" in name or "Cognitive" in name else metric.label
 
 
-def _one_per_theme(contributions: Iterable[Contribution]) -> list[Contribution]:
+def one_per_theme(contributions: Iterable[Contribution]) -> list[Contribution]:
     """Keeps the first metric of each theme. For size it prefers lines of code, which anyone can check."""
     themes: dict[str, Contribution] = {}
     for each in contributions:

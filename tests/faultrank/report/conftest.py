@@ -56,7 +56,7 @@ def demo(tmp_path_factory):
 @pytest.fixture(scope="session")
 def made(project, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("faultrank.report.rank._PARCEL", 4)  # so that a small project has several
+        patch.setattr("faultrank.report.rank._FILES_PER_PARCEL", 4)  # so that a small project has several
         return written(tmp_path_factory.mktemp("made"), "rank", project.path)
 
 

@@ -135,7 +135,7 @@ def test_it_holds_no_source_text_or_authors(tmp_path, visit):
     assert "Fix a crash" in text
     assert "Xylophone" not in text
     assert "Zebedee" not in text
-    expect(page.locator("#trust .verdict")).to_contain_text(["The plan is untested", "The ranking is untested"])
+    expect(page.locator("#trust .verdict")).to_contain_text(["The plan was not tested", "The ranking was not tested"])
 
 
 def test_names_stay_text(tmp_path, visit):

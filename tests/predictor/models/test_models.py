@@ -13,8 +13,9 @@ from typer.testing import CliRunner
 
 import faultrank
 from faultrank.cli import app
-from faultrank.output.reasons import phrase
-from faultrank.reasons.builder import Reason, one_of_each_theme
+from faultrank.output.reasons import describe_reason
+from faultrank.reasons.reason import Reason
+from faultrank.reasons.selection import one_per_theme
 from predictor.evaluation.accuracy import roc_area
 from predictor.models.algorithms import ALGORITHMS, REGRESSORS, preprocessing_pipeline
 from predictor.models.model import load_model
@@ -198,12 +199,12 @@ def test_messages_name_the_cause(tmp_path, change, message):
     ],
 )
 def test_only_a_count_of_several_things_stands_before_its_label(label, value, words):
-    assert phrase(Reason("M", value, True, 0.05), {"M": label}) == f"{words} (top 5%)"
+    assert describe_reason(Reason("M", value, True, 0.05), {"M": label}) == f"{words} (top 5%)"
 
 
 def test_two_names_for_one_measure_give_one_reason():
     raised = [Contribution(name, 7, True, 0.25) for name in ("NOC", "CountClassDerived")]
-    assert one_of_each_theme(raised) == raised[:1]
+    assert one_per_theme(raised) == raised[:1]
 
 
 def test_an_empty_file_scores_nothing_and_an_unread_one_says_why(tmp_path):

@@ -1,8 +1,7 @@
+"""A small Java project with a known history, for the tests of reasons and plans."""
+
 from types import SimpleNamespace
 
-import pytest
-
-from tests.support import write_tree
 from tests.support.repos import Repo
 
 POOL = """package net;
@@ -48,10 +47,9 @@ def plain(name):
     return f"class {name} {{\n    int of{name}(int n) {{\n{body}    }}\n}}\n"
 
 
-@pytest.fixture(scope="session")
-def shop(tmp_path_factory):
+def shop_project(folder):
     """`drain` is fixed on days 10, 600, 700 and 800, and `pause` is edited on day 900, the last."""
-    repo = Repo(tmp_path_factory.mktemp("shop"))
+    repo = Repo(folder)
     files = {
         f"{folder}/{folder.title()}{at}.java": plain(f"{folder.title()}{at}")
         for folder in ("ui", "db")
@@ -65,8 +63,3 @@ def shop(tmp_path_factory):
     ]
     edit = repo.commit("Add a longer pause", {"net/Pool.java": POOL % (800, 5)}, day=900)
     return SimpleNamespace(path=repo.path, fixes=fixes, edit=edit)
-
-
-@pytest.fixture
-def unversioned(tmp_path):
-    return write_tree(tmp_path / "tree", {"net/Pool.java": POOL % (0, 0), "ui/View.java": plain("View")})
