@@ -34,9 +34,8 @@ def best_of_size(trials: Sequence[Mapping[str, Mapping[str, float]]]) -> SizeBas
 
     def best(measure: str) -> str:
         trial_names = [trial_name for trial_name, measures in trials[0].items() if measure in measures]
-        return max(
-            trial_names, key=lambda trial_name: round(values(trial_name, measure).mean(), 9)
-        )  # in a tie, a plain sort by size wins
+        # In a tie, a plain sort by size wins, because it comes first.
+        return max(trial_names, key=lambda trial_name: round(values(trial_name, measure).mean(), 9))
 
     names = dict.fromkeys(name for measures in trials[0].values() for name in measures)
     best_by = {name: best(name if name in _INDEPENDENT_MEASURES else "F") for name in names}

@@ -18,9 +18,8 @@ from predictor.trackers.export_errors import advice_on_json, refuse_unread_forma
 from predictor.trackers.vocabulary import all_column_names
 
 _STARTS_AS_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*(\[[\s\0]*[][{]|\{)")
-_ID = re.compile(
-    r"(?:[\w./-]*#)?(?:\w+-)?\d+"
-)  # a row with an id is a report, even if other cells say "Bug" and "Summary"
+# A row with an id is a report and not a header, even if other cells say "Bug" and "Summary".
+_ID = re.compile(r"(?:[\w./-]*#)?(?:\w+-)?\d+")
 _BETWEEN_PAGES = re.compile(r"[\s\ufeff]*")
 # The keys under which the APIs of Jira, Redmine, MantisBT, Bugzilla and Azure DevOps list their reports.
 _LISTS = ("issues", "bugs", "value")
