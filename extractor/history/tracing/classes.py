@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from extractor.entities import Entity, class_entity
+from extractor.facts import ClassFacts, FunctionFacts
 from extractor.history.commits import Commit, History
 from extractor.history.tracing.entity_changes import EntityChange, changes_to, whole_change
 from extractor.history.tracing.line_tracer import UNKNOWN, RegionChange, trace_lines
@@ -56,6 +57,7 @@ class _FileClasses:
     def __init__(self, file: File) -> None:
         self.file = file
         self._free_functions = class_entity(None, file)
+        found: list[tuple[Entity, ClassFacts | FunctionFacts]]
         found = [(class_entity(each, file), each.facts) for each in file.classes]
         found += [(class_entity(each.owner, file), each.facts) for each in file.functions]
         self.spans: list[tuple[Entity, int, int]] = []

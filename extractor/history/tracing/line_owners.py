@@ -281,7 +281,9 @@ class _Step:
         if matches:
             return matches[0].version == version and places[0].edit <= matches[0].edit <= places[-1].edit
         if self.of_classes and (declared := self._class_name(places)):
-            return any(declared == _declared_class(text) for text in edits[places[0].edit].far)
+            # Git may pair a few lines of the class with its neighbour's, which puts its far head in another edit.
+            nearby = edits[max(places[0].edit - 2, 0) : places[-1].edit + 1]
+            return any(declared == _declared_class(text) for edit in nearby for text in edit.far)
         heads = (edits[each.edit].near[each.offset].partition("(") for each in places)
         name = next((head + bracket for head, bracket, _ in heads if bracket and not head.startswith("@")), "\n")
         first, last = (edits[each.edit].near_start + each.offset for each in (places[0], places[-1]))
