@@ -40,7 +40,7 @@ def test_trust_has_the_terminals_sentences_and_their_curves(page, project):
         expect(page.locator(".answer .caveat")).to_contain_text(sentence.split(": ")[1])
         expect(page.locator(f"#trust-{subject} .legend li")).to_contain_text([subject, "hotspots", "size"])
         said = re.search(r"held (\d+)%.*?hotspots (\d+)%, size (\d+)%", sentence).groups()
-        drawn = [100 * np.interp(0.2, *curve(page, f"the {subject}'s order", series)) for series in (1, 2, 3)]
+        drawn = [100 * np.interp(0.2, *curve(page, f"order of the {subject}", series)) for series in (1, 2, 3)]
         assert drawn == pytest.approx(list(map(int, said)), abs=0.6)
     # The tree has 42 files now.
     expect(page.locator("#trust-ranking")).to_contain_text(re.compile(r"of 40 files had .*files of the first date"))
