@@ -8,6 +8,7 @@ from extractor.discovery.git import GitError, git
 
 # Only the last part of a URL is used, because the rest can hold a password.
 _LAST_PART = re.compile(r"[/:]([\w.+-]+?)(?:/?\.git)?/*$")
+_ON_A_SERVER = re.compile(r"(?!file:)[^/\\:]{2,}:")  # https://host/path or host:path, but not C:\path
 _GENERIC_NAMES = ("repo", "repository", "src", "source", "checkout", "workspace")
 
 
@@ -26,6 +27,13 @@ def has_remote(folder: Path, project: str) -> bool:
     remotes = _git_output(folder, "config", "--get-regexp", r"^remote\..*\.url$")
     # The whole path must fit: `team/shop` is not `other/team/shop`.
     return bool(re.search(rf"(?im)(?://[^/\s]+/|[^/\s]:){re.escape(project)}(?:\.git)?/*$", remotes))
+
+
+def remote_names(folder: Path) -> list[str]:
+    """Returns the last part of the URL of each remote on a server, in lower case. A local path names no project."""
+    remotes = _git_output(folder, "config", "--get-regexp", r"^remote\..*\.url$")
+    urls = [line.partition(" ")[2] for line in remotes.splitlines()]
+    return [name[1].lower() for url in urls if _ON_A_SERVER.match(url) and (name := _LAST_PART.search(url))]
 
 
 def title_of(path: Path) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import structs
 
-from extractor.discovery.project_names import has_remote
+from extractor.discovery.project_names import has_remote, remote_names
 from extractor.history.commits import Commit, Fault, History, day_of
 from extractor.snapshot import Snapshot
 from faultrank.errors import InputError
@@ -91,8 +91,10 @@ def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, 
 def _with_own_project(history: History | None, export: Export) -> Export:
     """Finds which of the export's projects this repository is, because "#12" in a commit means a report of that one."""
     projects = sorted({split_id(report.id)[0] for report in export.reports} - {""})
-    if export.own_project or not projects:
+    if export.own_project or export.is_of_other_project:
         return export
+    if not projects:
+        return _compared_with_remotes(history, export) if history else export
     own = [project for project in projects if history and has_remote(history.folder, project)]
     if len(own) != 1:
         can_add_remote = history and not own and not all(project.isdigit() for project in projects)
@@ -108,6 +110,20 @@ def _with_own_project(history: History | None, export: Export) -> Export:
     return replace(export, own_project=own[0], notes=[*export.notes, note])
 
 
+def _compared_with_remotes(history: History, export: Export) -> Export:
+    """Marks an export of one project if the remotes show that this repository is another. A fork keeps the name."""
+    project = next((report.project for report in export.reports if "/" in report.project), "")
+    remotes = remote_names(history.folder) if project else []
+    if not remotes or project.rpartition("/")[2] in remotes:
+        return export
+    note = (
+        f"{export.source} has the reports of {project}, which is none of this repository's git remotes, so a report "
+        "counts only where a commit names that project. If this repository is that project, name it with "
+        "`git remote add upstream URL`."
+    )
+    return replace(export, is_of_other_project=True, notes=[*export.notes, note])
+
+
 def _bugs(export: Export) -> list[Report]:
     own = [report for report in export.reports if report.project == export.own_project or not export.own_project]
     return [report for report in own if may_be_a_bug(report)]
@@ -115,7 +131,7 @@ def _bugs(export: Export) -> list[Report]:
 
 def _fix_commits(history: History, export: Export) -> tuple[dict[str, list[Commit]], set[str]]:
     """Returns the commits that edited code for each report id, and the ids that any commit or merge names."""
-    citations = CitationFinder(export.reports, export.own_project)
+    citations = CitationFinder(export.reports, export.own_project, is_of_other_project=export.is_of_other_project)
     cited = {commit.id: citations.fixed_by(commit.message) for commit in history.log}
     fixes = defaultdict(list)
     for commit in history.counted:

@@ -15,6 +15,7 @@ from predictor.tables.sheets import Sheet, fold
 Floats = NDArray[np.float64]
 
 _MISSING = re.compile(r"|[-–—?.]|n/?a|<na>|nan|null|none|[+-]?inf(inity)?|#[a-z/0]+[!?]?", re.IGNORECASE)  # noqa: RUF001
+_PLACEHOLDERS = ("", "na", "nil", "no", "none", "noid", "notapplicable", "unknown", "tbd", "tba", "todo")
 _YES = "true t yes y x buggy bug defective faulty faultprone wahr vrai verdadero ja oui"
 _NO = "false f no n clean nonbuggy notbuggy nondefective notdefective nonfaulty notfaulty ok falsch faux falso nein non"
 _FLAGS = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
@@ -67,6 +68,11 @@ class CellReader:
         return _decimal_mark(_possible_values(_normalised(cell)) for cell in cells) or (
             "." if self.sheet.decimal_point else None
         )
+
+
+def is_placeholder(cell: str) -> bool:
+    """Returns whether a cell is empty, or has only what people write for no id, such as "n/a", "-" or "TBD"."""
+    return fold(cell) in _PLACEHOLDERS or bool(_MISSING.fullmatch(cell))
 
 
 def is_value(cell: str) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from predictor.errors import DataError
 from predictor.fault_types import TYPES, parse_fault_type
 from predictor.tables import columns
-from predictor.tables.cells import CellReader, is_value
+from predictor.tables.cells import CellReader, is_placeholder, is_value
 from predictor.tables.sheets import Row, Sheet, fold
 from predictor.tables.table import SOURCE_SUFFIX, TableSource, is_summary_row, open_sheet
 from predictor.targets import ANY, Target
@@ -67,6 +67,7 @@ def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
     sheet = _with_first_row(open_sheet(source, _KNOWN_COLUMNS))
     if sheet.rows and is_summary_row(sheet.rows[-1].cells):
         sheet = replace(sheet, rows=sheet.rows[:-1])
+    sheet = _without_placeholder_ids(sheet)
     if located := sheet.positions(*_NAME_COLUMNS, "commit"):  # a lone cell anywhere else is a remark
         kept = [row for row in sheet.rows if any(row.cells[at] for at in located) or sum(map(bool, row.cells)) > 1]
         sheet = replace(sheet, rows=kept)
@@ -98,6 +99,16 @@ def _with_first_row(sheet: Sheet) -> Sheet:
     if not is_data or sheet.positions(*_KNOWN_COLUMNS):
         return sheet
     return replace(sheet, header=[""] * len(sheet.header), rows=[Row(sheet.header_line, sheet.header), *sheet.rows])
+
+
+def _without_placeholder_ids(sheet: Sheet) -> Sheet:
+    """Empties ids and commits such as "n/a", which would make one fault of all the rows that have them."""
+    ids = sheet.positions(*_ID_COLUMNS)
+    rows = [
+        Row(line, ["" if at in ids and is_placeholder(cell) else cell for at, cell in enumerate(cells)])
+        for line, cells in sheet.rows
+    ]
+    return replace(sheet, rows=rows)
 
 
 def _location_column(sheet: Sheet) -> int:

@@ -31,6 +31,7 @@ _ARFF_SPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"""(?im)^([ \t]*@attribute +('.*?'|".*?"|\S+)[ \t]+)date\b.*$""": r"\1string",
     r"""(?m)^[^@%,'"{\n]+$""": lambda row: ",".join(row[0].split()),
 }
+CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,}) \S", re.MULTILINE)  # what git leaves in a file that it cannot merge
 _EXCEL_DELIMITER_HINT = re.compile(r'\A"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
 
 
@@ -149,10 +150,17 @@ def _csv_grid(path: Path, text: str) -> Grid:
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _rows_of_equal_width(text, each))
     rows = list(_parse(text, delimiter))
+    # A quoted cell may show a conflict, as in a bug report, so only the start of a row counts.
+    if marked := [row.line for row in rows if row.cells and CONFLICT_MARKER.match(row.cells[0])]:
+        raise _conflict_error(path, marked[0])
     # An unclosed quote swallows the rest of the file into one cell, and with it any row added after the end.
     if rows and len(list(_parse(f"{text}\nend", delimiter))) == len(rows):
         raise DataError(f'{path}, line {rows[-1].line}: a quote (") is never closed; close or remove it')
     return Grid(rows, delimiter)
+
+
+def _conflict_error(path: Path, line: int) -> DataError:
+    return DataError(f"{path}, line {line}: the file has a merge conflict; resolve it, and run the command again")
 
 
 def _parse(text: str, delimiter: str) -> Iterator[Row]:
@@ -222,6 +230,8 @@ def _arff_rows(path: Path, text: str) -> list[Row]:
 
 
 def _json_rows(path: Path, text: str) -> list[Row]:
+    if marker := CONFLICT_MARKER.search(text):
+        raise _conflict_error(path, text.count("\n", 0, marker.start()) + 1)
     try:
         records = json.loads(text)
     except json.JSONDecodeError as error:

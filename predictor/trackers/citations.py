@@ -33,8 +33,11 @@ _CONTEXT_LENGTH = 120  # the characters before a reference that are searched for
 class CitationFinder:
     """Finds references to an export's reports in commit messages, by key (SHOP-12) or else by number (#12)."""
 
-    def __init__(self, reports: Sequence[Report], own_project: str = "") -> None:
-        """Indexes the reports. If they are from several projects, a plain number means a report of `own_project`."""
+    def __init__(self, reports: Sequence[Report], own_project: str = "", *, is_of_other_project: bool = False) -> None:
+        """Indexes the reports. If they are from several projects, a plain number means a report of `own_project`.
+
+        If they are all of another project than the commits, a plain number means none of them.
+        """
         by_id = {id_key(report.id): report for report in reports}
         own = [report for report in reports if report.project == own_project or not own_project]
         self._reports = {number: report for report in own for number in report.pull_requests}
@@ -48,7 +51,7 @@ class CitationFinder:
         # In lower case a key needs its hyphen, and a version (shop-1.2, shop-1_2) is never one.
         any_key = rf"(?<![^\W_])(?:((?i:{projects}))-|({projects})[ _]?)(\d+)(?![^\W_]|[._]\d)"
         self._keys = re.compile(any_key) if projects else None
-        self._by_number = any(key.isdigit() for key in self._reports)
+        self._by_number = not is_of_other_project and any(key.isdigit() for key in self._reports)
         self._has_work_items = any(report.is_work_item for report in reports)
         # A list from `classify` does not say which tracker it came from.
         self._may_be_work_items = self._has_work_items or all(report.verdict for report in reports)

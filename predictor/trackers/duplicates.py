@@ -7,6 +7,7 @@ from functools import cache
 
 from predictor.tables.sheets import fold
 from predictor.trackers.report import Report, id_key
+from predictor.trackers.suggest import may_be_a_bug
 from predictor.trackers.vocabulary import Vocabulary, words_for_duplicate
 
 _IN_ENGLISH = r"(?:dup(?:licate|e)?(?:s| of)|same as)\W+(?:bug |issue )?(?:[\w./-]*#)?((?:\w+-)?\d+)\b"
@@ -25,6 +26,22 @@ def original_in_relations(relations: Iterable[str], vocabulary: Vocabulary) -> s
     return next((number for words, _, number in parts if fold(words) in vocabulary.links), "")
 
 
+def originals_in_links(report_id: str, links: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    """Returns the reports that this one duplicates, from the name and the cell of each of Jira's link columns.
+
+    The words for a link's direction are known only in English. In other languages, the older report is the original.
+    """
+    project, _, number = report_id.rpartition("-")
+    originals = []
+    for name, cell in links:
+        for key in re.findall(r"\w+-\d+", cell):
+            other_project, _, other_number = key.rpartition("-")
+            is_older = other_project == project and number.isdecimal() and int(other_number) < int(number)
+            if fold(name).startswith("outward") or (is_older and not fold(name).startswith("inward")):
+                originals.append(key)
+    return tuple(originals)
+
+
 def original_in_text(text: str) -> str:
     """Returns the original report's id from text such as "Same as SHOP-12" or "Doublon de #12", or ""."""
     for pattern in _phrases():
@@ -36,7 +53,8 @@ def original_in_text(text: str) -> str:
 def with_linked_originals(reports: Sequence[Report]) -> list[Report]:
     """Returns the reports with `duplicate_of` filled in for each duplicate whose links show one original.
 
-    The direction of a link is ignored, so that its words need not be known in each language.
+    For a report that is resolved as a duplicate, the direction of a link is ignored. A bug with another resolution
+    becomes a duplicate only of a bug in the export, so that its fixes still count.
     """
     duplicates = {id_key(report.id) for report in reports if "duplicate" in report.marks}
 
@@ -45,7 +63,17 @@ def with_linked_originals(reports: Sequence[Report]) -> list[Report]:
         is_clear = len(originals) == 1 and not report.duplicate_of
         return replace(report, duplicate_of=originals.pop()) if is_clear else report
 
-    return [completed(report) for report in reports]
+    by_id = {id_key(report.id): completed(report) for report in reports}
+    for key, report in by_id.items():
+        originals = [by_id[each] for each in map(id_key, report.linked_originals) if each in by_id and each != key]
+        if not report.verdict and may_be_a_bug(report) and (bugs := [each for each in originals if _is_bug(each)]):
+            marks = {**report.marks, "duplicate": f"duplicate of {bugs[0].id}"}
+            by_id[key] = replace(report, marks=marks, duplicate_of=bugs[0].id)
+    return list(by_id.values())
+
+
+def _is_bug(report: Report) -> bool:
+    return may_be_a_bug(report) and not report.unknown_type
 
 
 @cache

@@ -27,6 +27,7 @@ class Export:
     notes: list[str]
     date_problem: str = ""  # why the dates could not be used; "" if they could
     own_project: str = ""  # among several projects, the one whose repository is being read
+    is_of_other_project: bool = False  # whether its one project is not the one whose repository is being read
 
     @property
     def covers(self) -> tuple[date, date] | None:

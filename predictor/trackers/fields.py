@@ -9,13 +9,14 @@ from unicodedata import normalize
 from grammars import load
 from predictor.errors import DataError
 from predictor.fault_types import TYPES, Classification, parse_fault_type
+from predictor.tables.cells import is_placeholder
 from predictor.tables.sheets import Row, Sheet, fold
 from predictor.tables.table import is_summary_row
-from predictor.trackers.duplicates import is_link_column, original_in_relations, original_in_text
+from predictor.trackers.duplicates import is_link_column, original_in_relations, original_in_text, originals_in_links
 from predictor.trackers.projects import ADDRESS, split_id
 from predictor.trackers.report import Report, id_key
 from predictor.trackers.row_checksums import stored_classification
-from predictor.trackers.vocabulary import Vocabulary, label_meanings
+from predictor.trackers.vocabulary import Vocabulary, is_surely_fixed, label_meanings
 
 _LIST_SEPARATOR = re.compile(r"\s*[;,\n]\s*")
 _ENDS_IN_BUG = re.compile(r"(?i)(?<!not a)(?<!no)(?<!non)(?<!not)[ -](?:bug|defect)$")  # Production Bug, Sub-bug
@@ -24,6 +25,9 @@ _HTML_TAG = re.compile(r"</?[a-z][^<>]*>")
 _KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 # A label "man", "invalid" or "aging" is more likely about something else.
 _TYPE_LABEL = re.compile(rf"^(?:{'|'.join(TYPES)})$|(?i:(?:bohr|mandel|heisen)bug|related)")
+# A team's own categories may include "Not a bug" or "Aging", but never these.
+_FAULT_TYPE_TERM = re.compile(rf"(?i)^(?:{'|'.join(TYPES)})$|bohr|mandel|heisen|related")
+_ISSUE_TYPE_LABEL = re.compile(r"(?i:(?:issue[ -]?)?(?:type|kind)\s*[:/])|[CT]-")  # type::bug, kind/bug, C-bug
 
 
 class ReportReader:
@@ -34,7 +38,7 @@ class ReportReader:
         self.words = Vocabulary(sheet.header)
         self.positions = {part: sheet.positions(*names) for part, names in self.words.columns.items()}
         self.positions["links"] = [at for at, name in enumerate(sheet.header) if is_link_column(name)]
-        self.positions["id"] = self.positions["id"] or self._unnamed_ids()
+        self.positions["id"] = self._id_columns()
         self.positions["resolved"] += self.positions["updated"]
         # Use one column for each of these. Falling back to "Updated" for a row with no "Resolved" would make an open
         # report look resolved.
@@ -46,6 +50,7 @@ class ReportReader:
         ]
         self.positions["summary"] += self.positions["nested_summary"]
         self.type_columns = [at for at in range(len(sheet.header)) if self._holds_types(at)]
+        self._only_types = [at for at in self.type_columns if self._holds_only_types(at)]
 
     @property
     def shows_rejections(self) -> bool:
@@ -70,7 +75,9 @@ class ReportReader:
         """Returns whether a row is a report, and not a total or a remark. A report has an id."""
         name = self.first("id", row)
         is_total = row is self.sheet.rows[-1] and is_summary_row(row.cells)
-        return bool(name and (re.fullmatch(r"\S*\d", name) or self.first("summary", row))) and not is_total
+        if is_total or is_placeholder(name):
+            return False
+        return bool(re.fullmatch(r"\S*\d", name) or self.first("summary", row))
 
     def report(self, row: Row, days: dict[str, date]) -> Report:
         """Converts a row to a Report. `days` maps the text of each date cell to its date."""
@@ -87,6 +94,9 @@ class ReportReader:
             original = named or original_in_text(f"{verdict.reason if verdict else ''}\n{description}")
         project, number = split_id(_plain_id(self.first("id", row)))
         reproducibility, kind = self.first("reproducibility", row), self._issue_type_column(row)
+        unknown_types = self._unrecognised_values(kind, row) if kind else self._unrecognised_type_labels(row)
+        unknown_type = "" if "bug" in marks else next(unknown_types, "")
+        links = [(self.sheet.header[at], row.cells[at]) for at in self.positions["links"]]
         return Report(
             id=number,
             summary=" ".join(self.first("summary", row).split()),
@@ -102,9 +112,10 @@ class ReportReader:
             is_work_item=is_work_item,
             project=project or self._project(row, number),
             linked=self.items("links", row) if "duplicate" in marks else (),
-            has_type=bool(kind or self._severity_column(row) or "bug" in marks),
-            is_filed_as_bug=bool(kind) and self._meaning(row.cells[kind[0]]) == "bug",
-            unknown_type="" if "bug" in marks else next(self._unrecognised_values(kind, row), ""),
+            linked_originals=originals_in_links(number, links),
+            has_type=bool(kind or self._severity_column(row) or "bug" in marks or unknown_type),
+            is_filed_as_bug=self._meaning(row.cells[kind[0]]) == "bug" if kind else "bug" in marks,
+            unknown_type=unknown_type,
             unknown_states=self._unknown_states(row),
         )
 
@@ -113,6 +124,8 @@ class ReportReader:
         found = []
         for at in self.type_columns:
             cell = row.cells[at]
+            if at not in self._only_types and parse_fault_type(cell) in (None, "UNK"):
+                continue  # one of the team's own categories
             if kind := parse_fault_type(cell):
                 found.append(
                     stored_classification(kind, self.first("evidence", row) if self._is_classify_column(at) else "")
@@ -136,17 +149,33 @@ class ReportReader:
         return self.first(part, row).lower() if part else ""
 
     def _issue_type_column(self, row: Row) -> list[int]:
-        """Finds the column with the row's type, if it has one. GitLab's "Issue" is any report, and so is no type."""
-        return [at for at in self.positions["kind"][:1] if fold(row.cells[at]) not in ("", "issue")]
+        """Finds the column with the row's type, if it has one."""
+        # GitLab's "Issue" is any report. In Azure DevOps it is a type, and beside "Bug" it means an impediment.
+        no_type = ("",) if self.positions["work_item"] else ("", "issue")
+        return [at for at in self.positions["kind"][:1] if fold(row.cells[at]) not in no_type]
+
+    def _unrecognised_type_labels(self, row: Row) -> Iterator[str]:
+        """Yields "Label is Value" for each label that gives an issue type which is not recognised."""
+        for label in self.items("labels", row):
+            if _ISSUE_TYPE_LABEL.match(label) and not self._label_meaning(label):
+                yield f"Label is {label}"
+
+    def _label_meaning(self, label: str) -> str | None:
+        name = _without_prefix(label)
+        if _ISSUE_TYPE_LABEL.match(label):
+            return self._meaning(name) or label_meanings().get(fold(name))
+        meaning = self.words.labels.get(fold(name))
+        return label_meanings().get(fold(name)) if meaning in (None, "not_a_bug") else meaning
 
     def _severity_column(self, row: Row) -> list[int]:
         """Finds the row's severity in a tracker with no types, where it tells bugs from feature requests."""
         return [] if self.positions["kind"] else [at for at in self.positions["severity"][:1] if fold(row.cells[at])]
 
     def _unknown_states(self, row: Row) -> tuple[str, ...]:
-        """Lists the values that may hide a rejection. A status does not matter beside a known resolution."""
+        """Lists the values that may hide a rejection. A status does not matter beside a clear resolution."""
         states = self.positions["resolution"]
-        is_decided = bool(states) and self._meaning(row.cells[states[0]]) not in (None, "neutral")
+        resolution = row.cells[states[0]] if states else ""
+        is_decided = is_surely_fixed(resolution) or self._meaning(resolution) not in (None, "neutral", "fixed")
         return tuple(self._unrecognised_values([*self._severity_column(row), *([] if is_decided else states)], row))
 
     def _unrecognised_values(self, positions: list[int], row: Row) -> Iterator[str]:
@@ -161,12 +190,18 @@ class ReportReader:
     def _is_issue_type(self, cell: str) -> bool:
         return self._meaning(cell) in ("bug", "not_a_bug")
 
-    def _unnamed_ids(self) -> list[int]:
-        """Returns the id columns that have no known name: Redmine's `#`, or a column that holds only Jira keys."""
-        header, rows = self.sheet.header, self.sheet.rows
+    def _id_columns(self) -> list[int]:
+        """Returns the id columns, the best first. Redmine's `#` and a column of Jira keys need no known name."""
+        header, rows, named = self.sheet.header, self.sheet.rows, self.positions["id"]
         numbers = [at for at, name in enumerate(header) if name == "#"]
         keys = [at for at in range(len(header)) if rows and all(_KEY.fullmatch(row.cells[at]) for row in rows)]
-        return [*numbers, *keys]
+        if not named or named[0] in keys:
+            return named or [*numbers, *keys]
+        # Commits never name Jira's internal id, which it calls "Issue id" and writes just after the key.
+        is_internal = fold(header[named[0]]) in ("issueid", "workitemid")
+        known = {at for positions in self.positions.values() for at in positions}
+        distinct = [at for at in keys if at not in known and len(set(self.sheet.column(at))) == len(rows)]
+        return [at for at in distinct if at == named[0] - 1] or (distinct if is_internal else []) or named
 
     def _is_classify_column(self, position: int) -> bool:
         """Returns whether this is the `type` column of an output of `classify`."""
@@ -182,6 +217,11 @@ class ReportReader:
         typed = [cell for cell in cells if parse_fault_type(cell) and fold(cell) not in ("unknown", "invalid")]
         return self._is_classify_column(position) or bool(typed)
 
+    def _holds_only_types(self, position: int) -> bool:
+        """Returns whether a column is meant for fault types, so that any other word in it is a mistake."""
+        terms = (cell for cell in self.sheet.column(position) if _FAULT_TYPE_TERM.search(cell))
+        return self._is_classify_column(position) or any(map(parse_fault_type, terms))
+
     def _marks(self, row: Row) -> Iterator[tuple[str, str]]:
         """Yields what the row's type, resolution and labels mean, such as ("rejected", "Resolution is Invalid")."""
         kinds = [*self.positions["kind"], *self.positions["severity"]]
@@ -190,12 +230,10 @@ class ReportReader:
             meaning = self._meaning(row.cells[at])
             if meaning and meaning not in _UNINFORMATIVE and self._is_issue_type(row.cells[at]) == (at in kinds):
                 yield meaning, f"{self.sheet.header[at]} is {row.cells[at]}"
-        values = self.words.labels
-        labels = {label: fold(_without_prefix(label)) for label in self.items("labels", row)}
-        is_bug = "bug" in [*map(values.get, labels.values()), *(self._meaning(row.cells[at]) for at in kinds)]
+        labels = {label: self._label_meaning(label) for label in self.items("labels", row)}
+        is_bug = "bug" in [*labels.values(), *(self._meaning(row.cells[at]) for at in kinds)]
         is_fixed = any(self._meaning(cell) == "fixed" for cell in self.cells("resolution", row))
-        for label, word in labels.items():
-            meaning = label_meanings().get(word) if values.get(word) == "not_a_bug" else values.get(word)
+        for label, meaning in labels.items():
             if meaning in _UNINFORMATIVE:
                 continue
             if meaning and not (meaning == "not_a_bug" and is_bug) and not (meaning == "incomplete" and is_fixed):

@@ -8,13 +8,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from predictor.errors import DataError
 from predictor.tables.sheets import Row, Sheet, decode, fold, read_bytes, read_grid, sheet_from_grid, sheet_from_records
 from predictor.tables.table import TableSource
 from predictor.trackers.export_errors import advice_on_json, refuse_unread_format
+from predictor.trackers.json_records import as_cell, flatten
 from predictor.trackers.vocabulary import all_column_names
 
 _STARTS_AS_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*(\[[\s\0]*[][{]|\{)")
@@ -71,20 +71,9 @@ def _split_row_from_header(row: Row, header: list[str]) -> tuple[Row, Row] | Non
 def _json_sheet(path: Path, text: str) -> Sheet:
     records = [record for page in _json_values(path, text) for record in _records(path, page)]
     # GitHub's REST API lists pull requests among the issues.
-    flat = [_flattened(record) for record in records if not record.get("pull_request")]
+    flat = [flatten(record) for record in records if not record.get("pull_request")]
     names = list(dict.fromkeys(name for record in flat for name in record)) or ["number", "title"]
     return _sheet(str(path), names, ([record.get(name) for name in names] for record in flat))
-
-
-def _flattened(record: dict[str, Any]) -> dict[str, Any]:
-    """Moves Jira's fields up, and gives its links the columns that they have in its CSV."""
-    flat = {**record, **record.get("fields", {})}
-    links = flat.get("issuelinks")
-    for link in links if isinstance(links, list) else ():
-        for direction in "outward", "inward":
-            if isinstance(link, dict) and isinstance(other := link.get(f"{direction}Issue"), dict):
-                flat.setdefault(f"{direction} issue link ({_cell(link.get('type'))})", []).append(other.get("key"))
-    return flat
 
 
 def _json_values(path: Path, text: str) -> Iterator[Any]:
@@ -114,14 +103,4 @@ def _records(path: Path, value: Any) -> list[dict[str, Any]]:
 
 def _sheet(source: str, header: Iterable[object], records: Iterable[Iterable[object]]) -> Sheet:
     names = [_COLUMN_PREFIX_OR_SUFFIX.sub("", str(name)) for name in header]
-    return sheet_from_records(source, names, (map(_cell, record) for record in records))
-
-
-def _cell(value: object) -> object:
-    """Reduces a nested JSON value to a cell: the name or number of an object, or the words of Jira's rich text."""
-    if isinstance(value, list | tuple | np.ndarray):
-        return "\n".join(str(_cell(item)) for item in value)
-    if isinstance(value, dict):
-        names = ("nameWithOwner", "name", "number", "text", "content")
-        return _cell(next((value[name] for name in names if value.get(name)), ""))
-    return value
+    return sheet_from_records(source, names, (map(as_cell, record) for record in records))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from predictor.errors import DataError
 from predictor.fault_types import TYPES
-from predictor.tables.sheets import decode, read_bytes
+from predictor.tables.sheets import CONFLICT_MARKER, decode, read_bytes
 from predictor.trackers.row_checksums import stored_checksum
 
 _TYPE_CELL = re.compile(rf"""(?m)(?:^|[,;|\t]|": )[ "]*(?:{"|".join(TYPES)})[ "]*(?:$|[,;|\t}}])""")
@@ -26,7 +26,7 @@ def is_fault_list(path: Path) -> bool:
         return True
     if path.suffix.lower() in (".html", ".htm", ".sarif") or _RESULT_COLUMN.search(text, 0, _OPENING):
         return False
-    if _TYPE_CELL.search(text):
+    if _TYPE_CELL.search(text) or CONFLICT_MARKER.search(text):
         return True
     from predictor.tables.fault_lists import read_fault_list  # with pandas, which replacing a result does not need
 

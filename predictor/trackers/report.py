@@ -28,8 +28,9 @@ class Report:
     is_work_item: bool = False  # whether it is from Azure DevOps, which commits cite as AB#12
     project: str = ""  # on GitHub and GitLab, where each project has its own numbers
     linked: tuple[str, ...] = ()  # for a duplicate, the reports that Jira links to it as duplicates in either direction
+    linked_originals: tuple[str, ...] = ()  # the reports that its links say it duplicates, whatever its resolution
     has_type: bool = True  # False if no type, severity or label says whether it is a bug
-    is_filed_as_bug: bool = False  # whether its type says so, and not just a label or a severity
+    is_filed_as_bug: bool = False  # whether its type says so, or a label if it has no type
     # Values that grammars/trackers.toml lacks, each with its column: "Issue Type is Chore".
     unknown_type: str = ""
     unknown_states: tuple[str, ...] = ()  # unrecognised values of its resolution, status and severity

@@ -45,6 +45,11 @@ def label_meanings() -> dict[str, str]:
     return {fold(word): meaning for meaning, word in _english("labels")}
 
 
+def is_surely_fixed(resolution: str) -> bool:
+    """Returns whether a resolution shows a fix, unlike "Done", which a cancelled report may have too."""
+    return fold(resolution) in map(fold, load("trackers")["surely_fixed"])
+
+
 @cache
 def month_starts() -> dict[str, int]:
     """Returns the month's number for the first letters of each month's name, in every known language."""

@@ -8,6 +8,7 @@ from predictor.tables.fault_lists import read_fault_list
 from predictor.tables.joining import join
 from predictor.tables.table import read_table
 from predictor.targets import target_named
+from predictor.trackers.recognition import is_fault_list
 from tests.support import FIXTURES
 
 REVIEWED = FIXTURES / "stored/reviewed-faults.csv"
@@ -138,3 +139,25 @@ def test_files_join_to_another_tools_class_names(joined):
 def test_messages_name_the_cause(joined, content, target, message):
     with pytest.raises(DataError, match=message):
         joined(content, target=target)
+
+
+@pytest.mark.parametrize("name", ["n/a", "-", "?", "None", "TBD"])
+def test_rows_with_a_placeholder_for_an_id_are_separate_faults(tmp_path, name):
+    (tmp_path / "list.csv").write_text(f"id,commit,file\n{name},{name},A.java\n{name},{name},A.java\n")
+    rows = read_fault_list(tmp_path / "list.csv").rows
+    assert [(row.key, row.id, row.commit) for row in rows] == [(2, "", ""), (3, "", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.csv", "id,file\n<<<<<<< HEAD\n1,A.java\n=======\n1,B.java\n>>>>>>> other\n"),
+        ("list.csv", "A.java,1\n>>>>>>> 1a2b3c4 (Count B, too)\nB.java,2\n"),
+        ("list.json", '[\n<<<<<<< HEAD\n{"file": "A.java"}\n=======\n>>>>>>> other\n]'),
+    ],
+)
+def test_a_list_with_a_merge_conflict_is_refused_and_still_protected(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(DataError, match="line 2: the file has a merge conflict"):
+        read_fault_list(tmp_path / name)
+    assert is_fault_list(tmp_path / name)

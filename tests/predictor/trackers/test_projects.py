@@ -79,3 +79,19 @@ def test_the_remote_says_which_project_the_repository_is(repo):
     for issues in GROUP, faultrank.classify(GROUP):
         table = faultrank.faults(repo.path, issues=issues, jobs=1)
         assert table[["id", "file", "summary"]].to_numpy().tolist() == [["team/shop#12", "A.java", SUMMARIES[1]]]
+
+
+@pytest.mark.parametrize(
+    ("remote", "files"),
+    [
+        ("git@example.org:team/site.git", ["A.java"]),
+        ("https://example.org/fork/Shop.git", ["A.java", "B.java"]),
+        ("../mirror", ["A.java", "B.java"]),
+    ],
+)
+def test_a_plain_number_is_no_report_of_another_project(repo, remote, files):
+    repo.commit("Start", {"A.java": java("A", [0]), "B.java": java("B", [0])})
+    repo.commit("Round totals, closes team/shop#12", {"A.java": java("A", [1])})
+    repo.commit("Add a theme, closes #12", {"B.java": java("B", [1])})
+    repo.git("remote", "add", "origin", remote)
+    assert sorted(faultrank.faults(repo.path, issues=GROUP[1:], jobs=1)["file"]) == files
