@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from faultrank.fault_lists.found_rows import FoundRows
 from faultrank.fault_lists.record import RecordEntry
 from faultrank.fault_lists.saved import SavedRow
+from predictor.tables.cells import is_placeholder
 from predictor.trackers.report import abbreviates
 
 
@@ -16,7 +17,8 @@ class ManualRows:
         """Indexes the rows by fault. `commits` gives the current id of each recorded commit."""
         self._by_fault: dict[str, list[RecordEntry]] = defaultdict(list)
         for row in rows:
-            entry = found.entry_for(row.cells)
+            unnamed = {name: "" for name in ("id", "commit") if is_placeholder(row.cells.get(name, ""))}
+            entry = found.entry_for({**row.cells, **unnamed})
             name = commits.get(entry.commit, entry.commit.lower())
             if name and name not in found.commits:  # a person may write only the start of a commit's id
                 name = next((each for each in found.commits if abbreviates(name, each)), name)
