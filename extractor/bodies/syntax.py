@@ -1,0 +1,275 @@
+"""The statements and expressions of a method's body, with their names bound. Both front ends produce these types.
+
+Only what matters to locks, resources and shared state is kept. Casts and parentheses are dropped, and `a.b` and `a->b`
+are the same. Nodes compare by identity, so they can be the keys of a dictionary.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Final, Literal, NamedTuple
+
+Storage = Literal["value", "pointer", "reference", "array"]
+
+
+class Type(NamedTuple):
+    """A type, with its aliases resolved. For a pointer, a reference or an array, `name` is what it refers to."""
+
+    name: str = ""  # qualified, with no type arguments: "java.util.HashMap", "std::vector", "int"; "" if unknown
+    is_bound: bool = False  # False if its declaration was not found, so that `name` is as written or imported
+    is_in_tree: bool = False
+    storage: Storage = "value"  # a Java object is a "value"
+    supertypes: tuple[str, ...] = ()  # all that are known, direct or not
+    arguments: tuple[Type, ...] = ()
+
+
+UNKNOWN: Final = Type()
+
+
+@dataclass(eq=False, slots=True)
+class Variable:
+    """A parameter or a local variable. Every use of it, also in a lambda, refers to this one object."""
+
+    name: str
+    type: Type
+    line: int
+    is_parameter: bool = False
+    is_static: bool = False  # C++ only
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A statement or an expression."""
+
+    line: int
+
+
+@dataclass(eq=False, slots=True)
+class Expression(Node):
+    """An expression. It may also stand as a statement."""
+
+
+@dataclass(eq=False, slots=True)
+class Constant(Expression):
+    """A literal or an enum's constant. `nullptr` and `NULL` are spelled "null", and `Foo.class` keeps its text."""
+
+    text: str
+
+
+@dataclass(eq=False, slots=True)
+class This(Expression):
+    """`this` or `super`, written or implied."""
+
+    owner: str  # the key of its class, which is an outer class for `Outer.this`
+
+
+@dataclass(eq=False, slots=True)
+class Local(Expression):
+    """A use of a parameter or a local variable."""
+
+    variable: Variable
+
+
+@dataclass(eq=False, slots=True)
+class Field(Expression):
+    """A use of a field or a global variable."""
+
+    receiver: Expression | None  # None for a static field or a global
+    owner: str  # the key of the class that declares it; "" for a global, or if it is not bound
+    name: str
+    type: Type = UNKNOWN
+    is_bound: bool = True  # a name that could not be bound at all is an unbound Field with no receiver
+
+
+@dataclass(eq=False, slots=True)
+class Call(Expression):
+    """A call of a method or a function. A C++ function object is the `receiver` of a call named "operator()"."""
+
+    receiver: Expression | None  # None for a static method or a free function
+    name: str
+    arguments: Sequence[Expression] = ()
+    owner: Type = UNKNOWN  # the receiver's type, or the class of a static method
+    target: str = ""  # qualified by where it is declared: "java.util.Map.put", "pthread_mutex_lock"; "" if not bound
+    method: tuple[str, str] | None = None  # the `owner` and `member` of a method of the tree, as in facts.py
+    type: Type = UNKNOWN  # of its result
+    throws: tuple[str, ...] = ()  # the checked exceptions that a Java method declares, where they are known
+
+
+@dataclass(eq=False, slots=True)
+class New(Expression):
+    """The construction of an object or an array. `std::lock_guard hold(mutex);` declares a variable with one."""
+
+    type: Type
+    arguments: Sequence[Expression] = ()
+    is_on_heap: bool = True  # False in C++ without `new`, and for a placement `new`
+    anonymous_class: str = ""  # the key of the Java class whose body follows
+    throws: tuple[str, ...] = ()
+
+
+@dataclass(eq=False, slots=True)
+class Delete(Expression):
+    """C++'s `delete` or `delete[]`."""
+
+    value: Expression
+
+
+@dataclass(eq=False, slots=True)
+class Assign(Expression):
+    """An assignment, also by an overloaded operator or in a constructor's list of initializers."""
+
+    target: Expression
+    value: Expression | None  # None for "++" and "--"
+    operator: str = "="  # or "+=", "++" and the like, which read the target too
+
+
+@dataclass(eq=False, slots=True)
+class Operation(Expression):
+    """Any other operator, overloaded or not, by its symbol: "!", "&&", "==", "?:", "[]", "*", "&", "instanceof".
+
+    "{}" is a list of initializers. "?" is code that the front end did not understand, with the parts that it did.
+    """
+
+    operator: str
+    operands: Sequence[Expression]
+
+
+@dataclass(eq=False, slots=True)
+class Lambda(Expression):
+    """A lambda, whose body does not run where it is written. A Java method reference is one with a single call."""
+
+    parameters: Sequence[Variable]
+    body: Block
+
+
+@dataclass(eq=False, slots=True)
+class Embedded(Expression):
+    """Statements that run in the middle of an expression, as in Java's `switch` expression. `yield` is a `break`."""
+
+    statement: Node
+
+
+@dataclass(eq=False, slots=True)
+class Block(Node):
+    """A list of statements, at whose end its variables go out of scope."""
+
+    statements: Sequence[Node]
+    last_line: int
+
+
+@dataclass(eq=False, slots=True)
+class Declare(Node):
+    """The declaration of one local variable. One in the head of a `for` or an `if` goes in a Block around that."""
+
+    variable: Variable
+    value: Expression | None = None
+
+
+@dataclass(eq=False, slots=True)
+class If(Node):
+    condition: Expression
+    then: Node
+    otherwise: Node | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Loop(Node):
+    """A `while`, `for` or `do` loop."""
+
+    condition: Expression | None  # None in `for (;;)`
+    body: Node
+    updates: Sequence[Expression] = ()
+    tests_first: bool = True  # False for `do`
+
+
+@dataclass(eq=False, slots=True)
+class ForEach(Node):
+    """A loop over the elements of a collection."""
+
+    variables: Sequence[Variable]  # several for a structured binding
+    collection: Expression
+    body: Node
+
+
+@dataclass(eq=False, slots=True)
+class Switch(Node):
+    """A `switch`. Each arm falls through to the next, so one that cannot (`case 1 ->`) ends in a `break`."""
+
+    value: Expression
+    arms: Sequence[Block]
+    has_default: bool
+
+
+@dataclass(eq=False, slots=True)
+class Catch(Node):
+    """One handler of a `try`."""
+
+    types: Sequence[Type]  # none for C++'s `catch (...)`
+    variable: Variable | None
+    body: Block
+
+
+@dataclass(eq=False, slots=True)
+class Try(Node):
+    resources: Sequence[Declare | Expression]  # Java closes these on every way out of `body`
+    body: Block
+    catches: Sequence[Catch] = ()
+    final: Block | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Synchronized(Node):
+    """Java's `synchronized` block. The whole body of a synchronized method is in one."""
+
+    lock: Expression
+    body: Block
+
+
+@dataclass(eq=False, slots=True)
+class Return(Node):
+    value: Expression | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Throw(Node):
+    value: Expression | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Jump(Node):
+    kind: Literal["break", "continue", "goto"]
+    label: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Labelled(Node):
+    """A statement with a label, for a `goto` or for Java's labelled `break` and `continue`."""
+
+    label: str
+    statement: Node
+
+
+def children(node: Node) -> Iterator[Node]:
+    """Yields the statements and expressions directly inside a node."""
+    for name in type(node).__match_args__:
+        part = getattr(node, name)
+        if isinstance(part, Node):
+            yield part
+        elif type(part) in (list, tuple):
+            yield from (each for each in part if isinstance(each, Node))
+
+
+def walk(node: Node, *, into_lambdas: bool = True) -> Iterator[Node]:
+    """Yields a node and everything inside it, each before its own parts."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if into_lambdas or not isinstance(node, Lambda):
+            pending += reversed(list(children(node)))
+
+
+def type_of(expression: Expression | None) -> Type:
+    """Returns the type of an expression, where the front end recorded one."""
+    if isinstance(expression, Local):
+        return expression.variable.type
+    return expression.type if isinstance(expression, Field | Call | New) else UNKNOWN
