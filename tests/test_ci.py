@@ -115,7 +115,7 @@ def test_the_gitlab_job(pull_request):
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": pull_request.git("rev-parse", "HEAD~"),
     }
     assert "A.a0" in shell("\n".join(job["script"]), pull_request.path, variables)
-    assert "wait or signal added" in (pull_request.path / job["artifacts"]["paths"][0]).read_text()
+    assert "a wait or signal was added" in (pull_request.path / job["artifacts"]["paths"][0]).read_text()
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
