@@ -7,12 +7,17 @@ from typing import NamedTuple
 import pytest
 
 import faultrank
+from extractor.bodies.building import unit_sources
+from extractor.discovery.tree import Settings
+from extractor.running.run import Run
+from extractor.snapshot import open_snapshot
 from faultrank.planning import checks
 from faultrank.review import reviewing
 from faultrank.rules.catalogue import catalogue, rules_of_kind
 from faultrank.rules.changes.base import ChangeRule
 from faultrank.rules.encoding import decode_findings, encode_findings
 from faultrank.rules.examples import MARKER, Example, source_of
+from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.methods.base import MethodRule
 from tests.support import write_tree
 from tests.support.repos import Repo
@@ -40,12 +45,14 @@ class Case(NamedTuple):
         return files
 
 
-CASES = [
+ALL_CASES = [
     Case(rule, example, is_reported, f"{rule.name.replace('-', '_')}_{'yes' if is_reported else 'no'}{number}")
     for rule in catalogue().values()
     for is_reported, examples in ((True, rule.reported), (False, rule.safe))
     for number, example in enumerate(examples)
 ]
+HAZARD_CASES = [case for case in ALL_CASES if issubclass(case.rule, HazardRule)]
+CASES = [case for case in ALL_CASES if not issubclass(case.rule, HazardRule)]
 
 
 def example_repository(path):
@@ -91,9 +98,32 @@ def findings(tmp_path_factory):
     return found
 
 
+@pytest.fixture(scope="module")
+def units(request, tmp_path_factory):
+    """The units of the hazard rules' examples. Only those that `-k` selects are built, so one rule is tested quickly."""
+    path, selected = tmp_path_factory.mktemp("hazards"), {item.name.partition("[")[2] for item in request.session.items}
+    for case in HAZARD_CASES:
+        if f"{case.folder}]" in selected:
+            write_tree(path, case.files(case.example.code, "", 0))
+    with open_snapshot(path, None, Settings(all=True), Run(jobs=1)) as snapshot:
+        assert [file.source.path for file in snapshot.system.files if file.facts.parse != "ok"] == []
+        return [source.build() for source in unit_sources(snapshot.tree, snapshot.system, snapshot.run)]
+
+
+@pytest.mark.parametrize("case", HAZARD_CASES, ids=lambda case: case.folder)
+def test_a_hazard_is_reported_on_its_marked_line_or_not_at_all(units, case):
+    own = [unit for unit in units if unit.files[0].startswith(f"{case.folder}/")]
+    found = sorted((finding for unit in own for finding in case.rule.match(unit)), key=lambda finding: finding.line)
+    check_example(case, found)
+    assert decode_findings(encode_findings(found)) == found
+
+
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.folder)
 def test_an_example_is_reported_on_its_marked_line_or_not_at_all(findings, case):
-    found = findings[case.folder]
+    check_example(case, findings[case.folder])
+
+
+def check_example(case, found):
     marked = [number for number, line in enumerate(source_of(case.example.code).splitlines(), 1) if MARKER in line]
     assert [finding.line for finding in found] == ((marked or [0]) if case.is_reported else [])
     for finding in found:
@@ -101,7 +131,11 @@ def test_an_example_is_reported_on_its_marked_line_or_not_at_all(findings, case)
         assert finding.rule is case.rule and re.fullmatch(r"[^;\n]*[^;.\n]", finding.details.message())
 
 
-@pytest.mark.parametrize("rule", [*rules_of_kind(MethodRule), *rules_of_kind(ChangeRule)], ids=lambda rule: rule.name)
+@pytest.mark.parametrize(
+    "rule",
+    [rule for kind in (HazardRule, MethodRule, ChangeRule) for rule in rules_of_kind(kind)],
+    ids=lambda rule: rule.name,
+)
 def test_every_rule_with_a_matcher_has_both_kinds_of_example(rule):
     assert rule.reported and rule.safe
 

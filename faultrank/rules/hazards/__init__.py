@@ -1,0 +1,1 @@
+"""The rules for `hazards`, which point at races, deadlocks and leaks."""
