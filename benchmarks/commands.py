@@ -1,4 +1,4 @@
-"""Time every command on each tree, cold and warm, on the command line and through the API. It prints Markdown.
+"""Times every command on each tree, cold and warm, on the command line and through the API. It prints Markdown.
 
 Cold is with an empty cache, and warm is the same run again. `report` is `rank --report`, and `diff` is of the last
 commit that changed production code. The API's times are those of the call, without its imports. Memory is the peak over
@@ -22,7 +22,7 @@ from extractor.errors import SourceError
 from extractor.running.run import available_cores
 
 HERE = Path(__file__).resolve().parents[1]
-# A run, the run that it is held against, and the most that the one may take of the other's time.
+# A run, the run that it is compared with, and the highest allowed ratio of their times.
 RATIOS = [
     ("cold rank", "cold metrics", 1.5),
     ("cold plan", "cold rank", 1.25),
@@ -41,11 +41,14 @@ print(time.perf_counter() - wall, sum(os.times()[:4]) - cpu, file=sys.stderr)
 
 
 class Timing(NamedTuple):
+    """The cost of a command with an empty cache, and of the same command again."""
+
     cold: Cost
     warm: Cost
 
 
 def main() -> None:
+    """Prints a table for each tree."""
     options = _arguments()
     for checkout, package in product(options.checkouts, _PACKAGES):
         compileall.compile_dir(checkout / package, quiet=1)  # as an installer does
@@ -62,7 +65,7 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.commands", description=__doc__)
     parser.add_argument("trees", nargs="+", type=Path, metavar="TREE", help="a full clone")
     parser.add_argument("--commands", default=",".join(NAMES), metavar="A,B", help=f"some of {', '.join(NAMES)}")
-    parser.add_argument("--through", choices=["cli", "api"], help="only this way")
+    parser.add_argument("--through", choices=["cli", "api"], help="time only the command line, or only the API")
     parser.add_argument("--beside", type=Path, metavar="CHECKOUT", help="another faultrank, to time in turn with this")
     parser.add_argument("--runs", type=int, default=1, metavar="N", help="keep the quickest of N")
     options = parser.parse_args()
@@ -72,9 +75,9 @@ def _arguments() -> argparse.Namespace:
     if unknown := set(options.commands) - set(NAMES):
         parser.error(f"there is no command {min(unknown)}")
     if not (options.checkouts[-1] / "faultrank" / "cli.py").is_file():
-        parser.error(f"{options.beside} is no checkout of faultrank")
+        parser.error(f"{options.beside} is not a checkout of faultrank")
     if options.runs < 1:
-        parser.error("it takes at least one run")
+        parser.error("--runs must be at least 1")
     return options
 
 
@@ -84,7 +87,7 @@ def _benchmark(tree: Path, options: argparse.Namespace) -> bool:
     _heading(["Command", "Through"], ["Cold", "CPU", "Memory", "Warm", "CPU", "Memory", *beside])
     costs: dict[tuple[str, str], Cost] = {}
     failures: list[str] = []
-    is_whole = True
+    all_succeeded = True
     with TemporaryDirectory(prefix="faultrank-benchmark-") as scratch:
         for name in options.commands:
             work = workload(name, tree, Path(scratch))
@@ -100,14 +103,14 @@ def _benchmark(tree: Path, options: argparse.Namespace) -> bool:
                 if isinstance(own, Timing):
                     costs |= {(way, f"cold {name}"): own.cold, (way, f"warm {name}"): own.warm}
                 else:
-                    is_whole = False
-    is_quick = _print_ratios(costs, options.ways)
+                    all_succeeded = False
+    within_limits = _print_ratios(costs, options.ways)
     print(*([""] if failures else []), *failures, sep="\n")
-    return is_whole and is_quick
+    return all_succeeded and within_limits
 
 
 def _time(checkout: Path, work: Workload, way: str) -> Timing | str:
-    """Or the last line of a run that failed."""
+    """Runs a workload cold and then warm. If it fails, returns the last line of its error."""
     program = [COMMAND, *work.words] if way == "cli" else [_CALL.format(name=work.words[0], call=work.call)]
     costs = []
     with TemporaryDirectory(prefix="faultrank-benchmark-") as cache:
@@ -142,7 +145,7 @@ def _cells(timing: Timing | str) -> Iterator[str]:
 
 
 def _beside(other: Timing | str, own: Timing | str) -> list[str]:
-    """The other checkout's times, each with this one's as a multiple of it."""
+    """Returns the other checkout's times, each with this checkout's time as a multiple of it."""
     if isinstance(other, str):
         return ["failed", "", ""]
     times = [f"{cost.wall:.2f} s" for cost in other]
@@ -152,18 +155,18 @@ def _beside(other: Timing | str, own: Timing | str) -> list[str]:
 
 
 def _print_ratios(costs: dict[tuple[str, str], Cost], ways: list[str]) -> bool:
-    """Whether each one that was measured is within its limit."""
+    """Prints the ratios that were measured, and returns whether all are within their limits."""
     measured = [(way, *ratio) for ratio in RATIOS for way in ways if all((way, run) in costs for run in ratio[:2])]
     if measured:
         print()
         _heading(["Ratio", "Through"], ["Time", "CPU", "Limit"])
-    is_quick = True
-    for way, run, yardstick, limit in measured:
-        cost, other = costs[way, run], costs[way, yardstick]
+    within_limits = True
+    for way, run, baseline, limit in measured:
+        cost, other = costs[way, run], costs[way, baseline]
         ratios = cost.wall / other.wall, cost.cpu / other.cpu, limit
-        _row([f"{run} / {yardstick}", way.upper(), *(f"{each:.2f}" for each in ratios)])
-        is_quick &= ratios[0] <= limit
-    return is_quick
+        _row([f"{run} / {baseline}", way.upper(), *(f"{each:.2f}" for each in ratios)])
+        within_limits &= ratios[0] <= limit
+    return within_limits
 
 
 def _megabytes(cost: Cost) -> str:

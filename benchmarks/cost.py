@@ -1,4 +1,4 @@
-"""What one command costs, over all of its processes."""
+"""Measures the time and memory of one command, over all of its processes."""
 
 import os
 import subprocess
@@ -18,6 +18,8 @@ _SECONDS_BETWEEN_SAMPLES = 0.2
 
 @dataclass(frozen=True)
 class Cost:
+    """The seconds and the peak memory that a command used, and how it ended."""
+
     wall: float
     cpu: float
     memory: int  # bytes at the peak
@@ -26,7 +28,7 @@ class Cost:
 
 
 def cost_of(command: Sequence[str | Path], variables: Mapping[str, str] | None = None) -> Cost:
-    """Run a command. Memory is sampled, and counts a page that its processes share once."""
+    """Runs a command and returns its cost. Memory is sampled, and a page that its processes share counts once."""
     peaks = [0]
     finished = threading.Event()
 
@@ -52,6 +54,7 @@ def cost_of(command: Sequence[str | Path], variables: Mapping[str, str] | None =
 
 
 def quickest(costs: Iterable[Cost]) -> Cost:
+    """Returns the run with the shortest wall time."""
     return min(costs, key=lambda cost: cost.wall)
 
 

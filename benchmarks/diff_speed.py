@@ -1,4 +1,4 @@
-"""The cost of `diff` on a clone's latest commits, beside a cold `metrics`: `python -m benchmarks.diff_speed CLONE`."""
+"""Times `diff` on a clone's latest commits, beside a cold `metrics`: `python -m benchmarks.diff_speed CLONE`."""
 
 import argparse
 import shutil
@@ -15,9 +15,10 @@ FAULTRANK = Path(sys.executable).parent / "faultrank"
 
 
 def main() -> None:
+    """Prints the CPU time of each review."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.diff_speed", description=__doc__)
     parser.add_argument("clone", type=Path)
-    parser.add_argument("--commits", type=int, default=5, metavar="N", help="of those that change production source")
+    parser.add_argument("--commits", type=int, default=5, metavar="N", help="how many commits to replay")
     options = parser.parse_args()
     with TemporaryDirectory(prefix="faultrank-benchmark-") as name:
         scratch = Path(name)
@@ -47,7 +48,7 @@ def main() -> None:
 
 
 def _source_commits(tree: Path, count: int) -> list[str]:
-    """Oldest first."""
+    """Returns the latest commits that change production code, oldest first."""
     log = _git(tree, "log", "--no-merges", "--max-count=1000", "--name-only", "--format=%x00%H")
     records = (record.split("\n") for record in log.split("\0")[1:])
     found = [name for name, *paths in records if any(language_of(p) and role_of(p) == "production" for p in paths)]

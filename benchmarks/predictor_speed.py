@@ -1,4 +1,4 @@
-"""Time `validate` and `compare` on a generated table of 2,000 rows by 65 metrics, against their limits.
+"""Times `validate` and `compare` on a generated table of 2,000 rows by 65 metrics, against their limits.
 
 Usage: python -m benchmarks.predictor_speed [TABLE]
 """
@@ -18,7 +18,7 @@ LIMITS = {"validate": 20, "compare": 180, "compare --task three-class": 180, "co
 
 
 def generated_table() -> pd.DataFrame:
-    """Long-tailed counts that follow size, as real metrics do. Some are of concurrency, so all four settings run."""
+    """Returns long-tailed counts that follow size, as real metrics do. Concurrency metrics make all settings run."""
     random = np.random.default_rng(0)
     size = np.ceil(random.lognormal(4, 1.2, ROWS))
     names = [metric.name for metric in concurrency.FAMILY.metrics]
@@ -33,6 +33,7 @@ def generated_table() -> pd.DataFrame:
 
 
 def main() -> None:
+    """Prints the time of each command, and exits with 1 if one is over its limit."""
     too_slow = False
     with tempfile.TemporaryDirectory() as folder:
         table = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(folder, "metrics.csv")

@@ -1,4 +1,4 @@
-"""Weigh the report of 20,000 files, and time it in Chromium, against 15 MB, 1.5 s to open and 0.2 s to answer.
+"""Measures the size of the report for 20,000 files, and its speed in Chromium, against their limits.
 
 Usage: python -m benchmarks.report_size [TREE | REPORT.html]
 """
@@ -19,7 +19,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.cost import cost_of
 
 FILES, PACKAGES, METHODS, FIXES, FILES_PER_FIX = 20_000, 1_500, 7, 10_000, 4
-MOST_BYTES, MOST_TO_OPEN, MOST_TO_ANSWER = 15e6, 1.5, 0.2
+MAX_BYTES, MAX_SECONDS_TO_OPEN, MAX_SECONDS_TO_ANSWER = 15e6, 1.5, 0.2
 
 # What to click or type into, the text to type, and what shows that it is done.
 STEPS = {
@@ -32,7 +32,7 @@ STEPS = {
     "search": ["#search", "ab", "body"],
     "open a file": [".leaders button.name", "", "#drawer h2"],
 }
-# In the page, so that the driver's own delays are not counted. With nothing to do, it counts from the page's request.
+# This runs in the page, so the driver's delays are not counted. With no selector, it times the loading of the page.
 _TIMED = """async ([selector, text, until]) => {
     const started = selector ? performance.now() : 0;
     const target = selector && document.querySelector(selector);
@@ -45,7 +45,7 @@ _TIMED = """async ([selector, text, until]) => {
 
 
 def generated_history() -> Iterator[str]:
-    """For `git fast-import`. Names are made of random words, so the page compresses no better than a real one."""
+    """Yields commits for `git fast-import`. Names are random words, so the page compresses like a real one."""
     chance = random.Random(0)
     words = ["".join(chance.choices(ascii_lowercase, k=chance.randint(5, 9))) for _ in range(5_000)]
 
@@ -78,6 +78,7 @@ def generated_history() -> Iterator[str]:
 
 
 def generated_tree(folder: Path) -> Path:
+    """Creates a bare repository with the generated history, and returns its folder."""
     subprocess.run(["git", "init", "--quiet", "--bare", "--initial-branch=main", folder], check=True)
     subprocess.run(
         ["git", "-C", folder, "fast-import", "--quiet"], input="".join(generated_history()).encode(), check=True
@@ -86,12 +87,13 @@ def generated_tree(folder: Path) -> Path:
 
 
 def browser_cpu() -> float:
+    """Returns the CPU seconds that the browser's processes have used so far."""
     own = (each for each in psutil.Process().children(recursive=True) if "chrom" in each.name())
     return sum(sum(each.cpu_times()[:2]) for each in own)
 
 
 def seconds_in_browser(report: Path) -> dict[str, tuple[float, float]]:
-    """By the clock, and of CPU in all the browser's processes. Each step lasts until its result has been painted."""
+    """Returns the wall time and CPU time of each step. A step lasts until its result has been painted."""
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.wait_for_timeout(5000)  # for the browser's own start
@@ -110,6 +112,7 @@ def seconds_in_browser(report: Path) -> dict[str, tuple[float, float]]:
 
 
 def main() -> None:
+    """Prints the size and the times, and exits with 1 if one is over its limit."""
     with tempfile.TemporaryDirectory() as folder:
         report = source = Path(sys.argv[1]) if len(sys.argv) > 1 else generated_tree(Path(folder, "tree"))
         if source.suffix != ".html":
@@ -124,7 +127,7 @@ def main() -> None:
     for step, (wall, cpu) in seconds.items():
         print(f"{step}: {wall:.2f} s, {cpu:.2f} s of CPU")
     to_open, *to_answer = (wall for wall, _ in seconds.values())
-    sys.exit(size > MOST_BYTES or to_open > MOST_TO_OPEN or max(to_answer) > MOST_TO_ANSWER)
+    sys.exit(size > MAX_BYTES or to_open > MAX_SECONDS_TO_OPEN or max(to_answer) > MAX_SECONDS_TO_ANSWER)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Time faultrank beside lizard and g++ on the same files: `python -m benchmarks.speed TREE...`."""
+"""Times faultrank beside lizard and g++ on the same files: `python -m benchmarks.speed TREE...`."""
 
 import argparse
 import platform
@@ -29,12 +29,15 @@ NEW_METHOD = b"public static int %s(String text, long a, long%s b) { return text
 
 @dataclass(frozen=True)
 class Result:
+    """The size of a tree, and the cost of measuring it with an empty cache."""
+
     name: str
     lines: int
     cold: Cost
 
 
 def main() -> None:
+    """Prints the figures for each tree, and compares later trees with the first."""
     options = _arguments()
     print(f"{platform.platform()}, {available_cores()} cores, Python {platform.python_version()}")
     print(f"faultrank {version('faultrank')}, lizard {version('lizard')}, {options.jobs} jobs")
@@ -63,7 +66,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--gxx", action="append", default=[], metavar="FLAG", help="for g++, as in --gxx=-std=c++20")
     options = parser.parse_args()
     if options.runs < 1:
-        parser.error("it takes at least one run")
+        parser.error("--runs must be at least 1")
     return options
 
 
@@ -104,7 +107,7 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     ratios: list[tuple[str, float, float | None]] = []
 
     def again(change: str, make: Callable[[int], None], target: float | None) -> None:
-        """`make` changes the file in a new way for each run."""
+        """Times a run after an edit, and checks its output. `make` edits the file in a new way for each run."""
         nonlocal before
         warms = []
         for run in range(options.runs):
@@ -135,7 +138,7 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
 
 
 def _file_to_edit(files: Sequence[Path], sizes: dict[Path, int]) -> Path:
-    """The file of median size, or the nearest one that has a place for a new decision."""
+    """Returns the file of median size, or the nearest one that has a place for a new decision."""
     by_size = sorted(files, key=sizes.__getitem__)
     middle = len(files) // 2
     for file in by_size[middle:] + by_size[:middle][::-1]:
@@ -145,12 +148,12 @@ def _file_to_edit(files: Sequence[Path], sizes: dict[Path, int]) -> Path:
 
 
 def _add_decision(file: Path) -> None:
-    """It ends as a statement does, so that the next can follow it."""
+    """Adds an `if` statement to a method. It ends with a semicolon, so that the next edit can follow it."""
     file.write_bytes(RETURN.sub(lambda statement: statement[0] + NEW_DECISION, file.read_bytes(), count=1))
 
 
 def _add_method(file: Path, name: str, overload: int) -> None:
-    """At the end of the file's last class."""
+    """Adds a method at the end of the file's last class."""
     start, brace, rest = file.read_bytes().rpartition(b"}")
     file.write_bytes(start + NEW_METHOD % (name.encode(), b"[]" * overload) + brace + rest)
 

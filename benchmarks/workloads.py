@@ -14,8 +14,10 @@ COMMAND = "from faultrank.cli import main; main()"
 
 
 class Workload(NamedTuple):
+    """One job to time, as command-line arguments and as a call of the API."""
+
     words: list[str]  # after `faultrank`
-    call: str | None  # of the API's function; None for what only a command does
+    call: str | None  # the same job as Python code; None if the API cannot do it
 
 
 NAMES = [
@@ -25,6 +27,7 @@ NAMES = [
 
 
 def workload(name: str, tree: Path, scratch: Path) -> Workload:
+    """Returns the job that the benchmark gives to the command of this name."""
     path, to_file = str(tree), ["-o", str(scratch / f"{name}.csv")]
     match name:
         case "report":
@@ -48,7 +51,7 @@ def workload(name: str, tree: Path, scratch: Path) -> Workload:
 
 
 def _last_change(tree: Path) -> str:
-    """The parent of the last commit that changed production code. A diff of any other would have nothing to do."""
+    """Returns the parent of the last commit that changed production code, so that `diff` has work to do."""
     log = git(tree, "log", "--first-parent", "--max-count=500", "--format=%x00%P", "--name-only", "--relative")
     for commit in path_text(log).split("\0")[1:]:
         parents, *paths = commit.split("\n")
@@ -58,7 +61,7 @@ def _last_change(tree: Path) -> str:
 
 
 def _largest_class(tree: Path, table: Path) -> str:
-    """Of those whose name is theirs alone. Another process measures, or this one's size would count in later peaks."""
+    """Returns the largest class with a unique name. A child process measures, to keep this one's memory small."""
     subprocess.run([sys.executable, "-c", COMMAND, "metrics", tree, "--no-cache", "-o", table], capture_output=True)
     sizes: dict[str, float] = {}
     with suppress(FileNotFoundError), table.open(encoding="utf-8", newline="") as stream:  # `explain` will say why
@@ -68,7 +71,7 @@ def _largest_class(tree: Path, table: Path) -> str:
 
 
 def _export_of(tree: Path, file: Path) -> Path:
-    """A tracker's export with a report for each commit, so that it has a real project's size and words."""
+    """Writes a tracker export with a report for each commit, so that it has a real project's size and words."""
     messages = git(tree, "log", "-z", "--format=%B").decode(errors="replace").split("\0")[:-1]
     with file.open("w", encoding="utf-8", newline="") as stream:
         rows = ([f"KEY-{number}", "Bug", *text.partition("\n")[::2]] for number, text in enumerate(messages, 1))

@@ -1,1 +1,1 @@
-"""Programs that regenerate bundled data, and that measure the figures in the docs."""
+"""Programs that measure the figures in the manual and make the bundled data. docs/development.md lists them."""

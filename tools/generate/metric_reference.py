@@ -1,4 +1,4 @@
-"""Write docs/reference/metrics.md from the catalogue. Usage: python -m tools.generate.metric_reference"""
+"""Writes docs/reference/metrics.md from the catalogue. Usage: python -m tools.generate.metric_reference"""
 
 from pathlib import Path
 
@@ -45,6 +45,7 @@ through pointers, references, arrays, aliases and type arguments.
 
 
 def reference_page() -> str:
+    """Returns the manual's page of metrics."""
     parts = [_INTRODUCTION, *(f"| {each.name.lower()} | {each.value} |\n" for each in RollUp)]
     short = {each.value: each.name.lower() for each in RollUp}
     for family, rows in reference_table().groupby("family", sort=False):

@@ -1,13 +1,6 @@
-"""Carrozza et al.'s experiment on an open project: do their 17 metrics improve on the traditional ones and on size?
+"""Repeats Carrozza et al.'s experiment: do their 17 metrics improve on the traditional metrics, and on size?"""
 
-    python -m tools.scoring.carrozza FOLDER REPOSITORY EXPORT --rev COMMIT --until YYYY-MM-DD
-
-It measures the tree at COMMIT and labels it with the export's Mandelbugs that were fixed from then until that day.
-The tables and each comparison's rows are kept in FOLDER, and a summary for docs/evidence/mandelbugs.md is printed.
-"""
-
-import argparse
-from pathlib import Path
+from functools import partial
 
 import pandas as pd
 
@@ -15,27 +8,21 @@ import faultrank
 from extractor.levels import Level
 from extractor.metrics import concurrency
 from faultrank.api.compare import comparison
-from faultrank.output.markdown import as_markdown
 from predictor.comparison.folds import FOLDS, SIZE_ALONE, Task
-from predictor.comparison.study import REPEATS, Comparison
+from predictor.comparison.study import Comparison
 from predictor.evaluation.significance import corrected_p
+from tools.projects import JIRA_EXPORTS
+from tools.workspace import Clone, Workspace
 
+LAST_DAY = "2018-12-31"  # the Jira lists end here
+# faultrank's own concurrency metrics, which the paper did not have.
 ADDITIONS = [metric.name for metric in concurrency.FAMILY.metrics if metric.source.startswith("faultrank")]
 MEASURES: dict[Task, list[str]] = {"binary": ["F", "AUC"], "regression": ["pearson", "top20"]}
 LEVELS: list[Level] = ["module", "file"]
 
 
-def prepare(folder: Path, repository: str, export: str, rev: str, until: str) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    if not (file := folder / "faults.csv").exists():
-        faultrank.faults(repository, issues=export, since=rev, until=until).to_csv(file, index=False)
-    for level in LEVELS:
-        if not (file := folder / f"{level}.csv").exists():
-            faultrank.metrics(repository, level=level, rev=rev).drop(columns=ADDITIONS).to_csv(file, index=False)
-
-
-def summary(result: Comparison, measure: str) -> dict[str, str]:
-    """Each metric set's best candidate, as in the paper. Taking the best of many flatters both sets beside size."""
+def _summary(result: Comparison, project: str, measure: str) -> dict[str, str]:
+    """Compares each metric set's best candidate, as the paper does. The best of many flatters both beside size."""
     folds = result.folds[measure]
     traditional, extended = (
         max((values for each, values in folds.items() if each.metric_set == name), key=lambda values: values.mean())
@@ -43,36 +30,34 @@ def summary(result: Comparison, measure: str) -> dict[str, str]:
     )
     size = folds[SIZE_ALONE]
     return {
-        "rows": f"{result.data.unit}: {result.data.faulty.sum()} of {len(result.data.faults):,}",
-        "measure": measure,
-        "size": f"{size.mean():.3f}",
-        "traditional": f"{traditional.mean():.3f}",
-        "with the 17": f"{extended.mean():.3f}",
+        "Rows with a Mandelbug": f"{project}, {result.data.faulty.sum()} of {len(result.data.faults):,} {result.data.unit}",
+        "Measure": measure,
+        "Size": f"{size.mean():.3f}",
+        "Traditional": f"{traditional.mean():.3f}",
+        "With the 17": f"{extended.mean():.3f}",
         "p over traditional": f"{corrected_p(extended - traditional, FOLDS):.2f}",
         "p over size": f"{corrected_p(extended - size, FOLDS):.2f}",
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("repository")
-    parser.add_argument("export")
-    parser.add_argument("--rev", required=True, metavar="COMMIT")
-    parser.add_argument("--until", required=True, metavar="YYYY-MM-DD")
-    parser.add_argument("--repeats", type=int, default=REPEATS)
-    arguments = parser.parse_args()
-    folder, rows = arguments.folder, []
-    prepare(folder, arguments.repository, arguments.export, arguments.rev, arguments.until)
+def run_experiment(workspace: Workspace, start: Clone) -> pd.DataFrame:
+    """Measures a project at one commit, labels it with the Mandelbugs fixed until LAST_DAY, and compares models."""
+    clone, export = workspace.path(start), workspace.path(JIRA_EXPORTS[start.project])
+    folder = f"carrozza/{start.project}"
+
+    def metrics(level: Level) -> pd.DataFrame:
+        return faultrank.metrics(clone, level=level, rev=start.revision).drop(columns=ADDITIONS)
+
+    def compare(level: Level, task: Task) -> pd.DataFrame:
+        table, faults = (workspace.work / folder / f"{name}.csv" for name in (level, "faults"))
+        result = comparison(table, task=task, faults=faults, target="mandelbug")
+        return pd.DataFrame(_summary(result, start.project, measure) for measure in MEASURES[task])
+
+    workspace.saved(
+        f"{folder}/faults", partial(faultrank.faults, clone, issues=export, since=start.revision, until=LAST_DAY)
+    )
+    tables = []
     for level in LEVELS:
-        for task, measures in MEASURES.items():
-            table, faults = folder / f"{level}.csv", folder / "faults.csv"
-            result = comparison(table, task=task, faults=faults, target="mandelbug", repeats=arguments.repeats)
-            result.frame().to_csv(folder / f"{level}-{task}.csv", index=False)
-            print(f"{level}, {task}:", *result.frame().attrs["notes"], sep="\n  ", flush=True)
-            rows += [summary(result, measure) for measure in measures]
-    print(as_markdown(pd.DataFrame(rows)))
-
-
-if __name__ == "__main__":
-    main()
+        workspace.saved(f"{folder}/{level}", partial(metrics, level))
+        tables += [workspace.saved(f"{folder}/{level}-{task}", partial(compare, level, task)) for task in MEASURES]
+    return pd.concat(tables)

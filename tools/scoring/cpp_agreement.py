@@ -1,14 +1,11 @@
-"""Measure a C++ tree as it is, and again with its build's flags or libraries, and say how much the first run found.
+"""Measures a C++ tree with and without its build's flags or libraries, and compares what the two runs find."""
 
-python -m tools.scoring.cpp_agreement leveldb --compile-commands build/compile_commands.json
-python -m tools.scoring.cpp_agreement docking/src -I /usr/include/qt5 -I /usr/include/qt5/QtCore
-"""
-
-import argparse
 from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
+
+import pandas as pd
 
 from extractor.cpp import extract
 from extractor.discovery.opening import open_tree
@@ -17,16 +14,16 @@ from extractor.facts import FileFacts, UseKind
 from extractor.metrics.flow import cyclomatic
 from extractor.running.run import Run
 
-Found = dict[str, Counter[tuple[object, ...]]]
+FactsByKind = dict[str, Counter[tuple[object, ...]]]
 
 
-def measure(path: Path, settings: Settings) -> list[FileFacts]:
+def _measure(path: Path, settings: Settings) -> list[FileFacts]:
     with open_tree(path, None, settings) as tree:
         return extract(tree, [file for file in tree.files if file.language == "cpp"], Run()).files
 
 
-def findings(files: list[FileFacts]) -> Found:
-    """Classes and functions are told apart by their place, as their names may depend on macros."""
+def _count_facts(files: list[FileFacts]) -> FactsByKind:
+    """Returns the facts of a run. Classes and functions are known by their place, as names may depend on macros."""
     classes = {each.key: (file.path, each.line) for file in files for each in file.classes}
     functions = [(file.path, each) for file in files for each in file.functions]
     methods = {(each.owner, each.member): (path, each.line, each.name) for path, each in functions}
@@ -50,27 +47,17 @@ def findings(files: list[FileFacts]) -> Found:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("path", type=Path)
-    parser.add_argument("--compile-commands", type=Path, help="for the reference run")
-    parser.add_argument("-I", dest="folders", type=Path, action="append", default=[], help="for the reference run")
-    parser.add_argument("--no-system-headers", action="store_true", help="hide even the C library from the plain run")
-    parser.add_argument("--list", action="store_true", help="print each difference")
-    options = parser.parse_args()
-    settings = Settings(compile_commands=options.compile_commands, include_dirs=tuple(options.folders))
-    reference = findings(measure(options.path, settings))
-    hiding = patch("extractor.cpp.project.flags.c_library_folders", list)
-    with hiding if options.no_system_headers else nullcontext():
-        plain = findings(measure(options.path, Settings()))
-    print(f"{'':12}{'reference':>10}{'found':>8}{'extra':>7}")
-    for name, expected in reference.items():
-        share = (expected & plain[name]).total() / (expected.total() or 1)
-        print(f"{name:12}{expected.total():10}{share:8.1%}{(plain[name] - expected).total():7}")
-    for name in reference if options.list else ():
-        for sign, difference in ("-", reference[name] - plain[name]), ("+", plain[name] - reference[name]):
-            print(*(f"{sign} {name} {each}\n" for each in sorted(difference, key=str)), sep="", end="")
-
-
-if __name__ == "__main__":
-    main()
+def found_without_build(
+    tree: Path, compile_commands: Path | None, include_dirs: list[Path], hide_system_headers: bool
+) -> pd.DataFrame:
+    """Returns one row: the share of each kind of fact that a plain run finds too, and the facts that only it has."""
+    reference = _count_facts(
+        _measure(tree, Settings(compile_commands=compile_commands, include_dirs=tuple(include_dirs)))
+    )
+    with patch("extractor.cpp.project.flags.c_library_folders", list) if hide_system_headers else nullcontext():
+        plain = _count_facts(_measure(tree, Settings()))
+    shares = {
+        kind.capitalize(): f"{(facts & plain[kind]).total() / (facts.total() or 1):.1%} of {facts.total():,}"
+        for kind, facts in reference.items()
+    }
+    return pd.DataFrame([{**shares, "Extra": sum((plain[kind] - facts).total() for kind, facts in reference.items())}])

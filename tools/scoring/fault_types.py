@@ -1,19 +1,20 @@
-"""Measure the suggested fault types against people's labels, beside a text model fitted to the same tuning rows.
+"""Scores the suggested fault types against people's labels, beside a text model.
 
-    python -m tools.scoring.fault_types FOLDER [--tuning]
+    python -m tools.scoring.fault_types CLONES
 
-FOLDER holds the three labelled sets that docs/evidence/accuracy.md describes. Half of each, chosen by a hash of the
-id, is held out: change grammars/fault_types.toml only by what --tuning shows.
+Half of each labelled set, chosen by a hash of the id, is held out for docs/evidence/accuracy.md. The command lists the
+mistakes on the other half: change grammars/fault_types.toml only by what it shows.
 """
 
-import argparse
 import hashlib
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scipy.stats import binomtest
+import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import f1_score, precision_recall_fscore_support
 from sklearn.pipeline import make_pipeline
 
 from predictor.fault_types import MANDELBUGS
@@ -22,11 +23,14 @@ from predictor.tables.sheets import read_sheet
 from predictor.trackers.cues import extract_prose
 from predictor.trackers.report import Report
 from predictor.trackers.suggest import classify_fix, classify_report
+from tools.workspace import DataFile, Workspace, open_workspace, workspace_parser
 
 _BUGS = {"BOH", *MANDELBUGS}
 
 
 class Example(NamedTuple):
+    """A bug, with people's label and faultrank's suggestion of whether it is a Mandelbug."""
+
     id: str
     text: str
     is_mandelbug: bool
@@ -34,24 +38,27 @@ class Example(NamedTuple):
 
     @property
     def is_held_out(self) -> bool:
+        """Returns whether this bug is in the half that is kept for testing."""
         return hashlib.sha256(self.id.encode()).digest()[0] % 2 == 1
 
 
-def root_causes(folder: Path) -> Iterator[Example]:
-    for name, summary, description, cause in _rows(folder / "root-causes.csv", "id summary description root_cause"):
+def root_causes(file: Path) -> Iterator[Example]:
+    """Yields Java reports. One counts as a Mandelbug if its root cause is concurrency or memory."""
+    for name, summary, description, cause in _rows(file, "id summary description root_cause"):
         suggested = classify_report(Report(name, summary, description)).type
         yield Example(name, f"{summary} {description}", cause in ("concurrency", "memory"), suggested in MANDELBUGS)
 
 
-def tensorflow_titles(folder: Path) -> Iterator[Example]:
-    for name, title, kind in _rows(folder / "fault-triggers-tensorflow.csv", "bug_id title type"):
+def tensorflow_titles(file: Path) -> Iterator[Example]:
+    """Yields the titles of TensorFlow's bugs, labelled by fault trigger."""
+    for name, title, kind in _rows(file, "bug_id title type"):
         if kind in _BUGS:
             yield Example(name, title, kind in MANDELBUGS, classify_report(Report(name, title)).type in MANDELBUGS)
 
 
-def commit_messages(folder: Path) -> Iterator[Example]:
-    """An example for each bug. It is suggested as a Mandelbug if any of the commits that mention it is."""
-    rows = [row for row in _rows(folder / "fault-triggers-commits.csv", "id message class") if row[2] in _BUGS]
+def commit_messages(file: Path) -> Iterator[Example]:
+    """Yields bugs of httpd and Axis. One is suggested as a Mandelbug if any commit that mentions it is."""
+    rows = [row for row in _rows(file, "id message class") if row[2] in _BUGS]
     for name, kind in {name: kind for name, _, kind in rows}.items():
         messages = [message for other, message, _ in rows if other == name]
         suggested = any(classify_fix(message).type in MANDELBUGS for message in messages)
@@ -63,40 +70,68 @@ def _rows(path: Path, names: str) -> list[tuple[str, ...]]:
     return list(zip(*(sheet.column(at) for at in sheet.positions(*names.split())), strict=True))
 
 
-def scores(examples: Sequence[Example], guesses: Sequence[bool]) -> str:
-    right = sum(example.is_mandelbug and guess for example, guess in zip(examples, guesses, strict=True))
-    real, guessed = sum(example.is_mandelbug for example in examples), sum(guesses)
-    return f"precision {_share(right, guessed)}  recall {_share(right, real)}  F {2 * right / (real + guessed):.2f}"
+_SETS = {
+    "Java reports": (
+        root_causes,
+        DataFile(
+            "reports/root-causes.csv",
+            "Hirsch and Hofer's 240 reports, from the GitHub repository AmadeusBugProject/fault_type_prediction, "
+            "with the columns id, summary, description and root_cause",
+        ),
+    ),
+    "TensorFlow titles": (
+        tensorflow_titles,
+        DataFile(
+            "reports/fault-triggers-tensorflow.csv",
+            "Du, Xiao and Sui's labels, from the GitHub repository xiaotingdu/TensorFlowFaultTriggers, "
+            "with the columns bug_id, Title and type",
+        ),
+    ),
+    "httpd and Axis commit messages": (
+        commit_messages,
+        DataFile(
+            "reports/fault-triggers-commits.csv",
+            "Cotroneo et al.'s labels, from the GitHub repository xiaotingdu/DeepSIM, joined to the commits "
+            "that mention each id, with the columns id, message and class",
+        ),
+    ),
+}
+INPUTS = [file for _, file in _SETS.values()]
 
 
-def _share(part: int, whole: int) -> str:
-    if not whole:
-        return "none"
-    low, high = binomtest(part, whole).proportion_ci(method="wilson")
-    return f"{part / whole:.2f} ({part}/{whole}, 95%: {low:.2f}-{high:.2f})"
+def held_out_scores(workspace: Workspace) -> pd.DataFrame:
+    """Returns the scores on the held-out half of each set. The text model is fitted to the other halves."""
+    sets = _read_sets(workspace)
+    tuning = [example for examples in sets.values() for example in examples if not example.is_held_out]
+    text_model = make_pipeline(
+        TfidfVectorizer(preprocessor=extract_prose, sublinear_tf=True), ridge_logistic(0.1, class_weight="balanced")
+    ).fit([example.text for example in tuning], [example.is_mandelbug for example in tuning])
+    rows = []
+    for name, examples in sets.items():
+        held_out = [example for example in examples if example.is_held_out]
+        truth = [example.is_mandelbug for example in held_out]
+        scores = precision_recall_fscore_support(truth, [each.suggested for each in held_out], average="binary")
+        of_text_model = f1_score(truth, text_model.predict([example.text for example in held_out]))
+        rows.append([name, len(truth), sum(truth), *(f"{each:.2f}" for each in (*scores[:3], of_text_model))])
+    columns = ["Held-out half of", "Bugs", "Mandelbugs", "Precision", "Recall", "F", "F of a text model"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _read_sets(workspace: Workspace) -> dict[str, list[Example]]:
+    return {name: list(read(workspace.path(file))) for name, (read, file) in _SETS.items()}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument(
-        "--tuning", action="store_true", help="score the rows that may be tuned on, and list the misses"
-    )
-    arguments = parser.parse_args()
-    sets = {read.__name__: list(read(arguments.folder)) for read in (root_causes, tensorflow_titles, commit_messages)}
-    tuning = [example for examples in sets.values() for example in examples if not example.is_held_out]
-    model = make_pipeline(
-        TfidfVectorizer(preprocessor=extract_prose, sublinear_tf=True), ridge_logistic(0.1, class_weight="balanced")
-    ).fit([example.text for example in tuning], [example.is_mandelbug for example in tuning])
-    for name, examples in sets.items():
-        chosen = [example for example in examples if example.is_held_out != arguments.tuning]
-        print(f"{name}: {len(chosen)} bugs")
-        print("  rules      ", scores(chosen, [example.suggested for example in chosen]))
-        if not arguments.tuning:
-            print("  text model ", scores(chosen, model.predict([example.text for example in chosen]).tolist()))
-        for example in chosen if arguments.tuning else ():
-            if example.suggested != example.is_mandelbug:
-                print("   ", "missed" if example.is_mandelbug else "false ", extract_prose(example.text)[:100])
+    """Prints the mistakes on the half of each set that may be tuned on."""
+    workspace = open_workspace(workspace_parser(__doc__).parse_args(), INPUTS)
+    if missing := workspace.missing(INPUTS):
+        sys.exit("\n".join(missing))
+    for name, examples in _read_sets(workspace).items():
+        for example in examples:
+            if not example.is_held_out and example.suggested != example.is_mandelbug:
+                print(
+                    f"{name}: {'missed' if example.is_mandelbug else 'false alarm'}: {extract_prose(example.text)[:100]}"
+                )
 
 
 if __name__ == "__main__":

@@ -1,12 +1,5 @@
-"""Score the recognition of fixes on labelled commits, beside a keyword pattern.
+"""Scores the recognition of fix commits against people's labels, beside a pattern of eight keywords."""
 
-    python -m tools.scoring.fix_recognition MESSAGES.csv [--tracked REPO BUGS.csv]...
-
-The table has the columns commit, message and is_fix. The rules and the model saw the rows whose commit id ends in an
-even digit, so the others are the test. --tracked is as for tools.training.fix_model.
-"""
-
-import argparse
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -16,38 +9,35 @@ import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
 from extractor.history.fixes.recognition import fix_evidence
-from tools.training.fix_model import Example, commits_of, is_unseen, listed, tracked
+from tools.training.fix_model import Example, examples_from_table, examples_from_tracker, is_unseen, production_commits
 
-KEYWORDS = re.compile(r"(?i)\b(?:fix\w*|bugs?|defects?|errors?|fail\w*|crash\w*|npe|leak)\b")
-_TUNING_DAYS = date(2014, 7, 1), date(2018, 6, 30)  # whose commits were in view when the thresholds were chosen
+_KEYWORDS = re.compile(r"(?i)\b(?:fix\w*|bugs?|defects?|errors?|fail\w*|crash\w*|npe|leak)\b")
+_TUNING_DAYS = date(2014, 7, 1), date(2018, 6, 30)  # these commits were in view when the thresholds were chosen
 
 
-def score(name: str, examples: Sequence[Example]) -> None:
+def score_messages(messages: Path) -> pd.DataFrame:
+    """Returns the scores on the half of the labelled messages that the rules and the model did not see."""
+    table = pd.read_csv(messages)
+    return pd.DataFrame(
+        [_scores("Labelled messages, unseen half", examples_from_table(table[table["commit"].map(is_unseen)]))]
+    )
+
+
+def score_project(clone: Path, revision: str, export: Path) -> pd.DataFrame:
+    """Returns the scores against a Jira list of bugs: on the commits that were in view, and on all of them."""
+    commits, bugs = production_commits(clone, revision), set(pd.read_csv(export)["key"])
+    first, last = _TUNING_DAYS
+    groups = {f"{first} to {last}": [each for each in commits if first <= each.date <= last], "all reports": commits}
+    return pd.DataFrame(
+        _scores(f"{clone.name}, {name}", list(examples_from_tracker(group, bugs))) for name, group in groups.items()
+    )
+
+
+def _scores(name: str, examples: Sequence[Example]) -> dict[str, object]:
     truth = [each.is_fix for each in examples]
-    found = {
-        "faultrank": [bool(fix_evidence(each.message, each.changes)) for each in examples],
-        "keywords": [bool(KEYWORDS.search(each.message)) for each in examples],
-    }
-    print(f"{name}: {len(truth):,} commits, {sum(truth):,} fixes")
-    for method, is_fix in found.items():
-        precision, recall, f, _ = precision_recall_fscore_support(truth, is_fix, average="binary")
-        print(f"  {method:10} precision {precision:.3f}  recall {recall:.3f}  F {f:.3f}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("messages")
-    parser.add_argument("--tracked", nargs=2, action="append", default=[], metavar=("REPO", "BUGS.csv"))
-    arguments = parser.parse_args()
-    table = pd.read_csv(arguments.messages)
-    for unseen, rows in table.groupby(table["commit"].map(is_unseen)):
-        score("unseen half" if unseen else "seen half", listed(rows))
-    for repository, bugs in arguments.tracked:
-        name, commits, keys = Path(repository).name, commits_of(repository), set(pd.read_csv(bugs)["key"])
-        first, last = _TUNING_DAYS
-        score(name, list(tracked(commits, keys)))
-        score(f"{name}, {first} to {last}", list(tracked([c for c in commits if first <= c.date <= last], keys)))
-
-
-if __name__ == "__main__":
-    main()
+    ours = [bool(fix_evidence(each.message, each.changes)) for each in examples]
+    by_keywords = [bool(_KEYWORDS.search(each.message)) for each in examples]
+    row: dict[str, object] = {"Labels": name, "Commits": len(truth)}
+    for columns, found in ((("Precision", "Recall"), ours), (("Precision of keywords", "Their recall"), by_keywords)):
+        row.update(zip(columns, precision_recall_fscore_support(truth, found, average="binary")[:2], strict=True))
+    return row

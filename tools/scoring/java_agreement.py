@@ -1,16 +1,10 @@
-"""Say how often faultrank's metrics of Java equal those from javac, or those from SciTools Understand.
+"""Counts how often faultrank's metrics of Java equal those from javac, or those from SciTools Understand."""
 
-    python -m tools.scoring.java_agreement javac TREE... [--javac=OPTION]...
-    python -m tools.scoring.java_agreement understand REPOSITORY=COMMIT=RELEASE.csv...
-
-A tree must compile with the JDK on the PATH, 17 or later. RELEASE.csv is Yatish et al.'s table for that commit.
-Several trees or releases are pooled. It prints the figures of docs/evidence/agreement.md.
-"""
-
-import argparse
 import io
+import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -18,12 +12,13 @@ import pandas as pd
 import faultrank
 
 # The metrics that Understand's tables share with ours, by the start of their names.
-UNDERSTAND = "^(?:Count|Sum|Avg|MaxCyclomatic|MaxInheritanceTree|Ratio|PercentLackOfCohesion)"
-
-Pair = tuple[pd.DataFrame, pd.DataFrame]
+_UNDERSTAND_METRICS = "^(?:Count|Sum|Avg|MaxCyclomatic|MaxInheritanceTree|Ratio|PercentLackOfCohesion)"
 
 
-def beside_javac(tree: str, options: list[str]) -> Pair:
+def beside_javac(tree: str, options: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Returns faultrank's class metrics and javac's, with the same rows. Only javac gets the options."""
+    if not shutil.which("javac"):
+        sys.exit("javac is not on the PATH. Install a JDK, 17 or later.")
     command = ["java", str(Path(__file__).with_name("JavacReference.java")), tree, *options]
     javac = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if javac.returncode:
@@ -34,44 +29,34 @@ def beside_javac(tree: str, options: list[str]) -> Pair:
     return ours.reindex(reference.index), reference
 
 
-def beside_understand(release: str) -> Pair:
-    repository, commit, table = release.split("=")
-    ours = faultrank.metrics(repository, rev=commit, all=True, level="file").set_index("file")
-    reference = pd.read_csv(table, index_col="File")
+def agreement_with_javac(tree: Path, options: list[str]) -> pd.DataFrame:
+    """Returns, for each metric, how many classes were compared with javac and how many agree exactly."""
+    return _count_agreement(*beside_javac(str(tree), options), lambda _, difference: difference == 0)
+
+
+def agreement_with_understand(clone: Path, commit: str, table: Path) -> pd.DataFrame:
+    """Returns, for each metric, how many files were compared with Understand's table and how many agree."""
+    ours = faultrank.metrics(clone, rev=commit, all=True, level="file").set_index("file")
+    reference = pd.read_csv(table, index_col="File").filter(regex=_UNDERSTAND_METRICS)
     files = reference.index.intersection(ours.index)
-    print(f"{Path(table).name}: {len(files):,} of its {len(reference):,} files are measured")
-    return ours.loc[files], reference.loc[files].filter(regex=UNDERSTAND)
+    return _count_agreement(ours.loc[files], reference.loc[files], _is_within_rounding)
 
 
-def as_understand_allows(name: str, difference: pd.Series) -> pd.Series:
-    if name.startswith("CountLine"):  # It drops a last line with no line end.
+def _is_within_rounding(metric: str, difference: pd.Series) -> pd.Series:
+    if metric.startswith("CountLine"):  # Understand drops a last line with no line end.
         return difference <= 1
-    if name.startswith(("Avg", "Percent")):  # It gives whole numbers.
+    if metric.startswith(("Avg", "Percent")):  # It gives whole numbers.
         return difference < 1
     return difference < 0.0051  # It gives a ratio to two places.
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("reference", choices=["javac", "understand"])
-    parser.add_argument("sources", nargs="+")
-    parser.add_argument("--javac", action="append", default=[], metavar="OPTION", help="such as --class-path=JARS")
-    parser.add_argument("--list", action="store_true", help="print each difference")
-    options = parser.parse_args()
-    exact = options.reference == "javac"
-    pairs = [beside_javac(each, options.javac) if exact else beside_understand(each) for each in options.sources]
-    ours, reference = (pd.concat(tables) for tables in zip(*pairs, strict=True))
-    print(f"{len(reference):,} {'classes' if exact else 'files'}\n{'':32}{'not 0':>7}{'differ':>7}{'agree':>9}")
-    for name in reference.columns.intersection(ours.columns):
-        both = pd.DataFrame({"faultrank": ours[name], options.reference: reference[name]}).astype(float)
+def _count_agreement(
+    ours: pd.DataFrame, reference: pd.DataFrame, agrees: Callable[[str, pd.Series], pd.Series]
+) -> pd.DataFrame:
+    rows = []
+    for metric in reference.columns.intersection(ours.columns):
+        both = pd.DataFrame({"ours": ours[metric], "reference": reference[metric]}).astype(float)
         both = both[(both != 0).any(axis=1)]  # Rows where both are 0 would flatter a rare metric.
-        difference = (both["faultrank"] - both[options.reference]).abs()
-        agrees = difference == 0 if exact else as_understand_allows(name, difference)
-        share = f"{agrees.mean():.2%}" if len(both) else ""
-        print(f"{name:32}{len(both):7}{(~agrees).sum():7}{share:>9}")
-        if options.list and not agrees.all():
-            print(both[~agrees].to_string())
-
-
-if __name__ == "__main__":
-    main()
+        agreeing = agrees(metric, (both["ours"] - both["reference"]).abs()).sum()
+        rows.append({"metric": metric, "rows": len(reference), "compared": len(both), "agree": agreeing})
+    return pd.DataFrame(rows)

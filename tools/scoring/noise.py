@@ -1,9 +1,4 @@
-"""How often `compare` names a winner on tables of the paper's shape, of pure noise and with a planted signal.
-
-Usage: python -m tools.scoring.noise TABLES REPEATS
-"""
-
-import sys
+"""Counts how often `compare` names a winner on generated tables of the shape of Carrozza et al.'s."""
 
 import numpy as np
 import pandas as pd
@@ -12,9 +7,11 @@ import faultrank
 from extractor.metrics import concurrency
 
 MODULES, METRICS = 19, 77
+TABLES, REPEATS = 10, 5
 
 
-def noise(seed: int) -> pd.DataFrame:
+def pure_noise(seed: int) -> pd.DataFrame:
+    """Returns a table whose metrics have nothing to do with its faults."""
     random = np.random.default_rng(seed)
     names = ["SLOC", *(metric.name for metric in concurrency.FAMILY.metrics)]
     names += [f"Metric{number}" for number in range(METRICS - len(names))]
@@ -22,22 +19,18 @@ def noise(seed: int) -> pd.DataFrame:
     return table.assign(faults=random.permutation(np.arange(MODULES) % 2))
 
 
-def planted(seed: int) -> pd.DataFrame:
-    """One metric is five standard deviations higher, on the log scale, in the faulty modules."""
-    table = noise(seed)
+def planted_signal(seed: int) -> pd.DataFrame:
+    """Returns a table with one metric five standard deviations higher, on the log scale, in the faulty modules."""
+    table = pure_noise(seed)
     return table.assign(CountWaitNotify=table["CountWaitNotify"] * np.exp(5 * table["faults"]))
 
 
-def main() -> None:
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    tables, repeats = map(int, sys.argv[1:])
-    for make in (noise, planted):
-        results = [faultrank.compare(make(seed), repeats=repeats, jobs=1) for seed in range(tables)]
+def count_winners() -> pd.DataFrame:
+    """Returns how often a winner is named, and the F scores, on pure noise and with a planted signal."""
+    rows = []
+    for name, generate in {"Pure noise": pure_noise, "A planted signal": planted_signal}.items():
+        results = [faultrank.compare(generate(seed), repeats=REPEATS) for seed in range(TABLES)]
         winners = sum(bool(result["beats_size"].any()) for result in results)
         mean, best = (np.mean([result["F"].agg(how) for result in results]) for how in ("mean", "max"))
-        print(f"{make.__name__}: a winner in {winners} of {tables}; mean F {mean:.2f}, best F {best:.2f}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        rows.append({"Tables": name, "A winner is named": f"{winners} of {TABLES}", "Mean F": mean, "Best F": best})
+    return pd.DataFrame(rows)

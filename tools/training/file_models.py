@@ -1,86 +1,64 @@
-"""Fit the two bundled models to the tables of tools.training.file_samples.
+"""Fits the bundled models of files, for all faults and for Mandelbugs."""
 
-python -m tools.training.file_models TABLES
-python -m tools.training.file_models TABLES --without NAME --to FOLDER
-"""
-
-import argparse
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from msgspec.structs import replace
 
-import predictor
 from extractor.metrics import DEFINITIONS_VERSION
 from predictor.models.adapting import relative_values
 from predictor.models.estimators import Linear
-from predictor.models.model import Feature, Model, TrainingSet, to_json
+from predictor.models.model import Feature, Model, TrainingSet
 from predictor.models.ridge import ridge_logistic
-from predictor.tables.cells import Floats
-from predictor.tables.table import Table, measured_table
-from predictor.targets import ANY
+from predictor.targets import ANY, MANDELBUG
+from tools.training.features import FILE_CONSTRUCTS, FILE_MODELS, MANDELBUG_MODELS
+from tools.training.file_samples import FileSample
 
-# Chosen with tools.scoring.file_ranking.
-_SIZE = ["SLOC", "HalsteadVocabulary"]
-_OWN_CHANGES = ["RecentWeeks", "RecentChurn", "RecentFixes"]
-FEATURES = {
-    ANY.with_history: [*_SIZE, "SumCognitive", *_OWN_CHANGES, "UsedWeeks", "FolderFixes"],
-    ANY.without_history: [*_SIZE, "OCAIC"],
-}
-DESCRIPTIONS = {
+_DESCRIPTIONS = {
     ANY.with_history: "the bundled one of code and history",
     ANY.without_history: "the bundled one of code alone",
+    MANDELBUG.with_history: "the bundled one for Mandelbugs, of code and history",
+    MANDELBUG.without_history: "the bundled one for Mandelbugs, of code alone",
 }
 _RIDGE = 0.01  # on a mean log-likelihood
-_FREE = 100  # scales a table's indicator up, so that the ridge does not hold its intercept back
+_MANDELBUG_RIDGE = 0.03  # stronger, as Mandelbugs are fewer
+_MANDELBUG_LABEL = "machine-suggested Mandelbug fixes in the next 6 to 24 months"
+_INTERCEPT_SCALE = 100  # scales a sample's indicator up, so that the ridge does not shrink its intercept
 
 
-@dataclass(frozen=True)
-class Sample:
-    project: str
-    name: str
-    table: Table
-    faults: Floats  # NaN for a file that a release's labels do not cover
-    earlier: "Sample | None"
-
-    @property
-    def is_release(self) -> bool:
-        return self.name.startswith("release-")
-
-    @property
-    def labelled(self) -> NDArray[np.bool_]:
-        return np.asarray(~np.isnan(self.faults))
-
-    @property
-    def faulty(self) -> NDArray[np.bool_]:
-        """Of the labelled rows."""
-        return np.asarray(self.faults[self.labelled] > 0)
+def fit_file_models(samples: Sequence[FileSample]) -> dict[str, Model]:
+    """Returns the two bundled models for all faults, by name."""
+    return {name: fit_logistic(samples, features, _DESCRIPTIONS[name]) for name, features in FILE_MODELS.items()}
 
 
-def read_samples(folder: Path) -> list[Sample]:
-    def read(file: Path) -> Sample:
-        rows, earlier = pd.read_csv(file, low_memory=False), file.with_suffix(".earlier.csv")
-        table = measured_table(rows.drop(columns="faults"), str(file))
-        faults = rows["faults"].to_numpy(dtype=float)
-        return Sample(file.parent.name, file.stem, table, faults, read(earlier) if earlier.exists() else None)
-
-    return [read(file) for file in sorted(folder.glob("*/*.csv")) if not file.stem.endswith(".earlier")]
+def fit_mandelbug_models(samples: Sequence[FileSample]) -> dict[str, Model]:
+    """Returns the two bundled models for Mandelbugs, by name."""
+    return {
+        name: fit_mandelbug_logistic(samples, features, _DESCRIPTIONS[name])
+        for name, features in MANDELBUG_MODELS.items()
+    }
 
 
-def fit(
-    samples: Sequence[Sample],
+def fit_mandelbug_logistic(samples: Sequence[FileSample], features: list[str], description: str = "") -> Model:
+    """Fits a logistic regression for Mandelbugs, in which all constructs share one weight."""
+    model = fit_logistic(samples, features, description, tied=FILE_CONSTRUCTS, ridge=_MANDELBUG_RIDGE)
+    return replace(
+        model, target="mandelbug", training=[replace(each, label=_MANDELBUG_LABEL) for each in model.training]
+    )
+
+
+def fit_logistic(
+    samples: Sequence[FileSample],
     features: list[str],
     description: str = "",
     tied: Sequence[str] = (),
     ridge: float = _RIDGE,
 ) -> Model:
-    """A project weighs as much as one of its tables. Each table has its own intercept, as their fault rates differ.
+    """Fits a ridge logistic regression. The features in `tied` share one weight.
 
-    The features in `tied` share one weight.
+    A project weighs as much as one of its samples. Each sample has its own intercept, as their fault rates differ.
     """
     groups = pd.get_dummies(pd.Index(["" if name in tied else name for name in features])).to_numpy(dtype=float)
     groups = groups / np.sqrt(groups.sum(axis=0))  # so that the ridge is the same on each feature's weight
@@ -92,7 +70,9 @@ def fit(
     shares /= shares.sum()
     learner = ridge_logistic(ridge, fit_intercept=False, solver="newton-cholesky", tol=1e-7)
     faulty = np.concatenate([sample.faulty for sample in samples])
-    learner.fit(np.hstack([x @ groups, _FREE * indicators]), faulty, sample_weight=np.repeat(shares / sizes, sizes))
+    learner.fit(
+        np.hstack([x @ groups, _INTERCEPT_SCALE * indicators]), faulty, sample_weight=np.repeat(shares / sizes, sizes)
+    )
     weights, intercepts = np.split(learner.coef_[0], [groups.shape[1]])
     return Model(
         algorithm="logistic",
@@ -103,30 +83,13 @@ def fit(
         scaling="relative",
         bounded=True,
         features=[Feature(name) for name in features],
-        estimator=Linear(round(float(_FREE * intercepts @ shares), 4), (groups @ weights).round(4).tolist()),
+        estimator=Linear(round(float(_INTERCEPT_SCALE * intercepts @ shares), 4), (groups @ weights).round(4).tolist()),
     )
 
 
-def _training_set(samples: list[Sample]) -> TrainingSet:
+def _training_set(samples: list[FileSample]) -> TrainingSet:
     faulty = np.concatenate([sample.faulty for sample in samples])
     label = "fixes in the next 6 to 24 months"
     if any(sample.is_release for sample in samples):
         label += ", and the faults of releases by Yatish et al. (2019)"
     return TrainingSet(f"{samples[0].project}, {len(samples)} revisions", len(faulty), int(faulty.sum()), label)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("tables", type=Path)
-    parser.add_argument("--without", metavar="NAME", help="a project to leave out, so that it can test the models")
-    parser.add_argument("--to", type=Path, default=Path(predictor.__file__).parent / "bundled", metavar="FOLDER")
-    arguments = parser.parse_args()
-    samples = [sample for sample in read_samples(arguments.tables) if sample.project != arguments.without]
-    for name, features in FEATURES.items():
-        model = fit(samples, features, DESCRIPTIONS[name])
-        (arguments.to / f"{name}.json").write_text(to_json(model), encoding="utf-8")
-        print(name, features, model.estimator)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,10 +1,13 @@
-"""Fit the model that recognises fixes, and write grammars/fix_model.json.
+"""Fits the model that recognises fix commits, and writes grammars/fix_model.json.
 
     python -m tools.training.fix_model MESSAGES.csv [--tracked REPO BUGS.csv]... [--conventional REPO]...
 
-MESSAGES.csv is that of tools.scoring.fix_recognition, whose unseen half is left out. BUGS.csv has the `key` of each of a
-project's bugs: a commit that names a key is a fix if the key is among them. In a --conventional repository, the type
-that starts a subject is the label, and is hidden from the model. docs/evidence/accuracy.md names the projects.
+MESSAGES.csv has the columns commit, message and is_fix. Its unseen half is left out, to test the model. BUGS.csv has
+the `key` of each of a project's bugs: a commit that names a key is a fix if the key is among them. In a --conventional
+repository, the type that starts a subject is the label, and is hidden from the model.
+
+The bundled model had Storm and apache/hadoop-common as --tracked, with bugs from SPEAR-SE/LogInBugReportsEmpirical_Data.
+Its --conventional repositories were Dragonfly, Electron, java-spanner, Nacos, pgJDBC and Spoon.
 """
 
 import argparse
@@ -27,33 +30,38 @@ from extractor.running.run import Run
 from predictor.models.ridge import ridge_logistic
 
 _RIDGE = 1 / 0.15
-_FEWEST_PROJECTS = 5  # that write a word in lower case, so that no name and no project's own term gets a weight
+_FEWEST_PROJECTS = 5  # must write a word in lower case, so that no name or local term gets a weight
 _NAMES = {"apache", "commons", "github", "google", "maven", "com", "org", "noreply"}  # as in addresses and packages
 _SMALLEST_WEIGHT = 0.03
 _TYPE = re.compile(r"(fix|feat|refactor|perf|chore)(?:\([^)]*\))?!?: *")
 
 
 class Example(NamedTuple):
+    """A commit message and its changes, labelled as a fix or not."""
+
     message: str
     changes: Sequence[Change]
     is_fix: bool
 
 
 def is_unseen(commit: str) -> bool:
+    """Returns whether a labelled commit is in the half that is kept for testing."""
     return int(commit[-1], 16) % 2 == 1
 
 
-def listed(table: pd.DataFrame) -> list[Example]:
+def examples_from_table(table: pd.DataFrame) -> list[Example]:
+    """Returns the rows of a table of labelled messages as examples."""
     return [Example(row["message"], (), row["is_fix"] > 0) for _, row in table.iterrows()]
 
 
-def commits_of(repository: str) -> list[Commit]:
-    """Those that could be a fault's: they edit production code."""
-    history = read_history(Path(repository), None, Run(), years=0)
+def production_commits(repository: Path, revision: str | None = None) -> list[Commit]:
+    """Returns the commits that edit production code, as only those can fix a fault."""
+    history = read_history(repository, revision, Run(), years=0)
     return [each for each in history.counted if any(role_of(change.path) == "production" for change in each.edits)]
 
 
-def tracked(commits: Sequence[Commit], bugs: set[str]) -> Iterator[Example]:
+def examples_from_tracker(commits: Sequence[Commit], bugs: set[str]) -> Iterator[Example]:
+    """Yields the commits that name a tracker key. One is a fix if its key is among the bugs."""
     last: Counter[str] = Counter()
     for project, number in (key.split("-") for key in bugs):
         last[project] = max(last[project], int(number))
@@ -65,13 +73,15 @@ def tracked(commits: Sequence[Commit], bugs: set[str]) -> Iterator[Example]:
             yield Example(commit.message, commit.changes, bool(keys & bugs))
 
 
-def conventional(commits: Sequence[Commit]) -> Iterator[Example]:
+def examples_from_commit_types(commits: Sequence[Commit]) -> Iterator[Example]:
+    """Yields the commits whose subjects start with a conventional type, which becomes the label."""
     for commit in commits:
         if found := _TYPE.match(commit.message):
             yield Example(commit.message[found.end() :], commit.changes, found[1] == "fix")
 
 
 def fit(projects: Sequence[Sequence[Example]]) -> FixModel:
+    """Fits a logistic regression to the examples that no rule settles."""
     uses = Counter(word for each in projects for word in {w for one in each for w in words_of(one.message)})
     known = {word for word, count in uses.items() if count >= _FEWEST_PROJECTS and word.islower()} - _NAMES
     rows, labels = [], []
@@ -90,10 +100,10 @@ def fit(projects: Sequence[Sequence[Example]]) -> FixModel:
 
 
 def without_unseen(projects: Sequence[Sequence[Example]], table: pd.DataFrame) -> list[list[Example]]:
-    """The projects and the table's seen half. Some unseen messages are Hadoop's, so their reports are left out too."""
+    """Returns the projects' examples and the table's seen half, without the reports that unseen messages name."""
     unseen = table["commit"].map(is_unseen)
     keys = {key for message in table["message"][unseen] for key in TRACKER_KEY.findall(message)}
-    seen = listed(table[~unseen])
+    seen = examples_from_table(table[~unseen])
     return [
         [each for each in project if keys.isdisjoint(TRACKER_KEY.findall(each.message))]
         for project in [*projects, seen]
@@ -101,13 +111,17 @@ def without_unseen(projects: Sequence[Sequence[Example]], table: pd.DataFrame) -
 
 
 def main() -> None:
+    """Fits and writes the model."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("messages")
     parser.add_argument("--tracked", nargs=2, action="append", default=[], metavar=("REPO", "BUGS.csv"))
     parser.add_argument("--conventional", action="append", default=[], metavar="REPO")
     arguments = parser.parse_args()
-    projects = [list(tracked(commits_of(repo), set(pd.read_csv(bugs)["key"]))) for repo, bugs in arguments.tracked]
-    projects += [list(conventional(commits_of(repo))) for repo in arguments.conventional]
+    projects = [
+        list(examples_from_tracker(production_commits(Path(repo)), set(pd.read_csv(bugs)["key"])))
+        for repo, bugs in arguments.tracked
+    ]
+    projects += [list(examples_from_commit_types(production_commits(Path(repo)))) for repo in arguments.conventional]
     model = fit(without_unseen(projects, pd.read_csv(arguments.messages)))
     MODEL_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(model), indent=1) + b"\n")
 

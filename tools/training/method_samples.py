@@ -1,106 +1,72 @@
-"""Measure the methods of earlier commits, and label them with the next year's faults: the method models' data.
+"""Measures the methods of the training snapshots and labels them with the next year's fixes: the method models' data."""
 
-    python -m tools.training.method_samples SNAPSHOTS.csv CLONES TABLES [--fixed-lines FOLDER] [--earlier] [--only NAME...]
-
-SNAPSHOTS.csv has the columns name (PROJECT-YEAR), repo (a folder of CLONES), commit, and paths: a regular expression
-for the files that count. Faults are the fix commits that faultrank recognises, or else FOLDER/NAME.csv, which has a
-row for each line of that commit that a fix changed: fault, file, line and perhaps type.
-
-It writes TABLES/NAME/methods.csv, files.csv, and lines.csv with each line's share of the faults.
-"""
-
-import argparse
-import re
-from pathlib import Path
+from functools import partial
+from typing import NamedTuple
 
 import pandas as pd
 
-from extractor.facts import Line
-from extractor.history.commits import YEAR
 from extractor.history.entity_history import HORIZON_YEARS
-from extractor.metrics import CATALOGUE, Needs
-from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import with_history
 from extractor.snapshot.tables import metrics_table
 from faultrank.api.options import snapshot_of
-from faultrank.labels.later_fixes import fixes_after
 from faultrank.labels.sources import fault_log
-from faultrank.labels.time_range import commits_between
-from faultrank.learning.samples import Sampler
-from faultrank.learning.windows import WINDOW_YEARS
-from predictor.models.model import load_model
+from predictor.tables.table import Table, measured_table
 from predictor.targets import ANY, MANDELBUG
-from tools.training.method_models import CODE, HISTORY
+from tools.git import source_blobs
+from tools.labels.fixed_lines import fixed_lines, mandelbug_commits
+from tools.projects import TRAINING_SNAPSHOTS, LabelledCommit
+from tools.training.features import METHOD_CODE, METHOD_CONSTRUCTS, METHOD_HISTORY
+from tools.workspace import Workspace
 
-METRICS = [name for name, metric in CATALOGUE.items() if metric.needs is not Needs.HISTORY]
-
-
-def code_lines(then: Snapshot, paths: str) -> pd.DataFrame:
-    files = (file for file in then.system.files if re.search(paths, file.source.path))
-    lines = [
-        (file.source.path, number)
-        for file in files
-        for number, bits in enumerate(file.facts.lines or b"", 1)
-        if bits & Line.CODE
-    ]
-    return pd.DataFrame(lines, columns=["file", "line"])
+METHOD_INPUTS = [snapshot.clone for snapshot in TRAINING_SNAPSHOTS]
 
 
-def recognised_lines(then: Snapshot, repository: Path, lines: pd.DataFrame) -> pd.DataFrame:
-    """A method's first line stands for the lines that a fix changed in it."""
-    with snapshot_of(repository, {}) as today:
-        today = with_history(today)
-        history, start = today.required_history, then.required_history.head
-        later = [each for each in commits_between(history, start.id, None) if each.time <= start.time + YEAR]
-        fixes = fixes_after(then, today, "method", fault_log(today, for_review=True).fixed_by(later))
-    rows = [(fix.fault.id, entity.file, entity.line, fix.fault.type) for entity, own in fixes.items() for fix in own]
-    return pd.DataFrame(rows, columns=["fault", "file", "line", "type"]).merge(lines)
+class MethodSample(NamedTuple):
+    """The metrics of a snapshot's methods, with the faults that the next year's fixes found in them."""
+
+    name: str
+    project: str
+    methods: Table  # all of them, since a metric is standardised over its whole tree
+    faults: pd.DataFrame  # a row for each method that counts, indexed by its position; a column for each target
 
 
-def credited(lines: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFrame:
-    """Each fault is split evenly among its lines. One that is no code here still counts as a fault to find."""
-    share = 1 / fixed.groupby("fault")["line"].transform("size")
-    is_mandelbug = fixed.reindex(columns=["type"])["type"].isin(MANDELBUG.types)
-    shares = fixed[["file", "line"]].assign(any=share, mandelbug=share * is_mandelbug).groupby(["file", "line"]).sum()
-    return lines.assign(is_code=1).merge(shares.reset_index(), how="outer").fillna(0)
+def method_samples(workspace: Workspace) -> list[MethodSample]:
+    """Returns the chosen projects' samples, measuring and labelling those that are not saved yet."""
+    return [_sample(workspace, each) for each in TRAINING_SNAPSHOTS if workspace.includes(each.clone.project)]
 
 
-def sample(row: "pd.Series[str]", arguments: argparse.Namespace, folder: Path) -> None:
-    repository = arguments.clones / Path(row["repo"]).name
-    with snapshot_of(repository, {"rev": row["commit"], "jobs": arguments.jobs}) as then:
-        then = with_history(then, HORIZON_YEARS + max(WINDOW_YEARS) * arguments.earlier)
-        log, lines = fault_log(then), code_lines(then, row["paths"])
-        if arguments.fixed_lines:
-            fixed = pd.read_csv(arguments.fixed_lines / f"{row['name']}.csv", dtype={"fault": str})
-        else:
-            fixed = recognised_lines(then, repository, lines)
-        credited(lines, fixed).to_csv(folder / "lines.csv", index=False)
-        of_files = ["SLOC", "Commits", *load_model(ANY.with_history).feature_names]
-        metrics_table(then, "file", of_files, log.real_faults).to_csv(folder / "files.csv", index=False)
-        metrics_table(then, "method", METRICS, log.real_faults, free_functions=True).to_csv(
-            folder / "methods.csv", index=False
-        )
-        sampler = Sampler(then, log, "method", CODE + HISTORY)
-        if arguments.earlier and (window := sampler.windows.before(then.required_history.head)):
-            sampler.sample(window).assign(faults=sampler.shares(window)).to_csv(folder / "earlier.csv", index=False)
+def faults_per_method(methods: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFrame:
+    """Returns each method's share of all faults and of the Mandelbugs.
+
+    A fault is split evenly among its lines, and a line belongs to the innermost method that holds it.
+    """
+    shares = fixed.assign(share=1 / fixed.groupby("fault")["line"].transform("size")).reset_index(names="fixed_line")
+    spans = methods[["file", "line", "end_line"]].rename(columns={"line": "first_line"}).reset_index(names="method")
+    holders = shares.merge(spans, on="file").query("first_line <= line <= end_line")
+    holders = holders.assign(length=holders["end_line"] - holders["first_line"])
+    owners = holders.sort_values("length", ascending=False, kind="stable").drop_duplicates("fixed_line", keep="last")
+    faults = pd.DataFrame({ANY.name: owners["share"], MANDELBUG.name: owners["share"] * owners["is_mandelbug"]})
+    return faults.groupby(owners["method"]).sum().reindex(methods.index, fill_value=0)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name in ("snapshots", "clones", "tables"):
-        parser.add_argument(name, type=Path)
-    parser.add_argument("--fixed-lines", type=Path, metavar="FOLDER")
-    parser.add_argument("--earlier", action="store_true", help="also write what `plan` would have adapted its model to")
-    parser.add_argument("--only", nargs="+", metavar="NAME")
-    parser.add_argument("--jobs", type=int)
-    arguments = parser.parse_args()
-    for _, row in pd.read_csv(arguments.snapshots, dtype=str).iterrows():
-        folder = arguments.tables / row["name"]
-        if row["name"] in (arguments.only or [row["name"]]) and not (folder / "methods.csv").exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            sample(row, arguments, folder)
-            print(folder, flush=True)
+def _sample(workspace: Workspace, snapshot: LabelledCommit) -> MethodSample:
+    folder = f"method-samples/{snapshot.name}"
+    methods = workspace.saved(f"{folder}/methods", partial(_measure_methods, workspace, snapshot))
+    fixed = workspace.saved(f"{folder}/fixed-lines", partial(_typed_fixed_lines, workspace, snapshot))
+    files = source_blobs(workspace.path(snapshot.clone), snapshot.clone.revision, snapshot.paths)
+    faults = faults_per_method(methods[methods["file"].isin(list(files))], fixed)
+    return MethodSample(snapshot.name, snapshot.clone.project, measured_table(methods, snapshot.name), faults)
 
 
-if __name__ == "__main__":
-    main()
+def _measure_methods(workspace: Workspace, snapshot: LabelledCommit) -> pd.DataFrame:
+    with snapshot_of(workspace.path(snapshot.clone), {"rev": snapshot.clone.revision}) as tree:
+        tree = with_history(tree, HORIZON_YEARS)
+        metrics = [*METHOD_CODE, *METHOD_HISTORY, *METHOD_CONSTRUCTS]
+        return metrics_table(tree, "method", metrics, fault_log(tree).real_faults, free_functions=True)
+
+
+def _typed_fixed_lines(workspace: Workspace, snapshot: LabelledCommit) -> pd.DataFrame:
+    fixed = fixed_lines(workspace, snapshot)
+    mandelbugs = mandelbug_commits(workspace.path(snapshot.clone), fixed["fault"])
+    # With the prefix, an id such as 1234567e89 is read back as text and not as a number.
+    return fixed.assign(fault="commit " + fixed["fault"], is_mandelbug=fixed["fault"].isin(mandelbugs))
