@@ -28,9 +28,9 @@ def _summary(result: Comparison, project: str, measure: str) -> dict[str, str]:
         max((values for each, values in folds.items() if each.metric_set == name), key=lambda values: values.mean())
         for name in ("traditional", "extended")
     )
-    size = folds[SIZE_ALONE]
+    size, data = folds[SIZE_ALONE], result.data
     return {
-        "Rows with a Mandelbug": f"{project}, {result.data.faulty.sum()} of {len(result.data.faults):,} {result.data.unit}",
+        "Rows with a Mandelbug": f"{project}, {data.faulty.sum()} of {len(data.faults):,} {data.unit}",
         "Measure": measure,
         "Size": f"{size.mean():.3f}",
         "Traditional": f"{traditional.mean():.3f}",

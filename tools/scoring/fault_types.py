@@ -130,7 +130,7 @@ def main() -> None:
         for example in examples:
             if not example.is_held_out and example.suggested != example.is_mandelbug:
                 print(
-                    f"{name}: {'missed' if example.is_mandelbug else 'false alarm'}: {extract_prose(example.text)[:100]}"
+                    name, "missed" if example.is_mandelbug else "false alarm", extract_prose(example.text)[:100], sep=": "
                 )
 
 

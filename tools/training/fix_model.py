@@ -6,7 +6,7 @@ MESSAGES.csv has the columns commit, message and is_fix. Its unseen half is left
 the `key` of each of a project's bugs: a commit that names a key is a fix if the key is among them. In a --conventional
 repository, the type that starts a subject is the label, and is hidden from the model.
 
-The bundled model had Storm and apache/hadoop-common as --tracked, with bugs from SPEAR-SE/LogInBugReportsEmpirical_Data.
+The bundled model had Storm and apache/hadoop-common as --tracked, with bugs of SPEAR-SE/LogInBugReportsEmpirical_Data.
 Its --conventional repositories were Dragonfly, Electron, java-spanner, Nacos, pgJDBC and Spoon.
 """
 

@@ -1,4 +1,4 @@
-"""Measures the methods of the training snapshots and labels them with the next year's fixes: the method models' data."""
+"""Measures and labels the methods of the training snapshots: the method models' data."""
 
 from functools import partial
 from typing import NamedTuple
