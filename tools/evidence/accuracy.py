@@ -19,7 +19,7 @@ from tools.scoring.file_ranking import held_out_scores
 from tools.training.features import FILE_MODELS
 from tools.training.file_models import fit_file_models, fit_logistic
 from tools.training.file_samples import FILE_INPUTS, file_samples, without_project
-from tools.workspace import Clone, DataFile, Workspace
+from tools.workspace import Clone, DataFile, Input, Workspace
 
 BACKTESTED = [ROCKSDB, LIBZMQ, ZOOKEEPER]
 WITH_JIRA = [ZOOKEEPER, ACTIVEMQ]
@@ -114,7 +114,7 @@ def next_release_table(workspace: Workspace) -> str:
     return "\n".join([markdown_table(table), "", *notes])
 
 
-_JIRA_INPUTS = [*WITH_JIRA, *JIRA_EXPORTS.values()]
+_JIRA_INPUTS: list[Input] = [*WITH_JIRA, *JIRA_EXPORTS.values()]
 SECTIONS: Mapping[str, Section] = {
     "ranking": Section(FILE_INPUTS, ranking_tables),
     "backtests": Section([*FILE_INPUTS, *BACKTESTED], backtest_table),

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from extractor.discovery.roles import role_of
-from extractor.history.co_change import companions_of, left_out
+from extractor.history.co_change import companions_of, missing_companions
 from extractor.history.commits import Commit, History
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.snapshot.opening import with_history
@@ -43,9 +43,10 @@ def _replay(history: History, commit: Commit, measured: set[str]) -> dict[str, o
     can_withhold = len(edited) > 1 and not commit.excluded_because
     withheld = edited & {change.path for change in commit.edits} if can_withhold else set()
     named = sum(
-        any(each.path == path for each in left_out(companions, edited - {path}, touched - {path})) for path in withheld
+        any(each.path == path for each in missing_companions(companions, edited - {path}, touched - {path}))
+        for path in withheld
     )
-    warned = bool(left_out(companions, edited, touched))
+    warned = bool(missing_companions(companions, edited, touched))
     return {"commit": commit.id, "warned": warned, "withheld": len(withheld), "named": named}
 
 

@@ -130,7 +130,10 @@ def main() -> None:
         for example in examples:
             if not example.is_held_out and example.suggested != example.is_mandelbug:
                 print(
-                    name, "missed" if example.is_mandelbug else "false alarm", extract_prose(example.text)[:100], sep=": "
+                    name,
+                    "missed" if example.is_mandelbug else "false alarm",
+                    extract_prose(example.text)[:100],
+                    sep=": ",
                 )
 
 
