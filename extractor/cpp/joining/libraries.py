@@ -7,6 +7,7 @@ from functools import cache
 import grammars
 from extractor.errors import SourceError
 from extractor.facts import Api
+from extractor.name_patterns import compile_names
 
 _BITS = {
     "system": Api.SYSTEM,
@@ -21,7 +22,6 @@ _BITS = {
     "sleep": Api.SLEEP,
     "thread": Api.THREAD,
 }
-_SIGNS = {"**": ".*", "*": "[^:]*", "{": "(?:", "}": ")", ",": "|"}
 
 
 class Libraries:
@@ -43,14 +43,7 @@ def api_bits(lists: frozenset[str]) -> int:
 
 
 def _compile(names: list[str], additions: list[str]) -> re.Pattern[str]:
-    exceptions = _alternatives_pattern([name[1:] for name in names if name.startswith("!")])
-    listed = _alternatives_pattern([name for name in names if not name.startswith("!")])
-    return re.compile(f"(?!{exceptions}$){listed}|{_alternatives_pattern(additions)}")
-
-
-def _alternatives_pattern(names: list[str]) -> str:
-    for name in names:
+    for name in additions:
         if re.sub(r"[^{}]", "", name).replace("{}", "").replace("{}", ""):
             raise SourceError(f"faultrank.toml: `{name}` in [libraries.cpp] has unbalanced braces")
-    parts = (re.sub(r"\*\*|\W", lambda sign: _SIGNS.get(sign[0], re.escape(sign[0])), name) for name in names)
-    return f"(?:{'|'.join(parts) or '(?!)'})"
+    return compile_names(names, additions)

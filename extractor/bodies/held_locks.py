@@ -1,0 +1,289 @@
+"""Which locks are held at each step of each method and lambda of a unit.
+
+lock_flow.py counts what a body takes and releases itself. This file adds what is held when the body begins: what its
+annotations and assertions say, what all of its callers hold, or for a lambda what is held where it runs.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath, access_paths
+from extractor.bodies.control_flow import Action, Graph, Step, build_graph
+from extractor.bodies.library import library
+from extractor.bodies.lock_flow import Counts, LockFlow, merge, totals
+from extractor.bodies.lock_operations import UNNAMED, Effect, LockOperation, LockOperations
+from extractor.bodies.unit import Method, Unit
+
+_MOST_HELPERS = 12  # in a chain of calls
+
+Timing = Literal["at once", "later", "unknown"]
+
+
+class Hold(NamedTuple):
+    """How a lock is held."""
+
+    is_shared: bool = False
+    line: int = 0  # where this body took it; 0 if it was held when the body began
+
+
+class Held(NamedTuple):
+    """The locks that are held at one point."""
+
+    surely: Mapping[AccessPath, Hold] = {}  # on every path
+    possibly: frozenset[AccessPath] = frozenset()  # the others that may be; UNNAMED stands for those with no path
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no lock can be held, as far as the unit shows."""
+        return not self.surely and not self.possibly
+
+
+@dataclass(eq=False)
+class Body:
+    """The body of a method, or of a lambda in it."""
+
+    method: Method
+    block: ast.Block
+    nodes: list[ast.Node]  # without those in its lambdas
+    lambda_: ast.Lambda | None = None
+    parent: Body | None = None  # the body in which a lambda is written
+    timing: Timing = "unknown"  # when a lambda runs
+    passed_to: ast.Call | ast.New | None = None  # what a lambda is an argument of
+    callers: list[tuple[Body, ast.Call]] = field(default_factory=list)  # in this unit
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Its control-flow graph."""
+        return build_graph(self.block)
+
+
+class _Flow(NamedTuple):
+    """What a body does with locks by itself."""
+
+    steps: Mapping[Step, Counts] = {}
+    nodes: Mapping[ast.Node, Counts] = {}
+    expected: Sequence[AccessPath] = ()  # locks that it asserts, or releases without having taken them
+    result: Sequence[LockOperation] = ()  # what a call of it leaves changed
+
+
+class HeldLocks:
+    """Answers which locks are held where. Each body is analysed when it is first asked about."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.paths, self.operations = access_paths(unit), LockOperations(unit)
+        self._lists = library("held_locks", unit.language)
+        self.bodies: list[Body] = []
+        self.body_of = {method: self._add_body(method, method.body) for method in unit.methods if method.body}
+        for body in self.bodies:
+            for node in body.nodes:
+                if isinstance(node, ast.Call) and (callee := self.callee(node)):
+                    callee.callers.append((body, node))
+        self._flows: dict[Body, _Flow] = {}
+        self._entries: dict[Body, Held | None] = {}
+        self._depth = 0
+
+    def at(self, body: Body, node: ast.Node) -> Held:
+        """Returns the locks held just before an expression, a declaration, a `synchronized` or a ForEach of a body."""
+        return _add(self.on_entry(body), self._flow(body).nodes.get(node, {}))
+
+    def before(self, body: Body, step: Step) -> Held:
+        """Returns the locks held before a step of `body.graph`."""
+        return _add(self.on_entry(body), self._flow(body).steps.get(step, {}))
+
+    def taken_at(self, body: Body, node: ast.Node) -> Held:
+        """Returns the locks held before a node that the body took itself, whatever its callers hold."""
+        return _add(Held(), self._flow(body).nodes.get(node, {}))
+
+    def acquisitions(self, body: Body) -> Iterator[tuple[ast.Node, LockOperation]]:
+        """Yields each place where a body takes a lock, also through a helper that returns with it held."""
+        for node in body.nodes:
+            for operation in self.operations_at(node):
+                if operation.effect in (Effect.LOCK, Effect.TRY_LOCK):
+                    yield node, operation
+
+    def callee(self, call: ast.Call) -> Body | None:
+        """Returns the body that a call runs, if it is in this unit."""
+        method = self.paths.callee(call)
+        return self.body_of.get(method) if method else None
+
+    def operations_at(self, node: ast.Node) -> Sequence[LockOperation]:
+        """Returns what a node does with locks. A call of a helper does what the helper leaves changed."""
+        if node in self.operations.at:
+            return self.operations.at[node]
+        if isinstance(node, ast.Call) and (callee := self.callee(node)):
+            return [each._replace(lock=self.in_caller(each.lock, node)) for each in self._flow(callee).result]
+        return ()
+
+    def in_caller(self, lock: AccessPath, call: ast.Call) -> AccessPath:
+        """Returns the caller's path for an object that the called method names."""
+        for outside, inside in self._bindings(call):
+            if lock.root == inside.root:
+                return outside.extended(*lock.members) if outside else UNNAMED
+        return UNNAMED if isinstance(lock.root, ast.Variable) else lock
+
+    def in_callee(self, lock: AccessPath, call: ast.Call) -> AccessPath:
+        """Returns the called method's path for an object that the caller names."""
+        moved = (lock.moved(outside, inside) for outside, inside in self._bindings(call) if outside)
+        is_on_other_object = call.receiver and not isinstance(call.receiver, ast.This)
+        callee = self.paths.callee(call)
+        is_confusable = is_on_other_object and callee and lock.root == callee.owner
+        return next(filter(None, moved), UNNAMED if is_confusable else lock)
+
+    def on_entry(self, body: Body) -> Held:
+        """Returns the locks held when a body begins."""
+        if body not in self._entries and self._depth < _MOST_HELPERS:
+            self._entries[body] = None  # marks a recursion
+            self._depth += 1
+            inherited = self._where_it_runs(body, body.parent) if body.parent else self._from_callers(body)
+            self._depth -= 1
+            required = [] if body.parent else [self.operations.lock_of(each)[0] for each in body.method.requires]
+            stated = dict.fromkeys([*required, *self._flow(body).expected], Hold())
+            self._entries[body] = _held({**inherited.surely, **stated}, set(inherited.possibly))
+        return self._entries.get(body) or Held({}, frozenset([UNNAMED]))
+
+    def is_only_called_here(self, method: Method) -> bool:
+        """Returns whether code outside the unit cannot call a method."""
+        return method.visibility == "private" and not method.is_overridable
+
+    def _add_body(self, method: Method, block: ast.Block, lambda_: ast.Lambda | None = None) -> Body:
+        nodes = self.paths.nodes[method]
+        if lambda_ or any(isinstance(node, ast.Lambda) for node in nodes):
+            nodes = list(ast.walk(block, into_lambdas=False))
+        self.bodies.append(body := Body(method, block, nodes, lambda_))
+        users: dict[ast.Node, ast.Call | ast.New] = {}
+        for node in nodes:
+            if isinstance(node, ast.Call | ast.New):
+                users.update(dict.fromkeys(node.arguments, node))
+            elif isinstance(node, ast.Lambda):
+                inner = self._add_body(method, node.body, node)
+                inner.parent, inner.passed_to = body, users.get(node)
+                inner.timing = self._timing(inner.passed_to)
+        return body
+
+    def _timing(self, user: ast.Call | ast.New | None) -> Timing:
+        if isinstance(user, ast.New):
+            return "later" if self._lists.has_type("runs_later", user.type) else "unknown"
+        if user and self._lists.has_call("runs_later", user):
+            return "later"
+        return "at once" if user and self._lists.has_call("runs_at_once", user) else "unknown"
+
+    def _bindings(self, call: ast.Call) -> Iterator[tuple[AccessPath | None, AccessPath]]:
+        """Yields the caller's and the callee's path for the receiver and for each argument."""
+        if callee := self.paths.callee(call):
+            if call.receiver:
+                yield self.paths.of(call.receiver), AccessPath(callee.owner)
+            for argument, parameter in zip(call.arguments, callee.parameters, strict=False):
+                yield self.paths.of(argument), AccessPath(parameter)
+
+    def _flow(self, body: Body) -> _Flow:
+        if body not in self._flows and self._depth < 2 * _MOST_HELPERS:
+            self._flows[body] = _Flow()  # what a recursive call does
+            self._depth += 1
+            operations = {node: found for node in body.nodes if (found := self.operations_at(node))}
+            self._depth -= 1
+            if operations:
+                steps = LockFlow(self.paths, lambda node: operations.get(node, ())).run(body.graph)
+                self._flows[body] = _summarise(body, steps, operations)
+        return self._flows.get(body, _Flow())
+
+    def _where_it_runs(self, body: Body, parent: Body) -> Held:
+        if body.timing == "later" or body.lambda_ is None:
+            return Held()
+        around = self.at(parent, body.lambda_)
+        if body.timing == "at once":
+            return Held({lock: hold._replace(line=0) for lock, hold in around.surely.items()}, around.possibly)
+        possibly = {*around.surely, *around.possibly}
+        if isinstance(call := body.passed_to, ast.Call):  # such as `withLock(() -> ...)`
+            if callee := self.callee(call):
+                possibly.update(self.in_caller(each.lock, call) for _, each in self.acquisitions(callee))
+            if self._lists.has_name("lock_word", call.name):
+                possibly.add(UNNAMED)
+        elif call is None:  # it is stored, and may be called under any lock that the method takes
+            possibly.update(each.lock for _, each in self.acquisitions(parent))
+        return Held({}, frozenset(possibly))
+
+    def _from_callers(self, body: Body) -> Held:
+        method = body.method
+        sites = [
+            (self.at(caller, call), call)
+            for caller, call in body.callers
+            if caller is not body and (caller.method.kind == "method" or caller.parent)
+        ]
+        possibly: set[AccessPath] = set()
+        if self._lists.has_name("caller_locks", method.name) or any(
+            self.operations.is_guard_type(each.type) for each in method.parameters
+        ):
+            possibly.add(UNNAMED)
+        if not sites or any(held.is_empty for held, _ in sites):
+            return Held({}, frozenset(possibly))
+        holds: dict[AccessPath, list[Hold]] = defaultdict(list)
+        for held, call in sites:
+            possibly.update(self.in_callee(lock, call) for lock in (*held.surely, *held.possibly))
+            for lock, hold in {self.in_callee(lock, call): hold for lock, hold in held.surely.items()}.items():
+                holds[lock].append(hold)
+        surely = {
+            lock: Hold(any(hold.is_shared for hold in each))
+            for lock, each in holds.items()
+            if len(each) == len(sites) and self.is_only_called_here(method)
+        }
+        return _held(surely, possibly)
+
+
+def _summarise(
+    body: Body, steps: Mapping[Step, Counts], operations: Mapping[ast.Node, Sequence[LockOperation]]
+) -> _Flow:
+    nodes: dict[ast.Node, Counts] = {}
+    for step, counts in steps.items():
+        if step.action in (Action.EVALUATE, Action.ENTER_MONITOR, Action.ITERATE):
+            nodes[step.node] = merge(nodes[step.node], counts) if step.node in nodes else counts
+    expected = []
+    for node, found in operations.items():
+        for each in found:
+            if each.effect in (Effect.UNLOCK, Effect.ASSERT_HELD, Effect.TEST_HELD) and node in nodes:
+                count = totals(nodes[node]).get(each.lock)
+                if count is None or count.most <= 0:
+                    expected.append(each.lock)
+    result = []
+    for (lock, holder), count in steps.get(body.graph.exit, {}).items():
+        if holder is None and count.least >= 0:
+            result.append(LockOperation(Effect.LOCK if count.least else Effect.TRY_LOCK, lock, count.is_shared))
+        elif holder is None and count.most < 0:
+            result.append(LockOperation(Effect.UNLOCK, lock))
+    return _Flow(steps, nodes, expected, result)
+
+
+def _add(entry: Held, counts: Counts) -> Held:
+    """Returns what is held after a body that began with `entry` has taken and released locks."""
+    if not counts:
+        return entry
+    surely, possibly = dict(entry.surely), set(entry.possibly)
+    for lock, count in totals(counts).items():
+        before = surely.pop(lock, None)
+        if count.least + (before is not None) > 0:
+            surely[lock] = (
+                Hold(count.is_shared and (not before or before.is_shared), count.line)
+                if count.least > 0
+                else before or Hold()
+            )
+        elif count.most + (before is not None or lock in possibly) > 0:
+            possibly.add(lock)
+        else:
+            possibly.discard(lock)
+    return _held(surely, possibly)
+
+
+def _held(surely: Mapping[AccessPath, Hold], possibly: set[AccessPath]) -> Held:
+    named = {lock: hold for lock, hold in surely.items() if lock != UNNAMED}
+    return Held(named, frozenset((possibly | surely.keys()) - named.keys()))
+
+
+@lru_cache(maxsize=1)
+def held_locks(unit: Unit) -> HeldLocks:
+    """Returns the analysis of a unit's locks, which all rules share."""
+    return HeldLocks(unit)

@@ -1,0 +1,174 @@
+"""Recognises the calls and declarations that take or release a lock, and finds which lock they mean."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from typing import Final, NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath, Member, access_paths
+from extractor.bodies.library import library
+from extractor.bodies.unit import Unit
+
+UNNAMED: Final = AccessPath(None, (Member("", "a lock()"),))  # stands for any lock that has no access path
+_VIEWS = {"readLock()": True, "writeLock()": False}  # of a read-write lock, and whether each is shared
+
+
+class Effect(Enum):
+    """What an operation does with its lock."""
+
+    LOCK = auto()
+    TRY_LOCK = auto()
+    UNLOCK = auto()
+    ASSERT_HELD = auto()
+    TEST_HELD = auto()  # `Thread.holdsLock`
+    DEFER = auto()  # a guard is built, but does not lock yet
+
+
+class LockOperation(NamedTuple):
+    """One operation on one lock. Both sides of a read-write lock have the same path."""
+
+    effect: Effect
+    lock: AccessPath
+    is_shared: bool = False
+    guard: ast.Variable | None = None  # the guard object through which it is done
+
+
+_METHODS = {
+    "lock_method": Effect.LOCK,
+    "shared_lock_method": Effect.LOCK,
+    "try_lock_method": Effect.TRY_LOCK,
+    "unlock_method": Effect.UNLOCK,
+    "assert_held": Effect.ASSERT_HELD,
+    "is_held": Effect.TEST_HELD,
+}
+
+
+class LockOperations:
+    """Finds the lock operations of one unit."""
+
+    def __init__(self, unit: Unit) -> None:
+        self._unit, self._paths, self._lists = unit, access_paths(unit), library("held_locks", unit.language)
+        self._guards: dict[ast.Variable, list[LockOperation]] = {}
+        self._views: dict[AccessPath, AccessPath] = {}  # fields such as `readLock = lock.readLock()`
+        for member, declared in self._paths.fields.items():
+            self._note_view(AccessPath(None if declared.is_static else declared.owner, (member,)), declared.value)
+        self.at: dict[ast.Node, list[LockOperation]] = {}  # by Call, Declare or Synchronized
+        nodes = [node for nodes in self._paths.nodes.values() for node in nodes]
+        for node in nodes:
+            if isinstance(node, ast.Assign) and isinstance(node.target, ast.Field):
+                self._note_view(self._paths.of(node.target), node.value)
+        for node in nodes:
+            if isinstance(node, ast.Try):
+                self._note_resources(node)
+            elif node not in self.at and (found := self._operations(node)):
+                self.at[node] = found
+
+    def lock_of(self, node: ast.Node | None) -> tuple[AccessPath, bool]:
+        """Returns the lock that an expression names, and whether it is the shared side of a read-write lock."""
+        path = self._paths.of(node) or UNNAMED
+        path = self._views.get(path, path)
+        if path.members and path.members[-1].name in _VIEWS:
+            return AccessPath(path.root, path.members[:-1]), _VIEWS[path.members[-1].name]
+        return path, False
+
+    def is_guard_type(self, type_: ast.Type) -> bool:
+        """Returns whether a C++ type is known to hold a lock for as long as it lives."""
+        return type_.name in self._unit.guard_classes or self._lists.has_type("guard", type_)
+
+    def _note_view(self, field: AccessPath | None, value: ast.Expression | None) -> None:
+        if field and isinstance(value, ast.Call) and f"{value.name}()" in _VIEWS and (view := self._paths.of(value)):
+            self._views[field] = view
+
+    def _note_resources(self, node: ast.Try) -> None:
+        """Notes Java's form of a guard: `try (var held = lock.acquire())`."""
+        for resource in node.resources:
+            if isinstance(resource, ast.Declare) and isinstance(call := resource.value, ast.Call):
+                names = (call.name, _simple_name(resource.variable.type.name))
+                if any(self._lists.has_name("lock_word", name) for name in names):
+                    lock, is_shared = self.lock_of(call.receiver)
+                    self.at[resource] = [LockOperation(Effect.LOCK, lock, is_shared, resource.variable)]
+                    self.at[call] = []
+
+    def _operations(self, node: ast.Node) -> list[LockOperation]:
+        if isinstance(node, ast.Call):
+            return self._of_method(node) if node.receiver else self._of_function(node)
+        if isinstance(node, ast.Synchronized):
+            return [LockOperation(Effect.LOCK, self._paths.of(node.lock) or UNNAMED)]
+        if isinstance(node, ast.Declare) and self._unit.language == "cpp" and (found := self._of_guard(node)):
+            self._guards[node.variable] = found
+            return found
+        return []
+
+    def _of_method(self, call: ast.Call) -> list[LockOperation]:
+        effect = next((effect for name, effect in _METHODS.items() if self._lists.has_name(name, call.name)), None)
+        if isinstance(call.receiver, ast.Local) and call.receiver.variable in self._guards:
+            return [each._replace(effect=effect) for each in self._guards[call.receiver.variable] if effect]
+        is_other_api = call.owner.name.endswith(("weak_ptr", "Channel")) or (call.arguments and effect is Effect.LOCK)
+        callee = self._paths.callee(call)
+        if not effect or is_other_api or (callee and callee.body and isinstance(call.receiver, ast.This)):
+            return []
+        lock, is_shared = self.lock_of(call.receiver)
+        is_shared = is_shared or self._lists.has_name("shared_lock_method", call.name) or "shared" in call.name
+        return [LockOperation(effect, lock, is_shared)]
+
+    def _of_function(self, call: ast.Call) -> list[LockOperation]:
+        if not call.arguments:
+            return []
+        if self._lists.has_name("is_held", call.name):
+            effect = Effect.TEST_HELD
+        elif self._lists.has_call("unlock_function", call):
+            effect = Effect.UNLOCK
+        elif self._lists.has_call("lock_function", call):
+            effect = Effect.TRY_LOCK if "try" in call.name.lower() or "timed" in call.name else Effect.LOCK
+        else:
+            return []
+        found = []
+        for argument in call.arguments if call.name == "lock" else call.arguments[:1]:
+            if isinstance(argument, ast.Local) and argument.variable in self._guards:
+                found += [each._replace(effect=effect) for each in self._guards[argument.variable]]
+            else:
+                found.append(LockOperation(effect, self.lock_of(argument)[0], call.name.endswith(("rdlock", "Shared"))))
+        return found
+
+    def _of_guard(self, node: ast.Declare) -> list[LockOperation]:
+        variable, value = node.variable, node.value
+        type_ = value.type if isinstance(value, ast.New) and value.type.name else variable.type
+        if variable.type.storage != "value" or value is None:
+            return []
+        name, is_known = _simple_name(type_.name), self.is_guard_type(type_)
+        if not isinstance(value, ast.New):
+            return [LockOperation(Effect.LOCK, UNNAMED, guard=variable)] if is_known else []
+        tags = {_last_name(argument) for argument in value.arguments}
+        locks = [each for each in value.arguments if self._looks_like_lock(each)]
+        effect = Effect.DEFER if "defer_lock" in tags else Effect.TRY_LOCK if "try_to_lock" in tags else Effect.LOCK
+        if locks and self._lists.has_name("unlock_guard_word", name):
+            effect = Effect.UNLOCK
+        elif not is_known and not (locks and self._lists.has_name("guard_word", name)):
+            return []
+        is_shared = self._lists.has_name("shared_word", name)
+        paths = [self.lock_of(each)[0] for each in locks or value.arguments[:1]]
+        found = [LockOperation(effect, path, is_shared, variable) for path in paths]
+        if "adopt_lock" in tags:  # the guard takes over what was locked by hand
+            return [*(LockOperation(Effect.UNLOCK, path) for path in paths), *found]
+        return found
+
+    def _looks_like_lock(self, node: ast.Expression) -> bool:
+        while isinstance(node, ast.Operation) and len(node.operands) == 1:
+            node = node.operands[0]
+        names = (_last_name(node), _simple_name(ast.type_of(node).name))
+        is_tag = names[0] in ("defer_lock", "try_to_lock", "adopt_lock")
+        return not is_tag and any(self._lists.has_name("lock_word", name) for name in names)
+
+
+def _simple_name(name: str) -> str:
+    return name.rpartition("::")[2].rpartition(".")[2]
+
+
+def _last_name(node: ast.Expression) -> str:
+    match node:
+        case ast.Local():
+            return node.variable.name
+        case ast.Field(name=name) | ast.Call(name=name) | ast.Constant(text=name):
+            return _simple_name(name)
+    return ""
