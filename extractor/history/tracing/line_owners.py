@@ -18,7 +18,7 @@ from extractor.lexing.code_lines import unwrapped
 # Region 0 means that the line is in no region.
 Owners: TypeAlias = "array[int]"
 
-_MIN_LINE_LENGTH = 8  # a shorter line is too common to be recognised by its text
+MIN_LINE_LENGTH = 8  # a shorter line is too common to be recognised by its text
 _MAX_EQUAL_LINES = 50  # the most far lines with equal text to consider, so that time does not grow quadratically
 _MIN_BODY_LENGTH = 16  # a one-line method with a shorter body, such as `{return false;}`, is too common
 _LITERAL = re.compile(r"""(["'])(?:\\.|[^\\])*?\1""")
@@ -55,6 +55,7 @@ class RegionEdit:
     far: list[str] = field(default_factory=list)
     measured_lines: int = 0  # how many lines of `near` are also in the measured version
     is_absent: bool = False  # whether the far side lacks the region
+    whole_text: list[str] = field(default_factory=list)  # its near lines, if git shows it as added or removed
 
     @property
     def changes_code(self) -> bool:
@@ -82,11 +83,15 @@ def owners_of(lines: int, spans: Sequence[tuple[int, int, int]]) -> Owners:
     return owners
 
 
-def merge_owners(owners: Owners, others: Owners) -> Owners:
-    """Combines two results for one version. A line with no owner in the first takes that of the second."""
+def merge_owners(owners: Owners, others: Owners, first_copy: int) -> Owners:
+    """Combines two results for one version. A line with no owner in the first takes that of the second.
+
+    The regions from `first_copy` on are copies (see copies.py), which give way to measured regions.
+    """
     if owners == others:
         return owners
-    return array("i", [own if own > 1 else other for own, other in zip_longest(owners, others, fillvalue=0)])
+    pairs = zip_longest(owners, others, fillvalue=0)
+    return array("i", [other if own <= 1 or 1 < other < 2 * first_copy <= own else own for own, other in pairs])
 
 
 def slide_past_braces(edit: Edit) -> Edit:
@@ -104,14 +109,14 @@ def slide_past_braces(edit: Edit) -> Edit:
 
 
 def carry_owners(
-    versions: Sequence[Version], enclosing: Sequence[int], *, of_classes: bool
+    versions: Sequence[Version], enclosing: Sequence[int], first_copy: int, *, of_classes: bool
 ) -> tuple[list[Owners], dict[int, RegionEdit]]:
     """Returns the line owners of the far version of each file of one commit, and what differs in each region.
 
-    `enclosing` gives, for each region, the region that contains it.
+    `enclosing` gives, for each region, the region that contains it. The regions from `first_copy` on are copies.
     """
     step = _Step(versions, enclosing, of_classes)
-    step.follow_moves()
+    step.follow_moves(first_copy)
     far = [step.far_owners(index) for index in range(len(versions))]
     return far, step.finished()
 
@@ -127,24 +132,24 @@ class _Step:
         self.moved: set[_Place] = set()  # near lines that are on the far side too
         self.moved_to: set[_Place] = set()  # the far lines that match those
         self.changed: dict[int, RegionEdit] = {}
-        self.replaced: set[int] = set()  # regions that git shows as mostly added or removed
+        self.replaced: dict[int, list[_Place]] = {}  # regions that git shows as mostly added or removed
         self.found: set[int] = set()  # those of them that are on the far side
 
-    def follow_moves(self) -> None:
+    def follow_moves(self, first_copy: int) -> None:
         """Looks on the far side for each region that git shows as added or removed, in case it only moved."""
         replaced = list(self._replaced_regions())
         if not replaced:
             return
-        self.replaced = {region for region, _ in replaced}
+        self.replaced = dict(replaced)
         far = defaultdict(list)
         for version, each in enumerate(self.versions):
             for number, edit in enumerate(each.edits):
                 for offset, text in enumerate(edit.far):
-                    if len(text) >= _MIN_LINE_LENGTH:
+                    if len(text) >= MIN_LINE_LENGTH:
                         for key in _match_keys(text):
                             far[key].append(_Place(version, number, offset))
         matches = [(self._best_match(places, far), region, places) for region, places in replaced]
-        for pairs, region, places in sorted(matches, key=lambda match: -len(match[0])):
+        for pairs, region, places in sorted(matches, key=lambda match: (match[1] >= first_copy, -len(match[0]))):
             if any(there in self.moved_to for there in pairs.values()):  # a similar region took those lines first
                 pairs = self._best_match(places, far)
             if pairs:
@@ -178,8 +183,10 @@ class _Step:
 
     def finished(self) -> dict[int, RegionEdit]:
         """Returns what differs in each region, once `far_owners` has been called for every file."""
-        for region in (self.replaced - self.found) & self.changed.keys():
-            self.changed[region].is_absent = not self.changed[region].far
+        for region in self.replaced.keys() & self.changed.keys():
+            changed = self.changed[region]
+            changed.is_absent = region not in self.found and not changed.far
+            changed.whole_text = [self.versions[at].edits[edit].near[line] for at, edit, line in self.replaced[region]]
         return self.changed
 
     def _changed(self, region: int, version: int) -> RegionEdit:
@@ -216,7 +223,7 @@ class _Step:
         """Pairs a region's lines with equal far lines that lie close together. Returns {} if under half match."""
         edits = self.versions[places[0].version].edits
         texts = {place: edits[place.edit].near[place.offset] for place in places}
-        distinctive = [place for place, text in texts.items() if len(text) >= _MIN_LINE_LENGTH]
+        distinctive = [place for place, text in texts.items() if len(text) >= MIN_LINE_LENGTH]
         equal_lines = {place: next(filter(None, map(far.get, _match_keys(texts[place]))), []) for place in distinctive}
         candidates = {
             place: [there for there in own[:_MAX_EQUAL_LINES] if there not in self.moved_to]
@@ -255,7 +262,7 @@ class _Step:
         last = edits[theres[-1].edit].far_start + theres[-1].offset + len(places) - 1 - places.index(heres[-1])
         head = self.versions[heres[0].version].edits[heres[0].edit].near[heres[0].offset]
         if heres[0] == places[0] or head.startswith("@"):  # a whole method, which may be longer or shorter there
-            closing = _closing_line(edits[theres[0].edit].far, theres[0].offset)
+            closing = closing_line(edits[theres[0].edit].far, theres[0].offset)
             if closing is not None and theres[-1][1:] <= (theres[0].edit, closing):
                 last = edits[theres[0].edit].far_start + closing
         unpaired = defaultdict(list)
@@ -349,7 +356,7 @@ def _declared_class(text: str) -> str:
     return found[1] if found else ""
 
 
-def _closing_line(lines: list[str], start: int) -> int | None:
+def closing_line(lines: list[str], start: int) -> int | None:
     """Returns the index of the line that ends the body of a method whose head is at `start`."""
     depth, is_open = 0, False
     for number in range(start, len(lines)):

@@ -14,6 +14,7 @@ from extractor.discovery.git import objects_of
 from extractor.discovery.roles import language_of, role_of
 from extractor.history.commits import Change, Commit, History
 from extractor.history.edits.hunks import Diff, diffs_of, store_files
+from extractor.history.tracing.copies import Copies
 from extractor.history.tracing.line_owners import (
     Edit,
     Owners,
@@ -98,7 +99,7 @@ def _cached_walk(
     files = {edge.file for step in steps for edge in step.edges}
     paths = {file: path for file, path in history.paths(regions.spans).items() if file in files and lengths[path]}
     texts = (digest((root / path).read_bytes()) for path in paths.values())
-    inputs = [steps, direction, list(paths), regions.level, regions.spans, history.fetches]
+    inputs = [steps, direction, list(paths), regions.level, regions.spans, regions.method_names(), history.fetches]
     key = digest(ascii(inputs), *texts)  # a path need not be UTF-8
     traces = cache.store("traced changes", list[RegionChange])
     if (saved := traces.get(key)) is not None:
@@ -132,6 +133,7 @@ def _walk(
     """Carries `owners`, which are by file and blob, across each step. `edits` has an item for each edge."""
     uses = Counter((file, near) for step in steps for file, _, near, _ in step.edges)
     unowned, enclosing, is_class = owners_of(0, []), regions.enclosing(), regions.level == "class"
+    copies = Copies(regions.method_names(), enclosing)
     for commit, edges, _ in steps:
         versions = []
         for file, _, near, _ in edges:
@@ -142,12 +144,16 @@ def _walk(
             versions.append(Version(unowned, []) if own_edits is None else Version(own, own_edits))
             if is_class and commit and own_edits != [] and not any(versions[-1].owners):
                 yield RegionChange(commit, UNKNOWN, file, 0, 0, True, 0, False, file)
-        carried, changed = carry_owners(versions, enclosing, of_classes=is_class)
+        carried, changed = carry_owners(versions, enclosing, copies.first_copy, of_classes=is_class)
+        counted = copies.by_method(changed) if commit else {}
+        if commit and not is_class:
+            copies.follow(commit, versions, carried, changed)
         for (file, _, _, far), own in zip(edges, carried, strict=True):
             if far and uses[file, far]:
                 # Two branches lead to the version where they part or meet, and each may know regions that one lacks.
-                owners[file, far] = merge_owners(own, owners[file, far]) if (file, far) in owners else own
-        for region, edit in changed.items() if commit else ():
+                other = owners.get((file, far))
+                owners[file, far] = own if other is None else merge_owners(own, other, copies.first_copy)
+        for region, edit in counted.items():
             if edit.near or edit.far:
                 changes_code = edit.changes_code
                 lines = (len(edit.near), len(edit.far)) if changes_code else (0, 0)

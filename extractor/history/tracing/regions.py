@@ -28,6 +28,10 @@ class Regions:
         first = next((line for line, kind in enumerate(lines, first) if kind & Line.CODE), first)
         self.spans[file.source.path].append((number, first, last))
 
+    def method_names(self) -> list[str]:
+        """Returns the distinct names of the regions' methods, in order. There are none if the regions are classes."""
+        return sorted({entity.name for entity in self.entities.values() if entity.level == "method"})
+
     def enclosing(self) -> list[int]:
         """Returns, for each region's number, the number of the region that contains it, or 0."""
         enclosing = [0] * (len(self.entities) + 1)

@@ -31,6 +31,13 @@ MOVES = {
     "to a new file": lambda text: ([java("A") | java("C", text)], "C", text),
     "from a file that is deleted": lambda text: ([{"A.java": None} | java("B", text)], "B", text),
     "twice": lambda text: ([java("A") | java("C", text), {"C.java": None} | java("B", text)], "B", text),
+    "copied, then deleted": lambda text: ([java("B", text), java("A")], "B", text),
+    "deleted, then added": lambda text: ([java("A"), java("B", text)], "B", text),
+    "copied and deleted twice": lambda text: (
+        [java("C", text), java("A"), java("B", text), {"C.java": None}],
+        "B",
+        text,
+    ),
     "renamed and edited": lambda text: (
         [java("A") | java("B", new := text.replace("int price", "static int cost").replace("check", "verify"))],
         "B",
@@ -51,6 +58,33 @@ def test_fixes_before_and_after_a_move_count_at_both_ends(repo, move):
     assert faulty(repo, start, "file") == {"A.java": 2}
     assert list(fixed(repo, "method").values()) == [2]
     assert fixed(repo, "class") == {home: 2}
+
+
+@pytest.mark.parametrize("subclass", ["A", "C"])
+def test_a_method_that_is_pulled_up_has_the_fixes_of_each_copy_once(repo, subclass):
+    other = "C" if subclass == "A" else "A"
+    repo.commit("Start", java("A", price()) | java("B") | java("C", price()))
+    repo.commit("Fix a crash", java("A", price(1)) | java("C", price(1)))
+    repo.commit("Round the price", java(other, price(2)))
+    repo.commit("Fix an overflow", java(subclass, price(2)))
+    repo.commit("Pull the price up", java("A") | java("B", price(2)) | java("C"))
+    assert fixed(repo, "method") == {"price": 2}
+
+
+def test_a_namesake_with_another_body_gives_no_fixes(repo):
+    repo.commit("Start", java("A", price()) | java("B"))
+    repo.commit("Fix a crash", java("A", price(1)))
+    repo.commit("Add a price", java("B", price(1).replace("total", "amount")))
+    repo.commit("Drop the old price", java("A"))
+    assert fixed(repo, "method") == {}
+
+
+def test_a_copy_takes_no_fix_that_the_original_got_later(repo):
+    repo.commit("Start", java("A", price()) | java("B"))
+    repo.commit("Copy the price", java("B", price()))
+    repo.commit("Fix a crash", java("A", price().replace("return", "flush();\n return")))
+    repo.commit("Drop the old price", java("A"))
+    assert fixed(repo, "method") == {}
 
 
 @pytest.fixture
