@@ -12,6 +12,7 @@ SETTLED: tuple[Sign, ...] = ("fix", "other work", "new work")  # with any other 
 
 TRACKER_KEY = re.compile(r"\b(?!(?:UTF|SHA|ISO|AES|RFC|JSR|JDK|HTTP|TLS|IEEE)-)[A-Z][A-Z0-9]+-\d+")
 
+_NEW_WORK = ("rework", "tidying_or_feature", "new_work", "new_things")
 _LONGEST_MESSAGE = 3000  # characters; what follows is a log, a stack trace or a list of squashed commits
 _LONGEST_SUBJECT = 500
 # Chinese and Japanese put no spaces between words, and Korean joins its particles on.
@@ -26,6 +27,12 @@ _CLAUSE_END = re.compile(r"[;\n\uff1b。\uff0c并]|\.(?:\s|$)|\b(?:and|also)\b|,
 _CIRCUMSTANCE = re.compile(
     r"\b(?:when|while|if|after|before|so|because|that|which|by|with|of|for(?<!fix for))\b", re.IGNORECASE
 )
+_SUBORDINATE = re.compile(r"\b(?:when|while|if|after|before|so|because|that|which|by|for)\b", re.IGNORECASE)
+# Beside new work, a fix is often only a remark: "Simplify the loop (fixes a hang)", "Add a flag & fix the timer".
+_REMARK = re.compile(r"(?:(?<=\s)\(|[,&+] | - )\s*([^(),&+]+)")
+_BRACKET_START = re.compile(r"\s\((\w+(?: \w+)?)")  # a failure counts there: "(resource leak)"
+_ONLY_A_NUMBER = re.compile(r"\W*(?:issue )?#\d+\W*(?:#\d+\W*)*")  # GitHub closes a feature with "fixes #12" too
+_AREA = re.compile(r"^\w+(?: \w+){1,2}: ")  # a tag of several words: "Buffer policy: "
 _PHRASE_END = re.compile(r" (?:in|on|at|from|under|about|due|caused|introduced|-) | \(|,|: ", re.IGNORECASE)
 # Past this, a test is only how a fault of the product came to light, or something that comes with the fix.
 _HOW_FOUND = re.compile(
@@ -78,13 +85,16 @@ def _subject_sign(subject: str) -> tuple[Sign, str] | None:
             return "other work", ""
     for start in starts:
         if found := _words("fix_kinds").match(start):
-            return ("fix", found[0]) if _is_fix_as_declared(start[found.end() :]) else ("other work", "")
+            is_fix = _is_fix_as_declared(start[found.end() :], is_loose=bool(_words("loose_fix_kinds").match(start)))
+            return ("fix", found[0]) if is_fix else ("other work", "")
     clauses = _clauses(subject)
     not_of_tests = [clause for clause in clauses if not _is_test_repair(clause)]
     not_cosmetic = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
     opening = starts[-1].lstrip("_ ")
+    if (area := _AREA.match(opening)) and not _words("mending", "failures", "symptoms").search(area[0]):
+        opening = opening if _words(*_NEW_WORK).match(opening) else opening[area.end() :]
     is_report = _is_report(opening)
-    if not is_report and _words("rework", "new_work").match(opening):
+    if not is_report and _words(*_NEW_WORK).match(opening):
         words = _fix_beside_new_work(not_cosmetic)
         return ("fix", words) if words else ("new work", "")
     if words := _first("mending", not_cosmetic) or _first("failures", not_of_tests):
@@ -94,7 +104,7 @@ def _subject_sign(subject: str) -> tuple[Sign, str] | None:
     return ("new work", "") if not is_report and _words("new_work_anywhere").search(opening) else None
 
 
-def _is_fix_as_declared(text: str) -> bool:
+def _is_fix_as_declared(text: str, is_loose: bool) -> bool:
     """Says whether the text after a tag such as "fix:" is a real fix. Authors also tag typos, tests and rewrites so."""
     text = _SCOPE.sub("", text)
     clauses = _clauses(text)
@@ -103,17 +113,28 @@ def _is_fix_as_declared(text: str) -> bool:
     if _first("failures", not_of_tests):
         return True
     not_cosmetic = [clause for clause in not_of_tests if not _is_cosmetic(clause)]
-    if _words("rework").match(_without_tags(text)[-1]):
+    opening = _without_tags(text)[-1]
+    may_be_new_work = is_loose and not _words("safeguards").search(opening)
+    if _words(*(_NEW_WORK if may_be_new_work else ("rework", "tidying_or_feature"))).match(opening):
         return bool(_fix_beside_new_work(not_cosmetic) or _first("symptoms", not_cosmetic))
     return bool(not_cosmetic) or not clauses
 
 
 def _fix_beside_new_work(clauses: list[str]) -> str | None:
     """Finds the fix in "Add a counter and fix the timer". There is none in "Add a bug counter"."""
+    adds_safeguard = _first("safeguards", clauses)
     for clause in clauses:
-        if found := _words("mending").match(clause) or _words("mending_after_all").search(clause):
+        remarks = [each for each in _REMARK.findall(clause) if not (_is_test_repair(each) or _is_cosmetic(each))]
+        for part in clause, *remarks:
+            found = _words("mending").match(part)
+            if found and (adds_safeguard or not _ONLY_A_NUMBER.fullmatch(part, found.end())):
+                return found[0]
+        if found := _words("mending_after_all").search(_without_tags(clause)[-1]):
             return found[0]
-        if (aim := _words("prevention").search(clause)) and (found := _words("failures").search(clause, aim.end())):
+        if words := _first("failures", _BRACKET_START.findall(clause)):
+            return words
+        aim = _words("prevention").search(clause)
+        if aim and (found := _words("failures", "exceptions").search(clause, aim.end())):
             return clause[aim.start() : found.end()]
     return None
 
@@ -123,7 +144,9 @@ def _is_report(opening: str) -> bool:
 
     "Upgrade fails on an empty store" does, but "Upgrade the store to retry where it fails" does not.
     """
-    return bool(_words("report_verbs").search(_PURPOSE.split(_main_part(opening), maxsplit=1)[0]))
+    statement = _PURPOSE.split(_SUBORDINATE.split(opening, maxsplit=1)[0], maxsplit=1)[0]
+    signs = ("report_verbs", "failures") if _words("new_things").match(opening) else ("report_verbs",)
+    return bool(_words(*signs).search(statement))
 
 
 def _weak_sign(subject: str, remarks: list[str], mending: str | None) -> tuple[Sign, str]:
@@ -167,6 +190,9 @@ def _is_test_repair(clause: str) -> bool:
 
 def _is_cosmetic(clause: str, upkeep: str = "upkeep") -> bool:
     """Says whether a clause is about something other than behaviour, such as a typo, formatting or a warning."""
+    effect = _words("consequences").search(clause)
+    if effect and not _words("cosmetic", "upkeep", "upkeep_alone", "tests").search(clause, effect.end()):
+        return False
     thing = _main_part(clause)
     if _words("cosmetic").search(thing):
         return True
