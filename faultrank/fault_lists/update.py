@@ -19,8 +19,10 @@ from faultrank.fault_lists.matching import Matches, follow_commits, match_rows
 from faultrank.fault_lists.record import Record, record_path, write_record
 from faultrank.fault_lists.saved import SavedList, read_saved
 from faultrank.fault_lists.updated_rows import UpdatedRow, cells_to_write, sort_rows
+from faultrank.labels.log import UNCONFIRMED
 from faultrank.labels.rewritten_commits import commit_fingerprint
-from faultrank.output.files import STANDARD_OUTPUT, write_bytes, write_table
+from faultrank.output.files import STANDARD_OUTPUT, write_bytes, write_table, write_text
+from faultrank.output.markdown import as_markdown
 from predictor.tables.columns import listed
 
 
@@ -32,7 +34,10 @@ def write_list(found: FoundRows, path: Path, restore: bool = False) -> list[str]
     saved = read_saved(path, found.columns)
     if saved is not None:
         return _update(saved, found, restore)
-    write_table(found.table(), path)
+    if path.suffix.lower() == ".md" and UNCONFIRMED in found.notes:
+        write_text(f"{as_markdown(found.table())}\n{UNCONFIRMED}\n", path)
+    else:
+        write_table(found.table(), path)
     if path == STANDARD_OUTPUT or not path.is_file():
         return []
     record = Record(found.columns)

@@ -1,11 +1,14 @@
 """Builds a repository's dataset: the metrics at one revision, and the faults that were fixed after it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import pandas as pd
 
+from extractor.entities import Entity
 from extractor.history.commits import Commit, History, Revision, day_of
+from extractor.history.entity_history import Fix
 from extractor.levels import Level
 from extractor.metrics import CATALOGUE
 from extractor.snapshot import Snapshot
@@ -17,6 +20,7 @@ from faultrank.labels.log import FaultLog
 from faultrank.labels.sources import fault_log
 from faultrank.labels.time_range import RevisionOrDate, commits_between
 from faultrank.learning.windows import FEWEST_FAULTY, Windows
+from predictor.tables.columns import listed
 from predictor.tables.fault_lists import FaultList
 from predictor.tables.joining import join
 from predictor.tables.table import PLURAL, measured_table
@@ -60,6 +64,7 @@ def labelled_revision(
         faults = log.fixed_by(covered)
         # A later commit may have a date before `rev`, if it was made on another branch.
         days = day_of(max(first, min(revision.time, *(each.time for each in covered)))), max(c.date for c in covered)
+        left_out: list[str] = []
         if by_module and (reports := log.module_faults(then.modules, log.target)):
             counts = reports.counts(revision.date, days[1])
             rows["faults"] = [counts[module] for module in rows["module"]]
@@ -67,13 +72,27 @@ def labelled_revision(
             counts = module_counts(fixes_after(then, snapshot, "file", faults))
             rows["faults"] = [counts[module] for module in rows["module"]]
         else:
-            rows["faults"] = fault_counts(fixes_after(then, snapshot, level, faults), then.entities(level))
+            fixes, entities = fixes_after(then, snapshot, level, faults), then.entities(level)
+            rows["faults"] = fault_counts(fixes, entities)
+            left_out = _free_function_notes(fixes, entities) if level == "class" else []
     noun = f"reports of {log.target.faults}" if by_module else log.noun
-    notes = [*then.system.notes, *then.history_notes, *log.notes]
+    notes = [*then.system.notes, *then.history_notes, *log.notes, *log.unconfirmed_notes, *left_out]
     if len(covered) < len(later):
         notes.append(f"Left out {len(later) - len(covered):,} later commits: no faults are on record for their time.")
     notes.append(f"{_tally(rows, level, revision)} had {noun} from {days[0]} to {days[1]}.")
     return LabelledRevision(rows, revision, days, notes)
+
+
+def _free_function_notes(fixes: Mapping[Entity, list[Fix]], classes: Sequence[Entity]) -> list[str]:
+    """Says how many faults are in no row of a table of classes, which has no rows for free functions."""
+    counted = {fix.fault.id for entity in classes for fix in fixes.get(entity, ())}
+    lost = {(fix.fault.id, entity.file) for entity, own in fixes.items() for fix in own if fix.fault.id not in counted}
+    if not lost:
+        return []
+    return [
+        f"Faults in no row, because they were fixed only in free functions: {len({name for name, _ in lost}):,}, in "
+        f"{listed(sorted({file for _, file in lost}), most=3)}. Use --level file or --level method to count them."
+    ]
 
 
 def _start(history: History, rev: str) -> Revision | str:

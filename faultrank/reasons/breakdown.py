@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from extractor.entities import Entity, Member, members
+from extractor.entities import FREE_FUNCTIONS, Entity, Member, class_entity, members
 from extractor.history.entity_history import recency_weight
 from extractor.levels import Level
-from extractor.linking.system import Class, Function
+from extractor.linking.system import Class
 from extractor.metrics import Metric, Needs
 from extractor.metrics.evidence import evidence_for
-from extractor.metrics.scope import of_class, of_function
+from extractor.metrics.scope import of_class, of_free_functions, of_function
 from extractor.names import simple_name
 from extractor.places import Place
 from extractor.snapshot import Snapshot
@@ -40,11 +40,16 @@ def find_member(snapshot: Snapshot, level: Level, name: str) -> Member:
     """
     has_names = TRAITS[level].is_inside_file
     named = [each for each in members(snapshot.system, level, ranked=True) if each.code or not has_names]
+    if level == "class":
+        free = (file for file in snapshot.system.files if of_free_functions(snapshot.system, file))
+        named += [Member(class_entity(None, file), file, None) for file in free]
 
     def spellings(member: Member) -> tuple[str, ...]:
         entity = member.entity
         if not has_names:
             return (entity.file,)
+        if not entity.name:
+            return FREE_FUNCTIONS, f"{entity.file}:{FREE_FUNCTIONS}", f"{entity.file}:{FREE_FUNCTIONS}"
         return full_name(entity), f"{entity.file}:{entity.name}", f"{entity.file}:{entity.line}"
 
     name = name.replace("\\", "/")
@@ -64,6 +69,8 @@ def find_member(snapshot: Snapshot, level: Level, name: str) -> Member:
 
 def full_name(entity: Entity) -> str:
     """Returns a method's name with its class, a class's name, or a file's path."""
+    if entity.level == "class" and not entity.name:
+        return f"{entity.file}:{FREE_FUNCTIONS}"
     owner = entity.parent.name if entity.level == "method" and entity.parent else ""
     return f"{owner}{'::' if '::' in owner else '.'}{entity.name}" if owner else entity.name or entity.file
 
@@ -71,12 +78,14 @@ def full_name(entity: Entity) -> str:
 def lines_counted_in(snapshot: Snapshot, member: Member, metric: Metric) -> Breakdown:
     """Returns a code metric's value for a class or method, with the lines that it counts."""
     code, system = member.code, snapshot.system
-    assert isinstance(code, Class | Function)
-    scope = of_class(system, code) if isinstance(code, Class) else of_function(system, code)
+    if code is None:
+        scope = of_free_functions(system, member.file)
+        assert scope is not None
+    else:
+        scope = of_class(system, code) if isinstance(code, Class) else of_function(system, code)
     if metric.needs is Needs.LINKS and not scope.is_linked:
-        raise InputError(
-            f"{code.facts.name} has no {metric.name}, because it is not compiled with these settings: try -D"
-        )
+        name = member.entity.name or full_name(member.entity)
+        raise InputError(f"{name} has no {metric.name}, because it is not compiled with these settings: try -D")
     return Breakdown(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Place._fields)))
 
 

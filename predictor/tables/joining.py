@@ -15,6 +15,8 @@ from predictor.tables.fault_lists import FaultList
 from predictor.tables.matching import NameIndex, false_matches, path_parts, qualified_parts
 from predictor.tables.table import PLURAL, Level, Table
 
+_FREE_FUNCTIONS = "(free functions)"  # the `class` that a list gives to the functions outside any class
+
 Matches = dict[str, list[str]]  # for each name in a fault list, the names of the table's rows that it may mean
 
 
@@ -31,6 +33,7 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
     """Counts the listed faults of each row of the table. A row that the list does not name gets zero."""
     if table.level in ("file", "module"):
         faults = replace(faults, rows=[each._replace(place=each.file or each.place) for each in faults.rows])
+    faults = _without_free_functions(faults, table) if table.level == "class" else faults
     by_file = faults.names_files
     attempts = [(names, _resolve(faults, names, table)) for names in _name_columns(table, by_file)]
     if not attempts:
@@ -78,6 +81,24 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
             f"Faults are known by file, so they go to outermost classes; {nested.sum():,} others have no label."
         )
     return JoinedFaults(counts, notes, dates)
+
+
+def _without_free_functions(faults: FaultList, table: Table) -> FaultList:
+    """Leaves out, with a note, the faults of free functions whose file has no such row in a table of classes."""
+    classes, files = table.names("class"), table.names("file")
+    with_row = [] if classes is None or files is None else files[classes == _FREE_FUNCTIONS].unique()
+    index = NameIndex(with_row, path_parts, any_root=True)
+    lost = {row for row in faults.rows if row.place == _FREE_FUNCTIONS and row.number and not index.matches(row.file)}
+    if not lost:
+        return faults
+    note = (
+        f"Faults of {faults.source} in free functions, for which {table.source} has no rows: "
+        f"{len({row.key for row in lost}):,}. Use --level file to count them."
+    )
+    kept = [row for row in faults.rows if row not in lost]
+    if not any(row.number for row in kept):
+        raise DataError(f"no fault is in a class. {note}")
+    return replace(faults, rows=kept, notes=[*faults.notes, note])
 
 
 def _in_file(rows: list[Any], file: str, files: "pd.Series[str] | None") -> list[Any]:
