@@ -86,7 +86,7 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
 def _without_free_functions(faults: FaultList, table: Table) -> FaultList:
     """Leaves out, with a note, the faults of free functions whose file has no such row in a table of classes."""
     classes, files = table.names("class"), table.names("file")
-    with_row = [] if classes is None or files is None else files[classes == _FREE_FUNCTIONS].unique()
+    with_row: list[str] = [] if classes is None or files is None else list(files[classes == _FREE_FUNCTIONS])
     index = NameIndex(with_row, path_parts, any_root=True)
     lost = {row for row in faults.rows if row.place == _FREE_FUNCTIONS and row.number and not index.matches(row.file)}
     if not lost:

@@ -27,7 +27,7 @@ _KEY = re.compile(r"[A-Z][A-Z0-9_]+-\d+")
 _TYPE_LABEL = re.compile(rf"^(?:{'|'.join(TYPES)})$|(?i:(?:bohr|mandel|heisen)bug|related)")
 # A team's own categories may include "Not a bug" or "Aging", but never these.
 _FAULT_TYPE_TERM = re.compile(rf"(?i)^(?:{'|'.join(TYPES)})$|bohr|mandel|heisen|related")
-_ISSUE_TYPE_LABEL = re.compile(r"(?i:(?:issue[ -]?)?(?:type|kind)\s*[:/])|[CT]-")  # type::bug, kind/bug, C-bug
+_ISSUE_TYPE_LABEL = re.compile(r"(?i:(?:issue[ -]?)?(?:type|kind)\s*[:/])|[CT]-")  # as in type::bug, kind/bug, C-bug
 
 
 class ReportReader:

@@ -66,7 +66,7 @@ class Copies:
                         owners[line] = 2 * copy
                     self._unlinked[name].append(_body(copy, edit.far[start:end], commit))
                     names.add(name)
-        moved = defaultdict(list)
+        moved: dict[str, list[_Body]] = defaultdict(list)
         for region, change in changed.items():
             if not change.whole_text or not (name := next(filter(None, map(_name, change.whole_text)), "")):
                 continue
