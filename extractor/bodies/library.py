@@ -1,7 +1,7 @@
 """Looks up types and calls in the lists of grammars/hazards/.
 
-Each file there is one subject, with a table of lists for each language, and a table `both` for what they share. An entry
-is a pattern as in name_patterns.py. The entry "@name" stands for the list of that name in cpp_libraries.toml.
+Each file there is one subject, with a table of lists for each language, and a table `both` for what they share.
+An entry is a pattern as in name_patterns.py, or "@name" for the list of that name in cpp_libraries.toml.
 """
 
 import re
