@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from faultrank.api.diff import diff
     from faultrank.api.explain import explain
     from faultrank.api.faults import faults
+    from faultrank.api.hazards import hazards
     from faultrank.api.metrics import metrics
     from faultrank.api.plan import plan
     from faultrank.api.rank import rank
@@ -28,6 +29,7 @@ __all__ = [
     "diff",
     "explain",
     "faults",
+    "hazards",
     "metrics",
     "plan",
     "rank",

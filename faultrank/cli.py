@@ -13,6 +13,7 @@ from faultrank.commands.dataset import dataset
 from faultrank.commands.diff import diff
 from faultrank.commands.explain import explain
 from faultrank.commands.faults import faults
+from faultrank.commands.hazards import hazards
 from faultrank.commands.metrics import metrics
 from faultrank.commands.output_checks import CheckedApp
 from faultrank.commands.plan import plan
@@ -26,6 +27,7 @@ from faultrank.output.terminal import say
 app = CheckedApp(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(rank)
 app.command()(plan)
+app.command()(hazards)
 app.command()(diff)
 app.command()(backtest)
 app.command()(metrics)
@@ -49,6 +51,7 @@ def start(
     Examples:
       faultrank rank .                     the riskiest modules and files, and why
       faultrank plan .                     the methods to read in two days
+      faultrank hazards .                  likely races, deadlocks and leaks
       faultrank diff . --since main        what to review in this branch
       faultrank backtest .                 test the ranking on past fixes
       faultrank metrics . -o metrics.csv   every metric of every class

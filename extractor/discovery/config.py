@@ -28,6 +28,7 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "compile-commands": (str, "a path in quotes"),
     "include-dirs": (list[str], _STRINGS),
     "defines": (list[str], _STRINGS),
+    "ignore": (list[str], _STRINGS),
     "roles": (dict[str, list[str]], 'a table of lists of globs, such as test = ["qa/"]'),
     "libraries": (
         dict[str, dict[str, list[str]]],
@@ -60,6 +61,7 @@ def merge_config_file(root: Path, given: Settings) -> Settings:
         defines=(*values.get("defines", ()), *given.defines),
         libraries=values.get("libraries", given.libraries),
         roles=values.get("roles", given.roles),
+        ignore=(*values.get("ignore", ()), *given.ignore),
     )
 
 

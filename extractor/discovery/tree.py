@@ -33,6 +33,7 @@ class Settings:
     # Further library names: language -> list name in grammars/ -> names.
     libraries: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
     roles: Mapping[Role, list[str]] = field(default_factory=dict)  # globs that override the guessed roles
+    ignore: tuple[str, ...] = ()  # the names of the hazard rules that are turned off
 
 
 @dataclass(frozen=True)

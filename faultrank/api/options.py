@@ -1,8 +1,8 @@
 """The options that are shared by every function that reads a source tree."""
 
 import os
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TypedDict, get_args
@@ -44,7 +44,8 @@ def last_day(snapshot: Snapshot, options: TreeOptions) -> date | None:
     return snapshot.history.head.date if snapshot.history and options.get("rev") else None
 
 
-def snapshot_of(path: AnyPath, options: TreeOptions) -> AbstractContextManager[Snapshot]:
+@contextmanager
+def snapshot_of(path: AnyPath, options: TreeOptions) -> Iterator[Snapshot]:
     """Opens the tree at `path` with these options, as a context manager that gives a Snapshot."""
     known = TreeOptions.__annotations__
     if unknown := [name for name in options if name not in known]:
@@ -58,7 +59,12 @@ def snapshot_of(path: AnyPath, options: TreeOptions) -> AbstractContextManager[S
         include_dirs=tuple(Path(folder).absolute() for folder in as_strings(options.get("include_dirs"))),
         defines=as_strings(options.get("defines")),
     )
-    return open_snapshot(Path(path), options.get("rev"), settings, run_for(options))
+    with open_snapshot(Path(path), options.get("rev"), settings, run_for(options)) as snapshot:
+        if ignored := snapshot.tree.settings.ignore:
+            from faultrank.hazard_search.silencing import check_ignored_rules  # imported late, as it loads every rule
+
+            check_ignored_rules(ignored)
+        yield snapshot
 
 
 def as_strings(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:

@@ -1,16 +1,12 @@
 """Writes a ranking as SARIF, for code scanning."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from extractor.discovery.git import GitError, git
 from extractor.entities import Entity
 from faultrank.output.listing import Listing
-from faultrank.output.sarif_log import Json, file_location, line_location, sarif_log, sarif_result
+from faultrank.output.sarif_log import Json, file_location, line_location, path_prefix, sarif_log, sarif_result
 from faultrank.output.terminal import printable
 from faultrank.output.wording import summary
 from faultrank.ranking.ranking import Ranking
@@ -25,7 +21,7 @@ _LOGICAL_KINDS = {"method": "function", "class": "type", "module": "module"}
 def as_sarif(listing: Listing, top: int) -> str:
     """Returns the text of a SARIF file. The first `top` rows are results, and every file is listed with its rank."""
     ranking = listing.ranking
-    prefix = _prefix(ranking.tree.path) if ranking.tree else ""
+    prefix = path_prefix(ranking.tree.path) if ranking.tree else ""
     places = _places(listing)
     files = Listing.of(ranking, "file").rows if "file" in ranking.tables else listing.rows[:0]
     rows, places_of_rows = _records(listing.rows[:top]), _records(places[:top])
@@ -84,11 +80,3 @@ def _records(rows: pd.DataFrame) -> list[Any]:
 
 def _figures(row: Json) -> Json:
     return {"rank": row["rank"], "score": row["score"], "SLOC": row["SLOC"], "reasons": printable(row["reasons"])}
-
-
-def _prefix(folder: Path) -> str:
-    """Returns the path to the folder from the top of its repository, or from the current folder if it is in none."""
-    with suppress(GitError):
-        return os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
-    here = Path.cwd()
-    return "".join(f"{part}/" for part in folder.relative_to(here).parts) if folder.is_relative_to(here) else ""

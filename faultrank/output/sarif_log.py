@@ -4,11 +4,13 @@ import json
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
+from extractor.discovery.git import GitError, git
 from faultrank.output.findings import describe_finding
 from faultrank.output.terminal import printable
 from faultrank.rules.rule import Finding, Rule
@@ -62,6 +64,14 @@ def file_location(prefix: str, file: str) -> Json:
         return {"uri": PureWindowsPath(file).as_uri()}
     uri = quote(os.fsencode(prefix + file))
     return {"uri": f"file://{uri}"} if uri.startswith("/") else {"uri": uri, "uriBaseId": _ROOT}
+
+
+def path_prefix(folder: Path) -> str:
+    """Returns the path to the folder from the top of its repository, or from the current folder if it is in none."""
+    with suppress(GitError):
+        return os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
+    here = Path.cwd()
+    return "".join(f"{part}/" for part in folder.relative_to(here).parts) if folder.is_relative_to(here) else ""
 
 
 def _rule(rule: type[Rule]) -> Json:

@@ -100,7 +100,7 @@ def findings(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def units(request, tmp_path_factory):
-    """The units of the hazard rules' examples. Only those that `-k` selects are built, so one rule is tested quickly."""
+    """The units of the hazard rules' examples. Only those that `-k` selects are built, to save time."""
     path, selected = tmp_path_factory.mktemp("hazards"), {item.name.partition("[")[2] for item in request.session.items}
     for case in HAZARD_CASES:
         if f"{case.folder}]" in selected:

@@ -1,0 +1,57 @@
+"""Runs the hazard rules on each unit of a tree, in worker processes and behind the cache."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from msgspec.structs import replace
+
+from extractor.bodies.building import UnitSource, unit_sources
+from extractor.running.digests import digest
+from extractor.running.failure import Failure
+from extractor.running.workers import run_small_tasks
+from extractor.snapshot import Snapshot
+from faultrank.rules.encoding import decode_findings, encode_findings
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+def match_units(snapshot: Snapshot, rules: Sequence[type[HazardRule]]) -> tuple[list[Finding], dict[str, str]]:
+    """Returns the findings as the rules made them, and why each file that could not be checked failed."""
+    run, system = snapshot.run, snapshot.system
+    run.begin("Looking for hazards")
+    sources = unit_sources(snapshot.tree, system, run) if rules else []
+    results = run.cache.store(f"hazards {[rule.name for rule in rules]}", bytes).cached_map(
+        sources,
+        lambda source: digest(source.key, *source.files),
+        lambda missing: run_small_tasks(partial(_match_unit, rules), missing, run, "Looking for hazards"),
+    )
+    findings, failures = list[Finding](), dict[str, str]()
+    for source, result in zip(sources, results, strict=True):
+        if isinstance(result, Failure):
+            failures |= dict.fromkeys(source.files, result.reason)
+        else:
+            findings += (_with_paths(finding, _unquoted) for finding in decode_findings(result))
+    return findings, failures
+
+
+def _match_unit(rules: Sequence[type[HazardRule]], source: UnitSource) -> bytes:
+    unit = source.build()
+    return encode_findings(_with_paths(finding, _quoted) for rule in rules for finding in rule.match(unit))
+
+
+def _with_paths(finding: Finding, convert: Callable[[str], str]) -> Finding:
+    """Returns the finding with each path converted. A path need not be valid Unicode, which MessagePack requires."""
+    entity, parent = finding.entity, finding.entity.parent
+    entity = replace(entity, file=convert(entity.file), parent=parent and replace(parent, file=convert(parent.file)))
+    related = tuple(place._replace(file=convert(place.file)) for place in finding.related)
+    return replace(finding, entity=entity, related=related)
+
+
+def _quoted(path: str) -> str:
+    return quote_from_bytes(os.fsencode(path))
+
+
+def _unquoted(path: str) -> str:
+    return os.fsdecode(unquote_to_bytes(path))

@@ -1,0 +1,59 @@
+"""Finds the hazards of a Snapshot. Every command that shows hazards calls this."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
+
+from extractor.running.memory import collector_paused
+from extractor.snapshot import Snapshot
+from faultrank.hazard_search.locating import Located, locate
+from faultrank.hazard_search.matching import match_units
+from faultrank.hazard_search.result import Hazards
+from faultrank.hazard_search.silencing import SilencingComment, problem_with_name, silencing_comments
+from faultrank.rules.catalogue import rules_of_kind
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+def find_hazards(snapshot: Snapshot) -> Hazards:
+    """Returns the hazards of a snapshot, which must be open at the first call. It needs no history."""
+    if find_hazards not in snapshot.memo:
+        snapshot.memo[find_hazards] = _search(snapshot)
+    return cast("Hazards", snapshot.memo[find_hazards])
+
+
+@collector_paused()
+def _search(snapshot: Snapshot) -> Hazards:
+    ignored = sorted(set(snapshot.tree.settings.ignore))
+    matched, failures = match_units(snapshot, [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored])
+    files = {file.source.path: file for file in snapshot.system.files}
+    # A rule can reach one line by several paths, and a C++ unit can hold a header that is not measured.
+    distinct = {(*_position(each), each.details.message()): each for each in matched if each.entity.file in files}
+    comments = list(silencing_comments(snapshot.tree))
+    silenced = {(each.file, line, each.rule) for each in comments for line in (each.line, each.line + 1)}
+    located = [locate(each, files[each.entity.file]) for each in distinct.values() if _position(each) not in silenced]
+    notes = [*_failure_notes(failures), *_silencing_notes(ignored, comments, len(distinct) - len(located))]
+    return Hazards([each.finding for each in sorted(located, key=_order)], notes, frozenset(failures))
+
+
+def _position(finding: Finding) -> tuple[str, int, str]:
+    return finding.entity.file, finding.line, finding.rule.name
+
+
+def _order(located: Located) -> tuple[float, tuple[str, int, str], str]:
+    return -located.weight, _position(located.finding), located.finding.details.message()
+
+
+def _failure_notes(failures: Mapping[str, str]) -> list[str]:
+    named = "; ".join(f"{path} ({reason})" for path, reason in sorted(failures.items()))
+    return [f"Files that could not be checked for hazards: {named}."] if failures else []
+
+
+def _silencing_notes(ignored: Sequence[str], comments: Sequence[SilencingComment], count: int) -> Iterator[str]:
+    if ignored:
+        yield f"Rules that faultrank.toml turns off: {', '.join(ignored)}."
+    if count:
+        yield f"Hazards that comments silence: {count:,}."
+    for comment in comments:
+        if problem := problem_with_name(comment.rule):
+            stop = "" if problem.endswith("?") else "."
+            yield f"The comment at {comment.file}:{comment.line} silences nothing, because {problem}{stop}"
