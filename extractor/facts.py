@@ -219,8 +219,18 @@ class FileFacts(Struct, array_like=True, gc=False, kw_only=True):
     digest: bytes = b""  # of all the above but the path, if the front end has one at hand
 
 
+class FileHeader(Struct, array_like=True, gc=False):
+    """The declarations of one Java file, measured or not, which are needed again to build method bodies."""
+
+    encoded: bytes
+    content_key: bytes
+    binding_key: bytes  # changes with the file and with any declaration that it can reach; empty if it was not bound
+    is_measured: bool
+
+
 class Extraction(Struct):
     """The result of a front end: the facts of every given file, in the same order, and notes for the summary."""
 
     files: list[FileFacts]
     notes: list[str] = []
+    headers: dict[str, FileHeader] = {}  # by path

@@ -35,6 +35,7 @@ def measure(tree: Tree, run: Run) -> System:
     run.begin("Linking")
     system = link(measured)
     system.notes, system.notes_of = [*summarise(system), *chain(*notes.values()), *tree.notes], notes
+    system.java_headers = found["java"].headers if "java" in found else {}
     return system
 
 

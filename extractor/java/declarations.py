@@ -27,6 +27,7 @@ class Flag:
     VARARGS: Final = 256
     INTERFACE: Final = 512
     STUB: Final = 1024  # an interface whose methods a framework implements by remote calls
+    ENUM_CONSTANT: Final = 2048  # the JDK table does not have it
 
 
 class TypeParameter(Struct, array_like=True, gc=False):
@@ -53,6 +54,7 @@ class MethodDecl(Struct, array_like=True, gc=False):
     parameters: list[str]
     returns: str
     member: str = ""  # its name in the facts; empty for a method that is not written in the source
+    throws: list[str] = []
 
 
 class ClassDecl(Struct, array_like=True, gc=False):

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
-from extractor.facts import Extraction, FileFacts
+from extractor.facts import Extraction, FileFacts, FileHeader
 from extractor.java.bind.class_table import ClassTable
 from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
@@ -50,7 +50,7 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     facts = [
         bound.get(path) or FileFacts(path=path, parse="failed", problem=stages.failures[path]) for path in measured
     ]
-    return Extraction(facts, _missing_libraries(facts))
+    return Extraction(facts, _missing_libraries(facts), stages.file_headers)
 
 
 class _Entry(Struct, array_like=True, gc=False):
@@ -60,6 +60,7 @@ class _Entry(Struct, array_like=True, gc=False):
     content: bytes  # the key of its header and its body
     is_measured: bool
     facts: bytes = b""  # their key, if it was bound
+    binding: bytes = b""  # the key of all files as they were when it was bound
 
 
 class _Bound(NamedTuple):
@@ -80,6 +81,7 @@ class _Stages:
         self._facts_store = run.cache.store("java facts", bytes)
         self._record_store = run.cache.store("java binding records", list[_Entry])
         self.failures: dict[str, str] = {}
+        self.file_headers: dict[str, FileHeader] = {}
         self._keys: dict[str, bytes] = {}
         self._headers: dict[str, bytes] = {}
         self._bodies: dict[str, bytes] = {}
@@ -87,7 +89,7 @@ class _Stages:
     def find_headers(self, paths: list[str]) -> None:
         for path in paths:
             with suppress(RefusedFileError):  # its worker will give the reason
-                self._keys[path] = _content_key(path, read_bytes(f"{self._tree.root}/{path}"))
+                self._keys[path] = content_key(path, read_bytes(f"{self._tree.root}/{path}"))
         self._headers = self._header_store.get_many(self._keys)
         self._lower([path for path in paths if path not in self._headers])
 
@@ -124,9 +126,12 @@ class _Stages:
         if evicted := [path for path in wanted if path not in self._bodies]:
             self._lower(evicted)
             return self.bind_all(paths)
+        bindings = {entry.path: entry.binding for entry in earlier or () if os.fsdecode(entry.path) in bound}
         bound |= self._bind(wanted, headers, extra_names)
         for entry, path in zip(record, headers, strict=True):
-            entry.facts = bound[path].key if path in bound else b""
+            if path in bound:
+                entry.facts, entry.binding = bound[path].key, bindings.get(entry.path, places[0])
+            self.file_headers[path] = FileHeader(headers[path][0], entry.content, entry.binding, entry.is_measured)
         self._record_store.put_many({place: record for place in places if records.get(place) != record})
         return {path: bound.pop(path).decoded(path) for path in list(bound)}
 
@@ -170,15 +175,21 @@ def _most_similar(record: list[_Entry], others: Iterable[list[_Entry]]) -> list[
     return min(others, key=lambda other: len(own ^ {(each.path, each.content) for each in other}), default=None)
 
 
-def _content_key(path: str, content: bytes) -> bytes:
+def content_key(path: str, content: bytes) -> bytes:
+    """Returns the cache key of a file's header and body."""
     return digest(path.rpartition("/")[2], content)
+
+
+def stem_of(path: str) -> str:
+    """Returns a file's name without `.java`, as valid Unicode."""
+    return Path(path).stem.encode(errors="replace").decode()
 
 
 def _lower_file(path: str) -> tuple[bytes, bytes, bytes]:
     """Lowers a file, and also returns the key of the text read: it may have been edited since the cache lookup."""
     content = read_bytes(path)
-    header, body = lower(decode(content), Path(path).stem.encode(errors="replace").decode())
-    return _content_key(path, content), msgpack.encode(header), msgpack.encode(body)
+    header, body = lower(decode(content), stem_of(path))
+    return content_key(path, content), msgpack.encode(header), msgpack.encode(body)
 
 
 def _start_binding(headers: Headers, extra_names: dict[str, list[str]]) -> None:

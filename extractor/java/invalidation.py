@@ -154,5 +154,5 @@ def _types(members: Iterable[FieldDecl | MethodDecl]) -> list[str]:
         if isinstance(each, FieldDecl):
             found.append(each.type)
         else:
-            found += [each.returns, *each.parameters, *_bounds(each.type_parameters)]
+            found += [each.returns, *each.parameters, *each.throws, *_bounds(each.type_parameters)]
     return found

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from extractor.discovery.tree import SourceFile
-from extractor.facts import ClassFacts, Code, FileFacts, FunctionFacts, UseKind
+from extractor.facts import ClassFacts, Code, FileFacts, FileHeader, FunctionFacts, UseKind
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -63,6 +63,7 @@ class System:
     classes: list[Class]
     notes: list[str] = field(default_factory=list)
     notes_of: dict[str, list[str]] = field(default_factory=dict)  # those of the notes that concern one language
+    java_headers: dict[str, FileHeader] = field(default_factory=dict)  # by path
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
     def break_cycles(self) -> None:

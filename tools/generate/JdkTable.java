@@ -78,7 +78,9 @@ public class JdkTable {
             "" + (flags(method.getModifiers()) | (method.isVarArgs() ? VARARGS : 0)),
             variables(method.getTypeParameters()),
             written(writtenParameters(method)),
-            method instanceof Method plain ? written(plain.getGenericReturnType()) : quoted("void")));
+            method instanceof Method plain ? written(plain.getGenericReturnType()) : quoted("void"),
+            quoted(""),
+            written(method.getGenericExceptionTypes())));
     }
 
     /** Without the outer instance that the compiler gives to an inner class's constructors. */

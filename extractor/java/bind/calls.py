@@ -51,7 +51,7 @@ def bind_call(binder: Binder, call: op.Call) -> Argument:
         receiver, name = current.this if name == "this" or not current.bases else current.bases[0], CONSTRUCTOR
         site, found = find_methods(receiver, name, binder.class_table)
     elif call.receiver == op.NO_RECEIVER:
-        site, found = _find_unqualified(binder.current, name)
+        site, found = find_unqualified(binder.current, name)
     else:
         receiver = binder.qualifier_at(call.receiver)
         if name == "clone" and type(receiver) is ArrayType:
@@ -115,7 +115,7 @@ def _complete_without_target(arguments: list[Argument]) -> Type:
     return None
 
 
-def _find_unqualified(current: ClassSymbol, name: str) -> tuple[ClassType | None, Overloads]:
+def find_unqualified(current: ClassSymbol, name: str) -> tuple[ClassType | None, Overloads]:
     """Finds the methods for an unqualified call: in the innermost class that has one, then in the static imports."""
     for enclosing in current.enclosing_classes:
         if (found := overloads(enclosing, name)).candidates:

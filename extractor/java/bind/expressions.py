@@ -26,7 +26,7 @@ def _field_type(field: Field, site: Type) -> Type:
 
 
 @cache
-def _visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] | None:
+def visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] | None:
     """Returns the field that a simple name refers to, its type, and how many classes outward it was found."""
     for distance, enclosing in enumerate(current.enclosing_classes):
         if field := enclosing.find_field(name):
@@ -40,7 +40,7 @@ def _visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] |
 
 def bind_name(binder: Binder, name: op.Name) -> Value:
     """Resolves a simple name to a captured variable, a field, a type or a package."""
-    found = _visible_field(binder.current, name.name)
+    found = visible_field(binder.current, name.name)
     if name.depth and (found is None or found[2] >= name.depth):
         return binder.values[name.captured]
     if found:

@@ -16,7 +16,7 @@ from extractor.java.bind.values import Value
 
 def bind(class_table: ClassTable, path: str, body: op.Body) -> FileFacts:
     """Binds the names in one lowered file, and returns its completed facts."""
-    _Interpreter(class_table, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
+    Interpreter(class_table, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
     facts, suffix = body.facts, class_table.files[path].key_suffix
     for each in facts.classes:
         each.key += suffix
@@ -28,13 +28,16 @@ def bind(class_table: ClassTable, path: str, body: op.Body) -> FileFacts:
     return facts
 
 
-class _Interpreter(Binder):
+class Interpreter(Binder):
+    """Binds the operations of one file, and adds the uses that it finds to the file's facts."""
+
     def __init__(self, class_table: ClassTable, path: str, body: op.Body) -> None:
         super().__init__(class_table, path, len(body.operations))
         self._facts, self._operations = body.facts, body.operations
         self._outside: list[tuple[Code, ClassSymbol, Scope, Uses]] = []
 
     def run(self, slot: int, end: int) -> None:
+        """Binds the operations from `slot` up to `end`, and stores their values."""
         operations, values = self._operations, self.values
         while slot < end:
             operation = operations[slot - op.FIRST_SLOT]
@@ -74,11 +77,11 @@ class _Interpreter(Binder):
         code.uses += uses
 
 
-_HANDLERS: dict[type, Callable[[_Interpreter, Any], Value]] = {
-    op.Declare: _Interpreter._declare,
-    op.EnterClass: _Interpreter._enter_class,
-    op.EnterMethod: _Interpreter._enter_method,
-    op.Leave: _Interpreter._leave,
+_HANDLERS: dict[type, Callable[[Interpreter, Any], Value]] = {
+    op.Declare: Interpreter._declare,
+    op.EnterClass: Interpreter._enter_class,
+    op.EnterMethod: Interpreter._enter_method,
+    op.Leave: Interpreter._leave,
     op.Call: bind_call,
     op.New: bind_new,
     op.TypeReference: expressions.bind_type_reference,

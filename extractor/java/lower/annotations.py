@@ -34,11 +34,12 @@ def annotations_of(state: LoweringState, node: Node) -> Annotations:
     first = node.child(0) if state.may_use_frameworks else None
     for each in first.named_children if first and first.type == "modifiers" else ():
         if name := known_name(state, state.text(each.child_by_field_name("name"))):
-            found[name] = _elements(state, each.child_by_field_name("arguments"))
+            found[name] = elements_of(state, each.child_by_field_name("arguments"))
     return found
 
 
-def _elements(state: LoweringState, arguments: Node | None) -> dict[str, list[str]]:
+def elements_of(state: LoweringState, arguments: Node | None) -> dict[str, list[str]]:
+    """Returns the elements in an annotation's argument list."""
     found = {}
     for each in arguments.named_children if arguments else ():
         value = each.child_by_field_name("value") or each

@@ -68,6 +68,7 @@ def lower_class(state: LoweringState, node: Node) -> ClassDecl:
             declared.interfaces += [state.type_text(each) for each in clause.named_children[-1].named_children]
     facts = _facts(state, declared.simple_name, line_of(name), first_line(state, node), node)
     with _inside(state, declared, facts, node.start_byte, node.end_byte) as opened:
+        state.trace_declaration(node)
         state.code.declarations += 1
         mark(state.declarative, node, (body and body.prev_sibling) or name)
         opened.annotations = annotations_of(state, node)
@@ -91,9 +92,9 @@ def lower_implicit_class(state: LoweringState, name: str, members: list[Node]) -
     return declared
 
 
-def lower_creation(state: LoweringState, creation: New, body: Node | None) -> int:
+def lower_creation(state: LoweringState, creation: New, node: Node, body: Node | None) -> int:
     """Emits an object creation, and its anonymous class if it has a body. Returns the slot of the new object."""
-    slot = state.emit(creation)
+    slot = state.emit(creation, node)
     if body:
         outer = state.classes[-1]
         outer.anonymous_classes += 1
@@ -135,7 +136,7 @@ def _inside(
         raise RefusedFileError(f"classes nested more deeply than the limit of {MAX_CLASS_NESTING} levels")
     declared.key = facts.key = unique(facts.name, state.keys)
     facts.outer = state.classes[-1].facts.key if state.classes else ""
-    facts.digest = state.source.digest(start, end)
+    facts.digest = state.digest(start, end)
     state.emit(EnterClass(len(state.facts.classes), writes_base_arguments))
     state.facts.classes.append(facts)
     state.classes.append(OpenClass(declared, facts))
@@ -162,14 +163,16 @@ def _lower_members(state: LoweringState, members: list[Node]) -> None:
         elif kind in ("block", "static_initializer") or kind.endswith("_statement"):
             if kind == "static_initializer":
                 mark(state.declarative, member.children[0])
+            state.trace_declaration(member)
             state.visit(member, STATEMENT)
 
 
 def _lower_enum_constant(state: LoweringState, node: Node) -> None:
     enum, name = state.classes[-1].declared, node.child_by_field_name("name")
     arguments = node.child_by_field_name("arguments")
-    add_field(state, FieldDecl(state.text(name), 0, enum.simple_name), node, is_constant=True)
+    add_field(state, FieldDecl(state.text(name), Flag.ENUM_CONSTANT, enum.simple_name), node, is_constant=True)
     state.classes[-1].current_member = state.text(name)
     mark(state.declarative, node, arguments or name)
     creation = New(enum.simple_name, state.arguments(arguments), line_of(node), UNKNOWN, is_call=False)
-    lower_creation(state, creation, node.child_by_field_name("body"))
+    state.trace_declaration(node)
+    lower_creation(state, creation, node, node.child_by_field_name("body"))

@@ -66,7 +66,7 @@ def _parenthesized(state: LoweringState, node: Node, expected: int) -> int:
 
 @handles("this", "super")
 def _self(state: LoweringState, node: Node, expected: int) -> int:
-    return state.emit(op.Self(node.type == "super"))
+    return state.emit(op.Self(node.type == "super"), node)
 
 
 def _accessed(state: LoweringState, node: Node | None, access: int) -> int:
@@ -84,11 +84,13 @@ def _name(state: LoweringState, node: Node, expected: int, access: int = Access.
     name = state.text_bytes[node.start_byte : node.end_byte].decode()  # not through `text`: no node is more common
     variable = state.variables.get(name)
     if variable is None:
-        return state.emit(op.Name(name, node.start_point[0] + 1, access))
+        return state.emit(op.Name(name, node.start_point[0] + 1, access), node)
+    if state.variable_uses is not None:
+        state.variable_uses[node.id] = variable
     if access != Access.WRITE:
         variable.is_read = True
     if depth := len(state.classes) - variable.class_depth:
-        return state.emit(op.Name(name, line_of(node), access, variable.slot, depth))
+        return state.emit(op.Name(name, line_of(node), access, variable.slot, depth), node)
     return variable.slot
 
 
@@ -106,8 +108,8 @@ def _field(state: LoweringState, node: Node, expected: int, access: int = Access
     field = node.child_by_field_name("field") or node
     name = state.text(field)
     if name == "this":
-        return state.emit(op.Self(False, state.text(node.child(0))))
-    return state.emit(op.Select(_receiver(state, node), name, line_of(field), access))
+        return state.emit(op.Self(False, state.text(node.child(0))), node)
+    return state.emit(op.Select(_receiver(state, node), name, line_of(field), access), node)
 
 
 handles("identifier")(_name)
@@ -235,7 +237,7 @@ def _call(state: LoweringState, node: Node, expected: int) -> int:
     call = op.Call(receiver, state.text(name), arguments, name.start_point[0] + 1, expected)
     if node.child_count > 4 and (given := node.child_by_field_name("type_arguments")):
         call.type_arguments = [state.type_text(each) for each in given.named_children]
-    return state.emit(call)
+    return state.emit(call, node)
 
 
 @handles("explicit_constructor_invocation")
@@ -243,7 +245,7 @@ def _constructor_call(state: LoweringState, node: Node, expected: int) -> int:
     state.count_statement(node)
     state.visit(node.child_by_field_name("object"))
     name, arguments = state.text(node.child_by_field_name("constructor")), node.child_by_field_name("arguments")
-    return state.emit(op.Call(NO_RECEIVER, name, state.arguments(arguments), line_of(node), UNKNOWN))
+    return state.emit(op.Call(NO_RECEIVER, name, state.arguments(arguments), line_of(node), UNKNOWN), node)
 
 
 @handles("object_creation_expression")
@@ -252,7 +254,7 @@ def _creation(state: LoweringState, node: Node, expected: int) -> int:
     outer = state.visit(first) if first.is_named else NO_RECEIVER
     written, arguments = node.child_by_field_name("type"), state.arguments(node.child_by_field_name("arguments"))
     creation = op.New(state.type_text(written), arguments, line_of(written or node), expected, outer)
-    return lower_creation(state, creation, last if last.type == "class_body" else None)
+    return lower_creation(state, creation, node, last if last.type == "class_body" else None)
 
 
 @handles("method_reference")
@@ -265,7 +267,7 @@ def _method_reference(state: LoweringState, node: Node, expected: int) -> int:
         receiver = state.written(state.type_text(first), first, None)
     else:
         receiver = _accessed(state, first, Access.QUALIFIER)
-    return state.emit(op.MethodReference(receiver, state.text(last), line_of(last), expected, on_type))
+    return state.emit(op.MethodReference(receiver, state.text(last), line_of(last), expected, on_type), node)
 
 
 @handles("lambda_expression")
@@ -293,10 +295,10 @@ def _lambda(state: LoweringState, node: Node, expected: int) -> int:
 
 def _lambda_parameters(state: LoweringState, function: op.Lambda, node: Node) -> None:
     if node.type == "formal_parameters":
-        parameters = [(each.name, each.type) for each in parameters_of(state, node)]
+        parameters = [(each.name, each.type, each.node) for each in parameters_of(state, node)]
     else:
-        parameters = [(state.text(each), "var") for each in node.named_children or [node]]
-    for name, written in parameters:
+        parameters = [(state.text(each), "var", each) for each in node.named_children or [node]]
+    for name, written, declaration in parameters:
         function.is_typed = written != "var"
         slot = state.written(written, node) if function.is_typed else state.emit(op.Parameter())
-        function.parameters.append(state.declare(name, slot).slot)
+        function.parameters.append(state.declare(name, slot, declaration).slot)

@@ -30,6 +30,21 @@ _CONFLICT = re.compile(r"^<{7} .*|^(?:\|{7} .*|={7})\n(?:(?![<>]{7} |={7}$).*\n)
 
 def lower(text: str, stem: str) -> tuple[Header, Body]:
     """Parses a Java file into its header and body. `stem`, the file name without `.java`, names an implicit class."""
+    source, root, problem = read(text)
+    state = LoweringState(source)
+    header = lower_top_level(state, root, stem)
+    facts = state.facts
+    if problem := problem or _problem(root, source):
+        if not facts.classes:
+            return Header(), Body(FileFacts(path="", parse="failed", problem=problem, lines=source.lines))
+        facts.parse, facts.problem = "partial", problem
+    count_tokens(source.code, state.spans, state.shifts)
+    facts.lines = _with_kinds(source.lines, state.declarative, state.executable)
+    return header, Body(facts, state.operations)
+
+
+def read(text: str) -> tuple[Source, Node, str]:
+    """Returns a file's source and syntax tree, and a description of its merge conflict if it has one."""
     indented = strip(text)
     source = indented.unindented()  # which is parsed a sixth sooner
     root, problem = parse(source.code), ""
@@ -40,17 +55,7 @@ def lower(text: str, stem: str) -> tuple[Header, Body]:
         problem = f"a merge conflict at line {line}; only its first side is measured"
         source = strip(_CONFLICT.sub(lambda match: "\n" * match[0].count("\n"), text))
         root = parse(source.code)
-    state = LoweringState(source)
-    with _deep_recursion():
-        header = _lower_top_level(state, root, stem)
-    facts = state.facts
-    if problem := problem or _problem(root, source):
-        if not facts.classes:
-            return Header(), Body(FileFacts(path="", parse="failed", problem=problem, lines=source.lines))
-        facts.parse, facts.problem = "partial", problem
-    count_tokens(source.code, state.spans, state.shifts)
-    facts.lines = _with_kinds(source.lines, state.declarative, state.executable)
-    return header, Body(facts, state.operations)
+    return source, root, problem
 
 
 def _with_kinds(lines: bytes, *marks: bytearray) -> bytes:
@@ -96,7 +101,9 @@ def _too_deep_type(root: Node, source: Source) -> str:
     return ""
 
 
-def _lower_top_level(state: LoweringState, root: Node, stem: str) -> Header:
+@_deep_recursion()
+def lower_top_level(state: LoweringState, root: Node, stem: str) -> Header:
+    """Lowers a whole syntax tree into `state`, and returns the file's header."""
     header = Header()
     members = []
     pending = list(reversed(root.named_children))

@@ -49,6 +49,11 @@ def modifiers_of(node: Node) -> int:
     return flags
 
 
+def visibility_of(flags: int) -> Visibility:
+    """Returns the visibility that a declaration's `Flag` bits give it."""
+    return _VISIBILITIES.get(flags & (Flag.PUBLIC | Flag.PROTECTED | Flag.PRIVATE), "default")
+
+
 def type_parameters_of(state: LoweringState, node: Node) -> list[TypeParameter]:
     """Returns the type parameters of a generic class or method."""
     found = []
@@ -101,19 +106,19 @@ def lower_method(state: LoweringState, node: Node) -> None:
         line=line_of(name),
         first_line=first_line(state, node),
         last_line=state.last_line(node),
-        visibility=_VISIBILITIES.get(written_flags & (Flag.PUBLIC | Flag.PROTECTED | Flag.PRIVATE), "default"),
+        visibility=visibility_of(written_flags),
         has_body=body is not None,
         is_static=bool(flags & Flag.STATIC),
         is_constructor=not returns,
         is_synchronized=bool(flags & Flag.SYNCHRONIZED),
         returns_value=returns not in ("", "void"),
         stable_name=state.stable_name(signature),
-        digest=state.source.digest(node.start_byte, node.end_byte),
+        digest=state.digest(node.start_byte, node.end_byte),
     )
     owner.current_member = signature
     if state.may_use_frameworks:
         _read_annotations(state, node, facts, parameters, returns)
-    state.emit(EnterMethod(len(state.facts.functions), len(owner.declared.methods)))
+    state.emit(EnterMethod(len(state.facts.functions), len(owner.declared.methods)), node)
     state.facts.functions.append(facts)
     owner.declared.methods.append(
         MethodDecl(
@@ -123,13 +128,16 @@ def lower_method(state: LoweringState, node: Node) -> None:
             types,
             returns or "void",
             facts.member,
+            _thrown_types(state, node, body),
         )
     )
     state.enter_region(facts.code, node.start_byte, node.end_byte)
     facts.code.declarations += 1
     mark(state.member_heads, node, body.prev_sibling if body else node)
     state.returns.expected = state.written(returns or "void", name)
-    variables = [state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE)) for p in parameters]
+    variables = [
+        state.declare(p.name, state.written(p.type, p.node, UseKind.PARAMETER_TYPE), p.node) for p in parameters
+    ]
     state.visit(body, STATEMENT)
     facts.flow = "".join(state.flow)
     facts.deepest_line, facts.locked = state.locations.deepest_line, state.locations.locked
@@ -138,6 +146,13 @@ def lower_method(state: LoweringState, node: Node) -> None:
     facts.parameters_read = sum([variable.is_read for variable in variables])
     state.leave_region()
     state.emit(Leave())
+
+
+def _thrown_types(state: LoweringState, method: Node, body: Node | None) -> list[str]:
+    if state.text_bytes.find(b"throws", method.start_byte, body.start_byte if body else method.end_byte) < 0:
+        return []
+    clauses = [each for each in method.named_children if each.type == "throws"]
+    return [state.type_text(each) for clause in clauses for each in clause.named_children]
 
 
 def _read_annotations(
@@ -153,6 +168,7 @@ def _read_annotations(
 
 def lower_field(state: LoweringState, node: Node) -> None:
     """Lowers a field declaration, and adds its variables to the current class."""
+    state.trace_declaration(node)
     flags = modifiers_of(node)
     is_constant = bool(state.classes[-1].declared.flags & Flag.INTERFACE)
     state.code.declarations += 1

@@ -19,6 +19,7 @@ _ENUM_AS_NAME = re.compile(rb"\benum\b(?!\s+" + _NAME + rb"\s*(?:\{|implements\b
 _LATER_KEYWORD = re.compile(rb"\b(?:record|sealed|permits|yield|module|open)\b")
 _WHEN = re.compile(rb"\bwhen\b")
 _CONSTRUCTOR_CALL = re.compile(rb"(?<![\w$>])(?:super|this)(?=\s*\()")
+_CONSTRUCTOR_TYPE_ARGUMENTS = re.compile(rb"<[^;{}()]{1,500}?>(?=\s*(?:super|this)\s*\()")
 _MODULE_IMPORT = re.compile(rb"\bimport\s+module\s(?=\s*\w)")
 _ANNOTATION = rb"@[\w.]+\s*(?:\([^()]*\)\s*)?"
 _VARARGS_ANNOTATIONS = re.compile(rb"(?:" + _ANNOTATION + rb")+(?=\.\.\.)")
@@ -113,6 +114,7 @@ def _repair(code: bytes) -> bytes:
     code = _NOT_ASCII.sub(_plain_letters, code)
     code = _UNDERSCORE_METHOD.sub(b"$", code)  # gettext's name, until Java 9
     code = _ENUM_AS_NAME.sub(_as_name, code)
+    code = _CONSTRUCTOR_TYPE_ARGUMENTS.sub(_blank, code)
     code = _CONSTRUCTOR_CALL.sub(_as_name, code)  # it may follow other statements, or an outer instance
     code = _MODULE_IMPORT.sub(lambda match: match[0][:-1] + b".", code)
     code = _VARARGS_ANNOTATIONS.sub(_blank, code)

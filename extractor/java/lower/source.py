@@ -47,6 +47,10 @@ class Source:
         number = int(match[1][:9])  # broken code can have a stray quote before any number
         return self.literals[number].encode() if number < len(self.literals) else match[0]
 
+    def as_written(self, token: str) -> str:
+        """Returns a string or character token of `code` as it was written, with its quotes."""
+        return _NUMBERED_LITERAL.sub(self._written_literal, token.encode()).decode()
+
     def literal(self, token: str) -> str:
         """Returns the original text of a string token in `code`. Any other token is returned unchanged."""
         number = token[1:-1]

@@ -133,6 +133,7 @@ class LoweringState:
         self.yields = ResultSlots()
         self.locations = BodyLocations()
         self.variables: dict[str, Variable | None] = {}
+        self.variable_uses: dict[int, Variable] | None = None  # by `Node.id`; only a tracing state keeps them
         self.hidden: list[tuple[str, Variable | None]] = []  # what to put back as scopes end
         self._outside: list[tuple[Code, list[str], list[str], ResultSlots, ResultSlots, BodyLocations, int]] = []
 
@@ -142,10 +143,17 @@ class LoweringState:
             return UNKNOWN
         return HANDLERS[node.kind_id](self, node, expected)
 
-    def emit(self, operation: Operation) -> int:
-        """Appends an operation, and returns its slot."""
+    def emit(self, operation: Operation, node: Node | None = None) -> int:
+        """Appends an operation, and returns its slot. `node` is its source, which only a tracing state keeps."""
         self.operations.append(operation)
         return len(self.operations) + _BEFORE_FIRST_SLOT
+
+    def trace_declaration(self, node: Node) -> None:
+        """Tells a tracing state of the current class's own node, or that of a field or initializer in it."""
+
+    def digest(self, start: int, end: int) -> str:
+        """Returns a digest of the tokens between two offsets."""
+        return self.source.digest(start, end)
 
     def text(self, node: Node | None) -> str:
         """Returns the source text of a node, or "" for None."""
@@ -160,7 +168,7 @@ class LoweringState:
 
     def written(self, type_text: str, node: Node, kind: UseKind | None = UseKind.TYPE) -> int:
         """Emits a reference to a type, unless it is primitive, and returns the type's slot."""
-        return _PRIMITIVES.get(type_text) or self.emit(TypeReference(type_text, node.start_point[0] + 1, kind))
+        return _PRIMITIVES.get(type_text) or self.emit(TypeReference(type_text, node.start_point[0] + 1, kind), node)
 
     def arguments(self, node: Node | None) -> list[int]:
         """Lowers an argument list, and returns the slot of each argument."""
@@ -207,8 +215,8 @@ class LoweringState:
         self.code, self.flow, self.labels, self.returns, self.yields, self.locations, scope = self._outside.pop()
         self.end_scope(scope)
 
-    def declare(self, name: str, slot: int) -> Variable:
-        """Brings a local variable into scope."""
+    def declare(self, name: str, slot: int, node: Node) -> Variable:
+        """Brings a local variable into scope. `node` declares it."""
         self.hidden.append((name, self.variables.get(name)))
         variable = self.variables[name] = Variable(slot, len(self.classes))
         return variable

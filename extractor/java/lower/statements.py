@@ -79,7 +79,7 @@ def _variable(state: LoweringState, node: Node, declarator: Node, is_own_line: b
     written = state.type_text(node.child_by_field_name("type"), declarator.child_by_field_name("dimensions"))
     takes_type_of_value = is_inferred(state, written)
     slot = UNKNOWN if takes_type_of_value else state.written(written, declarator)
-    variable = state.declare(state.text(declarator.child_by_field_name("name")), slot)
+    variable = state.declare(state.text(declarator.child_by_field_name("name")), slot, declarator)
     value = (
         mark_variable(state, state.declarative, node, declarator)
         if is_own_line
@@ -167,7 +167,7 @@ def _for_each(state: LoweringState, node: Node, expected: int) -> int:
     container = state.visit(node.child_by_field_name("value"))
     written = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
     slot = state.emit(Element(container)) if is_inferred(state, written) else state.written(written, node)
-    state.declare(state.text(node.child_by_field_name("name")), slot)
+    state.declare(state.text(node.child_by_field_name("name")), slot, node)
     _loop_body(state, node, Step.LOOP)
     state.end_scope(scope)
     return UNKNOWN
@@ -225,5 +225,5 @@ def _catch(state: LoweringState, node: Node, expected: int) -> int:
 def _caught(state: LoweringState, node: Node, expected: int) -> int:
     types = [each for part in node.named_children if part.type == "catch_type" for each in part.named_children]
     slots = [state.written(state.type_text(each), each) for each in types]
-    state.declare(state.text(node.child_by_field_name("name")), state.either(slots))
+    state.declare(state.text(node.child_by_field_name("name")), state.either(slots), node)
     return UNKNOWN

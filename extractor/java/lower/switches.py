@@ -74,7 +74,7 @@ def _instanceof(state: LoweringState, node: Node, expected: int) -> int:
     state.visit(node.child_by_field_name("left"))
     state.visit(node.child_by_field_name("pattern"))
     if name := node.child_by_field_name("name"):
-        state.declare(state.text(name), state.written(state.type_text(node.child_by_field_name("right")), name))
+        state.declare(state.text(name), state.written(state.type_text(node.child_by_field_name("right")), name), node)
     return BOOLEAN
 
 
@@ -83,9 +83,8 @@ def _variable_pattern(state: LoweringState, node: Node, expected: int) -> int:
     """Declares a pattern's variable. For a record component, `expected` is the type that `var` stands for."""
     if node.named_child_count >= 2:
         written = state.type_text(node.named_children[0])
-        state.declare(
-            state.text(node.named_children[-1]), expected if written == "var" else state.written(written, node)
-        )
+        slot = expected if written == "var" else state.written(written, node)
+        state.declare(state.text(node.named_children[-1]), slot, node)
     return UNKNOWN
 
 
