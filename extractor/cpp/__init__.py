@@ -2,6 +2,7 @@
 
 Each file is read twice. `syntax` finds its classes, functions and decisions from its text, which needs no library.
 `compiler` asks libclang what the names in it refer to. `joining` then binds by name whatever the compiler could not.
+`bodies` is a later pass, which builds the syntax trees that the hazard rules look at.
 """
 
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import sources
 from extractor.cpp.project.headers import portable
 from extractor.cpp.summary import summarise
+from extractor.cpp.symbols import FileDetails
 from extractor.discovery.scratch import scratch_folder
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
@@ -47,7 +49,23 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     for outline in outlines:
         outline.facts.imports = list(_imports(project, outline, libraries))
     notes = list(summarise(project, outlines, joiner.calls))
-    return Extraction([replace(found[portable(file.path)].facts, path=file.path) for file in files], notes)
+    facts = [replace(found[portable(file.path)].facts, path=file.path) for file in files]
+    return Extraction(facts, notes, _details(project, files, found, joiner))
+
+
+def _details(
+    project: sources.Project, files: list[SourceFile], outlines: dict[str, FileOutline], joiner: OutlineJoiner
+) -> dict[str, FileDetails]:
+    """Returns what `bodies` needs to know of each file that could be parsed, by its path."""
+    symbols = joiner.symbols()
+    paths = {path: file.path for file in files if outlines[path := portable(file.path)].facts.parse != "failed"}
+    details = {}
+    for path, original in paths.items():
+        source = project.files[path]
+        included = [*project.forced.get(path, ()), *(each.path for each in source.includes)]
+        includes = [paths[each] for each in included if each in paths]
+        details[original] = FileDetails(source.text, outlines[path].preprocessing, includes, symbols[path])
+    return details
 
 
 def _imports(project: sources.Project, outline: FileOutline, libraries: Libraries) -> Iterator[Import]:

@@ -3,8 +3,9 @@
 from enum import IntEnum
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from extractor.cpp.syntax.macros import Macro
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, UseKind
 
 FIND_BY_NAME: Final = "?"  # the path of a forward-declared class, which must be found by name
@@ -97,6 +98,33 @@ class Variable(Struct, array_like=True, gc=False):
     line: int
     type: NamePath
     is_static: bool
+    spelling: str  # of its type
+
+
+class TypeName(Struct, array_like=True, gc=False):
+    """An alias or an enum, with its qualified name. The name of an anonymous enum ends in `::`."""
+
+    name: str
+    spelling: str  # of the type that an alias stands for
+    constants: list[str] | None = None  # None for an alias
+
+
+class MacroClass(Struct):
+    """A class whose definition starts in a library's macro."""
+
+    keyword: str
+    name: str
+    bases: list[str]  # those that the macro's use gives
+    places: list[tuple[int, int]]  # the start and the end of that use, the class's name, and the class's end
+
+
+class Preprocessing(Struct, array_like=True, gc=False):
+    """What is needed to preprocess a file again, without the compiler or any other file."""
+
+    is_cpp: bool = True
+    skipped: list[tuple[int, int]] = []
+    macro_classes: list[MacroClass] = []
+    macros: dict[str, list[tuple[int, Macro | None]]] = {}  # the meanings of each macro used, with their first lines
 
 
 class ClassOutline(Struct, array_like=True, gc=False):
@@ -123,6 +151,7 @@ class FunctionOutline(Struct, array_like=True, gc=False):
     references: References
     lifetimes: dict[int, int]  # from the line that constructs a local object to the last line of its block
     exits: list[tuple[int, int]]  # the lines of the blocks that end in a jump, the inner before the outer
+    result_spelling: str
 
 
 class FileOutline(Struct, array_like=True, gc=False):
@@ -136,15 +165,8 @@ class FileOutline(Struct, array_like=True, gc=False):
     references: list[tuple[str, str, References]] = []  # by namespace, and by the class of a static field's definition
     includes: dict[int, bool] = {}  # the line of each include outside `#if 0`, and whether it is compiled
     branching_fields: list[int] = []  # the lines of fields that hold a lambda with decisions, which count for no method
-
-
-class MacroClass(Struct):
-    """A class whose definition starts in a library's macro."""
-
-    keyword: str
-    name: str
-    bases: list[str]  # those that the macro's use gives
-    places: list[tuple[int, int]]  # the start and the end of that use, the class's name, and the class's end
+    type_names: list[TypeName] = []
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
 
 
 class Bindings(Struct):

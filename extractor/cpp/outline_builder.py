@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from extractor.cpp.outline import (
     Bindings,
@@ -10,9 +11,11 @@ from extractor.cpp.outline import (
     FileOutline,
     FunctionOutline,
     NamePath,
+    Preprocessing,
     Reference,
     References,
     Target,
+    TypeName,
     Variable,
     short_name,
 )
@@ -21,12 +24,12 @@ from extractor.cpp.syntax import keywords
 from extractor.cpp.syntax.declaration_heads import DeclarationHead, lambda_body
 from extractor.cpp.syntax.declarations import parse, qualify
 from extractor.cpp.syntax.lexer import Source
-from extractor.cpp.syntax.macros import MacroLookup
+from extractor.cpp.syntax.macros import Macro, MacroLookup
 from extractor.cpp.syntax.name_paths import describe_type
 from extractor.cpp.syntax.preprocessor import preprocess
 from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, ParsedFile, Region, TypeUse
-from extractor.cpp.syntax.token_replacements import find_replacements
 from extractor.cpp.syntax.token_stream import TokenStream, join_tokens
+from extractor.cpp.syntax.type_spelling import spell_declared_type, spell_type
 from extractor.cpp.token_counts import count_tokens
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, Line, UseKind
 from extractor.identity import StableNames, code_digest
@@ -41,16 +44,13 @@ def outline_file(
 ) -> FileOutline:
     """Preprocesses and parses one file, and returns its outline."""
     source = Source(text)
-    preprocessed = preprocess(
-        source, bindings.skipped, macros_before, find_replacements(source, bindings.macro_classes)
-    )
-    if not is_cpp:
-        preprocessed.main.tokens = [keywords.C_NAMES.get(token, token) for token in preprocessed.main.tokens]
+    settings = Preprocessing(is_cpp, bindings.skipped, bindings.macro_classes)
+    preprocessed = preprocess(source, settings, lambda line: partial(_record_macro, settings, macros_before(line), line))
     parsed = parse(source, preprocessed.main)
     regions = _without_platform_duplicates(parsed.regions)
     count_tokens(source, regions, preprocessed.dead)
     file = regions[0]
-    outline = FileOutline(FileFacts(path=path, code=file.code))
+    outline = FileOutline(FileFacts(path=path, code=file.code), preprocessing=settings)
     for directive, is_compiled in preprocessed.includes:
         file.code.declarations += 1
         source.mark_code(directive.start, directive.start, Line.DECLARATIVE)
@@ -64,6 +64,14 @@ def outline_file(
         outline.facts.parse, outline.facts.problem = "partial", problem
     _Outliner(parsed, bindings, outline).add(regions)
     return outline
+
+
+def _record_macro(settings: Preprocessing, lookup: MacroLookup, line: int, name: str) -> Macro | None:
+    """Looks up a macro, and records its meaning in `settings` if that has changed."""
+    macro, meanings = lookup(name), settings.macros.get(name)
+    if macro != (meanings[-1][1] if meanings else None):
+        settings.macros.setdefault(name, []).append((line, macro))
+    return macro
 
 
 def _syntax_problem(parsed: ParsedFile) -> str:
@@ -127,6 +135,14 @@ class _Outliner:
                 self.outline.references.append((region.scope, region.qualifier, self._references(region)[0]))
         for stream, scope, name, written in self.parsed.aliases:
             self.outline.aliases.append((qualify(scope, stream.text[name]), describe_type(stream, written)))
+            is_typedef = name >= written.stop
+            spelling = spell_declared_type(stream, written, name) if is_typedef else spell_type(stream, written)
+            self.outline.type_names.append(TypeName(qualify(scope, stream.text[name]), spelling))
+        for stream, scope, parts, brace in self.parsed.enums:
+            items = stream.items(brace + 1, stream.after[brace] - 1, in_expression=True)
+            constants = [stream.text[item.start] for item in items if item]
+            qualified = qualify(scope, stream.qualified(parts)) if parts else f"{scope}::"
+            self.outline.type_names.append(TypeName(qualified, "", constants))
 
     def _line(self, region: Region, index: int) -> int:
         return self.source.line(region.stream.at[index])
@@ -157,6 +173,7 @@ class _Outliner:
                 self._line(region, each.name),
                 describe_type(stream, each.type, each.signs),
                 each.is_static,
+                spell_declared_type(stream, each.type, each.name),
             )
             for each in region.declared
             if each.name is not None and stream.text[each.name - 1] != "::" and not region.is_local(each)
@@ -264,7 +281,7 @@ class _Outliner:
         returned = describe_type(stream, region.result)
         exits = [(self._line(region, each[0]), self._line(region, each[-1])) for each in region.exits]
         function = FunctionOutline(
-            facts, region.scope, qualifier, declaration, _arity(region), returned, references, reader.lifetimes, exits
+            facts, region.scope, qualifier, declaration, _arity(region), returned, references, reader.lifetimes, exits, spell_type(stream, region.result)
         )
         self.outline.functions.append(function)
 

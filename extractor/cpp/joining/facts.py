@@ -8,8 +8,10 @@ from extractor.cpp.joining.libraries import Libraries
 from extractor.cpp.joining.locked_regions import LockAction, LockEvent, locked_regions
 from extractor.cpp.joining.name_lookup import Context
 from extractor.cpp.joining.scoped_locks import ScopedLocks
+from extractor.cpp.joining.symbols import list_symbols
 from extractor.cpp.joining.uses import Link, ReferenceResolver
 from extractor.cpp.outline import CallContext, FileOutline, Reference, References
+from extractor.cpp.symbols import FileSymbols
 from extractor.cpp.syntax.keywords import original_spelling
 from extractor.facts import Base, Code, FieldFacts, Mark, Use, UseKind
 
@@ -49,6 +51,10 @@ class OutlineJoiner:
                 linked[owner] += self._link(references, Context(path, owner.name if owner else scope, owner))
             file.facts.code.uses = _uses(linked.pop(None, []))
             file.facts.initializers += [(each.key, Code(uses=_uses(part))) for each, part in linked.items() if each]
+
+    def symbols(self) -> dict[str, FileSymbols]:
+        """Returns what each file declares, by its path. `complete` must have run."""
+        return list_symbols(list(self._files.values()), self._index, self._locks.is_scoped_lock)
 
     def _link(self, references: References, context: Context) -> Iterator[tuple[Reference, Link, list[int]]]:
         for reference, lines in references:

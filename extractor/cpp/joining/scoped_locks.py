@@ -28,7 +28,11 @@ class ScopedLocks:
     def is_taken_by(self, construction: Link) -> bool:
         """Returns whether a constructor call creates a scoped lock."""
         built = construction.built
-        return "scoped_lock" in construction.lists or (built is not None and self._is_lock(built, _MAX_CALLS))
+        return "scoped_lock" in construction.lists or (built is not None and self.is_scoped_lock(built))
+
+    def is_scoped_lock(self, candidate: Class) -> bool:
+        """Returns whether a class of the tree is a scoped lock."""
+        return self._is_lock(candidate, _MAX_CALLS)
 
     def effect_of(self, call: Link) -> str:
         """Returns "lock" or "unlock" if a call does only that to locks, directly or indirectly, and "" if not."""

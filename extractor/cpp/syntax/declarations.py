@@ -33,9 +33,9 @@ class _Place:
     visibility: Visibility = "default"
 
 
-def parse(source: Source, main: Branch) -> ParsedFile:
+def parse(source: Source, main: Branch, *, reads_bodies: bool = True) -> ParsedFile:
     """Parses a file's preprocessed tokens into regions: the file itself, its classes and its functions."""
-    parsed = ParsedFile(source)
+    parsed = ParsedFile(source, reads_bodies)
     stream = TokenStream(main)
     file = Region(stream=stream, span=range(0))
     parsed.regions.append(file)
@@ -240,6 +240,7 @@ class _DeclarationParser:
         name = tag.name or (declarator.name if is_typedef and has_declarator else [])
         if text[keyword] == "enum":
             self._count_declaration(place, first, after - 1)
+            self.parsed.enums.append((stream, place.scope, name, tag.body))
         elif stream.branch.is_compiled or after - 1 in stream.opener:
             self._class(place, range(first, after + (text[after] == ";")), keyword, name, tag)
         if not has_declarator:
@@ -314,6 +315,8 @@ class _DeclarationParser:
         while self.text[tail] == "try" and self.text[stop] == "catch":
             stop = min(stream.after[stream.after[stop + 1]], stream.size)
         region.span = range(region.span.start, stop)
+        if not self.parsed.reads_bodies and keywords.TAGS.isdisjoint(self.text[body:stop]):
+            return
         self.parsed.assign_tokens(stream, tail, stop, region)
         self.parsed.mark_lines(stream, tail, body, Line.EXECUTABLE)
         reader.first_statement = body + 1

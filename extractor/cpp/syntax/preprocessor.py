@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from extractor.cpp.outline import Preprocessing
+from extractor.cpp.syntax.keywords import C_NAMES
 from extractor.cpp.syntax.lexer import Directive, Source, directives, split
 from extractor.cpp.syntax.macros import Macro, MacroExpander, MacroLookup, read_macro
-from extractor.cpp.syntax.token_replacements import TokenReplacement, apply_replacements
+from extractor.cpp.syntax.token_replacements import apply_replacements, find_replacements
 from extractor.facts import Line
 
 OPENERS = frozenset(["if", "ifdef", "ifndef"])
@@ -45,10 +47,9 @@ class Preprocessed:
     unexpanded: list[int] = field(default_factory=list)  # the offsets of macros that are too large to expand
 
 
-def preprocess(
-    source: Source, skipped: Skipped, macros_before: Callable[[int], MacroLookup], changes: list[TokenReplacement]
-) -> Preprocessed:
+def preprocess(source: Source, settings: Preprocessing, macros_before: Callable[[int], MacroLookup]) -> Preprocessed:
     """Splits a file into its conditional branches and expands their macros."""
+    skipped, changes = settings.skipped, find_replacements(source, settings.macro_classes)
     result = Preprocessed(Branch(is_compiled=True), [], [])
     current: Branch | None = result.main
     stack: list[_Conditional] = []
@@ -71,6 +72,8 @@ def preprocess(
             _apply_directive(directive, current, result)
         elif stack:
             current = stack.pop().outside if directive.name == "endif" else _enter(stack[-1], directive, skipped)
+    if not settings.is_cpp:
+        result.main.tokens = [C_NAMES.get(token, token) for token in result.main.tokens]
     return result
 
 

@@ -80,9 +80,11 @@ class ParsedFile:
     """All regions, aliases and imports that the parser found in one file."""
 
     source: Source
+    reads_bodies: bool = True  # if False, only the bodies that may declare a class are parsed
     # The file-level regions, classes and functions. Each comes before the regions inside it.
     regions: list[Region] = field(default_factory=list)
     aliases: list[tuple[TokenStream, str, int, range]] = field(default_factory=list)  # with scope, name and type
+    enums: list[tuple[TokenStream, str, list[int], int]] = field(default_factory=list)  # with scope, name and brace
     imports: list[tuple[TokenStream, int]] = field(default_factory=list)  # of modules
     # For each stream, the region whose expressions hold each token; None for a token that refers to nothing.
     token_regions: dict[TokenStream, list[Region | None]] = field(default_factory=dict)
