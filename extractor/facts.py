@@ -8,7 +8,7 @@ key of its class and a `member` that is unique in that class. A free function or
 """
 
 from enum import IntEnum, StrEnum
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from msgspec import Struct, field
 
@@ -234,3 +234,4 @@ class Extraction(Struct):
     files: list[FileFacts]
     notes: list[str] = []
     headers: dict[str, FileHeader] = {}  # by path
+    details: Any = None  # what the front end needs later to build the bodies of methods

@@ -140,6 +140,7 @@ class Lambda(Expression):
 
     parameters: Sequence[Variable]
     body: Block
+    captures: Sequence[Declare] = ()  # as in C++'s `[copy = field]`: these values are computed where it is written
 
 
 @dataclass(eq=False, slots=True)

@@ -45,7 +45,9 @@ def outline_file(
     """Preprocesses and parses one file, and returns its outline."""
     source = Source(text)
     settings = Preprocessing(is_cpp, bindings.skipped, bindings.macro_classes)
-    preprocessed = preprocess(source, settings, lambda line: partial(_record_macro, settings, macros_before(line), line))
+    preprocessed = preprocess(
+        source, settings, lambda line: partial(_record_macro, settings, macros_before(line), line)
+    )
     parsed = parse(source, preprocessed.main)
     regions = _without_platform_duplicates(parsed.regions)
     count_tokens(source, regions, preprocessed.dead)
@@ -281,7 +283,16 @@ class _Outliner:
         returned = describe_type(stream, region.result)
         exits = [(self._line(region, each[0]), self._line(region, each[-1])) for each in region.exits]
         function = FunctionOutline(
-            facts, region.scope, qualifier, declaration, _arity(region), returned, references, reader.lifetimes, exits, spell_type(stream, region.result)
+            facts,
+            region.scope,
+            qualifier,
+            declaration,
+            _arity(region),
+            returned,
+            references,
+            reader.lifetimes,
+            exits,
+            spell_type(stream, region.result),
         )
         self.outline.functions.append(function)
 

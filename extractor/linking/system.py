@@ -64,6 +64,7 @@ class System:
     notes: list[str] = field(default_factory=list)
     notes_of: dict[str, list[str]] = field(default_factory=dict)  # those of the notes that concern one language
     java_headers: dict[str, FileHeader] = field(default_factory=dict)  # by path
+    details: dict[str, Any] = field(default_factory=dict)  # `Extraction.details`, by language
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
     def break_cycles(self) -> None:

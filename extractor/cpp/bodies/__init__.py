@@ -1,7 +1,7 @@
 """Builds the units that the hazard rules look at, for C++ and C.
 
-The compiler does not run again. Each file is parsed from its text, and its names are bound with the symbols of the files
-that it includes. Where that is not enough, the bindings of the first pass are found by their line and name.
+The compiler does not run again. Each file is parsed from its text, and its names are bound with the symbols of the
+files that it includes. Where that is not enough, the bindings of the first pass are found by their line and name.
 """
 
 from extractor.cpp.bodies.inputs import UnitInput, unit_inputs

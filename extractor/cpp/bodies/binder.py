@@ -65,6 +65,16 @@ class Binder:
         member = self._visible_member(name)
         return bool(member.field if member else self.table.find_variable(name, self.scope))
 
+    def is_type(self, name: str) -> bool:
+        """Returns whether `name(...)` makes a value of a type, and is not a call."""
+        member = self._visible_member(name)
+        if member and last_part(member.owner.name) != last_part(name):
+            return False
+        if self.table.find_type(name, self.scope):
+            return not self.table.find_functions(name, self.scope)
+        named = self.resolve(name)
+        return self.types.is_class(named) or self.types.is_scalar(named)
+
     def name(self, line: int, name: str) -> Expression:
         """Binds a name that is not called. The name of a function gives a lambda that calls it."""
         if variable := self.locals.get(name):

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 
 from extractor.bodies.syntax import (
-    UNKNOWN,
     Assign,
     Block,
     Constant,
@@ -27,13 +26,30 @@ from extractor.cpp.syntax.token_stream import TokenStream
 from extractor.cpp.syntax.type_spelling import spell_type
 
 _ASSIGNMENTS = "= += -= *= /= %= &= |= ^= <<= >>="
-_LEVELS = [",", f"? {_ASSIGNMENTS}", "||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<=>", "<< >>", "+ -", "* / %", ".* ->*"]
+_LEVELS = [
+    ",",
+    f"? {_ASSIGNMENTS}",
+    "||",
+    "&&",
+    "|",
+    "^",
+    "&",
+    "== !=",
+    "< > <= >=",
+    "<=>",
+    "<< >>",
+    "+ -",
+    "* / %",
+    ".* ->*",
+]
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LEVELS, 1) for operator in operators.split()}
 _ASSIGNMENT_LEVEL = _PRECEDENCE["="]
 _SYMBOLS = {"and": "&&", "or": "||", "not": "!", "xor": "^"}
 _PREFIXES = frozenset(["!", "~", "-", "+", "*", "&", "++", "--", "co_await", "co_yield"])
 _CASTS = frozenset(["const_cast", "dynamic_cast", "reinterpret_cast", "static_cast"])
-_NOT_EVALUATED = frozenset(["sizeof", "alignof", "typeid", "noexcept", "offsetof", "_Alignof", *keywords.TYPE_OPERATORS])
+_NOT_EVALUATED = frozenset(
+    ["sizeof", "alignof", "typeid", "noexcept", "offsetof", "_Alignof", *keywords.TYPE_OPERATORS]
+)
 _TYPE_WORDS = keywords.TYPES | keywords.SPECIFIERS | keywords.TAGS
 _STARTS_OPERAND = frozenset(["(", "{", "~", "!", "::", "this", "new", "sizeof", *_CASTS])
 _NULLS = frozenset(["nullptr", "NULL", "__null"])
@@ -270,9 +286,9 @@ class ExpressionParser(ABC):
             self._index += 1
             return [start], text[start]
         parts, end = stream.name(start, in_expression=True)
-        if parts and text[parts[-1] + 1] == "<" and text[parts[-1]] != "operator":
-            if end > self._end or is_operand(text[end]):  # as in `low < a, b > high`
-                end = parts[-1] + 1
+        has_arguments = parts and text[parts[-1] + 1] == "<" and text[parts[-1]] != "operator"
+        if has_arguments and (end > self._end or is_operand(text[end])):  # as in `low < a, b > high`
+            end = parts[-1] + 1
         self._index = min(end, self._end)
         return parts, "::" * (text[start] == "::") + stream.qualified(parts)
 
@@ -281,11 +297,9 @@ class ExpressionParser(ABC):
         parts, name = self._qualified_name(self._peek(1) == "<" and not binder.is_variable(self._peek()))
         if self._peek() not in ("(", "{"):
             return binder.name(line, name)
-        if not binder.is_variable(name):
+        if not binder.is_variable(name) and (self._peek() == "{" or binder.is_type(name)):
             its_type = binder.resolve(spell_type(self.stream, range(start, self._index)))
-            is_type = binder.table.find_type(name, binder.scope) or binder.types.is_class(its_type)
-            if self._peek() == "{" or binder.types.is_scalar(its_type) or (is_type and not binder.is_function(name)):
-                return binder.typed(self.initial_value(line, its_type, self._skip()), its_type)
+            return binder.typed(self.initial_value(line, its_type, self._skip()), its_type)
         return binder.call(line, name, self.arguments(self._skip()), template_arguments(self.stream, parts))
 
     def _postfix(self, value: Expression) -> Expression:
@@ -309,7 +323,7 @@ class ExpressionParser(ABC):
 
     def _member(self, receiver: Expression) -> Expression:
         binder, text = self.binder, self.text
-        owner = binder.type_of(receiver) if receiver else UNKNOWN
+        owner = binder.type_of(receiver)
         owner = binder.pointee(owner) if text[self._skip()] == "->" else owner
         is_template = text[self.stream.after_template_arguments(self._index + 1, in_expression=True)] == "("
         parts, _ = self._qualified_name(is_template)

@@ -12,7 +12,6 @@ from extractor.cpp.bodies.inputs import FirstPass
 from extractor.cpp.bodies.statements import StatementParser
 from extractor.cpp.bodies.symbol_table import SymbolTable
 from extractor.cpp.bodies.type_resolver import TypeResolver, read_spelling
-from extractor.cpp.joining.index import last_part
 from extractor.cpp.outline import Preprocessing
 from extractor.cpp.symbols import ClassSymbol, FileSymbols, VariableSymbol
 from extractor.cpp.syntax.declarations import parse, qualify
@@ -49,7 +48,9 @@ class FileReader:
                 self._table.names_from_std.add(text[index + 3] if text[index + 2] == "::" else "*")
         variables = [
             VariableSymbol(
-                qualify(region.scope, region.stream.text[name]), spell_declared_type(region.stream, each.type, name), True
+                qualify(region.scope, region.stream.text[name]),
+                spell_declared_type(region.stream, each.type, name),
+                True,
             )
             for region in self._global_regions()
             if not region.stream.branch.is_compiled

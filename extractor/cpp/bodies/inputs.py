@@ -60,7 +60,9 @@ def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
         symbols = [*(encoded(path, True) for path in included), *(encoded(path, False) for path in beside)]
         texts = [details[path].text for path in group]
         first_passes = [
-            msgpack.encode(FirstPass(details[path].preprocessing, files[path].facts.classes, files[path].facts.functions))
+            msgpack.encode(
+                FirstPass(details[path].preprocessing, files[path].facts.classes, files[path].facts.functions)
+            )
             for path in group
         ]
         key = digest(*group, *texts, *first_passes, b"".join(each for _, each in symbols))

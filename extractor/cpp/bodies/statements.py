@@ -8,7 +8,7 @@ from extractor.cpp.bodies import standard_library
 from extractor.cpp.bodies.variables import VariableParser
 from extractor.cpp.syntax import keywords
 from extractor.cpp.syntax.declaration_heads import DeclarationHead, read_class_head, read_head, read_local_head
-from extractor.cpp.syntax.statements import AFTER_CONDITION_VARIABLE, AFTER_LOCAL, declares_type, end_of_simple
+from extractor.cpp.syntax.statement_bounds import AFTER_CONDITION_VARIABLE, AFTER_LOCAL, declares_type, end_of_simple
 
 Parsed = tuple[list[Node], int]  # some statements, and the index after them
 
@@ -104,14 +104,12 @@ class StatementParser(VariableParser):
 
     def _local_head(self, start: int, end: int, followers: frozenset[str]) -> DeclarationHead | None:
         head = read_local_head(self.stream, start, followers)
-        return head if head and head.end <= end and not self.binder.locals.get(self.text[start]) else None
+        return head if head and head.end <= end else None
 
     def _simple(self, start: int, end: int) -> list[Node]:
         """Parses a declaration or an expression."""
         if head := self._local_head(start, end, AFTER_LOCAL):
             return [*self.declarations(head, end)]
-        if self.text[start + 1] != "=" and keywords.is_name(self.text[start]) and self.text[start] in self.binder.locals:
-            head = read_local_head(self.stream, start, AFTER_LOCAL)  # C allows `struct`-less names to be reused
         return [self.expression(start, end)] if start < end else []
 
     def _body(self, start: int, end: int) -> tuple[Node, int]:

@@ -35,6 +35,7 @@ class SymbolTable:
         self.by_key: dict[str, ClassSymbol] = {}
         self.by_name: dict[str, ClassSymbol] = {}
         self.constants: set[str] = set()  # of enums, unqualified
+        self.names_from_std: set[str] = set()  # those of `using` declarations, and "*" for the whole namespace
         # These three are keyed by unqualified name.
         self._types: defaultdict[str, list[ClassSymbol | TypeName]] = defaultdict(list)
         self._functions: defaultdict[str, list[FunctionSymbol]] = defaultdict(list)
@@ -56,6 +57,10 @@ class SymbolTable:
             self._functions[last_part(function.name)].append(function)
         for variable in symbols.variables:
             self._variables[last_part(variable.name)].append(variable)
+
+    def uses_std(self, name: str) -> bool:
+        """Returns whether a `using` lets the unit write a name of the standard library without `std::`."""
+        return name in self.names_from_std or "*" in self.names_from_std
 
     def lineage(self, start: ClassSymbol) -> list[ClassSymbol]:
         """Returns a class and its ancestors in the tree, the nearest first."""

@@ -22,7 +22,7 @@ class WrittenType(NamedTuple):
     name: str
     arguments: tuple[str, ...]  # as spellings
     storage: Storage
-    specifiers: frozenset[str]  # `const` and `volatile` only if they apply to the variable, and not to what it points to
+    specifiers: frozenset[str]  # `const` and `volatile` only if they apply to the variable itself
     is_built_in: bool
 
 
@@ -40,7 +40,7 @@ def read_spelling(spelling: str) -> WrittenType:
         token = text[index]
         if keywords.is_name(token) or token == "::":
             parts, index = stream.name(index)
-            names += [parts] if parts and text[index] != "(" or not keywords.looks_like_macro(token) else []
+            names += [parts] if (parts and text[index] != "(") or not keywords.looks_like_macro(token) else []
             continue
         if token in _STORAGE and text[index + 1] != "[":
             storage = _STORAGE[token]

@@ -1,5 +1,6 @@
 """Joins the declarations and definitions of a unit's files."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import msgpack
@@ -10,6 +11,9 @@ from extractor.cpp.bodies.file_reader import FileReader
 from extractor.cpp.bodies.inputs import FirstPass, UnitInput
 from extractor.cpp.bodies.symbol_table import SymbolTable
 from extractor.cpp.bodies.type_resolver import TypeResolver
+from extractor.cpp.joining.index import last_part
+from extractor.cpp.outline import is_operator
+from extractor.cpp.symbols import ClassSymbol
 
 
 def build_unit(given: UnitInput) -> Unit:
@@ -28,15 +32,24 @@ def build_unit(given: UnitInput) -> Unit:
             continue
         if method.owner not in classes:  # it is defined in another unit
             its_type = types.of_class(table.by_key[method.owner])
-            classes[method.owner] = ClassDeclaration(method.owner, its_type, method.file, method.line, is_complete=False)
+            classes[method.owner] = ClassDeclaration(
+                method.owner, its_type, method.file, method.line, is_complete=False
+            )
         classes[method.owner].methods.append(method)
     defaulted = {name for reader in readers for name in reader.defaulted()}
     for each in classes.values():
         _complete(each, defaulted)
-    guards = {each.name for each in table.by_key.values() if each.is_guard}
+    guards = {each.name for each in table.by_key.values() if _is_guard(each)}
     guards.update(each.type.name for each in classes.values() if "SCOPED_CAPABILITY" in each.annotations)
     variables = _distinct(variable for reader in readers for variable in reader.variables())
     return Unit("cpp", given.files, list(classes.values()), functions, variables, frozenset(guards))
+
+
+def _is_guard(candidate: ClassSymbol) -> bool:
+    """Returns whether a class exists to hold a lock. One that holds a permit while it does other work is no guard."""
+    name = last_part(candidate.name)
+    others = (each for each in candidate.methods if each.name not in (name, f"~{name}") and not is_operator(each.name))
+    return candidate.is_guard and (bool(re.search("(?i)lock|guard", name)) or not any(others))
 
 
 def _joined(methods: Iterable[Method]) -> list[Method]:

@@ -7,11 +7,11 @@ from extractor.cpp.syntax import keywords
 from extractor.cpp.syntax.declaration_heads import (
     DeclarationHead,
     lambda_body,
-    read_class_head,
     read_head,
     read_local_head,
 )
 from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, ParsedFile, Region, TypeUse
+from extractor.cpp.syntax.statement_bounds import AFTER_CONDITION_VARIABLE, AFTER_LOCAL, declares_type, end_of_simple
 from extractor.facts import Line, Mark, Step, UseKind
 
 _JUMPS = {
@@ -23,10 +23,7 @@ _JUMPS = {
 }
 _LOGICAL = {"&&": Step.AND, "and": Step.AND, "||": Step.OR, "or": Step.OR}
 _NOTABLE = frozenset([*_LOGICAL, *keywords.STATEMENTS, "?", ":", ",", "=", "(", "[", "{", "throw"])
-_AFTER_LOCAL = frozenset(["=", ";", "(", "{", ",", "[", ":", "__attribute__"])
-_AFTER_CONDITION_VARIABLE = frozenset(["=", "{"])
 _AFTER_REFERENCE_SIGN = frozenset([">", ">>", ")", ",", "..."])
-_DECLARATION_STARTS = frozenset(["typedef", "using", "namespace", "static_assert"])
 
 
 class NestedDeclarationParser(Protocol):
@@ -94,33 +91,14 @@ class BodyParser:
         if text[start + 1] == ":" and keywords.is_name(token):
             self.parsed.assign_tokens(self.stream, start, start + 1, None)
             return start + 2
-        if self._declares_type(start):
+        if declares_type(self.stream, start):
             return self._outside.local_declaration(self.region, start, end)
-        stop = self._end_of_simple(start, end)
-        if not self._local(start, stop, _AFTER_LOCAL):
+        stop = end_of_simple(self.stream, start, end)
+        if not self._local(start, stop, AFTER_LOCAL):
             self._count_statement(start, stop)
             self.expression(start + (token in _JUMPS), stop)
             self.flow += _JUMPS.get(token, "")
         return stop + (text[stop] == ";")
-
-    def _declares_type(self, index: int) -> bool:
-        if self.text[index] in _DECLARATION_STARTS:
-            return self.text[index + 1] not in ("=", "->", ".")
-        while self.text[index] in keywords.SPECIFIERS:
-            index += 1
-        return self.text[index] in keywords.TAGS and read_class_head(self.stream, index) is not None
-
-    def _end_of_simple(self, start: int, end: int) -> int:
-        """Returns the index of the statement's end. An unknown macro may have no semicolon, or precede a block."""
-        text, after = self.text, self.stream.after
-        if text[start + 1] == "(" and keywords.is_name(text[start]):
-            follower = text[after[start + 1]]
-            if follower == "{" or follower.isidentifier():
-                return min(after[start + 1], end)
-        index = after[start]
-        while index < end and (token := text[index]) != ";" and token not in keywords.STATEMENTS and token != "else":
-            index = after[index]
-        return min(index, end)
 
     def _count_statement(self, start: int, end: int) -> None:
         self.region.code.statements += 1
@@ -280,7 +258,7 @@ class BodyParser:
         semicolon = stream.find((";",), start, end)
         if semicolon < end:
             start = self.statement(start, end)
-        if not self._local(start, end, _AFTER_CONDITION_VARIABLE):
+        if not self._local(start, end, AFTER_CONDITION_VARIABLE):
             self.expression(start, end)
         return stream.after[opener]
 
@@ -318,7 +296,7 @@ class BodyParser:
         part = 0
         while start < stop:
             semicolon = stream.find((";",), start, stop)
-            if not self._local(start, semicolon, _AFTER_LOCAL if not part else frozenset(["=", ":"])):
+            if not self._local(start, semicolon, AFTER_LOCAL if not part else frozenset(["=", ":"])):
                 self.region.code.statements += part != 1 and start < semicolon
                 self.expression(start, semicolon)
             start, part = semicolon + 1, part + 1
