@@ -30,6 +30,7 @@ class Action(Enum):
     ASSUME_FALSE = auto()
     ITERATE = auto()  # a ForEach takes its next element, or finds that there is none
     CATCH = auto()
+    UNCAUGHT = auto()  # an exception passes all the handlers of a Try
     ENTER_MONITOR = auto()  # of a Synchronized
     EXIT_MONITOR = auto()
     CLOSE_RESOURCE = auto()  # one of a Try's resources
@@ -60,6 +61,17 @@ def build_graph(body: ast.Block) -> Graph:
     returned, thrown = Step(Action.JOIN, body), Step(Action.JOIN, body)
     entry = _Builder().statement(body, returned, _Exits(lambda: returned, lambda: thrown))
     return Graph(entry, returned, thrown)
+
+
+def steps_of(graph: Graph) -> list[Step]:
+    """Returns every step that the entry leads to."""
+    steps, seen = [graph.entry], {graph.entry}
+    for step in steps:
+        for following in (*step.next, step.on_exception):
+            if following and following not in seen:
+                seen.add(following)
+                steps.append(following)
+    return steps
 
 
 def analyse_forward(
@@ -203,7 +215,9 @@ class _Builder:
             catches_all = any(
                 not each.types or any(caught.name in _CATCH_ALL for caught in each.types) for each in node.catches
             )
-            dispatch = Step(Action.JOIN, node, handlers if catches_all else [*handlers, exits.on_exception()])
+            if not catches_all:
+                handlers.append(Step(Action.UNCAUGHT, node, [exits.on_exception()]))
+            dispatch = Step(Action.JOIN, node, handlers)
             exits = replace(exits, on_exception=lambda: dispatch)
         scopes = []
         for resource in node.resources:
