@@ -1,0 +1,71 @@
+"""Gives each method the id that a saved plan stores, and finds the method again from that id in a later tree."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from extractor.entities import Entity
+from extractor.names import simple_name
+
+
+class MethodId(NamedTuple):
+    """What a plan stores about a method. Saved plans hold these values, so the way to compute them must not change."""
+
+    code: str  # the digest of its tokens
+    key: str  # a hash of its file and its full name
+    # "" if no other method had the same code. Otherwise a hash of the shortest name that told it from those copies.
+    copy: str = ""
+
+    def __str__(self) -> str:
+        return "-".join(filter(None, self))
+
+
+class MethodIndex:
+    """The methods of one tree, by the digests of their code."""
+
+    def __init__(self, methods: Iterable[Entity]) -> None:
+        self._by_code: dict[str, list[Entity]] = defaultdict(list)
+        for method in methods:
+            self._by_code[method.digest].append(method)
+        self._by_name: dict[str, dict[str, list[Entity]]] = {}
+
+    def id_of(self, method: Entity) -> MethodId | None:
+        """Returns a method's id, or None for the row of a file that was not parsed, which has no digest."""
+        if not method.digest:
+            return None
+        key = _hash(method.key)
+        if len(self._by_code[method.digest]) == 1:
+            return MethodId(method.digest, key)
+        short = _hash(_short_name(method))
+        return MethodId(method.digest, key, short if len(self._named(method.digest)[short]) == 1 else key)
+
+    def find(self, saved: MethodId) -> Entity | None:
+        """Returns the method that a saved id stands for, or None if its code changed or it cannot be told from a copy.
+
+        A method that moved is known by its code alone. If it had copies, it must also have kept its class's name.
+        """
+        same_code = self._by_code.get(saved.code)
+        if not same_code:
+            return None
+        named = self._named(saved.code)
+        found = named.get(saved.key) or (named.get(saved.copy, []) if saved.copy else same_code)
+        return found[0] if len(found) == 1 else None
+
+    def _named(self, code: str) -> dict[str, list[Entity]]:
+        """Returns the methods with this code, by the hashes of their keys and of their short names."""
+        if code not in self._by_name:
+            named = self._by_name[code] = defaultdict(list)
+            for method in self._by_code[code]:
+                named[_hash(method.key)].append(method)
+                named[_hash(_short_name(method))].append(method)
+        return self._by_name[code]
+
+
+def _short_name(method: Entity) -> str:
+    owner = method.parent.name if method.parent else ""
+    return f"{simple_name(owner)}.{method.name}"
+
+
+def _hash(name: str) -> str:
+    return sha256(name.encode(errors="surrogatepass")).hexdigest()[:8]
