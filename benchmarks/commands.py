@@ -24,6 +24,8 @@ from extractor.running.run import available_cores
 HERE = Path(__file__).resolve().parents[1]
 # A run, the run that it is compared with, and the highest allowed ratio of their times.
 RATIOS = [
+    ("cold hazards", "cold metrics", 1.3),
+    ("warm hazards", "warm metrics", 1.3),
     ("cold rank", "cold metrics", 1.5),
     ("cold plan", "cold rank", 1.25),
     ("warm plan", "warm rank", 1.25),

@@ -7,6 +7,7 @@ import re
 import shutil
 import statistics
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -127,7 +128,8 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
         again("a new method", lambda run: _add_method(edited, f"addedByTheBenchmark{run}", 0), 0.25)
         # The worst case, as every file that has the name is bound again.
         again("a new `get`", lambda run: _add_method(edited, "get", run), None)
-    print(f"  Each change was to {edited.relative_to(copy)}, and gave the output of a cold run.")
+    ratios += _hazards_beside_metrics(copy, edited, scratch, options)
+    print(f"  Each change was to {edited.relative_to(copy)}, and gave the metrics of a cold run.")
     _figure("cold / lizard, wall time", cold.wall / lizard.wall, None if compiled else 0.85)
     for ratio in ratios:
         _figure(*ratio)
@@ -135,6 +137,23 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     if compiled:
         _beside_gxx(cold, copy, compiled, sizes, options)
     return Result(str(tree), lines, cold)
+
+
+def _hazards_beside_metrics(
+    tree: Path, edited: Path, scratch: Path, options: argparse.Namespace
+) -> list[tuple[str, float, float | None]]:
+    """Returns the time of `hazards` as a multiple of that of `metrics`, cold and after an edit."""
+    arguments = [str(tree), "-o", "-", f"--jobs={options.jobs}", *([] if options.production else ["--all"])]
+    costs: defaultdict[tuple[str, str], list[Cost]] = defaultdict(list)
+    stages = "cold", "after one edit"
+    for _ in range(options.runs):
+        caches = {command: mkdtemp(dir=scratch) for command in ("metrics", "hazards")}
+        for stage in stages:
+            for command, cache in caches.items():
+                costs[stage, command].append(_succeed([PROGRAMS / "faultrank", command, *arguments], cache))
+            _add_decision(edited)
+    walls = {run: quickest(each).wall for run, each in costs.items()}
+    return [(f"hazards / metrics, {stage}", walls[stage, "hazards"] / walls[stage, "metrics"], 1.3) for stage in stages]
 
 
 def _file_to_edit(files: Sequence[Path], sizes: dict[Path, int]) -> Path:

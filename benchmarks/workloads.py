@@ -21,7 +21,7 @@ class Workload(NamedTuple):
 
 
 NAMES = [
-    *("metrics", "rank", "report", "plan", "diff", "backtest", "faults"),
+    *("metrics", "hazards", "rank", "report", "plan", "diff", "backtest", "faults"),
     *("dataset", "validate", "compare", "train", "explain", "classify"),
 ]
 

@@ -17,6 +17,7 @@ from faultrank.output.plan import plan_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
 from faultrank.planning.plan import Plan, make_plan
 from faultrank.ranking.coverage import with_coverage
+from faultrank.ranking.hazards import with_hazards
 from faultrank.report_data.data import ReportData
 from faultrank.report_data.gathering import gather_report_data
 from predictor.models.model import ModelSource, load_model
@@ -54,7 +55,7 @@ def open_plan(
             tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
             scan_tests_in_background(tree.snapshot) as scans,
         ):
-            methods = tree.ranked("method", "density")
+            methods = with_hazards(tree.ranked("method", "density"))
             tree.snapshot.run.begin("Planning")
             covered = Coverage.of(reports, tree.snapshot)
 

@@ -23,6 +23,7 @@ from faultrank.planning.budget import DEFAULT_BUDGET, Budget
 from faultrank.ranking.changed_files import mark_changed_files
 from faultrank.ranking.coverage import with_coverage
 from faultrank.ranking.explaining import with_reasons
+from faultrank.ranking.hazards import with_hazards
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_table
 from faultrank.report_data.gathering import gather_report_data, table_report_data
@@ -31,7 +32,7 @@ from predictor.models.model import Model, ModelSource, load_model
 from predictor.ranking.order import Order
 from predictor.tables.fault_lists import read_fault_list
 from predictor.tables.table import LEVELS, PLURAL, SOURCE_SUFFIX, TableSource, read_table
-from predictor.targets import TargetName, target_named
+from predictor.targets import MANDELBUG, TargetName, target_named
 
 
 @contextmanager
@@ -77,6 +78,7 @@ def open_ranking(
         fault_source, named = open_source(issues, faults, wanted), named and _at_level(named, level)
         with tree_to_rank(source, options, fault_source, wanted, named) as tree:
             ranked, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
+            ranked = with_hazards(ranked) if ranked.target is MANDELBUG else ranked
             ranked = with_coverage(ranked, covered) if reports else ranked
             if base:
                 ranked = mark_changed_files(ranked, changes_on_branch(tree.snapshot, base), base.since, base.commit)

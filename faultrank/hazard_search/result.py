@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from extractor.entities import Entity
+from extractor.entities import Entity, module_entity
 from faultrank.rules.rule import Finding
 
 
@@ -17,10 +17,16 @@ class Hazards:
     notes: list[str] = field(default_factory=list)  # for the summary: what was silenced, or could not be checked
     unchecked: frozenset[str] = frozenset()  # the files on which a worker failed
 
+    def within(self, entity: Entity) -> Sequence[Finding]:
+        """Returns the findings in a method, class, file or module, in the same order."""
+        return self._by_key.get(entity.key, ())
+
     @cached_property
-    def by_entity(self) -> Mapping[Entity, list[Finding]]:
-        """The findings of each method or class that has any, in the same order."""
+    def _by_key(self) -> Mapping[str, list[Finding]]:
         found = defaultdict(list)
         for finding in self.findings:
-            found[finding.entity].append(finding)
-        return dict(found)
+            entity = finding.entity
+            owners = [entity.parent] if entity.level == "method" and entity.parent else []
+            for each in (entity, *owners, Entity("file", entity.file), module_entity(entity.module)):
+                found[each.key].append(finding)
+        return found

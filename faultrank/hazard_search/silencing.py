@@ -29,11 +29,12 @@ def silencing_comments(tree: Tree) -> Iterator[SilencingComment]:
     """Yields the silencing comments of every measured file."""
     for file in tree.files:
         try:
-            text = decode(read_bytes(tree.root / file.path))
+            data = read_bytes(tree.root / file.path)
+            # Few files have such a comment, and decoding is slow. UTF-16 puts a zero byte beside each letter.
+            text = decode(data) if b"faultrank:" in data.replace(b"\0", b"") else ""
         except RefusedFileError:  # the summary already names it as a file that was not parsed
             continue
-        if "faultrank:" in text:
-            yield from (SilencingComment(file.path, *each) for each in _comments_in(text, file.language))
+        yield from (SilencingComment(file.path, *each) for each in _comments_in(text, file.language))
 
 
 def _comments_in(text: str, language: Language) -> Iterator[tuple[int, str]]:

@@ -54,7 +54,7 @@ def plan_notes(plan: Plan) -> list[str]:
 def describe_checks(checks: list[Finding], why: RowReasons) -> str:
     """Returns the text of the `check` column: the findings, then the kinds of testing that suit a Mandelbug there."""
     findings = list(map(describe_with_line, checks))
-    techniques = describe_constructs(why.constructs)[1] if why.constructs else ""
+    techniques = describe_constructs(why.constructs)[1]
     return "; ".join([*findings, *([f"Mandelbugs here are best found by {techniques}"] if techniques else [])])
 
 
@@ -113,7 +113,9 @@ def as_checklist(plan: Plan) -> str:
         for entry in entries:
             place = code(printable(f"{entry.file}:{entry.line}"))
             lines.append(f"- [ ] {place} {code(printable(entry.name))} ({entry.facts})")
-            lines += [f"  - Why: {text(entry.reasons)}", f"  - Check: {text(entry.check)}"]
+            lines.append(f"  - Why: {text(entry.reasons)}")
+            if entry.check:
+                lines.append(f"  - Check: {text(entry.check)}")
     lines += ["", "## The model, and what was measured", "", *(f"- {text(note)}" for note in plan_notes(plan))]
     return "\n".join(lines) + "\n"
 

@@ -57,7 +57,9 @@ class _Wording:
         why = row.explanation
         where = "" if self.level == "module" else " in its module"
         reported = [f"{counted(why.reports, self.ranking.target.report)} reported{where}"] if why.reports else []
-        return "; ".join([*reported, *self._phrases(row)]) or _NOTHING
+        rules = ", ".join(dict.fromkeys(finding.rule.name for finding in row.hazards))
+        hazards = [f"{counted(len(row.hazards), 'hazard')} ({rules})"] if row.hazards else []
+        return "; ".join([*hazards, *reported, *self._phrases(row)]) or _NOTHING
 
     def _phrases(self, row: RowReasons) -> list[str]:
         why = row.explanation

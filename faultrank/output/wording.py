@@ -25,8 +25,10 @@ def metric_labels(ranking: Ranking) -> Labels:
     }
 
 
-def describe_constructs(constructs: Constructs) -> tuple[str, str]:
-    """Returns two phrases: the constructs, such as "2 locks, 1 wait", and how to check them."""
+def describe_constructs(constructs: Constructs | None) -> tuple[str, str]:
+    """Returns two phrases: the constructs, such as "2 locks, 1 wait", and how to check them. Either may be ""."""
+    if not constructs:
+        return "", ""
     counted = (names[0] if len(names) == 1 else f"{count:,} {names[count != 1]}" for count, names in constructs.counts)
     return ", ".join(counted), ", then ".join(constructs.checks)
 

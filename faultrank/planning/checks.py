@@ -1,5 +1,7 @@
 """Chooses the findings that a reading plan shows for one method."""
 
+from collections.abc import Sequence
+
 from extractor.entities import Entity
 from extractor.facts import FunctionFacts
 from extractor.history.entity_history import EntityHistory
@@ -12,11 +14,18 @@ _NO_CODE = FunctionFacts(name="", owner="", member="", line=0, first_line=0, las
 
 
 def checks_for(
-    entity: Entity, facts: FunctionFacts | None, history: EntityHistory | None, for_mandelbugs: bool
+    entity: Entity,
+    facts: FunctionFacts | None,
+    history: EntityHistory | None,
+    hazards: Sequence[Finding],
+    for_mandelbugs: bool,
 ) -> list[Finding]:
-    """Returns up to two findings for a row of a plan. A row with no facts is a file that could not be parsed."""
+    """Returns all the hazards of a plan's row, and then other findings until there are two.
+
+    A row with no facts is a file that could not be parsed.
+    """
     method = Method(entity, facts, history) if facts else Method(entity, _NO_CODE, None, is_parsed=False)
-    return _first_findings(method, for_mandelbugs)
+    return [*hazards, *_first_findings(method, for_mandelbugs)][: max(len(hazards), _MOST_FINDINGS)]
 
 
 def _first_findings(method: Method, for_mandelbugs: bool) -> list[Finding]:
@@ -25,7 +34,7 @@ def _first_findings(method: Method, for_mandelbugs: bool) -> list[Finding]:
     covered: set[Topic] = set()
     for rule in rules_of_kind(MethodRule):
         is_unsuited = for_mandelbugs and not rule.suits_mandelbugs
-        if is_unsuited or (rule.is_fallback and findings) or covered.intersection(rule.topics):
+        if is_unsuited or covered.intersection(rule.topics):
             continue
         if finding := next(rule.match(method), None):
             findings.append(finding)

@@ -69,10 +69,17 @@ def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
 
 
 def checks_of(ranking: TreeRanking, rows: pd.DataFrame) -> "pd.Series[Any]":
-    """Returns the findings to check in each of these methods."""
-    builder, methods = ranking.reason_builders["method"], rows["entity"]
+    """Returns the findings to check in each of these methods. The ranking must have its hazards."""
+    assert ranking.hazards
+    builder, methods, for_mandelbugs = ranking.reason_builders["method"], rows["entity"], ranking.target is MANDELBUG
     checks = [
-        checks_for(method, function.facts if function else None, builder.history(method), ranking.target is MANDELBUG)
+        checks_for(
+            method,
+            function.facts if function else None,
+            builder.history(method),
+            ranking.hazards.within(method),
+            for_mandelbugs,
+        )
         for function, method in zip(map(builder.function, methods), methods, strict=True)
     ]
     return pd.Series(checks, rows.index, dtype=object)

@@ -10,6 +10,7 @@ from extractor.running.memory import collector_paused
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.tree_ranking import TreeRanking
 from faultrank.reasons.selection import ReasonSelector
+from predictor.targets import MANDELBUG
 
 AnyRanking = TypeVar("AnyRanking", bound=Ranking)
 
@@ -19,7 +20,11 @@ def build_reasons(ranking: Ranking, rows: pd.DataFrame) -> "pd.Series[Any]":
     """Returns the RowReasons of each of these rows, which come from one of the ranking's tables."""
     builders = ranking.reason_builders if isinstance(ranking, TreeRanking) else {}
     selector = ReasonSelector(builders, ranking.choice.measured.level, by_density=ranking.order == "density")
-    return pd.Series(list(map(selector.select, rows["reasons"])), rows.index, dtype=object)
+    reasons = list(map(selector.select, rows["reasons"]))
+    if ranking.hazards and ranking.target is MANDELBUG:
+        found = map(ranking.hazards.within, rows["entity"])
+        reasons = [each._replace(hazards=hazards) for each, hazards in zip(reasons, found, strict=True)]
+    return pd.Series(reasons, rows.index, dtype=object)
 
 
 def with_reasons(ranking: AnyRanking, *more_levels: Level, top: int | None = None) -> AnyRanking:

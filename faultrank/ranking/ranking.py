@@ -11,6 +11,7 @@ from extractor.discovery.tree import SourceFile
 from extractor.facts import FileFacts
 from extractor.history.commits import Revision
 from extractor.levels import Level
+from faultrank.hazard_search.result import Hazards
 from faultrank.learning.choice import ModelChoice
 from predictor.models.model import Model
 from predictor.models.scoring import ScoredTable
@@ -64,6 +65,7 @@ class Ranking:
     notes: SummaryNotes
     tree: TreeSummary | None = None  # None for a table of metrics
     changed: ChangedFiles | None = None
+    hazards: Hazards | None = None  # `with_hazards` fills this in, for a plan or a ranking for Mandelbugs
     # The RowReasons of the rows to show, by level and row index. `with_reasons` fills this in.
     explained: Mapping[Level | None, "pd.Series[Any]"] = field(default_factory=dict)
 

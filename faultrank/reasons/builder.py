@@ -54,7 +54,7 @@ class ReasonBuilder:
                 # A low count of changes gives a reader nothing to check.
                 if is_high and (activity := self.activities.find(row, metric)):
                     yield self._activity_reason(row, name, activity)
-            else:
+            elif is_high or value:  # the lack of something is no reason
                 location = self._locate(row, metric) if metric and is_high and not self.is_sum else None
                 yield Reason(name, value, is_high, share, is_high and self._is_most(row, name), location)
 

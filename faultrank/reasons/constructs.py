@@ -3,7 +3,6 @@
 The constructs, their weights and the advice are in grammars/checking.toml.
 """
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -39,18 +38,19 @@ class Construct(NamedTuple):
     weight: float
     names: list[str]  # the singular and the plural, or one name that takes no number
     advice: str
+    needs_others: bool  # whether its advice is given only for code that also has another kind of construct
 
 
 @cache
 def _constructs() -> list[Construct]:
     return [
-        Construct(metric, weight, names, check["advice"])
+        Construct(metric, weight, names, check["advice"], check.get("needs_others", False))
         for check in grammars.load("checking")["check"]
         for metric, weight, *names in check["constructs"]
     ]
 
 
-def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) -> list[Constructs]:
+def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) -> list[Constructs | None]:
     """Returns the main constructs of each of these methods, classes, files or modules."""
     counted_at = TRAITS[level].scored_at
     counts = _counts(snapshot, counted_at)
@@ -69,22 +69,26 @@ def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) 
     ]
 
 
-def main_constructs(counts: Mapping[str, float], language: str) -> Constructs:
-    """Returns the few constructs with the most weight, and the checks that suit them. An unmeasured count is NaN."""
+def main_constructs(counts: Mapping[str, float], language: str) -> Constructs | None:
+    """Returns the few constructs with the most weight, and the checks that suit them, or None if there are none.
+
+    An unmeasured count is NaN.
+    """
     weighed = [(each, each.weight * counts[each.metric]) for each in _constructs() if counts.get(each.metric, 0) > 0]
     if not weighed:
-        instead = grammars.load("checking")["unmeasured" if any(map(math.isnan, counts.values())) else "plain"]
-        return Constructs([(0, [instead["name"]])], [instead["advice"]])
+        return None
     named = sorted(weighed, key=lambda pair: -pair[1])[:_MOST_CONSTRUCTS]
     checks: dict[str, float] = {}
     for each, weight in named:
         checks[each.advice] = checks.get(each.advice, 0) + weight
     first, *others = sorted(checks, key=lambda advice: -checks[advice])[:_MOST_CHECKS]
+    least = max(_LEAST_WEIGHT, _LEAST_SHARE * checks[first])
+    advised = [first, *(advice for advice in others if checks[advice] >= least)]
     numbered_first = sorted((each for each, _ in named), key=lambda each: len(each.names) == 1)
     own_names = grammars.load("checking").get(language, {})
     return Constructs(
         [(int(counts[each.metric]), own_names.get(each.metric, each.names)) for each in numbered_first],
-        [first, *(advice for advice in others if checks[advice] >= max(_LEAST_WEIGHT, _LEAST_SHARE * checks[first]))],
+        [] if all(each.needs_others for each, _ in weighed) else advised,
     )
 
 

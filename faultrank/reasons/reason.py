@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from extractor.history.commits import Commit
 from extractor.history.events import EventKind
+from faultrank.rules.rule import Finding
 from predictor.ranking.explanations import Constructs, Explanation
 
 # Whose history is counted: the row's own, its file's, its folder's, or that of the code it uses.
@@ -48,6 +49,7 @@ class RowReasons(NamedTuple):
     explanation: Explanation
     reasons: Sequence[Reason] = ()  # the few to show, the most important first
     top_member: "RowReasons | None" = None  # shown for a file or module that has no reasons of its own
+    hazards: Sequence[Finding] = ()  # those in the row, in a ranking for Mandelbugs
 
     @property
     def constructs(self) -> Constructs | None:

@@ -13,6 +13,7 @@ from faultrank.planning.budget import LINES_PER_DAY
 from faultrank.report.file_panels import panels
 from faultrank.report.methods import methods_and_plan, plan_of_rows
 from faultrank.report.page import pack_for_script, render
+from faultrank.report.rank_hazards import listed_hazards
 from faultrank.report.rows import add_fixes, add_mandelbugs, rows_by_level
 from faultrank.report.trust import trust_card
 from faultrank.report_data.data import ReportData
@@ -47,6 +48,7 @@ def rank_page(details: ReportData) -> str:
         "levels": list(levels.values()),
         "methods": columns,
         "plan": plan,
+        "hazards": listed_hazards(ranking),
         "main": main.kind,
         "asked": "method" if columns and ranking.level == "method" else main.kind,
         "subject": printable(details.title),

@@ -37,7 +37,7 @@ class MethodDetails(NamedTuple):
 class ReportData:
     """Everything that the report shows. A ranking of a table of metrics has only the first three fields."""
 
-    ranking: Ranking  # it has reasons for every row of each level that the page shows as a table
+    ranking: Ranking  # it has a tree's hazards, and reasons for every row of each level that is shown as a table
     title: str
     budget: Budget  # the budget that the page opens with
     files: dict[str, FileDetails] = field(default_factory=dict)

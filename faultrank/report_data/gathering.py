@@ -29,6 +29,7 @@ from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.plan import checks_of, reading_sizes
 from faultrank.ranking.coverage import coverage_of
 from faultrank.ranking.explaining import build_reasons
+from faultrank.ranking.hazards import with_hazards
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_tree
 from faultrank.ranking.tree_ranking import TreeRanking
@@ -55,6 +56,7 @@ def gather_report_data(
     """
     snapshot, log = ranking.snapshot, ranking.choice.log
     assert log
+    ranking, by_method = with_hazards(ranking), by_method and with_hazards(by_method)
     snapshot.run.begin("Gathering details")
     methods = _methods(replace(by_method, changed=ranking.changed), budget, coverage) if by_method else None
     title = title_of(snapshot.tree.path)

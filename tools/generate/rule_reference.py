@@ -13,13 +13,14 @@ _INTRODUCTION = """\
 
 <!-- Written by `python -m tools.generate.rule_reference` from faultrank/rules/. Edit those files, not this page. -->
 
-A rule points at code and says what to check there. Its findings are in the `findings` column of
+A rule points at code and says what to check there. Its findings are the rows of
+[`hazards`](../guide/hazards.md). They are also in the `findings` column of
 [`diff`](../guide/diff.md#findings), in the `check` column of a [plan](../guide/plan.md), and in
 [SARIF](formats.md#sarif). `faultrank explain RULE` prints a rule's section of this page. In an example, `// reported`
 marks the line of the finding.
 
-A plan shows up to two findings for each method. It tries the rules in the order below, and skips one that would repeat
-the topic of an earlier finding. A plan for Mandelbugs leaves out the rules on inputs, branches and recent changes.
+A plan shows a method's hazards, and then other findings until there are two. It tries its own rules in the order below,
+and skips one that would repeat the topic of an earlier one. A plan for Mandelbugs leaves out the rules on nesting and recent changes.
 
 | Rule | Command | What it reports |
 |---|---|---|

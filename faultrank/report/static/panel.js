@@ -60,7 +60,7 @@ function membersSection(rows, showsAll) {
 }
 
 function mandelbugSection({ level, mandelbug: { rank, constructs, checking } }) {
-  const advice = `${capitalised(constructs)}.${checking && ` Check by ${checking}.`}`;
+  const advice = constructs && `${capitalised(constructs)}.${checking && ` Check by ${checking}.`}`;
   return titledSection(`Mandelbugs: rank ${formatNumber(rank)} of ${formatNumber(level.rows.length)}`, element("p", {}, advice));
 }
 

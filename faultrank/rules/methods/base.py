@@ -10,7 +10,7 @@ from extractor.metrics.wrappers import apis_called
 from extractor.places import Place
 from faultrank.rules.rule import Finding, Rule
 
-Topic = Literal["timing", "locks and I/O", "exceptions", "paths"]
+Topic = Literal["timing", "locks and I/O", "exceptions"]
 
 
 class Method(NamedTuple):
@@ -41,7 +41,6 @@ class MethodRule(Rule, frozen=True):
     command = "plan"
     topics: ClassVar[tuple[Topic, ...]] = ()  # a plan shows only the first finding on each topic
     suits_mandelbugs: ClassVar[bool] = True  # False if it is about inputs and branches, and not timing or environment
-    is_fallback: ClassVar[bool] = False  # whether a plan shows it only where no other rule found anything
 
     @classmethod
     def match(cls, method: Method) -> Iterator[Finding]:

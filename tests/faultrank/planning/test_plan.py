@@ -56,7 +56,7 @@ def test_each_method_has_its_lines_tests_and_checks(shop):
 def test_a_plan_for_mandelbugs_has_the_checking_that_suits(shop):
     rows = faultrank.plan(shop.path, budget="100%", target="mandelbug", jobs=1).set_index("method")
     assert "stress tests" in rows.loc["pause", "check"] and "synchronized block" in rows.loc["pause", "reasons"]
-    assert (rows["check"] != "").all()
+    assert rows.loc["ofUi3", "check"] == "" and not rows["reasons"].str.contains("no locks").any()
 
 
 def test_coverage_marks_what_no_test_runs_and_changes_no_score(shop, tmp_path):
@@ -134,9 +134,9 @@ def test_console_output_is_no_io_to_check_and_a_started_thread_is_a_thread(tmp_p
     assert checks["go"].startswith("line 3: other threads are used")
 
 
-def test_only_a_method_with_inputs_is_to_be_tried_with_them(unversioned):
+def test_a_plain_method_has_no_check(unversioned):
     checks = faultrank.plan(unversioned, jobs=1).set_index("method")["check"]
-    assert "inputs" in checks["ofView"] and "inputs" not in checks["getSize"]
+    assert checks["ofView"] == checks["getSize"] == ""
 
 
 def test_a_function_for_another_platform_is_partly_measured_in_plain_words(tmp_path):

@@ -70,13 +70,10 @@ def test_of_two_files_of_one_size_the_one_that_locks_comes_first(tmp_path):
 @pytest.mark.parametrize(
     ("counts", "words"),
     [
-        ({}, ("no locks, threads, or file or network calls", "a review of the state that it shares")),
-        (
-            {"CountLockCalls": float("nan")},
-            ("its calls could not be measured", "a review of its locks, threads and I/O"),
-        ),
-        ({"CountCatchBlocks": 1}, ("1 catch block", "a review of error paths")),
-        ({"CountCatchBlocks": 8}, ("8 catch blocks", "a review of error paths")),
+        ({}, ("", "")),
+        ({"CountLockCalls": float("nan")}, ("", "")),
+        ({"CountCatchBlocks": 1}, ("1 catch block", "")),
+        ({"CountCatchBlocks": 16, "CountLockCalls": 1}, ("16 catch blocks, 1 lock call", "a review of error paths")),
         (
             {"CountSynchronizedBlocks": 14, "CountWaitNotify": 6, "SocketCalls": 3, "CountCatchBlocks": 2},
             (
@@ -115,5 +112,5 @@ class A {
         "store": ("1 remote call", "tests with a slow or failing database or service"),
         "sweep": ("1 listener or background task", "tests of repeated, late and overlapping runs"),
         "spawn": ("1 thread start", "stress tests"),
-        "say": ("no locks, threads, or file or network calls", "a review of the state that it shares"),
+        "say": ("", ""),
     }

@@ -18,7 +18,8 @@ def planned(demo, tmp_path_factory):
 
 def assert_shows(page, plan):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expected = [[row.rank, f"{row.file}:{row.line}", row.reasons, row.check] for row in plan.itertuples()]
+    rows = plan.fillna({"check": ""}).itertuples()
+    expected = [[row.rank, f"{row.file}:{row.line}", *filter(None, [row.reasons, row.check])] for row in rows]
     assert sorted(page.locator("#plan-list ol li").evaluate_all(STEPS)) == expected
     assert names_in(page, "#plan-list h3") == list(plan["file"].unique())
 

@@ -30,7 +30,7 @@ def test_it_opens_on_the_answer_and_says_what_it_lacks(page, ranking):
     expect(page.locator("#measured details").first).to_contain_text("ui/Broken.java")
     expect(page.locator("#measured details").last.locator("td")).to_have_text(["test", "test", "1"])
     expect(page.locator("#mandelbugs tr", has_text="2 synchronized methods").first).to_be_visible()
-    assert all(page.locator("#mandelbugs td:last-child").all_inner_texts())
+    assert set(page.locator("#mandelbugs td:last-child").all_inner_texts()) == {"", "race and deadlock analysis"}
 
 
 def test_trust_has_the_terminals_sentences_and_their_curves(page, project):

@@ -1,0 +1,35 @@
+"""Adds a tree's hazards to its ranking. They change no score, but they come first in a plan for Mandelbugs."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from extractor.names import counted
+from faultrank.hazard_search.result import Hazards
+from faultrank.hazard_search.search import find_hazards
+from faultrank.ranking.tree_ranking import TreeRanking
+from predictor.targets import MANDELBUG
+
+
+def with_hazards(ranking: TreeRanking) -> TreeRanking:
+    """Returns the ranking with the hazards of its tree, which must still be open."""
+    if ranking.hazards:
+        return ranking
+    hazards, tables = find_hazards(ranking.snapshot), ranking.tables
+    notes = [*hazards.notes]
+    if hazards.findings:
+        notes.append(f"The tree has {counted(len(hazards.findings), 'hazard')}, which `faultrank hazards` lists.")
+        if ranking.is_plan and ranking.target is MANDELBUG:
+            tables = {**tables, "method": _hazards_first(tables["method"], hazards)}
+            notes.append("Methods with a hazard come first, whatever their scores.")
+    summary = ranking.notes._replace(measuring=[*ranking.notes.measuring, *notes])
+    return replace(ranking, tables=tables, notes=summary, hazards=hazards)
+
+
+def _hazards_first(methods: pd.DataFrame, hazards: Hazards) -> pd.DataFrame:
+    """Returns the methods that have hazards in the order of those hazards, and then the others as they were."""
+    first_seen = dict.fromkeys(finding.entity for finding in hazards.findings)
+    places = {entity: place for place, entity in enumerate(first_seen)}
+    keys = [places.get(entity, len(places)) for entity in methods["entity"]]
+    ordered = methods.iloc[sorted(range(len(keys)), key=keys.__getitem__)].reset_index(drop=True)
+    return ordered.assign(rank=range(1, len(ordered) + 1))
