@@ -10,11 +10,14 @@ from msgspec.structs import replace
 from extractor.bodies.building import UnitSource, unit_sources
 from extractor.running.digests import digest
 from extractor.running.failure import Failure
+from extractor.running.run import Run
 from extractor.running.workers import run_small_tasks
 from extractor.snapshot import Snapshot
 from faultrank.rules.encoding import decode_findings, encode_findings
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
+
+_sources: list[UnitSource]  # in a worker
 
 
 def match_units(snapshot: Snapshot, rules: Sequence[type[HazardRule]]) -> tuple[list[Finding], dict[str, str]]:
@@ -25,7 +28,7 @@ def match_units(snapshot: Snapshot, rules: Sequence[type[HazardRule]]) -> tuple[
     results = run.cache.store(f"hazards {[rule.name for rule in rules]}", bytes).cached_map(
         sources,
         lambda source: digest(source.key, *source.files),
-        lambda missing: run_small_tasks(partial(_match_unit, rules), missing, run, "Looking for hazards"),
+        partial(_match_in_workers, rules, run),
     )
     findings, failures = list[Finding](), dict[str, str]()
     for source, result in zip(sources, results, strict=True):
@@ -36,8 +39,19 @@ def match_units(snapshot: Snapshot, rules: Sequence[type[HazardRule]]) -> tuple[
     return findings, failures
 
 
-def _match_unit(rules: Sequence[type[HazardRule]], source: UnitSource) -> bytes:
-    unit = source.build()
+def _match_in_workers(rules: Sequence[type[HazardRule]], run: Run, sources: list[UnitSource]) -> list[bytes | Failure]:
+    """Gives each worker all sources at its start. They share the tree's declarations, which every task would copy."""
+    work, indexes = partial(_match_unit, rules), range(len(sources))
+    return run_small_tasks(work, indexes, run, "Looking for hazards", setup=_keep_sources, setup_args=(sources,))
+
+
+def _keep_sources(sources: list[UnitSource]) -> None:
+    global _sources
+    _sources = sources
+
+
+def _match_unit(rules: Sequence[type[HazardRule]], index: int) -> bytes:
+    unit = _sources[index].build()
     return encode_findings(_with_paths(finding, _quoted) for rule in rules for finding in rule.match(unit))
 
 

@@ -72,7 +72,7 @@ class References:
 
     def _field(self, slot: int, field: Field, receiver: ast.Expression | None, line: int) -> ast.Expression:
         owner, declared = field.owner, field.declared
-        if is_enum_constant(field):
+        if _is_enum_constant(field):
             return ast.Constant(line, f"{owner.declared.simple_name}.{declared.name}")
         return ast.Field(line, receiver, owner.key, declared.name, convert(self.binder.type_at(slot)))
 
@@ -122,7 +122,7 @@ class References:
             anonymous, made = made.symbol, made.symbol.bases[-1]
             types = [binder.type_at(each) for each in operation.arguments]
             method = choose(overloads(made.symbol, CONSTRUCTOR), types, self.owner)
-        elif made is None and (symbol := method.owner if method else binder.created.get(slot)):
+        elif made is None and (symbol := method.owner if method else binder.searched.get(slot)):
             made = symbol.raw
         throws = checked_exceptions(method) if method else ()
         return ast.New(
@@ -130,7 +130,7 @@ class References:
         )
 
 
-def is_enum_constant(field: Field) -> bool:
+def _is_enum_constant(field: Field) -> bool:
     """Returns whether a field is a constant of an enum, and not another static field of the enum's type."""
     owner, flags = field.owner, field.declared.flags
     if not owner.declared.superclass.startswith("java.lang.Enum<"):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from extractor.bodies import syntax as ast
-from extractor.java.bodies.builder import BodyBuilder, builds_expression, builds_statement
+from extractor.java.bodies.builder import MAX_DEPTH, BodyBuilder, builds_expression, builds_statement
 from extractor.java.bodies.lombok import is_cleaned_up
 from extractor.java.bodies.types import convert
 from extractor.java.lower.classes import CLASS_KINDS
@@ -29,12 +29,14 @@ def _in_one_scope(builder: BodyBuilder, nodes: Sequence[Node], last_line: int) -
         kind = node.type
         if kind == "local_variable_declaration":
             declared = _declarations(builder, node)
-            if is_cleaned_up(builder, node):  # the rest of the scope is the body of a try-with-resources
+            if not is_cleaned_up(builder, node):
+                rest += declared
+            elif builder.depth >= MAX_DEPTH:
+                rest.append(builder.gap(node))
+            else:  # the rest of the scope is the body of a try-with-resources
                 outer, rest = rest, []
                 outer.append(ast.Try(line_of(node), declared, ast.Block(line_of(node), rest, last_line)))
                 builder.depth += 2
-            else:
-                rest += declared
         elif kind not in CLASS_KINDS:
             rest.append(builder.statement(node))
     builder.depth = depth
@@ -166,7 +168,11 @@ def _switch_expression(builder: BodyBuilder, node: Node) -> ast.Expression:
 
 
 @builds_statement("switch_expression")
-def _switch(builder: BodyBuilder, node: Node, has_value: bool = False) -> ast.Node:
+def _switch_statement(builder: BodyBuilder, node: Node) -> ast.Node:
+    return _switch(builder, node, has_value=False)
+
+
+def _switch(builder: BodyBuilder, node: Node, has_value: bool) -> ast.Node:
     body, arms = node.child_by_field_name("body"), []
     is_exhaustive = has_value  # the compiler demands it, as it does of a switch with patterns or `case null`
     builder.depth += 1

@@ -64,7 +64,7 @@ class TracingBinder(Interpreter):
         super().__init__(class_table, path, body)
         self.fields: dict[int, Field] = {}
         self.methods: dict[int, Method] = {}
-        self.created: dict[int, ClassSymbol] = {}  # an anonymous class, or one whose constructor was not found
+        self.searched: dict[int, ClassSymbol] = {}  # the class in which a method or constructor was not found
         for slot, operation in enumerate(body.operations, op.FIRST_SLOT):
             if type(operation) in _REFERENCES:
                 operation.line = slot  # type: ignore[union-attr]
@@ -97,13 +97,12 @@ class TracingBinder(Interpreter):
         self.fields[line] = field
 
     def record_construction(self, anonymous: ClassSymbol, line: int) -> None:
-        """Remembers the anonymous class of a `new`."""
-        self.created[line] = anonymous
+        """Ignores the creation of an anonymous class, which the operation's type shows."""
 
     def record_unbound(self, site: ClassType | None, name: str, count: int, line: int) -> None:
         """Remembers the class in which a method or constructor was not found."""
         if site:
-            self.created[line] = site.symbol
+            self.searched[line] = site.symbol
 
     def record_type(self, written: Type, kind: UseKind, line: int) -> None:
         """Ignores the use of a type."""

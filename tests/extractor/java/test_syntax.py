@@ -51,6 +51,7 @@ FORMS = {
     ),
     "module import": ("import module java.base; class A { int f(List<B> all) { return all.getFirst().g(); } }", 1, 1),
     "statements before super": ("class A { A(B b) { if (b == null) throw new Error(); b.g(); super(); } }", 2, 1),
+    "statements before a generic super": ("class A { A(B b) { b.g(); <java.util.List<B>>super(); } }", 1, 1),
     "qualified super call": (
         "class A extends O.I { A(O o, B b) { o.super(b.g()); } } class O { class I { I(int n) { } } }",
         1,
