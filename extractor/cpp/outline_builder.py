@@ -87,6 +87,8 @@ def _syntax_problem(parsed: ParsedFile) -> str:
             continue
         if token == "[" and (body := lambda_body(stream, index)):
             lambda_end = stream.after[body]
+        elif token == "consteval":
+            lambda_end = stream.after[index + 1]
         elif token in keywords.STATEMENTS:
             line = parsed.source.line(stream.at[index])
             return f"the `{token}` on line {line} is outside any function that could be recognised"
@@ -135,8 +137,11 @@ class _Outliner:
             elif region.stream.branch.is_compiled:
                 self.outline.variables += self._variables(region, region.scope)
                 self.outline.references.append((region.scope, region.qualifier, self._references(region)[0]))
-        for stream, scope, name, written in self.parsed.aliases:
-            self.outline.aliases.append((qualify(scope, stream.text[name]), describe_type(stream, written)))
+        for stream, scope, name, written in sorted(
+            self.parsed.aliases, key=lambda each: not each[0].branch.is_compiled
+        ):
+            if stream.branch.is_compiled:
+                self.outline.aliases.append((qualify(scope, stream.text[name]), describe_type(stream, written)))
             is_typedef = name >= written.stop
             spelling = spell_declared_type(stream, written, name) if is_typedef else spell_type(stream, written)
             self.outline.type_names.append(TypeName(qualify(scope, stream.text[name]), spelling))

@@ -1,6 +1,6 @@
 """Binds the names in one function to its locals, its class's members, globals and libraries."""
 
-from collections import ChainMap, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from extractor.bodies import syntax
@@ -23,9 +23,14 @@ class Binder:
         self, table: SymbolTable, types: TypeResolver, scope: str, owner: ClassSymbol | None, uses: Iterable[Use] = ()
     ) -> None:
         self.table, self.types, self.scope, self.owner = table, types, scope, owner
-        self.locals: ChainMap[str, Variable] = ChainMap()
+        self.locals: dict[str, Variable] = {}
         self.inferred: dict[Expression, Type] = {}  # for a cast, and for the nodes that record no type
-        self._classes = [*filter(None, [owner]), *table.enclosing_classes(scope)]
+        self._classes = [
+            *filter(None, [owner]),
+            *(each for each in table.enclosing_classes(scope) if each is not owner),
+        ]
+        self._lineage = {each.key for each in table.lineage(owner)} if owner else set()
+        self._this_type = standard_library.pointer_to(types.of_class(owner)) if owner else UNKNOWN
         self._uses: defaultdict[str, list[Use]] = defaultdict(list)  # from the first pass, by unqualified name
         for use in uses:
             if use.bound and use.kind >= UseKind.CALL:
@@ -46,9 +51,7 @@ class Binder:
 
     def this(self, line: int) -> Expression:
         """Returns the node for `this`."""
-        if not self.owner:
-            return This(line, "")
-        return self.typed(This(line, self.owner.key), standard_library.pointer_to(self.types.of_class(self.owner)))
+        return self.typed(This(line, self.owner.key if self.owner else ""), self._this_type)
 
     def pointee(self, pointer: Type) -> Type:
         """Returns the type that `*` and `->` lead to, also through a smart pointer of the tree."""
@@ -158,8 +161,7 @@ class Binder:
         return None
 
     def _implied_receiver(self, line: int, member: Member) -> Expression | None:
-        is_inherited = self.owner and any(each is member.owner for each in self.table.lineage(self.owner))
-        return self.this(line) if is_inherited else None
+        return self.this(line) if member.owner.key in self._lineage else None
 
     def _field(self, line: int, receiver: Expression | None, member: Member) -> Field:
         field, owner = member.field, member.owner

@@ -12,6 +12,7 @@ from extractor.cpp.bodies.inputs import FirstPass
 from extractor.cpp.bodies.statements import StatementParser
 from extractor.cpp.bodies.symbol_table import SymbolTable
 from extractor.cpp.bodies.type_resolver import TypeResolver, read_spelling
+from extractor.cpp.joining.index import parent_scope
 from extractor.cpp.outline import Preprocessing
 from extractor.cpp.symbols import ClassSymbol, FileSymbols, VariableSymbol
 from extractor.cpp.syntax.declarations import parse, qualify
@@ -155,6 +156,8 @@ class FileReader:
         stream, head = region.stream, region.head
         owner = self._table.by_key.get(facts.owner)
         scope = qualify(owner.name, facts.name) if owner else facts.name
+        if scope not in self._table.scopes_with_types:  # so that the methods of a class share their resolved types
+            scope = parent_scope(scope)
         parser = self._parser(region, scope, owner, facts.code.uses)
         name = stream.word(region.name[-1])
         kind: MethodKind = "destructor" if name[0] == "~" else "constructor" if facts.is_constructor else "method"

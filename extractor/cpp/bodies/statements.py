@@ -83,6 +83,8 @@ class StatementParser(VariableParser):
         if text[start + 1] == ":" and keywords.is_name(token):
             line = self.line(start)
             return [syntax.Labelled(line, token, Block(line, [], line))], start + 2
+        if token == "consteval" and text[start + 1] == "{":
+            return [], stream.after[start + 1]
         if token in _ASSEMBLY or declares_type(stream, start):
             stop = stream.find((";",), start, end)
             return self._variables_after_class(start, stop), stop + 1
@@ -139,7 +141,7 @@ class StatementParser(VariableParser):
         """Parses the head of an `if`, `while` or `switch`: its declarations, its condition and the index after it."""
         stream, text = self.stream, self.text
         opener = keyword + 1
-        while text[opener] in ("constexpr", "consteval", "!") or keywords.is_name(text[opener]):
+        while text[opener] in ("constexpr", "consteval", "!", "not") or keywords.is_name(text[opener]):
             opener += 1
         if text[opener] != "(":
             return [], syntax.Operation(self.line(keyword), "?", []), opener

@@ -40,6 +40,7 @@ class SymbolTable:
         self._types: defaultdict[str, list[ClassSymbol | TypeName]] = defaultdict(list)
         self._functions: defaultdict[str, list[FunctionSymbol]] = defaultdict(list)
         self._variables: defaultdict[str, list[VariableSymbol]] = defaultdict(list)
+        self.scopes_with_types: set[str] = set()
         self._members: dict[str, dict[str, Member]] = {}
         for symbols in map(_decode, encoded):
             self.add(symbols)
@@ -48,10 +49,12 @@ class SymbolTable:
         """Makes more symbols visible."""
         for each in symbols.classes:
             self.by_key[each.key] = each
+            self.scopes_with_types.add(parent_scope(each.name))
             self.by_name.setdefault(each.name, each)
             self._types[last_part(each.name)].append(each)
         for type_name in symbols.type_names:
             self._types[last_part(type_name.name)].append(type_name)
+            self.scopes_with_types.add(parent_scope(type_name.name))
             self.constants.update(type_name.constants or ())
         for function in symbols.functions:
             self._functions[last_part(function.name)].append(function)
@@ -105,10 +108,11 @@ class SymbolTable:
         return next(iter(self._find(self._variables, name, scope)), None)
 
     def _find(self, symbols: Mapping[str, list[Symbol]], name: str, scope: str) -> list[Symbol]:
+        if not (named := symbols.get(last_part(name))):
+            return []
         plain = name.removeprefix("::")
-        named = symbols.get(last_part(name), ())
         fitting = [each for each in named if each.name == plain or each.name.endswith(f"::{plain}")]
-        if not fitting or plain != name:
+        if not fitting or plain != name or (len(fitting) == 1 and fitting[0].name == name):
             return [each for each in fitting if each.name == plain]
         for outer in _outwards(scope):
             names = [each.name for each in self.lineage(self.by_name[outer])] if outer in self.by_name else [outer]

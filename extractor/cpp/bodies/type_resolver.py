@@ -29,7 +29,7 @@ class WrittenType(NamedTuple):
 @lru_cache(maxsize=2**14)
 def read_spelling(spelling: str) -> WrittenType:
     """Takes a type apart. `auto`, `decltype(...)` and the like have no name."""
-    tokens = spelling.replace(">>", "> >").split()
+    tokens = spelling.replace(">>", "> >").replace("::", " :: ").split()
     stream = TokenStream(Branch(True, tokens, [0] * len(tokens)))
     text, index = stream.text, 0
     storage: Storage = "value"
@@ -40,7 +40,7 @@ def read_spelling(spelling: str) -> WrittenType:
         token = text[index]
         if keywords.is_name(token) or token == "::":
             parts, index = stream.name(index)
-            names += [parts] if (parts and text[index] != "(") or not keywords.looks_like_macro(token) else []
+            names += [parts] if text[index] != "(" or not keywords.looks_like_macro(token) else []
             continue
         if token in _STORAGE and text[index + 1] != "[":
             storage = _STORAGE[token]
@@ -74,6 +74,7 @@ class TypeResolver:
 
     def __init__(self, table: SymbolTable) -> None:
         self._table = table
+        self._classes: dict[str, Type] = {}  # by key
         self._known: dict[tuple[str, str], Type] = {}
 
     def resolve(self, spelling: str, scope: str) -> Type:
@@ -89,10 +90,12 @@ class TypeResolver:
 
     def of_class(self, symbol: ClassSymbol) -> Type:
         """Returns the type of a class of the tree."""
-        table = self._table
-        bases = (key for each in table.lineage(symbol) for key in each.bases)
-        names = dict.fromkeys(table.by_key[key].name if key in table.by_key else key for key in bases)
-        return Type(symbol.name, is_bound=True, is_in_tree=True, supertypes=tuple(names))
+        if symbol.key not in self._classes:
+            table = self._table
+            bases = (key for each in table.lineage(symbol) for key in each.bases)
+            names = dict.fromkeys(table.by_key[key].name if key in table.by_key else key for key in bases)
+            self._classes[symbol.key] = Type(symbol.name, is_bound=True, is_in_tree=True, supertypes=tuple(names))
+        return self._classes[symbol.key]
 
     def class_of(self, value: Type) -> ClassSymbol | None:
         """Returns the class of the tree that a type names."""

@@ -4,27 +4,39 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from extractor.bodies.syntax import UNKNOWN, Constant, Declare, Expression, Lambda, New, Operation, Type, Variable
+from extractor.cpp.bodies.binder import Binder
 from extractor.cpp.bodies.expressions import ExpressionParser
 from extractor.cpp.bodies.type_resolver import read_spelling
 from extractor.cpp.syntax.declaration_heads import DeclarationHead, read_head
 from extractor.cpp.syntax.keywords import is_name
+from extractor.cpp.syntax.lexer import Source
+from extractor.cpp.syntax.token_stream import TokenStream
 from extractor.cpp.syntax.type_spelling import spell_declared_type, spell_type
 
 
 class VariableParser(ExpressionParser):
     """Parses declarations, and keeps track of the variables that are in scope."""
 
+    def __init__(self, source: Source, stream: TokenStream, binder: Binder) -> None:
+        super().__init__(source, stream, binder)
+        self._hidden: dict[str, Variable | None] = {}  # what each name of the innermost scope means outside it
+
     @contextmanager
     def scope(self) -> Iterator[None]:
         """Forgets the variables that are declared while it is open."""
-        self.binder.locals.maps.insert(0, {})
-        try:
-            yield
-        finally:
-            del self.binder.locals.maps[0]
+        outside = self._hidden
+        self._hidden = {}
+        yield
+        for name, variable in self._hidden.items():
+            if variable:
+                self.binder.locals[name] = variable
+            else:
+                del self.binder.locals[name]
+        self._hidden = outside
 
     def declare(self, name: int, its_type: Type) -> Variable:
         """Brings the variable whose name is at `name` into scope."""
+        self._hidden.setdefault(self.text[name], self.binder.locals.get(self.text[name]))
         variable = self.binder.locals[self.text[name]] = Variable(self.text[name], its_type, self.line(name))
         return variable
 

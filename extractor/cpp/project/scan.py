@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from extractor.cpp.syntax.lexer import Directive, directives
+from extractor.cpp.syntax.newer_syntax import newer_syntax
 from extractor.cpp.syntax.preprocessor import INCLUDES, OPENERS
 from extractor.cpp.syntax.token_replacements import cuda_launches
 from extractor.running.cache import Cache
@@ -82,7 +83,7 @@ def scan(text: str) -> SourceText:
     file.is_guarded = guard is not None
     if "module" in text or "import" in text:
         _scan_modules(file)
-    file.unwanted += cuda_launches(text)
+    file.unwanted += cuda_launches(text) + newer_syntax(text)
     depth = 0
     for each in found:
         if each.name in INCLUDES and (match := _HEADER.match(each.rest)):

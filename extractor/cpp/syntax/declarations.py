@@ -84,6 +84,11 @@ class _DeclarationParser:
         if self._is_module_line(keyword := start + (token == "export")):
             self.parsed.imports += [(stream, keyword)] * (text[keyword] == "import")
             return self._using(place, start, end)
+        if token == "consteval" and follower == "{":  # it runs in the compiler, and declares nothing
+            stop = min(stream.after[start + 1], stream.size)
+            self.parsed.newer_syntax.append((stream, range(start, stop)))
+            self.parsed.assign_tokens(stream, start, stop, None)
+            return stop
         if token == "{":  # of `extern "C"`, `export`, or an unknown macro
             self.declarations(place, start + 1, stream.after[start] - 1)
             return stream.after[start]
@@ -165,8 +170,7 @@ class _DeclarationParser:
         return stop + 1
 
     def _alias(self, place: _Place, name: int, written: range) -> None:
-        if self.stream.branch.is_compiled:
-            self.parsed.aliases.append((self.stream, place.scope, name, written))
+        self.parsed.aliases.append((self.stream, place.scope, name, written))
 
     def _variables(self, place: _Place, head: DeclarationHead, end: int, written: range) -> int:
         stream, region = self.stream, place.region
@@ -340,9 +344,10 @@ class _DeclarationParser:
         index = min(index, end)
         if text[index] in (";", ",") and index > head.end and (body := old_style_body(stream, head.parameters)):
             index = body
+        contracts = self.parsed.add_contracts(stream, head.end, index)
         if not arrow:
             return index, head.type
-        return index, range(arrow, stream.find(("override", "final", "requires"), arrow, index))
+        return index, range(arrow, stream.find(("override", "final", "requires"), arrow, contracts))
 
     def _after_initializers(self, index: int, end: int) -> int:
         stream, text = self.stream, self.text

@@ -85,6 +85,7 @@ class ParsedFile:
     regions: list[Region] = field(default_factory=list)
     aliases: list[tuple[TokenStream, str, int, range]] = field(default_factory=list)  # with scope, name and type
     enums: list[tuple[TokenStream, str, list[int], int]] = field(default_factory=list)  # with scope, name and brace
+    newer_syntax: list[tuple[TokenStream, range]] = field(default_factory=list)  # contracts and `consteval` blocks
     imports: list[tuple[TokenStream, int]] = field(default_factory=list)  # of modules
     # For each stream, the region whose expressions hold each token; None for a token that refers to nothing.
     token_regions: dict[TokenStream, list[Region | None]] = field(default_factory=dict)
@@ -97,6 +98,17 @@ class ParsedFile:
         """Sets a `Line` flag on the code lines that a range of tokens covers."""
         if start < end:
             self.source.mark_code(stream.at[start], stream.at[end - 1], bit)
+
+    def add_contracts(self, stream: TokenStream, start: int, end: int) -> int:
+        """Records each `pre(...)` and `post(...)` after a function's parameters. Returns where they start, or `end`."""
+        text, after, first = stream.text, stream.after, end
+        for index in stream.top_level(start, end):
+            if text[index] in ("pre", "post") and text[index - 1] not in ("->", "::"):
+                opener = after[index + 1] if text[index + 1] == "[" else index + 1
+                if text[opener] == "(":
+                    self.newer_syntax.append((stream, range(index, after[opener])))
+                    first = min(first, index)
+        return first
 
     def add_mark(self, region: Region, mark: Mark, index: int) -> None:
         """Records a `Mark` in a region, at the line of token `index`."""

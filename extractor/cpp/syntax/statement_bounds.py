@@ -16,6 +16,8 @@ def declares_type(stream: TokenStream, index: int) -> bool:
     text = stream.text
     if text[index] in _DECLARATION_STARTS:
         return text[index + 1] not in ("=", "->", ".")
+    if text[index] == "consteval" and text[index + 1] == "{":
+        return True
     while text[index] in keywords.SPECIFIERS:
         index += 1
     return text[index] in keywords.TAGS and read_class_head(stream, index) is not None

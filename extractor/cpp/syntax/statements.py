@@ -233,6 +233,7 @@ class BodyParser:
         """Parses a lambda's captures and parameters, and returns the parameters."""
         self.expression(opener + 1, self.stream.after[opener] - 1)
         parameters = self.stream.after_template_arguments(self.stream.after[opener])
+        self.parsed.add_contracts(self.stream, parameters, lambda_body(self.stream, opener))
         return self.parameters(parameters, UseKind.TYPE) if self.text[parameters] == "(" else []
 
     def _lambda(self, opener: int, body: int) -> int:
@@ -248,7 +249,7 @@ class BodyParser:
         """Parses the parenthesized condition after a keyword, and returns the index after it."""
         stream, text = self.stream, self.text
         opener = keyword + 1
-        while text[opener] in ("constexpr", "consteval", "!") or keywords.is_name(text[opener]):
+        while text[opener] in ("constexpr", "consteval", "!", "not") or keywords.is_name(text[opener]):
             opener += 1
         if text[opener] != "(":
             self._count_statement(keyword, opener)

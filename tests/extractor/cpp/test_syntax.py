@@ -332,3 +332,24 @@ def test_c_keeps_names_that_are_keywords_of_cpp(tmp_path):
     assert (found.values("xor", "Cyclomatic", level="method"), found.uses("xor")) == ((2,), {})
     assert "class" in found.rows()
     assert "with the flags -std=gnu17." in found.notes
+
+
+def test_contracts_and_consteval_blocks_are_no_syntax_errors(tmp_path):
+    found = Measured(
+        tmp_path,
+        """
+        void pre(int); void post(int);
+        int half(int n) pre(n > 0);
+        consteval { if (true) {} }
+        struct Ring {
+            consteval { int count = 0; }
+            auto at(int i) const noexcept -> int pre(i >= 0 && i < 9)
+                post(r : r >= 0) { if (i) pre(i); else (void) post(i); return first; }
+            void each() { auto f = [](int k) pre(k > 0) { return k; }; }
+            int first;
+        };
+        """,
+    )
+    assert found.files["a.cpp"].parse == "ok"
+    assert found.uses("at") == {"pre(int)": 1, "post(int)": 1}
+    assert found.values("Ring", "CountDeclInstanceVariable", "CountDeclMethod") == (1, 2)
