@@ -8,7 +8,7 @@ from msgspec import json
 from extractor.bodies.unit import Unit
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
-from extractor.facts import FileFacts, FileHeader
+from extractor.facts import FileFacts, FileHeader, UseKind
 from extractor.java.bind.class_table import ClassTable
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bodies.annotations import NAMING_A_LOCK
@@ -40,7 +40,7 @@ class UnitInput:
 
 
 def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
-    """Returns an input for each measured Java file that has a class."""
+    """Returns an input for each measured Java file that has code to run."""
     headers = system.java_headers
     declarations = digest(*[part for path, header in headers.items() for part in (path, header.encoded)])
     state = json.encode([(header.content_key, header.is_measured) for header in headers.values()])
@@ -48,7 +48,7 @@ def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
     inputs = []
     for file in system.files:
         facts, path = file.facts, file.source.path
-        if path in headers and facts.classes:
+        if path in headers and _has_code(facts):
             # The binding key follows the names in the code, and not those in an annotation's string.
             key = digest(path, headers[path].binding_key, declarations if _names_a_lock_in_text(facts) else b"")
             inputs.append(UnitInput((path,), key, facts.parse == "ok", project))
@@ -69,6 +69,14 @@ def build_unit(source: UnitInput) -> Unit:
 def _class_table(project: _Project) -> ClassTable:
     headers = ((path, header.encoded, header.is_measured) for path, header in project.headers.items())
     return ClassTable(headers, Libraries({}))
+
+
+def _has_code(facts: FileFacts) -> bool:
+    """Returns whether a file has a method body, a field or an initializer. Most interfaces have none."""
+    return any(each.has_body for each in facts.functions) or any(
+        each.fields or each.code.statements or any(use.kind is UseKind.CALL for use in each.code.uses)
+        for each in facts.classes
+    )
 
 
 def _names_a_lock_in_text(facts: FileFacts) -> bool:

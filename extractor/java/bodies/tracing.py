@@ -16,7 +16,6 @@ from extractor.java.lower.source import Source
 from extractor.java.lower.state import LoweringState, Variable, line_of
 
 Reference = op.Name | op.Select | op.Call | op.New | op.MethodReference
-_REFERENCES = frozenset([op.Name, op.Select, op.Call, op.New, op.MethodReference])
 
 
 class TracingState(LoweringState):
@@ -66,8 +65,8 @@ class TracingBinder(Interpreter):
         self.methods: dict[int, Method] = {}
         self.searched: dict[int, ClassSymbol] = {}  # the class in which a method or constructor was not found
         for slot, operation in enumerate(body.operations, op.FIRST_SLOT):
-            if type(operation) in _REFERENCES:
-                operation.line = slot  # type: ignore[union-attr]
+            if hasattr(operation, "line"):
+                operation.line = slot
 
     def operation_at(self, slot: int) -> op.Operation:
         """Returns the operation in a slot."""

@@ -9,6 +9,7 @@ _UNCHECKED = frozenset(["java.lang.RuntimeException", "java.lang.Error"])
 _ARGUMENT_LEVELS = 4  # an inferred type can double in size with each call, and no rule looks deeper
 
 
+@lru_cache(maxsize=2**14)
 def convert(subject: Type, levels: int = _ARGUMENT_LEVELS) -> ast.Type:
     """Returns the rules' form of a type. A type variable or a wildcard is replaced by its upper bound."""
     if type(subject) is ClassType:

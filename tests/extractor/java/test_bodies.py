@@ -93,6 +93,7 @@ MEMBERS = {
     "long sum": "void m() { n = n" + " + n" * 2000 + "; }",
     "calls with types": "void m(Map<String, Reader> map) { map.get(null).read(); save(); client.send(); }",
     "inner": "void m(int size, int count) { new Base() { void run() { use(size, count, n, A.this.size, next()); } }; }",
+    "case labels": "void m(Kind k) { use(" + "this.n, " * 50 + "0);" + "switch (k) { case ON: }\n" * 50 + "}",
     "requires": '@GuardedBy("a.rw") void m(A a) { }',
     "modifiers": "private volatile int v = 1; interface I { int C = 0; }"
     " record R(int... c) { R { } } @Value class V { int f; }",
@@ -199,6 +200,11 @@ def test_very_deep_or_broken_code_makes_only_its_method_incomplete(units, name):
     assert build_graph(method(unit).body).entry
 
 
+def test_a_case_label_is_not_taken_for_another_use(units):
+    call = method(units["case labels"]).body.statements[0]
+    assert show(call.arguments) == "@A.n " * 50 + "0"
+
+
 def test_a_long_sum_is_not_deep(units):
     assert method(units["long sum"]).is_complete
 
@@ -262,16 +268,16 @@ def test_damaged_files_still_give_units(tmp_path):
     [
         ({"Pool.java": "class Pool { Item take() { int n; } }"}, set()),
         ({"Pool.java": "class Pool { Item take() throws Exception { } }"}, {"User.java", "Guarded.java"}),
-        ({"Item.java": "class Item implements AutoCloseable { }"}, {"Pool.java", "User.java", "Guarded.java"}),
+        ({"Item.java": "class Item implements AutoCloseable { int n; }"}, {"Pool.java", "User.java", "Guarded.java"}),
     ],
 )
 def test_a_key_changes_with_what_its_unit_depends_on(tmp_path, edit, reached):
     sources = {
-        "Item.java": "class Item { }",
+        "Item.java": "class Item { int n; }",
         "Pool.java": "class Pool { Item take() { } }",
         "User.java": "class User { void m(Pool pool) { pool.take(); } }",
         "Guarded.java": 'class Guarded { @GuardedBy("Pool.take()") int n; }',
-        "Other.java": "class Other { }",
+        "Other.java": "class Other { int n; }",
     }
     before, after = (measured(tmp_path / "tree", each, tmp_path / "cache")[1] for each in (sources, sources | edit))
     assert {path for path in sources if before[path].key != after[path].key} == reached | edit.keys()
