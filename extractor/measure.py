@@ -21,13 +21,13 @@ def measure(tree: Tree, run: Run) -> System:
     """Parses every file that is to be measured, and returns the linked system with notes for the summary."""
     languages = sorted({file.language for file in tree.files})
     files = {each: [file for file in tree.files if file.language == each] for each in languages}
-    found = _extract_all(tree, files, run)
+    found = _extract_all(tree, files, run) if files else {}
     measured = [pair for each in languages for pair in zip(files[each], found[each].files, strict=True)]
     notes: dict[str, list[str]] = {each: found[each].notes for each in languages}
     for _, facts in measured:
         if facts.parse == "ok" and not any(facts.lines or b""):
             facts.parse, facts.problem = "failed", "the file is empty"
-    if all(facts.parse == "failed" for _, facts in measured):
+    if all(facts.parse == "failed" for _, facts in measured) and not tree.settings.may_be_empty:
         first, others = measured[0][1], f", and {len(measured) - 1:,} more files failed" if measured[1:] else ""
         raise SourceError(
             f"nothing could be measured: {first.path}: {first.problem}{others}; pass readable source files"

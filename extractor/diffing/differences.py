@@ -1,56 +1,21 @@
-"""Comparing a tree with a commit. Comments, spacing, moves and renames do not count as changes."""
+"""Comparing a tree with a commit. Only comments, spacing and imports that change no name's meaning do not count."""
 
-import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Hashable
-from contextlib import ExitStack
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from typing import Literal, NamedTuple, TypeVar
+from itertools import pairwise
 
+from extractor.diffing.classifying import Classifier, unchanged_methods
+from extractor.diffing.difference import Difference, lines_of
 from extractor.diffing.edits import edited_tokens
-from extractor.diffing.inventory import Inventory, Outline, outlines_of, source_digests
-from extractor.diffing.matching import Pair, match_methods
-from extractor.diffing.parts import Part, Statement, Token, join_tokens, split_into_parts
-from extractor.discovery.commit_copy import CommitCopy
+from extractor.diffing.inventory import Inventory, Outline, unparsed_outline
+from extractor.diffing.matching import Pair
+from extractor.diffing.parts import Part, Token, join_tokens, split_into_parts, tokens_of
+from extractor.diffing.touched_files import read_touched_files
 from extractor.discovery.roles import language_of
-from extractor.discovery.scratch import scratch_folder
-from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
-from extractor.entities import Entity
-from extractor.lexing.code_lines import code_lines, unwrapped
-from extractor.linking.system import System
 
-ChangeKind = Literal["added", "edited", "removed"]
-_T = TypeVar("_T")
-
-_JAVA_HEADING = re.compile(r"package |import (?:static )?.*?(\S+) ;")
-
-
-class Difference(NamedTuple):
-    """A change to one method, or to the code that a class or a file has outside its methods."""
-
-    before: Part | None
-    after: Part | None
-    deleted: list[int]  # lines of `before`
-    added: list[int]  # lines of `after`
-
-    @property
-    def kind(self) -> ChangeKind:
-        """Says whether the code was added, edited or removed."""
-        return "removed" if self.after is None else "added" if self.before is None else "edited"
-
-    @property
-    def entity(self) -> Entity:
-        """Returns the changed method, class or file as it is now, or as it was if it has been removed."""
-        part = self.after or self.before
-        assert part
-        return part.entity
-
-    @property
-    def lines_changed(self) -> int:
-        """Returns the number of lines added plus the number deleted."""
-        return len(self.added) + len(self.deleted)
+_Tokens = dict[str, list[Token]]  # by the file's path
 
 
 @dataclass(frozen=True)
@@ -58,156 +23,107 @@ class Differences:
     """The result of comparing a tree with an earlier commit."""
 
     changed: list[Difference]
-    unchanged: list[Pair]  # the methods of touched files whose code is the same, even if they moved
-    outlines: dict[str, Outline]  # of the measured files that were touched, as they are now
-    renamed: dict[str, str]  # maps a removed file to the one that has most of its code
+    unchanged: list[Pair]  # the methods of touched files that have no difference
+    outlines: dict[str, Outline]  # of the measured files that were compared, as they are now
+    renamed: dict[str, str]  # maps the old path of a file that was moved or renamed to its new path
     touched: frozenset[str]  # the source files whose text differs at all, or that were added or removed
-    code_changed: frozenset[str]  # those of them that differ in more than comments and spacing
+    code_changed: frozenset[str]  # those of them that differ, or may differ, in more than comments and spacing
+    left_out: list[str]  # those with changed code that are not measured, such as tests
+    not_compared: dict[str, str]  # the touched files that cannot be read on one side, each with the reason
+    compared_whole: dict[str, str]  # the changed files whose methods are unknown on one side, each with the reason
+    other_files: list[str]  # the changed files that are not Java or C++
 
 
-class _Declaration(NamedTuple):
-    part: Part
-    tokens: Statement
-
-
-def compare(earlier: Inventory, tree: Tree, system_for: Callable[[Collection[str]], System]) -> Differences:
+def compare(
+    earlier: Inventory, tree: Tree, outlines_for: Callable[[Collection[str]], dict[str, Outline]]
+) -> Differences:
     """Compares a tree with the inventory of an earlier commit, method by method.
 
-    `system_for` must measure at least the files that it is given. It is not called if no measured file has changed.
+    `outlines_for` outlines the tree's files that it is given. It is not called if no measured file has changed.
     """
-    digests = source_digests(tree)
-    touched = sorted(path for path in digests | earlier.digests if digests.get(path) != earlier.digests.get(path))
-    old_texts = _texts_at(tree.path, earlier.commit, [path for path in touched if path in earlier.digests])
-    new_texts = {path: _text(tree.root / path) for path in touched if path in digests}
-    measured = {file.path for file in tree.files} & new_texts.keys()
-    old = {path: earlier.outlines[path] for path in touched if path in earlier.outlines}
-    new = outlines_of(system_for(measured), measured) if measured else {}
-    # If a file failed to parse on one side, its methods are unknown there, and do not count as removed.
-    failed = {path for side in (old, new) for path, outline in side.items() if outline.has_failed}
+    files = read_touched_files(earlier, tree)
+    old_tokens, new_tokens = (
+        {path: tokens_of(text, language_of(path) or "cpp") for path, text in texts.items()}
+        for texts in (files.old_texts, files.new_texts)
+    )
+    code_changed = {
+        path
+        for path in files.touched
+        if path in files.unreadable or join_tokens(old_tokens.get(path, [])) != join_tokens(new_tokens.get(path, []))
+    }
+    measured = new_tokens.keys() & files.measured
+    new = outlines_for(measured) if measured else {}
+    old = {
+        path: earlier.outlines.get(path) or unparsed_outline(new[path].source, "it was not measured before")
+        for path in old_tokens
+        if path in files.measured
+    }
+    whole = {
+        path: reason
+        for path in sorted(code_changed & (old.keys() | new.keys()))
+        if (reason := _why_whole(old.get(path), new.get(path), old_tokens.get(path, []), new_tokens.get(path, [])))
+    }
     before, after = (
         [
             part
             for path, outline in side.items()
-            for part in split_into_parts(outline, texts[path], whole=path in failed)
+            if path in code_changed
+            for part in split_into_parts(outline, tokens[path], whole=path in whole)
         ]
-        for side, texts in ((old, old_texts), (new, new_texts))
+        for side, tokens in ((old, old_tokens), (new, new_tokens))
+    )
+    classifier = Classifier(before, after, earlier.digests, {file.path for file in (*tree.files, *tree.left_out)})
+    changed = classifier.differences()
+    changed += _files_without_a_row(classifier, changed, (before, old_tokens), (after, new_tokens))
+    paths = [(was.entity.file, now.entity.file) for was, now in classifier.pairs if was.holder is None]
+    return Differences(
+        changed=changed,
+        unchanged=unchanged_methods(classifier.pairs, changed),
+        outlines=new,
+        renamed={was: now for was, now in paths if was != now},
+        touched=frozenset(files.touched),
+        code_changed=frozenset(code_changed),
+        left_out=sorted(code_changed - files.measured),
+        not_compared={path: reason for path, reason in files.unreadable.items() if path in files.measured},
+        compared_whole=whole,
+        other_files=files.others,
     )
 
-    methods = match_methods([part for part in before if part.method], [part for part in after if part.method])
-    paired = {part for pair in methods for part in pair}
-    changed = [_difference(was, now, was.tokens, now.tokens) for was, now in methods if was.text != now.text]
-    changed += [_difference(part, None, part.tokens, []) for part in before if part.method and part not in paired]
-    changed += [_difference(None, part, [], part.tokens) for part in after if part.method and part not in paired]
-    outside, renamed = _outside_methods(before, after, methods)
-    code_changed = frozenset(
-        path for path in touched if _code(old_texts.get(path, ""), path) != _code(new_texts.get(path, ""), path)
-    )
-    unchanged = [(was, now) for was, now in methods if was.text == now.text]
-    return Differences(changed + outside, unchanged, new, renamed, frozenset(touched), code_changed)
+
+def _why_whole(old: Outline | None, new: Outline | None, old_tokens: list[Token], new_tokens: list[Token]) -> str:
+    """Returns why a file cannot be compared by method, or "" if it can. A syntax error can hide methods."""
+    for one, other, tokens in ((new, old, new_tokens), (old, new, old_tokens)):
+        if one is None or one.parse == "ok" or not tokens:
+            continue
+        if one.parse == "failed" or (other and (other.parse == "ok" or _may_hide_methods(one, other, tokens))):
+            return one.problem if one is new else f"before the change: {one.problem}"
+    return ""
 
 
-def _difference(before: Part | None, after: Part | None, old: list[Token], new: list[Token]) -> Difference:
-    lost, gained = edited_tokens(old, new) if old and new else (old, new)
-    return Difference(before, after, *(sorted({token.line for token in tokens}) for tokens in (lost, gained)))
+def _may_hide_methods(one: Outline, other: Outline, tokens: list[Token]) -> bool:
+    """Returns whether a version has the name of a method of the other version, but no such method was found in it."""
+    missing = Counter(each.name for each in other.methods) - Counter(each.name for each in one.methods)
+    return any(word.text in missing and following.text == "(" for word, following in pairwise(tokens))
 
 
-def _outside_methods(
-    before: list[Part], after: list[Part], methods: list[Pair]
-) -> tuple[list[Difference], dict[str, str]]:
-    """Returns the changes to fields, initialisers and other code outside methods, and the files that were renamed."""
+def _files_without_a_row(
+    classifier: Classifier, found: list[Difference], *sides: tuple[list[Part], _Tokens]
+) -> list[Difference]:
+    """Returns a difference for each file whose tokens differ in a way that none of its parts shows."""
+    listed = {path for each in found for path in each.files}
     old, new = (
-        [_Declaration(part, each) for part in side if not part.method for each in part.declarations()]
-        for side in (before, after)
+        {
+            part.entity.file: (part, classifier.code_without_imports(part, tokens[part.entity.file]))
+            for part in parts
+            if part.holder is None and part.entity.file not in listed
+        }
+        for parts, tokens in sides
     )
-    old, new = _without_imports(old, new, {part.entity.file for part in before} - {part.entity.file for part in after})
-    contents = [part.entity for part in before if part.method] + [each.part.entity for each in old]
-    moves = [(was.entity, now.entity) for was, now in methods]
-    for place in (_place, lambda entity: entity.file, lambda entity: PurePosixPath(entity.file).stem, lambda _: ""):
-        old, new, same = _remove_common(old, new, place)
-        moves += same
-    files = _successors(lambda entity: entity.file, contents, moves, {part.entity.file for part in after})
-
-    now_at = {_place(part.entity): part for part in after if not part.method}
-    successors = _successors(_place, contents, [move for move in moves if _place(move[1]) in now_at], now_at)
-    successors |= {(was, ""): (now, "") for was, now in files.items()}
-    was_at: dict[Hashable, Part] = {}
-    for part in (part for part in before if not part.method):
-        was_at.setdefault(successors.get(_place(part.entity), _place(part.entity)), part)
-    lost: defaultdict[tuple[str, str], list[Token]] = defaultdict(list)
-    gained: defaultdict[tuple[str, str], list[Token]] = defaultdict(list)
-    for part, tokens in old:
-        lost[successors.get(_place(part.entity), _place(part.entity))] += tokens
-    for part, tokens in new:
-        gained[_place(part.entity)] += tokens
-    return [_difference(was_at.get(at), now_at.get(at), lost[at], gained[at]) for at in lost | gained], files
-
-
-def _place(entity: Entity) -> tuple[str, str]:
-    """Returns the file and the class that hold the entity."""
-    return entity.file, entity.parent.name if entity.level == "method" and entity.parent else entity.name
-
-
-def _without_imports(old: list[_Declaration], new: list[_Declaration], gone: set[str]) -> list[list[_Declaration]]:
-    """Drops Java's package and import declarations, except an import whose simple name now means another class."""
-
-    def imported(declaration: _Declaration) -> str | None:
-        entity = declaration.part.entity
-        is_java_file = entity.level == "file" and language_of(entity.file) == "java"
-        match = _JAVA_HEADING.match(join_tokens(declaration.tokens)) if is_java_file else None
-        return (match[1] or "") if match else None
-
-    first, second = ({(each.part.entity.file, imported(each)) for each in side} for side in (old, new))
-    moved = {PurePosixPath(path).stem for path in gone}
-    both = {(file, name) for file, name in first & second if name and name != "*"}
-
-    def counts(each: _Declaration) -> bool:
-        if (name := imported(each)) is None:
-            return True
-        return (each.part.entity.file, name) in both and not any(token.text in moved for token in each.tokens)
-
-    return [list(filter(counts, side)) for side in (old, new)]
-
-
-def _remove_common(
-    old: list[_Declaration], new: list[_Declaration], place: Callable[[Entity], Hashable]
-) -> tuple[list[_Declaration], list[_Declaration], list[tuple[Entity, Entity]]]:
-    """Removes the declarations that both sides have in the same place. Returns the rest of each side, and the pairs."""
-    waiting: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-    for at, (part, tokens) in enumerate(old):
-        waiting[place(part.entity), join_tokens(tokens)].append(at)
-    same, rest = {}, []
-    for each in new:
-        if alike := waiting[place(each.part.entity), join_tokens(each.tokens)]:
-            same[alike.popleft()] = each.part.entity
-        else:
-            rest.append(each)
-    moves = [(old[at].part.entity, now) for at, now in same.items()]
-    return [each for at, each in enumerate(old) if at not in same], rest, moves
-
-
-def _successors(
-    place: Callable[[Entity], _T], contents: list[Entity], moves: list[tuple[Entity, Entity]], present: Collection[_T]
-) -> dict[_T, _T]:
-    """Maps each file or class that no longer exists to the one that has most of its methods and declarations."""
-    sizes, moved = Counter(map(place, contents)), Counter((place(was), place(now)) for was, now in moves)
-    return {was: now for (was, now), count in moved.items() if was not in present and 2 * count > sizes[was]}
-
-
-def _texts_at(folder: Path, commit: str, paths: list[str]) -> dict[str, str]:
-    if not paths:
-        return {}
-    with scratch_folder() as name, ExitStack() as stack:
-        copy = CommitCopy(folder, commit, Path(name).resolve(), stack)
-        copy.copy_files(paths)
-        return {path: _text(copy.root / path) for path in paths}
-
-
-def _text(file: Path) -> str:
-    try:
-        return decode(read_bytes(file))
-    except RefusedFileError:
-        return ""
-
-
-def _code(text: str, path: str) -> str:
-    return unwrapped(code_lines(text, language_of(path) or "cpp"))
+    rest = []
+    for path in old | new:
+        (was, lost), (now, gained) = old.get(path, (None, [])), new.get(path, (None, []))
+        if join_tokens(lost) != join_tokens(gained):
+            lost, gained = edited_tokens(lost, gained) if lost and gained else (lost, gained)
+            lines = lines_of(lost), lines_of(gained)
+            rest.append(Difference("edited" if was and now else "removed" if was else "added", was, now, *lines))
+    return rest

@@ -1,8 +1,9 @@
 """A diff of two versions of some code, token by token."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from itertools import chain, pairwise
 
+from extractor.diffing.alignment import align
 from extractor.diffing.parts import Token, join_tokens, split
 from extractor.lexing.code_lines import LINE_END
 
@@ -17,6 +18,8 @@ def edited_tokens(before: list[Token], after: list[Token]) -> tuple[list[Token],
     for old, new in _changed_phrases(before, after):
         start = _common_prefix(old, new)
         end = _common_prefix(old[start:][::-1], new[start:][::-1])
+        if start == len(old) == len(new):
+            continue
         if start + end == min(len(old), len(new)):
             start, end = _slide_left(max(old, new, key=len), start, end)
         lost += old[start : len(old) - end] or _adjacent_token(old, new, start, end)
@@ -26,13 +29,10 @@ def edited_tokens(before: list[Token], after: list[Token]) -> tuple[list[Token],
 
 def _changed_phrases(before: list[Token], after: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
     old, new = split(before, _PHRASE_ENDS), split(after, _PHRASE_ENDS)
-    matcher = SequenceMatcher(None, list(map(join_tokens, old)), list(map(join_tokens, new)))
-    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if tag != "equal":
-            yield (
-                [token for phrase in old[old_start:old_end] for token in phrase],
-                [token for phrase in new[new_start:new_end] for token in phrase],
-            )
+    same = align(list(map(join_tokens, old)), list(map(join_tokens, new)))
+    for (old_last, new_last), (old_next, new_next) in pairwise([(-1, -1), *same, (len(old), len(new))]):
+        if old_last + 1 < old_next or new_last + 1 < new_next:
+            yield list(chain(*old[old_last + 1 : old_next])), list(chain(*new[new_last + 1 : new_next]))
 
 
 def _common_prefix(one: list[Token], other: list[Token]) -> int:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from extractor.discovery.text import RefusedFileError, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, members
-from extractor.facts import Api, Code, Line, Mark
+from extractor.facts import Api, Code, Line, Mark, ParseState
 from extractor.linking.system import Class, File, Function, System
 from extractor.metrics import flow
 from extractor.metrics.wrappers import apis_called
@@ -48,7 +48,8 @@ class Outline(Struct, array_like=True, gc=False):
 
     source: SourceFile
     lines: int  # the number of lines of code
-    has_failed: bool  # whether parsing failed
+    parse: ParseState
+    problem: str  # why `parse` is not "ok"
     classes: list[Entity]  # the named classes that it defines
     sites: list[Site]  # the constructs outside its methods
     owners: list[Entity] = []  # the classes of its methods; in C++ they may be in other files
@@ -70,7 +71,10 @@ class Inventory(Struct):
 
 
 def source_digests(tree: Tree) -> dict[str, bytes]:
-    """Returns a digest of the content of each source file, measured or not. CRLF and LF give the same digest."""
+    """Returns a digest of the content of each source file, measured or not. CRLF and LF give the same digest.
+
+    A file that cannot be read has an empty digest.
+    """
     return {file.path: _digest(tree.root / file.path) for file in (*tree.files, *tree.left_out)}
 
 
@@ -117,11 +121,16 @@ def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[st
     return outlines
 
 
+def unparsed_outline(source: SourceFile, problem: str) -> Outline:
+    """Returns the outline of a file whose classes and methods are not known."""
+    return Outline(source, 0, "failed", problem, [], [])
+
+
 def _outline(file: File) -> Outline:
     lines = sum(bits & Line.CODE for bits in file.facts.lines or b"")
     classes = [class_entity(each, file) for each in file.classes if not each.facts.is_anonymous]
     sites = [site for region in file.regions if not isinstance(region, Function) for site in _sites(region.code)]
-    return Outline(file.source, lines, file.facts.parse == "failed" and lines > 0, classes, sites)
+    return Outline(file.source, lines, file.facts.parse, file.facts.problem, classes, sites)
 
 
 def _sites(code: Code) -> Iterator[Site]:

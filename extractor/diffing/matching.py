@@ -1,8 +1,10 @@
-"""Matching the methods of two revisions, including methods that were renamed or moved."""
+"""Matching the methods, classes and files of two revisions, including those that were renamed or moved."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from posixpath import basename
 
+from extractor.diffing.layout import Declaration, Layout
 from extractor.diffing.parts import Part, join_tokens
 from extractor.names import simple_name
 
@@ -13,22 +15,59 @@ _MIN_SIMILARITY = 0.5  # the share of statements that two versions of a method m
 _MAX_HOLDERS = 50  # a statement in more methods than this says nothing, and would take quadratic time
 
 
-def match_methods(before: Sequence[Part], after: Sequence[Part]) -> list[Pair]:
-    """Pairs each old method with its new version, if it has one. The most reliable criteria are tried first."""
-    old, new = dict.fromkeys(before), dict.fromkeys(after)
-    pairs = []
+class _Matcher:
+    """Collects pairs. A part that is already in a pair is not matched again."""
 
-    def take(found: list[Pair]) -> None:
+    def __init__(self, before: Sequence[Part], after: Sequence[Part]) -> None:
+        self.old, self.new = dict.fromkeys(before), dict.fromkeys(after)
+        self.pairs: list[Pair] = []
+
+    def take(self, found: list[Pair]) -> None:
         for was, now in found:
-            if was in old and now in new:
-                del old[was], new[now]
-                pairs.append((was, now))
+            if was in self.old and now in self.new:
+                del self.old[was], self.new[now]
+                self.pairs.append((was, now))
 
-    for key in _EXACT_CRITERIA:
-        take(list(_with_equal(key, list(old), list(new))))
-    take(_most_similar(list(old), list(new)))
-    take(list(_with_equal(_name_in_class, list(old), list(new))))
-    return pairs
+    def take_equal(self, *keys: Callable[[Part], Hashable]) -> None:
+        for key in keys:
+            self.take(list(_with_equal(key, list(self.old), list(self.new))))
+
+
+def match_parts(before: Sequence[Part], after: Sequence[Part], layout: Layout) -> list[Pair]:
+    """Pairs each old method, class and file with its new version, if it has one."""
+    methods, classes, files = (
+        _Matcher(*([part for part in side if part.entity.level == level] for side in (before, after)))
+        for level in ("method", "class", "file")
+    )
+    _match_methods(methods, layout)
+    classes.take_equal(lambda part: part.entity.key, lambda part: part.entity.name)
+    classes.take(_with_most_in_common(classes, methods.pairs, layout))
+    classes.take_equal(lambda part: (basename(part.entity.file), simple_name(part.entity.name)))
+    files.take_equal(lambda part: part.entity.file)
+    files.take(_with_most_in_common(files, methods.pairs + classes.pairs, layout))
+    return methods.pairs + classes.pairs + files.pairs
+
+
+def _match_methods(methods: _Matcher, layout: Layout) -> None:
+    """Tries the most reliable criteria first."""
+
+    def place(part: Part) -> Hashable:
+        return part.entity.file, _class_name(part), part.entity.name, layout.contexts.get(part)
+
+    methods.take_equal(
+        lambda part: (place(part), part.text),
+        lambda part: _signature(part) and (part.entity.file, _class_name(part), part.entity.name, part.text),
+        lambda part: (place(part), part.parameter_types),
+        *_WEAKER_CRITERIA,
+    )
+    methods.take(_most_similar(list(methods.old), list(methods.new)))
+    methods.take_equal(_name_in_class)
+
+
+def _class_name(part: Part) -> str:
+    """Returns the full name of a method's class. An anonymous class takes that of the code around it."""
+    assert part.method and part.entity.parent and part.holder
+    return (part.holder.entity if part.method.in_anonymous_class else part.entity.parent).name
 
 
 def _owner(part: Part) -> str:
@@ -45,8 +84,8 @@ def _name_in_class(part: Part) -> Hashable:
     return part.entity.file, _owner(part), part.entity.name
 
 
-_EXACT_CRITERIA: list[Callable[[Part], Hashable]] = [
-    lambda part: (part.entity.file, _signature(part), part.entity.name, part.text),
+_WEAKER_CRITERIA: list[Callable[[Part], Hashable]] = [
+    lambda part: _signature(part) and (part.entity.file, _class_name(part), part.entity.name, part.parameter_types),
     lambda part: (signature := _signature(part)) and (part.entity.file, signature),
     lambda part: (_owner(part), part.entity.name, part.text),
     _signature,
@@ -82,3 +121,28 @@ def _most_similar(old: list[Part], new: list[Part]) -> list[Pair]:
             if has_same_name or (similarity >= _MIN_SIMILARITY and shared > 2):
                 found.append((-similarity - has_same_name, at, place))
     return [(old[at], new[place]) for _, at, place in sorted(found)]
+
+
+def _with_most_in_common(left: _Matcher, inner: list[Pair], layout: Layout) -> list[Pair]:
+    """Pairs the classes or files that share most of their declarations and of the `inner` parts. Best pairs first."""
+    numbers = {part: number for number, pair in enumerate(inner) for part in pair}
+
+    def contents(part: Part) -> Iterator[Hashable]:
+        for item in layout.items[part]:
+            if not isinstance(item, Declaration):
+                yield numbers.get(item, item)
+                yield from contents(item)
+            elif item.kind != "import" and not part.method:
+                yield item.text
+
+    old, new = ({part: set(contents(part)) for part in side} for side in (left.old, left.new))
+    holders = defaultdict(list)
+    for part, own in old.items():
+        for each in own:
+            holders[each].append(part)
+    found = []
+    for now, own in new.items():
+        shared = Counter(was for each in own if len(holders[each]) <= _MAX_HOLDERS for was in holders[each])
+        found += [(2 * count / (len(own) + len(old[was])), was, now) for was, count in shared.items()]
+    found.sort(key=lambda each: (-each[0], each[1].entity.key, each[2].entity.key))
+    return [(was, now) for similarity, was, now in found if similarity > _MIN_SIMILARITY]

@@ -2,23 +2,23 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from extractor.diffing.inventory import Method, Outline, Site
 from extractor.entities import Entity, file_entity
-from extractor.lexing.code_lines import LINE_END, code_lines
+from extractor.facts import Language
+from extractor.lexing.code_lines import LINE_END, code_tokens
 from extractor.names import simple_name
 
-_TOKEN = re.compile(r"""[\w$]+|"(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.){1,8}'|::|\+\+|--|&&|\S""")
 _WORD = re.compile(r"[\w$]+")
 _OPERATOR = re.compile(r"(?:^|::)operator\b")
 _ARGUMENTS = re.compile(r"<[^<>]*>|\([^()]*\)")
-_LABELS = {"public", "protected", "private", "slots", "signals", "Q_SLOTS", "Q_SIGNALS"}
+ACCESS_LABELS = {"public", "protected", "private", "slots", "signals", "Q_SLOTS", "Q_SIGNALS"}
 _STATEMENT_ENDS = {";", "{", "}", LINE_END}
-_NAME = "\0"  # replaces a part's own name, so that a rename does not count as an edit
+_NAME = "\0"  # replaces a part's own name, so that a renamed part can be matched by its text
 
 
 class Token(NamedTuple):
@@ -29,6 +29,11 @@ class Token(NamedTuple):
 
 
 Statement = list[Token]  # a statement or a declaration, which is compared whole
+
+
+def tokens_of(text: str, language: Language) -> list[Token]:
+    """Returns the tokens of a source file. Comments and spacing give none."""
+    return list(map(Token._make, code_tokens(text, language)))
 
 
 def join_tokens(tokens: list[Token]) -> str:
@@ -44,6 +49,10 @@ class Part:
     method: Method | None = None
     sites: list[Site] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
+    written_name: str = ""  # with the class that qualifies it, if it is a C++ method defined outside its class
+    holder: "Part | None" = field(default=None, repr=False)  # the file, class or method in whose text it lies
+    offset: int = 0  # how many of the holder's tokens come before it
+    children: list["Part"] = field(default_factory=list, repr=False)  # the parts that it holds, in source order
 
     @cached_property
     def text(self) -> str:
@@ -55,31 +64,20 @@ class Part:
         """Returns the tokens, split into statements."""
         return split(self.tokens, _STATEMENT_ENDS)
 
-    def declarations(self) -> Iterator[Statement]:
-        """Yields the tokens of each top-level declaration of a class or a file, so that they can be compared in any
-        order.
-        """
-        unit: Statement = []
+    @cached_property
+    def parameter_types(self) -> str:
+        """Returns a method's parameters as they are written, without their names."""
+        texts = [token.text for token in self.tokens]
+        kept: list[str] = []
         depth = 0
-        is_head = self.entity.level == "class"
-        for token in self.tokens:
-            unit.append(token)
-            if token.text == "{" and not depth and (is_head or _opens_a_scope(unit)):
-                is_head = False
-            else:
-                depth = max(depth + (token.text in "{(") - (token.text in "})"), 0)
-                is_label = token.text == ":" and len(unit) > 1 and unit[-2].text in _LABELS
-                if depth or not (is_label or token.text in (";", "}", LINE_END)):
-                    continue
-            if len(unit) > 1:  # a lone brace or semicolon is not a declaration
-                yield unit
-            unit = []
-        if unit:
-            yield unit
-
-
-def _opens_a_scope(unit: Statement) -> bool:
-    return any(token.text == "namespace" for token in unit) or (unit[0].text == "extern" and len(unit) == 3)
+        for text in texts[texts.index(_NAME) + 1 :] if _NAME in texts else []:
+            if depth == 1 and text in (",", ")") and _WORD.fullmatch(kept[-1]) and kept[-2] not in ("(", ",", "::"):
+                kept.pop()
+            kept.append(text)
+            depth += (text == "(") - (text == ")")
+            if text == ")" and not depth:
+                break
+        return " ".join(kept)
 
 
 def split(tokens: list[Token], ends: set[str]) -> list[Statement]:
@@ -88,28 +86,35 @@ def split(tokens: list[Token], ends: set[str]) -> list[Statement]:
     return [tokens[start:end] for start, end in zip([0, *cuts], [*cuts, len(tokens)], strict=True) if start < end]
 
 
-def split_into_parts(outline: Outline, text: str, *, whole: bool = False) -> list[Part]:
+def split_into_parts(outline: Outline, tokens: list[Token], *, whole: bool = False) -> list[Part]:
     """Splits a file's tokens into a Part for the file itself, and then one for each class and method.
 
     If `whole` is true, the file's part gets all tokens. A method that is not in the text, such as a generated one, has
     no part.
     """
-    code = _Code(code_lines(text, outline.source.language))
     file = Part(file_entity(outline.source), sites=outline.sites)
+    if whole:
+        file.tokens = tokens
+        return [file]
+    code, tokens = _Code(tokens), tokens.copy()
     candidates = [Part(each, sites=outline.sites) for each in outline.classes]
     candidates += [Part(outline.entity(each), each, each.sites) for each in outline.methods]
-    extents = [] if whole else [(found, part) for part in candidates if (found := code.extent(part.entity))]
-    owners: list[Part | None] = [file] * len(code.tokens)
+    extents = [(found, part) for part in candidates if (found := code.extent(part.entity))]
+    owners: list[Part | None] = [file] * len(tokens)
     for (start, name, end), part in sorted(extents, key=lambda each: each[0].start - each[0].end):
+        part.holder = owners[name] or file
         owners[start:end] = [part] * (end - start)
-        code.tokens[name] = code.tokens[name]._replace(text=_NAME)
-        while (
-            name - 2 >= start and code.tokens[name - 1].text == "::"
-        ):  # skip the class that qualifies a C++ method's name
-            owners[name - 2 : name] = None, None
-            name -= 2
-    for token, owner in zip(code.tokens, owners, strict=True):
+        first = name
+        while first - 2 >= start and tokens[first - 1].text == "::":
+            first -= 2
+        owners[first:name] = [None] * (name - first)
+        part.written_name = join_tokens(tokens[first : name + 1])
+        tokens[name] = tokens[name]._replace(text=_NAME)
+    for token, owner in zip(tokens, owners, strict=True):
         if owner:
+            if owner.holder and not owner.tokens:
+                owner.offset = len(owner.holder.tokens)
+                owner.holder.children.append(owner)
             owner.tokens.append(token)
     return [file, *(part for _, part in extents if part.tokens)]
 
@@ -133,28 +138,30 @@ class _Code:
     The front ends give only line numbers, and a declaration may share its first and last lines with others.
     """
 
-    def __init__(self, lines: list[str]) -> None:
-        self.tokens = [Token(text, line) for line, code in enumerate(lines, 1) for text in _TOKEN.findall(code)]
-        self._texts = [token.text for token in self.tokens]
-        self._lines = [token.line for token in self.tokens]
-        self._taken: set[int] = set()
+    def __init__(self, tokens: list[Token]) -> None:
+        self._texts = [token.text for token in tokens]
+        self._lines = [token.line for token in tokens]
+        self._free: defaultdict[tuple[str, int], list[int]] = defaultdict(list)  # by word and line, the last first
+        for at in reversed(range(len(tokens))):
+            if tokens[at].text.replace("$", "_").isidentifier():
+                self._free[tokens[at]].append(at)
 
     def extent(self, entity: Entity) -> _Extent | None:
         """Returns the indexes of the entity's first token, its name and its end, or None if it is not in the text."""
         first, last = bisect_left(self._lines, entity.span[0]), bisect_right(self._lines, entity.span[1])
-        name = self._name(entity)
-        if name is None or not first <= name < last or "{" not in self._texts[name:last]:
-            return None
-        self._taken.add(name)
-        return _Extent(self._start(first, name), name, self._end(name, last))
-
-    def _name(self, entity: Entity) -> int | None:
-        texts, is_method = self._texts, entity.level == "method"
         words = ["operator"] if _OPERATOR.search(entity.name) else _WORD.findall(simple_name(_bare(entity.name)))
-        on_line = range(bisect_left(self._lines, entity.line), bisect_right(self._lines, entity.line))
-        alike = [at for at in on_line if texts[at] in words[:1] and at not in self._taken]
-        defining = (at for at in alike if not is_method or self._has_body(at))
-        return next(defining, alike[0] if alike else None)
+        alike = self._free[words[0], entity.line] if words else []
+        if not alike:
+            return None
+        defining = (at for at in reversed(range(len(alike))) if entity.level != "method" or self._has_body(alike[at]))
+        chosen = next(defining, -1)
+        name = alike[chosen]
+        if name < first or not any(self._texts[at] == "{" for at in range(name, last)):
+            return None
+        del alike[chosen]
+        end = self._end(name, last)
+        ends_a_class = entity.level == "class" and self._texts[end : end + 1] == [";"] and self._texts[end - 1] == "}"
+        return _Extent(self._start(first, name), name, end + ends_a_class)
 
     def _has_body(self, name: int) -> bool:
         """Returns whether the name at this index starts a definition, and not a call or a type of the same name."""
@@ -166,7 +173,7 @@ class _Code:
         texts, depth = self._texts, 0
         for at in range(name - 1, first - 1, -1):
             depth += (texts[at] == ")") - (texts[at] == "(")
-            if depth <= 0 and (texts[at] in _STATEMENT_ENDS or (texts[at] == ":" and texts[at - 1] in _LABELS)):
+            if depth <= 0 and (texts[at] in _STATEMENT_ENDS or (texts[at] == ":" and texts[at - 1] in ACCESS_LABELS)):
                 return at + 1
         return first
 

@@ -45,6 +45,15 @@ def merge_config_file(root: Path, given: Settings) -> Settings:
     """
     if not os.path.lexists(root / NAME):
         return given
+    try:
+        return _merged(root, given)
+    except SourceError:
+        if given.skips_invalid_config:
+            return given
+        raise
+
+
+def _merged(root: Path, given: Settings) -> Settings:
     values = _read(_inside(root, NAME))
     modules = given.modules or str(values.get("modules", ""))
     if not given.modules and is_map_file(modules):

@@ -116,7 +116,7 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
 
     gaps = () if single else tuple(_gaps(listing, outward, sorted(clashing)))
     notes = [] if single else [*gaps, *_other_languages(listing.files, excluded.match_file)]
-    if not files:
+    if not (files or settings.may_be_empty):
         raise NoSourceError("; ".join([_nothing_to_measure(label, reasons), *notes]).replace(".;", ";").rstrip("."))
     if reasons:
         remedy = (

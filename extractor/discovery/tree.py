@@ -33,6 +33,9 @@ class Settings:
     # Further library names: language -> list name in grammars/ -> names.
     libraries: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
     roles: Mapping[Role, list[str]] = field(default_factory=dict)  # globs that override the guessed roles
+    # A branch can add the first source, remove the last or repair faultrank.toml, and must still be compared.
+    may_be_empty: bool = False  # whether to accept a tree that has nothing to measure
+    skips_invalid_config: bool = False
     ignore: tuple[str, ...] = ()  # the names of the hazard rules that are turned off
 
 

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from extractor.facts import Language
 from extractor.lexing.comments import COMMENT, COMMENT_OR_LITERAL
@@ -13,6 +13,8 @@ _NEEDLESS_SPACE, _NEEDLESS_BREAK = re.compile(_NEEDLESS.format(" ")), re.compile
 _DIRECTIVE = re.compile(r"^#(?:[^\n\\]++|\\\n?)*+", re.MULTILINE)
 _OBJECT_MACRO = re.compile(r"^(# ?define \w+) (?=\(|\\\n\()")
 _CONTINUATION = re.compile(r"\\$", re.MULTILINE)
+# `>>` is two tokens, because `List<List<T>>` means the same with a space between the brackets.
+_TOKEN = re.compile(r"\.?\d[\w.]*|[\w$]+|::|->|\+\+|--|&&|\|\||##|<<=?|[-+*/%&|^!=<>]=|[^ ]")
 
 _LITERAL, _KEPT_SPACE = "\0", "\1"  # placeholders while the spacing is removed
 LINE_END = "\N{PILCROW SIGN}"
@@ -24,6 +26,29 @@ def code_lines(text: str, language: Language) -> list[str]:
     Lines end at line feeds, as in git. Where the end of a line has meaning, in a literal or after a directive, it is
     written as `LINE_END`.
     """
+    code, literals = _code_and_literals(text, language)
+    pieces = _NEEDLESS_SPACE.sub("", code).replace(_KEPT_SPACE, " ").split(_LITERAL)
+    lines = "".join(map(str.__add__, pieces, [*literals, ""])).split("\n")
+    return lines[: -1 if text.endswith("\n") or text in ("", "\ufeff") else None]
+
+
+def code_tokens(text: str, language: Language) -> Iterator[tuple[str, int]]:
+    """Yields each token with its line number. A literal of several lines gives a token for each line."""
+    code, literals = _code_and_literals(text, language)
+    remaining, line = iter(literals), 1
+    for token in _TOKEN.findall(code):
+        if token == "\n":
+            line += 1
+        elif token == _LITERAL:
+            pieces = next(remaining).split("\n")
+            yield from zip(pieces, range(line, line + len(pieces)), strict=True)
+            line += len(pieces) - 1
+        else:
+            yield token, line
+
+
+def _code_and_literals(text: str, language: Language) -> tuple[str, list[str]]:
+    """Returns the code without comments and with a placeholder for each literal, and the literals in order."""
     literals = []
 
     def set_aside(match: re.Match[str]) -> str:
@@ -39,9 +64,7 @@ def code_lines(text: str, language: Language) -> list[str]:
     if language == "cpp":
         code = _DIRECTIVE.sub(_directive, code)
         code = _CONTINUATION.sub("", code)
-    pieces = _NEEDLESS_SPACE.sub("", code).replace(_KEPT_SPACE, " ").split(_LITERAL)
-    lines = "".join(map(str.__add__, pieces, [*literals, ""])).split("\n")
-    return lines[: -1 if text.endswith("\n") or not text else None]
+    return code, literals
 
 
 def has_code(text: str, language: Language) -> bool:

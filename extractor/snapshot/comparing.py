@@ -1,13 +1,22 @@
 """Compares a snapshot with an earlier commit."""
 
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from pathlib import Path
 from typing import cast
 
 from extractor.diffing.differences import Differences, compare
 from extractor.diffing.inventory import Inventory, outlines_of, source_digests
 from extractor.errors import SourceError
+from extractor.snapshot.opening import open_snapshot
 from extractor.snapshot.snapshot import Snapshot
+
+
+def open_to_compare(snapshot: Snapshot, path: Path, commit: str) -> AbstractContextManager[Snapshot]:
+    """Opens `path` at an earlier commit, which may have no source or an invalid faultrank.toml."""
+    settings = replace(snapshot.settings_to_share, may_be_empty=True, skips_invalid_config=True)
+    return open_snapshot(path, commit, settings, snapshot.run)
 
 
 def take_inventory(snapshot: Snapshot) -> Inventory:
@@ -17,10 +26,10 @@ def take_inventory(snapshot: Snapshot) -> Inventory:
 
 
 def changes_since(snapshot: Snapshot, earlier: Snapshot | Inventory) -> Differences:
-    """Returns the methods, and the code outside methods, that were added, edited or removed since `earlier`."""
+    """Returns the methods, and the code outside methods, that changed since `earlier`."""
     inventory = take_inventory(earlier) if isinstance(earlier, Snapshot) else earlier
     snapshot.run.begin("Comparing")
-    return compare(inventory, snapshot.tree, lambda paths: in_languages_of(snapshot, paths).system)
+    return compare(inventory, snapshot.tree, lambda paths: outlines_of(in_languages_of(snapshot, paths).system, paths))
 
 
 def in_languages_of(snapshot: Snapshot, paths: Collection[str]) -> Snapshot:

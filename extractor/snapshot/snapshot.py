@@ -84,7 +84,7 @@ class Snapshot:
     @property
     def settings_to_share(self) -> Settings:
         """The settings that select the same kinds of file in another revision."""
-        return replace(self.given, all=self.tree.settings.all, exclude=self.tree.settings.exclude)
+        return replace(self.given, all=self.tree.settings.all, exclude=self.tree.settings.exclude, may_be_empty=False)
 
     @property
     def history_notes(self) -> list[str]:

@@ -1,18 +1,21 @@
 """`faultrank.diff`: lists what a branch or a release changed, in the order in which to review it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from extractor.coverage.reports import read_coverage
+from extractor.snapshot.comparing import open_to_compare
 from faultrank.api.frames import as_frame
 from faultrank.api.options import AnyPath, TreeOptions, as_strings, check_choice, snapshot_of
-from faultrank.api.tree_ranking import tree_to_rank
+from faultrank.api.tree_ranking import snapshot_to_rank
 from faultrank.errors import InputError, input_errors
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.review.table import review_frame
-from faultrank.review.baseline import Baseline, build_baseline, cached_baseline
+from faultrank.review.baseline import Baseline, baseline_without_methods, build_baseline, cached_baseline
 from faultrank.review.branches import find_merge_base
+from faultrank.review.moved_folders import wider_folder
 from faultrank.review.review import DiffLevel, Review
 from faultrank.review.reviewing import build_review
 from predictor.models.model import ModelSource, load_model
@@ -32,11 +35,11 @@ def review_changes(
     issues: Exports | None = None,
     **options: Unpack[TreeOptions],
 ) -> Review:
-    """Lists the methods that were added, edited or removed since the tree branched from `since`, in review order.
+    """Lists the methods that changed since the tree branched from `since`, in review order.
 
     Each has its `lines_changed`, its `findings`, and its `score` and `score_before`. Both scores come from one model
-    and the history before the change. Comments, spacing and moved code do not count as changes. Files and modules are
-    sorted from the largest rise in score to the largest fall, with the `methods` that cause it.
+    and the history before the change. Comments and spacing do not count, and moved or renamed code comes last. Files
+    and modules are sorted from the largest rise in score to the largest fall, with the `methods` that cause it.
     """
     check_choice(level, DiffLevel)
     named = None if model is None else load_model(model)
@@ -45,18 +48,28 @@ def review_changes(
             f"the model scores {PLURAL[named.level]}, and diff needs a model of methods: leave out --model"
         )
     reports, fault_source = read_coverage(as_strings(coverage)), open_source(issues, faults)
-    with snapshot_of(path, options) as head:
-        base, settings = find_merge_base(Path(path), since, options.get("rev"), "diff"), head.tree.settings
-        earlier: TreeOptions = {**options, "rev": base.commit, "all": settings.all, "exclude": settings.exclude}
+    source, given = Path(path), options
+    # If the branch renamed or removed the folder, a folder above it is opened, with everything else excluded.
+    if wider := wider_folder(source, since, options.get("rev")):
+        source, options = wider.path, {**options, "exclude": wider.exclusions(as_strings(options.get("exclude")))}
+    with snapshot_of(source, options, may_be_empty=True) as head:
+        base = find_merge_base(source, since, options.get("rev"), "diff")
 
         def measure_base() -> Baseline:
-            with tree_to_rank(path, earlier, fault_source, ANY, named) as tree:
+            with (
+                open_to_compare(head, source, base.commit) as before,
+                snapshot_to_rank(source, before, {"rev": base.commit}, fault_source, ANY, named) as tree,
+            ):
+                if not tree.has_methods:
+                    return baseline_without_methods(tree.snapshot, named)
                 return build_baseline(tree.snapshot, tree.choice("method"), head)
 
-        baseline = (
-            cached_baseline(head, Path(path), base, named, measure_base) if fault_source is None else measure_base()
-        )
-        return build_review(str(path), head, base, baseline, level, reports)
+        baseline = cached_baseline(head, source, base, named, measure_base) if fault_source is None else measure_base()
+        if not (head.tree.files or baseline.inventory.outlines):
+            with snapshot_of(path, given):  # this raises the usual error, which says why there is no source
+                pass
+        review = build_review(str(source), head, base, baseline, level, reports)
+        return replace(review, omissions=review.omissions.within(wider.places)) if wider else review
 
 
 diff = as_frame("diff", review_changes, review_frame)

@@ -45,7 +45,7 @@ def last_day(snapshot: Snapshot, options: TreeOptions) -> date | None:
 
 
 @contextmanager
-def snapshot_of(path: AnyPath, options: TreeOptions) -> Iterator[Snapshot]:
+def snapshot_of(path: AnyPath, options: TreeOptions, *, may_be_empty: bool = False) -> Iterator[Snapshot]:
     """Opens the tree at `path` with these options, as a context manager that gives a Snapshot."""
     known = TreeOptions.__annotations__
     if unknown := [name for name in options if name not in known]:
@@ -58,6 +58,7 @@ def snapshot_of(path: AnyPath, options: TreeOptions) -> Iterator[Snapshot]:
         compile_commands=Path(commands).absolute() if commands else None,
         include_dirs=tuple(Path(folder).absolute() for folder in as_strings(options.get("include_dirs"))),
         defines=as_strings(options.get("defines")),
+        may_be_empty=may_be_empty,
     )
     with open_snapshot(Path(path), options.get("rev"), settings, run_for(options)) as snapshot:
         if ignored := snapshot.tree.settings.ignore:

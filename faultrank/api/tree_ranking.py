@@ -50,7 +50,8 @@ class TreeToRank:
         )
 
     @property
-    def _has_methods(self) -> bool:
+    def has_methods(self) -> bool:
+        """Returns whether any method has a body."""
         return any(members(self.snapshot.system, "method", ranked=True))
 
     @collector_paused()
@@ -63,7 +64,7 @@ class TreeToRank:
     @collector_paused()
     def ranked(self, level: Level, order: Order = "risk") -> TreeRanking:
         """Ranks the tree at this level."""
-        if level == "method" and not self._has_methods:
+        if level == "method" and not self.has_methods:
             raise InputError(f"no method in {self.source} has a body to read: `faultrank rank` ranks its files")
         return rank_tree(self.source, self.snapshot, self.choice(level), level, self.target, order, self.until)
 
@@ -72,7 +73,7 @@ class TreeToRank:
 
         If the user gave a model of files or classes, the default model of methods is used instead.
         """
-        if not self._has_methods:
+        if not self.has_methods:
             return None
         tree = replace(self, named=None) if self.named and self.named.level != "method" else self
         return tree.ranked("method", "density")
@@ -83,7 +84,24 @@ def tree_to_rank(
     path: AnyPath, options: TreeOptions, fault_source: FaultSource, target: Target, named: Model | None = None
 ) -> Iterator[TreeToRank]:
     """Opens and measures the tree at `path`, as a context manager that gives a TreeToRank."""
-    with snapshot_of(path, options) as snapshot, ExitStack() as stack:
+    with (
+        snapshot_of(path, options) as snapshot,
+        snapshot_to_rank(path, snapshot, options, fault_source, target, named) as tree,
+    ):
+        yield tree
+
+
+@contextmanager
+def snapshot_to_rank(
+    path: AnyPath,
+    snapshot: Snapshot,
+    options: TreeOptions,
+    fault_source: FaultSource,
+    target: Target,
+    named: Model | None,
+) -> Iterator[TreeToRank]:
+    """Measures a tree that is already open, as a context manager that gives a TreeToRank."""
+    with ExitStack() as stack:
         years = _years_needed(named, fault_source)
         is_default = fault_source is None and named is None
         snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)

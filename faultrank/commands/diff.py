@@ -58,7 +58,8 @@ def diff(
         progress=show_progress,
         **options,
     )
-    print_summary([*(review_notes(result) if result.rows else result.notes), *([headline(result)] if output else [])])
+    notes = review_notes(result) if result.rows else [*result.omissions.notes(), *result.notes]
+    print_summary([*notes, *([headline(result)] if output else [])])
     inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
     shared = result.with_notes(lambda notes: without_folders(notes, *inputs))
     if report:
@@ -68,7 +69,8 @@ def diff(
     if output:
         _write(shared, output)
     else:
-        _print(result, path if path.is_dir() else path.parent, top)
+        source = Path(result.source)
+        _print(result, source if source.is_dir() else source.parent, top)
 
 
 def _write(review: "Review", path: Path) -> None:

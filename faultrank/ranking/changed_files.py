@@ -10,7 +10,8 @@ from faultrank.ranking.tree_ranking import TreeRanking
 def mark_changed_files(ranking: TreeRanking, differences: Differences, since: str, commit: str) -> TreeRanking:
     """Returns a ranking that lists only the changed files. `commit` is where the branch left the revision `since`."""
     tree, system = ranking.snapshot.tree, ranking.snapshot.system
-    paths = {differences.renamed.get(each.entity.file, each.entity.file) for each in differences.changed}
+    paths = {differences.renamed.get(path, path) for each in differences.changed for path in each.files}
+    paths |= differences.not_compared.keys()
     files = [file for file in tree.files if file.path in paths]
     left_out = sum(file.path in differences.code_changed for file in tree.left_out)
     note = f"Changed since {since} (from {commit[:10]}): {len(files):,} of {len(tree.files):,} ranked files"

@@ -20,9 +20,10 @@ from extractor.snapshot.histories import histories_for
 from faultrank.learning.choice import ModelChoice
 from faultrank.review.branches import MergeBase
 from faultrank.rules.changes.base import EarlierFixes
-from predictor.models.model import Model, to_json
+from predictor.models.model import Model, load_model, to_json
 from predictor.models.scoring import freeze_scaling, impute_missing, score
 from predictor.tables.cells import Floats
+from predictor.targets import ANY
 
 
 class Baseline(Struct):
@@ -74,6 +75,12 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
         notes=choice.notes,
         is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_cacheable(snapshot, head)),
     )
+
+
+def baseline_without_methods(snapshot: Snapshot, named: Model | None) -> Baseline:
+    """Returns the Baseline of a merge base that has no method. The added methods are then scored against each other."""
+    model = named or load_model(ANY.methods_without_history)
+    return Baseline(take_inventory(snapshot), model, False, b"", {}, [], [], [], is_complete=False)
 
 
 def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extractor.diffing.differences import Differences
-from extractor.diffing.inventory import Inventory
 from extractor.discovery.commit_copy import resolve_commit
 from extractor.discovery.git import GitError, git
-from extractor.errors import NoSourceError, SourceError
-from extractor.snapshot import Snapshot, open_snapshot
-from extractor.snapshot.comparing import changes_since
+from extractor.discovery.reading import read_optional
+from extractor.errors import SourceError
+from extractor.snapshot import Snapshot
+from extractor.snapshot.comparing import changes_since, open_to_compare
 from faultrank.errors import InputError
 
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI"
@@ -27,7 +27,8 @@ class MergeBase(NamedTuple):
 def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> MergeBase:
     """Returns the common ancestor of `since` and the measured revision, as `git merge-base` finds it.
 
-    Later commits on `since` are not part of this branch's change. `option` names the user's option in errors.
+    Later commits on `since` are not part of this branch's change. Nor are those that a merge in progress brings
+    from `since`. `option` names the user's option in errors.
     """
     folder = path if path.is_dir() else path.parent
     try:
@@ -37,6 +38,7 @@ def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> Mer
     is_shallow = git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
     try:
         commits = [resolve_commit(folder, name) for name in (since, rev or "HEAD")]
+        commits += [] if rev else _commits_being_merged(folder)
         return MergeBase(since, git(folder, "merge-base", *commits).decode().strip(), prefix)
     except GitError as error:
         remedy = (
@@ -47,10 +49,13 @@ def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> Mer
         raise InputError(f"{error}. This clone is shallow: {_DEEPEN}" if is_shallow else str(error)) from error
 
 
+def _commits_being_merged(folder: Path) -> list[str]:
+    """Returns the other parents of an uncommitted merge. `git merge-base` treats its later arguments as one merge."""
+    file = os.fsdecode(git(folder, "rev-parse", "--git-path", "MERGE_HEAD")).removesuffix("\n")
+    return [resolve_commit(folder, name) for name in read_optional(folder / file).split()]
+
+
 def changes_on_branch(snapshot: Snapshot, base: MergeBase) -> Differences:
     """Returns the differences between the merge base and the measured tree."""
-    try:
-        with open_snapshot(snapshot.tree.path, base.commit, snapshot.settings_to_share, snapshot.run) as before:
-            return changes_since(snapshot, before)
-    except NoSourceError:
-        return changes_since(snapshot, Inventory(base.commit, {}, {}))
+    with open_to_compare(snapshot, snapshot.tree.path, base.commit) as before:
+        return changes_since(snapshot, before)

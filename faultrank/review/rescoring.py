@@ -6,7 +6,8 @@ from posixpath import dirname
 import numpy as np
 import pandas as pd
 
-from extractor.diffing.differences import Difference, Differences
+from extractor.diffing.difference import Difference
+from extractor.diffing.differences import Differences
 from extractor.metrics import CATALOGUE
 from extractor.metrics.tables import method_table
 from extractor.snapshot import Snapshot
@@ -24,7 +25,7 @@ def score_changed_methods(head: Snapshot, baseline: Baseline, differences: Diffe
     """Returns a score for each difference, or None where it is not in a method that still exists.
 
     A method's code is measured as it is now. An edited method keeps the history that it had. A new one gets the history
-    of its file and folder, and otherwise what is typical for its size.
+    of its file and folder, and otherwise what is typical for its size. A moved or renamed method keeps its score.
     """
     rows = {
         at: each.after.method.row for at, each in enumerate(differences.changed) if each.after and each.after.method
@@ -36,9 +37,13 @@ def score_changed_methods(head: Snapshot, baseline: Baseline, differences: Diffe
     own = measured.reindex(columns=names).to_numpy(dtype=float)
     known = _earlier_values(baseline, names, [differences.changed[at] for at in rows], differences.renamed)
     values = np.where(np.isnan(own), known, own)
-    values = np.where(np.isnan(values), _typical_values(baseline, measured["SLOC"].to_numpy()), values)
+    if len(baseline.scores):
+        values = np.where(np.isnan(values), _typical_values(baseline, measured["SLOC"].to_numpy()), values)
     table = measured_table(pd.DataFrame(values, columns=baseline.model.feature_names), str(head.tree.path))
     scores = dict(zip(rows, score(baseline.model, table).scores.tolist(), strict=True))
+    for at, each in enumerate(differences.changed):
+        if each.is_same_code and each.before and each.before.method:
+            scores[at] = float(baseline.scores[each.before.method.row])
     return [scores.get(at) for at in range(len(differences.changed))]
 
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from extractor.diffing.differences import ChangeKind, Difference
+from extractor.diffing.difference import ChangeKind, Difference
 from extractor.entities import Entity
 from extractor.facts import Language
 from faultrank.review.branches import MergeBase
+from faultrank.review.omissions import Omissions
 from faultrank.rules.rule import Finding
 from predictor.models.model import Model
 
@@ -39,7 +40,7 @@ class ReviewRow:
 
     @property
     def change(self) -> ChangeKind:
-        """Whether the code was added, edited or removed."""
+        """Whether the code was added, edited, removed, moved or renamed."""
         return self.difference.kind
 
     @property
@@ -76,6 +77,11 @@ class RiskChange:
     def rise(self) -> float:
         """The score now minus the score before."""
         return math.fsum(row.rise for row in self.rows)
+
+    @property
+    def is_same_code(self) -> bool:
+        """Whether its code was only moved or renamed."""
+        return self.change in ("moved", "renamed")
 
     @property
     def score_before(self) -> float:
@@ -121,7 +127,7 @@ class Review:
     before: TreeTotals
     after: TreeTotals
     size: ChangeSize | None  # None if there are too few earlier changes to compare with
-    tests_changed: int  # how many test files had their code changed
+    omissions: Omissions  # the changed files that have no rows, or none for their methods
     has_tests: bool
     model: Model
     is_adapted: bool  # whether the model was fitted to this repository
@@ -147,7 +153,7 @@ def risk_changes_at(
     """Returns a RiskChange for each changed file or module, from the largest rise to the largest fall.
 
     `unchanged` maps each of today's files to the total score of its unchanged methods. `earlier` lists the files that
-    existed before the change.
+    existed before the change. Places whose code was only moved or renamed come last.
     """
     scores: defaultdict[Entity, float] = defaultdict(float)
     for file, score in unchanged.items():
@@ -158,6 +164,8 @@ def risk_changes_at(
     existed, risk_changes = {_file_or_module(file, level) for file in earlier}, []
     for place, own in groups.items():
         change: ChangeKind = "removed" if place not in scores else "edited" if place in existed else "added"
+        if change != "removed" and all(row.difference.is_same_code for row in own):
+            change = "renamed" if all(row.change == "renamed" for row in own) else "moved"
         direction = math.copysign(1, math.fsum(row.rise for row in own))
         own.sort(key=lambda row: -direction * row.rise)
         risk_changes.append(
@@ -166,6 +174,7 @@ def risk_changes_at(
     return sorted(
         risk_changes,
         key=lambda risk_change: (
+            risk_change.is_same_code,
             -risk_change.rise,
             -risk_change.lines_changed,
             risk_change.entity.file,

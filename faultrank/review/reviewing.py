@@ -10,11 +10,11 @@ from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import Report
 from extractor.diffing.differences import Differences
 from extractor.entities import Entity, file_entity
-from extractor.names import first_few
 from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import changes_since, in_languages_of
 from faultrank.review.baseline import Baseline
 from faultrank.review.branches import MergeBase
+from faultrank.review.omissions import omissions_of
 from faultrank.review.rescoring import score_changed_methods
 from faultrank.review.review import ChangeSize, DiffLevel, Review, ReviewRow, RiskChange, TreeTotals, risk_changes_at
 from faultrank.rules.changes.base import Change, Edit, findings_in
@@ -23,7 +23,6 @@ from faultrank.rules.rule import Finding
 _DELETED_LINE_WEIGHT = 0.25  # less than an added line, because later fixes are traced to added lines
 _SMALLEST_TOP_SHARE = 0.001  # methods that rank even higher get no more weight
 _FEWEST_CHANGES = 20  # that must exist before a change's size is compared with them
-_NAMES_IN_A_NOTE = 3
 
 
 def build_review(
@@ -46,7 +45,7 @@ def build_review(
     lines = {path: outline.lines for path, outline in baseline.inventory.outlines.items()}
     before = TreeTotals(float(baseline.scores.sum()), sum(lines.values()))
     growth = sum(each.lines for each in differences.outlines.values())
-    growth -= sum(lines.get(path, 0) for path in differences.touched)
+    growth -= sum(lines.get(path, 0) for path in differences.touched - differences.not_compared.keys())
     known = lines | {new: lines.get(old, 0) for old, new in differences.renamed.items()}
     known |= {path: outline.lines for path, outline in differences.outlines.items()}
     return Review(
@@ -60,11 +59,11 @@ def build_review(
         before=before,
         after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=_size(sum(row.lines_changed for row in rows), baseline.sizes),
-        tests_changed=len(change.changed_tests),
+        omissions=omissions_of(differences, head.tree),
         has_tests=change.has_tests,
         model=baseline.model,
         is_adapted=baseline.is_adapted,
-        notes=[*_unparsed_notes(baseline, differences), *baseline.notes, *coverage.notes],
+        notes=[*baseline.notes, *coverage.notes],
     )
 
 
@@ -76,26 +75,29 @@ def _rows(head: Snapshot, baseline: Baseline, differences: Differences) -> list[
         was, path = difference.before and difference.before.method, difference.entity.file
         before = float(baseline.scores[was.row]) if was else None
         higher = max((each for each in (score, before) if each is not None), default=None)
-        top_share = None if higher is None else 1 - float(np.searchsorted(ascending, higher)) / len(ascending)
+        top_share = None
+        if higher is not None and len(ascending) and not difference.is_same_code:
+            top_share = 1 - float(np.searchsorted(ascending, higher)) / len(ascending)
         source = outlines[differences.renamed.get(path, path)].source
         rows.append(ReviewRow(difference, file_entity(source), source.language, score, before, top_share))
     return rows
 
 
-def _review_order(row: ReviewRow) -> tuple[float, str, int]:
-    """Sorts the most changed lines first, weighted by risk.
+def _review_order(row: ReviewRow) -> tuple[bool, float, str, int]:
+    """Sorts the most changed lines first, weighted by risk. Moved and renamed code comes last.
 
     A line counts twice in the riskiest tenth of the methods, three times in the top 1%, and four times at most.
     """
     lines = len(row.difference.added) + _DELETED_LINE_WEIGHT * len(row.difference.deleted)
     weight = 1 if row.top_share is None else 1 - math.log10(max(row.top_share, _SMALLEST_TOP_SHARE))
-    return -lines * weight, row.entity.file, row.entity.line
+    is_same_code = row.difference.is_same_code
+    return is_same_code, 0 if is_same_code else -lines * weight, row.entity.file, row.entity.line
 
 
 def _change(head: Snapshot, rows: Sequence[ReviewRow], baseline: Baseline, differences: Differences) -> Change:
-    """Returns the change in the form that the rules look at."""
+    """Returns the change in the form that the rules look at. Moved and renamed code needs no check."""
     edits = []
-    for row in rows:
+    for row in (row for row in rows if not row.difference.is_same_code):
         was = row.difference.before and row.difference.before.method
         edits.append(Edit(row.difference, row.is_risky, baseline.fixes.get(was.row) if was else None))
     tests = {file.path for file in find_tests(head.tree)}
@@ -130,17 +132,6 @@ def _add_tests(listed: Sequence[ReviewRow | RiskChange], head: Snapshot, coverag
 
 
 def _size(lines: int, earlier: Sequence[int]) -> ChangeSize | None:
-    if len(earlier) < _FEWEST_CHANGES:
+    if len(earlier) < _FEWEST_CHANGES or not lines:
         return None
     return ChangeSize(sum(size < lines for size in earlier) / len(earlier), len(earlier))
-
-
-def _unparsed_notes(baseline: Baseline, differences: Differences) -> list[str]:
-    sides = baseline.inventory.outlines, differences.outlines
-    paths = [path for path in sorted(differences.touched) if any(path in s and s[path].has_failed for s in sides)]
-    names = first_few(paths, _NAMES_IN_A_NOTE)
-    return (
-        [f"These changed files could not be parsed, so each is compared as a whole and not by method: {names}."]
-        if paths
-        else []
-    )

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from faultrank.output.review.wording import (
+    describe_change,
     describe_main_methods,
     describe_risk,
     describe_row_tests,
-    display_name,
     format_score,
     format_score_change,
+    row_name,
 )
 from faultrank.review.review import DiffLevel, Review, ReviewRow, RiskChange
 
@@ -40,9 +41,9 @@ def row_cells(review: Review, row: ReviewRow) -> RowCells:
     lines = " ".join([f"+{added:,}"] * bool(added) + [f"-{deleted:,}"] * bool(deleted))
     scores = dict.fromkeys(filter(None, map(format_score, (row.score_before, row.score))))
     return RowCells(
-        display_name(row.entity),
-        row.change,
-        lines,
+        row_name(row),
+        describe_change(row),
+        "" if row.difference.is_same_code else lines,
         " to ".join(scores),
         describe_risk(row),
         describe_row_tests(review, row),
@@ -53,7 +54,7 @@ def risk_change_cells(risk_change: RiskChange) -> RiskChangeCells:
     """Returns the text of each column for a changed file or module."""
     name = risk_change.entity.file or risk_change.entity.name
     return RiskChangeCells(
-        format_score_change(risk_change.rise),
+        risk_change.change if risk_change.is_same_code else format_score_change(risk_change.rise),
         format_score(risk_change.score_before),
         format_score(risk_change.score),
         name,
@@ -62,7 +63,7 @@ def risk_change_cells(risk_change: RiskChange) -> RiskChangeCells:
 
 
 def rises_and_falls(review: Review, level: DiffLevel | None = None) -> dict[str, list[RiskChange]]:
-    """Returns the files or modules whose risk rose, and those whose risk fell, under a title for each list.
+    """Returns the files or modules whose risk rose, those whose risk fell and those that only moved, by title.
 
     The largest change in each list comes first. An empty list is left out.
     """
@@ -70,5 +71,6 @@ def rises_and_falls(review: Review, level: DiffLevel | None = None) -> dict[str,
     sides = {
         "Where risk rose": [each for each in risk_changes if each.rise > 0],
         "Where risk fell": [each for each in reversed(risk_changes) if each.rise < 0],
+        "Only moved or renamed": [each for each in risk_changes if each.is_same_code],
     }
     return {title: own for title, own in sides.items() if own}

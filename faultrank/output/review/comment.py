@@ -29,8 +29,9 @@ def as_comment(review: Review) -> str:
     """Returns the review as Markdown for a pull request. A small change with no findings gets a single line."""
     opening = f"**faultrank** {_text(headline(review))}"
     is_quiet = not review.findings and len(review.rows) <= 1 and not any(row.is_risky for row in review.rows)
-    if not review.rows or (is_quiet and review.level == "method" and not review.notes):
-        return f"{opening}{' No findings.' if review.rows else ''}\n"
+    if not review.rows or (is_quiet and review.lines_changed and review.level == "method" and not review.notes):
+        omitted = "".join(f" {_text(note)}" for note in review.omissions.notes())
+        return f"{opening}{' No findings.' if review.rows else ''}{omitted}\n"
     parts = [f"{opening}\n\n"]
     if review.level == "method":
         findings = [_finding(each) for each in sorted(review.findings, key=_urgency)]
@@ -79,7 +80,8 @@ def _row(review: Review, row: ReviewRow) -> str:
     cells = row_cells(review, row)
     tests = f"**{cells.tests}**" if cells.tests[:1].isupper() else cells.tests
     place = _place(row.entity, first_changed_line(row.difference))
-    return table_row([_code(cells.name), place, f"{cells.change}, {cells.lines}", cells.risk, tests])
+    change = ", ".join(filter(None, [_text(cells.change), cells.lines]))
+    return table_row([_code(cells.name), place, change, cells.risk, tests])
 
 
 def _risk_change_row(risk_change: RiskChange) -> str:

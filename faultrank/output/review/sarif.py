@@ -12,9 +12,10 @@ from faultrank.rules.fingerprints import fingerprints
 
 def as_sarif(review: Review) -> str:
     """Returns the text of a SARIF file with a result for each finding."""
-    written_in_entity = {row.entity: row.difference.added for row in review.rows if row.difference.added}
+    edits = [row for row in review.rows if not row.difference.is_same_code]
+    written_in_entity = {row.entity: row.difference.added for row in edits if row.difference.added}
     written_in_file: defaultdict[str, list[int]] = defaultdict(list)
-    for row in review.rows:
+    for row in edits:
         written_in_file[row.entity.file] += row.difference.added
     results, prefix = [], review.base.prefix
     for finding, fingerprint in zip(review.findings, fingerprints(review.findings), strict=True):

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import PurePosixPath
 from typing import get_args
 
-from extractor.diffing.differences import ChangeKind
+from extractor.diffing.difference import ChangeKind
 from extractor.entities import Entity
 from extractor.names import counted, simple_name
 from faultrank.commit_names import short_id
@@ -28,6 +28,27 @@ def display_name(entity: Entity) -> str:
     return f"{PurePosixPath(entity.file).name} (top level)"
 
 
+def row_name(row: ReviewRow) -> str:
+    """Returns the name of what a row is about. A class or a file that was moved or renamed is named as a whole."""
+    before, entity = row.difference.before, row.entity
+    if before and row.difference.is_same_code and entity.level != "method" and before.entity.key != entity.key:
+        return simple_name(entity.name) or PurePosixPath(entity.file).name
+    return display_name(entity)
+
+
+def describe_change(row: ReviewRow) -> str:
+    """Returns what happened to the code, such as "edited", "moved from Pool.java" or "renamed from take"."""
+    before = row.difference.before
+    if not (before and row.difference.is_same_code):
+        return row.change
+    was, now = PurePosixPath(before.entity.file), PurePosixPath(row.entity.file)
+    if row.change == "renamed" and before.written_name:
+        return f"renamed from {before.written_name.replace(' ', '')}"
+    if was == now:
+        return f"moved from line {row.difference.deleted[0]}"
+    return f"{row.change} from {was if was.name == now.name else was.name}"
+
+
 def describe_risk(row: ReviewRow) -> str:
     """Returns a phrase such as "top 3%" for a method in the riskiest tenth, and "" for any other."""
     if row.top_share is None or row.top_share > RISKY:
@@ -37,7 +58,7 @@ def describe_risk(row: ReviewRow) -> str:
 
 def describe_row_tests(review: Review, row: ReviewRow) -> str:
     """Returns a phrase on how well a changed method is tested. A warning is in capitals only for a risky method."""
-    if row.tests is None or row.entity.level != "method":
+    if row.tests is None or row.entity.level != "method" or row.difference.is_same_code:
         return ""
     is_in_class = bool(row.entity.parent and row.entity.parent.name)
     words = "".join(describe_tests(row.tests, row.coverage, review.has_tests, is_in_class))
@@ -70,13 +91,16 @@ def headline(review: Review) -> str:
     """Returns the sentences that say how much code changed, and how that compares with earlier changes."""
     since, rows = review.base.since, review.rows
     if not rows:
-        tests = f"; {counted(review.tests_changed, 'test file')} changed" if review.tests_changed else ""
-        return f"No measured code has changed since {since} (comments, spacing and moves are ignored){tests}."
+        if review.omissions.not_compared:
+            return f"Code has changed since {since}, but only in files that cannot be compared."
+        return f"No measured code has changed since {since} (comments and spacing are ignored)."
     kinds = Counter(row.change for row in rows if row.entity.level == "method")
-    methods = ", ".join(f"{kinds[kind]:,} {kind}" for kind in get_args(ChangeKind) if kinds[kind])
-    files = counted(len(review.risk_changes["file"]), "file")
+    counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in get_args(ChangeKind) if kinds[kind])
+    methods, files = f" (methods: {counts})" if counts else "", counted(len(review.risk_changes["file"]), "file")
+    if not review.lines_changed:
+        return f"Since {since}, code was only moved or renamed, in {files}{methods}."
     what = f"Since {since}, {counted(review.lines_changed, 'line')} of code changed in {files}"
-    what += f" (methods: {methods})" if methods else ", outside any method"
+    what += methods if methods or review.omissions.compared_whole else ", outside any method"
     if not (size := review.size):
         return f"{what}."
     share = min(int(100 * size.larger_than), 99)
@@ -95,6 +119,8 @@ def describe_trend(review: Review) -> str:
 
 
 def _describe_movement(before: float, after: float) -> str:
+    if after and not before:
+        return "rose from nothing"
     change = after / before - 1 if before else 0
     if abs(change) < _SMALLEST_MOVEMENT:
         return "did not change"
@@ -113,4 +139,5 @@ def review_notes(review: Review) -> list[str]:
     """Returns the summary's sentences. The last one describes the model."""
     scale = f"It scores the code before and after the change, with the history up to {short_id(review.base.commit)}."
     is_unconfirmed = any(finding.details.relies_on_commit_messages() for finding in review.findings)
-    return [*review.notes, *([UNCONFIRMED] if is_unconfirmed else []), f"Model: {describe_model(review.model, scale)}"]
+    notes = [*review.omissions.notes(), *review.notes, *([UNCONFIRMED] if is_unconfirmed else [])]
+    return [*notes, f"Model: {describe_model(review.model, scale)}"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from extractor.diffing.differences import Difference
+from extractor.diffing.difference import Difference
 from extractor.history.co_change import Companion
 from extractor.history.entity_history import HORIZON_YEARS
 from faultrank.rules.catalogue import rules_of_kind

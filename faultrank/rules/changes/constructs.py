@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from extractor.diffing.differences import Difference
+from extractor.diffing.difference import Difference
 from extractor.diffing.inventory import Construct
 from extractor.diffing.parts import Part
 from extractor.places import Place

@@ -1,6 +1,6 @@
 """Finds the line of today's file that stands for an edit, also where the edit only deleted code."""
 
-from extractor.diffing.differences import Difference
+from extractor.diffing.difference import Difference
 
 
 def first_changed_line(difference: Difference) -> int:

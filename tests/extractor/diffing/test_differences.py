@@ -78,21 +78,130 @@ def laid_out_anew(text, chance):
     return "".join(f"\n{token}" if token[0] == "#" else token + chance.choice(gaps) for token in tokens)
 
 
+def kinds(found):
+    return [each[:2] for each in found]
+
+
+@pytest.mark.parametrize("text", ["// Copyright\n" + A.replace("\n", "\r\n"), " ".join(A.split("\n"))])
+def test_comments_and_spacing_are_no_change(differences, text):
+    assert differences(JAVA, {"A.java": text}) == []
+
+
 @pytest.mark.parametrize(
-    "after",
+    ("after", "expected"),
     [
-        {"A.java": "// Copyright\n" + A.replace("\n", "\r\n")},
-        {"A.java": " ".join(A.split("\n"))},
-        in_a(SUM + LATER, LATER + SUM),
-        in_a(FIELDS + SUM, SUM + "".join(reversed(FIELDS.splitlines(keepends=True)))),
-        in_a("int sum(", "int add("),
-        in_a(SUM, "") | {"B.java": B.replace("class B {\n", f"import java.util.List;\nclass B {{\n{SUM}")},
-        {"A.java": None, "q/C.java": A.replace("class A", "class C").replace("package p", "package q")},
+        (in_a(SUM + LATER + LOG, LATER + LOG + SUM), [("moved", "sum")]),
+        (in_a("int sum(", "int add("), [("renamed", "add")]),
+        (in_a(SUM, "") | {"B.java": B.replace("class B {\n", f"class B {{\n{SUM}")}, [("moved", "sum")]),
+        ({"A.java": None, "q/A.java": A.replace("package p", "package q")}, [("moved", "q/A.java")]),
+        ({"A.java": None, "C.java": A.replace("class A", "class C")}, [("renamed", "C")]),
     ],
-    ids=["comment", "one line", "method moved", "fields moved", "renamed", "to another file", "class renamed"],
+    ids=["method", "renamed", "to another file", "file", "class renamed"],
 )
-def test_what_is_no_change(differences, after):
-    assert differences(JAVA, after) == []
+def test_a_pure_move_or_rename_has_one_row(differences, after, expected):
+    assert kinds(differences(JAVA, after)) == expected
+
+
+def handlers(first, second):
+    return (
+        "class P { void wire() {\n"
+        + "".join(
+            f'on("{event}", new Runnable() {{ public void run() {{ {body}(); }} }});\n'
+            for event, body in (first, second)
+        )
+        + "} }"
+    )
+
+
+F, G = "int f() { return 1; }\n", "int g() { return 2; }\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "edited"),
+    [
+        ("a.cpp", F + G, F.replace("1", "2") + G.replace("2", "1"), ["f", "g"]),
+        ("P.java", handlers("sa", "qb"), handlers("sb", "qa"), ["run", "run"]),
+        ("P.java", handlers("sa", "sb"), handlers("sb", "sa"), ["run"]),
+        ("a.cpp", f"#if T\n{F}#endif\n{G}", f"#if T\n{F}{G}#endif\n", ["g"]),
+        (
+            "a.cpp",
+            "#if T\nint n = 1;\n#else\nint n = 2;\n#endif\n",
+            "#if T\nint n = 2;\n#else\nint n = 1;\n#endif\n",
+            ["a.cpp"],
+        ),
+        ("a.h", f"class C {{ public:\n{F}private:\n{G}}};", f"class C {{ public:\nprivate:\n{G}{F}}};", ["f"]),
+        ("a.h", "struct S { int a; int b; };", "struct S { int b; int a; };", ["S"]),
+        ("S.java", "class S { int a = n++; int b = n++; }", "class S { int b = n++; int a = n++; }", ["S"]),
+        (
+            "S.java",
+            "class S { volatile int a; }\nclass T { int a; }",
+            "class S { int a; }\nclass T { volatile int a; }",
+            ["S", "T"],
+        ),
+        (
+            "J.java",
+            "class J extends Thread { public void run() { } }",
+            "class J extends Thread { public void work() { } }",
+            ["work"],
+        ),
+        (
+            "J.java",
+            "class J { public int hashCode() { return 1; } }",
+            "class J { public int hash() { return 1; } }",
+            ["hash"],
+        ),
+        ("a.cpp", "#define A (x)\n", "#define A(x)\n", ["a.cpp"]),
+        ("a.cpp", 'auto s = R"(a\nb  c\n)";', 'auto s = R"(a\nb c\n)";', ["a.cpp"]),
+        ("S.java", 'class S { String s = """\n a  b\n """; }', 'class S { String s = """\n a b\n """; }', ["S"]),
+        ("a.cpp", "int f(int a) { return a+++a; }", "int f(int a) { return a+ ++a; }", ["f"]),
+        ("S.java", "package a; class S { }", "package b; class S { }", ["S.java"]),
+    ],
+)
+def test_code_that_may_mean_something_else_is_edited(differences, name, before, after, edited):
+    found = kinds(differences({name: before}, {name: after}))
+    assert {kind for kind, _ in found} == {"edited"}
+    assert [each for _, each in found if each in edited] == edited
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "counts"),
+    [
+        ("java.util.*", "java.util.List", False),
+        ("java.util.List", "java.util.*", False),
+        ("java.util.List java.util.Map", "java.util.Set java.util.List", False),
+        ("java.util.*", "java.util.* java.io.*", False),
+        ("java.util.*", "java.util.* java.awt.List", True),
+        ("java.util.* java.awt.List", "java.util.*", True),
+        ("java.util.*", "java.awt.*", True),
+        ("q.*", "q.* q.B", True),  # it hides the B of the file's own package
+        ("", "q.String", True),
+    ],
+)
+def test_an_import_counts_if_a_name_changes_its_meaning(differences, before, after, counts):
+    def user(imports):
+        lines = "".join(f"import {each};\n" for each in imports.split())
+        return {"U.java": f"package p;\n{lines}class U {{ List a; B b; String c; }}"}
+
+    assert kinds(differences(user(before) | {"B.java": B}, user(after))) == [("edited", "U.java")] * counts
+
+
+def test_an_import_that_follows_a_moved_class_does_not_count(differences):
+    user = "package r;\nimport p.B;\nclass U { B b; }"
+    after = {"p/B.java": None, "q/B.java": B.replace("package p", "package q"), "r/U.java": user.replace("p.B", "q.B")}
+    assert kinds(differences({"p/B.java": B, "r/U.java": user}, after)) == [("moved", "q/B.java")]
+
+
+def test_overloads_are_matched_by_their_full_types(differences):
+    old, new = "long f(java.util.Date d) { return 1; }\n", "long f(java.sql.Date d) { return 1; }\n"
+    edited = old.replace("d) { return 1", "day) { return 2")
+    found = differences({"D.java": f"class D {{\n{old}}}"}, {"D.java": f"class D {{\n{new}{edited}}}"})
+    assert found == [("added", "f", [], [2]), ("edited", "f", [2], [3])]
+
+
+@pytest.mark.parametrize("is_repaired", [False, True])
+def test_a_syntax_error_removes_and_adds_no_method(differences, is_repaired):
+    versions = [{"a.cpp": F + G}, {"a.cpp": F.replace("{", "{ if (1) {") + G}]
+    assert kinds(differences(*versions[:: -1 if is_repaired else 1])) == [("edited", "a.cpp")]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +224,7 @@ def test_what_is_no_change(differences, after):
                 "A.java": None,
                 "C.java": A.replace("class A", "class C").replace("count = 1", "count = 2").replace("+= e", "-= e"),
             },
-            [("edited", "C", [4], [4]), ("edited", "sum", [10], [10])],
+            [("edited", "C", [3, 4], [3, 4]), ("edited", "sum", [10], [10])],
         ),
     ],
 )
@@ -144,6 +253,7 @@ def test_cpp_functions_and_what_lies_outside_them(differences):
         ("edited", "Box", [5], [5]),
         ("edited", "box.cpp", [2], [2]),
         ("edited", "grow", [6], [6]),
+        ("moved", "twice", [10], [12]),
     ]
 
 
@@ -153,3 +263,40 @@ def test_a_new_layout_hides_no_edit_and_makes_none(differences, seed):
     edited = {name: text.replace("+= each", "-= each").replace("2 * x", "3 * x") for name, text in before.items()}
     found = differences(before, {name: laid_out_anew(text, chance) for name, text in edited.items()})
     assert [(name, len(deleted), len(added)) for _, name, deleted, added in found] == [("sum", 1, 1), ("twice", 1, 1)]
+
+
+WORDS = re.compile(r'^#.*\n|"[^"]*"|\w+|::|[-+*=]+|\S', re.MULTILINE)
+
+
+def edited_at_random(text, chance):
+    """Moves, swaps, copies or deletes a token, a line or a block. Many results do not compile."""
+    pattern = chance.choice([r"\w+|\W", r".*\n", r"(?s).+?(?:\n    }\n|\n}\n|\Z)"])
+    start = len(HEAD) if text.startswith(HEAD) else 0
+    pieces = re.findall(pattern, text[start:])
+    one, other = chance.randrange(len(pieces)), chance.randrange(len(pieces))
+    match chance.choice(["move", "move", "swap", "swap", "copy", "delete"]):
+        case "move":
+            pieces.insert(other, pieces.pop(one))
+        case "swap":
+            pieces[one], pieces[other] = pieces[other], pieces[one]
+        case "copy":
+            pieces.insert(other, pieces[one])
+        case "delete":
+            del pieces[one]
+    return text[:start] + "".join(pieces)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_file_has_a_row_exactly_if_its_tokens_differ(repo, seed):
+    chance = random.Random(seed)
+    guarded = f"namespace n {{\n#ifdef A\n{TWICE}int most = 1;\n#else\nint most = 2;\n#endif\n{F}}}\n{G}"
+    shapes = [("java", A), ("java", handlers("sa", "qb") + "\n"), ("h", HEADER), ("cpp", guarded)]
+    before = {f"F{at}.{suffix}": text for at, (suffix, text) in enumerate(shapes * 20)}
+    after = {name: edited_at_random(text, chance) for name, text in before.items()}
+    commit = repo.commit("Before", before)
+    write_tree(repo.path, after)
+    with open_snapshot(repo.path, None, Settings(), Run(jobs=1)) as now, open_revision(now, commit) as then:
+        found = changes_since(now, then).changed
+    differing = {name for name in before if WORDS.findall(before[name]) != WORDS.findall(after[name])}
+    assert {name for each in found for name in each.files} == differing
+    assert all(each.added or each.deleted for each in found)

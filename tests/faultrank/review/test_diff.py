@@ -101,15 +101,33 @@ def test_of_two_equal_edits_the_riskier_place_comes_first(branch):
 
 
 def test_a_change_with_nothing_to_say_gets_one_line(branch):
-    rest = LAST[LAST.index("    void rest") : -2]
-    moved = {"core/Pool.java": "// 2031\n" + LAST.replace(rest, "").replace("    ", "\t")}
-    assert diff(branch, moved | {"core/Table.java": java("Table", [6]).replace("{\n", "{\n" + rest)}).empty
+    assert diff(branch, {"core/Pool.java": "// 2031\n" + LAST.replace("    ", "\t")}).empty
     assert faultrank.rank(branch.path, changed_since="main").empty
     shown = run("diff", branch.path, "--since", "main")
     assert re.fullmatch("No measured code has changed since main.*\n", shown.stdout + shown.stderr)
     assert written(branch, "a.md").count("\n") == 1
     assert json.loads(written(branch, "a.sarif"))["runs"][0]["results"] == []
     assert json.loads(written(branch, "a.json", "--level", "module")) == []
+
+
+def test_moved_and_renamed_code_comes_last_in_every_output_and_has_no_findings(branch):
+    take = LAST[LAST.index("    int take") : LAST.index("    void rest")]
+    files = {
+        "core/Pool.java": LAST.replace(take, "").replace("rest", "pause"),
+        "core/Table.java": java("Table", [6]).replace("{\n", "{\n" + take, 1),
+        "ui/Ui0.java": java("Ui0", [0, 1, 2, 4]),
+    }
+    rows = diff(branch, files)
+    assert rows[["method", "change", "lines_changed"]].to_numpy().tolist() == [
+        ["ui03", "edited", 2],
+        ["pause", "renamed", 0],
+        ["take", "moved", 0],
+    ]
+    assert rows["score"][1:].tolist() == rows["score_before"][1:].tolist()
+    assert not rows["findings"][1:].any()
+    for text in (written(branch, "a.md"), run("diff", branch.path, "--since", "main", COLUMNS="200").stdout):
+        assert re.search(r"ui03.*\n.*renamed from rest.*\n.*moved from Pool.java", text)
+    assert set(faultrank.rank(branch.path, changed_since="main")["file"]) == set(files)
 
 
 def test_findings_from_history_and_tests(branch):
@@ -173,8 +191,12 @@ def test_files_and_modules_say_where_risk_rose_and_fell(branch):
     (branch.path / "ui/Ui1.java").unlink()
     (branch.path / "ui/Ui2.java").rename(branch.path / "core/Ui2.java")
     files = diff(branch, {"core/New.java": "class New {\n" + UNLOCKED.partition("\n")[2]}, level="file")
-    assert files[["file", "change"]].to_numpy().tolist() == [["core/New.java", "added"], ["ui/Ui1.java", "removed"]]
-    assert files["score_before"].tolist() == pytest.approx([0, before["ui/Ui1.java"]])
+    assert files[["file", "change"]].to_numpy().tolist() == [
+        ["core/New.java", "added"],
+        ["ui/Ui1.java", "removed"],
+        ["core/Ui2.java", "moved"],
+    ]
+    assert files["score_before"].tolist() == pytest.approx([0, before["ui/Ui1.java"], before["ui/Ui2.java"]])
     assert files["methods"][0].startswith("New.take added (+")
     modules = diff(branch, level="module")
     rises = modules["score"] - modules["score_before"]
