@@ -69,7 +69,8 @@ def review_changes(
             with snapshot_of(path, given):  # this raises the usual error, which says why there is no source
                 pass
         review = build_review(str(source), head, base, baseline, level, reports)
-        return replace(review, omissions=review.omissions.within(wider.places)) if wider else review
+        places = wider.places if wider else [source.name] if source.is_file() else []
+        return replace(review, omissions=review.omissions.within(places)) if places else review
 
 
 diff = as_frame("diff", review_changes, review_frame)

@@ -1,6 +1,6 @@
 """The changed files that a review has no rows for, or none for their methods, and the notes that name them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from extractor.diffing.differences import Differences
@@ -21,13 +21,14 @@ class Omissions(NamedTuple):
     other_files: Sequence[str]  # those that are not Java or C++
 
     def within(self, places: Sequence[str]) -> "Omissions":
-        """Returns a copy without the unreviewed files that are outside these folders."""
-        folders = tuple(f"{place}/" for place in places)
-        tests, left_out, other_files = (
-            [path for path in paths if path.startswith(folders)]
-            for paths in (self.tests, self.left_out, self.other_files)
-        )
-        return self._replace(tests=tests, left_out=left_out, other_files=other_files)
+        """Returns a copy without the files that are outside these folders or files."""
+        prefixes = tuple(f"{place}/" for place in places)
+
+        def inside(paths: Iterable[str]) -> list[str]:
+            return [path for path in paths if f"{path}/".startswith(prefixes)]
+
+        not_compared = {path: self.not_compared[path] for path in inside(self.not_compared)}
+        return Omissions(not_compared, self.compared_whole, *map(inside, (self.tests, self.left_out, self.other_files)))
 
     def notes(self) -> list[str]:
         """Returns a sentence for each kind of omission, with the first few names."""
