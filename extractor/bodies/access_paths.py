@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
@@ -57,12 +59,10 @@ class AccessPaths:
         self.nodes = {method: list(ast.walk(method.body)) for method in unit.methods if method.body}
         self._values: dict[ast.Variable, ast.Expression] = {}
         self._assignments: Counter[ast.Variable] = Counter()
-        for nodes in self.nodes.values():
-            for node in nodes:
-                if isinstance(node, ast.Declare) and node.value:
-                    self._note_value(node.variable, node.value)
-                elif isinstance(node, ast.Assign) and isinstance(node.target, ast.Local):
-                    self._note_value(node.target.variable, node.value if node.operator == "=" else node)
+        for variable, value in local_assignments(chain.from_iterable(self.nodes.values())):
+            if not (isinstance(value, ast.Constant) and value.text == "null"):
+                self._assignments[variable] += 1
+                self._values[variable] = value
 
     def value_of(self, variable: ast.Variable) -> ast.Expression | None:
         """Returns the only value other than null that a local is ever given, if there is just one."""
@@ -95,11 +95,6 @@ class AccessPaths:
                 return self._result_of(node, depth)
         return None
 
-    def _note_value(self, variable: ast.Variable, value: ast.Expression | None) -> None:
-        if value and not (isinstance(value, ast.Constant) and value.text == "null"):
-            self._assignments[variable] += 1
-            self._values[variable] = value
-
     def _aliased(self, variable: ast.Variable, depth: int) -> AccessPath | None:
         is_copy = not self._is_java and variable.type.storage == "value"
         if depth > _MOST_ALIASES or (is_copy and not variable.type.name.endswith(_SMART_POINTERS)):
@@ -119,6 +114,15 @@ class AccessPaths:
                 case [ast.Return(value=value)] if returned := self.of(value, depth + 1):
                     return returned.moved(AccessPath(callee.owner), holder) or returned
         return holder.extended(Member("" if call.receiver else call.owner.name, f"{call.name}()"))
+
+
+def local_assignments(nodes: Iterable[ast.Node]) -> Iterator[tuple[ast.Variable, ast.Expression]]:
+    """Yields each local that the nodes assign, with its new value. For `+=` and the like, that is the assignment."""
+    for node in nodes:
+        if isinstance(node, ast.Declare) and node.value:
+            yield node.variable, node.value
+        elif isinstance(node, ast.Assign) and isinstance(node.target, ast.Local):
+            yield node.target.variable, node.value if node.value and node.operator == "=" else node
 
 
 @lru_cache(maxsize=1)

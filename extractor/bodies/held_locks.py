@@ -90,7 +90,10 @@ class HeldLocks:
 
     def at(self, body: Body, node: ast.Node) -> Held:
         """Returns the locks held just before an expression, a declaration, a `synchronized` or a ForEach of a body."""
-        return _add(self.on_entry(body), self._flow(body).nodes.get(node, {}))
+        flow = self._flow(body)
+        if flow.steps and node not in flow.nodes and isinstance(node, ast.Field | ast.Local | ast.Call | ast.Assign):
+            return Held({}, frozenset([UNNAMED]))  # it is never evaluated
+        return _add(self.on_entry(body), flow.nodes.get(node, {}))
 
     def before(self, body: Body, step: Step) -> Held:
         """Returns the locks held before a step of `body.graph`."""

@@ -1,0 +1,223 @@
+"""Every access to a field in a unit: what it does to the field, on which object, and under which locks."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath, Member
+from extractor.bodies.held_locks import Body, Held, held_locks
+from extractor.bodies.library import library
+from extractor.bodies.lock_operations import UNNAMED
+from extractor.bodies.unit import FieldDeclaration, Unit
+
+
+class Use(Enum):
+    """What an access does. The first three are about the field itself, and the others about the object in it."""
+
+    READ = auto()
+    WRITE = auto()
+    UPDATE = auto()  # `++`, `+=` and the like
+    CHANGE = auto()  # a call such as `add` or `erase`, or an assignment to an element
+    ITERATE = auto()
+    COUNT = auto()  # a call such as `size`
+    CALL = auto()  # any other call, or the reading of an element
+    RETURN = auto()
+    ADDRESS = auto()  # C++'s `&`, after which anything may happen
+
+    @property
+    def is_write(self) -> bool:
+        """Whether it gives the field a new value."""
+        return self in (Use.WRITE, Use.UPDATE)
+
+
+@dataclass(eq=False, slots=True)
+class Access:
+    """One mention of a field."""
+
+    node: ast.Field
+    use: Use
+    user: ast.Node  # the assignment, call, loop or other node that uses it
+    body: Body
+    holder: AccessPath | None  # the object that has the field; None for a static, or if it has no path
+
+
+class FieldAccesses:
+    """The accesses of one unit, by field."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.locks, self.lists = held_locks(unit), library("shared_state", unit.language)
+        self.paths = self.locks.paths
+        self._is_java = unit.language == "java"
+        self.classes = {each.key: each for each in unit.classes}
+        self.parents: dict[ast.Node, ast.Node] = {}
+        self.of: dict[FieldDeclaration, list[Access]] = defaultdict(list)
+        self._is_setup: dict[Body, bool] = {}
+        for body in self.locks.bodies:
+            for node in body.nodes:
+                if isinstance(node, ast.Field) and (declared := self.declaration(node)):
+                    use, user = self._use(node, self.parent(body, node))
+                    self.of[declared].append(Access(node, use, user, body, self.paths.of(node.receiver)))
+
+    def declaration(self, node: ast.Node | None) -> FieldDeclaration | None:
+        """Returns the declaration of the field that a node names, if it is in this unit."""
+        is_field = isinstance(node, ast.Field) and node.is_bound
+        return self.paths.fields.get(Member(node.owner, node.name)) if is_field else None
+
+    def parent(self, body: Body, node: ast.Node) -> ast.Node:
+        """Returns the node directly around another in a body."""
+        if node not in self.parents:
+            self.parents[body.block] = body.block
+            for each in body.nodes:
+                self.parents.update(dict.fromkeys(ast.children(each), each))
+        return self.parents[node]
+
+    def ancestors(self, body: Body, node: ast.Node) -> Iterator[ast.Node]:
+        """Yields the nodes around another in a body, from the nearest outwards."""
+        while node is not body.block:
+            yield (node := self.parent(body, node))
+
+    def shared(self, declared: FieldDeclaration) -> list[Access]:
+        """Returns the accesses to a field that are made while other threads can see it."""
+        return [access for access in self.of.get(declared, ()) if not self._is_unshared(declared, access)]
+
+    def held(self, access: Access) -> Held:
+        """Returns the locks held at an access, with the object that has the field as `this`."""
+        held = self.locks.at(access.body, access.user if access.use.is_write else access.node)
+        this = AccessPath(access.node.owner)
+        if held.is_empty or access.node.receiver is None or access.holder == this:
+            return held
+
+        def renamed(lock: AccessPath) -> AccessPath:
+            moved = lock.moved(access.holder, this) if access.holder else None
+            return moved or (UNNAMED if lock.root == this.root else lock)
+
+        surely = {renamed(lock): hold for lock, hold in held.surely.items()}
+        possibly = {*map(renamed, held.possibly), *([UNNAMED] if surely.pop(UNNAMED, None) else [])}
+        return Held(surely, frozenset(possibly))
+
+    def values(self, declared: FieldDeclaration) -> list[ast.Expression]:
+        """Returns every value other than null that the unit gives to a field."""
+        assigned = (
+            each.user.value
+            for each in self.of.get(declared, ())
+            if isinstance(each.user, ast.Assign) and each.use is Use.WRITE
+        )
+        return [value for value in (declared.value, *assigned) if value and not is_null(value)]
+
+    def is_plain_collection(self, declared: FieldDeclaration) -> bool:
+        """Returns whether a field is known to hold a collection that is not safe for threads."""
+        if self.lists.has_type("thread_safe", declared.type) or declared.type.storage == "array":
+            return False
+        if not self._is_java:
+            return self.lists.has_name("plain_collection", declared.type.name)
+        values = self.values(declared)
+        return self.lists.has_type("plain_collection", declared.type) or (
+            bool(values) and all(map(self._is_plain, values))
+        )
+
+    def is_setup(self, body: Body) -> bool:
+        """Returns whether a body runs only while its object is being built or destroyed."""
+        if body.parent:
+            return body.timing == "at once" and self.is_setup(body.parent)
+        if body not in self._is_setup:
+            method = body.method
+            self._is_setup[body] = method.kind != "method" or self.lists.has_name("setup", method.name)
+            if not self._is_setup[body] and body.callers and method.visibility != "public":
+                self._is_setup[body] = all(caller is body or self.is_setup(caller) for caller, _ in body.callers)
+        return self._is_setup[body]
+
+    def can_run_unlocked(self, body: Body) -> bool:
+        """Returns whether the unit shows a way to enter a body with no lock, so that no unseen caller can hold one."""
+        pending, seen = [body], {body}
+        for each in pending:
+            if each.timing == "later" or (each.parent is None and self._is_entry_point(each)):
+                return True
+            sites = [(each.parent, each.lambda_)] if each.parent and each.lambda_ else each.callers
+            for caller, node in sites:
+                if caller not in seen and not self.is_setup(caller) and self.locks.at(caller, node).is_empty:
+                    seen.add(caller)
+                    pending.append(caller)
+        return False
+
+    @cached_property
+    def has_locks(self) -> bool:
+        """Whether the unit does anything with a lock."""
+        return bool(self.locks.operations.at)
+
+    def _is_entry_point(self, body: Body) -> bool:
+        """Returns whether a method's outside callers are unlikely to hold its lock, as a base class or a subclass may."""
+        method = body.method
+        owner = self.classes.get(method.owner)
+        if owner and self.lists.has_type("passive", owner.type):
+            return False
+        if any(
+            isinstance(node, ast.Call)
+            and node.name == method.name
+            and isinstance(node.receiver, ast.This)
+            and not self.locks.callee(node)
+            for node in body.nodes
+        ):
+            return False  # it extends a method of its base class, whose rules of locking are not in this unit
+        return method.visibility not in ("private", "protected")
+
+    def _is_plain(self, value: ast.Expression) -> bool:
+        if isinstance(value, ast.New):
+            return self.lists.has_type("plain_collection", value.type)
+        return isinstance(value, ast.Call) and self.lists.has_call("plain_factory", value)
+
+    def _is_unshared(self, declared: FieldDeclaration, access: Access) -> bool:
+        root = access.holder.root if access.holder else None
+        if isinstance(root, ast.Variable) and not root.is_parameter and not root.is_static:
+            is_own_copy = not self._is_java and root.type.storage == "value" and not root.type.arguments
+            is_built_here = access.body.method.is_static and access.body.method.result.name == root.type.name
+            if is_own_copy or is_built_here or isinstance(self.paths.value_of(root), ast.New):
+                return True
+        if declared.is_static and access.body.method.kind == "constructor":
+            return False
+        return self.is_setup(access.body)
+
+    def _use(self, node: ast.Expression, user: ast.Node) -> tuple[Use, ast.Node]:
+        match user:
+            case ast.Assign() if user.target is node:
+                return Use.WRITE if user.operator == "=" else Use.UPDATE, user
+            case ast.Call() if user.receiver is node:
+                if self.lists.has_name("views", user.name):
+                    use, outer = self._use(user, self.parents[user])
+                    return (Use.CALL, user) if use is Use.READ else (use, outer)
+                kinds = {"changes": Use.CHANGE, "iterates": Use.ITERATE, "counts": Use.COUNT}
+                return next(
+                    (use for name, use in kinds.items() if self.lists.has_name(name, user.name)), Use.CALL
+                ), user
+            case ast.Operation(operator="[]") if user.operands[0] is node:
+                outer = self.parents[user]
+                is_assigned = isinstance(outer, ast.Assign) and outer.target is user
+                return Use.CHANGE if is_assigned else Use.CALL, user
+            case ast.Operation(operator="&", operands=[_]):
+                return Use.ADDRESS, user
+            case ast.ForEach():
+                return Use.ITERATE if user.collection is node else Use.READ, user
+            case ast.New() if self.lists.has_type("plain_collection", user.type):
+                return Use.ITERATE, user
+            case ast.Call() if self.lists.has_name("copies", user.name):
+                return Use.ITERATE, user
+            case ast.Call(name="swap") if not self._is_java:
+                return Use.CHANGE, user
+            case ast.Return():
+                return Use.RETURN, user
+        return Use.READ, user
+
+
+def is_null(node: ast.Node | None) -> bool:
+    """Returns whether a node is the null pointer."""
+    return isinstance(node, ast.Constant) and node.text == "null"
+
+
+@lru_cache(maxsize=1)
+def field_accesses(unit: Unit) -> FieldAccesses:
+    """Returns the field accesses of a unit, which all rules share."""
+    return FieldAccesses(unit)

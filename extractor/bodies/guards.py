@@ -1,0 +1,80 @@
+"""Infers which lock guards a field, from the locks that are held where the field is used."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
+from extractor.bodies.unit import FieldDeclaration, Unit
+
+# A collection or a smart pointer is corrupted by a race. A plain value is only stale, or loses an update.
+Content = Literal["collection", "smart pointer", "value"]
+
+
+class Guard(NamedTuple):
+    """A field that is changed under a lock, with its uses that could race."""
+
+    field: FieldDeclaration
+    content: Content
+    lock: AccessPath  # the one that most uses hold
+    locked: list[Access]
+    unlocked: list[Access]  # those that hold no lock at all
+    otherwise_locked: list[Access]  # those that surely hold other locks, and not this one
+
+    def changes(self, access: Access) -> bool:
+        """Returns whether an access changes what the lock guards."""
+        return _changes(self.content, access)
+
+
+@lru_cache(maxsize=1)
+def inferred_guards(unit: Unit) -> list[Guard]:
+    """Returns a guard for each field that is changed under some lock."""
+    accesses = field_accesses(unit)
+    if not accesses.has_locks:
+        return []
+    return [guard for declared in accesses.of if (guard := _infer(unit, accesses, declared))]
+
+
+def _infer(unit: Unit, accesses: FieldAccesses, declared: FieldDeclaration) -> Guard | None:
+    content = _content(unit, accesses, declared)
+    if content is None:
+        return None
+    uses = [each for each in accesses.shared(declared) if _can_race(unit, content, each)]
+    if not any(_changes(content, each) for each in uses):
+        return None
+    held = {each: accesses.held(each) for each in uses}
+    votes = Counter(lock for each in uses for lock in held[each].surely if not isinstance(lock.root, ast.Variable))
+    candidates = [lock for lock in votes if any(_changes(content, each) and lock in held[each].surely for each in uses)]
+    if not candidates:
+        return None
+    lock = max(candidates, key=votes.__getitem__)
+    locked = [each for each in uses if lock in held[each].surely]
+    others = [each for each in uses if held[each].surely and lock not in held[each].surely and not held[each].possibly]
+    return Guard(declared, content, lock, locked, [each for each in uses if held[each].is_empty], others)
+
+
+def _content(unit: Unit, accesses: FieldAccesses, declared: FieldDeclaration) -> Content | None:
+    if declared.is_thread_local or declared.is_volatile:
+        return None
+    if accesses.is_plain_collection(declared):
+        return "collection"
+    if declared.is_final or (unit.language == "cpp" and accesses.lists.has_type("thread_safe", declared.type)):
+        return None
+    return "smart pointer" if accesses.lists.has_name("smart_pointer", declared.type.name) else "value"
+
+
+def _changes(content: Content, access: Access) -> bool:
+    if content == "smart pointer":
+        return access.use.is_write or (isinstance(access.user, ast.Call) and access.user.name in ("reset", "swap"))
+    return access.use.is_write or (content == "collection" and access.use is Use.CHANGE)
+
+
+def _can_race(unit: Unit, content: Content, access: Access) -> bool:
+    if access.use is Use.ADDRESS or isinstance(access.user, ast.Synchronized):
+        return False
+    # In Java, to read the reference to a collection is not yet to use the collection.
+    return not (unit.language == "java" and content == "collection" and access.use is Use.READ)

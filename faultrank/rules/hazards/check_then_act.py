@@ -1,0 +1,184 @@
+from collections.abc import Container, Iterator
+from typing import Literal
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath, local_assignments
+from extractor.bodies.conditions import direct_tests_of, nodes_after, tests_of
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, is_null
+from extractor.bodies.held_locks import Body
+from extractor.bodies.unit import FieldDeclaration, Unit
+from extractor.places import Place
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+Act = Literal["put", "get", "dereference"]
+_Race = tuple[Act, Access, Access]  # the check, and the access that relies on it
+
+_CONSEQUENCES = {
+    "put": "is checked for a key and then given a new object for it, so two threads can each add their own",
+    "get": "is checked for a key and then read, but another thread can remove the key in between",
+    "dereference": "is tested for null and then read again, but another thread can set it to null in between",
+}
+_CONFIDENCE = {"put": 0.75, "get": 0.7, "dereference": 0.65}
+
+
+class CheckThenAct(HazardRule, frozen=True):
+    """A concurrent map or a volatile field is checked and then used, with no lock. Each step is safe,
+    but another thread can act between the two.
+
+    Use one atomic step, such as `computeIfAbsent` or `putIfAbsent`, or read the value once into a local variable.
+    """
+
+    name = "check-then-act"
+    title = "Shared state can change between a check and its use"
+
+    field: str
+    act: Act
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        if unit.language != "java":
+            return
+        accesses = field_accesses(unit)
+        for declared in accesses.of:
+            reported = set()
+            for act, check, use in _races(accesses, declared):
+                method = use.body.method
+                if method not in reported and accesses.held(use).is_empty and accesses.can_run_unlocked(use.body):
+                    reported.add(method)
+                    checked = Place(method.file, check.node.line, "it is checked")
+                    yield cls(declared.name, act).at(method, use.node.line, [checked], _CONFIDENCE[act])
+
+    def message(self) -> str:
+        return f"`{self.field}` {_CONSEQUENCES[self.act]}"
+
+    def identity(self) -> str:
+        return self.field
+
+    reported = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            import java.util.concurrent.*;
+            class Groups {
+                private final Map<String, Queue<String>> groups = new ConcurrentHashMap<>();
+                public Queue<String> group(String name) {
+                    Queue<String> group = groups.get(name);
+                    if (group == null) {
+                        group = new ConcurrentLinkedQueue<>();
+                        groups.put(name, group); // reported
+                    }
+                    return group;
+                }
+            }
+            """,
+        ),
+        Example(
+            "java",
+            """
+            class Client {
+                private volatile Thread reader;
+                public void detach() { reader = null; }
+                public String name() { return reader == null ? "" : reader.getName(); } // reported
+            }
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            class Client {
+                private volatile Thread reader;
+                public void detach() { reader = null; }
+                public String name() {
+                    Thread current = reader;
+                    return current == null ? "" : current.getName();
+                }
+            }
+            """,
+        ),
+    )
+
+
+def _races(accesses: FieldAccesses, declared: FieldDeclaration) -> Iterator[_Race]:
+    types = [declared.type, *(each.type for each in accesses.values(declared) if isinstance(each, ast.New))]
+    if any(accesses.lists.has_type("concurrent_map", each) for each in types):
+        yield from _on_map(accesses, accesses.shared(declared))
+    elif declared.is_volatile:
+        yield from _on_volatile(accesses, accesses.shared(declared))
+
+
+def _calls(uses: list[Access], *names: str) -> dict[ast.Call, Access]:
+    return {
+        each.user: each
+        for each in uses
+        if isinstance(each.user, ast.Call) and each.user.receiver is each.node and each.user.name in names
+    }
+
+
+def _on_map(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]:
+    puts, gets, removals = _calls(uses, "put"), _calls(uses, "get"), _calls(uses, "remove", "clear")
+    for call, check in _calls(uses, "get", "containsKey").items():
+        body = check.body
+        key = accesses.paths.of(call.arguments[0]) if call.arguments else None
+        can_lose_key = any(each.body is not body for each in removals.values())
+        for test in tests_of(accesses, body, call) if key else ():
+            absent, present = (nodes_after(accesses, body, test, is_set) for is_set in (False, True))
+            for put in _with_key(accesses, puts, absent, key):
+                if _is_new_state(accesses, body, put, absent):
+                    yield "put", check, puts[put]
+            for get in _with_key(accesses, gets, present, key):
+                if can_lose_key and _is_dereferenced(accesses.parent(body, get), get):
+                    yield "get", check, gets[get]
+
+
+def _with_key(
+    accesses: FieldAccesses, calls: Container[ast.Call], branch: list[ast.Node], key: AccessPath | None
+) -> list[ast.Call]:
+    found = (node for node in branch if isinstance(node, ast.Call) and node in calls and node.arguments)
+    return [call for call in found if accesses.paths.of(call.arguments[0]) == key]
+
+
+def _is_new_state(accesses: FieldAccesses, body: Body, put: ast.Call, branch: list[ast.Node]) -> bool:
+    """Returns whether a `put` stores a new object that is then filled or used, so that losing it does harm."""
+    value = put.arguments[-1]
+    if isinstance(value, ast.New):
+        return any(accesses.lists.has_type(name, value.type) for name in ("collection", "thread_safe"))
+    if not isinstance(value, ast.Local):
+        return False
+    is_new = any(
+        variable is value.variable and isinstance(given, ast.New) for variable, given in local_assignments(branch)
+    )
+    later = body.nodes[body.nodes.index(value) + 1 :]
+    return is_new and any(isinstance(node, ast.Local) and node.variable is value.variable for node in later)
+
+
+def _is_dereferenced(user: ast.Node, value: ast.Node) -> bool:
+    is_copied = isinstance(user, ast.New) and user.type.name.startswith("java.util.")
+    return (
+        is_copied
+        or isinstance(user, ast.ForEach)
+        or (isinstance(user, ast.Call | ast.Field) and user.receiver is value)
+    )
+
+
+def _on_volatile(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]:
+    clearings = [
+        each
+        for each in uses
+        if each.use is Use.WRITE and isinstance(each.user, ast.Assign) and is_null(each.user.value)
+    ]
+    # Without a lock there, the field is mostly cleared once its object is no longer in use.
+    if not any(accesses.held(each).surely for each in clearings):
+        return
+    dereferences: dict[ast.Node, Access] = {each.node: each for each in uses if _is_dereferenced(each.user, each.node)}
+    for check in uses:
+        # A method that clears the field itself is usually the only one that may, such as `stop`.
+        if all(each.body is not check.body for each in clearings):
+            for test in direct_tests_of(accesses, check.body, check.node):
+                for node in nodes_after(accesses, check.body, test, is_set=True):
+                    if node in dereferences and dereferences[node].holder == check.holder:
+                        yield "dereference", check, dereferences[node]

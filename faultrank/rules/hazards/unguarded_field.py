@@ -1,0 +1,181 @@
+from collections.abc import Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
+from extractor.bodies.guards import Guard, inferred_guards
+from extractor.bodies.unit import Method, Unit
+from extractor.places import Place
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+_MOST_RELATED = 4
+
+
+class UnguardedField(HazardRule, frozen=True):
+    """The field is changed under a lock, and most of its uses hold that lock, but this one does not. Another thread can
+    change the field at the same moment. A collection may then be corrupted, and an update of a plain value may be lost.
+
+    Take the lock here too. If the callers hold it, assert that, or say so with `@GuardedBy` or `REQUIRES`.
+
+    The rule leaves out constructors, destructors and methods such as `init`, and fields that are volatile, atomic or
+    concurrent. It follows locks through the private helpers of a class. A method is reported once for each lock.
+    """
+
+    name = "unguarded-field"
+    title = "A field is used without the lock that guards it"
+
+    field: str
+    lock: str
+    is_change: bool
+    locked_uses: int
+    other_uses: int
+    held_instead: str = ""
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        accesses = field_accesses(unit)
+        surest: dict[tuple[Method, str], tuple[float, Guard, Access]] = {}
+        for guard in inferred_guards(unit):
+            if guard.field.guarded_by:
+                continue
+            for access in (*guard.unlocked, *guard.otherwise_locked):
+                confidence = _confidence(unit, accesses, guard, access)
+                key = access.body.method, str(guard.lock)
+                if confidence > (surest[key][0] if key in surest else 0):
+                    surest[key] = confidence, guard, access
+        for confidence, guard, access in surest.values():
+            other_uses = len(guard.locked) + len(guard.unlocked) + len(guard.otherwise_locked) - 1
+            instead = str(next(iter(accesses.held(access).surely), ""))
+            found = cls(
+                guard.field.name, str(guard.lock), guard.changes(access), len(guard.locked), other_uses, instead
+            )
+            yield found.at(access.body.method, access.node.line, _evidence(guard), confidence)
+
+    def message(self) -> str:
+        how = f"under `{self.held_instead}`" if self.held_instead else "without a lock"
+        if self.other_uses == 1:
+            others = "its other use holds"
+        elif self.locked_uses == self.other_uses:
+            others = f"its {self.other_uses} other uses hold"
+        else:
+            others = f"{self.locked_uses} of its {self.other_uses} other uses hold{'s' * (self.locked_uses == 1)}"
+        return f"`{self.field}` is {'changed' if self.is_change else 'read'} here {how}, but {others} `{self.lock}`"
+
+    def identity(self) -> str:
+        return self.field
+
+    reported = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Stock {
+                private final Map<String, Integer> counts = new HashMap<>();
+                synchronized void put(String name) { counts.put(name, 1); }
+                synchronized Integer get(String name) { return counts.get(name); }
+                public void clear() { counts.clear(); } // reported
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            #include <vector>
+            class Stack {
+             public:
+              void push(int n) { std::lock_guard<std::mutex> hold(mutex_); items_.push_back(n); }
+              void pop() { std::lock_guard<std::mutex> hold(mutex_); items_.pop_back(); }
+              void clear() { items_.clear(); } // reported
+             private:
+              std::mutex mutex_;
+              std::vector<int> items_;
+            };
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Stock {
+                private final Map<String, Integer> counts = new HashMap<>();
+                Stock() { counts.put("", 0); }
+                synchronized void put(String name) { counts.put(name, 1); trim(); }
+                synchronized void drop(List<String> names) { names.forEach(name -> counts.remove(name)); }
+                private void trim() { counts.remove(""); }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            #include <vector>
+            class Stack {
+             public:
+              ~Stack() { items_.clear(); }
+              void push(int n) { std::lock_guard<std::mutex> hold(mutex_); items_.push_back(n); }
+              void pop() { mutex_.lock(); drop(); mutex_.unlock(); }
+             private:
+              void drop() { items_.pop_back(); }
+              std::mutex mutex_;
+              std::vector<int> items_;
+            };
+            """,
+        ),
+    )
+
+
+def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -> float:
+    """Returns how likely an access without the guard's lock is to be a race, or 0 if it should not be reported."""
+    method = access.body.method
+    if not method.is_complete or any(accesses.lists.has_name(each, method.name) for each in ("diagnostic", "startup")):
+        return 0
+    if not accesses.can_run_unlocked(access.body):
+        return 0
+    share = len(guard.locked) / (len(guard.locked) + len(guard.unlocked) + len(guard.otherwise_locked))
+    is_change = guard.changes(access)
+    if access in guard.otherwise_locked:
+        return (
+            0.55 if guard.content == "collection" and share >= 2 / 3 and _shares_no_lock(accesses, guard, access) else 0
+        )
+    if guard.content != "value":
+        is_harmless = unit.language == "java" and access.use in (Use.COUNT, Use.RETURN, Use.WRITE)
+        return 0 if is_harmless or share < 1 / 2 else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
+    if is_change:
+        return round(0.35 + 0.3 * share + 0.1 * (access.use is Use.UPDATE), 2) if share >= 2 / 3 else 0
+    return 0.5 if share >= 1 / 2 and _is_harmful_read(unit, guard, access) else 0
+
+
+def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
+    """Returns whether reading a plain value matters. Most such reads only give a stale figure, and are meant to."""
+    if any(map(guard.changes, guard.unlocked)):
+        return False
+    if unit.language == "cpp":  # any race is undefined behaviour
+        return access.use in (Use.READ, Use.RETURN)
+    is_only_exception = len(guard.unlocked) == 1 and len(guard.locked) >= 2
+    return is_only_exception and access.use is Use.RETURN and guard.field.type.name == "boolean"
+
+
+def _shares_no_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether none of an access's locks is held by the changes. With two locks, a reader needs only one."""
+    locks = accesses.held(access).surely
+    if not all(lock.is_exact and not isinstance(lock.root, ast.Variable) for lock in (*locks, guard.lock)):
+        return False
+    held = [accesses.held(each) for each in guard.locked]
+    return not any(lock in each.surely or lock in each.possibly for each in held for lock in locks)
+
+
+def _evidence(guard: Guard) -> list[Place]:
+    places = (
+        Place(
+            each.body.method.file,
+            each.node.line,
+            f"it is {'changed' if guard.changes(each) else 'read'} under the lock",
+        )
+        for each in sorted(guard.locked, key=lambda each: not guard.changes(each))
+    )
+    return list(dict.fromkeys(places))[:_MOST_RELATED]

@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.field_accesses import Access, Use, field_accesses
+from extractor.bodies.unit import Unit
+from extractor.places import Place
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+class UnlockedIteration(HazardRule, frozen=True):
+    """A collection from `Collections.synchronizedList` or its kin locks each call, but not a loop over it. If another
+    thread changes it during the loop, the loop throws `ConcurrentModificationException`.
+
+    Put the loop in `synchronized (collection)`, loop over a copy, or use a concurrent collection.
+    """
+
+    name = "unlocked-iteration"
+    title = "A synchronized collection is iterated without its lock"
+    confidence = 0.8
+
+    field: str
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        accesses = field_accesses(unit)
+        for declared in accesses.of:
+            values = accesses.values(declared)
+            if not values or not all(
+                isinstance(each, ast.Call) and accesses.lists.has_call("synchronized_wrapper", each) for each in values
+            ):
+                continue
+            uses = accesses.shared(declared)
+            for loop in filter(_uses_an_iterator, uses):
+                changes = [each for each in uses if each.use is Use.CHANGE and each.body is not loop.body]
+                if changes and accesses.held(loop).is_empty and accesses.can_run_unlocked(loop.body):
+                    change = Place(changes[0].body.method.file, changes[0].node.line, "another method changes it")
+                    yield cls(declared.name).at(loop.body.method, loop.node.line, [change])
+
+    def message(self) -> str:
+        return f"`{self.field}` is a synchronized wrapper, and is iterated here without `synchronized ({self.field})`"
+
+    def identity(self) -> str:
+        return self.field
+
+    reported = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Jobs {
+                private final List<Runnable> jobs = Collections.synchronizedList(new ArrayList<>());
+                public void add(Runnable job) { jobs.add(job); }
+                public void runAll() { for (Runnable job : jobs) job.run(); } // reported
+            }
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Jobs {
+                private final List<Runnable> jobs = Collections.synchronizedList(new ArrayList<>());
+                public void add(Runnable job) { jobs.add(job); }
+                public void runAll() { for (Runnable job : new ArrayList<>(jobs)) job.run(); }
+            }
+            """,
+        ),
+    )
+
+
+def _uses_an_iterator(access: Access) -> bool:
+    """Returns whether an access walks the collection itself. `forEach` and `toArray` take the wrapper's lock."""
+    is_call = isinstance(access.user, ast.Call) and access.user.name.endswith(("terator", "stream", "Stream"))
+    return access.use is Use.ITERATE and (is_call or isinstance(access.user, ast.ForEach))

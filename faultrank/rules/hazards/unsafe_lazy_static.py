@@ -1,0 +1,119 @@
+from collections.abc import Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.field_accesses import FieldAccesses, Use, field_accesses
+from extractor.bodies.lazy_initialization import LazyInitialization, lazy_initializations
+from extractor.bodies.unit import Unit
+from extractor.places import Place
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+class UnsafeLazyStatic(HazardRule, frozen=True):
+    """A static field is tested and then set, with no lock. Two threads can each build their own object, or one can use
+    the object while the other is still filling it.
+
+    Initialize the field where it is declared, use a holder class or a function's own `static`, or take a lock. The rule
+    leaves out immutable values, and C++ files that use no lock.
+    """
+
+    name = "unsafe-lazy-static"
+    title = "A static field is initialized lazily without a lock"
+    confidence = 0.6
+
+    field: str
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        accesses = field_accesses(unit)
+        if unit.language == "cpp" and not accesses.has_locks:
+            return
+        for each in lazy_initializations(unit):
+            if not each.field.is_static or accesses.is_setup(each.write.body):
+                continue
+            is_unlocked = accesses.held(each.write).is_empty and accesses.can_run_unlocked(each.write.body)
+            if is_unlocked and _builds_state(accesses, each):
+                method = each.write.body.method
+                stored = Place(method.file, each.write.node.line, "it is set")
+                yield cls(each.field.name).at(method, each.test.node.line, [stored])
+
+    def message(self) -> str:
+        return f"the static `{self.field}` is tested and then set with no lock, so two threads can both initialize it"
+
+    def identity(self) -> str:
+        return self.field
+
+    reported = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Names {
+                private static Set<String> known;
+                public static Set<String> known() {
+                    if (known == null) known = new HashSet<>(); // reported
+                    return known;
+                }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            class Registry {
+              static Registry* instance_;
+              std::mutex mutex_;
+              int count_ = 0;
+             public:
+              void add() { std::lock_guard<std::mutex> hold(mutex_); ++count_; }
+              static Registry* instance() {
+                if (instance_ == nullptr) instance_ = new Registry(); // reported
+                return instance_;
+              }
+            };
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Names {
+                private static Set<String> known;
+                public static synchronized Set<String> known() {
+                    if (known == null) known = new HashSet<>();
+                    return known;
+                }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            class Registry {
+              std::mutex mutex_;
+              int count_ = 0;
+             public:
+              void add() { std::lock_guard<std::mutex> hold(mutex_); ++count_; }
+              static Registry& instance() { static Registry only; return only; }
+            };
+            """,
+        ),
+    )
+
+
+def _builds_state(accesses: FieldAccesses, lazy: LazyInitialization) -> bool:
+    """Returns whether a race would do harm: a new object is built, or a static collection is filled."""
+    if accesses.lists.has_name("immutable", lazy.field.type.name):
+        return False
+    if isinstance(lazy.value, ast.New):
+        return True
+    if accesses.lists.has_type("collection", lazy.field.type):
+        return True
+    branch = set(lazy.branch)
+    statics = (each for each in accesses.of if each.is_static and accesses.is_plain_collection(each))
+    return any(use.node in branch and use.use is Use.CHANGE for each in statics for use in accesses.of[each])
