@@ -150,7 +150,7 @@ class FieldAccesses:
         return bool(self.locks.operations.at)
 
     def _is_entry_point(self, body: Body) -> bool:
-        """Returns whether a method's outside callers are unlikely to hold its lock, as a base class or a subclass may."""
+        """Returns whether a method is called from outside the classes that know about its lock."""
         method = body.method
         owner = self.classes.get(method.owner)
         if owner and self.lists.has_type("passive", owner.type):

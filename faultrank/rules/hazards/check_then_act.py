@@ -80,7 +80,7 @@ class CheckThenAct(HazardRule, frozen=True):
             """
             class Client {
                 private volatile Thread reader;
-                public void detach() { reader = null; }
+                public synchronized void detach() { reader = null; }
                 public String name() { return reader == null ? "" : reader.getName(); } // reported
             }
             """,
@@ -92,7 +92,7 @@ class CheckThenAct(HazardRule, frozen=True):
             """
             class Client {
                 private volatile Thread reader;
-                public void detach() { reader = null; }
+                public synchronized void detach() { reader = null; }
                 public String name() {
                     Thread current = reader;
                     return current == null ? "" : current.getName();
