@@ -25,10 +25,7 @@ class Binder:
         self.table, self.types, self.scope, self.owner = table, types, scope, owner
         self.locals: dict[str, Variable] = {}
         self.inferred: dict[Expression, Type] = {}  # for a cast, and for the nodes that record no type
-        self._classes = [
-            *filter(None, [owner]),
-            *(each for each in table.enclosing_classes(scope) if each is not owner),
-        ]
+        self._classes = [owner, *table.enclosing_classes(parent_scope(owner.name))] if owner else []
         self._lineage = {each.key for each in table.lineage(owner)} if owner else set()
         self._this_type = standard_library.pointer_to(types.of_class(owner)) if owner else UNKNOWN
         self._uses: defaultdict[str, list[Use]] = defaultdict(list)  # from the first pass, by unqualified name

@@ -53,6 +53,7 @@ _NOT_EVALUATED = frozenset(
 _TYPE_WORDS = keywords.TYPES | keywords.SPECIFIERS | keywords.TAGS
 _STARTS_OPERAND = frozenset(["(", "{", "~", "!", "::", "this", "new", "sizeof", *_CASTS])
 _NULLS = frozenset(["nullptr", "NULL", "__null"])
+_SPECIAL_NAMES = _NULLS | _NOT_EVALUATED
 
 
 class ExpressionParser(ABC):
@@ -138,9 +139,13 @@ class ExpressionParser(ABC):
         return self.binder.typed(both, self.binder.type_of(chosen))
 
     def _unary(self) -> Expression:
-        self._index += self._peek() == "__extension__" or (self._peek() == "::" and self._peek(1) in ("new", "delete"))
-        token = _SYMBOLS.get(self._peek(), self._peek())
-        line = self.line(min(self._index, self._end))
+        token, line = self._peek(), self.line(min(self._index, self._end))
+        if is_name(token) and token not in _SPECIAL_NAMES and not self._peek(1).endswith('"'):  # the commonest case
+            return self._postfix(self._name(line))
+        if token == "__extension__" or (token == "::" and self._peek(1) in ("new", "delete")):
+            self._index += 1
+            return self._unary()
+        token = _SYMBOLS.get(token, token)
         if token in _PREFIXES:
             self._index += 1
             return self._prefixed(line, token, self._unary())
@@ -239,7 +244,7 @@ class ExpressionParser(ABC):
                 self._index += 1
                 self._index = self.stream.after[self._index] if self._peek() == "(" else self._index
             return Constant(line, token)
-        if is_name(token) or token in ("::", "operator"):
+        if token in ("::", "operator"):
             return self._name(line)
         if token == "this" or is_operand(token):
             self._index += 1

@@ -88,11 +88,18 @@ class StatementParser(VariableParser):
         if token in _ASSEMBLY or declares_type(stream, start):
             stop = stream.find((";",), start, end)
             return self._variables_after_class(start, stop), stop + 1
-        stop = end_of_simple(stream, start, end)
+        stop = start + 1 if self._is_macro_before_block(start) else end_of_simple(stream, start, end)
         if text[stop] == "{" and stop < end:  # an unknown macro, which may loop, test a condition or take a lock
             self.is_complete = False
             return [syntax.Loop(self.line(start), self.expression(start, stop), self.block(stop))], stream.after[stop]
         return self._simple(start, stop), stop + (text[stop] == ";")
+
+    def _is_macro_before_block(self, start: int) -> bool:
+        """Returns whether a statement is like `ON_EXIT { close(fd); }`, and not like `Point{1, 2};`."""
+        if self.text[start + 1] != "{":
+            return False
+        inside = self.stream.inside(start + 1)
+        return self.stream.find((";", *keywords.STATEMENTS), inside.start, inside.stop) < inside.stop
 
     def _variables_after_class(self, start: int, end: int) -> list[Node]:
         """Declares the variable in a statement such as `struct { int a; } pair;`."""
@@ -111,7 +118,8 @@ class StatementParser(VariableParser):
     def _simple(self, start: int, end: int) -> list[Node]:
         """Parses a declaration or an expression."""
         if head := self._local_head(start, end, AFTER_LOCAL):
-            return [*self.declarations(head, end)]
+            is_prototype = self.text[start] == "extern" and self.text[head.end] == "("
+            return [] if is_prototype else [*self.declarations(head, end)]
         return [self.expression(start, end)] if start < end else []
 
     def _body(self, start: int, end: int) -> tuple[Node, int]:

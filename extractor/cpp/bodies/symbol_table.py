@@ -51,7 +51,8 @@ class SymbolTable:
             self.by_key[each.key] = each
             self.scopes_with_types.add(parent_scope(each.name))
             self.by_name.setdefault(each.name, each)
-            self._types[last_part(each.name)].append(each)
+            if parent_scope(each.name) != "std":  # a specialization must not hide the library's template
+                self._types[last_part(each.name)].append(each)
         for type_name in symbols.type_names:
             self._types[last_part(type_name.name)].append(type_name)
             self.scopes_with_types.add(parent_scope(type_name.name))

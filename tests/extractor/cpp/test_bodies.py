@@ -57,12 +57,15 @@ BODIES = {
     "post([this, c = count_](int k) { take(k, c); });": (
         "?post(Lambda({Store::take(this, $k, $c)}, int c(this.count_)))"
     ),
-    "std::thread(&Store::run, this).detach();": "std::thread::detach(make std::thread(Lambda({Store::run(this)}), this))",
+    "std::thread(&Store::run, this).detach();": (
+        "std::thread::detach(make std::thread(Lambda({Store::run(this)}), this))"
+    ),
     "done_();": "?operator()(this.done_)",
     "TWICE(n++); CHECK(n) << unknown_;": "{++($n); ++($n)}; <<(?CHECK($n), ?unknown_)",
     "\n#ifdef NOT_DEFINED\nm.lock();\n#else\nm.unlock();\n#endif\n": "std::mutex::unlock(this.m)",
     "n = n < 1 || count_ > (n) ? (n) - 1 : !n;": "=($n, ?:(||(<($n, 1), >(this.count_, $n)), -($n, 1), !($n)))",
     "take(n @ count_);": "Store::take(this, ?($n, ?(), this.count_))",
+    "extern int size_of(Item*); size_of(0);": "?size_of(0)",
     "consteval { int k = 0; } run();": "Store::run(this)",
 }
 SOURCE = (
@@ -98,7 +101,7 @@ def test_a_header_and_its_source_are_one_unit(tmp_path):
           private:
             Queue(const Queue&);
             void push(Queue* to) EXCLUSIVE_LOCKS_REQUIRED(mu_, to->mu_);
-            void peek() ABSL_NO_THREAD_SAFETY_ANALYSIS { EACH(x) { mu_.Lock(); } }
+            void peek() ABSL_NO_THREAD_SAFETY_ANALYSIS { ON_EXIT { mu_.Lock(); } }
             Mutex mu_;
             int size_ GUARDED_BY(mu_) = 0;
             long head_ ABSL_GUARDED_BY(mu_);
