@@ -1,11 +1,10 @@
 """The outline of a file: what is known before files are joined. Workers return outlines, and the cache stores them."""
 
 from enum import IntEnum
-from typing import Final
+from typing import Final, NamedTuple
 
 from msgspec import Struct, field
 
-from extractor.cpp.syntax.macros import Macro
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, UseKind
 
 FIND_BY_NAME: Final = "?"  # the path of a forward-declared class, which must be found by name
@@ -107,6 +106,15 @@ class TypeName(Struct, array_like=True, gc=False):
     name: str
     spelling: str  # of the type that an alias stands for
     constants: list[str] | None = None  # None for an alias
+
+
+class Macro(NamedTuple):
+    """A macro definition. An object-like macro has None as its `parameters`."""
+
+    name: str
+    parameters: tuple[str, ...] | None
+    is_variadic: bool
+    body: tuple[str, ...]
 
 
 class MacroClass(Struct):

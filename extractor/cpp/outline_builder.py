@@ -10,6 +10,7 @@ from extractor.cpp.outline import (
     DeclarationKind,
     FileOutline,
     FunctionOutline,
+    Macro,
     NamePath,
     Preprocessing,
     Reference,
@@ -24,7 +25,7 @@ from extractor.cpp.syntax import keywords
 from extractor.cpp.syntax.declaration_heads import DeclarationHead, lambda_body
 from extractor.cpp.syntax.declarations import parse, qualify
 from extractor.cpp.syntax.lexer import Source
-from extractor.cpp.syntax.macros import Macro, MacroLookup
+from extractor.cpp.syntax.macros import MacroLookup
 from extractor.cpp.syntax.name_paths import describe_type
 from extractor.cpp.syntax.preprocessor import preprocess
 from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, ParsedFile, Region, TypeUse

@@ -13,11 +13,10 @@ from extractor.cpp.bodies.statements import StatementParser
 from extractor.cpp.bodies.symbol_table import SymbolTable
 from extractor.cpp.bodies.type_resolver import TypeResolver, read_spelling
 from extractor.cpp.joining.index import parent_scope
-from extractor.cpp.outline import Preprocessing
+from extractor.cpp.outline import Macro, Preprocessing
 from extractor.cpp.symbols import ClassSymbol, FileSymbols, VariableSymbol
 from extractor.cpp.syntax.declarations import parse, qualify
 from extractor.cpp.syntax.lexer import Source
-from extractor.cpp.syntax.macros import Macro
 from extractor.cpp.syntax.preprocessor import preprocess
 from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, Region, TypeUse
 from extractor.cpp.syntax.token_stream import TokenStream

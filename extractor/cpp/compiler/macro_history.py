@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache, partial
 
 import grammars
+from extractor.cpp.outline import Macro
 from extractor.cpp.project.scan import Include, SourceText
 from extractor.cpp.project.sources import Project
 from extractor.cpp.project.units import Unit
-from extractor.cpp.syntax.macros import Macro, MacroLookup, read_macro
+from extractor.cpp.syntax.macros import MacroLookup, read_macro
 from extractor.cpp.syntax.preprocessor import Skipped
 
 _GRAMMAR = grammars.load("cpp")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 
+from extractor.cpp.outline import Macro
 from extractor.cpp.syntax.lexer import split
 
 MAX_EXPANSION = 200_000  # tokens from one use of a macro; a larger one is left as it is written
@@ -13,15 +13,6 @@ MAX_DEPTH = 200
 
 _HEAD = re.compile(r"\s*([\w$]+)(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _NOTHING: frozenset[str] = frozenset()
-
-
-class Macro(NamedTuple):
-    """A macro definition. An object-like macro has None as its `parameters`."""
-
-    name: str
-    parameters: tuple[str, ...] | None
-    is_variadic: bool
-    body: tuple[str, ...]
 
 
 MacroLookup = Callable[[str], Macro | None]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from extractor.cpp.outline import Preprocessing
+from extractor.cpp.outline import Macro, Preprocessing
 from extractor.cpp.syntax.keywords import C_NAMES
 from extractor.cpp.syntax.lexer import Directive, Source, directives, split
-from extractor.cpp.syntax.macros import Macro, MacroExpander, MacroLookup, read_macro
+from extractor.cpp.syntax.macros import MacroExpander, MacroLookup, read_macro
 from extractor.cpp.syntax.token_replacements import apply_replacements, find_replacements
 from extractor.facts import Line
 

@@ -65,7 +65,7 @@ BODIES = {
     "\n#ifdef NOT_DEFINED\nm.lock();\n#else\nm.unlock();\n#endif\n": "std::mutex::unlock(this.m)",
     "n = n < 1 || count_ > (n) ? (n) - 1 : !n;": "=($n, ?:(||(<($n, 1), >(this.count_, $n)), -($n, 1), !($n)))",
     "take(n @ count_);": "Store::take(this, ?($n, ?(), this.count_))",
-    "extern int size_of(Item*); size_of(0);": "?size_of(0)",
+    "extern int size_of(Item*); size_of(0);": "size_of(0)",
     "consteval { int k = 0; } run();": "Store::run(this)",
 }
 SOURCE = (
