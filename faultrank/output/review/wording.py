@@ -111,6 +111,8 @@ def headline(review: Review) -> str:
 def describe_trend(review: Review) -> str:
     """Returns a sentence on whether the risk of the whole tree rose or fell."""
     before, after = review.before, review.after
+    if after.score and not before.score:
+        return f"All of the risk is new, as the code went from {before.lines:,} to {after.lines:,} lines."
     total, per_line = _describe_movement(before.score, after.score), _describe_movement(before.density, after.density)
     return (
         f"Risk {total} in total and {per_line} per line of code, "
@@ -119,8 +121,6 @@ def describe_trend(review: Review) -> str:
 
 
 def _describe_movement(before: float, after: float) -> str:
-    if after and not before:
-        return "rose from nothing"
     change = after / before - 1 if before else 0
     if abs(change) < _SMALLEST_MOVEMENT:
         return "did not change"

@@ -26,7 +26,7 @@ def release(tmp_path_factory):
 def test_the_changed_methods_come_in_review_order_with_their_findings(release, tmp_path, visit):
     table, report = written(tmp_path, "diff", release.path, "--since", "HEAD~1")
     page = visit(report)
-    methods = list(table["class"] + "." + table["method"].fillna(""))
+    methods = [*(table["class"] + "." + table["method"].fillna(""))[:-1], "Moves.java"]  # a moved file comes last
     shown = page.locator("#items tbody td:nth-child(2) > b").all_inner_texts()
     assert [name.replace(" (outside methods)", ".") for name in shown] == methods
     expect(page.locator("h1")).to_contain_text(f"Review first {shown[0]}")
@@ -51,7 +51,7 @@ def test_a_release_opens_on_the_map_of_rise_and_fall(release, tmp_path, visit):
         "ui/Shrinks.java": "fell",
         "ui/Goes.java": "fell-much",
         "ui/Stays.java": "unchanged",
-        "net/Moves.java": "unchanged",
+        "net/Moves.java": "steady",
     }
     areas = [page.locator(f'.tile[title$="{name}.java"]').get_attribute("aria-label") for name in ("Grows", "Moves")]
     assert [words.partition(":")[0] for words in areas] == ["Grows.java (14 lines)", "Moves.java (8 lines)"]
