@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from math import inf
 from typing import Literal, NamedTuple
 
 from extractor.bodies import syntax as ast
@@ -86,6 +87,7 @@ class HeldLocks:
                     callee.callers.append((body, node))
         self._flows: dict[Body, _Flow] = {}
         self._entries: dict[Body, Held | None] = {}
+        self._doubts: dict[Body, float] = {}
         self._depth = 0
 
     def at(self, body: Body, node: ast.Node) -> Held:
@@ -93,7 +95,8 @@ class HeldLocks:
         flow = self._flow(body)
         if flow.steps and node not in flow.nodes and isinstance(node, ast.Field | ast.Local | ast.Call | ast.Assign):
             return Held({}, frozenset([UNNAMED]))  # it is never evaluated
-        return _add(self.on_entry(body), flow.nodes.get(node, {}))
+        held = _add(self.on_entry(body), flow.nodes.get(node, {}))
+        return held._replace(possibly=held.possibly | {UNNAMED}) if node.line > self._first_doubt(body) else held
 
     def before(self, body: Body, step: Step) -> Held:
         """Returns the locks held before a step of `body.graph`."""
@@ -153,6 +156,13 @@ class HeldLocks:
     def is_only_called_here(self, method: Method) -> bool:
         """Returns whether code outside the unit cannot call a method."""
         return method.visibility == "private" and not method.is_overridable
+
+    def _first_doubt(self, body: Body) -> float:
+        """Returns the first line at which a body may take a lock in a way that is not understood."""
+        if body not in self._doubts:
+            doubts = (node for node in body.nodes if node not in self.operations.at and self.operations.may_lock(node))
+            self._doubts[body] = next((node.line for node in doubts), inf)
+        return self._doubts[body]
 
     def _add_body(self, method: Method, block: ast.Block, lambda_: ast.Lambda | None = None) -> Body:
         nodes = self.paths.nodes[method]

@@ -44,6 +44,9 @@ _METHODS = {
 }
 
 
+_VAGUE_METHODS = {"acquire_method": Effect.LOCK, "release_method": Effect.UNLOCK}
+
+
 class LockOperations:
     """Finds the lock operations of one unit."""
 
@@ -104,6 +107,10 @@ class LockOperations:
         effect = next((effect for name, effect in _METHODS.items() if self._lists.has_name(name, call.name)), None)
         if isinstance(call.receiver, ast.Local) and call.receiver.variable in self._guards:
             return [each._replace(effect=effect) for each in self._guards[call.receiver.variable] if effect]
+        if not effect and self._unit.language == "cpp" and call.receiver and self._is_lock_field(call.receiver):
+            effect = next(
+                (each for name, each in _VAGUE_METHODS.items() if self._lists.has_name(name, call.name)), None
+            )
         is_other_api = call.owner.name.endswith(("weak_ptr", "Channel")) or (call.arguments and effect is Effect.LOCK)
         callee = self._paths.callee(call)
         if not effect or is_other_api or (callee and callee.body and isinstance(call.receiver, ast.This)):
@@ -144,7 +151,7 @@ class LockOperations:
         effect = Effect.DEFER if "defer_lock" in tags else Effect.TRY_LOCK if "try_to_lock" in tags else Effect.LOCK
         if locks and self._lists.has_name("unlock_guard_word", name):
             effect = Effect.UNLOCK
-        elif not is_known and not (locks and self._lists.has_name("guard_word", name)):
+        elif not is_known and not (locks and self._lists.has_name("guard_word", name or variable.name)):
             return []
         is_shared = self._lists.has_name("shared_word", name)
         paths = [self.lock_of(each)[0] for each in locks or value.arguments[:1]]
@@ -152,6 +159,23 @@ class LockOperations:
         if "adopt_lock" in tags:  # the guard takes over what was locked by hand
             return [*(LockOperation(Effect.UNLOCK, path) for path in paths), *found]
         return found
+
+    def _is_lock_field(self, node: ast.Expression) -> bool:
+        is_pointer = ast.type_of(node).name.endswith("_ptr")  # whose `release` is its own
+        return isinstance(node, ast.Field) and not is_pointer and self._looks_like_lock(node)
+
+    def may_lock(self, node: ast.Node) -> bool:
+        """Returns whether a call or a declaration that is no known operation looks as if it takes a lock."""
+        if isinstance(node, ast.Declare):
+            return self._unit.language == "cpp" and self._lists.has_name(
+                "guard_word", _simple_name(node.variable.type.name)
+            )
+        if not isinstance(node, ast.Call) or ((callee := self._paths.callee(node)) and callee.body):
+            return False
+        is_on_lock = node.receiver is not None and self._looks_like_lock(node.receiver)
+        return self._lists.has_name("may_lock", node.name) or (
+            is_on_lock and node.name.startswith(("acquire", "try", "Try"))
+        )
 
     def _looks_like_lock(self, node: ast.Expression) -> bool:
         while isinstance(node, ast.Operation) and len(node.operands) == 1:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from extractor.bodies import syntax
+from extractor.bodies.library import library
 from extractor.bodies.syntax import Block, Declare, Expression, Local, Node
 from extractor.cpp.bodies import standard_library
 from extractor.cpp.bodies.variables import VariableParser
@@ -120,6 +121,9 @@ class StatementParser(VariableParser):
         if head := self._local_head(start, end, AFTER_LOCAL):
             is_prototype = self.text[start] == "extern" and self.text[head.end] == "("
             return [] if is_prototype else [*self.declarations(head, end)]
+        if self.text[start + 1] == "(" and library("held_locks", "cpp").has_name("guard_macro", self.text[start]):
+            guard = syntax.Variable("guard", syntax.Type(self.text[start]), self.line(start))
+            return [Declare(guard.line, guard, syntax.New(guard.line, guard.type, self.arguments(start + 1), False))]
         return [self.expression(start, end)] if start < end else []
 
     def _body(self, start: int, end: int) -> tuple[Node, int]:

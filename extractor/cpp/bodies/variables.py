@@ -103,6 +103,8 @@ class VariableParser(ExpressionParser):
         value = self.value_after(name, variable.type, end)
         if value is None and self.binder.types.is_class(variable.type):
             value = New(variable.line, variable.type, is_on_heap=False)
+        if "decltype" in spelling and not variable.type.name and self.text[name + 1] == "(":  # it may be a guard
+            return Declare(variable.line, variable, New(variable.line, UNKNOWN, self.arguments(name + 1), False))
         variable.type = self._deduced(spelling, self.binder.type_of(value))
         return Declare(variable.line, variable, value)
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
 from extractor.bodies.guards import Guard, inferred_guards
 from extractor.bodies.unit import Method, Unit
@@ -35,13 +36,13 @@ class UnguardedField(HazardRule, frozen=True):
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
         accesses = field_accesses(unit)
-        surest: dict[tuple[Method, str], tuple[float, Guard, Access]] = {}
+        surest: dict[tuple[Method, AccessPath], tuple[float, Guard, Access]] = {}
         for guard in inferred_guards(unit):
             if guard.field.guarded_by:
                 continue
             for access in (*guard.unlocked, *guard.otherwise_locked):
                 confidence = _confidence(unit, accesses, guard, access)
-                key = access.body.method, str(guard.lock)
+                key = access.body.method, guard.lock
                 if confidence > (surest[key][0] if key in surest else 0):
                     surest[key] = confidence, guard, access
         for confidence, guard, access in surest.values():
@@ -131,33 +132,48 @@ class UnguardedField(HazardRule, frozen=True):
 
 def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -> float:
     """Returns how likely an access without the guard's lock is to be a race, or 0 if it should not be reported."""
-    method = access.body.method
-    if not method.is_complete or any(accesses.lists.has_name(each, method.name) for each in ("diagnostic", "startup")):
-        return 0
-    if not accesses.can_run_unlocked(access.body):
+    if not _is_exposed(accesses, access):
         return 0
     share = len(guard.locked) / (len(guard.locked) + len(guard.unlocked) + len(guard.otherwise_locked))
     is_change = guard.changes(access)
     if access in guard.otherwise_locked:
-        return (
-            0.55 if guard.content == "collection" and share >= 2 / 3 and _shares_no_lock(accesses, guard, access) else 0
-        )
+        is_wrong_lock = guard.content == "collection" and share >= 2 / 3 and _shares_no_lock(accesses, guard, access)
+        return 0.55 if is_wrong_lock else 0
     if guard.content != "value":
-        is_harmless = unit.language == "java" and access.use in (Use.COUNT, Use.RETURN, Use.WRITE)
+        is_harmless = access.use is Use.COUNT or (unit.language == "java" and access.use in (Use.RETURN, Use.WRITE))
         return 0 if is_harmless or share < 1 / 2 else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
+    if access.node.receiver and not (access.holder and isinstance(access.holder.root, str)):
+        return 0  # the object was handed to this method, which may be its only owner for now
     if is_change:
         return round(0.35 + 0.3 * share + 0.1 * (access.use is Use.UPDATE), 2) if share >= 2 / 3 else 0
     return 0.5 if share >= 1 / 2 and _is_harmful_read(unit, guard, access) else 0
 
 
+def _is_exposed(accesses: FieldAccesses, access: Access) -> bool:
+    """Returns whether an access is in ordinary code that other threads can run beside."""
+    method = access.body.method
+    if not method.is_complete or any(accesses.lists.has_name(each, method.name) for each in ("diagnostic", "startup")):
+        return False
+    for node in accesses.ancestors(access.body, access.node):
+        name = node.name if isinstance(node, ast.Call) else node.operator if isinstance(node, ast.Operation) else ""
+        if accesses.lists.has_name("assertion", name):
+            return False
+    return accesses.can_run_unlocked(access.body)
+
+
 def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
     """Returns whether reading a plain value matters. Most such reads only give a stale figure, and are meant to."""
-    if any(map(guard.changes, guard.unlocked)):
-        return False
-    if unit.language == "cpp":  # any race is undefined behaviour
-        return access.use in (Use.READ, Use.RETURN)
-    is_only_exception = len(guard.unlocked) == 1 and len(guard.locked) >= 2
-    return is_only_exception and access.use is Use.RETURN and guard.field.type.name == "boolean"
+    if any(map(guard.changes, guard.unlocked)) or any(each.body is access.body for each in guard.locked):
+        return False  # the other finding is the better one, or this is a quick test before a locked one
+    is_read_under_lock = any(not guard.changes(each) for each in guard.locked)
+    if unit.language == "java":
+        is_only_exception = len(guard.unlocked) == 1 and is_read_under_lock
+        return is_only_exception and access.use is Use.RETURN and guard.field.type.name == "boolean"
+    # In C++ any race is undefined behaviour. A public method that changes the value shows that it is not set just once.
+    has_public_writer = any(guard.changes(each) and each.body.method.visibility == "public" for each in guard.locked)
+    is_plain = access.use in (Use.READ, Use.RETURN) and guard.field.type.storage == "value"
+    is_first = access is guard.unlocked[0]
+    return is_plain and is_first and has_public_writer and access.body.method.visibility == "public"
 
 
 def _shares_no_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:

@@ -30,7 +30,12 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
         if unit.language == "cpp" and not accesses.has_locks:
             return
         for each in lazy_initializations(unit):
-            if not each.field.is_static or accesses.is_setup(each.write.body):
+            is_getter = any(use.use is Use.RETURN and use.body is each.test.body for use in accesses.of[each.field])
+            if (
+                not each.field.is_static
+                or accesses.is_setup(each.write.body)
+                or (unit.language == "cpp" and not is_getter)
+            ):
                 continue
             is_unlocked = accesses.held(each.write).is_empty and accesses.can_run_unlocked(each.write.body)
             if is_unlocked and _builds_state(accesses, each):

@@ -33,6 +33,9 @@ class UnsynchronizedStopFlag(HazardRule, frozen=True):
             for read in uses:
                 if read.use is not Use.READ or not _ends_a_loop(accesses, read) or not accesses.held(read).is_empty:
                     continue
+                root = read.holder and read.holder.root
+                if isinstance(root, ast.Variable) and not root.is_parameter and not accesses.paths.value_of(root):
+                    continue  # the loop walks from object to object
                 thread = _thread_of(unit, accesses, read.body)
                 writes = [each for each in uses if thread and _is_from_outside(each, thread)]
                 if writes:
