@@ -234,4 +234,5 @@ class Extraction(Struct):
     files: list[FileFacts]
     notes: list[str] = []
     headers: dict[str, FileHeader] = {}  # by path
+    warnings: list[str] = []  # those of the notes that could make a result wrong
     details: Any = None  # what the front end needs later to build the bodies of methods

@@ -36,6 +36,7 @@ def measure(tree: Tree, run: Run) -> System:
     system = link(measured)
     system.notes, system.notes_of = [*summarise(system), *chain(*notes.values()), *tree.notes], notes
     system.java_headers = found["java"].headers if "java" in found else {}
+    system.warnings = [note for each in languages for note in found[each].warnings]
     system.details = {each: found[each].details for each in languages}
     return system
 

@@ -48,9 +48,9 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
     joiner.complete()
     for outline in outlines:
         outline.facts.imports = list(_imports(project, outline, libraries))
-    notes = list(summarise(project, outlines, joiner.calls))
+    notes, warnings = summarise(project, outlines, joiner.calls)
     facts = [replace(found[portable(file.path)].facts, path=file.path) for file in files]
-    return Extraction(facts, notes, details=_details(project, files, found, joiner))
+    return Extraction(facts, notes, warnings=warnings, details=_details(project, files, found, joiner))
 
 
 def _details(

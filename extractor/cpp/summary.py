@@ -11,9 +11,16 @@ _HEADERS_NAMED = 8
 _FIELDS_NAMED = 3
 
 
-def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> Iterator[str]:
-    """Yields notes on the flags used, on missing headers, and on code that could be measured only in part."""
-    yield from project.notes
+def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> tuple[list[str], list[str]]:
+    """Returns all the notes, and those of them that are warnings: unusable compile commands, and missing headers."""
+    headers = list(_missing_header_notes(project, files, calls))
+    return [*project.warnings, *project.notes, *headers, *_partly_measured_notes(files)], [
+        *project.warnings,
+        *headers[:1],
+    ]
+
+
+def _missing_header_notes(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> Iterator[str]:
     missing = Counter(
         include.name
         for file in files
@@ -29,6 +36,9 @@ def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str
             "of calls were matched to their functions by name only. To resolve more, pass each library's include "
             "folder with -I, or pass --compile-commands."
         )
+
+
+def _partly_measured_notes(files: Sequence[FileOutline]) -> Iterator[str]:
     if fields := [f"{file.facts.path}:{line}" for file in files for line in file.branching_fields]:
         places = first_few(fields, _FIELDS_NAMED)
         yield f"C++: branches in a lambda that initializes a field count for no method's complexity: {places}."

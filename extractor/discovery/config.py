@@ -29,6 +29,7 @@ _KEYS: dict[str, tuple[Any, str]] = {
     "include-dirs": (list[str], _STRINGS),
     "defines": (list[str], _STRINGS),
     "ignore": (list[str], _STRINGS),
+    "reviewed": (list[str], _STRINGS),
     "roles": (dict[str, list[str]], 'a table of lists of globs, such as test = ["qa/"]'),
     "libraries": (
         dict[str, dict[str, list[str]]],
@@ -71,6 +72,7 @@ def _merged(root: Path, given: Settings) -> Settings:
         libraries=values.get("libraries", given.libraries),
         roles=values.get("roles", given.roles),
         ignore=(*values.get("ignore", ()), *given.ignore),
+        reviewed=tuple(values.get("reviewed", ())),
     )
 
 

@@ -37,6 +37,7 @@ class Settings:
     may_be_empty: bool = False  # whether to accept a tree that has nothing to measure
     skips_invalid_config: bool = False
     ignore: tuple[str, ...] = ()  # the names of the hazard rules that are turned off
+    reviewed: tuple[str, ...] = ()  # globs of the plans whose ticked methods a new plan leaves out
 
 
 @dataclass(frozen=True)

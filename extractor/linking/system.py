@@ -62,6 +62,7 @@ class System:
     files: list[File]
     classes: list[Class]
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # those of a language's notes that could make a result wrong
     notes_of: dict[str, list[str]] = field(default_factory=dict)  # those of the notes that concern one language
     java_headers: dict[str, FileHeader] = field(default_factory=dict)  # by path
     details: dict[str, Any] = field(default_factory=dict)  # `Extraction.details`, by language

@@ -27,6 +27,7 @@ MethodModel = Annotated[
 Report = Annotated[
     Path | None, Option(metavar="FILE.html", help="Also write a one-page HTML report that works offline.")
 ]
+Verbose = Annotated[bool, Option("--verbose", help="Print the whole summary, and the time that each step took.")]
 CoverageReports = Annotated[
     list[Path] | None, Option(metavar="FILE", help="A test coverage report from JaCoCo, lcov or Cobertura. Repeatable.")
 ]

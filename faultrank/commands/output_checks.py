@@ -1,5 +1,6 @@
-"""Adds two things to every command: a check of `-o` and `--report` before the work starts, and a progress line."""
+"""Adds to every command a check of `-o` and `--report` before the work starts, a progress line, and `--verbose`."""
 
+import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import wraps
@@ -8,9 +9,11 @@ from typing import Any, TypeVar
 
 from typer import Typer
 
+from faultrank.commands.options import Verbose
 from faultrank.output.destinations import check_destination
 from faultrank.output.files import FORMATS
-from faultrank.output.progress import clear_progress, show_progress
+from faultrank.output.progress import clear_progress, show_progress, take_step_times
+from faultrank.output.terminal import print_summary
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -37,14 +40,25 @@ class CheckedApp(Typer):
 
 
 def _with_progress(command: Callable[..., None]) -> Callable[..., None]:
+    """Wraps a command so that it shows its steps. The command gets `verbose` only if it declares it."""
+    parameters = dict(inspect.signature(command).parameters)
+    is_declared = "verbose" in parameters
+    parameters.setdefault(
+        "verbose", inspect.Parameter("verbose", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Verbose)
+    )
+
     @wraps(command)
-    def with_progress(**arguments: Any) -> None:
+    def with_progress(*, verbose: bool, **arguments: Any) -> None:
         show_progress("Starting")  # pandas and similar libraries take seconds to import
         try:
-            command(**arguments)
+            command(**arguments, **({"verbose": verbose} if is_declared else {}))
         finally:
             clear_progress()
+            times = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in take_step_times().items())
+            print_summary([f"Time: {times}."] if verbose else [])
 
+    with_progress.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
+    with_progress.__annotations__ = {name: each.annotation for name, each in parameters.items()}
     return with_progress
 
 

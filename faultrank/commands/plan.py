@@ -6,22 +6,39 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from faultrank.commands.local_paths import without_folders
-from faultrank.commands.options import CoverageReports, Issues, MethodModel, Report, reads_a_tree
+from faultrank.commands.options import CoverageReports, Issues, MethodModel, Report, Verbose, reads_a_tree
+from faultrank.commands.output_checks import OutputFormats
 from faultrank.commands.table_options import Faults, TargetOption
-from faultrank.output.files import write_table, write_text
+from faultrank.output.destinations import check_not_edited_plan
+from faultrank.output.files import FORMATS, write_table, write_text
 from faultrank.output.progress import show_progress
-from faultrank.output.terminal import print_summary, show, wrapped
+from faultrank.output.screen import print_first_rows
+from faultrank.output.terminal import print_summary
 
 if TYPE_CHECKING:
     from faultrank.planning.plan import Plan
 
 
+@OutputFormats([*FORMATS, ".sarif"])
 @reads_a_tree
 def plan(
     path: Annotated[Path, Argument(metavar="PATH", help="A source tree.")] = Path(),
     budget: Annotated[
         str, Option(metavar="2d|6000|20%", help="How much to read: days (2,000 lines each), lines, or a share.")
     ] = "2d",
+    since: Annotated[
+        str | None, Option(metavar="REV", help="Plan only the methods that were added or edited since REV.")
+    ] = None,
+    reviewed: Annotated[
+        list[Path] | None,
+        Option(metavar="PLAN.md", help="Leave out the methods ticked in this plan, until they change. Repeatable."),
+    ] = None,
+    split: Annotated[
+        int | None, Option(min=1, metavar="N", help="Divide the plan among N people, with each file kept whole.")
+    ] = None,
+    top: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many methods to show: by default, those that fit in 90 lines.")
+    ] = None,
     target: TargetOption = "any",
     coverage: CoverageReports = None,
     model: MethodModel = None,
@@ -29,9 +46,10 @@ def plan(
     issues: Issues = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Write .csv, .json, or a .md checklist; - prints CSV."),
+        Option("--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or a .md checklist; - prints CSV."),
     ] = None,
     report: Report = None,
+    verbose: Verbose = False,
     **options: Any,
 ) -> None:
     """List the methods to read, with reasons and what to check.
@@ -40,17 +58,32 @@ def plan(
     Examples:
       faultrank plan .
       faultrank plan . --budget 5d -o plan.md
+      faultrank plan . --reviewed plan.md -o next.md
+      faultrank plan . --since v2.1 --split 3 -o release.md
       faultrank plan . --budget 5% --coverage jacoco.xml
       faultrank plan . --report plan.html
       faultrank plan . --target mandelbug
     """
     from faultrank.api.plan import open_plan
-    from faultrank.output.plan import as_checklist, headline, plan_frame, plan_notes
+    from faultrank.output.plan_summary import headline, plan_notes, plan_warnings, read_so_far
+    from faultrank.output.plan_terminal import plan_lines
+    from faultrank.output.short_summary import short_summary
 
-    inputs = [path, model, faults, *(issues or ()), *(coverage or ()), options.get("compile_commands")]
+    inputs = [
+        path,
+        model,
+        faults,
+        *(issues or ()),
+        *(coverage or ()),
+        *(reviewed or ()),
+        options.get("compile_commands"),
+    ]
     with open_plan(
         path,
         budget=budget,
+        since=since,
+        reviewed=reviewed,
+        split=split,
         target=target,
         coverage=coverage,
         model=model,
@@ -60,33 +93,28 @@ def plan(
         **options,
     ) as opened:
         result, details = opened.result, opened.details() if report else None
-    print_summary([*plan_notes(result), *([headline(result)] if output else [])])
+    ending = [headline(result)] if output else []
+    short = short_summary(result.ranking, [*plan_warnings(result), *result.notes], [*read_so_far(result), *ending])
+    print_summary([*plan_notes(result), *ending] if verbose else short)
     if report and details:
         from faultrank.report.rank import rank_page
 
         show_progress("Drawing the report")
         write_text(rank_page(details.with_notes(lambda notes: without_folders(notes, *inputs))), report)
-    if not output:
-        _print(result, path)
-    elif output.suffix.lower() == ".md":
-        write_text(as_checklist(result.with_notes(lambda notes: without_folders(notes, *inputs))), output)
+    if output:
+        _write(result.with_notes(lambda notes: without_folders(notes, *inputs)), output)
     else:
-        write_table(plan_frame(result), output)
+        print_first_rows(lambda count: plan_lines(result, path if path.is_dir() else path.parent, count), top, short)
 
 
-def _print(plan: "Plan", path: Path) -> None:
-    """Prints the plan. Each method starts with `path:line:`, which editors turn into a link."""
-    from faultrank.output.plan import entries_by_file, headline
+def _write(result: "Plan", path: Path) -> None:
+    from faultrank.output.plan import plan_frame
+    from faultrank.output.plan_markdown import as_checklist
+    from faultrank.output.plan_sarif import as_sarif
 
-    folder = path if path.is_dir() else path.parent
-    for file, totals, steps in entries_by_file(plan):
-        show()
-        show(f"{Path(file).name}: {totals}", "bold")
-        for step in steps:
-            show(f"{folder / file}:{step.line}: {step.name} ({step.facts})")
-            for label, words in (("why:", step.reasons), ("check:", step.check)):
-                for line in wrapped(words, " " * 11, f"    {label:7}"):
-                    show(line, "dim")
-    show()
-    for line in wrapped(headline(plan)):
-        show(line, "bold")
+    if form := {".md": as_checklist, ".sarif": as_sarif}.get(path.suffix.lower()):
+        text = form(result)
+        check_not_edited_plan(path)  # again, since someone may have ticked it during this run
+        write_text(text, path)
+    else:
+        write_table(plan_frame(result), path)

@@ -10,7 +10,7 @@ from faultrank.output.files import STANDARD_OUTPUT
 
 
 def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[object], merges: bool = False) -> None:
-    """Raises an InputError if `path` cannot be written, or if writing it would destroy an input or a fault list.
+    """Raises an InputError if `path` cannot be written, or if writing it would destroy an input or a person's work.
 
     Only the paths among `inputs` count. A command that `merges` may write to a fault list, because it updates the list.
     """
@@ -38,8 +38,17 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
     is_input = any(os.path.isfile(each) and path.samefile(each) for each in paths)  # noqa: PTH113 (any text may come)
     if is_input and not (merges and has_row_checksums(path)):
         raise InputError(f"{path} is an input of this command, and would be lost: write to another name")
+    check_not_edited_plan(path)
     if not merges and is_fault_list(path):
         raise InputError(f"{path} is a fault list, and would be lost: write to another name, or delete it first")
+
+
+def check_not_edited_plan(path: Path) -> None:
+    """Raises an InputError if `path` is a plan that a person has ticked or written in, or may have."""
+    from faultrank.planning.plan_file import why_not_replaceable
+
+    if path.suffix.lower() == ".md" and (reason := why_not_replaceable(path)):
+        raise InputError(f"{path} {reason}")
 
 
 def _is_locked(path: Path) -> bool:

@@ -80,6 +80,6 @@ def decimals_for(scores: "pd.Series[float]") -> int:
     return max(0, 2 - math.floor(math.log10(highest))) if highest > 0 else 0
 
 
-def score_texts(scores: "pd.Series[float]") -> "pd.Series[str]":
-    """Formats scores with the same number of decimals, so that they line up."""
-    return scores.map(f"{{:.{decimals_for(scores)}f}}".format)
+def score_texts(scores: "pd.Series[float]", shown: "pd.Index[int] | None" = None) -> "pd.Series[str]":
+    """Formats all the scores, or those `shown`, with the same number of decimals, so that they line up."""
+    return (scores if shown is None else scores[shown]).map(f"{{:.{decimals_for(scores)}f}}".format)

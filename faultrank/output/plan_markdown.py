@@ -1,18 +1,45 @@
 """Writes a plan as a Markdown checklist, from pieces of finished text that the HTML page joins in the same way.
 
-A plan is `opening`, the headline and a line feed, a `file_section` for each file, and `closing`, with a checksum.
+A plan is `opening`, the headline and a line feed, a section for each file, and `closing`, with a checksum. A section
+is `file_heading`, the file's size and an empty line, and the `entry_text` of each method in line order.
 """
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 from faultrank.output.markdown import code, escape_markdown
+from faultrank.output.plan import PlanEntry, by_file, plan_entries
+from faultrank.output.plan_summary import describe_parts, describe_size, headline, plan_notes
 from faultrank.output.terminal import printable
-from faultrank.planning.method_ids import MethodId
-from faultrank.planning.plan_file import TITLE, id_mark, version_mark
+from faultrank.planning.method_ids import MethodIndex
+from faultrank.planning.plan import Plan
+from faultrank.planning.plan_file import TITLE, id_mark, version_mark, with_checksum
 from faultrank.planning.project import Project
 
 RANK = "\x01"  # stands for a method's rank, which depends on the budget. Users' text cannot hold it after `printable`
 _HOW_TO_USE = "Tick each method that you have read. `faultrank plan --reviewed` then leaves it out until it changes."
+
+
+def as_checklist(plan: Plan) -> str:
+    """Returns the plan as Markdown, with a box to tick for each method, and with --split a section for each part."""
+    parts = [
+        f"\n## Part {part}\n\n{size}.\n{_file_sections(plan, plan.rows[plan.rows['part'] == part], 3)}"
+        for part, size in describe_parts(plan).items()
+    ]
+    body = "".join(parts) or _file_sections(plan, plan.rows, 2)
+    return with_checksum(f"{opening(plan.scope.project)}{_text(headline(plan))}\n{body}{closing(plan_notes(plan))}")
+
+
+def _file_sections(plan: Plan, rows: pd.DataFrame, depth: int) -> str:
+    sections, sizes = [], {file: describe_size(own) for file, own in rows.groupby("file")}
+    for file, entries in by_file(plan_entries(plan.ranking, rows, plan.has_tests)).items():
+        texts = (
+            entry_text(entry, plan.scope.index).replace(RANK, f"{entry.rank:,}")
+            for entry in sorted(entries, key=lambda each: each.line)
+        )
+        sections.append(f"{file_heading(file, depth)}{sizes[file]}.\n\n{''.join(texts)}")
+    return "".join(sections)
 
 
 def opening(project: Project) -> str:
@@ -23,24 +50,19 @@ def opening(project: Project) -> str:
     return f"{TITLE} for {_text(project.name)}\n{version_mark(project.first_commit)}\n\n{source}{_HOW_TO_USE}\n\n"
 
 
-def method_entry(place: str, name: str, facts: Iterable[str], why: str, check: str, method: MethodId | None) -> str:
-    """Returns a method's box and the lines under it, with RANK where its rank goes.
-
-    `place` is `file:line`. `facts` are phrases on its size and its tests.
-    """
-    box = f"- [ ] {code(printable(place))} {code(printable(name))} ({', '.join([f'rank {RANK}', *facts])})"
-    below = [f"  - {label}: {_text(words)}" for label, words in (("Why", why), ("Check", check)) if words]
-    return "".join(f"{line}\n" for line in [f"{box} {id_mark(method)}" if method else box, *below])
+def entry_text(entry: PlanEntry, index: MethodIndex) -> str:
+    """Returns a method's box and the lines under it, with RANK where its rank goes."""
+    place, facts = printable(f"{entry.entity.file}:{entry.line}"), ", ".join([f"rank {RANK}", *entry.facts])
+    saved = index.id_of(entry.entity)
+    lines = [f"- [ ] {code(place)} {code(printable(entry.name))} ({facts}){f' {id_mark(saved)}' if saved else ''}"]
+    for label, phrases in (("Why", entry.reasons), ("Check", entry.checks)):
+        lines += [f"  - {label}: {_text('; '.join(phrases))}"] if phrases else []
+    return "".join(f"{line}\n" for line in lines)
 
 
 def file_heading(file: str, depth: int = 2) -> str:
     """Returns the heading of a file's section, with the empty lines around it."""
     return f"\n{'#' * depth} {code(printable(file))}\n\n"
-
-
-def file_section(heading: str, totals: str, entries: Iterable[tuple[str, int]]) -> str:
-    """Returns a file's section. `totals` is such as "2 methods, 31 lines", and each entry comes with its rank."""
-    return f"{heading}{totals}.\n\n" + "".join(entry.replace(RANK, f"{rank:,}") for entry, rank in entries)
 
 
 def closing(notes: Iterable[str]) -> str:

@@ -6,8 +6,10 @@ No thread redraws it, because workers are forked while it is shown and would inh
 import os
 import sys
 import time
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 _SECONDS_BETWEEN_REDRAWS = 0.1
 _BAR_WIDTH = 20
@@ -21,10 +23,13 @@ class _Line:
 
 
 _line = _Line()
+_starts: list[tuple[str, float]] = []  # each step, and when it began
 
 
 def show_progress(stage: str, done: int = 0, total: int = 1) -> None:
     """Shows the stage's name and a progress bar, if standard error is a terminal. A stage of one step has no bar."""
+    if not _starts or _starts[-1][0] != stage:
+        _starts.append((stage, time.monotonic()))
     is_due = stage != _line.stage or done == total or time.monotonic() - _line.drawn > _SECONDS_BETWEEN_REDRAWS
     if is_due and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         steps = f"  [{'#' * (_BAR_WIDTH * done // total):{_BAR_WIDTH}}] {done:,}/{total:,}" if total > 1 else "..."
@@ -35,6 +40,15 @@ def clear_progress() -> None:
     """Erases the progress line, if there is one."""
     if _line.width:
         _draw("", "")
+
+
+def take_step_times() -> dict[str, float]:
+    """Returns the seconds that each step has taken since the last call."""
+    times: dict[str, float] = defaultdict(float)
+    for (stage, start), (_, end) in pairwise([*_starts, ("", time.monotonic())]):
+        times[stage] += end - start
+    _starts.clear()
+    return times
 
 
 def _columns() -> int:

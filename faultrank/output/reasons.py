@@ -38,12 +38,19 @@ _SENTENCES = {
 }
 
 
-@collector_paused()
 def describe_reasons(
     ranking: Ranking, level: Level | None, rows: Iterable[RowReasons], with_checking: bool = True
 ) -> list[str]:
     """Returns one line of reasons for each row. `with_checking` adds how best to check a row for Mandelbugs."""
-    return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).line, rows))
+    return list(map("; ".join, reason_phrases(ranking, level, rows, with_checking)))
+
+
+@collector_paused()
+def reason_phrases(
+    ranking: Ranking, level: Level | None, rows: Iterable[RowReasons], with_checking: bool
+) -> list[list[str]]:
+    """Returns the same reasons with one phrase for each."""
+    return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).all_phrases, rows))
 
 
 @dataclass(frozen=True)
@@ -53,13 +60,13 @@ class _Wording:
     labels: Mapping[str, str]
     with_checking: bool
 
-    def line(self, row: RowReasons) -> str:
+    def all_phrases(self, row: RowReasons) -> list[str]:
         why = row.explanation
         where = "" if self.level == "module" else " in its module"
         reported = [f"{counted(why.reports, self.ranking.target.report)} reported{where}"] if why.reports else []
         rules = ", ".join(dict.fromkeys(finding.rule.name for finding in row.hazards))
         hazards = [f"{counted(len(row.hazards), 'hazard')} ({rules})"] if row.hazards else []
-        return "; ".join([*hazards, *reported, *self._phrases(row)]) or _NOTHING
+        return [*hazards, *reported, *self._phrases(row)] or [_NOTHING]
 
     def _phrases(self, row: RowReasons) -> list[str]:
         why = row.explanation

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import textwrap
-from typing import TYPE_CHECKING, Literal, TextIO
+from typing import TYPE_CHECKING, Literal, NamedTuple, TextIO
 
 from faultrank.output.progress import clear_progress
 
@@ -19,6 +19,13 @@ Style = Literal["", "bold", "dim"]
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STYLE_CODES = {"bold": 1, "dim": 2}
+
+
+class Line(NamedTuple):
+    """A line of a result, ready to print."""
+
+    text: str = ""
+    style: Style = ""
 
 
 def printable(text: str) -> str:
@@ -53,6 +60,11 @@ def wrapped(text: str, indent: str = "", first_indent: str | None = None) -> lis
         break_long_words=False,
         break_on_hyphens=False,
     )
+
+
+def styled_lines(text: str, style: Style = "", indent: str = "", first_indent: str | None = None) -> list[Line]:
+    """Returns the lines that `wrapped` makes of a text, all in one style."""
+    return [Line(each, style) for each in wrapped(text, indent, first_indent)]
 
 
 def show(line: str = "", style: Style = "") -> None:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from faultrank.output.terminal import cell_text, screen_width, show, wrapped
+from faultrank.output.terminal import Line, cell_text, screen_width, show, styled_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,24 +38,25 @@ class _Column(NamedTuple):
 
 
 def print_table(table: "pd.DataFrame", title: str = "", caption: str = "", below: Sequence[str] = ()) -> None:
-    """Prints a table that fits the screen. The columns named in `below` always go under their rows."""
+    """Prints the lines of `table_lines`."""
+    for line in table_lines(table, title, caption, below):
+        show(*line)
+
+
+def table_lines(table: "pd.DataFrame", title: str = "", caption: str = "", below: Sequence[str] = ()) -> list[Line]:
+    """Lays out a table to fit the screen. The columns named in `below` always go under their rows."""
     columns = [_Column(cell_text(name), list(map(cell_text, table[name].tolist()))) for name in table]
     is_wide = _total(columns) > screen_width()
     under = [each for each in columns if each.heading in below or (is_wide and each.is_prose)]
     beside = _fitted([each for each in columns if each not in under] or columns)
 
-    if title:
-        show(title, "bold")
-    heading, *lines = _aligned(beside)
-    show(heading)
-    show("-" * min(_total(beside), screen_width()), "dim")
+    heading, *rows = _aligned(beside)
+    lines = [Line(title, "bold")] if title else []
+    lines += [Line(heading), Line("-" * min(_total(beside), screen_width()), "dim")]
     indent = " " * min(beside[0].width + len(_GAP), _DEEPEST_INDENT)
-    for row, line in enumerate(lines):
-        show(line)
-        for part in (part for column in under for part in wrapped(column.cells[row], indent)):
-            show(part, "dim")
-    for line in wrapped(caption):
-        show(line)
+    for position, row in enumerate(rows):
+        lines += [Line(row), *(line for each in under for line in styled_lines(each.cells[position], "dim", indent))]
+    return [*lines, *styled_lines(caption)]
 
 
 def _fitted(columns: list[_Column]) -> list[_Column]:

@@ -49,6 +49,16 @@ def describe_trust(ranking: Ranking) -> TrustStatement:
     return TrustStatement(_headline(judgement, reading, faults), figures, " ".join(caveats))
 
 
+def short_trust(ranking: Ranking) -> str:
+    """Returns the result of `describe_trust` in fewer words, without the figures of the backtest."""
+    trust, past = describe_trust(ranking), ranking.choice.hindsight
+    if past is None:
+        return trust.sentence
+    return f"{trust.headline}." + (
+        " The model was partly trained on this project, which favours it." if past.trained_on else ""
+    )
+
+
 def _headline(verdict: BacktestVerdict, reading: str, faults: str) -> str:
     other = "reading at random" if verdict.baseline == CHANCE else f"the best baseline ({verdict.baseline})"
     result = {

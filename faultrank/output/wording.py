@@ -92,15 +92,21 @@ def model_line(ranking: Ranking) -> str:
     return f"Model: {describe_chosen_model(ranking)}"
 
 
+def outdated_model_notes(ranking: Ranking) -> list[str]:
+    """Returns a sentence for each reason to train the model again."""
+    notes = []
+    if ranking.model.definitions_version not in (None, DEFINITIONS_VERSION):
+        notes.append("Some metrics have changed their definitions since the model was trained: train it again.")
+    if ranking.model.scaling != "raw" and not ranking.model.bounded:
+        notes.append("The model is from an earlier release, and puts no limit on extreme values: train it again.")
+    return notes
+
+
 def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
     """Returns the sentences that say what was measured, which faults and model were used, and how far to trust them."""
     notes, model = ranking.notes, [model_line(ranking)] if with_model else []
-    if ranking.model.definitions_version not in (None, DEFINITIONS_VERSION):
-        model.append("Some metrics have changed their definitions since the model was trained: train it again.")
-    if ranking.model.scaling != "raw" and not ranking.model.bounded:
-        model.append("The model is from an earlier release, and puts no limit on extreme values: train it again.")
     spans = []
     if ranking.tree and (now := ranking.tree.reasons_count_from) is not None:
         spans.append(f"Times in the reasons count back from {day_of(now)}, the last change to the code.")
     trust = [f"Trust: {describe_trust(ranking).sentence}"] if with_model and ranking.tree else []
-    return [*notes.measuring, *notes.labels, *spans, *model, *notes.scores, *trust]
+    return [*notes.measuring, *notes.labels, *spans, *model, *outdated_model_notes(ranking), *notes.scores, *trust]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -51,6 +52,18 @@ class MethodIndex:
         named = self._named(saved.code)
         found = named.get(saved.key) or (named.get(saved.copy, []) if saved.copy else same_code)
         return found[0] if len(found) == 1 else None
+
+    def has_code(self, saved: MethodId) -> bool:
+        """Tells whether any method has the code of a saved id."""
+        return saved.code in self._by_code
+
+    def has_name(self, saved: MethodId) -> bool:
+        """Tells whether any method has the file and the name of a saved id, whatever its code is now."""
+        return saved.key in self._keys
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {_hash(method.key) for methods in self._by_code.values() for method in methods}
 
     def _named(self, code: str) -> dict[str, list[Entity]]:
         """Returns the methods with this code, by the hashes of their keys and of their short names."""

@@ -11,6 +11,8 @@ from extractor.coverage.matching import Coverage
 from extractor.coverage.scanning import SourceScanner
 from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.checks import checks_for
+from faultrank.planning.scope import Scope
+from faultrank.planning.splitting import split_into_parts
 from faultrank.ranking.coverage import coverage_of
 from faultrank.ranking.explaining import build_reasons
 from faultrank.ranking.ranking import Ranking
@@ -23,7 +25,9 @@ class Plan:
     """The methods to read within a budget, with their reasons, what to check in them, and their tests."""
 
     ranking: Ranking  # every method, in order of risk per line
+    scope: Scope
     budget: Budget
+    split: int | None  # the number of parts that was asked for; `rows` then has the column `part`
     # The ranking's rows that fit, with RowReasons in `reasons`, Findings in `check`, and `tests` and `coverage`.
     rows: pd.DataFrame
     tree_lines: int
@@ -32,7 +36,11 @@ class Plan:
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Plan":
         """Returns a copy in which each list of notes has been passed through `edited`."""
-        return replace(self, ranking=self.ranking.with_notes(edited), notes=edited(self.notes))
+        scope = self.scope
+        if reviewed := scope.reviewed:
+            plans = [each._replace(name=edited([each.name])[0]) for each in reviewed.plans]
+            scope = replace(scope, reviewed=reviewed._replace(plans=plans))
+        return replace(self, ranking=self.ranking.with_notes(edited), scope=scope, notes=edited(self.notes))
 
     @property
     def lines(self) -> int:
@@ -41,16 +49,26 @@ class Plan:
 
     @property
     def share_of_faults(self) -> float:
-        """The share of all expected faults that the model expects in the plan's methods."""
-        return float(self.rows["risk"].sum() / (self.ranking.tables["method"]["risk"].sum() or 1))
+        """The share of the scope's expected faults that the model expects in the plan's methods."""
+        return self._share(self.rows)
+
+    @property
+    def share_read(self) -> float:
+        """The share of the scope's expected faults that is in the methods that have been read already."""
+        return self._share(self.ranking.tables["method"][self.scope.is_read])
+
+    def _share(self, rows: pd.DataFrame) -> float:
+        return float(rows["risk"].sum() / (self.ranking.tables["method"]["risk"][self.scope.is_included].sum() or 1))
 
 
-def make_plan(ranking: TreeRanking, budget: Budget, coverage: Coverage, scans: SourceScanner) -> Plan:
+def make_plan(
+    ranking: TreeRanking, scope: Scope, budget: Budget, split: int | None, coverage: Coverage, scans: SourceScanner
+) -> Plan:
     """Returns the plan that fits the budget. The ranking's snapshot must still be open, because its tests are read."""
     assert ranking.order == "density"
-    methods = ranking.tables["method"]
+    methods, sizes = ranking.tables["method"][scope.is_to_read], reading_sizes(ranking)[scope.is_to_read]
     tree_lines = int(ranking.tables["file"]["SLOC"].sum())
-    rows = methods.iloc[fit_in_budget(reading_sizes(ranking), budget.lines(tree_lines))]
+    rows = methods.iloc[fit_in_budget(sizes, budget.lines(tree_lines))]
     rows = rows.assign(
         rank=range(1, len(rows) + 1),
         reasons=build_reasons(ranking, rows),
@@ -58,9 +76,13 @@ def make_plan(ranking: TreeRanking, budget: Budget, coverage: Coverage, scans: S
         tests=count_tests(ranking.snapshot, rows["entity"].tolist(), scans),
         coverage=coverage_of(rows, coverage),
     )
+    if split:
+        rows["part"] = pd.Series(
+            split_into_parts(rows["file"], sizes[rows.index], rows["risk"], split), rows.index, int
+        )
     has_tests = bool(find_tests(ranking.snapshot.tree))
     notes = [*coverage.notes, *([] if has_tests else ["The measured tree has no test files, so no tests are counted."])]
-    return Plan(ranking, budget, rows, tree_lines, has_tests, notes)
+    return Plan(ranking, scope, budget, split, rows, tree_lines, has_tests, notes)
 
 
 def reading_sizes(ranking: Ranking) -> "pd.Series[float]":

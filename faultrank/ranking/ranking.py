@@ -26,6 +26,7 @@ class SummaryNotes(NamedTuple):
     measuring: list[str]
     labels: list[str]
     scores: list[str]  # what else changed the scores, and how well they did on known faults
+    details: list[str]  # those of the notes above that the terminal shows only with --verbose
 
 
 class ChangedFiles(NamedTuple):
@@ -45,6 +46,7 @@ class TreeSummary(NamedTuple):
     reasons_count_from: float | None  # the time from which "the last year" is counted; None if no reason uses history
     not_fully_parsed: Sequence[FileFacts]
     left_out: Sequence[SourceFile]
+    gaps: Sequence[str]  # the notes that say which source could not be read
 
 
 @dataclass(frozen=True, kw_only=True)

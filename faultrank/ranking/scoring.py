@@ -33,7 +33,7 @@ def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: 
     table = choice.measured
     scored = score(choice.model, table)
     rows = scored_rows(scored, table)
-    notes = SummaryNotes([], choice.notes, _known_fault_notes(choice, rows, table))
+    notes = SummaryNotes([], choice.notes, _known_fault_notes(choice, rows, table), [])
     tables = roll_up(rows, table)
     if level and level not in tables:
         raise InputError(
@@ -89,8 +89,9 @@ def rank_tree(
         notes.append(LEAKAGE_NOTE)
     elif choice.unseen:
         notes += _known_fault_notes(choice, tables[level], measured_table(tables[level], source))
-    labels = [*choice.notes, *(choice.log.unconfirmed_notes if choice.log and snapshot.history else [])]
-    summary = SummaryNotes(snapshot.system.notes, labels, notes)
+    unconfirmed = choice.log.unconfirmed_notes if choice.log and snapshot.history else []
+    details = [*_measuring_details(snapshot), *unconfirmed]
+    summary = SummaryNotes(snapshot.system.notes, [*choice.notes, *unconfirmed], notes, details)
     tables = {
         name: each.assign(entity=pd.Series(entities[name], each.index, dtype=object)) for name, each in tables.items()
     }
@@ -109,6 +110,12 @@ def rank_tree(
     )
 
 
+def _measuring_details(snapshot: Snapshot) -> list[str]:
+    """Returns the notes that say how the code was measured, and not what is missing from the tree or the settings."""
+    warnings = {*snapshot.tree.notes, *snapshot.system.warnings}
+    return [note for note in snapshot.system.notes if note not in warnings]
+
+
 def _entities(snapshot: Snapshot, level: Level, rows: pd.DataFrame) -> list[Entity]:
     """Returns the Entity of each row, while the rows are still in the order in which they were measured."""
     if level == "module":
@@ -125,6 +132,7 @@ def _tree_summary(snapshot: Snapshot, reasons_use_history: bool) -> TreeSummary:
         reasons_count_from=history.now if history and reasons_use_history else None,
         not_fully_parsed=[file.facts for file in snapshot.system.files if file.facts.parse != "ok"],
         left_out=tree.left_out,
+        gaps=tree.gaps,
     )
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from extractor.levels import Level
 from faultrank.output.listing import decimals_for
 from faultrank.output.plan import describe_checks, method_name
+from faultrank.output.plan_summary import describe_scope
 from faultrank.output.reasons import describe_reasons
 from faultrank.output.terminal import printable
 from faultrank.output.wording import describe_scores
@@ -42,6 +43,8 @@ class PlanOrder(Struct):
     kind: str  # what the rows are, such as "method"
     order: list[int]  # the rows' positions, with the highest risk per line first
     sizes: list[float]  # the lines of each row, in that order
+    risk_read: float = 0  # of the methods that are left out of `order` because they have been read
+    scope: tuple[str, str] = ("the whole tree", "")  # the phrases of `describe_scope`
 
 
 def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: bool) -> tuple[MethodColumns, PlanOrder]:
@@ -66,7 +69,9 @@ def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: b
         coverage=_numbers(rows["coverage"]) if rows["coverage"].notna().any() else None,
         words=dict(zip(place[whys.index].tolist(), words, strict=True)),
     )
-    return columns, PlanOrder("method", place[methods.sizes.index].tolist(), methods.sizes.tolist())
+    read = float(methods.rows["risk"][methods.scope.is_read & methods.ranking.is_listed("method")].sum())
+    order = place[methods.sizes.index].tolist()
+    return columns, PlanOrder("method", order, methods.sizes.tolist(), read, describe_scope(methods.scope))
 
 
 def plan_of_rows(ranking: Ranking, level: Level | None) -> PlanOrder | None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from extractor.history.entity_history import Fix
 from faultrank.planning.budget import Budget
+from faultrank.planning.scope import Scope
 from faultrank.ranking.ranking import Ranking
 
 
@@ -27,8 +28,9 @@ class MethodDetails(NamedTuple):
     """The data on a tree's methods from which the page can make a plan for any budget."""
 
     ranking: Ranking  # by density; it has reasons for the methods that have `checks`
+    scope: Scope
     rows: pd.DataFrame  # the ranking's rows, with the columns `fixes` (in HORIZON_YEARS), `tests` and `coverage`
-    sizes: "pd.Series[float]"  # the lines that each listed method costs of a budget, in the plan's order
+    sizes: "pd.Series[float]"  # the lines that each method to read costs of a budget, in the plan's order
     checks: "pd.Series[Any]"  # only for the first methods, and for those within the budget
     has_tests: bool
 

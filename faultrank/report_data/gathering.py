@@ -27,6 +27,7 @@ from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
 from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.plan import checks_of, reading_sizes
+from faultrank.planning.scope import Scope, scope_of
 from faultrank.ranking.coverage import coverage_of
 from faultrank.ranking.explaining import build_reasons
 from faultrank.ranking.hazards import with_hazards
@@ -48,17 +49,22 @@ def table_report_data(ranking: Ranking, budget: Budget) -> ReportData:
 
 @collector_paused()
 def gather_report_data(
-    ranking: TreeRanking, by_method: TreeRanking | None, budget: Budget, coverage: Coverage
+    ranking: TreeRanking, by_method: TreeRanking | None, budget: Budget, coverage: Coverage, scope: Scope | None = None
 ) -> ReportData:
     """Returns the report's data for a tree, which must still be open.
 
-    `by_method` ranks the same tree's methods by density. It is None if the tree has no methods.
+    `by_method` ranks the same tree's methods by density. It is None if the tree has no methods. `scope` is
+    that of a plan made from `by_method`, if there is one.
     """
     snapshot, log = ranking.snapshot, ranking.choice.log
     assert log
     ranking, by_method = with_hazards(ranking), by_method and with_hazards(by_method)
     snapshot.run.begin("Gathering details")
-    methods = _methods(replace(by_method, changed=ranking.changed), budget, coverage) if by_method else None
+    methods = (
+        _methods(replace(by_method, changed=ranking.changed), scope or scope_of(by_method), budget, coverage)
+        if by_method
+        else None
+    )
     title = title_of(snapshot.tree.path)
     # There are too many methods for a table with reasons: the page shows them in the plan and in each file's panel.
     explained = _with_all_reasons(ranking, ranking.tables.keys() - {"method"})
@@ -101,7 +107,7 @@ def _weights(edges: Mapping[str, Any]) -> Counter[str]:
     return Counter({other: edge["weight"] for other, edge in edges.items()})
 
 
-def _methods(ranking: TreeRanking, budget: Budget, coverage: Coverage) -> MethodDetails:
+def _methods(ranking: TreeRanking, scope: Scope, budget: Budget, coverage: Coverage) -> MethodDetails:
     rows, builder = ranking.tables["method"], ranking.reason_builders["method"]
     entities = rows["entity"].tolist()
     rows = rows.assign(
@@ -109,12 +115,12 @@ def _methods(ranking: TreeRanking, budget: Budget, coverage: Coverage) -> Method
         tests=count_tests(ranking.snapshot, entities),
         coverage=coverage_of(rows, coverage),
     )
-    sizes = reading_sizes(ranking)[ranking.is_listed("method")]
+    sizes = reading_sizes(ranking)[ranking.is_listed("method") & scope.is_to_read]
     room = budget.lines(int(ranking.tables["file"]["SLOC"][ranking.is_listed("file")].sum()))
     explained = sizes.index[:MOST_EXPLAINED].union(sizes.index[np.array(fit_in_budget(sizes, room), dtype=int)])
     checks = checks_of(ranking, rows.loc[explained])
     ranking = replace(ranking, explained={"method": build_reasons(ranking, rows.loc[explained])})
-    return MethodDetails(ranking, rows, sizes, checks, bool(find_tests(ranking.snapshot.tree)))
+    return MethodDetails(ranking, scope, rows, sizes, checks, bool(find_tests(ranking.snapshot.tree)))
 
 
 def _recent_fixes(history: EntityHistory | None) -> int | None:

@@ -30,6 +30,7 @@ class Project:
     forced: dict[str, tuple[str, ...]] = field(default_factory=dict)  # files of the tree that come before a file
     digests: dict[str, bytes] = field(default_factory=dict)  # of each file's text, and of what it includes
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # on compile commands that could not be used
 
     def read(self, locations: Mapping[str, Path], store: Cache) -> None:
         """Reads and scans files, and records the reason for any that cannot be read."""
@@ -142,10 +143,10 @@ def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> tuple
     except SourceError as error:
         if named:
             raise
-        project.notes.append(f"C++: {str(error).replace(str(file), str(shown))}.")
+        project.warnings.append(f"C++: {str(error).replace(str(file), str(shown))}.")
         return {}, f"{shown} was not used"
     if problems:
-        project.notes.append(f"C++: entries of {shown} that were not used: {first_few(problems, 2)}.")
+        project.warnings.append(f"C++: entries of {shown} that were not used: {first_few(problems, 2)}.")
     count = f"{len(commands):,}" if commands else "none"
     return commands, f"{shown} has the flags of {count} of the measured files"
 

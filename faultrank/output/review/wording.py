@@ -10,7 +10,8 @@ from extractor.entities import Entity
 from extractor.names import counted, simple_name
 from faultrank.commit_names import short_id
 from faultrank.labels.log import UNCONFIRMED
-from faultrank.output.plan import describe_tests, percent
+from faultrank.output.plan import describe_tests
+from faultrank.output.plan_summary import percent
 from faultrank.output.wording import describe_model, predicted_faults
 from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
 

@@ -57,19 +57,19 @@ function startPlan(plan, level, whole) {
   const [form, list] = ["plan-form", "plan-list"].map(byId);
   const defaults = Object.fromEntries(new FormData(form));
   const allLines = total(whole.rows, (row) => (row.listed ? row.lines : 0));
-  const allRisk = total(plan.order, (at) => level.rows[at].risk) || 1;
+  const allRisk = total(plan.order, (at) => level.rows[at].risk) + plan.risk_read || 1;
   let planned, shown;
 
   function headline(lines) {
     const spent = total(planned, (row) => row.lines);
-    const code = data.since ? "changed files" : "whole tree";
+    const code = data.since ? "the changed files" : plan.scope[0];
     if (!plan.order.length) return [`There is no ${level.kind} to read${data.since ? " in the changed files" : ""}.`, ""];
     if (!planned.length) return [`No ${level.kind} fits in ${countOf(lines, "line")}.`, "Give a larger budget."];
     const files = planned[0] instanceof Method ? ` in ${countOf(new Set(planned.map((row) => row.above)).size, "file")}` : "";
     const what = `${counted(planned.length, level)}${files}, ${countOf(spent, "line")}.`;
-    if (planned.length === plan.order.length) return [what, `The budget covers the ${code}, with the most risk per line first.`];
+    if (planned.length === plan.order.length) return [what, `The budget covers ${code}, with the most risk per line first.`];
     const share = percent(total(planned, (row) => row.risk) / allRisk);
-    const where = data.since ? ["changed files’ code", " in them"] : ["code", ""];
+    const where = data.since ? ["changed files’ code", " in them"] : ["code", plan.scope[1]];
     return [what, `That is ${percent(spent / allLines)} of the ${where[0]}, with ${share} of the ${data.faults} that the model expects${where[1]}.`];
   }
 

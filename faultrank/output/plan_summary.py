@@ -1,0 +1,104 @@
+"""Writes the sentences that sum up a plan: its size, what has been read already, and its parts."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from extractor.names import counted, first_few
+from faultrank.output.wording import summary
+from faultrank.planning.budget import LINES_PER_DAY
+from faultrank.planning.plan import Plan
+from faultrank.planning.scope import Scope
+
+_FILES_NAMED = 2
+
+
+def plan_notes(plan: Plan) -> list[str]:
+    """Returns the whole summary, except for the headline."""
+    return [*summary(plan.ranking), *plan.notes, *plan_warnings(plan), *read_so_far(plan)]
+
+
+def headline(plan: Plan) -> str:
+    """Returns a sentence on the plan's size, and its share of the code and of the expected faults."""
+    rows, budget, scope = plan.rows, plan.budget, plan.scope
+    changed = f"added or edited since {scope.since}"
+    if not scope.is_included.any():
+        return f"No method was {changed}."
+    if not scope.is_to_read.any():
+        return f"Every method{f' {changed}' if scope.since else ''} has been read."
+    if rows.empty:
+        room = int(budget.lines(plan.tree_lines))
+        return f"No method fits in a budget of {counted(room, 'line')}: give a larger --budget."
+    what = f"{counted(len(rows), 'method')} in {counted(rows['file'].nunique(), 'file')}, {counted(plan.lines, 'line')}"
+    if len(rows) == scope.is_to_read.sum():
+        return f"The budget covers {describe_scope(scope)[0]}: {what}. Those with the most risk per line come first."
+    where = describe_scope(scope)[1]
+    days = f"{budget.amount:g} day{'s' * (budget.amount != 1)} at {LINES_PER_DAY:,} lines a day: "
+    return (
+        f"{days if budget.unit == 'days' else ''}{what}. That is {percent(plan.lines / plan.tree_lines)} of the code, "
+        f"with {percent(plan.share_of_faults)} of the {plan.ranking.target.faults} that the model expects{where}."
+    )
+
+
+def describe_scope(scope: Scope) -> tuple[str, str]:
+    """Returns two phrases of the headline: what a large budget covers, and where the expected faults are counted."""
+    whole = f"every method added or edited since {scope.since}" if scope.since else "the whole tree"
+    where = f" in the changes since {scope.since}" if scope.since else ""
+    return "all that is left to read" if scope.is_read.any() else whole, where
+
+
+def read_so_far(plan: Plan) -> list[str]:
+    """Returns a sentence on how much of the risk has been read, or nothing if there are no earlier plans."""
+    reviewed = plan.scope.reviewed
+    if not (reviewed and reviewed.plans):
+        return []
+    count, risk = (
+        counted(int(plan.scope.is_read.sum()), "method"),
+        "the changes' risk" if plan.scope.since else "the risk",
+    )
+    outdated = f"; {reviewed.outdated:,} more were ticked, but changed or are gone" if reviewed.outdated else ""
+    return [f"Read so far: {count}, with {percent(plan.share_read)} of {risk}{outdated}."]
+
+
+def plan_warnings(plan: Plan) -> Iterator[str]:
+    """Yields a sentence wherever --split, --since or --reviewed could not do all that was asked."""
+    if plan.split and 0 < (files := plan.rows["file"].nunique()) < plan.split:
+        yield f"The plan has only {counted(files, 'part')}, because a file is never split."
+    if (changes := plan.scope.changes) and changes.uncertain_files:
+        named = first_few(changes.uncertain_files, _FILES_NAMED)
+        yield f"Every method counts as edited in the changed files that could not be compared: {named}."
+    if not (reviewed := plan.scope.reviewed):
+        return
+    if old := [each for each in reviewed.plans if each.ticks_without_id]:
+        yield (
+            f"Ticks that were not used: {sum(each.ticks_without_id for each in old):,} in "
+            f"{first_few([each.name for each in old], _FILES_NAMED)}, which have no id to show whether the code has "
+            "changed since. Plans from earlier releases have no ids: tick those methods again in a new plan."
+        )
+    if unclear := [each for each in reviewed.plans if each.unclear_boxes]:
+        yield (
+            f"Methods that count as unread, because their box is neither [x] nor [ ]: "
+            f"{sum(each.unclear_boxes for each in unclear):,} in "
+            f"{first_few([each.name for each in unclear], _FILES_NAMED)}."
+        )
+    if reviewed.idle_globs:
+        yield f"No plan matches `reviewed` in faultrank.toml: {first_few(reviewed.idle_globs, _FILES_NAMED)}."
+
+
+def describe_size(rows: pd.DataFrame) -> str:
+    """Returns the size of some of a plan's rows, such as "2 methods, 61 lines"."""
+    return f"{counted(len(rows), 'method')}, {counted(int(rows['SLOC'].sum()), 'line')}"
+
+
+def describe_parts(plan: Plan) -> dict[int, str]:
+    """Returns the size of each part and its share of the plan's risk, by number. It is empty without --split."""
+    whole = plan.rows["risk"].sum() or 1
+    return {
+        int(rows["part"].iloc[0]): f"{describe_size(rows)}, {percent(rows['risk'].sum() / whole)} of the plan's risk"
+        for _, rows in (plan.rows.groupby("part") if plan.split else ())
+    }
+
+
+def percent(share: float) -> str:
+    """Formats a share as a percentage, with one decimal if it is under 10%."""
+    return f"{share:.1%}" if share < 0.095 else f"{share:.0%}"

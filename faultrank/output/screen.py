@@ -1,0 +1,19 @@
+"""Fits the result of `rank` or `plan`, with its summary, into a number of lines that a person can take in."""
+
+from collections.abc import Callable, Iterable
+
+from faultrank.output.terminal import Line, show, wrapped
+
+MOST_LINES = 90
+MOST_ROWS = 20
+
+
+def print_first_rows(lines_for: Callable[[int], list[Line]], top: int | None, summary: Iterable[str]) -> None:
+    """Prints `lines_for(top)`. With no `top`, it prints as many rows as fit under the summary, and at least one."""
+    room = MOST_LINES - sum(len(wrapped(note, "  ", "")) for note in summary)
+    for count in [top] if top else range(MOST_ROWS, 0, -1):
+        lines = lines_for(count)
+        if len(lines) <= room:
+            break
+    for line in lines:
+        show(*line)

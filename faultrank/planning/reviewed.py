@@ -1,0 +1,68 @@
+"""Finds the methods of a tree that people have ticked in earlier plans, and that have not changed since."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from extractor.discovery.config import NAME
+from extractor.discovery.tree import Tree
+from extractor.entities import Entity
+from faultrank.errors import InputError
+from faultrank.planning.method_ids import MethodIndex
+from faultrank.planning.plan_file import SavedPlan, read_plan
+from faultrank.planning.project import Project
+
+
+class Reviewed(NamedTuple):
+    """What the earlier plans say about today's tree."""
+
+    plans: Sequence[SavedPlan]
+    methods: frozenset[Entity]  # those that were ticked, and whose code is still the same
+    outdated: int  # how many other ticked methods have changed or are gone
+    idle_globs: Sequence[str]  # those in faultrank.toml that match no file
+
+
+def find_reviewed(given: Sequence[SavedPlan], tree: Tree, project: Project, index: MethodIndex) -> Reviewed | None:
+    """Joins the given plans, and those that faultrank.toml names, to the tree. Returns None if neither names any."""
+    matches = {glob: list(_matching(tree.path, glob)) for glob in tree.settings.reviewed}
+    if not (given or matches):
+        return None
+    paths = dict.fromkeys(path for found in matches.values() for path in found)
+    plans = [*given, *(read_plan(path, path.relative_to(tree.path).as_posix()) for path in paths)]
+    for plan in plans:
+        if _is_of_other_project(plan, project, index):
+            raise InputError(f"{plan.name} is a plan of another project than {project.name}: leave it out")
+    found = {saved: index.find(saved) for saved in {saved for plan in plans for saved in plan.ticked}}
+    # A method that changed and was then read again is not outdated.
+    outdated = {saved.key for saved in found} - {saved.key for saved, method in found.items() if method}
+    idle = [glob for glob, paths in matches.items() if not paths]
+    return Reviewed(plans, frozenset(filter(None, found.values())), len(outdated), idle)
+
+
+def _matching(folder: Path, glob: str) -> Iterator[Path]:
+    """Yields the files that a glob of faultrank.toml matches. That file is not trusted, so they must be in the tree."""
+    outside = InputError(f"{NAME}: {glob!r} in `reviewed` leads out of the tree; pass such a plan as --reviewed")
+    if Path(glob).anchor or ".." in Path(glob).parts:
+        raise outside
+    try:
+        paths = sorted(folder.glob(glob))
+    except (ValueError, IndexError) as error:
+        raise InputError(f'{NAME}: {glob!r} in `reviewed` is not a glob such as "reviews/*.md"') from error
+    for path in paths:
+        if not Path(os.path.realpath(path)).is_relative_to(folder):
+            raise outside
+        yield path
+
+
+def _is_of_other_project(plan: SavedPlan, project: Project, index: MethodIndex) -> bool:
+    """The first commit decides, unless most of the plan's code is here, as it is after a history was rewritten.
+
+    A shallow clone or a copy has no first commit. There, one method with the same file and name is enough.
+    """
+    if project.first_commit and plan.first_commit == project.first_commit:
+        return False
+    listed = [*plan.ticked, *plan.unticked]
+    if 2 * sum(index.has_code(each) for each in listed) >= len(listed):
+        return False
+    return bool(plan.first_commit and project.first_commit) or not any(map(index.has_name, listed))

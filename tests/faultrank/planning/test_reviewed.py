@@ -1,0 +1,155 @@
+import re
+import shutil
+import textwrap
+
+import pytest
+
+import faultrank
+from faultrank.output.destinations import check_destination
+from faultrank.planning.plan_file import read_plan
+from tests.support import ROOT, write_tree
+from tests.support.commands import run
+from tests.support.repos import Repo, java
+
+STORED = ROOT / "fixtures/stored"
+PLAN, OLD_PLAN = STORED / "plan-0.3.0.md", STORED / "plan-0.2.0.md"
+UNTICKED = {"Ledger.interest", "Till.clear", "twice"}
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    return shutil.copytree(STORED / "ledger", tmp_path / "ledger")
+
+
+def names(rows):
+    last = [[re.split(r"\.|::", each)[-1] for each in rows[column]] for column in ("class", "method")]
+    return {f"{owner}.{method}".removeprefix("(free functions).") for owner, method in zip(*last, strict=True)}
+
+
+def plan(tree, reviewed=PLAN, **options):
+    return faultrank.plan(tree, reviewed=reviewed, jobs=1, **options)
+
+
+def edit(file, old, new):
+    file.write_text(file.read_text().replace(old, new, 1))
+
+
+def test_a_stored_plan_of_version_1_still_finds_its_methods_and_not_their_copies(ledger):
+    whole, rest = plan(ledger, None), plan(ledger)
+    assert names(rest) == UNTICKED and rest["rank"].tolist() == [1, 2, 3]
+    assert rest.attrs["share_read"] == pytest.approx(1 - rest["score"].sum() / whole["score"].sum())
+    assert any(note.startswith("Read so far: 3 methods") for note in rest.attrs["notes"])
+
+
+def test_the_budget_goes_to_the_next_methods(ledger):
+    assert names(plan(ledger, budget=3)) == UNTICKED
+
+
+def test_a_ticked_method_stays_out_when_it_moves_and_returns_when_it_is_edited(ledger):
+    (ledger / "books").mkdir()
+    moved = (ledger / "Ledger.java").rename(ledger / "books/Ledger.java")
+    edit(moved, "package bank;", "package books;\n\n")
+    edit(moved, "return total +=", "// a comment\n return  total\n +=")
+    assert names(plan(ledger)) == UNTICKED
+    edit(moved, '"negative"', '"below zero"')
+    rows = plan(ledger)
+    assert names(rows) == {*UNTICKED, "Ledger.add"} and "1 more" in " ".join(rows.attrs["notes"])
+
+
+def test_a_copy_does_not_inherit_the_tick_of_a_deleted_method(ledger):
+    edit(ledger / "Ledger.java", "void clear() { total = 0; }", "")
+    assert names(plan(ledger)) == UNTICKED
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("[x]", "[X]").replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("- [", "*   [").replace("[x]", "[ x]").encode(),
+        lambda text: text.replace("- [", "> 1. [").encode(),
+        lambda text: "\n".join(reversed(text.splitlines())).encode(),
+        lambda text: "\n".join(line for line in text.splitlines() if "- [" in line).encode(),
+        lambda text: "\n".join(
+            textwrap.fill(line, 30, break_long_words=False, break_on_hyphens=False) for line in text.splitlines()
+        ).encode(),
+        lambda text: text.replace("  - Why", "  - [x] ask about `A.java:3`, café\n  - Why").encode("cp1252"),
+    ],
+)
+def test_a_plan_is_read_as_editors_save_it(tmp_path, saved):
+    (tmp_path / "plan.md").write_bytes(saved(PLAN.read_text()))
+    found = read_plan(tmp_path / "plan.md", "plan.md")
+    codes = ["467f80490071bb7f", "7a48467caf951dd0", "b09b04efc0565e42"]
+    assert sorted(each.code for each in found.ticked) == codes and len(found.unticked) == 3
+    assert found.ticks_without_id == found.unclear_boxes == 0
+
+
+def test_a_box_with_another_sign_is_no_tick_and_is_reported(ledger, tmp_path):
+    (tmp_path / "plan.md").write_text(PLAN.read_text().replace("[x]", "[?]", 1))
+    rows = plan(ledger, tmp_path / "plan.md")
+    assert names(rows) == {*UNTICKED, "Ledger.add"} and "neither [x] nor [ ]: 1 in" in " ".join(rows.attrs["notes"])
+
+
+def test_the_ticks_of_an_earlier_release_are_reported_and_not_used(ledger):
+    result = run("plan", ledger, "--reviewed", OLD_PLAN, "-o", "-", "--jobs", 1)
+    assert len(result.stdout.splitlines()) == 7 and "Ticks that were not used: 3 in" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "cannot be read"),
+        ("", "is not a plan"),
+        ("# Jobs\n\n- [x] read `A.java:3`\n", "is not a plan"),
+        ("<!--faultrank-plan:v2-->\n", "upgrade faultrank"),
+    ],
+)
+def test_a_file_that_is_no_plan_is_refused_before_the_tree_is_read(tmp_path, text, message):
+    if text is not None:
+        (tmp_path / "plan.md").write_text(text)
+    with pytest.raises(faultrank.InputError, match=message):
+        plan("nowhere", tmp_path / "plan.md")
+
+
+def test_a_plan_of_another_project_is_refused_even_if_its_names_are_the_same(tmp_path):
+    one, other, file = Repo(tmp_path / "one"), Repo(tmp_path / "other"), tmp_path / "plan.md"
+    one.commit("Start", {"A.java": java("A", [1, 2])})
+    other.commit("Start", {"A.java": java("A", [3, 4])})
+    run("plan", one.path, "-o", file, "--jobs", 1)
+    for stranger in (file, PLAN):
+        with pytest.raises(faultrank.InputError, match="another project"):
+            plan(other.path, stranger)
+    one.commit("Rewrite it", {"A.java": None, "B.java": java("B", [5])})
+    assert names(plan(one.path, file)) == {"B.b0"}
+
+
+def test_the_configuration_names_plans_inside_the_tree(ledger):
+    write_tree(ledger, {"faultrank.toml": 'reviewed = ["reviews/*.md", "later/*"]', "reviews/1.md": PLAN.read_text()})
+    rows = plan(ledger, None)
+    assert names(rows) == UNTICKED and "No plan matches `reviewed` in faultrank.toml: later/*." in rows.attrs["notes"]
+    for glob, message in (("../*.md", "leads out of the tree"), ("", "is not a glob")):
+        write_tree(ledger, {"faultrank.toml": f'reviewed = ["{glob}"]'})
+        with pytest.raises(faultrank.InputError, match=message):
+            plan(ledger, None)
+
+
+def test_only_a_plan_that_nobody_edited_is_replaced(ledger, tmp_path):
+    file = tmp_path / "plan.md"
+    run("plan", ledger, "-o", file, "--jobs", 1)
+    text = file.read_text()
+    file.write_bytes(text.replace("\n", "\r\n").encode())  # as git checks it out on Windows
+    run("plan", ledger, "-o", file, "--jobs", 1)
+    assert file.read_bytes() == text.encode()
+    first_box = next(line for line in text.splitlines() if line.startswith("- [ ]"))
+    for edited in (text.replace("[ ]", "[x]", 1), text + "A note.", text.replace("Why:", "Why: odd,", 1), first_box):
+        file.write_text(edited)
+        with pytest.raises(faultrank.InputError, match="ticked or written in: write to another name"):
+            check_destination(file, [".md"], [])
+    with pytest.raises(faultrank.InputError, match="earlier release"):
+        check_destination(shutil.copy(OLD_PLAN, file), [".md"], [])
+
+
+def test_a_new_plan_does_not_reveal_the_folder_of_a_reviewed_one(ledger, tmp_path):
+    run("plan", ledger, "--reviewed", OLD_PLAN, "-o", tmp_path / "next.md", "--jobs", 1)
+    text = (tmp_path / "next.md").read_text()
+    assert OLD_PLAN.name in text and str(STORED) not in text
