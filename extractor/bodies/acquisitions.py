@@ -1,0 +1,192 @@
+"""Finds where a method gets a resource that it must release: from a library, or by the evidence of the code itself."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.resources import Kind, acquired_kind, is_listed, is_subtype, simple_name, words
+from extractor.bodies.unit import Method
+from extractor.bodies.value_uses import Effect, UnitUses, Use
+
+Holder = ast.Node | ast.Variable  # a local that refers to a resource, or the expression that has just got it
+
+_FEWEST_OTHER_CALLERS = 3  # that release a method's result, to show that all must
+
+
+class Evidence(Enum):
+    """Why a value is taken for a resource."""
+
+    LIBRARY = auto()
+    FACTORY = auto()  # a method of the unit returns a new resource
+    RELEASED_HERE = auto()  # the same method releases it on another path
+    RELEASED_BY_OTHERS = auto()  # the other callers of the same method release its result
+
+
+class Acquisition(NamedTuple):
+    """An expression that gets a resource, with all that may be done with that resource."""
+
+    node: ast.Call | ast.New
+    kind: Kind
+    evidence: Evidence
+    holder: Holder
+    uses: list[tuple[Holder, Use]]
+    releases: list[ast.Node]  # those that show that it must be released
+
+
+class AcquisitionFinder:
+    """Finds the acquisitions in the methods of one unit."""
+
+    def __init__(self, uses: UnitUses) -> None:
+        self._uses = uses
+        self._factories = {key: kind for key, method in uses.methods.items() if (kind := self._returned_kind(method))}
+        self._callers: Counter[tuple[str, str]] = Counter()
+        self._releases: dict[tuple[str, str], list[ast.Node]] = {}
+        for nodes in uses.nodes.values():
+            for call in nodes:
+                if isinstance(call, ast.Call) and call.method and self._local_given(call) and self._does_work(call):
+                    self._callers[call.method] += 1
+                    if releases := self._clear_releases(list(uses.follow(call))):
+                        self._releases.setdefault(call.method, []).append(releases[0])
+
+    def kind_of(self, node: ast.Node | None) -> Kind | None:
+        """Returns the kind of resource that an expression gets from a library or from a factory of this unit."""
+        if isinstance(node, ast.Call) and node.method in self._factories:
+            return self._factories[node.method]
+        return acquired_kind(node, self._uses.language)
+
+    def find(self, method: Method) -> Iterator[Acquisition]:
+        """Yields the acquisitions in a method and in its lambdas."""
+        for node in self._uses.nodes[method]:
+            if isinstance(node, ast.Call | ast.New) and (found := self._returned_by(node) or self._set_up_by(node)):
+                yield found
+
+    def _returned_by(self, node: ast.Call | ast.New) -> Acquisition | None:
+        kind = self.kind_of(node)
+        if not kind and not self._local_given(node):
+            return None
+        uses = list(self._uses.follow(node))
+        releases = self._clear_releases(uses)
+        if kind:
+            evidence = Evidence.LIBRARY if acquired_kind(node, self._uses.language) else Evidence.FACTORY
+            return None if self._closes_with_parent(node) else Acquisition(node, kind, evidence, node, uses, releases)
+        if releases and self._may_create(node, releases):
+            return Acquisition(node, Kind.INFERRED, Evidence.RELEASED_HERE, node, uses, releases)
+        if isinstance(node, ast.Call) and node.method:
+            others = self._releases.get(node.method, [])
+            if len(others) >= max(_FEWEST_OTHER_CALLERS, 0.75 * self._callers[node.method]):
+                return Acquisition(node, Kind.INFERRED, Evidence.RELEASED_BY_OTHERS, node, uses, releases or others)
+        return None
+
+    def _set_up_by(self, call: ast.Call | ast.New) -> Acquisition | None:
+        """Finds `message.init()` and `message_init(&message)`, where the method also has the call that undoes it."""
+        if self._uses.language != "cpp" or isinstance(call, ast.New):
+            return None
+        if not is_listed("names.initializes_words", call.name):
+            return None
+        match call:
+            case ast.Call(receiver=ast.Local(variable=variable)):
+                pass
+            case ast.Call(receiver=None, arguments=[ast.Operation(_, "&", [ast.Local(_, variable)]), *_]):
+                pass
+            case _:
+                return None
+        if variable.type.storage != "value" or variable.is_parameter or variable.is_static:
+            return None
+        family = words(call.name).rpartition(" init")[0]
+        uses: list[tuple[Holder, Use]] = []
+        for mention in self._uses.mentions[variable]:
+            parent = self._uses.parents[mention]
+            for use in self._uses.uses(parent if isinstance(parent, ast.Operation) else mention):
+                is_own = isinstance(use.node, ast.Call) and family and words(use.node.name).startswith(family)
+                is_read = use.effect is Effect.CALLED or (is_own and use.effect is Effect.PASSED)
+                uses.append((variable, Use(Effect.BORROWED, use.node) if is_read else use))
+        releases = self._clear_releases(uses)
+        return Acquisition(call, Kind.IN_PLACE, Evidence.RELEASED_HERE, variable, uses, releases) if releases else None
+
+    def _does_work(self, call: ast.Call) -> bool:
+        """Returns whether a call may do more than a getter does."""
+        callee = self._uses.methods.get(call.method) if call.method else None
+        if callee and callee.body and len(callee.body.statements) > 1:
+            return True
+        return is_listed("names.creates_words", call.name)
+
+    def _local_given(self, node: ast.Node) -> bool:
+        parent = self._uses.parents.get(node)
+        return isinstance(parent, ast.Declare) or (
+            isinstance(parent, ast.Assign) and isinstance(parent.target, ast.Local)
+        )
+
+    @staticmethod
+    def _clear_releases(uses: list[tuple[Holder, Use]]) -> list[ast.Node]:
+        """Returns the releases that leave no doubt, unlike `file.delete()` or `session.close(reason)`."""
+        return [
+            use.node
+            for _, use in uses
+            if use.effect is Effect.RELEASED
+            and not use.is_doubtful
+            and (not isinstance(use.node, ast.Call) or is_listed("names.releases_words", use.node.name))
+        ]
+
+    def _may_create(self, node: ast.Call | ast.New, releases: list[ast.Node]) -> bool:
+        """Tells a new object from one that is looked up, which only some paths are meant to release."""
+        if is_listed("java.in_memory", simple_name(node.type)) or self._closes_with_parent(node):
+            return False
+        if isinstance(node, ast.New):
+            wraps = self._uses.is_wrapper(node) or any(
+                is_subtype(ast.type_of(each), "java.closeable") for each in node.arguments
+            )
+            return self._uses.language == "java" and not wraps
+        if is_listed("names.creates_words", node.name):
+            return True
+        return node.name.endswith("InputStream") or any(map(self._always_runs, releases))
+
+    def _always_runs(self, release: ast.Node) -> bool:
+        """Returns whether a release is in a `finally`, under no condition but a test for null."""
+        for node in self._uses.ancestors(release):
+            parent = self._uses.parents.get(node)
+            if isinstance(parent, ast.Try) and node is parent.final:
+                return True
+            if isinstance(node, ast.If) and not _is_null_test(node.condition):
+                return False
+        return False
+
+    def _closes_with_parent(self, node: ast.Call | ast.New) -> bool:
+        """Returns whether it is a statement of a connection that this method closes, or gets for itself."""
+        if not (isinstance(node, ast.Call) and is_listed("java.closed_with_receiver", node.name)):
+            return False
+        if not isinstance(node.receiver, ast.Local):
+            return False
+        return not node.receiver.variable.is_parameter
+
+    def _returned_kind(self, method: Method) -> Kind | None:
+        """Returns the kind of resource that a method returns, if it is always a new one that nothing else refers to."""
+        kinds = set()
+        for node in self._uses.nodes[method]:
+            if isinstance(node, ast.Lambda):
+                return None
+            if isinstance(node, ast.Return):
+                values = self._uses.values[node.value.variable] if isinstance(node.value, ast.Local) else [node.value]
+                for value in values or [None]:
+                    if not isinstance(value, ast.Constant):
+                        kind = acquired_kind(value, self._uses.language)
+                        if not (value and kind and self._is_only_returned(value)):
+                            return None
+                        kinds.add(kind)
+        is_raw = self._uses.language == "java" or method.result.storage == "pointer" or method.result.name == "int"
+        return kinds.pop() if len(kinds) == 1 and is_raw and method.is_complete else None
+
+    def _is_only_returned(self, value: ast.Node) -> bool:
+        return all(
+            use.effect not in (Effect.KEPT, Effect.PASSED) or isinstance(use.node, ast.Return)
+            for _, use in self._uses.follow(value)
+        )
+
+
+def _is_null_test(condition: ast.Expression) -> bool:
+    return (
+        isinstance(condition, ast.Operation)
+        and condition.operator == "!="
+        and any(isinstance(each, ast.Constant) and each.text == "null" for each in condition.operands)
+    )

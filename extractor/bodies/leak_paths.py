@@ -1,0 +1,314 @@
+"""Follows each resource that a method gets along every path, and finds a path on which it is lost.
+
+Paths on which the resource is in the same state are merged, and keep the facts that they share. This is the "property
+simulation" of Das, Lerner and Seigle (PLDI 2002): it leaves out most impossible paths, and stays fast.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.acquisitions import Acquisition, AcquisitionFinder, Holder
+from extractor.bodies.control_flow import Action, Graph, Step, analyse_forward, build_graph, steps_of
+from extractor.bodies.path_facts import Conditions, Facts, Term, term_of
+from extractor.bodies.resources import Kind, ends_process, is_listed, simple_name
+from extractor.bodies.unit import Method, Unit
+from extractor.bodies.value_uses import Effect, UnitUses, Use, uses_in
+
+Way = Literal["return", "end", "throw", "exception", "overwritten"]
+
+# With these limits, the time for a method grows no faster than the method.
+_MOST_ACQUISITIONS = 40
+_MOST_STATES = 16
+
+
+class Leak(NamedTuple):
+    """A resource, and one way in which its method loses it."""
+
+    method: Method
+    acquisition: Acquisition
+    way: Way
+    at: ast.Node  # the `return`, the `throw`, the call that may throw, the assignment or the whole body
+
+
+class _State(NamedTuple):
+    """The state of the resource on a path."""
+
+    holders: frozenset[Holder] | None = None  # None until it is acquired
+    is_lent: bool = False  # whether it was given to code that may have kept it, if that code succeeded
+    has_thrown: bool = False
+
+
+class _Path(NamedTuple):
+    """What the paths with one state have in common."""
+
+    facts: Facts = frozenset()
+    left_at: ast.Node | None = None  # the first `return`, `throw` or failing call on the way
+
+
+_Paths = dict[_State, _Path]
+
+
+@lru_cache(maxsize=1)
+def find_leaks(unit: Unit) -> list[Leak]:
+    """Returns the leaks of local resources in a unit, at most one for each variable."""
+    uses = uses_in(unit)
+    finder = AcquisitionFinder(uses)
+    captured = _captured_names(unit, uses)
+    leaks: dict[Holder, Leak] = {}
+    for method in uses.nodes:
+        if not method.body or not method.is_complete or method.name == "main":
+            continue
+        bodies: dict[ast.Block, list[Acquisition]] = defaultdict(list)
+        for found in islice(finder.find(method), _MOST_ACQUISITIONS):
+            lambda_ = _lambda_around(found.node, uses)
+            if _can_follow(found, lambda_, uses, captured[method]):
+                bodies[lambda_.body if lambda_ else method.body].append(found)
+        for body, acquisitions in bodies.items():
+            graph = build_graph(body)
+            steps = steps_of(graph)
+            conditions = Conditions(steps)
+            for found in acquisitions:
+                if loss := _Tracker(found, uses, steps, conditions, body).first_loss(graph):
+                    leaks.setdefault(variable_of(found) or found.node, Leak(method, found, *loss))
+    return list(leaks.values())
+
+
+def variable_of(acquisition: Acquisition) -> ast.Variable | None:
+    """Returns the first variable that holds a resource."""
+    if isinstance(acquisition.holder, ast.Variable):
+        return acquisition.holder
+    return next((use.copy for _, use in acquisition.uses if use.copy), None)
+
+
+def _lambda_around(node: ast.Node, uses: UnitUses) -> ast.Lambda | None:
+    return next((each for each in uses.ancestors(node) if isinstance(each, ast.Lambda)), None)
+
+
+def _captured_names(unit: Unit, uses: UnitUses) -> dict[Method, set[str]]:
+    """Returns the names that are used in the anonymous classes of each method."""
+    names: dict[str, set[str]] = defaultdict(set)
+    for each in unit.classes:
+        for method in each.methods if each.is_anonymous else ():
+            for node in uses.nodes.get(method, ()):
+                if isinstance(node, ast.Local | ast.Field):
+                    name = node.variable.name if isinstance(node, ast.Local) else node.name
+                    names[each.key].add(name)
+                    names[each.outer].add(name)
+    captured: dict[Method, set[str]] = defaultdict(set)
+    for method, nodes in uses.nodes.items() if names else ():
+        for node in nodes:
+            if isinstance(node, ast.New) and node.anonymous_class:
+                captured[method] |= names[node.anonymous_class]
+    return captured
+
+
+def _can_follow(found: Acquisition, lambda_: ast.Lambda | None, uses: UnitUses, captured: set[str]) -> bool:
+    """Returns False if code that runs at another time, such as a lambda or a guard's destructor, can reach it."""
+    for holder, use in found.uses:
+        if use.copy and use.copy.name in captured:
+            return False
+        if (around := _lambda_around(use.node, uses)) is not lambda_:
+            runner = uses.parents.get(around) if around else None
+            if not (isinstance(runner, ast.Call) and runner.name == "forEach" and use.effect is Effect.CALLED):
+                return False
+        if isinstance(holder, ast.Variable) and use.effect is Effect.KEPT:
+            is_guard = isinstance(use.node, ast.New) and not use.node.is_on_heap and use.node.line < found.node.line
+            if is_guard or (isinstance(use.node, ast.Operation) and use.node.operator != "{}"):
+                return False
+    return True
+
+
+class _Tracker:
+    """Follows one resource through one body."""
+
+    def __init__(
+        self, found: Acquisition, uses: UnitUses, steps: list[Step], conditions: Conditions, body: ast.Block
+    ) -> None:
+        self._found, self._uses, self._conditions, self._body = found, uses, conditions, body
+        self._at: dict[ast.Node, list[tuple[Holder, Use]]] = defaultdict(list)
+        for holder, use in found.uses:
+            self._at[use.node].append((holder, use))
+        self._before_release = self._leading_to({Effect.RELEASED}, steps)
+        self._before_handover = self._leading_to({Effect.KEPT, Effect.PASSED}, steps)
+        self._overwritten: set[ast.Node] = set()
+
+    def first_loss(self, graph: Graph) -> tuple[Way, ast.Node] | None:
+        """Returns the plainest way in which the resource is lost, if there is one."""
+        states = analyse_forward(graph, {_State(): _Path()}, self._after, _merge, self._after_exception)
+        losses: list[tuple[Way, ast.Node]] = [("overwritten", node) for node in self._overwritten]
+        for end in (graph.exit, graph.exceptional_exit):
+            for state, path in states.get(end, {}).items():
+                if state.holders is None:
+                    continue
+                if path.left_at:
+                    ways: dict[type, Way] = {ast.Return: "return", ast.Throw: "throw"}
+                    losses.append((ways.get(type(path.left_at), "exception"), path.left_at))
+                elif not state.is_lent:
+                    losses.append(("end", self._body))
+        order = ("return", "end", "throw", "overwritten", "exception")
+        return min(losses, key=lambda loss: (order.index(loss[0]), loss[1].line), default=None)
+
+    def _leading_to(self, effects: set[Effect], steps: list[Step]) -> set[Step]:
+        """Returns the steps after which one of these effects can come, with no exception and no new acquisition."""
+        previous: dict[Step, list[Step]] = defaultdict(list)
+        for step in steps:
+            for following in step.next if not isinstance(step.node, ast.Throw) else ():
+                previous[following].append(step)
+        pending = [step for step in steps if any(use.effect in effects for _, use in self._uses_at(step))]
+        found: set[Step] = set()
+        while pending:
+            for step in previous[pending.pop()]:
+                if step not in found and step.node is not self._found.node:
+                    found.add(step)
+                    pending.append(step)
+        return found
+
+    def _uses_at(self, step: Step) -> list[tuple[Holder, Use]]:
+        return self._at.get(step.node, []) if step.action is Action.EVALUATE else []
+
+    def _after(self, step: Step, paths: _Paths) -> _Paths | None:
+        node = step.node
+        if step.action is Action.UNCAUGHT or (isinstance(node, ast.Call) and ends_process(node)):
+            return None  # the types of exceptions are not followed, so a `try` is trusted to catch what it should
+        if step.action is Action.JOIN:
+            return paths
+        return _merged(self._advance(step, paths)) or None
+
+    def _advance(self, step: Step, paths: _Paths) -> Iterator[tuple[_State, _Path]]:
+        node = step.node
+        for before, path in paths.items():
+            if (facts := self._conditions.after(step, path.facts)) is None:
+                continue
+            state: _State | None = before
+            left_at = path.left_at
+            if before.holders is not None:
+                state = self._while_held(step, before)
+            elif node is self._found.node and step.action is Action.EVALUATE:
+                state = _State(frozenset([self._found.holder]))
+            if state and state.holders and step.action is Action.EVALUATE and isinstance(node, ast.Return | ast.Throw):
+                if state.is_lent and not state.has_thrown and not _is_failure(node):
+                    continue
+                left_at = left_at or node
+            if state:
+                yield state, _Path(facts, left_at)
+
+    def _while_held(self, step: Step, state: _State) -> _State | None:
+        """Returns the state after a step, or None if the method is no longer responsible for the resource."""
+        holders, is_lent = state.holders or frozenset(), state.is_lent
+        if fact := self._conditions.assumptions.get(step):
+            return None if self._shows_failure(*fact, holders, step) else state
+        copies: set[Holder] = set()
+        for holder, use in self._uses_at(step):
+            if holder not in holders:
+                continue
+            effect = self._effect_of(use, step)
+            if effect in (Effect.KEPT, Effect.RELEASED):
+                return None
+            is_lent = effect is Effect.PASSED or (is_lent and self._found.kind is not Kind.IN_PLACE)
+            if use.copy:
+                copies.add(use.copy)
+        if copies:
+            holders = (holders - {self._found.node}) | copies
+        elif (target := _assigned_variable(step)) in holders and self._found.kind is not Kind.IN_PLACE:
+            holders -= {target}
+            if not holders:
+                if not (is_lent or state.has_thrown or self._found.kind is Kind.INFERRED or _is_cleared(step.node)):
+                    self._overwritten.add(step.node)
+                return None
+        return _State(holders, is_lent, state.has_thrown)
+
+    def _effect_of(self, use: Use, step: Step) -> Effect:
+        """Decides what unknown code does with the resource, by what the method does with it afterwards."""
+        may_delete_itself = (
+            use.effect is Effect.CALLED and self._uses.language == "cpp" and step not in self._before_handover
+        )
+        if use.effect is Effect.PASSED or may_delete_itself:
+            return Effect.PASSED if step in self._before_release else Effect.KEPT
+        return use.effect
+
+    def _shows_failure(self, term: Term, holds: bool, holders: frozenset[Holder], step: Step) -> bool:
+        """Returns whether a branch is the one in which getting the resource failed."""
+        if self._found.kind is Kind.IN_PLACE:
+            return self._tests_result(step) and holds
+        subjects = {term_of(each) if isinstance(each, ast.Node) else each for each in holders}
+        match term:
+            case ("==", left, right):
+                return holds and (left in subjects or right in subjects)
+            case ("<", left, right):
+                return left in subjects if holds else right in subjects
+            case (str(name), _, argument) if argument in subjects:
+                return is_listed("names.tests_null_words", name)
+        return term in subjects and not holds
+
+    def _tests_result(self, step: Step) -> bool:
+        """Returns whether a condition tests the status of the call that set the resource up."""
+        parent = self._uses.parents.get(self._found.node)
+        is_next = (
+            parent is not None and isinstance(parent, ast.Declare | ast.Assign) and step.node.line <= parent.line + 2
+        )
+        return is_next or self._found.node in ast.walk(step.node)
+
+    def _after_exception(self, step: Step, paths: _Paths) -> _Paths | None:
+        if self._uses.language != "java":
+            return {state: path for state, path in paths.items() if state.holders is None} or None
+        may_throw = self._may_throw(step)
+        thrown = []
+        for before, path in paths.items():
+            if before.holders is None:
+                thrown.append((before, path))
+            elif may_throw and (state := self._while_held(step, before)):
+                thrown.append((state._replace(has_thrown=True), _Path(path.facts, path.left_at or step.node)))
+        return _merged(thrown) or None
+
+    def _may_throw(self, step: Step) -> bool:
+        """Only checked exceptions count, as nearly any call may throw an unchecked one."""
+        node = step.node
+        if isinstance(node, ast.New):
+            if self._uses.is_wrapper(node):
+                return is_listed("java.failing_wrappers", simple_name(node.type))
+            return bool(node.throws) and any("UnsupportedEncoding" not in each for each in node.throws)
+        if not isinstance(node, ast.Call) or is_listed("names.may_release_words", node.name):
+            return False
+        if node.throws or node.target:
+            return any("UnsupportedEncoding" not in each for each in node.throws)
+        return self._found.kind is Kind.HANDLE and any(use.effect is Effect.PASSED for _, use in self._uses_at(step))
+
+
+def _assigned_variable(step: Step) -> ast.Variable | None:
+    match step.node if step.action is Action.EVALUATE else None:
+        case ast.Declare(variable=variable) | ast.Assign(operator="=", target=ast.Local(variable=variable)):
+            return variable
+    return None
+
+
+def _is_cleared(node: ast.Node) -> bool:
+    """`p = nullptr` is the usual way to say that something else owns it now."""
+    return isinstance(node, ast.Assign) and isinstance(term_of(node.value), int)
+
+
+def _is_failure(node: ast.Return | ast.Throw) -> bool:
+    value = node.value
+    if isinstance(node, ast.Throw) or (isinstance(number := term_of(value), int) and number < 0):
+        return True
+    if isinstance(value, ast.Constant):
+        return value.text in ("null", "false") or is_listed("names.failure_words", value.text)
+    return isinstance(value, ast.Call | ast.Field) and is_listed("names.failure_words", value.name)
+
+
+def _merge(first: _Paths, second: _Paths) -> _Paths:
+    return first if first is second else _merged([*first.items(), *second.items()])
+
+
+def _merged(paths: Iterable[tuple[_State, _Path]]) -> _Paths:
+    merged: _Paths = {}
+    for state, path in paths:
+        if other := merged.get(state):
+            left_at = min(other.left_at, path.left_at, key=lambda node: node.line if node else 0)
+            merged[state] = _Path(other.facts & path.facts, left_at)
+        elif len(merged) < _MOST_STATES:
+            merged[state] = path
+    return merged

@@ -1,0 +1,92 @@
+"""What a class does with the objects in its fields: where it creates them, and whether it releases or hands them on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.resources import is_listed
+from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, Unit
+from extractor.bodies.value_uses import Effect, Use, uses_in
+
+
+class Mention(NamedTuple):
+    """A place where a method names a field."""
+
+    method: Method
+    node: ast.Field
+
+
+class FieldUses:
+    """The uses of the fields of one unit."""
+
+    def __init__(self, unit: Unit) -> None:
+        self._uses = uses_in(unit)
+        self._mentions: dict[str, list[Mention]] = defaultdict(list)
+        for method, nodes in self._uses.nodes.items():
+            for node in nodes:
+                if isinstance(node, ast.Field):
+                    self._mentions[node.name].append(Mention(method, node))
+        self._in_initializers = {
+            node.name for nodes in self._uses.initializers.values() for node in nodes if isinstance(node, ast.Field)
+        }
+
+    def mentions(self, field: FieldDeclaration) -> list[Mention]:
+        """Returns the places that name a field, or may do so because their name is not bound."""
+        return [each for each in self._mentions[field.name] if each.node.owner in (field.owner, "")]
+
+    def uses(self, field: FieldDeclaration) -> Iterator[tuple[Method, Use]]:
+        """Yields what is done with a field's value, also through local copies."""
+        for method, node in self.mentions(field):
+            for _, use in self._uses.follow(node):
+                yield method, use
+
+    def values(self, field: FieldDeclaration) -> Iterator[tuple[Method | FieldDeclaration, ast.Expression]]:
+        """Yields the expressions whose values a field is given, unless something else is given them too."""
+        if field.value:
+            yield field, field.value
+        for method, node in self.mentions(field):
+            store = self._uses.parents[node]
+            if isinstance(store, ast.Assign) and store.target is node and store.value:
+                given = store.value
+                for value in self._uses.values[given.variable] if isinstance(given, ast.Local) else [given]:
+                    if all(use.node is store or not is_handover(use) for _, use in self._uses.follow(value)):
+                        yield method, value
+
+    def is_used_by_initializer(self, field: FieldDeclaration) -> bool:
+        """Returns whether the declaration of another field may take this field's value."""
+        return field.name in self._in_initializers
+
+    def reached_from(self, methods: Iterable[Method]) -> set[Method]:
+        """Returns these methods, and all those of the unit that they call, directly or not."""
+        reached = set(pending := list(methods))
+        while pending:
+            for node in self._uses.nodes.get(pending.pop(), ()):
+                callee = self._uses.methods.get(node.method) if isinstance(node, ast.Call) and node.method else None
+                if callee and callee not in reached:
+                    reached.add(callee)
+                    pending.append(callee)
+        return reached
+
+
+def is_handover(use: Use) -> bool:
+    """Returns whether other code may take a value over."""
+    return use.effect in (Effect.KEPT, Effect.PASSED)
+
+
+def stopping_methods(owner: ClassDeclaration, unit: Unit) -> list[Method]:
+    """Returns the methods that end an object's life: its destructor in C++, and `close` or `stop` in Java."""
+    if unit.language == "cpp":
+        return [method for method in owner.methods if method.kind == "destructor" and method.body]
+    return [
+        method
+        for method in owner.methods
+        if method.body and not method.is_static and is_listed("names.stops_owner_words", method.name)
+    ]
+
+
+@lru_cache(maxsize=1)
+def field_uses(unit: Unit) -> FieldUses:
+    """Returns the uses of a unit's fields, which the rules share."""
+    return FieldUses(unit)

@@ -1,0 +1,98 @@
+"""What a call or a construction does with a resource, from grammars/hazards/resources.toml."""
+
+import re
+from enum import Enum
+from functools import cache, lru_cache
+
+import grammars
+from extractor.bodies import syntax as ast
+from extractor.facts import Language
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+class Kind(Enum):
+    """What a resource is, as far as the code shows."""
+
+    HANDLE = "handle"  # a Java stream, socket or statement
+    EXECUTOR = "executor"  # or a timer
+    MEMORY = "memory"  # or anything else of the C library that a pointer holds
+    DESCRIPTOR = "descriptor"
+    OBJECT = "object"  # from C++'s `new`
+    INFERRED = "inferred"  # no library says that it is a resource, but the code releases it
+    IN_PLACE = "in place"  # likewise, and it is set up on the stack by a call such as `message.init()`
+
+
+@lru_cache(maxsize=1 << 14)
+def words(name: str) -> str:
+    """Returns a name as lower-case words with spaces between them."""
+    return " ".join(_WORD.findall(name)).lower()
+
+
+@lru_cache(maxsize=1 << 16)
+def is_listed(entry: str, name: str) -> bool:
+    """Returns whether an entry of the grammar, such as "java.wrappers", lists or matches a name."""
+    return bool(_pattern(entry).fullmatch(words(name) if entry.endswith("_words") else name))
+
+
+@cache
+def _pattern(entry: str) -> re.Pattern[str]:
+    table, key = entry.split(".")
+    value = grammars.load("hazards/resources")[table][key]
+    return re.compile(value if isinstance(value, str) else "|".join(map(re.escape, value)))
+
+
+def simple_name(type_: ast.Type) -> str:
+    """Returns the name of a type without its package, namespace or outer class."""
+    return type_.name.rpartition(".")[2].rpartition("::")[2]
+
+
+def is_subtype(type_: ast.Type, entry: str) -> bool:
+    """Returns whether an entry of the grammar lists a type or one of its supertypes."""
+    return any(is_listed(entry, name) for name in (type_.name, *type_.supertypes))
+
+
+def acquired_kind(node: ast.Node | None, language: Language) -> Kind | None:
+    """Returns the kind of resource that an expression gets from a library, or None if it gets none."""
+    if language == "java":
+        return _acquired_in_java(node)
+    if isinstance(node, ast.New):
+        return Kind.OBJECT if node.is_on_heap and not is_subtype(node.type, "cpp.managed_types") else None
+    if isinstance(node, ast.Call) and not node.method and (node.receiver is None or node.name.startswith("Get")):
+        if is_listed("cpp.memory", node.name):
+            return Kind.MEMORY
+        if is_listed("cpp.descriptors", node.name):
+            return Kind.DESCRIPTOR
+    return None
+
+
+def _acquired_in_java(node: ast.Node | None) -> Kind | None:
+    if isinstance(node, ast.New) and node.type.storage != "array":
+        if is_subtype(node.type, "java.executors"):
+            return Kind.EXECUTOR
+        if is_subtype(node.type, "java.resources"):
+            return Kind.HANDLE
+        if is_listed("java.file_openers", node.type.name) and node.arguments:
+            return Kind.HANDLE if is_listed("java.file_names", ast.type_of(node.arguments[0]).name) else None
+    if isinstance(node, ast.Call) and not node.owner.is_in_tree:
+        method = f"{simple_name(node.owner)}.{node.name}"
+        if is_listed("java.executor_factories", method):
+            return Kind.EXECUTOR
+        if is_listed("java.resource_factories", method):
+            return Kind.HANDLE
+    return None
+
+
+def ends_process(call: ast.Call) -> bool:
+    """Returns whether a call is not meant to return, as `exit(1)`, `assert(false)` and `LOG(FATAL)` are not."""
+    first = call.arguments[0] if call.arguments else None
+    if is_listed("names.assertion_words", call.name):
+        return isinstance(first, ast.Constant) and first.text in ("false", "0")
+    return call.receiver is None and is_listed("names.ends_process_words", call.name)
+
+
+def describe(node: ast.Node) -> str:
+    """Returns a call or a construction as a message names it: `new Socket` or `open()`."""
+    if isinstance(node, ast.New):
+        return f"new {simple_name(node.type)}".strip()
+    return f"{node.name}()" if isinstance(node, ast.Call) else "delete"

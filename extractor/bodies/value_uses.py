@@ -1,0 +1,228 @@
+"""What the code around an expression does with its value: borrows it, copies it to a local, releases it or keeps it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.resources import acquired_kind, is_listed, is_subtype, simple_name
+from extractor.bodies.unit import Method, Unit
+
+_MOST_NESTED_CALLS = 3  # how far a value is followed into the unit's own methods
+
+
+class Effect(Enum):
+    """What happens to a value."""
+
+    BORROWED = auto()  # it is read, and its owner stays the same
+    COPIED = auto()  # to a local variable, perhaps inside a wrapper
+    CALLED = auto()  # one of its methods is called
+    PASSED = auto()  # to code that may or may not keep it
+    KEPT = auto()  # it is stored, returned or captured, so something else may release it
+    RELEASED = auto()
+
+
+class Use(NamedTuple):
+    """One use of a value."""
+
+    effect: Effect
+    node: ast.Node  # whose evaluation has the effect
+    copy: ast.Variable | None = None  # the variable that it is copied to
+    is_doubtful: bool = False  # whether a release may be of something else, as `session.close(reason)` is
+
+
+class UnitUses:
+    """The uses of values in all the methods of a unit."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.language = unit.language
+        self.parents: dict[ast.Node, ast.Node] = {}
+        self.nodes: dict[Method, list[ast.Node]] = {}  # with those in lambdas
+        self.mentions: dict[ast.Variable, list[ast.Local]] = defaultdict(list)
+        self.values: dict[ast.Variable, list[ast.Expression]] = defaultdict(list)  # all that it is given
+        self.methods = {(method.owner, method.member): method for method in unit.methods if method.body}
+        self._parameter_effects: dict[ast.Variable, Effect] = {}
+        self._depth = 0
+        for method in unit.methods:
+            if method.body:
+                self.nodes[method] = self._index(method.body)
+        self.initializers = {each: self._index(each.value) for each in unit.fields if each.value}
+
+    def _index(self, root: ast.Node) -> list[ast.Node]:
+        nodes = [root]
+        for node in nodes:
+            for child in ast.children(node):
+                self.parents[child] = node
+                nodes.append(child)
+            if isinstance(node, ast.Local):
+                self.mentions[node.variable].append(node)
+            elif isinstance(node, ast.Declare) and node.value:
+                self.values[node.variable].append(node.value)
+            elif isinstance(node, ast.Assign) and isinstance(node.target, ast.Local) and node.value:
+                self.values[node.target.variable].append(node.value)
+        return nodes
+
+    def ancestors(self, node: ast.Node) -> Iterator[ast.Node]:
+        """Yields what is around a node, from the inside out."""
+        while parent := self.parents.get(node):
+            yield (node := parent)
+
+    def is_discarded(self, node: ast.Node) -> bool:
+        """Returns whether an expression stands as a statement."""
+        parent = self.parents.get(node)
+        return isinstance(parent, ast.Block) or (isinstance(parent, ast.If) and node is not parent.condition)
+
+    def follow(self, value: ast.Node) -> Iterator[tuple[ast.Node | ast.Variable, Use]]:
+        """Yields the uses of a value and of every local that it may be copied to, each with what it is a use of."""
+        seen: set[ast.Variable] = set()
+        pending: list[tuple[ast.Node | ast.Variable, ast.Node]] = [(value, value)]
+        for source, node in pending:
+            for use in self.uses(node):
+                yield source, use
+                if use.copy and use.copy not in seen:
+                    seen.add(use.copy)
+                    pending += [(use.copy, mention) for mention in self.mentions[use.copy]]
+
+    def uses(self, value: ast.Node) -> Iterator[Use]:
+        """Yields the uses of one expression's value. There are several in `keep(copy = value)`."""
+        match parent := self.parents.get(value):
+            case ast.Declare():
+                is_resource = isinstance(self.parents.get(parent), ast.Try)
+                yield Use(Effect.RELEASED, parent) if is_resource else self._copy(parent, parent.variable)
+            case ast.Assign() if value is parent.value and parent.operator == "=":
+                target = parent.target
+                yield self._copy(parent, target.variable) if isinstance(target, ast.Local) else Use(Effect.KEPT, parent)
+                yield from (use for use in self.uses(parent) if use.effect is not Effect.BORROWED)
+            case ast.Try():
+                yield Use(Effect.RELEASED, value)
+            case ast.Delete():
+                yield Use(Effect.RELEASED, parent)
+            case ast.Return() | ast.Throw():
+                yield Use(Effect.KEPT, parent)
+            case ast.Call() if value is parent.receiver:
+                yield from self._as_receiver(parent)
+            case ast.Call():
+                yield self._as_argument(value, parent)
+                if self.language == "cpp" and is_listed("cpp.returns_argument", parent.name):
+                    yield from (use for use in self._as_interior(parent) if value is parent.arguments[0])
+            case ast.New():
+                yield from self._as_part(value, parent)
+            case ast.Operation():
+                yield from self._as_operand(value, parent)
+            case ast.Field() if _is_operation(address := self.parents.get(parent), "&"):
+                yield from self._as_interior(address)
+            case None:
+                yield Use(Effect.KEPT, value)  # by the field that it initializes
+            case _:
+                yield Use(Effect.BORROWED, parent)
+
+    def _copy(self, node: ast.Node, variable: ast.Variable) -> Use:
+        """In C++, a variable of a class type may be a smart pointer, and a reference is another name for something."""
+        type_ = variable.type
+        is_plain = type_.storage == "pointer" or (
+            type_.storage == "value" and is_listed("cpp.descriptor_types", type_.name)
+        )
+        if self.language == "cpp" and (variable.is_static or not is_plain):
+            return Use(Effect.KEPT, node)
+        return Use(Effect.COPIED, node, variable)
+
+    def _as_receiver(self, call: ast.Call) -> Iterator[Use]:
+        if is_listed("names.may_release_words", call.name) and not self._releases_argument(call):
+            yield Use(Effect.RELEASED, call)
+        elif self.language == "java" and is_listed("java.views", call.name) and is_subtype(call.owner, "java.viewed"):
+            yield from self.uses(call)
+        elif self.language == "java" and is_listed("java.registers_receiver", call.name):
+            yield Use(Effect.PASSED, call)
+        else:
+            yield Use(Effect.CALLED, call)
+            if self.language == "java" and is_listed("java.dependents", call.name):
+                yield from (use for _, use in self.follow(call) if use.effect is Effect.KEPT)
+
+    @staticmethod
+    def _releases_argument(call: ast.Call) -> bool:
+        """Tells `store.deleteEntry(key)` from `store.close(true)`."""
+        return bool(call.arguments) and not is_listed("names.stops_owner_words", call.name)
+
+    def _as_argument(self, value: ast.Node, call: ast.Call) -> Use:
+        if is_listed("names.may_release_words", call.name):
+            is_method = self.language == "java" and not isinstance(call.receiver, ast.This | None)
+            return Use(Effect.RELEASED, call, is_doubtful=is_method)
+        if is_listed("names.stores_words", call.name) and not is_listed("cpp.borrowers", call.name):
+            return Use(Effect.KEPT, call)
+        callee = self.methods.get(call.method) if call.method else None
+        if callee and callee.is_complete and len(callee.parameters) == len(call.arguments):
+            position = next(index for index, each in enumerate(call.arguments) if each is value)
+            effect = self._effect_on(callee.parameters[position])
+            return Use(Effect.PASSED if callee.is_overridable and self.language == "cpp" else effect, call)
+        is_library = self.language == "java" or call.receiver is None or call.name.startswith("Set")
+        if (is_library and is_listed(f"{self.language}.borrowers", call.name)) or (
+            is_listed("names.inspects_words", call.name) and self.is_discarded(call)
+        ):
+            return Use(Effect.BORROWED, call)
+        return Use(Effect.BORROWED if is_listed("names.branch_hint_words", call.name) else Effect.PASSED, call)
+
+    def _effect_on(self, parameter: ast.Variable) -> Effect:
+        """Returns what a method of this unit does with a parameter."""
+        if parameter not in self._parameter_effects:
+            if self._depth >= _MOST_NESTED_CALLS:
+                return Effect.PASSED
+            self._parameter_effects[parameter] = Effect.PASSED  # for a recursive call
+            self._depth += 1
+            effects = {use.effect for mention in self.mentions[parameter] for _, use in self.follow(mention)}
+            self._depth -= 1
+            if effects & {Effect.KEPT, Effect.RELEASED}:
+                self._parameter_effects[parameter] = Effect.KEPT
+            elif effects and Effect.PASSED not in effects and (self.language == "java" or Effect.CALLED not in effects):
+                self._parameter_effects[parameter] = Effect.BORROWED
+        return self._parameter_effects[parameter]
+
+    def _as_part(self, value: ast.Node, new: ast.New) -> Iterator[Use]:
+        if self.is_wrapper(new) and value is new.arguments[0]:
+            yield from self.uses(new)
+        else:
+            yield Use(Effect.PASSED if self.language == "java" else Effect.KEPT, new)
+
+    def is_wrapper(self, new: ast.New) -> bool:
+        """Returns whether a Java construction makes a stream around another one, which closing it closes too."""
+        if not new.arguments:
+            return False
+        inner = ast.type_of(new.arguments[0])
+        return (
+            self.language == "java"
+            and (not inner.is_bound or is_subtype(inner, "java.closeable"))
+            and is_listed("java.wrappers", simple_name(new.type))
+            and (new.type.name.startswith("java.") or simple_name(new.type).endswith("Stream"))
+            and not acquired_kind(new, "java")
+        )
+
+    def _as_operand(self, value: ast.Node, operation: ast.Operation) -> Iterator[Use]:
+        is_first = value is operation.operands[0]
+        if operation.operator == "?:" and not is_first:
+            yield from self.uses(operation)
+        elif operation.operator in ("{}", "?") or _is_operation(operation, "&"):
+            yield Use(Effect.KEPT, operation)
+        elif self.language == "cpp" and operation.operator in ("+", "-", ","):
+            yield from self._as_interior(operation)
+        elif _is_operation(operation, "*"):
+            yield from (use for use in self._as_interior(operation) if not isinstance(use.node, ast.Assign))
+        elif operation.operator == "[]" and _is_operation(address := self.parents.get(operation), "&"):
+            yield from self._as_interior(address)
+        else:
+            yield Use(Effect.BORROWED, operation)
+
+    def _as_interior(self, pointer: ast.Node | None) -> Iterator[Use]:
+        """A pointer into an object may be enough to find the object and free it."""
+        for use in self.uses(pointer) if pointer else ():
+            yield Use(Effect.PASSED, use.node) if use.effect is Effect.RELEASED else use
+
+
+def _is_operation(node: ast.Node | None, unary_operator: str) -> bool:
+    return isinstance(node, ast.Operation) and node.operator == unary_operator and len(node.operands) == 1
+
+
+@lru_cache(maxsize=1)
+def uses_in(unit: Unit) -> UnitUses:
+    """Returns the uses of values in a unit, which the rules share."""
+    return UnitUses(unit)

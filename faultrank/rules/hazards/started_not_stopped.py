@@ -1,0 +1,134 @@
+"""The rule `started-not-stopped`."""
+
+from collections.abc import Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath, access_paths
+from extractor.bodies.resources import is_listed, words
+from extractor.bodies.unit import Method, Unit
+from extractor.bodies.value_uses import Effect, uses_in
+from extractor.places import Place
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+class StartedNotStopped(HazardRule, frozen=True):
+    """A class starts several services, and stops all of them but this one.
+
+    The service keeps its threads and listeners after its owner has stopped, and a restart adds more. Stop it where the
+    others are stopped. Threads are left out, as a flag often ends them.
+    """
+
+    name = "started-not-stopped"
+    title = "A service is started and never stopped"
+    confidence = 0.7
+
+    service: str
+
+    reported = (
+        Example(
+            "java",
+            """
+            class Pool {
+              interface Service { void start(); void stop(); }
+              private Service cache, monitor;
+              void start() {
+                cache.start();
+                monitor.start(); // reported
+              }
+              void stop() { cache.stop(); }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            struct Service { void Start(); void Stop(); };
+            class Pool {
+              Service *cache_, *monitor_;
+              void Start() {
+                cache_->Start();
+                monitor_->Start(); // reported
+              }
+              void Stop() { cache_->Stop(); }
+            };
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            class Pool {
+              interface Service { void start(); void stop(); }
+              private Service cache, monitor;
+              void start() { cache.start(); monitor.start(); }
+              void stop() { cache.stop(); monitor.stop(); }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            struct Service { void Start(); void Stop(); ~Service(); };
+            class Pool {
+              Service *cache_, monitor_;
+              void Start() { cache_->Start(); monitor_.Start(); }
+              void Stop() { cache_->Stop(); }
+            };
+            """,
+        ),
+    )
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        for owner in unit.classes:
+            starters = [each for each in owner.methods if is_listed("names.starts_owner_words", each.name)]
+            if not owner.is_complete or not (started := _started(starters, unit)):
+                continue
+            stopped, handed_on = _fates(unit)
+            if sibling := next((stopped[path] for path in started if path in stopped), None):
+                for path, (method, call) in started.items():
+                    if path not in stopped and path not in handed_on and _needs_stop(call, unit):
+                        yield cls(str(path)).at(method, call.line, [sibling])
+
+    def message(self) -> str:
+        return f"`{self.service}` is started and never stopped, though the class stops the others that it starts"
+
+    def identity(self) -> str:
+        return self.service
+
+
+def _started(methods: list[Method], unit: Unit) -> dict[AccessPath, tuple[Method, ast.Call]]:
+    started = {}
+    for method in methods:
+        for node in uses_in(unit).nodes.get(method, ()):
+            if isinstance(node, ast.Call) and words(node.name) == "start":
+                path = access_paths(unit).of(node.receiver)
+                if path and path.root == method.owner and path.members:
+                    started[path] = (method, node)
+    return started
+
+
+def _fates(unit: Unit) -> tuple[dict[AccessPath, Place], set[AccessPath]]:
+    """Returns the objects that the unit stops, and those that other code may stop."""
+    uses, stopped, handed_on = uses_in(unit), {}, set()
+    for method, nodes in uses.nodes.items():
+        is_stopper = is_listed("names.may_release_words", method.name)
+        for node in nodes:
+            if isinstance(node, ast.Field | ast.Call) and (path := access_paths(unit).of(node)):
+                for _, use in uses.follow(node):
+                    if use.effect is Effect.RELEASED:
+                        stopped[path] = Place(method.file, use.node.line, "another is stopped")
+                    elif is_stopper or use.effect is Effect.KEPT:
+                        handed_on.add(path)
+    return stopped, handed_on
+
+
+def _needs_stop(start: ast.Call, unit: Unit) -> bool:
+    """A flag may end a thread, and in C++ a member's destructor may stop it."""
+    names = (start.owner.name, *start.owner.supertypes)
+    if any(is_listed("names.stops_itself_words", name) for name in names):
+        return False
+    return unit.language == "java" or ast.type_of(start.receiver).storage == "pointer"

@@ -1,0 +1,148 @@
+"""The rule `unreleased-field`."""
+
+from collections.abc import Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.owned_fields import field_uses, is_handover, stopping_methods
+from extractor.bodies.resources import acquired_kind, describe, is_listed, is_subtype, simple_name
+from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, Unit
+from extractor.bodies.value_uses import Effect, uses_in
+from extractor.places import Place
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+class UnreleasedField(HazardRule, frozen=True):
+    """A class creates an executor, a stream or an object for a field, and does not release it when its own life ends.
+
+    Threads, descriptors or memory are then lost with each object of the class. Release it in `close`, `stop` or the
+    destructor, or keep it in a smart pointer.
+
+    A field is left out if its value is returned, stored or passed to unknown code. So is a class with no such method,
+    as its objects may be meant to last as long as the process.
+    """
+
+    name = "unreleased-field"
+    title = "A class does not release what it owns"
+    confidence = 0.8
+
+    field: str
+    source: str
+    stopper: str
+
+    reported = (
+        Example(
+            "java",
+            """
+            import java.util.concurrent.*;
+            class Pool {
+              private final ExecutorService workers = Executors.newFixedThreadPool(4); // reported
+              private volatile boolean closed;
+              void run(Runnable task) { if (!closed) workers.execute(task); }
+              void close() { closed = true; }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            class Pool {
+             public:
+              Pool() : keys_(new int[8]), values_(new int[8]) {}
+              ~Pool() { delete[] keys_; }
+             private:
+              int* keys_;
+              int* values_; // reported
+            };
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            import java.util.concurrent.*;
+            class Pool {
+              private final ExecutorService workers = Executors.newFixedThreadPool(4);
+              void run(Runnable task) { workers.execute(task); }
+              void close() { workers.shutdown(); }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            class Pool {
+             public:
+              Pool() : keys_(new int[8]) {}
+              ~Pool() { clear(); }
+             private:
+              void clear() { delete[] keys_; }
+              int* keys_;
+            };
+            """,
+        ),
+    )
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        for owner in unit.classes:
+            stoppers = stopping_methods(owner, unit)
+            if not stoppers or not owner.is_complete or is_subtype(owner.type, "cpp.managed_types"):
+                continue
+            at_stop = field_uses(unit).reached_from(stoppers)
+            for field in owner.fields:
+                created = _creation(field, unit) if _is_own(field, owner, unit) else None
+                if created and (confidence := _confidence(field, at_stop, unit)):
+                    member, value = created
+                    related = [
+                        Place(member.file, value.line, "created"),
+                        Place(stoppers[0].file, stoppers[0].line, f"`{stoppers[0].name}`"),
+                    ]
+                    yield cls(field.name, describe(value), stoppers[0].name).at(field, 0, related, confidence)
+
+    def message(self) -> str:
+        return f"`{self.field}` holds the result of `{self.source}`, and `{self.stopper}` does not release it"
+
+    def identity(self) -> str:
+        return self.field
+
+
+def _is_own(field: FieldDeclaration, owner: ClassDeclaration, unit: Unit) -> bool:
+    """Returns whether only this unit can release what the field holds."""
+    if field.is_static or field_uses(unit).is_used_by_initializer(field):
+        return False
+    if unit.language == "java":
+        return field.visibility == "private" and not any("Getter" in each.annotations for each in (field, owner))
+    return field.type.storage == "pointer" or is_listed("cpp.descriptor_types", field.type.name or "?")
+
+
+def _creation(field: FieldDeclaration, unit: Unit) -> tuple[Method | FieldDeclaration, ast.Expression] | None:
+    for member, value in field_uses(unit).values(field):
+        if acquired_kind(value, unit.language) or _is_new_closeable(value, unit):
+            return member, value
+    return None
+
+
+def _is_new_closeable(value: ast.Expression, unit: Unit) -> bool:
+    type_ = ast.type_of(value)
+    if not is_subtype(type_, "java.closeable") or is_listed("java.in_memory", simple_name(type_)):
+        return False
+    if isinstance(value, ast.New):
+        wraps = any(is_subtype(ast.type_of(each), "java.closeable") for each in value.arguments)
+        return type_.is_in_tree and not wraps and not uses_in(unit).is_wrapper(value)
+    return isinstance(value, ast.Call) and type_.is_in_tree and is_listed("names.creates_words", value.name)
+
+
+def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> float:
+    """Returns how sure it is that the field's value is lost, or 0."""
+    uses = list(field_uses(unit).uses(field))
+    releasers = {method for method, use in uses if use.effect is Effect.RELEASED}
+    if not releasers:
+        return 0 if any(is_handover(use) for _, use in uses) else 0.85
+    if unit.language == "java" or any(method in at_stop for method, _ in uses):
+        return 0
+    # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
+    has_protocol = any(is_listed("names.may_release_words", method.name) for method in releasers)
+    return 0 if has_protocol else 0.6
