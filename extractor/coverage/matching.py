@@ -1,18 +1,22 @@
 """Matching coverage reports to the files, classes and methods of a tree."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
+from extractor.coverage.known_files import KnownFiles
 from extractor.coverage.paths import match_paths
-from extractor.coverage.reports import Report
+from extractor.coverage.reports import Report, ReportedFile
 from extractor.coverage.staleness import sign_of_staleness
 from extractor.entities import Entity, class_entity
-from extractor.linking.system import File
+from extractor.linking.system import Class, File
 from extractor.names import first_few
 from extractor.snapshot import Snapshot
 
 _NAMES_IN_A_NOTE = 3
+_MOST_TO_COMPARE = 8  # among more files of one name, the one whose lines fit may do so by chance
 
 
 @dataclass
@@ -32,8 +36,9 @@ class Coverage:
         if not reports:
             return cls()
         coverage = cls(_files={file.source.path: file for file in snapshot.system.files if file.facts.lines})
+        known = KnownFiles(snapshot)
         for report in reports:
-            coverage._add(report, snapshot)
+            coverage._add(report, known, snapshot.tree.root)
         if 0 < len(coverage._lines) < len(coverage._files):
             coverage.notes.append(f"Coverage is known for {len(coverage._lines):,} of {len(coverage._files):,} files.")
         return coverage
@@ -49,8 +54,7 @@ class Coverage:
 
     def _hits(self, entity: Entity) -> list[bool]:
         if entity.level == "module":
-            paths = [path for path in self._lines if self._files[path].source.module == entity.name]
-            return [hit for path in paths for hit in self._lines[path].values()]
+            return self._hits_by_module.get(entity.name, [])
         if entity.level == "file":
             return list(self.lines(entity.file).values())
         if entity.file not in self._files:
@@ -62,27 +66,47 @@ class Coverage:
             return [hit for line, hit in self.lines(entity.file).items() if line not in inside]
         spans = [(entity.file, *entity.span)]
         if entity.level == "class":  # in C++ its methods' bodies may be anywhere
-            methods = [method for each in file.classes if class_entity(each, file) == entity for method in each.methods]
+            methods = self._classes[entity].methods if entity in self._classes else []
             spans += [(each.file.source.path, each.facts.first_line, each.facts.last_line) for each in methods]
         places = {(path, line) for path, first, last in spans for line in range(first, last + 1)}
         return [self._lines[path][line] for path, line in places if line in self.lines(path)]
 
-    def _add(self, report: Report, snapshot: Snapshot) -> None:
-        fitting, stale, unclear = defaultdict(list), {}, []
-        for reported, paths in match_paths(report, snapshot.tree):
-            signs = {path: sign_of_staleness(reported, self._files[path]) for path in paths if path in self._files}
-            fits = [path for path, sign in signs.items() if not sign]
-            if len(fits) == 1:
+    @cached_property
+    def _hits_by_module(self) -> dict[str, list[bool]]:
+        hits: dict[str, list[bool]] = {}
+        for path, lines in self._lines.items():
+            hits.setdefault(self._files[path].source.module, []).extend(lines.values())
+        return hits
+
+    @cached_property
+    def _classes(self) -> dict[Entity, Class]:
+        return {class_entity(each, file): each for file in self._files.values() for each in file.classes}
+
+    def _signs(self, reported: ReportedFile, paths: Collection[str], root: Path) -> dict[str, str] | None:
+        """Returns each measured file's sign of staleness, or None if the lines cannot tell these files apart."""
+        if len(paths) > _MOST_TO_COMPARE:
+            return None
+        signs = {path: sign_of_staleness(reported, self._files[path], root) for path in paths if path in self._files}
+        fits = sum(not sign for sign in signs.values())
+        return None if fits > 1 or (fits and len(signs) < len(paths)) else signs
+
+    def _add(self, report: Report, known: KnownFiles, root: Path) -> None:
+        fitting, stale, unclear = defaultdict(list), {}, set()
+        for reported, paths in match_paths(report, known):
+            signs = self._signs(reported, paths, root)
+            if signs is None:
+                unclear.add(reported.path)
+            elif fits := [path for path, sign in signs.items() if not sign]:
                 fitting[fits[0]].append(reported)
-            elif fits:
-                unclear.append(reported.path)
             elif len(signs) == len(paths):
-                stale[paths[0]] = signs[paths[0]]
+                stale[min(paths)] = signs[min(paths)]
+        for path in [path for path, records in fitting.items() if len({each.groups for each in records}) > 1]:
+            unclear.add(fitting.pop(path)[0].path)  # several modules have such a file, and only one can be this
         subject = f"The coverage report {report.path}"
         named = _listed([f"{path} ({sign})" for path, sign in sorted(stale.items())])
         if unclear:
             self.notes.append(
-                f"{subject} is not used for paths that fit several files: {_listed(unclear)}. "
+                f"{subject} is not used for paths that fit several files: {_listed(sorted(unclear))}. "
                 "Pass each module's report from the folder where the build wrote it."
             )
         if len(stale) > len(fitting):
@@ -110,5 +134,5 @@ def _why_unmatched(report: Report) -> str:
     return "has no lines and is not used. Compile with debug information, run the tests and generate it again"
 
 
-def _listed(names: list[str]) -> str:
+def _listed(names: Iterable[str]) -> str:
     return first_few([name if name.isprintable() else repr(name) for name in names], _NAMES_IN_A_NOTE)

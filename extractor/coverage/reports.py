@@ -25,9 +25,10 @@ class ReportedFile:
     """The lines and functions that a coverage report lists for one source file."""
 
     path: str  # as the report has it
-    group: str = ""  # the module, in an aggregate JaCoCo report
+    groups: tuple[str, ...] = ()  # the module and those around it, outermost first, in an aggregate JaCoCo report
     lines: dict[int, bool] = field(default_factory=dict)  # for each line that can be covered, whether it was
     functions: list[tuple[str, int]] = field(default_factory=list)  # the tool's name for each, and a line in it
+    checksums: set[tuple[int, str]] = field(default_factory=set)  # of the text of lines, if an lcov tracefile has them
 
     def add(self, line: int, is_covered: bool) -> None:
         """Records an executable line. It stays covered once any record says that it is."""
@@ -41,11 +42,13 @@ class Report:
 
     path: Path
     roots: list[str] = field(default_factory=list)  # Cobertura's <sources>
-    files: dict[tuple[str, str], ReportedFile] = field(default_factory=dict)
+    is_jacoco: bool = False  # JaCoCo names a Java file by its package, and not by its folders
+    name: str = ""  # JaCoCo's title, which is often the module's name
+    files: dict[tuple[str, tuple[str, ...]], ReportedFile] = field(default_factory=dict)
 
-    def file(self, path: str, group: str = "") -> ReportedFile:
+    def file(self, path: str, groups: tuple[str, ...] = ()) -> ReportedFile:
         """Returns the entry for a source file, and creates it if needed. A report may list a file several times."""
-        return self.files.setdefault((path, group), ReportedFile(path, group))
+        return self.files.setdefault((path, groups), ReportedFile(path, groups))
 
 
 def read_coverage(files: Sequence[str | Path]) -> list[Report]:
@@ -91,16 +94,27 @@ def _not_a_report(path: Path, head: bytes) -> str:
 
 
 def _read_lcov(report: Report, lines: Iterable[str]) -> None:
+    """Reads the records that geninfo(1) describes. Functions are in FN records, or since lcov 2.2 in FNL and FNA."""
     file = None
+    starts: dict[str, int] = {}  # the first line of each function, by its index in this file's records
     for line in lines:
         kind, _, value = line.strip().partition(":")
         if kind == "SF":
-            file = report.file(value)
+            file, starts = report.file(value), {}
         elif kind == "end_of_record":
             file = None
         elif file and kind == "DA":
-            number, hits = value.split(",")[:2]
+            number, hits, *checksum = value.split(",")
             file.add(int(number), float(hits) > 0)
+            if any(checksum) and int(number) > 0:
+                file.checksums.add((int(number), checksum[0].rstrip("=")))
+        elif file and kind == "FNL":
+            index, start = value.split(",")[:2]
+            starts[index] = int(start)
+        elif file and kind == "FNA":
+            index, _, name = value.split(",", 2)
+            if index in starts:
+                file.functions.append((name, starts[index]))
         elif file and kind == "FN" and (match := _LCOV_FUNCTION.match(value)):
             file.functions.append((match[2], int(match[1])))
     if file:
@@ -111,6 +125,7 @@ def _read_xml(report: Report, stream: TextIO) -> None:
     events: Iterator[tuple[str, Element]] = iterparse(stream, ("start", "end"))
     _, root = next(events)
     if root.tag == "report":
+        report.is_jacoco, report.name = True, root.get("name", "")
         _read_jacoco(report, events)
     elif root.tag == "coverage" and ("line-rate" in root.attrib or not root.attrib):
         _read_cobertura(report, events)
@@ -119,21 +134,29 @@ def _read_xml(report: Report, stream: TextIO) -> None:
 
 
 def _read_jacoco(report: Report, events: Iterator[tuple[str, Element]]) -> None:
-    group = package = ""
+    groups: tuple[str, ...] = ()
+    package = ""
     for event, element in events:
         if event == "start":
             if element.tag == "group":
-                group = element.attrib["name"]
+                groups += (element.attrib["name"],)
             elif element.tag == "package":
-                package = element.attrib["name"]
+                package = element.attrib["name"].replace(".", "/")
+        elif element.tag == "group":
+            groups = groups[:-1]
+        elif element.tag == "line" and not element.attrib.keys() & {"ci", "mi"}:
+            raise SourceError(
+                f"the coverage report {report.path} lists lines but does not say which ran, like that of "
+                "gcovr --jacoco; pass the report of gcovr --lcov or gcovr --cobertura"
+            )
         elif element.tag == "class":
             if name := element.get("sourcefilename"):
-                file = report.file(posixpath.join(package, name), group)
+                file = report.file(posixpath.join(package, name), groups)
                 methods = element.iterfind("method[@line]")
                 file.functions += ((each.attrib["name"], int(each.attrib["line"])) for each in methods)
             element.clear()
         elif element.tag == "sourcefile":
-            file = report.file(posixpath.join(package, element.attrib["name"]), group)
+            file = report.file(posixpath.join(package, element.attrib["name"]), groups)
             for line in element.iterfind("line"):
                 file.add(int(line.attrib["nr"]), int(line.get("ci", 0)) > 0)
             element.clear()
