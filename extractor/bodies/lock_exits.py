@@ -1,0 +1,81 @@
+"""Finds the ways out of a body on which a lock that it took by hand is still held.
+
+Only a point of no return counts: the lock is held on every path to a step, and no path from there releases it. So a
+lock that is taken and released under the same condition is never reported, and no condition has to be understood.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath
+from extractor.bodies.control_flow import Action, Step
+from extractor.bodies.held_locks import Body, HeldLocks
+
+_CLEANUPS = (Action.EXIT_MONITOR, Action.END_SCOPE, Action.CLOSE_RESOURCE)
+
+
+class LockExits:
+    """The ways out of one body for one lock. `is_release` says which nodes may release it."""
+
+    def __init__(self, locks: HeldLocks, body: Body, lock: AccessPath, is_release: Callable[[ast.Node], bool]) -> None:
+        self._locks, self._body, self._lock = locks, body, lock
+        self._steps = _reachable([body.graph.entry], _successors)
+        previous: dict[Step, list[Step]] = defaultdict(list)
+        for step in self._steps:
+            for following in _successors(step):
+                previous[following].append(step)
+        releases = [step for step in self._steps if step.action is Action.EVALUATE and is_release(step.node)]
+        self._may_release = _reachable(releases, previous.__getitem__)
+        # The lock's counts do not know of a release by a function that is not in the unit.
+        unseen = [step for step in releases if not locks.operations_at(step.node)]
+        self._may_be_released = _reachable(unseen, _successors)
+
+    def jumps(self) -> Iterator[tuple[ast.Return | ast.Throw, int]]:
+        """Yields each `return` and `throw` that leaves with the lock held, and the line that took it."""
+        for step in self._steps:
+            if isinstance(step.node, ast.Return | ast.Throw) and (line := self._taken_at(step)):
+                if self._escapes(step.next[0]):
+                    yield step.node, line
+
+    def exceptions(self) -> Iterator[tuple[ast.Call | ast.New, int]]:
+        """Yields each call whose exception would skip the release that follows it, and the line that took the lock."""
+        for step in self._steps:
+            if step.on_exception and isinstance(step.node, ast.Call | ast.New) and (line := self._taken_at(step)):
+                if step.next[0] in self._may_release and self._escapes(step.on_exception):
+                    yield step.node, line
+
+    def at_end(self) -> int:
+        """Returns the line that took the lock if it is held whenever the body returns, or else 0."""
+        return self._taken_at(self._body.graph.exit)
+
+    def _taken_at(self, step: Step) -> int:
+        hold = self._locks.before(self._body, step).surely.get(self._lock)
+        return hold.line if hold and step not in self._may_be_released else 0
+
+    def _escapes(self, step: Step) -> bool:
+        """Returns whether a jump to a step leaves the body with no release, if no handler on the way catches it."""
+        while step in self._may_release:
+            is_dispatch = isinstance(step.node, ast.Try) and step.next[-1].action is not Action.CATCH
+            if not is_dispatch and step.action not in _CLEANUPS:
+                return False
+            step = step.next[-1]
+        return True
+
+
+def _successors(step: Step) -> list[Step]:
+    return [*step.next, step.on_exception] if step.on_exception else step.next
+
+
+def _reachable(starts: Iterable[Step], neighbours: Callable[[Step], Iterable[Step]]) -> dict[Step, None]:
+    """Returns the steps that can be reached, in an order that is the same in every run."""
+    found = dict.fromkeys(starts)
+    pending = list(found)
+    while pending:
+        for step in neighbours(pending.pop()):
+            if step not in found:
+                found[step] = None
+                pending.append(step)
+    return found

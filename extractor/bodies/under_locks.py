@@ -1,0 +1,97 @@
+"""Finds the things that happen while a lock is held, in the method that took it or in the helpers that it calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath
+from extractor.bodies.held_locks import Body, HeldLocks, Hold
+from extractor.bodies.lock_operations import Effect
+from extractor.places import Place
+
+_MOST_HELPERS = 2  # in a chain of calls
+_MOST_EVENTS = 16  # that a helper passes up to its callers, so that the work stays linear
+
+
+class Event(NamedTuple):
+    """Something that a rule looks for, such as a wait."""
+
+    body: Body
+    node: ast.Node
+    subject: AccessPath  # the object that it concerns, as the method that holds the lock would name it
+
+
+class LockedEvent(NamedTuple):
+    """An event, with a lock that is held on every path to it."""
+
+    body: Body  # that took the lock
+    site: ast.Node  # the event's node, or the call in `body` that leads to it
+    lock: AccessPath
+    hold: Hold
+    event: Event
+
+    def places(self, what: str) -> list[Place]:
+        """Returns where the lock is taken, and where the event is if that is in a helper."""
+        places = [Place(self.body.method.file, self.hold.line, f"`{self.lock}` is taken")]
+        if self.site is not self.event.node:
+            places.append(Place(self.event.body.method.file, self.event.node.line, what))
+        return places
+
+    @property
+    def helper(self) -> str:
+        """The name of the method through which the event is reached, or "" if there is none."""
+        return self.site.name if isinstance(self.site, ast.Call) and self.site is not self.event.node else ""
+
+
+def takes_locks(locks: HeldLocks) -> bool:
+    """Returns whether a unit does anything with a lock."""
+    return bool(locks.operations.at)
+
+
+def locked_events(locks: HeldLocks, subject_of: Callable[[Body, ast.Node], AccessPath | None]) -> Iterator[LockedEvent]:
+    """Yields the events that happen under a lock. A node is an event if `subject_of` gives a path for it."""
+    summaries: dict[tuple[Body, int], list[Event]] = {}
+
+    def events_at(body: Body, node: ast.Node, depth: int) -> list[Event]:
+        if (subject := subject_of(body, node)) is not None:
+            return [Event(body, node, subject)]
+        if depth and isinstance(node, ast.Call) and (callee := locks.callee(node)) and callee is not body:
+            return [each._replace(subject=locks.in_caller(each.subject, node)) for each in summary(callee, depth - 1)]
+        return []
+
+    def summary(body: Body, depth: int) -> list[Event]:
+        if (body, depth) not in summaries:
+            found: dict[AccessPath, Event] = {}
+            for node in body.nodes:
+                if (events := events_at(body, node, depth)) and not _has_let_go(locks, body, node):
+                    for event in events:
+                        found.setdefault(event.subject, event)
+            summaries[body, depth] = list(found.values())[:_MOST_EVENTS]
+        return summaries[body, depth]
+
+    for body in locks.bodies if takes_locks(locks) else ():
+        if next(locks.acquisitions(body), None) is None:
+            continue
+        for node in body.nodes:
+            if isinstance(node, ast.Call | ast.Declare | ast.Synchronized):
+                held = locks.taken_at(body, node).surely
+                for event in events_at(body, node, _MOST_HELPERS) if held else ():
+                    yield from (LockedEvent(body, node, lock, hold, event) for lock, hold in held.items())
+
+
+def _has_let_go(locks: HeldLocks, body: Body, node: ast.Node) -> bool:
+    """Returns whether a helper may have released a lock of its caller before a node."""
+    return not locks.on_entry(body).surely.keys() <= locks.at(body, node).surely.keys()
+
+
+def nested_acquisitions(locks: HeldLocks) -> Iterator[LockedEvent]:
+    """Yields each place where a thread waits for one lock while it holds another, or the same one."""
+
+    def lock_taken(_: Body, node: ast.Node) -> AccessPath | None:
+        operations = locks.operations.at.get(node, ())
+        # Several at once are `std::lock` or `scoped_lock`, which avoid a deadlock, or a guard that adopts a lock.
+        return operations[0].lock if len(operations) == 1 and operations[0].effect is Effect.LOCK else None
+
+    return (each for each in locked_events(locks, lock_taken) if each.lock.is_exact and each.event.subject.is_exact)

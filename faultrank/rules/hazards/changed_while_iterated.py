@@ -1,0 +1,137 @@
+from collections.abc import Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import AccessPath, AccessPaths, access_paths
+from extractor.bodies.control_flow import Action, Step, analyse_forward, build_graph
+from extractor.bodies.library import library
+from extractor.bodies.unit import Unit
+from extractor.places import Place
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+class ChangedWhileIterated(HazardRule, frozen=True):
+    """A for-each loop adds to or removes from the collection that it goes through, and then takes the next element. Java
+    throws a `ConcurrentModificationException` or skips an element. In C++ the loop uses an iterator that is no longer
+    valid.
+
+    Remove through the iterator or with `removeIf` or `erase_if`, or loop over a copy.
+    """
+
+    name = "changed-while-iterated"
+    title = "A collection is changed in a loop over it"
+    confidence = 0.9
+    collection: str
+    call: str
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        paths = access_paths(unit)
+        for method, nodes in paths.nodes.items():
+            for loop in nodes if method.is_complete else ():
+                if isinstance(loop, ast.ForEach) and (call := _change_in(unit, loop)):
+                    details = cls(str(paths.of(call.receiver)), call.name)
+                    yield details.at(method, call.line, [Place(method.file, loop.line, "the loop")])
+
+    def message(self) -> str:
+        return f"`{self.call}` changes `{self.collection}` in a loop over it, which breaks the loop's iterator"
+
+    def identity(self) -> str:
+        return self.collection
+
+    reported = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Pool {
+                private final Map<String, Integer> ages = new HashMap<>();
+                void expire() {
+                    for (String name : ages.keySet()) {
+                        if (ages.get(name) > 9) ages.remove(name); // reported
+                    }
+                }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <set>
+            void expire(std::set<int>& ages) {
+                for (int age : ages) {
+                    if (age > 9) ages.erase(age); // reported
+                }
+            }
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Pool {
+                private final Set<String> shared = java.util.concurrent.ConcurrentHashMap.newKeySet();
+                private final List<String> names = new ArrayList<>();
+                void expire() {
+                    for (String name : shared) shared.remove(name);
+                    for (String name : names) if (name.isEmpty()) { names.remove(name); break; }
+                }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <set>
+            void expire(std::set<int>& ages) {
+                std::set<int> copy = ages;
+                for (int age : copy) ages.erase(age);
+            }
+            """,
+        ),
+    )
+
+
+def _change_in(unit: Unit, loop: ast.ForEach) -> ast.Call | None:
+    """Returns a call that changes a loop's collection, after which the loop is sure to be able to go on."""
+    paths, lists, collection = access_paths(unit), library("lock_use", unit.language), loop.collection
+    if isinstance(collection, ast.Call) and collection.receiver and lists.has_name("views", collection.name):
+        collection = collection.receiver
+    path = paths.of(collection)
+    types = _types_of(paths, collection, path) if path and path.is_exact else []
+    if not types or not all(lists.has_name("fail_fast", each.name) for each in types):
+        return None
+    changes = ("resizes", "grows") if lists.has_name("moves_elements", types[0].name) else ("resizes",)
+    for node in ast.walk(loop.body, into_lambdas=False):
+        if isinstance(node, ast.Call) and any(lists.has_name(each, node.name) for each in changes):
+            if paths.of(node.receiver) == path and _goes_on(loop, node):
+                return node
+    return None
+
+
+def _types_of(paths: AccessPaths, collection: ast.Expression, path: AccessPath) -> list[ast.Type]:
+    """Returns the classes that a collection may have. For an interface, they are those of the values that it is given."""
+    declared = ast.type_of(collection)
+    if library("lock_use", "cpp").has_name("fail_fast", declared.name) or library("lock_use", "java").has_name(
+        "fail_fast", declared.name
+    ):
+        return [declared]
+    if not path.members:
+        return [ast.type_of(paths.value_of(path.root))] if isinstance(path.root, ast.Variable) else []
+    field = paths.fields.get(path.members[-1])
+    return [ast.type_of(field.value)] if field and field.value else []
+
+
+def _goes_on(loop: ast.ForEach, call: ast.Call) -> bool:
+    """Returns whether the loop can take another element after a call, and no test on the way may be meant to stop it."""
+    graph = build_graph(ast.Block(loop.line, [loop], loop.line))
+
+    def after(step: Step, is_changed: bool) -> bool:
+        is_flag = step.action is Action.ASSUME_FALSE and isinstance(step.node, ast.Local)
+        return step.node is call or (is_changed and not is_flag)
+
+    states = analyse_forward(graph, False, after, max, lambda step, state: None)
+    return any(is_changed for step, is_changed in states.items() if step.node is loop)

@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.held_locks import held_locks
+from extractor.bodies.library import library
+from extractor.bodies.under_locks import LockedEvent, nested_acquisitions
+from extractor.bodies.unit import Unit
+from faultrank.rules.examples import Example
+from faultrank.rules.hazards.base import HazardRule
+from faultrank.rules.rule import Finding
+
+
+class DoubleLock(HazardRule, frozen=True):
+    """The method holds a mutex and takes it again, itself or through up to two helpers. A mutex that is not recursive
+    then waits for its own thread. Java's monitors are recursive, but a thread that holds the read lock of a
+    `ReentrantReadWriteLock` can never get its write lock.
+
+    Release the lock first, or call a form of the helper that expects the lock to be held.
+    """
+
+    name = "double-lock"
+    title = "A thread waits for a lock that it holds"
+    confidence = 0.85
+    lock: str
+    helper: str = ""
+
+    @classmethod
+    def match(cls, unit: Unit) -> Iterator[Finding]:
+        locks, seen = held_locks(unit), set()
+        for each in nested_acquisitions(locks):
+            if each.lock == each.event.subject and each.site not in seen and _blocks(unit, each):
+                seen.add(each.site)
+                yield cls(str(each.lock), each.helper).at(
+                    each.body.method, each.site.line, each.places("it is taken again")
+                )
+
+    def message(self) -> str:
+        through = f" through `{self.helper}`" if self.helper else ""
+        return f"`{self.lock}` is taken again{through} while it is held, so the thread waits for itself"
+
+    def identity(self) -> str:
+        return f"{self.lock} {self.helper}"
+
+    reported = (
+        Example(
+            "java",
+            """
+            import java.util.concurrent.locks.*;
+            class Pool {
+                private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
+                void clear() { lock.writeLock().lock(); lock.writeLock().unlock(); }
+                void check() {
+                    lock.readLock().lock();
+                    try { clear(); } finally { lock.readLock().unlock(); } // reported
+                }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            class Pool {
+                std::mutex mutex_;
+                int size_;
+                int size() { std::lock_guard<std::mutex> hold(mutex_); return size_; }
+                void grow() {
+                    std::lock_guard<std::mutex> hold(mutex_);
+                    size_ = size() + 1; // reported
+                }
+            };
+            """,
+        ),
+    )
+    safe = (
+        Example(
+            "java",
+            """
+            class Pool {
+                synchronized int size() { return 0; }
+                synchronized boolean isEmpty() { return size() == 0; }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            class Pool {
+                std::mutex mutex_;
+                int size_;
+                int size() { std::lock_guard<std::mutex> hold(mutex_); return size_; }
+                void copy(Pool& other) { std::lock_guard<std::mutex> hold(mutex_); size_ = other.size(); }
+                void reset(bool is_held) { if (!is_held) { std::lock_guard<std::mutex> hold(mutex_); } }
+                void clear() { std::lock_guard<std::mutex> hold(mutex_); reset(true); }
+            };
+            """,
+        ),
+    )
+
+
+def _blocks(unit: Unit, again: LockedEvent) -> bool:
+    locks, lock = held_locks(unit), again.lock
+    declared = locks.paths.fields.get(lock.members[-1]) if lock.members else None
+    is_shared = locks.operations.at[again.event.node][0].is_shared
+    if not declared or (again.hold.is_shared and is_shared):
+        return False
+    if unit.language == "java":
+        return again.hold.is_shared and isinstance(again.event.node, ast.Call)
+    return library("lock_use", "cpp").has_name("not_recursive", declared.type.name)
