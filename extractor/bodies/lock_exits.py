@@ -7,59 +7,60 @@ lock that is taken and released under the same condition is never reported, and 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.access_paths import AccessPath
-from extractor.bodies.control_flow import Action, Step
+from extractor.bodies.control_flow import Action, Step, steps_of
 from extractor.bodies.held_locks import Body, HeldLocks
+from extractor.bodies.lock_operations import LockOperation
 
-_CLEANUPS = (Action.EXIT_MONITOR, Action.END_SCOPE, Action.CLOSE_RESOURCE)
+_ON_THE_WAY = (Action.UNCAUGHT, Action.EXIT_MONITOR, Action.END_SCOPE, Action.CLOSE_RESOURCE)
 
 
 class LockExits:
-    """The ways out of one body for one lock. `is_release` says which nodes may release it."""
+    """The ways out of one body for one lock. `releases` has the nodes that may release it."""
 
-    def __init__(self, locks: HeldLocks, body: Body, lock: AccessPath, is_release: Callable[[ast.Node], bool]) -> None:
-        self._locks, self._body, self._lock = locks, body, lock
-        self._steps = _reachable([body.graph.entry], _successors)
+    def __init__(self, locks: HeldLocks, body: Body, taken: LockOperation, releases: Container[ast.Node]) -> None:
+        self._locks, self._body, self._taken = locks, body, taken
+        self._steps = steps_of(body.graph)
         previous: dict[Step, list[Step]] = defaultdict(list)
         for step in self._steps:
             for following in _successors(step):
                 previous[following].append(step)
-        releases = [step for step in self._steps if step.action is Action.EVALUATE and is_release(step.node)]
-        self._may_release = _reachable(releases, previous.__getitem__)
+        releasing = [step for step in self._steps if step.action is Action.EVALUATE and step.node in releases]
+        self._may_release = _reachable(releasing, previous.__getitem__)
         # The lock's counts do not know of a release by a function that is not in the unit.
-        unseen = [step for step in releases if not locks.operations_at(step.node)]
+        unseen = [step for step in releasing if not locks.operations_at(step.node)]
         self._may_be_released = _reachable(unseen, _successors)
 
     def jumps(self) -> Iterator[tuple[ast.Return | ast.Throw, int]]:
         """Yields each `return` and `throw` that leaves with the lock held, and the line that took it."""
         for step in self._steps:
-            if isinstance(step.node, ast.Return | ast.Throw) and (line := self._taken_at(step)):
-                if self._escapes(step.next[0]):
-                    yield step.node, line
+            if isinstance(step.node, ast.Return | ast.Throw) and self._taken_at(step) and self._escapes(step.next[0]):
+                yield step.node, self._taken_at(step)
 
     def exceptions(self) -> Iterator[tuple[ast.Call | ast.New, int]]:
         """Yields each call whose exception would skip the release that follows it, and the line that took the lock."""
         for step in self._steps:
-            if step.on_exception and isinstance(step.node, ast.Call | ast.New) and (line := self._taken_at(step)):
-                if step.next[0] in self._may_release and self._escapes(step.on_exception):
-                    yield step.node, line
+            if not (step.on_exception and isinstance(step.node, ast.Call | ast.New) and self._taken_at(step)):
+                continue
+            if step.next[0] in self._may_release and self._escapes(step.on_exception):
+                yield step.node, self._taken_at(step)
 
     def at_end(self) -> int:
         """Returns the line that took the lock if it is held whenever the body returns, or else 0."""
         return self._taken_at(self._body.graph.exit)
 
     def _taken_at(self, step: Step) -> int:
-        hold = self._locks.before(self._body, step).surely.get(self._lock)
-        return hold.line if hold and step not in self._may_be_released else 0
+        hold = self._locks.before(self._body, step).surely.get(self._taken.lock)
+        is_held = hold and hold.is_shared == self._taken.is_shared and step not in self._may_be_released
+        return hold.line if hold and is_held else 0
 
     def _escapes(self, step: Step) -> bool:
         """Returns whether a jump to a step leaves the body with no release, if no handler on the way catches it."""
         while step in self._may_release:
-            is_dispatch = isinstance(step.node, ast.Try) and step.next[-1].action is not Action.CATCH
-            if not is_dispatch and step.action not in _CLEANUPS:
+            is_dispatch = isinstance(step.node, ast.Try) and step.next[-1].action is Action.UNCAUGHT
+            if not is_dispatch and step.action not in _ON_THE_WAY:
                 return False
             step = step.next[-1]
         return True
@@ -69,13 +70,12 @@ def _successors(step: Step) -> list[Step]:
     return [*step.next, step.on_exception] if step.on_exception else step.next
 
 
-def _reachable(starts: Iterable[Step], neighbours: Callable[[Step], Iterable[Step]]) -> dict[Step, None]:
-    """Returns the steps that can be reached, in an order that is the same in every run."""
-    found = dict.fromkeys(starts)
+def _reachable(starts: Iterable[Step], neighbours: Callable[[Step], Iterable[Step]]) -> set[Step]:
+    found = set(starts)
     pending = list(found)
     while pending:
         for step in neighbours(pending.pop()):
             if step not in found:
-                found[step] = None
+                found.add(step)
                 pending.append(step)
     return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
@@ -26,7 +26,7 @@ class Event(NamedTuple):
 class LockedEvent(NamedTuple):
     """An event, with a lock that is held on every path to it."""
 
-    body: Body  # that took the lock
+    body: Body  # that took the lock, or asserts that it is held
     site: ast.Node  # the event's node, or the call in `body` that leads to it
     lock: AccessPath
     hold: Hold
@@ -34,7 +34,7 @@ class LockedEvent(NamedTuple):
 
     def places(self, what: str) -> list[Place]:
         """Returns where the lock is taken, and where the event is if that is in a helper."""
-        places = [Place(self.body.method.file, self.hold.line, f"`{self.lock}` is taken")]
+        places = [Place(self.body.method.file, self.hold.line, f"`{self.lock}` is locked")]
         if self.site is not self.event.node:
             places.append(Place(self.event.body.method.file, self.event.node.line, what))
         return places
@@ -64,21 +64,46 @@ def locked_events(locks: HeldLocks, subject_of: Callable[[Body, ast.Node], Acces
     def summary(body: Body, depth: int) -> list[Event]:
         if (body, depth) not in summaries:
             found: dict[AccessPath, Event] = {}
+            optional = _switched_by_caller(body)
             for node in body.nodes:
-                if (events := events_at(body, node, depth)) and not _has_let_go(locks, body, node):
+                events = events_at(body, node, depth) if node not in optional else ()
+                if events and not _has_let_go(locks, body, node):
                     for event in events:
                         found.setdefault(event.subject, event)
             summaries[body, depth] = list(found.values())[:_MOST_EVENTS]
         return summaries[body, depth]
 
     for body in locks.bodies if takes_locks(locks) else ():
-        if next(locks.acquisitions(body), None) is None:
+        asserted = _asserted(locks, body)
+        if not asserted and next(locks.acquisitions(body), None) is None:
             continue
         for node in body.nodes:
             if isinstance(node, ast.Call | ast.Declare | ast.Synchronized):
-                held = locks.taken_at(body, node).surely
+                held = dict(locks.taken_at(body, node).surely)
+                held.update({lock: hold for lock, hold in asserted.items() if lock in locks.at(body, node).surely})
                 for event in events_at(body, node, _MOST_HELPERS) if held else ():
                     yield from (LockedEvent(body, node, lock, hold, event) for lock, hold in held.items())
+
+
+def _asserted(locks: HeldLocks, body: Body) -> dict[AccessPath, Hold]:
+    """Returns the locks that a body asserts that it holds."""
+    return {
+        operation.lock: Hold(line=node.line)
+        for node in body.nodes
+        for operation in locks.operations.at.get(node, ())
+        if operation.effect is Effect.ASSERT_HELD
+    }
+
+
+def _switched_by_caller(body: Body) -> set[ast.Node]:
+    """Returns the nodes that a boolean parameter turns on or off, as in `if (!is_locked) lock()`."""
+    flags = {each for each in body.method.parameters if each.type.name in ("bool", "boolean")}
+    found: set[ast.Node] = set()
+    for node in body.nodes if flags else ():
+        if isinstance(node, ast.If) and node not in found:
+            tested = (each.variable for each in ast.walk(node.condition) if isinstance(each, ast.Local))
+            found.update(ast.walk(node) if flags.intersection(tested) else ())
+    return found
 
 
 def _has_let_go(locks: HeldLocks, body: Body, node: ast.Node) -> bool:
@@ -95,3 +120,12 @@ def nested_acquisitions(locks: HeldLocks) -> Iterator[LockedEvent]:
         return operations[0].lock if len(operations) == 1 and operations[0].effect is Effect.LOCK else None
 
     return (each for each in locked_events(locks, lock_taken) if each.lock.is_exact and each.event.subject.is_exact)
+
+
+def with_helpers(locks: HeldLocks, starts: Iterable[Body]) -> list[Body]:
+    """Returns some bodies, and the helpers that they call."""
+    found = dict.fromkeys(starts)
+    for _ in range(_MOST_HELPERS + 1):
+        calls = [node for body in found for node in body.nodes if isinstance(node, ast.Call)]
+        found.update(dict.fromkeys(filter(None, map(locks.callee, calls))))
+    return list(found)

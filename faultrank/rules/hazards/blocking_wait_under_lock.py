@@ -4,10 +4,10 @@ from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
 from extractor.bodies.held_locks import held_locks
 from extractor.bodies.library import library
-from extractor.bodies.lock_operations import UNNAMED
-from extractor.bodies.under_locks import locked_events
+from extractor.bodies.lock_operations import UNNAMED, Effect
+from extractor.bodies.under_locks import locked_events, with_helpers
 from extractor.bodies.unit import Unit
-from extractor.bodies.waits import is_condition_wait, lock_given_up
+from extractor.bodies.waits import has_time_limit, is_condition_wait, lock_given_up
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -17,7 +17,8 @@ from faultrank.rules.rule import Finding
 class BlockingWaitUnderLock(HazardRule, frozen=True):
     """The method waits for another thread while it holds a lock, itself or through up to two helpers. It waits on a
     latch, a queue, a future or a thread, or on a monitor, which gives up only its own lock. If the other thread needs
-    the lock first, neither can go on. Even if it does not, every thread that needs the lock waits too.
+    the lock first, neither can go on. The rule needs to see that: the code that ends the wait takes the same lock.
+    A latch or a monitor with no time limit is reported without it, as every thread that needs the lock may wait for ever.
 
     Take what you need under the lock, release it, and then wait.
     """
@@ -32,19 +33,22 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
-        locks, seen = held_locks(unit), set()
+        locks, lists, seen = held_locks(unit), library("lock_use", unit.language), set()
         for each in locked_events(locks, lambda _, node: _awaited(unit, node)):
             call = each.event.node
             if not isinstance(call, ast.Call) or each.body in seen or each.event.subject == each.lock:
                 continue
             if is_condition_wait(unit, call) and not (each.event.subject.is_exact and each.lock.is_exact):
                 continue
-            waker = _waker(unit, call, each.lock)
+            waker = _waker(unit, call, each.lock) or _task_needing(unit, call, each.lock)
+            is_for_event = is_condition_wait(unit, call) or lists.has_call("waits_for_event", call)
+            if not waker and (not is_for_event or has_time_limit(unit, call)):
+                continue
             seen.add(each.body)
             awaited = locks.paths.of(call.receiver)
             details = cls(f"{awaited}.{call.name}" if awaited else call.name, str(each.lock), each.helper, bool(waker))
             places = each.places("it waits") + ([waker] if waker else [])
-            yield details.at(each.body.method, each.site.line, places, 0.85 if waker else None)
+            yield details.at(each.body.method, each.site.line, places, 0.8 if waker else None)
 
     def message(self) -> str:
         through = f" through `{self.helper}`" if self.helper else ""
@@ -140,9 +144,28 @@ def _waker(unit: Unit, wait: ast.Call, lock: AccessPath) -> Place | None:
     """Returns a place that ends a wait while it holds the lock."""
     locks, lists = held_locks(unit), library("lock_use", unit.language)
     awaited = locks.paths.of(wait.receiver)
-    for body in locks.bodies if awaited else ():
-        for node in body.nodes:
-            if isinstance(node, ast.Call) and lists.has_name("wakes", node.name) and wait not in body.nodes:
-                if locks.paths.of(node.receiver) == awaited and lock in locks.at(body, node).surely:
-                    return Place(body.method.file, node.line, "the wait is ended under the same lock")
+    calls = ((body, node) for body in locks.bodies for node in body.nodes if isinstance(node, ast.Call))
+    for body, call in calls if awaited else ():
+        is_waker = lists.has_name("wakes", call.name) and call.name != wait.name and wait not in body.nodes
+        if is_waker and locks.paths.of(call.receiver) == awaited and lock in locks.at(body, call).surely:
+            return Place(body.method.file, call.line, "the wait is ended under the same lock")
+    return None
+
+
+def _task_needing(unit: Unit, wait: ast.Call, lock: AccessPath) -> Place | None:
+    """Returns where a thread or a task of the unit takes the lock, if the wait is for the end of one."""
+    locks = held_locks(unit)
+    if is_condition_wait(unit, wait) or not library("lock_use", unit.language).has_call("waits_for_task", wait):
+        return None
+    tasks = (
+        body
+        for body in locks.bodies
+        if (body.timing == "later" if body.parent else body.method.name in ("run", "call"))
+    )
+    for body in with_helpers(locks, (task for task in tasks if wait not in task.nodes)):
+        for node, taken in locks.acquisitions(body):
+            # A C++ thread reaches its object through a parameter, so the field alone is compared.
+            is_same = taken.lock == lock or (lock.members and taken.lock.members[-1:] == lock.members[-1:])
+            if is_same and taken.effect is Effect.LOCK and wait not in body.nodes:
+                return Place(body.method.file, node.line, "another thread takes the lock")
     return None

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
@@ -5,7 +6,7 @@ from extractor.bodies.access_paths import AccessPath, access_paths
 from extractor.bodies.held_locks import Body, held_locks
 from extractor.bodies.library import library
 from extractor.bodies.lock_operations import UNNAMED
-from extractor.bodies.under_locks import locked_events
+from extractor.bodies.under_locks import LockedEvent, locked_events
 from extractor.bodies.unit import Unit
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -29,9 +30,14 @@ class CallbackUnderLock(HazardRule, frozen=True):
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
-        locks, seen = held_locks(unit), set()
-        for each in locked_events(locks, lambda body, node: _callback(unit, body, node)):
-            call = each.event.node
+        locks = held_locks(unit)
+        holders: dict[ast.Node, list[LockedEvent]] = defaultdict(list)
+        for each in locked_events(locks, lambda _, node: _callback(unit, node)):
+            holders[each.event.node].append(each)
+        seen: set[Body] = set()
+        for call, found in holders.items():
+            # One finding for a callback is enough, and the nearest lock shows it best.
+            each = min(found, key=lambda each: bool(each.helper))
             if isinstance(call, ast.Call) and each.body not in seen:
                 seen.add(each.body)
                 name = str(locks.paths.of(call.receiver) or call.owner.name.rpartition(".")[2])
@@ -118,24 +124,35 @@ class CallbackUnderLock(HazardRule, frozen=True):
     )
 
 
-def _callback(unit: Unit, body: Body, node: ast.Node) -> AccessPath | None:
-    """Returns the object that a node calls back, if it is one that the class has stored."""
+def _callback(unit: Unit, node: ast.Node) -> AccessPath | None:
+    """Returns the object that a node calls back, if other code has registered it with the class."""
     if not isinstance(node, ast.Call) or not isinstance(node.receiver, ast.Field | ast.Local | ast.Call):
         return None
-    lists, paths = library("lock_use", unit.language), access_paths(unit)
-    is_listener = lists.has_name("listener", node.owner.name) and not lists.has_name("no_event", node.name)
-    if not is_listener and not lists.has_call("function", node):
-        return None
-    if node.type.name not in ("", "void") and not is_listener:
+    paths = access_paths(unit)
+    if node.type.name not in ("", "void") or not _delivers_event(unit, node):
         return None
     if (callee := paths.callee(node)) and callee.body and callee.body.statements:  # its code is known
         return None
     path = paths.of(node.receiver)
-    if path and isinstance(path.root, ast.Variable):
+    return (path or UNNAMED) if not path or _is_registered(unit, path) else None
+
+
+def _delivers_event(unit: Unit, call: ast.Call) -> bool:
+    lists = library("lock_use", unit.language)
+    if lists.has_call("function", call):
+        return True
+    if call.owner.name:
+        return lists.has_name("listener", call.owner.name) and not lists.has_name("no_event", call.name)
+    name = call.receiver.name if isinstance(call.receiver, ast.Field) else ""
+    return lists.has_name("listener_field", name) and lists.has_name("event", call.name)
+
+
+def _is_registered(unit: Unit, path: AccessPath) -> bool:
+    """Returns whether an object may come from code that does not know of the lock."""
+    paths = access_paths(unit)
+    if isinstance(path.root, ast.Variable):
         # A caller that passes a function knows when it runs, and a local one is the method's own code.
-        if path.root.is_parameter or isinstance(paths.value_of(path.root), ast.Lambda | ast.New):
-            return None
-    elif path and path.members and (declared := paths.fields.get(path.members[-1])):
-        if isinstance(declared.value, ast.Lambda | ast.New) and declared.is_final:
-            return None
-    return path or UNNAMED
+        return not path.root.is_parameter and not isinstance(paths.value_of(path.root), ast.Lambda | ast.New)
+    declared = paths.fields.get(path.members[-1]) if path.members else None
+    # What an object is built with is a part of it, and what is set or added later is not.
+    return not declared or not (declared.is_final or isinstance(declared.value, ast.Lambda | ast.New))

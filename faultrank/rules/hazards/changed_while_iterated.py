@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.access_paths import AccessPath, AccessPaths, access_paths
+from extractor.bodies.access_paths import AccessPath, access_paths
 from extractor.bodies.control_flow import Action, Step, analyse_forward, build_graph
 from extractor.bodies.library import library
 from extractor.bodies.unit import Unit
@@ -12,9 +12,9 @@ from faultrank.rules.rule import Finding
 
 
 class ChangedWhileIterated(HazardRule, frozen=True):
-    """A for-each loop adds to or removes from the collection that it goes through, and then takes the next element. Java
-    throws a `ConcurrentModificationException` or skips an element. In C++ the loop uses an iterator that is no longer
-    valid.
+    """A for-each loop adds to or removes from the collection that it goes through, and then takes the next element.
+    Java throws a `ConcurrentModificationException` or skips an element. In C++ the loop uses an iterator that is no
+    longer valid.
 
     Remove through the iterator or with `removeIf` or `erase_if`, or loop over a copy.
     """
@@ -96,37 +96,39 @@ class ChangedWhileIterated(HazardRule, frozen=True):
 
 
 def _change_in(unit: Unit, loop: ast.ForEach) -> ast.Call | None:
-    """Returns a call that changes a loop's collection, after which the loop is sure to be able to go on."""
+    """Returns a call that changes a loop's collection, after which the loop can go on."""
     paths, lists, collection = access_paths(unit), library("lock_use", unit.language), loop.collection
     if isinstance(collection, ast.Call) and collection.receiver and lists.has_name("views", collection.name):
         collection = collection.receiver
     path = paths.of(collection)
-    types = _types_of(paths, collection, path) if path and path.is_exact else []
-    if not types or not all(lists.has_name("fail_fast", each.name) for each in types):
+    type_ = _class_of(unit, collection, path) if path and path.is_exact else ""
+    if not lists.has_name("fail_fast", type_):
         return None
-    changes = ("resizes", "grows") if lists.has_name("moves_elements", types[0].name) else ("resizes",)
+    can_grow = not lists.has_name("moves_elements", type_)
     for node in ast.walk(loop.body, into_lambdas=False):
-        if isinstance(node, ast.Call) and any(lists.has_name(each, node.name) for each in changes):
-            if paths.of(node.receiver) == path and _goes_on(loop, node):
+        if isinstance(node, ast.Call) and paths.of(node.receiver) == path:
+            is_change = lists.has_name("resizes", node.name) or (not can_grow and lists.has_name("grows", node.name))
+            if is_change and _goes_on(loop, node):
                 return node
     return None
 
 
-def _types_of(paths: AccessPaths, collection: ast.Expression, path: AccessPath) -> list[ast.Type]:
-    """Returns the classes that a collection may have. For an interface, they are those of the values that it is given."""
-    declared = ast.type_of(collection)
-    if library("lock_use", "cpp").has_name("fail_fast", declared.name) or library("lock_use", "java").has_name(
-        "fail_fast", declared.name
-    ):
-        return [declared]
-    if not path.members:
-        return [ast.type_of(paths.value_of(path.root))] if isinstance(path.root, ast.Variable) else []
-    field = paths.fields.get(path.members[-1])
-    return [ast.type_of(field.value)] if field and field.value else []
+def _class_of(unit: Unit, collection: ast.Expression, path: AccessPath) -> str:
+    """Returns the class of a collection. For a Java interface, that is the class of the value that it is given."""
+    paths, lists, declared = access_paths(unit), library("lock_use", unit.language), ast.type_of(collection).name
+    if unit.language != "java" or lists.has_name("fail_fast", declared):
+        return declared
+    if path.members:
+        value = field.value if (field := paths.fields.get(path.members[-1])) else None
+    else:
+        value = paths.value_of(path.root) if isinstance(path.root, ast.Variable) else None
+    if isinstance(value, ast.Call) and value.arguments and lists.has_call("wrappers", value):
+        value = value.arguments[0]
+    return ast.type_of(value).name
 
 
 def _goes_on(loop: ast.ForEach, call: ast.Call) -> bool:
-    """Returns whether the loop can take another element after a call, and no test on the way may be meant to stop it."""
+    """Returns whether the loop can take another element after a call, without passing a flag that may stop it."""
     graph = build_graph(ast.Block(loop.line, [loop], loop.line))
 
     def after(step: Step, is_changed: bool) -> bool:

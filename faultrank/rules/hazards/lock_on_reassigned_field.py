@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
-from extractor.bodies.held_locks import Body, held_locks
+from extractor.bodies.held_locks import Body, HeldLocks, held_locks
 from extractor.bodies.under_locks import takes_locks
 from extractor.bodies.unit import Unit
 from extractor.places import Place
@@ -27,27 +27,24 @@ class LockOnReassignedField(HazardRule, frozen=True):
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks = held_locks(unit)
-        blocks: dict[AccessPath, list[tuple[Body, ast.Synchronized]]] = defaultdict(list)
-        for body in locks.bodies if unit.language == "java" and takes_locks(locks) else ():
+        if unit.language != "java" or not takes_locks(locks):
+            return
+        blocks: dict[AccessPath | None, dict[Body, ast.Synchronized]] = defaultdict(dict)
+        writes: dict[AccessPath | None, list[tuple[Body, ast.Assign]]] = defaultdict(list)
+        for body in locks.bodies:
             for node in body.nodes:
-                if isinstance(node, ast.Synchronized) and isinstance(node.lock, ast.Field):
-                    if path := locks.paths.of(node.lock):
-                        blocks[path].append((body, node))
-        writes: dict[AccessPath, list[tuple[Body, ast.Assign]]] = defaultdict(list)
-        for body in locks.bodies if blocks else ():
-            for node in body.nodes if body.method.kind == "method" else ():
-                if isinstance(node, ast.Assign) and isinstance(node.target, ast.Field):
-                    if (path := locks.paths.of(node.target)) and path in blocks:
-                        writes[path].append((body, node))
-        for path, found in writes.items():
-            inside = [
-                (body, node) for body, node in found if path in locks.at(body, node).surely and not _is_null(node)
-            ]
-            replacing = inside or [(body, node) for body, node in found if _replaces(body, node)]
+                match node:
+                    case ast.Synchronized(lock=ast.Field()):
+                        blocks[locks.paths.of(node.lock)].setdefault(body, node)
+                    case ast.Assign(target=ast.Field()) if body.method.kind == "method" and not _is_null(node):
+                        writes[locks.paths.of(node.target)].append((body, node))
+        for path in filter(None, blocks):
+            inside = [(body, node) for body, node in writes[path] if path in locks.at(body, node).surely]
+            replacing = inside or [(body, node) for body, node in writes[path] if not _sets_up(locks, body, path)]
             if inside or len({body for body, _ in replacing}) > 1:
-                body, block = blocks[path][0]
                 places = [Place(writer.method.file, node.line, "it is reassigned") for writer, node in replacing[:3]]
-                yield cls(str(path)).at(body.method, block.line, places, None if inside else 0.65)
+                for body, block in blocks[path].items():
+                    yield cls(str(path)).at(body.method, block.line, places, None if inside else 0.65)
 
     def message(self) -> str:
         return f"`{self.field}` is locked here but is also reassigned, so two threads can lock different objects"
@@ -89,6 +86,9 @@ def _is_null(write: ast.Assign) -> bool:
     return isinstance(write.value, ast.Constant) and write.value.text == "null"
 
 
-def _replaces(body: Body, write: ast.Assign) -> bool:
-    """Returns whether a write is neither a tear-down nor a setter, which is usually called before the object is used."""
-    return not _is_null(write) and not body.method.name.startswith(("set", "init"))
+def _sets_up(locks: HeldLocks, body: Body, field: AccessPath) -> bool:
+    """Returns whether a method is likely to give a field its first value: a setter, or one that tests it for null."""
+    tests = (node for node in body.nodes if isinstance(node, ast.Operation) and node.operator == "==")
+    return body.method.name.startswith(("set", "init")) or any(
+        locks.paths.of(test.operands[0]) == field for test in tests
+    )

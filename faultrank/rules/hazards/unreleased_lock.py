@@ -49,7 +49,7 @@ class UnreleasedLock(HazardRule, frozen=True):
         if lock in locks.on_entry(body).surely:  # it gives up its caller's lock for a while, and takes it back
             return
         releases = {node for node in body.nodes if _may_release(unit, node, taken)}
-        exits = LockExits(locks, body, lock, releases.__contains__)
+        exits = LockExits(locks, body, taken, releases)
         last_release = max((node.line for node in releases), default=0)
         may_keep = lists.has_name("takes_lock", method.name) or any(map(_is_lock_annotation, method.annotations))
         failures = _failure_branches(locks, body)
