@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
@@ -21,6 +22,7 @@ class Event(NamedTuple):
     body: Body
     node: ast.Node
     subject: AccessPath  # the object that it concerns, as the method that holds the lock would name it
+    flags: frozenset[str] = frozenset()  # the boolean fields that helpers test on the way to it
 
 
 class LockedEvent(NamedTuple):
@@ -53,6 +55,7 @@ def takes_locks(locks: HeldLocks) -> bool:
 def locked_events(locks: HeldLocks, subject_of: Callable[[Body, ast.Node], AccessPath | None]) -> Iterator[LockedEvent]:
     """Yields the events that happen under a lock. A node is an event if `subject_of` gives a path for it."""
     summaries: dict[tuple[Body, int], list[Event]] = {}
+    flags_in = cache(_flags_around)
 
     def events_at(body: Body, node: ast.Node, depth: int) -> list[Event]:
         if (subject := subject_of(body, node)) is not None:
@@ -64,12 +67,15 @@ def locked_events(locks: HeldLocks, subject_of: Callable[[Body, ast.Node], Acces
     def summary(body: Body, depth: int) -> list[Event]:
         if (body, depth) not in summaries:
             found: dict[AccessPath, Event] = {}
-            optional = _switched_by_caller(body)
             for node in body.nodes:
-                events = events_at(body, node, depth) if node not in optional else ()
-                if events and not _has_let_go(locks, body, node):
+                events = events_at(body, node, depth)
+                if not events or _has_let_go(locks, body, node):
+                    continue
+                flags = flags_in(body).get(node, ())
+                # A parameter may be there to turn it off, as in `if (!is_locked) lock()`.
+                if not any(isinstance(flag, ast.Local) for flag in flags):
                     for event in events:
-                        found.setdefault(event.subject, event)
+                        found.setdefault(event.subject, event._replace(flags=event.flags | _names(flags)))
             summaries[body, depth] = list(found.values())[:_MOST_EVENTS]
         return summaries[body, depth]
 
@@ -82,7 +88,9 @@ def locked_events(locks: HeldLocks, subject_of: Callable[[Body, ast.Node], Acces
                 held = dict(locks.taken_at(body, node).surely)
                 held.update({lock: hold for lock, hold in asserted.items() if lock in locks.at(body, node).surely})
                 for event in events_at(body, node, _MOST_HELPERS) if held else ():
-                    yield from (LockedEvent(body, node, lock, hold, event) for lock, hold in held.items())
+                    # If the caller tests the same flag as the helper, it may call only when the event does not happen.
+                    if not event.flags or event.flags.isdisjoint(_names(flags_in(body).get(node, ()))):
+                        yield from (LockedEvent(body, node, lock, hold, event) for lock, hold in held.items())
 
 
 def _asserted(locks: HeldLocks, body: Body) -> dict[AccessPath, Hold]:
@@ -95,15 +103,26 @@ def _asserted(locks: HeldLocks, body: Body) -> dict[AccessPath, Hold]:
     }
 
 
-def _switched_by_caller(body: Body) -> set[ast.Node]:
-    """Returns the nodes that a boolean parameter turns on or off, as in `if (!is_locked) lock()`."""
-    flags = {each for each in body.method.parameters if each.type.name in ("bool", "boolean")}
-    found: set[ast.Node] = set()
-    for node in body.nodes if flags else ():
-        if isinstance(node, ast.If) and node not in found:
-            tested = (each.variable for each in ast.walk(node.condition) if isinstance(each, ast.Local))
-            found.update(ast.walk(node) if flags.intersection(tested) else ())
-    return found
+def _flags_around(body: Body) -> dict[ast.Node, Sequence[ast.Node]]:
+    """Returns, for each node of a body, the boolean parameters and fields that the `if`s around it test."""
+    flags: dict[ast.Node, Sequence[ast.Node]] = {}
+    for node in body.nodes:
+        around = flags.get(node, ())
+        if isinstance(node, ast.If):
+            around = [*around, *filter(_is_flag, ast.walk(node.condition))]
+        if around:
+            flags.update(dict.fromkeys(ast.children(node), around))
+    return flags
+
+
+def _is_flag(node: ast.Node) -> bool:
+    if isinstance(node, ast.Field) or (isinstance(node, ast.Local) and node.variable.is_parameter):
+        return ast.type_of(node).name in ("bool", "boolean")
+    return False
+
+
+def _names(flags: Iterable[ast.Node]) -> frozenset[str]:
+    return frozenset(flag.name for flag in flags if isinstance(flag, ast.Field))
 
 
 def _has_let_go(locks: HeldLocks, body: Body, node: ast.Node) -> bool:
@@ -129,3 +148,8 @@ def with_helpers(locks: HeldLocks, starts: Iterable[Body]) -> list[Body]:
         calls = [node for body in found for node in body.nodes if isinstance(node, ast.Call)]
         found.update(dict.fromkeys(filter(None, map(locks.callee, calls))))
     return list(found)
+
+
+def is_in_loop(body: Body, node: ast.Node) -> bool:
+    """Returns whether a node is inside one of a body's loops."""
+    return any(node in ast.walk(loop) for loop in body.nodes if isinstance(loop, ast.Loop | ast.ForEach))

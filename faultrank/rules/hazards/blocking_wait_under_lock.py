@@ -7,7 +7,7 @@ from extractor.bodies.library import library
 from extractor.bodies.lock_operations import UNNAMED, Effect
 from extractor.bodies.under_locks import locked_events, with_helpers
 from extractor.bodies.unit import Unit
-from extractor.bodies.waits import has_time_limit, is_condition_wait, lock_given_up
+from extractor.bodies.waits import has_time_limit, is_condition_wait, is_monitor_call, lock_given_up
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -17,8 +17,8 @@ from faultrank.rules.rule import Finding
 class BlockingWaitUnderLock(HazardRule, frozen=True):
     """The method waits for another thread while it holds a lock, itself or through up to two helpers. It waits on a
     latch, a queue, a future or a thread, or on a monitor, which gives up only its own lock. If the other thread needs
-    the lock first, neither can go on. The rule needs to see that: the code that ends the wait takes the same lock.
-    A latch or a monitor with no time limit is reported without it, as every thread that needs the lock may wait for ever.
+    the lock first, neither can go on. The rule reports a wait when it sees such a thread. It also reports a wait with
+    no time limit on a latch or a Java monitor, as every thread that needs the lock may then wait for ever.
 
     Take what you need under the lock, release it, and then wait.
     """
@@ -41,7 +41,7 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
             if is_condition_wait(unit, call) and not (each.event.subject.is_exact and each.lock.is_exact):
                 continue
             waker = _waker(unit, call, each.lock) or _task_needing(unit, call, each.lock)
-            is_for_event = is_condition_wait(unit, call) or lists.has_call("waits_for_event", call)
+            is_for_event = is_monitor_call(unit, call) or lists.has_call("waits_for_event", call)
             if not waker and (not is_for_event or has_time_limit(unit, call)):
                 continue
             seen.add(each.body)

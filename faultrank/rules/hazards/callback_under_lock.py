@@ -3,10 +3,9 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath, access_paths
-from extractor.bodies.held_locks import Body, held_locks
+from extractor.bodies.held_locks import Body, HeldLocks, held_locks
 from extractor.bodies.library import library
-from extractor.bodies.lock_operations import UNNAMED
-from extractor.bodies.under_locks import LockedEvent, locked_events
+from extractor.bodies.under_locks import LockedEvent, is_in_loop, locked_events
 from extractor.bodies.unit import Unit
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -23,7 +22,7 @@ class CallbackUnderLock(HazardRule, frozen=True):
 
     name = "callback-under-lock"
     title = "A callback runs while a lock is held"
-    confidence = 0.55
+    confidence = 0.5
     callback: str
     lock: str
     helper: str = ""
@@ -32,18 +31,19 @@ class CallbackUnderLock(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks = held_locks(unit)
         holders: dict[ast.Node, list[LockedEvent]] = defaultdict(list)
-        for each in locked_events(locks, lambda _, node: _callback(unit, node)):
+        for each in locked_events(locks, lambda body, node: _callback(unit, body, node)):
             holders[each.event.node].append(each)
         seen: set[Body] = set()
         for call, found in holders.items():
             # One finding for a callback is enough, and the nearest lock shows it best.
             each = min(found, key=lambda each: bool(each.helper))
-            if isinstance(call, ast.Call) and each.body not in seen:
+            if isinstance(call, ast.Call) and each.body not in seen and not _only_serialises(locks, each):
                 seen.add(each.body)
                 name = str(locks.paths.of(call.receiver) or call.owner.name.rpartition(".")[2])
                 name += "" if call.name == "operator()" else f".{call.name}"
                 details = cls(name, str(each.lock), each.helper)
-                yield details.at(each.body.method, each.site.line, each.places("the callback runs"))
+                confidence = 0.65 if is_in_loop(each.event.body, call) else None
+                yield details.at(each.body.method, each.site.line, each.places("the callback runs"), confidence)
 
     def message(self) -> str:
         through = f" through `{self.helper}`" if self.helper else ""
@@ -79,8 +79,10 @@ class CallbackUnderLock(HazardRule, frozen=True):
             class Pool {
                 std::mutex mutex_;
                 std::function<void()> on_change_;
+                int size_;
                 void grow() {
                     std::lock_guard<std::mutex> hold(mutex_);
+                    size_++;
                     on_change_(); // reported
                 }
             };
@@ -124,7 +126,7 @@ class CallbackUnderLock(HazardRule, frozen=True):
     )
 
 
-def _callback(unit: Unit, node: ast.Node) -> AccessPath | None:
+def _callback(unit: Unit, body: Body, node: ast.Node) -> AccessPath | None:
     """Returns the object that a node calls back, if other code has registered it with the class."""
     if not isinstance(node, ast.Call) or not isinstance(node.receiver, ast.Field | ast.Local | ast.Call):
         return None
@@ -134,7 +136,22 @@ def _callback(unit: Unit, node: ast.Node) -> AccessPath | None:
     if (callee := paths.callee(node)) and callee.body and callee.body.statements:  # its code is known
         return None
     path = paths.of(node.receiver)
-    return (path or UNNAMED) if not path or _is_registered(unit, path) else None
+    if not path or not _is_registered(unit, path):
+        return None
+    # A single completion handler or task is usually the project's own, and is often meant to run under the lock.
+    is_own_field = not isinstance(path.root, ast.Variable) and len(path.members) == 1
+    is_subscriber = node.name == "operator()" or library("lock_use", unit.language).has_name(
+        "subscriber", node.owner.name
+    )
+    return path if (is_own_field and is_subscriber) or is_in_loop(body, node) else None
+
+
+def _only_serialises(locks: HeldLocks, each: LockedEvent) -> bool:
+    """Returns whether a lock is taken only so that one callback runs at a time: nothing else is done under it."""
+    if each.helper or is_in_loop(each.body, each.site):
+        return False
+    work = (node for node in each.body.nodes if isinstance(node, ast.Call | ast.Assign) and node is not each.site)
+    return not any(each.lock in locks.at(each.body, node).surely and not locks.operations_at(node) for node in work)
 
 
 def _delivers_event(unit: Unit, call: ast.Call) -> bool:

@@ -36,12 +36,15 @@ class LockOnReassignedField(HazardRule, frozen=True):
                 match node:
                     case ast.Synchronized(lock=ast.Field()):
                         blocks[locks.paths.of(node.lock)].setdefault(body, node)
-                    case ast.Assign(target=ast.Field()) if body.method.kind == "method" and not _is_null(node):
+                    case ast.Assign(target=ast.Field()) if body.method.kind == "method" and not _is_null(node.value):
                         writes[locks.paths.of(node.target)].append((body, node))
         for path in filter(None, blocks):
             inside = [(body, node) for body, node in writes[path] if path in locks.at(body, node).surely]
             replacing = inside or [(body, node) for body, node in writes[path] if not _sets_up(locks, body, path)]
-            if inside or len({body for body, _ in replacing}) > 1:
+            declared = locks.paths.fields.get(path.members[-1])
+            # A single write may run before the object is shared, unless the field is volatile.
+            writers_needed = 1 if inside or (declared and declared.is_volatile) else 2
+            if len({body for body, _ in replacing}) >= writers_needed:
                 places = [Place(writer.method.file, node.line, "it is reassigned") for writer, node in replacing[:3]]
                 for body, block in blocks[path].items():
                     yield cls(str(path)).at(body.method, block.line, places, None if inside else 0.65)
@@ -82,13 +85,13 @@ class LockOnReassignedField(HazardRule, frozen=True):
     )
 
 
-def _is_null(write: ast.Assign) -> bool:
-    return isinstance(write.value, ast.Constant) and write.value.text == "null"
+def _is_null(value: ast.Expression | None) -> bool:
+    return isinstance(value, ast.Constant) and value.text == "null"
 
 
 def _sets_up(locks: HeldLocks, body: Body, field: AccessPath) -> bool:
     """Returns whether a method is likely to give a field its first value: a setter, or one that tests it for null."""
     tests = (node for node in body.nodes if isinstance(node, ast.Operation) and node.operator == "==")
     return body.method.name.startswith(("set", "init")) or any(
-        locks.paths.of(test.operands[0]) == field for test in tests
+        any(map(_is_null, test.operands)) and field in map(locks.paths.of, test.operands) for test in tests
     )

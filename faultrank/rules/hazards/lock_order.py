@@ -1,6 +1,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
 from extractor.bodies.held_locks import Body, HeldLocks, held_locks
 from extractor.bodies.under_locks import LockedEvent, nested_acquisitions
@@ -31,8 +32,10 @@ class LockOrder(HazardRule, frozen=True):
         orders: dict[tuple[AccessPath, AccessPath], dict[Body, LockedEvent]] = defaultdict(dict)
         for each in nested_acquisitions(locks):
             # A thread that has the second lock already does not wait for it.
-            is_new = each.event.subject not in locks.at(each.body, each.site).surely
-            if is_new and (each.body.method.kind == "method" or each.body.parent):
+            held = locks.at(each.body, each.site)
+            is_new = each.event.subject not in (*held.surely, *held.possibly)
+            is_local = any(isinstance(lock.root, ast.Variable) for lock in (each.lock, each.event.subject))
+            if is_new and not is_local and (each.body.method.kind == "method" or each.body.parent):
                 orders[each.lock, each.event.subject].setdefault(each.body, each)
         for (first, second), own in orders.items():
             opposite = orders.get((second, first), {})

@@ -60,9 +60,14 @@ class UnreleasedLock(HazardRule, frozen=True):
         for jump, taken_at in exits.jumps():
             if jump.line < last_release and jump not in failures and (isinstance(jump, ast.Throw) or not may_keep):
                 yield finding("throw" if isinstance(jump, ast.Throw) else "return", jump.line, taken_at)
-        has_finally = any(isinstance(node, ast.Try) and node.final for node in body.nodes)
+        cleanups = [node.final for node in body.nodes if isinstance(node, ast.Try) and node.final]
+        in_cleanups = {node for block in cleanups for node in ast.walk(block)}
         for call, taken_at in exits.exceptions() if not may_keep else ():
-            if call not in releases and _may_throw(unit, call, has_finally):
+            if (
+                call not in releases
+                and (call.throws or call not in in_cleanups)
+                and _may_throw(unit, call, bool(cleanups))
+            ):
                 name = call.name if isinstance(call, ast.Call) else f"new {call.type.name.rpartition('.')[2]}"
                 yield finding("call", call.line, taken_at, name, 0.9 if call.throws else 0.75)
         if not releases and not may_keep and (line := exits.at_end()) and _is_always_paired(locks, body, lock):

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.held_locks import Body, held_locks
-from extractor.bodies.under_locks import takes_locks
+from extractor.bodies.under_locks import is_in_loop, takes_locks
 from extractor.bodies.unit import Unit
 from extractor.bodies.waits import has_time_limit, is_condition_wait
 from faultrank.rules.examples import Example
@@ -96,6 +96,8 @@ def _needs_loop(unit: Unit, body: Body, wait: ast.Call) -> bool:
     # A method that waits with its caller's lock is a wrapper, and the loop belongs in the caller.
     if held_locks(unit).taken_at(body, wait).is_empty or _is_repeated(body, wait):
         return False
+    if not is_timed and any(isinstance(node, ast.Assign) and node.value is wait for node in body.nodes):
+        return False  # it passes the result on, as a wrapper does
     if body.callers and all(_is_repeated(caller, call) for caller, call in body.callers):
         return False
     # A timed wait is often only a sleep that can be cut short. It is more if an early end is taken for a time-out.
@@ -105,8 +107,8 @@ def _needs_loop(unit: Unit, body: Body, wait: ast.Call) -> bool:
 
 
 def _is_repeated(body: Body, call: ast.Call) -> bool:
-    loops = (node for node in body.nodes if isinstance(node, ast.Loop | ast.ForEach))
-    return any(call in ast.walk(loop) for loop in loops) or any(isinstance(node, ast.Labelled) for node in body.nodes)
+    """Returns whether a call is in a loop, or may be in one that a `goto` makes."""
+    return is_in_loop(body, call) or any(isinstance(node, ast.Jump) and node.kind == "goto" for node in body.nodes)
 
 
 def _outside_handlers(body: Body) -> set[ast.Node]:
