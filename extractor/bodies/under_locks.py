@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
@@ -54,43 +54,56 @@ def takes_locks(locks: HeldLocks) -> bool:
 
 def locked_events(locks: HeldLocks, subject_of: Callable[[Body, ast.Node], AccessPath | None]) -> Iterator[LockedEvent]:
     """Yields the events that happen under a lock. A node is an event if `subject_of` gives a path for it."""
-    summaries: dict[tuple[Body, int], list[Event]] = {}
-    flags_in = cache(_flags_around)
+    if takes_locks(locks):
+        search = _EventSearch(locks, subject_of)
+        for body in locks.bodies:
+            yield from search.under_locks_of(body)
 
-    def events_at(body: Body, node: ast.Node, depth: int) -> list[Event]:
-        if (subject := subject_of(body, node)) is not None:
+
+class _EventSearch:
+    """Finds one kind of event. Each helper is read once, however many methods call it."""
+
+    def __init__(self, locks: HeldLocks, subject_of: Callable[[Body, ast.Node], AccessPath | None]) -> None:
+        self._locks, self._subject_of = locks, subject_of
+        self._summaries: dict[tuple[Body, int], list[Event]] = {}
+        self._flags_in = cache(_flags_around)
+
+    def under_locks_of(self, body: Body) -> Iterator[LockedEvent]:
+        locks, asserted = self._locks, _asserted(self._locks, body)
+        if not asserted and next(locks.acquisitions(body), None) is None:
+            return
+        for node in body.nodes:
+            if not isinstance(node, ast.Call | ast.Declare | ast.Synchronized):
+                continue
+            held = {lock: hold for lock, hold in asserted.items() if lock in locks.at(body, node).surely}
+            held.update(locks.taken_at(body, node).surely)
+            for event in self._events_at(body, node, _MOST_HELPERS) if held else ():
+                # If the caller tests the same flag as the helper, it may call only when the event does not happen.
+                if not event.flags or event.flags.isdisjoint(_names(self._flags_in(body).get(node, ()))):
+                    yield from (LockedEvent(body, node, lock, hold, event) for lock, hold in held.items())
+
+    def _events_at(self, body: Body, node: ast.Node, depth: int) -> list[Event]:
+        if (subject := self._subject_of(body, node)) is not None:
             return [Event(body, node, subject)]
-        if depth and isinstance(node, ast.Call) and (callee := locks.callee(node)) and callee is not body:
-            return [each._replace(subject=locks.in_caller(each.subject, node)) for each in summary(callee, depth - 1)]
+        if depth and isinstance(node, ast.Call) and (callee := self._locks.callee(node)) and callee is not body:
+            inside = self._summary(callee, depth - 1)
+            return [each._replace(subject=self._locks.in_caller(each.subject, node)) for each in inside]
         return []
 
-    def summary(body: Body, depth: int) -> list[Event]:
-        if (body, depth) not in summaries:
+    def _summary(self, body: Body, depth: int) -> list[Event]:
+        if (body, depth) not in self._summaries:
             found: dict[AccessPath, Event] = {}
             for node in body.nodes:
-                events = events_at(body, node, depth)
-                if not events or _has_let_go(locks, body, node):
+                events = self._events_at(body, node, depth)
+                if not events or _has_let_go(self._locks, body, node):
                     continue
-                flags = flags_in(body).get(node, ())
+                flags = self._flags_in(body).get(node, ())
                 # A parameter may be there to turn it off, as in `if (!is_locked) lock()`.
                 if not any(isinstance(flag, ast.Local) for flag in flags):
                     for event in events:
                         found.setdefault(event.subject, event._replace(flags=event.flags | _names(flags)))
-            summaries[body, depth] = list(found.values())[:_MOST_EVENTS]
-        return summaries[body, depth]
-
-    for body in locks.bodies if takes_locks(locks) else ():
-        asserted = _asserted(locks, body)
-        if not asserted and next(locks.acquisitions(body), None) is None:
-            continue
-        for node in body.nodes:
-            if isinstance(node, ast.Call | ast.Declare | ast.Synchronized):
-                held = dict(locks.taken_at(body, node).surely)
-                held.update({lock: hold for lock, hold in asserted.items() if lock in locks.at(body, node).surely})
-                for event in events_at(body, node, _MOST_HELPERS) if held else ():
-                    # If the caller tests the same flag as the helper, it may call only when the event does not happen.
-                    if not event.flags or event.flags.isdisjoint(_names(flags_in(body).get(node, ()))):
-                        yield from (LockedEvent(body, node, lock, hold, event) for lock, hold in held.items())
+            self._summaries[body, depth] = list(found.values())[:_MOST_EVENTS]
+        return self._summaries[body, depth]
 
 
 def _asserted(locks: HeldLocks, body: Body) -> dict[AccessPath, Hold]:
@@ -152,4 +165,13 @@ def with_helpers(locks: HeldLocks, starts: Iterable[Body]) -> list[Body]:
 
 def is_in_loop(body: Body, node: ast.Node) -> bool:
     """Returns whether a node is inside one of a body's loops."""
-    return any(node in ast.walk(loop) for loop in body.nodes if isinstance(loop, ast.Loop | ast.ForEach))
+    return node in _nodes_in_loops(body)
+
+
+@lru_cache(maxsize=4)
+def _nodes_in_loops(body: Body) -> set[ast.Node]:
+    found: set[ast.Node] = set()
+    for node in body.nodes:
+        if isinstance(node, ast.Loop | ast.ForEach) and node not in found:
+            found.update(ast.walk(node))
+    return found

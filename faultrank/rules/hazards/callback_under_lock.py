@@ -17,6 +17,9 @@ class CallbackUnderLock(HazardRule, frozen=True):
     class cannot know what that code does. If it takes a lock of its own, or waits for a thread that calls this class,
     the two threads can deadlock.
 
+    The rule reports listeners that are called in a loop, and a listener or a `std::function` in a field. It leaves out
+    a function that the caller passes in, and a lock that does nothing but let one callback run at a time.
+
     Copy the listeners while you hold the lock, and call them after you have released it.
     """
 
