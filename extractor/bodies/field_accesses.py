@@ -114,7 +114,15 @@ class FieldAccesses:
         if self.lists.has_type("thread_safe", declared.type) or declared.type.storage == "array":
             return False
         if not self._is_java:
-            return self.lists.has_name("plain_collection", declared.type.name)
+            # A project's own container is known by having the methods of the standard ones.
+            calls = (each.user for each in self.of.get(declared, ()) if each.use is Use.CHANGE)
+            return self.lists.has_name("plain_collection", declared.type.name) or (
+                declared.type.storage == "value"
+                and not declared.type.name.endswith("_ptr")
+                and any(
+                    isinstance(call, ast.Call) and self.lists.has_name("container_method", call.name) for call in calls
+                )
+            )
         values = self.values(declared)
         return self.lists.has_type("plain_collection", declared.type) or (
             bool(values) and all(map(self._is_plain, values))
@@ -131,15 +139,17 @@ class FieldAccesses:
                 self._is_setup[body] = all(caller is body or self.is_setup(caller) for caller, _ in body.callers)
         return self._is_setup[body]
 
-    def can_run_unlocked(self, body: Body) -> bool:
-        """Returns whether the unit shows a way to enter a body with no lock, so that no unseen caller can hold one."""
+    def can_run_unlocked(self, body: Body, lock: AccessPath | None = None) -> bool:
+        """Returns whether the unit shows a way to enter a body without a given lock, or without any."""
+        declared = self.paths.fields.get(lock.members[0]) if lock and lock.members else None
+        is_private = declared.visibility == "private" if declared else not self.has_locks
         pending, seen = [body], {body}
         for each in pending:
-            if each.timing == "later" or (each.parent is None and self._is_entry_point(each)):
+            if each.timing == "later" or (each.parent is None and self._is_entry_point(each, is_private)):
                 return True
             sites = [(each.parent, each.lambda_)] if each.parent and each.lambda_ else each.callers
             for caller, node in sites:
-                if caller not in seen and not self.is_setup(caller) and self.locks.at(caller, node).is_empty:
+                if caller not in seen and not self.is_setup(caller) and self.locks.at(caller, node).lacks(lock):
                     seen.add(caller)
                     pending.append(caller)
         return False
@@ -149,12 +159,14 @@ class FieldAccesses:
         """Whether the unit does anything with a lock."""
         return bool(self.locks.operations.at)
 
-    def _is_entry_point(self, body: Body) -> bool:
+    def _is_entry_point(self, body: Body, is_lock_private: bool) -> bool:
         """Returns whether a method is called from outside the classes that know about its lock."""
         method = body.method
         owner = self.classes.get(method.owner)
         if owner and self.lists.has_type("passive", owner.type):
             return False
+        if is_lock_private:
+            return method.visibility != "private" or method.is_overridable
         if any(
             isinstance(node, ast.Call)
             and node.name == method.name

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
+from extractor.bodies.held_locks import Held
 from extractor.bodies.unit import FieldDeclaration, Unit
 
 # A collection or a smart pointer is corrupted by a race. A plain value is only stale, or loses an update.
@@ -23,7 +24,14 @@ class Guard(NamedTuple):
     lock: AccessPath  # the one that most uses hold
     locked: list[Access]
     unlocked: list[Access]  # those that hold no lock at all
-    otherwise_locked: list[Access]  # those that surely hold other locks, and not this one
+    otherwise_locked: list[Access]  # those that hold only locks that have nothing to do with the field
+
+    @property
+    def share(self) -> float:
+        """The share of the bodies using the field that hold the lock. One that only asks for a size is not counted."""
+        others = {each.body for each in (*self.unlocked, *self.otherwise_locked) if each.use is not Use.COUNT}
+        locked = {each.body for each in self.locked}
+        return len(locked) / (len(locked) + len(others))
 
     def changes(self, access: Access) -> bool:
         """Returns whether an access changes what the lock guards."""
@@ -53,8 +61,16 @@ def _infer(unit: Unit, accesses: FieldAccesses, declared: FieldDeclaration) -> G
         return None
     lock = max(candidates, key=votes.__getitem__)
     locked = [each for each in uses if lock in held[each].surely]
-    others = [each for each in uses if held[each].surely and lock not in held[each].surely and not held[each].possibly]
+    # Where the changes hold two locks, a reader needs only one of them.
+    related = {other for each in locked if _changes(content, each) for other in held[each].locks}
+    others = [each for each in uses if lock.is_exact and _holds_only_others(held[each], related)]
     return Guard(declared, content, lock, locked, [each for each in uses if held[each].is_empty], others)
+
+
+def _holds_only_others(held: Held, related: set[AccessPath]) -> bool:
+    """Returns whether some lock is held, and none that is held could be one of the related locks by another name."""
+    is_distinct = all(lock.is_exact and not isinstance(lock.root, ast.Variable) for lock in held.locks)
+    return not held.is_empty and is_distinct and related.isdisjoint(held.locks)
 
 
 def _content(unit: Unit, accesses: FieldAccesses, declared: FieldDeclaration) -> Content | None:
@@ -69,12 +85,13 @@ def _content(unit: Unit, accesses: FieldAccesses, declared: FieldDeclaration) ->
 
 def _changes(content: Content, access: Access) -> bool:
     if content == "smart pointer":
-        return access.use.is_write or (isinstance(access.user, ast.Call) and access.user.name in ("reset", "swap"))
+        is_reset = isinstance(access.user, ast.Call) and access.user.name in ("reset", "swap")
+        return access.use.is_write or is_reset or access.use is Use.ADDRESS  # as in `open(name, &file_)`
     return access.use.is_write or (content == "collection" and access.use is Use.CHANGE)
 
 
 def _can_race(unit: Unit, content: Content, access: Access) -> bool:
-    if access.use is Use.ADDRESS or isinstance(access.user, ast.Synchronized):
+    if (access.use is Use.ADDRESS and content != "smart pointer") or isinstance(access.user, ast.Synchronized):
         return False
     # In Java, to read the reference to a collection is not yet to use the collection.
     return not (unit.language == "java" and content == "collection" and access.use is Use.READ)

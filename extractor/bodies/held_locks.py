@@ -40,9 +40,18 @@ class Held(NamedTuple):
     possibly: frozenset[AccessPath] = frozenset()  # the others that may be; UNNAMED stands for those with no path
 
     @property
+    def locks(self) -> frozenset[AccessPath]:
+        """Every lock that is or may be held."""
+        return self.possibly.union(self.surely)
+
+    @property
     def is_empty(self) -> bool:
         """Whether no lock can be held, as far as the unit shows."""
         return not self.surely and not self.possibly
+
+    def lacks(self, lock: AccessPath | None) -> bool:
+        """Returns whether a lock is surely not held. For None, that no lock is."""
+        return self.is_empty if lock is None else self.locks.isdisjoint((lock, UNNAMED))
 
 
 @dataclass(eq=False)

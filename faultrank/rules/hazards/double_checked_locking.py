@@ -156,7 +156,7 @@ def _unlocked_test(accesses: FieldAccesses, inner: LazyInitialization) -> Access
     for read in accesses.of[inner.field]:
         if (
             read.body in bodies
-            and accesses.held(read).is_empty
+            and all(map(accesses.held(read).lacks, accesses.held(inner.test).surely))
             and not ways_in.isdisjoint(unset_branch(accesses, read))
         ):
             return read

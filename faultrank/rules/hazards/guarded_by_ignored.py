@@ -41,7 +41,7 @@ class GuardedByIgnored(HazardRule, frozen=True):
                     continue
                 # An annotation's lock may be bound less exactly than the code's, so only the last names are compared.
                 is_held = any(str(each).split(".")[-1] == str(lock).split(".")[-1] for each in held.surely)
-                if not is_held and accesses.can_run_unlocked(access.body):
+                if not is_held and accesses.can_run_unlocked(access.body, lock):
                     reported.add(method)
                     annotation = Place(declared.file, declared.line, "the annotation names the lock")
                     yield cls(declared.name, str(lock)).at(method, access.node.line, [annotation])

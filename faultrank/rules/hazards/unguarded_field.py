@@ -132,16 +132,16 @@ class UnguardedField(HazardRule, frozen=True):
 
 def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -> float:
     """Returns how likely an access without the guard's lock is to be a race, or 0 if it should not be reported."""
-    if not _is_exposed(accesses, access):
+    if not _is_exposed(accesses, guard, access):
         return 0
-    share = len(guard.locked) / (len(guard.locked) + len(guard.unlocked) + len(guard.otherwise_locked))
-    is_change = guard.changes(access)
+    share, is_change = guard.share, guard.changes(access)
     if access in guard.otherwise_locked:
-        is_wrong_lock = guard.content == "collection" and share >= 2 / 3 and _shares_no_lock(accesses, guard, access)
+        is_wrong_lock = guard.content == "collection" and access.use in (Use.CHANGE, Use.ITERATE) and share >= 1 / 2
         return 0.55 if is_wrong_lock else 0
     if guard.content != "value":
         is_harmless = access.use is Use.COUNT or (unit.language == "java" and access.use in (Use.RETURN, Use.WRITE))
-        return 0 if is_harmless or share < 1 / 2 else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
+        least = 1 / 2 if any(map(guard.changes, guard.unlocked)) else 1 / 3
+        return 0 if is_harmless or share < least else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
     if access.node.receiver and not (access.holder and isinstance(access.holder.root, str)):
         return 0  # the object was handed to this method, which may be its only owner for now
     if is_change:
@@ -149,7 +149,7 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
     return 0.5 if share >= 1 / 2 and _is_harmful_read(unit, guard, access) else 0
 
 
-def _is_exposed(accesses: FieldAccesses, access: Access) -> bool:
+def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
     """Returns whether an access is in ordinary code that other threads can run beside."""
     method = access.body.method
     if not method.is_complete or any(accesses.lists.has_name(each, method.name) for each in ("diagnostic", "startup")):
@@ -158,7 +158,7 @@ def _is_exposed(accesses: FieldAccesses, access: Access) -> bool:
         name = node.name if isinstance(node, ast.Call) else node.operator if isinstance(node, ast.Operation) else ""
         if accesses.lists.has_name("assertion", name):
             return False
-    return accesses.can_run_unlocked(access.body)
+    return accesses.can_run_unlocked(access.body, guard.lock)
 
 
 def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
@@ -166,6 +166,8 @@ def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
     if any(map(guard.changes, guard.unlocked)) or any(each.body is access.body for each in guard.locked):
         return False  # the other finding is the better one, or this is a quick test before a locked one
     is_read_under_lock = any(not guard.changes(each) for each in guard.locked)
+    if unit.language == "java" and guard.field.type.storage == "array":  # copied on write, but not volatile
+        return access.use in (Use.RETURN, Use.ITERATE) and access.body.method.visibility == "public"
     if unit.language == "java":
         is_only_exception = len(guard.unlocked) == 1 and is_read_under_lock
         return is_only_exception and access.use is Use.RETURN and guard.field.type.name == "boolean"
@@ -174,15 +176,6 @@ def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
     is_plain = access.use in (Use.READ, Use.RETURN) and guard.field.type.storage == "value"
     is_first = access is guard.unlocked[0]
     return is_plain and is_first and has_public_writer and access.body.method.visibility == "public"
-
-
-def _shares_no_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
-    """Returns whether none of an access's locks is held by the changes. With two locks, a reader needs only one."""
-    locks = accesses.held(access).surely
-    if not all(lock.is_exact and not isinstance(lock.root, ast.Variable) for lock in (*locks, guard.lock)):
-        return False
-    held = [accesses.held(each) for each in guard.locked]
-    return not any(lock in each.surely or lock in each.possibly for each in held for lock in locks)
 
 
 def _evidence(guard: Guard) -> list[Place]:

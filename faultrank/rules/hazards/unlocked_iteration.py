@@ -34,7 +34,8 @@ class UnlockedIteration(HazardRule, frozen=True):
             uses = accesses.shared(declared)
             for loop in filter(_uses_an_iterator, uses):
                 changes = [each for each in uses if each.use is Use.CHANGE and each.body is not loop.body]
-                if changes and accesses.held(loop).is_empty and accesses.can_run_unlocked(loop.body):
+                lock = accesses.paths.of(loop.node)
+                if changes and accesses.held(loop).is_empty and accesses.can_run_unlocked(loop.body, lock):
                     change = Place(changes[0].body.method.file, changes[0].node.line, "another method changes it")
                     yield cls(declared.name).at(loop.body.method, loop.node.line, [change])
 

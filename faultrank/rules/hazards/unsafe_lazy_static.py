@@ -37,14 +37,18 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
                 or (unit.language == "cpp" and not is_getter)
             ):
                 continue
-            is_unlocked = accesses.held(each.write).is_empty and accesses.can_run_unlocked(each.write.body)
+            held = accesses.held(each.test)
+            if held.is_empty:
+                is_unlocked = accesses.held(each.write).is_empty and accesses.can_run_unlocked(each.write.body)
+            else:  # the lock of one object does not keep out threads that use another
+                is_unlocked = all(isinstance(lock.root, str) and not lock.members for lock in held.locks)
             if is_unlocked and _builds_state(accesses, each):
                 method = each.write.body.method
                 stored = Place(method.file, each.write.node.line, "it is set")
                 yield cls(each.field.name).at(method, each.test.node.line, [stored])
 
     def message(self) -> str:
-        return f"the static `{self.field}` is tested and then set with no lock, so two threads can both initialize it"
+        return f"the static `{self.field}` is tested and then set with no static lock, so two threads can both set it"
 
     def identity(self) -> str:
         return self.field
