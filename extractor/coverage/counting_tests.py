@@ -7,6 +7,7 @@ from functools import cache, cached_property, partial
 
 from extractor.coverage.cpp_tests import CppTestFinder
 from extractor.coverage.java_tests import JavaTestFinder
+from extractor.coverage.named_tests import tests_named_after
 from extractor.coverage.scanning import SourceScanner
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, method_entity
@@ -19,6 +20,7 @@ from extractor.snapshot import Snapshot
 
 _NOT_A_TEST = re.compile(r"bench|example|sample|demo|\b(?:jmh|perf|docs?)\b", re.IGNORECASE)
 _A_TEST = re.compile(r"test|Test|\bit\b|IT\.")
+_ENOUGH_METHODS = 20  # to tell whether tests name most classes
 
 
 def find_tests(tree: Tree) -> list[SourceFile]:
@@ -41,14 +43,26 @@ def _scan(tree: Tree, _: Run) -> SourceScanner:
 
 
 def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScanner | None = None) -> list[int]:
-    """Returns how many test files use each entity. A method counts as used if its class is."""
+    """Returns how many test files use each entity. A method counts as used if its top-level class is."""
     return [len(paths) for paths in find_tests_using(snapshot, methods, scans)]
+
+
+def are_most_named_by_tests(snapshot: Snapshot, counts: Sequence[int], scans: SourceScanner | None = None) -> bool:
+    """Returns whether tests name the classes of at least half of the methods with these counts of test files.
+
+    Only then is a count of 0 worth a warning: a library that is tested through its API has 0 nearly everywhere.
+    A few methods say little, so for them an even sample of the tree's methods decides.
+    """
+    if len(counts) < _ENOUGH_METHODS and not all(counts):
+        methods = snapshot.entities("method")
+        counts = count_tests(snapshot, methods[:: max(len(methods) // (2 * _ENOUGH_METHODS), 1)], scans)
+    return 2 * sum(map(bool, counts)) >= len(counts)
 
 
 def find_tests_using(
     snapshot: Snapshot, entities: Sequence[Entity], scans: SourceScanner | None = None
 ) -> list[set[str]]:
-    """Returns the paths of the test files that use each entity. A method counts as used if its class is."""
+    """Returns the paths of the test files that use each entity. A method counts as used if its top-level class is."""
     users = _TestFinder(snapshot, entities, scans or SourceScanner(snapshot.tree.root))
     return [users.of(entity) - {entity.file} for entity in entities]
 
@@ -89,16 +103,30 @@ class _TestFinder:
         return self._cpp.of_function(function) if function.file.source.language == "cpp" else set()
 
     def _find_for_class(self, target: Class) -> set[str]:
-        """Returns the tests of a class. A local, anonymous or private class has the tests of the code around it."""
+        """Returns the tests of the top-level class that holds this one. A local class has those of its function."""
         facts, file = target.facts, target.file
+        if outer := self._outer(target):
+            return self._of_class(outer)
         for function in file.functions:
             if function.facts.line < facts.line and facts.last_line < function.facts.last_line:
                 return self._of_function(function)
-        users = self._java if file.source.language == "java" else self._cpp
-        outer = file.known.get(facts.outer) or self._named.get(facts.name.rpartition("::")[0] or "::")
-        if outer and (facts.is_anonymous or users.is_private(target, outer)):
-            return self._of_class(outer)
-        return users.of_class(target)
+        return self._tests_naming(target) | self._named_after.get(target, set())
+
+    def _outer(self, target: Class) -> Class | None:
+        """Returns the class that holds this one. C++ can define a nested class outside it."""
+        facts = target.facts
+        return target.file.known.get(facts.outer) or self._named.get(facts.name.rpartition("::")[0] or "::")
+
+    def _tests_naming(self, target: Class) -> set[str]:
+        """Returns the tests that mention the class, or a class that is nested in it."""
+        if target.file.source.language == "cpp":
+            return self._cpp.of_class(target)  # a nested class cannot be named without its outer class
+        nested = (each for each in target.nested if not each.facts.is_anonymous)
+        return self._java.of_class(target).union(*map(self._tests_naming, nested))
+
+    @cached_property
+    def _named_after(self) -> dict[Class, set[str]]:
+        return tests_named_after(self._system, find_tests(self._tree), self._scans)
 
     @cached_property
     def _java(self) -> JavaTestFinder:

@@ -14,7 +14,6 @@ from extractor.linking.system import Class, Function, System
 _ARGUMENTS = re.compile(r"<[^<>]*>|\(anonymous[^()]*\)::")
 _OPERATOR = re.compile(r"\boperator\b")
 _PROTOTYPE = re.compile(r"\b(?!return|else|do\b|new|throw)\w+[\s*&]+(\w+)\s*\([^{};=]*\)\s*;")
-_ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
 
 
 class CppTestFinder:
@@ -59,17 +58,6 @@ class CppTestFinder:
             for path in tests
             if not declaring.isdisjoint(self._transitive_includes(path)) or name in self._prototypes(path)
         }
-
-    def is_private(self, nested: Class, outer: Class) -> bool:
-        """Returns whether a nested class is hidden from code outside its outer class."""
-        if not nested.facts.outer:  # it is defined outside its outer class, usually to hide it
-            return not self.of_class(nested)
-        lines = self._lines(outer.file.source.path)
-        siblings = {line for each in outer.nested for line in range(each.facts.line + 1, each.facts.last_line + 1)}
-        before = range(outer.facts.line, min(nested.facts.line, len(lines)) + 1)
-        text = "\n".join(lines[line - 1] for line in before if line not in siblings)
-        labels = _ACCESS.findall(text)
-        return labels[-1] != "public" if labels else "class" in text.partition("{")[0].split()
 
     def _is_static(self, function: Function) -> bool:
         heading = self._lines(function.file.source.path)[function.facts.first_line - 1 : function.facts.line]

@@ -7,14 +7,13 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from extractor.coverage.scanning import JavaScan, SourceScanner, read_source
+from extractor.coverage.scanning import JavaScan, SourceScanner
 from extractor.discovery.text import RefusedFileError, read_bytes
 from extractor.discovery.tree import nearest
 from extractor.linking.system import Class, System
 from extractor.names import simple_name
 
 _DECLARATION = re.compile(r"(?:class|interface|enum|record)\s+([\w$]+)")
-_PRIVATE = re.compile(r"\bprivate\s[\w\s@-]*?" + _DECLARATION.pattern)
 _FEW_NAMES = 50
 
 
@@ -35,7 +34,6 @@ class JavaTestFinder:
 
     def __init__(self, scans: SourceScanner, system: System, tests: list[str], wanted: set[str]) -> None:
         """Indexes the tests. Only classes whose simple names are in `wanted` can be looked up afterwards."""
-        self._lines = cache(lambda path: read_source(scans.root / path).split("\n"))
         self._copies = defaultdict(list)  # modules may each have a class of the same full name
         for each in system.classes:
             self._copies[each.facts.name].append(each.file.source.path)
@@ -57,12 +55,6 @@ class JavaTestFinder:
             for path, scan in self._tests_by_name.get(simple_name(name), {}).items()
             if self._refers_to(scan, name, path in through_outer) and nearest(path, self._copies[name]) == home
         }
-
-    def is_private(self, nested: Class, outer: Class) -> bool:
-        """Returns whether a nested class is declared `private`."""
-        line = nested.facts.line
-        heading = " ".join(self._lines(nested.file.source.path)[max(line - 2, 0) : line])
-        return simple_name(nested.facts.name) in _PRIVATE.findall(heading)
 
     def _refers_to(self, scan: JavaScan, name: str, uses_outer: bool) -> bool:
         scope, _, simple = name.rpartition(".")

@@ -1,6 +1,5 @@
 """Writes a reading plan as a table, and puts each of its methods into words for the other formats."""
 
-import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,8 +8,9 @@ import pandas as pd
 from extractor.entities import FREE_FUNCTIONS, Entity
 from extractor.names import counted, simple_name
 from faultrank.output.findings import describe_with_line
-from faultrank.output.plan_summary import headline, percent, plan_notes
+from faultrank.output.plan_summary import headline, plan_notes
 from faultrank.output.reasons import describe_reasons, reason_phrases
+from faultrank.output.testing import describe_tests
 from faultrank.output.wording import describe_constructs
 from faultrank.planning.plan import Plan
 from faultrank.ranking.ranking import Ranking
@@ -54,12 +54,14 @@ def plan_frame(plan: Plan) -> pd.DataFrame:
     return result
 
 
-def plan_entries(ranking: Ranking, rows: pd.DataFrame, has_tests: bool) -> Iterator[PlanEntry]:
+def plan_entries(ranking: Ranking, rows: pd.DataFrame, warns_of_no_tests: bool) -> Iterator[PlanEntry]:
     """Yields the words for each of these methods. `rows` has the columns of `Plan.rows`."""
     reasons = reason_phrases(ranking, "method", rows["reasons"], with_checking=False)
     for row, why in zip(rows.astype(object).where(rows.notna(), None).to_dict("records"), reasons, strict=True):
         size = [counted(row["SLOC"], "line")] if row["SLOC"] is not None else []
-        tests = describe_tests(row["tests"], row["coverage"], has_tests, row["class"] not in (None, FREE_FUNCTIONS))
+        tests = describe_tests(
+            row["tests"], row["coverage"], warns_of_no_tests, row["class"] not in (None, FREE_FUNCTIONS)
+        )
         name, checks = method_name(row["class"], row["method"]), _check_phrases(row["check"], row["reasons"])
         yield PlanEntry(row["entity"], row["rank"], name, [*size, *tests], why, checks)
 
@@ -89,15 +91,3 @@ def method_name(owner: str | None, method: str | None) -> str:
     """Returns `Class.method`, a free function's name, or "(not parsed)" for the row of a file that did not parse."""
     owner = None if owner == FREE_FUNCTIONS else owner
     return ".".join(filter(None, [owner and simple_name(owner), method])) or "(not parsed)"
-
-
-def describe_tests(tests: int, coverage: float | None, has_tests: bool, is_in_class: bool) -> list[str]:
-    """Returns a phrase on how well a method is tested: its coverage if known, or else its number of test files.
-
-    The list is empty if the tree has no tests at all, because the summary says that once.
-    """
-    if coverage is not None and not math.isnan(coverage):
-        return [f"{percent(coverage)} covered" if coverage else "UNTESTED: no line covered"]
-    if tests:
-        return [counted(tests, "test file")]
-    return [f"NO TEST mentions {'its class' if is_in_class else 'it'}"] if has_tests else []

@@ -33,7 +33,7 @@ def as_checklist(plan: Plan) -> str:
 
 def _file_sections(plan: Plan, rows: pd.DataFrame, depth: int) -> str:
     sections, sizes = [], {file: describe_size(own) for file, own in rows.groupby("file")}
-    for file, entries in by_file(plan_entries(plan.ranking, rows, plan.has_tests)).items():
+    for file, entries in by_file(plan_entries(plan.ranking, rows, plan.warns_of_no_tests)).items():
         texts = (
             entry_text(entry, plan.scope.index).replace(RANK, f"{entry.rank:,}")
             for entry in sorted(entries, key=lambda each: each.line)

@@ -17,7 +17,7 @@ def as_sarif(plan: Plan) -> str:
     findings: list[Finding] = []
     about: list[tuple[str, object]] = []
     for entry, checks, own in zip(
-        plan_entries(plan.ranking, rows, plan.has_tests), rows["check"], figures, strict=True
+        plan_entries(plan.ranking, rows, plan.warns_of_no_tests), rows["check"], figures, strict=True
     ):
         ranked = FaultProne(entry.rank, len(rows), "planned methods", True, "; ".join(entry.reasons))
         findings += [Finding(ranked, entry.entity), *checks]

@@ -21,7 +21,7 @@ def plan_lines(plan: Plan, folder: Path, count: int) -> list[Line]:
     parts = list(describe_parts(plan).items())[:_MOST_PARTS_SHOWN]
     lines += [Line(f"Part {part}: {size}") for part, size in parts]
     named: set[str] = set()
-    for file, entries in by_file(plan_entries(plan.ranking, rows.head(count), plan.has_tests)).items():
+    for file, entries in by_file(plan_entries(plan.ranking, rows.head(count), plan.warns_of_no_tests)).items():
         planned = rows[rows["file"] == file]
         where = f"part {planned['part'].iloc[0]}" if plan.split else "the plan"
         heading = f"{folder / file}:{entries[0].line}: {describe_size(planned)} in {where}"

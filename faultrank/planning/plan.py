@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from extractor.coverage.counting_tests import count_tests, find_tests
+from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests
 from extractor.coverage.matching import Coverage
 from extractor.coverage.scanning import SourceScanner
 from faultrank.planning.budget import Budget, fit_in_budget
@@ -31,7 +31,7 @@ class Plan:
     # The ranking's rows that fit, with RowReasons in `reasons`, Findings in `check`, and `tests` and `coverage`.
     rows: pd.DataFrame
     tree_lines: int
-    has_tests: bool  # whether the tree has any test files
+    warns_of_no_tests: bool  # whether to mark a method whose class no test names
     notes: list[str]  # sentences about the tests and their coverage
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Plan":
@@ -81,8 +81,15 @@ def make_plan(
             split_into_parts(rows["file"], sizes[rows.index], rows["risk"], split), rows.index, int
         )
     has_tests = bool(find_tests(ranking.snapshot.tree))
-    notes = [*coverage.notes, *([] if has_tests else ["The measured tree has no test files, so no tests are counted."])]
-    return Plan(ranking, scope, budget, split, rows, tree_lines, has_tests, notes)
+    warns = has_tests and are_most_named_by_tests(
+        ranking.snapshot, rows["tests"][rows["coverage"].isna()].tolist(), scans
+    )
+    notes = list(coverage.notes)
+    if not has_tests:
+        notes.append("The measured tree has no test files, so no tests are counted.")
+    elif not warns:
+        notes.append("Most methods are in classes that no test names, so only --coverage can show which are untested.")
+    return Plan(ranking, scope, budget, split, rows, tree_lines, warns, notes)
 
 
 def reading_sizes(ranking: Ranking) -> "pd.Series[float]":

@@ -33,6 +33,7 @@ class MethodColumns(Struct):
     risk: list[float]
     fixes: Numbers
     tests: list[int] | None  # None if the tree has no tests
+    warns_of_no_tests: bool
     coverage: Numbers | None
     words: dict[int, tuple[str, str]]  # by position, its reasons and what to check
 
@@ -66,6 +67,7 @@ def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: b
         risk=rows["risk"].round(7).tolist(),
         fixes=_numbers(rows["fixes"]),
         tests=rows["tests"].tolist() if methods.has_tests else None,
+        warns_of_no_tests=methods.warns_of_no_tests,
         coverage=_numbers(rows["coverage"]) if rows["coverage"].notna().any() else None,
         words=dict(zip(place[whys.index].tolist(), words, strict=True)),
     )

@@ -33,6 +33,7 @@ class MethodDetails(NamedTuple):
     sizes: "pd.Series[float]"  # the lines that each method to read costs of a budget, in the plan's order
     checks: "pd.Series[Any]"  # only for the first methods, and for those within the budget
     has_tests: bool
+    warns_of_no_tests: bool  # whether to mark a method whose class no test names
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from extractor.coverage.counting_tests import count_tests, find_tests
+from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests
 from extractor.coverage.matching import Coverage
 from extractor.discovery.project_names import title_of
 from extractor.entities import file_entity
@@ -120,7 +120,9 @@ def _methods(ranking: TreeRanking, scope: Scope, budget: Budget, coverage: Cover
     explained = sizes.index[:MOST_EXPLAINED].union(sizes.index[np.array(fit_in_budget(sizes, room), dtype=int)])
     checks = checks_of(ranking, rows.loc[explained])
     ranking = replace(ranking, explained={"method": build_reasons(ranking, rows.loc[explained])})
-    return MethodDetails(ranking, scope, rows, sizes, checks, bool(find_tests(ranking.snapshot.tree)))
+    has_tests = bool(find_tests(ranking.snapshot.tree))
+    warns = has_tests and are_most_named_by_tests(ranking.snapshot, rows["tests"][rows["coverage"].isna()].tolist())
+    return MethodDetails(ranking, scope, rows, sizes, checks, has_tests, warns)
 
 
 def _recent_fixes(history: EntityHistory | None) -> int | None:

@@ -128,7 +128,7 @@ class Review:
     after: TreeTotals
     size: ChangeSize | None  # None if there are too few earlier changes to compare with
     omissions: Omissions  # the changed files that have no rows, or none for their methods
-    has_tests: bool
+    warns_of_no_tests: bool  # whether to mark a method whose class no test names
     model: Model
     is_adapted: bool  # whether the model was fitted to this repository
     notes: list[str] = field(default_factory=list)  # on the changed files, the history and the coverage reports

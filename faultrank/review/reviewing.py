@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from extractor.coverage.counting_tests import count_tests, find_tests
+from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import Report
 from extractor.diffing.differences import Differences
@@ -40,7 +40,9 @@ def build_review(
     earlier += [file for file in unchanged if file.file in differences.renamed.values()]
     levels: list[DiffLevel] = ["file", "module"]
     risk_changes = {each: risk_changes_at(rows, each, unchanged, earlier) for each in levels}
-    _add_tests([*rows, *risk_changes.get(level, ())], in_languages_of(head, differences.outlines), coverage)
+    measured = in_languages_of(head, differences.outlines)
+    _add_tests([*rows, *risk_changes.get(level, ())], measured, coverage)
+    test_counts = [row.tests for row in rows if row.tests is not None and row.coverage is None]
 
     lines = {path: outline.lines for path, outline in baseline.inventory.outlines.items()}
     before = TreeTotals(float(baseline.scores.sum()), sum(lines.values()))
@@ -60,7 +62,7 @@ def build_review(
         after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=_size(sum(row.lines_changed for row in rows), baseline.sizes),
         omissions=omissions_of(differences, head.tree),
-        has_tests=change.has_tests,
+        warns_of_no_tests=change.has_tests and are_most_named_by_tests(measured, test_counts),
         model=baseline.model,
         is_adapted=baseline.is_adapted,
         notes=[*baseline.notes, *coverage.notes],

@@ -10,8 +10,8 @@ from extractor.entities import Entity
 from extractor.names import counted, simple_name
 from faultrank.commit_names import short_id
 from faultrank.labels.log import UNCONFIRMED
-from faultrank.output.plan import describe_tests
 from faultrank.output.plan_summary import percent
+from faultrank.output.testing import describe_tests
 from faultrank.output.wording import describe_model, predicted_faults
 from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
 
@@ -62,7 +62,7 @@ def describe_row_tests(review: Review, row: ReviewRow) -> str:
     if row.tests is None or row.entity.level != "method" or row.difference.is_same_code:
         return ""
     is_in_class = bool(row.entity.parent and row.entity.parent.name)
-    words = "".join(describe_tests(row.tests, row.coverage, review.has_tests, is_in_class))
+    words = "".join(describe_tests(row.tests, row.coverage, review.warns_of_no_tests, is_in_class))
     return words if row.is_risky else words.lower()
 
 

@@ -58,7 +58,7 @@ function numericColumns(rows) {
   const columns = [
     { key: "lines", heading: "Lines of code", text: formatNumber },
     { key: "fixes", heading: rows[0] instanceof Method ? `Fixes in ${data.fix_years} years` : "Past fixes", text: formatNumber },
-    { key: "tests", heading: "Test files", text: formatNumber },
+    { key: "tests", heading: "Tests naming its class", text: formatNumber },
     { key: "coverage", heading: "Lines covered", text: percent },
   ];
   return columns
@@ -66,10 +66,11 @@ function numericColumns(rows) {
     .map(({ key, heading, text }) => ({ key, heading, isNumber: true, cell: (row) => (row[key] == null ? "" : text(row[key])) }));
 }
 
-/** Returns a note on how a row is tested, as `plan` words it: its coverage if known, or else its number of test files. */
-function testedNote({ tests, coverage }) {
+/** Returns a note on how a row is tested, as `plan` words it: its coverage if known, or else the tests that name its class. */
+function testedNote({ tests, coverage, level }) {
   const warning = (text) => element("b", { className: "warning" }, text);
   if (coverage != null) return coverage ? `${percent(coverage)} covered` : warning("no line covered");
   if (tests == null) return null;
-  return tests ? countOf(tests, "test file") : warning("no test mentions it");
+  if (tests) return `${countOf(tests, "test file")} name${tests === 1 ? "s" : ""} it or its top-level class`;
+  return level.warns_of_no_tests ? warning("no test names it or its top-level class") : null;
 }

@@ -2,7 +2,7 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from extractor.coverage.counting_tests import count_tests, find_tests, find_tests_using
+from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests, find_tests_using
 from extractor.discovery.tree import Settings
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
@@ -80,10 +80,10 @@ def users(snapshot):
 @pytest.mark.parametrize("every_role", [False, True])
 def test_java_names_follow_packages_and_imports(tmp_path, every_role):
     assert users(opened(tmp_path, JAVA, all=every_role)) == {
-        "take": "Full Same Static",
-        "run": "Full Same Static",
-        "fill": "Full Same Static",
-        "set": "Full Nested",
+        "take": "Full Nested Same Static",
+        "run": "Full Nested Same Static",
+        "fill": "Full Nested Same Static",
+        "set": "Full Nested Same Static",
         "drain": "Imports Star",
     }
 
@@ -105,13 +105,46 @@ def test_cpp_names_follow_includes_and_scopes(tmp_path):
         "fill": "direct options",
         "work": "direct options",
         "a::operator==": "direct options",
-        "set": "options",
+        "set": "direct options",
         "drain": "both",
         "a::sort": "direct",
         "less": "direct",
         "a::helper": "",
         "a::hidden": "declares",
     }
+
+
+def test_a_java_test_counts_for_the_class_that_it_is_named_after(tmp_path):
+    files = {
+        "src/main/java/a/Pool.java": "package a; class Pool { void take() {} class Slot { void fill() {} } }",
+        "src/main/java/b/Pool.java": "package b; class Pool { void drain() {} }",
+        "src/main/java/b/List.java": "package b; class List { void add() {} }",
+        "src/main/java/b/Cart.java": "package b; class Cart { void pay() {} }",
+        "src/test/java/a/PoolTest.java": "package a; class PoolTest {}",
+        "src/test/java/c/PoolIT.java": "package c; class PoolIT {}",
+        "src/test/java/c/ListTest.java": "package c; import java.util.List; class ListTest {}",
+        "src/test/java/c/TestCart.java": "package c; class TestCart {}",
+    }
+    expected = {"take": "PoolTest", "fill": "PoolTest", "drain": "", "add": "", "pay": "TestCart"}
+    assert users(opened(tmp_path, files)) == expected
+
+
+def test_a_cpp_test_counts_for_the_class_that_it_is_named_after(tmp_path):
+    files = {
+        "src/a.cc": "struct WriteBatch { void put() {} }; struct proxy_t { void run() {} }; struct W { void no() {} };",
+        "test/write_batch_test.cc": "int main() {}",
+        "test/test_proxy.cc": "int main() {}",
+    }
+    assert users(opened(tmp_path, files)) == {"put": "write_batch_test", "run": "test_proxy", "no": ""}
+
+
+@pytest.mark.parametrize(("named", "is_most"), [("A a;", False), ("A a; B b;", True)])
+def test_for_a_few_methods_the_whole_tree_says_whether_no_test_is_news(tmp_path, named, is_most):
+    files = {f"src/{name}.java": f"class {name} {{ void f() {{}} }}" for name in "ABC"}
+    snapshot = opened(tmp_path, files | {"test/All.java": f"class All {{ {named} }}"})
+    assert are_most_named_by_tests(snapshot, [0]) is is_most
+    assert not are_most_named_by_tests(snapshot, [0] * 11 + [3] * 10)
+    assert are_most_named_by_tests(snapshot, [0] * 10 + [3] * 11)
 
 
 def test_examples_are_no_tests(tmp_path):

@@ -210,7 +210,10 @@ def test_files_and_modules_say_where_risk_rose_and_fell(branch):
 
 def test_risky_code_that_no_test_reaches_is_marked_and_scores_stay(branch, tmp_path):
     plain, report = diff(branch, {"core/Pool.java": EDITED}), tmp_path / "lcov.info"
-    assert "**NO TEST mentions its class**" in written(branch, "a.md")
+    assert "no test names" not in written(branch, "a.md").lower()  # tests name few of this tree's classes
+    users = "".join(f"{path.stem} {path.stem.lower()};" for path in (branch.path / "ui").glob("*.java"))
+    (branch.path / "test/Screens.java").write_text(f"class Screens {{ {users} }}")
+    assert "**NO TEST names its top-level class**" in written(branch, "a.md")
     report.write_text("SF:core/Pool.java\nDA:6,0\nDA:9,0\nDA:15,1\nend_of_record\n")
     covered = diff(branch, coverage=report)
     assert (covered["coverage"].tolist(), covered["score"].tolist()) == ([0], plain["score"].tolist())
