@@ -23,7 +23,7 @@ class KnownFiles:
         self.prefix, listed = _repository_files(tree)  # `prefix` leads from the top of the repository to the tree
         self.place = tree.path
         self.in_tree = {(*self.prefix, *file.path.split("/")): file.path for file in (*tree.files, *tree.left_out)}
-        self.left_out = {(*self.prefix, *file.path.split("/")) for file in tree.left_out}
+        self.tests = {(*self.prefix, *file.path.split("/")) for file in tree.left_out if file.role == "test"}
         self.files = listed | self.in_tree.keys()
         self.folders = {file[:end] for file in self.files for end in range(1, len(file))}
         self._declared = _java_names(snapshot, self.prefix)
@@ -75,10 +75,12 @@ def _java_names(snapshot: Snapshot, prefix: Parts) -> dict[Parts, Parts]:
 
 def _repository_files(tree: Tree) -> tuple[Parts, set[Parts]]:
     """Returns the tree's folder in its repository and the repository's source files, or nothing if git has none."""
-    command = ["ls-tree", "-rz", "--full-tree", "--name-only", tree.commit] if tree.commit else None
     try:
         prefix = path_text(git(tree.path, "rev-parse", "--show-prefix")).removesuffix("\n")
-        listing = git(tree.path, *(command or ["ls-files", "-z", "--full-name", "--", ":/"]))
+        if tree.commit:
+            listing = git(tree.path, "ls-tree", "-rz", "--full-tree", "--name-only", tree.commit)
+        else:
+            listing = git(tree.path, "ls-files", "-z", "--full-name", "--", "../" * prefix.count("/") or ".")
     except GitError:
         return (), set()
     paths = [path for path in path_text(listing).split("\0") if language_of(path)]

@@ -26,14 +26,14 @@ class _Match(NamedTuple):
 def match_paths(report: Report, known: KnownFiles) -> Iterator[tuple[ReportedFile, Collection[str]]]:
     """Yields each file of the report that may be in the tree, with its path there, or several if that is ambiguous.
 
-    A file that is elsewhere in the repository has a path that starts with "/".
+    A file elsewhere in the repository has a path that starts with "/". A test gives way to a namesake that is none.
     """
 
     @cache
     def paths(files: Files) -> list[str]:
         if not any(file in known.in_tree for file in files):
             return []
-        return [known.in_tree.get(file) or "/" + "/".join(file) for file in files - known.left_out or files]
+        return [known.in_tree.get(file) or "/" + "/".join(file) for file in files - known.tests or files]
 
     chosen = _choose(report, known, _find_namesakes(report, known))
     for reported, files in _without_other_modules(chosen, known):
