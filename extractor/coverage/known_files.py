@@ -21,7 +21,7 @@ class KnownFiles:
     def __init__(self, snapshot: Snapshot) -> None:
         tree = snapshot.tree
         self.prefix, listed = _repository_files(tree)  # `prefix` leads from the top of the repository to the tree
-        self.place = tree.path
+        self.place, self.is_in_repository = tree.path, bool(listed)
         self.in_tree = {(*self.prefix, *file.path.split("/")): file.path for file in (*tree.files, *tree.left_out)}
         self.tests = {(*self.prefix, *file.path.split("/")) for file in tree.left_out if file.role == "test"}
         self.files = listed | self.in_tree.keys()

@@ -124,10 +124,10 @@ def _portable(path: str) -> str:
 def _checkouts(votes: Counter[Parts], known: KnownFiles) -> set[Parts]:
     """Returns the folders that held the tree when the report was made. A merged report has several.
 
-    A library can have files with the same names, but it has few of them, or it lies inside the tree's folder. So can
-    another module, which lies beside a folder with the tree's name.
+    A library can have files with the same names, but it has few of them, or it lies inside the tree's folder. Without
+    git, other modules are not known, but they lie beside a folder with the tree's name.
     """
-    beside = {folder[:-1] for folder in votes if folder[-1:] == (known.place.name,) and not known.prefix}
+    beside = {folder[:-1] for folder in votes if folder[-1:] == (known.place.name,) and not known.is_in_repository}
     ours = {folder for folder in votes if folder[:-1] not in beside or folder[-1:] in ((), (known.place.name,))}
     most = max((votes[folder] for folder in ours if folder), default=0)
     likely = {folder for folder in ours if 2 * votes[folder] >= most or not folder}
