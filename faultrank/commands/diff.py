@@ -74,11 +74,14 @@ def diff(
 
 
 def _write(review: "Review", path: Path) -> None:
+    from faultrank.output.review.code_quality import CODE_QUALITY_NAME, as_code_quality
     from faultrank.output.review.comment import as_comment
     from faultrank.output.review.sarif import as_sarif
     from faultrank.output.review.table import review_frame
 
-    if form := {".md": as_comment, ".sarif": as_sarif}.get(path.suffix.lower()):
+    if path.name.lower().endswith(CODE_QUALITY_NAME):
+        write_text(as_code_quality(review), path)
+    elif form := {".md": as_comment, ".sarif": as_sarif}.get(path.suffix.lower()):
         write_text(form(review), path)
     else:
         write_table(review_frame(review), path)
@@ -112,7 +115,9 @@ def _print_rows(review: "Review", folder: Path, top: int) -> None:
     table = pd.DataFrame([row_cells(review, row) for row in rows]).rename(columns={"name": "method"})
     table.insert(0, "rank", range(1, len(rows) + 1))
     show()
-    print_table(table.loc[:, (table != "").any()], _title("To review", top, len(review.rows)), score_caption(review))
+    print_table(
+        table.loc[:, (table != "").any()], _title("To review", top, len(review.rows)), score_caption(review.level)
+    )
     findings = review.findings
     if findings:
         show()
@@ -130,9 +135,10 @@ def _print_shifts(review: "Review", top: int) -> None:
     from faultrank.output.review.wording import score_caption
 
     for title, shifts in rises_and_falls(review).items():
-        table = pd.DataFrame(list(map(risk_change_cells, shifts[:top]))).rename(columns={"name": review.level})
+        table = pd.DataFrame([risk_change_cells(review, each) for each in shifts[:top]])
+        table = table.rename(columns={"name": review.level})
         show()
-        print_table(table, _title(title, top, len(shifts)), score_caption(review), below=["methods"])
+        print_table(table, _title(title, top, len(shifts)), score_caption(review.level), below=["methods"])
 
 
 def _title(subject: str, top: int, count: int) -> str:

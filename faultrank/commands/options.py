@@ -18,7 +18,10 @@ Output = Annotated[
 OutputForReview = Annotated[
     Path | None,
     Option(
-        "--output", "-o", metavar="FILE", help="Write .csv, .json, .sarif, or .md for a pull request; - prints CSV."
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write .csv, .json, .sarif, .md for a pull request, or gl-code-quality-report.json; - prints CSV.",
     ),
 ]
 MethodModel = Annotated[

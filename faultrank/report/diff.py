@@ -11,10 +11,7 @@ from extractor.entities import Entity
 from faultrank.output.findings import describe_with_line
 from faultrank.output.review.cells import RowCells, rises_and_falls, risk_change_cells, row_cells
 from faultrank.output.review.wording import (
-    describe_main_methods,
     describe_trend,
-    format_score,
-    format_score_change,
     headline,
     review_notes,
     score_caption,
@@ -55,6 +52,7 @@ class MapFile(Struct, omit_defaults=True, gc=False):
     lines: int
     rise: float = 0
     words: str = ""  # how it changed; empty if it did not
+    methods: str = ""  # those that explain its rise or fall
     items: list[int] = []  # the positions of its changed methods
 
 
@@ -63,7 +61,7 @@ def diff_page(review: Review) -> str:
     items = [_item(review, rank, row) for rank, row in enumerate(review.rows, 1)]
     positions, risk_changes = {id(row): at for at, row in enumerate(review.rows)}, review.risk_changes["file"]
     changed = {risk_change.entity: risk_change for risk_change in risk_changes}
-    files = [_file(file, lines, changed.get(file), positions) for file, lines in review.lines.items()]
+    files = [_file(review, file, lines, changed.get(file), positions) for file, lines in review.lines.items()]
     subject = title_of(Path(review.source))
     data = {
         "subject": printable(subject),
@@ -73,6 +71,10 @@ def diff_page(review: Review) -> str:
         "legend": list(_LEGEND.items()),
     }
     level = "file" if review.level == "method" else review.level
+    sides = {
+        title: [risk_change_cells(review, each) for each in own]
+        for title, own in rises_and_falls(review, level).items()
+    }
     return render(
         "diff",
         ["controls", "map", "drawer", "charts", "diff"],
@@ -83,8 +85,8 @@ def diff_page(review: Review) -> str:
         trend=describe_trend(review),
         first=list(dict.fromkeys(item.cells.name for item in items[:3])),
         level=level,
-        sides={title: list(map(risk_change_cells, own)) for title, own in rises_and_falls(review, level).items()},
-        caption=score_caption(review, level),
+        sides=sides,
+        caption=score_caption(level),
         much=_MUCH,
         notes=review_notes(review),
         data=pack_for_script(data),
@@ -102,14 +104,14 @@ def _item(review: Review, rank: int, row: ReviewRow) -> MethodItem:
     )
 
 
-def _file(file: Entity, lines: int, risk_change: RiskChange | None, positions: dict[int, int]) -> MapFile:
+def _file(
+    review: Review, file: Entity, lines: int, risk_change: RiskChange | None, positions: dict[int, int]
+) -> MapFile:
     result = MapFile(printable(file.file), printable(basename(file.file)), printable(file.module), lines)
     if risk_change:
-        before, after = format_score(risk_change.score_before), format_score(risk_change.score)
-        scores = f"score {before} to {after} ({format_score_change(risk_change.rise)})"
-        result.rise, result.words = (
-            risk_change.rise,
-            printable("; ".join(filter(None, [risk_change.change, scores, describe_main_methods(risk_change)]))),
-        )
+        cells = risk_change_cells(review, risk_change)
+        trend = f": its risk {cells.risk}, which changes the whole project's by {cells.effect}"
+        result.rise, result.methods = risk_change.rise, printable(cells.methods)
+        result.words = risk_change.change + (trend if risk_change.rise else "")
         result.items = sorted(positions[id(row)] for row in risk_change.rows)
     return result

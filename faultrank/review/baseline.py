@@ -31,7 +31,6 @@ class Baseline(Struct):
 
     inventory: Inventory
     model: Model  # with its scaling fixed to this commit's methods
-    is_adapted: bool  # whether the model was fitted to this repository
     packed: bytes  # a row for each method: its score, its lines of code, and the model's features
     fixes: dict[int, EarlierFixes]  # by the method's row
     companions: list[Companion]
@@ -67,7 +66,6 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
     return Baseline(
         inventory=take_inventory(snapshot),
         model=freeze_scaling(choice.model, values),
-        is_adapted=choice.is_adapted,
         packed=np.column_stack([scored.scores.mask(lines == 0, 0), lines.fillna(0), values]).astype("<f8").tobytes(),
         fixes=_fixes(snapshot, choice),
         companions=companions_of(history, snapshot.paths) if history else [],
@@ -80,7 +78,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
 def baseline_without_methods(snapshot: Snapshot, named: Model | None) -> Baseline:
     """Returns the Baseline of a merge base that has no method. The added methods are then scored against each other."""
     model = named or load_model(ANY.methods_without_history)
-    return Baseline(take_inventory(snapshot), model, False, b"", {}, [], [], [], is_complete=False)
+    return Baseline(take_inventory(snapshot), model, b"", {}, [], [], [], is_complete=False)
 
 
 def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:

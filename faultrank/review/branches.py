@@ -14,6 +14,7 @@ from extractor.snapshot.comparing import changes_since, open_to_compare
 from faultrank.errors import InputError
 
 _DEEPEN = "run `git fetch --unshallow`, or check out with `fetch-depth: 0` in CI"
+_MOST_COMMITS_OF_A_CHANGE = 30
 
 
 class MergeBase(NamedTuple):
@@ -22,6 +23,7 @@ class MergeBase(NamedTuple):
     since: str  # as the user wrote it
     commit: str
     prefix: str  # the path from the top of the repository to the tree: "" or "a/b/"
+    is_release: bool  # whether `since` is a tag, or too many commits ago to be the start of one change
 
 
 def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> MergeBase:
@@ -39,7 +41,8 @@ def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> Mer
     try:
         commits = [resolve_commit(folder, name) for name in (since, rev or "HEAD")]
         commits += [] if rev else _commits_being_merged(folder)
-        return MergeBase(since, git(folder, "merge-base", *commits).decode().strip(), prefix)
+        base = git(folder, "merge-base", *commits).decode().strip()
+        return MergeBase(since, base, prefix, _is_release(folder, since, f"{base}..{commits[1]}"))
     except GitError as error:
         remedy = (
             f"this clone is shallow, so {_DEEPEN}" if is_shallow else "name the branch from which this one was created"
@@ -47,6 +50,12 @@ def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> Mer
         raise InputError(f"{since} and {rev or 'HEAD'} have no ancestor in common here: {remedy}") from error
     except SourceError as error:
         raise InputError(f"{error}. This clone is shallow: {_DEEPEN}" if is_shallow else str(error)) from error
+
+
+def _is_release(folder: Path, since: str, commit_range: str) -> bool:
+    name = git(folder, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", since)
+    is_tag = name.startswith(b"refs/tags/")
+    return is_tag or int(git(folder, "rev-list", "--count", commit_range)) > _MOST_COMMITS_OF_A_CHANGE
 
 
 def _commits_being_merged(folder: Path) -> list[str]:

@@ -32,6 +32,7 @@ class ReviewRow:
     findings: list[Finding] = field(default_factory=list)
     tests: int | None = None  # how many test files mention it; None if it was removed
     coverage: float | None = None
+    is_overloaded: bool = False  # whether another changed method of its class has the same name
 
     @property
     def entity(self) -> Entity:
@@ -126,11 +127,10 @@ class Review:
     lines: Mapping[Entity, int]  # the lines of code in each of today's files and each removed file
     before: TreeTotals
     after: TreeTotals
-    size: ChangeSize | None  # None if there are too few earlier changes to compare with
+    size: ChangeSize | None  # None for a release, or if there are too few earlier changes to compare with
     omissions: Omissions  # the changed files that have no rows, or none for their methods
     warns_of_no_tests: bool  # whether to mark a method whose class no test names
     model: Model
-    is_adapted: bool  # whether the model was fitted to this repository
     notes: list[str] = field(default_factory=list)  # on the changed files, the history and the coverage reports
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "Review":

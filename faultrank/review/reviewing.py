@@ -1,6 +1,7 @@
 """Builds a Review from the differences between a tree and its baseline."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -60,11 +61,10 @@ def build_review(
         lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in risk_changes["file"]))},
         before=before,
         after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
-        size=_size(sum(row.lines_changed for row in rows), baseline.sizes),
+        size=None if base.is_release else _size(sum(row.lines_changed for row in rows), baseline.sizes),
         omissions=omissions_of(differences, head.tree),
         warns_of_no_tests=change.has_tests and are_most_named_by_tests(measured, test_counts),
         model=baseline.model,
-        is_adapted=baseline.is_adapted,
         notes=[*baseline.notes, *coverage.notes],
     )
 
@@ -82,7 +82,14 @@ def _rows(head: Snapshot, baseline: Baseline, differences: Differences) -> list[
             top_share = 1 - float(np.searchsorted(ascending, higher)) / len(ascending)
         source = outlines[differences.renamed.get(path, path)].source
         rows.append(ReviewRow(difference, file_entity(source), source.language, score, before, top_share))
+    names = Counter(_class_and_name(row.entity) for row in rows)
+    for row in rows:
+        row.is_overloaded = row.entity.level == "method" and names[_class_and_name(row.entity)] > 1
     return rows
+
+
+def _class_and_name(entity: Entity) -> tuple[str, str]:
+    return entity.parent.name if entity.parent else "", entity.name
 
 
 def _review_order(row: ReviewRow) -> tuple[bool, float, str, int]:

@@ -1,14 +1,15 @@
 """Builds the cells of a review's tables, for the terminal, the comment and the report."""
 
+from functools import partial
 from typing import NamedTuple
 
 from faultrank.output.review.wording import (
     describe_change,
+    describe_effect,
     describe_main_methods,
+    describe_movement,
     describe_risk,
     describe_row_tests,
-    format_score,
-    format_score_change,
     row_name,
 )
 from faultrank.review.review import DiffLevel, Review, ReviewRow, RiskChange
@@ -20,7 +21,6 @@ class RowCells(NamedTuple):
     name: str
     change: str
     lines: str
-    score: str
     risk: str
     tests: str
 
@@ -28,9 +28,8 @@ class RowCells(NamedTuple):
 class RiskChangeCells(NamedTuple):
     """The text of each column for one changed file or module."""
 
-    change: str
-    before: str
-    after: str
+    effect: str  # on the risk of the whole project
+    risk: str  # how its own risk changed
     name: str
     methods: str
 
@@ -39,26 +38,24 @@ def row_cells(review: Review, row: ReviewRow) -> RowCells:
     """Returns the text of each column for a changed method."""
     added, deleted = len(row.difference.added), len(row.difference.deleted)
     lines = " ".join([f"+{added:,}"] * bool(added) + [f"-{deleted:,}"] * bool(deleted))
-    scores = dict.fromkeys(filter(None, map(format_score, (row.score_before, row.score))))
     return RowCells(
         row_name(row),
         describe_change(row),
         "" if row.difference.is_same_code else lines,
-        " to ".join(scores),
         describe_risk(row),
         describe_row_tests(review, row),
     )
 
 
-def risk_change_cells(risk_change: RiskChange) -> RiskChangeCells:
+def risk_change_cells(review: Review, risk_change: RiskChange) -> RiskChangeCells:
     """Returns the text of each column for a changed file or module."""
     name = risk_change.entity.file or risk_change.entity.name
+    movement = describe_movement(risk_change.score_before, risk_change.score)
     return RiskChangeCells(
-        risk_change.change if risk_change.is_same_code else format_score_change(risk_change.rise),
-        format_score(risk_change.score_before),
-        format_score(risk_change.score),
+        describe_effect(review, risk_change.rise),
+        risk_change.change if risk_change.is_same_code else movement,
         name,
-        describe_main_methods(risk_change),
+        describe_main_methods(risk_change, partial(describe_effect, review)),
     )
 
 

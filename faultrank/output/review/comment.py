@@ -37,16 +37,14 @@ def as_comment(review: Review) -> str:
         findings = [_finding(each) for each in sorted(review.findings, key=_urgency)]
         parts.append(_section("To check", "", findings))
         parts.append(_section("Read in this order", _ROW_HEADER, [_row(review, row) for row in review.rows]))
-        meaning = "Risk is a method's rank among all methods here. It says where to look, not that a fault was found."
     else:
         parts.append(f"{describe_trend(review)}\n\n")
-        header = (
-            f"| Change | Before | After | {review.level.capitalize()} | Methods |\n| --: | --: | --: | --- | --- |\n"
-        )
+        header = f"| Effect | Its risk | {review.level.capitalize()} | Methods |\n| --: | --- | --- | --- |\n"
         parts += [
-            _section(title, header, list(map(_risk_change_row, own))) for title, own in rises_and_falls(review).items()
+            _section(title, header, [_risk_change_row(review, each) for each in own])
+            for title, own in rises_and_falls(review).items()
         ]
-        meaning = score_caption(review)
+    meaning = score_caption(review.level)
     # The notes say how far the results above can be trusted, so they are not collapsed.
     *notes, model = review_notes(review)
     parts += [f"{_text(note)}\n\n" for note in lines_that_fit(notes, _ROOM)]
@@ -84,9 +82,9 @@ def _row(review: Review, row: ReviewRow) -> str:
     return table_row([_code(cells.name), place, change, cells.risk, tests])
 
 
-def _risk_change_row(risk_change: RiskChange) -> str:
-    cells = risk_change_cells(risk_change)
-    return table_row([cells.change, cells.before, cells.after, _code(cells.name), _text(cells.methods)])
+def _risk_change_row(review: Review, risk_change: RiskChange) -> str:
+    cells = risk_change_cells(review, risk_change)
+    return table_row([cells.effect, cells.risk, _code(cells.name), _text(cells.methods)])
 
 
 def _place(entity: Entity, line: int) -> str:

@@ -8,6 +8,7 @@ from faultrank.output.review.wording import (
     describe_main_methods,
     describe_trend,
     display_name,
+    format_rise,
     headline,
     review_notes,
 )
@@ -68,7 +69,7 @@ def _risk_change_record(risk_change: RiskChange) -> dict[str, object]:
             for row in risk_change.rows
             for each in map(describe_with_line, row.findings)
         ),
-        "methods": describe_main_methods(risk_change),
+        "methods": describe_main_methods(risk_change, format_rise),
     }
 
 

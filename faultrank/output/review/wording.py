@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import get_args
 
@@ -12,7 +13,7 @@ from faultrank.commit_names import short_id
 from faultrank.labels.log import UNCONFIRMED
 from faultrank.output.plan_summary import percent
 from faultrank.output.testing import describe_tests
-from faultrank.output.wording import describe_model, predicted_faults
+from faultrank.output.wording import describe_model
 from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
 
 _METHODS_NAMED = 3
@@ -30,11 +31,20 @@ def display_name(entity: Entity) -> str:
 
 
 def row_name(row: ReviewRow) -> str:
-    """Returns the name of what a row is about. A class or a file that was moved or renamed is named as a whole."""
+    """Returns the name of what a row is about. A class or a file that was moved or renamed is named as a whole.
+
+    Overloads get their parameter types.
+    """
     before, entity = row.difference.before, row.entity
     if before and row.difference.is_same_code and entity.level != "method" and before.entity.key != entity.key:
         return simple_name(entity.name) or PurePosixPath(entity.file).name
-    return display_name(entity)
+    return display_name(entity) + (_parameters(entity) if row.is_overloaded else "")
+
+
+def _parameters(method: Entity) -> str:
+    """Returns the end of a method's full name, such as "(int, List)" or "(int) const"."""
+    _, name, rest = method.stable_name.rpartition(f"{method.name}(")
+    return "(" + ", ".join(part.strip() for part in rest.split(",")) if name else ""
 
 
 def describe_change(row: ReviewRow) -> str:
@@ -66,26 +76,39 @@ def describe_row_tests(review: Review, row: ReviewRow) -> str:
     return words if row.is_risky else words.lower()
 
 
-def describe_main_methods(risk_change: RiskChange) -> str:
+def describe_main_methods(risk_change: RiskChange, format_rise: Callable[[float], str]) -> str:
     """Names the methods that did the most to raise or lower the score of a file or module."""
     rows = [row for row in risk_change.rows if row.rise * risk_change.rise > 0]
     named = [row for row in rows[:_METHODS_NAMED] if abs(row.rise) >= _LEAST_SHARE * abs(rows[0].rise)]
-    parts = [f"{display_name(row.entity)} {row.change} ({format_score_change(row.rise)})" for row in named]
+    parts = [f"{row_name(row)} {row.change} ({format_rise(row.rise)})" for row in named]
     others = sum(bool(row.rise) for row in risk_change.rows) - len(named)
     rest = risk_change.rise - math.fsum(row.rise for row in named)
-    return ", ".join([*parts, *([f"{others:,} more ({format_score_change(rest)})"] if others else [])])
+    return ", ".join([*parts, *([f"{others:,} more ({format_rise(rest)})"] if others else [])])
 
 
-def format_score(score: float | None) -> str:
-    """Formats a score with at least two significant digits, because a method's score can be very small."""
-    if not score:
-        return "" if score is None else "0"
-    return f"{score:,.{min(max(2, 1 - math.floor(math.log10(abs(score)))), 6)}f}"
+def format_rise(rise: float) -> str:
+    """Formats a rise or fall with its sign and two significant digits, because it can be very small."""
+    return f"{rise:+,.{min(max(0, 1 - math.floor(math.log10(abs(rise)))), 6)}f}" if rise else "0"
 
 
-def format_score_change(rise: float) -> str:
-    """Formats a rise or fall in score with its sign."""
-    return f"{'+' * (rise > 0)}{format_score(rise)}"
+def describe_effect(review: Review, rise: float) -> str:
+    """Returns a rise or fall in score as a share of the whole project's risk, such as "+0.35%"."""
+    share = rise / (review.before.score or review.after.score) if rise else 0
+    return f"{format_rise(100 * share)}%"
+
+
+def describe_movement(before: float, after: float) -> str:
+    """Returns a phrase on how a score changed, such as "fell 12%" or "rose 6.6 times"."""
+    if not before:
+        return "is new" if after else "did not change"
+    if not after:
+        return "is gone"
+    change = after / before - 1
+    if abs(change) < _SMALLEST_MOVEMENT:
+        return "did not change"
+    if change >= 1:
+        return f"rose {after / before:,.1f} times"
+    return f"{'rose' if change > 0 else 'fell'} {f'{abs(change):.2%}' if abs(change) < 0.01 else percent(abs(change))}"
 
 
 def headline(review: Review) -> str:
@@ -114,26 +137,21 @@ def describe_trend(review: Review) -> str:
     before, after = review.before, review.after
     if after.score and not before.score:
         return f"All of the risk is new, as the code went from {before.lines:,} to {after.lines:,} lines."
-    total, per_line = _describe_movement(before.score, after.score), _describe_movement(before.density, after.density)
+    total, per_line = describe_movement(before.score, after.score), describe_movement(before.density, after.density)
     return (
         f"Risk {total} in total and {per_line} per line of code, "
         f"as the code went from {before.lines:,} to {after.lines:,} lines."
     )
 
 
-def _describe_movement(before: float, after: float) -> str:
-    change = after / before - 1 if before else 0
-    if abs(change) < _SMALLEST_MOVEMENT:
-        return "did not change"
-    return f"{'rose' if change > 0 else 'fell'} {f'{abs(change):.2%}' if abs(change) < 0.01 else percent(abs(change))}"
-
-
-def score_caption(review: Review, level: DiffLevel | None = None) -> str:
-    """Returns the caption that says what the scores in a table mean."""
-    model = review.model
-    is_count = review.is_adapted and model.expected_within
-    meaning = f"the expected number of {predicted_faults(model)}" if is_count else "relative risk"
-    return f"Score: {meaning}{'' if (level or review.level) == 'method' else ', summed over its methods'}."
+def score_caption(level: DiffLevel) -> str:
+    """Returns the caption that says what the figures on risk in a table mean."""
+    if level == "method":
+        return "Risk is a method's rank among all methods here. It says where to look, not that a fault was found."
+    return (
+        f"A {level}'s risk is the sum over its methods. Its effect is what it added to the risk of the whole project, "
+        "or took from it. The figure after each method is that method's part of the effect."
+    )
 
 
 def review_notes(review: Review) -> list[str]:

@@ -7,7 +7,7 @@ const MOST_ITEMS_PRINTED = 300;
 const data = await unpackData(byId("data"));
 const files = { kind: "file", plural: "files" };
 files.rows = data.files.map((file, at) => ({ rise: 0, ...file, level: files, rank: at + 1 }));
-const items = data.items.map(([rank, file, line, [name, change, lines, , risk, tests], findings]) => ({ rank, file, line, name, change, lines, risk, tests, findings }));
+const items = data.items.map(([rank, file, line, [name, change, lines, risk, tests], findings]) => ({ rank, file, line, name, change, lines, risk, tests, findings }));
 for (const row of files.rows) for (const at of row.items ?? []) items[at].row = row;
 
 /** Returns a table of changed methods, with their findings. */
@@ -16,13 +16,17 @@ function itemTable(some, withFile) {
   const findings = (item) => item.findings.length > 0 && element("ul", { className: "findings" }, item.findings.map((words) => element("li", {}, capitalised(words))));
   const columns = [
     { heading: "Order", isNumber: true, cell: (item) => formatNumber(item.rank) },
-    { heading: "Method, and what to check", cell: (item) => [element("b", {}, item.name), " ", place(item), findings(item)] },
+    { heading: "Method, and what to check", cell: (item) => [element("b", {}, breakable(item.name)), " ", place(item), findings(item)] },
     { heading: "Change", cell: (item) => item.change },
-    { heading: "Lines added, deleted", isNumber: true, cell: (item) => item.lines },
-    some.some((item) => item.risk) && { heading: "Risk", isNumber: true, cell: (item) => item.risk },
-    some.some((item) => item.tests) && { heading: "Tests", cell: ({ tests }) => (/^[A-Z]/.test(tests) ? element("b", { className: "warning" }, tests.toLowerCase()) : tests) },
-  ];
-  return smallTable(columns.filter(Boolean), some);
+    { heading: "Lines added, deleted", label: "Lines:", isNumber: true, cell: (item) => item.lines },
+    some.some((item) => item.risk) && { heading: "Risk", label: "Risk:", isNumber: true, cell: (item) => item.risk },
+    some.some((item) => item.tests) && { heading: "Tests", label: "Tests:", cell: ({ tests }) => (/^[A-Z]/.test(tests) ? element("b", { className: "warning" }, tests.toLowerCase()) : tests) },
+  ].filter(Boolean);
+  const table = smallTable(columns, some);
+  // A phone has no room for columns, so there each cell shows its own label.
+  for (const cell of table.querySelectorAll("td")) cell.dataset.label = columns[cell.cellIndex].label ?? "";
+  table.classList.add("methods");
+  return table;
 }
 
 /** Sets up the list of methods to review, with its filter and its "Show more" button. */
@@ -37,13 +41,19 @@ function startItems() {
     byId("more").hidden = shown === listed.length;
   }
 
-  watch(["only"], (given) => {
+  watch(["only", "rows"], (given) => {
     only.checked = given.only !== null;
     listed = only.checked ? items.filter((item) => item.findings.length) : items;
-    show(ITEMS_AT_FIRST);
+    show(Math.max(parseInt(given.rows) || 0, ITEMS_AT_FIRST));
   });
-  only.onchange = () => navigate({ only: only.checked ? "findings" : null, at: "review" });
-  byId("more").onclick = () => show(shown + MORE_ITEMS);
+  only.onchange = () => navigate({ only: only.checked ? "findings" : null, rows: null, at: "review" });
+  byId("more").onclick = () => {
+    const [firstNew, place] = [shown, scrollY];
+    navigate({ rows: shown + MORE_ITEMS }, { edit: "more" });
+    // The reader continues at the first new row, which is where the button was.
+    Object.assign(byId("items").querySelector("tbody").rows[firstNew], { tabIndex: -1 }).focus({ preventScroll: true });
+    scrollTo(0, place);
+  };
   expandForPrinting(() => shown, show, MOST_ITEMS_PRINTED);
 }
 
@@ -65,6 +75,7 @@ startItems();
 startDrawer([files], (row) => [
   element("p", { className: "where" }, row.name),
   element("p", {}, swatch(classOf([row])), `${capitalised(row.words ?? "not changed")}.`),
+  row.methods && element("p", {}, `Caused by ${row.methods}.`),
   row.items && titledSection("What changed, in the order to review it", itemTable(row.items.map((at) => items[at]), false)),
 ]);
 startAddress();

@@ -1,8 +1,11 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.commands import HUB, HUB_SOURCE, ODD_NAMES, odd_tree
 from tests.support.pages import cells_under, fits_paper, written
+from tests.support.phones import PHONE, cut_off
 from tests.support.repos import Repo, java
 
 
@@ -68,3 +71,58 @@ def test_no_change_is_said_and_names_stay_text(tmp_path, visit):
     page = visit(written(tmp_path, "diff", repo.path, "--since", "HEAD")[1])
     expect(page.locator("#shifts")).to_contain_text(ODD_NAMES[0])
     assert page.locator("img").count() == 0
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """Twelve files with long names are added after a tag, and two overloads are edited."""
+    folder = tmp_path_factory.mktemp("large")
+    repo = Repo(folder / "broker")
+    overloads = "class Pool {\n int put(int a) { return a%s; }\n int put(String a, long b) { return 2%s; }\n}\n"
+    repo.commit("Import", {"Pool.java": overloads % ("", "")})
+    repo.git("tag", "v1")
+    names = [f"ConnectionPoolConfigurationProvider{number}" for number in range(12)]
+    files = {f"src/main/java/org/example/clients/{name}.java": java(name, range(2)) for name in names}
+    repo.commit("Grow", files | {"Pool.java": overloads % (" > 0 ? a : -a", " + 1")})
+    return written(folder, "diff", repo.path, "--since", "v1", "--level", "file")
+
+
+def test_a_phone_shows_every_cell_whole_on_the_page_and_in_the_panel(large, visit):
+    page = visit(large[1])
+    page.set_viewport_size(PHONE)
+    page.locator("#shifts summary").press("Enter")
+    assert cut_off(page, "#items td, #shifts td") == []
+    page.locator("#items button.name", has_text="Provider").first.press("Enter")
+    name = page.locator("#drawer td > b").first
+    assert name.bounding_box()["height"] < 45  # two lines
+    assert cut_off(page, "#drawer td, #drawer p, #drawer header button") == []
+    page.keyboard.press("Escape")
+    expect(page.locator("#drawer")).to_be_hidden()
+
+
+def test_every_file_that_rose_is_listed_with_its_share_of_the_risk(large, visit):
+    table, page = large[0], visit(large[1])
+    page.locator("#shifts summary").press("Enter")
+    expect(page.locator("#shifts td:first-child:visible")).to_have_text(list(table["file"]))
+    effects = [float(text.strip("%").replace(",", "")) for text in page.locator("#shifts td.number").all_inner_texts()]
+    shares = 100 * (table["score"] - table["score_before"]) / table["score_before"].sum()
+    assert effects == pytest.approx(list(shares), rel=0.05)
+    expect(page.locator("#shifts td:nth-child(2)", has_text="is new")).to_have_count(12)
+    page.locator('.tile[title="Pool.java"]').press("Enter")
+    expect(page.locator("#drawer")).to_contain_text(re.compile(r"its risk rose .*the whole project's by \+[\d.]+%"))
+
+
+def test_show_more_keeps_the_place_and_survives_a_reload_and_overloads_differ(large, visit):
+    page = visit(large[1])
+    rows = page.locator("#items tbody tr")
+    page.locator("#more").scroll_into_view_if_needed()
+    page.locator("#more").focus()
+    place = page.evaluate("scrollY")
+    page.keyboard.press("Enter")
+    expect(rows.nth(20)).to_be_focused()
+    assert page.evaluate("scrollY") == place
+    count = rows.count()
+    page.reload()
+    expect(rows).to_have_count(count)
+    names = rows.locator("td > b", has_text="Pool.put").all_inner_texts()
+    assert sorted(names) == ["Pool.put(String, long)", "Pool.put(int)"]

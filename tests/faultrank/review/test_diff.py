@@ -94,6 +94,12 @@ def test_a_large_new_class_comes_before_one_line_in_the_riskiest_method(branch):
     assert "larger than 99% of this repository's last 29 changes" in rows.attrs["notes"][-2]
 
 
+def test_a_release_is_not_compared_in_size_with_single_changes(branch):
+    branch.git("tag", "v1", "main")
+    assert "repository's last" in diff(branch, {"core/Pool.java": EDITED}).attrs["notes"][-2]
+    assert "repository's last" not in faultrank.diff(branch.path, "v1").attrs["notes"][-2]
+
+
 def test_of_two_equal_edits_the_riskier_place_comes_first(branch):
     rows = diff(branch, {"core/Pool.java": EDITED.replace("int size;", "long size;").replace("size = 0", "size = 1")})
     assert rows["method"].fillna("").tolist() == ["take", "rest", ""]
