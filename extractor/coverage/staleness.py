@@ -129,7 +129,7 @@ class _Comparison:
         # The build may have skipped any line between two directives.
         directives = {at for at, text in enumerate(self._code, 1) if text.lstrip().startswith("#")}
         ends = {each.last_line for each in self._functions} - self._in_outer_bodies()
-        partly_listed = set()
+        partly_listed: set[int] = set()
         for each in self._functions:
             span = range(each.line, min(each.last_line, len(self._kinds)) + 1)
             body = range(next((line for line in span if line in listed), span.stop), span.stop)
