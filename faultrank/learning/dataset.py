@@ -79,7 +79,9 @@ def labelled_revision(
     notes = [*then.system.notes, *then.history_notes, *log.notes, *log.unconfirmed_notes, *left_out]
     if len(covered) < len(later):
         notes.append(f"Left out {len(later) - len(covered):,} later commits: no faults are on record for their time.")
-    notes.append(f"{_tally(rows, level, revision)} had {noun} from {days[0]} to {days[1]}.")
+    # A date before the measured commit would read as a leak, though that fix only arrived after it.
+    period = f"from {days[0]} to" if days[0] > revision.date else "after that commit, up to"
+    notes.append(f"{_tally(rows, level, revision)} had {noun} {period} {days[1]}.")
     return LabelledRevision(rows, revision, days, notes)
 
 
