@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.support import ROOT, needs_posix, write_tree
-from tests.support.repos import java
+from tools.action_review import coverage_reports
 
 pytestmark = needs_posix
 
@@ -39,56 +39,111 @@ store.write_text(json.dumps(comments))
 TREE = "my $(tree)"
 
 
+BEFORE = """class A {
+    final java.util.concurrent.locks.Lock lock = new java.util.concurrent.locks.ReentrantLock();
+    int size;
+
+    void take(int n) {
+        size -= n;
+    }
+}
+"""
+# Line 6 takes a lock that the early return never releases.
+AFTER = BEFORE.replace("size -= n;", "lock.lock(); if (n > size) return; size -= n; lock.unlock();")
+
+
 @pytest.fixture
 def pull_request(repo):
-    repo.git("update-ref", "refs/remotes/origin/main", repo.commit("Start", {f"{TREE}/A.java": java("A", [1, 2])}))
-    repo.commit("Wait", {f"{TREE}/A.java": java("A", [1, 2]).replace("return 1", "notify(); return 1")})
+    repo.git("update-ref", "refs/remotes/origin/main", repo.commit("Start", {f"{TREE}/A.java": BEFORE}))
+    repo.commit("Lock", {f"{TREE}/A.java": AFTER})
     return repo
+
+
+def merge_into_newer_base(repo):
+    """Checks out the merge with a base that has put ten lines above the change. Returns the request's own head."""
+    head = repo.git("rev-parse", "HEAD")
+    repo.git("checkout", "--detach", "origin/main")
+    newer = repo.commit("Add a licence", {f"{TREE}/A.java": "// licence\n" * 10 + BEFORE})
+    repo.git("update-ref", "refs/remotes/origin/main", newer)
+    repo.git("merge", "--no-edit", head)
+    return head
 
 
 @pytest.fixture
 def step(pull_request, tmp_path):
     """Runs a step of the action as GitHub does."""
-    (tmp_path / "faultrank").mkdir()
-    (tmp_path / "faultrank/bin").symlink_to(PROGRAMS)
     (write_tree(tmp_path / "bin", {"gh": GH}) / "gh").chmod(0o755)
     runner = {
         "PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}",
         "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_ACTION_PATH": str(ROOT),
         "GITHUB_REPOSITORY": "o/r",
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
+        "GITHUB_OUTPUT": str(tmp_path / "output"),
         "COMMENTS": str(tmp_path / "comments"),
     }
 
-    def run(name, base="main", token="any", **inputs):
+    def run(name, base="main", token="any", head="", queue="", code=0, **inputs):
         found = next(each for each in ACTION["runs"]["steps"] if each.get("name") == name)
         inputs = {key: each["default"] for key, each in ACTION["inputs"].items()} | {"path": TREE} | inputs
-        known = {f"inputs.{key}": value for key, value in inputs.items()}
-        known |= {"github.token": token, "github.event.pull_request.number": "7"}
-        own = {key: re.sub(r"\$\{\{ (\S+) }}", lambda at: known[at[1]], value) for key, value in found["env"].items()}
-        return shell(found["run"], pull_request.path, runner | own | {"GITHUB_BASE_REF": base})
+        known = {f"inputs.{key.replace('_', '-')}": value for key, value in inputs.items()} | {
+            "github.token": token,
+            "github.event.pull_request.number": "7",
+            "github.event.pull_request.head.sha": head,
+            "github.event.merge_group.base_sha": queue,
+            "runner.temp": str(tmp_path),
+            "steps.install.outputs.python": sys.executable,
+        }
+        given = found.get("env", {}).items()
+        own = {key: re.sub(r"\$\{\{ (\S+) }}", lambda at: known[at[1]], value) for key, value in given}
+        return shell(found["run"], pull_request.path, runner | own | {"GITHUB_BASE_REF": base}, code)
 
     return run
 
 
-def shell(script, folder, variables):
+def shell(script, folder, variables, code=0):
     command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script]
     done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == code, done.stderr
     return done.stdout
 
 
-def test_the_action_reviews_a_pull_request_and_gives_a_push_no_findings(step, tmp_path):
-    def results():
-        return json.loads((tmp_path / "faultrank.sarif").read_text())["runs"][0]["results"]
+def sarif_lines(folder):
+    results = json.loads((folder / "faultrank.sarif").read_text())["runs"][0]["results"]
+    return {each["locations"][0]["physicalLocation"]["region"]["startLine"] for each in results}
 
+
+def test_a_push_fills_the_cache_and_has_no_findings(step, tmp_path):
     step("Review", base="", sarif="true")
-    assert results() == []
+    assert sarif_lines(tmp_path) == set()
     assert (tmp_path / "faultrank-cache/cache.sqlite").exists()
-    (tmp_path / "a b.info").write_text("SF:A.java\nDA:2,1\nend_of_record\n")
-    step("Review", sarif="true", coverage=f"{tmp_path / 'a b.info'}\n")
-    assert [each["ruleId"] for each in results()] == ["construct-added"]
-    assert re.search("A.a0.*100% covered", (tmp_path / "summary").read_text())
+
+
+def test_a_pull_request_is_reviewed_with_the_coverage_that_a_glob_finds(step, pull_request, tmp_path):
+    write_tree(tmp_path, {"build/deep/a b.info": "SF:A.java\nDA:6,1\nend_of_record\n"})
+    step("Review", head=pull_request.git("rev-parse", "HEAD"), coverage=f"{tmp_path}/build/**/*.info\r\n\n")
+    assert re.search("A.take.*100% covered", (tmp_path / "summary").read_text())
+
+
+def test_a_coverage_line_that_is_a_file_or_matches_none_is_passed_as_it_is(tmp_path):
+    write_tree(tmp_path, {"[a].info": "", "a.info": ""})
+    lines = [str(tmp_path / "[a].info"), str(tmp_path / "*.xml")]
+    assert coverage_reports("\n".join(lines)) == lines
+
+
+def test_the_comment_has_the_lines_of_the_pull_request_and_sarif_those_of_the_merge(step, pull_request, tmp_path):
+    head = merge_into_newer_base(pull_request)
+    (tmp_path / "a.info").write_text("SF:A.java\nDA:16,1\nend_of_record\n")
+    step("Review", head=head, sarif="true", coverage=str(tmp_path / "a.info"))
+    comment = (tmp_path / "faultrank.md").read_text()
+    assert set(re.findall(r"A\.java:(\d+)", comment)) == {"6"}
+    assert "Coverage is left out" in comment
+    assert sarif_lines(tmp_path) == {16}
+
+
+def test_a_merge_queue_is_reviewed_from_its_base(step, pull_request, tmp_path):
+    step("Review", base="", queue=pull_request.git("rev-parse", "HEAD~"))
+    assert "A.take" in (tmp_path / "summary").read_text()
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="the stand-in for gh needs jq")
@@ -107,15 +162,21 @@ def test_the_action_keeps_one_comment_and_edits_no_other(step, tmp_path):
     assert step("Comment", token="read-only").startswith("::warning::")
 
 
-def test_the_gitlab_job(pull_request):
+def test_the_gitlab_job_writes_code_quality_with_the_lines_of_the_merge_request(pull_request):
     job = yaml.safe_load(GITLAB)["faultrank"]
     variables = {
         "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",
-        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": "",
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": pull_request.git("rev-parse", "HEAD~"),
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": merge_into_newer_base(pull_request),
     }
-    assert "A.a0" in shell("\n".join(job["script"]), pull_request.path, variables)
-    assert "a wait or signal was added" in (pull_request.path / job["artifacts"]["paths"][0]).read_text()
+    assert "A.take" in shell("\n".join(job["script"]), pull_request.path, variables)
+    assert "A.take" in (pull_request.path / job["artifacts"]["paths"][0]).read_text()
+    issues = json.loads((pull_request.path / job["artifacts"]["reports"]["codequality"]).read_text())
+    assert len({each["fingerprint"] for each in issues}) == len(issues) > 0
+    for each in issues:  # the properties that GitLab's manual requires
+        assert each.keys() == {"description", "check_name", "fingerprint", "severity", "location"}
+        assert each["severity"] in ("info", "minor", "major", "critical", "blocker")
+        assert each["location"] == {"path": f"{TREE}/A.java", "lines": {"begin": 6}}
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
@@ -128,6 +189,7 @@ def test_actionlint_accepts_the_workflow_and_the_action(repo):
     files = {
         "action.yml": (ROOT / "action.yml").read_text(),
         ".github/workflows/guide.yml": WORKFLOW.replace("OWNER/faultrank@REF", "./"),
+        ".github/workflows/test.yml": (ROOT / ".github/workflows/test.yml").read_text(),
         ".github/workflows/steps.yml": yaml.safe_dump(steps),
     }
     done = subprocess.run(["actionlint"], cwd=write_tree(repo.path, files), capture_output=True, text=True)
