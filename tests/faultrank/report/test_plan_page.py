@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
 import faultrank
+from tests.support import ROOT
 from tests.support.pages import fits_paper, names_in, written
 
 STEPS = """steps => steps.map(step => [
@@ -18,7 +21,7 @@ def planned(demo, tmp_path_factory):
 
 def assert_shows(page, plan):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    rows = plan.fillna({"check": ""}).itertuples()
+    rows = plan.astype({"check": object}).fillna({"check": ""}).itertuples()
     expected = [[row.rank, f"{row.file}:{row.line}", *filter(None, [row.reasons, row.check])] for row in rows]
     assert sorted(page.locator("#plan-list ol li").evaluate_all(STEPS)) == expected
     assert names_in(page, "#plan-list h3") == list(plan["file"].unique())
@@ -34,6 +37,16 @@ def test_the_budget_is_the_plans_own_list(demo, planned, visit):
         assert_shows(page, plan)
         assert page.inner_text("#plan-answer").removesuffix(".") in plan.attrs["notes"][-1]
         assert budget == "100%" or plan.attrs["notes"][-1].endswith(page.inner_text("#plan-yield"))
+
+
+def test_the_page_leaves_out_what_was_reviewed(tmp_path, visit):
+    tree, ticked = ROOT / "fixtures/stored/ledger", ROOT / "fixtures/stored/plan-0.3.0.md"
+    tree = shutil.copytree(tree, tmp_path / "ledger")
+    plan, file = written(tmp_path, "plan", tree, "--reviewed", ticked, "--budget", 2)
+    page = visit(file)
+    assert_shows(page, plan)
+    headline = faultrank.plan(tree, reviewed=ticked, budget=2, jobs=1).attrs["notes"][-1]
+    assert headline == f"{page.inner_text('#plan-answer')} {page.inner_text('#plan-yield')}"
 
 
 def test_rank_writes_the_same_page(demo, tmp_path):
