@@ -1,8 +1,7 @@
 """A summary of a revision for comparing it with another. It can be cached, so the revision is measured only once."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
@@ -15,20 +14,9 @@ from extractor.metrics import flow
 from extractor.metrics.wrappers import apis_called
 from extractor.running.digests import digest
 
-Construct = Literal["lock", "wait", "thread", "catch", "I/O"]
-Site = tuple[Construct, int]  # a construct and its line
-
-_MARKS: dict[Mark, Construct] = {Mark.SYNCHRONIZED_BLOCK: "lock", Mark.CATCH: "catch"}
-_CALLS: dict[Construct, int] = {
-    "lock": Api.LOCK,
-    "wait": Api.WAIT | Api.SLEEP,
-    "thread": Api.THREAD | Api.ASYNC,
-    "I/O": Api.IO | Api.NIO | Api.REMOTE,
-}
-
 
 class Method(Struct, array_like=True, gc=False):
-    """The name, position, complexity and risky constructs of one method, as needed to compare revisions."""
+    """The name, position, complexity and locks of one method, as needed to compare revisions."""
 
     row: int  # its position among the methods to rank, of the files that were outlined
     owner: int  # an index into `Outline.owners`
@@ -37,7 +25,7 @@ class Method(Struct, array_like=True, gc=False):
     line: int
     span: tuple[int, int]
     complexity: int  # cyclomatic
-    sites: list[Site]
+    lock_lines: list[int]  # where it takes or releases a lock
     in_anonymous_class: bool
     stable_name: str
     digest: str
@@ -51,7 +39,6 @@ class Outline(Struct, array_like=True, gc=False):
     parse: ParseState
     problem: str  # why `parse` is not "ok"
     classes: list[Entity]  # the named classes that it defines
-    sites: list[Site]  # the constructs outside its methods
     owners: list[Entity] = []  # the classes of its methods; in C++ they may be in other files
     methods: list[Method] = []
     rows: list[int] = []  # the row of each method, or the file's single row if it did not parse
@@ -98,9 +85,9 @@ def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[st
         owner = owners.setdefault((file, code.owner), len(outline.owners))
         if owner == len(outline.owners):
             outline.owners.append(class_entity(code.owner, file))
-        facts, sites = code.facts, list(_sites(code.code))
-        if facts.is_synchronized and file.source.language == "java":  # in C++ its scoped lock is a site already
-            sites.append(("lock", facts.line))
+        facts, lock_lines = code.facts, _lock_lines(code.code)
+        if facts.is_synchronized and file.source.language == "java":  # in C++ its scoped lock is listed already
+            lock_lines.append(facts.line)
         is_anonymous = bool(code.owner and code.owner.facts.is_anonymous)
         complexity = flow.cyclomatic(facts.flow)
         outline.methods.append(
@@ -112,7 +99,7 @@ def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[st
                 facts.line,
                 entity.span,
                 complexity,
-                sites,
+                lock_lines,
                 is_anonymous,
                 facts.stable_name,
                 facts.digest,
@@ -123,19 +110,15 @@ def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[st
 
 def unparsed_outline(source: SourceFile, problem: str) -> Outline:
     """Returns the outline of a file whose classes and methods are not known."""
-    return Outline(source, 0, "failed", problem, [], [])
+    return Outline(source, 0, "failed", problem, [])
 
 
 def _outline(file: File) -> Outline:
     lines = sum(bits & Line.CODE for bits in file.facts.lines or b"")
     classes = [class_entity(each, file) for each in file.classes if not each.facts.is_anonymous]
-    sites = [site for region in file.regions if not isinstance(region, Function) for site in _sites(region.code)]
-    return Outline(file.source, lines, file.facts.parse, file.facts.problem, classes, sites)
+    return Outline(file.source, lines, file.facts.parse, file.facts.problem, classes)
 
 
-def _sites(code: Code) -> Iterator[Site]:
-    yield from ((_MARKS[mark], line) for mark, line in code.marks if mark in _MARKS)
-    for use in code.uses:
-        if apis := apis_called(use):
-            kinds = [kind for kind, api in _CALLS.items() if apis & api]
-            yield from ((kind, line) for kind in kinds[:1] for line in use.lines)
+def _lock_lines(code: Code) -> list[int]:
+    blocks = [line for mark, line in code.marks if mark is Mark.SYNCHRONIZED_BLOCK]
+    return blocks + [line for use in code.uses if apis_called(use) & Api.LOCK for line in use.lines]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from extractor.diffing.inventory import Method, Outline, Site
+from extractor.diffing.inventory import Method, Outline
 from extractor.entities import Entity, file_entity
 from extractor.facts import Language
 from extractor.lexing.code_lines import LINE_END, code_tokens
@@ -47,7 +47,6 @@ class Part:
 
     entity: Entity
     method: Method | None = None
-    sites: list[Site] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
     written_name: str = ""  # with the class that qualifies it, if it is a C++ method defined outside its class
     holder: "Part | None" = field(default=None, repr=False)  # the file, class or method in whose text it lies
@@ -92,13 +91,13 @@ def split_into_parts(outline: Outline, tokens: list[Token], *, whole: bool = Fal
     If `whole` is true, the file's part gets all tokens. A method that is not in the text, such as a generated one, has
     no part.
     """
-    file = Part(file_entity(outline.source), sites=outline.sites)
+    file = Part(file_entity(outline.source))
     if whole:
         file.tokens = tokens
         return [file]
     code, tokens = _Code(tokens), tokens.copy()
-    candidates = [Part(each, sites=outline.sites) for each in outline.classes]
-    candidates += [Part(outline.entity(each), each, each.sites) for each in outline.methods]
+    candidates = [Part(each) for each in outline.classes]
+    candidates += [Part(outline.entity(each), each) for each in outline.methods]
     extents = [(found, part) for part in candidates if (found := code.extent(part.entity))]
     owners: list[Part | None] = [file] * len(tokens)
     for (start, name, end), part in sorted(extents, key=lambda each: each[0].start - each[0].end):

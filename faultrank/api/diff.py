@@ -1,7 +1,9 @@
 """`faultrank.diff`: lists what a branch or a release changed, in the order in which to review it."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Unpack
 
@@ -40,6 +42,8 @@ def review_changes(
     Each has its `lines_changed`, its `findings`, and its `score` and `score_before`. Both scores come from one model
     and the history before the change. Comments and spacing do not count, and moved or renamed code comes last. Files
     and modules are sorted from the largest rise in score to the largest fall, with the `methods` that cause it.
+
+    `attrs["new_hazards"]` and `attrs["removed_hazards"]` list the hazards that the change brought in and removed.
     """
     check_choice(level, DiffLevel)
     named = None if model is None else load_model(model)
@@ -52,14 +56,12 @@ def review_changes(
     # If the branch renamed or removed the folder, a folder above it is opened, with everything else excluded.
     if wider := wider_folder(source, since, options.get("rev")):
         source, options = wider.path, {**options, "exclude": wider.exclusions(as_strings(options.get("exclude")))}
-    with snapshot_of(source, options, may_be_empty=True) as head:
+    with snapshot_of(source, options, may_be_empty=True) as head, ExitStack() as stack:
         base = find_merge_base(source, since, options.get("rev"), "diff")
+        open_base = cache(lambda: stack.enter_context(open_to_compare(head, source, base.commit)))
 
         def measure_base() -> Baseline:
-            with (
-                open_to_compare(head, source, base.commit) as before,
-                snapshot_to_rank(source, before, {"rev": base.commit}, fault_source, ANY, named) as tree,
-            ):
+            with snapshot_to_rank(source, open_base(), {"rev": base.commit}, fault_source, ANY, named) as tree:
                 if not tree.has_methods:
                     return baseline_without_methods(tree.snapshot, named)
                 return build_baseline(tree.snapshot, tree.choice("method"), head)
@@ -68,7 +70,7 @@ def review_changes(
         if not (head.tree.files or baseline.inventory.outlines):
             with snapshot_of(path, given):  # this raises the usual error, which says why there is no source
                 pass
-        review = build_review(str(source), head, base, baseline, level, reports)
+        review = build_review(str(source), head, base, baseline, level, reports, open_base)
         places = wider.places if wider else [source.name] if source.is_file() else []
         return replace(review, omissions=review.omissions.within(places)) if places else review
 

@@ -1,9 +1,10 @@
 """The `faultrank diff` command: its options, its help and what it prints."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from faultrank.commands.local_paths import without_folders
 from faultrank.commands.options import CoverageReports, Issues, MethodModel, OutputForReview, Report, reads_a_tree
@@ -16,6 +17,7 @@ from faultrank.output.terminal_table import print_table
 
 if TYPE_CHECKING:
     from faultrank.review.review import Review
+    from faultrank.rules.rule import Finding
 
 
 @OutputFormats([*FORMATS, ".sarif"])
@@ -32,6 +34,7 @@ def diff(
     faults: Faults = None,
     issues: Issues = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many rows to show in the terminal.")] = 20,
+    exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if the change brings in a hazard.")] = False,
     output: OutputForReview = None,
     report: Report = None,
     **options: Any,
@@ -71,6 +74,8 @@ def diff(
     else:
         source = Path(result.source)
         _print(result, source if source.is_dir() else source.parent, top)
+    if exit_code and result.hazards.new:
+        raise Exit(1)
 
 
 def _write(review: "Review", path: Path) -> None:
@@ -93,6 +98,7 @@ def _print(review: "Review", folder: Path, top: int) -> None:
     if not review.rows:
         show(headline(review))
         return
+    _print_findings("New hazards", review.hazards.new, folder, top)
     if review.level == "method":
         _print_rows(review, folder, top)
     else:
@@ -104,12 +110,12 @@ def _print(review: "Review", folder: Path, top: int) -> None:
 
 
 def _print_rows(review: "Review", folder: Path, top: int) -> None:
-    """Prints the changed methods, and each finding as `path:line:`, which editors turn into a link."""
+    """Prints the changed methods, and the findings that are not hazards."""
     import pandas as pd
 
-    from faultrank.output.findings import describe_finding
     from faultrank.output.review.cells import row_cells
-    from faultrank.output.review.wording import display_name, score_caption
+    from faultrank.output.review.wording import score_caption
+    from faultrank.review.review import is_hazard
 
     rows = review.rows[:top]
     table = pd.DataFrame([row_cells(review, row) for row in rows]).rename(columns={"name": "method"})
@@ -118,12 +124,21 @@ def _print_rows(review: "Review", folder: Path, top: int) -> None:
     print_table(
         table.loc[:, (table != "").any()], _title("To review", top, len(review.rows)), score_caption(review.level)
     )
-    findings = review.findings
+    _print_findings("To check", [each for each in review.findings if not is_hazard(each)], folder, top)
+
+
+def _print_findings(title: str, findings: Sequence["Finding"], folder: Path, top: int) -> None:
+    """Prints each finding as `path:line:`, which editors turn into a link."""
+    from faultrank.output.findings import describe_finding
+    from faultrank.output.review.wording import display_name
+    from faultrank.review.review import is_hazard
+
     if findings:
         show()
-        show(_title("To check", top, len(findings)), "bold")
+        show(_title(title, top, len(findings)), "bold")
     for finding in findings[:top]:
-        show(f"{folder / finding.entity.file}:{finding.shown_line}: {display_name(finding.entity)}")
+        rule = f"{finding.rule.name} in " if is_hazard(finding) else ""
+        show(f"{folder / finding.entity.file}:{finding.shown_line}: {rule}{display_name(finding.entity)}")
         for line in wrapped(describe_finding(finding), "    "):
             show(line, "dim")
 

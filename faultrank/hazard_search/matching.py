@@ -7,12 +7,11 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from msgspec.structs import replace
 
-from extractor.bodies.building import UnitSource, unit_sources
+from extractor.bodies.building import UnitSource
 from extractor.running.digests import digest
 from extractor.running.failure import Failure
 from extractor.running.run import Run
 from extractor.running.workers import run_small_tasks
-from extractor.snapshot import Snapshot
 from faultrank.rules.encoding import decode_findings, encode_findings
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
@@ -20,11 +19,12 @@ from faultrank.rules.rule import Finding
 _sources: list[UnitSource]  # in a worker
 
 
-def match_units(snapshot: Snapshot, rules: Sequence[type[HazardRule]]) -> tuple[list[Finding], dict[str, str]]:
+def match_units(
+    sources: Sequence[UnitSource], rules: Sequence[type[HazardRule]], run: Run
+) -> tuple[list[Finding], dict[str, str]]:
     """Returns the findings as the rules made them, and why each file that could not be checked failed."""
-    run, system = snapshot.run, snapshot.system
     run.begin("Looking for hazards")
-    sources = unit_sources(snapshot.tree, system, run) if rules else []
+    sources = sources if rules else []
     results = run.cache.store(f"hazards {[rule.name for rule in rules]}", bytes).cached_map(
         sources,
         lambda source: digest(source.key, *source.files),

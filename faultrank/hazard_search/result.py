@@ -16,6 +16,7 @@ class Hazards:
     findings: Sequence[Finding] = ()  # those that are not silenced; the likeliest to matter comes first
     notes: list[str] = field(default_factory=list)  # for the summary: what was silenced, or could not be checked
     unchecked: frozenset[str] = frozenset()  # the files on which a worker failed
+    silenced: Sequence[Finding] = ()  # by comments
 
     def within(self, entity: Entity) -> Sequence[Finding]:
         """Returns the findings in a method, class, file or module, in the same order."""

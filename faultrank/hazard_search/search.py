@@ -1,8 +1,9 @@
 """Finds the hazards of a Snapshot. Every command that shows hazards calls this."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import cast
 
+from extractor.bodies.building import UnitSource, unit_sources
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.hazard_search.locating import Located, locate
@@ -17,22 +18,27 @@ from faultrank.rules.rule import Finding
 def find_hazards(snapshot: Snapshot) -> Hazards:
     """Returns the hazards of a snapshot, which must be open at the first call. It needs no history."""
     if find_hazards not in snapshot.memo:
-        snapshot.memo[find_hazards] = _search(snapshot)
+        with collector_paused():
+            sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)
+        snapshot.memo[find_hazards] = search_units(snapshot, sources, snapshot.tree.settings.ignore)
     return cast("Hazards", snapshot.memo[find_hazards])
 
 
 @collector_paused()
-def _search(snapshot: Snapshot) -> Hazards:
-    ignored = sorted(set(snapshot.tree.settings.ignore))
-    matched, failures = match_units(snapshot, [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored])
+def search_units(snapshot: Snapshot, sources: Sequence[UnitSource], ignored: Collection[str]) -> Hazards:
+    """Returns the hazards in some units of an open snapshot. `ignored` names the rules that are turned off."""
+    rules = [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored]
+    matched, failures = match_units(sources, rules, snapshot.run)
     files = {file.source.path: file for file in snapshot.system.files}
     # A rule can reach one line by several paths, and a C++ unit can hold a header that is not measured.
     distinct = {(*_position(each), each.details.message()): each for each in matched if each.entity.file in files}
     comments = list(silencing_comments(snapshot.tree))
     silenced = {(each.file, line, each.rule) for each in comments for line in (each.line, each.line + 1)}
-    located = [locate(each, files[each.entity.file]) for each in distinct.values() if _position(each) not in silenced]
-    notes = [*_failure_notes(failures), *_silencing_notes(ignored, comments, len(distinct) - len(located))]
-    return Hazards([each.finding for each in sorted(located, key=_order)], notes, frozenset(failures))
+    located = sorted((locate(each, files[each.entity.file]) for each in distinct.values()), key=_order)
+    shown = [each.finding for each in located if _position(each.finding) not in silenced]
+    hidden = [each.finding for each in located if _position(each.finding) in silenced]
+    notes = [*_failure_notes(failures), *_silencing_notes(sorted(set(ignored)), comments, len(hidden))]
+    return Hazards(shown, notes, frozenset(failures), hidden)
 
 
 def _position(finding: Finding) -> tuple[str, int, str]:

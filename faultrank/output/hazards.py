@@ -1,5 +1,6 @@
 """Writes hazards as a table, and as SARIF. Only the DataFrame needs pandas, which is slow to load."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -36,6 +37,11 @@ class HazardRow(NamedTuple):
 def hazard_rows(hazards: Hazards) -> list[HazardRow]:
     """Returns the row of each hazard, in order."""
     return [_row(rank, finding) for rank, finding in enumerate(hazards.findings, 1)]
+
+
+def hazard_records(findings: Sequence[Finding]) -> list[dict[str, object]]:
+    """Returns the row of each finding as a dictionary by column."""
+    return [dict(zip(_COLUMNS, _row(rank, finding), strict=True)) for rank, finding in enumerate(findings, 1)]
 
 
 def _row(rank: int, finding: Finding) -> HazardRow:

@@ -30,6 +30,7 @@ def sarif_log(rules: Sequence[type[Rule]], results: list[Json], notes: list[str]
         "tool": {"driver": {"name": "faultrank", "version": version("faultrank"), "rules": list(map(_rule, rules))}},
         "originalUriBaseIds": {_ROOT: {"description": {"text": "The top of the repository."}}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
+        "columnKind": "unicodeCodePoints",  # required, though no result has a column
         "results": [result | {"ruleIndex": positions[result["ruleId"]]} for result in results],
         **contents,
     }

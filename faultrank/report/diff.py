@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from extractor.discovery.project_names import title_of
 from extractor.entities import Entity
-from faultrank.output.findings import describe_with_line
 from faultrank.output.review.cells import RowCells, rises_and_falls, risk_change_cells, row_cells
+from faultrank.output.review.findings import describe_row_findings
 from faultrank.output.review.wording import (
     describe_trend,
     headline,
@@ -100,7 +100,7 @@ def _item(review: Review, rank: int, row: ReviewRow) -> MethodItem:
         printable(row.entity.file),
         first_changed_line(row.difference),
         cells,
-        list(map(describe_with_line, row.findings)),
+        describe_row_findings(row),
     )
 
 

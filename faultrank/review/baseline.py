@@ -19,6 +19,7 @@ from extractor.snapshot.comparing import take_inventory
 from extractor.snapshot.histories import histories_for
 from faultrank.learning.choice import ModelChoice
 from faultrank.review.branches import MergeBase
+from faultrank.review.hazard_changes import UnitSummary, summarise_units
 from faultrank.rules.changes.base import EarlierFixes
 from predictor.models.model import Model, load_model, to_json
 from predictor.models.scoring import freeze_scaling, impute_missing, score
@@ -36,6 +37,7 @@ class Baseline(Struct):
     companions: list[Companion]
     sizes: list[int]  # how many lines each earlier change to the main branch added and deleted
     notes: list[str]  # on the faults and the history
+    units: list[UnitSummary]  # for the hazard rules
     is_complete: bool  # False where a later run may see more, as after a shallow clone is deepened
 
     @property
@@ -71,6 +73,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
         companions=companions_of(history, snapshot.paths) if history else [],
         sizes=_sizes(history, snapshot.paths) if history else [],
         notes=choice.notes,
+        units=summarise_units(snapshot),
         is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_cacheable(snapshot, head)),
     )
 
@@ -78,7 +81,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
 def baseline_without_methods(snapshot: Snapshot, named: Model | None) -> Baseline:
     """Returns the Baseline of a merge base that has no method. The added methods are then scored against each other."""
     model = named or load_model(ANY.methods_without_history)
-    return Baseline(take_inventory(snapshot), model, b"", {}, [], [], [], is_complete=False)
+    return Baseline(take_inventory(snapshot), model, b"", {}, [], [], [], summarise_units(snapshot), is_complete=False)
 
 
 def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:

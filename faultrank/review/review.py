@@ -10,13 +10,20 @@ from extractor.diffing.difference import ChangeKind, Difference
 from extractor.entities import Entity
 from extractor.facts import Language
 from faultrank.review.branches import MergeBase
+from faultrank.review.hazard_changes import HazardChanges
 from faultrank.review.omissions import Omissions
+from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 from predictor.models.model import Model
 
 DiffLevel = Literal["method", "file", "module"]
 
 RISKY = 0.1  # a method is risky if it is in this top share of the scores
+
+
+def is_hazard(finding: Finding) -> bool:
+    """Returns whether a finding of a review is a hazard that the change brought in."""
+    return isinstance(finding.details, HazardRule)
 
 
 @dataclass
@@ -29,7 +36,8 @@ class ReviewRow:
     score: float | None  # None if it was removed
     score_before: float | None  # None if it was added
     top_share: float | None  # the share of the merge base's methods that reach the higher of its two scores
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # new hazards come first, and may be in other code
+    removed_hazards: list[Finding] = field(default_factory=list)
     tests: int | None = None  # how many test files mention it; None if it was removed
     coverage: float | None = None
     is_overloaded: bool = False  # whether another changed method of its class has the same name
@@ -122,7 +130,8 @@ class Review:
     base: MergeBase
     level: DiffLevel  # the one that was asked for
     rows: list[ReviewRow]  # the first to review comes first
-    findings: list[Finding]  # in the order of their rows
+    findings: list[Finding]  # the new hazards, and then the others in the order of their rows
+    hazards: HazardChanges
     risk_changes: Mapping[DiffLevel, list[RiskChange]]  # for files and modules; the largest rise comes first
     lines: Mapping[Entity, int]  # the lines of code in each of today's files and each removed file
     before: TreeTotals

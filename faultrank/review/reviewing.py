@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,13 +13,14 @@ from extractor.diffing.differences import Differences
 from extractor.entities import Entity, file_entity
 from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import changes_since, in_languages_of
+from faultrank.review.attaching import attach_findings, attach_hazards
 from faultrank.review.baseline import Baseline
 from faultrank.review.branches import MergeBase
+from faultrank.review.hazard_changes import compare_hazards
 from faultrank.review.omissions import omissions_of
 from faultrank.review.rescoring import score_changed_methods
 from faultrank.review.review import ChangeSize, DiffLevel, Review, ReviewRow, RiskChange, TreeTotals, risk_changes_at
 from faultrank.rules.changes.base import Change, Edit, findings_in
-from faultrank.rules.rule import Finding
 
 _DELETED_LINE_WEIGHT = 0.25  # less than an added line, because later fixes are traced to added lines
 _SMALLEST_TOP_SHARE = 0.001  # methods that rank even higher get no more weight
@@ -27,14 +28,23 @@ _FEWEST_CHANGES = 20  # that must exist before a change's size is compared with 
 
 
 def build_review(
-    source: str, head: Snapshot, base: MergeBase, baseline: Baseline, level: DiffLevel, reports: Sequence[Report]
+    source: str,
+    head: Snapshot,
+    base: MergeBase,
+    baseline: Baseline,
+    level: DiffLevel,
+    reports: Sequence[Report],
+    open_base: Callable[[], Snapshot],
 ) -> Review:
     """Compares the tree `head` with the baseline, scores what changed, and runs the rules on the change."""
     coverage = Coverage.of(reports, head)
     differences = changes_since(head, baseline.inventory)
     rows = sorted(_rows(head, baseline, differences), key=_review_order)
+    hazards = compare_hazards(head, differences, baseline.inventory, baseline.units, open_base)
+    attach_hazards(hazards, rows)
+    rows.sort(key=lambda row: row.difference.is_same_code or not row.findings)  # rows with a new hazard lead
     change = _change(head, rows, baseline, differences)
-    findings = _attach(findings_in(change), rows)
+    findings = [*hazards.new, *attach_findings(findings_in(change), rows)]
 
     unchanged = _unchanged_scores(head, baseline, differences)
     earlier = [file_entity(each.source) for each in baseline.inventory.outlines.values()]
@@ -57,6 +67,7 @@ def build_review(
         level=level,
         rows=rows,
         findings=findings,
+        hazards=hazards,
         risk_changes=risk_changes,
         lines={file: known.get(file.file, 0) for file in (*unchanged, *(each.entity for each in risk_changes["file"]))},
         before=before,
@@ -110,16 +121,14 @@ def _change(head: Snapshot, rows: Sequence[ReviewRow], baseline: Baseline, diffe
         was = row.difference.before and row.difference.before.method
         edits.append(Edit(row.difference, row.is_risky, baseline.fixes.get(was.row) if was else None))
     tests = {file.path for file in find_tests(head.tree)}
-    return Change(edits, differences.touched, differences.code_changed & tests, bool(tests), baseline.companions)
-
-
-def _attach(findings: Sequence[Finding], rows: Sequence[ReviewRow]) -> list[Finding]:
-    """Adds each finding to its entity's row, and returns them in the rows' order. Those with no row come last."""
-    positions = {row.entity: position for position, row in enumerate(rows)}
-    for finding in findings:
-        if finding.entity in positions:
-            rows[positions[finding.entity]].findings.append(finding)
-    return sorted(findings, key=lambda finding: positions.get(finding.entity, len(rows)))
+    renamed = frozenset(
+        part.written_name.rpartition(" ")[2]
+        for each in differences.changed
+        if each.before and each.after and each.before.written_name != each.after.written_name
+        for part in (each.before, each.after)
+    )
+    changed_tests = differences.code_changed & tests
+    return Change(edits, differences.touched, changed_tests, bool(tests), baseline.companions, renamed)
 
 
 def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differences) -> dict[Entity, float]:

@@ -16,25 +16,27 @@ from faultrank.output.review.wording import (
     score_caption,
 )
 from faultrank.output.terminal import printable
-from faultrank.review.review import Review, ReviewRow, RiskChange
+from faultrank.review.review import Review, ReviewRow, RiskChange, is_hazard
 from faultrank.rules.changes.lines import first_changed_line
 from faultrank.rules.rule import Finding
 
 _VISIBLE = 5  # how many findings, and rows of each table, are shown before the rest are collapsed
-_ROOM = LIMIT // 5  # the size allowed for each section; there are at most four
+_ROOM = LIMIT // 6  # the size allowed for each section; there are at most five
 _ROW_HEADER = "| Method | Where | Change | Risk | Tests |\n| --- | --- | --- | --- | --- |\n"
 
 
 def as_comment(review: Review) -> str:
     """Returns the review as Markdown for a pull request. A small change with no findings gets a single line."""
     opening = f"**faultrank** {_text(headline(review))}"
-    is_quiet = not review.findings and len(review.rows) <= 1 and not any(row.is_risky for row in review.rows)
+    is_quiet = len(review.rows) <= 1 and not (
+        review.findings or any(review.hazards) or any(row.is_risky for row in review.rows)
+    )
     if not review.rows or (is_quiet and review.lines_changed and review.level == "method" and not review.notes):
         omitted = "".join(f" {_text(note)}" for note in review.omissions.notes())
         return f"{opening}{' No findings.' if review.rows else ''}{omitted}\n"
-    parts = [f"{opening}\n\n"]
+    parts = [f"{opening}\n\n", _section("New hazards", "", list(map(_finding, review.hazards.new)))]
     if review.level == "method":
-        findings = [_finding(each) for each in sorted(review.findings, key=_urgency)]
+        findings = [_finding(each) for each in sorted(review.findings, key=_urgency) if not is_hazard(each)]
         parts.append(_section("To check", "", findings))
         parts.append(_section("Read in this order", _ROW_HEADER, [_row(review, row) for row in review.rows]))
     else:
@@ -71,7 +73,8 @@ def _section(title: str, header: str, lines: list[str]) -> str:
 
 def _finding(finding: Finding) -> str:
     place, name = _place(finding.entity, finding.shown_line), _code(display_name(finding.entity))
-    return f"- {place} {name}: {_text(describe_finding(finding))}.\n"
+    rule = f", {_code(finding.rule.name)}" if is_hazard(finding) else ""
+    return f"- {place} {name}{rule}: {_text(describe_finding(finding))}.\n"
 
 
 def _row(review: Review, row: ReviewRow) -> str:

@@ -12,6 +12,7 @@ from extractor.names import counted, simple_name
 from faultrank.commit_names import short_id
 from faultrank.labels.log import UNCONFIRMED
 from faultrank.output.plan_summary import percent
+from faultrank.output.review.findings import hazard_headline, hazard_notes
 from faultrank.output.testing import describe_tests
 from faultrank.output.wording import describe_model
 from faultrank.review.review import RISKY, DiffLevel, Review, ReviewRow, RiskChange
@@ -112,6 +113,11 @@ def describe_movement(before: float, after: float) -> str:
 
 
 def headline(review: Review) -> str:
+    """Returns the sentences that say what the change did to the hazards, if anything, and how large it is."""
+    return f"{hazard_headline(review.hazards)} {_describe_size(review)}".lstrip()
+
+
+def _describe_size(review: Review) -> str:
     """Returns the sentences that say how much code changed, and how that compares with earlier changes."""
     since, rows = review.base.since, review.rows
     if not rows:
@@ -158,5 +164,6 @@ def review_notes(review: Review) -> list[str]:
     """Returns the summary's sentences. The last one describes the model."""
     scale = f"It scores the code before and after the change, with the history up to {short_id(review.base.commit)}."
     is_unconfirmed = any(finding.details.relies_on_commit_messages() for finding in review.findings)
-    notes = [*review.omissions.notes(), *review.notes, *([UNCONFIRMED] if is_unconfirmed else [])]
+    notes = [*hazard_notes(review.hazards), *review.omissions.notes(), *review.notes]
+    notes += [UNCONFIRMED] if is_unconfirmed else []
     return [*notes, f"Model: {describe_model(review.model, scale)}"]

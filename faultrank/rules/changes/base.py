@@ -11,8 +11,9 @@ from extractor.diffing.difference import Difference
 from extractor.history.co_change import Companion
 from extractor.history.entity_history import HORIZON_YEARS
 from faultrank.rules.catalogue import rules_of_kind
-from faultrank.rules.changes.constructs import ChangedConstructs, changed_constructs
+from faultrank.rules.changes.behaviour import changes_of_behaviour
 from faultrank.rules.changes.lines import first_changed_line
+from faultrank.rules.changes.locks import ChangedLocks, changed_locks
 from faultrank.rules.rule import Finding, Rule
 
 
@@ -43,11 +44,18 @@ class Change:
     changed_tests: frozenset[str]  # the test files whose code differs
     has_tests: bool  # whether the tree has any
     companions: Sequence[Companion]  # the files that usually change together
+    renamed: frozenset[str]  # the old and new names of the methods and classes that were renamed
 
     @cached_property
-    def constructs(self) -> list[ChangedConstructs]:
-        """The locks, waits, threads, catches and I/O calls that the edits added and removed, by kind and by edit."""
-        return changed_constructs([edit.difference for edit in self.edits])
+    def locks(self) -> list[ChangedLocks]:
+        """The locks that each edit added and removed."""
+        return changed_locks([edit.difference for edit in self.edits])
+
+    @cached_property
+    def edits_of_behaviour(self) -> list[Edit]:
+        """The edits that change what a method does, and not only its names, types, logging or layout."""
+        matter = changes_of_behaviour([edit.difference for edit in self.edits], self.renamed)
+        return [edit for edit, matters in zip(self.edits, matter, strict=True) if matters]
 
 
 class ChangeRule(Rule, frozen=True):

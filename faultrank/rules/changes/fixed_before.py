@@ -24,8 +24,8 @@ _TWO_FIXES = (
 
 
 class FixedBefore(ChangeRule, frozen=True):
-    """The change edits a method that had two or more fixes in the five years before it. An edit can undo a fix whose
-    reason is not obvious from the code.
+    """The change alters the behaviour of a method that had two or more fixes in the five years before it. An edit can
+    undo a fix whose reason is not obvious from the code.
 
     Read the fixes, and check that they still work.
     """
@@ -38,8 +38,8 @@ class FixedBefore(ChangeRule, frozen=True):
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        for edit in change.edits:
-            if edit.difference.after and edit.fixes and edit.fixes.count >= _SEVERAL:
+        for edit in change.edits_of_behaviour:
+            if edit.fixes and edit.fixes.count >= _SEVERAL:
                 yield cls(edit.fixes).at_edit(edit)
 
     def message(self) -> str:

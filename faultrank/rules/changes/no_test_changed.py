@@ -16,25 +16,26 @@ _SAFE = _BEFORE.replace("2;", "3;")
 
 
 class NoTestChanged(ChangeRule, frozen=True):
-    """The change edits or adds a method in the riskiest tenth of the tree. The tree has tests, but the code of none of
-    them changed. This is reported once, on the first such method.
+    """The change alters the behaviour of a method in the riskiest tenth of the tree, or adds such a method. The tree
+    has tests, but the code of none of them changed. This is reported once, on the first such method. Names, types,
+    casts, modifiers, logging, assertions, the text of errors and code that moves to a new method are not behaviour.
 
-    If the behaviour changed, add a test.
+    Add a test that fails without the change.
     """
 
     name = "no-test-changed"
-    title = "Risky code changed and no test did"
+    title = "The behaviour of risky code changed and no test did"
     priority = 70
     is_omission = True
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        risky = [edit for edit in change.edits if edit.is_risky]
+        risky = [edit for edit in change.edits_of_behaviour if edit.is_risky]
         if risky and change.has_tests and not change.changed_tests:
             yield cls().at_edit(risky[0])
 
     def message(self) -> str:
-        return "risky code changed and no test did, so add a test if its behaviour changed"
+        return "the behaviour of risky code changed and no test did, so add a test that fails without this change"
 
     reported = (Example("java", _CODE, before=_BEFORE, given="The method is risky, and the tree has tests."),)
     safe = (

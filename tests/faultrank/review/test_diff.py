@@ -143,7 +143,7 @@ def test_findings_from_history_and_tests(branch):
     subject = branch.git("log", "-1", "--format=%s", fix).strip()
     assert f'line 9: fixed 3 times in 5 years, last by {fix} "{subject}"' in found
     assert written(branch, "a.md").count("are not confirmed") == 1
-    assert "line 9: risky code changed and no test did" in found
+    assert "line 9: the behaviour of risky code changed and no test did" in found
     assert "no test did" in diff(branch, {"test/Ui0Test.java": "class Ui0Test { Ui0 ui; } // later"})["findings"][0]
     others = {"core/Table.java": java("Table", [0]), "test/Ui0Test.java": "class Ui0Test { Pool pool; }"}
     rows = diff(branch, others).set_index("method")
@@ -160,14 +160,9 @@ def test_findings_from_the_code(branch):
         } catch (Exception e) { size = 1; }
         """ + "".join(f"if (size == {at}) size++; " for at in range(8))
     rows = diff(branch, {"core/Pool.java": UNLOCKED.replace("size = 0;", added)}).set_index("method")["findings"]
-    assert "line 5: a lock operation was removed (from line 5 of the old file)" in rows["take"]
-    assert re.findall(r"line (\d+): ([^,]* added|cyclo[^,]*)", rows["rest"]) == [
-        ("15", "a wait or signal was added"),
-        ("14", "a use of a thread or executor was added"),
-        ("18", "a catch block was added"),
-        ("16", "an I/O call was added"),
-        ("13", "cyclomatic complexity rose from 1 to 10"),
-    ]
+    assert "line 5: a lock on `this` was removed (from line 5 of the old file)" in rows["take"]
+    assert "line 13: cyclomatic complexity rose from 1 to 10" in rows["rest"]
+    assert "was added" not in rows["rest"]
 
 
 def test_a_lock_that_moves_to_a_new_method_is_neither_added_nor_removed(branch):
@@ -181,7 +176,9 @@ def test_a_lock_that_moves_to_a_new_method_is_neither_added_nor_removed(branch):
 
 
 def test_sarif_lies_on_the_lines_that_git_shows_as_added(branch):
-    write_tree(branch.path, {"core/Pool.java": UNLOCKED.replace("size = 0;", "Thread.sleep(1);")})
+    write_tree(
+        branch.path, {"core/Pool.java": UNLOCKED.replace("size = 0;", "synchronized (Pool.class) { size = 1; }")}
+    )
     hunks = re.findall(r"^@@ \S+ \+(\d+)(?:,(\d+))? @@", branch.git("diff", "-U0"), re.MULTILINE)
     added = {int(start) + at for start, count in hunks for at in range(int(count or 1))}
     run("diff", branch.path / "core", "--since", "main", "-o", branch.path / "a.sarif")

@@ -1,46 +1,36 @@
 from collections.abc import Iterator
 
-from extractor.diffing.inventory import Construct
 from faultrank.rules.changes.base import Change, ChangeRule
-from faultrank.rules.changes.constructs import count_in_words
+from faultrank.rules.changes.locks import names_of
 from faultrank.rules.examples import Example
 from faultrank.rules.rule import Finding
 
-_CHECKS: dict[Construct, str] = {
-    "lock": "the order of the locks and what can block while they are held",
-    "wait": "what a missed signal, a timeout or an interrupt does",
-    "thread": "what the threads share and how a failure is reported",
-    "catch": "what state the failure leaves",
-    "I/O": "what a failure leaves open or half done",
-}
 
+class LockAdded(ChangeRule, frozen=True):
+    """An existing method takes a lock more often than before. A lock that was renamed, or that moved here with the code
+    that it guards, is not reported.
 
-class ConstructAdded(ChangeRule, frozen=True):
-    """A method has more of one of these constructs than before, and the line did not just move from another method.
-    Output to the console is not I/O.
-
-    Such code can fail in ways that depend on timing or on the environment, which tests seldom show. The message says
-    what to check.
+    A new lock can cause a deadlock, which tests seldom show. Check which locks the callers hold, and what can block
+    while this one is held.
     """
 
     name = "construct-added"
-    title = "A lock, wait, thread, catch or I/O call was added"
+    title = "A lock was added"
     priority = 40
 
-    construct: Construct
-    count: int
+    locks: str
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        for difference, construct, added, _ in change.constructs:
-            if added:
-                yield Finding(cls(construct, len(added)), difference.entity, added[0])
+        for difference, added, removed in change.locks:
+            if added and not removed:  # LockRemoved reports a swap
+                yield Finding(cls(names_of(added)), difference.entity, added[0].line)
 
     def message(self) -> str:
-        return f"{count_in_words(self.construct, self.count)} added, so check {_CHECKS[self.construct]}"
+        return f"a lock on {self.locks} was added, so check the order of the locks and what can block while it is held"
 
     def identity(self) -> str:
-        return self.construct
+        return "lock"
 
     reported = (
         Example(
@@ -48,7 +38,7 @@ class ConstructAdded(ChangeRule, frozen=True):
             """
             class Pool {
                 void run(Runnable task) {
-                    new Thread(task).start(); // reported
+                    synchronized (this) { task.run(); } // reported
                 }
             }
             """,

@@ -1,50 +1,48 @@
 from collections.abc import Iterator
 
-from extractor.diffing.inventory import Construct
 from faultrank.rules.changes.base import Change, ChangeRule
-from faultrank.rules.changes.constructs import count_in_words
 from faultrank.rules.changes.lines import place_of_deleted_line
+from faultrank.rules.changes.locks import names_of
 from faultrank.rules.examples import Example
 from faultrank.rules.rule import Finding
 
-_CHECKS: dict[Construct, str] = {
-    "lock": "what protects that state now",
-    "wait": "what keeps the threads in order now",
-    "thread": "what now has to wait for that work",
-    "catch": "what handles that failure now",
-    "I/O": "that everything is still flushed and closed",
-}
 
+class LockRemoved(ChangeRule, frozen=True):
+    """A method takes a lock less often than before, or takes another in its place. A lock that was renamed, or that
+    moved to another method with the code that it guards, is not reported. Nor is a method that was removed whole.
 
-class ConstructRemoved(ChangeRule, frozen=True):
-    """A method has fewer of one of these constructs than before, and the line did not just move to another method.
-    Output to the console is not I/O. A method that was removed whole is not reported.
-
-    Check what now does the job of the removed code.
+    Check what now protects the state that the lock guarded.
     """
 
     name = "construct-removed"
-    title = "A lock, wait, thread, catch or I/O call was removed"
+    title = "A lock was removed, or swapped for another"
     priority = 30
     is_omission = True
 
-    construct: Construct
-    count: int
+    locks: str
     old_line: int  # of the first of them, in the file before the change
+    replacements: str
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        for difference, construct, _, removed in change.constructs:
+        for difference, added, removed in change.locks:
             if removed:
-                line = place_of_deleted_line(difference, removed[0])
-                yield Finding(cls(construct, len(removed), removed[0]), difference.entity, line)
+                line = added[0].line if added else place_of_deleted_line(difference, removed[0].line)
+                yield Finding(cls(names_of(removed), removed[0].line, names_of(added)), difference.entity, line)
 
     def message(self) -> str:
-        what = count_in_words(self.construct, self.count)
-        return f"{what} removed (from line {self.old_line} of the old file), so check {_CHECKS[self.construct]}"
+        if self.replacements:
+            return (
+                f"a lock on {self.locks} was swapped for one on {self.replacements}, so check that all users of that "
+                "state take the same lock"
+            )
+        return (
+            f"a lock on {self.locks} was removed (from line {self.old_line} of the old file), so check what protects "
+            "that state now"
+        )
 
     def identity(self) -> str:
-        return self.construct
+        return "lock"
 
     reported = (
         Example(
@@ -63,19 +61,6 @@ class ConstructRemoved(ChangeRule, frozen=True):
                         counts[0]++;
                     }
                 }
-            }
-            """,
-        ),
-        Example(
-            "cpp",
-            """
-            void run(void (*task)()) {
-                task(); // reported
-            }
-            """,
-            before="""
-            void run(void (*task)()) {
-                try { task(); } catch (...) { }
             }
             """,
         ),

@@ -1,0 +1,153 @@
+"""Finds the locks that a change added, removed or swapped for others, and did not just move or rename."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from extractor.diffing.difference import Difference
+from extractor.diffing.parts import Part, join_tokens
+from faultrank.rules.changes.renames import WORD, Renames
+
+_RELEASE = re.compile(r"(?i)unlock|release|leave|post$")
+_ACQUIRE = re.compile(r"(?i)(try_?|timed_?|re)?(lock|acquire|wait|(read|write)lock$|(try)?convert)")
+_SCOPES = (".", "->", "::")
+
+
+class Lock(NamedTuple):
+    """One place where a method takes a lock."""
+
+    name: str  # as it is written, such as "this" or "state.mutex"
+    line: int
+
+
+class ChangedLocks(NamedTuple):
+    """The locks that one edit added and removed."""
+
+    difference: Difference
+    added: list[Lock]  # with lines of today's file
+    removed: list[Lock]  # with lines of the earlier file
+
+
+def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
+    """Returns the locks that were added to or removed from the methods that exist on both sides."""
+    renames = Renames(differences)
+    changes = [change for each in differences if (change := _compare(each, renames)).added or change.removed]
+    # A lock that left one method and entered another with the code that it guards was only moved.
+    arrived: defaultdict[str, set[str]] = defaultdict(set)
+    left: defaultdict[str, set[str]] = defaultdict(set)
+    for difference, added, removed in changes:
+        for lock in added:
+            arrived[lock.name] |= _surplus_statements(difference.after, difference.before)
+        for lock in removed:
+            left[lock.name] |= _surplus_statements(difference.before, difference.after)
+    found = []
+    for difference, added, removed in changes:
+        before, after = difference.before, difference.after
+        if before and after:
+            added = [lock for lock in added if left[lock.name].isdisjoint(_surplus_statements(after, before))]
+            removed = [lock for lock in removed if arrived[lock.name].isdisjoint(_surplus_statements(before, after))]
+            found += [ChangedLocks(difference, added, removed)] if added or removed else []
+    return found
+
+
+def names_of(locks: Sequence[Lock]) -> str:
+    """Returns the different names of some locks, for a message."""
+    return " and ".join(dict.fromkeys(f"`{lock.name}`" for lock in locks))
+
+
+def _compare(difference: Difference, renames: Renames) -> ChangedLocks:
+    before, after = difference.before, difference.after
+    old, new = _locks_in(before), _locks_in(after)
+    for now in dict.fromkeys(lock.name for lock in new):
+        old = [was._replace(name=now) if renames.is_renamed(was.name, now, before, after) else was for was in old]
+    return ChangedLocks(difference, _surplus(new, difference.added, old), _surplus(old, difference.deleted, new))
+
+
+def _surplus(own: list[Lock], changed: list[int], others: list[Lock]) -> list[Lock]:
+    """Returns the locks that the other version takes less often. Only one on a changed line can be such a lock."""
+    extra = Counter(lock.name for lock in own) - Counter(lock.name for lock in others)
+    found, changed_lines = [], set(changed)
+    for lock in own:
+        if lock.line in changed_lines and extra[lock.name] > 0:
+            extra[lock.name] -= 1
+            found.append(lock)
+    return found
+
+
+def _surplus_statements(part: Part | None, other: Part | None) -> set[str]:
+    """Returns the statements that only this version has, without those that take or release a lock."""
+    if part is None:
+        return set()
+    statements = {
+        join_tokens(each)
+        for each in part.statements
+        if each[-1].text == ";" and len(each) > 2 and not any(_is_locking(token.text) for token in each)
+    }
+    return statements.difference(map(join_tokens, other.statements if other else ()))
+
+
+def _is_locking(word: str) -> bool:
+    return bool(re.search("(?i)(?<!b)lock|mutex|guard", word))
+
+
+def _locks_in(part: Part | None) -> list[Lock]:
+    if not (part and part.method and part.method.lock_lines):
+        return []
+    texts, found = [token.text for token in part.tokens], []
+    head = list(takewhile(lambda text: text != "{", texts))
+    if "synchronized" in head:
+        owner = part.entity.parent.name.rpartition(".")[2] if part.entity.parent else ""
+        found.append(
+            Lock(f"{owner}.class" if "static" in head else "this", part.tokens[head.index("synchronized")].line)
+        )
+    on_line = defaultdict(list)
+    for at in range(len(head), len(texts)):
+        on_line[part.tokens[at].line].append(at)
+    for line in sorted(set(part.method.lock_lines)):
+        found += [Lock(name, line) for name in _taken_at(texts, on_line[line])]
+    return found
+
+
+def _taken_at(texts: list[str], positions: list[int]) -> list[str]:
+    """Returns the names of the locks that one line takes. It takes none if it only releases one."""
+    calls = [at for at in positions if texts[at + 1 : at + 2] in (["("], ["{"]) and WORD.fullmatch(texts[at])]
+    calls = [at for at in calls if texts[at] not in ("if", "while", "for", "try", "else", "do", "return")]
+    if blocks := [at for at in calls if texts[at] == "synchronized"]:
+        return [_name(_first_argument(texts, at)) for at in blocks]
+    methods = [at for at in calls if texts[at - 1] in (".", "->") and _ACQUIRE.match(texts[at])]
+    # In `lock.readLock().lock()`, only the last call takes the lock.
+    if taking := [at for at in methods if texts[at + 2 : at + 4] != [")", "."]]:
+        return [_name(_receiver(texts, at)) for at in taking]
+    if any(_RELEASE.search(texts[at]) and not WORD.fullmatch(texts[at - 1]) for at in calls):
+        return []
+    # What remains is a C++ guard or a C function, such as `MutexLock held(&mutex)`.
+    chosen = [at for at in calls if _is_locking(texts[at])] or calls
+    return [_name(_first_argument(texts, at)) for at in chosen[:1]]
+
+
+def _first_argument(texts: list[str], call: int) -> list[str]:
+    depth = 0
+    for at in range(call + 1, len(texts)):
+        depth += (texts[at] in ("(", "{")) - (texts[at] in (")", "}"))
+        if not depth or (depth == 1 and texts[at] == ","):
+            return texts[call + 2 : at]
+    return []
+
+
+def _receiver(texts: list[str], call: int) -> list[str]:
+    depth, start = 0, call - 1
+    while start > 0:
+        text = texts[start - 1]
+        follows_on = texts[start] in (*_SCOPES, "(", "[") and (text in (")", "]") or WORD.fullmatch(text))
+        if not (depth or follows_on or text in _SCOPES):
+            break
+        depth += (text in (")", "]")) - (text in ("(", "["))
+        start -= 1
+    return texts[start : call - 1]
+
+
+def _name(expression: list[str]) -> str:
+    """Returns the same name for the ways to write one lock, such as `&mutex` and `this->mutex`."""
+    return re.sub(r"^[&*]*(this(\.|->))?", "", "".join(expression)) or "this"

@@ -1,0 +1,221 @@
+"""The hazards that a change brings in and removes, and the findings on locks and on behaviour."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+import faultrank
+from faultrank.api.diff import review_changes
+from faultrank.cli import app
+from faultrank.hazard_search import matching
+from faultrank.review import reviewing
+from tests.support import write_tree
+from tests.support.repos import Repo
+
+SAFE = """import java.util.*;
+class Pool {
+    private final Map<String, Integer> counts = new HashMap<>();
+    synchronized void put(String name) { counts.put(name, 1); }
+    synchronized Integer get(String name) { return counts.get(name); }
+    synchronized void clear() { counts.clear(); }
+    synchronized void drop(String name) {
+        counts.remove(name);
+    }
+}
+"""
+RACY = SAFE.replace("synchronized void drop", "void drop")
+UNLOCKED = SAFE.replace("synchronized ", "")
+CPP = """#include <mutex>
+class Till {
+ public:
+  void add() { std::lock_guard<std::mutex> held(first); total += 1; }
+  void take() {
+    std::lock_guard<std::mutex> held(first);
+    total -= 1;
+  }
+ private:
+  std::mutex first, second;
+  int total;
+};
+"""
+OPTIONS = {"model": "method", "jobs": 1}
+
+
+@pytest.fixture
+def change(tmp_path):
+    """Commits `before`, writes `after` in its place, and returns the folder."""
+
+    def make(before, after):
+        before, after = (each if isinstance(each, dict) else {"Pool.java": each} for each in (before, after))
+        repo = Repo(tmp_path / "repo")
+        repo.commit("Start", before)
+        for path in before.keys() - after.keys():
+            (repo.path / path).unlink()
+        return write_tree(repo.path, after)
+
+    return make
+
+
+def hazards(path):
+    attrs = faultrank.diff(path, "HEAD", **OPTIONS).attrs
+    return [[(each["rule"], each["method"]) for each in attrs[side]] for side in ("new_hazards", "removed_hazards")]
+
+
+def command(path, *options, code=0):
+    arguments = ["diff", path, "--since", "HEAD", "--model", "method", "--jobs", "1", *options]
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def test_a_new_hazard_in_an_untouched_method_leads_every_output(change, tmp_path):
+    path = change(UNLOCKED, RACY)
+    rows = faultrank.diff(path, "HEAD", **OPTIONS)
+    assert "drop" not in rows["method"].tolist()
+    assert rows["new_hazards"].tolist() == [1, 0, 0]
+    assert rows["findings"][0].startswith("Pool.drop at Pool.java:8: new hazard unguarded-field: `counts`")
+    assert [(each["file"], each["line"]) for each in rows.attrs["new_hazards"]] == [("Pool.java", 8)]
+    shown = command(path, "--exit-code", code=1).stdout
+    assert shown.index("Pool.java:8: unguarded-field in Pool.drop") < shown.index("To review")
+    command(path, "-o", tmp_path / "a.md", "--level", "file")
+    comment = (tmp_path / "a.md").read_text()
+    assert comment.startswith("**faultrank** This change brings in 1 hazard.") and "`Pool.java:8`" in comment
+    command(path, "-o", tmp_path / "a.sarif", "--exit-code", code=1)
+    first = json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"][0]
+    assert (first["ruleId"], first["locations"][0]["physicalLocation"]["region"]) == (
+        "unguarded-field",
+        {"startLine": 8},
+    )
+
+
+def test_a_removed_hazard_is_mentioned_and_does_not_fail_the_gate(change):
+    path = change(RACY, SAFE)
+    assert hazards(path) == [[], [("unguarded-field", "drop")]]
+    shown = command(path, "--exit-code", "-o", "-")
+    assert "unguarded-field in Pool.drop at Pool.java:8" in " ".join(shown.stderr.split())
+    assert shown.stdout.endswith(",0,1\n")
+
+
+def test_one_hazard_can_be_fixed_while_a_like_one_is_brought_in(change):
+    path = change(RACY, SAFE.replace("synchronized void clear", "void clear"))
+    assert hazards(path) == [[("unguarded-field", "clear")], [("unguarded-field", "drop")]]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "\n\n" + RACY.replace("name, 1", "name, 2"),
+        RACY.replace("drop", "forget"),
+        RACY.replace("counts", "totals"),
+        RACY.replace("remove(name)", "remove(name.trim())"),
+        RACY.replace(
+            "counts.remove(name);", "erase(name); }\n private void erase(String name) {\n counts.remove(name);"
+        ),
+        {"core/Pool.java": "package core;\n" + RACY},
+        {"Stock.java": RACY.replace("Pool", "Stock")},
+        RACY.replace("remove(name);", "remove(name.trim()); // faultrank: ignore unguarded-field"),
+    ],
+    ids=["shifted", "method", "field", "edited", "extracted", "moved", "class", "silenced"],
+)
+def test_an_old_hazard_is_not_repeated(change, after):
+    assert hazards(change(RACY, after)) == [[], []]
+
+
+BROKEN = RACY.replace("counts.clear(); }", "counts.clear(((; ")
+
+
+@pytest.mark.parametrize(("before", "after"), [(BROKEN, RACY), (RACY, BROKEN), (RACY, "// @generated\n" + SAFE)])
+def test_a_side_that_cannot_be_checked_changes_no_hazard(change, before, after):
+    other = "class Other { int one() { return %d; } }"
+    path = change({"Pool.java": before, "Other.java": other % 1}, {"Pool.java": after, "Other.java": other % 2})
+    assert hazards(path) == [[], []]
+    assert review_changes(path, "HEAD", **OPTIONS).hazards.unchecked == ["Pool.java"]
+
+
+def test_only_the_units_that_differ_are_checked(change, monkeypatch, tmp_path):
+    monkeypatch.setenv("FAULTRANK_CACHE", str(tmp_path / "cache"))
+    other, checked, match = RACY.replace("Pool", "Other").replace("drop", "lose"), [], matching._match_in_workers
+    path = change({"Pool.java": SAFE, "Other.java": other}, {"Pool.java": RACY, "Other.java": other})
+    monkeypatch.setattr(matching, "_match_in_workers", lambda *given: checked.extend(given[2]) or match(*given))
+    assert len(faultrank.diff(path, "HEAD", **OPTIONS).attrs["new_hazards"]) == 1
+    assert [each.files for each in checked] == [("Pool.java",)] * 2
+
+
+GATE = """import java.util.concurrent.locks.*;
+class Pool {
+    final Object a = null, b = null;
+    ReadWriteLock both;
+    int n;
+    void put(int x) {
+        %s
+    }
+}
+"""
+BLOCK = "synchronized (%s) { n += x; }"
+HALF = "both.{0}Lock().lock();\n try {{ n += x; }} finally {{\n both.{0}Lock().unlock(); }}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (GATE % (BLOCK % "a"), GATE % (BLOCK % "b"), ["a lock on `a` was swapped for one on `b`"]),
+        (GATE % (BLOCK % "a"), GATE % (BLOCK % "this.a"), []),
+        (GATE % (BLOCK % "a"), (GATE % (BLOCK % "c")).replace("a = null", "c = null"), []),
+        (GATE % (BLOCK % "this"), (GATE % "n += x;").replace("void", "synchronized void"), []),
+        (
+            GATE % HALF.format("write"),
+            GATE % HALF.format("read"),
+            ["a lock on `both.writeLock()` was swapped for one on `both.readLock()`"],
+        ),
+        (
+            {"till.cpp": CPP},
+            {"till.cpp": CPP.replace("(first);\n", "(second);\n")},
+            ["a lock on `first` was swapped for one on `second`"],
+        ),
+        ({"till.cpp": CPP}, {"till.cpp": CPP.replace("lock_guard", "unique_lock")}, []),
+    ],
+)
+def test_locks_are_compared_by_name(change, before, after, expected):
+    findings = review_changes(change(before, after), "HEAD", **OPTIONS).findings
+    assert [each.details.message().split(",")[0] for each in findings if "construct" in each.rule.name] == expected
+
+
+def test_a_lock_that_was_only_deleted_reaches_sarif(change, tmp_path):
+    path = change({"till.cpp": CPP}, {"till.cpp": CPP.replace("    std::lock_guard<std::mutex> held(first);\n", "")})
+    command(path, "-o", tmp_path / "a.sarif")
+    results = json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"]
+    (removed,) = [each for each in results if each["ruleId"] == "construct-removed"]
+    assert removed["locations"][0]["physicalLocation"]["region"] == {"startLine": 6}
+
+
+def test_tidying_is_not_a_change_of_behaviour(change, monkeypatch):
+    tidied = [
+        ("int a = x; return a;", "final int first = x; return first;"),
+        ("return n;", 'LOG.debug("n is {}", n); return this.n;'),
+        ("List<String> a = new ArrayList<String>(); return 1;", "var a = new ArrayList<>(); return 1;"),
+        ("if (x > 1) return (int) x; return 0;", "if (x > 1) { return x; } return 0;"),
+        ('throw new Error("no");', 'throw new Error("bad value " + x);'),
+        ("n += 7; n *= x; return n;", "grow(x); return n; } void grow(int x) { n += 7; n *= x;"),
+    ]
+    changed = [
+        ("return x < n ? 1 : 0;", "return x <= n ? 1 : 0;"),
+        ("return x;", "return n;"),
+        ("n++; n *= 2; return n;", "n *= 2; n++; return n;"),
+        ("return (x + 1) * 2;", "return x + 1 * 2;"),
+        ("if (x > 0) { n++; } n--; return n;", "if (x > 0) { n++; n--; } return n;"),
+        ('return parse("a");', 'return parse("b");'),
+    ]
+    methods = {f"tidied{at}": each for at, each in enumerate(tidied)}
+    methods |= {f"changed{at}": each for at, each in enumerate(changed)}
+    sides = (
+        "class Pool {\nint n;\n"
+        + "".join(f"int {name}(int x) {{ {each[side]} }}\n" for name, each in methods.items())
+        + "}"
+        for side in (0, 1)
+    )
+    changes = []
+    monkeypatch.setattr(reviewing, "findings_in", lambda change: changes.append(change) or [])
+    faultrank.diff(change(*sides), "HEAD", **OPTIONS)
+    found = sorted(edit.difference.entity.name for edit in changes[0].edits_of_behaviour)
+    assert found == [f"changed{at}" for at in range(len(changed))]
