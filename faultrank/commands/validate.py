@@ -119,7 +119,7 @@ def _print_model(result: "Validation") -> None:
     print_table(
         shown.dropna(axis="columns", how="all"),
         title="The model",
-        caption=f"G {fit.g:.2f} (p {p_text(fit.g_p)}), corrected R² {fit.r2:.3f}, condition number "
+        caption=f"{result.formula}. G {fit.g:.2f} (p {p_text(fit.g_p)}), corrected R² {fit.r2:.3f}, condition number "
         f"{fit.condition_number:.1f}. odds: the odds ratio of a fault for one standard deviation more. "
         f"p: one-sided, for a rise in risk.{refitted}",
     )

@@ -6,6 +6,7 @@ from extractor.discovery.project_names import title_of
 from faultrank.report.charts import Intervals, effort_chart
 from faultrank.report.page import render
 from predictor.evaluation.backtest import ALL_DATES, ALL_FAULTS, FIRST, OURS, Backtest
+from predictor.evaluation.effort_aware import FIFTH, PLAN, TWENTIETH
 from predictor.evaluation.verdicts import CHANCE
 
 
@@ -37,4 +38,7 @@ def backtest_page(result: Backtest) -> str:
         ours=OURS,
         baselines=[name for name in result.baselines if name != CHANCE],
         first=FIRST,
+        plan=PLAN,
+        twentieth=TWENTIETH,
+        fifth=FIFTH,
     )

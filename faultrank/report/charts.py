@@ -7,9 +7,22 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from predictor.evaluation.backtest import ALL_FAULTS, BY_DENSITY, EARLIER_FIXES, SIZE
+from predictor.evaluation.effort_aware import COMMIT_DENSITY, FIX_DENSITY, HOTSPOTS, SMALLEST
 from predictor.evaluation.intervals import Interval
 
 _MOST_TICKS = 6
+# A ranking has one style of charts.css in every chart. Style 1 is for faultrank's own ranking or plan.
+_STYLES = {
+    HOTSPOTS: 2,
+    SIZE: 3,
+    EARLIER_FIXES: 4,
+    FIX_DENSITY: 4,
+    SMALLEST: 5,
+    BY_DENSITY: 6,
+    COMMIT_DENSITY: 7,
+    ALL_FAULTS: 8,
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,7 @@ class Series(NamedTuple):
     name: str
     x: Iterable[float]
     y: Iterable[float]
+    style: int | None = None  # its colour and dashes; by default, its position in the chart decides
 
 
 @dataclass(frozen=True)
@@ -80,7 +94,10 @@ def effort_chart(curves: pd.DataFrame, label: str) -> Chart:
     return Chart(
         Axis(label, form="{:.0%}"),
         Axis("Share of the later faults found", form="{:.0%}"),
-        [Series(str(name), own["effort"], own["found"]) for name, own in curves.groupby("ranking", sort=False)],
+        [
+            Series(str(name), own["effort"], own["found"], _STYLES.get(str(name), 1))
+            for name, own in curves.groupby("ranking", sort=False)
+        ],
         guide=Series("random order", [0, 1], [0, 1]),
     )
 

@@ -4,12 +4,15 @@ from pathlib import PurePath
 
 import pandas as pd
 
+from extractor.metrics import CATALOGUE
+from extractor.metrics.metric import Metric
 from faultrank.report.charts import Axis, Chart, Series
 from faultrank.report.page import render
 from predictor.evaluation.significance import p_text
 from predictor.validation.prediction import ModelAccuracy
 from predictor.validation.screening import INFLUENTIAL
 from predictor.validation.study import Validation
+from predictor.validation.wording import MOST_NAMED
 
 _MOST_CURVES = 5
 _MOST_CORRELATIONS = 20
@@ -22,12 +25,17 @@ def validate_page(result: Validation) -> str:
     models = list(zip(names, result.nested, strict=True))
     drawn = [("the whole model", result.best), *models[:-1][: _MOST_CURVES - 1]] if added else models
     strongest = result.correlations.sort_values("rho", key=abs, ascending=False, kind="stable")
+    meanings = _meanings(result)
+    opening = [result.nested[0].name, *result.best.metrics, *result.solid[:MOST_NAMED], *result.fragile[:MOST_NAMED]]
+    labels = {name: metric.label for name, metric in meanings.items()}
     return render(
         "validate",
         ["charts"],
         subject=PurePath(result.data.source).name,
         result=result,
-        tested=result.tested,
+        tested=result.tested.assign(meaning=result.tested["metric"].map(labels)),
+        meanings=meanings,
+        opening={name: labels[name] for name in opening if name in labels},
         correlations=strongest.head(_MOST_CORRELATIONS),
         p=p_text,
         deviance=pd.DataFrame(result.deviance),
@@ -36,6 +44,13 @@ def validate_page(result: Validation) -> str:
         youden=_youden(drawn),
         influence=_influence(result),
     )
+
+
+def _meanings(result: Validation) -> dict[str, Metric]:
+    """Returns the definition of each column that has the name of one of faultrank's metrics, in any case."""
+    known = {name.casefold(): metric for name, metric in CATALOGUE.items()}
+    columns = sorted(result.data.metrics.columns, key=str.casefold)
+    return {column: known[column.casefold()] for column in columns if column.casefold() in known}
 
 
 def _roc(models: list[tuple[str, ModelAccuracy]]) -> Chart:

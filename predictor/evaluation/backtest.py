@@ -27,6 +27,7 @@ from predictor.tables.cells import Floats
 from predictor.tables.table import Level
 
 OURS = "faultrank"
+BY_DENSITY = f"{OURS} by density"
 SIZE = "size"
 EARLIER_FIXES = "earlier fixes"
 ALL_FAULTS = "all faults"  # the ranking for any fault, which is compared with the ranking for Mandelbugs
@@ -34,7 +35,6 @@ ALL_DATES = "all"
 FIRST = 20  # how many of the top rows the column `first_20` looks at
 BASELINE_METRICS = ("SLOC", "Commits", "RecentFixes")
 
-_BY_DENSITY = f"{OURS} by density"
 # For each ranking of rows, the matching reading order of methods.
 _METHOD_ORDERS = {OURS: PLAN, HOTSPOTS: HOTSPOTS, SIZE: LARGEST, SMALLEST: SMALLEST, EARLIER_FIXES: FIX_DENSITY}
 _SMALLEST_USEFUL_LEAD = 0.04  # the smallest difference in ROC area that is of practical use
@@ -59,7 +59,7 @@ class Period:
     def grouped(self, groups: "pd.Series[str]", faults: Mapping[str, int]) -> "Period":
         """Returns this period with a row for each group, whose scores are summed. `faults` has each group's faults."""
         totals = pd.DataFrame(dict(self.scores)).groupby(groups.to_numpy()).sum()
-        totals[_BY_DENSITY] = risk_per_line(totals[OURS], totals[SIZE], "module")
+        totals[BY_DENSITY] = risk_per_line(totals[OURS], totals[SIZE], "module")
         return replace(
             self,
             names=list(totals.index),
@@ -84,7 +84,7 @@ class Backtest:
     @property
     def baselines(self) -> list[str]:
         """The names of the rankings that faultrank has to beat. Its own other rankings are not among them."""
-        return [name for name in self.leads if name not in (_BY_DENSITY, ALL_FAULTS)]
+        return [name for name in self.leads if name not in (BY_DENSITY, ALL_FAULTS)]
 
     @cached_property
     def judgement(self) -> BacktestVerdict:
@@ -164,7 +164,7 @@ def with_baseline_scores(scores: Floats, metrics: pd.DataFrame, level: Level) ->
         HOTSPOTS: (commits + _TIE_BREAK) * size,
         EARLIER_FIXES: fixes + _TIE_BREAK * size,
         SMALLEST: -size,
-        _BY_DENSITY: risk_per_line(scores, size, level),
+        BY_DENSITY: risk_per_line(scores, size, level),
     }
 
 

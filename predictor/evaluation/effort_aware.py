@@ -79,7 +79,11 @@ class PlanBacktest:
     @property
     def shown_baselines(self) -> list[str]:
         """The baselines to show to users: hotspots, size, and the best baseline if it is neither of these."""
-        return list(dict.fromkeys([HOTSPOTS, LARGEST, max(self.baselines, key=self.share)]))
+        return list(dict.fromkeys([HOTSPOTS, LARGEST, self.best_baseline()]))
+
+    def best_baseline(self, effort: float = FIFTH) -> str:
+        """Returns the baseline that finds the most faults in the share `effort` of the lines."""
+        return max(self.baselines, key=lambda order: self.share(order, effort))
 
     def curves(self) -> pd.DataFrame:
         """Returns each ranking's curve: the share of faults `found` after reading `effort` of the lines."""

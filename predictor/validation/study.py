@@ -45,7 +45,7 @@ class Validation(ValidationResults):
     def frame(self) -> pd.DataFrame:
         """Returns the table that users get: a row for each metric, with the notes and the final model in `attrs`."""
         result = self.metrics.copy()
-        result.attrs["notes"] = [*self.notes, self.conclusion]
+        result.attrs["notes"] = [*self.notes, f"The model is {self.formula}.", self.conclusion]
         result.attrs.update(
             self.data.attrs,
             validated=self.validated,

@@ -8,7 +8,7 @@ from predictor.tables.columns import listed
 from predictor.validation import screening
 from predictor.validation.results import ValidationResults
 
-_MOST_NAMED = 5
+MOST_NAMED = 5
 
 
 def headline(result: ValidationResults) -> str:
@@ -77,7 +77,7 @@ def notes(result: ValidationResults) -> list[str]:
 
 
 def _names_with_have(metrics: list[str]) -> str:
-    return f"{listed(metrics, most=_MOST_NAMED)} {'has' if len(metrics) == 1 else 'have'}"
+    return f"{listed(metrics, most=MOST_NAMED)} {'has' if len(metrics) == 1 else 'have'}"
 
 
 def _gain_over_size(result: ValidationResults) -> str:
@@ -100,7 +100,7 @@ def _cutoff_advice(result: ValidationResults) -> str:
         return ""
     best = result.best
     return (
-        f"With {result.formula}, flagging {result.data.unit} with a probability of at least {best.cutoff:.2g} finds "
+        f"Flagging the {result.data.unit} to which the model gives a probability of at least {best.cutoff:.2g} finds "
         f"{best.sensitivity:.0%} of the faulty ones and leaves {best.specificity:.0%} of the clean ones unflagged."
     )
 

@@ -86,6 +86,19 @@ def test_a_fix_that_was_backported_is_no_fault_of_the_release(tmp_path):
     assert (list(table["Fixes"]), list(table["faults"])) == ([1, 0, 0], [0, 1, 1])
 
 
+def test_the_summary_gives_no_date_before_the_measured_commit(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit("Import", {"A.java": java("A", [0]), "B.java": java("B", [0])}, day=0)
+    repo.git("checkout", "-qb", "slow")
+    repo.commit("Fix crash in A", {"A.java": java("A", [1])}, day=5)
+    repo.git("checkout", "-q", "main")
+    measured = repo.commit("Add an option", {"B.java": java("B", [0, 1])}, day=20)
+    repo.git("merge", "--no-edit", "slow")
+    repo.commit("Fix crash in B", {"B.java": java("B", [1, 1])}, day=30)
+    notes = faultrank.dataset(tmp_path, rev=measured, jobs=1).attrs["notes"]
+    assert notes[-1].endswith("(2020-01-21), 2 had fixes after that commit, up to 2020-01-31.")
+
+
 def test_labels_end_where_an_export_does(released, tmp_path):
     export = tmp_path / "jira.csv"
     export.write_text(

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from faultrank.report.charts import Axis, Chart, Series
 from tests.support.commands import faulty_table
 from tests.support.pages import curve, written
+from tests.support.phones import PHONE, cut_off
 
 METRIC = "<img src=x>"
 
@@ -12,6 +13,12 @@ METRIC = "<img src=x>"
 def area_under(page, figure, series):
     x, y = curve(page, figure, series)
     return (x.diff() * y.rolling(2).mean()).sum()
+
+
+def assert_fits_a_phone(page):
+    page.emulate_media(media="screen")
+    page.set_viewport_size(PHONE)
+    assert cut_off(page, "h1, h2, main p, dd, .card, .notes li") == []
 
 
 def test_validate_draws_the_curves_of_its_tables(tmp_path, visit):
@@ -22,6 +29,17 @@ def test_validate_draws_the_curves_of_its_tables(tmp_path, visit):
     expect(page.locator("figcaption")).to_have_text(["ROC curves", "J against the cutoff", "Delta-beta of each row"])
     size, whole = map(float, page.locator("#prediction td:nth-child(3)").all_inner_texts())
     assert [area_under(page, "ROC curves", series) for series in (1, 2)] == pytest.approx([whole, size], abs=0.002)
+
+
+def test_validate_explains_the_names_of_metrics_and_opens_with_no_formula(tmp_path, visit):
+    page = visit(written(tmp_path, "validate", faulty_table(tmp_path / "table.csv", "cbo"))[1])
+    expect(page.locator(".answer")).not_to_contain_text("logit")
+    expect(page.locator("#model")).to_contain_text("logit = ")
+    expect(page.locator("#named")).to_have_text("SLOC: lines of code. cbo: classes coupled to it.")
+    expect(page.locator("#metrics .marked td").nth(1)).to_have_text("classes coupled to it")
+    assert_fits_a_phone(page)
+    page.locator("#named a", has_text="cbo").press("Enter")
+    expect(page.locator("#meanings dd", has_text="Coupling between objects")).to_be_in_viewport()
 
 
 def test_validate_with_nothing_to_test(tmp_path, visit):
@@ -46,6 +64,7 @@ def test_compare_marks_the_best_and_those_tied(tmp_path, visit, task, measure):
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 718, "height": 1000})  # A4, within its margins
     assert page.evaluate("[...document.querySelectorAll('.scroll')].every(box => box.scrollWidth <= box.clientWidth)")
+    assert_fits_a_phone(page)
 
 
 def test_backtest_draws_the_ranking_beside_its_baselines(project, tmp_path, visit):
@@ -56,7 +75,17 @@ def test_backtest_draws_the_ranking_beside_its_baselines(project, tmp_path, visi
     expect(page.locator("#plan .legend li")).to_contain_text(["plan", "hotspots", "size"])
     expect(page.locator("#effort .legend").first.locator("li")).to_contain_text(["faultrank", "size", "hotspots"])
     # The small files of core/ get the fixes.
-    assert area_under(page, "If all files", 1) > 0.5 > area_under(page, "If all files", 2)
+    assert area_under(page, "If all files", 1) > 0.5 > area_under(page, "If all files", 3)  # 3 is size
+    legends = page.locator(".legend li").evaluate_all(
+        "all => all.map(each => [each.innerText, getComputedStyle(each.querySelector('path')).stroke])"
+    )
+    colours = pd.DataFrame(legends, columns=["name", "colour"]).groupby("name")["colour"].agg(["size", "nunique"])
+    assert colours.loc[["size", "hotspots"]].to_numpy().tolist() == [[3, 1], [3, 1]]  # three charts, one colour
+    expect(page.locator(".answer h2")).to_contain_text(["The ranking of files", "The reading plan of methods"])
+    plan = table.set_index(["date", "ranking"]).loc[("all", "faultrank"), ["plan_twentieth", "plan_fifth"]]
+    cards = page.locator(".figure", has_text="the plan's").locator("strong").all_inner_texts()
+    assert [float(text.strip("%")) / 100 for text in cards] == pytest.approx(list(plan), abs=0.005)
+    assert_fits_a_phone(page)
 
 
 def test_an_axis_has_round_ends_and_ticks():
