@@ -56,7 +56,7 @@ class FieldAccesses:
         self.classes = {each.key: each for each in unit.classes}
         self.parents: dict[ast.Node, ast.Node] = {}
         self.of: dict[FieldDeclaration, list[Access]] = defaultdict(list)
-        self._is_setup: dict[Body, bool] = {}
+        self._phases: dict[tuple[Body, tuple[str, ...]], bool] = {}
         for body in self.locks.bodies:
             for node in body.nodes:
                 if isinstance(node, ast.Field) and (declared := self.declaration(node)):
@@ -130,14 +130,11 @@ class FieldAccesses:
 
     def is_setup(self, body: Body) -> bool:
         """Returns whether a body runs only while its object is being built or destroyed."""
-        if body.parent:
-            return body.timing == "at once" and self.is_setup(body.parent)
-        if body not in self._is_setup:
-            method = body.method
-            self._is_setup[body] = method.kind != "method" or self.lists.has_name("setup", method.name)
-            if not self._is_setup[body] and body.callers and method.visibility != "public":
-                self._is_setup[body] = all(caller is body or self.is_setup(caller) for caller, _ in body.callers)
-        return self._is_setup[body]
+        return self._runs_only_in(body, ("setup",))
+
+    def is_startup(self, body: Body) -> bool:
+        """Returns whether a body runs only during setup, or in methods such as `start` and `open`."""
+        return self._runs_only_in(body, ("setup", "startup"))
 
     def can_run_unlocked(self, body: Body, lock: AccessPath | None = None) -> bool:
         """Returns whether the unit shows a way to enter a body without a given lock, or without any."""
@@ -158,6 +155,18 @@ class FieldAccesses:
     def has_locks(self) -> bool:
         """Whether the unit does anything with a lock."""
         return bool(self.locks.operations.at)
+
+    def _runs_only_in(self, body: Body, phases: tuple[str, ...]) -> bool:
+        if body.parent:
+            return body.timing == "at once" and self._runs_only_in(body.parent, phases)
+        key, method = (body, phases), body.method
+        if key not in self._phases:
+            self._phases[key] = method.kind != "method" or any(
+                self.lists.has_name(each, method.name) for each in phases
+            )
+            if not self._phases[key] and body.callers and method.visibility != "public":
+                self._phases[key] = all(each is body or self._runs_only_in(each, phases) for each, _ in body.callers)
+        return self._phases[key]
 
     def _is_entry_point(self, body: Body, is_lock_private: bool) -> bool:
         """Returns whether a method is called from outside the classes that know about its lock."""

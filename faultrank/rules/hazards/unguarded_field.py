@@ -11,6 +11,7 @@ from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
 _MOST_RELATED = 4
+_MOST_EXCEPTIONS = 6  # if more methods than this take no lock, that is the design and not an oversight
 
 
 class UnguardedField(HazardRule, frozen=True):
@@ -38,7 +39,7 @@ class UnguardedField(HazardRule, frozen=True):
         accesses = field_accesses(unit)
         surest: dict[tuple[Method, AccessPath], tuple[float, Guard, Access]] = {}
         for guard in inferred_guards(unit):
-            if guard.field.guarded_by:
+            if guard.field.guarded_by or len({each.body for each in guard.unlocked}) > _MOST_EXCEPTIONS:
                 continue
             for access in (*guard.unlocked, *guard.otherwise_locked):
                 confidence = _confidence(unit, accesses, guard, access)
@@ -132,7 +133,9 @@ class UnguardedField(HazardRule, frozen=True):
 
 def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -> float:
     """Returns how likely an access without the guard's lock is to be a race, or 0 if it should not be reported."""
-    if not _is_exposed(accesses, guard, access):
+    if not _is_exposed(accesses, guard, access) or not _can_name_lock(accesses, guard, access):
+        return 0
+    if not _changes_in_use(accesses, guard, access):
         return 0
     share, is_change = guard.share, guard.changes(access)
     if access in guard.otherwise_locked:
@@ -140,6 +143,8 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         return 0.55 if is_wrong_lock else 0
     if guard.content != "value":
         is_harmless = access.use is Use.COUNT or (unit.language == "java" and access.use in (Use.RETURN, Use.WRITE))
+        if guard.content == "smart pointer" and not is_change and _is_quick_test(guard, access):
+            return 0
         least = 1 / 2 if any(map(guard.changes, guard.unlocked)) else 1 / 3
         return 0 if is_harmless or share < least else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
     if access.node.receiver and not (access.holder and isinstance(access.holder.root, str)):
@@ -152,7 +157,7 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
 def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
     """Returns whether an access is in ordinary code that other threads can run beside."""
     method = access.body.method
-    if not method.is_complete or any(accesses.lists.has_name(each, method.name) for each in ("diagnostic", "startup")):
+    if not method.is_complete or accesses.lists.has_name("diagnostic", method.name) or accesses.is_startup(access.body):
         return False
     for node in accesses.ancestors(access.body, access.node):
         name = node.name if isinstance(node, ast.Call) else node.operator if isinstance(node, ast.Operation) else ""
@@ -161,10 +166,39 @@ def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
     return accesses.can_run_unlocked(access.body, guard.lock)
 
 
+def _can_name_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether the lock is the accessing code's to take. That of an owning object is held by the callers."""
+    if guard.lock.root is None:
+        return access.node.receiver is None or isinstance(access.node.receiver, ast.This)
+    if guard.lock.root == guard.field.owner:
+        return True
+    if access.holder and not isinstance(access.holder.root, str):
+        return False
+    owner = accesses.classes.get(access.body.method.owner)
+    return owner is not None and guard.lock.root in (owner.key, owner.outer if owner.is_anonymous else "")
+
+
+def _changes_in_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether the lock is seen to guard the field while its object is in use, and not only at its two ends."""
+    in_use = [
+        each
+        for each in guard.locked
+        if not accesses.is_startup(each.body) and not accesses.lists.has_name("teardown", each.body.method.name)
+    ]
+    if guard.content == "value":
+        return any(map(guard.changes, in_use)) or (guard.field.type.name == "boolean" and not guard.changes(access))
+    return bool(in_use) if guard.changes(access) else any(map(guard.changes, (*in_use, *guard.unlocked)))
+
+
+def _is_quick_test(guard: Guard, access: Access) -> bool:
+    """Returns whether the same body uses the field under the lock too, as after a test that only saves time."""
+    return any(each.body is access.body for each in guard.locked)
+
+
 def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
     """Returns whether reading a plain value matters. Most such reads only give a stale figure, and are meant to."""
-    if any(map(guard.changes, guard.unlocked)) or any(each.body is access.body for each in guard.locked):
-        return False  # the other finding is the better one, or this is a quick test before a locked one
+    if any(map(guard.changes, guard.unlocked)) or _is_quick_test(guard, access):
+        return False
     is_read_under_lock = any(not guard.changes(each) for each in guard.locked)
     if unit.language == "java" and guard.field.type.storage == "array":  # copied on write, but not volatile
         return access.use in (Use.RETURN, Use.ITERATE) and access.body.method.visibility == "public"
