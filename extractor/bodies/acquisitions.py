@@ -6,12 +6,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.resources import Kind, acquired_kind, is_listed, is_subtype, simple_name, words
+from extractor.bodies.resources import Kind, acquired_kind, is_listed, may_wrap, simple_name, words
 from extractor.bodies.unit import Method
-from extractor.bodies.value_uses import Effect, UnitUses, Use
+from extractor.bodies.value_uses import Effect, UnitUses, Use, is_clear_release
 
 Holder = ast.Node | ast.Variable  # a local that refers to a resource, or the expression that has just got it
 
+_MOST_NESTED_FACTORIES = 3
 _FEWEST_OTHER_CALLERS = 3  # that release a method's result, to show that all must
 
 
@@ -47,13 +48,16 @@ class AcquisitionFinder:
             for call in nodes:
                 if isinstance(call, ast.Call) and call.method and self._local_given(call) and self._does_work(call):
                     self._callers[call.method] += 1
-                    if releases := self._clear_releases(list(uses.follow(call))):
+                    if releases := _clear_releases(list(uses.follow(call))):
                         self._releases.setdefault(call.method, []).append(releases[0])
 
     def kind_of(self, node: ast.Node | None) -> Kind | None:
         """Returns the kind of resource that an expression gets from a library or from a factory of this unit."""
         if isinstance(node, ast.Call) and node.method in self._factories:
             return self._factories[node.method]
+        match self._uses.parents.get(node) if node else None:
+            case ast.Operation(operator="*", operands=[ast.Call(name="release", arguments=[])]):
+                return Kind.OBJECT  # which a smart pointer gives up
         return acquired_kind(node, self._uses.language)
 
     def find(self, method: Method) -> Iterator[Acquisition]:
@@ -67,9 +71,9 @@ class AcquisitionFinder:
         if not kind and not self._local_given(node):
             return None
         uses = list(self._uses.follow(node))
-        releases = self._clear_releases(uses)
+        releases = _clear_releases(uses)
         if kind:
-            evidence = Evidence.LIBRARY if acquired_kind(node, self._uses.language) else Evidence.FACTORY
+            evidence = Evidence.FACTORY if isinstance(node, ast.Call) and node.method else Evidence.LIBRARY
             return None if self._closes_with_parent(node) else Acquisition(node, kind, evidence, node, uses, releases)
         if releases and self._may_create(node, releases):
             return Acquisition(node, Kind.INFERRED, Evidence.RELEASED_HERE, node, uses, releases)
@@ -92,7 +96,8 @@ class AcquisitionFinder:
                 pass
             case _:
                 return None
-        if variable.type.storage != "value" or variable.is_parameter or variable.is_static:
+        is_smart_pointer = call.receiver is not None and call.owner.name != variable.type.name
+        if variable.type.storage != "value" or variable.is_parameter or variable.is_static or is_smart_pointer:
             return None
         family = words(call.name).rpartition(" init")[0]
         uses: list[tuple[Holder, Use]] = []
@@ -102,8 +107,11 @@ class AcquisitionFinder:
                 is_own = isinstance(use.node, ast.Call) and family and words(use.node.name).startswith(family)
                 is_read = use.effect is Effect.CALLED or (is_own and use.effect is Effect.PASSED)
                 uses.append((variable, Use(Effect.BORROWED, use.node) if is_read else use))
-        releases = self._clear_releases(uses)
-        return Acquisition(call, Kind.IN_PLACE, Evidence.RELEASED_HERE, variable, uses, releases) if releases else None
+        releases = _clear_releases(uses)
+        # A class with a destructor is often closed at the end too, but seldom in a branch.
+        if any(isinstance(each, ast.If) for node in releases for each in self._uses.ancestors(node)):
+            return Acquisition(call, Kind.IN_PLACE, Evidence.RELEASED_HERE, variable, uses, releases)
+        return None
 
     def _does_work(self, call: ast.Call) -> bool:
         """Returns whether a call may do more than a getter does."""
@@ -118,29 +126,29 @@ class AcquisitionFinder:
             isinstance(parent, ast.Assign) and isinstance(parent.target, ast.Local)
         )
 
-    @staticmethod
-    def _clear_releases(uses: list[tuple[Holder, Use]]) -> list[ast.Node]:
-        """Returns the releases that leave no doubt, unlike `file.delete()` or `session.close(reason)`."""
-        return [
-            use.node
-            for _, use in uses
-            if use.effect is Effect.RELEASED
-            and not use.is_doubtful
-            and (not isinstance(use.node, ast.Call) or is_listed("names.releases_words", use.node.name))
-        ]
-
     def _may_create(self, node: ast.Call | ast.New, releases: list[ast.Node]) -> bool:
         """Tells a new object from one that is looked up, which only some paths are meant to release."""
-        if is_listed("java.in_memory", simple_name(node.type)) or self._closes_with_parent(node):
+        parent = self._uses.parents[node]
+        types = [node.type, parent.variable.type] if isinstance(parent, ast.Declare) else [node.type]
+        if any(is_listed("java.in_memory", simple_name(each)) for each in types) or self._closes_with_parent(node):
             return False
         if isinstance(node, ast.New):
-            wraps = self._uses.is_wrapper(node) or any(
-                is_subtype(ast.type_of(each), "java.closeable") for each in node.arguments
-            )
-            return self._uses.language == "java" and not wraps
-        if is_listed("names.creates_words", node.name):
+            return self._uses.language == "java" and not may_wrap(node)
+        if is_listed("names.creates_words", node.name) or self._is_new(node, _MOST_NESTED_FACTORIES):
             return True
         return node.name.endswith("InputStream") or any(map(self._always_runs, releases))
+
+    def _is_new(self, value: ast.Node | None, depth: int) -> bool:
+        """Returns whether a value is always a new object, also through locals and the methods of this unit."""
+        if isinstance(value, ast.New):
+            return self._is_only_returned(value)
+        sources: list[ast.Expression | None] = []
+        if isinstance(value, ast.Local) and not value.variable.is_parameter:
+            sources += self._uses.values[value.variable]
+        elif isinstance(value, ast.Call) and value.method and (callee := self._uses.methods.get(value.method)):
+            sources += [node.value for node in self._uses.nodes[callee] if isinstance(node, ast.Return)]
+        sources = [each for each in sources if not isinstance(each, ast.Constant)]
+        return depth > 0 and bool(sources) and all(self._is_new(each, depth - 1) for each in sources)
 
     def _always_runs(self, release: ast.Node) -> bool:
         """Returns whether a release is in a `finally`, under no condition but a test for null."""
@@ -182,6 +190,10 @@ class AcquisitionFinder:
             use.effect not in (Effect.KEPT, Effect.PASSED) or isinstance(use.node, ast.Return)
             for _, use in self._uses.follow(value)
         )
+
+
+def _clear_releases(uses: list[tuple[Holder, Use]]) -> list[ast.Node]:
+    return [use.node for _, use in uses if is_clear_release(use)]
 
 
 def _is_null_test(condition: ast.Expression) -> bool:

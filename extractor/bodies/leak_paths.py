@@ -115,11 +115,17 @@ def _can_follow(found: Acquisition, lambda_: ast.Lambda | None, uses: UnitUses, 
             runner = uses.parents.get(around) if around else None
             if not (isinstance(runner, ast.Call) and runner.name == "forEach" and use.effect is Effect.CALLED):
                 return False
+        if use.effect is Effect.RELEASED and any(map(_is_short_circuit, uses.ancestors(use.node))):
+            return False  # as in a logging macro, whose other condition is seldom false
         if isinstance(holder, ast.Variable) and use.effect is Effect.KEPT:
             is_guard = isinstance(use.node, ast.New) and not use.node.is_on_heap and use.node.line < found.node.line
             if is_guard or (isinstance(use.node, ast.Operation) and use.node.operator != "{}"):
                 return False
     return True
+
+
+def _is_short_circuit(node: ast.Node) -> bool:
+    return isinstance(node, ast.Operation) and node.operator in ("&&", "||")
 
 
 class _Tracker:
@@ -188,9 +194,11 @@ class _Tracker:
             if before.holders is not None:
                 state = self._while_held(step, before)
             elif node is self._found.node and step.action is Action.EVALUATE:
-                state = _State(frozenset([self._found.holder]))
+                # What is set up in place may hold nothing until it is used, or its setup may have failed.
+                state = _State(frozenset([self._found.holder]), is_lent=self._found.kind is Kind.IN_PLACE)
             if state and state.holders and step.action is Action.EVALUATE and isinstance(node, ast.Return | ast.Throw):
-                if state.is_lent and not state.has_thrown and not _is_failure(node):
+                is_failure = self._found.kind is not Kind.IN_PLACE and (state.has_thrown or _is_failure(node))
+                if state.is_lent and not is_failure:
                     continue
                 left_at = left_at or node
             if state:
@@ -200,7 +208,7 @@ class _Tracker:
         """Returns the state after a step, or None if the method is no longer responsible for the resource."""
         holders, is_lent = state.holders or frozenset(), state.is_lent
         if fact := self._conditions.assumptions.get(step):
-            return None if self._shows_failure(*fact, holders, step) else state
+            return None if self._shows_failure(*fact, holders) else state
         copies: set[Holder] = set()
         for holder, use in self._uses_at(step):
             if holder not in holders:
@@ -230,27 +238,17 @@ class _Tracker:
             return Effect.PASSED if step in self._before_release else Effect.KEPT
         return use.effect
 
-    def _shows_failure(self, term: Term, holds: bool, holders: frozenset[Holder], step: Step) -> bool:
+    def _shows_failure(self, term: Term, holds: bool, holders: frozenset[Holder]) -> bool:
         """Returns whether a branch is the one in which getting the resource failed."""
-        if self._found.kind is Kind.IN_PLACE:
-            return self._tests_result(step) and holds
         subjects = {term_of(each) if isinstance(each, ast.Node) else each for each in holders}
         match term:
             case ("==", left, right):
-                return holds and (left in subjects or right in subjects)
+                return {left, right} <= subjects or (holds and not subjects.isdisjoint((left, right)))
             case ("<", left, right):
                 return left in subjects if holds else right in subjects
             case (str(name), _, argument) if argument in subjects:
                 return is_listed("names.tests_null_words", name)
         return term in subjects and not holds
-
-    def _tests_result(self, step: Step) -> bool:
-        """Returns whether a condition tests the status of the call that set the resource up."""
-        parent = self._uses.parents.get(self._found.node)
-        is_next = (
-            parent is not None and isinstance(parent, ast.Declare | ast.Assign) and step.node.line <= parent.line + 2
-        )
-        return is_next or self._found.node in ast.walk(step.node)
 
     def _after_exception(self, step: Step, paths: _Paths) -> _Paths | None:
         if self._uses.language != "java":
@@ -272,6 +270,8 @@ class _Tracker:
                 return is_listed("java.failing_wrappers", simple_name(node.type))
             return bool(node.throws) and any("UnsupportedEncoding" not in each for each in node.throws)
         if not isinstance(node, ast.Call) or is_listed("names.may_release_words", node.name):
+            return False
+        if is_listed("java.sets_option", node.name):
             return False
         if node.throws or node.target:
             return any("UnsupportedEncoding" not in each for each in node.throws)

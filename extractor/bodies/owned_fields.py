@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.resources import is_listed
+from extractor.bodies.resources import is_listed, is_subtype
 from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, Unit
 from extractor.bodies.value_uses import Effect, Use, uses_in
 
@@ -58,6 +58,23 @@ class FieldUses:
         """Returns whether the declaration of another field may take this field's value."""
         return field.name in self._in_initializers
 
+    def is_end_visible(self, owner: ClassDeclaration) -> bool:
+        """Returns whether the unit has all the code of a class that runs when one of its objects ends its life."""
+        if owner.is_complete:
+            return True
+        ends = [
+            method
+            for method in owner.methods
+            if method.kind == "destructor" or is_listed("names.empties_owner_words", method.name)
+        ]
+        reached = self.reached_from(ends)
+        calls = (node for method in reached for node in self._uses.nodes.get(method, ()) if isinstance(node, ast.Call))
+        return (
+            any(method.kind == "destructor" for method in ends)
+            and all(method.body and method.is_complete for method in reached)
+            and all(call.method in self._uses.methods for call in calls if call.method and call.method[0] == owner.key)
+        )
+
     def reached_from(self, methods: Iterable[Method]) -> set[Method]:
         """Returns these methods, and all those of the unit that they call, directly or not."""
         reached = set(pending := list(methods))
@@ -73,6 +90,13 @@ class FieldUses:
 def is_handover(use: Use) -> bool:
     """Returns whether other code may take a value over."""
     return use.effect in (Effect.KEPT, Effect.PASSED)
+
+
+def is_managed_or_single(owner: ClassDeclaration) -> bool:
+    """Returns whether a class's parts may be freed by a framework, or it is a singleton, which lasts to the end."""
+    statics = [each.type for each in owner.fields if each.is_static]
+    is_single = any(part.name == owner.type.name for each in statics for part in (each, *each.arguments))
+    return is_single or is_subtype(owner.type, "cpp.managed_types")
 
 
 def stopping_methods(owner: ClassDeclaration, unit: Unit) -> list[Method]:

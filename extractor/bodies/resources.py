@@ -83,12 +83,21 @@ def _acquired_in_java(node: ast.Node | None) -> Kind | None:
     return None
 
 
+def may_wrap(new: ast.New) -> bool:
+    """Returns whether a new Java object may hold nothing but a resource that it is given."""
+    given = [ast.type_of(each) for each in new.arguments]
+    if given and is_listed("java.wrappers", simple_name(new.type)):
+        return not is_listed("java.file_names", given[0].name)
+    return any(is_subtype(each, "java.closeable") for each in given)
+
+
 def ends_process(call: ast.Call) -> bool:
     """Returns whether a call is not meant to return, as `exit(1)`, `assert(false)` and `LOG(FATAL)` are not."""
     first = call.arguments[0] if call.arguments else None
     if is_listed("names.assertion_words", call.name):
         return isinstance(first, ast.Constant) and first.text in ("false", "0")
-    return call.receiver is None and is_listed("names.ends_process_words", call.name)
+    is_fatal_log = isinstance(first, ast.Constant) and first.text == "FATAL"
+    return call.receiver is None and (is_fatal_log or is_listed("names.ends_process_words", call.name))
 
 
 def describe(node: ast.Node) -> str:

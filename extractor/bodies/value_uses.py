@@ -18,7 +18,7 @@ class Effect(Enum):
 
     BORROWED = auto()  # it is read, and its owner stays the same
     COPIED = auto()  # to a local variable, perhaps inside a wrapper
-    CALLED = auto()  # one of its methods is called
+    CALLED = auto()  # one of its methods is called, or other code is given a part of it
     PASSED = auto()  # to code that may or may not keep it
     KEPT = auto()  # it is stored, returned or captured, so something else may release it
     RELEASED = auto()
@@ -113,10 +113,19 @@ class UnitUses:
                 yield from self._as_operand(value, parent)
             case ast.Field() if _is_operation(address := self.parents.get(parent), "&"):
                 yield from self._as_interior(address)
+            case ast.Block() if embedded := self._embedded_around(parent):
+                if self.language == "java":
+                    yield Use(Effect.KEPT, value)  # it may be the result of a `switch`
+                elif value is parent.statements[-1]:
+                    yield from self.uses(embedded)
             case None:
                 yield Use(Effect.KEPT, value)  # by the field that it initializes
             case _:
                 yield Use(Effect.BORROWED, parent)
+
+    def _embedded_around(self, node: ast.Node) -> ast.Node | None:
+        outer = next((each for each in self.ancestors(node) if isinstance(each, ast.Expression)), None)
+        return outer if isinstance(outer, ast.Embedded) else None
 
     def _copy(self, node: ast.Node, variable: ast.Variable) -> Use:
         """In C++, a variable of a class type may be a smart pointer, and a reference is another name for something."""
@@ -215,7 +224,13 @@ class UnitUses:
     def _as_interior(self, pointer: ast.Node | None) -> Iterator[Use]:
         """A pointer into an object may be enough to find the object and free it."""
         for use in self.uses(pointer) if pointer else ():
-            yield Use(Effect.PASSED, use.node) if use.effect is Effect.RELEASED else use
+            yield Use(Effect.CALLED, use.node) if use.effect in (Effect.RELEASED, Effect.PASSED) else use
+
+
+def is_clear_release(use: Use) -> bool:
+    """Returns whether a use is a release that leaves no doubt, unlike `file.delete()` or `session.close(reason)`."""
+    is_named_so = not isinstance(use.node, ast.Call) or is_listed("names.releases_words", use.node.name)
+    return use.effect is Effect.RELEASED and is_named_so and not use.is_doubtful
 
 
 def _is_operation(node: ast.Node | None, unary_operator: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.access_paths import AccessPath, access_paths
+from extractor.bodies.access_paths import access_paths
 from extractor.bodies.resources import is_listed, words
 from extractor.bodies.unit import Method, Unit
 from extractor.bodies.value_uses import Effect, uses_in
@@ -89,9 +89,12 @@ class StartedNotStopped(HazardRule, frozen=True):
                 continue
             stopped, handed_on = _fates(unit)
             if sibling := next((stopped[path] for path in started if path in stopped), None):
+                # It may be stopped under another name, as `getServer()` is by `server.stop()`.
+                aliases = {_last_word(path) for path in stopped if path not in started}
                 for path, (method, call) in started.items():
-                    if path not in stopped and path not in handed_on and _needs_stop(call, unit):
-                        yield cls(str(path)).at(method, call.line, [sibling])
+                    is_settled = path in stopped or path in handed_on or _last_word(path) in aliases or "[]" in path
+                    if not is_settled and _needs_stop(call, unit):
+                        yield cls(path).at(method, call.line, [sibling])
 
     def message(self) -> str:
         return f"`{self.service}` is started and never stopped, though the class stops the others that it starts"
@@ -100,18 +103,19 @@ class StartedNotStopped(HazardRule, frozen=True):
         return self.service
 
 
-def _started(methods: list[Method], unit: Unit) -> dict[AccessPath, tuple[Method, ast.Call]]:
+def _started(methods: list[Method], unit: Unit) -> dict[str, tuple[Method, ast.Call]]:
     started = {}
     for method in methods:
         for node in uses_in(unit).nodes.get(method, ()):
             if isinstance(node, ast.Call) and words(node.name) == "start":
                 path = access_paths(unit).of(node.receiver)
-                if path and path.root == method.owner and path.members:
-                    started[path] = (method, node)
+                # A field of a base class that is missing has no root and no owner.
+                if path and path.members and (path.root == method.owner or not (path.root or path.members[0].owner)):
+                    started[str(path)] = (method, node)
     return started
 
 
-def _fates(unit: Unit) -> tuple[dict[AccessPath, Place], set[AccessPath]]:
+def _fates(unit: Unit) -> tuple[dict[str, Place], set[str]]:
     """Returns the objects that the unit stops, and those that other code may stop."""
     uses, stopped, handed_on = uses_in(unit), {}, set()
     for method, nodes in uses.nodes.items():
@@ -120,10 +124,14 @@ def _fates(unit: Unit) -> tuple[dict[AccessPath, Place], set[AccessPath]]:
             if isinstance(node, ast.Field | ast.Call) and (path := access_paths(unit).of(node)):
                 for _, use in uses.follow(node):
                     if use.effect is Effect.RELEASED:
-                        stopped[path] = Place(method.file, use.node.line, "another is stopped")
+                        stopped[str(path)] = Place(method.file, use.node.line, "another is stopped")
                     elif is_stopper or use.effect is Effect.KEPT:
-                        handed_on.add(path)
+                        handed_on.add(str(path))
     return stopped, handed_on
+
+
+def _last_word(path: str) -> str:
+    return words(path).rpartition(" ")[2]
 
 
 def _needs_stop(start: ast.Call, unit: Unit) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.owned_fields import field_uses, is_handover, stopping_methods
-from extractor.bodies.resources import acquired_kind, describe, is_listed, is_subtype, simple_name
+from extractor.bodies.owned_fields import field_uses, is_handover, is_managed_or_single, stopping_methods
+from extractor.bodies.resources import acquired_kind, describe, is_listed, is_subtype, may_wrap, simple_name
 from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, Unit
 from extractor.bodies.value_uses import Effect, uses_in
 from extractor.places import Place
@@ -89,12 +89,16 @@ class UnreleasedField(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         for owner in unit.classes:
             stoppers = stopping_methods(owner, unit)
-            if not stoppers or not owner.is_complete or is_subtype(owner.type, "cpp.managed_types"):
+            if not stoppers or not field_uses(unit).is_end_visible(owner) or is_managed_or_single(owner):
                 continue
             at_stop = field_uses(unit).reached_from(stoppers)
             for field in owner.fields:
-                created = _creation(field, unit) if _is_own(field, owner, unit) else None
-                if created and (confidence := _confidence(field, at_stop, unit)):
+                if not _is_own(field, owner, unit):
+                    continue
+                created = _creation(field, unit)
+                if not created and (release := _forgotten_release(field, stoppers[0], at_stop, unit)):
+                    yield cls(field.name, "", stoppers[0].name).at(field, 0, [release], 0.6)
+                elif created and (confidence := _confidence(field, at_stop, unit)):
                     member, value = created
                     related = [
                         Place(member.file, value.line, "created"),
@@ -103,6 +107,8 @@ class UnreleasedField(HazardRule, frozen=True):
                     yield cls(field.name, describe(value), stoppers[0].name).at(field, 0, related, confidence)
 
     def message(self) -> str:
+        if not self.source:
+            return f"`{self.stopper}` tests whether `{self.field}` is open, and does not close it"
         return f"`{self.field}` holds the result of `{self.source}`, and `{self.stopper}` does not release it"
 
     def identity(self) -> str:
@@ -120,18 +126,17 @@ def _is_own(field: FieldDeclaration, owner: ClassDeclaration, unit: Unit) -> boo
 
 def _creation(field: FieldDeclaration, unit: Unit) -> tuple[Method | FieldDeclaration, ast.Expression] | None:
     for member, value in field_uses(unit).values(field):
-        if acquired_kind(value, unit.language) or _is_new_closeable(value, unit):
+        if acquired_kind(value, unit.language) or _is_new_closeable(value):
             return member, value
     return None
 
 
-def _is_new_closeable(value: ast.Expression, unit: Unit) -> bool:
+def _is_new_closeable(value: ast.Expression) -> bool:
     type_ = ast.type_of(value)
     if not is_subtype(type_, "java.closeable") or is_listed("java.in_memory", simple_name(type_)):
         return False
     if isinstance(value, ast.New):
-        wraps = any(is_subtype(ast.type_of(each), "java.closeable") for each in value.arguments)
-        return type_.is_in_tree and not wraps and not uses_in(unit).is_wrapper(value)
+        return type_.is_in_tree and not may_wrap(value)
     return isinstance(value, ast.Call) and type_.is_in_tree and is_listed("names.creates_words", value.name)
 
 
@@ -146,3 +151,17 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
     has_protocol = any(is_listed("names.may_release_words", method.name) for method in releasers)
     return 0 if has_protocol else 0.6
+
+
+def _forgotten_release(field: FieldDeclaration, destructor: Method, at_stop: set[Method], unit: Unit) -> Place | None:
+    """Returns where a descriptor is closed, if the destructor tests whether it is open and still does not close it."""
+    if unit.language != "cpp" or field.type.storage != "value":
+        return None
+    uses = list(field_uses(unit).uses(field))
+    if any(method in at_stop and (use.effect is Effect.RELEASED or is_handover(use)) for method, use in uses):
+        return None
+    tests = [node.condition for node in uses_in(unit).nodes[destructor] if isinstance(node, ast.If)]
+    if not any(use.node in tests for _, use in uses):
+        return None
+    closes = (Place(method.file, use.node.line, "closed") for method, use in uses if describe(use.node) == "close()")
+    return next(closes, None)
