@@ -1,48 +1,96 @@
-"""Prints how many real fixes of races, deadlocks and leaks `faultrank hazards` would have caught.
+"""Prints the tables of docs/evidence/hazards.md.
 
     python -m tools.evidence.hazards CLONES
 
-The fixes in tools/data/hazard_fixes.csv were chosen by their subjects. Its last three columns are model-labelled, and
-the score does not use them.
+The table `others` runs `pmd` and `cppcheck`, which must be installed.
 """
 
+import shutil
+import sys
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from tools.evidence.page import Section, markdown_table, print_page
 from tools.projects import DATA
-from tools.scoring.caught_hazards import check_fix
+from tools.scoring.caught_hazards import check_fix, write_fix
+from tools.scoring.other_checkers import CHECKERS, findings_under
 from tools.workspace import Clone, Workspace
 
+# Both lists were chosen by the commits' subjects. The first has three model-labelled columns, which no score uses.
 FIXES = pd.read_csv(DATA / "hazard_fixes.csv", dtype=str)
-FIX_COMMITS = [Clone(repository, commit) for repository, commit in zip(FIXES["repo"], FIXES["commit"], strict=True)]
+UNSEEN_FIXES = pd.read_csv(DATA / "unseen_hazard_fixes.csv", dtype=str)
 _FIXES_AT_ONCE = 2
 
 
-def caught_table(workspace: Workspace) -> str:
-    """Returns the fixes caught in all, for each language, and for each kind of fault."""
+def caught_table(fixes: pd.DataFrame, workspace: Workspace) -> str:
+    """Returns the fixes that `hazards` caught in all, for each language, and for each kind of fault."""
 
-    def outcome(row: int) -> pd.DataFrame:
-        fix = FIX_COMMITS[row]
+    def outcome(fix: Clone) -> pd.DataFrame:
         name = f"hazards/{fix.project}/{fix.revision}"
         return workspace.saved(name, lambda: pd.DataFrame([check_fix(workspace.path(fix), fix.revision)]))
 
-    rows = [row for row, fix in enumerate(FIX_COMMITS) if workspace.includes(fix.project)]
+    chosen = _chosen(fixes, workspace)
     with ThreadPoolExecutor(_FIXES_AT_ONCE) as pool:
-        results = pd.concat(pool.map(outcome, rows)).set_axis(rows).join(FIXES)
-    groups = [("all", results), *results.groupby("language"), *results.groupby("kind")]
-    table = [
+        results = pd.concat(pool.map(outcome, _commits(chosen))).set_axis(chosen.index).join(chosen)
+    return _totals({"all": results} | dict(list(results.groupby("language"))) | dict(list(results.groupby("kind"))))
+
+
+def other_checkers_table(workspace: Workspace) -> str:
+    """Returns the fixes that PMD caught in Java and that cppcheck caught in C++, on both lists."""
+
+    def outcomes(fixes: pd.DataFrame, language: str) -> pd.DataFrame:
+        name, run = CHECKERS[language]
+        if not shutil.which(name.lower()):
+            sys.exit(f"{name} is not installed. conda-forge has it.")
+        with TemporaryDirectory() as folder:
+            root = Path(folder).resolve()
+            written = [write_fix(workspace.path(fix), fix.revision, root / fix.revision) for fix in _commits(fixes)]
+            find = partial(findings_under, run(root))
+        return pd.DataFrame(fix.outcome(find) for fix in written)
+
+    return _totals(
+        {
+            f"{CHECKERS[str(language)][0]}, {name}": workspace.saved(
+                f"other-checkers/{name}-{language}-{workspace.selection}", partial(outcomes, group, str(language))
+            )
+            for name, fixes in (("known", FIXES), ("unseen", UNSEEN_FIXES))
+            for language, group in _chosen(fixes, workspace).groupby("language")
+        }
+    )
+
+
+def _commits(fixes: pd.DataFrame) -> list[Clone]:
+    return [Clone(repository, commit) for repository, commit in zip(fixes["repo"], fixes["commit"], strict=True)]
+
+
+def _chosen(fixes: pd.DataFrame, workspace: Workspace) -> pd.DataFrame:
+    return fixes[[workspace.includes(fix.project) for fix in _commits(fixes)]]
+
+
+def _totals(groups: Mapping[str, pd.DataFrame]) -> str:
+    rows = [
         {
             "Fixes": name,
             "Caught": f"{group['caught'].sum()} of {len(group)}",
             "A rule rose": group["rose"].sum(),
             "Findings per 1,000 lines": f"{1000 * group['findings'].sum() / group['lines'].sum():.1f}",
         }
-        for name, group in groups
+        for name, group in groups.items()
     ]
-    return markdown_table(pd.DataFrame(table))
+    return markdown_table(pd.DataFrame(rows))
 
+
+FIX_COMMITS = _commits(FIXES)
+SECTIONS: Mapping[str, Section] = {
+    "caught": Section(FIX_COMMITS, partial(caught_table, FIXES)),
+    "unseen": Section(_commits(UNSEEN_FIXES), partial(caught_table, UNSEEN_FIXES)),
+    "others": Section([*FIX_COMMITS, *_commits(UNSEEN_FIXES)], other_checkers_table),
+}
 
 if __name__ == "__main__":
-    print_page(__doc__, {"caught": Section(FIX_COMMITS, caught_table)})
+    print_page(__doc__, SECTIONS)

@@ -20,7 +20,8 @@ A rule points at code and says what to check there. Its findings are the rows of
 marks the line of the finding.
 
 A plan shows a method's hazards, and then other findings until there are two. It tries its own rules in the order below,
-and skips one that would repeat the topic of an earlier one. A plan for Mandelbugs leaves out the rules on nesting and recent changes.
+and skips one that would repeat the topic of an earlier one. A plan for Mandelbugs leaves out the rules on nesting
+and recent changes.
 
 | Rule | Command | What it reports |
 |---|---|---|

@@ -33,6 +33,23 @@ class Outcome(NamedTuple):
     lines: int  # of code, before the fix
 
 
+class WrittenFix(NamedTuple):
+    """Two trees on disk, with the files of one fix as they were before it and after it."""
+
+    before: Path
+    after: Path
+    changed: frozenset[str]
+    lines: int  # of code in the changed files, before the fix
+
+    def outcome(self, find: Callable[[Path], Findings]) -> Outcome:
+        """Compares the findings that `find` gives in the changed files of the two trees."""
+        before, after = (
+            Counter({(file, rule): count for (file, rule), count in find(tree).items() if file in self.changed})
+            for tree in (self.before, self.after)
+        )
+        return Outcome(bool(before - after), bool(after - before), before.total(), self.lines)
+
+
 def find_hazards(tree: Path) -> Findings:
     """Runs `faultrank hazards` on a tree and counts its findings. Exits if it fails, as a score would be too low."""
     command = [*FAULTRANK, "hazards", str(tree), "--all", "--jobs", "1", "-o", "-"]
@@ -43,23 +60,22 @@ def find_hazards(tree: Path) -> Findings:
 
 
 def check_fix(clone: Path, commit: str, find: Callable[[Path], Findings] = find_hazards) -> Outcome:
-    """Compares the findings before and after a fix. `find` can be another tool, to compare with."""
+    """Compares the findings before and after a fix. `find` returns the findings of a tree."""
+    with TemporaryDirectory() as folder:
+        fix = write_fix(clone, commit, Path(folder))
+        return fix.outcome(find) if fix.changed else Outcome(caught=False, rose=False, findings=0, lines=0)
+
+
+def write_fix(clone: Path, commit: str, folder: Path) -> WrittenFix:
+    """Writes a fix's files to `folder`. A C++ file comes with the headers or sources of the same name."""
     edits = [each for each in edited_files(clone, commit) if each.old_path == each.new_path]
     changed = {each.old_path: each.old_blob for each in edits if not _NOT_PRODUCTION.search(each.old_path)}
-    if not changed:
-        return Outcome(caught=False, rose=False, findings=0, lines=0)
-    before, after = (_findings_at(clone, revision, set(changed), find) for revision in (f"{commit}^", commit))
-    lines = sum(bool(line) for blob in changed.values() for line in lines_without_comments(clone, blob))
-    return Outcome(bool(before - after), bool(after - before), before.total(), lines)
-
-
-def _findings_at(clone: Path, revision: str, changed: set[str], find: Callable[[Path], Findings]) -> Findings:
-    """Returns the findings in the changed files. A C++ file is checked with its headers or sources of the same name."""
     stems = {Path(path).stem for path in changed if path.endswith(CPP_SUFFIXES)}
-    with TemporaryDirectory() as folder:
+    lines = sum(bool(line) for blob in changed.values() for line in lines_without_comments(clone, blob))
+    fix = WrittenFix(folder / "before", folder / "after", frozenset(changed), lines)
+    for tree, revision in ((fix.before, f"{commit}^"), (fix.after, commit)):
         for path, blob in source_blobs(clone, revision).items():
             if path in changed or (path.endswith(CPP_SUFFIXES) and Path(path).stem in stems):
-                copy = Path(folder, path)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                copy.write_bytes(git_bytes(clone, "cat-file", "blob", blob))
-        return Counter({(file, rule): count for (file, rule), count in find(Path(folder)).items() if file in changed})
+                (tree / path).parent.mkdir(parents=True, exist_ok=True)
+                (tree / path).write_bytes(git_bytes(clone, "cat-file", "blob", blob))
+    return fix
