@@ -1,6 +1,5 @@
 """Joins the declarations and definitions of a unit's files."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import msgpack
@@ -11,9 +10,6 @@ from extractor.cpp.bodies.file_reader import FileReader
 from extractor.cpp.bodies.inputs import FirstPass, UnitInput
 from extractor.cpp.bodies.symbol_table import SymbolTable
 from extractor.cpp.bodies.type_resolver import TypeResolver
-from extractor.cpp.joining.index import last_part
-from extractor.cpp.outline import is_operator
-from extractor.cpp.symbols import ClassSymbol
 
 
 def build_unit(given: UnitInput) -> Unit:
@@ -39,17 +35,10 @@ def build_unit(given: UnitInput) -> Unit:
     defaulted = {name for reader in readers for name in reader.defaulted()}
     for each in classes.values():
         _complete(each, defaulted)
-    guards = {each.name for each in table.by_key.values() if _is_guard(each)}
+    guards = {each.name for each in table.by_key.values() if each.is_guard}
     guards.update(each.type.name for each in classes.values() if "SCOPED_CAPABILITY" in each.annotations)
     variables = _distinct(variable for reader in readers for variable in reader.variables())
     return Unit("cpp", given.files, list(classes.values()), functions, variables, frozenset(guards))
-
-
-def _is_guard(candidate: ClassSymbol) -> bool:
-    """Returns whether a class exists to hold a lock. One that holds a permit while it does other work is no guard."""
-    name = last_part(candidate.name)
-    others = (each for each in candidate.methods if each.name not in (name, f"~{name}") and not is_operator(each.name))
-    return candidate.is_guard and (bool(re.search("(?i)lock|guard", name)) or not any(others))
 
 
 def _joined(methods: Iterable[Method]) -> list[Method]:

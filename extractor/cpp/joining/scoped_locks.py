@@ -6,10 +6,12 @@ from functools import cache, lru_cache
 
 from extractor.cpp.joining.index import Class, Function, last_part
 from extractor.cpp.joining.uses import Link
+from extractor.cpp.outline import is_operator
 from extractor.facts import UseKind
 
 _MAX_CALLS = 4  # between a constructor and the library's lock
 _NO_EFFECTS: frozenset[str] = frozenset()
+_GUARD_NAME = re.compile(r"(?i)(?<!b)lock|guard")
 _SPELLINGS = {
     "lock": re.compile(r"(?i)(?:read|write|rd|wr|spin)?_?lock(?:_?shared)?|acquire"),
     "unlock": re.compile(r"(?i)(?:read|write|rd|wr|spin)?_?unlock(?:_?shared)?|release"),
@@ -43,6 +45,9 @@ class ScopedLocks:
 
     def _find_is_lock(self, candidate: Class, limit: int) -> bool:
         name = last_part(candidate.name)
+        does_other_work = any(each not in (name, f"~{name}") and not is_operator(each) for each in candidate.methods)
+        if does_other_work and not _GUARD_NAME.search(name):  # such as a file that holds a permit while it is open
+            return False
         constructors, destructors = candidate.methods.get(name, ()), candidate.methods.get(f"~{name}", ())
         if any("unlock" in self._effects(each, _MAX_CALLS) for each in destructors) and any(
             self._effects(each, _MAX_CALLS) == {"lock"} for each in constructors

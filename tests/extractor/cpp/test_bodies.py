@@ -154,6 +154,17 @@ def test_a_unit_depends_on_the_declarations_that_it_includes(tmp_path):
     assert user(guard.replace("held.lock();", "")).key != first.key
 
 
+def test_a_class_that_holds_a_permit_while_it_works_is_no_guard(tmp_path):
+    source = """
+        struct Limiter { bool Acquire(); void Release(); };
+        struct Permit { Limiter* l; Permit() { l->Acquire(); } ~Permit() { l->Release(); } };
+        struct BlockFile { Limiter* l; BlockFile() { l->Acquire(); } ~BlockFile() { l->Release(); } int Read(); };
+        struct FileLock { Limiter* l; FileLock() { l->Acquire(); } ~FileLock() { l->Release(); } bool Owns(); };
+    """
+    (given,) = inputs_of(tmp_path, {"a.cc": source})
+    assert build_unit(given).guard_classes == {"Permit", "FileLock"}
+
+
 def test_damaged_bodies_never_crash(store):
     chance = random.Random(7)
     words = split(" ".join(body for body in BODIES if "#" not in body))
