@@ -62,7 +62,7 @@ class UnreleasedLock(HazardRule, frozen=True):
                 yield finding("throw" if isinstance(jump, ast.Throw) else "return", jump.line, taken_at)
         cleanups = [node.final for node in body.nodes if isinstance(node, ast.Try) and node.final]
         in_cleanups = {node for block in cleanups for node in ast.walk(block)}
-        for call, taken_at in exits.exceptions() if not may_keep else ():
+        for call, taken_at in exits.exceptions():
             if (
                 call not in releases
                 and (call.throws or call not in in_cleanups)
@@ -182,6 +182,11 @@ def _may_release(unit: Unit, node: ast.Node, taken: LockOperation) -> bool:
     if not isinstance(node, ast.Call | ast.New) or (isinstance(node, ast.Call) and is_condition_wait(unit, node)):
         return False
     if isinstance(node, ast.Call) and library("lock_use", unit.language).has_name("releases_lock", node.name):
+        if callee := locks.callee(node):
+            found = (each for inner in callee.nodes for each in locks.operations_at(inner))
+            return any(
+                each.effect is Effect.UNLOCK and locks.in_caller(each.lock, node) == taken.lock for each in found
+            )
         return isinstance(node.receiver, ast.This | None) or locks.paths.of(node.receiver) == taken.lock
     return any(locks.paths.of(each) == taken.lock for each in node.arguments)
 
