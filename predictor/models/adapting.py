@@ -18,6 +18,8 @@ _PRIOR_SPREAD = 0.12
 METHOD_SPREAD = 0.03  # with a wider prior, plans found no more faults
 SCORE_MONTHS = 12  # an adapted model predicts the faults of this many months
 MIN_ROWS_PER_CLASS = 10  # adapting needs this many faulty rows, and as many clean ones
+_MAX_STEPS = 100  # of Newton's method, which needs about ten
+_TOLERANCE = 1e-9  # of the gain that a step promises; one more step then leaves an error near the rounding error
 
 
 def relative_values(table: Table, names: list[str]) -> Floats:
@@ -71,8 +73,6 @@ def posterior_mode(values: Floats, outcomes: Floats, prior: Linear, spread: floa
 
     Each weight has a normal prior around its value in `prior`, with the standard deviation `spread`.
     """
-    from scipy.optimize import minimize  # slow to import, and many runs adapt no model
-
     x, is_count = np.column_stack([np.ones(len(outcomes)), values]), prior.link == "log"
     expected = np.array([prior.intercept if is_count else 0.0, *prior.weights])
     precision = np.array([0.0, *[spread**-2] * len(prior.weights)])  # the intercept has no prior: fault rates differ
@@ -87,7 +87,18 @@ def posterior_mode(values: Floats, outcomes: Floats, prior: Linear, spread: floa
         variances = np.exp(x @ weights) if is_count else logistic(x @ weights) * logistic(-x @ weights)
         return np.asarray((x.T * variances) @ x + np.diag(precision))
 
-    # A trust region, as plain Newton steps can overshoot. The default tolerance would show in the scores' digits.
-    result = minimize(loss_and_gradient, expected, jac=True, hess=hessian, method="trust-exact", options={"gtol": 1e-9})
-    intercept, *weights = result.x.tolist()
-    return Linear(intercept, weights, prior.link)
+    # Newton's method is written out, because importing scipy.optimize would take a quarter of a warm `rank`.
+    weights = expected
+    loss, gradient = loss_and_gradient(weights)
+    for _ in range(_MAX_STEPS):
+        step = np.linalg.lstsq(hessian(weights), gradient)[0]
+        if gradient @ step < _TOLERANCE:
+            weights = weights - step
+            break
+        with np.errstate(over="ignore", invalid="ignore"):
+            while step.any() and not loss_and_gradient(weights - step)[0] <= loss:  # a whole step can overshoot
+                step /= 2
+        weights = weights - step
+        loss, gradient = loss_and_gradient(weights)
+    intercept, *others = weights.tolist()
+    return Linear(intercept, others, prior.link)
