@@ -1,7 +1,7 @@
 """Repeated cross-validation of every algorithm on every set of metrics. All fitting uses the training fold only."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -16,6 +16,7 @@ from predictor.comparison.size_baseline import LARGEST_FIRST, SMALLEST_FIRST
 from predictor.comparison.stepwise import StepwiseSelector
 from predictor.evaluation import accuracy
 from predictor.models.algorithms import CLASSIFIERS, REGRESSORS, SEED, Learner, preprocessing_pipeline
+from predictor.progress import Progress
 from predictor.tables.cells import Floats
 
 Task = Literal["binary", "three-class", "regression"]
@@ -63,14 +64,17 @@ class FoldResult:
     size_trials: dict[str, dict[str, float]]  # the measures of each baseline that uses only size
 
 
-def cross_validate(study: CrossValidationData, repeats: int, jobs: int) -> Iterator[FoldResult]:
-    """Runs stratified cross-validation `repeats` times, in `jobs` processes, and yields the result of each fold."""
+def cross_validate(study: CrossValidationData, repeats: int, jobs: int, progress: Progress) -> list[FoldResult]:
+    """Runs stratified cross-validation `repeats` times, in `jobs` processes, and returns the result of each fold."""
     # Regression is stratified too, as its measures mean nothing on a fold with no faults.
     strata = study.faults > 0 if study.task == "regression" else study.outcome
     splits = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=SEED).split(study.x, strata)
-    yield from Parallel(jobs, return_as="generator")(
-        delayed(_evaluate_fold)(study, train, test) for train, test in splits
-    )
+    outcomes: list[FoldResult] = []
+    progress("Cross-validating", 0, FOLDS * repeats)
+    for outcome in Parallel(jobs, return_as="generator")(delayed(_evaluate_fold)(study, *split) for split in splits):
+        outcomes.append(outcome)
+        progress("Cross-validating", len(outcomes), FOLDS * repeats)
+    return outcomes
 
 
 def _evaluate_fold(study: CrossValidationData, train: Positions, test: Positions) -> FoldResult:

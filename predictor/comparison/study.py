@@ -1,7 +1,7 @@
 """Compares predictors by cross-validation, as Carrozza et al. do, with size alone as the baseline."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import get_args
 
@@ -17,7 +17,6 @@ from predictor.comparison.folds import (
     FoldResult,
     Task,
     all_clean_baseline,
-    cross_validate,
 )
 from predictor.comparison.size_baseline import best_of_size
 from predictor.comparison.stepwise import stepwise
@@ -26,7 +25,6 @@ from predictor.comparison.wording import conclusion, size_baseline_note
 from predictor.errors import DataError
 from predictor.evaluation.verdicts import rarer_class_name
 from predictor.models.algorithms import preprocessing_pipeline
-from predictor.progress import Progress, no_progress
 from predictor.tables.columns import listed
 from predictor.tables.datasets import Dataset
 from predictor.tables.sheets import fold
@@ -99,16 +97,15 @@ class Comparison:
 
 def compare(
     data: Dataset,
-    task: Task = "binary",
-    proposed: Collection[str] = (),
-    *,
-    repeats: int = REPEATS,
-    jobs: int = 1,
-    progress: Progress = no_progress,
+    task: Task,
+    proposed: Collection[str],
+    repeats: int,
+    run_folds: Callable[[CrossValidationData, int], list[FoldResult]],
 ) -> Comparison:
     """Cross-validates every algorithm on every set of metrics, and tests whether any predictor beats size alone.
 
     `proposed` names the metrics of concurrency, I/O and exceptions. All the others count as traditional metrics.
+    `run_folds` gives the result of `cross_validate` for a number of repeats, which the caller may have cached.
     """
     if task not in get_args(Task):
         raise DataError(f"unknown task {task!r}: choose {', '.join(get_args(Task))}")
@@ -124,11 +121,7 @@ def compare(
     study = CrossValidationData(task, data.metrics[names].to_numpy(), np.array(data.faults, float), metric_sets, size)
     _require_enough_rows(data, study)
 
-    outcomes: list[FoldResult] = []
-    progress("Cross-validating", 0, FOLDS * repeats)
-    for outcome in cross_validate(study, repeats, jobs):
-        outcomes.append(outcome)
-        progress("Cross-validating", len(outcomes), FOLDS * repeats)
+    outcomes = run_folds(study, repeats)
     candidates = list(outcomes[0].measures)
     folds = {
         measure: {each: np.array([outcome.measures[each][measure] for outcome in outcomes]) for each in candidates}

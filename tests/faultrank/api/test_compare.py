@@ -139,3 +139,20 @@ def test_the_command_compares_regressors(tmp_path):
 def test_messages_name_the_cause(faults, task, message):
     with pytest.raises(faultrank.InputError, match=message):
         faultrank.compare(noise().assign(faults=faults), task=task)
+
+
+def test_only_the_same_data_and_options_reuse_cached_folds():
+    def compared(table, **options):
+        stages = set()
+        result = faultrank.compare(table, jobs=1, progress=lambda stage, *_: stages.add(stage), **options)
+        return result, "Cross-validating" in stages
+
+    table = noise(metrics=3, seed=11)
+    (first, ran_first), (again, ran_again) = compared(table, repeats=1), compared(table, repeats=1)
+    assert (ran_first, ran_again) == (True, False)
+    pd.testing.assert_frame_equal(again, first, check_exact=True)
+    assert again.attrs["notes"] == first.attrs["notes"]
+    assert compared(table, repeats=1, cache=False)[1]
+    assert compared(table, repeats=1, task="regression")[1]
+    assert compared(planted(table), repeats=1)[1]
+    assert compared(table.assign(faults=table["faults"].to_numpy()[::-1]), repeats=1)[1]
