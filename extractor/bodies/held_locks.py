@@ -66,6 +66,7 @@ class Body:
     timing: Timing = "unknown"  # when a lambda runs
     passed_to: ast.Call | ast.New | None = None  # what a lambda is an argument of
     callers: list[tuple[Body, ast.Call]] = field(default_factory=list)  # in this unit
+    lambdas: dict[ast.Node, Body] = field(default_factory=dict)  # those written directly in it
 
     @cached_property
     def graph(self) -> Graph:
@@ -132,7 +133,8 @@ class HeldLocks:
         if node in self.operations.at:
             return self.operations.at[node]
         if isinstance(node, ast.Call) and (callee := self.callee(node)):
-            return [each._replace(lock=self.in_caller(each.lock, node)) for each in self._flow(callee).result]
+            result = (each._replace(lock=self.in_caller(each.lock, node)) for each in self._flow(callee).result)
+            return [operation for each in result for operation in self.operations.through_guard(each)]
         return ()
 
     def in_caller(self, lock: AccessPath, call: ast.Call) -> AccessPath:
@@ -183,7 +185,7 @@ class HeldLocks:
             if isinstance(node, ast.Call | ast.New):
                 users.update(dict.fromkeys(node.arguments, node))
             elif isinstance(node, ast.Lambda):
-                inner = self._add_body(method, node.body, node)
+                inner = body.lambdas[node] = self._add_body(method, node.body, node)
                 inner.parent, inner.passed_to = body, users.get(node)
                 inner.timing = self._timing(inner.passed_to)
         return body

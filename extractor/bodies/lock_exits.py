@@ -36,7 +36,10 @@ class LockExits:
     def jumps(self) -> Iterator[tuple[ast.Return | ast.Throw, int]]:
         """Yields each `return` and `throw` that leaves with the lock held, and the line that took it."""
         for step in self._steps:
-            if isinstance(step.node, ast.Return | ast.Throw) and self._taken_at(step) and self._escapes(step.next[0]):
+            if not (isinstance(step.node, ast.Return | ast.Throw) and self._taken_at(step)):
+                continue
+            # A method that throws inside its own `try` is taken to catch what it throws.
+            if self._escapes(step.next[0], passes_handlers=False):
                 yield step.node, self._taken_at(step)
 
     def exceptions(self) -> Iterator[tuple[ast.Call | ast.New, int]]:
@@ -56,11 +59,11 @@ class LockExits:
         is_held = hold and hold.is_shared == self._taken.is_shared and step not in self._may_be_released
         return hold.line if hold and is_held else 0
 
-    def _escapes(self, step: Step) -> bool:
+    def _escapes(self, step: Step, passes_handlers: bool = True) -> bool:
         """Returns whether a jump to a step leaves the body with no release, if no handler on the way catches it."""
         while step in self._may_release:
             is_dispatch = isinstance(step.node, ast.Try) and step.next[-1].action is Action.UNCAUGHT
-            if not is_dispatch and step.action not in _ON_THE_WAY:
+            if not (is_dispatch and passes_handlers) and step.action not in _ON_THE_WAY:
                 return False
             step = step.next[-1]
         return True

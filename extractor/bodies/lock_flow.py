@@ -59,9 +59,9 @@ class LockFlow:
         is_compared = False
         match node:
             case ast.Operation(
-                operator="==" | "!=", operands=[a, ast.Constant(text="0")] | [ast.Constant(text="0"), a]
+                operator="==" | "!=" as operator, operands=[a, ast.Constant(text="0")] | [ast.Constant(text="0"), a]
             ):
-                node, is_true, is_compared = a, is_true == (node.operator == "!="), True
+                node, is_true, is_compared = a, is_true == (operator == "!="), True
         if isinstance(node, ast.Local) and not is_compared and any(key[1] is node.variable for key in counts):
             tested = [key for key in counts if key[1] is node.variable]
         else:

@@ -79,6 +79,13 @@ class LockOperations:
         """Returns whether a C++ type is known to hold a lock for as long as it lives."""
         return type_.name in self._unit.guard_classes or self._lists.has_type("guard", type_)
 
+    def through_guard(self, operation: LockOperation) -> list[LockOperation]:
+        """Returns what an operation does to the mutexes of a guard, if a helper did it to the guard itself."""
+        root = operation.lock.root
+        if isinstance(root, ast.Variable) and root in self._guards:
+            return [each._replace(effect=operation.effect) for each in self._guards[root]]
+        return [operation]
+
     def _note_view(self, field: AccessPath | None, value: ast.Expression | None) -> None:
         if field and isinstance(value, ast.Call) and f"{value.name}()" in _VIEWS and (view := self._paths.of(value)):
             self._views[field] = view
@@ -126,6 +133,10 @@ class LockOperations:
             effect = Effect.TEST_HELD
         elif self._lists.has_call("unlock_function", call):
             effect = Effect.UNLOCK
+        elif call.target == "std::move" and isinstance(moved := call.arguments[0], ast.Local):
+            # The guard's new owner may release the lock at any time.
+            taken = self._guards.get(moved.variable, ())
+            return [each._replace(effect=step) for each in taken for step in (Effect.UNLOCK, Effect.TRY_LOCK)]
         elif self._lists.has_call("lock_function", call):
             effect = Effect.TRY_LOCK if "try" in call.name.lower() or "timed" in call.name else Effect.LOCK
         else:

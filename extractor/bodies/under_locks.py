@@ -73,7 +73,7 @@ class _EventSearch:
         if not asserted and next(locks.acquisitions(body), None) is None:
             return
         for node in body.nodes:
-            if not isinstance(node, ast.Call | ast.Declare | ast.Synchronized):
+            if not isinstance(node, ast.Call | ast.Declare | ast.Synchronized | ast.Lambda):
                 continue
             held = {lock: hold for lock, hold in asserted.items() if lock in locks.at(body, node).surely}
             held.update(locks.taken_at(body, node).surely)
@@ -85,6 +85,8 @@ class _EventSearch:
     def _events_at(self, body: Body, node: ast.Node, depth: int) -> list[Event]:
         if (subject := self._subject_of(body, node)) is not None:
             return [Event(body, node, subject)]
+        if (inner := body.lambdas.get(node)) and inner.timing == "at once":
+            return self._summary(inner, depth)
         if depth and isinstance(node, ast.Call) and (callee := self._locks.callee(node)) and callee is not body:
             inside = self._summary(callee, depth - 1)
             return [each._replace(subject=self._locks.in_caller(each.subject, node)) for each in inside]
@@ -164,8 +166,13 @@ def with_helpers(locks: HeldLocks, starts: Iterable[Body]) -> list[Body]:
 
 
 def is_in_loop(body: Body, node: ast.Node) -> bool:
-    """Returns whether a node is inside one of a body's loops."""
-    return node in _nodes_in_loops(body)
+    """Returns whether a node is inside one of a body's loops, or the body is what a `forEach` repeats."""
+    return node in _nodes_in_loops(body) or is_loop_body(body)
+
+
+def is_loop_body(body: Body) -> bool:
+    """Returns whether a body is a lambda that is called for each element of a collection."""
+    return isinstance(body.passed_to, ast.Call) and body.passed_to.name in ("forEach", "for_each")
 
 
 @lru_cache(maxsize=4)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
-from extractor.bodies.held_locks import held_locks
+from extractor.bodies.held_locks import Body, HeldLocks, held_locks
 from extractor.bodies.library import library
 from extractor.bodies.lock_operations import UNNAMED, Effect
 from extractor.bodies.under_locks import locked_events, with_helpers
@@ -115,10 +115,14 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
             """
             #include <condition_variable>
             #include <mutex>
+            #include <thread>
             class Pool {
                 std::mutex mutex_;
                 std::condition_variable changed_;
+                std::thread worker_, timer_;
                 bool ready_;
+                void start() { worker_ = std::thread([this] { use(); }); }
+                void stop_timer() { std::lock_guard<std::mutex> hold(mutex_); timer_.join(); }
                 void use() {
                     std::unique_lock<std::mutex> hold(mutex_);
                     while (!ready_) changed_.wait(hold);
@@ -157,15 +161,46 @@ def _task_needing(unit: Unit, wait: ast.Call, lock: AccessPath) -> Place | None:
     locks = held_locks(unit)
     if is_condition_wait(unit, wait) or not library("lock_use", unit.language).has_call("waits_for_task", wait):
         return None
-    tasks = (
-        body
-        for body in locks.bodies
-        if (body.timing == "later" if body.parent else body.method.name in ("run", "call"))
-    )
-    for body in with_helpers(locks, (task for task in tasks if wait not in task.nodes)):
+    for body in with_helpers(locks, (task for task in _tasks_awaited(locks, wait) if wait not in task.nodes)):
         for node, taken in locks.acquisitions(body):
             # A C++ thread reaches its object through a parameter, so the field alone is compared.
             is_same = taken.lock == lock or (lock.members and taken.lock.members[-1:] == lock.members[-1:])
             if is_same and taken.effect is Effect.LOCK and wait not in body.nodes:
                 return Place(body.method.file, node.line, "another thread takes the lock")
     return None
+
+
+def _tasks_awaited(locks: HeldLocks, wait: ast.Call) -> list[Body]:
+    """Returns the tasks that the thread, future or executor of a wait may be running."""
+    tasks = [
+        body
+        for body in locks.bodies
+        if (body.timing == "later" if body.parent else body.method.name in ("run", "call"))
+    ]
+    awaited, handles = locks.paths.of(wait.receiver), _handles(locks)
+    written_in_place = set(_tasks_in(wait))
+    keys = {task: task.lambda_ or task.method.owner for task in tasks}
+    known = [task for task, key in keys.items() if key in written_in_place or (awaited and handles.get(key) == awaited)]
+    if known or "future" in wait.owner.name.lower():  # a future can come from anywhere
+        return known
+    return [task for task, key in keys.items() if key not in handles]
+
+
+def _handles(locks: HeldLocks) -> dict[ast.Lambda | str, AccessPath | None]:
+    """Returns the variable in which the thread or the future of each task is kept."""
+    handles: dict[ast.Lambda | str, AccessPath | None] = {}
+    for node in (node for body in locks.bodies for node in body.nodes):
+        if isinstance(node, ast.Declare) and node.value:
+            handles.update(dict.fromkeys(_tasks_in(node.value), AccessPath(node.variable)))
+        elif isinstance(node, ast.Assign) and node.value and isinstance(node.target, ast.Field | ast.Local):
+            handles.update(dict.fromkeys(_tasks_in(node.value), locks.paths.of(node.target)))
+    return handles
+
+
+def _tasks_in(value: ast.Expression) -> Iterator[ast.Lambda | str]:
+    """Yields the lambdas of an expression, and the keys of its anonymous classes."""
+    for node in ast.walk(value, into_lambdas=False):
+        if isinstance(node, ast.Lambda):
+            yield node
+        elif isinstance(node, ast.New) and node.anonymous_class:
+            yield node.anonymous_class

@@ -5,7 +5,7 @@ from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath, access_paths
 from extractor.bodies.held_locks import Body, HeldLocks, held_locks
 from extractor.bodies.library import library
-from extractor.bodies.under_locks import LockedEvent, is_in_loop, locked_events
+from extractor.bodies.under_locks import LockedEvent, is_in_loop, is_loop_body, locked_events
 from extractor.bodies.unit import Unit
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -17,8 +17,8 @@ class CallbackUnderLock(HazardRule, frozen=True):
     class cannot know what that code does. If it takes a lock of its own, or waits for a thread that calls this class,
     the two threads can deadlock.
 
-    The rule reports listeners that are called in a loop, and a listener or a `std::function` in a field. It leaves out
-    a function that the caller passes in, and a lock that does nothing but let one callback run at a time.
+    The rule reports listeners that are called in a loop, and a `Runnable` or a `std::function` in a field. It leaves
+    out a function that the caller passes in, and a lock that does nothing but let one callback run at a time.
 
     Copy the listeners while you hold the lock, and call them after you have released it.
     """
@@ -40,12 +40,12 @@ class CallbackUnderLock(HazardRule, frozen=True):
         for call, found in holders.items():
             # One finding for a callback is enough, and the nearest lock shows it best.
             each = min(found, key=lambda each: bool(each.helper))
-            if isinstance(call, ast.Call) and each.body not in seen and not _only_serialises(locks, each):
+            if isinstance(call, ast.Call) and each.body not in seen and _is_worth_changing(unit, each, call):
                 seen.add(each.body)
                 name = str(locks.paths.of(call.receiver) or call.owner.name.rpartition(".")[2])
                 name += "" if call.name == "operator()" else f".{call.name}"
                 details = cls(name, str(each.lock), each.helper)
-                confidence = 0.65 if is_in_loop(each.event.body, call) else None
+                confidence = 0.6 if is_in_loop(each.event.body, call) else None
                 yield details.at(each.body.method, each.site.line, each.places("the callback runs"), confidence)
 
     def message(self) -> str:
@@ -71,6 +71,7 @@ class CallbackUnderLock(HazardRule, frozen=True):
                     tell(); // reported
                 }
                 private void tell() { for (Listener each : listeners) each.changed(size); }
+                synchronized void clear() { listeners.forEach(each -> each.changed(0)); } // reported
             }
             """,
         ),
@@ -139,19 +140,45 @@ def _callback(unit: Unit, body: Body, node: ast.Node) -> AccessPath | None:
     if (callee := paths.callee(node)) and callee.body and callee.body.statements:  # its code is known
         return None
     path = paths.of(node.receiver)
-    if not path or not _is_registered(unit, path):
+    if not path or not (_is_registered(unit, path) or _is_element_of_field(body, path)):
         return None
-    # A single completion handler or task is usually the project's own, and is often meant to run under the lock.
-    is_own_field = not isinstance(path.root, ast.Variable) and len(path.members) == 1
-    is_subscriber = node.name == "operator()" or library("lock_use", unit.language).has_name(
-        "subscriber", node.owner.name
-    )
-    return path if (is_own_field and is_subscriber) or is_in_loop(body, node) else None
+    return path if is_in_loop(body, node) or _is_stored_function(unit, node) else None
+
+
+def _is_stored_function(unit: Unit, call: ast.Call) -> bool:
+    """Returns whether a call runs a function in a field of its own class, which can be any code at all."""
+    path = access_paths(unit).of(call.receiver)
+    is_own_field = path is not None and not isinstance(path.root, ast.Variable) and len(path.members) == 1
+    return is_own_field and library("lock_use", unit.language).has_call("function", call)
+
+
+def _is_worth_changing(unit: Unit, each: LockedEvent, call: ast.Call) -> bool:
+    """Returns whether a lock is held over a round of callbacks, or over one and some other work.
+
+    A single listener is usually the next layer of the same project, and is often meant to run under the lock.
+    """
+    if isinstance(each.lock.root, ast.Variable):  # as a rule, the lock of the object that is called
+        return False
+    body = each.event.body
+    loops = (node for node in body.nodes if isinstance(node, ast.Loop | ast.ForEach))
+    if is_loop_body(body) or any(
+        (body is not each.body or loop.line >= each.hold.line) and call in ast.walk(loop) for loop in loops
+    ):
+        return True
+    return _is_stored_function(unit, call) and not _only_serialises(held_locks(unit), each)
+
+
+def _is_element_of_field(body: Body, path: AccessPath) -> bool:
+    """Returns whether an object is the parameter in `listeners.forEach(each -> ...)`."""
+    is_parameter = body.lambda_ is not None and path.root in body.lambda_.parameters
+    if not (is_parameter and body.passed_to and is_loop_body(body)):
+        return False
+    return any(isinstance(node, ast.Field) for node in ast.walk(body.passed_to, into_lambdas=False))
 
 
 def _only_serialises(locks: HeldLocks, each: LockedEvent) -> bool:
     """Returns whether a lock is taken only so that one callback runs at a time: nothing else is done under it."""
-    if each.helper or is_in_loop(each.body, each.site):
+    if each.helper:
         return False
     work = (node for node in each.body.nodes if isinstance(node, ast.Call | ast.Assign) and node is not each.site)
     return not any(each.lock in locks.at(each.body, node).surely and not locks.operations_at(node) for node in work)

@@ -4,7 +4,7 @@ from extractor.bodies import syntax as ast
 from extractor.bodies.held_locks import held_locks
 from extractor.bodies.library import library
 from extractor.bodies.under_locks import LockedEvent, nested_acquisitions
-from extractor.bodies.unit import Unit
+from extractor.bodies.unit import FieldDeclaration, Unit
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
@@ -71,6 +71,15 @@ class DoubleLock(HazardRule, frozen=True):
             };
             """,
         ),
+        Example(
+            "cpp",
+            """
+            #include <pthread.h>
+            static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+            void reset() { pthread_mutex_lock(&mutex); pthread_mutex_unlock(&mutex); }
+            void close_all() { pthread_mutex_lock(&mutex); reset(); pthread_mutex_unlock(&mutex); } // reported
+            """,
+        ),
     )
     safe = (
         Example(
@@ -93,6 +102,10 @@ class DoubleLock(HazardRule, frozen=True):
                 void copy(Pool& other) { std::lock_guard<std::mutex> hold(mutex_); size_ = other.size(); }
                 void reset(bool is_held) { if (!is_held) { std::lock_guard<std::mutex> hold(mutex_); } }
                 void clear() { std::lock_guard<std::mutex> hold(mutex_); reset(true); }
+                void finish(std::unique_lock<std::mutex>& hold) { hold.unlock(); }
+                int close() { std::unique_lock<std::mutex> hold(mutex_); finish(hold); return size(); }
+                void hand_on(std::unique_lock<std::mutex> hold);
+                int give() { std::unique_lock<std::mutex> hold(mutex_); hand_on(std::move(hold)); return size(); }
             };
             """,
         ),
@@ -107,4 +120,22 @@ def _blocks(unit: Unit, again: LockedEvent) -> bool:
         return False
     if unit.language == "java":
         return again.hold.is_shared and isinstance(again.event.node, ast.Call)
-    return library("lock_use", "cpp").has_name("not_recursive", declared.type.name)
+    return library("lock_use", "cpp").has_name("not_recursive", declared.type.name) or _has_defaults(unit, declared)
+
+
+def _has_defaults(unit: Unit, mutex: FieldDeclaration) -> bool:
+    """Returns whether a POSIX mutex is set up with no attributes, and so is not recursive."""
+    if mutex.value and any(_is_named(node, "PTHREAD_MUTEX_INITIALIZER") for node in ast.walk(mutex.value)):
+        return True
+    attributes = [
+        node.arguments[-1]
+        for body in held_locks(unit).bodies
+        for node in body.nodes
+        if isinstance(node, ast.Call) and node.name == "pthread_mutex_init" and node.arguments
+        if any(_is_named(each, mutex.name) for each in ast.walk(node.arguments[0]))
+    ]
+    return bool(attributes) and all(isinstance(each, ast.Constant) for each in attributes)
+
+
+def _is_named(node: ast.Node, name: str) -> bool:
+    return (isinstance(node, ast.Field) and node.name == name) or (isinstance(node, ast.Constant) and node.text == name)

@@ -14,7 +14,8 @@ from faultrank.rules.rule import Finding
 
 class LockOrder(HazardRule, frozen=True):
     """One place takes two locks in one order, and another takes them in the opposite order, itself or through up to two
-    helpers. If two threads do so at the same time, each holds the lock that the other waits for.
+    helpers. If two threads do so at the same time, each holds the lock that the other waits for. One method is enough
+    if it locks two objects of its class in the order that its caller gives, as in `a.merge(b)` and `b.merge(a)`.
 
     Choose one order and keep it everywhere, or release the first lock before you take the second.
     """
@@ -24,19 +25,25 @@ class LockOrder(HazardRule, frozen=True):
     confidence = 0.8
     first: str
     second: str
-    other_method: str
+    other_method: str = ""  # "" if it is the same method, called with the objects swapped
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks = held_locks(unit)
         orders: dict[tuple[AccessPath, AccessPath], dict[Body, LockedEvent]] = defaultdict(dict)
+        swappable: dict[Body, LockedEvent] = {}
         for each in nested_acquisitions(locks):
+            if _can_be_swapped(unit, each):
+                swappable.setdefault(each.body, each)
             # A thread that has the second lock already does not wait for it.
             held = locks.at(each.body, each.site)
             is_new = each.event.subject not in (*held.surely, *held.possibly)
             is_local = any(isinstance(lock.root, ast.Variable) for lock in (each.lock, each.event.subject))
             if is_new and not is_local and (each.body.method.kind == "method" or each.body.parent):
                 orders[each.lock, each.event.subject].setdefault(each.body, each)
+        for body, each in swappable.items():
+            details = cls(str(each.lock), str(each.event.subject))
+            yield details.at(body.method, each.site.line, each.places(f"`{details.second}` is taken"), 0.65)
         for (first, second), own in orders.items():
             opposite = orders.get((second, first), {})
             # The rarer order is reported, as it is the likelier mistake.
@@ -49,8 +56,9 @@ class LockOrder(HazardRule, frozen=True):
                         yield details.at(each.body.method, each.site.line, places)
 
     def message(self) -> str:
+        other = f"`{self.other_method}`" if self.other_method else "a call with the two objects swapped"
         return (
-            f"`{self.second}` is taken while `{self.first}` is held, and `{self.other_method}` takes them in the "
+            f"`{self.second}` is taken while `{self.first}` is held, and {other} takes them in the "
             "opposite order, so two threads can deadlock"
         )
 
@@ -69,6 +77,7 @@ class LockOrder(HazardRule, frozen=True):
                 void drain() {
                     synchronized (queue) { count(); } // reported
                 }
+                public synchronized void merge(Pool other) { other.count(); } // reported
             }
             """,
         ),
@@ -93,6 +102,11 @@ class LockOrder(HazardRule, frozen=True):
                 synchronized void send() { synchronized (in) { synchronized (out) { count(); } } }
                 synchronized void take() { synchronized (out) { synchronized (in) { } } }
                 synchronized void count() { }
+                private int id;
+                public static void move(Pool from, Pool to) {
+                    if (from.id < to.id) synchronized (from) { synchronized (to) { } }
+                    else synchronized (to) { synchronized (from) { } }
+                }
             }
             """,
         ),
@@ -108,6 +122,30 @@ class LockOrder(HazardRule, frozen=True):
             """,
         ),
     )
+
+
+def _can_be_swapped(unit: Unit, each: LockedEvent) -> bool:
+    """Returns whether a method takes the same lock of two objects of its class, and its caller chooses their order."""
+    locks, body, first, second = held_locks(unit), each.body, each.lock, each.event.subject
+    method = body.method
+    if first.members != second.members or first.root == second.root or body.parent or method.kind != "method":
+        return False
+    own_type = next((owner.type.name for owner in unit.classes if owner.key == method.owner), None)
+    peers = [method.owner, *(parameter for parameter in method.parameters if parameter.type.name == own_type)]
+    if first.root not in peers or second.root not in peers or method.visibility == "private":
+        return False
+    # A parent and its child are always locked in that order, and so are objects that are compared first.
+    is_tree = any(
+        own_type in (declared.type.name, *(inner.name for inner in declared.type.arguments))
+        for declared in unit.fields
+        if declared.owner == method.owner and not declared.is_static
+    )
+    is_ordered = any(
+        isinstance(node, ast.Operation) and node.operator in ("<", ">", "<=", ">=") and node.line <= each.hold.line
+        for node in body.nodes
+    )
+    is_shared = each.hold.is_shared and locks.operations.at[each.event.node][0].is_shared
+    return not (is_tree or is_ordered or is_shared or len(locks.at(body, each.site).locks) > 1)
 
 
 def _can_meet(locks: HeldLocks, one: LockedEvent, other: LockedEvent) -> bool:

@@ -79,6 +79,7 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
                 hold.unlock();
                 return found->second; // reported
               }
+              const int& at(int id) { std::lock_guard<std::mutex> hold(mutex_); return prices_[id]; } // reported
             };
             """,
         ),
@@ -134,10 +135,11 @@ def _returns(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, as
 
 
 def _late_uses(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, ast.Node]]:
-    """Yields the uses without a lock of locals that were pointed into the collection under the lock."""
+    """Yields each `return` of what was pointed into the collection under the lock, and each use of it with no lock."""
     for body in dict.fromkeys(each.body for each in guard.locked):
         sources: dict[ast.Node, Access] = {each.node: each for each in guard.locked if each.body is body}
         pointers: dict[ast.Variable, Access] = {}
+        storage = "value" if body.parent else body.method.result.storage
         for node in body.nodes:
             match node:
                 case (
@@ -148,10 +150,28 @@ def _late_uses(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, 
                         pointers[variable] = source
                     elif variable.type.storage != "reference":
                         pointers.pop(variable, None)
+                case ast.Return(value=ast.Expression() as value) if storage in ("reference", "pointer"):
+                    source = _returned(accesses, value, storage == "reference", sources, pointers)
+                    if source and guard.lock in accesses.locks.taken_at(body, source.node).surely:
+                        yield source, node
                 case ast.Local() if node.variable in pointers and accesses.locks.at(body, node).is_empty:
                     user = accesses.parent(body, node)
                     if not (isinstance(user, ast.Operation) and user.operator in ("==", "!=", "!")):
                         yield pointers[node.variable], node
+
+
+def _returned(
+    accesses: FieldAccesses,
+    value: ast.Expression,
+    is_reference: bool,
+    sources: dict[ast.Node, Access],
+    pointers: dict[ast.Variable, Access],
+) -> Access | None:
+    """Returns the access to the collection that a returned pointer or reference is to, or points into."""
+    if is_reference and value in sources:
+        return sources[value]
+    is_address = isinstance(value, ast.Operation) and value.operator == "&"
+    return _source(accesses, value, is_reference, sources, pointers) if is_reference or is_address else None
 
 
 def _source(

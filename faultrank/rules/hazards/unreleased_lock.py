@@ -58,7 +58,8 @@ class UnreleasedLock(HazardRule, frozen=True):
             return cls(str(lock), way, call).at(method, line, [Place(method.file, taken_at, "it is taken")], confidence)
 
         for jump, taken_at in exits.jumps():
-            if jump.line < last_release and jump not in failures and (isinstance(jump, ast.Throw) or not may_keep):
+            is_skipped = jump.line <= last_release or (releases and _is_always_paired(locks, body, lock))
+            if is_skipped and jump not in failures and (isinstance(jump, ast.Throw) or not may_keep):
                 yield finding("throw" if isinstance(jump, ast.Throw) else "return", jump.line, taken_at)
         cleanups = [node.final for node in body.nodes if isinstance(node, ast.Try) and node.final]
         in_cleanups = {node for block in cleanups for node in ast.walk(block)}
@@ -117,6 +118,15 @@ class UnreleasedLock(HazardRule, frozen=True):
                 mutex.unlock();
                 return left;
             }
+            class Pool {
+                std::mutex mutex_;
+                int free_;
+                bool take() {
+                    mutex_.lock();
+                    if (free_ == 0) { mutex_.unlock(); return false; }
+                    return --free_ >= 0; // reported
+                }
+            };
             """,
         ),
     )
@@ -145,6 +155,11 @@ class UnreleasedLock(HazardRule, frozen=True):
                 int left = --count;
                 pthread_mutex_unlock(mutex);
                 return left;
+            }
+            void check(pthread_mutex_t* mutex, int count) {
+                pthread_mutex_lock(mutex);
+                try { if (count < 0) throw count; } catch (int) { pthread_mutex_unlock(mutex); throw; }
+                pthread_mutex_unlock(mutex);
             }
             """,
         ),
@@ -201,12 +216,14 @@ def _may_throw(unit: Unit, call: ast.Call | ast.New, has_finally: bool) -> bool:
     if unit.language == "cpp":
         kinds = {type(node) for node in callee.nodes} if callee else set()
         return lists.has_call("throws", call) or (ast.Throw in kinds and ast.Try not in kinds)
+    if lists.has_call("never_throws", call):
+        return False
     if not has_finally:
         return True
     # The method has a `finally`, so its author chose what to leave outside it.
     if callee:
         return any(isinstance(node, ast.Call | ast.Throw) for node in callee.nodes)
-    return not lists.has_call("never_throws", call) and (bool(call.throws) or not call.name.startswith(("get", "is")))
+    return bool(call.throws) or not call.name.startswith(("get", "is"))
 
 
 def _failure_branches(locks: HeldLocks, body: Body) -> set[ast.Node]:

@@ -49,6 +49,7 @@ class WaitWithoutMonitor(HazardRule, frozen=True):
                 public synchronized void wake() {
                     changed.notifyAll(); // reported
                 }
+                void signal(java.util.concurrent.locks.Condition ready) { ready.notify(); } // reported
             }
             """,
         ),
@@ -69,12 +70,14 @@ class WaitWithoutMonitor(HazardRule, frozen=True):
 
 def _cannot_be_held(locks: HeldLocks, body: Body, call: ast.Call, monitor: AccessPath) -> bool:
     held = locks.at(body, call)
+    if call.owner.name == "java.util.concurrent.locks.Condition":  # `await` or `signal` was meant
+        return monitor not in held.locks
     if held.possibly or monitor in held.surely or not all(_is_distinct(locks, lock, monitor) for lock in held.surely):
         return False
     if any(
         locks.in_callee(lock, site) in (monitor, UNNAMED)
         for caller, site in body.callers
-        for lock in _any_held(locks, caller, site)
+        for lock in locks.at(caller, site).locks
     ):
         return False
     if body.parent:
@@ -84,11 +87,6 @@ def _cannot_be_held(locks: HeldLocks, body: Body, call: ast.Call, monitor: Acces
     is_private = declared is not None and declared.visibility == "private"
     is_entry = body.method.name in ("run", "main")
     return is_entry or (is_private and (body.method.visibility == "public" or locks.is_only_called_here(body.method)))
-
-
-def _any_held(locks: HeldLocks, body: Body, node: ast.Node) -> list[AccessPath]:
-    held = locks.at(body, node)
-    return [*held.surely, *held.possibly]
 
 
 def _is_distinct(locks: HeldLocks, one: AccessPath, other: AccessPath) -> bool:
