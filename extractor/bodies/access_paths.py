@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
+from extractor.bodies.node_index import node_index
 from extractor.bodies.unit import Method, Unit
 
 _MOST_ALIASES = 6  # in a chain; the limit also ends a cycle
@@ -56,10 +56,11 @@ class AccessPaths:
         self._is_java = unit.language == "java"
         self.methods = {(method.owner, method.member): method for method in unit.methods}
         self.fields = {Member(declared.owner, declared.name): declared for declared in unit.fields}
-        self.nodes = {method: list(ast.walk(method.body)) for method in unit.methods if method.body}
+        index = node_index(unit)
+        self.nodes = index.nodes
         self._values: dict[ast.Variable, ast.Expression] = {}
         self._assignments: Counter[ast.Variable] = Counter()
-        for variable, value in local_assignments(chain.from_iterable(self.nodes.values())):
+        for variable, value in local_assignments([*index.of(ast.Declare), *index.of(ast.Assign)]):
             if not (isinstance(value, ast.Constant) and value.text == "null"):
                 self._assignments[variable] += 1
                 self._values[variable] = value

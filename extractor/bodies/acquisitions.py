@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
+from operator import attrgetter
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
@@ -45,8 +46,8 @@ class AcquisitionFinder:
         self._callers: Counter[tuple[str, str]] = Counter()
         self._releases: dict[tuple[str, str], list[ast.Node]] = {}
         for nodes in uses.nodes.values():
-            for call in nodes:
-                if isinstance(call, ast.Call) and call.method and self._local_given(call) and self._does_work(call):
+            for call in nodes.of(ast.Call):
+                if call.method and self._local_given(call) and self._does_work(call):
                     self._callers[call.method] += 1
                     if releases := _clear_releases(list(uses.follow(call))):
                         self._releases.setdefault(call.method, []).append(releases[0])
@@ -62,8 +63,9 @@ class AcquisitionFinder:
 
     def find(self, method: Method) -> Iterator[Acquisition]:
         """Yields the acquisitions in a method and in its lambdas."""
-        for node in self._uses.nodes[method]:
-            if isinstance(node, ast.Call | ast.New) and (found := self._returned_by(node) or self._set_up_by(node)):
+        nodes = self._uses.nodes[method]
+        for node in sorted([*nodes.of(ast.New), *nodes.of(ast.Call)], key=attrgetter("line")):
+            if found := self._returned_by(node) or self._set_up_by(node):
                 yield found
 
     def _returned_by(self, node: ast.Call | ast.New) -> Acquisition | None:

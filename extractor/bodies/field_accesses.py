@@ -13,6 +13,7 @@ from extractor.bodies.access_paths import AccessPath, Member
 from extractor.bodies.held_locks import Body, Held, held_locks
 from extractor.bodies.library import library
 from extractor.bodies.lock_operations import UNNAMED
+from extractor.bodies.node_index import node_index
 from extractor.bodies.unit import FieldDeclaration, Unit
 
 
@@ -54,12 +55,12 @@ class FieldAccesses:
         self.paths = self.locks.paths
         self._is_java = unit.language == "java"
         self.classes = {each.key: each for each in unit.classes}
-        self.parents: dict[ast.Node, ast.Node] = {}
+        self.parents = node_index(unit).parents
         self.of: dict[FieldDeclaration, list[Access]] = defaultdict(list)
         self._phases: dict[tuple[Body, tuple[str, ...]], bool] = {}
         for body in self.locks.bodies:
-            for node in body.nodes:
-                if isinstance(node, ast.Field) and (declared := self.declaration(node)):
+            for node in body.nodes.of(ast.Field):
+                if declared := self.declaration(node):
                     use, user = self._use(node, self.parent(body, node))
                     self.of[declared].append(Access(node, use, user, body, self.paths.of(node.receiver)))
 
@@ -70,11 +71,7 @@ class FieldAccesses:
 
     def parent(self, body: Body, node: ast.Node) -> ast.Node:
         """Returns the node directly around another in a body."""
-        if node not in self.parents:
-            self.parents[body.block] = body.block
-            for each in body.nodes:
-                self.parents.update(dict.fromkeys(ast.children(each), each))
-        return self.parents[node]
+        return node if node is body.block else self.parents[node]
 
     def ancestors(self, body: Body, node: ast.Node) -> Iterator[ast.Node]:
         """Yields the nodes around another in a body, from the nearest outwards."""

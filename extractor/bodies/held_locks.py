@@ -19,6 +19,7 @@ from extractor.bodies.control_flow import Action, Graph, Step, build_graph
 from extractor.bodies.library import library
 from extractor.bodies.lock_flow import Counts, LockFlow, merge, totals
 from extractor.bodies.lock_operations import UNNAMED, Effect, LockOperation, LockOperations
+from extractor.bodies.node_index import Nodes, node_index
 from extractor.bodies.unit import Method, Unit
 
 _MOST_HELPERS = 12  # in a chain of calls
@@ -60,7 +61,7 @@ class Body:
 
     method: Method
     block: ast.Block
-    nodes: list[ast.Node]  # without those in its lambdas
+    nodes: Nodes  # without those in its lambdas
     lambda_: ast.Lambda | None = None
     parent: Body | None = None  # the body in which a lambda is written
     timing: Timing = "unknown"  # when a lambda runs
@@ -81,6 +82,10 @@ class _Flow(NamedTuple):
     nodes: Mapping[ast.Node, Counts] = {}
     expected: Sequence[AccessPath] = ()  # locks that it asserts, or releases without having taken them
     result: Sequence[LockOperation] = ()  # what a call of it leaves changed
+    operations: Mapping[ast.Node, Sequence[LockOperation]] = {}
+
+
+_NO_FLOW = _Flow()
 
 
 class HeldLocks:
@@ -89,12 +94,13 @@ class HeldLocks:
     def __init__(self, unit: Unit) -> None:
         self.paths, self.operations = access_paths(unit), LockOperations(unit)
         self._lists = library("held_locks", unit.language)
+        self._parents = node_index(unit).parents
         self.bodies: list[Body] = []
         self.body_of = {method: self._add_body(method, method.body) for method in unit.methods if method.body}
         for body in self.bodies:
-            for node in body.nodes:
-                if isinstance(node, ast.Call) and (callee := self.callee(node)):
-                    callee.callers.append((body, node))
+            for call in body.nodes.of(ast.Call):
+                if callee := self.callee(call):
+                    callee.callers.append((body, call))
         self._flows: dict[Body, _Flow] = {}
         self._entries: dict[Body, Held | None] = {}
         self._doubts: dict[Body, float] = {}
@@ -118,10 +124,11 @@ class HeldLocks:
 
     def acquisitions(self, body: Body) -> Iterator[tuple[ast.Node, LockOperation]]:
         """Yields each place where a body takes a lock, also through a helper that returns with it held."""
-        for node in body.nodes:
-            for operation in self.operations_at(node):
-                if operation.effect in (Effect.LOCK, Effect.TRY_LOCK):
-                    yield node, operation
+        return (each for each in self.operations_in(body) if each[1].effect in (Effect.LOCK, Effect.TRY_LOCK))
+
+    def operations_in(self, body: Body) -> list[tuple[ast.Node, LockOperation]]:
+        """Returns all that a body does with locks, itself or through helpers, in the order of the source."""
+        return [(node, each) for node, found in self._flow(body).operations.items() for each in found]
 
     def callee(self, call: ast.Call) -> Body | None:
         """Returns the body that a call runs, if it is in this unit."""
@@ -177,17 +184,15 @@ class HeldLocks:
 
     def _add_body(self, method: Method, block: ast.Block, lambda_: ast.Lambda | None = None) -> Body:
         nodes = self.paths.nodes[method]
-        if lambda_ or any(isinstance(node, ast.Lambda) for node in nodes):
-            nodes = list(ast.walk(block, into_lambdas=False))
+        if nodes.of(ast.Lambda):
+            nodes = Nodes(ast.walk(block, into_lambdas=False))
         self.bodies.append(body := Body(method, block, nodes, lambda_))
-        users: dict[ast.Node, ast.Call | ast.New] = {}
-        for node in nodes:
-            if isinstance(node, ast.Call | ast.New):
-                users.update(dict.fromkeys(node.arguments, node))
-            elif isinstance(node, ast.Lambda):
-                inner = body.lambdas[node] = self._add_body(method, node.body, node)
-                inner.parent, inner.passed_to = body, users.get(node)
-                inner.timing = self._timing(inner.passed_to)
+        for node in nodes.of(ast.Lambda):
+            inner = body.lambdas[node] = self._add_body(method, node.body, node)
+            user = self._parents[node]
+            if isinstance(user, ast.Call | ast.New) and not (isinstance(user, ast.Call) and node is user.receiver):
+                inner.passed_to = user
+            inner.parent, inner.timing = body, self._timing(inner.passed_to)
         return body
 
     def _timing(self, user: ast.Call | ast.New | None) -> Timing:
@@ -206,15 +211,17 @@ class HeldLocks:
                 yield self.paths.of(argument), AccessPath(parameter)
 
     def _flow(self, body: Body) -> _Flow:
-        if body not in self._flows and self._depth < 2 * _MOST_HELPERS:
-            self._flows[body] = _Flow()  # what a recursive call does
+        if body not in self._flows and self.operations.at and self._depth < 2 * _MOST_HELPERS:
+            self._flows[body] = _NO_FLOW  # what a recursive call does
             self._depth += 1
-            operations = {node: found for node in body.nodes if (found := self.operations_at(node))}
+            own = self.operations.at
+            candidates = (node for node in body.nodes if node in own or type(node) is ast.Call)
+            operations = {node: found for node in candidates if (found := self.operations_at(node))}
             self._depth -= 1
             if operations:
                 steps = LockFlow(self.paths, lambda node: operations.get(node, ())).run(body.graph)
                 self._flows[body] = _summarise(body, steps, operations)
-        return self._flows.get(body, _Flow())
+        return self._flows.get(body, _NO_FLOW)
 
     def _where_it_runs(self, body: Body, parent: Body) -> Held:
         if body.timing == "later" or body.lambda_ is None:
@@ -279,7 +286,7 @@ def _summarise(
             result.append(LockOperation(Effect.LOCK if count.least else Effect.TRY_LOCK, lock, count.is_shared))
         elif holder is None and count.most < 0:
             result.append(LockOperation(Effect.UNLOCK, lock))
-    return _Flow(steps, nodes, expected, result)
+    return _Flow(steps, nodes, expected, result, operations)
 
 
 def _add(entry: Held, counts: Counts) -> Held:

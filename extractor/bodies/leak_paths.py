@@ -24,6 +24,8 @@ Way = Literal["return", "end", "throw", "exception", "overwritten"]
 _MOST_ACQUISITIONS = 40
 _MOST_STATES = 16
 
+_NAMES_AND_CALLS = frozenset([ast.Local, ast.This, ast.Field, ast.Call, ast.New])
+
 
 class Leak(NamedTuple):
     """A resource, and one way in which its method loses it."""
@@ -100,8 +102,8 @@ def _captured_names(unit: Unit, uses: UnitUses) -> dict[Method, set[str]]:
                     names[each.outer].add(name)
     captured: dict[Method, set[str]] = defaultdict(set)
     for method, nodes in uses.nodes.items() if names else ():
-        for node in nodes:
-            if isinstance(node, ast.New) and node.anonymous_class:
+        for node in nodes.of(ast.New):
+            if node.anonymous_class:
                 captured[method] |= names[node.anonymous_class]
     return captured
 
@@ -164,7 +166,9 @@ class _Tracker:
         for step in steps:
             for following in step.next if not isinstance(step.node, ast.Throw) else ():
                 previous[following].append(step)
-        pending = [step for step in steps if any(use.effect in effects for _, use in self._uses_at(step))]
+        pending = [
+            step for step in steps if step.node in self._at for _, use in self._uses_at(step) if use.effect in effects
+        ]
         found: set[Step] = set()
         while pending:
             for step in previous[pending.pop()]:
@@ -180,9 +184,13 @@ class _Tracker:
         node = step.node
         if step.action is Action.UNCAUGHT or (isinstance(node, ast.Call) and ends_process(node)):
             return None  # the types of exceptions are not followed, so a `try` is trusted to catch what it should
-        if step.action is Action.JOIN:
+        if step.action is Action.JOIN or (step.action is Action.EVALUATE and not self._matters(node)):
             return paths
         return _merged(self._advance(step, paths)) or None
+
+    def _matters(self, node: ast.Node) -> bool:
+        """Returns False for a name or a call that leaves the resource alone. Most steps are such."""
+        return type(node) not in _NAMES_AND_CALLS or node in self._at or node is self._found.node
 
     def _advance(self, step: Step, paths: _Paths) -> Iterator[tuple[_State, _Path]]:
         node = step.node
@@ -300,7 +308,7 @@ def _is_failure(node: ast.Return | ast.Throw) -> bool:
 
 
 def _merge(first: _Paths, second: _Paths) -> _Paths:
-    return first if first is second else _merged([*first.items(), *second.items()])
+    return first if first == second else _merged([*first.items(), *second.items()])
 
 
 def _merged(paths: Iterable[tuple[_State, _Path]]) -> _Paths:

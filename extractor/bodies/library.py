@@ -21,6 +21,7 @@ class Library:
         self._separator = "." if language == "java" else "::"
         self._pattern = cache(self._compile)
         self._matches = cache(lambda list_name, name: bool(name and self._pattern(list_name).fullmatch(name)))
+        self._matches_call = cache(self._is_call_listed)
 
     def has_name(self, list_name: str, name: str) -> bool:
         """Returns whether a name is on a list."""
@@ -32,12 +33,17 @@ class Library:
 
     def has_call(self, list_name: str, call: ast.Call) -> bool:
         """Returns whether a call is on a list, by its target or as a method of its receiver's type or a supertype."""
-        if self._matches(list_name, call.target):
+        owner = call.owner
+        return self._matches_call(list_name, call.target, call.name, owner.name, owner.supertypes, not call.receiver)
+
+    def _is_call_listed(
+        self, list_name: str, target: str, name: str, owner: str, supertypes: tuple[str, ...], is_free: bool
+    ) -> bool:
+        if self._matches(list_name, target):
             return True
-        if call.owner.name:
-            owners = (call.owner.name, *call.owner.supertypes)
-            return any(self._matches(list_name, owner + self._separator + call.name) for owner in owners)
-        return call.receiver is None and not call.target and self._matches(list_name, call.name)
+        if owner:
+            return any(self._matches(list_name, each + self._separator + name) for each in (owner, *supertypes))
+        return is_free and not target and self._matches(list_name, name)
 
     def _compile(self, list_name: str) -> re.Pattern[str]:
         names: list[str] = []

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from enum import Enum, auto
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath, Member, access_paths
-from extractor.bodies.library import library
+from extractor.bodies.library import Library, library
+from extractor.bodies.node_index import node_index
 from extractor.bodies.unit import Unit
 
 UNNAMED: Final = AccessPath(None, (Member("", "a lock()"),))  # stands for any lock that has no access path
@@ -57,14 +59,16 @@ class LockOperations:
         for member, declared in self._paths.fields.items():
             self._note_view(AccessPath(None if declared.is_static else declared.owner, (member,)), declared.value)
         self.at: dict[ast.Node, list[LockOperation]] = {}  # by Call, Declare or Synchronized
-        nodes = [node for nodes in self._paths.nodes.values() for node in nodes]
-        for node in nodes:
-            if isinstance(node, ast.Assign) and isinstance(node.target, ast.Field):
-                self._note_view(self._paths.of(node.target), node.value)
-        for node in nodes:
-            if isinstance(node, ast.Try):
-                self._note_resources(node)
-            elif node not in self.at and (found := self._operations(node)):
+        index = node_index(unit)
+        for assignment in index.of(ast.Assign):
+            if isinstance(assignment.target, ast.Field) and isinstance(assignment.value, ast.Call):
+                self._note_view(self._paths.of(assignment.target), assignment.value)
+        for attempt in index.of(ast.Try):
+            self._note_resources(attempt)
+        # Declarations come first, as a call may be of a guard.
+        declarations = index.of(ast.Declare) if unit.language == "cpp" else []
+        for node in (*declarations, *index.of(ast.Synchronized), *index.of(ast.Call)):
+            if node not in self.at and (found := self._operations(node)):
                 self.at[node] = found
 
     def lock_of(self, node: ast.Node | None) -> tuple[AccessPath, bool]:
@@ -111,16 +115,18 @@ class LockOperations:
         return []
 
     def _of_method(self, call: ast.Call) -> list[LockOperation]:
-        effect = next((effect for name, effect in _METHODS.items() if self._lists.has_name(name, call.name)), None)
+        effect = _effect_of_method(self._lists, call.name)
         if isinstance(call.receiver, ast.Local) and call.receiver.variable in self._guards:
             return [each._replace(effect=effect) for each in self._guards[call.receiver.variable] if effect]
         if not effect and self._unit.language == "cpp" and call.receiver and self._is_lock_field(call.receiver):
             effect = next(
                 (each for name, each in _VAGUE_METHODS.items() if self._lists.has_name(name, call.name)), None
             )
+        if not effect:
+            return []
         is_other_api = call.owner.name.endswith(("weak_ptr", "Channel")) or (call.arguments and effect is Effect.LOCK)
         callee = self._paths.callee(call)
-        if not effect or is_other_api or (callee and callee.body and isinstance(call.receiver, ast.This)):
+        if is_other_api or (callee and callee.body and isinstance(call.receiver, ast.This)):
             return []
         lock, is_shared = self.lock_of(call.receiver)
         is_shared = is_shared or self._lists.has_name("shared_lock_method", call.name) or "shared" in call.name
@@ -194,6 +200,11 @@ class LockOperations:
         names = (_last_name(node), _simple_name(ast.type_of(node).name))
         is_tag = names[0] in ("defer_lock", "try_to_lock", "adopt_lock")
         return not is_tag and any(self._lists.has_name("lock_word", name) for name in names)
+
+
+@lru_cache(maxsize=1 << 16)
+def _effect_of_method(lists: Library, name: str) -> Effect | None:
+    return next((effect for list_name, effect in _METHODS.items() if lists.has_name(list_name, name)), None)
 
 
 def _simple_name(name: str) -> str:

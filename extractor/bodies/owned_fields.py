@@ -25,11 +25,10 @@ class FieldUses:
         self._uses = uses_in(unit)
         self._mentions: dict[str, list[Mention]] = defaultdict(list)
         for method, nodes in self._uses.nodes.items():
-            for node in nodes:
-                if isinstance(node, ast.Field):
-                    self._mentions[node.name].append(Mention(method, node))
+            for node in nodes.of(ast.Field):
+                self._mentions[node.name].append(Mention(method, node))
         self._in_initializers = {
-            node.name for nodes in self._uses.initializers.values() for node in nodes if isinstance(node, ast.Field)
+            node.name for nodes in self._uses.initializers.values() for node in nodes.of(ast.Field)
         }
 
     def mentions(self, field: FieldDeclaration) -> list[Mention]:

@@ -14,6 +14,7 @@ from extractor.places import Place
 
 _MOST_HELPERS = 2  # in a chain of calls
 _MOST_EVENTS = 16  # that a helper passes up to its callers, so that the work stays linear
+_KINDS_OF_EVENT = frozenset([ast.Call, ast.Declare, ast.Synchronized, ast.Lambda])
 
 
 class Event(NamedTuple):
@@ -73,7 +74,7 @@ class _EventSearch:
         if not asserted and next(locks.acquisitions(body), None) is None:
             return
         for node in body.nodes:
-            if not isinstance(node, ast.Call | ast.Declare | ast.Synchronized | ast.Lambda):
+            if type(node) not in _KINDS_OF_EVENT:
                 continue
             held = {lock: hold for lock, hold in asserted.items() if lock in locks.at(body, node).surely}
             held.update(locks.taken_at(body, node).surely)
@@ -96,7 +97,7 @@ class _EventSearch:
         if (body, depth) not in self._summaries:
             found: dict[AccessPath, Event] = {}
             for node in body.nodes:
-                events = self._events_at(body, node, depth)
+                events = self._events_at(body, node, depth) if type(node) in _KINDS_OF_EVENT else ()
                 if not events or _has_let_go(self._locks, body, node):
                     continue
                 flags = self._flags_in(body).get(node, ())
@@ -111,10 +112,7 @@ class _EventSearch:
 def _asserted(locks: HeldLocks, body: Body) -> dict[AccessPath, Hold]:
     """Returns the locks that a body asserts that it holds."""
     return {
-        operation.lock: Hold(line=node.line)
-        for node in body.nodes
-        for operation in locks.operations.at.get(node, ())
-        if operation.effect is Effect.ASSERT_HELD
+        each.lock: Hold(line=node.line) for node, each in locks.operations_in(body) if each.effect is Effect.ASSERT_HELD
     }
 
 
@@ -160,7 +158,7 @@ def with_helpers(locks: HeldLocks, starts: Iterable[Body]) -> list[Body]:
     """Returns some bodies, and the helpers that they call."""
     found = dict.fromkeys(starts)
     for _ in range(_MOST_HELPERS + 1):
-        calls = [node for body in found for node in body.nodes if isinstance(node, ast.Call)]
+        calls = [node for body in found for node in body.nodes.of(ast.Call)]
         found.update(dict.fromkeys(filter(None, map(locks.callee, calls))))
     return list(found)
 

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
+from extractor.bodies.node_index import node_index
 from extractor.bodies.resources import acquired_kind, is_listed, is_subtype, simple_name
-from extractor.bodies.unit import Method, Unit
+from extractor.bodies.unit import Unit
 
 _MOST_NESTED_CALLS = 3  # how far a value is followed into the unit's own methods
 
@@ -38,31 +39,22 @@ class UnitUses:
 
     def __init__(self, unit: Unit) -> None:
         self.language = unit.language
-        self.parents: dict[ast.Node, ast.Node] = {}
-        self.nodes: dict[Method, list[ast.Node]] = {}  # with those in lambdas
+        index = node_index(unit)
+        self.parents, self.nodes, self.initializers = index.parents, index.nodes, index.initializers
         self.mentions: dict[ast.Variable, list[ast.Local]] = defaultdict(list)
         self.values: dict[ast.Variable, list[ast.Expression]] = defaultdict(list)  # all that it is given
         self.methods = {(method.owner, method.member): method for method in unit.methods if method.body}
         self._parameter_effects: dict[ast.Variable, Effect] = {}
         self._depth = 0
-        for method in unit.methods:
-            if method.body:
-                self.nodes[method] = self._index(method.body)
-        self.initializers = {each: self._index(each.value) for each in unit.fields if each.value}
-
-    def _index(self, root: ast.Node) -> list[ast.Node]:
-        nodes = [root]
-        for node in nodes:
-            for child in ast.children(node):
-                self.parents[child] = node
-                nodes.append(child)
-            if isinstance(node, ast.Local):
-                self.mentions[node.variable].append(node)
-            elif isinstance(node, ast.Declare) and node.value:
-                self.values[node.variable].append(node.value)
-            elif isinstance(node, ast.Assign) and isinstance(node.target, ast.Local) and node.value:
-                self.values[node.target.variable].append(node.value)
-        return nodes
+        for nodes in (*self.nodes.values(), *self.initializers.values()):
+            for local in nodes.of(ast.Local):
+                self.mentions[local.variable].append(local)
+            for declaration in nodes.of(ast.Declare):
+                if declaration.value:
+                    self.values[declaration.variable].append(declaration.value)
+            for assignment in nodes.of(ast.Assign):
+                if isinstance(assignment.target, ast.Local) and assignment.value:
+                    self.values[assignment.target.variable].append(assignment.value)
 
     def ancestors(self, node: ast.Node) -> Iterator[ast.Node]:
         """Yields what is around a node, from the inside out."""

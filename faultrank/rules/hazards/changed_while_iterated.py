@@ -29,8 +29,8 @@ class ChangedWhileIterated(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         paths = access_paths(unit)
         for method, nodes in paths.nodes.items():
-            for loop in nodes if method.is_complete else ():
-                if isinstance(loop, ast.ForEach) and (call := _change_in(unit, loop)):
+            for loop in nodes.of(ast.ForEach) if method.is_complete else ():
+                if call := _change_in(unit, loop):
                     details = cls(str(paths.of(call.receiver)), call.name)
                     yield details.at(method, call.line, [Place(method.file, loop.line, "the loop")])
 

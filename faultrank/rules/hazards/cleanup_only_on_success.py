@@ -65,7 +65,7 @@ class CleanupOnlyOnSuccess(HazardRule, frozen=True):
             return
         uses = uses_in(unit)
         for method, nodes in uses.nodes.items():
-            calls = [node for node in nodes if isinstance(node, ast.Call)]
+            calls = nodes.of(ast.Call)
             stages = [call for call in calls if is_listed("java.on_success", call.name) and uses.is_discarded(call)]
             if not stages:
                 continue

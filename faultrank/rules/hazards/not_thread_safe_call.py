@@ -29,7 +29,7 @@ class NotThreadSafeCall(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks, lists = held_locks(unit), library("lock_use", unit.language)
         for body in locks.bodies:
-            calls = (node for node in body.nodes if isinstance(node, ast.Call) and lists.has_call("keeps_state", node))
+            calls = (node for node in body.nodes.of(ast.Call) if lists.has_call("keeps_state", node))
             call = next((call for call in calls if _is_shared(locks, call) and locks.at(body, call).is_empty), None)
             if call is None or body.method.name == "main" or body.method.kind == "initializer":
                 continue

@@ -36,7 +36,7 @@ class UnlockWithoutLock(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks = held_locks(unit)
         for body in locks.bodies if locks.operations.at else ():
-            found = [(node, each) for node in body.nodes for each in locks.operations_at(node)]
+            found = locks.operations_in(body)
             for lock in {each.lock: None for _, each in found if each.lock.is_exact and body.method.is_complete}:
                 # Only a body that takes the lock once and releases it once is simple enough to be sure of.
                 match [(node, each) for node, each in found if each.lock == lock]:

@@ -28,9 +28,9 @@ class UnnamedGuard(HazardRule, frozen=True):
             return
         locks = held_locks(unit)
         for body in locks.bodies:
-            for block in body.nodes:
+            for block in body.nodes.of(ast.Block):
                 # As the last statement of a block, it only waits until the lock is free, which may be intended.
-                for statement in block.statements[:-1] if isinstance(block, ast.Block) else ():
+                for statement in block.statements[:-1]:
                     if guard := _unnamed_guard(locks, statement):
                         yield cls(guard).at(body.method, statement.line)
 

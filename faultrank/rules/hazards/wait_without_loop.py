@@ -26,8 +26,8 @@ class WaitWithoutLoop(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks = held_locks(unit)
         for body in locks.bodies if takes_locks(locks) else ():
-            for node in body.nodes:
-                if isinstance(node, ast.Call) and is_condition_wait(unit, node) and _needs_loop(unit, body, node):
+            for node in body.nodes.of(ast.Call):
+                if is_condition_wait(unit, node) and _needs_loop(unit, body, node):
                     awaited = locks.paths.of(node.receiver)
                     details = cls(f"{awaited}.{node.name}" if awaited else node.name)
                     yield details.at(body.method, node.line, confidence=0.6 if has_time_limit(unit, node) else None)

@@ -28,8 +28,8 @@ class WaitWithoutMonitor(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks = held_locks(unit)
         for body in locks.bodies if unit.language == "java" else ():
-            for node in body.nodes:
-                if isinstance(node, ast.Call) and is_monitor_call(unit, node):
+            for node in body.nodes.of(ast.Call):
+                if is_monitor_call(unit, node):
                     monitor = locks.paths.of(node.receiver)
                     if monitor and monitor.is_exact and _cannot_be_held(locks, body, node, monitor):
                         yield cls(str(monitor), node.name).at(body.method, node.line)
