@@ -1,15 +1,16 @@
 # These targets need only Python 3.11 or later, git and make. They install the rest into .venv.
 PYTHON ?= python3
-SRC = fixtures/demo
+SRC =
 BIN := .venv/bin
 LOWEST := .venv/lowest
 
 .PHONY: demo test test-spawned test-lowest lint
 
-# The path goes through the environment, so that the shell reads none of its characters as syntax.
+# Ranks SRC, or else shows each main command on a small repository. The path goes through the environment,
+# so that the shell reads none of its characters as syntax.
 demo: export FAULTRANK_SRC := $(if $(filter ~/%,$(firstword $(value SRC))),$(subst ~/,$(HOME)/,$(value SRC)),$(value SRC))
 demo: .venv/installed
-	@$(BIN)/faultrank rank -- "$$FAULTRANK_SRC"
+	@if [ -n "$$FAULTRANK_SRC" ]; then $(BIN)/faultrank rank -- "$$FAULTRANK_SRC"; else $(BIN)/python -m tools.demo; fi
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
