@@ -57,13 +57,18 @@ def plan_frame(plan: Plan) -> pd.DataFrame:
 def plan_entries(ranking: Ranking, rows: pd.DataFrame, warns_of_no_tests: bool) -> Iterator[PlanEntry]:
     """Yields the words for each of these methods. `rows` has the columns of `Plan.rows`."""
     reasons = reason_phrases(ranking, "method", rows["reasons"], with_checking=False)
-    for row, why in zip(rows.astype(object).where(rows.notna(), None).to_dict("records"), reasons, strict=True):
-        size = [counted(row["SLOC"], "line")] if row["SLOC"] is not None else []
-        tests = describe_tests(
-            row["tests"], row["coverage"], warns_of_no_tests, row["class"] not in (None, FREE_FUNCTIONS)
-        )
-        name, checks = method_name(row["class"], row["method"]), _check_phrases(row["check"], row["reasons"])
-        yield PlanEntry(row["entity"], row["rank"], name, [*size, *tests], why, checks)
+    checks = map(_check_phrases, rows["check"], rows["reasons"])
+    for entry, why, check in zip(bare_entries(rows, warns_of_no_tests), reasons, checks, strict=True):
+        yield entry._replace(reasons=why, checks=check)
+
+
+def bare_entries(rows: pd.DataFrame, warns_of_no_tests: bool) -> Iterator[PlanEntry]:
+    """Yields each method's name, size and tests, without its reasons and checks."""
+    rows = rows[["entity", "rank", "class", "method", "SLOC", "tests", "coverage"]]
+    for entity, rank, owner, method, lines, tests, coverage in rows.astype(object).where(rows.notna(), None).to_numpy():
+        size = [counted(lines, "line")] if lines is not None else []
+        tested = describe_tests(tests, coverage, warns_of_no_tests, owner not in (None, FREE_FUNCTIONS))
+        yield PlanEntry(entity, rank, method_name(owner, method), [*size, *tested], [], [])
 
 
 def by_file(entries: Iterable[PlanEntry]) -> dict[str, list[PlanEntry]]:

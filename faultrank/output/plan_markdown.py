@@ -28,7 +28,7 @@ def as_checklist(plan: Plan) -> str:
         for part, size in describe_parts(plan).items()
     ]
     body = "".join(parts) or _file_sections(plan, plan.rows, 2)
-    return with_checksum(f"{opening(plan.scope.project)}{_text(headline(plan))}\n{body}{closing(plan_notes(plan))}")
+    return with_checksum(f"{opening(plan.scope.project)}{as_text(headline(plan))}\n{body}{closing(plan_notes(plan))}")
 
 
 def _file_sections(plan: Plan, rows: pd.DataFrame, depth: int) -> str:
@@ -47,7 +47,7 @@ def opening(project: Project) -> str:
     source = ""
     if head := project.head:
         source = f"Made from {'' if project.is_commit else 'the working tree at '}commit {head.id[:9]} of {head.date}. "
-    return f"{TITLE} for {_text(project.name)}\n{version_mark(project.first_commit)}\n\n{source}{_HOW_TO_USE}\n\n"
+    return f"{TITLE} for {as_text(project.name)}\n{version_mark(project.first_commit)}\n\n{source}{_HOW_TO_USE}\n\n"
 
 
 def entry_text(entry: PlanEntry, index: MethodIndex) -> str:
@@ -56,7 +56,7 @@ def entry_text(entry: PlanEntry, index: MethodIndex) -> str:
     saved = index.id_of(entry.entity)
     lines = [f"- [ ] {code(place)} {code(printable(entry.name))} ({facts}){f' {id_mark(saved)}' if saved else ''}"]
     for label, phrases in (("Why", entry.reasons), ("Check", entry.checks)):
-        lines += [f"  - {label}: {_text('; '.join(phrases))}"] if phrases else []
+        lines += [f"  - {label}: {as_text('; '.join(phrases))}"] if phrases else []
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -67,8 +67,9 @@ def file_heading(file: str, depth: int = 2) -> str:
 
 def closing(notes: Iterable[str]) -> str:
     """Returns the last section, which has the whole summary."""
-    return "\n## The model, and what was measured\n\n" + "".join(f"- {_text(note)}\n" for note in notes)
+    return "\n## The model, and what was measured\n\n" + "".join(f"- {as_text(note)}\n" for note in notes)
 
 
-def _text(words: str) -> str:
+def as_text(words: str) -> str:
+    """Returns Markdown that shows these words as they are."""
     return escape_markdown(printable(words))

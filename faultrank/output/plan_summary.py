@@ -31,13 +31,21 @@ def headline(plan: Plan) -> str:
         return f"No method fits in a budget of {counted(room, 'line')}: give a larger --budget."
     what = f"{counted(len(rows), 'method')} in {counted(rows['file'].nunique(), 'file')}, {counted(plan.lines, 'line')}"
     if len(rows) == scope.is_to_read.sum():
-        return f"The budget covers {describe_scope(scope)[0]}: {what}. Those with the most risk per line come first."
-    where = describe_scope(scope)[1]
+        return whole_headline(plan, what)
     days = f"{budget.amount:g} day{'s' * (budget.amount != 1)} at {LINES_PER_DAY:,} lines a day: "
-    return (
-        f"{days if budget.unit == 'days' else ''}{what}. That is {percent(plan.lines / plan.tree_lines)} of the code, "
-        f"with {percent(plan.share_of_faults)} of the {plan.ranking.target.faults} that the model expects{where}."
-    )
+    size = f"{days if budget.unit == 'days' else ''}{what}"
+    return part_headline(plan, size, percent(plan.lines / plan.tree_lines), percent(plan.share_of_faults))
+
+
+def whole_headline(plan: Plan, size: str) -> str:
+    """Returns the headline of a plan whose budget covers every method."""
+    return f"The budget covers {describe_scope(plan.scope)[0]}: {size}. Those with the most risk per line come first."
+
+
+def part_headline(plan: Plan, size: str, share_of_code: str, share_of_faults: str) -> str:
+    """Returns the headline of a plan that leaves some methods out."""
+    faults = f"{plan.ranking.target.faults} that the model expects{describe_scope(plan.scope)[1]}"
+    return f"{size}. That is {share_of_code} of the code, with {share_of_faults} of the {faults}."
 
 
 def describe_scope(scope: Scope) -> tuple[str, str]:

@@ -7,6 +7,8 @@ from predictor.evaluation.effort_aware import HOTSPOTS, LARGEST, PLAN
 from predictor.evaluation.verdicts import CHANCE, BacktestVerdict
 from predictor.tables.table import PLURAL
 
+_IN_A_BACKTEST = "In a backtest on this repository, "
+
 
 class TrustStatement(NamedTuple):
     """The three parts of the summary's "Trust:" line."""
@@ -14,6 +16,12 @@ class TrustStatement(NamedTuple):
     headline: str  # the result, without numbers
     figures: str  # the numbers behind it, or why there are none
     caveat: str = ""
+
+    @property
+    def outcome(self) -> str:
+        """The headline without the words that say where it comes from, for a page that says that once."""
+        words = self.headline.removeprefix(_IN_A_BACKTEST)
+        return words[0].upper() + words[1:]
 
     @property
     def sentence(self) -> str:
@@ -67,7 +75,7 @@ def _headline(verdict: BacktestVerdict, reading: str, faults: str) -> str:
         "no better": f"{reading} was not shown to find more",
         "too few faults": f"there was too little data to tell whether {reading} finds more",
     }[verdict.result]
-    return f"In a backtest on this repository, {result} {faults} per line than {other}"
+    return f"{_IN_A_BACKTEST}{result} {faults} per line than {other}"
 
 
 def _why_untested(ranking: Ranking) -> str:

@@ -19,6 +19,9 @@ from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.targets import MANDELBUG
 
+# These first methods decide whether a lack of tests is marked. The budget must not, since the report can change it.
+_METHODS_THAT_DECIDE = 200
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -81,8 +84,10 @@ def make_plan(
             split_into_parts(rows["file"], sizes[rows.index], rows["risk"], split), rows.index, int
         )
     has_tests = bool(find_tests(ranking.snapshot.tree))
+    first = methods.iloc[:_METHODS_THAT_DECIDE]
+    unknown = first["entity"][coverage_of(first, coverage).isna()].tolist()
     warns = has_tests and are_most_named_by_tests(
-        ranking.snapshot, rows["tests"][rows["coverage"].isna()].tolist(), scans
+        ranking.snapshot, count_tests(ranking.snapshot, unknown, scans), scans
     )
     notes = list(coverage.notes)
     if not has_tests:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from msgspec import Struct
 
+from extractor.entities import FREE_FUNCTIONS
 from extractor.levels import Level
 from faultrank.output.listing import decimals_for
 from faultrank.output.plan import describe_checks, method_name
@@ -26,12 +27,14 @@ class MethodColumns(Struct):
     meaning: str
     decimals: int
     name: list[str]
+    owners: list[str]  # the classes' full names, and "" for a free function
+    owner: list[int]  # its position among the owners
     file: list[int]  # its position among the files
     line: Numbers
     end: Numbers
     lines: Numbers
     risk: list[float]
-    fixes: Numbers
+    fixes: list[int | None]
     tests: list[int] | None  # None if the tree has no tests
     warns_of_no_tests: bool
     coverage: Numbers | None
@@ -48,32 +51,44 @@ class PlanOrder(Struct):
     scope: tuple[str, str] = ("the whole tree", "")  # the phrases of `describe_scope`
 
 
-def methods_and_plan(methods: MethodDetails, files: Sequence[str], by_density: bool) -> tuple[MethodColumns, PlanOrder]:
-    """Returns the methods and the plan's order. The methods are sorted by risk, or `by_density` in the plan's order."""
+def positions_in_page(methods: MethodDetails, by_density: bool) -> "pd.Series[int]":
+    """Returns each method's position in the page, in that order: by risk, or `by_density` in the plan's order."""
     rows = methods.rows if by_density else methods.rows.sort_values(["risk", "SLOC"], ascending=False, kind="stable")
-    place = pd.Series(np.arange(len(rows)), rows.index)
-    whys = methods.ranking.explained["method"]
-    reasons = describe_reasons(methods.ranking, "method", whys, with_checking=False)
-    words = zip(map(printable, reasons), map(describe_checks, methods.checks, whys), strict=True)
-    names = map(method_name, rows["class"].fillna("").tolist(), rows["method"].fillna("").tolist())
-    columns = MethodColumns(
-        meaning=describe_scores(methods.ranking, "method", per_line=False),
+    return pd.Series(np.arange(len(rows)), rows.index)
+
+
+def method_columns(methods: MethodDetails, place: "pd.Series[int]", files: Sequence[str]) -> MethodColumns:
+    """Returns the methods, in the order of `place`."""
+    rows, plan, whys = methods.rows.loc[place.index], methods.plan, methods.plan.rows["reasons"]
+    reasons = describe_reasons(plan.ranking, "method", whys, with_checking=False)
+    words = zip(map(printable, reasons), map(describe_checks, plan.rows["check"], whys), strict=True)
+    classes = rows["class"].fillna("").replace(FREE_FUNCTIONS, "")
+    names = map(method_name, classes.tolist(), rows["method"].fillna("").tolist())
+    owner, owners = pd.factorize(classes)
+    return MethodColumns(
+        meaning=describe_scores(plan.ranking, "method", per_line=False),
         decimals=decimals_for(rows["risk"]),
         name=list(map(printable, names)),
+        owners=list(map(printable, owners)),
+        owner=owner.tolist(),
         file=pd.Index(files).get_indexer(pd.Index(rows["file"])).tolist(),
         line=_numbers(rows["line"]),
         end=_numbers(rows["end_line"]),
         lines=_numbers(rows["SLOC"]),
         risk=rows["risk"].round(7).tolist(),
-        fixes=_numbers(rows["fixes"]),
+        fixes=[None if fixes is None else len(fixes) for fixes in rows["fixes"]],
         tests=rows["tests"].tolist() if methods.has_tests else None,
-        warns_of_no_tests=methods.warns_of_no_tests,
+        warns_of_no_tests=plan.warns_of_no_tests,
         coverage=_numbers(rows["coverage"]) if rows["coverage"].notna().any() else None,
         words=dict(zip(place[whys.index].tolist(), words, strict=True)),
     )
-    read = float(methods.rows["risk"][methods.scope.is_read & methods.ranking.is_listed("method")].sum())
-    order = place[methods.sizes.index].tolist()
-    return columns, PlanOrder("method", order, methods.sizes.tolist(), read, describe_scope(methods.scope))
+
+
+def plan_of_methods(methods: MethodDetails, place: "pd.Series[int]") -> PlanOrder:
+    """Returns the order in which to read the methods."""
+    scope, is_listed = methods.plan.scope, methods.plan.ranking.is_listed("method")
+    read = float(methods.rows["risk"][scope.is_read & is_listed].sum())
+    return PlanOrder("method", place[methods.sizes.index].tolist(), methods.sizes.tolist(), read, describe_scope(scope))
 
 
 def plan_of_rows(ranking: Ranking, level: Level | None) -> PlanOrder | None:

@@ -10,15 +10,17 @@ from extractor.running.memory import collector_paused
 from faultrank.output.terminal import printable
 from faultrank.output.wording import model_line, summary
 from faultrank.planning.budget import LINES_PER_DAY
+from faultrank.report.checklist import checklist_texts
 from faultrank.report.file_panels import panels
-from faultrank.report.methods import methods_and_plan, plan_of_rows
+from faultrank.report.methods import PlanOrder, method_columns, plan_of_methods, plan_of_rows, positions_in_page
 from faultrank.report.page import pack_for_script, render
 from faultrank.report.rank_hazards import listed_hazards
 from faultrank.report.rows import add_fixes, add_mandelbugs, rows_by_level
 from faultrank.report.trust import trust_card
 from faultrank.report_data.data import ReportData
 
-_SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "levels", "plan", "table", "panel", "rank"]
+_SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "more", "levels"]
+_SCRIPTS += ["hazards", "plan", "checklist", "search", "table", "panel", "rank"]
 _MANDELBUG_CAVEAT = (
     "The Mandelbug labels were suggested by a program, so use this only as a guide to where to look. "
     "`faultrank backtest --target mandelbug` tests the ranking on this repository."
@@ -29,26 +31,31 @@ _FILES_PER_PARCEL = 250  # the page unpacks the details of this many files at a 
 @collector_paused()
 def rank_page(details: ReportData) -> str:
     """Returns the HTML page for a ranking."""
-    ranking, tree, methods = details.ranking, details.ranking.tree, details.methods
+    ranking, tree = details.ranking, details.ranking.tree
     levels = rows_by_level(ranking)
     # The answer names files or classes: a module is too large to read, and the plan shows the methods.
     named = "file" if "file" in levels and (ranking.level == "module" or ranking.level not in levels) else ranking.level
     paths = list(ranking.tables["file"]["file"]) if details.files and "file" in levels else []
-    main, files = levels[named], list(panels(paths, details.files))
+    main, methods = levels[named], details.methods if paths else None
+    if methods:
+        place = positions_in_page(methods, by_density=ranking.order == "density")
+        rows, columns = methods.rows.loc[place.index], method_columns(methods, place, paths)
+        plan: PlanOrder | None = plan_of_methods(methods, place)
+        checklist = pack_for_script(checklist_texts(methods, place, paths))
+    else:
+        rows, columns, plan, checklist = None, None, plan_of_rows(ranking, named), ""
+    files = list(panels(paths, details.files, rows))
     if files:
         add_fixes(levels["file"], files)
-    by_density = ranking.order == "density"
-    columns, plan = (
-        methods_and_plan(methods, paths, by_density) if methods and files else (None, plan_of_rows(ranking, named))
-    )
+    hazards = listed_hazards(ranking, [] if rows is None else rows["entity"].tolist())
     if details.mandelbugs:
         add_mandelbugs(levels, ranking, details.mandelbugs)
-    tested = [methods.ranking] if methods and columns and not ranking.is_plan else []
+    tested = [methods.plan.ranking] if methods and not ranking.is_plan else []
     data = {
         "levels": list(levels.values()),
         "methods": columns,
         "plan": plan,
-        "hazards": listed_hazards(ranking),
+        "hazards": hazards,
         "main": main.kind,
         "asked": "method" if columns and ranking.level == "method" else main.kind,
         "subject": printable(details.title),
@@ -68,6 +75,10 @@ def rank_page(details: ReportData) -> str:
         whole=levels.get("file", main),
         modules=levels.get("module") if main.kind != "module" else None,
         plan=plan,
+        checklist=checklist,
+        hazards=hazards,
+        hazard_rules=sorted({each.rule for each in hazards if each.method is not None}),
+        has_coverage=bool(columns and columns.coverage),
         budget=details.budget,
         pace=LINES_PER_DAY,
         evidence=list(map(trust_card, [*tested, ranking])),

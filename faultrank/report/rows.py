@@ -82,7 +82,7 @@ def rows_by_level(ranking: Ranking) -> dict[Level | None, Rows]:
 def add_fixes(files: Rows, details: list[FilePanel]) -> None:
     """Adds each file's count of fixes to its row, so that the table can sort by it without unpacking the panels."""
     for row, own in zip(files.rows, details, strict=True):
-        row.fixes = own.fix_count
+        row.fixes = None if own.fixes is None else len(own.fixes)
 
 
 def add_mandelbugs(levels: dict[Level | None, Rows], ranking: Ranking, mandelbugs: Ranking) -> None:

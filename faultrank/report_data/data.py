@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from extractor.history.entity_history import Fix
 from faultrank.planning.budget import Budget
-from faultrank.planning.scope import Scope
+from faultrank.planning.plan import Plan
 from faultrank.ranking.ranking import Ranking
 
 
@@ -27,13 +27,10 @@ class FileDetails(NamedTuple):
 class MethodDetails(NamedTuple):
     """The data on a tree's methods from which the page can make a plan for any budget."""
 
-    ranking: Ranking  # by density; it has reasons for the methods that have `checks`
-    scope: Scope
-    rows: pd.DataFrame  # the ranking's rows, with the columns `fixes` (in HORIZON_YEARS), `tests` and `coverage`
+    plan: Plan  # its rows are the methods that have reasons and checks, which are more than the budget holds
+    rows: pd.DataFrame  # every method, with the columns `fixes` (a list, or None), `tests` and `coverage`
     sizes: "pd.Series[float]"  # the lines that each method to read costs of a budget, in the plan's order
-    checks: "pd.Series[Any]"  # only for the first methods, and for those within the budget
     has_tests: bool
-    warns_of_no_tests: bool  # whether to mark a method whose class no test names
 
 
 @dataclass(frozen=True)
@@ -48,5 +45,6 @@ class ReportData:
     mandelbugs: Ranking | None = None
 
     def with_notes(self, edited: Callable[[list[str]], list[str]]) -> "ReportData":
-        """Returns a copy in which the ranking's notes have been passed through `edited`."""
-        return replace(self, ranking=self.ranking.with_notes(edited))
+        """Returns a copy in which the notes have been passed through `edited`."""
+        methods = self.methods and self.methods._replace(plan=self.methods.plan.with_notes(edited))
+        return replace(self, ranking=self.ranking.with_notes(edited), methods=methods)

@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests
+from extractor.coverage.counting_tests import count_tests, find_tests
 from extractor.coverage.matching import Coverage
+from extractor.coverage.scanning import SourceScanner
 from extractor.discovery.project_names import title_of
 from extractor.entities import file_entity
 from extractor.history.co_change import co_change_graph
 from extractor.history.commits import YEAR
-from extractor.history.entity_history import HORIZON_YEARS, EntityHistory
+from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix
 from extractor.levels import Level
 from extractor.linking.graph import file_graph
 from extractor.linking.system import File
@@ -26,7 +26,7 @@ from faultrank.labels.log import FaultLog
 from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
 from faultrank.planning.budget import Budget, fit_in_budget
-from faultrank.planning.plan import checks_of, reading_sizes
+from faultrank.planning.plan import checks_of, make_plan, reading_sizes
 from faultrank.planning.scope import Scope, scope_of
 from faultrank.ranking.coverage import coverage_of
 from faultrank.ranking.explaining import build_reasons
@@ -108,24 +108,29 @@ def _weights(edges: Mapping[str, Any]) -> Counter[str]:
 
 
 def _methods(ranking: TreeRanking, scope: Scope, budget: Budget, coverage: Coverage) -> MethodDetails:
+    assert ranking.hazards
     rows, builder = ranking.tables["method"], ranking.reason_builders["method"]
-    entities = rows["entity"].tolist()
+    entities, scans = rows["entity"].tolist(), SourceScanner(ranking.snapshot.tree.root)
     rows = rows.assign(
-        fixes=pd.Series((_recent_fixes(builder.history(each)) for each in entities), rows.index, dtype=float),
-        tests=count_tests(ranking.snapshot, entities),
+        fixes=pd.Series([_recent_fixes(builder.history(each)) for each in entities], rows.index, dtype=object),
+        tests=count_tests(ranking.snapshot, entities, scans),
         coverage=coverage_of(rows, coverage),
     )
     sizes = reading_sizes(ranking)[ranking.is_listed("method") & scope.is_to_read]
     room = budget.lines(int(ranking.tables["file"]["SLOC"][ranking.is_listed("file")].sum()))
-    explained = sizes.index[:MOST_EXPLAINED].union(sizes.index[np.array(fit_in_budget(sizes, room), dtype=int)])
-    checks = checks_of(ranking, rows.loc[explained])
-    ranking = replace(ranking, explained={"method": build_reasons(ranking, rows.loc[explained])})
-    has_tests = bool(find_tests(ranking.snapshot.tree))
-    warns = has_tests and are_most_named_by_tests(ranking.snapshot, rows["tests"][rows["coverage"].isna()].tolist())
-    return MethodDetails(ranking, scope, rows, sizes, checks, has_tests, warns)
+    to_read = rows.loc[sizes.index]
+    # The page's filters bring up methods from far down the plan, so those get reasons too.
+    is_explained = to_read["entity"].isin({finding.entity for finding in ranking.hazards.findings})
+    is_explained[to_read.index[to_read["coverage"] == 0][:MOST_EXPLAINED]] = True
+    is_explained.iloc[:MOST_EXPLAINED] = True
+    is_explained.iloc[fit_in_budget(sizes, room)] = True
+    explained = to_read[is_explained]
+    explained = explained.assign(reasons=build_reasons(ranking, explained), check=checks_of(ranking, explained))
+    plan = replace(make_plan(ranking, scope, budget, None, coverage, scans), rows=explained)
+    return MethodDetails(plan, rows, sizes, bool(find_tests(ranking.snapshot.tree)))
 
 
-def _recent_fixes(history: EntityHistory | None) -> int | None:
+def _recent_fixes(history: EntityHistory | None) -> list[Fix] | None:
     if history is None:
         return None
-    return sum(history.now - fix.commit.time < HORIZON_YEARS * YEAR for fix in history.fixes)
+    return [fix for fix in history.fixes if history.now - fix.commit.time < HORIZON_YEARS * YEAR]

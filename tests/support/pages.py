@@ -16,6 +16,14 @@ def names_in(page, place):
     return page.locator(f"{place} button.name").evaluate_all("buttons => buttons.map(button => button.title)")
 
 
+def saved_list(page):
+    """Presses "Save the list" with the keyboard, and returns the file's text."""
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the list").press("Enter")
+    assert download.value.suggested_filename == "plan.md"
+    return download.value.path().read_bytes().decode()
+
+
 def cells_under(page, heading):
     rows = page.locator("#drawer section", has=page.get_by_role("heading", name=heading)).locator("tbody tr")
     rows.first.wait_for()

@@ -31,16 +31,27 @@ function saveScroll() {
   history.replaceState({ ...history.state, scroll: scrollY, panelScroll: byId("drawer").scrollTop }, "");
 }
 
-/**
- * Changes keys of the state, adds a history entry and redraws. A value of null removes its key. Consecutive changes
- * with the same `state.edit`, such as typing, share one history entry.
- */
-function navigate(changes, state = {}) {
+/** Returns the URL's hash with these keys changed. A value of null removes its key. */
+function hashWith(changes) {
   const next = address();
   for (const [key, value] of Object.entries(changes)) value === null ? next.delete(key) : next.set(key, value);
-  if (String(next) === String(address())) return;
+  return `#${String(next).replaceAll("%2F", "/").replaceAll("%3A", ":")}`;
+}
+
+/** Changes keys of the state in the current history entry, so that Back does not stop there. */
+function amendAddress(changes) {
+  history.replaceState({ ...history.state, scroll: scrollY }, "", hashWith(changes));
+  redraw();
+}
+
+/**
+ * Changes keys of the state, adds a history entry and redraws. Consecutive changes with the same `state.edit`, such as
+ * typing, share one history entry.
+ */
+function navigate(changes, state = {}) {
+  const hash = hashWith(changes);
+  if (hash === hashWith({})) return;
   saveScroll();
-  const hash = `#${String(next).replaceAll("%2F", "/").replaceAll("%3A", ":")}`;
   if (state.edit && state.edit === history.state.edit) history.replaceState(history.state, "", hash);
   else history.pushState({ ...state, scroll: scrollY }, "", hash);
   redraw();

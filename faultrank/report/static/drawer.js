@@ -1,11 +1,12 @@
 // The drawer: a side panel that shows the details of the row named in the URL.
 
+const PANEL_LISTS = { members: null, methods: null, fixes: null }; // the URL's keys for lists that belong to one panel
 const isFirstClick = (event) => event.detail <= 1; // the second of a double click lands on what the first one opened
 
 /** Opens a row in the drawer. The URL has its rank, for a quick lookup, and its name, which also works in a later report. */
 function openRow(row) {
   const open = `${row.level.kind}:${row.rank}:${row.name}`;
-  if (open !== address().get("open")) navigate({ open, members: null }, { hasEarlierPanel: byId("drawer").open });
+  if (open !== address().get("open")) navigate({ open, ...PANEL_LISTS }, { hasEarlierPanel: byId("drawer").open });
 }
 
 /** Returns the row that the URL's `open` value names, or undefined. */
@@ -15,17 +16,17 @@ function rowNamed(levels, open) {
   return rows[rank - 1] && rows[rank - 1].name === name ? rows[rank - 1] : rows.find((row) => row.name === name);
 }
 
-/** Sets up the drawer. `about(row, showsAll)` returns its content, or a promise of it. */
+/** Sets up the drawer. `about(row)` returns its content, or a promise of it. */
 function startDrawer(levels, about) {
   const drawer = byId("drawer");
   const button = (text, act) => element("button", { type: "button", onclick: (event) => isFirstClick(event) && act() }, text);
   let wanted;
 
-  watch(["open", "members"], async ({ open, members }) => {
+  watch(["open"], async ({ open }) => {
     const { hasEarlierPanel, panelScroll } = history.state ?? {};
     const row = (wanted = rowNamed(levels, open));
     if (!row) return drawer.close();
-    const content = await about(row, members !== null);
+    const content = await about(row);
     if (row !== wanted) return;
     const title = element("h2", { id: "drawer-title", tabIndex: -1 }, row.short);
     const header = element("header", {}, title, hasEarlierPanel && button("Back", () => history.back()), button("Close", () => drawer.close()));
@@ -35,7 +36,7 @@ function startDrawer(levels, about) {
     drawer.scrollTop = panelScroll ?? 0;
   });
 
-  drawer.onclose = () => wanted && !drawer.open && navigate({ open: null, members: null });
+  drawer.onclose = () => wanted && !drawer.open && navigate({ open: null, ...PANEL_LISTS });
   // Close on a click on the backdrop. The press must start there too, because a text selection can end there.
   let pressed;
   drawer.onpointerdown = ({ target }) => (pressed = target);

@@ -4,7 +4,8 @@ const byId = (id) => document.getElementById(id);
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const formatNumber = (value) => numbers.format(value);
 const total = (items, value) => items.reduce((sum, item) => sum + value(item), 0);
-const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
+const percentForms = [0, 1].map((digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits, roundingMode: "halfEven" }));
+const percent = (share) => `${percentForms[Number(share < 0.095)].format((100 * share).toFixed(40))}%`; // rounds as Python does
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const counted = (count, level) => `${formatNumber(count)} ${count === 1 ? level.kind : level.plural}`;
 const joinWithDots = (facts) => facts.filter(Boolean).flatMap((fact, at) => (at ? [" · ", fact] : [fact]));
@@ -26,6 +27,9 @@ function opener(row) {
   Object.assign(button.dataset, { kind: row.level.kind, rank: row.rank });
   return button;
 }
+
+/** Returns a message's nodes, with the text between backticks as code. */
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", {}, part) : part));
 
 const swatch = (className) => element("span", { className: `swatch ${className}` });
 

@@ -21,6 +21,7 @@ class Method {
   }
   get rank() { return this.at + 1; }
   get short() { return this.level.name[this.at]; }
+  get owner() { return this.level.owners[this.level.owner[this.at]]; }
   get where() { return `${this.above.name}:${this.line ?? 1}`; }
   get name() { return `${this.where}: ${this.short}`; }
   get line() { return this.level.line[this.at]; }
@@ -59,7 +60,7 @@ function numericColumns(rows) {
     { key: "lines", heading: "Lines of code", text: formatNumber },
     { key: "fixes", heading: rows[0] instanceof Method ? `Fixes in ${data.fix_years} years` : "Past fixes", text: formatNumber },
     { key: "tests", heading: "Tests naming its class", text: formatNumber },
-    { key: "coverage", heading: "Lines covered", text: percent },
+    { key: "coverage", heading: "Lines covered", text: (share) => (share ? percent(share) : "0%") },
   ];
   return columns
     .filter(({ key }) => rows.some((row) => (key === "lines" ? row.lines : row[key] != null)))
@@ -69,7 +70,7 @@ function numericColumns(rows) {
 /** Returns a note on how a row is tested, as `plan` words it: its coverage if known, or else the tests that name its class. */
 function testedNote({ tests, coverage, level }) {
   const warning = (text) => element("b", { className: "warning" }, text);
-  if (coverage != null) return coverage ? `${percent(coverage)} covered` : warning("no line covered");
+  if (coverage != null) return coverage ? `${percent(coverage)} covered by tests` : warning("no line covered");
   if (tests == null) return null;
   if (tests) return `${countOf(tests, "test file")} name${tests === 1 ? "s" : ""} it or its top-level class`;
   return level.warns_of_no_tests ? warning("no test names it or its top-level class") : null;

@@ -1,11 +1,20 @@
-// The drawer's content for one row of a ranking. The structure of `details` is declared in details.py.
+// The drawer's content for one row of a ranking. The structure of `details` is declared in file_panels.py.
 
 const MOST_FEATURES_SHOWN = 10;
-const MEMBERS_AT_FIRST = 10;
+const ROWS_IN_A_PANEL = 10;
 
 const rounded = (value) => (Math.abs(value) < 100 ? +value.toPrecision(3) : Math.round(value));
 const span = ({ line, end }) => (line ? `${line}–${end}` : "");
 const numberColumn = (heading, value) => ({ heading, isNumber: true, cell: (item) => formatNumber(value(item)) });
+
+/** Returns a table of the first items, and a button that shows them all. `key` is one of PANEL_LISTS. */
+function longTable(key, columns, items) {
+  const table = smallTable(columns, []);
+  const button = element("button", { type: "button" }, `Show all ${formatNumber(items.length)}`);
+  const draw = (from, to) => items.slice(from, to).map((item) => tableRow(columns, item));
+  growingList({ key, holder: table.querySelector("tbody"), button, atFirst: ROWS_IN_A_PANEL, step: Infinity, draw }).start(items.length);
+  return [table, button];
+}
 
 /** Compares one of a row's metrics with the other rows of its level: the median, and the row's percentile. */
 function percentileOf(row, at) {
@@ -38,10 +47,10 @@ function metricsSection(row) {
   const key = row.raised_by ? "Those in bold raise the score most." : "No metric stands out.";
   const gaps = row.values.includes(null) ? " Some could not be measured, and were estimated from size." : "";
   const fades = shown.some((at) => /recent/i.test(row.level.features[at].label)) ? " “Recent” metrics give older changes less weight, so they can be fractions." : "";
-  return titledSection("What the model measured", smallTable(columns, shown.map((at) => percentileOf(row, at))), element("small", {}, key + fades + gaps));
+  return titledSection("What the model measured", smallTable(columns, shown.map((at) => percentileOf(row, at))), element("small", {}, `${key} “Top 5%” means that at most 5% of the ${row.level.plural} have so high a value.${fades}${gaps}`));
 }
 
-function membersSection(rows, showsAll) {
+function membersSection(key, rows) {
   const [{ level }] = rows;
   const columns = [
     { heading: capitalised(level.kind), cell: opener },
@@ -50,13 +59,7 @@ function membersSection(rows, showsAll) {
     ...numericColumns(rows),
   ];
   const byRisk = [...rows].sort((a, b) => b.score - a.score);
-  const shown = showsAll ? byRisk : byRisk.slice(0, MEMBERS_AT_FIRST);
-  const showAll = () => {
-    history.replaceState({ ...history.state, edit: "members" }, ""); // it is the same panel, so no step for Back
-    navigate({ members: "all" }, { edit: "members" });
-  };
-  const more = shown.length < rows.length && element("button", { type: "button", onclick: showAll }, `Show all ${formatNumber(rows.length)}`);
-  return titledSection(`Its ${counted(rows.length, level)}, the riskiest first`, smallTable(columns, shown), element("small", {}, level.meaning), more);
+  return titledSection(`Its ${counted(rows.length, level)}, the riskiest first`, ...longTable(key, columns, byRisk), element("small", {}, level.meaning));
 }
 
 function mandelbugSection({ level, mandelbug: { rank, constructs, checking } }) {
@@ -64,14 +67,14 @@ function mandelbugSection({ level, mandelbug: { rank, constructs, checking } }) 
   return titledSection(`Mandelbugs: rank ${formatNumber(rank)} of ${formatNumber(level.rows.length)}`, element("p", {}, advice));
 }
 
-function fixesSection({ details: { fix_count: count, fixes: latest } }) {
-  if (!count) return titledSection("Past fixes", element("p", {}, count === null ? "There is no history to read." : "None found."));
+function fixesSection(title, fixes) {
+  if (!fixes?.length) return titledSection(title, element("p", {}, fixes ? "None found." : "There is no history to read."));
   const columns = [
     { heading: "Date", cell: ([date]) => element("time", {}, date) },
     { heading: "Commit", cell: ([, commit]) => element("code", {}, commit) },
     { heading: "Summary", cell: ([, , summary]) => summary },
   ];
-  return titledSection(`Past fixes: ${count > latest.length ? `the latest ${latest.length} of ` : ""}${formatNumber(count)}`, smallTable(columns, latest));
+  return titledSection(`${title}: ${formatNumber(fixes.length)}`, ...longTable("fixes", columns, fixes));
 }
 
 function relatedFilesSection({ level }, verb, unit, [count, strongest]) {
@@ -85,7 +88,7 @@ function relatedFilesSection({ level }, verb, unit, [count, strongest]) {
 
 function aboutFile(row) {
   return [
-    fixesSection(row),
+    fixesSection("Past fixes", row.details.fixes),
     relatedFilesSection(row, "Uses", "References", row.details.uses),
     relatedFilesSection(row, "Is used by", "References", row.details.used_by),
     relatedFilesSection(row, "Changes together with", "Shared commits", row.details.changes_with),
@@ -93,7 +96,7 @@ function aboutFile(row) {
 }
 
 /** Returns everything that the drawer shows about a row. */
-function about(row, showsAll) {
+function about(row) {
   const isMethod = row instanceof Method;
   const facts = [
     `Rank ${formatNumber(row.rank)} of ${counted(row.level.rows.length, row.level)}`,
@@ -109,8 +112,10 @@ function about(row, showsAll) {
     element("p", { className: "where" }, row.level.meaning.replace("Score", `Score ${scoreText(row)}`)),
     Boolean(row.details?.problem) && element("p", { className: "caveat" }, `Not fully measured: ${row.details.problem}.`),
     reasonsSection(row),
-    Boolean(row.check) && titledSection("What to check", element("p", {}, `${capitalised(row.check)}.`)),
-    ...[row.methods, row.members].map((rows) => rows && membersSection(rows, showsAll)),
+    !row.check && row.hazards && titledSection(countOf(row.hazards.length, "hazard"), element("ol", { className: "hazard-list" }, row.hazards.map(hazardItem))),
+    Boolean(row.check) && titledSection("What to check", element("p", {}, withCode(`${capitalised(row.check)}.`))),
+    isMethod && row.fixes > 0 && fixesSection(`Fixes in ${data.fix_years} years`, row.above.details.method_fixes[row.at]),
+    ...["methods", "members"].map((key) => row[key] && membersSection(key, row[key])),
     Boolean(row.mandelbug?.constructs) && mandelbugSection(row),
     ...(row.details ? aboutFile(row) : []),
     row.values && metricsSection(row),

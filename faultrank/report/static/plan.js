@@ -1,7 +1,6 @@
 // The reading plan for a budget that the user can change. It must choose the same methods as planning/budget.py.
 
 const STEPS_AT_FIRST = 8;
-const MORE_STEPS = 100;
 const MOST_STEPS_PRINTED = 3000;
 const A_NUMBER = /^(\d{1,3}(,\d{3})+|\d*\.?\d+)$/;
 
@@ -20,26 +19,35 @@ function budgetInLines({ budget, unit, pace }, whole) {
   return parseNumber(pace) ? { lines: Math.floor(amount * parseNumber(pace)) } : wrong("pace", "Give the lines read in a day as a number above 0, such as 2000.");
 }
 
-/** Returns the rows that fit in `left` lines, taken in order. A row that does not fit is skipped. */
-function fillBudget({ order, sizes }, left) {
-  return order.filter((_, at) => sizes[at] <= left && ((left -= sizes[at]), true));
+/** Returns the wanted rows that fit in `left` lines, taken in order. A row that does not fit is skipped. */
+function fillBudget({ order, sizes }, left, isWanted) {
+  return order.filter((position, at) => isWanted(position) && sizes[at] <= left && ((left -= sizes[at]), true));
 }
 
-/** Groups the planned methods by file, in line order. Files come in the order of their highest-ranked method. */
-function groupByFile(planned) {
+/** Groups steps by file, and keeps their order. So the file of the first step comes first. */
+function groupByFile(steps) {
   const groups = new Map();
-  for (const [at, row] of planned.entries()) {
-    const file = row instanceof Method ? row.above : row;
-    (groups.get(file) ?? groups.set(file, []).get(file)).push({ row, rank: at + 1 });
+  for (const step of steps) {
+    const file = step.row instanceof Method ? step.row.above : step.row;
+    (groups.get(file) ?? groups.set(file, []).get(file)).push(step);
   }
-  return [...groups].map(([file, steps]) => ({ file, steps: steps.sort((a, b) => a.row.line - b.row.line) }));
+  return [...groups].map(([file, own]) => ({ file, steps: own }));
+}
+
+/** Returns the filters that the form's values turn on. Each has a test of a row, and words for what passes it. */
+function chosenFilters({ hazard, covered }) {
+  const hasHazard = (row) => row.hazards?.some(({ rule }) => hazard === "any" || rule === hazard);
+  return [
+    hazard && { passes: hasHazard, words: hazard === "any" ? "a hazard" : `the hazard ${hazard}` },
+    covered && { passes: (row) => row.coverage === 0, words: "no line covered by tests" },
+  ].filter(Boolean);
 }
 
 function stepItem({ row, rank }) {
   const facts = [`no. ${formatNumber(rank)} in the plan`, row.line && `at line ${row.line}`, row.lines && countOf(row.lines, "line"), testedNote(row)];
-  const said = (label, words) => Boolean(words) && element("p", {}, element("i", {}, label), " ", words);
+  const said = (label, words) => Boolean(words) && element("p", {}, element("i", {}, label), " ", element("span", {}, withCode(words)));
   const place = element("span", { className: "where" }, joinWithDots(facts));
-  return element("li", {}, opener(row), " ", place, said("Why", row.reasons), said("Check", row.check));
+  return element("li", {}, opener(row), hazardTag(row), " ", place, said("Why", row.reasons), said("Check", row.check));
 }
 
 function groupItem({ file, steps }) {
@@ -47,58 +55,69 @@ function groupItem({ file, steps }) {
   return element("li", {}, heading, element("ol", {}, steps.map(stepItem)));
 }
 
-function asText(groups) {
-  const said = (label, words) => (words ? `    ${label} ${words}\n` : "");
-  return groups.flatMap(({ steps }) => steps.map(({ row }) => `${row.name}\n${said("why:  ", row.reasons)}${said("check:", row.check)}`)).join("");
-}
-
 /** Sets up the plan. `plan` has the `order` and `sizes` of the rows of `level`. A percentage is of the lines in `whole`. */
 function startPlan(plan, level, whole) {
-  const [form, list] = ["plan-form", "plan-list"].map(byId);
+  const [form, holder, save] = ["plan-form", "plan-list", "plan-save"].map(byId);
   const defaults = Object.fromEntries(new FormData(form));
   const allLines = total(whole.rows, (row) => (row.listed ? row.lines : 0));
   const allRisk = total(plan.order, (at) => level.rows[at].risk) + plan.risk_read || 1;
-  let planned, shown;
+  let values, filters, planned, facts;
 
-  function headline(lines) {
-    const spent = total(planned, (row) => row.lines);
-    const code = data.since ? "the changed files" : plan.scope[0];
-    if (!plan.order.length) return [`There is no ${level.kind} to read${data.since ? " in the changed files" : ""}.`, ""];
-    if (!planned.length) return [`No ${level.kind} fits in ${countOf(lines, "line")}.`, "Give a larger budget."];
-    const files = planned[0] instanceof Method ? ` in ${countOf(new Set(planned.map((row) => row.above)).size, "file")}` : "";
-    const what = `${counted(planned.length, level)}${files}, ${countOf(spent, "line")}.`;
-    if (planned.length === plan.order.length) return [what, `The budget covers ${code}, with the most risk per line first.`];
-    const share = percent(total(planned, (row) => row.risk) / allRisk);
-    const where = data.since ? ["changed files’ code", " in them"] : ["code", plan.scope[1]];
-    return [what, `That is ${percent(spent / allLines)} of the ${where[0]}, with ${share} of the ${data.faults} that the model expects${where[1]}.`];
+  /** Returns the figures of the plan's headline, in words. */
+  function measure(rows) {
+    const spent = total(rows, (row) => row.lines);
+    const files = level.kind === "method" ? ` in ${countOf(new Set(rows.map((row) => row.above)).size, "file")}` : "";
+    const size = `${counted(rows.length, level)}${files}, ${countOf(spent, "line")}`;
+    return { size, code: percent(spent / allLines), faults: percent(total(rows, (row) => row.risk) / allRisk) };
   }
 
-  function show(count) {
-    shown = Math.min(count, planned.length);
-    list.replaceChildren(...groupByFile(planned.slice(0, shown)).map(groupItem));
-    byId("plan-more").hidden = shown === planned.length;
-    byId("plan-rest").textContent = shown < planned.length ? `Showing the first ${formatNumber(shown)} of ${counted(planned.length, level)}.` : "";
+  function headline(lines, passing) {
+    const only = filters.length ? ` with ${filters.map(({ words }) => words).join(" and ")}` : "";
+    if (!passing) return [`There is no ${level.kind}${only} to read${data.since ? " in the changed files" : ""}.`, ""];
+    if (!planned.length) return [`No ${level.kind}${only} fits in ${countOf(lines, "line")}.`, "Give a larger budget."];
+    const all = only ? `every ${level.kind}${only}` : data.since ? "the changed files" : plan.scope[0];
+    if (planned.length === passing) return [`${facts.size}.`, `The budget covers ${all}, with the most risk per line first.`];
+    const [code, where] = data.since ? ["changed files’ code", " in them"] : ["code", plan.scope[1]];
+    const rest = only && ` A larger budget would add up to ${formatNumber(passing - planned.length)} more${only}.`;
+    return [`${facts.size}.`, `That is ${facts.code} of the ${code}, with ${facts.faults} of the ${data.faults} that the model expects${where}.${rest}`];
   }
+
+  const draw = (from, to) => groupByFile(planned.slice(from, to)).map(groupItem);
+  function onShown(count) {
+    byId("plan-rest").textContent = count < planned.length ? `Showing the first ${formatNumber(count)} of ${counted(planned.length, level)}.` : "";
+  }
+  const list = growingList({ key: "steps", holder, button: byId("plan-more"), atFirst: STEPS_AT_FIRST, draw, onShown });
 
   watch(Object.keys(defaults), (given) => {
-    const values = Object.fromEntries(Object.entries(given).map(([key, value]) => [key, value ?? defaults[key]]));
+    values = Object.fromEntries(Object.entries(given).map(([key, value]) => [key, value ?? defaults[key]]));
     const { lines, field, problem } = budgetInLines(values, allLines);
     for (const [key, value] of Object.entries(values)) {
-      if (form.elements[key].value !== value) form.elements[key].value = value;
-      form.elements[key].ariaInvalid = key === field ? "true" : null;
+      const control = form.elements[key];
+      if (control.value !== value) control.value = value;
+      if (control.selectedIndex < 0) control.value = defaults[key]; // a link named a choice that this page lacks
+      control.ariaInvalid = key === field ? "true" : null;
     }
     form.elements.pace.parentNode.hidden = values.unit !== "days";
-    planned = problem ? [] : fillBudget(plan, lines).map((at) => level.rows[at]);
+    filters = chosenFilters(Object.fromEntries(new FormData(form)));
+    const isWanted = (at) => filters.every(({ passes }) => passes(level.rows[at]));
+    const rows = problem ? [] : fillBudget(plan, lines, isWanted).map((at) => level.rows[at]);
+    planned = rows.map((row, at) => ({ row, rank: at + 1 }));
+    facts = measure(rows);
     byId("plan-problem").textContent = problem ?? "";
-    [byId("plan-answer").textContent, byId("plan-yield").textContent] = problem ? ["", ""] : headline(lines);
-    byId("plan-unexplained").hidden = planned.every((row) => row.reasons);
-    byId("plan-save").hidden = !planned.length;
-    show(STEPS_AT_FIRST);
+    [byId("plan-answer").textContent, byId("plan-yield").textContent] = problem ? ["", ""] : headline(lines, plan.order.filter(isWanted).length);
+    byId("plan-unexplained").hidden = rows.every((row) => row.reasons);
+    if (save) save.hidden = !planned.length;
+    list.start(planned.length);
   });
+  watch(["steps"], list.update);
 
-  form.oninput = ({ target }) => navigate({ [target.name]: target.value, at: "plan" }, { edit: "budget" });
+  form.oninput = ({ target }) => navigate({ [target.name]: target.value, steps: null, at: "plan" }, { edit: "budget" });
   form.onsubmit = (event) => event.preventDefault();
-  byId("plan-more").onclick = () => show(shown + MORE_STEPS);
-  byId("plan-save").onclick = () => element("a", { href: URL.createObjectURL(new Blob([asText(groupByFile(planned))])), download: "plan.txt" }).click();
-  expandForPrinting(() => shown, show, MOST_STEPS_PRINTED);
+  save?.addEventListener("click", () => saveChecklist({ planned, facts, filters, values, isWhole: planned.length === plan.order.length }));
+  // Paper has no "Show more" button.
+  addEventListener("beforeprint", () => {
+    holder.replaceChildren(...draw(0, MOST_STEPS_PRINTED));
+    onShown(MOST_STEPS_PRINTED);
+  });
+  addEventListener("afterprint", () => list.start(planned.length));
 }

@@ -29,10 +29,13 @@ startMap(whole, data.subject, {
     return `${data.since ? `${formatNumber(changedAmong(rows))} changed; ` : ""}the riskiest is ${riskiest.short}, rank ${formatNumber(riskiest.rank)}`;
   },
 });
+linkHazards(data.hazards, levelOf("method"), levelOf("file"));
+if (data.hazards.length) startHazards(data.hazards);
 if (data.plan) startPlan(data.plan, levelOf(data.plan.kind), whole);
 startTable(levels, levelOf(data.asked));
-startDrawer(levels, async (row, showsAll) => {
-  row.details ??= await detailsOf(row);
-  return about(row, showsAll);
+startDrawer(levels, async (row) => {
+  const file = row instanceof Method ? row.above : row;
+  file.details ??= await detailsOf(file);
+  return about(row);
 });
 startAddress();

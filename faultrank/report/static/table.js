@@ -1,14 +1,13 @@
 // The sortable, searchable table of the whole ranking. Only the rows that are shown are in the document.
 
 const ROWS_AT_FIRST = 15;
-const MORE_ROWS = 100;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** Returns a level's columns. `compare` and `direction` give the order after a first click on the heading. */
 function columnsOf(level) {
   const largestFirst = (column) => ({ ...column, direction: "descending", compare: (a, b) => (b[column.key] ?? -1) - (a[column.key] ?? -1) });
   const changed = (row) => Boolean(data.since) && row.listed && element("span", { className: "changed-tag" }, "changed");
-  const name = (row) => [opener(row), changed(row), element("span", { className: "where" }, row.where)];
+  const name = (row) => [opener(row), changed(row), hazardTag(row), element("span", { className: "where" }, row.where)];
   return [
     { ...RANK_COLUMN, key: "rank", direction: "ascending", compare: (a, b) => a.rank - b.rank },
     { key: "name", heading: capitalised(level.kind), cell: name, direction: "ascending", compare: (a, b) => collator.compare(a.short, b.short) },
@@ -30,29 +29,23 @@ function sortedTop(rows, count, compare) {
   return kept.sort(compare).slice(0, count);
 }
 
-/** Returns the rows that have every search word in their name or reasons, or in the path of a method's file. */
-function searchRows(level, words, changedOnly) {
-  const own = (row) => (row instanceof Method ? `${row.short} ${row.reasons}` : `${row.name} ${row.where} ${row.reasons}`);
-  const path = (row) => (row instanceof Method ? (row.above.path ??= row.above.name.toLowerCase()) : "");
-  const rows = changedOnly ? level.rows.filter((row) => row.listed) : level.rows;
-  if (words.length) level.texts ??= level.rows.map((row) => own(row).toLowerCase());
-  return words.reduce((left, word) => left.filter((row) => level.texts[row.rank - 1].includes(word) || path(row).includes(word)), rows);
-}
-
 /** Sets up the table, its search box and its buttons for the levels. It opens at the level `first`. */
 function startTable(levels, first) {
   const [table, search, changedOnly] = ["rows", "search", "changed-only"].map(byId);
-  const change = (changes, state) => navigate({ ...changes, at: "table" }, state);
+  const change = (changes, state) => navigate({ ...changes, rows: null, at: "table" }, state);
   let level, found, compare;
 
-  function show(count) {
-    const body = table.tBodies[0];
-    body.append(...sortedTop(found, count, compare).slice(body.rows.length).map((row) => tableRow(level.columns, row)));
-    const among = found.length < level.rows.length ? `${formatNumber(found.length)} matching, among ` : "";
-    const showing = `Showing ${formatNumber(body.rows.length)} of ${among}${counted(level.rows.length, level)}.`;
-    byId("found").textContent = found.length ? showing : "Nothing matches.";
-    byId("more").hidden = body.rows.length === found.length;
-  }
+  const list = growingList({
+    key: "rows",
+    holder: table.tBodies[0],
+    button: byId("more"),
+    atFirst: ROWS_AT_FIRST,
+    draw: (from, to) => sortedTop(found, to, compare).slice(from).map((row) => tableRow(level.columns, row)),
+    onShown(count) {
+      const among = found.length < level.rows.length ? `${formatNumber(found.length)} matching, among ` : "";
+      byId("found").textContent = count ? `Showing ${formatNumber(count)} of ${among}${counted(level.rows.length, level)}.` : "Nothing matches.";
+    },
+  });
 
   function sortBy({ key }) {
     change({ sort: (address().get("sort") ?? "rank") === key ? `${key}-reversed` : key });
@@ -68,12 +61,15 @@ function startTable(levels, first) {
   watch(["level", "sort", "find", "unchanged"], ({ level: kind, sort, find, unchanged }) => {
     if (search.value !== (find ?? "")) search.value = find ?? "";
     if (changedOnly) changedOnly.checked = unchanged === null;
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const matches = new Map(levels.map((each) => [each, searchRows(each, words, changedOnly?.checked)]));
-    // If nothing matches at the chosen level, switch to a level that has a match.
-    const chosen = levels.find((each) => each.kind === kind) ?? first;
+    const words = searchWords(search.value);
+    const listed = ({ rows }) => (changedOnly?.checked ? rows.filter((row) => row.listed) : rows);
+    const matches = new Map(levels.map((each) => [each, searchRows(listed(each), words)]));
+    const closenessOf = (row) => (words.length ? row.closeness : 0);
+    // Show the level that the reader chose if it has a match, and otherwise the level with the closest match.
+    const chosen = levels.find((each) => each.kind === kind);
+    const best = (each) => matches.get(each).reduce((least, row) => Math.min(least, closenessOf(row)), Infinity);
     const before = level;
-    level = [chosen, ...levels].find((each) => matches.get(each).length) ?? chosen;
+    level = matches.get(chosen)?.length ? chosen : [chosen ?? first, ...levels].reduce((a, b) => (best(b) < best(a) ? b : a));
     found = matches.get(level);
     if (level !== before) drawHeadings();
     for (const [at, each] of levels.entries()) {
@@ -85,14 +81,14 @@ function startTable(levels, first) {
     const column = level.columns.find((each) => each.key === key) ?? level.columns[0];
     const isReversed = Boolean(reversed) && column.key === key;
     compare = isReversed ? (a, b) => column.compare(b, a) : column.compare;
+    if (column.key === "rank" && !isReversed) compare = (a, b) => closenessOf(a) - closenessOf(b) || a.rank - b.rank;
     const direction = (column.direction === "ascending") !== isReversed ? "ascending" : "descending";
     for (const [at, cell] of [...table.tHead.rows[0].cells].entries()) cell.ariaSort = level.columns[at] === column ? direction : null;
-    table.tBodies[0].replaceChildren();
-    show(ROWS_AT_FIRST);
+    list.start(found.length);
   });
+  watch(["rows"], list.update);
 
   byId("levels").append(...levels.map(({ kind }) => element("button", { type: "button", onclick: () => change({ level: kind }) })));
-  byId("more").onclick = () => show(table.tBodies[0].rows.length + MORE_ROWS);
   search.oninput = () => change({ find: search.value || null }, { edit: "search" });
   changedOnly?.addEventListener("change", () => change({ unchanged: changedOnly.checked ? null : "shown" }));
 }

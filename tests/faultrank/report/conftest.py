@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
+from tests.faultrank.report.service_project import service_project
 from tests.support import FIXTURES
 from tests.support.pages import written
 
@@ -27,8 +28,9 @@ def visit(browser):
     context = browser.new_context(viewport={"width": 1280, "height": 720}, offline=True)
     surprises = []
 
-    def opened(report, place=""):
+    def opened(report, place="", width=1280):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 720})
         page.on("console", lambda message: surprises.append(message.text))
         page.on("pageerror", surprises.append)
         page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
@@ -58,6 +60,16 @@ def made(project, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("faultrank.report.rank._FILES_PER_PARCEL", 4)  # so that a small project has several
         return written(tmp_path_factory.mktemp("made"), "rank", project.path)
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    return service_project(tmp_path_factory.mktemp("service"))
+
+
+@pytest.fixture(params=[1280, 390], ids=["wide", "phone"])
+def service_page(request, service, visit):
+    return visit(service.report, width=request.param)
 
 
 @pytest.fixture

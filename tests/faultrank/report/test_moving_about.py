@@ -129,7 +129,7 @@ def test_everything_works_by_keyboard(page):
     press(page, "Backspace")
     expect(page.locator("#crumbs button")).to_have_text(["project"])
 
-    page.get_by_role("link", name="Plan").focus()
+    page.get_by_role("link", name="Plan", exact=True).focus()
     press(page, "Enter", "Tab")
     page.keyboard.type("0.005")
     expect(page.locator("#plan-answer")).to_contain_text("10 lines")

@@ -10,7 +10,7 @@ from tests.support.pages import fits_paper, names_in, written
 STEPS = """steps => steps.map(step => [
     Number(step.querySelector(".where").innerText.match(/[\\d,]+/)[0]),
     step.querySelector("button").title.split(": ")[0],
-    ...[...step.querySelectorAll("p")].map(words => words.lastChild.data),
+    ...[...step.querySelectorAll("p")].map(words => words.lastChild.textContent),
 ])"""
 
 
@@ -22,7 +22,9 @@ def planned(demo, tmp_path_factory):
 def assert_shows(page, plan):
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     rows = plan.astype({"check": object}).fillna({"check": ""}).itertuples()
-    expected = [[row.rank, f"{row.file}:{row.line}", *filter(None, [row.reasons, row.check])] for row in rows]
+    expected = [
+        [row.rank, f"{row.file}:{row.line}", *filter(None, [row.reasons, row.check.replace("`", "")])] for row in rows
+    ]
     assert sorted(page.locator("#plan-list ol li").evaluate_all(STEPS)) == expected
     assert names_in(page, "#plan-list h3") == list(plan["file"].unique())
 

@@ -12,7 +12,7 @@ import faultrank
 from faultrank.output.terminal import printable
 from tests.support import write_tree
 from tests.support.commands import HUB, ODD_NAMES, faulty_table, odd_tree, run
-from tests.support.pages import cells_under, curve, names_in, written
+from tests.support.pages import cells_under, curve, names_in, saved_list, written
 from tests.support.repos import Repo, java
 
 
@@ -37,7 +37,9 @@ def test_trust_has_the_terminals_sentences_and_their_curves(page, project):
     for subject, job in (("ranking", faultrank.rank), ("plan", faultrank.plan)):
         (sentence,) = (note for note in job(project.path, jobs=1).attrs["notes"] if note.startswith("Trust: "))
         expect(page.locator(f"#trust-{subject} .verdict")).to_have_text(sentence[7:].replace("`", ""))
-        expect(page.locator(".answer .caveat")).to_contain_text(sentence.split(": ")[1])
+        expect(page.locator(".answer .caveat")).to_contain_text(
+            sentence.split(": ")[1].removeprefix("In a backtest on this repository, "), ignore_case=True
+        )
         expect(page.locator(f"#trust-{subject} .legend li")).to_contain_text([subject, "hotspots", "size"])
         said = re.search(r"held (\d+)%.*?hotspots (\d+)%, size (\d+)%", sentence).groups()
         drawn = [100 * np.interp(0.2, *curve(page, f"order of the {subject}", series)) for series in (1, 2, 3)]
@@ -94,8 +96,8 @@ def test_a_file_shows_its_standing_methods_couplings_and_fixes(page, ranking):
     methods = cells_under(page, "Its 2 methods")
     # Their span, their lines of code, their fixes and their tests.
     assert [row[:2] + row[3:] for row in methods] == [
-        ["Hub.tangled", "4\N{EN DASH}9", "6", "1", "0"],
-        ["Hub.plain", "2\N{EN DASH}2", "1", "0", "0"],
+        ["Hub.tangled", "4\N{EN DASH}9", "6", "1", "1"],
+        ["Hub.plain", "2\N{EN DASH}2", "1", "0", "1"],
     ]
     assert [row[0] for row in cells_under(page, "Uses 2 files")] == ["Core1.java", "Core0.java"]
     assert [row[2] for row in cells_under(page, "Past fixes")] == ["Fix <img src=x onerror=alert(1)> in the hub"]
@@ -106,11 +108,12 @@ def test_a_file_shows_its_standing_methods_couplings_and_fixes(page, ranking):
     page.locator("#drawer").get_by_role("button", name="Core1.java").click()
     assert [row[0] for row in cells_under(page, "Is used by 1 file")] == ["Hub.java"]
     assert [row[1] for row in cells_under(page, "Changes together with 2 files")] == ["9", "9"]
-    assert cells_under(page, "the latest 8 of 9")[0][2] == "Fix crash 36"
+    assert cells_under(page, "Past fixes: 9")[0][2] == "Fix crash 36"
     page.get_by_role("button", name="Back").click()
     expect(page.locator("#drawer h2")).to_have_text("Hub.java")
     page.locator("#drawer").get_by_role("button", name="Hub.tangled").click()
-    expect(page.locator("#drawer h3")).to_have_text(["Why", "What to check"])
+    expect(page.locator("#drawer h3")).to_have_text(["Why", "What to check", "Fixes in 7 years: 1"])
+    assert [row[2] for row in cells_under(page, "Fixes in")] == ["Fix <img src=x onerror=alert(1)> in the hub"]
 
 
 def test_coverage_is_shown_for_files_and_methods(project, tmp_path, visit):
@@ -157,10 +160,9 @@ def test_changed_files_keep_their_ranks(project, tmp_path, visit):
     assert names_in(page, ".leaders .card:first-child") == names_in(page, "#rows") == [HUB]
     expect(page.locator(".leaders .rank").first).to_have_text(str(ranking["rank"][0]))
     assert page.locator(".tile.changed").evaluate_all("tiles => tiles.map(tile => tile.title)") in ([HUB], ["net"])
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save the list").click()
-    saved = [line for line in download.value.path().read_text().splitlines() if not line.startswith(" ")]
-    assert saved == names_in(page, "#plan-list ol") == [f"{HUB}:2: Hub.plain", f"{HUB}:4: Hub.tangled"]
+    saved = saved_list(page)
+    assert re.findall(r"\[ \] `(.*?)`", saved) == [f"{HUB}:2", f"{HUB}:4"]
+    assert "Only the files changed since `HEAD~1` are counted. " in saved
     page.get_by_label("Changed only").uncheck()
     page.get_by_role("button", name="Show more", exact=True).click()
     expect(page.locator("#rows tr:has(.changed-tag) button")).to_have_text(["Hub.java"])
