@@ -26,7 +26,6 @@ def validate_page(result: Validation) -> str:
     drawn = [("the whole model", result.best), *models[:-1][: _MOST_CURVES - 1]] if added else models
     strongest = result.correlations.sort_values("rho", key=abs, ascending=False, kind="stable")
     meanings = _meanings(result)
-    opening = [result.nested[0].name, *result.best.metrics, *result.solid[:MOST_NAMED], *result.fragile[:MOST_NAMED]]
     labels = {name: metric.label for name, metric in meanings.items()}
     return render(
         "validate",
@@ -35,7 +34,7 @@ def validate_page(result: Validation) -> str:
         result=result,
         tested=result.tested.assign(meaning=result.tested["metric"].map(labels)),
         meanings=meanings,
-        opening={name: labels[name] for name in opening if name in labels},
+        most_named=MOST_NAMED,
         correlations=strongest.head(_MOST_CORRELATIONS),
         p=p_text,
         deviance=pd.DataFrame(result.deviance),

@@ -95,7 +95,9 @@ def format_rise(rise: float) -> str:
 def describe_effect(review: Review, rise: float) -> str:
     """Returns a rise or fall in score as a share of the whole project's risk, such as "+0.35%"."""
     share = rise / (review.before.score or review.after.score) if rise else 0
-    return f"{format_rise(100 * share)}%"
+    if abs(share) < _SMALLEST_MOVEMENT:
+        return "under 0.01%" if share else "0%"
+    return f"{share:+,.2%}"
 
 
 def describe_movement(before: float, after: float) -> str:

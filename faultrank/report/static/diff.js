@@ -13,18 +13,16 @@ for (const row of files.rows) for (const at of row.items ?? []) items[at].row = 
 /** Returns a table of changed methods, with their findings. */
 function itemTable(some, withFile) {
   const place = ({ row, file, line }) => element("span", { className: "where" }, withFile && row.name === file ? [opener(row), `, line ${line}`] : `${row.name === file ? "line " : `${file}:`}${line}`);
-  const findings = (item) => item.findings.length > 0 && element("ul", { className: "findings" }, item.findings.map((words) => element("li", {}, capitalised(words))));
+  const findings = (item) => item.findings.length > 0 && element("ul", { className: "findings" }, item.findings.map((words) => element("li", {}, withCode(capitalised(words)))));
   const columns = [
     { heading: "Order", isNumber: true, cell: (item) => formatNumber(item.rank) },
     { heading: "Method, and what to check", cell: (item) => [element("b", {}, breakable(item.name)), " ", place(item), findings(item)] },
     { heading: "Change", cell: (item) => item.change },
     { heading: "Lines added, deleted", label: "Lines:", isNumber: true, cell: (item) => item.lines },
     some.some((item) => item.risk) && { heading: "Risk", label: "Risk:", isNumber: true, cell: (item) => item.risk },
-    some.some((item) => item.tests) && { heading: "Tests", label: "Tests:", cell: ({ tests }) => (/^[A-Z]/.test(tests) ? element("b", { className: "warning" }, tests.toLowerCase()) : tests) },
+    some.some((item) => item.tests) && { heading: "Tests", cell: ({ tests }) => (/^[A-Z]/.test(tests) ? element("b", { className: "warning" }, tests.toLowerCase()) : tests) },
   ].filter(Boolean);
   const table = smallTable(columns, some);
-  // A phone has no room for columns, so there each cell shows its own label.
-  for (const cell of table.querySelectorAll("td")) cell.dataset.label = columns[cell.cellIndex].label ?? "";
   table.classList.add("methods");
   return table;
 }

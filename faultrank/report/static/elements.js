@@ -33,9 +33,16 @@ const withCode = (text) => text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? e
 
 const swatch = (className) => element("span", { className: `swatch ${className}` });
 
-/** Returns the table row of an item. Each column has a `heading` and a `cell(item)`, and may have `isNumber`. */
+/**
+ * Returns the table row of an item. Each column has a `heading` and a `cell(item)`, and may have `isNumber`.
+ * A phone has no room for columns, so there a cell may show its column's `label`, which is the heading by default.
+ */
 function tableRow(columns, item) {
-  const cells = columns.map(({ cell, isNumber }) => element("td", { className: isNumber ? "number" : "" }, cell(item)));
+  const cells = columns.map(({ cell, isNumber, heading, label = heading }) => {
+    const made = element("td", { className: isNumber ? "number" : "" }, cell(item));
+    made.dataset.label = label;
+    return made;
+  });
   return element("tr", {}, cells);
 }
 

@@ -59,7 +59,7 @@ function numericColumns(rows) {
   const columns = [
     { key: "lines", heading: "Lines of code", text: formatNumber },
     { key: "fixes", heading: rows[0] instanceof Method ? `Fixes in ${data.fix_years} years` : "Past fixes", text: formatNumber },
-    { key: "tests", heading: "Tests naming its class", text: formatNumber },
+    { key: "tests", heading: "Test files that name its class", text: formatNumber },
     { key: "coverage", heading: "Lines covered", text: (share) => (share ? percent(share) : "0%") },
   ];
   return columns
@@ -67,11 +67,12 @@ function numericColumns(rows) {
     .map(({ key, heading, text }) => ({ key, heading, isNumber: true, cell: (row) => (row[key] == null ? "" : text(row[key])) }));
 }
 
-/** Returns a note on how a row is tested, as `plan` words it: its coverage if known, or else the tests that name its class. */
-function testedNote({ tests, coverage, level }) {
+/** Returns a note on how a row is tested: its coverage if known, or else the tests that name its class. */
+function testedNote({ tests, coverage, level, owner }) {
   const warning = (text) => element("b", { className: "warning" }, text);
-  if (coverage != null) return coverage ? `${percent(coverage)} covered by tests` : warning("no line covered");
+  if (coverage != null) return coverage ? `tests run ${percent(coverage)} of its lines` : warning("no test runs any of its lines");
   if (tests == null) return null;
-  if (tests) return `${countOf(tests, "test file")} name${tests === 1 ? "s" : ""} it or its top-level class`;
-  return level.warns_of_no_tests ? warning("no test names it or its top-level class") : null;
+  const subject = owner ? "its top-level class" : "it";
+  if (tests) return `${countOf(tests, "test file")} name${tests === 1 ? "s" : ""} ${subject}`;
+  return level.warns_of_no_tests ? warning(`no test file names ${subject}`) : null;
 }

@@ -44,7 +44,7 @@ function chosenFilters({ hazard, covered }) {
 }
 
 function stepItem({ row, rank }) {
-  const facts = [`no. ${formatNumber(rank)} in the plan`, row.line && `at line ${row.line}`, row.lines && countOf(row.lines, "line"), testedNote(row)];
+  const facts = [`number ${formatNumber(rank)} in the plan`, row.line && `starts at line ${row.line}`, row.lines && `${countOf(row.lines, "line")} of code`, testedNote(row)];
   const said = (label, words) => Boolean(words) && element("p", {}, element("i", {}, label), " ", element("span", {}, withCode(words)));
   const place = element("span", { className: "where" }, joinWithDots(facts));
   return element("li", {}, opener(row), hazardTag(row), " ", place, said("Why", row.reasons), said("Check", row.check));

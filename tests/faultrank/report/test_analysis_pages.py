@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -19,12 +21,16 @@ def assert_fits_a_phone(page):
     page.emulate_media(media="screen")
     page.set_viewport_size(PHONE)
     assert cut_off(page, "h1, h2, main p, dd, .card, .notes li") == []
+    for ticks in page.locator(".ticks").all():  # the numbers of an axis do not run into each other
+        boxes = [each.bounding_box() for each in ticks.locator("i").all()]
+        assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes))
 
 
 def test_validate_draws_the_curves_of_its_tables(tmp_path, visit):
     _, report = written(tmp_path, "validate", faulty_table(tmp_path / "table.csv", METRIC))
     page = visit(report)
-    expect(page.locator("h1")).to_have_text(f"{METRIC} has solid evidence beyond size")
+    expect(page.locator("h1")).to_have_text("1 of 1 metrics has solid evidence beyond size")
+    expect(page.locator("#named li").first).to_have_text(f"Solid evidence: {METRIC}.")
     expect(page.locator("#metrics .marked td").first).to_have_text(METRIC)
     expect(page.locator("figcaption")).to_have_text(["ROC curves", "J against the cutoff", "Delta-beta of each row"])
     size, whole = map(float, page.locator("#prediction td:nth-child(3)").all_inner_texts())
@@ -35,7 +41,8 @@ def test_validate_explains_the_names_of_metrics_and_opens_with_no_formula(tmp_pa
     page = visit(written(tmp_path, "validate", faulty_table(tmp_path / "table.csv", "cbo"))[1])
     expect(page.locator(".answer")).not_to_contain_text("logit")
     expect(page.locator("#model")).to_contain_text("logit = ")
-    expect(page.locator("#named")).to_have_text("SLOC: lines of code. cbo: classes coupled to it.")
+    named = ["Solid evidence: cbo (classes coupled to it).", "Size: SLOC (lines of code)."]
+    expect(page.locator("#named li")).to_have_text(named)
     expect(page.locator("#metrics .marked td").nth(1)).to_have_text("classes coupled to it")
     assert_fits_a_phone(page)
     page.locator("#named a", has_text="cbo").press("Enter")

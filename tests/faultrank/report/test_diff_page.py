@@ -35,8 +35,10 @@ def test_the_changed_methods_come_in_review_order_with_their_findings(release, t
     expect(page.locator("h1")).to_contain_text(f"Review first {shown[0]}")
     expect(page.locator("main > section").nth(1)).to_have_id("review")
     page.get_by_label("Only those with findings").press("Space")
-    expect(page.locator("#items .findings")).to_have_text(list(table["findings"].dropna()), ignore_case=True)
-    expect(page.locator("#items")).to_contain_text("lock operation was removed")
+    findings = list(table["findings"].dropna().str.replace("`", ""))
+    expect(page.locator("#items .findings")).to_have_text(findings, ignore_case=True)
+    expect(page.locator("#items")).to_contain_text("a lock on this was removed")
+    expect(page.locator("#items .findings code")).to_have_text("this")
     page.locator("#items").get_by_role("button", name="Hub.java").press("Enter")
     assert cells_under(page, "What changed")[0][2:4] == ["edited", "+1 -1"]
 
@@ -106,7 +108,7 @@ def test_every_file_that_rose_is_listed_with_its_share_of_the_risk(large, visit)
     expect(page.locator("#shifts td:first-child:visible")).to_have_text(list(table["file"]))
     effects = [float(text.strip("%").replace(",", "")) for text in page.locator("#shifts td.number").all_inner_texts()]
     shares = 100 * (table["score"] - table["score_before"]) / table["score_before"].sum()
-    assert effects == pytest.approx(list(shares), rel=0.05)
+    assert effects == pytest.approx(list(shares), abs=0.006)
     expect(page.locator("#shifts td:nth-child(2)", has_text="is new")).to_have_count(12)
     page.locator('.tile[title="Pool.java"]').press("Enter")
     expect(page.locator("#drawer")).to_contain_text(re.compile(r"its risk rose .*the whole project's by \+[\d.]+%"))

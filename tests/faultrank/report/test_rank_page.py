@@ -112,7 +112,7 @@ def test_a_file_shows_its_standing_methods_couplings_and_fixes(page, ranking):
     page.get_by_role("button", name="Back").click()
     expect(page.locator("#drawer h2")).to_have_text("Hub.java")
     page.locator("#drawer").get_by_role("button", name="Hub.tangled").click()
-    expect(page.locator("#drawer h3")).to_have_text(["Why", "What to check", "Fixes in 7 years: 1"])
+    expect(page.locator("#drawer h3")).to_have_text(["Why", "What to check", "Fixes in 5 years: 1"])
     assert [row[2] for row in cells_under(page, "Fixes in")] == ["Fix <img src=x onerror=alert(1)> in the hub"]
 
 

@@ -102,6 +102,8 @@ def test_on_a_phone_names_stay_in_view_when_the_table_is_sorted(service, visit):
     page = visit(service.report, "#table", width=390)
     heading = page.locator("#rows").get_by_role("button", name="Lines covered")
     heading.press("Enter")
-    assert page.locator("#table .scroll").evaluate("box => box.scrollLeft") > 100
+    expect(page.locator("#rows [aria-sort]")).to_have_text("Lines covered")
     expect(heading).to_be_in_viewport(ratio=0.99)
-    expect(page.locator("#rows button.name").first).to_be_in_viewport(ratio=0.99)
+    for cell in page.locator("#rows tbody tr").first.locator("td").all():  # its name, its numbers and its reasons
+        expect(cell).to_be_in_viewport(ratio=0.99)
+    assert page.locator(".scroll").evaluate_all("boxes => boxes.every(box => box.scrollWidth <= box.clientWidth)")
