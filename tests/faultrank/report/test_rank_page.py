@@ -36,7 +36,8 @@ def test_it_opens_on_the_answer_and_says_what_it_lacks(page, ranking):
 def test_trust_has_the_terminals_sentences_and_their_curves(page, project):
     for subject, job in (("ranking", faultrank.rank), ("plan", faultrank.plan)):
         (sentence,) = (note for note in job(project.path, jobs=1).attrs["notes"] if note.startswith("Trust: "))
-        expect(page.locator(f"#trust-{subject} .verdict")).to_have_text(sentence[7:].replace("`", ""))
+        verdict = sentence.removeprefix("Trust: ").removeprefix("In a backtest on this repository, ").replace("`", "")
+        expect(page.locator(f"#trust-{subject} .verdict")).to_have_text(verdict, ignore_case=True)
         expect(page.locator(".answer .caveat")).to_contain_text(
             sentence.split(": ")[1].removeprefix("In a backtest on this repository, "), ignore_case=True
         )
@@ -122,7 +123,7 @@ def test_coverage_is_shown_for_files_and_methods(project, tmp_path, visit):
     assert ranking.set_index("file")["coverage"].dropna().to_dict() == {HUB: 0.75}
     page = visit(report, f"#open=file:1:{HUB}")
     assert [row[-1] for row in cells_under(page, "Its 2 methods")] == ["67%", "100%"]
-    expect(page.locator("#drawer")).to_contain_text("75% covered")
+    expect(page.locator("#drawer")).to_contain_text("tests run 75% of its lines")
     assert "75%" in run("rank", project.path, "--top", 50, "--coverage", tmp_path / "lcov.info").stdout
 
 
