@@ -1,11 +1,15 @@
 """Finds the tests of a field's value, and the code that runs only after a test has had a given outcome."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.field_accesses import FieldAccesses, is_null
 from extractor.bodies.held_locks import Body
+
+# How far past a test its outcome is followed, in statements or in uses of a local. This keeps the work linear.
+_MOST_LATER = 40
 
 
 class Test(NamedTuple):
@@ -25,9 +29,10 @@ def tests_of(accesses: FieldAccesses, body: Body, value: ast.Node) -> Iterator[T
     if variable is None:
         yield from direct_tests_of(accesses, body, value)
         return
-    for node in body.nodes:
-        is_later_use = isinstance(node, ast.Local) and node.variable is variable and node.line >= value.line
-        if is_later_use and (tests := direct_tests_of(accesses, body, node)):
+    mentions, position = body.nodes.mentions[variable], body.nodes.positions.__getitem__
+    first = bisect(mentions, position(value), key=position)
+    for node in mentions[first : first + _MOST_LATER]:
+        if tests := direct_tests_of(accesses, body, node):
             yield from tests
             return  # later tests may be of another value
 
@@ -65,7 +70,9 @@ def _parts_after(accesses: FieldAccesses, body: Body, condition: ast.Node, outco
             yield user.then if outcome else user.otherwise
             block = accesses.parent(body, user)
             if _leaves(user.otherwise if outcome else user.then) and isinstance(block, ast.Block):
-                yield from block.statements[block.statements.index(user) + 1 :]
+                position = body.nodes.positions.__getitem__
+                first = bisect(block.statements, position(user), key=position)
+                yield from block.statements[first : first + _MOST_LATER]
 
 
 def _leaves(statement: ast.Node | None) -> bool:

@@ -20,6 +20,7 @@ State = TypeVar("State")
 _CATCH_ALL = ("java.lang.Throwable", "java.lang.Exception")
 # A `finally` is copied for each way out of its `try`. Below this depth they share a copy, so the graph stays linear.
 _MOST_NESTED_COPIES = 2
+_LONGEST_CHAIN = 20  # of a block's cleanups that are built on demand
 
 
 class Action(Enum):
@@ -128,6 +129,11 @@ class _Exits:
         jumps = {jump: wrapped(target) for jump, target in self.jumps.items()}
         return _Exits(wrapped(self.on_return), wrapped(self.on_exception), jumps, self.copies)
 
+    def build(self) -> None:
+        """Builds every way out now, so that asking for one later does not recurse through these cleanups."""
+        for target in (self.on_return, self.on_exception, *self.jumps.values()):
+            target()
+
     def with_jump(self, kind: str, target: Step, *labels: str) -> _Exits:
         return replace(self, jumps={**self.jumps, **{(kind, label): lambda: target for label in labels}})
 
@@ -180,12 +186,15 @@ class _Builder:
         return following
 
     def _block(self, block: ast.Block, following: Step, exits: _Exits) -> Step:
-        scopes = []
+        scopes, objects = [], 0
         for each in block.statements:
             scopes.append(exits)
             if isinstance(each, ast.Declare) and isinstance(each.value, ast.New) and not each.value.is_on_heap:
                 end_scope = _cleanup(Action.END_SCOPE, each)
                 following, exits = end_scope(following), exits.through(end_scope)
+                objects += 1
+                if objects % _LONGEST_CHAIN == 0:
+                    exits.build()
         for each, scope in zip(reversed(block.statements), reversed(scopes), strict=True):
             following = self.statement(each, following, scope)
         return following

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -15,6 +15,8 @@ from extractor.bodies.library import library
 from extractor.bodies.lock_operations import UNNAMED
 from extractor.bodies.node_index import node_index
 from extractor.bodies.unit import FieldDeclaration, Unit
+
+_MOST_IN_A_BODY = 24
 
 
 class Use(Enum):
@@ -174,11 +176,8 @@ class FieldAccesses:
         if is_lock_private:
             return method.visibility != "private" or method.is_overridable
         if any(
-            isinstance(node, ast.Call)
-            and node.name == method.name
-            and isinstance(node.receiver, ast.This)
-            and not self.locks.callee(node)
-            for node in body.nodes
+            node.name == method.name and isinstance(node.receiver, ast.This) and not self.locks.callee(node)
+            for node in body.nodes.of(ast.Call)
         ):
             return False  # it extends a method of its base class, whose rules of locking are not in this unit
         return method.visibility not in ("private", "protected")
@@ -228,6 +227,15 @@ class FieldAccesses:
             case ast.Return():
                 return Use.RETURN, user
         return Use.READ, user
+
+
+def first_in_each_body(accesses: Iterable[Access]) -> Iterator[Access]:
+    """Yields the first few accesses of each body. A rule that compares each with all the others then stays linear."""
+    counts: Counter[Body] = Counter()
+    for access in accesses:
+        counts[access.body] += 1
+        if counts[access.body] <= _MOST_IN_A_BODY:
+            yield access
 
 
 def is_null(node: ast.Node | None) -> bool:

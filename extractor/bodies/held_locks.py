@@ -23,8 +23,10 @@ from extractor.bodies.node_index import Nodes, node_index
 from extractor.bodies.unit import Method, Unit
 
 _MOST_HELPERS = 12  # in a chain of calls
+_MOST_LOCKS = 16  # that are told apart in one body
 
 Timing = Literal["at once", "later", "unknown"]
+_Operations = Mapping[ast.Node, Sequence[LockOperation]]
 
 
 class Hold(NamedTuple):
@@ -216,9 +218,10 @@ class HeldLocks:
             self._depth += 1
             own = self.operations.at
             candidates = (node for node in body.nodes if node in own or type(node) is ast.Call)
-            operations = {node: found for node in candidates if (found := self.operations_at(node))}
+            operations: _Operations = {node: found for node in candidates if (found := self.operations_at(node))}
             self._depth -= 1
             if operations:
+                operations = _with_few_locks(operations)
                 steps = LockFlow(self.paths, lambda node: operations.get(node, ())).run(body.graph)
                 self._flows[body] = _summarise(body, steps, operations)
         return self._flows.get(body, _NO_FLOW)
@@ -266,9 +269,18 @@ class HeldLocks:
         return _held(surely, possibly)
 
 
-def _summarise(
-    body: Body, steps: Mapping[Step, Counts], operations: Mapping[ast.Node, Sequence[LockOperation]]
-) -> _Flow:
+def _with_few_locks(operations: _Operations) -> _Operations:
+    """Makes all but the first locks of a body UNNAMED, so that the cost of a step does not grow with the body."""
+    locks = list(dict.fromkeys(each.lock for found in operations.values() for each in found))
+    if not (surplus := set(locks[_MOST_LOCKS:])):
+        return operations
+    return {
+        node: [LockOperation(Effect.TRY_LOCK, UNNAMED) if each.lock in surplus else each for each in found]
+        for node, found in operations.items()
+    }
+
+
+def _summarise(body: Body, steps: Mapping[Step, Counts], operations: _Operations) -> _Flow:
     nodes: dict[ast.Node, Counts] = {}
     for step, counts in steps.items():
         if step.action in (Action.EVALUATE, Action.ENTER_MONITOR, Action.ITERATE):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.conditions import nodes_after, tests_of
-from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, is_null
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body, is_null
 from extractor.bodies.unit import FieldDeclaration, Unit
 
 
@@ -37,7 +37,7 @@ def _of_field(accesses: FieldAccesses, declared: FieldDeclaration) -> Iterator[L
     uses = accesses.of[declared]
     writes = {each.user: each for each in uses if each.use is Use.WRITE and each.body.method.is_complete}
     bodies = {each.body for each in writes.values() if each.body.method.kind == "method"}
-    for read in uses:
+    for read in first_in_each_body(uses):
         branch = unset_branch(accesses, read) if read.body in bodies else []
         for node in branch:
             is_same_field = node in writes and writes[node].holder == read.holder

@@ -1,8 +1,8 @@
 """Lists the nodes of a unit once, so that no analysis has to walk its bodies again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from extractor.bodies import syntax as ast
@@ -14,8 +14,6 @@ _Kind = TypeVar("_Kind", bound=ast.Node)
 class Nodes(list[ast.Node]):
     """Some nodes, each before its own parts. The list must not be changed."""
 
-    __slots__ = ("_by_kind",)
-
     def __init__(self, nodes: Iterable[ast.Node] = ()) -> None:
         super().__init__(nodes)
         self._by_kind: dict[type, list[Any]] = defaultdict(list)
@@ -25,6 +23,19 @@ class Nodes(list[ast.Node]):
     def of(self, kind: type[_Kind]) -> Sequence[_Kind]:
         """Returns the nodes of exactly this class, which is much quicker than testing each node."""
         return self._by_kind.get(kind, ())
+
+    @cached_property
+    def mentions(self) -> Mapping[ast.Variable, Sequence[ast.Local]]:
+        """The uses of each variable."""
+        found = defaultdict(list)
+        for node in self.of(ast.Local):
+            found[node.variable].append(node)
+        return found
+
+    @cached_property
+    def positions(self) -> Mapping[ast.Node, int]:
+        """The index of each node."""
+        return {node: position for position, node in enumerate(self)}
 
 
 class NodeIndex:

@@ -1,10 +1,10 @@
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Literal
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath, local_assignments
 from extractor.bodies.conditions import direct_tests_of, nodes_after, tests_of
-from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, is_null
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body, is_null
 from extractor.bodies.held_locks import Body
 from extractor.bodies.unit import FieldDeclaration, Unit
 from extractor.places import Place
@@ -111,7 +111,7 @@ def _races(accesses: FieldAccesses, declared: FieldDeclaration) -> Iterator[_Rac
         yield from _on_volatile(accesses, accesses.shared(declared))
 
 
-def _calls(uses: list[Access], *names: str) -> dict[ast.Call, Access]:
+def _calls(uses: Iterable[Access], *names: str) -> dict[ast.Call, Access]:
     return {
         each.user: each
         for each in uses
@@ -121,7 +121,7 @@ def _calls(uses: list[Access], *names: str) -> dict[ast.Call, Access]:
 
 def _on_map(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]:
     puts, gets, removals = _calls(uses, "put"), _calls(uses, "get"), _calls(uses, "remove", "clear")
-    for call, check in _calls(uses, "get", "containsKey").items():
+    for call, check in _calls(first_in_each_body(uses), "get", "containsKey").items():
         body = check.body
         key = accesses.paths.of(call.arguments[0]) if call.arguments else None
         can_lose_key = any(each.body is not body for each in removals.values())
@@ -152,8 +152,7 @@ def _is_new_state(accesses: FieldAccesses, body: Body, put: ast.Call, branch: li
     is_new = any(
         variable is value.variable and isinstance(given, ast.New) for variable, given in local_assignments(branch)
     )
-    later = body.nodes[body.nodes.index(value) + 1 :]
-    return is_new and any(isinstance(node, ast.Local) and node.variable is value.variable for node in later)
+    return is_new and body.nodes.mentions[value.variable][-1] is not value
 
 
 def _is_dereferenced(user: ast.Node, value: ast.Node) -> bool:
@@ -175,7 +174,7 @@ def _on_volatile(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]
     if not any(accesses.held(each).surely for each in clearings):
         return
     dereferences: dict[ast.Node, Access] = {each.node: each for each in uses if _is_dereferenced(each.user, each.node)}
-    for check in uses:
+    for check in first_in_each_body(uses):
         # A method that clears the field itself is usually the only one that may, such as `stop`.
         if all(each.body is not check.body for each in clearings):
             for test in direct_tests_of(accesses, check.body, check.node):

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body
 from extractor.bodies.lazy_initialization import LazyInitialization, lazy_initializations, unset_branch
 from extractor.bodies.unit import Unit
 from extractor.places import Place
@@ -149,11 +149,12 @@ class DoubleCheckedLocking(HazardRule, frozen=True):
 def _unlocked_test(accesses: FieldAccesses, inner: LazyInitialization) -> Access | None:
     """Returns the test without a lock that leads to a locked initialization, directly or through one call."""
     body = inner.test.body
-    begins_with_test = not any(isinstance(node, ast.Call) for node in body.nodes[: body.nodes.index(inner.test.node)])
+    positions = body.nodes.positions
+    begins_with_test = all(positions[call] > positions[inner.test.node] for call in body.nodes.of(ast.Call)[:1])
     callers = body.callers if begins_with_test else []
     ways_in = {inner.test.node, *(call for _, call in callers)}
     bodies = {body, *(caller for caller, _ in callers)}
-    for read in accesses.of[inner.field]:
+    for read in first_in_each_body(accesses.of[inner.field]):
         if (
             read.body in bodies
             and all(map(accesses.held(read).lacks, accesses.held(inner.test).surely))

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
-from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body
 from extractor.bodies.guards import Guard, inferred_guards
 from extractor.bodies.unit import Method, Unit
 from extractor.places import Place
@@ -41,7 +41,7 @@ class UnguardedField(HazardRule, frozen=True):
         for guard in inferred_guards(unit):
             if guard.field.guarded_by or len({each.body for each in guard.unlocked}) > _MOST_EXCEPTIONS:
                 continue
-            for access in (*guard.unlocked, *guard.otherwise_locked):
+            for access in first_in_each_body((*guard.unlocked, *guard.otherwise_locked)):
                 confidence = _confidence(unit, accesses, guard, access)
                 key = access.body.method, guard.lock
                 if confidence > (surest[key][0] if key in surest else 0):

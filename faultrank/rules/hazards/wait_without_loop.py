@@ -1,13 +1,17 @@
 from collections.abc import Iterator
+from itertools import islice
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.held_locks import Body, held_locks
+from extractor.bodies.node_index import node_index
 from extractor.bodies.under_locks import is_in_loop, takes_locks
 from extractor.bodies.unit import Unit
 from extractor.bodies.waits import has_time_limit, is_condition_wait
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
+
+_MOST_WAITS = 24  # in one body, so that the work stays linear
 
 
 class WaitWithoutLoop(HazardRule, frozen=True):
@@ -26,8 +30,9 @@ class WaitWithoutLoop(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         locks = held_locks(unit)
         for body in locks.bodies if takes_locks(locks) else ():
-            for node in body.nodes.of(ast.Call):
-                if is_condition_wait(unit, node) and _needs_loop(unit, body, node):
+            waits = (call for call in body.nodes.of(ast.Call) if is_condition_wait(unit, call))
+            for node in islice(waits, _MOST_WAITS):
+                if _needs_loop(unit, body, node):
                     awaited = locks.paths.of(node.receiver)
                     details = cls(f"{awaited}.{node.name}" if awaited else node.name)
                     yield details.at(body.method, node.line, confidence=0.6 if has_time_limit(unit, node) else None)
@@ -96,7 +101,7 @@ def _needs_loop(unit: Unit, body: Body, wait: ast.Call) -> bool:
     # A method that waits with its caller's lock is a wrapper, and the loop belongs in the caller.
     if held_locks(unit).taken_at(body, wait).is_empty or _is_repeated(body, wait):
         return False
-    if not is_timed and any(isinstance(node, ast.Assign) and node.value is wait for node in body.nodes):
+    if not is_timed and isinstance(node_index(unit).parents[wait], ast.Assign):
         return False  # it passes the result on, as a wrapper does
     if body.callers and all(_is_repeated(caller, call) for caller, call in body.callers):
         return False
@@ -108,7 +113,7 @@ def _needs_loop(unit: Unit, body: Body, wait: ast.Call) -> bool:
 
 def _is_repeated(body: Body, call: ast.Call) -> bool:
     """Returns whether a call is in a loop, or may be in one that a `goto` makes."""
-    return is_in_loop(body, call) or any(isinstance(node, ast.Jump) and node.kind == "goto" for node in body.nodes)
+    return is_in_loop(body, call) or any(jump.kind == "goto" for jump in body.nodes.of(ast.Jump))
 
 
 def _outside_handlers(body: Body) -> set[ast.Node]:
