@@ -152,8 +152,12 @@ def _hazards_beside_metrics(
             for command, cache in caches.items():
                 costs[stage, command].append(_succeed([PROGRAMS / "faultrank", command, *arguments], cache))
             _add_decision(edited)
-    walls = {run: quickest(each).wall for run, each in costs.items()}
-    return [(f"hazards / metrics, {stage}", walls[stage, "hazards"] / walls[stage, "metrics"], 1.3) for stage in stages]
+    ratios: list[tuple[str, float, float | None]] = []
+    for stage in stages:
+        hazards, metrics = (quickest(costs[stage, command]) for command in ("hazards", "metrics"))
+        ratios.append((f"hazards / metrics, {stage}, wall time", hazards.wall / metrics.wall, 1.3))
+        ratios.append((f"hazards / metrics, {stage}, CPU time", hazards.cpu / metrics.cpu, None))
+    return ratios
 
 
 def _file_to_edit(files: Sequence[Path], sizes: dict[Path, int]) -> Path:

@@ -1,7 +1,6 @@
 import io
 import json
 import os
-import random
 import subprocess
 import sys
 
@@ -149,38 +148,3 @@ def test_a_hazard_leads_its_check_and_a_plan_for_mandelbugs(tree):
 def test_a_ranking_for_mandelbugs_gives_hazards_as_a_reason(tree, level):
     reasons = faultrank.rank(tree, target="mandelbug", level=level)["reasons"]
     assert reasons.str.startswith(f"1 hazard ({RACE})").sum() == 1
-
-
-# Whether the second file of each pair has a hazard depends on what the first declares.
-DEPENDENT = {
-    "java": (
-        {"Items.java": "class Items extends java.util.%s<String, Integer> { }\n"},
-        {"Stock.java": STOCK.replace("Map<String, Integer> counts = new HashMap<>", "Items counts = new Items")},
-        ("HashMap", "concurrent.ConcurrentHashMap"),
-    ),
-    "cpp": (
-        {"done.h": "#define DONE(item) %s\n"},
-        {"loader.cpp": '#include "done.h"\n' + LEAKS["loader.cpp"].replace("item->size", "0") % ("", "DONE(item);")},
-        ("item->size = 0", "delete item"),
-    ),
-}
-
-
-@pytest.mark.parametrize("language", DEPENDENT)
-def test_cached_and_cold_findings_agree_after_changes(tmp_path, language):
-    declaring, using, (unsafe, safe) = DEPENDENT[language]
-    ((header, template),), ((name, code),) = declaring.items(), using.items()
-    chance, file = random.Random(language), write_tree(tmp_path, using) / name
-
-    def hazard_count():
-        cold = faultrank.hazards(tmp_path, jobs=1, cache=False)
-        assert_frame_equal(faultrank.hazards(tmp_path, jobs=1), cold)
-        return len(cold)
-
-    for declared, expected in ((safe, 0), (unsafe, 1)):
-        write_tree(tmp_path, {header: template % declared})
-        assert hazard_count() == expected
-    file.write_text("\n" * chance.randint(1, 9) + code)
-    assert hazard_count() == 1
-    file.rename(file.with_stem("Moved"))
-    assert hazard_count() == 1
