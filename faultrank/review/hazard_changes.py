@@ -55,7 +55,12 @@ def compare_hazards(
         return HazardChanges()
     head = in_languages_of(head, {file.path for file in head.tree.files if file.language in languages})
     units, ignored = _units(head), sorted(set(head.tree.settings.ignore))
-    differing = [each for each in sorted(set(old_units) ^ units.keys()) if each.language in languages]
+    at_hand = {*head.paths, *differences.touched}  # a sparse checkout lacks other files, which did not change
+    differing = [
+        each
+        for each in sorted(set(old_units) ^ units.keys())
+        if each.language in languages and not at_hand.isdisjoint(each.files)
+    ]
     after = search_units(head, [units[each] for each in differing if each in units], ignored)
     before = _earlier_hazards(head, inventory, [each for each in differing if each not in units], ignored, open_base)
 
