@@ -4,7 +4,8 @@ python -m tools.evidence.reviews CLONES
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import partial
 
 import pandas as pd
@@ -12,48 +13,41 @@ import pandas as pd
 from tools.evidence.hazards import FIX_COMMITS
 from tools.evidence.page import Section, markdown_table, print_page
 from tools.git import git
-from tools.projects import JSOUP, LEVELDB, LIBZMQ, ZOOKEEPER
+from tools.projects import HIKARICP, LIBZMQ, SPDLOG, ZOOKEEPER
 from tools.scoring.cochange_warning import replay_warning
-from tools.scoring.replayed_reviews import findings_of, undo_fix
-from tools.workspace import Clone, Workspace
+from tools.scoring.replayed_reviews import Replay, undo_fix
+from tools.scoring.source_commits import last_source_commits
+from tools.workspace import Clone, Workspace, write_table
 
 CLONES = [ZOOKEEPER, LIBZMQ]
-SMALL_CLONES = [Clone("apache/commons-pool", "3c9d9314"), JSOUP.at("46b62086"), LEVELDB]
+REVIEWED_CLONES = [HIKARICP, SPDLOG, ZOOKEEPER]
 COMMITS = 200
-
-
-def replays(workspace: Workspace, clones: Sequence[Clone]) -> dict[Clone, pd.DataFrame]:
-    """Returns, for each chosen project, a row for each of its last commits that change production code."""
-    return {
-        clone: workspace.saved(
-            f"reviews/{clone.project}/commits", partial(replay_warning, workspace.path(clone), clone.revision, COMMITS)
-        )
-        for clone in clones
-        if workspace.includes(clone.project)
-    }
+_COLUMNS = ["project", "commit", "file", "line", "rule", "message"]
 
 
 def warning_table(workspace: Workspace) -> str:
     """Returns how often `diff` warns that a file was left out of a change, and how often it names a withheld file."""
-    rows = [
-        {
-            "Project": clone.project,
-            "Commits with a warning": f"{commits['warned'].sum()} of {len(commits)}",
-            "Withheld files that it names": f"{commits['named'].sum()} of {commits['withheld'].sum()}",
-        }
-        for clone, commits in replays(workspace, CLONES).items()
-    ]
+    rows = []
+    for clone in (each for each in CLONES if workspace.includes(each.project)):
+        replay = partial(replay_warning, workspace.path(clone), clone.revision, COMMITS)
+        commits = workspace.saved(f"reviews/{clone.project}/warnings", replay)
+        rows.append(
+            {
+                "Project": clone.project,
+                "Commits with a warning": f"{commits['warned'].sum()} of {len(commits)}",
+                "Withheld files that it names": f"{commits['named'].sum()} of {commits['withheld'].sum()}",
+            }
+        )
     return markdown_table(pd.DataFrame(rows))
 
 
 def findings_table(workspace: Workspace) -> str:
-    """Returns how many commits get no finding. The findings themselves are saved, in a file for each commit."""
-    rows = []
-    for clone, commits in replays(workspace, SMALL_CLONES).items():
-        reviews = [
-            workspace.saved(f"reviews/{clone.project}/{commit}", partial(findings_of, workspace.path(clone), commit))
-            for commit in commits["commit"][::-1]
-        ]
+    """Returns how many commits get no finding, and lists every finding in reviews/findings.csv of the work folder."""
+    rows, listed = [], []
+    for clone in (each for each in REVIEWED_CLONES if workspace.includes(each.project)):
+        reviews = _findings_by_commit(workspace, clone)
+        listed += reviews
+        write_table(pd.concat(listed)[_COLUMNS], workspace.work / "reviews" / "findings.csv")
         rules = Counter(rule for review in reviews for rule in sorted(set(review["rule"])))
         rows.append(
             {
@@ -66,6 +60,18 @@ def findings_table(workspace: Workspace) -> str:
     return markdown_table(pd.DataFrame(rows))
 
 
+def _findings_by_commit(workspace: Workspace, clone: Clone) -> list[pd.DataFrame]:
+    history, _, commits = last_source_commits(workspace.path(clone), clone.revision, COMMITS)
+    with ExitStack() as stack:
+        replay = Replay(history, stack)
+        return [
+            workspace.saved(f"reviews/{clone.project}/{commit.id}", partial(replay.findings, commit)).assign(
+                project=clone.project, commit=commit.id
+            )
+            for commit in commits
+        ]
+
+
 def undone_table(workspace: Workspace) -> str:
     """Returns how often `diff` reports the fault when a fix is undone, among the faults that `hazards` caught."""
     rows = []
@@ -75,18 +81,19 @@ def undone_table(workspace: Workspace) -> str:
         fixes = [fix for fix in FIX_COMMITS if fix.project == project]
         if not copy.exists():
             git(workspace.path(fixes[0]), "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy))
+        # In the order of their dates, so that each tree finds most of its files in the cache.
+        dated = git(copy, "rev-list", "--no-walk", *(fix.revision for fix in fixes)).split()
         results = pd.concat(
-            workspace.saved(f"reviews/{project}/undone-{fix.revision}", partial(undo_fix, copy, fix.revision))
-            for fix in fixes
+            workspace.saved(f"reviews/{project}/undone-{fix}", partial(undo_fix, copy, fix)) for fix in dated
         )
         counts = {"Caught by `hazards`": results["caught"].sum(), "Reported by `diff`": results["reported"].sum()}
-        rows.append({"Project": project, "Fixes": len(fixes), **counts})
+        rows.append({"Project": project, "Fixes": len(results), **counts})
     return markdown_table(pd.DataFrame(rows))
 
 
 SECTIONS: Mapping[str, Section] = {
     "undone": Section(CLONES, undone_table),
-    "findings": Section(SMALL_CLONES, findings_table),
+    "findings": Section(REVIEWED_CLONES, findings_table),
     "warning": Section(CLONES, warning_table),
 }
 

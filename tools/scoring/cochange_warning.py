@@ -6,13 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from extractor.discovery.roles import role_of
 from extractor.history.co_change import companions_of, missing_companions
 from extractor.history.commits import Commit, History
-from extractor.history.entity_history import HORIZON_YEARS
-from extractor.snapshot.opening import with_history
-from faultrank.api.options import snapshot_of
-from faultrank.learning.windows import WINDOW_YEARS
+from tools.scoring.source_commits import edited_source, last_source_commits
 
 
 def replay_warning(clone: Path, revision: str, count: int) -> pd.DataFrame:
@@ -21,24 +17,15 @@ def replay_warning(clone: Path, revision: str, count: int) -> pd.DataFrame:
     `warned` says whether the commit gets the warning as it was made. Each of its files is then withheld in turn:
     `withheld` counts those, and `named` counts the ones that the warning names.
     """
-    with snapshot_of(clone, {"rev": revision}) as snapshot:
-        history = with_history(snapshot, HORIZON_YEARS + max(WINDOW_YEARS)).required_history
-        unmeasured = {file.path for file in snapshot.tree.left_out}
-    paths = {change.path for commit in history.commits for change in commit.changes}
-    measured = {path for path in paths - unmeasured if role_of(path) == "production"}
-    commits = [each for each in history.commits if each.parents and _edited(each, measured)][-count:]
+    history, measured, commits = last_source_commits(clone, revision, count)
     return pd.DataFrame(_replay(history, commit, measured) for commit in commits)
-
-
-def _edited(commit: Commit, measured: set[str]) -> set[str]:
-    return {change.path for change in commit.changes if change.changes_code and change.path in measured}
 
 
 def _replay(history: History, commit: Commit, measured: set[str]) -> dict[str, object]:
     earlier = _before(history, commit)
     present = {change.file: change for each in earlier.commits for change in each.changes}.values()
     companions = companions_of(earlier, [each.path for each in present if each.blob and each.path in measured])
-    edited = _edited(commit, measured)
+    edited = edited_source(commit, measured)
     touched = {path for change in commit.changes for path in (change.path, change.old_path)}
     can_withhold = len(edited) > 1 and not commit.excluded_because
     withheld = edited & {change.path for change in commit.edits} if can_withhold else set()
