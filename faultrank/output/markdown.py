@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _ACTIVE = re.compile(r"[\\`*_\[\]<>|&~#@$]|:\S|www\.|\bgh-\d", re.IGNORECASE)
 _WORD = re.compile(r"[^ ]*[^ .,;]")  # without the punctuation after it
+# With a space on each side, so that no span that is added beside it can pair with its backticks.
+_QUOTED_CODE = re.compile(r"((?<![^ ])\(?`[^`]+`(?:'s)?[),.;:]*(?![^ ]))")
 _SPAN = re.compile(r"(`+)(?!`) ?(.+?) ?(?<!`)\1(?!`)")
 
 
@@ -33,6 +35,12 @@ def table_row(cells: list[str]) -> str:
 def escape_markdown(text: str) -> str:
     """Returns the text with a code span around each word that could become markup, a link or a mention."""
     return _WORD.sub(lambda word: code(word[0]) if _ACTIVE.search(word[0]) else word[0], text)
+
+
+def escape_message(text: str) -> str:
+    """Returns what `escape_markdown` does, but a name that the message quotes in backticks is shown as code."""
+    parts = _QUOTED_CODE.split(text)
+    return "".join(part if at % 2 else escape_markdown(part) for at, part in enumerate(parts))
 
 
 def code(text: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from faultrank.output.markdown import code, escape_markdown
+from faultrank.output.markdown import code, escape_markdown, escape_message
 from faultrank.output.plan import PlanEntry, by_file, plan_entries
 from faultrank.output.plan_summary import describe_parts, describe_size, headline, plan_notes
 from faultrank.output.terminal import printable
@@ -56,7 +56,7 @@ def entry_text(entry: PlanEntry, index: MethodIndex) -> str:
     saved = index.id_of(entry.entity)
     lines = [f"- [ ] {code(place)} {code(printable(entry.name))} ({facts}){f' {id_mark(saved)}' if saved else ''}"]
     for label, phrases in (("Why", entry.reasons), ("Check", entry.checks)):
-        lines += [f"  - {label}: {as_text('; '.join(phrases))}"] if phrases else []
+        lines += [f"  - {label}: {escape_message(printable('; '.join(phrases)))}"] if phrases else []
     return "".join(f"{line}\n" for line in lines)
 
 

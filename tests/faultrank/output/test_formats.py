@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 import faultrank
 from faultrank.output.files import as_csv
-from faultrank.output.markdown import as_markdown, unescape_cell
+from faultrank.output.markdown import as_markdown, escape_message, unescape_cell
 from faultrank.output.terminal import printable
 from predictor.tables.table import read_table
 from tests.support import FIXTURES, write_tree
@@ -43,6 +43,13 @@ def test_markdown_cells_stay_text():
     assert_inert(markdown)
     assert ["".join(part.content for part in parts) for parts in inline_parts(markdown)] == ["<b>", *texts]
     assert [unescape_cell(line[2:-2]) for line in markdown.splitlines()[2:]] == texts
+
+
+def test_a_message_shows_quoted_names_as_code_and_stays_text():
+    message = "`a` is taken while `b.get(x, y)` is held (`b` is locked at line 4), by `f`."
+    assert escape_message(message) == message
+    for odd in (*map(printable, ODD_NAMES), "`a``@team", "` `@team` <b> `", "@team(`a`)", "`` `a` @team"):
+        assert_inert(escape_message(f"`lock` was fixed by {odd} and `{odd}`"))
 
 
 def test_a_comment_mentions_and_links_nothing(tmp_path):

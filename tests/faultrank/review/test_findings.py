@@ -81,6 +81,7 @@ def test_a_new_hazard_in_an_untouched_method_leads_every_output(change, tmp_path
     command(path, "-o", tmp_path / "a.md", "--level", "file")
     comment = (tmp_path / "a.md").read_text()
     assert comment.startswith("**faultrank** This change brings in 1 hazard.") and "`Pool.java:8`" in comment
+    assert "`unguarded-field`: `counts` " in comment
     command(path, "-o", tmp_path / "a.sarif", "--exit-code", code=1)
     first = json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"][0]
     assert (first["ruleId"], first["locations"][0]["physicalLocation"]["region"]) == (
