@@ -10,7 +10,8 @@ from predictor.trackers.row_checksums import stored_checksum
 
 _TYPE_CELL = re.compile(rf"""(?m)(?:^|[,;|\t]|": )[ "]*(?:{"|".join(TYPES)})[ "]*(?:$|[,;|\t}}])""")
 # Results have one of these columns. NOC is also a metric, and a labelled table also counts faults.
-_RESULT_COLUMN = re.compile(r'(?m)(?:^|[,;|\t{])[ "]*(?:SLOC|score|metric|algorithm)[ "]*[,;:|\t\n]')
+# Hazards begin with the two columns `rank` and `rule`.
+_RESULT_COLUMN = re.compile(r'(?m)(?:^|[,;|\t{])[ "]*(?:SLOC|score|metric|algorithm|rank,rule)[ "]*[,;:|\t\n]')
 _OPENING = 4096  # the characters at the start of a file that hold its header
 
 

@@ -64,11 +64,12 @@ def test_only_a_hazard_with_the_option_fails_a_build(tree):
     assert ",".join(faultrank.hazards(tree).columns) + "\n" == HEADER
 
 
-def test_a_csv_file_is_written_without_pandas_and_the_exit_code_reaches_the_shell(tree):
+def test_a_csv_file_is_replaced_without_pandas_and_the_exit_code_reaches_the_shell(tree, tmp_path):
+    (file := tmp_path / "hazards.csv").write_text(HEADER)
     program = "import sys; sys.modules['pandas'] = None; from faultrank.cli import main; main()"
-    command = [sys.executable, "-c", program, "hazards", tree, "--exit-code", "-o", "-"]
+    command = [sys.executable, "-c", program, "hazards", tree, "--exit-code", "-o", file]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert done.returncode == 1 and done.stdout.startswith(f"{HEADER}1,{RACE},")
+    assert done.returncode == 1 and file.read_text(encoding="utf-8-sig").startswith(f"{HEADER}1,{RACE},")
 
 
 def test_of_two_equal_hazards_the_one_in_more_code_comes_first(tmp_path):
