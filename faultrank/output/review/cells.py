@@ -53,7 +53,7 @@ def risk_change_cells(review: Review, risk_change: RiskChange) -> RiskChangeCell
     movement = describe_movement(risk_change.score_before, risk_change.score)
     return RiskChangeCells(
         describe_effect(review, risk_change.rise),
-        f"{movement} ({risk_change.change})" if risk_change.is_same_code else movement,
+        f"{movement} ({risk_change.change} code)" if risk_change.is_same_code else movement,
         name,
         describe_main_methods(risk_change, partial(describe_effect, review)),
     )

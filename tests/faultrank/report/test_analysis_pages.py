@@ -88,11 +88,22 @@ def test_backtest_draws_the_ranking_beside_its_baselines(project, tmp_path, visi
     )
     colours = pd.DataFrame(legends, columns=["name", "colour"]).groupby("name")["colour"].agg(["size", "nunique"])
     assert colours.loc[["size", "hotspots"]].to_numpy().tolist() == [[3, 1], [3, 1]]  # three charts, one colour
+    expect(page.locator("#terms dfn")).to_have_text(["baseline", "Size", "hotspots", "ROC area"])
     expect(page.locator(".answer h2")).to_contain_text(["The ranking of files", "The reading plan of methods"])
     plan = table.set_index(["date", "ranking"]).loc[("all", "faultrank"), ["plan_twentieth", "plan_fifth"]]
     cards = page.locator(".figure", has_text="the plan's").locator("strong").all_inner_texts()
     assert [float(text.strip("%")) / 100 for text in cards] == pytest.approx(list(plan), abs=0.005)
     assert_fits_a_phone(page)
+
+
+def test_hazards_are_listed_and_lead_to_their_rule(service, tmp_path, visit):
+    found, report = written(tmp_path, "hazards", service.path)
+    page = visit(report, width=390)
+    expect(page.locator("h1")).to_have_text("7 hazards in 1 file")
+    expect(page.locator("#hazards small")).to_have_text([f"{row.file}:{row.line}" for row in found.itertuples()])
+    assert_fits_a_phone(page)
+    page.locator("#hazards a").first.press("Enter")
+    expect(page.locator("#rules h3", has_text="resource-leak")).to_be_in_viewport()
 
 
 def test_an_axis_has_round_ends_and_ticks():

@@ -32,13 +32,16 @@ def test_the_changed_methods_come_in_review_order_with_their_findings(release, t
     methods = [*(table["class"] + "." + table["method"].fillna(""))[:-1], "Moves.java"]  # a moved file comes last
     shown = page.locator("#items tbody td:nth-child(2) > b").all_inner_texts()
     assert [name.replace(" (outside methods)", ".") for name in shown] == methods
-    expect(page.locator("h1")).to_contain_text(f"Review first {shown[0]}")
+    expect(page.locator("h1")).to_contain_text(f"Start the review with {shown[0]}")
     expect(page.locator("main > section").nth(1)).to_have_id("review")
     page.get_by_label("Only those with findings").press("Space")
     findings = list(table["findings"].dropna().str.replace("`", ""))
     expect(page.locator("#items .findings")).to_have_text(findings, ignore_case=True)
     expect(page.locator("#items")).to_contain_text("a lock on this was removed")
     expect(page.locator("#items .findings code")).to_have_text("this")
+    page.set_viewport_size({"width": 390, "height": 720})
+    labels = page.locator("#items td").evaluate_all("all => all.map(td => getComputedStyle(td, '::before').content)")
+    assert [label.strip('" ') for label in labels if label != "none"] == ["Lines:", "Risk:"]
     page.locator("#items").get_by_role("button", name="Hub.java").press("Enter")
     assert cells_under(page, "What changed")[0][2:4] == ["edited", "+1 -1"]
 
