@@ -214,12 +214,16 @@ class HeldLocks:
 
     def _flow(self, body: Body) -> _Flow:
         if body not in self._flows and self.operations.at and self._depth < 2 * _MOST_HELPERS:
-            self._flows[body] = _NO_FLOW  # what a recursive call does
-            self._depth += 1
             own = self.operations.at
+            direct = [each for node in body.nodes if node in own for each in own[node]]
+            # While it is analysed, a recursive call does nothing, unless the body is plainly there to release a lock.
+            only_releases = [each.effect for each in direct] == [Effect.UNLOCK]
+            self._flows[body] = _Flow(result=direct) if only_releases else _NO_FLOW
+            self._depth += 1
             candidates = (node for node in body.nodes if node in own or type(node) is ast.Call)
             operations: _Operations = {node: found for node in candidates if (found := self.operations_at(node))}
             self._depth -= 1
+            self._flows[body] = _NO_FLOW
             if operations:
                 operations = _with_few_locks(operations)
                 steps = LockFlow(self.paths, lambda node: operations.get(node, ())).run(body.graph)

@@ -42,12 +42,12 @@ class LockExits:
             if self._escapes(step.next[0], passes_handlers=False):
                 yield step.node, self._taken_at(step)
 
-    def exceptions(self) -> Iterator[tuple[ast.Call | ast.New, int]]:
+    def exceptions(self, passes_handlers: bool) -> Iterator[tuple[ast.Call | ast.New, int]]:
         """Yields each call whose exception would skip the release that follows it, and the line that took the lock."""
         for step in self._steps:
             if not (step.on_exception and isinstance(step.node, ast.Call | ast.New) and self._taken_at(step)):
                 continue
-            if step.next[0] in self._may_release and self._escapes(step.on_exception):
+            if step.next[0] in self._may_release and self._escapes(step.on_exception, passes_handlers):
                 yield step.node, self._taken_at(step)
 
     def at_end(self) -> int:
@@ -59,7 +59,7 @@ class LockExits:
         is_held = hold and hold.is_shared == self._taken.is_shared and step not in self._may_be_released
         return hold.line if hold and is_held else 0
 
-    def _escapes(self, step: Step, passes_handlers: bool = True) -> bool:
+    def _escapes(self, step: Step, passes_handlers: bool) -> bool:
         """Returns whether a jump to a step leaves the body with no release, if no handler on the way catches it."""
         while step in self._may_release:
             is_dispatch = isinstance(step.node, ast.Try) and step.next[-1].action is Action.UNCAUGHT

@@ -181,7 +181,8 @@ def _tasks_awaited(locks: HeldLocks, wait: ast.Call) -> list[Body]:
     written_in_place = set(_tasks_in(wait))
     keys = {task: task.lambda_ or task.method.owner for task in tasks}
     known = [task for task, key in keys.items() if key in written_in_place or (awaited and handles.get(key) == awaited)]
-    if known or "future" in wait.owner.name.lower():  # a future can come from anywhere
+    is_given = awaited and isinstance(awaited.root, ast.Variable) and awaited.root.is_parameter and not awaited.members
+    if known or is_given or "future" in wait.owner.name.lower():  # these can come from anywhere
         return known
     return [task for task, key in keys.items() if key not in handles]
 

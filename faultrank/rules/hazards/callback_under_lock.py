@@ -159,13 +159,39 @@ def _is_worth_changing(unit: Unit, each: LockedEvent, call: ast.Call) -> bool:
     """
     if isinstance(each.lock.root, ast.Variable):  # as a rule, the lock of the object that is called
         return False
+    if each.helper and not _can_move_out(held_locks(unit), each):
+        return False
     body = each.event.body
     loops = (node for node in body.nodes if isinstance(node, ast.Loop | ast.ForEach))
-    if is_loop_body(body) or any(
+    is_repeated = is_loop_body(body) or any(
         (body is not each.body or loop.line >= each.hold.line) and call in ast.walk(loop) for loop in loops
-    ):
+    )
+    # The very same call in a loop is no round: the loop only tries something again.
+    if is_repeated and any(isinstance(node, ast.Local) for node in ast.walk(call)):
         return True
-    return _is_stored_function(unit, call) and not _only_serialises(held_locks(unit), each)
+    if each.helper or not _is_stored_function(unit, call) or _is_result_used(body, call):
+        return False
+    return any(_work_under_lock(held_locks(unit), each))  # or else the lock only lets one callback run at a time
+
+
+def _can_move_out(locks: HeldLocks, each: LockedEvent) -> bool:
+    """Returns whether a call is the last work under its lock. If more follows, the lock is meant to span the call."""
+    later = set(_work_under_lock(locks, each)).difference(ast.walk(each.site))
+    return not is_in_loop(each.body, each.site) and all(node.line <= each.site.line for node in later)
+
+
+def _work_under_lock(locks: HeldLocks, each: LockedEvent) -> Iterator[ast.Node]:
+    """Yields the other calls and assignments that the same hold of the lock covers."""
+    for node in each.body.nodes:
+        is_work = isinstance(node, ast.Call | ast.Assign) and node is not each.site and not locks.operations_at(node)
+        if is_work and locks.at(each.body, node).surely.get(each.lock) in (each.hold, each.hold._replace(line=0)):
+            yield node
+
+
+def _is_result_used(body: Body, call: ast.Call) -> bool:
+    """Returns whether a function is asked for a value, as a clock or a factory is, and not told of an event."""
+    users = (node for node in body.nodes if isinstance(node, ast.Expression | ast.Declare | ast.Return))
+    return any(call in ast.children(node) for node in users)
 
 
 def _is_element_of_field(body: Body, path: AccessPath) -> bool:
@@ -174,14 +200,6 @@ def _is_element_of_field(body: Body, path: AccessPath) -> bool:
     if not (is_parameter and body.passed_to and is_loop_body(body)):
         return False
     return any(isinstance(node, ast.Field) for node in ast.walk(body.passed_to, into_lambdas=False))
-
-
-def _only_serialises(locks: HeldLocks, each: LockedEvent) -> bool:
-    """Returns whether a lock is taken only so that one callback runs at a time: nothing else is done under it."""
-    if each.helper:
-        return False
-    work = (node for node in each.body.nodes if isinstance(node, ast.Call | ast.Assign) and node is not each.site)
-    return not any(each.lock in locks.at(each.body, node).surely and not locks.operations_at(node) for node in work)
 
 
 def _delivers_event(unit: Unit, call: ast.Call) -> bool:

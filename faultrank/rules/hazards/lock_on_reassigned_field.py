@@ -46,8 +46,9 @@ class LockOnReassignedField(HazardRule, frozen=True):
             writers_needed = 1 if inside or (declared and declared.is_volatile) else 2
             if len({body for body, _ in replacing}) >= writers_needed:
                 places = [Place(writer.method.file, node.line, "it is reassigned") for writer, node in replacing[:3]]
-                for body, block in blocks[path].items():
-                    yield cls(str(path)).at(body.method, block.line, places, None if inside else 0.65)
+                # One change mends all the blocks, so one is reported: where the field is replaced, or else the first.
+                body = next((body for body, _ in inside if body in blocks[path]), next(iter(blocks[path])))
+                yield cls(str(path)).at(body.method, blocks[path][body].line, places, None if inside else 0.65)
 
     def message(self) -> str:
         return f"`{self.field}` is locked here but is also reassigned, so two threads can lock different objects"

@@ -20,7 +20,7 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
 
     name = "reference-outlives-lock"
     title = "A reference into a guarded collection is used after the lock is released"
-
+    confidence = 0.75
     field: str
     lock: str
     variable: str = ""  # "" if the reference is returned
@@ -129,7 +129,8 @@ def _change(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -
 
 
 def _returns(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, ast.Node]]:
-    for access in (*guard.locked, *guard.unlocked):
+    # A getter that takes no lock often serves a collection that no longer changes. One that takes it expects changes.
+    for access in guard.locked:
         if access.use is Use.RETURN and access.body.method.visibility == "public" and not access.body.parent:
             yield access, access.node
 

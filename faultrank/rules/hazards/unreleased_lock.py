@@ -63,7 +63,8 @@ class UnreleasedLock(HazardRule, frozen=True):
                 yield finding("throw" if isinstance(jump, ast.Throw) else "return", jump.line, taken_at)
         cleanups = [node.final for node in body.nodes if isinstance(node, ast.Try) and node.final]
         in_cleanups = {node for block in cleanups for node in ast.walk(block)}
-        for call, taken_at in exits.exceptions():
+        # Any Java call can throw what no handler expects. In C++ only known exceptions count, and handlers expect those.
+        for call, taken_at in exits.exceptions(passes_handlers=unit.language == "java"):
             if (
                 call not in releases
                 and (call.throws or call not in in_cleanups)
@@ -143,6 +144,18 @@ class UnreleasedLock(HazardRule, frozen=True):
                 }
                 void open() { lock.lock(); }
                 void close() { lock.unlock(); }
+            }
+            """,
+        ),
+        Example(
+            "java",
+            """
+            class Pool {
+                private final java.util.concurrent.locks.Lock lock = new java.util.concurrent.locks.ReentrantLock();
+                private boolean hasFailed;
+                private void leave() { lock.unlock(); if (hasFailed) save(); }
+                private void save() { lock.lock(); try { hasFailed = false; } finally { leave(); } }
+                void close() { save(); }
             }
             """,
         ),
