@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.node_index import node_index
-from extractor.bodies.unit import Method, Unit
+from extractor.bodies.unit import FieldDeclaration, Method, Unit
 
 _MOST_ALIASES = 6  # in a chain; the limit also ends a cycle
 _SMART_POINTERS = ("unique_ptr", "shared_ptr", "scoped_ptr", "intrusive_ptr")
@@ -68,6 +68,10 @@ class AccessPaths:
     def value_of(self, variable: ast.Variable) -> ast.Expression | None:
         """Returns the only value other than null that a local is ever given, if there is just one."""
         return self._values.get(variable) if self._assignments[variable] == 1 and not variable.is_parameter else None
+
+    def field_of(self, path: AccessPath | None) -> FieldDeclaration | None:
+        """Returns the declaration of the field at the end of a path, if it is in this unit."""
+        return self.fields.get(path.members[-1]) if path and path.members else None
 
     def callee(self, call: ast.Call) -> Method | None:
         """Returns the method that a call names, if it is in this unit."""

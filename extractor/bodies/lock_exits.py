@@ -51,8 +51,11 @@ class LockExits:
                 yield step.node, self._taken_at(step)
 
     def at_end(self) -> int:
-        """Returns the line that took the lock if it is held whenever the body returns, or else 0."""
-        return self._taken_at(self._body.graph.exit)
+        """Returns the line that took the lock if it is held when the body runs to its end, or else 0."""
+        end = self._body.graph.exit
+        last = (step for step in self._steps if end in step.next and not isinstance(step.node, ast.Return))
+        plain = (step for step in last if step not in self._may_release and not self._locks.operations_at(step.node))
+        return max(map(self._taken_at, (end, *plain)))
 
     def _taken_at(self, step: Step) -> int:
         hold = self._locks.before(self._body, step).surely.get(self._taken.lock)

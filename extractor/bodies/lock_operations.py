@@ -45,7 +45,7 @@ _METHODS = {
     "is_held": Effect.TEST_HELD,
 }
 
-
+_WRAPPERS = {"try_lock_wrapper": Effect.TRY_LOCK, "unlock_wrapper": Effect.UNLOCK, "lock_wrapper": Effect.LOCK}
 _VAGUE_METHODS = {"acquire_method": Effect.LOCK, "release_method": Effect.UNLOCK}
 
 
@@ -145,6 +145,8 @@ class LockOperations:
             return [each._replace(effect=step) for each in taken for step in (Effect.UNLOCK, Effect.TRY_LOCK)]
         elif self._lists.has_call("lock_function", call):
             effect = Effect.TRY_LOCK if "try" in call.name.lower() or "timed" in call.name else Effect.LOCK
+        elif wrapped := self._effect_of_wrapper(call):
+            effect = wrapped
         else:
             return []
         found = []
@@ -154,6 +156,14 @@ class LockOperations:
             else:
                 found.append(LockOperation(effect, self.lock_of(argument)[0], call.name.endswith(("rdlock", "Shared"))))
         return found
+
+    def _effect_of_wrapper(self, call: ast.Call) -> Effect | None:
+        """Returns what a function such as `uv_mutex_lock(&mutex)` does, by its name, if its body is elsewhere."""
+        effect = _effect_of_wrapper(self._lists, call.name)
+        if not effect or len(call.arguments) != 1 or not self._looks_like_lock(call.arguments[0]):
+            return None
+        callee = self._paths.callee(call)
+        return None if callee and callee.body else effect
 
     def _of_guard(self, node: ast.Declare) -> list[LockOperation]:
         variable, value = node.variable, node.value
@@ -205,6 +215,11 @@ class LockOperations:
 @lru_cache(maxsize=1 << 16)
 def _effect_of_method(lists: Library, name: str) -> Effect | None:
     return next((effect for list_name, effect in _METHODS.items() if lists.has_name(list_name, name)), None)
+
+
+@lru_cache(maxsize=1 << 16)
+def _effect_of_wrapper(lists: Library, name: str) -> Effect | None:
+    return next((effect for list_name, effect in _WRAPPERS.items() if lists.has_name(list_name, name)), None)
 
 
 def _simple_name(name: str) -> str:

@@ -37,7 +37,7 @@ def lock_given_up(unit: Unit, locks: HeldLocks, wait: ast.Call) -> AccessPath:
         return locks.paths.of(wait.receiver) or UNNAMED
     if unit.language == "java":
         condition = locks.paths.of(wait.receiver)
-        declared = locks.paths.fields.get(condition.members[-1]) if condition and condition.members else None
+        declared = locks.paths.field_of(condition)
         if declared and isinstance(declared.value, ast.Call) and isinstance(wait.receiver, ast.Field):
             is_own = isinstance(wait.receiver.receiver, ast.This | None)
             return locks.operations.lock_of(declared.value.receiver)[0] if is_own else UNNAMED

@@ -42,10 +42,12 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
                 continue
             waker = _waker(unit, call, each.lock) or _task_needing(unit, call, each.lock)
             is_for_event = is_monitor_call(unit, call) or lists.has_call("waits_for_event", call)
-            if not waker and (not is_for_event or has_time_limit(unit, call)):
+            awaited = locks.paths.of(call.receiver)
+            # A latch of the method's own only makes one asynchronous call synchronous.
+            is_own = awaited and isinstance(awaited.root, ast.Variable) and not awaited.root.is_parameter
+            if not waker and (not is_for_event or is_own or has_time_limit(unit, call)):
                 continue
             seen.add(each.body)
-            awaited = locks.paths.of(call.receiver)
             details = cls(f"{awaited}.{call.name}" if awaited else call.name, str(each.lock), each.helper, bool(waker))
             places = each.places("it waits") + ([waker] if waker else [])
             yield details.at(each.body.method, each.site.line, places, 0.8 if waker else None)
@@ -98,10 +100,14 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
         Example(
             "java",
             """
+            import java.util.concurrent.*;
             class Pool {
                 private Thread worker;
                 private boolean isReady;
+                private BlockingQueue<String> jobs = new LinkedBlockingQueue<>();
                 synchronized void use() throws Exception { while (!isReady) wait(); }
+                synchronized void add(String job) throws Exception { jobs.put(job); }
+                synchronized String next() { return jobs.poll(); }
                 void stop() throws Exception {
                     Thread running;
                     synchronized (this) { running = worker; }
@@ -140,8 +146,18 @@ def _awaited(unit: Unit, node: ast.Node) -> AccessPath | None:
     if is_condition_wait(unit, node):
         return lock_given_up(unit, held_locks(unit), node)
     lists = library("lock_use", unit.language)
+    if node.name.startswith("put") and _is_unbounded(held_locks(unit), node.receiver):
+        return None
     is_timed = len(node.arguments) >= 2 and lists.has_call("waits_if_timed", node)
     return UNNAMED if is_timed or lists.has_call("waits", node) else None
+
+
+def _is_unbounded(locks: HeldLocks, queue: ast.Expression | None) -> bool:
+    """Returns whether a field is declared with a queue that has no capacity, and so is never full."""
+    path = locks.paths.of(queue)
+    declared = locks.paths.field_of(path)
+    value = declared.value if declared else None
+    return isinstance(value, ast.New) and not value.arguments and not value.type.name.endswith("SynchronousQueue")
 
 
 def _waker(unit: Unit, wait: ast.Call, lock: AccessPath) -> Place | None:

@@ -106,7 +106,8 @@ class CallbackUnderLock(HazardRule, frozen=True):
                     synchronized (this) { now = ++size; }
                     listener.changed(now);
                 }
-                synchronized void withLock(Runnable action) { action.run(); }
+                synchronized void withLock(Runnable... actions) { for (Runnable each : actions) each.run(); }
+                synchronized void shrink() { listener.changed(--size); }
             }
             """,
         ),
@@ -142,6 +143,13 @@ def _callback(unit: Unit, body: Body, node: ast.Node) -> AccessPath | None:
     path = paths.of(node.receiver)
     if not path or not (_is_registered(unit, path) or _is_element_of_field(body, path)):
         return None
+    for loop in body.nodes.of(ast.ForEach):
+        if (
+            path.root in loop.variables
+            and isinstance(given := loop.collection, ast.Local)
+            and given.variable.is_parameter
+        ):
+            return None
     return path if is_in_loop(body, node) or _is_stored_function(unit, node) else None
 
 
@@ -218,6 +226,6 @@ def _is_registered(unit: Unit, path: AccessPath) -> bool:
     if isinstance(path.root, ast.Variable):
         # A caller that passes a function knows when it runs, and a local one is the method's own code.
         return not path.root.is_parameter and not isinstance(paths.value_of(path.root), ast.Lambda | ast.New)
-    declared = paths.fields.get(path.members[-1]) if path.members else None
+    declared = paths.field_of(path)
     # What an object is built with is a part of it, and what is set or added later is not.
     return not declared or not (declared.is_final or isinstance(declared.value, ast.Lambda | ast.New))

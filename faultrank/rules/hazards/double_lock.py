@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from extractor.bodies import syntax as ast
 from extractor.bodies.held_locks import held_locks
 from extractor.bodies.library import library
+from extractor.bodies.node_index import node_index
 from extractor.bodies.under_locks import LockedEvent, nested_acquisitions
 from extractor.bodies.unit import FieldDeclaration, Unit
 from faultrank.rules.examples import Example
@@ -114,7 +115,7 @@ class DoubleLock(HazardRule, frozen=True):
 
 def _blocks(unit: Unit, again: LockedEvent) -> bool:
     locks, lock = held_locks(unit), again.lock
-    declared = locks.paths.fields.get(lock.members[-1]) if lock.members else None
+    declared = locks.paths.field_of(lock)
     is_shared = locks.operations.at[again.event.node][0].is_shared
     if not declared or (again.hold.is_shared and is_shared):
         return False
@@ -124,14 +125,16 @@ def _blocks(unit: Unit, again: LockedEvent) -> bool:
 
 
 def _has_defaults(unit: Unit, mutex: FieldDeclaration) -> bool:
-    """Returns whether a POSIX mutex is set up with no attributes, and so is not recursive."""
+    """Returns whether a mutex of POSIX or Qt is set up with no attributes, and so is not recursive."""
+    if mutex.type.name == "QMutex":
+        targets = (node.target for node in node_index(unit).of(ast.Assign))
+        return mutex.value is None and not any(_is_named(target, mutex.name) for target in targets)
     if mutex.value and any(_is_named(node, "PTHREAD_MUTEX_INITIALIZER") for node in ast.walk(mutex.value)):
         return True
     attributes = [
         node.arguments[-1]
-        for body in held_locks(unit).bodies
-        for node in body.nodes
-        if isinstance(node, ast.Call) and node.name == "pthread_mutex_init" and node.arguments
+        for node in node_index(unit).of(ast.Call)
+        if node.name == "pthread_mutex_init" and node.arguments
         if any(_is_named(each, mutex.name) for each in ast.walk(node.arguments[0]))
     ]
     return bool(attributes) and all(isinstance(each, ast.Constant) for each in attributes)

@@ -115,7 +115,7 @@ def _flaw(unit: Unit, body: Body, node: ast.Node, lock: AccessPath) -> Flaw | No
         return "local"
     if lists.has_type("explicit_lock", ast.type_of(node.lock)) and _is_locked_by_call(locks, lock):
         return "monitor"
-    declared = locks.paths.fields.get(lock.members[-1]) if lock.members else None
+    declared = locks.paths.field_of(lock)
     is_constant = declared and declared.is_final and isinstance(declared.value, ast.Constant)
     return "interned" if declared and is_constant and lists.has_type("interned", declared.type) else None
 

@@ -41,7 +41,7 @@ class LockOnReassignedField(HazardRule, frozen=True):
         for path in filter(None, blocks):
             inside = [(body, node) for body, node in writes[path] if path in locks.at(body, node).surely]
             replacing = inside or [(body, node) for body, node in writes[path] if not _sets_up(locks, body, path)]
-            declared = locks.paths.fields.get(path.members[-1])
+            declared = locks.paths.field_of(path)
             # A single write may run before the object is shared, unless the field is volatile.
             writers_needed = 1 if inside or (declared and declared.is_volatile) else 2
             if len({body for body, _ in replacing}) >= writers_needed:

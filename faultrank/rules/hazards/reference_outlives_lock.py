@@ -60,6 +60,7 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
                 private final Set<String> names = new HashSet<>();
                 public synchronized void add(String name) { names.add(name); }
                 public synchronized Set<String> names() { return names; } // reported
+                public synchronized Set<String> view() { return Collections.unmodifiableSet(names); } // reported
             }
             """,
         ),
@@ -112,6 +113,9 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
                 hold.unlock();
                 return price;
               }
+              std::map<int, int*> shared_;
+              void forget(int id) { std::lock_guard<std::mutex> hold(mutex_); shared_.erase(id); }
+              int& share(int id) { std::lock_guard<std::mutex> hold(mutex_); return *shared_[id]; }
             };
             """,
         ),
@@ -130,9 +134,18 @@ def _change(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -
 
 def _returns(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, ast.Node]]:
     # A getter that takes no lock often serves a collection that no longer changes. One that takes it expects changes.
-    for access in guard.locked:
-        if access.use is Use.RETURN and access.body.method.visibility == "public" and not access.body.parent:
+    for access in accesses.shared(guard.field):
+        is_public = access.body.method.visibility == "public" and not access.body.parent
+        if is_public and _is_returned(accesses, access) and guard.lock in accesses.held(access).surely:
             yield access, access.node
+
+
+def _is_returned(accesses: FieldAccesses, access: Access) -> bool:
+    """Returns whether a Java collection is returned as it is, as an iterator, or in a wrapper that does not copy it."""
+    user = access.user
+    if isinstance(user, ast.Call) and (user.name == "iterator" or user.name.startswith("unmodifiable")):
+        return isinstance(accesses.parent(access.body, user), ast.Return)
+    return access.use is Use.RETURN
 
 
 def _late_uses(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, ast.Node]]:
@@ -151,6 +164,8 @@ def _late_uses(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, 
                         pointers[variable] = source
                     elif variable.type.storage != "reference":
                         pointers.pop(variable, None)
+                case ast.Assign(target=ast.Field(receiver=ast.Local(variable=variable)), operator="++"):
+                    pointers.pop(variable, None)  # a count of users keeps the element alive
                 case ast.Return(value=ast.Expression() as value) if storage in ("reference", "pointer"):
                     source = _returned(accesses, value, storage == "reference", sources, pointers)
                     if source and guard.lock in accesses.locks.taken_at(body, source.node).surely:
@@ -175,6 +190,13 @@ def _returned(
     return _source(accesses, value, is_reference, sources, pointers) if is_reference or is_address else None
 
 
+def _is_pointer(accesses: FieldAccesses, value: ast.Expression) -> bool:
+    type_ = ast.type_of(value)
+    if isinstance(value, ast.Operation) and value.operator == "[]":
+        type_ = next(reversed(ast.type_of(value.operands[0]).arguments), type_)
+    return type_.storage == "pointer" or accesses.lists.has_name("smart_pointer", type_.name)
+
+
 def _source(
     accesses: FieldAccesses,
     value: ast.Expression | None,
@@ -193,7 +215,7 @@ def _source(
             return sources.get(operand)
         case ast.Field(receiver=inner) | ast.Operation(operator="*", operands=[inner]) if is_referred_to and inner:
             # What an element points to is not in the collection.
-            if ast.type_of(inner).storage != "pointer" or isinstance(inner, ast.Local):
+            if not _is_pointer(accesses, inner) or isinstance(inner, ast.Local):
                 return _source(accesses, inner, True, sources, pointers)
         case ast.Local() if is_referred_to:
             return pointers.get(value.variable)

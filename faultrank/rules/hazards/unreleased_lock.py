@@ -63,7 +63,7 @@ class UnreleasedLock(HazardRule, frozen=True):
                 yield finding("throw" if isinstance(jump, ast.Throw) else "return", jump.line, taken_at)
         cleanups = [node.final for node in body.nodes if isinstance(node, ast.Try) and node.final]
         in_cleanups = {node for block in cleanups for node in ast.walk(block)}
-        # Any Java call can throw what no handler expects. In C++ only known exceptions count, and handlers expect those.
+        # Any Java call can throw what no handler expects. In C++ only known exceptions count, which handlers do.
         for call, taken_at in exits.exceptions(passes_handlers=unit.language == "java"):
             if (
                 call not in releases
@@ -72,14 +72,16 @@ class UnreleasedLock(HazardRule, frozen=True):
             ):
                 name = call.name if isinstance(call, ast.Call) else f"new {call.type.name.rpartition('.')[2]}"
                 yield finding("call", call.line, taken_at, name, 0.9 if call.throws else 0.75)
-        if not releases and not may_keep and (line := exits.at_end()) and _is_always_paired(locks, body, lock):
+        if not may_keep and (line := exits.at_end()) and _is_always_paired(locks, body, lock):
             yield cls(str(lock), "end").at(method, line)
 
     def message(self) -> str:
         if self.way == "call":
             return f"`{self.lock}` stays locked if `{self.call}` throws, because the exception skips its release"
         if self.way == "end":
-            return f"`{self.lock}` is locked here, and neither this method nor a later one releases it"
+            return (
+                f"`{self.lock}` is locked here and is still held when the method ends, and no other method releases it"
+            )
         return f"`{self.lock}` is still locked at this `{self.way}`, which skips its release"
 
     def identity(self) -> str:
@@ -119,6 +121,12 @@ class UnreleasedLock(HazardRule, frozen=True):
                 mutex.unlock();
                 return left;
             }
+            int peek(uv_mutex_t* mutex, int& count) {
+                uv_mutex_lock(mutex);
+                if (count == 0) return -1; // reported
+                uv_mutex_unlock(mutex);
+                return 1;
+            }
             class Pool {
                 std::mutex mutex_;
                 int free_;
@@ -126,6 +134,11 @@ class UnreleasedLock(HazardRule, frozen=True):
                     mutex_.lock();
                     if (free_ == 0) { mutex_.unlock(); return false; }
                     return --free_ >= 0; // reported
+                }
+                void give() {
+                    mutex_.lock(); // reported
+                    if (free_ > 9) { mutex_.unlock(); return; }
+                    free_++;
                 }
             };
             """,
@@ -156,6 +169,11 @@ class UnreleasedLock(HazardRule, frozen=True):
                 private void leave() { lock.unlock(); if (hasFailed) save(); }
                 private void save() { lock.lock(); try { hasFailed = false; } finally { leave(); } }
                 void close() { save(); }
+                private java.util.concurrent.locks.ReadWriteLock both;
+                void copy() {
+                    both.writeLock().lock();
+                    try { both.readLock().lock(); both.readLock().unlock(); } finally { both.writeLock().unlock(); }
+                }
             }
             """,
         ),
@@ -264,7 +282,7 @@ def _failure_branches(locks: HeldLocks, body: Body) -> set[ast.Node]:
 
 def _is_always_paired(locks: HeldLocks, body: Body, lock: AccessPath) -> bool:
     """Returns whether a lock is private, and the class's other methods release it only after they have taken it."""
-    declared = locks.paths.fields.get(lock.members[-1]) if lock.members else None
+    declared = locks.paths.field_of(lock)
     if not declared or declared.visibility != "private" or body.callers or body.parent or body.method.kind != "method":
         return False
     releasing = [

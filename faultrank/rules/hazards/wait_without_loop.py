@@ -101,6 +101,8 @@ def _needs_loop(unit: Unit, body: Body, wait: ast.Call) -> bool:
     # A method that waits with its caller's lock is a wrapper, and the loop belongs in the caller.
     if held_locks(unit).taken_at(body, wait).is_empty or _is_repeated(body, wait):
         return False
+    if body.method.name == "main" and not body.parent and not body.nodes.of(ast.If):  # it only keeps the program alive
+        return False
     if not is_timed and isinstance(node_index(unit).parents[wait], ast.Assign):
         return False  # it passes the result on, as a wrapper does
     if body.callers and all(_is_repeated(caller, call) for caller, call in body.callers):

@@ -83,7 +83,7 @@ def _cannot_be_held(locks: HeldLocks, body: Body, call: ast.Call, monitor: Acces
     if body.parent:
         return body.timing == "later"
     # Code in another file can hold a monitor that it can name.
-    declared = locks.paths.fields.get(monitor.members[-1]) if monitor.members else None
+    declared = locks.paths.field_of(monitor)
     is_private = declared is not None and declared.visibility == "private"
     is_entry = body.method.name in ("run", "main")
     return is_entry or (is_private and (body.method.visibility == "public" or locks.is_only_called_here(body.method)))
@@ -91,5 +91,5 @@ def _cannot_be_held(locks: HeldLocks, body: Body, call: ast.Call, monitor: Acces
 
 def _is_distinct(locks: HeldLocks, one: AccessPath, other: AccessPath) -> bool:
     """Returns whether two paths are sure to name two objects, because one is a field with an object of its own."""
-    fields = (locks.paths.fields.get(path.members[-1]) for path in (one, other) if path.members)
+    fields = (locks.paths.field_of(path) for path in (one, other) if path.members)
     return one.is_exact and any(declared and isinstance(declared.value, ast.New) for declared in fields)
