@@ -14,7 +14,7 @@ from extractor.bodies.held_locks import Body, Held, held_locks
 from extractor.bodies.library import library
 from extractor.bodies.lock_operations import UNNAMED
 from extractor.bodies.node_index import node_index
-from extractor.bodies.unit import FieldDeclaration, Unit
+from extractor.bodies.unit import FieldDeclaration, Method, Unit
 
 _MOST_IN_A_BODY = 24
 
@@ -127,6 +127,16 @@ class FieldAccesses:
             bool(values) and all(map(self._is_plain, values))
         )
 
+    def is_concurrent_map(self, declared: FieldDeclaration) -> bool:
+        """Returns whether a field is declared as a concurrent map, or is given one."""
+        types = [declared.type, *(each.type for each in self.values(declared) if isinstance(each, ast.New))]
+        return any(self.lists.has_type("concurrent_map", each) for each in types)
+
+    def sets_one_element(self, access: Access) -> bool:
+        """Returns whether an access is an assignment to an element of a vector, which leaves the others alone."""
+        is_by_index = access.use is Use.CHANGE and isinstance(access.user, ast.Operation)
+        return is_by_index and self.lists.has_name("indexed", access.node.type.name)
+
     def is_setup(self, body: Body) -> bool:
         """Returns whether a body runs only while its object is being built or destroyed."""
         return self._runs_only_in(body, ("setup",))
@@ -139,9 +149,17 @@ class FieldAccesses:
         """Returns whether the unit shows a way to enter a body without a given lock, or without any."""
         declared = self.paths.fields.get(lock.members[0]) if lock and lock.members else None
         is_private = declared.visibility == "private" if declared else not self.has_locks
+        is_inherited = declared is None and lock is not None and isinstance(lock.root, str) and bool(lock.members)
+        is_handed_out = declared is not None and any(map(self._is_returned, self.of.get(declared, ())))
         pending, seen = [body], {body}
         for each in pending:
-            if each.timing == "later" or (each.parent is None and self._is_entry_point(each, is_private)):
+            if any(self.lists.has_name("asks_about_lock", call.name) for call in each.nodes.of(ast.Call)):
+                continue
+            # A base class may call an override under its lock, and whoever is handed a lock may call any method under it.
+            may_be_held = is_inherited if self._overrides(each.method) else is_handed_out
+            if each.timing == "later" or (
+                each.parent is None and not may_be_held and self._is_entry_point(each, is_private)
+            ):
                 return True
             sites = [(each.parent, each.lambda_)] if each.parent and each.lambda_ else each.callers
             for caller, node in sites:
@@ -181,6 +199,13 @@ class FieldAccesses:
         ):
             return False  # it extends a method of its base class, whose rules of locking are not in this unit
         return method.visibility not in ("private", "protected")
+
+    def _overrides(self, method: Method) -> bool:
+        return "Override" in method.annotations if self._is_java else method.is_overridable
+
+    def _is_returned(self, access: Access) -> bool:
+        user = self.parents[access.user] if access.use is Use.ADDRESS else access.user
+        return isinstance(user, ast.Return) and access.body.method.visibility == "public"
 
     def _is_plain(self, value: ast.Expression) -> bool:
         if isinstance(value, ast.New):

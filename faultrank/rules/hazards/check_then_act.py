@@ -104,8 +104,7 @@ class CheckThenAct(HazardRule, frozen=True):
 
 
 def _races(accesses: FieldAccesses, declared: FieldDeclaration) -> Iterator[_Race]:
-    types = [declared.type, *(each.type for each in accesses.values(declared) if isinstance(each, ast.New))]
-    if any(accesses.lists.has_type("concurrent_map", each) for each in types):
+    if accesses.is_concurrent_map(declared):
         yield from _on_map(accesses, accesses.shared(declared))
     elif declared.is_volatile:
         yield from _on_volatile(accesses, accesses.shared(declared))
@@ -149,6 +148,9 @@ def _is_new_state(accesses: FieldAccesses, body: Body, put: ast.Call, branch: li
         return any(accesses.lists.has_type(name, value.type) for name in ("collection", "thread_safe"))
     if not isinstance(value, ast.Local):
         return False
+    holds_state = any(accesses.lists.has_type(name, value.variable.type) for name in ("collection", "thread_safe"))
+    if not holds_state and "cache" in str(accesses.paths.of(put.receiver)).lower():
+        return False  # either thread's object will do
     is_new = any(
         variable is value.variable and isinstance(given, ast.New) for variable, given in local_assignments(branch)
     )

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
+from extractor.bodies.conditions import direct_tests_of
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body
 from extractor.bodies.lazy_initialization import LazyInitialization, lazy_initializations, unset_branch
 from extractor.bodies.unit import Unit
@@ -30,7 +31,7 @@ class DoubleCheckedLocking(HazardRule, frozen=True):
         accesses = field_accesses(unit)
         for inner in lazy_initializations(unit) if accesses.has_locks else ():
             outer = accesses.held(inner.test).surely and _unlocked_test(accesses, inner)
-            if not outer or not _publishes_something(inner):
+            if not outer or not _publishes_something(inner) or not _is_relied_on(accesses, inner, outer):
                 continue
             declared, method = inner.field, inner.write.body.method
             is_java = unit.language == "java"
@@ -170,6 +171,17 @@ def _publishes_something(inner: LazyInitialization) -> bool:
         return True
     before = inner.branch[: inner.branch.index(inner.write.user)]
     return any(isinstance(node, ast.Assign) and isinstance(node.target, ast.Field) for node in before)
+
+
+def _is_relied_on(accesses: FieldAccesses, inner: LazyInitialization, outer: Access) -> bool:
+    """Returns False if a thread that finds the field set only gives up, as in `if (server) return ALREADY_STARTED;`."""
+    if outer.body.method.result.name in ("void", "") or isinstance(outer.user, ast.Declare | ast.Assign):
+        return True
+    uses = (each for each in accesses.of[inner.field] if each.body is outer.body and not accesses.held(each).surely)
+    is_flag = inner.field.type.name in ("boolean", "bool")
+    return (is_flag and accesses.held(outer).is_empty) or any(
+        not direct_tests_of(accesses, each.body, each.node) for each in uses
+    )
 
 
 def _later_setup(accesses: FieldAccesses, inner: LazyInitialization) -> Access | None:

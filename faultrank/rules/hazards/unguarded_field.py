@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
-from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body, is_null
 from extractor.bodies.guards import Guard, inferred_guards
 from extractor.bodies.unit import Method, Unit
 from extractor.places import Place
@@ -135,14 +135,14 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
     """Returns how likely an access without the guard's lock is to be a race, or 0 if it should not be reported."""
     if not _is_exposed(accesses, guard, access) or not _can_name_lock(accesses, guard, access):
         return 0
-    if not _changes_in_use(accesses, guard, access):
+    if not _changes_in_use(accesses, guard, access) or _guards_something_else(accesses, guard):
         return 0
     share, is_change = guard.share, guard.changes(access)
     if access in guard.otherwise_locked:
         is_wrong_lock = guard.content == "collection" and access.use in (Use.CHANGE, Use.ITERATE) and share >= 1 / 2
         return 0.55 if is_wrong_lock else 0
     if guard.content != "value":
-        is_harmless = access.use is Use.COUNT or (unit.language == "java" and access.use in (Use.RETURN, Use.WRITE))
+        is_harmless = access.use is Use.COUNT or _only_passes_reference(unit, access)
         if guard.content == "smart pointer" and not is_change and _is_quick_test(guard, access):
             return 0
         least = 1 / 2 if any(map(guard.changes, guard.unlocked)) else 1 / 3
@@ -150,14 +150,41 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
     if access.node.receiver and not (access.holder and isinstance(access.holder.root, str)):
         return 0  # the object was handed to this method, which may be its only owner for now
     if is_change:
-        return round(0.35 + 0.3 * share + 0.1 * (access.use is Use.UPDATE), 2) if share >= 2 / 3 else 0
-    return 0.5 if share >= 1 / 2 and _is_harmful_read(unit, guard, access) else 0
+        is_counter = access.use is Use.UPDATE and any(each.use is Use.UPDATE for each in guard.locked)
+        least = 1 / 2 if is_counter else 2 / 3
+        return round(0.35 + 0.3 * share + 0.1 * (access.use is Use.UPDATE), 2) if share >= least else 0
+    is_last_use = accesses.lists.has_name("teardown", access.body.method.name)
+    return 0.5 if share >= 1 / 2 and not is_last_use and _is_harmful_read(unit, guard, access) else 0
+
+
+def _only_passes_reference(unit: Unit, access: Access) -> bool:
+    """Returns whether an access hands a collection on without looking into it, so that its user must lock."""
+    if unit.language == "java":
+        return access.use in (Use.RETURN, Use.WRITE)
+    method = access.body.method
+    is_range_end = isinstance(access.user, ast.Call) and access.user.name.endswith(("begin", "end"))
+    return (access.use is Use.RETURN and method.result.storage == "reference") or (
+        is_range_end and method.name.endswith(("begin", "end"))
+    )
+
+
+def _guards_something_else(accesses: FieldAccesses, guard: Guard) -> bool:
+    """Returns whether the lock is the monitor of a collaborator, such as a connection, and is taken to talk to that."""
+    lock = accesses.paths.fields.get(guard.lock.members[-1]) if guard.lock.members else None
+    if lock is None or not any(isinstance(each.user, ast.Synchronized) for each in accesses.of[lock]):
+        return False
+    if lock is guard.field:
+        return guard.content == "value"
+    is_given = not any(isinstance(each, ast.New) for each in accesses.values(lock))
+    return is_given and lock.type.is_in_tree and guard.share < 3 / 4
 
 
 def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
     """Returns whether an access is in ordinary code that other threads can run beside."""
     method = access.body.method
     if not method.is_complete or accesses.lists.has_name("diagnostic", method.name) or accesses.is_startup(access.body):
+        return False
+    if any(accesses.lists.has_name("not_for_threads", name) for name in method.annotations):
         return False
     for node in accesses.ancestors(access.body, access.node):
         name = node.name if isinstance(node, ast.Call) else node.operator if isinstance(node, ast.Operation) else ""
@@ -171,7 +198,8 @@ def _can_name_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> boo
     if guard.lock.root is None:
         return access.node.receiver is None or isinstance(access.node.receiver, ast.This)
     if guard.lock.root == guard.field.owner:
-        return True
+        is_handed_in = access.holder and isinstance(access.holder.root, ast.Variable)
+        return not is_handed_in or guard.share > 1 / 2
     if access.holder and not isinstance(access.holder.root, str):
         return False
     owner = accesses.classes.get(access.body.method.owner)
@@ -187,7 +215,10 @@ def _changes_in_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bo
     ]
     if guard.content == "value":
         return any(map(guard.changes, in_use)) or (guard.field.type.name == "boolean" and not guard.changes(access))
-    return bool(in_use) if guard.changes(access) else any(map(guard.changes, (*in_use, *guard.unlocked)))
+    if guard.changes(access) or not in_use:
+        return bool(in_use)
+    changes = [each for each in (*in_use, *guard.unlocked) if guard.changes(each)]
+    return not all(map(accesses.sets_one_element, changes))
 
 
 def _is_quick_test(guard: Guard, access: Access) -> bool:
@@ -200,11 +231,18 @@ def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
     if any(map(guard.changes, guard.unlocked)) or _is_quick_test(guard, access):
         return False
     is_read_under_lock = any(not guard.changes(each) for each in guard.locked)
+    written = {
+        each: each.user.value for each in guard.locked if isinstance(each.user, ast.Assign) and each.use.is_write
+    }
     if unit.language == "java" and guard.field.type.storage == "array":  # copied on write, but not volatile
-        return access.use in (Use.RETURN, Use.ITERATE) and access.body.method.visibility == "public"
+        is_replaced = len({each.body for each, value in written.items() if not is_null(value)}) > 1
+        return is_replaced and access.use in (Use.RETURN, Use.ITERATE) and access.body.method.visibility == "public"
     if unit.language == "java":
-        is_only_exception = len(guard.unlocked) == 1 and is_read_under_lock
-        return is_only_exception and access.use is Use.RETURN and guard.field.type.name == "boolean"
+        # A flag that is set to `true` or `false` is a state that changes. One that is computed is mostly set just once.
+        is_state = guard.field.type.name == "boolean" and all(
+            isinstance(each, ast.Constant) for each in written.values()
+        )
+        return is_state and len(guard.unlocked) == 1 and is_read_under_lock and access.use is Use.RETURN
     # In C++ any race is undefined behaviour. A public method that changes the value shows that it is not set just once.
     has_public_writer = any(guard.changes(each) and each.body.method.visibility == "public" for each in guard.locked)
     is_plain = access.use in (Use.READ, Use.RETURN) and guard.field.type.storage == "value"

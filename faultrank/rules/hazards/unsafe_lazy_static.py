@@ -15,7 +15,7 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
     the object while the other is still filling it.
 
     Initialize the field where it is declared, use a holder class or a function's own `static`, or take a lock. The rule
-    leaves out immutable values, and C++ files that use no lock.
+    leaves out immutable values. Unless the field is a Java collection, it needs a sign of threads in the same files.
     """
 
     name = "unsafe-lazy-static"
@@ -115,13 +115,23 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
     )
 
 
+def _expects_threads(accesses: FieldAccesses, lazy: LazyInitialization) -> bool:
+    """Returns whether the new object is made for threads, or is the project's own and the unit shows signs of threads."""
+    if accesses.lists.has_type("thread_safe", lazy.field.type):
+        return True
+    has_shared_fields = any(
+        each.is_volatile or accesses.lists.has_type("thread_safe", each.type) for each in accesses.of
+    )
+    return lazy.field.type.is_in_tree and (accesses.has_locks or has_shared_fields)
+
+
 def _builds_state(accesses: FieldAccesses, lazy: LazyInitialization) -> bool:
     """Returns whether a race would do harm: a new object is built, or a static collection is filled."""
     if accesses.lists.has_name("immutable", lazy.field.type.name):
         return False
-    if isinstance(lazy.value, ast.New):
-        return True
     if accesses.lists.has_type("collection", lazy.field.type):
+        return True
+    if isinstance(lazy.value, ast.New) and _expects_threads(accesses, lazy):
         return True
     branch = set(lazy.branch)
     statics = (each for each in accesses.of if each.is_static and accesses.is_plain_collection(each))

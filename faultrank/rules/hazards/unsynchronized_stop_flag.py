@@ -84,7 +84,7 @@ class UnsynchronizedStopFlag(HazardRule, frozen=True):
                 private volatile boolean stopped;
                 private boolean done;
                 public void run() { while (!stopped && !done) step(); }
-                private void step() { done = true; }
+                private void step() { new java.util.ArrayList<String>().forEach(name -> done = true); }
                 public void stop() { stopped = true; }
             }
             """,
@@ -146,6 +146,8 @@ def _starts_thread(unit: Unit, accesses: FieldAccesses, body: Body) -> bool:
 
 def _is_from_outside(access: Access, thread: set[Body]) -> bool:
     body = access.body
+    while body.parent and body.timing == "at once":
+        body = body.parent
     if access.use is not Use.WRITE or body.method.kind in ("constructor", "initializer"):
         return False
     # A public method that the thread also calls, such as `stop`, is there for other threads too.
