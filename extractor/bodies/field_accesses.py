@@ -155,7 +155,7 @@ class FieldAccesses:
         for each in pending:
             if any(self.lists.has_name("asks_about_lock", call.name) for call in each.nodes.of(ast.Call)):
                 continue
-            # A base class may call an override under its lock, and whoever is handed a lock may call any method under it.
+            # A base class may call an override under its lock, and code that is handed a lock may call under it.
             may_be_held = is_inherited if self._overrides(each.method) else is_handed_out
             if each.timing == "later" or (
                 each.parent is None and not may_be_held and self._is_entry_point(each, is_private)

@@ -1,11 +1,13 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body
+from extractor.bodies.field_accesses import Access, FieldAccesses, field_accesses, first_in_each_body
 from extractor.bodies.unit import FieldDeclaration, Unit
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
+
+_READS = ("get", "getOrDefault")
 
 
 class LostUpdate(HazardRule, frozen=True):
@@ -13,8 +15,8 @@ class LostUpdate(HazardRule, frozen=True):
     or a concurrent map, which makes each step safe but not the whole. Two threads can read the same number, and then
     one of their updates is lost.
 
-    Use one atomic step, such as `incrementAndGet` or `merge`. A volatile field that only one method updates is left
-    out, as it often has a single writer.
+    Use one atomic step, such as `incrementAndGet` or `merge`. A volatile field often has a single writer, so it is
+    reported only if two public methods or tasks use `++` or `--` on it.
     """
 
     name = "lost-update"
@@ -67,8 +69,9 @@ class LostUpdate(HazardRule, frozen=True):
         Example(
             "java",
             """
+            import java.util.concurrent.atomic.AtomicLong;
             class Meter {
-                private final java.util.concurrent.atomic.AtomicLong total = new java.util.concurrent.atomic.AtomicLong();
+                private final AtomicLong total = new AtomicLong();
                 public void add(long amount) { total.set(total.get() + amount); } // reported
             }
             """,
@@ -96,7 +99,8 @@ def _updates(accesses: FieldAccesses, declared: FieldDeclaration) -> list[Access
     """Returns the accesses that write back a number computed from the one before."""
     if accesses.is_concurrent_map(declared) or accesses.lists.has_type("atomic_number", declared.type):
         return [each for each in first_in_each_body(accesses.shared(declared)) if _writes_back(accesses, each)]
-    updates = [each for each in accesses.shared(declared) if each.use is Use.UPDATE] if declared.is_volatile else []
+    uses = accesses.shared(declared) if declared.is_volatile else []
+    updates = [each for each in uses if isinstance(each.user, ast.Assign) and each.user.value is None]
     # Private methods may all belong to one thread, which publishes the number to others.
     entries = {each.body for each in updates if each.body.method.visibility == "public" or each.body.timing == "later"}
     return updates if len(entries) > 1 else []
@@ -111,7 +115,7 @@ def _writes_back(accesses: FieldAccesses, access: Access) -> bool:
     for node in ast.walk(write.arguments[-1], into_lambdas=False):
         for term in node.operands if isinstance(node, ast.Operation) and node.operator in ("+", "-") else ():
             read = paths.value_of(term.variable) if isinstance(term, ast.Local) else term
-            if isinstance(read, ast.Call) and read.name in ("get", "getOrDefault") and all(place):
-                if [paths.of(each) for each in (read.receiver, *read.arguments[:1])] == place:
-                    return True
+            parts = (read.receiver, *read.arguments[:1]) if isinstance(read, ast.Call) and read.name in _READS else ()
+            if all(place) and [paths.of(each) for each in parts] == place:
+                return True
     return False

@@ -138,6 +138,8 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
     if not _changes_in_use(accesses, guard, access) or _guards_something_else(accesses, guard):
         return 0
     share, is_change = guard.share, guard.changes(access)
+    if {each.body for each in guard.locked} == {access.body} and len(guard.unlocked) > 3 * len(guard.locked):
+        return 0  # the one stretch under the lock is there for another field
     if access in guard.otherwise_locked:
         is_wrong_lock = guard.content == "collection" and access.use in (Use.CHANGE, Use.ITERATE) and share >= 1 / 2
         return 0.55 if is_wrong_lock else 0
@@ -153,15 +155,15 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         is_counter = access.use is Use.UPDATE and any(each.use is Use.UPDATE for each in guard.locked)
         least = 1 / 2 if is_counter else 2 / 3
         return round(0.35 + 0.3 * share + 0.1 * (access.use is Use.UPDATE), 2) if share >= least else 0
-    is_last_use = accesses.lists.has_name("teardown", access.body.method.name)
-    return 0.5 if share >= 1 / 2 and not is_last_use and _is_harmful_read(unit, guard, access) else 0
+    is_meant = any(accesses.lists.has_name(each, access.body.method.name) for each in ("teardown", "may_be_stale"))
+    return 0.5 if share >= 1 / 2 and not is_meant and _is_harmful_read(unit, guard, access) else 0
 
 
 def _only_passes_reference(unit: Unit, access: Access) -> bool:
     """Returns whether an access hands a collection on without looking into it, so that its user must lock."""
-    if unit.language == "java":
-        return access.use in (Use.RETURN, Use.WRITE)
     method = access.body.method
+    if unit.language == "java":
+        return access.use in (Use.RETURN, Use.WRITE) or (method.name == "iterator" and access.use is Use.ITERATE)
     is_range_end = isinstance(access.user, ast.Call) and access.user.name.endswith(("begin", "end"))
     return (access.use is Use.RETURN and method.result.storage == "reference") or (
         is_range_end and method.name.endswith(("begin", "end"))
@@ -169,9 +171,9 @@ def _only_passes_reference(unit: Unit, access: Access) -> bool:
 
 
 def _guards_something_else(accesses: FieldAccesses, guard: Guard) -> bool:
-    """Returns whether the lock is the monitor of a collaborator, such as a connection, and is taken to talk to that."""
+    """Returns whether the lock is a collaborator, such as a connection, and is taken to talk to that."""
     lock = accesses.paths.fields.get(guard.lock.members[-1]) if guard.lock.members else None
-    if lock is None or not any(isinstance(each.user, ast.Synchronized) for each in accesses.of[lock]):
+    if lock is None or accesses.lists.has_type("thread_safe", lock.type) or "lock" in lock.name.lower():
         return False
     if lock is guard.field:
         return guard.content == "value"
@@ -218,12 +220,19 @@ def _changes_in_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bo
     if guard.changes(access) or not in_use:
         return bool(in_use)
     changes = [each for each in (*in_use, *guard.unlocked) if guard.changes(each)]
+    if all(each.body is access.body and _replaces_all(each) for each in changes):
+        return False  # the only writer needs no lock to read
     return not all(map(accesses.sets_one_element, changes))
 
 
+def _replaces_all(access: Access) -> bool:
+    return access.use is Use.WRITE or (isinstance(access.user, ast.Call) and access.user.name == "swap")
+
+
 def _is_quick_test(guard: Guard, access: Access) -> bool:
-    """Returns whether the same body uses the field under the lock too, as after a test that only saves time."""
-    return any(each.body is access.body for each in guard.locked)
+    """Returns whether the same body or a helper of it uses the field under the lock, as after a test to save time."""
+    bodies = {each.body for each in guard.locked}
+    return access.body in bodies or any(caller is access.body for each in bodies for caller, _ in each.callers)
 
 
 def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
@@ -245,7 +254,7 @@ def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
         return is_state and len(guard.unlocked) == 1 and is_read_under_lock and access.use is Use.RETURN
     # In C++ any race is undefined behaviour. A public method that changes the value shows that it is not set just once.
     has_public_writer = any(guard.changes(each) and each.body.method.visibility == "public" for each in guard.locked)
-    is_plain = access.use in (Use.READ, Use.RETURN) and guard.field.type.storage == "value"
+    is_plain = isinstance(access.user, ast.Return | ast.Assign) and guard.field.type.storage == "value"
     is_first = access is guard.unlocked[0]
     return is_plain and is_first and has_public_writer and access.body.method.visibility == "public"
 

@@ -116,7 +116,7 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
 
 
 def _expects_threads(accesses: FieldAccesses, lazy: LazyInitialization) -> bool:
-    """Returns whether the new object is made for threads, or is the project's own and the unit shows signs of threads."""
+    """Returns whether the new object is made for threads, or is the project's own in a unit with signs of them."""
     if accesses.lists.has_type("thread_safe", lazy.field.type):
         return True
     has_shared_fields = any(
