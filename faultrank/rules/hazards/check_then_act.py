@@ -85,8 +85,32 @@ class CheckThenAct(HazardRule, frozen=True):
             }
             """,
         ),
+        Example(
+            "java",
+            """
+            class Marker {
+                private volatile Marker[] parents;
+                public synchronized void detach() { parents = null; }
+                public int count() { return parents == null ? 0 : parents.length; } // reported
+            }
+            """,
+        ),
     )
     safe = (
+        Example(
+            "java",
+            """
+            import java.util.concurrent.*;
+            class Addresses {
+                private final ConcurrentMap<String, java.io.File> cache = new ConcurrentHashMap<>();
+                public java.io.File file(String name) {
+                    java.io.File file = cache.get(name);
+                    if (file == null) { file = new java.io.File(name); cache.put(name, file); }
+                    return file;
+                }
+            }
+            """,
+        ),
         Example(
             "java",
             """
@@ -162,6 +186,7 @@ def _is_dereferenced(user: ast.Node, value: ast.Node) -> bool:
     return (
         is_copied
         or isinstance(user, ast.ForEach)
+        or (isinstance(user, ast.Operation) and user.operator in ("length", "[]") and user.operands[0] is value)
         or (isinstance(user, ast.Call | ast.Field) and user.receiver is value)
     )
 

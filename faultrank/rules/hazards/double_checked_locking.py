@@ -177,7 +177,8 @@ def _is_relied_on(accesses: FieldAccesses, inner: LazyInitialization, outer: Acc
     """Returns False if a thread that finds the field set only gives up, as in `if (server) return ALREADY_STARTED;`."""
     if outer.body.method.result.name in ("void", "") or isinstance(outer.user, ast.Declare | ast.Assign):
         return True
-    uses = (each for each in accesses.of[inner.field] if each.body is outer.body and not accesses.held(each).surely)
+    near = {outer.body, *map(accesses.locks.callee, outer.body.nodes.of(ast.Call))}
+    uses = (each for each in accesses.of[inner.field] if each.body in near and not accesses.held(each).surely)
     is_flag = inner.field.type.name in ("boolean", "bool")
     return (is_flag and accesses.held(outer).is_empty) or any(
         not direct_tests_of(accesses, each.body, each.node) for each in uses

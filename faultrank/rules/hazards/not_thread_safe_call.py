@@ -16,8 +16,8 @@ class NotThreadSafeCall(HazardRule, frozen=True):
     `SimpleDateFormat` or `MessageDigest`.
 
     In C++, use the form that takes a buffer, such as `strtok_r`. In Java, use `DateTimeFormatter` or an object for each
-    call. The rule needs a sign of threads in the same files, except for `strtok` outside a program's main file: that
-    also breaks a caller that is in the middle of its own `strtok`.
+    call. The rule needs a sign of threads in the same files, with two exceptions outside a program's main file. Any
+    thread may call a public static Java method, and `strtok` breaks a caller that is in the middle of its own `strtok`.
     """
 
     name = "not-thread-safe-call"
@@ -34,8 +34,9 @@ class NotThreadSafeCall(HazardRule, frozen=True):
             if call is None or body.method.name == "main" or body.method.kind == "initializer":
                 continue
             has_threads = _has_threads(unit)
-            is_library = all(method.name != "main" for method in unit.functions)
-            if has_threads or (call.name == "strtok" and is_library):
+            is_library = all(method.name != "main" for method in unit.methods)
+            is_utility = unit.language == "java" and body.method.is_static and body.method.visibility == "public"
+            if has_threads or (is_library and (call.name == "strtok" or is_utility)):
                 name = f"{locks.paths.of(call.receiver)}.{call.name}" if call.receiver else call.name
                 yield cls(name).at(body.method, call.line, confidence=None if has_threads else 0.55)
 
@@ -54,6 +55,16 @@ class NotThreadSafeCall(HazardRule, frozen=True):
                 private static final SimpleDateFormat DAY = new SimpleDateFormat("yyyy-MM-dd");
                 synchronized void add() { }
                 String today() { return DAY.format(new java.util.Date()); } // reported
+            }
+            """,
+        ),
+        Example(
+            "java",
+            """
+            import java.text.DecimalFormat;
+            class Prices {
+                private static final DecimalFormat CENTS = new DecimalFormat("0.00");
+                public static String show(double price) { return CENTS.format(price); } // reported
             }
             """,
         ),

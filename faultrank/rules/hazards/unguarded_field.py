@@ -101,6 +101,38 @@ class UnguardedField(HazardRule, frozen=True):
         Example(
             "java",
             """
+            class Dialect {
+                private boolean isStrict;
+                private String[] keywords;
+                public synchronized void read(String url) {
+                    isStrict = url.endsWith("strict");
+                    keywords = isStrict ? url.split(",") : new String[0];
+                }
+                public boolean isStrict() { return isStrict; }
+                public String[] keywords() { return keywords; }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            #include <vector>
+            class Group {
+             public:
+              std::mutex& mutex() { return mutex_; }
+              void add(int n) { std::lock_guard<std::mutex> hold(mutex_); items_.push_back(n); }
+              void pop() { std::lock_guard<std::mutex> hold(mutex_); items_.pop_back(); }
+              int first() { return items_.front(); }
+             private:
+              std::mutex mutex_;
+              std::vector<int> items_;
+            };
+            """,
+        ),
+        Example(
+            "java",
+            """
             import java.util.*;
             class Stock {
                 private final Map<String, Integer> counts = new HashMap<>();
