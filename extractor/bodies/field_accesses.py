@@ -68,8 +68,9 @@ class FieldAccesses:
 
     def declaration(self, node: ast.Node | None) -> FieldDeclaration | None:
         """Returns the declaration of the field that a node names, if it is in this unit."""
-        is_field = isinstance(node, ast.Field) and node.is_bound
-        return self.paths.fields.get(Member(node.owner, node.name)) if is_field else None
+        if not isinstance(node, ast.Field) or not node.is_bound:
+            return None
+        return self.paths.fields.get(Member(node.owner, node.name))
 
     def parent(self, body: Body, node: ast.Node) -> ast.Node:
         """Returns the node directly around another in a body."""

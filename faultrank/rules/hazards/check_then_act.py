@@ -203,7 +203,7 @@ def _on_volatile(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]
     dereferences: dict[ast.Node, Access] = {each.node: each for each in uses if _is_dereferenced(each.user, each.node)}
     for check in first_in_each_body(uses):
         # A method that clears the field itself is usually the only one that may, such as `stop`.
-        if all(each.body is not check.body for each in clearings):
+        if all(each.body is not check.body for each in clearings) and not accesses.is_startup(check.body):
             for test in direct_tests_of(accesses, check.body, check.node):
                 for node in nodes_after(accesses, check.body, test, is_set=True):
                     if node in dereferences and dereferences[node].holder == check.holder:
