@@ -9,7 +9,7 @@ from typing import NamedTuple
 from extractor.bodies import syntax as ast
 from extractor.bodies.resources import Kind, acquired_kind, is_listed, may_wrap, simple_name, words
 from extractor.bodies.unit import Method
-from extractor.bodies.value_uses import Effect, UnitUses, Use, is_clear_release
+from extractor.bodies.value_uses import Effect, UnitUses, Use, is_clear_release, is_handover
 
 Holder = ast.Node | ast.Variable  # a local that refers to a resource, or the expression that has just got it
 
@@ -47,10 +47,10 @@ class AcquisitionFinder:
         self._releases: dict[tuple[str, str], list[ast.Node]] = {}
         for nodes in uses.nodes.values():
             for call in nodes.of(ast.Call):
-                if call.method and self._local_given(call) and self._does_work(call):
-                    self._callers[call.method] += 1
+                if self._local_given(call) and self._does_work(call):
+                    self._callers[_callee(call)] += 1
                     if releases := _clear_releases(list(uses.follow(call))):
-                        self._releases.setdefault(call.method, []).append(releases[0])
+                        self._releases.setdefault(_callee(call), []).append(releases[0])
 
     def kind_of(self, node: ast.Node | None) -> Kind | None:
         """Returns the kind of resource that an expression gets from a library or from a factory of this unit."""
@@ -75,13 +75,16 @@ class AcquisitionFinder:
         uses = list(self._uses.follow(node))
         releases = _clear_releases(uses)
         if kind:
-            evidence = Evidence.FACTORY if isinstance(node, ast.Call) and node.method else Evidence.LIBRARY
-            return None if self._closes_with_parent(node) else Acquisition(node, kind, evidence, node, uses, releases)
+            evidence = (
+                Evidence.FACTORY if isinstance(node, ast.Call) and node.method in self._factories else Evidence.LIBRARY
+            )
+            has_parent = self._closes_with_parent(node) or (kind is Kind.OBJECT and _may_join_parent(node, uses))
+            return None if has_parent else Acquisition(node, kind, evidence, node, uses, releases)
         if releases and self._may_create(node, releases):
             return Acquisition(node, Kind.INFERRED, Evidence.RELEASED_HERE, node, uses, releases)
-        if isinstance(node, ast.Call) and node.method:
-            others = self._releases.get(node.method, [])
-            if len(others) >= max(_FEWEST_OTHER_CALLERS, 0.75 * self._callers[node.method]):
+        if isinstance(node, ast.Call) and not self._closes_with_parent(node):
+            others = self._releases.get(_callee(node), [])
+            if len(others) >= max(_FEWEST_OTHER_CALLERS, 0.75 * self._callers[_callee(node)]):
                 return Acquisition(node, Kind.INFERRED, Evidence.RELEASED_BY_OTHERS, node, uses, releases or others)
         return None
 
@@ -118,7 +121,9 @@ class AcquisitionFinder:
     def _does_work(self, call: ast.Call) -> bool:
         """Returns whether a call may do more than a getter does."""
         callee = self._uses.methods.get(call.method) if call.method else None
-        if callee and callee.body and len(callee.body.statements) > 1:
+        if callee and any(self._uses.nodes[callee].of(each) for each in (ast.If, ast.Declare)):
+            return True
+        if not callee and call.arguments and isinstance(call.receiver, ast.This | None):
             return True
         return is_listed("names.creates_words", call.name)
 
@@ -134,11 +139,13 @@ class AcquisitionFinder:
         types = [node.type, parent.variable.type] if isinstance(parent, ast.Declare) else [node.type]
         if any(is_listed("java.in_memory", simple_name(each)) for each in types) or self._closes_with_parent(node):
             return False
+        if self._uses.language == "java" and may_wrap(node) and not (isinstance(node, ast.Call) and node.method):
+            return False
         if isinstance(node, ast.New):
-            return self._uses.language == "java" and not may_wrap(node)
+            return self._uses.language == "java"
         if is_listed("names.creates_words", node.name) or self._is_new(node, _MOST_NESTED_FACTORIES):
             return True
-        return node.name.endswith("InputStream") or any(map(self._always_runs, releases))
+        return node.name.endswith("InputStream") or any(self._always_runs(each, node) for each in releases)
 
     def _is_new(self, value: ast.Node | None, depth: int) -> bool:
         """Returns whether a value is always a new object, also through locals and the methods of this unit."""
@@ -152,23 +159,23 @@ class AcquisitionFinder:
         sources = [each for each in sources if not isinstance(each, ast.Constant)]
         return depth > 0 and bool(sources) and all(self._is_new(each, depth - 1) for each in sources)
 
-    def _always_runs(self, release: ast.Node) -> bool:
-        """Returns whether a release is in a `finally`, under no condition but a test for null."""
-        for node in self._uses.ancestors(release):
-            parent = self._uses.parents.get(node)
-            if isinstance(parent, ast.Try) and node is parent.final:
-                return True
-            if isinstance(node, ast.If) and not _is_null_test(node.condition):
-                return False
-        return False
+    def _always_runs(self, release: ast.Node, acquisition: ast.Node) -> bool:
+        """Returns whether a release is in a `finally`, under no condition of its own but a test for null."""
+        shared = set(self._uses.ancestors(acquisition))
+        conditions = (
+            node.condition for node in self._uses.ancestors(release) if isinstance(node, ast.If) and node not in shared
+        )
+        return self._uses.is_in_finally(release) and all(map(_is_null_test, conditions))
 
     def _closes_with_parent(self, node: ast.Call | ast.New) -> bool:
-        """Returns whether it is a statement of a connection that this method closes, or gets for itself."""
-        if not (isinstance(node, ast.Call) and is_listed("java.closed_with_receiver", node.name)):
+        """Returns whether it is a statement or a stream of a connection that this method closes, or gets for itself."""
+        if not (isinstance(node, ast.Call) and isinstance(node.receiver, ast.Local)):
             return False
-        if not isinstance(node.receiver, ast.Local):
-            return False
-        return not node.receiver.variable.is_parameter
+        parent = node.receiver.variable
+        if is_listed("java.closed_with_receiver", node.name):
+            return not parent.is_parameter
+        uses = (use for mention in self._uses.mentions[parent] for use in self._uses.uses(mention))
+        return is_listed("java.views", node.name) and any(use.effect is Effect.RELEASED for use in uses)
 
     def _returned_kind(self, method: Method) -> Kind | None:
         """Returns the kind of resource that a method returns, if it is always a new one that nothing else refers to."""
@@ -192,6 +199,16 @@ class AcquisitionFinder:
             use.effect not in (Effect.KEPT, Effect.PASSED) or isinstance(use.node, ast.Return)
             for _, use in self._uses.follow(value)
         )
+
+
+def _may_join_parent(node: ast.Call | ast.New, uses: list[tuple[Holder, Use]]) -> bool:
+    """Returns whether a constructor is given a pointer, and no later code takes the object, so that one may own it."""
+    is_linked = any(isinstance(each, ast.This) or ast.type_of(each).storage == "pointer" for each in node.arguments)
+    return is_linked and not any(use.effect is Effect.RELEASED or is_handover(use) for _, use in uses)
+
+
+def _callee(call: ast.Call) -> tuple[str, str]:
+    return call.method or (call.owner.name, call.name)
 
 
 def _clear_releases(uses: list[tuple[Holder, Use]]) -> list[ast.Node]:

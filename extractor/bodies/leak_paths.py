@@ -14,9 +14,9 @@ from extractor.bodies import syntax as ast
 from extractor.bodies.acquisitions import Acquisition, AcquisitionFinder, Holder
 from extractor.bodies.control_flow import Action, Graph, Step, analyse_forward, build_graph, steps_of
 from extractor.bodies.path_facts import Conditions, Facts, Term, term_of
-from extractor.bodies.resources import Kind, ends_process, is_listed, simple_name
+from extractor.bodies.resources import Kind, describe, ends_process, is_listed, is_subtype, simple_name, words
 from extractor.bodies.unit import Method, Unit
-from extractor.bodies.value_uses import Effect, UnitUses, Use, uses_in
+from extractor.bodies.value_uses import Effect, UnitUses, Use, is_handover, uses_in
 
 Way = Literal["return", "end", "throw", "exception", "overwritten"]
 
@@ -121,7 +121,8 @@ def _can_follow(found: Acquisition, lambda_: ast.Lambda | None, uses: UnitUses, 
             return False  # as in a logging macro, whose other condition is seldom false
         if isinstance(holder, ast.Variable) and use.effect is Effect.KEPT:
             is_guard = isinstance(use.node, ast.New) and not use.node.is_on_heap and use.node.line < found.node.line
-            if is_guard or (isinstance(use.node, ast.Operation) and use.node.operator != "{}"):
+            is_argument = isinstance(uses.parents.get(use.node), ast.Call) and use.node.line > found.node.line
+            if is_guard or (isinstance(use.node, ast.Operation) and use.node.operator != "{}" and not is_argument):
                 return False
     return True
 
@@ -140,9 +141,20 @@ class _Tracker:
         self._at: dict[ast.Node, list[tuple[Holder, Use]]] = defaultdict(list)
         for holder, use in found.uses:
             self._at[use.node].append((holder, use))
-        self._before_release = self._leading_to({Effect.RELEASED}, steps)
-        self._before_handover = self._leading_to({Effect.KEPT, Effect.PASSED}, steps)
+        releases = [use.node for _, use in found.uses if use.effect is Effect.RELEASED]
+        self._before_handover = self._leading_to([use.node for _, use in found.uses if is_handover(use)], steps)
+        # A release after a failure does not show that the method still owns the resource after a success.
+        self._before_release = self._leading_to(
+            [each for each in releases if not _cleans_up_failure(each, uses)], steps
+        )
+        self._before_release |= self._leading_to(releases, steps) & self._before_handover
         self._overwritten: set[ast.Node] = set()
+        # A service with a `shutdown` is often meant to end with the process if its setup fails.
+        self._must_survive_exceptions = (
+            found.kind is not Kind.INFERRED
+            or is_subtype(found.node.type, "java.closeable")
+            or any(uses.is_in_finally(each) or describe(each) == "close()" for each in found.releases)
+        )
 
     def first_loss(self, graph: Graph) -> tuple[Way, ast.Node] | None:
         """Returns the plainest way in which the resource is lost, if there is one."""
@@ -160,15 +172,14 @@ class _Tracker:
         order = ("return", "end", "throw", "overwritten", "exception")
         return min(losses, key=lambda loss: (order.index(loss[0]), loss[1].line), default=None)
 
-    def _leading_to(self, effects: set[Effect], steps: list[Step]) -> set[Step]:
-        """Returns the steps after which one of these effects can come, with no exception and no new acquisition."""
+    def _leading_to(self, nodes: list[ast.Node], steps: list[Step]) -> set[Step]:
+        """Returns the steps after which one of these nodes can come, with no exception and no new acquisition."""
         previous: dict[Step, list[Step]] = defaultdict(list)
         for step in steps:
             for following in step.next if not isinstance(step.node, ast.Throw) else ():
                 previous[following].append(step)
-        pending = [
-            step for step in steps if step.node in self._at for _, use in self._uses_at(step) if use.effect in effects
-        ]
+        targets = set(nodes)
+        pending = [step for step in steps if step.action is Action.EVALUATE and step.node in targets]
         found: set[Step] = set()
         while pending:
             for step in previous[pending.pop()]:
@@ -199,13 +210,14 @@ class _Tracker:
                 continue
             state: _State | None = before
             left_at = path.left_at
-            if before.holders is not None:
-                state = self._while_held(step, before)
-            elif node is self._found.node and step.action is Action.EVALUATE:
+            is_acquired, is_in_place = node is self._found.node, self._found.kind is Kind.IN_PLACE
+            if is_acquired and step.action is Action.EVALUATE and (before.holders is None or is_in_place):
                 # What is set up in place may hold nothing until it is used, or its setup may have failed.
-                state = _State(frozenset([self._found.holder]), is_lent=self._found.kind is Kind.IN_PLACE)
+                state = _State(frozenset([self._found.holder]), is_lent=is_in_place)
+            elif before.holders is not None:
+                state = self._while_held(step, before)
             if state and state.holders and step.action is Action.EVALUATE and isinstance(node, ast.Return | ast.Throw):
-                is_failure = self._found.kind is not Kind.IN_PLACE and (state.has_thrown or _is_failure(node))
+                is_failure = not is_in_place and (state.has_thrown or _is_failure(node))
                 if state.is_lent and not is_failure:
                     continue
                 left_at = left_at or node
@@ -254,36 +266,58 @@ class _Tracker:
                 return {left, right} <= subjects or (holds and not subjects.isdisjoint((left, right)))
             case ("<", left, right):
                 return left in subjects if holds else right in subjects
-            case (str(name), _, argument) if argument in subjects:
+            case ("equals()", (str(name), _), argument) | (str(name), _, argument) if argument in subjects:
                 return is_listed("names.tests_null_words", name)
+            case (str(name), receiver) if receiver in subjects and name.endswith("()"):
+                return is_listed("names.tests_null_words", name) and holds != ("valid" in words(name).split())
         return term in subjects and not holds
 
     def _after_exception(self, step: Step, paths: _Paths) -> _Paths | None:
-        if self._uses.language != "java":
-            return {state: path for state, path in paths.items() if state.holders is None} or None
-        may_throw = self._may_throw(step)
+        may_throw = self._may_throw(step) if self._uses.language == "java" else self._is_expected_to_throw(step.node)
         thrown = []
         for before, path in paths.items():
             if before.holders is None:
                 thrown.append((before, path))
-            elif may_throw and (state := self._while_held(step, before)):
+            elif may_throw and not before.has_thrown and (state := self._after_failure(step, before)):
                 thrown.append((state._replace(has_thrown=True), _Path(path.facts, path.left_at or step.node)))
         return _merged(thrown) or None
+
+    def _after_failure(self, step: Step, state: _State) -> _State | None:
+        """A call that fails has not registered its receiver, nor stored its argument in a standard container."""
+        if isinstance(call := step.node, ast.Call):
+            is_registration = is_listed("java.registers_receiver", call.name) and self._found.kind is Kind.HANDLE
+            if is_listed("cpp.containers", call.owner.name) or (is_registration and not call.owner.is_in_tree):
+                return state
+        return self._while_held(step, state)
+
+    def _is_expected_to_throw(self, node: ast.Node) -> bool:
+        """In C++, only an insertion into a container counts, and only in a `try`, which shows that it may fail."""
+        if not (isinstance(node, ast.Call) and is_listed("names.stores_words", node.name)):
+            return False
+        around = list(self._uses.ancestors(node))
+        return any(isinstance(each, ast.Try) and each.body in around for each in around)
 
     def _may_throw(self, step: Step) -> bool:
         """Only checked exceptions count, as nearly any call may throw an unchecked one."""
         node = step.node
+        if not self._must_survive_exceptions:
+            return False
         if isinstance(node, ast.New):
             if self._uses.is_wrapper(node):
                 return is_listed("java.failing_wrappers", simple_name(node.type))
-            return bool(node.throws) and any("UnsupportedEncoding" not in each for each in node.throws)
+            return _is_likely(node.throws)
         if not isinstance(node, ast.Call) or is_listed("names.may_release_words", node.name):
             return False
-        if is_listed("java.sets_option", node.name):
+        method = f"{simple_name(node.owner)}.{node.name}"
+        if is_listed("java.sets_option", node.name) or is_listed("java.closes_on_failure", method):
             return False
         if node.throws or node.target:
-            return any("UnsupportedEncoding" not in each for each in node.throws)
+            return _is_likely(node.throws)
         return self._found.kind is Kind.HANDLE and any(use.effect is Effect.PASSED for _, use in self._uses_at(step))
+
+
+def _is_likely(exceptions: Iterable[str]) -> bool:
+    return not all(is_listed("java.rare_exceptions", each) for each in exceptions)
 
 
 def _assigned_variable(step: Step) -> ast.Variable | None:
@@ -298,12 +332,22 @@ def _is_cleared(node: ast.Node) -> bool:
     return isinstance(node, ast.Assign) and isinstance(term_of(node.value), int)
 
 
+def _cleans_up_failure(release: ast.Node, uses: UnitUses) -> bool:
+    """Returns whether a release is in a branch that ends by telling of a failure."""
+    block = next((each for each in uses.ancestors(release) if isinstance(each, ast.Block)), None)
+    if not (block and isinstance(uses.parents.get(block), ast.If)):
+        return False
+    return isinstance(last := block.statements[-1], ast.Return | ast.Throw) and _is_failure(last)
+
+
 def _is_failure(node: ast.Return | ast.Throw) -> bool:
     value = node.value
     if isinstance(node, ast.Throw) or (isinstance(number := term_of(value), int) and number < 0):
         return True
     if isinstance(value, ast.Constant):
         return value.text in ("null", "false") or is_listed("names.failure_words", value.text)
+    if isinstance(value, ast.Call) and is_listed("names.failure_words", simple_name(value.owner)):
+        return True
     return isinstance(value, ast.Call | ast.Field) and is_listed("names.failure_words", value.name)
 
 

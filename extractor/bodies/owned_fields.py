@@ -8,7 +8,7 @@ from typing import NamedTuple
 from extractor.bodies import syntax as ast
 from extractor.bodies.resources import is_listed, is_subtype
 from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, Unit
-from extractor.bodies.value_uses import Effect, Use, uses_in
+from extractor.bodies.value_uses import Use, is_handover, uses_in
 
 
 class Mention(NamedTuple):
@@ -84,11 +84,6 @@ class FieldUses:
                     reached.add(callee)
                     pending.append(callee)
         return reached
-
-
-def is_handover(use: Use) -> bool:
-    """Returns whether other code may take a value over."""
-    return use.effect in (Effect.KEPT, Effect.PASSED)
 
 
 def is_managed_or_single(owner: ClassDeclaration) -> bool:

@@ -42,6 +42,15 @@ def _pattern(entry: str) -> re.Pattern[str]:
     return re.compile(value if isinstance(value, str) else "|".join(map(re.escape, value)))
 
 
+@lru_cache(maxsize=1 << 14)
+def closing_name(name: str) -> str:
+    """Returns the name of the call that undoes one such as "increment users", or "". Both are in words."""
+    for first, second in grammars.load("hazards/resources")["pairs"].items():
+        if f" {first} " in f" {name} ":
+            return f" {name} ".replace(f" {first} ", f" {second} ").strip()
+    return ""
+
+
 def simple_name(type_: ast.Type) -> str:
     """Returns the name of a type without its package, namespace or outer class."""
     return type_.name.rpartition(".")[2].rpartition("::")[2]
@@ -58,6 +67,11 @@ def acquired_kind(node: ast.Node | None, language: Language) -> Kind | None:
         return _acquired_in_java(node)
     if isinstance(node, ast.New):
         return Kind.OBJECT if node.is_on_heap and not is_subtype(node.type, "cpp.managed_types") else None
+    if isinstance(node, ast.Call) and node.receiver is None and not node.owner.name:
+        gives_pointer = node.type.storage == "pointer" or not node.type.name
+        allocators = {1: "cpp.allocators_of_one", 2: "cpp.allocators_of_two"}.get(len(node.arguments))
+        if allocators and gives_pointer and is_listed(allocators, node.name):
+            return Kind.MEMORY
     if isinstance(node, ast.Call) and not node.method and (node.receiver is None or node.name.startswith("Get")):
         if is_listed("cpp.memory", node.name):
             return Kind.MEMORY
@@ -69,24 +83,37 @@ def acquired_kind(node: ast.Node | None, language: Language) -> Kind | None:
 def _acquired_in_java(node: ast.Node | None) -> Kind | None:
     if isinstance(node, ast.New) and node.type.storage != "array":
         if is_subtype(node.type, "java.executors"):
-            return Kind.EXECUTOR
+            return None if _lets_process_end(node) else Kind.EXECUTOR
         if is_subtype(node.type, "java.resources"):
             return Kind.HANDLE
         if is_listed("java.file_openers", node.type.name) and node.arguments:
             return Kind.HANDLE if is_listed("java.file_names", ast.type_of(node.arguments[0]).name) else None
+        if is_listed("java.scanners", node.type.name) and node.arguments:
+            return Kind.HANDLE if is_listed("java.files", ast.type_of(node.arguments[0]).name) else None
     if isinstance(node, ast.Call) and not node.owner.is_in_tree:
         method = f"{simple_name(node.owner)}.{node.name}"
         if is_listed("java.executor_factories", method):
             return Kind.EXECUTOR
         if is_listed("java.resource_factories", method):
-            return Kind.HANDLE
+            return None if may_wrap(node) else Kind.HANDLE
     return None
 
 
-def may_wrap(new: ast.New) -> bool:
+def _lets_process_end(executor: ast.New) -> bool:
+    """Returns whether it is a daemon timer, or a pool with no core threads, whose threads end when they are idle."""
+    texts = [each.text if isinstance(each, ast.Constant) else "" for each in executor.arguments]
+    return texts[-1:] == ["true"] if executor.type.name == "java.util.Timer" else texts[:1] == ["0"]
+
+
+def is_new_by_name(value: ast.Node) -> bool:
+    """Returns whether it is a call whose name suggests a new object, as `create` and `clone` do."""
+    return isinstance(value, ast.Call) and is_listed("names.creates_words", value.name)
+
+
+def may_wrap(creation: ast.New | ast.Call) -> bool:
     """Returns whether a new Java object may hold nothing but a resource that it is given."""
-    given = [ast.type_of(each) for each in new.arguments]
-    if given and is_listed("java.wrappers", simple_name(new.type)):
+    given = [ast.type_of(each) for each in creation.arguments]
+    if given and isinstance(creation, ast.New) and is_listed("java.wrappers", simple_name(creation.type)):
         return not is_listed("java.file_names", given[0].name)
     return any(is_subtype(each, "java.closeable") for each in given)
 

@@ -45,6 +45,7 @@ class UnitUses:
         self.values: dict[ast.Variable, list[ast.Expression]] = defaultdict(list)  # all that it is given
         self.methods = {(method.owner, method.member): method for method in unit.methods if method.body}
         self._parameter_effects: dict[ast.Variable, Effect] = {}
+        self._returning_strings = {method.body for method in unit.methods if _is_string(method.result)}
         self._depth = 0
         for nodes in (*self.nodes.values(), *self.initializers.values()):
             for local in nodes.of(ast.Local):
@@ -61,6 +62,11 @@ class UnitUses:
         while parent := self.parents.get(node):
             yield (node := parent)
 
+    def is_in_finally(self, node: ast.Node) -> bool:
+        """Returns whether a node is inside a `finally`."""
+        around = list(self.ancestors(node))
+        return any(isinstance(each, ast.Try) and each.final in around for each in around)
+
     def is_discarded(self, node: ast.Node) -> bool:
         """Returns whether an expression stands as a statement."""
         parent = self.parents.get(node)
@@ -71,15 +77,41 @@ class UnitUses:
         seen: set[ast.Variable] = set()
         pending: list[tuple[ast.Node | ast.Variable, ast.Node]] = [(value, value)]
         for source, node in pending:
+            holder = source
             for use in self.uses(node):
-                yield source, use
+                yield holder, use
+                holder = use.copy or holder  # in `kept = copy = value`, it is the copy that is kept
                 if use.copy and use.copy not in seen:
                     seen.add(use.copy)
                     pending += [(use.copy, mention) for mention in self.mentions[use.copy]]
 
     def uses(self, value: ast.Node) -> Iterator[Use]:
-        """Yields the uses of one expression's value. There are several in `keep(copy = value)`."""
-        match parent := self.parents.get(value):
+        """Returns the uses of one expression's value. There are several in `keep(copy = value)`."""
+        parent = self.parents.get(value)
+        if self.language == "cpp" and parent and self._becomes_string(value, parent):
+            return iter([Use(Effect.BORROWED, parent)])
+        return self._uses_by(parent, value)
+
+    def _becomes_string(self, value: ast.Node, parent: ast.Node) -> bool:
+        """Returns whether a value goes into a C++ string, which copies its text and does not keep the pointer."""
+        match parent:
+            case ast.Declare():
+                return _is_string(parent.variable.type)
+            case ast.Assign():
+                return value is parent.value and _is_string(ast.type_of(parent.target))
+            case ast.Call():
+                return value is not parent.receiver and _is_string(parent.owner)
+            case ast.New():
+                return _is_string(parent.type)
+            case ast.Return():
+                around = list(self.ancestors(parent))
+                return around[-1] in self._returning_strings and not any(
+                    isinstance(each, ast.Lambda) for each in around
+                )
+        return False
+
+    def _uses_by(self, parent: ast.Node | None, value: ast.Node) -> Iterator[Use]:
+        match parent:
             case ast.Declare():
                 is_resource = isinstance(self.parents.get(parent), ast.Try)
                 yield Use(Effect.RELEASED, parent) if is_resource else self._copy(parent, parent.variable)
@@ -106,14 +138,17 @@ class UnitUses:
             case ast.Field() if _is_operation(address := self.parents.get(parent), "&"):
                 yield from self._as_interior(address)
             case ast.Block() if embedded := self._embedded_around(parent):
-                if self.language == "java":
-                    yield Use(Effect.KEPT, value)  # it may be the result of a `switch`
-                elif value is parent.statements[-1]:
-                    yield from self.uses(embedded)
+                yield from self._as_result(value, parent, embedded)
             case None:
                 yield Use(Effect.KEPT, value)  # by the field that it initializes
             case _:
                 yield Use(Effect.BORROWED, parent)
+
+    def _as_result(self, value: ast.Node, block: ast.Block, embedded: ast.Node) -> Iterator[Use]:
+        if self.language == "java":
+            yield Use(Effect.KEPT, value)  # it may be the result of a `switch`
+        elif value is block.statements[-1]:
+            yield from self.uses(embedded)
 
     def _embedded_around(self, node: ast.Node) -> ast.Node | None:
         outer = next((each for each in self.ancestors(node) if isinstance(each, ast.Expression)), None)
@@ -138,6 +173,8 @@ class UnitUses:
             yield Use(Effect.PASSED, call)
         else:
             yield Use(Effect.CALLED, call)
+            if is_listed("java.chained", call.type.name) and is_listed("java.chained", call.owner.name):
+                yield from self.uses(call)
             if self.language == "java" and is_listed("java.dependents", call.name):
                 yield from (use for _, use in self.follow(call) if use.effect is Effect.KEPT)
 
@@ -219,10 +256,19 @@ class UnitUses:
             yield Use(Effect.CALLED, use.node) if use.effect in (Effect.RELEASED, Effect.PASSED) else use
 
 
+def is_handover(use: Use) -> bool:
+    """Returns whether other code may take a value over."""
+    return use.effect in (Effect.KEPT, Effect.PASSED)
+
+
 def is_clear_release(use: Use) -> bool:
     """Returns whether a use is a release that leaves no doubt, unlike `file.delete()` or `session.close(reason)`."""
     is_named_so = not isinstance(use.node, ast.Call) or is_listed("names.releases_words", use.node.name)
     return use.effect is Effect.RELEASED and is_named_so and not use.is_doubtful
+
+
+def _is_string(type_: ast.Type) -> bool:
+    return type_.storage == "value" and is_listed("cpp.strings", type_.name)
 
 
 def _is_operation(node: ast.Node | None, unary_operator: str) -> bool:

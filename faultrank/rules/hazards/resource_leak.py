@@ -35,7 +35,8 @@ class ResourceLeak(HazardRule, frozen=True):
 
     A value is a resource if a library says so, if the same method releases it on another path, or if the other callers
     in the file release it. Whatever is stored, returned or passed to unknown code counts as handed on. In Java, checked
-    exceptions are followed. In C++, only a written `throw` is. `main` and paths that end the process are left out.
+    exceptions are followed. In C++, only a written `throw` is, and an insertion in a `try`.
+    `main` and paths that end the process are left out.
     """
 
     name = "resource-leak"

@@ -110,7 +110,10 @@ def _started(methods: list[Method], unit: Unit) -> dict[str, tuple[Method, ast.C
             if isinstance(node, ast.Call) and words(node.name) == "start":
                 path = access_paths(unit).of(node.receiver)
                 # A field of a base class that is missing has no root and no owner.
-                if path and path.members and (path.root == method.owner or not (path.root or path.members[0].owner)):
+                is_inherited = (
+                    unit.language == "java" and path and path.members and not (path.root or path.members[0].owner)
+                )
+                if path and path.members and (path.root == method.owner or is_inherited):
                     started[str(path)] = (method, node)
     return started
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.owned_fields import Mention, field_uses, is_managed_or_single, stopping_methods
-from extractor.bodies.resources import is_listed
-from extractor.bodies.unit import FieldDeclaration, Unit
-from extractor.bodies.value_uses import is_clear_release, uses_in
+from extractor.bodies.resources import acquired_kind, is_listed
+from extractor.bodies.unit import FieldDeclaration, Method, Unit
+from extractor.bodies.value_uses import is_clear_release, is_handover, uses_in
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -14,7 +14,7 @@ from faultrank.rules.rule import Finding
 
 
 class UndeletedElements(HazardRule, frozen=True):
-    """A class deletes the objects that it takes out of a container of pointers, but its destructor leaves the rest.
+    """A class creates or deletes the objects in a container of pointers, but its destructor leaves them there.
 
     A container does not delete what its pointers point to, so whatever is still in it is lost. Delete them in the
     destructor, or use a container of smart pointers. A class that has a method such as `close` or `clear` for this is
@@ -34,10 +34,10 @@ class UndeletedElements(HazardRule, frozen=True):
             #include <queue>
             struct Job { void run(); };
             class Pool {
-              std::queue<Job*> jobs_; // reported
+              std::queue<Job*> jobs_;
              public:
               void add(Job* job) { jobs_.push(job); }
-              void next() { Job* job = jobs_.front(); jobs_.pop(); job->run(); delete job; }
+              void next() { Job* job = jobs_.front(); jobs_.pop(); job->run(); delete job; } // reported
             };
             """,
         ),
@@ -68,11 +68,14 @@ class UndeletedElements(HazardRule, frozen=True):
                 closers = [each for each in owner.methods if is_listed("names.empties_owner_words", each.name)]
                 at_end = field_uses(unit).reached_from([*stopping_methods(owner, unit), *closers])
                 mentions = field_uses(unit).mentions(field)
-                if not any(each.method in at_end for each in mentions) and (place := _deletion(field, mentions, unit)):
-                    yield cls(field.name).at(field, 0, [place])
+                if any(each.method in at_end for each in mentions):
+                    continue
+                if evidence := _deletion(field, mentions, unit) or _creation(mentions, unit):
+                    method, line = evidence
+                    yield cls(field.name).at(method, line, [Place(field.file, field.line, "declared")])
 
     def message(self) -> str:
-        return f"the class deletes objects that it takes from `{self.field}`, but its destructor leaves the rest"
+        return f"the class owns the objects in `{self.field}`, and its destructor does not release them"
 
     def identity(self) -> str:
         return self.field
@@ -84,7 +87,7 @@ def _holds_pointers(field: FieldDeclaration) -> bool:
     return is_container and any(each.storage == "pointer" for each in type_.arguments[-1:])
 
 
-def _deletion(field: FieldDeclaration, mentions: list[Mention], unit: Unit) -> Place | None:
+def _deletion(field: FieldDeclaration, mentions: list[Mention], unit: Unit) -> tuple[Method, int] | None:
     """Returns where a method that takes an element out deletes an object of the elements' type."""
     uses, element = uses_in(unit), field.type.arguments[-1].name
     takers = {
@@ -97,5 +100,38 @@ def _deletion(field: FieldDeclaration, mentions: list[Mention], unit: Unit) -> P
             if isinstance(node, ast.Local) and element and node.variable.type.name == element:
                 for use in uses.uses(node):
                     if is_clear_release(use):
-                        return Place(method.file, node.line, "deleted")
+                        return method, node.line
+    return None
+
+
+def _creation(mentions: list[Mention], unit: Unit) -> tuple[Method, int] | None:
+    """Returns where a new object goes straight into the container, if the class never releases or returns any."""
+    uses, found = uses_in(unit), None
+    for method, node in mentions:
+        parent = uses.parents[node]
+        is_lent = any(map(is_handover, uses.uses(node))) or method.result.storage != "value"
+        if is_lent or any(map(_may_release, uses.nodes[method])):
+            return None
+        store = uses.parents[parent] if isinstance(parent, ast.Operation) else parent
+        value = _stored_value(store)
+        if isinstance(value, ast.New) and acquired_kind(value, "cpp"):
+            if any(isinstance(each, ast.This) for each in value.arguments):
+                return None  # it may be deleted as a child of this object
+            found = found or (method, value.line)
+    return found
+
+
+def _may_release(node: ast.Node) -> bool:
+    is_named_so = isinstance(node, ast.Call) and is_listed("names.may_release_words", node.name)
+    return is_named_so or isinstance(node, ast.Delete)
+
+
+def _stored_value(node: ast.Node | None) -> ast.Node | None:
+    """Returns the value in `items[key] = value`, `items.push(value)` or `items.insert(make_pair(key, value))`."""
+    match node:
+        case ast.Assign(value=value):
+            return value
+        case ast.Call(arguments=[*_, last]) | ast.Operation(operator="{}", operands=[*_, last]):
+            is_pair = isinstance(last, ast.Operation) or (isinstance(last, ast.Call) and last.name == "make_pair")
+            return _stored_value(last) if is_pair else last
     return None

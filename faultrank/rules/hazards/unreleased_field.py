@@ -3,10 +3,18 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.owned_fields import field_uses, is_handover, is_managed_or_single, stopping_methods
-from extractor.bodies.resources import acquired_kind, describe, is_listed, is_subtype, may_wrap, simple_name
+from extractor.bodies.owned_fields import field_uses, is_managed_or_single, stopping_methods
+from extractor.bodies.resources import (
+    acquired_kind,
+    describe,
+    is_listed,
+    is_new_by_name,
+    is_subtype,
+    may_wrap,
+    simple_name,
+)
 from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, Unit
-from extractor.bodies.value_uses import Effect, uses_in
+from extractor.bodies.value_uses import Effect, is_handover, uses_in
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -49,11 +57,11 @@ class UnreleasedField(HazardRule, frozen=True):
             """
             class Pool {
              public:
-              Pool() : keys_(new int[8]), values_(new int[8]) {}
+              Pool() : keys_(new int[8]), values_(new int[8]) {} // reported
               ~Pool() { delete[] keys_; }
              private:
               int* keys_;
-              int* values_; // reported
+              int* values_;
             };
             """,
         ),
@@ -97,14 +105,11 @@ class UnreleasedField(HazardRule, frozen=True):
                     continue
                 created = _creation(field, unit)
                 if not created and (release := _forgotten_release(field, stoppers[0], at_stop, unit)):
-                    yield cls(field.name, "", stoppers[0].name).at(field, 0, [release], 0.6)
+                    yield cls(field.name, "", stoppers[0].name).at(stoppers[0], 0, [release], 0.6)
                 elif created and (confidence := _confidence(field, at_stop, unit)):
                     member, value = created
-                    related = [
-                        Place(member.file, value.line, "created"),
-                        Place(stoppers[0].file, stoppers[0].line, f"`{stoppers[0].name}`"),
-                    ]
-                    yield cls(field.name, describe(value), stoppers[0].name).at(field, 0, related, confidence)
+                    end = Place(stoppers[0].file, stoppers[0].line, f"`{stoppers[0].name}`")
+                    yield cls(field.name, describe(value), stoppers[0].name).at(member, value.line, [end], confidence)
 
     def message(self) -> str:
         if not self.source:
@@ -126,8 +131,15 @@ def _is_own(field: FieldDeclaration, owner: ClassDeclaration, unit: Unit) -> boo
 
 def _creation(field: FieldDeclaration, unit: Unit) -> tuple[Method | FieldDeclaration, ast.Expression] | None:
     for member, value in field_uses(unit).values(field):
-        if acquired_kind(value, unit.language) or _is_new_closeable(value):
+        if acquired_kind(value, unit.language) or (_is_new_closeable(value) and not _ends_with_maker(value, unit)):
             return member, value
+        if field.type.storage == "pointer" and is_new_by_name(value):
+            # A release later in the same method may only clean up after a failure, before a handover.
+            releases = (
+                (method, use.node) for method, use in field_uses(unit).uses(field) if use.effect is Effect.RELEASED
+            )
+            if any(method is not member or node.line < value.line for method, node in releases):
+                return member, value
     return None
 
 
@@ -137,7 +149,15 @@ def _is_new_closeable(value: ast.Expression) -> bool:
         return False
     if isinstance(value, ast.New):
         return type_.is_in_tree and not may_wrap(value)
-    return isinstance(value, ast.Call) and type_.is_in_tree and is_listed("names.creates_words", value.name)
+    return type_.is_in_tree and is_new_by_name(value)
+
+
+def _ends_with_maker(value: ast.Expression, unit: Unit) -> bool:
+    """Returns whether a value comes from another field that is released, as a command may come from a session."""
+    if not (isinstance(value, ast.Call) and isinstance(value.receiver, ast.Field)):
+        return False
+    makers = (each for each in unit.fields if (each.owner, each.name) == (value.receiver.owner, value.receiver.name))
+    return any(use.effect is Effect.RELEASED for each in makers for _, use in field_uses(unit).uses(each))
 
 
 def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> float:
@@ -146,10 +166,13 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
     releasers = {method for method, use in uses if use.effect is Effect.RELEASED}
     if not releasers:
         return 0 if any(is_handover(use) for _, use in uses) else 0.85
-    if unit.language == "java" or any(method in at_stop for method, _ in uses):
+    at_end = [(method, use) for method, use in uses if method in at_stop]
+    if unit.language == "java" or any(
+        each.kind == "destructor" or use.effect is not Effect.BORROWED for each, use in at_end
+    ):
         return 0
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
-    has_protocol = any(is_listed("names.may_release_words", method.name) for method in releasers)
+    has_protocol = any(each.is_static or is_listed("names.may_release_words", each.name) for each in releasers)
     return 0 if has_protocol else 0.6
 
 
