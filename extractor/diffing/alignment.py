@@ -36,7 +36,9 @@ def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Match]:
         else:  # both are so repetitive that any cut is as good as another
             old_middle, new_middle = (old_start + old_end) // 2, (new_start + new_end) // 2
             pending += [(old_start, old_middle, new_start, new_middle), (old_middle, old_end, new_middle, new_end)]
-    return sorted(matches)
+    # A rare item that trades places with a common one looks as if everything between them had moved.
+    in_place = [(at, at) for at, (was, now) in enumerate(zip(old, new, strict=False)) if was == now]
+    return max(sorted(matches), in_place, key=len)
 
 
 def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Match]:

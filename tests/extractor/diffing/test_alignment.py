@@ -14,6 +14,10 @@ def test_two_edits_far_apart_in_a_table_leave_the_rest_matched(values):
     assert len(align(old, new)) >= len(old) - 2
 
 
+def test_a_value_that_moves_in_a_table_of_zeros_changes_two_places():
+    assert len(align([1, *[0] * 999], [*[0] * 999, 1])) >= 998
+
+
 def test_matches_are_equal_items_in_order():
     chance = random.Random(0)
     for _ in range(200):
