@@ -92,7 +92,7 @@ def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
     own = (histories[each] for each in snapshot.entities("method", free_functions=True))
     is_confirmed = choice.log.is_confirmed
     return {
-        row: EarlierFixes(len(each.fixes), each.fixes[-1].commit.id, each.fixes[-1].commit.subject, is_confirmed)
+        row: EarlierFixes({fix.commit.id: fix.commit.subject for fix in each.fixes}, is_confirmed)
         for row, each in enumerate(own)
         if each and each.fixes
     }

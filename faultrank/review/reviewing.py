@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import Report
 from extractor.diffing.differences import Differences
 from extractor.entities import Entity, file_entity
+from extractor.history.blame import last_writers
 from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import changes_since, in_languages_of
 from faultrank.review.attaching import attach_findings, attach_hazards
@@ -43,7 +45,7 @@ def build_review(
     hazards = compare_hazards(head, differences, baseline.inventory, baseline.units, open_base)
     attach_hazards(hazards, rows)
     rows.sort(key=lambda row: row.difference.is_same_code or not row.findings)  # rows with a new hazard lead
-    change = _change(head, rows, baseline, differences)
+    change = _change(head, base, rows, baseline, differences)
     findings = [*hazards.new, *attach_findings(findings_in(change), rows)]
 
     unchanged = _unchanged_scores(head, baseline, differences)
@@ -114,12 +116,16 @@ def _review_order(row: ReviewRow) -> tuple[bool, float, str, int]:
     return is_same_code, 0 if is_same_code else -lines * weight, row.entity.file, row.entity.line
 
 
-def _change(head: Snapshot, rows: Sequence[ReviewRow], baseline: Baseline, differences: Differences) -> Change:
+def _change(
+    head: Snapshot, base: MergeBase, rows: Sequence[ReviewRow], baseline: Baseline, differences: Differences
+) -> Change:
     """Returns the change in the form that the rules look at. Moved and renamed code needs no check."""
     edits = []
     for row in (row for row in rows if not row.difference.is_same_code):
         was = row.difference.before and row.difference.before.method
-        edits.append(Edit(row.difference, row.is_risky, baseline.fixes.get(was.row) if was else None))
+        path = base.prefix + (row.difference.before or row).entity.file
+        writers = partial(last_writers, head.tree.path, base.commit, path, row.difference.deleted)
+        edits.append(Edit(row.difference, row.is_risky, baseline.fixes.get(was.row) if was else None, writers))
     tests = {file.path for file in find_tests(head.tree)}
     renamed = frozenset(
         part.written_name.rpartition(" ")[2]

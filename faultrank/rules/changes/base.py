@@ -1,6 +1,6 @@
 """The base class of the rules for `diff`, and the change that they look at."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -20,9 +20,7 @@ from faultrank.rules.rule import Finding, Rule
 class EarlierFixes(Struct, frozen=True, array_like=True):
     """The fixes that a method had in the years before a change."""
 
-    count: int
-    latest: str  # the id of the last fix commit
-    subject: str  # of that commit
+    subjects: dict[str, str]  # by the id of each fix commit, oldest first
     is_confirmed: bool  # True if a tracker or a list names them; False if only commit messages do
     years: int = HORIZON_YEARS
 
@@ -33,6 +31,7 @@ class Edit(NamedTuple):
     difference: Difference
     is_risky: bool  # whether the method is in the riskiest tenth
     fixes: EarlierFixes | None
+    earlier_writers: Callable[[], set[str]]  # gives the commits that wrote the deleted lines; it is slow
 
 
 @dataclass(frozen=True)

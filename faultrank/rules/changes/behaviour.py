@@ -38,6 +38,7 @@ _NOT_BEHAVIOUR = [
 ]
 _SAME_MEANING = {"NULL": "0", "nullptr": "0"}
 _PUNCTUATION = {"{", "}", ";", LINE_END}
+_DECISIONS = {"if", "while", "for", "case", "catch", "?", "&&", "||"}
 _BLOCK_END = ("}",)
 
 _Statement = tuple[str, ...]
@@ -77,6 +78,20 @@ def changes_of_behaviour(differences: Sequence[Difference], renamed: Collection[
         return not (calls and moved and len(calls | moved) == len(changed))
 
     return [matters(each, *side) for each, side in zip(differences, sides, strict=True)]
+
+
+def changes_a_decision(difference: Difference, renamed: Collection[str]) -> bool:
+    """Returns whether a method gained, lost or changed a condition, a loop, a case or a catch. `#if` is none."""
+    old, new = (
+        [each for each in _statements(part, renamed) if _is_decision(each)]
+        for part in (difference.before, difference.after)
+    )
+    return old != new
+
+
+def _is_decision(statement: _Statement) -> bool:
+    code = re.sub(_STRING, "", " ".join(statement))
+    return not (code.startswith("#") or _DECISIONS.isdisjoint(code.split()))
 
 
 def _is_same_code(old: list[_Statement], new: list[_Statement], difference: Difference, renames: Renames) -> bool:

@@ -12,7 +12,7 @@ _LEAST_GROWTH = 1.25
 
 class ComplexityRose(ChangeRule, frozen=True):
     """The cyclomatic complexity of an edited method rose by at least five and by at least a quarter, to 10 or more. A
-    new method is reported if its complexity is 15 or more.
+    new method is reported if its complexity is 15 or more, unless most of its code moved from other methods.
 
     Split the method, or check that the tests take each path.
     """
@@ -26,7 +26,7 @@ class ComplexityRose(ChangeRule, frozen=True):
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        for edit in change.edits:
+        for edit in change.edits_of_behaviour:
             before, after = edit.difference.before, edit.difference.after
             if not (after and after.method):
                 continue

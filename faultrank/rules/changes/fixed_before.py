@@ -6,6 +6,8 @@ from faultrank.rules.examples import EarlierCommit, Example
 from faultrank.rules.rule import Finding
 
 _SEVERAL = 2
+_MANY = 3
+_MOST_BLAMED = 20  # methods, in the order of review; each takes a run of `git blame`
 
 _BEFORE = """
 class Pool {
@@ -24,8 +26,9 @@ _TWO_FIXES = (
 
 
 class FixedBefore(ChangeRule, frozen=True):
-    """The change alters the behaviour of a method that had two or more fixes in the five years before it. An edit can
-    undo a fix whose reason is not obvious from the code.
+    """The change alters the behaviour of a method that had two or more fixes in the five years before it, and rewrites
+    a line that one of them wrote. Each such fix is named once. If there is none, the edited method with the most fixes
+    is reported, provided that it had three. An edit can undo a fix whose reason is not obvious from the code.
 
     Read the fixes, and check that they still work.
     """
@@ -35,17 +38,34 @@ class FixedBefore(ChangeRule, frozen=True):
     priority = 50
 
     fixes: EarlierFixes
+    rewritten: str = ""  # the id of the last fix whose lines the edit rewrites
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        for edit in change.edits_of_behaviour:
-            if edit.fixes and edit.fixes.count >= _SEVERAL:
-                yield cls(edit.fixes).at_edit(edit)
+        fixed = [
+            (each, each.fixes)
+            for each in change.edits_of_behaviour
+            if each.fixes and len(each.fixes.subjects) >= _SEVERAL
+        ]
+        found: dict[str, Finding] = {}
+        for edit, fixes in fixed[:_MOST_BLAMED]:
+            writers = edit.earlier_writers()
+            if fix := next((each for each in reversed(fixes.subjects) if each in writers), None):
+                found.setdefault(fix, cls(fixes, fix).at_edit(edit))
+        yield from found.values()
+        if fixed and not found:
+            edit, fixes = max(fixed, key=lambda each: len(each[1].subjects))
+            if len(fixes.subjects) >= _MANY:
+                yield cls(fixes).at_edit(edit)
 
     def message(self) -> str:
-        times = "twice" if self.fixes.count == 2 else f"{self.fixes.count} times"
-        latest = fix_name(self.fixes.latest, self.fixes.subject)
-        return f"fixed {times} in {self.fixes.years} years, last by {latest}, so check that those fixes still work"
+        subjects = self.fixes.subjects
+        times = "twice" if len(subjects) == 2 else f"{len(subjects)} times"
+        start, fix = f"fixed {times} in {self.fixes.years} years", self.rewritten or next(reversed(subjects))
+        name = fix_name(fix, subjects[fix])
+        if self.rewritten:
+            return f"{start}, and this change rewrites lines of the fix {name}, so check that it still works"
+        return f"{start}, last by {name}, so check that those fixes still work"
 
     def relies_on_commit_messages(self) -> bool:
         return not self.fixes.is_confirmed

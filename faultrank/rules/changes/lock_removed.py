@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from faultrank.rules.changes.base import Change, ChangeRule
 from faultrank.rules.changes.lines import place_of_deleted_line
-from faultrank.rules.changes.locks import names_of
+from faultrank.rules.changes.locks import names_of, once_in_each_file
 from faultrank.rules.examples import Example
 from faultrank.rules.rule import Finding
 
@@ -10,6 +10,7 @@ from faultrank.rules.rule import Finding
 class LockRemoved(ChangeRule, frozen=True):
     """A method takes a lock less often than before, or takes another in its place. A lock that was renamed, or that
     moved to another method with the code that it guards, is not reported. Nor is a method that was removed whole.
+    Each lock is reported once in a file.
 
     Check what now protects the state that the lock guarded.
     """
@@ -25,10 +26,13 @@ class LockRemoved(ChangeRule, frozen=True):
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
+        findings = []
         for difference, added, removed in change.locks:
             if removed:
                 line = added[0].line if added else place_of_deleted_line(difference, removed[0].line)
-                yield Finding(cls(names_of(removed), removed[0].line, names_of(added)), difference.entity, line)
+                details = cls(names_of(removed), removed[0].line, names_of(added))
+                findings.append(((details.locks, details.replacements), Finding(details, difference.entity, line)))
+        return once_in_each_file(findings)
 
     def message(self) -> str:
         if self.replacements:

@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from extractor.diffing.difference import Difference
 from extractor.diffing.parts import Part, join_tokens
+from extractor.places import Place
 from faultrank.rules.changes.renames import WORD, Renames
+from faultrank.rules.rule import Finding
 
 _RELEASE = re.compile(r"(?i)unlock|release|leave|post$")
 _ACQUIRE = re.compile(r"(?i)(try_?|timed_?|re)?(lock|acquire|wait|(read|write)lock$|(try)?convert)")
@@ -50,6 +54,16 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
             removed = [lock for lock in removed if arrived[lock.name].isdisjoint(_surplus_statements(before, after))]
             found += [ChangedLocks(difference, added, removed)] if added or removed else []
     return found
+
+
+def once_in_each_file(findings: Iterable[tuple[Hashable, Finding]]) -> Iterator[Finding]:
+    """Yields the first finding with each key in each file. The others become its related places."""
+    groups = defaultdict(list)
+    for key, finding in findings:
+        groups[finding.entity.file, key].append(finding)
+    for first, *others in groups.values():
+        places = sorted(Place(each.entity.file, each.line, "the same change is") for each in others)
+        yield replace(first, related=tuple(places))
 
 
 def names_of(locks: Sequence[Lock]) -> str:
@@ -106,12 +120,16 @@ def _locks_in(part: Part | None) -> list[Lock]:
     for at in range(len(head), len(texts)):
         on_line[part.tokens[at].line].append(at)
     for line in sorted(set(part.method.lock_lines)):
-        found += [Lock(name, line) for name in _taken_at(texts, on_line[line])]
+        is_explained = "synchronized" in head and line <= part.tokens[len(head) - 1].line
+        found += [Lock(name, line) for name in _taken_at(texts, on_line[line], is_explained)]
     return found
 
 
-def _taken_at(texts: list[str], positions: list[int]) -> list[str]:
-    """Returns the names of the locks that one line takes. It takes none if it only releases one."""
+def _taken_at(texts: list[str], positions: list[int], is_explained: bool) -> list[str]:
+    """Returns the names of the locks that one line takes. It takes none if it only releases one.
+
+    `is_explained` says that the line has a method's `synchronized`, so that its calls need not take a lock.
+    """
     calls = [at for at in positions if texts[at + 1 : at + 2] in (["("], ["{"]) and WORD.fullmatch(texts[at])]
     calls = [at for at in calls if texts[at] not in ("if", "while", "for", "try", "else", "do", "return")]
     if blocks := [at for at in calls if texts[at] == "synchronized"]:
@@ -120,7 +138,7 @@ def _taken_at(texts: list[str], positions: list[int]) -> list[str]:
     # In `lock.readLock().lock()`, only the last call takes the lock.
     if taking := [at for at in methods if texts[at + 2 : at + 4] != [")", "."]]:
         return [_name(_receiver(texts, at)) for at in taking]
-    if any(_RELEASE.search(texts[at]) and not WORD.fullmatch(texts[at - 1]) for at in calls):
+    if is_explained or any(_RELEASE.search(texts[at]) and not WORD.fullmatch(texts[at - 1]) for at in calls):
         return []
     # What remains is a C++ guard or a C function, such as `MutexLock held(&mutex)`.
     chosen = [at for at in calls if _is_locking(texts[at])] or calls

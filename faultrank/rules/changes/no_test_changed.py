@@ -1,41 +1,46 @@
 from collections.abc import Iterator
 
 from faultrank.rules.changes.base import Change, ChangeRule
+from faultrank.rules.changes.behaviour import changes_a_decision
 from faultrank.rules.examples import Example
 from faultrank.rules.rule import Finding
 
 _BEFORE = """
 class Pool {
     int half(int size) {
-        return size / 2;
+        return size > 1 ? size / 2 : 1;
     }
 }
 """
-_CODE = _BEFORE.replace("2;", "3; // reported")
-_SAFE = _BEFORE.replace("2;", "3;")
+_CODE = _BEFORE.replace("1 ? size / 2 : 1;", "3 ? size / 2 : 1; // reported")
+_SAFE = _BEFORE.replace("> 1", "> 3")
 
 
 class NoTestChanged(ChangeRule, frozen=True):
-    """The change alters the behaviour of a method in the riskiest tenth of the tree, or adds such a method. The tree
-    has tests, but the code of none of them changed. This is reported once, on the first such method. Names, types,
-    casts, modifiers, logging, assertions, the text of errors and code that moves to a new method are not behaviour.
+    """The change adds, removes or alters a condition, loop, case or catch in a method in the riskiest tenth of the
+    tree. The tree has tests, but the code of none of them changed. This is reported once, on the first such method.
+    Names, types, casts, logging, assertions, `#if` and code that moves to a new method do not count.
 
     Add a test that fails without the change.
     """
 
     name = "no-test-changed"
-    title = "The behaviour of risky code changed and no test did"
+    title = "The branches of risky code changed and no test did"
     priority = 70
     is_omission = True
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        risky = [edit for edit in change.edits_of_behaviour if edit.is_risky]
+        risky = [
+            edit
+            for edit in change.edits_of_behaviour
+            if edit.is_risky and changes_a_decision(edit.difference, change.renamed)
+        ]
         if risky and change.has_tests and not change.changed_tests:
             yield cls().at_edit(risky[0])
 
     def message(self) -> str:
-        return "the behaviour of risky code changed and no test did, so add a test that fails without this change"
+        return "the branches of risky code changed and no test did, so add a test that fails without this change"
 
     reported = (Example("java", _CODE, before=_BEFORE, given="The method is risky, and the tree has tests."),)
     safe = (

@@ -143,12 +143,26 @@ def test_findings_from_history_and_tests(branch):
     subject = branch.git("log", "-1", "--format=%s", fix).strip()
     assert f'line 9: fixed 3 times in 5 years, last by {fix} "{subject}"' in found
     assert written(branch, "a.md").count("are not confirmed") == 1
-    assert "line 9: the behaviour of risky code changed and no test did" in found
+    assert "line 9: the branches of risky code changed and no test did" in found
     assert "no test did" in diff(branch, {"test/Ui0Test.java": "class Ui0Test { Ui0 ui; } // later"})["findings"][0]
     others = {"core/Table.java": java("Table", [0]), "test/Ui0Test.java": "class Ui0Test { Pool pool; }"}
     rows = diff(branch, others).set_index("method")
     assert not re.search("left out|no test did", rows["findings"]["take"])
     assert rows["tests"].to_dict() == {"take": 1, "table0": 0}
+
+
+def test_an_edit_to_a_line_of_a_fix_names_that_fix(branch):
+    fixed = LAST.replace("size -= n", "size -= 2 * n")
+    fix = branch.commit("Fix a wrong size", {"core/Pool.java": fixed})
+    branch.commit("Add a header", {"core/Pool.java": "// Ours\n" + fixed.replace("    ", "  ")})
+    write_tree(branch.path, {"core/Pool.java": fixed.replace("2 * n", "3 * n")})
+    (found,) = faultrank.diff(branch.path / "core", "HEAD")["findings"]
+    assert f'fixed 4 times in 5 years, and this change rewrites lines of the fix {fix[:9]} "Fix a wrong size"' in found
+
+
+def test_a_test_is_asked_for_only_where_a_branch_changed(branch):
+    (found,) = diff(branch, {"core/Pool.java": LAST.replace("size -= n", "size -= 2 * n")})["findings"]
+    assert "no test did" not in found
 
 
 def test_findings_from_the_code(branch):

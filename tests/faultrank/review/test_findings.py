@@ -182,6 +182,11 @@ def test_locks_are_compared_by_name(change, before, after, expected):
     assert [each.details.message().split(",")[0] for each in findings if "construct" in each.rule.name] == expected
 
 
+def test_a_lock_that_leaves_several_methods_of_a_file_is_one_finding(change):
+    (found,) = review_changes(change(SAFE, UNLOCKED), "HEAD", **OPTIONS).findings
+    assert sorted([found.line, *(place.line for place in found.related)]) == [4, 5, 6, 7]
+
+
 def test_a_lock_that_was_only_deleted_reaches_sarif(change, tmp_path):
     path = change({"till.cpp": CPP}, {"till.cpp": CPP.replace("    std::lock_guard<std::mutex> held(first);\n", "")})
     command(path, "-o", tmp_path / "a.sarif")

@@ -33,10 +33,11 @@ def results(folder, *command):
 
 
 def test_a_finding_of_diff_keeps_its_fingerprint_when_other_code_changes(repo, tmp_path):
-    repo.commit("Start", {"Pool.java": POOL % ("", "n = 1;", "n = 2;")})
-    write_tree(repo.path, {"Pool.java": POOL % ("", CATCH, CATCH)})
+    other, third = LOCK.replace("this", "Pool.class"), LOCK.replace("this", "String.class")
+    repo.commit("Start", {"Pool.java": POOL % ("void add(int n) { n++; }", "n = 1;", "n = 2;")})
+    write_tree(repo.path, {"Pool.java": POOL % ("void add(int n) { n++; }", LOCK, other)})
     first = results(tmp_path, "diff", repo.path, "--since", "HEAD", "--jobs", 1)
-    write_tree(repo.path, {"Pool.java": POOL % ("int size;\n\n\n", f"{LOCK}\n{CATCH}", CATCH)})
+    write_tree(repo.path, {"Pool.java": POOL % (f"void add(int n) {{ {third} }}\n\n\n", LOCK, other)})
     second = results(tmp_path, "diff", repo.path, "--since", "HEAD", "--jobs", 1)
     assert (len(first), len(second)) == (2, 3)
     for fingerprint, result in first.items():
