@@ -29,13 +29,13 @@ class Validation(ValidationResults):
 
     @property
     def findings(self) -> str:
-        """The sentences after the headline: fragile metrics, the gain over size, and how to use the model."""
+        """The sentences on the gain over size and on how to use the model."""
         return wording.findings(self)
 
     @property
     def conclusion(self) -> str:
-        """The headline and the findings as one paragraph."""
-        return f"{self.headline}. {self.findings}"
+        """The headline, the fragile metrics and the findings as one paragraph."""
+        return " ".join(filter(None, [f"{self.headline}.", wording.fragile_evidence(self), self.findings]))
 
     @property
     def notes(self) -> list[str]:

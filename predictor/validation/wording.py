@@ -20,16 +20,20 @@ def headline(result: ValidationResults) -> str:
     return f"{_names_with_have(result.solid)} solid evidence beyond size"
 
 
+def fragile_evidence(result: ValidationResults) -> str:
+    """Returns the sentence that names the metrics with only fragile evidence, or "" if there is none to name."""
+    return f"{_names_with_have(result.fragile)} only fragile evidence." if result.fragile and not result.too_few else ""
+
+
 def findings(result: ValidationResults) -> str:
-    """Returns the sentences after the headline: fragile metrics, the gain over size, and how to use the model."""
+    """Returns the sentences on the gain over size and on how to use the model, or on why there is no verdict."""
     if result.too_few:
         data = result.data
         return (
             f"{data.faulty.sum():,} of the {len(data.faults):,} {data.unit} are faulty, and a verdict needs "
             f"{screening.ENOUGH_PER_CLASS} faulty and {screening.ENOUGH_PER_CLASS} clean."
         )
-    fragile = f"{_names_with_have(result.fragile)} only fragile evidence." if result.fragile else ""
-    return " ".join(filter(None, [fragile, _gain_over_size(result), _cutoff_advice(result), _separation_note(result)]))
+    return " ".join(filter(None, [_gain_over_size(result), _cutoff_advice(result), _separation_note(result)]))
 
 
 def notes(result: ValidationResults) -> list[str]:

@@ -21,7 +21,10 @@ class Firefox:
         self._ask("session.new", capabilities={})
         self._ask("session.subscribe", events=["log.entryAdded"])
         self._tab = self._ask("browsingContext.create", type="tab")["context"]
-        self._ask("browsingContext.setViewport", context=self._tab, viewport={"width": 1280, "height": 720})
+        self.resize(1280)
+
+    def resize(self, width):
+        self._ask("browsingContext.setViewport", context=self._tab, viewport={"width": width, "height": 720})
 
     def _ask(self, method, **params):
         self._sent += 1

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import faultrank
-from tests.support.commands import HUB
+from tests.support.commands import HUB, run
 from tests.support.firefox import BACKSPACE, ENTER, ESCAPE, RIGHT, TAB, started
 from tests.support.pages import written
 
@@ -23,7 +23,7 @@ def firefox(tmp_path_factory):
         assert browser.logged == []
 
 
-def test_the_main_paths(firefox, made, project, tmp_path):
+def test_the_main_paths(firefox, made, project, service, tmp_path):
     """One test, so that Firefox starts once however the tests are shared among processes."""
     by_keyboard(firefox, made, project)
     by_mouse_and_back(firefox, made)
@@ -31,6 +31,26 @@ def test_the_main_paths(firefox, made, project, tmp_path):
     firefox.focus("#items button.name")
     firefox.press(ENTER)
     firefox.shows("#drawer tbody", "Hub.tangled")
+    on_a_phone(firefox, service, tmp_path / "plan.md")
+
+
+def on_a_phone(firefox, service, plan):
+    firefox.resize(390)
+    firefox.open(service.report.as_uri())
+    assert firefox.value("[...document.querySelectorAll('html, .scroll')].every(b => b.scrollWidth <= b.clientWidth)")
+    firefox.focus("#plan-more")
+    scrolled = firefox.value("scrollY")
+    firefox.press(ENTER)
+    assert firefox.value("[scrollY, !!document.activeElement.closest('#plan-list')]") == [scrolled, True]
+
+    # The file is caught before its link is followed, so that Firefox downloads nothing.
+    firefox.value("void (URL.createObjectURL = (file) => (window.saved = file, ''))")
+    firefox.value("void (HTMLAnchorElement.prototype.click = () => {})")
+    firefox.focus("#plan-save")
+    firefox.press(ENTER)
+    firefox.until("window.saved !== undefined")
+    run("plan", service.path, *service.options, "-o", plan)
+    assert firefox.value("saved.text()") == plan.read_bytes().decode()
 
 
 def by_keyboard(firefox, made, project):
