@@ -50,7 +50,7 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
             seen.add(each.body)
             details = cls(f"{awaited}.{call.name}" if awaited else call.name, str(each.lock), each.helper, bool(waker))
             places = each.places("it waits") + ([waker] if waker else [])
-            yield details.at(each.body.method, each.site.line, places, 0.8 if waker else None)
+            yield details.at(each.body.method, each.site.line, places, 0.75 if waker else None)
 
     def message(self) -> str:
         through = f" through `{self.helper}`" if self.helper else ""

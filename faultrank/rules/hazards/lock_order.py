@@ -22,7 +22,7 @@ class LockOrder(HazardRule, frozen=True):
 
     name = "lock-order"
     title = "Two locks are taken in both orders"
-    confidence = 0.8
+    confidence = 0.75
     first: str
     second: str
     other_method: str = ""  # "" if it is the same method, called with the objects swapped

@@ -20,7 +20,7 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
 
     name = "reference-outlives-lock"
     title = "A reference into a guarded collection is used after the lock is released"
-    confidence = 0.75
+    confidence = 0.7
     field: str
     lock: str
     variable: str = ""  # "" if the reference is returned
@@ -35,8 +35,12 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
             reported = set()
             for access, node in escapes(accesses, guard):
                 method = access.body.method
-                if method.is_complete and method not in reported and (change := _change(unit, accesses, guard, access)):
-                    reported.add(method)
+                if (
+                    method.is_complete
+                    and method.name not in reported
+                    and (change := _change(unit, accesses, guard, access))
+                ):
+                    reported.add(method.name)
                     found = cls(
                         guard.field.name, str(guard.lock), node.variable.name if isinstance(node, ast.Local) else ""
                     )
@@ -112,6 +116,16 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
                 int price = prices_.find(id)->second;
                 hold.unlock();
                 return price;
+              }
+              struct Entry { int users; int size; };
+              std::map<int, Entry> entries_;
+              void trim(int id) { std::lock_guard<std::mutex> hold(mutex_); entries_.erase(id); }
+              int use(int id) {
+                std::unique_lock<std::mutex> hold(mutex_);
+                Entry& entry = entries_[id];
+                ++entry.users;
+                hold.unlock();
+                return entry.size;
               }
               std::map<int, int*> shared_;
               void forget(int id) { std::lock_guard<std::mutex> hold(mutex_); shared_.erase(id); }
