@@ -164,7 +164,7 @@ class FieldAccesses:
                 return True
             sites = [(each.parent, each.lambda_)] if each.parent and each.lambda_ else each.callers
             for caller, node in sites:
-                if caller not in seen and not self.is_setup(caller) and self.locks.at(caller, node).lacks(lock):
+                if caller not in seen and not self.is_startup(caller) and self.locks.at(caller, node).lacks(lock):
                     seen.add(caller)
                     pending.append(caller)
         return False

@@ -20,7 +20,7 @@ _CONSEQUENCES = {
     "get": "is checked for a key and then read, but another thread can remove the key in between",
     "dereference": "is tested for null and then read again, but another thread can set it to null in between",
 }
-_CONFIDENCE = {"put": 0.75, "get": 0.7, "dereference": 0.65}
+_CONFIDENCE = {"put": 0.75, "get": 0.75, "dereference": 0.75}
 
 
 class CheckThenAct(HazardRule, frozen=True):

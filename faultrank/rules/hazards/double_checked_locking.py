@@ -21,7 +21,7 @@ class DoubleCheckedLocking(HazardRule, frozen=True):
 
     name = "double-checked-locking"
     title = "Double-checked locking can expose a half-built object"
-    confidence = 0.9
+    confidence = 0.85
 
     field: str
     missing: str  # "volatile" or "atomic"; "" if the fault is that the object is stored too early

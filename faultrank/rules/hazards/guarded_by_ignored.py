@@ -19,7 +19,7 @@ class GuardedByIgnored(HazardRule, frozen=True):
 
     name = "guarded-by-ignored"
     title = "A field is used without the lock that its annotation names"
-    confidence = 0.85
+    confidence = 0.8
 
     field: str
     lock: str
@@ -36,7 +36,8 @@ class GuardedByIgnored(HazardRule, frozen=True):
                 method, held = access.body.method, accesses.held(access)
                 is_exempt = any(accesses.lists.has_name("unchecked", name) for name in method.annotations)
                 is_lock = access.use is Use.ADDRESS or isinstance(access.user, ast.Synchronized)
-                is_safe = is_lock or (declared.is_volatile and not access.use.is_write)
+                is_readable = declared.is_volatile or accesses.lists.has_type("thread_safe", declared.type)
+                is_safe = is_lock or (is_readable and not access.use.is_write and access.use is not Use.CHANGE)
                 if is_exempt or is_safe or method in reported or not method.is_complete or held.possibly:
                     continue
                 # An annotation's lock may be bound less exactly than the code's, so only the last names are compared.

@@ -21,7 +21,7 @@ class LostUpdate(HazardRule, frozen=True):
 
     name = "lost-update"
     title = "A shared number is updated in two steps"
-    confidence = 0.7
+    confidence = 0.65
 
     field: str
 

@@ -4,6 +4,7 @@ from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body, is_null
 from extractor.bodies.guards import Guard, inferred_guards
+from extractor.bodies.lock_needs import needs_lock
 from extractor.bodies.unit import Method, Unit
 from extractor.places import Place
 from faultrank.rules.examples import Example
@@ -101,6 +102,21 @@ class UnguardedField(HazardRule, frozen=True):
         Example(
             "java",
             """
+            import java.util.*;
+            class Hooks {
+                private final List<Runnable> hooks = new ArrayList<>();
+                private boolean sealed;
+                public synchronized void add(Runnable hook) { if (!sealed) hooks.add(hook); }
+                public void runAll() {
+                    synchronized (this) { sealed = true; }
+                    for (Runnable hook : hooks) hook.run();
+                }
+            }
+            """,
+        ),
+        Example(
+            "java",
+            """
             class Dialect {
                 private boolean isStrict;
                 private String[] keywords;
@@ -165,9 +181,7 @@ class UnguardedField(HazardRule, frozen=True):
 
 def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -> float:
     """Returns how likely an access without the guard's lock is to be a race, or 0 if it should not be reported."""
-    if not _is_exposed(accesses, guard, access) or not _can_name_lock(accesses, guard, access):
-        return 0
-    if not _changes_in_use(accesses, guard, access) or _guards_something_else(accesses, guard):
+    if not needs_lock(accesses, guard, access):
         return 0
     share, is_change = guard.share, guard.changes(access)
     if {each.body for each in guard.locked} == {access.body} and len(guard.unlocked) > 3 * len(guard.locked):
@@ -177,7 +191,8 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         return 0.55 if is_wrong_lock else 0
     if guard.content != "value":
         is_harmless = access.use is Use.COUNT or _only_passes_reference(unit, access)
-        if guard.content == "smart pointer" and not is_change and _is_quick_test(guard, access):
+        is_test = isinstance(access.user, ast.Operation) and access.user.operator == "!"
+        if guard.content == "smart pointer" and not is_change and (is_test or _is_quick_test(guard, access)):
             return 0
         least = 1 / 2 if any(map(guard.changes, guard.unlocked)) else 1 / 3
         return 0 if is_harmless or share < least else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
@@ -188,7 +203,7 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         least = 1 / 2 if is_counter else 2 / 3
         return round(0.35 + 0.3 * share + 0.1 * (access.use is Use.UPDATE), 2) if share >= least else 0
     is_meant = any(accesses.lists.has_name(each, access.body.method.name) for each in ("teardown", "may_be_stale"))
-    return 0.5 if share >= 1 / 2 and not is_meant and _is_harmful_read(unit, guard, access) else 0
+    return 0.6 if share >= 1 / 2 and not is_meant and _is_harmful_read(unit, guard, access) else 0
 
 
 def _only_passes_reference(unit: Unit, access: Access) -> bool:
@@ -200,65 +215,6 @@ def _only_passes_reference(unit: Unit, access: Access) -> bool:
     return (access.use is Use.RETURN and method.result.storage == "reference") or (
         is_range_end and method.name.endswith(("begin", "end"))
     )
-
-
-def _guards_something_else(accesses: FieldAccesses, guard: Guard) -> bool:
-    """Returns whether the lock is a collaborator, such as a connection, and is taken to talk to that."""
-    lock = accesses.paths.fields.get(guard.lock.members[-1]) if guard.lock.members else None
-    if lock is None or accesses.lists.has_type("thread_safe", lock.type) or "lock" in lock.name.lower():
-        return False
-    if lock is guard.field:
-        return guard.content == "value"
-    is_given = not any(isinstance(each, ast.New) for each in accesses.values(lock))
-    return is_given and lock.type.is_in_tree and guard.share < 3 / 4
-
-
-def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
-    """Returns whether an access is in ordinary code that other threads can run beside."""
-    method = access.body.method
-    if not method.is_complete or accesses.lists.has_name("diagnostic", method.name) or accesses.is_startup(access.body):
-        return False
-    if any(accesses.lists.has_name("not_for_threads", name) for name in method.annotations):
-        return False
-    for node in accesses.ancestors(access.body, access.node):
-        name = node.name if isinstance(node, ast.Call) else node.operator if isinstance(node, ast.Operation) else ""
-        if accesses.lists.has_name("assertion", name):
-            return False
-    return accesses.can_run_unlocked(access.body, guard.lock)
-
-
-def _can_name_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
-    """Returns whether the lock is the accessing code's to take. That of an owning object is held by the callers."""
-    if guard.lock.root is None:
-        return access.node.receiver is None or isinstance(access.node.receiver, ast.This)
-    if guard.lock.root == guard.field.owner:
-        is_handed_in = access.holder and isinstance(access.holder.root, ast.Variable)
-        return not is_handed_in or guard.share > 1 / 2
-    if access.holder and not isinstance(access.holder.root, str):
-        return False
-    owner = accesses.classes.get(access.body.method.owner)
-    return owner is not None and guard.lock.root in (owner.key, owner.outer if owner.is_anonymous else "")
-
-
-def _changes_in_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
-    """Returns whether the lock is seen to guard the field while its object is in use, and not only at its two ends."""
-    in_use = [
-        each
-        for each in guard.locked
-        if not accesses.is_startup(each.body) and not accesses.lists.has_name("teardown", each.body.method.name)
-    ]
-    if guard.content == "value":
-        return any(map(guard.changes, in_use)) or (guard.field.type.name == "boolean" and not guard.changes(access))
-    if guard.changes(access) or not in_use:
-        return bool(in_use)
-    changes = [each for each in (*in_use, *guard.unlocked) if guard.changes(each)]
-    if all(each.body is access.body and _replaces_all(each) for each in changes):
-        return False  # the only writer needs no lock to read
-    return not all(map(accesses.sets_one_element, changes))
-
-
-def _replaces_all(access: Access) -> bool:
-    return access.use is Use.WRITE or (isinstance(access.user, ast.Call) and access.user.name == "swap")
 
 
 def _is_quick_test(guard: Guard, access: Access) -> bool:

@@ -19,7 +19,7 @@ class UnsynchronizedStopFlag(HazardRule, frozen=True):
 
     name = "unsynchronized-stop-flag"
     title = "A thread's loop tests a flag that is not volatile or atomic"
-    confidence = 0.85
+    confidence = 0.9
 
     field: str
     missing: str  # "volatile" or "atomic"

@@ -1,0 +1,100 @@
+"""Tells an access that should hold its field's lock from one that does without it by design."""
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use
+from extractor.bodies.guards import Guard
+
+
+def needs_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether other threads can use a field during an access, which could take the lock to keep them out."""
+    return (
+        _is_exposed(accesses, guard, access)
+        and _can_name_lock(accesses, guard, access)
+        and _changes_in_use(accesses, guard, access)
+        and not _guards_something_else(accesses, guard)
+        and not _has_sole_use(accesses, guard, access)
+        and not _is_handed_to_locker(accesses, guard, access)
+    )
+
+
+def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether an access is in ordinary code that other threads can run beside."""
+    method = access.body.method
+    if not method.is_complete or accesses.lists.has_name("diagnostic", method.name) or accesses.is_startup(access.body):
+        return False
+    if any(accesses.lists.has_name("not_for_threads", name) for name in method.annotations):
+        return False
+    for node in accesses.ancestors(access.body, access.node):
+        name = node.name if isinstance(node, ast.Call) else node.operator if isinstance(node, ast.Operation) else ""
+        if accesses.lists.has_name("assertion", name):
+            return False
+    return accesses.can_run_unlocked(access.body, guard.lock)
+
+
+def _can_name_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether the lock is the accessing code's to take. That of an owning object is held by the callers."""
+    if guard.lock.root is None:
+        return access.node.receiver is None or isinstance(access.node.receiver, ast.This)
+    if guard.lock.root == guard.field.owner:
+        is_handed_in = access.holder and isinstance(access.holder.root, ast.Variable)
+        return not is_handed_in or guard.share > 1 / 2
+    if access.holder and not isinstance(access.holder.root, str):
+        return False
+    owner = accesses.classes.get(access.body.method.owner)
+    return owner is not None and guard.lock.root in (owner.key, owner.outer if owner.is_anonymous else "")
+
+
+def _guards_something_else(accesses: FieldAccesses, guard: Guard) -> bool:
+    """Returns whether the lock is a collaborator, such as a connection, and is taken to talk to that."""
+    lock = accesses.paths.fields.get(guard.lock.members[-1]) if guard.lock.members else None
+    if lock is None or accesses.lists.has_type("thread_safe", lock.type) or "lock" in lock.name.lower():
+        return False
+    if lock is guard.field:
+        return guard.content == "value"
+    is_given = not any(isinstance(each, ast.New) for each in accesses.values(lock))
+    return is_given and lock.type.is_in_tree and guard.share < 3 / 4
+
+
+def _changes_in_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether the lock is seen to guard the field while its object is in use, and not only at its two ends."""
+    in_use = [
+        each
+        for each in guard.locked
+        if not accesses.is_startup(each.body) and not accesses.lists.has_name("teardown", each.body.method.name)
+    ]
+    if guard.content == "value":
+        return any(map(guard.changes, in_use)) or (guard.field.type.name == "boolean" and not guard.changes(access))
+    if guard.changes(access) or not in_use:
+        return bool(in_use)
+    changes = [each for each in (*in_use, *guard.unlocked) if guard.changes(each)]
+    if all(each.body is access.body and _replaces_all(each) for each in changes):
+        return False  # the only writer needs no lock to read
+    return not all(map(accesses.sets_one_element, changes))
+
+
+def _replaces_all(access: Access) -> bool:
+    return access.use is Use.WRITE or (isinstance(access.user, ast.Call) and access.user.name == "swap")
+
+
+def _has_sole_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether the body has shut other threads out: it joined them, or set a flag that the others test."""
+    body, line = access.body, access.node.line
+    calls = [each for each in body.nodes.of(ast.Call) if each.line <= line + 1]
+    if any(accesses.lists.has_call("joins", each) for each in calls):
+        return True
+    stores = [(each, each.receiver, each.arguments[0]) for each in calls if each.name == "store" and each.arguments]
+    assignments = [(each, each.target, each.value) for each in body.nodes.of(ast.Assign) if each.line < line]
+    users = {each.body for each in guard.locked} - {body}
+    for node, target, value in (*stores, *assignments):
+        flag = accesses.declaration(target) if isinstance(value, ast.Constant) and value.text == "true" else None
+        if flag and guard.lock in accesses.locks.at(body, node).surely:
+            return any(each.body in users for each in accesses.of[flag])
+    return False
+
+
+def _is_handed_to_locker(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether the field is passed to a method of another object, which has the lock and so can take it."""
+    call = access.user
+    if not isinstance(call, ast.Call) or access.use is not Use.READ or isinstance(call.receiver, ast.This):
+        return False
+    return accesses.paths.of(call.receiver) == guard.lock._replace(members=guard.lock.members[:-1])
