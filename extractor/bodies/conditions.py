@@ -30,8 +30,8 @@ def tests_of(accesses: FieldAccesses, body: Body, value: ast.Node) -> Iterator[T
         yield from direct_tests_of(accesses, body, value)
         return
     mentions, position = body.nodes.mentions[variable], body.nodes.positions.__getitem__
-    first = bisect(mentions, position(value), key=position)
-    for node in mentions[first : first + _MOST_LATER]:
+    start = bisect(mentions, position(value), key=position)
+    for node in mentions[start : start + _MOST_LATER]:
         if tests := direct_tests_of(accesses, body, node):
             yield from tests
             return  # later tests may be of another value
@@ -71,8 +71,8 @@ def _parts_after(accesses: FieldAccesses, body: Body, condition: ast.Node, outco
             block = accesses.parent(body, user)
             if _leaves(user.otherwise if outcome else user.then) and isinstance(block, ast.Block):
                 position = body.nodes.positions.__getitem__
-                first = bisect(block.statements, position(user), key=position)
-                yield from block.statements[first : first + _MOST_LATER]
+                start = bisect(block.statements, position(user), key=position)
+                yield from block.statements[start : start + _MOST_LATER]
 
 
 def _leaves(statement: ast.Node | None) -> bool:
