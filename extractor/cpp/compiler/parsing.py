@@ -18,7 +18,7 @@ from extractor.cpp.compiler.invocation import parse_header, parse_source
 from extractor.cpp.compiler.libclang import Diagnostic, TranslationUnit
 from extractor.cpp.compiler.macro_history import MacroHistory, placeholder_macros
 from extractor.cpp.compiler.mirror import HEADING_LINES, VIRTUAL_FOLDER, Mirror, mirror_name
-from extractor.cpp.compiler.pch_safety import SharedHeaders
+from extractor.cpp.compiler.pch_safety import PchContents, SharedHeaders, comes_from_missing_header
 from extractor.cpp.outline import Bindings, FileOutline
 from extractor.cpp.outline_builder import outline_file
 from extractor.cpp.project.flags import BUILT_IN_HEADERS, CPP_LIBRARY, Flags
@@ -46,15 +46,6 @@ class PchTask:
     libraries: tuple[str, ...] = ()
     headers: tuple[str, ...] = ()  # of the tree
     base: str = ""  # a precompiled header that this one continues
-
-
-class PchContents(Struct, array_like=True):
-    """A description of what a precompiled header contains."""
-
-    outside: list[bytes]  # the files outside the tree that it read
-    headers: list[str] = []  # those asked for that compile
-    skipped: dict[str, list[tuple[int, int]]] = {}  # for every file of the tree that it holds
-    needs_constexpr: bool = False  # and so it was not made
 
 
 @dataclass(frozen=True)
@@ -130,29 +121,38 @@ def _skipped(unit: TranslationUnit, path: str, handle: int) -> list[tuple[int, i
 
 
 def precompile(task: PchTask) -> PchContents:
-    """Builds a precompiled header. The tree's headers with errors are left out, as combining them may be the cause."""
-    (_, main, contents), headers = pch_file_names(task.name), list(task.headers)
+    """Builds a precompiled header.
+
+    A header of the tree is left out if it has an error that no missing header explains, as combining the headers may be
+    the cause.
+    """
+    (_, main, contents), headers, project = pch_file_names(task.name), list(task.headers), _mirror.project
 
     def save(unit: TranslationUnit) -> PchContents | set[str]:
-        """Saves the header and returns its contents, or returns the files that have errors."""
+        """Saves the header and returns its contents, or returns the files that have unexplained errors."""
         (handles, outside), errors = _files(unit), unit.errors()
         if _needs_constexpr(task.flags, errors):
             return PchContents(outside, needs_constexpr=True)
-        if headers and (faulty := {error.file for error in errors}):
-            return {path for path, handle in handles.items() if handle in faulty}
+        paths = {handle: path for path, handle in handles.items()}
+        located = [(paths.get(error.file, ""), error) for error in errors] if headers else []
+        if faulty := {path for path, error in located if not comes_from_missing_header(project, error, path, headers)}:
+            return faulty - {""}
         if not unit.save(_mirror.folder / task.name):
             raise RefusedFileError("a precompiled header could not be written")
         _mirror.fix_time(task.name)
-        return PchContents(outside, headers, {path: _skipped(unit, path, each) for path, each in handles.items()})
+        skipped = {path: _skipped(unit, path, each) for path, each in handles.items()}
+        with_errors = sorted({path for path, error in located if not error.is_syntax})
+        return PchContents(outside, headers, skipped, placeholders, with_errors)
 
     for _ in range(_ATTEMPTS):
+        placeholders = placeholder_macros(project, Unit(task.flags, tuple(headers), ()))
         names = [*task.flags.forced * (not task.base), *task.libraries, *map(mirror_name, headers)]
-        _mirror.add(main, os.fsencode(_including(names)))
+        _mirror.add(main, os.fsencode("".join(f"#define {each}\n" for each in placeholders) + _including(names)))
         result = parse_header(VIRTUAL_FOLDER / main, _arguments(task.flags, task.base, "-header"), save)
         if isinstance(result, PchContents):
             _mirror.add(contents, msgspec.msgpack.encode(result))
             return result
-        headers = [each for each in headers if result and result.isdisjoint(_mirror.project.reached([each]))]
+        headers = [each for each in headers if result and result.isdisjoint(project.reached([each]))]
     return PchContents([])
 
 
@@ -170,10 +170,8 @@ def can_load(task: PchTask) -> bool:
 
 @cache
 def _shared_headers(name: str, libraries: str) -> SharedHeaders:
-    if not name:
-        return SharedHeaders(_mirror.project, {}, ())
-    outside = _contents(libraries).outside if libraries else []
-    return SharedHeaders(_mirror.project, _contents(name).skipped, map(os.fsdecode, outside))
+    outside = _contents(libraries).outside if name and libraries else []
+    return SharedHeaders(_mirror.project, _contents(name) if name else PchContents([]), map(os.fsdecode, outside))
 
 
 def _contents(name: str) -> PchContents:
@@ -193,8 +191,8 @@ def outline_unit(task: ParseTask) -> ParseResult:
 def _outline_unit(task: ParseTask) -> ParseResult:
     definitions = placeholder_macros(_mirror.project, task.unit)
     bound = None
-    if not definitions and _shared_headers(task.shared, task.libraries).would_help(task.unit):
-        bound = _bind(task, [], task.shared)
+    if _shared_headers(task.shared, task.libraries).would_help(task.unit):
+        bound = _bind(task, definitions, task.shared)
     bound = bound or _bind(task, definitions, "")
     assert bound
     outlines = [_outline(path, bindings, bound.macros, task.unit.flags) for path, bindings in bound.files.items()]
@@ -203,15 +201,15 @@ def _outline_unit(task: ParseTask) -> ParseResult:
 
 def _bind(task: ParseTask, definitions: list[str], shared: str) -> _Bound | None:
     """Parses a unit and collects its bindings. Returns None if the `shared` headers may have changed the result."""
-    unit, precompiled = task.unit, shared or task.libraries
-    text = _DECLARATION + "".join(f"#define {each}\n" for each in definitions)
+    unit, precompiled, headers = task.unit, shared or task.libraries, _shared_headers(shared, task.libraries)
+    text = _DECLARATION + headers.directives_for(definitions)
     text += _including([*unit.flags.forced * (not precompiled), *map(mirror_name, unit.roots)])
     with _mirror.unit(text, unit.measured) as main:
         arguments = [f"-I{main.parent}", *_arguments(unit.flags, precompiled)]
-        return parse_source(main, arguments, partial(_read, unit, _shared_headers(shared, task.libraries)))
+        return parse_source(main, arguments, partial(_read, unit, headers, definitions))
 
 
-def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound | None:
+def _read(unit: Unit, shared: SharedHeaders, definitions: list[str], parse: TranslationUnit) -> _Bound | None:
     errors = parse.errors()
     handles, outside = _files(parse)
     skipped = {path: _skipped(parse, path, each) for path, each in handles.items() if path not in shared.skipped}
@@ -219,7 +217,7 @@ def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound |
     if shared.skipped:
         included = macros.times.keys()
         has_caused = any(shared.may_have_caused(each, included, _mirror.path_of) for each in errors)
-        if has_caused or shared.may_clash(included, skipped):
+        if has_caused or shared.may_clash(included, skipped, definitions):
             return None
     if _needs_constexpr(unit.flags, errors):
         raise _NeedsConstexprError(outside)
@@ -228,7 +226,7 @@ def _read(unit: Unit, shared: SharedHeaders, parse: TranslationUnit) -> _Bound |
     walk = BindingCollector(_mirror, measured, macros.times.keys() | skipped.keys())
     walk.collect(parse)
     # An unknown name can look like bad syntax, so syntax errors are reported only if there is no other kind.
-    if all(error.is_syntax for error in errors):
+    if all(error.is_syntax for error in errors) and shared.with_errors.isdisjoint(macros.times):
         for error in reversed(errors):
             if error.file in measured:
                 measured[error.file].syntax_error = f"line {error.line - HEADING_LINES}: {error.text}"

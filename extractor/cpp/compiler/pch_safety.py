@@ -4,11 +4,14 @@ If they might, the unit is parsed again without them.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Set
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from extractor.cpp.compiler.libclang import Diagnostic
+from extractor.cpp.project.scan import SourceText
 from extractor.cpp.project.sources import Project
 from extractor.cpp.project.units import Unit
 from extractor.lexing.comments import strip_comments_and_literals
@@ -16,31 +19,76 @@ from extractor.lexing.comments import strip_comments_and_literals
 # The errors that extra declarations can cause.
 _CLASH = re.compile(r"redefin|redeclar|ambiguous|conflict|differ|previous|already|after instant|be overloaded|follows")
 _WORD = re.compile(r"[A-Za-z_]\w*")
+_CALLED = re.compile(r"\b[A-Za-z_]\w*+(?=\s*\()")
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
+_MACRO_HEAD = re.compile(r"\w*\(?")
 
 Skips = Mapping[str, list[tuple[int, int]]]
 
 
+class PchContents(Struct, array_like=True):
+    """A description of what a precompiled header contains."""
+
+    outside: list[bytes]  # the files outside the tree that it read
+    headers: list[str] = []  # those asked for that can be compiled together
+    skipped: dict[str, list[tuple[int, int]]] = {}  # for every file of the tree that it holds, in the order read
+    placeholders: list[str] = []  # the macros that were defined in place of those of missing headers
+    with_errors: list[str] = []  # the files that have an error other than one of syntax
+    needs_constexpr: bool = False  # and so it was not made
+
+
 class _Vocabulary(NamedTuple):
+    """The names in a file. A name is also there with `(` after it, if it is or may call a macro with parameters."""
+
     words: frozenset[str]
-    macros: frozenset[str]  # that it defines
+    macros: frozenset[str]  # that it defines for other files
+
+
+def comes_from_missing_header(project: Project, error: Diagnostic, path: str, roots: Sequence[str]) -> bool:
+    """Returns whether a header that was not found explains an error, so that any unit would have that error too.
+
+    `path` is the tree's file that has the error, or "" for a library's template. `roots` are the headers being read.
+    """
+    # A file may rely on what its includer has included.
+    includer = next(([root] for root in roots if path in project.reached([root])), roots)
+    includes = (each for own in project.reached(includer) for each in project.files[own].includes)
+    return any(each.is_missing and not each.is_conditional for each in includes) and not _CLASH.search(error.text)
 
 
 class SharedHeaders:
     """The tree's precompiled headers, with checks of whether they are safe to use for a translation unit."""
 
-    def __init__(self, project: Project, skipped: Skips, libraries: Iterable[str]) -> None:
-        """Takes the headers' skipped lines, and the `libraries` that every unit reads first in any case."""
+    def __init__(self, project: Project, contents: PchContents, libraries: Iterable[str]) -> None:
+        """Takes the `libraries` that every unit reads first in any case."""
         self._project, self._libraries = project, frozenset(libraries)
-        self.skipped = dict(skipped)
+        self.skipped, self.with_errors = contents.skipped, frozenset(contents.with_errors)
+        self._placeholders = contents.placeholders
+        self._order = {path: place for place, path in enumerate(self.skipped)}
         self._vocabulary = cache(self._read)
 
     def would_help(self, unit: Unit) -> bool:
-        """Returns whether the unit includes some of these headers and measures none (their bodies were skipped)."""
-        held = self.skipped.keys()
-        return held.isdisjoint(unit.measured) and not held.isdisjoint(self._project.reached(unit.roots))
+        """Returns whether the unit includes some of these headers, and measures none (their bodies were skipped).
+
+        They are no help either if the measured files are likely to clash with them, which would waste a parse.
+        """
+        held, reached = self.skipped.keys(), set(self._project.reached(unit.roots))
+        if not held.isdisjoint(unit.measured) or held.isdisjoint(reached):
+            return False
+        read = {path: self._held.get(path) or self._vocabulary(path, ()) for path in reached}
+        foreign = self._foreign_macros(read)
+        return all(read[path].words.isdisjoint(foreign) for path in unit.roots)
+
+    def directives_for(self, placeholders: Collection[str]) -> str:
+        """Returns the directives that turn the headers' placeholder macros into those of a unit."""
+        unwanted = (_macro_head(each).rstrip("(") for each in self._placeholders if each not in placeholders)
+        wanted = (each for each in placeholders if each not in self._placeholders)
+        return "".join([*(f"#undef {name}\n" for name in unwanted), *(f"#define {each}\n" for each in wanted)])
 
     def may_have_caused(self, error: Diagnostic, included: Set[str], path_of: Callable[[str], str]) -> bool:
         """Returns whether an error may come from a precompiled header that the unit does not include."""
+        # A class whose base is missing lacks its operators. The notes then list those of every header.
+        if error.text.startswith("invalid operands") and not self.with_errors.isdisjoint(included):
+            return False
         if any(path in self.skipped and path not in included for path in map(path_of, error.noted_in)):
             return True  # a function from another header hides the one that was meant
         # Lacking its config.h, a tree may define its own `timespec` in every unit, and parsing again would not help.
@@ -48,19 +96,37 @@ class SharedHeaders:
             return False
         return bool(_CLASH.search(error.text))
 
-    def may_clash(self, included: Set[str], own: Skips) -> bool:
+    def may_clash(self, included: Set[str], own: Skips, placeholders: Iterable[str]) -> bool:
         """Returns whether precompiling may have changed which macros the unit's code sees.
 
         `included` are the files that the unit includes, and `own` are those that were not precompiled.
+        `placeholders` are the unit's.
         """
-        read = {path: self._vocabulary(path, tuple(lines)) for path, lines in (self.skipped | dict(own)).items()}
-        # The unit must not use a macro from a header that it does not include, and the precompiled headers must not use
-        # a macro that the unit defines.
-        foreign = {name for path in self.skipped.keys() - included for name in read[path].macros}
-        foreign -= {name for path in included for name in read[path].macros}
-        late = {name for path in own for name in read[path].macros}
-        read_once = [path for path in included - own.keys() if self._project.files[path].is_guarded]
-        return any(foreign & read[path].words for path in included) or any(late & read[p].words for p in read_once)
+        read = {path: self._held.get(path) or self._vocabulary(path, tuple(own[path])) for path in included}
+        foreign = self._foreign_macros(read)
+        names = frozenset(foreign)
+        late = {name for path, lines in own.items() for name in self._vocabulary(path, tuple(lines)).macros}
+        late.update(map(_macro_head, set(placeholders).symmetric_difference(self._placeholders)))
+        for path, (words, _) in read.items():
+            is_read_once = path in self._held and self._project.files[path].is_guarded
+            # A precompiled header must not use a macro that the unit defines.
+            if is_read_once and not late.isdisjoint(words):
+                return True
+            # No file may use a macro from an earlier header that the unit does not include.
+            place = self._order[path] if is_read_once else len(self._order)
+            if any(foreign[name] < place for name in words & names):
+                return True
+        return False
+
+    @cached_property
+    def _held(self) -> dict[str, _Vocabulary]:
+        return {path: self._vocabulary(path, tuple(lines)) for path, lines in self.skipped.items()}
+
+    def _foreign_macros(self, included: Mapping[str, _Vocabulary]) -> dict[str, int]:
+        """Returns the macros that only the other precompiled headers define, each with the place of the first one."""
+        others = [path for path in reversed(self._held) if path not in included]
+        known = {name for each in included.values() for name in each.macros}
+        return {name: self._order[path] for path in others for name in self._held[path].macros - known}
 
     def _read(self, path: str, skipped: tuple[tuple[int, int], ...]) -> _Vocabulary:
         """Returns the words and the macro definitions in the compiled text of a file."""
@@ -68,6 +134,26 @@ class SharedHeaders:
         rows = strip_comments_and_literals(file.text, "cpp").split("\n")
         for first, last in skipped:
             rows[first : last - 1] = [row if row.lstrip().startswith("#") else "" for row in rows[first : last - 1]]
-        made = ((name, line) for name, line, definition in file.macros if definition)
-        macros = frozenset(name for name, line in made if not any(first < line < last for first, last in skipped))
-        return _Vocabulary(frozenset(_WORD.findall("\n".join(rows))), macros)
+        text = "\n".join(rows)
+        # A directive may test a macro that has parameters, or pass it on, without calling it.
+        called = {*_CALLED.findall(text), *_WORD.findall("\n".join(_DIRECTIVE.findall(text)))}
+        words = frozenset([*_WORD.findall(text), *(f"{name}(" for name in called)])
+        return _Vocabulary(words, _lasting_macros(file, skipped))
+
+
+def _lasting_macros(file: SourceText, skipped: tuple[tuple[int, int], ...]) -> frozenset[str]:
+    """Returns the macros that other files may see: all but those that are undefined again before any `#include`."""
+    made: dict[str, list[tuple[int, str]]] = {}
+    for name, line, definition in file.macros:
+        if any(first < line < last for first, last in skipped):
+            continue
+        if definition:
+            made.setdefault(name, []).append((line, definition))
+        elif name in made and not any(made[name][0][0] < each.line < line for each in file.includes):
+            del made[name]
+    return frozenset(_macro_head(definition) for own in made.values() for _, definition in own)
+
+
+def _macro_head(definition: str) -> str:
+    """Returns a macro's name, with `(` after it if it has parameters."""
+    return str(_MACRO_HEAD.findall(definition.lstrip())[0])

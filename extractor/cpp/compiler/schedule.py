@@ -55,11 +55,12 @@ class Scheduler:
         unclaimed = set(self._project.flags)
         found: list[Unit] = []
         for flags, group in self._first.groups.items():
-            parts: defaultdict[int, list[str]] = defaultdict(list)
+            parts: defaultdict[tuple[int, bool], list[str]] = defaultdict(list)
             size = 0
             for path in sorted(unclaimed.intersection(group.held)):
                 size += len(self._project.files[path].text)
-                parts[size // _TEXT_PER_UNIT].append(path)
+                # An error in a function's body can spoil its class for the other headers, so those bodies stay apart.
+                parts[size // _TEXT_PER_UNIT, path in group.with_errors].append(path)
             found += (Unit(flags, group.headers.headers, tuple(part)) for part in parts.values() if group.headers)
             unclaimed.difference_update(group.held)
         return found

@@ -6,15 +6,16 @@ of its libraries, and one of the tree's popular headers.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TypeVar
 
 from extractor.cpp.compiler import libcxx_patches, parsing
 from extractor.cpp.compiler.external_headers import ExternalHeaders
 from extractor.cpp.compiler.mirror import Mirror
-from extractor.cpp.compiler.parsing import ParseResult, ParseTask, PchContents, PchTask
+from extractor.cpp.compiler.parsing import ParseResult, ParseTask, PchTask
 from extractor.cpp.compiler.pch_cache import PchCache
+from extractor.cpp.compiler.pch_safety import PchContents
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
 from extractor.cpp.project.units import Unit
@@ -41,6 +42,7 @@ class PchGroup:
     libraries: PchTask | None = None
     headers: PchTask | None = None
     held: list[str] = field(default_factory=list)  # every file of the tree that `headers` brings in
+    with_errors: frozenset[str] = frozenset()  # those of them that have errors, because some header is missing
 
 
 class Compiler:
@@ -90,7 +92,7 @@ class Compiler:
                 group = self.groups[task.flags]
                 group.key = digest(group.key, self._outside.digest(task.flags, result.outside))
                 group.headers = PchTask(task.name, task.flags, (), tuple(result.headers), task.base)
-                group.held = list(result.skipped)
+                group.held, group.with_errors = list(result.skipped), frozenset(result.with_errors)
 
     def _precompile(self, tasks: list[PchTask]) -> list[tuple[PchTask, PchContents]]:
         """Returns the contents of each precompiled header. A header is built only if the cache does not know them."""
@@ -145,7 +147,12 @@ class Compiler:
             return task.name if task and self._built[task.name] else ""
 
         tasks = [ParseTask(unit, built(g.libraries), built(g.headers)) for unit, g in zip(planned, groups, strict=True)]
-        return self._work(parsing.outline_unit, tasks, "Parsing C++")
+        results = dict(zip(tasks, self._work(parsing.outline_unit, tasks, "Parsing C++"), strict=True))
+        # libclang is less sound when it loads declarations that have errors, so the crash may not be the unit's own.
+        suspects = (task for task, group in zip(tasks, groups, strict=True) if task.shared and group.with_errors)
+        again = {task: replace(task, shared="") for task in suspects if isinstance(results[task], Failure)}
+        results.update(zip(again, self._work(parsing.outline_unit, list(again.values()), "Parsing C++"), strict=True))
+        return [results[task] for task in tasks]
 
     def _work(self, work: Callable[[Task], Answer], tasks: Sequence[Task], stage: str) -> list[Answer | Failure]:
         libcxx_patches.add_headers(self._mirror)

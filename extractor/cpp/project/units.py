@@ -85,13 +85,6 @@ def _is_safe(name: str, is_conditional: bool) -> bool:
 def popular_headers(project: Project, roots: Sequence[str]) -> list[str]:
     """Returns the tree's headers that many roots include, in an order in which they are included."""
     users = Counter(path for root in roots for path in project.reached([root], unconditionally=True)[1:])
-    popular = [
+    return [
         path for path, count in users.items() if count >= MIN_UNITS_TO_PRECOMPILE and project.files[path].is_guarded
     ]
-    # A missing library means errors. A missing header in quotes is often just a list of options.
-    broken = {
-        path
-        for path in project.reached(popular)
-        if any(each.is_missing and not (each.is_conditional or each.is_quoted) for each in project.files[path].includes)
-    }
-    return [path for path in popular if broken.isdisjoint(project.reached([path], unconditionally=True))]

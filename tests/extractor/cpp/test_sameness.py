@@ -66,6 +66,34 @@ def test_precompiled_headers_change_nothing(tmp_path, monkeypatch):
     assert shared.uses("overload") == {"report(long)": 1}
 
 
+def test_headers_that_lack_their_library_are_precompiled_too(tmp_path, monkeypatch, forked):
+    channel = """#pragma once
+        #include <absent/message.h>
+        #define LOCAL 1
+        #undef LOCAL
+        class LIB_EXPORT Channel { public: absent::Message last; void send(int); void send(char); };
+        #ifdef EARLY
+        void early(int); void early(char);
+        #endif
+        """
+    users = {f"user{n}.cpp": f'#include "channel.h"\nvoid user{n}(Channel c) {{ c.send(1); }}\n' for n in range(8)}
+    users["with_macro.cpp"] = '#define EARLY\n#include "channel.h"\n#undef EARLY\nvoid start() { early(1); }\n'
+    tree, log, bind = write_tree(tmp_path / "tree", {"channel.h": channel, **users}), tmp_path / "log", parsing._bind
+
+    def logged(task, definitions, shared):
+        bound = bind(task, definitions, shared)
+        with log.open("a") as stream:
+            print(*(task.unit.measured if shared and bound else ()), file=stream)
+        return bound
+
+    monkeypatch.setattr(parsing, "_bind", logged)
+    shared, _ = stages(tree)
+    assert set(log.read_text().split()) == users.keys() - {"with_macro.cpp"}
+    assert (shared.uses("user0"), shared.uses("start")) == ({"Channel::send(int)": 1}, {"early(int)": 1})
+    monkeypatch.setattr(unit_compiler, "_MIN_UNITS_FOR_HEADERS", 99)
+    assert shared.extraction == stages(tree)[0].extraction
+
+
 def test_order_and_workers_change_nothing(tmp_path):
     with open_tree(write_tree(tmp_path, SOURCES), None, Settings()) as tree:
         forward = extract(tree, tree.files, Run(jobs=1))
