@@ -6,18 +6,16 @@ all processes. The exit code is 1 if a run of this checkout fails, or a ratio is
 """
 
 import argparse
-import compileall
 import platform
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.cost import Cost, cost_of, quickest
-from benchmarks.workloads import COMMAND, NAMES, Workload, workload
+from benchmarks.cost import Cost, quickest
+from benchmarks.running import compile_bytecode, costs_of
+from benchmarks.workloads import NAMES, Workload, workload
 from extractor.errors import SourceError
 from extractor.running.run import available_cores
 
@@ -32,14 +30,6 @@ RATIOS = [
     ("cold dataset", "cold rank", 1),
     ("warm diff", "cold metrics", 1 / 3),
 ]
-_PACKAGES = "faultrank", "extractor", "predictor", "grammars"
-_CALL = """
-import os, sys, time
-from faultrank import {name}
-wall, cpu = time.perf_counter(), sum(os.times()[:4])
-{call}
-print(time.perf_counter() - wall, sum(os.times()[:4]) - cpu, file=sys.stderr)
-"""
 
 
 class Timing(NamedTuple):
@@ -52,8 +42,8 @@ class Timing(NamedTuple):
 def main() -> None:
     """Prints a table for each tree."""
     options = _arguments()
-    for checkout, package in product(options.checkouts, _PACKAGES):
-        compileall.compile_dir(checkout / package, quiet=1)  # as an installer does
+    for checkout in options.checkouts:
+        compile_bytecode(checkout)
     print(f"{platform.platform()}, {available_cores()} cores, Python {platform.python_version()}.")
     print(f"The quickest of {options.runs} for each figure.")
     try:
@@ -113,20 +103,8 @@ def _benchmark(tree: Path, options: argparse.Namespace) -> bool:
 
 def _time(checkout: Path, work: Workload, way: str) -> Timing | str:
     """Runs a workload cold and then warm. If it fails, returns the last line of its error."""
-    program = [COMMAND, *work.words] if way == "cli" else [_CALL.format(name=work.words[0], call=work.call)]
-    costs = []
-    with TemporaryDirectory(prefix="faultrank-benchmark-") as cache:
-        for _ in Timing._fields:
-            variables = {"FAULTRANK_CACHE": cache, "PYTHONPATH": str(checkout)}
-            cost = cost_of([sys.executable, "-P", "-c", *program], variables)
-            last_line = cost.errors.strip().rpartition("\n")[2]
-            if cost.exit_code:
-                return last_line or f"exit code {cost.exit_code}"
-            if way == "api":
-                wall, cpu = map(float, last_line.split())
-                cost = replace(cost, wall=wall, cpu=cpu)
-            costs.append(cost)
-    return Timing(*costs)
+    costs = costs_of(work, checkout, way)
+    return Timing(*costs) if isinstance(costs, list) else costs
 
 
 def _quickest(runs: Iterable[Timing | str]) -> Timing | str:

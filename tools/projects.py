@@ -9,6 +9,7 @@ from tools.workspace import Clone, DataFile
 DATA = Path(__file__).with_name("data")
 
 ACTIVEMQ = Clone("apache/activemq", "c3580e79d2")
+BRPC = Clone("apache/brpc", "71871ee9")
 COMMONS_LANG = Clone("apache/commons-lang")
 COMMONS_NET = Clone("apache/commons-net")
 GROOVY = Clone("apache/groovy")

@@ -100,12 +100,17 @@ class Workspace:
         """Returns a copy of one folder of a clone at its revision. The clone itself is not changed."""
         copy = self.work / "trees" / clone.project / clone.revision
         if not copy.exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            unfinished = Path(mkdtemp(dir=copy.parent))
-            with tarfile.open(fileobj=io.BytesIO(git_bytes(self.path(clone), "archive", clone.revision))) as archive:
-                archive.extractall(unfinished, filter="data")
-            unfinished.rename(copy)
+            unpack(self.path(clone), clone.revision, copy)
         return copy / folder
+
+
+def unpack(repository: Path, revision: str, folder: Path) -> None:
+    """Writes the files of a revision to a new folder, which appears only when it is complete."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = Path(mkdtemp(dir=folder.parent))
+    with tarfile.open(fileobj=io.BytesIO(git_bytes(repository, "archive", revision))) as archive:
+        archive.extractall(unfinished, filter="data")
+    unfinished.rename(folder)
 
 
 def write_table(table: pd.DataFrame, file: Path) -> None:

@@ -1,74 +1,152 @@
-"""Runs the benchmarks behind docs/evidence/performance.md. They need the `dev` extra, and a machine that is idle.
+"""Prints the tables of docs/evidence/performance.md. It needs the `dev` extra, and a machine that is idle.
 
 python -m tools.evidence.performance CLONES
+
+Each command runs once with an empty cache and once again, in turn with this checkout and with an earlier commit of it.
 """
 
-import subprocess
 import sys
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import pandas as pd
 
-from tools.evidence.page import Section, print_page
+from benchmarks.cost import Cost, cost_of
+from benchmarks.report_size import generated_tree, seconds_in_browser
+from benchmarks.running import compile_bytecode, costs_of
+from benchmarks.workloads import Workload, workload
+from tools.evidence.page import Section, markdown_table, print_page
 from tools.git import git
-from tools.projects import ACTIVEMQ, JDK_SOURCE, LEVELDB, ROCKSDB, ZOOKEEPER
-from tools.workspace import ROOT, Clone, Input, Workspace
+from tools.projects import ACTIVEMQ, BRPC, JDK_SOURCE, LEVELDB, ROCKSDB, ZOOKEEPER
+from tools.workspace import ROOT, Clone, Workspace, unpack
 
-_ROCKSDB_FLAGS = ["-std=c++20", "-DROCKSDB_PLATFORM_POSIX", "-DOS_LINUX", "-DROCKSDB_LIB_IO_POSIX"]
-# The options that each benchmark gets for each tree.
-MEASURING: Mapping[Input, list[str]] = {
-    JDK_SOURCE: ["--runs=5"],
-    ROCKSDB: ["--production", "--sample=8", *(f"--gxx={flag}" for flag in _ROCKSDB_FLAGS)],
-    LEVELDB.at("1.23"): ["--production", "--runs=3", "--gxx=-DLEVELDB_PLATFORM_POSIX"],
+EARLIER = "bbdfc43"
+
+
+class Row(NamedTuple):
+    """A command to time on a tree, and the highest allowed ratio of its cold time to that of the earlier commit."""
+
+    clone: Clone
+    command: str
+    target: float | None = None
+
+
+_OTHER_COMMANDS = "faults", "report", "dataset", "validate", "compare", "train", "backtest"
+ROWS: Mapping[str, Sequence[Row]] = {
+    "rank": [Row(LEVELDB, "rank"), Row(ZOOKEEPER, "rank", 0.6), Row(ACTIVEMQ, "rank", 0.6), Row(ROCKSDB, "rank", 0.33)],
+    "plan": [Row(clone, "plan", 0.75) for clone in (ZOOKEEPER, ACTIVEMQ, ROCKSDB)],
+    "diff": [Row(clone, "diff", 0.75) for clone in (ZOOKEEPER, ACTIVEMQ, ROCKSDB)],
+    "metrics": [Row(ZOOKEEPER, "metrics"), Row(BRPC, "metrics", 0.7), Row(ROCKSDB, "metrics")],
+    "others": [Row(ZOOKEEPER, command) for command in _OTHER_COMMANDS],
 }
-COMMANDS: Mapping[Input, list[str]] = {
-    ZOOKEEPER: ["--through=cli"],
-    ACTIVEMQ: ["--through=cli", "--commands=metrics,rank,plan"],
-    LEVELDB: ["--through=cli", "--commands=metrics,rank,plan"],
-    ROCKSDB: ["--through=cli", "--commands=metrics,rank"],
-}
-PULL_REQUEST: Mapping[Input, list[str]] = {ACTIVEMQ: ["--commits=3"]}
 
 
-def run_benchmark(name: str, *arguments: str) -> pd.DataFrame:
-    """Runs a module of benchmarks/, and returns a table of one cell with what it printed."""
-    command = [sys.executable, "-m", f"benchmarks.{name}", *arguments]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=False)
-    # A benchmark that only misses a target also exits with 1, but writes no error.
-    if done.returncode and done.stderr:
-        sys.exit(f"{done.stdout}{done.stderr}")
-    return pd.DataFrame({"output": [done.stdout]})
+def commands_table(rows: Sequence[Row], workspace: Workspace) -> str:
+    """Returns a table with the cost of each chosen row."""
+
+    def measure(row: Row) -> pd.DataFrame:
+        with _checked_out(row.clone, workspace) as tree:
+            ours, theirs = _in_turn(workload(row.command, tree, tree.parent), workspace, runs=2)
+        cells = {"Tree": row.clone.project, "Command": f"`{row.command}`", **_cold_cells(ours, theirs, row.target)}
+        return pd.DataFrame([cells | {"Warm": _seconds(ours[1].wall, theirs[1].wall)}])
+
+    chosen = [row for row in rows if workspace.includes(row.clone.project)]
+    tables = (workspace.saved(f"{row.command}/{row.clone.project}", partial(measure, row)) for row in chosen)
+    return markdown_table(pd.concat(tables).fillna(""), labels=2)
 
 
-def benchmark_trees(name: str, trees: Mapping[Input, list[str]], workspace: Workspace) -> str:
-    """Returns the output of one benchmark on each chosen tree. A clone is checked out in a temporary folder."""
+def lizard_table(workspace: Workspace) -> str:
+    """Returns a table with the cost of `metrics` on `java.base`, beside that of lizard on the same files."""
 
-    def run(tree: Input) -> pd.DataFrame:
-        if not isinstance(tree, Clone):
-            return run_benchmark(name, str(workspace.path(tree) / "java.base"), *trees[tree])
+    def measure() -> pd.DataFrame:
+        tree = workspace.path(JDK_SOURCE) / "java.base"
+        files = sorted(tree.rglob("*.java"))
+        lines = sum(len(file.read_bytes().splitlines()) for file in files)
         with TemporaryDirectory() as folder:
-            copy, commit = Path(folder, tree.project), git(workspace.path(tree), "rev-parse", tree.revision).strip()
-            git(workspace.path(tree), "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy))
-            git(copy, "checkout", "--quiet", commit)
-            return run_benchmark(name, str(copy), *trees[tree])
+            (listing := Path(folder, "files.txt")).write_text("".join(f"{file}\n" for file in files), encoding="utf-8")
+            # With a negative -i, lizard does not fail for having warnings.
+            lizard = cost_of([Path(sys.executable).with_name("lizard"), "-t2", "-i", "-1", "-f", listing])
+            if lizard.exit_code:
+                sys.exit(f"lizard failed: {lizard.errors}")
+            compile_bytecode(ROOT)
+            words = workload("metrics", tree, Path(folder)).words
+            ours = _costs(Workload([*words, "--all", "--jobs=2"], None), ROOT, runs=2)
+        cells = {"Tree": "`java.base`", "Lines": f"{lines:,}", **_cold_cells(ours, [lizard], 0.85)}
+        return pd.DataFrame([cells | {"Warm": f"{ours[1].wall:.1f} s"}])
 
-    chosen = [tree for tree in trees if workspace.includes(tree.project)]
-    return "\n".join(workspace.saved(f"{name}/{tree.project}", partial(run, tree))["output"][0] for tree in chosen)
+    return markdown_table(workspace.saved("lizard", measure))
 
 
-def large_report(workspace: Workspace) -> str:
-    """Returns the size and the speed of the report for a large generated tree."""
-    return str(workspace.saved("report_size", partial(run_benchmark, "report_size"))["output"][0])
+def report_table(workspace: Workspace) -> str:
+    """Returns a table with the cost of the report for a large generated tree, and its speed in a browser."""
+
+    def measure() -> pd.DataFrame:
+        with TemporaryDirectory() as folder:
+            work = workload("report", generated_tree(Path(folder, "tree")), Path(folder))
+            ours, theirs = _in_turn(work, workspace, runs=1)
+            page = Path(work.words[-1])
+            to_open, *to_answer = (wall for wall, _ in seconds_in_browser(page).values())
+            size = f"{page.stat().st_size / 1e6:.1f} MB"
+        in_browser = {"Page": size, "Opens in": f"{to_open:.1f} s", "Answers within": f"{max(to_answer):.2f} s"}
+        return pd.DataFrame([_cold_cells(ours, theirs, 0.6) | in_browser])
+
+    return markdown_table(workspace.saved("large report", measure), labels=0)
+
+
+@contextmanager
+def _checked_out(clone: Clone, workspace: Workspace) -> Iterator[Path]:
+    """Checks a clone's revision out in a temporary folder, and yields its path."""
+    source = workspace.path(clone)
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, clone.project)
+        git(source, "clone", "--quiet", "--shared", "--no-checkout", ".", str(copy))
+        git(copy, "checkout", "--quiet", git(source, "rev-parse", clone.revision).strip())
+        yield copy
+
+
+@cache
+def _checkouts(work: Path) -> tuple[Path, Path]:
+    """Returns the folders of the earlier commit and of this checkout, ready to run."""
+    if not (earlier := work / EARLIER).exists():
+        unpack(ROOT, EARLIER, earlier)
+    for each in (earlier, ROOT):
+        compile_bytecode(each)
+    return earlier, ROOT
+
+
+def _in_turn(work: Workload, workspace: Workspace, runs: int) -> tuple[list[Cost], list[Cost]]:
+    """Returns the costs with this checkout, and with the earlier commit. This checkout runs last, so its files stay."""
+    theirs, ours = (_costs(work, checkout, runs) for checkout in _checkouts(workspace.work))
+    return ours, theirs
+
+
+def _costs(work: Workload, checkout: Path, runs: int) -> list[Cost]:
+    costs = costs_of(work, checkout, runs=runs)
+    return costs if isinstance(costs, list) else sys.exit(f"`{work.words[0]}` failed in {checkout}: {costs}")
+
+
+def _cold_cells(ours: Sequence[Cost], theirs: Sequence[Cost], target: float | None) -> dict[str, str]:
+    own, other = ours[0], theirs[0]
+    return {
+        "Cold": _seconds(own.wall, other.wall),
+        "Target": f"at most {target}" if target else "",
+        "CPU": _seconds(own.cpu, other.cpu),
+        "Memory": f"{own.memory / 1e6:,.0f} MB ({own.memory / other.memory:.2f})",
+    }
+
+
+def _seconds(own: float, other: float) -> str:
+    return f"{own:.1f} s ({own / other:.2f})"
 
 
 SECTIONS: Mapping[str, Section] = {
-    "measuring": Section(list(MEASURING), partial(benchmark_trees, "speed", MEASURING)),
-    "commands": Section(list(COMMANDS), partial(benchmark_trees, "commands", COMMANDS)),
-    "pull-request": Section(list(PULL_REQUEST), partial(benchmark_trees, "diff_speed", PULL_REQUEST)),
-    "report": Section([], large_report),
+    **{name: Section([row.clone for row in rows], partial(commands_table, rows)) for name, rows in ROWS.items()},
+    "lizard": Section([JDK_SOURCE], lizard_table),
+    "report": Section([], report_table),
 }
 
 if __name__ == "__main__":
