@@ -12,7 +12,8 @@ _LEAST_GROWTH = 1.25
 
 class ComplexityRose(ChangeRule, frozen=True):
     """The cyclomatic complexity of an edited method rose by at least five and by at least a quarter, to 10 or more. A
-    new method is reported if its complexity is 15 or more, unless most of its code moved from other methods.
+    new method is reported if its complexity is 15 or more, unless most of its code moved from other methods. Only the
+    largest rise in each file is reported.
 
     Split the method, or check that the tests take each path.
     """
@@ -26,6 +27,7 @@ class ComplexityRose(ChangeRule, frozen=True):
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
+        found = []
         for edit in change.edits_of_behaviour:
             before, after = edit.difference.before, edit.difference.after
             if not (after and after.method):
@@ -36,7 +38,8 @@ class ComplexityRose(ChangeRule, frozen=True):
             else:
                 was, limit = 0, _COMPLEX_IF_NEW
             if after.method.complexity >= limit:
-                yield cls(was, after.method.complexity).at_edit(edit)
+                found.append((after.method.complexity - was, cls(was, after.method.complexity).at_edit(edit)))
+        yield from {each.entity.file: each for _, each in sorted(found, key=lambda pair: pair[0])}.values()
 
     def message(self) -> str:
         verb = f"rose from {self.before} to" if self.before else "is"

@@ -187,6 +187,15 @@ def test_a_lock_that_leaves_several_methods_of_a_file_is_one_finding(change):
     assert sorted([found.line, *(place.line for place in found.related)]) == [4, 5, 6, 7]
 
 
+def test_only_the_largest_rise_of_complexity_in_a_file_is_reported(change):
+    def pool(*counts):
+        bodies = ("".join(f"if (x == {at}) x += {count};" for at in range(count)) for count in counts)
+        return "class Pool {" + "".join(f"\nvoid put{at}(int x) {{ {each} }}" for at, each in enumerate(bodies)) + "}"
+
+    (found,) = review_changes(change(pool(0, 0, 0), pool(10, 14, 12)), "HEAD", **OPTIONS).findings
+    assert found.details.message().startswith("cyclomatic complexity rose from 1 to 15")
+
+
 def test_a_lock_that_was_only_deleted_reaches_sarif(change, tmp_path):
     path = change({"till.cpp": CPP}, {"till.cpp": CPP.replace("    std::lock_guard<std::mutex> held(first);\n", "")})
     command(path, "-o", tmp_path / "a.sarif")
