@@ -37,7 +37,8 @@ def caught_table(fixes: pd.DataFrame, workspace: Workspace) -> str:
     chosen = _chosen(fixes, workspace)
     with ThreadPoolExecutor(_FIXES_AT_ONCE) as pool:
         results = pd.concat(pool.map(outcome, _commits(chosen))).set_axis(chosen.index).join(chosen)
-    return _totals({"all": results} | dict(list(results.groupby("language"))) | dict(list(results.groupby("kind"))))
+    groups = {str(name): group for column in ("language", "kind") for name, group in results.groupby(column)}
+    return _totals({"all": results} | groups)
 
 
 def other_checkers_table(workspace: Workspace) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shlex
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -54,7 +55,8 @@ def findings_under(reported: Sequence[Reported], tree: Path) -> Findings:
 
 
 def _output_of(command: Sequence[str]) -> str:
-    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=True).stdout
+    # conda-forge's `pmd` is a script with no `#!` line, which only a shell can start.
+    return subprocess.check_output(shlex.join(command), shell=True, encoding="utf-8", errors="replace")
 
 
 CHECKERS: dict[str, tuple[str, Callable[[Path], list[Reported]]]] = {
