@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.resources import Kind, acquired_kind, is_listed, may_wrap, simple_name, words
+from extractor.bodies.resources import Kind, acquired_kind, is_listed, may_join_parent, may_wrap, simple_name, words
 from extractor.bodies.unit import Method
 from extractor.bodies.value_uses import Effect, UnitUses, Use, is_clear_release, is_handover
 
@@ -70,7 +70,7 @@ class AcquisitionFinder:
 
     def _returned_by(self, node: ast.Call | ast.New) -> Acquisition | None:
         kind = self.kind_of(node)
-        if not kind and not self._local_given(node):
+        if kind in (None, Kind.DESCRIPTOR) and not self._local_given(node):
             return None
         uses = list(self._uses.follow(node))
         releases = _clear_releases(uses)
@@ -78,7 +78,7 @@ class AcquisitionFinder:
             evidence = (
                 Evidence.FACTORY if isinstance(node, ast.Call) and node.method in self._factories else Evidence.LIBRARY
             )
-            has_parent = self._closes_with_parent(node) or (kind is Kind.OBJECT and _may_join_parent(node, uses))
+            has_parent = self._closes_with_parent(node) or (kind is Kind.OBJECT and self._may_own_itself(node, uses))
             return None if has_parent else Acquisition(node, kind, evidence, node, uses, releases)
         if releases and self._may_create(node, releases):
             return Acquisition(node, Kind.INFERRED, Evidence.RELEASED_HERE, node, uses, releases)
@@ -118,12 +118,15 @@ class AcquisitionFinder:
             return Acquisition(call, Kind.IN_PLACE, Evidence.RELEASED_HERE, variable, uses, releases)
         return None
 
+    def _may_own_itself(self, node: ast.Call | ast.New, uses: list[tuple[Holder, Use]]) -> bool:
+        """Returns whether a new object is meant to be left alone, as its constructor finds it an owner."""
+        is_taken = any(use.effect is Effect.RELEASED or is_handover(use) for _, use in uses)
+        return not is_taken and (may_join_parent(node) or (isinstance(node, ast.New) and self._uses.is_discarded(node)))
+
     def _does_work(self, call: ast.Call) -> bool:
         """Returns whether a call may do more than a getter does."""
         callee = self._uses.methods.get(call.method) if call.method else None
         if callee and any(self._uses.nodes[callee].of(each) for each in (ast.If, ast.Declare)):
-            return True
-        if not callee and call.arguments and isinstance(call.receiver, ast.This | None):
             return True
         return is_listed("names.creates_words", call.name)
 
@@ -139,7 +142,10 @@ class AcquisitionFinder:
         types = [node.type, parent.variable.type] if isinstance(parent, ast.Declare) else [node.type]
         if any(is_listed("java.in_memory", simple_name(each)) for each in types) or self._closes_with_parent(node):
             return False
-        if self._uses.language == "java" and may_wrap(node) and not (isinstance(node, ast.Call) and node.method):
+        is_factory = (
+            isinstance(node, ast.Call) and node.method and not is_listed("java.wrappers", simple_name(node.type))
+        )
+        if self._uses.language == "java" and may_wrap(node) and not is_factory:
             return False
         if isinstance(node, ast.New):
             return self._uses.language == "java"
@@ -199,12 +205,6 @@ class AcquisitionFinder:
             use.effect not in (Effect.KEPT, Effect.PASSED) or isinstance(use.node, ast.Return)
             for _, use in self._uses.follow(value)
         )
-
-
-def _may_join_parent(node: ast.Call | ast.New, uses: list[tuple[Holder, Use]]) -> bool:
-    """Returns whether a constructor is given a pointer, and no later code takes the object, so that one may own it."""
-    is_linked = any(isinstance(each, ast.This) or ast.type_of(each).storage == "pointer" for each in node.arguments)
-    return is_linked and not any(use.effect is Effect.RELEASED or is_handover(use) for _, use in uses)
 
 
 def _callee(call: ast.Call) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from extractor.bodies import syntax as ast
 from extractor.bodies.acquisitions import Acquisition, AcquisitionFinder, Holder
 from extractor.bodies.control_flow import Action, Graph, Step, analyse_forward, build_graph, steps_of
 from extractor.bodies.path_facts import Conditions, Facts, Term, term_of
-from extractor.bodies.resources import Kind, describe, ends_process, is_listed, is_subtype, simple_name, words
+from extractor.bodies.resources import Kind, ends_process, is_listed, is_subtype, simple_name, words
 from extractor.bodies.unit import Method, Unit
 from extractor.bodies.value_uses import Effect, UnitUses, Use, is_handover, uses_in
 
@@ -147,13 +147,14 @@ class _Tracker:
         self._before_release = self._leading_to(
             [each for each in releases if not _cleans_up_failure(each, uses)], steps
         )
-        self._before_release |= self._leading_to(releases, steps) & self._before_handover
+        before_any = self._leading_to(releases, steps)
+        self._before_release |= before_any if found.kind is Kind.IN_PLACE else before_any & self._before_handover
         self._overwritten: set[ast.Node] = set()
-        # A service with a `shutdown` is often meant to end with the process if its setup fails.
+        # Any other object is often meant to end with its parent, or with the process, after a failure.
         self._must_survive_exceptions = (
             found.kind is not Kind.INFERRED
             or is_subtype(found.node.type, "java.closeable")
-            or any(uses.is_in_finally(each) or describe(each) == "close()" for each in found.releases)
+            or any(map(uses.is_in_finally, found.releases))
         )
 
     def first_loss(self, graph: Graph) -> tuple[Way, ast.Node] | None:

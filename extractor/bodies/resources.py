@@ -75,7 +75,7 @@ def acquired_kind(node: ast.Node | None, language: Language) -> Kind | None:
     if isinstance(node, ast.Call) and not node.method and (node.receiver is None or node.name.startswith("Get")):
         if is_listed("cpp.memory", node.name):
             return Kind.MEMORY
-        if is_listed("cpp.descriptors", node.name):
+        if not node.owner.name and is_listed("cpp.descriptors", f"{node.name}/{len(node.arguments)}"):
             return Kind.DESCRIPTOR
     return None
 
@@ -103,6 +103,11 @@ def _lets_process_end(executor: ast.New) -> bool:
     """Returns whether it is a daemon timer, or a pool with no core threads, whose threads end when they are idle."""
     texts = [each.text if isinstance(each, ast.Constant) else "" for each in executor.arguments]
     return texts[-1:] == ["true"] if executor.type.name == "java.util.Timer" else texts[:1] == ["0"]
+
+
+def may_join_parent(creation: ast.New | ast.Call) -> bool:
+    """Returns whether a C++ constructor is given a pointer, which may be to a parent that takes the object over."""
+    return any(isinstance(each, ast.This) or ast.type_of(each).storage == "pointer" for each in creation.arguments)
 
 
 def is_new_by_name(value: ast.Node) -> bool:

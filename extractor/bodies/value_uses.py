@@ -119,10 +119,10 @@ class UnitUses:
                 target = parent.target
                 yield self._copy(parent, target.variable) if isinstance(target, ast.Local) else Use(Effect.KEPT, parent)
                 yield from (use for use in self.uses(parent) if use.effect is not Effect.BORROWED)
-            case ast.Try():
-                yield Use(Effect.RELEASED, value)
-            case ast.Delete():
-                yield Use(Effect.RELEASED, parent)
+            case ast.Assign() if value is parent.value and self.language == "cpp":
+                yield Use(Effect.PASSED, parent)  # to an overloaded `+=`
+            case ast.Try() | ast.Delete():
+                yield Use(Effect.RELEASED, parent if isinstance(parent, ast.Delete) else value)
             case ast.Return() | ast.Throw():
                 yield Use(Effect.KEPT, parent)
             case ast.Call() if value is parent.receiver:
@@ -194,6 +194,9 @@ class UnitUses:
             position = next(index for index, each in enumerate(call.arguments) if each is value)
             effect = self._effect_on(callee.parameters[position])
             return Use(Effect.PASSED if callee.is_overridable and self.language == "cpp" else effect, call)
+        if call.receiver is None and is_listed("cpp.descriptor_borrowers", call.name):
+            is_number = isinstance(value, ast.Local) and value.variable.type.storage == "value"
+            return Use(Effect.BORROWED if is_number and self.language == "cpp" else Effect.PASSED, call)
         is_library = self.language == "java" or call.receiver is None or call.name.startswith("Set")
         if (is_library and is_listed(f"{self.language}.borrowers", call.name)) or (
             is_listed("names.inspects_words", call.name) and self.is_discarded(call)
@@ -241,6 +244,8 @@ class UnitUses:
             yield from self.uses(operation)
         elif operation.operator in ("{}", "?") or _is_operation(operation, "&"):
             yield Use(Effect.KEPT, operation)
+        elif self.language == "cpp" and operation.operator == "<<" and not is_first:
+            yield Use(Effect.PASSED, operation)  # Qt's lists take their elements this way
         elif self.language == "cpp" and operation.operator in ("+", "-", ","):
             yield from self._as_interior(operation)
         elif _is_operation(operation, "*"):

@@ -6,7 +6,7 @@ from extractor.bodies import syntax as ast
 from extractor.bodies.owned_fields import field_uses, stopping_methods
 from extractor.bodies.resources import acquired_kind, describe, is_new_by_name
 from extractor.bodies.unit import FieldDeclaration, Method, Unit
-from extractor.bodies.value_uses import Effect, uses_in
+from extractor.bodies.value_uses import Effect, is_handover, uses_in
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -22,7 +22,7 @@ class OverwrittenField(HazardRule, frozen=True):
 
     name = "overwritten-field"
     title = "An owning pointer is overwritten"
-    confidence = 0.8
+    confidence = 0.7
 
     field: str
     source: str
@@ -95,30 +95,30 @@ def _new_objects(field: FieldDeclaration, unit: Unit) -> Iterator[tuple[Method, 
 
 
 def _is_first_use(field: FieldDeclaration, method: Method, store: ast.Assign, unit: Unit) -> bool:
-    """Returns whether the old object cannot have been tested or released, here or in a callee or a caller."""
-    uses, mentions = uses_in(unit), field_uses(unit).mentions(field)
-    parts = set(ast.walk(store))
-    if any(
-        each.method is method and each.node is not store.target and _precedes(each.node, store, parts)
-        for each in mentions
-    ):
-        return False
-    neighbours = []
-    for caller, nodes in uses.nodes.items():
-        for call in nodes.of(ast.Call):
-            if not call.method:
-                continue
-            if call.method == (method.owner, method.member):
-                return False
-            if caller is method and isinstance(call.receiver, ast.This) and _precedes(call, store, parts):
-                if call.method not in uses.methods:
-                    return False
-                neighbours.append(uses.methods[call.method])
-    return field_uses(unit).reached_from(neighbours).isdisjoint(each.method for each in mentions)
+    """Returns whether the old object cannot have been tested or released, here or in a caller."""
+    callers = (
+        (caller, call)
+        for caller, nodes in uses_in(unit).nodes.items()
+        for call in nodes.of(ast.Call)
+        if call.method == (method.owner, method.member)
+    )
+    return not any(_may_empty_before(field, *place, unit) for place in [(method, store), *callers])
 
 
-def _precedes(node: ast.Node, store: ast.Assign, parts: set[ast.Node]) -> bool:
-    return node.line <= store.line or node in parts
+def _may_empty_before(field: FieldDeclaration, method: Method, point: ast.Assign | ast.Call, unit: Unit) -> bool:
+    """Returns whether a method names the field before a point, or calls one that may release it or hand it on."""
+    uses, fields = uses_in(unit), field_uses(unit)
+    nodes = uses.nodes[method]
+    earlier = {*nodes[: nodes.positions[point]], *ast.walk(point)} - {point, getattr(point, "target", None)}
+    if any(each.node in earlier for each in fields.mentions(field)):
+        return True
+    callees = [call.method for call in nodes.of(ast.Call) if call in earlier and isinstance(call.receiver, ast.This)]
+    if any(each not in uses.methods for each in callees):
+        return True
+    reached = fields.reached_from(uses.methods[each] for each in callees if each)
+    return any(
+        each in reached and (use.effect is Effect.RELEASED or is_handover(use)) for each, use in fields.uses(field)
+    )
 
 
 def _in_constructors(stores: list[tuple[Method, ast.Assign, ast.Expression]], unit: Unit) -> list[Place]:

@@ -22,7 +22,7 @@ class StartedNotStopped(HazardRule, frozen=True):
 
     name = "started-not-stopped"
     title = "A service is started and never stopped"
-    confidence = 0.7
+    confidence = 0.6
 
     service: str
 

@@ -24,7 +24,7 @@ class UnbalancedPair(HazardRule, frozen=True):
 
     name = "unbalanced-pair"
     title = "An early return skips the second call of a pair"
-    confidence = 0.75
+    confidence = 0.7
 
     first: str
     second: str

@@ -23,7 +23,7 @@ class UndeletedElements(HazardRule, frozen=True):
 
     name = "undeleted-elements"
     title = "A destructor leaves the objects in a container of pointers"
-    confidence = 0.6
+    confidence = 0.7
 
     field: str
 

@@ -10,6 +10,7 @@ from extractor.bodies.resources import (
     is_listed,
     is_new_by_name,
     is_subtype,
+    may_join_parent,
     may_wrap,
     simple_name,
 )
@@ -131,6 +132,8 @@ def _is_own(field: FieldDeclaration, owner: ClassDeclaration, unit: Unit) -> boo
 
 def _creation(field: FieldDeclaration, unit: Unit) -> tuple[Method | FieldDeclaration, ast.Expression] | None:
     for member, value in field_uses(unit).values(field):
+        if unit.language == "cpp" and isinstance(value, ast.New) and not value.type.is_bound and may_join_parent(value):
+            continue
         if acquired_kind(value, unit.language) or (_is_new_closeable(value) and not _ends_with_maker(value, unit)):
             return member, value
         if field.type.storage == "pointer" and is_new_by_name(value):
@@ -173,7 +176,7 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
         return 0
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
     has_protocol = any(each.is_static or is_listed("names.may_release_words", each.name) for each in releasers)
-    return 0 if has_protocol else 0.6
+    return 0 if has_protocol else 0.7
 
 
 def _forgotten_release(field: FieldDeclaration, destructor: Method, at_stop: set[Method], unit: Unit) -> Place | None:

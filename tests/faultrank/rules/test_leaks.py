@@ -92,6 +92,24 @@ class Locals {
     Runtime.getRuntime().addShutdownHook(new Thread(pool::shutdown));
     pool.execute(task);
   }
+  void closedBySubclassHook(File file) throws IOException { finish(new FileInputStream(file)); }
+  void finish(InputStream in) throws IOException { in.close(); }
+  void locked(File file) throws IOException {
+    try (java.nio.channels.FileChannel channel = new RandomAccessFile(file, "rw").getChannel()) { channel.size(); }
+  }
+  boolean exists(String name) { return getClass().getResourceAsStream(name) != null; } // resource-leak
+  void probed(int port) throws IOException { new ServerSocket(port).close(); }
+  void redirected(File file) throws IOException { System.setOut(new PrintStream(file)); }
+  void lombok(File file) throws IOException { @lombok.Cleanup InputStream in = new FileInputStream(file); in.read(); }
+  void byCloser(Closer closer, File file) throws IOException {
+    InputStream in = closer.register(new FileInputStream(file));
+    in.read();
+  }
+  void chosen(File file) throws IOException {
+    PrintStream out = file == null ? System.out : new PrintStream(file);
+    out.println();
+    if (file != null) out.close();
+  }
   void watched(TimerTask task) { new Timer(true).schedule(task, 1, 1); }
   void skipped(List<File> files) throws IOException {
     for (File file : files) {
@@ -159,6 +177,7 @@ LOCALS_CPP = """#include <cstdio>
 struct Item { bool load(); void setParent(Item*); int size; };
 struct Node { explicit Node(Node* parent); void show(); Node* next; int size; };
 struct Stream;
+struct Queue;
 Stream* adopt_descriptor(int fd);
 bool greet(Stream*);
 void take(Item*);
@@ -178,6 +197,33 @@ void withParent(QWidget* parent) { QLabel* label = new QLabel(parent); label->sh
 struct Panel : QWidget { explicit Panel(QWidget*); int size; };
 void ownWidget(QWidget* parent) { Panel* panel = new Panel(parent); panel->size = 1; }
 void ownTree(Node* parent) { Node* node = new Node(parent); node->size = 1; }
+struct Dialog : QDialog { void done() { QDialog::accept(); } bool load(int mode) { return open(mode); } };
+void selfOwned() { new Item; }
+void bound(Queue& queue) { Item* item = new Item; queue.post(std::bind(&take, item)); }
+void threaded() { Item* item = new Item; std::thread worker(take, item); worker.detach(); }
+void captured(Queue& queue) { Item* item = new Item; queue.post([item] { delete item; }); }
+void capturedAs(Queue& queue) { Item* item = new Item; queue.post([own = item] { delete own; }); }
+void streamed(Queue& queue) { Item* item = new Item; queue << item; }
+void streamedDirectly(Queue& queue) { queue << new Item; }
+void appended(Queue& queue) { Item* item = new Item; queue += item; }
+void asNumber(long* out) { Item* item = new Item; long handle = (long)item; *out = handle; }
+void braced() { std::unique_ptr<Item> item{new Item}; }
+void inScopedPointer() { QScopedPointer<Item> item(new Item); }
+void inArray(Item** all) { for (int i = 0; i < 2; i++) all[i] = new Item; }
+void asked(bool wanted) { Item* item = wanted ? new Item : nullptr; if (item) item->load(); delete item; }
+void grown() { char* text = (char*)malloc(8); text = (char*)realloc(text, 16); free(text); }
+void redirected(const char* name) { int fd = open(name, 0); dup2(fd, 1); if (fd != 1) close(fd); }
+void redirectedHigh(const char* name) { int fd = open(name, 0); dup2(fd, 1); if (fd > 2) close(fd); }
+void onStackOrHeap(int size) {
+  char small[8];
+  char* text = size > 8 ? new char[size] : small;
+  if (text != small) delete[] text;
+}
+int listening(Address* address) {
+  int fd = socket(2, 1, 0); // resource-leak
+  if (fd == -1 || bind(fd, address, 8) < 0) return -1;
+  return fd;
+}
 Item& single() { static Item* item = new Item; return *item; }
 int sized() { Item* item = new Item; return item->size; } // resource-leak
 int guarded(const char* name) {
