@@ -7,7 +7,16 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.resources import Kind, acquired_kind, is_listed, may_join_parent, may_wrap, simple_name, words
+from extractor.bodies.resources import (
+    Kind,
+    acquired_kind,
+    is_listed,
+    is_subtype,
+    may_join_parent,
+    may_wrap,
+    simple_name,
+    words,
+)
 from extractor.bodies.unit import Method
 from extractor.bodies.value_uses import Effect, UnitUses, Use, is_clear_release, is_handover
 
@@ -64,7 +73,8 @@ class AcquisitionFinder:
     def find(self, method: Method) -> Iterator[Acquisition]:
         """Yields the acquisitions in a method and in its lambdas."""
         nodes = self._uses.nodes[method]
-        for node in sorted([*nodes.of(ast.New), *nodes.of(ast.Call)], key=attrgetter("line")):
+        candidates: list[ast.Call | ast.New] = [*nodes.of(ast.New), *nodes.of(ast.Call)]
+        for node in sorted(candidates, key=attrgetter("line")):
             if found := self._returned_by(node) or self._set_up_by(node):
                 yield found
 
@@ -180,6 +190,8 @@ class AcquisitionFinder:
         parent = node.receiver.variable
         if is_listed("java.closed_with_receiver", node.name):
             return not parent.is_parameter
+        if is_listed("java.views", node.name) and is_subtype(node.owner, "java.viewed"):
+            return True
         uses = (use for mention in self._uses.mentions[parent] for use in self._uses.uses(mention))
         return is_listed("java.views", node.name) and any(use.effect is Effect.RELEASED for use in uses)
 

@@ -110,6 +110,8 @@ def _captured_names(unit: Unit, uses: UnitUses) -> dict[Method, set[str]]:
 
 def _can_follow(found: Acquisition, lambda_: ast.Lambda | None, uses: UnitUses, captured: set[str]) -> bool:
     """Returns False if code that runs at another time, such as a lambda or a guard's destructor, can reach it."""
+    if lambda_ and list(lambda_.body.statements) == [found.node]:
+        return False  # a reference to a function, whose caller gets the result
     for holder, use in found.uses:
         if use.copy and use.copy.name in captured:
             return False
@@ -292,11 +294,12 @@ class _Tracker:
         return self._while_held(step, state)
 
     def _is_expected_to_throw(self, node: ast.Node) -> bool:
-        """In C++, only an insertion into a container counts, and only in a `try`, which shows that it may fail."""
+        """In C++, only an insertion into a container counts, and only in a `try` that is there for its sake."""
         if not (isinstance(node, ast.Call) and is_listed("names.stores_words", node.name)):
             return False
         around = list(self._uses.ancestors(node))
-        return any(isinstance(each, ast.Try) and each.body in around for each in around)
+        tries = {each for each in around if isinstance(each, ast.Try) and each.body in around}
+        return not tries.issubset(self._uses.ancestors(self._found.node))
 
     def _may_throw(self, step: Step) -> bool:
         """Only checked exceptions count, as nearly any call may throw an unchecked one."""

@@ -295,7 +295,7 @@ def walk(node: Node, *, into_lambdas: bool = True, parents: dict[Node, Node] | N
     return found
 
 
-def type_of(expression: Expression | None) -> Type:
+def type_of(expression: Node | None) -> Type:
     """Returns the type of an expression, where the front end recorded one."""
     if isinstance(expression, Local):
         return expression.variable.type

@@ -98,7 +98,9 @@ class UnitUses:
             case ast.Declare():
                 return _is_string(parent.variable.type)
             case ast.Assign():
-                return value is parent.value and _is_string(ast.type_of(parent.target))
+                # The class of another object's field may be a guess.
+                is_known = not isinstance(parent.target, ast.Field) or isinstance(parent.target.receiver, ast.This)
+                return value is parent.value and is_known and _is_string(ast.type_of(parent.target))
             case ast.Call():
                 return value is not parent.receiver and _is_string(parent.owner)
             case ast.New():
@@ -186,7 +188,12 @@ class UnitUses:
     def _as_argument(self, value: ast.Node, call: ast.Call) -> Use:
         if is_listed("names.may_release_words", call.name):
             is_method = self.language == "java" and not isinstance(call.receiver, ast.This | None)
-            return Use(Effect.RELEASED, call, is_doubtful=is_method)
+            is_context = self.language == "java" and value is not call.arguments[0]  # as in `close(stream, url)`
+            return Use(
+                Effect.RELEASED,
+                call,
+                is_doubtful=is_method or (is_context and not is_subtype(ast.type_of(value), "java.closeable")),
+            )
         if is_listed("names.stores_words", call.name) and not is_listed("cpp.borrowers", call.name):
             return Use(Effect.KEPT, call)
         callee = self.methods.get(call.method) if call.method else None

@@ -72,9 +72,9 @@ class OverwrittenField(HazardRule, frozen=True):
                     continue
                 stores = list(_new_objects(field, unit))
                 for method, store, value in stores:
-                    if method.kind == "method" and method.is_complete and _is_first_use(field, method, store, unit):
+                    if method.kind == "method" and method.is_complete:
                         related = _in_constructors(stores, unit) or _in_other_branch(store, releases, unit)
-                        if related:
+                        if related and _is_first_use(field, method, store, unit):
                             yield cls(field.name, describe(value)).at(method, store.line, related[:1])
 
     def message(self) -> str:
@@ -105,7 +105,7 @@ def _is_first_use(field: FieldDeclaration, method: Method, store: ast.Assign, un
     return not any(_may_empty_before(field, *place, unit) for place in [(method, store), *callers])
 
 
-def _may_empty_before(field: FieldDeclaration, method: Method, point: ast.Assign | ast.Call, unit: Unit) -> bool:
+def _may_empty_before(field: FieldDeclaration, method: Method, point: ast.Node, unit: Unit) -> bool:
     """Returns whether a method names the field before a point, or calls one that may release it or hand it on."""
     uses, fields = uses_in(unit), field_uses(unit)
     nodes = uses.nodes[method]

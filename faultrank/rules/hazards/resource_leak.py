@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from extractor.bodies import syntax as ast
 from extractor.bodies.acquisitions import Evidence
 from extractor.bodies.leak_paths import Leak, Way, find_leaks, variable_of
-from extractor.bodies.resources import describe
+from extractor.bodies.resources import describe, is_listed
 from extractor.bodies.unit import Unit
 from extractor.places import Place
 from faultrank.rules.examples import Example
@@ -25,6 +26,7 @@ _CONFIDENCE = {
     Evidence.RELEASED_BY_OTHERS: 0.7,
 }
 _EXCEPTION_FACTOR = 0.85  # such a leak is as sure, but it happens only after another failure
+_STATEMENT_FACTOR = 0.8  # an SQL statement is lost only until its connection is closed
 
 
 class ResourceLeak(HazardRule, frozen=True):
@@ -115,6 +117,8 @@ class ResourceLeak(HazardRule, frozen=True):
                 bool(found.releases),
             )
             confidence = _CONFIDENCE[found.evidence] * (_EXCEPTION_FACTOR if is_exception else 1)
+            if isinstance(found.node, ast.Call) and is_listed("java.closed_with_receiver", found.node.name):
+                confidence *= _STATEMENT_FACTOR
             yield details.at(leak.method, found.node.line, _places(leak), confidence)
 
     def message(self) -> str:

@@ -164,12 +164,16 @@ def _first_return(node: ast.Node | None, second: _Half, uses: UnitUses) -> ast.R
         case ast.If() if not _may_undo(node.condition, second, uses):
             return _first_return(node.then, second, uses) or _first_return(node.otherwise, second, uses)
         case ast.Switch():
-            return next(filter(None, (_first_return(arm, second, uses) for arm in node.arms)), None)
+            return _first_in(node.arms, second, uses)
         case ast.Loop() | ast.ForEach() | ast.Synchronized():
             return _first_return(node.body, second, uses)
         case ast.Try(final=None):
-            return next(filter(None, (_first_return(each.body, second, uses) for each in (node, *node.catches))), None)
+            return _first_in([node.body, *(each.body for each in node.catches)], second, uses)
     return None
+
+
+def _first_in(branches: Sequence[ast.Block], second: _Half, uses: UnitUses) -> ast.Return | None:
+    return next(filter(None, (_first_return(each, second, uses) for each in branches)), None)
 
 
 def _may_undo(code: ast.Node, second: _Half, uses: UnitUses, *, into_calls: bool = True) -> bool:

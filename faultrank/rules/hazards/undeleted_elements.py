@@ -68,7 +68,9 @@ class UndeletedElements(HazardRule, frozen=True):
                 closers = [each for each in owner.methods if is_listed("names.empties_owner_words", each.name)]
                 at_end = field_uses(unit).reached_from([*stopping_methods(owner, unit), *closers])
                 mentions = field_uses(unit).mentions(field)
-                if any(each.method in at_end for each in mentions):
+                # Another container with the same type of element may hold the same objects.
+                alike = [each for each in owner.fields if each.type.arguments[-1:] == field.type.arguments[-1:]]
+                if any(each.method in at_end for other in alike for each in field_uses(unit).mentions(other)):
                     continue
                 if evidence := _deletion(field, mentions, unit) or _creation(mentions, unit):
                     method, line = evidence

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
+from extractor.bodies.access_paths import access_paths
 from extractor.bodies.owned_fields import field_uses, is_managed_or_single, stopping_methods
 from extractor.bodies.resources import (
     acquired_kind,
@@ -157,10 +158,9 @@ def _is_new_closeable(value: ast.Expression) -> bool:
 
 def _ends_with_maker(value: ast.Expression, unit: Unit) -> bool:
     """Returns whether a value comes from another field that is released, as a command may come from a session."""
-    if not (isinstance(value, ast.Call) and isinstance(value.receiver, ast.Field)):
-        return False
-    makers = (each for each in unit.fields if (each.owner, each.name) == (value.receiver.owner, value.receiver.name))
-    return any(use.effect is Effect.RELEASED for each in makers for _, use in field_uses(unit).uses(each))
+    path = access_paths(unit).of(value.receiver) if isinstance(value, ast.Call) else None
+    maker = access_paths(unit).fields.get(path.members[-1]) if path and path.members else None
+    return maker is not None and any(use.effect is Effect.RELEASED for _, use in field_uses(unit).uses(maker))
 
 
 def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> float:
@@ -168,15 +168,29 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
     uses = list(field_uses(unit).uses(field))
     releasers = {method for method, use in uses if use.effect is Effect.RELEASED}
     if not releasers:
-        return 0 if any(is_handover(use) for _, use in uses) else 0.85
+        return 0 if any(is_handover(use) or _takes_address(use.node) for _, use in uses) else 0.85
     at_end = [(method, use) for method, use in uses if method in at_stop]
     if unit.language == "java" or any(
         each.kind == "destructor" or use.effect is not Effect.BORROWED for each, use in at_end
     ):
         return 0
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
-    has_protocol = any(each.is_static or is_listed("names.may_release_words", each.name) for each in releasers)
-    return 0 if has_protocol else 0.7
+    return 0 if any(map(_may_be_last_call, releasers)) else 0.7
+
+
+def _takes_address(node: ast.Node) -> bool:
+    """Returns whether a call is given `&object->link`, which may put the object in an intrusive list."""
+    for argument in node.arguments if isinstance(node, ast.Call) else ():
+        match argument:
+            case ast.Operation(operator="&", operands=[ast.Field(receiver=ast.Field() | ast.Local())]):
+                return True
+    return False
+
+
+def _may_be_last_call(method: Method) -> bool:
+    """Returns whether the users of a class may be meant to call a method before they destroy an object."""
+    only_acts = not method.parameters and method.result.name == "void"
+    return only_acts or method.is_static or is_listed("names.may_release_words", method.name)
 
 
 def _forgotten_release(field: FieldDeclaration, destructor: Method, at_stop: set[Method], unit: Unit) -> Place | None:

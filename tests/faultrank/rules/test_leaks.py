@@ -110,6 +110,8 @@ class Locals {
     out.println();
     if (file != null) out.close();
   }
+  Callable<InputStream> supplied(File file) { return () -> new FileInputStream(file); }
+  Callable<Socket> referred(ServerSocket server) { return server::accept; }
   void watched(TimerTask task) { new Timer(true).schedule(task, 1, 1); }
   void skipped(List<File> files) throws IOException {
     for (File file : files) {
@@ -224,6 +226,8 @@ int listening(Address* address) {
   if (fd == -1 || bind(fd, address, 8) < 0) return -1;
   return fd;
 }
+Item* create() { return new Item; }
+void registered(Queue& queue) { queue.factory = create; }
 Item& single() { static Item* item = new Item; return *item; }
 int sized() { Item* item = new Item; return item->size; } // resource-leak
 int guarded(const char* name) {
@@ -301,6 +305,19 @@ class Lazy {
     if (wanted) { item_ = new Item; } // overwritten-field
     else { delete item_; item_ = nullptr; }
   }
+};
+class TwoPhases {
+  Item* item_ = nullptr;
+ public:
+  ~TwoPhases() {}
+  void init() { item_ = new Item; }
+  void removed() { delete item_; }
+};
+class Recycles {
+  std::vector<Item*> all_, idle_;
+ public:
+  ~Recycles() { for (Item* item : all_) delete item; }
+  void shrink() { Item* item = idle_.back(); idle_.pop_back(); all_.pop_back(); delete item; }
 };
 class Nested {
   int depth_ = 0;
