@@ -57,7 +57,7 @@ class CrossValidationData:
 
 @dataclass(frozen=True)
 class FoldResult:
-    """The performance measures of every candidate on one test fold."""
+    """The performance measures of every candidate predictor on one test fold of a cross-validation."""
 
     measures: dict[Candidate, dict[str, float]]
     selected: dict[str, list[int]]  # for each metric set, the columns that stepwise regression chose

@@ -71,7 +71,7 @@ class Comparison:
 
     @property
     def measure(self) -> str:
-        """The name of the measure that decides `best`, `tied_with_best` and the Wilcoxon tests."""
+        """The name of the performance measure by which this task's predictors are ranked and tested."""
         return JUDGED_BY[self.task][0]
 
     def frame(self) -> pd.DataFrame:

@@ -44,7 +44,10 @@ _EFFORTS = np.linspace(0, 1, 101)
 
 @dataclass(frozen=True)
 class Period:
-    """The scores at one earlier date, and the faults that were fixed afterwards. It has faulty and clean rows."""
+    """One period of a backtest: each row's scores at its start, and the faults that were fixed during it.
+
+    A period always has both faulty and clean rows.
+    """
 
     start: date
     end: date
@@ -57,7 +60,10 @@ class Period:
     distinct_faults: float | None = None  # the number of different faults, if one fault may count in several rows
 
     def grouped(self, groups: "pd.Series[str]", faults: Mapping[str, int]) -> "Period":
-        """Returns this period with a row for each group, whose scores are summed. `faults` has each group's faults."""
+        """Returns this period aggregated to one row for each group (module), by summing the scores of its rows.
+
+        `groups` gives each row's group. A group's number of faults is not summed, but looked up in `faults`.
+        """
         totals = pd.DataFrame(dict(self.scores)).groupby(groups.to_numpy()).sum()
         totals[BY_DENSITY] = risk_per_line(totals[OURS], totals[SIZE], "module")
         return replace(
@@ -83,7 +89,10 @@ class Backtest:
 
     @property
     def baselines(self) -> list[str]:
-        """The names of the rankings that faultrank has to beat. Its own other rankings are not among them."""
+        """The names of the baseline rankings, such as size and hotspots.
+
+        Variants of faultrank's own are not included.
+        """
         return [name for name in self.leads if name not in (BY_DENSITY, ALL_FAULTS)]
 
     @cached_property
@@ -155,7 +164,11 @@ class Backtest:
 
 
 def with_baseline_scores(scores: Floats, metrics: pd.DataFrame, level: Level) -> dict[str, Floats]:
-    """Returns a model's scores and those of the baselines, by ranking. `metrics` must have BASELINE_METRICS."""
+    """Returns a dict from each ranking's name to its score for every row: the model's, and those of the baselines.
+
+    The model gives two rankings: `scores` unchanged, and `scores` per line. The baselines are largest first, smallest
+    first, hotspots (commits times size) and earlier fixes. They are computed from the BASELINE_METRICS in `metrics`.
+    """
     size, commits, fixes = (metrics[name].fillna(0).to_numpy() for name in BASELINE_METRICS)
     return {
         OURS: scores,
@@ -171,7 +184,10 @@ def with_baseline_scores(scores: Floats, metrics: pd.DataFrame, level: Level) ->
 def evaluate(
     source: str, rows_are: str, periods: Sequence[Period], notes: list[str], plan: PlanBacktest | None = None
 ) -> Backtest:
-    """Measures every ranking in every period, with bootstrap confidence intervals, and returns the backtest."""
+    """Computes the accuracy of each ranking in each period, such as its ROC area, and returns it all as a Backtest.
+
+    The 95% confidence intervals come from a bootstrap. `rows_are` is the plural word for the rows, such as "files".
+    """
     resampled = _resampled_areas(periods)
     rows: list[dict[Any, Any]] = []
     for ranking, areas in resampled.items():

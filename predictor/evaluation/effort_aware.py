@@ -41,7 +41,10 @@ class EffortSample:
     )
 
     def found(self, order: str, effort: float) -> Floats:
-        """Returns each row's faults that are found by reading the share `effort` of the lines in `order`.
+        """Returns, for each row, how many of its faults are found by reading the share `effort` of all lines.
+
+        `order` names the ranking that is read from the top. Rows with equal scores count as if they were in random
+        order.
 
         Rows with equal scores count as if they were in random order.
         """

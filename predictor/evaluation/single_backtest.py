@@ -23,7 +23,10 @@ class SingleDateBacktest:
     trained_on: str  # the project's name if the model's training data included it, later faults too; otherwise ""
 
     def test(self, order: Order) -> PlanBacktest:
-        """Returns the effort-aware backtest of the model's ranking, when that is sorted by `order`."""
+        """Returns a PlanBacktest: the faults found per line read when following the model's ranking, and each baseline.
+
+        With `order` "density", the model's ranking is by risk per line. Otherwise it is by the score of the whole row.
+        """
         by_risk = replace(self.reading, orders={**self.reading.orders, PLAN: self.scores})
         return PlanBacktest([self.reading if order == "density" else by_risk])
 

@@ -66,7 +66,10 @@ class Tree(Struct):
     value: list[float]  # the mean outcome of the training rows that reached the node
 
     def walk(self, x: Floats, parts: Floats) -> Floats:
-        """Returns each row's leaf value, and adds the change at each split to that feature's column of `parts`."""
+        """Sends each row of `x` down the tree, and returns the value of the leaf that it reaches.
+
+        It also updates `parts` in place: each split adds its change in the predicted value to its feature's column.
+        """
         feature, threshold, value = np.array(self.feature), np.array(self.threshold), np.array(self.value)
         left, right = np.array(self.left), np.array(self.right)
         node = np.zeros(len(x), dtype=int)

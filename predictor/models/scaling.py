@@ -12,7 +12,7 @@ _LOWER_LIMIT_SHARE = 0.5
 
 
 def signed_log(values: Floats) -> Floats:
-    """Returns log(1 + x), mirrored for negative values. It shortens the long tails that code metrics have."""
+    """Returns sign(x) * log(1 + |x|) for each value. It shortens the long tails that code metrics have."""
     return np.asarray(np.sign(values) * np.log1p(np.abs(values)))
 
 

@@ -13,11 +13,10 @@ _TINY_SHARE = 0.2  # a row with at most this share of the median row's lines is 
 
 
 def risk_per_line(score: ArrayLike, lines: ArrayLike, level: Level | None = "method") -> Floats:
-    """Returns each score divided by the row's lines plus a fixed overhead for starting on a row.
+    """Returns each score divided by the row's lines plus a fixed overhead, the cost of starting to read a row.
 
-    The overhead is METHOD_OVERHEAD for methods, and the median row's lines at other levels. A model's score does not
-    fall to zero with size, so a tiny row would come first on little evidence. Its result is therefore kept below the
-    mean of the other rows.
+    The overhead is METHOD_OVERHEAD for methods, and the median row's lines at other levels. A row with no lines gets 0.
+    A tiny row would come first on little evidence, so its result is capped just below the mean of the larger rows.
     """
     scores, sizes = np.asarray(score, dtype=float), np.asarray(lines, dtype=float)
     if not (sizes > 0).any():

@@ -21,7 +21,7 @@ class Leader(Struct, frozen=True):
 
 
 class Members(Struct, frozen=True):
-    """The rows whose scores add up to the score of a file or a module."""
+    """A summary of the rows whose scores add up to a file's or module's score: their number, and the top few."""
 
     level: Level
     count: int
@@ -29,7 +29,7 @@ class Members(Struct, frozen=True):
 
 
 class Constructs(Struct, frozen=True):
-    """A row's locks, threads, I/O and other places where Mandelbugs hide, and the checks that suit them."""
+    """A row's counts of constructs that are prone to Mandelbugs (locks, threads, I/O), and advice on testing them."""
 
     counts: Sequence[tuple[int, Sequence[str]]]  # each with its singular and plural, or one name that takes no number
     checks: Sequence[str]

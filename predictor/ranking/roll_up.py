@@ -15,9 +15,10 @@ _LEADERS = 3
 
 
 def roll_up(rows: pd.DataFrame, table: Table, measured: Mapping[Level, pd.DataFrame] | None = None) -> Tables:
-    """Returns the scored rows of `table`, and their totals for the files and modules that the table names, by level.
+    """Sums the scores of `rows` by file and by module, and returns a table for each level, including `rows` itself.
 
-    `measured` has a tree's own files and modules. They keep their `SLOC`, which also counts the lines outside classes.
+    A level is left out if `table` has no column for it. `measured` has a source tree's own tables of files and modules.
+    If it is given, `SLOC` is taken from there, because that also counts the lines outside classes.
     """
     level, tables = table.level, {table.level: rows}
     if level is None or level == "module":

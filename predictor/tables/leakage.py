@@ -22,7 +22,7 @@ def refuse_leaked_faults(table: Table, joined: JoinedFaults, source: str) -> Non
     """
     if has_leaked_faults(table, joined):
         raise DataError(
-            f"{table.source} was measured after faults of {source} were fixed, so its history metrics give them away: "
+            f"{table.source} was measured after faults of {source} were fixed, so its history metrics leak the labels: "
             "use `faultrank dataset`, or measure with a --rev from before the faults, or without --history"
         )
 

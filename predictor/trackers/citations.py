@@ -57,7 +57,10 @@ class CitationFinder:
         self._may_be_work_items = self._has_work_items or all(report.verdict for report in reports)
 
     def fixed_by(self, message: str) -> list[Report]:
-        """Returns the reports that a commit message fixes, and not just mentions. A duplicate gives its original."""
+        """Returns the tracker reports that a commit message says it fixes, leaving out those that it only mentions.
+
+        A report that is a duplicate is replaced by its original.
+        """
         if _REVERT.match(message):
             return []
         subject_end = len(message.partition("\n")[0])

@@ -31,7 +31,10 @@ class Export:
 
     @property
     def covers(self) -> tuple[date, date] | None:
-        """The dates of the first and the last report, or None. Fixes after that are known only for those reports."""
+        """The range of dates that the export covers: the earliest and latest creation date of its reports.
+
+        If no report has a creation date, the resolution dates are used. If there are none either, it is None.
+        """
         days = [report.created for report in self.reports if report.created]
         days = days or [report.resolved for report in self.reports if report.resolved]
         return (min(days), max(days)) if days else None

@@ -120,7 +120,11 @@ class ReportReader:
         )
 
     def verdict(self, row: Row) -> Classification | None:
-        """Returns the fault type that the row already has in a column or label, or None. An entered type wins."""
+        """Returns the fault type that the row already has in a column or label, or None.
+
+        A type that a person entered is preferred to a suggested one. Raises DataError for an invalid type in a type
+        column.
+        """
         found = []
         for at in self.type_columns:
             cell = row.cells[at]

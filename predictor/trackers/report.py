@@ -47,5 +47,5 @@ def id_key(report_id: str) -> str:
 
 
 def abbreviates(name: str, commit: str) -> bool:
-    """Returns whether `name` is an abbreviation of a commit's hash. Short names may be report numbers, so never are."""
+    """Returns whether `name` is a prefix of the hash `commit`, and is too long to be an issue number."""
     return len(name) > _LONGEST_NUMBER and commit.startswith(name)

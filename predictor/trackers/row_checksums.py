@@ -20,7 +20,7 @@ _SUGGESTION = re.compile(r"suggested ([A-Z]{3}): (.*)", re.DOTALL)
 
 
 def without_checksum(evidence: str) -> str:
-    """Returns an `evidence` cell without its checksum and row mark."""
+    """Returns the text of a fault list's `evidence` cell without the row mark and checksum that faultrank appends."""
     return ANY_MARK.sub("", SPACED_SEAL.sub("", evidence)).rstrip()
 
 

@@ -8,14 +8,15 @@ from predictor.tables.columns import listed
 from predictor.trackers.report import Report
 from predictor.trackers.suggest import may_be_a_bug
 
-_OR_CORRECT = "or correct the types in the file from `faultrank classify -o`, and give that to --issues too"
+_OR_CORRECT = "or run `faultrank classify -o types.csv` on it, correct the types there, and add `--issues types.csv`"
 _MOST_NAMED = 20
 
 
 def resolve_unknown_values(reports: Sequence[Report], source: str) -> tuple[list[Report], list[str]]:
-    """Decides whether reports with unrecognised values count as bugs. Returns all reports, and notes on those values.
+    """Decides whether reports with an unrecognised type, status or resolution count as bugs.
 
-    A report of an unrecognised type is marked as not a bug if other reports have a recognised type for bugs.
+    A report of an unrecognised type is marked as not a bug, but only if some report has a recognised bug type. All
+    others are unchanged, and may count as bugs. Returns all the reports, and notes for the user that list those values.
     """
     has_type_for_bugs = any(report.is_filed_as_bug for report in reports)
     settled, left_out, counted = [], Counter[str](), Counter[str]()

@@ -28,7 +28,7 @@ class ValidationResults:
 
     @property
     def nested(self) -> list[ModelAccuracy]:
-        """The models that were kept: size alone first, and each later one with one more metric."""
+        """The accuracy of each model that was kept: size alone first, and each later one with one more metric."""
         return [trial.model for trial in self.trials if trial.kept]
 
     @property

@@ -28,7 +28,7 @@ SPARSE = f"not tested: under {_FEWEST_NONZERO} non-zero values"
 REDUNDANT = "not tested: constant, or size in other units"
 SEPARATED = "separation: no finite estimate"
 NO_EFFECT = "adds nothing to size"
-CURVED_SIZE = "only follows size: not significant once log size is in the model"
+CURVED_SIZE = "only correlates with size: its effect on faults is not significant after controlling for log size"
 
 
 @dataclass

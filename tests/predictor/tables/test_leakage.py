@@ -34,5 +34,5 @@ def test_a_table_from_before_the_faults_is_labelled(seed):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(("day", "options"), [(2000, {}), (1600, {}), (2000, {"has_dates": False, "listed_from": 0})])
 def test_a_table_from_after_all_or_some_of_the_faults_is_refused(day, options, seed):
-    with pytest.raises(DataError, match="history metrics give them away"):
+    with pytest.raises(DataError, match="history metrics leak the labels"):
         labelled_at(day, seed, **options)
