@@ -71,7 +71,5 @@ def _details(
 def _imports(project: sources.Project, outline: FileOutline, libraries: Libraries) -> Iterator[Import]:
     for include in project.files[outline.facts.path].includes if outline.includes else ():
         if include.line in outline.includes and include.path not in project.flags:
-            lists = libraries.lists_of(include.name)
-            yield from (
-                Import(kind, include.name, include.line) for kind in _IMPORT_KINDS if f"{kind}_headers" in lists
-            )
+            kinds = (kind for kind in _IMPORT_KINDS if libraries.is_in(f"{kind}_headers", include.name))
+            yield from (Import(kind, include.name, include.line) for kind in kinds)

@@ -56,6 +56,8 @@ class Tree:
 
 def nearest(path: str, candidates: Iterable[str]) -> str:
     """Returns the candidate path that is closest to `path` in the folder hierarchy."""
+    if len(candidates := list(candidates)) == 1:
+        return candidates[0]
     parts = path.split("/")
 
     def distance(candidate: str) -> tuple[int, int, str]:
