@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from extractor.running.memory import collect_rarely
 from faultrank.commands.backtest import backtest
 from faultrank.commands.classify import classify
 from faultrank.commands.compare import compare
@@ -68,6 +69,7 @@ def start(
 def main() -> None:
     """Runs the command line, and turns an error into a one-line message and an exit code."""
     exit_on_signals()
+    collect_rarely()
     try:
         # On Windows, typer would replace a glob for --exclude by the files of the current folder that match it.
         sys.exit(app(standalone_mode=False, windows_expand_args=False))

@@ -1,8 +1,15 @@
-"""Pausing Python's garbage collector."""
+"""Making Python's garbage collector run less often, or not at all."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_OBJECTS_PER_COLLECTION = 50_000  # Python's default is 700 or 2,000
+
+
+def collect_rarely() -> None:
+    """Makes the garbage collector run less often. It is for faultrank's own processes, not for a caller of the API."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from typing import Any, TypeVar
 
 from extractor.discovery.text import RefusedFileError
 from extractor.running.failure import Failure
+from extractor.running.memory import collect_rarely
 from extractor.running.run import Run, no_progress
 
 if sys.platform != "win32":
@@ -278,6 +279,7 @@ def _serve(
 
 def _prepare_worker() -> None:
     gc.freeze()  # a collection would touch, and so copy, all the memory that is shared with the parent
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent handles it
     if sys.platform != "win32":
         for number in (signal.SIGTERM, signal.SIGHUP):

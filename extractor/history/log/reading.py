@@ -19,6 +19,7 @@ from extractor.history.log.churn import with_churn
 from extractor.history.log.dates import RecordedDates, commit_times
 from extractor.history.log.merges import place_merged_files, root_commits
 from extractor.history.log.renames import follow_renames
+from extractor.running.memory import collector_paused
 from extractor.running.run import Run
 
 _LAST_SECOND = 2**63 - 1  # git stores any digits as a date, and the cache cannot
@@ -37,6 +38,7 @@ class _Entry(NamedTuple):
     message: str
 
 
+@collector_paused()
 def read_history(
     folder: Path, commit: str | None, run: Run, years: float = math.inf, without: Collection[str] = ()
 ) -> History:

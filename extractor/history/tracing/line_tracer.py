@@ -29,6 +29,7 @@ from extractor.history.tracing.steps import Direction, Step, steps_through, with
 from extractor.lexing.code_lines import code_lines
 from extractor.linking.system import System
 from extractor.running.digests import digest
+from extractor.running.memory import collector_paused
 
 UNKNOWN = 0  # in place of a class's region: the commit changed a version of the file in which no class could be traced
 
@@ -47,6 +48,7 @@ class RegionChange(NamedTuple):
     other_file: int
 
 
+@collector_paused()
 def trace_lines(
     history: History, system: System, regions: Regions, root: Path, commits: Collection[str], later: Sequence[Commit]
 ) -> list[RegionChange]:
