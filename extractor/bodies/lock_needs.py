@@ -24,6 +24,8 @@ def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
         return False
     if any(accesses.lists.has_name("not_for_threads", name) for name in method.annotations):
         return False
+    if isinstance(access.user, ast.Call) and access.user.name == "reserve":
+        return False  # room is made before a collection is put to use
     for node in accesses.ancestors(access.body, access.node):
         name = node.name if isinstance(node, ast.Call) else node.operator if isinstance(node, ast.Operation) else ""
         if accesses.lists.has_name("assertion", name):

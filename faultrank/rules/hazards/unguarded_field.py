@@ -12,6 +12,7 @@ from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
 _MOST_RELATED = 4
+_CPP_DOUBT = 0.15  # C++ more often leaves locking to callers, or has coroutines that share one thread
 _MOST_EXCEPTIONS = 6  # if more methods than this take no lock, that is the design and not an oversight
 
 
@@ -53,7 +54,8 @@ class UnguardedField(HazardRule, frozen=True):
             found = cls(
                 guard.field.name, str(guard.lock), guard.changes(access), len(guard.locked), other_uses, instead
             )
-            yield found.at(access.body.method, access.node.line, _evidence(guard), confidence)
+            doubt = _CPP_DOUBT if unit.language == "cpp" else 0
+            yield found.at(access.body.method, access.node.line, _evidence(guard), round(confidence - doubt, 2))
 
     def message(self) -> str:
         how = f"under `{self.held_instead}`" if self.held_instead else "without a lock"
@@ -188,7 +190,7 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         return 0  # the one stretch under the lock is there for another field
     if access in guard.otherwise_locked:
         is_wrong_lock = guard.content == "collection" and access.use in (Use.CHANGE, Use.ITERATE) and share >= 1 / 2
-        return 0.55 if is_wrong_lock else 0
+        return 0.55 if is_wrong_lock and accesses.paths.of(access.node) not in accesses.held(access).locks else 0
     if guard.content != "value":
         is_harmless = access.use is Use.COUNT or _only_passes_reference(unit, access)
         is_test = isinstance(access.user, ast.Operation) and access.user.operator == "!"
@@ -198,6 +200,12 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         return 0 if is_harmless or share < least else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
     if access.node.receiver and not (access.holder and isinstance(access.holder.root, str)):
         return 0  # the object was handed to this method, which may be its only owner for now
+    if (
+        unit.language == "java"
+        and access.use is Use.WRITE
+        and accesses.lists.has_name("sets_up", access.body.method.name)
+    ):
+        return 0  # a setter mostly runs while the object is being configured
     if is_change:
         is_counter = access.use is Use.UPDATE and any(each.use is Use.UPDATE for each in guard.locked)
         least = 1 / 2 if is_counter else 2 / 3

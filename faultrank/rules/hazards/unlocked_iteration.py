@@ -18,7 +18,7 @@ class UnlockedIteration(HazardRule, frozen=True):
 
     name = "unlocked-iteration"
     title = "A synchronized collection is iterated without its lock"
-    confidence = 0.75
+    confidence = 0.6
 
     field: str
 
