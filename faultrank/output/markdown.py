@@ -38,9 +38,19 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_message(text: str) -> str:
-    """Returns what `escape_markdown` does, but a name that the message quotes in backticks is shown as code."""
+    """Returns what `escape_markdown` does, for our own sentences.
+
+    A name in backticks is shown as code, and the parentheses around a remark stay outside the code spans.
+    """
     parts = _QUOTED_CODE.split(text)
-    return "".join(part if at % 2 else escape_markdown(part) for at, part in enumerate(parts))
+    return "".join(part if at % 2 else _WORD.sub(_escape_in_remark, part) for at, part in enumerate(parts))
+
+
+def _escape_in_remark(word: re.Match[str]) -> str:
+    start = "(" if word[0].startswith("(") else ""
+    rest = word[0].removeprefix(start)
+    end = ")" if rest.endswith(")") and rest.count(")") > rest.count("(") else ""
+    return f"{start}{escape_markdown(rest.removesuffix(end))}{end}"
 
 
 def code(text: str) -> str:

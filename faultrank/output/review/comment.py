@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from extractor.entities import Entity
 from faultrank.output.comment import LIMIT, collapsed_section, lines_that_fit
 from faultrank.output.findings import describe_finding
-from faultrank.output.markdown import code, escape_markdown, escape_message, table_row
+from faultrank.output.markdown import code, escape_message, table_row
 from faultrank.output.review.cells import rises_and_falls, risk_change_cells, row_cells
 from faultrank.output.review.wording import (
     describe_trend,
@@ -74,7 +74,7 @@ def _section(title: str, header: str, lines: list[str]) -> str:
 def _finding(finding: Finding) -> str:
     place, name = _place(finding.entity, finding.shown_line), _code(display_name(finding.entity))
     rule = f", {_code(finding.rule.name)}" if is_hazard(finding) else ""
-    return f"- {place} {name}{rule}: {escape_message(describe_finding(finding))}.\n"
+    return f"- {place} {name}{rule}: {_text(describe_finding(finding))}.\n"
 
 
 def _row(review: Review, row: ReviewRow) -> str:
@@ -99,4 +99,4 @@ def _code(words: str) -> str:
 
 
 def _text(words: str) -> str:
-    return escape_markdown(printable(words))
+    return escape_message(printable(words))

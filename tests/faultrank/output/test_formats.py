@@ -48,7 +48,8 @@ def test_markdown_cells_stay_text():
 def test_a_message_shows_quoted_names_as_code_and_stays_text():
     message = "`a` is taken while `b.get(x, y)` is held (`b` is locked at line 4), by `f`."
     assert escape_message(message) == message
-    for odd in (*map(printable, ODD_NAMES), "`a``@team", "` `@team` <b> `", "@team(`a`)", "`` `a` @team"):
+    assert escape_message("2 files (a_b.cc and f_g(x)).") == "2 files (`a_b.cc` and `f_g(x)`)."
+    for odd in (*map(printable, ODD_NAMES), "`a``@team", "` `@team` <b> `", "@team(`a`)", "`` `a` @team", "[a] (b)"):
         assert_inert(escape_message(f"`lock` was fixed by {odd} and `{odd}`"))
 
 
