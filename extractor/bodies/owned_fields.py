@@ -86,9 +86,11 @@ class FieldUses:
         return reached
 
 
-def is_managed_or_single(owner: ClassDeclaration) -> bool:
+def is_managed_or_single(owner: ClassDeclaration, unit: Unit) -> bool:
     """Returns whether a class's parts may be freed by a framework, or it is a singleton, which lasts to the end."""
     statics = [each.type for each in owner.fields if each.is_static]
+    bodies = (uses_in(unit).nodes[method] for method in owner.methods if method.is_static and method.body)
+    statics += [each.variable.type for nodes in bodies for each in nodes.of(ast.Declare) if each.variable.is_static]
     is_single = any(part.name == owner.type.name for each in statics for part in (each, *each.arguments))
     return is_single or is_subtype(owner.type, "cpp.managed_types")
 

@@ -62,7 +62,7 @@ class UndeletedElements(HazardRule, frozen=True):
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
         for owner in unit.classes if unit.language == "cpp" else ():
-            if not field_uses(unit).is_end_visible(owner) or is_managed_or_single(owner):
+            if not field_uses(unit).is_end_visible(owner) or is_managed_or_single(owner, unit):
                 continue
             for field in filter(_holds_pointers, owner.fields):
                 closers = [each for each in owner.methods if is_listed("names.empties_owner_words", each.name)]

@@ -99,7 +99,7 @@ class UnreleasedField(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         for owner in unit.classes:
             stoppers = stopping_methods(owner, unit)
-            if not stoppers or not field_uses(unit).is_end_visible(owner) or is_managed_or_single(owner):
+            if not stoppers or not field_uses(unit).is_end_visible(owner) or is_managed_or_single(owner, unit):
                 continue
             at_stop = field_uses(unit).reached_from(stoppers)
             for field in owner.fields:
@@ -149,7 +149,8 @@ def _creation(field: FieldDeclaration, unit: Unit) -> tuple[Method | FieldDeclar
 
 def _is_new_closeable(value: ast.Expression) -> bool:
     type_ = ast.type_of(value)
-    if not is_subtype(type_, "java.closeable") or is_listed("java.in_memory", simple_name(type_)):
+    is_closeable = type_.storage != "array" and is_subtype(type_, "java.closeable")
+    if not is_closeable or is_listed("java.in_memory", simple_name(type_)):
         return False
     if isinstance(value, ast.New):
         return type_.is_in_tree and not may_wrap(value)

@@ -112,6 +112,7 @@ class Locals {
   }
   Callable<InputStream> supplied(File file) { return () -> new FileInputStream(file); }
   Callable<Socket> referred(ServerSocket server) { return server::accept; }
+  void deleted(Client client, boolean wanted) { Table table = client.openTable(); if (wanted) table.newDelete(); }
   void watched(TimerTask task) { new Timer(true).schedule(task, 1, 1); }
   void skipped(List<File> files) throws IOException {
     for (File file : files) {
@@ -152,6 +153,10 @@ class Owners {
     private final ExecutorService pool = Executors.newFixedThreadPool(2); // unreleased-field
     CompletableFuture<Void> run(Runnable work) { return CompletableFuture.runAsync(work, pool); }
     public void close() { }
+  }
+  static class Several implements AutoCloseable {
+    private final Injected[] parts = new Injected[2];
+    public void close() { parts[0].close(); }
   }
   static class Counts {
     private final java.util.concurrent.atomic.AtomicInteger active = new java.util.concurrent.atomic.AtomicInteger();
@@ -318,6 +323,13 @@ class Recycles {
  public:
   ~Recycles() { for (Item* item : all_) delete item; }
   void shrink() { Item* item = idle_.back(); idle_.pop_back(); all_.pop_back(); delete item; }
+};
+class Single {
+  Item* item_;
+  Single() : item_(new Item) {}
+ public:
+  ~Single() {}
+  static Single& get() { static Single single; return single; }
 };
 class Nested {
   int depth_ = 0;
