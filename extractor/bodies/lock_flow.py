@@ -8,8 +8,9 @@ from typing import NamedTuple
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath, AccessPaths
 from extractor.bodies.control_flow import Action, Graph, Step, analyse_forward
-from extractor.bodies.lock_operations import Effect, LockOperation
+from extractor.bodies.lock_operations import UNNAMED, Effect, LockOperation
 
+_MOST_HOLDS = 24  # at one step; any more count as unnamed, so that the work stays linear
 _LIMIT = 2  # counts stay within plus and minus this, so that a loop's analysis ends after a few rounds
 
 Holder = ast.Variable | ast.Synchronized | None  # a guard, a monitor's block, or None for explicit calls
@@ -83,6 +84,8 @@ class LockFlow:
 
 def _apply(operation: LockOperation, node: ast.Node, counts: Counts) -> Counts:
     key = operation.lock, node if isinstance(node, ast.Synchronized) else operation.guard
+    if len(counts) >= _MOST_HOLDS and key not in counts:
+        return {**counts, (UNNAMED, None): Count(0, _LIMIT)}
     count = counts.get(key, _NEVER)
     if operation.effect is Effect.UNLOCK:
         return _with(

@@ -10,6 +10,8 @@ from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
+_MOST_CHANGES = 8  # that are followed in one loop, so that the work stays linear
+
 
 class ChangedWhileIterated(HazardRule, frozen=True):
     """A for-each loop adds to or removes from the collection that it goes through, and then takes the next element.
@@ -105,12 +107,14 @@ def _change_in(unit: Unit, loop: ast.ForEach) -> ast.Call | None:
     if not lists.has_name("fail_fast", type_):
         return None
     can_grow = not lists.has_name("moves_elements", type_)
-    for node in ast.walk(loop.body, into_lambdas=False):
-        if isinstance(node, ast.Call) and paths.of(node.receiver) == path:
-            is_change = lists.has_name("resizes", node.name) or (not can_grow and lists.has_name("grows", node.name))
-            if is_change and _goes_on(loop, node):
-                return node
-    return None
+    changes = [
+        node
+        for node in ast.walk(loop.body, into_lambdas=False)
+        if isinstance(node, ast.Call)
+        and (lists.has_name("resizes", node.name) or (not can_grow and lists.has_name("grows", node.name)))
+        and paths.of(node.receiver) == path
+    ]
+    return next((call for call in changes[:_MOST_CHANGES] if _goes_on(loop, call)), None)
 
 
 def _class_of(unit: Unit, collection: ast.Expression, path: AccessPath) -> str:

@@ -22,6 +22,7 @@ class NAME {
     public void large(int x) throws Exception { InputStream in = new FileInputStream(""); BODY in.close(); }
 }
 """
+IN_LOOP = JAVA.replace("BODY", "for (Object e : items) { BODY }")
 CPP = """struct Item { Item(int); ~Item(); };
 void NAME(int x) { Item* item = new Item(0); BODY delete item; }
 """
@@ -32,6 +33,7 @@ SHAPES = {
     "waits": (JAVA, "synchronized (this) { if (n > #) wait(); } n++;", "", 40),
     "lazy": (JAVA, "if (one == null) synchronized (this) { if (one == null) one = new Object(); }", "", 40),
     "returns": (JAVA, "if (v == null) return; v.toString();", "", 80),
+    "changes": (IN_LOOP, "if (x == #) { items.clear(); break; }", "", 40),
     "nested": (JAVA, "lock.lock(); try { if (x == #) return; } finally { lock.unlock();", "}", 20),
     "objects": (CPP, "Item item#(#); if (x == #) return;", "", 300),
 }
@@ -44,7 +46,7 @@ def units(tmp_path_factory):
         for times in (1, 2):
             body = "\n".join(opening.replace("#", str(at)) for at in range(size * times)) + closing * size * times
             name = f"{shape}{times}"
-            files[name + (".java" if template is JAVA else ".cpp")] = template.replace("NAME", name).replace(
+            files[name + (".java" if template is not CPP else ".cpp")] = template.replace("NAME", name).replace(
                 "BODY", body
             )
     tree = write_tree(tmp_path_factory.mktemp("growth"), files)
