@@ -1,5 +1,6 @@
 """Runs the hazard rules on each unit of a tree, in worker processes and behind the cache."""
 
+import gc
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,6 +16,8 @@ from extractor.running.workers import run_small_tasks
 from faultrank.rules.encoding import decode_findings, encode_findings
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
+
+_MOST_UNCOLLECTED = 200_000  # objects in a worker
 
 _sources: list[UnitSource]  # in a worker
 
@@ -51,6 +54,9 @@ def _keep_sources(sources: list[UnitSource]) -> None:
 
 
 def _match_unit(rules: Sequence[type[HazardRule]], index: int) -> bytes:
+    # The collector is paused, as it is quicker to run it between units. Control-flow graphs have cycles.
+    if gc.get_count()[0] > _MOST_UNCOLLECTED:
+        gc.collect(0)
     unit = _sources[index].build()
     return encode_findings(_with_paths(finding, _quoted) for rule in rules for finding in rule.match(unit))
 
