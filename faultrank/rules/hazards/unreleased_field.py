@@ -105,7 +105,7 @@ class UnreleasedField(HazardRule, frozen=True):
             for field in owner.fields:
                 if not _is_own(field, owner, unit):
                     continue
-                created = _creation(field, unit)
+                created = _creation(field, owner, unit)
                 if not created and (release := _forgotten_release(field, stoppers[0], at_stop, unit)):
                     yield cls(field.name, "", stoppers[0].name).at(stoppers[0], 0, [release], 0.6)
                 elif created and (confidence := _confidence(field, at_stop, unit)):
@@ -131,10 +131,15 @@ def _is_own(field: FieldDeclaration, owner: ClassDeclaration, unit: Unit) -> boo
     return field.type.storage == "pointer" or is_listed("cpp.descriptor_types", field.type.name or "?")
 
 
-def _creation(field: FieldDeclaration, unit: Unit) -> tuple[Method | FieldDeclaration, ast.Expression] | None:
+def _creation(
+    field: FieldDeclaration, owner: ClassDeclaration, unit: Unit
+) -> tuple[Method | FieldDeclaration, ast.Expression] | None:
     for member, value in field_uses(unit).values(field):
-        if unit.language == "cpp" and isinstance(value, ast.New) and not value.type.is_bound and may_join_parent(value):
-            continue
+        if unit.language == "cpp" and isinstance(value, ast.New) and not value.type.is_bound:
+            # A widget of a library joins the parent that it is given, or the one that is being built.
+            is_part = owner.has_unknown_base and isinstance(member, Method) and member.kind == "constructor"
+            if is_part or may_join_parent(value):
+                continue
         if acquired_kind(value, unit.language) or (_is_new_closeable(value) and not _ends_with_maker(value, unit)):
             return member, value
         if field.type.storage == "pointer" and is_new_by_name(value):

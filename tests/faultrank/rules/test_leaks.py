@@ -331,6 +331,7 @@ class Single {
   ~Single() {}
   static Single& get() { static Single single; return single; }
 };
+class Form : public ui::Window { ui::Input* name_; public: Form() { name_ = new ui::Input(0, 0); } ~Form() {} };
 class Nested {
   int depth_ = 0;
  public:
