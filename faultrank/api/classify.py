@@ -22,7 +22,7 @@ def classify(export: Exports) -> pd.DataFrame:
 
 @input_errors()
 def classify_reports(export: Exports) -> FoundRows:
-    """Returns the rows of `classify` in the form that is used to update a saved list."""
+    """Classifies the reports as `classify` does, but returns FoundRows, which can be merged into a saved file."""
     opened = open_exports(export)
     verdicts = [classify_report(report) for report in opened.reports]
     rows = [

@@ -51,7 +51,7 @@ def find_faults(
     options: TreeOptions,
     listed_days: Sequence[date] = (),
 ) -> FoundRows:
-    """Returns the rows of `faults` in the form that is used to update a saved list.
+    """Finds the faults as `faults` does, but returns FoundRows, which can be merged into a saved fault list.
 
     `listed_days` are the dates in that list. The range of commits is widened so that no gap is left between the two.
     """

@@ -12,7 +12,10 @@ R = TypeVar("R")
 
 
 def as_frame(name: str, job: Callable[P, R], frame: Callable[[R], pd.DataFrame]) -> Callable[P, pd.DataFrame]:
-    """Returns a function called `name`, with the parameters and docstring of `job`, that returns `frame(result)`."""
+    """Wraps the function `job` so that its result is converted to a DataFrame by `frame`, and returns the wrapper.
+
+    The wrapper is called `name`, and has the parameters and the docstring of `job`.
+    """
 
     @wraps(job)
     def public(*arguments: P.args, **options: P.kwargs) -> pd.DataFrame:

@@ -14,7 +14,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class OpenResult(Generic[R]):
-    """A result whose tree is still open. Calling `details` measures what the HTML report needs."""
+    """A result whose source tree is still open, so that calling `details` can measure more for an HTML report."""
 
     result: R
     details: Callable[[], ReportData]
@@ -23,7 +23,7 @@ class OpenResult(Generic[R]):
 def closing_tree(
     job: Callable[P, AbstractContextManager[OpenResult[R]]], finish: Callable[[R], R] = lambda result: result
 ) -> Callable[P, R]:
-    """Returns a function that runs `job`, passes its result through `finish`, closes the tree and returns that."""
+    """Wraps `job`, whose result keeps a source tree open. The wrapper returns `finish(result)` and closes the tree."""
 
     @wraps(job)
     def finished(*arguments: P.args, **options: P.kwargs) -> R:

@@ -18,13 +18,16 @@ _SEALED_COLUMNS = ("id", "commit", "date", "file", "class", "type", "evidence", 
 
 
 def sealed(row: Mapping[str, str], mark: str) -> dict[str, str]:
-    """Returns the row with the row mark and then the checksum added to its evidence."""
+    """Returns a fault list's row with its row mark (a tag with its number) and a checksum appended to `evidence`."""
     marked = {**row, "evidence": f"{row['evidence']} {mark}"}
     return {**marked, "evidence": f"{marked['evidence']} {_seal(marked)}"}
 
 
 def with_mark(evidence: str, mark: str, intact_row: Mapping[str, str] | None = None) -> str:
-    """Returns the evidence with its row mark replaced. If the unedited row is given, the checksum is renewed too."""
+    """Returns the text of an `evidence` cell with its row mark (the tag with the row's number) set to `mark`.
+
+    If `intact_row`, the unedited row, is given, the checksum in the cell is recomputed too.
+    """
     marked, count = ANY_MARK.subn(mark, evidence, count=1)
     if not count:
         marked = SEAL.sub(rf"{mark} \g<0>", evidence, count=1)

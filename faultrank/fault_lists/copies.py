@@ -14,7 +14,11 @@ EntryIndexes = dict[int, int]  # by a row's position in the list, the index of i
 
 
 def record_of_copy(saved: SavedList, found: FoundRows, restore: bool) -> tuple[Record, EntryIndexes] | None:
-    """Returns the record as it was when this copy of the list was written, with each row's entry index, or None."""
+    """Finds the Record (the log of all rows ever written) of a saved fault list, which may be an older copy.
+
+    Returns the Record as it was when that copy was written, and the index of each row's entry in it, or None if none is
+    found. Unless `restore`, raises InputError if rows were merged in from a copy whose deletions are unknown.
+    """
     marks = {at: row.mark for at, row in enumerate(saved.rows) if row.mark}
     if not marks:  # every row was deleted or has lost its marks, unless an older release wrote this copy
         return (saved.record, {}) if saved.record and not any(row.is_generated for row in saved.rows) else None
@@ -37,14 +41,17 @@ def record_of_copy(saved: SavedList, found: FoundRows, restore: bool) -> tuple[R
         if is_joined and not restore and not _is_whole(rebuilt, version):
             raise InputError(
                 f"{saved.path} has rows from another copy of the list, and the rows that were deleted from that copy "
-                "cannot be told from new rows. Nothing was written. Run this command over each copy, with its own "
-                "record, before you join them, or give --restore to add every missing row"
+                "look like new rows. Nothing was written. Run this command on each copy, beside its own "
+                "record file, before you merge them, or give --restore to add every missing row"
             )
     return record, numbers
 
 
 def add_rows(record: Record, saved: SavedList, found: FoundRows, positions: list[int]) -> EntryIndexes:
-    """Gives each of these rows an entry in the record, an existing or a new one, and returns the entry indexes."""
+    """Adds the saved rows at `positions` to `record`, the log of all rows ever written, unless it has them already.
+
+    Returns the index of each of these rows' entries in that log.
+    """
     known = {_identity(entry): number for number, entry in enumerate(record.entries)}
     numbers = {}
     for at in positions:

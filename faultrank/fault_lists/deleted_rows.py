@@ -14,9 +14,10 @@ from predictor.trackers.row_checksums import POSITION_MARK
 
 
 def deleted_from_copy(saved: SavedList, version: RecordVersion, found: FoundRows, absent: list[int]) -> list[int]:
-    """Returns the rows deleted from a list that was copied without its record, or raises InputError if that is unknown.
+    """Works out which rows a person deleted from a fault list that was copied without its record file.
 
-    The deleted rows must be the oldest absent ones, and the digest in the list's row marks must prove it.
+    `absent` has the positions of the rows that this run found and the list lacks, the oldest first. Returns as many of
+    the first as the list has lost. Raises InputError unless the digest stored in the list confirms that choice.
     """
     rows = {row.mark[0]: row for row in saved.rows if row.mark and row.mark[1] == version}
     count = version.total - len(rows)
@@ -37,10 +38,10 @@ def deleted_from_copy(saved: SavedList, version: RecordVersion, found: FoundRows
 def deleted_from_old_list(
     saved: SavedList, listed: Sequence[RecordEntry], found: FoundRows, absent: list[int]
 ) -> tuple[list[int], OldSpan | None]:
-    """Returns the rows to treat as deleted from a list written before release 0.3.0, which kept no record.
+    """Works out which rows a person deleted from a fault list from before release 0.3.0, which has no record file.
 
-    These are all absent rows from the time that the list covers. That time is returned too if more rows may have been
-    deleted than this run can see, as on an older branch.
+    Returns those of the `absent` rows that lie in the time that the list covers. That time is returned too, as an
+    OldSpan, if more rows may have been deleted than this run can see, as on an older branch.
     """
     if not listed and ("evidence" not in saved.positions or not saved.rows):
         raise InputError(

@@ -34,7 +34,9 @@ class FoundRows:
 
     @cached_property
     def entries(self) -> list[RecordEntry]:
-        """Returns a record entry for each row."""
+        """Returns each row as a RecordEntry, which holds just what identifies it: its fault, date and place in the
+        code.
+        """
         return [self.entry_for(row) for row in self.rows]
 
     @cached_property
@@ -50,7 +52,7 @@ class FoundRows:
         return len(self.arrival), project, len(number), number
 
     def entry_for(self, row: Mapping[str, str]) -> RecordEntry:
-        """Returns the record entry that identifies a row."""
+        """Returns a row's cells as a RecordEntry, which holds just its fault, its date and its place in the code."""
         name, commit, day, file, class_name, method = (
             row.get(column, "").strip() for column in ("id", "commit", "date", "file", "class", "method")
         )
@@ -64,7 +66,10 @@ class FoundRows:
         return self.history.files.get(path) if self.history else None
 
     def table(self) -> pd.DataFrame:
-        """Returns the rows as a new list, each with its row mark and checksum."""
+        """Returns the rows as the DataFrame of a new fault list.
+
+        Each `evidence` cell ends in a row mark and a checksum.
+        """
         version = Record(self.columns, [self.entries[position] for position in self.oldest_first]).version()
         marks = {position: version.mark(number) for number, position in enumerate(self.oldest_first)}
         rows = [sealed(row, marks[position]) for position, row in enumerate(self.rows)]

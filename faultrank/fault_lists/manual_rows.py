@@ -25,7 +25,7 @@ class ManualRows:
             self._by_fault[name or entry.fault].append(entry)
 
     def covers(self, entry: RecordEntry) -> bool:
-        """Returns whether a hand-written row already covers this entry.
+        """Returns whether a hand-written row names the same fault and the same file, class and method as this entry.
 
         An empty cell matches everything, and a name may leave out its folders or its package.
         """

@@ -17,7 +17,7 @@ Test = Callable[[RecordEntry], bool]
 
 @dataclass(frozen=True)
 class Matches:
-    """The result of matching this run's rows to the record: the matched, the new and the doubtful rows."""
+    """The rows of this run, sorted by whether the fault list ever had them: matched, new or doubtful."""
 
     rows: dict[int, int]  # by an entry's index, the position of its row in this run
     new: list[int]  # the rows that surely were never written, the oldest first
@@ -25,7 +25,10 @@ class Matches:
 
 
 def follow_commits(record: Record, found: FoundRows) -> dict[str, str]:
-    """Returns the id that each recorded commit has in this history, if it is there, and adds new ids to the record."""
+    """Maps each commit id stored in `record` to that commit's current id, which differs after a rebase or amend.
+
+    A commit that this history lacks is left out. Newly found replacements are also stored in `record`.
+    """
     present, lost = {}, {}
     for first, versions in record.commits.items():
         here = [found.commits[each.id] for each in versions if each.id in found.commits]
@@ -45,7 +48,9 @@ def follow_commits(record: Record, found: FoundRows) -> dict[str, str]:
 
 
 def match_rows(entries: Sequence[RecordEntry], found: FoundRows, replaceable: Collection[int]) -> Matches:
-    """Matches each entry to a row of this run, trying the strictest keys first.
+    """Matches the rows that were written to a fault list earlier (`entries`) to the rows that this run found.
+
+    The strictest keys are tried first.
 
     `entries` must have the current ids of their commits. `replaceable` are the entries whose rows no person has
     changed.
@@ -111,7 +116,7 @@ def match_rows(entries: Sequence[RecordEntry], found: FoundRows, replaceable: Co
 
 
 def place_of(entry: RecordEntry) -> RecordEntry:
-    """Returns the entry with only its fault and its place in the code."""
+    """Returns a copy of the entry to compare by: only its fault's key, file, class and method are kept."""
     return replace(entry, id="", commit=entry.fault, date="", path_then="", was_edited=False)
 
 

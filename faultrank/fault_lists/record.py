@@ -24,7 +24,11 @@ from predictor.trackers.row_checksums import ROW_MARK
 
 
 class RecordEntry(Struct, frozen=True, array_like=True):
-    """One row of a fault list as it was first written, which the record keeps even if the row is deleted."""
+    """The identity of one row that faultrank wrote to a fault list: its fault, date, file, class and method.
+
+    Entries are stored in a separate file (see Record) and never removed. So when a person deletes the row from the
+    list, a later run knows that the row is not new, and does not add it again.
+    """
 
     id: str
     commit: str
@@ -42,26 +46,34 @@ class RecordEntry(Struct, frozen=True, array_like=True):
 
 
 class RecordVersion(NamedTuple):
-    """The size and digests of a record at the time when a list was written."""
+    """Identifies one state of a Record, the log of rows written to a fault list, by its length and two digests."""
 
     total: int
     entries_digest: str
     faults_digest: str  # lets the record be rebuilt, and the result be checked, if its file is lost
 
     def mark(self, number: int) -> str:
-        """Returns the row mark that ties a row to entry `number` of this version of the record."""
+        """Returns the row mark for the entry at index `number`: a tag, `[rNUMBER/TOTAL:DIGESTS]`, for its `evidence`
+        cell.
+        """
         return f"[r{number + 1}/{self.total}:{self.entries_digest}{self.faults_digest}]"
 
 
 class OldSpan(Struct):
-    """The part of the history that an older release's list covered. It is kept until all its deleted rows are known."""
+    """The range of time covered by a fault list that an older release wrote without a record file.
+
+    Rows from that time that the list lacks count as deleted. It is stored until all of those rows are known.
+    """
 
     first_day: str  # "" if it is not known
     entries: int  # it ends with the latest fault among this many first entries
 
 
 class Record(Struct):
-    """The file beside a fault list that names every row ever written to it, so that deleted rows stay deleted."""
+    """An append-only log of every row ever written to a fault list, stored in a file beside that list.
+
+    A later run uses it to tell new rows from rows that a person deleted, which are not added again.
+    """
 
     columns: list[str]
     entries: list[RecordEntry] = []
@@ -71,14 +83,17 @@ class Record(Struct):
     format: Literal["faultrank-list-record-1"] = "faultrank-list-record-1"
 
     def version(self, total: int | None = None) -> RecordVersion:
-        """Returns the version of the record now, or when it had only its first `total` entries."""
+        """Returns the length and digests of this log: of all its entries, or of only the first `total`."""
         entries = self.entries[:total]
         cells = (cell for each in entries for cell in (each.id, each.commit, each.file, each.class_name, each.method))
         return RecordVersion(len(entries), _digest(cells), faults_digest(entries))
 
 
 def read_mark(evidence: str) -> tuple[int, RecordVersion] | None:
-    """Returns the entry index and the record version in a row's mark, or None if the evidence has no valid mark."""
+    """Parses the row mark, `[rNUMBER/TOTAL:DIGESTS]`, in an `evidence` cell.
+
+    Returns the index of the row's entry and the RecordVersion, or None if the cell has no valid mark.
+    """
     mark = ROW_MARK.search(evidence)
     if not mark or not 0 < int(mark[1]) <= int(mark[2]):
         return None
@@ -91,13 +106,16 @@ def faults_digest(entries: Iterable[RecordEntry]) -> str:
 
 
 def record_path(list_path: Path) -> Path:
-    """Returns the path of the record file that belongs to a list."""
+    """Returns the path of the file beside a fault list that logs every row ever written to it (its Record)."""
     target = Path(os.path.realpath(list_path)) if list_path.is_symlink() else list_path
     return target.with_name(f"{target.name}.record")
 
 
 def read_record(list_path: Path) -> Record | None:
-    """Reads the record of a list, or returns None if it has none. Raises InputError if the file is damaged."""
+    """Reads the log of rows ever written to a fault list, from the file beside it.
+
+    Returns None if there is no such file. Raises InputError if the file is damaged.
+    """
     path = record_path(list_path)
     if not path.exists():
         return None
@@ -105,14 +123,15 @@ def read_record(list_path: Path) -> Record | None:
         return _load(path)
     except (ValueError, OSError, msgspec.ValidationError) as error:
         raise InputError(
-            f"{path} should be the record of the rows of {list_path}, but cannot be read ({error}): put back a good "
+            f"{path} logs the rows that were written to {list_path}, but cannot be read ({error}): put back a good "
             "copy, or move it away"
         ) from error
 
 
 def find_record(version: RecordVersion, list_path: Path) -> Record | None:
-    """Returns the record that has this version, or None. A renamed or copied list may match another record in its
-    folder.
+    """Returns the Record (log of written rows) that has or once had this version, or None.
+
+    The list may have been renamed or copied, so the other record files in its folder are searched too.
     """
     own = record_path(list_path)
     for path in (own, *sorted(own.parent.glob(f"*{list_path.suffix}.record"))):
@@ -127,7 +146,7 @@ def _load(path: Path) -> Record:
 
 
 def write_record(record: Record, list_path: Path) -> None:
-    """Writes the record file beside the list."""
+    """Writes the log of rows ever written to a fault list to its file, beside that list."""
     # The standard library's json, unlike msgspec's, can write a path that is not UTF-8.
     write_text(json.dumps(msgspec.to_builtins(record), separators=(",", ":")) + "\n", record_path(list_path))
 

@@ -68,7 +68,10 @@ def commit_rows(
 
 
 def module_rows(snapshot: Snapshot, log: FaultLog, first: date, last: date) -> tuple[list[Row], list[str]]:
-    """Returns the rows of these days' faults that are located only in a module, with the module under `file`."""
+    """Returns fault list rows for the faults from day `first` to `last` whose module is known but whose file is not.
+
+    The module's name goes in the column `file`.
+    """
     faults, notes = log.module_faults_between(snapshot.modules, first, last)
     return [_row(fault, fault.day, fault.module) for fault in faults], notes
 

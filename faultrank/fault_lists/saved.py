@@ -40,7 +40,7 @@ class SavedRow:
 
     @cached_property
     def mark(self) -> tuple[int, RecordVersion] | None:
-        """Returns the entry index and the record version in the row's mark, or None if it has no mark."""
+        """Returns the row's entry index and RecordVersion, parsed from the tag in its `evidence` cell, or None."""
         return read_mark(self.cells.get("evidence", ""))
 
     @property
@@ -139,7 +139,9 @@ def read_saved(path: Path, columns: list[str]) -> SavedList | None:
 
 def _check_columns(path: Path, names: list[str], columns: list[str], record: Record | None) -> None:
     if "file" not in columns and {"commit", "file"} <= set(names):
-        raise InputError(f"{path} is a list from `faultrank faults`, and would be lost: give -o another name")
+        raise InputError(
+            f"{path} is a fault list from `faultrank faults`, which this would overwrite: give -o another file name"
+        )
     if "file" in columns and "file" in names:
         # A person may add a column named class. The record tells whether faultrank wrote it.
         written = [name for name in names if not record or name in record.columns or name in columns]

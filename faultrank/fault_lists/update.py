@@ -127,7 +127,7 @@ def _notes(path: Path, kept: list[UpdatedRow], added: int, left_out: int, matche
     notes = [f"Updated {path}: {counts}" + (f"; deleted rows left out: {left_out:,}." if left_out else ".")]
     if is_old and left_out:
         notes.append(
-            "An older release wrote this list and kept no record, so every row that it lacks from the time that it "
+            "An older release wrote this list with no record file, so every row that it lacks from the time that it "
             "covers is taken as deleted. If you did not delete them, run again with --restore."
         )
     if not_found:

@@ -17,7 +17,7 @@ from predictor.trackers.report import abbreviates
 
 @dataclass(frozen=True)
 class UpdatedRow:
-    """A row of the updated list, which links the saved row, its record entry and the row that this run found."""
+    """One row of a fault list that is being updated: as it is saved, as it was logged, and as this run found it."""
 
     saved: SavedRow | None  # None for a new row
     number: int | None  # the index of its entry; None for a person's own row

@@ -13,17 +13,17 @@ _LARGE_METHOD, _LARGE_FILE = 20, 200
 
 
 class Located(NamedTuple):
-    """A finding with its whole entity, and the weight by which it is ordered."""
+    """A finding whose method or class has been looked up, and the weight by which it is sorted."""
 
     finding: Finding
     weight: float
 
 
 def locate(finding: Finding, file: File) -> Located:
-    """Fills in the entity of a finding that `HazardRule.at` made. One outside any measured method gets its class.
+    """Looks up the measured method that a hazard is in, or else its class, and returns the finding with that entity.
 
-    Its weight is its confidence, which the size of its method and its file can at most double. Size is the best sign of
-    risk that needs no history.
+    It also gives the finding a weight to sort by: its confidence times a factor from 1 to 2, which grows with the size
+    of its method and its file. Size is the best sign of risk that needs no history.
     """
     given = finding.entity
     owner = (given.parent or given).stable_name

@@ -75,7 +75,7 @@ def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, 
     days = _days_covered(full_export, list(joined.faults))
     if not (history and cited and days):
         commits = "no fix commit names one" if history else "there is no history to find their commits in"
-        components = " ".join(placing) or "They have no components to join by."
+        components = " ".join(placing) or "The reports have no components that could be matched to modules."
         raise InputError(f"no bug of {export.source} can be placed in this tree: {commits}. {components}")
 
     first, last = covers = labelled_times(*days)

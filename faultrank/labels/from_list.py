@@ -20,7 +20,7 @@ _SHORTEST_HASH = 7
 
 
 def rows_known_by(history: History, reviewed: FaultList, last_day: date) -> FaultList:
-    """Returns the list without the faults that were fixed after this history, or dated after `last_day`."""
+    """Returns the fault list without faults fixed after the last commit of `history`, or dated after `last_day`."""
     rows = [
         row
         for row, commit in zip(reviewed.rows, _commits(history, reviewed.rows, last_day), strict=True)

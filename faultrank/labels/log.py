@@ -49,7 +49,10 @@ class FaultLog:
         return [] if self.is_confirmed else [UNCONFIRMED]
 
     def notes_for_ranking(self, is_fitted: bool) -> list[str]:
-        """Returns the notes that a ranking shows: only the warnings, if the faults had little effect on it."""
+        """Returns the notes on these faults to show with a ranking.
+
+        If the model was not fitted to them and they come only from commit messages, it returns just the warnings.
+        """
         return list(self.notes if is_fitted or self.export or self.replaces_list else self.warnings)
 
     @property
@@ -63,7 +66,7 @@ class FaultLog:
 
     @property
     def finest_level(self) -> Level:
-        """Returns the smallest unit of code that most of these faults can be located in: a method or a module."""
+        """Returns "method" if most of these faults can be traced to methods, and "module" if only to modules."""
         return "module" if self.component_reports else "method"
 
     def module_faults(self, modules: Collection[str], target: Target) -> ModuleReports | None:
@@ -83,7 +86,10 @@ class FaultLog:
         return any(report.components for report in self.component_reports)
 
     def module_times(self, job: str) -> tuple[float, float]:
-        """Returns the first and last time that `module_faults` covers. `job` names the caller in the error message."""
+        """Returns the first and last timestamp for which the tracker's export gives reliable faults by module.
+
+        Raises InputError if the export has no dates. `job` names the caller in that message.
+        """
         assert self.export
         if not self.export.covers:
             why = self.export.date_problem or "export the column of their creation too"
@@ -92,7 +98,7 @@ class FaultLog:
 
     @property
     def undated_faults(self) -> FaultList | None:
-        """Returns the faults by file, class or module name, if none can be tied to a commit. Otherwise returns None."""
+        """Returns the user's fault list, to be joined by name, if none of its faults has a commit. Otherwise None."""
         return None if self.faults else self.fault_list
 
     def check_usable_as_labels(self) -> None:

@@ -15,7 +15,7 @@ _NO_METHODS = "The list of faults names no commits, so it cannot be traced to me
 
 @dataclass(frozen=True)
 class Labels:
-    """The known faults, sorted by what a model may use them for."""
+    """The known faults, divided by what a model may use them for: fitting, testing, or counting earlier fixes."""
 
     log: FaultLog  # the fixes that the history metrics count
     fit_on_past: bool = (

@@ -56,7 +56,7 @@ def labelled_revision(
     covered = [commit for commit in later if first <= commit.time <= last]
     if not covered:
         span = f"from {day_of(first)} to {day_of(last)}"
-        raise InputError(f"the faults on record run {span}, outside the time after --rev: choose another revision")
+        raise InputError(f"the known faults are dated {span}, outside the time after --rev: choose another revision")
 
     with open_revision(snapshot, start, count_lines=True) as then:
         revision = then.required_history.head
@@ -78,7 +78,9 @@ def labelled_revision(
     noun = f"reports of {log.target.faults}" if by_module else log.noun
     notes = [*then.system.notes, *then.history_notes, *log.notes, *log.unconfirmed_notes, *left_out]
     if len(covered) < len(later):
-        notes.append(f"Left out {len(later) - len(covered):,} later commits: no faults are on record for their time.")
+        notes.append(
+            f"Left out {len(later) - len(covered):,} later commits: the given faults do not cover their dates."
+        )
     # A date before the measured commit would read as a leak, though that fix only arrived after it.
     period = f"from {days[0]} to" if days[0] > revision.date else "after that commit, up to"
     notes.append(f"{_tally(rows, level, revision)} had {noun} {period} {days[1]}.")

@@ -68,9 +68,10 @@ class Windows:
             end = window.start if window else self.history.at(end).last_before(end.time - YEAR / 2)
 
     def before(self, end: Revision) -> Window | None:
-        """Returns the shortest window with plenty of faulty files, or else the longest with enough, or else None.
+        """Returns a period that ends at `end` and has enough faulty files to learn from, or None if there is none.
 
-        The window ends at `end`, or earlier if the labels do, and depends on nothing after that.
+        It is the shortest with _PLENTY_FAULTY faulty files, or else the longest with FEWEST_FAULTY. It ends earlier if
+        the labels do, and depends on nothing after its end.
         """
         chosen = None
         for window in self._candidates(end):

@@ -37,10 +37,15 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
     paths += [file for each in paths if os.path.isdir(each) for file in _read_with(Path(each), path)]  # noqa: PTH112
     is_input = any(os.path.isfile(each) and path.samefile(each) for each in paths)  # noqa: PTH113 (any text may come)
     if is_input and not (merges and has_row_checksums(path)):
-        raise InputError(f"{path} is an input of this command, and would be lost: write to another name")
+        raise InputError(
+            f"{path} is an input of this command, so it will not be overwritten: choose another output file"
+        )
     check_not_edited_plan(path)
     if not merges and is_fault_list(path):
-        raise InputError(f"{path} is a fault list, and would be lost: write to another name, or delete it first")
+        raise InputError(
+            f"{path} is a fault list that may hold edits, so it will not be overwritten: "
+            "choose another output file, or delete this one first"
+        )
 
 
 def check_not_edited_plan(path: Path) -> None:

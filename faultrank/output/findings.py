@@ -8,14 +8,14 @@ from faultrank.rules.rule import Finding
 
 
 def describe_finding(finding: Finding) -> str:
-    """Returns a finding's message and its related places, for an output that shows the finding's own line apart."""
+    """Returns a finding's message and its related places as text, without the finding's own line number."""
     groups = groupby(dict.fromkeys(finding.related), lambda place: (place.what, place.file))
     related = ", ".join(_describe_places(list(places), finding.entity.file) for _, places in groups)
     return printable(finding.details.message() + (f" ({related})" if related else ""))
 
 
 def describe_with_line(finding: Finding) -> str:
-    """Returns the same words after the finding's line number, if it has one."""
+    """Returns a finding's line number, if it has one, followed by its message and its related places."""
     return (f"line {finding.line}: " if finding.line else "") + describe_finding(finding)
 
 

@@ -72,7 +72,7 @@ def hazards_frame(hazards: Hazards) -> "pd.DataFrame":
 
 
 def as_csv(hazards: Hazards) -> str:
-    """Returns the same table as CSV text."""
+    """Returns the table of hazards, with a row for each, as CSV text."""
     rows = hazard_rows(hazards)
     return columns_as_csv({name: [row[place] for row in rows] for place, name in enumerate(_COLUMNS)}, ())
 

@@ -19,7 +19,7 @@ from faultrank.rules.rule import Finding
 
 
 class PlanEntry(NamedTuple):
-    """One method of a plan, in words."""
+    """The texts that are shown for one method of a reading plan, such as its name, reasons and checks."""
 
     entity: Entity
     rank: int
@@ -55,7 +55,7 @@ def plan_frame(plan: Plan) -> pd.DataFrame:
 
 
 def plan_entries(ranking: Ranking, rows: pd.DataFrame, warns_of_no_tests: bool) -> Iterator[PlanEntry]:
-    """Yields the words for each of these methods. `rows` has the columns of `Plan.rows`."""
+    """Yields a PlanEntry, the texts to show, for each method in `rows`, which has the columns of `Plan.rows`."""
     reasons = reason_phrases(ranking, "method", rows["reasons"], with_checking=False)
     checks = map(_check_phrases, rows["check"], rows["reasons"])
     for entry, why, check in zip(bare_entries(rows, warns_of_no_tests), reasons, checks, strict=True):

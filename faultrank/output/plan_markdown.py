@@ -43,7 +43,7 @@ def _file_sections(plan: Plan, rows: pd.DataFrame, depth: int) -> str:
 
 
 def opening(project: Project) -> str:
-    """Returns the text before the headline: the title, the commit, and how to use the plan."""
+    """Returns the start of a Markdown plan, up to its headline: the title, the commit, and how to use the plan."""
     source = ""
     if head := project.head:
         source = f"Made from {'' if project.is_commit else 'the working tree at '}commit {head.id[:9]} of {head.date}. "
@@ -51,7 +51,7 @@ def opening(project: Project) -> str:
 
 
 def entry_text(entry: PlanEntry, index: MethodIndex) -> str:
-    """Returns a method's box and the lines under it, with RANK where its rank goes."""
+    """Returns the Markdown for one planned method: its checkbox and the lines under it. RANK is a placeholder."""
     place, facts = printable(f"{entry.entity.file}:{entry.line}"), ", ".join([f"rank {RANK}", *entry.facts])
     saved = index.id_of(entry.entity)
     lines = [f"- [ ] {code(place)} {code(printable(entry.name))} ({facts}){f' {id_mark(saved)}' if saved else ''}"]
@@ -66,10 +66,10 @@ def file_heading(file: str, depth: int = 2) -> str:
 
 
 def closing(notes: Iterable[str]) -> str:
-    """Returns the last section, which has the whole summary."""
+    """Returns the last section of a Markdown plan, which lists the notes of the summary."""
     return "\n## The model, and what was measured\n\n" + "".join(f"- {as_text(note)}\n" for note in notes)
 
 
 def as_text(words: str) -> str:
-    """Returns Markdown that shows these words as they are."""
+    """Escapes text for Markdown, so that it is shown literally. Control characters are escaped too."""
     return escape_markdown(printable(words))

@@ -49,14 +49,20 @@ def part_headline(plan: Plan, size: str, share_of_code: str, share_of_faults: st
 
 
 def describe_scope(scope: Scope) -> tuple[str, str]:
-    """Returns two phrases of the headline: what a large budget covers, and where the expected faults are counted."""
+    """Returns two phrases for a plan's headline, such as "the whole tree" and " in the changes since v2".
+
+    The first names all the code that the plan could choose from. The second is "" without --since.
+    """
     whole = f"every method added or edited since {scope.since}" if scope.since else "the whole tree"
     where = f" in the changes since {scope.since}" if scope.since else ""
     return "all that is left to read" if scope.is_read.any() else whole, where
 
 
 def read_so_far(plan: Plan) -> list[str]:
-    """Returns a sentence on how much of the risk has been read, or nothing if there are no earlier plans."""
+    """Returns a list with a sentence on how many methods earlier plans have ticked, and their share of the risk.
+
+    The list is empty if there are no earlier plans.
+    """
     reviewed = plan.scope.reviewed
     if not (reviewed and reviewed.plans):
         return []

@@ -19,13 +19,13 @@ class TrustStatement(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        """The headline without the words that say where it comes from, for a page that says that once."""
+        """The headline without its opening words "In a backtest on this repository", which a page says only once."""
         words = self.headline.removeprefix(_IN_A_BACKTEST)
         return words[0].upper() + words[1:]
 
     @property
     def sentence(self) -> str:
-        """The three parts as one text."""
+        """The whole statement on how far to trust the ranking: its three parts, joined into one text."""
         return f"{self.headline}: {self.figures}. {self.caveat}".rstrip()
 
 

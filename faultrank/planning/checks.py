@@ -20,9 +20,9 @@ def checks_for(
     hazards: Sequence[Finding],
     for_mandelbugs: bool,
 ) -> list[Finding]:
-    """Returns all the hazards of a plan's row, and then other findings until there are two.
+    """Returns the findings to show for one method of a plan: all its hazards, and other findings up to a total of two.
 
-    A row with no facts is a file that could not be parsed.
+    `facts` is None if the row stands for a file that could not be parsed.
     """
     method = Method(entity, facts, history) if facts else Method(entity, _NO_CODE, None, is_parsed=False)
     return [*hazards, *_first_findings(method, for_mandelbugs)][: max(len(hazards), _MOST_FINDINGS)]

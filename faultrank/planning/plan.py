@@ -98,7 +98,7 @@ def make_plan(
 
 
 def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
-    """Returns the lines that each method costs. A file that could not be read counts as one of the median size."""
+    """Returns each method's size in lines, for the budget. A file that could not be read gets the median size."""
     return ranking.tables["method"]["SLOC"].astype(float).fillna(ranking.tables["file"]["SLOC"].astype(float).median())
 
 

@@ -38,12 +38,12 @@ class SavedPlan(NamedTuple):
 
 
 def version_mark(first_commit: str) -> str:
-    """Returns the mark at the top of a plan, which gives the version of the format and identifies the project."""
+    """Returns the HTML comment at the top of a Markdown plan, which gives the format's version and the project."""
     return f"<!--faultrank-plan:v{VERSION}{first_commit and ':'}{first_commit}-->"
 
 
 def id_mark(method: MethodId) -> str:
-    """Returns the mark that follows a method's box."""
+    """Returns the HTML comment that follows a method's checkbox in a Markdown plan, and holds the method's id."""
     return f"<!--id:{method}-->"
 
 
@@ -80,7 +80,7 @@ def read_plan(path: Path, name: str) -> SavedPlan:
 
 
 def why_not_replaceable(path: Path) -> str:
-    """Returns why this file must be kept, and what to do. It is "" for an unedited plan, and for any other file."""
+    """Returns why a plan must not be overwritten, and what to do. It is "" for an unedited plan or any other file."""
     text = ""
     with suppress(RefusedFileError):
         text = "\n" + decode(read_bytes(path))

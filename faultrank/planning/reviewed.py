@@ -15,7 +15,7 @@ from faultrank.planning.project import Project
 
 
 class Reviewed(NamedTuple):
-    """What the earlier plans say about today's tree."""
+    """The methods of today's tree that people ticked as read in earlier plans, and that have not changed since."""
 
     plans: Sequence[SavedPlan]
     methods: frozenset[Entity]  # those that were ticked, and whose code is still the same
@@ -24,7 +24,10 @@ class Reviewed(NamedTuple):
 
 
 def find_reviewed(given: Sequence[SavedPlan], tree: Tree, project: Project, index: MethodIndex) -> Reviewed | None:
-    """Joins the given plans, and those that faultrank.toml names, to the tree. Returns None if neither names any."""
+    """Finds the methods that are ticked in the given plans, or in those that faultrank.toml names.
+
+    Returns None if no plan is named in either place.
+    """
     matches = {glob: list(_matching(tree.path, glob)) for glob in tree.settings.reviewed}
     if not (given or matches):
         return None

@@ -27,7 +27,7 @@ class Changes(NamedTuple):
         return sorted({*self.differences.not_compared, *self.differences.compared_whole})
 
     def include(self, methods: list[Entity]) -> list[bool]:
-        """Marks the methods that were added or edited, or may have been."""
+        """Returns a boolean mask of the methods that were added or edited, or may have been."""
         changed = [each.entity for each in self.differences.changed if each.kind in ("added", "edited")]
         keys, uncertain = {each.key for each in changed}, set(self.uncertain_files)
         unparsed = {each.file for each in changed} & {each.file for each in methods if not each.digest}
@@ -47,12 +47,12 @@ class Scope:
 
     @property
     def since(self) -> str | None:
-        """The revision that `changes` start from."""
+        """The revision given with --since, if the plan is limited to the changes after it."""
         return self.changes.since if self.changes else None
 
     @property
     def is_to_read(self) -> "pd.Series[bool]":
-        """Marks the methods that the budget can go to."""
+        """A boolean mask of the methods that the plan may choose: those in scope that nobody has read yet."""
         return self.is_included & ~self.is_read
 
 

@@ -15,7 +15,7 @@ def mark_changed_files(ranking: TreeRanking, differences: Differences, since: st
     files = [file for file in tree.files if file.path in paths]
     left_out = sum(file.path in differences.code_changed for file in tree.left_out)
     note = f"Changed since {since} (from {commit[:10]}): {len(files):,} of {len(tree.files):,} ranked files"
-    note += f", and {left_out:,} of those left out." if left_out else "."
+    note += f", and {left_out:,} that the ranking leaves out." if left_out else "."
     # Notes on a language that the branch did not touch are of no use to its reviewer.
     languages = {file.language for file in files}
     unrelated = [each for language, notes in system.notes_of.items() if language not in languages for each in notes]

@@ -86,7 +86,7 @@ class Ranking:
         return replace(self, notes=SummaryNotes(*map(edited, self.notes)))
 
     def is_listed(self, level: Level | None) -> "pd.Series[bool]":
-        """Marks the rows to show: all of them, or with --changed-since those in changed files."""
+        """Returns a boolean mask of the rows to show: all of them, or with --changed-since those in changed files."""
         rows = self.tables[level]
         if not self.changed:
             return pd.Series(True, index=rows.index)

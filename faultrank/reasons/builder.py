@@ -47,7 +47,10 @@ class ReasonBuilder:
     _percentiles: dict[Hashable, Percentiles] = field(default_factory=dict, init=False)
 
     def reasons(self, row: int, raised: Sequence[Contribution]) -> Iterator[Reason]:
-        """Yields a Reason for each metric in `raised`, with the commits or the line that show it."""
+        """Yields a Reason for each metric that raised a row's score, with the commits or the line that show it.
+
+        A metric is skipped if it gives a reader nothing to check, as with a low count of changes or a value of zero.
+        """
         for name, value, is_high, share in raised:
             metric = CATALOGUE.get(name)
             if metric and metric.events and self.activities:

@@ -32,7 +32,7 @@ _LEAST_SHARE = 0.5  # and only if it has this share of the first check's weight
 
 
 class Construct(NamedTuple):
-    """One kind of construct, with the metric that counts it, its weight, and advice on how to check it."""
+    """One kind of code that is prone to Mandelbugs, such as a lock: its metric, its weight, and how to check it."""
 
     metric: str
     weight: float
@@ -51,7 +51,7 @@ def _constructs() -> list[Construct]:
 
 
 def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) -> list[Constructs | None]:
-    """Returns the main constructs of each of these methods, classes, files or modules."""
+    """Returns the main Mandelbug-prone constructs (locks, threads, I/O) of each method, class, file or module."""
     counted_at = TRAITS[level].scored_at
     counts = _counts(snapshot, counted_at)
     metrics = [each.metric for each in _constructs() if each.metric in counts]

@@ -10,7 +10,10 @@ from faultrank.rules.rule import Finding
 
 
 def attach_hazards(hazards: HazardChanges, rows: Sequence[ReviewRow]) -> None:
-    """Adds each new and each removed hazard to a row. The rows must be in the order of review."""
+    """Stores each hazard that a change added or removed on the row of the changed code that it belongs to.
+
+    A hazard in unchanged code goes to its likeliest cause. The rows must be in the order of review.
+    """
     for row, finding in _with_rows(hazards.new, [(row, row.difference.after) for row in rows]):
         row.findings.append(finding)
     for row, finding in _with_rows(hazards.removed, [(row, row.difference.before) for row in rows]):

@@ -21,7 +21,10 @@ from faultrank.rules.rule import Finding
 
 
 class UnitSummary(NamedTuple):
-    """Enough of a unit to tell whether another revision has the same one."""
+    """The digest, language and paths of a Java file, or of a C++ header with its sources.
+
+    Comparing two of these shows whether those files must be checked for hazards again in another revision.
+    """
 
     key: bytes
     language: Language
@@ -37,7 +40,7 @@ class HazardChanges(NamedTuple):
 
 
 def summarise_units(snapshot: Snapshot) -> list[UnitSummary]:
-    """Returns a summary of each unit of an open snapshot."""
+    """Returns a digest and the paths of each Java file, and each C++ header with its sources, of an open snapshot."""
     return list(_units(snapshot))
 
 

@@ -20,14 +20,16 @@ from faultrank.review.branches import find_merge_base
 
 
 class WiderFolder(NamedTuple):
-    """A folder above the one that the user named, and the places in it that are to be reviewed."""
+    """A parent folder to open when a branch renamed or removed the folder to review, with the subfolders to review."""
 
     path: Path
     places: list[str]  # relative to `path`: where the named folder is now, and where it was
     excluded: Sequence[str] = ()  # by the named folder's own faultrank.toml
 
     def exclusions(self, given: Sequence[str]) -> list[str]:
-        """Returns globs that exclude all but the places, and in those what the user's globs exclude."""
+        """Returns globs that exclude everything outside the subfolders to review, and inside them what `given`
+        excludes.
+        """
         places = [re.sub(r"[*?[]", r"[\g<0>]", place) for place in self.places]
         globs = ["**", *(f"!/{place}{below}" for place in places for below in ("", "/**"))]
         for glob in (*self.excluded, *given):
@@ -38,7 +40,10 @@ class WiderFolder(NamedTuple):
 
 
 def wider_folder(path: Path, since: str, rev: str | None) -> WiderFolder | None:
-    """Returns the folder to review in place of `path`, or None if `path` itself will do or is simply wrong."""
+    """Returns a parent folder to open instead, if the branch renamed or removed the folder `path`.
+
+    Otherwise returns None, also if `path` is invalid: opening it then gives the error.
+    """
     real = Path(os.path.realpath(path))
     existing = next(each for each in (real, *real.parents) if os.path.isdir(each))  # noqa: PTH112
     if os.path.isfile(real) or is_bare(existing):  # noqa: PTH113

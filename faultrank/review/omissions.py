@@ -12,7 +12,7 @@ _NAMES_IN_A_NOTE = 3
 
 
 class Omissions(NamedTuple):
-    """What a change touched, beyond what its rows show."""
+    """The changed files that a review does not list by method: tests, excluded or unparsed files, and non-source."""
 
     not_compared: Mapping[str, str]  # maps a file to the reason
     compared_whole: Mapping[str, str]
@@ -50,7 +50,7 @@ class Omissions(NamedTuple):
 
 
 def omissions_of(differences: Differences, tree: Tree) -> Omissions:
-    """Returns what the rows of these differences leave out."""
+    """Returns the changed files that a review will not list by method, grouped by the reason."""
     roles = {file.path: file.role for file in tree.left_out}
     tests = {path for path in differences.left_out if (roles.get(path) or role_of(path)) == "test"}
     others = [path for path in differences.left_out if path not in tests]

@@ -116,7 +116,7 @@ class TreeTotals(NamedTuple):
 
 
 class ChangeSize(NamedTuple):
-    """How large a change is, compared with the repository's earlier changes."""
+    """The size of a change, and how it ranks among the sizes of the repository's earlier changes."""
 
     larger_than: float  # the share of the earlier changes that were smaller
     among: int  # how many earlier changes there were

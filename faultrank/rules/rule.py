@@ -40,7 +40,8 @@ class Rule(Struct, frozen=True, tag=True):
         raise NotImplementedError
 
     def identity(self) -> str:
-        """Returns what tells this finding from the rule's others in the same entity, such as the name of a field.
+        """Returns text that distinguishes this finding from others of its rule in the same entity, such as a field
+        name.
 
         It is part of the fingerprint, so it must hold no line number and no count.
         """

@@ -12,7 +12,7 @@ _NAMES_IN_A_NOTE = 3
 
 
 def describe_row_findings(row: ReviewRow) -> list[str]:
-    """Returns the words for each finding of a row. A hazard that shows in other code says where that is."""
+    """Returns a text for each finding of a review's row. A hazard that lies in other code also names that place."""
     return [_describe_hazard(each, row) if is_hazard(each) else describe_with_line(each) for each in row.findings]
 
 

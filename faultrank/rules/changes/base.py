@@ -68,7 +68,7 @@ class ChangeRule(Rule, frozen=True):
         raise NotImplementedError
 
     def at_edit(self, edit: Edit) -> Finding:
-        """Returns a finding with these details, on the first line of the edit."""
+        """Returns a Finding of this rule, with this object as its details, on the first line of the edit."""
         return Finding(self, edit.difference.entity, first_changed_line(edit.difference))
 
 

@@ -57,7 +57,7 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
 
 
 def once_in_each_file(findings: Iterable[tuple[Hashable, Finding]]) -> Iterator[Finding]:
-    """Yields the first finding with each key in each file. The others become its related places."""
+    """Merges findings that have the same key and file: yields the first, with the others as its related places."""
     groups = defaultdict(list)
     for key, finding in findings:
         groups[finding.entity.file, key].append(finding)

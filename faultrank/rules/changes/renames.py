@@ -12,7 +12,7 @@ _NOT_TYPES = {"return", "throw", "new", "delete", "else", "case", "assert", "do"
 
 
 class Renames:
-    """The names that a change took from the declarations outside methods, and those that it gave them."""
+    """Tells whether a change only renamed a field or variable, from the declarations that it removed and added."""
 
     def __init__(self, differences: Sequence[Difference]) -> None:
         outside = [each for each in differences if each.entity.level != "method"]
@@ -20,7 +20,10 @@ class Renames:
         self._declared = {word for each in outside for word in _words_on(each.after, each.added)}
 
     def is_renamed(self, old: str, new: str, before: Part | None, after: Part | None) -> bool:
-        """Returns whether two expressions, from two versions of a part, differ only in names that were renamed."""
+        """Returns whether the expressions `old` and `new` differ only in fields or variables that the change renamed.
+
+        `before` and `after` are the old and new version of the code that they are in.
+        """
         old_words, new_words = WORD.findall(old), WORD.findall(new)
         if len(old_words) != len(new_words):
             return False

@@ -48,7 +48,7 @@ class MethodRule(Rule, frozen=True):
         raise NotImplementedError
 
     def at_lines(self, method: Method, lines: Iterable[int]) -> Iterator[Finding]:
-        """Yields a finding with these details for each of the lines."""
+        """Yields a Finding of this rule, with this object as its details, for each of the lines."""
         return (Finding(self, method.entity, line) for line in lines)
 
     def at_locked_lines(self, method: Method, lines: Iterable[int]) -> Iterator[Finding]:

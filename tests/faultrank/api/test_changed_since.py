@@ -29,7 +29,7 @@ def test_rows_keep_their_place_in_the_whole_ranking(branch):
     whole, part = (faultrank.rank(branch.path, model="code", changed_since=since) for since in (None, "main"))
     pd.testing.assert_frame_equal(part, whole[whole["file"] == "src/b/B.java"].reset_index(drop=True))
     assert part["rank"][0] > 1
-    assert any(note.endswith("1 of 4 ranked files, and 1 of those left out.") for note in part.attrs["notes"])
+    assert any(note.endswith("1 of 4 ranked files, and 1 that the ranking leaves out.") for note in part.attrs["notes"])
     assert faultrank.rank(branch.path, changed_since="main", level="module")["module"].tolist() == ["src/b"]
     assert "1 file changed since main, ranked among 4" in run("rank", branch.path, "--changed-since", "main").stdout
 

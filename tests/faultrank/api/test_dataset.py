@@ -109,7 +109,7 @@ def test_labels_end_where_an_export_does(released, tmp_path):
     table = faultrank.dataset(released, rev="v1.0", issues=export, jobs=1)
     assert list(table["faults"]) == [1, 1, 0]  # the race of April is beyond the export
     assert (table.attrs["first_day"], table.attrs["last_day"]) == (date(2020, 1, 11), date(2020, 2, 20))
-    with pytest.raises(faultrank.InputError, match="on record run from 2020-01-05 to 2020-02-29"):
+    with pytest.raises(faultrank.InputError, match="known faults are dated from 2020-01-05 to 2020-02-29"):
         faultrank.dataset(released, rev="main~2", issues=export, jobs=1)
 
 

@@ -163,7 +163,7 @@ def test_another_kind_of_list_cannot_replace_it(review, tmp_path):
     with pytest.raises(InputError, match="give --level file"):
         review.rerun("--level", "class")
     (tmp_path / "export.csv").write_text("id,summary\n1,It hangs\n")
-    with pytest.raises(InputError, match="would be lost"):
+    with pytest.raises(InputError, match="which this would overwrite"):
         run("classify", tmp_path / "export.csv", "-o", review.path)
 
 
