@@ -9,7 +9,7 @@ from pathlib import Path
 
 from extractor.discovery.opening import open_tree
 from extractor.discovery.roles import role_of
-from extractor.discovery.tree import Settings
+from extractor.discovery.tree import Settings, Tree
 from extractor.history.commits import History, Revision
 from extractor.history.fixes.recognition import classify_commits
 from extractor.history.log.reading import NoHistoryError, read_history
@@ -45,26 +45,23 @@ def open_revision(snapshot: Snapshot, revision: Revision | str, *, count_lines: 
         yield Snapshot(SourceCode(tree, run, needs_every_file=history.is_partial), settings, history)
 
 
-def with_history(snapshot: Snapshot, years: float = math.inf) -> Snapshot:
+def with_history(snapshot: Snapshot, years: float = math.inf, *, count_tests: bool = True) -> Snapshot:
     """Returns the snapshot with its git history, or with the reason why it has none.
 
-    Changed lines are counted only for the last `years`.
+    Changed lines are counted only for the last `years`. `count_tests=False` skips those of test files, which only the
+    co-change metrics need.
     """
     tree = snapshot.tree
-    return _with_history_from(snapshot, partial(read_history, tree.path, tree.commit, snapshot.run, years))
+    uncounted = [] if count_tests else _tests_of(tree)
+    return _with_history_from(snapshot, partial(read_history, tree.path, tree.commit, snapshot.run, years, uncounted))
 
 
 def measured_with_history(
     snapshot: Snapshot, years: float = math.inf, *, find_fixes: bool = True, count_tests: bool = True
 ) -> Snapshot:
-    """Returns what `with_history` does, but measures the code while another process reads the git log.
-
-    `count_tests=False` skips counting the changed lines of test files, which only the co-change metrics need.
-    """
+    """Returns what `with_history` does, but measures the code while another process reads the git log."""
     tree, run = snapshot.tree, snapshot.run
-    # A file counts as a test only if its path shows that. Otherwise an earlier revision may have measured it.
-    tests = (file.path for file in tree.left_out if file.role == "test" and role_of(file.path) == "test")
-    uncounted = [] if count_tests or tree.settings.all else list(tests)
+    uncounted = [] if count_tests else _tests_of(tree)
     read = partial(_read_in_worker, tree.path, tree.commit, years, uncounted, find_fixes)
     with in_background(read, run) as history:
         snapshot.code.measured()
@@ -78,6 +75,12 @@ def without_unrelated_history(snapshot: Snapshot) -> Snapshot:
         reason = "no history: none of these files is committed; commit them"
         return replace(snapshot, history=None, no_history_because=reason)
     return snapshot
+
+
+def _tests_of(tree: Tree) -> list[str]:
+    """Returns the test files that no revision measures. If its path did not show a file to be a test, one might."""
+    tests = (file.path for file in tree.left_out if file.role == "test" and role_of(file.path) == "test")
+    return [] if tree.settings.all else list(tests)
 
 
 def _with_history_from(snapshot: Snapshot, read: Callable[[], History]) -> Snapshot:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from extractor.discovery.git import Objects
+from extractor.discovery.roles import role_of
 from extractor.history.batches import batches_of, cache_key, map_batches
 from extractor.history.commits import YEAR, Change, Commit, History
 from extractor.history.edits.hunks import code_hunks
@@ -26,14 +27,15 @@ class _BatchCounts(NamedTuple):
 def with_churn(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
     """Counts the added and deleted lines of each change in the last `years`, and returns the history with them.
 
-    The files in `without` are skipped, unless they moved in that time. They are still counted in a commit that edits no
-    other code, to tell whether it edits any code.
+    The test files in `without` are skipped, unless they had a path of other code in that time. They are still counted
+    in a commit that edits no other code, to tell whether it edits any code.
     """
     since = history.now - years * YEAR
     batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
-    paths = {file: history.prefix + path for file, path in history.paths(without).items()}
+    tests = history.paths(without).keys()
     changes = (each for commit in history.log if commit.time >= since for each in commit.changes or commit.moves)
-    skipped = paths.keys() - {each.file for each in changes if each.old_path not in ("", paths.get(each.file))}
+    paths = {(each.file, each.old_path) for each in changes if each.file in tests and each.old_path}
+    skipped = tests - {file for file, path in paths if role_of(path.removeprefix(history.prefix)) != "test"}
 
     def needed(commit: Commit) -> list[Change]:
         return [change for change in commit.changes if change.file not in skipped]

@@ -72,3 +72,11 @@ def test_a_measured_file_is_counted_under_a_name_that_a_test_has_taken_since(tmp
     repo.commit("Move", {"test/B.java": None, "B.java": java("B", [2])})
     repo.commit("Add a test", {"test/B.java": java("Other", [5, 6, 7])})
     assert seen(tmp_path, count_tests=False)[1]["LinesAdded"].tolist() == [3 + 2, 3 + 2]
+
+
+def test_a_test_that_moved_among_tests_is_not_counted(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit("Start", {"A.java": java("A", [0]), "test/B.java": java("B", [0])})
+    repo.commit("Move", {"A.java": java("A", [1]), "test/B.java": None, "tests/B.java": java("B", [0])})
+    repo.commit("Edit", {"A.java": java("A", [2]), "tests/B.java": java("B", [2])})
+    assert seen(tmp_path, count_tests=False)[2] == 2  # the first commit edits no code, so all of it is counted
