@@ -33,7 +33,10 @@ def environment_key(head: Snapshot) -> bytes | None:
 
 
 def is_cacheable(earlier: Snapshot, head: Snapshot) -> bool:
-    """Returns whether the measurement `earlier` is complete and depends only on its commit and on `environment_key`.
+    """Returns whether results from `earlier`, the measurement of another commit, may be cached by its commit id.
+
+    They may if it is complete, and depends only on that commit and on `environment_key`. A result that also depends on
+    the history must add the history to its own key.
 
     A result that also depends on the history must add the history to its own key.
     """

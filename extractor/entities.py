@@ -15,7 +15,11 @@ FREE_FUNCTIONS = "(free functions)"  # the `class` of a free function, in every 
 
 
 class Entity(Struct, frozen=True, order=True, cache_hash=True):
-    """A class or method with no name stands for the code of its file that is in none."""
+    """Identifies one module, file, class or method by its level, file, name and position.
+
+    A class with no name stands for a file's free functions, and a method with no name for code outside any known
+    method.
+    """
 
     level: Level
     file: str  # "" for a module
@@ -113,7 +117,10 @@ def _members(system: System, level: Level) -> Iterator[Member]:
 
 
 def code_of(file: File, level: Level) -> Sequence[Class | Function | None]:
-    """Returns the class or function of each row that a file has at `level`, as in `Member.code`."""
+    """Returns the file's classes or functions, by `level`, in line order: one for each row that it has in a table.
+
+    It returns [None] at the file level, and for a file in which nothing could be parsed.
+    """
     if level == "file":
         return [None]
     found: Sequence[Class | Function] = file.classes if level == "class" else file.functions

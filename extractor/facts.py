@@ -168,7 +168,7 @@ class FieldFacts(Struct, array_like=True, gc=False):
 
 
 class Base(Struct, array_like=True, gc=False):
-    """A direct base of a class."""
+    """A direct base class or interface of a class."""
 
     key: str
     depth: int = 0  # the base's own depth, where it is not a measured class

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 
 class StableNames:
-    """Makes the names in one file unique. Only twins are numbered, so that other declarations never change a name."""
+    """Makes the declaration names in one file unique, by numbering only those that occur more than once."""
 
     def __init__(self) -> None:
         self._uses: Counter[str] = Counter()

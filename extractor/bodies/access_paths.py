@@ -16,14 +16,17 @@ _SMART_POINTERS = ("unique_ptr", "shared_ptr", "scoped_ptr", "intrusive_ptr")
 
 
 class Member(NamedTuple):
-    """One step of a path: a field, a getter that could not be resolved ("name()"), or any element ("[]")."""
+    """One step of an access path such as `this.a.b`: a field, an unresolved getter ("name()") or any element ("[]")."""
 
     owner: str  # the key of the class that declares a field; otherwise ""
     name: str
 
 
 class AccessPath(NamedTuple):
-    """An object, as a root and the members that lead from it. A pointer and what it points to have the same path."""
+    """Identifies an object by a root (`this` or a variable) and a chain of fields, as in `this.pool.lock`.
+
+    A pointer and what it points to have the same path.
+    """
 
     root: ast.Variable | str | None  # a variable, the key of the class of `this`, or None for a static or a global
     members: tuple[Member, ...] = ()
@@ -35,7 +38,7 @@ class AccessPath(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """Whether equal paths are sure to name one object, which elements and the results of calls are not."""
+        """Whether this path surely names one object. It does not if it goes through an element or a call's result."""
         return not any(member.name.endswith(("[]", "()")) for member in self.members)
 
     def extended(self, *members: Member) -> AccessPath:
@@ -43,14 +46,17 @@ class AccessPath(NamedTuple):
         return AccessPath(self.root, self.members + members)
 
     def moved(self, old: AccessPath, new: AccessPath) -> AccessPath | None:
-        """Returns this path with its start `old` replaced by `new`, or None if it does not start so."""
+        """Returns this path with the prefix `old` replaced by `new`, or None if it does not start with `old`."""
         if self.root != old.root or self.members[: len(old.members)] != old.members:
             return None
         return new.extended(*self.members[len(old.members) :])
 
 
 class AccessPaths:
-    """Finds the paths of a unit's expressions. It sees through simple getters, and locals that are assigned once."""
+    """Finds the access path, such as `this.lock`, of each expression in a Java file or a C++ header and its sources.
+
+    It sees through simple getters, and locals that are assigned once.
+    """
 
     def __init__(self, unit: Unit) -> None:
         self._is_java = unit.language == "java"
@@ -66,19 +72,26 @@ class AccessPaths:
                 self._values[variable] = value
 
     def value_of(self, variable: ast.Variable) -> ast.Expression | None:
-        """Returns the only value other than null that a local is ever given, if there is just one."""
+        """Returns the expression assigned to a local variable, if it is assigned exactly once, not counting null.
+
+        Otherwise, and for a parameter, it returns None.
+        """
         return self._values.get(variable) if self._assignments[variable] == 1 and not variable.is_parameter else None
 
     def field_of(self, path: AccessPath | None) -> FieldDeclaration | None:
-        """Returns the declaration of the field at the end of a path, if it is in this unit."""
+        """Returns the declaration of the last field of a path, or None if it is declared outside the files being
+        checked.
+        """
         return self.fields.get(path.members[-1]) if path and path.members else None
 
     def callee(self, call: ast.Call) -> Method | None:
-        """Returns the method that a call names, if it is in this unit."""
+        """Returns the method that a call invokes, or None if it is unresolved or declared outside the files being
+        checked.
+        """
         return self.methods.get(call.method) if call.method else None
 
     def of(self, node: ast.Node | None, depth: int = 0) -> AccessPath | None:
-        """Returns the path of the object that an expression names, or None if it has none."""
+        """Returns the access path, such as `this.lock`, of the object that an expression refers to, or None."""
         match node:
             case ast.This():
                 return AccessPath(node.owner)
@@ -132,5 +145,5 @@ def local_assignments(nodes: Iterable[ast.Node]) -> Iterator[tuple[ast.Variable,
 
 @lru_cache(maxsize=1)
 def access_paths(unit: Unit) -> AccessPaths:
-    """Returns the access paths of a unit, which all rules share."""
+    """Returns the AccessPaths finder for these files. It is built once, and shared by all hazard rules."""
     return AccessPaths(unit)

@@ -27,7 +27,7 @@ _FEWEST_OTHER_CALLERS = 3  # that release a method's result, to show that all mu
 
 
 class Evidence(Enum):
-    """Why a value is taken for a resource."""
+    """The reason why a value is considered a resource that must be released."""
 
     LIBRARY = auto()
     FACTORY = auto()  # a method of the unit returns a new resource
@@ -36,7 +36,7 @@ class Evidence(Enum):
 
 
 class Acquisition(NamedTuple):
-    """An expression that gets a resource, with all that may be done with that resource."""
+    """An expression that acquires a resource, such as opening a file, with all later uses of that resource."""
 
     node: ast.Call | ast.New
     kind: Kind
@@ -47,7 +47,7 @@ class Acquisition(NamedTuple):
 
 
 class AcquisitionFinder:
-    """Finds the acquisitions in the methods of one unit."""
+    """Finds where methods acquire resources that must be released, in a Java file or a C++ header and its sources."""
 
     def __init__(self, uses: UnitUses) -> None:
         self._uses = uses
@@ -62,7 +62,9 @@ class AcquisitionFinder:
                         self._releases.setdefault(_callee(call), []).append(releases[0])
 
     def kind_of(self, node: ast.Node | None) -> Kind | None:
-        """Returns the kind of resource that an expression gets from a library or from a factory of this unit."""
+        """Returns the kind of resource that an expression acquires, from a library or a factory in these files, or
+        None.
+        """
         if isinstance(node, ast.Call) and node.method in self._factories:
             return self._factories[node.method]
         match self._uses.parents.get(node) if node else None:
@@ -71,7 +73,7 @@ class AcquisitionFinder:
         return acquired_kind(node, self._uses.language)
 
     def find(self, method: Method) -> Iterator[Acquisition]:
-        """Yields the acquisitions in a method and in its lambdas."""
+        """Yields each place where a method, or a lambda in it, acquires a resource that must be released."""
         nodes = self._uses.nodes[method]
         candidates: list[ast.Call | ast.New] = [*nodes.of(ast.New), *nodes.of(ast.Call)]
         for node in sorted(candidates, key=attrgetter("line")):

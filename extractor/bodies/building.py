@@ -12,7 +12,7 @@ from extractor.running.run import Run
 
 
 class UnitSource(NamedTuple):
-    """All that a worker needs to build one unit."""
+    """All that a worker needs to parse one Java file, or one C++ header with its sources, for the hazard rules."""
 
     language: Language
     files: Sequence[str]
@@ -20,13 +20,13 @@ class UnitSource(NamedTuple):
     details: Any  # only the front end of the language reads them
 
     def build(self) -> Unit:
-        """Parses the files again, and returns their unit."""
+        """Parses the files again, and returns their classes, fields and method bodies as a Unit."""
         unit: Unit = _front_end(self.language).build_unit(self.details)
         return unit
 
 
 def unit_sources(tree: Tree, system: System, run: Run) -> list[UnitSource]:
-    """Returns the source of each unit of a measured tree, which must still be open."""
+    """Returns a UnitSource for each Java file, and each C++ header with its sources. The tree must still be open."""
     return [
         UnitSource(language, each.files, each.key, each)
         for language in sorted({file.source.language for file in system.files})

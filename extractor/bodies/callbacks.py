@@ -12,7 +12,10 @@ from extractor.bodies.unit import Unit
 
 
 def called_back(unit: Unit, node: ast.Node) -> AccessPath | None:
-    """Returns the listener or the function object to which a node delivers an event, if it does."""
+    """If a node is a call of a listener or a stored function, returns that object's access path. Otherwise None.
+
+    A call does not count if it returns a value, or if the code that it runs is in these files.
+    """
     if not isinstance(node, ast.Call) or not isinstance(node.receiver, ast.Field | ast.Local | ast.Call):
         return None
     if node.type.name not in ("", "void") or not _delivers_event(unit, node):
@@ -43,7 +46,10 @@ def fields_behind(unit: Unit, body: Body, call: ast.Call) -> set[Member]:
 
 
 def registrations(unit: Unit, callback: ast.Type) -> Iterator[tuple[Member, str]]:
-    """Yields each field in which a method keeps a callback of this type that its caller gave, and the method's name."""
+    """Finds methods such as `addListener`, which store a parameter of the type `callback` in a field.
+
+    Yields each such field with the method's name. Private methods and constructors do not count.
+    """
     paths, lists = access_paths(unit), library("lock_use", unit.language)
     for method, nodes in node_index(unit).nodes.items():
         given = [each for each in method.parameters if _may_be(each.type, callback)]

@@ -20,7 +20,7 @@ class Test(NamedTuple):
 
 
 def tests_of(accesses: FieldAccesses, body: Body, value: ast.Node) -> Iterator[Test]:
-    """Yields the tests of an expression's value, made directly or through a local that it is assigned to."""
+    """Yields the conditions that check whether an expression is true or not null, directly or through a local copy."""
     user = accesses.parent(body, value)
     variable = user.variable if isinstance(user, ast.Declare) else None
     if isinstance(user, ast.Assign) and isinstance(user.target, ast.Local):
@@ -38,7 +38,7 @@ def tests_of(accesses: FieldAccesses, body: Body, value: ast.Node) -> Iterator[T
 
 
 def direct_tests_of(accesses: FieldAccesses, body: Body, value: ast.Node) -> list[Test]:
-    """Returns the test that an expression is the subject of, if there is one."""
+    """Returns a list with the null check or boolean condition that directly tests an expression, or an empty list."""
     match user := accesses.parent(body, value):
         case ast.Operation(operator="==" | "!=") if any(map(is_null, user.operands)):
             return [Test(user, user.operator == "!=")]
@@ -50,7 +50,7 @@ def direct_tests_of(accesses: FieldAccesses, body: Body, value: ast.Node) -> lis
 
 
 def nodes_after(accesses: FieldAccesses, body: Body, test: Test, is_set: bool) -> list[ast.Node]:
-    """Returns the nodes that run only after a test has found the value set, or not set."""
+    """Returns the nodes that run only if a condition found its value true or not null (`is_set`), or the opposite."""
     parts = _parts_after(accesses, body, test.condition, test.if_set == is_set)
     return [node for part in parts if part for node in ast.walk(part, into_lambdas=False)]
 

@@ -34,13 +34,13 @@ class Use(Enum):
 
     @property
     def is_write(self) -> bool:
-        """Whether it gives the field a new value."""
+        """Whether the access assigns a new value to the field itself."""
         return self in (Use.WRITE, Use.UPDATE)
 
 
 @dataclass(eq=False, slots=True)
 class Access:
-    """One mention of a field."""
+    """One place where code reads or writes a field, or uses the object in it."""
 
     node: ast.Field
     use: Use
@@ -50,7 +50,7 @@ class Access:
 
 
 class FieldAccesses:
-    """The accesses of one unit, by field."""
+    """An index of every read and write of each field, in a Java file or a C++ header and its sources."""
 
     def __init__(self, unit: Unit) -> None:
         self.locks, self.lists = held_locks(unit), library("shared_state", unit.language)
@@ -67,7 +67,11 @@ class FieldAccesses:
                     self.of[declared].append(Access(node, use, user, body, self.paths.of(node.receiver)))
 
     def declaration(self, node: ast.Node | None) -> FieldDeclaration | None:
-        """Returns the declaration of the field that a node names, if it is in this unit."""
+        """Returns the declaration of the field that an expression refers to.
+
+        Returns None if the expression is not a resolved field, or the field is declared outside the files being
+        checked.
+        """
         if not isinstance(node, ast.Field) or not node.is_bound:
             return None
         return self.paths.fields.get(Member(node.owner, node.name))
@@ -82,11 +86,14 @@ class FieldAccesses:
             yield (node := self.parent(body, node))
 
     def shared(self, declared: FieldDeclaration) -> list[Access]:
-        """Returns the accesses to a field that are made while other threads can see it."""
+        """Returns the accesses to a field that could race: those made while other threads can see its object."""
         return [access for access in self.of.get(declared, ()) if not self._is_unshared(declared, access)]
 
     def held(self, access: Access) -> Held:
-        """Returns the locks held at an access, with the object that has the field as `this`."""
+        """Returns the locks held at a field access, with their paths rewritten relative to the field's own object.
+
+        At `other.count`, the lock `other.lock` is returned as `this.lock`.
+        """
         held = self.locks.at(access.body, access.user if access.use.is_write else access.node)
         this = AccessPath(access.node.owner)
         if held.is_empty or access.node.receiver is None or access.holder == this:
@@ -101,7 +108,7 @@ class FieldAccesses:
         return Held(surely, frozenset(possibly))
 
     def values(self, declared: FieldDeclaration) -> list[ast.Expression]:
-        """Returns every value other than null that the unit gives to a field."""
+        """Returns every expression other than null that these files assign to a field, including its initializer."""
         assigned = (
             each.user.value
             for each in self.of.get(declared, ())
@@ -129,7 +136,7 @@ class FieldAccesses:
         )
 
     def is_concurrent_map(self, declared: FieldDeclaration) -> bool:
-        """Returns whether a field is declared as a concurrent map, or is given one."""
+        """Returns whether a field is declared as a concurrent map, or is assigned one."""
         types = [declared.type, *(each.type for each in self.values(declared) if isinstance(each, ast.New))]
         return any(self.lists.has_type("concurrent_map", each) for each in types)
 
@@ -147,7 +154,11 @@ class FieldAccesses:
         return self._runs_only_in(body, ("setup", "startup"))
 
     def can_run_unlocked(self, body: Body, lock: AccessPath | None = None) -> bool:
-        """Returns whether the unit shows a way to enter a body without a given lock, or without any."""
+        """Returns whether a method or lambda can be entered while `lock` is not held, judging by its callers in these
+        files.
+
+        If `lock` is None, it asks whether it can be entered with no lock held at all.
+        """
         declared = self.paths.fields.get(lock.members[0]) if lock and lock.members else None
         is_private = declared.visibility == "private" if declared else not self.has_locks
         is_inherited = declared is None and lock is not None and isinstance(lock.root, str) and bool(lock.members)
@@ -171,7 +182,7 @@ class FieldAccesses:
 
     @cached_property
     def has_locks(self) -> bool:
-        """Whether the unit does anything with a lock."""
+        """Whether any code in these files takes or releases a lock."""
         return bool(self.locks.operations.at)
 
     def _runs_only_in(self, body: Body, phases: tuple[str, ...]) -> bool:
@@ -256,7 +267,7 @@ class FieldAccesses:
 
 
 def first_in_each_body(accesses: Iterable[Access]) -> Iterator[Access]:
-    """Yields the first few accesses of each body. A rule that compares each with all the others then stays linear."""
+    """Yields only the first few accesses in each method or lambda, so that comparing all pairs stays fast."""
     counts: Counter[Body] = Counter()
     for access in accesses:
         counts[access.body] += 1
@@ -271,5 +282,5 @@ def is_null(node: ast.Node | None) -> bool:
 
 @lru_cache(maxsize=1)
 def field_accesses(unit: Unit) -> FieldAccesses:
-    """Returns the field accesses of a unit, which all rules share."""
+    """Returns the index of the field accesses in these files. It is built once, and shared by all hazard rules."""
     return FieldAccesses(unit)

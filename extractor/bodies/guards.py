@@ -17,7 +17,7 @@ Content = Literal["collection", "smart pointer", "value"]
 
 
 class Guard(NamedTuple):
-    """A field that is changed under a lock, with its uses that could race."""
+    """A field, the lock that seems to protect it, and the field's accesses grouped by whether they hold that lock."""
 
     field: FieldDeclaration
     content: Content
@@ -28,7 +28,10 @@ class Guard(NamedTuple):
 
     @property
     def share(self) -> float:
-        """The share of the bodies using the field that hold the lock. One that only asks for a size is not counted."""
+        """The fraction of the methods and lambdas that use the field which hold its lock when they do.
+
+        An access without the lock is ignored if it only asks for a size.
+        """
         others = {each.body for each in (*self.unlocked, *self.otherwise_locked) if each.use is not Use.COUNT}
         locked = {each.body for each in self.locked}
         return len(locked) / (len(locked) + len(others))
@@ -40,7 +43,7 @@ class Guard(NamedTuple):
 
 @lru_cache(maxsize=1)
 def inferred_guards(unit: Unit) -> list[Guard]:
-    """Returns a guard for each field that is changed under some lock."""
+    """Returns a Guard, the lock that most accesses hold, for each field that is changed under some lock."""
     accesses = field_accesses(unit)
     if not accesses.has_locks:
         return []

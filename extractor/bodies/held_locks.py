@@ -30,7 +30,7 @@ _Operations = Mapping[ast.Node, Sequence[LockOperation]]
 
 
 class Hold(NamedTuple):
-    """How a lock is held."""
+    """How a lock is held: whether it is shared (a read lock), and the line at which it was taken."""
 
     is_shared: bool = False
     line: int = 0  # where this body took it; 0 if it was held when the body began
@@ -49,11 +49,11 @@ class Held(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        """Whether no lock can be held, as far as the unit shows."""
+        """Whether no lock is or may be held here, judging only by the files being checked."""
         return not self.surely and not self.possibly
 
     def lacks(self, lock: AccessPath | None) -> bool:
-        """Returns whether a lock is surely not held. For None, that no lock is."""
+        """Returns whether `lock` is surely not held. If `lock` is None, returns whether surely no lock is held."""
         return self.is_empty if lock is None else self.locks.isdisjoint((lock, UNNAMED))
 
 
@@ -133,12 +133,15 @@ class HeldLocks:
         return [(node, each) for node, found in self._flow(body).operations.items() for each in found]
 
     def callee(self, call: ast.Call) -> Body | None:
-        """Returns the body that a call runs, if it is in this unit."""
+        """Returns the body of the method that a call invokes, or None if it is not in the files being checked."""
         method = self.paths.callee(call)
         return self.body_of.get(method) if method else None
 
     def operations_at(self, node: ast.Node) -> Sequence[LockOperation]:
-        """Returns what a node does with locks. A call of a helper does what the helper leaves changed."""
+        """Returns the lock and unlock operations of a node.
+
+        For a call of a helper, they are the helper's net effect.
+        """
         if node in self.operations.at:
             return self.operations.at[node]
         if isinstance(node, ast.Call) and (callee := self.callee(node)):
@@ -147,14 +150,14 @@ class HeldLocks:
         return ()
 
     def in_caller(self, lock: AccessPath, call: ast.Call) -> AccessPath:
-        """Returns the caller's path for an object that the called method names."""
+        """Translates a lock's access path from the called method's terms (its `this` or parameters) to the caller's."""
         for outside, inside in self._bindings(call):
             if lock.root == inside.root:
                 return outside.extended(*lock.members) if outside else UNNAMED
         return UNNAMED if isinstance(lock.root, ast.Variable) else lock
 
     def in_callee(self, lock: AccessPath, call: ast.Call) -> AccessPath:
-        """Returns the called method's path for an object that the caller names."""
+        """Translates a lock's access path from the caller's terms to the called method's (its `this` or parameters)."""
         moved = (lock.moved(outside, inside) for outside, inside in self._bindings(call) if outside)
         is_on_other_object = call.receiver and not isinstance(call.receiver, ast.This)
         callee = self.paths.callee(call)
@@ -174,7 +177,7 @@ class HeldLocks:
         return self._entries.get(body) or Held({}, frozenset([UNNAMED]))
 
     def is_only_called_here(self, method: Method) -> bool:
-        """Returns whether code outside the unit cannot call a method."""
+        """Returns whether a method can be called only from the files being checked, so all its callers are known."""
         return method.visibility == "private" and not method.is_overridable
 
     def _first_doubt(self, body: Body) -> float:
@@ -332,5 +335,5 @@ def _held(surely: Mapping[AccessPath, Hold], possibly: set[AccessPath]) -> Held:
 
 @lru_cache(maxsize=1)
 def held_locks(unit: Unit) -> HeldLocks:
-    """Returns the analysis of a unit's locks, which all rules share."""
+    """Returns the analysis of which locks are held where in these files. It is built once, and shared by all rules."""
     return HeldLocks(unit)

@@ -22,7 +22,7 @@ class LazyInitialization(NamedTuple):
 
 @lru_cache(maxsize=1)
 def lazy_initializations(unit: Unit) -> list[LazyInitialization]:
-    """Returns the lazy initializations of a unit's fields, outside its constructors."""
+    """Returns the places in these files, outside constructors, that assign a field if it is still null or false."""
     accesses = field_accesses(unit)
     return [each for declared in accesses.of if not declared.is_thread_local for each in _of_field(accesses, declared)]
 

@@ -28,7 +28,7 @@ _NAMES_AND_CALLS = frozenset([ast.Local, ast.This, ast.Field, ast.Call, ast.New]
 
 
 class Leak(NamedTuple):
-    """A resource, and one way in which its method loses it."""
+    """A resource that a method acquires, and one path on which it is never released."""
 
     method: Method
     acquisition: Acquisition
@@ -56,7 +56,7 @@ _Paths = dict[_State, _Path]
 
 @lru_cache(maxsize=1)
 def find_leaks(unit: Unit) -> list[Leak]:
-    """Returns the leaks of local resources in a unit, at most one for each variable."""
+    """Returns the resources that methods in these files acquire and fail to release, at most one for each variable."""
     uses = uses_in(unit)
     finder = AcquisitionFinder(uses)
     captured = _captured_names(unit, uses)

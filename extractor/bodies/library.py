@@ -14,7 +14,10 @@ from extractor.name_patterns import compile_names
 
 
 class Library:
-    """The lists of one subject for one language. A list that the language does not have is empty."""
+    """Lists of known library types and calls on one subject, such as locks, for one language.
+
+    A list that the language does not have is empty.
+    """
 
     def __init__(self, subject: str, language: Language) -> None:
         self._tables = [grammars.load(f"hazards/{subject}").get(table, {}) for table in (language, "both")]

@@ -18,7 +18,10 @@ _ON_THE_WAY = (Action.UNCAUGHT, Action.EXIT_MONITOR, Action.END_SCOPE, Action.CL
 
 
 class LockExits:
-    """The ways out of one body for one lock. `releases` has the nodes that may release it."""
+    """Finds the exits (return, throw or end) at which a method still holds a lock that it took explicitly.
+
+    `releases` has the nodes that may release that lock.
+    """
 
     def __init__(self, locks: HeldLocks, body: Body, taken: LockOperation, releases: Container[ast.Node]) -> None:
         self._locks, self._body, self._taken = locks, body, taken

@@ -17,7 +17,7 @@ Holder = ast.Variable | ast.Synchronized | None  # a guard, a monitor's block, o
 
 
 class Count(NamedTuple):
-    """How often a lock has been taken, less how often it has been released, on the paths to a step."""
+    """How many times a lock has been taken minus released, as the least and the most over all paths to a step."""
 
     least: int = 0
     most: int = 0
@@ -103,7 +103,7 @@ def _with(counts: Counts, key: tuple[AccessPath, Holder], count: Count) -> Count
 
 
 def merge(first: Counts, second: Counts) -> Counts:
-    """Returns the counts where two paths meet."""
+    """Combines the lock counts of two control-flow paths where they join."""
     if first == second:
         return first
     merged = {}
@@ -114,7 +114,7 @@ def merge(first: Counts, second: Counts) -> Counts:
 
 
 def totals(counts: Counts) -> dict[AccessPath, Count]:
-    """Returns the count of each lock, whatever holds it."""
+    """Returns one count for each lock, by adding up its separate counts for each guard variable or other holder."""
     found: dict[AccessPath, Count] = {}
     for (lock, _), count in counts.items():
         if other := found.get(lock):

@@ -6,7 +6,10 @@ from extractor.bodies.guards import Guard
 
 
 def needs_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
-    """Returns whether other threads can use a field during an access, which could take the lock to keep them out."""
+    """Returns whether a field access made without the field's usual lock should have taken it.
+
+    It should if another thread can use the field at the same time, and the code could name the lock.
+    """
     return (
         _is_exposed(accesses, guard, access)
         and _can_name_lock(accesses, guard, access)

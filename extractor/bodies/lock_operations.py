@@ -50,7 +50,7 @@ _VAGUE_METHODS = {"acquire_method": Effect.LOCK, "release_method": Effect.UNLOCK
 
 
 class LockOperations:
-    """Finds the lock operations of one unit."""
+    """Finds the calls and declarations that take or release a lock, in a Java file or a C++ header and its sources."""
 
     def __init__(self, unit: Unit) -> None:
         self._unit, self._paths, self._lists = unit, access_paths(unit), library("held_locks", unit.language)
@@ -84,7 +84,10 @@ class LockOperations:
         return type_.name in self._unit.guard_classes or self._lists.has_type("guard", type_)
 
     def through_guard(self, operation: LockOperation) -> list[LockOperation]:
-        """Returns what an operation does to the mutexes of a guard, if a helper did it to the guard itself."""
+        """Translates an operation on a guard variable, such as a `unique_lock`, into operations on its mutexes.
+
+        Any other operation is returned unchanged, in a list of one.
+        """
         root = operation.lock.root
         if isinstance(root, ast.Variable) and root in self._guards:
             return [each._replace(effect=operation.effect) for each in self._guards[root]]

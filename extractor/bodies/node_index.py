@@ -12,7 +12,7 @@ _Kind = TypeVar("_Kind", bound=ast.Node)
 
 
 class Nodes(list[ast.Node]):
-    """Some nodes, each before its own parts. The list must not be changed."""
+    """A list of syntax nodes in pre-order (parents first), which can be queried by class. It must not be changed."""
 
     def __init__(self, nodes: Iterable[ast.Node] = ()) -> None:
         super().__init__(nodes)
@@ -56,5 +56,5 @@ class NodeIndex:
 
 @lru_cache(maxsize=1)
 def node_index(unit: Unit) -> NodeIndex:
-    """Returns the index of a unit's nodes, which all analyses share."""
+    """Returns the index of the syntax nodes in these files. It is built once, and shared by all analyses."""
     return NodeIndex(unit)

@@ -19,7 +19,7 @@ class Mention(NamedTuple):
 
 
 class FieldUses:
-    """The uses of the fields of one unit."""
+    """Finds how each field's value is created, used and released, in a Java file or a C++ header and its sources."""
 
     def __init__(self, unit: Unit) -> None:
         self._uses = uses_in(unit)
@@ -42,7 +42,11 @@ class FieldUses:
                 yield method, use
 
     def values(self, field: FieldDeclaration) -> Iterator[tuple[Method | FieldDeclaration, ast.Expression]]:
-        """Yields the expressions whose values a field is given, unless something else is given them too."""
+        """Yields each expression that is assigned to a field, with the method or the field declaration that it is in.
+
+        A value is skipped if the method also stores it elsewhere or passes it to other code, as the field may not own
+        it.
+        """
         if field.value:
             yield field, field.value
         for method, node in self.mentions(field):
@@ -58,7 +62,12 @@ class FieldUses:
         return field.name in self._in_initializers
 
     def is_end_visible(self, owner: ClassDeclaration) -> bool:
-        """Returns whether the unit has all the code of a class that runs when one of its objects ends its life."""
+        """Returns whether the files being checked contain all the code that runs when an object of a class is
+        destroyed.
+
+        They do if the whole class was parsed, or else if its destructor, its cleanup methods and the methods of the
+        class that those call all were.
+        """
         if owner.is_complete:
             return True
         ends = [
@@ -75,7 +84,7 @@ class FieldUses:
         )
 
     def reached_from(self, methods: Iterable[Method]) -> set[Method]:
-        """Returns these methods, and all those of the unit that they call, directly or not."""
+        """Returns these methods, and all methods in the files being checked that they call, directly or indirectly."""
         reached = set(pending := list(methods))
         while pending:
             for node in self._uses.nodes.get(pending.pop(), ()):
@@ -87,7 +96,7 @@ class FieldUses:
 
 
 def is_managed_or_single(owner: ClassDeclaration, unit: Unit) -> bool:
-    """Returns whether a class's parts may be freed by a framework, or it is a singleton, which lasts to the end."""
+    """Returns whether a class is a singleton, or is of a type that a framework frees, as with Qt or reference counts."""
     statics = [each.type for each in owner.fields if each.is_static]
     bodies = (uses_in(unit).nodes[method] for method in owner.methods if method.is_static and method.body)
     statics += [each.variable.type for nodes in bodies for each in nodes.of(ast.Declare) if each.variable.is_static]
@@ -96,7 +105,7 @@ def is_managed_or_single(owner: ClassDeclaration, unit: Unit) -> bool:
 
 
 def stopping_methods(owner: ClassDeclaration, unit: Unit) -> list[Method]:
-    """Returns the methods that end an object's life: its destructor in C++, and `close` or `stop` in Java."""
+    """Returns a class's cleanup methods: its destructor in C++, and those named like `close` or `stop` in Java."""
     if unit.language == "cpp":
         return [method for method in owner.methods if method.kind == "destructor" and method.body]
     return [
@@ -108,5 +117,5 @@ def stopping_methods(owner: ClassDeclaration, unit: Unit) -> list[Method]:
 
 @lru_cache(maxsize=1)
 def field_uses(unit: Unit) -> FieldUses:
-    """Returns the uses of a unit's fields, which the rules share."""
+    """Returns the FieldUses of these files. It is built once, and shared by the leak rules."""
     return FieldUses(unit)

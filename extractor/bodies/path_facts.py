@@ -18,7 +18,7 @@ _NUMBERS = {"null": 0, "false": 0, "true": 1}
 
 
 def term_of(node: ast.Node | None) -> Term:
-    """Returns a value that is equal for expressions that are written alike."""
+    """Returns a hashable key for an expression, which is equal for expressions that are written alike."""
     match node:
         case ast.Local():
             return node.variable
@@ -38,7 +38,7 @@ def term_of(node: ast.Node | None) -> Term:
 
 
 def assumption(step: Step) -> tuple[Term, bool]:
-    """Returns what a branch assumes, with every comparison turned into `==` or `<`."""
+    """Returns the condition that a branch tests, normalised to `==` or `<`, and whether it is true on that branch."""
     node, holds = step.node, step.action is Action.ASSUME_TRUE
     while True:
         if isinstance(node, ast.Call) and node.arguments and is_listed("names.branch_hint_words", node.name):

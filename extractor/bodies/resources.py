@@ -44,7 +44,10 @@ def _pattern(entry: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=1 << 14)
 def closing_name(name: str) -> str:
-    """Returns the name of the call that undoes one such as "increment users", or "". Both are in words."""
+    """Returns the name of the opposite call, such as "decrement users" for "increment users", or "" if there is none.
+
+    Both names are lower-case words separated by spaces.
+    """
     for first, second in grammars.load("hazards/resources")["pairs"].items():
         if f" {first} " in f" {name} ":
             return f" {name} ".replace(f" {first} ", f" {second} ").strip()
@@ -116,7 +119,7 @@ def is_new_by_name(value: ast.Node) -> bool:
 
 
 def may_wrap(creation: ast.New | ast.Call) -> bool:
-    """Returns whether a new Java object may hold nothing but a resource that it is given."""
+    """Returns whether a new Java object may only wrap a resource that is passed to it, as `BufferedReader` does."""
     given = [ast.type_of(each) for each in creation.arguments]
     if given and isinstance(creation, ast.New) and is_listed("java.wrappers", simple_name(creation.type)):
         return not is_listed("java.file_names", given[0].name)

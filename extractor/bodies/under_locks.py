@@ -49,7 +49,7 @@ class LockedEvent(NamedTuple):
 
 
 def takes_locks(locks: HeldLocks) -> bool:
-    """Returns whether a unit does anything with a lock."""
+    """Returns whether any code in the files being checked takes or releases a lock."""
     return bool(locks.operations.at)
 
 
@@ -155,7 +155,7 @@ def nested_acquisitions(locks: HeldLocks) -> Iterator[LockedEvent]:
 
 
 def with_helpers(locks: HeldLocks, starts: Iterable[Body]) -> list[Body]:
-    """Returns some bodies, and the helpers that they call."""
+    """Returns the method bodies `starts`, and those in the same files that they call, up to a few calls deep."""
     found = dict.fromkeys(starts)
     for _ in range(_MOST_HELPERS + 1):
         calls = [node for body in found for node in body.nodes.of(ast.Call)]

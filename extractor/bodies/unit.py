@@ -74,7 +74,7 @@ class ClassDeclaration:
 
 @dataclass(eq=False)
 class Unit:
-    """The code of one group of files."""
+    """The code that a hazard rule checks together: one Java file, or one C++ header and its sources."""
 
     language: Language
     files: Sequence[str]

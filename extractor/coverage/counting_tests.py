@@ -48,7 +48,7 @@ def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScan
 
 
 def are_most_named_by_tests(snapshot: Snapshot, counts: Sequence[int], scans: SourceScanner | None = None) -> bool:
-    """Returns whether tests name the classes of at least half of the methods with these counts of test files.
+    """Returns whether at least half of the methods are in classes that a test file mentions, going by `counts`.
 
     Only then is a count of 0 worth a warning: a library that is tested through its API has 0 nearly everywhere.
     A few methods say little, so for them an even sample of the tree's methods decides.

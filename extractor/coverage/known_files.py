@@ -35,7 +35,7 @@ class KnownFiles:
         self.in_package = cache(self._in_package)
 
     def folder_of(self, report: Path) -> Parts:
-        """Returns the folder that holds a report, or () if it is outside the repository."""
+        """Returns the path parts of the folder that holds a coverage report, or () if it is outside the repository."""
         top, folder = Path(*self.place.parts[: len(self.place.parts) - len(self.prefix)]), report.resolve().parent
         return folder.relative_to(top).parts if folder.is_relative_to(top) else ()
 
@@ -58,7 +58,7 @@ class KnownFiles:
 
 
 def lowered(parts: Parts) -> Parts:
-    """Returns the names in lower case."""
+    """Returns the parts of a path in lower case."""
     return tuple(map(str.lower, parts))
 
 

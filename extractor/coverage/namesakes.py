@@ -9,7 +9,7 @@ Files = frozenset[Parts]
 
 
 class Namesakes:
-    """The files that fit one reported path. They are indexed once, because a report can list that path many times."""
+    """The source files that all match one path in a coverage report, with methods to narrow them down to one."""
 
     def __init__(self, files: Files, ending: Parts) -> None:
         self.files = files
@@ -24,18 +24,21 @@ class Namesakes:
         self._by_module = {module: frozenset(each) for module, each in by_module.items()}
 
     def base(self, file: Parts) -> Parts:
-        """Returns the folder that the reported path is relative to, if it means this file."""
+        """Returns the leading folders of a file's path: what is left after removing the path in the coverage report."""
         is_in_path = len(file) >= len(self._ending) and file[-len(self._ending)].lower() == self._ending[0].lower()
         return file[: -len(self._ending)] if is_in_path else file[:-1]  # a package need not be in the folders
 
     def named(self, files: Files, names: Iterable[str]) -> Files:
-        """Narrows the files to those in folders of these names. A name that none of them has is passed over."""
+        """Returns the candidate files whose paths contain folders with these names.
+
+        A name that would leave no candidate is ignored.
+        """
         for found in sorted((self._by_name.get(name.lower(), frozenset()) for name in names), key=len):
             files = files & found or files
         return files
 
     def based_in(self, files: Files, bases: set[Parts]) -> Files:
-        """Narrows the files to those with one of these bases, if there are any."""
+        """Returns the candidate files whose leading folders (see `base`) are in `bases`, or all of them if none are."""
         if len(bases) < len(files):
             found = frozenset(base + self._ending for base in bases) & files
         else:
@@ -43,7 +46,7 @@ class Namesakes:
         return found or files
 
     def around(self, files: Files, folder: Parts) -> Files:
-        """Narrows the files to those of the innermost module that holds this folder, if there is one."""
+        """Returns the candidate files in the innermost module that contains `folder`, or all if there is none."""
         for end in range(len(folder), 0, -1):
             if found := files & self._by_module.get(folder[:end], frozenset()):
                 return found

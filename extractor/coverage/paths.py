@@ -24,9 +24,10 @@ class _Match(NamedTuple):
 
 
 def match_paths(report: Report, known: KnownFiles) -> Iterator[tuple[ReportedFile, Collection[str]]]:
-    """Yields each file of the report that may be in the tree, with its path there, or several if that is ambiguous.
+    """Yields each file of a coverage report that may be in the tree, with its path there, or several if ambiguous.
 
-    A file elsewhere in the repository has a path that starts with "/". A test gives way to a namesake that is none.
+    A file elsewhere in the repository has a path that starts with "/". If both test files and others match, the test
+    files are dropped.
     """
 
     @cache

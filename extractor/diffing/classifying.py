@@ -17,7 +17,7 @@ _METHODS_OF_OBJECT = {"equals", "hashCode", "toString", "clone", "finalize"}
 
 
 class Classifier:
-    """Compares the parts of two revisions. The paths are those of all source files on each side."""
+    """Decides whether each method, class and file was added, edited, removed, moved or renamed between revisions."""
 
     def __init__(
         self, before: Sequence[Part], after: Sequence[Part], old_paths: Collection[str], new_paths: Collection[str]
@@ -37,7 +37,10 @@ class Classifier:
         self._kept = set(self._now.values())
 
     def differences(self) -> list[Difference]:
-        """Returns a difference for each part that has one. Code that moves with its class or file has none."""
+        """Returns a Difference for each method, class or file that changed.
+
+        Code that only moved together with its class or its file gets none of its own.
+        """
         found = [each for was, now in self.pairs if (each := self._difference(was, now))]
         for part in self._before:
             if part not in self._now and (lines := lines_of(self._own_tokens(part))):

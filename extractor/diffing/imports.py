@@ -30,7 +30,11 @@ class Imports:
         return set(_unqualified_words(self._file))
 
     def finds_without_import(self, name: str, source: str) -> bool:
-        """Returns whether a name that has no import of its own comes from `source`."""
+        """Returns whether `name` would resolve to the package `source` even without a single-type import.
+
+        It would if `source` is the file's own package, or is `java.lang` or imported with `*` and the name is not
+        shadowed.
+        """
         if source == self.package:
             return True
         return not self.is_sibling(name) and (source == "java.lang" or source in self.by_name["*"])

@@ -32,7 +32,7 @@ class Method(Struct, array_like=True, gc=False):
 
 
 class Outline(Struct, array_like=True, gc=False):
-    """The classes and methods of one file, without their code."""
+    """A summary of one file for comparing revisions: its classes and methods, without their code."""
 
     source: SourceFile
     lines: int  # the number of lines of code

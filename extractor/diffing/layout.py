@@ -33,7 +33,7 @@ Item = Part | Declaration
 
 
 class Context(NamedTuple):
-    """The surroundings that give an item its meaning."""
+    """The surroundings of a declaration that affect its meaning, such as its `#if` conditions and access label."""
 
     conditions: tuple[str, ...] = ()  # the `#if` branches around it
     access: str | None = None  # the last label, such as `private :`; None outside a class
@@ -46,7 +46,7 @@ class Context(NamedTuple):
 
 
 class Layout:
-    """The items of each part in source order, and the context of each item."""
+    """The members of each class and file in source order, with the `#if` conditions and access label of each."""
 
     def __init__(self, parts: Iterable[Part]) -> None:
         self.items: dict[Part, list[Item]] = {}

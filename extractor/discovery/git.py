@@ -91,7 +91,7 @@ class Objects:
 
     @property
     def fetches(self) -> tuple[str, ...]:
-        """Returns the names of the packs that a partial clone has fetched. The list grows when it gains objects."""
+        """Returns the names of the git pack files that a partial clone has fetched. The list grows with each fetch."""
         return tuple(sorted(file.stem for file in self.store.glob("pack/*.promisor")))
 
     def read(self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = ()) -> bytes:

@@ -21,7 +21,7 @@ def is_generated(head: str) -> bool:
 
 
 def record_class_paths(generated: Iterable[str]) -> set[str]:
-    """Returns the paths of the record classes that belong to these generated `*Example.java` files.
+    """Returns the path of the data class that MyBatis generates with each of these `*Example.java` files.
 
     Nothing in a record class's own text shows that it is generated.
     """

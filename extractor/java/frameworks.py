@@ -78,7 +78,7 @@ def api_of(owner: str, method: str) -> int:
 
 @cache
 def class_returned(owner: str, method: str) -> str | None:
-    """Returns the class that a framework method returns, if that matters for the next call in a chain."""
+    """Returns the name of the class that a framework's method returns, or None if the grammar does not list it."""
     for name, globs in families()[owner].get("returns", {}).items():
         if _matches(globs, method):
             return _expand_braces(grammars.load("java_frameworks")["families"][name]["classes"])[0]

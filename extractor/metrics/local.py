@@ -28,7 +28,10 @@ _MIN_WORK_FOR_WORKERS = 500_000
 
 
 def local_values(system: System, subject: Subject, metrics: Sequence[Metric], run: Run) -> dict[File, list[Values]]:
-    """Returns the values of local metrics for each row of each file, from the cache where possible."""
+    """Returns, for each file, its rows' values of the metrics that need no other files than the row's own class.
+
+    Values come from the cache where possible.
+    """
     names = [metric.name for metric in metrics]
     if file_groups not in system.memo:
         system.memo[file_groups] = {digest(*map(_fingerprint, unit)): unit for unit in file_groups(system.files)}

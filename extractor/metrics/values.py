@@ -16,7 +16,10 @@ _COUNTED_IF_UNPARSED = ("SLOC", "CountLine", "CountLineBlank", "CountLineCode", 
 
 
 def subjects_in(file: File, subject: Subject) -> Sequence[Class | Function | None]:
-    """Returns the class or function of each row that a file has, or None for a row that has neither."""
+    """Returns a file's classes or functions: one for each row that the file has in a table of this subject.
+
+    None stands for a row that is neither: the file itself, its free functions, or code that could not be parsed.
+    """
     if subject == "free functions":
         return [None] if any(function.owner is None for function in file.functions) else []
     return code_of(file, subject)

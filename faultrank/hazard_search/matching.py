@@ -25,7 +25,10 @@ _sources: list[UnitSource]  # in a worker
 def match_units(
     sources: Sequence[UnitSource], rules: Sequence[type[HazardRule]], run: Run
 ) -> tuple[list[Finding], dict[str, str]]:
-    """Returns the findings as the rules made them, and why each file that could not be checked failed."""
+    """Runs the hazard rules on each Java file, or C++ header with its sources, in worker processes with a cache.
+
+    Returns the raw findings, and a dict from each file that could not be checked to the reason.
+    """
     run.begin("Looking for hazards")
     sources = sources if rules else []
     results = run.cache.store(f"hazards {[rule.name for rule in rules]}", bytes).cached_map(

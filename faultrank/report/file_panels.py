@@ -15,7 +15,7 @@ _LONGEST_SUMMARY = 200
 
 
 class Links(Struct, array_like=True, gc=False):
-    """The files that one file is linked to in one way: how many there are, and the strongest few."""
+    """The files related to one file by dependency or by co-change: how many there are, and the strongest few."""
 
     count: int
     strongest: list[tuple[int, int]]  # a file's position in the ranking, and the references or commits that it shares

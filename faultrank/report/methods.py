@@ -52,7 +52,7 @@ class PlanOrder(Struct):
 
 
 def positions_in_page(methods: MethodDetails, by_density: bool) -> "pd.Series[int]":
-    """Returns each method's position in the page, in that order: by risk, or `by_density` in the plan's order."""
+    """Returns each method's position in the HTML page: by falling risk, or in the plan's order if `by_density`."""
     rows = methods.rows if by_density else methods.rows.sort_values(["risk", "SLOC"], ascending=False, kind="stable")
     return pd.Series(np.arange(len(rows)), rows.index)
 

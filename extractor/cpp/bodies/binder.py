@@ -34,7 +34,7 @@ class Binder:
                 self._uses[last_part(use.member.partition("(")[0])].append(use)
 
     def resolve(self, spelling: str) -> Type:
-        """Returns the type that a spelling means here."""
+        """Returns the type that a type's source text refers to in this function."""
         return self.types.resolve(spelling, self.scope)
 
     def type_of(self, expression: Expression | None) -> Type:
@@ -76,7 +76,10 @@ class Binder:
         return self.types.is_class(named) or self.types.is_scalar(named)
 
     def name(self, line: int, name: str) -> Expression:
-        """Binds a name that is not called. The name of a function gives a lambda that calls it."""
+        """Resolves a name that is not followed by a call, and returns its node: a Local, a Field or a Constant.
+
+        The name of a function gives a Lambda that calls it. An unknown name gives a Field that is marked as unbound.
+        """
         if variable := self.locals.get(name):
             return syntax.Local(line, variable)
         member, word = self._visible_member(name), last_part(name)
@@ -91,14 +94,14 @@ class Binder:
         return Field(line, None, "", name, is_bound=False)
 
     def field(self, line: int, receiver: Expression, owner: Type, name: str) -> Field:
-        """Binds `receiver.name`, where `owner` is the type of the object."""
+        """Resolves `receiver.name` and returns its node. `owner` is the type of the receiver."""
         member = self._member(owner, name) or self._member_from_first_pass(line, name)
         if member and member.field:
             return self._field(line, receiver, member)
         return Field(line, receiver, "", name, standard_library.field_type(owner, name), is_bound=False)
 
     def call(self, line: int, name: str, arguments: list[Expression], type_arguments: Sequence[str] = ()) -> Call:
-        """Binds a call that has no written receiver."""
+        """Resolves a call with no written receiver, `name(arguments)`, and returns its node."""
         word = last_part(name)
         if self.is_variable(name):
             return self.object_call(line, self.name(line, name), arguments)
@@ -121,7 +124,7 @@ class Binder:
         return call
 
     def method_call(self, line: int, receiver: Expression, owner: Type, name: str, arguments: list[Expression]) -> Call:
-        """Binds `receiver.name(arguments)`, where `owner` is the type of the object."""
+        """Resolves `receiver.name(arguments)` and returns its node. `owner` is the type of the receiver."""
         owner = owner._replace(storage="value")
         member = self._member(owner, name) or self._member_from_first_pass(line, name)
         if member and member.field:

@@ -20,7 +20,7 @@ _MAX_UNIT_CHARACTERS = 1_500_000
 
 
 class FirstPass(Struct, array_like=True, gc=False):
-    """What the first pass found in one file."""
+    """What measuring a C++ file found, kept for parsing it again: its preprocessing, classes and functions."""
 
     preprocessing: Preprocessing
     classes: list[ClassFacts]
@@ -28,7 +28,10 @@ class FirstPass(Struct, array_like=True, gc=False):
 
 
 class UnitInput(NamedTuple):
-    """All that is needed to build one unit. Parts are encoded, because many units share them."""
+    """All that a worker needs to parse one C++ header with its sources for the hazard rules.
+
+    Parts are stored encoded, because many inputs share them.
+    """
 
     files: Sequence[str]
     key: bytes
@@ -38,7 +41,7 @@ class UnitInput(NamedTuple):
 
 
 def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
-    """Returns the input of each unit."""
+    """Groups the C++ files, each header with its sources, and returns what a worker needs to parse each group."""
     details: dict[str, FileDetails] = system.details["cpp"]
     files = {file.source.path: file for file in system.files if file.source.path in details}
     groups = _group(files, details)

@@ -29,7 +29,10 @@ def _decode(data: bytes) -> FileSymbols:
 
 
 class SymbolTable:
-    """The symbols of a unit's files and of those that they include. Of two with one name, the first is used."""
+    """Looks up the symbols of a C++ header, its sources and the files that they include.
+
+    Of two symbols with one name, the first is used.
+    """
 
     def __init__(self, encoded: Iterable[bytes]) -> None:
         self.by_key: dict[str, ClassSymbol] = {}
@@ -63,7 +66,7 @@ class SymbolTable:
             self._variables[last_part(variable.name)].append(variable)
 
     def uses_std(self, name: str) -> bool:
-        """Returns whether a `using` lets the unit write a name of the standard library without `std::`."""
+        """Returns whether a `using` in these files lets them write this standard library name without `std::`."""
         return name in self.names_from_std or "*" in self.names_from_std
 
     def lineage(self, start: ClassSymbol) -> list[ClassSymbol]:

@@ -17,7 +17,7 @@ _STORAGE: dict[str, Storage] = {"*": "pointer", "&": "reference", "&&": "referen
 
 
 class WrittenType(NamedTuple):
-    """A type taken apart, before its name is looked up."""
+    """The source text of a C++ type, split into parts such as its name and template arguments, and not yet resolved."""
 
     name: str
     arguments: tuple[str, ...]  # as spellings
@@ -28,7 +28,7 @@ class WrittenType(NamedTuple):
 
 @lru_cache(maxsize=2**14)
 def read_spelling(spelling: str) -> WrittenType:
-    """Takes a type apart. `auto`, `decltype(...)` and the like have no name."""
+    """Parses the source text of a C++ type into a WrittenType. `auto`, `decltype(...)` and the like get no name."""
     tokens = spelling.replace(">>", "> >").replace("::", " :: ").split()
     stream = TokenStream(Branch(True, tokens, [0] * len(tokens)))
     text, index = stream.text, 0
@@ -70,7 +70,7 @@ def template_arguments(stream: TokenStream, parts: Sequence[int]) -> tuple[str, 
 
 
 class TypeResolver:
-    """Resolves the types that are written in one unit."""
+    """Resolves the source text of types, in one C++ header and its sources, to `Type` values."""
 
     def __init__(self, table: SymbolTable) -> None:
         self._table = table
@@ -78,7 +78,7 @@ class TypeResolver:
         self._known: dict[tuple[str, str], Type] = {}
 
     def resolve(self, spelling: str, scope: str) -> Type:
-        """Returns the type that a spelling means in a scope."""
+        """Returns the type that a type's source text refers to in a scope, with aliases resolved."""
         if (found := self._known.get((spelling, scope))) is None:
             written = read_spelling(spelling)
             self._known[spelling, scope] = Type(written.name)  # an alias may refer to itself

@@ -13,7 +13,7 @@ from extractor.cpp.bodies.type_resolver import TypeResolver
 
 
 def build_unit(given: UnitInput) -> Unit:
-    """Parses the files of a unit, and returns their classes, functions and variables."""
+    """Parses a C++ header with its sources, and returns their classes, functions and variables as one Unit."""
     table = SymbolTable(given.symbols)
     types = TypeResolver(table)
     readers = [

@@ -23,7 +23,7 @@ class VariableParser(ExpressionParser):
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        """Forgets the variables that are declared while it is open."""
+        """Opens a block scope, as a context manager. Variables declared inside it go out of scope when it exits."""
         outside = self._hidden
         self._hidden = {}
         yield

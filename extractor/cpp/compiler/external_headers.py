@@ -24,7 +24,10 @@ class ExternalHeaders:
         self._digester = cache(self._make_digester)
 
     def digest(self, flags: Flags, files: Sequence[bytes]) -> bytes:
-        """Returns a digest that changes if one of `files` does, or a header appears that was missing or hides one."""
+        """Returns a digest that changes if one of the header `files` changes.
+
+        It also changes if a missing header is installed, or a new header shadows one of them on the search path.
+        """
         return digest(b"".join(map(self._digester(flags.folders, flags.is_cpp), files)))
 
     def _make_digester(self, given: tuple[Path, ...], is_cpp: bool) -> Callable[[bytes], bytes]:

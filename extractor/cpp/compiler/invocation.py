@@ -64,12 +64,11 @@ def parse_header(main: Path, arguments: Sequence[str], read: Callable[[Translati
 
 
 def parse_source(main: Path, arguments: Sequence[str], read: Callable[[TranslationUnit], Result]) -> Result:
-    """Parses a file, skipping function bodies in system headers, and returns the result of `read`.
+    """Parses a file with libclang, skipping function bodies in system headers, and returns the result of `read`.
 
-    `main` must declare something.
-
-    Only libclang's indexer can skip just those. The unit that it returns points to callbacks that are gone, and crashes
-    when it next loads a declaration from a precompiled header. So the unit is read in the last of those callbacks.
+    `main` must declare something. Only libclang's indexer can skip just those bodies. The translation unit that it
+    returns points to callbacks that are gone, and crashes when it next loads a declaration from a precompiled header.
+    So `read` is called on it in the last of those callbacks.
     """
     handle = 0
     results: list[Result] = []

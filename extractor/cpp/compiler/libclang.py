@@ -209,7 +209,7 @@ class TranslationUnit:
         return cursor
 
     def save(self, file: Path) -> bool:
-        """Writes the unit as a precompiled header, and returns whether that succeeded."""
+        """Writes this translation unit to `file` as a precompiled header, and returns whether that succeeded."""
         return not _save(self._unit, os.fsencode(file), 0)
 
     def files(self) -> dict[int, str]:

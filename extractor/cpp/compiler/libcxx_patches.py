@@ -52,7 +52,7 @@ _LIGHTER, _NO_CONSTEXPR = "lighter", "no-constexpr"  # folders of the mirror
 
 
 def add_headers(mirror: Mirror) -> None:
-    """Writes the patched libc++ headers into the mirror, unless they are already there."""
+    """Writes patched libc++ headers into the temporary folder that libclang reads, unless they are already there."""
     if (mirror.folder / _LIGHTER).exists():
         return
     macros = "".join(f"#undef _LIBCPP_{name}\n#define _LIBCPP_{name}\n" for name in _UNNEEDED_MACROS)

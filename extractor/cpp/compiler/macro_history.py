@@ -53,7 +53,7 @@ def _annotations(text: str) -> dict[str, str]:
 
 
 def placeholder_macros(project: Project, unit: Unit) -> list[str]:
-    """Returns placeholder definitions for macros that the unit's missing headers would have defined."""
+    """Returns stand-in definitions for the macros that a translation unit's missing headers would have defined."""
     paths = project.reached(unit.roots)
     files = [project.files[path] for path in paths]
     includes = (

@@ -38,11 +38,11 @@ class Mirror:
         self.add("overlay", os.fsencode(json.dumps(overlay, ensure_ascii=False)))
 
     def arguments(self) -> list[str]:
-        """Returns the compiler arguments that make libclang see the mirror at a fixed virtual path."""
+        """Returns the compiler arguments that make libclang see this temporary folder at a fixed virtual path."""
         return ["-ivfsoverlay", str(self.folder / "overlay"), f"-isystem{VIRTUAL_FOLDER}"]
 
     def add(self, name: str, data: bytes) -> None:
-        """Writes a file into the mirror, with the fixed modification time."""
+        """Writes a file into this temporary folder, with the fixed modification time that precompiled headers need."""
         if "/" in name:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_bytes(data)
@@ -53,18 +53,23 @@ class Mirror:
         os.utime(self.folder / name, (_MODIFIED, _MODIFIED))
 
     def path_of(self, name: str) -> str:
-        """Returns the path in the tree of the file that the compiler calls `name`, or ""."""
+        """Returns the path in the source tree of the original whose copy the compiler calls `name`, or "" if none."""
         return self._paths.get(name.replace("\\", "/").rpartition("/")[2], "")
 
     def write(self, paths: Iterable[str]) -> None:
-        """Copies files of the tree into the mirror, marked so that their function bodies are skipped."""
+        """Copies source files into this temporary folder, marked as system headers so that their bodies are skipped."""
         for path in set(paths) - self._written:
             self.add(mirror_name(path), _copy(self.project.files[path], _SYSTEM_HEADING))
             self._written.add(path)
 
     @contextmanager
     def unit(self, text: str, measured: Iterable[str]) -> Iterator[Path]:
-        """Creates a temporary main file, next to copies of the `measured` files whose bodies are to be parsed."""
+        """Writes `text` as a translation unit's main file, and yields its path.
+
+        It is deleted after the `with` block.
+
+        Beside it go copies of the `measured` files, marked so that their function bodies are parsed.
+        """
         with scratch_folder(self.folder) as name:
             for path in measured:
                 Path(name, mirror_name(path)).write_bytes(_copy(self.project.files[path], _MEASURED_HEADING))
@@ -74,7 +79,7 @@ class Mirror:
 
 
 def mirror_name(path: str) -> str:
-    """Returns the file name of a path's copy in the mirror."""
+    """Returns the file name that a source file's copy has in the temporary folder that libclang reads."""
     return digest(path).hex() + ".h"
 
 

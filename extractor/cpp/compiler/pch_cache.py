@@ -27,7 +27,10 @@ class PchCache:
             store.put_many(dict(zip(self._keys(task, key), map(Path.read_bytes, files), strict=True)))
 
     def restore(self, task: PchTask, key: bytes) -> bool:
-        """Copies a cached precompiled header into the mirror, and returns whether there was one."""
+        """Copies a precompiled header from the cache to libclang's temporary folder.
+
+        Returns False if none is cached.
+        """
         store = self._cache.private_store(_STORE, bytes)
         if not store or not (self._mirror.folder / task.base).exists():
             return False

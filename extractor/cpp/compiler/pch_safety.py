@@ -45,7 +45,7 @@ class _Vocabulary(NamedTuple):
 
 
 def comes_from_missing_header(project: Project, error: Diagnostic, path: str, roots: Sequence[str]) -> bool:
-    """Returns whether a header that was not found explains an error, so that any unit would have that error too.
+    """Returns whether a compiler error is due to a header that was not found, and so not to precompiling.
 
     `path` is the tree's file that has the error, or "" for a library's template. `roots` are the headers being read.
     """
@@ -67,9 +67,10 @@ class SharedHeaders:
         self._vocabulary = cache(self._read)
 
     def would_help(self, unit: Unit) -> bool:
-        """Returns whether the unit includes some of these headers, and measures none (their bodies were skipped).
+        """Returns whether it is worth parsing a translation unit with these precompiled headers.
 
-        They are no help either if the measured files are likely to clash with them, which would waste a parse.
+        It is if the unit includes some of them, needs none of their function bodies (which were skipped), and is not
+        likely to clash with their macros.
         """
         held, reached = self.skipped.keys(), set(self._project.reached(unit.roots))
         if not held.isdisjoint(unit.measured) or held.isdisjoint(reached):
@@ -79,13 +80,13 @@ class SharedHeaders:
         return all(read[path].words.isdisjoint(foreign) for path in unit.roots)
 
     def directives_for(self, placeholders: Collection[str]) -> str:
-        """Returns the directives that turn the headers' placeholder macros into those of a unit."""
+        """Returns `#undef` and `#define` lines that replace these headers' stand-in macros by `placeholders`."""
         unwanted = (_macro_head(each).rstrip("(") for each in self._placeholders if each not in placeholders)
         wanted = (each for each in placeholders if each not in self._placeholders)
         return "".join([*(f"#undef {name}\n" for name in unwanted), *(f"#define {each}\n" for each in wanted)])
 
     def may_have_caused(self, error: Diagnostic, included: Set[str], path_of: Callable[[str], str]) -> bool:
-        """Returns whether an error may come from a precompiled header that the unit does not include."""
+        """Returns whether a compiler error may come from a precompiled header that is not among `included`."""
         # A class whose base is missing lacks its operators. The notes then list those of every header.
         if error.text.startswith("invalid operands") and not self.with_errors.isdisjoint(included):
             return False
@@ -97,7 +98,7 @@ class SharedHeaders:
         return bool(_CLASH.search(error.text))
 
     def may_clash(self, included: Set[str], own: Skips, placeholders: Iterable[str]) -> bool:
-        """Returns whether precompiling may have changed which macros the unit's code sees.
+        """Returns whether the precompiled headers may have changed which macros a translation unit's code sees.
 
         `included` are the files that the unit includes, and `own` are those that were not precompiled.
         `placeholders` are the unit's.

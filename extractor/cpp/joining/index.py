@@ -261,7 +261,10 @@ class SymbolIndex:
         return self.resolve(reference.written.types[0], scope, path)[0]
 
     def resolve(self, name: str, scope: str, path: str, limit: int = _MAX_ALIASES) -> list[Class | str]:
-        """Returns the classes that a type name stands for, the outermost first. A library class is given by name."""
+        """Returns the classes that a type name stands for. A library's class is returned as its name.
+
+        An alias can give several: its outer type first, and then its template arguments.
+        """
         found = self.find_type(name, scope, path)
         if isinstance(found, Alias) and limit and found.type.types != (name,):
             inner = parent_scope(found.name)

@@ -60,7 +60,10 @@ class ReferenceResolver:
         return links
 
     def class_link(self, kind: UseKind, used: Class | str, is_bound: bool = True) -> list[Link]:
-        """Returns the link for a use of a class, or an empty list if that use does not count."""
+        """Returns a list with the one Link for a use of a class, or an empty list if that use does not count.
+
+        A library's class counts only as a base class, or as a field's type if it is a listed API class.
+        """
         if isinstance(used, Class):
             return [Link(kind, used.key, "", built=used)] if used.outline.facts.is_linked else []
         lists = self._libraries.lists_of(used) & _OF_CLASSES

@@ -57,7 +57,10 @@ def _before_angles(stream: TokenStream, last: int) -> int:
 
 
 def describe_type(stream: TokenStream, span: range, signs: str = "") -> NamePath:
-    """Describes a type by its names, the outermost first. For `map<K, V>::iterator` the first is the container."""
+    """Returns a NamePath with the names in a type's tokens, the outermost first, and whether it is a pointer.
+
+    For `map<K, V>::iterator` the first name is the container.
+    """
     text = stream.text
     names = type_names(stream, span)
     while len(names) > 1 and keywords.looks_like_macro(text[names[0]]) and text[names[0] + 1] != "<":

@@ -91,7 +91,10 @@ class ParsedFile:
     token_regions: dict[TokenStream, list[Region | None]] = field(default_factory=dict)
 
     def assign_tokens(self, stream: TokenStream, start: int, end: int, reader: Region | None) -> None:
-        """Assigns tokens to the region whose expressions they belong to. With None, they refer to nothing."""
+        """Records that the tokens from `start` to `end` are expression code of the class or function `reader`.
+
+        With None, they belong to no region, and their names are not counted as references.
+        """
         self.token_regions[stream][start:end] = [reader] * (end - start)
 
     def mark_lines(self, stream: TokenStream, start: int, end: int, bit: int) -> None:

@@ -12,7 +12,7 @@ _DECLARATION_STARTS = frozenset(["typedef", "using", "namespace", "static_assert
 
 
 def declares_type(stream: TokenStream, index: int) -> bool:
-    """Returns whether a statement declares a class, an enum or an alias, or is another that runs no code."""
+    """Returns whether the statement at `index` declares a class, enum or alias, or otherwise has no run-time code."""
     text = stream.text
     if text[index] in _DECLARATION_STARTS:
         return text[index + 1] not in ("=", "->", ".")

@@ -49,7 +49,10 @@ def changed_lines(history: History, changes: Sequence[Change]) -> list[list[Hunk
 
 
 def code_hunks(objects: Objects, changes: Sequence[Change], cache: Cache) -> Iterator[list[Hunk] | None]:
-    """Yields what `changed_lines` returns, from a repository that is already open."""
+    """Yields the diff hunks of each change, without those that only touch comments or spacing, using open `objects`.
+
+    It yields None for a change whose file is binary, or whose text the clone lacks.
+    """
     return (diff.hunks if diff else None for diff in diffs_of(objects, changes, cache))
 
 

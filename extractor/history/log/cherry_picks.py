@@ -49,7 +49,7 @@ class Ancestry:
 
 
 def mark_copies(log: Sequence[Commit], main_line: set[str]) -> None:
-    """Marks as excluded each commit that a merge brought in although the log already had its original."""
+    """Excludes from the metrics each merged-in commit that is a cherry-pick of an earlier commit in the log."""
     if len(main_line) == len(log):
         return
     ancestry = Ancestry(log, main_line)

@@ -22,7 +22,10 @@ def root_commits(log: Sequence[Commit], cut_off: frozenset[str]) -> dict[str, st
 
 
 def place_merged_files(objects: Objects, log: Sequence[Commit], run: Run) -> None:
-    """Moves the paths in a subtree's commits below its folder, and sets `Commit.moves` and `Commit.combined`."""
+    """Rewrites the paths in commits of a repository that was merged in as a subtree, adding the subtree's folder.
+
+    It also records the files that each merge moved or combined, in `Commit.moves` and `Commit.combined`.
+    """
     roots = root_commits(log, objects.cut_off)
     merges = [commit for commit in log if len(commit.parents) > 1]
     joins: dict[str, tuple[str, str]] = {}  # by a root: the root of the project that it joined, and the folder there

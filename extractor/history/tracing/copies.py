@@ -31,7 +31,7 @@ class _Body(NamedTuple):
 
 
 class Copies:
-    """The copies that one walk has met, and the measured methods that they belong to."""
+    """Tracks duplicates of methods found while tracing history, so that their edits count for the measured method."""
 
     def __init__(self, names: Iterable[str], enclosing: list[int]) -> None:
         """Takes the measured methods' names. Each copy gets the next region number, and is added to `enclosing`."""
@@ -44,7 +44,11 @@ class Copies:
         self._ended: dict[str, deque[_Body]] = defaultdict(lambda: deque(maxlen=_MAX_NAMESAKES))
 
     def by_method(self, changed: Mapping[int, RegionEdit]) -> dict[int, RegionEdit]:
-        """Returns one commit's edits by measured region. The edits of a copy that is not linked are left out."""
+        """Returns one commit's edits by measured method, with each edit of a duplicate credited to the method it
+        copies.
+
+        The edits of a duplicate that is not linked to any measured method are left out.
+        """
         edits = {region: edit for region, edit in changed.items() if region < self.first_copy}
         for region, edit in changed.items():
             for method in self._methods.get(region, ()):
@@ -55,7 +59,12 @@ class Copies:
     def follow(
         self, commit: str, versions: Sequence[Version], far: Sequence[Owners], changed: Mapping[int, RegionEdit]
     ) -> None:
-        """Gives the copies that a commit reveals their lines in `far`, and links the copies that it explains."""
+        """Updates the tracked duplicates for one commit: starts to trace new ones, and links those with matching
+        bodies.
+
+        `far` has the line owners of each file on the other side of the commit. The lines of new duplicates are set in
+        it.
+        """
         names = set()
         for version, owners in zip(versions, far, strict=True):
             for edit in version.edits:

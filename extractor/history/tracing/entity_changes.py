@@ -50,5 +50,5 @@ def changes_to(
 
 
 def whole_change(entity: Entity, commit: Commit, change: Change) -> EntityChange:
-    """Returns an EntityChange that gives the entity all that the commit changed in one file."""
+    """Returns an EntityChange that attributes to the entity all the lines that the commit changed in one file."""
     return EntityChange(entity, commit, change.file, change.added, change.deleted, change.changes_code)

@@ -39,7 +39,7 @@ class Edit(NamedTuple):
 
 
 class Version(NamedTuple):
-    """The near version of one file: the owners of its lines, and the edits that lead to the far version."""
+    """One file on the traced side of a commit: the method or class that owns each line, and the commit's edits."""
 
     owners: Owners
     edits: Sequence[Edit]
@@ -47,7 +47,7 @@ class Version(NamedTuple):
 
 @dataclass
 class RegionEdit:
-    """The lines of one region that differ between the near and the far version."""
+    """The lines of one method or class that differ between the two sides of a commit."""
 
     version: int  # the index of the file that has it on the near side
     far_version: int  # the same for the far side
@@ -84,7 +84,9 @@ def owners_of(lines: int, spans: Sequence[tuple[int, int, int]]) -> Owners:
 
 
 def merge_owners(owners: Owners, others: Owners, first_copy: int) -> Owners:
-    """Combines two results for one version. A line with no owner in the first takes that of the second.
+    """Merges two arrays that say which method or class owns each line of a file, preferring the first.
+
+    A line with no owner in the first takes that of the second.
 
     The regions from `first_copy` on are copies (see copies.py), which give way to measured regions.
     """
@@ -111,7 +113,9 @@ def slide_past_braces(edit: Edit) -> Edit:
 def carry_owners(
     versions: Sequence[Version], enclosing: Sequence[int], first_copy: int, *, of_classes: bool
 ) -> tuple[list[Owners], dict[int, RegionEdit]]:
-    """Returns the line owners of the far version of each file of one commit, and what differs in each region.
+    """Works out which method or class owns each line on the other side of one commit, from the side already traced.
+
+    Returns those owners for each file, and the lines that differ in each method or class (region).
 
     `enclosing` gives, for each region, the region that contains it. The regions from `first_copy` on are copies.
     """

@@ -17,7 +17,7 @@ def follow_moved_methods(
     of_methods: Sequence[EntityChange],
     holder: Callable[[Entity], Entity],
 ) -> list[EntityChange]:
-    """Returns `changes`, with each change to a method that is now in another file given to that file or its class.
+    """Returns `changes`, with each change to a method that has since moved reassigned to its present file or class.
 
     `changes` and `of_methods` are what the same commits changed in files or classes, and in methods. `holder` gives a
     method's file or class. The file that a commit changed loses the change if no changed method is still there, and at
@@ -42,7 +42,9 @@ def follow_moved_methods(
 
 
 def with_original_files(history: History, faults: Iterable[Fault], of_methods: Iterable[EntityChange]) -> list[Fault]:
-    """Returns the faults with the files that their fixes changed, where a list names the file that a method is in now.
+    """Returns the faults with each listed file replaced by the file that the fix really changed, if the method moved.
+
+    A fault list names the file that a method is in now, which the fix commit may never have touched.
 
     `of_methods` is what the fixes changed in today's methods, according to tracing alone.
     """

@@ -21,7 +21,7 @@ class Edge(NamedTuple):
 
 
 class Step(NamedTuple):
-    """Edges that are crossed together, so that code can move between their files."""
+    """The transitions between file versions in one commit. They are traced together, so code can move between files."""
 
     commit: str  # "" for a step that counts for no commit: a merge, uncommitted edits, or another branch's edits
     edges: list[Edge]
@@ -53,7 +53,7 @@ def _with_renames(changes: list[Change], moves: list[Change]) -> list[Change]:
 
 
 def without_gaps(steps: list[Step], measured: Mapping[int, str], direction: Direction) -> list[Step]:
-    """Returns the steps with extra edges, so that every version can be reached.
+    """Returns the tracing steps with extra transitions (edges) added, so that every version of a file can be reached.
 
     A version that no edge leads to gets one from the last version of its file that was reached. `measured` has the blob
     of each file where the route starts.

@@ -39,12 +39,12 @@ class Binder(ABC):
     # Reading slots.
 
     def arguments(self, slots: list[int]) -> list[Argument]:
-        """Returns the values in the given slots, as the arguments of a call."""
+        """Returns the values of the operations at these indexes (slots), as the arguments of a call."""
         values = self.values
         return [values[slot] for slot in slots] if slots else []  # type: ignore[misc]  # only a qualifier names a type
 
     def type_at(self, slot: int) -> Type:
-        """Returns the type in a slot, or None if the slot holds something else."""
+        """Returns the type that the operation at index `slot` gave, or None if its value is not a type."""
         value = self.values[slot]
         if type(value) is str or type(value) is ClassType:  # as most are, and this test is quicker
             return value
@@ -58,7 +58,10 @@ class Binder(ABC):
         return value.type if type(value) is TypeName else self.type_at(slot)
 
     def complete_if_target_known(self, value: Argument, expected: int) -> Argument:
-        """Completes a deferred value with the type in slot `expected`, unless that type is not known yet."""
+        """Resolves an expression that needs a target type, such as a lambda, with the type in slot `expected`.
+
+        Any other value is returned unchanged, and so is this one if that type is not known yet.
+        """
         return (
             value.complete(self.type_at(expected)) if expected != op.DEFERRED and isinstance(value, Deferred) else value
         )

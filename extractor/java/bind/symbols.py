@@ -152,7 +152,7 @@ class ClassSymbol:
         return self._bases
 
     def extend(self, bases: list[ClassType], has_superclass: bool) -> None:
-        """Sets the direct bases, and adds `Object` if there is no superclass."""
+        """Sets this class's direct superclass and interfaces, and adds `Object` if there is no superclass."""
         is_rooted = has_superclass or self.name == "java.lang.Object"
         self._bases = bases if is_rooted else [self.file.class_table.object, *bases]
 
@@ -195,12 +195,15 @@ class ClassSymbol:
         return next((each for each in self.supertypes if each.is_missing and each.name in families()), None)
 
     def may_extend(self, other: ClassSymbol) -> bool:
-        """Returns whether this class may derive from `other` through a library that is missing."""
+        """Returns whether this class could be a subclass of `other` through an ancestor whose declaration is missing.
+
+        That needs such an ancestor, and `other` must be neither final nor one of the measured tree's own classes.
+        """
         # A library can derive from any class that is not final, but not from the tree that uses it.
         return bool(self.missing_ancestor) and not other.file.is_measured and not other.declared.flags & Flag.FINAL
 
     def method_api(self, name: str) -> int:
-        """Returns the `Api` flags of this class's methods called `name`."""
+        """Returns bit flags for the kinds of library API (I/O, locks...) that this class's method `name` belongs to."""
         if name not in self._apis:
             self._apis[name] = self.file.class_table.libraries.method_flags(
                 [each.name for each in self.supertypes], name
@@ -208,7 +211,9 @@ class ClassSymbol:
         return self._apis[name]
 
     def base_api(self) -> int:
-        """Returns the `Api` flags for deriving from this class."""
+        """Returns bit flags for the kinds of library API, such as threads, that a subclass of this class counts as
+        using.
+        """
         return self.file.class_table.libraries.base_class_flags([each.name for each in self.supertypes])
 
     def inherits(self, flags: int, owner: ClassSymbol) -> bool:

@@ -70,5 +70,5 @@ def any_deferred(arguments: Sequence[Argument]) -> bool:
 
 
 def completed(argument: Argument, target: Type) -> Type:
-    """Returns an argument's type, completing it with `target` if it is deferred."""
+    """Returns an argument's type. One that needs a target type, such as a lambda, is first resolved with `target`."""
     return argument.complete(target) if isinstance(argument, Deferred) else argument

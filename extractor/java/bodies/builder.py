@@ -64,7 +64,7 @@ class BodyBuilder:
         return [self.expression(node) for node in nodes]
 
     def part(self, node: Node, name: str) -> ast.Expression:
-        """Builds the expression in a node's field."""
+        """Builds the expression for the child of a syntax node that has the tree-sitter field name `name`."""
         return self.expression(node.child_by_field_name(name))
 
     def statement(self, node: Node | None) -> ast.Node:
@@ -83,7 +83,7 @@ class BodyBuilder:
         return built if type(built) is ast.Block else ast.Block(built.line, [built], built.line)
 
     def gap(self, node: Node | None) -> ast.Expression:
-        """Returns a placeholder for code that is left out, which makes its method incomplete."""
+        """Returns a placeholder expression for code that cannot be built, and so marks the method as incomplete."""
         self.gaps += 1
         return ast.Operation(line_of(node) if node else 1, "?", [])
 

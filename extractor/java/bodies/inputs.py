@@ -31,7 +31,10 @@ class _Project:
 
 @dataclass(frozen=True)
 class UnitInput:
-    """One Java file. All inputs share one project, so pickle them together and not one by one."""
+    """What a worker needs to parse one Java file for the hazard rules.
+
+    All inputs share one project, so pickle them together and not one by one.
+    """
 
     files: tuple[str]
     key: bytes  # covers all that the unit depends on
@@ -56,7 +59,10 @@ def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
 
 
 def build_unit(source: UnitInput) -> Unit:
-    """Builds the unit of one file. Raises RefusedFileError if the file is no longer the one that was measured."""
+    """Parses one Java file into the classes, fields and method bodies that the hazard rules look at.
+
+    Raises RefusedFileError if the file has been edited since it was measured.
+    """
     (path,), project = source.files, source.project
     content = read_bytes(f"{project.root}/{path}")
     if content_key(path, content) != project.headers[path].content_key:

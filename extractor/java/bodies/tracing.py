@@ -49,7 +49,7 @@ class TracingState(LoweringState):
         self.declarations[self.classes[-1].facts.key].append(node)
 
     def digest(self, start: int, end: int) -> str:
-        """Returns nothing, as a unit needs no digests."""
+        """Returns "", because the hazard rules need no digests of the code."""
         return ""
 
 

@@ -11,7 +11,10 @@ _ARGUMENT_LEVELS = 4  # an inferred type can double in size with each call, and 
 
 @lru_cache(maxsize=2**14)
 def convert(subject: Type, levels: int = _ARGUMENT_LEVELS) -> ast.Type:
-    """Returns the rules' form of a type. A type variable or a wildcard is replaced by its upper bound."""
+    """Converts a resolved Java type to the `Type` that the hazard rules use.
+
+    A type variable or a wildcard is replaced by its upper bound.
+    """
     if type(subject) is ClassType:
         raw = class_type(subject.symbol)
         if not subject.arguments or not levels:

@@ -23,7 +23,7 @@ def record_import(state: LoweringState, name: str) -> None:
 
 
 def known_name(state: LoweringState, written: str) -> str:
-    """Returns the full name of a known annotation, or ""."""
+    """Returns the full name of an annotation as written, if it is a known framework's annotation, or else ""."""
     name = state.imported.get(written, written)
     return name if name in frameworks.annotations_by_import() else ""
 

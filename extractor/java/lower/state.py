@@ -138,18 +138,18 @@ class LoweringState:
         self._outside: list[tuple[Code, list[str], list[str], ResultSlots, ResultSlots, BodyLocations, int]] = []
 
     def visit(self, node: Node | None, expected: int = UNKNOWN) -> int:
-        """Lowers a node through its handler, and returns the slot of its value."""
+        """Translates a syntax node into operations with its handler, and returns the index (slot) of its value."""
         if node is None:
             return UNKNOWN
         return HANDLERS[node.kind_id](self, node, expected)
 
     def emit(self, operation: Operation, node: Node | None = None) -> int:
-        """Appends an operation, and returns its slot. `node` is its source, which only a tracing state keeps."""
+        """Appends an operation to the file's list, and returns its index (slot). Only TracingState keeps `node`."""
         self.operations.append(operation)
         return len(self.operations) + _BEFORE_FIRST_SLOT
 
     def trace_declaration(self, node: Node) -> None:
-        """Tells a tracing state of the current class's own node, or that of a field or initializer in it."""
+        """Does nothing here. TracingState overrides it to remember the node of a class, a field or an initializer."""
 
     def digest(self, start: int, end: int) -> str:
         """Returns a digest of the tokens between two offsets."""
@@ -167,7 +167,10 @@ class LoweringState:
         return text + "[]" * self.text(dimensions).count("[") if dimensions else text
 
     def written(self, type_text: str, node: Node, kind: UseKind | None = UseKind.TYPE) -> int:
-        """Emits a reference to a type, unless it is primitive, and returns the type's slot."""
+        """Appends a TypeReference operation for a type in the source, and returns its index (slot).
+
+        A primitive type has a fixed slot, so nothing is appended for it.
+        """
         return _PRIMITIVES.get(type_text) or self.emit(TypeReference(type_text, node.start_point[0] + 1, kind), node)
 
     def arguments(self, node: Node | None) -> list[int]:
@@ -178,7 +181,7 @@ class LoweringState:
         return slots
 
     def either(self, slots: list[int]) -> int:
-        """Returns the slot of a value that is one of several alternatives."""
+        """Returns the slot of a value that may come from any of `slots`. If they differ, a Choice is appended."""
         return slots[0] if len(set(slots)) == 1 else self.emit(Choice(slots))
 
     def count_statement(self, node: Node, last_of_head: Node | None = None) -> None:
@@ -188,7 +191,11 @@ class LoweringState:
 
     @property
     def member_heads(self) -> bytearray:
-        """Returns the line marks for member heads. As in Understand, those of an anonymous class are executable."""
+        """Returns the array of line flags in which to mark the signatures of the current class's members.
+
+        It is that of the declarative lines or, in an anonymous class, that of the executable lines, as in SciTools
+        Understand.
+        """
         return self.executable if self.classes[-1].facts.is_anonymous else self.declarative
 
     def stable_name(self, name: str) -> str:
@@ -222,7 +229,10 @@ class LoweringState:
         return variable
 
     def end_scope(self, start: int) -> None:
-        """Removes from scope the variables declared since `hidden` had the length `start`."""
+        """Ends a block's scope: removes the variables declared in it, and restores any that they shadowed.
+
+        `start` is the length that the list `hidden` had when the block began.
+        """
         if len(self.hidden) > start:
             self.variables.update(reversed(self.hidden[start:]))
             del self.hidden[start:]
@@ -259,7 +269,7 @@ def unique(name: str, taken: set[str]) -> str:
 
 
 def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
-    """Marks the lines from the start of `first` to the end of `last`."""
+    """Sets a flag in `lines` for each line from the start of the node `first` to the end of the node `last`."""
     start, end = first.start_point[0], (last or first).end_point[0]
     if start == end < len(lines):
         lines[start] = 1
@@ -268,7 +278,7 @@ def mark(lines: bytearray, first: Node, last: Node | None = None) -> None:
 
 
 def mark_variable(state: LoweringState, head: bytearray, start: Node, declarator: Node) -> Node | None:
-    """Marks the lines of a variable declaration, and returns its initialiser, whose lines are executable.
+    """Marks the lines of a variable declaration as declarative or executable, and returns its initialiser's node.
 
     As Understand has it, the `head` is the lines up to the name, the last line, and all those of a bare `{...}`.
     """
@@ -296,7 +306,10 @@ def mark_variable(state: LoweringState, head: bytearray, start: Node, declarator
 
 
 def unmark_inside(state: LoweringState, block: Node) -> None:
-    """Clears the line marks inside a class body or block in an expression, as those lines are marked separately."""
+    """Clears the declarative and executable flags of the lines inside a class body or block in an expression.
+
+    Those lines are marked separately.
+    """
     start, end = block.start_point[0] + 1, block.end_point[0]
     state.declarative[start:end] = state.executable[start:end] = bytes(max(0, end - start))
 

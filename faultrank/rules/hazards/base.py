@@ -19,7 +19,7 @@ class HazardRule(Rule, frozen=True):
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
-        """Yields what the rule finds in the unit, in any order. It must not change the unit."""
+        """Yields the rule's findings in one Java file, or C++ header with its sources. It must not change `unit`."""
         raise NotImplementedError
 
     def at(
@@ -29,10 +29,10 @@ class HazardRule(Rule, frozen=True):
         related: Iterable[Place] = (),
         confidence: float | None = None,
     ) -> Finding:
-        """Returns a finding with these details at a line of a method, or at the declaration of a method or a field.
+        """Returns a Finding of this rule at a line of a method, or at the declaration of a method or a field.
 
-        Its entity has only a file and a class's key, and for a method its name, line and `member`. The whole entity is
-        filled in after the cache, because it depends on files outside the unit.
+        Its entity has only a file and a class's key, and for a method its name, line and `member`. The rest is filled
+        in after the cache, because it depends on other files.
         """
         entity = Entity("class", member.file, stable_name=member.owner)
         if isinstance(member, Method):

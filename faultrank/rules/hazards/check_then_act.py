@@ -16,7 +16,7 @@ Act = Literal["put", "get", "dereference"]
 _Race = tuple[Act, Access, Access]  # the check, and the access that relies on it
 
 _CONSEQUENCES = {
-    "put": "is checked for a key and then given a new object for it, so two threads can each add their own",
+    "put": "is checked for a key and then a new object is put under it, so two threads can each add their own",
     "get": "is checked for a key and then read, but another thread can remove the key in between",
     "dereference": "is tested for null and then read again, but another thread can set it to null in between",
 }

@@ -12,7 +12,7 @@ from faultrank.rules.rule import Finding
 
 
 class IneffectiveRemoval(HazardRule, frozen=True):
-    """`remove` is given a value whose type the keys of the map or the set cannot have, so it never removes anything.
+    """`remove` is passed a value whose type the keys of the map or the set cannot have, so it never removes anything.
 
     The compiler accepts this because `remove` takes any object, and the collection grows without end. Pass the key.
     """
@@ -65,7 +65,7 @@ class IneffectiveRemoval(HazardRule, frozen=True):
 
     def message(self) -> str:
         return (
-            f"`remove` is given a value of type `{self.given}`, and the keys are `{self.expected}`, so it does nothing"
+            f"`remove` is passed a value of type `{self.given}`, and the keys are `{self.expected}`, so it does nothing"
         )
 
     def identity(self) -> str:

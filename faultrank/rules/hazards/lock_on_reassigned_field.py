@@ -13,7 +13,7 @@ from faultrank.rules.rule import Finding
 
 
 class LockOnReassignedField(HazardRule, frozen=True):
-    """The method synchronizes on a field that is given another object while the program runs. The monitor belongs to
+    """The method synchronizes on a field that is reassigned while the program runs. The monitor belongs to
     the object and not to the field, so two threads can lock different objects and be in the block at once.
 
     Synchronize on a final field that exists only to be locked.

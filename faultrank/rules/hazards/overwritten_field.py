@@ -14,7 +14,7 @@ from faultrank.rules.rule import Finding
 
 
 class OverwrittenField(HazardRule, frozen=True):
-    """A method gives a new object to a pointer that the class owns, and does not release the old one.
+    """A method assigns a new object to a pointer that the class owns, and does not release the old one.
 
     The destructor releases only the last object. Release the old one first, or use a smart pointer. The pointer is
     taken to hold an object already if a constructor creates one, or if the other branch of an `if` releases it.
@@ -78,7 +78,7 @@ class OverwrittenField(HazardRule, frozen=True):
                             yield cls(field.name, describe(value)).at(method, store.line, related[:1])
 
     def message(self) -> str:
-        return f"`{self.field}` is given the result of `{self.source}`, and the object that it held is not released"
+        return f"`{self.field}` is assigned the result of `{self.source}`, and the object that it held is not released"
 
     def identity(self) -> str:
         return self.field

@@ -13,7 +13,7 @@ from faultrank.rules.rule import Finding
 Cause = Literal["may fail", "other side", "guard"]
 _CAUSES: dict[Cause, str] = {
     "may fail": "even if the attempt to take it has failed",
-    "other side": "through the other side of the read-write lock than the one that was taken",
+    "other side": "as a read lock though the write lock was taken, or the other way round",
     "guard": "by hand, and then again by its guard",
 }
 

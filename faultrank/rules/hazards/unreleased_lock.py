@@ -16,7 +16,7 @@ from faultrank.rules.rule import Finding
 
 
 class UnreleasedLock(HazardRule, frozen=True):
-    """The method takes a lock by hand, and one way out of it skips the release: an early `return`, a `throw`, or an
+    """The method calls `lock()` itself, and one exit from it skips the release: an early `return`, a `throw`, or an
     exception from a call. The lock then stays held, and the next thread that needs it waits for ever.
 
     In Java, put `try` right after `lock()` and release in `finally`. In C++, use a guard such as `std::lock_guard`.
