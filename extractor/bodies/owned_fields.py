@@ -96,7 +96,7 @@ class FieldUses:
 
 
 def is_managed_or_single(owner: ClassDeclaration, unit: Unit) -> bool:
-    """Returns whether a class is a singleton, or is of a type that a framework frees, as with Qt or reference counts."""
+    """Returns whether a class is a singleton, or of a type that a framework frees, as with Qt or reference counts."""
     statics = [each.type for each in owner.fields if each.is_static]
     bodies = (uses_in(unit).nodes[method] for method in owner.methods if method.is_static and method.body)
     statics += [each.variable.type for nodes in bodies for each in nodes.of(ast.Declare) if each.variable.is_static]

@@ -38,14 +38,10 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_message(text: str) -> str:
-<<<<<<< ours
     """Returns what `escape_markdown` does, for our own sentences.
 
     A name in backticks is shown as code, and the parentheses around a remark stay outside the code spans.
     """
-=======
-    """Escapes text for Markdown as `escape_markdown` does, but shows a name that is in backticks as code."""
->>>>>>> theirs
     parts = _QUOTED_CODE.split(text)
     return "".join(part if at % 2 else _WORD.sub(_escape_in_remark, part) for at, part in enumerate(parts))
 
