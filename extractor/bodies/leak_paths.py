@@ -80,7 +80,7 @@ def find_leaks(unit: Unit) -> list[Leak]:
 
 
 def variable_of(acquisition: Acquisition) -> ast.Variable | None:
-    """Returns the first variable that holds a resource."""
+    """Returns the first local variable that an acquired resource is assigned to, or None."""
     if isinstance(acquisition.holder, ast.Variable):
         return acquisition.holder
     return next((use.copy for _, use in acquisition.uses if use.copy), None)

@@ -109,7 +109,7 @@ def _lets_process_end(executor: ast.New) -> bool:
 
 
 def may_join_parent(creation: ast.New | ast.Call) -> bool:
-    """Returns whether a C++ constructor is given a pointer, which may be to a parent that takes the object over."""
+    """Returns whether a C++ constructor is passed a pointer, which may be to a parent that takes ownership."""
     return any(isinstance(each, ast.This) or ast.type_of(each).storage == "pointer" for each in creation.arguments)
 
 

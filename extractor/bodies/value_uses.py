@@ -35,7 +35,7 @@ class Use(NamedTuple):
 
 
 class UnitUses:
-    """The uses of values in all the methods of a unit."""
+    """Finds what methods do with each value (copy, release, store or pass it), in the files being checked."""
 
     def __init__(self, unit: Unit) -> None:
         self.language = unit.language
@@ -269,7 +269,7 @@ class UnitUses:
 
 
 def is_handover(use: Use) -> bool:
-    """Returns whether other code may take a value over."""
+    """Returns whether a use may transfer ownership of a value: it is stored or returned, or passed to other code."""
     return use.effect in (Effect.KEPT, Effect.PASSED)
 
 
@@ -289,5 +289,5 @@ def _is_operation(node: ast.Node | None, unary_operator: str) -> bool:
 
 @lru_cache(maxsize=1)
 def uses_in(unit: Unit) -> UnitUses:
-    """Returns the uses of values in a unit, which the rules share."""
+    """Returns the analysis of what these files do with each value. It is built once, and shared by the leak rules."""
     return UnitUses(unit)

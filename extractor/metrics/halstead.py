@@ -59,19 +59,19 @@ def distinct_operands(scope: Scope) -> int:
 
 @FAMILY.metric("HalsteadLength", "tokens", local=True)
 def length(scope: Scope) -> int:
-    """N1 + N2."""
+    """Total operators plus total operands, N1 + N2."""
     return operators(scope) + operands(scope)
 
 
 @FAMILY.metric("HalsteadVocabulary", "distinct names and operators", local=True)
 def vocabulary(scope: Scope) -> int:
-    """n1 + n2."""
+    """Distinct operators plus distinct operands, n1 + n2."""
     return distinct_operators(scope) + distinct_operands(scope)
 
 
 @FAMILY.metric("HalsteadVolume", "Halstead volume", local=True)
 def volume(scope: Scope) -> float:
-    """(N1 + N2) log2 (n1 + n2)."""
+    """Length times log2 of vocabulary, (N1 + N2) log2 (n1 + n2)."""
     return length(scope) * math.log2(vocabulary(scope) or 1)
 
 

@@ -78,7 +78,7 @@ def find_faults(
     rows += placed
     if between:
         notes.append(
-            "The range was widened to join the list's range, because a gap would look like a time without faults."
+            "The dates were widened to meet those of the saved list: a gap would look like a time with no faults."
         )
     notes = [*log.notes, *log.unconfirmed_notes, *notes]
     notes = [_summary_note(rows, commits), *snapshot.tree.gaps, *history.notes, *naming_notes, *notes]

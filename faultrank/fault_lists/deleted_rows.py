@@ -28,9 +28,9 @@ def deleted_from_copy(saved: SavedList, version: RecordVersion, found: FoundRows
     cuts_a_fault = count < len(entries) and entries[count].fault == entries[count - 1].fault
     if cuts_a_fault or faults_digest([*kept, *entries[:count]]) != version.faults_digest:
         raise InputError(
-            f"{saved.path} lacks {count:,} of its rows, and without its own {record_path(saved.path).name} they cannot "
-            "be told from new rows. Nothing was written. Put that file beside the list, or give --restore to add "
-            "every missing row"
+            f"{saved.path} lacks {count:,} of its rows, and without its own {record_path(saved.path).name} "
+            "faultrank cannot tell rows that you deleted from new rows. Nothing was written. Put that file beside the "
+            "list, or give --restore to add every missing row"
         )
     return absent[:count]
 

@@ -84,7 +84,7 @@ def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, 
     fixes = from_commits(history, ANY, typed=False).faults
     outside = [fix for fix in fixes if not first <= fix.commits[0].time <= last and fix.commits[0].id not in known]
     if last < history.now:
-        notes.append(f"Labels end on {day_of(last)}. After that, fixes are taken from commit messages.")
+        notes.append(f"The export's faults are used up to {day_of(last)}. Later fixes come from commit messages.")
     return FaultLog([*joined.faults, *outside], target, covers, notes, is_confirmed=True, export=full_export)
 
 

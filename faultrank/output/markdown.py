@@ -38,7 +38,7 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_message(text: str) -> str:
-    """Returns what `escape_markdown` does, for our own sentences.
+    """Escapes one of faultrank's own messages for Markdown, so that no word becomes markup, a link or a mention.
 
     A name in backticks is shown as code, and the parentheses around a remark stay outside the code spans.
     """

@@ -27,7 +27,7 @@ SIZE = "the measure of size"
 SPARSE = f"not tested: under {_FEWEST_NONZERO} non-zero values"
 REDUNDANT = "not tested: constant, or size in other units"
 SEPARATED = "separation: no finite estimate"
-NO_EFFECT = "adds nothing to size"
+NO_EFFECT = "no significant rise in fault risk after controlling for size"
 CURVED_SIZE = "only correlates with size: its effect on faults is not significant after controlling for log size"
 
 

@@ -98,7 +98,7 @@ class TypeResolver:
         return self._classes[symbol.key]
 
     def class_of(self, value: Type) -> ClassSymbol | None:
-        """Returns the class of the tree that a type names."""
+        """Returns the class that a type names, or None if it is not declared in the source tree."""
         return self._table.by_name.get(value.name) if value.is_in_tree else None
 
     def is_class(self, value: Type) -> bool:

@@ -21,7 +21,7 @@ Token = tuple[str, int, frozenset[str]]  # its text, its offset, and the macros 
 
 @lru_cache(maxsize=2**14)
 def read_macro(definition: str) -> Macro | None:
-    """Parses the text that follows `#define`."""
+    """Parses the text that follows `#define` into a Macro, or returns None if it is not a valid definition."""
     head = _HEAD.match(definition)
     if not head:
         return None

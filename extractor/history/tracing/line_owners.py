@@ -361,7 +361,7 @@ def _declared_class(text: str) -> str:
 
 
 def closing_line(lines: list[str], start: int) -> int | None:
-    """Returns the index of the line that ends the body of a method whose head is at `start`."""
+    """Returns the index of the line that ends the body of a method whose head is at `start`, or None if not found."""
     depth, is_open = 0, False
     for number in range(start, len(lines)):
         code = _LITERAL.sub("", lines[number])

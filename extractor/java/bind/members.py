@@ -74,7 +74,10 @@ def functional_method(symbol: ClassSymbol) -> Method | None:
 
 
 def function_type(target: Type) -> tuple[list[Type], Type] | None:
-    """Returns the parameter and result types of a functional interface. A wildcard is replaced by its bound."""
+    """Returns the parameter and result types of a functional interface's method, or None for any other type.
+
+    A wildcard is replaced by its bound.
+    """
     if type(target) is not ClassType or not (method := functional_method(target.symbol)):
         return None
     plain = [each.bound if type(each) is Wildcard and each.bound else each for each in target.arguments]

@@ -24,7 +24,10 @@ def classes_of(subject: Type) -> list[ClassType]:
 
 
 def as_super(subject: Type, ancestor: ClassSymbol) -> ClassType | None:
-    """Views a type as one of its supertypes: `ArrayList<String>` as an `Iterable` is `Iterable<String>`."""
+    """Returns a type as its supertype `ancestor`, with type arguments filled in, or None if that is no supertype.
+
+    `ArrayList<String>` as an `Iterable` is `Iterable<String>`.
+    """
     for site in classes_of(subject):
         if site.symbol is ancestor:
             return site

@@ -73,7 +73,7 @@ class TracingBinder(Interpreter):
         return self._operations[slot - op.FIRST_SLOT]
 
     def class_named(self, key: str) -> ClassSymbol | None:
-        """Returns a class of this file. One in code that is too broken to bind is not found."""
+        """Returns this file's class with this key, or None if it is in code that is too broken to resolve."""
         return self._classes.get(key)
 
     def bind_in(self, owner: ClassSymbol, operation: Reference | op.Self | op.TypeReference) -> int:

@@ -24,7 +24,7 @@ from faultrank.rules.rule import Finding
 
 
 class UnreleasedField(HazardRule, frozen=True):
-    """A class creates an executor, a stream or an object for a field, and does not release it when its own life ends.
+    """A class creates an executor, a stream or an object for a field, and does not release it when closed or destroyed.
 
     Threads, descriptors or memory are then lost with each object of the class. Release it in `close`, `stop` or the
     destructor, or keep it in a smart pointer.
