@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from faultrank.commit_names import fix_name
 from faultrank.rules.changes.base import Change, ChangeRule, EarlierFixes
+from faultrank.rules.changes.behaviour import changes_a_decision
 from faultrank.rules.examples import EarlierCommit, Example
 from faultrank.rules.rule import Finding
 
@@ -28,7 +29,8 @@ _TWO_FIXES = (
 class FixedBefore(ChangeRule, frozen=True):
     """The change alters the behaviour of a method that had two or more fixes in the five years before it, and rewrites
     a line that one of them wrote. Each such fix is named once. If there is none, the edited method with the most fixes
-    is reported, provided that it had three. An edit can undo a fix whose reason is not obvious from the code.
+    is reported, of those that had three or whose branches changed. An edit can undo a fix whose reason is not obvious
+    from the code.
 
     Read the fixes, and check that they still work.
     """
@@ -53,10 +55,11 @@ class FixedBefore(ChangeRule, frozen=True):
             if fix := next((each for each in reversed(fixes.subjects) if each in writers), None):
                 found.setdefault(fix, cls(fixes, fix).at_edit(edit))
         yield from found.values()
-        if fixed and not found:
-            edit, fixes = max(fixed, key=lambda each: len(each[1].subjects))
-            if len(fixes.subjects) >= _MANY:
-                yield cls(fixes).at_edit(edit)
+        if not found:
+            for edit, fixes in sorted(fixed, key=lambda each: -len(each[1].subjects)):
+                if len(fixes.subjects) >= _MANY or changes_a_decision(edit.difference, change.renamed):
+                    yield cls(fixes).at_edit(edit)
+                    break
 
     def message(self) -> str:
         subjects = self.fixes.subjects

@@ -196,6 +196,14 @@ def test_only_the_largest_rise_of_complexity_in_a_file_is_reported(change):
     assert found.details.message().startswith("cyclomatic complexity rose from 1 to 15")
 
 
+@pytest.mark.parametrize(("added", "expected"), [("if (x < 0) return;", ["fixed-before"]), ("n++;", [])])
+def test_after_two_fixes_a_new_branch_is_reported_and_a_new_statement_is_not(repo, added, expected):
+    for at, subject in enumerate(["Start", "Fix a crash", "Fix a wrong count"]):
+        repo.commit(subject, {"Pool.java": GATE % f"n = {at};"})
+    write_tree(repo.path, {"Pool.java": GATE % f"{added}\nn = 2;"})
+    assert [each.rule.name for each in review_changes(repo.path, "HEAD", **OPTIONS).findings] == expected
+
+
 def test_a_lock_that_was_only_deleted_reaches_sarif(change, tmp_path):
     path = change({"till.cpp": CPP}, {"till.cpp": CPP.replace("    std::lock_guard<std::mutex> held(first);\n", "")})
     command(path, "-o", tmp_path / "a.sarif")
