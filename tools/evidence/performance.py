@@ -50,7 +50,7 @@ def commands_table(rows: Sequence[Row], workspace: Workspace) -> str:
 
     def measure(row: Row) -> pd.DataFrame:
         with _checked_out(row.clone, workspace) as tree:
-            ours, theirs = _in_turn(workload(row.command, tree, tree.parent), workspace, runs=2)
+            ours, theirs = _in_turn(row.command, tree, workspace, runs=2)
         cells = {"Tree": row.clone.project, "Command": f"`{row.command}`", **_cold_cells(ours, theirs, row.target)}
         return pd.DataFrame([cells | {"Warm": _seconds(ours[1].wall, theirs[1].wall)}])
 
@@ -86,9 +86,8 @@ def report_table(workspace: Workspace) -> str:
 
     def measure() -> pd.DataFrame:
         with TemporaryDirectory() as folder:
-            work = workload("report", generated_tree(Path(folder, "tree")), Path(folder))
-            ours, theirs = _in_turn(work, workspace, runs=1)
-            page = Path(work.words[-1])
+            ours, theirs = _in_turn("report", generated_tree(Path(folder, "tree")), workspace, runs=1)
+            page = Path(folder, "ours", "report.html")
             to_open, *to_answer = (wall for wall, _ in seconds_in_browser(page).values())
             size = f"{page.stat().st_size / 1e6:.1f} MB"
         in_browser = {"Page": size, "Opens in": f"{to_open:.1f} s", "Answers within": f"{max(to_answer):.2f} s"}
@@ -118,10 +117,13 @@ def _checkouts(work: Path) -> tuple[Path, Path]:
     return earlier, ROOT
 
 
-def _in_turn(work: Workload, workspace: Workspace, runs: int) -> tuple[list[Cost], list[Cost]]:
-    """Returns the costs with this checkout, and with the earlier commit. This checkout runs last, so its files stay."""
-    theirs, ours = (_costs(work, checkout, runs) for checkout in _checkouts(workspace.work))
-    return ours, theirs
+def _in_turn(command: str, tree: Path, workspace: Workspace, runs: int) -> tuple[list[Cost], list[Cost]]:
+    """Returns the costs with this checkout, and with the earlier commit. Each writes to a folder beside the tree."""
+    costs = {}
+    for name, checkout in zip(("theirs", "ours"), _checkouts(workspace.work), strict=True):
+        (outputs := tree.with_name(name)).mkdir()
+        costs[name] = _costs(workload(command, tree, outputs), checkout, runs)
+    return costs["ours"], costs["theirs"]
 
 
 def _costs(work: Workload, checkout: Path, runs: int) -> list[Cost]:
