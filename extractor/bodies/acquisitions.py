@@ -107,8 +107,8 @@ class AcquisitionFinder:
         if not is_listed("names.initializes_words", call.name):
             return None
         match call:
-            case ast.Call(receiver=ast.Local(variable=variable)):
-                pass
+            case ast.Call(receiver=ast.Local(variable=variable)) if variable.type.name in self._uses.plain_classes:
+                pass  # any other class may clean up in its destructor
             case ast.Call(receiver=None, arguments=[ast.Operation(_, "&", [ast.Local(_, variable)]), *_]):
                 pass
             case _:
@@ -125,7 +125,7 @@ class AcquisitionFinder:
                 is_read = use.effect is Effect.CALLED or (is_own and use.effect is Effect.PASSED)
                 uses.append((variable, Use(Effect.BORROWED, use.node) if is_read else use))
         releases = _clear_releases(uses)
-        # A class with a destructor is often closed at the end too, but seldom in a branch.
+        # A release at the end may be only a habit, but one in a branch shows that it is needed.
         if any(isinstance(each, ast.If) for node in releases for each in self._uses.ancestors(node)):
             return Acquisition(call, Kind.IN_PLACE, Evidence.RELEASED_HERE, variable, uses, releases)
         return None

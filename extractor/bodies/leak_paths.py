@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from extractor.bodies import syntax as ast
 from extractor.bodies.acquisitions import Acquisition, AcquisitionFinder, Holder
 from extractor.bodies.control_flow import Action, Graph, Step, analyse_forward, build_graph, steps_of
-from extractor.bodies.path_facts import Conditions, Facts, Term, term_of
+from extractor.bodies.path_facts import Conditions, Facts, Term, parts_of, term_of
 from extractor.bodies.resources import Kind, ends_process, is_listed, is_subtype, simple_name, words
 from extractor.bodies.unit import Method, Unit
 from extractor.bodies.value_uses import Effect, UnitUses, Use, is_handover, uses_in
@@ -142,7 +142,9 @@ class _Tracker:
         self._found, self._uses, self._conditions, self._body = found, uses, conditions, body
         self._at: dict[ast.Node, list[tuple[Holder, Use]]] = defaultdict(list)
         for holder, use in found.uses:
-            self._at[use.node].append((holder, use))
+            for node in (use.node, *_loop_head_before(use, found, uses)):
+                self._at[node].append((holder, use))
+        self._status_variables = _status_variables(found, uses)
         releases = [use.node for _, use in found.uses if use.effect is Effect.RELEASED]
         self._before_handover = self._leading_to([use.node for _, use in found.uses if is_handover(use)], steps)
         # A release after a failure does not show that the method still owns the resource after a success.
@@ -231,7 +233,8 @@ class _Tracker:
         """Returns the state after a step, or None if the method is no longer responsible for the resource."""
         holders, is_lent = state.holders or frozenset(), state.is_lent
         if fact := self._conditions.assumptions.get(step):
-            return None if self._shows_failure(*fact, holders) else state
+            tests_status = not self._status_variables.isdisjoint(parts_of(fact[0]))
+            return None if tests_status or self._shows_failure(*fact, holders) else state
         copies: set[Holder] = set()
         for holder, use in self._uses_at(step):
             if holder not in holders:
@@ -247,7 +250,9 @@ class _Tracker:
         elif (target := _assigned_variable(step)) in holders and self._found.kind is not Kind.IN_PLACE:
             holders -= {target}
             if not holders:
-                if not (is_lent or state.has_thrown or self._found.kind is Kind.INFERRED or _is_cleared(step.node)):
+                is_copy = target is not variable_of(self._found)  # such as the head of a list that it is in
+                is_unsure = is_lent or is_copy or state.has_thrown or self._found.kind is Kind.INFERRED
+                if not (is_unsure or _is_cleared(step.node)):
                     self._overwritten.add(step.node)
                 return None
         return _State(holders, is_lent, state.has_thrown)
@@ -318,6 +323,35 @@ class _Tracker:
         if node.throws or node.target:
             return _is_likely(node.throws)
         return self._found.kind is Kind.HANDLE and any(use.effect is Effect.PASSED for _, use in self._uses_at(step))
+
+
+def _loop_head_before(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Node]:
+    """Returns the head of a loop that stores the resource on every turn. Such a loop is trusted to run."""
+    for around in uses.ancestors(use.node) if use.effect is Effect.KEPT else ():
+        if isinstance(around, ast.If | ast.Switch | ast.Return) or around in uses.ancestors(found.node):
+            break
+        if isinstance(around, ast.Loop | ast.ForEach):
+            head = around.condition if isinstance(around, ast.Loop) else around.collection
+            return ast.walk(head) if head else []
+    return []
+
+
+def _status_variables(found: Acquisition, uses: UnitUses) -> set[ast.Variable]:
+    """Returns the locals that may say whether there is a resource: `open(&status)`, or `ok = file != nullptr`."""
+    variables = set()
+    for argument in found.node.arguments if uses.language == "cpp" and found.kind is Kind.INFERRED else ():
+        match argument:
+            case ast.Operation(operator="&", operands=[ast.Local(variable=variable)]):
+                variables.add(variable)
+            case ast.Local(variable=variable) if is_listed("names.status_words", variable.name):
+                variables.add(variable)
+    for _, use in found.uses:
+        if isinstance(use.node, ast.Operation) and use.node.operator in ("==", "!=", "!", "<", ">=", "?:"):
+            around = next((each for each in uses.ancestors(use.node) if not isinstance(each, ast.Operation)), None)
+            match around:
+                case ast.Declare(variable=variable) | ast.Assign(target=ast.Local(variable=variable)):
+                    variables.add(variable)
+    return variables
 
 
 def _is_likely(exceptions: Iterable[str]) -> bool:

@@ -197,8 +197,10 @@ class LockOperations:
     def may_lock(self, node: ast.Node) -> bool:
         """Returns whether a call or a declaration that is no known operation looks as if it takes a lock."""
         if isinstance(node, ast.Declare):
-            return self._unit.language == "cpp" and self._lists.has_name(
-                "guard_word", _simple_name(node.variable.type.name)
+            given = node.value.arguments if isinstance(node.value, ast.New) and not node.value.is_on_heap else ()
+            return self._unit.language == "cpp" and (
+                self._lists.has_name("guard_word", _simple_name(node.variable.type.name))
+                or any(map(self._looks_like_lock, given[:1]))
             )
         if not isinstance(node, ast.Call) or ((callee := self._paths.callee(node)) and callee.body):
             return False
@@ -210,6 +212,8 @@ class LockOperations:
     def _looks_like_lock(self, node: ast.Expression) -> bool:
         while isinstance(node, ast.Operation) and len(node.operands) == 1:
             node = node.operands[0]
+        if isinstance(node, ast.Call) and node.name == "get" and node.receiver and node.owner.name.endswith("_ptr"):
+            node = node.receiver
         names = (_last_name(node), _simple_name(ast.type_of(node).name))
         is_tag = names[0] in ("defer_lock", "try_to_lock", "adopt_lock")
         return not is_tag and any(self._lists.has_name("lock_word", name) for name in names)

@@ -72,7 +72,7 @@ class Conditions:
         self._repeated = {term for term, count in tests.items() if count > 1}
         self._depending: dict[Term, set[Term]] = defaultdict(set)
         for term in tests:
-            for part in _parts(term):
+            for part in parts_of(term):
                 self._depending[part].add(term)
 
     def after(self, step: Step, facts: Facts) -> Facts | None:
@@ -104,11 +104,12 @@ class Conditions:
         return kept
 
 
-def _parts(term: Term) -> Iterable[Term]:
+def parts_of(term: Term) -> Iterable[Term]:
+    """Yields a term and all terms inside it."""
     yield term
     if isinstance(term, tuple):
         for part in term[1:]:
-            yield from _parts(part)
+            yield from parts_of(part)
 
 
 def _decide(term: Term, target: Term, number: int) -> bool | None:

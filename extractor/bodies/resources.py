@@ -110,7 +110,13 @@ def _lets_process_end(executor: ast.New) -> bool:
 
 def may_join_parent(creation: ast.New | ast.Call) -> bool:
     """Returns whether a C++ constructor is passed a pointer, which may be to a parent that takes ownership."""
-    return any(isinstance(each, ast.This) or ast.type_of(each).storage == "pointer" for each in creation.arguments)
+    return any(map(_may_be_pointer, creation.arguments))
+
+
+def _may_be_pointer(value: ast.Expression) -> bool:
+    if isinstance(value, ast.Operation) and value.operator == "?:":
+        return any(map(_may_be_pointer, value.operands[1:]))
+    return isinstance(value, ast.This) or ast.type_of(value).storage == "pointer"
 
 
 def is_new_by_name(value: ast.Node) -> bool:

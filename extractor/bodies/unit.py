@@ -82,6 +82,7 @@ class Unit:
     functions: Sequence[Method] = ()  # those outside any class
     variables: Sequence[FieldDeclaration] = ()  # those outside any class
     guard_classes: frozenset[str] = frozenset()  # the tree's own classes that hold a lock for as long as they live
+    plain_classes: frozenset[str] = frozenset()  # the tree's own C++ classes that have no destructor, even in a base
 
     @property
     def methods(self) -> list[Method]:

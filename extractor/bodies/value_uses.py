@@ -38,7 +38,7 @@ class UnitUses:
     """Finds what methods do with each value (copy, release, store or pass it), in the files being checked."""
 
     def __init__(self, unit: Unit) -> None:
-        self.language = unit.language
+        self.language, self.plain_classes = unit.language, unit.plain_classes
         index = node_index(unit)
         self.parents, self.nodes, self.initializers = index.parents, index.nodes, index.initializers
         self.mentions: dict[ast.Variable, list[ast.Local]] = defaultdict(list)
@@ -189,11 +189,9 @@ class UnitUses:
         if is_listed("names.may_release_words", call.name):
             is_method = self.language == "java" and not isinstance(call.receiver, ast.This | None)
             is_context = self.language == "java" and value is not call.arguments[0]  # as in `close(stream, url)`
-            return Use(
-                Effect.RELEASED,
-                call,
-                is_doubtful=is_method or (is_context and not is_subtype(ast.type_of(value), "java.closeable")),
-            )
+            is_other = is_context and not is_subtype(ast.type_of(value), "java.closeable")
+            is_file = is_listed("java.files", ast.type_of(value).name)  # which is deleted from the disk
+            return Use(Effect.RELEASED, call, is_doubtful=is_method or is_other or is_file)
         if is_listed("names.stores_words", call.name) and not is_listed("cpp.borrowers", call.name):
             return Use(Effect.KEPT, call)
         callee = self.methods.get(call.method) if call.method else None

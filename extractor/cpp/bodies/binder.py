@@ -1,5 +1,6 @@
 """Binds the names in one function to its locals, its class's members, globals and libraries."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -93,9 +94,9 @@ class Binder:
             return syntax.Lambda(line, (), syntax.Block(line, [self.call(line, name, [])], line))
         return Field(line, None, "", name, is_bound=False)
 
-    def field(self, line: int, receiver: Expression, owner: Type, name: str) -> Field:
-        """Resolves `receiver.name` and returns its node. `owner` is the type of the receiver."""
-        member = self._member(owner, name) or self._member_from_first_pass(line, name)
+    def field(self, line: int, receiver: Expression, owner: Type, name: str, row: str = "") -> Field:
+        """Resolves `receiver.name` and returns its node. `owner` is the receiver's type, and `row` the line's text."""
+        member = self._member(owner, name) or self._member_from_first_pass(line, name, row)
         if member and member.field:
             return self._field(line, receiver, member)
         return Field(line, receiver, "", name, standard_library.field_type(owner, name), is_bound=False)
@@ -123,10 +124,12 @@ class Binder:
             call.type = self._library_result(call, type_arguments)
         return call
 
-    def method_call(self, line: int, receiver: Expression, owner: Type, name: str, arguments: list[Expression]) -> Call:
-        """Resolves `receiver.name(arguments)` and returns its node. `owner` is the type of the receiver."""
+    def method_call(
+        self, line: int, receiver: Expression, owner: Type, name: str, arguments: list[Expression], row: str
+    ) -> Call:
+        """Resolves `receiver.name(arguments)` and returns its node. `owner` and `row` are as in `field`."""
         owner = owner._replace(storage="value")
-        member = self._member(owner, name) or self._member_from_first_pass(line, name)
+        member = self._member(owner, name) or self._member_from_first_pass(line, name, row)
         if member and member.field:
             return self.object_call(line, self._field(line, receiver, member), arguments)
         call = Call(line, receiver, name, arguments, owner)
@@ -136,7 +139,7 @@ class Binder:
         call.type = standard_library.result_type(owner, name)
         if owner.is_bound and not owner.is_in_tree:
             call.target = f"{owner.name}::{name}"
-        elif (use := self._first_pass_use(line, name)) and use.owner:
+        elif (use := self._first_pass_use(line, name)) and use.owner and use.owner not in self.table.by_key:
             call.owner = owner if owner.name else Type(use.owner, is_bound=True)
             call.target = f"{use.owner}::{name}"
         return call
@@ -182,13 +185,15 @@ class Binder:
         found = [use for use in self._uses.get(name, ()) if line in use.lines]
         return found[0] if len({(use.owner, use.member) for use in found}) == 1 else None
 
-    def _member_from_first_pass(self, line: int, name: str) -> Member | None:
+    def _member_from_first_pass(self, line: int, name: str, row: str) -> Member | None:
         use = self._first_pass_use(line, name)
         if not use or use.owner not in self.table.by_key:
             return None
         member = self.table.member(self.table.by_key[use.owner], name)
-        # In `size = other.size`, the first pass may have bound only the name that stands alone.
-        return None if member == self._visible_member(name) and len(use.lines) == len(set(use.lines)) else member
+        # In `peer.host = uri.host` or `size = other.size`, the first pass may have bound only the other name.
+        written = len(re.findall(rf"(?:\.|->)\s*{re.escape(name)}\b", row))
+        may_stand_alone = member == self._visible_member(name)
+        return member if use.lines.count(line) >= written + may_stand_alone else None
 
     def _library_name(self, name: str, arity: int) -> str:
         """Returns the qualified name of a library's function, or "" if a name is not known to be one."""

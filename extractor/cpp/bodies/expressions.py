@@ -335,6 +335,7 @@ class ExpressionParser(ABC):
         if not parts:
             return Operation(receiver.line, "?", [receiver])
         line, name = self.line(parts[-1]), self.stream.word(parts[-1])
+        row = self.source.rows[line - 1]
         if self._peek() == "(":
-            return binder.method_call(line, receiver, owner, name, self.arguments(self._skip()))
-        return binder.field(line, receiver, owner, name)
+            return binder.method_call(line, receiver, owner, name, self.arguments(self._skip()), row)
+        return binder.field(line, receiver, owner, name, row)

@@ -35,10 +35,16 @@ def build_unit(given: UnitInput) -> Unit:
     defaulted = {name for reader in readers for name in reader.defaulted()}
     for each in classes.values():
         _complete(each, defaulted)
+    with_destructor = {key for key, each in table.by_key.items() if any(m.name.startswith("~") for m in each.methods)}
+    plain = (
+        each.name
+        for each in table.by_key.values()
+        if not any(base.has_unknown_base or base.key in with_destructor for base in table.lineage(each))
+    )
     guards = {each.name for each in table.by_key.values() if each.is_guard}
     guards.update(each.type.name for each in classes.values() if "SCOPED_CAPABILITY" in each.annotations)
     variables = _distinct(variable for reader in readers for variable in reader.variables())
-    return Unit("cpp", given.files, list(classes.values()), functions, variables, frozenset(guards))
+    return Unit("cpp", given.files, list(classes.values()), functions, variables, frozenset(guards), frozenset(plain))
 
 
 def _joined(methods: Iterable[Method]) -> list[Method]:

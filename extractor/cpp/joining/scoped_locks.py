@@ -45,7 +45,8 @@ class ScopedLocks:
 
     def _find_is_lock(self, candidate: Class, limit: int) -> bool:
         name = last_part(candidate.name)
-        does_other_work = any(each not in (name, f"~{name}") and not is_operator(each) for each in candidate.methods)
+        others = (each for each in candidate.methods if each not in (name, f"~{name}") and not is_operator(each))
+        does_other_work = not all(map(_by_spelling, others))
         if does_other_work and not _GUARD_NAME.search(name):  # such as a file that holds a permit while it is open
             return False
         constructors, destructors = candidate.methods.get(name, ()), candidate.methods.get(f"~{name}", ())

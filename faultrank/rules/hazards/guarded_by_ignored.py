@@ -101,6 +101,10 @@ class GuardedByIgnored(HazardRule, frozen=True):
             class Account {
              public:
               void add(long amount) { std::lock_guard<std::mutex> hold(mutex_); balance_ += amount; }
+              void empty() {
+                other::Scope hold(&mutex_);
+                balance_ = 0;
+              }
              private:
               std::mutex mutex_;
               long balance_ GUARDED_BY(mutex_);

@@ -68,6 +68,8 @@ class UndeletedElements(HazardRule, frozen=True):
                 closers = [each for each in owner.methods if is_listed("names.empties_owner_words", each.name)]
                 at_end = field_uses(unit).reached_from([*stopping_methods(owner, unit), *closers])
                 mentions = field_uses(unit).mentions(field)
+                if any(each.method.owner != owner.key for each in mentions):
+                    continue  # it is a record, which other code fills and empties
                 # Another container with the same type of element may hold the same objects.
                 alike = [each for each in owner.fields if each.type.arguments[-1:] == field.type.arguments[-1:]]
                 if any(each.method in at_end for other in alike for each in field_uses(unit).mentions(other)):

@@ -27,11 +27,14 @@ class UnnamedGuard(HazardRule, frozen=True):
         if unit.language != "cpp":
             return
         locks = held_locks(unit)
+        # A constructor's call of another constructor, its own or its base's, has the same form.
+        lineages = {each.key: (each.type.name, *each.type.supertypes) for each in unit.classes}
         for body in locks.bodies:
+            bases = lineages.get(body.method.owner, ()) if body.method.kind == "constructor" else ()
             for block in body.nodes.of(ast.Block):
                 # As the last statement of a block, it only waits until the lock is free, which may be intended.
                 for statement in block.statements[:-1]:
-                    if guard := _unnamed_guard(locks, statement):
+                    if (guard := _unnamed_guard(locks, statement)) and guard not in bases:
                         yield cls(guard).at(body.method, statement.line)
 
     def message(self) -> str:
@@ -67,6 +70,10 @@ class UnnamedGuard(HazardRule, frozen=True):
                 hold = std::unique_lock<std::mutex>(mutex);
                 size++;
             }
+            struct Hold : std::unique_lock<std::mutex> {
+                int depth;
+                explicit Hold(std::mutex& mutex) : std::unique_lock<std::mutex>(mutex) { depth = 1; }
+            };
             """,
         ),
     )

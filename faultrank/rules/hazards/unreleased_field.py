@@ -175,6 +175,8 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
     releasers = {method for method, use in uses if use.effect is Effect.RELEASED}
     if not releasers:
         return 0 if any(is_handover(use) or _takes_address(use.node) for _, use in uses) else 0.85
+    if any(use.effect is Effect.KEPT and isinstance(use.node, ast.Call | ast.New) for _, use in uses):
+        return 0  # another object keeps it too, as a parent keeps a child
     at_end = [(method, use) for method, use in uses if method in at_stop]
     if unit.language == "java" or any(
         each.kind == "destructor" or use.effect is not Effect.BORROWED for each, use in at_end

@@ -160,9 +160,10 @@ def test_a_class_that_holds_a_permit_while_it_works_is_no_guard(tmp_path):
         struct Permit { Limiter* l; Permit() { l->Acquire(); } ~Permit() { l->Release(); } };
         struct BlockFile { Limiter* l; BlockFile() { l->Acquire(); } ~BlockFile() { l->Release(); } int Read(); };
         struct FileLock { Limiter* l; FileLock() { l->Acquire(); } ~FileLock() { l->Release(); } bool Owns(); };
+        struct Scope { Limiter* l; Scope() { l->Acquire(); } ~Scope() { Release(); } void Release() { l->Release(); } };
     """
     (given,) = inputs_of(tmp_path, {"a.cc": source})
-    assert build_unit(given).guard_classes == {"Permit", "FileLock"}
+    assert build_unit(given).guard_classes == {"Permit", "FileLock", "Scope"}
 
 
 def test_damaged_bodies_never_crash(store):
@@ -183,3 +184,15 @@ def test_damaged_bodies_never_crash(store):
             nodes = list(syntax.walk(method.body)) if method.body else []
             assert len(set(nodes)) == len(nodes)
             assert all(method.line <= node.line <= len(rows) for node in nodes)
+
+
+def test_a_member_of_an_unknown_type_is_not_bound_to_its_namesake_on_the_line(tmp_path):
+    source = """
+        struct Peer { int host; int port(); };
+        void copy(Peer& peer, Uri& uri) {
+            peer.host = uri.host;
+            use(peer.port(), uri.port());
+        }
+    """
+    (copy,) = unit_of(tmp_path, source).functions
+    assert show(copy.body) == "{=($peer.host, $uri.?host); ?use(Peer::port($peer), ?port($uri))}"

@@ -65,6 +65,12 @@ class Locals {
     while (true) { Socket client = server.accept(); pool.execute(() -> handle(client)); }
   }
   void handle(Socket client) { }
+  void periodic(Runnable task) {
+    ScheduledExecutorService timer = Executors.newScheduledThreadPool(1);
+    timer.scheduleAtFixedRate(task, 1, 1, TimeUnit.SECONDS);
+  }
+  static void forceDelete(File file) { }
+  void replaced(String name) { File file = new File(name); if (file.exists()) forceDelete(file); }
   Socket connected(SocketAddress address) throws IOException {
     Socket socket = new Socket();
     socket.connect(address);
@@ -282,6 +288,48 @@ bool stored(std::vector<Item*>& all) {
   try { all.push_back(item); } catch (...) { return false; }
   return true;
 }
+Stream* open_stream(int* status);
+void close_stream(Stream*);
+int toldByStatus() {
+  int status = 0;
+  Stream* stream = open_stream(&status);
+  if (FAILED(status)) return -1;
+  close_stream(stream);
+  return 0;
+}
+bool toldByFlag(const char* name) {
+  FILE* file = fopen(name, "r");
+  bool ok = file != nullptr;
+  if (ok) fclose(file);
+  return ok;
+}
+void sliced(char** rows, int count) {
+  char* row = (char*)calloc(count, 8);
+  for (int i = 0; i < count; i++, row += 8) rows[i] = row;
+}
+Node* listed(int count) {
+  Node *head = nullptr, *tail = nullptr;
+  while (count--) {
+    Node* node = (Node*)calloc(1, 16);
+    if (tail) { tail->next = node; tail = node; } else tail = head = node;
+  }
+  return head;
+}
+void chosenParent(Node* a, Node* b) { Node* node = new Node(a ? a : b); node->size = 1; }
+struct Text { bool Create(); bool Open(); void Close(); int Size(); ~Text(); };
+struct Message { bool init(); void close(); int size(); };
+int notClosed() {
+  Message message;
+  message.init(); // resource-leak
+  if (message.size() > 8) { message.close(); return 1; }
+  return 0;
+}
+int closedByDestructor() {
+  Text text;
+  text.Create();
+  if (text.Open()) { if (text.Size()) return 1; text.Close(); }
+  return 0;
+}
 """
 
 OWNERS_CPP = """#include <map>
@@ -332,6 +380,14 @@ class Single {
   static Single& get() { static Single single; return single; }
 };
 class Form : public ui::Window { ui::Input* name_; public: Form() { name_ = new ui::Input(0, 0); } ~Form() {} };
+class Parent : public Tree {
+  Item* child_;
+ public:
+  ~Parent() {}
+  bool replace(int size) { delete child_; child_ = new Item; addChild(child_); return true; }
+};
+struct Bucket { std::vector<Item*> items; };
+void shrink(Bucket* bucket) { Item* item = bucket->items.back(); bucket->items.pop_back(); delete item; }
 class Nested {
   int depth_ = 0;
  public:
