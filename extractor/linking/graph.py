@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from extractor.discovery.tree import nearest
 from extractor.linking.system import Class, File, System
+from extractor.names import simple_name
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -17,6 +18,26 @@ def used_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
         for region in file.regions:
             used[file, region.owner].update(filter(None, {file.known.get(use.owner) for use in region.code.uses}))
     return used
+
+
+def named_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
+    """Returns what `used_classes` does, judged from the text alone: the top-level classes whose names are written.
+
+    Of several classes with one name, that in the nearest file is taken.
+    """
+    by_name: defaultdict[str, defaultdict[str, dict[str, Class]]] = defaultdict(lambda: defaultdict(dict))
+    for each in system.classes:
+        if not each.facts.outer:
+            source = each.file.source
+            by_name[source.language][simple_name(each.facts.name)].setdefault(source.path, each)
+    named: defaultdict[tuple[File, Class | None], set[Class]] = defaultdict(set)
+    for file in system.files:
+        classes, words = by_name[file.source.language], defaultdict[Class | None, set[str]](set)
+        for region in file.regions:
+            words[region.owner].update(region.code.operands.split("\0"))
+        for owner, own in words.items():
+            named[file, owner] = {classes[name][nearest(file.source.path, classes[name])] for name in own if name in classes}
+    return named
 
 
 def file_graph(system: System) -> "nx.DiGraph":

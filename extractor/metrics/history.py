@@ -14,7 +14,7 @@ from extractor.history.entity_history import EntityHistory, recency_weight
 from extractor.history.events import EventKind
 from extractor.history.tracing.entity_changes import EntityChange
 from extractor.levels import Level
-from extractor.metrics.metric import ALL_LEVELS, Family, Metric, Needs, RollUp
+from extractor.metrics.metric import ALL_LEVELS, Dependency, Family, Metric, Needs, RollUp
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,7 +51,7 @@ def history_table(
     metrics: Iterable[Metric],
     entities: Sequence[Entity],
     histories: Sequence[EntityHistory | None],
-    used: Mapping[Entity, set[Entity]],
+    dependencies: Callable[[Dependency], Mapping[Entity, set[Entity]]],
     file_lines: Mapping[str, int],
 ) -> "pd.DataFrame":
     """Returns a table of history metrics, with one row for each entity, in order."""
@@ -68,8 +68,8 @@ def history_table(
             values = values * _PER_LINES / (lines + _EXTRA_LINES)
         elif metric.mean_over == "folder":
             values = values.groupby(pd.Series([dirname(each.file) for each in entities])).transform("mean")
-        elif metric.mean_over == "used":
-            own = dict(zip(entities, values.fillna(0), strict=True))
+        elif metric.mean_over:
+            own, used = dict(zip(entities, values.fillna(0), strict=True)), dependencies(metric.mean_over)
             values = pd.Series([fmean([own.get(other, 0) for other in used.get(each, ())] or [0]) for each in entities])
         columns[metric.name] = values
     return pd.DataFrame(columns, index=range(len(entities)), dtype=float)
@@ -221,10 +221,12 @@ def _density(name: str, label: str, events: Literal["edits", "fixes"], place: Li
     FAMILY.metrics[-1] = replace(FAMILY.metrics[-1], of_file=name, mean_over=over, is_density=True)
 
 
-def _mean_of(own: str, over: Literal["folder", "used"], name: str, label: str) -> None:
+def _mean_of(own: str, over: Literal["folder", Dependency], name: str, label: str) -> None:
     others = {
         "folder": "the files, or the classes, in its folder",
         "used": "the other files whose classes it uses, or the classes that it uses; 0 if there are none",
+        "named": "the other files, or classes, whose top-level class names occur in its code; 0 if there are none. Of "
+        "several classes with one name, the nearest counts",
     }
     definition = f"The mean of `{own}` over {others[over]}. A method has the value of its file."
     averaged = next(metric for metric in FAMILY.metrics if metric.name == own)
@@ -249,6 +251,7 @@ _density("FolderFixDensity", "density of fixes in its folder", "fixes", "folder"
 _mean_of("RecentWeeks", "folder", "FolderWeeks", "recent activity in its folder")
 _mean_of("RecentFixes", "folder", "FolderFixes", "recent fixes in its folder")
 _mean_of("RecentWeeks", "used", "UsedWeeks", "recent activity in what it uses")
+_mean_of("RecentWeeks", "named", "NamedWeeks", "recent activity in the classes that it names")
 
 
 def _commits_by_author(history: EntityHistory) -> Counter[str]:

@@ -14,6 +14,7 @@ from extractor.metrics.scope import Scope
 from extractor.places import Place
 
 Aggregate = Literal["mean", "sum", "max"]
+Dependency = Literal["used", "named"]  # a class that code uses, by its bound names, or one whose name it contains
 
 UNDERSTAND = "Carrozza et al. (2013), Table I, which uses the names of SciTools Understand"
 
@@ -60,7 +61,7 @@ class Metric:
     roll_up: RollUp = RollUp.WRITTEN
     needs: Needs = Needs.SYNTAX
     evidence: EvidenceFunction | None = None  # by default, each method's own value
-    mean_over: Literal["folder", "used"] | None = None  # if set, the value is the mean over these other rows
+    mean_over: Literal["folder", Dependency] | None = None  # if set, the value is the mean over these other rows
     events: EventKind | None = None  # the commits that a metric of history counts
     of_file: str = ""  # if set, a method takes this metric's value from its file
     is_density: bool = False  # the value is summed over the file or folder, and divided by its size

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from extractor.entities import Entity, class_entity, file_entity
 from extractor.history.commits import Fault
 from extractor.levels import Level
-from extractor.linking.graph import used_classes
+from extractor.linking.graph import named_classes, used_classes
 from extractor.metrics import Aggregate, Metric, free_function_table, history_metrics, table
 from extractor.metrics.history import history_table
 from extractor.metrics.lines import code_lines_of
+from extractor.metrics.metric import Dependency
 from extractor.metrics.tables import by_module
 from extractor.snapshot.histories import histories_for
 from extractor.snapshot.snapshot import Snapshot
@@ -58,10 +60,11 @@ def metrics_table(
     return pd.concat([rows.drop(columns="problem"), added[names], rows["problem"]], axis=1)
 
 
-def dependencies_of(snapshot: Snapshot, level: Level) -> dict[Entity, set[Entity]]:
+def dependencies_of(snapshot: Snapshot, level: Level, kind: Dependency = "used") -> dict[Entity, set[Entity]]:
     """Returns the other classes that each class uses, or at the file level the other files that each file uses."""
     used: defaultdict[Entity, set[Entity]] = defaultdict(set)
-    for (file, owner), classes in used_classes(snapshot.system).items():
+    find = used_classes if kind == "used" else named_classes
+    for (file, owner), classes in find(snapshot.system).items():
         if level == "file":
             used[file_entity(file.source)].update(file_entity(each.file.source) for each in classes)
         else:
@@ -75,6 +78,5 @@ def _history_columns(
     known = histories_for(snapshot, level, metrics, faults) if metrics else {}
     snapshot.run.begin("Computing metrics of history")
     histories = [known.get(each) for each in entities]
-    used = dependencies_of(snapshot, level) if any(metric.mean_over == "used" for metric in metrics) else {}
     lines = {file.source.path: code_lines_of(file) for file in snapshot.system.files}
-    return history_table(metrics, entities, histories, used, lines)
+    return history_table(metrics, entities, histories, partial(dependencies_of, snapshot, level), lines)

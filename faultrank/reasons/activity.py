@@ -123,10 +123,9 @@ class ActivityFinder:
         if whose not in self._around:
             level = TRAITS[self.level].related_at
             around = defaultdict[object, list[Entity]](list)
-            if whose == "used":
-                around.update(
-                    (self._user(client), list(used)) for client, used in dependencies_of(self.snapshot, level).items()
-                )
+            if whose in ("used", "named"):
+                dependencies = dependencies_of(self.snapshot, level, whose)
+                around.update((self._user(client), list(used)) for client, used in dependencies.items())
             else:
                 for entity in self.histories[level]:
                     around[entity.file if whose == "file" else dirname(entity.file)].append(entity)

@@ -9,7 +9,7 @@ from faultrank.rules.rule import Finding
 from predictor.ranking.explanations import Constructs, Explanation
 
 # Whose history is counted: the row's own, its file's, its folder's, or that of the code it uses.
-Whose = Literal["own", "file", "folder", "used"]
+Whose = Literal["own", "file", "folder", "used", "named"]
 
 
 class Activity(NamedTuple):
