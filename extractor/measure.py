@@ -17,11 +17,14 @@ from extractor.running.run import Run
 
 
 @collector_paused()
-def measure(tree: Tree, run: Run) -> System:
-    """Parses every file that is to be measured, and returns the linked system with notes for the summary."""
+def measure(tree: Tree, run: Run, *, binds_names: bool = True) -> System:
+    """Parses every file that is to be measured, and returns the linked system with notes for the summary.
+
+    Without `binds_names` it is much quicker, and serves only the metrics that do not need binding.
+    """
     languages = sorted({file.language for file in tree.files})
     files = {each: [file for file in tree.files if file.language == each] for each in languages}
-    found = _extract_all(tree, files, run) if files else {}
+    found = _extract_all(tree, files, binds_names, run) if files else {}
     measured = [pair for each in languages for pair in zip(files[each], found[each].files, strict=True)]
     notes: dict[str, list[str]] = {each: found[each].notes for each in languages}
     for _, facts in measured:
@@ -41,7 +44,9 @@ def measure(tree: Tree, run: Run) -> System:
     return system
 
 
-def _extract_all(tree: Tree, files: dict[Language, list[SourceFile]], run: Run) -> dict[Language, Extraction]:
+def _extract_all(
+    tree: Tree, files: dict[Language, list[SourceFile]], binds_names: bool, run: Run
+) -> dict[Language, Extraction]:
     """Runs the front end of each language.
 
     They run at the same time, because each has steps that keep only one core busy.
@@ -49,15 +54,20 @@ def _extract_all(tree: Tree, files: dict[Language, list[SourceFile]], run: Run) 
     run.begin("Reading the source")
     *others, main = sorted(files, key=lambda each: len(files[each]))
     with ExitStack() as stack:
-        waits = {each: stack.enter_context(in_background(partial(_extract, tree, files[each]), run)) for each in others}
-        found = {main: _extract(tree, files[main], run)}
+        waits = {
+            each: stack.enter_context(in_background(partial(_extract, tree, files[each], binds_names), run))
+            for each in others
+        }
+        found = {main: _extract(tree, files[main], binds_names, run)}
         for language, wait in waits.items():
             run.begin("Reading the source")
             found[language] = wait()
         return found
 
 
-def _extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
+def _extract(tree: Tree, files: list[SourceFile], binds_names: bool, run: Run) -> Extraction:
     # Imported by name, so that a Java tree does not wait for libclang to load.
-    extraction: Extraction = import_module(f"extractor.{files[0].language}").extract(tree, files, run)
+    extraction: Extraction = import_module(f"extractor.{files[0].language}").extract(
+        tree, files, run, binds_names=binds_names
+    )
     return extraction

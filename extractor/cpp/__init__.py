@@ -2,6 +2,7 @@
 
 Each file is read twice. `syntax` finds its classes, functions and decisions from its text, which needs no library.
 `compiler` asks libclang what the names in it refer to. `joining` then binds by name whatever the compiler could not.
+`uncompiled` takes the compiler's place when no metric needs bound names.
 `bodies` is a later pass, which builds the syntax trees that the hazard rules look at.
 """
 
@@ -11,16 +12,15 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from extractor.cpp.compiler.mirror import Mirror
-from extractor.cpp.compiler.parsing import failed
-from extractor.cpp.compiler.schedule import Scheduler
 from extractor.cpp.joining.facts import OutlineJoiner
 from extractor.cpp.joining.libraries import Libraries
 from extractor.cpp.outline import FileOutline
+from extractor.cpp.outline_builder import failed
 from extractor.cpp.project import sources
 from extractor.cpp.project.headers import portable
 from extractor.cpp.summary import summarise
 from extractor.cpp.symbols import FileDetails
+from extractor.cpp.uncompiled.outlines import outline_project
 from extractor.discovery.scratch import scratch_folder
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
@@ -30,27 +30,37 @@ from extractor.running.run import Run
 _IMPORT_KINDS: Final = ("io", "net", "concurrent")
 
 
-def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
-    """Returns the facts of the given C and C++ files."""
+def extract(tree: Tree, files: list[SourceFile], run: Run, *, binds_names: bool = True) -> Extraction:
+    """Returns the facts of the given C and C++ files. Without `binds_names` they have no uses."""
     libraries = Libraries(tree.settings.libraries.get("cpp", {}))
     paths = sorted(portable(file.path) for file in files)
     project = sources.load(tree, paths, run.cache)
-    try:
-        with scratch_folder() as folder:
-            found = Scheduler(Mirror(project, Path(folder).resolve()), run).outlines()
-    except OSError as error:
-        raise SourceError(f"cannot write temporary files: {error.strerror}; free some space or set TMPDIR") from error
+    found = _compile(project, run) if binds_names else outline_project(project, run)
     for path in set(paths) - found.keys():
         found[path] = failed(path, project.refused.get(path, "libclang did not read it"), None)
     outlines = [found[path] for path in paths]
-    run.begin("Binding C++")
+    run.begin("Binding C++" if binds_names else "Linking")
     joiner = OutlineJoiner(outlines, libraries)
     joiner.complete()
     for outline in outlines:
         outline.facts.imports = list(_imports(project, outline, libraries))
-    notes, warnings = summarise(project, outlines, joiner.calls)
     facts = [replace(found[portable(file.path)].facts, path=file.path) for file in files]
+    if not binds_names:
+        return Extraction(facts, [*project.warnings, *project.notes], warnings=project.warnings)
+    notes, warnings = summarise(project, outlines, joiner.calls)
     return Extraction(facts, notes, warnings=warnings, details=_details(project, files, found, joiner))
+
+
+def _compile(project: sources.Project, run: Run) -> dict[str, FileOutline]:
+    # Imported here, so that libclang is loaded only to bind names.
+    from extractor.cpp.compiler.mirror import Mirror
+    from extractor.cpp.compiler.schedule import Scheduler
+
+    try:
+        with scratch_folder() as folder:
+            return Scheduler(Mirror(project, Path(folder).resolve()), run).outlines()
+    except OSError as error:
+        raise SourceError(f"cannot write temporary files: {error.strerror}; free some space or set TMPDIR") from error
 
 
 def _details(

@@ -134,6 +134,12 @@ class Preprocessing(Struct, array_like=True, gc=False):
     macro_classes: list[MacroClass] = []
     macros: dict[str, list[tuple[int, Macro | None]]] = {}  # the meanings of each macro used, with their first lines
 
+    def macro_before(self, line: int, name: str) -> Macro | None:
+        """Returns what a macro means just before a line, or None if it is not defined there."""
+        if name not in self.macros:
+            return None
+        return next((macro for first, macro in reversed(self.macros[name]) if first <= line), None)
+
 
 class ClassOutline(Struct, array_like=True, gc=False):
     """A class as seen from its own file, before its bases and references are resolved."""
@@ -191,6 +197,7 @@ class Bindings(Struct):
     macro_classes: list[MacroClass] = []
     skipped: list[tuple[int, int]] = []
     syntax_error: str = ""
+    is_compiled: bool = True  # False if libclang did not see the file, whose references are then not collected
 
 
 def is_operator(name: str) -> bool:

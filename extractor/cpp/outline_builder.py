@@ -32,12 +32,32 @@ from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, ParsedFile
 from extractor.cpp.syntax.token_stream import TokenStream, join_tokens
 from extractor.cpp.syntax.type_spelling import spell_declared_type, spell_type
 from extractor.cpp.token_counts import count_tokens
+from extractor.discovery.text import RefusedFileError
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, Line, UseKind
 from extractor.identity import StableNames, code_digest
 
 ANY_NUMBER = 999  # of arguments
+RECURSION_LIMIT = 10_000  # for a process that builds outlines
 
 _QUALIFIERS = ("const", "volatile", "&", "&&")
+
+
+def outline_or_failure(
+    path: str, text: str, bindings: Bindings, macros_before: Callable[[int], MacroLookup], is_cpp: bool
+) -> FileOutline:
+    """Returns a file's outline, or one that says why the file could not be parsed."""
+    try:
+        return outline_file(path, text, bindings, macros_before, is_cpp)
+    except RefusedFileError as error:
+        return failed(path, str(error), text)
+    except RecursionError:
+        return failed(path, "has statements nested too deeply", text)
+
+
+def failed(path: str, reason: str, text: str | None) -> FileOutline:
+    """Returns the outline of a file that could not be parsed, with its line counts if the text is known."""
+    lines = None if text is None else bytes(Source(text).lines)
+    return FileOutline(FileFacts(path=path, parse="failed", problem=reason, lines=lines))
 
 
 def outline_file(
@@ -125,7 +145,7 @@ class _Outliner:
         self.names_used: Counter[str] = Counter()
         self.stable_names = StableNames()
         self.tokens: defaultdict[Region, list[int]] = defaultdict(list)
-        for index, reader in enumerate(parsed.token_regions[parsed.regions[0].stream]):
+        for index, reader in enumerate(parsed.token_regions[parsed.regions[0].stream] if bindings.is_compiled else ()):
             if reader:
                 self.tokens[reader].append(index)
 
@@ -168,7 +188,7 @@ class _Outliner:
 
     def _references(self, region: Region) -> tuple[References, ReferenceCollector]:
         reader = ReferenceCollector(self.source, self.bound, region)
-        references = reader.read(self.tokens[region])
+        references = reader.read(self.tokens[region]) if self.bindings.is_compiled else []
         if not region.stream.branch.is_compiled:  # it has no couplings, but its scoped locks can be told by name
             references = [each for each in references if each[0].role.is_local]
         return references, reader

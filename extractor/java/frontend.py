@@ -24,7 +24,7 @@ from extractor.java.bind.interpreter import bind
 from extractor.java.bind.libraries import Libraries
 from extractor.java.invalidation import Headers, changed_names, mentions_any
 from extractor.java.lower import lower
-from extractor.java.operations import Body
+from extractor.java.operations import Body, BodyFacts, add_key_suffix
 from extractor.running.digests import digest
 from extractor.running.failure import Failure
 from extractor.running.run import Run
@@ -36,8 +36,8 @@ _PACKAGE = re.compile(r"[a-z]\w*(\.[a-z]\w*){1,2}(?=\.)")  # its first parts, wh
 _class_table: ClassTable  # in a worker that binds
 
 
-def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
-    """Returns the facts of the given Java files."""
+def extract(tree: Tree, files: list[SourceFile], run: Run, *, binds_names: bool = True) -> Extraction:
+    """Returns the facts of the given Java files. Without `binds_names` they have no uses and no bases."""
     measured = [file.path for file in files]
     # Code that is left out is not measured, but calls into it are bound, as into any library. Only tests use tests.
     measures_tests = any(file.role == "test" for file in files)
@@ -45,10 +45,11 @@ def extract(tree: Tree, files: list[SourceFile], run: Run) -> Extraction:
         file.path for file in tree.left_out if file.language == "java" and (measures_tests or file.role != "test")
     ]
     stages = _Stages(tree, run)
-    stages.find_headers(measured + libraries)
-    bound = stages.bind_all(measured)
+    if binds_names:
+        stages.find_headers(measured + libraries)
+    found = stages.bind_all(measured) if binds_names else stages.unbound_facts(measured)
     facts = [
-        bound.get(path) or FileFacts(path=path, parse="failed", problem=stages.failures[path]) for path in measured
+        found.get(path) or FileFacts(path=path, parse="failed", problem=stages.failures[path]) for path in measured
     ]
     return Extraction(facts, _missing_libraries(facts), stages.file_headers)
 
@@ -86,10 +87,24 @@ class _Stages:
         self._headers: dict[str, bytes] = {}
         self._bodies: dict[str, bytes] = {}
 
-    def find_headers(self, paths: list[str]) -> None:
+    def _find_keys(self, paths: list[str]) -> None:
         for path in paths:
             with suppress(RefusedFileError):  # its worker will give the reason
                 self._keys[path] = content_key(path, read_bytes(f"{self._tree.root}/{path}"))
+
+    def unbound_facts(self, paths: list[str]) -> dict[str, FileFacts]:
+        self._find_keys(paths)
+        self._bodies = self._body_store.get_many(self._keys)
+        self._lower([path for path in paths if path not in self._bodies])
+        found = {}
+        for path in list(self._bodies):
+            facts = msgpack.decode(self._bodies.pop(path), type=BodyFacts).facts
+            add_key_suffix(facts, f" {path!a}")
+            found[path] = replace(facts, path=path, digest=self._keys[path])
+        return found
+
+    def find_headers(self, paths: list[str]) -> None:
+        self._find_keys(paths)
         self._headers = self._header_store.get_many(self._keys)
         self._lower([path for path in paths if path not in self._headers])
 

@@ -215,3 +215,18 @@ class Body(Struct, array_like=True, gc=False):
 
     facts: FileFacts
     operations: list[Operation] = []
+
+
+class BodyFacts(Struct, array_like=True, gc=False):
+    """The start of an encoded `Body`, which can be decoded without its operations."""
+
+    facts: FileFacts
+
+
+def add_key_suffix(facts: FileFacts, suffix: str) -> None:
+    """Adds a suffix to the keys of a file's classes, to tell them from classes of the same name in other files."""
+    for each in facts.classes:
+        each.key += suffix
+        each.outer += suffix if each.outer else ""
+    for function in facts.functions:
+        function.owner += suffix

@@ -36,7 +36,9 @@ def named_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]
         for region in file.regions:
             words[region.owner].update(region.code.operands.split("\0"))
         for owner, own in words.items():
-            named[file, owner] = {classes[name][nearest(file.source.path, classes[name])] for name in own if name in classes}
+            named[file, owner] = {
+                classes[name][nearest(file.source.path, classes[name])] for name in own if name in classes
+            }
     return named
 
 

@@ -27,3 +27,8 @@ CATALOGUE: dict[str, Metric] = {metric.name: metric for family in _FAMILIES for 
 def history_metrics(among: Collection[str] = CATALOGUE) -> list[Metric]:
     """Returns the named metrics that need the git log, in column order."""
     return [metric for metric in CATALOGUE.values() if metric.needs_history and metric.name in among]
+
+
+def needs_binding(names: Collection[str] | None) -> bool:
+    """Returns whether names must be bound to compute any of these metrics. None stands for every code metric."""
+    return names is None or any(CATALOGUE[name].needs_binding for name in names if name in CATALOGUE)

@@ -35,13 +35,15 @@ def _on_list(api: int) -> Sites:
     return lambda scope: [site for site in _library_uses(scope) if site[1].api & api]
 
 
-def _constructs(name: str, label: str, definition: str, mark: Mark, flag: str = "", source: str = "") -> None:
+def _constructs(
+    name: str, label: str, definition: str, mark: Mark, flag: str = "", source: str = "", needs: Needs = Needs.SYNTAX
+) -> None:
     def evidence(scope: Scope) -> list[Place]:
         what = mark.name.lower().replace("_", " ")
         marked = ((region, line) for region in scope.regions for each, line in region.code.marks if each is mark)
         return [Place(region.file.source.path, line, what) for region, line in marked]
 
-    FAMILY.metric(name, label, definition, evidence=evidence, source=source, local=True)(
+    FAMILY.metric(name, label, definition, needs=needs, evidence=evidence, source=source, local=True)(
         lambda scope: _marks(scope).count(mark)
     )
     if flag:
@@ -141,7 +143,13 @@ def _each_synchronized(scope: Scope) -> list[Place]:
     return [at_function(each, "synchronized") for each in scope.functions if each.facts.is_synchronized]
 
 
-@FAMILY.metric("CountSynchronizedMethods", "synchronized methods", evidence=_each_synchronized, local=True)
+@FAMILY.metric(
+    "CountSynchronizedMethods",
+    "synchronized methods",
+    needs=Needs.SYNTAX_AND_LINKS,
+    evidence=_each_synchronized,
+    local=True,
+)
 def synchronized_methods(scope: Scope) -> int:
     """`synchronized` methods. In C++, those whose first statement takes a scoped lock."""
     return len(_each_synchronized(scope))
@@ -153,6 +161,7 @@ _constructs(
     """`synchronized` blocks. In C++, scoped locks: the standard's, Boost's, Qt's, and any class of the project that
     locks when it is built and unlocks when it is destroyed.""",
     Mark.SYNCHRONIZED_BLOCK,
+    needs=Needs.SYNTAX_AND_LINKS,
 )
 _library_calls(
     "CountLockCalls",

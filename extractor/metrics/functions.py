@@ -41,7 +41,7 @@ def _declare(
     local: bool = False,
 ) -> None:
     """Declares a per-function metric. Classes and files `combine` its values, or else get Sum, Avg and Max columns."""
-    is_syntactic = needs is Needs.SYNTAX
+    is_syntactic = needs is not Needs.LINKS
 
     @cached_per_scope
     def values(scope: Scope) -> list[int]:
@@ -127,6 +127,7 @@ _declare(
     """One for each `if`, `else`, `?:`, `switch`, loop, `catch`, labelled jump and run of like logical operators, and
     one if the function calls itself. All but `else`, jumps and operators cost one more for each level of nesting.""",
     _cognitive,
+    needs=Needs.SYNTAX_AND_LINKS,
     source="Campbell, Cognitive Complexity (SonarSource, 2018)",
     local=True,
 )

@@ -37,6 +37,7 @@ class Needs(Enum):
     """The kind of input that a metric needs: syntax only, resolved names, or the git log."""
 
     SYNTAX = auto()
+    SYNTAX_AND_LINKS = auto()  # it uses resolved names where there are any, and has a value without them
     LINKS = auto()  # so it is empty for code that is known from syntax alone
     RECENT_HISTORY = auto()  # the git log, no further back than the horizon
     HISTORY = auto()
@@ -66,6 +67,11 @@ class Metric:
     of_file: str = ""  # if set, a method takes this metric's value from its file
     is_density: bool = False  # the value is summed over the file or folder, and divided by its size
     is_local: bool = False  # see `Family.metric`
+
+    @property
+    def needs_binding(self) -> bool:
+        """Returns whether names must be bound to compute the metric."""
+        return self.needs in (Needs.SYNTAX_AND_LINKS, Needs.LINKS) or self.mean_over == "used"
 
     @property
     def needs_history(self) -> bool:

@@ -83,7 +83,7 @@ def trace_commits(
 def _can_be_measured(snapshot: Snapshot) -> bool:
     """Says whether the code can be read. The fixes of files are listed without it, as in a partial clone."""
     try:
-        snapshot.code.measured()
+        snapshot.code.measured(snapshot.binds_names)
     except SourceError:
         return False
     return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 from extractor.discovery.tree import Settings, Tree
 from extractor.entities import Entity, class_entity, files_with_free_functions, members
@@ -20,14 +21,14 @@ class SourceCode:
     tree: Tree
     run: Run
     needs_every_file: bool = False  # whether to refuse a tree that lacks the text of some files
-    system: System | None = field(default=None, init=False)  # None until the code is measured
+    systems: dict[bool, System] = field(default_factory=dict, init=False)  # by whether their names are bound
 
-    def measured(self) -> System:
+    def measured(self, binds_names: bool) -> System:
         """Returns the parsed and linked code. The tree must still be open at the first call."""
-        if self.system is None:
+        if binds_names not in self.systems:
             self.check_files()
-            self.system = measure(self.tree, self.run)
-        return self.system
+            self.systems[binds_names] = measure(self.tree, self.run, binds_names=binds_names)
+        return self.systems[binds_names]
 
     def check_files(self) -> None:
         """Raises a SourceError if every file is needed and a partial clone lacks some."""
@@ -47,6 +48,7 @@ class Snapshot:
     given: Settings  # the caller's settings, without faultrank.toml, which may differ in another revision
     history: History | None = None  # it ends at this revision
     no_history_because: str = ""
+    binds_names: bool = True  # False makes `system` cheaper, but it then knows nothing of calls and other uses
     memo: dict[Hashable, object] = field(default_factory=dict, init=False)  # slow results of the functions beside this
 
     @property
@@ -62,7 +64,7 @@ class Snapshot:
     @property
     def system(self) -> System:
         """The parsed and linked code. It is measured at the first use, when the tree must still be open."""
-        return self.code.measured()
+        return self.code.measured(self.binds_names)
 
     @property
     def required_history(self) -> History:
@@ -94,6 +96,15 @@ class Snapshot:
         count = sum(path not in self.history.files for path in self.paths)
         uncommitted = [f"Files with no history here, being uncommitted or in a submodule: {count:,}."] if count else []
         return [*self.history.notes, *uncommitted]
+
+    def with_binding(self, binds_names: bool) -> "Snapshot":
+        """Returns this revision with or without bound names. In C++ the two may differ in their classes and methods."""
+        if binds_names == self.binds_names:
+            return self
+        if Snapshot not in self.memo:
+            self.memo[Snapshot] = other = replace(self, binds_names=binds_names)
+            other.memo[Snapshot] = self
+        return cast("Snapshot", self.memo[Snapshot])
 
     def entities(self, level: Level, *, free_functions: bool = False) -> list[Entity]:
         """Returns the files, classes or methods, in the order of the rows of `metrics_table`."""

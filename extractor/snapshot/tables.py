@@ -10,6 +10,7 @@ from extractor.history.commits import Fault
 from extractor.levels import Level
 from extractor.linking.graph import named_classes, used_classes
 from extractor.metrics import Aggregate, Metric, free_function_table, history_metrics, table
+from extractor.metrics.catalogue import needs_binding
 from extractor.metrics.history import history_table
 from extractor.metrics.lines import code_lines_of
 from extractor.metrics.metric import Dependency
@@ -39,6 +40,7 @@ def metrics_table(
     """
     import pandas as pd
 
+    assert snapshot.binds_names or not needs_binding(metrics)
     rows = table(snapshot.system, level, aggregate, only=metrics, ranked=free_functions, run=snapshot.run)
     if free_functions and level == "class":
         free = free_function_table(snapshot.system, metrics, snapshot.run)

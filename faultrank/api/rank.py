@@ -76,13 +76,15 @@ def open_ranking(
         level, rev, reports = level or "file", options.get("rev"), read_coverage(as_strings(coverage))
         base = None if changed_since is None else find_merge_base(Path(source), changed_since, rev, "--changed-since")
         fault_source, named = open_source(issues, faults, wanted), named and _at_level(named, level)
-        with tree_to_rank(source, options, fault_source, wanted, named) as tree:
-            ranked, covered = tree.ranked(level, order), Coverage.of(reports, tree.snapshot)
+        with tree_to_rank(source, options, fault_source, wanted, named, level) as tree:
+            ranked = tree.ranked(level, order)
             ranked = with_hazards(ranked) if ranked.target is MANDELBUG else ranked
-            ranked = with_coverage(ranked, covered) if reports else ranked
+            ranked = with_coverage(ranked, Coverage.of(reports, ranked.snapshot)) if reports else ranked
             if base:
-                ranked = mark_changed_files(ranked, changes_on_branch(tree.snapshot, base), base.since, base.commit)
-            yield OpenResult(ranked, lambda: gather_report_data(ranked, tree.for_plan(), budget, covered))
+                ranked = mark_changed_files(ranked, changes_on_branch(ranked.snapshot, base), base.since, base.commit)
+            yield OpenResult(
+                ranked, lambda: gather_report_data(ranked, tree.for_plan(), budget, Coverage.of(reports, tree.snapshot))
+            )
 
 
 ranking = closing_tree(open_ranking, finish=with_reasons)

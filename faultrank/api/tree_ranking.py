@@ -19,7 +19,7 @@ from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
 from faultrank.labels.model_labels import ranking_log
 from faultrank.labels.sources import FaultSource
-from faultrank.learning.choice import ModelChoice, history_features, model_for_tree
+from faultrank.learning.choice import ModelChoice, binds_names_to_rank, history_features, model_for_tree
 from faultrank.learning.samples import RevisionOpener
 from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.ranking.scoring import rank_tree
@@ -81,12 +81,20 @@ class TreeToRank:
 
 @contextmanager
 def tree_to_rank(
-    path: AnyPath, options: TreeOptions, fault_source: FaultSource, target: Target, named: Model | None = None
+    path: AnyPath,
+    options: TreeOptions,
+    fault_source: FaultSource,
+    target: Target,
+    named: Model | None = None,
+    level: Level = "method",
 ) -> Iterator[TreeToRank]:
-    """Opens and measures the tree at `path`, as a context manager that gives a TreeToRank."""
+    """Opens and measures the tree at `path`, as a context manager that gives a TreeToRank.
+
+    `level` is the one that will be ranked first.
+    """
     with (
         snapshot_of(path, options) as snapshot,
-        snapshot_to_rank(path, snapshot, options, fault_source, target, named) as tree,
+        snapshot_to_rank(path, snapshot, options, fault_source, target, named, level) as tree,
     ):
         yield tree
 
@@ -99,13 +107,15 @@ def snapshot_to_rank(
     fault_source: FaultSource,
     target: Target,
     named: Model | None,
+    level: Level = "method",
 ) -> Iterator[TreeToRank]:
     """Measures a tree that is already open, as a context manager that gives a TreeToRank."""
     with ExitStack() as stack:
         years = _years_needed(named, fault_source)
         is_default = fault_source is None and named is None
+        snapshot = snapshot.with_binding(binds_names_to_rank(level, target, named))
         snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
-        snapshot = without_unrelated_history(snapshot)
+        snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
         earlier = cache(lambda revision: stack.enter_context(open_revision(snapshot, revision)))
         yield TreeToRank(str(path), snapshot, earlier, fault_source, target, named, last_day(snapshot, options))
 

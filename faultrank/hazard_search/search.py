@@ -17,6 +17,7 @@ from faultrank.rules.rule import Finding
 
 def find_hazards(snapshot: Snapshot) -> Hazards:
     """Returns the hazards of a snapshot, which must be open at the first call. It needs no history."""
+    snapshot = snapshot.with_binding(True)
     if find_hazards not in snapshot.memo:
         with collector_paused():
             sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from extractor.levels import Level
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION, Metric, history_metrics
+from extractor.metrics.catalogue import needs_binding
 from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
@@ -41,6 +42,7 @@ class ModelChoice:
     unseen: FaultList | None = None  # known faults that the model was not fitted to, and can be tested on
     is_default: bool = False  # whether it is the bundled model for a tree, fitted or not
     hindsight: SingleDateBacktest | None = None  # how the default model would have done here
+    binds_names: bool = True  # whether the rows are those of the tree with its names bound
 
 
 def model_for_tree(
@@ -52,10 +54,11 @@ def model_for_tree(
     """
     labels = labels_for_model(snapshot, log, level, is_model_given=named is not None)
     row_level = TRAITS[level].scored_at
+    snapshot = snapshot.with_binding(binds_names_to_rank(level, log.target, named))
     prior = _prior(snapshot, named, row_level, log.target)
     fit = _fit_on_past(prior, labels, snapshot, earlier, row_level) if labels.fit_on_past else _Fit(prior.model)
     if labels.fit_on_today and not fit.is_adapted:
-        return _fit_on_today(snapshot, labels.fit_on_today, level)
+        return _fit_on_today(snapshot.with_binding(True), labels.fit_on_today, level)
 
     notes = labels.log.notes_for_ranking(fit.is_adapted) if labels.fit_on_past else labels.log.notes
     history_notes = snapshot.history_notes if labels.fit_on_past or history_features(fit.model) else []
@@ -68,7 +71,20 @@ def model_for_tree(
         unseen=labels.held_out,
         is_default=labels.fit_on_past,
         hindsight=fit.hindsight,
+        binds_names=snapshot.binds_names,
     )
+
+
+def binds_names_to_rank(level: Level, target: Target, named: Model | None) -> bool:
+    """Returns whether a tree's names must be bound to rank it.
+
+    Besides the metrics that need it, there are two reasons. In C++ the compiler has a say in which classes and methods
+    exist, and every command must list the same ones. And a model that the user names keeps the values that it knows.
+    """
+    if named or TRAITS[level].is_inside_file:
+        return True
+    models = (load_model(target.model_for(level, has_history)) for has_history in (True, False))
+    return any(needs_binding(model.feature_names) for model in models)
 
 
 def model_for_table(table: Table, faults: FaultList | None, target: Target, named: Model | None) -> ModelChoice:

@@ -15,6 +15,7 @@ from extractor.commit_keys import environment_key, is_cacheable
 from extractor.history.commits import Fault, History, Revision, faults_fixed_by
 from extractor.history.entity_history import fault_shares
 from extractor.levels import Level
+from extractor.metrics.catalogue import needs_binding
 from extractor.running.cache import Store
 from extractor.running.digests import digest
 from extractor.snapshot import Snapshot
@@ -113,9 +114,10 @@ class Sampler:
         return window in self._samples
 
     def _take(self, window: Window, then: Snapshot) -> None:
+        then, today = (each.with_binding(needs_binding(self.metrics)) for each in (then, self.snapshot))
         faults, entities = self.later_faults(window), then.entities(self.level, free_functions=True)
-        fixes = fixes_after(then, self.snapshot, self.level, faults)
-        in_files = fixes if self.level == "file" else fixes_after(then, self.snapshot, "file", faults)
+        fixes = fixes_after(then, today, self.level, faults)
+        in_files = fixes if self.level == "file" else fixes_after(then, today, "file", faults)
         rows, shares = self.measured(then), fault_shares(fixes)
         self._samples[window] = sample = _Sample(
             rows.assign(faults=fault_counts(fixes, entities)),

@@ -24,7 +24,13 @@ _PARTLY_MEASURED = "only partly measured, so its score is less certain"
 _STANDS_OUT = 0.1  # "(top N%)" is added to a count only up to this share
 _FLAG_VERBS = ("has ", "is ", "imports ")
 _SPANS = {3: "the last 3 months", 12: "the last year"}
-_SUBJECTS = {"own": "", "file": "its file was ", "folder": "its folder was ", "used": "code that it uses was ", "named": "code that it names was "}
+_SUBJECTS = {
+    "own": "",
+    "file": "its file was ",
+    "folder": "its folder was ",
+    "used": "code that it uses was ",
+    "named": "code that it names was ",
+}
 # Plain phrases for the metrics whose labels are technical terms.
 _SENTENCES = {
     "MaxNesting": "nested {} levels deep",

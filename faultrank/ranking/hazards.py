@@ -16,7 +16,9 @@ def with_hazards(ranking: TreeRanking) -> TreeRanking:
     if ranking.hazards:
         return ranking
     hazards, tables = find_hazards(ranking.snapshot), ranking.tables
-    notes = [*hazards.notes]
+    # The ranking may not have needed the compiler, whose warnings matter for hazards.
+    warnings = ranking.snapshot.with_binding(True).system.warnings
+    notes = [*(each for each in warnings if each not in ranking.notes.measuring), *hazards.notes]
     if hazards.findings:
         notes.append(f"The tree has {counted(len(hazards.findings), 'hazard')}, which `faultrank hazards` lists.")
         if ranking.is_plan and ranking.target is MANDELBUG:

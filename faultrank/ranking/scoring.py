@@ -66,6 +66,7 @@ def rank_tree(
     If a tracker's reports name only components, those up to `until` raise or lower the scores of each module.
     """
     snapshot.run.begin("Ranking")
+    snapshot = snapshot.with_binding(choice.binds_names)
     fitted_for = target_named(choice.model.target)
     target = fitted_for if fitted_for.needs_types else asked
     scored = score(choice.model, choice.measured)
@@ -78,7 +79,7 @@ def rank_tree(
     entities = {name: _entities(snapshot, name or "file", each) for name, each in tables.items()}
     for name, each in tables.items():
         if target is MANDELBUG and name:
-            _annotate(each, "constructs", constructs_of(entities[name], snapshot, name))
+            _annotate(each, "constructs", constructs_of(entities[name], snapshot.with_binding(True), name))
         if reported:
             _annotate(each, "reports", [reported[module] for module in each["module"]])
     if reported:  # the scores are no longer probabilities

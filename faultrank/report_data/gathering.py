@@ -56,7 +56,7 @@ def gather_report_data(
     `by_method` ranks the same tree's methods by density. It is None if the tree has no methods. `scope` is
     that of a plan made from `by_method`, if there is one.
     """
-    snapshot, log = ranking.snapshot, ranking.choice.log
+    snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
     assert log
     ranking, by_method = with_hazards(ranking), by_method and with_hazards(by_method)
     snapshot.run.begin("Gathering details")
@@ -88,7 +88,7 @@ def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
 
 def mandelbug_ranking_for(ranking: TreeRanking) -> Ranking:
     """Returns a ranking of the same tree for Mandelbugs: this one, or one by a bundled model, which needs no labels."""
-    snapshot, log = ranking.snapshot, ranking.choice.log
+    snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
     assert log
     if ranking.model.target == MANDELBUG.name and "file" in ranking.tables:
         return ranking

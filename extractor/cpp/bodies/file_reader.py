@@ -185,9 +185,7 @@ class FileReader:
 
 def _macro_before(settings: Preprocessing, line: int, name: str) -> Macro | None:
     """Returns the macro that the first pass expanded. Annotations stay as they are written."""
-    if name not in settings.macros:
-        return None
-    macro = next((macro for first, macro in reversed(settings.macros[name]) if first <= line), None)
+    macro = settings.macro_before(line, name)
     return None if macro and is_annotation(name, macro.body) else macro
 
 

@@ -16,19 +16,16 @@ from extractor.cpp.compiler import libcxx_patches
 from extractor.cpp.compiler.binding_collector import BindingCollector
 from extractor.cpp.compiler.invocation import parse_header, parse_source
 from extractor.cpp.compiler.libclang import Diagnostic, TranslationUnit
-from extractor.cpp.compiler.macro_history import MacroHistory, placeholder_macros
 from extractor.cpp.compiler.mirror import HEADING_LINES, VIRTUAL_FOLDER, Mirror, mirror_name
 from extractor.cpp.compiler.pch_safety import PchContents, SharedHeaders, comes_from_missing_header
 from extractor.cpp.outline import Bindings, FileOutline
-from extractor.cpp.outline_builder import outline_file
+from extractor.cpp.outline_builder import RECURSION_LIMIT, outline_or_failure
 from extractor.cpp.project.flags import BUILT_IN_HEADERS, CPP_LIBRARY, Flags
+from extractor.cpp.project.macro_history import MacroHistory, placeholder_macros
 from extractor.cpp.project.units import Unit
-from extractor.cpp.syntax.lexer import Source
 from extractor.discovery.text import RefusedFileError
-from extractor.facts import FileFacts
 
 _ATTEMPTS = 3  # at finding headers that compile together
-_RECURSION_LIMIT = 10_000
 _STACK_BYTES = 250 * 2**20  # Windows allows less than 256 MiB
 _DECLARATION = "extern int faultrank_unit;\n"
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
@@ -80,7 +77,7 @@ def start_worker(mirror: Mirror, with_constexpr: bool) -> None:
     """Sets up a worker process for running libclang."""
     global _mirror, _with_constexpr
     _mirror, _with_constexpr = mirror, with_constexpr
-    sys.setrecursionlimit(_RECURSION_LIMIT)
+    sys.setrecursionlimit(RECURSION_LIMIT)
     threading.stack_size(_STACK_BYTES)
     os.environ["LIBCLANG_NOTHREADS"] = "1"
     for name in _SEARCH_VARIABLES:
@@ -234,16 +231,5 @@ def _read(unit: Unit, shared: SharedHeaders, definitions: list[str], parse: Tran
 
 
 def _outline(path: str, bindings: Bindings, macros: MacroHistory, flags: Flags) -> FileOutline:
-    text = _mirror.project.files[path].text
-    try:
-        return outline_file(path, text, bindings, macros.lookup_for_file(path, bindings.macros), flags.is_cpp)
-    except RefusedFileError as error:
-        return failed(path, str(error), text)
-    except RecursionError:
-        return failed(path, "has statements nested too deeply", text)
-
-
-def failed(path: str, reason: str, text: str | None) -> FileOutline:
-    """Returns the outline of a file that could not be parsed, with its line counts if the text is known."""
-    lines = None if text is None else bytes(Source(text).lines)
-    return FileOutline(FileFacts(path=path, parse="failed", problem=reason, lines=lines))
+    text, lookup = _mirror.project.files[path].text, macros.lookup_for_file(path, bindings.macros)
+    return outline_or_failure(path, text, bindings, lookup, flags.is_cpp)

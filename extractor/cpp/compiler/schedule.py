@@ -6,7 +6,7 @@ from functools import cached_property
 
 import msgspec
 
-from extractor.cpp.compiler import parsing
+from extractor.cpp import outline_builder
 from extractor.cpp.compiler.mirror import Mirror
 from extractor.cpp.compiler.parsing import ParseResult
 from extractor.cpp.compiler.unit_compiler import Compiler
@@ -48,7 +48,7 @@ class Scheduler:
         self._measure(units.plan(project, units.choose_roots(project, rest), rest))
         # Parse the rest one by one. Bodies in included headers are skipped, so a failure is then the file's own.
         rest = project.flags.keys() - self._outlines.keys()
-        self._measure([Unit(project.flags[path], (*project.forced[path], path), (path,)) for path in sorted(rest)])
+        self._measure([units.alone(project, path) for path in sorted(rest)])
         return self._outlines
 
     def _shared_units(self) -> list[Unit]:
@@ -80,5 +80,5 @@ class Scheduler:
             failed.update(unit.measured)
             if unit.measured == unit.roots[-1:]:
                 path = unit.measured[0]
-                self._outlines[path] = parsing.failed(path, result.reason, files[path].text)
+                self._outlines[path] = outline_builder.failed(path, result.reason, files[path].text)
         return failed

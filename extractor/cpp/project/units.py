@@ -62,6 +62,11 @@ def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list
     return [Unit(project.flags[root], (*project.forced[root], root), tuple(own)) for root, own in measured.items()]
 
 
+def alone(project: Project, path: str) -> Unit:
+    """Returns a translation unit that measures only this file."""
+    return Unit(project.flags[path], (*project.forced[path], path), (path,))
+
+
 def library_headers(project: Project, roots: Sequence[str]) -> list[str]:
     """Returns the C++ library headers that several roots include.
 

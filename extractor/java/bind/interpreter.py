@@ -17,12 +17,9 @@ from extractor.java.bind.values import Value
 def bind(class_table: ClassTable, path: str, body: op.Body) -> FileFacts:
     """Binds the names in one lowered file, and returns its completed facts."""
     Interpreter(class_table, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
-    facts, suffix = body.facts, class_table.files[path].key_suffix
-    for each in facts.classes:
-        each.key += suffix
-        each.outer += suffix if each.outer else ""
+    facts = body.facts
+    op.add_key_suffix(facts, class_table.files[path].key_suffix)
     for function in facts.functions:
-        function.owner += suffix
         if explicit := explicit_lock_regions(function):
             function.locked = sorted(function.locked + explicit)
     return facts

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from extractor.cpp import extract
+from extractor.cpp import extract, outline_builder
 from extractor.cpp.compiler import libcxx_patches, mirror, parsing, unit_compiler
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
@@ -144,12 +144,12 @@ def test_the_cache_sees_headers_come_and_go(tmp_path, folder):
 
 
 def test_a_crash_costs_the_one_file(tmp_path, monkeypatch, forked):
-    outline_file = parsing.outline_file
+    outline_file = outline_builder.outline_file
 
     def crash_on_bad_header(path, *rest):
         return os.kill(os.getpid(), signal.SIGKILL) if path == "bad.h" else outline_file(path, *rest)
 
-    monkeypatch.setattr(parsing, "outline_file", crash_on_bad_header)
+    monkeypatch.setattr(outline_builder, "outline_file", crash_on_bad_header)
     sources = {
         "bad.h": "struct Bad {};\n",
         "good.h": "struct Good {};\n",

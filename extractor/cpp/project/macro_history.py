@@ -20,7 +20,7 @@ _ANNOTATION = re.compile(_GRAMMAR["macros"]["annotation"], re.VERBOSE)
 _EXPORT = re.compile(rf"^[ \t]*(?:extern |friend |static )?({_GRAMMAR['macros']['export']})\s+\w", re.MULTILINE)
 _BEFORE_CLASS_NAME = re.compile(r"(?:class|struct)\s+([A-Z][A-Z0-9_]+)\s+(?!final)\w+\s*(?:final\s*)?(?::[^:]|\{)")
 
-_Event = tuple[str, int, str | None] | Include
+Event = tuple[str, int, str | None] | Include
 
 
 @cache
@@ -96,13 +96,16 @@ class MacroHistory:
         if path not in skipped or path in self.times:
             return
         self.times[path] = times = []
-        for line, event in _events(self._project.files[path], tuple(skipped[path])):
+        for line, event in self._events(path, skipped[path]):
             times.append((line, self._time))
             if isinstance(event, Include):
                 self._follow(event.path, skipped)
             else:
                 self._define(event[0], self._read(path, event[2]))
         times.append((sys.maxsize, self._time))
+
+    def _events(self, path: str, skipped: Skipped) -> Iterable[tuple[int, Event]]:
+        return directives_of(self._project.files[path], tuple(skipped))
 
     def _read(self, path: str, definition: str | None) -> Macro | None:
         macro = read_macro(definition) if definition else None
@@ -142,8 +145,9 @@ class MacroHistory:
 
 
 @lru_cache(maxsize=2**12)
-def _events(file: SourceText, skipped: tuple[tuple[int, int], ...]) -> list[tuple[int, _Event]]:
-    events: list[tuple[int, _Event]] = [(each.line, each) for each in file.includes]
+def directives_of(file: SourceText, skipped: tuple[tuple[int, int], ...]) -> list[tuple[int, Event]]:
+    """Returns a file's includes and macro definitions outside the skipped lines, in order, each with its line."""
+    events: list[tuple[int, Event]] = [(each.line, each) for each in file.includes]
     events += [(each[1], each) for each in file.macros]
     events.sort(key=lambda each: each[0])
     return [(line, event) for line, event in events if not any(first < line < last for first, last in skipped)]
