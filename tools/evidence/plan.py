@@ -17,19 +17,23 @@ from tools.scoring.reading_order import Span, code_lines, faults_found, hotspot_
 from tools.workspace import Workspace
 
 BUDGETS = (0.2, 0.05)
-HOTSPOTS, DEFAULT_PLAN = "Hotspots", "plan"  # any other order is the name of a bundled model
+HOTSPOTS, BY_SIZE, DEFAULT_PLAN = "Hotspots", "Largest files", "plan"  # any other order names a bundled model
 
 
 def reading_order(workspace: Workspace, snapshot: LabelledCommit, order: str) -> list[Span]:
     """Returns the methods in the order of `faultrank plan`, by default or with the bundled model of that name."""
-    plan = faultrank.plan(
-        workspace.path(snapshot.clone),
-        rev=snapshot.clone.revision,
-        budget="100%",
-        model=None if order == DEFAULT_PLAN else order,
-        target="mandelbug" if "mandelbug" in order else "any",
-    )
-    return [Span(*row) for row in plan[["file", "line", "end_line"]].dropna().itertuples(index=False)]
+
+    def spans() -> pd.DataFrame:
+        plan = faultrank.plan(
+            workspace.path(snapshot.clone),
+            rev=snapshot.clone.revision,
+            budget="100%",
+            model=None if order == DEFAULT_PLAN else order,
+            target="mandelbug" if "mandelbug" in order else "any",
+        )
+        return plan[["file", "line", "end_line"]].dropna()
+
+    return [Span(*row) for row in workspace.saved(f"plan/{snapshot.name}/{order}", spans).itertuples(index=False)]
 
 
 def score_snapshot(workspace: Workspace, snapshot: LabelledCommit, order: str, mandelbugs: bool) -> pd.DataFrame:
@@ -42,7 +46,10 @@ def score_snapshot(workspace: Workspace, snapshot: LabelledCommit, order: str, m
     elif mandelbugs:
         fixed = fixed[fixed["fault"].isin(mandelbug_commits(clone, fixed["fault"]))]
     code = code_lines(clone, commit, snapshot.paths)
-    spans = hotspot_order(clone, commit, code) if order == HOTSPOTS else reading_order(workspace, snapshot, order)
+    if order == BY_SIZE:
+        spans = [Span(path) for path in sorted(code, key=lambda path: -len(code[path]))]
+    else:
+        spans = hotspot_order(clone, commit, code) if order == HOTSPOTS else reading_order(workspace, snapshot, order)
     found = [faults_found(spans, code, fixed, budget) for budget in BUDGETS]
     return pd.DataFrame({"budget": BUDGETS, "found": found, "faults": fixed["fault"].nunique()})
 
@@ -62,14 +69,14 @@ def shares_table(workspace: Workspace, orders: tuple[str, ...], mandelbugs: bool
     shares = (totals["found"] / totals["faults"]).unstack("project").loc[[(b, o) for b in BUDGETS for o in orders]]
     table = shares.assign(Mean=shares.mean(axis=1)).map("{:.0%}".format).reset_index()
     table["budget"] = table["budget"].map("{:.0%}".format)
-    table["order"] = [order if order == HOTSPOTS else f"`{order}`" for order in table["order"]]
+    table["order"] = [order if order in (HOTSPOTS, BY_SIZE) else f"`{order}`" for order in table["order"]]
     faults = ", ".join(f"{name} {count}" for name, count in totals["faults"].groupby("project").first().items())
     return markdown_table(table.rename(columns={"budget": "Code read", "order": "Order"}), 2) + f"\n\nFaults: {faults}."
 
 
 _CLONES = [snapshot.clone for snapshot in TEST_SNAPSHOTS]
 SECTIONS: Mapping[str, Section] = {
-    "headline": Section(_CLONES, partial(shares_table, orders=(DEFAULT_PLAN, HOTSPOTS))),
+    "headline": Section(_CLONES, partial(shares_table, orders=(DEFAULT_PLAN, HOTSPOTS, BY_SIZE))),
     "models": Section(_CLONES, partial(shares_table, orders=("method", "method-code"))),
     "mandelbugs": Section(
         [*_CLONES, *JIRA_EXPORTS.values()],

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ class Span(NamedTuple):
     last: float = math.inf
 
 
+@cache  # every order of a snapshot needs them
 def code_lines(clone: Path, commit: str, paths: str) -> CodeLines:
     """Returns the lines that are neither blank nor comments, in the files whose paths match `paths`."""
     return {

@@ -1,11 +1,22 @@
-"""The metrics that each bundled model uses."""
+"""The metrics that each bundled model uses, and the words that describe it.
 
-from predictor.targets import ANY, MANDELBUG
+The models for all faults use no metric that needs bound names, so that a ranking is quick.
+"""
+
+from predictor.targets import ANY, MANDELBUG, Target
 
 _SIZE = ["SLOC", "HalsteadVocabulary"]
 FILE_MODELS = {
-    ANY.without_history: [*_SIZE, "OCAIC"],
-    ANY.with_history: [*_SIZE, "SumCognitive", "RecentWeeks", "RecentChurn", "RecentFixes", "UsedWeeks", "FolderFixes"],
+    ANY.without_history: [*_SIZE, "CountDeclInstanceVariable"],
+    ANY.with_history: [
+        *_SIZE,
+        "SumCyclomatic",
+        "RecentWeeks",
+        "RecentChurn",
+        "RecentFixes",
+        "NamedWeeks",
+        "FolderFixes",
+    ],
 }
 
 # These share one weight: a few hundred Mandelbugs are too few to tell them apart.
@@ -20,10 +31,17 @@ MANDELBUG_MODELS = {
     MANDELBUG.with_history: ["SLOC", *MANDELBUG_HISTORY, *FILE_CONSTRUCTS],
 }
 
-METHOD_CODE = ["SLOC", "CountOutput", "HalsteadDistinctOperands", "MaxNesting", "CountAlike", "CountAlikeInFile"]
+METHOD_CODE = ["SLOC", "HalsteadDistinctOperands", "MaxNesting", "CountAlike", "CountAlikeInFile"]
+# The models of Mandelbugs bind names to find their constructs, so they can count calls too.
+METHOD_BOUND_CODE = ["SLOC", "CountOutput", "HalsteadDistinctOperands", "MaxNesting", "CountAlike", "CountAlikeInFile"]
 METHOD_HISTORY = ["CommitShare", "FixShare", "Newness", "FileCommitDensity", "FileFixDensity", "FolderFixDensity"]
 # Carrozza's metrics that a method has, and those for the constructs that came after their paper.
 METHOD_CONSTRUCTS = [
     *("CountSynchronizedMethods", "CountSynchronizedBlocks", "CountCatchBlocks", "LibraryMethodCalls"),
     *("CountLockCalls", "CountWaitNotify", "CountAtomicUses", "CountAsyncCalls", "CountNioCalls", "CountSleepCalls"),
 ]
+
+
+def describe(target: Target, rows: str, has_history: bool) -> str:
+    """Returns the description of a bundled model, which a ranking's summary shows after "Model:"."""
+    return f"the bundled model for {target.faults} in {rows}, using code {'and history' if has_history else 'only'}"

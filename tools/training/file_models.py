@@ -13,14 +13,13 @@ from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, TrainingSet
 from predictor.models.ridge import ridge_logistic
 from predictor.targets import ANY, MANDELBUG
-from tools.training.features import FILE_CONSTRUCTS, FILE_MODELS, MANDELBUG_MODELS
+from tools.training.features import FILE_CONSTRUCTS, FILE_MODELS, MANDELBUG_MODELS, describe
 from tools.training.file_samples import FileSample
 
 _DESCRIPTIONS = {
-    ANY.with_history: "the bundled one of code and history",
-    ANY.without_history: "the bundled one of code alone",
-    MANDELBUG.with_history: "the bundled one for Mandelbugs, of code and history",
-    MANDELBUG.without_history: "the bundled one for Mandelbugs, of code alone",
+    target.model_for("file", has_history): describe(target, "files", has_history)
+    for target in (ANY, MANDELBUG)
+    for has_history in (True, False)
 }
 _RIDGE = 0.01  # on a mean log-likelihood
 _MANDELBUG_RIDGE = 0.03  # stronger, as Mandelbugs are fewer

@@ -1,8 +1,9 @@
 """Measures public projects, fits one family of bundled models to them, and writes the models.
 
-python -m tools.training.fit CLONES files         # history and code
-python -m tools.training.fit CLONES mandelbugs    # mandelbug and mandelbug-code
-python -m tools.training.fit CLONES methods       # method*
+python -m tools.training.fit CLONES files                # history and code
+python -m tools.training.fit CLONES mandelbugs           # mandelbug and mandelbug-code
+python -m tools.training.fit CLONES methods              # method and method-code
+python -m tools.training.fit CLONES method-mandelbugs    # method-mandelbug and method-mandelbug-code
 """
 
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 from predictor.models.model import Model, to_json
 from tools.training.file_models import fit_file_models, fit_mandelbug_models
 from tools.training.file_samples import FILE_INPUTS, MANDELBUG_INPUTS, file_samples, mandelbug_samples
-from tools.training.method_models import fit_method_models
+from tools.training.method_models import fit_method_mandelbug_models, fit_method_models
 from tools.training.method_samples import METHOD_INPUTS, method_samples
 from tools.workspace import ROOT, Input, Workspace, open_workspace, workspace_parser
 
@@ -20,6 +21,10 @@ _FAMILIES: Mapping[str, tuple[Sequence[Input], Callable[[Workspace], dict[str, M
     "files": (FILE_INPUTS, lambda workspace: fit_file_models(file_samples(workspace))),
     "mandelbugs": (MANDELBUG_INPUTS, lambda workspace: fit_mandelbug_models(mandelbug_samples(workspace))),
     "methods": (METHOD_INPUTS, lambda workspace: fit_method_models(method_samples(workspace))),
+    "method-mandelbugs": (
+        METHOD_INPUTS,
+        lambda workspace: fit_method_mandelbug_models(method_samples(workspace, mandelbugs=True)),
+    ),
 }
 
 

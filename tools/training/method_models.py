@@ -14,7 +14,7 @@ from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model, TrainingSet
 from predictor.tables.cells import Floats
 from predictor.targets import ANY, MANDELBUG, Target
-from tools.training.features import METHOD_CODE, METHOD_CONSTRUCTS, METHOD_HISTORY
+from tools.training.features import METHOD_BOUND_CODE, METHOD_CODE, METHOD_CONSTRUCTS, METHOD_HISTORY, describe
 from tools.training.method_samples import MethodSample
 
 _RIDGE = 10  # on the log-likelihood
@@ -46,10 +46,9 @@ def _fit_poisson(
 
     weights = minimize(loss_and_gradient, expected, jac=True, method="BFGS", options={"gtol": 1e-2}).x
     rates = [np.log(y.sum()) - logsumexp(x @ weights) for x, y in zip(values, faults, strict=True)]
-    source = "code and history" if {*features} & {*METHOD_HISTORY} else "code alone"
     return Model(
         algorithm="poisson",
-        description=f"the bundled one of methods' {target.faults}, from {source}",
+        description=describe(target, "methods", has_history=bool({*features} & {*METHOD_HISTORY})),
         level="method",
         target=target.name,
         definitions_version=DEFINITIONS_VERSION,
@@ -67,14 +66,21 @@ def _weights_of(model: Model) -> list[float]:
 
 
 def fit_method_models(samples: Sequence[MethodSample]) -> dict[str, Model]:
-    """Returns the four bundled models by name. Mandelbugs are few, so their models start from those of all faults."""
-    models = {}
-    for has_history, features in ((False, METHOD_CODE), (True, METHOD_CODE + METHOD_HISTORY)):
-        general = models[ANY.model_for("method", has_history)] = _fit_poisson(samples, features)
-        models[MANDELBUG.model_for("method", has_history)] = _fit_poisson(
-            samples, features + METHOD_CONSTRUCTS, MANDELBUG, general
+    """Returns the two bundled models for all faults, by name."""
+    return {
+        ANY.methods_without_history: _fit_poisson(samples, METHOD_CODE),
+        ANY.methods_with_history: _fit_poisson(samples, METHOD_CODE + METHOD_HISTORY),
+    }
+
+
+def fit_method_mandelbug_models(samples: Sequence[MethodSample]) -> dict[str, Model]:
+    """Returns the two bundled models for Mandelbugs, by name. These are few, so each starts from a fit to all faults."""
+    return {
+        MANDELBUG.model_for("method", has_history): _fit_poisson(
+            samples, features + METHOD_CONSTRUCTS, MANDELBUG, _fit_poisson(samples, features)
         )
-    return models
+        for has_history, features in ((False, METHOD_BOUND_CODE), (True, METHOD_BOUND_CODE + METHOD_HISTORY))
+    }
 
 
 def _training_set(samples: list[MethodSample], target: Target) -> TrainingSet:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from extractor.history.entity_history import HORIZON_YEARS
+from extractor.metrics.catalogue import needs_binding
 from extractor.snapshot.opening import with_history
 from extractor.snapshot.tables import metrics_table
 from faultrank.api.options import snapshot_of
@@ -15,7 +16,7 @@ from predictor.targets import ANY, MANDELBUG
 from tools.git import source_blobs
 from tools.labels.fixed_lines import fixed_lines, mandelbug_commits
 from tools.projects import TRAINING_SNAPSHOTS, LabelledCommit
-from tools.training.features import METHOD_CODE, METHOD_CONSTRUCTS, METHOD_HISTORY
+from tools.training.features import METHOD_BOUND_CODE, METHOD_CODE, METHOD_CONSTRUCTS, METHOD_HISTORY
 from tools.workspace import Workspace
 
 METHOD_INPUTS = [snapshot.clone for snapshot in TRAINING_SNAPSHOTS]
@@ -30,9 +31,10 @@ class MethodSample(NamedTuple):
     faults: pd.DataFrame  # a row for each method that counts, indexed by its position; a column for each target
 
 
-def method_samples(workspace: Workspace) -> list[MethodSample]:
+def method_samples(workspace: Workspace, *, mandelbugs: bool = False) -> list[MethodSample]:
     """Returns the chosen projects' samples, measuring and labelling those that are not saved yet."""
-    return [_sample(workspace, each) for each in TRAINING_SNAPSHOTS if workspace.includes(each.clone.project)]
+    chosen = [each for each in TRAINING_SNAPSHOTS if workspace.includes(each.clone.project)]
+    return [_sample(workspace, each, mandelbugs) for each in chosen]
 
 
 def faults_per_method(methods: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFrame:
@@ -49,19 +51,21 @@ def faults_per_method(methods: pd.DataFrame, fixed: pd.DataFrame) -> pd.DataFram
     return faults.groupby(owners["method"]).sum().reindex(methods.index, fill_value=0)
 
 
-def _sample(workspace: Workspace, snapshot: LabelledCommit) -> MethodSample:
+def _sample(workspace: Workspace, snapshot: LabelledCommit, mandelbugs: bool) -> MethodSample:
     folder = f"method-samples/{snapshot.name}"
-    methods = workspace.saved(f"{folder}/methods", partial(_measure_methods, workspace, snapshot))
+    name, metrics = ("bound-methods", METHOD_BOUND_CODE + METHOD_CONSTRUCTS) if mandelbugs else ("methods", METHOD_CODE)
+    methods = workspace.saved(
+        f"{folder}/{name}", partial(_measure_methods, workspace, snapshot, metrics + METHOD_HISTORY)
+    )
     fixed = workspace.saved(f"{folder}/fixed-lines", partial(_typed_fixed_lines, workspace, snapshot))
     files = source_blobs(workspace.path(snapshot.clone), snapshot.clone.revision, snapshot.paths)
     faults = faults_per_method(methods[methods["file"].isin(list(files))], fixed)
     return MethodSample(snapshot.name, snapshot.clone.project, measured_table(methods, snapshot.name), faults)
 
 
-def _measure_methods(workspace: Workspace, snapshot: LabelledCommit) -> pd.DataFrame:
+def _measure_methods(workspace: Workspace, snapshot: LabelledCommit, metrics: list[str]) -> pd.DataFrame:
     with snapshot_of(workspace.path(snapshot.clone), {"rev": snapshot.clone.revision}) as tree:
-        tree = with_history(tree, HORIZON_YEARS)
-        metrics = [*METHOD_CODE, *METHOD_HISTORY, *METHOD_CONSTRUCTS]
+        tree = with_history(tree, HORIZON_YEARS).with_binding(needs_binding(metrics))
         return metrics_table(tree, "method", metrics, fault_log(tree).real_faults, free_functions=True)
 
 

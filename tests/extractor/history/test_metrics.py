@@ -31,6 +31,7 @@ WORKED = {
     "FolderWeeks": ((1 / 9 + 1 / 4 + 1) + (1 / 9 + 1 / 4)) / 2,
     "FolderFixes": (1 / 4 + 1 / 4) / 2,
     "UsedWeeks": 1 / 9 + 1 / 4,
+    "NamedWeeks": 1 / 9 + 1 / 4,
 }
 # Of its method a0, whose one line was last written on day 365.
 WORKED_FOR_METHOD = {

@@ -169,7 +169,7 @@ def test_nothing_is_learned_from_an_earlier_tree_that_a_partial_clone_lacks(trou
     troubled_copy.git("config", "uploadpack.allowFilter", "true")
     troubled_copy.git("clone", "-q", f"--filter={left_out}", troubled_copy.path.as_uri(), tmp_path / "partial")
     (model,) = (line for line in notes_of(tmp_path / "partial").splitlines() if line.startswith("Model:"))
-    assert "the bundled one" in model and "clone without --filter" in model
+    assert "the bundled model" in model and "clone without --filter" in model
     with pytest.raises(faultrank.InputError, match="clone without --filter"):
         faultrank.backtest(tmp_path / "partial", jobs=1)
 
