@@ -7,10 +7,10 @@ from predictor.targets import ANY, MANDELBUG, Target
 
 _SIZE = ["SLOC", "HalsteadVocabulary"]
 FILE_MODELS = {
-    ANY.without_history: [*_SIZE, "CountDeclInstanceVariable"],
+    ANY.without_history: [*_SIZE, "MaxNesting"],
     ANY.with_history: [
         *_SIZE,
-        "SumCyclomatic",
+        "MaxNesting",
         "RecentWeeks",
         "RecentChurn",
         "RecentFixes",

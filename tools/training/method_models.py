@@ -74,7 +74,7 @@ def fit_method_models(samples: Sequence[MethodSample]) -> dict[str, Model]:
 
 
 def fit_method_mandelbug_models(samples: Sequence[MethodSample]) -> dict[str, Model]:
-    """Returns the two bundled models for Mandelbugs, by name. These are few, so each starts from a fit to all faults."""
+    """Returns the two bundled models for Mandelbugs, by name. Each starts from a fit to all faults, which are more."""
     return {
         MANDELBUG.model_for("method", has_history): _fit_poisson(
             samples, features + METHOD_CONSTRUCTS, MANDELBUG, _fit_poisson(samples, features)
