@@ -130,6 +130,7 @@ class Code(Struct, array_like=True, gc=False):
     statements: int = 0
     marks: list[tuple[Mark, int]] = []  # with their lines
     uses: list[Use] = []
+    names_before_parentheses: int = 0  # distinct ones; most are calls
 
 
 class FunctionFacts(Struct, array_like=True, gc=False, kw_only=True):

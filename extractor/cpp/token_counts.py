@@ -24,6 +24,9 @@ def count_tokens(source: Source, regions: list[Region], dead: list[range]) -> No
     for (number, token), count in Counter(zip(owners, source.tokens, strict=True)).items():
         counts[number][token] = count
     counts.pop(-1, None)
+    triples = zip(owners, source.tokens, source.tokens[1:], strict=False)
+    for number, name in {(number, name) for number, name, after in triples if after == "(" and number >= 0}:
+        regions[number].code.names_before_parentheses += is_operand(name)
     for number, tokens in counts.items():
         _record(regions[number].code, tokens)
 

@@ -35,6 +35,7 @@ _SUBJECTS = {
 _SENTENCES = {
     "MaxNesting": "nested {} levels deep",
     "CountOutput": "calls or writes about {} other methods and fields",
+    "CountCalledNames": "calls about {} different methods",
     "CountInput": "has {} inputs, counting callers, parameters and fields read",
     "HalsteadVocabulary": "uses {} different names and operators",
     "HalsteadDistinctOperands": "uses {} different names and values",

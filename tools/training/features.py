@@ -31,8 +31,8 @@ MANDELBUG_MODELS = {
     MANDELBUG.with_history: ["SLOC", *MANDELBUG_HISTORY, *FILE_CONSTRUCTS],
 }
 
-METHOD_CODE = ["SLOC", "HalsteadDistinctOperands", "MaxNesting", "CountAlike", "CountAlikeInFile"]
-# The models of Mandelbugs bind names to find their constructs, so they can count calls too.
+METHOD_CODE = ["SLOC", "CountCalledNames", "MaxNesting", "CountAlike", "CountAlikeInFile"]
+# The models of Mandelbugs bind names to find their constructs, so they count the bound calls.
 METHOD_BOUND_CODE = ["SLOC", "CountOutput", "HalsteadDistinctOperands", "MaxNesting", "CountAlike", "CountAlikeInFile"]
 METHOD_HISTORY = ["CommitShare", "FixShare", "Newness", "FileCommitDensity", "FileFixDensity", "FolderFixDensity"]
 # Carrozza's metrics that a method has, and those for the constructs that came after their paper.

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 import grammars
 from extractor.facts import Code
@@ -55,4 +56,5 @@ def _fill(code: Code, tokens: list[str]) -> None:
     code.operator_count, code.operand_count = len(tokens) - len(operands), len(operands)
     code.operators = "\0".join(sorted(_OPERATORS.intersection(tokens)))
     code.operands = "\0".join(dict.fromkeys(operands))
+    code.names_before_parentheses = len({name for name, after in pairwise(tokens) if after == "("} - _OPERATORS)
     code.semicolons = tokens.count(";")
