@@ -34,7 +34,8 @@ SOURCES = {
 #endif
 """,
     "cpp/unused.h": "#define SLOW\ninline int unused() { return 0; }\n",
-    "cpp/till.h": '#pragma once\n#include "config.h"\n#include <mutex>\nBEGIN struct Till { int add(int); std::mutex m; }; }\n',
+    "cpp/till.h": '#pragma once\n#include "config.h"\n#include <mutex>\n'
+    "BEGIN struct Till { int add(int); std::mutex m; }; }\n",
     "cpp/till.cc": """#include "till.h"
 BEGIN
 int Till::add(int n) {
@@ -99,6 +100,12 @@ def test_a_condition_is_decided_as_in_c(line, holds):
     macros = {macro.name: macro for macro in map(read_macro, ["TWO 2", "VERSION(a, b) ((a) << 8 | (b))"])}
     name, _, rest = line.partition(" ")
     assert is_true(Directive(name, rest, 0, 0, 1), macros.get) is holds
+
+
+def test_called_names_are_counted_as_they_are_written(snapshot):
+    rows = metrics_table(snapshot.with_binding(False), "method", ["CountCalledNames"])
+    # Till::add has `guard(` and `REQUIRE(` beside its own name, and twice has `REQUIRE(`.
+    assert rows["CountCalledNames"][rows["file"] == "cpp/till.cc"].tolist() == [2, 1]
 
 
 def test_a_name_means_the_nearest_top_level_class():
