@@ -191,7 +191,7 @@ def _most_similar(record: list[_Entry], others: Iterable[list[_Entry]]) -> list[
 
 
 def content_key(path: str, content: bytes) -> bytes:
-    """Returns the cache key of a file's header and body."""
+    """Returns the key under which the result of parsing one Java file is cached."""
     return digest(path.rpartition("/")[2], content)
 
 

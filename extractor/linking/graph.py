@@ -21,7 +21,9 @@ def used_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
 
 
 def named_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]:
-    """Returns what `used_classes` does, judged from the text alone: the top-level classes whose names are written.
+    """Returns the top-level classes whose names appear in the text of each file and class, without resolving names.
+
+    It approximates `used_classes`. Of several classes with one name, that in the nearest file is taken.
 
     Of several classes with one name, that in the nearest file is taken.
     """

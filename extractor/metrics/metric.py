@@ -129,12 +129,12 @@ class Family:
 
 
 def at_class(subject: Class, what: str) -> Place:
-    """Returns evidence that points to a class's declaration."""
+    """Returns the file and line of a class's declaration, with the text `what`, as evidence for a metric's value."""
     return Place(subject.file.source.path, subject.facts.line, what)
 
 
 def at_function(function: Function, what: str) -> Place:
-    """Returns evidence that points to a function's declaration."""
+    """Returns the file and line of a function's declaration, with the text `what`, as evidence for a metric's value."""
     return Place(function.file.source.path, function.facts.line, f"{function.facts.name}: {what}")
 
 
@@ -150,7 +150,7 @@ _VERBS = (
 
 
 def at_use(scope: Scope, region: Region, use: Use) -> list[Place]:
-    """Returns evidence for each line of a use."""
+    """Returns a Place for each line on which a call or other reference occurs, with text that names its target."""
     target = region.file.known.get(use.owner)
     name = ".".join(filter(None, [target.facts.name if target else use.owner, use.member]))
     client = f"{region.owner.facts.name} " if region.owner and region.owner not in scope.classes else ""

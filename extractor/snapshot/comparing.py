@@ -20,7 +20,10 @@ def open_to_compare(snapshot: Snapshot, path: Path, commit: str) -> AbstractCont
 
 
 def take_inventory(snapshot: Snapshot) -> Inventory:
-    """Returns what `changes_since` needs to know about a commit. Unlike a snapshot, this can be cached."""
+    """Returns the digest, classes and methods of each source file, which `changes_since` compares with.
+
+    Unlike a snapshot, this can be cached.
+    """
     assert snapshot.tree.commit
     return Inventory(snapshot.tree.commit, source_digests(snapshot.tree), outlines_of(snapshot.system))
 

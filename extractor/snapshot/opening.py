@@ -59,7 +59,7 @@ def with_history(snapshot: Snapshot, years: float = math.inf, *, count_tests: bo
 def measured_with_history(
     snapshot: Snapshot, years: float = math.inf, *, find_fixes: bool = True, count_tests: bool = True
 ) -> Snapshot:
-    """Returns what `with_history` does, but measures the code while another process reads the git log."""
+    """Measures the code while another process reads the git log, and returns the snapshot with its history."""
     tree, run = snapshot.tree, snapshot.run
     uncounted = [] if count_tests else _tests_of(tree)
     read = partial(_read_in_worker, tree.path, tree.commit, years, uncounted, find_fixes)

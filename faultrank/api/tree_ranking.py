@@ -44,7 +44,7 @@ class TreeToRank:
 
     @cached_property
     def log(self) -> FaultLog:
-        """Returns the known faults. They are found once, and serve every level."""
+        """Returns the tree's known faults as a FaultLog. It is built once, and used for every level."""
         return ranking_log(
             self.snapshot, self.fault_source, self.target, self.until, is_model_given=self.named is not None
         )

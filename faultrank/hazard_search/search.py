@@ -27,7 +27,10 @@ def find_hazards(snapshot: Snapshot) -> Hazards:
 
 @collector_paused()
 def search_units(snapshot: Snapshot, sources: Sequence[UnitSource], ignored: Collection[str]) -> Hazards:
-    """Returns the hazards in some units of an open snapshot. `ignored` names the rules that are turned off."""
+    """Finds the hazards in only a part of an open snapshot: the groups of files in `sources`.
+
+    `ignored` names the rules that are turned off.
+    """
     rules = [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored]
     matched, failures = match_units(sources, rules, snapshot.run)
     files = {file.source.path: file for file in snapshot.system.files}

@@ -158,7 +158,7 @@ def _fit_on_table(table: Table, faults: FaultList | None, target: Target, log: F
     from predictor.training import fit  # imported late, because scikit-learn takes a second to load
 
     data = label_table(table, faults, target=target)
-    caveat = "The model saw these rows' faults, so this ranking does not test it. Use `faultrank compare` for a test."
+    caveat = "The model was fitted to these rows' faults, so this ranking does not test it. Use `faultrank compare`."
     return ModelChoice(
         fit([data], definitions_version=definitions_version_of(table)), table, [*data.notes, caveat], log
     )

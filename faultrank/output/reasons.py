@@ -56,7 +56,7 @@ def describe_reasons(
 def reason_phrases(
     ranking: Ranking, level: Level | None, rows: Iterable[RowReasons], with_checking: bool
 ) -> list[list[str]]:
-    """Returns the same reasons with one phrase for each."""
+    """Returns each row's reasons as a list with a phrase for each, where `describe_reasons` gives one line."""
     return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).all_phrases, rows))
 
 

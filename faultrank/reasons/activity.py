@@ -32,7 +32,10 @@ _SUMMED: tuple[EventKind, ...] = ("changed lines", "new lines")  # one commit's 
 def histories_behind(
     snapshot: Snapshot, level: Level, metrics: Sequence[Metric], faults: Sequence[Fault]
 ) -> dict[Level, Histories]:
-    """Returns the histories from which these metrics of a level's rows are computed, by the level that they trace."""
+    """Returns the change histories that are needed to explain these history metrics, in a dict by level.
+
+    It has this level's own histories, and also those of the files if a metric is taken from the row's file.
+    """
     by_level: dict[Level, list[Metric]] = {level: []}
     for metric in metrics:
         by_level.setdefault(TRAITS[level].file_history_at if metric.of_file else level, []).append(metric)
@@ -52,7 +55,10 @@ class ActivityFinder:
     _around: dict[Whose, Mapping[object, Iterable[Entity]]] = field(default_factory=dict)
 
     def find(self, row: int, metric: Metric) -> Activity | None:
-        """Returns a row's count for a history metric, over the shortest period that holds most of its value."""
+        """Returns the count of fixes, commits or changed lines behind a row's history metric, or None.
+
+        The count covers the shortest recent period that accounts for most of the metric's value.
+        """
         whose = self.whose(metric)
         key = metric.name, self._place(row, whose), len(self.rows[row]) == 1
         if key not in self._found:
@@ -78,7 +84,7 @@ class ActivityFinder:
         return Activity(kind, whose, amount, months, latest.commit, age, is_creation)
 
     def whose(self, metric: Metric) -> Whose:
-        """Returns whose history a metric counts: the row's own, or that of code near it."""
+        """Returns whose history a metric counts: the row's own, its file's, its folder's, or that of code it uses."""
         return metric.mean_over or ("file" if metric.of_file else "own")
 
     def amounts(self, kind: EventKind, months: int | None) -> Floats:
@@ -106,7 +112,10 @@ class ActivityFinder:
         return first.file if whose == "file" else dirname(first.file) if whose == "folder" else self._user(first)
 
     def events(self, row: int, kind: EventKind, whose: Whose) -> list[Event]:
-        """Returns the events of one kind in a row, or in the code near it."""
+        """Returns a row's events of one kind, such as fixes.
+
+        `whose` can select its file, folder or used code instead.
+        """
         place = self._place(row, whose)
         if (kind, whose, place) not in self._events:
             entities = self.rows[row] if whose == "own" else self._entities_around(whose).get(place, ())

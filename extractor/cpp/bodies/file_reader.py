@@ -28,7 +28,10 @@ _ACCESS: dict[str, Visibility] = {"public": "public", "protected": "protected", 
 
 
 class FileReader:
-    """One parsed file. Its classes and functions are matched with the first pass's facts by their lines."""
+    """Parses one C++ file again, to build its classes, fields and method bodies for the hazard rules.
+
+    Its classes and functions are matched by line with those that were found when the file was measured.
+    """
 
     def __init__(self, path: str, text: str, first_pass: FirstPass, table: SymbolTable, types: TypeResolver) -> None:
         self._path, self._first_pass, self._table, self._types = path, first_pass, table, types

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping
 from msgspec.structs import replace
 
 from extractor.cpp.compiler import libclang as clang
-from extractor.cpp.compiler.libclang import CONTINUE, RECURSE, Cursor, Kind, TranslationUnit
+from extractor.cpp.compiler.libclang import CONTINUE, RECURSE, ClangTranslationUnit, Cursor, Kind
 from extractor.cpp.compiler.mirror import HEADING_LINES, Mirror
 from extractor.cpp.compiler.targets import CLASSES, FUNCTIONS, TargetFactory, base_class, depth
 from extractor.cpp.outline import Bindings, DeclarationKind, MacroClass, Target, is_operator, short_name
@@ -27,7 +27,7 @@ class BindingCollector:
         self._macro_ends: dict[tuple[int, int, int], tuple[int, int, int]] = {}  # of libraries' macros, by their starts
         self.targets = TargetFactory(self._place, reachable)
 
-    def collect(self, unit: TranslationUnit) -> None:
+    def collect(self, unit: ClangTranslationUnit) -> None:
         """Fills in the `Bindings` of each measured file."""
         clang.visit(unit.root, self._visit_declaration)
 

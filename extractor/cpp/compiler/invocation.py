@@ -7,7 +7,7 @@ from ctypes import CFUNCTYPE, POINTER, Structure, byref, c_char_p, c_int, c_uint
 from pathlib import Path
 from typing import Any, TypeVar
 
-from extractor.cpp.compiler.libclang import Cursor, TranslationUnit, function
+from extractor.cpp.compiler.libclang import ClangTranslationUnit, Cursor, function
 from extractor.discovery.text import RefusedFileError
 
 Result = TypeVar("Result")
@@ -52,7 +52,7 @@ def _source(main: Path, arguments: Sequence[str]) -> tuple[object, ...]:
     return os.fsencode(main), words, len(words), None, 0
 
 
-def parse_header(main: Path, arguments: Sequence[str], read: Callable[[TranslationUnit], Result]) -> Result:
+def parse_header(main: Path, arguments: Sequence[str], read: Callable[[ClangTranslationUnit], Result]) -> Result:
     """Parses a header without function bodies, so that it can be precompiled, and returns the result of `read`."""
     with ExitStack() as stack:
         stack.callback(_dispose_index, index := _create_index(True, False))
@@ -60,10 +60,10 @@ def parse_header(main: Path, arguments: Sequence[str], read: Callable[[Translati
         if not unit:
             raise RefusedFileError(_FAILURE)
         stack.callback(_dispose_unit, unit)
-        return read(TranslationUnit(unit))
+        return read(ClangTranslationUnit(unit))
 
 
-def parse_source(main: Path, arguments: Sequence[str], read: Callable[[TranslationUnit], Result]) -> Result:
+def parse_source(main: Path, arguments: Sequence[str], read: Callable[[ClangTranslationUnit], Result]) -> Result:
     """Parses a file with libclang, skipping function bodies in system headers, and returns the result of `read`.
 
     `main` must declare something. Only libclang's indexer can skip just those bodies. The translation unit that it
@@ -80,7 +80,7 @@ def parse_source(main: Path, arguments: Sequence[str], read: Callable[[Translati
 
     def on_diagnostics(*_: object) -> None:
         try:
-            results.extend([read(TranslationUnit(handle))] if handle else [])
+            results.extend([read(ClangTranslationUnit(handle))] if handle else [])
         except Exception as error:  # ctypes would only print it
             errors.append(error)
 

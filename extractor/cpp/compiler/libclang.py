@@ -196,7 +196,7 @@ class Diagnostic(NamedTuple):
     noted_in: set[str]  # the files that its notes point to: of candidates, or of an earlier definition
 
 
-class TranslationUnit:
+class ClangTranslationUnit:
     """A parsed translation unit in libclang."""
 
     def __init__(self, handle: int) -> None:

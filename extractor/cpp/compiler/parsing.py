@@ -15,14 +15,14 @@ from msgspec import Struct
 from extractor.cpp.compiler import libcxx_patches
 from extractor.cpp.compiler.binding_collector import BindingCollector
 from extractor.cpp.compiler.invocation import parse_header, parse_source
-from extractor.cpp.compiler.libclang import Diagnostic, TranslationUnit
+from extractor.cpp.compiler.libclang import ClangTranslationUnit, Diagnostic
 from extractor.cpp.compiler.mirror import HEADING_LINES, VIRTUAL_FOLDER, Mirror, mirror_name
 from extractor.cpp.compiler.pch_safety import PchContents, SharedHeaders, comes_from_missing_header
 from extractor.cpp.outline import Bindings, FileOutline
 from extractor.cpp.outline_builder import RECURSION_LIMIT, outline_or_failure
 from extractor.cpp.project.flags import BUILT_IN_HEADERS, CPP_LIBRARY, Flags
 from extractor.cpp.project.macro_history import MacroHistory, placeholder_macros
-from extractor.cpp.project.units import Unit
+from extractor.cpp.project.units import TranslationUnit
 from extractor.discovery.text import RefusedFileError
 
 _ATTEMPTS = 3  # at finding headers that compile together
@@ -49,7 +49,7 @@ class PchTask:
 class ParseTask:
     """A request to parse one translation unit, with the names of the precompiled headers to use."""
 
-    unit: Unit
+    unit: TranslationUnit
     libraries: str = ""  # precompiled headers
     shared: str = ""
 
@@ -104,7 +104,7 @@ def _including(names: Iterable[object]) -> str:
     return "".join(f"#include <{name}>\n" for name in names)
 
 
-def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[bytes]]:
+def _files(unit: ClangTranslationUnit) -> tuple[dict[str, int], list[bytes]]:
     """Returns the handles of the tree's files that were read, and the names of the system and library headers."""
     names = unit.files()
     handles = {path: handle for handle, name in names.items() if (path := _mirror.path_of(name))}
@@ -112,7 +112,7 @@ def _files(unit: TranslationUnit) -> tuple[dict[str, int], list[bytes]]:
     return handles, sorted(os.fsencode(name) for name in names.values() if not name.startswith(ours))
 
 
-def _skipped(unit: TranslationUnit, path: str, handle: int) -> list[tuple[int, int]]:
+def _skipped(unit: ClangTranslationUnit, path: str, handle: int) -> list[tuple[int, int]]:
     ranges = unit.skipped(handle) if _mirror.project.files[path].has_choices else []
     return [(first - HEADING_LINES, last - HEADING_LINES) for first, last in ranges]
 
@@ -125,7 +125,7 @@ def precompile(task: PchTask) -> PchContents:
     """
     (_, main, contents), headers, project = pch_file_names(task.name), list(task.headers), _mirror.project
 
-    def save(unit: TranslationUnit) -> PchContents | set[str]:
+    def save(unit: ClangTranslationUnit) -> PchContents | set[str]:
         """Saves the header and returns its contents, or returns the files that have unexplained errors."""
         (handles, outside), errors = _files(unit), unit.errors()
         if _needs_constexpr(task.flags, errors):
@@ -142,7 +142,7 @@ def precompile(task: PchTask) -> PchContents:
         return PchContents(outside, headers, skipped, placeholders, with_errors)
 
     for _ in range(_ATTEMPTS):
-        placeholders = placeholder_macros(project, Unit(task.flags, tuple(headers), ()))
+        placeholders = placeholder_macros(project, TranslationUnit(task.flags, tuple(headers), ()))
         names = [*task.flags.forced * (not task.base), *task.libraries, *map(mirror_name, headers)]
         _mirror.add(main, os.fsencode("".join(f"#define {each}\n" for each in placeholders) + _including(names)))
         result = parse_header(VIRTUAL_FOLDER / main, _arguments(task.flags, task.base, "-header"), save)
@@ -154,7 +154,7 @@ def precompile(task: PchTask) -> PchContents:
 
 
 def pch_file_names(name: str) -> tuple[str, str, str]:
-    """Returns the mirror's file names for a precompiled header, its main file, and the description of its contents."""
+    """Returns the names of three temporary files: a precompiled header, its main file, and its description."""
     return name, f"{name}.hpp", f"{name}.contents"
 
 
@@ -206,7 +206,9 @@ def _bind(task: ParseTask, definitions: list[str], shared: str) -> _Bound | None
         return parse_source(main, arguments, partial(_read, unit, headers, definitions))
 
 
-def _read(unit: Unit, shared: SharedHeaders, definitions: list[str], parse: TranslationUnit) -> _Bound | None:
+def _read(
+    unit: TranslationUnit, shared: SharedHeaders, definitions: list[str], parse: ClangTranslationUnit
+) -> _Bound | None:
     errors = parse.errors()
     handles, outside = _files(parse)
     skipped = {path: _skipped(parse, path, each) for path, each in handles.items() if path not in shared.skipped}

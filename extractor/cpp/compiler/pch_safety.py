@@ -13,7 +13,7 @@ from msgspec import Struct
 from extractor.cpp.compiler.libclang import Diagnostic
 from extractor.cpp.project.scan import SourceText
 from extractor.cpp.project.sources import Project
-from extractor.cpp.project.units import Unit
+from extractor.cpp.project.units import TranslationUnit
 from extractor.lexing.comments import strip_comments_and_literals
 
 # The errors that extra declarations can cause.
@@ -66,7 +66,7 @@ class SharedHeaders:
         self._order = {path: place for place, path in enumerate(self.skipped)}
         self._vocabulary = cache(self._read)
 
-    def would_help(self, unit: Unit) -> bool:
+    def would_help(self, unit: TranslationUnit) -> bool:
         """Returns whether it is worth parsing a translation unit with these precompiled headers.
 
         It is if the unit includes some of them, needs none of their function bodies (which were skipped), and is not

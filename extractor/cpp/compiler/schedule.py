@@ -12,7 +12,7 @@ from extractor.cpp.compiler.parsing import ParseResult
 from extractor.cpp.compiler.unit_compiler import Compiler
 from extractor.cpp.outline import FileOutline
 from extractor.cpp.project import units
-from extractor.cpp.project.units import Unit
+from extractor.cpp.project.units import TranslationUnit
 from extractor.running.failure import Failure
 from extractor.running.run import Run
 
@@ -51,9 +51,9 @@ class Scheduler:
         self._measure([units.alone(project, path) for path in sorted(rest)])
         return self._outlines
 
-    def _shared_units(self) -> list[Unit]:
+    def _shared_units(self) -> list[TranslationUnit]:
         unclaimed = set(self._project.flags)
-        found: list[Unit] = []
+        found: list[TranslationUnit] = []
         for flags, group in self._first.groups.items():
             parts: defaultdict[tuple[int, bool], list[str]] = defaultdict(list)
             size = 0
@@ -61,11 +61,13 @@ class Scheduler:
                 size += len(self._project.files[path].text)
                 # An error in a function's body can spoil its class for the other headers, so those bodies stay apart.
                 parts[size // _TEXT_PER_UNIT, path in group.with_errors].append(path)
-            found += (Unit(flags, group.headers.headers, tuple(part)) for part in parts.values() if group.headers)
+            found += (
+                TranslationUnit(flags, group.headers.headers, tuple(part)) for part in parts.values() if group.headers
+            )
             unclaimed.difference_update(group.held)
         return found
 
-    def _measure(self, planned: Sequence[Unit]) -> set[str]:
+    def _measure(self, planned: Sequence[TranslationUnit]) -> set[str]:
         """Parses the `planned` units, stores their outlines, and returns the files of the units that failed."""
         files = self._project.files
         planned = sorted(planned, key=lambda unit: -sum(len(files[path].text) for path in unit.measured))

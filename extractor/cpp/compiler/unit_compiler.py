@@ -18,7 +18,7 @@ from extractor.cpp.compiler.pch_cache import PchCache
 from extractor.cpp.compiler.pch_safety import PchContents
 from extractor.cpp.project import units
 from extractor.cpp.project.flags import Flags
-from extractor.cpp.project.units import Unit
+from extractor.cpp.project.units import TranslationUnit
 from extractor.running.cache import Store
 from extractor.running.digests import digest
 from extractor.running.failure import Failure
@@ -26,7 +26,7 @@ from extractor.running.run import Run
 from extractor.running.workers import SECONDS_PER_FILE, run_tasks
 
 Task = TypeVar("Task")
-Flagged = TypeVar("Flagged", Unit, PchTask)
+Flagged = TypeVar("Flagged", TranslationUnit, PchTask)
 Answer = TypeVar("Answer")
 Result = TypeVar("Result", ParseResult, PchContents)
 
@@ -62,7 +62,7 @@ class Compiler:
         self._outside = ExternalHeaders()
         self._form_groups(roots)
 
-    def results(self, planned: Sequence[Unit]) -> dict[Unit, ParseResult | Failure]:
+    def results(self, planned: Sequence[TranslationUnit]) -> dict[TranslationUnit, ParseResult | Failure]:
         """Returns the outlines of each translation unit, or the reason why it failed."""
         keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
         return dict(zip(planned, self._cached_results(self._unit_store, planned, keys, self._parse), strict=True))
@@ -137,7 +137,7 @@ class Compiler:
         self._build(missing)
         self._keep(missing)
 
-    def _parse(self, planned: Sequence[Unit]) -> list[ParseResult | Failure]:
+    def _parse(self, planned: Sequence[TranslationUnit]) -> list[ParseResult | Failure]:
         groups = [self.groups[unit.flags] for unit in planned]
         self._build_missing([group.libraries for group in groups])
         self._build_missing([group.headers for group in groups])

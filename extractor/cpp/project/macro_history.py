@@ -10,7 +10,7 @@ import grammars
 from extractor.cpp.outline import Macro
 from extractor.cpp.project.scan import Include, SourceText
 from extractor.cpp.project.sources import Project
-from extractor.cpp.project.units import Unit
+from extractor.cpp.project.units import TranslationUnit
 from extractor.cpp.syntax.macros import MacroLookup, read_macro
 from extractor.cpp.syntax.preprocessor import Skipped
 
@@ -52,7 +52,7 @@ def _annotations(text: str) -> dict[str, str]:
     return {each[0]: each[0] + "(...)" * text.startswith("(", each.end()) for each in found}
 
 
-def placeholder_macros(project: Project, unit: Unit) -> list[str]:
+def placeholder_macros(project: Project, unit: TranslationUnit) -> list[str]:
     """Returns stand-in definitions for the macros that a translation unit's missing headers would have defined."""
     paths = project.reached(unit.roots)
     files = [project.files[path] for path in paths]
@@ -77,7 +77,7 @@ def _export_macros(text: str) -> list[str]:
 class MacroHistory:
     """The macro definitions of a translation unit over time, found by following its directives as the compiler did."""
 
-    def __init__(self, project: Project, unit: Unit, skipped: Mapping[str, Skipped]) -> None:
+    def __init__(self, project: Project, unit: TranslationUnit, skipped: Mapping[str, Skipped]) -> None:
         self._project = project
         self._time = 0  # how many definitions have been made
         self._history: dict[str, list[tuple[int, Macro | None]]] = {}

@@ -14,7 +14,7 @@ MIN_UNITS_TO_PRECOMPILE = 3  # a header is worth precompiling if this many units
 
 
 @dataclass(frozen=True)
-class Unit:
+class TranslationUnit:
     """A translation unit to parse: its flags, the files that it includes, and the files measured in it."""
 
     flags: Flags
@@ -45,8 +45,11 @@ def _is_compiled(path: str) -> bool:
     return PurePosixPath(path).suffix.lower() in _COMPILED
 
 
-def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list[Unit]:
-    """Returns a translation unit for each root. A header, which may not compile alone, joins one that includes it."""
+def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list[TranslationUnit]:
+    """Assigns each of `paths` to one of the `roots` that includes it, and returns the translation units to parse.
+
+    A header is measured in a file that includes it, because it may not compile alone.
+    """
     candidates: defaultdict[str, list[tuple[tuple[bool, ...], str]]] = defaultdict(list)
     for root in roots:
         unconditionally, stem = set(project.reached([root], unconditionally=True)), PurePosixPath(root).stem
@@ -59,12 +62,15 @@ def plan(project: Project, roots: Sequence[str], paths: Collection[str]) -> list
     for path in sorted(paths):
         best = max(preference for preference, _ in candidates[path])
         measured[nearest(path, (root for preference, root in candidates[path] if preference == best))].append(path)
-    return [Unit(project.flags[root], (*project.forced[root], root), tuple(own)) for root, own in measured.items()]
+    return [
+        TranslationUnit(project.flags[root], (*project.forced[root], root), tuple(own))
+        for root, own in measured.items()
+    ]
 
 
-def alone(project: Project, path: str) -> Unit:
-    """Returns a translation unit that measures only this file."""
-    return Unit(project.flags[path], (*project.forced[path], path), (path,))
+def alone(project: Project, path: str) -> TranslationUnit:
+    """Returns a translation unit whose main file is `path`, and in which only that file is measured."""
+    return TranslationUnit(project.flags[path], (*project.forced[path], path), (path,))
 
 
 def library_headers(project: Project, roots: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from extractor.cpp.outline import Macro, Preprocessing
 from extractor.cpp.project.macro_history import Event, MacroHistory, directives_of
 from extractor.cpp.project.scan import SourceText
 from extractor.cpp.project.sources import Project
-from extractor.cpp.project.units import Unit
+from extractor.cpp.project.units import TranslationUnit
 from extractor.cpp.syntax.lexer import Directive
 from extractor.cpp.syntax.macros import read_macro
 from extractor.cpp.syntax.preprocessor import OPENERS, Skipped
@@ -21,9 +21,9 @@ _WORD = re.compile(r"[\w$]+", re.ASCII)
 
 
 class UnitPreprocessor(MacroHistory):
-    """The macro history of a unit whose conditions are decided by the tree's own macros, and not by a compiler."""
+    """Tracks the macros of a translation unit without a compiler, deciding each `#if` from the tree's own macros."""
 
-    def __init__(self, project: Project, unit: Unit) -> None:
+    def __init__(self, project: Project, unit: TranslationUnit) -> None:
         self._is_cpp = unit.flags.is_cpp
         self._skipped: dict[str, list[tuple[int, int]]] = {}
         definitions = [*_PREDEFINED["all"], *_PREDEFINED.get(sys.platform, ())]
@@ -33,7 +33,9 @@ class UnitPreprocessor(MacroHistory):
         super().__init__(project, unit, dict.fromkeys(project.reached(unit.roots), ()))
 
     def settings_of(self, path: str) -> Preprocessing:
-        """Returns the skipped lines of a file of this unit, and the macros that its text can reach."""
+        """Returns the lines that `#if` skips in one file of this translation unit, and the macros that the file can
+        use.
+        """
         lookup_at, lines = self.lookup_for_file(path, ()), [line for line, _ in self.times[path]]
         settings = Preprocessing(self._is_cpp, self._skipped[path])
         pending = sorted(self._history.keys() & _WORD.findall(self._project.files[path].text))

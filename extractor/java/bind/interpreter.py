@@ -15,7 +15,7 @@ from extractor.java.bind.values import Value
 
 
 def bind(class_table: ClassTable, path: str, body: op.Body) -> FileFacts:
-    """Binds the names in one lowered file, and returns its completed facts."""
+    """Resolves the names in one parsed Java file to their declarations, and returns the file's completed facts."""
     Interpreter(class_table, path, body).run(op.FIRST_SLOT, op.FIRST_SLOT + len(body.operations))
     facts = body.facts
     op.add_key_suffix(facts, class_table.files[path].key_suffix)
