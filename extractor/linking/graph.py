@@ -24,8 +24,6 @@ def named_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]
     """Returns the top-level classes whose names appear in the text of each file and class, without resolving names.
 
     It approximates `used_classes`. Of several classes with one name, that in the nearest file is taken.
-
-    Of several classes with one name, that in the nearest file is taken.
     """
     by_name: defaultdict[str, defaultdict[str, dict[str, Class]]] = defaultdict(lambda: defaultdict(dict))
     for each in system.classes:

@@ -98,7 +98,10 @@ class Snapshot:
         return [*self.history.notes, *uncommitted]
 
     def with_binding(self, binds_names: bool) -> "Snapshot":
-        """Returns this revision with or without bound names. In C++ the two may differ in their classes and methods."""
+        """Returns this snapshot, set to resolve names to their declarations or not when its code is measured.
+
+        In C++ the two settings may give different classes and methods.
+        """
         if binds_names == self.binds_names:
             return self
         if Snapshot not in self.memo:

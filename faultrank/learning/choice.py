@@ -76,10 +76,11 @@ def model_for_tree(
 
 
 def binds_names_to_rank(level: Level, target: Target, named: Model | None) -> bool:
-    """Returns whether a tree's names must be bound to rank it.
+    """Returns whether ranking needs names resolved to their declarations, which is slower than parsing alone.
 
-    Besides the metrics that need it, there are two reasons. In C++ the compiler has a say in which classes and methods
-    exist, and every command must list the same ones. And a model that the user names keeps the values that it knows.
+    It does if a bundled model has a metric that needs them. It does for classes and methods, because in C++ the
+    compiler affects which of them exist, and every command must list the same ones. And it does for a model that the
+    user names, so that this model gets the values that it was trained on.
     """
     if named or TRAITS[level].is_inside_file:
         return True
