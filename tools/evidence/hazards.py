@@ -16,8 +16,10 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from tools.evidence.page import Section, markdown_table, print_page
-from tools.projects import DATA
+from tools.evidence.plan import shares_table
+from tools.projects import DATA, JIRA_EXPORTS, TEST_SNAPSHOTS
 from tools.scoring.caught_hazards import check_fix, write_fix
+from tools.scoring.mandelbug_plan import HAZARD_ORDERS
 from tools.scoring.other_checkers import CHECKERS, findings_under
 from tools.workspace import Clone, Workspace
 
@@ -91,6 +93,10 @@ SECTIONS: Mapping[str, Section] = {
     "caught": Section(FIX_COMMITS, partial(caught_table, FIXES)),
     "unseen": Section(_commits(UNSEEN_FIXES), partial(caught_table, UNSEEN_FIXES)),
     "others": Section([*FIX_COMMITS, *_commits(UNSEEN_FIXES)], other_checkers_table),
+    "plan": Section(
+        [*(snapshot.clone for snapshot in TEST_SNAPSHOTS), *JIRA_EXPORTS.values()],
+        partial(shares_table, orders=HAZARD_ORDERS, mandelbugs=True),
+    ),
 }
 
 if __name__ == "__main__":

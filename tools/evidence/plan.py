@@ -13,6 +13,7 @@ from predictor.targets import MANDELBUG
 from tools.evidence.page import Section, markdown_table, print_page
 from tools.labels.fixed_lines import mandelbug_commits, stored_labels
 from tools.projects import JIRA_EXPORTS, TEST_SNAPSHOTS, LabelledCommit
+from tools.scoring.mandelbug_plan import HAZARD_ORDERS, mandelbug_orders
 from tools.scoring.reading_order import Span, code_lines, faults_found, hotspot_order
 from tools.workspace import Workspace
 
@@ -46,7 +47,9 @@ def score_snapshot(workspace: Workspace, snapshot: LabelledCommit, order: str, m
     elif mandelbugs:
         fixed = fixed[fixed["fault"].isin(mandelbug_commits(clone, fixed["fault"]))]
     code = code_lines(clone, commit, snapshot.paths)
-    if order == BY_SIZE:
+    if order in HAZARD_ORDERS:
+        spans = mandelbug_orders(clone, commit)[order]
+    elif order == BY_SIZE:
         spans = [Span(path) for path in sorted(code, key=lambda path: -len(code[path]))]
     else:
         spans = hotspot_order(clone, commit, code) if order == HOTSPOTS else reading_order(workspace, snapshot, order)
@@ -69,7 +72,9 @@ def shares_table(workspace: Workspace, orders: tuple[str, ...], mandelbugs: bool
     shares = (totals["found"] / totals["faults"]).unstack("project").loc[[(b, o) for b in BUDGETS for o in orders]]
     table = shares.assign(Mean=shares.mean(axis=1)).map("{:.0%}".format).reset_index()
     table["budget"] = table["budget"].map("{:.0%}".format)
-    table["order"] = [order if order in (HOTSPOTS, BY_SIZE) else f"`{order}`" for order in table["order"]]
+    table["order"] = [
+        order if order in (HOTSPOTS, BY_SIZE, *HAZARD_ORDERS) else f"`{order}`" for order in table["order"]
+    ]
     faults = ", ".join(f"{name} {count}" for name, count in totals["faults"].groupby("project").first().items())
     return markdown_table(table.rename(columns={"budget": "Code read", "order": "Order"}), 2) + f"\n\nFaults: {faults}."
 
