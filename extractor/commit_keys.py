@@ -37,8 +37,6 @@ def is_cacheable(earlier: Snapshot, head: Snapshot) -> bool:
 
     They may if it is complete, and depends only on that commit and on `environment_key`. A result that also depends on
     the history must add the history to its own key.
-
-    A result that also depends on the history must add the history to its own key.
     """
     tree, settings = earlier.tree, earlier.tree.settings
     is_complete = not (tree.gaps or earlier.run.failures)

@@ -45,8 +45,6 @@ class EffortSample:
 
         `order` names the ranking that is read from the top. Rows with equal scores count as if they were in random
         order.
-
-        Rows with equal scores count as if they were in random order.
         """
         _, tie_group = np.unique(-self.orders[order], return_inverse=True)
         lines = np.bincount(tie_group, self.lines)
