@@ -57,7 +57,7 @@ class Replay:
             tree = TreeToRank(
                 source, base, lambda at: earlier.enter_context(open_revision(base, at)), None, ANY, self._model, until
             )
-            head.code.measured()  # in every language, as the next review needs
+            head.code.measured(head.binds_names)  # in every language, as the next review needs
             baseline = build_baseline(base, tree.choice("method"), head)
             merge_base = MergeBase(parent, parent, self._history.prefix, is_release=False)
             return build_review(source, head, merge_base, baseline, "method", [], lambda: base)
