@@ -31,6 +31,7 @@ A_NEW_PACKAGE = [*ONE_FILE, *(Change(f"Part{number}.java", "", "new", "") for nu
         ("Add a lock to fix the count", "to fix"),
         ("Upgrade leaks memory", "leaks"),
         ("Add a missing unlock", "missing"),
+        ("Whitespace cleanup, and fix the lease count", "fix"),
     ],
 )
 def test_fixes(message, words):
@@ -51,6 +52,8 @@ def test_fixes(message, words):
         "POOL-14: Fix Javadoc of Pool",
         "Fixed checkstyle violations",
         "Fix formatting",
+        "IWYU fixes in pool.cc",
+        "Formatting changes for the earlier lease fix",
         "Fix some more formatting issues",
         "Fix a misleading comment",
         "Fix license headers",
