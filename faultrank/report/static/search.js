@@ -6,14 +6,24 @@ const [EXACT_NAME, EXACT_CLASS, PART_OF_NAME, ELSEWHERE] = [0, 1, 2, 3];
 const dotted = (text) => text.toLowerCase().replace(/::|[#$/\\]/g, ".");
 const endsWithName = (name, word) => name === word || name.endsWith(`.${word}`);
 
-/** Splits a search into words. A list of parameters after a name is dropped. */
-const searchWords = (text) => dotted(text.replace(/(?<=\w)\([^)]*\)/g, "")).split(/\s+/).filter(Boolean);
+// What comes along when a name is pasted from code, a plan, a compiler's message or a stack trace.
+const AROUND_A_NAME = [
+  /`|^\s*at\s+(?=\S+\()/g,
+  /(?<=[\p{L}\d_])(?<!\boperator)<[^()]*>/gu, // type arguments
+  /(?<=[^\s/\\])(?<!\boperator)\([^)]*\)(?![\w.])/g, // parameters
+  /(?<=\.\w+)(:\d+)+:?/g, // a line and a column
+  /(?<!\S)(::|\.[/\\])/g,
+];
+
+/** Splits a search into words. */
+const searchWords = (text) =>
+  dotted(AROUND_A_NAME.reduce((rest, part) => rest.replace(part, ""), text)).split(/\s+/).filter(Boolean);
 
 /** Returns what a search reads in a row: its full `names`, the `classes` that it is in or holds, and all its `text`. */
 function searchKeys(row) {
   if (row instanceof Method) {
     const owner = dotted(row.owner);
-    const name = owner ? `${owner}.${dotted(row.short).split(".").at(-1)}` : dotted(row.short);
+    const name = owner ? `${owner}.${dotted(row.short.split(/\.|::/).at(-1))}` : dotted(row.short);
     return { names: [name], classes: [owner], text: `${name} ${dotted(row.reasons)}`, path: (row.above.path ??= dotted(row.above.name)) };
   }
   const name = dotted(row.name);

@@ -15,6 +15,10 @@ SEARCHES = {
     "Client$SendThread.run": "SendThread.run",
     "DataTree#processTxn": "DataTree.processTxn",
     "processTxn()": "DataTree.processTxn",
+    "::zmq::socket_base_t<T>::send": "socket_base_t.send",
+    "`DataTree.processTxn`": "DataTree.processTxn",
+    "at org.acme.server.DataTree.processTxn(DataTree.java:20)": "DataTree.processTxn",
+    "Client.java:20:3:": "Client.java",
     "get12": "Many.get12",
 }
 
