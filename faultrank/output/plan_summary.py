@@ -70,7 +70,9 @@ def read_so_far(plan: Plan) -> list[str]:
         counted(int(plan.scope.is_read.sum()), "method"),
         "the changes' risk" if plan.scope.since else "the risk",
     )
-    outdated = f"; {reviewed.outdated:,} more were ticked, but changed or are gone" if reviewed.outdated else ""
+    was, has, it_is = ("was", "has", "is") if reviewed.outdated == 1 else ("were", "have", "are")
+    others = f"; {reviewed.outdated:,} more {was} ticked, but {has} changed or {it_is} not in the measured files"
+    outdated = others if reviewed.outdated else ""
     return [f"Read so far: {count}, with {percent(plan.share_read)} of {risk}{outdated}."]
 
 

@@ -27,7 +27,8 @@ def plan_lines(plan: Plan, folder: Path, count: int) -> list[Line]:
         heading = f"{folder / file}:{entries[0].line}: {describe_size(planned)} in {where}"
         lines += [Line(), Line(heading, "bold"), *_file_lines(entries, named)]
     if count < len(rows):
-        rest = f"These are the first {count:,} of {len(rows):,}. --top N shows more, and -o plan.md writes all."
+        shown = "This is the first" if count == 1 else f"These are the first {count:,}"
+        rest = f"{shown} of {len(rows):,}. --top N shows more, and -o plan.md writes all."
         lines += [Line(), *styled_lines(rest)]
     return lines
 

@@ -4,7 +4,10 @@ Each mark is an HTML comment, which a rendered page hides. None has a space, so 
 it. docs/reference/formats.md describes the format.
 """
 
+import html
 import re
+from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,10 +23,22 @@ TITLE = "# Reading plan"
 _VERSION_MARK = re.compile(r"<!-- *faultrank-plan:v(\d{1,9})(?::([0-9a-f]+))? *-->")
 _ID_MARK = re.compile(r"<!-- *id:([0-9a-f]{16})-([0-9a-f]{8})(?:-([0-9a-f]{8}))? *-->")
 _CHECKSUM_MARK = re.compile(r"<!--checksum:[0-9a-f]{8}-->\s*\Z")
-_BOX = re.compile(r"\n[ \t\xa0>]*+(?:[-*+]|\d+[.)])[ \t\xa0]*\\?\[([^\]\\\n]{0,3})\\?\]")
+# A box starts a list item, or else stands just before a line's first code span: after initials, or in a table.
+_BOX = re.compile(
+    r"\n([ \t\xa0>]*+)(?:(?:[-*+]|\d+[.)])[ \t\xa0]*|[^`\n]*?(?=\[.?\][ |*~]*`))\\?\[([^\]\\\n]{0,3})\\?\]"
+)
 _TICKS = ("x", "X", "✓", "✔", "✔️", "✅")
 _PLACE_AND_RANK = re.compile(r":\d+ ?`.*\(rank\s", re.DOTALL)
-_EMPTY_LINE = re.compile(r"\n[ \t]*\n")
+_ITEM_END = re.compile(r"\n[ \t]*\n(?=\S)")
+# The columns of a plan's table. A person's notes in a spreadsheet make another column.
+_COLUMNS = {
+    *("rank", "language", "module", "file", "class", "method", "line", "end_line", "role", "parse"),
+    *("score", "SLOC", "reasons", "check", "tests", "coverage", "part"),
+}
+
+
+class NotAPlanError(InputError):
+    """A file was given as a plan, and is something else."""
 
 
 class SavedPlan(NamedTuple):
@@ -55,28 +70,44 @@ def with_checksum(text: str) -> str:
 def read_plan(path: Path, name: str) -> SavedPlan:
     """Reads the ticks in a plan, or raises an InputError if the file is no plan that this release can read."""
     try:
-        text = "\n" + decode(read_bytes(path))
+        text = "\n" + html.unescape(decode(read_bytes(path)))  # some editors save "<" as "&lt;"
     except RefusedFileError as error:
         raise InputError(f"the reviewed plan {name}: {error}") from error
     if not _is_plan(text):
-        raise InputError(f"{name} is not a plan: name a Markdown file that `faultrank plan -o` wrote")
+        raise NotAPlanError(f"{name} is not a plan: name a Markdown file that `faultrank plan -o` wrote")
     mark = _VERSION_MARK.search(text)
     if mark and int(mark[1]) > VERSION:
         raise InputError(f"{name} is a plan of version {mark[1]}, from a later release: upgrade faultrank")
     ticked, unticked, without_id = [], [], 0
-    _, *pieces = _BOX.split(text)
-    for inside, after in zip(pieces[::2], pieces[1::2], strict=True):
-        # An editor may have wrapped the line, so the id can be anywhere in the paragraph that the box starts.
-        paragraph = _EMPTY_LINE.split(after, maxsplit=1)[0]
-        sign, found = inside.strip(), _ID_MARK.search(paragraph)
+    for sign, item in _items(text):
+        found = _ID_MARK.search(item)
         if found and sign in _TICKS:
             ticked.append(MethodId(*found.groups("")))
         elif found and not sign:
             unticked.append(MethodId(*found.groups("")))
-        elif sign in _TICKS and _PLACE_AND_RANK.search(paragraph):  # any other box is a person's own note
+        elif sign in _TICKS and _PLACE_AND_RANK.search(item):  # any other box is a person's own note
             without_id += 1
     unclear = len(_ID_MARK.findall(text)) - len(ticked) - len(unticked)
     return SavedPlan(name, mark[2] or "" if mark else "", ticked, unticked, without_id, unclear)
+
+
+def _items(text: str) -> Iterator[tuple[str, str]]:
+    """Yields the sign in each box, and the text of its list item.
+
+    A method's id can be anywhere in its item. Editors wrap lines, and in one that hides comments, a note that is typed
+    at the end of the line lands before the id. Such a note may have a box of its own.
+    """
+    _, *pieces = _BOX.split(text)
+    boxes = deque(zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True))
+    while boxes:
+        indent, inside, item = boxes.popleft()
+        while boxes and _PLACE_AND_RANK.search(item) and not _ID_MARK.search(item):
+            next_indent, _, note = boxes[0]
+            if len(next_indent) <= len(indent) or _PLACE_AND_RANK.search(note):
+                break
+            item += f"\n {note}"
+            boxes.popleft()
+        yield inside.strip(), _ITEM_END.split(item, maxsplit=1)[0]
 
 
 def why_not_replaceable(path: Path) -> str:
@@ -84,6 +115,8 @@ def why_not_replaceable(path: Path) -> str:
     text = ""
     with suppress(RefusedFileError):
         text = "\n" + decode(read_bytes(path))
+    if path.suffix.lower() == ".csv":
+        return "is a plan to which someone has added a column: write to another name" if _has_added_column(text) else ""
     if not _is_plan(text):
         return ""
     if not (_VERSION_MARK.search(text) or _ID_MARK.search(text)):
@@ -91,6 +124,12 @@ def why_not_replaceable(path: Path) -> str:
     is_unedited = with_checksum(_CHECKSUM_MARK.sub("", text[1:])).rstrip() == text[1:].rstrip()
     advice = "write to another name, and pass this one to `plan --reviewed` to leave out what was read"
     return "" if is_unedited else f"is a plan that someone has ticked or written in: {advice}"
+
+
+def _has_added_column(text: str) -> bool:
+    """Tells whether this is the table of a plan, with a column that faultrank did not write."""
+    header = {cell.strip('" ') for cell in re.split(r"[,;\t]", text[1:].partition("\n")[0])}
+    return header >= {"rank", "method", "reasons", "check"} and not header <= _COLUMNS
 
 
 def _is_plan(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from extractor.discovery.tree import Tree
 from extractor.entities import Entity
 from faultrank.errors import InputError
 from faultrank.planning.method_ids import MethodIndex
-from faultrank.planning.plan_file import SavedPlan, read_plan
+from faultrank.planning.plan_file import NotAPlanError, SavedPlan, read_plan
 from faultrank.planning.project import Project
 
 
@@ -20,7 +21,7 @@ class Reviewed(NamedTuple):
     plans: Sequence[SavedPlan]
     methods: frozenset[Entity]  # those that were ticked, and whose code is still the same
     outdated: int  # how many other ticked methods have changed or are gone
-    idle_globs: Sequence[str]  # those in faultrank.toml that match no file
+    idle_globs: Sequence[str]  # those in faultrank.toml that match no plan
 
 
 def find_reviewed(given: Sequence[SavedPlan], tree: Tree, project: Project, index: MethodIndex) -> Reviewed | None:
@@ -28,23 +29,22 @@ def find_reviewed(given: Sequence[SavedPlan], tree: Tree, project: Project, inde
 
     Returns None if no plan is named in either place.
     """
-    matches = {glob: list(_matching(tree.path, glob)) for glob in tree.settings.reviewed}
+    matches = {glob: list(_matching_plans(tree.path, glob)) for glob in tree.settings.reviewed}
     if not (given or matches):
         return None
-    paths = dict.fromkeys(path for found in matches.values() for path in found)
-    plans = [*given, *(read_plan(path, path.relative_to(tree.path).as_posix()) for path in paths)]
+    plans = [*given, *{plan.name: plan for found in matches.values() for plan in found}.values()]
     for plan in plans:
         if _is_of_other_project(plan, project, index):
             raise InputError(f"{plan.name} is a plan of another project than {project.name}: leave it out")
     found = {saved: index.find(saved) for saved in {saved for plan in plans for saved in plan.ticked}}
     # A method that changed and was then read again is not outdated.
     outdated = {saved.key for saved in found} - {saved.key for saved, method in found.items() if method}
-    idle = [glob for glob, paths in matches.items() if not paths]
+    idle = [glob for glob, matched in matches.items() if not matched]
     return Reviewed(plans, frozenset(filter(None, found.values())), len(outdated), idle)
 
 
-def _matching(folder: Path, glob: str) -> Iterator[Path]:
-    """Yields the files that a glob of faultrank.toml matches. That file is not trusted, so they must be in the tree."""
+def _matching_plans(folder: Path, glob: str) -> Iterator[SavedPlan]:
+    """Yields the plans that a glob of faultrank.toml matches. That file is not trusted, so they must be in the tree."""
     outside = InputError(f"{NAME}: {glob!r} in `reviewed` leads out of the tree; pass such a plan as --reviewed")
     if Path(glob).anchor or ".." in Path(glob).parts:
         raise outside
@@ -55,7 +55,9 @@ def _matching(folder: Path, glob: str) -> Iterator[Path]:
     for path in paths:
         if not Path(os.path.realpath(path)).is_relative_to(folder):
             raise outside
-        yield path
+        if not path.is_dir():
+            with suppress(NotAPlanError):  # a folder of plans may also hold a README
+                yield read_plan(path, path.relative_to(folder).as_posix())
 
 
 def _is_of_other_project(plan: SavedPlan, project: Project, index: MethodIndex) -> bool:

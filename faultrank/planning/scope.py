@@ -60,7 +60,8 @@ def scope_of(ranking: TreeRanking, plans: Sequence[SavedPlan] = (), changes: Cha
     """Returns the scope of a plan. It also reads the plans that the tree's faultrank.toml names."""
     rows = ranking.tables["method"]
     methods: list[Entity] = rows["entity"].tolist()
-    project, index = project_of(ranking.snapshot), MethodIndex(methods)
+    history = ranking.snapshot.history
+    project, index = project_of(ranking.snapshot), MethodIndex(methods, history.prefix if history else "")
     reviewed = find_reviewed(plans, ranking.snapshot.tree, project, index)
     is_included = pd.Series(changes.include(methods) if changes else True, rows.index)
     is_ticked = pd.Series([each in reviewed.methods for each in methods] if reviewed else False, rows.index)

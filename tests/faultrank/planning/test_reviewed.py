@@ -56,6 +56,25 @@ def test_a_ticked_method_stays_out_when_it_moves_and_returns_when_it_is_edited(l
     assert names(rows) == {*UNTICKED, "Ledger.add"} and "1 more" in " ".join(rows.attrs["notes"])
 
 
+def test_copies_with_one_name_keep_their_own_ticks_in_a_subfolder_and_when_folders_move(tmp_path):
+    repo, file = Repo(tmp_path / "repo"), tmp_path / "plan.md"
+    copies = {f"src/{name}/A.java": f"package {name}; class A {{ int one() {{ return 1; }} }}" for name in "ab"}
+    repo.commit("Start", copies | {f"src/{name}.cc": "static int two() { return 2; }" for name in "ab"})
+
+    def left(tree):
+        return sorted(plan(tree, file)["file"])
+
+    run("plan", repo.path / "src/a", "-o", file, "--jobs", 1)
+    edit(file, "[ ]", "[x]")
+    assert left(repo.path) == ["src/a.cc", "src/b.cc", "src/b/A.java"]
+    file.unlink()
+    run("plan", repo.path, "-o", file, "--jobs", 1)
+    file.write_text(file.read_text().replace("[ ] `src/a", "[x] `src/a"))
+    assert left(repo.path / "src") == ["b.cc", "b/A.java"]
+    (repo.path / "src").rename(repo.path / "core")
+    assert left(repo.path) == ["core/b.cc", "core/b/A.java"]
+
+
 def test_a_copy_does_not_inherit_the_tick_of_a_deleted_method(ledger):
     edit(ledger / "Ledger.java", "void clear() { total = 0; }", "")
     assert names(plan(ledger)) == UNTICKED
@@ -68,6 +87,12 @@ def test_a_copy_does_not_inherit_the_tick_of_a_deleted_method(ledger):
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("- [", "*   [").replace("[x]", "[ x]").encode(),
         lambda text: text.replace("- [", "> 1. [").encode(),
+        lambda text: text.replace("- [", "- AB [").encode(),
+        lambda text: re.sub(r"- (\[.\]) (.*)", r"| \1 | \2 |", text).encode(),
+        lambda text: text.replace("<", "&lt;").replace(">", "&gt;").encode(),
+        lambda text: text.replace(" <!--id", "\n  - [x] ask why\n  - [ ] add a test <!--id").encode(),
+        lambda text: text.replace(" <!--id", "\n\n  It looks right. <!--id").encode(),
+        lambda text: text.replace("- [", "- [x] a group\n  - [").encode(),
         lambda text: "\n".join(reversed(text.splitlines())).encode(),
         lambda text: "\n".join(line for line in text.splitlines() if "- [" in line).encode(),
         lambda text: "\n".join(
@@ -125,6 +150,7 @@ def test_a_plan_of_another_project_is_refused_even_if_its_names_are_the_same(tmp
 
 def test_the_configuration_names_plans_inside_the_tree(ledger):
     write_tree(ledger, {"faultrank.toml": 'reviewed = ["reviews/*.md", "later/*"]', "reviews/1.md": PLAN.read_text()})
+    write_tree(ledger, {"reviews/README.md": "- [x] Agree on the rules\n", "later/old/notes.txt": ""})
     rows = plan(ledger, None)
     assert names(rows) == UNTICKED and "No plan matches `reviewed` in faultrank.toml: later/*." in rows.attrs["notes"]
     for glob, message in (("../*.md", "leads out of the tree"), ("", "is not a glob")):
@@ -147,6 +173,17 @@ def test_only_a_plan_that_nobody_edited_is_replaced(ledger, tmp_path):
             check_destination(file, [".md"], [])
     with pytest.raises(faultrank.InputError, match="earlier release"):
         check_destination(shutil.copy(OLD_PLAN, file), [".md"], [])
+
+
+def test_a_table_with_a_column_of_notes_is_not_replaced(ledger, tmp_path):
+    file = tmp_path / "plan.csv"
+    run("plan", ledger, "--split", 2, "-o", file, "--jobs", 1)
+    check_destination(file, [".csv"], [])
+    text = file.read_text()
+    for edited in (text.replace("\n", ",read by\n"), text.replace("\n", ",\n").replace(",", ";")):
+        file.write_text(edited)
+        with pytest.raises(faultrank.InputError, match="added a column"):
+            check_destination(file, [".csv"], [])
 
 
 def test_a_new_plan_does_not_reveal_the_folder_of_a_reviewed_one(ledger, tmp_path):
