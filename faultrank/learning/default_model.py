@@ -1,17 +1,12 @@
 """The default model for a tree: a bundled model, fitted to the repository if it has enough fixes."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from msgspec import msgpack
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
 from extractor.levels import Level
-from extractor.running.cache import Cache
-from extractor.running.digests import digest
 from faultrank.learning.samples import Sampler
 from predictor.models.adapting import (
     MIN_ROWS_PER_CLASS,
@@ -21,7 +16,7 @@ from predictor.models.adapting import (
     rescale_to_score_months,
 )
 from predictor.models.model import Model, TrainingSet, load_model
-from predictor.tables.table import PLURAL, Table, measured_table
+from predictor.tables.table import PLURAL, measured_table
 from predictor.targets import Target
 
 _FEWEST_EDITED = 20  # files, or a tenth of a small tree; with fewer, history shows only which commit was last
@@ -85,11 +80,10 @@ def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str
         return prior.unfitted(level, f"there is too little to learn from here: {tally}")
     sampler.snapshot.run.begin("Fitting")
     table = measured_table(rows, "the earlier tree")
-    cache = sampler.snapshot.run.cache
     if level == "method":
-        model = _cached(adapt_poisson, prior.model, table, sampler.shares(window), cache)
+        model = adapt_poisson(prior.model, table, sampler.shares(window))
     else:
-        model = _cached(adapt_logistic, prior.model, table, is_faulty, cache)
+        model = adapt_logistic(prior.model, table, is_faulty)
     return replace(
         rescale_to_score_months(model, window.months),
         level=level,
@@ -99,12 +93,3 @@ def fit_to_history(prior: Prior, sampler: Sampler, at: Revision, paths: list[str
             TrainingSet(window.start.id, len(rows), faulty, noun),
         ],
     )
-
-
-def _cached(
-    adapt: Callable[[Model, Table, NDArray[Any]], Model], prior: Model, table: Table, faults: NDArray[Any], cache: Cache
-) -> Model:
-    """Returns the fitted model, from the cache if possible. Importing the optimiser takes a fifth of a cached run."""
-    numbers = "\0".join(table.numbers.columns), table.numbers.to_numpy(dtype=float).tobytes(), faults.tobytes()
-    key = digest(adapt.__name__, msgpack.encode(prior), *numbers)
-    return cache.store("adapted models", Model).cached(key, lambda: adapt(prior, table, faults))
