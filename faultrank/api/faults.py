@@ -60,7 +60,7 @@ def find_faults(
     with snapshot_of(path, options) as snapshot:
         if not any(has_text(snapshot.tree.root / each) for each in snapshot.paths):
             raise InputError(f"nothing could be measured: every source file of {path} is empty, binary or unreadable")
-        snapshot = with_history(snapshot, count_tests=False)
+        snapshot = with_history(snapshot, count_tests=False).with_binding(level != "file")
         log = fault_log(snapshot, export, for_review=True)
         if snapshot.history is None and level == "file" and log.has_module_faults:
             rows, notes = module_rows(snapshot, log, *days_between(since, until, []))
