@@ -133,7 +133,7 @@ class AcquisitionFinder:
     def _may_own_itself(self, node: ast.Call | ast.New, uses: list[tuple[Holder, Use]]) -> bool:
         """Returns whether a new object is meant to be left alone, as its constructor finds it an owner."""
         is_taken = any(use.effect is Effect.RELEASED or is_handover(use) for _, use in uses)
-        return not is_taken and (may_join_parent(node) or (isinstance(node, ast.New) and self._uses.is_discarded(node)))
+        return not is_taken and (may_join_parent(node) or self._uses.is_discarded(node))
 
     def _does_work(self, call: ast.Call) -> bool:
         """Returns whether a call may do more than a getter does."""

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from extractor.bodies import syntax as ast
 from extractor.bodies.acquisitions import Acquisition, AcquisitionFinder, Holder
 from extractor.bodies.control_flow import Action, Graph, Step, analyse_forward, build_graph, steps_of
+from extractor.bodies.ownership_hints import cleans_up_failure, deciding_nodes, is_failure, status_variables
 from extractor.bodies.path_facts import Conditions, Facts, Term, parts_of, term_of
 from extractor.bodies.resources import Kind, ends_process, is_listed, is_subtype, simple_name, words
 from extractor.bodies.unit import Method, Unit
@@ -140,17 +141,16 @@ class _Tracker:
         self, found: Acquisition, uses: UnitUses, steps: list[Step], conditions: Conditions, body: ast.Block
     ) -> None:
         self._found, self._uses, self._conditions, self._body = found, uses, conditions, body
+        self._variable = variable_of(found)
         self._at: dict[ast.Node, list[tuple[Holder, Use]]] = defaultdict(list)
         for holder, use in found.uses:
-            for node in (use.node, *_loop_head_before(use, found, uses)):
+            for node in (use.node, *deciding_nodes(use, found, uses)):
                 self._at[node].append((holder, use))
-        self._status_variables = _status_variables(found, uses)
+        self._status_variables = status_variables(found, uses)
         releases = [use.node for _, use in found.uses if use.effect is Effect.RELEASED]
         self._before_handover = self._leading_to([use.node for _, use in found.uses if is_handover(use)], steps)
         # A release after a failure does not show that the method still owns the resource after a success.
-        self._before_release = self._leading_to(
-            [each for each in releases if not _cleans_up_failure(each, uses)], steps
-        )
+        self._before_release = self._leading_to([each for each in releases if not cleans_up_failure(each, uses)], steps)
         before_any = self._leading_to(releases, steps)
         self._before_release |= before_any if found.kind is Kind.IN_PLACE else before_any & self._before_handover
         self._overwritten: set[ast.Node] = set()
@@ -188,10 +188,15 @@ class _Tracker:
         found: set[Step] = set()
         while pending:
             for step in previous[pending.pop()]:
-                if step not in found and step.node is not self._found.node:
+                if step not in found and step.node is not self._found.node and not self._replaces(step):
                     found.add(step)
                     pending.append(step)
         return found
+
+    def _replaces(self, step: Step) -> bool:
+        """Returns whether a step gives the resource's variable another value, so that later uses are of that."""
+        is_assigned = self._variable is not None and _assigned_variable(step) is self._variable
+        return is_assigned and step.node not in self._at and self._found.kind is not Kind.IN_PLACE
 
     def _uses_at(self, step: Step) -> list[tuple[Holder, Use]]:
         return self._at.get(step.node, []) if step.action is Action.EVALUATE else []
@@ -222,8 +227,8 @@ class _Tracker:
             elif before.holders is not None:
                 state = self._while_held(step, before)
             if state and state.holders and step.action is Action.EVALUATE and isinstance(node, ast.Return | ast.Throw):
-                is_failure = not is_in_place and (state.has_thrown or _is_failure(node))
-                if state.is_lent and not is_failure:
+                has_failed = not is_in_place and (state.has_thrown or is_failure(node))
+                if state.is_lent and not has_failed:
                     continue
                 left_at = left_at or node
             if state:
@@ -250,7 +255,7 @@ class _Tracker:
         elif (target := _assigned_variable(step)) in holders and self._found.kind is not Kind.IN_PLACE:
             holders -= {target}
             if not holders:
-                is_copy = target is not variable_of(self._found)  # such as the head of a list that it is in
+                is_copy = target is not self._variable  # such as the head of a list that it is in
                 is_unsure = is_lent or is_copy or state.has_thrown or self._found.kind is Kind.INFERRED
                 if not (is_unsure or _is_cleared(step.node)):
                     self._overwritten.add(step.node)
@@ -325,35 +330,6 @@ class _Tracker:
         return self._found.kind is Kind.HANDLE and any(use.effect is Effect.PASSED for _, use in self._uses_at(step))
 
 
-def _loop_head_before(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Node]:
-    """Returns the head of a loop that stores the resource on every turn. Such a loop is trusted to run."""
-    for around in uses.ancestors(use.node) if use.effect is Effect.KEPT else ():
-        if isinstance(around, ast.If | ast.Switch | ast.Return) or around in uses.ancestors(found.node):
-            break
-        if isinstance(around, ast.Loop | ast.ForEach):
-            head = around.condition if isinstance(around, ast.Loop) else around.collection
-            return ast.walk(head) if head else []
-    return []
-
-
-def _status_variables(found: Acquisition, uses: UnitUses) -> set[ast.Variable]:
-    """Returns the locals that may say whether there is a resource: `open(&status)`, or `ok = file != nullptr`."""
-    variables = set()
-    for argument in found.node.arguments if uses.language == "cpp" and found.kind is Kind.INFERRED else ():
-        match argument:
-            case ast.Operation(operator="&", operands=[ast.Local(variable=variable)]):
-                variables.add(variable)
-            case ast.Local(variable=variable) if is_listed("names.status_words", variable.name):
-                variables.add(variable)
-    for _, use in found.uses:
-        if isinstance(use.node, ast.Operation) and use.node.operator in ("==", "!=", "!", "<", ">=", "?:"):
-            around = next((each for each in uses.ancestors(use.node) if not isinstance(each, ast.Operation)), None)
-            match around:
-                case ast.Declare(variable=variable) | ast.Assign(target=ast.Local(variable=variable)):
-                    variables.add(variable)
-    return variables
-
-
 def _is_likely(exceptions: Iterable[str]) -> bool:
     return not all(is_listed("java.rare_exceptions", each) for each in exceptions)
 
@@ -368,25 +344,6 @@ def _assigned_variable(step: Step) -> ast.Variable | None:
 def _is_cleared(node: ast.Node) -> bool:
     """`p = nullptr` is the usual way to say that something else owns it now."""
     return isinstance(node, ast.Assign) and isinstance(term_of(node.value), int)
-
-
-def _cleans_up_failure(release: ast.Node, uses: UnitUses) -> bool:
-    """Returns whether a release is in a branch that ends by telling of a failure."""
-    block = next((each for each in uses.ancestors(release) if isinstance(each, ast.Block)), None)
-    if not (block and isinstance(uses.parents.get(block), ast.If)):
-        return False
-    return isinstance(last := block.statements[-1], ast.Return | ast.Throw) and _is_failure(last)
-
-
-def _is_failure(node: ast.Return | ast.Throw) -> bool:
-    value = node.value
-    if isinstance(node, ast.Throw) or (isinstance(number := term_of(value), int) and number < 0):
-        return True
-    if isinstance(value, ast.Constant):
-        return value.text in ("null", "false") or is_listed("names.failure_words", value.text)
-    if isinstance(value, ast.Call) and is_listed("names.failure_words", simple_name(value.owner)):
-        return True
-    return isinstance(value, ast.Call | ast.Field) and is_listed("names.failure_words", value.name)
 
 
 def _merge(first: _Paths, second: _Paths) -> _Paths:

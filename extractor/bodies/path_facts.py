@@ -14,7 +14,7 @@ Term = Hashable  # a Variable, a number, or a tuple of an operator or a name and
 Facts = frozenset[tuple[Term, bool]]  # the terms that are known to be true or false
 
 _MOST_FACTS = 24  # on one path, so that a step's cost does not grow with the method
-_NUMBERS = {"null": 0, "false": 0, "true": 1}
+_NUMBERS = {"null": 0, "false": 0, "true": 1, "FALSE": 0, "TRUE": 1}
 
 
 def term_of(node: ast.Node | None) -> Term:

@@ -173,6 +173,8 @@ class UnitUses:
             yield from self.uses(call)
         elif self.language == "java" and is_listed("java.registers_receiver", call.name):
             yield Use(Effect.PASSED, call)
+        elif self.language == "cpp" and call.arguments and is_listed("names.joins_owner_words", call.name):
+            yield Use(Effect.KEPT, call)
         else:
             yield Use(Effect.CALLED, call)
             if is_listed("java.chained", call.type.name) and is_listed("java.chained", call.owner.name):

@@ -330,6 +330,48 @@ int closedByDestructor() {
   if (text.Open()) { if (text.Size()) return 1; text.Close(); }
   return 0;
 }
+int list_append(Queue*, void*);
+Queue* list_new();
+void list_free(Queue*);
+int appendedOrFreed(Queue* list) {
+  char* text = strdup("a");
+  if (list_append(list, text) < 0) { free(text); goto fail; }
+  if (list_append(list, nullptr) < 0) goto fail;
+  return 0;
+fail:
+  return -1;
+}
+int appendedInTurn(Queue* list) {
+  char* text = strdup("a");
+  if (list_append(list, text) < 0) goto free_text;
+  text = strdup("b");
+  if (!text) return -1;
+  if (list_append(list, text) < 0) goto free_text;
+  return 0;
+free_text:
+  free(text);
+  return -1;
+}
+int wrongLabel(Queue** out, Item* item) {
+  Queue* list = list_new(); // resource-leak
+  if (list_append(list, item) < 0) goto free_list;
+  if (!item->load()) goto fail;
+  *out = list;
+  return 0;
+free_list:
+  list_free(list);
+fail:
+  return -1;
+}
+void ownedByFlag(int size) {
+  char* text = nullptr;
+  Boolean owned = False;
+  if (size) { text = new char[size]; owned = True; }
+  if (owned) delete[] text;
+}
+void inserted(Link* last, Link** tail) { Link* link = new Link; link->addAfter(last); if (*tail == last) *tail = link; }
+Node* createChild(Node& parent) { return new Node(&parent); }
+void dropped(Node& parent) { (void)createChild(parent); }
 """
 
 OWNERS_CPP = """#include <map>

@@ -1,0 +1,87 @@
+"""What the shape of a method says about who owns a resource, where following its paths is not enough."""
+
+from itertools import pairwise
+
+from extractor.bodies import syntax as ast
+from extractor.bodies.acquisitions import Acquisition
+from extractor.bodies.path_facts import term_of
+from extractor.bodies.resources import Kind, is_listed, simple_name
+from extractor.bodies.value_uses import Effect, UnitUses, Use
+
+
+def deciding_nodes(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Node]:
+    """Returns the parts of a condition that is trusted to let a use happen whenever it should.
+
+    That is the head of a loop that stores the resource on every turn, or the test in `if (owned) delete p;`.
+    """
+    head = None
+    if use.effect is Effect.KEPT:
+        head = _loop_head(use.node, found, uses)
+    elif use.effect is Effect.RELEASED:
+        head = _test_of_ownership(use.node, uses)
+    return ast.walk(head) if head else []
+
+
+def _loop_head(store: ast.Node, found: Acquisition, uses: UnitUses) -> ast.Node | None:
+    for around in uses.ancestors(store):
+        if isinstance(around, ast.If | ast.Switch | ast.Return) or around in uses.ancestors(found.node):
+            break
+        if isinstance(around, ast.Loop | ast.ForEach):
+            return around.condition if isinstance(around, ast.Loop) else around.collection
+    return None
+
+
+def _test_of_ownership(release: ast.Node, uses: UnitUses) -> ast.Node | None:
+    """Returns the condition of an `if` that does nothing but release, and perhaps clear a variable."""
+    branch, choice = release, uses.parents.get(release)
+    if isinstance(choice, ast.Block):
+        if not all(each is release or isinstance(each, ast.Assign) for each in choice.statements):
+            return None
+        branch, choice = choice, uses.parents.get(choice)
+    return choice.condition if isinstance(choice, ast.If) and choice.then is branch and not choice.otherwise else None
+
+
+def status_variables(found: Acquisition, uses: UnitUses) -> set[ast.Variable]:
+    """Returns the locals that may say whether there is a resource: `open(&status)`, or `ok = file != nullptr`."""
+    variables = set()
+    for argument in found.node.arguments if uses.language == "cpp" and found.kind is Kind.INFERRED else ():
+        match argument:
+            case ast.Operation(operator="&", operands=[ast.Local(variable=variable)]):
+                variables.add(variable)
+            case ast.Local(variable=variable) if is_listed("names.status_words", variable.name):
+                variables.add(variable)
+    for _, use in found.uses:
+        if isinstance(use.node, ast.Operation) and use.node.operator in ("==", "!=", "!", "<", ">=", "?:"):
+            around = next((each for each in uses.ancestors(use.node) if not isinstance(each, ast.Operation)), None)
+            match around:
+                case ast.Declare(variable=variable) | ast.Assign(target=ast.Local(variable=variable)):
+                    variables.add(variable)
+    return variables
+
+
+def cleans_up_failure(release: ast.Node, uses: UnitUses) -> bool:
+    """Returns whether a release is in a branch that ends in a failure or a `goto`, or where only a `goto` leads."""
+    around = [release, *uses.ancestors(release)]
+    blocks = [(inner, block) for inner, block in pairwise(around) if isinstance(block, ast.Block)]
+    for inner, block in blocks:
+        earlier = block.statements[: block.statements.index(inner) + 1]
+        if any(isinstance(a, ast.Return) and isinstance(b, ast.Labelled) for a, b in pairwise(earlier)):
+            return True
+    if not (blocks and isinstance(uses.parents.get(nearest := blocks[0][1]), ast.If)):
+        return False
+    last = nearest.statements[-1]
+    if isinstance(last, ast.Jump):
+        return last.kind == "goto"
+    return isinstance(last, ast.Return | ast.Throw) and is_failure(last)
+
+
+def is_failure(node: ast.Return | ast.Throw) -> bool:
+    """Returns whether a statement ends its method by telling of a failure."""
+    value = node.value
+    if isinstance(node, ast.Throw) or (isinstance(number := term_of(value), int) and number < 0):
+        return True
+    if isinstance(value, ast.Constant):
+        return value.text in ("null", "false") or is_listed("names.failure_words", value.text)
+    if isinstance(value, ast.Call) and is_listed("names.failure_words", simple_name(value.owner)):
+        return True
+    return isinstance(value, ast.Call | ast.Field) and is_listed("names.failure_words", value.name)
