@@ -196,7 +196,8 @@ class _Tracker:
     def _replaces(self, step: Step) -> bool:
         """Returns whether a step gives the resource's variable another value, so that later uses are of that."""
         is_assigned = self._variable is not None and _assigned_variable(step) is self._variable
-        return is_assigned and step.node not in self._at and self._found.kind is not Kind.IN_PLACE
+        is_copy = any(use.copy for _, use in self._uses_at(step))
+        return is_assigned and not is_copy and self._found.kind is not Kind.IN_PLACE
 
     def _uses_at(self, step: Step) -> list[tuple[Holder, Use]]:
         return self._at.get(step.node, []) if step.action is Action.EVALUATE else []

@@ -149,7 +149,7 @@ class ExpressionParser(ABC):
         if token in _PREFIXES:
             self._index += 1
             return self._prefixed(line, token, self._unary())
-        if token == "new":
+        if token == "new" and (self._peek(1) in ("(", "::") or self._peek(1).isidentifier()):  # in C it may be a name
             return self._new(line)
         if token == "delete":
             self._index += 3 if self._peek(1) == "[" else 1

@@ -344,8 +344,8 @@ fail:
 int appendedInTurn(Queue* list) {
   char* text = strdup("a");
   if (list_append(list, text) < 0) goto free_text;
+  if (!greet(nullptr)) return -1;
   text = strdup("b");
-  if (!text) return -1;
   if (list_append(list, text) < 0) goto free_text;
   return 0;
 free_text:
@@ -444,6 +444,7 @@ class Nested {
 """
 
 SOURCES = {"Locals.java": LOCALS_JAVA, "Owners.java": OWNERS_JAVA, "locals.cpp": LOCALS_CPP, "owners.cpp": OWNERS_CPP}
+SOURCES["names.c"] = "struct cell { int size; };\nint size_of(struct cell* new) { return new == 0 ? 0 : new->size; }"
 
 
 @pytest.fixture(scope="module")
