@@ -9,6 +9,7 @@ from faultrank.output.wording import summary
 from faultrank.planning.budget import LINES_PER_DAY
 from faultrank.planning.plan import Plan
 from faultrank.planning.scope import Scope
+from predictor.targets import MANDELBUG
 
 _FILES_NAMED = 2
 
@@ -39,7 +40,8 @@ def headline(plan: Plan) -> str:
 
 def whole_headline(plan: Plan, size: str) -> str:
     """Returns the headline of a plan whose budget covers every method."""
-    return f"The budget covers {describe_scope(plan.scope)[0]}: {size}. Those with the most risk per line come first."
+    first = "a hazard or the most risk" if plan.ranking.target is MANDELBUG else "the most risk"
+    return f"The budget covers {describe_scope(plan.scope)[0]}: {size}. Those with {first} per line come first."
 
 
 def part_headline(plan: Plan, size: str, share_of_code: str, share_of_faults: str) -> str:

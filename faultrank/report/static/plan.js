@@ -76,7 +76,7 @@ function startPlan(plan, level, whole) {
     if (!passing) return [`There is no ${level.kind}${only} to read${data.since ? " in the changed files" : ""}.`, ""];
     if (!planned.length) return [`No ${level.kind}${only} fits in ${countOf(lines, "line")}.`, "Give a larger budget."];
     const all = only ? `every ${level.kind}${only}` : data.since ? "the changed files" : plan.scope[0];
-    if (planned.length === passing) return [`${facts.size}.`, `The budget covers ${all}, with the most risk per line first.`];
+    if (planned.length === passing) return [`${facts.size}.`, `The budget covers ${all}.`];
     const [code, where] = data.since ? ["changed files’ code", " in them"] : ["code", plan.scope[1]];
     const rest = only && ` A larger budget would add up to ${formatNumber(passing - planned.length)} more${only}.`;
     return [`${facts.size}.`, `That is ${facts.code} of the ${code}, with ${facts.faults} of the ${data.faults} that the model expects${where}.${rest}`];

@@ -143,6 +143,7 @@ def test_a_hazard_leads_its_check_and_a_plan_for_mandelbugs(tree):
     assert faultrank.plan(tree).set_index("method").loc["clear", "check"].startswith(f"line 6: {message}")
     first = faultrank.plan(tree, target="mandelbug", budget=3).iloc[0]
     assert (first["rank"], first["method"]) == (1, "clear") and first["check"].startswith(f"line 6: {message}")
+    assert "Those with a hazard or" in faultrank.plan(tree, target="mandelbug").attrs["notes"][-1]
 
 
 @pytest.mark.parametrize("level", ["method", "class", "file", "module"])
