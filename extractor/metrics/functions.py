@@ -197,7 +197,7 @@ def alike_in_file(scope: Scope) -> int:
     return _alike(scope, scope.file)
 
 
-@FAMILY.metric("CountCalledNames", "different names called", levels=("method",), source="faultrank", local=True)
+@FAMILY.metric("CountCalledNames", "methods called", levels=("method",), source="faultrank", local=True)
 def called_names(scope: Scope) -> int:
     """Distinct names that are followed by `(`, less one for its own. It estimates the calls without binding them."""
     return max(scope.functions[0].code.names_before_parentheses - 1, 0)

@@ -26,9 +26,9 @@ def test_the_first_screen_is_short_and_top_shows_more(large, command):
     assert ranks[0][0] == 1 and "--top" in short.stdout and max(ranks[1]) == 35
 
 
-@pytest.mark.parametrize("command", ["rank", "plan"])
+@pytest.mark.parametrize("command", [["rank", "--level", "method"], ["plan"]])  # those that bind names
 def test_the_summary_keeps_warnings_and_leaves_details_to_verbose(large, command):
-    short, whole = (run(command, large, "--jobs", 1, *more) for more in ([], ["--verbose"]))
+    short, whole = (run(*command, large, "--jobs", 1, *more) for more in ([], ["--verbose"]))
     assert short.stderr.startswith("Measured 40 of 41 files") and "Not measured: Broken.java" in short.stderr
     assert "Trust:" in short.stderr and "could not be resolved" not in short.stderr
     assert "could not be resolved" in whole.stderr and whole.stdout == short.stdout

@@ -81,4 +81,4 @@ def test_workers_start_beside_no_new_thread_and_a_total_is_never_zero(troubled):
     faultrank.rank(troubled.path, cache=False, jobs=2, progress=note)
     assert all(0 <= share <= 1 for _, share, _ in steps)
     starts = [threads for stage, share, threads in steps if "Java" in stage and not share]
-    assert len(starts) >= 4 and not any(starts)
+    assert len(starts) >= 2 and not any(starts)

@@ -101,7 +101,7 @@ def test_a_change_to_java_alone_is_not_warned_of_headers(tmp_path):
     repo.commit("Import", {"A.java": java("A", [1]), "b.cpp": "#include <lost/lost.h>\nint b() { return 1; }\n"})
     for change, is_warned in (({"A.java": java("A", [2])}, False), ({"c.cpp": "int c() { return 2; }\n"}, True)):
         repo.commit("Change", change)
-        notes = faultrank.rank(repo.path, changed_since="HEAD~1", jobs=1).attrs["notes"]
+        notes = faultrank.rank(repo.path, level="method", changed_since="HEAD~1", jobs=1).attrs["notes"]
         assert any("headers not found" in note for note in notes) == is_warned
 
 

@@ -132,5 +132,6 @@ def test_a_plain_method_has_no_check(unversioned):
 
 def test_a_function_for_another_platform_is_partly_measured_in_plain_words(tmp_path):
     source = "int f(int a) { return a; }\n#ifdef _WIN32\nint g(int a) { return f(a) + 1; }\n#endif\n"
-    reasons = faultrank.plan(write_tree(tmp_path, {"a.cpp": source}), jobs=1).set_index("method")["reasons"]
+    plan = faultrank.plan(write_tree(tmp_path, {"a.cpp": source}), model="method-mandelbug-code", jobs=1)
+    reasons = plan.set_index("method")["reasons"]
     assert "only partly measured" in reasons["g"] and "partly" not in reasons["f"]
