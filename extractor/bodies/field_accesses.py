@@ -55,7 +55,7 @@ class FieldAccesses:
     def __init__(self, unit: Unit) -> None:
         self.locks, self.lists = held_locks(unit), library("shared_state", unit.language)
         self.paths = self.locks.paths
-        self._is_java = unit.language == "java"
+        self.is_java = unit.language == "java"
         self.classes = {each.key: each for each in unit.classes}
         self.parents = node_index(unit).parents
         self.of: dict[FieldDeclaration, list[Access]] = defaultdict(list)
@@ -120,7 +120,7 @@ class FieldAccesses:
         """Returns whether a field is known to hold a collection that is not safe for threads."""
         if self.lists.has_type("thread_safe", declared.type) or declared.type.storage == "array":
             return False
-        if not self._is_java:
+        if not self.is_java:
             # A project's own container is known by having the methods of the standard ones.
             calls = (each.user for each in self.of.get(declared, ()) if each.use is Use.CHANGE)
             return self.lists.has_name("plain_collection", declared.type.name) or (
@@ -132,8 +132,14 @@ class FieldAccesses:
             )
         values = self.values(declared)
         return self.lists.has_type("plain_collection", declared.type) or (
-            bool(values) and all(map(self._is_plain, values))
+            bool(values) and all(map(self.makes_plain_collection, values))
         )
+
+    def makes_plain_collection(self, value: ast.Node | None) -> bool:
+        """Returns whether an expression creates a collection that is not safe for threads."""
+        if isinstance(value, ast.New):
+            return self.lists.has_type("plain_collection", value.type)
+        return isinstance(value, ast.Call) and self.lists.has_call("plain_factory", value)
 
     def is_concurrent_map(self, declared: FieldDeclaration) -> bool:
         """Returns whether a field is declared as a concurrent map, or is assigned one."""
@@ -213,21 +219,16 @@ class FieldAccesses:
         return method.visibility not in ("private", "protected")
 
     def _overrides(self, method: Method) -> bool:
-        return "Override" in method.annotations if self._is_java else method.is_overridable
+        return "Override" in method.annotations if self.is_java else method.is_overridable
 
     def _is_returned(self, access: Access) -> bool:
         user = self.parents[access.user] if access.use is Use.ADDRESS else access.user
         return isinstance(user, ast.Return) and access.body.method.visibility == "public"
 
-    def _is_plain(self, value: ast.Expression) -> bool:
-        if isinstance(value, ast.New):
-            return self.lists.has_type("plain_collection", value.type)
-        return isinstance(value, ast.Call) and self.lists.has_call("plain_factory", value)
-
     def _is_unshared(self, declared: FieldDeclaration, access: Access) -> bool:
         root = access.holder.root if access.holder else None
         if isinstance(root, ast.Variable) and not root.is_parameter and not root.is_static:
-            is_own_copy = not self._is_java and root.type.storage == "value" and not root.type.arguments
+            is_own_copy = not self.is_java and root.type.storage == "value" and not root.type.arguments
             is_built_here = access.body.method.is_static and access.body.method.result.name == root.type.name
             if is_own_copy or is_built_here or isinstance(self.paths.value_of(root), ast.New):
                 return True
@@ -259,7 +260,7 @@ class FieldAccesses:
                 return Use.ITERATE, user
             case ast.Call() if self.lists.has_name("copies", user.name):
                 return Use.ITERATE, user
-            case ast.Call(name="swap") if not self._is_java:
+            case ast.Call(name="swap") if not self.is_java:
                 return Use.CHANGE, user
             case ast.Return():
                 return Use.RETURN, user

@@ -15,8 +15,11 @@ def needs_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
         and _can_name_lock(accesses, guard, access)
         and _changes_in_use(accesses, guard, access)
         and not _guards_something_else(accesses, guard)
+        and not _has_borrowed_lock(accesses, guard)
         and not _has_sole_use(accesses, guard, access)
         and not _is_handed_to_locker(accesses, guard, access)
+        and not _is_only_named(accesses, guard, access)
+        and not _may_lock_itself(accesses, guard, access)
     )
 
 
@@ -39,6 +42,8 @@ def _is_exposed(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
 def _can_name_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
     """Returns whether the lock is the accessing code's to take. That of an owning object is held by the callers."""
     if guard.lock.root is None:
+        if not accesses.is_java and guard.content == "value" and access.node.receiver:
+            return False  # a static mutex is there for static data, and only happens to cover one object's value
         return access.node.receiver is None or isinstance(access.node.receiver, ast.This)
     if guard.lock.root == guard.field.owner:
         is_handed_in = access.holder and isinstance(access.holder.root, ast.Variable)
@@ -58,6 +63,19 @@ def _guards_something_else(accesses: FieldAccesses, guard: Guard) -> bool:
         return guard.content == "value"
     is_given = not any(isinstance(each, ast.New) for each in accesses.values(lock))
     return is_given and lock.type.is_in_tree and guard.share < 3 / 4
+
+
+def _has_borrowed_lock(accesses: FieldAccesses, guard: Guard) -> bool:
+    """Returns whether a C++ class reaches its mutex through a pointer, a handle or a base class.
+
+    Such a mutex is mostly shared with the callers, who hold it, or is one of a library whose threads take turns.
+    """
+    if accesses.is_java or not guard.field.owner or not guard.lock.members:
+        return False
+    lock = accesses.paths.fields.get(guard.lock.members[-1])
+    if lock is None:
+        return len(guard.lock.members) == 1
+    return lock.type.storage != "value" and not any(isinstance(each, ast.New) for each in accesses.values(lock))
 
 
 def _changes_in_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
@@ -103,3 +121,26 @@ def _is_handed_to_locker(accesses: FieldAccesses, guard: Guard, access: Access) 
     if not isinstance(call, ast.Call) or access.use is not Use.READ or isinstance(call.receiver, ast.This):
         return False
     return accesses.paths.of(call.receiver) == guard.lock._replace(members=guard.lock.members[:-1])
+
+
+def _is_only_named(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether C++ code only binds a reference to the field, in a body that goes on to take the lock."""
+    user, body = access.user, access.body
+    if isinstance(user, ast.Declare):
+        is_bound = user.variable.type.storage == "reference"
+    elif isinstance(user, ast.Call) and access.use is Use.READ and (callee := accesses.locks.callee(user)):
+        body, pairs = callee, zip(user.arguments, callee.method.parameters, strict=False)
+        is_bound = any(given is access.node and each.type.storage == "reference" for given, each in pairs)
+    else:
+        return False
+    return is_bound and any(each.lock == guard.lock for _, each in accesses.locks.acquisitions(body))
+
+
+def _may_lock_itself(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether an access calls a method that only a project's own C++ container has, which may be safe."""
+    call, lists = access.user, accesses.lists
+    if accesses.is_java or guard.content != "collection" or lists.has_name("plain_collection", guard.field.type.name):
+        return False
+    if not isinstance(call, ast.Call) or access.use is not Use.CALL:
+        return False
+    return not any(lists.has_name(each, call.name) for each in ("gives_iterator", "gives_element"))

@@ -24,8 +24,8 @@ _CONFIDENCE = {"put": 0.75, "get": 0.75, "dereference": 0.75}
 
 
 class CheckThenAct(HazardRule, frozen=True):
-    """A concurrent map or a volatile field is checked and then used, with no lock. Each step is safe,
-    but another thread can act between the two.
+    """A concurrent map, or a field that other code sets to null under a lock, is checked and then used with no lock.
+    Each step is safe, but another thread can act between the two.
 
     Use one atomic step, such as `computeIfAbsent` or `putIfAbsent`, or read the value once into a local variable.
     """
@@ -89,7 +89,7 @@ class CheckThenAct(HazardRule, frozen=True):
             "java",
             """
             class Marker {
-                private volatile Marker[] parents;
+                private Marker[] parents;
                 public synchronized void detach() { parents = null; }
                 public int count() { return parents == null ? 0 : parents.length; } // reported
             }
@@ -130,8 +130,10 @@ class CheckThenAct(HazardRule, frozen=True):
 def _races(accesses: FieldAccesses, declared: FieldDeclaration) -> Iterator[_Race]:
     if accesses.is_concurrent_map(declared):
         yield from _on_map(accesses, accesses.shared(declared))
-    elif declared.is_volatile:
-        yield from _on_volatile(accesses, accesses.shared(declared))
+    elif accesses.has_locks:
+        races = _on_reference(accesses, accesses.shared(declared))
+        # A field that is not volatile may be meant for one thread, which is less likely in a public method.
+        yield from (race for race in races if declared.is_volatile or race[1].body.method.visibility == "public")
 
 
 def _calls(uses: Iterable[Access], *names: str) -> dict[ast.Call, Access]:
@@ -191,14 +193,14 @@ def _is_dereferenced(user: ast.Node, value: ast.Node) -> bool:
     )
 
 
-def _on_volatile(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]:
+def _on_reference(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]:
     clearings = [
         each
         for each in uses
         if each.use is Use.WRITE and isinstance(each.user, ast.Assign) and is_null(each.user.value)
     ]
     # Without a lock there, the field is mostly cleared once its object is no longer in use.
-    if not any(accesses.held(each).surely for each in clearings):
+    if not any(accesses.held(each).surely and not accesses.is_startup(each.body) for each in clearings):
         return
     dereferences: dict[ast.Node, Access] = {each.node: each for each in uses if _is_dereferenced(each.user, each.node)}
     for check in first_in_each_body(uses):

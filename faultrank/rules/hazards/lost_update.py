@@ -8,6 +8,7 @@ from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
 _READS = ("get", "getOrDefault")
+_STEPS = ("++", "--", "|=", "&=")  # a sum by `+=` is mostly one thread's progress
 
 
 class LostUpdate(HazardRule, frozen=True):
@@ -16,7 +17,7 @@ class LostUpdate(HazardRule, frozen=True):
     one of their updates is lost.
 
     Use one atomic step, such as `incrementAndGet` or `merge`. A volatile field often has a single writer, so it is
-    reported only if two public methods or tasks use `++` or `--` on it.
+    reported only if two public methods or tasks use `++`, `--`, `|=` or `&=` on it.
     """
 
     name = "lost-update"
@@ -43,6 +44,16 @@ class LostUpdate(HazardRule, frozen=True):
         return self.field
 
     reported = (
+        Example(
+            "java",
+            """
+            class Stream {
+                private volatile int state;
+                public void pause() { state |= 1; } // reported
+                public void close() { state |= 2; }
+            }
+            """,
+        ),
         Example(
             "java",
             """
@@ -100,7 +111,7 @@ def _updates(accesses: FieldAccesses, declared: FieldDeclaration) -> list[Access
     if accesses.is_concurrent_map(declared) or accesses.lists.has_type("atomic_number", declared.type):
         return [each for each in first_in_each_body(accesses.shared(declared)) if _writes_back(accesses, each)]
     uses = accesses.shared(declared) if declared.is_volatile else []
-    updates = [each for each in uses if isinstance(each.user, ast.Assign) and each.user.value is None]
+    updates = [each for each in uses if isinstance(each.user, ast.Assign) and each.user.operator in _STEPS]
     # Private methods may all belong to one thread, which publishes the number to others.
     entries = {each.body for each in updates if each.body.method.visibility == "public" or each.body.timing == "later"}
     return updates if len(entries) > 1 else []

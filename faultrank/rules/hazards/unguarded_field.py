@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
+from extractor.bodies.conditions import direct_tests_of
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body, is_null
 from extractor.bodies.guards import Guard, inferred_guards
 from extractor.bodies.lock_needs import needs_lock
@@ -23,7 +24,8 @@ class UnguardedField(HazardRule, frozen=True):
     Take the lock here too. If the callers hold it, assert that, or say so with `@GuardedBy` or `REQUIRES`.
 
     The rule leaves out constructors, destructors and methods such as `init`, and fields that are volatile, atomic or
-    concurrent. It follows locks through the private helpers of a class. A method is reported once for each lock.
+    concurrent. In C++ it also leaves out a class that borrows its mutex, as its callers mostly hold that. It follows
+    locks through the private helpers of a class. A method is reported once for each lock.
     """
 
     name = "unguarded-field"
@@ -92,7 +94,9 @@ class UnguardedField(HazardRule, frozen=True):
              public:
               void push(int n) { std::lock_guard<std::mutex> hold(mutex_); items_.push_back(n); }
               void pop() { std::lock_guard<std::mutex> hold(mutex_); items_.pop_back(); }
+              int top() { std::lock_guard<std::mutex> hold(mutex_); return items_.back(); }
               void clear() { items_.clear(); } // reported
+              bool empty() const { return items_.empty(); } // reported
              private:
               std::mutex mutex_;
               std::vector<int> items_;
@@ -101,6 +105,31 @@ class UnguardedField(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            #include <vector>
+            class Errors {
+             public:
+              explicit Errors(std::mutex* mutex) : mutex_(mutex) {}
+              void add(int code) { std::lock_guard<std::mutex> hold(*mutex_); codes_.push_back(code); }
+              int last() { return codes_.back(); }
+             private:
+              std::mutex* mutex_;
+              std::vector<int> codes_;
+            };
+            class Queue {
+             public:
+              void push(int n) { std::lock_guard<std::mutex> hold(mutex_); items_.push_back(n); }
+              void reset() { empty(items_); }
+             private:
+              void empty(std::vector<int>& items) { std::lock_guard<std::mutex> hold(mutex_); items.clear(); }
+              std::mutex mutex_;
+              std::vector<int> items_;
+            };
+            """,
+        ),
         Example(
             "java",
             """
@@ -192,12 +221,10 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         is_wrong_lock = guard.content == "collection" and access.use in (Use.CHANGE, Use.ITERATE) and share >= 1 / 2
         return 0.55 if is_wrong_lock and accesses.paths.of(access.node) not in accesses.held(access).locks else 0
     if guard.content != "value":
-        is_harmless = access.use is Use.COUNT or _only_passes_reference(unit, access)
-        is_test = isinstance(access.user, ast.Operation) and access.user.operator == "!"
-        if guard.content == "smart pointer" and not is_change and (is_test or _is_quick_test(guard, access)):
+        is_harmless = _is_harmless_look(unit, accesses, guard, access) or _only_passes_reference(unit, access)
+        if is_harmless or share < _least_share(unit, guard):
             return 0
-        least = 1 / 2 if any(map(guard.changes, guard.unlocked)) else 1 / 3
-        return 0 if is_harmless or share < least else round(0.45 + 0.3 * share + 0.1 * is_change, 2)
+        return round(0.45 + 0.3 * share + 0.1 * is_change, 2)
     if access.node.receiver and not (access.holder and isinstance(access.holder.root, str)):
         return 0  # the object was handed to this method, which may be its only owner for now
     if (
@@ -214,11 +241,34 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
     return 0.6 if share >= 1 / 2 and not is_meant and _is_harmful_read(unit, guard, access) else 0
 
 
+def _least_share(unit: Unit, guard: Guard) -> float:
+    """Returns the share of a collection's or a smart pointer's users that must hold the lock for it to be the rule."""
+    if any(map(guard.changes, guard.unlocked)):
+        # In C++, changes with no lock are mostly made by the one thread that owns the field, or under a caller's lock.
+        return 1 / 2 if unit.language == "java" else 0.7
+    return 1 / 2 if guard.content == "smart pointer" else 1 / 3
+
+
+def _is_harmless_look(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether an access only asks for a collection's size or tests a smart pointer, and may well be stale."""
+    if access.use is Use.COUNT:
+        # In C++ it is undefined behaviour, and a method that gives the answer to any caller cannot have meant that.
+        is_answer = len(access.body.block.statements) <= 2 and access.body.method.visibility == "public"
+        is_only_work = all(each is access.user for each in access.body.nodes.of(ast.Call))
+        return unit.language == "java" or not (is_answer and is_only_work and guard.share >= 2 / 3)
+    if guard.content != "smart pointer" or guard.changes(access):
+        return False
+    is_test = any(direct_tests_of(accesses, access.body, access.node))
+    return is_test or _is_quick_test(guard, access)
+
+
 def _only_passes_reference(unit: Unit, access: Access) -> bool:
     """Returns whether an access hands a collection on without looking into it, so that its user must lock."""
     method = access.body.method
     if unit.language == "java":
-        return access.use in (Use.RETURN, Use.WRITE) or (method.name == "iterator" and access.use is Use.ITERATE)
+        if access.use is Use.RETURN:  # a view such as `keySet()` is only there to be looked into
+            return isinstance(access.user, ast.Return) and access.user.value is access.node
+        return access.use is Use.WRITE or (method.name == "iterator" and access.use is Use.ITERATE)
     is_range_end = isinstance(access.user, ast.Call) and access.user.name.endswith(("begin", "end"))
     return (access.use is Use.RETURN and method.result.storage == "reference") or (
         is_range_end and method.name.endswith(("begin", "end"))

@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.field_accesses import Access, Use, field_accesses
-from extractor.bodies.unit import Unit
+from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
+from extractor.bodies.unit import FieldDeclaration, Unit
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -14,6 +14,10 @@ class UnlockedIteration(HazardRule, frozen=True):
     thread changes it during the loop, the loop throws `ConcurrentModificationException`.
 
     Put the loop in `synchronized (collection)`, loop over a copy, or use a concurrent collection.
+
+    A collection that is only filled and then read mostly belongs to one thread. So the rule needs a sign of sharing:
+    the field is static, other code locks it, another method removes single elements from it, or its class has a
+    volatile or concurrent field.
     """
 
     name = "unlocked-iteration"
@@ -35,7 +39,8 @@ class UnlockedIteration(HazardRule, frozen=True):
             for loop in filter(_uses_an_iterator, uses):
                 changes = [each for each in uses if each.use is Use.CHANGE and each.body is not loop.body]
                 lock = accesses.paths.of(loop.node)
-                if changes and accesses.held(loop).is_empty and accesses.can_run_unlocked(loop.body, lock):
+                is_unlocked = accesses.held(loop).is_empty and accesses.can_run_unlocked(loop.body, lock)
+                if changes and is_unlocked and _is_shared(accesses, declared):
                     change = Place(changes[0].body.method.file, changes[0].node.line, "another method changes it")
                     yield cls(declared.name).at(loop.body.method, loop.node.line, [change])
 
@@ -53,6 +58,7 @@ class UnlockedIteration(HazardRule, frozen=True):
             class Jobs {
                 private final List<Runnable> jobs = Collections.synchronizedList(new ArrayList<>());
                 public void add(Runnable job) { jobs.add(job); }
+                public void cancel(Runnable job) { jobs.remove(job); }
                 public void runAll() { for (Runnable job : jobs) job.run(); } // reported
             }
             """,
@@ -66,10 +72,34 @@ class UnlockedIteration(HazardRule, frozen=True):
             class Jobs {
                 private final List<Runnable> jobs = Collections.synchronizedList(new ArrayList<>());
                 public void add(Runnable job) { jobs.add(job); }
+                public void cancel(Runnable job) { jobs.remove(job); }
                 public void runAll() { for (Runnable job : new ArrayList<>(jobs)) job.run(); }
             }
             """,
         ),
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Transaction {
+                private final List<Runnable> steps = Collections.synchronizedList(new ArrayList<>());
+                public void add(Runnable step) { steps.add(step); }
+                public void commit() { for (Runnable step : steps) step.run(); }
+            }
+            """,
+        ),
+    )
+
+
+def _is_shared(accesses: FieldAccesses, declared: FieldDeclaration) -> bool:
+    """Returns whether anything but the wrapper shows that several threads use a collection at once."""
+    users = [each.user for each in accesses.shared(declared)]
+    others = [each for each in accesses.classes[declared.owner].fields if not each.is_static]
+    return (
+        declared.is_static
+        or any(isinstance(each, ast.Synchronized) for each in users)
+        or any(isinstance(each, ast.Call) and each.name.startswith("remove") for each in users)
+        or any(each.is_volatile or accesses.lists.has_type("made_for_threads", each.type) for each in others)
     )
 
 
