@@ -31,6 +31,7 @@ class Entity(Struct, frozen=True, order=True, cache_hash=True):
     # A digest of the tokens in the definition of a class or method, so comments, spacing and position do not change it.
     # It is "" for a file or a module. In C++, a class's digest leaves out the methods that are defined outside it.
     digest: str = ""
+    own_module: str = ""  # of a method's file, as in C++ its class may be in a header in another module
 
     @property
     def key(self) -> str:
@@ -44,7 +45,7 @@ class Entity(Struct, frozen=True, order=True, cache_hash=True):
     @property
     def module(self) -> str:
         """Returns the name of the module that contains this entity."""
-        return self.parent.module if self.parent else self.name
+        return self.own_module or (self.parent.module if self.parent else self.name)
 
 
 class Member(NamedTuple):
@@ -79,8 +80,8 @@ def class_entity(owner: Class | None, file: File) -> Entity:
 def method_entity(function: Function, owner: Entity | None = None) -> Entity:
     """Returns the entity of a function. `owner` is the entity of its class, if the caller already has it."""
     facts, owner = function.facts, owner or class_entity(function.owner, function.file)
-    path, span = function.file.source.path, (facts.first_line, facts.last_line)
-    return Entity("method", path, facts.name, facts.line, span, owner, facts.stable_name, facts.digest)
+    path, module, span = function.file.source.path, function.file.source.module, (facts.first_line, facts.last_line)
+    return Entity("method", path, facts.name, facts.line, span, owner, facts.stable_name, facts.digest, module)
 
 
 def members(system: System, level: Level, *, ranked: bool = False) -> Sequence[Member]:

@@ -45,8 +45,10 @@ class Outline(Struct, array_like=True, gc=False):
 
     def entity(self, method: Method) -> Entity:
         """Returns the Entity that identifies one of this file's methods."""
-        path, owner = self.source.path, self.owners[method.owner]
-        return Entity("method", path, method.name, method.line, method.span, owner, method.stable_name, method.digest)
+        path, module, owner = self.source.path, self.source.module, self.owners[method.owner]
+        return Entity(
+            "method", path, method.name, method.line, method.span, owner, method.stable_name, method.digest, module
+        )
 
 
 class Inventory(Struct):
