@@ -37,7 +37,9 @@ def search_units(snapshot: Snapshot, sources: Sequence[UnitSource], ignored: Col
     # A rule can reach one line by several paths, and a C++ unit can hold a header that is not measured.
     distinct = {(*_position(each), each.details.message()): each for each in matched if each.entity.file in files}
     comments = list(silencing_comments(snapshot.tree))
-    silenced = {(each.file, line, each.rule) for each in comments for line in (each.line, each.line + 1)}
+    silenced = {
+        (each.file, line, each.rule) for each in comments for line in range(each.line, each.last_covered_line + 1)
+    }
     located = sorted((locate(each, files[each.entity.file]) for each in distinct.values()), key=_order)
     shown = [each.finding for each in located if _position(each.finding) not in silenced]
     hidden = [each.finding for each in located if _position(each.finding) in silenced]

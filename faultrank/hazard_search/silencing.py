@@ -14,14 +14,16 @@ from faultrank.errors import InputError
 from faultrank.rules.catalogue import catalogue, rules_of_kind
 from faultrank.rules.hazards.base import HazardRule
 
-_IGNORE = re.compile(r"\bfaultrank:[ \t]*ignore(?![\w-])[ \t]*([\w-]*)")
+_IGNORE = re.compile(r"""(?i)\bfaultrank:[ \t]*ignore(?![\w-])[ \t:`'"(\[]*([\w-]*)((?:[`'"]?,[ \t`'"]*[\w-]+)*)""")
+_MORE_COMMENT_LINES = re.compile(r"(?:[ \t\r]*\n[ \t]*//.*)*")
 
 
 class SilencingComment(NamedTuple):
-    """A comment `faultrank: ignore RULE`, which covers its own line and the next."""
+    """A comment `faultrank: ignore RULE`, which covers its own lines and the line below them."""
 
     file: str
     line: int
+    last_covered_line: int
     rule: str  # as written; "" if it names none
 
 
@@ -31,19 +33,23 @@ def silencing_comments(tree: Tree) -> Iterator[SilencingComment]:
         try:
             data = read_bytes(tree.root / file.path)
             # Few files have such a comment, and decoding is slow. UTF-16 puts a zero byte beside each letter.
-            text = decode(data) if b"faultrank:" in data.replace(b"\0", b"") else ""
+            text = decode(data) if b"faultrank:" in data.replace(b"\0", b"").lower() else ""
         except RefusedFileError:  # the summary already names it as a file that was not parsed
             continue
         yield from (SilencingComment(file.path, *each) for each in _comments_in(text, file.language))
 
 
-def _comments_in(text: str, language: Language) -> Iterator[tuple[int, str]]:
+def _comments_in(text: str, language: Language) -> Iterator[tuple[int, int, str]]:
     line, counted_to = 1, 0
     for token in COMMENT_OR_LITERAL[language].finditer(text):
         if token[0].startswith("/"):
             for found in _IGNORE.finditer(text, *token.span()):
                 line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
-                yield line, found[1]
+                more = _MORE_COMMENT_LINES.match(text, token.end())
+                below = line + text.count("\n", found.start(), (more or token).end()) + 1
+                # A word after a comma is another rule, or else the start of the reason.
+                others = [name for name in re.findall(r"[\w-]+", found[2]) if name in catalogue()]
+                yield from ((line, below, name) for name in (found[1], *others))
 
 
 def check_ignored_rules(names: Iterable[str]) -> None:

@@ -101,6 +101,26 @@ def test_a_comment_silences_its_rule_on_its_line_and_the_next(tmp_path, name):
     assert f"misspelled/{name}:3" in warning and f"did you mean {LEAK}?" in warning
 
 
+def test_a_silencing_comment_may_be_long_or_name_several_rules(tmp_path):
+    comments = [
+        f"// faultrank: ignore {LEAK} as the reason\n  // takes two lines",
+        f"/*\n * faultrank: ignore {LEAK}\n */",
+        f"// faultrank: ignore {RACE}, {LEAK}, on purpose",
+        f"// FaultRank: Ignore `{LEAK}`",
+    ]
+    write_tree(tmp_path, {f"{at}/Loader.java": LEAKS["Loader.java"] % (each, "") for at, each in enumerate(comments)})
+    table = faultrank.hazards(tmp_path)
+    assert table.empty and "Hazards that comments silence: 4." in table.attrs["notes"]
+    assert not any("silences nothing" in note for note in table.attrs["notes"])
+
+
+def test_a_method_is_in_the_module_of_its_source_and_not_of_its_header(tmp_path):
+    source = '#include "loader.h"\nint Loader::load() { int* size = new int; return *size; }'
+    write_tree(tmp_path, {"include/loader.h": "struct Loader { int load(); };", "src/loader.cpp": source})
+    first = faultrank.rank(tmp_path, level="method", target="mandelbug").iloc[0]
+    assert (first["module"], first["method"]) == ("src", "load")
+
+
 def test_the_configuration_turns_a_rule_off(tree):
     write_tree(tree, {"Loader.java": LOADER})
     assert set(faultrank.hazards(tree)["rule"]) == {RACE, LEAK}
