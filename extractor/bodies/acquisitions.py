@@ -120,6 +120,8 @@ class AcquisitionFinder:
         uses: list[tuple[Holder, Use]] = []
         for mention in self._uses.mentions[variable]:
             parent = self._uses.parents[mention]
+            if isinstance(parent, ast.Field):  # `*out = buffer.data` takes out what it holds
+                uses += [(variable, use) for use in self._uses.uses(parent) if _leaves_method(use)]
             for use in self._uses.uses(parent if isinstance(parent, ast.Operation) else mention):
                 is_own = isinstance(use.node, ast.Call) and family and words(use.node.name).startswith(family)
                 is_read = use.effect is Effect.CALLED or (is_own and use.effect is Effect.PASSED)
@@ -227,6 +229,11 @@ def _callee(call: ast.Call) -> tuple[str, str]:
 
 def _clear_releases(uses: list[tuple[Holder, Use]]) -> list[ast.Node]:
     return [use.node for _, use in uses if is_clear_release(use)]
+
+
+def _leaves_method(use: Use) -> bool:
+    is_local = isinstance(use.node, ast.Declare) or isinstance(getattr(use.node, "target", None), ast.Local)
+    return use.effect is Effect.KEPT and not is_local
 
 
 def _is_null_test(condition: ast.Expression) -> bool:

@@ -12,7 +12,8 @@ from extractor.bodies.value_uses import Effect, UnitUses, Use
 def deciding_nodes(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Node]:
     """Returns the parts of a condition that is trusted to let a use happen whenever it should.
 
-    That is the head of a loop that stores the resource on every turn, or the test in `if (owned) delete p;`.
+    That is the head of a loop that stores the resource, as in a search for a free slot, or the test in
+    `if (owned) delete p;`.
     """
     head = None
     if use.effect is Effect.KEPT:
@@ -24,7 +25,7 @@ def deciding_nodes(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Nod
 
 def _loop_head(store: ast.Node, found: Acquisition, uses: UnitUses) -> ast.Node | None:
     for around in uses.ancestors(store):
-        if isinstance(around, ast.If | ast.Switch | ast.Return) or around in uses.ancestors(found.node):
+        if isinstance(around, ast.Return) or around in uses.ancestors(found.node):
             break
         if isinstance(around, ast.Loop | ast.ForEach):
             return around.condition if isinstance(around, ast.Loop) else around.collection

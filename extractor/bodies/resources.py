@@ -74,7 +74,8 @@ def acquired_kind(node: ast.Node | None, language: Language) -> Kind | None:
         gives_pointer = node.type.storage == "pointer" or not node.type.name
         allocators = {1: "cpp.allocators_of_one", 2: "cpp.allocators_of_two"}.get(len(node.arguments))
         if allocators and gives_pointer and is_listed(allocators, node.name):
-            return Kind.MEMORY
+            # Where a size is expected, a pointer is a pool or the place for the result.
+            return None if "dup" not in node.name and any(map(_may_be_pointer, node.arguments)) else Kind.MEMORY
     if isinstance(node, ast.Call) and not node.method and (node.receiver is None or node.name.startswith("Get")):
         if is_listed("cpp.memory", node.name):
             return Kind.MEMORY
@@ -116,6 +117,8 @@ def may_join_parent(creation: ast.New | ast.Call) -> bool:
 def _may_be_pointer(value: ast.Expression) -> bool:
     if isinstance(value, ast.Operation) and value.operator == "?:":
         return any(map(_may_be_pointer, value.operands[1:]))
+    if isinstance(value, ast.Operation) and len(value.operands) == 1:
+        return value.operator == "&" or isinstance(value.operands[0], ast.This)
     return isinstance(value, ast.This) or ast.type_of(value).storage == "pointer"
 
 

@@ -196,6 +196,9 @@ class UnitUses:
             return Use(Effect.RELEASED, call, is_doubtful=is_method or is_other or is_file)
         if is_listed("names.stores_words", call.name) and not is_listed("cpp.borrowers", call.name):
             return Use(Effect.KEPT, call)
+        is_c_style = self.language == "cpp" and call.receiver is None and value is not call.arguments[0]
+        if is_c_style and is_listed("names.stores_in_first_words", call.name):
+            return Use(Effect.KEPT, call)
         callee = self.methods.get(call.method) if call.method else None
         if callee and callee.is_complete and len(callee.parameters) == len(call.arguments):
             position = next(index for index, each in enumerate(call.arguments) if each is value)

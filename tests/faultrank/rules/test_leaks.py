@@ -330,23 +330,23 @@ int closedByDestructor() {
   if (text.Open()) { if (text.Size()) return 1; text.Close(); }
   return 0;
 }
-int list_append(Queue*, void*);
+int list_take(Queue*, void*);
 Queue* list_new();
 void list_free(Queue*);
 int appendedOrFreed(Queue* list) {
   char* text = strdup("a");
-  if (list_append(list, text) < 0) { free(text); goto fail; }
-  if (list_append(list, nullptr) < 0) goto fail;
+  if (list_take(list, text) < 0) { free(text); goto fail; }
+  if (list_take(list, nullptr) < 0) goto fail;
   return 0;
 fail:
   return -1;
 }
 int appendedInTurn(Queue* list) {
   char* text = strdup("a");
-  if (list_append(list, text) < 0) goto free_text;
+  if (list_take(list, text) < 0) goto free_text;
   if (!greet(nullptr)) return -1;
   text = strdup("b");
-  if (list_append(list, text) < 0) goto free_text;
+  if (list_take(list, text) < 0) goto free_text;
   return 0;
 free_text:
   free(text);
@@ -354,7 +354,7 @@ free_text:
 }
 int wrongLabel(Queue** out, Item* item) {
   Queue* list = list_new(); // resource-leak
-  if (list_append(list, item) < 0) goto free_list;
+  if (list_take(list, item) < 0) goto free_list;
   if (!item->load()) goto fail;
   *out = list;
   return 0;
@@ -372,6 +372,28 @@ void ownedByFlag(int size) {
 void inserted(Link* last, Link** tail) { Link* link = new Link; link->addAfter(last); if (*tail == last) *tail = link; }
 Node* createChild(Node& parent) { return new Node(&parent); }
 void dropped(Node& parent) { (void)createChild(parent); }
+int inFreeSlot(Item** slots, int count) {
+  Item* item = new Item;
+  int i;
+  for (i = 0; i < count; i++) if (!slots[i]) { slots[i] = item; break; }
+  if (i == count) { delete item; return -1; }
+  return 0;
+}
+int exported(Queue* plugin) {
+  char* context = (char*)malloc(8);
+  plugin_set_context(plugin, context);
+  if (configure(plugin, context) < 0) return -1;
+  if (start(plugin) < 0) { free(context); context = nullptr; }
+  return 0;
+}
+int takenOut(char** out) {
+  Buffer buffer;
+  buffer_init(&buffer);
+  if (buffer_write(&buffer, "a") < 0) { buffer_destroy(&buffer); return -1; }
+  *out = buffer.data;
+  return 0;
+}
+void allocatedInPlace(Queue* queue) { params_malloc(&queue->params); }
 """
 
 OWNERS_CPP = """#include <map>
