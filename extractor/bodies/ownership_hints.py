@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.acquisitions import Acquisition
-from extractor.bodies.path_facts import term_of
+from extractor.bodies.path_facts import Term, term_of
 from extractor.bodies.resources import Kind, is_listed, simple_name
 from extractor.bodies.value_uses import Effect, UnitUses, Use
 
@@ -12,15 +12,28 @@ from extractor.bodies.value_uses import Effect, UnitUses, Use
 def deciding_nodes(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Node]:
     """Returns the parts of a condition that is trusted to let a use happen whenever it should.
 
-    That is the head of a loop that stores the resource, as in a search for a free slot, or the test in
-    `if (owned) delete p;`.
+    That is the head of a loop that stores the resource, the test in `if (owned) delete p;`, or a second test of what
+    decided that the resource was needed.
     """
-    head = None
-    if use.effect is Effect.KEPT:
-        head = _loop_head(use.node, found, uses)
-    elif use.effect is Effect.RELEASED:
-        head = _test_of_ownership(use.node, uses)
+    if use.effect not in (Effect.KEPT, Effect.RELEASED):
+        return []
+    head = _loop_head(use.node, found, uses) if use.effect is Effect.KEPT else _test_of_ownership(use.node, uses)
+    head = head or _related_test(use.node, found, uses)
     return ast.walk(head) if head else []
+
+
+def _related_test(node: ast.Node, found: Acquisition, uses: UnitUses) -> ast.Node | None:
+    """Finds the second condition in `if (mesh.hasNormals()) p = new T; ... if (mesh.normals) keep(p);`."""
+    first, second = (
+        next((each for each in uses.ancestors(inner) if isinstance(each, ast.If)), None) for inner in (found.node, node)
+    )
+    if not (first and second) or first is second or uses.parents.get(first) is not uses.parents.get(second):
+        return None
+    return second.condition if _names_in(first.condition) & _names_in(second.condition) else None
+
+
+def _names_in(condition: ast.Node) -> set[Term]:
+    return {term_of(each) for each in ast.walk(condition) if isinstance(each, ast.Local | ast.Field)}
 
 
 def _loop_head(store: ast.Node, found: Acquisition, uses: UnitUses) -> ast.Node | None:

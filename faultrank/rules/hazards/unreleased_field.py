@@ -177,9 +177,9 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
         return 0 if any(is_handover(use) or _takes_address(use.node) for _, use in uses) else 0.85
     if any(use.effect is Effect.KEPT and isinstance(use.node, ast.Call | ast.New) for _, use in uses):
         return 0  # another object keeps it too, as a parent keeps a child
-    at_end = [(method, use) for method, use in uses if method in at_stop]
+    # The destructor may be that of another class, which keeps its own fields in this one.
     if unit.language == "java" or any(
-        each.kind == "destructor" or use.effect is not Effect.BORROWED for each, use in at_end
+        each.kind == "destructor" or (each in at_stop and use.effect is not Effect.BORROWED) for each, use in uses
     ):
         return 0
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.

@@ -394,6 +394,11 @@ int takenOut(char** out) {
   return 0;
 }
 void allocatedInPlace(Queue* queue) { params_malloc(&queue->params); }
+void replacedIfPresent(Mesh* mesh) {
+  float* normals = nullptr;
+  if (mesh->hasNormals()) normals = new float[3];
+  if (mesh->normals) { delete[] mesh->normals; mesh->normals = normals; }
+}
 """
 
 OWNERS_CPP = """#include <map>
@@ -452,6 +457,13 @@ class Parent : public Tree {
 };
 struct Bucket { std::vector<Item*> items; };
 void shrink(Bucket* bucket) { Item* item = bucket->items.back(); bucket->items.pop_back(); delete item; }
+struct Details { Item* item; ~Details() {} };
+class Facade {
+  Details* details_;
+ public:
+  Facade() : details_(new Details) { details_->item = new Item; }
+  ~Facade() { delete details_->item; delete details_; }
+};
 class Nested {
   int depth_ = 0;
  public:
