@@ -225,7 +225,6 @@ class FileHeader(Struct, array_like=True, gc=False):
 
     encoded: bytes
     content_key: bytes
-    binding_key: bytes  # changes with the file and with any declaration that it can reach; empty if it was not bound
     is_measured: bool
 
 
@@ -234,6 +233,5 @@ class Extraction(Struct):
 
     files: list[FileFacts]
     notes: list[str] = []
-    headers: dict[str, FileHeader] = {}  # by path
     warnings: list[str] = []  # those of the notes that could make a result wrong
     details: Any = None  # what the front end needs later to build the bodies of methods

@@ -19,3 +19,8 @@ class StableNames:
 def code_digest(tokens: bytes) -> str:
     """Returns 16 hexadecimal digits that identify a sequence of tokens."""
     return sha256(tokens).hexdigest()[:16]
+
+
+def key_suffix(path: str) -> str:
+    """Returns the suffix that makes the key of a Java class in this file unique in the tree."""
+    return f"@{path.encode(errors='backslashreplace').decode()}"

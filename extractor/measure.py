@@ -1,9 +1,11 @@
 """Parsing the files of a tree and linking them into one system."""
 
+from collections.abc import Collection
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
 from itertools import chain
+from typing import get_args
 
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
@@ -15,16 +17,18 @@ from extractor.running.background import in_background
 from extractor.running.memory import collector_paused
 from extractor.running.run import Run
 
+ALL_LANGUAGES: Collection[Language] = get_args(Language)
+
 
 @collector_paused()
-def measure(tree: Tree, run: Run, *, binds_names: bool = True) -> System:
+def measure(tree: Tree, run: Run, *, bound: Collection[Language] = ALL_LANGUAGES) -> System:
     """Parses every file that is to be measured, and returns the linked system with notes for the summary.
 
-    Without `binds_names` it is much quicker, and serves only the metrics that do not need binding.
+    Names are bound in the languages of `bound`. The others are much quicker, but serve only what needs no binding.
     """
     languages = sorted({file.language for file in tree.files})
     files = {each: [file for file in tree.files if file.language == each] for each in languages}
-    found = _extract_all(tree, files, binds_names, run) if files else {}
+    found = _extract_all(tree, files, bound, run) if files else {}
     measured = [pair for each in languages for pair in zip(files[each], found[each].files, strict=True)]
     notes: dict[str, list[str]] = {each: found[each].notes for each in languages}
     for _, facts in measured:
@@ -37,15 +41,15 @@ def measure(tree: Tree, run: Run, *, binds_names: bool = True) -> System:
         )
     run.begin("Linking")
     system = link(measured)
-    system.notes, system.notes_of = [*summarise(system), *chain(*notes.values()), *tree.notes], notes
-    system.java_headers = found["java"].headers if "java" in found else {}
+    summary = summarise(system, is_bound=all(each in bound for each in languages))
+    system.notes, system.notes_of = [*summary, *chain(*notes.values()), *tree.notes], notes
     system.warnings = [note for each in languages for note in found[each].warnings]
     system.details = {each: found[each].details for each in languages}
     return system
 
 
 def _extract_all(
-    tree: Tree, files: dict[Language, list[SourceFile]], binds_names: bool, run: Run
+    tree: Tree, files: dict[Language, list[SourceFile]], bound: Collection[Language], run: Run
 ) -> dict[Language, Extraction]:
     """Runs the front end of each language.
 
@@ -55,10 +59,10 @@ def _extract_all(
     *others, main = sorted(files, key=lambda each: len(files[each]))
     with ExitStack() as stack:
         waits = {
-            each: stack.enter_context(in_background(partial(_extract, tree, files[each], binds_names), run))
+            each: stack.enter_context(in_background(partial(_extract, tree, files[each], each in bound), run))
             for each in others
         }
-        found = {main: _extract(tree, files[main], binds_names, run)}
+        found = {main: _extract(tree, files[main], main in bound, run)}
         for language, wait in waits.items():
             run.begin("Reading the source")
             found[language] = wait()

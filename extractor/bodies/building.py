@@ -10,6 +10,9 @@ from extractor.facts import Language
 from extractor.linking.system import System
 from extractor.running.run import Run
 
+# The languages whose units need a system with bound names. A Java unit binds its own as it is built.
+NEED_BOUND_NAMES: tuple[Language, ...] = ("cpp",)
+
 
 class UnitSource(NamedTuple):
     """All that a worker needs to parse one Java file, or one C++ header with its sources, for the hazard rules."""

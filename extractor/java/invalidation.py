@@ -78,7 +78,13 @@ def mentions_any(encoded: bytes, names: set[str]) -> bool:
     """Returns whether a file's encoded facts mention any of `names`. Keywords such as `record` can be names too."""
     if len(names) <= _MAX_NAMES_TO_SEARCH and not any(name.encode() in encoded for name in names):
         return False
-    facts = msgpack.decode(encoded, type=FileFacts)
+    return facts_mention_any(msgpack.decode(encoded, type=FileFacts), names)
+
+
+def facts_mention_any(facts: FileFacts, names: set[str]) -> bool:
+    """Returns whether a file's facts, bound or not, mention any of `names`."""
+    if not names:
+        return False
     codes = [facts.code, *[each.code for each in facts.classes], *[each.code for each in facts.functions]]
     own = [simple_name(each.name) for each in facts.classes]  # an implicit class's name is not written
     tokens = "\0".join(own + [code.operands for code in codes] + [code.operators for code in codes])

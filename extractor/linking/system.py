@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from extractor.discovery.tree import SourceFile
-from extractor.facts import ClassFacts, Code, FileFacts, FileHeader, FunctionFacts, UseKind
+from extractor.facts import ClassFacts, Code, FileFacts, FunctionFacts, UseKind
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -64,7 +64,6 @@ class System:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # those of a language's notes that could make a result wrong
     notes_of: dict[str, list[str]] = field(default_factory=dict)  # those of the notes that concern one language
-    java_headers: dict[str, FileHeader] = field(default_factory=dict)  # by path
     details: dict[str, Any] = field(default_factory=dict)  # `Extraction.details`, by language
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 

@@ -11,13 +11,13 @@ from extractor.names import counted
 _FILES_NAMED = 10
 
 
-def summarise(system: System) -> Iterator[str]:
+def summarise(system: System, *, is_bound: bool) -> Iterator[str]:
     """Yields summary lines: the size of the tree, how its calls were bound, and the files that failed to parse."""
     lines = sum(count_lines(file.facts.lines or b"", Line.CODE) for file in system.files)
     failed = sum(file.facts.parse == "failed" for file in system.files)
     files = (f"{len(system.files) - failed:,} of " if failed else "") + counted(len(system.files), "file")
     yield f"Measured {files}, {counted(len(system.classes), 'class')} and {counted(lines, 'line')} of code."
-    calls = _calls_by_target(system)
+    calls = _calls_by_target(system) if is_bound else Counter()
     if total := calls.total():
         shares = (calls[target] / total for target in ("system", "library", "unbound"))
         yield "Of {}, {:.1%} go to this tree, {:.1%} to libraries; {:.1%} could not be resolved.".format(

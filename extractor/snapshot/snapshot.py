@@ -10,7 +10,7 @@ from extractor.errors import SourceError
 from extractor.history.commits import History
 from extractor.levels import Level
 from extractor.linking.system import System
-from extractor.measure import measure
+from extractor.measure import ALL_LANGUAGES, measure
 from extractor.running.run import Run
 
 
@@ -27,7 +27,7 @@ class SourceCode:
         """Returns the parsed and linked code. The tree must still be open at the first call."""
         if binds_names not in self.systems:
             self.check_files()
-            self.systems[binds_names] = measure(self.tree, self.run, binds_names=binds_names)
+            self.systems[binds_names] = measure(self.tree, self.run, bound=ALL_LANGUAGES if binds_names else ())
         return self.systems[binds_names]
 
     def check_files(self) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from extractor.entities import class_entity, method_entity
+from extractor.identity import key_suffix
 from extractor.linking.system import File
 from faultrank.rules.rule import Finding
 
@@ -27,6 +28,8 @@ def locate(finding: Finding, file: File) -> Located:
     """
     given = finding.entity
     owner = (given.parent or given).stable_name
+    if owner + key_suffix(given.file) in file.known:  # where Java was not bound, every key names its file
+        owner += key_suffix(given.file)
     same = [each for each in file.functions if (each.facts.owner, each.facts.member) == (owner, given.stable_name)]
     if given.level == "method" and same:
         function = min(same, key=lambda each: abs(each.facts.line - given.line))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import cast
 
 from extractor.bodies.building import UnitSource, unit_sources
+from extractor.linking.system import System
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.hazard_search.locating import Located, locate
@@ -19,21 +20,28 @@ def find_hazards(snapshot: Snapshot) -> Hazards:
     """Returns the hazards of a snapshot, which must be open at the first call. It needs no history."""
     snapshot = snapshot.with_binding(True)
     if find_hazards not in snapshot.memo:
-        with collector_paused():
-            sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)
-        snapshot.memo[find_hazards] = search_units(snapshot, sources, snapshot.tree.settings.ignore)
+        snapshot.memo[find_hazards] = search_system(snapshot, snapshot.system)
     return cast("Hazards", snapshot.memo[find_hazards])
 
 
 @collector_paused()
-def search_units(snapshot: Snapshot, sources: Sequence[UnitSource], ignored: Collection[str]) -> Hazards:
+def search_system(snapshot: Snapshot, system: System) -> Hazards:
+    """Finds the hazards of an open snapshot, given its code with names bound at least in `NEED_BOUND_NAMES`."""
+    sources = unit_sources(snapshot.tree, system, snapshot.run)
+    return search_units(snapshot, system, sources, snapshot.tree.settings.ignore)
+
+
+@collector_paused()
+def search_units(
+    snapshot: Snapshot, system: System, sources: Sequence[UnitSource], ignored: Collection[str]
+) -> Hazards:
     """Finds the hazards in only a part of an open snapshot: the groups of files in `sources`.
 
     `ignored` names the rules that are turned off.
     """
     rules = [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored]
     matched, failures = match_units(sources, rules, snapshot.run)
-    files = {file.source.path: file for file in snapshot.system.files}
+    files = {file.source.path: file for file in system.files}
     # A rule can reach one line by several paths, and a C++ unit can hold a header that is not measured.
     distinct = {(*_position(each), each.details.message()): each for each in matched if each.entity.file in files}
     comments = list(silencing_comments(snapshot.tree))

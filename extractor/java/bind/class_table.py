@@ -11,6 +11,7 @@ import msgspec
 
 import grammars
 from extractor.discovery.tree import nearest
+from extractor.identity import key_suffix
 from extractor.java.bind.lazy import lazy
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bind.symbols import BOXES, ClassSymbol, ClassType, Scope, Type
@@ -123,7 +124,7 @@ class ClassTable:
                 self._declared[key][file.path] = place
         for paths in self._declared.values():
             for path in paths if len(paths) > 1 else ():
-                self.files[path].key_suffix = f"@{path.encode(errors='backslashreplace').decode()}"
+                self.files[path].key_suffix = key_suffix(path)
         self._outside = FileScope(self, "", msgspec.msgpack.encode(Header(package="java")), is_measured=False)
         self._symbols: dict[tuple[str, str], ClassSymbol] = {}
         self._missing: dict[str, ClassSymbol] = {}

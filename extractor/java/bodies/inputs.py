@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from msgspec import json
-
 from extractor.bodies.unit import Unit
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
-from extractor.facts import FileFacts, FileHeader, UseKind
+from extractor.facts import FileFacts
 from extractor.java.bind.class_table import ClassTable
 from extractor.java.bind.libraries import Libraries
 from extractor.java.bodies.annotations import NAMING_A_LOCK
 from extractor.java.bodies.classes import build_classes
 from extractor.java.bodies.tracing import TracedFile
-from extractor.java.frontend import content_key, stem_of
+from extractor.java.frontend import Headers, all_headers, class_table_of, content_key, stem_of
+from extractor.java.invalidation import facts_mention_any
+from extractor.java.run_record import RunRecord
 from extractor.linking.system import System
 from extractor.running.digests import digest
 from extractor.running.run import Run
@@ -26,7 +26,7 @@ class _Project:
 
     key: bytes
     root: str
-    headers: dict[str, FileHeader] = field(compare=False, repr=False)
+    headers: Headers = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -43,18 +43,24 @@ class UnitInput:
 
 
 def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
-    """Returns an input for each measured Java file that has code to run."""
-    headers = system.java_headers
+    """Returns an input for each measured Java file that has code to run. The names in `system` need not be bound."""
+    files = [file for file in system.files if file.source.language == "java"]
+    parsed = [file.source for file in files if file.source.path in system.details["java"]]
+    headers = all_headers(tree, parsed, run, system.details["java"])
+    record = RunRecord("java units", headers, tree, run)
+    project = _Project(record.key, str(tree.root), headers)
     declarations = digest(*[part for path, header in headers.items() for part in (path, header.encoded)])
-    state = json.encode([(header.content_key, header.is_measured) for header in headers.values()])
-    project = _Project(digest(declarations, state), str(tree.root), headers)
-    inputs = []
-    for file in system.files:
+    inputs, states = [], {}
+    for file in files:
         facts, path = file.facts, file.source.path
         if path in headers and _has_code(facts):
-            # The binding key follows the names in the code, and not those in an annotation's string.
-            key = digest(path, headers[path].binding_key, declarations if _names_a_lock_in_text(facts) else b"")
+            # A unit is keyed by the state of all files at the last run that found a change within its reach.
+            is_same = path in record.earlier and not facts_mention_any(facts, record.changed_names)
+            states[path] = record.earlier[path] if is_same else record.key
+            # That follows the names in the code, and not those in an annotation's string.
+            key = digest(path, states[path], declarations if _names_a_lock_in_text(facts) else b"")
             inputs.append(UnitInput((path,), key, facts.parse == "ok", project))
+    record.save(states)
     return inputs
 
 
@@ -73,15 +79,13 @@ def build_unit(source: UnitInput) -> Unit:
 
 @lru_cache(maxsize=1)
 def _class_table(project: _Project) -> ClassTable:
-    headers = ((path, header.encoded, header.is_measured) for path, header in project.headers.items())
-    return ClassTable(headers, Libraries({}))
+    return class_table_of(project.headers, Libraries({}))
 
 
 def _has_code(facts: FileFacts) -> bool:
     """Returns whether a file has a method body, a field or an initializer. Most interfaces have none."""
     return any(each.has_body for each in facts.functions) or any(
-        each.fields or each.code.statements or any(use.kind is UseKind.CALL for use in each.code.uses)
-        for each in facts.classes
+        each.fields or each.code.statements for each in facts.classes
     )
 
 
