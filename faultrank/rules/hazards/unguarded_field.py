@@ -110,6 +110,25 @@ class UnguardedField(HazardRule, frozen=True):
             """
             #include <mutex>
             #include <vector>
+            struct Pool { void push_back(int job); void interrupt(); };
+            class Jobs {
+             public:
+              void add(int id) { std::lock_guard<std::mutex> hold(mutex_); pool_.push_back(id); ids_.push_back(id); }
+              void wake() { pool_.interrupt(); }
+              bool OwnsLock() const;
+              int last() { return OwnsLock() ? ids_.back() : 0; }
+             private:
+              std::mutex mutex_;
+              Pool pool_;
+              std::vector<int> ids_;
+            };
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            #include <vector>
             class Errors {
              public:
               explicit Errors(std::mutex* mutex) : mutex_(mutex) {}
@@ -123,6 +142,8 @@ class UnguardedField(HazardRule, frozen=True):
              public:
               void push(int n) { std::lock_guard<std::mutex> hold(mutex_); items_.push_back(n); }
               void reset() { empty(items_); }
+              auto Begin() { return items_.begin(); }
+              auto End() { return items_.end(); }
              private:
               void empty(std::vector<int>& items) { std::lock_guard<std::mutex> hold(mutex_); items.clear(); }
               std::mutex mutex_;
@@ -269,9 +290,11 @@ def _only_passes_reference(unit: Unit, access: Access) -> bool:
         if access.use is Use.RETURN:  # a view such as `keySet()` is only there to be looked into
             return isinstance(access.user, ast.Return) and access.user.value is access.node
         return access.use is Use.WRITE or (method.name == "iterator" and access.use is Use.ITERATE)
-    is_range_end = isinstance(access.user, ast.Call) and access.user.name.endswith(("begin", "end"))
-    return (access.use is Use.RETURN and method.result.storage == "reference") or (
-        is_range_end and method.name.endswith(("begin", "end"))
+    call = access.user.name if isinstance(access.user, ast.Call) else ""
+    return (
+        (access.use is Use.RETURN and method.result.storage == "reference")
+        or call in ("end", "cend", "rend", "crend")  # it leads to no element
+        or (call.endswith("begin") and method.name.lower().endswith("begin"))
     )
 
 
