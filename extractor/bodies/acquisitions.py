@@ -135,7 +135,10 @@ class AcquisitionFinder:
     def _may_own_itself(self, node: ast.Call | ast.New, uses: list[tuple[Holder, Use]]) -> bool:
         """Returns whether a new object is meant to be left alone, as its constructor finds it an owner."""
         is_taken = any(use.effect is Effect.RELEASED or is_handover(use) for _, use in uses)
-        return not is_taken and (may_join_parent(node) or self._uses.is_discarded(node))
+        # A class that registers its objects as they are built has a destructor, to take them out again.
+        is_plain = node.type.name in self._uses.plain_classes or (node.type.is_bound and not node.type.is_in_tree)
+        may_register = isinstance(node, ast.New) and node.type.storage != "array" and not is_plain
+        return not is_taken and (may_register or may_join_parent(node) or self._uses.is_discarded(node))
 
     def _does_work(self, call: ast.Call) -> bool:
         """Returns whether a call may do more than a getter does."""

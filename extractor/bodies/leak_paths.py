@@ -317,6 +317,10 @@ class _Tracker:
         node = step.node
         if not self._must_survive_exceptions:
             return False
+        if self._found.kind is Kind.EXECUTOR and all(
+            use.node.line >= node.line for _, use in self._found.uses if use.effect in (Effect.CALLED, Effect.PASSED)
+        ):
+            return False  # it has no threads until it is given work
         if isinstance(node, ast.New):
             if self._uses.is_wrapper(node):
                 return is_listed("java.failing_wrappers", simple_name(node.type))

@@ -182,6 +182,8 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
         each.kind == "destructor" or (each in at_stop and use.effect is not Effect.BORROWED) for each, use in uses
     ):
         return 0
+    if any(describe(use.node) == "join()" for _, use in uses):
+        return 0  # whoever starts a thread is meant to wait for it
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
     return 0 if any(map(_may_be_last_call, releasers)) else 0.7
 

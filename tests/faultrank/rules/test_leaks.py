@@ -65,6 +65,11 @@ class Locals {
     while (true) { Socket client = server.accept(); pool.execute(() -> handle(client)); }
   }
   void handle(Socket client) { }
+  ExecutorService notYetWorking(File file) throws IOException {
+    ExecutorService pool = Executors.newFixedThreadPool(2);
+    Files.size(file.toPath());
+    return pool;
+  }
   void periodic(Runnable task) {
     ScheduledExecutorService timer = Executors.newScheduledThreadPool(1);
     timer.scheduleAtFixedRate(task, 1, 1, TimeUnit.SECONDS);
@@ -399,6 +404,8 @@ void replacedIfPresent(Mesh* mesh) {
   if (mesh->hasNormals()) normals = new float[3];
   if (mesh->normals) { delete[] mesh->normals; mesh->normals = normals; }
 }
+struct Scene { explicit Scene(int id); ~Scene(); int size; };
+void selfRegistered(int id) { Scene* scene = new Scene(id); scene->size = 1; }
 """
 
 OWNERS_CPP = """#include <map>
@@ -463,6 +470,14 @@ class Facade {
  public:
   Facade() : details_(new Details) { details_->item = new Item; }
   ~Facade() { delete details_->item; delete details_; }
+};
+class Starter {
+  std::thread* thread_;
+  int result_;
+ public:
+  ~Starter() {}
+  void start() { thread_ = new std::thread([] {}); }
+  int result() { thread_->join(); delete thread_; return result_; }
 };
 class Nested {
   int depth_ = 0;
