@@ -157,6 +157,8 @@ class FunctionFacts(Struct, array_like=True, gc=False, kw_only=True):
     code: Code = field(default_factory=Code)
     stable_name: str = ""  # unique in its file, and not changed by edits elsewhere; see `Entity.key`
     digest: str = ""  # of its tokens; see `Entity.digest`
+    # In C++, a digest that a move into or out of its class does not change. It is "" if `digest` is that already.
+    placeless_digest: str = ""
 
 
 class FieldFacts(Struct, array_like=True, gc=False):

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 
+from extractor.cpp.member_heads import placeless_head
 from extractor.cpp.outline import (
     Bindings,
     ClassOutline,
@@ -137,6 +138,10 @@ def _without_platform_duplicates(regions: list[Region]) -> list[Region]:
     return [region for region in regions if region not in dropped]
 
 
+def _digest_of(tokens: list[str]) -> str:
+    return code_digest("\0".join(tokens).encode(errors="backslashreplace"))
+
+
 class _Outliner:
     def __init__(self, parsed: ParsedFile, bindings: Bindings, outline: FileOutline) -> None:
         self.parsed, self.source, self.bindings, self.outline = parsed, parsed.source, bindings, outline
@@ -181,10 +186,22 @@ class _Outliner:
         return lines[0], min(lines), max(lines)
 
     def _digest(self, region: Region) -> str:
-        """Returns a digest of the region's tokens as they are written, before macros are expanded."""
-        source, offsets = self.source, region.stream.at[region.span.start : region.span.stop]
-        tokens = source.tokens[source.token_at(min(offsets)) : source.token_at(max(offsets) + 1)]
-        return code_digest("\0".join(tokens).encode(errors="backslashreplace"))
+        return _digest_of(self._written(region, region.span))
+
+    def _placeless_digest(self, region: FunctionRegion) -> str:
+        """Returns a digest that is the same inside and outside the method's class, or "" if `_digest` is."""
+        if region.is_lambda or not (region.has_body and (region.owner or region.name[1:])):
+            return ""
+        text = region.stream.text
+        head = self._written(region, range(region.span.start, region.initializers.start))
+        scopes = {*region.scope.split("::"), *(text[part] for part in region.name[:-1])}
+        kept = placeless_head(head, scopes, sum(text[part + 1] == "<" for part in region.name[:-1]))
+        return "" if kept == head else _digest_of([*kept, *self._written(region, region.span)[len(head) :]])
+
+    def _written(self, region: Region, span: range) -> list[str]:
+        """Returns some of the region's tokens as they are written, before macros are expanded."""
+        source, offsets = self.source, region.stream.at[span.start : span.stop]
+        return source.tokens[source.token_at(min(offsets)) : source.token_at(max(offsets) + 1)]
 
     def _references(self, region: Region) -> tuple[References, ReferenceCollector]:
         reader = ReferenceCollector(self.source, self.bound, region)
@@ -304,7 +321,7 @@ class _Outliner:
         qualified = keywords.original_spelling("::".join(filter(None, (scope, qualifier, facts.member))))
         # A declaration must not take the plain name from the definition that follows it.
         facts.stable_name = self.stable_names.take(qualified if region.has_body else f"{qualified};")
-        facts.digest = self._digest(region)
+        facts.digest, facts.placeless_digest = self._digest(region), self._placeless_digest(region)
         declaration = self._declaration(line, name, len(region.parameters))
         returned = describe_type(stream, region.result)
         exits = [(self._line(region, each[0]), self._line(region, each[-1])) for each in region.exits]

@@ -54,6 +54,11 @@ def merge_config_file(root: Path, given: Settings) -> Settings:
         raise
 
 
+def reviewed_globs(folder: Path) -> list[str]:
+    """Returns `reviewed` from the faultrank.toml in this folder, if there is one."""
+    return list(_read(_inside(folder, NAME)).get("reviewed", ())) if os.path.lexists(folder / NAME) else []
+
+
 def _merged(root: Path, given: Settings) -> Settings:
     values = _read(_inside(root, NAME))
     modules = given.modules or str(values.get("modules", ""))

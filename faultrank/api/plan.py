@@ -76,14 +76,15 @@ def open_plan(
             tree.snapshot.run.begin("Planning")
             scope = scope_of(methods, earlier, changes)
             covered = Coverage.of(reports, tree.snapshot)
+            made = make_plan(methods, scope, room, split, covered, scans())
 
             def details() -> ReportData:
                 files = tree.ranked("file")
                 return gather_report_data(
-                    with_coverage(files, covered) if reports else files, methods, room, covered, scope
+                    with_coverage(files, covered) if reports else files, methods, room, covered, made
                 )
 
-            yield OpenResult(make_plan(methods, scope, room, split, covered, scans()), details)
+            yield OpenResult(made, details)
 
 
 plan = as_frame("plan", closing_tree(open_plan), plan_frame)

@@ -111,10 +111,13 @@ def _write(result: "Plan", path: Path) -> None:
     from faultrank.output.plan import plan_frame
     from faultrank.output.plan_markdown import as_checklist
     from faultrank.output.plan_sarif import as_sarif
+    from faultrank.planning.overwriting import checksum_path, table_checksum
 
+    check_not_edited_plan(path)  # again, since someone may have written in it during this run
     if form := {".md": as_checklist, ".sarif": as_sarif}.get(path.suffix.lower()):
-        text = form(result)
-        check_not_edited_plan(path)  # again, since someone may have ticked it during this run
-        write_text(text, path)
+        write_text(form(result), path)
     else:
         write_table(plan_frame(result), path)
+    if path.suffix.lower() == ".csv" and path.is_file():
+        checksum_path(path).unlink(missing_ok=True)  # if it is a link, what it leads to must not be written
+        write_text(table_checksum(path), checksum_path(path))

@@ -50,7 +50,7 @@ def check_destination(path: Path, suffixes: Collection[str], inputs: Iterable[ob
 
 def check_not_edited_plan(path: Path) -> None:
     """Raises an InputError if `path` is a plan that a person has ticked or written in, or may have."""
-    from faultrank.planning.plan_file import why_not_replaceable
+    from faultrank.planning.overwriting import why_not_replaceable
 
     if path.suffix.lower() in (".md", ".csv") and (reason := why_not_replaceable(path)):
         raise InputError(f"{path} {reason}")

@@ -112,9 +112,14 @@ def describe_parts(plan: Plan) -> dict[int, str]:
     """Returns the size of each part and its share of the plan's risk, by number. It is empty without --split."""
     whole = plan.rows["risk"].sum() or 1
     return {
-        int(rows["part"].iloc[0]): f"{describe_size(rows)}, {percent(rows['risk'].sum() / whole)} of the plan's risk"
+        int(rows["part"].iloc[0]): describe_part(describe_size(rows), percent(rows["risk"].sum() / whole))
         for _, rows in (plan.rows.groupby("part") if plan.split else ())
     }
+
+
+def describe_part(size: str, share_of_risk: str) -> str:
+    """Returns the words for the size of one part."""
+    return f"{size}, {share_of_risk} of the plan's risk"
 
 
 def percent(share: float) -> str:

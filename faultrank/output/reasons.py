@@ -29,13 +29,13 @@ _SUBJECTS = {
     "file": "its file was ",
     "folder": "its folder was ",
     "used": "code that it uses was ",
-    "named": "code that it names was ",
+    "named": "code that it refers to was ",
 }
 # Plain phrases for the metrics whose labels are technical terms.
 _SENTENCES = {
     "MaxNesting": "nested {} levels deep",
-    "CountOutput": "calls or writes about {} other methods and fields",
-    "CountCalledNames": "calls about {} different methods",
+    "CountOutput": "calls or writes roughly {} other methods and fields",
+    "CountCalledNames": "calls roughly {} different methods",
     "CountInput": "has {} inputs, counting callers, parameters and fields read",
     "HalsteadVocabulary": "uses {} different names and operators",
     "HalsteadDistinctOperands": "uses {} different names and values",
@@ -43,6 +43,8 @@ _SENTENCES = {
     "Cognitive": "cognitive complexity {}",
     "SumCognitive": "cognitive complexity {}",
 }
+_SENTENCES_FOR_ONE = {"MaxNesting": "nested 1 level deep", "CountCalledNames": "calls 1 method"}
+_WHERE_ALIKE = {"CountAlike": "", "CountAlikeInFile": " in its file"}
 
 
 def describe_reasons(
@@ -125,6 +127,8 @@ def describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | No
     value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
     if isinstance(fact, Activity):
         return _describe_activity(fact) + _comparison(reason, level, _STANDS_OUT)
+    if reason.metric in _WHERE_ALIKE:
+        return _describe_alike(reason)
     comparison = _comparison(reason, level, _STANDS_OUT if fact or reason.metric in _SENTENCES else 1)
     if label is None:
         return f"{reason.metric} {value}{comparison}"
@@ -132,6 +136,8 @@ def describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | No
         return label
     if reason.metric in _SENTENCES and reason.is_high and reason.value > 1:
         words = _SENTENCES[reason.metric].format(value)
+    elif reason.metric in _SENTENCES_FOR_ONE and reason.value == 1:
+        words = _SENTENCES_FOR_ONE[reason.metric]
     else:
         words = f"{value} {label}" if _is_plural(label) and value != "1" and "." not in value else f"{label}: {value}"
     return (
@@ -141,11 +147,21 @@ def describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | No
     )
 
 
+def _describe_alike(reason: Reason) -> str:
+    """The metric counts the method itself, and a low count raises the score."""
+    others, where = round(reason.value) - 1, _WHERE_ALIKE[reason.metric]
+    if others < 1:
+        return f"not boilerplate: no other method{where} has the same structure"
+    methods = f"{counted(others, 'other method')}{where} {'has' if others == 1 else 'have'} the same structure"
+    return methods if reason.is_high else f"only {methods}"
+
+
 def _describe_activity(done: Activity) -> str:
     months = done.months
     span = "in the whole history" if months is None else f"in {_SPANS.get(months) or f'the last {months // 12} years'}"
     subject, latest = _SUBJECTS[done.whose], done.latest
-    commit = fix_name(latest.id, printable(latest.subject)) if done.kind == "fixes" else short_id(latest.id)
+    is_fix = done.kind == "fixes"
+    commit = fix_name(latest.id, printable(latest.subject)) if is_fix else f"commit {short_id(latest.id)}"
     if done.kind == "changed lines":
         whose = "" if done.whose == "own" else f" of its {done.whose}"
         return f"{counted(done.amount, 'line')}{whose} changed {span}"
@@ -185,7 +201,7 @@ def _comparison(reason: Reason, level: Level | None, widest: float) -> str:
         return f" (the most in its {group})" if group else " (the most of any module)"
     if reason.share is None or reason.share > widest:
         return ""
-    return f" ({'top' if reason.is_high else 'lowest'} {math.ceil(round(100 * reason.share, 6))}%)"
+    return f" ({'top' if reason.is_high else 'among the lowest'} {math.ceil(round(100 * reason.share, 6))}%)"
 
 
 def _describe_top_members(members: Members) -> str:

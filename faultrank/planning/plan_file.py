@@ -8,9 +8,9 @@ import html
 import re
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 from zlib import adler32
 
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
@@ -21,7 +21,11 @@ VERSION = 1
 TITLE = "# Reading plan"
 
 _VERSION_MARK = re.compile(r"<!-- *faultrank-plan:v(\d{1,9})(?::([0-9a-f]+))? *-->")
-_ID_MARK = re.compile(r"<!-- *id:([0-9a-f]{16})-([0-9a-f]{8})(?:-([0-9a-f]{8}))? *-->")
+_ID_MARK = re.compile(
+    r"<!-- *id:([0-9a-f]{16})-([0-9a-f]{8})(?:-([0-9a-f]{8}))?(?:-([0-9a-f]{8}))?(?::([\w%./~]+))? *-->"
+)
+_START_OF_A_MARK = re.compile(r"(id:(?=[0-9a-f]{16}-)|faultrank-plan:(?=v\d))")
+_FILE = re.compile(r"`+ ?([^`]+?):\d+ ?`")
 _CHECKSUM_MARK = re.compile(r"<!--checksum:[0-9a-f]{8}-->\s*\Z")
 # A box starts a list item, or else stands just before a line's first code span: after initials, or in a table.
 _BOX = re.compile(
@@ -30,11 +34,6 @@ _BOX = re.compile(
 _TICKS = ("x", "X", "✓", "✔", "✔️", "✅")
 _PLACE_AND_RANK = re.compile(r":\d+ ?`.*\(rank\s", re.DOTALL)
 _ITEM_END = re.compile(r"\n[ \t]*\n(?=\S)")
-# The columns of a plan's table. A person's notes in a spreadsheet make another column.
-_COLUMNS = {
-    *("rank", "language", "module", "file", "class", "method", "line", "end_line", "role", "parse"),
-    *("score", "SLOC", "reasons", "check", "tests", "coverage", "part"),
-}
 
 
 class NotAPlanError(InputError):
@@ -59,12 +58,29 @@ def version_mark(first_commit: str) -> str:
 
 def id_mark(method: MethodId) -> str:
     """Returns the HTML comment that follows a method's checkbox in a Markdown plan, and holds the method's id."""
-    return f"<!--id:{method}-->"
+    hashes = "-".join(filter(None, (method.code, method.key, method.copy, method.others)))
+    folder = quote(method.folder, errors="surrogateescape").replace("-", "%2D")  # a comment cannot hold "--"
+    return f"<!--id:{hashes}{folder and ':'}{folder}-->"
+
+
+def without_marks(text: str) -> str:
+    """Returns users' text, such as a commit's subject, with a space that disables any mark that it quotes."""
+    return _START_OF_A_MARK.sub(r"\1 ", text)
+
+
+def checksum_mark(text: str) -> str:
+    """Returns the line that holds the checksum of a plan's text."""
+    return f"<!--checksum:{adler32(text.encode()):08x}-->\n"
 
 
 def with_checksum(text: str) -> str:
     """Returns a plan's text with a last line by which a later run can tell whether anyone has edited it."""
-    return f"{text}<!--checksum:{adler32(text.encode()):08x}-->\n"
+    return text + checksum_mark(text)
+
+
+def is_unedited(text: str) -> bool:
+    """Tells whether a Markdown plan still ends with the checksum of its text."""
+    return with_checksum(_CHECKSUM_MARK.sub("", text)).rstrip() == text.rstrip()
 
 
 def read_plan(path: Path, name: str) -> SavedPlan:
@@ -73,7 +89,7 @@ def read_plan(path: Path, name: str) -> SavedPlan:
         text = "\n" + html.unescape(decode(read_bytes(path)))  # some editors save "<" as "&lt;"
     except RefusedFileError as error:
         raise InputError(f"the reviewed plan {name}: {error}") from error
-    if not _is_plan(text):
+    if not is_plan(text):
         raise NotAPlanError(f"{name} is not a plan: name a Markdown file that `faultrank plan -o` wrote")
     mark = _VERSION_MARK.search(text)
     if mark and int(mark[1]) > VERSION:
@@ -82,13 +98,19 @@ def read_plan(path: Path, name: str) -> SavedPlan:
     for sign, item in _items(text):
         found = _ID_MARK.search(item)
         if found and sign in _TICKS:
-            ticked.append(MethodId(*found.groups("")))
+            ticked.append(_method_id(found))
         elif found and not sign:
-            unticked.append(MethodId(*found.groups("")))
+            unticked.append(_method_id(found))
         elif sign in _TICKS and _PLACE_AND_RANK.search(item):  # any other box is a person's own note
             without_id += 1
     unclear = len(_ID_MARK.findall(text)) - len(ticked) - len(unticked)
     return SavedPlan(name, mark[2] or "" if mark else "", ticked, unticked, without_id, unclear)
+
+
+def _method_id(mark: re.Match[str]) -> MethodId:
+    code, key, copy, others, folder = mark.groups("")
+    file = _FILE.search(mark.string)
+    return MethodId(code, key, copy, others, unquote(folder, errors="surrogateescape"), file[1] if file else "")
 
 
 def _items(text: str) -> Iterator[tuple[str, str]]:
@@ -110,31 +132,14 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
         yield inside.strip(), _ITEM_END.split(item, maxsplit=1)[0]
 
 
-def why_not_replaceable(path: Path) -> str:
-    """Returns why a plan must not be overwritten, and what to do. It is "" for an unedited plan or any other file."""
-    text = ""
-    with suppress(RefusedFileError):
-        text = "\n" + decode(read_bytes(path))
-    if path.suffix.lower() == ".csv":
-        return "is a plan to which someone has added a column: write to another name" if _has_added_column(text) else ""
-    if not _is_plan(text):
-        return ""
-    if not (_VERSION_MARK.search(text) or _ID_MARK.search(text)):
-        return "is a plan from an earlier release, and may hold notes: write to another name, or delete it first"
-    is_unedited = with_checksum(_CHECKSUM_MARK.sub("", text[1:])).rstrip() == text[1:].rstrip()
-    advice = "write to another name, and pass this one to `plan --reviewed` to leave out what was read"
-    return "" if is_unedited else f"is a plan that someone has ticked or written in: {advice}"
+def has_marks(text: str) -> bool:
+    """Tells whether the text has the version mark of a plan, or the id of a method."""
+    return bool(_VERSION_MARK.search(text) or _ID_MARK.search(text))
 
 
-def _has_added_column(text: str) -> bool:
-    """Tells whether this is the table of a plan, with a column that faultrank did not write."""
-    header = {cell.strip('" ') for cell in re.split(r"[,;\t]", text[1:].partition("\n")[0])}
-    return header >= {"rank", "method", "reasons", "check"} and not header <= _COLUMNS
-
-
-def _is_plan(text: str) -> bool:
+def is_plan(text: str) -> bool:
     """Tells whether this is a plan, or a part of one. Before version 1 a plan had no marks."""
-    if _VERSION_MARK.search(text) or _ID_MARK.search(text):
+    if has_marks(text):
         return True
     lines = text.splitlines()
     return TITLE in map(str.strip, lines) or any(

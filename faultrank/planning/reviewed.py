@@ -6,13 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from extractor.discovery.config import NAME
-from extractor.discovery.tree import Tree
+from extractor.discovery.config import NAME, reviewed_globs
 from extractor.entities import Entity
+from extractor.errors import SourceError
 from faultrank.errors import InputError
 from faultrank.planning.method_ids import MethodIndex
 from faultrank.planning.plan_file import NotAPlanError, SavedPlan, read_plan
 from faultrank.planning.project import Project
+from faultrank.planning.repository import Repository
 
 
 class Reviewed(NamedTuple):
@@ -24,23 +25,35 @@ class Reviewed(NamedTuple):
     idle_globs: Sequence[str]  # those in faultrank.toml that match no plan
 
 
-def find_reviewed(given: Sequence[SavedPlan], tree: Tree, project: Project, index: MethodIndex) -> Reviewed | None:
+def find_reviewed(
+    given: Sequence[SavedPlan], repository: Repository, project: Project, index: MethodIndex
+) -> Reviewed | None:
     """Finds the methods that are ticked in the given plans, or in those that faultrank.toml names.
 
     Returns None if no plan is named in either place.
     """
-    matches = {glob: list(_matching_plans(tree.path, glob)) for glob in tree.settings.reviewed}
+    matches = {place: list(_matching_plans(*place)) for place in _configured_globs(repository)}
     if not (given or matches):
         return None
-    plans = [*given, *{plan.name: plan for found in matches.values() for plan in found}.values()]
+    plans = [*given, *{folder / plan.name: plan for (folder, _), found in matches.items() for plan in found}.values()]
     for plan in plans:
         if _is_of_other_project(plan, project, index):
             raise InputError(f"{plan.name} is a plan of another project than {project.name}: leave it out")
     found = {saved: index.find(saved) for saved in {saved for plan in plans for saved in plan.ticked}}
     # A method that changed and was then read again is not outdated.
     outdated = {saved.key for saved in found} - {saved.key for saved, method in found.items() if method}
-    idle = [glob for glob, matched in matches.items() if not matched]
+    idle = [glob for (_, glob), matched in matches.items() if not matched]
     return Reviewed(plans, frozenset(filter(None, found.values())), len(outdated), idle)
+
+
+def _configured_globs(repository: Repository) -> Iterator[tuple[Path, str]]:
+    """Yields each glob of `reviewed` with its folder. What was read counts in every subfolder and at every revision."""
+    yield from ((repository.tree.path, glob) for glob in repository.tree.settings.reviewed)
+    for folder in repository.folders:
+        try:
+            yield from ((folder, glob) for glob in reviewed_globs(folder))
+        except SourceError as error:
+            raise InputError(f"in {folder}, {error}") from error
 
 
 def _matching_plans(folder: Path, glob: str) -> Iterator[SavedPlan]:
@@ -63,11 +76,13 @@ def _matching_plans(folder: Path, glob: str) -> Iterator[SavedPlan]:
 def _is_of_other_project(plan: SavedPlan, project: Project, index: MethodIndex) -> bool:
     """The first commit decides, unless most of the plan's code is here, as it is after a history was rewritten.
 
-    A shallow clone or a copy has no first commit. There, one method with the same file and name is enough.
+    A shallow clone or a copy has no first commit. There, one method with the same file and name is enough, or one
+    whose file is in a part of the repository that is not measured.
     """
     if project.first_commit and plan.first_commit == project.first_commit:
         return False
     listed = [*plan.ticked, *plan.unticked]
     if 2 * sum(index.has_code(each) for each in listed) >= len(listed):
         return False
-    return bool(plan.first_commit and project.first_commit) or not any(map(index.has_name, listed))
+    is_known = any(index.has_name(each) or index.is_unmeasured(each) for each in listed)
+    return bool(plan.first_commit and project.first_commit) or not is_known

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from extractor.diffing.differences import Differences
-from extractor.entities import Entity
+from extractor.entities import Entity, members
+from extractor.linking.system import Function
 from faultrank.planning.method_ids import MethodIndex
 from faultrank.planning.plan_file import SavedPlan
 from faultrank.planning.project import Project, project_of
+from faultrank.planning.repository import Repository
 from faultrank.planning.reviewed import Reviewed, find_reviewed
 from faultrank.ranking.tree_ranking import TreeRanking
 
@@ -57,12 +59,18 @@ class Scope:
 
 
 def scope_of(ranking: TreeRanking, plans: Sequence[SavedPlan] = (), changes: Changes | None = None) -> Scope:
-    """Returns the scope of a plan. It also reads the plans that the tree's faultrank.toml names."""
+    """Returns the scope of a plan. It also reads the plans that faultrank.toml names."""
     rows = ranking.tables["method"]
     methods: list[Entity] = rows["entity"].tolist()
-    history = ranking.snapshot.history
-    project, index = project_of(ranking.snapshot), MethodIndex(methods, history.prefix if history else "")
-    reviewed = find_reviewed(plans, ranking.snapshot.tree, project, index)
+    snapshot = ranking.snapshot
+    repository = Repository(snapshot.tree, snapshot.history.prefix if snapshot.history else "")
+    placeless = {
+        entity: code.facts.placeless_digest
+        for entity, _, code in members(snapshot.system, "method", ranked=True)
+        if isinstance(code, Function) and code.facts.placeless_digest
+    }
+    project, index = project_of(snapshot), MethodIndex(methods, placeless, repository)
+    reviewed = find_reviewed(plans, repository, project, index)
     is_included = pd.Series(changes.include(methods) if changes else True, rows.index)
     is_ticked = pd.Series([each in reviewed.methods for each in methods] if reviewed else False, rows.index)
     return Scope(project, index, changes, is_included, reviewed, is_included & is_ticked)

@@ -6,8 +6,8 @@ import pandas as pd
 from msgspec import Struct
 
 from faultrank.output.plan import bare_entries, plan_entries
-from faultrank.output.plan_markdown import as_text, closing, entry_text, file_heading, opening
-from faultrank.output.plan_summary import part_headline, plan_notes, whole_headline
+from faultrank.output.plan_markdown import as_text, closing, entry_text, file_heading, opening, part_heading
+from faultrank.output.plan_summary import describe_part, part_headline, whole_headline
 from faultrank.report_data.data import MethodDetails
 
 _UNEXPLAINED = " Some methods are too far down to have their reasons here: `faultrank plan --budget` gives them all."
@@ -20,6 +20,7 @@ class ChecklistTexts(Struct):
     whole: str  # the headline when the budget covers every method; "" if `part` is to be used then too
     part: str
     unexplained: str  # follows the headline if a listed method has no reasons
+    part_heading: str
     headings: list[str]  # for each file
     entries: dict[int, str]  # for each method that is left to read, by its position among the page's methods
     closing: str
@@ -40,7 +41,8 @@ def checklist_texts(methods: MethodDetails, place: "pd.Series[int]", files: Sequ
         whole="" if changed else as_text(whole_headline(plan, "{size}")),
         part=as_text(only + part_headline(plan, "{days}{size}", "{code}", "{faults}")),
         unexplained=_UNEXPLAINED,
-        headings=list(map(file_heading, files)),
+        part_heading=part_heading("{part}", describe_part("{size}", "{risk}")),
+        headings=[file_heading(file, 3 if plan.split else 2) for file in files],
         entries={at: entry_text(entry, plan.scope.index) for at, entry in zip(positions, entries, strict=True)},
-        closing=closing(plan_notes(plan)),
+        closing=closing(plan),
     )

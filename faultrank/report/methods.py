@@ -14,6 +14,7 @@ from faultrank.output.plan_summary import describe_scope
 from faultrank.output.reasons import describe_reasons
 from faultrank.output.terminal import printable
 from faultrank.output.wording import describe_scores
+from faultrank.planning.splitting import RISK_DECIMALS
 from faultrank.ranking.ranking import Ranking
 from faultrank.report_data.data import MethodDetails
 from predictor.ranking.order import in_order
@@ -49,6 +50,7 @@ class PlanOrder(Struct):
     sizes: list[float]  # the lines of each row, in that order
     risk_read: float = 0  # of the methods that are left out of `order` because they have been read
     scope: tuple[str, str] = ("the whole tree", "")  # the phrases of `describe_scope`
+    split: int | None = None  # the number of parts that was asked for
 
 
 def positions_in_page(methods: MethodDetails, by_density: bool) -> "pd.Series[int]":
@@ -75,7 +77,7 @@ def method_columns(methods: MethodDetails, place: "pd.Series[int]", files: Seque
         line=_numbers(rows["line"]),
         end=_numbers(rows["end_line"]),
         lines=_numbers(rows["SLOC"]),
-        risk=rows["risk"].round(7).tolist(),
+        risk=rows["risk"].round(RISK_DECIMALS).tolist(),
         fixes=[None if fixes is None else len(fixes) for fixes in rows["fixes"]],
         tests=rows["tests"].tolist() if methods.has_tests else None,
         warns_of_no_tests=plan.warns_of_no_tests,
@@ -88,7 +90,8 @@ def plan_of_methods(methods: MethodDetails, place: "pd.Series[int]") -> PlanOrde
     """Returns the order in which to read the methods."""
     scope, is_listed = methods.plan.scope, methods.plan.ranking.is_listed("method")
     read = float(methods.rows["risk"][scope.is_read & is_listed].sum())
-    return PlanOrder("method", place[methods.sizes.index].tolist(), methods.sizes.tolist(), read, describe_scope(scope))
+    order = place[methods.sizes.index].tolist()
+    return PlanOrder("method", order, methods.sizes.tolist(), read, describe_scope(scope), methods.plan.split)
 
 
 def plan_of_rows(ranking: Ranking, level: Level | None) -> PlanOrder | None:

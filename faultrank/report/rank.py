@@ -20,7 +20,7 @@ from faultrank.report.trust import trust_card
 from faultrank.report_data.data import ReportData
 
 _SCRIPTS = ["elements", "address", "squarify", "map", "drawer", "more", "levels"]
-_SCRIPTS += ["hazards", "plan", "checklist", "search", "table", "panel", "rank"]
+_SCRIPTS += ["hazards", "split", "plan", "checklist", "search", "table", "panel", "rank"]
 _MANDELBUG_CAVEAT = (
     "The Mandelbug labels were suggested by a program, so use this only as a guide to where to look. "
     "`faultrank backtest --target mandelbug` tests the ranking on this repository."

@@ -26,7 +26,7 @@ from faultrank.labels.log import FaultLog
 from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
 from faultrank.planning.budget import Budget, fit_in_budget
-from faultrank.planning.plan import checks_of, make_plan, reading_sizes
+from faultrank.planning.plan import Plan, checks_of, make_plan, reading_sizes
 from faultrank.planning.scope import Scope, scope_of
 from faultrank.ranking.coverage import coverage_of
 from faultrank.ranking.explaining import build_reasons
@@ -49,19 +49,25 @@ def table_report_data(ranking: Ranking, budget: Budget) -> ReportData:
 
 @collector_paused()
 def gather_report_data(
-    ranking: TreeRanking, by_method: TreeRanking | None, budget: Budget, coverage: Coverage, scope: Scope | None = None
+    ranking: TreeRanking, by_method: TreeRanking | None, budget: Budget, coverage: Coverage, plan: Plan | None = None
 ) -> ReportData:
     """Returns the report's data for a tree, which must still be open.
 
-    `by_method` ranks the same tree's methods by density. It is None if the tree has no methods. `scope` is
-    that of a plan made from `by_method`, if there is one.
+    `by_method` ranks the same tree's methods by density. It is None if the tree has no methods. `plan` is
+    the plan that was made from `by_method`, if there is one.
     """
     snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
     assert log
     ranking, by_method = with_hazards(ranking), by_method and with_hazards(by_method)
     snapshot.run.begin("Gathering details")
     methods = (
-        _methods(replace(by_method, changed=ranking.changed), scope or scope_of(by_method), budget, coverage)
+        _methods(
+            replace(by_method, changed=ranking.changed),
+            plan.scope if plan else scope_of(by_method),
+            budget,
+            coverage,
+            plan.split if plan else None,
+        )
         if by_method
         else None
     )
@@ -107,7 +113,9 @@ def _weights(edges: Mapping[str, Any]) -> Counter[str]:
     return Counter({other: edge["weight"] for other, edge in edges.items()})
 
 
-def _methods(ranking: TreeRanking, scope: Scope, budget: Budget, coverage: Coverage) -> MethodDetails:
+def _methods(
+    ranking: TreeRanking, scope: Scope, budget: Budget, coverage: Coverage, split: int | None
+) -> MethodDetails:
     assert ranking.hazards
     rows, builder = ranking.tables["method"], ranking.reason_builders["method"]
     entities, scans = rows["entity"].tolist(), SourceScanner(ranking.snapshot.tree.root)
@@ -126,7 +134,7 @@ def _methods(ranking: TreeRanking, scope: Scope, budget: Budget, coverage: Cover
     is_explained.iloc[fit_in_budget(sizes, room)] = True
     explained = to_read[is_explained]
     explained = explained.assign(reasons=build_reasons(ranking, explained), check=checks_of(ranking, explained))
-    plan = replace(make_plan(ranking, scope, budget, None, coverage, scans), rows=explained)
+    plan = replace(make_plan(ranking, scope, budget, None, coverage, scans), rows=explained, split=split)
     return MethodDetails(plan, rows, sizes, bool(find_tests(ranking.snapshot.tree)))
 
 

@@ -43,8 +43,8 @@ function chosenFilters({ hazard, covered }) {
   ].filter(Boolean);
 }
 
-function stepItem({ row, rank }) {
-  const facts = [`number ${formatNumber(rank)} in the plan`, row.line && `starts at line ${row.line}`, row.lines && `${countOf(row.lines, "line")} of code`, testedNote(row)];
+function stepItem({ row, rank, part }) {
+  const facts = [`number ${formatNumber(rank)} in the plan`, part && `part ${part}`, row.line && `starts at line ${row.line}`, row.lines && `${countOf(row.lines, "line")} of code`, testedNote(row)];
   const said = (label, words) => Boolean(words) && element("p", {}, element("i", {}, label), " ", element("span", {}, withCode(words)));
   const place = element("span", { className: "where" }, joinWithDots(facts));
   return element("li", {}, opener(row), hazardTag(row), " ", place, said("Why", row.reasons), said("Check", row.check));
@@ -61,6 +61,7 @@ function startPlan(plan, level, whole) {
   const defaults = Object.fromEntries(new FormData(form));
   const allLines = total(whole.rows, (row) => (row.listed ? row.lines : 0));
   const allRisk = total(plan.order, (at) => level.rows[at].risk) + plan.risk_read || 1;
+  const sizeAt = new Map(plan.split ? plan.order.map((position, at) => [position, plan.sizes[at]]) : []);
   let values, filters, planned, facts;
 
   /** Returns the figures of the plan's headline, in words. */
@@ -102,6 +103,7 @@ function startPlan(plan, level, whole) {
     const isWanted = (at) => filters.every(({ passes }) => passes(level.rows[at]));
     const rows = problem ? [] : fillBudget(plan, lines, isWanted).map((at) => level.rows[at]);
     planned = rows.map((row, at) => ({ row, rank: at + 1 }));
+    if (plan.split) splitIntoParts(groupByFile(planned), ({ row }) => sizeAt.get(row.at), plan.split);
     facts = measure(rows);
     byId("plan-problem").textContent = problem ?? "";
     [byId("plan-answer").textContent, byId("plan-yield").textContent] = problem ? ["", ""] : headline(lines, plan.order.filter(isWanted).length);

@@ -10,6 +10,7 @@ const endsWithName = (name, word) => name === word || name.endsWith(`.${word}`);
 const AROUND_A_NAME = [
   /`|^\s*at\s+(?=\S+\()/g,
   /(?<=[\p{L}\d_])(?<!\boperator)<[^()]*>/gu, // type arguments
+  /(?<=\))(\s*(\b(const|volatile|noexcept|override|final)\b|\bthrows\s.*|->.*|=\s*\w+|[&;{}]))+\s*$/g, // the end of a declaration
   /(?<=[^\s/\\])(?<!\boperator)\([^)]*\)(?![\w.])/g, // parameters
   /(?<=\.\w+)(:\d+)+:?/g, // a line and a column
   /(?<!\S)(::|\.[/\\])/g,
@@ -18,6 +19,12 @@ const AROUND_A_NAME = [
 /** Splits a search into words. */
 const searchWords = (text) =>
   dotted(AROUND_A_NAME.reduce((rest, part) => rest.replace(part, ""), text)).split(/\s+/).filter(Boolean);
+
+/** Returns the words to search for. If nothing has them all, a pasted declaration loses what stands before its name. */
+function wordsToFind(text, hasMatch) {
+  const words = searchWords(text);
+  return words.length > 1 && text.includes("(") && !hasMatch(words) ? [words.at(-1).replace(/^[*&]+/, "")] : words;
+}
 
 /** Returns what a search reads in a row: its full `names`, the `classes` that it is in or holds, and all its `text`. */
 function searchKeys(row) {

@@ -61,7 +61,7 @@ function startTable(levels, first) {
   watch(["level", "sort", "find", "unchanged"], ({ level: kind, sort, find, unchanged }) => {
     if (search.value !== (find ?? "")) search.value = find ?? "";
     if (changedOnly) changedOnly.checked = unchanged === null;
-    const words = searchWords(search.value);
+    const words = wordsToFind(search.value, (all) => levels.some(({ rows }) => searchRows(rows, all).length));
     const listed = ({ rows }) => (changedOnly?.checked ? rows.filter((row) => row.listed) : rows);
     const matches = new Map(levels.map((each) => [each, searchRows(listed(each), words)]));
     const closenessOf = (row) => (words.length ? row.closeness : 0);

@@ -1,12 +1,16 @@
 import re
 import shutil
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 
 import faultrank
+from extractor.entities import Entity
 from faultrank.output.destinations import check_destination
-from faultrank.planning.plan_file import read_plan
+from faultrank.output.plan import PlanEntry
+from faultrank.output.plan_markdown import as_text, entry_text
+from faultrank.planning.plan_file import has_marks, read_plan
 from tests.support import ROOT, write_tree
 from tests.support.commands import run
 from tests.support.repos import Repo, java
@@ -175,15 +179,112 @@ def test_only_a_plan_that_nobody_edited_is_replaced(ledger, tmp_path):
         check_destination(shutil.copy(OLD_PLAN, file), [".md"], [])
 
 
-def test_a_table_with_a_column_of_notes_is_not_replaced(ledger, tmp_path):
+def test_only_a_table_that_nobody_edited_is_replaced(ledger, tmp_path):
     file = tmp_path / "plan.csv"
-    run("plan", ledger, "--split", 2, "-o", file, "--jobs", 1)
-    check_destination(file, [".csv"], [])
+    for parts in (1, 2):
+        run("plan", ledger, "--split", parts, "-o", file, "--jobs", 1)
     text = file.read_text()
-    for edited in (text.replace("\n", ",read by\n"), text.replace("\n", ",\n").replace(",", ";")):
+    for edited in (
+        text.replace("\n", ",read by\n"),
+        text.replace("\n", ",\n").replace(",", ";"),
+        text.replace("Ledger.java", "Ledger.java (read)", 1),
+        f"Week 1\n{text}",
+    ):
         file.write_text(edited)
-        with pytest.raises(faultrank.InputError, match="added a column"):
+        with pytest.raises(faultrank.InputError, match="someone has edited"):
             check_destination(file, [".csv"], [])
+    file.write_bytes(text.replace("\n", "\r\n").encode())
+    check_destination(file, [".csv"], [])
+    with pytest.raises(faultrank.InputError, match="may hold notes"):
+        check_destination(shutil.copy(file, tmp_path / "copy.csv"), [".csv"], [])
+
+
+def ticked(tree, file, text=""):
+    """Writes a plan of the tree, and ticks the methods whose line has this text."""
+    run("plan", tree, "-o", file, "--jobs", 1)
+    lines = file.read_text().splitlines(keepends=True)
+    file.write_text("".join(line.replace("[ ]", "[x]") if text in line else line for line in lines))
+    return file
+
+
+def with_one(name):
+    return f"class {name} {{ int one() {{ return 1; }} }}"
+
+
+def test_a_copy_that_one_of_the_plans_could_not_see_inherits_no_tick(tmp_path):
+    repo = Repo(tmp_path / "repo")
+    repo.commit("Start", {"a --é/A.java": with_one("A"), "b/B.java": with_one("B")})
+    file = ticked(repo.path / "a --é", tmp_path / "plan.md")
+    assert names(plan(repo.path / "b", file)) == names(plan(repo.path, file, exclude=["A.java"])) == {"B.one"}
+    repo.commit("Edit the original", {"a --é/A.java": with_one("A").replace("1", "2")})
+    assert names(plan(repo.path, file)) == {"A.one", "B.one"}
+    whole = ticked(repo.path, tmp_path / "whole.md", "B.one")
+    repo.commit("Copy it", {"c/C.java": with_one("C")})
+    assert names(plan(repo.path / "c", whole)) == {"C.one"}
+
+
+def test_the_ticks_of_a_subfolder_follow_it_to_a_new_name(tmp_path):
+    repo = Repo(tmp_path / "repo")
+    repo.commit("Start", {"a/A.java": with_one("A")})
+    file = ticked(repo.path / "a", tmp_path / "plan.md")
+    assert plan((repo.path / "a").rename(repo.path / "b"), file).empty
+
+
+def test_a_method_with_copies_keeps_its_tick_when_its_class_is_renamed(ledger, tmp_path):
+    file = ticked(ledger, tmp_path / "plan.md", "Till.clear")
+    edit(ledger / "Ledger.java", "class Till", "class Drawer")
+    assert {name for name in names(plan(ledger, file)) if "clear" in name} == {"Ledger.clear"}
+    edit(ledger / "Ledger.java", "class Drawer {\n    int total;\n\n    void clear() { total = 0; }\n}", "")
+    assert "Ledger.clear" in names(plan(ledger, file))
+
+
+def test_a_cpp_method_keeps_its_tick_when_it_leaves_its_class(tmp_path):
+    inside = """namespace n { struct A {
+      struct Item {};
+      explicit A(int k = f(1, 2)) : k(k) {}
+      virtual ~A() { k = 1; }
+      [[nodiscard]] virtual Item get(bool all = true) const override { return {}; }
+      static int make() { return 2; }
+      A& operator=(const A& a) { return *this; }
+      bool operator<(const A& a) { return k < a.k; }
+      int wide() { return 3; }
+      int k;
+    };
+    template <class T> struct B { template <class U> T as(U u) { return u; } }; }"""
+    outside = """namespace n { struct A { struct Item {}; int k; }; template <class T> struct B {};
+    A::A(int k) : k(k) {}
+    A::~A() { k = 1; }
+    A::Item A::get(bool all) const { return {}; }
+    A& A::operator=(const A& a) { return *this; }
+    bool A::operator<(const A& a) { return k < a.k; }
+    long A::wide() { return 3; }
+    template <class T> template <class U> T B<T>::as(U u) { return u; } }
+    inline int n::A::make() { return 2; }"""
+    tree = tmp_path / "tree"
+    write_tree(tree, {"a.cpp": inside})
+    file = ticked(tree, tmp_path / "plan.md")
+    write_tree(tree, {"a.cpp": outside})
+    assert names(plan(tree, file)) == {"A.wide"}  # its type changed
+
+
+@pytest.mark.parametrize("is_shallow", [False, True])
+def test_the_configured_plans_count_in_a_subfolder_and_at_an_earlier_revision(tmp_path, is_shallow):
+    repo = Repo(tmp_path / "repo")
+    repo.commit("Start", {"a/A.java": java("A", [1, 2]), "b/B.java": java("B", [3])})
+    repo.commit("Describe it", {"README": "Two classes."})
+    tree, text = repo.path, ticked(repo.path / "a", tmp_path / "plan.md", "A.a0").read_text()
+    if is_shallow:
+        repo.git("clone", "--depth", "1", repo.path.as_uri(), str(tree := tmp_path / "clone"))
+    write_tree(tree, {"faultrank.toml": 'reviewed = ["reviews/*.md"]', "reviews/1.md": text})
+    assert names(plan(tree / "a", None)) == {"A.a1"}
+    assert names(plan(tree / "b", None)) == {"B.b0"}
+    assert names(plan(tree, None, rev="HEAD")) == {"A.a1", "B.b0"}
+
+
+def test_a_mark_that_a_commit_quotes_is_not_read():
+    entry = PlanEntry(Entity("method", "A.java"), 1, "A.a", [], [f"fixed by <!--id:{'0' * 16}-{'0' * 8}-->"], [])
+    text = entry_text(entry, SimpleNamespace(id_of=lambda _: None)) + as_text("<!--faultrank-plan:v2-->")
+    assert "0" * 16 in text and not has_marks(text)
 
 
 def test_a_new_plan_does_not_reveal_the_folder_of_a_reviewed_one(ledger, tmp_path):

@@ -91,3 +91,15 @@ def test_a_methods_own_fixes_are_not_told_again_of_its_file(shop):
 def test_a_module_says_when_its_lines_are_only_those_of_its_methods(shop):
     # getSize 1, drain 13, pause 6 and close 6
     assert ranked(shop, "module", "method", SLOC=1)["net"].startswith("26 lines of code in its methods")
+
+
+@pytest.mark.parametrize(
+    ("metric", "value", "is_high", "words"),
+    [
+        ("CountAlike", 1, False, "not boilerplate: no other method has the same structure"),
+        ("CountAlikeInFile", 3, False, "only 2 other methods in its file have the same structure"),
+        ("MaxNesting", 1, True, "nested 1 level deep"),
+    ],
+)
+def test_a_technical_metric_is_put_in_plain_words(metric, value, is_high, words):
+    assert describe_reason(Reason(metric, value, is_high, 0.45), {metric: "a label"}) == words

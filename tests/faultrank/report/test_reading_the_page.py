@@ -19,6 +19,9 @@ SEARCHES = {
     "`DataTree.processTxn`": "DataTree.processTxn",
     "at org.acme.server.DataTree.processTxn(DataTree.java:20)": "DataTree.processTxn",
     "Client.java:20:3:": "Client.java",
+    "send() const": "socket_base_t.send",
+    "virtual Status *socket_base_t::send(int n) const override {": "socket_base_t.send",
+    "public void processTxn(Txn txn) throws IOException, Stop {": "DataTree.processTxn",
     "get12": "Many.get12",
 }
 

@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from faultrank.planning.plan_file import read_plan, why_not_replaceable
+from faultrank.planning.overwriting import why_not_replaceable
+from faultrank.planning.plan_file import read_plan
 from tests.support.commands import odd_tree, run
 from tests.support.pages import names_in, saved_list
 
@@ -34,6 +35,14 @@ def test_it_is_the_same_with_since_and_reviewed(service, visit, tmp_path):
     expected = command_writes(tmp_path / "second.md", service.path, *options)
     assert methods_in(expected) == ["DataTree.processTxnHeader"]
     assert saved_list(visit(tmp_path / "plan.html")) == expected
+
+
+def test_it_has_the_same_parts_for_any_budget(service, visit, tmp_path):
+    options, page = [service.path, "--split", 3], tmp_path / "plan.html"
+    expected = command_writes(tmp_path / "plan.md", *options, "--report", page)
+    assert "## Part 3" in expected and saved_list(visit(page)) == expected
+    expected = command_writes(tmp_path / "plan.md", *options, "--budget", 30)
+    assert saved_list(visit(page, "#budget=30&unit=lines")) == expected
 
 
 def test_it_is_the_same_for_odd_names(visit, tmp_path):
