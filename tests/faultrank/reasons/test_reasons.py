@@ -5,6 +5,8 @@ import subprocess
 import pytest
 
 import faultrank
+from faultrank.output.reasons import describe_reason
+from faultrank.reasons.reason import Reason
 from predictor.models.estimators import Linear
 from predictor.models.model import Feature, Model
 from tests.support.commands import run
