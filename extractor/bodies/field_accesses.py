@@ -181,7 +181,9 @@ class FieldAccesses:
                 return True
             sites = [(each.parent, each.lambda_)] if each.parent and each.lambda_ else each.callers
             for caller, node in sites:
-                if caller not in seen and not self.is_startup(caller) and self.locks.at(caller, node).lacks(lock):
+                if caller in seen or self.is_startup(caller) or not caller.method.is_complete:
+                    continue
+                if self.locks.at(caller, node).lacks(lock):
                     seen.add(caller)
                     pending.append(caller)
         return False
@@ -196,8 +198,10 @@ class FieldAccesses:
             return body.timing == "at once" and self._runs_only_in(body.parent, phases)
         key, method = (body, phases), body.method
         if key not in self._phases:
-            self._phases[key] = method.kind != "method" or any(
-                self.lists.has_name(each, method.name) for each in phases
+            self._phases[key] = (
+                method.kind != "method"
+                or any(self.lists.has_name(each, method.name) for each in phases)
+                or any(self.lists.has_name("setup_annotation", name) for name in method.annotations)
             )
             if not self._phases[key] and body.callers and method.visibility != "public":
                 self._phases[key] = all(each is body or self._runs_only_in(each, phases) for each, _ in body.callers)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
-from extractor.bodies.held_locks import Held
+from extractor.bodies.held_locks import Body, Held
 from extractor.bodies.unit import FieldDeclaration, Unit
 
 # A collection or a smart pointer is corrupted by a race. A plain value is only stale, or loses an update.
@@ -59,15 +59,29 @@ def _infer(unit: Unit, accesses: FieldAccesses, declared: FieldDeclaration) -> G
         return None
     held = {each: accesses.held(each) for each in uses}
     votes = Counter(lock for each in uses for lock in held[each].surely if not isinstance(lock.root, ast.Variable))
-    candidates = [lock for lock in votes if any(_changes(content, each) and lock in held[each].surely for each in uses)]
+    changes = [each for each in uses if _changes(content, each)]
+    of_changes = {lock for each in changes for lock in held[each].surely}
+    of_changes.update(
+        lock for body in {each.body for each in changes} for lock in _held_by_most_callers(accesses, body)
+    )
+    candidates = [lock for lock in votes if lock in of_changes]
     if not candidates:
         return None
     lock = max(candidates, key=votes.__getitem__)
     locked = [each for each in uses if lock in held[each].surely]
     # Where the changes hold two locks, a reader needs only one of them.
     related = {other for each in locked if _changes(content, each) for other in held[each].locks}
-    others = [each for each in uses if lock.is_exact and _holds_only_others(held[each], related)]
-    return Guard(declared, content, lock, locked, [each for each in uses if held[each].is_empty], others)
+    others = [each for each in uses if lock.is_exact and _holds_only_others(held[each], related | {lock})]
+    unlocked = [each for each in uses if held[each].is_empty and each.body.method.is_complete]
+    return Guard(declared, content, lock, locked, unlocked, others)
+
+
+def _held_by_most_callers(accesses: FieldAccesses, body: Body) -> list[AccessPath]:
+    """Returns the locks under which a private helper is mostly called, even if one caller forgets them."""
+    locks = accesses.locks
+    callers = body.callers if locks.is_only_called_here(body.method) else []
+    counts = Counter(locks.in_callee(lock, call) for caller, call in callers for lock in locks.at(caller, call).surely)
+    return [lock for lock, count in counts.items() if count > len(callers) / 2]
 
 
 def _holds_only_others(held: Held, related: set[AccessPath]) -> bool:

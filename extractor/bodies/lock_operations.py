@@ -98,7 +98,7 @@ class LockOperations:
             self._views[field] = view
 
     def _note_resources(self, node: ast.Try) -> None:
-        """Notes Java's form of a guard: `try (var held = lock.acquire())`."""
+        """Notes Java's form of a guard: `try (var held = lock.acquire())` or `try (var held = new Guard(lock))`."""
         for resource in node.resources:
             if isinstance(resource, ast.Declare) and isinstance(call := resource.value, ast.Call):
                 names = (call.name, _simple_name(resource.variable.type.name))
@@ -106,6 +106,11 @@ class LockOperations:
                     lock, is_shared = self.lock_of(call.receiver)
                     self.at[resource] = [LockOperation(Effect.LOCK, lock, is_shared, resource.variable)]
                     self.at[call] = []
+            elif isinstance(resource, ast.Declare) and isinstance(resource.value, ast.New):
+                for given in filter(self._looks_like_lock, resource.value.arguments[:1]):
+                    lock = self.lock_of(given)[0]
+                    # The guard's code is not read, so the lock is only possibly held.
+                    self.at[resource] = [LockOperation(Effect.TRY_LOCK, lock, guard=resource.variable)]
 
     def _operations(self, node: ast.Node) -> list[LockOperation]:
         if isinstance(node, ast.Call):

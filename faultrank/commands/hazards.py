@@ -60,11 +60,14 @@ def hazards(
 
 def _write(found: "Hazards", folder: Path, output: Path) -> None:
     from faultrank.output.hazards import as_csv, as_sarif, hazards_frame
+    from faultrank.output.markdown import as_markdown
 
     if wants_csv(output):
         write_csv(as_csv(found), output)
     elif output.suffix.lower() == ".sarif":
         write_text(as_sarif(found, folder.resolve()), output)
+    elif output.suffix.lower() == ".md":
+        write_text(as_markdown(hazards_frame(found), messages=["message"]), output)
     else:
         write_table(hazards_frame(found), output)
 

@@ -5,6 +5,7 @@ could be any of those, or markup, is put in a code span.
 """
 
 import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from faultrank.output.terminal import cell_text
@@ -19,9 +20,11 @@ _QUOTED_CODE = re.compile(r"((?<![^ ])\(?`[^`]+`(?:'s)?[),.;:]*(?![^ ]))")
 _SPAN = re.compile(r"(`+)(?!`) ?(.+?) ?(?<!`)\1(?!`)")
 
 
-def as_markdown(table: "pd.DataFrame") -> str:
-    """Returns a table as a Markdown table."""
-    cells = [[escape_markdown(cell_text(value)) for value in row] for row in table.itertuples(index=False)]
+def as_markdown(table: "pd.DataFrame", messages: Collection[str] = ()) -> str:
+    """Returns a table as a Markdown table. `messages` names the columns that hold faultrank's own messages."""
+    escapes = [escape_message if name in messages else escape_markdown for name in table.columns]
+    rows = table.itertuples(index=False)
+    cells = [[escape(cell_text(value)) for escape, value in zip(escapes, row, strict=True)] for row in rows]
     numeric = set(table.select_dtypes("number").columns)
     rule = ["--:" if name in numeric else "---" for name in table.columns]
     return "".join(map(table_row, [[escape_markdown(cell_text(name)) for name in table.columns], rule, *cells]))

@@ -197,6 +197,10 @@ def _tasks_awaited(locks: HeldLocks, wait: ast.Call) -> list[Body]:
     written_in_place = set(_tasks_in(wait))
     keys = {task: task.lambda_ or task.method.owner for task in tasks}
     known = [task for task, key in keys.items() if key in written_in_place or (awaited and handles.get(key) == awaited)]
+    if (declared := locks.paths.field_of(awaited)) and declared.value:  # as in `worker = new Thread(this::work)`
+        lambdas = (each for each in _tasks_in(declared.value) if isinstance(each, ast.Lambda))
+        calls = (node for each in lambdas for node in ast.walk(each) if isinstance(node, ast.Call))
+        known += filter(None, map(locks.callee, calls))
     is_given = awaited and isinstance(awaited.root, ast.Variable) and awaited.root.is_parameter and not awaited.members
     if known or is_given or "future" in wait.owner.name.lower():  # these can come from anywhere
         return known

@@ -16,7 +16,7 @@ _MOST_CHANGES = 8  # that are followed in one loop, so that the work stays linea
 class ChangedWhileIterated(HazardRule, frozen=True):
     """A for-each loop adds to or removes from the collection that it goes through, and then takes the next element.
     Java throws a `ConcurrentModificationException` or skips an element. In C++ the loop uses an iterator that is no
-    longer valid.
+    longer valid, as does a `for` loop that calls `erase(it)` and then `++it`.
 
     Remove through the iterator or with `removeIf` or `erase_if`, or loop over a copy.
     """
@@ -31,8 +31,8 @@ class ChangedWhileIterated(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         paths = access_paths(unit)
         for method, nodes in paths.nodes.items():
-            for loop in nodes.of(ast.ForEach) if method.is_complete else ():
-                if call := _change_in(unit, loop):
+            for loop in (*nodes.of(ast.ForEach), *nodes.of(ast.Loop)) if method.is_complete else ():
+                if call := _change_in(unit, loop) if isinstance(loop, ast.ForEach) else _erasure_in(unit, loop):
                     details = cls(str(paths.of(call.receiver)), call.name)
                     yield details.at(method, call.line, [Place(method.file, loop.line, "the loop")])
 
@@ -117,6 +117,31 @@ def _change_in(unit: Unit, loop: ast.ForEach) -> ast.Call | None:
     return next((call for call in changes[:_MOST_CHANGES] if _goes_on(loop, call)), None)
 
 
+def _erasure_in(unit: Unit, loop: ast.Loop) -> ast.Call | None:
+    """Returns a C++ call that erases the element at a `for` loop's iterator, which the loop then increments."""
+    match loop.updates:
+        case [ast.Assign(target=ast.Local(variable=iterator), operator="++")] if unit.language == "cpp":
+            nodes = ast.walk(loop.body, into_lambdas=False)
+        case _:
+            return None
+    erasures = []
+    for node in nodes:
+        match node:
+            case ast.Assign(target=ast.Local(variable=variable)) if variable is iterator:
+                return None
+            case ast.Call(name="erase", arguments=[ast.Local(variable=variable)]) if variable is iterator:
+                erasures.append(node)
+    # Only a variable that is compared with `end()` is surely an iterator, and not a key.
+    tested = ast.walk(loop.condition) if loop.condition else []
+    ends = [each for each in tested if isinstance(each, ast.Call) and each.name.endswith("end")]
+    paths, lists = access_paths(unit), library("lock_use", "cpp")
+    for call in erasures[:_MOST_CHANGES]:
+        is_iterated = (path := paths.of(call.receiver)) and any(paths.of(each.receiver) == path for each in ends)
+        if is_iterated and lists.has_name("fail_fast", call.owner.name) and _goes_on(loop, call):
+            return call
+    return None
+
+
 def _class_of(unit: Unit, collection: ast.Expression, path: AccessPath) -> str:
     """Returns the class of a collection. For a Java interface, that is the class of the value that it is given."""
     paths, lists, declared = access_paths(unit), library("lock_use", unit.language), ast.type_of(collection).name
@@ -131,7 +156,7 @@ def _class_of(unit: Unit, collection: ast.Expression, path: AccessPath) -> str:
     return ast.type_of(value).name
 
 
-def _goes_on(loop: ast.ForEach, call: ast.Call) -> bool:
+def _goes_on(loop: ast.ForEach | ast.Loop, call: ast.Call) -> bool:
     """Returns whether the loop can take another element after a call, without passing a flag that may stop it."""
     graph = build_graph(ast.Block(loop.line, [loop], loop.line))
 
@@ -140,4 +165,5 @@ def _goes_on(loop: ast.ForEach, call: ast.Call) -> bool:
         return step.node is call or (is_changed and not is_flag)
 
     states = analyse_forward(graph, False, after, max, lambda step, state: None)
-    return any(is_changed for step, is_changed in states.items() if step.node is loop)
+    advance = loop if isinstance(loop, ast.ForEach) else loop.updates[0]
+    return any(is_changed for step, is_changed in states.items() if step.node is advance)

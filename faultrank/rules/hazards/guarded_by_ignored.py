@@ -1,9 +1,12 @@
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.field_accesses import Use, field_accesses
+from extractor.bodies.access_paths import AccessPath
+from extractor.bodies.field_accesses import FieldAccesses, Use, field_accesses
+from extractor.bodies.held_locks import Body, Held
 from extractor.bodies.lock_operations import UNNAMED
-from extractor.bodies.unit import Unit
+from extractor.bodies.unit import FieldDeclaration, Method, Unit
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -11,7 +14,8 @@ from faultrank.rules.rule import Finding
 
 
 class GuardedByIgnored(HazardRule, frozen=True):
-    """The field's `@GuardedBy` or `GUARDED_BY` names a lock, and the field is used here without it.
+    """The field's `@GuardedBy` or `GUARDED_BY` names a lock, and the field is used here without it. A call of
+    a method with `@GuardedBy` or `REQUIRES` counts too.
 
     Take the lock, or annotate the method if its callers hold it. The rule leaves out constructors and destructors, and
     methods with `@SuppressWarnings` or `NO_THREAD_SAFETY_ANALYSIS`.
@@ -21,31 +25,17 @@ class GuardedByIgnored(HazardRule, frozen=True):
     title = "A field is used without the lock that its annotation names"
     confidence = 0.8
 
-    field: str
+    field: str  # or the method
     lock: str
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
-        for declared in unit.fields:
-            if declared.guarded_by is None:
-                continue
-            accesses = field_accesses(unit)
-            lock = accesses.locks.operations.lock_of(declared.guarded_by)[0]
-            reported = set()
-            for access in accesses.shared(declared) if lock != UNNAMED else ():
-                method, held = access.body.method, accesses.held(access)
-                is_exempt = any(accesses.lists.has_name("unchecked", name) for name in method.annotations)
-                is_lock = access.use is Use.ADDRESS or isinstance(access.user, ast.Synchronized)
-                is_readable = declared.is_volatile or accesses.lists.has_type("thread_safe", declared.type)
-                is_safe = is_lock or (is_readable and not access.use.is_write and access.use is not Use.CHANGE)
-                if is_exempt or is_safe or method in reported or not method.is_complete or held.possibly:
-                    continue
-                # An annotation's lock may be bound less exactly than the code's, so only the last names are compared.
-                is_held = any(str(each).split(".")[-1] == str(lock).split(".")[-1] for each in held.surely)
-                if not is_held and accesses.can_run_unlocked(access.body, lock):
-                    reported.add(method)
-                    annotation = Place(declared.file, declared.line, "the annotation names the lock")
-                    yield cls(declared.name, str(lock)).at(method, access.node.line, [annotation])
+        reported = set()
+        for member, lock, body, node, held in (*_field_uses(unit), *_calls(unit)):
+            if (member, body.method) not in reported and _lacks(field_accesses(unit), lock, body, held):
+                reported.add((member, body.method))
+                annotation = Place(member.file, member.line, "the annotation names the lock")
+                yield cls(member.name, str(lock)).at(body.method, node.line, [annotation])
 
     def message(self) -> str:
         return f"`{self.field}` is declared as guarded by `{self.lock}`, which is not held here"
@@ -112,3 +102,43 @@ class GuardedByIgnored(HazardRule, frozen=True):
             """,
         ),
     )
+
+
+class _Use(NamedTuple):
+    """A use of an annotated field, or a call of an annotated method."""
+
+    member: FieldDeclaration | Method
+    lock: AccessPath
+    body: Body
+    node: ast.Node
+    held: Held
+
+
+def _field_uses(unit: Unit) -> Iterator[_Use]:
+    for declared in (each for each in unit.fields if each.guarded_by):
+        accesses = field_accesses(unit)
+        lock = accesses.locks.operations.lock_of(declared.guarded_by)[0]
+        is_readable = declared.is_volatile or accesses.lists.has_type("thread_safe", declared.type)
+        for access in accesses.shared(declared):
+            is_lock = access.use is Use.ADDRESS or isinstance(access.user, ast.Synchronized)
+            if not is_lock and not (is_readable and not access.use.is_write and access.use is not Use.CHANGE):
+                yield _Use(declared, lock, access.body, access.node, accesses.held(access))
+
+
+def _calls(unit: Unit) -> Iterator[_Use]:
+    for method in (each for each in unit.methods if each.requires and each.body):
+        accesses = field_accesses(unit)
+        for body, call in accesses.locks.body_of[method].callers:
+            if isinstance(call.receiver, ast.This | None) and not accesses.is_setup(body):
+                lock = accesses.locks.in_caller(accesses.locks.operations.lock_of(method.requires[0])[0], call)
+                yield _Use(method, lock, body, call, accesses.locks.at(body, call))
+
+
+def _lacks(accesses: FieldAccesses, lock: AccessPath, body: Body, held: Held) -> bool:
+    """Returns whether code that is not exempt from checking can run without a lock."""
+    is_exempt = any(accesses.lists.has_name("unchecked", name) for name in body.method.annotations)
+    if lock == UNNAMED or is_exempt or not body.method.is_complete or held.possibly:
+        return False
+    # An annotation's lock may be bound less exactly than the code's, so only the last names are compared.
+    is_held = any(str(each).split(".")[-1] == str(lock).split(".")[-1] for each in held.surely)
+    return not is_held and accesses.can_run_unlocked(body, lock)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import access_paths
+from extractor.bodies.owned_fields import Mention, field_uses, is_managed_or_single, stopping_methods
 from extractor.bodies.resources import is_listed, words
-from extractor.bodies.unit import Method, Unit
+from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, Unit
 from extractor.bodies.value_uses import Effect, uses_in
 from extractor.places import Place
 from faultrank.rules.examples import Example
@@ -17,7 +18,8 @@ class StartedNotStopped(HazardRule, frozen=True):
     """A class starts several services, and stops all of them but this one.
 
     The service keeps its threads and listeners after its owner has stopped, and a restart adds more. Stop it where the
-    others are stopped. Threads are left out, as a flag often ends them.
+    others are stopped. Threads are left out, as a flag often ends them. But a `std::thread` that is never joined or
+    detached is reported, because its destructor ends the process.
     """
 
     name = "started-not-stopped"
@@ -25,6 +27,7 @@ class StartedNotStopped(HazardRule, frozen=True):
     confidence = 0.6
 
     service: str
+    is_thread: bool = False
 
     reported = (
         Example(
@@ -84,6 +87,8 @@ class StartedNotStopped(HazardRule, frozen=True):
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
         for owner in unit.classes:
+            for field, start in _unjoined_threads(owner, unit):
+                yield cls(field.name, is_thread=True).at(start.method, start.node.line, confidence=0.85)
             starters = [each for each in owner.methods if is_listed("names.starts_owner_words", each.name)]
             if not owner.is_complete or not (started := _started(starters, unit)):
                 continue
@@ -97,10 +102,27 @@ class StartedNotStopped(HazardRule, frozen=True):
                         yield cls(path).at(method, call.line, [sibling])
 
     def message(self) -> str:
+        if self.is_thread:
+            return f"the thread `{self.service}` is never joined or detached, so destroying its owner ends the process"
         return f"`{self.service}` is started and never stopped, though the class stops the others that it starts"
 
     def identity(self) -> str:
         return self.service
+
+
+def _unjoined_threads(owner: ClassDeclaration, unit: Unit) -> Iterator[tuple[FieldDeclaration, Mention]]:
+    """Yields each private `std::thread` that is given a task and is not otherwise used, with where that happens."""
+    for field in owner.fields if owner.is_complete and not owner.has_friends else ():
+        if (field.type.name, field.type.storage, field.visibility) != ("std::thread", "value", "private"):
+            continue
+        mentions = field_uses(unit).mentions(field)
+        users = [uses_in(unit).parents[each.node] for each in mentions]
+        is_only_started = all(
+            isinstance(user, ast.Assign) and isinstance(user.value, ast.New) and user.value.arguments for user in users
+        )
+        # With no destructor of its own, an object may be meant to last as long as the process.
+        if mentions and is_only_started and stopping_methods(owner, unit) and not is_managed_or_single(owner, unit):
+            yield field, mentions[0]
 
 
 def _started(methods: list[Method], unit: Unit) -> dict[str, tuple[Method, ast.Call]]:

@@ -36,7 +36,7 @@ class UnguardedField(HazardRule, frozen=True):
     is_change: bool
     locked_uses: int
     other_uses: int
-    held_instead: str = ""
+    held_instead: str = ""  # as the message words it
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
@@ -53,14 +53,19 @@ class UnguardedField(HazardRule, frozen=True):
         for confidence, guard, access in surest.values():
             other_uses = len(guard.locked) + len(guard.unlocked) + len(guard.otherwise_locked) - 1
             instead = str(next(iter(accesses.held(access).surely), ""))
+            if instead == str(guard.lock):  # as with an inner class's `this`
+                instead = f"another object's `{instead}`"
+            elif instead:
+                instead = f"`{instead}`"
             found = cls(
                 guard.field.name, str(guard.lock), guard.changes(access), len(guard.locked), other_uses, instead
             )
             doubt = _CPP_DOUBT if unit.language == "cpp" else 0
-            yield found.at(access.body.method, access.node.line, _evidence(guard), round(confidence - doubt, 2))
+            places = [*_unlocked_call(accesses, guard, access), *_evidence(guard)]
+            yield found.at(access.body.method, access.node.line, places, round(confidence - doubt, 2))
 
     def message(self) -> str:
-        how = f"under `{self.held_instead}`" if self.held_instead else "without a lock"
+        how = f"under {self.held_instead}" if self.held_instead else "without a lock"
         if self.other_uses == 1:
             others = "its other use holds"
         elif self.locked_uses == self.other_uses:
@@ -266,7 +271,8 @@ def _least_share(unit: Unit, guard: Guard) -> float:
     """Returns the share of a collection's or a smart pointer's users that must hold the lock for it to be the rule."""
     if any(map(guard.changes, guard.unlocked)):
         # In C++, changes with no lock are mostly made by the one thread that owns the field, or under a caller's lock.
-        return 1 / 2 if unit.language == "java" else 0.7
+        is_only_exception = len({each.body for each in guard.unlocked}) == 1
+        return 1 / 2 if unit.language == "java" else 2 / 3 if is_only_exception else 0.7
     return 1 / 2 if guard.content == "smart pointer" else 1 / 3
 
 
@@ -326,6 +332,18 @@ def _is_harmful_read(unit: Unit, guard: Guard, access: Access) -> bool:
     is_plain = isinstance(access.user, ast.Return | ast.Assign) and guard.field.type.storage == "value"
     is_first = access is guard.unlocked[0]
     return is_plain and is_first and has_public_writer and access.body.method.visibility == "public"
+
+
+def _unlocked_call(accesses: FieldAccesses, guard: Guard, access: Access) -> Iterator[Place]:
+    """Yields the first call of a private helper that lacks the lock, as that is where the lock belongs."""
+    for caller, call in access.body.callers if access.body.method.visibility == "private" else ():
+        if (
+            accesses.locks.at(caller, call).is_empty
+            and not accesses.is_startup(caller)
+            and accesses.can_run_unlocked(caller, guard.lock)
+        ):
+            yield Place(caller.method.file, call.line, f"`{call.name}` is called without the lock")
+            return
 
 
 def _evidence(guard: Guard) -> list[Place]:

@@ -174,7 +174,8 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
     uses = list(field_uses(unit).uses(field))
     releasers = {method for method, use in uses if use.effect is Effect.RELEASED}
     if not releasers:
-        return 0 if any(is_handover(use) or _takes_address(use.node) for _, use in uses) else 0.85
+        others = (use for _, use in uses if not _schedules_task(use.node, field))
+        return 0 if any(is_handover(use) or _takes_address(use.node) for use in others) else 0.85
     if any(use.effect is Effect.KEPT and isinstance(use.node, ast.Call | ast.New) for _, use in uses):
         return 0  # another object keeps it too, as a parent keeps a child
     # The destructor may be that of another class, which keeps its own fields in this one.
@@ -186,6 +187,13 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
         return 0  # whoever starts a thread is meant to wait for it
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
     return 0 if any(map(_may_be_last_call, releasers)) else 0.7
+
+
+def _schedules_task(node: ast.Node, field: FieldDeclaration) -> bool:
+    """Returns whether a call gives the field's executor a task, which leaves its owner to stop it."""
+    if not isinstance(node, ast.Call) or not isinstance(node.receiver, ast.Field):
+        return False
+    return node.receiver.name == field.name and node.name.startswith("schedule")
 
 
 def _takes_address(node: ast.Node) -> bool:

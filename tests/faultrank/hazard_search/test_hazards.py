@@ -45,7 +45,7 @@ def test_every_output_has_the_finding(tree, tmp_path):
     for name in ("a.json", "a.md", "a.sarif"):
         run("hazards", tree, "-o", tmp_path / name, "--report", tmp_path / "a.html")
     assert json.loads((tmp_path / "a.json").read_text()) == table.to_dict("records")
-    assert f"| 1 | {RACE} | a/Stock.java | Stock | clear | 6 |" in (tmp_path / "a.md").read_text()
+    assert f"| 1 | {RACE} | a/Stock.java | Stock | clear | 6 | `counts` is " in (tmp_path / "a.md").read_text()
     assert "a/Stock.java:6" in (tmp_path / "a.html").read_text(encoding="utf-8")
     (result,) = json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"]
     places = [*result["locations"], *result["relatedLocations"]]
