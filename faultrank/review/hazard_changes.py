@@ -95,7 +95,7 @@ def _earlier_hazards(
     if not units:
         return Hazards()
     store = head.run.cache.store("hazards of a merge base", tuple[bytes, bytes])
-    key = digest(inventory.commit, repr(ignored), *(part for each in units for part in (each.key, *each.files)))
+    key = digest(inventory.commit, repr(ignored), *(digest(each.key, *each.files) for each in units))
     if saved := store.get(key):
         return Hazards(decode_findings(saved[0]), silenced=decode_findings(saved[1]))
     base = open_base()

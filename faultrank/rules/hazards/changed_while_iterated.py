@@ -31,7 +31,8 @@ class ChangedWhileIterated(HazardRule, frozen=True):
     def match(cls, unit: Unit) -> Iterator[Finding]:
         paths = access_paths(unit)
         for method, nodes in paths.nodes.items():
-            for loop in (*nodes.of(ast.ForEach), *nodes.of(ast.Loop)) if method.is_complete else ():
+            loops: list[ast.ForEach | ast.Loop] = [*nodes.of(ast.ForEach), *nodes.of(ast.Loop)]
+            for loop in loops if method.is_complete else ():
                 if call := _change_in(unit, loop) if isinstance(loop, ast.ForEach) else _erasure_in(unit, loop):
                     details = cls(str(paths.of(call.receiver)), call.name)
                     yield details.at(method, call.line, [Place(method.file, loop.line, "the loop")])
