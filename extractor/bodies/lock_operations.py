@@ -209,6 +209,8 @@ class LockOperations:
             )
         if not isinstance(node, ast.Call) or ((callee := self._paths.callee(node)) and callee.body):
             return False
+        if callee and not {"ACQUIRE", "TRY_ACQUIRE", "ASSERT_CAPABILITY"}.isdisjoint(callee.annotations):
+            return True
         is_on_lock = node.receiver is not None and self._looks_like_lock(node.receiver)
         return self._lists.has_name("may_lock", node.name) or (
             is_on_lock and node.name.startswith(("acquire", "try", "Try"))

@@ -68,7 +68,7 @@ class FieldUses:
         They do if the whole class was parsed, or else if its destructor, its cleanup methods and the methods of the
         class that those call all were.
         """
-        if owner.is_complete:
+        if owner.is_complete and all(method.is_complete for method in owner.methods):
             return True
         ends = [
             method

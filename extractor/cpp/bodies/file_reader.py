@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from extractor.bodies.library import library
+from extractor.bodies.resources import is_listed
 from extractor.bodies.syntax import Block, Expression, Node
 from extractor.bodies.unit import ClassDeclaration, FieldDeclaration, Method, MethodKind
 from extractor.cpp.bodies.annotations import is_annotation, read_annotations
@@ -182,19 +183,24 @@ class FileReader:
             try:
                 method.body = _body(parser, region)
                 method.is_complete = parser.is_complete and not any(each in region.span for each in stream.unpaired)
-                method.is_complete &= not _locks_only_in_skipped_code(region)
+                method.is_complete &= not _depends_on_skipped_code(region)
             except RecursionError:
                 method.body, method.is_complete = Block(facts.line, [], facts.last_line), False
         return method
 
 
-def _locks_only_in_skipped_code(region: FunctionRegion) -> bool:
-    """Returns whether a body names a lock only in an `#if` branch that was not taken, as under `#ifdef THREADS`."""
-    stream, lists = region.stream, library("held_locks", "cpp")
-    body = stream.inside(region.initializers.stop)
+def _depends_on_skipped_code(region: FunctionRegion) -> bool:
+    """Returns whether a body locks or releases only in an `#if` branch that was not taken, as for `#ifdef THREADS`."""
+    stream, body = region.stream, region.stream.inside(region.initializers.stop)
     branches = (each for index in range(body.start, body.stop + 1) for each in stream.branch.others.get(index, ()))
-    is_skipped = any(lists.has_name("lock_word", token) for branch in branches for token in branch.tokens)
-    return is_skipped and not any(lists.has_name("lock_word", stream.text[index]) for index in body)
+    skipped = {token for branch in branches for token in branch.tokens if token.isidentifier()}
+    is_lock = partial(library("held_locks", "cpp").has_name, "lock_word")
+    is_release = partial(is_listed, "names.may_release_words")
+    return any(
+        any(map(matches, skipped))
+        and not any(map(matches, filter(str.isidentifier, stream.text[body.start : body.stop])))
+        for matches in (is_lock, is_release)
+    )
 
 
 def _macro_before(settings: Preprocessing, line: int, name: str) -> Macro | None:

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from extractor.bodies import syntax as ast
@@ -139,6 +140,24 @@ def _lacks(accesses: FieldAccesses, lock: AccessPath, body: Body, held: Held) ->
     is_exempt = any(accesses.lists.has_name("unchecked", name) for name in body.method.annotations)
     if lock == UNNAMED or is_exempt or not body.method.is_complete or held.possibly:
         return False
-    # An annotation's lock may be bound less exactly than the code's, so only the last names are compared.
-    is_held = any(str(each).split(".")[-1] == str(lock).split(".")[-1] for each in held.surely)
-    return not is_held and accesses.can_run_unlocked(body, lock)
+    # A C++ object that can itself be locked passes that on to its mutex.
+    is_held = _last_name(lock) in map(_last_name, held.surely) or (
+        not accesses.is_java and AccessPath(lock.root) in held.surely
+    )
+    return not is_held and _is_understood(accesses, lock) and accesses.can_run_unlocked(body, lock)
+
+
+@lru_cache(maxsize=16)
+def _is_understood(accesses: FieldAccesses, lock: AccessPath) -> bool:
+    """Returns whether taking a lock would be seen. It would not be with a semaphore, or a text such as "UI thread"."""
+    locks = accesses.locks
+    taken = (each.lock for body in locks.bodies for _, each in locks.acquisitions(body))
+    if not lock.members or _last_name(lock) in map(_last_name, taken):
+        return True
+    declared = accesses.paths.field_of(lock)
+    return declared is not None and not accesses.shared(declared)
+
+
+def _last_name(lock: AccessPath) -> str:
+    """An annotation's lock may be bound less exactly than the code's, so only the last names are compared."""
+    return str(lock).split(".")[-1]

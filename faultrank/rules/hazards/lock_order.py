@@ -15,7 +15,7 @@ from faultrank.rules.rule import Finding
 class LockOrder(HazardRule, frozen=True):
     """One place takes two locks in one order, and another takes them in the opposite order, itself or through up to two
     helpers. If two threads do so at the same time, each holds the lock that the other waits for. One method is enough
-    if it locks two objects of its class in the order that its caller gives, as in `a.merge(b)` and `b.merge(a)`.
+    if it locks two objects of one class in the order that its caller gives, as in `a.merge(b)` and `b.merge(a)`.
 
     Choose one order and keep it everywhere, or release the first lock before you take the second.
     """
@@ -125,20 +125,22 @@ class LockOrder(HazardRule, frozen=True):
 
 
 def _can_be_swapped(unit: Unit, each: LockedEvent) -> bool:
-    """Returns whether a method takes the same lock of two objects of its class, and its caller chooses their order."""
+    """Returns whether a method takes the same lock of two objects of one class, and its caller chooses their order."""
     locks, body, first, second = held_locks(unit), each.body, each.lock, each.event.subject
     method = body.method
     if first.members != second.members or first.root == second.root or body.parent or method.kind != "method":
         return False
-    own_type = next((owner.type.name for owner in unit.classes if owner.key == method.owner), None)
-    peers = [method.owner, *(parameter for parameter in method.parameters if parameter.type.name == own_type)]
-    if first.root not in peers or second.root not in peers or method.visibility == "private":
+    classes = {owner.key: owner.type.name for owner in unit.classes}
+    types: dict[ast.Variable | str | None, str | None] = {method.owner: classes.get(method.owner)}
+    types.update((each, each.type.name) for each in method.parameters if each.type.is_in_tree)
+    own_type = types.get(first.root)
+    if not own_type or own_type != types.get(second.root) or method.visibility == "private":
         return False
     # A parent and its child are always locked in that order, and so are objects that are compared first.
-    is_tree = any(
+    is_tree = "parent" in f"{first} {second}".lower() or any(
         own_type in (declared.type.name, *(inner.name for inner in declared.type.arguments))
         for declared in unit.fields
-        if declared.owner == method.owner and not declared.is_static
+        if classes.get(declared.owner) == own_type and not declared.is_static
     )
     is_ordered = any(
         isinstance(node, ast.Operation) and node.operator in ("<", ">", "<=", ">=") and node.line <= each.hold.line

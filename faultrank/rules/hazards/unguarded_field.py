@@ -271,7 +271,8 @@ def _least_share(unit: Unit, guard: Guard) -> float:
     """Returns the share of a collection's or a smart pointer's users that must hold the lock for it to be the rule."""
     if any(map(guard.changes, guard.unlocked)):
         # In C++, changes with no lock are mostly made by the one thread that owns the field, or under a caller's lock.
-        is_only_exception = len({each.body for each in guard.unlocked}) == 1
+        first, *others = {each.body for each in guard.unlocked}
+        is_only_exception = not others and (first.method.visibility != "private" or first.timing == "later")
         return 1 / 2 if unit.language == "java" else 2 / 3 if is_only_exception else 0.7
     return 1 / 2 if guard.content == "smart pointer" else 1 / 3
 

@@ -42,6 +42,20 @@ class Account {
   public synchronized void add() { raise(); }
   public void forgets() { raise(); } // guarded-by-ignored
 }
+class OtherLocks {
+  private final Semaphore permit = new Semaphore(1);
+  private final StampedLock stamped = new StampedLock();
+  @GuardedBy("permit") private int first;
+  @GuardedBy("stamped") private int second;
+  @GuardedBy("the UI thread") private int third;
+  public void first() { permit.acquireUninterruptibly(); try { first++; } finally { permit.release(); } }
+  public void second() { long stamp = stamped.writeLock(); try { second++; } finally { stamped.unlockWrite(stamp); } }
+  public void third() { third++; }
+}
+class Bank {
+  public void move(Account from, Account to) { synchronized (from) { synchronized (to) { to.add(); } } } // lock-order
+  public void list(Account one, Stock stock) { synchronized (one) { synchronized (stock) { one.add(); } } }
+}
 class Ticker {
   private final ScheduledExecutorService lost = Executors.newScheduledThreadPool(1); // unreleased-field
   private final ScheduledExecutorService stopped = Executors.newScheduledThreadPool(1);
@@ -63,6 +77,7 @@ CPP = """#include <map>
 #include <mutex>
 #include <thread>
 #define REQUIRES(lock)
+#define ACQUIRE(lock)
 class Counter {
   std::mutex mutex_;
   int count_ = 0;
@@ -72,6 +87,14 @@ class Counter {
   void add() { std::lock_guard<std::mutex> hold(mutex_); raise(); }
   int count() { std::lock_guard<std::mutex> hold(mutex_); return count_; }
   void forgets() { raise(); } // guarded-by-ignored
+  void lock();
+  void unlock();
+  void throughItself() { std::lock_guard<Counter> hold(*this); raise(); }
+  void begin() ACQUIRE(mutex_);
+  void throughAnnotation() {
+    begin();
+    raise();
+  }
   void reset() {
 #ifdef THREADS
     std::lock_guard<std::mutex> hold(mutex_);
@@ -89,6 +112,28 @@ class Poller {
   }
   ~Poller() { joined_.join(); }
 };
+class Table {
+  int* cells_ = new int[9];
+ public:
+  ~Table() {
+#ifdef FREE_AT_EXIT
+    delete[] cells_;
+#endif
+  }
+};
+class Names {
+  std::mutex mutex_;
+  std::map<int, int> all_;
+ public:
+  void add(int key) { std::lock_guard<std::mutex> hold(mutex_); all_[key] = 1; }
+  int find(int key) { std::lock_guard<std::mutex> hold(mutex_); return all_.at(key); }
+  void clear() { all_.clear(); } // unguarded-field
+};
+struct Account { std::mutex mutex; };
+void move(Account& from, Account& to) {
+  std::lock_guard<std::mutex> first(from.mutex);
+  std::lock_guard<std::mutex> second(to.mutex); // lock-order
+}
 void prune(std::map<int, int>& all) {
   for (auto at = all.begin(); at != all.end(); ++at) if (!at->second) all.erase(at); // changed-while-iterated
   for (auto at = all.begin(); at != all.end(); ++at) if (!at->second) { all.erase(at); break; }
