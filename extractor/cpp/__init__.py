@@ -8,7 +8,7 @@ Each file is read twice. `syntax` finds its classes, functions and decisions fro
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Final
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -27,7 +27,7 @@ from extractor.errors import SourceError
 from extractor.facts import Extraction, Import
 from extractor.running.run import Run
 
-_IMPORT_KINDS: Final = ("io", "net", "concurrent")
+_IMPORT_KINDS: tuple[Literal["io", "net", "concurrent"], ...] = ("io", "net", "concurrent")
 
 
 def extract(tree: Tree, files: list[SourceFile], run: Run, *, binds_names: bool = True) -> Extraction:
