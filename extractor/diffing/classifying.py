@@ -8,7 +8,7 @@ from posixpath import basename, dirname, join
 from extractor.diffing.alignment import align, longest_in_order
 from extractor.diffing.difference import ChangeKind, Difference, lines_of
 from extractor.diffing.edits import edited_tokens
-from extractor.diffing.imports import Imports, imports_that_matter
+from extractor.diffing.imports import Imports, finds_other_class, imports_that_matter
 from extractor.diffing.layout import Declaration, Item, Layout
 from extractor.diffing.matching import Pair, match_parts
 from extractor.diffing.parts import Part, Token, join_tokens
@@ -87,12 +87,12 @@ class Classifier:
             self._note_move(each, other)
         if any(isinstance(each, Declaration) and each.kind == "boundary" for each in displaced):
             self._crossed |= {each for each, other in in_place.items() if not self._has_same_context(each, other)}
-        # The order of fields, initialisers and directives sets the layout in memory and the order of execution.
+        # The order of fields, initialisers, virtual methods and directives sets the layout and the order of execution.
         positions = {each: at for at, each in enumerate(new)}
         ordered = [
             (at, positions[self._now[each]])
             for at, each in enumerate(old)
-            if isinstance(each, Declaration) and each.kind == "other" and each in self._now
+            if self._now.get(each) in positions and _has_fixed_place(each)
         ]
         self._crossed |= {old[at] for at, _ in set(ordered) - set(longest_in_order(ordered))}
 
@@ -108,7 +108,15 @@ class Classifier:
             is_pure = was.kind != "boundary"
         else:  # two anonymous classes that change places in the same code do each other's job
             is_pure = not (was.holder and self._layout.contexts[was].creator and was.holder in self._now)
+            is_pure = is_pure and not self._stops_overriding_in_its_class(was, now)
         (self._moved if is_pure and self._has_same_context(was, now) else self._crossed).add(was)
+
+    def _stops_overriding_in_its_class(self, was: Part, now: Item) -> bool:
+        """Returns whether an overriding method left a class that still exists, and now inherits another version."""
+        if not (was.method and was.holder and was.holder.entity.level == "class" and isinstance(now, Part)):
+            return False
+        overrides = was.entity.name in _METHODS_OF_OBJECT or not {"Override", "override"}.isdisjoint(_head(was))
+        return overrides and self._now.get(was.holder, now.holder) is not now.holder
 
     def _declarations(self, part: Part, *, imports: bool = False) -> list[Declaration]:
         items = self._layout.items[part]
@@ -151,7 +159,8 @@ class Classifier:
         if was.holder is None:
             before, after = self._imports(was, self._old_paths), self._imports(now, self._new_paths)
             gone, come = imports_that_matter(before, after, self._moved_names)
-            if before.package != after.package and dirname(was.entity.file) == dirname(now.entity.file):
+            has_stayed = dirname(was.entity.file) == dirname(now.entity.file)
+            if before.package != after.package and (has_stayed or finds_other_class(before, after, self._moved_names)):
                 gone, come = gone + before.package_tokens, come + after.package_tokens
             lost, gained = lost + gone, gained + come
         return lost, gained
@@ -198,6 +207,12 @@ class Classifier:
 
 def _tokens(declarations: Sequence[Declaration]) -> list[Token]:
     return [token for each in declarations for token in each.tokens]
+
+
+def _has_fixed_place(item: Item) -> bool:
+    if isinstance(item, Declaration):
+        return item.kind == "other"
+    return item.method is not None and "virtual" in _head(item)
 
 
 def _head(part: Part) -> Iterator[str]:

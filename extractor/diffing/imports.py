@@ -79,6 +79,16 @@ def imports_that_matter(old: Imports, new: Imports, moved: Mapping[str, str]) ->
     return [token for each in lost for token in each.tokens], [token for each in gained for token in each.tokens]
 
 
+def finds_other_class(old: Imports, new: Imports, moved: Mapping[str, str]) -> bool:
+    """Returns whether a file that changed its package uses a name that now means another class, of that package."""
+    for name in old.names_used() & new.names_used():
+        if new.is_sibling(name) and not (old.by_name.get(name) or new.by_name.get(name)):
+            sources = [old.package] if old.is_sibling(name) else old.by_name["*"]
+            if all(new.package != (_now_in(source, name, moved) or source) for source in sources):
+                return True
+    return False
+
+
 def _now_in(source: str, name: str, moved: Mapping[str, str]) -> str:
     """Returns the package or class to which the change moved `source.name`, or "" if it did not move it."""
     if f"{source}.{name}" in moved:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from posixpath import basename
 
 from extractor.diffing.layout import Declaration, Layout
-from extractor.diffing.parts import Part, join_tokens
+from extractor.diffing.parts import Part, join_tokens, share_of_common_words
 from extractor.names import simple_name
 
 Pair = tuple[Part, Part]  # before and after
 
 _MIN_TOKENS = 20  # to match a method by its text alone, because many short methods are identical
 _MIN_SIMILARITY = 0.5  # the share of statements that two versions of a method must have in common
+_MIN_COMMON_WORDS = 0.6  # to match methods of one name in different classes
 _MAX_HOLDERS = 50  # a statement in more methods than this says nothing, and would take quadratic time
 
 
@@ -62,6 +63,7 @@ def _match_methods(methods: _Matcher, layout: Layout) -> None:
     )
     methods.take(_most_similar(list(methods.old), list(methods.new)))
     methods.take_equal(_name_in_class)
+    methods.take(_similar_namesakes(list(methods.old), list(methods.new)))
 
 
 def _class_name(part: Part) -> str:
@@ -121,6 +123,24 @@ def _most_similar(old: list[Part], new: list[Part]) -> list[Pair]:
             if has_same_name or (similarity >= _MIN_SIMILARITY and shared > 2):
                 found.append((-similarity - has_same_name, at, place))
     return [(old[at], new[place]) for _, at, place in sorted(found)]
+
+
+def _similar_namesakes(old: list[Part], new: list[Part]) -> list[Pair]:
+    """Pairs the methods that kept their name and most of their words in another class or file. Best pairs first.
+
+    Renaming a field or a parameter can change every statement of a short method.
+    """
+    namesakes = defaultdict(list)
+    for part in old:
+        if _signature(part):
+            namesakes[simple_name(part.entity.name)].append(part)
+    found = [
+        (share_of_common_words(was.tokens, now.tokens), was, now)
+        for now in new
+        if _signature(now) and len(candidates := namesakes[simple_name(now.entity.name)]) <= _MAX_HOLDERS
+        for was in candidates
+    ]
+    return [(was, now) for share, was, now in sorted(found, key=lambda each: -each[0]) if share >= _MIN_COMMON_WORDS]
 
 
 def _with_most_in_common(left: _Matcher, inner: list[Pair], layout: Layout) -> list[Pair]:

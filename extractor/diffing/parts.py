@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -77,6 +78,12 @@ class Part:
             if text == ")" and not depth:
                 break
         return " ".join(kept)
+
+
+def share_of_common_words(one: Iterable[Token], other: Iterable[Token]) -> float:
+    """Returns how alike two pieces of code are, from 0 to 1, by their distinct names, keywords and literals."""
+    first, second = ({token.text for token in side if _WORD.search(token.text)} for side in (one, other))
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
 def split(tokens: list[Token], ends: set[str]) -> list[Statement]:

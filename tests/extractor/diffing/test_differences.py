@@ -114,6 +114,8 @@ def handlers(first, second):
 
 
 F, G = "int f() { return 1; }\n", "int g() { return 2; }\n"
+PUSH, POP = "#pragma pack(push, 1)\n", "#pragma pack(pop)\n"
+USES_K, REDEFINE = "int k() { return K; }\n", "#undef K\n#define K 2\n"
 
 
 @pytest.mark.parametrize(
@@ -130,6 +132,12 @@ F, G = "int f() { return 1; }\n", "int g() { return 2; }\n"
             ["a.cpp"],
         ),
         ("a.h", f"class C {{ public:\n{F}private:\n{G}}};", f"class C {{ public:\nprivate:\n{G}{F}}};", ["f"]),
+        ("a.cpp", f'extern "C" {{\n{F}}}\n{G}', f'extern "C" {{\n}}\n{G}{F}', ["f"]),
+        ("a.cpp", f"namespace {{\n{F}}}\n{G}", f"namespace {{\n{F}{G}}}\n", ["g"]),
+        ("a.h", f"{PUSH}struct S {{ int a; }};\n{POP}{F}", f"{PUSH}{POP}{F}struct S {{ int a; }};\n", ["S"]),
+        ("a.cpp", f"#define K 1\n{USES_K}{REDEFINE}{G}", f"#define K 1\n{REDEFINE}{G}{USES_K}", ["k"]),
+        ("a.h", f"struct S {{\nvirtual {F}virtual {G}}};", f"struct S {{\nvirtual {G}virtual {F}}};", ["f"]),
+        ("S.java", f"class S {{\n@Override {F}}}\nclass T {{ }}", f"class S {{ }}\nclass T {{\n@Override {F}}}", ["f"]),
         ("a.h", "struct S { int a; int b; };", "struct S { int b; int a; };", ["S"]),
         ("S.java", "class S { int a = n++; int b = n++; }", "class S { int b = n++; int a = n++; }", ["S"]),
         (
@@ -189,6 +197,25 @@ def test_an_import_that_follows_a_moved_class_does_not_count(differences):
     user = "package r;\nimport p.B;\nclass U { B b; }"
     after = {"p/B.java": None, "q/B.java": B.replace("package p", "package q"), "r/U.java": user.replace("p.B", "q.B")}
     assert kinds(differences({"p/B.java": B, "r/U.java": user}, after)) == [("moved", "q/B.java")]
+
+
+def test_a_move_past_directives_that_do_not_apply_is_pure(differences):
+    rest = f"#define K 1\n{USES_K}{REDEFINE}{PUSH}struct S {{ int a; }};\n{POP}namespace {{\n{G}}}\n"
+    assert kinds(differences({"a.cpp": F + rest}, {"a.cpp": rest + F})) == [("moved", "f")]
+
+
+@pytest.mark.parametrize(("stays", "kind"), [(True, "edited"), (False, "moved")])
+def test_a_file_is_edited_if_its_new_package_has_another_class_of_a_name_that_it_uses(differences, stays, kind):
+    user, other = "package %s;\nclass U { B b; }", {"q/B.java": B.replace("package p", "package q")}
+    before = {"p/U.java": user % "p", "p/B.java": B} | (other if stays else {})
+    after = {"p/U.java": None, "q/U.java": user % "q"} | ({} if stays else {"p/B.java": None} | other)
+    assert (kind, "q/U.java") in kinds(differences(before, after))
+
+
+def test_a_method_is_followed_when_its_class_and_its_field_are_both_renamed(differences):
+    old = "class P {\n int total;\n public void add(int n) { total += n; }\n}"
+    found = differences({"P.java": old}, {"P.java": None, "Q.java": old.replace("P", "Q").replace("total", "sum")})
+    assert kinds(found) == [("edited", "Q"), ("edited", "add")]
 
 
 def test_overloads_are_matched_by_their_full_types(differences):
