@@ -5,10 +5,14 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from extractor.diffing.differences import Differences
-from extractor.diffing.parts import Part
+from extractor.diffing.parts import Part, Token, join_tokens, share_of_common_words
 from faultrank.rules.changes.renames import Renames
+from faultrank.rules.hazards.lock_order import LockOrder
+from faultrank.rules.hazards.resource_leak import ResourceLeak
 from faultrank.rules.hazards.unguarded_field import UnguardedField
 from faultrank.rules.rule import Finding
+
+_MIN_COMMON_WORDS = 0.5  # of a line before and after it moved to or from a new method
 
 
 @dataclass(eq=False)
@@ -19,13 +23,25 @@ class _Hazard:
     file: str  # its path today
     place: str  # the key that its method has today, or for a hazard outside methods, its file
     part: Part | None  # None if its code was not compared, being the same
-    code: str  # of its line
+    counterpart: Part | None  # the other side's version of `part`, if it has one
+    tokens: list[Token]  # of its line
     is_on_changed_line: bool
-    is_in_lone_part: bool  # whether its method or class is on this side only
 
     @property
     def subject(self) -> str:
         return self.finding.details.identity()
+
+    @property
+    def code(self) -> str:
+        return join_tokens(self.tokens)
+
+    @property
+    def is_on_lone_line(self) -> bool:
+        """Whether its method has its code on this side only. Code that was wrapped, as in `try (...)`, is on both."""
+        if not (self.is_on_changed_line and self.part and self.counterpart):
+            return self.is_on_changed_line
+        code = f" {self.code.rstrip(' ;')} "
+        return self.counterpart.text.count(code) < f" {self.part.text} ".count(code)
 
 
 def unpaired(
@@ -49,8 +65,18 @@ def unpaired(
         return was.subject == now.subject or renames.is_renamed(was.subject, now.subject, was.part, now.part)
 
     def has_moved(was: _Hazard, now: _Hazard) -> bool:
-        is_split_or_joined = was.file == now.file and (was.is_in_lone_part or now.is_in_lone_part)
-        return was.is_on_changed_line and now.is_on_changed_line and (was.code == now.code or is_split_or_joined)
+        if not (was.is_on_lone_line and now.is_on_lone_line):
+            return False
+        is_split_or_joined = was.file == now.file and not (was.counterpart and now.counterpart)
+        is_alike = is_split_or_joined and share_of_common_words(was.tokens, now.tokens) >= _MIN_COMMON_WORDS
+        return was.code == now.code or is_alike
+
+    def is_the_opposite_order(was: _Hazard, now: _Hazard) -> bool:
+        """`lock-order` reports one of the two orders. A rename or one more use of the locks can make it the other."""
+        if not isinstance(order := now.finding.details, LockOrder):
+            return False
+        opposite = f"{order.second} {order.first}"
+        return was.subject == opposite or renames.is_renamed(was.subject, opposite, was.part, now.part)
 
     # The surest signs come first, so that of two similar hazards the right one is left over.
     pair(lambda each: (each.file, each.finding.line, each.subject), lambda was, _: was.file not in differences.touched)
@@ -61,6 +87,8 @@ def unpaired(
     pair(lambda each: each.subject, has_moved)
     pair(lambda each: each.file, lambda was, now: has_moved(was, now) and has_same_subject(was, now))
     pair(lambda each: each.place, _is_another_field_of_the_lock)
+    pair(lambda each: each.place, _is_the_leak_with_or_without_a_variable)
+    pair(lambda each: each.file, is_the_opposite_order)
     return [each.finding for each in old], [each.finding for each in new]
 
 
@@ -69,6 +97,13 @@ def _is_another_field_of_the_lock(was: _Hazard, now: _Hazard) -> bool:
     old, new = was.finding.details, now.finding.details
     is_same_lock = isinstance(old, UnguardedField) and isinstance(new, UnguardedField) and old.lock == new.lock
     return is_same_lock and not now.is_on_changed_line
+
+
+def _is_the_leak_with_or_without_a_variable(was: _Hazard, now: _Hazard) -> bool:
+    old, new = was.finding.details, now.finding.details
+    if not (isinstance(old, ResourceLeak) and isinstance(new, ResourceLeak)):
+        return False
+    return old.source == new.source and not (old.variable and new.variable)
 
 
 def _hazards(findings: Sequence[Finding], differences: Differences, *, is_old: bool) -> dict[_Hazard, None]:
@@ -85,7 +120,7 @@ def _hazards(findings: Sequence[Finding], differences: Differences, *, is_old: b
             file, key = other.entity.file, other.entity.key
         else:
             file, key = differences.renamed.get(entity.file, entity.file) if is_old else entity.file, entity.key
-        code = " ".join(token.text for token in part.tokens if token.line == finding.line) if part else ""
+        tokens = [token for token in part.tokens if token.line == finding.line] if part else []
         place = key if entity.level == "method" else file
-        hazards.append(_Hazard(finding, file, place, part, code, finding.line in changed, bool(part and not other)))
+        hazards.append(_Hazard(finding, file, place, part, other, tokens, finding.line in changed))
     return dict.fromkeys(hazards)

@@ -115,12 +115,47 @@ def test_one_hazard_can_be_fixed_while_a_like_one_is_brought_in(change):
         ),
         {"core/Pool.java": "package core;\n" + RACY},
         {"Stock.java": RACY.replace("Pool", "Stock")},
+        {"Stock.java": RACY.replace("Pool", "Stock").replace("counts", "totals")},
         RACY.replace("remove(name);", "remove(name.trim()); // faultrank: ignore unguarded-field"),
     ],
-    ids=["shifted", "method", "field", "edited", "extracted", "moved", "class", "silenced"],
+    ids=["shifted", "method", "field", "edited", "extracted", "moved", "class", "class and field", "silenced"],
 )
 def test_an_old_hazard_is_not_repeated(change, after):
     assert hazards(change(RACY, after)) == [[], []]
+
+
+OPEN = "FileInputStream in = new FileInputStream(name)"
+READ = f"int read(String name) throws IOException {{\n{OPEN};\nreturn in.read();\n}}\n"
+CLOSED = READ.replace(f"{OPEN};", f"try ({OPEN}) {{") + "}\n"
+SIZE = f"long size(File name) throws IOException {{\n{OPEN};\nreturn in.available();\n}}\n"
+SEND = "void send(Path to) throws IOException {\nWriter in = new FileWriter(to.toFile());\nin.write(1);\n}\n"
+ORDERS = """final Object a = new Object(), b = new Object();
+void one() { synchronized (a) { synchronized (b) { } } }
+void two() { synchronized (b) { synchronized (a) { } } }
+"""
+
+
+def pool(code):
+    return f"import java.io.*;\nimport java.nio.file.Path;\nclass Pool {{\n{code}}}\n"
+
+
+@pytest.mark.parametrize(("after", "method"), [(CLOSED + SIZE, "size"), (SEND, "send")], ids=["fixed", "deleted"])
+def test_a_leak_that_went_away_does_not_hide_a_new_one_with_the_same_variable(change, after, method):
+    assert hazards(change(pool(READ), pool(after))) == [[("resource-leak", method)], [("resource-leak", "read")]]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (READ, READ.replace(f"{OPEN};\nreturn in", "return new FileInputStream(name)")),
+        (ORDERS, ORDERS.replace(" a ", " z ").replace("(a)", "(z)")),
+    ],
+    ids=["variable inlined", "lock renamed"],
+)
+def test_an_old_hazard_that_is_now_described_differently_is_not_repeated(change, before, after):
+    path = change(pool(before), pool(after))
+    assert len(faultrank.hazards(path, jobs=1)) == 1
+    assert hazards(path) == [[], []]
 
 
 BROKEN = RACY.replace("counts.clear(); }", "counts.clear(((; ")
