@@ -206,6 +206,7 @@ class LockOperations:
             return self._unit.language == "cpp" and (
                 self._lists.has_name("guard_word", _simple_name(node.variable.type.name))
                 or any(map(self._looks_like_lock, given[:1]))
+                or (bool(given) and self._lists.has_name("guard_word", node.variable.name))
             )
         if not isinstance(node, ast.Call) or ((callee := self._paths.callee(node)) and callee.body):
             return False

@@ -96,6 +96,10 @@ class GuardedByIgnored(HazardRule, frozen=True):
                 other::Scope hold(&mutex_);
                 balance_ = 0;
               }
+              void halve() {
+                other::Scope lock(this);
+                balance_ /= 2;
+              }
              private:
               std::mutex mutex_;
               long balance_ GUARDED_BY(mutex_);
