@@ -14,8 +14,8 @@ from extractor.snapshot import Snapshot
 def environment_key(head: Snapshot) -> bytes | None:
     """Returns a digest of the settings and system headers that affect the measurement of another commit.
 
-    Returns None if they cannot be known without measuring: when there is a compile database, an include folder, a
-    module map or a submodule.
+    Returns None if they cannot be known without measuring: when there is a compile database, an include folder, a file
+    that assigns paths to modules, or a submodule.
     """
     given, folder = head.settings_to_share, head.tree.path
     has_submodules = any((each / ".gitmodules").exists() for each in (folder, *folder.parents))

@@ -87,7 +87,7 @@ def method_entity(function: Function, owner: Entity | None = None) -> Entity:
 def members(system: System, level: Level, *, ranked: bool = False) -> Sequence[Member]:
     """Returns the files, classes or methods of a system, in the order of a table's rows.
 
-    A file that did not parse always has a row. With `ranked`, methods that have no body are left out.
+    A file in which nothing could be parsed still has a row. With `ranked`, methods that have no body are left out.
     """
     key = members, level, ranked and level == "method"
     if key not in system.memo:

@@ -223,7 +223,9 @@ class FileFacts(Struct, array_like=True, gc=False, kw_only=True):
 
 
 class FileHeader(Struct, array_like=True, gc=False):
-    """The declarations of one Java file, measured or not, which are needed again to build method bodies."""
+    """The declarations of one Java file, measured or not, which are needed again to build the syntax trees of method
+    bodies.
+    """
 
     encoded: bytes
     content_key: bytes
@@ -231,7 +233,7 @@ class FileHeader(Struct, array_like=True, gc=False):
 
 
 class Extraction(Struct):
-    """The result of a front end: the facts of every given file, in the same order, and notes for the summary."""
+    """The result of parsing one language: the facts of every given file, in the same order, and notes for the summary."""
 
     files: list[FileFacts]
     notes: list[str] = []

@@ -24,7 +24,8 @@ ALL_LANGUAGES: Collection[Language] = get_args(Language)
 def measure(tree: Tree, run: Run, *, bound: Collection[Language] = ALL_LANGUAGES) -> System:
     """Parses every file that is to be measured, and returns the linked system with notes for the summary.
 
-    Names are bound in the languages of `bound`. The others are much quicker, but serve only what needs no binding.
+    Names are resolved to declarations only in the languages of `bound`, as that is slow. Raises a SourceError if no
+    file can be measured, unless the settings allow that.
     """
     languages = sorted({file.language for file in tree.files})
     files = {each: [file for file in tree.files if file.language == each] for each in languages}

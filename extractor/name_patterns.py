@@ -11,7 +11,10 @@ _SIGNS = {"**": ".*", "*": "[^:]*", "{": "(?:", "}": ")", ",": "|"}
 
 
 def compile_names(names: Sequence[str], additions: Sequence[str] = ()) -> re.Pattern[str]:
-    """Returns a regular expression whose full matches are the listed names. No exception applies to `additions`."""
+    """Returns a regular expression whose full matches are the listed names.
+
+    A name that starts with `!` is an exception, and is not matched. `additions` are matched in spite of exceptions.
+    """
     exceptions = _alternatives([name[1:] for name in names if name.startswith("!")])
     listed = _alternatives([name for name in names if not name.startswith("!")])
     return re.compile(f"(?!{exceptions}$){listed}|{_alternatives(additions)}")

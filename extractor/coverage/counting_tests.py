@@ -62,7 +62,10 @@ def are_most_named_by_tests(snapshot: Snapshot, counts: Sequence[int], scans: So
 def find_tests_using(
     snapshot: Snapshot, entities: Sequence[Entity], scans: SourceScanner | None = None
 ) -> list[set[str]]:
-    """Returns the paths of the test files that use each entity. A method counts as used if its top-level class is."""
+    """Returns the paths of the test files that use each entity. A method counts as used if its top-level class is.
+
+    An entity's own file is left out.
+    """
     users = _TestFinder(snapshot, entities, scans or SourceScanner(snapshot.tree.root))
     return [users.of(entity) - {entity.file} for entity in entities]
 

@@ -48,7 +48,7 @@ class Coverage:
         return self._lines.get(path, {})
 
     def share(self, entity: Entity) -> float | None:
-        """Returns the fraction of the entity's executable lines that were covered, or None if no report has any."""
+        """Returns the fraction of the entity's executable lines that were covered, or None if reports list none."""
         hits = self._hits(entity)
         return sum(hits) / len(hits) if hits else None
 

@@ -52,7 +52,10 @@ class Report:
 
 
 def read_coverage(files: Sequence[str | Path]) -> list[Report]:
-    """Reads coverage reports, and detects the format of each from its content."""
+    """Reads coverage reports, and detects the format of each from its content.
+
+    Raises a SourceError if a file cannot be read, or is in no known format.
+    """
     return [_read(path) for path in dict.fromkeys(map(Path, files))]
 
 

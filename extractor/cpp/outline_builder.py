@@ -46,7 +46,10 @@ _QUALIFIERS = ("const", "volatile", "&", "&&")
 def outline_or_failure(
     path: str, text: str, bindings: Bindings, macros_before: Callable[[int], MacroLookup], is_cpp: bool
 ) -> FileOutline:
-    """Returns a file's outline, or one that says why the file could not be parsed."""
+    """Returns a file's outline, or one that says why the file could not be parsed.
+
+    `macros_before` gives the macros defined before a line.
+    """
     try:
         return outline_file(path, text, bindings, macros_before, is_cpp)
     except RefusedFileError as error:
@@ -64,7 +67,11 @@ def failed(path: str, reason: str, text: str | None) -> FileOutline:
 def outline_file(
     path: str, text: str, bindings: Bindings, macros_before: Callable[[int], MacroLookup], is_cpp: bool
 ) -> FileOutline:
-    """Preprocesses and parses one file, and returns its outline."""
+    """Preprocesses and parses one file, and returns its outline.
+
+    `macros_before` gives the macros defined before a line. Raises a RefusedFileError or a RecursionError if the code is
+    nested too deeply.
+    """
     source = Source(text)
     settings = Preprocessing(is_cpp, bindings.skipped, bindings.macro_classes)
     preprocessed = preprocess(

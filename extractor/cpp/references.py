@@ -22,7 +22,7 @@ _TYPE_KINDS = (DeclarationKind.CLASS, DeclarationKind.ALIAS)
 
 
 class BindingsByOffset:
-    """A file's bindings, indexed by character offset instead of line and column."""
+    """The declarations that the compiler resolved a file's names to, indexed by character offset."""
 
     def __init__(self, source: Source, bindings: Bindings) -> None:
         offset = source.offset

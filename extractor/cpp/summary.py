@@ -12,7 +12,10 @@ _FIELDS_NAMED = 3
 
 
 def summarise(project: Project, files: Sequence[FileOutline], calls: Counter[str]) -> tuple[list[str], list[str]]:
-    """Returns all the notes, and those of them that are warnings: unusable compile commands, and missing headers."""
+    """Returns the notes for the user on how C++ was measured, and those of them that are warnings.
+
+    The warnings are about unusable compile commands and missing headers. `calls` counts calls by how they were bound.
+    """
     headers = list(_missing_header_notes(project, files, calls))
     return [*project.warnings, *project.notes, *headers, *_partly_measured_notes(files)], [
         *project.warnings,

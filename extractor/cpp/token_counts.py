@@ -11,7 +11,10 @@ _CLOSERS = (")", "]", "}")
 
 
 def count_tokens(source: Source, regions: list[Region], dead: list[range]) -> None:
-    """Adds each token to the counts of the innermost region that contains it. The first region is the file."""
+    """Adds each token to the counts of the innermost region that contains it. The first region is the file.
+
+    `dead` has the ranges of tokens under `#if 0`, which are not counted.
+    """
     owners = [0] * len(source.tokens)
     for number, region in enumerate(regions):
         if region.span:

@@ -15,7 +15,10 @@ _SMALL = 2_500  # the product of two lengths up to which difflib is quick
 
 
 def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Match]:
-    """Returns the indexes of equal items that are in the same order in both sequences."""
+    """Returns pairs of an old and a new index for equal items that are in the same order in both sequences.
+
+    It is a heuristic, and may not find the longest such list.
+    """
     matches: list[Match] = []
     pending = [(0, len(old), 0, len(new))]
     while pending:
@@ -61,7 +64,10 @@ def _unique_runs(items: Sequence[Hashable], length: int) -> dict[Hashable, int]:
 
 
 def longest_in_order(matches: Sequence[Match]) -> list[Match]:
-    """Returns the most matches whose new indexes rise. The given matches are sorted by their old index."""
+    """Returns the longest subsequence of (old, new) index pairs whose new indexes rise.
+
+    The given matches must be sorted by their old index.
+    """
     ends: list[int] = []  # for each length, the chain that ends on the lowest new index
     previous = []
     for at, (_, index) in enumerate(matches):

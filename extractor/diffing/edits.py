@@ -12,7 +12,10 @@ _PHRASE_ENDS = {";", "{", "}", ",", "&&", LINE_END}
 
 
 def edited_tokens(before: list[Token], after: list[Token]) -> tuple[list[Token], list[Token]]:
-    """Returns the tokens that were deleted from the old version, and those that were added in the new one."""
+    """Returns the tokens that were deleted from the old version, and those that were added in the new one.
+
+    For a pure insertion or deletion within a line, a neighbouring token marks the place on the other side.
+    """
     lost: list[Token] = []
     gained: list[Token] = []
     for old, new in _changed_phrases(before, after):

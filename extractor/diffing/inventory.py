@@ -75,7 +75,10 @@ def _digest(file: Path) -> bytes:
 
 
 def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[str, Outline]:
-    """Returns the outline of each of these files, by path. With no `paths`, it returns those of all files."""
+    """Returns a summary of the classes and methods of each of these files, by path.
+
+    With no `paths`, it returns those of all files.
+    """
     files = [file for file in system.files if paths is None or file.source.path in paths]
     outlines = {file.source.path: _outline(file) for file in files}
     owners: dict[tuple[File, Class | None], int] = {}

@@ -36,7 +36,10 @@ def is_bare(folder: Path) -> bool:
 
 
 def resolve_commit(folder: Path, rev: str) -> str:
-    """Returns the full id of the commit that a branch, tag or other revision name refers to."""
+    """Returns the full id of the commit that a branch, tag or other revision name refers to.
+
+    Raises a SourceError if there is no such commit, or the folder is not in a git repository.
+    """
     try:
         git(folder, "rev-parse", "--git-dir")
     except GitError as error:

@@ -42,7 +42,8 @@ _DEFINE = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n\0]*)?")
 def merge_config_file(root: Path, given: Settings) -> Settings:
     """Returns the given settings merged with those in the tree's faultrank.toml.
 
-    Lists are joined. For a single value, the given setting wins.
+    Lists are joined. For a single value, the given setting wins. An invalid file raises a SourceError, unless
+    `given.skips_invalid_config` is set.
     """
     if not os.path.lexists(root / NAME):
         return given
@@ -55,7 +56,10 @@ def merge_config_file(root: Path, given: Settings) -> Settings:
 
 
 def reviewed_globs(folder: Path) -> list[str]:
-    """Returns `reviewed` from the faultrank.toml in this folder, if there is one."""
+    """Returns the path patterns listed as `reviewed` in this folder's faultrank.toml, or [] if there are none.
+
+    Raises a SourceError if the file is invalid.
+    """
     return list(_read(_inside(folder, NAME)).get("reviewed", ())) if os.path.lexists(folder / NAME) else []
 
 

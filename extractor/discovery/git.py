@@ -44,7 +44,7 @@ class GitError(SourceError):
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     """Runs a git command in the user's repository, and returns its output.
 
-    The repository's configuration applies, so use `Objects` for logs and diffs.
+    The repository's configuration applies, so use `Objects` for logs and diffs. Raises a GitError if the command fails.
     """
     done = _run(folder, arguments, stdin)
     if done.returncode and _DISTRUST in done.stderr:
@@ -95,7 +95,10 @@ class Objects:
         return tuple(sorted(file.stem for file in self.store.glob("pack/*.promisor")))
 
     def read(self, *arguments: str, stdin: bytes = b"", settings: Sequence[str] = ()) -> bytes:
-        """Runs a git command that reads the repository's objects, and returns its output."""
+        """Runs a git command that reads the repository's objects, and returns its output.
+
+        `settings` are git options in the form `name=value`. Raises a GitError if the command fails.
+        """
         variables = {
             "GIT_DIR": ".",
             "GIT_OBJECT_DIRECTORY": str(self.store),

@@ -39,7 +39,10 @@ class Listing:
 
 
 def list_folder(root: Path) -> Listing:
-    """Lists the files below a folder that are not ignored. It asks git if it can, and otherwise walks the folder."""
+    """Lists the files below a folder that are not ignored. It asks git if it can, and otherwise walks the folder.
+
+    It also walks the folder if git lists no source file in it.
+    """
     listing = Listing()
     if not _ask_git(root, "", listing) or not any(map(language_of, listing.files)):
         # There is no repository, or one around this folder ignores it: the user named it, so its own rules apply.

@@ -21,12 +21,18 @@ _MODULE_HEADINGS = {"module", "component", "name"}
 
 
 def is_map_file(scheme: str) -> bool:
-    """Returns whether a value of --modules is the path of a map file, and not "dir", "build" or a depth."""
+    """Returns whether a value of --modules is the path of a file that assigns source files to modules.
+
+    Any value is, except "", "dir", "build" and a number.
+    """
     return scheme not in ("", "dir", "build") and not re.fullmatch(r"-?\d{1,9}", scheme)
 
 
 def module_namer(scheme: str, root: Path, files: Collection[str]) -> Callable[[str], str]:
-    """Returns a function that gives the module of a file's path, for this value of --modules."""
+    """Returns a function that gives the module of a file's path, for this value of --modules.
+
+    Raises a SourceError for a depth below 1, or a file of modules that cannot be used.
+    """
     if is_map_file(scheme):
         return _by_map(Path(scheme))
     if scheme == "build":

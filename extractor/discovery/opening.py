@@ -31,7 +31,8 @@ _REASONS = {"test": "test or example"}
 def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]:
     """Finds the source files at `path`, a folder or one file, and yields them as a Tree.
 
-    If `rev` is given, they are read from a temporary copy of that commit, which is deleted after the block.
+    If `rev` is given, they are read from a temporary copy of that commit, which is deleted after the block. A bare
+    repository is read at HEAD. Raises a SourceError if the path or the commit cannot be used.
     """
     folder, single = _locate(path)
     if rev is None and is_bare(folder):

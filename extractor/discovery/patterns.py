@@ -20,7 +20,10 @@ def name_pattern(section: str, name: str, ignore_case: bool = False) -> re.Patte
 
 
 def user_globs(globs: Iterable[str]) -> GitIgnoreSpec:
-    """Compiles globs that a user wrote. They follow .gitignore, but may start with `./` or use backslashes."""
+    """Compiles globs that a user wrote. They follow .gitignore, but may start with `./` or use backslashes.
+
+    An invalid glob raises a SourceError.
+    """
     patterns: list[GitIgnoreSpecPattern] = []
     for glob in globs:
         line = re.sub(r"^(!?)\./", r"\1/", glob.replace("\\", "/"))

@@ -13,7 +13,10 @@ _GENERIC_NAMES = ("repo", "repository", "src", "source", "checkout", "workspace"
 
 
 def project_names(path: Path) -> list[str]:
-    """Returns the names of the repository that holds `path`: first from its origin's URL, then from its top folder."""
+    """Returns the names of the repository that holds `path`: first from its origin's URL, then from its top folder.
+
+    Generic names are dropped. If none is left, the top folder's name is returned.
+    """
     folder = (path if path.is_dir() else path.parent).resolve()
     inner = _git_output(folder, "rev-parse", "--show-prefix").count("/")
     origin = _LAST_PART.search(_git_output(folder, "config", "--get", "remote.origin.url"))

@@ -28,7 +28,8 @@ class RefusedFileError(Exception):
 def read_bytes(path: Path | str, at_most: int = MAX_FILE_BYTES) -> bytes:
     """Returns the bytes of a regular file within the size limit, or raises RefusedFileError.
 
-    It avoids pathlib, which would double the time to read a tree that the system has cached.
+    Only the first `at_most` bytes are read. It avoids pathlib, which would double the time to read a tree that the
+    system has cached.
     """
     try:
         status = os.stat(path)  # noqa: PTH116

@@ -55,7 +55,10 @@ class Tree:
 
 
 def nearest(path: str, candidates: Iterable[str]) -> str:
-    """Returns the candidate path that is closest to `path` in the folder hierarchy."""
+    """Returns the candidate path that is closest to `path` in the folder hierarchy.
+
+    There must be at least one candidate.
+    """
     if len(candidates := list(candidates)) == 1:
         return candidates[0]
     parts = path.split("/")

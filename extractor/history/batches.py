@@ -33,7 +33,10 @@ def map_batches(
     run: Run,
     stage: str,
 ) -> Iterator[Value]:
-    """Returns the result of `work` for each batch. Those that are not in the cache are computed in threads."""
+    """Returns the result of `work` for each batch. Those that are not in the cache are computed in threads.
+
+    `key_of` gives a batch's key in `store`, and `stage` is the label of the progress report.
+    """
 
     def compute(missing: list[T]) -> Iterator[Value | DoNotCache[Value]]:
         with ThreadPoolExecutor(run.jobs) as pool:

@@ -27,7 +27,10 @@ class Companion(NamedTuple):
 
 
 def co_change_graph(history: History, among: list[str]) -> "nx.Graph":
-    """Returns a graph of these paths, in which an edge's weight is the number of commits that edited both files."""
+    """Returns a graph of these paths, in which an edge's weight is the number of commits that edited both files.
+
+    Pairs of files that share fewer than `FEWEST_SHARED_COMMITS` commits get no edge.
+    """
     import networkx as nx  # imported here because it is slow to load, and most runs need no graph
 
     paths = history.paths(among)
@@ -41,7 +44,10 @@ def co_change_graph(history: History, among: list[str]) -> "nx.Graph":
 
 
 def companions_of(history: History, among: Iterable[str]) -> list[Companion]:
-    """Returns the pairs of these files in which one nearly always changes with the other, the strongest first."""
+    """Returns the pairs of these files in which one nearly always changes with the other, the strongest first.
+
+    Only a file's latest commits are examined, and a file with few commits has no companion.
+    """
     paths = history.paths(among)
     commits: defaultdict[str, list[set[str]]] = defaultdict(list)
     for commit in history.counted:

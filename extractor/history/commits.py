@@ -85,7 +85,7 @@ class FixVerdict(NamedTuple):
 
 
 class Revision(NamedTuple):
-    """A commit on the main line, which is the chain of first parents from the head."""
+    """A commit on git's main line, which is the chain of first parents from the head."""
 
     id: str
     time: int  # the latest time among the commits that it contains
@@ -156,7 +156,7 @@ class History:
 
     @cached_property
     def merges(self) -> dict[str, Commit]:
-        """Maps the id of each commit on a short branch to the merge that brought it to the main line."""
+        """Maps the id of each commit on a short git branch to the merge that brought it to the main line."""
         return {
             commit.id: self.log[after.log_length - 1]
             for before, after in pairwise(self.revisions)
@@ -212,7 +212,7 @@ class History:
         return notes
 
     def at(self, revision: Revision) -> "History":
-        """Returns the history as it was at an earlier revision."""
+        """Returns the history as it was at an earlier revision. Raises a ValueError if it is not one of `revisions`."""
         revisions = self.revisions[: self.revisions.index(revision) + 1]
         return replace(self, log=self.log[: revision.log_length], revisions=revisions)
 

@@ -43,12 +43,15 @@ class EntityHistory:
         return max(self.now - time, 0) / DAY
 
     def weight(self, commit: Commit) -> float:
-        """Returns the commit's `recency_weight`."""
+        """Returns how much the commit counts for its age: 1 for the latest, and less for older ones."""
         return recency_weight(self.now, commit.time)
 
 
 def recency_weight(now: int, time: int) -> float:
-    """Returns how much a change at `time` counts: 1 now, a half after five months and a quarter after a year."""
+    """Returns how much a change at `time` counts: 1 now, a half after five months and a quarter after a year.
+
+    It is 0 from `HORIZON_YEARS` on.
+    """
     years = max(now - time, 0) / YEAR
     return (1 + years) ** -2 if years < HORIZON_YEARS else 0
 
@@ -80,7 +83,7 @@ def entity_histories(
 def fixes_by_entity(faults: Iterable[Fault], changes: Iterable[EntityChange]) -> dict[Entity, list[Fix]]:
     """Returns the fixes in each entity that these changes touched, with each fault once.
 
-    A method that a fix added gets no fix, because the fault cannot have been in it.
+    A method gets no fix if the commit added it, or changed only its comments or spacing.
     """
     faults_by_change = defaultdict(list)
     for fault in faults:

@@ -27,7 +27,7 @@ class Event(NamedTuple):
 
 
 def events_of(history: EntityHistory | None, kind: EventKind) -> list[Event]:
-    """Returns the events of one kind in an entity's history."""
+    """Returns the commits or fixes that add to one `kind` of count in an entity's history, or [] with no history."""
     if history is None:
         return []
     if kind == "fixes":

@@ -54,7 +54,7 @@ def annotations_by_import() -> dict[str, dict[str, str]]:
 
 @cache
 def families() -> dict[str, dict[str, Any]]:
-    """Returns the family of each known framework class, by the class's full name."""
+    """Returns the entry of grammars/java_frameworks.toml that describes each known framework class, by its full name."""
     listed = grammars.load("java_frameworks")["families"].values()
     return {name: family for family in listed for name in _expand_braces(family["classes"])}
 
@@ -71,7 +71,10 @@ def _matches(globs: list[str], method: str) -> bool:
 
 @cache
 def api_of(owner: str, method: str) -> int:
-    """Returns the `Api` flags of a method of a known framework class."""
+    """Returns bit flags for the kinds of library API (I/O, remote calls...) of a known framework class's method.
+
+    Raises a KeyError if the class `owner` is not in `families`.
+    """
     family = families()[owner]
     return sum(bits for name, bits in _BITS.items() if _matches(family.get(name, []), method))
 

@@ -51,7 +51,7 @@ def extract(tree: Tree, files: list[SourceFile], run: Run, *, binds_names: bool 
 
 
 def all_headers(tree: Tree, files: list[SourceFile], run: Run, known: Headers) -> Headers:
-    """Returns the declarations of the given Java files, and of those that are left out but that they may use.
+    """Returns the declarations of the given Java files, and of those that are not measured but that they may use.
 
     `known` are those that `extract` came across, which are not read again.
     """

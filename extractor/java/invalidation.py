@@ -48,7 +48,10 @@ class Declaration(NamedTuple):
 
 
 def changed_names(before: Headers, after: Headers) -> set[str] | None:
-    """Returns the names whose meaning may have changed, or None if all files must be bound again."""
+    """Returns the names whose meaning may differ between two runs' declarations of the Java files.
+
+    Returns None if the names in all files must be resolved again.
+    """
     edited = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
     old, new = (_by_name(_declarations(headers, edited)) for headers in (before, after))
     wave = [each for name in old.keys() | new.keys() if old[name] != new[name] for each in old[name] + new[name]]

@@ -150,7 +150,7 @@ class Lambda(_Operation, tag=11):
 
 
 class Parameter(_Operation, tag=12):
-    """A lambda parameter with no declared type. Its slot is filled when the lambda is bound."""
+    """A lambda parameter with no declared type. It gets one when the lambda's target type is known."""
 
 
 class Choice(_Operation, tag=13):

@@ -32,7 +32,7 @@ def coupling_of(system: System) -> Coupling:
 
 
 def references(client: Class, regions: Iterable[Region]) -> References:
-    """Counts the references from some regions of a class to each other measured class."""
+    """Counts the references from some code of the class `client` to each other measured class, by `UseKind`."""
     own, known = client.facts.key, client.file.known
     counts: dict[str, list[int]] = {}
     for region in regions:

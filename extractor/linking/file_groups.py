@@ -6,7 +6,7 @@ from extractor.linking.system import File
 
 
 def file_groups(files: Sequence[File]) -> list[list[File]]:
-    """Returns the groups: each Java file alone, and each C++ header with the files that define what it declares."""
+    """Groups the files: each Java file alone, and each C++ header with the files that define what it declares."""
     declared = {f.member for file in files for f in file.facts.functions if not (f.owner or f.has_body)}
     leaders = {file: file for file in files}
 

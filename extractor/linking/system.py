@@ -68,7 +68,10 @@ class System:
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for metrics that survey the whole system once
 
     def break_cycles(self) -> None:
-        """Breaks reference cycles, so that memory is freed while the collector is paused. The facts stay intact."""
+        """Breaks reference cycles, so that memory is freed while the collector is paused. The facts stay intact.
+
+        The links between files, classes and functions are cleared, so the system cannot be used afterwards.
+        """
         for file in self.files:
             for links in (file.known, file.classes, file.functions, file.regions):
                 links.clear()

@@ -30,5 +30,8 @@ def history_metrics(among: Collection[str] = CATALOGUE) -> list[Metric]:
 
 
 def needs_binding(names: Collection[str] | None) -> bool:
-    """Returns whether names must be bound to compute any of these metrics. None stands for every code metric."""
+    """Returns whether any of these metrics needs the code's names resolved to their declarations.
+
+    None stands for every code metric.
+    """
     return names is None or any(CATALOGUE[name].needs_binding for name in names if name in CATALOGUE)

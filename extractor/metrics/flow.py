@@ -57,7 +57,7 @@ _COSTS_ONE = frozenset([Step.ELSE_IF, Step.ELSE, Step.RUN, Step.GOTO, Step.LABEL
 
 @_cached
 def nesting(flow: str) -> Nesting:
-    """Returns the maximum nesting depth and the cognitive complexity of a flow."""
+    """Returns the maximum nesting depth and the cognitive complexity of a function's string of `Step` codes."""
     deepest = cognitive = depth = cognitive_depth = 0
     outside: list[tuple[int, int]] = []
     for step in flow:
@@ -110,7 +110,7 @@ def _target(step: str, outward: int, stack: list[_Construct]) -> int:
 
 @_cached
 def paths(flow: str) -> int:
-    """Returns the number of execution paths through a flow, up to `MAX_PATHS`."""
+    """Returns the number of execution paths through a function's string of `Step` codes, up to `MAX_PATHS`."""
     stack = [_Construct(_LAMBDA)]
     live, outward = 1, 0
     for step in flow:

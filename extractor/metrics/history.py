@@ -54,7 +54,10 @@ def history_table(
     dependencies: Callable[[Dependency], Mapping[Entity, set[Entity]]],
     file_lines: Mapping[str, int],
 ) -> "pd.DataFrame":
-    """Returns a table of history metrics, with one row for each entity, in order."""
+    """Returns a table of history metrics, with one row for each entity, in order.
+
+    `dependencies` gives the entities over which some metrics take a mean, and `file_lines` each file's size.
+    """
     import pandas as pd
 
     columns = {}

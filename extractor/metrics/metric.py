@@ -70,7 +70,7 @@ class Metric:
 
     @property
     def needs_binding(self) -> bool:
-        """Returns whether names must be bound to compute the metric."""
+        """Returns whether the metric needs the code's names resolved to their declarations."""
         return self.needs in (Needs.SYNTAX_AND_LINKS, Needs.LINKS) or self.mean_over == "used"
 
     @property

@@ -65,7 +65,8 @@ def table(
 ) -> pd.DataFrame:
     """Returns a table of metrics with a row for each class, method, file or module.
 
-    `only` names the metrics to compute. `ranked` leaves out the methods that have no body.
+    `only` names the metrics to compute. `ranked` leaves out the methods that have no body. `aggregate` combines values
+    for a module. An unknown level or aggregate raises a SourceError.
     """
     for given, choices in ((level, get_args(Level)), (aggregate, get_args(Aggregate))):
         if given not in choices:
@@ -97,7 +98,10 @@ def columns(
     ranked: bool = False,
     run: Run = _ONE_PROCESS,
 ) -> Columns:
-    """Returns a table of metrics as plain lists. Each column is computed only once for a system."""
+    """Returns a table of metrics as plain lists. Each column is computed only once for a system.
+
+    `only` names the metrics to compute. `ranked` leaves out the methods that have no body.
+    """
     run.begin("Computing metrics")
     metrics = _code_metrics("class" if subject == "free functions" else subject, only)
     key = columns, subject, ranked and subject == "method"

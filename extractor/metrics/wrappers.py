@@ -59,12 +59,15 @@ def reaches_threads(use: Use) -> bool:
 
 
 def wrapped_calls(system: System, region: Region) -> list[tuple[Use, Wrapper]]:
-    """Returns the calls to wrappers in one region of code."""
+    """Returns a region's calls to the project's own thin wrappers of library calls for threads, locks or I/O."""
     return [(use, wrapper) for _, use, wrapper in wrapped_calls_in(system, [region])]
 
 
 def wrapped_calls_in(system: System, regions: Iterable[Region]) -> list[tuple[Region, Use, Wrapper]]:
-    """Returns the calls to wrappers in some regions, except calls that already have `Api` flags of their own."""
+    """Returns the regions' calls to the project's own thin wrappers of library calls for threads, locks or I/O.
+
+    Calls that already have `Api` flags of their own are left out.
+    """
     if _find not in system.memo:
         found = _find(system)
         system.memo[_find] = found, _members(found)

@@ -23,7 +23,8 @@ Result = TypeVar("Result")
 def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[[], Result]]:
     """Starts `work` in another process, and yields a function that waits for its result and shows its progress.
 
-    If that process fails in any way, the work is done again in this process, where its errors can be raised.
+    With fewer than two jobs, no process is started and that function does the work. If the process fails in any way,
+    the work is done again in this process, where its errors can be raised.
     """
     if run.jobs < 2:
         yield lambda: work(run)

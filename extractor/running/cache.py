@@ -41,7 +41,10 @@ class Cache:
         return Store(self._file, name, value_type)
 
     def private_store(self, name: str, value_type: type[Value]) -> "Store[Value] | None":
-        """Returns a store for values that would do harm if forged, or None if another user can write to the cache."""
+        """Returns a store for values that would do harm if forged, or None if another user can write to the cache.
+
+        It is also None if there is no cache file.
+        """
         file = self._file.if_private()
         return Store(file, name, value_type) if file else None
 
@@ -84,7 +87,10 @@ class Store(Generic[Value]):
         self._write(encoded)
 
     def cached(self, key: bytes, compute: Callable[[], Value | DoNotCache[Value]]) -> Value:
-        """Returns the value saved under this key. If there is none, computes it and saves it."""
+        """Returns the value saved under this key. If there is none, computes it and saves it.
+
+        A result wrapped in `DoNotCache` is unwrapped and not saved.
+        """
         if (saved := self.get(key)) is not None:
             return saved
         result = compute()

@@ -14,7 +14,10 @@ from extractor.snapshot.snapshot import Snapshot
 
 
 def open_to_compare(snapshot: Snapshot, path: Path, commit: str) -> AbstractContextManager[Snapshot]:
-    """Opens `path` at an earlier commit, which may have no source or an invalid faultrank.toml."""
+    """Opens `path` at an earlier commit, which may have no source or an invalid faultrank.toml.
+
+    The result is a context manager for that commit's snapshot, with the settings of `snapshot`.
+    """
     settings = replace(snapshot.settings_to_share, may_be_empty=True, skips_invalid_config=True)
     return open_snapshot(path, commit, settings, snapshot.run)
 
@@ -22,7 +25,7 @@ def open_to_compare(snapshot: Snapshot, path: Path, commit: str) -> AbstractCont
 def take_inventory(snapshot: Snapshot) -> Inventory:
     """Returns the digest, classes and methods of each source file, which `changes_since` compares with.
 
-    Unlike a snapshot, this can be cached.
+    The snapshot must be of a commit. Unlike a snapshot, the result can be cached.
     """
     assert snapshot.tree.commit
     return Inventory(snapshot.tree.commit, source_digests(snapshot.tree), outlines_of(snapshot.system))

@@ -53,7 +53,10 @@ def _source(main: Path, arguments: Sequence[str]) -> tuple[object, ...]:
 
 
 def parse_header(main: Path, arguments: Sequence[str], read: Callable[[ClangTranslationUnit], Result]) -> Result:
-    """Parses a header without function bodies, so that it can be precompiled, and returns the result of `read`."""
+    """Parses a header without function bodies, so that it can be precompiled, and returns the result of `read`.
+
+    Raises a RefusedFileError if libclang cannot parse it at all.
+    """
     with ExitStack() as stack:
         stack.callback(_dispose_index, index := _create_index(True, False))
         unit = _parse(index, *_source(main, arguments), _OPTIONS | _FOR_SAVING | _SKIP_BODIES)
@@ -66,9 +69,9 @@ def parse_header(main: Path, arguments: Sequence[str], read: Callable[[ClangTran
 def parse_source(main: Path, arguments: Sequence[str], read: Callable[[ClangTranslationUnit], Result]) -> Result:
     """Parses a file with libclang, skipping function bodies in system headers, and returns the result of `read`.
 
-    `main` must declare something. Only libclang's indexer can skip just those bodies. The translation unit that it
-    returns points to callbacks that are gone, and crashes when it next loads a declaration from a precompiled header.
-    So `read` is called on it in the last of those callbacks.
+    Raises a RefusedFileError if libclang fails, or if `main` declares nothing. Only libclang's indexer can skip just
+    those bodies. The translation unit that it returns points to callbacks that are gone, and crashes when it next loads
+    a declaration from a precompiled header. So `read` is called on it in the last of those callbacks.
     """
     handle = 0
     results: list[Result] = []

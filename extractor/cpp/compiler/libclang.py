@@ -146,7 +146,7 @@ _POSITION = byref(_file), byref(_line), byref(_column), None
 
 
 def position(place: Location) -> tuple[int, int, int]:
-    """Returns the file, line and column of a token, or of the macro use that produced it."""
+    """Returns the file handle (0 for none), line and column of a token, or of the macro use that produced it."""
     _file_location(place, *_POSITION)
     return _file.value or 0, _line.value, _column.value
 
@@ -158,7 +158,10 @@ def extent(cursor: Cursor) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
 
 
 def visit(cursor: Cursor, visitor: Callable[[Cursor], int]) -> None:
-    """Calls `visitor` for each child of a cursor, and raises any exception from it, which ctypes would only print."""
+    """Calls `visitor` for each child of a cursor, and raises any exception from it, which ctypes would only print.
+
+    The visitor's result tells libclang whether to stop, to continue, or to visit that child's children too.
+    """
     errors: list[Exception] = []
 
     def call(child: Cursor, _parent: Cursor, _data: object) -> int:

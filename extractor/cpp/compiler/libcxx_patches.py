@@ -80,7 +80,10 @@ def _with_standard_traits(text: bytes) -> bytes:
 
 
 def folders(flags: Flags, without_constexpr: bool) -> list[Path]:
-    """Returns the folders of patched headers, to be searched before libc++."""
+    """Returns the folders of patched headers, to be searched before libc++.
+
+    `without_constexpr` adds the folder whose containers have `constexpr` removed. C code needs no patches.
+    """
     return [VIRTUAL_FOLDER / _NO_CONSTEXPR] * without_constexpr + [VIRTUAL_FOLDER / _LIGHTER] * flags.is_cpp
 
 

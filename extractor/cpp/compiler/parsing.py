@@ -118,7 +118,7 @@ def _skipped(unit: ClangTranslationUnit, path: str, handle: int) -> list[tuple[i
 
 
 def precompile(task: PchTask) -> PchContents:
-    """Builds a precompiled header.
+    """Builds a precompiled header, and returns a description of what it contains.
 
     A header of the tree is left out if it has an error that no missing header explains, as combining the headers may be
     the cause.
@@ -176,7 +176,10 @@ def _contents(name: str) -> PchContents:
 
 
 def outline_unit(task: ParseTask) -> ParseResult:
-    """Parses a translation unit, and returns the outlines of its measured files."""
+    """Parses a translation unit, and returns the outlines of its measured files.
+
+    If it must be parsed again with `constexpr` containers, the result says so and has no outlines.
+    """
     # In a thread, for its large stack: libclang recurses for each `else if` and each term of a sum.
     with ThreadPoolExecutor(1) as thread:
         try:

@@ -20,7 +20,10 @@ class PchCache:
         self._room = _BYTES_PER_RUN
 
     def keep(self, task: PchTask, key: bytes) -> None:
-        """Saves a precompiled header under `key`, which must cover all of its inputs."""
+        """Saves a precompiled header under `key`, which must cover all of its inputs.
+
+        Nothing is saved if there is no private cache, or if it would exceed this run's size limit.
+        """
         store, files = self._cache.private_store(_STORE, bytes), self._files(task)
         if store and all(map(Path.exists, files)) and (size := sum(f.stat().st_size for f in files)) <= self._room:
             self._room -= size
@@ -29,7 +32,7 @@ class PchCache:
     def restore(self, task: PchTask, key: bytes) -> bool:
         """Copies a precompiled header from the cache to libclang's temporary folder.
 
-        Returns False if none is cached.
+        Returns False if none is cached, or if the header that it builds on is absent.
         """
         store = self._cache.private_store(_STORE, bytes)
         if not store or not (self._mirror.folder / task.base).exists():

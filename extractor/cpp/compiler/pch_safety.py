@@ -86,7 +86,10 @@ class SharedHeaders:
         return "".join([*(f"#undef {name}\n" for name in unwanted), *(f"#define {each}\n" for each in wanted)])
 
     def may_have_caused(self, error: Diagnostic, included: Set[str], path_of: Callable[[str], str]) -> bool:
-        """Returns whether a compiler error may come from a precompiled header that is not among `included`."""
+        """Returns whether a compiler error may come from a precompiled header that is not among `included`.
+
+        `path_of` turns the compiler's name for a file into its path in the tree.
+        """
         # A class whose base is missing lacks its operators. The notes then list those of every header.
         if error.text.startswith("invalid operands") and not self.with_errors.isdisjoint(included):
             return False

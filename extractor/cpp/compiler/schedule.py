@@ -38,7 +38,10 @@ class Scheduler:
         return Compiler(self._mirror, self._run, self._roots, with_constexpr=True)
 
     def outlines(self) -> dict[str, FileOutline]:
-        """Parses the project, and returns each measured file's outline by its path."""
+        """Parses the project, and returns each measured file's outline by its path.
+
+        A file that libclang never reached has no entry. A file that failed to parse has an outline that says why.
+        """
         project = self._project
         shared = self._shared_units()
         rest = project.flags.keys() - {path for unit in shared for path in unit.measured}

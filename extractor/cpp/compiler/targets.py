@@ -164,7 +164,10 @@ def _name(cursor: Cursor) -> str:
 
 
 def depth(base: Cursor, limit: int = _MAX_DEPTH) -> int:
-    """Returns a class's depth of inheritance, ignoring a standard library's private helper classes."""
+    """Returns a class's depth of inheritance, ignoring a standard library's private helper classes.
+
+    It counts at most `limit` levels.
+    """
     if not limit:
         return 0
     template = clang.template_of(base)

@@ -63,7 +63,7 @@ class Compiler:
         self._form_groups(roots)
 
     def results(self, planned: Sequence[TranslationUnit]) -> dict[TranslationUnit, ParseResult | Failure]:
-        """Returns the outlines of each translation unit, or the reason why it failed."""
+        """Returns the parse result of each translation unit, or the reason why it failed."""
         keys = [self._key(unit.flags, unit.roots, *unit.measured) for unit in planned]
         return dict(zip(planned, self._cached_results(self._unit_store, planned, keys, self._parse), strict=True))
 

@@ -113,13 +113,13 @@ def in_scope(candidates: Iterable[Named], name: str, scope: str) -> list[Named]:
 
 
 def closest(candidates: Sequence[Named], path: str) -> Named:
-    """Returns the candidate whose file is nearest to `path` in the directory tree."""
+    """Returns the candidate whose file is nearest to `path` in the directory tree. There must be at least one."""
     best = nearest(path, [each.path for each in candidates]) if len(candidates) > 1 else candidates[0].path
     return next(each for each in candidates if each.path == best)
 
 
 def best_overload(candidates: Sequence[Function], arity: int, path: str) -> Function:
-    """Picks an overload, preferring one that takes `arity` arguments, is compiled, and is near `path`."""
+    """Picks an overload. It prefers one that takes `arity` arguments, is compiled, and is near `path`."""
     fitting = [each for each in candidates if each.outline.arity[0] <= arity <= each.outline.arity[1]] or candidates
     return closest([each for each in fitting if each.outline.facts.is_linked] or fitting, path)
 
@@ -236,7 +236,10 @@ class SymbolIndex:
         return f"{name} (library)" if name in self._by_name else name
 
     def class_of(self, target: Target, path: str) -> Class | None:
-        """Returns the class of the tree that a compiler target refers to, as seen from the file `path`."""
+        """Returns the class of the tree that a compiler target refers to, as seen from the file `path`.
+
+        Returns None if the tree has no such class.
+        """
         if found := self._class_places.get((target.path, target.line, target.name)):
             return found
         candidates = self._by_name.get(target.qualified, []) if target.path else []
@@ -244,7 +247,10 @@ class SymbolIndex:
         return _best_class(candidates, path) if candidates else None
 
     def function_of(self, target: Target, path: str) -> Function | None:
-        """Returns the function of the tree that a compiler target refers to, as seen from the file `path`."""
+        """Returns the function of the tree that a compiler target refers to, as seen from the file `path`.
+
+        Returns None if the tree has no such function.
+        """
         if not target.owner:
             candidates = self._by_symbol.get(target.symbol, []) if target.symbol else []
             if not candidates and target.path:  # its definition may not have compiled
@@ -263,7 +269,8 @@ class SymbolIndex:
     def resolve(self, name: str, scope: str, path: str, limit: int = _MAX_ALIASES) -> list[Class | str]:
         """Returns the classes that a type name stands for. A library's class is returned as its name.
 
-        An alias can give several: its outer type first, and then its template arguments.
+        An alias can give several: its outer type first, and then its template arguments. `limit` bounds how far aliases
+        are followed.
         """
         found = self.find_type(name, scope, path)
         if isinstance(found, Alias) and limit and found.type.types != (name,):

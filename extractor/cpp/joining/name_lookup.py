@@ -52,7 +52,10 @@ class NameBinder:
         self._index = index
 
     def referent(self, written: NamePath, arity: int, context: Context) -> Referent:
-        """Returns the class, field or function that the last name in the expression `written` refers to."""
+        """Returns the class, field or function that the last name in the expression `written` refers to.
+
+        `arity` is the number of arguments, or -1 if it is not a call. A name that the tree lacks gives an `Unknown`.
+        """
         if not written.path:
             found = self._typed(written, context.scope, context.path).types[0]
             return found if isinstance(found, Class) else Unknown(found, may_be_free=True)

@@ -33,7 +33,7 @@ class ScopedLocks:
         return "scoped_lock" in construction.lists or (built is not None and self.is_scoped_lock(built))
 
     def is_scoped_lock(self, candidate: Class) -> bool:
-        """Returns whether a class of the tree is a scoped lock."""
+        """Returns whether a class of the tree holds a lock for as long as it lives, like `std::lock_guard`."""
         return self._is_lock(candidate, _MAX_CALLS)
 
     def effect_of(self, call: Link) -> str:

@@ -10,7 +10,10 @@ from extractor.cpp.symbols import ClassSymbol, FileSymbols, FunctionSymbol, Vari
 def list_symbols(
     files: Sequence[FileOutline], index: SymbolIndex, is_guard: Callable[[Class], bool]
 ) -> dict[str, FileSymbols]:
-    """Returns the symbols of each file, by its path."""
+    """Returns the classes, functions, variables and type names that each file declares, by its path.
+
+    `is_guard` says whether a class is a scoped lock.
+    """
     found = {file.facts.path: FileSymbols([], [], _variables(file.variables), file.type_names) for file in files}
     for each in index.classes:
         bases = [base.key if isinstance(base, Class) else index.library_key(base) for base in each.bases]

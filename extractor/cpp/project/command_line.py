@@ -51,7 +51,10 @@ _WINDOWS_WORD = re.compile(r'(?:\\[\\"]|"(?:\\[\\"]|[^"])*+"?|[^\s"])++')
 
 
 def split(command: str, is_windows: bool) -> list[str]:
-    """Splits a command into arguments, by the quoting rules of Windows or POSIX."""
+    """Splits a command into arguments, by the quoting rules of Windows or POSIX.
+
+    By POSIX rules, an unclosed double quote raises a ValueError.
+    """
     if is_windows:  # a backslash is special only before a quote
         return [re.sub(r'(\\*)"', _windows_quote, word) for word in _WINDOWS_WORD.findall(command)]
     words = [""]
@@ -72,7 +75,10 @@ def _windows_quote(match: re.Match[str]) -> str:
 
 
 def expand_response_files(words: Iterable[str], read: Callable[[str], list[str]]) -> Iterator[str]:
-    """Yields the arguments with each `@file` replaced by those that `read` returns for it. Each file is read once."""
+    """Yields the arguments with each `@file` replaced by those that `read` returns for it.
+
+    A repeated `@file` is dropped.
+    """
     pending, seen = list(words)[::-1], set()
     while pending:
         word = pending.pop()

@@ -56,7 +56,11 @@ def find(folder: Path) -> Path | None:
 
 
 def read(file: Path, root: Path, paths: Collection[str], default: dict[bool, str]) -> Database:
-    """Reads the flags of `paths` from a database. `default` is the standard for C++ (True) and C (False)."""
+    """Reads the flags of `paths` from a compile_commands.json.
+
+    `default` is the standard for C++ (True) and C (False). Bad entries are listed in the result. Raises a SourceError
+    if the file as a whole cannot be used.
+    """
     try:
         texts = msgspec.json.decode(decode(file.read_bytes()), type=list[msgspec.Raw])
     except OSError as error:

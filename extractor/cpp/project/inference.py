@@ -41,7 +41,10 @@ def cpp_standard(root: Path, files: Iterable[SourceText]) -> str:
 
 
 def build_macros(files: Mapping[str, SourceText], measured: Iterable[str], given: Iterable[str]) -> list[str]:
-    """Returns the macros to define: those that the tree tests and expects its build to set for this platform."""
+    """Returns the macros to define: those that the tree tests and expects its build to set for this platform.
+
+    `given` names the macros that the user has already defined.
+    """
     included = {each.path for file in files.values() for each in file.includes}
     defined = Counter([*(name for path in included if path for name in files[path].macro_names), *given])
     own = [files[path] for path in measured]

@@ -146,7 +146,10 @@ class MacroHistory:
 
 @lru_cache(maxsize=2**12)
 def directives_of(file: SourceText, skipped: tuple[tuple[int, int], ...]) -> list[tuple[int, Event]]:
-    """Returns a file's includes and macro definitions outside the skipped lines, in order, each with its line."""
+    """Returns a file's includes and macro definitions outside the skipped lines, in order, each with its line.
+
+    `skipped` has the ranges of lines that `#if` leaves out.
+    """
     events: list[tuple[int, Event]] = [(each.line, each) for each in file.includes]
     events += [(each[1], each) for each in file.macros]
     events.sort(key=lambda each: each[0])

@@ -74,7 +74,7 @@ def alone(project: Project, path: str) -> TranslationUnit:
 
 
 def library_headers(project: Project, roots: Sequence[str]) -> list[str]:
-    """Returns the C++ library headers that several roots include.
+    """Returns the C++ library headers that more than one of the `roots` files includes, directly or not.
 
     C headers are left out: they are cheap, and may clash.
     """
@@ -94,7 +94,10 @@ def _is_safe(name: str, is_conditional: bool) -> bool:
 
 
 def popular_headers(project: Project, roots: Sequence[str]) -> list[str]:
-    """Returns the tree's headers that many roots include, in an order in which they are included."""
+    """Returns the tree's headers that are worth precompiling, in an order in which they are included.
+
+    They have include guards, and many of the `roots` files include them outside any `#if`.
+    """
     users = Counter(path for root in roots for path in project.reached([root], unconditionally=True)[1:])
     return [
         path for path, count in users.items() if count >= MIN_UNITS_TO_PRECOMPILE and project.files[path].is_guarded

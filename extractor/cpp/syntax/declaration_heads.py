@@ -44,7 +44,10 @@ class ClassHead:
 def read_head(
     stream: TokenStream, start: int, end: int, class_name: str = "", has_type: bool = False
 ) -> DeclarationHead:
-    """Parses a declaration up to its first declarator, or up to a class definition."""
+    """Parses a declaration up to its first declarator, or up to a class definition.
+
+    `class_name` names the enclosing class. `has_type` says that the type came before `start`, as for `b` in `int a, b`.
+    """
     text = stream.text
     head = DeclarationHead(start, has_type=has_type)
     names: list[list[int]] = []

@@ -34,7 +34,10 @@ class _Place:
 
 
 def parse(source: Source, main: Branch, *, reads_bodies: bool = True) -> ParsedFile:
-    """Parses a file's preprocessed tokens into regions: the file itself, its classes and its functions."""
+    """Parses a file's preprocessed tokens into regions: the file itself, its classes and its functions.
+
+    Without `reads_bodies`, only the function bodies that may declare a class are parsed.
+    """
     parsed = ParsedFile(source, reads_bodies)
     stream = TokenStream(main)
     file = Region(stream=stream, span=range(0))

@@ -45,7 +45,10 @@ class MacroExpander:
         self.too_large: list[int] = []  # the offsets of the uses that were left as they are written
 
     def expand(self, tokens: list[str], offsets: list[int]) -> tuple[list[str], list[int]]:
-        """Returns the tokens after macro expansion, and their offsets."""
+        """Returns the tokens after macro expansion, and their offsets.
+
+        A use of a macro that exceeds the size limit stays as written, and is recorded in `too_large`.
+        """
         lookup = self._lookup
         macros = {token for token in set(tokens) if lookup(token)}
         if not macros:

@@ -59,7 +59,7 @@ def _before_angles(stream: TokenStream, last: int) -> int:
 def describe_type(stream: TokenStream, span: range, signs: str = "") -> NamePath:
     """Returns a NamePath with the names in a type's tokens, the outermost first, and whether it is a pointer.
 
-    For `map<K, V>::iterator` the first name is the container.
+    For `map<K, V>::iterator` the first name is the container. `signs` holds the declarator's `*` and `&`.
     """
     text = stream.text
     names = type_names(stream, span)

@@ -15,7 +15,10 @@ _MAX_QUALIFIER_CHARACTERS = 300
 
 
 def newer_syntax(text: str) -> list[tuple[int, int]]:
-    """Returns the offsets at which each contract and `consteval` block starts and ends."""
+    """Returns the offsets at which each C++26 contract (`pre`, `post`) and `consteval` block starts and ends.
+
+    The list is empty if the text cannot be parsed.
+    """
     starts = (each.start() for each in _CONTRACT.finditer(text))
     may_have_contract = any(_AFTER_PARAMETERS.search(text, at - _MAX_QUALIFIER_CHARACTERS, at) for at in starts)
     if not may_have_contract and not _CONSTEVAL_BLOCK.search(text):

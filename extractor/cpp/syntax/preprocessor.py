@@ -48,7 +48,10 @@ class Preprocessed:
 
 
 def preprocess(source: Source, settings: Preprocessing, macros_before: Callable[[int], MacroLookup]) -> Preprocessed:
-    """Splits a file into its conditional branches and expands their macros."""
+    """Splits a file into its `#if` branches and expands their macros.
+
+    `settings` says which lines the compiler skipped, and `macros_before` gives the macros defined before a line.
+    """
     skipped, changes = settings.skipped, find_replacements(source, settings.macro_classes)
     result = Preprocessed(Branch(is_compiled=True), [], [])
     current: Branch | None = result.main

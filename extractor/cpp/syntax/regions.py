@@ -36,7 +36,10 @@ class Region:
     declared: list[TypeUse] = field(default_factory=list)
 
     def is_local(self, variable: TypeUse) -> bool:
-        """Returns whether a variable declared in this region is a local variable."""
+        """Returns whether a variable declared in this region is a local variable.
+
+        This base class always returns False.
+        """
         return False
 
 
@@ -114,5 +117,5 @@ class ParsedFile:
         return first
 
     def add_mark(self, region: Region, mark: Mark, index: int) -> None:
-        """Records a `Mark` in a region, at the line of token `index`."""
+        """Records that a construct such as a `try` or a `catch` occurs in a region, at the line of token `index`."""
         region.code.marks.append((mark, self.source.line(region.stream.at[index])))

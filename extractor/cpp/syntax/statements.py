@@ -37,7 +37,7 @@ class NestedDeclarationParser(Protocol):
 
 
 class BodyParser:
-    """Parses the code of one region. Each method takes the indices that bound it, and returns the index it reached."""
+    """Parses the statements and expressions of one function, class or file, and records their flow and variables."""
 
     def __init__(self, parsed: ParsedFile, region: Region, outside: NestedDeclarationParser) -> None:
         self.parsed, self.region, self.stream, self.text = parsed, region, region.stream, region.stream.text
@@ -112,7 +112,10 @@ class BodyParser:
         return True
 
     def variables(self, head: DeclarationHead, end: int, kind: UseKind, written: range) -> None:
-        """Records each declarator of a declaration that ends at `end`, and parses its initializer."""
+        """Records each declarator of a declaration that ends at `end`, and parses its initializer.
+
+        `kind` says how the type is used, such as for a field, and `written` is the type's token range.
+        """
         stream, text, parsed = self.stream, self.text, self.parsed
         self.region.code.declarations += 1
         for number, item in enumerate(stream.items(head.name[0], end, in_expression=True)):
@@ -130,7 +133,7 @@ class BodyParser:
             self.expression(value, item.stop)
 
     def declare(self, kind: UseKind, head: DeclarationHead, written: range) -> None:
-        """Records one declared variable or parameter, with its type."""
+        """Records one declared variable or parameter. `written` is the token range of its type."""
         text = self.text
         index = head.type.stop
         while (

@@ -16,7 +16,11 @@ _PADDING = 8
 
 
 class TokenStream:
-    """The preprocessed tokens of one branch, with each bracket matched to its partner."""
+    """The preprocessed tokens of a file's compiled text, or of one `#if` branch that was not taken.
+
+    Each bracket is matched to its partner, and those without one are listed in `unpaired`. Raises a RefusedFileError if
+    brackets are nested too deeply.
+    """
 
     def __init__(self, branch: Branch) -> None:
         self.branch = branch
@@ -69,7 +73,10 @@ class TokenStream:
         return min(start, end)
 
     def after_template_arguments(self, start: int, in_expression: bool = False) -> int:
-        """Returns the index after the template arguments that open at `start`, or `start` if there are none."""
+        """Returns the index after the template arguments that open at `start`, or `start` if there are none.
+
+        With `in_expression`, an operator such as `&&` or `?` shows that the `<` is a comparison.
+        """
         text = self.text
         if text[start] != "<":
             return start
@@ -108,7 +115,10 @@ class TokenStream:
         return found
 
     def name(self, start: int, in_expression: bool = False) -> tuple[list[int], int]:
-        """Parses a name such as `a::b<c>::~d`. Returns the indices of its parts, and the index after it."""
+        """Parses a name such as `a::b<c>::~d`. Returns the indices of its parts, and the index after it.
+
+        Pass `in_expression` where a `<` may be a comparison.
+        """
         text = self.text
         parts: list[int] = []
         index = start + (text[start] == "::")
@@ -144,7 +154,10 @@ class TokenStream:
         return "::".join(map(self.word, parts))
 
     def items(self, start: int, end: int, in_expression: bool = False) -> list[range]:
-        """Splits a comma-separated list, and returns the token range of each item."""
+        """Splits a comma-separated list, and returns the token range of each item.
+
+        Commas inside brackets or template arguments do not split. Pass `in_expression` where a `<` may be a comparison.
+        """
         found: list[range] = []
         index = start
         while index < end:

@@ -37,7 +37,10 @@ _BINARY: Final = {sign: (level, apply) for level, signs in enumerate(_LEVELS, 1)
 
 
 def is_true(directive: Directive, lookup: MacroLookup) -> bool:
-    """Returns whether a directive's condition holds. An unknown name or call, such as `__has_include(...)`, is 0."""
+    """Returns whether an `#if` or similar condition holds.
+
+    An unknown name or call, such as `__has_include(...)`, is 0.
+    """
     if directive.name == "else":
         return True
     if directive.name.endswith("def"):

@@ -29,7 +29,7 @@ class _Task(NamedTuple):
 
 
 def outline_project(project: Project, run: Run) -> dict[str, FileOutline]:
-    """Returns the outline of each measured file, without references, by its path."""
+    """Parses each measured file without libclang, and returns its outline, which has no references, by its path."""
     tasks = sorted(_tasks(project), key=lambda task: -len(task.text))
     found = run.cache.store("c++ outlines without names", bytes).cached_map(
         tasks,

@@ -20,7 +20,7 @@ class Span(NamedTuple):
 
 
 def code_edits(old: list[str], new: list[str], spans: Sequence[Span], language: Language) -> list[Span]:
-    """Returns the spans whose tokens differ, given the spans of a diff that ignored spacing.
+    """Returns the line ranges whose code differs between two versions, given those of a diff that ignored spacing.
 
     Such a diff misses a changed space in a string, and a line that an edit elsewhere made part of a comment. Those
     spans are added.

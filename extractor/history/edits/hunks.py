@@ -115,7 +115,10 @@ def _as_utf8(objects: Objects, blobs: Iterable[str]) -> dict[str, str]:
 
 
 def store_files(objects: Objects, files: Sequence[Path]) -> list[str]:
-    """Returns the blob id of each file as it is on disk, and stores the blobs that git does not have yet."""
+    """Returns the blob id of each file as it is on disk, and stores the blobs that git does not have yet.
+
+    They go to the temporary repository, never to the user's.
+    """
 
     def blobs(of: Sequence[Path], *options: str) -> list[str]:
         # Git reads a line that starts with a quotation mark as a C string, which can spell any name.

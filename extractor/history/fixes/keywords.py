@@ -57,7 +57,7 @@ class KeywordResult(NamedTuple):
 
 
 def read_message(message: str) -> KeywordResult:
-    """Applies the keyword rules to a commit message, first to its subject and then to its body."""
+    """Looks for keywords that say whether a commit is a fix: in its subject, and in its body if that settles nothing."""
     text = _asides().sub(" ", message[:_LONGEST_MESSAGE].replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
     subject, _, body = text.lstrip(" \t\r\n-").partition("\n")
     subject = _words("product").sub("_", subject[:_LONGEST_SUBJECT].strip())

@@ -33,7 +33,7 @@ _MIN_WORDING = -0.2  # in log odds: no change is a fix for being small, if its w
 
 
 class FixModel(msgspec.Struct):
-    """The coefficients of the logistic regression."""
+    """The coefficients of the logistic regression that decides whether a commit is a fix."""
 
     intercept: float
     weights: dict[str, float]  # by feature, as "kind:value"
@@ -86,7 +86,7 @@ def model_evidence(keywords: KeywordResult, changes: Sequence[Change]) -> str | 
 
 @cache
 def bundled_model() -> FixModel:
-    """Loads the model that comes with the package."""
+    """Loads the model that recognises fix commits, which comes with the package."""
     return msgspec.json.decode(MODEL_FILE.read_bytes(), type=FixModel)
 
 

@@ -37,7 +37,10 @@ def fix_faults(history: History) -> list[Fault]:
 
 
 def classify_commits(history: History) -> None:
-    """Decides for each commit and merge whether it is a fix, and stores the result in `History.verdicts`."""
+    """Decides for each commit and merge whether it is a fix, and stores the result in `History.verdicts`.
+
+    Commits that count for no metric, and merges of long branches, get no verdict.
+    """
 
     def judge(batch: Sequence[Commit]) -> list[FixVerdict]:
         return [_judge_commit(each.message, each.changes) if each.changes else _judge_merge(each) for each in batch]

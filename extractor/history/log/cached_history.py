@@ -42,7 +42,7 @@ class HistoryCache:
         return History(self._folder, self._prefix, log, revisions, run=self._run)
 
     def put(self, history: History) -> None:
-        """Stores the history, unless the clone lacks some of its texts."""
+        """Stores the history, unless a partial clone lacks some file versions or a file's name is not valid UTF-8."""
         if not history.commits_without_text:  # a later run may have fetched them
             with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
                 encoded = Raw(msgpack.encode((history.log, history.revisions)))

@@ -49,7 +49,10 @@ class Ancestry:
 
 
 def mark_copies(log: Sequence[Commit], main_line: set[str]) -> None:
-    """Excludes from the metrics each merged-in commit that is a cherry-pick of an earlier commit in the log."""
+    """Excludes from the metrics each merged-in commit that is a cherry-pick of an earlier commit in the log.
+
+    It sets their `excluded_because`. `main_line` has the ids of the head's chain of first parents.
+    """
     if len(main_line) == len(log):
         return
     ancestry = Ancestry(log, main_line)
@@ -87,5 +90,5 @@ def title_of(line: str) -> str:
 
 
 def files_of(commit: Commit) -> frozenset[int]:
-    """Returns the numbers of the files that the commit changed."""
+    """Returns the ids (`Change.file`) of the source files that the commit changed."""
     return frozenset(change.file for change in commit.changes)

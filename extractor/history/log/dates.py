@@ -53,7 +53,7 @@ def commit_times(log: dict[str, RecordedDates], main_line: Sequence[str]) -> dic
 
 
 def today() -> int:
-    """Returns the time at which this day began, so that results which depend on it can be cached for the day."""
+    """Returns the time at which this UTC day began, so that results which depend on it can be cached for the day."""
     return int(time.time()) // DAY * DAY
 
 

@@ -17,7 +17,10 @@ _MIN_LINES = 5  # fewer lines may be equal by chance
 
 
 def find_extractions(objects: Objects, commits: Sequence[list[Change]]) -> tuple[list[Extraction], bool]:
-    """Returns the cases in which most of a file's code moved to one new file, and whether the clone had every text."""
+    """Returns the cases in which most of a file's code moved to one new file, and whether the clone had every text.
+
+    Each case has the index of the commit, and those of its changes to the old and the new file.
+    """
     adding = {
         index: changes
         for index, changes in enumerate(commits)

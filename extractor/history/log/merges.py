@@ -13,7 +13,10 @@ from extractor.running.run import Run
 
 
 def root_commits(log: Sequence[Commit], cut_off: frozenset[str]) -> dict[str, str]:
-    """Maps each commit's id to the root commit that its first parents lead to. A shallow clone's roots count as one."""
+    """Maps each commit's id to the root commit that its first parents lead to. A shallow clone's roots count as one.
+
+    `cut_off` has the commits whose parents a shallow clone lacks.
+    """
     roots: dict[str, str] = {}
     for commit in log:
         own = log[0].id if commit.id in cut_off else commit.id

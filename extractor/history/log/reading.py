@@ -45,7 +45,7 @@ def read_history(
     """Returns the history up to `commit`, or up to HEAD if that is None.
 
     Counting changed lines takes most of the time, so it is done only for the last `years`, and not for the paths in
-    `without`.
+    `without`. Raises a NoHistoryError if there is no repository, no such commit or no readable log.
     """
     try:
         prefix = os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")

@@ -40,7 +40,10 @@ class _Project:
 
 
 def follow_renames(log: list[Commit], roots: Mapping[str, str]) -> None:
-    """Sets every `Change.file`. A file's number depends only on the commits up to that point in the log."""
+    """Sets every `Change.file` to a number that identifies its file across renames.
+
+    A number depends only on the commits up to that point in the log. `roots` gives each commit's root commit.
+    """
     numbers = count()
     projects = {root: _Project() for root in roots.values()}
     for commit in log:

@@ -22,7 +22,8 @@ def trace_classes(
     A changed line counts for the innermost class around it. A file with only one class gives it every change, and a
     change whose lines cannot be traced counts for the file's outermost classes.
 
-    The commits may be in `history`, or in `later`, the log of what followed it.
+    The commits may be in `history`, or in `later`, the log of what followed it. `root` is the folder that holds the
+    measured source.
     """
     files = {file.source.path: _FileClasses(file) for file in system.files}
     regions = Regions("class", (each.file for each in files.values() if len(each.classes) > 1))

@@ -44,8 +44,7 @@ class Copies:
         self._ended: dict[str, deque[_Body]] = defaultdict(lambda: deque(maxlen=_MAX_NAMESAKES))
 
     def by_method(self, changed: Mapping[int, RegionEdit]) -> dict[int, RegionEdit]:
-        """Returns one commit's edits by measured method, with each edit of a duplicate credited to the method it
-        copies.
+        """Returns one commit's edits by measured method. An edit of a duplicate counts for the method that it copies.
 
         The edits of a duplicate that is not linked to any measured method are left out.
         """

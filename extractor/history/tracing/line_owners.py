@@ -30,7 +30,10 @@ _CLASS_HEAD = re.compile(
 
 
 class Edit(NamedTuple):
-    """A run of lines that differ, each reduced to its code without comments and spacing. Positions count from 0."""
+    """A run of lines that differ, each reduced to its code without comments and spacing. Positions count from 0.
+
+    "Near" is the side of a commit that is already traced, and "far" is its other side.
+    """
 
     near_start: int
     near: list[str]
@@ -76,7 +79,10 @@ class _Place(NamedTuple):
 
 
 def owners_of(lines: int, spans: Sequence[tuple[int, int, int]]) -> Owners:
-    """Returns each line's owner, given each region's number, first line and last line. The innermost region wins."""
+    """Returns which method or class (region) owns each of a file's `lines`. The innermost wins.
+
+    `spans` has each region's number, first line and last line. An owner is stored as 2 * number + 1, and none as 0.
+    """
     owners = array("i", bytes(4 * lines))
     for region, first, last in sorted(spans, key=lambda span: (span[1], -span[2])):
         owners[first - 1 : last] = array("i", [2 * region + 1]) * len(owners[first - 1 : last])
@@ -97,7 +103,7 @@ def merge_owners(owners: Owners, others: Owners, first_copy: int) -> Owners:
 
 
 def slide_past_braces(edit: Edit) -> Edit:
-    """Moves an edit down past its leading closing braces.
+    """Returns a pure insertion or deletion moved down past its leading closing braces. Other edits are unchanged.
 
     Git may start an added or removed method at the closing braces of the method before it.
     """
@@ -118,6 +124,7 @@ def carry_owners(
     Returns those owners for each file, and the lines that differ in each method or class (region).
 
     `enclosing` gives, for each region, the region that contains it. The regions from `first_copy` on are copies.
+    `of_classes` says that the regions are classes and not methods.
     """
     step = _Step(versions, enclosing, of_classes)
     step.follow_moves(first_copy)

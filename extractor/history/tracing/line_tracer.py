@@ -35,7 +35,7 @@ UNKNOWN = 0  # in place of a class's region: the commit changed a version of the
 
 
 class RegionChange(NamedTuple):
-    """What one commit changed in one region. The fields from `file` on are those of an EntityChange."""
+    """What one commit changed in one method or class. The fields from `file` on are those of an EntityChange."""
 
     commit: str
     region: int
@@ -52,10 +52,11 @@ class RegionChange(NamedTuple):
 def trace_lines(
     history: History, system: System, regions: Regions, root: Path, commits: Collection[str], later: Sequence[Commit]
 ) -> list[RegionChange]:
-    """Returns what the commits with these ids changed in the regions of `system`, the code at the head of `history`.
+    """Returns what the commits with these ids changed in the methods or classes (`regions`) of `system`.
 
-    The commits may be in `history`, or in `later`, the log of what followed it. Methods are followed from one file to
-    another. Classes are not: the history of a class stays with its files.
+    `system` is the code at the head of `history`, and `root` is its folder. The commits may be in `history`, or in
+    `later`, the log of what followed it. Methods are followed from one file to another. Classes are not: the history of
+    a class stays with its files.
     """
     files = history.paths(regions.spans).keys()
     follows_moves = regions.level == "method"

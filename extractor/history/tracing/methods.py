@@ -20,7 +20,8 @@ def trace_methods(
 ) -> list[EntityChange]:
     """Returns what these commits changed in the methods of `system`, which is the code at the head of `history`.
 
-    The commits may be in `history`, or in `later`, the log of what followed it.
+    The commits may be in `history`, or in `later`, the log of what followed it. `root` is the folder that holds the
+    measured source.
     """
     regions = Regions("method", system.files)
     unparsed: dict[str, Entity] = {}  # a file that failed to parse has one row, which gets all its changes

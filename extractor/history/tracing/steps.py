@@ -12,7 +12,10 @@ Direction = Literal["backward", "forward"]
 
 
 class Edge(NamedTuple):
-    """A move from one version of a file to another, as blob ids. "" means that the file does not exist."""
+    """A transition from a traced version of a file (`near`) to the next one to trace (`far`), as git blob ids.
+
+    "" means that the file does not exist.
+    """
 
     file: int
     path: str
@@ -29,7 +32,10 @@ class Step(NamedTuple):
 
 
 def steps_through(log: Iterable[Commit], files: Collection[int], direction: Direction) -> list[Step]:
-    """Returns a step for each commit that changes these files, and for each parent of a merge that combines them."""
+    """Returns a step for each commit that changes these files, and for each parent of a merge that combines them.
+
+    A step lists file versions: from new to old if `direction` is "backward", and otherwise from old to new.
+    """
 
     def edges(changes: Iterable[Change]) -> list[Edge]:
         own = {c.file: c for c in changes if c.file in files and c.blob not in (c.old_blob, "unknown")}

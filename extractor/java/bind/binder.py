@@ -17,7 +17,7 @@ _CALL, _READ, _WRITE = UseKind.CALL, UseKind.READ, UseKind.WRITE
 
 
 class Binder(ABC):
-    """Holds the state of binding one file: each operation's value, the current scope, and the uses found."""
+    """Holds the state of resolving one Java file's names: each operation's value, the scope, and the uses found."""
 
     current: ClassSymbol  # the class whose code is running
 
@@ -34,7 +34,7 @@ class Binder(ABC):
 
     @abstractmethod
     def run(self, slot: int, end: int) -> None:
-        """Binds the operations from `slot` up to `end`, and stores their values."""
+        """Resolves the names in the operations from index `slot` up to `end`, and stores their values."""
 
     # Reading slots.
 
@@ -58,7 +58,7 @@ class Binder(ABC):
         return value.type if type(value) is TypeName else self.type_at(slot)
 
     def complete_if_target_known(self, value: Argument, expected: int) -> Argument:
-        """Resolves an expression that needs a target type, such as a lambda, with the type in slot `expected`.
+        """Resolves an expression that needs a target type, such as a lambda, with the type at index `expected`.
 
         Any other value is returned unchanged, and so is this one if that type is not known yet.
         """
@@ -88,7 +88,10 @@ class Binder(ABC):
         self._record(_CALL, "[]", "new" if name == CONSTRUCTOR else name, line)
 
     def record_unbound(self, site: ClassType | None, name: str, count: int, line: int) -> None:
-        """Records a call whose method was not found, by its name and number of arguments."""
+        """Records a call whose method was not found, by its name and number of arguments.
+
+        `site` is the receiver's class, if it is known.
+        """
         if site and name == CONSTRUCTOR:  # whichever constructor it is, its class declares it
             self._record(_CALL, site.symbol.key, f"new/{count}", line, bound=not site.symbol.is_missing)
         elif site and (missing := site.symbol.framework_ancestor or site.symbol.missing_ancestor):
@@ -107,7 +110,7 @@ class Binder(ABC):
             self._record(_WRITE, field.owner.key, field.declared.name, line, api)
 
     def record_type(self, written: Type, kind: UseKind, line: int) -> None:
-        """Records one use of each measured class that a type names."""
+        """Records one use of each measured class that a type names. Type arguments and array elements count too."""
         if type(written) is ClassType and not written.arguments:
             if written.symbol.file.is_measured:
                 self._record(kind, written.symbol.key, "", line)
@@ -134,7 +137,10 @@ class Binder(ABC):
             self._register(member)
 
     def declare_class(self, declared: ClassDecl) -> ClassSymbol:
-        """Creates the symbol of a local or anonymous class, inside the current scope."""
+        """Creates the symbol of a local or anonymous class, inside the current scope.
+
+        A named class is also brought into scope.
+        """
         around = Scope(self.scope)
         symbol = ClassSymbol(declared, around, self.current)
         if declared.simple_name:

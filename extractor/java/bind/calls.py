@@ -18,7 +18,10 @@ _NONE = Overloads([])
 
 
 def find_methods(receiver: Type, name: str, class_table: ClassTable) -> tuple[ClassType | None, Overloads]:
-    """Returns the receiver's class that has methods called `name`, and those methods."""
+    """Returns the receiver's class that has methods called `name`, and those methods.
+
+    If there are none, it returns the receiver's first class, or None, with no methods.
+    """
     sites = [class_table.object] if type(receiver) is ArrayType else classes_of(receiver)
     for site in sites:
         if (found := overloads(site.symbol, name)).candidates:
@@ -33,7 +36,10 @@ def find_methods(receiver: Type, name: str, class_table: ClassTable) -> tuple[Cl
 def result_of(
     method: Method, site: ClassType | None, arguments: Sequence[Argument], type_arguments: Sequence[Type] = ()
 ) -> Argument:
-    """Returns the result type of a call, or a deferred value if it depends on the expected type."""
+    """Returns the result type of a call, or a deferred value if it depends on the expected type.
+
+    `site` is the receiver's type, or the created type for a constructor.
+    """
     if method.name == CONSTRUCTOR and site and not site.arguments:  # with `<>`, or raw
         return invoke(method, {}, arguments, site.symbol.this, site.symbol.variables + method.variables)
     bindings, free = member_bindings(site, method.owner), method.variables
@@ -43,7 +49,10 @@ def result_of(
 
 
 def bind_call(binder: Binder, call: op.Call) -> Argument:
-    """Resolves and records a method call, and returns its result type."""
+    """Resolves and records a method call, and returns its result type.
+
+    The result is None if it is unknown, and a deferred value if it needs a target type.
+    """
     name, arguments = call.name, binder.arguments(call.arguments)
     receiver: Type = None
     if name in ("this", "super"):
@@ -74,7 +83,10 @@ def bind_call(binder: Binder, call: op.Call) -> Argument:
 
 
 def bind_new(binder: Binder, new: op.New) -> Argument:
-    """Resolves and records a `new` expression, and returns the created type."""
+    """Resolves and records a `new` expression, and returns the created type.
+
+    The result is None if it is unknown, and a deferred value if it needs a target type.
+    """
     arguments = binder.arguments(new.arguments)
     made = binder.scope.resolve(new.type)
     if type(made) is not ClassType:

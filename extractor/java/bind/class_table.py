@@ -131,7 +131,10 @@ class ClassTable:
         self.object, self.string = self.java_lang("Object"), self.java_lang("String")
 
     def declared_in(self, path: str, name: str) -> ClassSymbol:
-        """Returns a top-level class of the file `path`, or of the JDK if `path` is empty."""
+        """Returns a top-level class of the file `path`, or of the JDK if `path` is empty.
+
+        `name` is fully qualified. Raises a KeyError if there is no such class.
+        """
         if (path, name) not in self._symbols:
             if path:
                 declared = self.files[path].header.classes[self._declared[name][path]]
@@ -141,14 +144,20 @@ class ClassTable:
         return self._symbols[path, name]
 
     def top_level(self, package: str, simple_name: str, seen_from: str) -> ClassSymbol | None:
-        """Returns a package's top-level class, if any. Among duplicates, picks the one nearest to `seen_from`."""
+        """Returns a package's top-level class, if any.
+
+        Among duplicates, picks the one nearest to the file `seen_from`.
+        """
         name = f"{package}.{simple_name}" if package else simple_name
         if paths := self._declared.get(name):
             return self.declared_in(nearest(seen_from, paths) if len(paths) > 1 else next(iter(paths)), name)
         return self.declared_in("", name) if name in _jdk() else None
 
     def qualified_class(self, names: Sequence[str], seen_from: str) -> ClassSymbol:
-        """Returns the class with a fully qualified name, or a placeholder if it is missing."""
+        """Returns the class with a fully qualified name, or a placeholder if it is missing.
+
+        `names` are the name's parts. Among duplicates, it picks the one nearest to the file `seen_from`.
+        """
         for length in range(1, len(names)):
             if found := self.top_level(".".join(names[:length]), names[length], seen_from):
                 return self.inner_class(found, names[length + 1 :])

@@ -14,7 +14,7 @@ from extractor.java.operations import Access
 
 
 def bind_type_reference(binder: Binder, written: op.TypeReference) -> Value:
-    """Resolves a type named in the source, and records its use."""
+    """Resolves a type named in the source, and records its use if the operation has a `kind`."""
     found = binder.scope.resolve(written.type)
     if written.kind is not None:
         binder.record_type(found, written.kind, written.line)
@@ -27,7 +27,10 @@ def _field_type(field: Field, site: Type) -> Type:
 
 @cache
 def visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] | None:
-    """Returns the field that a simple name refers to, its type, and how many classes outward it was found."""
+    """Returns the field that a simple name refers to, its type, and how many classes outward it was found.
+
+    Static imports are searched last. Returns None if there is no such field.
+    """
     for distance, enclosing in enumerate(current.enclosing_classes):
         if field := enclosing.find_field(name):
             return field, _field_type(field, enclosing.this), distance
@@ -39,7 +42,11 @@ def visible_field(current: ClassSymbol, name: str) -> tuple[Field, Type, int] | 
 
 
 def bind_name(binder: Binder, name: op.Name) -> Value:
-    """Resolves a simple name to a captured variable, a field, a type or a package."""
+    """Resolves a simple name to a captured variable, a field, a type or a package.
+
+    A field's access is recorded. Only a name before a dot can be a type or a package: any other unknown name gives
+    None.
+    """
     found = visible_field(binder.current, name.name)
     if name.depth and (found is None or found[2] >= name.depth):
         return binder.values[name.captured]
@@ -53,7 +60,10 @@ def bind_name(binder: Binder, name: op.Name) -> Value:
 
 
 def bind_select(binder: Binder, select: op.Select) -> Value:
-    """Resolves a name after a dot to a field, a class or a package."""
+    """Resolves a name after a dot to a field, a class or a package.
+
+    For a field, it records the access and returns the field's type.
+    """
     receiver, is_qualifier = binder.values[select.receiver], select.access == Access.QUALIFIER
     if type(receiver) is PackageName:
         named = binder.class_table.top_level(receiver.name, select.name, binder.scope.file.path)
@@ -84,12 +94,15 @@ def bind_self(binder: Binder, operation: op.Self) -> Value:
 
 
 def bind_lambda(binder: Binder, slot: int, operation: op.Lambda) -> Value:
-    """Binds a lambda, or defers it until its target type is known."""
+    """Resolves the names in a lambda, or defers that until its target type is known.
+
+    `slot` is the operation's index.
+    """
     return binder.complete_if_target_known(poly_expressions.Lambda(binder, slot, operation), operation.expected)
 
 
 def bind_method_reference(binder: Binder, operation: op.MethodReference) -> Value:
-    """Binds a method reference, or defers it until its target type is known."""
+    """Resolves and records a method reference, or defers that until its target type is known."""
     on_type = operation.on_type or type(binder.values[operation.receiver]) is TypeName
     reference = poly_expressions.MethodReference(binder, operation, binder.qualifier_at(operation.receiver), on_type)
     return binder.complete_if_target_known(reference, operation.expected)
@@ -130,7 +143,10 @@ def bind_component(binder: Binder, operation: op.Component) -> Value:
 
 
 def bind_case_label(binder: Binder, label: op.CaseLabel) -> Value:
-    """Resolves a `case` label to a constant of the selector's enum, else any constant in scope, else a type."""
+    """Resolves a `case` label to a constant of the selector's enum, else any constant in scope, else a type.
+
+    It records the use, and always returns None.
+    """
     for selector in classes_of(binder.type_at(label.selector)):
         if selector.symbol.declared.superclass.startswith("java.lang.Enum") and label.name in selector.symbol.fields:
             binder.record_access(selector.symbol.fields[label.name], Access.READ, label.line)

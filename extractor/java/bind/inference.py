@@ -37,7 +37,10 @@ class ConstraintStrength(IntEnum):
 def invoke(
     method: Method, bindings: Bindings, arguments: Sequence[Argument], returns: Type, free: list[TypeVariable]
 ) -> Argument:
-    """Returns a call's result type, or defers it. `bindings` are the known type variables, `free` those to infer."""
+    """Returns a call's result type, or a deferred value if that needs the target type.
+
+    `bindings` are the known type variables, `free` those to infer.
+    """
     returns = substitute(returns, bindings)
     if not free and not any_deferred(arguments):
         return returns
@@ -79,7 +82,10 @@ class Invocation(Deferred):
         return not self._waiting and not any(self._known.values())
 
     def fits(self, target: Type, may_box: bool) -> bool:
-        """Returns whether the result type inferred so far is compatible with `target`."""
+        """Returns whether the result type inferred so far is compatible with `target`.
+
+        `may_box` allows boxing and unboxing.
+        """
         so_far = substitute(self._returns, self._known)
         if so_far is None and type(target) is str:
             return may_box

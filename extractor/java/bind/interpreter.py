@@ -26,7 +26,7 @@ def bind(class_table: ClassTable, path: str, body: op.Body) -> FileFacts:
 
 
 class Interpreter(Binder):
-    """Binds the operations of one file, and adds the uses that it finds to the file's facts."""
+    """Resolves the names in one parsed Java file, and adds the uses that it finds to the file's facts."""
 
     def __init__(self, class_table: ClassTable, path: str, body: op.Body) -> None:
         super().__init__(class_table, path, len(body.operations))
@@ -34,7 +34,10 @@ class Interpreter(Binder):
         self._outside: list[tuple[Code, ClassSymbol, Scope, Uses]] = []
 
     def run(self, slot: int, end: int) -> None:
-        """Binds the operations from `slot` up to `end`, and stores their values."""
+        """Resolves the names in the operations from index `slot` up to `end`, and stores their values.
+
+        A lambda's body is left until its parameter types are known.
+        """
         operations, values = self._operations, self.values
         while slot < end:
             operation = operations[slot - op.FIRST_SLOT]

@@ -22,7 +22,10 @@ _PHASES = ((False, False), (True, False), (True, True))  # whether arguments may
 
 
 def choose(overloads: Overloads, arguments: Sequence[Argument], caller: ClassSymbol) -> Method | None:
-    """Returns the overload that the arguments select. If unknown types leave several, returns one of them."""
+    """Returns the overload that the arguments select. If unknown types leave several, returns one of them.
+
+    Returns None if none takes that many arguments. Those that the class `caller` can access are preferred.
+    """
     count = len(arguments)
     if (fitting := overloads.by_count.get(count)) is None:
         fitting = overloads.by_count[count] = [each for each in overloads.candidates if takes(each.method, count)]
@@ -56,7 +59,10 @@ def spread(parameters: Sequence[Type], count: int) -> list[Type]:
 
 
 def fits(argument: Argument, target: Type, may_box: bool, class_table: ClassFinder) -> bool:
-    """Returns whether an argument can be passed for a parameter of the erased type `target`."""
+    """Returns whether an argument can be passed for a parameter of the erased type `target`.
+
+    `may_box` allows boxing and unboxing. An unknown type fits.
+    """
     if isinstance(argument, Deferred):
         return argument.fits(target, may_box)
     if is_subtype(argument, target):

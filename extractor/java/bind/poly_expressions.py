@@ -32,7 +32,7 @@ class Choice(Deferred):
         self._arms, self._class_table = arms, class_table
 
     def fits(self, target: Type, may_box: bool) -> bool:
-        """Returns whether every arm is compatible with `target`."""
+        """Returns whether every arm is compatible with `target`. `may_box` allows boxing and unboxing."""
         return all(fits(arm, target, may_box, self._class_table) for arm in self._arms)
 
     def complete(self, target: Type) -> Type:
@@ -77,7 +77,10 @@ class Lambda(FunctionalExpression):
         return operation.fits_value and fits(self.result(), erase(method.returns), True, class_table)
 
     def apply(self, parameters: list[Type] | None, expected: Type) -> Type:
-        """Binds the body with these parameter types, and returns its result type."""
+        """Binds the body with these parameter types, and returns its result type.
+
+        `parameters` is None if they are unknown, and `expected` is the result type that the context wants.
+        """
         binder, operation = self._binder, self._operation
         if not operation.is_typed:
             for slot, given in zip(operation.parameters, parameters or (), strict=False):
@@ -103,13 +106,18 @@ class MethodReference(FunctionalExpression):
         return [each for each in self._methods if takes(each, count - self._takes_receiver(each))]
 
     def parameter_types(self, count: int) -> list[Type]:
-        """Returns the parameter types of the method, or an empty list unless there is exactly one."""
+        """Returns the method's parameter types, or an empty list unless exactly one method has that name.
+
+        The receiver's type comes first in a reference such as `String::length`.
+        """
         if len(self._methods) != 1:
             return []
         return [self._receiver] * self._takes_receiver(self._methods[0]) + self._methods[0].parameters
 
     def result(self) -> Type:
-        """Returns the erased result type of the method, if there is exactly one."""
+        """Returns the method's erased result type, or None for a constructor or unless exactly one method has that
+        name.
+        """
         return erase(self._methods[0].returns) if len(self._methods) == 1 and self._name != CONSTRUCTOR else None
 
     def fits(self, target: Type, may_box: bool) -> bool:

@@ -104,7 +104,10 @@ def erase(subject: Type) -> Type:
 
 
 def bindings_of(site: ClassType) -> dict[TypeVariable, Type]:
-    """Maps a class's type variables to the arguments of `site`. A wildcard is replaced by its upper bound."""
+    """Maps a class's type variables to the arguments of `site`. A wildcard is replaced by its upper bound.
+
+    For a raw type, each variable gives its erasure.
+    """
     variables = site.symbol.variables
     if not variables:
         return {}
@@ -211,9 +214,7 @@ class ClassSymbol:
         return self._apis[name]
 
     def base_api(self) -> int:
-        """Returns bit flags for the kinds of library API, such as threads, that a subclass of this class counts as
-        using.
-        """
+        """Returns bit flags for the library APIs, such as threads, that a subclass of this class counts as using."""
         return self.file.class_table.libraries.base_class_flags([each.name for each in self.supertypes])
 
     def inherits(self, flags: int, owner: ClassSymbol) -> bool:
@@ -223,7 +224,10 @@ class ClassSymbol:
         return not flags & Flag.PRIVATE and owner.file.package == self.file.package
 
     def depth(self, as_interface: bool) -> int:
-        """Returns the depth of inheritance. A missing class is taken to extend Object, a missing interface nothing."""
+        """Returns the depth of inheritance. A missing class is taken to extend Object, a missing interface nothing.
+
+        With `as_interface` it follows interfaces, and otherwise superclasses.
+        """
         level, seen, depth = {self}, {self}, 0
         while True:
             level = {base.symbol for each in level for base in (each.bases[1:] if as_interface else each.bases[:1])}
@@ -344,7 +348,7 @@ class Scope:
         self._found: dict[str, ClassType | TypeVariable | None] = {}
 
     def with_variables(self, parameters: list[TypeParameter]) -> Scope:
-        """Returns an inner scope that declares the given type parameters."""
+        """Returns an inner scope that declares the given type parameters. With no parameters it returns this scope."""
         if not parameters:
             return self
         inner = Scope(self)

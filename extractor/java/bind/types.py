@@ -53,7 +53,10 @@ def unbox(subject: Type) -> Type:
 
 
 def promote(left: Type, right: Type) -> Type:
-    """Returns the result type of arithmetic on two values, by numeric promotion."""
+    """Returns the result type of arithmetic on two values, by numeric promotion.
+
+    It is "boolean" if either is a boolean, and None for any other operand that is not numeric.
+    """
     if left == right == "int":  # by far the most common
         return left
     left, right = unbox(left), unbox(right)
@@ -89,7 +92,10 @@ def is_subtype(subject: Type, target: Type) -> bool:
 
 
 def common_type(left: Type, right: Type) -> Type:
-    """Returns the nearest common supertype of two reference types."""
+    """Returns the nearest common supertype of two reference types.
+
+    If one is unknown or `null`, it returns the other.
+    """
     if left is None or left == "null":
         return right
     if right is None or right == "null" or is_subtype(right, erase(left)):

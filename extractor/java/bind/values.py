@@ -28,7 +28,10 @@ class Deferred:  # with no ABC, whose `isinstance` is several times slower
 
     @abstractmethod
     def fits(self, target: Type, may_box: bool) -> bool:
-        """Returns whether the expression could be passed for a parameter of this erased type."""
+        """Returns whether the expression could be passed for a parameter of this erased type.
+
+        `may_box` allows boxing and unboxing.
+        """
 
     @abstractmethod
     def complete(self, target: Type) -> Type:

@@ -50,7 +50,7 @@ def _local_class(state: LoweringState, node: Node, expected: int) -> int:
 
 
 def lower_class(state: LoweringState, node: Node) -> ClassDecl:
-    """Lowers a named class with its members, and returns its declaration."""
+    """Translates a named class and its members into facts and operations in `state`, and returns its declaration."""
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     flags = modifiers_of(node) | (Flag.INTERFACE if node.type in _INTERFACE_KINDS else 0)
     if state.classes and state.classes[-1].declared.flags & Flag.INTERFACE:
@@ -84,7 +84,7 @@ def lower_class(state: LoweringState, node: Node) -> ClassDecl:
 
 
 def lower_implicit_class(state: LoweringState, name: str, members: list[Node]) -> ClassDecl:
-    """Lowers methods and fields that are outside any class, as one implicit class called `name`."""
+    """Translates methods and fields that are outside any class into one implicit class called `name`, and returns it."""
     declared = ClassDecl(name, "", Flag.FINAL)
     facts = _facts(state, name, line_of(members[0]), first_line(state, members[0]), members[-1])
     with _inside(state, declared, facts, members[0].start_byte, members[-1].end_byte):
@@ -93,7 +93,7 @@ def lower_implicit_class(state: LoweringState, name: str, members: list[Node]) -
 
 
 def lower_creation(state: LoweringState, creation: New, node: Node, body: Node | None) -> int:
-    """Emits an object creation, and its anonymous class if it has a body. Returns the slot of the new object."""
+    """Appends the operations of a `new`, with its anonymous class if it has a `body`, and returns the `new`'s index."""
     slot = state.emit(creation, node)
     if body:
         outer = state.classes[-1]

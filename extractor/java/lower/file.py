@@ -29,7 +29,10 @@ _CONFLICT = re.compile(r"^<{7} .*|^(?:\|{7} .*|={7})\n(?:(?![<>]{7} |={7}$).*\n)
 
 
 def lower(text: str, stem: str) -> tuple[Header, Body]:
-    """Parses a Java file into its header and body. `stem`, the file name without `.java`, names an implicit class."""
+    """Parses a Java file into its declarations (Header), and its facts and unresolved operations (Body).
+
+    `stem`, the file name without `.java`, names an implicit class. A syntax error marks the facts as partial or failed.
+    """
     source, root, problem = read(text)
     state = LoweringState(source)
     header = lower_top_level(state, root, stem)
@@ -44,7 +47,10 @@ def lower(text: str, stem: str) -> tuple[Header, Body]:
 
 
 def read(text: str) -> tuple[Source, Node, str]:
-    """Returns a file's source and syntax tree, and a description of its merge conflict if it has one."""
+    """Returns a file's source and syntax tree, and a description of its merge conflict if it has one.
+
+    Of a conflict, only the first side is parsed.
+    """
     indented = strip(text)
     source = indented.unindented()  # which is parsed a sixth sooner
     root, problem = parse(source.code), ""
@@ -103,7 +109,10 @@ def _too_deep_type(root: Node, source: Source) -> str:
 
 @_deep_recursion()
 def lower_top_level(state: LoweringState, root: Node, stem: str) -> Header:
-    """Lowers a whole syntax tree into `state`, and returns the file's header."""
+    """Translates a whole syntax tree into facts and operations in `state`, and returns the file's declarations.
+
+    `stem` names the implicit class of methods that are outside any class.
+    """
     header = Header()
     members = []
     pending = list(reversed(root.named_children))

@@ -6,7 +6,10 @@ from extractor.java.declarations import CONSTRUCTOR, ClassDecl, Flag, MethodDecl
 
 
 def add_members(declared: ClassDecl, kind: str, component_count: int) -> None:
-    """Adds the implicit members of a class, enum or record. A record's components are its first fields."""
+    """Adds the implicit members of a class, enum or record. A record's components are its first fields.
+
+    `kind` is the declaration's syntax node type.
+    """
     if kind == "enum_declaration":
         add_method(declared, "values", [], f"{declared.simple_name}[]", Flag.STATIC)
         add_method(declared, "valueOf", ["java.lang.String"], declared.simple_name, Flag.STATIC)

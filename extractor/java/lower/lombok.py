@@ -21,7 +21,7 @@ def is_inferred(state: LoweringState, written_type: str) -> bool:
 
 
 def add_members(classes: list[OpenClass]) -> None:
-    """Adds Lombok's generated members to the innermost open class, after its own members have been lowered."""
+    """Adds Lombok's generated members to the last of `classes`, the innermost, after its own members have been read."""
     opened = classes[-1]
     declared, asked = opened.declared, opened.annotations
     style = {key: value for each in classes for key, value in each.annotations.get(_ACCESSORS, {}).items()}

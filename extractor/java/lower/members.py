@@ -88,7 +88,7 @@ def first_line(state: LoweringState, node: Node) -> int:
 
 
 def lower_method(state: LoweringState, node: Node) -> None:
-    """Lowers a method or constructor, and adds it to the current class."""
+    """Translates a method or constructor into facts and operations in `state`, and adds it to the current class."""
     owner = state.classes[-1]
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     returns = state.type_text(node.child_by_field_name("type"), node.child_by_field_name("dimensions"))
@@ -167,7 +167,7 @@ def _read_annotations(
 
 
 def lower_field(state: LoweringState, node: Node) -> None:
-    """Lowers a field declaration, and adds its variables to the current class."""
+    """Translates a field declaration into operations in `state`, and adds its variables to the current class."""
     state.trace_declaration(node)
     flags = modifiers_of(node)
     is_constant = bool(state.classes[-1].declared.flags & Flag.INTERFACE)

@@ -75,7 +75,7 @@ class Property(NamedTuple):
 
 @dataclass(slots=True)
 class OpenClass:
-    """A class whose members are being lowered."""
+    """A Java class whose members are being read, with what has been collected about it so far."""
 
     declared: ClassDecl
     facts: ClassFacts
@@ -91,14 +91,14 @@ class OpenClass:
 
 
 class ResultSlots(Struct):
-    """Collects the slots of a body's `return` or `yield` values, and holds their expected type."""
+    """The indexes (slots) of the operations that give a body's `return` or `yield` values, and their expected type."""
 
     expected: int = UNKNOWN
     values: list[int] = []
 
 
 class BodyLocations(Struct):
-    """The most deeply nested line of a function, and its locked regions, tracked while its body is lowered."""
+    """The most deeply nested line of a function, and the lines that hold a lock, tracked while its body is read."""
 
     depth: int = 0  # of the control constructs that are open
     deepest: int = 0
@@ -107,7 +107,10 @@ class BodyLocations(Struct):
 
 
 class LoweringState:
-    """The state of lowering one file: its facts and operations so far, and the current class, method and scope."""
+    """The state of translating (lowering) one Java syntax tree into facts and a flat list of operations.
+
+    It holds those made so far, and the current class, method and scope.
+    """
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -138,7 +141,10 @@ class LoweringState:
         self._outside: list[tuple[Code, list[str], list[str], ResultSlots, ResultSlots, BodyLocations, int]] = []
 
     def visit(self, node: Node | None, expected: int = UNKNOWN) -> int:
-        """Translates a syntax node into operations with its handler, and returns the index (slot) of its value."""
+        """Translates a syntax node into operations with its handler, and returns the index (slot) of its value.
+
+        `expected` is the index of the type that the context wants. A `node` of None gives UNKNOWN.
+        """
         if node is None:
             return UNKNOWN
         return HANDLERS[node.kind_id](self, node, expected)
@@ -174,14 +180,17 @@ class LoweringState:
         return _PRIMITIVES.get(type_text) or self.emit(TypeReference(type_text, node.start_point[0] + 1, kind), node)
 
     def arguments(self, node: Node | None) -> list[int]:
-        """Lowers an argument list, and returns the slot of each argument."""
+        """Translates an argument list into operations, and returns the index (slot) of each argument's value."""
         slots = []
         for argument in node.named_children if node else ():
             slots.append(HANDLERS[argument.kind_id](self, argument, DEFERRED))
         return slots
 
     def either(self, slots: list[int]) -> int:
-        """Returns the slot of a value that may come from any of `slots`. If they differ, a Choice is appended."""
+        """Returns the index (slot) of a value that may come from any of the operations at `slots`.
+
+        If they differ, a Choice operation is appended.
+        """
         return slots[0] if len(set(slots)) == 1 else self.emit(Choice(slots))
 
     def count_statement(self, node: Node, last_of_head: Node | None = None) -> None:
@@ -199,7 +208,10 @@ class LoweringState:
         return self.executable if self.classes[-1].facts.is_anonymous else self.declarative
 
     def stable_name(self, name: str) -> str:
-        """Returns the stable name of a declaration here: `name` after the enclosing class and member."""
+        """Returns the stable name of a declaration here: `name` after the enclosing class and member.
+
+        A name that is already taken in the file gets a number, such as `#2`.
+        """
         outer = (
             (self.classes[-1].facts.stable_name, self.classes[-1].current_member) if self.classes else (self.package,)
         )
@@ -210,7 +222,10 @@ class LoweringState:
         return min(node.end_point[0] + 1, len(self.source.lines))
 
     def enter_region(self, code: Code, start: int, end: int) -> None:
-        """Starts a class or a method, which has its own counts and control flow until `leave_region`."""
+        """Starts a class or a method, which has its own counts and control flow until `leave_region`.
+
+        `code` receives the counts, and `start` and `end` are its byte offsets.
+        """
         outside = self.code, self.flow, self.labels, self.returns, self.yields, self.locations, len(self.hidden)
         self._outside.append(outside)
         self.code, self.flow, self.labels = code, [], []
@@ -223,7 +238,10 @@ class LoweringState:
         self.end_scope(scope)
 
     def declare(self, name: str, slot: int, node: Node) -> Variable:
-        """Brings a local variable into scope. `node` declares it."""
+        """Brings a local variable into scope.
+
+        `slot` is the index of the operation for its type, and `node` declares it.
+        """
         self.hidden.append((name, self.variables.get(name)))
         variable = self.variables[name] = Variable(slot, len(self.classes))
         return variable

@@ -24,7 +24,10 @@ _TOKEN = re.compile(
 
 
 def count_tokens(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) -> None:
-    """Counts each span's tokens into its `Code`, excluding those of nested spans. The first span is the whole file."""
+    """Counts each span's tokens into its `Code`, excluding those of nested spans. The first span is the whole file.
+
+    `shifts` are the byte ranges of shift operators, each of which counts as one token.
+    """
     text = bytearray(code)
     for start, end in shifts:
         text[start:end] = b"#" * (end - start)
