@@ -10,6 +10,6 @@ def short_id(commit: str) -> str:
 
 
 def fix_name(commit: str, subject: str) -> str:
-    """Returns a commit's short id and its subject, from which a reader can judge whether the commit was a fix."""
+    """Returns a commit's short id and its subject in quotes, cut to 72 characters, to name a fix in a message."""
     cut = subject if len(subject) <= _LONGEST_SUBJECT else f"{subject[: _LONGEST_SUBJECT - 1].rstrip()}…"
     return f'{short_id(commit)} "{cut}"' if subject else short_id(commit)

@@ -8,7 +8,10 @@ _SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
 
 
 def exit_on_signals() -> None:
-    """Makes a signal to stop raise SystemExit, so that worker processes and temporary files are cleaned up."""
+    """Installs handlers that raise SystemExit on Ctrl-C, SIGTERM and the like, so that cleanup code runs.
+
+    A signal that is already ignored, as under nohup, stays ignored.
+    """
     for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, _exit)

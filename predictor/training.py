@@ -28,7 +28,8 @@ def fit(
 ) -> Model:
     """Trains a model on all the rows of the datasets.
 
-    With `relative`, each table is standardised by its own means and deviations, and so is any table ranked later.
+    `features` names the metrics to use: by default, all that vary. With `relative`, each table is standardised by its
+    own means and deviations, and so is any table ranked later. Raises DataError for an unknown algorithm.
     """
     if algorithm not in NAMES:
         raise DataError(f"unknown algorithm {algorithm!r}: choose {', '.join(NAMES)}")

@@ -40,13 +40,19 @@ def check_choice(given: object, choices: object) -> None:
 
 
 def last_day(snapshot: Snapshot, options: TreeOptions) -> date | None:
-    """Returns the date of the commit `rev`, after which known faults are ignored, or None if there is no `rev`."""
+    """Returns the date of the commit `rev`, after which known faults are ignored, or None if there is no `rev`.
+
+    It is also None if the snapshot has no history.
+    """
     return snapshot.history.head.date if snapshot.history and options.get("rev") else None
 
 
 @contextmanager
 def snapshot_of(path: AnyPath, options: TreeOptions, *, may_be_empty: bool = False) -> Iterator[Snapshot]:
-    """Opens the tree at `path` with these options, as a context manager that gives a Snapshot."""
+    """Opens the tree at `path` with these options, as a context manager that gives a Snapshot.
+
+    Raises InputError for an unknown option. Unless `may_be_empty`, a tree with no source files is an error too.
+    """
     known = TreeOptions.__annotations__
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"there is no option {unknown[0]}: the options for reading a tree are {', '.join(known)}")
@@ -75,7 +81,10 @@ def as_strings(given: AnyPath | Sequence[AnyPath] | None) -> tuple[str, ...]:
 
 
 def run_for(options: TreeOptions) -> Run:
-    """Returns the Run that these options ask for: its number of workers, its cache and its progress callback."""
+    """Returns the Run that these options ask for: its number of workers, its cache and its progress callback.
+
+    Raises InputError if `jobs` is negative.
+    """
     if (options.get("jobs") or 0) < 0:
         raise InputError("jobs cannot be negative: leave it out to use all cores")
     folder = Path(os.environ.get("FAULTRANK_CACHE") or user_cache_path("faultrank"))

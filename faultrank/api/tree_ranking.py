@@ -63,7 +63,7 @@ class TreeToRank:
 
     @collector_paused()
     def ranked(self, level: Level, order: Order = "risk") -> TreeRanking:
-        """Ranks the tree at this level."""
+        """Ranks the tree at this level. Raises InputError if the level is "method" and no method has a body."""
         if level == "method" and not self.has_methods:
             raise InputError(f"no method in {self.source} has a body to read: `faultrank rank` ranks its files")
         return rank_tree(self.source, self.snapshot, self.choice(level), level, self.target, order, self.until)
@@ -90,7 +90,7 @@ def tree_to_rank(
 ) -> Iterator[TreeToRank]:
     """Opens and measures the tree at `path`, as a context manager that gives a TreeToRank.
 
-    `level` is the one that will be ranked first.
+    `named` is a model that the user chose. `level` is the one that will be ranked first.
     """
     with (
         snapshot_of(path, options) as snapshot,
@@ -109,7 +109,10 @@ def snapshot_to_rank(
     named: Model | None,
     level: Level = "method",
 ) -> Iterator[TreeToRank]:
-    """Measures a tree that is already open, as a context manager that gives a TreeToRank."""
+    """Measures a tree that is already open, as a context manager that gives a TreeToRank.
+
+    `path` only names the tree, `named` is a model that the user chose, and `level` will be ranked first.
+    """
     with ExitStack() as stack:
         years = _years_needed(named, fault_source)
         is_default = fault_source is None and named is None

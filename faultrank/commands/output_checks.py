@@ -34,7 +34,7 @@ class CheckedApp(Typer):
     """A Typer application whose commands check their output paths and show progress."""
 
     def command(self, *names: Any, **settings: Any) -> Callable[[Any], Any]:
-        """Returns a decorator that registers a command, with the output check and the progress line added."""
+        """Returns a decorator that registers a command, adding a check of its output paths, progress and --verbose."""
         register = super().command(*names, **settings)
         return lambda command: register(_with_progress(_with_output_check(command)))
 

@@ -26,7 +26,8 @@ def sealed(row: Mapping[str, str], mark: str) -> dict[str, str]:
 def with_mark(evidence: str, mark: str, intact_row: Mapping[str, str] | None = None) -> str:
     """Returns the text of an `evidence` cell with its row mark (the tag with the row's number) set to `mark`.
 
-    If `intact_row`, the unedited row, is given, the checksum in the cell is recomputed too.
+    If `intact_row`, the unedited row, is given, the checksum in the cell is recomputed too. A cell with neither a mark
+    nor a checksum is returned unchanged.
     """
     marked, count = ANY_MARK.subn(mark, evidence, count=1)
     if not count:
@@ -37,7 +38,10 @@ def with_mark(evidence: str, mark: str, intact_row: Mapping[str, str] | None = N
 
 
 def is_intact(row: Mapping[str, str]) -> bool:
-    """Returns whether the row still matches its checksum, which means that nobody has edited it."""
+    """Returns whether the row still matches its checksum, which means that nobody has edited it.
+
+    A row with no checksum counts as edited.
+    """
     return stored_checksum(row) == _seal(row)
 
 

@@ -41,13 +41,14 @@ def deleted_from_old_list(
     """Works out which rows a person deleted from a fault list from before release 0.3.0, which has no record file.
 
     Returns those of the `absent` rows that lie in the time that the list covers. That time is returned too, as an
-    OldSpan, if more rows may have been deleted than this run can see, as on an older branch.
+    OldSpan, if more rows may have been deleted than this run can see, as on an older branch. Raises InputError if the
+    list does not show where that time ends.
     """
     if not listed and ("evidence" not in saved.positions or not saved.rows):
         raise InputError(
-            f"{saved.path} has no rows or no evidence column, and without its own {record_path(saved.path).name} "
-            "deleted rows cannot be told from new rows. Nothing was written. Put that file beside the list, or give "
-            "--restore to add every missing row"
+            f"cannot tell deleted rows from new rows in {saved.path}: it has no rows or no evidence column, and its "
+            f"own {record_path(saved.path).name} is missing. Nothing was written. Put that file beside the list, or "
+            "give --restore to add every missing row"
         )
     marks = [mark for row in saved.rows if (mark := POSITION_MARK.search(row.cells.get("evidence", "")))]
     # An edited row has the mark of the run that wrote it, and an untouched row that of the last run.
@@ -84,7 +85,10 @@ def deleted_from_old_list(
 def deleted_from_old_span(
     span: OldSpan, entries: Sequence[RecordEntry], found: FoundRows, absent: list[int]
 ) -> list[int]:
-    """Returns the absent rows that lie in the time covered by an older release's list, and so count as deleted."""
+    """Returns the absent rows that lie in the time covered by an older release's list, and so count as deleted.
+
+    `absent` and the result are positions in `found.rows`.
+    """
     return _up_to(entries[: span.entries], span.first_day, found, absent)
 
 

@@ -25,7 +25,10 @@ class FileFormat:
 
 
 def file_formats(path: Path, text: str) -> tuple[FileFormat, FileFormat]:
-    """Returns the format in which the file is saved now, and the format in which faultrank writes such a file."""
+    """Returns the format in which the file is saved now, and the format in which faultrank writes such a file.
+
+    `text` is the content of the file. The two differ only for CSV, in its delimiter and line ends.
+    """
     if path.suffix.lower() == ".md":
         markdown = FileFormat(_markdown_rows, _markdown_text, unescape_cell)
         return markdown, markdown

@@ -20,7 +20,10 @@ def listed_days(path: Path, columns: list[str]) -> list[date]:
 
 
 def commits_in_gap(history: History, commits: Sequence[Commit], list_days: Sequence[date]) -> set[str]:
-    """Returns the ids of the commits that lie between the days of a list and a new range of commits."""
+    """Returns the ids of the commits dated between a saved fault list's days and `commits`.
+
+    The set is empty if the two ranges overlap.
+    """
     if not (commits and list_days):
         return set()
     days = [commit.date for commit in commits]

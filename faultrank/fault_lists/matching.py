@@ -25,7 +25,7 @@ class Matches:
 
 
 def follow_commits(record: Record, found: FoundRows) -> dict[str, str]:
-    """Maps each commit id stored in `record` to that commit's current id, which differs after a rebase or amend.
+    """Maps each commit id in `record`, a fault list's log of rows, to its current id, which a rebase or amend changes.
 
     A commit that this history lacks is left out. Newly found replacements are also stored in `record`.
     """

@@ -33,7 +33,7 @@ def columns_at(level: FaultLevel) -> list[str]:
 
 
 def as_list(rows: list[Row], level: FaultLevel, notes: list[str]) -> FoundRows:
-    """Returns the rows as a fault list: the latest first, with this level's columns and a note on the types."""
+    """Returns the rows as FoundRows: the latest first, with this level's columns and a note on the fault types."""
     columns = columns_at(level)
     latest_first = sorted(rows, key=lambda row: row["date"], reverse=True)
     cells = [
@@ -48,7 +48,7 @@ def as_list(rows: list[Row], level: FaultLevel, notes: list[str]) -> FoundRows:
 def commit_rows(
     snapshot: Snapshot, log: FaultLog, level: Level, commits: Sequence[Commit], named_at: str | None
 ) -> tuple[list[Row], list[str]]:
-    """Returns the rows of the faults that these commits fixed, the latest first, and any notes.
+    """Returns fault list rows for the faults that these commits fixed, the latest first, and any notes.
 
     If `named_at` is a commit, the files and classes that existed in it have the names that they had there.
     """
@@ -70,7 +70,7 @@ def commit_rows(
 def module_rows(snapshot: Snapshot, log: FaultLog, first: date, last: date) -> tuple[list[Row], list[str]]:
     """Returns fault list rows for the faults from day `first` to `last` whose module is known but whose file is not.
 
-    The module's name goes in the column `file`.
+    The module's name goes in the column `file`. Notes on the faults that were not located are returned too.
     """
     faults, notes = log.module_faults_between(snapshot.modules, first, last)
     return [_row(fault, fault.day, fault.module) for fault in faults], notes

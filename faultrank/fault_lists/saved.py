@@ -75,7 +75,7 @@ class SavedList:
 
     @cached_property
     def days(self) -> list[date | None]:
-        """Returns the date of each row, in whatever format a spreadsheet saved it, or None where it is unclear."""
+        """Returns the date of each row, in any spreadsheet's format, or None if it is unclear or the row is manual."""
         cells = [row.cells.get("date", "").strip() if row.is_generated else "" for row in self.rows]
         try:
             known = read_days(cells)
@@ -85,15 +85,19 @@ class SavedList:
         return [known.get(cell) for cell in cells]
 
     def with_cells(self, raw: list[Any], cells: Mapping[str, Any]) -> list[Any]:
-        """Returns a copy of a row with these cells replaced, padded to the width of the header."""
+        """Returns a copy of a row with these cells replaced, padded to the width of the header.
+
+        `cells` is keyed by column name, and a column that the file lacks is ignored.
+        """
         result = [cell for cell, _ in zip_longest(raw, self.above[-1], fillvalue="")]
         for name in cells.keys() & self.positions.keys():
             result[self.positions[name]] = cells[name]
         return result
 
     def encoded(self, body: Rows) -> bytes:
-        """Returns the bytes of the file with these rows. It keeps its encoding, so text in an unknown code page
-        survives.
+        """Returns the bytes of the whole file with `body` as its rows, in the file's original format and encoding.
+
+        A character that the encoding lacks becomes "?", or raises InputError if it is in an id, a type or a name.
         """
         names = [at for name, at in self.positions.items() if name in _REQUIRED]
         try:
@@ -104,7 +108,10 @@ class SavedList:
 
 
 def read_saved(path: Path, columns: list[str]) -> SavedList | None:
-    """Reads the list at `path`, or returns None if there is none. Raises InputError if these columns do not fit it."""
+    """Reads the fault list at `path`, or returns None if the file is missing, empty or not a fault list.
+
+    Raises InputError if it is not text, has a merge conflict, or does not fit these columns.
+    """
     if path == STANDARD_OUTPUT or not path.is_file() or not path.stat().st_size:
         return None
     data = path.read_bytes()

@@ -28,8 +28,10 @@ from predictor.tables.columns import listed
 
 @input_errors()
 def write_list(found: FoundRows, path: Path, restore: bool = False) -> list[str]:
-    """Writes a new list, or updates the one at `path`, and returns notes for the user. `restore` puts back deleted
-    rows.
+    """Writes a new fault list, or updates the one at `path` and keeps a person's edits.
+
+    Returns notes for the user. It also writes the `.record` file beside the list. Rows that a person deleted stay out,
+    unless `restore`.
     """
     saved = read_saved(path, found.columns)
     if saved is not None:

@@ -25,7 +25,7 @@ class UpdatedRow:
 
 
 def sort_rows(kept: list[UpdatedRow], added: list[UpdatedRow], record: Record, found: FoundRows) -> list[UpdatedRow]:
-    """Returns all rows, with each new one where a new list would have it, or last if a person has sorted the list."""
+    """Returns `kept` with each `added` row where a new list would have it, or last if a person has sorted the list."""
     first_row: dict[str, int] = {}
     for position, entry in enumerate(found.entries):
         first_row.setdefault(entry.fault, position)
@@ -51,7 +51,11 @@ def sort_rows(kept: list[UpdatedRow], added: list[UpdatedRow], record: Record, f
 def cells_to_write(
     lines: list[UpdatedRow], saved: SavedList, found: FoundRows, record: Record, commits: Mapping[str, str]
 ) -> Rows:
-    """Returns the cells to write for each row, in the file's own format."""
+    """Returns the cells to write for each row of an updated fault list, in the file's own format.
+
+    Untouched rows take this run's values, and edited rows keep theirs. `commits` maps each logged commit id to its
+    current id, so that the rows follow a rebase.
+    """
     version = record.version()
     renewed = {
         at: sealed(found.rows[line.position], version.mark(line.number))

@@ -17,7 +17,10 @@ from faultrank.rules.rule import Finding
 
 
 def find_hazards(snapshot: Snapshot) -> Hazards:
-    """Returns the hazards of a snapshot, which must be open at the first call. It needs no history."""
+    """Returns the likely races, deadlocks and leaks of a snapshot.
+
+    It needs no history. The result is kept on the snapshot, which must be open at the first call.
+    """
     snapshot = snapshot.with_binding(True)
     if find_hazards not in snapshot.memo:
         snapshot.memo[find_hazards] = search_system(snapshot, snapshot.system)

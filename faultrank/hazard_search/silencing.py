@@ -60,7 +60,7 @@ def check_ignored_rules(names: Iterable[str]) -> None:
 
 
 def problem_with_name(name: str) -> str:
-    """Returns why this name silences nothing, or "" if it is a hazard rule's."""
+    """Returns "" if `name` is a hazard rule's, or else a message that says why it cannot be used to silence one."""
     known = [rule.name for rule in rules_of_kind(HazardRule)]
     if name in known:
         return ""

@@ -19,7 +19,10 @@ _PRIOR_REPORTS = 1
 
 
 def place_by_component(reports: Iterable[Report], modules: Collection[str]) -> tuple[list[Fault], list[str]]:
-    """Returns a fault for each report and each module that its components name, and a note on those not located."""
+    """Returns a fault for each report and each module that its components name, and a note on those not located.
+
+    A component that matches several modules is skipped.
+    """
     reports = list(reports)
     uses = Counter(component for report in reports for component in report.components)
     meant = {component: modules_named(component, modules) for component in uses}
@@ -56,7 +59,7 @@ class ModuleReports:
         return ModuleReports([fault for fault in faults if fault.type in target.types], share)
 
     def counts(self, after: date | None = None, until: date | None = None) -> Counter[str]:
-        """Returns the number of reports in each module. A report with no date counts only if no limit is given."""
+        """Counts each module's reports dated after `after`, up to `until`. Undated ones count only with no limit."""
         if not after and not until:
             return Counter(fault.module for fault in self.faults)
         first, last = after or date.min, until or date.max
@@ -69,7 +72,8 @@ class ModuleReports:
         fewer.
 
         The factor is the ratio of actual to predicted reports, shrunk toward 1. Reports with no module are spread as
-        the scores predict; otherwise a module that no component names would seem free of faults.
+        the scores predict; otherwise a module that no component names would seem free of faults. `modules` gives each
+        score's module, and only reports up to the day `until` count.
         """
         counts = self.counts(until=until)
         if not counts or not scores.sum():

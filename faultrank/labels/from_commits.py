@@ -23,7 +23,8 @@ _CIRCULAR_LABELS = (
 def from_commits(history: History | None, target: Target, typed: bool) -> FaultLog:
     """Returns a FaultLog of the commits whose messages describe a fix.
 
-    Suggesting types means reading the diff of every fix, so types stay unknown unless `typed` is true.
+    Suggesting types means reading the diff of every fix, so types stay unknown unless `typed` is true. With no history,
+    the log is empty.
     """
     if history is None:
         return FaultLog([], target)

@@ -26,7 +26,10 @@ _SUGGESTED = "Mandelbugs are suggested from each report's words and fields, unle
 
 
 def from_export(history: History | None, export: Export) -> FaultLog:
-    """Returns a FaultLog of the export's reports and nothing else, for a person to review."""
+    """Returns a FaultLog of a tracker export's reports, joined to the commits that name them, for a person to review.
+
+    Commits that merely describe a fix are not added.
+    """
     export = _with_own_project(history, export)
     bugs = _bugs(export)
     if history is None:
@@ -57,7 +60,7 @@ def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, 
     """Returns a FaultLog for a model to learn from, of the reports filed up to the day `until`.
 
     Reports are located by the commits that name them. If their components locate more of them, the components are used
-    instead, together with the fixes in commit messages.
+    instead, together with the fixes in commit messages. Raises InputError if no report can be located.
     """
     full_export = _with_own_project(snapshot.history, full_export)
     filed = [each for each in full_export.reports if (each.created or date.min) <= (until or date.max)]

@@ -33,7 +33,10 @@ def rows_known_by(history: History, reviewed: FaultList, last_day: date) -> Faul
 
 
 def has_earlier_faults(history: History, reviewed: FaultList, *, undated_are_later: bool) -> bool:
-    """Returns whether this history may contain the fix of any fault in the list."""
+    """Returns whether this history may contain the fix of any fault in the list.
+
+    With `undated_are_later`, a row with neither a commit nor a date is taken to be later than the history.
+    """
     rows, last_day = [row for row in reviewed.rows if row.number], history.head.date
     if any(_commits(history, rows, last_day)):
         return True
@@ -45,7 +48,10 @@ def has_earlier_faults(history: History, reviewed: FaultList, *, undated_are_lat
 
 
 def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
-    """Returns a FaultLog of the list's faults. They get commits only if most rows name a commit of this history."""
+    """Returns a FaultLog of a reviewed fault list, with each fault joined to the commits that its rows name.
+
+    Unless most rows name a commit of this history, the log has no `faults`, and only carries the list.
+    """
     named = _commits(history, reviewed.rows) if history else []
     if history is None or 2 * sum(commit is not None for commit in named) <= len(named):
         return FaultLog([], reviewed.target, is_confirmed=True, fault_list=reviewed)

@@ -39,7 +39,8 @@ def fixes_after(then: Snapshot, today: Snapshot, level: Level, faults: Sequence[
 def fixes_known_at(then: Snapshot, history: History, log: FaultLog) -> Sequence[Fault]:
     """Returns the faults that were already fixed at the earlier revision, for its history metrics to count.
 
-    Commit messages fill in for the commits that the log does not cover, such as those of a release branch.
+    Commit messages fill in for the commits that `log` does not cover, such as those of a git release branch. `history`
+    is today's.
     """
     by_message = fault_log(then).real_faults
     if not log.is_confirmed:
@@ -75,7 +76,7 @@ def earlier_file_numbers(then: Snapshot, history: History) -> dict[int, int]:
 
 
 def renumbered(faults: Sequence[Fault], numbers: Mapping[int, int]) -> list[Fault]:
-    """Returns the faults with their files renumbered, dropping the changes to files that are not in `numbers`."""
+    """Returns the faults with each `Change.file` mapped through `numbers`, dropping the changes to other files."""
     return [replace(each, commits=tuple(_renumbered_commit(c, numbers) for c in each.commits)) for each in faults]
 
 

@@ -66,7 +66,7 @@ class FaultLog:
 
     @property
     def finest_level(self) -> Level:
-        """Returns "method" if most of these faults can be traced to methods, and "module" if only to modules."""
+        """Returns "module" if there are reports to locate by their component, not by commits, and else "method"."""
         return "module" if self.component_reports else "method"
 
     def module_faults(self, modules: Collection[str], target: Target) -> ModuleReports | None:
@@ -74,7 +74,7 @@ class FaultLog:
         return ModuleReports.locate(self.component_reports, modules, target) if self.component_reports else None
 
     def module_faults_between(self, modules: Collection[str], first: date, last: date) -> tuple[list[Fault], list[str]]:
-        """Returns the module faults of every type that were reported in these days, and a note on those not located."""
+        """Returns the faults of every type reported in these days and located only by module, with a note."""
         reports = self.component_reports
         if (first, last) != (date.min, date.max):
             reports = [report for report in reports if report.day and first <= report.day <= last]
@@ -102,7 +102,7 @@ class FaultLog:
         return None if self.faults else self.fault_list
 
     def check_usable_as_labels(self) -> None:
-        """Raises InputError if none of the faults that the user gave is left to count."""
+        """Raises InputError if the user's fault list had no fault to count, and commit messages replaced it."""
         if self.replaces_list:
             raise InputError(
                 f"the list has no {self.target.faults} to count: leave out --faults to use commit messages"

@@ -15,7 +15,11 @@ _NO_METHODS = "The list of faults names no commits, so it cannot be traced to me
 
 @dataclass(frozen=True)
 class Labels:
-    """The known faults, divided by what a model may use them for: fitting, testing, or counting earlier fixes."""
+    """Says how a model may use the known faults: to count earlier fixes, to be fitted, or to be tested.
+
+    It holds the log whose fixes the history metrics count, a flag for fitting to an earlier revision, and optional
+    fault lists to fit to or to hold out.
+    """
 
     log: FaultLog  # the fixes that the history metrics count
     fit_on_past: bool = (
@@ -39,7 +43,10 @@ def ranking_log(
 
 
 def labels_for_model(snapshot: Snapshot, log: FaultLog, level: Level, *, is_model_given: bool) -> Labels:
-    """Returns the labels for a model that ranks the tree at this level."""
+    """Decides whether the faults of `log` are used to fit the model, to test it, or only to count earlier fixes.
+
+    A model that the user gave is never fitted.
+    """
     if is_model_given:
         # A fault list is the model's test, so the history metrics count the fixes in commit messages instead.
         return Labels(fault_log(snapshot) if log.fault_list else log, held_out=log.fault_list)

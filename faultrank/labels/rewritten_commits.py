@@ -27,7 +27,7 @@ class CommitFingerprint(Struct, array_like=True):
 
 
 def commit_fingerprint(commit: Commit) -> CommitFingerprint:
-    """Returns the fingerprint of a commit."""
+    """Returns the facts by which a commit is recognised after a rebase: its author date, subject, files and blobs."""
     blobs = [change.blob[:_BLOB_DIGITS] for change in commit.edits]
     return CommitFingerprint(
         commit.id, commit.written, commit.subject, [_name(each.path) for each in commit.edits], blobs
@@ -35,7 +35,10 @@ def commit_fingerprint(commit: Commit) -> CommitFingerprint:
 
 
 def fingerprints_of_rows(history: History, rows: Iterable[Sequence[str]]) -> list[CommitFingerprint]:
-    """Returns the fingerprints of the commits that a list's rows name. Each row is (commit, id, file, summary)."""
+    """Returns what identifies each commit that a fault list's rows name, even after a rebase.
+
+    Each row is (commit, id, file, summary). A commit that the history lacks is described from its rows.
+    """
     commits = {commit.id: commit for commit in history.log}
     fingerprints: dict[str, CommitFingerprint] = {}
     for name, report, file, summary in rows:
@@ -53,7 +56,10 @@ def fingerprints_of_rows(history: History, rows: Iterable[Sequence[str]]) -> lis
 def find_replacements(
     history: History, missing: Sequence[CommitFingerprint], unlisted: Sequence[Commit]
 ) -> dict[str, str]:
-    """Maps each missing commit that has left the branch to the id of the unlisted commit that makes the same change."""
+    """Maps the id of each `missing` commit to the id of the `unlisted` commit that replaced it, as in a rebase.
+
+    A commit that is still on the git branch, or has no replacement, is left out.
+    """
     if not (missing and unlisted):
         return {}
     copies = {commit.id for commit in history.log if commit.excluded_because == "copy"}

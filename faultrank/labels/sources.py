@@ -39,7 +39,7 @@ def has_exports(issues: Exports | None) -> TypeGuard[Exports]:
 def open_source(issues: Exports | None, faults: TableSource | None, target: Target = ANY) -> FaultSource:
     """Reads --issues or --faults, or returns None if neither was given.
 
-    Call it before measuring the tree, so that a bad file is reported at once.
+    Giving both raises InputError. Call it before measuring the tree, so that a bad file is reported at once.
     """
     if has_exports(issues) and faults is not None:
         raise InputError("give --issues or --faults, not both: a list from `faultrank faults --issues` has the reports")
@@ -58,8 +58,8 @@ def fault_log(
 ) -> FaultLog:
     """Returns the FaultLog of a tree, leaving out reports filed and listed faults fixed after the day `until`.
 
-    With `for_review`, it holds only what the source says, with a suggested type for each fault, for a person to
-    correct.
+    With no `source`, faults are found in commit messages. With `for_review`, it holds only what the source says, with a
+    suggested type for each fault, for a person to correct.
     """
     snapshot.run.begin("Finding fixes")
     history = snapshot.history

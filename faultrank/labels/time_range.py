@@ -15,14 +15,20 @@ RevisionOrDate = str | date
 
 
 def revision_of(history: History, moment: RevisionOrDate | None) -> str | None:
-    """Returns the commit id if `moment` is a revision, or None if it is a date."""
+    """Returns the commit id if `moment` is a revision, or None if it is a date.
+
+    Raises InputError if it is neither. A `moment` of None gives None.
+    """
     return _commit(history, moment) if isinstance(moment, str) and not _day(moment) else None
 
 
 def days_between(
     since: RevisionOrDate | None, until: RevisionOrDate | None, commits: Sequence[Commit]
 ) -> tuple[date, date]:
-    """Returns the first and last day of the range from `since` to `until`, given the commits in that range."""
+    """Returns the first and last day of the range from `since` to `until`, given the commits in that range.
+
+    An open end is `date.min` or `date.max`. Raises InputError if an end is a revision and there are no commits.
+    """
     days = [commit.date for commit in commits]
     if not days and any(moment and not _day(moment) for moment in (since, until)):
         raise InputError("there is no history to find a revision in: give --since and --until as YYYY-MM-DD")
@@ -33,7 +39,7 @@ def commits_between(history: History, since: RevisionOrDate | None, until: Revis
     """Returns the commits in the range from `since` to `until`.
 
     A date is included at either end. A revision as `until` is included. A revision as `since` is left out, and so is
-    every commit that was cherry-picked into it.
+    every commit that was cherry-picked into it. Raises InputError if a range is given and is empty.
     """
     commits = history.commits
     if since and (start := _day(since)):

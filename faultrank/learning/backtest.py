@@ -46,7 +46,10 @@ class _Result(NamedTuple):
 
 
 def earlier_rankings(snapshot: Snapshot, log: FaultLog, level: Level, dates: int) -> Periods:
-    """Makes the default ranking at up to `dates` earlier dates, and pairs each with the faults that followed it."""
+    """Makes the default ranking at up to `dates` earlier dates, and pairs each with the faults that followed it.
+
+    Faults known only by module force the level "module". Raises InputError if no date can be tested.
+    """
     test = _ModuleTest(snapshot, log) if log.finest_level == "module" else _CommitTest(snapshot, log, level)
     found = Periods(test.level, [], [], [], "", test.notes)
     for window in test.windows():

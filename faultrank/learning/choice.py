@@ -51,6 +51,7 @@ def model_for_tree(
     """Returns the model that ranks a tree at this level, with the rows for it to score.
 
     There are three steps: take the labels, take a prior model (`named`, or a bundled one), and fit it if labels allow.
+    `earlier` opens a past revision to fit on. A `named` model is never fitted.
     """
     labels = labels_for_model(snapshot, log, level, is_model_given=named is not None)
     row_level = TRAITS[level].scored_at
@@ -89,7 +90,10 @@ def binds_names_to_rank(level: Level, target: Target, named: Model | None) -> bo
 
 
 def model_for_table(table: Table, faults: FaultList | None, target: Target, named: Model | None) -> ModelChoice:
-    """Returns the model that ranks a table: `named`, one fitted to the known faults, or else a bundled one."""
+    """Returns the model that ranks a table: `named`, one fitted to the known faults, or else a bundled one.
+
+    If no bundled model fits the columns, it ranks by size where it can, and otherwise raises InputError.
+    """
     if named is None and (faults or has_label(table)):
         return _fit_on_table(table, faults, target)
     return ModelChoice(named or _bundled_for(table, target), table, table.notes, unseen=faults)
@@ -109,7 +113,10 @@ def features_table(model: Model, snapshot: Snapshot, log: FaultLog) -> Table:
 
 
 def definitions_version_of(table: Table) -> int | None:
-    """Returns the version of the metric definitions if `faultrank metrics` wrote the table, or else None."""
+    """Returns the current version of the metric definitions if the table looks like `faultrank metrics` output.
+
+    That is judged by its `role` and `parse` columns. Any other table gives None.
+    """
     return DEFINITIONS_VERSION if {"role", "parse"} <= set(table.identity.columns) else None
 
 

@@ -42,7 +42,7 @@ def labelled_revision(
     """Measures the commit `rev`, and counts the faults that were fixed in each row afterwards.
 
     `snapshot` must have the history that contains the fixes. If `rev` is None, the revision is the one that `rank`
-    learns from.
+    learns from. Raises InputError if no known fault can be dated after it.
     """
     history = snapshot.required_history
     log.check_usable_as_labels()

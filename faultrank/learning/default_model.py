@@ -23,7 +23,7 @@ _FEWEST_EDITED = 20  # files, or a tenth of a small tree; with fewer, history sh
 
 
 class Prior(NamedTuple):
-    """A bundled model, before it is fitted to a repository."""
+    """A model before it is fitted to a repository, with the reason if it is already known that it cannot be."""
 
     model: Model
     why_not_fitted: str = ""  # set if it is already known that this repository gives nothing to fit it to
@@ -45,7 +45,7 @@ def has_enough_history(history: History, paths: list[str]) -> bool:
 
 
 def prior_model(history: History | None, paths: list[str], level: Level, target: Target, no_history: str = "") -> Prior:
-    """Returns the bundled model for these files: one that uses history metrics, if there is enough history.
+    """Returns the bundled model for these files, which uses history metrics only if there is enough history.
 
     `no_history` says why `history` is None.
     """

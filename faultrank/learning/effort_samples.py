@@ -62,7 +62,7 @@ def _baselines(rows: pd.DataFrame, file_commits: Floats, level: Level) -> dict[s
 
 
 def backtest_of_prior(sampler: Sampler) -> SingleDateBacktest | None:
-    """Tests the bundled model on the earlier revision that the sampler has measured, or returns None if there is none.
+    """Tests the bundled model on the one earlier revision that the sampler has measured, or returns None if none.
 
     The fitted model is not tested, because it learned from that same revision. Nothing new is measured.
     """

@@ -44,7 +44,7 @@ class Windows:
 
     @staticmethod
     def by_faulty_files(snapshot: Snapshot, log: FaultLog) -> "Windows":
-        """Returns the windows of a repository, sized by the number of files that had fixes.
+        """Returns a chooser of a repository's periods, which judges each by how many files had fixes in it.
 
         Files are counted from their paths alone, so that no revision is measured only to be rejected.
         """

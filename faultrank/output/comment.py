@@ -14,7 +14,10 @@ _NOTES_LIMIT = 8_000
 
 
 def as_comment(listing: Listing, top: int) -> str:
-    """Returns the comment. The first `top` rows are visible, and the rest are in a collapsed section."""
+    """Returns a ranking as a Markdown comment for a pull request.
+
+    The first `top` rows are visible, the rest are collapsed, and those beyond GitHub's size limit are left out.
+    """
     title = f"### faultrank: {escape_markdown(printable(listing.title(min(top, len(listing.rows)))))}\n\n"
     header = (
         table_row(["Rank", "Score", "SLOC", listing.kind.capitalize(), "Why"]) + "| --: | --: | --: | --- | --- |\n"

@@ -23,7 +23,7 @@ _NEEDS_QUOTES = re.compile('[,"\n]')
 
 
 def as_csv(table: "pd.DataFrame") -> str:
-    """Returns a table as CSV text."""
+    """Returns a table as CSV text. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     cells = [_cells(table.iloc[:, place]) for place in range(table.shape[1])]
     return _csv(list(table.columns), cells, [kind.kind == "f" for kind in table.dtypes])
 
@@ -95,7 +95,7 @@ def write_csv(text: str, path: Path) -> None:
 
 
 def write_text(text: str, path: Path) -> None:
-    """Writes text to a file as UTF-8, with `write_bytes`."""
+    """Replaces a file with this text in UTF-8. The old file stays whole until the new text is on the disk."""
     write_bytes(_encoded(text), path)
 
 

@@ -40,7 +40,7 @@ def hazard_rows(hazards: Hazards) -> list[HazardRow]:
 
 
 def hazard_records(findings: Sequence[Finding]) -> list[dict[str, object]]:
-    """Returns the row of each finding as a dictionary by column."""
+    """Returns a dictionary for each finding, from the column names of the hazards table to its cells."""
     return [dict(zip(_COLUMNS, _row(rank, finding), strict=True)) for rank, finding in enumerate(findings, 1)]
 
 
@@ -56,7 +56,7 @@ def _names(entity: Entity) -> tuple[str, str]:
 
 
 def place_name(finding: Finding) -> str:
-    """Returns `Class.method`, or the one of the two that a hazard has. A global variable has neither."""
+    """Returns `Class.method`, or the one of the two that a hazard has. It is "" for a global variable."""
     owner, method = _names(finding.entity)
     return ".".join(filter(None, [owner and simple_name(owner), method]))
 

@@ -15,7 +15,7 @@ from predictor.tables.table import PLURAL
 
 
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:
-    """Returns the table that the API returns and `-o` writes, with the summary in `attrs["notes"]`."""
+    """Returns a ranking as the table that the API returns and `-o` writes, with the summary in `attrs["notes"]`."""
     rows = ranking.public_columns(ranking.tables[ranking.level][ranking.is_listed(ranking.level)])
     result = rows.assign(reasons=_reason_texts(ranking, ranking.level)).reset_index(drop=True)
     result.attrs["notes"] = summary(ranking)

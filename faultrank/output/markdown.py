@@ -31,7 +31,7 @@ def as_markdown(table: "pd.DataFrame", messages: Collection[str] = ()) -> str:
 
 
 def table_row(cells: list[str]) -> str:
-    """Returns one line of a Markdown table. A `|` is escaped, because it ends a cell even inside code."""
+    """Returns one line of a Markdown table. Only `|` is escaped, because it ends a cell even inside code."""
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
 
 

@@ -55,7 +55,10 @@ def plan_frame(plan: Plan) -> pd.DataFrame:
 
 
 def plan_entries(ranking: Ranking, rows: pd.DataFrame, warns_of_no_tests: bool) -> Iterator[PlanEntry]:
-    """Yields a PlanEntry, the texts to show, for each method in `rows`, which has the columns of `Plan.rows`."""
+    """Yields a PlanEntry, the texts to show, for each method in `rows`, which has the columns of `Plan.rows`.
+
+    With `warns_of_no_tests`, a method that no test uses is said to have none.
+    """
     reasons = reason_phrases(ranking, "method", rows["reasons"], with_checking=False)
     checks = map(_check_phrases, rows["check"], rows["reasons"])
     for entry, why, check in zip(bare_entries(rows, warns_of_no_tests), reasons, checks, strict=True):
@@ -63,7 +66,10 @@ def plan_entries(ranking: Ranking, rows: pd.DataFrame, warns_of_no_tests: bool) 
 
 
 def bare_entries(rows: pd.DataFrame, warns_of_no_tests: bool) -> Iterator[PlanEntry]:
-    """Yields each method's name, size and tests, without its reasons and checks."""
+    """Yields a PlanEntry with each method's name, size and tests, but with no reasons or checks.
+
+    With `warns_of_no_tests`, a method that no test uses is said to have none.
+    """
     rows = rows[["entity", "rank", "class", "method", "SLOC", "tests", "coverage"]]
     for entity, rank, owner, method, lines, tests, coverage in rows.astype(object).where(rows.notna(), None).to_numpy():
         size = [counted(lines, "line")] if lines is not None else []

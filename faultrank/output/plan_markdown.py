@@ -52,7 +52,10 @@ def opening(project: Project) -> str:
 
 
 def entry_text(entry: PlanEntry, index: MethodIndex) -> str:
-    """Returns the Markdown for one planned method: its checkbox and the lines under it. RANK is a placeholder."""
+    """Returns the Markdown for one planned method: its checkbox, its hidden id from `index`, its reasons and checks.
+
+    The rank is left as the placeholder RANK, for the caller to replace.
+    """
     place, facts = _shown(f"{entry.entity.file}:{entry.line}"), ", ".join([f"rank {RANK}", *entry.facts])
     saved = index.id_of(entry.entity)
     lines = [f"- [ ] {code(place)} {code(_shown(entry.name))} ({facts}){f' {id_mark(saved)}' if saved else ''}"]
@@ -62,12 +65,12 @@ def entry_text(entry: PlanEntry, index: MethodIndex) -> str:
 
 
 def part_heading(part: int | str, size: str) -> str:
-    """Returns the heading of one person's part, with its size."""
+    """Returns the Markdown heading of one person's part of a split plan, followed by the text `size`."""
     return f"\n## Part {part}\n\n{size}.\n"
 
 
 def file_heading(file: str, depth: int = 2) -> str:
-    """Returns the heading of a file's section, with the empty lines around it."""
+    """Returns the Markdown heading of a file's section in a plan, at level `depth`, with empty lines around it."""
     return f"\n{'#' * depth} {code(_shown(file))}\n\n"
 
 

@@ -15,12 +15,12 @@ _FILES_NAMED = 2
 
 
 def plan_notes(plan: Plan) -> list[str]:
-    """Returns the whole summary, except for the headline."""
+    """Returns the sentences of a plan's whole summary, except for the headline."""
     return [*summary(plan.ranking), *plan.notes, *plan_warnings(plan), *read_so_far(plan)]
 
 
 def headline(plan: Plan) -> str:
-    """Returns a sentence on the plan's size, and its share of the code and of the expected faults."""
+    """Returns a sentence on the plan's size and its share of the code and of expected faults, or why it is empty."""
     rows, budget, scope = plan.rows, plan.budget, plan.scope
     changed = f"added or edited since {scope.since}"
     if not scope.is_included.any():
@@ -39,7 +39,7 @@ def headline(plan: Plan) -> str:
 
 
 def whole_headline(plan: Plan, size: str) -> str:
-    """Returns the headline of a plan whose budget covers every method."""
+    """Returns the headline of a plan whose budget covers every method. `size` is the text for its size."""
     first = "a hazard or the most risk" if plan.ranking.target is MANDELBUG else "the most risk"
     return f"The budget covers {describe_scope(plan.scope)[0]}: {size}. Those with {first} per line come first."
 
@@ -109,7 +109,10 @@ def describe_size(rows: pd.DataFrame) -> str:
 
 
 def describe_parts(plan: Plan) -> dict[int, str]:
-    """Returns the size of each part and its share of the plan's risk, by number. It is empty without --split."""
+    """Returns a text for each part of a split plan, by its number: its size and its share of the plan's risk.
+
+    The dict is empty without --split.
+    """
     whole = plan.rows["risk"].sum() or 1
     return {
         int(rows["part"].iloc[0]): describe_part(describe_size(rows), percent(rows["risk"].sum() / whole))
@@ -118,7 +121,7 @@ def describe_parts(plan: Plan) -> dict[int, str]:
 
 
 def describe_part(size: str, share_of_risk: str) -> str:
-    """Returns the words for the size of one part."""
+    """Returns the words for one part of a split plan, such as "2 methods, 61 lines, 30% of the plan's risk"."""
     return f"{size}, {share_of_risk} of the plan's risk"
 
 

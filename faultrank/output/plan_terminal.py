@@ -15,7 +15,10 @@ _COMMIT_WITH_SUBJECT = re.compile(r'\b([0-9a-f]{9}) ".*"')
 
 
 def plan_lines(plan: Plan, folder: Path, count: int) -> list[Line]:
-    """Returns the headline and the first `count` methods. Each file starts with `path:line:`, which editors open."""
+    """Returns the terminal lines for a plan's headline and its first `count` methods, grouped by file.
+
+    Each file starts with `path:line:` under `folder`, which editors open.
+    """
     rows = plan.rows
     lines = [Line(), *styled_lines(headline(plan), "bold")]
     parts = list(describe_parts(plan).items())[:_MOST_PARTS_SHOWN]

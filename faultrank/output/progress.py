@@ -27,7 +27,10 @@ _starts: list[tuple[str, float]] = []  # each step, and when it began
 
 
 def show_progress(stage: str, done: int = 0, total: int = 1) -> None:
-    """Shows the stage's name and a progress bar, if standard error is a terminal. A stage of one step has no bar."""
+    """Shows the stage's name and a progress bar, if standard error is a terminal.
+
+    A stage of one step has no bar. It also notes when each stage begins, for `take_step_times`.
+    """
     if not _starts or _starts[-1][0] != stage:
         _starts.append((stage, time.monotonic()))
     is_due = stage != _line.stage or done == total or time.monotonic() - _line.drawn > _SECONDS_BETWEEN_REDRAWS
@@ -43,7 +46,7 @@ def clear_progress() -> None:
 
 
 def take_step_times() -> dict[str, float]:
-    """Returns the seconds that each step has taken since the last call."""
+    """Returns the seconds that each stage of `show_progress` has taken since the last call, and resets the times."""
     times: dict[str, float] = defaultdict(float)
     for (stage, start), (_, end) in pairwise([*_starts, ("", time.monotonic())]):
         times[stage] += end - start

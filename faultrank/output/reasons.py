@@ -122,7 +122,7 @@ class _Wording:
 
 
 def describe_reason(reason: Reason, labels: Mapping[str, str], level: Level | None = None) -> str:
-    """Returns one reason as a phrase, such as "120 lines of code (top 2%)"."""
+    """Returns one reason as a phrase, such as "120 lines of code (top 2%)". `labels` has each metric's plain name."""
     fact, label = reason.fact, labels.get(reason.metric)
     value = f"{reason.value:,.0f}" if abs(reason.value) >= 10 else f"{reason.value:.2g}"
     if isinstance(fact, Activity):

@@ -38,7 +38,10 @@ def sarif_log(rules: Sequence[type[Rule]], results: list[Json], notes: list[str]
 
 
 def sarif_result(finding: Finding, fingerprint: str, subject: str, location: Json, prefix: str) -> Json:
-    """Returns a finding as a SARIF result, whose message starts with the words of `subject`."""
+    """Returns a finding as a SARIF result, whose message starts with the words of `subject`.
+
+    `prefix` is the path from the top of the repository to the tree.
+    """
     result = {
         "ruleId": finding.rule.name,
         "level": finding.rule.severity,
@@ -54,7 +57,7 @@ def sarif_result(finding: Finding, fingerprint: str, subject: str, location: Jso
 
 
 def line_location(prefix: str, file: str, line: int) -> Json:
-    """Returns the SARIF location of one line of a file."""
+    """Returns the SARIF location of one line of a file. `prefix` is the tree's path in its repository."""
     return {"physicalLocation": {"artifactLocation": file_location(prefix, file), "region": {"startLine": line}}}
 
 
@@ -68,7 +71,10 @@ def file_location(prefix: str, file: str) -> Json:
 
 
 def path_prefix(folder: Path) -> str:
-    """Returns the path to the folder from the top of its repository, or from the current folder if it is in none."""
+    """Returns the path to the folder from the top of its repository, or from the current folder if it is in none.
+
+    It ends in "/", or is "" for the top itself or for a folder outside both.
+    """
     with suppress(GitError):
         return os.fsdecode(git(folder, "rev-parse", "--show-prefix")).removesuffix("\n")
     here = Path.cwd()

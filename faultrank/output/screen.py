@@ -11,7 +11,11 @@ MOST_ROWS = 20
 
 
 def print_first_rows(lines_for: Callable[[int], list[Line]], top: int | None, summary: Iterable[str]) -> None:
-    """Prints `lines_for(top)`. With no `top`, it prints as many rows as fit under the summary, and at least one."""
+    """Prints the lines that `lines_for` gives for `top` rows.
+
+    With no `top`, it takes as many rows, from 1 to MOST_ROWS, as fit in MOST_LINES with `summary`, which it does not
+    print.
+    """
     room = MOST_LINES - sum(len(wrapped(note, "  ", "")) for note in summary)
     for count in [top] if top else range(MOST_ROWS, 0, -1):
         lines = lines_for(count)

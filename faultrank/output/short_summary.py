@@ -12,7 +12,7 @@ _POINTER = "Pass --verbose for details."
 
 
 def short_summary(ranking: Ranking, warnings: Iterable[str] = (), results: Sequence[str] = ()) -> list[str]:
-    """Returns a summary of at most MOST_WORDS words. A command adds its own `warnings`, and ends it with `results`.
+    """Returns a ranking's summary, cut to about MOST_WORDS words, with a command's own `warnings` and final `results`.
 
     Every note counts as a warning unless it is marked as a detail. If there is no room for them all, they are cut to
     their first sentences, and then the last ones are only counted.

@@ -68,7 +68,7 @@ def styled_lines(text: str, style: Style = "", indent: str = "", first_indent: s
 
 
 def show(line: str = "", style: Style = "") -> None:
-    """Prints a line of the result to standard output."""
+    """Prints a line of the result to standard output, with control characters escaped. Only a terminal gets `style`."""
     line = printable(line)
     if style and _takes_styles():
         line = f"\x1b[{_STYLE_CODES[style]}m{line}\x1b[0m"

@@ -38,7 +38,7 @@ class _Column(NamedTuple):
 
 
 def print_table(table: "pd.DataFrame", title: str = "", caption: str = "", below: Sequence[str] = ()) -> None:
-    """Prints the lines of `table_lines`."""
+    """Prints a table to standard output, fitted to the screen. The columns named in `below` go under their rows."""
     for line in table_lines(table, title, caption, below):
         show(*line)
 
@@ -74,7 +74,7 @@ def _fitted(columns: list[_Column]) -> list[_Column]:
 
 
 def shorten_path(path: str, room: int) -> str:
-    """Leaves out middle folders until the path fits in `room`. The first folder and the last ones say the most."""
+    """Replaces a path's middle folders with "…" until it fits in `room` columns. If it never fits, it is kept whole."""
     first, *rest = path.split("/")
     shorter = (f"{first}/…/{'/'.join(rest[cut:])}" for cut in range(1, len(rest)))
     candidates = [path, *shorter, *([f"…/{rest[-1]}"] if rest else [])]

@@ -9,7 +9,7 @@ from faultrank.output.plan_summary import percent
 def describe_tests(tests: int, coverage: float | None, warns_of_no_tests: bool, is_in_class: bool) -> list[str]:
     """Returns a phrase on a method's coverage if that is known, or else on the test files that name its class.
 
-    The list is empty if there is nothing to say.
+    `tests` counts those files. With no coverage and no tests, the list is empty unless `warns_of_no_tests`.
     """
     if coverage is not None and not math.isnan(coverage):
         return [f"{percent(coverage)} covered" if coverage else "UNTESTED: no line covered"]

@@ -30,7 +30,7 @@ class TrustStatement(NamedTuple):
 
 
 def describe_trust(ranking: Ranking) -> TrustStatement:
-    """Returns how well the same model did on this repository at an earlier date, or why that was not tested."""
+    """Returns how well the bundled model did on this repository at an earlier date, or why that was not tested."""
     past, faults = ranking.choice.hindsight, ranking.target.faults
     subject = "plan" if ranking.is_plan else "ranking"
     if past is None:

@@ -65,7 +65,10 @@ def score_meaning(ranking: Ranking, level: Level | None) -> str:
 
 
 def describe_scores(ranking: Ranking, level: Level | None, per_line: bool = True) -> str:
-    """Returns the caption for a column of scores. Pass `per_line=False` if the column is `risk`."""
+    """Returns the caption for a column of scores.
+
+    Unless `per_line` is False, a ranking by density adds "per line of code".
+    """
     model = ranking.model
     summed = (
         "" if level == ranking.choice.measured.level else f", summed over its {PLURAL[ranking.choice.measured.level]}"
@@ -103,7 +106,10 @@ def outdated_model_notes(ranking: Ranking) -> list[str]:
 
 
 def summary(ranking: Ranking, with_model: bool = True) -> list[str]:
-    """Returns the sentences that say what was measured, which faults and model were used, and how far to trust them."""
+    """Returns the sentences that say what was measured, which faults and model were used, and how far to trust them.
+
+    Without `with_model`, the sentences on the model and on trust are left out.
+    """
     notes, model = ranking.notes, [model_line(ranking)] if with_model else []
     spans = []
     if ranking.tree and (now := ranking.tree.reasons_count_from) is not None:

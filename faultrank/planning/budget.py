@@ -43,7 +43,10 @@ class Budget(NamedTuple):
 
 
 def fit_in_budget(sizes: Iterable[float], room: float) -> list[int]:
-    """Returns the positions of the rows to read, from the top. A row that does not fit in `room` is skipped."""
+    """Fills `room` with rows from the top, and returns the positions of those taken.
+
+    A row that does not fit in what is left is skipped, and later, smaller rows may still be taken.
+    """
     taken = []
     for position, size in enumerate(sizes):
         if size <= room:

@@ -22,7 +22,8 @@ def checks_for(
 ) -> list[Finding]:
     """Returns the findings to show for one method of a plan: all its hazards, and other findings up to a total of two.
 
-    `facts` is None if the row stands for a file that could not be parsed.
+    `facts` is None if the row stands for a file that could not be parsed. With `for_mandelbugs`, rules that do not suit
+    Mandelbugs are skipped.
     """
     method = Method(entity, facts, history) if facts else Method(entity, _NO_CODE, None, is_parsed=False)
     return [*hazards, *_first_findings(method, for_mandelbugs)][: max(len(hazards), _MOST_FINDINGS)]

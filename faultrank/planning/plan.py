@@ -67,7 +67,10 @@ class Plan:
 def make_plan(
     ranking: TreeRanking, scope: Scope, budget: Budget, split: int | None, coverage: Coverage, scans: SourceScanner
 ) -> Plan:
-    """Returns the plan that fits the budget. The ranking's snapshot must still be open, because its tests are read."""
+    """Returns the reading plan that fits the budget, divided among `split` people if that is given.
+
+    The ranking must be by density and have its hazards. Its snapshot must still be open, because its tests are read.
+    """
     assert ranking.order == "density"
     methods, sizes = ranking.tables["method"][scope.is_to_read], reading_sizes(ranking)[scope.is_to_read]
     tree_lines = int(ranking.tables["file"]["SLOC"].sum())
@@ -98,7 +101,7 @@ def make_plan(
 
 
 def reading_sizes(ranking: Ranking) -> "pd.Series[float]":
-    """Returns each method's size in lines, for the budget. A file that could not be read gets the median size."""
+    """Returns each method's size in lines, for the budget. An unreadable file gets the median file's size."""
     return ranking.tables["method"]["SLOC"].astype(float).fillna(ranking.tables["file"]["SLOC"].astype(float).median())
 
 

@@ -64,12 +64,15 @@ def id_mark(method: MethodId) -> str:
 
 
 def without_marks(text: str) -> str:
-    """Returns users' text, such as a commit's subject, with a space that disables any mark that it quotes."""
+    """Returns users' text with a space added inside anything that looks like a plan's hidden id or version comment.
+
+    So a commit's subject that quotes one is not read as one.
+    """
     return _START_OF_A_MARK.sub(r"\1 ", text)
 
 
 def checksum_mark(text: str) -> str:
-    """Returns the line that holds the checksum of a plan's text."""
+    """Returns the HTML comment, on a line of its own, that holds the checksum of a plan's text."""
     return f"<!--checksum:{adler32(text.encode()):08x}-->\n"
 
 
@@ -84,7 +87,10 @@ def is_unedited(text: str) -> bool:
 
 
 def read_plan(path: Path, name: str) -> SavedPlan:
-    """Reads the ticks in a plan, or raises an InputError if the file is no plan that this release can read."""
+    """Reads the ticks in a Markdown plan, which messages call `name`.
+
+    Raises InputError if the file is no plan that this release can read.
+    """
     try:
         text = "\n" + html.unescape(decode(read_bytes(path)))  # some editors save "<" as "&lt;"
     except RefusedFileError as error:
@@ -133,12 +139,12 @@ def _items(text: str) -> Iterator[tuple[str, str]]:
 
 
 def has_marks(text: str) -> bool:
-    """Tells whether the text has the version mark of a plan, or the id of a method."""
+    """Tells whether the text has one of a plan's hidden HTML comments: its format version, or the id of a method."""
     return bool(_VERSION_MARK.search(text) or _ID_MARK.search(text))
 
 
 def is_plan(text: str) -> bool:
-    """Tells whether this is a plan, or a part of one. Before version 1 a plan had no marks."""
+    """Tells whether the text is a Markdown plan or a part of one, by its hidden comments, title or checkboxes."""
     if has_marks(text):
         return True
     lines = text.splitlines()

@@ -17,7 +17,7 @@ class Project(NamedTuple):
 
 
 def project_of(snapshot: Snapshot) -> Project:
-    """Returns the project that a tree belongs to."""
+    """Returns the name of a tree's project, with its first and its latest commit, by which a plan is identified."""
     history = snapshot.history
     return Project(
         name=title_of(snapshot.tree.path),

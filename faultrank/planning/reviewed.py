@@ -28,9 +28,9 @@ class Reviewed(NamedTuple):
 def find_reviewed(
     given: Sequence[SavedPlan], repository: Repository, project: Project, index: MethodIndex
 ) -> Reviewed | None:
-    """Finds the methods that are ticked in the given plans, or in those that faultrank.toml names.
+    """Finds the unchanged methods that are ticked in the given plans, or in those that faultrank.toml names.
 
-    Returns None if no plan is named in either place.
+    Returns None if no plan is named in either place. Raises InputError for a plan of another project.
     """
     matches = {place: list(_matching_plans(*place)) for place in _configured_globs(repository)}
     if not (given or matches):

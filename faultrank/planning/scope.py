@@ -59,7 +59,10 @@ class Scope:
 
 
 def scope_of(ranking: TreeRanking, plans: Sequence[SavedPlan] = (), changes: Changes | None = None) -> Scope:
-    """Returns the scope of a plan. It also reads the plans that faultrank.toml names."""
+    """Returns which methods a plan may choose from: all, or those in `changes`, less those ticked in earlier plans.
+
+    Beside `plans`, it reads the plans that faultrank.toml names.
+    """
     rows = ranking.tables["method"]
     methods: list[Entity] = rows["entity"].tolist()
     snapshot = ranking.snapshot

@@ -16,7 +16,10 @@ _SMALLEST_GAIN = 1e-12
 def split_into_parts(
     files: "pd.Series[str]", lines: "pd.Series[float]", risk: "pd.Series[float]", count: int
 ) -> list[int]:
-    """Returns the part of each row, from 1 to `count`. The parts are numbered in the order of their first rows."""
+    """Divides rows into at most `count` parts of about equal lines and risk, keeping each file in one part.
+
+    Returns each row's part, numbered from 1 in the order of the parts' first rows.
+    """
     file_of_row, names = pd.factorize(files)
     if names.empty:
         return []

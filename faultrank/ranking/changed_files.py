@@ -8,7 +8,10 @@ from faultrank.ranking.tree_ranking import TreeRanking
 
 
 def mark_changed_files(ranking: TreeRanking, differences: Differences, since: str, commit: str) -> TreeRanking:
-    """Returns a ranking that lists only the changed files. `commit` is where the branch left the revision `since`."""
+    """Returns the ranking set to list only the files that a git branch changed.
+
+    Ranks and scores stay as they are. `commit` is where the branch left the revision `since`.
+    """
     tree, system = ranking.snapshot.tree, ranking.snapshot.system
     paths = {differences.renamed.get(path, path) for each in differences.changed for path in each.files}
     paths |= differences.not_compared.keys()

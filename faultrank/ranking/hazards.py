@@ -12,7 +12,10 @@ from predictor.targets import MANDELBUG
 
 
 def with_hazards(ranking: TreeRanking) -> TreeRanking:
-    """Returns the ranking with the hazards of its tree, which must still be open."""
+    """Returns the ranking with the hazards of its tree, which must still be open.
+
+    No score changes, but in a plan for Mandelbugs the methods with a hazard move to the top.
+    """
     if ranking.hazards:
         return ranking
     hazards, tables = find_hazards(ranking.snapshot), ranking.tables

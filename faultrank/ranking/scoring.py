@@ -29,7 +29,10 @@ from predictor.targets import MANDELBUG, Target, target_named
 
 
 def rank_table(choice: ModelChoice, level: Level | None, target: Target, order: Order) -> Ranking:
-    """Ranks the rows of a table of metrics, and the files and modules that they add up to."""
+    """Ranks the rows of a table of metrics, and the files and modules that they add up to.
+
+    Raises InputError if they cannot be added up to `level`.
+    """
     table = choice.measured
     scored = score(choice.model, table)
     rows = scored_rows(scored, table)
@@ -63,7 +66,8 @@ def rank_tree(
 ) -> TreeRanking:
     """Ranks a source tree with the chosen model. The snapshot must still be open.
 
-    If a tracker's reports name only components, those up to `until` raise or lower the scores of each module.
+    If a tracker's reports name only components, those up to `until` raise or lower the scores of each module. `asked`
+    is the user's target, which a model for Mandelbugs overrides.
     """
     snapshot.run.begin("Ranking")
     snapshot = snapshot.with_binding(choice.binds_names)

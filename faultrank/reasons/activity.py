@@ -88,7 +88,10 @@ class ActivityFinder:
         return metric.mean_over or ("file" if metric.of_file else "own")
 
     def amounts(self, kind: EventKind, months: int | None) -> Floats:
-        """Returns every row's count of its own events in the last `months`, so that rows can be compared."""
+        """Returns every row's count of its own events in the last `months`, so that rows can be compared.
+
+        With None, it counts the whole history.
+        """
         amounts = np.zeros(len(self.rows))
         for row in self._rows_with_events:
             amounts[row] = sum([each.amount for each in self._within(self.events(row, kind, "own"), months)])

@@ -76,7 +76,10 @@ def full_name(entity: Entity) -> str:
 
 
 def lines_counted_in(snapshot: Snapshot, member: Member, metric: Metric) -> Breakdown:
-    """Returns a code metric's value for a class or method, with the lines that it counts."""
+    """Returns a code metric's value for a class or method, with the lines that it counts.
+
+    Raises InputError if the metric needs resolved names and the code was not compiled.
+    """
     code, system = member.code, snapshot.system
     if code is None:
         scope = of_free_functions(system, member.file)

@@ -122,7 +122,10 @@ class ReasonBuilder:
 
 
 def reason_builders(snapshot: Snapshot, choice: ModelChoice, scored: ScoredTable) -> dict[Level | None, ReasonBuilder]:
-    """Returns a ReasonBuilder for the scored rows, and one for the modules. The snapshot must still be open."""
+    """Returns a ReasonBuilder for the scored rows, and one for the modules.
+
+    The snapshot must still be open. The dict is by level, and is empty if the scored rows are modules.
+    """
     level = choice.measured.level or "file"
     if level == "module":
         return {}

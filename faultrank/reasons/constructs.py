@@ -51,7 +51,10 @@ def _constructs() -> list[Construct]:
 
 
 def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) -> list[Constructs | None]:
-    """Returns the main Mandelbug-prone constructs (locks, threads, I/O) of each method, class, file or module."""
+    """Returns the main Mandelbug-prone constructs (locks, threads, I/O) of each method, class, file or module.
+
+    An entity that has none gets None.
+    """
     counted_at = TRAITS[level].scored_at
     counts = _counts(snapshot, counted_at)
     metrics = [each.metric for each in _constructs() if each.metric in counts]
@@ -70,9 +73,9 @@ def constructs_of(entities: Iterable[Entity], snapshot: Snapshot, level: Level) 
 
 
 def main_constructs(counts: Mapping[str, float], language: str) -> Constructs | None:
-    """Returns the few constructs with the most weight, and the checks that suit them, or None if there are none.
+    """Returns up to three main Mandelbug-prone constructs, such as locks, with how to check them, or None if none.
 
-    An unmeasured count is NaN.
+    `counts` is by metric name. An unmeasured count is NaN.
     """
     weighed = [(each, each.weight * counts[each.metric]) for each in _constructs() if counts.get(each.metric, 0) > 0]
     if not weighed:

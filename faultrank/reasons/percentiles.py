@@ -19,7 +19,10 @@ class Percentiles(NamedTuple):
 
 
 def percentiles_of(values: Floats, parents: NDArray[np.intp]) -> Percentiles:
-    """Returns the percentiles of these values. Rows with the same number in `parents` are siblings."""
+    """Returns for each value the share of values that are at least as high, and whether it tops all its siblings.
+
+    Rows with the same number in `parents` are siblings. No row tops a group of fewer than four.
+    """
     column = pd.Series(values)
     as_high = column.rank(method="max", ascending=False).to_numpy()
     among_siblings = column.groupby(parents).rank(method="max", ascending=False).to_numpy()

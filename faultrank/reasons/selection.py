@@ -72,7 +72,7 @@ def _theme(name: str) -> str:
 
 
 def one_per_theme(contributions: Iterable[Contribution]) -> list[Contribution]:
-    """Keeps the first metric of each theme. For size it prefers lines of code, which anyone can check."""
+    """Keeps only the first of each group of metrics that say the same thing, such as size. For size it prefers SLOC."""
     themes: dict[str, Contribution] = {}
     for each in contributions:
         if _theme(each.metric) not in themes or each.metric == "SLOC":

@@ -90,7 +90,10 @@ class Chart:
 
 
 def effort_chart(curves: pd.DataFrame, label: str) -> Chart:
-    """Returns a chart of faults found against effort. `curves` has the columns `ranking`, `effort` and `found`."""
+    """Returns a chart of faults found against effort.
+
+    `curves` has the columns `ranking`, `effort` and `found`. `label` names the effort axis.
+    """
     return Chart(
         Axis(label, form="{:.0%}"),
         Axis("Share of the later faults found", form="{:.0%}"),

@@ -27,7 +27,10 @@ class ChecklistTexts(Struct):
 
 
 def checklist_texts(methods: MethodDetails, place: "pd.Series[int]", files: Sequence[str]) -> ChecklistTexts:
-    """Returns the text of every method to read. `place` gives each method's position in the page."""
+    """Returns the pieces of Markdown from which the HTML page can save a plan for any budget.
+
+    `place` gives each method's position in the page, and `files` are the paths that get a heading.
+    """
     plan, changed = methods.plan, methods.plan.ranking.changed
     others = methods.rows.loc[methods.sizes.index.difference(plan.rows.index)]
     entries = [

@@ -34,7 +34,7 @@ _LEGEND = {
 
 
 class MethodItem(NamedTuple):
-    """A changed method, as the page's script reads it."""
+    """A changed method in the `diff` report: its rank, place, table cells and findings, for the page's script."""
 
     rank: int
     file: str
@@ -44,7 +44,7 @@ class MethodItem(NamedTuple):
 
 
 class MapFile(Struct, omit_defaults=True, gc=False):
-    """A file on the map, as the page's script reads it."""
+    """One file's tile in the treemap of the `diff` report: its size and change in risk, for the page's script."""
 
     name: str
     short: str

@@ -60,7 +60,10 @@ def positions_in_page(methods: MethodDetails, by_density: bool) -> "pd.Series[in
 
 
 def method_columns(methods: MethodDetails, place: "pd.Series[int]", files: Sequence[str]) -> MethodColumns:
-    """Returns the methods, in the order of `place`."""
+    """Returns the data on every method for the HTML page, as a list for each column.
+
+    `place` gives each method's position in the page, and `files` are the paths that the methods refer to by index.
+    """
     rows, plan, whys = methods.rows.loc[place.index], methods.plan, methods.plan.rows["reasons"]
     reasons = describe_reasons(plan.ranking, "method", whys, with_checking=False)
     words = zip(map(printable, reasons), map(describe_checks, plan.rows["check"], whys), strict=True)
@@ -87,7 +90,7 @@ def method_columns(methods: MethodDetails, place: "pd.Series[int]", files: Seque
 
 
 def plan_of_methods(methods: MethodDetails, place: "pd.Series[int]") -> PlanOrder:
-    """Returns the order in which to read the methods."""
+    """Returns the order in which to read the unread methods, as their positions in the page (`place`), with sizes."""
     scope, is_listed = methods.plan.scope, methods.plan.ranking.is_listed("method")
     read = float(methods.rows["risk"][scope.is_read & is_listed].sum())
     order = place[methods.sizes.index].tolist()

@@ -23,7 +23,10 @@ class ListedHazard(Struct):
 
 
 def listed_hazards(ranking: Ranking, methods: Sequence[Entity]) -> list[ListedHazard]:
-    """Returns the hazards in the files that a ranking lists, the likeliest to matter first. A table has none."""
+    """Returns the hazards in the files that a ranking lists, the likeliest to matter first.
+
+    A table has none. `methods` are the page's methods in order, so that a hazard can give its method's position.
+    """
     positions = {method: at for at, method in enumerate(methods)}
     return [
         ListedHazard(

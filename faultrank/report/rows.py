@@ -66,7 +66,7 @@ class Rows(Struct):
 
 
 def rows_by_level(ranking: Ranking) -> dict[Level | None, Rows]:
-    """Returns the rows of each level, the finest first. A tree's methods are too many for this: see methods.py."""
+    """Returns the HTML report's rows for each level of the ranking that has reasons, the finest level first."""
     order: list[Level | None] = [level for level in (None, *LEVELS) if level in ranking.explained]
     levels = {level: _rows(Listing.of(ranking, level)) for level in order}
     for level, above in pairwise(order):

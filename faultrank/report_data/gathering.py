@@ -93,7 +93,7 @@ def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
 
 
 def mandelbug_ranking_for(ranking: TreeRanking) -> Ranking:
-    """Returns a ranking of the same tree for Mandelbugs: this one, or one by a bundled model, which needs no labels."""
+    """Returns a ranking of the same tree for Mandelbugs: this one if it already is, or else one by a bundled model."""
     snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
     assert log
     if ranking.model.target == MANDELBUG.name and "file" in ranking.tables:

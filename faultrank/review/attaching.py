@@ -21,7 +21,7 @@ def attach_hazards(hazards: HazardChanges, rows: Sequence[ReviewRow]) -> None:
 
 
 def attach_findings(findings: Sequence[Finding], rows: Sequence[ReviewRow]) -> list[Finding]:
-    """Adds each finding to its entity's row, and returns them in the rows' order. Those with no row come last."""
+    """Adds each finding to its entity's row, and returns the findings in row order. Those with no row come last."""
     positions = {row.entity: position for position, row in enumerate(rows)}
     for finding in findings:
         if finding.entity in positions:

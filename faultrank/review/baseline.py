@@ -61,7 +61,10 @@ class Baseline(Struct):
 
 
 def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> Baseline:
-    """Scores the methods of the merge base's `snapshot`, and gathers what a review needs from its history."""
+    """Scores the methods of the merge base's `snapshot`, and gathers what a review needs from its history.
+
+    `head` is today's tree, which only helps to decide whether the result may be cached.
+    """
     history, scored = snapshot.history, score(choice.model, choice.measured)
     lines = choice.measured.numbers["SLOC"]
     values = impute_missing(scored.values, lines).to_numpy()

@@ -18,7 +18,7 @@ _MOST_COMMITS_OF_A_CHANGE = 30
 
 
 class MergeBase(NamedTuple):
-    """The commit where the measured branch left another branch."""
+    """The commit where the measured git branch left the revision `since`, as `git merge-base` finds it."""
 
     since: str  # as the user wrote it
     commit: str
@@ -29,8 +29,9 @@ class MergeBase(NamedTuple):
 def find_merge_base(path: Path, since: str, rev: str | None, option: str) -> MergeBase:
     """Returns the common ancestor of `since` and the measured revision, as `git merge-base` finds it.
 
-    Later commits on `since` are not part of this branch's change. Nor are those that a merge in progress brings
-    from `since`. `option` names the user's option in errors.
+    Later commits on `since` are not part of this branch's change. Nor are those that a merge in progress brings from
+    `since`. `option` names the user's option in errors. Raises InputError if there is no repository or no such
+    ancestor.
     """
     folder = path if path.is_dir() else path.parent
     try:

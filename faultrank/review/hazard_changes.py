@@ -52,7 +52,11 @@ def compare_hazards(
     old_units: Sequence[UnitSummary],
     open_base: Callable[[], Snapshot],
 ) -> HazardChanges:
-    """Compares the hazards of `head` with those of the merge base, which is opened only if the cache lacks them."""
+    """Returns the hazards that a change brought in and removed, by comparing `head` with the merge base.
+
+    Only code that differs is checked. `inventory` and `old_units` describe the merge base, and `open_base` opens it if
+    the cache lacks its hazards.
+    """
     languages = {language_of(path) for each in differences.changed for path in each.files}
     if not languages:
         return HazardChanges()

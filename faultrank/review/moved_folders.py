@@ -40,7 +40,7 @@ class WiderFolder(NamedTuple):
 
 
 def wider_folder(path: Path, since: str, rev: str | None) -> WiderFolder | None:
-    """Returns a parent folder to open instead, if the branch renamed or removed the folder `path`.
+    """Returns a parent folder to open instead, if the folder `path` was renamed or removed since the revision `since`.
 
     Otherwise returns None, also if `path` is invalid: opening it then gives the error.
     """

@@ -22,7 +22,7 @@ RISKY = 0.1  # a method is risky if it is in this top share of the scores
 
 
 def is_hazard(finding: Finding) -> bool:
-    """Returns whether a finding of a review is a hazard that the change brought in."""
+    """Returns whether a finding is of a hazard rule (a race, deadlock or leak). In a review, such a finding is new."""
     return isinstance(finding.details, HazardRule)
 
 

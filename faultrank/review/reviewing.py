@@ -38,7 +38,10 @@ def build_review(
     reports: Sequence[Report],
     open_base: Callable[[], Snapshot],
 ) -> Review:
-    """Compares the tree `head` with the baseline, scores what changed, and runs the rules on the change."""
+    """Compares the tree `head` with the baseline, scores what changed, and runs the rules on the change.
+
+    `reports` are test coverage reports, and `open_base` opens the merge base if its hazards are not cached.
+    """
     coverage = Coverage.of(reports, head)
     differences = changes_since(head, baseline.inventory)
     rows = sorted(_rows(head, baseline, differences), key=_review_order)

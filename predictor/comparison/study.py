@@ -105,7 +105,8 @@ def compare(
     """Cross-validates every algorithm on every set of metrics, and tests whether any predictor beats size alone.
 
     `proposed` names the metrics of concurrency, I/O and exceptions. All the others count as traditional metrics.
-    `run_folds` gives the result of `cross_validate` for a number of repeats, which the caller may have cached.
+    `run_folds` gives the result of `cross_validate` for a number of repeats, which the caller may have cached. Raises
+    DataError if the data have too few rows of a class, or do not suit the task.
     """
     if task not in get_args(Task):
         raise DataError(f"unknown task {task!r}: choose {', '.join(get_args(Task))}")

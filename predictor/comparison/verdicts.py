@@ -28,7 +28,8 @@ _ENOUGH_PER_CLASS = 15  # so that a test fold has five rows of each class
 def significance_tests(folds: Folds, task: Task, flag_nothing: Mapping[str, float]) -> pd.DataFrame:
     """Tests each candidate against the best one and against size alone, and returns a row of results for each.
 
-    Every p-value is adjusted for multiple tests by the method of Benjamini and Hochberg.
+    A candidate must also beat `flag_nothing`, the measures of calling every row clean. Every p-value is adjusted for
+    multiple tests by the method of Benjamini and Hochberg.
     """
     values = folds[JUDGED_BY[task][0]]
     candidates = list(values)

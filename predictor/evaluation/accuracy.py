@@ -22,7 +22,10 @@ def roc_area(faulty: ArrayLike, scores: ArrayLike) -> float:
 
 
 def share_found(faults: Floats, scores: Floats, cost: Floats, budget: float) -> float:
-    """Returns the share of faults found by inspecting rows from the highest score until their `cost` is `budget`."""
+    """Returns the share of faults found by inspecting rows from the highest score until their `cost` is `budget`.
+
+    It is NaN if there are no faults.
+    """
     if not faults.sum():
         return math.nan
     _, tier = np.unique(-scores, return_inverse=True)

@@ -130,7 +130,7 @@ class PlanBacktest:
 
     @property
     def outcome(self) -> str:
-        """The verdict as the short text that goes into `attrs`, such as "beat hotspots"."""
+        """The verdict in a few words, such as "beat hotspots" or "too few faults"."""
         return self.judgement.outcome if self.judgement else "too few faults"
 
     @property
@@ -139,7 +139,10 @@ class PlanBacktest:
         return self.judgement.headline("plan") if self.judgement else "Too few faults to tell how the plan does here"
 
     def shortage(self, faults: str = "faults") -> str:
-        """Returns a clause that says how many faults a verdict needs, and how many there are."""
+        """Returns a clause that says how many faults a verdict needs, and how many there are.
+
+        `faults` is the word for them.
+        """
         return (
             f"a verdict needs {FEWEST_FAULTS} later {faults} in {_MIN_FAULTY_FILES} files, and it has "
             f"{self.faults:,} in {self.faulty_files:,} file{'s' * (self.faulty_files != 1)}"

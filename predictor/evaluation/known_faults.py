@@ -19,7 +19,10 @@ LEAKAGE_NOTE = (
 def known_fault_notes(
     model: Model, rows: pd.DataFrame, table: Table, faults: FaultList, *, uses_history: bool
 ) -> list[str]:
-    """Returns notes that give the model's ROC area on known faults, next to that of size, or say why there is none."""
+    """Returns notes that give the model's ROC area on known faults, next to that of size, or say why there is none.
+
+    `rows` has the scores of the rows of `table`. `uses_history` says that the model may have seen the faults' fixes.
+    """
     joined = join(faults, table)
     if uses_history and has_leaked_faults(table, joined):
         return [*joined.notes, LEAKAGE_NOTE]

@@ -18,7 +18,10 @@ def nonzero_p(p: Floats) -> Floats:
 
 
 def p_text(p: float) -> str:
-    """Formats a p-value for users, with enough digits that rounding never moves it across 0.05."""
+    """Formats a p-value for users, with enough digits that rounding never moves it across 0.05.
+
+    NaN gives "", and a tiny value "< 0.0001".
+    """
     if np.isnan(p):
         return ""
     return f"< {_LEAST_P_SHOWN}" if p < _LEAST_P_SHOWN else f"{p:.{4 if 0.0495 <= p < 0.05 else 2}g}"
@@ -44,6 +47,7 @@ def corrected_p(differences: Floats, folds: int) -> float:
     """Returns the one-sided p-value that the mean difference over cross-validation folds is above zero.
 
     This is the corrected resampled t-test of Nadeau and Bengio, which allows for folds that share training rows.
+    `folds` is the number of folds in one repeat.
     """
     variance = differences.var(ddof=1) * (1 / len(differences) + 1 / (folds - 1))
     if variance < 1e-24:

@@ -24,7 +24,10 @@ class BacktestVerdict:
 
     @property
     def outcome(self) -> str:
-        """The verdict as the short text that goes into `attrs`, such as "beat size"."""
+        """The verdict in a few words: "beat X", "worse than X" or "no better than X", or "too few faults".
+
+        X is the best baseline, such as "size".
+        """
         return {
             "better": f"beat {self.baseline}",
             "worse": f"worse than {self.baseline}",
@@ -46,9 +49,9 @@ class BacktestVerdict:
 def judge_against_baselines(leads: dict[str, Interval], useful_lead: float, has_enough: bool = True) -> BacktestVerdict:
     """Returns a verdict from the 95% interval of the lead over the best baseline.
 
-    `leads` has an interval for each baseline and for CHANCE. `useful_lead` is the smallest lead of practical use.
-    An interval that contains zero means "no better" only if it is narrow or rules out such a lead. Otherwise the
-    verdict is "too few faults".
+    `leads` has an interval for each baseline and for CHANCE. `useful_lead` is the smallest lead of practical use. An
+    interval that contains zero means "no better" only if it is narrow or rules out such a lead. Otherwise the verdict
+    is "too few faults", as it always is without `has_enough`.
     """
     baseline = min(leads, key=lambda name: round(leads[name].value, 9))
     if leads[baseline].low > 0 >= leads[CHANCE].low:

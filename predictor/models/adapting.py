@@ -36,7 +36,8 @@ def adapt_logistic(prior: Model, table: Table, faulty: NDArray[np.bool_], spread
     """Returns `prior` refitted to this project's faulty rows, as a logistic regression that gives probabilities.
 
     The weights are shrunk toward those of `prior`, not toward zero as in scikit-learn. With few faults the model keeps
-    what it learned from other projects, and with many it follows this project.
+    what it learned from other projects, and with many it follows this project. `spread` is the prior's standard
+    deviation: a smaller one shrinks more.
     """
     return replace(
         prior, probability=True, bounded=True, estimator=_fit_with_prior(prior, table, faulty.astype(float), spread)
@@ -44,7 +45,10 @@ def adapt_logistic(prior: Model, table: Table, faulty: NDArray[np.bool_], spread
 
 
 def adapt_poisson(prior: Model, table: Table, faults: Floats, spread: float = METHOD_SPREAD) -> Model:
-    """Returns `prior` refitted to this project's fault counts, as a Poisson regression shrunk toward its weights."""
+    """Returns `prior` refitted to this project's fault counts, as a Poisson regression shrunk toward its weights.
+
+    `spread` is the prior's standard deviation: a smaller one shrinks more.
+    """
     return replace(prior, bounded=True, estimator=_fit_with_prior(prior, table, faults, spread))
 
 

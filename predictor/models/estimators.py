@@ -81,7 +81,7 @@ class Tree(Struct):
         return value[node]
 
     def is_valid_for(self, features: int) -> bool:
-        """Returns whether the tree is well formed and uses only this number of features."""
+        """Returns whether the tree is well formed and splits only on the first `features` columns."""
         nodes = len(self.feature)
         return (
             0 < nodes == len(self.threshold) == len(self.left) == len(self.right) == len(self.value)

@@ -91,7 +91,10 @@ def bundled_names() -> list[str]:
 
 
 def load_model(source: ModelSource) -> Model:
-    """Loads a bundled model by its name, or a model file by its path. Raises DataError if it is missing or invalid."""
+    """Loads a bundled model by its name, or a model file by its path.
+
+    Raises DataError if it is missing or invalid. A Model is returned as it is.
+    """
     if isinstance(source, Model):
         return source
     if (name := os.fspath(source)) in bundled_names():

@@ -32,7 +32,7 @@ def limit_outliers(standard: Floats, rows: int) -> Floats:
 
     If only one row of n has some construct, it lies sqrt(n - 1) standard deviations from the mean, and a weight fitted
     to ordinary values would give it the whole tree's risk. The largest of n normal values is near sqrt(2 ln n), so that
-    is the limit. Values approach the limit without reaching it.
+    is the limit. Values approach the limit without reaching it. Below the mean, the limit is half as far out.
     """
     limit = math.sqrt(2 * math.log(max(rows, 2))) * np.where(standard < 0, _LOWER_LIMIT_SHARE, 1)
     distance, unchanged = np.abs(standard), _UNCHANGED_SHARE * limit

@@ -38,7 +38,7 @@ class ScoredTable:
     parts: pd.DataFrame  # how much each feature adds to a row's score, compared with the feature's median
 
     def contributions(self, most: int = _MOST_CONTRIBUTIONS, without: Collection[str] = ()) -> list[list[Contribution]]:
-        """Returns for each row the metrics that raise its score most, leaving out those named in `without`.
+        """Returns for each row up to `most` metrics that raise its score most, leaving out those named in `without`.
 
         A contribution that the rows ranked nearby also have counts half, so that what sets a row apart comes first.
         """
@@ -79,7 +79,11 @@ def missing_features(model: Model, table: Table) -> list[str]:
 
 
 def score(model: Model, table: Table) -> ScoredTable:
-    """Scores every row of a table. Raises DataError if the table has the wrong level or lacks a needed metric."""
+    """Scores every row of a table.
+
+    Raises DataError if the table has the wrong level or lacks a needed metric. Missing cells are estimated from rows of
+    a similar size.
+    """
     if model.level and table.level and model.level != table.level:
         raise DataError(
             f"the model scores {PLURAL[model.level]}, but {table.source} has {PLURAL[table.level]}: "
@@ -114,7 +118,10 @@ def _scaled(model: Model, values: Floats) -> Floats:
 
 
 def impute_missing(values: pd.DataFrame, size: "pd.Series[float] | None") -> pd.DataFrame:
-    """Replaces each missing value by the median of the rows nearest in size, so a large unparsed file ranks high."""
+    """Replaces each missing value by the median of the rows nearest in size, so a large unparsed file ranks high.
+
+    With no size, the column's median is used. An empty column becomes 0.
+    """
     result = values.copy()
     for name in values.columns[values.isna().any()]:
         column = values[name]

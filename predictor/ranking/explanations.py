@@ -51,7 +51,7 @@ class Explanation(Struct, frozen=True):
 def scored_rows(scored: ScoredTable, table: Table, without: Collection[str] = ()) -> pd.DataFrame:
     """Returns the columns that name the table's rows, with `score`, `SLOC` and an Explanation in `reasons`.
 
-    The rows keep their order. The metrics in `without` are never given as reasons.
+    The rows keep their order. The metrics in `without` are never given as reasons. An empty file gets a score of 0.
     """
     size = table.size_column()
     lines = table.numbers[size] if size else pd.Series(np.nan, index=table.numbers.index)

@@ -16,6 +16,7 @@ def in_order(rows: pd.DataFrame, order: Order, level: Level | None) -> pd.DataFr
     """Returns the rows with a `rank`, the riskiest first.
 
     With the order "density", `score` becomes risk per line. The column `risk` always has the score of the whole row.
+    Ordering by density raises DataError if no row has a size.
     """
     rows = rows.assign(risk=rows["score"])
     if order == "density":

@@ -33,7 +33,11 @@ class CellReader:
         self.sheet = sheet
 
     def numbers(self, position: int) -> Floats | None:
-        """Returns a column as numbers, with NaN for missing values and 1 or 0 for yes or no. None if it is text."""
+        """Returns a column as numbers, with NaN for missing values and 1 or 0 for yes or no.
+
+        None if it is text. Raises DataError if a column of mostly numbers has a word, or a number whose decimal mark is
+        ambiguous.
+        """
         cells = self.sheet.column(position)
         spellings = {cell: _normalised(cell) for cell in set(cells) if not _MISSING.fullmatch(cell)}
         values = {cell: _FLAGS[word] for cell in spellings if (word := fold(cell)) in _FLAGS}

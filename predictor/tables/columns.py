@@ -37,7 +37,10 @@ def is_identifier(name: str) -> bool:
 
 
 def is_outcome(name: str) -> bool:
-    """Returns whether a column's name shows that it holds the faults to predict, such as `bugs` or `defective`."""
+    """Returns whether a column's name shows that it holds the faults to predict, such as `bugs` or `defective`.
+
+    Counts that are known beforehand, such as `previous_bugs`, do not count.
+    """
     return bool(_OUTCOME.search(fold(name))) and not _KNOWN_BEFORE_RELEASE.search(fold(name))
 
 
@@ -49,7 +52,10 @@ def resembles_label(name: str, label: str) -> bool:
 
 
 def find(wanted: Iterable[str], columns: Collection[str]) -> str | None:
-    """Returns the first of the wanted names that is among `columns`, ignoring case and punctuation, or None."""
+    """Returns the column that matches the earliest of the `wanted` names, ignoring case and punctuation, or None.
+
+    The result is spelled as in `columns`.
+    """
     for name in wanted:
         if name in columns:
             return name

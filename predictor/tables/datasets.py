@@ -78,7 +78,8 @@ def label_table(
 ) -> Dataset:
     """Builds a Dataset from a table, taking each row's faults from a fault list or from a label column.
 
-    Columns that would leak the label are left out.
+    `label` and `size` name columns, which are otherwise recognised by their names. Columns that would leak the label,
+    and rows with no label, are left out. Raises DataError unless there are both faulty and clean rows.
     """
     if faults and label:
         raise DataError("give --faults or --label, not both")
@@ -122,7 +123,10 @@ def label_table(
 
 
 def pool_datasets(datasets: Sequence[Dataset]) -> Dataset:
-    """Concatenates datasets of the same level into one, keeping only the metrics that all of them have."""
+    """Concatenates datasets of the same level into one, keeping only the metrics that all of them have.
+
+    Raises DataError if their levels differ or they share no metric.
+    """
     first, *others = datasets
     if not others:
         return first

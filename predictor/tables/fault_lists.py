@@ -63,7 +63,10 @@ class FaultList:
 
 
 def read_fault_list(source: TableSource, target: Target = ANY) -> FaultList:
-    """Reads a fault list, which has either names with fault counts, or a row for each fault and file."""
+    """Reads a fault list, which has either names with fault counts, or a row for each fault and file.
+
+    Faults of a type outside `target` count as 0. Raises DataError if the list is unreadable or no fault counts.
+    """
     sheet = _with_first_row(open_sheet(source, _KNOWN_COLUMNS))
     if sheet.rows and is_summary_row(sheet.rows[-1].cells):
         sheet = replace(sheet, rows=sheet.rows[:-1])

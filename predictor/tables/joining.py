@@ -30,7 +30,11 @@ class JoinedFaults:
 
 
 def join(faults: FaultList, table: Table) -> JoinedFaults:
-    """Counts the listed faults of each row of the table. A row that the list does not name gets zero."""
+    """Counts the listed faults of each row of the table.
+
+    A row that the list does not name gets zero. A row whose faults cannot be known, as under an ambiguous name, gets
+    NaN. Raises DataError if no fault matches, or if the rows are methods.
+    """
     if table.level in ("file", "module"):
         faults = replace(faults, rows=[each._replace(place=each.file or each.place) for each in faults.rows])
     faults = _without_free_functions(faults, table) if table.level == "class" else faults

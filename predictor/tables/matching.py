@@ -69,9 +69,10 @@ class NameIndex:
 
 
 def false_matches(found: Mapping[str, list[str]]) -> list[str]:
-    """Returns the paths that matched a row only by accident, which shows in their unusual leading folders.
+    """Returns the paths that seem to have matched a row by accident, as their leading folders are unusual.
 
-    An example is `test/a/Util.java` matching `a/Util.java`, when the other paths start with `src`.
+    `found` maps each path to the rows that it matched. An example is `test/a/Util.java` matching `a/Util.java`, when
+    the other paths start with `src`.
     """
     prefixes = {
         path: _folded(path_parts(path)[: -len(path_parts(rows[0]))]) for path, rows in found.items() if len(rows) == 1

@@ -84,7 +84,10 @@ def read_sheet(path: Path, known: Collection[str] = ()) -> Sheet:
 
 
 def sheet_from_grid(grid: Grid, source: str, known: Collection[str]) -> Sheet:
-    """Finds the header among a file's rows, using the `known` column names, and returns it with the rows below it."""
+    """Finds the header among a file's rows, using the `known` column names, and returns it with the rows below it.
+
+    Raises DataError if there are no rows, or a row is wider than the header.
+    """
     rows = [row for row in grid.rows if any(row.cells)]
     if not rows:
         raise DataError(f"{source} is empty: expected a header and a row for each item")
@@ -94,7 +97,10 @@ def sheet_from_grid(grid: Grid, source: str, known: Collection[str]) -> Sheet:
 
 
 def read_grid(path: Path) -> Grid:
-    """Reads all the rows of a CSV, xlsx, ARFF or JSON file as text. Raises DataError if the file cannot be read."""
+    """Reads all the rows of a CSV, xlsx, ARFF or JSON file as text.
+
+    Raises DataError if the file cannot be read. Of a workbook, only the fullest visible sheet is read.
+    """
     data = read_bytes(path)
     if data.startswith(b"PK\x03\x04"):
         return _xlsx_grid(path, data)

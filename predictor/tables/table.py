@@ -57,24 +57,33 @@ class Table:
         return None
 
     def column(self, name: str) -> str | None:
-        """Returns the table's own name for a metric, or None. All names for lines of code count as the same metric."""
+        """Returns the table's own name for a metric's column, or None.
+
+        All names for lines of code count as the same metric.
+        """
         is_size = fold(name) in columns.CODE_LINE_NAMES
         return columns.find([name, *(columns.CODE_LINE_NAMES if is_size else ())], self.numbers.columns)
 
     def size_column(self, name: str | None = None) -> str | None:
-        """Returns the column that measures size: `name` if it is given, or else one with a usual name such as SLOC."""
+        """Returns the column that measures size: `name` if it is given, or else one with a usual name such as SLOC.
+
+        With no such usual column it returns None. A `name` that the table lacks raises DataError.
+        """
         found = columns.find([name] if name else columns.SIZE_NAMES, self.numbers.columns)
         if name and not found:
             raise DataError(f"{self.source} has no column of numbers named {name}: it has {self.listing()}")
         return found
 
     def listing(self) -> str:
-        """Returns the names of the numeric columns, joined for an error message."""
+        """Returns the names of about the first dozen numeric columns, joined for an error message."""
         return columns.listed(self.numbers.columns, most=12)
 
 
 def read_table(source: TableSource) -> Table:
-    """Reads a table of metrics from a file or DataFrame, leaving out rows of totals and remarks."""
+    """Reads a table of metrics from a file or DataFrame, leaving out rows of totals and remarks.
+
+    Raises DataError if it has no rows or no column of numbers.
+    """
     sheet = _without_footer(open_sheet(source, (*columns.SIZE_NAMES, *columns.LABEL_NAMES)))
     if not sheet.rows:
         raise DataError(f"{sheet.source} has a header and no rows")

@@ -59,7 +59,8 @@ class CitationFinder:
     def fixed_by(self, message: str) -> list[Report]:
         """Returns the tracker reports that a commit message says it fixes, leaving out those that it only mentions.
 
-        A report that is a duplicate is replaced by its original.
+        A report that is a duplicate is replaced by its original. A revert fixes none. If every reference is a mere
+        mention ("see #12"), those count.
         """
         if _REVERT.match(message):
             return []

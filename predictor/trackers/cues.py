@@ -31,7 +31,10 @@ class Cue:
 
 
 def extract_prose(text: str) -> str:
-    """Returns the text in lower case on one line, without URLs, stack frames, template comments and commit trailers."""
+    """Returns the text in lower case on one line, without URLs, stack frames, template comments and commit trailers.
+
+    It is cut to 5,000 characters.
+    """
     return " ".join(_NOT_PROSE.sub(" ", text[: 4 * _LONGEST_DESCRIPTION].lower()).split())[:_LONGEST_DESCRIPTION]
 
 
@@ -60,7 +63,8 @@ def find_cues(summary: str, description: str) -> list[Cue]:
 def diff_cue(kind: str, sign: str, example: str, share: float) -> Cue:
     """Returns the cue for a fix whose diff adds or removes a construct, such as a lock.
 
-    `share` is the number of such constructs added or removed, divided by the number of changed lines.
+    `kind` is the fault type that it suggests, `sign` its category and `example` the code to quote. `share` is the
+    number of such constructs added or removed, divided by the number of changed lines.
     """
     grammar = load("fault_types")
     return Cue(kind, f"diff changes {sign}", grammar["threshold"] * min(1, share * grammar["telling_lines"]), example)

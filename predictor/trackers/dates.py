@@ -30,7 +30,10 @@ def read_days(cells: Iterable[str]) -> dict[str, date]:
 
 
 def possible_days(cell: str) -> dict[str, date]:
-    """Returns the dates that `cell` can mean, under "dmy" if days come first and "mdy" if months do."""
+    """Returns the dates that `cell` can mean, under "dmy" if days come first and "mdy" if months do.
+
+    A reading that gives no valid date is left out, so text that is no date gives {}.
+    """
     if serial := _SERIAL.fullmatch(cell):
         return dict.fromkeys(("dmy", "mdy"), _SERIAL_ZERO + timedelta(int(serial[1])))
     text = _TIME.sub(" ", cell).lower()

@@ -51,7 +51,7 @@ def original_in_text(text: str) -> str:
 
 
 def with_linked_originals(reports: Sequence[Report]) -> list[Report]:
-    """Returns the reports with `duplicate_of` filled in for each duplicate whose links show one original.
+    """Returns the reports with `duplicate_of` filled in for each duplicate whose tracker links show one original.
 
     For a report that is resolved as a duplicate, the direction of a link is ignored. A bug with another resolution
     becomes a duplicate only of a bug in the export, so that its fixes still count.

@@ -37,9 +37,10 @@ def advice_on_columns(sheet: Sheet, missing: list[str]) -> str:
     if missing == ["id"]:
         remedy = "export it again with the reports' keys or numbers (Issue key, ID, IID, # or number)"
     elif any(not name.isascii() for name in sheet.header):
-        remedy = "export it again in UTF-8 and with the tracker's language set to English, or name them id and summary"
+        remedy = "export it again in UTF-8 and with the tracker's language set to English"
+        remedy += ", or rename the columns of the reports' keys and titles to id and summary"
     else:
         remedy = "it needs an id (Issue key, Id, bug_id or number) and a summary (Summary, short_desc or title)"
-        remedy += "; rename them if they are in another language"
+        remedy += "; rename those columns if they are in another language"
     lack = f"it has no {' and no '.join(missing)} column"
     return f"{sheet.source} is not a tracker export that faultrank knows: {lack}; {remedy}"

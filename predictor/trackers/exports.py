@@ -41,7 +41,10 @@ class Export:
 
 
 def read_exports(sources: Sequence[TableSource]) -> Export:
-    """Reads and merges tracker exports, such as the pages of a long export, or a corrected output of `classify`."""
+    """Reads and merges tracker exports, such as the pages of a long export, or a corrected output of `classify`.
+
+    A report that is listed twice counts once. Raises DataError if a file is no export, or two reports share a number.
+    """
     exports = [_read_export(source) for source in sources]
     names = ", ".join(export.source for export in exports)
     by_id: dict[str, Report] = {}

@@ -54,7 +54,7 @@ class ReportReader:
 
     @property
     def shows_rejections(self) -> bool:
-        """Whether the export shows which reports were rejected. GitHub's `state` is only open or closed."""
+        """Whether the export has a column that can show that a report was rejected. GitHub's `state` cannot."""
         columns = self.positions["resolution"]
         only_state = self.sheet.positions("number") and columns == self.sheet.positions("state")
         return bool(self.positions["evidence"] or (columns and not only_state))

@@ -15,7 +15,7 @@ Record = dict[str, Any]
 
 
 def flatten(record: Record) -> Record:
-    """Returns the report with its nested fields, custom fields and links to duplicates as fields of its own."""
+    """Returns a report's JSON object with its nested fields, custom fields and links to duplicates at the top level."""
     flat = {**dict(_custom_fields(record)), **record, **record.get("fields", {})}
     for link in _objects(flat.get("issuelinks")):
         for direction in "outward", "inward":
@@ -32,7 +32,10 @@ def flatten(record: Record) -> Record:
 
 
 def as_cell(value: object) -> object:
-    """Reduces a nested JSON value to a cell: the name or number of an object, or the words of Jira's rich text."""
+    """Reduces a nested JSON value to a cell: the name or number of an object, or the words of Jira's rich text.
+
+    A list becomes a line for each item, and any other value is returned unchanged.
+    """
     if isinstance(value, list | tuple | np.ndarray):
         return "\n".join(str(as_cell(item)) for item in value)
     if isinstance(value, dict):

@@ -17,13 +17,16 @@ _ID_WITH_PROJECT = re.compile(r"(?P<project>[\w./-]+)#(?P<number>\d+)")
 
 
 def split_id(report_id: str) -> tuple[str, str]:
-    """Splits `team/shop#12` into its project and its number. Other ids have no project."""
+    """Splits `team/shop#12` into its project, in lower case, and its number. Any other id gives ("", id)."""
     match = _ID_WITH_PROJECT.fullmatch(report_id)
     return (match["project"].lower(), match["number"]) if match else ("", report_id)
 
 
 def with_unique_ids(reports: Sequence[Report], source: str) -> list[Report]:
-    """Puts the project into each id, as in `team/shop#12`, if the reports are of several projects."""
+    """Puts the project into each id, as in `team/shop#12`, if the reports are of several projects.
+
+    Raises DataError, which names `source`, if a report's project cannot be told.
+    """
     if len({report.project for report in reports} - {""}) < 2:
         return list(reports)
     numbered = defaultdict(list)

@@ -47,5 +47,5 @@ def id_key(report_id: str) -> str:
 
 
 def abbreviates(name: str, commit: str) -> bool:
-    """Returns whether `name` is a prefix of the hash `commit`, and is too long to be an issue number."""
+    """Returns whether `name` is a prefix of the hash `commit`, and is longer than an issue number's six digits."""
     return len(name) > _LONGEST_NUMBER and commit.startswith(name)

@@ -31,7 +31,7 @@ def stored_checksum(row: Mapping[str, str]) -> str:
 
 
 def stored_classification(kind: str, evidence: str) -> Classification:
-    """Returns the classification that a saved row holds.
+    """Returns a saved row's fault type, `kind`, as a Classification that says whether a person entered it.
 
     It is a suggestion if the evidence says that this same type was suggested. Otherwise a person entered it.
     """

@@ -15,7 +15,7 @@ _MOST_NAMED = 20
 def resolve_unknown_values(reports: Sequence[Report], source: str) -> tuple[list[Report], list[str]]:
     """Decides whether reports with an unrecognised type, status or resolution count as bugs.
 
-    A report of an unrecognised type is marked as not a bug, but only if some report has a recognised bug type. All
+    A report of an unrecognised type is set to "not a bug", but only if some report has a recognised bug type. All
     others are unchanged, and may count as bugs. Returns all the reports, and notes for the user that list those values.
     """
     has_type_for_bugs = any(report.is_filed_as_bug for report in reports)

@@ -98,7 +98,10 @@ class Fit:
 
 
 def grouped_log_likelihood(faulty: ArrayLike, rows: ArrayLike) -> float:
-    """Returns the log-likelihood of a model that predicts, for each group of rows, its own share of faulty rows."""
+    """Returns the log-likelihood of a model that predicts, for each group of rows, its own share of faulty rows.
+
+    `faulty` and `rows` are each group's counts.
+    """
     share = np.divide(faulty, rows)
     return float(np.sum(xlogy(faulty, share) + xlogy(np.subtract(rows, faulty), 1 - share)))
 
@@ -119,7 +122,11 @@ def change_in_odds(coefficient: float, deviation: float) -> float:
 
 
 def fit(x: Floats, y: Floats) -> Fit:
-    """Fits a logistic regression of `y` on the columns of `x`. Raises NoEstimateError if it has no estimate."""
+    """Fits a logistic regression of `y` (0 or 1) on the columns of `x`, adding an intercept.
+
+    The result has maximum likelihood and ridge estimates. Raises RedundancyError for too few rows or a constant or
+    redundant column, and SeparationError if `x` separates the classes. Both are NoEstimateErrors.
+    """
     if len(y) <= x.shape[1] or not np.ptp(x, axis=0).all() or np.linalg.cond(design := _design_matrix(x)) > 1e6:
         raise RedundancyError
     model = Logit(y, design, check_rank=False)

@@ -41,7 +41,10 @@ class DevianceStep:
 
 @dataclass(frozen=True)
 class ModelAccuracy:
-    """The accuracy of one model on rows that it was not fitted to: its ROC curve, and its best cutoff."""
+    """The accuracy of one model on rows that it was not fitted to: its ROC curve, and its best cutoff.
+
+    A model of size alone is not cross-validated.
+    """
 
     metrics: list[str]  # the size metric comes first
     method: str
@@ -77,7 +80,10 @@ class ModelTrial(NamedTuple):
 
 
 def complete_rows(data: Dataset, metrics: Sequence[str], scale: Scale = "raw") -> tuple[pd.DataFrame, Floats]:
-    """Returns the metrics of the rows that have no missing value, and whether each of those rows is faulty."""
+    """Returns the metrics of the rows that have no missing value, and whether each of those rows is faulty.
+
+    With the "log" scale, the values are log(1 + x).
+    """
     values = on_scale(data.metrics[list(metrics)].dropna(), scale)
     return values, np.array(data.faulty[values.index], float)
 
@@ -105,7 +111,8 @@ def analysis_of_deviance(data: Dataset, size: str, candidates: Sequence[str], sc
 def nested_models(values: pd.DataFrame, y: Floats, prevalence: float, progress: Progress) -> list[ModelTrial]:
     """Tests a model of size alone, and then adds each further column in turn.
 
-    A column is kept if it raises the ROC area, as in section 4.3 of the paper.
+    Size is the first column of `values`, and `y` says which rows are faulty. `prevalence` is the share of faulty rows
+    at which accuracy is stated. A column is kept if it raises the ROC area, as in section 4.3 of the paper.
     """
     size, *metrics = values.columns
     best = accuracy_of_size(values[size], y, prevalence)
@@ -124,7 +131,7 @@ def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> 
     """Returns the accuracy of ranking by size alone, in whichever direction is better.
 
     That order needs no fit, so it is not cross-validated. Each fold would have its own slope and intercept, and pooling
-    their predictions would scramble the order.
+    their predictions would scramble the order. `prevalence` is the share of faulty rows at which accuracy is stated.
     """
     sizes = np.array(size, dtype=np.float64)
     order = sizes if roc_area(y, sizes) >= 0.5 else -sizes
@@ -132,7 +139,10 @@ def accuracy_of_size(size: "pd.Series[float]", y: Floats, prevalence: float) -> 
 
 
 def cross_validated_accuracy(values: pd.DataFrame, y: Floats, prevalence: float) -> ModelAccuracy:
-    """Returns the accuracy of a logistic regression on these metrics, by leave-one-out or k-fold cross-validation."""
+    """Returns the accuracy of a logistic regression on these metrics, by leave-one-out or k-fold cross-validation.
+
+    `prevalence` is the share of faulty rows at which accuracy is stated.
+    """
     x = standardised(values.to_numpy())
     leave_one_out = len(y) <= _MAX_ROWS_FOR_LEAVE_ONE_OUT
     folds = int(min(_FOLDS, y.sum(), len(y) - y.sum()))

@@ -61,7 +61,7 @@ class ValidationResults:
 
     @property
     def method(self) -> str:
-        """The name of the cross-validation method, such as "leave-one-out"."""
+        """The name of the cross-validation method, such as "leave-one-out". It is "no folds" if only size was tried."""
         return self.trials[-1].model.method
 
     @property

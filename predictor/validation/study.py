@@ -90,7 +90,8 @@ class Validation(ValidationResults):
 def validate(data: Dataset, prevalence: float | None = None, progress: Progress = no_progress) -> Validation:
     """Tests which metrics predict faults after controlling for size, and combines them in a logistic regression.
 
-    `prevalence` is the share of faulty rows at which accuracy is stated. By default it is the table's own.
+    `prevalence` is the share of faulty rows at which accuracy is stated. By default it is the table's own. Raises
+    DataError if there is no size column, or too few faulty or clean rows.
     """
     if prevalence is not None and not 0 <= prevalence <= 1:
         raise DataError(f"a prevalence of {prevalence} is not valid: give the share of faulty rows, from 0 to 1")

@@ -56,7 +56,7 @@ def notes(result: ValidationResults) -> list[str]:
             *where(metrics["ridge"]),
             *(["the final model"] if result.fit.estimates.penalty else []),
         ],
-        "Significant in El Emam et al.'s test, but not once log size is in the model": where(
+        "Metrics that predict faults beyond size (El Emam et al.'s test), but not beyond the logarithm of size": where(
             verdict == screening.CURVED_SIZE
         ),
         "Fragile, as the effect disappears when a few influential rows are left out": where(

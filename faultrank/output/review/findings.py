@@ -26,7 +26,7 @@ def _place(finding: Finding) -> str:
 
 
 def hazard_headline(hazards: HazardChanges) -> str:
-    """Returns a sentence that counts the new and the removed hazards, or "" if there are none."""
+    """Returns a sentence that counts the hazards that a change brought in and removed, or "" if there are none."""
     sides = {"brings in": hazards.new, "removes": hazards.removed}
     counts = [f"{verb} {counted(len(findings), 'hazard')}" for verb, findings in sides.items() if findings]
     return f"This change {' and '.join(counts)}." if counts else ""

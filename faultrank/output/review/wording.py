@@ -69,7 +69,10 @@ def describe_risk(row: ReviewRow) -> str:
 
 
 def describe_row_tests(review: Review, row: ReviewRow) -> str:
-    """Returns a phrase on how well a changed method is tested. A warning is in capitals only for a risky method."""
+    """Returns a phrase on how well a changed method is tested.
+
+    A warning is in capitals only for a risky method. Removed or moved code, and code outside methods, gives "".
+    """
     if row.tests is None or row.entity.level != "method" or row.difference.is_same_code:
         return ""
     is_in_class = bool(row.entity.parent and row.entity.parent.name)
@@ -78,7 +81,10 @@ def describe_row_tests(review: Review, row: ReviewRow) -> str:
 
 
 def describe_main_methods(risk_change: RiskChange, format_rise: Callable[[float], str]) -> str:
-    """Names the methods that did the most to raise or lower the score of a file or module."""
+    """Names up to three methods that did the most to move a file's or module's score, and counts the rest.
+
+    `format_rise` formats each amount.
+    """
     rows = [row for row in risk_change.rows if row.rise * risk_change.rise > 0]
     named = [row for row in rows[:_METHODS_NAMED] if abs(row.rise) >= _LEAST_SHARE * abs(rows[0].rise)]
     parts = [f"{row_name(row)} {row.change} ({format_rise(row.rise)})" for row in named]

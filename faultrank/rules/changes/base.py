@@ -36,7 +36,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """Everything that a branch or a release changed."""
+    """Everything that a git branch or a release changed, in the form that the rules of `diff` look at."""
 
     edits: Sequence[Edit]  # in the order of review
     changed_files: frozenset[str]  # the source files whose text differs at all

@@ -47,7 +47,8 @@ _Statement = tuple[str, ...]
 def changes_of_behaviour(differences: Sequence[Difference], renamed: Collection[str]) -> list[bool]:
     """Returns whether each difference changes the behaviour of a method that exists now.
 
-    `renamed` has the old and new names of the methods and classes that were renamed.
+    `renamed` has the old and new names of the methods and classes that were renamed. The answer is judged from tokens:
+    renames, types, logging and code moved between methods do not count.
     """
     renames = Renames(differences)
     sides = [(_statements(each.before, renamed), _statements(each.after, renamed)) for each in differences]
@@ -81,7 +82,10 @@ def changes_of_behaviour(differences: Sequence[Difference], renamed: Collection[
 
 
 def changes_a_decision(difference: Difference, renamed: Collection[str]) -> bool:
-    """Returns whether a method gained, lost or changed a condition, a loop, a case or a catch. `#if` is none."""
+    """Returns whether a method gained, lost or changed a condition, a loop, a case or a catch.
+
+    `#if` does not count. Nor does a change to one of the names in `renamed`.
+    """
     old, new = (
         [each for each in _statements(part, renamed) if _is_decision(each)]
         for part in (difference.before, difference.after)

@@ -35,7 +35,10 @@ class ChangedLocks(NamedTuple):
 
 
 def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
-    """Returns the locks that were added to or removed from the methods that exist on both sides."""
+    """Returns the locks that were added to or removed from the methods that exist on both sides.
+
+    A lock that was only renamed, or moved with the code that it guards, is left out.
+    """
     renames = Renames(differences)
     changes = [change for each in differences if (change := _compare(each, renames)).added or change.removed]
     # A lock that left one method and entered another with the code that it guards was only moved.
@@ -67,7 +70,7 @@ def once_in_each_file(findings: Iterable[tuple[Hashable, Finding]]) -> Iterator[
 
 
 def names_of(locks: Sequence[Lock]) -> str:
-    """Returns the different names of some locks, for a message."""
+    """Returns the distinct names of some locks as one text for a message, such as "`a` and `b`"."""
     return " and ".join(dict.fromkeys(f"`{lock.name}`" for lock in locks))
 
 
