@@ -223,9 +223,7 @@ class FileFacts(Struct, array_like=True, gc=False, kw_only=True):
 
 
 class FileHeader(Struct, array_like=True, gc=False):
-    """The declarations of one Java file, measured or not, which are needed again to build the syntax trees of method
-    bodies.
-    """
+    """The declarations of one Java file, measured or not, kept for parsing method bodies for the hazard rules."""
 
     encoded: bytes
     content_key: bytes
@@ -233,7 +231,7 @@ class FileHeader(Struct, array_like=True, gc=False):
 
 
 class Extraction(Struct):
-    """The result of parsing one language: the facts of every given file, in the same order, and notes for the summary."""
+    """The result of parsing one language: the facts of every given file, in order, and notes for the summary."""
 
     files: list[FileFacts]
     notes: list[str] = []

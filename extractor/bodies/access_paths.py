@@ -79,19 +79,18 @@ class AccessPaths:
         return self._values.get(variable) if self._assignments[variable] == 1 and not variable.is_parameter else None
 
     def field_of(self, path: AccessPath | None) -> FieldDeclaration | None:
-        """Returns the declaration of the last field of a path, or None if it is declared outside the files being
-        checked.
-        """
+        """Returns the declaration of a path's last field, or None if it has none that the checked files declare."""
         return self.fields.get(path.members[-1]) if path and path.members else None
 
     def callee(self, call: ast.Call) -> Method | None:
-        """Returns the method that a call invokes, or None if it is unresolved or declared outside the files being
-        checked.
-        """
+        """Returns the method that a call invokes, or None if it is unresolved or not in the files being checked."""
         return self.methods.get(call.method) if call.method else None
 
     def of(self, node: ast.Node | None, depth: int = 0) -> AccessPath | None:
-        """Returns the access path, such as `this.lock`, of the object that an expression refers to, or None."""
+        """Returns the access path, such as `this.lock`, of the object that an expression refers to, or None.
+
+        `depth` counts the locals and getters already followed, which are limited.
+        """
         match node:
             case ast.This():
                 return AccessPath(node.owner)
@@ -145,5 +144,5 @@ def local_assignments(nodes: Iterable[ast.Node]) -> Iterator[tuple[ast.Variable,
 
 @lru_cache(maxsize=1)
 def access_paths(unit: Unit) -> AccessPaths:
-    """Returns the AccessPaths finder for these files. It is built once, and shared by all hazard rules."""
+    """Returns the AccessPaths finder for these files. Only the result for the latest Unit is cached."""
     return AccessPaths(unit)

@@ -62,9 +62,7 @@ class AcquisitionFinder:
                         self._releases.setdefault(_callee(call), []).append(releases[0])
 
     def kind_of(self, node: ast.Node | None) -> Kind | None:
-        """Returns the kind of resource that an expression acquires, from a library or a factory in these files, or
-        None.
-        """
+        """Returns the kind of resource that an expression gets from a library or a factory in these files, or None."""
         if isinstance(node, ast.Call) and node.method in self._factories:
             return self._factories[node.method]
         match self._uses.parents.get(node) if node else None:

@@ -46,7 +46,7 @@ def fields_behind(unit: Unit, body: Body, call: ast.Call) -> set[Member]:
 
 
 def registrations(unit: Unit, callback: ast.Type) -> Iterator[tuple[Member, str]]:
-    """Finds methods such as `addListener`, which store a parameter of the type `callback` in a field.
+    """Finds methods such as `addListener`, which store a parameter that may have the type `callback` in a field.
 
     Yields each such field with the method's name. Private methods and constructors do not count.
     """

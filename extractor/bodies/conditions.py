@@ -20,7 +20,10 @@ class Test(NamedTuple):
 
 
 def tests_of(accesses: FieldAccesses, body: Body, value: ast.Node) -> Iterator[Test]:
-    """Yields the conditions that check whether an expression is true or not null, directly or through a local copy."""
+    """Yields the conditions that check whether an expression is true or not null, directly or through a local copy.
+
+    For a local copy, only the first test after the copying is yielded.
+    """
     user = accesses.parent(body, value)
     variable = user.variable if isinstance(user, ast.Declare) else None
     if isinstance(user, ast.Assign) and isinstance(user.target, ast.Local):

@@ -24,7 +24,7 @@ _LONGEST_CHAIN = 20  # of a block's cleanups that are built on demand
 
 
 class Action(Enum):
-    """What a step does with its node."""
+    """What a step of the control-flow graph does with its syntax node."""
 
     EVALUATE = auto()  # an expression, a Declare, a Return or a Throw. The target of a plain `=` is not evaluated
     ASSUME_TRUE = auto()  # a condition with no `!`, `&&` or `||` at its top
@@ -65,7 +65,7 @@ def build_graph(body: ast.Block) -> Graph:
 
 
 def steps_of(graph: Graph) -> list[Step]:
-    """Returns every step that the entry leads to."""
+    """Returns every step of a control-flow graph that can be reached from its entry, also by an exception."""
     steps, seen = [graph.entry], {graph.entry}
     for step in steps:
         for following in (*step.next, step.on_exception):
@@ -82,9 +82,10 @@ def analyse_forward(
     merge: Callable[[State, State], State],
     after_exception: Callable[[Step, State], State | None] = lambda step, state: state,
 ) -> dict[Step, State]:
-    """Returns the state before each step that can be reached.
+    """Runs a forward data-flow analysis from the state `start`, and returns the state before each reachable step.
 
     `after` gives the state when a step completes, and `after_exception` when it throws. None means that it cannot.
+    `merge` joins the states of two paths.
     """
     states, pending, queued = {graph.entry: start}, deque([graph.entry]), {graph.entry}
 

@@ -77,7 +77,7 @@ class FieldAccesses:
         return self.paths.fields.get(Member(node.owner, node.name))
 
     def parent(self, body: Body, node: ast.Node) -> ast.Node:
-        """Returns the node directly around another in a body."""
+        """Returns the node directly around another in a body. For the body's own block, it returns that block."""
         return node if node is body.block else self.parents[node]
 
     def ancestors(self, body: Body, node: ast.Node) -> Iterator[ast.Node]:
@@ -147,7 +147,7 @@ class FieldAccesses:
         return any(self.lists.has_type("concurrent_map", each) for each in types)
 
     def sets_one_element(self, access: Access) -> bool:
-        """Returns whether an access is an assignment to an element of a vector, which leaves the others alone."""
+        """Returns whether an access assigns by index to one element of a container such as a vector."""
         is_by_index = access.use is Use.CHANGE and isinstance(access.user, ast.Operation)
         return is_by_index and self.lists.has_name("indexed", access.node.type.name)
 
@@ -160,10 +160,10 @@ class FieldAccesses:
         return self._runs_only_in(body, ("setup", "startup"))
 
     def can_run_unlocked(self, body: Body, lock: AccessPath | None = None) -> bool:
-        """Returns whether a method or lambda can be entered while `lock` is not held, judging by its callers in these
-        files.
+        """Returns whether a method or lambda can be entered without `lock` held, judging by callers in these files.
 
-        If `lock` is None, it asks whether it can be entered with no lock held at all.
+        If `lock` is None, it asks whether it can be entered with no lock held at all. Calls from startup code do not
+        count.
         """
         declared = self.paths.fields.get(lock.members[0]) if lock and lock.members else None
         is_private = declared.visibility == "private" if declared else not self.has_locks
@@ -287,5 +287,5 @@ def is_null(node: ast.Node | None) -> bool:
 
 @lru_cache(maxsize=1)
 def field_accesses(unit: Unit) -> FieldAccesses:
-    """Returns the index of the field accesses in these files. It is built once, and shared by all hazard rules."""
+    """Returns the index of the field accesses in these files. Only the result for the latest Unit is cached."""
     return FieldAccesses(unit)

@@ -43,7 +43,10 @@ class Guard(NamedTuple):
 
 @lru_cache(maxsize=1)
 def inferred_guards(unit: Unit) -> list[Guard]:
-    """Returns a Guard, the lock that most accesses hold, for each field that is changed under some lock."""
+    """Returns a Guard, the lock that most accesses hold, for each field that is changed under some lock.
+
+    Only accesses that could race are counted.
+    """
     accesses = field_accesses(unit)
     if not accesses.has_locks:
         return []

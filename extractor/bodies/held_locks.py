@@ -109,7 +109,10 @@ class HeldLocks:
         self._depth = 0
 
     def at(self, body: Body, node: ast.Node) -> Held:
-        """Returns the locks held just before an expression, a declaration, a `synchronized` or a ForEach of a body."""
+        """Returns the locks held just before an expression, a declaration, a `synchronized` or a ForEach of a body.
+
+        Where that cannot be known, as in unreachable code, an unknown lock (UNNAMED) is possibly held.
+        """
         flow = self._flow(body)
         if flow.steps and node not in flow.nodes and isinstance(node, ast.Field | ast.Local | ast.Call | ast.Assign):
             return Held({}, frozenset([UNNAMED]))  # it is never evaluated
@@ -125,11 +128,14 @@ class HeldLocks:
         return _add(Held(), self._flow(body).nodes.get(node, {}))
 
     def acquisitions(self, body: Body) -> Iterator[tuple[ast.Node, LockOperation]]:
-        """Yields each place where a body takes a lock, also through a helper that returns with it held."""
+        """Yields each place where a body takes a lock, also through a called method that returns with it held.
+
+        A `tryLock` counts.
+        """
         return (each for each in self.operations_in(body) if each[1].effect in (Effect.LOCK, Effect.TRY_LOCK))
 
     def operations_in(self, body: Body) -> list[tuple[ast.Node, LockOperation]]:
-        """Returns all that a body does with locks, itself or through helpers, in the order of the source."""
+        """Returns a body's lock operations, with those of the methods that it calls, in source order."""
         return [(node, each) for node, found in self._flow(body).operations.items() for each in found]
 
     def callee(self, call: ast.Call) -> Body | None:
@@ -140,7 +146,7 @@ class HeldLocks:
     def operations_at(self, node: ast.Node) -> Sequence[LockOperation]:
         """Returns the lock and unlock operations of a node.
 
-        For a call of a helper, they are the helper's net effect.
+        For a call of a method in the files being checked, they are that method's net effect.
         """
         if node in self.operations.at:
             return self.operations.at[node]
@@ -150,14 +156,20 @@ class HeldLocks:
         return ()
 
     def in_caller(self, lock: AccessPath, call: ast.Call) -> AccessPath:
-        """Translates a lock's access path from the called method's terms (its `this` or parameters) to the caller's."""
+        """Translates a lock's access path from the called method's terms (its `this` or parameters) to the caller's.
+
+        A lock that the caller cannot name becomes UNNAMED.
+        """
         for outside, inside in self._bindings(call):
             if lock.root == inside.root:
                 return outside.extended(*lock.members) if outside else UNNAMED
         return UNNAMED if isinstance(lock.root, ast.Variable) else lock
 
     def in_callee(self, lock: AccessPath, call: ast.Call) -> AccessPath:
-        """Translates a lock's access path from the caller's terms to the called method's (its `this` or parameters)."""
+        """Translates a lock's access path from the caller's terms to the called method's (its `this` or parameters).
+
+        Another object's lock that would be mistaken for the callee's own becomes UNNAMED.
+        """
         moved = (lock.moved(outside, inside) for outside, inside in self._bindings(call) if outside)
         is_on_other_object = call.receiver and not isinstance(call.receiver, ast.This)
         callee = self.paths.callee(call)
@@ -165,7 +177,10 @@ class HeldLocks:
         return next(filter(None, moved), UNNAMED if is_confusable else lock)
 
     def on_entry(self, body: Body) -> Held:
-        """Returns the locks held when a body begins."""
+        """Returns the locks held when a method or lambda begins, judging by its callers and its annotations.
+
+        In a recursion or a long chain of calls, an unknown lock (UNNAMED) is possibly held.
+        """
         if body not in self._entries and self._depth < _MOST_HELPERS:
             self._entries[body] = None  # marks a recursion
             self._depth += 1
@@ -335,5 +350,8 @@ def _held(surely: Mapping[AccessPath, Hold], possibly: set[AccessPath]) -> Held:
 
 @lru_cache(maxsize=1)
 def held_locks(unit: Unit) -> HeldLocks:
-    """Returns the analysis of which locks are held where in these files. It is built once, and shared by all rules."""
+    """Returns the analysis of which locks are held where in these files.
+
+    Only the result for the latest Unit is cached.
+    """
     return HeldLocks(unit)

@@ -57,7 +57,10 @@ _Paths = dict[_State, _Path]
 
 @lru_cache(maxsize=1)
 def find_leaks(unit: Unit) -> list[Leak]:
-    """Returns the resources that methods in these files acquire and fail to release, at most one for each variable."""
+    """Returns the resources that methods in these files acquire and fail to release, at most one for each variable.
+
+    It skips `main` and methods that were not fully parsed, and follows a limited number of resources in each method.
+    """
     uses = uses_in(unit)
     finder = AcquisitionFinder(uses)
     captured = _captured_names(unit, uses)

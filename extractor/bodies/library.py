@@ -58,5 +58,5 @@ class Library:
 
 @cache
 def library(subject: str, language: Language) -> Library:
-    """Returns the lists of grammars/hazards/`subject`.toml."""
+    """Returns the lists of known library types and calls in grammars/hazards/`subject`.toml, for one language."""
     return Library(subject, language)

@@ -46,7 +46,10 @@ class LockExits:
                 yield step.node, self._taken_at(step)
 
     def exceptions(self, passes_handlers: bool) -> Iterator[tuple[ast.Call | ast.New, int]]:
-        """Yields each call whose exception would skip the release that follows it, and the line that took the lock."""
+        """Yields each call whose exception would skip the release that follows it, and the line that took the lock.
+
+        With `passes_handlers`, the exception is taken to get past every `catch`.
+        """
         for step in self._steps:
             if not (step.on_exception and isinstance(step.node, ast.Call | ast.New) and self._taken_at(step)):
                 continue

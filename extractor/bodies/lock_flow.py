@@ -30,13 +30,16 @@ _NEVER = Count()
 
 
 class LockFlow:
-    """The data-flow analysis of one body. `operations` gives what a node does, which includes the helpers it calls."""
+    """Counts how often each lock is held at each step of one method or lambda.
+
+    `operations` gives a node's lock operations, with those of the methods that it calls.
+    """
 
     def __init__(self, paths: AccessPaths, operations: Callable[[ast.Node], Sequence[LockOperation]]) -> None:
         self._paths, self._operations = paths, operations
 
     def run(self, graph: Graph) -> dict[Step, Counts]:
-        """Returns the counts before each step."""
+        """Returns, before each reachable step, how many times each lock has been taken minus released."""
         start: Counts = {}
         return analyse_forward(graph, start, self._after, merge, self._after_exception)
 

@@ -72,7 +72,10 @@ class LockOperations:
                 self.at[node] = found
 
     def lock_of(self, node: ast.Node | None) -> tuple[AccessPath, bool]:
-        """Returns the lock that an expression names, and whether it is the shared side of a read-write lock."""
+        """Returns the lock that an expression names, and whether it is the shared side of a read-write lock.
+
+        An expression with no access path gives UNNAMED.
+        """
         path = self._paths.of(node) or UNNAMED
         path = self._views.get(path, path)
         if path.members and path.members[-1].name in _VIEWS:

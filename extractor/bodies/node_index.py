@@ -26,7 +26,7 @@ class Nodes(list[ast.Node]):
 
     @cached_property
     def mentions(self) -> Mapping[ast.Variable, Sequence[ast.Local]]:
-        """The uses of each variable."""
+        """The nodes that name each local variable or parameter."""
         found = defaultdict(list)
         for node in self.of(ast.Local):
             found[node.variable].append(node)
@@ -47,7 +47,7 @@ class NodeIndex:
         self.initializers = {each: self._add(each.value) for each in unit.fields if each.value}
 
     def of(self, kind: type[_Kind]) -> list[_Kind]:
-        """Returns the nodes of exactly this class in all methods."""
+        """Returns the nodes of exactly this class in all methods. Nodes in the initializers of fields are left out."""
         return [node for nodes in self.nodes.values() for node in nodes.of(kind)]
 
     def _add(self, root: ast.Node) -> Nodes:
@@ -56,5 +56,5 @@ class NodeIndex:
 
 @lru_cache(maxsize=1)
 def node_index(unit: Unit) -> NodeIndex:
-    """Returns the index of the syntax nodes in these files. It is built once, and shared by all analyses."""
+    """Returns the index of the syntax nodes in these files. Only the result for the latest Unit is cached."""
     return NodeIndex(unit)

@@ -32,7 +32,7 @@ class FieldUses:
         }
 
     def mentions(self, field: FieldDeclaration) -> list[Mention]:
-        """Returns the places that name a field, or may do so because their name is not bound."""
+        """Returns the places that name a field, or may do so because the same name was not resolved."""
         return [each for each in self._mentions[field.name] if each.node.owner in (field.owner, "")]
 
     def uses(self, field: FieldDeclaration) -> Iterator[tuple[Method, Use]]:
@@ -62,8 +62,7 @@ class FieldUses:
         return field.name in self._in_initializers
 
     def is_end_visible(self, owner: ClassDeclaration) -> bool:
-        """Returns whether the files being checked contain all the code that runs when an object of a class is
-        destroyed.
+        """Returns whether the files being checked have all the code that runs when the class's object is destroyed.
 
         They do if the whole class was parsed, or else if its destructor, its cleanup methods and the methods of the
         class that those call all were.
@@ -117,5 +116,8 @@ def stopping_methods(owner: ClassDeclaration, unit: Unit) -> list[Method]:
 
 @lru_cache(maxsize=1)
 def field_uses(unit: Unit) -> FieldUses:
-    """Returns the FieldUses of these files. It is built once, and shared by the leak rules."""
+    """Returns the analysis of how these files create, use and release each field's value.
+
+    Only the result for the latest Unit is cached.
+    """
     return FieldUses(unit)

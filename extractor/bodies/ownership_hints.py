@@ -10,7 +10,7 @@ from extractor.bodies.value_uses import Effect, UnitUses, Use
 
 
 def deciding_nodes(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Node]:
-    """Returns the parts of a condition that is trusted to let a use happen whenever it should.
+    """Returns the nodes of a condition around a resource's release or storing that is trusted to be right, or [].
 
     That is the head of a loop that stores the resource, the test in `if (owned) delete p;`, or a second test of what
     decided that the resource was needed.
@@ -56,7 +56,7 @@ def _test_of_ownership(release: ast.Node, uses: UnitUses) -> ast.Node | None:
 
 
 def status_variables(found: Acquisition, uses: UnitUses) -> set[ast.Variable]:
-    """Returns the locals that may say whether there is a resource: `open(&status)`, or `ok = file != nullptr`."""
+    """Returns the locals that may say whether acquiring worked: `open(&status)`, or `ok = file != nullptr`."""
     variables = set()
     for argument in found.node.arguments if uses.language == "cpp" and found.kind is Kind.INFERRED else ():
         match argument:
@@ -74,7 +74,10 @@ def status_variables(found: Acquisition, uses: UnitUses) -> set[ast.Variable]:
 
 
 def cleans_up_failure(release: ast.Node, uses: UnitUses) -> bool:
-    """Returns whether a release is in a branch that ends in a failure or a `goto`, or where only a `goto` leads."""
+    """Returns whether a resource's release is on an error path.
+
+    That is an `if` block that ends in a failure or a `goto`, or code that only a `goto` leads to.
+    """
     around = [release, *uses.ancestors(release)]
     blocks = [(inner, block) for inner, block in pairwise(around) if isinstance(block, ast.Block)]
     for inner, block in blocks:
@@ -90,7 +93,7 @@ def cleans_up_failure(release: ast.Node, uses: UnitUses) -> bool:
 
 
 def is_failure(node: ast.Return | ast.Throw) -> bool:
-    """Returns whether a statement ends its method by telling of a failure."""
+    """Returns whether a statement throws, or returns a negative number, null, false or a value named like an error."""
     value = node.value
     if isinstance(node, ast.Throw) or (isinstance(number := term_of(value), int) and number < 0):
         return True

@@ -38,7 +38,10 @@ def term_of(node: ast.Node | None) -> Term:
 
 
 def assumption(step: Step) -> tuple[Term, bool]:
-    """Returns the condition that a branch tests, normalised to `==` or `<`, and whether it is true on that branch."""
+    """Returns the condition that an ASSUME_TRUE or ASSUME_FALSE step tests, and whether it is true after that step.
+
+    Comparisons are normalised to `==` or `<`, and one with 0 or null becomes a test of the value itself.
+    """
     node, holds = step.node, step.action is Action.ASSUME_TRUE
     while True:
         if isinstance(node, ast.Call) and node.arguments and is_listed("names.branch_hint_words", node.name):
@@ -76,7 +79,7 @@ class Conditions:
                 self._depending[part].add(term)
 
     def after(self, step: Step, facts: Facts) -> Facts | None:
-        """Returns what is known after a step, or None if the step contradicts what was known."""
+        """Returns the conditions known to be true or false after a step, or None if the step contradicts `facts`."""
         if fact := self.assumptions.get(step):
             if (fact[0], not fact[1]) in facts:
                 return None
@@ -105,7 +108,7 @@ class Conditions:
 
 
 def parts_of(term: Term) -> Iterable[Term]:
-    """Yields a term and all terms inside it."""
+    """Yields an expression's key (see `term_of`), and the keys of all expressions inside it."""
     yield term
     if isinstance(term, tuple):
         for part in term[1:]:

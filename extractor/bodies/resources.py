@@ -25,13 +25,16 @@ class Kind(Enum):
 
 @lru_cache(maxsize=1 << 14)
 def words(name: str) -> str:
-    """Returns a name as lower-case words with spaces between them."""
+    """Splits an identifier into lower-case words with spaces between them: `openFile` gives "open file"."""
     return " ".join(_WORD.findall(name)).lower()
 
 
 @lru_cache(maxsize=1 << 16)
 def is_listed(entry: str, name: str) -> bool:
-    """Returns whether an entry of the grammar, such as "java.wrappers", lists or matches a name."""
+    """Returns whether an entry of grammars/hazards/resources.toml, such as "java.wrappers", lists or matches a name.
+
+    An entry that ends in `_words` is matched against the name's lower-case words.
+    """
     return bool(_pattern(entry).fullmatch(words(name) if entry.endswith("_words") else name))
 
 
@@ -60,7 +63,7 @@ def simple_name(type_: ast.Type) -> str:
 
 
 def is_subtype(type_: ast.Type, entry: str) -> bool:
-    """Returns whether an entry of the grammar lists a type or one of its supertypes."""
+    """Returns whether an entry of grammars/hazards/resources.toml lists a type or one of its supertypes."""
     return any(is_listed(entry, name) for name in (type_.name, *type_.supertypes))
 
 
@@ -110,7 +113,7 @@ def _lets_process_end(executor: ast.New) -> bool:
 
 
 def may_join_parent(creation: ast.New | ast.Call) -> bool:
-    """Returns whether a C++ constructor is passed a pointer, which may be to a parent that takes ownership."""
+    """Returns whether a C++ constructor may be passed a pointer, perhaps to a parent that takes ownership."""
     return any(map(_may_be_pointer, creation.arguments))
 
 
@@ -145,7 +148,10 @@ def ends_process(call: ast.Call) -> bool:
 
 
 def describe(node: ast.Node) -> str:
-    """Returns a call or a construction as a message names it: `new Socket` or `open()`."""
+    """Returns a call or a construction as a message names it: `new Socket` or `open()`.
+
+    Any other node gives "delete".
+    """
     if isinstance(node, ast.New):
         return f"new {simple_name(node.type)}".strip()
     return f"{node.name}()" if isinstance(node, ast.Call) else "delete"

@@ -282,7 +282,10 @@ def children(node: Node) -> list[Node]:
 
 
 def walk(node: Node, *, into_lambdas: bool = True, parents: dict[Node, Node] | None = None) -> list[Node]:
-    """Returns a node and everything inside it, each before its own parts. Adds the parent of each to `parents`."""
+    """Returns a node and everything inside it, each before its own parts. Adds the parent of each to `parents`.
+
+    Without `into_lambdas`, a lambda is listed but its contents are not.
+    """
     found, pending = [], [node]
     while pending:
         found.append(node := pending.pop())
@@ -296,7 +299,7 @@ def walk(node: Node, *, into_lambdas: bool = True, parents: dict[Node, Node] | N
 
 
 def type_of(expression: Node | None) -> Type:
-    """Returns the type of an expression, where the front end recorded one."""
+    """Returns the type of a variable, a field, a call or a `new`, and UNKNOWN for any other expression."""
     if isinstance(expression, Local):
         return expression.variable.type
     return expression.type if isinstance(expression, Field | Call | New) else UNKNOWN

@@ -36,7 +36,7 @@ class LockedEvent(NamedTuple):
     event: Event
 
     def places(self, what: str) -> list[Place]:
-        """Returns where the lock is taken, and where the event is if that is in a helper."""
+        """Returns where the lock is taken and, if the event is in a called method, its line with the text `what`."""
         places = [Place(self.body.method.file, self.hold.line, f"`{self.lock}` is locked")]
         if self.site is not self.event.node:
             places.append(Place(self.event.body.method.file, self.event.node.line, what))
@@ -54,7 +54,10 @@ def takes_locks(locks: HeldLocks) -> bool:
 
 
 def locked_events(locks: HeldLocks, subject_of: Callable[[Body, ast.Node], AccessPath | None]) -> Iterator[LockedEvent]:
-    """Yields the events that happen under a lock. A node is an event if `subject_of` gives a path for it."""
+    """Yields the events that happen under a lock. A node is an event if `subject_of` gives a path for it.
+
+    Events in the methods that are called under the lock count too.
+    """
     if takes_locks(locks):
         search = _EventSearch(locks, subject_of)
         for body in locks.bodies:
@@ -144,7 +147,10 @@ def _has_let_go(locks: HeldLocks, body: Body, node: ast.Node) -> bool:
 
 
 def nested_acquisitions(locks: HeldLocks) -> Iterator[LockedEvent]:
-    """Yields each place where a thread waits for one lock while it holds another, or the same one."""
+    """Yields each place where a thread waits for one lock while it holds another, or the same one.
+
+    Locks that are taken together, as by `std::lock`, or reached through an element or a call's result are left out.
+    """
 
     def lock_taken(_: Body, node: ast.Node) -> AccessPath | None:
         operations = locks.operations.at.get(node, ())

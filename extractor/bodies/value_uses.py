@@ -68,7 +68,7 @@ class UnitUses:
         return any(isinstance(each, ast.Try) and each.final in around for each in around)
 
     def is_discarded(self, node: ast.Node) -> bool:
-        """Returns whether an expression stands as a statement."""
+        """Returns whether an expression stands as a statement in a block or an `if`, so that its value is unused."""
         parent = self.parents.get(node)
         return isinstance(parent, ast.Block) or (isinstance(parent, ast.If) and node is not parent.condition)
 
@@ -292,5 +292,5 @@ def _is_operation(node: ast.Node | None, unary_operator: str) -> bool:
 
 @lru_cache(maxsize=1)
 def uses_in(unit: Unit) -> UnitUses:
-    """Returns the analysis of what these files do with each value. It is built once, and shared by the leak rules."""
+    """Returns the analysis of what these files do with each value. Only the result for the latest Unit is cached."""
     return UnitUses(unit)

@@ -9,7 +9,7 @@ from extractor.bodies.unit import Unit
 
 
 def is_monitor_call(unit: Unit, call: ast.Call) -> bool:
-    """Returns whether a call is one of the methods that every Java object has for its monitor."""
+    """Returns whether a call is Java's `Object.wait`, `notify` or `notifyAll`."""
     if unit.language != "java" or call.method or call.receiver is None:
         return False
     if call.name == "wait":
@@ -25,7 +25,10 @@ def is_condition_wait(unit: Unit, call: ast.Call) -> bool:
 
 
 def has_time_limit(unit: Unit, call: ast.Call) -> bool:
-    """Returns whether a wait ends by itself after some time."""
+    """Returns whether a wait ends by itself after some time.
+
+    It judges by the number of arguments in Java, and by the name in C++.
+    """
     if unit.language == "java":
         return len(call.arguments) >= (2 if call.name.startswith(("acquire", "put")) else 1)
     return call.name.endswith(("_for", "_until", "timed_wait", "timedwait", "clockwait"))

@@ -54,7 +54,7 @@ def annotations_by_import() -> dict[str, dict[str, str]]:
 
 @cache
 def families() -> dict[str, dict[str, Any]]:
-    """Returns the entry of grammars/java_frameworks.toml that describes each known framework class, by its full name."""
+    """Returns the entry of grammars/java_frameworks.toml for each known framework class, by its full name."""
     listed = grammars.load("java_frameworks")["families"].values()
     return {name: family for family in listed for name in _expand_braces(family["classes"])}
 

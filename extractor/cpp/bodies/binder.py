@@ -48,7 +48,7 @@ class Binder:
         return expression
 
     def this(self, line: int) -> Expression:
-        """Returns the node for `this`."""
+        """Returns a new syntax node for `this` at a line."""
         return self.typed(This(line, self.owner.key if self.owner else ""), self._this_type)
 
     def pointee(self, pointer: Type) -> Type:
@@ -95,14 +95,20 @@ class Binder:
         return Field(line, None, "", name, is_bound=False)
 
     def field(self, line: int, receiver: Expression, owner: Type, name: str, row: str = "") -> Field:
-        """Resolves `receiver.name` and returns its node. `owner` is the receiver's type, and `row` the line's text."""
+        """Resolves `receiver.name` and returns its node. `owner` is the receiver's type, and `row` the line's text.
+
+        An unknown field is marked as unbound.
+        """
         member = self._member(owner, name) or self._member_from_first_pass(line, name, row)
         if member and member.field:
             return self._field(line, receiver, member)
         return Field(line, receiver, "", name, standard_library.field_type(owner, name), is_bound=False)
 
     def call(self, line: int, name: str, arguments: list[Expression], type_arguments: Sequence[str] = ()) -> Call:
-        """Resolves a call with no written receiver, `name(arguments)`, and returns its node."""
+        """Resolves a call with no written receiver, `name(arguments)`, and returns its node.
+
+        `type_arguments` are the template arguments as written.
+        """
         word = last_part(name)
         if self.is_variable(name):
             return self.object_call(line, self.name(line, name), arguments)
@@ -127,7 +133,10 @@ class Binder:
     def method_call(
         self, line: int, receiver: Expression, owner: Type, name: str, arguments: list[Expression], row: str
     ) -> Call:
-        """Resolves `receiver.name(arguments)` and returns its node. `owner` and `row` are as in `field`."""
+        """Resolves `receiver.name(arguments)` and returns its node.
+
+        `owner` is the receiver's type, and `row` the line's text.
+        """
         owner = owner._replace(storage="value")
         member = self._member(owner, name) or self._member_from_first_pass(line, name, row)
         if member and member.field:
@@ -145,7 +154,7 @@ class Binder:
         return call
 
     def object_call(self, line: int, callee: Expression, arguments: list[Expression]) -> Call:
-        """Binds a call of a function object or of a pointer to a function."""
+        """Returns the node for a call of a function object or a function pointer, as a call named "operator()"."""
         call = Call(line, callee, "operator()", arguments, self.type_of(callee))
         member = self._member(call.owner, call.name)
         return self._method_call(call, member) if member else call

@@ -76,7 +76,10 @@ class ExpressionParser(ABC):
         return self.source.line(self.stream.at[index])
 
     def expression(self, start: int, end: int) -> Expression:
-        """Parses the tokens from `start` to `end` as one expression."""
+        """Parses the tokens from `start` to `end` as one expression.
+
+        Code that is not understood gives an Operation "?", and no error.
+        """
         items = self.expressions(start, end)
         return items[0] if len(items) == 1 else Operation(self.line(start), "," if items else "?", items)
 

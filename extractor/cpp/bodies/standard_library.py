@@ -44,7 +44,7 @@ def pointee(pointer: Type) -> Type:
 
 
 def element(collection: Type) -> Type:
-    """Returns the type of what a loop over a collection gives."""
+    """Returns the element type of an array or a standard container, which is a pair for a `std::map`, or UNKNOWN."""
     name, arguments = last_part(collection.name), collection.arguments
     if collection.storage == "array":
         return collection._replace(storage="value")
@@ -62,13 +62,13 @@ def indexed(collection: Type) -> Type:
 
 
 def field_type(owner: Type, name: str) -> Type:
-    """Returns the type of a field of a library's class."""
+    """Returns the type of `first` or `second` of a `std::pair`, and UNKNOWN for any other field."""
     is_pair = owner.name == "std::pair" and len(owner.arguments) > 1
     return owner.arguments[name == "second"] if is_pair and name in ("first", "second") else UNKNOWN
 
 
 def result_type(owner: Type, method: str) -> Type:
-    """Returns the type that a method of a library's class returns."""
+    """Returns the type that a common method of a standard container, smart pointer or atomic returns, or UNKNOWN."""
     name, arguments = last_part(owner.name), owner.arguments
     if not arguments:
         return UNKNOWN

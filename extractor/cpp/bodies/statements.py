@@ -47,7 +47,7 @@ class StatementParser(VariableParser):
         return found
 
     def handlers(self, body: Block, index: int, end: int) -> Parsed:
-        """Parses the clauses that follow the body of a `try`."""
+        """Parses the clauses after a `try`'s `body`, and returns a list with the whole Try, and the index after it."""
         text, after = self.text, self.stream.after
         catches, final = [], None
         while index < end and text[index] in ("catch", "__except", "__finally"):

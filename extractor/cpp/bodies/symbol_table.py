@@ -84,7 +84,7 @@ class SymbolTable:
         return any(each.has_unknown_base for each in self.lineage(start))
 
     def member(self, owner: ClassSymbol, name: str) -> Member | None:
-        """Returns a class's own or inherited member."""
+        """Returns a class's own or inherited field or method overloads of this name, or None."""
         if (members := self._members.get(owner.key)) is None:
             members = self._members[owner.key] = {}
             for each in reversed(self.lineage(owner)):

@@ -35,7 +35,7 @@ class VariableParser(ExpressionParser):
         self._hidden = outside
 
     def declare(self, name: int, its_type: Type) -> Variable:
-        """Brings the variable whose name is at `name` into scope."""
+        """Brings the variable whose name is the token at index `name` into scope."""
         self._hidden.setdefault(self.text[name], self.binder.locals.get(self.text[name]))
         variable = self.binder.locals[self.text[name]] = Variable(self.text[name], its_type, self.line(name))
         return variable
@@ -75,7 +75,10 @@ class VariableParser(ExpressionParser):
         return found
 
     def loop_variables(self, head: DeclarationHead, element: Type) -> list[Variable]:
-        """Declares the variable of a range-based `for`, or the names of a structured binding."""
+        """Declares the variable of a range-based `for`, or the names of a structured binding.
+
+        `element` is the collection's element type, from which `auto` is deduced.
+        """
         name = head.name[0]
         if self.text[name - 1] != "[":
             return [self.declare(name, self._deduced(spell_declared_type(self.stream, head.type, name), element))]

@@ -57,7 +57,7 @@ class KeywordResult(NamedTuple):
 
 
 def read_message(message: str) -> KeywordResult:
-    """Looks for keywords that say whether a commit is a fix: in its subject, and in its body if that settles nothing."""
+    """Looks for keywords that say whether a commit is a fix: in its subject and, if need be, in its body."""
     text = _asides().sub(" ", message[:_LONGEST_MESSAGE].replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
     subject, _, body = text.lstrip(" \t\r\n-").partition("\n")
     subject = _words("product").sub("_", subject[:_LONGEST_SUBJECT].strip())

@@ -115,9 +115,7 @@ class MethodReference(FunctionalExpression):
         return [self._receiver] * self._takes_receiver(self._methods[0]) + self._methods[0].parameters
 
     def result(self) -> Type:
-        """Returns the method's erased result type, or None for a constructor or unless exactly one method has that
-        name.
-        """
+        """Returns the erased result type if exactly one method has that name. Otherwise, and for `new`, None."""
         return erase(self._methods[0].returns) if len(self._methods) == 1 and self._name != CONSTRUCTOR else None
 
     def fits(self, target: Type, may_box: bool) -> bool:

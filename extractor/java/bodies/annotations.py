@@ -78,6 +78,9 @@ def parse_lock(builder: BodyBuilder, text: str, line: int, parameters: Sequence[
 def call_on(
     builder: BodyBuilder, slot: int, receiver: ast.Expression | None, name: str, line: int
 ) -> tuple[int, ast.Expression]:
-    """Binds a call with no arguments that is not in the source, and returns its slot and its expression."""
+    """Resolves a call `receiver.name()` that is not in the source, and returns its operation's index and its node.
+
+    `slot` is the index of the receiver's operation.
+    """
     slot = builder.file.binder.bind_in(builder.owner, op.Call(slot, name, [], line, op.UNKNOWN))
     return slot, builder.references.call(slot, receiver, [], line)

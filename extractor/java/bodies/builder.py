@@ -51,7 +51,10 @@ class BodyBuilder:
         self.depth = 0
 
     def expression(self, node: Node | None) -> ast.Expression:
-        """Builds an expression. The node is None where broken code lacks one."""
+        """Builds the hazard rules' expression from a tree-sitter node.
+
+        A missing, unknown or too deeply nested node gives a placeholder, and marks the method as incomplete.
+        """
         if node is None or self.depth >= MAX_DEPTH:
             return self.gap(node)
         self.depth += 1

@@ -22,7 +22,10 @@ from extractor.java.lower.state import line_of
 
 
 def build_classes(file: TracedFile, is_parsed_in_full: bool) -> list[ClassDeclaration]:
-    """Returns every class of a file, each before those inside it."""
+    """Returns a Java file's classes with their fields and method bodies, each before those inside it.
+
+    A class too broken to resolve is left out. Unless `is_parsed_in_full`, all are marked as incomplete.
+    """
     classes = []
     for facts in file.state.facts.classes:
         if symbol := file.binder.class_named(facts.key):

@@ -43,7 +43,10 @@ class UnitInput:
 
 
 def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
-    """Returns an input for each measured Java file that has code to run. The names in `system` need not be bound."""
+    """Returns what a worker needs to parse each measured Java file that has code to run, for the hazard rules.
+
+    The names in `system` need not be resolved.
+    """
     files = [file for file in system.files if file.source.language == "java"]
     parsed = [file.source for file in files if file.source.path in system.details["java"]]
     headers = all_headers(tree, parsed, run, system.details["java"])

@@ -40,7 +40,10 @@ def is_cleaned_up(builder: BodyBuilder, declaration: Node) -> bool:
 def apply_field_defaults(
     builder: BodyBuilder, field: FieldDeclaration, own: Annotations, of_class: Annotations
 ) -> None:
-    """Makes a field private or final where `@Value` or `@FieldDefaults` on its class does."""
+    """Makes a field private or final where `@Value` or `@FieldDefaults` on its class does.
+
+    Static fields are left alone. `own` and `of_class` are the annotations of the field and of its class.
+    """
     if field.is_static:
         return
     of_class = _by_full_name(builder, of_class)

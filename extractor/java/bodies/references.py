@@ -17,20 +17,26 @@ from extractor.java.declarations import CONSTRUCTOR, Flag
 
 
 class References:
-    """Builds the expressions for the operations in the code of one class."""
+    """Builds the hazard rules' expressions for the resolved names and calls in one Java class.
+
+    A `slot` is the index of an operation in the file's list.
+    """
 
     def __init__(self, binder: TracingBinder, owner: ClassSymbol) -> None:
         self.binder, self.owner = binder, owner
 
     def this(self, slot: int, line: int) -> ast.This:
-        """Returns `this` or `super`, or the outer object that `Outer.this` names."""
+        """Returns the node for the `this`, `super` or `Outer.this` at operation index `slot`."""
         qualifier = cast(op.Self, self.binder.operation_at(slot)).qualifier
         named = self.owner.scope.resolve(qualifier) if qualifier else None
         is_outer = type(named) is ClassType and named.symbol in self.owner.enclosing_classes
         return ast.This(line, cast(ClassType, named).symbol.key if is_outer else self.owner.key)
 
     def names_a_class(self, slot: int) -> bool:
-        """Returns whether a qualifier is a class. If it was not found, Java's naming convention decides."""
+        """Returns whether the qualifier at operation index `slot` is a class.
+
+        If it was not found, Java's naming convention decides.
+        """
         value = self.binder.values[slot]
         if type(value) is TypeName:
             if type(value.type) is not ClassType or not value.type.symbol.is_missing:
@@ -46,7 +52,10 @@ class References:
         return last[:1].isupper() and not last.isupper()
 
     def name(self, slot: int, line: int) -> ast.Expression:
-        """Returns the field that a simple name refers to."""
+        """Returns the node for the field that the simple name at operation index `slot` refers to.
+
+        An unknown name gives a Field that is marked as unbound.
+        """
         name = cast(op.Name, self.binder.operation_at(slot)).name
         found = visible_field(self.owner, name) if slot in self.binder.fields else None
         if found is None:
@@ -59,7 +68,11 @@ class References:
         return ast.This(line, self.owner.enclosing_classes[distance].key)
 
     def select(self, slot: int, receiver: ast.Expression | None, line: int) -> ast.Expression:
-        """Returns the field that a name after a dot refers to. The receiver is None if it is a class."""
+        """Returns the node for the field after a dot, at operation index `slot`.
+
+        `receiver` is None if it is a class. An array's `length` gives an Operation, and an unknown field is marked as
+        unbound.
+        """
         field = self.binder.fields.get(slot)
         if field is None:
             name = cast(op.Select, self.binder.operation_at(slot)).name
@@ -79,7 +92,10 @@ class References:
     def call(
         self, slot: int, receiver: ast.Expression | None, arguments: Sequence[ast.Expression], line: int
     ) -> ast.Expression:
-        """Returns a call, or the one that a method reference makes. The receiver is None unless it is an object."""
+        """Returns the node for the call or method reference at operation index `slot`.
+
+        `receiver` is None unless it is an object.
+        """
         binder = self.binder
         operation, method = cast(op.Call | op.MethodReference, binder.operation_at(slot)), binder.methods.get(slot)
         call = ast.Call(line, receiver, operation.name, arguments)
@@ -112,7 +128,10 @@ class References:
         return reference.on_type or self.names_a_class(reference.receiver)
 
     def new(self, slot: int, arguments: Sequence[ast.Expression], line: int) -> ast.New:
-        """Returns a construction. That of an anonymous class has the type that is written, not the new class."""
+        """Returns the node for the `new` at operation index `slot`.
+
+        That of an anonymous class has the type that is written, not the new class.
+        """
         binder = self.binder
         operation, method = binder.operation_at(slot), binder.methods.get(slot)
         made, anonymous = binder.type_at(slot), None

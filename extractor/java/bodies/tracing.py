@@ -19,7 +19,7 @@ Reference = op.Name | op.Select | op.Call | op.New | op.MethodReference
 
 
 class TracingState(LoweringState):
-    """A lowering state that remembers the node of each operation, variable and declaration, by `Node.id`."""
+    """A LoweringState that also remembers the syntax node of each operation, variable and declaration."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -29,7 +29,7 @@ class TracingState(LoweringState):
         self.declarations: defaultdict[str, list[Node]] = defaultdict(list)  # by the key of their class
 
     def emit(self, operation: op.Operation, node: Node | None = None) -> int:
-        """Appends an operation, and remembers its slot for the node."""
+        """Appends an operation and returns its index (slot), which it also remembers for `node`."""
         slot = len(self.operations) + op.FIRST_SLOT
         self.operations.append(operation)
         if node is not None:
@@ -39,13 +39,16 @@ class TracingState(LoweringState):
         return slot
 
     def declare(self, name: str, slot: int, node: Node) -> Variable:
-        """Brings a local variable into scope, and remembers the node that declares it."""
+        """Brings a local variable into scope, and remembers the node that declares it.
+
+        `slot` is the index of the operation for its type.
+        """
         variable = super().declare(name, slot, node)
         self.declared.append((node, name, variable))
         return variable
 
     def trace_declaration(self, node: Node) -> None:
-        """Remembers a node of the current class."""
+        """Remembers the syntax node of a declaration in the current class."""
         self.declarations[self.classes[-1].facts.key].append(node)
 
     def digest(self, start: int, end: int) -> str:
@@ -54,9 +57,9 @@ class TracingState(LoweringState):
 
 
 class TracingBinder(Interpreter):
-    """A binder that remembers the field or method of each operation, by its slot, and counts no uses.
+    """Resolves a Java file's names, and remembers the field or method of each operation instead of counting uses.
 
-    The binder reports each use with the `line` of its operation, so the slot is put there.
+    Each use is reported with its operation's `line`, so that is overwritten with the operation's index (slot).
     """
 
     def __init__(self, class_table: ClassTable, path: str, body: op.Body) -> None:
@@ -69,7 +72,7 @@ class TracingBinder(Interpreter):
                 operation.line = slot
 
     def operation_at(self, slot: int) -> op.Operation:
-        """Returns the operation in a slot."""
+        """Returns the operation at index `slot`."""
         return self._operations[slot - op.FIRST_SLOT]
 
     def class_named(self, key: str) -> ClassSymbol | None:
@@ -77,7 +80,7 @@ class TracingBinder(Interpreter):
         return self._classes.get(key)
 
     def bind_in(self, owner: ClassSymbol, operation: Reference | op.Self | op.TypeReference) -> int:
-        """Binds one more operation as if it stood in the body of `owner`, and returns its slot."""
+        """Appends an operation, resolves it as if it stood in the class `owner`, and returns its index (slot)."""
         slot = len(self.values)
         if not isinstance(operation, op.Self):
             operation.line = slot
@@ -88,18 +91,21 @@ class TracingBinder(Interpreter):
         return slot
 
     def record_call(self, method: Method, line: int) -> None:
-        """Remembers the method of a call."""
+        """Remembers the method that a call resolved to. Here `line` is the operation's index, and no source line."""
         self.methods[line] = method
 
     def record_access(self, field: Field, access: int, line: int) -> None:
-        """Remembers the field of a name."""
+        """Remembers the field that a name resolved to. Here `line` is the operation's index, and no source line."""
         self.fields[line] = field
 
     def record_construction(self, anonymous: ClassSymbol, line: int) -> None:
         """Ignores the creation of an anonymous class, which the operation's type shows."""
 
     def record_unbound(self, site: ClassType | None, name: str, count: int, line: int) -> None:
-        """Remembers the class in which a method or constructor was not found."""
+        """Remembers the class in which a method or constructor was not found.
+
+        Here `line` is the operation's index, and no source line.
+        """
         if site:
             self.searched[line] = site.symbol
 
@@ -108,7 +114,7 @@ class TracingBinder(Interpreter):
 
 
 class TracedFile:
-    """A lowered and bound file, with one `Variable` object for each of its local variables."""
+    """A parsed Java file with its names resolved, and one `Variable` object for each of its local variables."""
 
     def __init__(self, class_table: ClassTable, path: str, text: str, stem: str) -> None:
         source, root, _ = read(text)

@@ -13,7 +13,8 @@ _ARGUMENT_LEVELS = 4  # an inferred type can double in size with each call, and 
 def convert(subject: Type, levels: int = _ARGUMENT_LEVELS) -> ast.Type:
     """Converts a resolved Java type to the `Type` that the hazard rules use.
 
-    A type variable or a wildcard is replaced by its upper bound.
+    A type variable or a wildcard is replaced by its upper bound. `? super T` gives UNKNOWN. Type arguments are kept to
+    a depth of `levels`.
     """
     if type(subject) is ClassType:
         raw = class_type(subject.symbol)

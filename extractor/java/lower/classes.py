@@ -84,7 +84,7 @@ def lower_class(state: LoweringState, node: Node) -> ClassDecl:
 
 
 def lower_implicit_class(state: LoweringState, name: str, members: list[Node]) -> ClassDecl:
-    """Translates methods and fields that are outside any class into one implicit class called `name`, and returns it."""
+    """Translates methods and fields outside any class into one implicit class called `name`, and returns it."""
     declared = ClassDecl(name, "", Flag.FINAL)
     facts = _facts(state, name, line_of(members[0]), first_line(state, members[0]), members[-1])
     with _inside(state, declared, facts, members[0].start_byte, members[-1].end_byte):
