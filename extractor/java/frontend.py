@@ -1,8 +1,8 @@
 """Lowers and then binds all Java files, in parallel, and caches the result of each stage.
 
 A file's lowering depends on its content alone. Its binding depends also on other files' headers, but not on their
-method bodies. So each run leaves a record of what it bound, and the next binds only the files that have changed and
-those that the changes to headers can reach.
+method bodies. So each run leaves a `RunRecord` of what it bound, and the next binds only the files that have changed
+and those that the changes to headers can reach.
 """
 
 import re

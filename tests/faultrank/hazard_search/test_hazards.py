@@ -38,6 +38,22 @@ def test_a_row_names_its_place_and_its_evidence(tree):
     assert row == {"rank": 1, "rule": RACE, **place, "related": "a/Stock.java:4; a/Stock.java:5"}
 
 
+def test_java_is_not_bound_first_and_an_edit_checks_only_its_own_file(tmp_path):
+    # Both files declare the same class, so a finding must be joined to the one in its own file.
+    stock, totals = f"{STOCK}// {tmp_path}", {}
+    write_tree(tmp_path, {"a/Stock.java": stock, "b/Stock.java": "\n" + stock})
+
+    def places():
+        rows = faultrank.hazards(tmp_path, jobs=1, progress=lambda stage, _, total: totals.update({stage: total}))
+        return sorted(rows[["file", "class", "method", "line"]].to_numpy().tolist())
+
+    assert places() == [["a/Stock.java", "Stock", "clear", 6], ["b/Stock.java", "Stock", "clear", 7]]
+    assert "Binding Java" not in totals and totals["Looking for hazards"] == 2
+    write_tree(tmp_path, {"b/Stock.java": "\n\n" + stock})
+    assert places() == [["a/Stock.java", "Stock", "clear", 6], ["b/Stock.java", "Stock", "clear", 8]]
+    assert totals["Looking for hazards"] == 1
+
+
 def test_every_output_has_the_finding(tree, tmp_path):
     table = faultrank.hazards(tree)
     assert_frame_equal(pd.read_csv(io.StringIO(run("hazards", tree, "-o", "-").stdout)), table)
