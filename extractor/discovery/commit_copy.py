@@ -21,6 +21,7 @@ from extractor.errors import SourceError
 
 _BAD_NAME = {errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR}
 _BATCH_BYTES = 64 * 2**20
+_JAVA_TEST = re.compile(r"(?:^|/)src/test/java/.*\.java$")
 _INCLUDE = re.compile(rb'#[ \t]*(?:include|include_next|import|embed|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)')
 
 
@@ -64,15 +65,21 @@ class CommitCopy:
         self._submodules: list[str] = []
         self._absent: set[str] = set()
         self._copied: set[str] = set()
+        self.skipped: set[str] = set()  # relative to `root`
         self.root = destination / self._prefix
         self.root.mkdir(parents=True, exist_ok=True)
         self._read_tree("", commit)
 
-    def copy_source(self) -> Listing:
-        """Copies the source, build and settings files, and all included files. Returns the commit's listing."""
+    def copy_source(self, *, with_java_tests: bool = True) -> Listing:
+        """Copies the source, build and settings files, and all included files. Returns the commit's listing.
+
+        Without `with_java_tests`, the Java files below `src/test/java` are listed, but only put in `skipped`.
+        """
         below = self._below(self._entries)
         companion = name_pattern("layout", "companions")
         wanted = {self._prefix + path for path in below if language_of(path) or companion.match(basename(path))}
+        self.skipped = set() if with_java_tests else set(filter(_JAVA_TEST.search, below))
+        wanted -= {self._prefix + path for path in self.skipped}
         links = {path for path, entry in self._entries.items() if entry.mode == LINK_MODE}
         targets = {path: path_text(data) for path, data in self._contents(links)}
         by_name = defaultdict(set)

@@ -28,32 +28,38 @@ _REASONS = {"test": "test or example"}
 
 
 @contextmanager
-def open_tree(path: Path, rev: str | None, settings: Settings) -> Iterator[Tree]:
+def open_tree(path: Path, rev: str | None, settings: Settings, *, reads_tests: bool = True) -> Iterator[Tree]:
     """Finds the source files at `path`, a folder or one file, and yields them as a Tree.
 
     If `rev` is given, they are read from a temporary copy of that commit, which is deleted after the block. A bare
     repository is read at HEAD. Raises a SourceError if the path or the commit cannot be used.
+
+    Without `reads_tests`, the copy may lack the tests that are left out, which are often half of the files.
     """
     folder, single = _locate(path)
     if rev is None and is_bare(folder):
         rev = "HEAD"
+    if rev is None:
+        tree = Tree(folder, folder, None, [], [], merge_config_file(folder, settings), [])
+        yield _select(tree, _list_siblings(folder) if single else list_folder(folder), single, str(path))
+        return
+    commit, label = resolve_commit(folder, rev), f"{path} at {rev}"
     with ExitStack() as stack:
-        if rev is None:
-            commit, root, settings = None, folder, merge_config_file(folder, settings)
-            listing = _list_siblings(folder) if single else list_folder(folder)
-        else:
-            commit = resolve_commit(folder, rev)
-            try:
-                temporary = scratch_folder()
-                stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
-                copy = Path(stack.enter_context(temporary)).resolve()
-                root, listing, settings = _copy_commit(CommitCopy(folder, commit, copy, stack), settings)
-            except OSError as error:
-                raise SourceError(
-                    f"cannot copy {rev} to {gettempdir()}: {error.strerror}; free some space or set TMPDIR"
-                ) from error
-        tree = Tree(folder, root, commit, [], [], settings, [])
-        yield _select(tree, listing, single, f"{path} at {rev}" if rev else str(path))
+        try:
+            temporary = scratch_folder()
+            stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
+            copy = CommitCopy(folder, commit, Path(stack.enter_context(temporary)).resolve(), stack)
+            listing, settings = _copy_commit(copy, settings, reads_tests or settings.all)
+            unselected = Tree(folder, copy.root, commit, [], [], settings, [])
+            tree = _select(unselected, listing, single, label)
+            if copy.skipped - {file.path for file in tree.left_out if file.role == "test"}:  # the tree says otherwise
+                copy.copy_files(copy.skipped)
+                tree = _select(unselected, listing, single, label)
+        except OSError as error:
+            raise SourceError(
+                f"cannot copy {rev} to {gettempdir()}: {error.strerror}; free some space or set TMPDIR"
+            ) from error
+        yield tree
 
 
 def _locate(path: Path) -> tuple[Path, str | None]:
@@ -77,8 +83,8 @@ def _list_siblings(folder: Path) -> Listing:
     return Listing({file.name for file in folder.iterdir() if not file.is_symlink() and not file.is_dir()})
 
 
-def _copy_commit(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Settings]:
-    listing, root = copy.copy_source(), copy.root
+def _copy_commit(copy: CommitCopy, given: Settings, with_tests: bool) -> tuple[Listing, Settings]:
+    listing, root = copy.copy_source(with_java_tests=with_tests), copy.root
     settings = merge_config_file(
         root, replace(given, include_dirs=tuple(map(copy.folder_at_commit, given.include_dirs)))
     )
@@ -88,7 +94,7 @@ def _copy_commit(copy: CommitCopy, given: Settings) -> tuple[Path, Listing, Sett
     commands = settings.compile_commands
     if commands and commands.is_relative_to(root) and not commands.exists():  # a build's output is in no commit
         settings = replace(settings, compile_commands=None)
-    return root, listing, settings
+    return listing, settings
 
 
 def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tree:

@@ -119,7 +119,7 @@ def snapshot_to_rank(
         snapshot = snapshot.with_binding(binds_names_to_rank(level, target, named))
         snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
         snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
-        earlier = cache(lambda revision: stack.enter_context(open_revision(snapshot, revision)))
+        earlier = cache(lambda revision: stack.enter_context(open_revision(snapshot, revision, reads_tests=False)))
         yield TreeToRank(str(path), snapshot, earlier, fault_source, target, named, last_day(snapshot, options))
 
 

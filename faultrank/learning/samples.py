@@ -64,7 +64,7 @@ class Sampler:
             opened = (
                 nullcontext(self.kept_open(window.start))
                 if self.kept_open
-                else open_revision(self.snapshot, window.start)
+                else open_revision(self.snapshot, window.start, reads_tests=False)
             )
             with opened as then:
                 self._take(window, then)

@@ -4,7 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from extractor.discovery.opening import open_tree
 from extractor.discovery.text import MAX_FILE_BYTES, RefusedFileError, read_bytes
+from extractor.discovery.tree import Settings
 from extractor.errors import SourceError
 
 
@@ -28,6 +30,26 @@ def test_nothing_later_shows(project):
         )
         assert (tree.settings.include_dirs[0] / "a.h").read_text() == "old"
     assert project.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("declared", "is_needed"),
+    [
+        ({}, False),
+        ({"faultrank.toml": "all = true"}, True),
+        ({"faultrank.toml": '[roles]\nproduction = ["src/test/**"]'}, True),
+        ({".gitattributes": "src/test/** linguist-vendored"}, True),
+    ],
+)
+def test_tests_are_copied_only_if_they_are_measured_or_serve_as_a_library(project, declared, is_needed):
+    test = "src/test/java/org/ATest.java"
+    for name, text in declared.items():
+        project.write(name, text=text)
+    project.write("src/main/java/org/A.java", test).commit()
+    whole = project.tree(rev="HEAD")
+    with open_tree(project.path, "HEAD", Settings(), reads_tests=False) as tree:
+        assert (tree.files, tree.left_out) == (whole.files, whole.left_out)
+        assert (tree.root / test).exists() == is_needed
 
 
 def test_a_bare_repository_and_a_worktree(project, other):
