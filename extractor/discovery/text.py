@@ -7,11 +7,9 @@ from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 MAX_FILE_BYTES = 16 * 2**20
 
-_NARROW = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_NARROW = ["utf_16", "cp1252", "latin_1"]
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be"]
 _DOUBLE_BYTE = ["cp932", "gb18030"]  # Shift JIS and GBK. Big5 pairs its bytes as GBK does
 _BACKSLASH_AFTER_NON_ASCII = re.compile(r"[^\x00-\x7f]\\")
@@ -45,33 +43,40 @@ def read_bytes(path: Path | str, at_most: int = MAX_FILE_BYTES) -> bytes:
 
 def decode(data: bytes) -> str:
     """Returns the bytes of a file as text, with LF line ends and no BOM. Raises RefusedFileError if they are binary."""
+    text = _as_text(data.removeprefix(BOM_UTF8))
+    if text is None or _is_binary(text[:_SAMPLE_CHARACTERS]):
+        raise RefusedFileError("not a text file")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _as_text(data: bytes) -> str | None:
+    """Returns the text of a file in its likeliest encoding, or None if no encoding fits."""
     # Source code is too unlike prose for statistical detection, so the first encoding that fits wins.
     # Only the byte order of UTF-16, in which about half of the bytes are zero, needs a sample of the text.
     is_wide = data.count(0, 0, _SAMPLE_CHARACTERS) > 1 + min(len(data), _SAMPLE_CHARACTERS) / 8
+    if not is_wide:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    from charset_normalizer import from_bytes  # imported late, as most trees are all UTF-8
+
     match = from_bytes(
-        data.removeprefix(BOM_UTF8),
+        data,
         cp_isolation=_WIDE if is_wide else _narrow_encodings(data),
         chunk_size=64 if is_wide else 1,
         steps=1,
         threshold=100,
         preemptive_behaviour=False,
     ).best()
-    text = str(match)
-    if match is None or _is_binary(text[:_SAMPLE_CHARACTERS]):
-        raise RefusedFileError("not a text file")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return None if match is None else str(match)
 
 
 def _narrow_encodings(data: bytes) -> list[str]:
-    """Returns the encodings to try for a file that is not UTF-16.
+    """Returns the encodings to try for a file that is not UTF-8, and has few zero bytes.
 
     In Shift JIS, GBK and Big5, a character's second byte can be that of a backslash. Read as Western text, it would
     escape the quote that ends a string, or join the next line to a C++ comment.
     """
-    if data.isascii() or not _has_stray_backslash(data.decode("latin_1")):
-        return _NARROW
-    with suppress(UnicodeDecodeError):
-        data.decode()
+    if not _has_stray_backslash(data.decode("latin_1")):
         return _NARROW
     for encoding in _DOUBLE_BYTE:
         with suppress(UnicodeDecodeError):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from extractor.entities import Entity, class_entity, file_entity
 from extractor.history.commits import Fault
@@ -64,6 +64,13 @@ def metrics_table(
 
 def dependencies_of(snapshot: Snapshot, level: Level, kind: Dependency = "used") -> dict[Entity, set[Entity]]:
     """Returns the other classes that each class uses, or at the file level the other files that each file uses."""
+    key = dependencies_of, level, kind  # both the table and the reasons of a ranking need them
+    if key not in snapshot.memo:
+        snapshot.memo[key] = _dependencies(snapshot, level, kind)
+    return cast("dict[Entity, set[Entity]]", snapshot.memo[key])
+
+
+def _dependencies(snapshot: Snapshot, level: Level, kind: Dependency) -> dict[Entity, set[Entity]]:
     used: defaultdict[Entity, set[Entity]] = defaultdict(set)
     find = used_classes if kind == "used" else named_classes
     for (file, owner), classes in find(snapshot.system).items():

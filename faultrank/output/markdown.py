@@ -37,6 +37,8 @@ def table_row(cells: list[str]) -> str:
 
 def escape_markdown(text: str) -> str:
     """Returns the text with a code span around each word that could become markup, a link or a mention."""
+    if not _ACTIVE.search(text):
+        return text
     return _WORD.sub(lambda word: code(word[0]) if _ACTIVE.search(word[0]) else word[0], text)
 
 
@@ -45,6 +47,8 @@ def escape_message(text: str) -> str:
 
     A name in backticks is shown as code, and the parentheses around a remark stay outside the code spans.
     """
+    if not _ACTIVE.search(text):
+        return text
     parts = _QUOTED_CODE.split(text)
     return "".join(part if at % 2 else _WORD.sub(_escape_in_remark, part) for at, part in enumerate(parts))
 
@@ -58,9 +62,10 @@ def _escape_in_remark(word: re.Match[str]) -> str:
 
 def code(text: str) -> str:
     """Returns the text as a Markdown code span, even if it has backticks."""
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    space = " " if "`" in text else ""
-    return f"{fence}{space}{text}{space}{fence}" if text else ""
+    if "`" not in text:
+        return f"`{text}`" if text else ""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text))))
+    return f"{fence} {text} {fence}"
 
 
 def unescape_cell(cell: str) -> str:

@@ -30,7 +30,7 @@ class Line(NamedTuple):
 
 def printable(text: str) -> str:
     """Escapes the characters in users' text that could move the cursor, reorder text or start an escape sequence."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def escape_controls(text: str) -> str:

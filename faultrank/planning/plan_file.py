@@ -68,7 +68,7 @@ def without_marks(text: str) -> str:
 
     So a commit's subject that quotes one is not read as one.
     """
-    return _START_OF_A_MARK.sub(r"\1 ", text)
+    return _START_OF_A_MARK.sub(lambda start: f"{start[0]} ", text)  # quicker than a template
 
 
 def checksum_mark(text: str) -> str:
