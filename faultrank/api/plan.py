@@ -14,6 +14,7 @@ from faultrank.api.open_result import OpenResult, closing_tree
 from faultrank.api.options import AnyPath, TreeOptions, as_strings
 from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
+from faultrank.hazard_search.search import searching_in_background
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.plan import plan_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
@@ -69,6 +70,7 @@ def open_plan(
         base = None if since is None else find_merge_base(Path(path), since, options.get("rev"), "--since")
         with (
             tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
+            searching_in_background(tree.snapshot),
             scan_tests_in_background(tree.snapshot) as scans,
         ):
             methods = with_hazards(tree.ranked("method", "density"))
