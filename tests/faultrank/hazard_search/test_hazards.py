@@ -54,6 +54,14 @@ def test_java_is_not_bound_first_and_an_edit_checks_only_its_own_file(tmp_path):
     assert totals["Looking for hazards"] == 1
 
 
+@pytest.mark.parametrize("spawn", ["", "1"])
+def test_a_plan_gets_the_hazards_that_another_process_finds(tree, monkeypatch, spawn):
+    monkeypatch.setenv("FAULTRANK_SPAWN", spawn)
+    first = faultrank.plan(tree, target="mandelbug", jobs=2, cache=False).iloc[0]
+    assert first["method"] == "clear"
+    assert "counts" in first["check"]
+
+
 def test_every_output_has_the_finding(tree, tmp_path):
     table = faultrank.hazards(tree)
     assert_frame_equal(pd.read_csv(io.StringIO(run("hazards", tree, "-o", "-").stdout)), table)
