@@ -106,7 +106,7 @@ class Coverage:
         named = _listed([f"{path} ({sign})" for path, sign in sorted(stale.items())])
         if unclear:
             self.notes.append(
-                f"{subject} is not used for paths that fit several files: {_listed(sorted(unclear))}. "
+                f"{subject} is not used where its path could mean several source files: {_listed(sorted(unclear))}. "
                 "Pass each module's report from the folder where the build wrote it."
             )
         if len(stale) > len(fitting):
@@ -131,7 +131,10 @@ class Coverage:
 def _why_unmatched(report: Report) -> str:
     if paths := [file.path for file in report.files.values() if file.lines]:
         return f"matches no measured file and is not used: it has {_listed(paths)}. Pass a report of this tree"
-    return "has no lines and is not used. Compile with debug information, run the tests and generate it again"
+    return (
+        "has no data on source lines and is not used. Compile with debug information, run the tests and generate "
+        "it again"
+    )
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -44,7 +44,7 @@ def _missing_header_notes(project: Project, files: Sequence[FileOutline], calls:
 def _partly_measured_notes(files: Sequence[FileOutline]) -> Iterator[str]:
     if fields := [f"{file.facts.path}:{line}" for file in files for line in file.branching_fields]:
         places = first_few(fields, _FIELDS_NAMED)
-        yield f"C++: branches in a lambda that initializes a field count for no method's complexity: {places}."
+        yield f"C++: branches in a lambda that initializes a field are left out of every method's complexity: {places}."
     functions = sum(each.facts.has_body and not each.facts.is_linked for file in files for each in file.functions)
     if functions:
         yield (

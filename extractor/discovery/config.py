@@ -88,7 +88,9 @@ def _merged(root: Path, given: Settings) -> Settings:
 def _inside(root: Path, name: str) -> Path:
     path = Path(os.path.realpath(root / name))
     if not path.is_relative_to(root):
-        raise SourceError(f"{NAME}: {name!r} leads out of the tree; move it inside, or use the command's options")
+        raise SourceError(
+            f"{NAME}: {name!r} is a path outside the source tree; move it inside, or give it as a command-line option"
+        )
     return path
 
 

@@ -84,7 +84,9 @@ def _read_map(file: Path) -> list[tuple[str, str]]:
     try:
         lines = decode(read_bytes(file)).split("\n")
     except RefusedFileError as error:
-        raise SourceError(f"modules must be dir, build, a depth or a map file; {file}: {error}") from error
+        raise SourceError(
+            f"modules must be dir, build, a depth or a map file; {file} cannot be read as a map: {error}"
+        ) from error
     rows = {number: _cells(line.strip(" ")) for number, line in enumerate(lines, 1)}
     heading, columns = next(((number, found) for number in rows if (found := _columns(rows[number]))), (0, []))
     rules = []

@@ -140,7 +140,7 @@ def _gaps(listing: Listing, outward: list[str], clashing: list[str]) -> list[str
     """Returns a note for each kind of place that may hold source but could not be read."""
     submodules = [path for path in listing.absent if path.endswith("/")]
     return [
-        *_note_listing("Links that lead out of the tree were not followed", outward),
+        *_note_listing("Symbolic links that lead out of the tree were not followed", outward),
         *_note_listing("Left out, because this file system treats their names as the same file", clashing),
         *_note_listing("Folders that cannot be read", sorted(listing.unreadable)),
         *_note_listing(

@@ -44,12 +44,15 @@ _INTERACTIONS = {
 _RULES = {
     "CA": "A field counts once for each class that its type names, type arguments included.",
     "CM": "A parameter counts once for each class that its type names, type arguments included.",
-    "MM": "Each call site counts, for the class that declares its target.",
+    "MM": "Each call site counts once, for the class that declares the called method.",
 }
 _WHO = {
     _ANCESTOR: "Ancestry is transitive, and takes in interfaces.",
     _FRIEND: "It is 0 in Java.",
-    _OTHER: "Unrelated means measured, and neither an ancestor, a descendant nor a friend in either direction.",
+    _OTHER: (
+        "An unrelated class is a measured class that is neither an ancestor, a descendant nor a friend in either "
+        "direction."
+    ),
 }
 
 CouplingCounts = dict[

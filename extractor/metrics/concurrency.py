@@ -88,7 +88,9 @@ def _imports(name: str, label: str, kind: str, package: str) -> None:
         imports = scope.file.facts.imports
         return [Place(scope.file.source.path, each.line, each.name) for each in imports if each.kind == kind]
 
-    definition = f"1 if the file imports from `{package}` or below, or in C++ itself includes a header of that kind."
+    definition = (
+        f"1 if the file imports from `{package}` or a subpackage, or in C++ directly includes a header of that kind."
+    )
     FAMILY.metric(
         name,
         label,
@@ -266,7 +268,7 @@ _library_calls("CountSleepCalls", "sleeps", "Calls that put the thread to sleep.
 _constructs(
     "CountEmptyCatchBlocks",
     "empty catch blocks",
-    "`catch` clauses with no statement. A comment does not fill one.",
+    "`catch` clauses with no statement. A clause with only a comment counts as empty.",
     Mark.EMPTY_CATCH,
     source=_OURS,
 )

@@ -111,7 +111,8 @@ _methods(
 _fields(
     "CountDeclInstanceVariable",
     "instance fields",
-    "The other fields, and record components. As in Understand, that takes in the constants of enums and interfaces.",
+    "Fields that are not declared static, and record components. As in Understand, that takes in the constants "
+    "of enums and interfaces.",
     False,
 )
 for _visibility in get_args(Visibility):

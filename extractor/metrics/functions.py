@@ -101,14 +101,14 @@ _declare(
 _declare(
     "CyclomaticModified",
     "modified complexity",
-    "`Cyclomatic`, with the cases of a whole `switch` as one.",
+    "`Cyclomatic`, with all the cases of a `switch` counted as one branch.",
     _of_flow(flow.cyclomatic_modified),
     local=True,
 )
 _declare(
     "CyclomaticStrict",
     "strict complexity",
-    "`Cyclomatic`, plus one for each logical and, and each logical or.",
+    "`Cyclomatic`, plus one for each logical AND or OR operator.",
     _of_flow(flow.cyclomatic_strict),
     local=True,
 )

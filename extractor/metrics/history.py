@@ -187,21 +187,25 @@ def recent_lines(history: EntityHistory) -> float:
 
 @_metric("CommitShare", "share of recent commits", is_recent=True, levels=("method",), events="edits")
 def commit_share(history: EntityHistory) -> float:
-    """Commits that changed its code, by their recency. Each has 100 points, split evenly among the methods that it
-    changed, so a commit to it alone says more than a sweep.
+    """Commits that changed the method, weighted by recency. Each commit has 100 points, split evenly among the methods
+    that it changed, so a commit to this method alone counts for more than a sweeping one.
     """
     return 100 * _shared_commits(history)
 
 
 @_metric("FixShare", "share of recent fixes", is_recent=True, levels=("method",), events="fixes")
 def fix_share(history: EntityHistory) -> float:
-    """Faults that were fixed in it, by their recency. Each has 100 points, split evenly among its fix's methods."""
+    """Faults that were fixed in the method, weighted by recency. Each fault has 100 points, split evenly among the
+    methods that its fix changed.
+    """
     return 100 * _shared_fixes(history)
 
 
 @_metric("Newness", "newness", is_recent=True, levels=("method",), events="creation")
 def newness(history: EntityHistory) -> float:
-    """100 for the commit that wrote it, or else the first commit of its file, by its recency."""
+    """How new the method is: 100 times the recency weight of the commit that wrote it, so it falls with age. If that
+    commit is not known, the first commit of its file is used.
+    """
     return 100 * recency_weight(history.now, history.created)
 
 
@@ -217,7 +221,7 @@ def _density(name: str, label: str, events: Literal["edits", "fixes"], place: Li
     what, compute = ("commits", _shared_commits) if events == "edits" else ("fixes", _shared_fixes)
     definition = (
         f"Recent {what} in the method's {place}, for each {_PER_LINES:,} of its lines of code, with {_EXTRA_LINES} "
-        "added to those lines. Each is split evenly among the files that it changed."
+        "added to those lines. Each commit is split evenly among the files that it changed."
     )
     _metric(name, label, is_recent=True, levels=("method",), events=events, text=definition)(compute)
     over: Literal["folder"] | None = "folder" if place == "folder" else None

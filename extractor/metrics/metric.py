@@ -27,7 +27,10 @@ class RollUp(Enum):
 
     WRITTEN = "A file counts what is written in it. A module takes the mean over its classes."
     CLASS = "A file takes the maximum over the classes that it defines or implements, a module their mean."
-    FLAG = "A file has it if a class that it defines or implements has, or a free function. A module takes the mean."
+    FLAG = (
+        "A file has 1 if any of its free functions, or any class that it defines or implements, has 1. A module "
+        "takes the mean."
+    )
     FILE = "A file counts what is written in it. A module takes the mean over its files."
     TOTAL = "A file counts what is written in it. A module has the total."
     HISTORY = "A class or method counts the commits that changed its lines. A module takes the mean over its files."

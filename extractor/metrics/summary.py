@@ -20,7 +20,7 @@ def summarise(system: System, *, is_bound: bool) -> Iterator[str]:
     calls = _calls_by_target(system) if is_bound else Counter()
     if total := calls.total():
         shares = (calls[target] / total for target in ("system", "library", "unbound"))
-        yield "Of {}, {:.1%} go to this tree, {:.1%} to libraries; {:.1%} could not be resolved.".format(
+        yield "Of {}, {:.1%} go to methods in this tree, {:.1%} to libraries; {:.1%} could not be resolved.".format(
             counted(total, "call"), *shares
         )
     for state, heading in (("failed", "Not measured"), ("partial", "Measured in part")):

@@ -50,7 +50,8 @@ def explain(
     if not subjects:
         if path is not None:
             raise InputError(
-                "name the class with --class, or give --method or --file; leave out PATH to read the definition"
+                "PATH was given with nothing to explain in it: name the class with --class, or give --method "
+                "or --file; leave out PATH to read the definition"
             )
         return reference[reference["metric"] == chosen.name].reset_index(drop=True)
     ((level, name),) = subjects
@@ -84,7 +85,9 @@ def _check_level(metric: Metric, level: Level) -> None:
         other = f": try {summed}" if summed in CATALOGUE else f"; leave out --{level} to read its definition"
         raise InputError(f"{metric.name} is not a metric of a {level}'s code{other}")
     if level == "file" and not metric.needs_history:
-        raise InputError(f"the lines behind {metric.name} are listed for a class or method: give --class or --method")
+        raise InputError(
+            f"the lines behind {metric.name} are listed for a class or method, not for a file: give --class or --method"
+        )
 
 
 def _catalogue_name(metric: str, reference: pd.DataFrame) -> str:

@@ -78,7 +78,8 @@ def find_faults(
     rows += placed
     if between:
         notes.append(
-            "The dates were widened to meet those of the saved list: a gap would look like a time with no faults."
+            "The range of dates was widened to meet that of the saved fault list: a gap would look like a time "
+            "with no faults."
         )
     notes = [*log.notes, *log.unconfirmed_notes, *notes]
     notes = [_summary_note(rows, commits), *snapshot.tree.gaps, *history.notes, *naming_notes, *notes]

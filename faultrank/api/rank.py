@@ -104,7 +104,10 @@ def _refuse_tree_options(options: TreeOptions, issues: Exports | None, **others:
     if unusable := options.keys() - {"progress", "jobs", "cache"} | {name for name in others if others[name]}:
         raise InputError(f"--{min(unusable).replace('_', '-')} applies to a source tree, not to a table")
     if has_exports(issues):
-        raise InputError("--issues needs a source tree: join it with `faultrank faults`, and give that as --faults")
+        raise InputError(
+            "--issues needs a source tree, not a table: run `faultrank faults --issues` on the repository, and "
+            "give its output as --faults"
+        )
 
 
 def _at_level(model: Model, level: Level) -> Model:
@@ -113,5 +116,7 @@ def _at_level(model: Model, level: Level) -> Model:
     if LEVELS.index(model.level or "file") > LEVELS.index(level):
         raise InputError(f"the model scores {PLURAL[model.level or 'file']}: use --level {model.level or 'file'}")
     if model.level == "method" and level == "class":
-        raise InputError("the model scores methods, which add up to files and modules: use --level method")
+        raise InputError(
+            "the model scores methods, which add up to files and modules but not to classes: use --level method"
+        )
     return model

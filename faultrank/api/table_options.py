@@ -75,7 +75,10 @@ def _from_table(table: Table, options: LabelOptions) -> LabelledTable:
 
 def _from_repository(folder: Path, options: LabelOptions, for_repository: dict[str, Any]) -> LabelledTable:
     if options.get("label"):
-        raise InputError("--label names a column of a table: a repository's faults are its fixes, --issues or --faults")
+        raise InputError(
+            "--label names a column of a table, so leave it out for a repository, whose faults come from its "
+            "fix commits, --issues or --faults"
+        )
     target = options.get("target", "any")
     rows = dataset(folder, faults=options.get("faults"), target=target, **for_repository)
     table = measured_table(rows, f"{folder.resolve().name} at {rows.attrs['rev'][:10]}")

@@ -69,6 +69,7 @@ def _print_faultiest(table: "pd.DataFrame", level: Level) -> None:
     print_table(
         first.filter(columns),
         title=f"The {len(first)} of {len(table):,} {PLURAL[level]} with the most faults",
-        caption=f"faults were fixed after the revision; Commits and Fixes came before it{mean}. "
+        caption="The faults column counts faults fixed after the measured revision; "
+        f"Commits and Fixes count what came before it{mean}. "
         f"-o dataset.csv writes every row, with all {len(table.columns)} columns.",
     )

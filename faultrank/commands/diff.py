@@ -27,7 +27,8 @@ def diff(
     *,
     since: Annotated[str, Option(metavar="REV", help="Compare with the merge base of this branch and REV.")],
     level: Annotated[
-        Literal["method", "file", "module"], Option(help="file and module show where risk rose and fell.")
+        Literal["method", "file", "module"],
+        Option(help="What each row describes. The levels file and module show where risk rose and fell."),
     ] = "method",
     coverage: CoverageReports = None,
     model: MethodModel = None,

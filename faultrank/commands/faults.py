@@ -25,7 +25,7 @@ def faults(
     until: Annotated[str | None, Option(metavar="REV|DATE", help="Only fixes up to this revision or day.")] = None,
     level: Annotated[
         Literal["file", "class", "method"],
-        Option(help="class or method also lists the classes or methods that each fix changed."),
+        Option(help="The level class or method also lists the classes or methods that each fix changed."),
     ] = "file",
     output: Output = None,
     restore: Restore = False,

@@ -9,7 +9,10 @@ from typing import Annotated, Any
 from typer import Option
 
 Restore = Annotated[
-    bool, Option("--restore", help="Put back the rows that were deleted from the -o list. Your edits are kept.")
+    bool,
+    Option(
+        "--restore", help="Put back the rows that were deleted from the fault list named by -o. Your edits are kept."
+    ),
 ]
 Output = Annotated[
     Path | None,

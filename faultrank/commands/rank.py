@@ -44,7 +44,7 @@ def rank(
     issues: Issues = None,
     target: TargetOption = "any",
     order: Annotated[
-        Literal["risk", "density"], Option(help="density ranks by risk per line, for a fixed review budget.")
+        Literal["risk", "density"], Option(help="The order density ranks by risk per line, for a fixed review budget.")
     ] = "risk",
     top: Annotated[
         int | None, Option(min=1, metavar="N", help="How many rows to show, or to flag in SARIF: by default, up to 20.")

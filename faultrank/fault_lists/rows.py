@@ -56,7 +56,10 @@ def commit_rows(
     try:
         fixes = _fixes_since(named_at, snapshot, faults, level) if named_at else None
     except SourceError as error:
-        fixes, notes = None, [f"The names are from today's tree, because the tree at --since cannot be read: {error}."]
+        fixes, notes = (
+            None,
+            [f"Code is listed under its names in today's tree, because the tree at --since cannot be read: {error}."],
+        )
     fixes = _fixes(snapshot, faults, level) if fixes is None else fixes
     order = {commit.id: index for index, commit in enumerate(commits)}
     fixes.sort(key=lambda pair: (-order[pair[0].commit.id], pair[1]))

@@ -103,7 +103,9 @@ class SavedList:
         try:
             "".join(str(row[at]) for row in body for at in names if at < len(row)).encode(self.encoding)
         except UnicodeEncodeError as error:
-            raise InputError(f"a new row has a name that {self.path} cannot hold: save the list as UTF-8") from error
+            raise InputError(
+                f"a new row has a name that the encoding of {self.path} cannot hold: save the list as UTF-8"
+            ) from error
         return self.saved_as.join([*self.above, *body, *self.below]).encode(self.encoding, errors="replace")
 
 
@@ -117,7 +119,9 @@ def read_saved(path: Path, columns: list[str]) -> SavedList | None:
     data = path.read_bytes()
     text = decoded(data)
     if text is None or data.startswith(b"PK\x03\x04"):
-        raise InputError(f"{path} is not a text file, and may hold corrections: give -o another name")
+        raise InputError(
+            f"{path} is not a text file, and may hold corrections, so it is not overwritten: give -o another name"
+        )
     if _CONFLICT.search(str(text)):
         raise InputError(f"{path} has a merge conflict: resolve it, and run the command again")
     saved_as, written_as = file_formats(path, str(text))

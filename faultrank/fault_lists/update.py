@@ -110,7 +110,10 @@ def _check_repository(path: Path, record: Record, found: FoundRows, commits: Map
         return
     names = {PurePosixPath(file).name for file in found.history.files}
     if not any(PurePosixPath(entry.file).name in names for entry in record.entries):
-        raise InputError(f"{path} names no commit and no file of this repository: give -o another name")
+        raise InputError(
+            f"{path} seems to be another project's fault list, as it names no commit and no file of this "
+            "repository: give -o another name"
+        )
 
 
 def _add_entries(record: Record, found: FoundRows, positions: list[int]) -> None:

@@ -77,7 +77,9 @@ def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, 
         )
     days = _days_covered(full_export, list(joined.faults))
     if not (history and cited and days):
-        commits = "no fix commit names one" if history else "there is no history to find their commits in"
+        commits = (
+            "no fix commit names one" if history else "there is no git history in which to find the bugs' fix commits"
+        )
         components = " ".join(placing) or "The reports have no components that could be matched to modules."
         raise InputError(f"no bug of {export.source} can be placed in this tree: {commits}. {components}")
 
@@ -87,7 +89,9 @@ def labels_from_export(snapshot: Snapshot, full_export: Export, target: Target, 
     fixes = from_commits(history, ANY, typed=False).faults
     outside = [fix for fix in fixes if not first <= fix.commits[0].time <= last and fix.commits[0].id not in known]
     if last < history.now:
-        notes.append(f"The export's faults are used up to {day_of(last)}. Later fixes come from commit messages.")
+        notes.append(
+            f"Faults come from the tracker's export up to {day_of(last)}. Later fixes come from commit messages."
+        )
     return FaultLog([*joined.faults, *outside], target, covers, notes, is_confirmed=True, export=full_export)
 
 

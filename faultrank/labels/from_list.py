@@ -91,7 +91,9 @@ def from_list(history: History | None, reviewed: FaultList) -> FaultLog:
     joined = f"Joined {len(named) - len(missed):,} of the {len(named):,} rows of {reviewed.source} to commits."
     notes = [*reviewed.notes, joined]
     if missed:
-        notes.append(f"Lines that do not match a commit and exactly one file here: {listed(missed, most=5)}.")
+        notes.append(
+            f"Lines of the fault list that do not match a commit and exactly one file here: {listed(missed, most=5)}."
+        )
     # When faults are matched by file name, a row that has only a commit stands for that commit's files.
     by_name = (
         copy_with(reviewed, rows=[*(row for row in reviewed.rows if row.place), *implied]) if implied else reviewed

@@ -105,10 +105,14 @@ class FaultLog:
         """Raises InputError if the user's fault list had no fault to count, and commit messages replaced it."""
         if self.replaces_list:
             raise InputError(
-                f"the list has no {self.target.faults} to count: leave out --faults to use commit messages"
+                "no fault in the --faults list was fixed by the cut-off date: choose a later --rev, or leave "
+                "out --faults to use commit messages"
             )
 
     def check_dated(self, job: str) -> None:
         """Raises InputError unless the user's faults can be placed in time. `job` names the caller in the message."""
         if self.replaces_list or self.undated_faults:
-            raise InputError(f"a {job} needs faults with commits of this history: see `faultrank faults`")
+            raise InputError(
+                f"a {job} needs faults with commits of this history, and the --faults list has none up to the "
+                "measured commit: make a list with `faultrank faults`"
+            )

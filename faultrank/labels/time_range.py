@@ -31,7 +31,7 @@ def days_between(
     """
     days = [commit.date for commit in commits]
     if not days and any(moment and not _day(moment) for moment in (since, until)):
-        raise InputError("there is no history to find a revision in: give --since and --until as YYYY-MM-DD")
+        raise InputError("there is no git history to find a revision in: give --since and --until as YYYY-MM-DD")
     return (_day(since) or min(days) if since else date.min), (_day(until) or max(days) if until else date.max)
 
 

@@ -104,7 +104,9 @@ class _ModuleTest:
 
     def __init__(self, snapshot: Snapshot, log: FaultLog) -> None:
         self.level: Level = "module"
-        self.notes = ["The reports are joined by component, so the backtest ranks modules."]
+        self.notes = [
+            "The bug reports are matched to code only by their tracker component, so the backtest ranks modules."
+        ]
         self.counted = "reports"
         self.sampler = _sampler(snapshot, log, "file", BASELINE_METRICS)
         self._all_faults = replace(self.sampler, log=replace(log, target=ANY))

@@ -79,7 +79,8 @@ def labelled_revision(
     notes = [*then.system.notes, *then.history_notes, *log.notes, *log.unconfirmed_notes, *left_out]
     if len(covered) < len(later):
         notes.append(
-            f"Left out {len(later) - len(covered):,} later commits: the given faults do not cover their dates."
+            f"Left out {len(later) - len(covered):,} later commits: they are outside the dates that --issues or "
+            "--faults covers."
         )
     # A date before the measured commit would read as a leak, though that fix only arrived after it.
     period = f"from {days[0]} to" if days[0] > revision.date else "after that commit, up to"

@@ -81,7 +81,10 @@ def read_so_far(plan: Plan) -> list[str]:
 def plan_warnings(plan: Plan) -> Iterator[str]:
     """Yields a sentence wherever --split, --since or --reviewed could not do all that was asked."""
     if plan.split and 0 < (files := plan.rows["file"].nunique()) < plan.split:
-        yield f"The plan has only {counted(files, 'part')}, because a file is never split."
+        yield (
+            f"The plan has only {counted(files, 'part')}, because it has fewer files than people and a file is "
+            "never split."
+        )
     if (changes := plan.scope.changes) and changes.uncertain_files:
         named = first_few(changes.uncertain_files, _FILES_NAMED)
         yield f"Every method counts as edited in the changed files that could not be compared: {named}."

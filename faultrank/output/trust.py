@@ -82,7 +82,7 @@ def _why_untested(ranking: Ranking) -> str:
     if ranking.tree is None:
         return "a table has no history; with known faults, `faultrank compare` says whether any model beats size"
     if ranking.tree.head is None:
-        return "there is no git history to test it on"
+        return "there is no git history to test the ranking on"
     if ranking.choice.is_default:
         return f"the history has too few changes or recent {ranking.target.fixes}"
     return "only the default model is tested on the repository's history"

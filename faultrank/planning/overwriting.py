@@ -47,7 +47,10 @@ def _why_not_table(text: str, checksum_file: Path) -> str:
     try:
         saved = read_bytes(checksum_file).decode(errors="replace")
     except RefusedFileError:
-        return f"is a plan that may hold notes, and there is no {checksum_file.name} to tell: {advice}"
+        return (
+            f"is a plan that may hold notes, and there is no {checksum_file.name} to tell whether it was edited: "
+            f"{advice}"
+        )
     return "" if saved.strip() == checksum_mark(text).strip() else f"is a plan that someone has edited: {advice}"
 
 

@@ -96,7 +96,9 @@ def make_plan(
     if not has_tests:
         notes.append("The measured tree has no test files, so no tests are counted.")
     elif not warns:
-        notes.append("Most methods are in classes that no test names, so only --coverage can show which are untested.")
+        notes.append(
+            "Most methods are in classes that no test file mentions, so only --coverage can show which are untested."
+        )
     return Plan(ranking, scope, budget, split, rows, tree_lines, warns, notes)
 
 

@@ -38,7 +38,9 @@ def find_reviewed(
     plans = [*given, *{folder / plan.name: plan for (folder, _), found in matches.items() for plan in found}.values()]
     for plan in plans:
         if _is_of_other_project(plan, project, index):
-            raise InputError(f"{plan.name} is a plan of another project than {project.name}: leave it out")
+            raise InputError(
+                f"{plan.name} is a plan of another project than {project.name}: leave it out of the reviewed plans"
+            )
     found = {saved: index.find(saved) for saved in {saved for plan in plans for saved in plan.ticked}}
     # A method that changed and was then read again is not outdated.
     outdated = {saved.key for saved in found} - {saved.key for saved, method in found.items() if method}

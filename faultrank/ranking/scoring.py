@@ -185,8 +185,8 @@ def _reweighted(
         f"Scores were then raised in modules with more {target.report}s reported than the model expects, and lowered "
         "in those with fewer. They give the order of the rows, but are no longer probabilities."
         if counts
-        else f"No {target.report} has a module{f' and a date up to {until}' if until else ''}, so the export changes "
-        "no score."
+        else f"No {target.report} has a module{f' and a date up to {until}' if until else ''}, so the tracker's "
+        "export changes no score."
     )
     return rows.assign(score=reports.reweighted(rows["score"], rows["module"], until)), counts, [note]
 

@@ -88,7 +88,10 @@ def lines_counted_in(snapshot: Snapshot, member: Member, metric: Metric) -> Brea
         scope = of_class(system, code) if isinstance(code, Class) else of_function(system, code)
     if metric.needs is Needs.LINKS and not scope.is_linked:
         name = member.entity.name or full_name(member.entity)
-        raise InputError(f"{name} has no {metric.name}, because it is not compiled with these settings: try -D")
+        raise InputError(
+            f"{name} has no {metric.name}, because it is not compiled with these settings: define the macros of "
+            "its #if with -D"
+        )
     return Breakdown(metric.compute(scope), pd.DataFrame(evidence_for(metric, scope), columns=list(Place._fields)))
 
 

@@ -10,11 +10,16 @@ from faultrank.output.plan_markdown import as_text, closing, entry_text, file_he
 from faultrank.output.plan_summary import describe_part, part_headline, whole_headline
 from faultrank.report_data.data import MethodDetails
 
-_UNEXPLAINED = " Some methods are too far down to have their reasons here: `faultrank plan --budget` gives them all."
+_UNEXPLAINED = (
+    " Some methods rank too low for this page to hold their reasons: `faultrank plan --budget` gives every reason."
+)
 
 
 class ChecklistTexts(Struct):
-    """The finished text of a Markdown plan. The headlines have gaps, such as {size}, for the page to fill."""
+    """The pieces of Markdown from which the HTML report's script assembles a review plan for the chosen budget.
+
+    The headlines are templates, with placeholders such as {size} that the script fills in.
+    """
 
     opening: str
     whole: str  # the headline when the budget covers every method; "" if `part` is to be used then too

@@ -22,7 +22,7 @@ _MEASURES = {
     "pearson": "Pearson's r with the faults",
     "R2": "R²",
     "top20": "Faults in the top 20% of rows",
-    "top20_normalized": "The same, as a share of a perfect ranking's",
+    "top20_normalized": "Faults in the top 20% of rows, relative to a perfect ranking",
     "recall_20_code": "Faults in 20% of the code",
     "F": "Class-weighted F",
     "precision": "Class-weighted precision",

@@ -43,7 +43,7 @@ class Omissions(NamedTuple):
         ]
         sentences = {
             "Changed, but could not be compared": _with_reasons(self.not_compared),
-            "Compared as a whole, because the methods could not all be parsed": _with_reasons(self.compared_whole),
+            "Compared as a whole file, because the methods could not all be parsed": _with_reasons(self.compared_whole),
             "Changed, but not reviewed": "; ".join(unreviewed),
         }
         return [f"{subject}: {names}." for subject, names in sentences.items() if names]

@@ -154,7 +154,7 @@ def _require_enough_rows(data: Dataset, study: CrossValidationData) -> None:
     """Raises DataError unless the data suit the task and every fold can get a row of each class."""
     if study.task != "binary" and data.faults.max() <= 1:
         raise DataError(
-            f"--task {study.task} needs counts of faults, but {data.label} has none above 1: use --task binary"
+            f"--task {study.task} needs counts of faults, but {data.label} has no count above 1: use --task binary"
         )
     kinds = CLASS_NAMES["three-class" if study.task == "three-class" else "binary"]
     counts = np.bincount(np.minimum(np.ceil(study.faults), len(kinds) - 1).astype(int), minlength=len(kinds))
@@ -192,7 +192,10 @@ def _notes(data: Dataset, study: CrossValidationData, repeats: int) -> list[str]
         "Metrics are imputed, scaled and selected inside each training fold."
     ]
     if "extended" not in study.metric_sets:
-        notes.append("The table has no metrics of concurrency, I/O or exceptions, so only the others are compared.")
+        notes.append(
+            "The table has no metrics of concurrency, I/O or exceptions, so the predictors are compared on its "
+            "other metrics only."
+        )
     if study.size is None:
         notes.append("The table has no column of size, so the baseline is chance: name one with --size.")
     if study.x.shape[1] >= len(study.x):

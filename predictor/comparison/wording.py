@@ -76,9 +76,10 @@ def _winner_sentences(
     if flag_nothing:
         found, right = (folds[name][winner].mean() for name in ("recall_faulty", "precision_faulty"))
         sentences.append(
-            f"It flags {found:.0%} of the faulty {data.unit}, and {right:.0%} of those that it flags are faulty."
+            f"This predictor flags {found:.0%} of the faulty {data.unit}, and {right:.0%} of those that it "
+            "flags are faulty."
             if found
-            else f"It flags none of the faulty {data.unit}, so use it only to rank them."
+            else f"This predictor flags none of the faulty {data.unit}, so use it only to rank them."
         )
     if verdict.proposed:
         extended, traditional, p = verdict.proposed

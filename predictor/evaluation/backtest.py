@@ -128,7 +128,9 @@ class Backtest:
         areas = f"ROC area {area:.3f} against {area - lead.value:.3f}"
         if not self.has_enough_faults:
             needed = f"{FEWEST_FAULTS} faults in {FEWEST_FAULTS} {self.rows_are}"
-            return f"{areas}, but a verdict needs {needed}, and it has {self.faults:,} in {self.faulty_rows:,}"
+            return (
+                f"{areas}, but a verdict needs {needed}, and the backtest has {self.faults:,} in {self.faulty_rows:,}"
+            )
         return f"{areas}, a difference of {lead.value:+.3f} (95% interval {lead.low:+.3f} to {lead.high:+.3f})"
 
     @property

@@ -144,7 +144,7 @@ class PlanBacktest:
         `faults` is the word for them.
         """
         return (
-            f"a verdict needs {FEWEST_FAULTS} later {faults} in {_MIN_FAULTY_FILES} files, and it has "
+            f"a verdict needs {FEWEST_FAULTS} later {faults} in {_MIN_FAULTY_FILES} files, and the backtest has "
             f"{self.faults:,} in {self.faulty_files:,} file{'s' * (self.faulty_files != 1)}"
         )
 

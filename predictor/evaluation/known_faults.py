@@ -11,7 +11,7 @@ from predictor.tables.leakage import has_leaked_faults
 from predictor.tables.table import PLURAL, Table
 
 LEAKAGE_NOTE = (
-    "No ROC area is given, as the model's history metrics may already count those faults' fixes: "
+    "No ROC area is given, as the model's history metrics may already count the known faults' fixes: "
     "measure with a --rev from before the faults."
 )
 

@@ -41,5 +41,8 @@ def limit_outliers(standard: Floats, rows: int) -> Floats:
 
 
 def scale_within_table(values: Floats) -> Floats:
-    """Returns the z-scores of log(1 + x) among the rows of this table, with outliers limited."""
+    """Returns each column's z-scores of the signed log, sign(x) * log(1 + abs(x)), among the rows of this table.
+
+    Extreme z-scores are compressed softly, so they keep their order. The limit below the mean is half that above it.
+    """
     return limit_outliers(standardised(signed_log(values)), len(values))

@@ -216,7 +216,7 @@ def _require_both_classes(counts: "pd.Series[float]", table: Table, origin: str)
     if faulty in (0, len(counts)):
         raise DataError(
             f"{'all' if faulty else 'none'} of the {len(counts):,} {PLURAL[table.level]} of {table.source} are faulty "
-            f"according to {origin}, so there is only one class: use data with both faulty and clean rows"
+            f"according to {origin}, so there is nothing to predict: use data with both faulty and clean rows"
         )
 
 

@@ -82,7 +82,8 @@ def join(faults: FaultList, table: Table) -> JoinedFaults:
     if by_file and table.level == "class" and (nested := _is_nested_class(table)).any():
         counts[nested] = np.nan
         notes.append(
-            f"Faults are listed by file, so they count for outermost classes; {nested.sum():,} others have no label."
+            f"Faults are listed by file, so they count for outermost classes; {nested.sum():,} nested classes "
+            "have no label."
         )
     return JoinedFaults(counts, notes, dates)
 

@@ -40,7 +40,7 @@ def advice_on_columns(sheet: Sheet, missing: list[str]) -> str:
         remedy = "export it again in UTF-8 and with the tracker's language set to English"
         remedy += ", or rename the columns of the reports' keys and titles to id and summary"
     else:
-        remedy = "it needs an id (Issue key, Id, bug_id or number) and a summary (Summary, short_desc or title)"
+        remedy = "the export needs an id (Issue key, Id, bug_id or number) and a summary (Summary, short_desc or title)"
         remedy += "; rename those columns if they are in another language"
     lack = f"it has no {' and no '.join(missing)} column"
     return f"{sheet.source} is not a tracker export that faultrank knows: {lack}; {remedy}"

@@ -30,7 +30,8 @@ def findings(result: ValidationResults) -> str:
     if result.too_few:
         data = result.data
         return (
-            f"{data.faulty.sum():,} of the {len(data.faults):,} {data.unit} are faulty, and a verdict needs "
+            f"{data.faulty.sum():,} of the {len(data.faults):,} {data.unit} are faulty, and a verdict on the "
+            "metrics needs "
             f"{screening.ENOUGH_PER_CLASS} faulty and {screening.ENOUGH_PER_CLASS} clean."
         )
     return " ".join(filter(None, [_gain_over_size(result), _cutoff_advice(result), _separation_note(result)]))
@@ -46,12 +47,14 @@ def notes(result: ValidationResults) -> list[str]:
     verdict, fragile = metrics["verdict"], metrics["evidence"] == screening.FRAGILE
     depends_on_few_rows = (metrics["influential"] != "") & ~(metrics["p_without_influential"] < screening.ALPHA)
     named = {
-        "Not tested, because they have under six non-zero values": where(verdict == screening.SPARSE),
-        "Not tested, because they are constant or are size in other units": where(verdict == screening.REDUNDANT),
+        "Metrics not tested, because they have under six non-zero values": where(verdict == screening.SPARSE),
+        "Metrics not tested, because they are constant or are size in other units": where(
+            verdict == screening.REDUNDANT
+        ),
         "No estimate, because of separation (a threshold isolates rows that are all faulty or all clean)": (
             where(verdict == screening.SEPARATED)
         ),
-        "Tested on fewer rows, as values are missing": where(metrics["rows"] < len(data.faults)),
+        "Metrics tested on fewer rows, as values are missing": where(metrics["rows"] < len(data.faults)),
         "Fitted by ridge regression, because of collinearity (condition number over 30)": [
             *where(metrics["ridge"]),
             *(["the final model"] if result.fit.estimates.penalty else []),
@@ -59,15 +62,18 @@ def notes(result: ValidationResults) -> list[str]:
         "Metrics that predict faults beyond size (El Emam et al.'s test), but not beyond the logarithm of size": where(
             verdict == screening.CURVED_SIZE
         ),
-        "Fragile, as the effect disappears when a few influential rows are left out": where(
+        "Metrics with fragile evidence, as the effect disappears when a few influential rows are left out": where(
             fragile & depends_on_few_rows
         ),
         (
-            f"Fragile, as there are too few {rarer_class_name(data)} to tell"
+            f"Metrics with fragile evidence, as there are too few {rarer_class_name(data)} to tell"
             if result.too_few
-            else "Fragile, as the effect may be chance among so many metrics"
+            else (
+                "Metrics with fragile evidence, as the effect is not significant after correcting for the number "
+                "of metrics tested"
+            )
         ): where(fragile & ~depends_on_few_rows),
-        "Solid, but not needed in the model, as they add too little to its other terms": [
+        "Metrics with solid evidence that are left out of the final model, as adding them did not raise its ROC area": [
             name for name in result.solid if name not in result.best.metrics
         ],
         "Rows with a large influence on the final model": list(

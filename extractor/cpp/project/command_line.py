@@ -61,7 +61,7 @@ def split(command: str, is_windows: bool) -> list[str]:
     for part in _POSIX_PART.finditer(command):
         kind = part.lastgroup or ""
         if part[0] == '"':
-            raise ValueError("a quote in its command is not closed")
+            raise ValueError("a quote in its compile command is not closed")
         if kind == "space":
             words.append("")
         else:

@@ -148,7 +148,7 @@ def _commands(project: Project, tree: Tree, standards: dict[bool, str]) -> tuple
     if problems:
         project.warnings.append(f"C++: entries of {shown} that were not used: {first_few(problems, 2)}.")
     count = f"{len(commands):,}" if commands else "none"
-    return commands, f"{shown} has the flags of {count} of the measured files"
+    return commands, f"{shown} gives compiler flags for {count} of the measured files"
 
 
 def _follow_includes(project: Project, search: HeaderSearch, read: Callable[[str], bool]) -> None:

@@ -80,7 +80,7 @@ class FunctionRegion(Region):
 
 @dataclass
 class ParsedFile:
-    """All regions, aliases and imports that the parser found in one file."""
+    """What the parser found in one C++ file: its regions of code, type aliases, enums and C++20 module imports."""
 
     source: Source
     reads_bodies: bool = True  # if False, only the bodies that may declare a class are parsed

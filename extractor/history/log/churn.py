@@ -25,10 +25,11 @@ class _BatchCounts(NamedTuple):
 
 
 def with_churn(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
-    """Counts the added and deleted lines of each change in the last `years`, and returns the history with them.
+    """Returns the history with the numbers of added and deleted lines of each change in the last `years` years.
 
-    The test files in `without` are skipped, unless they had a path of other code in that time. They are still counted
-    in a commit that edits no other code, to tell whether it edits any code.
+    `without` has the paths of test files, whose lines are not counted, to save time. There are two exceptions: a file
+    that was moved from a non-test path in those years, and a commit that edits no other code, where the counts tell
+    whether the commit edits any code at all.
     """
     since = history.now - years * YEAR
     batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]

@@ -63,7 +63,7 @@ def read_history(
                 history = History(folder, prefix, *_commits(objects, head, prefix, run), run=run)
                 cached.put(history := with_churn(objects, history, years, without))
     except GitError as error:
-        raise NoHistoryError(f"the log cannot be read to its end ({error}); make a full clone") from error
+        raise NoHistoryError(f"the git log cannot be read to its end ({error}); make a full clone") from error
     is_shallow = any(revision.id in objects.cut_off for revision in history.revisions)
     return replace(history, is_shallow=is_shallow, fetches=objects.fetches)
 

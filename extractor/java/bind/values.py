@@ -51,7 +51,12 @@ class FunctionalExpression(Deferred):
 
     @abstractmethod
     def apply(self, parameters: list[Type] | None, expected: Type) -> Type:
-        """Binds the expression for these parameter types and this expected result, and returns its result type."""
+        """Resolves the names and calls in the lambda's body, or the method that is referred to, and returns the type
+        of its result.
+
+        `parameters` and `expected` are the parameter and return types of the target functional interface.
+        `parameters` is None if they are unknown.
+        """
 
     def complete(self, target: Type) -> Type:
         """Binds the expression as an instance of the functional interface `target`, and returns that type."""

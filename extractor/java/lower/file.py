@@ -81,7 +81,7 @@ def _deep_recursion() -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise RefusedFileError(f"nested more deeply than the limit of {MAX_NESTING:,} levels") from None
+        raise RefusedFileError(f"code nested more deeply than the limit of {MAX_NESTING:,} levels") from None
     finally:
         sys.setrecursionlimit(before)
 

@@ -150,11 +150,14 @@ def describe_trend(review: Review) -> str:
     """Returns a sentence on whether the risk of the whole tree rose or fell."""
     before, after = review.before, review.after
     if after.score and not before.score:
-        return f"All of the risk is new, as the code went from {before.lines:,} to {after.lines:,} lines."
+        return (
+            "The risk score was zero before this change, so all of the risk is new. The code went from "
+            f"{before.lines:,} to {after.lines:,} lines."
+        )
     total, per_line = describe_movement(before.score, after.score), describe_movement(before.density, after.density)
     return (
         f"Risk {total} in total and {per_line} per line of code, "
-        f"as the code went from {before.lines:,} to {after.lines:,} lines."
+        f"while the code went from {before.lines:,} to {after.lines:,} lines."
     )
 
 

@@ -54,7 +54,10 @@ class FileLeftOut(ChangeRule, frozen=True):
             _CODE,
             before=_BEFORE,
             history=_HISTORY,
-            given="Table.java changed in each of the last commits to this file.",
+            given=(
+                "In this example, Table.java changed in each of the last commits to this file, but this change "
+                "leaves it out."
+            ),
         ),
     )
     safe = (
@@ -64,6 +67,6 @@ class FileLeftOut(ChangeRule, frozen=True):
             before=_BEFORE,
             history=_HISTORY,
             also_edits="Table.java",
-            given="The change edits Table.java too.",
+            given="In this example, the change edits Table.java too.",
         ),
     )

@@ -27,10 +27,10 @@ _TWO_FIXES = (
 
 
 class FixedBefore(ChangeRule, frozen=True):
-    """The change alters the behaviour of a method that had two or more fixes in the five years before it, and rewrites
-    a line that one of them wrote. Each such fix is named once. If there is none, the edited method with the most fixes
-    is reported, of those that had three or whose branches changed. An edit can undo a fix whose reason is not obvious
-    from the code.
+    """The change alters the behaviour of a method that had two or more fixes in the last five years, and rewrites a
+    line that one of those fixes wrote. Each rewritten fix is reported once. If the change rewrites no such line, at
+    most one method is reported: the most often fixed of the edited methods that had three or more fixes, or had two
+    and now have changed branches. An edit can undo a fix whose reason is not obvious from the code.
 
     Read the fixes, and check that they still work.
     """
@@ -75,9 +75,21 @@ class FixedBefore(ChangeRule, frozen=True):
 
     reported = (
         Example(
-            "java", _CODE, before=_BEFORE, history=_TWO_FIXES, given="Two earlier commits to the method were fixes."
+            "java",
+            _CODE,
+            before=_BEFORE,
+            history=_TWO_FIXES,
+            given=(
+                "In this example, the edited method had two earlier fixes, and the edit rewrites a line of the second."
+            ),
         ),
     )
     safe = (
-        Example("java", _SAFE, before=_BEFORE, history=_TWO_FIXES[::2], given="Only one earlier commit was a fix."),
+        Example(
+            "java",
+            _SAFE,
+            before=_BEFORE,
+            history=_TWO_FIXES[::2],
+            given="In this example, the edited method had only one earlier fix.",
+        ),
     )

@@ -42,7 +42,20 @@ class NoTestChanged(ChangeRule, frozen=True):
     def message(self) -> str:
         return "the branches of risky code changed and no test did, so add a test that fails without this change"
 
-    reported = (Example("java", _CODE, before=_BEFORE, given="The method is risky, and the tree has tests."),)
+    reported = (
+        Example(
+            "java",
+            _CODE,
+            before=_BEFORE,
+            given="In this example, the edited method is risky, and the tree has tests but the change edits none.",
+        ),
+    )
     safe = (
-        Example("java", _SAFE, before=_BEFORE, also_edits="test/PoolTest.java", given="The change edits a test too."),
+        Example(
+            "java",
+            _SAFE,
+            before=_BEFORE,
+            also_edits="test/PoolTest.java",
+            given="In this example, the change edits a test too.",
+        ),
     )

@@ -38,14 +38,17 @@ class EarlierFix(MethodRule, frozen=True):
             yield Finding(cls(fix.id, fix.subject), method.entity)
 
     def message(self) -> str:
-        return f"read the fix {fix_name(self.commit, self.subject)}, and look for the same mistake in the other paths"
+        return (
+            f"read the fix {fix_name(self.commit, self.subject)}, and look for the same mistake in the method's "
+            "other paths"
+        )
 
     reported = (
         Example(
             "java",
             _CODE,
             history=(_FIRST, EarlierCommit("Fix a crash in half", _CODE)),
-            given="The last commit to the method was a fix.",
+            given="In this example, a commit fixed the method within the last two years.",
         ),
     )
     safe = (
@@ -53,6 +56,6 @@ class EarlierFix(MethodRule, frozen=True):
             "java",
             _CODE,
             history=(_FIRST, EarlierCommit("Add smaller pools", _CODE)),
-            given="No commit to the method was a fix.",
+            given="In this example, no commit to the method was a fix, so the rule is silent.",
         ),
     )

@@ -48,7 +48,10 @@ class RecentChange(MethodRule, frozen=True):
 
     reported = (
         Example(
-            "java", _CODE, history=(EarlierCommit("Add the pool", _CODE),), given="The method was written a month ago."
+            "java",
+            _CODE,
+            history=(EarlierCommit("Add the pool", _CODE),),
+            given="In this example, the method was written a month ago.",
         ),
     )
     safe = (
@@ -56,6 +59,6 @@ class RecentChange(MethodRule, frozen=True):
             "java",
             _CODE,
             history=(EarlierCommit("Add the pool", _CODE, days_ago=400),),
-            given="The method is more than a year old.",
+            given="In this example, the method was last changed over a year ago, so the rule is silent.",
         ),
     )

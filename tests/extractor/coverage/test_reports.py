@@ -124,7 +124,7 @@ def test_namesakes_are_told_apart_by_where_the_report_lies_or_not_at_all(tmp_pat
     inside, outside = cover(tree, written(tree.tree.path / "shop", text)), cover(tree, written(tmp_path, text))
     assert [path for path in tree.paths if inside.lines(path)] == ["shop/src/main/java/com/example/Util.java"]
     assert not any(map(outside.lines, tree.paths))
-    assert "fit several files: com/example/Util.java" in outside.notes[0]
+    assert "could mean several source files: com/example/Util.java" in outside.notes[0]
 
 
 @pytest.mark.parametrize(

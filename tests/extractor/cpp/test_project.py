@@ -135,7 +135,7 @@ def test_a_database_in_the_build_folder_gives_the_flags(tmp_path, entry):
     }
     found = Measured(tmp_path, sources)
     assert found.function("f").flow.count("I") == 1
-    assert "has the flags of 1 " in found.notes
+    assert "gives compiler flags for 1 " in found.notes
 
 
 @pytest.mark.parametrize(
@@ -191,6 +191,7 @@ def test_odd_files_cost_only_themselves(tmp_path, monkeypatch):
 def test_a_database_of_other_files_is_not_called_missing(tmp_path):
     found = Measured(tmp_path, {"a.cpp": SWITCHED, "compile_commands.json": database(tmp_path, file="other.cpp")})
     assert found.notes == (
-        "C++: compile_commands.json has the flags of none of the measured files, so headers were found by name, "
+        "C++: compile_commands.json gives compiler flags for none of the measured files, so headers were found "
+        "by name, "
         "with the flags -std=gnu++17."
     )

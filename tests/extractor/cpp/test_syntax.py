@@ -305,7 +305,7 @@ def test_a_fields_lambda_is_no_method_and_its_variables_are_no_fields(tmp_path):
         1,
         1,
     )
-    assert "count for no method's complexity: a.cpp:5." in found.notes
+    assert "are left out of every method's complexity: a.cpp:5." in found.notes
 
 
 def test_a_value_parameter_may_be_compared_in_template_arguments(tmp_path):

@@ -66,8 +66,8 @@ def test_options_add_to_lists_and_replace_values(project):
         ("[libraries.java]\nlock = [1]", "`libraries` must be tables of lists"),
         ("all = true\nexclude = [,]", "line 2"),
         ("exclude = " + "[" * 5000, "correct or remove"),
-        ('modules = "../other/map"', "leads out of the tree"),
-        ('compile-commands = "/elsewhere.json"', "leads out of the tree"),
+        ('modules = "../other/map"', "outside the source tree"),
+        ('compile-commands = "/elsewhere.json"', "outside the source tree"),
         ('modules = "a\\u0000"', "NUL"),
         ('defines = ["A -include x"]', "must be NAME or NAME=VALUE"),
         ('defines = ["A=1\\n#include <x>"]', "must be NAME or NAME=VALUE"),
@@ -81,5 +81,5 @@ def test_mistakes_are_named(project, text, message):
 
 def test_a_link_out_of_the_tree_is_not_read(project, other):
     (project.write("a.c").path / "faultrank.toml").symlink_to(other.write("private", text="key = 1").path / "private")
-    with pytest.raises(SourceError, match="leads out of the tree"):
+    with pytest.raises(SourceError, match="outside the source tree"):
         project.tree()

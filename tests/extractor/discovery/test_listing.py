@@ -81,7 +81,7 @@ def test_links_count_no_file_twice_and_never_leave_in_silence(project, other, fi
         (project.path / name).symlink_to(target)
     tree = find()
     assert paths(tree) == ["Broken.java", "First.java", "Self.java", "src/A.java"]
-    assert tree.notes == ["Links that lead out of the tree were not followed: Outside.java, elsewhere."]
+    assert tree.notes == ["Symbolic links that lead out of the tree were not followed: Outside.java, elsewhere."]
 
 
 def test_a_link_that_git_wrote_as_a_file_is_no_source(project, other):
@@ -98,7 +98,10 @@ def test_a_junction_is_a_link(project, other):
     project.write("A.java")
     subprocess.run(["cmd", "/c", "mklink", "/J", project.path / "out", other.write("B.java").path], check=True)
     tree = project.tree()
-    assert (paths(tree), tree.notes) == (["A.java"], ["Links that lead out of the tree were not followed: out."])
+    assert (paths(tree), tree.notes) == (
+        ["A.java"],
+        ["Symbolic links that lead out of the tree were not followed: out."],
+    )
 
 
 def test_exclusions(project, find):

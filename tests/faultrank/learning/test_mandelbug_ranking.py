@@ -53,7 +53,7 @@ def test_with_an_export_only_its_reports_are_faults(project, tmp_path):
 def test_an_old_export_ends_the_labels_but_not_a_files_record_of_fixes(project, tmp_path):
     export = project.export(tmp_path / "jira.csv", until=date(2021, 6, 30))
     result = ranking(project.repo.path, issues=export, jobs=1)
-    assert "faults are used up to 2021-05-31" in "\n".join(result.notes.labels)
+    assert "the tracker's export up to 2021-05-31" in "\n".join(result.notes.labels)
     files = file_details(result.snapshot, result.choice.log)
     assert sum(len(file.fixes) for file in files.values()) == 3 * len(project.bugs)
 

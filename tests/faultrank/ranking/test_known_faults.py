@@ -29,7 +29,7 @@ def model(tmp_path):
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        (FILES[::2], "may already count those faults"),
+        (FILES[::2], "may already count the known faults"),
         (FILES[:15], "was fitted to these faults"),
         (FILES[:3], "Too few faults to tell"),
         (FILES[:37], "Too few clean files to tell"),

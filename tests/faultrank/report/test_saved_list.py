@@ -87,5 +87,5 @@ def test_a_filter_has_reasons_for_methods_far_down_the_plan(service, visit, tmp_
     run("plan", service.path, "--budget", 1, "--report", tmp_path / "plan.html")
     assert saved_list(visit(tmp_path / "plan.html", "#budget=999&hazard=any")).count("  - Why: ") == 7
     whole = saved_list(visit(tmp_path / "plan.html", "#budget=999"))
-    assert "too far down to have their reasons" in whole
+    assert "rank too low for this page to hold their reasons" in whole
     assert len(methods_in(whole)) == 142

@@ -160,8 +160,8 @@ def test_kin_and_copies_of_a_label_with_an_unusual_name_are_left_out():
 @pytest.mark.parametrize(
     ("columns", "options", "message"),
     [
-        ({"bugs": [0, 0]}, {}, "none of the 2 rows .* only one class"),
-        ({"bugs": [1, 2]}, {}, "all of the 2 rows .* only one class"),
+        ({"bugs": [0, 0]}, {}, "none of the 2 rows .* nothing to predict"),
+        ({"bugs": [1, 2]}, {}, "all of the 2 rows .* nothing to predict"),
         ({"cbo": [1, 2]}, {}, "no column of faults"),
         ({"minorBugs": [0, 1], "majorBugs": [1, 0]}, {}, "minorBugs and majorBugs: choose with --label"),
         ({"bugs": ["many", "few"]}, {}, "holds 'many' and 'few'"),
