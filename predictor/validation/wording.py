@@ -73,9 +73,10 @@ def notes(result: ValidationResults) -> list[str]:
                 "of metrics tested"
             )
         ): where(fragile & ~depends_on_few_rows),
-        "Metrics with solid evidence that are left out of the final model, as adding them did not raise its ROC area": [
-            name for name in result.solid if name not in result.best.metrics
-        ],
+        (
+            "Metrics with solid evidence that are left out of the final model, as they did not improve its fit or "
+            "its ROC area"
+        ): [name for name in result.solid if name not in result.best.metrics],
         "Rows with a large influence on the final model": list(
             result.influence["name"][result.influence["influential"]]
         ),
