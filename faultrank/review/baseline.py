@@ -1,6 +1,6 @@
 """Measures and caches what a review needs from the merge base, the commit where a branch began."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from msgspec import Struct
 from extractor.commit_keys import environment_key, is_cacheable
 from extractor.diffing.inventory import Inventory
 from extractor.history.co_change import Companion, companions_of
-from extractor.history.commits import History
+from extractor.history.commits import DAY, Change, History
+from extractor.history.entity_history import EntityHistory
 from extractor.metrics import CATALOGUE
 from extractor.running.digests import digest
 from extractor.running.memory import collector_paused
@@ -94,11 +95,21 @@ def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:
     histories = histories_for(snapshot, "method", [CATALOGUE["RecentFixes"]], choice.log.real_faults)
     own = (histories[each] for each in snapshot.entities("method", free_functions=True))
     is_confirmed = choice.log.is_confirmed
-    return {
-        row: EarlierFixes({fix.commit.id: fix.commit.subject for fix in each.fixes}, is_confirmed)
-        for row, each in enumerate(own)
-        if each and each.fixes
-    }
+    return {row: _earlier_fixes(each, is_confirmed) for row, each in enumerate(own) if each and each.fixes}
+
+
+def _earlier_fixes(history: EntityHistory, is_confirmed: bool) -> EarlierFixes:
+    commits = [fix.commit for fix in history.fixes]
+    return EarlierFixes(
+        subjects={commit.id: commit.subject for commit in commits},
+        is_confirmed=is_confirmed,
+        lines_changed={commit.id: _lines_changed(commit.changes) for commit in commits},
+        days_since_last=(history.now - commits[-1].time) // DAY,
+    )
+
+
+def _lines_changed(changes: Iterable[Change]) -> int:
+    return sum((change.added or 0) + (change.deleted or 0) for change in changes)
 
 
 def _sizes(history: History, paths: list[str]) -> list[int]:
@@ -107,7 +118,7 @@ def _sizes(history: History, paths: list[str]) -> list[int]:
     for before, after in pairwise(history.revisions):
         commits = history.commits[before.commits : after.commits]
         changes = [change for commit in commits for change in commit.changes if change.file in files]
-        sizes.append(sum((change.added or 0) + (change.deleted or 0) for change in changes))
+        sizes.append(_lines_changed(changes))
     return list(filter(None, sizes))
 
 

@@ -22,6 +22,8 @@ class EarlierFixes(Struct, frozen=True, array_like=True):
 
     subjects: dict[str, str]  # by the id of each fix commit, oldest first
     is_confirmed: bool  # True if a tracker or a list names them; False if only commit messages do
+    lines_changed: dict[str, int]  # how many lines each fix commit added and deleted in all files, by its id
+    days_since_last: int  # from the last of these fixes to the merge base
     years: int = HORIZON_YEARS
 
 

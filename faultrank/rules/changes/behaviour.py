@@ -87,15 +87,21 @@ def changes_a_decision(difference: Difference, renamed: Collection[str]) -> bool
     `#if` does not count. Nor does a change to one of the names in `renamed`.
     """
     old, new = (
-        [each for each in _statements(part, renamed) if _is_decision(each)]
+        [each for each in _statements(part, renamed) if _count_decisions(each)]
         for part in (difference.before, difference.after)
     )
     return old != new
 
 
-def _is_decision(statement: _Statement) -> bool:
+def decisions_added(difference: Difference) -> int:
+    """Returns how many more conditions, loops, cases and catches a method has now. It is negative for fewer."""
+    old, new = (sum(map(_count_decisions, _statements(part, ()))) for part in (difference.before, difference.after))
+    return new - old
+
+
+def _count_decisions(statement: _Statement) -> int:
     code = re.sub(_STRING, "", " ".join(statement))
-    return not (code.startswith("#") or _DECISIONS.isdisjoint(code.split()))
+    return 0 if code.startswith("#") else sum(word in _DECISIONS for word in code.split())
 
 
 def _is_same_code(old: list[_Statement], new: list[_Statement], difference: Difference, renames: Renames) -> bool:

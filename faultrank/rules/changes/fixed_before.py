@@ -8,6 +8,8 @@ from faultrank.rules.rule import Finding
 
 _SEVERAL = 2
 _MANY = 3
+_MOST_LINES_OF_A_FIX = 50
+_RECENT_DAYS = 30
 _MOST_BLAMED = 20  # methods, in the order of review; each takes a run of `git blame`
 
 _BEFORE = """
@@ -27,10 +29,12 @@ _TWO_FIXES = (
 
 
 class FixedBefore(ChangeRule, frozen=True):
-    """The change alters the behaviour of a method that had two or more fixes in the last five years, and rewrites a
-    line that one of those fixes wrote. Each rewritten fix is reported once. If the change rewrites no such line, at
-    most one method is reported: the most often fixed of the edited methods that had three or more fixes, or had two
-    and now have changed branches. An edit can undo a fix whose reason is not obvious from the code.
+    """The change alters the behaviour of a method that had two or more fixes in the five years before it, and rewrites
+    a line that one of those fixes wrote. An edit can undo a fix whose reason is not obvious from the code. Only fixes
+    of up to 50 lines count here, since most lines of a larger commit are not the fix itself.
+
+    If no such line is rewritten, the edited method with the most fixes is reported, provided that its last fix is at
+    most 30 days old, and that it had three fixes or its branches changed.
 
     Read the fixes, and check that they still work.
     """
@@ -51,12 +55,14 @@ class FixedBefore(ChangeRule, frozen=True):
         ]
         found: dict[str, Finding] = {}
         for edit, fixes in fixed[:_MOST_BLAMED]:
-            writers = edit.earlier_writers()
+            writers = {each for each, lines in fixes.lines_changed.items() if lines <= _MOST_LINES_OF_A_FIX}
+            writers &= edit.earlier_writers()
             if fix := next((each for each in reversed(fixes.subjects) if each in writers), None):
                 found.setdefault(fix, cls(fixes, fix).at_edit(edit))
         yield from found.values()
         if not found:
-            for edit, fixes in sorted(fixed, key=lambda each: -len(each[1].subjects)):
+            recent = [(edit, fixes) for edit, fixes in fixed if fixes.days_since_last <= _RECENT_DAYS]
+            for edit, fixes in sorted(recent, key=lambda each: -len(each[1].subjects)):
                 if len(fixes.subjects) >= _MANY or changes_a_decision(edit.difference, change.renamed):
                     yield cls(fixes).at_edit(edit)
                     break

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from faultrank.rules.changes.base import Change, ChangeRule
-from faultrank.rules.changes.behaviour import changes_a_decision
+from faultrank.rules.changes.behaviour import decisions_added
 from faultrank.rules.examples import Example
 from faultrank.rules.rule import Finding
 
@@ -12,35 +12,33 @@ class Pool {
     }
 }
 """
-_CODE = _BEFORE.replace("1 ? size / 2 : 1;", "3 ? size / 2 : 1; // reported")
-_SAFE = _BEFORE.replace("> 1", "> 3")
+_SAFE = _BEFORE.replace("> 1", "> 1 && size < 64")
+_CODE = _SAFE.replace(": 1;", ": 1; // reported")
 
 
 class NoTestChanged(ChangeRule, frozen=True):
-    """The change adds, removes or alters a condition, loop, case or catch in a method in the riskiest tenth of the
-    tree. The tree has tests, but the code of none of them changed. This is reported once, on the first such method.
-    Names, types, casts, logging, assertions, `#if` and code that moves to a new method do not count.
+    """The change adds a condition, loop, case or catch to a method in the riskiest tenth of the tree, so there is a
+    path that no test was written for. The tree has tests, but the code of none of them changed. This is reported once,
+    on the first such method. Logging, assertions, `#if` and branches that only move to another method do not count.
 
     Add a test that fails without the change.
     """
 
     name = "no-test-changed"
-    title = "The branches of risky code changed and no test did"
+    title = "Risky code has a new branch and no test changed"
     priority = 70
     is_omission = True
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        risky = [
-            edit
-            for edit in change.edits_of_behaviour
-            if edit.is_risky and changes_a_decision(edit.difference, change.renamed)
-        ]
-        if risky and change.has_tests and not change.changed_tests:
+        if change.changed_tests or not change.has_tests:
+            return
+        risky = [edit for edit in change.edits_of_behaviour if edit.is_risky and decisions_added(edit.difference) > 0]
+        if risky and sum(decisions_added(edit.difference) for edit in change.edits) > 0:
             yield cls().at_edit(risky[0])
 
     def message(self) -> str:
-        return "the branches of risky code changed and no test did, so add a test that fails without this change"
+        return "risky code changed, with a new branch, and no test did, so add a test that fails without this change"
 
     reported = (
         Example(

@@ -137,13 +137,13 @@ def test_moved_and_renamed_code_comes_last_in_every_output_and_has_no_findings(b
 
 
 def test_findings_from_history_and_tests(branch):
-    (found,) = diff(branch, {"core/Pool.java": EDITED})["findings"]
+    (found,) = diff(branch, {"core/Pool.java": LAST.replace("i > size", "i > size && n > 0")})["findings"]
     fix = branch.git("log", "-1", "--format=%H", "--grep=Fix")[:9]
     assert "line 9: core/Table.java was left out, though it changed in 8 of the last 8 commits to Pool.java" in found
     subject = branch.git("log", "-1", "--format=%s", fix).strip()
     assert f'line 9: fixed 3 times in 5 years, last by {fix} "{subject}"' in found
     assert written(branch, "a.md").count("are not confirmed") == 1
-    assert "line 9: the branches of risky code changed and no test did" in found
+    assert "line 9: risky code changed, with a new branch, and no test did" in found
     assert "no test did" in diff(branch, {"test/Ui0Test.java": "class Ui0Test { Ui0 ui; } // later"})["findings"][0]
     others = {"core/Table.java": java("Table", [0]), "test/Ui0Test.java": "class Ui0Test { Pool pool; }"}
     rows = diff(branch, others).set_index("method")
@@ -160,8 +160,9 @@ def test_an_edit_to_a_line_of_a_fix_names_that_fix(branch):
     assert f'fixed 4 times in 5 years, and this change rewrites lines of the fix {fix[:9]} "Fix a wrong size"' in found
 
 
-def test_a_test_is_asked_for_only_where_a_branch_changed(branch):
-    (found,) = diff(branch, {"core/Pool.java": LAST.replace("size -= n", "size -= 2 * n")})["findings"]
+@pytest.mark.parametrize("edited", [EDITED, LAST.replace("size -= n", "size -= 2 * n")])
+def test_a_test_is_asked_for_only_where_a_branch_was_added(branch, edited):
+    (found,) = diff(branch, {"core/Pool.java": edited})["findings"]
     assert "no test did" not in found
 
 

@@ -239,6 +239,18 @@ def test_after_two_fixes_a_new_branch_is_reported_and_a_new_statement_is_not(rep
     assert [each.rule.name for each in review_changes(repo.path, "HEAD", **OPTIONS).findings] == expected
 
 
+@pytest.mark.parametrize(("other_lines", "expected"), [(0, ["fixed-before"]), (60, [])])
+def test_an_old_fix_is_named_only_if_it_was_small_and_its_line_is_rewritten(repo, other_lines, expected):
+    repo.commit("Start", {"Pool.java": GATE % "\nn = 0;"})
+    repo.commit("Fix a crash", {"Pool.java": GATE % "\nn = 1;"})
+    fields = "".join(f"int field{at};\n" for at in range(other_lines))
+    repo.commit("Fix a wrong count", {"Pool.java": GATE % "\nn = 2;", "Wide.java": f"class Wide {{\n{fields}}}"})
+    repo.commit("Add a class", {"Late.java": "class Late {}"}, day=repo.day + 31)
+    for body, rules in {"\nn = 3;": expected, "\nif (x < 0) return;\nn = 2;": []}.items():
+        write_tree(repo.path, {"Pool.java": GATE % body})
+        assert [each.rule.name for each in review_changes(repo.path, "HEAD", **OPTIONS).findings] == rules
+
+
 def test_a_lock_that_was_only_deleted_reaches_sarif(change, tmp_path):
     path = change({"till.cpp": CPP}, {"till.cpp": CPP.replace("    std::lock_guard<std::mutex> held(first);\n", "")})
     command(path, "-o", tmp_path / "a.sarif")
