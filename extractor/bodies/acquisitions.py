@@ -82,6 +82,8 @@ class AcquisitionFinder:
         kind = self.kind_of(node)
         if kind in (None, Kind.DESCRIPTOR) and not self._local_given(node):
             return None
+        if kind is None and self._is_java_number(node):
+            return None
         uses = list(self._uses.follow(node))
         releases = _clear_releases(uses)
         if kind:
@@ -150,6 +152,14 @@ class AcquisitionFinder:
         return isinstance(parent, ast.Declare) or (
             isinstance(parent, ast.Assign) and isinstance(parent.target, ast.Local)
         )
+
+    def _is_java_number(self, node: ast.Node) -> bool:
+        """Returns whether a value goes into a Java local of a primitive type, which cannot hold a resource."""
+        match self._uses.parents[node]:
+            case ast.Declare(variable=variable) | ast.Assign(target=ast.Local(variable=variable)):
+                is_value = self._uses.language == "java" and variable.type.storage == "value"
+                return is_value and is_listed("java.primitives", variable.type.name)
+        return False
 
     def _may_create(self, node: ast.Call | ast.New, releases: list[ast.Node]) -> bool:
         """Tells a new object from one that is looked up, which only some paths are meant to release."""

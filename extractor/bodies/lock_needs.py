@@ -1,8 +1,11 @@
 """Tells an access that should hold its field's lock from one that does without it by design."""
 
+import re
+
 from extractor.bodies import syntax as ast
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use
 from extractor.bodies.guards import Guard
+from extractor.bodies.lock_operations import Effect
 
 
 def needs_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
@@ -16,6 +19,9 @@ def needs_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
         and _changes_in_use(accesses, guard, access)
         and not _guards_something_else(accesses, guard)
         and not _has_borrowed_lock(accesses, guard)
+        and not _lets_callers_lock(accesses, guard)
+        and not _has_locking_twin(guard, access)
+        and not _is_on_event_thread(accesses, guard, access)
         and not _has_sole_use(accesses, guard, access)
         and not _is_handed_to_locker(accesses, guard, access)
         and not _is_only_named(accesses, guard, access)
@@ -76,6 +82,30 @@ def _has_borrowed_lock(accesses: FieldAccesses, guard: Guard) -> bool:
     if lock is None:
         return len(guard.lock.members) == 1
     return lock.type.storage != "value" and not any(isinstance(each, ast.New) for each in accesses.values(lock))
+
+
+def _lets_callers_lock(accesses: FieldAccesses, guard: Guard) -> bool:
+    """Returns whether a C++ class has a public method such as `Lock`, which only takes the lock for its caller."""
+    owner = None if accesses.is_java else accesses.classes.get(guard.field.owner)
+    for method in owner.methods if owner else ():
+        match method.body.statements if method.body and method.visibility == "public" else ():
+            case [ast.Call() as call]:
+                operations = accesses.locks.operations.at.get(call, ())
+                if any(each.effect is Effect.LOCK and each.lock == guard.lock for each in operations):
+                    return True
+    return False
+
+
+def _has_locking_twin(guard: Guard, access: Access) -> bool:
+    """Returns whether a method such as `add` has a twin such as `addWithLock`, and so takes no lock on purpose."""
+    twin = re.compile(re.escape(access.body.method.name) + "_?(with_?)?(lock|locked|safe)", re.IGNORECASE)
+    return any(twin.fullmatch(each.body.method.name) for each in guard.locked)
+
+
+def _is_on_event_thread(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether a class of a user interface reads its field with no lock, as the event thread also writes it."""
+    owner = accesses.classes.get(access.body.method.owner)
+    return owner is not None and not guard.changes(access) and accesses.lists.has_type("user_interface", owner.type)
 
 
 def _changes_in_use(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:

@@ -20,18 +20,21 @@ _CONSEQUENCES = {
     "get": "is checked for a key and then read, but another thread can remove the key in between",
     "dereference": "is tested for null and then read again, but another thread can set it to null in between",
 }
-_CONFIDENCE = {"put": 0.75, "get": 0.75, "dereference": 0.75}
 
 
 class CheckThenAct(HazardRule, frozen=True):
-    """A concurrent map, or a field that other code sets to null under a lock, is checked and then used with no lock.
-    Each step is safe, but another thread can act between the two.
+    """A concurrent map, or a volatile field that other code sets to null under a lock, is checked and then used with
+    no lock. Each step is safe, but another thread can act between the two.
 
     Use one atomic step, such as `computeIfAbsent` or `putIfAbsent`, or read the value once into a local variable.
+
+    A `put` is reported only with a sign that several threads add keys: the new object is itself made for threads, or
+    other code adds to the same map in one atomic step.
     """
 
     name = "check-then-act"
     title = "Shared state can change between a check and its use"
+    confidence = 0.5
 
     field: str
     act: Act
@@ -48,7 +51,7 @@ class CheckThenAct(HazardRule, frozen=True):
                 if method not in reported and accesses.held(use).is_empty and accesses.can_run_unlocked(use.body):
                     reported.add(method)
                     checked = Place(method.file, check.node.line, "it is checked")
-                    yield cls(declared.name, act).at(method, use.node.line, [checked], _CONFIDENCE[act])
+                    yield cls(declared.name, act).at(method, use.node.line, [checked])
 
     def message(self) -> str:
         return f"`{self.field}` {_CONSEQUENCES[self.act]}"
@@ -89,7 +92,7 @@ class CheckThenAct(HazardRule, frozen=True):
             "java",
             """
             class Marker {
-                private Marker[] parents;
+                private volatile Marker[] parents;
                 public synchronized void detach() { parents = null; }
                 public int count() { return parents == null ? 0 : parents.length; } // reported
             }
@@ -124,16 +127,49 @@ class CheckThenAct(HazardRule, frozen=True):
             }
             """,
         ),
+        Example(
+            "java",
+            """
+            import java.util.*;
+            import java.util.concurrent.*;
+            import java.util.concurrent.atomic.*;
+            class Routes {
+                private final Map<String, AtomicLong> hints = new ConcurrentHashMap<>();
+                private final Map<String, Thread> tasks = new ConcurrentHashMap<>();
+                public void suggest(String name, long node) {
+                    AtomicLong hint = hints.get(name);
+                    if (hint == null) hints.put(name, new AtomicLong(node)); else hint.set(node);
+                }
+                public void assign(String name) {
+                    if (!tasks.containsKey(name)) { Thread task = new Thread(); tasks.put(name, task); task.start(); }
+                }
+                public void wake(String name) { if (tasks.containsKey(name)) tasks.get(name).interrupt(); }
+                public void destroy() { tasks.clear(); }
+            }
+            """,
+        ),
+        Example(
+            "java",
+            """
+            class Report {
+                private static final Object FILES = new Object();
+                private volatile java.io.PrintWriter out;
+                private String text;
+                public synchronized void release() { text = null; }
+                public int length() { return text == null ? 0 : text.length(); }
+                public void end() { synchronized (FILES) { out = null; } }
+                public void flush() { if (out != null) out.flush(); }
+            }
+            """,
+        ),
     )
 
 
 def _races(accesses: FieldAccesses, declared: FieldDeclaration) -> Iterator[_Race]:
     if accesses.is_concurrent_map(declared):
         yield from _on_map(accesses, accesses.shared(declared))
-    elif accesses.has_locks:
-        races = _on_reference(accesses, accesses.shared(declared))
-        # A field that is not volatile may be meant for one thread, which is less likely in a public method.
-        yield from (race for race in races if declared.is_volatile or race[1].body.method.visibility == "public")
+    elif declared.is_volatile:
+        yield from _on_reference(accesses, declared)
 
 
 def _calls(uses: Iterable[Access], *names: str) -> dict[ast.Call, Access]:
@@ -146,14 +182,18 @@ def _calls(uses: Iterable[Access], *names: str) -> dict[ast.Call, Access]:
 
 def _on_map(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]:
     puts, gets, removals = _calls(uses, "put"), _calls(uses, "get"), _calls(uses, "remove", "clear")
+    is_contended = bool(_calls(uses, "putIfAbsent", "computeIfAbsent", "compute", "merge"))
+    removers = {
+        each.body for each in removals.values() if not accesses.lists.has_name("teardown", each.body.method.name)
+    }
     for call, check in _calls(first_in_each_body(uses), "get", "containsKey").items():
         body = check.body
         key = accesses.paths.of(call.arguments[0]) if call.arguments else None
-        can_lose_key = any(each.body is not body for each in removals.values())
+        can_lose_key = any(each is not body for each in removers)
         for test in tests_of(accesses, body, call) if key else ():
             absent, present = (nodes_after(accesses, body, test, is_set) for is_set in (False, True))
             for put in _with_key(accesses, puts, absent, key):
-                if _is_new_state(accesses, body, put, absent):
+                if _is_shared_state(accesses, body, put, absent, is_contended) and not _only_overwrites(present):
                     yield "put", check, puts[put]
             for get in _with_key(accesses, gets, present, key):
                 if can_lose_key and _is_dereferenced(accesses.parent(body, get), get):
@@ -167,20 +207,27 @@ def _with_key(
     return [call for call in found if accesses.paths.of(call.arguments[0]) == key]
 
 
-def _is_new_state(accesses: FieldAccesses, body: Body, put: ast.Call, branch: list[ast.Node]) -> bool:
-    """Returns whether a `put` stores a new object that is then filled or used, so that losing it does harm."""
-    value = put.arguments[-1]
+def _is_shared_state(
+    accesses: FieldAccesses, body: Body, put: ast.Call, branch: list[ast.Node], is_contended: bool
+) -> bool:
+    """Returns whether a `put` stores a new object that threads then fill or use, so that losing it does harm."""
+    value, lists = put.arguments[-1], accesses.lists
     if isinstance(value, ast.New):
-        return any(accesses.lists.has_type(name, value.type) for name in ("collection", "thread_safe"))
-    if not isinstance(value, ast.Local):
+        return lists.has_type("thread_safe", value.type) or (is_contended and lists.has_type("collection", value.type))
+    if not isinstance(value, ast.Local) or body.nodes.mentions[value.variable][-1] is value:
         return False
-    holds_state = any(accesses.lists.has_type(name, value.variable.type) for name in ("collection", "thread_safe"))
-    if not holds_state and "cache" in str(accesses.paths.of(put.receiver)).lower():
-        return False  # either thread's object will do
-    is_new = any(
-        variable is value.variable and isinstance(given, ast.New) for variable, given in local_assignments(branch)
-    )
-    return is_new and body.nodes.mentions[value.variable][-1] is not value
+    given = (each for variable, each in local_assignments(branch) if variable is value.variable)
+    types = [each.type for each in given if isinstance(each, ast.New)]
+    if any(lists.has_type("thread_safe", each) for each in types):
+        return True
+    # In a cache, either thread's object will do.
+    is_cache = "cache" in str(accesses.paths.of(put.receiver)).lower()
+    return is_contended and any(lists.has_type("collection", each) or not is_cache for each in types)
+
+
+def _only_overwrites(branch: list[ast.Node]) -> bool:
+    """Returns whether a value that is already there is just overwritten, so that the last writer wins either way."""
+    return {node.name for node in branch if isinstance(node, ast.Call)} - {"get"} == {"set"}
 
 
 def _is_dereferenced(user: ast.Node, value: ast.Node) -> bool:
@@ -193,14 +240,17 @@ def _is_dereferenced(user: ast.Node, value: ast.Node) -> bool:
     )
 
 
-def _on_reference(accesses: FieldAccesses, uses: list[Access]) -> Iterator[_Race]:
+def _on_reference(accesses: FieldAccesses, declared: FieldDeclaration) -> Iterator[_Race]:
+    uses = accesses.shared(declared)
     clearings = [
         each
         for each in uses
         if each.use is Use.WRITE and isinstance(each.user, ast.Assign) and is_null(each.user.value)
     ]
     # Without a lock there, the field is mostly cleared once its object is no longer in use.
-    if not any(accesses.held(each).surely and not accesses.is_startup(each.body) for each in clearings):
+    # A static lock is there for static data, and says nothing of who shares one object.
+    locks = (lock for each in clearings if not accesses.is_startup(each.body) for lock in accesses.held(each).surely)
+    if not any(declared.is_static or lock.root is not None for lock in locks):
         return
     dereferences: dict[ast.Node, Access] = {each.node: each for each in uses if _is_dereferenced(each.user, each.node)}
     for check in first_in_each_body(uses):

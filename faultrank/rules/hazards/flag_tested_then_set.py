@@ -21,7 +21,7 @@ class FlagTestedThenSet(HazardRule, frozen=True):
 
     name = "flag-tested-then-set"
     title = "Two threads can both pass a flag that should let one through"
-    confidence = 0.65
+    confidence = 0.5
 
     field: str
 
@@ -110,6 +110,22 @@ class FlagTestedThenSet(HazardRule, frozen=True):
             };
             """,
         ),
+        Example(
+            "cpp",
+            """
+            #include <atomic>
+            struct Status { static Status Aborted(); };
+            class Scan {
+             public:
+              Status finish() {
+                if (cancelled_) { cancelled_ = false; return Status::Aborted(); }
+                return Status();
+              }
+             private:
+              std::atomic<bool> cancelled_{false};
+            };
+            """,
+        ),
     )
 
 
@@ -150,11 +166,18 @@ def _comes_before_work(accesses: FieldAccesses, write: Access, branch: list[ast.
         for node in branch
         if isinstance(node, ast.Call)
         and node is not write.user
+        and not _builds_result(accesses, write, node)
         and node not in accesses.locks.operations.at
         and not any(_logs(accesses, each) for each in (node, *accesses.ancestors(write.body, node)))
     )
     first, positions = next(work, None), write.body.nodes.positions
     return first is not None and positions[write.node] < positions[first]
+
+
+def _builds_result(accesses: FieldAccesses, write: Access, call: ast.Call) -> bool:
+    """Returns whether a call only makes what is returned or thrown, as in `return Status::Aborted()`."""
+    is_static = call.receiver is None and not accesses.locks.callee(call)
+    return is_static and any(isinstance(each, ast.Return | ast.Throw) for each in accesses.ancestors(write.body, call))
 
 
 def _logs(accesses: FieldAccesses, node: ast.Node) -> bool:

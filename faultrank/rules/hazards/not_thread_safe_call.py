@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
-from extractor.bodies.held_locks import HeldLocks, held_locks
+from extractor.bodies.held_locks import Body, HeldLocks, held_locks
 from extractor.bodies.library import library
 from extractor.bodies.under_locks import takes_locks
 from extractor.bodies.unit import Unit
@@ -18,11 +18,12 @@ class NotThreadSafeCall(HazardRule, frozen=True):
     In C++, use the form that takes a buffer, such as `strtok_r`. In Java, use `DateTimeFormatter` or an object for each
     call. The rule needs a sign of threads in the same files, with two exceptions outside a program's main file. Any
     thread may call a public static Java method, and `strtok` breaks a caller that is in the middle of its own `strtok`.
+    Code that only `main` calls is left out.
     """
 
     name = "not-thread-safe-call"
     title = "A call keeps state that all threads share"
-    confidence = 0.75
+    confidence = 0.8
     call: str
 
     @classmethod
@@ -31,7 +32,7 @@ class NotThreadSafeCall(HazardRule, frozen=True):
         for body in locks.bodies:
             calls = (node for node in body.nodes.of(ast.Call) if lists.has_call("keeps_state", node))
             call = next((call for call in calls if _is_shared(locks, call) and locks.at(body, call).is_empty), None)
-            if call is None or body.method.name == "main" or body.method.kind == "initializer":
+            if call is None or body.method.kind == "initializer" or _only_main_runs(body):
                 continue
             has_threads = _has_threads(unit)
             is_library = all(method.name != "main" for method in unit.methods)
@@ -96,6 +97,16 @@ class NotThreadSafeCall(HazardRule, frozen=True):
             char* first_word(char* line, char** rest) { return strtok_r(line, " ", rest); }
             """,
         ),
+        Example(
+            "cpp",
+            """
+            #include <ctime>
+            #include <thread>
+            void work();
+            int hour() { time_t now = time(nullptr); return localtime(&now)->tm_hour; }
+            int main() { std::thread worker(work); worker.join(); return hour(); }
+            """,
+        ),
     )
 
 
@@ -104,6 +115,18 @@ def _is_shared(locks: HeldLocks, call: ast.Call) -> bool:
     if call.receiver is None:
         return call.method is None
     return isinstance(call.receiver, ast.Field) and call.receiver.receiver is None and call.receiver.is_bound
+
+
+def _only_main_runs(body: Body) -> bool:
+    """Returns whether every chain of calls to a body, in these files, begins in `main` and stays on its thread."""
+    pending, seen = [body], {body}
+    for each in pending:
+        callers = {each.parent} if each.parent else {caller for caller, _ in each.callers}
+        if each.timing == "later" or not (callers or each.method.name == "main"):
+            return False
+        pending += callers - seen
+        seen |= callers
+    return any(each.method.name == "main" for each in seen)
 
 
 def _has_threads(unit: Unit) -> bool:

@@ -20,7 +20,7 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
 
     name = "reference-outlives-lock"
     title = "A reference into a guarded collection is used after the lock is released"
-    confidence = 0.7
+    confidence = 0.55
     field: str
     lock: str
     variable: str = ""  # "" if the reference is returned
@@ -133,6 +133,24 @@ class ReferenceOutlivesLock(HazardRule, frozen=True):
             };
             """,
         ),
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            #include <set>
+            class Names {
+              std::mutex mutex_;
+              std::set<int> ids_;
+             public:
+              void drop(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.erase(id); }
+              bool add(int id) {
+                std::pair<std::set<int>::iterator, bool> result;
+                { std::lock_guard<std::mutex> hold(mutex_); result = ids_.insert(id); }
+                return result.second;
+              }
+            };
+            """,
+        ),
     )
 
 
@@ -185,9 +203,15 @@ def _late_uses(accesses: FieldAccesses, guard: Guard) -> Iterator[tuple[Access, 
                     if source and guard.lock in accesses.locks.taken_at(body, source.node).surely:
                         yield source, node
                 case ast.Local() if node.variable in pointers and accesses.locks.at(body, node).is_empty:
-                    user = accesses.parent(body, node)
-                    if not (isinstance(user, ast.Operation) and user.operator in ("==", "!=", "!")):
+                    if not _is_only_tested(accesses.parent(body, node), pointers[node.variable]):
                         yield pointers[node.variable], node
+
+
+def _is_only_tested(user: ast.Node, source: Access) -> bool:
+    """Returns whether a use reads no element: it is a comparison, or asks whether an insertion took place."""
+    if isinstance(user, ast.Field) and user.name == "second" and isinstance(source.user, ast.Call):
+        return source.use is Use.CHANGE
+    return isinstance(user, ast.Operation) and user.operator in ("==", "!=", "!")
 
 
 def _returned(

@@ -102,6 +102,23 @@ class ResourceLeak(HazardRule, frozen=True):
             }
             """,
         ),
+        Example(
+            "java",
+            """
+            import java.io.*;
+            class Pool {
+              static class BufferOutputStream extends ByteArrayOutputStream { BufferOutputStream(int size) { } }
+              void fill(int length, boolean isKnown) throws IOException {
+                OutputStream out = null;
+                try {
+                  int size = Math.min(4096, length);
+                  if (length == 0) return;
+                  out = new BufferOutputStream(isKnown ? size : 512);
+                } finally { if (out != null) out.close(); }
+              }
+            }
+            """,
+        ),
     )
 
     @classmethod

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.access_paths import AccessPath
-from extractor.bodies.conditions import direct_tests_of
+from extractor.bodies.conditions import direct_tests_of, nodes_after
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses, first_in_each_body, is_null
 from extractor.bodies.guards import Guard, inferred_guards
 from extractor.bodies.lock_needs import needs_lock
@@ -13,7 +13,7 @@ from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
 _MOST_RELATED = 4
-_CPP_DOUBT = 0.15  # C++ more often leaves locking to callers, or has coroutines that share one thread
+_CPP_DOUBT = 0.05  # C++ more often leaves locking to callers, or has coroutines that share one thread
 _MOST_EXCEPTIONS = 6  # if more methods than this take no lock, that is the design and not an oversight
 
 
@@ -24,8 +24,9 @@ class UnguardedField(HazardRule, frozen=True):
     Take the lock here too. If the callers hold it, assert that, or say so with `@GuardedBy` or `REQUIRES`.
 
     The rule leaves out constructors, destructors and methods such as `init`, and fields that are volatile, atomic or
-    concurrent. In C++ it also leaves out a class that borrows its mutex, as its callers mostly hold that. It follows
-    locks through the private helpers of a class. A method is reported once for each lock.
+    concurrent. In C++ it also leaves out a class that borrows its mutex or lends it, as its callers mostly hold
+    that. So it does with reads in a Swing class, and a method that has a twin such as `addWithLock`. It follows locks
+    through the private helpers of a class. A method is reported once for each lock.
     """
 
     name = "unguarded-field"
@@ -233,6 +234,62 @@ class UnguardedField(HazardRule, frozen=True):
             };
             """,
         ),
+        Example(
+            "java",
+            """
+            import java.awt.event.*;
+            import java.util.*;
+            class Chart implements ActionListener {
+                private final List<String> labels = new ArrayList<>();
+                public synchronized void add(String label) { labels.add(label); }
+                public synchronized void clear() { labels.clear(); }
+                public void actionPerformed(ActionEvent event) { labels.forEach(System.out::println); }
+            }
+            """,
+        ),
+        Example(
+            "cpp",
+            """
+            #include <memory>
+            #include <mutex>
+            #include <vector>
+            class Users {
+             public:
+              void Add(int id) { ids_.push_back(id); }
+              void AddWithLock(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              void Drop() { std::lock_guard<std::mutex> hold(mutex_); ids_.pop_back(); }
+              void Join() { std::lock_guard<std::mutex> hold(mutex_); if (!count_) count_.reset(new int); }
+              std::shared_ptr<int> Count() { return count_; }
+             private:
+              std::mutex mutex_;
+              std::vector<int> ids_;
+              std::shared_ptr<int> count_;
+            };
+            class Log {
+             public:
+              void Lock() { mutex_.lock(); }
+              void Unlock() { mutex_.unlock(); }
+              void Put(int n) { std::lock_guard<std::mutex> hold(mutex_); lines_.push_back(n); }
+              void Pop() { std::lock_guard<std::mutex> hold(mutex_); lines_.pop_back(); }
+              void Truncate() { lines_.clear(); }
+             private:
+              std::mutex mutex_;
+              std::vector<int> lines_;
+            };
+            class Disks {
+             public:
+              void Scan() { Insert(1); }
+              int First() { std::lock_guard<std::mutex> hold(mutex_); return ids_.front(); }
+              int Second() { return ids_[1]; }
+              int Third() { return ids_[2]; }
+              int Last() { return ids_.back(); }
+             private:
+              void Insert(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              std::mutex mutex_;
+              std::vector<int> ids_;
+            };
+            """,
+        ),
     )
 
 
@@ -248,7 +305,7 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
         return 0.55 if is_wrong_lock and accesses.paths.of(access.node) not in accesses.held(access).locks else 0
     if guard.content != "value":
         is_harmless = _is_harmless_look(unit, accesses, guard, access) or _only_passes_reference(unit, access)
-        if is_harmless or share < _least_share(unit, guard):
+        if is_harmless or _is_created_once(accesses, guard) or share < _least_share(unit, guard):
             return 0
         return round(0.45 + 0.3 * share + 0.1 * is_change, 2)
     if access.node.receiver and not (access.holder and isinstance(access.holder.root, str)):
@@ -274,7 +331,22 @@ def _least_share(unit: Unit, guard: Guard) -> float:
         first, *others = {each.body for each in guard.unlocked}
         is_only_exception = not others and (first.method.visibility != "private" or first.timing == "later")
         return 1 / 2 if unit.language == "java" else 2 / 3 if is_only_exception else 0.7
-    return 1 / 2 if guard.content == "smart pointer" else 1 / 3
+    if guard.content == "smart pointer":
+        return 1 / 2
+    # A C++ collection that only one private helper changes is mostly filled before its readers start.
+    writers = {each.body.method for each in guard.locked if guard.changes(each)}
+    return 2 / 3 if unit.language == "cpp" and len(writers) == 1 and writers.pop().visibility != "public" else 1 / 3
+
+
+def _is_created_once(accesses: FieldAccesses, guard: Guard) -> bool:
+    """Returns whether a smart pointer's only change fills it, under the lock, after a test that it is still empty."""
+    changes = [each for each in (*guard.locked, *guard.unlocked, *guard.otherwise_locked) if guard.changes(each)]
+    if guard.content != "smart pointer" or len(changes) != 1:
+        return False
+    body = changes[0].body
+    reads = first_in_each_body(each for each in guard.locked if each.body is body)
+    tests = (test for each in reads for test in direct_tests_of(accesses, body, each.node))
+    return any(changes[0].node in nodes_after(accesses, body, test, is_set=False) for test in tests)
 
 
 def _is_harmless_look(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Access) -> bool:

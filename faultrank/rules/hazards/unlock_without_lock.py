@@ -1,10 +1,10 @@
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.held_locks import Body, held_locks
 from extractor.bodies.lock_operations import Effect, LockOperation
-from extractor.bodies.unit import Unit
+from extractor.bodies.unit import Method, Unit
 from extractor.places import Place
 from faultrank.rules.examples import Example
 from faultrank.rules.hazards.base import HazardRule
@@ -18,12 +18,22 @@ _CAUSES: dict[Cause, str] = {
 }
 
 
+class _Release(NamedTuple):
+    method: Method
+    line: int
+    taken_at: int
+    lock: str
+    cause: Cause
+
+
 class UnlockWithoutLock(HazardRule, frozen=True):
     """The method releases a lock that it may not hold: `tryLock` or `lockInterruptibly` failed, it took the other side
     of a read-write lock, or a guard will release the mutex a second time. Java then throws an exception, which hides
     any earlier one. In C++ the behaviour is undefined, and can end another thread's hold.
 
     Enter the `try` only once the lock is taken. In C++, unlock through the guard.
+
+    A mistake that a class repeats with one lock is reported once, with the other places.
     """
 
     name = "unlock-without-lock"
@@ -34,18 +44,13 @@ class UnlockWithoutLock(HazardRule, frozen=True):
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
-        locks = held_locks(unit)
-        for body in locks.bodies if locks.operations.at else ():
-            found = locks.operations_in(body)
-            for lock in {each.lock: None for _, each in found if each.lock.is_exact and body.method.is_complete}:
-                # Only a body that takes the lock once and releases it once is simple enough to be sure of.
-                match [(node, each) for node, each in found if each.lock == lock]:
-                    case [(taker, taken), (ast.Call() as call, released)] if (
-                        released.effect is Effect.UNLOCK and not released.guard and call in locks.operations.at
-                    ):
-                        if cause := _cause(unit, body, taker, taken, call, released):
-                            taking = Place(body.method.file, taker.line, "it is taken")
-                            yield cls(str(lock), cause).at(body.method, call.line, [taking])
+        idioms: dict[tuple[str, str, Cause], list[_Release]] = {}
+        for each in _releases(unit):
+            idioms.setdefault((each.method.owner, each.lock, each.cause), []).append(each)
+        for first, *others in idioms.values():
+            taking = Place(first.method.file, first.taken_at, "it is taken")
+            repeats = (Place(each.method.file, each.line, "the same is done") for each in others)
+            yield cls(first.lock, first.cause).at(first.method, first.line, [taking, *repeats])
 
     def message(self) -> str:
         return f"`{self.lock}` is released here {_CAUSES[self.cause]}"
@@ -59,13 +64,17 @@ class UnlockWithoutLock(HazardRule, frozen=True):
             """
             import java.util.concurrent.locks.*;
             class Pool {
-                private final Lock lock = new ReentrantLock();
+                private final Lock lock = new ReentrantLock(), second = new ReentrantLock();
+                private final Lock third = new ReentrantLock();
                 private final ReadWriteLock both = new ReentrantReadWriteLock();
                 private int size;
                 void grow() { lock.tryLock(); try { size++; } finally { lock.unlock(); } } // reported
-                void shrink() { try { if (lock.tryLock()) size--; } finally { lock.unlock(); } } // reported
+                void shrink() { try { if (second.tryLock()) size--; } finally { second.unlock(); } } // reported
                 void clear() throws Exception {
-                    try { lock.lockInterruptibly(); size = 0; } finally { lock.unlock(); } // reported
+                    try { third.lockInterruptibly(); size = 0; } finally { third.unlock(); } // reported
+                }
+                void fill() throws Exception {
+                    try { third.lockInterruptibly(); size = 9; } finally { third.unlock(); } // listed with the first
                 }
                 int size() {
                     both.readLock().lock();
@@ -113,6 +122,21 @@ class UnlockWithoutLock(HazardRule, frozen=True):
             """,
         ),
     )
+
+
+def _releases(unit: Unit) -> Iterator[_Release]:
+    """Yields each release of a lock that may not be held."""
+    locks = held_locks(unit)
+    for body in locks.bodies if locks.operations.at else ():
+        found = locks.operations_in(body)
+        for lock in {each.lock: None for _, each in found if each.lock.is_exact and body.method.is_complete}:
+            # Only a body that takes the lock once and releases it once is simple enough to be sure of.
+            match [(node, each) for node, each in found if each.lock == lock]:
+                case [(taker, taken), (ast.Call() as call, released)] if (
+                    released.effect is Effect.UNLOCK and not released.guard and call in locks.operations.at
+                ):
+                    if cause := _cause(unit, body, taker, taken, call, released):
+                        yield _Release(body.method, call.line, taker.line, str(lock), cause)
 
 
 def _cause(
