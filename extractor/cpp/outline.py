@@ -11,7 +11,7 @@ FIND_BY_NAME: Final = "?"  # the path of a forward-declared class, which must be
 
 
 class DeclarationKind(IntEnum):
-    """The kind of declaration that a name refers to."""
+    """What a name refers to, such as a class, a function or a variable."""
 
     CLASS = 0
     ALIAS = 1

@@ -53,7 +53,7 @@ C = TypeVar("C", bound=Callable[[Any], float | None])
 
 @dataclass(frozen=True)
 class Metric:
-    """The definition of one metric: its name, its documentation, and how to compute it at each level."""
+    """The definition of one metric: its name, its documentation, the function that computes it, and its levels."""
 
     name: str
     label: str  # plain words: a plural that can follow a number, as in "12 try blocks", or a quantity's name

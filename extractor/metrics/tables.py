@@ -77,7 +77,7 @@ def table(
 
 
 def method_table(system: System, paths: Collection[str], only: Iterable[str]) -> pd.DataFrame:
-    """Returns the table of methods with bodies, for the given files only."""
+    """Returns a table of the methods with bodies in the files `paths`, with the metrics that `only` names."""
     metrics, files = _code_metrics("method", only), [file for file in system.files if file.source.path in paths]
     rows = _Rows(files, "method", ranked=True)
     rows.add(metrics, compute_values(system, files, "method", metrics))

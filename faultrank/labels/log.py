@@ -110,7 +110,7 @@ class FaultLog:
             )
 
     def check_dated(self, job: str) -> None:
-        """Raises InputError unless the user's faults can be placed in time. `job` names the caller in the message."""
+        """Raises InputError if the user's fault list names no commit up to the measured one."""
         if self.replaces_list or self.undated_faults:
             raise InputError(
                 f"a {job} needs faults with commits of this history, and the --faults list has none up to the "

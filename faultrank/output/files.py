@@ -100,7 +100,10 @@ def write_text(text: str, path: Path) -> None:
 
 
 def write_bytes(data: bytes, path: Path) -> None:
-    """Replaces `path`, or the file that it links to, but only after all of `data` is on the disk."""
+    """Replaces `path`, or the file that it links to, but only after all of `data` is on the disk.
+
+    The replacement is atomic, except that a pipe or a file with several hard links is written in place.
+    """
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:

@@ -58,7 +58,10 @@ def describe_reasons(
 def reason_phrases(
     ranking: Ranking, level: Level | None, rows: Iterable[RowReasons], with_checking: bool
 ) -> list[list[str]]:
-    """Returns each row's reasons as a list with a phrase for each, where `describe_reasons` gives one line."""
+    """Returns each row's reasons as a list with a phrase for each, where `describe_reasons` gives one line.
+
+    With `with_checking`, a row may get a last phrase that says how to check it for Mandelbugs.
+    """
     return list(map(_Wording(ranking, level, metric_labels(ranking), with_checking).all_phrases, rows))
 
 

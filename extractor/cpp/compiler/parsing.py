@@ -55,11 +55,11 @@ class ParseTask:
 
 
 class ParseResult(Struct, array_like=True):
-    """The result of parsing one translation unit."""
+    """The outlines that parsing one translation unit gave, for the cache. It holds no compiler errors."""
 
-    outside: list[bytes]
+    outside: list[bytes]  # the paths of the included files that are outside the tree
     files: bytes  # an encoded list of outlines, of the measured files that the unit did include
-    needs_constexpr: bool = False  # and so there are none
+    needs_constexpr: bool = False  # if so, there are no outlines, and the unit must be parsed again
 
 
 class _Bound(NamedTuple):

@@ -45,9 +45,10 @@ class _Vocabulary(NamedTuple):
 
 
 def comes_from_missing_header(project: Project, error: Diagnostic, path: str, roots: Sequence[str]) -> bool:
-    """Returns whether a compiler error is due to a header that was not found, and so not to precompiling.
+    """Returns whether a compiler error is probably due to a missing header, and so not to precompiling.
 
-    `path` is the tree's file that has the error, or "" for a library's template. `roots` are the headers being read.
+    That is assumed if any unconditional include that the file can reach is missing, and the error is no name clash.
+    `path` is the tree's file that has the error, or "" for a library's template. `roots` are the precompiled headers.
     """
     # A file may rely on what its includer has included.
     includer = next(([root] for root in roots if path in project.reached([root])), roots)
