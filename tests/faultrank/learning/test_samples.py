@@ -124,7 +124,7 @@ def test_a_report_opens_the_earlier_revision_once_for_files_and_methods(troubled
     with open_ranking(troubled_copy.path, jobs=1, cache=False) as ranking:
         methods = ranking.details().methods
     assert ranking.result.choice.is_adapted
-    assert methods.ranking.choice.hindsight
+    assert methods.plan.ranking.choice.hindsight
     assert len(list(filter(None, opened))) == 1
 
 

@@ -11,7 +11,7 @@ JAVA = {
     "Link.java": """import java.net.*;
 class Link {
     void send(Socket socket) throws Exception {
-        synchronized (this) { wait(); }
+        synchronized (this) { while (socket == null) wait(); }
         synchronized (socket) { socket.close(); }
     }
 }
