@@ -30,7 +30,9 @@ def sample_of(path, level, **options):
 def watch_opened_commits(monkeypatch):
     opened, open_tree = [], opening.open_tree
     monkeypatch.setattr(
-        opening, "open_tree", lambda path, rev, *more: opened.append(rev) or open_tree(path, rev, *more)
+        opening,
+        "open_tree",
+        lambda path, rev, *more, **named: opened.append(rev) or open_tree(path, rev, *more, **named),
     )
     return opened
 
