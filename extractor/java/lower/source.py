@@ -40,8 +40,9 @@ class Source:
 
     def digest(self, start: int, end: int) -> str:
         """Returns a digest of the tokens between two offsets in `code`, with each literal as it was written."""
-        tokens = _NEEDED_SPACE.sub(b"\0", b" ".join(self.code[start:end].split())).replace(b" ", b"")
-        return code_digest(_NUMBERED_LITERAL.sub(self._written_literal, tokens))
+        tokens = _NEEDED_SPACE.sub(b"\0", b" ".join(self.code[start:end].split())).translate(None, b" ")
+        has_literal = b'"' in tokens or b"'" in tokens  # much quicker than the pattern
+        return code_digest(_NUMBERED_LITERAL.sub(self._written_literal, tokens) if has_literal else tokens)
 
     def _written_literal(self, match: re.Match[bytes]) -> bytes:
         number = int(match[1][:9])  # broken code can have a stray quote before any number
