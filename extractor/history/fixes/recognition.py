@@ -3,16 +3,23 @@
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
-from extractor.history.batches import batches_of, map_batches
+from extractor.history.batches import batches_of
 from extractor.history.commits import Change, Commit, Fault, FixVerdict, History
 from extractor.history.fixes.keywords import SETTLED, merge_title, read_message
 from extractor.history.fixes.model import model_evidence
 from extractor.running.digests import digest
+from extractor.running.failure import Failure
+from extractor.running.run import Run
+from extractor.running.workers import run_tasks
 
 ID_LENGTH = 12
+
+_STAGE = "Finding fixes"
+_BATCHES_PER_WORKER = 10  # at least, as each worker must first compile the keywords
 
 
 def fix_faults(history: History) -> list[Fault]:
@@ -42,9 +49,6 @@ def classify_commits(history: History) -> None:
     Commits that count for no metric, and merges of long branches, get no verdict.
     """
 
-    def judge(batch: Sequence[Commit]) -> list[FixVerdict]:
-        return [_judge_commit(each.message, each.changes) if each.changes else _judge_merge(each) for each in batch]
-
     def key(batch: Sequence[Commit]) -> bytes:
         shapes = (f"{bool(c.old_path)} {bool(c.blob)} {c.path}" for commit in batch for c in commit.changes)
         messages = (f"{len(commit.changes)} {commit.message}" for commit in batch)
@@ -53,9 +57,24 @@ def classify_commits(history: History) -> None:
     wanted = {commit.id for commit in (*history.counted, *history.merges.values())} - history.verdicts.keys()
     batches = batches_of([commit for commit in history.log if commit.id in wanted])
     store = history.run.cache.store("fix commits", list[FixVerdict])
-    alone = dataclasses.replace(history.run, jobs=1)  # more threads would only wait for each other
-    for batch, found in zip(batches, map_batches(store, batches, key, judge, alone, "Finding fixes"), strict=True):
+    for batch, found in zip(batches, store.cached_map(batches, key, partial(_judge_all, history.run)), strict=True):
         history.verdicts.update(zip((each.id for each in batch), found, strict=True))
+
+
+def _judge_all(run: Run, batches: Sequence[Sequence[Commit]]) -> Iterator[list[FixVerdict]]:
+    """Yields the verdicts of each batch. A long log is shared among workers."""
+    judge, indexes = partial(_judge_batch, batches), range(len(batches))
+    jobs = min(run.jobs, len(batches) // _BATCHES_PER_WORKER)
+    if jobs < 2:
+        return map(judge, run.counting(_STAGE, indexes))
+    results = run_tasks(judge, indexes, dataclasses.replace(run, jobs=jobs), _STAGE)
+    # Work that failed in a worker is repeated here, so that the error is raised.
+    return (judge(index) if isinstance(result, Failure) else result for index, result in enumerate(results))
+
+
+def _judge_batch(batches: Sequence[Sequence[Commit]], index: int) -> list[FixVerdict]:
+    batch = batches[index]
+    return [_judge_commit(each.message, each.changes) if each.changes else _judge_merge(each) for each in batch]
 
 
 def fix_evidence(message: str, changes: Sequence[Change] = ()) -> str | None:

@@ -17,6 +17,7 @@ _SUFFIXES: tuple[str, ...] = tuple(chain(*grammars.load("files")["suffixes"].val
 # No -I here: with --stdin, git 2.33 to 2.36.0 crash or hang on it.
 _COMPARE = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "-l5000")
 _SOURCES = ("--", *(f":(icase)*{suffix}" for suffix in _SUFFIXES))
+_BATCH = 500  # commits; each git process must first unpack the whole tree, which is slow
 
 _Stored = list[list[tuple[bytes, bytes, str, str]]]  # paths as bytes, since they need not be UTF-8
 
@@ -43,7 +44,7 @@ def changed_files(objects: Objects, names: Sequence[str], run: Run) -> list[list
     decoded = cache(path_text)
     return [
         [Change(decoded(path), decoded(old_path), blob, old_blob) for path, old_path, blob, old_blob in own]
-        for stored in map_batches(store, batches_of(names), key, compare, run, "Reading the log")
+        for stored in map_batches(store, batches_of(names, _BATCH), key, compare, run, "Reading the log")
         for own in stored
     ]
 

@@ -1,10 +1,13 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from extractor.history.commits import Change
+from extractor.history.fixes import recognition
 from extractor.history.fixes.model import bundled_model
 from extractor.history.fixes.recognition import fix_evidence, fix_faults
+from extractor.running.run import Run
 from tests.support.repos import java
 
 ONE_FILE = [Change("Pool.java", "Pool.java", "new", "old")]
@@ -367,6 +370,15 @@ def test_a_pull_request_titled_as_a_fix_is_one_fault(repo, merge):
     commits, [fault] = merged(repo, ["Start at one", "style: wrap lines", "Start at three"], merge)
     assert [commit.id for commit in fault.commits] == [commits[0], commits[2]]
     assert fault.evidence.startswith("title of its merge says")
+
+
+def test_a_long_log_is_judged_in_workers(repo, monkeypatch):
+    monkeypatch.setattr(recognition, "batches_of", lambda commits: [[each] for each in commits])
+    monkeypatch.setattr(recognition, "_BATCHES_PER_WORKER", 1)
+    subjects = ["Add a pool", "Fix the lease count", "Add a timer", "Fix the timer"]
+    for number, subject in enumerate(subjects):
+        repo.commit(subject, {"A.java": java("A", [number])})
+    assert [fault.summary for fault in fix_faults(replace(repo.history(), run=Run(jobs=2)))] == subjects[1::2]
 
 
 def test_a_fix_that_its_own_message_names_is_not_counted_again(repo):
