@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import TypeVar
 
 from extractor.discovery.scratch import scratch_folder
@@ -17,6 +18,8 @@ from extractor.running.run import Run, no_progress
 from extractor.running.workers import worker_process
 
 Result = TypeVar("Result")
+
+_ANSWER = "answer.pickle"  # in a folder that only this user can write to
 
 
 @contextmanager
@@ -35,11 +38,12 @@ def in_background(work: Callable[[Run], Result], run: Run) -> Iterator[Callable[
     ):
 
         def wait() -> Result:
-            with suppress(EOFError, OSError), collector_paused():
+            with suppress(EOFError, OSError):  # the process has ended
                 pipe.send("waiting")
                 while (step := pipe.recv()) is not None:
                     run.progress(*step)
-                answer: tuple[Result, list[str]] = pickle.loads(pipe.recv_bytes())
+            with suppress(EOFError, OSError, pickle.UnpicklingError), collector_paused():  # it left no whole answer
+                answer: tuple[Result, list[str]] = pickle.loads(Path(folder, _ANSWER).read_bytes())
                 run.failures.extend(answer[1])
                 return answer[0]
             return work(run)
@@ -56,7 +60,6 @@ def _serve(pipe: Connection, work: Callable[[Run], object], run: Run, folder: st
 
     with suppress(Exception), collector_paused():
         own = replace(run, progress=report, failures=[])
-        answer = pickle.dumps((work(own), own.failures))
-        pipe.recv()
+        # A file lets this process end, and free its memory, long before the parent asks for the answer.
+        Path(folder, _ANSWER).write_bytes(pickle.dumps((work(own), own.failures)))
         pipe.send(None)
-        pipe.send_bytes(answer)
