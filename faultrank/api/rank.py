@@ -16,7 +16,6 @@ from faultrank.api.open_result import OpenResult, closing_tree
 from faultrank.api.options import AnyPath, TreeOptions, as_strings, check_choice
 from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
-from faultrank.hazard_search.search import searching_in_background
 from faultrank.labels.sources import Exports, has_exports, open_source
 from faultrank.learning.choice import model_for_table
 from faultrank.output.listing import ranking_frame
@@ -27,7 +26,6 @@ from faultrank.ranking.explaining import with_reasons
 from faultrank.ranking.hazards import with_hazards
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.scoring import rank_table
-from faultrank.report_data.data import ReportData
 from faultrank.report_data.gathering import gather_report_data, table_report_data
 from faultrank.review.branches import changes_on_branch, find_merge_base
 from predictor.models.model import Model, ModelSource, load_model
@@ -84,12 +82,9 @@ def open_ranking(
             ranked = with_coverage(ranked, Coverage.of(reports, ranked.snapshot)) if reports else ranked
             if base:
                 ranked = mark_changed_files(ranked, changes_on_branch(ranked.snapshot, base), base.since, base.commit)
-
-            def details() -> ReportData:
-                with searching_in_background(tree.snapshot):
-                    return gather_report_data(ranked, tree.for_plan(), budget, Coverage.of(reports, tree.snapshot))
-
-            yield OpenResult(ranked, details)
+            yield OpenResult(
+                ranked, lambda: gather_report_data(ranked, tree.for_plan(), budget, Coverage.of(reports, tree.snapshot))
+            )
 
 
 ranking = closing_tree(open_ranking, finish=with_reasons)

@@ -58,8 +58,6 @@ def gather_report_data(
     """
     snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
     assert log
-    # These two come first, as the hazards may still be being searched for in the background.
-    files, mandelbugs = file_details(snapshot, log), mandelbug_ranking_for(ranking)
     ranking, by_method = with_hazards(ranking), by_method and with_hazards(by_method)
     snapshot.run.begin("Gathering details")
     methods = (
@@ -76,7 +74,7 @@ def gather_report_data(
     title = title_of(snapshot.tree.path)
     # There are too many methods for a table with reasons: the page shows them in the plan and in each file's panel.
     explained = _with_all_reasons(ranking, ranking.tables.keys() - {"method"})
-    return ReportData(explained, title, budget, files, methods, mandelbugs)
+    return ReportData(explained, title, budget, file_details(snapshot, log), methods, mandelbug_ranking_for(ranking))
 
 
 def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
