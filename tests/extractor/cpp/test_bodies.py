@@ -89,7 +89,8 @@ def methods(store):
 @pytest.mark.parametrize(("number", "body"), list(enumerate(BODIES)))
 def test_statements_and_expressions(methods, number, body):
     assert show(methods[f"f{number}"].body) == f"{{{BODIES[body]}}}"
-    assert methods[f"f{number}"].is_complete
+    # A lock in a branch of `#ifdef` that was not taken may be the other half of what the body does.
+    assert methods[f"f{number}"].is_complete == ("#ifdef" not in body)
 
 
 def test_a_header_and_its_source_are_one_unit(tmp_path):

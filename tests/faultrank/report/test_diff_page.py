@@ -88,7 +88,7 @@ def large(tmp_path_factory):
     repo.git("tag", "v1")
     names = [f"ConnectionPoolConfigurationProvider{number}" for number in range(12)]
     files = {f"src/main/java/org/example/clients/{name}.java": java(name, range(2)) for name in names}
-    repo.commit("Grow", files | {"Pool.java": overloads % (" > 0 ? a : -a", " + 1")})
+    repo.commit("Grow", files | {"Pool.java": overloads % (" > 0 ? Math.abs(a) : Math.min(a, 1)", " + a.length()")})
     return written(folder, "diff", repo.path, "--since", "v1", "--level", "file")
 
 
