@@ -38,6 +38,7 @@ _NOT_BEHAVIOUR = [
 ]
 _SAME_MEANING = {"NULL": "0", "nullptr": "0"}
 _PUNCTUATION = {"{", "}", ";", LINE_END}
+_GROUPING = {"(", ")", "else", "}"}
 _DECISIONS = {"if", "while", "for", "case", "catch", "?", "&&", "||"}
 _BLOCK_END = ("}",)
 
@@ -91,6 +92,25 @@ def changes_a_decision(difference: Difference, renamed: Collection[str]) -> bool
         for part in (difference.before, difference.after)
     )
     return old != new
+
+
+def drops_code(difference: Difference, differences: Sequence[Difference], renamed: Collection[str]) -> bool:
+    """Returns whether a method's names, values or operators were reordered, or lost to no other method of the change.
+
+    It is false where the method's code was only extended, wrapped or moved to another method.
+    """
+
+    def words(part: Part | None) -> list[str]:
+        return [word for statement in _statements(part, renamed) for word in statement if word not in _GROUPING]
+
+    old, new = words(difference.before), words(difference.after)
+    lost = Counter(old) - Counter(new)
+    if not lost:
+        remaining = iter(new)
+        return not all(word in remaining for word in old)
+    for other in differences:
+        lost -= Counter(words(other.after)) - Counter(words(other.before))
+    return bool(lost)
 
 
 def decisions_added(difference: Difference) -> int:

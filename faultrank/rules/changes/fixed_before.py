@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from faultrank.commit_names import fix_name
 from faultrank.rules.changes.base import Change, ChangeRule, EarlierFixes
-from faultrank.rules.changes.behaviour import changes_a_decision
+from faultrank.rules.changes.behaviour import changes_a_decision, drops_code
 from faultrank.rules.examples import EarlierCommit, Example
 from faultrank.rules.rule import Finding
 
@@ -31,7 +31,8 @@ _TWO_FIXES = (
 class FixedBefore(ChangeRule, frozen=True):
     """The change alters the behaviour of a method that had two or more fixes in the five years before it, and rewrites
     a line that one of those fixes wrote. An edit can undo a fix whose reason is not obvious from the code. Only fixes
-    of up to 50 lines count here, since most lines of a larger commit are not the fix itself.
+    of up to 50 lines count here, since most lines of a larger commit are not the fix itself. Code that is
+    only extended, wrapped or moved is not rewritten.
 
     If no such line is rewritten, the edited method with the most fixes is reported, provided that its last fix is at
     most 30 days old, and that it had three fixes or its branches changed.
@@ -54,7 +55,10 @@ class FixedBefore(ChangeRule, frozen=True):
             if each.fixes and len(each.fixes.subjects) >= _SEVERAL
         ]
         found: dict[str, Finding] = {}
+        differences = [each.difference for each in change.edits]
         for edit, fixes in fixed[:_MOST_BLAMED]:
+            if not drops_code(edit.difference, differences, change.renamed):
+                continue
             writers = {each for each, lines in fixes.lines_changed.items() if lines <= _MOST_LINES_OF_A_FIX}
             writers &= edit.earlier_writers()
             if fix := next((each for each in reversed(fixes.subjects) if each in writers), None):

@@ -83,7 +83,8 @@ def large(tmp_path_factory):
     """Twelve files with long names are added after a tag, and two overloads are edited."""
     folder = tmp_path_factory.mktemp("large")
     repo = Repo(folder / "broker")
-    overloads = "class Pool {\n int put(int a) { return a%s; }\n int put(String a, long b) { return 2%s; }\n}\n"
+    overloads = "class Pool {\n int put(int a) { return a%s; }\n int put(String a, long b) { return 2%s; }\n"
+    overloads += " int size(String a) { return a.trim().length(); }\n}\n"  # scores need methods that differ
     repo.commit("Import", {"Pool.java": overloads % ("", "")})
     repo.git("tag", "v1")
     names = [f"ConnectionPoolConfigurationProvider{number}" for number in range(12)]

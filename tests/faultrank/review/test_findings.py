@@ -246,7 +246,7 @@ def test_an_old_fix_is_named_only_if_it_was_small_and_its_line_is_rewritten(repo
     fields = "".join(f"int field{at};\n" for at in range(other_lines))
     repo.commit("Fix a wrong count", {"Pool.java": GATE % "\nn = 2;", "Wide.java": f"class Wide {{\n{fields}}}"})
     repo.commit("Add a class", {"Late.java": "class Late {}"}, day=repo.day + 31)
-    for body, rules in {"\nn = 3;": expected, "\nif (x < 0) return;\nn = 2;": []}.items():
+    for body, rules in {"\nn = 3;": expected, "\nif (x > 0) n = 2;": [], "\nif (x < 0) return;\nn = 2;": []}.items():
         write_tree(repo.path, {"Pool.java": GATE % body})
         assert [each.rule.name for each in review_changes(repo.path, "HEAD", **OPTIONS).findings] == rules
 
