@@ -25,7 +25,7 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
 
     name = "blocking-wait-under-lock"
     title = "A thread waits for another while it holds a lock"
-    confidence = 0.55
+    confidence = 0.5
     wait: str
     lock: str
     helper: str = ""
@@ -50,7 +50,7 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
             seen.add(each.body)
             details = cls(f"{awaited}.{call.name}" if awaited else call.name, str(each.lock), each.helper, bool(waker))
             places = each.places("it waits") + ([waker] if waker else [])
-            yield details.at(each.body.method, each.site.line, places, 0.75 if waker else None)
+            yield details.at(each.body.method, each.site.line, places, 0.6 if waker else None)
 
     def message(self) -> str:
         through = f" through `{self.helper}`" if self.helper else ""
@@ -97,6 +97,26 @@ class BlockingWaitUnderLock(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "cpp",
+            """
+            #include <condition_variable>
+            #include <mutex>
+            #include <thread>
+            class Pool {
+                std::mutex mutex_;
+                std::condition_variable changed_;
+                bool done_;
+                void work() { std::lock_guard<std::mutex> hold(mutex_); done_ = true; changed_.notify_all(); }
+                void run_once() {
+                    std::unique_lock<std::mutex> hold(mutex_);
+                    std::thread worker([this] { work(); });
+                    while (!done_) changed_.wait(hold);
+                    worker.join();
+                }
+            };
+            """,
+        ),
         Example(
             "java",
             """
@@ -176,6 +196,13 @@ def _task_needing(unit: Unit, wait: ast.Call, lock: AccessPath) -> Place | None:
     """Returns where a thread or a task of the unit takes the lock, if the wait is for the end of one."""
     locks = held_locks(unit)
     if is_condition_wait(unit, wait) or not library("lock_use", unit.language).has_call("waits_for_task", wait):
+        return None
+    # A wait on a condition earlier in the method has given the task its turn with the lock.
+    before = (node for body in locks.bodies if wait in body.nodes for node in body.nodes.of(ast.Call))
+    if any(
+        node.line < wait.line and is_condition_wait(unit, node) and lock_given_up(unit, locks, node) == lock
+        for node in before
+    ):
         return None
     for body in with_helpers(locks, (task for task in _tasks_awaited(locks, wait) if wait not in task.nodes)):
         for node, taken in locks.acquisitions(body):

@@ -19,15 +19,16 @@ class CallbackUnderLock(HazardRule, frozen=True):
     the two threads can deadlock.
 
     The rule reports listeners that are called in a loop, and a single `Runnable` or `std::function`, if other code
-    registers them with the class. It also reports a list of callbacks that is locked while they run. It leaves out a
-    function that the caller passes in, and a lock that does nothing but let one callback run at a time.
+    registers them with the class. A call through a helper counts only if registering needs the same lock. It leaves
+    out a function that the caller passes in, a lock that only lets one callback run at a time, and a single C++
+    listener object, which the lock may keep alive.
 
     Copy the listeners while you hold the lock, and call them after you have released it.
     """
 
     name = "callback-under-lock"
     title = "A callback runs while a lock is held"
-    confidence = 0.55
+    confidence = 0.5
     callback: str
     lock: str
     helper: str = ""
@@ -47,8 +48,7 @@ class CallbackUnderLock(HazardRule, frozen=True):
                 name = str(locks.paths.of(call.receiver) or call.owner.name.rpartition(".")[2])
                 name += "" if call.name == "operator()" else f".{call.name}"
                 details = cls(name, str(each.lock), each.helper)
-                confidence = 0.7 if is_in_loop(each.event.body, call) else None
-                yield details.at(each.body.method, each.site.line, each.places("the callback runs"), confidence)
+                yield details.at(each.body.method, each.site.line, each.places("the callback runs"))
 
     def message(self) -> str:
         through = f" through `{self.helper}`" if self.helper else ""
@@ -99,6 +99,23 @@ class CallbackUnderLock(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            struct Listener { virtual void onAdded(int id) = 0; };
+            class Pool {
+                std::mutex mutex_;
+                Listener* listener_;
+              public:
+                void setListener(Listener* given) { std::lock_guard<std::mutex> hold(mutex_); listener_ = given; }
+                void grow() {
+                    std::lock_guard<std::mutex> hold(mutex_);
+                    for (int id = 0; id < 4; id++) listener_->onAdded(id);
+                }
+            };
+            """,
+        ),
         Example(
             "java",
             """
@@ -154,8 +171,13 @@ def _is_worth_changing(unit: Unit, each: LockedEvent, call: ast.Call) -> bool:
     fields = fields_behind(unit, body, call)
     registrars = [method for field, method in registrations(unit, call.owner) if field in fields]
     is_round = _is_round(each, call)
-    if is_round and each.lock.members and each.lock.members[-1] in fields:  # the lock is the list of callbacks
-        return True
+    if each.lock.members and each.lock.members[-1] in fields:  # the lock is there for the callbacks themselves
+        return False
+    if unit.language == "cpp" and isinstance(call.receiver, ast.Field) and call.name != "operator()":
+        return False  # the lock may keep the listener alive
+    registering = (other for other in locks.bodies if other.method.name in registrars)
+    if each.helper and not any(taken.lock == each.lock for one in registering for _, taken in locks.acquisitions(one)):
+        return False
     if not any(library("lock_use", unit.language).has_name("registers", name) for name in registrars):
         return False
     # A single listener is usually the next layer of the same project, but a function can be any code at all.

@@ -21,7 +21,7 @@ class DoubleLock(HazardRule, frozen=True):
 
     name = "double-lock"
     title = "A thread waits for a lock that it holds"
-    confidence = 0.85
+    confidence = 0.7
     lock: str
     helper: str = ""
 

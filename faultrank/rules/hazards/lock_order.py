@@ -43,7 +43,7 @@ class LockOrder(HazardRule, frozen=True):
                 orders[each.lock, each.event.subject].setdefault(each.body, each)
         for body, each in swappable.items():
             details = cls(str(each.lock), str(each.event.subject))
-            yield details.at(body.method, each.site.line, each.places(f"`{details.second}` is taken"), 0.65)
+            yield details.at(body.method, each.site.line, each.places(f"`{details.second}` is taken"), 0.5)
         for (first, second), own in orders.items():
             opposite = orders.get((second, first), {})
             # The rarer order is reported, as it is the likelier mistake.

@@ -16,14 +16,13 @@ class NotThreadSafeCall(HazardRule, frozen=True):
     `SimpleDateFormat` or `MessageDigest`.
 
     In C++, use the form that takes a buffer, such as `strtok_r`. In Java, use `DateTimeFormatter` or an object for each
-    call. The rule needs a sign of threads in the same files, with two exceptions outside a program's main file. Any
-    thread may call a public static Java method, and `strtok` breaks a caller that is in the middle of its own `strtok`.
-    Code that only `main` calls is left out.
+    call. The rule needs a sign of threads in the same files, except for a public static Java method outside a
+    program's main file, which any thread may call. Code that only `main` calls is left out.
     """
 
     name = "not-thread-safe-call"
     title = "A call keeps state that all threads share"
-    confidence = 0.8
+    confidence = 0.65
     call: str
 
     @classmethod
@@ -37,7 +36,7 @@ class NotThreadSafeCall(HazardRule, frozen=True):
             has_threads = _has_threads(unit)
             is_library = all(method.name != "main" for method in unit.methods)
             is_utility = unit.language == "java" and body.method.is_static and body.method.visibility == "public"
-            if has_threads or (is_library and (call.name == "strtok" or is_utility)):
+            if has_threads or (is_library and is_utility):
                 name = f"{locks.paths.of(call.receiver)}.{call.name}" if call.receiver else call.name
                 yield cls(name).at(body.method, call.line, confidence=None if has_threads else 0.55)
 
@@ -73,6 +72,9 @@ class NotThreadSafeCall(HazardRule, frozen=True):
             "cpp",
             """
             #include <string.h>
+            #include <mutex>
+            std::mutex mutex;
+            void add() { std::lock_guard<std::mutex> hold(mutex); }
             char* first_word(char* line) {
                 return strtok(line, " "); // reported
             }
@@ -80,6 +82,13 @@ class NotThreadSafeCall(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "cpp",
+            """
+            #include <string.h>
+            char* first_word(char* line) { return strtok(line, " "); }
+            """,
+        ),
         Example(
             "java",
             """

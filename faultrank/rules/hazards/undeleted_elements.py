@@ -23,7 +23,7 @@ class UndeletedElements(HazardRule, frozen=True):
 
     name = "undeleted-elements"
     title = "A destructor leaves the objects in a container of pointers"
-    confidence = 0.7
+    confidence = 0.5
 
     field: str
 
@@ -43,6 +43,19 @@ class UndeletedElements(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "cpp",
+            """
+            #include <queue>
+            struct Job { void release(); };
+            class Pool {
+              std::queue<Job*> jobs_;
+             public:
+              void add(Job* job) { jobs_.push(job); }
+              void next() { Job* job = jobs_.front(); jobs_.pop(); job->release(); }
+            };
+            """,
+        ),
         Example(
             "cpp",
             """
@@ -103,7 +116,9 @@ def _deletion(field: FieldDeclaration, mentions: list[Mention], unit: Unit) -> t
         for node in uses.nodes[method]:
             if isinstance(node, ast.Local) and element and node.variable.type.name == element:
                 for use in uses.uses(node):
-                    if is_clear_release(use):
+                    # An object's own `release()` may only unlink it, or give it back to a pool.
+                    is_own_method = isinstance(use.node, ast.Call) and use.node.receiver is node
+                    if is_clear_release(use) and not is_own_method:
                         return method, node.line
     return None
 

@@ -35,7 +35,7 @@ class UnreleasedField(HazardRule, frozen=True):
 
     name = "unreleased-field"
     title = "A class does not release what it owns"
-    confidence = 0.8
+    confidence = 0.6
 
     field: str
     source: str
@@ -69,6 +69,16 @@ class UnreleasedField(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "java",
+            """
+            class Pool {
+              static class MemoryInput implements java.io.Closeable { public void close() { } }
+              private final MemoryInput input = new MemoryInput();
+              void close() { }
+            }
+            """,
+        ),
         Example(
             "java",
             """
@@ -175,7 +185,7 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
     releasers = {method for method, use in uses if use.effect is Effect.RELEASED}
     if not releasers:
         others = (use for _, use in uses if not _schedules_task(use.node, field))
-        return 0 if any(is_handover(use) or _takes_address(use.node) for use in others) else 0.85
+        return 0 if any(is_handover(use) or _takes_address(use.node) for use in others) else UnreleasedField.confidence
     if any(use.effect is Effect.KEPT and isinstance(use.node, ast.Call | ast.New) for _, use in uses):
         return 0  # another object keeps it too, as a parent keeps a child
     # The destructor may be that of another class, which keeps its own fields in this one.
@@ -186,7 +196,7 @@ def _confidence(field: FieldDeclaration, at_stop: set[Method], unit: Unit) -> fl
     if any(describe(use.node) == "join()" for _, use in uses):
         return 0  # whoever starts a thread is meant to wait for it
     # The class deletes it in the course of its work, so it is lost if the object is destroyed in between.
-    return 0 if any(map(_may_be_last_call, releasers)) else 0.7
+    return 0 if any(map(_may_be_last_call, releasers)) else UnreleasedField.confidence
 
 
 def _schedules_task(node: ast.Node, field: FieldDeclaration) -> bool:

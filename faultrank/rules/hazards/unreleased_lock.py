@@ -25,7 +25,7 @@ class UnreleasedLock(HazardRule, frozen=True):
 
     name = "unreleased-lock"
     title = "A lock is not released on some path"
-    confidence = 0.9
+    confidence = 0.8
     lock: str
     way: str  # "return", "throw", "call" or "end"
     call: str = ""
@@ -145,6 +145,21 @@ class UnreleasedLock(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "java",
+            """
+            import java.util.concurrent.TimeUnit;
+            import java.util.concurrent.locks.*;
+            class Pool {
+                private final Lock lock = new ReentrantLock();
+                long limit(TimeUnit unit) {
+                    lock.lock();
+                    long nanos = unit.toNanos(1);
+                    try { return nanos; } finally { lock.unlock(); }
+                }
+            }
+            """,
+        ),
         Example(
             "java",
             """

@@ -38,7 +38,10 @@ class WaitWithoutLoop(HazardRule, frozen=True):
                     yield details.at(body.method, node.line, confidence=0.6 if has_time_limit(unit, node) else None)
 
     def message(self) -> str:
-        return f"`{self.wait}` is not in a loop that tests its condition, so the thread can go on too early"
+        return (
+            f"`{self.wait}` is not in a loop that tests its condition, so the thread can go on too early, "
+            "or miss a wake-up that came first and keep waiting"
+        )
 
     def identity(self) -> str:
         return self.wait
