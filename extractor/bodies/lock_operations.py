@@ -139,9 +139,20 @@ class LockOperations:
         callee = self._paths.callee(call)
         if is_other_api or (callee and callee.body and isinstance(call.receiver, ast.This)):
             return []
+        if effect is Effect.TRY_LOCK and self._is_asserted_to_fail(call):
+            effect = Effect.ASSERT_HELD
         lock, is_shared = self.lock_of(call.receiver)
         is_shared = is_shared or self._lists.has_name("shared_lock_method", call.name) or "shared" in call.name
         return [LockOperation(effect, lock, is_shared)]
+
+    def _is_asserted_to_fail(self, call: ast.Call) -> bool:
+        """Recognises `assert(!mutex.try_lock())`, which says that the lock is held already and takes nothing."""
+        parents, lists = node_index(self._unit).parents, library("shared_state", self._unit.language)
+        negation = parents.get(call)
+        if not isinstance(negation, ast.Operation) or negation.operator != "!":
+            return False
+        user = parents.get(negation)
+        return isinstance(user, ast.Call) and lists.has_name("assertion", user.name)
 
     def _of_function(self, call: ast.Call) -> list[LockOperation]:
         if not call.arguments:

@@ -15,9 +15,11 @@ def deciding_nodes(use: Use, found: Acquisition, uses: UnitUses) -> list[ast.Nod
     That is the head of a loop that stores the resource, the test in `if (owned) delete p;`, or a second test of what
     decided that the resource was needed.
     """
-    if use.effect not in (Effect.KEPT, Effect.RELEASED):
+    is_appended = use.effect is Effect.PASSED and isinstance(use.node, ast.Operation)  # as in `list << item`
+    is_stored = is_appended or use.effect is Effect.KEPT
+    if not is_stored and use.effect is not Effect.RELEASED:
         return []
-    head = _loop_head(use.node, found, uses) if use.effect is Effect.KEPT else _test_of_ownership(use.node, uses)
+    head = _loop_head(use.node, found, uses) if is_stored else _test_of_ownership(use.node, uses)
     head = head or _related_test(use.node, found, uses)
     return ast.walk(head) if head else []
 

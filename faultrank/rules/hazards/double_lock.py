@@ -84,6 +84,19 @@ class DoubleLock(HazardRule, frozen=True):
     )
     safe = (
         Example(
+            "cpp",
+            """
+            #include <mutex>
+            class Pool {
+                std::mutex mutex_;
+                int size_;
+                int peek() { CHECK(!mutex_.try_lock()); return size_; }
+                int size() { std::lock_guard<std::mutex> hold(mutex_); return peek(); }
+                int twice() { int first = size(); return first + size(); }
+            };
+            """,
+        ),
+        Example(
             "java",
             """
             class Pool {

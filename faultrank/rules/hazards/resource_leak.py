@@ -80,6 +80,16 @@ class ResourceLeak(HazardRule, frozen=True):
     )
     safe = (
         Example(
+            "cpp",
+            """
+            struct Key { int code; };
+            void bind(QList<Key*>* lists, const QList<int>& buttons) {
+              Key* key = new Key;
+              for (int button : buttons) lists[button] << key;
+            }
+            """,
+        ),
+        Example(
             "java",
             """
             import java.io.*;

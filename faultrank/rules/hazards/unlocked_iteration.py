@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from extractor.bodies import syntax as ast
 from extractor.bodies.field_accesses import Access, FieldAccesses, Use, field_accesses
+from extractor.bodies.owned_fields import field_uses
 from extractor.bodies.unit import FieldDeclaration, Unit
 from extractor.places import Place
 from faultrank.rules.examples import Example
@@ -22,7 +23,7 @@ class UnlockedIteration(HazardRule, frozen=True):
 
     name = "unlocked-iteration"
     title = "A synchronized collection is iterated without its lock"
-    confidence = 0.6
+    confidence = 0.7
 
     field: str
 
@@ -41,6 +42,8 @@ class UnlockedIteration(HazardRule, frozen=True):
                 lock = accesses.paths.of(loop.node)
                 is_unlocked = accesses.held(loop).is_empty and accesses.can_run_unlocked(loop.body, lock)
                 if changes and is_unlocked and _is_shared(accesses, declared):
+                    if _is_filled_first(unit, loop, changes):
+                        continue
                     change = Place(changes[0].body.method.file, changes[0].node.line, "another method changes it")
                     yield cls(declared.name).at(loop.body.method, loop.node.line, [change])
 
@@ -65,6 +68,20 @@ class UnlockedIteration(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Plugins {
+                private static final List<String> names = Collections.synchronizedList(new ArrayList<>());
+                private synchronized void loadOnce() { if (names.isEmpty()) names.add("core"); }
+                public void show() {
+                    loadOnce();
+                    for (String name : names) System.out.println(name);
+                }
+            }
+            """,
+        ),
         Example(
             "java",
             """
@@ -101,6 +118,13 @@ def _is_shared(accesses: FieldAccesses, declared: FieldDeclaration) -> bool:
         or any(isinstance(each, ast.Call) and each.name.startswith("remove") for each in users)
         or any(each.is_volatile or accesses.lists.has_type("made_for_threads", each.type) for each in others)
     )
+
+
+def _is_filled_first(unit: Unit, loop: Access, changes: list[Access]) -> bool:
+    """Returns whether only private methods change the collection, and the loop's method runs them all before it."""
+    calls = (call for call in loop.body.nodes.of(ast.Call) if call.line < loop.node.line)
+    earlier = field_uses(unit).reached_from(filter(None, map(field_accesses(unit).paths.callee, calls)))
+    return all(each.body.method.visibility == "private" and each.body.method in earlier for each in changes)
 
 
 def _uses_an_iterator(access: Access) -> bool:
