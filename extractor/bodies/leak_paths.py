@@ -116,6 +116,8 @@ def _can_follow(found: Acquisition, lambda_: ast.Lambda | None, uses: UnitUses, 
     """Returns False if code that runs at another time, such as a lambda or a guard's destructor, can reach it."""
     if lambda_ and list(lambda_.body.statements) == [found.node]:
         return False  # a reference to a function, whose caller gets the result
+    if _is_handed_on_in_every_case(found, uses):
+        return False
     for holder, use in found.uses:
         if use.copy and use.copy.name in captured:
             return False
@@ -131,6 +133,13 @@ def _can_follow(found: Acquisition, lambda_: ast.Lambda | None, uses: UnitUses, 
             if is_guard or (isinstance(use.node, ast.Operation) and use.node.operator != "{}" and not is_argument):
                 return False
     return True
+
+
+def _is_handed_on_in_every_case(found: Acquisition, uses: UnitUses) -> bool:
+    """Returns whether each arm of a `switch` with no `default` hands it on. Such a `switch` mostly covers an enum."""
+    around = {node for _, use in found.uses if is_handover(use) for node in uses.ancestors(use.node)}
+    switches = (node for node in around if isinstance(node, ast.Switch) and not node.has_default)
+    return not found.releases and any(len(each.arms) > 1 and around.issuperset(each.arms) for each in switches)
 
 
 def _is_short_circuit(node: ast.Node) -> bool:

@@ -24,6 +24,7 @@ def needs_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
         and not _is_on_event_thread(accesses, guard, access)
         and not _has_sole_use(accesses, guard, access)
         and not _is_handed_to_locker(accesses, guard, access)
+        and not _is_passed_with_lock(accesses, guard, access)
         and not _is_only_named(accesses, guard, access)
         and not _may_lock_itself(accesses, guard, access)
     )
@@ -151,6 +152,14 @@ def _is_handed_to_locker(accesses: FieldAccesses, guard: Guard, access: Access) 
     if not isinstance(call, ast.Call) or access.use is not Use.READ or isinstance(call.receiver, ast.This):
         return False
     return accesses.paths.of(call.receiver) == guard.lock._replace(members=guard.lock.members[:-1])
+
+
+def _is_passed_with_lock(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether C++ code passes the field to a function together with its lock, which that can then take."""
+    if accesses.is_java or not isinstance(access.user, ast.Call):
+        return False
+    given = (node for each in access.user.arguments for node in ast.walk(each) if isinstance(node, ast.Field))
+    return any(accesses.paths.of(node) == guard.lock for node in given)
 
 
 def _is_only_named(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:

@@ -171,10 +171,10 @@ def with_helpers(locks: HeldLocks, starts: Iterable[Body]) -> list[Body]:
 
 def is_in_loop(body: Body, node: ast.Node) -> bool:
     """Returns whether a node is inside one of a body's loops, or the body is what a `forEach` repeats."""
-    return node in _nodes_in_loops(body) or is_loop_body(body)
+    return node in _nodes_in_loops(body) or _is_loop_body(body)
 
 
-def is_loop_body(body: Body) -> bool:
+def _is_loop_body(body: Body) -> bool:
     """Returns whether a body is a lambda that is called for each element of a collection."""
     return isinstance(body.passed_to, ast.Call) and body.passed_to.name in ("forEach", "for_each")
 

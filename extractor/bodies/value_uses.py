@@ -162,9 +162,13 @@ class UnitUses:
         is_plain = type_.storage == "pointer" or (
             type_.storage == "value" and is_listed("cpp.descriptor_types", type_.name)
         )
-        if self.language == "cpp" and (variable.is_static or not is_plain):
+        if self.language == "cpp" and (variable.is_static or not is_plain or self._is_loop_variable(node, variable)):
             return Use(Effect.KEPT, node)
         return Use(Effect.COPIED, node, variable)
+
+    def _is_loop_variable(self, node: ast.Node, variable: ast.Variable) -> bool:
+        """Code assigns to the variable of a range loop only if that is a reference to the element."""
+        return any(isinstance(each, ast.ForEach) and variable in each.variables for each in self.ancestors(node))
 
     def _as_receiver(self, call: ast.Call) -> Iterator[Use]:
         if is_listed("names.may_release_words", call.name) and not self._releases_argument(call):
@@ -195,6 +199,8 @@ class UnitUses:
             is_file = is_listed("java.files", ast.type_of(value).name)  # which is deleted from the disk
             return Use(Effect.RELEASED, call, is_doubtful=is_method or is_other or is_file)
         if is_listed("names.stores_words", call.name) and not is_listed("cpp.borrowers", call.name):
+            return Use(Effect.KEPT, call)
+        if self.language == "cpp" and is_listed("cpp.adopts_descriptor", call.name) and value is call.arguments[0]:
             return Use(Effect.KEPT, call)
         is_c_style = self.language == "cpp" and call.receiver is None and value is not call.arguments[0]
         if is_c_style and is_listed("names.stores_in_first_words", call.name):

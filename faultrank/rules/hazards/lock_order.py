@@ -17,12 +17,13 @@ class LockOrder(HazardRule, frozen=True):
     helpers. If two threads do so at the same time, each holds the lock that the other waits for. One method is enough
     if it locks two objects of one class in the order that its caller gives, as in `a.merge(b)` and `b.merge(a)`.
 
-    Choose one order and keep it everywhere, or release the first lock before you take the second.
+    Choose one order and keep it everywhere, or release the first lock before you take the second. A method is
+    reported for only one pair of locks.
     """
 
     name = "lock-order"
     title = "Two locks are taken in both orders"
-    confidence = 0.75
+    confidence = 0.7
     first: str
     second: str
     other_method: str = ""  # "" if it is the same method, called with the objects swapped
@@ -44,12 +45,15 @@ class LockOrder(HazardRule, frozen=True):
         for body, each in swappable.items():
             details = cls(str(each.lock), str(each.event.subject))
             yield details.at(body.method, each.site.line, each.places(f"`{details.second}` is taken"), 0.5)
+        named: set[Body] = set()  # one method that holds many locks is one cause, however many pairs it makes
         for (first, second), own in orders.items():
             opposite = orders.get((second, first), {})
             # The rarer order is reported, as it is the likelier mistake.
             if opposite and (len(own), str(second)) <= (len(opposite), str(first)):
-                for each in own.values():
-                    if other := next((other for other in opposite.values() if _can_meet(locks, each, other)), None):
+                others = [other for other in opposite.values() if other.body not in named]
+                for each in [each for each in own.values() if each.body not in named]:
+                    if other := next((other for other in others if _can_meet(locks, each, other)), None):
+                        named.update((each.body, other.body))
                         places = each.places(f"`{second}` is taken")
                         places.append(Place(other.body.method.file, other.site.line, "the opposite order"))
                         details = cls(str(first), str(second), other.body.method.name)
@@ -66,6 +70,26 @@ class LockOrder(HazardRule, frozen=True):
         return f"{self.first} {self.second}"
 
     reported = (
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            class Pool {
+                std::mutex a_, b_, c_;
+                void send() { std::lock_guard<std::mutex> a(a_); std::lock_guard<std::mutex> b(b_); }
+                void take() { std::lock_guard<std::mutex> a(a_); std::lock_guard<std::mutex> c(c_); }
+                void fill() { std::lock_guard<std::mutex> a(a_); std::lock_guard<std::mutex> c(c_); }
+                void drain() {
+                    {
+                        std::lock_guard<std::mutex> b(b_);
+                        std::lock_guard<std::mutex> a(a_); // reported
+                    }
+                    std::lock_guard<std::mutex> c(c_);
+                    std::lock_guard<std::mutex> a(a_);
+                }
+            };
+            """,
+        ),
         Example(
             "java",
             """

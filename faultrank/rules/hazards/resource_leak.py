@@ -82,6 +82,27 @@ class ResourceLeak(HazardRule, frozen=True):
         Example(
             "cpp",
             """
+            #include <map>
+            #include <vector>
+            struct Task { int id; };
+            enum class Side { read, write };
+            class Tasks {
+              std::map<int, Task*> readers_, writers_;
+              std::vector<Task*> slots_;
+              void add(Side side, int id) {
+                Task* task = new Task;
+                switch (side) {
+                  case Side::read: readers_.insert(std::make_pair(id, task)); break;
+                  case Side::write: writers_.insert(std::make_pair(id, task)); break;
+                }
+              }
+              void fill() { for (auto& slot : slots_) slot = new Task; }
+            };
+            """,
+        ),
+        Example(
+            "cpp",
+            """
             struct Key { int code; };
             void bind(QList<Key*>* lists, const QList<int>& buttons) {
               Key* key = new Key;

@@ -13,7 +13,7 @@ from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
 _MOST_RELATED = 4
-_CPP_DOUBT = 0.05  # C++ more often leaves locking to callers, or has coroutines that share one thread
+_CPP_CONFIDENCE = 0.7  # reviewers agreed about equally often with each form that is reported in C++
 _MOST_EXCEPTIONS = 6  # if more methods than this take no lock, that is the design and not an oversight
 
 
@@ -27,6 +27,9 @@ class UnguardedField(HazardRule, frozen=True):
     concurrent. In C++ it also leaves out a class that borrows its mutex or lends it, as its callers mostly hold
     that. So it does with reads in a Swing class, and a method that has a twin such as `addWithLock`. It follows locks
     through the private helpers of a class. A method is reported once for each lock.
+
+    In C++, a change is reported only if no other method changes the field without the lock. Changes in methods such as
+    `close`, and assignments to a plain value, are left out.
     """
 
     name = "unguarded-field"
@@ -61,9 +64,9 @@ class UnguardedField(HazardRule, frozen=True):
             found = cls(
                 guard.field.name, str(guard.lock), guard.changes(access), len(guard.locked), other_uses, instead
             )
-            doubt = _CPP_DOUBT if unit.language == "cpp" else 0
             places = [*_unlocked_call(accesses, guard, access), *_evidence(guard)]
-            yield found.at(access.body.method, access.node.line, places, round(confidence - doubt, 2))
+            stated = _CPP_CONFIDENCE if unit.language == "cpp" else confidence
+            yield found.at(access.body.method, access.node.line, places, stated)
 
     def message(self) -> str:
         how = f"under {self.held_instead}" if self.held_instead else "without a lock"
@@ -111,6 +114,86 @@ class UnguardedField(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            #include <vector>
+            int Find(const std::vector<int>& ids, std::mutex* mutex);
+            class Workers {
+             public:
+              void Add(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              void Drop() { std::lock_guard<std::mutex> hold(mutex_); ids_.pop_back(); }
+              int First() { std::lock_guard<std::mutex> hold(mutex_); return ids_.front(); }
+              int Last() { std::lock_guard<std::mutex> hold(mutex_); return ids_.back(); }
+              void Clear() { std::lock_guard<std::mutex> hold(mutex_); ids_.clear(); }
+              void Register(int id) { ids_.push_back(id); }
+              void Unregister() { ids_.pop_back(); }
+             private:
+              std::mutex mutex_;
+              std::vector<int> ids_;
+            };
+            class Timers {
+             public:
+              void Add(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              void Drop() { std::lock_guard<std::mutex> hold(mutex_); ids_.pop_back(); }
+              void Stop() { ids_.clear(); }
+             private:
+              std::mutex mutex_;
+              std::vector<int> ids_;
+            };
+            class Tables {
+             public:
+              void Add(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              void Drop() { std::lock_guard<std::mutex> hold(mutex_); ids_.pop_back(); }
+              int First() { std::lock_guard<std::mutex> hold(mutex_); return ids_.front(); }
+              void Restore() { Fill(); }
+             private:
+              void Fill() { ids_.push_back(0); }
+              std::mutex mutex_;
+              std::vector<int> ids_;
+            };
+            class Peers {
+             public:
+              void Add(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              void Drop() { std::lock_guard<std::mutex> hold(mutex_); ids_.pop_back(); }
+              int Leader() { return ids_[0]; }
+              int Second() { return ids_[1]; }
+              int Third() { return ids_[2]; }
+             private:
+              std::mutex mutex_;
+              std::vector<int> ids_;
+            };
+            class Parts {
+             public:
+              void Add(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              void Drop() { std::lock_guard<std::mutex> hold(mutex_); ids_.pop_back(); }
+              int Lookup() { return Find(ids_, &mutex_); }
+             private:
+              std::mutex mutex_;
+              std::vector<int> ids_;
+            };
+            class Journal {
+             public:
+              void Add(int id) { std::lock_guard<std::mutex> hold(mutex_); ids_.push_back(id); }
+              void Drop() { std::lock_guard<std::mutex> hold(mutex_); ids_.pop_back(); }
+              int Sum() { std::lock_guard<std::mutex> hold(log_); int n = 0; for (int id : ids_) n += id; return n; }
+             private:
+              std::mutex log_;
+              std::mutex mutex_;
+              std::vector<int> ids_;
+            };
+            class Request {
+             public:
+              void Issue() { done_ = false; }
+              void Finish() { std::lock_guard<std::mutex> hold(mutex_); done_ = true; }
+              bool IsDone() { std::lock_guard<std::mutex> hold(mutex_); return done_; }
+             private:
+              std::mutex mutex_;
+              bool done_;
+            };
+            """,
+        ),
         Example(
             "cpp",
             """
@@ -298,6 +381,8 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
     if not needs_lock(accesses, guard, access):
         return 0
     share, is_change = guard.share, guard.changes(access)
+    if unit.language == "cpp" and _is_likely_by_design(accesses, guard, access):
+        return 0
     if {each.body for each in guard.locked} == {access.body} and len(guard.unlocked) > 3 * len(guard.locked):
         return 0  # the one stretch under the lock is there for another field
     if access in guard.otherwise_locked:
@@ -324,6 +409,22 @@ def _confidence(unit: Unit, accesses: FieldAccesses, guard: Guard, access: Acces
     return 0.6 if share >= 1 / 2 and not is_meant and _is_harmful_read(unit, guard, access) else 0
 
 
+def _is_likely_by_design(accesses: FieldAccesses, guard: Guard, access: Access) -> bool:
+    """Returns whether a C++ access has a form that mostly relies on another lock, or on no other thread running yet."""
+    if not guard.changes(access):
+        return access in guard.otherwise_locked
+    body = access.body
+    if guard.content == "value" and access.use is not Use.UPDATE:
+        return True  # it mostly resets a flag before the work is handed to another thread
+    if accesses.lists.has_name("teardown", body.method.name):
+        return True
+    if any(guard.changes(each) and each.body.method is not body.method for each in guard.unlocked):
+        return True
+    # A helper that no caller locks for belongs to a phase with one thread, such as loading or recovery.
+    is_helper = body.method.visibility == "private" and body.callers and not body.parent
+    return bool(is_helper) and access in guard.unlocked and all(accesses.locks.at(*by).is_empty for by in body.callers)
+
+
 def _least_share(unit: Unit, guard: Guard) -> float:
     """Returns the share of a collection's or a smart pointer's users that must hold the lock for it to be the rule."""
     if any(map(guard.changes, guard.unlocked)):
@@ -335,7 +436,9 @@ def _least_share(unit: Unit, guard: Guard) -> float:
         return 1 / 2
     # A C++ collection that only one private helper changes is mostly filled before its readers start.
     writers = {each.body.method for each in guard.locked if guard.changes(each)}
-    return 2 / 3 if unit.language == "cpp" and len(writers) == 1 and writers.pop().visibility != "public" else 1 / 3
+    if unit.language == "java":
+        return 1 / 3
+    return 2 / 3 if len(writers) == 1 and writers.pop().visibility != "public" else 1 / 2
 
 
 def _is_created_once(accesses: FieldAccesses, guard: Guard) -> bool:

@@ -70,6 +70,25 @@ class UnreleasedField(HazardRule, frozen=True):
     )
     safe = (
         Example(
+            "cpp",
+            """
+            #include <cstdio>
+            class Pipe {
+             public:
+              ~Pipe() { if (out_) fclose(out_); }
+              bool start(const char* path) {
+                fd_ = ::open(path, 1);
+                out_ = fdopen(fd_, "wb");
+                if (!out_) ::close(fd_);
+                return out_ != nullptr;
+              }
+             private:
+              int fd_;
+              FILE* out_;
+            };
+            """,
+        ),
+        Example(
             "java",
             """
             class Pool {

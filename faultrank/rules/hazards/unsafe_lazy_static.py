@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from extractor.bodies import syntax as ast
 from extractor.bodies.field_accesses import FieldAccesses, Use, field_accesses
 from extractor.bodies.lazy_initialization import LazyInitialization, lazy_initializations
+from extractor.bodies.library import library
 from extractor.bodies.unit import Unit
 from extractor.places import Place
 from faultrank.rules.examples import Example
@@ -15,19 +16,20 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
     the object while the other is still filling it.
 
     Initialize the field where it is declared, use a holder class or a function's own `static`, or take a lock. The rule
-    leaves out immutable values. Unless the field is a Java collection, it needs a sign of threads in the same files.
+    leaves out immutable values and the result of another `getInstance`. Unless the field is a Java collection, it needs
+    a sign of threads in the same files. In C++ that is a field that holds a thread.
     """
 
     name = "unsafe-lazy-static"
     title = "A static field is initialized lazily without a lock"
-    confidence = 0.6
+    confidence = 0.5
 
     field: str
 
     @classmethod
     def match(cls, unit: Unit) -> Iterator[Finding]:
         accesses = field_accesses(unit)
-        if unit.language == "cpp" and not accesses.has_locks:
+        if unit.language == "cpp" and not _keeps_thread(unit):
             return
         for each in lazy_initializations(unit):
             is_getter = any(use.use is Use.RETURN and use.body is each.test.body for use in accesses.of[each.field])
@@ -71,8 +73,10 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
             "cpp",
             """
             #include <mutex>
+            #include <thread>
             class Registry {
               static Registry* instance_;
+              std::thread worker_;
               std::mutex mutex_;
               int count_ = 0;
              public:
@@ -86,6 +90,40 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
         ),
     )
     safe = (
+        Example(
+            "cpp",
+            """
+            #include <mutex>
+            class Log {
+              static Log* instance_;
+              std::mutex mutex_;
+              int lines_ = 0;
+             public:
+              void add() { std::lock_guard<std::mutex> hold(mutex_); ++lines_; }
+              static Log* fetch() {
+                if (!instance_) instance_ = new Log();
+                return instance_;
+              }
+            };
+            """,
+        ),
+        Example(
+            "java",
+            """
+            import java.util.*;
+            class Settings {
+                static class Store extends HashMap<String, String> {
+                    private static final Store ONLY = new Store();
+                    static Store getInstance() { return ONLY; }
+                }
+                private static Map<String, String> values;
+                public static String get(String name) {
+                    if (values == null) values = Store.getInstance();
+                    return values.get(name);
+                }
+            }
+            """,
+        ),
         Example(
             "java",
             """
@@ -115,6 +153,12 @@ class UnsafeLazyStatic(HazardRule, frozen=True):
     )
 
 
+def _keeps_thread(unit: Unit) -> bool:
+    """Returns whether a C++ field holds a thread. A mutex alone does not show that the first calls overlap."""
+    lists = library("lock_use", unit.language)
+    return any(lists.has_type("thread", part) for each in unit.fields for part in (each.type, *each.type.arguments))
+
+
 def _expects_threads(accesses: FieldAccesses, lazy: LazyInitialization) -> bool:
     """Returns whether the new object is made for threads, or is the project's own in a unit with signs of them."""
     if accesses.lists.has_type("thread_safe", lazy.field.type):
@@ -129,6 +173,8 @@ def _builds_state(accesses: FieldAccesses, lazy: LazyInitialization) -> bool:
     """Returns whether a race would do harm: a new object is built, or a static collection is filled."""
     if accesses.lists.has_name("immutable", lazy.field.type.name):
         return False
+    if isinstance(lazy.value, ast.Call) and accesses.lists.has_name("gives_singleton", lazy.value.name):
+        return False  # both threads store the same object
     if accesses.lists.has_type("collection", lazy.field.type):
         return True
     if isinstance(lazy.value, ast.New) and _expects_threads(accesses, lazy):
