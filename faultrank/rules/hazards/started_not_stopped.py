@@ -66,7 +66,8 @@ class StartedNotStopped(HazardRule, frozen=True):
             class Pool {
               interface Service { void start(); void stop(); }
               private Service cache, monitor;
-              void start() { cache.start(); monitor.start(); }
+              private ProcessBuilder command;
+              void start() throws Exception { cache.start(); monitor.start(); command.start().waitFor(); }
               void stop() { cache.stop(); monitor.stop(); }
             }
             """,

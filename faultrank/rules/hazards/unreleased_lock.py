@@ -148,13 +148,14 @@ class UnreleasedLock(HazardRule, frozen=True):
         Example(
             "java",
             """
+            import java.util.Map;
             import java.util.concurrent.TimeUnit;
             import java.util.concurrent.locks.*;
             class Pool {
                 private final Lock lock = new ReentrantLock();
-                long limit(TimeUnit unit) {
+                long limit(TimeUnit unit, Map<Integer, Long> limits) {
                     lock.lock();
-                    long nanos = unit.toNanos(1);
+                    long nanos = limits.containsKey(1) ? 0 : unit.toNanos(1);
                     try { return nanos; } finally { lock.unlock(); }
                 }
             }

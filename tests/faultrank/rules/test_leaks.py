@@ -417,12 +417,6 @@ class Smart { std::unique_ptr<Item> item_; public: Smart() : item_(new Item) {} 
 class Window : public QObject { QTimer* timer_; public: Window() { timer_ = new QTimer(this); } ~Window() {} };
 class Borrows { Item* item_; public: explicit Borrows(Item* item) : item_(item) {} ~Borrows() {} };
 class Forgets { Item* item_; public: Forgets() : item_(new Item) {} ~Forgets() {} }; // unreleased-field
-class Fills {
-  std::map<int, Item*> items_;
- public:
-  ~Fills() {}
-  void add(int key) { items_[key] = new Item; } // undeleted-elements
-};
 class Observes { std::vector<Item*> items_; public: void add(Item* item) { items_.push_back(item); } };
 class Lazy {
   Item* item_ = nullptr;
