@@ -67,6 +67,17 @@ def other_checkers_table(workspace: Workspace) -> str:
     )
 
 
+def labels_table(_: Workspace) -> str:
+    """Returns how many of the model-labelled findings were right, for each project and for each rule."""
+    labels = pd.read_csv(DATA / "hazard_labels.csv")
+    groups = [("all", labels), *labels.groupby("project"), *labels.groupby("rule")]
+    rows = [
+        {"Findings": name} | {verdict: (group["verdict"] == verdict).sum() for verdict in ("defect", "change", "wrong")}
+        for name, group in groups
+    ]
+    return markdown_table(pd.DataFrame(rows))
+
+
 def _commits(fixes: pd.DataFrame) -> list[Clone]:
     return [Clone(repository, commit) for repository, commit in zip(fixes["repo"], fixes["commit"], strict=True)]
 
@@ -93,6 +104,7 @@ SECTIONS: Mapping[str, Section] = {
     "caught": Section(FIX_COMMITS, partial(caught_table, FIXES)),
     "unseen": Section(_commits(UNSEEN_FIXES), partial(caught_table, UNSEEN_FIXES)),
     "others": Section([*FIX_COMMITS, *_commits(UNSEEN_FIXES)], other_checkers_table),
+    "labels": Section([], labels_table),
     "plan": Section(
         [*(snapshot.clone for snapshot in TEST_SNAPSHOTS), *JIRA_EXPORTS.values()],
         partial(shares_table, orders=HAZARD_ORDERS, mandelbugs=True),
