@@ -22,25 +22,23 @@ from extractor.cpp.outline import (
     short_name,
 )
 from extractor.cpp.references import BindingsByOffset, ReferenceCollector
+from extractor.cpp.signatures import arity_of, is_out_parameter, returns_value, signature_of
 from extractor.cpp.syntax import keywords
-from extractor.cpp.syntax.declaration_heads import DeclarationHead, lambda_body
+from extractor.cpp.syntax.declaration_heads import lambda_body
 from extractor.cpp.syntax.declarations import parse, qualify
 from extractor.cpp.syntax.lexer import Source
 from extractor.cpp.syntax.macros import MacroLookup
 from extractor.cpp.syntax.name_paths import describe_type
 from extractor.cpp.syntax.preprocessor import preprocess
 from extractor.cpp.syntax.regions import ClassRegion, FunctionRegion, ParsedFile, Region, TypeUse
-from extractor.cpp.syntax.token_stream import TokenStream, join_tokens
+from extractor.cpp.syntax.token_stream import TokenStream
 from extractor.cpp.syntax.type_spelling import spell_declared_type, spell_type
 from extractor.cpp.token_counts import count_tokens
 from extractor.discovery.text import RefusedFileError
 from extractor.facts import ClassFacts, FileFacts, FunctionFacts, Line, UseKind
 from extractor.identity import StableNames, code_digest
 
-ANY_NUMBER = 999  # of arguments
 RECURSION_LIMIT = 10_000  # for a process that builds outlines
-
-_QUALIFIERS = ("const", "volatile", "&", "&&")
 
 
 def outline_or_failure(
@@ -129,7 +127,7 @@ def _without_platform_duplicates(regions: list[Region]) -> list[Region]:
 
     def identity(region: Region) -> tuple[str, str, bool]:
         if isinstance(region, FunctionRegion):
-            return region.scope, region.stream.qualified(region.name) + _signature(region), region.has_body
+            return region.scope, region.stream.qualified(region.name) + signature_of(region), region.has_body
         return region.scope, _template_arguments(region), False
 
     if all(region.stream is regions[0].stream for region in regions):
@@ -306,7 +304,7 @@ class _Outliner:
         facts = FunctionFacts(
             name=name,
             owner=self.classes[region.owner].facts.key if region.owner else "",
-            member=name if name.endswith(")") and name != "operator()" else name + _signature(region),
+            member=name if name.endswith(")") and name != "operator()" else name + signature_of(region),
             line=line,
             first_line=first_line,
             last_line=last_line,
@@ -314,11 +312,11 @@ class _Outliner:
             has_body=region.has_body,
             is_static=bool(region.owner) and "static" in text[head.start : head.type.stop],
             is_constructor=is_constructor,
-            returns_value=not is_constructor and _returns_value(region, result),
+            returns_value=not is_constructor and returns_value(region, result),
             parameters_read=sum(
                 bool(each.name) and each.name[-1] in reader.parameters_read for each in region.parameters
             ),
-            out_parameters=sum(_is_out(stream, each) for each in region.parameters),
+            out_parameters=sum(is_out_parameter(stream, each) for each in region.parameters),
             is_linked=stream.branch.is_compiled,
             flow=region.flow,
             deepest_line=0 if region.deepest is None else self._line(region, region.deepest),
@@ -337,7 +335,7 @@ class _Outliner:
             region.scope,
             qualifier,
             declaration,
-            _arity(region),
+            arity_of(region),
             returned,
             references,
             reader.lifetimes,
@@ -356,54 +354,3 @@ def _template_arguments(region: Region) -> str:
     """Returns the `<...>` after the name of a specialised class, or "" if there is none."""
     start = region.name[-1] + 1 if region.name else 0
     return region.stream.join_tokens(start, region.stream.after_template_arguments(start))
-
-
-def _signature(region: FunctionRegion) -> str:
-    stream, text = region.stream, region.stream.text
-    types = (_plain_type(stream, each) for each in region.parameters)
-    end = region.head.end
-    while text[end] in _QUALIFIERS:
-        end += 1
-    return f"({', '.join(types)}) {stream.join_tokens(region.head.end, end)}".rstrip()
-
-
-def _plain_type(stream: TokenStream, parameter: DeclarationHead) -> str:
-    """Returns a parameter's type without the qualifiers, tags and attributes in which an override may differ."""
-    text = stream.text
-    tokens = []
-    index = parameter.start
-    while index < parameter.end:
-        if text[index] == "[" == text[index + 1]:
-            index = stream.after[index]
-            continue
-        is_qualifier = text[index] == "::" or (text[index + 1] == "::" and keywords.is_name(text[index]))
-        if not is_qualifier and text[index] not in keywords.TAGS and index not in parameter.name[-1:]:
-            tokens.append(text[index])
-        index += 1
-    is_by_value = keywords.INDIRECTIONS.isdisjoint(tokens) and "[" not in tokens
-    return join_tokens(tokens[1:] if is_by_value and tokens[:1] == ["const"] else tokens)
-
-
-def _arity(region: FunctionRegion) -> tuple[int, int]:
-    text = region.stream.text
-    packs = sum("..." in text[each.start : each.end] for each in region.parameters)
-    optional = sum(text[each.end] == "=" for each in region.parameters)
-    return len(region.parameters) - packs - optional, ANY_NUMBER if packs else len(region.parameters)
-
-
-def _returns_value(region: FunctionRegion, result: list[str]) -> bool:
-    if region.is_lambda or (result == ["auto"] and region.has_body):
-        text = region.stream.text
-        return any(text[index] == "return" and text[index + 1] != ";" for index in region.span)
-    return "void" not in result[-2:] or result[-1] == "*"
-
-
-def _is_out(stream: TokenStream, parameter: DeclarationHead) -> bool:
-    """Returns whether a parameter is a pointer or reference to non-const data."""
-    tokens = []
-    index = parameter.type.start
-    while index < parameter.type.stop:
-        tokens.append(stream.text[index])
-        index = stream.after_template_arguments(index + 1)
-    signs = [index for index, token in enumerate(tokens) if token in ("*", "&")]
-    return bool(signs) and "const" not in tokens[signs[-2] if len(signs) > 1 else 0 : signs[-1]]
