@@ -94,23 +94,28 @@ def changes_a_decision(difference: Difference, renamed: Collection[str]) -> bool
     return old != new
 
 
-def drops_code(difference: Difference, differences: Sequence[Difference], renamed: Collection[str]) -> bool:
+def words_gained(differences: Sequence[Difference], renamed: Collection[str]) -> Counter[str]:
+    """Returns the names, values and operators that the methods of a change have more of than they had."""
+    gained = Counter[str]()
+    for each in differences:
+        gained.update(Counter(_words(each.after, renamed)) - Counter(_words(each.before, renamed)))
+    return gained
+
+
+def drops_code(difference: Difference, gained: Counter[str], renamed: Collection[str]) -> bool:
     """Returns whether a method's names, values or operators were reordered, or lost to no other method of the change.
 
-    It is false where the method's code was only extended, wrapped or moved to another method.
+    It is false where the method's code was only extended, wrapped or moved. `gained` is from `words_gained`.
     """
+    old, new = _words(difference.before, renamed), _words(difference.after, renamed)
+    if lost := Counter(old) - Counter(new):
+        return bool(lost - gained)
+    remaining = iter(new)
+    return not all(word in remaining for word in old)
 
-    def words(part: Part | None) -> list[str]:
-        return [word for statement in _statements(part, renamed) for word in statement if word not in _GROUPING]
 
-    old, new = words(difference.before), words(difference.after)
-    lost = Counter(old) - Counter(new)
-    if not lost:
-        remaining = iter(new)
-        return not all(word in remaining for word in old)
-    for other in differences:
-        lost -= Counter(words(other.after)) - Counter(words(other.before))
-    return bool(lost)
+def _words(part: Part | None, renamed: Collection[str]) -> list[str]:
+    return [word for statement in _statements(part, renamed) for word in statement if word not in _GROUPING]
 
 
 def decisions_added(difference: Difference) -> int:

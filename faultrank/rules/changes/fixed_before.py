@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from faultrank.commit_names import fix_name
 from faultrank.rules.changes.base import Change, ChangeRule, EarlierFixes
-from faultrank.rules.changes.behaviour import changes_a_decision, drops_code
+from faultrank.rules.changes.behaviour import changes_a_decision, drops_code, words_gained
 from faultrank.rules.examples import EarlierCommit, Example
 from faultrank.rules.rule import Finding
 
@@ -54,10 +54,12 @@ class FixedBefore(ChangeRule, frozen=True):
             for each in change.edits_of_behaviour
             if each.fixes and len(each.fixes.subjects) >= _SEVERAL
         ]
+        if not fixed:
+            return
         found: dict[str, Finding] = {}
-        differences = [each.difference for each in change.edits]
+        gained = words_gained([each.difference for each in change.edits], change.renamed)
         for edit, fixes in fixed[:_MOST_BLAMED]:
-            if not drops_code(edit.difference, differences, change.renamed):
+            if not drops_code(edit.difference, gained, change.renamed):
                 continue
             writers = {each for each, lines in fixes.lines_changed.items() if lines <= _MOST_LINES_OF_A_FIX}
             writers &= edit.earlier_writers()
