@@ -12,7 +12,6 @@ _cached = lru_cache(maxsize=2**16)
 _LOOPS = frozenset([Step.LOOP, Step.DO_LOOP])
 _CONTROL = _LOOPS | {Step.IF, Step.SWITCH, Step.TRY}
 _OPENERS = _CONTROL | {Step.TERNARY, Step.LAMBDA, Step.BLOCK}
-_ARMS = frozenset([Step.ELSE_IF, Step.ELSE, Step.CASE, Step.DEFAULT, Step.CATCH, Step.FINALLY])
 _JUMPS = frozenset([Step.RETURN, Step.THROW, Step.BREAK, Step.CONTINUE, Step.GOTO, Step.LABELLED])
 _CASES = frozenset([Step.CASE, Step.ALSO_CASE])
 _DECISIONS = _LOOPS | _CASES | {Step.IF, Step.ELSE_IF, Step.CATCH, Step.TERNARY, Step.GUARD}
