@@ -9,6 +9,7 @@ from extractor.coverage.cpp_tests import CppTestFinder
 from extractor.coverage.java_tests import JavaTestFinder
 from extractor.coverage.named_tests import tests_named_after
 from extractor.coverage.scanning import SourceScanner
+from extractor.discovery.roles import role_of
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, method_entity
 from extractor.facts import Language
@@ -21,12 +22,18 @@ from extractor.snapshot import Snapshot
 _NOT_A_TEST = re.compile(r"bench|example|sample|demo|\b(?:jmh|perf|docs?)\b", re.IGNORECASE)
 _A_TEST = re.compile(r"test|Test|\bit\b|IT\.")
 _ENOUGH_METHODS = 20  # to tell whether tests name most classes
+_NOT_DATA = re.compile(r"(?i)(?:^|/)(?:CMakeLists\.txt|Makefile[.\w]*|BUILD[.\w]*|pom\.xml|README[.\w]*)$|\.gradle")
 
 
 def find_tests(tree: Tree) -> list[SourceFile]:
     """Returns the tree's test files, without benchmarks and examples, which have the same role but check nothing."""
     files = [file for file in (*tree.files, *tree.left_out) if file.role == "test"]
     return [file for file in files if _A_TEST.search(file.path) or not _NOT_A_TEST.search(file.path)]
+
+
+def is_test_data(path: str) -> bool:
+    """Returns whether a file that is not source is in a folder of tests, and does not just build or describe them."""
+    return role_of(path) == "test" and bool(_A_TEST.search(path)) and not _NOT_DATA.search(path)
 
 
 def scan_tests_in_background(snapshot: Snapshot) -> AbstractContextManager[Callable[[], SourceScanner]]:

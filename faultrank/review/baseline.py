@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from extractor.commit_keys import environment_key, is_cacheable
 from extractor.diffing.inventory import Inventory
+from extractor.discovery.roles import role_of
 from extractor.history.co_change import Companion, companions_of
 from extractor.history.commits import DAY, Change, History
 from extractor.history.entity_history import EntityHistory
@@ -103,9 +104,13 @@ def _earlier_fixes(history: EntityHistory, is_confirmed: bool) -> EarlierFixes:
     return EarlierFixes(
         subjects={commit.id: commit.subject for commit in commits},
         is_confirmed=is_confirmed,
-        lines_changed={commit.id: _lines_changed(commit.changes) for commit in commits},
-        days_since_last=(history.now - commits[-1].time) // DAY,
+        lines_changed={commit.id: _lines_changed(filter(_is_not_a_test, commit.changes)) for commit in commits},
+        days_ago=[(history.now - commit.time) // DAY for commit in commits],
     )
+
+
+def _is_not_a_test(change: Change) -> bool:
+    return role_of(change.path) != "test"
 
 
 def _lines_changed(changes: Iterable[Change]) -> int:

@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
-from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests
+from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests, is_test_data
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import Report
 from extractor.diffing.differences import Differences
 from extractor.entities import Entity, file_entity
-from extractor.history.blame import last_writers
+from extractor.history.blame import lines_written_by
 from extractor.snapshot import Snapshot
 from extractor.snapshot.comparing import changes_since, in_languages_of
 from faultrank.review.attaching import attach_findings, attach_hazards
@@ -127,7 +127,7 @@ def _change(
     for row in (row for row in rows if not row.difference.is_same_code):
         was = row.difference.before and row.difference.before.method
         path = base.prefix + (row.difference.before or row).entity.file
-        writers = partial(last_writers, head.tree.path, base.commit, path, row.difference.deleted)
+        writers = partial(lines_written_by, head.tree.path, base.commit, path, row.difference.deleted)
         edits.append(Edit(row.difference, row.is_risky, baseline.fixes.get(was.row) if was else None, writers))
     tests = {file.path for file in find_tests(head.tree)}
     renamed = frozenset(
@@ -136,7 +136,7 @@ def _change(
         if each.before and each.after and each.before.written_name != each.after.written_name
         for part in (each.before, each.after)
     )
-    changed_tests = differences.code_changed & tests
+    changed_tests = (differences.code_changed & tests).union(filter(is_test_data, differences.other_files))
     return Change(edits, differences.touched, changed_tests, bool(tests), baseline.companions, renamed)
 
 

@@ -1,6 +1,6 @@
 """The base class of the rules for `diff`, and the change that they look at."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,12 +8,15 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from extractor.diffing.difference import Difference
+from extractor.entities import Entity
+from extractor.history.blame import WrittenLine
 from extractor.history.co_change import Companion
 from extractor.history.entity_history import HORIZON_YEARS
 from faultrank.rules.catalogue import rules_of_kind
 from faultrank.rules.changes.behaviour import changes_of_behaviour
 from faultrank.rules.changes.lines import first_changed_line
 from faultrank.rules.changes.locks import ChangedLocks, changed_locks
+from faultrank.rules.changes.rewrites import EditedStatements, edited_statements
 from faultrank.rules.rule import Finding, Rule
 
 
@@ -22,8 +25,8 @@ class EarlierFixes(Struct, frozen=True, array_like=True):
 
     subjects: dict[str, str]  # by the id of each fix commit, oldest first
     is_confirmed: bool  # True if a tracker or a list names them; False if only commit messages do
-    lines_changed: dict[str, int]  # how many lines each fix commit added and deleted in all files, by its id
-    days_since_last: int  # from the last of these fixes to the merge base
+    lines_changed: dict[str, int]  # how many lines each fix commit added and deleted outside tests, by its id
+    days_ago: list[int]  # from each of these fixes to the merge base
     years: int = HORIZON_YEARS
 
 
@@ -33,7 +36,8 @@ class Edit(NamedTuple):
     difference: Difference
     is_risky: bool  # whether the method is in the riskiest tenth
     fixes: EarlierFixes | None
-    earlier_writers: Callable[[], set[str]]  # gives the commits that wrote the deleted lines; it is slow
+    # Gives those of the deleted lines that one of the given commits wrote, by their numbers. It is slow.
+    lines_written_by: Callable[[Collection[str]], Mapping[int, WrittenLine]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Change:
 
     edits: Sequence[Edit]  # in the order of review
     changed_files: frozenset[str]  # the source files whose text differs at all
-    changed_tests: frozenset[str]  # the test files whose code differs
+    changed_tests: frozenset[str]  # the test files whose code differs, and the changed data files of tests
     has_tests: bool  # whether the tree has any
     companions: Sequence[Companion]  # the files that usually change together
     renamed: frozenset[str]  # the old and new names of the methods and classes that were renamed
@@ -51,6 +55,13 @@ class Change:
     def locks(self) -> list[ChangedLocks]:
         """The locks that each edit added and removed."""
         return changed_locks([edit.difference for edit in self.edits])
+
+    @cached_property
+    def statements(self) -> dict[Entity, EditedStatements]:
+        """The statements that each edited method gained and lost."""
+        differences = [edit.difference for edit in self.edits]
+        found = edited_statements(differences, self.renamed)
+        return {each.entity: own for each, own in zip(differences, found, strict=True)}
 
     @cached_property
     def edits_of_behaviour(self) -> list[Edit]:

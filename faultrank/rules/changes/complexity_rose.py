@@ -12,8 +12,8 @@ _LEAST_GROWTH = 1.25
 
 class ComplexityRose(ChangeRule, frozen=True):
     """The cyclomatic complexity of an edited method rose by at least five and by at least a quarter, to 10 or more. A
-    new method is reported if its complexity is 15 or more, unless most of its code moved from other methods. Only the
-    largest rise in each file is reported.
+    new method is reported if its complexity is 15 or more, unless most of its code moved from other methods. The change
+    as a whole must add five branches and change no test. Only the largest rise in each file is reported.
 
     Split the method, or check that the tests take each path.
     """
@@ -27,6 +27,10 @@ class ComplexityRose(ChangeRule, frozen=True):
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
+        if change.changed_tests:
+            return
+        if sum(each.decisions_added for each in change.statements.values()) < _LEAST_RISE:
+            return
         found = []
         for edit in change.edits_of_behaviour:
             before, after = edit.difference.before, edit.difference.after

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from extractor.history.co_change import Companion, missing_companions
-from faultrank.rules.changes.base import Change, ChangeRule
+from faultrank.rules.changes.base import Change, ChangeRule, Edit
 from faultrank.rules.examples import EarlierCommit, Example
 from faultrank.rules.rule import Finding
 
@@ -20,7 +20,8 @@ _HISTORY = tuple(EarlierCommit("Resize", _BEFORE.replace("2", str(n)), "Table.ja
 
 class FileLeftOut(ChangeRule, frozen=True):
     """The change edits a file but not its usual companion: a file that changed in at least 90% of the last 20 commits
-    to it. The edited file must have had at least eight commits.
+    to it. The edited file must have had at least eight commits. Edits that only tidy, reorder or delete declarations
+    do not count.
 
     Check whether the other file needs a matching change.
     """
@@ -34,7 +35,8 @@ class FileLeftOut(ChangeRule, frozen=True):
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
-        first_edits = {edit.difference.entity.file: edit for edit in reversed(change.edits) if edit.difference.after}
+        edits = [*change.edits_of_behaviour, *filter(_declares_something, change.edits)]
+        first_edits = {edit.difference.entity.file: edit for edit in reversed(edits)}
         for companion in missing_companions(change.companions, first_edits, change.changed_files):
             yield cls(companion).at_edit(first_edits[companion.of])
 
@@ -70,3 +72,11 @@ class FileLeftOut(ChangeRule, frozen=True):
             given="In this example, the change edits Table.java too.",
         ),
     )
+
+
+def _declares_something(edit: Edit) -> bool:
+    """Returns whether the code of a class or a file, outside its methods, has gained a new word or value."""
+    before, after = edit.difference.before, edit.difference.after
+    if after is None or after.method:
+        return False
+    return bool({token.text for token in after.tokens} - {token.text for token in (before.tokens if before else ())})

@@ -1,8 +1,10 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from faultrank.commit_names import fix_name
-from faultrank.rules.changes.base import Change, ChangeRule, EarlierFixes
-from faultrank.rules.changes.behaviour import changes_a_decision, drops_code, words_gained
+from faultrank.rules.changes.base import Change, ChangeRule, EarlierFixes, Edit
+from faultrank.rules.changes.lines import place_of_deleted_line
+from faultrank.rules.changes.renames import WORD
+from faultrank.rules.changes.rewrites import Rewrite
 from faultrank.rules.examples import EarlierCommit, Example
 from faultrank.rules.rule import Finding
 
@@ -11,6 +13,7 @@ _MANY = 3
 _MOST_LINES_OF_A_FIX = 50
 _RECENT_DAYS = 30
 _MOST_BLAMED = 20  # methods, in the order of review; each takes a run of `git blame`
+_KEYWORDS = {"if", "while", "throw", "break", "continue", "catch", "finally", "true", "false"}
 
 _BEFORE = """
 class Pool {
@@ -29,13 +32,12 @@ _TWO_FIXES = (
 
 
 class FixedBefore(ChangeRule, frozen=True):
-    """The change alters the behaviour of a method that had two or more fixes in the five years before it, and rewrites
-    a line that one of those fixes wrote. An edit can undo a fix whose reason is not obvious from the code. Only fixes
-    of up to 50 lines count here, since most lines of a larger commit are not the fix itself. Code that is
-    only extended, wrapped or moved is not rewritten.
+    """A method had two or more fixes in the last five years, and the change takes out what one of them put in: a
+    statement, an operator or a value. An edit can undo a fix whose reason is not obvious from the code. Only fixes of
+    up to 50 lines outside tests count, since most lines of a larger commit are not the fix itself. Code that is
+    extended, moved or given other names is not reported.
 
-    If no such line is rewritten, the edited method with the most fixes is reported, provided that its last fix is at
-    most 30 days old, and that it had three fixes or its branches changed.
+    If no fix is undone, an edit to a method that had three fixes in the last 30 days is reported.
 
     Read the fixes, and check that they still work.
     """
@@ -45,7 +47,9 @@ class FixedBefore(ChangeRule, frozen=True):
     priority = 50
 
     fixes: EarlierFixes
-    rewritten: str = ""  # the id of the last fix whose lines the edit rewrites
+    undone: str = ""  # the id of the fix whose code the edit takes out
+    code: str = ""  # that fix's statement
+    is_removed: bool = False  # or else it is changed
 
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
@@ -54,33 +58,29 @@ class FixedBefore(ChangeRule, frozen=True):
             for each in change.edits_of_behaviour
             if each.fixes and len(each.fixes.subjects) >= _SEVERAL
         ]
-        if not fixed:
-            return
         found: dict[str, Finding] = {}
-        gained = words_gained([each.difference for each in change.edits], change.renamed)
         for edit, fixes in fixed[:_MOST_BLAMED]:
-            if not drops_code(edit.difference, gained, change.renamed):
-                continue
-            writers = {each for each, lines in fixes.lines_changed.items() if lines <= _MOST_LINES_OF_A_FIX}
-            writers &= edit.earlier_writers()
-            if fix := next((each for each in reversed(fixes.subjects) if each in writers), None):
-                found.setdefault(fix, cls(fixes, fix).at_edit(edit))
+            for fix, rewrite in _undone(edit, fixes, change.statements[edit.difference.entity].lost):
+                details = cls(fixes, fix, rewrite.old.quoted(), is_removed=rewrite.new is None)
+                line = place_of_deleted_line(edit.difference, rewrite.old.line)
+                found.setdefault(fix, Finding(details, edit.difference.entity, line))
         yield from found.values()
-        if not found:
-            recent = [(edit, fixes) for edit, fixes in fixed if fixes.days_since_last <= _RECENT_DAYS]
-            for edit, fixes in sorted(recent, key=lambda each: -len(each[1].subjects)):
-                if len(fixes.subjects) >= _MANY or changes_a_decision(edit.difference, change.renamed):
-                    yield cls(fixes).at_edit(edit)
-                    break
+        if found:
+            return
+        for edit, fixes in sorted(fixed, key=lambda each: -len(each[1].subjects)):
+            if sum(days <= _RECENT_DAYS for days in fixes.days_ago) >= _MANY:
+                yield cls(fixes).at_edit(edit)
+                break
 
     def message(self) -> str:
         subjects = self.fixes.subjects
         times = "twice" if len(subjects) == 2 else f"{len(subjects)} times"
-        start, fix = f"fixed {times} in {self.fixes.years} years", self.rewritten or next(reversed(subjects))
+        start, fix = f"fixed {times} in {self.fixes.years} years", self.undone or next(reversed(subjects))
         name = fix_name(fix, subjects[fix])
-        if self.rewritten:
-            return f"{start}, and this change rewrites lines of the fix {name}, so check that it still works"
-        return f"{start}, last by {name}, so check that those fixes still work"
+        if not self.undone:
+            return f"{start}, last by {name}, so check that those fixes still work"
+        verb = "removes" if self.is_removed else "alters"
+        return f"{start}, and this change {verb} `{self.code}` from the fix {name}, so check that it still works"
 
     def relies_on_commit_messages(self) -> bool:
         return not self.fixes.is_confirmed
@@ -105,3 +105,23 @@ class FixedBefore(ChangeRule, frozen=True):
             given="In this example, the edited method had only one earlier fix.",
         ),
     )
+
+
+def _undone(edit: Edit, fixes: EarlierFixes, lost: Sequence[Rewrite]) -> Iterator[tuple[str, Rewrite]]:
+    """Yields each statement that loses something which a small fix brought in, with that fix. Branches come first."""
+    losses = [(rewrite, words) for rewrite in lost if rewrite.old.quoted() and (words := _lost_meaning(rewrite))]
+    small = {fix for fix, lines in fixes.lines_changed.items() if lines <= _MOST_LINES_OF_A_FIX}
+    written = edit.lines_written_by(small) if losses else {}
+    for rewrite, words in sorted(losses, key=lambda each: not each[0].old.decisions):
+        for token in rewrite.old.tokens:
+            if token.text in words and token.line in written and token.text in written[token.line].new_words:
+                yield written[token.line].commit, rewrite
+                break
+
+
+def _lost_meaning(rewrite: Rewrite) -> set[str]:
+    """Returns the words that a statement lost. If a like one replaces it, names do not count, as they may be new."""
+    if rewrite.old.only_logs:
+        return set()
+    dropped = {word for word in rewrite.vanished.intersection(rewrite.dropped) if word[:1] != '"'}
+    return {word for word in dropped if rewrite.new is None or word in _KEYWORDS or not WORD.fullmatch(word)}

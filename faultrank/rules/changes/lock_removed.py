@@ -9,7 +9,7 @@ from faultrank.rules.rule import Finding
 
 class LockRemoved(ChangeRule, frozen=True):
     """A method takes a lock less often than before, or takes another in its place. A lock that was renamed, or that
-    moved to another method with the code that it guards, is not reported. Nor is a method that was removed whole.
+    moved or went away with the code that it guards, is not reported.
     Each lock is reported once in a file.
 
     Check what now protects the state that the lock guarded.

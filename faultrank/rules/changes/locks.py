@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,11 +11,16 @@ from msgspec.structs import replace
 from extractor.diffing.difference import Difference
 from extractor.diffing.parts import Part, join_tokens
 from extractor.places import Place
+from faultrank.rules.changes.locked_code import names_a_lock, tokens_under
 from faultrank.rules.changes.renames import WORD, Renames
+from faultrank.rules.changes.rewrites import are_alike
+from faultrank.rules.changes.statements import statements_of
 from faultrank.rules.rule import Finding
 
 _RELEASE = re.compile(r"(?i)unlock|release|leave|post$")
 _ACQUIRE = re.compile(r"(?i)(try_?|timed_?|re)?(lock|acquire|wait|(read|write)lock$|(try)?convert)")
+_NOT_NAMES = {"synchronized", "try", "finally", "else", "return", "true", "false", "null", "break", "continue"}
+_MOST_COMPARED = 100  # statements on each side, so that the time stays linear
 _SCOPES = (".", "->", "::")
 
 
@@ -37,7 +42,7 @@ class ChangedLocks(NamedTuple):
 def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
     """Returns the locks that were added to or removed from the methods that exist on both sides.
 
-    A lock that was only renamed, or moved with the code that it guards, is left out.
+    A lock that was only renamed, or that moved or went away with the code that it guards, is left out.
     """
     renames = Renames(differences)
     changes = [change for each in differences if (change := _compare(each, renames)).added or change.removed]
@@ -55,6 +60,7 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
         if before and after:
             added = [lock for lock in added if left[lock.name].isdisjoint(_surplus_statements(after, before))]
             removed = [lock for lock in removed if arrived[lock.name].isdisjoint(_surplus_statements(before, after))]
+            removed = [lock for lock in removed if added or _leaves_code_unlocked(before, after, lock)]
             found += [ChangedLocks(difference, added, removed)] if added or removed else []
     return found
 
@@ -76,10 +82,34 @@ def names_of(locks: Sequence[Lock]) -> str:
 
 def _compare(difference: Difference, renames: Renames) -> ChangedLocks:
     before, after = difference.before, difference.after
-    old, new = _locks_in(before), _locks_in(after)
+    names = {lock.name for part in (before, after) for lock in _locks_in(part)}
+    old, new = (_acquisitions(part, names) for part in (before, after))
     for now in dict.fromkeys(lock.name for lock in new):
         old = [was._replace(name=now) if renames.is_renamed(was.name, now, before, after) else was for was in old]
     return ChangedLocks(difference, _surplus(new, difference.added, old), _surplus(old, difference.deleted, new))
+
+
+def _leaves_code_unlocked(before: Part, after: Part, removed: Lock) -> bool:
+    """Returns whether any code that ran under a lock is still in the method, and no longer under that lock."""
+    was_locked = set(map(id, tokens_under(before, removed.line)))
+    kept = (lock for lock in _acquisitions(after, {removed.name}) if lock.name == removed.name)
+    is_locked = {id(token) for lock in kept for token in tokens_under(after, lock.line)}
+    old, new = (
+        [each for each in statements_of(part) if _does_something(each.words, removed.name)] for part in (before, after)
+    )
+    ever_unlocked = {each.words for each in old if id(each.tokens[0]) not in was_locked}
+    guarded = [each for each in old if id(each.tokens[0]) in was_locked]
+    unlocked = [each for each in new if id(each.tokens[0]) not in is_locked]
+    if {each.words for each in guarded} & {each.words for each in unlocked}:
+        return True
+    edited = [each for each in unlocked if each.words not in ever_unlocked][:_MOST_COMPARED]
+    return any(are_alike(was, now) for was in guarded[:_MOST_COMPARED] for now in edited)
+
+
+def _does_something(words: Sequence[str], lock: str) -> bool:
+    """Returns whether a statement uses a name, and does not just take or release a lock."""
+    names = {word for word in words if WORD.fullmatch(word)} - _NOT_NAMES - set(WORD.findall(lock))
+    return any(not names_a_lock(name) for name in names)
 
 
 def _surplus(own: list[Lock], changed: list[int], others: list[Lock]) -> list[Lock]:
@@ -100,13 +130,9 @@ def _surplus_statements(part: Part | None, other: Part | None) -> set[str]:
     statements = {
         join_tokens(each)
         for each in part.statements
-        if each[-1].text == ";" and len(each) > 2 and not any(_is_locking(token.text) for token in each)
+        if each[-1].text == ";" and len(each) > 2 and not any(names_a_lock(token.text) for token in each)
     }
     return statements.difference(map(join_tokens, other.statements if other else ()))
-
-
-def _is_locking(word: str) -> bool:
-    return bool(re.search("(?i)(?<!b)lock|mutex|guard", word))
 
 
 def _locks_in(part: Part | None) -> list[Lock]:
@@ -128,6 +154,29 @@ def _locks_in(part: Part | None) -> list[Lock]:
     return found
 
 
+def _acquisitions(part: Part | None, names: Collection[str]) -> list[Lock]:
+    """Returns the locks that a method takes, without those that it only takes back after it released them.
+
+    A call such as `mutex.Lock()` counts if `mutex` is in `names`, even if its class is not known as a lock's.
+    """
+    found, tokens = _locks_in(part), part.tokens if part and names else []
+    texts, is_taken, released = [token.text for token in tokens], set[str](), set[str]()
+    for at in range(2, len(texts) - 1):
+        verb = texts[at].lower()
+        if verb not in ("lock", "unlock") or texts[at - 1] not in (".", "->") or texts[at + 1] != "(":
+            continue
+        lock = Lock(_name(_receiver(texts, at)), tokens[at].line)
+        if verb == "unlock":
+            released |= {lock.name} - is_taken
+        elif lock.name in released:
+            released.remove(lock.name)
+            found = [each for each in found if each != lock]
+        else:
+            is_taken.add(lock.name)
+            found += [lock] if lock.name in names and lock not in found else []
+    return sorted(found, key=lambda lock: lock.line)
+
+
 def _taken_at(texts: list[str], positions: list[int], is_explained: bool) -> list[str]:
     """Returns the names of the locks that one line takes. It takes none if it only releases one.
 
@@ -144,7 +193,7 @@ def _taken_at(texts: list[str], positions: list[int], is_explained: bool) -> lis
     if is_explained or any(_RELEASE.search(texts[at]) and not WORD.fullmatch(texts[at - 1]) for at in calls):
         return []
     # What remains is a C++ guard or a C function, such as `MutexLock held(&mutex)`.
-    chosen = [at for at in calls if _is_locking(texts[at])] or calls
+    chosen = [at for at in calls if names_a_lock(texts[at])] or calls
     return [_name(_first_argument(texts, at)) for at in chosen[:1]]
 
 

@@ -1,9 +1,11 @@
 from collections.abc import Iterator
 
 from faultrank.rules.changes.base import Change, ChangeRule
-from faultrank.rules.changes.behaviour import decisions_added
+from faultrank.rules.changes.rewrites import EditedStatements
 from faultrank.rules.examples import Example
 from faultrank.rules.rule import Finding
+
+_FEWEST_DECISIONS = 2  # reviewers seldom want a test for one simple guard
 
 _BEFORE = """
 class Pool {
@@ -17,9 +19,11 @@ _CODE = _SAFE.replace(": 1;", ": 1; // reported")
 
 
 class NoTestChanged(ChangeRule, frozen=True):
-    """The change adds a condition, loop, case or catch to a method in the riskiest tenth of the tree, so there is a
-    path that no test was written for. The tree has tests, but the code of none of them changed. This is reported once,
-    on the first such method. Logging, assertions, `#if` and branches that only move to another method do not count.
+    """The change adds a compound condition, or two or more branches, to a method in the riskiest tenth of the tree, so
+    there are paths that no test was written for. The tree has tests, but neither their code nor their data changed.
+    This is reported once, on the first such method.
+    A method that lost or rewrote a branch is not reported, because its new branches may do
+    the same job. Assertions, `#if`, and branches that only log or only move do not count.
 
     Add a test that fails without the change.
     """
@@ -29,16 +33,29 @@ class NoTestChanged(ChangeRule, frozen=True):
     priority = 70
     is_omission = True
 
+    branch: str
+
     @classmethod
     def match(cls, change: Change) -> Iterator[Finding]:
         if change.changed_tests or not change.has_tests:
             return
-        risky = [edit for edit in change.edits_of_behaviour if edit.is_risky and decisions_added(edit.difference) > 0]
-        if risky and sum(decisions_added(edit.difference) for edit in change.edits) > 0:
-            yield cls().at_edit(risky[0])
+        if sum(each.decisions_added for each in change.statements.values()) <= 0:
+            return
+        is_restructured = any(map(_loses_a_branch, change.statements.values()))
+        for edit in (each for each in change.edits_of_behaviour if each.is_risky):
+            own = change.statements[edit.difference.entity]
+            # A new method may take over the branches of any other.
+            if own.decisions_added <= 0 or (_loses_a_branch(own) if edit.difference.before else is_restructured):
+                continue
+            same = [each.new for each in own.lost if each.new and each.new.decisions <= each.old.decisions]
+            branches = [each for each in own.gained if each.decisions and each not in same]
+            branch = max(branches, key=lambda each: each.decisions, default=None)
+            if branch and max(branch.decisions, own.decisions_added) >= _FEWEST_DECISIONS:
+                yield Finding(cls(branch.quoted()), edit.difference.entity, branch.line)
+                return
 
     def message(self) -> str:
-        return "risky code changed, with a new branch, and no test did, so add a test that fails without this change"
+        return f"risky code changed, and no test did, so add a test that takes the new branch `{self.branch}`"
 
     reported = (
         Example(
@@ -57,3 +74,7 @@ class NoTestChanged(ChangeRule, frozen=True):
             given="In this example, the change edits a test too.",
         ),
     )
+
+
+def _loses_a_branch(statements: EditedStatements) -> bool:
+    return any(each.old.decisions and each.dropped for each in statements.lost)

@@ -143,8 +143,11 @@ def test_findings_from_history_and_tests(branch):
     subject = branch.git("log", "-1", "--format=%s", fix).strip()
     assert f'line 9: fixed 3 times in 5 years, last by {fix} "{subject}"' in found
     assert written(branch, "a.md").count("are not confirmed") == 1
-    assert "line 9: risky code changed, with a new branch, and no test did" in found
+    assert "line 9: risky code changed, and no test did, so add a test that takes the new branch `if (" in found
     assert "no test did" in diff(branch, {"test/Ui0Test.java": "class Ui0Test { Ui0 ui; } // later"})["findings"][0]
+    branch.commit("Add a case", {"test/data/pool.json": "[]"})
+    assert "no test did" not in diff(branch)["findings"][0]
+    branch.git("rm", "-q", "test/data/pool.json")
     others = {"core/Table.java": java("Table", [0]), "test/Ui0Test.java": "class Ui0Test { Pool pool; }"}
     rows = diff(branch, others).set_index("method")
     assert not re.search("left out|no test did", rows["findings"]["take"])
@@ -157,7 +160,10 @@ def test_an_edit_to_a_line_of_a_fix_names_that_fix(branch):
     branch.commit("Add a header", {"core/Pool.java": "// Ours\n" + fixed.replace("    ", "  ")})
     write_tree(branch.path, {"core/Pool.java": fixed.replace("2 * n", "3 * n")})
     (found,) = faultrank.diff(branch.path / "core", "HEAD")["findings"]
-    assert f'fixed 4 times in 5 years, and this change rewrites lines of the fix {fix[:9]} "Fix a wrong size"' in found
+    assert (
+        f'fixed 4 times in 5 years, and this change alters `size -= 2 * n` from the fix {fix[:9]} "Fix a wrong size"'
+        in found
+    )
 
 
 @pytest.mark.parametrize("edited", [EDITED, LAST.replace("size -= n", "size -= 2 * n")])

@@ -1,6 +1,7 @@
 """The hazards that a change brings in and removes, and the findings on locks and on behaviour."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
@@ -10,6 +11,7 @@ from faultrank.api.diff import review_changes
 from faultrank.cli import app
 from faultrank.hazard_search import matching
 from faultrank.review import reviewing
+from faultrank.rules.changes.no_test_changed import NoTestChanged
 from tests.support import write_tree
 from tests.support.repos import Repo
 
@@ -192,6 +194,13 @@ BLOCK = "synchronized (%s) { n += x; }"
 HALF = "both.{0}Lock().lock();\n try {{ n += x; }} finally {{\n both.{0}Lock().unlock(); }}"
 
 
+def own_mutex(body):
+    classes = """struct Gate { void Lock(); void Unlock(); };
+struct MutexLock { MutexLock(Gate* g) : g(g) { g->Lock(); } ~MutexLock() { g->Unlock(); } Gate* g; };
+"""
+    return {"till.cpp": f"{classes}struct Till {{\nGate mu;\nint n;\nvoid add() {{\n{body}\n}}\n}};\n"}
+
+
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
     [
@@ -210,6 +219,19 @@ HALF = "both.{0}Lock().lock();\n try {{ n += x; }} finally {{\n both.{0}Lock().u
             ["a lock on `first` was swapped for one on `second`"],
         ),
         ({"till.cpp": CPP}, {"till.cpp": CPP.replace("lock_guard", "unique_lock")}, []),
+        (GATE % f"{BLOCK % 'a'}\nx++;", GATE % "x++;", []),
+        (GATE % f"{BLOCK % 'a'}\nsynchronized (a) {{ n--; }}", GATE % "synchronized (a) {\nn += x;\nn--; }", []),
+        (
+            GATE % f"{BLOCK % 'a'}\nsynchronized (a) {{ n--; }}",
+            GATE % f"{BLOCK % 'a'}\nn -= 1;\nn--;",
+            ["a lock on `a` was removed (from line 8 of the old file)"],
+        ),
+        (own_mutex("MutexLock held(&mu);\nn++;"), own_mutex("mu.Lock();\nn++;\nmu.Unlock();"), []),
+        (
+            own_mutex("MutexLock held(&mu);\nn++;"),
+            own_mutex("MutexLock held(&mu);\nmu.Unlock();\nmu.Lock();\nn++;"),
+            [],
+        ),
     ],
 )
 def test_locks_are_compared_by_name(change, before, after, expected):
@@ -231,12 +253,60 @@ def test_only_the_largest_rise_of_complexity_in_a_file_is_reported(change):
     assert found.details.message().startswith("cyclomatic complexity rose from 1 to 15")
 
 
-@pytest.mark.parametrize(("added", "expected"), [("if (x < 0) return;", ["fixed-before"]), ("n++;", [])])
-def test_after_two_fixes_a_new_branch_is_reported_and_a_new_statement_is_not(repo, added, expected):
-    for at, subject in enumerate(["Start", "Fix a crash", "Fix a wrong count"]):
-        repo.commit(subject, {"Pool.java": GATE % f"n = {at};"})
-    write_tree(repo.path, {"Pool.java": GATE % f"{added}\nn = 2;"})
+@pytest.mark.parametrize(("fixes", "expected"), [(2, []), (3, ["fixed-before"])])
+def test_any_edit_is_reported_after_three_fixes_in_a_month(repo, fixes, expected):
+    for at in range(fixes + 1):
+        repo.commit("Fix a crash" if at else "Start", {"Pool.java": GATE % f"n = {at};"})
+    write_tree(repo.path, {"Pool.java": GATE % f"n++;\nn = {fixes};"})
     assert [each.rule.name for each in review_changes(repo.path, "HEAD", **OPTIONS).findings] == expected
+
+
+def test_a_fix_is_quoted_only_where_what_it_brought_in_is_gone(repo):
+    guard, logging, rest = "if (x < 0) return;\n", 'if (DEBUG) LOG.debug("put");\n', "n += x * 4;\n"
+    repo.commit("Start", {"Pool.java": GATE % "\nn -= y * 4;\n"})
+    repo.commit("Fix a wrong sign", {"Pool.java": GATE % f"\n{rest}"})
+    repo.commit("Fix a crash", {"Pool.java": GATE % f"\n{guard}{logging}{rest}"})
+    for body, expected in {
+        logging + rest: ["removes `if (x < 0) return`"],
+        guard.replace("<", "<=") + logging + rest: ["alters `if (x < 0) return`"],
+        guard + logging + rest.replace("+=", "-="): ["alters `n += x * 4`"],
+        guard + logging + rest.replace("4", "8"): [],  # the 4 is older than the fix
+        guard + rest + "n++;": [],
+        guard.replace("0", "0 || x > 9") + logging + rest: [],
+        guard.replace("x", "size()") + logging + rest: [],
+        f"n++;\ncheck(x);\n{logging}{rest}}}\nvoid check(int x) {{\n{guard}": [],
+    }.items():
+        write_tree(repo.path, {"Pool.java": GATE % f"\n{body}"})
+        messages = (each.details.message() for each in review_changes(repo.path, "HEAD", **OPTIONS).findings)
+        assert [each.partition("this change ")[2].partition(" from the fix")[0] for each in messages] == expected, body
+
+
+def test_a_test_is_asked_for_where_branches_are_added_and_none_is_lost(change, monkeypatch):
+    old = "if (x > 9) n--;"
+    edits = {
+        f"if (x < 0 && n > 0) return; {old}": "if (x < 0 && n > 0) return",
+        f"if (x < 0) return; while (n > x) n--; {old}": "if (x < 0) return",
+        "if (x > 9 && n > 0) n--;": "if (x > 9 && n > 0) n--",
+        f"if (x < 0) return; {old}": None,
+        f'if (x < 0 && n > 0) {{ LOG.warn("low"); }} {old}': None,
+        f'if (x < 0 && n > 0) LOG.warn("low"); {old}': None,
+        f"List<?> all = null; Map<?, ?> both = null; {old}": None,
+        "switch (x) { case 10: n -= 1; break; case 11: n -= 2; break; case 12: n -= 3; }": None,
+    }
+    sides = (
+        "class Pool {\nint n;\n"
+        + "".join(f"void put{at}(int x) {{ {body} }}\n" for at, body in enumerate(bodies))
+        + "}"
+        for bodies in ([old] * len(edits), edits)
+    )
+    changes = []
+    monkeypatch.setattr(reviewing, "findings_in", lambda change: changes.append(change) or [])
+    faultrank.diff(change(*sides), "HEAD", **OPTIONS)
+    found = {}
+    for edit in changes[0].edits:
+        alone = replace(changes[0], edits=[edit._replace(is_risky=True)], has_tests=True)
+        found[edit.difference.entity.name] = next((each.details.branch for each in NoTestChanged.match(alone)), None)
+    assert found == {f"put{at}": branch for at, branch in enumerate(edits.values())}
 
 
 @pytest.mark.parametrize(("other_lines", "expected"), [(0, ["fixed-before"]), (60, [])])
