@@ -69,8 +69,11 @@ def edited_statements(differences: Sequence[Difference], renamed: Collection[str
 
 
 def are_alike(old: Statement, new: Statement) -> bool:
-    """Returns whether two statements share at least half of their words, or the new one only extends the old."""
-    return _likeness(old.words, new.words) >= _LEAST_LIKENESS
+    """Returns whether two statements share at least half of their words, the new one only extends the old, or the new
+    one is a shorter form of the old condition.
+    """
+    is_shortened = bool(old.decisions and new.decisions) and _counted(new.words) <= _counted(old.words)
+    return is_shortened or _likeness(old.words, new.words) >= _LEAST_LIKENESS
 
 
 def _surplus(own: list[Statement], others: list[Statement]) -> list[Statement]:

@@ -15,7 +15,7 @@ _REPORTS = re.compile(
     r"(?i)(?:\w*(?:log|logger)\w* (?:\( \) )?(?:\.|->|::) "
     r"(?:trace|debug|info|warn|warning|error|fatal|fine\w*|severe|log)"
     r"|(?:\w+_)?[dvp]?log(?:_\w+)?|system \. (?:out|err) \. \w+|(?:std :: )?(?:cout|cerr|clog)|(?:\w+_)?assert\w*"
-    r"|d?check_\w+|\w*_unused|(?:std :: )?fprintf \( stderr|using|typedef) (?!=)"
+    r"|(?-i:D?CHECK_\w+)|\w*_unused|(?:std :: )?fprintf \( stderr|using|typedef) (?!=)"
     r"|if \( \w+ \. is(?:trace|debug|info|warn)enabled \( \) \) \{"
 )
 _TYPE_ARGUMENTS = re.compile(r"(?<=[\w.]) <(?: (?:[\w$]+|::|[,.?*&\[\]]))* >")
@@ -36,9 +36,11 @@ _PUNCTUATION = {"{", "}", ";", LINE_END}
 _DECISIONS = {"if", "while", "for", "case", "catch", "?", "&&", "||"}
 _IF = re.compile(r"(?:else )?if \( ")
 _NEEDLESS_SPACE = re.compile(
-    r" (?=[,.;)\[\]]|->|::|\+\+|--)|(?<=[(\[.!]) |(?<=->) |(?<=::) |(?<=[(,=&|] [*&-]) "
-    r"|(?<=\w)(?<!\bif)(?<!\bfor)(?<!\bwhile)(?<!\bcatch) (?=\()"
+    r" (?=[,.;)\[\]]|->|::|\+\+|--)|(?<=[(\[.!~#]) |(?<=->) |(?<=::) |(?<=[(,=&|<>?:+*/] [*&-]) "
+    r"|(?<=\w)(?<!\bif)(?<!\bfor)(?<!\bwhile)(?<!\bcatch)(?<!\breturn) (?=\()|(?<=\breturn [*&-]) "
+    r"|(?<=[^ ]>) (?=\()"
 )
+_STEP = re.compile(rf"^(?:({_NAME}) ([+-])= 1|([+-])\3 ({_NAME})) ; $")
 _QUOTES = ('"', "'")
 _LONGEST_QUOTE = 70  # characters
 
@@ -64,8 +66,9 @@ class Statement(NamedTuple):
         texts = [token.text for token in self.tokens]
         literals = [text for text in texts if text.endswith(_QUOTES)]
         code = " ".join("\0" if text.endswith(_QUOTES) else text for text in texts)
+        code = _TYPE_ARGUMENTS.sub(lambda found: f"<{found[0][2:-1].strip()}>", code)
         pieces = _NEEDLESS_SPACE.sub("", code.rstrip(f"{{}}; {LINE_END}")).split("\0")
-        text = "".join(map(str.__add__, pieces, [*literals, ""])).replace("`", "'")
+        text = "".join(map(str.__add__, pieces, [*literals, ""])).replace("`", r"\u0060")
         return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE - 1].rstrip()}…"
 
 
@@ -76,12 +79,13 @@ def statements_of(part: Part | None, renamed: Collection[str] = ()) -> list[Stat
     """
     if not (part and part.method):
         return []
-    head, *body = (join_tokens(each) + " " for each in part.statements)
+    statements = _with_whole_loop_heads(part.statements)
+    head, *body = (join_tokens(each) + " " for each in statements)
     # A C++ constructor's initializers are code, and so is Java's `synchronized`.
     texts = [head.partition(") : ")[2] or "synchronized " * (" synchronized " in f" {head}") + "{ ", *body]
     found: list[Statement] = []
     starts = []  # of the open blocks, as positions in `found`
-    for text, tokens in zip(texts, part.statements, strict=True):
+    for text, tokens in zip(texts, statements, strict=True):
         if not _REPORTS.match(text) and (words := _reduced(text)):
             words = tuple("" if word in renamed else word for word in words)
             code = re.sub(_STRING, '""', text)
@@ -96,6 +100,18 @@ def statements_of(part: Part | None, renamed: Collection[str] = ()) -> list[Stat
             # The braces around one statement mean nothing. The end of a longer block does.
             elif len(found) - start > 1 and starts:
                 found.append(Statement(BLOCK_END, tokens))
+    return found
+
+
+def _with_whole_loop_heads(statements: list[list[Token]]) -> list[list[Token]]:
+    """Joins the three clauses of each `for`, which its semicolons have split."""
+    found: list[list[Token]] = []
+    for statement in statements:
+        last = [token.text for token in found[-1]] if found else []
+        if "for" in last and last[-1] == ";" and last.count(";") <= 2 and last.count("(") > last.count(")"):
+            found[-1] = found[-1] + statement
+        else:
+            found.append(statement)
     return found
 
 
@@ -126,4 +142,5 @@ def _reduced(text: str) -> Words:
     text = re.sub(rf"\b(?:static|reinterpret|const)_cast \( ({_NAME}) \)", r"\1", _without_type_arguments(text))
     for pattern in _NOT_BEHAVIOUR:
         text = pattern.sub("", text)
+    text = _STEP.sub(r"\1\4 \2\2\3\3", text)  # `n += 1` and `++n` are `n++`
     return tuple(_SAME_MEANING.get(word, word) for word in text.split() if word not in _PUNCTUATION)

@@ -239,6 +239,76 @@ def test_locks_are_compared_by_name(change, before, after, expected):
     assert [each.details.message().split(",")[0] for each in findings if "construct" in each.rule.name] == expected
 
 
+def lock_messages(change, source, name, edits):
+    """Puts each edit in a method of its own, and returns the start of the message on each."""
+    sides = (
+        {name: source % "".join(f"{each[side].replace('put', f'put{at}')}\n" for at, each in enumerate(edits))}
+        for side in (0, 1)
+    )
+    found = review_changes(change(*sides), "HEAD", **OPTIONS).findings
+    messages = {each.entity.name: each.details.message() for each in found if "construct" in each.rule.name}
+    return [messages.get(f"put{at}", "").split(",")[0].partition(" (from")[0] or None for at in range(len(edits))]
+
+
+def in_methods(edits):
+    return [(f"void put() {{\n{old}\n}}", f"void put() {{\n{new}\n}}") for old, new, _ in edits]
+
+
+def test_java_locks_are_followed_however_they_are_written(change):
+    edits = [
+        ("synchronized (a) { clock++; }", "clock++;", "a lock on `a` was removed"),
+        ("synchronized (b) { addUnlocked(); }", "addUnlocked();", "a lock on `b` was removed"),
+        ("if (!c.tryLock()) {\nreturn;\n}\nn++;\nc.unlock();", "n++;", "a lock on `c` was removed"),
+        ("d.lock();\nn++;\nd.unlock();", "Lock own = this.d;\nown.lock();\nn++;\nown.unlock();", None),
+        ("synchronized (this) { n++; }", "synchronized (Pool.this) { n++; }", None),
+        ("n++;\nsynchronized (e) { n++; }", "n++;", None),
+        ("synchronized (f) { n--; }\nwork();", "synchronized (g) { work(); }", "a lock on `g` was added"),
+    ]
+    annotated = '@SuppressWarnings({"all"}) %s void put() { n *= 2; }'
+    methods = [*in_methods(edits), (annotated % "synchronized", annotated % "")]
+    source = "import java.util.concurrent.locks.*;\nclass Pool {\nLock c, d;\nObject a, b, e, f, g;\n%s}"
+    expected = [*(each[2] for each in edits), "a lock on `this` was removed"]
+    assert lock_messages(change, source, "Pool.java", methods) == expected
+
+
+def test_cpp_locks_are_followed_however_they_are_written(change):
+    guard = "std::lock_guard<std::mutex> held(%s);\n"
+    edits = [
+        ("std::scoped_lock held(a, b);\nn++;", "std::scoped_lock held(a);\nn++;", "a lock on `b` was removed"),
+        ("std::scoped_lock held(a, c);\nn++;", "std::scoped_lock held(c, a);\nn++;", None),
+        (guard % "d" + "a.unlock();\nn++;", "a.unlock();\nn++;", "a lock on `d` was removed"),
+        ("e.lock();\nn++;\ne.unlock();\nreturn done();", "return done();", None),
+        ("if (n) {\nf.lock();\n}\nwork();\nif (n) {\nf.unlock();\n}", "work();", "a lock on `f` was removed"),
+        (guard % "g" + "n++;", "std::unique_lock<std::mutex> held(g, std::defer_lock);\nheld.lock();\nn++;", None),
+        (guard % "h" + "n++;", "auto held = std::unique_lock<std::mutex>(h);\nn++;", None),
+    ]
+    source = "#include <mutex>\nstruct Till {\nstd::mutex a, b, c, d, e, f, g, h;\nint n;\n%s};"
+    assert lock_messages(change, source, "till.cpp", in_methods(edits)) == [each[2] for each in edits]
+
+
+@pytest.mark.parametrize(
+    ("fix", "now", "expected"),
+    [
+        ("for (int i = -1; i < x; i++) {\ngo();\n}", "go();", ["removes `for (int i = -1; i < x; i++)`"]),
+        ("List<Long> all = new ArrayList<>(~x);", "", ["removes `List<Long> all = new ArrayList<>(~x)`"]),
+        ("if (x < -1) return -1;", "", ["removes `if (x < -1) return -1`"]),
+        (
+            "if (a != b && b != null && on) {\ngo();\n}",
+            "if (on) {\ngo();\n}",
+            ["alters `if (a != b && b != null && on)`"],
+        ),
+        ("check_bounds(x);", "", ["removes `check_bounds(x)`"]),
+        ("x++;", "x += 1;\ngo();", []),
+    ],
+)
+def test_an_undone_fix_is_quoted_whole_and_as_it_was_written(repo, fix, now, expected):
+    for subject, body in {"Start": "n = 0;", "Fix a crash": "n = 2;", "Fix a hang": f"n = 2;\n{fix}"}.items():
+        repo.commit(subject, {"Pool.java": GATE % body})
+    write_tree(repo.path, {"Pool.java": GATE % f"n = 2;\n{now}"})
+    messages = (each.details.message() for each in review_changes(repo.path, "HEAD", **OPTIONS).findings)
+    assert [each.partition("this change ")[2].partition(" from the fix")[0] for each in messages] == expected
+
+
 def test_a_lock_that_leaves_several_methods_of_a_file_is_one_finding(change):
     (found,) = review_changes(change(SAFE, UNLOCKED), "HEAD", **OPTIONS).findings
     assert sorted([found.line, *(place.line for place in found.related)]) == [4, 5, 6, 7]
