@@ -42,7 +42,8 @@ class EditedStatements(NamedTuple):
 def edited_statements(differences: Sequence[Difference], renamed: Collection[str]) -> list[EditedStatements]:
     """Returns the statements that each difference gained and lost. `renamed` is as in `statements_of`."""
     sides = [(statements_of(each.before, renamed), statements_of(each.after, renamed)) for each in differences]
-    losses, gains = [_surplus(old, new) for old, new in sides], [_surplus(new, old) for old, new in sides]
+    losses = [_surplus(old, new, set(each.deleted)) for each, (old, new) in zip(differences, sides, strict=True)]
+    gains = [_surplus(new, old, set(each.added)) for each, (old, new) in zip(differences, sides, strict=True)]
     lost, gained = ({each.words for own in side for each in own} for side in (losses, gains))
     old_words, new_words = (
         _counted([word for own in side for each in own for word in each.words]) for side in (losses, gains)
@@ -76,14 +77,17 @@ def are_alike(old: Statement, new: Statement) -> bool:
     return is_shortened or _likeness(old.words, new.words) >= _LEAST_LIKENESS
 
 
-def _surplus(own: list[Statement], others: list[Statement]) -> list[Statement]:
-    """Returns the statements that one version of a method has more often than the other."""
+def _surplus(own: list[Statement], others: list[Statement], changed_lines: set[int]) -> list[Statement]:
+    """Returns the statements that one version of a method has more often than the other.
+
+    Of several equal statements, those on changed lines are chosen.
+    """
     left, found = Counter(each.words for each in others), []
-    for statement in own:
+    for statement in sorted(own, key=lambda each: each.line in changed_lines):
         left[statement.words] -= 1
         if left[statement.words] < 0 and statement.words != BLOCK_END and _counted(statement.words):
             found.append(statement)
-    return found
+    return sorted(found, key=lambda each: each.line)
 
 
 def _counted(words: Sequence[str]) -> Counter[str]:

@@ -309,6 +309,15 @@ def test_an_undone_fix_is_quoted_whole_and_as_it_was_written(repo, fix, now, exp
     assert [each.partition("this change ")[2].partition(" from the fix")[0] for each in messages] == expected
 
 
+def test_an_undone_fix_is_found_though_an_equal_statement_follows(repo):
+    rest = "n++;\nn *= x;\nreset();"
+    for subject, body in {"Start": "n = 0;", "Fix a crash": "n = 2;", "Fix a hang": "reset();\nn = 2;"}.items():
+        repo.commit(subject, {"Pool.java": GATE % f"{body}\n{rest}"})
+    write_tree(repo.path, {"Pool.java": GATE % f"n = 2;\n{rest}"})
+    (found,) = review_changes(repo.path, "HEAD", **OPTIONS).findings
+    assert (found.line, found.details.code) == (7, "reset()")
+
+
 def test_a_lock_that_leaves_several_methods_of_a_file_is_one_finding(change):
     (found,) = review_changes(change(SAFE, UNLOCKED), "HEAD", **OPTIONS).findings
     assert sorted([found.line, *(place.line for place in found.related)]) == [4, 5, 6, 7]
