@@ -28,8 +28,8 @@ class Entity(Struct, frozen=True, order=True, cache_hash=True):
     span: tuple[int, int] = (0, 0)  # its first and last line, for a class or method
     parent: "Entity | None" = None
     stable_name: str = ""  # of a class or method: its qualified name, with a method's parameter types
-    # A digest of the tokens in the definition of a class or method, so comments, spacing and position do not change it.
-    # It is "" for a file or a module. In C++, a class's digest leaves out the methods that are defined outside it.
+    # A digest of the tokens in the definition of a method, so comments, spacing and position do not change it.
+    # It is "" for a class, a file or a module.
     digest: str = ""
     own_module: str = ""  # of a method's file, as in C++ its class may be in a header in another module
 
@@ -72,9 +72,7 @@ def class_entity(owner: Class | None, file: File) -> Entity:
         return Entity("class", file.source.path, parent=file_entity(file.source))
     source, facts = owner.file.source, owner.facts
     span = facts.first_line, facts.last_line
-    return Entity(
-        "class", source.path, facts.name, facts.line, span, file_entity(source), facts.stable_name, facts.digest
-    )
+    return Entity("class", source.path, facts.name, facts.line, span, file_entity(source), facts.stable_name)
 
 
 def method_entity(function: Function, owner: Entity | None = None) -> Entity:

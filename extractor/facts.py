@@ -194,7 +194,6 @@ class ClassFacts(Struct, array_like=True, gc=False, kw_only=True):
     fields: list[FieldFacts] = []
     code: Code = field(default_factory=Code)
     stable_name: str = ""  # unique in its file, and not changed by edits elsewhere; see `Entity.key`
-    digest: str = ""  # of its tokens; see `Entity.digest`
 
 
 class Import(Struct, array_like=True, gc=False):

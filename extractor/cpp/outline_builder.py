@@ -254,7 +254,6 @@ class _Outliner:
             is_linked=stream.branch.is_compiled,
             code=region.code,
             stable_name=self.stable_names.take(keywords.original_spelling(name + _template_arguments(region))),
-            digest=self._digest(region),
         )
         word = text[region.name[-1]] if region.name else ""
         places = [(line, word), (self._line(region, region.keyword), word)]

@@ -38,6 +38,15 @@ def role_of(path: str, head: str = "") -> Role:
 
     It uses the path below the tree's root and, if given, the start of the text.
     """
+    return _role_of(path, head) if head else _role_by_path(path)
+
+
+@lru_cache(maxsize=2**16)  # a log names each path many times
+def _role_by_path(path: str) -> Role:
+    return _role_of(path, "")
+
+
+def _role_of(path: str, head: str) -> Role:
     *parts, name = path.split("/")
     stem = name.rpartition(".")[0]
     is_java = language_of(path) == "java"

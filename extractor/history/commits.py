@@ -1,5 +1,6 @@
 """The types that describe a git history: commits, their changes, revisions and faults."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
@@ -130,6 +131,7 @@ class History:
     is_shallow: bool = False
     fetches: tuple[str, ...] = ()  # as in `Objects`; cache keys hold it, since a fetch adds texts
     commits_without_text: int = 0  # in a partial clone
+    fixes_from: float = -math.inf  # the time before which no commit is examined for being a fix
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
     # By commit id. fixes/recognition.py fills this in.
     verdicts: dict[str, FixVerdict] = field(default_factory=dict, compare=False)
@@ -153,6 +155,11 @@ class History:
     def counted(self) -> list[Commit]:
         """The commits that count for metrics: those that change source files and are not excluded."""
         return [commit for commit in self.commits if not commit.excluded_because]
+
+    @property
+    def possible_fixes(self) -> list[Commit]:
+        """The commits that count for metrics and are recent enough to be examined for being a fix."""
+        return [commit for commit in self.counted if commit.time >= self.fixes_from]
 
     @cached_property
     def merges(self) -> dict[str, Commit]:

@@ -36,6 +36,8 @@ BYTES_PER_WORKER = 8 * 2**30
 
 _TICK_SECONDS = 0.25
 _SECONDS_TO_END = 1
+# Steps that cannot be divided, such as reading the log, go first. The workers then fill the cores until the end.
+_NICENESS = 10
 _LARGEST_BATCH = 32
 _BATCHES_PER_WORKER = 32  # so that the workers end at about the same time
 
@@ -261,6 +263,9 @@ def _serve(
     pipe: Connection, work: Callable[[Any], object], setup: Callable[..., None] | None, setup_args: tuple[Any, ...]
 ) -> None:
     """Runs in a worker: reports that it is ready, and then answers each task until it is killed."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.nice(_NICENESS)
     with suppress(EOFError, OSError):  # the parent has ended
         try:
             if setup:

@@ -26,6 +26,8 @@ def histories_for(snapshot: Snapshot, level: Level, metrics: Sequence[Metric], f
     """
     # Tracing a commit to classes or methods is slow, and most models look only at recent commits.
     years = HORIZON_YEARS if all(metric.needs is Needs.RECENT_HISTORY for metric in metrics) else math.inf
+    if level != "method" and not any(metric.events == "fixes" for metric in metrics):
+        faults = ()  # following them to the files and classes that their methods moved to is slow too
     key = histories_for, level, years, tuple(fault.id for fault in faults)
     if key not in snapshot.memo:
         entities = list(dict.fromkeys(snapshot.entities(level) + snapshot.entities(level, free_functions=True)))
@@ -56,7 +58,7 @@ def locate_fixes(
     """
     commits = [commit for fault in faults for commit in fault.commits]
     changes = trace_commits(snapshot, level, commits, later)
-    if level != "method" and commits and _can_be_measured(snapshot):
+    if level != "method" and snapshot.follows_moves and commits and _can_be_measured(snapshot):
         files = {file.path: file_entity(file) for file in snapshot.tree.files}
 
         def holder(method: Entity) -> Entity:

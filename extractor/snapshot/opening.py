@@ -10,7 +10,7 @@ from pathlib import Path
 from extractor.discovery.opening import open_tree
 from extractor.discovery.roles import role_of
 from extractor.discovery.tree import Settings, Tree
-from extractor.history.commits import History, Revision
+from extractor.history.commits import YEAR, History, Revision
 from extractor.history.fixes.recognition import classify_commits
 from extractor.history.log.reading import NoHistoryError, read_history
 from extractor.running.background import in_background
@@ -62,7 +62,10 @@ def with_history(snapshot: Snapshot, years: float = math.inf, *, count_tests: bo
 def measured_with_history(
     snapshot: Snapshot, years: float = math.inf, *, find_fixes: bool = True, count_tests: bool = True
 ) -> Snapshot:
-    """Measures the code while another process reads the git log, and returns the snapshot with its history."""
+    """Measures the code while another process reads the git log, and returns the snapshot with its history.
+
+    Changed lines are counted, and fixes are recognised, only for the last `years`.
+    """
     tree, run = snapshot.tree, snapshot.run
     uncounted = [] if count_tests else _tests_of(tree)
     read = partial(_read_in_worker, tree.path, tree.commit, years, uncounted, find_fixes)
@@ -70,6 +73,13 @@ def measured_with_history(
         snapshot.code.measured(snapshot.binds_names)
         run.begin("Reading the log")
         return _with_history_from(snapshot, lambda: replace(history(), run=run))
+
+
+def detached(snapshot: Snapshot, run: Run | None = None) -> Snapshot:
+    """Returns a copy that has measured nothing yet and uses `run`. Without one, it can be sent to another process."""
+    run = run or Run()
+    history = snapshot.history and replace(snapshot.history, run=run)
+    return replace(snapshot, code=replace(snapshot.code, run=run), history=history)
 
 
 def without_unrelated_history(snapshot: Snapshot) -> Snapshot:
@@ -98,6 +108,8 @@ def _read_in_worker(
 ) -> History:
     """Reads the history and removes its run, because a progress callback cannot be sent between processes."""
     history = read_history(folder, commit, run, years, uncounted)
+    # Half a year more, because an earlier revision counts back from its last change and not from its date.
+    history = replace(history, fixes_from=history.now - (years + 0.5) * YEAR)
     if find_fixes:
         classify_commits(history)
     return replace(history, run=Run())

@@ -49,6 +49,7 @@ class Snapshot:
     history: History | None = None  # it ends at this revision
     no_history_because: str = ""
     binds_names: bool = True  # False makes `system` cheaper, but it then knows nothing of calls and other uses
+    follows_moves: bool = True  # False is quicker, but leaves a fix in its file or class after its method moved away
     memo: dict[Hashable, object] = field(default_factory=dict, init=False)  # slow results of the functions beside this
 
     @property

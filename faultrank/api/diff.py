@@ -61,10 +61,10 @@ def review_changes(
         open_base = cache(lambda: stack.enter_context(open_to_compare(head, source, base.commit)))
 
         def measure_base() -> Baseline:
-            with snapshot_to_rank(source, open_base(), {"rev": base.commit}, fault_source, ANY, named) as tree:
-                if not tree.has_methods:
-                    return baseline_without_methods(tree.snapshot, named)
-                return build_baseline(tree.snapshot, tree.choice("method"), head)
+            tree = snapshot_to_rank(source, open_base(), {"rev": base.commit}, fault_source, ANY, named)
+            if not tree.has_methods:
+                return baseline_without_methods(tree.snapshot, named)
+            return build_baseline(tree.snapshot, tree.choice("method"), head)
 
         baseline = cached_baseline(head, source, base, named, measure_base) if fault_source is None else measure_base()
         if not (head.tree.files or baseline.inventory.outlines):

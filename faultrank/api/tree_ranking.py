@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cached_property
 
 from extractor.entities import members
 from extractor.history.entity_history import HORIZON_YEARS
@@ -13,14 +13,13 @@ from extractor.levels import Level
 from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
-from extractor.snapshot.opening import measured_with_history, open_revision, without_unrelated_history
+from extractor.snapshot.opening import measured_with_history, without_unrelated_history
 from faultrank.api.options import AnyPath, TreeOptions, last_day, snapshot_of
 from faultrank.errors import InputError
 from faultrank.labels.log import FaultLog
 from faultrank.labels.model_labels import ranking_log
 from faultrank.labels.sources import FaultSource
 from faultrank.learning.choice import ModelChoice, binds_names_to_rank, history_features, model_for_tree
-from faultrank.learning.samples import RevisionOpener
 from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.ranking.scoring import rank_tree
 from faultrank.ranking.tree_ranking import TreeRanking
@@ -35,7 +34,6 @@ class TreeToRank:
 
     source: str
     snapshot: Snapshot
-    earlier: RevisionOpener  # shared, so that the file and method models open a revision only once
     fault_source: FaultSource
     target: Target
     named: Model | None
@@ -58,7 +56,7 @@ class TreeToRank:
     def choice(self, level: Level) -> ModelChoice:
         """Returns the model for this level, with the rows that it will score."""
         if level not in self._choices:
-            self._choices[level] = model_for_tree(self.snapshot, self.earlier, self.log, level, self.named)
+            self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named)
         return self._choices[level]
 
     @collector_paused()
@@ -92,14 +90,10 @@ def tree_to_rank(
 
     `named` is a model that the user chose. `level` is the one that will be ranked first.
     """
-    with (
-        snapshot_of(path, options) as snapshot,
-        snapshot_to_rank(path, snapshot, options, fault_source, target, named, level) as tree,
-    ):
-        yield tree
+    with snapshot_of(path, options) as snapshot:
+        yield snapshot_to_rank(path, snapshot, options, fault_source, target, named, level)
 
 
-@contextmanager
 def snapshot_to_rank(
     path: AnyPath,
     snapshot: Snapshot,
@@ -108,19 +102,16 @@ def snapshot_to_rank(
     target: Target,
     named: Model | None,
     level: Level = "method",
-) -> Iterator[TreeToRank]:
-    """Measures a tree that is already open, as a context manager that gives a TreeToRank.
+) -> TreeToRank:
+    """Measures a tree that is already open, and reads its history.
 
     `path` only names the tree, `named` is a model that the user chose, and `level` will be ranked first.
     """
-    with ExitStack() as stack:
-        years = _years_needed(named, fault_source)
-        is_default = fault_source is None and named is None
-        snapshot = snapshot.with_binding(binds_names_to_rank(level, target, named))
-        snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
-        snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
-        earlier = cache(lambda revision: stack.enter_context(open_revision(snapshot, revision, reads_tests=False)))
-        yield TreeToRank(str(path), snapshot, earlier, fault_source, target, named, last_day(snapshot, options))
+    years, is_default = _years_needed(named, fault_source), fault_source is None and named is None
+    snapshot = snapshot.with_binding(binds_names_to_rank(level, target, named))
+    snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
+    snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
+    return TreeToRank(str(path), snapshot, fault_source, target, named, last_day(snapshot, options))
 
 
 def _years_needed(model: Model | None, fault_source: FaultSource) -> float:

@@ -35,7 +35,7 @@ def from_commits(history: History | None, target: Target, typed: bool) -> FaultL
 
 
 def _few_fixes_warning(history: History, fixes: Sequence[Fault]) -> list[str]:
-    edits = sum(bool(commit.edits) for commit in history.counted)
+    edits = sum(bool(commit.edits) for commit in history.possible_fixes)
     if edits < _FEWEST_COMMITS or len(fixes) >= _RARE * edits:
         return []
     return [

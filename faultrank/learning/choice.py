@@ -1,6 +1,8 @@
 """Chooses the model that ranks a tree or a table, and measures the features that the model needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +18,7 @@ from faultrank.labels.model_labels import Labels, labels_for_model
 from faultrank.labels.sources import fault_log
 from faultrank.learning.default_model import Prior, fit_to_history, prior_model
 from faultrank.learning.effort_samples import backtest_of_prior
-from faultrank.learning.samples import RevisionOpener, Sampler
+from faultrank.learning.samples import Sampler
 from faultrank.levels import TRAITS
 from predictor.evaluation.single_backtest import SingleDateBacktest
 from predictor.models.estimators import Linear
@@ -45,19 +47,20 @@ class ModelChoice:
     binds_names: bool = True  # whether the rows are those of the tree with its names bound
 
 
-def model_for_tree(
-    snapshot: Snapshot, earlier: RevisionOpener, log: FaultLog, level: Level, named: Model | None
-) -> ModelChoice:
+def model_for_tree(snapshot: Snapshot, log: FaultLog, level: Level, named: Model | None) -> ModelChoice:
     """Returns the model that ranks a tree at this level, with the rows for it to score.
 
     There are three steps: take the labels, take a prior model (`named`, or a bundled one), and fit it if labels allow.
-    `earlier` opens a past revision to fit on. A `named` model is never fitted.
+    A `named` model is never fitted.
     """
     labels = labels_for_model(snapshot, log, level, is_model_given=named is not None)
     row_level = TRAITS[level].scored_at
     snapshot = snapshot.with_binding(binds_names_to_rank(level, log.target, named))
     prior = _prior(snapshot, named, row_level, log.target)
-    fit = _fit_on_past(prior, labels, snapshot, earlier, row_level) if labels.fit_on_past else _Fit(prior.model)
+    today = cache(
+        partial(features_table, replace(prior.model, level=row_level) if named is None else named, snapshot, labels.log)
+    )
+    fit = _fit_on_past(prior, labels, snapshot, today, row_level) if labels.fit_on_past else _Fit(prior.model)
     if labels.fit_on_today and not fit.is_adapted:
         return _fit_on_today(snapshot.with_binding(True), labels.fit_on_today, level)
 
@@ -65,7 +68,7 @@ def model_for_tree(
     history_notes = snapshot.history_notes if labels.fit_on_past or history_features(fit.model) else []
     return ModelChoice(
         fit.model,
-        features_table(fit.model, snapshot, labels.log),
+        today(),
         [*notes, *history_notes, *labels.notes],
         labels.log,
         is_adapted=fit.is_adapted,
@@ -142,11 +145,13 @@ def _prior(snapshot: Snapshot, named: Model | None, level: Level, target: Target
     return Prior(named)
 
 
-def _fit_on_past(prior: Prior, labels: Labels, snapshot: Snapshot, earlier: RevisionOpener, level: Level) -> _Fit:
+def _fit_on_past(
+    prior: Prior, labels: Labels, snapshot: Snapshot, meanwhile: Callable[[], object], level: Level
+) -> _Fit:
     """Fits the prior model to an earlier revision, labelled with the faults fixed after it."""
     if snapshot.history is None:
         return _Fit(prior.unfitted(level))
-    sampler = Sampler(snapshot, labels.log, level, prior.model.feature_names, kept_open=earlier)
+    sampler = Sampler(snapshot, labels.log, level, prior.model.feature_names, follows_moves=False, meanwhile=meanwhile)
     model = fit_to_history(prior, sampler, snapshot.history.head, snapshot.paths)
     return _Fit(model, model.probability or model.expected_within is not None, backtest_of_prior(sampler))
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,21 +12,21 @@ import pandas as pd
 from msgspec import msgpack
 
 from extractor.commit_keys import environment_key, is_cacheable
-from extractor.history.commits import Fault, History, Revision, faults_fixed_by
+from extractor.history.commits import Fault, History, faults_fixed_by
 from extractor.history.entity_history import fault_shares
 from extractor.levels import Level
 from extractor.metrics.catalogue import needs_binding
+from extractor.running.background import in_background
 from extractor.running.cache import Store
 from extractor.running.digests import digest
+from extractor.running.run import Run
 from extractor.snapshot import Snapshot
-from extractor.snapshot.opening import open_revision
+from extractor.snapshot.opening import detached, open_revision
 from extractor.snapshot.tables import metrics_table
 from faultrank.labels.later_fixes import fault_counts, fixes_after, module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
 from predictor.tables.cells import Floats
-
-RevisionOpener = Callable[[Revision], Snapshot]  # opens each revision once, for samplers that come one after another
 
 
 class _Sample(NamedTuple):
@@ -50,7 +50,9 @@ class Sampler:
     level: Level
     metrics: Sequence[str]
     companion: "Sampler | None" = None  # another sampler of the same windows, which reuses each opened revision
-    kept_open: RevisionOpener | None = None  # without it, each revision is closed once it is measured
+    # False is for a sample that only adjusts a model's weights. Its metrics then count each fix where it was made.
+    follows_moves: bool = True
+    meanwhile: Callable[[], object] | None = None  # with it, another process measures while this one calls it
     _samples: dict[Window, _Sample] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -60,13 +62,15 @@ class Sampler:
 
     def sample(self, window: Window) -> pd.DataFrame:
         """Returns the metrics at the window's start, with a column `faults` that counts those fixed in the window."""
-        if not self._has(window):
-            opened = (
-                nullcontext(self.kept_open(window.start))
-                if self.kept_open
-                else open_revision(self.snapshot, window.start, reads_tests=False)
-            )
-            with opened as then:
+        if self._has(window):
+            return self._samples[window].rows
+        if self.meanwhile:
+            work = partial(_sample_with, replace(self, snapshot=detached(self.snapshot), meanwhile=None), window)
+            with in_background(work, self.snapshot.run) as wait:
+                self.meanwhile()
+                self._samples[window] = wait()
+        else:
+            with open_revision(self.snapshot, window.start, reads_tests=False) as then:
                 self._take(window, then)
                 if self.companion and not self.companion._has(window):
                     self.companion._take(window, then)
@@ -93,6 +97,7 @@ class Sampler:
 
     def measured(self, then: Snapshot) -> pd.DataFrame:
         """Returns the metrics of an earlier revision, counting only the fixes that were known then."""
+        then = then if self.follows_moves or self.level == "method" else replace(then, follows_moves=False)
         return metrics_table(then, self.level, self.metrics, self._known(then.required_history), free_functions=True)
 
     @cached_property
@@ -134,6 +139,7 @@ class Sampler:
             inputs = (
                 self.level,
                 self.metrics,
+                self.follows_moves,
                 history.log,
                 history.fetches,
                 self._known(history),
@@ -142,6 +148,12 @@ class Sampler:
             with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
                 return digest(self.base_key, window.start.id, msgpack.encode(inputs))
         return None
+
+
+def _sample_with(sampler: Sampler, window: Window, run: Run) -> _Sample:
+    sampler = replace(sampler, snapshot=detached(sampler.snapshot, run))
+    sampler.sample(window)
+    return sampler._samples[window]
 
 
 def _encoded(sample: _Sample) -> _SavedSample:

@@ -14,7 +14,7 @@ from faultrank.ranking.ranking import Ranking
 
 
 class FileDetails(NamedTuple):
-    """One file's parse problem, its links to other files, and its past fixes."""
+    """One file's parse problem, its links to other files, and its recent fixes."""
 
     problem: str
     # Each of these counts the shared references or commits, by the other file's path.

@@ -19,9 +19,10 @@ from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix
 from extractor.levels import Level
 from extractor.linking.graph import file_graph
 from extractor.linking.system import File
+from extractor.metrics import CATALOGUE
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
-from extractor.snapshot.histories import locate_fixes
+from extractor.snapshot.histories import histories_for
 from faultrank.labels.log import FaultLog
 from faultrank.learning.choice import ModelChoice, features_table
 from faultrank.learning.default_model import has_enough_history
@@ -74,19 +75,22 @@ def gather_report_data(
     title = title_of(snapshot.tree.path)
     # There are too many methods for a table with reasons: the page shows them in the plan and in each file's panel.
     explained = _with_all_reasons(ranking, ranking.tables.keys() - {"method"})
-    return ReportData(explained, title, budget, file_details(snapshot, log), methods, mandelbug_ranking_for(ranking))
+    return ReportData(
+        explained, title, budget, file_details(ranking.snapshot, log), methods, mandelbug_ranking_for(ranking)
+    )
 
 
-def file_details(snapshot: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
-    """Returns each file's links to other files and its past fixes, by path."""
+def file_details(ranked: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
+    """Returns each file's links to other files and its recent fixes, by path. `ranked` need not have bound names."""
+    snapshot = ranked.with_binding(True)
     history, uses = snapshot.history, file_graph(snapshot.system)
     together = co_change_graph(history, snapshot.paths).adj if history else {}
-    fixes = locate_fixes(snapshot, "file", log.real_faults) if history else None
+    histories = histories_for(ranked, "file", [CATALOGUE["RecentFixes"]], log.real_faults) if history else None
 
     def of(file: File) -> FileDetails:
         path = file.source.path
         links = (_weights(edges.get(path, {})) for edges in (uses.succ, uses.pred, together))
-        own = None if fixes is None else fixes.get(file_entity(file.source), [])
+        own = None if histories is None else _recent_fixes(histories.get(file_entity(file.source))) or []
         return FileDetails(file.facts.problem, next(links), next(links), next(links), own)
 
     return {file.source.path: of(file) for file in snapshot.system.files}

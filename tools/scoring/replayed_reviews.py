@@ -11,7 +11,7 @@ import faultrank
 from extractor.history.commits import Commit, History
 from extractor.history.fixes.recognition import classify_commits
 from extractor.snapshot import Snapshot
-from extractor.snapshot.opening import open_revision, with_history
+from extractor.snapshot.opening import with_history
 from faultrank.api.diff import review_changes
 from faultrank.api.options import snapshot_of
 from faultrank.api.tree_ranking import TreeToRank
@@ -54,9 +54,7 @@ class Replay:
             base = self._with_ancestors(last if last and last.tree.commit == parent else self._open(earlier, parent))
             self._last = head = self._open(self._copies, commit.id)
             until = base.required_history.head.date
-            tree = TreeToRank(
-                source, base, lambda at: earlier.enter_context(open_revision(base, at)), None, ANY, self._model, until
-            )
+            tree = TreeToRank(source, base, None, ANY, self._model, until)
             head.code.measured(head.binds_names)  # in every language, as the next review needs
             baseline = build_baseline(base, tree.choice("method"), head)
             merge_base = MergeBase(parent, parent, self._history.prefix, is_release=False)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from extractor.facts import Language
 from extractor.lexing.code_lines import code_lines, unwrapped
 
-_LONG_LITERAL = {"java": re.compile('"""'), "cpp": re.compile(r'R"[^\s()\\]{0,16}\(')}
+# The start of a literal that may span lines. A pattern that begins with a rare character is found much sooner.
+_LONG_LITERAL = {"java": re.compile('"""'), "cpp": re.compile(r'"(?<=R")[^\s()\\]{0,16}\(')}
 
 
 class Span(NamedTuple):
@@ -28,17 +29,22 @@ def code_edits(old: list[str], new: list[str], spans: Sequence[Span], language: 
     gaps = list(_gaps(spans, len(old), len(new)))
     old_code, new_code = _code_near_edits(old, new, gaps, language)
     edits = []
-    growth = 0
+    lost, gained = [], []
     for span in sorted([*spans, *(line for gap in gaps for line in _unequal_lines(old_code, new_code, gap))]):
         removed = unwrapped(old_code[span.old_start : span.old_end])
         added = unwrapped(new_code[span.new_start : span.new_end])
         if removed != added:
             edits.append(span)
-            growth += len(added) - added.count(" ") - len(removed) + removed.count(" ")
+            lost.append(removed)
+            gained.append(added)
     # When lines are wrapped anew or a comment moves, a diff may pair the wrong lines, and the edits cancel out.
-    if len(edits) > 1 and not growth and unwrapped(_code(old, language)) == unwrapped(_code(new, language)):
-        return []
-    return edits
+    may_cancel = len(edits) > 1 and _have_same_characters(lost, gained)
+    return [] if may_cancel and unwrapped(_code(old, language)) == unwrapped(_code(new, language)) else edits
+
+
+def _have_same_characters(*sides: list[str]) -> bool:
+    one, other = ("".join(side).replace(" ", "") for side in sides)
+    return len(one) == len(other) and sorted(one) == sorted(other)
 
 
 def _gaps(spans: Sequence[Span], old_length: int, new_length: int) -> Iterator[Span]:

@@ -16,7 +16,7 @@ _NEW_WORK = ("rework", "tidying_or_feature", "new_work", "new_things")
 _LONGEST_MESSAGE = 3000  # characters; what follows is a log, a stack trace or a list of squashed commits
 _LONGEST_SUBJECT = 500
 # Chinese and Japanese put no spaces between words, and Korean joins its particles on.
-_LETTER = r"[^\W\u2e80-\ud7af]"
+_LETTER = r"\w(?<=[\0-\u2e7f])"  # a set of the other characters would take much longer to compile
 _WORD_EDGE = rf"(?-i:(?!(?<={_LETTER}){_LETTER}))"  # folding the case of that range would take long to compile
 _FIRST_LETTER = re.compile(r"^[a-hj-z](?![?*{])")  # not i, which has two more cases in Turkish
 # What stands before a subject's first word: "ZOOKEEPER-12: ", "[core] ", "#12 - ", "server: ".

@@ -101,15 +101,10 @@ def _threshold(keywords: KeywordResult) -> float:
 
 
 def _shape(changes: Sequence[Change]) -> dict[str, float]:
-    code = [change for change in changes if not _is_test(change.path)]
+    code = [change for change in changes if role_of(change.path) != "test"]
     return {
         f"shape:files {min(len(code).bit_length(), 4)}": 1.0,  # 0, 1, 2 to 3, 4 to 7, or more
         "shape:adds files": any(not change.old_path for change in code),
         "shape:deletes files": any(not change.blob for change in changes),
         "shape:has tests": len(code) < len(changes),
     }
-
-
-@cache
-def _is_test(path: str) -> bool:
-    return role_of(path) == "test"

@@ -30,7 +30,7 @@ def fix_faults(history: History) -> list[Fault]:
     faults: list[Fault] = []
     branches = defaultdict(list)
     classify_commits(history)
-    for commit in history.counted:
+    for commit in history.possible_fixes:
         if evidence := history.verdicts[commit.id].evidence:
             faults += _fault(commit.id, [commit], evidence, commit.subject)
         if merge := history.merges.get(commit.id):
@@ -46,7 +46,7 @@ def fix_faults(history: History) -> list[Fault]:
 def classify_commits(history: History) -> None:
     """Decides for each commit and merge whether it is a fix, and stores the result in `History.verdicts`.
 
-    Commits that count for no metric, and merges of long branches, get no verdict.
+    Commits that are not among `possible_fixes`, and merges of long branches, get no verdict.
     """
 
     def key(batch: Sequence[Commit]) -> bytes:
@@ -54,8 +54,11 @@ def classify_commits(history: History) -> None:
         messages = (f"{len(commit.changes)} {commit.message}" for commit in batch)
         return digest("\0".join(messages), "\0".join(shapes))
 
-    wanted = {commit.id for commit in (*history.counted, *history.merges.values())} - history.verdicts.keys()
-    batches = batches_of([commit for commit in history.log if commit.id in wanted])
+    commits = history.possible_fixes
+    merges = (history.merges[commit.id] for commit in commits if commit.id in history.merges)
+    wanted = {commit.id for commit in (*commits, *merges)} - history.verdicts.keys()
+    # The whole log is divided, so that the batches stay the same, and so cached, as the oldest commits drop out.
+    batches = [own for batch in batches_of(history.log) if (own := [each for each in batch if each.id in wanted])]
     store = history.run.cache.store("fix commits", list[FixVerdict])
     for batch, found in zip(batches, store.cached_map(batches, key, partial(_judge_all, history.run)), strict=True):
         history.verdicts.update(zip((each.id for each in batch), found, strict=True))

@@ -136,7 +136,6 @@ def _inside(
         raise RefusedFileError(f"classes nested more deeply than the limit of {MAX_CLASS_NESTING} levels")
     declared.key = facts.key = unique(facts.name, state.keys)
     facts.outer = state.classes[-1].facts.key if state.classes else ""
-    facts.digest = state.digest(start, end)
     state.emit(EnterClass(len(state.facts.classes), writes_base_arguments))
     state.facts.classes.append(facts)
     state.classes.append(OpenClass(declared, facts))

@@ -58,7 +58,7 @@ function linkLevels(levels, methods) {
 function numericColumns(rows) {
   const columns = [
     { key: "lines", heading: "Lines of code", text: formatNumber },
-    { key: "fixes", heading: rows[0] instanceof Method ? `Fixes in ${data.fix_years} years` : "Past fixes", text: formatNumber },
+    { key: "fixes", heading: `Fixes in ${data.fix_years} years`, text: formatNumber },
     { key: "tests", heading: "Test files that name its class", text: formatNumber },
     { key: "coverage", heading: "Lines covered", text: (share) => (share ? percent(share) : "0%") },
   ];

@@ -88,7 +88,7 @@ function relatedFilesSection({ level }, verb, unit, [count, strongest]) {
 
 function aboutFile(row) {
   return [
-    fixesSection("Past fixes", row.details.fixes),
+    fixesSection(`Fixes in ${data.fix_years} years`, row.details.fixes),
     relatedFilesSection(row, "Uses", "References", row.details.uses),
     relatedFilesSection(row, "Is used by", "References", row.details.used_by),
     relatedFilesSection(row, "Changes together with", "Shared commits", row.details.changes_with),
