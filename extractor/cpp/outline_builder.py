@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 
 from extractor.cpp.member_heads import placeless_head
 from extractor.cpp.outline import (
@@ -39,6 +40,7 @@ from extractor.facts import ClassFacts, FileFacts, FunctionFacts, Line, UseKind
 from extractor.identity import StableNames, code_digest
 
 RECURSION_LIMIT = 10_000  # for a process that builds outlines
+_MAY_BE_MISPLACED = keywords.STATEMENTS | {"[", "consteval"}
 
 
 def outline_or_failure(
@@ -109,8 +111,8 @@ def _syntax_problem(parsed: ParsedFile) -> str:
         bracket = stream.unpaired[0]
         return f"the {stream.text[bracket]} on line {parsed.source.line(stream.at[bracket])} has no matching bracket"
     lambda_end = 0  # the end of a lambda inside a declaration, such as a default argument
-    for index, (token, reader) in enumerate(zip(stream.text, parsed.token_regions[stream], strict=True)):
-        if reader or index < lambda_end:
+    for index, token in compress(enumerate(stream.text), map(_MAY_BE_MISPLACED.__contains__, stream.text)):
+        if parsed.token_regions[stream][index] or index < lambda_end:
             continue
         if token == "[" and (body := lambda_body(stream, index)):
             lambda_end = stream.after[body]

@@ -1,6 +1,8 @@
 """Counts the operators and operands of each region, before macro expansion."""
 
 from collections import Counter, defaultdict
+from itertools import compress, filterfalse, groupby, repeat
+from operator import eq
 
 from extractor.cpp.syntax.keywords import is_operand
 from extractor.cpp.syntax.lexer import Source
@@ -23,22 +25,24 @@ def count_tokens(source: Source, regions: list[Region], dead: list[range]) -> No
             owners[start:end] = [number] * (end - start)
     for span in dead:
         owners[span.start : span.stop] = [-1] * len(span)
-    counts: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    for (number, token), count in Counter(zip(owners, source.tokens, strict=True)).items():
-        counts[number][token] = count
-    counts.pop(-1, None)
-    triples = zip(owners, source.tokens, source.tokens[1:], strict=False)
-    for number, name in {(number, name) for number, name, after in triples if after == "(" and number >= 0}:
-        regions[number].code.names_before_parentheses += is_operand(name)
-    for number, tokens in counts.items():
-        _record(regions[number].code, tokens)
+    tokens, names = defaultdict[int, list[str]](list), defaultdict[int, set[str]](set)
+    is_before_parenthesis, start = [*map(eq, source.tokens[1:], repeat("(")), False], 0
+    for number, run in groupby(owners):
+        end = start + len(list(run))
+        tokens[number] += source.tokens[start:end]
+        names[number].update(compress(source.tokens[start:end], is_before_parenthesis[start:end]))
+        start = end
+    tokens.pop(-1, None)
+    for number, own in tokens.items():
+        _record(regions[number].code, Counter(own))
+        regions[number].code.names_before_parentheses += sum(map(is_operand, names[number]))
 
 
-def _record(code: Code, counts: dict[str, int]) -> None:
-    operands = [token for token in counts if is_operand(token)]
-    operators = [token for token in counts if not is_operand(token) and token not in _CLOSERS]
+def _record(code: Code, counts: Counter[str]) -> None:
+    operands = list(filter(is_operand, counts))
+    operators = [token for token in filterfalse(is_operand, counts) if token not in _CLOSERS]
     code.operand_count = sum(map(counts.__getitem__, operands))
     code.operator_count = sum(map(counts.__getitem__, operators))
-    code.operands = "\0".join(token.replace("\0", "\\0") for token in operands)
+    code.operands = "\0".join([token.replace("\0", "\\0") for token in operands])
     code.operators = "\0".join(operators)
-    code.semicolons = counts.get(";", 0)
+    code.semicolons = counts[";"]

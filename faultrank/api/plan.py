@@ -14,7 +14,6 @@ from faultrank.api.open_result import OpenResult, closing_tree
 from faultrank.api.options import AnyPath, TreeOptions, as_strings
 from faultrank.api.tree_ranking import tree_to_rank
 from faultrank.errors import InputError, input_errors
-from faultrank.hazard_search.search import searching_in_background
 from faultrank.labels.sources import Exports, open_source
 from faultrank.output.plan import plan_frame
 from faultrank.planning.budget import DEFAULT_BUDGET, Budget
@@ -28,7 +27,7 @@ from faultrank.report_data.gathering import gather_report_data
 from faultrank.review.branches import changes_on_branch, find_merge_base
 from predictor.models.model import ModelSource, load_model
 from predictor.tables.table import PLURAL, TableSource
-from predictor.targets import TargetName, target_named
+from predictor.targets import MANDELBUG, TargetName, target_named
 
 
 @contextmanager
@@ -70,10 +69,10 @@ def open_plan(
         base = None if since is None else find_merge_base(Path(path), since, options.get("rev"), "--since")
         with (
             tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
-            searching_in_background(tree.snapshot),
             scan_tests_in_background(tree.snapshot) as scans,
         ):
-            methods = with_hazards(tree.ranked("method", "density"))
+            methods = tree.ranked("method", "density")
+            methods = with_hazards(methods) if methods.target is MANDELBUG else methods  # they decide its order
             changes = Changes(base.since, changes_on_branch(tree.snapshot, base)) if base else None
             tree.snapshot.run.begin("Planning")
             scope = scope_of(methods, earlier, changes)

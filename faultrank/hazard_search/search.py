@@ -1,13 +1,10 @@
 """Finds the hazards of a Snapshot. Every command that shows hazards calls this."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import cast
 
 from extractor.bodies.building import UnitSource, unit_sources
 from extractor.linking.system import System
-from extractor.running.background import in_background
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.hazard_search.locating import Located, locate
@@ -18,8 +15,6 @@ from faultrank.rules.catalogue import rules_of_kind
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
-_Matched = tuple[list[Finding], dict[str, str]]  # the result of `match_units`
-
 
 def find_hazards(snapshot: Snapshot) -> Hazards:
     """Returns the likely races, deadlocks and leaks of a snapshot.
@@ -28,33 +23,17 @@ def find_hazards(snapshot: Snapshot) -> Hazards:
     """
     snapshot = snapshot.with_binding(True)
     if find_hazards not in snapshot.memo:
-        if wait := cast("Callable[[], _Matched] | None", snapshot.memo.pop(searching_in_background, None)):
-            snapshot.run.begin("Looking for hazards")
-            found = _sorted_hazards(snapshot, snapshot.system, wait(), snapshot.tree.settings.ignore)
-        else:
-            found = search_system(snapshot, snapshot.system)
-        snapshot.memo[find_hazards] = found
+        snapshot.memo[find_hazards] = search_system(snapshot, snapshot.system)
     return cast("Hazards", snapshot.memo[find_hazards])
 
 
-@contextmanager
-def searching_in_background(snapshot: Snapshot) -> Iterator[None]:
-    """Runs the hazard rules in other processes during the block, so that `find_hazards` only waits for their result.
-
-    Ranking keeps one core busy, and this uses the others.
-    """
+@collector_paused()
+def find_hazards_in(snapshot: Snapshot, paths: Collection[str]) -> Hazards:
+    """Returns the hazards in some files of an open snapshot, and in C++ also in their headers or sources."""
     snapshot = snapshot.with_binding(True)
-    if find_hazards in snapshot.memo:
-        yield
-        return
-    with collector_paused():
-        sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)
-    with in_background(partial(match_units, sources, _rules(snapshot.tree.settings.ignore)), snapshot.run) as wait:
-        snapshot.memo[searching_in_background] = wait
-        try:
-            yield
-        finally:
-            snapshot.memo.pop(searching_in_background, None)
+    sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)
+    wanted = [source for source in sources if any(path in paths for path in source.files)]
+    return search_units(snapshot, snapshot.system, wanted, snapshot.tree.settings.ignore)
 
 
 @collector_paused()
@@ -72,17 +51,8 @@ def search_units(
 
     `ignored` names the rules that are turned off.
     """
-    return _sorted_hazards(snapshot, system, match_units(sources, _rules(ignored), snapshot.run), ignored)
-
-
-def _rules(ignored: Collection[str]) -> list[type[HazardRule]]:
-    return [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored]
-
-
-@collector_paused()
-def _sorted_hazards(snapshot: Snapshot, system: System, result: _Matched, ignored: Collection[str]) -> Hazards:
-    """Locates and sorts what the rules matched, and sets aside what comments silence."""
-    matched, failures = result
+    rules = [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored]
+    matched, failures = match_units(sources, rules, snapshot.run)
     files = {file.source.path: file for file in system.files}
     # A rule can reach one line by several paths, and a C++ unit can hold a header that is not measured.
     distinct = {(*_position(each), each.details.message()): each for each in matched if each.entity.file in files}

@@ -53,6 +53,7 @@ class Sampler:
     # False is for a sample that only adjusts a model's weights. Its metrics then count each fix where it was made.
     follows_moves: bool = True
     meanwhile: Callable[[], object] | None = None  # with it, another process measures while this one calls it
+    _keys: dict[Window, bytes | None] = field(default_factory=dict)  # slow to make, so a copy shares them
     _samples: dict[Window, _Sample] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -133,6 +134,11 @@ class Sampler:
             self._store.put(key, _encoded(sample))
 
     def _key(self, window: Window) -> bytes | None:
+        if window not in self._keys:
+            self._keys[window] = self._new_key(window)
+        return self._keys[window]
+
+    def _new_key(self, window: Window) -> bytes | None:
         """Returns the cache key of a sample. It includes the whole log, which a deeper clone can change."""
         if self.base_key:
             history = self.snapshot.required_history.at(window.start)

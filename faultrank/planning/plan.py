@@ -15,6 +15,7 @@ from faultrank.planning.scope import Scope
 from faultrank.planning.splitting import split_into_parts
 from faultrank.ranking.coverage import coverage_of
 from faultrank.ranking.explaining import build_reasons
+from faultrank.ranking.hazards import with_hazards
 from faultrank.ranking.ranking import Ranking
 from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.targets import MANDELBUG
@@ -69,12 +70,14 @@ def make_plan(
 ) -> Plan:
     """Returns the reading plan that fits the budget, divided among `split` people if that is given.
 
-    The ranking must be by density and have its hazards. Its snapshot must still be open, because its tests are read.
+    The ranking must be by density, and its snapshot must still be open. If it has no hazards yet, only the files of the
+    plan are checked for them.
     """
     assert ranking.order == "density"
     methods, sizes = ranking.tables["method"][scope.is_to_read], reading_sizes(ranking)[scope.is_to_read]
     tree_lines = int(ranking.tables["file"]["SLOC"].sum())
     rows = methods.iloc[fit_in_budget(sizes, budget.lines(tree_lines))]
+    ranking = with_hazards(ranking, only_in=set(rows["file"]))
     rows = rows.assign(
         rank=range(1, len(rows) + 1),
         reasons=build_reasons(ranking, rows),

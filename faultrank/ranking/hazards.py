@@ -1,28 +1,30 @@
 """Adds a tree's hazards to its ranking. They change no score, but they come first in a plan for Mandelbugs."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
 
 from extractor.names import counted
 from faultrank.hazard_search.result import Hazards
-from faultrank.hazard_search.search import find_hazards
+from faultrank.hazard_search.search import find_hazards, find_hazards_in
 from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.targets import MANDELBUG
 
 
-def with_hazards(ranking: TreeRanking) -> TreeRanking:
-    """Returns the ranking with the hazards of its tree, which must still be open.
+def with_hazards(ranking: TreeRanking, only_in: Collection[str] | None = None) -> TreeRanking:
+    """Returns the ranking with the hazards of its tree, which must still be open, or `only_in` some files.
 
     No score changes, but in a plan for Mandelbugs the methods with a hazard move to the top.
     """
     if ranking.hazards:
         return ranking
-    hazards, tables = find_hazards(ranking.snapshot), ranking.tables
+    hazards = find_hazards(ranking.snapshot) if only_in is None else find_hazards_in(ranking.snapshot, only_in)
+    tables = ranking.tables
     # The ranking may not have needed the compiler, whose warnings matter for hazards.
     warnings = ranking.snapshot.with_binding(True).system.warnings
     notes = [*(each for each in warnings if each not in ranking.notes.measuring), *hazards.notes]
-    if hazards.findings:
+    if hazards.findings and only_in is None:
         notes.append(f"The tree has {counted(len(hazards.findings), 'hazard')}, which `faultrank hazards` lists.")
         if ranking.is_plan and ranking.target is MANDELBUG:
             tables = {**tables, "method": _hazards_first(tables["method"], hazards)}

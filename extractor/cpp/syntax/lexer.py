@@ -4,22 +4,25 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, compress, pairwise
+from operator import add
 from typing import NamedTuple
 
 from extractor.facts import Line
 from extractor.lexing.comments import CPP_CHARACTER, CPP_COMMENT, CPP_RAW_STRING, CPP_STRING
 
+# The groups are the space before a token, the token or comment, and a raw string's delimiter.
 _TOKEN = re.compile(
-    rf"""(?:\s++|\\\n)*+(?:
-        (?P<word>(?:[^\W\d]|\$)[\w$]*+(?!["'])|[(){{}}\[\],;?~])
-      | (?P<comment>{CPP_COMMENT})
-      | (?P<text>(?:u8|[uUL])?(?:R{CPP_RAW_STRING}|{CPP_STRING}|{CPP_CHARACTER})(?:_\w+|sv?\b)?)
-      | (?P<other>\.?\d(?:[eEpP][-+]|'\w|[\w.])*+|[\w$]++|::|->\*?|\+\+|--|&&|\|\||<=>|<<=?|>>=?|\.\.\.|\.\*|\#\#
-            |[-+*/%&|^!=<>]=?|\S)
+    rf"""((?:\s++|\\\n)*+)(
+        (?:[^\W\d]|\$)[\w$]*+(?!["'])|[(){{}}\[\],;?~]
+      | {CPP_COMMENT}
+      | (?:u8|[uUL])?(?:R{CPP_RAW_STRING}|{CPP_STRING}|{CPP_CHARACTER})(?:_\w+|sv?\b)?
+      | \.?\d(?:[eEpP][-+]|'\w|[\w.])*+|[\w$]++|::|->\*?|\+\+|--|&&|\|\||<=>|<<=?|>>=?|\.\.\.|\.\*|\#\#
+      | [-+*/%&|^!=<>]=?|\S
       | \Z)""",
     re.VERBOSE,
 )
+_COMMENT_STARTS = ("//", "/*")
 _DIRECTIVE = re.compile(
     rf"""\n(?:[ \t\f]|/\*[^*\n]*+\*/)*+(?P<hash>\#)[ \t]*+(?P<name>\w*+)
         (?P<rest>(?:[^\n\\/"']++|{CPP_COMMENT}|{CPP_STRING}|{CPP_CHARACTER}|\\\n|[^\n])*+)
@@ -51,7 +54,7 @@ def directives(text: str) -> Iterator[Directive]:
 
 def split(text: str) -> list[str]:
     """Returns the tokens of a short text, without comments."""
-    return [match[kind] for match in _TOKEN.finditer(text) if (kind := match.lastgroup) and kind != "comment"]
+    return [token for token in _TOKEN.split(text)[2::4] if token and not token.startswith(_COMMENT_STARTS)]
 
 
 class Source:
@@ -62,17 +65,18 @@ class Source:
         self.rows = text.removesuffix("\n").split("\n") if text else []
         self.line_starts = [0, *accumulate(len(row) + 1 for row in self.rows)]
         self.lines = bytearray(len(self.rows))
-        self.tokens: list[str] = []
-        self.offsets: list[int] = []
-        for match in _TOKEN.finditer(text):
-            kind = match.lastgroup
-            if kind == "comment":
-                self._mark_text(*match.span(kind), Line.COMMENT)
-            elif kind:
-                self.tokens.append(match[kind])
-                self.offsets.append(match.start(kind))
-                if kind == "text" and "\n" in match[kind]:
-                    self._mark_text(*match.span(kind), Line.CODE)
+        # Whole lists are handled at once, which is much quicker than a loop over the matches.
+        parts = _TOKEN.split(text)
+        spaces, tokens = parts[1::4], parts[2::4]
+        offsets = list(accumulate(map(add, map(len, spaces), chain([0], map(len, tokens)))))
+        is_code = list(map(bool, tokens))
+        for index in [index for index, token in enumerate(tokens) if "/" in token or "\n" in token]:
+            token, start = tokens[index], offsets[index]
+            is_code[index] = not token.startswith(_COMMENT_STARTS)
+            if not is_code[index] or "\n" in token:
+                self._mark_text(start, start + len(token), Line.CODE if is_code[index] else Line.COMMENT)
+        self.tokens: list[str] = list(compress(tokens, is_code))
+        self.offsets: list[int] = list(compress(offsets, is_code))
         for row, (first, following) in enumerate(pairwise(map(partial(bisect_left, self.offsets), self.line_starts))):
             if first != following:
                 self.lines[row] |= Line.CODE
@@ -96,9 +100,10 @@ class Source:
 
     def mark_code(self, start: int, end: int, bit: int) -> None:
         """Sets a `Line` flag on the code lines between two offsets."""
-        for row in range(self.line(start) - 1, self.line(end)):
-            if self.lines[row] & Line.CODE:
-                self.lines[row] |= bit
+        lines, starts = self.lines, self.line_starts
+        for row in range(bisect_right(starts, start) - 1, bisect_right(starts, end)):
+            if lines[row] & Line.CODE:
+                lines[row] |= bit
 
     def _mark_text(self, start: int, end: int, bit: int) -> None:
         for row, part in enumerate(self.text[start:end].split("\n"), self.line(start) - 1):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import compress, count, islice
 
 from extractor.cpp.outline import Macro
 from extractor.cpp.syntax.lexer import split
@@ -50,22 +50,19 @@ class MacroExpander:
         A use of a macro that exceeds the size limit stays as written, and is recorded in `too_large`.
         """
         lookup = self._lookup
-        macros = {token for token in set(tokens) if lookup(token)}
+        macros = set(filter(lookup, set(tokens)))
         if not macros:
             return tokens, offsets
         texts: list[str] = []
         places: list[int] = []
         index = 0
-        while index < len(tokens):
-            if tokens[index] in macros:
-                made, index = self._expand_at(tokens, offsets, index)
-                texts += [token[0] for token in made]
-                places += [token[1] for token in made]
-            else:
-                texts.append(tokens[index])
-                places.append(offsets[index])
-                index += 1
-        return texts, places
+        for use in compress(count(), map(macros.__contains__, tokens)):
+            if use >= index:  # or else it was an argument of the last use
+                made, end = self._expand_at(tokens, offsets, use)
+                texts += tokens[index:use] + [token[0] for token in made]
+                places += offsets[index:use] + [token[1] for token in made]
+                index = end
+        return texts + tokens[index:], places + offsets[index:]
 
     def _expand_at(self, tokens: list[str], offsets: list[int], start: int) -> tuple[list[Token], int]:
         """Returns the expansion of the macro at `start`, and the index of the first token after its use."""

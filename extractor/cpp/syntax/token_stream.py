@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import compress, count
 
 from extractor.cpp.syntax.keywords import TYPES, is_name, is_operand
 from extractor.cpp.syntax.preprocessor import Branch
@@ -10,6 +11,7 @@ from extractor.discovery.text import RefusedFileError
 MAX_NESTING = 256  # of brackets: the least that the C++ standard recommends
 _MAX_TEMPLATE_TOKENS = 2000
 _PAIRS = {")": "(", "]": "[", "}": "{"}
+_BRACKETS = frozenset("()[]{}")
 _NOT_IN_TEMPLATE_ARGUMENTS = frozenset([";", ")", "]", "}", ""])
 _AFTER_TEMPLATE_HEAD = frozenset(["(", "{", ";", "template", ""])
 _PADDING = 8
@@ -37,12 +39,13 @@ class TokenStream:
     def _pair_brackets(self) -> None:
         text = self.text
         stack: list[int] = []
-        for index, token in enumerate(text):
-            if token in ("(", "[", "{"):
+        for index in compress(count(), map(_BRACKETS.__contains__, text)):
+            token = text[index]
+            if token not in _PAIRS:
                 stack.append(index)
                 if len(stack) > MAX_NESTING:
                     raise RefusedFileError(f"has brackets nested deeper than the limit of {MAX_NESTING}")
-            elif token in _PAIRS:
+            else:
                 while token == "}" and stack and text[stack[-1]] != "{":
                     self.unpaired.append(stack.pop())
                 if stack and text[stack[-1]] == _PAIRS[token]:

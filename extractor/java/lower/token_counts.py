@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from itertools import pairwise
+from itertools import compress, filterfalse, repeat
+from operator import eq
 
 import grammars
 from extractor.facts import Code
@@ -55,9 +56,9 @@ def count_tokens(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) 
 def _fill(code: Code, tokens: list[str]) -> None:
     while tokens and not tokens[-1]:  # what matched the end of the text
         tokens.pop()
-    operands = [token for token in tokens if token not in _OPERATORS]
+    operands = list(filterfalse(_OPERATORS.__contains__, tokens))
     code.operator_count, code.operand_count = len(tokens) - len(operands), len(operands)
     code.operators = "\0".join(sorted(_OPERATORS.intersection(tokens)))
     code.operands = "\0".join(dict.fromkeys(operands))
-    code.names_before_parentheses = len({name for name, after in pairwise(tokens) if after == "("} - _OPERATORS)
+    code.names_before_parentheses = len({*compress(tokens, map(eq, tokens[1:], repeat("(")))} - _OPERATORS)
     code.semicolons = tokens.count(";")
