@@ -54,7 +54,7 @@ def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScan
     return [len(paths) for paths in find_tests_using(snapshot, methods, scans)]
 
 
-def are_most_named_by_tests(snapshot: Snapshot, counts: Sequence[int], scans: SourceScanner | None = None) -> bool:
+def are_most_named_by_tests(snapshot: Snapshot, counts: Sequence[int], scans: Callable[[], SourceScanner]) -> bool:
     """Returns whether at least half of the methods are in classes that a test file mentions, going by `counts`.
 
     Only then is a count of 0 worth a warning: a library that is tested through its API has 0 nearly everywhere.
@@ -62,7 +62,7 @@ def are_most_named_by_tests(snapshot: Snapshot, counts: Sequence[int], scans: So
     """
     if len(counts) < _ENOUGH_METHODS and not all(counts):
         methods = snapshot.entities("method")
-        counts = count_tests(snapshot, methods[:: max(len(methods) // (2 * _ENOUGH_METHODS), 1)], scans)
+        counts = count_tests(snapshot, methods[:: max(len(methods) // (2 * _ENOUGH_METHODS), 1)], scans())
     return 2 * sum(map(bool, counts)) >= len(counts)
 
 

@@ -35,8 +35,8 @@ def read_bytes(path: Path | str, at_most: int = MAX_FILE_BYTES) -> bytes:
             raise RefusedFileError("not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise RefusedFileError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-        with open(path, "rb") as stream:  # noqa: PTH123
-            return stream.read(min(at_most, status.st_size))
+        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+            return stream.read(at_most) if at_most < status.st_size else stream.readall()
     except OSError as error:
         raise RefusedFileError(f"cannot be read: {error.strerror}") from error
 

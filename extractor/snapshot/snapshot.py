@@ -25,10 +25,16 @@ class SourceCode:
 
     def measured(self, binds_names: bool) -> System:
         """Returns the parsed and linked code. The tree must still be open at the first call."""
+        if binds_names not in self.systems and True in self.systems and self._is_all_java:
+            self.systems[binds_names] = self.systems[True]  # in Java, binding only adds to the facts
         if binds_names not in self.systems:
             self.check_files()
             self.systems[binds_names] = measure(self.tree, self.run, bound=ALL_LANGUAGES if binds_names else ())
         return self.systems[binds_names]
+
+    @property
+    def _is_all_java(self) -> bool:
+        return all(file.language == "java" for file in self.tree.files)
 
     def check_files(self) -> None:
         """Raises a SourceError if every file is needed and a partial clone lacks some."""

@@ -43,6 +43,7 @@ def open_plan(
     model: ModelSource | None = None,
     faults: TableSource | None = None,
     issues: Exports | None = None,
+    for_report: bool = False,
     **options: Unpack[TreeOptions],
 ) -> Iterator[OpenResult[Plan]]:
     """Lists the methods to read within a budget, those with the most risk per line first.
@@ -67,12 +68,13 @@ def open_plan(
         reports = read_coverage(as_strings(coverage))
         earlier = [read_plan(Path(name), name) for name in dict.fromkeys(as_strings(reviewed))]
         base = None if since is None else find_merge_base(Path(path), since, options.get("rev"), "--since")
+        fault_source = open_source(issues, faults, wanted)
         with (
-            tree_to_rank(path, options, open_source(issues, faults, wanted), wanted, named) as tree,
+            tree_to_rank(path, options, fault_source, wanted, named, needs_hazards=for_report) as tree,
             scan_tests_in_background(tree.snapshot) as scans,
         ):
             methods = tree.ranked("method", "density")
-            methods = with_hazards(methods) if methods.target is MANDELBUG else methods  # they decide its order
+            methods = with_hazards(methods) if for_report or methods.target is MANDELBUG else methods
             changes = Changes(base.since, changes_on_branch(tree.snapshot, base)) if base else None
             tree.snapshot.run.begin("Planning")
             scope = scope_of(methods, earlier, changes)

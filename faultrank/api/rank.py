@@ -47,6 +47,7 @@ def open_ranking(
     order: Order = "risk",
     changed_since: str | None = None,
     coverage: AnyPath | Sequence[AnyPath] | None = None,
+    for_report: bool = False,
     **options: Unpack[TreeOptions],
 ) -> Iterator[OpenResult[Ranking]]:
     """Ranks a tree's files, or a table's rows, with a `score` and `reasons` for each.
@@ -76,7 +77,7 @@ def open_ranking(
         level, rev, reports = level or "file", options.get("rev"), read_coverage(as_strings(coverage))
         base = None if changed_since is None else find_merge_base(Path(source), changed_since, rev, "--changed-since")
         fault_source, named = open_source(issues, faults, wanted), named and _at_level(named, level)
-        with tree_to_rank(source, options, fault_source, wanted, named, level) as tree:
+        with tree_to_rank(source, options, fault_source, wanted, named, level, needs_hazards=for_report) as tree:
             ranked = tree.ranked(level, order)
             ranked = with_hazards(ranked) if ranked.target is MANDELBUG else ranked
             ranked = with_coverage(ranked, Coverage.of(reports, ranked.snapshot)) if reports else ranked

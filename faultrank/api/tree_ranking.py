@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -16,6 +16,7 @@ from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import measured_with_history, without_unrelated_history
 from faultrank.api.options import AnyPath, TreeOptions, last_day, snapshot_of
 from faultrank.errors import InputError
+from faultrank.hazard_search.search import searching_in_background
 from faultrank.labels.log import FaultLog
 from faultrank.labels.model_labels import ranking_log
 from faultrank.labels.sources import FaultSource
@@ -25,7 +26,7 @@ from faultrank.ranking.scoring import rank_tree
 from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.models.model import Model
 from predictor.ranking.order import Order
-from predictor.targets import Target
+from predictor.targets import MANDELBUG, Target
 
 
 @dataclass(frozen=True)
@@ -85,13 +86,20 @@ def tree_to_rank(
     target: Target,
     named: Model | None = None,
     level: Level = "method",
+    *,
+    needs_hazards: bool = False,
 ) -> Iterator[TreeToRank]:
     """Opens and measures the tree at `path`, as a context manager that gives a TreeToRank.
 
-    `named` is a model that the user chose. `level` is the one that will be ranked first.
+    `named` is a model that the user chose. `level` is the one that will be ranked first. With `needs_hazards`, or for
+    Mandelbugs, the search for the hazards of the whole tree starts at once.
     """
+    needs_hazards = needs_hazards or target is MANDELBUG
+    binds_names = needs_hazards or binds_names_to_rank(level, target, named)
     with snapshot_of(path, options) as snapshot:
-        yield snapshot_to_rank(path, snapshot, options, fault_source, target, named, level)
+        tree = snapshot_to_rank(path, snapshot.with_binding(binds_names), options, fault_source, target, named)
+        with searching_in_background(tree.snapshot) if needs_hazards else nullcontext():
+            yield tree
 
 
 def snapshot_to_rank(
@@ -101,14 +109,12 @@ def snapshot_to_rank(
     fault_source: FaultSource,
     target: Target,
     named: Model | None,
-    level: Level = "method",
 ) -> TreeToRank:
     """Measures a tree that is already open, and reads its history.
 
-    `path` only names the tree, `named` is a model that the user chose, and `level` will be ranked first.
+    `path` only names the tree, and `named` is a model that the user chose.
     """
     years, is_default = _years_needed(named, fault_source), fault_source is None and named is None
-    snapshot = snapshot.with_binding(binds_names_to_rank(level, target, named))
     snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
     snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
     return TreeToRank(str(path), snapshot, fault_source, target, named, last_day(snapshot, options))

@@ -89,6 +89,7 @@ def plan(
         model=model,
         faults=faults,
         issues=issues,
+        for_report=bool(report),
         progress=show_progress,
         **options,
     ) as opened:

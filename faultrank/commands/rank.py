@@ -84,6 +84,7 @@ def rank(
         order=order,
         changed_since=changed_since,
         coverage=coverage,
+        for_report=bool(report),
         progress=show_progress,
         **options,
     ) as opened:

@@ -1,10 +1,15 @@
 """Finds the hazards of a Snapshot. Every command that shows hazards calls this."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from extractor.bodies.building import UnitSource, unit_sources
+from extractor.discovery.tree import Tree
 from extractor.linking.system import System
+from extractor.running.background import in_background
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
 from faultrank.hazard_search.locating import Located, locate
@@ -15,6 +20,8 @@ from faultrank.rules.catalogue import rules_of_kind
 from faultrank.rules.hazards.base import HazardRule
 from faultrank.rules.rule import Finding
 
+_Matched = tuple[list[Finding], dict[str, str]]  # the result of `match_units`
+
 
 def find_hazards(snapshot: Snapshot) -> Hazards:
     """Returns the likely races, deadlocks and leaks of a snapshot.
@@ -23,8 +30,30 @@ def find_hazards(snapshot: Snapshot) -> Hazards:
     """
     snapshot = snapshot.with_binding(True)
     if find_hazards not in snapshot.memo:
-        snapshot.memo[find_hazards] = search_system(snapshot, snapshot.system)
+        if wait := cast("Callable[[], _Matched] | None", snapshot.memo.pop(searching_in_background, None)):
+            snapshot.run.begin("Looking for hazards")
+            found = _sorted_hazards(snapshot.tree, snapshot.system, wait(), snapshot.tree.settings.ignore)
+        else:
+            found = search_system(snapshot, snapshot.system)
+        snapshot.memo[find_hazards] = found
     return cast("Hazards", snapshot.memo[find_hazards])
+
+
+@contextmanager
+def searching_in_background(snapshot: Snapshot) -> Iterator[None]:
+    """Runs the hazard rules in other processes during the block, so that `find_hazards` only waits for their result.
+
+    Ranking keeps one core busy, and this uses the others.
+    """
+    snapshot = snapshot.with_binding(True)
+    with collector_paused():
+        sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)
+    with in_background(partial(match_units, sources, _rules(snapshot.tree.settings.ignore)), snapshot.run) as wait:
+        snapshot.memo[searching_in_background] = wait
+        try:
+            yield
+        finally:
+            snapshot.memo.pop(searching_in_background, None)
 
 
 @collector_paused()
@@ -40,7 +69,8 @@ def find_hazards_in(snapshot: Snapshot, paths: Collection[str]) -> Hazards:
 def search_system(snapshot: Snapshot, system: System) -> Hazards:
     """Finds the hazards of an open snapshot, given its code with names bound at least in `NEED_BOUND_NAMES`."""
     sources = unit_sources(snapshot.tree, system, snapshot.run)
-    return search_units(snapshot, system, sources, snapshot.tree.settings.ignore)
+    ignored = snapshot.tree.settings.ignore
+    return _sorted_hazards(snapshot.tree, system, match_units(sources, _rules(ignored), snapshot.run), ignored)
 
 
 @collector_paused()
@@ -51,12 +81,23 @@ def search_units(
 
     `ignored` names the rules that are turned off.
     """
-    rules = [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored]
-    matched, failures = match_units(sources, rules, snapshot.run)
+    paths = {path for source in sources for path in source.files}
+    part = replace(snapshot.tree, files=[file for file in snapshot.tree.files if file.path in paths])
+    return _sorted_hazards(part, system, match_units(sources, _rules(ignored), snapshot.run), ignored)
+
+
+def _rules(ignored: Collection[str]) -> list[type[HazardRule]]:
+    return [rule for rule in rules_of_kind(HazardRule) if rule.name not in ignored]
+
+
+@collector_paused()
+def _sorted_hazards(tree: Tree, system: System, result: _Matched, ignored: Collection[str]) -> Hazards:
+    """Locates and sorts what the rules matched, and sets aside what comments silence."""
+    matched, failures = result
     files = {file.source.path: file for file in system.files}
     # A rule can reach one line by several paths, and a C++ unit can hold a header that is not measured.
     distinct = {(*_position(each), each.details.message()): each for each in matched if each.entity.file in files}
-    comments = list(silencing_comments(snapshot.tree))
+    comments = list(silencing_comments(tree))
     silenced = {
         (each.file, line, each.rule) for each in comments for line in range(each.line, each.last_covered_line + 1)
     }

@@ -93,7 +93,7 @@ def make_plan(
     first = methods.iloc[:_METHODS_THAT_DECIDE]
     unknown = first["entity"][coverage_of(first, coverage).isna()].tolist()
     warns = has_tests and are_most_named_by_tests(
-        ranking.snapshot, count_tests(ranking.snapshot, unknown, scans), scans
+        ranking.snapshot, count_tests(ranking.snapshot, unknown, scans), lambda: scans
     )
     notes = list(coverage.notes)
     if not has_tests:

@@ -59,6 +59,9 @@ def gather_report_data(
     """
     snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
     assert log
+    snapshot.run.begin("Gathering details")
+    # These need no hazards, which other processes are still looking for.
+    files, mandelbugs = file_details(ranking.snapshot, log), mandelbug_ranking_for(ranking)
     ranking, by_method = with_hazards(ranking), by_method and with_hazards(by_method)
     snapshot.run.begin("Gathering details")
     methods = (
@@ -75,9 +78,7 @@ def gather_report_data(
     title = title_of(snapshot.tree.path)
     # There are too many methods for a table with reasons: the page shows them in the plan and in each file's panel.
     explained = _with_all_reasons(ranking, ranking.tables.keys() - {"method"})
-    return ReportData(
-        explained, title, budget, file_details(ranking.snapshot, log), methods, mandelbug_ranking_for(ranking)
-    )
+    return ReportData(explained, title, budget, files, methods, mandelbugs)
 
 
 def file_details(ranked: Snapshot, log: FaultLog) -> dict[str, FileDetails]:

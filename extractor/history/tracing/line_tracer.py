@@ -10,6 +10,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from msgspec import msgpack
+
 from extractor.discovery.git import objects_of
 from extractor.discovery.roles import language_of, role_of
 from extractor.history.commits import Change, Commit, History
@@ -102,8 +104,11 @@ def _cached_walk(
     files = {edge.file for step in steps for edge in step.edges}
     paths = {file: path for file, path in history.paths(regions.spans).items() if file in files and lengths[path]}
     texts = (digest((root / path).read_bytes()) for path in paths.values())
-    inputs = [steps, direction, list(paths), regions.level, regions.spans, regions.method_names(), history.fetches]
-    key = digest(ascii(inputs), *texts)  # a path need not be UTF-8
+    # The paths are kept apart, because they need not be UTF-8.
+    names = "\0".join([*regions.spans, *(edge.path for step in steps for edge in step.edges)])
+    route = [(commit, is_merge, [(file, near, far) for file, _, near, far in own]) for commit, own, is_merge in steps]
+    inputs = [route, direction, list(paths), regions.level, list(regions.spans.values()), history.fetches]
+    key = digest(msgpack.encode(inputs), names, "\0".join(regions.method_names()), *texts)
     traces = cache.store("traced changes", list[RegionChange])
     if (saved := traces.get(key)) is not None:
         return saved

@@ -7,6 +7,8 @@ from extractor.entities import Entity
 from extractor.facts import Line
 from extractor.linking.system import File
 
+_IS_CODE = bytes(bool(kind & Line.CODE) for kind in range(256))
+
 
 class Regions:
     """Ranges of lines, numbered from 1, each of which belongs to a method or a class.
@@ -25,7 +27,7 @@ class Regions:
         """Adds a region for these lines of the file. It starts at the first of them that has code."""
         self.entities[number := len(self.entities) + 1] = entity
         lines = (file.facts.lines or b"")[first - 1 : last]
-        first = next((line for line, kind in enumerate(lines, first) if kind & Line.CODE), first)
+        first += max(lines.translate(_IS_CODE).find(1), 0)
         self.spans[file.source.path].append((number, first, last))
 
     def method_names(self) -> list[str]:
