@@ -62,7 +62,9 @@ def review_changes(
         open_base = cache(lambda: stack.enter_context(open_to_compare(head, source, base.commit)))
 
         def measure_base() -> Baseline:
-            tree = snapshot_to_rank(source, open_base(), {"rev": base.commit}, fault_source, ANY, named)
+            # Fitting to commit messages would take a third revision, and does not rank methods any better.
+            may_fit, at_base = fault_source is not None, TreeOptions(rev=base.commit)
+            tree = snapshot_to_rank(source, open_base(), at_base, fault_source, ANY, named, may_fit=may_fit)
             if not tree.has_methods:
                 return baseline_without_methods(tree.snapshot, named)
             return build_baseline(tree.snapshot, tree.choice("method"), head)

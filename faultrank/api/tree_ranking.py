@@ -39,6 +39,7 @@ class TreeToRank:
     target: Target
     named: Model | None
     until: date | None  # faults that became known after this day are not used
+    may_fit: bool = True  # whether a bundled model is fitted to an earlier revision
     _choices: dict[Level, ModelChoice] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -57,7 +58,7 @@ class TreeToRank:
     def choice(self, level: Level) -> ModelChoice:
         """Returns the model for this level, with the rows that it will score."""
         if level not in self._choices:
-            self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named)
+            self._choices[level] = model_for_tree(self.snapshot, self.log, level, self.named, may_fit=self.may_fit)
         return self._choices[level]
 
     @collector_paused()
@@ -109,18 +110,20 @@ def snapshot_to_rank(
     fault_source: FaultSource,
     target: Target,
     named: Model | None,
+    *,
+    may_fit: bool = True,
 ) -> TreeToRank:
     """Measures a tree that is already open, and reads its history.
 
     `path` only names the tree, and `named` is a model that the user chose.
     """
-    years, is_default = _years_needed(named, fault_source), fault_source is None and named is None
+    years, is_default = _years_needed(named, fault_source, may_fit), fault_source is None and named is None
     snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
     snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
-    return TreeToRank(str(path), snapshot, fault_source, target, named, last_day(snapshot, options))
+    return TreeToRank(str(path), snapshot, fault_source, target, named, last_day(snapshot, options), may_fit)
 
 
-def _years_needed(model: Model | None, fault_source: FaultSource) -> float:
+def _years_needed(model: Model | None, fault_source: FaultSource, may_fit: bool) -> float:
     """Returns how many years back the changed lines must be counted."""
     is_recent = not model or all(metric.needs is Needs.RECENT_HISTORY for metric in history_features(model))
-    return HORIZON_YEARS + max(WINDOW_YEARS) if is_recent and fault_source is None else math.inf
+    return HORIZON_YEARS + may_fit * max(WINDOW_YEARS) if is_recent and fault_source is None else math.inf

@@ -47,11 +47,13 @@ class ModelChoice:
     binds_names: bool = True  # whether the rows are those of the tree with its names bound
 
 
-def model_for_tree(snapshot: Snapshot, log: FaultLog, level: Level, named: Model | None) -> ModelChoice:
+def model_for_tree(
+    snapshot: Snapshot, log: FaultLog, level: Level, named: Model | None, *, may_fit: bool = True
+) -> ModelChoice:
     """Returns the model that ranks a tree at this level, with the rows for it to score.
 
     There are three steps: take the labels, take a prior model (`named`, or a bundled one), and fit it if labels allow.
-    A `named` model is never fitted.
+    A `named` model is never fitted, and without `may_fit` neither is a bundled one.
     """
     labels = labels_for_model(snapshot, log, level, is_model_given=named is not None)
     row_level = TRAITS[level].scored_at
@@ -60,7 +62,9 @@ def model_for_tree(snapshot: Snapshot, log: FaultLog, level: Level, named: Model
     today = cache(
         partial(features_table, replace(prior.model, level=row_level) if named is None else named, snapshot, labels.log)
     )
-    fit = _fit_on_past(prior, labels, snapshot, today, row_level) if labels.fit_on_past else _Fit(prior.model)
+    fit = _Fit(prior.model)
+    if labels.fit_on_past and (may_fit or prior.why_not_fitted):
+        fit = _fit_on_past(prior, labels, snapshot, today, row_level)
     if labels.fit_on_today and not fit.is_adapted:
         return _fit_on_today(snapshot.with_binding(True), labels.fit_on_today, level)
 
