@@ -7,9 +7,8 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from extractor.discovery.scratch import scratch_folder
 from extractor.errors import SourceError
@@ -106,7 +105,7 @@ class Objects:
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": "objects",
             "GIT_LITERAL_PATHSPECS": "0",
         }
-        done = _run(self.scratch, arguments, stdin, settings, variables, is_large=True)
+        done = _run(self.scratch, arguments, stdin, settings, variables)
         if done.returncode and self.is_partial:
             raise GitError(f"this partial clone lacks what git {arguments[0]} needs; clone without --filter")
         return _output(done, arguments)
@@ -154,32 +153,18 @@ def _run(
     stdin: bytes,
     settings: Sequence[str] = (),
     variables: Mapping[str, str] | None = None,
-    *,
-    is_large: bool = False,
 ) -> subprocess.CompletedProcess[bytes]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     options = [word for setting in (*_SETTINGS, *settings) for word in ("-c", setting)]
     command = [_program(), "--no-pager", "-C", str(folder), *options, *arguments]
     environment = inherited | _ENVIRONMENT | dict(variables or {})
-    if not is_large:
-        return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
-    # A pipe is read in small pieces, and after each the thread must wait for Python's global lock.
-    with TemporaryFile(dir=folder) as output:
-        done = subprocess.run(command, input=stdin, stdout=output, stderr=subprocess.PIPE, env=environment, check=False)
-        output.seek(0)
-        done.stdout = output.read()
-    return done
+    return subprocess.run(command, input=stdin, capture_output=True, env=environment, check=False)
 
 
 def _program() -> str:
     """Returns the path of git. It skips the current folder, where Windows looks first and the measured tree may be."""
-    return _program_in(tuple(os.get_exec_path()))
-
-
-@cache
-def _program_in(folders: tuple[str, ...]) -> str:
     name = "git.exe" if sys.platform == "win32" else "git"
-    for folder in map(Path, folders):
+    for folder in map(Path, os.get_exec_path()):
         if folder.is_absolute() and (found := shutil.which(str(folder / name))):
             return found
     raise GitError("git is not installed; install it")
