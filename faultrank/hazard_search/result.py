@@ -17,6 +17,7 @@ class Hazards:
     notes: list[str] = field(default_factory=list)  # for the summary: what was silenced, or could not be checked
     unchecked: frozenset[str] = frozenset()  # the files on which a worker failed
     silenced: Sequence[Finding] = ()  # by comments
+    warnings: Sequence[str] = ()  # the notes that name the unchecked files
 
     def within(self, entity: Entity) -> Sequence[Finding]:
         """Returns the findings in a method, class, file or module, in the same order."""

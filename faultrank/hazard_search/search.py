@@ -104,8 +104,9 @@ def _sorted_hazards(tree: Tree, system: System, result: _Matched, ignored: Colle
     located = sorted((locate(each, files[each.entity.file]) for each in distinct.values()), key=_order)
     shown = [each.finding for each in located if _position(each.finding) not in silenced]
     hidden = [each.finding for each in located if _position(each.finding) in silenced]
-    notes = [*_failure_notes(failures), *_silencing_notes(sorted(set(ignored)), comments, len(hidden))]
-    return Hazards(shown, notes, frozenset(failures), hidden)
+    warnings = _failure_notes(failures)
+    notes = [*warnings, *_silencing_notes(sorted(set(ignored)), comments, len(hidden))]
+    return Hazards(shown, notes, frozenset(failures), hidden, warnings)
 
 
 def _position(finding: Finding) -> tuple[str, int, str]:

@@ -53,7 +53,7 @@ class Sampler:
     # False is for a sample that only adjusts a model's weights. Its metrics then count each fix where it was made.
     follows_moves: bool = True
     meanwhile: Callable[[], object] | None = None  # with it, another process measures while this one calls it
-    _keys: dict[Window, bytes | None] = field(default_factory=dict)  # slow to make, so a copy shares them
+    _keys: dict[Window, bytes | None] = field(default_factory=dict, init=False)
     _samples: dict[Window, _Sample] = field(default_factory=dict, init=False)
 
     @cached_property

@@ -23,10 +23,13 @@ def with_hazards(ranking: TreeRanking, only_in: Collection[str] | None = None) -
     tables = ranking.tables
     # The ranking may not have needed the compiler, whose warnings matter for hazards.
     warnings = ranking.snapshot.with_binding(True).system.warnings
-    notes = [*(each for each in warnings if each not in ranking.notes.measuring), *hazards.notes]
-    if hazards.findings and only_in is None:
+    notes = [*(each for each in warnings if each not in ranking.notes.measuring)]
+    # A plan speaks only of its own methods' hazards, however much of the tree was checked.
+    is_of_tree = not ranking.is_plan or ranking.target is MANDELBUG
+    notes += hazards.notes if is_of_tree else hazards.warnings
+    if hazards.findings and is_of_tree:
         notes.append(f"The tree has {counted(len(hazards.findings), 'hazard')}, which `faultrank hazards` lists.")
-        if ranking.is_plan and ranking.target is MANDELBUG:
+        if ranking.is_plan:
             tables = {**tables, "method": _hazards_first(tables["method"], hazards)}
             notes.append("Methods with a hazard come first, whatever their scores.")
     summary = ranking.notes._replace(measuring=[*ranking.notes.measuring, *notes])

@@ -2,10 +2,12 @@
 
 python -m tools.evidence.performance CLONES
 
-Each command runs once with an empty cache and once again, in turn with this checkout and with an earlier commit of it.
+Each command runs with an empty cache and then again, in turn with this checkout and with an earlier commit of it.
 """
 
+import shutil
 import sys
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -15,7 +17,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from benchmarks.cost import Cost, cost_of
+from benchmarks.cost import Cost, cost_of, quickest
 from benchmarks.report_size import generated_tree, seconds_in_browser
 from benchmarks.running import compile_bytecode, costs_of
 from benchmarks.workloads import Workload, workload
@@ -25,6 +27,7 @@ from tools.projects import ACTIVEMQ, BRPC, JDK_SOURCE, LEVELDB, ROCKSDB, ZOOKEEP
 from tools.workspace import ROOT, Clone, Workspace, unpack
 
 EARLIER = "bbdfc43"
+_ROUNDS, _SECONDS_TO_REPEAT = 3, 60  # a command is repeated until one of these is reached
 
 
 class Row(NamedTuple):
@@ -118,12 +121,19 @@ def _checkouts(work: Path) -> tuple[Path, Path]:
 
 
 def _in_turn(command: str, tree: Path, workspace: Workspace, runs: int) -> tuple[list[Cost], list[Cost]]:
-    """Returns the costs with this checkout, and with the earlier commit. Each writes to a folder beside the tree."""
-    costs = {}
-    for name, checkout in zip(("theirs", "ours"), _checkouts(workspace.work), strict=True):
-        (outputs := tree.with_name(name)).mkdir()
-        costs[name] = _costs(workload(command, tree, outputs), checkout, runs)
-    return costs["ours"], costs["theirs"]
+    """Returns the least cost of each run with this checkout, and with the earlier commit.
+
+    Each writes to a folder beside the tree.
+    """
+    rounds: dict[str, list[list[Cost]]] = {"theirs": [], "ours": []}
+    started = time.monotonic()
+    while len(rounds["ours"]) < _ROUNDS and time.monotonic() - started < _SECONDS_TO_REPEAT:
+        for name, checkout in zip(rounds, _checkouts(workspace.work), strict=True):
+            shutil.rmtree(outputs := tree.with_name(name), ignore_errors=True)
+            outputs.mkdir()
+            rounds[name].append(_costs(workload(command, tree, outputs), checkout, runs))
+    theirs, ours = (list(map(quickest, zip(*each, strict=True))) for each in rounds.values())
+    return ours, theirs
 
 
 def _costs(work: Workload, checkout: Path, runs: int) -> list[Cost]:

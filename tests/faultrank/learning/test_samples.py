@@ -121,13 +121,14 @@ def test_a_partial_clone_that_gets_more_texts_is_sampled_again(troubled_copy, tm
     assert not whole.equals(lacking)
 
 
-def test_a_report_opens_the_earlier_revision_once_for_files_and_methods(troubled_copy, monkeypatch):
-    opened = watch_opened_commits(monkeypatch)
-    with open_ranking(troubled_copy.path, jobs=1, cache=False) as ranking:
-        methods = ranking.details().methods
-    assert ranking.result.choice.is_adapted
-    assert methods.plan.ranking.choice.hindsight
-    assert len(list(filter(None, opened))) == 1
+def test_a_revision_that_another_process_measures_gives_the_same_model(troubled_copy):
+    def models(jobs):
+        with open_ranking(troubled_copy.path, jobs=jobs, cache=False) as ranking:
+            methods = ranking.details().methods.plan.ranking
+        assert ranking.result.choice.is_adapted and methods.choice.hindsight
+        return ranking.result.model, methods.model
+
+    assert models(jobs=2) == models(jobs=1)
 
 
 @pytest.mark.parametrize("target", [ANY, MANDELBUG])

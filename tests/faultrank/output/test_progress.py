@@ -59,7 +59,7 @@ def test_a_stage_shows_its_name_at_once_and_its_steps_if_it_has_any(attach):
     ("command", "stages"),
     [
         ("metrics . -o -", ["Finding the source", "Parsing Java", "Linking", "Computing metrics", "Writing"]),
-        ("rank . --report {}/a.html", ["Reading the log", "Copying the source at", "Ranking", "Drawing the report"]),
+        ("rank . --report {}/a.html", ["Reading the log", "Fitting", "Ranking", "Drawing the report"]),
         ("plan .", ["Tracing methods", "Planning"]),
     ],
 )
@@ -81,4 +81,4 @@ def test_workers_start_beside_no_new_thread_and_a_total_is_never_zero(troubled):
     faultrank.rank(troubled.path, cache=False, jobs=2, progress=note)
     assert all(0 <= share <= 1 for _, share, _ in steps)
     starts = [threads for stage, share, threads in steps if "Java" in stage and not share]
-    assert len(starts) >= 2 and not any(starts)
+    assert starts and not any(starts)

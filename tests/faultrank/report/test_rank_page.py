@@ -101,7 +101,7 @@ def test_a_file_shows_its_standing_methods_couplings_and_fixes(page, ranking):
         ["Hub.plain", "2\N{EN DASH}2", "1", "0", "1"],
     ]
     assert [row[0] for row in cells_under(page, "Uses 2 files")] == ["Core1.java", "Core0.java"]
-    assert [row[2] for row in cells_under(page, "Past fixes")] == ["Fix <img src=x onerror=alert(1)> in the hub"]
+    assert [row[2] for row in cells_under(page, "Fixes in 5 years")] == ["Fix <img src=x onerror=alert(1)> in the hub"]
     size = next(row for row in cells_under(page, "What the model measured") if row[0] == "Lines of code")
     assert size[1:3] == ["9", f"{ranking['SLOC'].median():g}"]
     assert size[4] == f"lowest {-(-100 * (ranking['SLOC'] <= 9).sum() // len(ranking))}%"
@@ -109,7 +109,7 @@ def test_a_file_shows_its_standing_methods_couplings_and_fixes(page, ranking):
     page.locator("#drawer").get_by_role("button", name="Core1.java").click()
     assert [row[0] for row in cells_under(page, "Is used by 1 file")] == ["Hub.java"]
     assert [row[1] for row in cells_under(page, "Changes together with 2 files")] == ["9", "9"]
-    assert cells_under(page, "Past fixes: 9")[0][2] == "Fix crash 36"
+    assert cells_under(page, "Fixes in 5 years: 9")[0][2] == "Fix crash 36"
     page.get_by_role("button", name="Back").click()
     expect(page.locator("#drawer h2")).to_have_text("Hub.java")
     page.locator("#drawer").get_by_role("button", name="Hub.tangled").click()

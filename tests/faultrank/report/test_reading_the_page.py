@@ -91,7 +91,7 @@ def test_all_fixes_of_a_file_and_of_a_method_can_be_seen(service_page):
     page.get_by_role("button", name="Show all 12").press("Enter")
     expect(page.locator("#drawer :focus")).to_contain_text("Fix crash 2")
     page.reload()
-    assert [row[2] for row in cells_under(page, "Past fixes")] == subjects
+    assert [row[2] for row in cells_under(page, "Fixes in 5 years")] == subjects
     page.locator("#drawer").get_by_role("button", name="DataTree.processTxn", exact=True).press("Enter")
     assert [row[2] for row in cells_under(page, "Fixes in")] == ["Fix crash 1"]
 
