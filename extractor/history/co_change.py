@@ -15,6 +15,7 @@ FEWEST_SHARED_COMMITS = 3  # for two files to count as changing together
 _LATEST_COMMITS = 20  # only a file's latest commits count, because coupling changes over time
 _MIN_COMMITS = 8
 _NEARLY_ALWAYS = 0.9
+_OFTEN = 0.6
 
 
 class Companion(NamedTuple):
@@ -59,8 +60,15 @@ def companions_of(history: History, among: Iterable[str]) -> list[Companion]:
         if len(latest := own[-_LATEST_COMMITS:]) >= _MIN_COMMITS:
             counts = Counter(other for edited in latest for other in edited if other != path)
             usual = ((other, count) for other, count in counts.items() if count >= _NEARLY_ALWAYS * len(latest))
-            found += [Companion(other, path, count, len(latest)) for other, count in usual]
+            # A file that changes with everything is no companion, so the coupling must hold both ways.
+            mutual = (each for each in usual if _share_with(commits[each[0]], path) >= _OFTEN)
+            found += [Companion(other, path, count, len(latest)) for other, count in mutual]
     return sorted(found, key=lambda each: (-each.together / (each.commits + 1), each))
+
+
+def _share_with(commits: list[set[str]], path: str) -> float:
+    latest = commits[-_LATEST_COMMITS:]
+    return sum(path in edited for edited in latest) / len(latest)
 
 
 def missing_companions(

@@ -140,7 +140,8 @@ def _change(
         for part in (each.before, each.after)
     )
     changed_tests = (differences.code_changed & tests).union(filter(is_test_data, differences.other_files))
-    return Change(edits, differences.touched, changed_tests, bool(tests), baseline.companions, renamed)
+    new_files = differences.touched.difference(baseline.inventory.digests, differences.renamed.values())
+    return Change(edits, differences.touched, changed_tests, bool(tests), baseline.companions, renamed, new_files)
 
 
 def _unchanged_scores(head: Snapshot, baseline: Baseline, differences: Differences) -> dict[Entity, float]:

@@ -50,6 +50,7 @@ class Change:
     has_tests: bool  # whether the tree has any
     companions: Sequence[Companion]  # the files that usually change together
     renamed: frozenset[str]  # the old and new names of the methods and classes that were renamed
+    new_files: frozenset[str] = frozenset()  # the source files that were added, and not just renamed
 
     @cached_property
     def locks(self) -> list[ChangedLocks]:

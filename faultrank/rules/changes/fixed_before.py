@@ -121,7 +121,7 @@ def _undone(edit: Edit, fixes: EarlierFixes, lost: Sequence[Rewrite]) -> Iterato
 
 def _lost_meaning(rewrite: Rewrite) -> set[str]:
     """Returns the words that a statement lost. If a like one replaces it, names do not count, as they may be new."""
-    if rewrite.old.only_logs:
+    if rewrite.old.only_logs or rewrite.old.words[0] == "#":
         return set()
     dropped = {word for word in rewrite.vanished.intersection(rewrite.dropped) if word[:1] != '"'}
     return {word for word in dropped if rewrite.new is None or word in _KEYWORDS or not WORD.fullmatch(word)}

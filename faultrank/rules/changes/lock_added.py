@@ -8,7 +8,8 @@ from faultrank.rules.rule import Finding
 
 class LockAdded(ChangeRule, frozen=True):
     """An existing method takes a lock more often than before. A lock that was renamed, or that moved here with the code
-    that it guards, is not reported. Each lock is reported once in a file.
+    that it guards, is not reported. Nor is one that only guards a getter, or code like that which the method already
+    ran under a lock. Each lock is reported once in a file.
 
     A new lock can cause a deadlock, which tests seldom show. Check which locks the callers hold, and what can block
     while this one is held.

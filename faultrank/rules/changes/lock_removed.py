@@ -10,7 +10,7 @@ from faultrank.rules.rule import Finding
 class LockRemoved(ChangeRule, frozen=True):
     """A method takes a lock less often than before, or takes another in its place. A lock that was renamed, or that
     moved or went away with the code that it guards, is not reported.
-    Each lock is reported once in a file.
+    Each lock is reported once in a file, and so are all swaps.
 
     Check what now protects the state that the lock guarded.
     """
@@ -31,7 +31,7 @@ class LockRemoved(ChangeRule, frozen=True):
             if removed:
                 line = added[0].line if added else place_of_deleted_line(difference, removed[0].line)
                 details = cls(names_of(removed), removed[0].line, names_of(added))
-                findings.append(((details.locks, details.replacements), Finding(details, difference.entity, line)))
+                findings.append(("swap" if added else details.locks, Finding(details, difference.entity, line)))
         return once_in_each_file(findings)
 
     def message(self) -> str:

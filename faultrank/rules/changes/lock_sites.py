@@ -6,13 +6,14 @@ from collections.abc import Collection
 from itertools import accumulate
 from typing import NamedTuple
 
-from extractor.diffing.parts import Part
+from extractor.diffing.parts import Part, join_tokens
 from faultrank.rules.changes.locked_code import names_a_lock
 from faultrank.rules.changes.renames import WORD
 
 _RELEASE = re.compile(r"(?i)unlock|release|leave|post$")
 _ACQUIRE = re.compile(r"(?i)(try_?|timed_?|re)?(lock|acquire|wait|(read|write)lock$|(try)?convert)")
 _SCOPES = (".", "->", "::")
+_GUARD = re.compile(r"(?:\w+ :: )*(\w+)(?: <[^;()]*>)? \w+ \( ([^;,]+) \) ;")
 _TAG = re.compile(r"(?:defer|adopt|try_to)_lock$|^(?:true|false)$")
 
 
@@ -44,6 +45,15 @@ def locks_in(part: Part | None) -> list[Lock]:
     # A deferred guard counts where it is declared, so its `lock()` is not a second lock.
     deferred = re.findall(r"(\w+) [({] [^;(){}]* defer_lock ", part.text) if "defer_lock" in texts else []
     return [lock for lock in found if lock.name not in deferred]
+
+
+def unknown_guards(part: Part | None, lines: Collection[int]) -> set[str]:
+    """Returns the locks that these lines pass to a variable whose class only sounds like a guard's."""
+    unknown = set(lines).difference(part.method.lock_lines) if part and part.method else set()
+    declared = (
+        _GUARD.fullmatch(join_tokens(each)) for each in (part.statements if part else ()) if each[0].line in unknown
+    )
+    return {_name(found[2].split()) for found in declared if found and names_a_lock(found[1])}
 
 
 def spellings(name: str, part: Part | None) -> set[str]:

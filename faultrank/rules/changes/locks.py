@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from extractor.diffing.difference import Difference
 from extractor.diffing.parts import Part, join_tokens
 from extractor.places import Place
-from faultrank.rules.changes.lock_sites import Lock, acquisitions, locks_in, spellings
+from faultrank.rules.changes.lock_sites import Lock, acquisitions, locks_in, spellings, unknown_guards
 from faultrank.rules.changes.locked_code import names_a_lock, tokens_under
 from faultrank.rules.changes.renames import WORD, Renames
 from faultrank.rules.changes.rewrites import are_alike
@@ -18,7 +18,7 @@ from faultrank.rules.rule import Finding
 
 _NOT_NAMES = {"synchronized", "try", "finally", "else", "return", "true", "false", "null", "break", "continue"}
 _MOST_COMPARED = 100  # statements on each side, so that the time stays linear
-_MOST_RENAMED = 10  # locks of one method, for the same reason
+_MOST_LOCKS = 10  # of one method that are compared closely, for the same reason
 
 
 class ChangedLocks(NamedTuple):
@@ -54,7 +54,12 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
         if before and after:
             added = [lock for lock in added if left[lock.name].isdisjoint(gained)]
             removed = [lock for lock in removed if arrived[lock.name].isdisjoint(lost)]
-            removed = list(_leaving_code_unlocked(before, after, removed))
+            removed = list(_leaving_code_unlocked(before, after, removed, is_swap=bool(added)))
+            added = (
+                added
+                if removed
+                else [lock for at, lock in enumerate(added) if at >= _MOST_LOCKS or _may_hold_up(before, after, lock)]
+            )
             found += [ChangedLocks(difference, added, removed)] if added or removed else []
     return found
 
@@ -81,22 +86,32 @@ def _compare(difference: Difference, renames: Renames) -> ChangedLocks:
     old_names, new_names = ({lock.name for lock in side} for side in (old, new))
     same = {
         was: now
-        for was in sorted(old_names - new_names)[:_MOST_RENAMED]
-        for now in sorted(new_names - old_names)[:_MOST_RENAMED]
+        for was in sorted(old_names - new_names)[:_MOST_LOCKS]
+        for now in sorted(new_names - old_names)[:_MOST_LOCKS]
         if renames.is_renamed(was, now, before, after) or spellings(was, before) & spellings(now, after)
     }
     old = [lock._replace(name=same.get(lock.name, lock.name)) for lock in old]
-    return ChangedLocks(difference, _surplus(new, difference.added, old), _surplus(old, difference.deleted, new))
+    added, removed = _surplus(new, difference.added, old), _surplus(old, difference.deleted, new)
+    # A guard of a class that is not known as one may have been replaced by a known one, or the reverse.
+    was, now = unknown_guards(before, difference.deleted), unknown_guards(after, difference.added)
+    return ChangedLocks(
+        difference, [each for each in added if each.name not in was], [each for each in removed if each.name not in now]
+    )
 
 
-def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock]) -> Iterator[Lock]:
-    """Yields the removed locks whose code is still in the method, and no longer under that lock."""
+def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock], is_swap: bool) -> Iterator[Lock]:
+    """Yields the removed locks whose code is still in the method, and no longer under that lock.
+
+    Unless `is_swap`, similar code under another lock does not count: it is about that lock's state.
+    """
     names = {lock.name for lock in removed}
     sides = [(part, statements_of(part), acquisitions(part, names)) for part in (before, after) if removed]
+    others = locks_in(after) if removed and not is_swap else []
+    locked = {id(token) for lock in others for token in tokens_under(after, lock.line)}
     for name in dict.fromkeys(lock.name for lock in removed):
         old, new = (_outside(name, *side) for side in sides)
         exposed = Counter(each.words for each in new) - Counter(each.words for each in old)
-        edited = [each for each in new if each.words in exposed][:_MOST_COMPARED]
+        edited = [each for each in new if each.words in exposed and id(each.tokens[0]) not in locked][:_MOST_COMPARED]
         by_start = {id(each.tokens[0]): each for each in sides[0][1] if _does_something(each.words, name)}
         for lock in (each for each in removed if each.name == name):
             guarded = [by_start[id(token)] for token in tokens_under(before, lock.line) if id(token) in by_start]
@@ -104,6 +119,17 @@ def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock]) -> It
                 are_alike(was, now) for was in guarded[:_MOST_COMPARED] for now in edited
             ):
                 yield lock
+
+
+def _may_hold_up(before: Part, after: Part, added: Lock) -> bool:
+    """Returns whether an added lock is worth a look: it guards more than a getter, and is not one of a like series."""
+    under = {id(token) for token in tokens_under(after, added.line)}
+    guarded = [each for each in statements_of(after) if id(each.tokens[0]) in under and _does_something(each.words, "")]
+    if guarded and all(each.words[0] == "return" and len(each.words) == 2 for each in guarded):
+        return False
+    earlier = {id(token) for lock in locks_in(before)[:_MOST_LOCKS] for token in tokens_under(before, lock.line)}
+    alike = [each for each in statements_of(before) if id(each.tokens[0]) in earlier][:_MOST_COMPARED]
+    return not (guarded and all(any(are_alike(was, now) for was in alike) for now in guarded))
 
 
 def _outside(name: str, part: Part, statements: list[Statement], locks: list[Lock]) -> list[Statement]:

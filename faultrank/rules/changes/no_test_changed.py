@@ -21,9 +21,9 @@ _CODE = _SAFE.replace(": 1;", ": 1; // reported")
 class NoTestChanged(ChangeRule, frozen=True):
     """The change adds a compound condition, or two or more branches, to a method in the riskiest tenth of the tree, so
     there are paths that no test was written for. The tree has tests, but neither their code nor their data changed.
-    This is reported once, on the first such method.
-    A method that lost or rewrote a branch is not reported, because its new branches may do
-    the same job. Assertions, `#if`, and branches that only log or only move do not count.
+    This is reported once, on the first such method. A method that lost or rewrote a branch is not reported, because its
+    new branches may do the same job. Nor is a new file, where the lack of tests is plain to see. Assertions, `#if`, and
+    branches that only log or only move do not count.
 
     Add a test that fails without the change.
     """
@@ -42,13 +42,16 @@ class NoTestChanged(ChangeRule, frozen=True):
         if sum(each.decisions_added for each in change.statements.values()) <= 0:
             return
         is_restructured = any(map(_loses_a_branch, change.statements.values()))
+        rewrites = [each for own in change.statements.values() for each in own.lost]
+        same = {id(each.new) for each in rewrites if each.new and each.new.decisions <= each.old.decisions}
         for edit in (each for each in change.edits_of_behaviour if each.is_risky):
+            if edit.difference.entity.file in change.new_files:
+                continue
             own = change.statements[edit.difference.entity]
             # A new method may take over the branches of any other.
             if own.decisions_added <= 0 or (_loses_a_branch(own) if edit.difference.before else is_restructured):
                 continue
-            same = [each.new for each in own.lost if each.new and each.new.decisions <= each.old.decisions]
-            branches = [each for each in own.gained if each.decisions and each not in same]
+            branches = [each for each in own.gained if each.decisions and id(each) not in same]
             branch = max(branches, key=lambda each: each.decisions, default=None)
             if branch and max(branch.decisions, own.decisions_added) >= _FEWEST_DECISIONS:
                 yield Finding(cls(branch.quoted()), edit.difference.entity, branch.line)

@@ -16,7 +16,7 @@ _REPORTS = re.compile(
     r"(?:trace|debug|info|warn|warning|error|fatal|fine\w*|severe|log)"
     r"|(?:\w+_)?[dvp]?log(?:_\w+)?|system \. (?:out|err) \. \w+|(?:std :: )?(?:cout|cerr|clog)|(?:\w+_)?assert\w*"
     r"|(?-i:D?CHECK_\w+)|\w*_unused|(?:std :: )?fprintf \( stderr|using|typedef) (?!=)"
-    r"|if \( \w+ \. is(?:trace|debug|info|warn)enabled \( \) \) \{"
+    r"|# pragma |if \( \w+ \. is(?:trace|debug|info|warn)enabled \( \) \) \{"
 )
 _TYPE_ARGUMENTS = re.compile(r"(?<=[\w.]) <(?: (?:[\w$]+|::|[,.?*&\[\]]))* >")
 _NOT_BEHAVIOUR = [
@@ -41,6 +41,7 @@ _NEEDLESS_SPACE = re.compile(
     r"|(?<=[^ ]>) (?=\()"
 )
 _STEP = re.compile(rf"^(?:({_NAME}) ([+-])= 1|([+-])\3 ({_NAME})) ; $")
+_NUMBER_SUFFIX = re.compile(r"(?<![^ ])(\d+|0[xX][\da-fA-F]+)[uUlL]+(?= )")
 _QUOTES = ('"', "'")
 _LONGEST_QUOTE = 70  # characters
 
@@ -143,4 +144,5 @@ def _reduced(text: str) -> Words:
     for pattern in _NOT_BEHAVIOUR:
         text = pattern.sub("", text)
     text = _STEP.sub(r"\1\4 \2\2\3\3", text)  # `n += 1` and `++n` are `n++`
+    text = _NUMBER_SUFFIX.sub(r"\1", text)
     return tuple(_SAME_MEANING.get(word, word) for word in text.split() if word not in _PUNCTUATION)

@@ -220,6 +220,10 @@ struct MutexLock { MutexLock(Gate* g) : g(g) { g->Lock(); } ~MutexLock() { g->Un
         ),
         ({"till.cpp": CPP}, {"till.cpp": CPP.replace("lock_guard", "unique_lock")}, []),
         (GATE % f"{BLOCK % 'a'}\nx++;", GATE % "x++;", []),
+        (GATE % "n += x;", GATE % (BLOCK % "a"), ["a lock on `a` was added"]),
+        (GATE % (BLOCK % "a"), GATE % f"{BLOCK % 'a'}\n{BLOCK % 'b'}", []),
+        ((GATE % "return n;").replace("void", "int"), (GATE % "return n;").replace("void", "synchronized int"), []),
+        ({"till.cpp": CPP.replace("    std::lock_guard<std::mutex>", "    ReaderLock")}, {"till.cpp": CPP}, []),
         (GATE % f"{BLOCK % 'a'}\nsynchronized (a) {{ n--; }}", GATE % "synchronized (a) {\nn += x;\nn--; }", []),
         (
             GATE % f"{BLOCK % 'a'}\nsynchronized (a) {{ n--; }}",
@@ -385,6 +389,7 @@ def test_a_test_is_asked_for_where_branches_are_added_and_none_is_lost(change, m
     for edit in changes[0].edits:
         alone = replace(changes[0], edits=[edit._replace(is_risky=True)], has_tests=True)
         found[edit.difference.entity.name] = next((each.details.branch for each in NoTestChanged.match(alone)), None)
+        assert not list(NoTestChanged.match(replace(alone, new_files={"Pool.java"})))
     assert found == {f"put{at}": branch for at, branch in enumerate(edits.values())}
 
 
@@ -414,6 +419,7 @@ def test_tidying_is_not_a_change_of_behaviour(change, monkeypatch):
         ("return n;", 'LOG.debug("n is {}", n); return this.n;'),
         ("List<String> a = new ArrayList<String>(); return 1;", "var a = new ArrayList<>(); return 1;"),
         ("if (x > 1) return (int) x; return 0;", "if (x > 1) { return x; } return 0;"),
+        ("return x << 20;", "return x << 20L;"),
         ('throw new Error("no");', 'throw new Error("bad value " + x);'),
         ("n += 7; n *= x; return n;", "grow(x); return n; } void grow(int x) { n += 7; n *= x;"),
     ]
