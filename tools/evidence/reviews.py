@@ -13,14 +13,14 @@ import pandas as pd
 from tools.evidence.hazards import FIX_COMMITS
 from tools.evidence.page import Section, markdown_table, print_page
 from tools.git import git
-from tools.projects import GFLAGS, JEROMQ, LIBZMQ, MUDUO, PAHO, ZOOKEEPER
+from tools.projects import JEROMQ, LIBZMQ, MUDUO, PAHO, ZOOKEEPER
 from tools.scoring.cochange_warning import replay_warning
 from tools.scoring.replayed_reviews import Replay, undo_fix
 from tools.scoring.source_commits import last_source_commits
 from tools.workspace import Clone, Workspace, write_table
 
 CLONES = [ZOOKEEPER, LIBZMQ]
-REVIEWED_CLONES = [JEROMQ, PAHO, MUDUO, GFLAGS, ZOOKEEPER]
+REVIEWED_CLONES = [JEROMQ, PAHO, MUDUO, ZOOKEEPER]
 COMMITS = 200
 _COLUMNS = ["project", "commit", "file", "line", "rule", "message"]
 

@@ -63,6 +63,10 @@ def spellings(name: str, part: Part | None) -> set[str]:
     values = re.findall(rf" {re.escape(name)} = ([^;]+) ;", part.text)
     owner = part.entity.parent.name.rpartition(".")[2] if part.entity.parent else ""
     names = {name, _name(values[0].split())} if len(values) == 1 else {name}
+    # The variable of a loop over an array is the same as an element with a loop's index.
+    names.update(f"{each}[]" for each in re.findall(rf" {re.escape(name)} : (\w+) \)", part.text))
+    if (element := re.fullmatch(r"(\w+)\[(\w+)\]", name)) and re.search(rf"for \( \w+ {element[2]} =", part.text):
+        names.add(f"{element[1]}[]")
     return {re.sub(rf"^\(\w+\)(?=\w)|^{re.escape(owner)}\.(?=this\b)", "", each) for each in names}
 
 

@@ -1,13 +1,14 @@
 """Finds the locks that a change added, removed or swapped for others, and did not just move or rename."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from extractor.diffing.difference import Difference
 from extractor.diffing.parts import Part, join_tokens
+from extractor.names import simple_name
 from extractor.places import Place
 from faultrank.rules.changes.lock_sites import Lock, acquisitions, locks_in, spellings, unknown_guards
 from faultrank.rules.changes.locked_code import names_a_lock, tokens_under
@@ -43,8 +44,10 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
         (_surplus_statements(each.after, each.before), _surplus_statements(each.before, each.after))
         for each, _, _ in changes
     ]
-    for (_, added, removed), (gained, lost) in zip(changes, surplus, strict=True):
+    takers: defaultdict[str, set[str]] = defaultdict(set)  # the names of the new methods that take each lock
+    for (difference, added, removed), (gained, lost) in zip(changes, surplus, strict=True):
         for name in {lock.name for lock in added}:
+            takers[name].update([] if difference.before else [simple_name(difference.entity.name)])
             arrived[name] |= gained
         for name in {lock.name for lock in removed}:
             left[name] |= lost
@@ -54,7 +57,7 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
         if before and after:
             added = [lock for lock in added if left[lock.name].isdisjoint(gained)]
             removed = [lock for lock in removed if arrived[lock.name].isdisjoint(lost)]
-            removed = list(_leaving_code_unlocked(before, after, removed, is_swap=bool(added)))
+            removed = list(_leaving_code_unlocked(before, after, removed, takers, is_swap=bool(added)))
             added = (
                 added
                 if removed
@@ -99,10 +102,13 @@ def _compare(difference: Difference, renames: Renames) -> ChangedLocks:
     )
 
 
-def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock], is_swap: bool) -> Iterator[Lock]:
+def _leaving_code_unlocked(
+    before: Part, after: Part, removed: list[Lock], takers: Mapping[str, set[str]], is_swap: bool
+) -> Iterator[Lock]:
     """Yields the removed locks whose code is still in the method, and no longer under that lock.
 
-    Unless `is_swap`, similar code under another lock does not count: it is about that lock's state.
+    Unless `is_swap`, similar code under another lock does not count: it is about that lock's state. Nor does a call
+    of one of the lock's `takers`.
     """
     names = {lock.name for lock in removed}
     sides = [(part, statements_of(part), acquisitions(part, names)) for part in (before, after) if removed]
@@ -110,6 +116,7 @@ def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock], is_sw
     locked = {id(token) for lock in others for token in tokens_under(after, lock.line)}
     for name in dict.fromkeys(lock.name for lock in removed):
         old, new = (_outside(name, *side) for side in sides)
+        new = [each for each in new if takers[name].isdisjoint(each.words[:2])]
         exposed = Counter(each.words for each in new) - Counter(each.words for each in old)
         edited = [each for each in new if each.words in exposed and id(each.tokens[0]) not in locked][:_MOST_COMPARED]
         by_start = {id(each.tokens[0]): each for each in sides[0][1] if _does_something(each.words, name)}

@@ -220,6 +220,16 @@ struct MutexLock { MutexLock(Gate* g) : g(g) { g->Lock(); } ~MutexLock() { g->Un
         ),
         ({"till.cpp": CPP}, {"till.cpp": CPP.replace("lock_guard", "unique_lock")}, []),
         (GATE % f"{BLOCK % 'a'}\nx++;", GATE % "x++;", []),
+        (
+            GATE % "Object[] all = {a, b};\nfor (int i = 0; i < 2; i++)\nsynchronized (all[i]) { n += x; }",
+            GATE % "Object[] all = {a, b};\nfor (Object one : all)\nsynchronized (one) { n += x; }",
+            [],
+        ),
+        (
+            GATE % "synchronized (a) { put(x, n, 4); }",
+            GATE % "send(x, n, 4); }\nvoid send(int x, int y, int z) {\nsynchronized (a) { put(x, y, z); }",
+            [],
+        ),
         (GATE % "n += x;", GATE % (BLOCK % "a"), ["a lock on `a` was added"]),
         (GATE % (BLOCK % "a"), GATE % f"{BLOCK % 'a'}\n{BLOCK % 'b'}", []),
         ((GATE % "return n;").replace("void", "int"), (GATE % "return n;").replace("void", "synchronized int"), []),
