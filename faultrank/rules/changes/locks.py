@@ -1,7 +1,7 @@
 """Finds the locks that a change added, removed or swapped for others, and did not just move or rename."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -44,10 +44,8 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
         (_surplus_statements(each.after, each.before), _surplus_statements(each.before, each.after))
         for each, _, _ in changes
     ]
-    takers: defaultdict[str, set[str]] = defaultdict(set)  # the names of the new methods that take each lock
-    for (difference, added, removed), (gained, lost) in zip(changes, surplus, strict=True):
+    for (_, added, removed), (gained, lost) in zip(changes, surplus, strict=True):
         for name in {lock.name for lock in added}:
-            takers[name].update([] if difference.before else [simple_name(difference.entity.name)])
             arrived[name] |= gained
         for name in {lock.name for lock in removed}:
             left[name] |= lost
@@ -57,7 +55,7 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
         if before and after:
             added = [lock for lock in added if left[lock.name].isdisjoint(gained)]
             removed = [lock for lock in removed if arrived[lock.name].isdisjoint(lost)]
-            removed = list(_leaving_code_unlocked(before, after, removed, takers, is_swap=bool(added)))
+            removed = list(_leaving_code_unlocked(before, after, removed, is_swap=bool(added)))
             added = (
                 added
                 if removed
@@ -102,13 +100,11 @@ def _compare(difference: Difference, renames: Renames) -> ChangedLocks:
     )
 
 
-def _leaving_code_unlocked(
-    before: Part, after: Part, removed: list[Lock], takers: Mapping[str, set[str]], is_swap: bool
-) -> Iterator[Lock]:
+def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock], is_swap: bool) -> Iterator[Lock]:
     """Yields the removed locks whose code is still in the method, and no longer under that lock.
 
     Unless `is_swap`, similar code under another lock does not count: it is about that lock's state. Nor does a call
-    of one of the lock's `takers`.
+    of a neighbouring method that takes the lock.
     """
     names = {lock.name for lock in removed}
     sides = [(part, statements_of(part), acquisitions(part, names)) for part in (before, after) if removed]
@@ -116,9 +112,9 @@ def _leaving_code_unlocked(
     locked = {id(token) for lock in others for token in tokens_under(after, lock.line)}
     for name in dict.fromkeys(lock.name for lock in removed):
         old, new = (_outside(name, *side) for side in sides)
-        new = [each for each in new if takers[name].isdisjoint(each.words[:2])]
         exposed = Counter(each.words for each in new) - Counter(each.words for each in old)
         edited = [each for each in new if each.words in exposed and id(each.tokens[0]) not in locked][:_MOST_COMPARED]
+        edited = [each for each in edited if not _delegates(each, name, after)]
         by_start = {id(each.tokens[0]): each for each in sides[0][1] if _does_something(each.words, name)}
         for lock in (each for each in removed if each.name == name):
             guarded = [by_start[id(token)] for token in tokens_under(before, lock.line) if id(token) in by_start]
@@ -126,6 +122,13 @@ def _leaving_code_unlocked(
                 are_alike(was, now) for was in guarded[:_MOST_COMPARED] for now in edited
             ):
                 yield lock
+
+
+def _delegates(statement: Statement, lock: str, part: Part) -> bool:
+    """Returns whether a statement starts with a call of another method of the same class that takes this lock."""
+    neighbours = (each for each in (part.holder.children if part.holder else ()) if each is not part)
+    called = (each for each in neighbours if simple_name(each.entity.name) in statement.words[:2])
+    return any(taken.name == lock for each in called for taken in locks_in(each))
 
 
 def _may_hold_up(before: Part, after: Part, added: Lock) -> bool:
