@@ -72,12 +72,13 @@ def lizard_table(workspace: Workspace) -> str:
         with TemporaryDirectory() as folder:
             (listing := Path(folder, "files.txt")).write_text("".join(f"{file}\n" for file in files), encoding="utf-8")
             # With a negative -i, lizard does not fail for having warnings.
-            lizard = cost_of([Path(sys.executable).with_name("lizard"), "-t2", "-i", "-1", "-f", listing])
+            command = [Path(sys.executable).with_name("lizard"), "-t2", "-i", "-1", "-f", listing]
+            compile_bytecode(ROOT)
+            work = Workload([*workload("metrics", tree, Path(folder)).words, "--all", "--jobs=2"], None)
+            rounds = [(cost_of(command), *_costs(work, ROOT, runs=2)) for _ in range(_ROUNDS)]
+            lizard, *ours = map(quickest, zip(*rounds, strict=True))
             if lizard.exit_code:
                 sys.exit(f"lizard failed: {lizard.errors}")
-            compile_bytecode(ROOT)
-            words = workload("metrics", tree, Path(folder)).words
-            ours = _costs(Workload([*words, "--all", "--jobs=2"], None), ROOT, runs=2)
         cells = {"Tree": "`java.base`", "Lines": f"{lines:,}", **_cold_cells(ours, [lizard], 0.85)}
         return pd.DataFrame([cells | {"Warm": f"{ours[1].wall:.1f} s"}])
 

@@ -57,13 +57,15 @@ def mark_copies(log: Sequence[Commit], main_line: set[str]) -> None:
         return
     ancestry = Ancestry(log, main_line)
     originals: dict[Hashable, list[Commit]] = defaultdict(list)
+    merged_in = {files_of(commit) for commit in log if commit.id not in main_line}
     for commit in log:
         if commit.changes:
             files = files_of(commit)
+            title = title_of(commit.subject) if files in merged_in else ""  # it is slow, and only those can match
             texts = frozenset((change.file, change.old_blob, change.blob) for change in commit.changes)
             keys = [
                 *cherry_pick_keys(commit),
-                *((title, files) for title in [title_of(commit.subject)] if title),
+                *([(title, files)] if title else []),
                 texts,
             ]
             if commit.id not in main_line and not commit.excluded_because:
