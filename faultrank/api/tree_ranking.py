@@ -126,4 +126,6 @@ def snapshot_to_rank(
 def _years_needed(model: Model | None, fault_source: FaultSource, may_fit: bool) -> float:
     """Returns how many years back the changed lines must be counted."""
     is_recent = not model or all(metric.needs is Needs.RECENT_HISTORY for metric in history_features(model))
-    return HORIZON_YEARS + may_fit * max(WINDOW_YEARS) if is_recent and fault_source is None else math.inf
+    if not is_recent or fault_source is not None:
+        return math.inf
+    return HORIZON_YEARS + max(WINDOW_YEARS) if may_fit else HORIZON_YEARS

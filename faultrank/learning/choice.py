@@ -59,9 +59,8 @@ def model_for_tree(
     row_level = TRAITS[level].scored_at
     snapshot = snapshot.with_binding(binds_names_to_rank(level, log.target, named))
     prior = _prior(snapshot, named, row_level, log.target)
-    today = cache(
-        partial(features_table, replace(prior.model, level=row_level) if named is None else named, snapshot, labels.log)
-    )
+    # Fitting changes no feature, so today's rows can be measured while the earlier revision is.
+    today = cache(partial(features_table, named or replace(prior.model, level=row_level), snapshot, labels.log))
     fit = _Fit(prior.model)
     if labels.fit_on_past and (may_fit or prior.why_not_fitted):
         fit = _fit_on_past(prior, labels, snapshot, today, row_level)

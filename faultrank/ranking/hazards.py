@@ -23,7 +23,7 @@ def with_hazards(ranking: TreeRanking, only_in: Collection[str] | None = None) -
     tables = ranking.tables
     # The ranking may not have needed the compiler, whose warnings matter for hazards.
     warnings = ranking.snapshot.with_binding(True).system.warnings
-    notes = [*(each for each in warnings if each not in ranking.notes.measuring)]
+    notes = [each for each in warnings if each not in ranking.notes.measuring]
     # A plan speaks only of its own methods' hazards, however much of the tree was checked.
     is_of_tree = not ranking.is_plan or ranking.target is MANDELBUG
     notes += hazards.notes if is_of_tree else hazards.warnings

@@ -67,7 +67,7 @@ class Source:
         self.lines = bytearray(len(self.rows))
         # Whole lists are handled at once, which is much quicker than a loop over the matches.
         parts = _TOKEN.split(text)
-        spaces, tokens = parts[1::4], parts[2::4]
+        spaces, tokens = parts[1::4], parts[2::4]  # each match gives the empty text before it, and three groups
         offsets = list(accumulate(map(add, map(len, spaces), chain([0], map(len, tokens)))))
         is_code = list(map(bool, tokens))
         for index in [index for index, token in enumerate(tokens) if "/" in token or "\n" in token]:

@@ -12,6 +12,7 @@ from extractor.discovery.roles import role_of
 from extractor.history.batches import batches_of, cache_key, map_batches
 from extractor.history.commits import YEAR, Change, Commit, History
 from extractor.history.edits.hunks import code_hunks
+from extractor.history.entity_history import HORIZON_YEARS
 from extractor.running.cache import DoNotCache
 from extractor.running.run import Run
 
@@ -24,6 +25,16 @@ class _BatchCounts(NamedTuple):
     lacking: list[int]  # the positions of the commits that lack some of their text
 
 
+def start_of_last_years(history: History, years: float) -> float:
+    """Returns the time from which commits are needed, to look back by `years`.
+
+    The years beyond `HORIZON_YEARS` serve the metrics of an earlier revision. Those count back from its own last
+    change, which is much earlier if the project paused.
+    """
+    earlier = history.last_before(history.now - (years - HORIZON_YEARS) * YEAR) if years > HORIZON_YEARS else None
+    return history.at(earlier).now - HORIZON_YEARS * YEAR if earlier else history.now - years * YEAR
+
+
 def with_churn(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
     """Returns the history with the numbers of added and deleted lines of each change in the last `years` years.
 
@@ -31,7 +42,7 @@ def with_churn(objects: Objects, history: History, years: float, without: Collec
     that was moved from a non-test path in those years, and a commit that edits no other code, where the counts tell
     whether the commit edits any code at all.
     """
-    since = history.now - years * YEAR
+    since = start_of_last_years(history, years)
     batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
     tests = history.paths(without).keys()
     changes = (each for commit in history.log if commit.time >= since for each in commit.changes or commit.moves)

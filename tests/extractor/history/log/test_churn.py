@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from extractor.discovery.tree import Settings
+from extractor.history.entity_history import HORIZON_YEARS
 from extractor.history.fixes.recognition import fix_faults
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
@@ -80,3 +81,19 @@ def test_a_test_that_moved_among_tests_is_not_counted(tmp_path):
     repo.commit("Move", {"A.java": java("A", [1]), "test/B.java": None, "tests/B.java": java("B", [0])})
     repo.commit("Edit", {"A.java": java("A", [2]), "tests/B.java": java("B", [2])})
     assert seen(tmp_path, count_tests=False)[2] == 2  # the first commit edits no code, so all of it is counted
+
+
+def test_the_revision_before_a_long_pause_keeps_its_fixes_and_changed_lines(tmp_path):
+    repo = Repo(tmp_path)
+    for value, day in enumerate([0, 1, 2, 3650]):
+        repo.commit("Fix a leak" if value else "Start", {"A.java": java("A", [value])}, day=day - 3650)
+
+    def before_the_pause(*years):
+        with open_snapshot(tmp_path, None, Settings(), Run(jobs=1)) as snapshot:
+            snapshot = measured_with_history(snapshot, *years)
+            with open_revision(snapshot, snapshot.history.revisions[2]) as then:
+                return metrics_table(then, "file", ["RecentChurn", "RecentFixes"], fix_faults(then.history))
+
+    recent = before_the_pause(HORIZON_YEARS + 2)
+    assert recent["RecentFixes"].tolist() == [pytest.approx(2, abs=0.01)]  # two fixes, at most a day old
+    pd.testing.assert_frame_equal(recent, before_the_pause())
