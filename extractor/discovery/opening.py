@@ -46,9 +46,7 @@ def open_tree(path: Path, rev: str | None, settings: Settings, *, reads_tests: b
     commit, label = resolve_commit(folder, rev), f"{path} at {rev}"
     with ExitStack() as stack:
         try:
-            temporary = scratch_folder()
-            stack.callback(temporary.cleanup)  # a second time, in case Ctrl-C comes during the first
-            copy = CommitCopy(folder, commit, Path(stack.enter_context(temporary)).resolve(), stack)
+            copy = CommitCopy(folder, commit, Path(stack.enter_context(scratch_folder())).resolve(), stack)
             listing, settings = _copy_commit(copy, settings, reads_tests or settings.all)
             unselected = Tree(folder, copy.root, commit, [], [], settings, [])
             tree = _select(unselected, listing, single, label)
