@@ -72,7 +72,7 @@ def lizard_table(workspace: Workspace) -> str:
         with TemporaryDirectory() as folder:
             (listing := Path(folder, "files.txt")).write_text("".join(f"{file}\n" for file in files), encoding="utf-8")
             # With a negative -i, lizard does not fail for having warnings.
-            command = [Path(sys.executable).with_name("lizard"), "-t2", "-i", "-1", "-f", listing]
+            command: list[str | Path] = [Path(sys.executable).with_name("lizard"), "-t2", "-i", "-1", "-f", listing]
             compile_bytecode(ROOT)
             work = Workload([*workload("metrics", tree, Path(folder)).words, "--all", "--jobs=2"], None)
             rounds = [(cost_of(command), *_costs(work, ROOT, runs=2)) for _ in range(_ROUNDS)]
