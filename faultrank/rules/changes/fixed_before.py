@@ -37,7 +37,8 @@ class FixedBefore(ChangeRule, frozen=True):
     up to 50 lines outside tests count, since most lines of a larger commit are not the fix itself. Code that is
     extended, moved or given other names is not reported.
 
-    If no fix is undone, an edit to a method that had three fixes in the last 30 days is reported.
+    If no fix is undone, it reports a new branch in such a method if the last fix is at most 30 days old, or any edit if
+    three are.
 
     Read the fixes, and check that they still work.
     """
@@ -68,7 +69,8 @@ class FixedBefore(ChangeRule, frozen=True):
         if found:
             return
         for edit, fixes in sorted(fixed, key=lambda each: -len(each[1].subjects)):
-            if sum(days <= _RECENT_DAYS for days in fixes.days_ago) >= _MANY:
+            recent = sum(days <= _RECENT_DAYS for days in fixes.days_ago)
+            if recent >= _MANY or (recent and change.statements[edit.difference.entity].decisions_added > 0):
                 yield cls(fixes).at_edit(edit)
                 break
 

@@ -346,11 +346,14 @@ def test_only_the_largest_rise_of_complexity_in_a_file_is_reported(change):
     assert found.details.message().startswith("cyclomatic complexity rose from 1 to 15")
 
 
-@pytest.mark.parametrize(("fixes", "expected"), [(2, []), (3, ["fixed-before"])])
-def test_any_edit_is_reported_after_three_fixes_in_a_month(repo, fixes, expected):
+@pytest.mark.parametrize(
+    ("fixes", "added", "expected"),
+    [(2, "n++;", []), (2, "if (x < 0) return;", ["fixed-before"]), (3, "n++;", ["fixed-before"])],
+)
+def test_after_two_recent_fixes_a_new_branch_is_reported_and_after_three_any_edit(repo, fixes, added, expected):
     for at in range(fixes + 1):
         repo.commit("Fix a crash" if at else "Start", {"Pool.java": GATE % f"n = {at};"})
-    write_tree(repo.path, {"Pool.java": GATE % f"n++;\nn = {fixes};"})
+    write_tree(repo.path, {"Pool.java": GATE % f"{added}\nn = {fixes};"})
     assert [each.rule.name for each in review_changes(repo.path, "HEAD", **OPTIONS).findings] == expected
 
 
@@ -359,6 +362,7 @@ def test_a_fix_is_quoted_only_where_what_it_brought_in_is_gone(repo):
     repo.commit("Start", {"Pool.java": GATE % "\nn -= y * 4;\n"})
     repo.commit("Fix a wrong sign", {"Pool.java": GATE % f"\n{rest}"})
     repo.commit("Fix a crash", {"Pool.java": GATE % f"\n{guard}{logging}{rest}"})
+    repo.commit("Add a class", {"Late.java": "class Late {}"}, day=repo.day + 31)
     for body, expected in {
         logging + rest: ["removes `if (x < 0) return`"],
         guard.replace("<", "<=") + logging + rest: ["alters `if (x < 0) return`"],
