@@ -27,6 +27,9 @@ class Line:
     INACTIVE: Final = 16
 
 
+IS_CODE = bytes(bool(flags & Line.CODE) for flags in range(256))  # for `bytes.translate`: 1 for a line of code, or 0
+
+
 class Step(StrEnum):
     """One step of control flow. `FunctionFacts.flow` is a string of these, in source order.
 

@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from typing import Literal
 
 from extractor.entities import Entity
-from extractor.facts import Line
+from extractor.facts import IS_CODE
 from extractor.linking.system import File
-
-_IS_CODE = bytes(bool(kind & Line.CODE) for kind in range(256))
 
 
 class Regions:
@@ -27,7 +25,7 @@ class Regions:
         """Adds a region for these lines of the file. It starts at the first of them that has code."""
         self.entities[number := len(self.entities) + 1] = entity
         lines = (file.facts.lines or b"")[first - 1 : last]
-        first += max(lines.translate(_IS_CODE).find(1), 0)
+        first += max(lines.translate(IS_CODE).find(1), 0)
         self.spans[file.source.path].append((number, first, last))
 
     def method_names(self) -> list[str]:

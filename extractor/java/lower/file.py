@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 import grammars
 from extractor.discovery.text import RefusedFileError
-from extractor.facts import FileFacts, Import, Line
+from extractor.facts import IS_CODE, FileFacts, Import, Line
 from extractor.java.declarations import Header
 from extractor.java.lower.annotations import record_import
 from extractor.java.lower.classes import CLASS_KINDS, lower_class, lower_implicit_class
@@ -23,7 +23,6 @@ from extractor.java.signatures import MAX_TYPE_DEPTH
 MAX_NESTING = 20_000
 _FRAMES_PER_LEVEL = 5
 _MANY_ANGLE_BRACKETS = re.compile(rb"<(?:[^<;{}]*+<){%d}" % (MAX_TYPE_DEPTH // 2))  # a wildcard is a level too
-_IS_CODE = bytes(bool(line & Line.CODE) for line in range(256))
 # A merge conflict's first marker, or all from the end of its first side. Git may add the common ancestor after `|`.
 _CONFLICT = re.compile(r"^<{7} .*|^(?:\|{7} .*|={7})\n(?:(?![<>]{7} |={7}$).*\n)*+(?:>{7} .*)?", re.MULTILINE)
 
@@ -67,7 +66,7 @@ def read(text: str) -> tuple[Source, Node, str]:
 def _with_kinds(lines: bytes, *marks: bytearray) -> bytes:
     """Adds the DECLARATIVE and EXECUTABLE flags to code lines. All lines are processed at once, as one big integer."""
     plain, is_code, declarative, executable = (
-        int.from_bytes(each, "little") for each in (lines, lines.translate(_IS_CODE), *marks)
+        int.from_bytes(each, "little") for each in (lines, lines.translate(IS_CODE), *marks)
     )
     kinds = (declarative & is_code) * Line.DECLARATIVE | (executable & is_code) * Line.EXECUTABLE
     return (plain | kinds).to_bytes(len(lines), "little")

@@ -56,11 +56,8 @@ def changed_locks(differences: Sequence[Difference]) -> list[ChangedLocks]:
             added = [lock for lock in added if left[lock.name].isdisjoint(gained)]
             removed = [lock for lock in removed if arrived[lock.name].isdisjoint(lost)]
             removed = list(_leaving_code_unlocked(before, after, removed, is_swap=bool(added)))
-            added = (
-                added
-                if removed
-                else [lock for at, lock in enumerate(added) if at >= _MOST_LOCKS or _may_hold_up(before, after, lock)]
-            )
+            if not removed:
+                added[:_MOST_LOCKS] = [lock for lock in added[:_MOST_LOCKS] if _may_hold_up(before, after, lock)]
             found += [ChangedLocks(difference, added, removed)] if added or removed else []
     return found
 
@@ -109,7 +106,7 @@ def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock], is_sw
     names = {lock.name for lock in removed}
     sides = [(part, statements_of(part), acquisitions(part, names)) for part in (before, after) if removed]
     others = locks_in(after) if removed and not is_swap else []
-    locked = {id(token) for lock in others for token in tokens_under(after, lock.line)}
+    locked = _starts_under(after, others)
     for name in dict.fromkeys(lock.name for lock in removed):
         old, new = (_outside(name, *side) for side in sides)
         exposed = Counter(each.words for each in new) - Counter(each.words for each in old)
@@ -133,19 +130,24 @@ def _delegates(statement: Statement, lock: str, part: Part) -> bool:
 
 def _may_hold_up(before: Part, after: Part, added: Lock) -> bool:
     """Returns whether an added lock is worth a look: it guards more than a getter, and is not one of a like series."""
-    under = {id(token) for token in tokens_under(after, added.line)}
+    under = _starts_under(after, [added])
     guarded = [each for each in statements_of(after) if id(each.tokens[0]) in under and _does_something(each.words, "")]
     if guarded and all(each.words[0] == "return" and len(each.words) == 2 for each in guarded):
         return False
-    earlier = {id(token) for lock in locks_in(before)[:_MOST_LOCKS] for token in tokens_under(before, lock.line)}
+    earlier = _starts_under(before, locks_in(before)[:_MOST_LOCKS])
     alike = [each for each in statements_of(before) if id(each.tokens[0]) in earlier][:_MOST_COMPARED]
     return not (guarded and all(any(are_alike(was, now) for was in alike) for now in guarded))
 
 
 def _outside(name: str, part: Part, statements: list[Statement], locks: list[Lock]) -> list[Statement]:
     """Returns the statements that do something and do not run under the lock of this name."""
-    locked = {id(token) for lock in locks if lock.name == name for token in tokens_under(part, lock.line)}
+    locked = _starts_under(part, (lock for lock in locks if lock.name == name))
     return [each for each in statements if id(each.tokens[0]) not in locked and _does_something(each.words, name)]
+
+
+def _starts_under(part: Part, locks: Iterable[Lock]) -> set[int]:
+    """Returns the `id` of the first token of each statement that runs under one of these locks."""
+    return {id(token) for lock in locks for token in tokens_under(part, lock.line)}
 
 
 def _does_something(words: Sequence[str], lock: str) -> bool:

@@ -25,11 +25,6 @@ class Rewrite(NamedTuple):
         """The names, values and operators that the old statement had and the new one lacks."""
         return _counted(self.old.words) - _counted(self.new.words if self.new else ())
 
-    @property
-    def added(self) -> Counter[str]:
-        """The names, values and operators that the new statement has and the old one lacked."""
-        return _counted(self.new.words if self.new else ()) - _counted(self.old.words)
-
 
 class EditedStatements(NamedTuple):
     """The statements that one method gained and lost. Those that only moved, also between methods, are in neither."""
