@@ -1,6 +1,7 @@
 """The `faultrank` command: its subcommands and its exit codes."""
 
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -70,6 +71,7 @@ def main() -> None:
     """Runs the command line, and turns an error into a one-line message and an exit code."""
     exit_on_signals()
     collect_rarely()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and idle threads keep a core busy
     try:
         # On Windows, typer would replace a glob for --exclude by the files of the current folder that match it.
         sys.exit(app(standalone_mode=False, windows_expand_args=False))

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from extractor.running.run import Run
 
@@ -131,10 +132,24 @@ class History:
     is_shallow: bool = False
     fetches: tuple[str, ...] = ()  # as in `Objects`; cache keys hold it, since a fetch adds texts
     commits_without_text: int = 0  # in a partial clone
+    counted_from: float = -math.inf  # the time before which changed lines may not have been counted
     fixes_from: float = -math.inf  # the time before which no commit is examined for being a fix
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
     # By commit id. fixes/recognition.py fills this in.
     verdicts: dict[str, FixVerdict] = field(default_factory=dict, compare=False)
+    _earlier: dict[Revision, "History"] = field(default_factory=dict, init=False, compare=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Returns what to pickle. MessagePack encodes the log five times as fast, if its paths are valid Unicode."""
+        state = vars(self) | {"_earlier": {}}
+        with suppress(UnicodeEncodeError):
+            return {each.name: state[each.name] for each in fields(self)} | {"log": msgpack.encode(self.log)}
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if isinstance(state["log"], bytes):
+            state["log"] = msgpack.decode(state["log"], type=list[Commit])
+        vars(self).update(state)
 
     @property
     def is_partial(self) -> bool:
@@ -220,8 +235,10 @@ class History:
 
     def at(self, revision: Revision) -> "History":
         """Returns the history as it was at an earlier revision. Raises a ValueError if it is not one of `revisions`."""
-        revisions = self.revisions[: self.revisions.index(revision) + 1]
-        return replace(self, log=self.log[: revision.log_length], revisions=revisions)
+        if revision != self.head and revision not in self._earlier:  # it is kept, as its `files` are slow to find
+            revisions = self.revisions[: self.revisions.index(revision) + 1]
+            self._earlier[revision] = replace(self, log=self.log[: revision.log_length], revisions=revisions)
+        return self._earlier.get(revision, self)
 
     def last_before(self, time: float) -> Revision | None:
         """Returns the latest revision at or before that time, or None if there is none."""

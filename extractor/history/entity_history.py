@@ -11,6 +11,9 @@ from extractor.history.tracing.entity_changes import EntityChange
 
 # Older changes would weigh under 3%, and leaving them out saves a ranking from tracing most of a long log.
 HORIZON_YEARS = 5
+# This is enough for an earlier revision that only adjusts a model's weights, as older changes would weigh under 7%.
+# That revision is at most two years old, so it needs no commits beyond today's horizon.
+SHORT_HORIZON_YEARS = 3
 
 
 class Fix(NamedTuple):

@@ -139,8 +139,8 @@ def fixes(history: EntityHistory) -> int:
 @_metric("CoChangedFiles", "files that change with it")
 def co_changed_files(history: EntityHistory) -> int:
     """Other source files whose code changed together with its own in three or more commits."""
-    cached_per_scope = Counter(file for edit in history.edits for file in _co_changed_files(edit))
-    return sum(count >= FEWEST_SHARED_COMMITS for count in cached_per_scope.values())
+    shared = Counter(file for edit in history.edits for file in _co_changed_files(edit))
+    return sum(count >= FEWEST_SHARED_COMMITS for count in shared.values())
 
 
 @_metric("RecentCommits", "recent commits", is_recent=True, events="edits")

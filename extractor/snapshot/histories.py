@@ -7,7 +7,7 @@ from typing import cast
 from extractor.entities import Entity, file_entity
 from extractor.errors import SourceError
 from extractor.history.commits import YEAR, Commit, Fault, faults_fixed_by
-from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
+from extractor.history.entity_history import HORIZON_YEARS, SHORT_HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
 from extractor.history.tracing.classes import trace_classes
 from extractor.history.tracing.entity_changes import EntityChange, trace_files
 from extractor.history.tracing.methods import trace_methods
@@ -25,7 +25,8 @@ def histories_for(snapshot: Snapshot, level: Level, metrics: Sequence[Metric], f
     The result is remembered, because both the table and the reasons of a ranking need it.
     """
     # Tracing a commit to classes or methods is slow, and most models look only at recent commits.
-    years = HORIZON_YEARS if all(metric.needs is Needs.RECENT_HISTORY for metric in metrics) else math.inf
+    horizon = SHORT_HORIZON_YEARS if snapshot.has_rough_history else HORIZON_YEARS
+    years = horizon if all(metric.needs is Needs.RECENT_HISTORY for metric in metrics) else math.inf
     if level != "method" and not any(metric.events == "fixes" for metric in metrics):
         faults = ()  # following them to the files and classes that their methods moved to is slow too
     key = histories_for, level, years, tuple(fault.id for fault in faults)
@@ -58,7 +59,7 @@ def locate_fixes(
     """
     commits = [commit for fault in faults for commit in fault.commits]
     changes = trace_commits(snapshot, level, commits, later)
-    if level != "method" and snapshot.follows_moves and commits and _can_be_measured(snapshot):
+    if level != "method" and not snapshot.has_rough_history and commits and _can_be_measured(snapshot):
         files = {file.path: file_entity(file) for file in snapshot.tree.files}
 
         def holder(method: Entity) -> Entity:

@@ -12,7 +12,6 @@ from extractor.discovery.roles import role_of
 from extractor.discovery.tree import Settings, Tree
 from extractor.history.commits import History, Revision
 from extractor.history.fixes.recognition import classify_commits
-from extractor.history.log.churn import start_of_last_years
 from extractor.history.log.reading import NoHistoryError, read_history
 from extractor.running.background import in_background
 from extractor.running.run import Run
@@ -109,7 +108,7 @@ def _read_in_worker(
 ) -> History:
     """Reads the history and removes its run, because a progress callback cannot be sent between processes."""
     history = read_history(folder, commit, run, years, uncounted)
-    history = replace(history, fixes_from=start_of_last_years(history, years))
+    history = replace(history, fixes_from=history.counted_from)
     if find_fixes:
         classify_commits(history)
     return replace(history, run=Run())

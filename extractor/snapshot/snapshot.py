@@ -55,7 +55,9 @@ class Snapshot:
     history: History | None = None  # it ends at this revision
     no_history_because: str = ""
     binds_names: bool = True  # False makes `system` cheaper, but it then knows nothing of calls and other uses
-    follows_moves: bool = True  # False is quicker, but leaves a fix in its file or class after its method moved away
+    # A rough history is quicker to trace. It looks back by only `SHORT_HORIZON_YEARS`, and leaves a fix in its file or
+    # class after its method moved away.
+    has_rough_history: bool = False
     memo: dict[Hashable, object] = field(default_factory=dict, init=False)  # slow results of the functions beside this
 
     @property

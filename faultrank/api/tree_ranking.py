@@ -21,7 +21,6 @@ from faultrank.labels.log import FaultLog
 from faultrank.labels.model_labels import ranking_log
 from faultrank.labels.sources import FaultSource
 from faultrank.learning.choice import ModelChoice, binds_names_to_rank, history_features, model_for_tree
-from faultrank.learning.windows import WINDOW_YEARS
 from faultrank.ranking.scoring import rank_tree
 from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.models.model import Model
@@ -117,15 +116,13 @@ def snapshot_to_rank(
 
     `path` only names the tree, and `named` is a model that the user chose.
     """
-    years, is_default = _years_needed(named, fault_source, may_fit), fault_source is None and named is None
+    years, is_default = _years_needed(named, fault_source), fault_source is None and named is None
     snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
     snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
     return TreeToRank(str(path), snapshot, fault_source, target, named, last_day(snapshot, options), may_fit)
 
 
-def _years_needed(model: Model | None, fault_source: FaultSource, may_fit: bool) -> float:
+def _years_needed(model: Model | None, fault_source: FaultSource) -> float:
     """Returns how many years back the changed lines must be counted."""
     is_recent = not model or all(metric.needs is Needs.RECENT_HISTORY for metric in history_features(model))
-    if not is_recent or fault_source is not None:
-        return math.inf
-    return HORIZON_YEARS + max(WINDOW_YEARS) if may_fit else HORIZON_YEARS
+    return HORIZON_YEARS if is_recent and fault_source is None else math.inf

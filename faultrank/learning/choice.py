@@ -154,7 +154,7 @@ def _fit_on_past(
     """Fits the prior model to an earlier revision, labelled with the faults fixed after it."""
     if snapshot.history is None:
         return _Fit(prior.unfitted(level))
-    sampler = Sampler(snapshot, labels.log, level, prior.model.feature_names, follows_moves=False, meanwhile=meanwhile)
+    sampler = Sampler(snapshot, labels.log, level, prior.model.feature_names, is_rough=True, meanwhile=meanwhile)
     model = fit_to_history(prior, sampler, snapshot.history.head, snapshot.paths)
     return _Fit(model, model.probability or model.expected_within is not None, backtest_of_prior(sampler))
 

@@ -50,8 +50,7 @@ class Sampler:
     level: Level
     metrics: Sequence[str]
     companion: "Sampler | None" = None  # another sampler of the same windows, which reuses each opened revision
-    # False is for a sample that only adjusts a model's weights. Its metrics then count each fix where it was made.
-    follows_moves: bool = True
+    is_rough: bool = False  # enough for a sample that only adjusts a model's weights; see `Snapshot.has_rough_history`
     meanwhile: Callable[[], object] | None = None  # with it, another process measures while this one calls it
     _keys: dict[Window, bytes | None] = field(default_factory=dict, init=False)
     _samples: dict[Window, _Sample] = field(default_factory=dict, init=False)
@@ -98,7 +97,7 @@ class Sampler:
 
     def measured(self, then: Snapshot) -> pd.DataFrame:
         """Returns the metrics of an earlier revision, counting only the fixes that were known then."""
-        then = then if self.follows_moves or self.level == "method" else replace(then, follows_moves=False)
+        then = replace(then, has_rough_history=True) if self.is_rough else then
         return metrics_table(then, self.level, self.metrics, self._known(then.required_history), free_functions=True)
 
     @cached_property
@@ -145,7 +144,7 @@ class Sampler:
             inputs = (
                 self.level,
                 self.metrics,
-                self.follows_moves,
+                self.is_rough,
                 history.log,
                 history.fetches,
                 self._known(history),

@@ -13,7 +13,7 @@ from extractor.history.log.dates import today
 from extractor.running.digests import digest
 from extractor.running.run import Run
 
-_Stored = tuple[list[Commit], list[Revision]]
+_Stored = tuple[list[Commit], list[Revision], float]
 
 
 class HistoryCache:
@@ -38,12 +38,12 @@ class HistoryCache:
         saved = self._store.get(self._key)
         if saved is None or saved[0] != self._made_from:
             return None
-        log, revisions = msgpack.decode(saved[1], type=_Stored)
-        return History(self._folder, self._prefix, log, revisions, run=self._run)
+        log, revisions, counted_from = msgpack.decode(saved[1], type=_Stored)
+        return History(self._folder, self._prefix, log, revisions, counted_from=counted_from, run=self._run)
 
     def put(self, history: History) -> None:
         """Stores the history, unless a partial clone lacks some file versions or a file's name is not valid UTF-8."""
         if not history.commits_without_text:  # a later run may have fetched them
             with suppress(UnicodeEncodeError):  # a file's name that is not UTF-8
-                encoded = Raw(msgpack.encode((history.log, history.revisions)))
+                encoded = Raw(msgpack.encode((history.log, history.revisions, history.counted_from)))
                 self._store.put(self._key, (self._made_from, encoded))

@@ -12,7 +12,7 @@ from extractor.discovery.roles import role_of
 from extractor.history.batches import batches_of, cache_key, map_batches
 from extractor.history.commits import YEAR, Change, Commit, History
 from extractor.history.edits.hunks import code_hunks
-from extractor.history.entity_history import HORIZON_YEARS
+from extractor.history.entity_history import SHORT_HORIZON_YEARS
 from extractor.running.cache import DoNotCache
 from extractor.running.run import Run
 
@@ -25,14 +25,15 @@ class _BatchCounts(NamedTuple):
     lacking: list[int]  # the positions of the commits that lack some of their text
 
 
-def start_of_last_years(history: History, years: float) -> float:
+def _start_of_last_years(history: History, years: float) -> float:
     """Returns the time from which commits are needed, to look back by `years`.
 
-    The years beyond `HORIZON_YEARS` serve the metrics of an earlier revision. Those count back from its own last
+    They also serve the metrics of an earlier revision. Those count back by `SHORT_HORIZON_YEARS` from its own last
     change, which is much earlier if the project paused.
     """
-    earlier = history.last_before(history.now - (years - HORIZON_YEARS) * YEAR) if years > HORIZON_YEARS else None
-    return history.at(earlier).now - HORIZON_YEARS * YEAR if earlier else history.now - years * YEAR
+    spare = years - SHORT_HORIZON_YEARS
+    earlier = history.last_before(history.now - spare * YEAR) if spare > 0 else None
+    return history.at(earlier).now - SHORT_HORIZON_YEARS * YEAR if earlier else history.now - years * YEAR
 
 
 def with_churn(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
@@ -42,7 +43,7 @@ def with_churn(objects: Objects, history: History, years: float, without: Collec
     that was moved from a non-test path in those years, and a commit that edits no other code, where the counts tell
     whether the commit edits any code at all.
     """
-    since = start_of_last_years(history, years)
+    since = _start_of_last_years(history, years)
     batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
     tests = history.paths(without).keys()
     changes = (each for commit in history.log if commit.time >= since for each in commit.changes or commit.moves)
@@ -59,7 +60,7 @@ def with_churn(objects: Objects, history: History, years: float, without: Collec
     lacking: set[tuple[int, int]] = set()
     for part in (needed, needed_after_all):
         lacking |= _count(objects, [list(map(part, batch)) for batch in batches], history.run)
-    return replace(history, commits_without_text=len(lacking))
+    return replace(history, counted_from=since, commits_without_text=len(lacking))
 
 
 def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:
