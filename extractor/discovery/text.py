@@ -14,7 +14,7 @@ _WIDE = ["utf_16", "utf_16_le", "utf_16_be"]
 _DOUBLE_BYTE = ["cp932", "gb18030"]  # Shift JIS and GBK. Big5 pairs its bytes as GBK does
 _BACKSLASH_AFTER_NON_ASCII = re.compile(r"[^\x00-\x7f]\\")
 _LITERAL_OR_COMMENT = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|/\*.*?\*/|//.*+(?<!\\)""")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_CONTROL = bytes([*range(0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 _SAMPLE_CHARACTERS = 8192
 _MAX_CONTROL_SHARE = 0.03  # random bytes have 0.1; source has at most a stray one in a literal or a comment
 
@@ -101,4 +101,5 @@ def has_text(path: Path) -> bool:
 
 
 def _is_binary(sample: str) -> bool:
-    return len(_CONTROL.findall(sample)) > max(2, len(sample) * _MAX_CONTROL_SHARE)
+    encoded = sample.encode(errors="ignore")  # bytes are counted much sooner
+    return len(encoded) - len(encoded.translate(None, _CONTROL)) > max(2, len(sample) * _MAX_CONTROL_SHARE)

@@ -13,7 +13,7 @@ from extractor.facts import IS_CODE, FileFacts, Import, Line
 from extractor.java.declarations import Header
 from extractor.java.lower.annotations import record_import
 from extractor.java.lower.classes import CLASS_KINDS, lower_class, lower_implicit_class
-from extractor.java.lower.parsing import errors, parse
+from extractor.java.lower.parsing import errors, parse, with_short_imports
 from extractor.java.lower.source import Source, strip
 from extractor.java.lower.state import ANNOTATIONS, LoweringState, line_of, mark
 from extractor.java.lower.token_counts import count_tokens
@@ -52,7 +52,7 @@ def read(text: str) -> tuple[Source, Node, str]:
     """
     indented = strip(text)
     source = indented.unindented()  # which is parsed a sixth sooner
-    root, problem = parse(source.code), ""
+    root, problem = parse(with_short_imports(source.code)), ""
     if root.has_error:  # how the parser recovers depends on how many bytes it must skip
         source, root = indented, parse(indented.code)
     if root.has_error and (conflict := re.search("^<{7} ", text, re.MULTILINE)):

@@ -1,8 +1,8 @@
 """Counts the operators and operands of each region of code."""
 
 import re
-from collections import defaultdict
-from itertools import compress, filterfalse, repeat
+from collections import Counter, defaultdict
+from itertools import compress, repeat
 from operator import eq
 
 import grammars
@@ -17,8 +17,9 @@ _OPERATORS = frozenset(_SYMBOLS).union(_VOCABULARY["keywords"])
 # Outside literals and comments, all that is not ASCII is part of a name: `\w` would stop at a combining accent.
 _SEPARATORS = r"\x00-#%-/:-@\[-^`{-\x7f"
 _TOKEN = re.compile(
-    rf"[\s)\]}}]*+([^{_SEPARATORS}0-9][^{_SEPARATORS}]*|"
-    r"""[({;,\[]|0[xX](?:[pP][-+]|[\w.])*|\.?\d(?:[eE][-+]|[\w.])*|["']\d+["']|"""
+    rf"[\s)\]}}]*+([^{_SEPARATORS}0-9][^{_SEPARATORS}]*+|"
+    r"[({;,\[]|\.(?![\d.])|=(?!=)|"  # the commonest operators are tried first
+    r"""0[xX](?:[pP][-+]|[\w.])*|\.?\d(?:[eE][-+]|[\w.])*|["']\d+["']|"""
     + "|".join(map(re.escape, sorted(_SYMBOLS, key=lambda symbol: (-len(symbol), symbol))))
     + r"|.|$)"
 )
@@ -56,9 +57,10 @@ def count_tokens(code: bytes, spans: list[Span], shifts: list[tuple[int, int]]) 
 def _fill(code: Code, tokens: list[str]) -> None:
     while tokens and not tokens[-1]:  # what matched the end of the text
         tokens.pop()
-    operands = list(filterfalse(_OPERATORS.__contains__, tokens))
-    code.operator_count, code.operand_count = len(tokens) - len(operands), len(operands)
-    code.operators = "\0".join(sorted(_OPERATORS.intersection(tokens)))
-    code.operands = "\0".join(dict.fromkeys(operands))
+    counts = Counter(tokens)
+    code.semicolons = counts.get(";", 0)
+    operators = sorted(_OPERATORS.intersection(counts))
+    code.operator_count = sum(map(counts.pop, operators))  # which leaves the operands
+    code.operand_count = len(tokens) - code.operator_count
+    code.operators, code.operands = "\0".join(operators), "\0".join(counts)
     code.names_before_parentheses = len({*compress(tokens, map(eq, tokens[1:], repeat("(")))} - _OPERATORS)
-    code.semicolons = tokens.count(";")
