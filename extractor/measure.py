@@ -1,11 +1,10 @@
 """Parsing the files of a tree and linking them into one system."""
 
-from collections.abc import Collection
 from contextlib import ExitStack
+from enum import Enum
 from functools import partial
 from importlib import import_module
 from itertools import chain
-from typing import get_args
 
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.errors import SourceError
@@ -17,19 +16,35 @@ from extractor.running.background import in_background
 from extractor.running.memory import collector_paused
 from extractor.running.run import Run
 
-ALL_LANGUAGES: Collection[Language] = get_args(Language)
+Extractions = dict[tuple[Language, bool], Extraction]  # by the language, and whether its names are bound
+
+
+class Binding(Enum):
+    """The languages in which names are resolved to their declarations, which is slower than parsing alone."""
+
+    NONE = ()
+    # In C++ the compiler also decides which classes and methods exist. In Java, binding only adds their uses.
+    CPP = ("cpp",)
+    ALL = ("cpp", "java")
+
+    def covers(self, language: Language) -> bool:
+        """Returns whether names are resolved in this language."""
+        return language in self.value
 
 
 @collector_paused()
-def measure(tree: Tree, run: Run, *, bound: Collection[Language] = ALL_LANGUAGES) -> System:
+def measure(tree: Tree, run: Run, binding: Binding = Binding.ALL, done: Extractions | None = None) -> System:
     """Parses every file that is to be measured, and returns the linked system with notes for the summary.
 
-    Names are resolved to declarations only in the languages of `bound`, as that is slow. Raises a SourceError if no
-    file can be measured, unless the settings allow that.
+    The languages in `done` are not parsed again, and the others are added to it. Raises a SourceError if no file can be
+    measured, unless the settings allow that.
     """
     languages = sorted({file.language for file in tree.files})
     files = {each: [file for file in tree.files if file.language == each] for each in languages}
-    found = _extract_all(tree, files, bound, run) if files else {}
+    done = {} if done is None else done
+    if missing := {each: files[each] for each in languages if (each, binding.covers(each)) not in done}:
+        done |= {(each, binding.covers(each)): own for each, own in _extract_all(tree, missing, binding, run).items()}
+    found = {each: done[each, binding.covers(each)] for each in languages}
     measured = [pair for each in languages for pair in zip(files[each], found[each].files, strict=True)]
     notes: dict[str, list[str]] = {each: found[each].notes for each in languages}
     for _, facts in measured:
@@ -42,7 +57,7 @@ def measure(tree: Tree, run: Run, *, bound: Collection[Language] = ALL_LANGUAGES
         )
     run.begin("Linking")
     system = link(measured)
-    summary = summarise(system, is_bound=all(each in bound for each in languages))
+    summary = summarise(system, is_bound=all(map(binding.covers, languages)))
     system.notes, system.notes_of = [*summary, *chain(*notes.values()), *tree.notes], notes
     system.warnings = [note for each in languages for note in found[each].warnings]
     system.details = {each: found[each].details for each in languages}
@@ -50,7 +65,7 @@ def measure(tree: Tree, run: Run, *, bound: Collection[Language] = ALL_LANGUAGES
 
 
 def _extract_all(
-    tree: Tree, files: dict[Language, list[SourceFile]], bound: Collection[Language], run: Run
+    tree: Tree, files: dict[Language, list[SourceFile]], binding: Binding, run: Run
 ) -> dict[Language, Extraction]:
     """Runs the front end of each language.
 
@@ -60,10 +75,10 @@ def _extract_all(
     *others, main = sorted(files, key=lambda each: len(files[each]))
     with ExitStack() as stack:
         waits = {
-            each: stack.enter_context(in_background(partial(_extract, tree, files[each], each in bound), run))
+            each: stack.enter_context(in_background(partial(_extract, tree, files[each], binding.covers(each)), run))
             for each in others
         }
-        found = {main: _extract(tree, files[main], main in bound, run)}
+        found = {main: _extract(tree, files[main], binding.covers(main), run)}
         for language, wait in waits.items():
             run.begin("Reading the source")
             found[language] = wait()

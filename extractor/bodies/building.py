@@ -10,9 +10,6 @@ from extractor.facts import Language
 from extractor.linking.system import System
 from extractor.running.run import Run
 
-# The languages whose units need a system with bound names. A Java unit binds its own as it is built.
-NEED_BOUND_NAMES: tuple[Language, ...] = ("cpp",)
-
 
 class UnitSource(NamedTuple):
     """All that a worker needs to parse one Java file, or one C++ header with its sources, for the hazard rules."""
@@ -29,7 +26,10 @@ class UnitSource(NamedTuple):
 
 
 def unit_sources(tree: Tree, system: System, run: Run) -> list[UnitSource]:
-    """Returns a UnitSource for each Java file, and each C++ header with its sources. The tree must still be open."""
+    """Returns a UnitSource for each Java file, and each C++ header with its sources. The tree must still be open.
+
+    The names in `system` must be bound for C++. A Java unit binds its own as it is built.
+    """
     return [
         UnitSource(language, each.files, each.key, each)
         for language in sorted({file.source.language for file in system.files})

@@ -141,9 +141,9 @@ class History:
 
     def __getstate__(self) -> dict[str, Any]:
         """Returns what to pickle. MessagePack encodes the log five times as fast, if its paths are valid Unicode."""
-        state = vars(self) | {"_earlier": {}}
+        state = {each.name: getattr(self, each.name) for each in fields(self)} | {"_earlier": {}}
         with suppress(UnicodeEncodeError):
-            return {each.name: state[each.name] for each in fields(self)} | {"log": msgpack.encode(self.log)}
+            state["log"] = msgpack.encode(self.log)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:

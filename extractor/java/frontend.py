@@ -7,7 +7,7 @@ and those that the changes to headers can reach.
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -42,12 +42,24 @@ _class_table: ClassTable  # in a worker that binds
 def extract(tree: Tree, files: list[SourceFile], run: Run, *, binds_names: bool = True) -> Extraction:
     """Returns the facts of the given Java files. Without `binds_names` they have no uses and no bases."""
     stages = _Stages(tree, files, run)
-    found = stages.bound_facts() if binds_names else stages.unbound_facts()
+    found = stages.bound_facts(stages.measured) if binds_names else stages.unbound_facts()
     facts = [
         found.get(path) or FileFacts(path=path, parse="failed", problem=stages.failures[path])
         for path in stages.measured
     ]
     return Extraction(facts, _missing_libraries(facts), details=stages.headers)
+
+
+def bind_some(
+    tree: Tree, files: list[SourceFile], run: Run, known: Headers, paths: Collection[str]
+) -> dict[str, FileFacts]:
+    """Returns the facts of only `paths` among the Java files, with their uses. A file that fails is left out.
+
+    `known` is as in `all_headers`.
+    """
+    stages = _Stages(tree, files, run)
+    stages.headers |= known
+    return stages.bound_facts(paths)
 
 
 def all_headers(tree: Tree, files: list[SourceFile], run: Run, known: Headers) -> Headers:
@@ -132,7 +144,7 @@ class _Stages:
         self._header_store.put_many(headers)
         self._body_store.put_many(bodies)
 
-    def bound_facts(self) -> dict[str, FileFacts]:
+    def bound_facts(self, paths: Collection[str]) -> dict[str, FileFacts]:
         headers = self.all_headers()
         record = RunRecord("java facts", headers, self._tree, self._run)
         bound = {
@@ -140,16 +152,16 @@ class _Stages:
             for path, facts in self._facts_store.get_many(record.earlier).items()
             if not mentions_any(facts, record.changed_names)
         }
-        wanted = [path for path in self.measured if path in headers and path not in bound]
+        wanted = [path for path in paths if path in headers and path not in bound]
         self._bodies |= self._body_store.get_many(
             {path: headers[path].content_key for path in wanted if path not in self._bodies}
         )
         if evicted := [path for path in wanted if path not in self._bodies]:
             self._lower(evicted)
-            return self.bound_facts()
+            return self.bound_facts(paths)
         bound |= self._bind(wanted, headers)
         record.save({path: each.key for path, each in bound.items()})
-        return {path: bound.pop(path).decoded(path) for path in list(bound)}
+        return {path: bound.pop(path).decoded(path) for path in paths if path in bound}
 
     def _bind(self, paths: list[str], headers: Headers) -> dict[str, _Bound]:
         tasks = [(path, self._bodies.pop(path)) for path in paths]

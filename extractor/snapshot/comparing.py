@@ -46,12 +46,12 @@ def in_languages_of(snapshot: Snapshot, paths: Collection[str]) -> Snapshot:
     tree = snapshot.tree
     languages = frozenset(file.language for file in tree.files if file.path in paths)
     files = [file for file in tree.files if file.language in languages]
-    if snapshot.binds_names in snapshot.code.systems or len(files) in (0, len(tree.files)):
+    if snapshot.binding in snapshot.code.systems or len(files) in (0, len(tree.files)):
         return snapshot
     smaller = replace(snapshot, code=replace(snapshot.code, tree=replace(tree, files=files)))
     smaller = cast("Snapshot", snapshot.memo.setdefault((in_languages_of, languages), smaller))
     try:
-        smaller.code.measured(smaller.binds_names)
+        smaller.code.measured(smaller.binding)
     except SourceError:  # none of these files can be measured, which is no error if the tree has others
         return snapshot
     return smaller

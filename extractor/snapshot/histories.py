@@ -7,7 +7,14 @@ from typing import cast
 from extractor.entities import Entity, file_entity
 from extractor.errors import SourceError
 from extractor.history.commits import YEAR, Commit, Fault, faults_fixed_by
-from extractor.history.entity_history import HORIZON_YEARS, SHORT_HORIZON_YEARS, EntityHistory, Fix, entity_histories, fixes_by_entity
+from extractor.history.entity_history import (
+    HORIZON_YEARS,
+    SHORT_HORIZON_YEARS,
+    EntityHistory,
+    Fix,
+    entity_histories,
+    fixes_by_entity,
+)
 from extractor.history.tracing.classes import trace_classes
 from extractor.history.tracing.entity_changes import EntityChange, trace_files
 from extractor.history.tracing.methods import trace_methods
@@ -86,7 +93,7 @@ def trace_commits(
 def _can_be_measured(snapshot: Snapshot) -> bool:
     """Says whether the code can be read. The fixes of files are listed without it, as in a partial clone."""
     try:
-        snapshot.code.measured(snapshot.binds_names)
+        snapshot.code.measured(snapshot.binding)
     except SourceError:
         return False
     return True

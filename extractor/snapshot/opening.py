@@ -70,7 +70,7 @@ def measured_with_history(
     uncounted = [] if count_tests else _tests_of(tree)
     read = partial(_read_in_worker, tree.path, tree.commit, years, uncounted, find_fixes)
     with in_background(read, run) as history:
-        snapshot.code.measured(snapshot.binds_names)
+        snapshot.code.measured(snapshot.binding)
         run.begin("Reading the log")
         return _with_history_from(snapshot, lambda: replace(history(), run=run))
 

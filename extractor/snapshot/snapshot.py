@@ -10,7 +10,7 @@ from extractor.errors import SourceError
 from extractor.history.commits import History
 from extractor.levels import Level
 from extractor.linking.system import System
-from extractor.measure import ALL_LANGUAGES, measure
+from extractor.measure import Binding, Extractions, measure
 from extractor.running.run import Run
 
 
@@ -21,20 +21,28 @@ class SourceCode:
     tree: Tree
     run: Run
     needs_every_file: bool = False  # whether to refuse a tree that lacks the text of some files
-    systems: dict[bool, System] = field(default_factory=dict, init=False)  # by whether their names are bound
+    systems: dict[Binding, System] = field(default_factory=dict, init=False)
+    _extractions: Extractions = field(default_factory=dict, init=False)
 
-    def measured(self, binds_names: bool) -> System:
+    def measured(self, binding: Binding) -> System:
         """Returns the parsed and linked code. The tree must still be open at the first call."""
-        if binds_names not in self.systems and True in self.systems and self._is_all_java:
-            self.systems[binds_names] = self.systems[True]  # in Java, binding only adds to the facts
-        if binds_names not in self.systems:
-            self.check_files()
-            self.systems[binds_names] = measure(self.tree, self.run, bound=ALL_LANGUAGES if binds_names else ())
-        return self.systems[binds_names]
+        if binding not in self.systems:
+            self.systems[binding] = self._reusable(binding) or self._measure(binding)
+        return self.systems[binding]
 
-    @property
-    def _is_all_java(self) -> bool:
-        return all(file.language == "java" for file in self.tree.files)
+    def _reusable(self, wanted: Binding) -> System | None:
+        """Returns a system that has been measured already, and has the same classes and methods and no fewer uses."""
+        languages = {file.language for file in self.tree.files}
+        for binding, system in self.systems.items():
+            suits_cpp = "cpp" not in languages or binding.covers("cpp") == wanted.covers("cpp")
+            suits_java = "java" not in languages or binding.covers("java") >= wanted.covers("java")
+            if suits_cpp and suits_java:
+                return system
+        return None
+
+    def _measure(self, binding: Binding) -> System:
+        self.check_files()
+        return measure(self.tree, self.run, binding, self._extractions)
 
     def check_files(self) -> None:
         """Raises a SourceError if every file is needed and a partial clone lacks some."""
@@ -54,7 +62,7 @@ class Snapshot:
     given: Settings  # the caller's settings, without faultrank.toml, which may differ in another revision
     history: History | None = None  # it ends at this revision
     no_history_because: str = ""
-    binds_names: bool = True  # False makes `system` cheaper, but it then knows nothing of calls and other uses
+    binding: Binding = Binding.ALL  # less makes `system` cheaper, but it then knows nothing of calls and other uses
     # A rough history is quicker to trace. It looks back by only `SHORT_HORIZON_YEARS`, and leaves a fix in its file or
     # class after its method moved away.
     has_rough_history: bool = False
@@ -73,7 +81,7 @@ class Snapshot:
     @property
     def system(self) -> System:
         """The parsed and linked code. It is measured at the first use, when the tree must still be open."""
-        return self.code.measured(self.binds_names)
+        return self.code.measured(self.binding)
 
     @property
     def required_history(self) -> History:
@@ -106,17 +114,13 @@ class Snapshot:
         uncommitted = [f"Files with no history here, being uncommitted or in a submodule: {count:,}."] if count else []
         return [*self.history.notes, *uncommitted]
 
-    def with_binding(self, binds_names: bool) -> "Snapshot":
-        """Returns this snapshot, set to resolve names to their declarations or not when its code is measured.
-
-        In C++ the two settings may give different classes and methods.
-        """
-        if binds_names == self.binds_names:
-            return self
-        if Snapshot not in self.memo:
-            self.memo[Snapshot] = other = replace(self, binds_names=binds_names)
-            other.memo[Snapshot] = self
-        return cast("Snapshot", self.memo[Snapshot])
+    def with_binding(self, binding: Binding) -> "Snapshot":
+        """Returns this snapshot, set to resolve names in other languages when its code is measured."""
+        siblings = cast("dict[Binding, Snapshot]", self.memo.setdefault(Snapshot, {self.binding: self}))
+        if binding not in siblings:
+            siblings[binding] = replace(self, binding=binding)
+            siblings[binding].memo[Snapshot] = siblings
+        return siblings[binding]
 
     def entities(self, level: Level, *, free_functions: bool = False) -> list[Entity]:
         """Returns the files, classes or methods, in the order of the rows of `metrics_table`."""

@@ -9,6 +9,7 @@ from extractor.entities import Entity, class_entity, file_entity
 from extractor.history.commits import Fault
 from extractor.levels import Level
 from extractor.linking.graph import named_classes, used_classes
+from extractor.measure import Binding
 from extractor.metrics import Aggregate, Metric, free_function_table, history_metrics, table
 from extractor.metrics.catalogue import needs_binding
 from extractor.metrics.history import history_table
@@ -40,7 +41,7 @@ def metrics_table(
     """
     import pandas as pd
 
-    assert snapshot.binds_names or not needs_binding(metrics)
+    assert snapshot.binding is Binding.ALL or not needs_binding(metrics)
     rows = table(snapshot.system, level, aggregate, only=metrics, ranked=free_functions, run=snapshot.run)
     if free_functions and level == "class":
         free = free_function_table(snapshot.system, metrics, snapshot.run)
@@ -60,6 +61,11 @@ def metrics_table(
         of_files = of_files.set_axis([each.file for each in files]).loc[rows["file"]]
         added = added.assign(**{name: of_files[of_file].to_numpy() for name, of_file in from_file.items()})
     return pd.concat([rows.drop(columns="problem"), added[names], rows["problem"]], axis=1)
+
+
+def binding_for(metrics: Collection[str]) -> Binding:
+    """Returns the least binding with which these metrics can be measured."""
+    return Binding.ALL if needs_binding(metrics) else Binding.NONE
 
 
 def dependencies_of(snapshot: Snapshot, level: Level, kind: Dependency = "used") -> dict[Entity, set[Entity]]:

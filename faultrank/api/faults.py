@@ -9,6 +9,7 @@ import pandas as pd
 
 from extractor.discovery.text import has_text
 from extractor.history.commits import Commit
+from extractor.measure import Binding
 from extractor.snapshot.opening import with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
@@ -60,7 +61,8 @@ def find_faults(
     with snapshot_of(path, options) as snapshot:
         if not any(has_text(snapshot.tree.root / each) for each in snapshot.paths):
             raise InputError(f"nothing could be measured: every source file of {path} is empty, binary or unreadable")
-        snapshot = with_history(snapshot, count_tests=False).with_binding(level != "file")
+        binding = Binding.NONE if level == "file" else Binding.CPP
+        snapshot = with_history(snapshot, count_tests=False).with_binding(binding)
         log = fault_log(snapshot, export, for_review=True)
         if snapshot.history is None and level == "file" and log.has_module_faults:
             rows, notes = module_rows(snapshot, log, *days_between(since, until, []))

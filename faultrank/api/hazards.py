@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
-from extractor.bodies.building import NEED_BOUND_NAMES
-from extractor.measure import measure
+from extractor.measure import Binding
 from faultrank.api.options import AnyPath, TreeOptions, snapshot_of
 from faultrank.errors import input_errors
 from faultrank.hazard_search.result import Hazards
-from faultrank.hazard_search.search import search_system
+from faultrank.hazard_search.search import find_hazards
 from faultrank.output.hazards import hazards_frame
 
 if TYPE_CHECKING:
@@ -27,6 +26,5 @@ def hazards(path: AnyPath, **options: Unpack[TreeOptions]) -> "pd.DataFrame":
 def hazards_of_tree(path: AnyPath, **options: Unpack[TreeOptions]) -> Hazards:
     """Returns the hazards of the tree at `path`, with the whole summary in their notes. It does not load pandas."""
     with snapshot_of(path, options) as snapshot:
-        system = measure(snapshot.tree, snapshot.run, bound=NEED_BOUND_NAMES)
-        found = search_system(snapshot, system)
-        return replace(found, notes=[*system.notes, *found.notes])
+        found = find_hazards(snapshot)
+        return replace(found, notes=[*snapshot.with_binding(Binding.CPP).system.notes, *found.notes])

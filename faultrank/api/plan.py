@@ -75,10 +75,10 @@ def open_plan(
         ):
             methods = tree.ranked("method", "density")
             methods = with_hazards(methods) if for_report or methods.target is MANDELBUG else methods
-            changes = Changes(base.since, changes_on_branch(tree.snapshot, base)) if base else None
+            changes = Changes(base.since, changes_on_branch(methods.snapshot, base)) if base else None
             tree.snapshot.run.begin("Planning")
             scope = scope_of(methods, earlier, changes)
-            covered = Coverage.of(reports, tree.snapshot)
+            covered = Coverage.of(reports, methods.snapshot)
             made = make_plan(methods, scope, room, split, covered, scans())
 
             def details() -> ReportData:

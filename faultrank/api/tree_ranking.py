@@ -10,6 +10,7 @@ from functools import cached_property
 from extractor.entities import members
 from extractor.history.entity_history import HORIZON_YEARS
 from extractor.levels import Level
+from extractor.measure import Binding
 from extractor.metrics import Needs
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
@@ -20,7 +21,7 @@ from faultrank.hazard_search.search import searching_in_background
 from faultrank.labels.log import FaultLog
 from faultrank.labels.model_labels import ranking_log
 from faultrank.labels.sources import FaultSource
-from faultrank.learning.choice import ModelChoice, binds_names_to_rank, history_features, model_for_tree
+from faultrank.learning.choice import ModelChoice, binding_to_rank, history_features, model_for_tree
 from faultrank.ranking.scoring import rank_tree
 from faultrank.ranking.tree_ranking import TreeRanking
 from predictor.models.model import Model
@@ -95,9 +96,9 @@ def tree_to_rank(
     Mandelbugs, the search for the hazards of the whole tree starts at once.
     """
     needs_hazards = needs_hazards or target is MANDELBUG
-    binds_names = needs_hazards or binds_names_to_rank(level, target, named)
+    binding = Binding.ALL if needs_hazards else binding_to_rank(level, target, named)
     with snapshot_of(path, options) as snapshot:
-        tree = snapshot_to_rank(path, snapshot.with_binding(binds_names), options, fault_source, target, named)
+        tree = snapshot_to_rank(path, snapshot.with_binding(binding), options, fault_source, target, named)
         with searching_in_background(tree.snapshot) if needs_hazards else nullcontext():
             yield tree
 
@@ -118,7 +119,7 @@ def snapshot_to_rank(
     """
     years, is_default = _years_needed(named, fault_source), fault_source is None and named is None
     snapshot = measured_with_history(snapshot, years, find_fixes=fault_source is None, count_tests=not is_default)
-    snapshot = without_unrelated_history(snapshot).with_binding(True)  # this binds nothing until it is needed
+    snapshot = without_unrelated_history(snapshot).with_binding(Binding.ALL)  # this binds nothing until it is needed
     return TreeToRank(str(path), snapshot, fault_source, target, named, last_day(snapshot, options), may_fit)
 
 

@@ -100,7 +100,7 @@ def _fixes_since(commit: str, snapshot: Snapshot, faults: Sequence[Fault], level
     """Locates the fixes in the tree of `commit` for the files that it had, and in today's tree for newer files."""
     history = snapshot.required_history
     with open_revision(snapshot, commit) as opened:
-        then = opened.with_binding(snapshot.binds_names)
+        then = opened.with_binding(snapshot.binding)
         old = earlier_file_numbers(then, history)
         fixes = [(fix, entity) for entity, own in fixes_after(then, snapshot, level, faults).items() for fix in own]
     new = {file: file for file in history.files.values() if file not in old}

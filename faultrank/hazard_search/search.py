@@ -9,6 +9,7 @@ from typing import cast
 from extractor.bodies.building import UnitSource, unit_sources
 from extractor.discovery.tree import Tree
 from extractor.linking.system import System
+from extractor.measure import Binding
 from extractor.running.background import in_background
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
@@ -23,19 +24,19 @@ from faultrank.rules.rule import Finding
 _Matched = tuple[list[Finding], dict[str, str]]  # the result of `match_units`
 
 
+@collector_paused()
 def find_hazards(snapshot: Snapshot) -> Hazards:
     """Returns the likely races, deadlocks and leaks of a snapshot.
 
     It needs no history. The result is kept on the snapshot, which must be open at the first call.
     """
-    snapshot = snapshot.with_binding(True)
+    snapshot = snapshot.with_binding(Binding.CPP)
     if find_hazards not in snapshot.memo:
-        if wait := cast("Callable[[], _Matched] | None", snapshot.memo.pop(searching_in_background, None)):
-            snapshot.run.begin("Looking for hazards")
-            found = _sorted_hazards(snapshot.tree, snapshot.system, wait(), snapshot.tree.settings.ignore)
-        else:
-            found = search_system(snapshot, snapshot.system)
-        snapshot.memo[find_hazards] = found
+        tree, system, run = snapshot.tree, snapshot.system, snapshot.run
+        run.begin("Looking for hazards")
+        wait = cast("Callable[[], _Matched] | None", snapshot.memo.pop(searching_in_background, None))
+        matched = wait() if wait else match_units(unit_sources(tree, system, run), _rules(tree.settings.ignore), run)
+        snapshot.memo[find_hazards] = _sorted_hazards(tree, system, matched, tree.settings.ignore)
     return cast("Hazards", snapshot.memo[find_hazards])
 
 
@@ -45,7 +46,7 @@ def searching_in_background(snapshot: Snapshot) -> Iterator[None]:
 
     Ranking keeps one core busy, and this uses the others.
     """
-    snapshot = snapshot.with_binding(True)
+    snapshot = snapshot.with_binding(Binding.CPP)
     with collector_paused():
         sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)
     with in_background(partial(match_units, sources, _rules(snapshot.tree.settings.ignore)), snapshot.run) as wait:
@@ -59,31 +60,21 @@ def searching_in_background(snapshot: Snapshot) -> Iterator[None]:
 @collector_paused()
 def find_hazards_in(snapshot: Snapshot, paths: Collection[str]) -> Hazards:
     """Returns the hazards in some files of an open snapshot, and in C++ also in their headers or sources."""
-    snapshot = snapshot.with_binding(True)
+    snapshot = snapshot.with_binding(Binding.CPP)
     sources = unit_sources(snapshot.tree, snapshot.system, snapshot.run)
     wanted = [source for source in sources if any(path in paths for path in source.files)]
-    return search_units(snapshot, snapshot.system, wanted, snapshot.tree.settings.ignore)
+    return search_units(snapshot, wanted, snapshot.tree.settings.ignore)
 
 
 @collector_paused()
-def search_system(snapshot: Snapshot, system: System) -> Hazards:
-    """Finds the hazards of an open snapshot, given its code with names bound at least in `NEED_BOUND_NAMES`."""
-    sources = unit_sources(snapshot.tree, system, snapshot.run)
-    ignored = snapshot.tree.settings.ignore
-    return _sorted_hazards(snapshot.tree, system, match_units(sources, _rules(ignored), snapshot.run), ignored)
-
-
-@collector_paused()
-def search_units(
-    snapshot: Snapshot, system: System, sources: Sequence[UnitSource], ignored: Collection[str]
-) -> Hazards:
+def search_units(snapshot: Snapshot, sources: Sequence[UnitSource], ignored: Collection[str]) -> Hazards:
     """Finds the hazards in only a part of an open snapshot: the groups of files in `sources`.
 
     `ignored` names the rules that are turned off.
     """
     paths = {path for source in sources for path in source.files}
     part = replace(snapshot.tree, files=[file for file in snapshot.tree.files if file.path in paths])
-    return _sorted_hazards(part, system, match_units(sources, _rules(ignored), snapshot.run), ignored)
+    return _sorted_hazards(part, snapshot.system, match_units(sources, _rules(ignored), snapshot.run), ignored)
 
 
 def _rules(ignored: Collection[str]) -> list[type[HazardRule]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from extractor.levels import Level
+from extractor.measure import Binding
 from extractor.metrics import CATALOGUE, DEFINITIONS_VERSION, Metric, history_metrics
 from extractor.metrics.catalogue import needs_binding
 from extractor.snapshot import Snapshot
@@ -44,7 +45,7 @@ class ModelChoice:
     unseen: FaultList | None = None  # known faults that the model was not fitted to, and can be tested on
     is_default: bool = False  # whether it is the bundled model for a tree, fitted or not
     hindsight: SingleDateBacktest | None = None  # how the default model would have done here
-    binds_names: bool = True  # whether the rows are those of the tree with its names bound
+    binding: Binding = Binding.ALL  # that of the snapshot whose rows these are
 
 
 def model_for_tree(
@@ -57,7 +58,7 @@ def model_for_tree(
     """
     labels = labels_for_model(snapshot, log, level, is_model_given=named is not None)
     row_level = TRAITS[level].scored_at
-    snapshot = snapshot.with_binding(binds_names_to_rank(level, log.target, named))
+    snapshot = snapshot.with_binding(binding_to_rank(level, log.target, named))
     prior = _prior(snapshot, named, row_level, log.target)
     # Fitting changes no feature, so today's rows can be measured while the earlier revision is.
     today = cache(partial(features_table, named or replace(prior.model, level=row_level), snapshot, labels.log))
@@ -65,7 +66,7 @@ def model_for_tree(
     if labels.fit_on_past and (may_fit or prior.why_not_fitted):
         fit = _fit_on_past(prior, labels, snapshot, today, row_level)
     if labels.fit_on_today and not fit.is_adapted:
-        return _fit_on_today(snapshot.with_binding(True), labels.fit_on_today, level)
+        return _fit_on_today(snapshot.with_binding(Binding.ALL), labels.fit_on_today, level)
 
     notes = labels.log.notes_for_ranking(fit.is_adapted) if labels.fit_on_past else labels.log.notes
     history_notes = snapshot.history_notes if labels.fit_on_past or history_features(fit.model) else []
@@ -78,21 +79,20 @@ def model_for_tree(
         unseen=labels.held_out,
         is_default=labels.fit_on_past,
         hindsight=fit.hindsight,
-        binds_names=snapshot.binds_names,
+        binding=snapshot.binding,
     )
 
 
-def binds_names_to_rank(level: Level, target: Target, named: Model | None) -> bool:
-    """Returns whether ranking needs names resolved to their declarations, which is slower than parsing alone.
+def binding_to_rank(level: Level, target: Target, named: Model | None) -> Binding:
+    """Returns the languages in which a ranking needs names resolved to their declarations.
 
-    It does if a bundled model has a metric that needs them. It does for classes and methods, because in C++ the
-    compiler affects which of them exist, and every command must list the same ones. And it does for a model that the
-    user names, so that this model gets the values that it was trained on.
+    It needs all if a bundled model has a metric that does, or if the user names a model, which must get the values that
+    it was trained on. Classes and methods need C++, so that every command lists the same ones.
     """
-    if named or TRAITS[level].is_inside_file:
-        return True
     models = (load_model(target.model_for(level, has_history)) for has_history in (True, False))
-    return any(needs_binding(model.feature_names) for model in models)
+    if named or any(needs_binding(model.feature_names) for model in models):
+        return Binding.ALL
+    return Binding.CPP if TRAITS[level].is_inside_file else Binding.NONE
 
 
 def model_for_table(table: Table, faults: FaultList | None, target: Target, named: Model | None) -> ModelChoice:

@@ -15,14 +15,13 @@ from extractor.commit_keys import environment_key, is_cacheable
 from extractor.history.commits import Fault, History, faults_fixed_by
 from extractor.history.entity_history import fault_shares
 from extractor.levels import Level
-from extractor.metrics.catalogue import needs_binding
 from extractor.running.background import in_background
 from extractor.running.cache import Store
 from extractor.running.digests import digest
 from extractor.running.run import Run
 from extractor.snapshot import Snapshot
 from extractor.snapshot.opening import detached, open_revision
-from extractor.snapshot.tables import metrics_table
+from extractor.snapshot.tables import binding_for, metrics_table
 from faultrank.labels.later_fixes import fault_counts, fixes_after, module_counts
 from faultrank.labels.log import FaultLog
 from faultrank.learning.windows import Window, Windows
@@ -119,7 +118,7 @@ class Sampler:
         return window in self._samples
 
     def _take(self, window: Window, then: Snapshot) -> None:
-        then, today = (each.with_binding(needs_binding(self.metrics)) for each in (then, self.snapshot))
+        then, today = (each.with_binding(binding_for(self.metrics)) for each in (then, self.snapshot))
         faults, entities = self.later_faults(window), then.entities(self.level, free_functions=True)
         fixes = fixes_after(then, today, self.level, faults)
         in_files = fixes if self.level == "file" else fixes_after(then, today, "file", faults)

@@ -9,6 +9,7 @@ import pandas as pd
 from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests
 from extractor.coverage.matching import Coverage
 from extractor.coverage.scanning import SourceScanner
+from extractor.snapshot.uses import functions_with_uses
 from faultrank.planning.budget import Budget, fit_in_budget
 from faultrank.planning.checks import checks_for
 from faultrank.planning.scope import Scope
@@ -114,14 +115,15 @@ def checks_of(ranking: TreeRanking, rows: pd.DataFrame) -> "pd.Series[Any]":
     """Returns the findings to check in each of these methods. The ranking must have its hazards."""
     assert ranking.hazards
     builder, methods, for_mandelbugs = ranking.reason_builders["method"], rows["entity"], ranking.target is MANDELBUG
+    functions = functions_with_uses(ranking.snapshot, set(rows["file"]))
     checks = [
         checks_for(
             method,
-            function.facts if function else None,
+            functions.get((method.file, method.stable_name)),
             builder.history(method),
             ranking.hazards.within(method),
             for_mandelbugs,
         )
-        for function, method in zip(map(builder.function, methods), methods, strict=True)
+        for method in methods
     ]
     return pd.Series(checks, rows.index, dtype=object)

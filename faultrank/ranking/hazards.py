@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from extractor.measure import Binding
 from extractor.names import counted
 from faultrank.hazard_search.result import Hazards
 from faultrank.hazard_search.search import find_hazards, find_hazards_in
@@ -22,7 +23,7 @@ def with_hazards(ranking: TreeRanking, only_in: Collection[str] | None = None) -
     hazards = find_hazards(ranking.snapshot) if only_in is None else find_hazards_in(ranking.snapshot, only_in)
     tables = ranking.tables
     # The ranking may not have needed the compiler, whose warnings matter for hazards.
-    warnings = ranking.snapshot.with_binding(True).system.warnings
+    warnings = ranking.snapshot.with_binding(Binding.CPP).system.warnings
     notes = [each for each in warnings if each not in ranking.notes.measuring]
     # A plan speaks only of its own methods' hazards, however much of the tree was checked.
     is_of_tree = not ranking.is_plan or ranking.target is MANDELBUG

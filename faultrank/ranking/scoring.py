@@ -10,6 +10,7 @@ from msgspec import structs
 
 from extractor.entities import Entity, module_entity
 from extractor.levels import Level
+from extractor.measure import Binding
 from extractor.snapshot import Snapshot
 from extractor.snapshot.tables import metrics_table
 from faultrank.errors import InputError
@@ -70,7 +71,7 @@ def rank_tree(
     is the user's target, which a model for Mandelbugs overrides.
     """
     snapshot.run.begin("Ranking")
-    snapshot = snapshot.with_binding(choice.binds_names)
+    snapshot = snapshot.with_binding(choice.binding)
     fitted_for = target_named(choice.model.target)
     target = fitted_for if fitted_for.needs_types else asked
     scored = score(choice.model, choice.measured)
@@ -83,7 +84,7 @@ def rank_tree(
     entities = {name: _entities(snapshot, name or "file", each) for name, each in tables.items()}
     for name, each in tables.items():
         if target is MANDELBUG and name:
-            _annotate(each, "constructs", constructs_of(entities[name], snapshot.with_binding(True), name))
+            _annotate(each, "constructs", constructs_of(entities[name], snapshot.with_binding(Binding.ALL), name))
         if reported:
             _annotate(each, "reports", [reported[module] for module in each["module"]])
     if reported:  # the scores are no longer probabilities

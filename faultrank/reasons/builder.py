@@ -61,10 +61,6 @@ class ReasonBuilder:
                 location = self._locate(row, metric) if metric and is_high and not self.is_sum else None
                 yield Reason(name, value, is_high, share, is_high and self._is_most(row, name), location)
 
-    def function(self, method: Entity) -> Function | None:
-        """Returns the parsed code of a method, or None if the row stands for a file that could not be parsed."""
-        return next(iter(self._functions.get(method, ())), None)
-
     def history(self, entity: Entity) -> EntityHistory | None:
         """Returns the past changes and fixes of an entity, or None if they were not traced."""
         return self.activities.histories[self.activities.level].get(entity) if self.activities else None

@@ -19,6 +19,7 @@ from extractor.history.entity_history import HORIZON_YEARS, EntityHistory, Fix
 from extractor.levels import Level
 from extractor.linking.graph import file_graph
 from extractor.linking.system import File
+from extractor.measure import Binding
 from extractor.metrics import CATALOGUE
 from extractor.running.memory import collector_paused
 from extractor.snapshot import Snapshot
@@ -57,7 +58,7 @@ def gather_report_data(
     `by_method` ranks the same tree's methods by density. It is None if the tree has no methods. `plan` is
     the plan that was made from `by_method`, if there is one.
     """
-    snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
+    snapshot, log = ranking.snapshot.with_binding(Binding.ALL), ranking.choice.log
     assert log
     snapshot.run.begin("Gathering details")
     # These need no hazards, which other processes are still looking for.
@@ -83,7 +84,7 @@ def gather_report_data(
 
 def file_details(ranked: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
     """Returns each file's links to other files and its recent fixes, by path. `ranked` need not have bound names."""
-    snapshot = ranked.with_binding(True)
+    snapshot = ranked.with_binding(Binding.ALL)
     history, uses = snapshot.history, file_graph(snapshot.system)
     together = co_change_graph(history, snapshot.paths).adj if history else {}
     histories = histories_for(ranked, "file", [CATALOGUE["RecentFixes"]], log.real_faults) if history else None
@@ -99,7 +100,7 @@ def file_details(ranked: Snapshot, log: FaultLog) -> dict[str, FileDetails]:
 
 def mandelbug_ranking_for(ranking: TreeRanking) -> Ranking:
     """Returns a ranking of the same tree for Mandelbugs: this one if it already is, or else one by a bundled model."""
-    snapshot, log = ranking.snapshot.with_binding(True), ranking.choice.log
+    snapshot, log = ranking.snapshot.with_binding(Binding.ALL), ranking.choice.log
     assert log
     if ranking.model.target == MANDELBUG.name and "file" in ranking.tables:
         return ranking

@@ -68,4 +68,4 @@ def _commits_being_merged(folder: Path) -> list[str]:
 def changes_on_branch(snapshot: Snapshot, base: MergeBase) -> Differences:
     """Returns the differences between the merge base and the measured tree."""
     with open_to_compare(snapshot, snapshot.tree.path, base.commit) as before:
-        return changes_since(snapshot, before.with_binding(snapshot.binds_names))
+        return changes_since(snapshot, before.with_binding(snapshot.binding))

@@ -68,7 +68,7 @@ def compare_hazards(
         for each in sorted(set(old_units) ^ units.keys())
         if each.language in languages and not at_hand.isdisjoint(each.files)
     ]
-    after = search_units(head, head.system, [units[each] for each in differing if each in units], ignored)
+    after = search_units(head, [units[each] for each in differing if each in units], ignored)
     before = _earlier_hazards(head, inventory, [each for each in differing if each not in units], ignored, open_base)
 
     unknown = before.unchecked | after.unchecked | _unknown_on_one_side(head, differences, inventory, languages)
@@ -107,7 +107,7 @@ def _earlier_hazards(
     base = in_languages_of(base, paths)
     sources = _units(base)
     wanted = [source for each, source in sources.items() if paths.intersection(each.files)]
-    found = search_units(base, base.system, wanted, ignored)
+    found = search_units(base, wanted, ignored)
     if not found.unchecked and sources.keys() >= set(units):
         with suppress(UnicodeEncodeError):  # a path that is not valid Unicode cannot be saved
             store.put(key, (encode_findings(found.findings), encode_findings(found.silenced)))

@@ -12,6 +12,7 @@ from extractor.cpp.syntax.lexer import Directive
 from extractor.cpp.syntax.macros import read_macro
 from extractor.cpp.uncompiled.conditions import is_true
 from extractor.linking.graph import named_classes
+from extractor.measure import Binding
 from extractor.metrics import CATALOGUE
 from extractor.snapshot.tables import metrics_table
 from faultrank.api.options import snapshot_of
@@ -71,7 +72,7 @@ def snapshot(tmp_path_factory):
 @pytest.mark.parametrize("level", ["method", "class", "file", "module"])
 def test_a_metric_that_needs_no_binding_has_the_same_values_without_it(snapshot, level):
     names = [name for name, metric in CATALOGUE.items() if not (metric.needs_binding or metric.needs_history)]
-    bound, unbound = (metrics_table(snapshot.with_binding(binds), level, names) for binds in (True, False))
+    bound, unbound = (metrics_table(snapshot.with_binding(each), level, names) for each in (Binding.ALL, Binding.NONE))
     pd.testing.assert_frame_equal(unbound, bound)
 
 
@@ -103,7 +104,7 @@ def test_a_condition_is_decided_as_in_c(line, holds):
 
 
 def test_called_names_are_counted_as_they_are_written(snapshot):
-    rows = metrics_table(snapshot.with_binding(False), "method", ["CountCalledNames"])
+    rows = metrics_table(snapshot.with_binding(Binding.NONE), "method", ["CountCalledNames"])
     # Till::add has `guard(` and `REQUIRE(` beside its own name, and twice has `REQUIRE(`.
     assert rows["CountCalledNames"][rows["file"] == "cpp/till.cc"].tolist() == [2, 1]
 

@@ -56,7 +56,7 @@ class Replay:
             self._last = head = self._open(self._copies, commit.id)
             until = base.required_history.head.date
             tree = TreeToRank(source, base, None, ANY, self._model, until)
-            head.code.measured(head.binds_names)  # in every language, as the next review needs
+            head.code.measured(head.binding)  # in every language, as the next review needs
             baseline = build_baseline(base, tree.choice("method"), head)
             merge_base = MergeBase(parent, parent, self._history.prefix, is_release=False)
             return build_review(

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from extractor.history.entity_history import HORIZON_YEARS
-from extractor.metrics.catalogue import needs_binding
 from extractor.snapshot.opening import with_history
-from extractor.snapshot.tables import metrics_table
+from extractor.snapshot.tables import binding_for, metrics_table
 from faultrank.api.options import snapshot_of
 from faultrank.labels.sources import fault_log
 from predictor.tables.table import Table, measured_table
@@ -65,7 +64,7 @@ def _sample(workspace: Workspace, snapshot: LabelledCommit, mandelbugs: bool) ->
 
 def _measure_methods(workspace: Workspace, snapshot: LabelledCommit, metrics: list[str]) -> pd.DataFrame:
     with snapshot_of(workspace.path(snapshot.clone), {"rev": snapshot.clone.revision}) as tree:
-        tree = with_history(tree, HORIZON_YEARS).with_binding(needs_binding(metrics))
+        tree = with_history(tree, HORIZON_YEARS).with_binding(binding_for(metrics))
         return metrics_table(tree, "method", metrics, fault_log(tree).real_faults, free_functions=True)
 
 
