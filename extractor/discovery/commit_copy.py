@@ -12,6 +12,7 @@ from pathlib import Path
 from posixpath import basename, dirname
 from typing import NamedTuple
 
+from extractor.discovery.borrowing import Borrowed
 from extractor.discovery.git import GitError, Objects, git, objects_of, path_text
 from extractor.discovery.listing import LINK_MODE, SUBMODULE_MODE, Listing
 from extractor.discovery.patterns import name_pattern
@@ -66,14 +67,16 @@ class CommitCopy:
         self._absent: set[str] = set()
         self._copied: set[str] = set()
         self.skipped: set[str] = set()  # relative to `root`
+        self.borrowed = Borrowed()
         self.root = destination / self._prefix
         self.root.mkdir(parents=True, exist_ok=True)
         self._read_tree("", commit)
 
-    def copy_source(self, *, with_java_tests: bool = True) -> Listing:
+    def copy_source(self, like: Path | None = None, *, with_java_tests: bool = True) -> Listing:
         """Copies the source, build and settings files, and all included files. Returns the commit's listing.
 
         Without `with_java_tests`, the Java files below `src/test/java` are listed, but only put in `skipped`.
+        The Java files that are the same in the folder `like` are only put in `borrowed`, unless a link leads to them.
         """
         below = self._below(self._entries)
         companion = name_pattern("layout", "companions")
@@ -85,7 +88,12 @@ class CommitCopy:
         by_name = defaultdict(set)
         for path in self._entries:
             by_name[basename(path)].add(path)
-        wanted |= {path for target in targets.values() for path in by_name[basename(target)]}
+        linked = {path for target in targets.values() for path in by_name[basename(target)]}
+        if like:
+            java = (path for path in wanted - links - linked if language_of(path) == "java")
+            blobs = {path.removeprefix(self._prefix): self._entries[path].blob for path in java}
+            self.borrowed = Borrowed(like, blobs).matching()
+        wanted = linked | (wanted - {self._prefix + path for path in self.borrowed.blobs})
         while wanted := wanted - self._copied - links:
             wanted = {path for name in self._copy(wanted) for path in by_name[name]}
         self._link(targets)

@@ -28,13 +28,14 @@ _REASONS = {"test": "test or example"}
 
 
 @contextmanager
-def open_tree(path: Path, rev: str | None, settings: Settings, *, reads_tests: bool = True) -> Iterator[Tree]:
+def open_tree(path: Path, rev: str | None, settings: Settings, *, like: Tree | None = None) -> Iterator[Tree]:
     """Finds the source files at `path`, a folder or one file, and yields them as a Tree.
 
     If `rev` is given, they are read from a temporary copy of that commit, which is deleted after the block. A bare
     repository is read at HEAD. Raises a SourceError if the path or the commit cannot be used.
 
-    Without `reads_tests`, the copy may lack the tests that are left out, which are often half of the files.
+    `like` is the open tree of another revision. It makes a much smaller copy, which is enough for metrics: the tests
+    that are left out may be missing, and a Java file that has not changed is read from `like`. See `Tree.location`.
     """
     folder, single = _locate(path)
     if rev is None and is_bare(folder):
@@ -47,8 +48,8 @@ def open_tree(path: Path, rev: str | None, settings: Settings, *, reads_tests: b
     with ExitStack() as stack:
         try:
             copy = CommitCopy(folder, commit, Path(stack.enter_context(scratch_folder())).resolve(), stack)
-            listing, settings = _copy_commit(copy, settings, reads_tests or settings.all)
-            unselected = Tree(folder, copy.root, commit, [], [], settings, [])
+            listing, settings = _copy_commit(copy, settings, like)
+            unselected = Tree(folder, copy.root, commit, [], [], settings, [], borrowed=copy.borrowed)
             tree = _select(unselected, listing, single, label)
             if copy.skipped - {file.path for file in tree.left_out if file.role == "test"}:  # the tree says otherwise
                 copy.copy_files(copy.skipped)
@@ -81,8 +82,8 @@ def _list_siblings(folder: Path) -> Listing:
     return Listing({file.name for file in folder.iterdir() if not file.is_symlink() and not file.is_dir()})
 
 
-def _copy_commit(copy: CommitCopy, given: Settings, with_tests: bool) -> tuple[Listing, Settings]:
-    listing, root = copy.copy_source(with_java_tests=with_tests), copy.root
+def _copy_commit(copy: CommitCopy, given: Settings, like: Tree | None) -> tuple[Listing, Settings]:
+    listing, root = copy.copy_source(like.root if like else None, with_java_tests=given.all or not like), copy.root
     settings = merge_config_file(
         root, replace(given, include_dirs=tuple(map(copy.folder_at_commit, given.include_dirs)))
     )
@@ -106,7 +107,7 @@ def _select(tree: Tree, listing: Listing, single: str | None, label: str) -> Tre
     files: list[SourceFile] = []
     left_out: list[SourceFile] = []
     reasons: Counter[str] = Counter()
-    guesses = {path: role_of(path, read_head(f"{tree.root}/{path}")) for path in paths}
+    guesses = {path: role_of(path, read_head(tree.location(path))) for path in paths}
     records = mybatis.record_class_paths(path for path in paths if guesses[path] == "generated")
     for path in paths:
         role = overrides.role(path, "generated" if path in records else guesses[path])

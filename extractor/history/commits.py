@@ -141,7 +141,8 @@ class History:
 
     def __getstate__(self) -> dict[str, Any]:
         """Returns what to pickle. MessagePack encodes the log five times as fast, if its paths are valid Unicode."""
-        state = {each.name: getattr(self, each.name) for each in fields(self)} | {"_earlier": {}}
+        state = {each.name: getattr(self, each.name) for each in fields(self)}
+        state["_earlier"] = {}
         with suppress(UnicodeEncodeError):
             state["log"] = msgpack.encode(self.log)
         return state

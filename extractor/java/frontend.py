@@ -102,7 +102,7 @@ class _Stages:
         keys = {}
         for path in paths:
             with suppress(RefusedFileError):  # its worker will give the reason
-                keys[path] = content_key(path, read_bytes(f"{self._tree.root}/{path}"))
+                keys[path] = content_key(path, read_bytes(self._tree.location(path)))
         return keys
 
     def _load_headers(self, keys: dict[str, bytes]) -> None:
@@ -130,9 +130,7 @@ class _Stages:
 
     def _lower(self, paths: list[str]) -> None:
         headers, bodies = dict[bytes, bytes](), dict[bytes, bytes]()
-        results = run_small_tasks(
-            _lower_file, [f"{self._tree.root}/{path}" for path in paths], self._run, "Parsing Java"
-        )
+        results = run_small_tasks(_lower_file, list(map(self._tree.location, paths)), self._run, "Parsing Java")
         for path, result in zip(paths, results, strict=True):
             if isinstance(result, Failure):
                 self.failures[path] = result.reason

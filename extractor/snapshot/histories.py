@@ -84,9 +84,9 @@ def trace_commits(
     history, tree = snapshot.required_history, snapshot.tree
     snapshot.run.begin("Tracing commits")
     if level == "method":
-        return trace_methods(history, snapshot.system, tree.root, commits, later)
+        return trace_methods(history, snapshot.system, tree, commits, later)
     if level == "class":
-        return trace_classes(history, snapshot.system, tree.root, commits, later)
+        return trace_classes(history, snapshot.system, tree, commits, later)
     return list(trace_files(history, tree.files, commits))
 
 

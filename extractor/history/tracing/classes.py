@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
+from extractor.discovery.tree import Tree
 from extractor.entities import Entity, class_entity
 from extractor.facts import ClassFacts, FunctionFacts
 from extractor.history.commits import Commit, History
@@ -15,15 +15,14 @@ from extractor.names import simple_name
 
 
 def trace_classes(
-    history: History, system: System, root: Path, commits: Sequence[Commit], later: Sequence[Commit] = ()
+    history: History, system: System, tree: Tree, commits: Sequence[Commit], later: Sequence[Commit] = ()
 ) -> list[EntityChange]:
     """Returns what these commits changed in the classes of `system`, which is the code at the head of `history`.
 
     A changed line counts for the innermost class around it. A file with only one class gives it every change, and a
     change whose lines cannot be traced counts for the file's outermost classes.
 
-    The commits may be in `history`, or in `later`, the log of what followed it. `root` is the folder that holds the
-    measured source.
+    The commits may be in `history`, or in `later`, the log of what followed it. `tree` has the measured files.
     """
     files = {file.source.path: _FileClasses(file) for file in system.files}
     regions = Regions("class", (each.file for each in files.values() if len(each.classes) > 1))
@@ -41,7 +40,7 @@ def trace_classes(
             to_trace.append((path, commit, change))
 
     traced = defaultdict(list)
-    for each in trace_lines(history, system, regions, root, {commit.id for _, commit, _ in to_trace}, later):
+    for each in trace_lines(history, system, regions, tree, {commit.id for _, commit, _ in to_trace}, later):
         traced[each.commit, each.file].append(each)
     for path, commit, change in to_trace:
         own = traced[commit.id, change.file]

@@ -14,6 +14,7 @@ from msgspec import msgpack
 
 from extractor.discovery.git import objects_of
 from extractor.discovery.roles import language_of, role_of
+from extractor.discovery.tree import Tree
 from extractor.history.commits import Change, Commit, History
 from extractor.history.edits.hunks import Diff, diffs_of, store_files
 from extractor.history.tracing.copies import Copies
@@ -52,11 +53,11 @@ class RegionChange(NamedTuple):
 
 @collector_paused()
 def trace_lines(
-    history: History, system: System, regions: Regions, root: Path, commits: Collection[str], later: Sequence[Commit]
+    history: History, system: System, regions: Regions, tree: Tree, commits: Collection[str], later: Sequence[Commit]
 ) -> list[RegionChange]:
     """Returns what the commits with these ids changed in the methods or classes (`regions`) of `system`.
 
-    `system` is the code at the head of `history`, and `root` is its folder. The commits may be in `history`, or in
+    `system` is the code at the head of `history`, and `tree` has its files. The commits may be in `history`, or in
     `later`, the log of what followed it. Methods are followed from one file to another. Classes are not: the history of
     a class stays with its files.
     """
@@ -69,11 +70,11 @@ def trace_lines(
     length, found = cast("tuple[int, list[RegionChange]]", system.memo.get(key, (0, [])))
     if length < len(earlier):
         steps = steps_through(earlier, files | _deleted_files(history, files) if follows_moves else files, "backward")
-        found = _cached_walk(history, regions, root, steps, "backward")
+        found = _cached_walk(history, regions, tree, steps, "backward")
         system.memo[key] = len(earlier), found
     onward = files | _added_files(history, later) if follows_moves else files
     steps = steps_through(_up_to_last_of(later, commits), onward, "forward")
-    return [each for each in found + _cached_walk(history, regions, root, steps, "forward") if each.commit in commits]
+    return [each for each in found + _cached_walk(history, regions, tree, steps, "forward") if each.commit in commits]
 
 
 def _up_to_last_of(log: Sequence[Commit], ids: Collection[str]) -> Sequence[Commit]:
@@ -95,7 +96,7 @@ def _added_files(history: History, later: Sequence[Commit]) -> set[int]:
 
 
 def _cached_walk(
-    history: History, regions: Regions, root: Path, steps: list[Step], direction: Direction
+    history: History, regions: Regions, tree: Tree, steps: list[Step], direction: Direction
 ) -> list[RegionChange]:
     """Takes the steps, starting from the measured files, unless the cache has the result."""
     if not steps:
@@ -103,7 +104,8 @@ def _cached_walk(
     is_backward, cache, lengths = direction == "backward", history.run.cache, regions.line_counts
     files = {edge.file for step in steps for edge in step.edges}
     paths = {file: path for file, path in history.paths(regions.spans).items() if file in files and lengths[path]}
-    texts = (digest((root / path).read_bytes()) for path in paths.values())
+    measured = [Path(tree.location(path)) for path in paths.values()]
+    texts = (digest(file.read_bytes()) for file in measured)
     # The paths are kept apart, because they need not be UTF-8.
     names = "\0".join([*regions.spans, *(edge.path for step in steps for edge in step.edges)])
     route = [(commit, is_merge, [(file, near, far) for file, _, near, far in own]) for commit, own, is_merge in steps]
@@ -113,7 +115,7 @@ def _cached_walk(
     if (saved := traces.get(key)) is not None:
         return saved
     with objects_of(history.folder) as objects:
-        blobs = dict(zip(paths, store_files(objects, [root / path for path in paths.values()]), strict=True))
+        blobs = dict(zip(paths, store_files(objects, measured), strict=True))
         owners = {(file, blobs[file]): owners_of(lengths[path], regions.spans[path]) for file, path in paths.items()}
         steps = without_gaps(steps, blobs, direction)
         if regions.level == "class":  # one file at a time, so that no region moves to another

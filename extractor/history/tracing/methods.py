@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from msgspec import structs
 
+from extractor.discovery.tree import Tree
 from extractor.entities import Entity, members
 from extractor.history.commits import Change, Commit, History
 from extractor.history.tracing.entity_changes import EntityChange, changes_to, whole_change
@@ -16,12 +16,11 @@ from extractor.names import simple_name
 
 
 def trace_methods(
-    history: History, system: System, root: Path, commits: Sequence[Commit], later: Sequence[Commit] = ()
+    history: History, system: System, tree: Tree, commits: Sequence[Commit], later: Sequence[Commit] = ()
 ) -> list[EntityChange]:
     """Returns what these commits changed in the methods of `system`, which is the code at the head of `history`.
 
-    The commits may be in `history`, or in `later`, the log of what followed it. `root` is the folder that holds the
-    measured source.
+    The commits may be in `history`, or in `later`, the log of what followed it. `tree` has the measured files.
     """
     regions = Regions("method", system.files)
     unparsed: dict[str, Entity] = {}  # a file that failed to parse has one row, which gets all its changes
@@ -34,7 +33,7 @@ def trace_methods(
     wanted = _merged_by_id(commits)
     changes = [
         EntityChange(regions.entities[each.region], wanted[each.commit], *each[2:])
-        for each in trace_lines(history, system, regions, root, wanted, later)
+        for each in trace_lines(history, system, regions, tree, wanted, later)
     ]
     order = {commit.id: index for index, commit in enumerate([*history.log, *later])}
     changes.sort(key=lambda change: order[change.commit.id])
