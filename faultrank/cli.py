@@ -70,7 +70,7 @@ def start(
 def main() -> None:
     """Runs the command line, and turns an error into a one-line message and an exit code."""
     exit_on_signals()
-    collect_rarely()
+    collect_rarely(objects=300_000)  # more than the imports make, which are never garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and idle threads keep a core busy
     try:
         # On Windows, typer would replace a glob for --exclude by the files of the current folder that match it.

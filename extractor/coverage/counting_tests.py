@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 
 from extractor.coverage.cpp_tests import CppTestFinder
 from extractor.coverage.java_tests import JavaTestFinder
-from extractor.coverage.named_tests import tests_named_after
+from extractor.coverage.named_tests import NamedTestFinder
 from extractor.coverage.scanning import SourceScanner
 from extractor.discovery.roles import role_of
 from extractor.discovery.tree import SourceFile, Tree
@@ -54,15 +54,20 @@ def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScan
     return [len(paths) for paths in find_tests_using(snapshot, methods, scans)]
 
 
-def are_most_named_by_tests(snapshot: Snapshot, counts: Sequence[int], scans: Callable[[], SourceScanner]) -> bool:
+def sample_test_counts(snapshot: Snapshot, scans: SourceScanner | None = None) -> list[int]:
+    """Returns how many test files use each of an even sample of the tree's methods."""
+    methods = snapshot.entities("method")
+    return count_tests(snapshot, methods[:: max(len(methods) // (2 * _ENOUGH_METHODS), 1)], scans)
+
+
+def are_most_named_by_tests(counts: Sequence[int], sample: Callable[[], Sequence[int]]) -> bool:
     """Returns whether at least half of the methods are in classes that a test file mentions, going by `counts`.
 
     Only then is a count of 0 worth a warning: a library that is tested through its API has 0 nearly everywhere.
-    A few methods say little, so for them an even sample of the tree's methods decides.
+    A few methods say little, so for them the tree's `sample_test_counts` decide.
     """
     if len(counts) < _ENOUGH_METHODS and not all(counts):
-        methods = snapshot.entities("method")
-        counts = count_tests(snapshot, methods[:: max(len(methods) // (2 * _ENOUGH_METHODS), 1)], scans())
+        counts = sample()
     return 2 * sum(map(bool, counts)) >= len(counts)
 
 
@@ -120,7 +125,7 @@ class _TestFinder:
         for function in file.functions:
             if function.facts.line < facts.line and facts.last_line < function.facts.last_line:
                 return self._of_function(function)
-        return self._tests_naming(target) | self._named_after.get(target, set())
+        return self._tests_naming(target) | self._named_after.of_class(target)
 
     def _outer(self, target: Class) -> Class | None:
         """Returns the class that holds this one. C++ can define a nested class outside it."""
@@ -135,8 +140,8 @@ class _TestFinder:
         return self._java.of_class(target).union(*map(self._tests_naming, nested))
 
     @cached_property
-    def _named_after(self) -> dict[Class, set[str]]:
-        return tests_named_after(self._system, find_tests(self._tree), self._scans)
+    def _named_after(self) -> NamedTestFinder:
+        return NamedTestFinder(self._system, find_tests(self._tree), self._scans)
 
     @cached_property
     def _java(self) -> JavaTestFinder:

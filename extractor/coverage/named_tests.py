@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from pathlib import PurePosixPath
+from functools import cache
+from posixpath import basename
 
 from extractor.coverage.scanning import SourceScanner
 from extractor.discovery.tree import SourceFile, common_prefix_length
+from extractor.facts import Language
 from extractor.linking.system import Class, System
 from extractor.names import simple_name
 
@@ -16,23 +18,28 @@ _AFFIX = re.compile(
 _TEST_SUFFIX = re.compile(r"(?:Test(?:s|Case)?|IT(?:Case)?)$")
 
 
-def tests_named_after(system: System, tests: list[SourceFile], scans: SourceScanner) -> dict[Class, set[str]]:
-    """Maps top-level classes to the test files that are named after them, in any letter case.
+class NamedTestFinder:
+    """Finds the test files that are named after a top-level class, in any letter case."""
 
-    If a name fits classes in several folders, the test belongs to the nearest, and to none if that is a tie.
-    """
-    by_name = defaultdict(list)
-    for each in system.classes:
-        source = each.file.source
-        if not each.facts.outer and source.role != "test":
-            by_name[source.language, _key(simple_name(each.facts.name.partition("<")[0]))].append(each)
-    found = defaultdict(set)
-    for test in tests:
-        stem = PurePosixPath(test.path).stem
-        for subject in {_AFFIX.sub("", stem), _TEST_SUFFIX.sub("", stem)} - {stem}:
-            if owner := _owner(test, by_name.get((test.language, _key(subject)), []), scans):
-                found[owner].add(test.path)
-    return found
+    def __init__(self, system: System, tests: list[SourceFile], scans: SourceScanner) -> None:
+        self._classes: defaultdict[tuple[Language, str], list[Class]] = defaultdict(list)
+        for each in system.classes:
+            if not each.facts.outer and each.file.source.role != "test":
+                self._classes[_class_key(each)].append(each)
+        self._tests: defaultdict[tuple[Language, str], list[SourceFile]] = defaultdict(list)
+        for test in tests:
+            stem = basename(test.path).rpartition(".")[0]
+            for subject in {_AFFIX.sub("", stem), _TEST_SUFFIX.sub("", stem)} - {stem}:
+                self._tests[test.language, _key(subject)].append(test)
+        self._owner = cache(lambda test, key: _owner(test, self._classes[key], scans))
+
+    def of_class(self, target: Class) -> set[str]:
+        """Returns the paths of the tests that are named after the class.
+
+        If a name fits classes in several folders, the test belongs to the nearest, and to none if that is a tie.
+        """
+        key = _class_key(target)
+        return {test.path for test in self._tests.get(key, ()) if self._owner(test, key) is target}
 
 
 def _owner(test: SourceFile, classes: list[Class], scans: SourceScanner) -> Class | None:
@@ -52,6 +59,10 @@ def _owner(test: SourceFile, classes: list[Class], scans: SourceScanner) -> Clas
         )
     nearest = by_nearness[max(by_nearness, default=(0, 0))]
     return nearest[0] if len(nearest) == 1 else None
+
+
+def _class_key(target: Class) -> tuple[Language, str]:
+    return target.file.source.language, _key(simple_name(target.facts.name.partition("<")[0]))
 
 
 def _key(name: str) -> str:

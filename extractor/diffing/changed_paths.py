@@ -76,7 +76,7 @@ def _blob_ids(file: Path, like: str) -> list[str]:
             return [hashlib.file_digest(stream, lambda: blob_hasher(size, like)).hexdigest()]
     else:
         data = file.read_bytes() if size else b""  # a FIFO has no size, and opening it would wait for ever
-    forms = dict.fromkeys([data, data.replace(b"\r\n", b"\n")])
+    forms = [data, data.replace(b"\r\n", b"\n")] if b"\r" in data else [data]
     return [blob_id(each, like) for each in forms]
 
 

@@ -1,7 +1,6 @@
 """A summary of a revision for comparing it with another. It can be cached, so the revision is measured only once."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -64,14 +63,15 @@ def source_digests(tree: Tree) -> dict[str, bytes]:
 
     A file that cannot be read has an empty digest.
     """
-    return {file.path: _digest(tree.root / file.path) for file in (*tree.files, *tree.left_out)}
+    return {file.path: _digest(tree.location(file.path)) for file in (*tree.files, *tree.left_out)}
 
 
-def _digest(file: Path) -> bytes:
+def _digest(file: str) -> bytes:
     try:
-        return digest(read_bytes(file).replace(b"\r\n", b"\n"))
+        data = read_bytes(file)
     except RefusedFileError:
         return b""
+    return digest(data.replace(b"\r\n", b"\n") if b"\r" in data else data)  # the test is much quicker
 
 
 def outlines_of(system: System, paths: Collection[str] | None = None) -> dict[str, Outline]:

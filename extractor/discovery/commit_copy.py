@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from io import BytesIO
 from itertools import accumulate, groupby
+from os.path import splitdrive
 from pathlib import Path
 from posixpath import basename, dirname
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from extractor.errors import SourceError
 
 _BAD_NAME = {errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR}
 _BATCH_BYTES = 64 * 2**20
+_UNSAFE_PART = re.compile(r"[/\\](?:\.\.?|\.git)?[/\\]")
 _JAVA_TEST = re.compile(r"(?:^|/)src/test/java/.*\.java$")
 _INCLUDE = re.compile(rb'#[ \t]*(?:include|include_next|import|embed|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)')
 
@@ -122,7 +124,7 @@ class CommitCopy:
         for line in path_text(objects.read("ls-tree", "-r", "-z", commit)).split("\0")[:-1]:
             details, _, name = line.partition("\t")
             mode, _, blob = details.split()
-            if {"", ".", "..", ".git"} & set(re.split(r"[/\\]", name.lower())) or Path(name).anchor:
+            if _UNSAFE_PART.search(f"/{name.lower()}/") or splitdrive(name)[0]:
                 continue  # git would not check this out either
             if mode != SUBMODULE_MODE:
                 self._entries[folder + name] = _Entry(objects, mode, blob)

@@ -13,13 +13,13 @@ from extractor.lexing.comments import COMMENT_OR_LITERAL
 
 _MARKED_ROLES: tuple[Role, ...] = ("vendored", "generated", "test")  # a library's own tests are vendored
 _PACKAGE = re.compile(r"package\s+([\w.]+)\s*;")
+# Each choice starts with a fixed character, which is much quicker to search for than the start of a line.
 _MARK_OR_BRACE = (
-    r"^#line[^\n]*|^@(?:[\w.]+\.)?(?:Grpc)?Generated\b"
-    r"|(?:\(|[(,]\s*\w+\s*=)\s*\{|\{"  # the array in an annotation is not a body
+    r"#(?<![^\n]#)line[^\n]*|@(?<![^\n]@)(?:[\w.]+\.)?(?:Grpc)?Generated\b"
+    r"|\(\s*(?:\w+\s*=\s*)?\{|,\s*\w+\s*=\s*\{|\{"  # the array in an annotation is not a body
 )
 _HEAD_TOKEN = {
-    language: re.compile(f"{lexer.pattern}|{_MARK_OR_BRACE}", re.MULTILINE)
-    for language, lexer in COMMENT_OR_LITERAL.items()
+    language: re.compile(f"{lexer.pattern}|{_MARK_OR_BRACE}") for language, lexer in COMMENT_OR_LITERAL.items()
 }
 _GUARD = re.compile(r"#\s*(?:if|pragma\s+once)")
 _IMPORT = re.compile(r'^[ \t]*(?:import\s+(?:static\s+)?|#\s*include\s*["<])([^\s;">]+)', re.MULTILINE)
@@ -134,8 +134,6 @@ def _says_generated(head: str, language: Language) -> bool:
 
     Strings do not count, because a generator's own source holds the same words in them.
     """
-    if not _hints_at_generator(head):
-        return False
     for match in _HEAD_TOKEN[language].finditer(head):
         text = match[0]
         if text == "{":

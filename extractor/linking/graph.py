@@ -37,7 +37,7 @@ def named_classes(system: System) -> dict[tuple[File, Class | None], set[Class]]
             words[region.owner].update(region.code.operands.split("\0"))
         for owner, own in words.items():
             named[file, owner] = {
-                classes[name][nearest(file.source.path, classes[name])] for name in own if name in classes
+                classes[name][nearest(file.source.path, classes[name])] for name in own & classes.keys()
             }
     return named
 

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 _OBJECTS_PER_COLLECTION = 50_000  # Python's default is 700 or 2,000
 
 
-def collect_rarely() -> None:
+def collect_rarely(objects: int = _OBJECTS_PER_COLLECTION) -> None:
     """Makes the garbage collector run less often. It is for faultrank's own processes, not for a caller of the API."""
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(objects)
 
 
 @contextmanager

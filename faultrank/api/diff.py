@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Unpack
 
-from extractor.coverage.counting_tests import scan_tests_in_background
 from extractor.coverage.reports import read_coverage
 from extractor.snapshot.comparing import open_to_compare
 from faultrank.api.frames import as_frame
@@ -73,8 +72,7 @@ def review_changes(
         if not (head.tree.files or baseline.inventory.outlines):
             with snapshot_of(path, given):  # this raises the usual error, which says why there is no source
                 pass
-        with scan_tests_in_background(head) as scans:
-            review = build_review(str(source), head, base, baseline, level, reports, open_base, scans)
+        review = build_review(str(source), head, base, baseline, level, reports, open_base)
         places = wider.places if wider else [source.name] if source.is_file() else []
         return replace(review, omissions=review.omissions.within(places)) if places else review
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests
+from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests, sample_test_counts
 from extractor.coverage.matching import Coverage
 from extractor.coverage.scanning import SourceScanner
 from extractor.snapshot.uses import functions_with_uses
@@ -94,7 +94,7 @@ def make_plan(
     first = methods.iloc[:_METHODS_THAT_DECIDE]
     unknown = first["entity"][coverage_of(first, coverage).isna()].tolist()
     warns = has_tests and are_most_named_by_tests(
-        ranking.snapshot, count_tests(ranking.snapshot, unknown, scans), lambda: scans
+        count_tests(ranking.snapshot, unknown, scans), lambda: sample_test_counts(ranking.snapshot, scans)
     )
     notes = list(coverage.notes)
     if not has_tests:

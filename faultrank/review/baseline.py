@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from extractor.commit_keys import environment_key, is_cacheable
+from extractor.coverage.counting_tests import sample_test_counts
 from extractor.diffing.inventory import Inventory
 from extractor.discovery.roles import role_of
 from extractor.history.co_change import Companion, companions_of
@@ -40,6 +41,7 @@ class Baseline(Struct):
     sizes: list[int]  # how many lines each earlier change to the main branch added and deleted
     notes: list[str]  # on the faults and the history
     units: list[UnitSummary]  # for the hazard rules
+    test_counts: list[int]  # how many test files use each of a sample of the methods
     is_complete: bool  # False where a later run may see more, as after a shallow clone is deepened
 
     @property
@@ -79,6 +81,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
         sizes=_sizes(history, snapshot.paths) if history else [],
         notes=choice.notes,
         units=summarise_units(snapshot),
+        test_counts=sample_test_counts(snapshot),
         is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_cacheable(snapshot, head)),
     )
 
@@ -86,7 +89,9 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
 def baseline_without_methods(snapshot: Snapshot, named: Model | None) -> Baseline:
     """Returns the Baseline of a merge base that has no method. The added methods are then scored against each other."""
     model = named or load_model(ANY.methods_without_history)
-    return Baseline(take_inventory(snapshot), model, b"", {}, [], [], [], summarise_units(snapshot), is_complete=False)
+    return Baseline(
+        take_inventory(snapshot), model, b"", {}, [], [], [], summarise_units(snapshot), [], is_complete=False
+    )
 
 
 def _fixes(snapshot: Snapshot, choice: ModelChoice) -> dict[int, EarlierFixes]:

@@ -50,12 +50,14 @@ def wider_folder(path: Path, since: str, rev: str | None) -> WiderFolder | None:
         return None
     try:
         base = find_merge_base(existing, since, rev, "diff")
+        if existing == real and not base.prefix:  # the top of a repository cannot be renamed
+            return None
         name = real.relative_to(existing).as_posix()
         sources = [each for each in entries_at(existing, base.commit) if language_of(each)]
         if existing != real:
             was_there = any(f"{each}/".startswith(f"{name}/") for each in sources)
             return WiderFolder(_as_given(existing, path), [name]) if was_there else None
-        if sources or not base.prefix:
+        if sources:
             return None
         top, now = real.parents[base.prefix.count("/") - 1], base.prefix.removesuffix("/")
         paths = entries_at(top, resolve_commit(top, rev)).keys() if rev else list_folder(top).files

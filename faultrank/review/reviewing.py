@@ -10,7 +10,6 @@ import numpy as np
 from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests, is_test_data
 from extractor.coverage.matching import Coverage
 from extractor.coverage.reports import Report
-from extractor.coverage.scanning import SourceScanner
 from extractor.diffing.differences import Differences
 from extractor.entities import Entity, file_entity
 from extractor.history.blame import lines_written_by
@@ -38,12 +37,10 @@ def build_review(
     level: DiffLevel,
     reports: Sequence[Report],
     open_base: Callable[[], Snapshot],
-    scans: Callable[[], SourceScanner],
 ) -> Review:
     """Compares the tree `head` with the baseline, scores what changed, and runs the rules on the change.
 
     `reports` are test coverage reports, and `open_base` opens the merge base if its hazards are not cached.
-    `scans` waits for the names in all test files, which only some reviews need.
     """
     coverage = Coverage.of(reports, head)
     differences = changes_since(head, baseline.inventory)
@@ -82,7 +79,7 @@ def build_review(
         after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=None if base.is_release else _size(sum(row.lines_changed for row in rows), baseline.sizes),
         omissions=omissions_of(differences, head.tree),
-        warns_of_no_tests=change.has_tests and are_most_named_by_tests(measured, test_counts, scans),
+        warns_of_no_tests=change.has_tests and are_most_named_by_tests(test_counts, lambda: baseline.test_counts),
         model=baseline.model,
         notes=[*baseline.notes, *coverage.notes],
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 import pandas as pd
 
 import faultrank
-from extractor.coverage.scanning import SourceScanner
 from extractor.history.commits import Commit, History
 from extractor.history.fixes.recognition import classify_commits
 from extractor.snapshot import Snapshot
@@ -59,9 +58,7 @@ class Replay:
             head.code.measured(head.binding)  # in every language, as the next review needs
             baseline = build_baseline(base, tree.choice("method"), head)
             merge_base = MergeBase(parent, parent, self._history.prefix, is_release=False)
-            return build_review(
-                source, head, merge_base, baseline, "method", [], lambda: base, lambda: SourceScanner(head.tree.root)
-            )
+            return build_review(source, head, merge_base, baseline, "method", [], lambda: base)
 
     def _open(self, stack: ExitStack, commit: str) -> Snapshot:
         return stack.enter_context(snapshot_of(self._history.folder, {"rev": commit, "jobs": 1}))

@@ -3,8 +3,13 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from extractor.coverage.counting_tests import are_most_named_by_tests, count_tests, find_tests, find_tests_using
-from extractor.coverage.scanning import SourceScanner
+from extractor.coverage.counting_tests import (
+    are_most_named_by_tests,
+    count_tests,
+    find_tests,
+    find_tests_using,
+    sample_test_counts,
+)
 from extractor.discovery.tree import Settings
 from extractor.running.run import Run
 from extractor.snapshot import open_snapshot
@@ -144,10 +149,10 @@ def test_a_cpp_test_counts_for_the_class_that_it_is_named_after(tmp_path):
 def test_for_a_few_methods_the_whole_tree_says_whether_no_test_is_news(tmp_path, named, is_most):
     files = {f"src/{name}.java": f"class {name} {{ void f() {{}} }}" for name in "ABC"}
     snapshot = opened(tmp_path, files | {"test/All.java": f"class All {{ {named} }}"})
-    scans = partial(SourceScanner, snapshot.tree.root)
-    assert are_most_named_by_tests(snapshot, [0], scans) is is_most
-    assert not are_most_named_by_tests(snapshot, [0] * 11 + [3] * 10, scans)
-    assert are_most_named_by_tests(snapshot, [0] * 10 + [3] * 11, scans)
+    sample = partial(sample_test_counts, snapshot)
+    assert are_most_named_by_tests([0], sample) is is_most
+    assert not are_most_named_by_tests([0] * 11 + [3] * 10, sample)
+    assert are_most_named_by_tests([0] * 10 + [3] * 11, sample)
 
 
 def test_examples_are_no_tests(tmp_path):
