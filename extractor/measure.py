@@ -46,7 +46,6 @@ def measure(tree: Tree, run: Run, binding: Binding = Binding.ALL, done: Extracti
         done |= {(each, binding.covers(each)): own for each, own in _extract_all(tree, missing, binding, run).items()}
     found = {each: done[each, binding.covers(each)] for each in languages}
     measured = [pair for each in languages for pair in zip(files[each], found[each].files, strict=True)]
-    notes: dict[str, list[str]] = {each: found[each].notes for each in languages}
     for _, facts in measured:
         if facts.parse == "ok" and not any(facts.lines or b""):
             facts.parse, facts.problem = "failed", "the file is empty"
@@ -57,11 +56,18 @@ def measure(tree: Tree, run: Run, binding: Binding = Binding.ALL, done: Extracti
         )
     run.begin("Linking")
     system = link(measured)
-    summary = summarise(system, is_bound=all(map(binding.covers, languages)))
-    system.notes, system.notes_of = [*summary, *chain(*notes.values()), *tree.notes], notes
+    system.notes_of = {each: found[each].notes for each in languages}
+    system.notes = summary_of(system, tree, binding)
     system.warnings = [note for each in languages for note in found[each].warnings]
     system.details = {each: found[each].details for each in languages}
     return system
+
+
+def summary_of(system: System, tree: Tree, binding: Binding) -> list[str]:
+    """Returns the notes on a tree that is measured with this binding. `system` may have Java's names bound anyway."""
+    is_bound = all(binding.covers(file.language) for file in tree.files)
+    own = (notes for language, notes in system.notes_of.items() if language != "java" or binding.covers("java"))
+    return [*summarise(system, is_bound=is_bound), *chain(*own), *tree.notes]
 
 
 def _extract_all(

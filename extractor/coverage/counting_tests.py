@@ -42,7 +42,7 @@ def scan_tests_in_background(snapshot: Snapshot) -> AbstractContextManager[Calla
 
 
 def _scan(tree: Tree, _: Run) -> SourceScanner:
-    scans, languages = SourceScanner(tree.root), {file.language for file in tree.files}
+    scans, languages = SourceScanner(tree), {file.language for file in tree.files}
     for file in find_tests(tree):
         if file.language in languages:
             scans.prepare(file.path, file.language)
@@ -78,7 +78,7 @@ def find_tests_using(
 
     An entity's own file is left out.
     """
-    users = _TestFinder(snapshot, entities, scans or SourceScanner(snapshot.tree.root))
+    users = _TestFinder(snapshot, entities, scans or SourceScanner(snapshot.tree))
     return [users.of(entity) - {entity.file} for entity in entities]
 
 

@@ -20,7 +20,9 @@ class CppTestFinder:
     """Finds the test files that use a C++ class or free function, from the names and includes in their text."""
 
     def __init__(self, tree: Tree, scans: SourceScanner, system: System, tests: list[str]) -> None:
-        self._lines = cache(lambda path: strip_comments_and_literals(read_source(tree.root / path), "cpp").split("\n"))
+        self._lines = cache(
+            lambda path: strip_comments_and_literals(read_source(tree.location(path)), "cpp").split("\n")
+        )
         self._scan = scans.cpp
         self._included = cache(self._find_included)
         self._transitive_includes = cache(self._find_transitive_includes)

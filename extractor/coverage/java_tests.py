@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from extractor.coverage.scanning import JavaScan, SourceScanner
 from extractor.discovery.text import RefusedFileError, read_bytes
-from extractor.discovery.tree import nearest
+from extractor.discovery.tree import Tree, nearest
 from extractor.linking.system import Class, System
 from extractor.names import simple_name
 
@@ -17,7 +16,7 @@ _DECLARATION = re.compile(r"(?:class|interface|enum|record)\s+([\w$]+)")
 _FEW_NAMES = 50
 
 
-def _tests_that_may_mention(root: Path, tests: list[str], names: set[str]) -> Iterator[str]:
+def _tests_that_may_mention(tree: Tree, tests: list[str], names: set[str]) -> Iterator[str]:
     """Yields the tests that may mention one of the names. Searching their bytes is much quicker than scanning them."""
     if len(names) > _FEW_NAMES or not all(name.isascii() for name in names):
         yield from tests
@@ -25,7 +24,7 @@ def _tests_that_may_mention(root: Path, tests: list[str], names: set[str]) -> It
     spellings = [b"\0", *(name.encode() for name in names)]  # a zero byte suggests UTF-16, where the bytes differ
     for path in tests:
         with suppress(RefusedFileError):
-            if any(map(read_bytes(root / path).__contains__, spellings)):
+            if any(map(read_bytes(tree.location(path)).__contains__, spellings)):
                 yield path
 
 
@@ -39,7 +38,7 @@ class JavaTestFinder:
             self._copies[each.facts.name].append(each.file.source.path)
         self._declared = cache(lambda scan: set(_DECLARATION.findall(scan.code)))
         self._tests_by_name: defaultdict[str, dict[str, JavaScan]] = defaultdict(dict)
-        for path in _tests_that_may_mention(scans.root, tests, wanted):
+        for path in _tests_that_may_mention(scans.tree, tests, wanted):
             scan = scans.java(path)
             for word in scan.words & wanted:
                 self._tests_by_name[word][path] = scan

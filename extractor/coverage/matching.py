@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from extractor.coverage.known_files import KnownFiles
 from extractor.coverage.paths import match_paths
 from extractor.coverage.reports import Report, ReportedFile
 from extractor.coverage.staleness import sign_of_staleness
+from extractor.discovery.tree import Tree
 from extractor.entities import Entity, class_entity
 from extractor.linking.system import Class, File
 from extractor.names import first_few
@@ -38,7 +38,7 @@ class Coverage:
         coverage = cls(_files={file.source.path: file for file in snapshot.system.files if file.facts.lines})
         known = KnownFiles(snapshot)
         for report in reports:
-            coverage._add(report, known, snapshot.tree.root)
+            coverage._add(report, known, snapshot.tree)
         if 0 < len(coverage._lines) < len(coverage._files):
             coverage.notes.append(f"Coverage is known for {len(coverage._lines):,} of {len(coverage._files):,} files.")
         return coverage
@@ -82,18 +82,18 @@ class Coverage:
     def _classes(self) -> dict[Entity, Class]:
         return {class_entity(each, file): each for file in self._files.values() for each in file.classes}
 
-    def _signs(self, reported: ReportedFile, paths: Collection[str], root: Path) -> dict[str, str] | None:
+    def _signs(self, reported: ReportedFile, paths: Collection[str], tree: Tree) -> dict[str, str] | None:
         """Returns each measured file's sign of staleness, or None if the lines cannot tell these files apart."""
         if len(paths) > _MOST_TO_COMPARE:
             return None
-        signs = {path: sign_of_staleness(reported, self._files[path], root) for path in paths if path in self._files}
+        signs = {path: sign_of_staleness(reported, self._files[path], tree) for path in paths if path in self._files}
         fits = sum(not sign for sign in signs.values())
         return None if fits > 1 or (fits and len(signs) < len(paths)) else signs
 
-    def _add(self, report: Report, known: KnownFiles, root: Path) -> None:
+    def _add(self, report: Report, known: KnownFiles, tree: Tree) -> None:
         fitting, stale, unclear = defaultdict(list), {}, set()
         for reported, paths in match_paths(report, known):
-            signs = self._signs(reported, paths, root)
+            signs = self._signs(reported, paths, tree)
             if signs is None:
                 unclear.add(reported.path)
             elif fits := [path for path, sign in signs.items() if not sign]:

@@ -4,9 +4,9 @@ import re
 import string
 from collections import defaultdict
 from functools import cached_property
-from pathlib import Path
 
 from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.tree import Tree
 from extractor.facts import Language
 from extractor.lexing.comments import COMMENT_OR_LITERAL
 
@@ -17,7 +17,7 @@ _PUNCTUATION = string.punctuation.replace("_", "").replace("$", "")
 _TO_WORDS = str.maketrans(dict.fromkeys(_PUNCTUATION, " "))
 
 
-def read_source(path: Path) -> str:
+def read_source(path: str) -> str:
     """Returns the text of a file, or "" if it cannot be read as text."""
     try:
         return decode(read_bytes(path))
@@ -28,7 +28,7 @@ def read_source(path: Path) -> str:
 class JavaScan:
     """The package, the imports and the words of a Java file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         self.code = COMMENT_OR_LITERAL["java"].sub(" ", read_source(path))
         self.package = ""
         self.imports: set[str] = set()
@@ -53,7 +53,7 @@ class JavaScan:
 class CppScan:
     """The includes and the names of a C++ file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str) -> None:
         pieces = _CPP_NOT_CODE.split(read_source(path))  # code, a raw string's delimiter, a header, code, and so on
         self.code = " ".join(pieces[::3])
         self.includes = [name.replace("\\", "/") for name in pieces[2::3] if name]
@@ -75,18 +75,18 @@ class CppScan:
 class SourceScanner:
     """Scans the files of a tree for names on request, and remembers each result."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
         self._java: dict[str, JavaScan] = {}
         self._cpp: dict[str, CppScan] = {}
 
     def java(self, path: str) -> JavaScan:
         """Returns the package, imports and words of a Java file."""
-        return self._java.get(path) or self._java.setdefault(path, JavaScan(self.root / path))
+        return self._java.get(path) or self._java.setdefault(path, JavaScan(self.tree.location(path)))
 
     def cpp(self, path: str) -> CppScan:
         """Returns the includes and names of a C++ file."""
-        return self._cpp.get(path) or self._cpp.setdefault(path, CppScan(self.root / path))
+        return self._cpp.get(path) or self._cpp.setdefault(path, CppScan(self.tree.location(path)))
 
     def prepare(self, path: str, language: Language) -> None:
         """Scans a file in advance, so that later requests for it are quick."""

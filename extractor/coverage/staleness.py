@@ -6,10 +6,10 @@ from collections import defaultdict
 from functools import cached_property
 from hashlib import md5
 from itertools import pairwise
-from pathlib import Path
 
 from extractor.coverage.reports import ReportedFile
 from extractor.coverage.scanning import read_source
+from extractor.discovery.tree import Tree
 from extractor.facts import Line
 from extractor.lexing.comments import COMMENT_OR_LITERAL, strip_comments_and_literals
 from extractor.linking.system import File
@@ -24,9 +24,9 @@ _MAKES_FUNCTIONS = re.compile(r"\s*[A-Z][A-Z\d_]+\b|.*\b(?:class|struct|union)\b
 _LONGEST_HEADING = 30  # lines from a function's name to its opening brace
 
 
-def sign_of_staleness(reported: ReportedFile, file: File, root: Path) -> str:
+def sign_of_staleness(reported: ReportedFile, file: File, tree: Tree) -> str:
     """Describes the first sign that the report was made from another version of the file, or returns ""."""
-    comparison = _Comparison(reported, file, root)
+    comparison = _Comparison(reported, file, tree)
     by_checksums = comparison.by_checksums()
     sign = comparison.by_lines() or comparison.by_functions() if by_checksums is None else by_checksums
     return "" if sign and comparison.is_renumbered() else sign
@@ -35,8 +35,8 @@ def sign_of_staleness(reported: ReportedFile, file: File, root: Path) -> str:
 class _Comparison:
     """Compares a file with its record. The text is read only when there are checksums, or something looks wrong."""
 
-    def __init__(self, reported: ReportedFile, file: File, root: Path) -> None:
-        self._reported, self._path = reported, root / file.source.path
+    def __init__(self, reported: ReportedFile, file: File, tree: Tree) -> None:
+        self._reported, self._path = reported, tree.location(file.source.path)
         self._kinds, self._is_cpp = file.facts.lines or b"", file.source.language == "cpp"
         self._functions = [each for each in file.facts.functions if each.has_body]
 

@@ -1,6 +1,6 @@
 """Reading both versions of each source file that differs from an earlier commit, or saying why that is not possible."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -46,7 +46,7 @@ def read_touched_files(earlier: Inventory, tree: Tree) -> TouchedFiles:
     measured = {path for path in touched if path in (to_measure if path in new else earlier.outlines)}
     unreadable = {path: "it is not checked out" for path in touched if path in tracked.now and path not in new}
     measured |= {path for path in unreadable if path not in old and role_of(path) == "production"}
-    new_texts = _read(tree.root, (path for path in touched if path in new), unreadable)
+    new_texts = _read(tree.location, (path for path in touched if path in new), unreadable)
     old_texts = _texts_at(tree.path, earlier.commit, [path for path in touched if path in old], unreadable)
     absent = [path for path in touched if path in measured and unreadable.get(path) == _ABSENT]
     if absent and tracked.is_partial_clone:
@@ -77,16 +77,16 @@ def _texts_at(folder: Path, commit: str, paths: list[str], unreadable: dict[str,
     with scratch_folder() as name, ExitStack() as stack:
         copy = CommitCopy(folder, commit, Path(name).resolve(), stack)
         copy.copy_files(paths)
-        return _read(copy.root, paths, unreadable)
+        return _read(lambda path: f"{copy.root}/{path}", paths, unreadable)
 
 
-def _read(root: Path, paths: Iterable[str], unreadable: dict[str, str]) -> dict[str, str]:
+def _read(locate: Callable[[str], str], paths: Iterable[str], unreadable: dict[str, str]) -> dict[str, str]:
     """Returns the text of each file. One that has none is added to `unreadable`."""
     texts = {}
     for path in paths:
         try:
-            texts[path] = decode(read_bytes(root / path))
+            texts[path] = decode(read_bytes(locate(path)))
         except RefusedFileError as error:
-            is_absent = isinstance(error.__cause__, FileNotFoundError) and not (root / path).is_symlink()
+            is_absent = isinstance(error.__cause__, FileNotFoundError) and not Path(locate(path)).is_symlink()
             unreadable.setdefault(path, _ABSENT if is_absent else str(error))
     return texts

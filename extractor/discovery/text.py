@@ -92,7 +92,7 @@ def _has_stray_backslash(text: str) -> bool:
     return any('"' in rest or _BACKSLASH_AFTER_NON_ASCII.search(rest) for rest in rests)
 
 
-def has_text(path: Path) -> bool:
+def has_text(path: str) -> bool:
     """Returns whether a file can be read as text and is not blank."""
     try:
         return bool(decode(read_bytes(path)).strip())

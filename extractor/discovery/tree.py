@@ -46,7 +46,7 @@ class Tree:
     """The source files of a working tree or a commit, with the settings to measure them by."""
 
     path: Path  # the real folder that the user named, or that holds the file named; it may be a bare repository
-    root: Path  # where the files can be read: `path`, or a temporary copy of `commit`
+    root: Path  # `path`, or a temporary copy of `commit`; a source file is read through `location`
     commit: str | None  # None for the working tree
     files: list[SourceFile]  # those to measure, sorted by path
     left_out: list[SourceFile]  # the other source files, which the measured ones may still include

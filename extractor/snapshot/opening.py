@@ -19,21 +19,26 @@ from extractor.snapshot.snapshot import Snapshot, SourceCode
 
 
 @contextmanager
-def open_snapshot(path: Path, rev: str | None, settings: Settings, run: Run) -> Iterator[Snapshot]:
-    """Opens the tree at `path`, as it is on disk or as it was at the git revision `rev`. No history is read yet."""
+def open_snapshot(
+    path: Path, rev: str | None, settings: Settings, run: Run, *, like: Tree | None = None
+) -> Iterator[Snapshot]:
+    """Opens the tree at `path`, as it is on disk or as it was at the git revision `rev`. No history is read yet.
+
+    `like` is as in `open_tree`.
+    """
     run.begin("Copying the source" if rev else "Finding the source")
-    with open_tree(path, rev, settings) as tree:
+    with open_tree(path, rev, settings, like=like) as tree:
         yield Snapshot(SourceCode(tree, run), settings)
 
 
 @contextmanager
 def open_revision(
-    snapshot: Snapshot, revision: Revision | str, *, count_lines: bool = False, only_for_metrics: bool = False
+    snapshot: Snapshot, revision: Revision | str, *, count_lines: bool = False, reads_tests: bool = True
 ) -> Iterator[Snapshot]:
     """Opens the snapshot's folder at another revision, with the history up to that revision.
 
     `revision` is on the main line of the snapshot's history, or is the id of any commit.
-    `only_for_metrics` copies fewer files, as `like` does in `open_tree`.
+    `reads_tests` is as in `open_tree`.
     """
     run, folder = snapshot.run, snapshot.tree.path
     if isinstance(revision, Revision):
@@ -43,7 +48,7 @@ def open_revision(
         commit, history = revision, read_history(folder, revision, run, years=math.inf if count_lines else 0)
     settings = snapshot.settings_to_share
     run.begin("Copying the source")
-    with open_tree(folder, commit, settings, like=snapshot.tree if only_for_metrics else None) as tree:
+    with open_tree(folder, commit, settings, like=snapshot.tree, reads_tests=reads_tests) as tree:
         # A partial clone lacks exactly the files that changed later, so empty metrics would reveal the faulty files.
         yield Snapshot(SourceCode(tree, run, needs_every_file=history.is_partial), settings, history)
 

@@ -11,7 +11,7 @@ from extractor.errors import SourceError
 from extractor.history.commits import History
 from extractor.levels import Level
 from extractor.linking.system import System
-from extractor.measure import Binding, Extractions, measure
+from extractor.measure import Binding, Extractions, measure, summary_of
 from extractor.running.run import Run
 
 
@@ -38,7 +38,7 @@ class SourceCode:
             suits_cpp = "cpp" not in languages or binding.covers("cpp") == wanted.covers("cpp")
             suits_java = "java" not in languages or binding.covers("java") >= wanted.covers("java")
             if suits_cpp and suits_java:
-                return system
+                return replace(system, notes=summary_of(system, self.tree, wanted))
         return None
 
     def _measure(self, binding: Binding) -> System:

@@ -59,7 +59,7 @@ def find_faults(
     check_choice(level, FaultLevel)
     export = open_source(issues, None)
     with snapshot_of(path, options) as snapshot:
-        if not any(has_text(snapshot.tree.root / each) for each in snapshot.paths):
+        if not any(has_text(snapshot.tree.location(each)) for each in snapshot.paths):
             raise InputError(f"nothing could be measured: every source file of {path} is empty, binary or unreadable")
         binding = Binding.NONE if level == "file" else Binding.CPP
         snapshot = with_history(snapshot, count_tests=False).with_binding(binding)

@@ -31,7 +31,7 @@ def silencing_comments(tree: Tree) -> Iterator[SilencingComment]:
     """Yields the silencing comments of every measured file."""
     for file in tree.files:
         try:
-            data = read_bytes(tree.root / file.path)
+            data = read_bytes(tree.location(file.path))
             # Few files have such a comment, and decoding is slow. UTF-16 puts a zero byte beside each letter.
             text = decode(data) if b"faultrank:" in data.replace(b"\0", b"").lower() else ""
         except RefusedFileError:  # the summary already names it as a file that was not parsed

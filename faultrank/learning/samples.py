@@ -69,7 +69,7 @@ class Sampler:
                 self.meanwhile()
                 self._samples[window] = wait()
         else:
-            with open_revision(self.snapshot, window.start, only_for_metrics=True) as then:
+            with open_revision(self.snapshot, window.start, reads_tests=False) as then:
                 self._take(window, then)
                 if self.companion and not self.companion._has(window):
                     self.companion._take(window, then)

@@ -124,7 +124,7 @@ def _methods(
 ) -> MethodDetails:
     assert ranking.hazards
     rows, builder = ranking.tables["method"], ranking.reason_builders["method"]
-    entities, scans = rows["entity"].tolist(), SourceScanner(ranking.snapshot.tree.root)
+    entities, scans = rows["entity"].tolist(), SourceScanner(ranking.snapshot.tree)
     rows = rows.assign(
         fixes=pd.Series([_recent_fixes(builder.history(each)) for each in entities], rows.index, dtype=object),
         tests=count_tests(ranking.snapshot, entities, scans),

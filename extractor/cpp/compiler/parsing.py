@@ -17,7 +17,7 @@ from extractor.cpp.compiler.binding_collector import BindingCollector
 from extractor.cpp.compiler.invocation import parse_header, parse_source
 from extractor.cpp.compiler.libclang import ClangTranslationUnit, Diagnostic
 from extractor.cpp.compiler.mirror import HEADING_LINES, VIRTUAL_FOLDER, Mirror, mirror_name
-from extractor.cpp.compiler.pch_safety import PchContents, SharedHeaders, comes_from_missing_header
+from extractor.cpp.compiler.pch_safety import PchContents, SharedHeaders, with_unexplained_errors
 from extractor.cpp.outline import Bindings, FileOutline
 from extractor.cpp.outline_builder import RECURSION_LIMIT, outline_or_failure
 from extractor.cpp.project.flags import BUILT_IN_HEADERS, CPP_LIBRARY, Flags
@@ -132,7 +132,7 @@ def precompile(task: PchTask) -> PchContents:
             return PchContents(outside, needs_constexpr=True)
         paths = {handle: path for path, handle in handles.items()}
         located = [(paths.get(error.file, ""), error) for error in errors] if headers else []
-        if faulty := {path for path, error in located if not comes_from_missing_header(project, error, path, headers)}:
+        if faulty := with_unexplained_errors(project, located, headers):
             return faulty - {""}
         if not unit.save(_mirror.folder / task.name):
             raise RefusedFileError("a precompiled header could not be written")

@@ -44,16 +44,24 @@ class _Vocabulary(NamedTuple):
     macros: frozenset[str]  # that it defines for other files
 
 
-def comes_from_missing_header(project: Project, error: Diagnostic, path: str, roots: Sequence[str]) -> bool:
-    """Returns whether a compiler error is probably due to a missing header, and so not to precompiling.
+def with_unexplained_errors(
+    project: Project, errors: Iterable[tuple[str, Diagnostic]], roots: Sequence[str]
+) -> set[str]:
+    """Returns the files with a compiler error that may be due to precompiling the headers `roots` together.
 
-    That is assumed if any unconditional include that the file can reach is missing, and the error is no name clash.
-    `path` is the tree's file that has the error, or "" for a library's template. `roots` are the precompiled headers.
+    Each error comes with the tree's file that has it, or "" for a library's template. An error is put down to a missing
+    header if any unconditional include that its file can reach is missing, unless it is a clash of names.
     """
-    # A file may rely on what its includer has included.
-    includer = next(([root] for root in roots if path in project.reached([root])), roots)
-    includes = (each for own in project.reached(includer) for each in project.files[own].includes)
-    return any(each.is_missing and not each.is_conditional for each in includes) and not _CLASH.search(error.text)
+    reached_from = cache(lambda root: set(project.reached([root])))
+
+    @cache
+    def lacks_a_header(path: str) -> bool:
+        # A file may rely on what its includer has included.
+        includer = next(([root] for root in roots if path in reached_from(root)), roots)
+        includes = (each for own in project.reached(includer) for each in project.files[own].includes)
+        return any(each.is_missing and not each.is_conditional for each in includes)
+
+    return {path for path, error in errors if _CLASH.search(error.text) or not lacks_a_header(path)}
 
 
 class SharedHeaders:

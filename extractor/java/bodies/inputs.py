@@ -25,7 +25,6 @@ class _Project:
     """What all inputs share. Copies that reach a worker compare equal, so it builds one class table."""
 
     key: bytes
-    root: str
     headers: Headers = field(compare=False, repr=False)
 
 
@@ -37,6 +36,7 @@ class UnitInput:
     """
 
     files: tuple[str]
+    location: str  # where its file can be read
     key: bytes  # covers all that the unit depends on
     is_parsed_in_full: bool
     project: _Project
@@ -51,7 +51,7 @@ def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
     parsed = [file.source for file in files if file.source.path in system.details["java"]]
     headers = all_headers(tree, parsed, run, system.details["java"])
     record = RunRecord("java units", headers, tree, run)
-    project = _Project(record.key, str(tree.root), headers)
+    project = _Project(record.key, headers)
     declarations = digest(*[part for path, header in headers.items() for part in (path, header.encoded)])
     inputs, states = [], {}
     for file in files:
@@ -62,7 +62,7 @@ def unit_inputs(tree: Tree, system: System, run: Run) -> list[UnitInput]:
             states[path] = record.earlier[path] if is_same else record.key
             # That follows the names in the code, and not those in an annotation's string.
             key = digest(path, states[path], declarations if _names_a_lock_in_text(facts) else b"")
-            inputs.append(UnitInput((path,), key, facts.parse == "ok", project))
+            inputs.append(UnitInput((path,), tree.location(path), key, facts.parse == "ok", project))
     record.save(states)
     return inputs
 
@@ -73,7 +73,7 @@ def build_unit(source: UnitInput) -> Unit:
     Raises RefusedFileError if the file has been edited since it was measured.
     """
     (path,), project = source.files, source.project
-    content = read_bytes(f"{project.root}/{path}")
+    content = read_bytes(source.location)
     if content_key(path, content) != project.headers[path].content_key:
         raise RefusedFileError("it was edited during the run")
     file = TracedFile(_class_table(project), path, decode(content), stem_of(path))

@@ -47,7 +47,7 @@ def test_tests_are_copied_only_if_they_are_measured_or_serve_as_a_library(projec
         project.write(name, text=text)
     project.write("src/main/java/org/A.java", test).commit()
     whole = project.tree(rev="HEAD")
-    with open_tree(project.path, "HEAD", Settings(), like=project.tree()) as tree:
+    with open_tree(project.path, "HEAD", Settings(), reads_tests=False) as tree:
         assert (tree.files, tree.left_out) == (whole.files, whole.left_out)
         assert (tree.root / test).exists() == is_needed
 
