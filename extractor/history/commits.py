@@ -1,6 +1,5 @@
 """The types that describe a git history: commits, their changes, revisions and faults."""
 
-import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
@@ -132,8 +131,8 @@ class History:
     is_shallow: bool = False
     fetches: tuple[str, ...] = ()  # as in `Objects`; cache keys hold it, since a fetch adds texts
     commits_without_text: int = 0  # in a partial clone
-    counted_from: float = -math.inf  # the time before which changed lines may not have been counted
-    fixes_from: float = -math.inf  # the time before which no commit is examined for being a fix
+    counted_from: int = 0  # the position in the log before which changed lines may not have been counted
+    fixes_from: int = 0  # the position before which no commit is examined for being a fix
     run: Run = field(default_factory=Run, compare=False)  # for the diffs that are asked for later
     # By commit id. fixes/recognition.py fills this in.
     verdicts: dict[str, FixVerdict] = field(default_factory=dict, compare=False)
@@ -175,7 +174,7 @@ class History:
     @property
     def possible_fixes(self) -> list[Commit]:
         """The commits that count for metrics and are recent enough to be examined for being a fix."""
-        return [commit for commit in self.counted if commit.time >= self.fixes_from]
+        return [commit for commit in self.log[self.fixes_from :] if commit.changes and not commit.excluded_because]
 
     @cached_property
     def merges(self) -> dict[str, Commit]:

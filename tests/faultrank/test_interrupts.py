@@ -20,7 +20,7 @@ import extractor.measure
 from extractor.running.workers import run_tasks
 
 work = "import os, time; os.write(1, b'working' + os.linesep.encode()); time.sleep(600)"
-extractor.measure.measure = lambda tree, run, **_: run_tasks(exec, [work] * 3, run, "")
+extractor.measure.measure = lambda tree, run, *_: run_tasks(exec, [work] * 3, run, "")
 from faultrank.cli import main
 main()
 """

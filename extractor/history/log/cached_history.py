@@ -13,7 +13,7 @@ from extractor.history.log.dates import today
 from extractor.running.digests import digest
 from extractor.running.run import Run
 
-_Stored = tuple[list[Commit], list[Revision], float]
+_Stored = tuple[list[Commit], list[Revision], int]
 
 
 class HistoryCache:

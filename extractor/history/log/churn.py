@@ -25,15 +25,17 @@ class _BatchCounts(NamedTuple):
     lacking: list[int]  # the positions of the commits that lack some of their text
 
 
-def _start_of_last_years(history: History, years: float) -> float:
-    """Returns the time from which commits are needed, to look back by `years`.
+def _first_recent(history: History, years: float) -> int:
+    """Returns the position in the log from which commits are needed, to look back by `years`.
 
-    They also serve the metrics of an earlier revision. Those count back by `SHORT_HORIZON_YEARS` from its own last
-    change, which is much earlier if the project paused.
+    A position also takes in a commit that was written earlier, but merged in those years.
     """
-    spare = years - SHORT_HORIZON_YEARS
-    earlier = history.last_before(history.now - spare * YEAR) if spare > 0 else None
-    return history.at(earlier).now - SHORT_HORIZON_YEARS * YEAR if earlier else history.now - years * YEAR
+    start = history.now - years * YEAR
+    # An earlier revision looks back from its own last change, which is much earlier if the project paused.
+    if years > SHORT_HORIZON_YEARS and (earlier := history.last_before(start + SHORT_HORIZON_YEARS * YEAR)):
+        start = history.at(earlier).now - SHORT_HORIZON_YEARS * YEAR
+    before = history.last_before(start - 1)
+    return before.log_length if before else 0
 
 
 def with_churn(objects: Objects, history: History, years: float, without: Collection[str]) -> History:
@@ -43,10 +45,11 @@ def with_churn(objects: Objects, history: History, years: float, without: Collec
     that was moved from a non-test path in those years, and a commit that edits no other code, where the counts tell
     whether the commit edits any code at all.
     """
-    since = _start_of_last_years(history, years)
-    batches = [batch for batch in batches_of(history.counted) if any(commit.time >= since for commit in batch)]
+    first = _first_recent(history, years)
+    recent = {commit.id for commit in history.log[first:]}
+    batches = [batch for batch in batches_of(history.counted) if batch[-1].id in recent]
     tests = history.paths(without).keys()
-    changes = (each for commit in history.log if commit.time >= since for each in commit.changes or commit.moves)
+    changes = (each for commit in history.log[first:] for each in commit.changes or commit.moves)
     paths = {(each.file, each.old_path) for each in changes if each.file in tests and each.old_path}
     skipped = tests - {file for file, path in paths if role_of(path.removeprefix(history.prefix)) != "test"}
 
@@ -60,7 +63,7 @@ def with_churn(objects: Objects, history: History, years: float, without: Collec
     lacking: set[tuple[int, int]] = set()
     for part in (needed, needed_after_all):
         lacking |= _count(objects, [list(map(part, batch)) for batch in batches], history.run)
-    return replace(history, counted_from=since, commits_without_text=len(lacking))
+    return replace(history, counted_from=first, commits_without_text=len(lacking))
 
 
 def _count(objects: Objects, batches: Sequence[_Batch], run: Run) -> set[tuple[int, int]]:

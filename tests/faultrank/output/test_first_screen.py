@@ -26,7 +26,7 @@ def test_the_first_screen_is_short_and_top_shows_more(large, command):
     assert ranks[0][0] == 1 and "--top" in short.stdout and max(ranks[1]) == 35
 
 
-@pytest.mark.parametrize("command", [["rank", "--model", "el-emam"], ["plan", "--model", "method"]])  # they bind
+@pytest.mark.parametrize("command", [["rank", "--model", "el-emam"], ["plan", "--model", "method-code"]])  # they bind
 def test_the_summary_keeps_warnings_and_leaves_details_to_verbose(large, command):
     short, whole = (run(*command, large, "--jobs", 1, *more) for more in ([], ["--verbose"]))
     assert short.stderr.startswith("Measured 40 of 41 files") and "Not measured: Broken.java" in short.stderr

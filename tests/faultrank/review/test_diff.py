@@ -233,10 +233,13 @@ def test_files_and_modules_say_where_risk_rose_and_fell(branch):
 
 
 def test_risky_code_that_no_test_reaches_is_marked_and_scores_stay(branch, tmp_path):
-    plain, report = diff(branch, {"core/Pool.java": EDITED}), tmp_path / "lcov.info"
+    write_tree(branch.path, {"core/Pool.java": EDITED})
+    report = tmp_path / "lcov.info"
     assert "no test names" not in written(branch, "a.md").lower()  # tests name few of this tree's classes
     users = "".join(f"{path.stem} {path.stem.lower()};" for path in (branch.path / "ui").glob("*.java"))
-    (branch.path / "test/Screens.java").write_text(f"class Screens {{ {users} }}")
+    branch.git("checkout", "-q", "-f", "main")
+    branch.commit("Test the screens", {"test/Screens.java": f"class Screens {{ {users} }}"})
+    plain = diff(branch, {"core/Pool.java": EDITED})
     assert "**NO TEST names its top-level class**" in written(branch, "a.md")
     report.write_text("SF:core/Pool.java\nDA:6,0\nDA:9,0\nDA:15,1\nend_of_record\n")
     covered = diff(branch, coverage=report)
