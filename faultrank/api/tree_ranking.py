@@ -52,7 +52,7 @@ class TreeToRank:
     @property
     def has_methods(self) -> bool:
         """Returns whether any method has a body."""
-        return any(members(self.snapshot.system, "method", ranked=True))
+        return any(members(self.snapshot.with_binding(Binding.CPP).system, "method", ranked=True))
 
     @collector_paused()
     def choice(self, level: Level) -> ModelChoice:

@@ -15,6 +15,7 @@ from extractor.linking.graph import named_classes
 from extractor.measure import Binding
 from extractor.metrics import CATALOGUE
 from extractor.snapshot.tables import metrics_table
+from extractor.snapshot.uses import functions_with_uses
 from faultrank.api.options import snapshot_of
 from tests.support import FIXTURES, java_system, write_tree
 
@@ -139,6 +140,26 @@ def stages_of_ranking(path, **options):
 def test_only_a_ranking_that_needs_it_binds_names(troubled):
     assert not [stage for stage in stages_of_ranking(troubled.path, cache=False) if stage.startswith("Binding")]
     assert "Binding Java" in stages_of_ranking(troubled.path, cache=False, model="el-emam")
+
+
+def test_a_plan_binds_only_its_own_files(troubled):
+    totals = {}
+    rows = faultrank.plan(
+        troubled.path, budget=5, jobs=1, cache=False, progress=lambda stage, _, total: totals.update({stage: total})
+    )
+    assert totals["Binding Java"] == rows["file"].nunique() < 10
+
+
+def test_a_few_files_get_the_uses_that_the_whole_tree_would(tmp_path, monkeypatch):
+    monkeypatch.setenv("FAULTRANK_CACHE", str(tmp_path))
+    with snapshot_of(FIXTURES / "demo", {"cache": False}) as whole:
+        expected = {(f.source.path, each.stable_name): each for f in whole.system.files for each in f.facts.functions}
+    java = [path for path in whole.paths if path.endswith(".java")]
+    for paths in (java[::2], java[1::3], whole.paths):  # each finds in the cache what the others bound
+        with snapshot_of(FIXTURES / "demo", {}) as snapshot:
+            found = functions_with_uses(snapshot, paths)
+        assert found == {key: facts for key, facts in expected.items() if key[0] in paths}
+        assert any(facts.code.uses for facts in found.values())
 
 
 def test_an_edit_to_a_header_parses_only_the_files_whose_macros_it_changes(tmp_path):

@@ -8,12 +8,14 @@ import pytest
 import faultrank
 from extractor.commit_keys import environment_key, is_cacheable
 from extractor.cpp.project import flags
+from extractor.history.entity_history import HORIZON_YEARS, SHORT_HORIZON_YEARS
 from extractor.snapshot import opening
 from extractor.snapshot.opening import open_revision, with_history
 from faultrank.api.options import snapshot_of
 from faultrank.api.rank import open_ranking
 from faultrank.labels.sources import fault_log
 from faultrank.learning.samples import Sampler
+from faultrank.learning.windows import WINDOW_YEARS
 from predictor.models.model import load_model
 from predictor.targets import ANY, MANDELBUG
 from tests.support.repos import java
@@ -73,6 +75,10 @@ def test_a_warm_ranking_equals_a_cold_one_whatever_has_changed(troubled_copy, tm
         assert warm.attrs["notes"] == cold.attrs["notes"]
 
 
+def test_a_rough_sample_needs_no_commit_beyond_todays_horizon():
+    assert max(WINDOW_YEARS) + SHORT_HORIZON_YEARS <= HORIZON_YEARS
+
+
 def test_the_key_of_a_cpp_tree_covers_the_machines_headers_and_no_build(repo, tmp_path, monkeypatch):
     repo.commit("Start", {"a.cpp": "#include <thing/thing.h>\n"})
     header = tmp_path / "include/thing/thing.h"
@@ -88,7 +94,7 @@ def test_the_key_of_a_cpp_tree_covers_the_machines_headers_and_no_build(repo, tm
         assert environment_key(snapshot) is None
 
 
-@pytest.mark.parametrize("doubt", ["none", "C++ that is gone", "a crash"])
+@pytest.mark.parametrize("doubt", ["none", "C++ that is gone", "a crash", "an edit during the run"])
 def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
     repo.commit("Start", {"A.java": java("A", [0]), "a.cpp" if "C++" in doubt else "a.txt": "int a;"})
     repo.commit("Tidy", {"a.cpp" if "C++" in doubt else "a.txt": None})
@@ -96,6 +102,8 @@ def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
         head = with_history(snapshot)
         head.run.failures.extend(["the parser crashed"] * (doubt == "a crash"))
         with open_revision(head, head.history.revisions[0]) as then:
+            if "edit" in doubt:  # the earlier revision reads this file from the working tree
+                (repo.path / "A.java").write_text(java("A", [1]))
             assert is_cacheable(then, head) == (doubt == "none")
 
 

@@ -94,6 +94,20 @@ def test_the_revision_before_a_long_pause_keeps_its_fixes_and_changed_lines(tmp_
             with open_revision(snapshot, snapshot.history.revisions[2]) as then:
                 return metrics_table(then, "file", ["RecentChurn", "RecentFixes"], fix_faults(then.history))
 
-    recent = before_the_pause(HORIZON_YEARS + 2)
+    recent = before_the_pause(HORIZON_YEARS)
     assert recent["RecentFixes"].tolist() == [pytest.approx(2, abs=0.01)]  # two fixes, at most a day old
     pd.testing.assert_frame_equal(recent, before_the_pause())
+
+
+def test_a_fix_that_was_merged_years_after_it_was_written_is_found(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit("Start", {"A.java": java("A", [0]), "B.java": java("B", [0])}, day=-3650)
+    repo.git("checkout", "-q", "-b", "waiting")
+    late = repo.commit("Fix a leak", {"A.java": java("A", [1])})
+    repo.git("checkout", "-q", "main")
+    for year in range(-9, 1):
+        repo.commit("Fix a hang" if year == -9 else "Add a value", {"B.java": java("B", [year, 1])}, day=365 * year)
+    repo.git("merge", "-q", "--no-edit", "waiting")
+    with open_snapshot(tmp_path, None, Settings(), Run(jobs=1)) as snapshot:
+        history = measured_with_history(snapshot, HORIZON_YEARS).history
+    assert [fault.commits[0].id for fault in fix_faults(history)] == [late]
