@@ -32,6 +32,7 @@ class _Sample(NamedTuple):
     rows: pd.DataFrame
     shares: Floats
     modules: Counter[str]
+    is_cacheable: bool = True
 
 
 class _SavedSample(NamedTuple):
@@ -67,12 +68,12 @@ class Sampler:
             work = partial(_sample_with, replace(self, snapshot=detached(self.snapshot), meanwhile=None), window)
             with in_background(work, self.snapshot.run) as wait:
                 self.meanwhile()
-                self._samples[window] = wait()
+                self._keep(window, wait())
         else:
             with open_revision(self.snapshot, window.start, reads_tests=False) as then:
-                self._take(window, then)
+                self._keep(window, self._take(window, then))
                 if self.companion and not self.companion._has(window):
-                    self.companion._take(window, then)
+                    self.companion._keep(window, self.companion._take(window, then))
         return self._samples[window].rows
 
     @property
@@ -117,18 +118,22 @@ class Sampler:
             self._samples[window] = _decoded(kept)
         return window in self._samples
 
-    def _take(self, window: Window, then: Snapshot) -> None:
+    def _take(self, window: Window, then: Snapshot) -> _Sample:
         then, today = (each.with_binding(binding_for(self.metrics)) for each in (then, self.snapshot))
         faults, entities = self.later_faults(window), then.entities(self.level, free_functions=True)
         fixes = fixes_after(then, today, self.level, faults)
         in_files = fixes if self.level == "file" else fixes_after(then, today, "file", faults)
         rows, shares = self.measured(then), fault_shares(fixes)
-        self._samples[window] = sample = _Sample(
+        return _Sample(
             rows.assign(faults=fault_counts(fixes, entities)),
             np.array([shares.get(each, 0.0) for each in entities]),
             module_counts(in_files),
+            is_cacheable(then, self.snapshot),
         )
-        if is_cacheable(then, self.snapshot) and (key := self._key(window)):
+
+    def _keep(self, window: Window, sample: _Sample) -> None:
+        self._samples[window] = sample
+        if sample.is_cacheable and (key := self._key(window)):
             self._store.put(key, _encoded(sample))
 
     def _key(self, window: Window) -> bytes | None:
@@ -156,8 +161,8 @@ class Sampler:
 
 def _sample_with(sampler: Sampler, window: Window, run: Run) -> _Sample:
     sampler = replace(sampler, snapshot=detached(sampler.snapshot, run))
-    sampler.sample(window)
-    return sampler._samples[window]
+    with open_revision(sampler.snapshot, window.start, reads_tests=False) as then:
+        return sampler._take(window, then)
 
 
 def _encoded(sample: _Sample) -> _SavedSample:
