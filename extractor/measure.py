@@ -93,7 +93,6 @@ def _extract_all(
 
 def _extract(tree: Tree, files: list[SourceFile], binds_names: bool, run: Run) -> Extraction:
     # Imported by name, so that a Java tree does not wait for libclang to load.
-    extraction: Extraction = import_module(f"extractor.{files[0].language}").extract(
-        tree, files, run, binds_names=binds_names
-    )
+    front_end = import_module(f"extractor.{files[0].language}.frontend")
+    extraction: Extraction = front_end.extract(tree, files, run, binds_names=binds_names)
     return extraction

@@ -3,7 +3,3 @@
 Each file is lowered on its own (`lower`) into its declarations and a list of operations, with names as written. Then,
 knowing every file's declarations and the JDK's, `bind` runs each file's operations to find what each name refers to.
 """
-
-from extractor.java.frontend import extract
-
-__all__ = ["extract"]

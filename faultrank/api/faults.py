@@ -8,9 +8,10 @@ from typing import Unpack
 import pandas as pd
 
 from extractor.discovery.text import has_text
+from extractor.errors import SourceError
 from extractor.history.commits import Commit
 from extractor.measure import Binding
-from extractor.snapshot.opening import with_history
+from extractor.snapshot.opening import measured_with_history, with_history
 from faultrank.api.options import AnyPath, TreeOptions, check_choice, last_day, snapshot_of
 from faultrank.errors import InputError, input_errors
 from faultrank.fault_lists.found_rows import FoundRows
@@ -61,8 +62,11 @@ def find_faults(
     with snapshot_of(path, options) as snapshot:
         if not any(has_text(snapshot.tree.location(each)) for each in snapshot.paths):
             raise InputError(f"nothing could be measured: every source file of {path} is empty, binary or unreadable")
-        binding = Binding.NONE if level == "file" else Binding.CPP
-        snapshot = with_history(snapshot, count_tests=False).with_binding(binding)
+        snapshot = snapshot.with_binding(Binding.NONE if level == "file" else Binding.CPP)
+        try:
+            snapshot = measured_with_history(snapshot, find_fixes=export is None, count_tests=False)
+        except SourceError:  # the fixes of files can be listed without the code
+            snapshot = with_history(snapshot, count_tests=False)
         log = fault_log(snapshot, export, for_review=True)
         if snapshot.history is None and level == "file" and log.has_module_faults:
             rows, notes = module_rows(snapshot, log, *days_between(since, until, []))

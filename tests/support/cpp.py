@@ -1,6 +1,6 @@
 """Measuring small C++ trees."""
 
-from extractor.cpp import extract
+from extractor.cpp.frontend import extract
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.facts import UseKind

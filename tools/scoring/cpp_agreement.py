@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from extractor.cpp import extract
+from extractor.cpp.frontend import extract
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.facts import FileFacts, UseKind

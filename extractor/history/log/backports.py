@@ -26,7 +26,7 @@ def commits_after(history: History, revision: str) -> list[Commit]:
     later = [commit for commit in history.commits if commit.id not in known]
     # A commit that repeats one of its own ancestors is new: the fault came back, or was never fixed.
     shared = min((ancestry.base[commit.id] for commit in later), default=len(history.log))
-    on_branch = [commit for commit in _not_reverted(had) if ancestry.position.get(commit.id, len(history.log)) > shared]
+    on_branch = _not_reverted([each for each in had if ancestry.position.get(each.id, len(history.log)) > shared])
     if not on_branch:
         return later
     matcher = _BackportMatcher(history, ancestry, on_branch, later)

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from extractor.cpp import extract, outline_builder
+from extractor.cpp import outline_builder
 from extractor.cpp.compiler import libcxx_patches, mirror, parsing, unit_compiler
+from extractor.cpp.frontend import extract
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
 from extractor.running.cache import Cache

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from extractor.discovery.opening import open_tree
 from extractor.discovery.tree import Settings
-from extractor.java import extract
+from extractor.java.frontend import extract
 from extractor.java.invalidation import changed_names, mentions_any
 from extractor.java.lower import lower
 from extractor.running.cache import Cache
