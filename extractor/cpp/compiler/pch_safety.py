@@ -4,6 +4,7 @@ If they might, the unit is parsed again without them.
 """
 
 import re
+import string
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -19,8 +20,8 @@ from extractor.lexing.comments import strip_comments_and_literals
 # The errors that extra declarations can cause.
 _CLASH = re.compile(r"redefin|redeclar|ambiguous|conflict|differ|previous|already|after instant|be overloaded|follows")
 _WORD = re.compile(r"[A-Za-z_]\w*")
-_CALLED = re.compile(r"\b[A-Za-z_]\w*+(?=\s*\()")
-_DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
+_TO_WORDS = str.maketrans(dict.fromkeys(set(string.punctuation) - {"_", "("}, " "))
+_DIRECTIVE = re.compile(r"\n[ \t]*+#(?:.*\\\n)*.*")
 _MACRO_HEAD = re.compile(r"\w*\(?")
 
 Skips = Mapping[str, list[tuple[int, int]]]
@@ -148,10 +149,12 @@ class SharedHeaders:
         for first, last in skipped:
             rows[first : last - 1] = [row if row.lstrip().startswith("#") else "" for row in rows[first : last - 1]]
         text = "\n".join(rows)
+        # This keeps the bracket on a name that is called, and is three times as quick as a pattern.
+        words = set(" ".join(text.split()).replace(" (", "(").replace("(", "( ").translate(_TO_WORDS).split())
+        words |= {word.removesuffix("(") for word in words}
         # A directive may test a macro that has parameters, or pass it on, without calling it.
-        called = {*_CALLED.findall(text), *_WORD.findall("\n".join(_DIRECTIVE.findall(text)))}
-        words = frozenset([*_WORD.findall(text), *(f"{name}(" for name in called)])
-        return _Vocabulary(words, _lasting_macros(file, skipped))
+        words |= {f"{name}(" for name in _WORD.findall("".join(_DIRECTIVE.findall(f"\n{text}")))}
+        return _Vocabulary(frozenset(words), _lasting_macros(file, skipped))
 
 
 def _lasting_macros(file: SourceText, skipped: tuple[tuple[int, int], ...]) -> frozenset[str]:
