@@ -35,6 +35,7 @@ class Cache:
 
     def __init__(self, folder: Path | None) -> None:
         self._file = CacheFile(folder)
+        self.is_on = folder is not None
 
     def store(self, name: str, value_type: type[Value]) -> "Store[Value]":
         """Returns the part of the cache with this name, whose values have a type that msgspec can encode."""

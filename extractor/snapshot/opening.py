@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +10,11 @@ from pathlib import Path
 from extractor.discovery.opening import open_tree
 from extractor.discovery.roles import role_of
 from extractor.discovery.tree import Settings, Tree
+from extractor.errors import SourceError
 from extractor.history.commits import History, Revision
 from extractor.history.fixes.recognition import classify_commits
 from extractor.history.log.reading import NoHistoryError, read_history
+from extractor.measure import Binding, measure
 from extractor.running.background import in_background
 from extractor.running.run import Run
 from extractor.snapshot.snapshot import Snapshot, SourceCode
@@ -78,6 +80,22 @@ def measured_with_history(
         snapshot.code.measured(snapshot.binding)
         run.begin("Reading the log")
         return _with_history_from(snapshot, lambda: replace(history(), run=run))
+
+
+@contextmanager
+def caching_meanwhile(snapshot: Snapshot) -> Iterator[None]:
+    """Measures the code in other processes during the block, so that this process later finds it in the cache."""
+    if snapshot.run.jobs < 2 or not snapshot.run.cache.is_on:
+        yield
+        return
+    with in_background(partial(_fill_cache, snapshot.tree, snapshot.binding), snapshot.run) as wait:
+        yield
+        wait()
+
+
+def _fill_cache(tree: Tree, binding: Binding, run: Run) -> None:
+    with suppress(SourceError):  # it is raised again if the code is needed
+        measure(tree, run, binding)
 
 
 def detached(snapshot: Snapshot, run: Run | None = None) -> Snapshot:
