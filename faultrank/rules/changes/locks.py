@@ -115,6 +115,8 @@ def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock], is_sw
         by_start = {id(each.tokens[0]): each for each in sides[0][1] if _does_something(each.words, name)}
         for lock in (each for each in removed if each.name == name):
             guarded = [by_start[id(token)] for token in tokens_under(before, lock.line) if id(token) in by_start]
+            if len(guarded) == 1 and _only_delegates(guarded[0], name, after):
+                continue
             if any(each.words in exposed for each in guarded) or any(
                 are_alike(was, now) for was in guarded[:_MOST_COMPARED] for now in edited
             ):
@@ -123,9 +125,26 @@ def _leaving_code_unlocked(before: Part, after: Part, removed: list[Lock], is_sw
 
 def _delegates(statement: Statement, lock: str, part: Part) -> bool:
     """Returns whether a statement starts with a call of another method of the same class that takes this lock."""
+    return any(_takes(each, lock) for each in _called_neighbours(statement, part))
+
+
+def _only_delegates(statement: Statement, lock: str, part: Part) -> bool:
+    """Returns whether a statement does nothing but pass parameters and constants to a method that takes this lock."""
+    called = _called_neighbours(statement, part)
+    known = {token.text for token in part.statements[0]} | {simple_name(each.entity.name) for each in called}
+    names = [word for word in statement.words if word.isidentifier() and word not in _NOT_NAMES]
+    is_one_call = statement.words.count("(") == 1 and known.issuperset(names)
+    return is_one_call and bool(called) and all(_takes(each, lock) for each in called)
+
+
+def _called_neighbours(statement: Statement, part: Part) -> list[Part]:
+    """Returns the other methods of the class that a statement may start by calling: all overloads of that name."""
     neighbours = (each for each in (part.holder.children if part.holder else ()) if each is not part)
-    called = (each for each in neighbours if simple_name(each.entity.name) in statement.words[:2])
-    return any(taken.name == lock for each in called for taken in locks_in(each))
+    return [each for each in neighbours if simple_name(each.entity.name) in statement.words[:2]]
+
+
+def _takes(part: Part, lock: str) -> bool:
+    return any(taken.name == lock for taken in locks_in(part))
 
 
 def _may_hold_up(before: Part, after: Part, added: Lock) -> bool:

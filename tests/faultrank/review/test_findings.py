@@ -285,6 +285,24 @@ def test_java_locks_are_followed_however_they_are_written(change):
     assert lock_messages(change, source, "Pool.java", methods) == expected
 
 
+@pytest.mark.parametrize(
+    ("body", "is_reported"),
+    [
+        ("return get(name);", False),
+        ('drop("all"); return null;', False),
+        ("return get(last);", True),  # the field is now read without the lock
+        ("return get(name) + get(name);", True),  # another thread can come between the calls
+        ("drop(name); return get(name);", True),
+        ("return peek(name);", True),
+    ],
+)
+def test_a_method_that_only_calls_a_synchronized_one_needs_no_lock(change, body, is_reported):
+    more = f"String last;\nInteger peek(String name) {{ return 0; }}\n%s Integer find(String name) {{ {body} }}\n}}"
+    before, after = (SAFE.removesuffix("}\n") + more % each for each in ("synchronized", ""))
+    findings = review_changes(change(before, after), "HEAD", **OPTIONS).findings
+    assert ("construct-removed" in [each.rule.name for each in findings]) == is_reported
+
+
 def test_cpp_locks_are_followed_however_they_are_written(change):
     guard = "std::lock_guard<std::mutex> held(%s);\n"
     edits = [
