@@ -16,7 +16,7 @@ from faultrank.api.diff import review_changes
 from faultrank.api.options import snapshot_of
 from faultrank.api.tree_ranking import TreeToRank
 from faultrank.output.findings import describe_finding
-from faultrank.review.baseline import build_baseline
+from faultrank.review.baseline import baseline_without_methods, build_baseline
 from faultrank.review.branches import MergeBase
 from faultrank.review.review import Review
 from faultrank.review.reviewing import build_review
@@ -56,12 +56,15 @@ class Replay:
             until = base.required_history.head.date
             tree = TreeToRank(source, base, None, ANY, self._model, until)
             head.code.measured(head.binding)  # in every language, as the next review needs
-            baseline = build_baseline(base, tree.choice("method"), head)
+            if tree.has_methods:
+                baseline = build_baseline(base, tree.choice("method"), head)
+            else:
+                baseline = baseline_without_methods(base, self._model)
             merge_base = MergeBase(parent, parent, self._history.prefix, is_release=False)
             return build_review(source, head, merge_base, baseline, "method", [], lambda: base)
 
     def _open(self, stack: ExitStack, commit: str) -> Snapshot:
-        return stack.enter_context(snapshot_of(self._history.folder, {"rev": commit, "jobs": 1}))
+        return stack.enter_context(snapshot_of(self._history.folder, {"rev": commit, "jobs": 1}, may_be_empty=True))
 
     def _with_ancestors(self, snapshot: Snapshot) -> Snapshot:
         if revision := self._main_line.get(snapshot.tree.commit or ""):
