@@ -131,7 +131,7 @@ def _mandelbug_log(workspace: Workspace, clone: Clone, snapshot: Snapshot) -> Fa
 def _write_sample(sampler: Sampler, window: Window, file: Path, faults: "pd.Series[float] | None" = None) -> None:
     rows = sampler.sample(window)
     if earlier := sampler.windows.before(window.start):
-        write_table(sampler.sample(earlier), file.with_suffix(".earlier.csv"))
+        write_table(replace(sampler, is_rough=True).sample(earlier), file.with_suffix(".earlier.csv"))
     write_table(rows if faults is None else rows.assign(faults=rows["file"].map(faults)), file)
     print(f"Measured {file.parent.name} at {file.stem}", file=sys.stderr, flush=True)
 
