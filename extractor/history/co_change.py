@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
-from extractor.history.commits import History
+from extractor.history.commits import YEAR, Commit, History
+from extractor.history.entity_history import HORIZON_YEARS
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -28,7 +29,7 @@ class Companion(NamedTuple):
 
 
 def co_change_graph(history: History, among: list[str]) -> "nx.Graph":
-    """Returns a graph of these paths, in which an edge's weight is the number of commits that edited both files.
+    """Returns a graph of these paths, in which an edge's weight is the number of recent commits that edited both.
 
     Pairs of files that share fewer than `FEWEST_SHARED_COMMITS` commits get no edge.
     """
@@ -36,7 +37,7 @@ def co_change_graph(history: History, among: list[str]) -> "nx.Graph":
 
     paths = history.paths(among)
     pairs: Counter[tuple[str, str]] = Counter()
-    for commit in history.counted:
+    for commit in _recent_commits(history):
         pairs.update(combinations(sorted({paths[each.file] for each in commit.edits if each.file in paths}), 2))
     graph = nx.Graph()
     graph.add_nodes_from(among)
@@ -51,7 +52,7 @@ def companions_of(history: History, among: Iterable[str]) -> list[Companion]:
     """
     paths = history.paths(among)
     commits: defaultdict[str, list[set[str]]] = defaultdict(list)
-    for commit in history.counted:
+    for commit in _recent_commits(history):
         edited = {paths[each.file] for each in commit.edits if each.file in paths}
         for path in edited:
             commits[path].append(edited)
@@ -64,6 +65,11 @@ def companions_of(history: History, among: Iterable[str]) -> list[Companion]:
             mutual = (each for each in usual if _share_with(commits[each[0]], path) >= _OFTEN)
             found += [Companion(other, path, count, len(latest)) for other, count in mutual]
     return sorted(found, key=lambda each: (-each.together / (each.commits + 1), each))
+
+
+def _recent_commits(history: History) -> list[Commit]:
+    """Leaves out older commits, whose lines may not be counted: an edit to comments would then pass for one to code."""
+    return [commit for commit in history.counted if history.now - commit.time < HORIZON_YEARS * YEAR]
 
 
 def _share_with(commits: list[set[str]], path: str) -> float:

@@ -91,7 +91,7 @@ function aboutFile(row) {
     fixesSection(`Fixes in ${data.fix_years} years`, row.details.fixes),
     relatedFilesSection(row, "Uses", "References", row.details.uses),
     relatedFilesSection(row, "Is used by", "References", row.details.used_by),
-    relatedFilesSection(row, "Changes together with", "Shared commits", row.details.changes_with),
+    relatedFilesSection(row, "Changes together with", `Shared commits in ${data.fix_years} years`, row.details.changes_with),
   ];
 }
 

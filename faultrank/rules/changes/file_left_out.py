@@ -20,8 +20,8 @@ _HISTORY = tuple(EarlierCommit("Resize", _BEFORE.replace("2", str(n)), "Table.ja
 
 class FileLeftOut(ChangeRule, frozen=True):
     """The change edits a file but not its usual companion: a file that changed in at least 90% of the last 20 commits
-    to it. The edited file must have had at least eight commits, and be in 60% of the companion's last 20. Edits that
-    only tidy, reorder or delete declarations do not count.
+    to it. The edited file must have had at least eight commits in five years, and be in 60% of the companion's last 20.
+    Edits that only tidy, reorder or delete declarations do not count.
 
     Check whether the other file needs a matching change.
     """
