@@ -76,6 +76,9 @@ def _benchmark(tree: Path, scratch: Path, options: argparse.Namespace) -> Result
     try:
         with open_tree(tree, None, Settings(all=not options.production)) as found:
             shutil.copytree(found.root, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+            for path, file in found.held.items():  # of a bare repository
+                (copy / path).parent.mkdir(parents=True, exist_ok=True)
+                (copy / path).write_bytes(file.data)
         with open_tree(copy, None, Settings(all=not options.production)) as found:
             files = [copy / file.path for file in found.files]
     except SourceError as error:

@@ -39,7 +39,7 @@ def is_cacheable(earlier: Snapshot, head: Snapshot) -> bool:
     the history must add the history to its own key.
     """
     tree, settings = earlier.tree, earlier.tree.settings
-    is_complete = not (tree.gaps or earlier.run.failures) and tree.borrowed.is_intact()
+    is_complete = not (tree.gaps or earlier.run.failures)
     looks_outside = not all(Path(os.path.realpath(each)).is_relative_to(tree.root) for each in settings.include_dirs)
     is_cpp_covered = _has_cpp(head.tree) and not (settings.compile_commands or looks_outside)
     return is_complete and (is_cpp_covered or not _has_cpp(tree))

@@ -11,7 +11,7 @@ from extractor.coverage.named_tests import NamedTestFinder
 from extractor.coverage.scanning import SourceScanner
 from extractor.discovery.roles import role_of
 from extractor.discovery.tree import SourceFile, Tree
-from extractor.entities import Entity, class_entity, method_entity
+from extractor.entities import Entity, class_entity, members, method_entity
 from extractor.facts import Language
 from extractor.linking.system import Class, File, Function
 from extractor.names import simple_name
@@ -54,9 +54,13 @@ def count_tests(snapshot: Snapshot, methods: Sequence[Entity], scans: SourceScan
     return [len(paths) for paths in find_tests_using(snapshot, methods, scans)]
 
 
-def sample_test_counts(snapshot: Snapshot, scans: SourceScanner | None = None) -> list[int]:
-    """Returns how many test files use each of an even sample of the tree's methods."""
-    methods = snapshot.entities("method")
+def sample_test_counts(
+    snapshot: Snapshot, scans: SourceScanner | None = None, language: Language | None = None
+) -> list[int]:
+    """Returns how many test files use each of an even sample of the tree's methods, or of those in one language."""
+    methods = [
+        each.entity for each in members(snapshot.system, "method") if language in (None, each.file.source.language)
+    ]
     return count_tests(snapshot, methods[:: max(len(methods) // (2 * _ENOUGH_METHODS), 1)], scans)
 
 

@@ -5,7 +5,7 @@ import string
 from collections import defaultdict
 from functools import cached_property
 
-from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.text import Location, RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
 from extractor.facts import Language
 from extractor.lexing.comments import COMMENT_OR_LITERAL
@@ -17,7 +17,7 @@ _PUNCTUATION = string.punctuation.replace("_", "").replace("$", "")
 _TO_WORDS = str.maketrans(dict.fromkeys(_PUNCTUATION, " "))
 
 
-def read_source(path: str) -> str:
+def read_source(path: Location) -> str:
     """Returns the text of a file, or "" if it cannot be read as text."""
     try:
         return decode(read_bytes(path))
@@ -28,7 +28,7 @@ def read_source(path: str) -> str:
 class JavaScan:
     """The package, the imports and the words of a Java file."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: Location) -> None:
         self.code = COMMENT_OR_LITERAL["java"].sub(" ", read_source(path))
         self.package = ""
         self.imports: set[str] = set()
@@ -53,7 +53,7 @@ class JavaScan:
 class CppScan:
     """The includes and the names of a C++ file."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: Location) -> None:
         pieces = _CPP_NOT_CODE.split(read_source(path))  # code, a raw string's delimiter, a header, code, and so on
         self.code = " ".join(pieces[::3])
         self.includes = [name.replace("\\", "/") for name in pieces[2::3] if name]

@@ -6,11 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from extractor.discovery.git import blob_hasher, blob_id, git, objects_of, path_bytes, path_text
+from extractor.discovery.git import git, objects_of, path_bytes, path_text
 from extractor.discovery.listing import SUBMODULE_MODE
 from extractor.discovery.text import MAX_FILE_BYTES
 from extractor.discovery.tree import Tree
 
+_SHA1_DIGITS = 40
 _CONVERTING_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 
 
@@ -55,7 +56,7 @@ def _working_entries(folder: Path, old: dict[str, _Entry], skipped: Collection[s
         entries[path] = _Entry(mode, blob)
         if tag != "S" and mode != SUBMODULE_MODE and path not in skipped:  # S marks a file outside a sparse checkout
             try:
-                ids = _blob_ids(folder / path, like=blob)
+                ids = _blob_ids(folder / path, "sha1" if len(blob) == _SHA1_DIGITS else "sha256")
             except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
                 del entries[path]
             except OSError:
@@ -67,17 +68,17 @@ def _working_entries(folder: Path, old: dict[str, _Entry], skipped: Collection[s
     return entries | {path: entry for path, entry in on_disk.items() if path not in converted}
 
 
-def _blob_ids(file: Path, like: str) -> list[str]:
+def _blob_ids(file: Path, algorithm: str) -> list[str]:
     """Returns the ids that git may give the file: as it is, and with LF in place of CRLF."""
     if file.is_symlink():
         data = os.fsencode(file.readlink())
     elif (size := file.stat().st_size) > MAX_FILE_BYTES:
         with file.open("rb") as stream:
-            return [hashlib.file_digest(stream, lambda: blob_hasher(size, like)).hexdigest()]
+            return [hashlib.file_digest(stream, lambda: hashlib.new(algorithm, b"blob %d\0" % size)).hexdigest()]
     else:
         data = file.read_bytes() if size else b""  # a FIFO has no size, and opening it would wait for ever
     forms = [data, data.replace(b"\r\n", b"\n")] if b"\r" in data else [data]
-    return [blob_id(each, like) for each in forms]
+    return [hashlib.new(algorithm, b"blob %d\0%s" % (len(each), each)).hexdigest() for each in forms]
 
 
 def _converted(folder: Path, paths: Collection[str]) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from extractor.discovery.text import RefusedFileError, read_bytes
+from extractor.discovery.text import Location, RefusedFileError, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.entities import Entity, class_entity, members
 from extractor.facts import Api, Code, Line, Mark, ParseState
@@ -66,7 +66,7 @@ def source_digests(tree: Tree) -> dict[str, bytes]:
     return {file.path: _digest(tree.location(file.path)) for file in (*tree.files, *tree.left_out)}
 
 
-def _digest(file: str) -> bytes:
+def _digest(file: Location) -> bytes:
     try:
         data = read_bytes(file)
     except RefusedFileError:

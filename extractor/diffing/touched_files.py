@@ -10,7 +10,7 @@ from extractor.diffing.inventory import Inventory, source_digests
 from extractor.discovery.commit_copy import CommitCopy
 from extractor.discovery.roles import language_of, role_of
 from extractor.discovery.scratch import scratch_folder
-from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.text import Location, RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
 from extractor.errors import SourceError
 from extractor.names import first_few
@@ -80,13 +80,13 @@ def _texts_at(folder: Path, commit: str, paths: list[str], unreadable: dict[str,
         return _read(lambda path: f"{copy.root}/{path}", paths, unreadable)
 
 
-def _read(locate: Callable[[str], str], paths: Iterable[str], unreadable: dict[str, str]) -> dict[str, str]:
+def _read(locate: Callable[[str], Location], paths: Iterable[str], unreadable: dict[str, str]) -> dict[str, str]:
     """Returns the text of each file. One that has none is added to `unreadable`."""
     texts = {}
     for path in paths:
         try:
             texts[path] = decode(read_bytes(locate(path)))
         except RefusedFileError as error:
-            is_absent = isinstance(error.__cause__, FileNotFoundError) and not Path(locate(path)).is_symlink()
+            is_absent = isinstance(error.__cause__, FileNotFoundError) and not Path(str(locate(path))).is_symlink()
             unreadable.setdefault(path, _ABSENT if is_absent else str(error))
     return texts

@@ -13,12 +13,11 @@ from pathlib import Path
 from posixpath import basename, dirname
 from typing import NamedTuple
 
-from extractor.discovery.borrowing import Borrowed
 from extractor.discovery.git import GitError, Objects, git, objects_of, path_text
 from extractor.discovery.listing import LINK_MODE, SUBMODULE_MODE, Listing
 from extractor.discovery.patterns import name_pattern
 from extractor.discovery.roles import language_of
-from extractor.discovery.text import MAX_FILE_BYTES
+from extractor.discovery.text import MAX_FILE_BYTES, HeldFile
 from extractor.errors import SourceError
 
 _BAD_NAME = {errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR}
@@ -69,16 +68,16 @@ class CommitCopy:
         self._absent: set[str] = set()
         self._copied: set[str] = set()
         self.skipped: set[str] = set()  # relative to `root`
-        self.borrowed = Borrowed()
+        self.held: dict[str, HeldFile] = {}  # likewise
         self.root = destination / self._prefix
         self.root.mkdir(parents=True, exist_ok=True)
         self._read_tree("", commit)
 
-    def copy_source(self, like: Path | None = None, *, with_java_tests: bool = True) -> Listing:
+    def copy_source(self, *, with_java_tests: bool = True) -> Listing:
         """Copies the source, build and settings files, and all included files. Returns the commit's listing.
 
         Without `with_java_tests`, the Java files below `src/test/java` are listed, but only put in `skipped`.
-        The Java files that are the same in the folder `like` are only put in `borrowed`, unless a link leads to them.
+        The other Java files are put in `held` and not on disk, unless a link may lead to them.
         """
         below = self._below(self._entries)
         companion = name_pattern("layout", "companions")
@@ -91,11 +90,9 @@ class CommitCopy:
         for path in self._entries:
             by_name[basename(path)].add(path)
         linked = {path for target in targets.values() for path in by_name[basename(target)]}
-        if like:
-            java = (path for path in wanted - links - linked if language_of(path) == "java")
-            blobs = {path.removeprefix(self._prefix): self._entries[path].blob for path in java}
-            self.borrowed = Borrowed(like, blobs).matching()
-        wanted = linked | (wanted - {self._prefix + path for path in self.borrowed.blobs})
+        wanted = linked | (
+            wanted - self._hold({path for path in wanted - links - linked if language_of(path) == "java"})
+        )
         while wanted := wanted - self._copied - links:
             wanted = {path for name in self._copy(wanted) for path in by_name[name]}
         self._link(targets)
@@ -136,6 +133,13 @@ class CommitCopy:
                     self._read_tree(submodule, blob)
                     self._absent.remove(submodule)
 
+    def _hold(self, paths: set[str]) -> set[str]:
+        """Reads these files into `held`, except those that are missing or too large, and returns those it read."""
+        for path, data in self._contents(paths):
+            if len(data) <= MAX_FILE_BYTES:
+                self.held[path.removeprefix(self._prefix)] = HeldFile(self._entries[path].blob, data)
+        return {self._prefix + path for path in self.held}
+
     def _copy(self, paths: set[str]) -> set[str]:
         """Writes these files, and returns the names of the files that they include."""
         self._copied |= paths
@@ -157,9 +161,10 @@ class CommitCopy:
 
     def _link(self, targets: dict[str, str]) -> None:
         """Creates the symbolic links. They come after all files and folders, so nothing is written through a link."""
-        for path in targets:
+        on_the_way = [*targets, *(self._prefix + path for path in self.held)] if targets else []
+        for folder in set(map(dirname, on_the_way)):
             with suppress(OSError):
-                (self._destination / path).parent.mkdir(parents=True, exist_ok=True)
+                (self._destination / folder).mkdir(parents=True, exist_ok=True)
         for path, target in targets.items():
             with suppress(OSError, ValueError):
                 (self._destination / path).symlink_to(target)

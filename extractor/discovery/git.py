@@ -1,6 +1,5 @@
 """Running git so that it writes nothing, and so that no setting can change its output or start a program."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -38,7 +37,6 @@ _SETTINGS = (
     "core.longpaths=true",  # Git for Windows; its users set this globally
     "core.useReplaceRefs=false",  # before git 2.42, a repository's `true` overrules GIT_NO_REPLACE_OBJECTS
 )
-_SHA1_DIGITS = 40
 _DISTRUST = b"dubious ownership"
 
 
@@ -70,18 +68,6 @@ def path_text(data: bytes) -> str:
 def path_bytes(text: str) -> bytes:
     """Encodes a path for git. This is the inverse of `path_text`."""
     return text.encode(sys.getfilesystemencoding(), "surrogateescape")
-
-
-def blob_hasher(size: int, like: str) -> "hashlib._Hash":
-    """Returns a hash to which a file's `size` bytes are added to get its id, in a repository with ids `like` this."""
-    return hashlib.new("sha1" if len(like) == _SHA1_DIGITS else "sha256", b"blob %d\0" % size)
-
-
-def blob_id(data: bytes, like: str) -> str:
-    """Returns the id that git gives these bytes, in a repository with ids `like` this."""
-    hasher = blob_hasher(len(data), like)
-    hasher.update(data)
-    return hasher.hexdigest()
 
 
 @dataclass(frozen=True)

@@ -28,15 +28,12 @@ _REASONS = {"test": "test or example"}
 
 
 @contextmanager
-def open_tree(
-    path: Path, rev: str | None, settings: Settings, *, like: Tree | None = None, reads_tests: bool = True
-) -> Iterator[Tree]:
+def open_tree(path: Path, rev: str | None, settings: Settings, *, reads_tests: bool = True) -> Iterator[Tree]:
     """Finds the source files at `path`, a folder or one file, and yields them as a Tree.
 
     If `rev` is given, they are read from a temporary copy of that commit, which is deleted after the block. A bare
     repository is read at HEAD. Raises a SourceError if the path or the commit cannot be used.
 
-    `like` is the open tree of another revision of the folder. A Java file that is the same there is not copied.
     Without `reads_tests`, the copy may lack the tests that are left out, which are often half of the files.
     """
     folder, single = _locate(path)
@@ -50,8 +47,8 @@ def open_tree(
     with ExitStack() as stack:
         try:
             copy = CommitCopy(folder, commit, Path(stack.enter_context(scratch_folder())).resolve(), stack)
-            listing, settings = _copy_commit(copy, settings, like, reads_tests or settings.all)
-            unselected = Tree(folder, copy.root, commit, [], [], settings, [], borrowed=copy.borrowed)
+            listing, settings = _copy_commit(copy, settings, reads_tests or settings.all)
+            unselected = Tree(folder, copy.root, commit, [], [], settings, [], held=copy.held)
             tree = _select(unselected, listing, single, label)
             if copy.skipped - {file.path for file in tree.left_out if file.role == "test"}:  # the tree says otherwise
                 copy.copy_files(copy.skipped)
@@ -84,8 +81,8 @@ def _list_siblings(folder: Path) -> Listing:
     return Listing({file.name for file in folder.iterdir() if not file.is_symlink() and not file.is_dir()})
 
 
-def _copy_commit(copy: CommitCopy, given: Settings, like: Tree | None, with_tests: bool) -> tuple[Listing, Settings]:
-    listing, root = copy.copy_source(like.root if like else None, with_java_tests=with_tests), copy.root
+def _copy_commit(copy: CommitCopy, given: Settings, with_tests: bool) -> tuple[Listing, Settings]:
+    listing, root = copy.copy_source(with_java_tests=with_tests), copy.root
     settings = merge_config_file(
         root, replace(given, include_dirs=tuple(map(copy.folder_at_commit, given.include_dirs)))
     )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.text import Location, RefusedFileError, decode, read_bytes
 
 HEAD_BYTES = 8192
 
@@ -15,7 +15,7 @@ def read_optional(path: Path) -> str:
         return ""
 
 
-def read_head(path: Path | str) -> str:
+def read_head(path: Location) -> str:
     """Returns the ASCII characters at the start of a source file, which are all that the rules for roles need."""
     try:
         data = read_bytes(path, HEAD_BYTES)

@@ -6,6 +6,7 @@ import stat
 from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 MAX_FILE_BYTES = 16 * 2**20
 
@@ -23,12 +24,24 @@ class RefusedFileError(Exception):
     """An error for a file that cannot be measured. Its message is the reason shown in the file's `failed` row."""
 
 
-def read_bytes(path: Path | str, at_most: int = MAX_FILE_BYTES) -> bytes:
+class HeldFile(NamedTuple):
+    """A file of a commit that is held in memory, which is much quicker than writing, reading and deleting it."""
+
+    blob: str  # its id in git
+    data: bytes
+
+
+Location = Path | str | HeldFile  # where a file can be read
+
+
+def read_bytes(path: Location, at_most: int = MAX_FILE_BYTES) -> bytes:
     """Returns the bytes of a regular file within the size limit, or raises RefusedFileError.
 
     Only the first `at_most` bytes are read. It avoids pathlib, which would double the time to read a tree that the
     system has cached.
     """
+    if isinstance(path, HeldFile):
+        return path.data[:at_most]
     try:
         status = os.stat(path)  # noqa: PTH116
         if not stat.S_ISREG(status.st_mode):  # opening a FIFO would wait for ever
@@ -92,7 +105,7 @@ def _has_stray_backslash(text: str) -> bool:
     return any('"' in rest or _BACKSLASH_AFTER_NON_ASCII.search(rest) for rest in rests)
 
 
-def has_text(path: str) -> bool:
+def has_text(path: Location) -> bool:
     """Returns whether a file can be read as text and is not blank."""
     try:
         return bool(decode(read_bytes(path)).strip())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from extractor.discovery.borrowing import Borrowed
+from extractor.discovery.text import HeldFile
 from extractor.facts import Language
 
 Role = Literal["production", "test", "generated", "vendored"]
@@ -53,11 +53,11 @@ class Tree:
     settings: Settings
     notes: list[str]  # for the summary
     gaps: tuple[str, ...] = ()  # those of the notes that say which source could not be read
-    borrowed: Borrowed = field(default_factory=Borrowed)  # the files that `root` lacks, if it was opened `like` another
+    held: Mapping[str, HeldFile] = field(default_factory=dict, repr=False)  # a commit's Java files, which `root` lacks
 
-    def location(self, path: str) -> str:
-        """Returns where a source file can be read."""
-        return f"{self.borrowed.folder if path in self.borrowed.blobs else self.root}/{path}"
+    def location(self, path: str) -> str | HeldFile:
+        """Returns what `read_bytes` needs to read a source file."""
+        return self.held.get(path) or f"{self.root}/{path}"
 
 
 def nearest(path: str, candidates: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.text import Location, RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import SourceFile, Tree
 from extractor.facts import Extraction, FileFacts, FileHeader
 from extractor.identity import key_suffix
@@ -130,7 +130,9 @@ class _Stages:
 
     def _lower(self, paths: list[str]) -> None:
         headers, bodies = dict[bytes, bytes](), dict[bytes, bytes]()
-        results = run_small_tasks(_lower_file, list(map(self._tree.location, paths)), self._run, "Parsing Java")
+        results = run_small_tasks(
+            _lower_file, [(path, self._tree.location(path)) for path in paths], self._run, "Parsing Java"
+        )
         for path, result in zip(paths, results, strict=True):
             if isinstance(result, Failure):
                 self.failures[path] = result.reason
@@ -189,9 +191,9 @@ def stem_of(path: str) -> str:
     return Path(path).stem.encode(errors="replace").decode()
 
 
-def _lower_file(path: str) -> tuple[bytes, bytes, bytes]:
+def _lower_file(task: tuple[str, Location]) -> tuple[bytes, bytes, bytes]:
     """Lowers a file, and also returns the key of the text read: it may have been edited since the cache lookup."""
-    content = read_bytes(path)
+    path, content = task[0], read_bytes(task[1])
     header, body = lower(decode(content), stem_of(path))
     return content_key(path, content), msgpack.encode(header), msgpack.encode(body)
 

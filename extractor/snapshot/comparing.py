@@ -19,7 +19,7 @@ def open_to_compare(snapshot: Snapshot, path: Path, commit: str) -> AbstractCont
     The result is a context manager for that commit's snapshot, with the settings of `snapshot`.
     """
     settings = replace(snapshot.settings_to_share, may_be_empty=True, skips_invalid_config=True)
-    return open_snapshot(path, commit, settings, snapshot.run, like=snapshot.tree)
+    return open_snapshot(path, commit, settings, snapshot.run)
 
 
 def take_inventory(snapshot: Snapshot) -> Inventory:

@@ -21,15 +21,10 @@ from extractor.snapshot.snapshot import Snapshot, SourceCode
 
 
 @contextmanager
-def open_snapshot(
-    path: Path, rev: str | None, settings: Settings, run: Run, *, like: Tree | None = None
-) -> Iterator[Snapshot]:
-    """Opens the tree at `path`, as it is on disk or as it was at the git revision `rev`. No history is read yet.
-
-    `like` is as in `open_tree`.
-    """
+def open_snapshot(path: Path, rev: str | None, settings: Settings, run: Run) -> Iterator[Snapshot]:
+    """Opens the tree at `path`, as it is on disk or as it was at the git revision `rev`. No history is read yet."""
     run.begin("Copying the source" if rev else "Finding the source")
-    with open_tree(path, rev, settings, like=like) as tree:
+    with open_tree(path, rev, settings) as tree:
         yield Snapshot(SourceCode(tree, run), settings)
 
 
@@ -50,7 +45,7 @@ def open_revision(
         commit, history = revision, read_history(folder, revision, run, years=math.inf if count_lines else 0)
     settings = snapshot.settings_to_share
     run.begin("Copying the source")
-    with open_tree(folder, commit, settings, like=snapshot.tree, reads_tests=reads_tests) as tree:
+    with open_tree(folder, commit, settings, reads_tests=reads_tests) as tree:
         # A partial clone lacks exactly the files that changed later, so empty metrics would reveal the faulty files.
         yield Snapshot(SourceCode(tree, run, needs_every_file=history.is_partial), settings, history)
 

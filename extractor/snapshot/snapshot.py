@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import cast
 
 from extractor.discovery.tree import Settings, Tree
@@ -48,7 +47,8 @@ class SourceCode:
     def check_files(self) -> None:
         """Raises a SourceError if every file is needed and a partial clone lacks some."""
         if self.needs_every_file:
-            missing = sum(not Path(self.tree.location(file.path)).exists() for file in self.tree.files)
+            tree = self.tree
+            missing = sum(not (file.path in tree.held or (tree.root / file.path).exists()) for file in tree.files)
             if missing:
                 raise SourceError(
                     f"this partial clone lacks the text of {missing:,} of its files; clone without --filter"

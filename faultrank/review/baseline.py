@@ -11,6 +11,7 @@ from extractor.commit_keys import environment_key, is_cacheable
 from extractor.coverage.counting_tests import sample_test_counts
 from extractor.diffing.inventory import Inventory
 from extractor.discovery.roles import role_of
+from extractor.facts import Language
 from extractor.history.co_change import Companion, companions_of
 from extractor.history.commits import DAY, Change, History
 from extractor.history.entity_history import EntityHistory
@@ -41,7 +42,7 @@ class Baseline(Struct):
     sizes: list[int]  # how many lines each earlier change to the main branch added and deleted
     notes: list[str]  # on the faults and the history
     units: list[UnitSummary]  # for the hazard rules
-    test_counts: list[int]  # how many test files use each of a sample of the methods
+    test_counts: dict[Language, list[int]]  # how many test files use each of a sample of the methods
     is_complete: bool  # False where a later run may see more, as after a shallow clone is deepened
 
     @property
@@ -72,6 +73,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
     history, scored = snapshot.history, score(choice.model, choice.measured)
     lines = choice.measured.numbers["SLOC"]
     values = impute_missing(scored.values, lines).to_numpy()
+    languages = {file.language for file in snapshot.tree.files}
     return Baseline(
         inventory=take_inventory(snapshot),
         model=freeze_scaling(choice.model, values),
@@ -81,7 +83,7 @@ def build_baseline(snapshot: Snapshot, choice: ModelChoice, head: Snapshot) -> B
         sizes=_sizes(history, snapshot.paths) if history else [],
         notes=choice.notes,
         units=summarise_units(snapshot),
-        test_counts=sample_test_counts(snapshot),
+        test_counts={each: sample_test_counts(snapshot, language=each) for each in languages},
         is_complete=bool(history and not (history.is_shallow or history.is_partial) and is_cacheable(snapshot, head)),
     )
 
@@ -90,7 +92,7 @@ def baseline_without_methods(snapshot: Snapshot, named: Model | None) -> Baselin
     """Returns the Baseline of a merge base that has no method. The added methods are then scored against each other."""
     model = named or load_model(ANY.methods_without_history)
     return Baseline(
-        take_inventory(snapshot), model, b"", {}, [], [], [], summarise_units(snapshot), [], is_complete=False
+        take_inventory(snapshot), model, b"", {}, [], [], [], summarise_units(snapshot), {}, is_complete=False
     )
 
 

@@ -59,6 +59,7 @@ def build_review(
     measured = in_languages_of(head, differences.outlines)
     _add_tests([*rows, *risk_changes.get(level, ())], measured, coverage)
     test_counts = [row.tests for row in rows if row.tests is not None and row.coverage is None]
+    sample = [count for each in {row.language for row in rows} for count in baseline.test_counts.get(each, ())]
 
     lines = {path: outline.lines for path, outline in baseline.inventory.outlines.items()}
     before = TreeTotals(float(baseline.scores.sum()), sum(lines.values()))
@@ -79,7 +80,7 @@ def build_review(
         after=TreeTotals(before.score + math.fsum(row.rise for row in rows), before.lines + growth),
         size=None if base.is_release else _size(sum(row.lines_changed for row in rows), baseline.sizes),
         omissions=omissions_of(differences, head.tree),
-        warns_of_no_tests=change.has_tests and are_most_named_by_tests(test_counts, lambda: baseline.test_counts),
+        warns_of_no_tests=change.has_tests and are_most_named_by_tests(test_counts, lambda: sample),
         model=baseline.model,
         notes=[*baseline.notes, *coverage.notes],
     )

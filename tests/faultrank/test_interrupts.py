@@ -30,6 +30,7 @@ main()
 def place(tmp_path, monkeypatch):
     """A repository, a temporary folder, and the output of an earlier run."""
     shutil.copytree(DEMO, tmp_path / "tree")
+    (tmp_path / "tree/large.c").write_text("int a;\n" * 500)  # of a commit, only the C++ is written to disk
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for command in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-mA"]):
         subprocess.run(["git", *command], cwd=tmp_path / "tree", check=True, capture_output=True)

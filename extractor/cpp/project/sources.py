@@ -76,7 +76,7 @@ class Project:
 def load(tree: Tree, measured: Sequence[str], store: Cache) -> Project:
     """Reads the measured files, chooses their flags and resolves their includes."""
     project = Project()
-    locations = {portable(file.path): Path(tree.location(file.path)) for file in (*tree.files, *tree.left_out)}
+    locations = {portable(file.path): tree.root / file.path for file in (*tree.files, *tree.left_out)}
 
     def read(path: str) -> bool:
         if path not in project.files and path not in project.refused:

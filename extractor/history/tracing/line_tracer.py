@@ -7,7 +7,6 @@ each step.
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple, cast
 
 from msgspec import msgpack
@@ -104,8 +103,8 @@ def _cached_walk(
     is_backward, cache, lengths = direction == "backward", history.run.cache, regions.line_counts
     files = {edge.file for step in steps for edge in step.edges}
     paths = {file: path for file, path in history.paths(regions.spans).items() if file in files and lengths[path]}
-    measured = [Path(tree.location(path)) for path in paths.values()]
-    texts = (digest(file.read_bytes()) for file in measured)
+    on_disk = {path: tree.root / path for path in paths.values() if path not in tree.held}
+    texts = (digest(on_disk[path].read_bytes()) if path in on_disk else tree.held[path].blob for path in paths.values())
     # The paths are kept apart, because they need not be UTF-8.
     names = "\0".join([*regions.spans, *(edge.path for step in steps for edge in step.edges)])
     route = [(commit, is_merge, [(file, near, far) for file, _, near, far in own]) for commit, own, is_merge in steps]
@@ -115,7 +114,8 @@ def _cached_walk(
     if (saved := traces.get(key)) is not None:
         return saved
     with objects_of(history.folder) as objects:
-        blobs = dict(zip(paths, store_files(objects, measured), strict=True))
+        stored = dict(zip(on_disk, store_files(objects, list(on_disk.values())), strict=True))
+        blobs = {file: stored.get(path) or tree.held[path].blob for file, path in paths.items()}
         owners = {(file, blobs[file]): owners_of(lengths[path], regions.spans[path]) for file, path in paths.items()}
         steps = without_gaps(steps, blobs, direction)
         if regions.level == "class":  # one file at a time, so that no region moves to another

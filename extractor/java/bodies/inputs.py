@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from extractor.bodies.unit import Unit
-from extractor.discovery.text import RefusedFileError, decode, read_bytes
+from extractor.discovery.text import Location, RefusedFileError, decode, read_bytes
 from extractor.discovery.tree import Tree
 from extractor.facts import FileFacts
 from extractor.java.bind.class_table import ClassTable
@@ -36,7 +36,7 @@ class UnitInput:
     """
 
     files: tuple[str]
-    location: str  # where its file can be read
+    location: Location
     key: bytes  # covers all that the unit depends on
     is_parsed_in_full: bool
     project: _Project

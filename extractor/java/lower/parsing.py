@@ -20,7 +20,7 @@ _LATER_KEYWORD = re.compile(rb"\b(?:record|sealed|permits|yield|module|open)\b")
 _WHEN = re.compile(rb"\bwhen\b")
 _CONSTRUCTOR_CALL = re.compile(rb"(?<![\w$>])(?:super|this)(?=\s*\()")
 _CONSTRUCTOR_TYPE_ARGUMENTS = re.compile(rb"<[^;{}()]{1,500}?>(?=\s*(?:super|this)\s*\()")
-_PLAIN_IMPORTS = re.compile(rb"import (?:static )?\w++(?:\.\w++)++;(?:\s*import (?:static )?\w++(?:\.\w++)++;)*+")
+_PLAIN_IMPORTS = re.compile(rb"(?:import (?:static )?+(?!static\b)[A-Za-z]\w*+(?:\.[A-Za-z]\w*+)++;\s*+)++")
 _MODULE_IMPORT = re.compile(rb"\bimport\s+module\s(?=\s*\w)")
 _ANNOTATION = rb"@[\w.]+\s*(?:\([^()]*\)\s*)?"
 _VARARGS_ANNOTATIONS = re.compile(rb"(?:" + _ANNOTATION + rb")+(?=\.\.\.)")
@@ -50,7 +50,8 @@ def parse(code: bytes) -> Node:
 
 def with_short_imports(code: bytes) -> bytes:
     """Respells the name in each import as one word. Imports have a sixth of a typical file's tokens."""
-    return _PLAIN_IMPORTS.sub(lambda match: match[0].replace(b".", b"$"), code)
+    head, brace, rest = code.partition(b"{")  # in a class, an import must stay an error
+    return _PLAIN_IMPORTS.sub(lambda match: match[0].replace(b".", b"$"), head) + brace + rest
 
 
 def _repair_attempts(code: bytes) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ def test_nothing_later_shows(project):
     project.write("A.java", "C.java", "inc/a.h", text="new").write("faultrank.toml", text='exclude = ["B*"]').commit()
     with project.open(rev="v1", include_dirs=(project.path / "inc",)) as tree:
         assert (tree.commit, tree.path) == (first, project.path)
-        assert {file.path: (tree.root / file.path).read_text() for file in tree.files} == dict.fromkeys(
+        assert {file.path: read_bytes(tree.location(file.path)).decode() for file in tree.files} == dict.fromkeys(
             ["A.java", "B.java", "inc/a.h"], "old"
         )
         assert (tree.settings.include_dirs[0] / "a.h").read_text() == "old"
@@ -49,7 +49,7 @@ def test_tests_are_copied_only_if_they_are_measured_or_serve_as_a_library(projec
     whole = project.tree(rev="HEAD")
     with open_tree(project.path, "HEAD", Settings(), reads_tests=False) as tree:
         assert (tree.files, tree.left_out) == (whole.files, whole.left_out)
-        assert (tree.root / test).exists() == is_needed
+        assert (test in tree.held or (tree.root / test).exists()) == is_needed
 
 
 def test_a_bare_repository_and_a_worktree(project, other):

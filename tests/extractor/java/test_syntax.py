@@ -120,6 +120,8 @@ def test_a_shift_is_one_operator_and_two_closing_angle_brackets_are_two():
     ("source", "problem"),
     [
         ("class A { void f() { if (a) g(); }\n void h() { int = ; } }", "syntax error at line 2"),
+        ("class A { void f() { if (a) g(); }\n import java.util.List;\n void h() {} }", "syntax error at line 2"),
+        ("import a.1b;\nclass A { void f() { if (a) g(); } void h() {} }", "syntax error at line 1"),
         ("class A { void f() { if (a) g(); }\n void h() { g();\n", "a closing brace is missing"),
         ("class A { void f() { if (a) g(); } void h() { } }\n/* to be", "the comment at line 2 is never closed"),
         ('class A { void f() { if (a) g(x");\n}\n void h() { g("y"); } }', "syntax error at line 1"),

@@ -94,7 +94,7 @@ def test_the_key_of_a_cpp_tree_covers_the_machines_headers_and_no_build(repo, tm
         assert environment_key(snapshot) is None
 
 
-@pytest.mark.parametrize("doubt", ["none", "C++ that is gone", "a crash", "an edit during the run"])
+@pytest.mark.parametrize("doubt", ["none", "C++ that is gone", "a crash"])
 def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
     repo.commit("Start", {"A.java": java("A", [0]), "a.cpp" if "C++" in doubt else "a.txt": "int a;"})
     repo.commit("Tidy", {"a.cpp" if "C++" in doubt else "a.txt": None})
@@ -102,8 +102,6 @@ def test_a_revision_is_not_kept_if_the_key_may_miss_something(repo, doubt):
         head = with_history(snapshot)
         head.run.failures.extend(["the parser crashed"] * (doubt == "a crash"))
         with open_revision(head, head.history.revisions[0]) as then:
-            if "edit" in doubt:  # the earlier revision reads this file from the working tree
-                (repo.path / "A.java").write_text(java("A", [1]))
             assert is_cacheable(then, head) == (doubt == "none")
 
 

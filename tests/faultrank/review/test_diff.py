@@ -251,6 +251,16 @@ def test_risky_code_that_no_test_reaches_is_marked_and_scores_stay(branch, tmp_p
     assert "UNTESTED" not in comment and str(tmp_path) not in comment
 
 
+def test_the_tests_of_one_language_say_nothing_of_another(branch):
+    branch.git("checkout", "-q", "main")
+    users = "".join(f"{path.stem} {path.stem.lower()};" for path in (branch.path / "ui").glob("*.java"))
+    code = "int f(int n) {\n" + "    if (n > 1) { if (n > 2) { n--; } }\n" * 60 + "    return %d;\n}\n"
+    branch.commit("Add C", {"test/Screens.java": f"class Screens {{ {users} }}", "native/a.c": code % 0})
+    write_tree(branch.path, {"native/a.c": code % 1})
+    comment = written(branch, "a.md").lower()
+    assert re.search(r"`a.c:62`.* top \d%", comment) and "no test names" not in comment
+
+
 def test_a_comment_fits_a_screen_and_speaks_only_of_the_change(branch):
     branch.git("checkout", "-q", "main")
     branch.commit("Add C", {"native/a.c": "#include <missing.h>\nint f() { return g(); }\n"})
