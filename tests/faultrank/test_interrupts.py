@@ -34,6 +34,7 @@ def place(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     for command in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-mA"]):
         subprocess.run(["git", *command], cwd=tmp_path / "tree", check=True, capture_output=True)
+    (tmp_path / "tree/large.c").unlink()
     for folder in ("temporary", "out"):
         (tmp_path / folder).mkdir()
     (tmp_path / "out/metrics.csv").write_text("earlier")
