@@ -90,9 +90,8 @@ class CommitCopy:
         for path in self._entries:
             by_name[basename(path)].add(path)
         linked = {path for target in targets.values() for path in by_name[basename(target)]}
-        wanted = linked | (
-            wanted - self._hold({path for path in wanted - links - linked if language_of(path) == "java"})
-        )
+        wanted -= self._hold({path for path in wanted - links - linked if language_of(path) == "java"})
+        wanted |= linked
         while wanted := wanted - self._copied - links:
             wanted = {path for name in self._copy(wanted) for path in by_name[name]}
         self._link(targets)

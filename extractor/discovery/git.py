@@ -23,7 +23,7 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "none",  # a partial clone must not fetch what it lacks
     "GIT_LITERAL_PATHSPECS": "1",
     "LC_ALL": "C",
-    # Without these, glibc returns the memory of each blob to the system, and git spends a fifth more time.
+    # Without these, glibc returns the memory of each blob to the system, and git spends a tenth more time.
     "MALLOC_MMAP_THRESHOLD_": str(2**24),
     "MALLOC_TRIM_THRESHOLD_": str(2**25),
 }

@@ -139,7 +139,7 @@ class History:
     _earlier: dict[Revision, "History"] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Returns what to pickle. MessagePack encodes the log five times as fast, if its paths are valid Unicode."""
+        """Returns what to pickle. MessagePack encodes the log much sooner, if its paths are valid Unicode."""
         state = {each.name: getattr(self, each.name) for each in fields(self)}
         state["_earlier"] = {}
         with suppress(UnicodeEncodeError):

@@ -34,8 +34,8 @@ def _names_and_contents(root: Path) -> Iterator[str | bytes]:
             subfolders[:] = sorted(name for name in subfolders if name != "__pycache__")
             for name in sorted(names):
                 # An editor's lock file may be a broken link.
-                with suppress(OSError), open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (twice as quick)
-                    yield from (f"{folder.removeprefix(str(root))}/{name}", file.readall())
+                with suppress(OSError):
+                    yield from (f"{folder.removeprefix(str(root))}/{name}", Path(folder, name).read_bytes())
 
 
 def _library_versions() -> list[str]:

@@ -149,7 +149,7 @@ class SharedHeaders:
         for first, last in skipped:
             rows[first : last - 1] = [row if row.lstrip().startswith("#") else "" for row in rows[first : last - 1]]
         text = "\n".join(rows)
-        # This keeps the bracket on a name that is called, and is three times as quick as a pattern.
+        # This keeps the bracket on a name that is called, and is quicker than a pattern.
         words = set(" ".join(text.split()).replace(" (", "(").replace("(", "( ").translate(_TO_WORDS).split())
         words |= {word.removesuffix("(") for word in words}
         # A directive may test a macro that has parameters, or pass it on, without calling it.

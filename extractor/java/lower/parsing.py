@@ -49,7 +49,7 @@ def parse(code: bytes) -> Node:
 
 
 def with_short_imports(code: bytes) -> bytes:
-    """Respells the name in each import as one word. Imports have a sixth of a typical file's tokens."""
+    """Respells the name in each import as one word, which the parser reads sooner."""
     head, brace, rest = code.partition(b"{")  # in a class, an import must stay an error
     return _PLAIN_IMPORTS.sub(lambda match: match[0].replace(b".", b"$"), head) + brace + rest
 
