@@ -3,7 +3,7 @@
 Each group of files is linked separately, so a value depends only on what its cache key covers.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -19,7 +19,6 @@ from extractor.linking.system import File, System
 from extractor.metrics.catalogue import CATALOGUE
 from extractor.metrics.metric import Metric
 from extractor.metrics.values import Subject, Values, compute_values
-from extractor.running.background import in_background
 from extractor.running.digests import digest
 from extractor.running.run import Run
 from extractor.running.workers import run_small_tasks
@@ -28,34 +27,25 @@ from extractor.running.workers import run_small_tasks
 _MIN_WORK_FOR_WORKERS = 500_000
 
 
-def local_values(
-    system: System, subject: Subject, metrics: Sequence[Metric], run: Run, meanwhile: Callable[[], object] = tuple
-) -> dict[File, list[Values]]:
+def local_values(system: System, subject: Subject, metrics: Sequence[Metric], run: Run) -> dict[File, list[Values]]:
     """Returns, for each file, its rows' values of the metrics that need no other files than the row's own class.
 
-    Values come from the cache where possible. If workers compute them, this process calls `meanwhile`.
+    Values come from the cache where possible.
     """
     names = [metric.name for metric in metrics]
     if file_groups not in system.memo:
         system.memo[file_groups] = {digest(*map(_fingerprint, unit)): unit for unit in file_groups(system.files)}
     by_key: dict[bytes, list[File]] = system.memo[file_groups]
     store = run.cache.store(f"{subject} metrics {names}", list[list[list[Any]]])  # Any keeps integers as such
-    found = store.cached_map(
-        list(by_key), bytes, lambda keys: _make([by_key[key] for key in keys], subject, names, run, meanwhile)
-    )
+    found = store.cached_map(list(by_key), bytes, lambda keys: _make([by_key[k] for k in keys], subject, names, run))
     return dict(zip(chain(*by_key.values()), chain.from_iterable(found), strict=True))
 
 
-def _make(
-    wanted: list[list[File]], subject: Subject, names: list[str], run: Run, meanwhile: Callable[[], object]
-) -> Iterator[list[list[Values]]]:
+def _make(wanted: list[list[File]], subject: Subject, names: list[str], run: Run) -> Iterator[list[list[Values]]]:
     results: Sequence[object] = [None] * len(wanted)
     if run.jobs > 1 and len(names) * sum(len(file.regions) for unit in wanted for file in unit) > _MIN_WORK_FOR_WORKERS:
         tasks = [[(file.source, _encoded(file.facts)) for file in unit] for unit in wanted]
-        work = partial(run_small_tasks, partial(_in_worker, subject, names), tasks, stage="Computing metrics")
-        with in_background(work, run) as wait:
-            meanwhile()
-            results = wait()
+        results = run_small_tasks(partial(_in_worker, subject, names), tasks, run, "Computing metrics")
     # Work that failed in a worker is repeated here, so that the error is raised.
     for unit, result in zip(wanted, results, strict=True):
         yield result if isinstance(result, list) else _of_unit(subject, names, [(f.source, f.facts) for f in unit])

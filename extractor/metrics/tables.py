@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
 from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
@@ -111,15 +110,10 @@ def columns(
     rows: _Rows = system.memo[key]
     missing = [metric for metric in metrics if metric.name not in rows.numbers]
     local = [metric for metric in missing if metric.is_local]
-
-    def add_here(wanted: list[Metric]) -> None:
-        if lacking := [metric for metric in wanted if metric.name not in rows.numbers]:
-            rows.add(lacking, compute_values(system, system.files, subject, lacking))
-
     if len(rows) and len(local) > 1:  # one alone is computed sooner than it is fetched
-        others = partial(add_here, [metric for metric in missing if not metric.is_local])
-        rows.add(local, map(local_values(system, subject, local, run, meanwhile=others).pop, system.files))
-    add_here(missing)
+        rows.add(local, map(local_values(system, subject, local, run).pop, system.files))
+    if others := [metric for metric in missing if metric.name not in rows.numbers]:
+        rows.add(others, compute_values(system, system.files, subject, others))
     return rows.with_only(metrics)
 
 
