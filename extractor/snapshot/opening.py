@@ -78,12 +78,16 @@ def measured_with_history(
 
 
 @contextmanager
-def caching_meanwhile(snapshot: Snapshot) -> Iterator[None]:
-    """Measures the code in other processes during the block, so that this process later finds it in the cache."""
-    if snapshot.run.jobs < 2 or not snapshot.run.cache.is_on:
+def caching_cpp_meanwhile(snapshot: Snapshot) -> Iterator[None]:
+    """Measures the C++ in other processes during the block, so that this process later finds it in the cache.
+
+    Java is too quick for that to be worth the memory.
+    """
+    tree = replace(snapshot.tree, files=[file for file in snapshot.tree.files if file.language == "cpp"])
+    if snapshot.run.jobs < 2 or not (tree.files and snapshot.run.cache.is_on):
         yield
         return
-    with in_background(partial(_fill_cache, snapshot.tree, snapshot.binding), snapshot.run) as wait:
+    with in_background(partial(_fill_cache, tree, snapshot.binding), snapshot.run) as wait:
         yield
         wait()
 

@@ -9,7 +9,7 @@ from typing import Unpack
 
 from extractor.coverage.reports import read_coverage
 from extractor.snapshot.comparing import open_to_compare
-from extractor.snapshot.opening import caching_meanwhile
+from extractor.snapshot.opening import caching_cpp_meanwhile
 from faultrank.api.frames import as_frame
 from faultrank.api.options import AnyPath, TreeOptions, as_strings, check_choice, snapshot_of
 from faultrank.api.tree_ranking import snapshot_to_rank
@@ -67,7 +67,7 @@ def review_changes(
             tree = snapshot_to_rank(source, open_base(), at_base, fault_source, ANY, named, may_fit=may_fit)
             if not tree.has_methods:
                 return baseline_without_methods(tree.snapshot, named)
-            with caching_meanwhile(head):  # scoring keeps only one core busy
+            with caching_cpp_meanwhile(head):  # scoring keeps only one core busy
                 return build_baseline(tree.snapshot, tree.choice("method"), head)
 
         baseline = cached_baseline(head, source, base, named, measure_base) if fault_source is None else measure_base()
